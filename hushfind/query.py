@@ -1,0 +1,167 @@
+"""The query syntax: typed text in, a request made of hashes out.
+
+Nothing is ever refused: what is not syntax is read as plain words. `web/query.js` is the same in
+JavaScript, and both pass `web/term-vectors.json`.
+"""
+
+import re
+from dataclasses import dataclass, field
+from datetime import date
+from typing import cast
+
+from hushfind.terms import Term, fold, hex_hash, is_unspaced, normalise, query_terms
+from hushfind.wire.search import (
+    MAX_FILTERS,
+    MAX_PHRASE_TERMS,
+    MAX_TERMS,
+    Choice,
+    Clause,
+    Facet,
+    Filter,
+    Occur,
+    SearchRequest,
+    SearchResult,
+)
+
+MAX_QUERY_LENGTH = 10_000
+SHORTEST_STEM = 4
+
+_QUOTES = re.compile("[“”„‟«»「」]")
+_SPACES = re.compile("[\x00-\x20\x85\u1680\u2028\u2029]+")
+_PART = re.compile(
+    r"(?P<sign>[+-]?)(?:(?P<name>site|type|lang|category|after|before):(?=[^ ]))?"
+    r'(?:"(?P<quoted>[^"]*)"|(?P<bare>"?[^ "]+))',
+    re.IGNORECASE | re.ASCII,
+)
+_DATE = re.compile(r"([0-9]{4})(?:[-/.]([0-9]{1,2})(?:[-/.]([0-9]{1,2}))?)?")
+_OCCURS: dict[str, Occur] = {"": "should", "+": "must", "-": "not"}
+
+
+@dataclass
+class Query:
+    """A parsed query. Only `request` may leave this machine."""
+
+    request: SearchRequest = field(default_factory=SearchRequest)
+    words: dict[str, str] = field(default_factory=dict)  # By hash.
+    truncated: bool = False
+
+    def label(self, result: SearchResult) -> SearchResult:
+        """Put the words back into a result that knows only their hashes."""
+        for word in result.words:
+            word.text = self.words.get(word.term)
+        result.truncated = self.truncated
+        return result
+
+
+@dataclass
+class _Part:
+    """What stood between two spaces or two quotes."""
+
+    occur: Occur
+    quoted: bool
+    runs: list[list[Term]]
+    is_or: bool
+
+
+def parse(text: str) -> Query:
+    """Read a query as a person types it."""
+    query = Query(truncated=len(text) > MAX_QUERY_LENGTH)
+    text = _SPACES.sub(" ", _QUOTES.sub('"', normalise(text[:MAX_QUERY_LENGTH])))
+    parts = []
+    for match in _PART.finditer(text):
+        sign, name, quoted, bare = match.groups()
+        value = bare if quoted is None else quoted
+        if name and _add_filter(query, name.lower(), value, exclude=sign == "-"):
+            continue
+        if bare and bare.startswith("-"):
+            sign = ""  # `--verbose` is an option's name, not an exclusion.
+        if runs := query_terms(fold(f"{name} {value}" if name else value)):
+            parts.append(_Part(_OCCURS[sign], quoted is not None, runs, match[0] == "OR"))
+    room = MAX_TERMS
+    for group in _join_alternatives(parts):
+        for clause in _clauses(group, query.words):
+            room -= sum(len(choice.terms) for choice in clause.any)
+            if room >= 0:
+                query.request.clauses.append(clause)
+    query.truncated |= room < 0
+    return query
+
+
+def filter_value(facet: str, value: str) -> str:
+    """Return a filter's value as it is hashed, the same for a query and for a document."""
+    value = " ".join(fold(value).split())
+    if facet == "site":
+        return re.sub(r"^(?:https?://)?(?:www\.)?", "", value).rstrip("/")
+    if facet == "lang":
+        return re.split("[-_]", value)[0]
+    return value.removeprefix(".") if facet == "type" else value.rstrip("/")
+
+
+def _add_filter(query: Query, name: str, value: str, exclude: bool) -> bool:
+    """Add a filter to the query, or return False if this is none."""
+    if name in ("after", "before"):
+        day = _day(value)
+        if day:
+            opposite = "before" if name == "after" else "after"
+            setattr(query.request, opposite if exclude else name, day)
+        return day is not None
+    if not (value := filter_value(name, value)):
+        return False
+    if len(query.request.filters) < MAX_FILTERS:
+        facet = cast(Facet, name)
+        query.request.filters.append(Filter(facet=facet, value=hex_hash(value), exclude=exclude))
+    else:
+        query.truncated = True
+    return True
+
+
+def _day(text: str) -> date | None:
+    match = _DATE.fullmatch(text)
+    try:
+        return date(*(int(number or 1) for number in match.groups())) if match else None
+    except ValueError:
+        return None
+
+
+def _join_alternatives(parts: list[_Part]) -> list[list[_Part]]:
+    """Group the parts that OR joins. Where it joins nothing, it is dropped."""
+    groups: list[list[_Part]] = []
+    for before, part in zip([None, *parts], parts, strict=False):
+        if part.is_or and len(parts) > 1:
+            continue
+        if before and before.is_or and groups and "not" not in (groups[-1][0].occur, part.occur):
+            groups[-1].append(part)
+        else:
+            groups.append([part])
+    return groups
+
+
+def _clauses(group: list[_Part], words: dict[str, str]) -> list[Clause]:
+    first = group[0]
+    if len(group) == 1 and first.occur == "should" and not first.quoted and len(first.runs) > 1:
+        # `broker-dealer` on its own is two plain words.
+        singles = [_Part("should", False, [run], False) for run in first.runs]
+        return [clause for single in singles for clause in _clauses([single], words)]
+    pieces = [_choices(part, words) for part in group]
+    required = any(part.occur == "must" for part in group) or any(p[0].exact for p in pieces)
+    occur: Occur = "not" if first.occur == "not" else "must" if required else "should"
+    if len(group) == 1 and occur == "must":
+        return [Clause(any=[choice], occur=occur) for choice in pieces[0]]
+    return [Clause(any=[choices[0] for choices in pieces[:MAX_TERMS]], occur=occur)]
+
+
+def _choices(part: _Part, words: dict[str, str]) -> list[Choice]:
+    """Return the part's word or phrase. A phrase too long to check at once comes in pieces."""
+    terms = [term for run in part.runs for term in run]
+    words.update((hex_hash(term.text), term.text) for term in terms)
+    word = terms[0].text
+    if len(terms) == 1 and not part.quoted and not is_unspaced(word):
+        lengths = range(len(word) - 1, SHORTEST_STEM - 1, -1)[:4]
+        tries = lengths if word.isalpha() and part.occur != "not" else ()
+        return [Choice(terms=[hex_hash(word)], shorter=[hex_hash(word[:n]) for n in tries])]
+    pieces = [[terms[0]]]
+    for term in terms[1:]:
+        if term.position + term.width - pieces[-1][0].position > MAX_PHRASE_TERMS:
+            pieces.append([pieces[-1][-1]])
+        pieces[-1].append(term)
+    return [Choice(terms=[hex_hash(term.text) for term in piece], exact=True) for piece in pieces]

@@ -1,0 +1,28 @@
+"""URLs as browsers read them (the WHATWG standard), limited to http and https."""
+
+import hashlib
+
+import ada_url
+
+from hushfind.wire.documents import MAX_URL_LENGTH
+
+
+def resolve(reference: str, base: str | None = None) -> str | None:
+    """Return the absolute URL without its fragment, or None if it is no usable http(s) URL."""
+    try:
+        url = ada_url.join_url(base, reference) if base else ada_url.normalize_url(reference)
+    except ValueError:
+        return None
+    url = url.partition("#")[0]
+    return url if url.startswith(("http://", "https://")) and len(url) <= MAX_URL_LENGTH else None
+
+
+def origin(url: str) -> str:
+    """Return scheme, host and any port of a resolved URL: `https://example.org`."""
+    scheme, _, authority = url.split("/", 3)[:3]
+    return f"{scheme}//{authority.rpartition('@')[2]}"
+
+
+def url_hash(url: str) -> int:
+    """Return the first 63 bits of the URL's SHA-1, which fit a signed SQL integer."""
+    return int.from_bytes(hashlib.sha1(url.encode(), usedforsecurity=False).digest()[:8]) >> 1

@@ -1,0 +1,88 @@
+"""Documents: text with its headings, pages and metadata."""
+
+from datetime import date, datetime
+from typing import Annotated
+
+from pydantic import Field
+
+from hushfind.wire import Model, Request
+
+MAX_URL_LENGTH = 4096
+MAX_TEXT_LENGTH = 50_000_000
+MAX_LABEL_LENGTH = 2000
+MAX_PUSHED_DOCUMENTS = 1000
+
+Label = Annotated[str, Field(max_length=MAX_LABEL_LENGTH)]
+
+
+class Heading(Request):
+    """A line of the text that is a heading."""
+
+    line: int = Field(ge=0)
+    """Counted from 0, with lines ended by a line feed alone."""
+    anchor: Label | None = None
+    """The fragment that leads to it, without `#` and not percent-encoded."""
+
+
+class Document(Request):
+    """What is stored and indexed. It holds no URL or time, so equal content has one name."""
+
+    title: Label = ""
+    text: str = Field(max_length=MAX_TEXT_LENGTH)
+    """One paragraph, list item or table row a line."""
+    headings: list[Heading] = []
+    pages: list[Annotated[int, Field(ge=0)]] = []
+    """The line that each page starts at, for documents that have pages."""
+    description: Label | None = None
+    author: Label | None = None
+    language: str | None = Field(default=None, max_length=35)
+    """A language tag such as `en` or `fr-CA`. It picks the stemmer; English is the default."""
+    published: date | None = None
+    category: str | None = Field(default=None, max_length=500)
+    type: str = Field(default="text", pattern=r"^[a-z0-9]{1,16}$")
+    """`html`, `pdf`, `text` and so on."""
+
+
+class PushedDocument(Document):
+    """A document that a program supplies. Its URL is never fetched."""
+
+    url: str = Field(pattern=r"^https?://", max_length=MAX_URL_LENGTH)
+
+
+class Push(Request):
+    """Documents to store, all or none. One whose URL is known replaces what was there."""
+
+    documents: list[PushedDocument] = Field(max_length=MAX_PUSHED_DOCUMENTS)
+
+
+class PushResult(Model):
+    """What a push did. The documents are on disk, and searchable a moment later."""
+
+    new: int = 0
+    changed: int = 0
+    unchanged: int = 0
+
+
+class DocumentEntry(Model):
+    """A stored document, without its text."""
+
+    url: str
+    site: int
+    content: str
+    """The SHA-256 that names it on disk."""
+    seen: datetime
+    """When this content was first stored."""
+
+
+class StoredDocument(DocumentEntry):
+    """A stored document."""
+
+    document: Document
+
+
+class DocumentList(Model):
+    """Documents in the order that they were first stored."""
+
+    documents: list[DocumentEntry]
+    next: int | None
+    """Pass as `after` for the following page. Null on the last."""

@@ -1,0 +1,161 @@
+"""A search as hashes, and its results. No field of a request can hold a word."""
+
+from datetime import date
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from hushfind.wire import Model, Request
+
+MAX_TERMS = 256
+MAX_PHRASE_TERMS = 32
+MAX_FILTERS = 64
+MAX_LIMIT = 100
+
+TermHash = Annotated[str, Field(pattern=r"^[0-9a-f]{12}$")]
+Occur = Literal["should", "must", "not"]
+Facet = Literal["site", "type", "lang", "category"]
+Mark = tuple[int, int]
+
+
+class Choice(Request):
+    """One word, or one phrase."""
+
+    terms: list[TermHash] = Field(min_length=1, max_length=MAX_PHRASE_TERMS)
+    """Several terms are a phrase, which is always exact."""
+    exact: bool = False
+    """Match only this form of the word, not its family."""
+    shorter: list[TermHash] = Field(default=[], max_length=4)
+    """The word less one letter, two letters and so on: tried in turn if the index lacks it."""
+
+
+class Clause(Request):
+    """Choices joined by OR."""
+
+    any: list[Choice] = Field(min_length=1, max_length=MAX_TERMS)
+    occur: Occur = "should"
+    """A `should` clause that holds a phrase counts as `must`."""
+
+
+class Filter(Request):
+    """Keeps documents with one value. Filters on the same facet are joined by OR."""
+
+    facet: Facet
+    value: TermHash
+    """The hash of the folded value, such as that of `pdf` or `example.org`."""
+    exclude: bool = False
+
+
+class SearchRequest(Request):
+    """A hashed query."""
+
+    terms: list[TermHash] = Field(default=[], max_length=MAX_TERMS)
+    """Plain words: short for one `should` clause each."""
+    clauses: list[Clause] = Field(default=[], max_length=MAX_TERMS)
+    filters: list[Filter] = Field(default=[], max_length=MAX_FILTERS)
+    after: date | None = None
+    """Keep documents published on or after this day."""
+    before: date | None = None
+    """Keep documents published before this day."""
+    offset: int = Field(default=0, ge=0, le=100_000)
+    limit: int = Field(default=10, ge=1, le=MAX_LIMIT)
+
+    @model_validator(mode="after")
+    def _cap_terms(self) -> Self:
+        total = len(self.terms) + sum(len(c.terms) for clause in self.clauses for c in clause.any)
+        if total > MAX_TERMS:
+            raise ValueError(f"a search takes at most {MAX_TERMS} terms, and this has {total}")
+        return self
+
+
+class Word(Model):
+    """A word that the search looked for. Hits refer to these by their place in `words`."""
+
+    term: str
+    """Its hash."""
+    documents: int
+    """How many documents hold it or its family, before any filter."""
+    shortened_by: int = 0
+    """How many letters were dropped because the index lacks the word as typed."""
+    text: str | None = None
+    """The word itself. The hub never has it: clients fill it in."""
+
+
+class PageMap(Model):
+    """Where the words are in a document. A cell is one hex digit: a count that stops at 15."""
+
+    rows: list[str]
+    """For each of the result's `words`, one cell a passage."""
+    shown: int
+    """Which passage the snippet is from, counted from 0."""
+    detail: list[str]
+    """For each word, one cell for each 24th of the passage shown."""
+    pages: list[int] | None = None
+    """The page that each passage is on, for documents that have pages."""
+
+
+class Hit(Model):
+    """One matching document."""
+
+    url: str
+    link: str
+    """The URL with a fragment for the best section or page, where there is one."""
+    title: str
+    title_marks: list[Mark]
+    snippet: str
+    marks: list[Mark]
+    """Start and end of each match in the snippet, counted in Unicode code points."""
+    section: str | None
+    """The heading that the snippet stands under."""
+    page: int | None
+    """The page that the snippet is on, counted from 1."""
+    author: str | None
+    published: date | None
+    site: str
+    type: str
+    language: str | None
+    category: str | None
+    score: int
+    missing: list[int]
+    """The `words` that a short query asked for and this document lacks."""
+    map: PageMap
+
+
+class Count(Model):
+    """How many results a filter would leave."""
+
+    value: str
+    count: int
+
+
+class SearchResult(Model):
+    """One page of results, best first."""
+
+    hits: list[Hit]
+    total: int
+    """How many documents match. An upper bound, as the facets are, unless `unchecked` is 0."""
+    unchecked: int
+    """How many of `total` may hold a phrase but were not checked. These are never in `hits`."""
+    words: list[Word]
+    facets: dict[Facet, list[Count]]
+    """For each facet, counted under the filters on the other facets."""
+    incomplete: bool = False
+    """The index is being rebuilt, so documents may be missing."""
+    truncated: bool = False
+    """The query was longer than a search can be, and its end was left out. Clients fill it in."""
+
+
+class SiteSummary(Model):
+    """What any visitor may know of a site."""
+
+    label: str
+    documents: int
+
+
+class Collection(Model):
+    """What there is to search."""
+
+    documents: int
+    sites: list[SiteSummary]
+    crawling: bool
+    """Pages are being fetched or indexed right now."""

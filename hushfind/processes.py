@@ -1,0 +1,133 @@
+"""Child processes for work that may hang, crash or hold the interpreter for long.
+
+A call that overruns, is cancelled or kills its process costs that call only: the child is ended
+and the next call gets a new one. Children ignore Ctrl-C, and leave when their parent dies.
+Functions, arguments and results travel by pickle, so a function must be importable by name.
+"""
+
+import asyncio
+import multiprocessing
+import os
+import signal
+import threading
+import traceback
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from multiprocessing.connection import Connection
+from typing import Any, TypeVar, cast
+
+from hushfind.errors import HushfindError
+
+T = TypeVar("T")
+
+
+class ProcessDiedError(HushfindError):
+    """The child ended before it answered: it crashed, or the system killed it."""
+
+
+class ProcessPool:
+    """Runs up to `size` calls at once, in children that are started on demand and kept."""
+
+    def __init__(self, size: int) -> None:
+        self._slots = asyncio.Semaphore(size)
+        # Pipes block, and not every system's event loop can watch them.
+        self._threads = ThreadPoolExecutor(size, thread_name_prefix="process-pool")
+        self._children: set[_Child] = set()
+        self._idle: list[_Child] = []
+
+    async def run(
+        self, function: Callable[..., T], *args: object, timeout_seconds: float | None = None
+    ) -> T:
+        """Return `function(*args)` or raise what it raised. Waiting for a child is not timed.
+
+        Raises TimeoutError or ProcessDiedError if the child gives no answer.
+        """
+        loop = asyncio.get_running_loop()
+        async with self._slots:
+            child = self._take()
+            try:
+                async with asyncio.timeout(timeout_seconds):
+                    result, error = await loop.run_in_executor(
+                        self._threads, child.call, function, args
+                    )
+            except BaseException:
+                self._discard(child)
+                raise
+            self._idle.append(child)
+        if error is not None:
+            raise error
+        return cast(T, result)
+
+    async def close(self) -> None:
+        """End every child. Calls in progress raise ProcessDiedError."""
+        for child in list(self._children):
+            self._discard(child)
+        await asyncio.to_thread(self._threads.shutdown)
+
+    def _take(self) -> "_Child":
+        while self._idle:
+            child = self._idle.pop()
+            if child.process.is_alive():
+                return child
+            self._discard(child)
+        child = _Child()
+        self._children.add(child)
+        return child
+
+    def _discard(self, child: "_Child") -> None:
+        self._children.discard(child)
+        child.process.kill()
+        child.process.join()
+
+
+def when_parent_dies(action: Callable[[], object]) -> None:
+    """Call `action` from a thread once the parent is gone, if this is a multiprocessing child."""
+    parent = multiprocessing.parent_process()
+    if parent is None:
+        return
+
+    def watch() -> None:
+        parent.join()
+        action()
+
+    threading.Thread(target=watch, name="parent-watch", daemon=True).start()
+
+
+class _Child:
+    def __init__(self) -> None:
+        context = multiprocessing.get_context("spawn")
+        self._pipe, far_end = context.Pipe()
+        self.process = context.Process(target=_serve, args=(far_end,), daemon=True)
+        self.process.start()
+        far_end.close()
+
+    def call(self, function: Callable[..., object], args: object) -> tuple[Any, Exception | None]:
+        try:
+            self._pipe.send((function, args))
+            result, error = self._pipe.recv()
+        except (EOFError, OSError) as cause:
+            raise ProcessDiedError(
+                "A child process ended without answering. It crashed, or memory ran out."
+            ) from cause
+        return result, error
+
+
+def _serve(pipe: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    when_parent_dies(lambda: os._exit(1))
+    try:
+        while True:
+            pipe.send(_attempt(*pipe.recv()))
+    except (EOFError, ConnectionError):
+        return  # The parent has gone.
+
+
+def _attempt(function: Callable[..., object], args: Any) -> tuple[object, Exception | None]:
+    try:
+        return function(*args), None
+    except Exception as error:
+        # Pickle keeps notes but drops tracebacks.
+        error.add_note(
+            "In the child process:\n" + "".join(traceback.format_tb(error.__traceback__))
+        )
+        return None, error

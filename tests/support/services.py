@@ -1,0 +1,147 @@
+"""Private MariaDB and Redis servers on loopback, which read none of the machine's settings.
+
+Each keeps its port and its data from one start to the next, so a test can stop it or kill it and
+see what the product makes of that.
+"""
+
+import getpass
+import secrets
+import socket
+import subprocess
+import time
+from pathlib import Path
+
+import pymysql
+import redis
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+from tests.support.needs import program
+
+HOST = "127.0.0.1"
+PATIENCE_SECONDS = 60
+
+
+def free_port():
+    with socket.create_server((HOST, 0)) as listener:
+        return listener.getsockname()[1]
+
+
+class Service:
+    """A server process. As a context manager, it runs for the length of the block."""
+
+    def __init__(self, folder):
+        self.folder = Path(folder).resolve()
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.log = self.folder / f"{type(self).__name__.lower()}.log"
+        self.port = free_port()
+        self.process = None
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *exception):
+        self.kill()
+
+    def start(self):
+        """Start the server unless it runs, and return once it answers."""
+        if self.process is None:
+            self.process = self._spawn(self._command())
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not self._answers():
+            if self.process.poll() is not None or time.monotonic() > deadline:
+                self.kill()
+                raise self._failure()
+            time.sleep(0.02)
+        return self
+
+    def stop(self):
+        """Shut the server down cleanly."""
+        if self.process:
+            self.process.terminate()
+            self.process.wait(PATIENCE_SECONDS)
+            self.process = None
+
+    def kill(self):
+        """End the server as a crash would."""
+        if self.process:
+            self.process.kill()
+            self.process.wait()
+            self.process = None
+
+    def _spawn(self, command):
+        with self.log.open("ab") as log:
+            return subprocess.Popen(
+                command, cwd=self.folder, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+            )
+
+    def _failure(self):
+        return RuntimeError(f"{type(self).__name__} did not start:\n{self.log.read_text()}")
+
+
+class MariaDB(Service):
+    def __init__(self, folder):
+        super().__init__(folder)
+        self.data = self.folder / "mariadb"
+        self.options = [
+            "--no-defaults",
+            f"--datadir={self.data}",
+            f"--tmpdir={self.folder}",
+            "--innodb-log-file-size=32M",
+        ]
+
+    def new_database(self):
+        """Return the URL of an empty database, with a user that can reach no other."""
+        name, password = f"test{secrets.token_hex(6)}", secrets.token_hex(12)
+        with self._connect() as connection, connection.cursor() as cursor:
+            cursor.execute(f"CREATE DATABASE {name}")
+            cursor.execute(f"GRANT ALL ON {name}.* TO {name}@'{HOST}' IDENTIFIED BY '{password}'")
+        return f"mysql://{name}:{password}@{HOST}:{self.port}/{name}"
+
+    def _command(self):
+        server = program("mariadbd")
+        if not self.data.exists():
+            self._install()
+        return [
+            server,
+            *self.options,
+            f"--user={getpass.getuser()}",  # It refuses to run as root unless told to.
+            f"--bind-address={HOST}",
+            f"--port={self.port}",
+            "--socket=mariadb.sock",  # Relative, as a socket's path has room for 107 bytes.
+            "--skip-name-resolve",
+        ]
+
+    def _install(self):
+        accounts = ["--auth-root-authentication-method=normal", "--skip-name-resolve"]
+        command = [program("mariadb-install-db"), *self.options, *accounts, "--skip-test-db"]
+        if self._spawn(command).wait():
+            raise self._failure()
+
+    def _connect(self):
+        return pymysql.connect(host=HOST, port=self.port, user="root")
+
+    def _answers(self):
+        try:
+            self._connect().close()
+        except pymysql.OperationalError:
+            return False
+        return True
+
+
+class Redis(Service):
+    """Persists as Redis does by default: `stop` saves, and `kill` loses what came after a save."""
+
+    @property
+    def url(self):
+        return f"redis://{HOST}:{self.port}/0"
+
+    def _command(self):
+        return [program("redis-server"), "--bind", HOST, "--port", str(self.port)]
+
+    def _answers(self):
+        try:
+            with redis.Redis(HOST, self.port, retry=Retry(NoBackoff(), 0)) as connection:
+                return connection.ping()
+        except redis.ConnectionError:
+            return False

@@ -126,6 +126,8 @@ class Count(Model):
 
     value: str
     count: int
+    unchecked: int
+    """How many of `count` may hold a phrase but were not checked."""
 
 
 class SearchResult(Model):
@@ -133,7 +135,7 @@ class SearchResult(Model):
 
     hits: list[Hit]
     total: int
-    """How many documents match. An upper bound, as the facets are, unless `unchecked` is 0."""
+    """How many documents match. An upper bound unless `unchecked` is 0."""
     unchecked: int
     """How many of `total` may hold a phrase but were not checked. These are never in `hits`."""
     words: list[Word]

@@ -1,0 +1,132 @@
+"""Prepares a batch of documents for the index: their cards, catalogue rows and postings.
+
+This is the heavy part of indexing. It touches no shared state, so it runs in a child process.
+"""
+
+import ipaddress
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
+
+from hushfind.cards import Card
+from hushfind.errors import DamagedError
+from hushfind.hub.blobs import Blobs
+from hushfind.hub.inversion import Inverter, Lists
+from hushfind.hub.passages import passages
+from hushfind.postings import Field, Ints
+from hushfind.query import filter_value
+from hushfind.urls import url_hash
+from hushfind.wire.documents import Document
+
+MAX_FOLDER_DEPTH = 8
+
+
+class Job(NamedTuple):
+    """A stored document to index."""
+
+    id: int
+    site: int
+    url: str
+    content: str
+    depth: int
+
+
+class Row(NamedTuple):
+    """A document's line in the catalogue."""
+
+    id: int
+    site: int
+    type: str
+    lang: str
+    category: str
+    passages: int
+    length: int
+    title_length: int
+    published: int
+    prior: int
+    tie: int
+
+
+@dataclass
+class Batch:
+    """Its passages are numbered from 0. The indexer shifts them to fresh numbers."""
+
+    lists: Lists = field(init=False)
+    families: Ints = field(init=False)
+    rows: list[Row] = field(default_factory=list)
+    cards: list[bytes] = field(default_factory=list)
+    pages: list[int] = field(default_factory=list)
+    damage: list[str] = field(default_factory=list)  # Why documents were left out.
+
+
+def analyse(folder: Path, jobs: list[Job]) -> Batch:
+    """Read and analyse stored documents. One that cannot be read costs only itself."""
+    blobs, batch, inverter = Blobs(folder), Batch(), Inverter()
+    for job in jobs:
+        try:
+            document = Document.model_validate_json(blobs.read(job.site, job.content))
+        except DamagedError as error:
+            batch.damage.append(f"{job.url} was not indexed. {error}")
+        else:
+            _add(batch, inverter, job, document)
+    batch.lists, batch.families = inverter.lists(), inverter.families()
+    return batch
+
+
+def _add(batch: Batch, inverter: Inverter, job: Job, document: Document) -> None:
+    first, length = len(batch.cards), 0
+    language = filter_value("lang", document.language or "")
+    for card, deflated, page in passages(job.url, document):
+        for text, heading in _pieces(card):
+            length += inverter.add(text, len(batch.cards), Field.TEXT, language, heading)
+        batch.cards.append(deflated)
+        batch.pages.append(page)
+    inverter.end_run()
+    title_length = inverter.add(card.title, first, Field.TITLE, language, False)
+    for text in card.about():
+        inverter.end_run()
+        inverter.add(text, first, Field.ABOUT, language, False)
+    inverter.end_run()
+    for place in _places(job.url):
+        inverter.add_name(filter_value("site", place), first, Field.PLACE)
+    batch.rows.append(
+        Row(
+            id=job.id,
+            site=job.site,
+            type=document.type,
+            lang=language,
+            category=" ".join((document.category or "").replace('"', "").split()),
+            passages=len(batch.cards) - first,
+            length=length + title_length,
+            title_length=title_length,
+            published=document.published.toordinal() if document.published else 0,
+            prior=255 // (1 + job.depth),
+            tie=url_hash(job.url),
+        )
+    )
+
+
+def _pieces(card: Card) -> Iterator[tuple[str, bool]]:
+    """Split a passage into its headings and the text between them."""
+    lines, done = card.text.split("\n"), 0
+    for line, _ in card.headings:
+        yield " ".join(lines[done:line]), False
+        yield lines[line], True
+        done = line + 1
+    yield " ".join(lines[done:]), False
+
+
+def _places(url: str) -> set[str]:
+    """Return what `site:` may name to find a URL: its host, domains above it, its folders."""
+    parts = urlsplit(url)
+    host, authority = parts.hostname or "", parts.netloc.rpartition("@")[2]
+    places = {host, authority}
+    try:
+        ipaddress.ip_address(host)
+    except ValueError:
+        places.update(host.split(".", depth)[-1] for depth in range(1, host.count(".") + 1))
+    folders = parts.path.split("/")[:-1][: MAX_FOLDER_DEPTH + 1]
+    paths = ["/".join(folders[:depth]) for depth in range(2, len(folders) + 1)]
+    return places | {authority + form for path in paths for form in (path, unquote(path))}

@@ -1,0 +1,101 @@
+"""Postings as the index stores them: self-contained blocks of packed bit fields.
+
+A list is its blocks end to end, so adding a batch is one append. Bits run from the high end of
+each byte, as Redis's BITFIELD reads them. A block is:
+
+    u32 first passage, u24 number of fields, u8 gap width
+    each field: its gap from the last passage, less one, and then its u6 value
+    padding to a whole byte
+    a u16 next-word mask for each value that is not 0
+
+A rare term has a field for each posting. A common one has gap width 0 and a field for every
+passage, with value 0 where it is absent. Each block takes whichever is smaller.
+"""
+
+from typing import Any
+
+import numpy as np
+from numba import njit
+
+from hushfind.hub.inversion import Lists
+from hushfind.postings import VALUE_BITS, Postings
+
+HEADER_BYTES = 8
+
+
+def encode(lists: Lists, first_passage: int) -> dict[int, bytes]:
+    """Return a block for each list, with passage 0 moved to `first_passage`."""
+    passages, values, masks = lists.postings
+    data, ends = _encode(lists.starts, passages + first_passage, values, masks)
+    whole, bounds = data.tobytes(), [0, *ends.tolist()]
+    return {key: whole[bounds[i] : bounds[i + 1]] for i, key in enumerate(lists.keys.tolist())}
+
+
+def decode(blocks: bytes) -> Postings:
+    """Read a whole list."""
+    return Postings(*_decode(np.frombuffer(blocks, np.uint8)))
+
+
+@njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
+def _encode(starts: Any, passages: Any, values: Any, masks: Any) -> Any:
+    data = np.zeros(HEADER_BYTES * len(starts) + 8 * len(passages), np.uint8)
+    ends = np.zeros(len(starts) - 1, np.int64)
+    bit = 0
+    for index in range(len(ends)):
+        start, end = starts[index], starts[index + 1]
+        width = 0
+        for at in range(start + 1, end):
+            while (passages[at] - passages[at - 1] - 1) >> width:
+                width += 1
+        fields, span = end - start, passages[end - 1] - passages[start] + 1
+        if span * VALUE_BITS <= fields * (width + VALUE_BITS):
+            fields, width = span, 0
+        bit = _put(data, bit, passages[start], 32)
+        bit = _put(data, bit, fields << 8 | width, 32)
+        for at in range(start, end):
+            gap = passages[at] - passages[at - 1] - 1 if at > start else 0
+            bit = _put(data, bit, gap, width) if width else bit + gap * VALUE_BITS
+            bit = _put(data, bit, np.int64(values[at]), VALUE_BITS)
+        bit = (bit + 7) // 8 * 8
+        for at in range(start, end):
+            bit = _put(data, bit, np.int64(masks[at]), 16)
+        ends[index] = bit // 8
+    return data[: bit // 8], ends
+
+
+@njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
+def _put(data: Any, bit: int, number: int, width: int) -> int:
+    while width:
+        taken = min(width, 8 - bit % 8)
+        width -= taken
+        data[bit // 8] |= (number >> width & (1 << taken) - 1) << (8 - bit % 8 - taken)
+        bit += taken
+    return bit
+
+
+# Bounds are checked, because these bytes come from outside the process.
+@njit(cache=True, nogil=True, boundscheck=True)  # type: ignore[untyped-decorator]
+def _decode(data: Any) -> Any:
+    most = len(data) // 2
+    passages = np.empty(most, np.int64)
+    values, masks = np.empty(most, np.uint8), np.empty(most, np.uint16)
+    at = found = 0
+    while at < len(data):
+        header = 0
+        for _ in range(HEADER_BYTES):
+            header = header << 8 | data[at]
+            at += 1
+        passage, field_bits = (header >> 32 & 0xFFFFFFFF) - 1, (header & 31) + VALUE_BITS
+        first, buffer, buffered = found, 0, 0
+        for _ in range(header >> 8 & 0xFFFFFF):
+            while buffered < field_bits:
+                buffer, buffered, at = buffer << 8 | data[at], buffered + 8, at + 1
+            buffered -= field_bits
+            field = buffer >> buffered & (1 << field_bits) - 1
+            passage += (field >> VALUE_BITS) + 1
+            passages[found], values[found] = passage, field & 63
+            found += field & 63 != 0
+        for posting in range(first, found):
+            masks[posting] = data[at] << 8 | data[at + 1]
+            at += 2
+    return passages[:found], values[:found], masks[:found]

@@ -1,0 +1,66 @@
+"""The terms of a chunk, which is what stands between two spaces.
+
+Text repeats its chunks endlessly, so remembering them is what makes reading a passage fast.
+"""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from hushfind.terms import document_terms, fold, original_offsets, term_hash
+
+MAX_REMEMBERED_CHARACTERS = 2_000_000
+
+
+class HashedTerm(NamedTuple):
+    """A term, with offsets into the chunk as written."""
+
+    hash: int
+    position: int
+    width: int
+    start: int
+    end: int
+
+
+def read_chunk(chunk: str) -> list[HashedTerm]:
+    """Return every term of a chunk, by position."""
+    folded = fold(chunk)
+    offsets = original_offsets(chunk, folded)
+    return [
+        HashedTerm(term_hash(text), position, width, offsets[start], offsets[end])
+        for text, position, width, start, end in document_terms(folded)
+    ]
+
+
+def word_count(terms: list[HashedTerm]) -> int:
+    """Return how many words the terms of one chunk cover."""
+    return terms[-1].position + 1 if terms else 0
+
+
+class _Hashes(dict[str, tuple[int, ...]]):
+    """A plain dict is twice as fast as `lru_cache`. It is emptied when full."""
+
+    characters = 0
+
+    def __missing__(self, chunk: str) -> tuple[int, ...]:
+        core = chunk.strip('.,;:()"')
+        hashes: tuple[int, ...]
+        if core.isascii() and core.isalnum():
+            plain = core.lower()
+            hashes = (term_hash(plain),) if plain == chunk else self[plain]
+        else:
+            hashes = tuple(term_hash(term.text) for term in document_terms(fold(chunk)))
+        self.characters += len(chunk)
+        if self.characters > MAX_REMEMBERED_CHARACTERS:
+            self.clear()
+            self.characters = 0
+        self[chunk] = hashes
+        return hashes
+
+
+chunk_hashes = _Hashes().__getitem__
+_read_short_chunk = lru_cache(maxsize=20_000)(read_chunk)
+
+
+def chunk_terms(chunk: str) -> list[HashedTerm]:
+    """Return the same as `read_chunk`, from memory where it can. Do not change the list."""
+    return _read_short_chunk(chunk) if len(chunk) < 32 else read_chunk(chunk)

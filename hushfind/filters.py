@@ -1,0 +1,81 @@
+"""Filters: which documents a query's `site:`, `type:` and dates keep, and what each would leave.
+
+`web/filters.js` is the same in JavaScript.
+"""
+
+from functools import lru_cache, reduce
+
+import numpy as np
+
+from hushfind.catalogue import FACETS
+from hushfind.lexicon import Lexicon
+from hushfind.postings import Field, Flags
+from hushfind.query import filter_value
+from hushfind.terms import term_hash
+from hushfind.wire.search import Count, Facet, SearchRequest
+
+MAX_COUNTS = 100
+
+
+class Filters:
+    """The filters of one request."""
+
+    def __init__(self, lexicon: Lexicon, request: SearchRequest) -> None:
+        self._lexicon = lexicon
+        self._catalogue = catalogue = lexicon.catalogue
+        self._dated = catalogue.live.copy()
+        published = catalogue["published"]
+        if request.after:
+            self._dated &= published >= request.after.toordinal()
+        if request.before:
+            self._dated &= (published > 0) & (published < request.before.toordinal())
+        self._kept: dict[Facet, Flags] = {}
+        for facet in {each.facet for each in request.filters}:
+            own = [each for each in request.filters if each.facet == facet]
+            wanted = [int(each.value, 16) for each in own if not each.exclude]
+            unwanted = [int(each.value, 16) for each in own if each.exclude]
+            self._kept[facet] = ~self._having(facet, unwanted)
+            if wanted:
+                self._kept[facet] &= self._having(facet, wanted)
+
+    def kept(self, ignoring: Facet | None = None) -> Flags:
+        """Mark the live documents that pass."""
+        others = (kept for facet, kept in self._kept.items() if facet != ignoring)
+        return reduce(np.logical_and, others, self._dated)
+
+    def counted(self) -> Flags:
+        """Mark the documents that some facet counts: those that fail at most one."""
+        return reduce(np.logical_or, map(self.kept, self._kept), self.kept())
+
+    def counts(self, matching: Flags, unchecked: Flags) -> dict[Facet, list[Count]]:
+        """Count the matching documents by each facet's values, the commonest first."""
+        return {facet: self._count(facet, matching, unchecked) for facet in FACETS}
+
+    def _count(self, facet: Facet, matching: Flags, unchecked: Flags) -> list[Count]:
+        values, column = self._catalogue.values[facet], self._catalogue[facet]
+        counted = matching & self.kept(facet)
+        totals = np.bincount(column[counted], minlength=len(values))
+        doubts = np.bincount(column[counted & unchecked], minlength=len(values))
+        present = [number for number in np.flatnonzero(totals).tolist() if values[number]]
+        present.sort(key=lambda number: (-totals[number], values[number]))
+        return [
+            Count(value=values[number], count=int(totals[number]), unchecked=int(doubts[number]))
+            for number in present[:MAX_COUNTS]
+        ]
+
+    def _having(self, facet: Facet, hashes: list[int]) -> Flags:
+        values = self._catalogue.values[facet]
+        chosen = np.array([not _names(facet, value).isdisjoint(hashes) for value in values])
+        having: Flags = chosen[self._catalogue[facet]]
+        for place in hashes if facet == "site" else ():
+            passages = self._lexicon.postings(place, Field.PLACE).passages
+            having[self._catalogue.document_of[passages]] = True
+        return having
+
+
+@lru_cache(maxsize=50_000)
+def _names(facet: Facet, value: str) -> frozenset[int]:
+    """Return the hashes that pick a value. A category `a/b` is also picked by `a`."""
+    name = filter_value(facet, value)
+    parts = name.split("/") if facet == "category" else [name]
+    return frozenset(term_hash("/".join(parts[: end + 1])) for end in range(len(parts)) if name)

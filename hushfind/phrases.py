@@ -1,0 +1,66 @@
+"""Picks the passages that may hold a phrase, from postings and their next-word masks.
+
+It never misses a passage in which the phrase starts, but it does pick some where it is not, so
+each is checked against the text. `web/phrases.js` is the same in JavaScript.
+"""
+
+import numpy as np
+
+from hushfind.lexicon import Lexicon
+from hushfind.postings import (
+    COUNT,
+    HEADING,
+    LAST,
+    WORD_FIELDS,
+    Floats,
+    Ints,
+    Postings,
+    list_key,
+    mask_bit,
+)
+
+Phrase = tuple[int, ...]
+
+
+def candidates(lexicon: Lexicon, phrases: list[Phrase]) -> Ints:
+    """Return where any of the phrases may start: by document, and in each the likeliest first."""
+    promise = np.zeros(len(lexicon.catalogue.pages))
+    for phrase in phrases:
+        for field in WORD_FIELDS:
+            lists = lexicon.lists([list_key(term, field) for term in set(phrase)])
+            if len(lists) == len(set(phrase)):
+                starts, odds = _follow(phrase, [lists[list_key(term, field)] for term in phrase])
+                # The text makes a better snippet than the title or description.
+                np.maximum.at(promise, starts, odds / (1 + 15 * field))
+    passages = np.flatnonzero(promise)
+    return passages[np.lexsort((-promise[passages], lexicon.catalogue.document_of[passages]))]
+
+
+def _follow(phrase: Phrase, lists: list[Postings]) -> tuple[Ints, Floats]:
+    """Walk from each passage with the first word, through the next where a word ends one."""
+    starts = here = lists[0].passages
+    odds = np.ones(len(starts))
+    for index, (passages, values, masks) in enumerate(lists):
+        at = np.minimum(passages.searchsorted(here), len(passages) - 1)
+        keep = passages[at] == here
+        if index + 1 < len(phrase):
+            keep &= masks[at] & mask_bit(phrase[index + 1]) > 0
+        starts, here, at = starts[keep], here[keep], at[keep]
+        odds = odds[keep] * (values[at] & COUNT) * (1 + (values[at] & HEADING > 0))
+        if index + 1 < len(phrase):
+            # The more bits a mask has, the less it means that the right one is among them.
+            odds /= np.bitwise_count(masks[at])
+            ends = np.flatnonzero(values[at] & LAST)
+            starts, odds = np.append(starts, starts[ends]), np.append(odds, odds[ends] / 16)
+            here = np.append(here, here[ends] + 1)
+            if len(ends):
+                starts, here, odds = _best_of_each(starts, here, odds)
+    return starts, odds
+
+
+def _best_of_each(starts: Ints, here: Ints, odds: Floats) -> tuple[Ints, Ints, Floats]:
+    """Merge walks that have met, or a repeated word would double them at every step."""
+    order = np.argsort(-odds, kind="stable")
+    _, firsts = np.unique((starts << 8 | here - starts)[order], return_index=True)
+    keep = order[firsts]
+    return starts[keep], here[keep], odds[keep]

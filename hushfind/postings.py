@@ -1,0 +1,61 @@
+"""Postings: for one term hash in one field, the passages that hold it.
+
+This is their shape in memory. The hub packs them one way for its index and another for snapshots.
+"""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Flags = NDArray[np.bool_]
+Bytes = NDArray[np.uint8]
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float64]
+
+# A posting's value is a count that stops at 15, and two flags.
+COUNT = 15
+HEADING = 16
+LAST = 32  # The term ends its passage, so a phrase may go on in the next.
+VALUE_BITS = 6
+MASK_BITS = 16
+
+
+class Field(IntEnum):
+    """Where a term stood. Outside `TEXT`, a posting names its document's first passage."""
+
+    TEXT = 0
+    TITLE = 1
+    ABOUT = 2  # Description, author and the words of the address.
+    PLACE = 3  # What `site:` can name: hosts and folders, each hashed whole.
+
+
+WORD_FIELDS = (Field.TEXT, Field.TITLE, Field.ABOUT)
+
+
+class Postings(NamedTuple):
+    """Three arrays of one length, in order of passage."""
+
+    passages: Ints
+    values: Bytes
+    masks: NDArray[np.uint16]  # A `mask_bit` for each term that follows this one there.
+
+
+NO_POSTINGS = Postings(np.empty(0, np.int64), np.empty(0, np.uint8), np.empty(0, np.uint16))
+
+
+def list_key(term: int, field: int) -> int:
+    """Name a list. In hex this is the term hash and one more digit."""
+    return term << 4 | field
+
+
+def mask_bit(term: int) -> int:
+    """Return the bit that a term sets in the mask of the word before it."""
+    return 1 << (term % MASK_BITS)
+
+
+def runs(starts: Ints, lengths: Ints) -> Ints:
+    """Return `lengths[i]` consecutive numbers from each `starts[i]`, end to end."""
+    offsets = np.cumsum(lengths) - lengths
+    return np.repeat(starts - offsets, lengths) + np.arange(lengths.sum())

@@ -1,0 +1,113 @@
+"""Applies a query's clauses: which documents match, and which must be read to be sure.
+
+`web/selection.js` is the same in JavaScript.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hushfind.lexicon import Entry, Lexicon
+from hushfind.phrases import Phrase, candidates
+from hushfind.postings import Flags, Ints
+from hushfind.ranking import Sought
+from hushfind.wire.search import Choice, Clause, SearchRequest
+
+SHORT_QUERY_CLAUSES = 6
+
+
+@dataclass
+class Check:
+    """A clause that postings cannot settle, because it has phrases."""
+
+    phrases: list[Phrase]
+    required: bool  # False if a document must not hold them.
+    passages: Ints  # Where they may be: by document, the likeliest first.
+    documents: Ints  # For each of `passages`.
+    applies: Flags  # For each document.
+
+    def passages_in(self, document: int) -> list[int]:
+        """Return what there is to read in one document."""
+        start, end = self.documents.searchsorted((document, document + 1))
+        return list(self.passages[start:end].tolist())
+
+
+class Selection:
+    """The outcome of the clauses, before filters and before any text is read."""
+
+    def __init__(self, lexicon: Lexicon, request: SearchRequest) -> None:
+        self._lexicon = lexicon
+        self.words: list[Sought] = []
+        self.checks: list[Check] = []
+        self.matching = lexicon.catalogue.live.copy()
+        self._optional: list[tuple[Flags, list[int]]] = []  # Who has it, and its words.
+        self._required = 0
+        clauses = [Clause(any=[Choice(terms=[term])]) for term in request.terms] + request.clauses
+        for clause in clauses:
+            self._apply(clause)
+        present = [having for having, _ in self._optional]
+        if present and not self._required:
+            self.matching &= np.logical_or.reduce(present)
+        if not (clauses or request.filters or request.after or request.before):
+            self.matching[:] = False
+        if len(present) + self._required > SHORT_QUERY_CLAUSES:
+            self._optional.clear()
+
+    def first_class(self) -> Flags:
+        """Mark the documents that have every word of a short query that any document has."""
+        present = [having for having, _ in self._optional if having.any()]
+        return np.logical_and.reduce([self.matching, *present], dtype=bool)
+
+    def missing(self, document: int) -> list[int]:
+        """Return which words of a short query a document lacks."""
+        return sorted({word for having, own in self._optional if not having[document] for word in own})
+
+    def _apply(self, clause: Clause) -> None:
+        wanted = clause.occur != "not"
+        having = np.zeros(len(self.matching), bool)
+        phrases, own = [], []
+        for choice in clause.any:
+            terms = tuple(int(term, 16) for term in choice.terms)
+            if len(terms) > 1:
+                phrases.append(terms)
+                for term in terms if wanted else ():
+                    self._seek(Sought(term, self._lexicon.entry(term, True), 0, alone=False))
+                continue
+            entry, shortened_by = self._look_up(terms[0], choice)
+            having |= entry.scores > 0
+            if wanted:
+                own.append(self._seek(Sought(terms[0], entry, shortened_by, alone=True)))
+        possible = self._defer(phrases, wanted, having) if phrases else having
+        if not wanted:
+            self.matching &= ~having
+        elif clause.occur == "must" or phrases:
+            self.matching &= possible
+            self._required += 1
+        else:
+            self._optional.append((having, own))
+
+    def _look_up(self, term: int, choice: Choice) -> tuple[Entry, int]:
+        entry = self._lexicon.entry(term, choice.exact)
+        for letters, shorter in enumerate([] if entry.documents else choice.shorter, start=1):
+            if (other := self._lexicon.entry(int(shorter, 16), choice.exact)).documents:
+                return other, letters
+        return entry, 0
+
+    def _seek(self, word: Sought) -> int:
+        """Add a word to those that score, once, and return its place among them."""
+        for index, known in enumerate(self.words):
+            if known.term == word.term and known.entry.terms == word.entry.terms:
+                known.repeats += 1
+                known.alone |= word.alone
+                return index
+        self.words.append(word)
+        return len(self.words) - 1
+
+    def _defer(self, phrases: list[Phrase], wanted: bool, having: Flags) -> Flags:
+        """Record a check for the phrases, and mark the documents that may satisfy the clause."""
+        passages = candidates(self._lexicon, phrases)
+        documents = self._lexicon.catalogue.document_of[passages]
+        possible = having.copy()
+        possible[documents] = True
+        self.checks.append(Check(phrases, wanted, passages, documents, possible & ~having))
+        return possible

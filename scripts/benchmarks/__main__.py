@@ -1,0 +1,72 @@
+"""Run the benchmarks named, or all, and print a Markdown table. Exits 1 if a target is missed."""
+
+import argparse
+import os
+import platform
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import psutil
+import pytest
+
+from scripts.benchmarks import crawl, importing, latency, quality
+from scripts.benchmarks.figures import HEADER
+from scripts.benchmarks.harness import Bench, BenchError
+from tests.support.needs import SHARED_DATA
+
+BENCHMARKS = {"quality": quality, "latency": latency, "import": importing, "crawl": crawl}
+
+
+def parse_arguments() -> argparse.Namespace:
+    summaries = (f"  {name:9}{str(m.__doc__).splitlines()[0]}" for name, m in BENCHMARKS.items())
+    parser = argparse.ArgumentParser(
+        prog="scripts/bench",
+        description=__doc__,
+        epilog="\n".join(["benchmarks:", *summaries]),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("names", nargs="*", metavar="NAME")
+    parser.add_argument("--servers", action="store_true", help="run on MariaDB and Redis")
+    parser.add_argument(
+        "--data", type=Path, default=SHARED_DATA, help="the collections (default: ../shared/data)"
+    )
+    arguments = parser.parse_intermixed_args()
+    if unknown := [name for name in arguments.names if name not in BENCHMARKS]:
+        parser.error(f"no benchmark is called {unknown[0]}; choose from {', '.join(BENCHMARKS)}")
+    return arguments
+
+
+def describe_machine() -> str:
+    return (
+        f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, "
+        f"{psutil.virtual_memory().total / 2**30:.0f} GiB, Python {platform.python_version()}, "
+        f"load {psutil.getloadavg()[0]:.1f}"
+    )
+
+
+def run(name: str, data: Path, servers: bool) -> bool:
+    """Print one benchmark's rows, and return whether it ran and met its targets."""
+    met = True
+    with TemporaryDirectory(prefix="hushfind-bench-") as scratch:
+        try:
+            for figure in BENCHMARKS[name].measure(Bench(data, Path(scratch), servers)):
+                print(figure.row(), flush=True)
+                met &= figure.met
+        except (BenchError, pytest.skip.Exception) as error:  # A missing server is a skip.
+            print(f"Could not run {name}: {error}", file=sys.stderr)
+            return False
+    return met
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    deployment = "MariaDB and Redis" if arguments.servers else "Embedded"
+    print(f"{deployment}; {describe_machine()}\n\n{HEADER}", flush=True)
+    names = arguments.names or BENCHMARKS
+    outcomes = [run(name, arguments.data.resolve(), arguments.servers) for name in names]
+    return 0 if all(outcomes) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -26,7 +26,7 @@ from hushfind.wire.search import (
 MAX_QUERY_LENGTH = 10_000
 SHORTEST_STEM = 4
 
-_QUOTES = re.compile("[“”„‟«»「」]")
+_QUOTES = re.compile('["“”„‟«»「」]')
 _SPACES = re.compile("[\x00-\x20\x85\u1680\u2028\u2029]+")
 _PART = re.compile(
     r"(?P<sign>[+-]?)(?:(?P<name>site|type|lang|category|after|before):(?=[^ ]))?"
@@ -89,7 +89,8 @@ def parse(text: str) -> Query:
 
 def filter_value(facet: str, value: str) -> str:
     """Return a filter's value as it is hashed, the same for a query and for a document."""
-    value = " ".join(fold(value).split())
+    # A query cannot put a quote inside a value, so a label's own quotes must not count.
+    value = _SPACES.sub(" ", _QUOTES.sub(" ", fold(value))).strip()
     if facet == "site":
         return re.sub(r"^(?:https?://)?(?:www\.)?", "", value).rstrip("/")
     if facet == "lang":

@@ -118,7 +118,7 @@ def is_unspaced(term: str) -> bool:
 
 def original_offsets(text: str, folded: str) -> list[int] | range:
     """Map each offset in `folded`, and its end, to the offset in the text it was folded from."""
-    if len(text) == len(folded):
+    if text.isascii():
         return range(len(text) + 1)
     offsets = [c.start() for c in _CLUSTER.finditer(text) for _ in fold(c[0])][: len(folded)]
     return offsets + [len(text)] * (len(folded) + 1 - len(offsets))

@@ -1,0 +1,85 @@
+"""Chromium for tests. Import the fixtures `browser`, `open_page` and `make_proxy` to use them."""
+
+from pathlib import Path
+
+import pytest
+from playwright.async_api import async_playwright, expect
+
+from tests.support import needs
+from tests.support.proxy import Proxy
+
+AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
+PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
+# Leads to loopback, but the browser treats it as any other host.
+REMOTE_HOST = "search.test"
+_ONLY_LOOPBACK = f"MAP {REMOTE_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture
+async def browser():
+    """The system's Chromium, which can reach nothing but loopback."""
+    program = needs.program("chromium", "chromium-browser")
+    async with async_playwright() as playwright:
+        chromium = await playwright.chromium.launch(
+            executable_path=program,
+            args=[f"--host-resolver-rules={_ONLY_LOOPBACK}", "--no-proxy-server"],
+        )
+        yield chromium
+        await chromium.close()
+
+
+@pytest.fixture
+def open_page(browser):
+    """Opens a URL in a fresh profile. Console output fails the test, unless it is `tolerated`."""
+    complaints = []
+
+    async def open_page(url, tolerated=None, **options):
+        def complain(text):
+            if not (tolerated and tolerated in text):
+                complaints.append(text)
+
+        page = await browser.new_page(**options)
+        page.on("console", lambda message: complain(message.text))
+        page.on("pageerror", lambda error: complain(str(error)))
+        await page.goto(url)
+        return page
+
+    yield open_page
+    assert complaints == []
+
+
+@pytest.fixture
+def make_proxy():
+    proxies = []
+
+    def make(target, **options):
+        proxies.append(Proxy(target, **options))
+        return proxies[-1]
+
+    yield make
+    for proxy in proxies:
+        proxy.close()
+
+
+async def search(page, text):
+    """Type a query and press Enter, as a person does, then wait for the answer."""
+    await page.get_by_role("searchbox").fill(text)
+    await page.get_by_role("searchbox").press("Enter")
+    await expect(page.get_by_role("main")).to_have_attribute("aria-busy", "false")
+
+
+def titles(page):
+    """Return a locator for the results' title links, best first."""
+    return page.locator(".hit h2 a")
+
+
+async def accessibility_violations(page):
+    """Return each rule of axe-core that the page breaks, with the elements that break it."""
+    if not AXE.exists():
+        needs.missing("axe-core")
+    await page.evaluate(AXE.read_text(encoding="utf-8"))
+    # Preloading would fetch the style sheets, which is no request of the page's own.
+    report = await page.evaluate("axe.run({ preload: false })")
+    return {rule["id"]: [node["html"] for node in rule["nodes"]] for rule in report["violations"]}

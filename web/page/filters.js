@@ -1,0 +1,135 @@
+/** @file The filter menus. Every choice is a link to the query as `refine.js` rewrites it. */
+
+import { filterValue } from "../query.js";
+import { element } from "./dom.js";
+import { fragmentFor } from "./fragment.js";
+import { filtersOn, periodOf, toggleFilter, withPeriod } from "./refine.js";
+import * as wording from "./wording.js";
+
+/** @import { Count, Facet, SearchResult } from "../wire.js" */
+/** @import { Period } from "./refine.js" */
+
+const { labels } = wording;
+/** @type {Facet[]} */
+const FACETS = ["site", "type", "lang", "category"];
+const RECENT_DAYS = { [labels.pastMonth]: 31, [labels.pastYear]: 366, [labels.pastFiveYears]: 1827 };
+const DAY_MILLISECONDS = 86_400_000;
+
+/**
+ * Returns a menu for each filter that is in use or offers a choice.
+ * @param {string} query
+ * @param {SearchResult} result
+ */
+export function filterMenus(query, { facets, hits }) {
+  const period = periodOf(query);
+  const dated = Boolean(period.after ?? period.before) || hits.some((hit) => hit.published);
+  return [
+    ...FACETS.map((facet) => facetMenu(query, facet, facets[facet] ?? [])),
+    dated && dateMenu(query, period),
+  ];
+}
+
+/** Makes an open menu close on Escape, or on a click elsewhere. */
+export function closeMenusOnDismissal() {
+  const openMenu = () => document.querySelector(".menu[open]");
+  document.addEventListener("click", (event) => {
+    const menu = openMenu();
+    if (menu && !event.composedPath().includes(menu)) menu.removeAttribute("open");
+  });
+  document.addEventListener("keydown", (event) => {
+    if (event.key !== "Escape") return;
+    openMenu()?.querySelector("summary")?.focus();
+    openMenu()?.removeAttribute("open");
+  });
+}
+
+/**
+ * @param {string} query
+ * @param {Facet} facet
+ * @param {Count[]} counts
+ */
+function facetMenu(query, facet, counts) {
+  const filters = filtersOn(query, facet);
+  if (counts.length < 2 && !filters.length) return null;
+  /** @type {Map<string, { value: string, count?: number }>} */
+  const options = new Map(counts.map((count) => [filterValue(facet, count.value), count]));
+  // A typed value that has no count still needs an entry, or the menu could not remove it.
+  for (const { value } of filters) if (!options.has(value)) options.set(value, { value });
+  const entries = Array.from(options, ([folded, { value, count }]) => {
+    const filter = filters.find((filter) => filter.value === folded);
+    const name = wording.facetValue(facet, value);
+    const label = filter?.exclude ? wording.excluded(name) : name;
+    return { label, count, chosen: Boolean(filter), query: toggleFilter(query, facet, value) };
+  });
+  const chosen = entries.filter((entry) => entry.chosen).map((entry) => entry.label);
+  return menu(labels[facet], chosen, ...entries.map(option));
+}
+
+/**
+ * @param {string} query
+ * @param {Period} period
+ */
+function dateMenu(query, period) {
+  const recent = Object.entries(RECENT_DAYS).map(([label, days]) => {
+    const after = new Date(Date.now() - days * DAY_MILLISECONDS).toISOString().slice(0, 10);
+    return { label, after };
+  });
+  const options = [{ label: labels.anyTime, after: undefined }, ...recent].map(({ label, after }) =>
+    option({
+      label,
+      chosen: after === period.after && !period.before,
+      query: withPeriod(query, { after }),
+    }),
+  );
+  const chosen = /** @type {const} */ (["after", "before"]).flatMap((side) =>
+    period[side] ? `${labels[side]} ${wording.day(period[side])}` : [],
+  );
+  return menu(labels.date, chosen, ...options, periodForm(query, period));
+}
+
+/**
+ * @param {string} query
+ * @param {Period} period
+ */
+function periodForm(query, period) {
+  const [after, before] = [period.after, period.before].map((day) =>
+    element("input", { type: "date", value: day ?? "", max: "9999-12-31" }),
+  );
+  const form = element(
+    "form",
+    { class: "period", method: "dialog" },
+    element("label", {}, labels.after, after),
+    element("label", {}, labels.before, before),
+    element("button", { class: "button" }, labels.apply),
+  );
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    location.hash = fragmentFor(withPeriod(query, { after: after.value, before: before.value }));
+  });
+  return form;
+}
+
+/** @param {{ label: string, query: string, chosen: boolean, count?: number }} entry */
+function option({ label, query, chosen, count }) {
+  return element(
+    "a",
+    { class: "option", href: fragmentFor(query), "aria-current": chosen ? "true" : null },
+    element("bdi", {}, label),
+    count !== undefined && element("span", { class: "count" }, ` ${wording.number(count)}`),
+  );
+}
+
+/**
+ * @param {string} name
+ * @param {string[]} chosen
+ * @param {Node[]} contents
+ */
+function menu(name, chosen, ...contents) {
+  const title = chosen.length ? `${name}: ${chosen.join(", ")}` : name;
+  return element(
+    "details",
+    { class: chosen.length ? "menu chosen" : "menu", name: "filter" },
+    element("summary", { class: "pill" }, element("span", {}, title)),
+    element("div", { class: "options" }, ...contents),
+  );
+}

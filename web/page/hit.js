@@ -1,0 +1,62 @@
+/** @file One result. Its text came from a crawl, so it stays text and links only to http(s). */
+
+import { element } from "./dom.js";
+import { pageMap } from "./map.js";
+import * as wording from "./wording.js";
+
+/** @import { Hit, Mark, Word } from "../wire.js" */
+
+/**
+ * @param {Hit} hit
+ * @param {Word[]} words
+ */
+export function hitItem(hit, words) {
+  const href = /^https?:\/\//i.test(hit.link) ? hit.link : null;
+  const address = hit.url.replace(/^https?:\/\//, "");
+  const title = hit.title ? marked(hit.title, hit.title_marks) : [address];
+  const text = element(
+    "div",
+    { class: "text" },
+    element("p", { class: "address", title: hit.url }, address),
+    element("h2", { dir: "auto" }, element("a", { href, rel: "noreferrer" }, ...title)),
+    element("p", { class: "snippet", dir: "auto" }, ...marked(hit.snippet, hit.marks)),
+    facts(hit),
+    lacking(hit.missing.map((index) => words[index])),
+  );
+  return element("li", { class: "hit" }, text, pageMap(hit.map, words));
+}
+
+/** @param {Hit} hit */
+function facts({ type, published, author, section, page, title }) {
+  return element(
+    "p",
+    { class: "facts" },
+    element("span", { class: "type" }, wording.facetValue("type", type)),
+    published && element("time", { datetime: published }, wording.day(published)),
+    author && element("bdi", {}, author),
+    page !== null && element("span", {}, wording.page(page)),
+    section && section !== title && element("bdi", { class: "section" }, section),
+  );
+}
+
+/** @param {Word[]} words */
+function lacking(words) {
+  const struck = words.flatMap((word) => [" ", element("s", { dir: "auto" }, word.text)]);
+  return words.length > 0 && element("p", { class: "lacks" }, wording.labels.lacks, ...struck);
+}
+
+/**
+ * @param {string} text
+ * @param {Mark[]} marks In order.
+ */
+function marked(text, marks) {
+  const characters = [...text];
+  let done = 0;
+  /** @param {number} end */
+  const takeUpTo = (end) => characters.slice(done, (done = Math.max(done, end))).join("");
+  const nodes = marks.flatMap(([start, end]) => [
+    takeUpTo(start),
+    element("mark", {}, takeUpTo(end)),
+  ]);
+  return [...nodes, takeUpTo(characters.length)];
+}

@@ -1,0 +1,94 @@
+/**
+ * @file Draws a page map: a row for each word and a cell for each passage, shaded by count.
+ *
+ * A row is one path for each shade, so a thousand passages need no more elements than one does.
+ */
+
+import { element, shape } from "./dom.js";
+import * as wording from "./wording.js";
+
+/** @import { PageMap, Word } from "../wire.js" */
+
+const ROWS_AT_FIRST = 5;
+const WIDEST_CELL_PIXELS = 13;
+const MOST_CELLS_WITH_GAPS = 48;
+const SHADES = [1, 2, 3, 4];
+
+/**
+ * @param {PageMap} map
+ * @param {Word[]} words
+ */
+export function pageMap(map, words) {
+  if (!map.rows[0]) return null;
+  const names = words.map(wording.searched);
+  const collapsible = names.length > ROWS_AT_FIRST + 1;
+  let drawing = draw(map, collapsible ? names.slice(0, ROWS_AT_FIRST) : names);
+  const toggle = element("button", { "aria-expanded": "false" }, wording.allWords(names.length));
+  toggle.addEventListener("click", () => {
+    const expand = toggle.ariaExpanded === "false";
+    toggle.ariaExpanded = String(expand);
+    toggle.textContent = expand ? wording.labels.fewerWords : wording.allWords(names.length);
+    drawing.replaceWith((drawing = draw(map, expand ? names : names.slice(0, ROWS_AT_FIRST))));
+  });
+  const place = element("span", {}, wording.placeInDocument(map));
+  const caption = element("figcaption", {}, place, collapsible && toggle);
+  return element("figure", { class: "map" }, drawing, caption);
+}
+
+/**
+ * @param {PageMap} map
+ * @param {string[]} names The words to draw a row for, from the first on.
+ */
+function draw({ rows, detail, shown }, names) {
+  const whole = grid(rows.slice(0, names.length));
+  whole.setAttribute("width", String(rows[0].length * WIDEST_CELL_PIXELS));
+  whole.append(shape("rect", { class: "outline", x: shown, width: 1, height: names.length }));
+  const spreads = names.map((name, row) => wording.spread(name, rows[row]));
+  const labels = names.map((name, row) => element("bdi", { title: spreads[row] }, name));
+  return element(
+    "div",
+    { class: "drawing", role: "img", "aria-label": spreads.join(". ") },
+    element("div", { class: "names" }, ...labels),
+    element("div", { class: "whole" }, whole),
+    element("div", { class: "detail" }, grid(detail.slice(0, names.length), false)),
+  );
+}
+
+/**
+ * @param {string[]} rows One hex digit a cell.
+ * @param {boolean} gaps
+ */
+function grid(rows, gaps = rows[0].length <= MOST_CELLS_WITH_GAPS) {
+  const inset = gaps ? 0.09 : 0;
+  const paths = ["", ...SHADES.map(() => "")];
+  for (const [y, row] of rows.entries()) {
+    if (!gaps) paths[0] += bar(0, y, row.length);
+    for (const [x, digit] of [...row].entries()) {
+      const shade = shadeOf(Number.parseInt(digit, 16));
+      if (shade || gaps) paths[shade] += bar(x + inset, y, 1 - 2 * inset);
+    }
+  }
+  const viewBox = `0 0 ${rows[0].length} ${rows.length}`;
+  return shape(
+    "svg",
+    { viewBox, preserveAspectRatio: "none" },
+    ...paths.map((d, shade) => d && shape("path", { class: `shade-${shade}`, d })),
+  );
+}
+
+/**
+ * Each shade takes twice the count of the one before: 1, 2 to 3, 4 to 7, and 8 or more.
+ * @param {number} count
+ */
+function shadeOf(count) {
+  return count && Math.floor(Math.log2(count)) + 1;
+}
+
+/**
+ * @param {number} x
+ * @param {number} row
+ * @param {number} width
+ */
+function bar(x, row, width) {
+  return `M${x} ${row + 0.15}h${width}v0.7h${-width}z`;
+}

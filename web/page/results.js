@@ -1,0 +1,57 @@
+/** @file A page of results: what to know about them, the hits, and the way to the other pages. */
+
+import { element, fromTemplate } from "./dom.js";
+import { HITS_PER_PAGE, LAST_PAGE, fragmentFor } from "./fragment.js";
+import { hitItem } from "./hit.js";
+import { withoutFilters } from "./refine.js";
+import * as wording from "./wording.js";
+
+/** @import { SearchResult } from "../wire.js" */
+/** @import { State } from "./fragment.js" */
+
+const { labels } = wording;
+
+/**
+ * @param {State} state
+ * @param {SearchResult} result
+ */
+export function resultsPage(state, result) {
+  const { hits, words } = result;
+  const caveats = wording.caveats(result).map((text) => element("p", { class: "caveat" }, text));
+  if (!hits.length) return [...caveats, noHits(state)];
+  return [
+    ...caveats,
+    words.length > 0 && fromTemplate("legend"),
+    element("ol", { class: "hits" }, ...hits.map((hit) => hitItem(hit, words))),
+    pager(state, result),
+  ];
+}
+
+/** @param {State} state */
+function noHits({ query, page }) {
+  /** @type {(query: string, label: string) => Node} */
+  const offer = (query, label) => element("a", { class: "pill", href: fragmentFor(query) }, label);
+  if (page > 1) return fromTemplate("past-the-end", offer(query, labels.firstPage));
+  const wider = withoutFilters(query);
+  return fromTemplate("no-results", wider && offer(wider, labels.clearFilters));
+}
+
+/**
+ * @param {State} state
+ * @param {SearchResult} result
+ */
+function pager({ query, page }, { hits, total }) {
+  // The total may be an upper bound, so a short page is the last whatever the total says.
+  const more = hits.length === HITS_PER_PAGE && page * HITS_PER_PAGE < total && page < LAST_PAGE;
+  if (page === 1 && !more) return null;
+  /** @type {(page: number, rel: string, label: string) => Node} */
+  const link = (page, rel, label) =>
+    element("a", { class: "pill", href: fragmentFor(query, page), rel }, label);
+  return element(
+    "nav",
+    { class: "pager", "aria-label": labels.pages },
+    page > 1 && link(page - 1, "prev", labels.previous),
+    element("span", {}, wording.page(page)),
+    more && link(page + 1, "next", labels.next),
+  );
+}

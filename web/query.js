@@ -1,0 +1,209 @@
+/**
+ * @file The query syntax: typed text in, a request made of hashes out.
+ *
+ * Nothing is ever refused: what is not syntax is read as plain words. `hushfind/query.py` is the
+ * same in Python, and both pass `term-vectors.json`.
+ */
+
+import { fold, hexHash, isUnspaced, normalise, queryTerms } from "./terms.js";
+import { MAX_FILTERS, MAX_PHRASE_TERMS, MAX_TERMS } from "./wire.js";
+
+/** @import { Term } from "./terms.js" */
+/** @import { Choice, Clause, Facet, Filter, Occur, SearchRequest } from "./wire.js" */
+
+/**
+ * @typedef {object} Query A parsed query. Only `request` may leave this machine.
+ * @property {SearchRequest} request
+ * @property {Map<string, string>} words What each hash in the request stands for.
+ * @property {boolean} truncated
+ */
+/**
+ * @typedef {object} Token What stood between two spaces or two quotes.
+ * @property {string} source As typed, once normalised.
+ * @property {Occur} occur
+ * @property {boolean} quoted
+ * @property {string} text
+ * @property {Filter} [filter] Its value is folded, and not yet hashed.
+ * @property {{ side: "after" | "before", day: string }} [bound]
+ */
+/** @typedef {Token & { runs: Term[][] }} Part */
+
+const MAX_QUERY_LENGTH = 10_000;
+const SHORTEST_STEM = 4;
+
+const QUOTES = /["“”„‟«»「」]/g;
+const SPACES = /[\x00-\x20\x85\u1680\u2028\u2029]+/g;
+const TOKEN =
+  /([+-]?)(?:(site|type|lang|category|after|before):(?=[^ ]))?(?:"([^"]*)"|("?[^ "]+))/gi;
+const DATE = /^([0-9]{4})(?:[-/.]([0-9]{1,2})(?:[-/.]([0-9]{1,2}))?)?$/;
+/** @type {Record<string, Occur>} */
+const OCCURS = { "": "should", "+": "must", "-": "not" };
+
+/**
+ * Reads a query as a person types it.
+ * @param {string} text
+ * @returns {Promise<Query>}
+ */
+export async function parse(text) {
+  const characters = [...text];
+  const tokens = scan(characters.slice(0, MAX_QUERY_LENGTH).join(""));
+  const filters = tokens.flatMap((token) => token.filter ?? []);
+  const parts = tokens
+    .filter((token) => !token.filter && !token.bound)
+    .map((token) => ({ ...token, runs: queryTerms(fold(token.text)) }))
+    .filter((part) => part.runs.length);
+  let room = MAX_TERMS;
+  const clauses = joinAlternatives(parts)
+    .flatMap(clausesOf)
+    .filter((clause) => (room -= clause.any.flatMap((choice) => choice.terms).length) >= 0);
+  /** @type {SearchRequest} */
+  const plain = { clauses, filters: filters.slice(0, MAX_FILTERS) };
+  for (const { bound } of tokens) if (bound) plain[bound.side] = bound.day;
+  const truncated = characters.length > MAX_QUERY_LENGTH || filters.length > MAX_FILTERS || room < 0;
+  return { ...(await hashRequest(plain)), truncated };
+}
+
+/**
+ * Cuts a query into its words, phrases and filters.
+ * @param {string} query
+ * @returns {Token[]}
+ */
+export function scan(query) {
+  const matches = normalise(query).replace(QUOTES, '"').replace(SPACES, " ").matchAll(TOKEN);
+  return Array.from(matches, ([source, sign, name, quoted, bare]) => {
+    const value = quoted ?? bare;
+    return {
+      source,
+      // `--verbose` is an option's name, not an exclusion.
+      occur: bare?.startsWith("-") ? "should" : OCCURS[sign],
+      quoted: quoted !== undefined,
+      text: name ? `${name} ${value}` : value,
+      ...(name ? readFilter(name.toLowerCase(), value, sign === "-") : {}),
+    };
+  });
+}
+
+/**
+ * Returns a filter's value as it is hashed, the same for a query and for a document.
+ * @param {Facet} facet
+ * @param {string} text
+ */
+export function filterValue(facet, text) {
+  const value = fold(text).replace(QUOTES, " ").replace(SPACES, " ").trim();
+  if (facet === "lang") return value.split(/[-_]/)[0];
+  if (facet === "type") return value.replace(/^\./, "");
+  const bare = facet === "site" ? value.replace(/^(?:https?:\/\/)?(?:www\.)?/, "") : value;
+  return bare.replace(/(?<!\/)\/+$/, "");
+}
+
+/**
+ * @param {string} name
+ * @param {string} text
+ * @param {boolean} exclude
+ * @returns {Pick<Token, "filter" | "bound">} Neither, if this is no filter.
+ */
+function readFilter(name, text, exclude) {
+  if (name === "after" || name === "before") {
+    const day = readDay(text);
+    const opposite = name === "after" ? "before" : "after";
+    return day ? { bound: { side: exclude ? opposite : name, day } } : {};
+  }
+  const facet = /** @type {Facet} */ (name);
+  const value = filterValue(facet, text);
+  return value ? { filter: { facet, value, exclude } } : {};
+}
+
+/** @param {string} text */
+function readDay(text) {
+  const [, year, month = "1", day = "1"] = DATE.exec(text) ?? [];
+  const iso = `${year}-${month.padStart(2, "0")}-${day.padStart(2, "0")}`;
+  // `Date` rolls 30 February over into March.
+  return Number(year) > 0 && new Date(iso).toJSON()?.startsWith(iso) ? iso : null;
+}
+
+/**
+ * Groups the parts that OR joins. Where it joins nothing, it is dropped.
+ * @param {Part[]} parts
+ */
+function joinAlternatives(parts) {
+  /** @type {Part[][]} */
+  const groups = [];
+  for (const [index, part] of parts.entries()) {
+    if (part.source === "OR" && parts.length > 1) continue;
+    const group = parts[index - 1]?.source === "OR" && groups.at(-1);
+    if (group && group[0].occur !== "not" && part.occur !== "not") group.push(part);
+    else groups.push([part]);
+  }
+  return groups;
+}
+
+/**
+ * @param {Part[]} group
+ * @returns {Clause[]}
+ */
+function clausesOf(group) {
+  const [first] = group;
+  if (group.length === 1 && first.occur === "should" && !first.quoted && first.runs.length > 1) {
+    // `broker-dealer` on its own is two plain words.
+    return first.runs.flatMap((run) => clausesOf([{ ...first, runs: [run] }]));
+  }
+  const pieces = group.map(choicesOf);
+  const required = group.some((part) => part.occur === "must") || pieces.some(([p]) => p.exact);
+  const occur = first.occur === "not" ? "not" : required ? "must" : "should";
+  if (group.length === 1 && occur === "must") {
+    return pieces[0].map((choice) => ({ any: [choice], occur }));
+  }
+  return [{ any: pieces.slice(0, MAX_TERMS).map(([choice]) => choice), occur }];
+}
+
+/**
+ * Returns the part's word or phrase. A phrase too long to check at once comes in pieces.
+ * @param {Part} part
+ * @returns {Choice[]}
+ */
+function choicesOf(part) {
+  const [first, ...rest] = part.runs.flat();
+  if (!rest.length && !part.quoted && !isUnspaced(first.text)) {
+    const shorter = part.occur === "not" ? [] : shorterForms(first.text);
+    return [{ terms: [first.text], exact: false, shorter }];
+  }
+  let piece = [first];
+  const pieces = [piece];
+  for (const term of rest) {
+    if (term.position + term.width - piece[0].position > MAX_PHRASE_TERMS) {
+      pieces.push((piece = piece.slice(-1)));
+    }
+    piece.push(term);
+  }
+  return pieces.map((terms) => ({ terms: terms.map(({ text }) => text), exact: true, shorter: [] }));
+}
+
+/** @param {string} word */
+function shorterForms(word) {
+  const letters = /^\p{L}+$/u.test(word) ? [...word] : [];
+  return [1, 2, 3, 4]
+    .filter((dropped) => letters.length - dropped >= SHORTEST_STEM)
+    .map((dropped) => letters.slice(0, -dropped).join(""));
+}
+
+/**
+ * Replaces every word of a request by its hash.
+ * @param {SearchRequest} plain
+ */
+async function hashRequest(plain) {
+  const request = structuredClone(plain);
+  /** @type {Query["words"]} */
+  const words = new Map();
+  /** @param {string} word */
+  const hash = async (word) => {
+    const term = await hexHash(word);
+    words.set(term, word);
+    return term;
+  };
+  for (const choice of request.clauses.flatMap((clause) => clause.any)) {
+    choice.terms = await Promise.all(choice.terms.map(hash));
+    choice.shorter = await Promise.all(choice.shorter.map(hash));
+  }
+  for (const filter of request.filters) filter.value = await hash(filter.value);
+  return { request, words };
+}

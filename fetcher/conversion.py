@@ -1,0 +1,47 @@
+"""What every converter is given, and what it gives back."""
+
+from dataclasses import dataclass, field
+
+from w3lib.encoding import html_to_unicode
+
+from hushfind.fetcher.failures import FetchError
+from hushfind.wire.documents import MAX_LABEL_LENGTH, MAX_TEXT_LENGTH, Document
+
+
+@dataclass(frozen=True)
+class Source:
+    """A downloaded file."""
+
+    url: str
+    content_type: str
+    content: bytes
+
+    def decode(self) -> str:
+        """Return the content as text, in the encoding that a browser would choose."""
+        return html_to_unicode(self.content_type, self.content, url=self.url)[1]
+
+
+@dataclass(frozen=True)
+class Conversion:
+    """What a file holds: a document, or else a redirect."""
+
+    document: Document | None = None
+    redirect: str | None = None
+    canonical: str | None = None
+    links: list[str] = field(default_factory=list)
+    directives: list[str] = field(default_factory=list)
+    """What it asks of crawlers, in the syntax of `X-Robots-Tag`."""
+
+
+def label(text: str | None) -> str | None:
+    """Return the text as one line that fits a title or the like, or None if it is blank."""
+    return " ".join((text or "").split())[:MAX_LABEL_LENGTH] or None
+
+
+def join_lines(lines: list[str]) -> str:
+    """Return the text of a document, which is refused rather than cut if it is too long."""
+    text = "\n".join(lines)
+    if len(text) > MAX_TEXT_LENGTH:
+        detail = f"It has over {MAX_TEXT_LENGTH:,} characters of text. Import it in parts."
+        raise FetchError("too-large", detail)
+    return text

@@ -1,0 +1,71 @@
+"""Why a URL gave no document, in words for the operator: a short reason, then cause and remedy."""
+
+import http.client
+
+import aiohttp
+
+from hushfind.errors import HushfindError
+from hushfind.fetcher.guard import PrivateAddressError
+from hushfind.wire.work import Failure
+
+MAX_DETAIL_LENGTH = 500
+
+
+class FetchError(HushfindError):
+    """Ends the work on one URL. `retry` says that a later attempt may do better."""
+
+    def __init__(self, reason: str, detail: str, retry: bool = False) -> None:
+        super().__init__(reason, detail, retry)
+        # Details quote servers, whose words may be long, many lines, or not even Unicode.
+        line = " ".join(detail.encode(errors="replace").decode().split())
+        self.failure = Failure(reason=reason, detail=line[:MAX_DETAIL_LENGTH], retry=retry)
+
+
+def status_error(status: int) -> FetchError:
+    """Explain an HTTP status that brings neither content nor a redirect."""
+    retry = status in (408, 425, 429) or status >= 500
+    if status in (401, 403, 407, 451):
+        remedy = "It needs a login or turns crawlers away; ask its owner to admit Hushfind."
+    elif status == 429:
+        remedy = "If this goes on, give the site a longer delay."
+    elif retry:
+        remedy = "If this goes on, check that the site works in a browser."
+    else:
+        remedy = "Check the address."
+    answer = f"{status} {http.client.responses.get(status, '')}".strip()
+    return FetchError(f"http-{status}", f"The server answered {answer}. {remedy}", retry)
+
+
+def network_error(error: Exception, host: str) -> FetchError:
+    """Explain an exception that aiohttp raised while it asked `host` for something."""
+    match error:
+        case aiohttp.ClientConnectorError(os_error=PrivateAddressError(kind=kind)):
+            detail = f"{host} leads to a {kind} address. To crawl it, add it as a site of its own."
+            return FetchError("private-address", detail)
+        case aiohttp.ClientConnectorDNSError():
+            detail = f"The name {host} was not found. Check its spelling and the network."
+            return FetchError("dns", detail, retry=True)
+        case aiohttp.ClientConnectorCertificateError(certificate_error=cause):
+            detail = (
+                f"The certificate of {host} is not trusted: "
+                f"{getattr(cause, 'verify_message', cause)}. Ask its owner to mend it, or name "
+                "a file of authorities that you trust in the worker's SSL_CERT_FILE."
+            )
+            return FetchError("tls", detail)
+        case aiohttp.ClientSSLError():
+            detail = f"No secure connection to {host} could be agreed. Check that it offers https."
+            return FetchError("tls", detail, retry=True)
+        case aiohttp.ClientConnectorError(os_error=ConnectionRefusedError()):
+            detail = f"{host} refused the connection. Check the port, and that the server is up."
+            return FetchError("refused", detail, retry=True)
+        case TimeoutError():
+            detail = f"{host} did not finish answering in time. Check that it works in a browser."
+            return FetchError("timeout", detail, retry=True)
+        case aiohttp.ClientConnectorError(os_error=cause):
+            detail = f"{host} could not be reached ({cause}). Check the address and the network."
+            return FetchError("unreachable", detail, retry=True)
+        case ValueError():
+            return FetchError("bad-url", "The address cannot be requested. Check its spelling.")
+        case _:
+            detail = f"The answer of {host} broke off or was not HTTP. Check it in a browser."
+            return FetchError("bad-response", detail, retry=True)

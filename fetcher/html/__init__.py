@@ -1,0 +1,1 @@
+"""HTML to documents. Start at `page`, which calls the others in order."""

@@ -1,0 +1,175 @@
+"""Tells a page's own content from the navigation and notices around it.
+
+Losing content is worse than keeping clutter. So a part goes only if the markup says what it is,
+or if it is all links and stands beside an article. Names and guesses never remove a part that
+holds the page's main heading or most of its prose.
+"""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from selectolax.lexbor import LexborNode
+
+UNREADABLE = frozenset(
+    {"script", "style", "noscript", "template", "svg", "iframe", "noframes", "noembed", "title"}
+    | {"select", "datalist", "textarea", "audio", "video", "annotation", "rt", "rp"}
+)
+CONTAINERS = frozenset(
+    {"div", "section", "nav", "aside", "header", "footer", "dialog", "form", "ul", "ol", "table"}
+    | {"td"}
+)
+NOTED = UNREADABLE | CONTAINERS | {"main"}
+CLUTTER_ROLES = frozenset({"navigation", "banner", "contentinfo", "search", "menu", "menubar"})
+CLUTTER_NAME = re.compile(
+    r"(?<![a-z])(?:(?:main|top|sub|site|side)?(?:nav|navi|navbar|navigation|menu)"
+    r"|(?:site|page)?footer|sidebar|breadcrumbs?|masthead|skip|noindex|pager|pagination"
+    r"|cookie.?(?:banner|bar|consent|notice)|credits|copyright|feedback|newsletter|subscribe"
+    r"|share|sharing|social|related|comment.form|respond|advert|advertisement)(?![a-z])"
+)
+# `has-sidebar` or `tag-social` describes content; it does not name a sidebar.
+DESCRIPTIVE_NAME = re.compile(r"(?<!\S)(?:has|with|no|tag|category)[-_]\S*")
+CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+HIDING_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+
+MIN_ARTICLE_BYTES = 500
+MAX_NOTICE_BYTES = 200
+ARTICLE_SHARE = 0.6
+MAX_LAYOUT_DEPTH = 20
+
+
+@dataclass(frozen=True)
+class Size:
+    """An element's text without whitespace, in UTF-8 bytes, which weigh scripts about fairly."""
+
+    prose: int
+    linked: int
+
+    @classmethod
+    def of(cls, node: LexborNode) -> "Size":
+        linked = _weigh("".join([link.text() for link in node.css("a[href]")]))
+        return cls(max(_weigh(node.text()) - linked, 0), linked)
+
+    @property
+    def is_mostly_links(self) -> bool:
+        return self.linked > self.prose
+
+
+def main_content(body: LexborNode) -> LexborNode:
+    """Return the element that holds the content, with the clutter inside it removed."""
+    nodes = [node for node in body.traverse() if node.tag in NOTED]
+    _remove(node for node in nodes if node.tag in UNREADABLE)
+    main = _marked_main(node for node in nodes if node.tag not in UNREADABLE)
+    root = main or body
+    _remove(_named_clutter(root, within_main=main is not None))
+    if main is None:
+        _remove(_link_columns(root))
+    return root
+
+
+def _marked_main(nodes: Iterable[LexborNode]) -> LexborNode | None:
+    """Return the one element that the page marks as main, unless scripts have yet to fill it."""
+    mains = [node for node in nodes if node.tag == "main" or node.attrs.get("role") == "main"]
+    filled = [node for node in mains if node.text().strip()]
+    if len(filled) > 1 and not all(_is_within(node, filled[0]) for node in filled[1:]):
+        return None
+    return filled[0] if filled else None
+
+
+def _named_clutter(root: LexborNode, within_main: bool) -> list[LexborNode]:
+    containers = [node for node in root.traverse() if node.tag in CONTAINERS and node != root]
+    declared = [node for node in containers if _is_declared_clutter(node, within_main)]
+    named = [node for node in containers if _has_clutter_name(node)]
+    if within_main:
+        named = [node for node in named if _is_slight(node)]
+    if not declared and not named:
+        return []
+    total = _weigh(root.text())
+    prose = Size.of(root).prose
+    heading = root.css_first("h1")
+
+    def is_minor(node: LexborNode) -> bool:
+        return Size.of(node).prose * 2 <= prose and _weigh(node.text()) < total
+
+    return [
+        *filter(is_minor, declared),
+        *(node for node in named if is_minor(node) and not (heading and _is_within(heading, node))),
+    ]
+
+
+def _is_declared_clutter(node: LexborNode, within_main: bool) -> bool:
+    attributes = node.attributes
+    if node.tag in ("nav", "dialog") or attributes.get("role") in CLUTTER_ROLES:
+        return True
+    if node.tag in ("header", "footer"):
+        # In an article these hold its title or its notes, and a page's header may hold its title.
+        return not (within_main or node.css_first("h1") or _is_in_article(node))
+    if node.tag == "aside":
+        return not within_main and Size.of(node).is_mostly_links
+    # A tab or an accordion's panel is hidden too, but a click away. So only slight things go.
+    hidden = "hidden" in attributes or HIDING_STYLE.search(attributes.get("style") or "")
+    is_panel = attributes.get("hidden") == "until-found" or attributes.keys() & {"id", "role"}
+    return bool(hidden and not is_panel and _is_slight(node))
+
+
+def _has_clutter_name(node: LexborNode) -> bool:
+    classes = node.attrs.sget("class")
+    # A section's id is made from its heading, which may well be "Navigation" or "Credits".
+    is_section = node.tag == "section" or "section" in classes.split()
+    names = classes if is_section else f"{classes} {node.id or ''}"
+    words = CAMEL_HUMP.sub("-", DESCRIPTIVE_NAME.sub("", names)).lower()
+    return CLUTTER_NAME.search(words) is not None
+
+
+def _is_slight(node: LexborNode) -> bool:
+    size = Size.of(node)
+    return size.is_mostly_links or size.prose < MAX_NOTICE_BYTES or bool(node.css_first("form"))
+
+
+def _link_columns(root: LexborNode) -> list[LexborNode]:
+    """Follow the prose down through the layout, and return the boxes of links passed on the way."""
+    needed = max(Size.of(root).prose * ARTICLE_SHARE, MIN_ARTICLE_BYTES)
+    passed: list[LexborNode] = []
+    for _ in range(MAX_LAYOUT_DEPTH):
+        children = [(child, Size.of(child)) for child in root.iter() if child.is_element_node]
+        article = next((child for child, size in children if size.prose >= needed), None)
+        if article is None or not _are_layout(child for child, _ in children):
+            break
+        passed += [
+            child
+            for child, size in children
+            if size.is_mostly_links and child != article and child.tag in ("div", "td", "table")
+        ]
+        root = article
+    return passed
+
+
+def _are_layout(siblings: Iterable[LexborNode]) -> bool:
+    """Among headings and paragraphs, a box of links is part of the text."""
+    return not any(node.tag in ("h1", "h2", "h3", "p") and node.text().strip() for node in siblings)
+
+
+def _is_in_article(node: LexborNode) -> bool:
+    return any(each.tag in ("article", "section", "blockquote") for each in _ancestors(node))
+
+
+def _is_within(node: LexborNode, outer: LexborNode) -> bool:
+    return any(each.mem_id == outer.mem_id for each in _ancestors(node))
+
+
+def _ancestors(node: LexborNode) -> Iterable[LexborNode]:
+    parent = node.parent
+    while parent:
+        yield parent
+        parent = parent.parent
+
+
+def _weigh(text: str) -> int:
+    return len(text.encode().translate(None, b" \t\r\n"))
+
+
+def _remove(nodes: Iterable[LexborNode]) -> None:
+    for node in nodes:
+        if node.tag in CONTAINERS and node.parent:
+            node.insert_before(" ")  # The words on either side were apart.
+        node.decompose(recursive=False)

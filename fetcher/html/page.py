@@ -1,0 +1,47 @@
+"""An HTML page to a document with its links."""
+
+import re
+
+from selectolax.lexbor import LexborHTMLParser
+
+from hushfind.fetcher.conversion import Conversion, Source, join_lines, label
+from hushfind.fetcher.html.content import main_content
+from hushfind.fetcher.html.links import base_url, canonical_url, followed_links, refresh_target
+from hushfind.fetcher.html.metadata import Metadata
+from hushfind.fetcher.html.text import lines_and_headings
+from hushfind.wire.documents import Document
+
+SELF_CLOSED = re.compile(r"<(?!br\b)([\w:-]++)([^<>]*)/>")
+
+
+def convert_html(source: Source) -> Conversion:
+    return _convert(source.decode(), source.url)
+
+
+def convert_xhtml(source: Source) -> Conversion:
+    # To an HTML parser `<script/>` only opens a script, which would swallow the page.
+    return _convert(SELF_CLOSED.sub(r"<\1\2></\1>", source.decode()), source.url)
+
+
+def _convert(markup: str, url: str) -> Conversion:
+    # Without scripting, a careless <noscript> can come to hold the whole page.
+    tree = LexborHTMLParser(markup, scripting=True)
+    metadata = Metadata(tree)
+    base = base_url(tree, url)
+    if (target := refresh_target(metadata.refresh, base)) and target != url:
+        return Conversion(redirect=target)
+    # Links come first, because finding the main content takes the navigation away.
+    links, canonical = followed_links(tree, base), canonical_url(tree, base)
+    lines, headings = lines_and_headings(main_content(tree.body)) if tree.body else ([], [])
+    first_heading = label(lines[headings[0].line]) if headings else None
+    document = Document(
+        title=metadata.title or first_heading or "",
+        text=join_lines(lines),
+        headings=headings,
+        description=metadata.description,
+        author=metadata.author,
+        language=metadata.language,
+        published=metadata.published,
+        type="html",
+    )
+    return Conversion(document, canonical=canonical, links=links, directives=metadata.directives)

@@ -1,0 +1,125 @@
+"""The worker's side of the hub's API.
+
+A call waits for as long as the hub is down, so callers never see an outage and nothing that they
+hand over is lost. An outage is logged once, when it starts, and once when it ends.
+"""
+
+import asyncio
+import io
+import logging
+import random
+from collections.abc import Callable
+
+import aiohttp
+from pydantic import ValidationError
+
+from hushfind.errors import AccessError, InputError
+from hushfind.fetcher.parcel import Parcel
+from hushfind.urls import resolve
+from hushfind.wire import Problem, Request
+from hushfind.wire.work import Lease, LeaseRequest, Leases, LeaseUpdate
+
+POLL_SECONDS = 15
+FIRST_RETRY_SECONDS = 0.1
+MAX_RETRY_SECONDS = 5
+TIMEOUT = aiohttp.ClientTimeout(total=600, sock_connect=10, sock_read=60)
+
+logger = logging.getLogger(__name__)
+
+
+class HubLink:
+    """Calls raise AccessError for a bad token, and InputError if the hub refuses the request."""
+
+    def __init__(self, hub_url: str, token: str) -> None:
+        if resolve(hub_url) is None:
+            raise InputError(f"{hub_url!r} is no hub address. Give one like http://hub:8001.")
+        if not (token.isascii() and token.isprintable()):
+            raise AccessError("The worker token holds stray characters. Copy it again.")
+        self._url = hub_url.rstrip("/")
+        self._down = False
+        self._session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=0),
+            headers={"Authorization": f"Bearer {token}"},
+            timeout=TIMEOUT,
+        )
+
+    async def lease(self, count: int) -> list[Lease]:
+        """Return up to `count` leases as soon as any is due, or none after a while."""
+        request = LeaseRequest(count=count, wait_seconds=POLL_SECONDS)
+        answer = await self._post("leases", lambda: _json(request))
+        try:
+            return Leases.model_validate_json(answer).leases
+        except ValidationError as error:
+            raise InputError(self._not_a_hub()) from error
+
+    async def update(self, update: LeaseUpdate) -> None:
+        await self._post("leases/update", lambda: _json(update))
+
+    async def report(self, parcel: Parcel) -> None:
+        await self._post("reports", lambda: _form(parcel))
+
+    async def close(self) -> None:
+        await self._session.close()
+
+    async def _post(self, path: str, make_body: Callable[[], object]) -> bytes:
+        url = f"{self._url}/api/v1/{path}"
+        longest_seconds = FIRST_RETRY_SECONDS
+        while True:
+            try:
+                async with self._session.post(url, data=make_body(), allow_redirects=False) as sent:
+                    status, answer = sent.status, await sent.read()
+            except (aiohttp.ClientError, TimeoutError) as error:
+                self._note_outage(str(error) or "no answer in time")
+            else:
+                if status < 500 and status not in (408, 429):
+                    return self._accept(status, answer)
+                self._note_outage(_problem(answer) or f"status {status}")
+            # An outage stops every worker at once; jitter keeps them from returning together.
+            await asyncio.sleep(random.uniform(longest_seconds / 2, longest_seconds))
+            longest_seconds = min(longest_seconds * 2, MAX_RETRY_SECONDS)
+
+    def _accept(self, status: int, answer: bytes) -> bytes:
+        if self._down:
+            self._down = False
+            logger.info("The hub at %s is back.", self._url)
+        if status in (401, 403):
+            raise AccessError(
+                f"The hub at {self._url} refused the token. "
+                "Set HUSHFIND_TOKEN to that hub's worker token."
+            )
+        if status in (400, 413):
+            raise InputError(_problem(answer) or f"The hub answered with status {status}.")
+        if status >= 300:
+            raise InputError(self._not_a_hub())
+        return answer
+
+    def _note_outage(self, cause: str) -> None:
+        if not self._down:
+            self._down = True
+            logger.warning(
+                "The hub at %s is unavailable (%s). Check that it runs; the worker keeps trying.",
+                self._url,
+                cause,
+            )
+
+    def _not_a_hub(self) -> str:
+        return f"{self._url} does not answer like a Hushfind hub. Check its address and version."
+
+
+def _json(request: Request) -> aiohttp.BytesPayload:
+    return aiohttp.BytesPayload(request.model_dump_json().encode(), content_type="application/json")
+
+
+def _form(parcel: Parcel) -> aiohttp.FormData:
+    form = aiohttp.FormData()
+    for name, part in (("report", parcel.report), ("original", parcel.original)):
+        if part is not None:
+            form.add_field(name, io.BytesIO(part), filename=name, content_type="application/zstd")
+    return form
+
+
+def _problem(answer: bytes) -> str | None:
+    try:
+        return Problem.model_validate_json(answer).error
+    except ValidationError:
+        return None

@@ -59,7 +59,8 @@ export async function parse(text) {
   /** @type {SearchRequest} */
   const plain = { clauses, filters: filters.slice(0, MAX_FILTERS) };
   for (const { bound } of tokens) if (bound) plain[bound.side] = bound.day;
-  const truncated = characters.length > MAX_QUERY_LENGTH || filters.length > MAX_FILTERS || room < 0;
+  const truncated =
+    characters.length > MAX_QUERY_LENGTH || filters.length > MAX_FILTERS || room < 0;
   return { ...(await hashRequest(plain)), truncated };
 }
 
@@ -175,7 +176,11 @@ function choicesOf(part) {
     }
     piece.push(term);
   }
-  return pieces.map((terms) => ({ terms: terms.map(({ text }) => text), exact: true, shorter: [] }));
+  return pieces.map((terms) => ({
+    terms: terms.map(({ text }) => text),
+    exact: true,
+    shorter: [],
+  }));
 }
 
 /** @param {string} word */

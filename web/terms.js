@@ -28,7 +28,16 @@ const PLAIN = {
   ...{ "‐": "-", "‒": "-", "–": "-", "−": "-" },
 };
 const NOT_PLAIN = new RegExp(`[${Object.keys(PLAIN).join("")}]`, "g");
-const UNSPACED_SCRIPTS = ["Han", "Hiragana", "Katakana", "Hangul", "Thai", "Lao", "Khmer", "Myanmar"]
+const UNSPACED_SCRIPTS = [
+  "Han",
+  "Hiragana",
+  "Katakana",
+  "Hangul",
+  "Thai",
+  "Lao",
+  "Khmer",
+  "Myanmar",
+]
   .map((script) => `\\p{Script=${script}}`)
   .join("");
 const UNSPACED = `(?=\\p{L})[${UNSPACED_SCRIPTS}ー]`;
@@ -83,7 +92,7 @@ export function queryTerms(folded) {
   }));
   /** @type {Term[][]} */
   const runs = [];
-  for (let position = 0; position < words.length; ) {
+  for (let position = 0; position < words.length;) {
     const term = widestTerm(folded, words, position);
     if (position && isPair(words[position - 1], words[position])) runs[runs.length - 1].push(term);
     else runs.push([term]);

@@ -37,7 +37,7 @@
  * @property {number[]} missing
  * @property {PageMap} map
  */
-/** @typedef {{ value: string, count: number }} Count */
+/** @typedef {{ value: string, count: number, unchecked: number }} Count */
 /**
  * @typedef {object} SearchResult
  * @property {Hit[]} hits

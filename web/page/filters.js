@@ -12,7 +12,11 @@ import * as wording from "./wording.js";
 const { labels } = wording;
 /** @type {Facet[]} */
 const FACETS = ["site", "type", "lang", "category"];
-const RECENT_DAYS = { [labels.pastMonth]: 31, [labels.pastYear]: 366, [labels.pastFiveYears]: 1827 };
+const RECENT_DAYS = {
+  [labels.pastMonth]: 31,
+  [labels.pastYear]: 366,
+  [labels.pastFiveYears]: 1827,
+};
 const DAY_MILLISECONDS = 86_400_000;
 
 /**
@@ -51,8 +55,11 @@ export function closeMenusOnDismissal() {
 function facetMenu(query, facet, counts) {
   const filters = filtersOn(query, facet);
   if (counts.length < 2 && !filters.length) return null;
-  /** @type {Map<string, { value: string, count?: number }>} */
-  const options = new Map(counts.map((count) => [filterValue(facet, count.value), count]));
+  /** @type {Map<string, { value: string, count?: Count }>} */
+  const options = new Map();
+  for (const count of counts) {
+    options.set(filterValue(facet, count.value), { value: count.value, count });
+  }
   // A typed value that has no count still needs an entry, or the menu could not remove it.
   for (const { value } of filters) if (!options.has(value)) options.set(value, { value });
   const entries = Array.from(options, ([folded, { value, count }]) => {
@@ -109,13 +116,13 @@ function periodForm(query, period) {
   return form;
 }
 
-/** @param {{ label: string, query: string, chosen: boolean, count?: number }} entry */
+/** @param {{ label: string, query: string, chosen: boolean, count?: Count }} entry */
 function option({ label, query, chosen, count }) {
   return element(
     "a",
     { class: "option", href: fragmentFor(query), "aria-current": chosen ? "true" : null },
     element("bdi", {}, label),
-    count !== undefined && element("span", { class: "count" }, ` ${wording.number(count)}`),
+    count && element("span", { class: "count" }, ` ${wording.facetCount(count)}`),
   );
 }
 

@@ -42,7 +42,10 @@ export function pageMap(map, words) {
 function draw({ rows, detail, shown }, names) {
   const whole = grid(rows.slice(0, names.length));
   whole.setAttribute("width", String(rows[0].length * WIDEST_CELL_PIXELS));
-  whole.append(shape("rect", { class: "outline", x: shown, width: 1, height: names.length }));
+  const outline = { x: shown, y: -0.1, width: 1, height: names.length + 0.2 };
+  // Above the empty cells but below the shaded ones, which it would hide where they are narrow.
+  const firstShaded = whole.querySelector("path:not(.shade-0)");
+  whole.insertBefore(shape("rect", { class: "outline", ...outline }), firstShaded);
   const spreads = names.map((name, row) => wording.spread(name, rows[row]));
   const labels = names.map((name, row) => element("bdi", { title: spreads[row] }, name));
   return element(

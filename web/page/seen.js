@@ -9,7 +9,7 @@ import { labels } from "./wording.js";
 export function showRequests(answer) {
   if (!answer?.requests.length) return show("requests", element("p", {}, labels.nothingSent));
   const requests = answer.requests.map(({ method, url, body }) =>
-    element("pre", {}, `${method} ${url}\n\n${body}`),
+    element("pre", {}, `${method} ${url}\n\n`, ...breakable(body ?? "")),
   );
   const key = Array.from(answer.words).flatMap(([hash, word]) => [
     element("dt", {}, element("code", {}, hash)),
@@ -23,4 +23,12 @@ export function showRequests(answer) {
     element("p", {}, labels.hashesNote),
     element("dl", { class: "pairs" }, ...key),
   );
+}
+
+/**
+ * Lets a line end after any comma, so that no hash is cut in two.
+ * @param {string} json
+ */
+function breakable(json) {
+  return json.split(/(?<=,)/).flatMap((piece) => [piece, element("wbr")]);
 }

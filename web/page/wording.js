@@ -1,6 +1,6 @@
 /** @file Every phrase that scripts put on the page. Fixed text is in `index.html`. */
 
-/** @import { Facet, PageMap, SearchResult, Word } from "../wire.js" */
+/** @import { Count, Facet, PageMap, SearchResult, Word } from "../wire.js" */
 
 const LOCALE = "en-GB";
 const numbers = new Intl.NumberFormat(LOCALE);
@@ -74,6 +74,11 @@ export function facetValue(facet, value) {
 /** @param {SearchResult} result */
 export function total({ total, unchecked }) {
   return total ? `${unchecked ? "Up to " : ""}${counted(total, "result")}` : "No results";
+}
+
+/** @param {Count} count */
+export function facetCount({ count, unchecked }) {
+  return `${unchecked ? "up to " : ""}${number(count)}`;
 }
 
 /** @param {PageMap} map */

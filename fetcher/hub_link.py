@@ -7,13 +7,14 @@ hand over is lost. An outage is logged once, when it starts, and once when it en
 import asyncio
 import io
 import logging
+import math
 import random
 from collections.abc import Callable
 
 import aiohttp
 from pydantic import ValidationError
 
-from hushfind.errors import AccessError, InputError
+from hushfind.errors import AccessError, InputError, UnavailableError
 from hushfind.fetcher.parcel import Parcel
 from hushfind.urls import resolve
 from hushfind.wire import Problem, Request
@@ -22,6 +23,7 @@ from hushfind.wire.work import Lease, LeaseRequest, Leases, LeaseUpdate
 POLL_SECONDS = 15
 FIRST_RETRY_SECONDS = 0.1
 MAX_RETRY_SECONDS = 5
+MAX_REPORT_FAULTS = 5
 TIMEOUT = aiohttp.ClientTimeout(total=600, sock_connect=10, sock_read=60)
 
 logger = logging.getLogger(__name__)
@@ -56,14 +58,17 @@ class HubLink:
         await self._post("leases/update", lambda: _json(update))
 
     async def report(self, parcel: Parcel) -> None:
-        await self._post("reports", lambda: _form(parcel))
+        """Raises UnavailableError if the hub is up, but this report keeps making it fail."""
+        await self._post("reports", lambda: _form(parcel), MAX_REPORT_FAULTS)
 
     async def close(self) -> None:
         await self._session.close()
 
-    async def _post(self, path: str, make_body: Callable[[], object]) -> bytes:
+    async def _post(
+        self, path: str, make_body: Callable[[], object], max_faults: float = math.inf
+    ) -> bytes:
         url = f"{self._url}/api/v1/{path}"
-        longest_seconds = FIRST_RETRY_SECONDS
+        longest_seconds, faults = FIRST_RETRY_SECONDS, 0
         while True:
             try:
                 async with self._session.post(url, data=make_body(), allow_redirects=False) as sent:
@@ -73,6 +78,8 @@ class HubLink:
             else:
                 if status < 500 and status not in (408, 429):
                     return self._accept(status, answer)
+                if status == 500 and (faults := faults + 1) >= max_faults:
+                    raise UnavailableError("It fails on this report. See the hub's log.")
                 self._note_outage(_problem(answer) or f"status {status}")
             # An outage stops every worker at once; jitter keeps them from returning together.
             await asyncio.sleep(random.uniform(longest_seconds / 2, longest_seconds))

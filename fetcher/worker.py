@@ -10,7 +10,7 @@ import os
 import signal
 from contextlib import AsyncExitStack, suppress
 
-from hushfind.errors import HushfindError, InputError
+from hushfind.errors import HushfindError, InputError, UnavailableError
 from hushfind.fetcher.download import Downloader
 from hushfind.fetcher.failures import FetchError
 from hushfind.fetcher.fetch import Fetcher
@@ -72,11 +72,18 @@ class Worker:
         parcel = await self._fetcher.fetch(lease, self._note_download)
         try:
             await self._hub.report(parcel)
-        except InputError as error:
-            failure = FetchError("rejected", f"The hub refused the page: {error}").failure
-            await self._hub.report(pack(Report(lease=lease.id, failure=failure)))
+        except (InputError, UnavailableError) as error:
+            await self._report_refusal(lease, error)
         self._held.discard(lease.id)
         self._has_room.set()
+
+    async def _report_refusal(self, lease: Lease, refusal: HushfindError) -> None:
+        retry = isinstance(refusal, UnavailableError)
+        failure = FetchError("rejected", f"The hub did not take the page: {refusal}", retry).failure
+        try:
+            await self._hub.report(pack(Report(lease=lease.id, failure=failure)))
+        except (InputError, UnavailableError) as error:
+            logger.warning("The hub takes no report on %s: %s", lease.url, error)
 
     def _note_download(self, lease: Lease) -> None:
         if lease.paced:

@@ -8,6 +8,7 @@ holds the page's main heading or most of its prose.
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
@@ -19,6 +20,7 @@ CONTAINERS = frozenset(
     {"div", "section", "nav", "aside", "header", "footer", "dialog", "form", "ul", "ol", "table"}
     | {"td"}
 )
+LAYOUT_BOXES = frozenset({"div", "td", "table"})
 NOTED = UNREADABLE | CONTAINERS | {"main"}
 CLUTTER_ROLES = frozenset({"navigation", "banner", "contentinfo", "search", "menu", "menubar"})
 CLUTTER_NAME = re.compile(
@@ -27,9 +29,12 @@ CLUTTER_NAME = re.compile(
     r"|cookie.?(?:banner|bar|consent|notice)|credits|copyright|feedback|newsletter|subscribe"
     r"|share|sharing|social|related|comment.form|respond|advert|advertisement)(?![a-z])"
 )
+# Comments and contact details are content; an empty form for them is not.
+DOUBTFUL_NAME = re.compile(r"(?<![a-z])(?:comments?|contact|connect|signup|login|search)(?![a-z])")
 # `has-sidebar` or `tag-social` describes content; it does not name a sidebar.
 DESCRIPTIVE_NAME = re.compile(r"(?<!\S)(?:has|with|no|tag|category)[-_]\S*")
 CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+MAYBE_HIDDEN = "[hidden], [style]"
 HIDING_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 
 MIN_ARTICLE_BYTES = 500
@@ -61,6 +66,8 @@ def main_content(body: LexborNode) -> LexborNode:
     _remove(node for node in nodes if node.tag in UNREADABLE)
     main = _marked_main(node for node in nodes if node.tag not in UNREADABLE)
     root = main or body
+    _remove(_declared_clutter(root, within_main=main is not None))
+    _remove(node for node in root.css(MAYBE_HIDDEN) if _is_hidden_notice(node))
     _remove(_named_clutter(root, within_main=main is not None))
     if main is None:
         _remove(_link_columns(root))
@@ -76,54 +83,74 @@ def _marked_main(nodes: Iterable[LexborNode]) -> LexborNode | None:
     return filled[0] if filled else None
 
 
-def _named_clutter(root: LexborNode, within_main: bool) -> list[LexborNode]:
-    containers = [node for node in root.traverse() if node.tag in CONTAINERS and node != root]
-    declared = [node for node in containers if _is_declared_clutter(node, within_main)]
-    named = [node for node in containers if _has_clutter_name(node)]
-    if within_main:
-        named = [node for node in named if _is_slight(node)]
-    if not declared and not named:
+def _declared_clutter(root: LexborNode, within_main: bool) -> list[LexborNode]:
+    """Return the parts that tags and roles mark as clutter, but for any that wrap the page."""
+    found = [node for node in _parts(root) if _is_declared_clutter(node, within_main)]
+    if not found:
         return []
-    total = _weigh(root.text())
-    prose = Size.of(root).prose
-    heading = root.css_first("h1")
+    whole = Size.of(root)
+    most_prose = max(whole.prose / 2, MAX_NOTICE_BYTES)
+    return [node for node in found if (size := Size.of(node)).prose <= most_prose and size != whole]
+
+
+def _named_clutter(root: LexborNode, within_main: bool) -> list[LexborNode]:
+    """Return the minor parts whose class or id suggests clutter."""
+    found = [node for node in _parts(root) if _has_clutter_name(node, within_main)]
+    if not found:
+        return []
+    whole, heading = Size.of(root), root.css_first("h1")
 
     def is_minor(node: LexborNode) -> bool:
-        return Size.of(node).prose * 2 <= prose and _weigh(node.text()) < total
+        size = Size.of(node)
+        # With no article on the page, its longest list of links is what it is about.
+        is_listing = whole.prose < MIN_ARTICLE_BYTES and size.linked * 2 > whole.linked
+        is_main_part = size.prose * 2 > whole.prose or (is_listing and size.linked > whole.prose)
+        return not is_main_part and not (heading and _is_within(heading, node))
 
-    return [
-        *filter(is_minor, declared),
-        *(node for node in named if is_minor(node) and not (heading and _is_within(heading, node))),
-    ]
+    return list(filter(is_minor, found))
+
+
+def _parts(root: LexborNode) -> list[LexborNode]:
+    return [node for node in islice(root.traverse(), 1, None) if node.tag in CONTAINERS]
 
 
 def _is_declared_clutter(node: LexborNode, within_main: bool) -> bool:
-    attributes = node.attributes
-    if node.tag in ("nav", "dialog") or attributes.get("role") in CLUTTER_ROLES:
+    if node.tag in ("nav", "dialog") or node.attrs.get("role") in CLUTTER_ROLES:
         return True
     if node.tag in ("header", "footer"):
         # In an article these hold its title or its notes, and a page's header may hold its title.
         return not (within_main or node.css_first("h1") or _is_in_article(node))
-    if node.tag == "aside":
-        return not within_main and Size.of(node).is_mostly_links
-    # A tab or an accordion's panel is hidden too, but a click away. So only slight things go.
+    return node.tag == "aside" and not within_main and Size.of(node).is_mostly_links
+
+
+def _is_hidden_notice(node: LexborNode) -> bool:
+    """A tab, an accordion or a "read more" is hidden too, but a click away, and has to stay."""
+    attributes = node.attributes
     hidden = "hidden" in attributes or HIDING_STYLE.search(attributes.get("style") or "")
     is_panel = attributes.get("hidden") == "until-found" or attributes.keys() & {"id", "role"}
-    return bool(hidden and not is_panel and _is_slight(node))
+    is_page = node.tag in ("body", "main")
+    return bool(hidden) and not (is_panel or is_page) and _weigh(node.text()) < MAX_NOTICE_BYTES
 
 
-def _has_clutter_name(node: LexborNode) -> bool:
+def _has_clutter_name(node: LexborNode, within_main: bool) -> bool:
     classes = node.attrs.sget("class")
     # A section's id is made from its heading, which may well be "Navigation" or "Credits".
     is_section = node.tag == "section" or "section" in classes.split()
     names = classes if is_section else f"{classes} {node.id or ''}"
     words = CAMEL_HUMP.sub("-", DESCRIPTIVE_NAME.sub("", names)).lower()
-    return CLUTTER_NAME.search(words) is not None
+    if CLUTTER_NAME.search(words):
+        return not within_main or _is_slight(node)
+    return DOUBTFUL_NAME.search(words) is not None and _is_invitation(node)
 
 
 def _is_slight(node: LexborNode) -> bool:
     size = Size.of(node)
-    return size.is_mostly_links or size.prose < MAX_NOTICE_BYTES or bool(node.css_first("form"))
+    return size.is_mostly_links or size.prose < MAX_NOTICE_BYTES or _is_invitation(node)
+
+
+def _is_invitation(node: LexborNode) -> bool:
+    """Say whether this is a form with a few words around it."""
+    return node.css_first("form") is not None and Size.of(node).prose < MIN_ARTICLE_BYTES
 
 
 def _link_columns(root: LexborNode) -> list[LexborNode]:
@@ -138,7 +165,7 @@ def _link_columns(root: LexborNode) -> list[LexborNode]:
         passed += [
             child
             for child, size in children
-            if size.is_mostly_links and child != article and child.tag in ("div", "td", "table")
+            if size.is_mostly_links and child is not article and child.tag in LAYOUT_BOXES
         ]
         root = article
     return passed
@@ -154,6 +181,7 @@ def _is_in_article(node: LexborNode) -> bool:
 
 
 def _is_within(node: LexborNode, outer: LexborNode) -> bool:
+    # Comparing nodes with == would serialise them both.
     return any(each.mem_id == outer.mem_id for each in _ancestors(node))
 
 

@@ -1,0 +1,182 @@
+import asyncio
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+
+import pytest
+import zstandard
+from aiohttp import web
+from aiohttp.test_utils import TestServer
+
+from hushfind.errors import AccessError, InputError
+from hushfind.fetcher import worker
+from hushfind.fetcher.worker import Worker
+from hushfind.wire.work import Lease, LeaseRequest, Leases, LeaseUpdate, Report
+
+TOKEN = "worker-token"
+
+
+class FaultyHub:
+    """Hands out the leases it is given, and answers reports with the faults it is given."""
+
+    def __init__(self):
+        self.due, self.faults, self.reports, self.updates = [], [], [], []
+        self.app = web.Application()
+        self.app.router.add_post("/api/v1/leases", self.lease)
+        self.app.router.add_post("/api/v1/leases/update", self.update)
+        self.app.router.add_post("/api/v1/reports", self.report)
+
+    def offer(self, site, path, paced=False):
+        url = site.url(path)
+        self.due.append(
+            Lease(id=path, url=url, kind="page", paced=paced, private_origin=site.origin)
+        )
+
+    def told(self, field):
+        return {lease for update in self.updates for lease in getattr(update, field)}
+
+    async def lease(self, request):
+        if request.headers["Authorization"] != f"Bearer {TOKEN}":
+            return web.json_response({"error": "Wrong token."}, status=401)
+        count = LeaseRequest.model_validate_json(await request.read()).count
+        await asyncio.sleep(0.01)
+        given, self.due = self.due[:count], self.due[count:]
+        return web.json_response(Leases(leases=given).model_dump())
+
+    async def update(self, request):
+        self.updates.append(LeaseUpdate.model_validate_json(await request.read()))
+        return web.Response(status=204)
+
+    async def report(self, request):
+        parts = {}
+        async for part in await request.multipart():
+            parts[part.name] = zstandard.decompress(await part.read())
+        if not self.faults:
+            self.reports.append(Report.model_validate_json(parts["report"]))
+            return web.json_response({"accepted": True})
+        if (fault := self.faults.pop(0)) == "hang up":
+            request.transport.close()
+            return web.Response()
+        return web.json_response({"error": "No room."}, status=fault)
+
+
+@pytest.fixture
+async def hub():
+    hub = FaultyHub()
+    async with TestServer(hub.app) as server:
+        hub.url = str(server.make_url("/"))
+        yield hub
+
+
+@pytest.fixture
+def stalled(site):
+    """A site that answers nothing until the test is over."""
+    over = threading.Event()
+    site.fallback = lambda request: over.wait()
+    yield site
+    over.set()
+
+
+async def until(condition):
+    async with asyncio.timeout(60):
+        while not condition():
+            await asyncio.sleep(0.01)
+
+
+async def work_until(hub, condition, concurrency=2):
+    work = asyncio.create_task(Worker(hub.url, TOKEN, concurrency).run())
+    try:
+        await until(lambda: condition() or work.done())
+    finally:
+        work.cancel()
+        with pytest.raises(asyncio.CancelledError):
+            await work
+
+
+async def test_every_lease_is_reported_and_a_paced_host_is_freed_first(hub, site):
+    site.fallback = lambda request: request.answer(b"<p>Otters")
+    for number in range(10):
+        hub.offer(site, f"/{number}", paced=number == 0)
+
+    await work_until(hub, lambda: len(hub.reports) == 10)
+
+    assert {report.lease: report.document.text for report in hub.reports} == {
+        f"/{number}": "Otters" for number in range(10)
+    }
+    assert hub.told("downloaded") == {"/0"}
+
+
+async def test_held_leases_are_renewed_and_then_released(hub, stalled, monkeypatch):
+    monkeypatch.setattr(worker, "RENEW_SECONDS", 0.05)
+    for path in ("/a", "/b", "/beyond-concurrency"):
+        hub.offer(stalled, path)
+
+    await work_until(hub, lambda: len(hub.updates) > 2)
+
+    assert hub.told("renew") == hub.told("release") == {"/a", "/b"}
+
+
+async def test_a_report_outlasts_an_outage_that_is_logged_once(hub, site, caplog):
+    site.serve("/", "<p>Otters")
+    hub.offer(site, "/")
+    hub.faults = [503, "hang up", 503]
+
+    await work_until(hub, lambda: hub.reports, concurrency=1)
+
+    assert hub.reports[0].document.text == "Otters"
+    assert site.requested_paths == ["/"]
+    assert caplog.text.count("is unavailable (No room.)") == 1
+
+
+@pytest.mark.parametrize(("faults", "retry"), [([413], False), ([500] * 5, True)])
+async def test_a_report_that_the_hub_will_not_take_becomes_a_failure(hub, site, faults, retry):
+    hub.offer(site, "/")
+    hub.faults = list(faults)
+
+    await work_until(hub, lambda: hub.reports)
+
+    assert (hub.reports[0].failure.reason, hub.reports[0].failure.retry) == ("rejected", retry)
+
+
+async def test_a_wrong_token_or_address_ends_the_worker_with_the_remedy(hub):
+    with pytest.raises(AccessError, match="worker token"):
+        await Worker(hub.url, "wrong").run()
+    with pytest.raises(InputError, match="Check its address"):
+        await Worker(hub.url + "elsewhere", TOKEN).run()
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+async def test_a_signal_makes_the_worker_release_its_leases_and_leave(hub, stalled, stop):
+    hub.offer(stalled, "/a")
+    process = multiprocessing.get_context("spawn").Process(target=worker.run, args=(hub.url, TOKEN))
+    process.start()
+    try:
+        await until(lambda: stalled.visits)
+    finally:
+        os.kill(process.pid, stop)
+    await until(lambda: not process.is_alive())
+
+    assert (process.exitcode, hub.told("release")) == (0, {"/a"})
+
+
+SUPERVISOR = """
+import multiprocessing, sys
+from hushfind.fetcher.worker import run
+multiprocessing.get_context("spawn").Process(target=run, args=sys.argv[1:]).start()
+"""
+
+
+async def test_the_worker_leaves_when_its_supervisor_is_killed(hub, stalled):
+    hub.offer(stalled, "/a")
+    supervisor = await asyncio.create_subprocess_exec(
+        sys.executable, "-c", SUPERVISOR, hub.url, TOKEN, stdout=asyncio.subprocess.PIPE
+    )
+    try:
+        await until(lambda: stalled.visits)
+    finally:
+        supervisor.kill()
+
+    await asyncio.wait_for(supervisor.communicate(), 30)  # The worker holds the pipe open too.
+    assert hub.told("release") == {"/a"}

@@ -66,9 +66,10 @@ def main_content(body: LexborNode) -> LexborNode:
     _remove(node for node in nodes if node.tag in UNREADABLE)
     main = _marked_main(node for node in nodes if node.tag not in UNREADABLE)
     root = main or body
-    _remove(_declared_clutter(root, within_main=main is not None))
+    parts = [node for node in islice(root.traverse(), 1, None) if node.tag in CONTAINERS]
+    _remove(_declared_clutter(root, parts, within_main=main is not None))
     _remove(node for node in root.css(MAYBE_HIDDEN) if _is_hidden_notice(node))
-    _remove(_named_clutter(root, within_main=main is not None))
+    _remove(_named_clutter(root, parts, within_main=main is not None))
     if main is None:
         _remove(_link_columns(root))
     return root
@@ -83,9 +84,11 @@ def _marked_main(nodes: Iterable[LexborNode]) -> LexborNode | None:
     return filled[0] if filled else None
 
 
-def _declared_clutter(root: LexborNode, within_main: bool) -> list[LexborNode]:
+def _declared_clutter(
+    root: LexborNode, parts: list[LexborNode], within_main: bool
+) -> list[LexborNode]:
     """Return the parts that tags and roles mark as clutter, but for any that wrap the page."""
-    found = [node for node in _parts(root) if _is_declared_clutter(node, within_main)]
+    found = [node for node in parts if _is_declared_clutter(node, within_main)]
     if not found:
         return []
     whole = Size.of(root)
@@ -93,9 +96,11 @@ def _declared_clutter(root: LexborNode, within_main: bool) -> list[LexborNode]:
     return [node for node in found if (size := Size.of(node)).prose <= most_prose and size != whole]
 
 
-def _named_clutter(root: LexborNode, within_main: bool) -> list[LexborNode]:
+def _named_clutter(
+    root: LexborNode, parts: list[LexborNode], within_main: bool
+) -> list[LexborNode]:
     """Return the minor parts whose class or id suggests clutter."""
-    found = [node for node in _parts(root) if _has_clutter_name(node, within_main)]
+    found = [node for node in parts if _has_clutter_name(node, within_main)]
     if not found:
         return []
     whole, heading = Size.of(root), root.css_first("h1")
@@ -108,10 +113,6 @@ def _named_clutter(root: LexborNode, within_main: bool) -> list[LexborNode]:
         return not is_main_part and not (heading and _is_within(heading, node))
 
     return list(filter(is_minor, found))
-
-
-def _parts(root: LexborNode) -> list[LexborNode]:
-    return [node for node in islice(root.traverse(), 1, None) if node.tag in CONTAINERS]
 
 
 def _is_declared_clutter(node: LexborNode, within_main: bool) -> bool:

@@ -39,22 +39,23 @@ class Tantivy:
     def __init__(self, folder: Path) -> None:
         fields = tantivy.SchemaBuilder()
         fields.add_text_field("url", stored=True, tokenizer_name="raw")
-        fields.add_text_field("title", stored=True, tokenizer_name="en_stem")
+        fields.add_text_field("title", stored=True, tokenizer_name="raw")
         fields.add_text_field("text", stored=True, tokenizer_name="en_stem")
         self.schema = fields.build()
         self.index = tantivy.Index(self.schema, str(folder))
 
     def load(self, entries: Iterable[Entry]) -> None:
         writer = self.index.writer()
-        for entry in entries:
-            writer.add_document(tantivy.Document(**entry._asdict()))
+        for url, title, text in entries:
+            # Against two fields, one ranks far better on SciFact and about the same on Cranfield.
+            writer.add_document(tantivy.Document(url=url, title=title, text=f"{title}\n{text}"))
         writer.commit()
         writer.wait_merging_threads()
         self.index.reload()
 
     def search(self, text: str) -> Hits:
         searcher = self.index.searcher()
-        query = self.index.parse_query(" ".join(_words(text)), ["title", "text"])
+        query = self.index.parse_query(" ".join(_words(text)), ["text"])
         snippets = tantivy.SnippetGenerator.create(searcher, query, self.schema, "text")
         # It also counts the matches, as Hushfind does.
         found = [searcher.doc(address) for _, address in searcher.search(query, LIMIT).hits]

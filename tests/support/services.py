@@ -4,7 +4,7 @@ Each keeps its port and its data from one start to the next, so a test can stop 
 see what the product makes of that.
 """
 
-import getpass
+import os
 import secrets
 import socket
 import subprocess
@@ -105,7 +105,7 @@ class MariaDB(Service):
         return [
             server,
             *self.options,
-            f"--user={getpass.getuser()}",  # It refuses to run as root unless told to.
+            *(["--user=root"] if os.geteuid() == 0 else []),  # It refuses unless told to.
             f"--bind-address={HOST}",
             f"--port={self.port}",
             "--socket=mariadb.sock",  # Relative, as a socket's path has room for 107 bytes.

@@ -41,7 +41,7 @@ def write_durably(path: Path, source: bytes | BinaryIO) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     handle, temporary = tempfile.mkstemp(dir=path.parent, suffix=".part")
     try:
-        with open(handle, "wb") as file:
+        with os.fdopen(handle, "wb") as file:
             if isinstance(source, bytes):
                 file.write(source)
             else:

@@ -36,7 +36,7 @@ def decode(blocks: bytes) -> Postings:
     return Postings(*_decode(np.frombuffer(blocks, np.uint8)))
 
 
-@njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
+@njit(cache=True, nogil=True)
 def _encode(starts: Any, passages: Any, values: Any, masks: Any) -> Any:
     data = np.zeros(HEADER_BYTES * len(starts) + 8 * len(passages), np.uint8)
     ends = np.zeros(len(starts) - 1, np.int64)
@@ -63,8 +63,8 @@ def _encode(starts: Any, passages: Any, values: Any, masks: Any) -> Any:
     return data[: bit // 8], ends
 
 
-@njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
-def _put(data: Any, bit: int, number: int, width: int) -> int:
+@njit(cache=True, nogil=True)
+def _put(data: Any, bit: int, number: Any, width: int) -> int:
     while width:
         taken = min(width, 8 - bit % 8)
         width -= taken
@@ -74,7 +74,7 @@ def _put(data: Any, bit: int, number: int, width: int) -> int:
 
 
 # Bounds are checked, because these bytes come from outside the process.
-@njit(cache=True, nogil=True, boundscheck=True)  # type: ignore[untyped-decorator]
+@njit(cache=True, nogil=True, boundscheck=True)
 def _decode(data: Any) -> Any:
     most = len(data) // 2
     passages = np.empty(most, np.int64)

@@ -119,7 +119,9 @@ class Inverter:
         self._pieces.append((len(numbers), passage, field, heading))
 
 
-def _group(keys: Ints, passages: Ints, flags: NDArray[np.uint8], masks: NDArray[np.uint16]) -> Lists:
+def _group(
+    keys: Ints, passages: Ints, flags: NDArray[np.uint8], masks: NDArray[np.uint16]
+) -> Lists:
     """Merge the occurrences of each key in each passage into one posting."""
     packed = keys << 32 | passages
     order = np.argsort(packed)

@@ -1,3 +1,20 @@
 """What every side of Hushfind agrees on. Imports none of hub, fetcher and app."""
 
+from typing import TYPE_CHECKING
+
+from hushfind.errors import HushfindError
+
+if TYPE_CHECKING:
+    from hushfind.client import Client
+
+__all__ = ["Client", "HushfindError", "__version__"]
 __version__ = "0.1.0.dev0"
+
+
+def __getattr__(name: str) -> object:
+    # Loaded on first use, so that a worker's processes do not pay for the client.
+    if name == "Client":
+        from hushfind.client import Client
+
+        return Client
+    raise AttributeError(f"module 'hushfind' has no attribute {name!r}")

@@ -30,3 +30,14 @@ class UnavailableError(HushfindError):
 
 class DamagedError(HushfindError):
     """Stored or downloaded data is not what its name or format promises."""
+
+
+# How each travels over HTTP.
+STATUSES: dict[type[HushfindError], int] = {
+    InputError: 400,
+    AccessError: 401,
+    NotFoundError: 404,
+    TooLargeError: 413,
+    DamagedError: 500,
+    UnavailableError: 503,
+}

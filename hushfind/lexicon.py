@@ -7,7 +7,6 @@ It serves the hub's live index and a client's snapshot alike, which is why the t
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
@@ -57,8 +56,17 @@ class Lexicon:
         self._read_lists = read_lists
         self._damping = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * catalogue.relative_length)
         self._all_live = bool(catalogue.document_of[1:].all())
-        entry_bytes = 9 * len(catalogue) + len(catalogue.pages) + 1000
-        self.entry = lru_cache(maxsize=CACHE_BYTES // entry_bytes)(self._entry)
+        self._entries: dict[tuple[int, bool], Entry] = {}
+        self._most_entries = CACHE_BYTES // (9 * len(catalogue) + len(catalogue.pages) + 1000)
+
+    def entry(self, term: int, exact: bool) -> Entry:
+        """Return a word, weighed."""
+        entry = self._entries.pop((term, exact), None) or self._entry(term, exact)
+        self._entries[term, exact] = entry  # Last, as the most recently used.
+        if len(self._entries) > self._most_entries:
+            for key in list(self._entries)[: self._most_entries // 4 + 1]:
+                self._entries.pop(key, None)
+        return entry
 
     def lists(self, keys: Sequence[int]) -> dict[int, Postings]:
         """Return the live postings of those keys that have any."""
@@ -74,7 +82,9 @@ class Lexicon:
         document_of = self.catalogue.document_of
         # The index may already hold a batch that is newer than this catalogue.
         end = postings.passages.searchsorted(len(document_of))
-        keep = slice(end) if self._all_live else np.flatnonzero(document_of[postings.passages[:end]])
+        keep = (
+            slice(end) if self._all_live else np.flatnonzero(document_of[postings.passages[:end]])
+        )
         return Postings(postings.passages[keep], postings.values[keep], postings.masks[keep])
 
     def _entry(self, term: int, exact: bool) -> Entry:

@@ -58,4 +58,5 @@ def mask_bit(term: int) -> int:
 def runs(starts: Ints, lengths: Ints) -> Ints:
     """Return `lengths[i]` consecutive numbers from each `starts[i]`, end to end."""
     offsets = np.cumsum(lengths) - lengths
-    return np.repeat(starts - offsets, lengths) + np.arange(lengths.sum())
+    numbers: Ints = np.repeat(starts - offsets, lengths) + np.arange(lengths.sum())
+    return numbers

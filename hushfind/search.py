@@ -42,7 +42,9 @@ class Search:
         )
         self._shown: dict[int, int] = {}  # By document, the passage to show.
         self._holds: dict[tuple[int, int], bool] = {}
-        phrases = [phrase for check in selection.checks if check.required for phrase in check.phrases]
+        phrases = [
+            phrase for check in selection.checks if check.required for phrase in check.phrases
+        ]
         self._matcher = Matcher(selection.words, phrases)
 
     def run(self, read: Callable[[int], Card], offset: int, limit: int) -> SearchResult:
@@ -146,7 +148,7 @@ class Search:
         own = slice(first, first + int(catalogue["passages"][document]))
         return Hit(
             url=card.url,
-            link=f"{card.url}#{fragment}" if fragment else card.url,
+            link=f"{card.url}#{fragment}" if fragment and "#" not in card.url else card.url,
             title=card.title,
             title_marks=merge_marks(self._matcher.spans(card.title)),
             snippet=shown.text,

@@ -4,6 +4,7 @@
 """
 
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -56,11 +57,13 @@ class Selection:
     def first_class(self) -> Flags:
         """Mark the documents that have every word of a short query that any document has."""
         present = [having for having, _ in self._optional if having.any()]
-        return np.logical_and.reduce([self.matching, *present], dtype=bool)
+        return reduce(np.logical_and, present, self.matching)
 
     def missing(self, document: int) -> list[int]:
         """Return which words of a short query a document lacks."""
-        return sorted({word for having, own in self._optional if not having[document] for word in own})
+        return sorted(
+            {word for having, own in self._optional if not having[document] for word in own}
+        )
 
     def _apply(self, clause: Clause) -> None:
         wanted = clause.occur != "not"

@@ -86,7 +86,7 @@ def document_terms(folded: str) -> list[Term]:
     if folded.isascii() and folded.isalnum():
         return [Term(folded, 0, 1, 0, len(folded))]
     words = _words(folded)
-    terms = []
+    terms: list[Term] = []
     for position, word in enumerate(words):
         terms.extend(_terms_at(folded, words, position))
         after = words[position + 1] if position + 1 < len(words) else None

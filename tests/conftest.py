@@ -1,5 +1,7 @@
 import pytest
 
+from tests.support.running import Running
+from tests.support.services import MariaDB, Redis
 from tests.support.site import Site
 
 
@@ -19,3 +21,39 @@ def make_site():
 @pytest.fixture
 def site(make_site):
     return make_site()
+
+
+@pytest.fixture(scope="session")
+def shared_up(tmp_path_factory):
+    with Running(tmp_path_factory.mktemp("up") / "data") as running:
+        yield running
+
+
+@pytest.fixture
+def up(shared_up):
+    """An empty `hushfind up`. Tests take turns with one process, unless they stop it."""
+    yield shared_up
+    if shared_up.process.poll() is not None:
+        shared_up.start()
+    shared_up.clear()
+
+
+@pytest.fixture(scope="session")
+def mariadb(tmp_path_factory):
+    with MariaDB(tmp_path_factory.mktemp("mariadb")) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def redis(tmp_path_factory):
+    with Redis(tmp_path_factory.mktemp("redis")) as server:
+        yield server
+
+
+@pytest.fixture(params=["embedded", "servers"])
+def deployment(request):
+    """The settings of each deployment, with empty tables."""
+    if request.param == "embedded":
+        return {}
+    mariadb, redis = (request.getfixturevalue(name).start() for name in ("mariadb", "redis"))
+    return {"database_url": mariadb.new_database(), "redis_url": redis.url}

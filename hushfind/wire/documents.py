@@ -62,6 +62,9 @@ class PushResult(Model):
     changed: int = 0
     unchanged: int = 0
 
+    def __add__(self, other: "PushResult") -> "PushResult":
+        return PushResult(**{name: count + getattr(other, name) for name, count in self})
+
 
 class DocumentEntry(Model):
     """A stored document, without its text."""

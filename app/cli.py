@@ -1,0 +1,19 @@
+"""The `hushfind` command. An error that Hushfind can explain is one line and exit status 1."""
+
+import sys
+
+from hushfind.errors import HushfindError
+
+
+def main() -> None:
+    """Run the command that the arguments name."""
+    # Child processes import this module again, and need none of the commands.
+    from hushfind.app import output
+    from hushfind.app.commands.tree import command_tree
+
+    output.start_logging()
+    try:
+        command_tree()(prog_name="hushfind")
+    except HushfindError as error:
+        output.complain(error)
+        sys.exit(1)

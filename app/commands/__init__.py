@@ -1,0 +1,45 @@
+"""The commands, by topic, and the options that they share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from hushfind.client import Client
+from hushfind.folder import DataFolder, Role
+from hushfind.settings import Settings, load_settings
+
+Data = Annotated[
+    Path | None, Option(help="The data folder.", metavar="DIR", show_default="the per-user one")
+]
+Url = Annotated[
+    str | None,
+    Option("--url", help="A hub elsewhere; its token goes in HUSHFIND_TOKEN.", metavar="URL"),
+]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+Delay = Annotated[
+    float | None,
+    Option(
+        help="The pause between requests.",
+        metavar="SECONDS",
+        min=0,
+        max=3600,
+        show_default="1, or 0 for loopback",
+    ),
+]
+
+
+def hub_address(settings: Settings) -> str:
+    """Return the hub that was named, or the one that runs on the data folder."""
+    return settings.url or DataFolder(settings.data).read_address()
+
+
+def hub_token(settings: Settings, role: Role) -> str | None:
+    """Return the token to send. The folder's own never goes to a hub that was named by URL."""
+    return settings.token or (None if settings.url else DataFolder(settings.data).read_token(role))
+
+
+def connect(data: Path | None, url: str | None) -> Client:
+    """Return a client that is signed in as the operator."""
+    settings = load_settings(data=data, url=url)
+    return Client(hub_address(settings), hub_token(settings, "admin"))

@@ -1,0 +1,88 @@
+"""Commands that keep running. Each imports its part late, so that the others start quickly."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from hushfind.app import output
+from hushfind.app.commands import Data, Delay, Url, hub_address, hub_token
+from hushfind.errors import AccessError
+from hushfind.settings import load_settings
+from hushfind.wire import checked
+from hushfind.wire.sites import NewSite
+
+Host = Annotated[str | None, Option(help="The address to listen on.", show_default="127.0.0.1")]
+SitePort = Annotated[int | None, Option(help="The port to listen on.", show_default="8000")]
+Cert = Annotated[Path | None, Option(help="A certificate chain in PEM, to serve HTTPS.")]
+Key = Annotated[Path | None, Option(help="The certificate's private key.")]
+
+commands = Typer()
+
+
+@commands.command()
+def up(
+    sources: Annotated[
+        list[str] | None, Argument(metavar="[SOURCE]...", help="Sites to add.")
+    ] = None,
+    port: SitePort = None,
+    delay: Delay = None,
+    host: Host = None,
+    cert: Cert = None,
+    key: Key = None,
+    data: Data = None,
+) -> None:
+    """Run the hub, one worker and the public site."""
+    from hushfind.app import services
+
+    settings = load_settings(data=data, host=host, port=port, cert=cert, key=key)
+    sites = [checked(NewSite, {"source": each, "delay_seconds": delay}) for each in sources or []]
+    services.run(services.up(settings, sites))
+
+
+@commands.command()
+def hub(
+    port: Annotated[int | None, Option(help="The port to listen on.", show_default="8100")] = None,
+    host: Host = None,
+    cert: Cert = None,
+    key: Key = None,
+    data: Data = None,
+) -> None:
+    """Run the hub alone."""
+    from hushfind.app import services
+
+    settings = load_settings(data=data, host=host, port=port, cert=cert, key=key)
+    services.run(services.hub_alone(settings))
+
+
+@commands.command()
+def worker(
+    concurrency: Annotated[int, Option(help="URLs to work on at once.", min=1, max=128)] = 8,
+    data: Data = None,
+    url: Url = None,
+) -> None:
+    """Fetch and convert pages for a hub."""
+    from hushfind.fetcher.worker import run
+
+    settings = load_settings(data=data, url=url)
+    address, token = hub_address(settings), hub_token(settings, "worker")
+    if token is None:
+        raise AccessError("Set HUSHFIND_TOKEN to what is in worker.token in the hub's data folder.")
+    output.say(f"Working for {address}")
+    run(address, token, concurrency)
+
+
+@commands.command()
+def serve(
+    port: SitePort = None,
+    host: Host = None,
+    cert: Cert = None,
+    key: Key = None,
+    data: Data = None,
+    url: Url = None,
+) -> None:
+    """Run the public site alone, in front of a hub."""
+    from hushfind.app import services
+
+    settings = load_settings(data=data, url=url, host=host, port=port, cert=cert, key=key)
+    services.run(services.serve(settings, hub_address(settings)))

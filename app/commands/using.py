@@ -1,0 +1,95 @@
+"""Commands that ask a running hub something, or give it documents."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option, Typer
+
+from hushfind.app import output, reports
+from hushfind.app.commands import AsJson, Data, Url, connect, hub_address
+from hushfind.app.records import read_records
+from hushfind.client import Client, Mode
+from hushfind.settings import load_settings
+from hushfind.wire.search import MAX_LIMIT
+
+commands = Typer()
+
+
+# So that `-word` is part of the query and not an option.
+@commands.command(context_settings={"ignore_unknown_options": True})
+def search(
+    query: Annotated[list[str], Argument(help='Words, "a phrase", +must, -not, a OR b, site:…')],
+    mode: Annotated[Mode, Option(help="What the server gets to see.")] = "hashed",
+    limit: Annotated[int, Option(help="How many results.", min=1, max=MAX_LIMIT)] = 10,
+    offset: Annotated[int, Option(help="How many results to skip.", min=0)] = 0,
+    as_json: AsJson = False,
+    data: Data = None,
+    url: Url = None,
+) -> None:
+    """Search."""
+    with Client(hub_address(load_settings(data=data, url=url))) as client:
+        result = client.search(" ".join(query), mode, limit, offset)
+    if as_json:
+        output.say_json(result)
+    else:
+        output.console.print(reports.results(result))
+
+
+@commands.command("import")
+def import_file(
+    file: Annotated[Path, Argument(help="JSON Lines: plain, .gz or .xz; - is standard input.")],
+    data: Data = None,
+    url: Url = None,
+) -> None:
+    """Add documents from a file. Their URLs are never fetched."""
+    rejected = 0
+
+    def reject(message: str) -> None:
+        nonlocal rejected
+        rejected += 1
+        output.complain(message)
+
+    with connect(data, url) as client, output.errors.status("Importing"):
+        result = client.push(read_records(file, reject))
+        client.flush()
+    output.say(
+        f"Imported {result.new:,} new, {result.changed:,} changed, {result.unchanged:,} unchanged."
+    )
+    if rejected:
+        raise Exit(1)
+
+
+@commands.command()
+def wait(data: Data = None, url: Url = None) -> None:
+    """Wait until nothing is due or leased, and all that was fetched can be found."""
+    with connect(data, url) as client:
+        with output.errors.status("Waiting for the crawl"):
+            client.wait()
+        current = client.status()
+    output.say(reports.summary(current))
+    for problem in reports.problems(current):
+        output.complain(problem)
+
+
+@commands.command()
+def status(as_json: AsJson = False, data: Data = None, url: Url = None) -> None:
+    """Show what the hub holds and is doing."""
+    with connect(data, url) as client:
+        current = client.status()
+    if as_json:
+        output.say_json(current)
+        return
+    if current.sites:
+        output.console.print(reports.sites_table(current.sites), "")
+    output.say(reports.summary(current))
+    for problem in reports.problems(current):
+        output.say(problem, "red")
+
+
+@commands.command()
+def reindex(data: Data = None, url: Url = None) -> None:
+    """Build the index again from the stored documents. Searches go on meanwhile."""
+    with connect(data, url) as client:
+        with output.errors.status("Rebuilding the index"):
+            client.reindex()
+        output.say(reports.summary(client.status()))

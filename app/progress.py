@@ -1,0 +1,41 @@
+"""Shows how a running hub is getting on: redrawn in a terminal, a line now and then in a log."""
+
+import asyncio
+import time
+
+from rich.console import Group
+from rich.live import Live
+
+from hushfind.app import output, reports
+from hushfind.errors import HushfindError
+from hushfind.hub.hub import Hub
+
+LOG_EVERY_SECONDS = 5
+SHOWN_SITES = 12
+
+
+async def show_progress(hub: Hub) -> None:
+    """Run until cancelled. Each problem is printed once."""
+    told: set[str] = set()
+    logged, logged_at = "", 0.0
+    with Live(console=output.console, auto_refresh=False, transient=True) as live:
+        while True:
+            started = time.monotonic()
+            try:
+                status = await hub.status()
+            except HushfindError:  # The indexer says why.
+                await asyncio.sleep(LOG_EVERY_SECONDS)
+                continue
+            problems = set(reports.problems(status))
+            for problem in sorted(problems - told):
+                output.say(problem, "red")
+            told, line = problems, reports.summary(status)
+            if output.console.is_terminal:
+                busiest = sorted(status.sites, key=lambda site: not site.urls.queued)[:SHOWN_SITES]
+                tables = [reports.sites_table(busiest), ""] if busiest else []
+                live.update(Group("", *tables, output.text(line)), refresh=True)
+            elif line != logged and started - logged_at >= LOG_EVERY_SECONDS:
+                output.say(line)
+                logged, logged_at = line, started
+            # Counting a large queue takes a while, and must stay a small part of the hub's work.
+            await asyncio.sleep(0.5 + 20 * (time.monotonic() - started))

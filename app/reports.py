@@ -1,0 +1,92 @@
+"""How status and results look in a terminal."""
+
+from rich.console import Group, RenderableType
+from rich.padding import Padding
+from rich.text import Text
+
+from hushfind.app.output import counted, table, text
+from hushfind.wire.search import Hit, Mark, SearchResult
+from hushfind.wire.sites import Site, Status
+
+NO_SITES = "There is nothing to search yet. Add a site: hushfind site add https://example.org/"
+
+
+def summary(status: Status) -> str:
+    """Say in one line how far the hub is."""
+    if not status.sites:
+        return NO_SITES
+    left = sum(s.urls.queued + s.urls.leased for s in status.sites if not s.paused)
+    parts = [f"{counted(status.documents, 'document')} searchable"]
+    parts += [f"{counted(left, 'URL')} to fetch"] if left else []
+    parts += [f"{status.unindexed:,} to index"] if status.unindexed else []
+    parts += ["rebuilding the index"] if status.rebuilding else []
+    return ", ".join(parts) + "."
+
+
+def problems(status: Status) -> list[str]:
+    """Return what the operator should know is wrong."""
+    found = [f"{site.label}: {site.problem}" for site in status.sites if site.problem]
+    return found + ([status.problem] if status.problem else [])
+
+
+def sites_table(sites: list[Site]) -> RenderableType:
+    """Lay out each site's counts."""
+    rows = [
+        (
+            site.id,
+            site.label,
+            site.documents,
+            site.urls.queued + site.urls.leased + site.urls.waiting,
+            site.urls.skipped,
+            site.urls.failed,
+            _state(site),
+        )
+        for site in sites
+    ]
+    return table(("Id", "Site", "Documents", "To fetch", "Skipped", "Failed", "State"), rows)
+
+
+def results(result: SearchResult) -> RenderableType:
+    """Lay out a page of results."""
+    notes = [
+        f"No document has “{word.text}”, so “{word.text[: -word.shortened_by]}” was searched."
+        for word in result.words
+        if word.shortened_by and word.text
+    ]
+    notes += ["The query was too long, and its end was left out."] if result.truncated else []
+    notes += ["The index is being rebuilt: results may be missing."] if result.incomplete else []
+    count = counted(result.total, "document")
+    notes.append(
+        f"Up to {count}; {result.unchecked:,} not checked." if result.unchecked else f"{count}."
+    )
+    hits = [Padding(_hit(hit, result), (0, 0, 1, 0), expand=False) for hit in result.hits]
+    return Group(*hits, *(text(note, "dim") for note in notes))
+
+
+def _state(site: Site) -> str:
+    if site.kind == "import":
+        return "imported"
+    if site.paused:
+        return "paused"
+    if site.problem:
+        return "problem"
+    return "crawling" if site.urls.queued + site.urls.leased else "crawled"
+
+
+def _hit(hit: Hit, result: SearchResult) -> RenderableType:
+    lacking = ", ".join(str(result.words[index].text) for index in hit.missing)
+    facts = [hit.author, hit.published, hit.type, hit.page and f"page {hit.page}", hit.section]
+    facts.append(lacking and f"lacks: {lacking}")
+    return Group(
+        _marked(hit.title or hit.url, hit.title_marks, "bold"),
+        text(hit.link, "cyan"),
+        text(" · ".join(str(fact) for fact in facts if fact), "dim"),
+        _marked(hit.snippet, hit.marks, ""),
+    )
+
+
+def _marked(content: str, marks: list[Mark], style: str) -> Text:
+    marked = text(content, style)
+    for start, end in marks:
+        marked.stylize("bold yellow", start, end)
+    return marked

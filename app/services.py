@@ -1,0 +1,119 @@
+"""The long-running commands: `hub`, `serve`, and `up`, which is all parts on one machine."""
+
+import asyncio
+import logging
+import multiprocessing
+import sys
+from collections.abc import AsyncIterator, Coroutine, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, closing
+from typing import Any
+
+import aiohttp
+from starlette.routing import Route
+
+from hushfind.app import output
+from hushfind.app.guard import guarded
+from hushfind.app.local_worker import work
+from hushfind.app.progress import show_progress
+from hushfind.app.server import Listener, listen, serving, stop_signal
+from hushfind.app.site import forwarding_routes, page_routes
+from hushfind.folder import DataFolder
+from hushfind.hub import api
+from hushfind.hub.blobs import write_durably
+from hushfind.hub.home import occupy
+from hushfind.hub.hub import Hub, open_hub
+from hushfind.settings import Settings
+from hushfind.wire.sites import NewSite
+
+SITE_PORT = 8000
+HUB_PORT = 8100
+WORKER_PATIENCE_SECONDS = 8
+
+log = logging.getLogger(__name__)
+
+
+def run(service: Coroutine[Any, Any, None]) -> None:
+    """Run a service on the fastest event loop that this system has."""
+    if sys.platform == "win32":
+        asyncio.run(service)
+    else:
+        import uvloop
+
+        uvloop.run(service)
+
+
+async def up(settings: Settings, sources: list[NewSite]) -> None:
+    """Run hub, one worker and the public site until told to stop."""
+    stop = stop_signal()
+    async with _hub_serving(settings, SITE_PORT, page_routes(), sources) as (hub, url, local_url):
+        output.say(f"Hushfind is running at {url}/  (Ctrl-C stops it)", "bold")
+        output.say(f"Data is in {settings.data}", "dim")
+        tasks = [
+            asyncio.create_task(_keep_a_worker(local_url, hub.home.tokens["worker"])),
+            asyncio.create_task(show_progress(hub)),
+        ]
+        await stop.wait()
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait(tasks)
+
+
+async def hub_alone(settings: Settings) -> None:
+    """Run the hub until told to stop."""
+    stop = stop_signal()
+    async with _hub_serving(settings, HUB_PORT, [], []) as (hub, url, _):
+        output.say(f"The hub is running at {url}/", "bold")
+        output.say(f"Workers need the token in {hub.home.folder.token_file('worker')}", "dim")
+        await stop.wait()
+
+
+async def serve(settings: Settings, hub_url: str) -> None:
+    """Run the public site in front of a hub until told to stop."""
+    stop, listener = stop_signal(), listen(settings, SITE_PORT)
+    timeout = aiohttp.ClientTimeout(sock_connect=5, sock_read=60)
+    async with aiohttp.ClientSession(
+        timeout=timeout, cookie_jar=aiohttp.DummyCookieJar()
+    ) as session:
+        app = guarded([*forwarding_routes(hub_url, session), *page_routes()], settings)
+        async with serving(app, listener):
+            output.say(f"The public site is running at {listener.url}/", "bold")
+            await stop.wait()
+
+
+@asynccontextmanager
+async def _hub_serving(
+    settings: Settings, default_port: int, pages: Sequence[Route], sources: list[NewSite]
+) -> AsyncIterator[tuple[Hub, str, str]]:
+    """Yield a hub, its address, and the address that commands on this machine use."""
+    async with AsyncExitStack() as stack:
+        home = stack.enter_context(occupy(DataFolder(settings.data)))
+        listener = local = listen(settings, default_port)
+        stack.enter_context(closing(listener.socket))
+        hub = await stack.enter_async_context(open_hub(settings, home))
+        for source in sources:
+            await hub.sites.add(source)
+        await hub.indexer.sites_changed()
+        app = guarded([*api.routes(hub), *pages], settings)
+        await stack.enter_async_context(serving(app, listener))
+        if not listener.is_plain_loopback:
+            # A certificate names the public host, which need not lead here from this machine.
+            local = Listener("127.0.0.1", 0)
+            await stack.enter_async_context(serving(app, local))
+        stack.callback(hub.leasing.close)
+        write_durably(home.folder.address, local.url.encode())
+        yield hub, listener.url, local.url
+
+
+async def _keep_a_worker(hub_url: str, token: str) -> None:
+    """Run a worker in a child process, and another if that one ends."""
+    while True:
+        process = multiprocessing.get_context("spawn").Process(target=work, args=(hub_url, token))
+        process.start()
+        try:
+            while process.is_alive():
+                await asyncio.sleep(1)
+        finally:
+            process.terminate()
+            await asyncio.to_thread(process.join, WORKER_PATIENCE_SECONDS)
+            process.kill()
+        log.warning("The worker ended with code %s. Starting another.", process.exitcode)

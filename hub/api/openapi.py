@@ -1,0 +1,93 @@
+"""Describes the endpoints as an OpenAPI 3.1 document."""
+
+import inspect
+from typing import Any
+
+from pydantic import BaseModel
+from pydantic.json_schema import JsonSchemaMode, models_json_schema
+
+from hushfind import __version__
+from hushfind.hub.api.endpoints import Endpoint
+from hushfind.wire import Problem
+from hushfind.wire.work import Report
+
+_PROBLEMS = {
+    "400": "The request is wrong.",
+    "401": "The token is missing or wrong.",
+    "404": "What the request names does not exist.",
+    "413": "The body is too large.",
+    "503": "The hub or a server that it needs is down or busy. Try again.",
+}
+
+
+def describe(endpoints: list[Endpoint]) -> dict[str, Any]:
+    """Return the whole document."""
+    models: set[tuple[Any, JsonSchemaMode]] = {
+        (kind, "validation")
+        for kind in (Problem, Report, *(k for each in endpoints for k in each.types.values()))
+        if _is_model(kind)
+    }
+    ordered = sorted(models, key=lambda model: model[0].__name__)
+    schemas = models_json_schema(ordered, ref_template="#/components/schemas/{model}")[1]["$defs"]
+    paths: dict[str, dict[str, Any]] = {}
+    for endpoint in endpoints:
+        paths.setdefault(endpoint.path, {})[endpoint.method.lower()] = _operation(endpoint, schemas)
+    bearer = {"type": "http", "scheme": "bearer"}
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "Hushfind", "version": __version__},
+        "paths": paths,
+        "components": {"schemas": schemas, "securitySchemes": {"admin": bearer, "worker": bearer}},
+    }
+
+
+def _operation(endpoint: Endpoint, schemas: dict[str, Any]) -> dict[str, Any]:
+    types, returned = endpoint.types, endpoint.types["return"]
+    responses = {
+        status: {"description": text} | _json(Problem)
+        for status, text in _PROBLEMS.items()
+        if status != "401" or endpoint.access != "public"
+    }
+    if _is_model(returned):
+        responses["200"] = {"description": "Success."} | _json(returned)
+    elif returned is None:
+        responses["204"] = {"description": "Done."}
+    else:
+        responses["200"] = {"description": "Success.", "content": {"*/*": {}}}
+    operation: dict[str, Any] = {
+        "operationId": endpoint.handler.__name__,
+        "summary": inspect.getdoc(endpoint.handler),
+        "tags": [endpoint.access],
+        "security": [] if endpoint.access == "public" else [{endpoint.access: []}],
+        "parameters": _parameters(types, schemas),
+        "responses": responses,
+    }
+    if "body" in types:
+        operation["requestBody"] = {"required": True} | _json(types["body"])
+    return operation | endpoint.openapi
+
+
+def _parameters(types: dict[str, Any], schemas: dict[str, Any]) -> list[dict[str, Any]]:
+    query = schemas[types["query"].__name__] if "query" in types else {}
+    parameters = [
+        {
+            "name": name,
+            "in": "query",
+            "required": name in query.get("required", ()),
+            "schema": schema,
+        }
+        for name, schema in query.get("properties", {}).items()
+    ]
+    if "site_id" in types:
+        number = {"type": "integer", "minimum": 1}
+        parameters.append({"name": "site_id", "in": "path", "required": True, "schema": number})
+    return parameters
+
+
+def _json(model: type[BaseModel]) -> dict[str, Any]:
+    schema = {"$ref": f"#/components/schemas/{model.__name__}"}
+    return {"content": {"application/json": {"schema": schema}}}
+
+
+def _is_model(kind: object) -> bool:
+    return isinstance(kind, type) and issubclass(kind, BaseModel)

@@ -1,0 +1,91 @@
+"""The URL queue: what is known, and what became of it.
+
+These functions work inside the caller's transaction. Handing URLs out is in `leasing`.
+"""
+
+from collections.abc import Iterable
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import Row, insert, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from hushfind.hub.database import KEYS_PER_STATEMENT
+from hushfind.sql.tables import hosts, urls
+from hushfind.urls import origin, url_hash
+from hushfind.wire.work import Failure
+
+MAX_ATTEMPTS = 5
+FIRST_RETRY_SECONDS = 5
+LONGEST_RETRY_SECONDS = 900
+# Left out on purpose, by the site or by us.
+SKIPS = frozenset({"robots", "noindex", "unsupported-type", "out-of-scope", "empty"})
+
+
+class State(StrEnum):
+    """Where a URL stands."""
+
+    QUEUED = "queued"
+    PAUSED = "paused"  # Queued, in a site that is paused.
+    LEASED = "leased"
+    WAITING = "waiting"  # To be queued at `due_at`.
+    DONE = "done"
+    SKIPPED = "skipped"
+    FAILED = "failed"
+
+
+def retry_seconds(failures: int) -> float:
+    """Return how long to wait after so many failures in a row."""
+    return float(min(FIRST_RETRY_SECONDS * 4 ** min(failures - 1, 8), LONGEST_RETRY_SECONDS))
+
+
+async def enqueue(
+    connection: AsyncConnection, site_id: int, links: Iterable[str], depth: int, redirects: int = 0
+) -> None:
+    """Queue the URLs that are new. One that is known deeper down moves up to this depth."""
+    fresh = {url_hash(link): link for link in links}
+    keys = list(fresh)
+    for start in range(0, len(keys), KEYS_PER_STATEMENT):
+        among = urls.c.id.in_(keys[start : start + KEYS_PER_STATEMENT])
+        known = (await connection.execute(select(urls.c.id, urls.c.depth).where(among))).all()
+        if deeper := [row.id for row in known if row.depth > depth]:
+            await connection.execute(update(urls).where(urls.c.id.in_(deeper)).values(depth=depth))
+        for row in known:
+            del fresh[row.id]
+    if not fresh:
+        return
+    host_ids = {name: await _host_id(connection, name) for name in set(map(origin, fresh.values()))}
+    shared = {"site_id": site_id, "state": State.QUEUED, "depth": depth, "redirects": redirects}
+    rows = [{"id": k, "url": u, "host_id": host_ids[origin(u)]} | shared for k, u in fresh.items()]
+    await connection.execute(insert(urls), rows)
+
+
+async def succeed(connection: AsyncConnection, url: Row[Any], final_url: str | None) -> None:
+    """Record that a URL gave a document, or led to another."""
+    await _set(connection, url, State.DONE, None, attempts=0, final_url=final_url)
+
+
+async def fail(connection: AsyncConnection, url: Row[Any], failure: Failure, now: float) -> State:
+    """Record a failure, and plan another attempt if one may help."""
+    attempts = url.attempts + 1
+    if failure.retry and attempts < MAX_ATTEMPTS:
+        state = State.WAITING
+    else:
+        state = State.SKIPPED if failure.reason in SKIPS else State.FAILED
+    due_at = now + retry_seconds(attempts)
+    await _set(connection, url, state, failure, attempts=attempts, due_at=due_at)
+    return state
+
+
+async def _set(
+    connection: AsyncConnection, url: Row[Any], state: State, why: Failure | None, **values: Any
+) -> None:
+    values |= {"state": state, "reason": why and why.reason, "detail": why and why.detail}
+    await connection.execute(update(urls).where(urls.c.id == url.id).values(values))
+
+
+async def _host_id(connection: AsyncConnection, name: str) -> int:
+    host_id = url_hash(name)
+    if await connection.scalar(select(hosts.c.id).where(hosts.c.id == host_id)) is None:
+        await connection.execute(insert(hosts).values(id=host_id, origin=name))
+    return host_id

@@ -1,0 +1,114 @@
+"""One generation of the index: a store, a file of cards, and the ledger in memory.
+
+It only ever grows. Searches work on a `View`, which a later batch does not change.
+Every method blocks.
+"""
+
+import mmap
+import os
+import zlib
+from collections.abc import Collection, Sequence
+
+import numpy as np
+import zstandard
+
+from hushfind.cards import Card
+from hushfind.errors import DamagedError
+from hushfind.hub import blocks
+from hushfind.hub.analysis import Batch
+from hushfind.hub.ledger import Entry, Ledger
+from hushfind.hub.stores import CATALOGUE, COMMITS, LIVE, Stores
+from hushfind.lexicon import Lexicon
+from hushfind.postings import Flags, Postings, runs
+
+# Raise this when terms, passages, cards or blocks change: the hub then rebuilds its index.
+INDEX_FORMAT = 1
+
+
+class Generation:
+    """Raises `DamagedError` wherever it finds that something it wrote is gone."""
+
+    def __init__(self, stores: Stores, number: int) -> None:
+        self.number = number
+        self.cards_file = stores.cards_file(number)
+        self.store = stores.open(number)
+        try:
+            stored = self.store.read([COMMITS, LIVE, CATALOGUE])
+            self.commits = int(stored.get(COMMITS, 0))
+            self.ledger = Ledger().extended(Entry.unpack(stored.get(CATALOGUE, b"")))
+            self._check_cards()
+        except BaseException as error:
+            self.store.close()
+            if isinstance(error, ValueError | zstandard.ZstdError):
+                raise DamagedError("The index's catalogue is damaged.") from error
+            raise
+        bits = np.frombuffer(stored.get(LIVE, b"\0"), np.uint8)
+        live = np.unpackbits(bits, count=len(self.ledger.passages))
+        self.live: Flags = live[self.ledger.columns["first"]].astype(bool)
+
+    def add(self, batch: Batch, replaced: Collection[int], first_passage: int) -> None:
+        """Add a batch under fresh passage numbers, and retire the documents with these ids."""
+        with self.cards_file.open("ab") as file:
+            offset = file.tell()
+            file.write(b"".join(batch.cards))
+            file.flush()
+            os.fsync(file.fileno())
+        sizes = [len(card) for card in batch.cards]
+        families = self.ledger.families.unknown(batch.families).tolist()
+        entry = Entry(first_passage, offset, batch.rows, batch.pages, sizes, families)
+        ledger = self.ledger.extended([entry])
+        live = np.ones(len(ledger.columns["id"]), bool)
+        live[: len(self.live)] = self.live & ~np.isin(self.ledger.columns["id"], list(replaced))
+        bits = np.zeros(len(ledger.passages), bool)
+        bits[runs(ledger.columns["first"][live], ledger.columns["passages"][live])] = True
+        additions = blocks.encode(batch.lists, first_passage) | {CATALOGUE: entry.pack()}
+        if self.store.commit(additions, np.packbits(bits).tobytes()) != self.commits + 1:
+            raise DamagedError("The index has lost writes.")
+        self.ledger, self.live, self.commits = ledger, live, self.commits + 1
+
+    def lists(self, keys: Sequence[int]) -> dict[int, Postings]:
+        """Return stored lists, having checked that the store still holds every commit."""
+        commits = self.commits
+        stored = self.store.read([*keys, COMMITS])
+        if int(stored.pop(COMMITS, 0)) < commits:
+            raise DamagedError("The index has lost writes.")
+        try:
+            return {key: blocks.decode(data) for key, data in stored.items()}
+        except IndexError:
+            raise DamagedError("A list in the index is damaged.") from None
+
+    def is_wasteful(self) -> bool:
+        """Say whether dead passages or tiny blocks make a rebuild worth its cost."""
+        live = int(self.ledger.columns["passages"][self.live].sum())
+        return len(self.ledger.passages) > 2 * live + 2000 or self.commits > 300 + live // 50
+
+    def _check_cards(self) -> None:
+        self.cards_file.touch()
+        if self.cards_file.stat().st_size < self.ledger.passages[-1, 1:].sum():
+            raise DamagedError(f"{self.cards_file} is cut short.")
+
+
+class View:
+    """A generation as it was at one moment."""
+
+    def __init__(self, generation: Generation, labels: dict[int, str]) -> None:
+        self.generation = generation
+        self.ledger = ledger = generation.ledger
+        self.catalogue = ledger.catalogue(generation.live, labels)
+        self.lexicon = Lexicon(self.catalogue, ledger.families, generation.lists)
+        self._cards: mmap.mmap | bytes = b""
+        if len(ledger.passages) > 1:
+            with generation.cards_file.open("rb") as file:
+                self._cards = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+
+    def deflated_card(self, passage: int) -> bytes:
+        """Return a card as it is stored."""
+        _, offset, size = self.ledger.passages[passage].tolist()
+        return self._cards[offset : offset + size]
+
+    def card(self, passage: int) -> Card:
+        """Return a card."""
+        try:
+            return Card.inflate(self.deflated_card(passage))
+        except (zlib.error, ValueError, TypeError):
+            raise DamagedError(f"{self.generation.cards_file} is damaged.") from None

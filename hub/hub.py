@@ -1,0 +1,110 @@
+"""The hub: its parts, wired together, opened and closed in order."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AsyncExitStack, asynccontextmanager
+
+import numpy as np
+from sqlalchemy import func, select
+
+from hushfind import __version__
+from hushfind.errors import DamagedError
+from hushfind.hub.blobs import Blobs
+from hushfind.hub.database import Database
+from hushfind.hub.generation import View
+from hushfind.hub.home import Home
+from hushfind.hub.indexer import Indexer
+from hushfind.hub.intake import Intake
+from hushfind.hub.leasing import Leasing
+from hushfind.hub.library import Library
+from hushfind.hub.sites import Sites
+from hushfind.hub.stores import Stores
+from hushfind.processes import ProcessPool
+from hushfind.search import Search
+from hushfind.settings import Settings
+from hushfind.sql.tables import documents
+from hushfind.wire.search import Collection, SearchRequest, SearchResult, SiteSummary
+from hushfind.wire.sites import Status
+
+SEARCH_THREADS = 4
+
+
+class Hub:
+    """Use `open_hub` to get one."""
+
+    def __init__(self, settings: Settings, home: Home, clock: Callable[[], float]) -> None:
+        self.home = home
+        self.pool = ProcessPool(1)
+        self.searching = ThreadPoolExecutor(SEARCH_THREADS, "search")
+        self.database = Database(settings.database_url, home.folder.database)
+        self.blobs = Blobs(home.folder.documents)
+        self.stores = Stores(home.folder.index, home.identity, settings.redis_url)
+        self.indexer = Indexer(self.database, self.blobs, self.stores, self.pool)
+        self.sites = Sites(self.database, self.blobs, clock)
+        self.library = Library(self.database, self.blobs, clock)
+        self.leasing = Leasing(self.database, clock)
+        self.intake = Intake(self.database, self.leasing, self.library, clock)
+
+    async def search(self, request: SearchRequest) -> SearchResult:
+        """Answer a hashed query from the live index."""
+        view, run = self.indexer.view, asyncio.get_running_loop().run_in_executor
+        try:
+            result = await run(self.searching, _search, view, request)
+        except DamagedError:
+            await self.indexer.recover(view)
+            result = await run(self.searching, _search, self.indexer.view, request)
+        result.incomplete = self.indexer.incomplete
+        return result
+
+    async def collection(self) -> Collection:
+        """Say what there is to search."""
+        catalogue = self.indexer.view.catalogue
+        labels = catalogue.values["site"]
+        counts = np.bincount(catalogue["site"][catalogue.live], minlength=len(labels)).tolist()
+        sites = [
+            SiteSummary(label=s, documents=n) for s, n in zip(labels, counts, strict=True) if s
+        ]
+        crawling = await self.leasing.is_busy() or await self._unindexed() > 0
+        return Collection(documents=catalogue.live_count, sites=sites, crawling=crawling)
+
+    async def status(self) -> Status:
+        """Say what the hub holds and is doing."""
+        return Status(
+            version=__version__,
+            sites=await self.sites.all(),
+            unindexed=await self._unindexed(),
+            documents=self.indexer.view.catalogue.live_count,
+            rebuilding=self.indexer.rebuilding,
+            problem=self.indexer.problem,
+        )
+
+    async def _unindexed(self) -> int:
+        async with self.database.read() as connection:
+            return (
+                await connection.scalar(select(func.count()).where(documents.c.unindexed > 0)) or 0
+            )
+
+
+@asynccontextmanager
+async def open_hub(
+    settings: Settings, home: Home, clock: Callable[[], float] = time.time
+) -> AsyncIterator[Hub]:
+    """Run a hub on the data folder for the length of the block."""
+    async with AsyncExitStack() as stack:
+        hub = Hub(settings, home, clock)
+        stack.push_async_callback(hub.database.close)
+        stack.push_async_callback(hub.pool.close)
+        stack.callback(hub.indexer.close)
+        stack.callback(hub.searching.shutdown)
+        await hub.database.open(hub.home.identity)
+        await hub.indexer.open()
+        await hub.leasing.open()
+        indexing = asyncio.create_task(hub.indexer.run())
+        stack.push_async_callback(hub.indexer.stop, indexing)
+        yield hub
+
+
+def _search(view: View, request: SearchRequest) -> SearchResult:
+    return Search(view.lexicon, request).run(view.card, request.offset, request.limit)

@@ -1,0 +1,256 @@
+"""Keeps the index in step with SQL, which is the truth.
+
+A batch takes fresh passage numbers from SQL, goes into the index, and only then is marked as
+indexed. So after a crash the index is level with SQL or ahead of it, and the batch is redone. An
+index that is behind has lost writes, and the next generation is built from the documents.
+"""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any
+
+from sqlalchemy import ColumnElement, Row, bindparam, select, update
+
+from hushfind.errors import DamagedError, HushfindError
+from hushfind.hub.analysis import Batch, Job, analyse
+from hushfind.hub.blobs import Blobs
+from hushfind.hub.database import Database, read_state, write_state
+from hushfind.hub.generation import INDEX_FORMAT, Generation, View
+from hushfind.hub.stores import Stores
+from hushfind.processes import ProcessPool
+from hushfind.sql.tables import documents, sites
+
+BATCH_BYTES = 6_000_000
+BATCH_DOCUMENTS = 4000
+GATHER_SECONDS = 0.5  # Small batches make small blocks.
+WATCH_SECONDS = 3
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class _Rebuild:
+    generation: Generation
+    done_id: int = 0
+
+
+class Indexer:
+    """The one writer of the index."""
+
+    view: View
+
+    def __init__(self, database: Database, blobs: Blobs, stores: Stores, pool: ProcessPool) -> None:
+        self._database, self._blobs, self._stores, self._pool = database, blobs, stores, pool
+        self._turn = asyncio.Lock()
+        self._woken = asyncio.Event()
+        self._current: Generation | None = None
+        self._rebuild: _Rebuild | None = None
+        self._unsure = True  # Memory may differ from the store, as after a failed commit.
+        self._damaged: Generation | None = None
+        self.problem: str | None = None
+
+    @property
+    def rebuilding(self) -> bool:
+        """The next generation is being built."""
+        return self._rebuild is not None
+
+    @property
+    def incomplete(self) -> bool:
+        """Searches are answered from a generation that is still being built."""
+        return self._rebuild is not None and self._rebuild.generation is self.view.generation
+
+    async def run(self) -> None:
+        """Index whatever arrives, for ever."""
+        while True:
+            try:
+                await self.catch_up(GATHER_SECONDS)
+                self.problem = None
+            except Exception as error:
+                if str(error) != self.problem:
+                    expected = isinstance(error, HushfindError | OSError)
+                    log.error("Indexing is held up. %s", error, exc_info=not expected)
+                self.problem = str(error)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._woken.wait(), WATCH_SECONDS)
+            self._woken.clear()
+
+    async def stop(self, running: asyncio.Task[None]) -> None:
+        """End `run` between two batches."""
+        async with self._turn:
+            running.cancel()
+            await asyncio.wait([running])
+
+    def wake(self) -> None:
+        """Say that documents have changed."""
+        self._woken.set()
+
+    async def open(self) -> None:
+        """Make `view` usable."""
+        async with self._turn:
+            await self._load()
+
+    def close(self) -> None:
+        """Let go of the stores."""
+        for generation in (self._current, self._rebuild and self._rebuild.generation):
+            if generation:
+                generation.store.close()
+        self._current = self._rebuild = None
+
+    async def catch_up(self, pause_seconds: float = 0) -> None:
+        """Return once everything that is stored can be found."""
+        while True:
+            async with self._turn:
+                try:
+                    size = await self._step()
+                except BaseException as error:
+                    self._unsure = True
+                    if not isinstance(error, DamagedError):
+                        raise
+                    self._damaged, size = self._current, 0
+            if size is None:
+                return
+            await asyncio.sleep(pause_seconds * max(0, 1 - 2 * size / BATCH_BYTES))
+
+    async def rebuild(self) -> None:
+        """Start the next generation. Searches use this one until that is whole."""
+        async with self._turn:
+            await self._start_rebuild()
+        self.wake()
+
+    async def recover(self, view: View) -> None:
+        """Move on from a view in which a search found damage."""
+        async with self._turn:
+            if view.generation is self.view.generation:
+                self._damaged = view.generation
+                await self._load()
+        self.wake()
+
+    async def sites_changed(self) -> None:
+        """Make searches follow a site's new label, or its removal."""
+        async with self._turn:
+            await self._show(self.view.generation)
+
+    async def _step(self) -> int | None:
+        """Index one batch. Return its size, or None if there was nothing to do."""
+        if self._unsure:
+            await self._load()
+        await asyncio.to_thread(self.view.generation.lists, [])
+        changed = await self._select(documents.c.unindexed > 0, documents.c.unindexed)
+        if changed:
+            await self._index_changes(changed)
+        elif self._current and not self._rebuild and self._current.is_wasteful():
+            await self._start_rebuild()
+        if self._rebuild:
+            await self._continue_rebuild(self._rebuild)
+            return BATCH_BYTES
+        return sum(row.size for row in changed) if changed else None
+
+    async def _load(self) -> None:
+        self._unsure = True
+        async with self._database.read() as connection:
+            state = await read_state(connection)
+        usable = state.get("index_format") == INDEX_FORMAT and self._damaged is None
+        wanted_rebuild = state.get("newest_generation") != state.get("generation")
+        self.close()
+        if usable:
+            with suppress(DamagedError):
+                self._current = await self._open(state["generation"])
+            if self._current and self._current.commits < state["commits"]:
+                self.close()
+        if not self._current:
+            if state.get("index_format"):
+                log.warning("The index is lost, damaged or outdated. Rebuilding it.")
+            async with self._database.write() as connection:
+                await write_state(connection, index_format=0)
+        if wanted_rebuild or not self._current:
+            await self._start_rebuild()
+        if self._current:
+            await self._show(self._current)
+        self._unsure, self._damaged = False, None
+
+    async def _open(self, number: int) -> Generation:
+        return await asyncio.to_thread(Generation, self._stores, number)
+
+    async def _start_rebuild(self) -> None:
+        async with self._database.write() as connection:
+            number = (await read_state(connection)).get("newest_generation", 0) + 1
+            await write_state(connection, newest_generation=number)
+        abandoned, self._rebuild = self._rebuild, _Rebuild(await self._open(number))
+        if not self._current:
+            await self._show(self._rebuild.generation)
+        if abandoned:
+            abandoned.generation.store.close()
+
+    async def _continue_rebuild(self, rebuild: _Rebuild) -> None:
+        generation = rebuild.generation
+        if rows := await self._select(documents.c.id > rebuild.done_id, documents.c.id):
+            await self._add(generation, await self._analyse(rows), rows)
+            rebuild.done_id = rows[-1].id
+            return
+        async with self._database.write() as connection:
+            await write_state(
+                connection,
+                generation=generation.number,
+                commits=generation.commits,
+                next_passage=len(generation.ledger.passages),
+                index_format=INDEX_FORMAT,
+            )
+        await self._show(generation)
+        retired, self._current, self._rebuild = self._current, generation, None
+        if retired:
+            retired.store.close()
+        await asyncio.to_thread(self._stores.keep_only, generation.number)
+
+    async def _index_changes(self, rows: Sequence[Row[Any]]) -> None:
+        batch = await self._analyse(rows)
+        if self._rebuild:
+            await self._add(self._rebuild.generation, batch, rows)
+        if self._current:
+            async with self._database.write() as connection:
+                first = (await read_state(connection))["next_passage"]
+                await write_state(connection, next_passage=first + len(batch.cards))
+            await self._add(self._current, batch, rows, first)
+        async with self._database.write() as connection:
+            # A document that changed again meanwhile keeps a count above 0.
+            await connection.execute(
+                update(documents)
+                .where(documents.c.id == bindparam("document"))
+                .values(unindexed=documents.c.unindexed - bindparam("seen")),
+                [{"document": row.id, "seen": row.unindexed} for row in rows],
+            )
+            if self._current:
+                await write_state(connection, commits=self._current.commits)
+
+    async def _select(
+        self, which: ColumnElement[bool], order: ColumnElement[int]
+    ) -> list[Row[Any]]:
+        query = select(documents).where(which).order_by(order).limit(BATCH_DOCUMENTS)
+        async with self._database.read() as connection:
+            rows = (await connection.execute(query)).all()
+        before = accumulate((row.size for row in rows), initial=0)
+        return [row for row, size in zip(rows, before, strict=False) if size < BATCH_BYTES]
+
+    async def _analyse(self, rows: Sequence[Row[Any]]) -> Batch:
+        jobs = [Job(r.id, r.site_id, r.url, r.content, r.depth) for r in rows if r.content]
+        batch = await self._pool.run(analyse, self._blobs.folder, jobs)
+        for message in batch.damage:
+            log.error("%s", message)
+        return batch
+
+    async def _add(
+        self, generation: Generation, batch: Batch, rows: Sequence[Row[Any]], first: int = 0
+    ) -> None:
+        # A generation that is being built is thrown away by a crash, so it numbers by itself.
+        first = first or len(generation.ledger.passages)
+        await asyncio.to_thread(generation.add, batch, [row.id for row in rows], first)
+        if generation is self.view.generation:
+            await self._show(generation)
+
+    async def _show(self, generation: Generation) -> None:
+        async with self._database.read() as connection:
+            rows = await connection.execute(select(sites.c.id, sites.c.label))
+        self.view = await asyncio.to_thread(View, generation, {r.id: r.label for r in rows})

@@ -1,0 +1,140 @@
+"""`Client`: Hushfind from Python. Words are hashed here and never sent."""
+
+import time
+from collections.abc import Iterable, Iterator
+from types import TracebackType
+from typing import Any, Literal, Self
+
+from hushfind.errors import InputError
+from hushfind.query import parse
+from hushfind.transport import Transport
+from hushfind.wire import checked
+from hushfind.wire.documents import (
+    MAX_PUSHED_DOCUMENTS,
+    DocumentEntry,
+    DocumentList,
+    Push,
+    PushedDocument,
+    PushResult,
+    StoredDocument,
+)
+from hushfind.wire.search import Collection, SearchRequest, SearchResult
+from hushfind.wire.sites import Activity, NewSite, Site, SiteOptions, Sites, Status
+
+Mode = Literal["hashed"]
+
+PUSH_CHARACTERS = 4_000_000
+POLL_SECONDS = 0.1
+
+
+class Client:
+    """Searching needs no token. Everything else needs the hub's admin token."""
+
+    def __init__(self, url: str = "http://127.0.0.1:8000", token: str | None = None) -> None:
+        self._public = Transport(url)  # A search never carries the token.
+        self._admin = Transport(url, token)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: object, trace: TracebackType | None
+    ) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Close the connections."""
+        self._public.close()
+        self._admin.close()
+
+    def search(
+        self, query: str, mode: Mode = "hashed", limit: int = 10, offset: int = 0
+    ) -> SearchResult:
+        """Return a page of results for a query as a person would type it."""
+        if mode != "hashed":
+            raise InputError(f"There is no search mode {mode!r}. Use 'hashed'.")
+        parsed = parse(query)
+        request = checked(SearchRequest, dict(parsed.request) | {"limit": limit, "offset": offset})
+        return parsed.label(self._public.call(SearchResult, "POST search", request))
+
+    def collection(self) -> Collection:
+        """Say what there is to search."""
+        return self._public.call(Collection, "GET collection")
+
+    def status(self) -> Status:
+        """Say what the hub holds and is doing."""
+        return self._admin.call(Status, "GET status")
+
+    def wait(self) -> None:
+        """Return once nothing is due or leased, and all that is stored can be found."""
+        while self._admin.call(Activity, "GET activity").crawling:
+            time.sleep(POLL_SECONDS)
+        self.flush()
+
+    def flush(self) -> None:
+        """Return once all that is stored can be found, without waiting for the crawl."""
+        self._admin.send("POST index/flush", timeout=None)
+
+    def reindex(self) -> None:
+        """Build the index again from the documents, and return when that is done."""
+        self._admin.send("POST index/rebuild")
+        self.flush()
+
+    def sites(self) -> list[Site]:
+        """List the sites."""
+        return self._admin.call(Sites, "GET sites").sites
+
+    def site(self, site_id: int) -> Site:
+        """Read one site."""
+        return self._admin.call(Site, f"GET sites/{site_id}")
+
+    def add_site(self, source: str, **options: Any) -> Site:
+        """Start crawling a site. The options are the fields of `SiteOptions`."""
+        return self._admin.call(Site, "POST sites", checked(NewSite, options | {"source": source}))
+
+    def change_site(self, site_id: int, **options: Any) -> Site:
+        """Set fields of `SiteOptions`."""
+        return self._admin.call(Site, f"PATCH sites/{site_id}", checked(SiteOptions, options))
+
+    def recrawl_site(self, site_id: int) -> Site:
+        """Make every URL of a site due now."""
+        return self._admin.call(Site, f"POST sites/{site_id}/recrawl")
+
+    def remove_site(self, site_id: int) -> None:
+        """Delete a site with its documents."""
+        self._admin.send(f"DELETE sites/{site_id}")
+
+    def documents(self, site_id: int = 0) -> Iterator[DocumentEntry]:
+        """Yield the documents of one site, or of all."""
+        after: int | None = 0
+        while after is not None:
+            page = self._admin.call(
+                DocumentList, "GET documents", site=site_id, after=after, limit=1000
+            )
+            yield from page.documents
+            after = page.next
+
+    def document(self, url: str) -> StoredDocument:
+        """Read a document."""
+        return self._admin.call(StoredDocument, "GET document", url=url)
+
+    def push(self, documents: Iterable[PushedDocument | dict[str, Any]]) -> PushResult:
+        """Store any number of documents, each with at least `url` and `text`."""
+        results = (self._admin.call(PushResult, "POST documents", p) for p in _pushes(documents))
+        return sum(results, PushResult())
+
+    def delete(self, url: str) -> None:
+        """Take a document out of search."""
+        self._admin.send("DELETE document", params={"url": url})
+
+
+def _pushes(documents: Iterable[PushedDocument | dict[str, Any]]) -> Iterator[Push]:
+    batch, size = list[PushedDocument](), 0
+    for document in documents:
+        batch.append(checked(PushedDocument, document))
+        size += len(batch[-1].text)
+        if size >= PUSH_CHARACTERS or len(batch) == MAX_PUSHED_DOCUMENTS:
+            yield Push(documents=batch)
+            batch, size = [], 0
+    if batch:
+        yield Push(documents=batch)

@@ -1,0 +1,52 @@
+"""Settings, read from `HUSHFIND_*` environment variables. docs/settings.md explains each."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from platformdirs import user_data_path
+from pydantic import Field, ValidationError, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from hushfind.errors import InputError
+
+Names = Annotated[list[str], NoDecode]
+
+
+class Settings(BaseSettings):
+    """Everything that an operator can set."""
+
+    model_config = SettingsConfigDict(env_prefix="HUSHFIND_", env_ignore_empty=True)
+
+    data: Path = Field(default_factory=lambda: user_data_path("hushfind", appauthor=False))
+    url: str | None = Field(default=None, pattern=r"^https?://")
+    token: str | None = Field(default=None, pattern=r"^[!-~]+$", repr=False)
+    database_url: str | None = Field(default=None, pattern=r"^(mysql|mariadb)\b", repr=False)
+    redis_url: str | None = Field(default=None, pattern=r"^(rediss?|unix)://", repr=False)
+    host: str = "127.0.0.1"
+    port: int | None = Field(default=None, ge=0, le=65535)
+    cert: Path | None = None
+    key: Path | None = None
+    allowed_hosts: Names = []
+    cors_origins: Names = []
+
+    @field_validator("allowed_hosts", "cors_origins", mode="before")
+    @classmethod
+    def _split(cls, value: object) -> object:
+        return value.replace(",", " ").split() if isinstance(value, str) else value
+
+    @field_validator("data")
+    @classmethod
+    def _absolute(cls, value: Path) -> Path:
+        return value.expanduser().resolve()
+
+
+def load_settings(**options: Any) -> Settings:
+    """Read the environment. Options that are not None win over it."""
+    try:
+        return Settings(**{name: value for name, value in options.items() if value is not None})
+    except ValidationError as error:
+        first = error.errors()[0]
+        name = str(first["loc"][0])
+        raise InputError(
+            f"The setting HUSHFIND_{name.upper()} is wrong: {first['msg']}. See docs/settings.md."
+        ) from None

@@ -1,0 +1,113 @@
+"""Create the tables."""
+
+import sqlalchemy as sa
+from alembic import op
+from sqlalchemy.dialects import mysql
+
+revision = "0001"
+down_revision = None
+
+KEY = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+LONG_TEXT = sa.Text().with_variant(mysql.MEDIUMTEXT(), "mysql")
+
+
+def upgrade() -> None:
+    op.create_table(
+        "documents",
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("url_hash", sa.BigInteger(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("site_id", sa.Integer(), nullable=False),
+        sa.Column("content", sa.String(length=64), nullable=True),
+        sa.Column("size", sa.Integer(), nullable=False),
+        sa.Column("depth", sa.Integer(), nullable=False),
+        sa.Column("seen_at", sa.Double(), nullable=False),
+        sa.Column("unindexed", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+        mysql_charset="utf8mb4",
+        sqlite_autoincrement=True,
+    )
+    op.create_index("documents_by_url", "documents", ["url_hash"], unique=True)
+    op.create_index("documents_of_site", "documents", ["site_id"])
+    op.create_index("documents_unindexed", "documents", ["unindexed"])
+    op.create_table(
+        "hosts",
+        sa.Column("id", KEY, autoincrement=False, nullable=False),
+        sa.Column("origin", sa.Text(), nullable=False),
+        sa.Column("robots", LONG_TEXT, nullable=True),
+        sa.Column("robots_due_at", sa.Double(), nullable=False),
+        sa.Column("crawl_delay_seconds", sa.Double(), nullable=False),
+        sa.Column("free_at", sa.Double(), nullable=False),
+        sa.Column("leased_at", sa.Double(), nullable=False),
+        sa.Column("failures", sa.Integer(), nullable=False),
+        sa.Column("problem", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("id"),
+        mysql_charset="utf8mb4",
+    )
+    op.create_table(
+        "leases",
+        sa.Column("id", sa.String(length=32), nullable=False),
+        sa.Column("site_id", sa.Integer(), nullable=False),
+        sa.Column("host_id", sa.BigInteger(), nullable=False),
+        sa.Column("url_id", sa.BigInteger(), nullable=True),
+        sa.Column("holds_host", sa.Boolean(), nullable=False),
+        sa.Column("pause_seconds", sa.Double(), nullable=False),
+        sa.Column("expires_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+        mysql_charset="utf8mb4",
+    )
+    op.create_table(
+        "sites",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.String(length=8), nullable=False),
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("label", sa.Text(), nullable=False),
+        sa.Column("start", sa.Text(), nullable=False),
+        sa.Column("scope", sa.Text(), nullable=False),
+        sa.Column("private_origin", sa.Text(), nullable=True),
+        sa.Column("delay_seconds", sa.Double(), nullable=False),
+        sa.Column("paused", sa.Boolean(), nullable=False),
+        sa.Column("added_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+        mysql_charset="utf8mb4",
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "state",
+        sa.Column("name", sa.String(length=32), nullable=False),
+        sa.Column("value", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("name"),
+        mysql_charset="utf8mb4",
+    )
+    op.create_table(
+        "urls",
+        sa.Column("id", KEY, autoincrement=False, nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("site_id", sa.Integer(), nullable=False),
+        sa.Column("host_id", sa.BigInteger(), nullable=False),
+        sa.Column("state", sa.String(length=8), nullable=False),
+        sa.Column("depth", sa.Integer(), nullable=False),
+        sa.Column("redirects", sa.Integer(), nullable=False),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("due_at", sa.Double(), nullable=False),
+        sa.Column("final_url", sa.Text(), nullable=True),
+        sa.Column("reason", sa.String(length=32), nullable=True),
+        sa.Column("detail", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("id"),
+        mysql_charset="utf8mb4",
+    )
+    op.create_index("urls_due", "urls", ["state", "due_at"])
+    op.create_index("urls_next", "urls", ["host_id", "state", "depth", "attempts"])
+    op.create_index("urls_of_site", "urls", ["site_id", "state"])
+    op.create_table(
+        "versions",
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("document_id", sa.BigInteger(), nullable=False),
+        sa.Column("content", sa.String(length=64), nullable=True),
+        sa.Column("original", sa.String(length=64), nullable=True),
+        sa.Column("headers", LONG_TEXT, nullable=True),
+        sa.Column("seen_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+        mysql_charset="utf8mb4",
+    )
+    op.create_index("versions_of_document", "versions", ["document_id"])

@@ -1,0 +1,130 @@
+"""Hushfind as users run it: a real process on a scratch folder, driven by its own client."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from hushfind import Client
+
+COMMAND = [sys.executable, "-m", "hushfind.app"]
+
+
+def environment(**settings):
+    """Return this process's environment with no Hushfind setting but those given."""
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith("HUSHFIND_")}
+    own = {f"HUSHFIND_{name.upper()}": str(value) for name, value in settings.items()}
+    return inherited | own | {"COLUMNS": "200"}
+
+
+def hushfind(*arguments, input=None, **settings):
+    """Run a command to its end."""
+    return subprocess.run(
+        [*COMMAND, *map(str, arguments)],
+        env=environment(**settings),
+        input=input,
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+
+
+def eventually(condition, seconds=60):
+    """Return the first true value of `condition()`."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.03)
+    return value
+
+
+class Process:
+    """A command that keeps running. All that it prints is in `output`."""
+
+    def __init__(self, log, *arguments, **settings):
+        self.log, self.arguments, self.settings = Path(log), arguments, settings
+        self.process = None
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *exception):
+        self.stop()
+
+    @property
+    def output(self):
+        return self.log.read_text()
+
+    def start(self):
+        with self.log.open("wb") as log:
+            self.process = subprocess.Popen(
+                [*COMMAND, *map(str, self.arguments)],
+                env=environment(**self.settings),
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        eventually(lambda: "http" in self.output or self.process.poll() is not None)
+        assert self.process.poll() is None, self.output
+        self.url = next(w for w in self.output.split() if w.startswith("http")).rstrip("/")
+        return self
+
+    def stop(self):
+        """Press Ctrl-C, which reaches the whole process group, and return the exit status."""
+        if self.process.poll() is None:
+            os.killpg(self.process.pid, signal.SIGINT)
+        return self.process.wait(60)
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+
+class Running(Process):
+    """`hushfind up`, or `hushfind hub`, with a client that is signed in."""
+
+    def __init__(self, data, *sources, command="up", **settings):
+        self.data = Path(data)
+        self.data.parent.mkdir(parents=True, exist_ok=True)
+        log = self.data.with_suffix(".log")
+        super().__init__(log, command, *sources, **{"data": self.data, "port": 0} | settings)
+        self.client = None
+
+    def start(self):
+        super().start()
+        if self.client:
+            self.client.close()
+        self.client = Client((self.data / "hub.url").read_text(), self.token("admin"))
+        return self
+
+    def stop(self):
+        self.client.close()
+        return super().stop()
+
+    def token(self, role):
+        return (self.data / f"{role}.token").read_text().strip()
+
+    def run(self, *arguments, **options):
+        """Run another command against this hub."""
+        return hushfind(*arguments, data=self.data, **options)
+
+    def push(self, documents):
+        self.client.push(documents)
+        self.client.flush()
+
+    def crawl(self, url, **options):
+        site = self.client.add_site(url, **options)
+        self.client.wait()
+        return self.client.site(site.id)
+
+    def clear(self):
+        for site in self.client.sites():
+            self.client.remove_site(site.id)
+        self.client.flush()
+
+    def found(self, query, **options):
+        """Return the URLs that a search gives, best first."""
+        return [hit.url for hit in self.client.search(query, **options).hits]

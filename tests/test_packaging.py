@@ -12,7 +12,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx2
-import psutil
 import pytest
 
 from tests.support.needs import program
@@ -72,7 +71,7 @@ def install(requirement, prefix):
 
 @contextmanager
 def running(command, address, cwd):
-    process = psutil.Popen(command, cwd=cwd, env=ENVIRONMENT)
+    process = subprocess.Popen(command, cwd=cwd, env=ENVIRONMENT)
     try:
         with httpx2.Client(base_url=address, trust_env=False) as http:
             deadline = time.monotonic() + 60
@@ -81,9 +80,11 @@ def running(command, address, cwd):
                 time.sleep(0.1)
             yield http
     finally:
-        with suppress(psutil.NoSuchProcess):
-            process.terminate()
-        process.wait(60)
+        process.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(20)
+        process.kill()
+        process.wait()
 
 
 def answers(http):

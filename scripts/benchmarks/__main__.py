@@ -3,6 +3,7 @@
 import argparse
 import os
 import platform
+import signal
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -60,6 +61,7 @@ def run(name: str, data: Path, servers: bool) -> bool:
 
 
 def main() -> int:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Unwind, so that servers stop.
     arguments = parse_arguments()
     deployment = "MariaDB and Redis" if arguments.servers else "Embedded"
     print(f"{deployment}; {describe_machine()}\n\n{HEADER}", flush=True)

@@ -12,7 +12,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from http.client import HTTPConnection
 from pathlib import Path
@@ -25,6 +25,8 @@ HUSHFIND = Path(sys.executable).with_name("hushfind")
 SEARCH_PATH = "/api/v1/search"
 LAWS = "laws/current.jsonl.xz"
 PATIENCE_SECONDS = 900
+START_SECONDS = 90
+STOP_SECONDS = 20
 
 Command = Sequence[str | Path]
 
@@ -37,7 +39,7 @@ class Connection:
     """A lean keep-alive HTTP client, so that timings are mostly the server's."""
 
     def __init__(self, port: int) -> None:
-        self._http = HTTPConnection(HOST, port, timeout=PATIENCE_SECONDS)
+        self._http = HTTPConnection(HOST, port, timeout=START_SECONDS)
 
     def search(self, body: bytes) -> bytes:
         self._http.request("POST", SEARCH_PATH, body, {"Content-Type": "application/json"})
@@ -121,7 +123,7 @@ def serving(command: Command, environment: Mapping[str, str] | None = None) -> I
         subprocess.Popen(command, env=environment, stdout=log, stderr=log) as process,
     ):
         try:
-            deadline = time.monotonic() + PATIENCE_SECONDS
+            deadline = time.monotonic() + START_SECONDS
             while not _answers(port):
                 if process.poll() is not None or time.monotonic() > deadline:
                     log.seek(0)
@@ -130,13 +132,16 @@ def serving(command: Command, environment: Mapping[str, str] | None = None) -> I
             yield port
         finally:
             process.terminate()
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(STOP_SECONDS)
+            process.kill()
 
 
 def _answers(port: int) -> bool:
     with closing(Connection(port)) as connection:
         try:
             connection.search(b'{"terms": ["000000000000"]}')
-        except (ConnectionError, BenchError):
+        except (OSError, BenchError):
             return False
     return True
 

@@ -4,7 +4,6 @@ Each batch appends one entry. The ledger remembers replaced documents too: the l
 of its rows count.
 """
 
-import io
 import json
 from dataclasses import asdict, dataclass, field, replace
 from typing import Self
@@ -39,8 +38,8 @@ class Entry:
     @classmethod
     def unpack(cls, frames: bytes) -> list[Self]:
         """Read every entry."""
-        reader = zstandard.ZstdDecompressor().stream_reader(frames, read_across_frames=True)
-        return [cls(**json.loads(line)) for line in io.TextIOWrapper(reader, "ascii")]
+        lines = zstandard.ZstdDecompressor().decompressobj(read_across_frames=True)
+        return [cls(**json.loads(line)) for line in lines.decompress(frames).splitlines()]
 
 
 def _zeros(*shape: int) -> Ints:

@@ -74,7 +74,7 @@ function grid(rows, gaps = rows[0].length <= MOST_CELLS_WITH_GAPS) {
   const viewBox = `0 0 ${rows[0].length} ${rows.length}`;
   return shape(
     "svg",
-    { viewBox, preserveAspectRatio: "none" },
+    { viewBox, preserveAspectRatio: "none", "aria-hidden": "true" },
     ...paths.map((d, shade) => d && shape("path", { class: `shade-${shade}`, d })),
   );
 }

@@ -1,0 +1,86 @@
+import asyncio
+import threading
+
+import pytest
+from playwright.async_api import expect
+
+from tests.support.browser import PHONE, REMOTE_HOST, accessibility_violations, search, titles
+from tests.web.library import DOCUMENTS, REPORT
+
+
+async def test_an_empty_hub_says_how_to_add_a_site_and_notices_the_crawl(up, site, open_page):
+    page = await open_page(up.url)
+    await expect(page.get_by_text("hushfind site add https://example.org/")).to_be_visible()
+    assert await accessibility_violations(page) == {}
+
+    released = threading.Event()
+
+    def answer_once_released(request):
+        released.wait(30)
+        request.answer(b"<p>Otters", headers={"Content-Type": "text/html"})
+
+    site.routes["/"] = answer_once_released
+    crawl = asyncio.create_task(asyncio.to_thread(up.crawl, site.url()))
+    await expect(page.get_by_text("Pages are still being fetched")).to_be_visible()
+    released.set()
+    await crawl
+
+    await expect(page.get_by_role("heading", name="1 document from 1 site")).to_be_visible()
+    await expect(page.get_by_text("Pages are still being fetched")).to_be_hidden()
+
+
+async def test_no_results_offers_to_drop_the_filters(page):
+    await search(page, "reserves type:html")
+    await expect(page.get_by_role("heading", name="No document matches")).to_be_visible()
+
+    await page.get_by_role("link", name="Search without filters").click()
+
+    await expect(titles(page)).to_have_text([REPORT["title"]])
+
+
+async def test_a_search_can_be_tried_again_once_the_server_is_back(library, open_page):
+    page = await open_page(library.url, tolerated="Failed to load resource")
+    await page.context.set_offline(True)
+    await search(page, "reserves")
+    await expect(page.get_by_role("alert")).to_contain_text("did not answer")
+    assert await accessibility_violations(page) == {}
+
+    await page.context.set_offline(False)
+    await page.get_by_role("button", name="Try again").click()
+
+    await expect(titles(page)).to_have_text([REPORT["title"]])
+
+
+async def test_the_reason_that_the_server_gives_is_shown(web_folder, open_page):
+    web_folder.serve("/api/v1/collection", status=503, body=b'{"error": "The hub is stopped."}')
+
+    page = await open_page(web_folder.url(), tolerated="503")
+
+    await expect(page.get_by_role("alert")).to_contain_text("The hub is stopped.")
+
+
+async def test_plain_http_away_from_localhost_asks_for_https(web_folder, open_page):
+    page = await open_page(web_folder.url("/#q=ledger").replace("127.0.0.1", REMOTE_HOST))
+
+    await expect(page.get_by_role("alert")).to_contain_text("hushfind up --cert FILE --key FILE")
+    await expect(page.get_by_role("searchbox")).to_be_disabled()
+    assert not any("api" in path for path in web_folder.requested_paths)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"color_scheme": "light"}, {"color_scheme": "dark"}, PHONE],
+    ids=["light", "dark", "phone"],
+)
+async def test_no_view_breaks_a_rule_of_axe_core(library, open_page, options):
+    page = await open_page(library.url, **options)
+    await expect(page.get_by_text(f"{len(DOCUMENTS)} documents from 2 sites")).to_be_visible()
+    assert await accessibility_violations(page) == {}
+
+    await search(page, "virtual currency rates zebra")
+    assert await accessibility_violations(page) == {}
+
+    for opener in ["Site", "Date", "Syntax", "What the server saw"]:
+        await page.locator("summary, button", has_text=opener).click()
+        assert await accessibility_violations(page) == {}, opener
+        await page.keyboard.press("Escape")

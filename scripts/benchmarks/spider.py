@@ -6,7 +6,7 @@ It stays under its start URL's folder, and prints how many pages it read and whe
 import json
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
 from urllib.parse import urljoin
 
 from scrapy import Request, Spider
@@ -28,6 +28,9 @@ class TextSpider(Spider):
     name = "text"
     pages = 0
     finished = 0.0
+
+    async def start(self) -> AsyncIterator[Request]:
+        yield Request(self.start_urls[0])  # The default would fetch and count this page twice.
 
     def parse(self, response: Response) -> Iterator[Request | dict[str, str]]:
         if not isinstance(response, HtmlResponse):

@@ -8,6 +8,7 @@ import mmap
 import os
 import zlib
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import zstandard
@@ -25,6 +26,13 @@ from hushfind.postings import Flags, Postings, runs
 INDEX_FORMAT = 1
 
 
+class Contents(NamedTuple):
+    """A ledger, and which of its rows are live."""
+
+    ledger: Ledger
+    live: Flags
+
+
 class Generation:
     """Raises `DamagedError` wherever it finds that something it wrote is gone."""
 
@@ -35,16 +43,22 @@ class Generation:
         try:
             stored = self.store.read([COMMITS, LIVE, CATALOGUE])
             self.commits = int(stored.get(COMMITS, 0))
-            self.ledger = Ledger().extended(Entry.unpack(stored.get(CATALOGUE, b"")))
-            self._check_cards()
+            ledger = Ledger().extended(Entry.unpack(stored.get(CATALOGUE, b"")))
+            self._check_cards(ledger)
         except BaseException as error:
             self.store.close()
             if isinstance(error, ValueError | zstandard.ZstdError):
                 raise DamagedError("The index's catalogue is damaged.") from error
             raise
         bits = np.frombuffer(stored.get(LIVE, b"\0"), np.uint8)
-        live = np.unpackbits(bits, count=len(self.ledger.passages))
-        self.live: Flags = live[self.ledger.columns["first"]].astype(bool)
+        live = np.unpackbits(bits, count=len(ledger.passages))
+        # One attribute, so that another thread never sees half of a change.
+        self.contents = Contents(ledger, live[ledger.columns["first"]].astype(bool))
+
+    @property
+    def passage_count(self) -> int:
+        """How many passage numbers it has used, 0 among them."""
+        return len(self.contents.ledger.passages)
 
     def add(self, batch: Batch, replaced: Collection[int], first_passage: int) -> None:
         """Add a batch under fresh passage numbers, and retire the documents with these ids."""
@@ -53,18 +67,21 @@ class Generation:
             file.write(b"".join(batch.cards))
             file.flush()
             os.fsync(file.fileno())
+        before = self.contents
         sizes = [len(card) for card in batch.cards]
-        families = self.ledger.families.unknown(batch.families).tolist()
+        families = before.ledger.families.unknown(batch.families).tolist()
         entry = Entry(first_passage, offset, batch.rows, batch.pages, sizes, families)
-        ledger = self.ledger.extended([entry])
+        ledger = before.ledger.extended([entry])
         live = np.ones(len(ledger.columns["id"]), bool)
-        live[: len(self.live)] = self.live & ~np.isin(self.ledger.columns["id"], list(replaced))
+        live[: len(before.live)] = before.live & ~np.isin(
+            before.ledger.columns["id"], list(replaced)
+        )
         bits = np.zeros(len(ledger.passages), bool)
         bits[runs(ledger.columns["first"][live], ledger.columns["passages"][live])] = True
         additions = blocks.encode(batch.lists, first_passage) | {CATALOGUE: entry.pack()}
         if self.store.commit(additions, np.packbits(bits).tobytes()) != self.commits + 1:
             raise DamagedError("The index has lost writes.")
-        self.ledger, self.live, self.commits = ledger, live, self.commits + 1
+        self.contents, self.commits = Contents(ledger, live), self.commits + 1
 
     def lists(self, keys: Sequence[int]) -> dict[int, Postings]:
         """Return stored lists, having checked that the store still holds every commit."""
@@ -79,12 +96,12 @@ class Generation:
 
     def is_wasteful(self) -> bool:
         """Say whether dead passages or tiny blocks make a rebuild worth its cost."""
-        live = int(self.ledger.columns["passages"][self.live].sum())
-        return len(self.ledger.passages) > 2 * live + 2000 or self.commits > 300 + live // 50
+        live = int(self.contents.ledger.columns["passages"][self.contents.live].sum())
+        return self.passage_count > 2 * live + 2000 or self.commits > 300 + live // 50
 
-    def _check_cards(self) -> None:
+    def _check_cards(self, ledger: Ledger) -> None:
         self.cards_file.touch()
-        if self.cards_file.stat().st_size < self.ledger.passages[-1, 1:].sum():
+        if self.cards_file.stat().st_size < ledger.passages[-1, 1:].sum():
             raise DamagedError(f"{self.cards_file} is cut short.")
 
 
@@ -93,8 +110,9 @@ class View:
 
     def __init__(self, generation: Generation, labels: dict[int, str]) -> None:
         self.generation = generation
-        self.ledger = ledger = generation.ledger
-        self.catalogue = ledger.catalogue(generation.live, labels)
+        ledger, live = generation.contents
+        self.ledger = ledger
+        self.catalogue = ledger.catalogue(live, labels)
         self.lexicon = Lexicon(self.catalogue, ledger.families, generation.lists)
         self._cards: mmap.mmap | bytes = b""
         if len(ledger.passages) > 1:

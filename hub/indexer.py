@@ -46,6 +46,7 @@ class Indexer:
     def __init__(self, database: Database, blobs: Blobs, stores: Stores, pool: ProcessPool) -> None:
         self._database, self._blobs, self._stores, self._pool = database, blobs, stores, pool
         self._turn = asyncio.Lock()
+        self._showing = asyncio.Lock()
         self._woken = asyncio.Event()
         self._current: Generation | None = None
         self._rebuild: _Rebuild | None = None
@@ -131,8 +132,7 @@ class Indexer:
 
     async def sites_changed(self) -> None:
         """Make searches follow a site's new label, or its removal."""
-        async with self._turn:
-            await self._show(self.view.generation)
+        await self._show()
 
     async def _step(self) -> int | None:
         """Index one batch. Return its size, or None if there was nothing to do."""
@@ -196,7 +196,7 @@ class Indexer:
                 connection,
                 generation=generation.number,
                 commits=generation.commits,
-                next_passage=len(generation.ledger.passages),
+                next_passage=generation.passage_count,
                 index_format=INDEX_FORMAT,
             )
         await self._show(generation)
@@ -245,12 +245,15 @@ class Indexer:
         self, generation: Generation, batch: Batch, rows: Sequence[Row[Any]], first: int = 0
     ) -> None:
         # A generation that is being built is thrown away by a crash, so it numbers by itself.
-        first = first or len(generation.ledger.passages)
+        first = first or generation.passage_count
         await asyncio.to_thread(generation.add, batch, [row.id for row in rows], first)
         if generation is self.view.generation:
             await self._show(generation)
 
-    async def _show(self, generation: Generation) -> None:
-        async with self._database.read() as connection:
-            rows = await connection.execute(select(sites.c.id, sites.c.label))
-        self.view = await asyncio.to_thread(View, generation, {r.id: r.label for r in rows})
+    async def _show(self, generation: Generation | None = None) -> None:
+        """Give searches a new view: of this generation, or of the one that they have."""
+        async with self._showing:
+            async with self._database.read() as connection:
+                rows = await connection.execute(select(sites.c.id, sites.c.label))
+            labels = {row.id: row.label for row in rows}
+            self.view = await asyncio.to_thread(View, generation or self.view.generation, labels)

@@ -95,7 +95,7 @@ def default_label(scope: str) -> str:
 def moved_scope(start: str, scope: str, target: str) -> str:
     """Return the scope of a site whose start URL redirects.
 
-    A front page that leads to `/en/home` does not narrow it, but `/rules` leading to `/rules/` does.
+    A front page that leads to `/en/home` does not narrow it. `/rules` leading to `/rules/` does.
     """
     same_path = origin(target) + scope.removeprefix(origin(scope))
     if target.startswith(same_path) and urlsplit(target).path != urlsplit(start).path + "/":

@@ -10,6 +10,8 @@ from hushfind.terms import document_terms, fold, original_offsets, term_hash
 
 MAX_REMEMBERED_CHARACTERS = 2_000_000
 
+_PUNCTUATION = '.,;:!?()[]"“”‘’'
+
 
 class HashedTerm(NamedTuple):
     """A term, with offsets into the chunk as written."""
@@ -23,6 +25,10 @@ class HashedTerm(NamedTuple):
 
 def read_chunk(chunk: str) -> list[HashedTerm]:
     """Return every term of a chunk, by position."""
+    core = chunk.strip(_PUNCTUATION)
+    if core.isascii() and core.isalnum():  # Most are one plain word.
+        start = chunk.index(core)
+        return [HashedTerm(term_hash(core.lower()), 0, 1, start, start + len(core))]
     folded = fold(chunk)
     offsets = original_offsets(chunk, folded)
     return [
@@ -42,7 +48,7 @@ class _Hashes(dict[str, tuple[int, ...]]):
     characters = 0
 
     def __missing__(self, chunk: str) -> tuple[int, ...]:
-        core = chunk.strip('.,;:()"')
+        core = chunk.strip(_PUNCTUATION)
         hashes: tuple[int, ...]
         if core.isascii() and core.isalnum():
             plain = core.lower()

@@ -83,8 +83,6 @@ def hex_hash(term: str) -> str:
 
 def document_terms(folded: str) -> list[Term]:
     """Return every term of folded text, by position and then by width."""
-    if folded.isascii() and folded.isalnum():
-        return [Term(folded, 0, 1, 0, len(folded))]
     words = _words(folded)
     terms: list[Term] = []
     for position, word in enumerate(words):

@@ -62,8 +62,9 @@ class Endpoint:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         right = hmac.compare_digest(token.encode(), hub.home.tokens[self.access].encode())
         if not (right and scheme.lower() == "bearer"):
+            got = "another" if token else "none"
             raise AccessError(
-                f"This needs the hub's {self.access} token, and got {'another' if token else 'none'}. "
+                f"This needs the hub's {self.access} token, and got {got}. "
                 f"Set HUSHFIND_TOKEN to what is in {self.access}.token in the hub's data folder."
             )
 

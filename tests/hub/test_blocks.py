@@ -1,0 +1,36 @@
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from hushfind.hub import blocks
+from hushfind.hub.inversion import Lists
+from hushfind.postings import Postings
+
+GAPS = st.integers(1, 3) | st.integers(1, 2**20)
+BATCH = st.lists(
+    st.tuples(GAPS, st.integers(1, 63), st.integers(0, 65535)), min_size=1, max_size=40
+)
+
+
+def encode(postings, first):
+    gaps, values, masks = np.array(postings).T
+    own = Postings(np.cumsum(gaps), values.astype(np.uint8), masks.astype(np.uint16))
+    return blocks.encode(Lists(np.array([7]), np.array([0, len(gaps)]), own), first)[7]
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(st.lists(BATCH, min_size=1, max_size=4))
+def test_appended_blocks_read_back_as_one_list(batches):
+    stored, expected, passage = b"", [], 0
+    for batch in batches:
+        stored += encode(batch, passage)
+        for gap, value, mask in batch:
+            passage += gap
+            expected.append((passage, value, mask))
+
+    assert list(zip(*blocks.decode(stored), strict=True)) == expected
+
+
+def test_a_common_term_takes_one_small_field_a_passage():
+    postings = [(1, 1, 0)] * 999 + [(21, 1, 0)]
+    assert len(encode(postings, 0)) == blocks.HEADER_BYTES + 1020 * 6 // 8 + 1000 * 2

@@ -1,0 +1,61 @@
+"""A hub in the test's own process, under a clock that the test moves."""
+
+from contextlib import asynccontextmanager
+
+from hushfind.folder import DataFolder
+from hushfind.hub.home import occupy
+from hushfind.hub.hub import open_hub
+from hushfind.query import parse
+from hushfind.settings import Settings
+from hushfind.wire.documents import Document, PushedDocument
+from hushfind.wire.sites import NewSite
+from hushfind.wire.work import Failure, Report
+
+
+class Clock:
+    def __init__(self):
+        self.now = 1_800_000_000.0
+
+    def __call__(self):
+        return self.now
+
+
+@asynccontextmanager
+async def hub_on(folder, clock=None, **deployment):
+    settings = Settings(data=folder, **{"database_url": None, "redis_url": None} | deployment)
+    with occupy(DataFolder(settings.data)) as home:
+        async with open_hub(settings, home, clock or Clock()) as hub:
+            yield hub
+
+
+async def push(hub, **texts):
+    """Store and index a document for each name, at https://docs.example/NAME."""
+    pushed = [PushedDocument(url=f"https://docs.example/{n}", text=t) for n, t in texts.items()]
+    await hub.library.push(pushed)
+    await hub.indexer.catch_up()
+
+
+async def found(hub, query):
+    """Return the last part of each hit's URL."""
+    request = parse(query).request.model_copy(update={"limit": 100})
+    return [hit.url.rpartition("/")[2] for hit in (await hub.search(request)).hits]
+
+
+async def add_site(hub, source, robots="", **options):
+    """Add a site and answer for its robots.txt. Nothing is ever fetched: the test is the worker."""
+    site = await hub.sites.add(NewSite(source=source, **options))
+    (lease,) = await hub.leasing.lease(8)
+    assert lease.kind == "robots"
+    await hub.intake.take(Report(lease=lease.id, robots=robots))
+    return site
+
+
+async def report_page(hub, lease, text="words", links=()):
+    document = Document(text=text, type="html")
+    report = Report(lease=lease.id, status=200, document=document, links=list(links))
+    return await hub.intake.take(report)
+
+
+async def report_failure(hub, lease, reason="timeout", retry=True, **fields):
+    failure = Failure(reason=reason, detail=f"It ended in {reason}.", retry=retry)
+    return await hub.intake.take(Report(lease=lease.id, failure=failure, **fields))

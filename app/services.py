@@ -1,6 +1,7 @@
 """The long-running commands: `hub`, `serve`, and `up`, which is all parts on one machine."""
 
 import asyncio
+import gc
 import logging
 import multiprocessing
 import sys
@@ -51,6 +52,7 @@ async def up(settings: Settings, sources: list[NewSite]) -> None:
         tasks = [
             asyncio.create_task(_keep_a_worker(local_url, hub.home.tokens["worker"])),
             asyncio.create_task(show_progress(hub)),
+            asyncio.create_task(hub.indexer.warm_up()),
         ]
         await stop.wait()
         for task in tasks:
@@ -100,6 +102,7 @@ async def _hub_serving(
             local = Listener("127.0.0.1", 0)
             await stack.enter_async_context(serving(app, local))
         stack.callback(hub.leasing.close)
+        gc.freeze()  # Or each full collection would hold up a search to walk over the libraries.
         write_durably(home.folder.address, local.url.encode())
         yield hub, listener.url, local.url
 

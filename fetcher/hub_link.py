@@ -20,7 +20,7 @@ from hushfind.urls import resolve
 from hushfind.wire import Problem, Request
 from hushfind.wire.work import Lease, LeaseRequest, Leases, LeaseUpdate
 
-POLL_SECONDS = 15
+POLL_SECONDS = 5
 FIRST_RETRY_SECONDS = 0.1
 MAX_RETRY_SECONDS = 5
 MAX_REPORT_FAULTS = 5

@@ -4,6 +4,8 @@
 worker's event loop only moves bytes.
 """
 
+import os
+import sys
 from dataclasses import dataclass
 
 import zstandard
@@ -45,6 +47,12 @@ def pack(report: Report, original: bytes | None = None) -> Parcel:
     compress = zstandard.ZstdCompressor(write_checksum=True).compress
     packed = compress(report.model_dump_json(exclude_defaults=True).encode())
     return Parcel(packed, None if original is None else compress(original))
+
+
+def warm_up() -> None:
+    """Have a child process import the converters, and give way to a hub on the same machine."""
+    if sys.platform != "win32":
+        os.setpriority(os.PRIO_PROCESS, 0, max(10, os.getpriority(os.PRIO_PROCESS, 0)))
 
 
 def convert_and_pack(report: Report, download: Download) -> Parcel:

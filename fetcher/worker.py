@@ -15,12 +15,13 @@ from hushfind.fetcher.download import Downloader
 from hushfind.fetcher.failures import FetchError
 from hushfind.fetcher.fetch import Fetcher
 from hushfind.fetcher.hub_link import HubLink
-from hushfind.fetcher.parcel import pack
+from hushfind.fetcher.parcel import pack, warm_up
 from hushfind.processes import ProcessPool, when_parent_dies
 from hushfind.wire.work import LEASE_SECONDS, MAX_LEASES, Lease, LeaseUpdate, Report
 
 RENEW_SECONDS = LEASE_SECONDS / 4
 RELEASE_SECONDS = 2
+GATHER_SECONDS = 0.1  # One request for several leases costs the hub much less than one for each.
 
 logger = logging.getLogger(__name__)
 
@@ -31,7 +32,7 @@ class Worker:
     _hub: HubLink
     _fetcher: Fetcher
 
-    def __init__(self, hub_url: str, token: str, concurrency: int = 8) -> None:
+    def __init__(self, hub_url: str, token: str, concurrency: int = 16) -> None:
         if not 1 <= concurrency <= MAX_LEASES:
             raise InputError(f"Concurrency cannot be {concurrency}. Choose 1 to {MAX_LEASES}.")
         self._hub_url = hub_url
@@ -47,12 +48,15 @@ class Worker:
         async with AsyncExitStack() as cleanup:
             self._hub = HubLink(self._hub_url, self._token)
             cleanup.push_async_callback(self._hub.close)
-            converters = ProcessPool(min(self._concurrency, os.cpu_count() or 1))
+            converter_count = min(self._concurrency, os.cpu_count() or 1)
+            converters = ProcessPool(converter_count)
             self._fetcher = Fetcher(Downloader(), converters)
             cleanup.push_async_callback(self._fetcher.close)
             cleanup.push_async_callback(self._release)
             try:
                 async with asyncio.TaskGroup() as tasks:
+                    for _ in range(converter_count):  # So that the first pages need not wait.
+                        tasks.create_task(converters.run(warm_up))
                     tasks.create_task(self._send_updates())
                     tasks.create_task(self._take_leases(tasks))
             except* HushfindError as errors:
@@ -64,6 +68,7 @@ class Worker:
             self._has_room.clear()
             if len(self._held) >= self._concurrency:
                 await self._has_room.wait()
+                await asyncio.sleep(GATHER_SECONDS)
             for lease in await self._hub.lease(self._concurrency - len(self._held)):
                 self._held.add(lease.id)
                 tasks.create_task(self._work(lease))
@@ -111,7 +116,7 @@ class Worker:
             logger.info("The hub did not take back %d leases, which will expire.", len(self._held))
 
 
-def run(hub_url: str, token: str, concurrency: int = 8) -> None:
+def run(hub_url: str, token: str, concurrency: int = 16) -> None:
     """Work until Ctrl-C, SIGTERM, or the death of the process that spawned this one."""
     asyncio.run(_run_until_stopped(Worker(hub_url, token, concurrency)))
 

@@ -42,11 +42,11 @@ class Row(NamedTuple):
     lang: str
     category: str
     passages: int
-    length: int
-    title_length: int
     published: int
     prior: int
     tie: int
+    length: int = 0
+    title_length: int = 0
 
 
 @dataclass
@@ -72,19 +72,25 @@ def analyse(folder: Path, jobs: list[Job]) -> Batch:
         else:
             _add(batch, inverter, job, document)
     batch.lists, batch.families = inverter.lists(), inverter.families()
+    text, title = (inverter.word_counts(f, len(batch.cards)) for f in (Field.TEXT, Field.TITLE))
+    first = 0
+    for index, row in enumerate(batch.rows):
+        length = int(text[first : first + row.passages].sum() + title[first])
+        batch.rows[index] = row._replace(length=length, title_length=int(title[first]))
+        first += row.passages
     return batch
 
 
 def _add(batch: Batch, inverter: Inverter, job: Job, document: Document) -> None:
-    first, length = len(batch.cards), 0
+    first = len(batch.cards)
     language = filter_value("lang", document.language or "")
     for card, deflated, page in passages(job.url, document):
         for text, heading in _pieces(card):
-            length += inverter.add(text, len(batch.cards), Field.TEXT, language, heading)
+            inverter.add(text, len(batch.cards), Field.TEXT, language, heading)
         batch.cards.append(deflated)
         batch.pages.append(page)
     inverter.end_run()
-    title_length = inverter.add(card.title, first, Field.TITLE, language, False)
+    inverter.add(card.title, first, Field.TITLE, language, False)
     for text in card.about():
         inverter.end_run()
         inverter.add(text, first, Field.ABOUT, language, False)
@@ -99,8 +105,6 @@ def _add(batch: Batch, inverter: Inverter, job: Job, document: Document) -> None
             lang=language,
             category=" ".join((document.category or "").replace('"', "").split()),
             passages=len(batch.cards) - first,
-            length=length + title_length,
-            title_length=title_length,
             published=document.published.toordinal() if document.published else 0,
             prior=255 // (1 + job.depth),
             tie=url_hash(job.url),

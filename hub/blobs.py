@@ -49,8 +49,9 @@ def write_durably(path: Path, source: bytes | BinaryIO) -> None:
             file.flush()
             os.fsync(handle)
         Path(temporary).replace(path)
-    finally:
+    except BaseException:
         Path(temporary).unlink(missing_ok=True)
+        raise
     if os.name == "posix":  # Windows cannot open a folder, and journals the rename itself.
         folder = os.open(path.parent, os.O_RDONLY)
         try:

@@ -7,10 +7,9 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import Row, insert, select, update
-from sqlalchemy.ext.asyncio import AsyncConnection
+from sqlalchemy import Connection, bindparam, insert, select, update
 
-from hushfind.hub.database import KEYS_PER_STATEMENT
+from hushfind.hub.database import KEYS_PER_STATEMENT, Record, add, change, get
 from hushfind.sql.tables import hosts, urls
 from hushfind.urls import origin, url_hash
 from hushfind.wire.work import Failure
@@ -20,6 +19,8 @@ FIRST_RETRY_SECONDS = 5
 LONGEST_RETRY_SECONDS = 900
 # Left out on purpose, by the site or by us.
 SKIPS = frozenset({"robots", "noindex", "unsupported-type", "out-of-scope", "empty"})
+
+_KNOWN = select(urls.c.id, urls.c.depth).where(urls.c.id.in_(bindparam("ids", expanding=True)))
 
 
 class State(StrEnum):
@@ -39,33 +40,32 @@ def retry_seconds(failures: int) -> float:
     return float(min(FIRST_RETRY_SECONDS * 4 ** min(failures - 1, 8), LONGEST_RETRY_SECONDS))
 
 
-async def enqueue(
-    connection: AsyncConnection, site_id: int, links: Iterable[str], depth: int, redirects: int = 0
+def enqueue(
+    connection: Connection, site_id: int, links: Iterable[str], depth: int, redirects: int = 0
 ) -> None:
     """Queue the URLs that are new. One that is known deeper down moves up to this depth."""
     fresh = {url_hash(link): link for link in links}
     keys = list(fresh)
     for start in range(0, len(keys), KEYS_PER_STATEMENT):
-        among = urls.c.id.in_(keys[start : start + KEYS_PER_STATEMENT])
-        known = (await connection.execute(select(urls.c.id, urls.c.depth).where(among))).all()
+        known = connection.execute(_KNOWN, {"ids": keys[start : start + KEYS_PER_STATEMENT]}).all()
         if deeper := [row.id for row in known if row.depth > depth]:
-            await connection.execute(update(urls).where(urls.c.id.in_(deeper)).values(depth=depth))
+            connection.execute(update(urls).where(urls.c.id.in_(deeper)).values(depth=depth))
         for row in known:
             del fresh[row.id]
     if not fresh:
         return
-    host_ids = {name: await _host_id(connection, name) for name in set(map(origin, fresh.values()))}
+    host_ids = {name: _host_id(connection, name) for name in set(map(origin, fresh.values()))}
     shared = {"site_id": site_id, "state": State.QUEUED, "depth": depth, "redirects": redirects}
     rows = [{"id": k, "url": u, "host_id": host_ids[origin(u)]} | shared for k, u in fresh.items()]
-    await connection.execute(insert(urls), rows)
+    connection.execute(insert(urls), rows)
 
 
-async def succeed(connection: AsyncConnection, url: Row[Any], final_url: str | None) -> None:
+def succeed(connection: Connection, url: Record, final_url: str | None) -> None:
     """Record that a URL gave a document, or led to another."""
-    await _set(connection, url, State.DONE, None, attempts=0, final_url=final_url)
+    _set(connection, url, State.DONE, None, attempts=0, final_url=final_url)
 
 
-async def fail(connection: AsyncConnection, url: Row[Any], failure: Failure, now: float) -> State:
+def fail(connection: Connection, url: Record, failure: Failure, now: float) -> State:
     """Record a failure, and plan another attempt if one may help."""
     attempts = url.attempts + 1
     if failure.retry and attempts < MAX_ATTEMPTS:
@@ -73,19 +73,19 @@ async def fail(connection: AsyncConnection, url: Row[Any], failure: Failure, now
     else:
         state = State.SKIPPED if failure.reason in SKIPS else State.FAILED
     due_at = now + retry_seconds(attempts)
-    await _set(connection, url, state, failure, attempts=attempts, due_at=due_at)
+    _set(connection, url, state, failure, attempts=attempts, due_at=due_at)
     return state
 
 
-async def _set(
-    connection: AsyncConnection, url: Row[Any], state: State, why: Failure | None, **values: Any
+def _set(
+    connection: Connection, url: Record, state: State, why: Failure | None, **values: Any
 ) -> None:
     values |= {"state": state, "reason": why and why.reason, "detail": why and why.detail}
-    await connection.execute(update(urls).where(urls.c.id == url.id).values(values))
+    change(connection, urls, url.id, **values)
 
 
-async def _host_id(connection: AsyncConnection, name: str) -> int:
+def _host_id(connection: Connection, name: str) -> int:
     host_id = url_hash(name)
-    if await connection.scalar(select(hosts.c.id).where(hosts.c.id == host_id)) is None:
-        await connection.execute(insert(hosts).values(id=host_id, origin=name))
+    if not get(connection, hosts, host_id):
+        add(connection, hosts, id=host_id, origin=name)
     return host_id

@@ -81,10 +81,9 @@ class Hub:
         )
 
     async def _unindexed(self) -> int:
-        async with self.database.read() as connection:
-            return (
-                await connection.scalar(select(func.count()).where(documents.c.unindexed > 0)) or 0
-            )
+        return int(
+            (await self.database.rows(select(func.count()).where(documents.c.unindexed > 0)))[0][0]
+        )
 
 
 @asynccontextmanager

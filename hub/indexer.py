@@ -11,14 +11,19 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import Any
 
-from sqlalchemy import ColumnElement, Row, bindparam, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, select, update
 
 from hushfind.errors import DamagedError, HushfindError
+from hushfind.hub import blocks
 from hushfind.hub.analysis import Batch, Job, analyse
 from hushfind.hub.blobs import Blobs
-from hushfind.hub.database import Database, read_state, write_state
+from hushfind.hub.database import (
+    Database,
+    Record,
+    read_state,
+    write_state,
+)
 from hushfind.hub.generation import INDEX_FORMAT, Generation, View
 from hushfind.hub.stores import Stores
 from hushfind.processes import ProcessPool
@@ -78,6 +83,12 @@ class Indexer:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._woken.wait(), WATCH_SECONDS)
             self._woken.clear()
+
+    async def warm_up(self) -> None:
+        """Start the child and compile the codec, before a page or a search waits for them."""
+        nothing = await self._analyse([])
+        await asyncio.to_thread(blocks.decode, b"")
+        await asyncio.to_thread(blocks.encode, nothing.lists, 0)
 
     async def stop(self, running: asyncio.Task[None]) -> None:
         """End `run` between two batches."""
@@ -151,8 +162,7 @@ class Indexer:
 
     async def _load(self) -> None:
         self._unsure = True
-        async with self._database.read() as connection:
-            state = await read_state(connection)
+        state = await self._database.read(read_state)
         usable = state.get("index_format") == INDEX_FORMAT and self._damaged is None
         wanted_rebuild = state.get("newest_generation") != state.get("generation")
         self.close()
@@ -164,8 +174,7 @@ class Indexer:
         if not self._current:
             if state.get("index_format"):
                 log.warning("The index is lost, damaged or outdated. Rebuilding it.")
-            async with self._database.write() as connection:
-                await write_state(connection, index_format=0)
+            await self._database.write(write_state, index_format=0)
         if wanted_rebuild or not self._current:
             await self._start_rebuild()
         if self._current:
@@ -176,9 +185,7 @@ class Indexer:
         return await asyncio.to_thread(Generation, self._stores, number)
 
     async def _start_rebuild(self) -> None:
-        async with self._database.write() as connection:
-            number = (await read_state(connection)).get("newest_generation", 0) + 1
-            await write_state(connection, newest_generation=number)
+        number = await self._database.write(_take, "newest_generation", 1) + 1
         abandoned, self._rebuild = self._rebuild, _Rebuild(await self._open(number))
         if not self._current:
             await self._show(self._rebuild.generation)
@@ -191,50 +198,46 @@ class Indexer:
             await self._add(generation, await self._analyse(rows), rows)
             rebuild.done_id = rows[-1].id
             return
-        async with self._database.write() as connection:
-            await write_state(
-                connection,
-                generation=generation.number,
-                commits=generation.commits,
-                next_passage=generation.passage_count,
-                index_format=INDEX_FORMAT,
-            )
+        await self._database.write(
+            write_state,
+            generation=generation.number,
+            commits=generation.commits,
+            next_passage=generation.passage_count,
+            index_format=INDEX_FORMAT,
+        )
         await self._show(generation)
         retired, self._current, self._rebuild = self._current, generation, None
         if retired:
             retired.store.close()
         await asyncio.to_thread(self._stores.keep_only, generation.number)
 
-    async def _index_changes(self, rows: Sequence[Row[Any]]) -> None:
+    async def _index_changes(self, rows: Sequence[Record]) -> None:
         batch = await self._analyse(rows)
         if self._rebuild:
             await self._add(self._rebuild.generation, batch, rows)
         if self._current:
-            async with self._database.write() as connection:
-                first = (await read_state(connection))["next_passage"]
-                await write_state(connection, next_passage=first + len(batch.cards))
+            first = await self._database.write(_take, "next_passage", len(batch.cards))
             await self._add(self._current, batch, rows, first)
-        async with self._database.write() as connection:
-            # A document that changed again meanwhile keeps a count above 0.
-            await connection.execute(
-                update(documents)
-                .where(documents.c.id == bindparam("document"))
-                .values(unindexed=documents.c.unindexed - bindparam("seen")),
-                [{"document": row.id, "seen": row.unindexed} for row in rows],
-            )
-            if self._current:
-                await write_state(connection, commits=self._current.commits)
+        await self._database.write(self._mark_indexed, rows)
 
-    async def _select(
-        self, which: ColumnElement[bool], order: ColumnElement[int]
-    ) -> list[Row[Any]]:
+    def _mark_indexed(self, connection: Connection, rows: Sequence[Record]) -> None:
+        # A document that changed again meanwhile keeps a count above 0.
+        connection.execute(
+            update(documents)
+            .where(documents.c.id == bindparam("document"))
+            .values(unindexed=documents.c.unindexed - bindparam("seen")),
+            [{"document": row.id, "seen": row.unindexed} for row in rows],
+        )
+        if self._current:
+            write_state(connection, commits=self._current.commits)
+
+    async def _select(self, which: ColumnElement[bool], order: ColumnElement[int]) -> list[Record]:
         query = select(documents).where(which).order_by(order).limit(BATCH_DOCUMENTS)
-        async with self._database.read() as connection:
-            rows = (await connection.execute(query)).all()
+        rows = await self._database.rows(query)
         before = accumulate((row.size for row in rows), initial=0)
         return [row for row, size in zip(rows, before, strict=False) if size < BATCH_BYTES]
 
-    async def _analyse(self, rows: Sequence[Row[Any]]) -> Batch:
+    async def _analyse(self, rows: Sequence[Record]) -> Batch:
         jobs = [Job(r.id, r.site_id, r.url, r.content, r.depth) for r in rows if r.content]
         batch = await self._pool.run(analyse, self._blobs.folder, jobs)
         for message in batch.damage:
@@ -242,7 +245,7 @@ class Indexer:
         return batch
 
     async def _add(
-        self, generation: Generation, batch: Batch, rows: Sequence[Row[Any]], first: int = 0
+        self, generation: Generation, batch: Batch, rows: Sequence[Record], first: int = 0
     ) -> None:
         # A generation that is being built is thrown away by a crash, so it numbers by itself.
         first = first or generation.passage_count
@@ -253,7 +256,13 @@ class Indexer:
     async def _show(self, generation: Generation | None = None) -> None:
         """Give searches a new view: of this generation, or of the one that they have."""
         async with self._showing:
-            async with self._database.read() as connection:
-                rows = await connection.execute(select(sites.c.id, sites.c.label))
+            rows = await self._database.rows(select(sites.c.id, sites.c.label))
             labels = {row.id: row.label for row in rows}
             self.view = await asyncio.to_thread(View, generation or self.view.generation, labels)
+
+
+def _take(connection: Connection, name: str, count: int) -> int:
+    """Raise a counter, and return what it was."""
+    before = read_state(connection).get(name, 0)
+    write_state(connection, **{name: before + count})
+    return before

@@ -8,11 +8,10 @@ import asyncio
 from collections.abc import Callable
 from typing import Any, BinaryIO
 
-from sqlalchemy import Row, exists, select, update
-from sqlalchemy.ext.asyncio import AsyncConnection
+from sqlalchemy import Connection, exists, select
 
 from hushfind.hub import frontier, scope
-from hushfind.hub.database import Database
+from hushfind.hub.database import Database, Record, change, get, one
 from hushfind.hub.leasing import Leasing
 from hushfind.hub.library import Library, Version
 from hushfind.hub.robots import rules
@@ -39,34 +38,33 @@ class Intake:
 
     async def take(self, report: Report, original: BinaryIO | None = None) -> bool:
         """Record a report. Return False if its lease is no longer open."""
-        open_lease = select(leases).where(leases.c.id == report.lease)
-        async with self._database.read() as connection:
-            if not (lease := (await connection.execute(open_lease)).first()):
-                return False
+        if not (lease := await self._database.read(get, leases, report.lease)):
+            return False
         version = None
         if report.document and lease.url_id:
             version = await asyncio.to_thread(
                 self._library.write, lease.site_id, report.document, original, report.headers
             )
-        async with self._database.write() as connection:
-            if not (lease := (await connection.execute(open_lease)).first()):
-                return False
-            await self._leasing.end(connection, lease)
-            if lease.url_id is None:
-                await self._take_robots(connection, lease, report)
-            else:
-                await self._take_page(connection, lease, report, version)
+        accepted = await self._database.write(self._record, report, version)
         self._leasing.wake()
+        return accepted
+
+    def _record(self, connection: Connection, report: Report, version: Version | None) -> bool:
+        if not (lease := get(connection, leases, report.lease)):
+            return False
+        self._leasing.end(connection, lease)
+        if lease.url_id is None:
+            self._take_robots(connection, lease, report)
+        else:
+            self._take_page(connection, lease, report, version)
         return True
 
-    async def _take_robots(
-        self, connection: AsyncConnection, lease: Row[Any], report: Report
-    ) -> None:
+    def _take_robots(self, connection: Connection, lease: Record, report: Report) -> None:
         now = self._clock()
-        host = (await connection.execute(select(hosts).filter_by(id=lease.host_id))).one()
+        host = one(connection, hosts, lease.host_id)
         values: dict[str, Any]
         if report.robots is not None:
-            delay = (await asyncio.to_thread(rules, report.robots)).crawl_delay_seconds
+            delay = rules(report.robots).crawl_delay_seconds
             values = {"robots": report.robots, "robots_due_at": now + ROBOTS_LIFE_SECONDS}
             values |= {"crawl_delay_seconds": delay, "free_at": max(host.free_at, now + delay)}
             values |= {"failures": 0, "problem": None}
@@ -77,46 +75,44 @@ class Intake:
             rest_seconds = max(frontier.retry_seconds(host.failures + 1), lease.pause_seconds)
             values = {"failures": host.failures + 1, "free_at": now + rest_seconds}
             values["problem"] = (report.failure or _NOTHING).detail
-        await connection.execute(update(hosts).filter_by(id=host.id).values(values))
+        change(connection, hosts, host.id, **values)
 
-    async def _take_page(
-        self, connection: AsyncConnection, lease: Row[Any], report: Report, version: Version | None
+    def _take_page(
+        self, connection: Connection, lease: Record, report: Report, version: Version | None
     ) -> None:
-        url = (await connection.execute(select(urls).filter_by(id=lease.url_id))).one()
-        site = (await connection.execute(select(sites).filter_by(id=lease.site_id))).one()
-        admitted = (scope.admit(link, site.scope) for link in map(resolve, report.links) if link)
-        await frontier.enqueue(connection, site.id, filter(None, admitted), url.depth + 1)
+        url = one(connection, urls, lease.url_id)
+        site = one(connection, sites, lease.site_id)
+        admitted = (scope.admit(link, site.scope) for link in report.links)
+        frontier.enqueue(connection, site.id, filter(None, admitted), url.depth + 1)
         if version:
-            await self._library.record(connection, site.id, {url.url: version}, url.depth)
-            await frontier.succeed(connection, url, report.canonical)
+            self._library.record(connection, site.id, url.url, version, url.depth)
+            frontier.succeed(connection, url, report.canonical)
         elif report.redirect and (target := resolve(report.redirect)):
-            await self._follow(connection, site, url, target)
+            self._follow(connection, site, url, target)
         else:
             failure = report.failure or _NOTHING
-            await frontier.fail(connection, url, failure, self._clock())
+            frontier.fail(connection, url, failure, self._clock())
             if failure.reason in _GONE:
-                await self._library.remove(connection, url.url)
+                self._library.remove(connection, url.url)
 
-    async def _follow(
-        self, connection: AsyncConnection, site: Row[Any], url: Row[Any], target: str
-    ) -> None:
+    def _follow(self, connection: Connection, site: Record, url: Record, target: str) -> None:
         admitted = scope.admit(target, site.scope)
-        if url.url == site.start and await _may_move(connection, site, target):
+        if url.url == site.start and _may_move(connection, site, target):
             moved = {"start": target, "scope": scope.moved_scope(site.start, site.scope, target)}
-            await connection.execute(update(sites).filter_by(id=site.id).values(moved))
+            change(connection, sites, site.id, **moved)
             admitted = target
         if url.redirects >= MAX_REDIRECTS or admitted == url.url:
-            await frontier.fail(connection, url, _TOO_MANY, self._clock())
+            frontier.fail(connection, url, _TOO_MANY, self._clock())
         elif admitted is None:
             detail = f"It redirects out of the site's scope, to {target[:300]}."
-            await frontier.fail(connection, url, Failure(reason="out-of-scope", detail=detail), 0)
+            frontier.fail(connection, url, Failure(reason="out-of-scope", detail=detail), 0)
         else:
-            await frontier.enqueue(connection, site.id, [admitted], url.depth, url.redirects + 1)
-            await frontier.succeed(connection, url, admitted)
-            await self._library.remove(connection, url.url)
+            frontier.enqueue(connection, site.id, [admitted], url.depth, url.redirects + 1)
+            frontier.succeed(connection, url, admitted)
+            self._library.remove(connection, url.url)
 
 
-async def _may_move(connection: AsyncConnection, site: Row[Any], target: str) -> bool:
+def _may_move(connection: Connection, site: Record, target: str) -> bool:
     """A site that has been crawled does not follow its front page to a status or login host."""
     crawled = select(exists().where(documents.c.site_id == site.id))
-    return scope.same_host(site.start, target) or not await connection.scalar(crawled)
+    return scope.same_host(site.start, target) or not connection.scalar(crawled)

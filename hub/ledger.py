@@ -5,7 +5,7 @@ of its rows count.
 """
 
 import json
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -33,7 +33,7 @@ class Entry:
 
     def pack(self) -> bytes:
         """Return a zstd frame. Frames end to end are read by `unpack`."""
-        return zstandard.compress(json.dumps(asdict(self)).encode() + b"\n")
+        return zstandard.compress(json.dumps(vars(self)).encode() + b"\n")
 
     @classmethod
     def unpack(cls, frames: bytes) -> list[Self]:

@@ -6,17 +6,16 @@ raises a document's `unindexed` count, which is how the indexer learns of it.
 
 import asyncio
 import json
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Callable
 from datetime import UTC, datetime
-from typing import Any, BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple
 
-from sqlalchemy import Row, bindparam, insert, select, update
-from sqlalchemy.ext.asyncio import AsyncConnection
+from sqlalchemy import Connection, bindparam, select
 
 from hushfind.errors import InputError, NotFoundError
 from hushfind.hub.blobs import Blobs
-from hushfind.hub.database import Database
+from hushfind.hub.database import Database, Record, add, change
 from hushfind.hub.sites import import_site
 from hushfind.sql.tables import documents, versions
 from hushfind.urls import origin, resolve, url_hash
@@ -28,6 +27,8 @@ from hushfind.wire.documents import (
     PushResult,
     StoredDocument,
 )
+
+_BY_URL = select(documents).where(documents.c.url_hash == bindparam("key"))
 
 
 class Version(NamedTuple):
@@ -61,70 +62,61 @@ class Library:
             json.dumps(headers) if headers else None,
         )
 
-    async def record(
-        self, connection: AsyncConnection, site_id: int, news: dict[str, Version], depth: int = 0
-    ) -> PushResult:
-        """Make each version the current one of its URL, unless that has the same content."""
-        now, by_hash = self._clock(), {url_hash(url): url for url in news}
-        lookup = select(documents).where(documents.c.url_hash.in_(by_hash))
-        known = {row.url: row for row in await connection.execute(lookup)}
-        shared = {"site_id": site_id, "depth": depth, "seen_at": now}
-        fresh, changed = [], []
-        for key, url in by_hash.items():
-            values = shared | {"content": news[url].content, "size": news[url].size}
-            if url not in known:
-                fresh.append(values | {"url_hash": key, "url": url, "unindexed": 1})
-            elif (known[url].content, known[url].site_id) != (news[url].content, site_id):
-                changed.append(values | {"key": key})
-        if fresh:
-            await connection.execute(insert(documents), fresh)
-        if changed:
-            change = update(documents).where(documents.c.url_hash == bindparam("key"))
-            await connection.execute(change.values(unindexed=documents.c.unindexed + 1), changed)
-        if keys := [row["url_hash"] for row in fresh] + [row["key"] for row in changed]:
-            stored = await connection.execute(
-                select(documents).where(documents.c.url_hash.in_(keys))
-            )
-            await connection.execute(insert(versions), [_history(r, news[r.url]) for r in stored])
-        return PushResult(new=len(fresh), changed=len(changed), unchanged=len(news) - len(keys))
+    def record(
+        self, connection: Connection, site_id: int, url: str, version: Version, depth: int = 0
+    ) -> str:
+        """Make a version the current one of its URL. Return `new`, `changed` or `unchanged`."""
+        row, now = _find(connection, url), self._clock()
+        if row and (row.content, row.site_id) == (version.content, site_id):
+            return "unchanged"
+        values = {"site_id": site_id, "content": version.content, "size": version.size}
+        values |= {"depth": depth, "seen_at": now, "unindexed": row.unindexed + 1 if row else 1}
+        if row:
+            change(connection, documents, key := row.id, **values)
+        else:
+            key = add(connection, documents, url_hash=url_hash(url), url=url, **values)
+        history = {
+            "content": version.content,
+            "original": version.original,
+            "headers": version.headers,
+        }
+        add(connection, versions, document_id=key, seen_at=now, **history)
+        return "changed" if row and row.content else "new"
 
-    async def remove(self, connection: AsyncConnection, url: str) -> bool:
+    def remove(self, connection: Connection, url: str) -> bool:
         """Take a URL's document out of search. Return False if it has none."""
-        if not (row := await _current(connection, url)):
+        if not (row := _current(connection, url)):
             return False
         now = self._clock()
         removal = {"content": None, "size": 0, "seen_at": now, "unindexed": row.unindexed + 1}
-        await connection.execute(update(documents).filter_by(id=row.id).values(removal))
-        await connection.execute(insert(versions).values(document_id=row.id, seen_at=now))
+        change(connection, documents, row.id, **removal)
+        add(connection, versions, document_id=row.id, seen_at=now)
         return True
 
     async def push(self, pushed: list[PushedDocument]) -> PushResult:
         """Store documents that a program supplies, under a site for each origin."""
-        by_origin = defaultdict[str, dict[str, Document]](dict)
-        for document in pushed:
-            url = _checked(document.url)
-            by_origin[origin(url)][url] = document
-        async with self._database.write() as connection:
-            site_ids = [await import_site(connection, name, self._clock()) for name in by_origin]
-        written = []
-        for site_id, group in zip(site_ids, by_origin.values(), strict=True):
-            writes = (asyncio.to_thread(self.write, site_id, each) for each in group.values())
-            written.append((site_id, dict(zip(group, await asyncio.gather(*writes), strict=True))))
-        async with self._database.write() as connection:
-            results = [await self.record(connection, *group) for group in written]
-        return sum(results, PushResult())
+        by_url = {_checked(document.url): document for document in pushed}
+        site_ids = {
+            name: await self._database.write(import_site, name, self._clock())
+            for name in dict.fromkeys(map(origin, by_url))
+        }
+        writes = (asyncio.to_thread(self.write, site_ids[origin(u)], d) for u, d in by_url.items())
+        written = zip(by_url, await asyncio.gather(*writes), strict=True)
+
+        def record_all(connection: Connection) -> Counter[str]:
+            return Counter(self.record(connection, site_ids[origin(u)], u, v) for u, v in written)
+
+        return PushResult(**await self._database.write(record_all))
 
     async def delete(self, url: str) -> None:
         """Remove a document at a program's request."""
-        async with self._database.write() as connection:
-            if not await self.remove(connection, _checked(url)):
-                raise _unknown(url)
+        if not await self._database.write(self.remove, _checked(url)):
+            raise _unknown(url)
 
     async def read(self, url: str) -> StoredDocument:
         """Return a URL's current document."""
-        async with self._database.read() as connection:
-            if not (row := await _current(connection, _checked(url))):
-                raise _unknown(url)
+        if not (row := await self._database.read(_current, _checked(url))):
+            raise _unknown(url)
         content = await asyncio.to_thread(self._blobs.read, row.site_id, row.content)
         return StoredDocument(**dict(_entry(row)), document=Document.model_validate_json(content))
 
@@ -133,28 +125,21 @@ class Library:
         query = select(documents).where(documents.c.id > after, documents.c.content.is_not(None))
         if site_id is not None:
             query = query.where(documents.c.site_id == site_id)
-        async with self._database.read() as connection:
-            rows = (await connection.execute(query.order_by(documents.c.id).limit(limit + 1))).all()
+        rows = await self._database.rows(query.order_by(documents.c.id).limit(limit + 1))
         following = rows[limit - 1].id if len(rows) > limit else None
         return DocumentList(documents=[_entry(row) for row in rows[:limit]], next=following)
 
 
-async def _current(connection: AsyncConnection, url: str) -> Row[Any] | None:
-    query = select(documents).filter_by(url_hash=url_hash(url))
-    return (await connection.execute(query.where(documents.c.content.is_not(None)))).first()
+def _find(connection: Connection, url: str) -> Record | None:
+    return connection.execute(_BY_URL, {"key": url_hash(url)}).first()
 
 
-def _history(row: Row[Any], version: Version) -> dict[str, object]:
-    return {
-        "document_id": row.id,
-        "content": version.content,
-        "original": version.original,
-        "headers": version.headers,
-        "seen_at": row.seen_at,
-    }
+def _current(connection: Connection, url: str) -> Record | None:
+    row = _find(connection, url)
+    return row if row and row.content else None
 
 
-def _entry(row: Row[Any]) -> DocumentEntry:
+def _entry(row: Record) -> DocumentEntry:
     seen = datetime.fromtimestamp(row.seen_at, UTC)
     return DocumentEntry(url=row.url, site=row.site_id, content=row.content, seen=seen)
 

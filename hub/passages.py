@@ -116,7 +116,7 @@ class _Text:
         words = 0
         for chunk in self.whole[end : end + 1000].split():
             chunks.append(chunk[: 4 * MAX_PHRASE_TERMS])
-            words += word_count(chunk_terms(chunks[-1]))
+            words += (chunk.isascii() and chunk.isalnum()) or word_count(chunk_terms(chunks[-1]))
             if words >= MAX_PHRASE_TERMS:
                 break
         return " ".join(chunks)

@@ -1,6 +1,7 @@
 """What a site covers: its start URL, the pages under it, and the documents that they link to."""
 
 import re
+from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
 from hushfind.errors import InputError
@@ -108,8 +109,11 @@ def same_host(one: str, other: str) -> bool:
     return _bare(origin(one)) == _bare(origin(other))
 
 
-def admit(link: str, scope: str) -> str | None:
+@lru_cache(maxsize=20_000)  # Every page of a site has much the same links.
+def admit(reference: str, scope: str) -> str | None:
     """Return the URL to queue for a link, or None if it is outside the scope."""
+    if not (link := resolve(reference)):
+        return None
     home = origin(scope)
     if not link.startswith(home + "/"):
         if not same_host(link, scope):

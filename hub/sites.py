@@ -9,13 +9,12 @@ from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import urlsplit
 
-from sqlalchemy import Row, delete, func, insert, select, update
-from sqlalchemy.ext.asyncio import AsyncConnection
+from sqlalchemy import Connection, delete, func, select, update
 
 from hushfind.errors import InputError, NotFoundError
 from hushfind.hub import frontier, scope
 from hushfind.hub.blobs import Blobs
-from hushfind.hub.database import Database
+from hushfind.hub.database import Database, Record, add, change, drop, get
 from hushfind.hub.frontier import State
 from hushfind.sql.tables import documents, hosts, leases, sites, urls, versions
 from hushfind.urls import origin, url_hash
@@ -35,82 +34,59 @@ class Sites:
     async def add(self, new: NewSite) -> Site:
         """Add a site and queue its start URL. One that is known only takes the options."""
         start = scope.start_url(new.source)
-        async with self._database.read() as connection:
-            site_id = await _find(connection, "crawl", start)
-        if site_id is None:
+        if (site_id := await self._database.read(_find, "crawl", start)) is None:
             addresses = await look_up(urlsplit(start).hostname or "")
-            async with self._database.write() as connection:
-                site_id = await _find(connection, "crawl", start) or await self._create(
-                    connection, start, addresses, new
-                )
+            site_id = await self._database.write(self._create, start, addresses, new)
         return await self.change(site_id, new)
 
     async def change(self, site_id: int, options: SiteOptions) -> Site:
         """Set the options that are given."""
-        async with self._database.write() as connection:
-            await _require(connection, site_id)
-            if values := _values(options):
-                await connection.execute(update(sites).filter_by(id=site_id).values(values))
-            if options.paused is False:
-                parked = update(urls).filter_by(site_id=site_id, state=State.PAUSED)
-                await connection.execute(parked.values(state=State.QUEUED))
+        await self._database.write(_change, site_id, options)
         return await self.get(site_id)
 
     async def recrawl(self, site_id: int) -> Site:
         """Make every URL of a site due now, and its robots.txt too."""
-        async with self._database.write() as connection:
-            await _require(connection, site_id)
-            await _requeue(connection, site_id)
+        await self._database.write(_requeue, site_id)
         return await self.get(site_id)
 
     async def remove(self, site_id: int) -> None:
         """Delete a site with its URLs, documents and versions."""
-        async with self._database.write() as connection:
-            gone = await _require(connection, site_id)
-            own = select(documents.c.id).where(documents.c.site_id == site_id)
-            await connection.execute(delete(versions).where(versions.c.document_id.in_(own)))
-            for table in (documents, urls, leases):
-                await connection.execute(delete(table).filter_by(site_id=site_id))
-            await connection.execute(delete(sites).filter_by(id=site_id))
-            for other in (await connection.execute(select(sites).filter_by(kind="crawl"))).all():
-                # A page in two scopes belonged to this site alone. The other must find it again.
-                if gone.kind == "crawl" and origin(other.scope) == origin(gone.scope):
-                    await frontier.enqueue(connection, other.id, [other.start], depth=0)
-                    await _requeue(connection, other.id)
+        await self._database.write(_remove, site_id)
         await asyncio.to_thread(self._blobs.remove_site, site_id)
 
     async def get(self, site_id: int) -> Site:
         """Return one site."""
-        async with self._database.read() as connection:
-            return (await _describe(connection, [await _require(connection, site_id)]))[0]
+        row = await self._database.read(_require, site_id)
+        return (await self._database.read(_describe, [row]))[0]
 
     async def all(self) -> list[Site]:
         """Return every site, oldest first."""
-        async with self._database.read() as connection:
-            rows = await connection.execute(select(sites).order_by(sites.c.id))
-            return await _describe(connection, list(rows))
+        rows = await self._database.rows(select(sites).order_by(sites.c.id))
+        return await self._database.read(_describe, rows)
 
-    async def _create(
-        self, connection: AsyncConnection, start: str, addresses: list[Address], new: NewSite
+    def _create(
+        self, connection: Connection, start: str, addresses: list[Address], new: NewSite
     ) -> int:
+        if known := _find(connection, "crawl", start):
+            return known
         values = _new_row("crawl", start, self._clock())
         if not all(address.is_global for address in addresses):
             values["private_origin"] = origin(start)
         if not all(address.is_loopback for address in addresses):
             values["delay_seconds"] = DEFAULT_DELAY_SECONDS
-        site_id = await _insert(connection, values | _values(new))
-        await frontier.enqueue(connection, site_id, [start], depth=0)
+        site_id = add(connection, sites, **values | _values(new))
+        frontier.enqueue(connection, site_id, [start], depth=0)
         # Another site may have found this page first, without following all its links.
         taken = update(urls).where(urls.c.id == url_hash(start), urls.c.state != State.LEASED)
-        await connection.execute(taken.values(site_id=site_id, state=State.QUEUED, attempts=0))
-        await connection.execute(_retry_hosts(site_id))
+        connection.execute(taken.values(site_id=site_id, state=State.QUEUED, attempts=0))
+        connection.execute(_retry_hosts(site_id))
         return site_id
 
 
-async def import_site(connection: AsyncConnection, name: str, now: float) -> int:
+def import_site(connection: Connection, name: str, now: float) -> int:
     """Return the site that holds the documents pushed for an origin, making it if need be."""
-    found = await _find(connection, "import", f"{name}/")
-    return found or await _insert(connection, _new_row("import", f"{name}/", now))
+    found = _find(connection, "import", f"{name}/")
+    return found or add(connection, sites, **_new_row("import", f"{name}/", now))
 
 
 async def look_up(host: str) -> list[Address]:
@@ -134,19 +110,38 @@ def _values(options: SiteOptions) -> dict[str, Any]:
     return options.model_dump(include=set(SiteOptions.model_fields), exclude_none=True)
 
 
-async def _insert(connection: AsyncConnection, values: dict[str, Any]) -> int:
-    return int((await connection.execute(insert(sites).values(values))).lastrowid)
+def _change(connection: Connection, site_id: int, options: SiteOptions) -> None:
+    _require(connection, site_id)
+    if values := _values(options):
+        change(connection, sites, site_id, **values)
+    if options.paused is False:
+        parked = update(urls).filter_by(site_id=site_id, state=State.PAUSED)
+        connection.execute(parked.values(state=State.QUEUED))
 
 
-async def _find(connection: AsyncConnection, kind: str, start: str) -> int | None:
+def _remove(connection: Connection, site_id: int) -> None:
+    gone = _require(connection, site_id)
+    own = select(documents.c.id).where(documents.c.site_id == site_id)
+    connection.execute(delete(versions).where(versions.c.document_id.in_(own)))
+    for table in (documents, urls, leases):
+        connection.execute(delete(table).filter_by(site_id=site_id))
+    drop(connection, sites, site_id)
+    for other in connection.execute(select(sites).filter_by(kind="crawl")).all():
+        # A page in two scopes belonged to this site alone. The other must find it again.
+        if gone.kind == "crawl" and origin(other.scope) == origin(gone.scope):
+            frontier.enqueue(connection, other.id, [other.start], depth=0)
+            _requeue(connection, other.id)
+
+
+def _find(connection: Connection, kind: str, start: str) -> int | None:
     named = (sites.c.source == start) | (sites.c.start == start)
-    rows = await connection.execute(select(sites).where(sites.c.kind == kind, named))
+    rows = connection.execute(select(sites).where(sites.c.kind == kind, named))
     # MySQL compares text without regard to case.
     return next((row.id for row in rows if start in (row.source, row.start)), None)
 
 
-async def _require(connection: AsyncConnection, site_id: int) -> Row[Any]:
-    if row := (await connection.execute(select(sites).filter_by(id=site_id))).first():
+def _require(connection: Connection, site_id: int) -> Record:
+    if row := get(connection, sites, site_id):
         return row
     raise NotFoundError(f"There is no site {site_id}. See `hushfind site list`.")
 
@@ -158,28 +153,28 @@ def _retry_hosts(site_id: int) -> Any:
     )
 
 
-async def _requeue(connection: AsyncConnection, site_id: int) -> None:
+def _requeue(connection: Connection, site_id: int) -> None:
     resting = update(urls).where(urls.c.site_id == site_id, urls.c.state != State.LEASED)
-    await connection.execute(resting.values(state=State.QUEUED, attempts=0))
-    await connection.execute(_retry_hosts(site_id))
+    connection.execute(resting.values(state=State.QUEUED, attempts=0))
+    connection.execute(_retry_hosts(site_id))
     own = hosts.c.id.in_(select(urls.c.host_id).where(urls.c.site_id == site_id))
-    await connection.execute(update(hosts).where(own).values(robots_due_at=0))
+    connection.execute(update(hosts).where(own).values(robots_due_at=0))
 
 
-async def _describe(connection: AsyncConnection, rows: list[Row[Any]]) -> list[Site]:
+def _describe(connection: Connection, rows: list[Record]) -> list[Site]:
     ids = [row.id for row in rows]
     states = defaultdict[int, Counter[str]](Counter)
     by_state = select(urls.c.site_id, urls.c.state, func.count()).where(urls.c.site_id.in_(ids))
-    for site_id, state, count in await connection.execute(by_state.group_by("site_id", "state")):
+    for site_id, state, count in connection.execute(by_state.group_by("site_id", "state")):
         states[site_id][State.QUEUED if state == State.PAUSED else state] += count
     current = select(documents.c.site_id, func.count()).where(
         documents.c.site_id.in_(ids), documents.c.content.is_not(None)
     )
-    counts = {row[0]: row[1] for row in await connection.execute(current.group_by("site_id"))}
+    counts = {row[0]: row[1] for row in connection.execute(current.group_by("site_id"))}
     starts = select(urls.c.id, urls.c.detail, hosts.c.problem).where(
         urls.c.host_id == hosts.c.id, urls.c.id.in_([url_hash(row.start) for row in rows])
     )
-    problems = {row.id: row.problem or row.detail for row in await connection.execute(starts)}
+    problems = {row.id: row.problem or row.detail for row in connection.execute(starts)}
     return [
         Site(
             **{name: row._mapping[name] for name in Site.model_fields if name in sites.c},

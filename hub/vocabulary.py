@@ -1,4 +1,4 @@
-"""The distinct chunks that a process has analysed, numbered, with their terms and stems.
+"""The distinct chunks and spellings that a process has analysed, numbered.
 
 Reading a chunk costs a hundred times what looking it up does, so this outlives a batch.
 """
@@ -9,9 +9,15 @@ from functools import cache
 import numpy as np
 import Stemmer
 
-from hushfind.chunks import HashedTerm, read_chunk, word_count
 from hushfind.postings import Ints
-from hushfind.terms import LINE_END_HYPHEN, fold, normalise, term_hash
+from hushfind.terms import (
+    LINE_END_HYPHEN,
+    document_terms,
+    fold,
+    normalise,
+    original_offsets,
+    term_hash,
+)
 
 MAX_TERMS = 600_000
 GAP = 0  # A chunk of one word and no term, which keeps a phrase from running on.
@@ -19,61 +25,73 @@ GAP = 0  # A chunk of one word and no term, which keeps a phrase from running on
 _NOT_IN_WORDS = frozenset("0123456789._-/+#")  # Citations and names have no family.
 
 
+class Spellings(dict[str, int]):
+    """Numbers terms, and words as they were written before folding."""
+
+    def __init__(self) -> None:
+        self.hashes = array("q")
+        self._texts: list[str] = []
+        self._stems: dict[str, dict[int, int]] = {}
+
+    def __missing__(self, text: str) -> int:
+        self[text] = number = len(self._texts)
+        self._texts.append(text)
+        self.hashes.append(term_hash(text))
+        return number
+
+    def stems(self, numbers: list[int], language: str) -> list[int]:
+        """Return the hash of each word's stem, or 0 where it is its own or has none."""
+        known, stemmer = self._stems.setdefault(language, {}), _stemmer(language)
+        for number in set(numbers).difference(known):
+            word = self._texts[number]
+            stem = stemmer.stemWord(word) if stemmer and _NOT_IN_WORDS.isdisjoint(word) else word
+            known[number] = term_hash(fold(stem)) if stem != word else 0
+        return [known[number] for number in numbers]
+
+
 class Vocabulary(dict[str, int]):
     """Maps a chunk to its number, reading it on first sight."""
 
     def __init__(self) -> None:
-        self.word_counts = array("q", [1])
-        self._texts = [""]
+        self.spellings = Spellings()
+        self._word_counts = array("q", [1])
         self._bounds = array("q", [0, 0])  # Where each chunk's terms begin.
-        self._terms = array("q")  # The fields of each, flat.
-        self._stems: dict[str, dict[int, tuple[int, ...]]] = {}
+        self._terms = array("q")  # For each: folded spelling, written spelling, position, width.
 
     def __missing__(self, chunk: str) -> int:
-        self[chunk] = number = self.add(chunk, read_chunk(chunk))
+        spellings, folded = self.spellings, fold(chunk)
+        offsets = None if folded == chunk.lower() else original_offsets(chunk, folded)
+        rows: list[int] = []
+        for text, position, width, start, end in document_terms(folded):
+            term = written = spellings[text]
+            if offsets:  # Stemmers need the accents that folding takes off.
+                word = chunk[offsets[start] : offsets[end]].replace(LINE_END_HYPHEN, "")
+                written = spellings[normalise(word).lower()]
+            rows += (term, written, position, width)
+        self[chunk] = number = self._add(rows)
         return number
 
-    def add(self, chunk: str, terms: list[HashedTerm]) -> int:
-        """Give a number to a chunk with these terms."""
-        self._texts.append(chunk)
-        self.word_counts.append(word_count(terms))
-        for term in terms:
-            self._terms.extend(term)
-        self._bounds.append(self._bounds[-1] + len(terms))
-        return len(self._texts) - 1
+    def add_name(self, name: str) -> int:
+        """Number a chunk that is one term, whatever it holds."""
+        return self._add([self.spellings[name], self.spellings[""], 0, 1])
 
     def is_full(self) -> bool:
         """Say whether it is time to start afresh."""
         return max(self._bounds[-1], len(self)) > MAX_TERMS
 
-    def arrays(self) -> tuple[Ints, Ints, Ints]:
-        """Return each chunk's word count and first term, and a row for each term, uncopied."""
-        words, bounds, terms = (
+    def arrays(self) -> tuple[Ints, Ints, Ints, Ints]:
+        """Return each chunk's word count and first term, the terms, and each spelling's hash."""
+        words, bounds, terms, hashes = (
             np.frombuffer(numbers, np.int64)
-            for numbers in (self.word_counts, self._bounds, self._terms)
+            for numbers in (self._word_counts, self._bounds, self._terms, self.spellings.hashes)
         )
-        return words, bounds, terms.reshape(-1, len(HashedTerm._fields))
+        return words, bounds, terms.reshape(-1, 4), hashes
 
-    def stems(self, numbers: set[int], language: str) -> list[int]:
-        """Return word hash, stem hash, word hash and so on, for the chunks' words."""
-        if not (stemmer := _stemmer(language)):
-            return []
-        known = self._stems.setdefault(language, {})
-        for number in numbers.difference(known):
-            known[number] = self._stem(number, stemmer)
-        return [each for number in numbers for each in known[number]]
-
-    def _stem(self, number: int, stemmer: Stemmer.Stemmer) -> tuple[int, ...]:
-        pairs: list[int] = []
-        size = len(HashedTerm._fields)
-        for at in range(self._bounds[number] * size, self._bounds[number + 1] * size, size):
-            term, _, _, start, end = self._terms[at : at + size]
-            # Stemmers need the accents that folding takes off.
-            word = self._texts[number][start:end].lower()
-            word = word if word.isascii() else normalise(word.replace(LINE_END_HYPHEN, ""))
-            if _NOT_IN_WORDS.isdisjoint(word) and (stem := stemmer.stemWord(word)) != word:
-                pairs += (term, term_hash(fold(stem)))
-        return tuple(pairs)
+    def _add(self, rows: list[int]) -> int:
+        self._terms.fromlist(rows)
+        self._word_counts.append(rows[-2] + 1 if rows else 0)
+        self._bounds.append(len(self._terms) // 4)
+        return len(self._word_counts) - 1
 
 
 _current = Vocabulary()

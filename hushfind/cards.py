@@ -6,6 +6,8 @@ import zlib
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from deflate import deflate_compress
+
 # Passages are cut so that a deflated card fits a table page of this size.
 CARD_BYTES = 1536
 
@@ -30,7 +32,7 @@ class Card(NamedTuple):
     def deflate(self) -> bytes:
         """Return the card as raw deflate, which browsers can open."""
         text = json.dumps(self, ensure_ascii=False, separators=(",", ":"))
-        return zlib.compress(text.encode(), wbits=-15)
+        return bytes(deflate_compress(text.encode(), 6))
 
     @classmethod
     def inflate(cls, data: bytes) -> "Card":

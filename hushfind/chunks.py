@@ -4,7 +4,6 @@ Text repeats its chunks endlessly, so remembering them is what makes reading a p
 """
 
 from functools import lru_cache
-from typing import NamedTuple
 
 from hushfind.terms import document_terms, fold, original_offsets, term_hash
 
@@ -13,33 +12,28 @@ MAX_REMEMBERED_CHARACTERS = 2_000_000
 _PUNCTUATION = '.,;:!?()[]"“”‘’'
 
 
-class HashedTerm(NamedTuple):
-    """A term, with offsets into the chunk as written."""
+# A term's hash, position and width, and its start and end in the chunk as written.
+HashedTerm = tuple[int, int, int, int, int]
 
-    hash: int
-    position: int
-    width: int
-    start: int
-    end: int
+_hash = lru_cache(maxsize=50_000)(term_hash)
 
 
-def read_chunk(chunk: str) -> list[HashedTerm]:
-    """Return every term of a chunk, by position."""
+def _read_chunk(chunk: str) -> list[HashedTerm]:
     core = chunk.strip(_PUNCTUATION)
     if core.isascii() and core.isalnum():  # Most are one plain word.
         start = chunk.index(core)
-        return [HashedTerm(term_hash(core.lower()), 0, 1, start, start + len(core))]
+        return [(_hash(core.lower()), 0, 1, start, start + len(core))]
     folded = fold(chunk)
     offsets = original_offsets(chunk, folded)
     return [
-        HashedTerm(term_hash(text), position, width, offsets[start], offsets[end])
+        (_hash(text), position, width, offsets[start], offsets[end])
         for text, position, width, start, end in document_terms(folded)
     ]
 
 
 def word_count(terms: list[HashedTerm]) -> int:
     """Return how many words the terms of one chunk cover."""
-    return terms[-1].position + 1 if terms else 0
+    return terms[-1][1] + 1 if terms else 0
 
 
 class _Hashes(dict[str, tuple[int, ...]]):
@@ -51,10 +45,9 @@ class _Hashes(dict[str, tuple[int, ...]]):
         core = chunk.strip(_PUNCTUATION)
         hashes: tuple[int, ...]
         if core.isascii() and core.isalnum():
-            plain = core.lower()
-            hashes = (term_hash(plain),) if plain == chunk else self[plain]
+            hashes = (_hash(core.lower()),)
         else:
-            hashes = tuple(term_hash(term.text) for term in document_terms(fold(chunk)))
+            hashes = tuple(_hash(term[0]) for term in document_terms(fold(chunk)))
         self.characters += len(chunk)
         if self.characters > MAX_REMEMBERED_CHARACTERS:
             self.clear()
@@ -64,9 +57,9 @@ class _Hashes(dict[str, tuple[int, ...]]):
 
 
 chunk_hashes = _Hashes().__getitem__
-_read_short_chunk = lru_cache(maxsize=20_000)(read_chunk)
+_read_short_chunk = lru_cache(maxsize=20_000)(_read_chunk)
 
 
 def chunk_terms(chunk: str) -> list[HashedTerm]:
-    """Return the same as `read_chunk`, from memory where it can. Do not change the list."""
-    return _read_short_chunk(chunk) if len(chunk) < 32 else read_chunk(chunk)
+    """Return every term of a chunk, by position. The list may be shared: do not change it."""
+    return _read_short_chunk(chunk) if len(chunk) < 32 else _read_chunk(chunk)

@@ -26,9 +26,9 @@ from hushfind.postings import (
 
 SATURATION = 2.0  # BM25's k1.
 LENGTH_EFFECT = 0.75  # BM25's b.
-# What one occurrence counts as. Quarters add up exactly, in any order.
-RELATIVE = 0.75
-FIELD_WEIGHTS = {Field.TEXT: 1.0, Field.TITLE: 2.0, Field.ABOUT: 1.5}
+# What one occurrence counts as. Eighths add up exactly, in any order.
+RELATIVE = 0.875
+FIELD_WEIGHTS = {Field.TEXT: 1.0, Field.TITLE: 1.5, Field.ABOUT: 1.5}
 HEADING_REWARD = 0.25
 CACHE_BYTES = 128 << 20
 

@@ -6,6 +6,7 @@ Functions, arguments and results travel by pickle, so a function must be importa
 """
 
 import asyncio
+import gc
 import multiprocessing
 import os
 import signal
@@ -114,6 +115,7 @@ class _Child:
 
 def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(50_000)  # Parsing makes millions of small objects, and hardly a cycle.
     when_parent_dies(lambda: os._exit(1))
     try:
         while True:

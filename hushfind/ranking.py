@@ -14,8 +14,8 @@ from hushfind.lexicon import Entry
 from hushfind.postings import COUNT, HEADING, Flags, Floats, Ints
 
 TITLE_COVERAGE = 0.5
-EXACT_TITLE = 1.5
-SHARED_PASSAGE = 0.25
+EXACT_TITLE = 3.0
+SHARED_PASSAGE = 0.4
 PRIOR = 0.03 / 255
 RERANKED = 30  # How many of the best documents are looked at passage by passage.
 SCORE_SCALE = 10_000

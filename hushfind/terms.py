@@ -6,6 +6,7 @@ widest. `web/terms.js` is the same in JavaScript, and both pass `web/term-vector
 """
 
 import hashlib
+import re
 import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -29,13 +30,16 @@ _UNSPACED = (
     r"\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}ー"
     r"\p{Script=Thai}\p{Script=Lao}\p{Script=Khmer}\p{Script=Myanmar}"
 )
+_UNSPACED_LETTER = regex.compile(rf"(?V1)[[{_UNSPACED}]&&\p{{L}}]")
 _WORD = regex.compile(
-    rf"(?V1)([[{_UNSPACED}]&&\p{{L}}]\p{{M}}*)"
+    rf"(?V1)([[{_UNSPACED}]&&\p{{L}}]\p{{M}}*"
     rf"|[[\p{{L}}\p{{N}}]--[[{_UNSPACED}]&&\p{{L}}]]"
-    rf"[[\p{{L}}\p{{N}}\p{{M}}]--[[{_UNSPACED}]&&\p{{L}}]]*"
+    rf"[[\p{{L}}\p{{N}}\p{{M}}]--[[{_UNSPACED}]&&\p{{L}}]]*)"
 )
+_ASCII_WORD = re.compile("([a-z0-9]+)")  # The same where it applies, and much faster.
+_JOINERS = "._-/:,(+#" + _BREAK
 _SYMBOLS = regex.compile(r"(?<=[a-z])\+\+|(?<=(?<![a-z0-9])[a-z])#(?![a-z0-9])")
-_DIGIT = regex.compile(r"[0-9]")
+_DIGITS = frozenset("0123456789")
 _CLUSTER = regex.compile(r"(?s).\p{M}*")
 
 
@@ -49,11 +53,7 @@ class Term(NamedTuple):
     end: int
 
 
-class _Word(NamedTuple):
-    text: str
-    start: int
-    end: int
-    unspaced: bool
+Located = tuple[str, int, int, int, int]  # A `Term`, which is too slow to make for each.
 
 
 def normalise(text: str) -> str:
@@ -81,26 +81,31 @@ def hex_hash(term: str) -> str:
     return f"{term_hash(term):012x}"
 
 
-def document_terms(folded: str) -> list[Term]:
+def document_terms(folded: str) -> list[Located]:
     """Return every term of folded text, by position and then by width."""
-    words = _words(folded)
-    terms: list[Term] = []
-    for position, word in enumerate(words):
-        terms.extend(_terms_at(folded, words, position))
-        after = words[position + 1] if position + 1 < len(words) else None
-        if after and folded[word.end : after.start] == _BREAK:
-            terms.append(Term(word.text + after.text, position, 2, word.start, after.end))
+    parts = (_ASCII_WORD if folded.isascii() else _WORD).split(folded)  # Gap, word, gap, ... gap.
+    terms: list[Located] = []
+    start = len(parts[0])
+    for at in range(1, len(parts), 2):
+        word, gap = parts[at], parts[at + 1]
+        end = start + len(word)
+        terms.append((word, at // 2, 1, start, end))
+        if not gap:
+            terms += _pair(parts, at, start)
+        elif gap[0] in _JOINERS:
+            terms += _wider(parts, at, start)
+        start = end + len(gap)
     return terms
 
 
 def query_terms(folded: str) -> list[list[Term]]:
     """Return the widest terms of folded text. Those of one CJK run share a list."""
-    words = _words(folded)
+    widest = {term[1]: Term(*term) for term in document_terms(folded.replace(_BREAK, "-"))}
     runs: list[list[Term]] = []
     position = 0
-    while position < len(words):
-        *_, term = _terms_at(folded, words, position)
-        if position and _is_pair(words[position - 1], words[position]):
+    while term := widest.get(position):
+        before = runs[-1][-1] if runs else None
+        if before and before.end == term.start and all(is_unspaced(t.text) for t in (before, term)):
             runs[-1].append(term)
         else:
             runs.append([term])
@@ -110,8 +115,7 @@ def query_terms(folded: str) -> list[list[Term]]:
 
 def is_unspaced(term: str) -> bool:
     """Say whether a term is in a script that is written without spaces."""
-    match = _WORD.match(term)
-    return bool(match and match[1])
+    return bool(_UNSPACED_LETTER.match(term))
 
 
 def original_offsets(text: str, folded: str) -> list[int] | range:
@@ -122,37 +126,37 @@ def original_offsets(text: str, folded: str) -> list[int] | range:
     return offsets + [len(text)] * (len(folded) + 1 - len(offsets))
 
 
-def _words(folded: str) -> list[_Word]:
-    return [_Word(m[0], m.start(), m.end(), bool(m[1])) for m in _WORD.finditer(folded)]
+def _pair(parts: list[str], at: int, start: int) -> Iterator[Located]:
+    if at + 2 < len(parts) and is_unspaced(parts[at]) and is_unspaced(parts[at + 2]):
+        pair = parts[at] + parts[at + 2]
+        yield pair, at // 2, 2, start, start + len(pair)
 
 
-def _is_pair(left: _Word, right: _Word) -> bool:
-    return left.unspaced and right.unspaced and left.end == right.start
-
-
-def _terms_at(folded: str, words: list[_Word], position: int) -> Iterator[Term]:
-    """Yield the terms that start at one word, the widest last."""
-    first = words[position]
-    yield Term(first.text, position, 1, first.start, first.end)
-    if symbols := _SYMBOLS.match(folded, first.end):
-        yield Term(first.text + symbols[0], position, 1, first.start, symbols.end())
-    end, numbered = first.end, bool(_DIGIT.search(first.text))
-    for width, word in enumerate(words[position + 1 : position + MAX_JOINED_WORDS], start=2):
-        if word.unspaced or first.unspaced:
-            if width == 2 and _is_pair(first, word):
-                yield Term(first.text + word.text, position, 2, first.start, word.end)
+def _wider(parts: list[str], at: int, start: int) -> Iterator[Located]:
+    """Yield the terms that start with the word `parts[at]` and go beyond it, the widest last."""
+    text, position = parts[at], at // 2
+    if not text.isascii() and is_unspaced(text):
+        return
+    if parts[at + 1][0] in "+#":
+        if symbols := _SYMBOLS.match("".join(parts[at : at + 3]), len(text)):
+            yield text + symbols[0], position, 1, start, start + len(text) + len(symbols[0])
+        return
+    numbered, closed = not _DIGITS.isdisjoint(text), False
+    for step in range(at + 2, min(len(parts), at + 2 * MAX_JOINED_WORDS), 2):
+        gap, word = parts[step - 1][closed:], parts[step]
+        if not word.isascii() and is_unspaced(word):
             return
-        gap = folded[end : word.start].replace(_BREAK, "-")
-        digits = bool(_DIGIT.search(word.text))
-        if gap == "(" and numbered and len(word.text) <= 5 and folded.startswith(")", word.end):
-            end = word.end + 1
-        elif _joins(gap, numbered, digits, word.text):
-            end = word.end
-        else:
+        if gap == _BREAK:
+            if step == at + 2:
+                yield text + word, position, 2, start, start + len(text) + 1 + len(word)
+            gap = "-"
+        digits = not _DIGITS.isdisjoint(word)
+        closed = gap == "(" and numbered and len(word) <= 5 and parts[step + 1].startswith(")")
+        if not (closed or _joins(gap, numbered, digits, word)):
             return
+        text += gap + word + ")" * closed
         numbered = numbered or digits
-        text = folded[first.start : end].replace(_BREAK, "-")
-        yield Term(text, position, width, first.start, end)
+        yield text, position, (step - at) // 2 + 1, start, start + len(text)
 
 
 def _joins(gap: str, numbered: bool, digits: bool, word: str) -> bool:

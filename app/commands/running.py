@@ -57,7 +57,7 @@ def hub(
 
 @commands.command()
 def worker(
-    concurrency: Annotated[int, Option(help="URLs to work on at once.", min=1, max=128)] = 8,
+    concurrency: Annotated[int, Option(help="URLs to work on at once.", min=1, max=128)] = 16,
     data: Data = None,
     url: Url = None,
 ) -> None:

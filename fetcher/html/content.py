@@ -8,7 +8,7 @@ holds the page's main heading or most of its prose.
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import islice
+from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
@@ -21,7 +21,7 @@ CONTAINERS = frozenset(
     | {"td"}
 )
 LAYOUT_BOXES = frozenset({"div", "td", "table"})
-NOTED = UNREADABLE | CONTAINERS | {"main"}
+NOTED = ", ".join([*UNREADABLE, "main", "[role=main]"])
 CLUTTER_ROLES = frozenset({"navigation", "banner", "contentinfo", "search", "menu", "menubar"})
 CLUTTER_NAME = re.compile(
     r"(?<![a-z])(?:(?:main|top|sub|site|side)?(?:nav|navi|navbar|navigation|menu)"
@@ -62,11 +62,11 @@ class Size:
 
 def main_content(body: LexborNode) -> LexborNode:
     """Return the element that holds the content, with the clutter inside it removed."""
-    nodes = [node for node in body.traverse() if node.tag in NOTED]
+    nodes = body.css(NOTED)
     _remove(node for node in nodes if node.tag in UNREADABLE)
     main = _marked_main(node for node in nodes if node.tag not in UNREADABLE)
     root = main or body
-    parts = [node for node in islice(root.traverse(), 1, None) if node.tag in CONTAINERS]
+    parts = [node for node in root.css(", ".join(CONTAINERS)) if node.mem_id != root.mem_id]
     _remove(_declared_clutter(root, parts, within_main=main is not None))
     _remove(node for node in root.css(MAYBE_HIDDEN) if _is_hidden_notice(node))
     _remove(_named_clutter(root, parts, within_main=main is not None))
@@ -75,9 +75,8 @@ def main_content(body: LexborNode) -> LexborNode:
     return root
 
 
-def _marked_main(nodes: Iterable[LexborNode]) -> LexborNode | None:
+def _marked_main(mains: Iterable[LexborNode]) -> LexborNode | None:
     """Return the one element that the page marks as main, unless scripts have yet to fill it."""
-    mains = [node for node in nodes if node.tag == "main" or node.attrs.get("role") == "main"]
     filled = [node for node in mains if node.text().strip()]
     if len(filled) > 1 and not all(_is_within(node, filled[0]) for node in filled[1:]):
         return None
@@ -133,15 +132,21 @@ def _is_hidden_notice(node: LexborNode) -> bool:
     return bool(hidden) and not (is_panel or is_page) and _weigh(node.text()) < MAX_NOTICE_BYTES
 
 
+@lru_cache(maxsize=1000)
+def _suspicion(names: str) -> tuple[bool, bool]:
+    """Say whether classes and an id name clutter, and whether they may."""
+    words = CAMEL_HUMP.sub("-", DESCRIPTIVE_NAME.sub("", names)).lower()
+    return bool(CLUTTER_NAME.search(words)), bool(DOUBTFUL_NAME.search(words))
+
+
 def _has_clutter_name(node: LexborNode, within_main: bool) -> bool:
     classes = node.attrs.sget("class")
     # A section's id is made from its heading, which may well be "Navigation" or "Credits".
     is_section = node.tag == "section" or "section" in classes.split()
-    names = classes if is_section else f"{classes} {node.id or ''}"
-    words = CAMEL_HUMP.sub("-", DESCRIPTIVE_NAME.sub("", names)).lower()
-    if CLUTTER_NAME.search(words):
+    named, doubtful = _suspicion(classes if is_section else f"{classes} {node.id or ''}")
+    if named:
         return not within_main or _is_slight(node)
-    return DOUBTFUL_NAME.search(words) is not None and _is_invitation(node)
+    return doubtful and _is_invitation(node)
 
 
 def _is_slight(node: LexborNode) -> bool:

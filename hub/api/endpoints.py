@@ -22,7 +22,7 @@ from hushfind.wire import checked
 Access = Literal["public", "worker", "admin"]
 Handler = TypeVar("Handler", bound=Callable[..., Awaitable[Any]])
 
-SMALL_BODY_BYTES = 100_000
+SMALL_BODY_BYTES = 1_000_000
 
 
 @dataclass

@@ -27,7 +27,7 @@ class LeaseRequest(Request):
     """Asks for work."""
 
     count: int = Field(default=1, ge=1, le=MAX_LEASES)
-    wait_seconds: float = Field(default=0, ge=0, le=20)
+    wait_seconds: float = Field(default=0, ge=0, le=5)
     """How long the hub may hold the request while nothing is due."""
 
 

@@ -32,7 +32,7 @@ def test_the_least_request_is_a_list_of_term_hashes(up):
 
 
 def test_a_body_past_the_limit_is_refused_with_or_without_a_length(up):
-    for content in (b" " * 200_000, iter([b" " * 50_000] * 4)):
+    for content in (b" " * 1_000_001, iter([b" " * 250_001] * 4)):
         assert httpx2.post(f"{up.url}/api/v1/search", content=content).status_code == 413
 
 

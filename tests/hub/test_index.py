@@ -16,10 +16,9 @@ from tests.support.hubs import found, hub_on, push
 
 
 async def test_the_migrations_make_exactly_the_tables_that_the_code_uses(hub):
-    async with hub.database.read() as connection:
-        differences = await connection.run_sync(
-            lambda sync: compare_metadata(MigrationContext.configure(sync), metadata)
-        )
+    differences = await hub.database.read(
+        lambda connection: compare_metadata(MigrationContext.configure(connection), metadata)
+    )
     assert differences == []
 
 

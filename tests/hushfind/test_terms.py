@@ -12,7 +12,7 @@ from tests.support.vectors import TEXTS
 
 
 def indexed(text):
-    return {term.text for term in document_terms(fold(text))}
+    return {term[0] for term in document_terms(fold(text))}
 
 
 @pytest.mark.parametrize("vector", TEXTS, ids=lambda vector: vector["text"])
@@ -58,6 +58,6 @@ def test_folded_terms_lead_back_to_the_words_as_written(words):
     text = " ".join(words)
     offsets = original_offsets(text, fold(text))
 
-    found = [text[offsets[term.start] : offsets[term.end]] for term in document_terms(fold(text))]
+    found = [text[offsets[start] : offsets[end]] for *_, start, end in document_terms(fold(text))]
 
     assert found == words

@@ -67,7 +67,11 @@ class Process:
                 stderr=log,
                 start_new_session=True,
             )
-        eventually(lambda: "http" in self.output or self.process.poll() is not None)
+        try:
+            eventually(lambda: "http" in self.output or self.process.poll() is not None)
+        except AssertionError:
+            self.kill()
+            raise
         assert self.process.poll() is None, self.output
         self.url = next(w for w in self.output.split() if w.startswith("http")).rstrip("/")
         return self

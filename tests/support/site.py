@@ -60,8 +60,9 @@ class Site:
 
     def serve(self, path, html=None, *, body=b"", status=200, headers=None):
         if html is not None:
-            body, headers = html.encode(), {"Content-Type": "text/html; charset=utf-8"} | (
-                headers or {}
+            body, headers = (
+                html.encode(),
+                {"Content-Type": "text/html; charset=utf-8"} | (headers or {}),
             )
         self.routes[path] = lambda request: request.answer(body, status, headers)
 

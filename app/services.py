@@ -52,7 +52,7 @@ async def up(settings: Settings, sources: list[NewSite]) -> None:
         tasks = [
             asyncio.create_task(_keep_a_worker(local_url, hub.home.tokens["worker"])),
             asyncio.create_task(show_progress(hub)),
-            asyncio.create_task(hub.indexer.warm_up()),
+            asyncio.create_task(hub.warm_up()),
         ]
         await stop.wait()
         for task in tasks:

@@ -6,7 +6,6 @@ Every method blocks.
 
 import mmap
 import os
-import zlib
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -126,7 +125,4 @@ class View:
 
     def card(self, passage: int) -> Card:
         """Return a card."""
-        try:
-            return Card.inflate(self.deflated_card(passage))
-        except (zlib.error, ValueError, TypeError):
-            raise DamagedError(f"{self.generation.cards_file} is damaged.") from None
+        return Card.inflate(self.deflated_card(passage))

@@ -19,6 +19,7 @@ from hushfind.hub.indexer import Indexer
 from hushfind.hub.intake import Intake
 from hushfind.hub.leasing import Leasing
 from hushfind.hub.library import Library
+from hushfind.hub.scanner import Scanner
 from hushfind.hub.sites import Sites
 from hushfind.hub.stores import Stores
 from hushfind.processes import ProcessPool
@@ -38,6 +39,7 @@ class Hub:
         self.home = home
         self.pool = ProcessPool(1)
         self.searching = ThreadPoolExecutor(SEARCH_THREADS, "search")
+        self.scanner = Scanner()
         self.database = Database(settings.database_url, home.folder.database)
         self.blobs = Blobs(home.folder.documents)
         self.stores = Stores(home.folder.index, home.identity, settings.redis_url)
@@ -51,10 +53,10 @@ class Hub:
         """Answer a hashed query from the live index."""
         view, run = self.indexer.view, asyncio.get_running_loop().run_in_executor
         try:
-            result = await run(self.searching, _search, view, request)
+            result = await run(self.searching, self._search, view, request)
         except DamagedError:
             await self.indexer.recover(view)
-            result = await run(self.searching, _search, self.indexer.view, request)
+            result = await run(self.searching, self._search, self.indexer.view, request)
         result.incomplete = self.indexer.incomplete
         return result
 
@@ -80,6 +82,15 @@ class Hub:
             problem=self.indexer.problem,
         )
 
+    async def warm_up(self) -> None:
+        """Load what the first page and the first search would otherwise wait for."""
+        await self.indexer.warm_up()
+        await asyncio.to_thread(self.scanner.find, "a", frozenset())
+
+    def _search(self, view: View, request: SearchRequest) -> SearchResult:
+        search = Search(view.lexicon, request, self.scanner.find)
+        return search.run(view.card, request.offset, request.limit)
+
     async def _unindexed(self) -> int:
         return int(
             (await self.database.rows(select(func.count()).where(documents.c.unindexed > 0)))[0][0]
@@ -103,7 +114,3 @@ async def open_hub(
         indexing = asyncio.create_task(hub.indexer.run())
         stack.push_async_callback(hub.indexer.stop, indexing)
         yield hub
-
-
-def _search(view: View, request: SearchRequest) -> SearchResult:
-    return Search(view.lexicon, request).run(view.card, request.offset, request.limit)

@@ -126,7 +126,7 @@ class _SqliteStore:
                 connection = self._idle.pop()
             except IndexError:
                 connection = sqlite3.connect(self._file, timeout=30, check_same_thread=False)
-                connection.execute("PRAGMA cache_size=-16000")
+                connection.execute("PRAGMA mmap_size=2000000000")
             try:
                 yield connection
             finally:

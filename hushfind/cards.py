@@ -1,15 +1,17 @@
 """A card: one passage with all that is needed to show it as a result."""
 
-import json
 import re
-import zlib
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from deflate import deflate_compress
+from deflate import DeflateError, deflate_compress, deflate_decompress
+from pydantic_core import from_json, to_json
+
+from hushfind.errors import DamagedError
 
 # Passages are cut so that a deflated card fits a table page of this size.
 CARD_BYTES = 1536
+MAX_INFLATED_BYTES = 120_000
 
 
 class Card(NamedTuple):
@@ -31,10 +33,13 @@ class Card(NamedTuple):
 
     def deflate(self) -> bytes:
         """Return the card as raw deflate, which browsers can open."""
-        text = json.dumps(self, ensure_ascii=False, separators=(",", ":"))
-        return bytes(deflate_compress(text.encode(), 6))
+        text = to_json(self)
+        return bytes(deflate_compress(text, 6))
 
     @classmethod
     def inflate(cls, data: bytes) -> "Card":
         """Read what `deflate` wrote."""
-        return cls(*json.loads(zlib.decompress(data, wbits=-15)))
+        try:
+            return cls(*from_json(deflate_decompress(data, MAX_INFLATED_BYTES)))
+        except (DeflateError, ValueError, TypeError):
+            raise DamagedError("A card is damaged.") from None

@@ -51,9 +51,14 @@ class Catalogue:
         return self["length"] / (total / max(1, self.live_count))
 
     @cached_property
+    def by_tie(self) -> Ints:
+        """The documents in order of URL hash, which breaks ties."""
+        return np.argsort(self["tie"], kind="stable")
+
+    @cached_property
     def tie_rank(self) -> Ints:
-        """Each document's place in the order of URL hashes, which breaks ties."""
-        return np.argsort(np.argsort(self["tie"], kind="stable"))
+        """Each document's place in `by_tie`."""
+        return np.argsort(self.by_tie)
 
     def passages_of(self, documents: Ints) -> Ints:
         """Return the documents' passage numbers, end to end."""

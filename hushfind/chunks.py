@@ -7,8 +7,6 @@ from functools import lru_cache
 
 from hushfind.terms import document_terms, fold, original_offsets, term_hash
 
-MAX_REMEMBERED_CHARACTERS = 2_000_000
-
 _PUNCTUATION = '.,;:!?()[]"“”‘’'
 
 
@@ -18,7 +16,8 @@ HashedTerm = tuple[int, int, int, int, int]
 _hash = lru_cache(maxsize=50_000)(term_hash)
 
 
-def _read_chunk(chunk: str) -> list[HashedTerm]:
+def read_chunk(chunk: str) -> list[HashedTerm]:
+    """Return every term of a chunk, by position."""
     core = chunk.strip(_PUNCTUATION)
     if core.isascii() and core.isalnum():  # Most are one plain word.
         start = chunk.index(core)
@@ -36,30 +35,9 @@ def word_count(terms: list[HashedTerm]) -> int:
     return terms[-1][1] + 1 if terms else 0
 
 
-class _Hashes(dict[str, tuple[int, ...]]):
-    """A plain dict is twice as fast as `lru_cache`. It is emptied when full."""
-
-    characters = 0
-
-    def __missing__(self, chunk: str) -> tuple[int, ...]:
-        core = chunk.strip(_PUNCTUATION)
-        hashes: tuple[int, ...]
-        if core.isascii() and core.isalnum():
-            hashes = (_hash(core.lower()),)
-        else:
-            hashes = tuple(_hash(term[0]) for term in document_terms(fold(chunk)))
-        self.characters += len(chunk)
-        if self.characters > MAX_REMEMBERED_CHARACTERS:
-            self.clear()
-            self.characters = 0
-        self[chunk] = hashes
-        return hashes
-
-
-chunk_hashes = _Hashes().__getitem__
-_read_short_chunk = lru_cache(maxsize=20_000)(_read_chunk)
+_read_short_chunk = lru_cache(maxsize=20_000)(read_chunk)
 
 
 def chunk_terms(chunk: str) -> list[HashedTerm]:
-    """Return every term of a chunk, by position. The list may be shared: do not change it."""
-    return _read_short_chunk(chunk) if len(chunk) < 32 else _read_chunk(chunk)
+    """Return the same as `read_chunk`, from memory where it can. Do not change the list."""
+    return _read_short_chunk(chunk) if len(chunk) < 32 else read_chunk(chunk)

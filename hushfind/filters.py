@@ -9,7 +9,7 @@ import numpy as np
 
 from hushfind.catalogue import FACETS
 from hushfind.lexicon import Lexicon
-from hushfind.postings import Field, Flags
+from hushfind.postings import Field, Flags, Ints
 from hushfind.query import filter_value
 from hushfind.terms import term_hash
 from hushfind.wire.search import Count, Facet, SearchRequest
@@ -49,13 +49,16 @@ class Filters:
 
     def counts(self, matching: Flags, unchecked: Flags) -> dict[Facet, list[Count]]:
         """Count the matching documents by each facet's values, the commonest first."""
-        return {facet: self._count(facet, matching, unchecked) for facet in FACETS}
+        documents = np.flatnonzero(matching)
+        return {facet: self._count(facet, documents, unchecked) for facet in FACETS}
 
-    def _count(self, facet: Facet, matching: Flags, unchecked: Flags) -> list[Count]:
+    def _count(self, facet: Facet, documents: Ints, unchecked: Flags) -> list[Count]:
         values, column = self._catalogue.values[facet], self._catalogue[facet]
-        counted = matching & self.kept(facet)
+        if not any(values):
+            return []
+        counted = documents[self.kept(facet)[documents]]
         totals = np.bincount(column[counted], minlength=len(values))
-        doubts = np.bincount(column[counted & unchecked], minlength=len(values))
+        doubts = np.bincount(column[counted[unchecked[counted]]], minlength=len(values))
         present = [number for number in np.flatnonzero(totals).tolist() if values[number]]
         present.sort(key=lambda number: (-totals[number], values[number]))
         return [

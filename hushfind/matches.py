@@ -3,84 +3,71 @@
 `web/matches.js` is the same in JavaScript.
 """
 
-from collections.abc import Iterator
-from itertools import accumulate, compress, count
-from operator import not_
+from collections.abc import Callable, Iterator
 
 from hushfind.cards import Card
-from hushfind.chunks import chunk_hashes, chunk_terms, word_count
+from hushfind.chunks import HashedTerm, chunk_terms, word_count
 from hushfind.phrases import Phrase
 from hushfind.ranking import Sought
 
 Span = tuple[int, int, int]  # Start, end, and which of the query's words.
-_Found = dict[tuple[int, int], tuple[int, int, int]]  # (hash, position): (width, start, end)
+Find = Callable[[str, frozenset[int]], list[HashedTerm]]
+
+
+def find(text: str, wanted: frozenset[int]) -> list[HashedTerm]:
+    """Return the wanted terms of the text, in order."""
+    found, words, offset = [], 0, 0
+    for chunk in text.replace("\n", " ").split(" "):
+        terms = chunk_terms(chunk)
+        for term, position, width, start, end in terms:
+            if term in wanted:
+                found.append((term, words + position, width, offset + start, offset + end))
+        words, offset = words + word_count(terms), offset + len(chunk) + 1
+    return found
 
 
 class Matcher:
     """Marks what one query looks for."""
 
-    def __init__(self, words: list[Sought], phrases: list[Phrase]) -> None:
-        self._phrases = phrases
+    def __init__(self, words: list[Sought], phrases: list[Phrase], find: Find) -> None:
+        self._phrases, self._find = phrases, find
         self._exact = {word.term: index for index, word in enumerate(words)}
-        self._alone: dict[int, list[int]] = {}
+        self._alone: dict[int, list[int]] = {term: [] for phrase in phrases for term in phrase}
         for index, word in enumerate(words):
             for term in word.entry.terms if word.alone else ():
                 self._alone.setdefault(term, []).append(index)
-        self._wanted = frozenset(self._alone).union(*phrases)
+        self._wanted = frozenset(self._alone)
 
     def spans(self, text: str) -> list[Span]:
         """Return every match in order. A phrase's words count only where all of it stands."""
-        found = _find(text, self._wanted)
-        spans = {
-            (start, end, index)
-            for (term, _), (_, start, end) in found.items()
-            for index in self._alone.get(term, ())
-        }
-        for phrase in self._phrases:
-            for places in _phrase_places(found, phrase):
-                spans.update((*at, self._exact[t]) for t, at in zip(phrase, places, strict=True))
-        return sorted(spans)
+        found, alone = self._find(text, self._wanted), self._alone
+        spans = [(start, end, index) for term, _, _, start, end in found for index in alone[term]]
+        if not self._phrases:
+            return sorted(spans)
+        for terms in _occurrences(found, self._phrases):
+            spans += [(start, end, self._exact[term]) for term, _, _, start, end in terms]
+        return sorted(set(spans))
+
+    def holds(self, card: Card, phrases: list[Phrase]) -> bool:
+        """Say whether any of the phrases starts in the passage, or stands in what describes it."""
+        wanted = frozenset[int]().union(*phrases)
+
+        def starts_in(text: str, tail: str = "") -> bool:
+            occurrences = _occurrences(self._find(f"{text} {tail}", wanted), phrases)
+            return any(terms[0][3] < len(text) for terms in occurrences)
+
+        return starts_in(card.text, card.tail) or any(map(starts_in, (card.title, *card.about())))
 
 
-def holds(card: Card, phrases: list[Phrase]) -> bool:
-    """Say whether any of the phrases starts in the passage, or stands in what describes it."""
-    wanted = frozenset[int]().union(*phrases)
-    texts = [(f"{card.text} {card.tail}", len(card.text))]
-    texts += [(text, len(text)) for text in (card.title, *card.about())]
-    for text, end in texts:
-        found = _find(text, wanted)
-        if any(at[0][0] < end for phrase in phrases for at in _phrase_places(found, phrase)):
-            return True
-    return False
-
-
-def _find(text: str, wanted: frozenset[int]) -> _Found:
-    """Locate the wanted terms. Positions tell only whether two words are neighbours."""
-    chunks = text.replace("\n", " ").split(" ")
-    hashes = list(map(chunk_hashes, chunks))
-    lengths = [0, *accumulate(map(len, chunks))]
-    found: _Found = {}
-    base, previous = 0, -1
-    for index in compress(count(), map(not_, map(wanted.isdisjoint, hashes))):
-        base += any(hashes[previous + 1 : index])
-        terms, offset, previous = chunk_terms(chunks[index]), lengths[index] + index, index
-        for term, position, width, start, end in terms:
-            if term in wanted:
-                found[term, base + position] = (width, offset + start, offset + end)
-        base += word_count(terms)
-    return found
-
-
-def _phrase_places(found: _Found, phrase: Phrase) -> Iterator[list[tuple[int, int]]]:
-    for first, position in found:
-        if first != phrase[0]:
-            continue
-        places = []
-        for term in phrase:
-            if (term, position) not in found:
-                break
-            width, start, end = found[term, position]
-            places.append((start, end))
-            position += width
-        else:
-            yield places
+def _occurrences(found: list[HashedTerm], phrases: list[Phrase]) -> Iterator[list[HashedTerm]]:
+    by_place = {term[:2]: term for term in found}
+    for phrase in phrases:
+        for position in [term[1] for term in found if term[0] == phrase[0]]:
+            terms = []
+            for wanted in phrase:
+                if not (term := by_place.get((wanted, position))):
+                    break
+                terms.append(term)
+                position += term[2]
+            else:
+                yield terms

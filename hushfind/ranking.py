@@ -6,6 +6,7 @@ arithmetic in the same order.
 """
 
 from dataclasses import dataclass
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -35,30 +36,33 @@ class Sought:
     alone: bool  # False if it stands only in phrases.
     repeats: int = 1
 
+    @cached_property
+    def worth(self) -> Floats:
+        """What it gives a passage, for each value of a cell."""
+        return self.entry.idf * _CELL_WORTH
+
 
 def rank(
     catalogue: Catalogue, words: list[Sought], documents: Ints, first_class: Flags
 ) -> tuple[Ints, Ints]:
     """Return the documents best first, and their scores. Those marked `first_class` lead."""
     scores = _document_scores(catalogue, words, documents)
-    order = _order(catalogue, documents, scores, first_class)
-    top = order[:RERANKED]
+    documents, scores = _sorted(catalogue, documents, scores, first_class)
+    top = documents[:RERANKED]
     if len(top) and len(words) > 1:
         # The reward is never negative, so these stay ahead of all the rest.
-        lengths = catalogue["passages"][documents[top]]
-        worth = passage_scores(words, catalogue.passages_of(documents[top]))
+        lengths = catalogue["passages"][top]
+        worth = passage_scores(words, catalogue.passages_of(top))
         best = np.maximum.reduceat(worth, np.cumsum(lengths) - lengths)
-        scores[top] += _rounded(SHARED_PASSAGE * best)
-        order[:RERANKED] = top[_order(catalogue, documents[top], scores[top], first_class)]
-    return documents[order], scores[order]
+        raised = scores[:RERANKED] + _rounded(SHARED_PASSAGE * best)
+        documents[:RERANKED], scores[:RERANKED] = _sorted(catalogue, top, raised, first_class)
+    return documents, scores
 
 
-def passage_scores(words: list[Sought], passages: Ints) -> Floats:
+def passage_scores(words: list[Sought], passages: Ints | slice) -> Floats:
     """Say how well each passage answers the query."""
-    scores = np.zeros(len(passages))
-    for word in words:
-        scores += (word.entry.idf * _CELL_WORTH).take(word.entry.cells.take(passages))
-    return scores
+    worths = (word.worth.take(word.entry.cells[passages]) for word in words)
+    return reduce(np.add, worths, np.zeros(1))
 
 
 def _document_scores(catalogue: Catalogue, words: list[Sought], documents: Ints) -> Ints:
@@ -81,6 +85,11 @@ def _rounded(scores: Floats) -> Ints:
     return (scores * SCORE_SCALE + 0.5).astype(np.int64)
 
 
-def _order(catalogue: Catalogue, documents: Ints, scores: Ints, first_class: Flags) -> Ints:
-    merit = first_class[documents].astype(np.int64) << 31 | scores
-    return np.argsort(catalogue.tie_rank[documents] - (merit << 30))
+def _sorted(
+    catalogue: Catalogue, documents: Ints, scores: Ints, first_class: Flags
+) -> tuple[Ints, Ints]:
+    """Sort by class, score and tie, packed in one number, which is several times faster."""
+    low = (1 << 30) - 1
+    merit = first_class[documents].astype(np.int64) << 30 | scores
+    keys = np.sort(merit << 30 | low - catalogue.tie_rank[documents])[::-1]
+    return catalogue.by_tie[low - (keys & low)], keys >> 30 & low

@@ -13,8 +13,7 @@ import numpy as np
 from hushfind.cards import Card
 from hushfind.filters import Filters
 from hushfind.lexicon import Lexicon
-from hushfind.matches import Matcher, holds
-from hushfind.postings import Ints
+from hushfind.matches import Find, Matcher, find
 from hushfind.ranking import passage_scores, rank
 from hushfind.selection import Selection
 from hushfind.snippets import detail_rows, merge_marks, snippet
@@ -27,7 +26,7 @@ COUNTING_READS = 300  # After the page is full, to make the counts exact.
 class Search:
     """Keeps what it has read, so that later pages and further rounds build on it."""
 
-    def __init__(self, lexicon: Lexicon, request: SearchRequest) -> None:
+    def __init__(self, lexicon: Lexicon, request: SearchRequest, find: Find = find) -> None:
         self.cards: dict[int, Card] = {}
         self._catalogue = catalogue = lexicon.catalogue
         self._selection = selection = Selection(lexicon, request)
@@ -45,7 +44,7 @@ class Search:
         phrases = [
             phrase for check in selection.checks if check.required for phrase in check.phrases
         ]
-        self._matcher = Matcher(selection.words, phrases)
+        self._matcher = Matcher(selection.words, phrases, find)
 
     def run(self, read: Callable[[int], Card], offset: int, limit: int) -> SearchResult:
         """Return a page of results, where any card can be read at once."""
@@ -108,7 +107,7 @@ class Search:
         if document not in self._shown:
             passages = self._passages(document)
             scores = passage_scores(self._selection.words, passages)
-            self._shown[document] = int(passages[scores.argmax()])
+            self._shown[document] = passages.start + int(scores.argmax())
         return self._shown[document]
 
     def _check(self, document: int) -> int | None:
@@ -121,7 +120,9 @@ class Search:
                 if passage not in self.cards:
                     return passage
                 if (index, passage) not in self._holds:
-                    self._holds[index, passage] = holds(self.cards[passage], check.phrases)
+                    self._holds[index, passage] = self._matcher.holds(
+                        self.cards[passage], check.phrases
+                    )
                 if found := self._holds[index, passage]:
                     self._shown.setdefault(document, passage)
                     break
@@ -130,9 +131,9 @@ class Search:
                 break
         return None
 
-    def _passages(self, document: int) -> Ints:
-        first = self._catalogue["first"][document]
-        return np.arange(first, first + self._catalogue["passages"][document])
+    def _passages(self, document: int) -> slice:
+        first = int(self._catalogue["first"][document])
+        return slice(first, first + int(self._catalogue["passages"][document]))
 
     def _hit(self, document: int, passage: int, score: int) -> Hit:
         catalogue, words, card = self._catalogue, self._selection.words, self.cards[passage]
@@ -144,8 +145,7 @@ class Search:
         shown = snippet(card, spans, [word.entry.idf for word in words])
         page = int(catalogue.pages[passage])
         fragment = f"page={page}" if page else quote(shown.anchor, safe="!'()*")
-        first = int(catalogue["first"][document])
-        own = slice(first, first + int(catalogue["passages"][document]))
+        own = self._passages(document)
         return Hit(
             url=card.url,
             link=f"{card.url}#{fragment}" if fragment and "#" not in card.url else card.url,
@@ -166,7 +166,7 @@ class Search:
             map=PageMap(
                 # A cell's low hex digit is its count.
                 rows=[word.entry.cells[own].tobytes().hex()[1::2] for word in words],
-                shown=passage - first,
+                shown=passage - own.start,
                 detail=detail,
                 pages=catalogue.pages[own].tolist() if page else None,
             ),

@@ -57,7 +57,9 @@ def results(result: SearchResult) -> RenderableType:
     notes += ["The index is being rebuilt: results may be missing."] if result.incomplete else []
     count = counted(result.total, "document")
     notes.append(
-        f"Up to {count}; {result.unchecked:,} not checked." if result.unchecked else f"{count}."
+        f"Up to {count}; {result.unchecked:,} not checked: pass more --rounds."
+        if result.unchecked
+        else f"{count}."
     )
     hits = [Padding(_hit(hit, result), (0, 0, 1, 0), expand=False) for hit in result.hits]
     return Group(*hits, *(text(note, "dim") for note in notes))

@@ -94,7 +94,7 @@ async def _hub_serving(
         hub = await stack.enter_async_context(open_hub(settings, home))
         for source in sources:
             await hub.sites.add(source)
-        await hub.indexer.sites_changed()
+        await hub.sites_changed()
         app = guarded([*api.routes(hub), *pages], settings)
         await stack.enter_async_context(serving(app, listener))
         if not listener.is_plain_loopback:

@@ -5,16 +5,18 @@ It keeps nothing, and tells the hub nothing of a visitor but the request's body.
 
 import hashlib
 import mimetypes
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator, Mapping
 from importlib.resources import files
 from importlib.resources.abc import Traversable
+from urllib.parse import quote
 
 import aiohttp
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
+from yarl import URL
 
-from hushfind.errors import UnavailableError
+from hushfind.errors import TooLargeError, UnavailableError
 from hushfind.hub.api import ENDPOINTS
 from hushfind.hub.api.endpoints import SMALL_BODY_BYTES, capped
 
@@ -32,18 +34,37 @@ def forwarding_routes(hub_url: str, session: aiohttp.ClientSession) -> list[Rout
 
     def route(method: str, path: str, most_bytes: int) -> Route:
         async def forward(request: Request) -> Response:
-            body = await capped(request, most_bytes).body()
-            url = hub_url.rstrip("/") + path
+            request = capped(request, most_bytes)
+            names = {key: quote(value, safe="") for key, value in request.path_params.items()}
             try:
-                async with session.request(method, url, data=body, allow_redirects=False) as answer:
-                    return Response(await answer.read(), answer.status, None, answer.content_type)
-            except (aiohttp.ClientError, TimeoutError):
+                answer = await session.request(
+                    method,
+                    URL(hub_url.rstrip("/") + path.format(**names), encoded=True),
+                    data=request.stream() if method == "POST" else None,
+                    headers=_only(request.headers, "content-length") if method == "POST" else None,
+                    allow_redirects=False,
+                )
+            except (aiohttp.ClientError, TimeoutError) as error:
+                if isinstance(error.__cause__, TooLargeError):
+                    raise error.__cause__ from None
                 raise UnavailableError("The search hub is not answering. Try again soon.") from None
+            headers = _only(answer.headers, "content-type", "content-length")
+            return StreamingResponse(_relay(answer), answer.status, headers)
 
         return Route(path, forward, methods=[method])
 
     public = [route(e.method, e.path, e.most_bytes) for e in ENDPOINTS if e.access == "public"]
     return [*public, route("GET", "/api/v1/openapi.json", SMALL_BODY_BYTES)]
+
+
+def _only(headers: Mapping[str, str], *names: str) -> dict[str, str]:
+    return {name: headers[name] for name in names if name in headers}
+
+
+async def _relay(answer: aiohttp.ClientResponse) -> AsyncIterator[bytes]:
+    async with answer:
+        async for chunk in answer.content.iter_any():
+            yield chunk
 
 
 def _walk(folder: Traversable, prefix: str) -> Iterator[tuple[str, Traversable]]:

@@ -4,8 +4,6 @@
 worker's event loop only moves bytes.
 """
 
-import os
-import sys
 from dataclasses import dataclass
 
 import zstandard
@@ -50,9 +48,7 @@ def pack(report: Report, original: bytes | None = None) -> Parcel:
 
 
 def warm_up() -> None:
-    """Have a child process import the converters, and give way to a hub on the same machine."""
-    if sys.platform != "win32":
-        os.setpriority(os.PRIO_PROCESS, 0, max(10, os.getpriority(os.PRIO_PROCESS, 0)))
+    """Do nothing: to call this, a child process has to import the converters."""
 
 
 def convert_and_pack(report: Report, download: Download) -> Parcel:

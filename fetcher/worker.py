@@ -49,7 +49,7 @@ class Worker:
             self._hub = HubLink(self._hub_url, self._token)
             cleanup.push_async_callback(self._hub.close)
             converter_count = min(self._concurrency, os.cpu_count() or 1)
-            converters = ProcessPool(converter_count)
+            converters = ProcessPool(converter_count, background=True)
             self._fetcher = Fetcher(Downloader(), converters)
             cleanup.push_async_callback(self._fetcher.close)
             cleanup.push_async_callback(self._release)

@@ -18,7 +18,7 @@ import numpy as np
 from numba import njit
 
 from hushfind.hub.inversion import Lists
-from hushfind.postings import VALUE_BITS, Postings
+from hushfind.postings import VALUE_BITS, Ints, Postings
 
 HEADER_BYTES = 8
 
@@ -33,7 +33,15 @@ def encode(lists: Lists, first_passage: int) -> dict[int, bytes]:
 
 def decode(blocks: bytes) -> Postings:
     """Read a whole list."""
-    return Postings(*_decode(np.frombuffer(blocks, np.uint8)))
+    return Postings(*_decode(np.frombuffer(blocks, np.uint8))[:3])
+
+
+def decode_many(lists: list[bytes]) -> tuple[Ints, Postings]:
+    """Read lists end to end. Return, for each posting, which list it is from, and the postings."""
+    *postings, offsets = _decode(np.frombuffer(b"".join(lists), np.uint8))
+    ends = np.cumsum([len(each) for each in lists], dtype=np.int64)
+    counts = np.diff(offsets.searchsorted(ends), prepend=0)
+    return np.repeat(np.arange(len(lists)), counts), Postings(*postings)
 
 
 @njit(cache=True, nogil=True)
@@ -77,7 +85,7 @@ def _put(data: Any, bit: int, number: Any, width: int) -> int:
 @njit(cache=True, nogil=True, boundscheck=True)
 def _decode(data: Any) -> Any:
     most = len(data) // 2
-    passages = np.empty(most, np.int64)
+    passages, offsets = np.empty(most, np.int64), np.empty(most, np.int64)
     values, masks = np.empty(most, np.uint8), np.empty(most, np.uint16)
     at = found = 0
     while at < len(data):
@@ -96,6 +104,6 @@ def _decode(data: Any) -> Any:
             passages[found], values[found] = passage, field & 63
             found += field & 63 != 0
         for posting in range(first, found):
-            masks[posting] = data[at] << 8 | data[at + 1]
+            masks[posting], offsets[posting] = data[at] << 8 | data[at + 1], at
             at += 2
-    return passages[:found], values[:found], masks[:found]
+    return passages[:found], values[:found], masks[:found], offsets[:found]

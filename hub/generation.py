@@ -82,14 +82,18 @@ class Generation:
             raise DamagedError("The index has lost writes.")
         self.contents, self.commits = Contents(ledger, live), self.commits + 1
 
-    def lists(self, keys: Sequence[int]) -> dict[int, Postings]:
+    def read(self, keys: Sequence[int]) -> dict[int, bytes]:
         """Return stored lists, having checked that the store still holds every commit."""
         commits = self.commits
         stored = self.store.read([*keys, COMMITS])
         if int(stored.pop(COMMITS, 0)) < commits:
             raise DamagedError("The index has lost writes.")
+        return stored
+
+    def lists(self, keys: Sequence[int]) -> dict[int, Postings]:
+        """Return stored lists, decoded."""
         try:
-            return {key: blocks.decode(data) for key, data in stored.items()}
+            return {key: blocks.decode(data) for key, data in self.read(keys).items()}
         except IndexError:
             raise DamagedError("A list in the index is damaged.") from None
 
@@ -108,7 +112,7 @@ class View:
     """A generation as it was at one moment."""
 
     def __init__(self, generation: Generation, labels: dict[int, str]) -> None:
-        self.generation = generation
+        self.generation, self.labels, self.commits = generation, labels, generation.commits
         ledger, live = generation.contents
         self.ledger = ledger
         self.catalogue = ledger.catalogue(live, labels)

@@ -21,6 +21,10 @@ from hushfind.hub.leasing import Leasing
 from hushfind.hub.library import Library
 from hushfind.hub.scanner import Scanner
 from hushfind.hub.sites import Sites
+from hushfind.hub.snapshots import kernel
+from hushfind.hub.snapshots.publisher import Publisher
+from hushfind.hub.snapshots.rounds import Rounds
+from hushfind.hub.snapshots.shelf import Shelf
 from hushfind.hub.stores import Stores
 from hushfind.processes import ProcessPool
 from hushfind.search import Search
@@ -44,6 +48,11 @@ class Hub:
         self.blobs = Blobs(home.folder.documents)
         self.stores = Stores(home.folder.index, home.identity, settings.redis_url)
         self.indexer = Indexer(self.database, self.blobs, self.stores, self.pool)
+        self.shelf = Shelf(home.folder.snapshots)
+        self.rounds = Rounds()
+        self.publisher = Publisher(
+            self.indexer, self.stores, self.shelf, settings.whole_cards_bytes, clock
+        )
         self.sites = Sites(self.database, self.blobs, clock)
         self.library = Library(self.database, self.blobs, clock)
         self.leasing = Leasing(self.database, clock)
@@ -68,7 +77,11 @@ class Hub:
         sites = [
             SiteSummary(label=s, documents=n) for s, n in zip(labels, counts, strict=True) if s
         ]
-        crawling = await self.leasing.is_busy() or await self._unindexed() > 0
+        crawling = (
+            await self.leasing.is_busy()
+            or await self._unindexed() > 0
+            or not self.publisher.is_level()
+        )
         return Collection(documents=catalogue.live_count, sites=sites, crawling=crawling)
 
     async def status(self) -> Status:
@@ -79,13 +92,20 @@ class Hub:
             unindexed=await self._unindexed(),
             documents=self.indexer.view.catalogue.live_count,
             rebuilding=self.indexer.rebuilding,
-            problem=self.indexer.problem,
+            problem=self.indexer.problem or self.publisher.problem,
         )
 
     async def warm_up(self) -> None:
         """Load what the first page and the first search would otherwise wait for."""
         await self.indexer.warm_up()
         await asyncio.to_thread(self.scanner.find, "a", frozenset())
+        await asyncio.to_thread(kernel.warm_up)
+
+    async def sites_changed(self) -> None:
+        """Make crawl and searches follow a site that was added, changed or removed."""
+        self.leasing.wake()
+        await self.indexer.sites_changed()
+        self.publisher.withdraw_removed()
 
     def _search(self, view: View, request: SearchRequest) -> SearchResult:
         search = Search(view.lexicon, request, self.scanner.find)
@@ -108,9 +128,18 @@ async def open_hub(
         stack.push_async_callback(hub.pool.close)
         stack.callback(hub.indexer.close)
         stack.callback(hub.searching.shutdown)
+        stack.callback(hub.rounds.threads.shutdown)
+        stack.push_async_callback(hub.publisher.close)
         await hub.database.open(hub.home.identity)
         await hub.indexer.open()
+        await hub.publisher.open()
         await hub.leasing.open()
         indexing = asyncio.create_task(hub.indexer.run())
         stack.push_async_callback(hub.indexer.stop, indexing)
+        stack.push_async_callback(_cancel, asyncio.create_task(hub.publisher.run()))
         yield hub
+
+
+async def _cancel(task: asyncio.Task[None]) -> None:
+    task.cancel()
+    await asyncio.wait([task])

@@ -1,12 +1,15 @@
-"""`Client`: Hushfind from Python. Words are hashed here and never sent."""
+"""`Client`: Hushfind from Python. Words never leave this process."""
 
 import time
 from collections.abc import Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
 from types import TracebackType
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self, get_args
 
 from hushfind.errors import InputError
 from hushfind.query import parse
+from hushfind.settings import load_settings
 from hushfind.transport import Transport
 from hushfind.wire import checked
 from hushfind.wire.documents import (
@@ -21,18 +24,40 @@ from hushfind.wire.documents import (
 from hushfind.wire.search import Collection, SearchRequest, SearchResult
 from hushfind.wire.sites import Activity, NewSite, Site, SiteOptions, Sites, Status
 
-Mode = Literal["hashed"]
+if TYPE_CHECKING:
+    from hushfind.blind.searcher import BlindSearcher
+
+Mode = Literal["blind", "hashed"]
 
 PUSH_CHARACTERS = 4_000_000
 POLL_SECONDS = 0.1
 
 
 class Client:
-    """Searching needs no token. Everything else needs the hub's admin token."""
+    """Searching needs no token. Everything else needs the hub's admin token.
 
-    def __init__(self, url: str = "http://127.0.0.1:8000", token: str | None = None) -> None:
+    Blind search keeps the site's snapshot in the `cache` folder, and looks for a newer one if it
+    last did so more than `refresh_seconds` ago.
+    """
+
+    def __init__(
+        self,
+        url: str = "http://127.0.0.1:8000",
+        token: str | None = None,
+        cache: Path | str | None = None,
+        refresh_seconds: float = 2,
+    ) -> None:
         self._public = Transport(url)  # A search never carries the token.
         self._admin = Transport(url, token)
+        self._cache, self._refresh_seconds = cache, refresh_seconds
+
+    @cached_property
+    def _blind(self) -> "BlindSearcher":
+        from hushfind.blind.searcher import BlindSearcher  # Most commands need no numpy.
+
+        return BlindSearcher(
+            self._public, load_settings(cache=self._cache).cache, self._refresh_seconds
+        )
 
     def __enter__(self) -> Self:
         return self
@@ -48,13 +73,25 @@ class Client:
         self._admin.close()
 
     def search(
-        self, query: str, mode: Mode = "hashed", limit: int = 10, offset: int = 0
+        self,
+        query: str,
+        mode: Mode = "blind",
+        limit: int = 10,
+        offset: int = 0,
+        rounds: int | None = None,
     ) -> SearchResult:
-        """Return a page of results for a query as a person would type it."""
-        if mode != "hashed":
-            raise InputError(f"There is no search mode {mode!r}. Use 'hashed'.")
+        """Return a page of results for a query as a person would type it.
+
+        In `hashed` mode the operator can work out the words. In `blind` mode a large collection is
+        read in `rounds`, by default one for each ten results. While `unchecked` is above 0,
+        the same search again goes on checking phrases from where it stopped.
+        """
+        if mode not in get_args(Mode):
+            raise InputError(f"There is no search mode {mode!r}. Use 'blind' or 'hashed'.")
         parsed = parse(query)
         request = checked(SearchRequest, dict(parsed.request) | {"limit": limit, "offset": offset})
+        if mode == "blind":
+            return parsed.label(self._blind.search(request, rounds))
         return parsed.label(self._public.call(SearchResult, "POST search", request))
 
     def collection(self) -> Collection:
@@ -74,6 +111,7 @@ class Client:
     def flush(self) -> None:
         """Return once all that is stored can be found, without waiting for the crawl."""
         self._admin.send("POST index/flush", timeout=None)
+        vars(self).pop("_blind", None)  # So the next search looks for the new snapshot.
 
     def reindex(self) -> None:
         """Build the index again from the documents, and return when that is done."""

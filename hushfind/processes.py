@@ -10,6 +10,7 @@ import gc
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import traceback
 from collections.abc import Callable
@@ -27,9 +28,13 @@ class ProcessDiedError(HushfindError):
 
 
 class ProcessPool:
-    """Runs up to `size` calls at once, in children that are started on demand and kept."""
+    """Runs up to `size` calls at once, in children that are started on demand and kept.
 
-    def __init__(self, size: int) -> None:
+    Those in the `background` give way to the machine's other work.
+    """
+
+    def __init__(self, size: int, background: bool = False) -> None:
+        self._background = background
         self._slots = asyncio.Semaphore(size)
         # Pipes block, and not every system's event loop can watch them.
         self._threads = ThreadPoolExecutor(size, thread_name_prefix="process-pool")
@@ -71,7 +76,7 @@ class ProcessPool:
             if child.process.is_alive():
                 return child
             self._discard(child)
-        child = _Child()
+        child = _Child(self._background)
         self._children.add(child)
         return child
 
@@ -95,10 +100,10 @@ def when_parent_dies(action: Callable[[], object]) -> None:
 
 
 class _Child:
-    def __init__(self) -> None:
+    def __init__(self, background: bool) -> None:
         context = multiprocessing.get_context("spawn")
         self._pipe, far_end = context.Pipe()
-        self.process = context.Process(target=_serve, args=(far_end,), daemon=True)
+        self.process = context.Process(target=_serve, args=(far_end, background), daemon=True)
         self.process.start()
         far_end.close()
 
@@ -113,7 +118,9 @@ class _Child:
         return result, error
 
 
-def _serve(pipe: Connection) -> None:
+def _serve(pipe: Connection, background: bool) -> None:
+    if background and sys.platform != "win32":
+        os.nice(10)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.set_threshold(50_000)  # Parsing makes millions of small objects, and hardly a cycle.
     when_parent_dies(lambda: os._exit(1))

@@ -23,7 +23,9 @@ SCORE_SCALE = 10_000
 
 # What a word gives a passage: mostly for being there, then for a heading, then for repeats.
 _COUNTS = np.arange(2 * HEADING) & COUNT
-_CELL_WORTH = (_COUNTS > 0) + _COUNTS / (_COUNTS + 3) + 0.5 * (np.arange(2 * HEADING) >= HEADING)
+_CELL_WORTH: Floats = (
+    (_COUNTS > 0) + _COUNTS / (_COUNTS + 3) + 0.5 * (np.arange(2 * HEADING) >= HEADING)
+)
 
 
 @dataclass
@@ -39,7 +41,7 @@ class Sought:
     @cached_property
     def worth(self) -> Floats:
         """What it gives a passage, for each value of a cell."""
-        return self.entry.idf * _CELL_WORTH
+        return _CELL_WORTH * self.entry.idf
 
 
 def rank(

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from platformdirs import user_data_path
+from platformdirs import user_cache_path, user_data_path
 from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
@@ -28,6 +28,8 @@ class Settings(BaseSettings):
     key: Path | None = None
     allowed_hosts: Names = []
     cors_origins: Names = []
+    whole_cards_bytes: int | None = Field(default=None, ge=0, le=1_000_000_000)
+    cache: Path = Field(default_factory=lambda: user_cache_path("hushfind", appauthor=False))
 
     @field_validator("allowed_hosts", "cors_origins", mode="before")
     @classmethod

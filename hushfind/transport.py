@@ -6,10 +6,13 @@ from urllib.parse import urlsplit
 import httpx2
 from pydantic import BaseModel, ValidationError
 
-from hushfind.errors import STATUSES, HushfindError, InputError, UnavailableError
+from hushfind.errors import STATUSES, DamagedError, HushfindError, InputError, UnavailableError
 from hushfind.wire import Problem
 
 Answer = TypeVar("Answer", bound=BaseModel)
+
+MAX_ANSWER_BYTES = 1_000_000_000
+MAX_PROBLEM_BYTES = 1_000_000
 
 _ERRORS = {status: kind for kind, status in STATUSES.items()}
 
@@ -45,22 +48,38 @@ class Transport:
         except ValidationError:
             raise self._not_a_hub("200") from None
 
-    def send(self, route: str, headers: dict[str, str] | None = None, **options: Any) -> bytes:
+    def send(
+        self,
+        route: str,
+        headers: dict[str, str] | None = None,
+        most_bytes: int = MAX_ANSWER_BYTES,
+        **options: Any,
+    ) -> bytes:
         """Make a request and return the body of its answer."""
         method, path = route.split()
-        signed = {"authorization": f"Bearer {self._token}"} if self._token else {}
+        headers = (headers or {}) | (
+            {"authorization": f"Bearer {self._token}"} if self._token else {}
+        )
+        body = bytearray()
         try:
-            answer = self._http.request(method, path, headers=signed | (headers or {}), **options)
+            with self._http.stream(method, path, headers=headers, **options) as answer:
+                for chunk in answer.iter_bytes():
+                    body += chunk
+                    if len(body) > (most_bytes if answer.is_success else MAX_PROBLEM_BYTES):
+                        raise DamagedError(
+                            f"{path} is longer than it should be. Try again shortly."
+                        )
         except httpx2.HTTPError as error:
             raise UnavailableError(
                 f"Cannot reach Hushfind at {self.url}: {error or 'no answer'}. "
                 "Start it with `hushfind up`, or check the address."
             ) from error
-        self._http.cookies.clear()
+        finally:
+            self._http.cookies.clear()
         if answer.is_success:
-            return answer.content
+            return bytes(body)
         try:
-            problem = Problem.model_validate_json(answer.content)
+            problem = Problem.model_validate_json(body)
         except ValidationError:
             raise self._not_a_hub(str(answer.status_code)) from None
         raise _ERRORS.get(answer.status_code, HushfindError)(problem.error)

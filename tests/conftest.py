@@ -5,6 +5,13 @@ from tests.support.services import MariaDB, Redis
 from tests.support.site import Site
 
 
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HUSHFIND_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture
 def make_site():
     sites = []

@@ -19,16 +19,22 @@ commands = Typer()
 @commands.command(context_settings={"ignore_unknown_options": True})
 def search(
     query: Annotated[list[str], Argument(help='Words, "a phrase", +must, -not, a OR b, site:…')],
-    mode: Annotated[Mode, Option(help="What the server gets to see.")] = "hashed",
+    mode: Annotated[
+        Mode, Option(help="Hashed is lighter, but the operator can work out the words.")
+    ] = "blind",
     limit: Annotated[int, Option(help="How many results.", min=1, max=MAX_LIMIT)] = 10,
     offset: Annotated[int, Option(help="How many results to skip.", min=0)] = 0,
+    rounds: Annotated[
+        int | None,
+        Option(help="Blind rounds to read.", min=1, max=1000, show_default="one for ten results"),
+    ] = None,
     as_json: AsJson = False,
     data: Data = None,
     url: Url = None,
 ) -> None:
     """Search."""
     with Client(hub_address(load_settings(data=data, url=url))) as client:
-        result = client.search(" ".join(query), mode, limit, offset)
+        result = client.search(" ".join(query), mode, limit, offset, rounds)
     if as_json:
         output.say_json(result)
     else:

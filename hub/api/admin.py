@@ -42,8 +42,9 @@ async def activity(hub: Hub) -> Activity:
 
 @endpoints.add("POST /index/flush", "admin")
 async def flush(hub: Hub) -> None:
-    """Answer once all that is stored can be found."""
+    """Answer once all that is stored can be found, in both modes."""
     await hub.indexer.catch_up()
+    await hub.publisher.publish()
 
 
 @endpoints.add("POST /index/rebuild", "admin")
@@ -62,7 +63,7 @@ async def list_sites(hub: Hub) -> Sites:
 async def add_site(hub: Hub, body: NewSite) -> Site:
     """Add a site and start crawling it."""
     site = await hub.sites.add(body)
-    await _sites_changed(hub)
+    await hub.sites_changed()
     return site
 
 
@@ -76,7 +77,7 @@ async def get_site(hub: Hub, site_id: int) -> Site:
 async def change_site(hub: Hub, site_id: int, body: SiteOptions) -> Site:
     """Change a site's options."""
     site = await hub.sites.change(site_id, body)
-    await _sites_changed(hub)
+    await hub.sites_changed()
     return site
 
 
@@ -84,7 +85,7 @@ async def change_site(hub: Hub, site_id: int, body: SiteOptions) -> Site:
 async def remove_site(hub: Hub, site_id: int) -> None:
     """Delete a site with its documents and their versions."""
     await hub.sites.remove(site_id)
-    await _sites_changed(hub)
+    await hub.sites_changed()
     await hub.indexer.rebuild()  # Its text is hidden already; this takes it off the disk.
 
 
@@ -121,8 +122,3 @@ async def delete_document(hub: Hub, query: DocumentQuery) -> None:
     """Take a document out of search. A crawled one returns when its page is next fetched."""
     await hub.library.delete(query.url)
     hub.indexer.wake()
-
-
-async def _sites_changed(hub: Hub) -> None:
-    hub.leasing.wake()
-    await hub.indexer.sites_changed()

@@ -1,7 +1,7 @@
 """Turns typed functions into routes: checks the token, caps and parses the input, sends JSON.
 
-A handler takes the hub and any of `body`, `query`, `request` and `site_id`. Its annotations and
-docstring are all that the OpenAPI document is made from.
+A handler takes the hub and any of `body`, `query`, `request`, `name` and `site_id`. Its
+annotations and docstring are all that the OpenAPI document is made from.
 """
 
 import hmac
@@ -47,6 +47,8 @@ class Endpoint:
         arguments: dict[str, Any] = {"request": request} if "request" in self.types else {}
         if "site_id" in self.types:
             arguments["site_id"] = _number(request.path_params["site_id"])
+        if "name" in self.types:
+            arguments["name"] = request.path_params["name"]
         if "query" in self.types:
             arguments["query"] = checked(self.types["query"], dict(request.query_params))
         if "body" in self.types:

@@ -81,6 +81,9 @@ def _parameters(types: dict[str, Any], schemas: dict[str, Any]) -> list[dict[str
     if "site_id" in types:
         number = {"type": "integer", "minimum": 1}
         parameters.append({"name": "site_id", "in": "path", "required": True, "schema": number})
+    if "name" in types:
+        name = {"type": "string", "pattern": "^[0-9a-f]{64}$"}
+        parameters.append({"name": "name", "in": "path", "required": True, "schema": name})
     return parameters
 
 

@@ -15,6 +15,7 @@ COMMAND = [sys.executable, "-m", "hushfind.app"]
 def environment(**settings):
     """Return this process's environment with no Hushfind setting but those given."""
     inherited = {k: v for k, v in os.environ.items() if not k.startswith("HUSHFIND_")}
+    inherited |= {k: v for k, v in os.environ.items() if k == "HUSHFIND_CACHE"}
     own = {f"HUSHFIND_{name.upper()}": str(value) for name, value in settings.items()}
     return inherited | own | {"COLUMNS": "200"}
 

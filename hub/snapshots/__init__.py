@@ -1,0 +1,1 @@
+"""Snapshots for blind search: `publisher` says when, `cutting` how, and `kernel` answers reads."""

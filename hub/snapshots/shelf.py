@@ -1,0 +1,125 @@
+"""The snapshots being served: the current one, and recent ones that visitors may be using."""
+
+import hashlib
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from hushfind.errors import NotFoundError
+from hushfind.hub.blobs import write_durably
+from hushfind.wire.snapshot import BlindTable, Manifest
+
+GRACE_SECONDS = 600
+MAX_KEPT = 40
+
+_RETIRED = "That snapshot has been retired. Fetch /api/v1/snapshot again."
+
+
+class Source(BaseModel):
+    """What a snapshot was cut from. When this differs from the index, another is due."""
+
+    generation: int
+    commits: int
+    labels: dict[int, str]
+    incomplete: bool
+    whole_cards_bytes: int | None
+
+
+class Edition(BaseModel):
+    """A published snapshot."""
+
+    manifest: Manifest
+    source: Source
+
+    def tables(self) -> list[BlindTable]:
+        """Return the tables that are read blindly."""
+        return [s.cards for s in self.manifest.segments if isinstance(s.cards, BlindTable)]
+
+    def file_names(self) -> set[str]:
+        """Return all that it has on disk."""
+        served = {file.name for segment in self.manifest.segments for file in segment.files()}
+        return served | {f"{table.name}.table" for table in self.tables()}
+
+
+@dataclass
+class _Kept:
+    edition: Edition
+    until: float
+
+
+class Shelf:
+    """Owns the snapshots folder. Nothing is served that no edition here names."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.current: Edition | None = None
+        self._record = folder / "current.json"
+        self._older: list[_Kept] = []
+        self._stamps: list[object] = []
+
+    def open(self) -> None:
+        """Take up the last run's snapshot, if every file of it is sound. This blocks."""
+        self.folder.mkdir(exist_ok=True)
+        with suppress(OSError, ValidationError):
+            edition = Edition.model_validate_json(self._record.read_bytes())
+            if all(_is_sound(self.folder / name) for name in edition.file_names()):
+                self.current, self._stamps = edition, self._stamp(edition)
+
+    def put(self, edition: Edition, now: float) -> None:
+        """Make an edition the current one."""
+        write_durably(self._record, edition.model_dump_json().encode())
+        if self.current:
+            self._older = [*self._older, _Kept(self.current, now + GRACE_SECONDS)][-MAX_KEPT:]
+        self.current, self._stamps = edition, self._stamp(edition)
+
+    def retire(self, site_ids: set[int]) -> None:
+        """Stop serving every edition that holds any site but these."""
+        self._older = [k for k in self._older if k.edition.source.labels.keys() <= site_ids]
+        if self.current and not self.current.source.labels.keys() <= site_ids:
+            self.current = None
+            self._record.unlink(missing_ok=True)
+
+    def sweep(self, now: float) -> None:
+        """Delete what is no longer served. No snapshot may be being cut."""
+        self._older = [kept for kept in self._older if kept.until > now]
+        wanted = {self._record.name}.union(*(each.file_names() for each in self._editions()))
+        for path in self.folder.iterdir():
+            if path.name not in wanted:
+                with suppress(PermissionError):  # On Windows, while a request has it open.
+                    path.unlink()
+
+    def is_intact(self) -> bool:
+        """Say whether there is a current edition, and nothing has touched its files."""
+        return bool(self.current and self._stamps == self._stamp(self.current))
+
+    def file(self, name: str) -> Path:
+        """Return a file that is being served."""
+        path = self.folder / name
+        if (
+            "." not in name
+            and any(name in e.file_names() for e in self._editions())
+            and path.exists()
+        ):
+            return path
+        raise NotFoundError(_RETIRED)
+
+    def table(self, name: str) -> tuple[BlindTable, Path]:
+        """Return a table that is being served, and its file."""
+        for table in (table for edition in self._editions() for table in edition.tables()):
+            if table.name == name:
+                return table, self.folder / f"{name}.table"
+        raise NotFoundError(_RETIRED)
+
+    def _editions(self) -> list[Edition]:
+        return [*filter(None, [self.current]), *(kept.edition for kept in self._older)]
+
+    def _stamp(self, edition: Edition) -> list[object]:
+        paths = (self.folder / name for name in sorted(edition.file_names()))
+        return [path.exists() and (path.stat().st_size, path.stat().st_mtime_ns) for path in paths]
+
+
+def _is_sound(path: Path) -> bool:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest() == path.stem

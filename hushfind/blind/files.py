@@ -1,0 +1,52 @@
+"""Fetches a snapshot's files, checks each against its name, and keeps them on disk.
+
+Every client keeps the same files, so they say nothing of what was searched for. Where they cannot
+be kept, they are downloaded each time.
+"""
+
+import hashlib
+import secrets
+from contextlib import suppress
+from pathlib import Path
+
+from hushfind.errors import DamagedError
+from hushfind.transport import Transport
+from hushfind.wire.snapshot import File
+
+
+class Files:
+    """The files of one site."""
+
+    def __init__(self, transport: Transport, cache: Path) -> None:
+        self._transport = transport
+        self._folder = cache / _name(transport.url.encode())[:16]
+
+    def fetch(self, file: File) -> bytes:
+        """Return a file's content."""
+        path = self._folder / file.name
+        with suppress(OSError):
+            if _name(content := path.read_bytes()) == file.name:
+                return content
+        content = self._transport.send(f"GET snapshot/files/{file.name}", most_bytes=file.bytes)
+        if _name(content) != file.name:
+            raise DamagedError(
+                f"The snapshot file {file.name} is damaged: its content does not match its name. "
+                "Try again shortly, and tell the site's operator if it lasts."
+            )
+        with suppress(OSError):
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            partial = path.with_suffix(f".{secrets.token_hex(4)}")
+            partial.write_bytes(content)
+            partial.replace(path)
+        return content
+
+    def keep_only(self, files: list[File]) -> None:
+        """Drop the files of older snapshots."""
+        with suppress(OSError):
+            for path in self._folder.iterdir():
+                if path.stem not in (file.name for file in files):
+                    path.unlink()
+
+
+def _name(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

@@ -4,58 +4,95 @@
  *     const searcher = new Searcher("https://search.example.org/");
  *     const { result } = await searcher.search('"virtual currency" type:pdf');
  *
- * Words are hashed here, and only the hashes are sent. That keeps them out of logs, but the
- * operator can reverse them with little effort.
+ * In blind mode, the default, the server learns nothing of the words. In hashed mode it is sent
+ * their hashes, which its operator can reverse with little effort. Neither falls back to the other.
  */
 
+import { connect } from "./blind/connection.js";
+import { SearchError } from "./blind/errors.js";
+import { call } from "./blind/transport.js";
 import { parse } from "./query.js";
+import { asksAnything } from "./wire.js";
 
-/** @import { Collection, SearchResult } from "./wire.js" */
+/** @import { Connection, Method } from "./blind/connection.js" */
+/** @import { Collection, Cost, Mode, OnProgress, Place, Reading } from "./wire.js" */
 
-/** @typedef {{ method: string, url: string, body?: string }} Sent A request, exactly as it left. */
-/**
- * @typedef {object} Answer
- * @property {SearchResult} result With the words put back.
- * @property {Sent[]} requests None if the text held nothing to search for.
- * @property {Map<string, string>} words What each hash that was sent stands for.
- */
+/** @typedef {import("./wire.js").Answer} Answer */
+/** @typedef {import("./wire.js").Sent} Sent */
 
-const TIMEOUT_SECONDS = 30;
-
-/** The site could not be reached, or refused. The message gives the cause and the remedy. */
-export class SearchError extends Error {
-  name = "SearchError";
-}
+export { SearchError };
 
 export class Searcher {
-  #base;
+  #api;
+  /** @type {?Connection} */
+  #engine = null;
 
-  /** @param {string | URL} baseUrl The address of the site's search page, in full. */
-  constructor(baseUrl) {
-    this.#base = new URL(baseUrl);
-    if (!this.#base.pathname.endsWith("/")) this.#base.pathname += "/";
+  /**
+   * @param {string | URL} baseUrl The address of the site's search page, in full.
+   * @param {{ mode?: Mode }} [options]
+   */
+  constructor(baseUrl, { mode = "blind" } = {}) {
+    const base = new URL(baseUrl);
+    if (!base.pathname.endsWith("/")) base.pathname += "/";
+    this.#api = new URL("api/v1/", base).href;
+    /** @type {Mode} */
+    this.mode = mode;
   }
 
   /**
+   * Says what blind search would download. It fetches only the manifest.
+   * @returns {Promise<Cost>}
+   */
+  cost() {
+    return this.#ask("cost", []);
+  }
+
+  /**
+   * Resolves when blind search can start. It can be called again, also after a failure.
+   * @param {{ onProgress?: OnProgress }} [options]
+   * @returns {Promise<void>}
+   */
+  load({ onProgress } = {}) {
+    return this.#ask("load", [], onProgress);
+  }
+
+  /**
+   * Loads a newer snapshot if there is one, and says whether there was. The old one answers
+   * meanwhile.
+   * @returns {Promise<boolean>}
+   */
+  refresh() {
+    return this.#ask("refresh", []);
+  }
+
+  /**
+   * Where cards are read blindly, each call is one round for every ten results asked for. The same
+   * query again goes on from what has been read.
    * @param {string} text A query as a person types it.
    * @param {{ offset?: number, limit?: number, signal?: AbortSignal }} [options]
    * @returns {Promise<Answer>}
    */
   async search(text, { offset = 0, limit = 10, signal } = {}) {
-    if (!isSecureContext) {
-      throw new SearchError("Browsers hash words only on HTTPS or localhost. Use an HTTPS page.");
+    if (this.mode !== "blind" && this.mode !== "hashed") {
+      throw new SearchError(`There is no search mode "${this.mode}". Use "blind" or "hashed".`);
     }
-    const { request, words, truncated } = await parse(text);
-    if (!(request.clauses.length || request.filters.length || request.after || request.before)) {
-      const nothing = { hits: [], total: 0, unchecked: 0, words: [], facets: {} };
-      return { result: { ...nothing, incomplete: false, truncated }, requests: [], words };
-    }
-    const body = JSON.stringify({ ...request, offset, limit });
-    const sent = { method: "POST", url: this.#url("search"), body };
-    /** @type {SearchResult} */
-    const result = await send(sent, signal);
-    for (const word of result.words) word.text = words.get(word.term) ?? word.term;
-    return { result: { ...result, truncated }, requests: [sent], words };
+    /** @type {Answer} */
+    const answer = await (this.mode === "hashed"
+      ? this.#searchHashed(text, offset, limit, signal)
+      : abortable(signal, () => this.#ask("search", [text, offset, limit, Date.now()])));
+    for (const word of answer.result.words) word.text = answer.words.get(word.term) ?? word.term;
+    return answer;
+  }
+
+  /**
+   * Reads a passage of a blind hit's document, by a round like that of a search.
+   * @param {Place} place The hit's.
+   * @param {number} index Counted from 0.
+   * @param {{ signal?: AbortSignal }} [options]
+   * @returns {Promise<Reading>}
+   */
+  read(place, index, { signal } = {}) {
+    return abortable(signal, () => this.#ask("read", [place, index, Date.now()]));
   }
 
   /**
@@ -64,37 +101,65 @@ export class Searcher {
    * @returns {Promise<Collection>}
    */
   collection({ signal } = {}) {
-    return send({ method: "GET", url: this.#url("collection") }, signal);
+    return call({ method: "GET", url: `${this.#api}collection` }, { signal });
   }
 
-  /** @param {string} route */
-  #url(route) {
-    return new URL(`api/v1/${route}`, this.#base).href;
+  /** Ends blind downloads and frees the snapshot. Calls under way fail with an `AbortError`. */
+  close() {
+    this.#engine?.close();
+    this.#engine = null;
+  }
+
+  /**
+   * @param {Method} method
+   * @param {unknown[]} parameters
+   * @param {OnProgress} [onProgress]
+   */
+  async #ask(method, parameters, onProgress) {
+    requireSecureContext();
+    return (this.#engine ??= connect(this.#api)).call(method, parameters, onProgress);
+  }
+
+  /**
+   * @param {string} text
+   * @param {number} offset
+   * @param {number} limit
+   * @param {AbortSignal} [signal]
+   * @returns {Promise<Answer>}
+   */
+  async #searchHashed(text, offset, limit, signal) {
+    requireSecureContext();
+    const { request, words, truncated } = await parse(text);
+    if (!asksAnything(request)) {
+      const nothing = { hits: [], total: 0, unchecked: 0, words: [], facets: {} };
+      return { result: { ...nothing, incomplete: false, truncated }, requests: [], words };
+    }
+    const body = JSON.stringify({ ...request, offset, limit });
+    const sent = { method: "POST", url: `${this.#api}search`, body };
+    return { result: { ...(await call(sent, { signal })), truncated }, requests: [sent], words };
+  }
+}
+
+function requireSecureContext() {
+  if (!isSecureContext) {
+    throw new SearchError("Browsers hash words only on HTTPS or localhost. Use an HTTPS page.");
   }
 }
 
 /**
- * @param {Sent} request
- * @param {AbortSignal} [signal] When it aborts, its own reason is thrown, never a `SearchError`.
+ * An abort ends the wait, but never the work: a round that was cut short would show.
+ * @template T
+ * @param {AbortSignal | undefined} signal
+ * @param {() => Promise<T>} work
+ * @returns {Promise<T>}
  */
-async function send({ method, url, body }, signal) {
-  const deadline = AbortSignal.timeout(TIMEOUT_SECONDS * 1000);
-  const response = await fetch(url, {
-    method,
-    body,
-    headers: body ? { "Content-Type": "application/json" } : {},
-    credentials: "omit",
-    referrerPolicy: "no-referrer",
-    signal: signal ? AbortSignal.any([signal, deadline]) : deadline,
-  }).catch(() => null);
-  // A proxy in front of a stopped site answers with a page of its own, not with JSON.
-  const answer = await response?.json().catch(() => null);
-  signal?.throwIfAborted();
-  if (response?.ok && answer) return answer;
-  if (typeof answer?.error === "string") throw new SearchError(answer.error);
-  throw new SearchError(
-    response
-      ? `The server answered ${response.status} with nothing usable. Try again shortly.`
-      : `${new URL(url).host} did not answer. Check your connection, and that Hushfind is running.`,
-  );
+function abortable(signal, work) {
+  return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
+    const abort = () => reject(signal?.reason);
+    signal?.addEventListener("abort", abort);
+    work()
+      .then(resolve, reject)
+      .finally(() => signal?.removeEventListener("abort", abort));
+  });
 }

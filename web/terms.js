@@ -10,6 +10,8 @@
  * @property {string} text
  * @property {number} position Which word it starts at.
  * @property {number} width How many words it covers.
+ * @property {number} start In the folded text, as is `end`.
+ * @property {number} end
  */
 
 /** @typedef {{ text: string, start: number, end: number, unspaced: boolean }} Word */
@@ -48,6 +50,9 @@ const WORD = new RegExp(
 const STARTS_UNSPACED = new RegExp(`^${UNSPACED}`, "u");
 const SYMBOLS = /(?<=[a-z])\+\+|(?<=(?<![a-z0-9])[a-z])#(?![a-z0-9])/y;
 const DIGIT = /[0-9]/;
+const ASCII = /^[\0-\x7f]*$/;
+const ASTRAL = /[\u{10000}-\u{10ffff}]/gu;
+const CLUSTER = /.\p{M}*/gsu;
 const LONE_SURROGATE = /\p{Surrogate}/gu;
 
 /**
@@ -64,6 +69,7 @@ export function normalise(text) {
  * @param {string} text
  */
 export function fold(text) {
+  if (ASCII.test(text)) return text.toLowerCase();
   const bare = normalise(text).toLowerCase().normalize("NFD").replace(ACCENTS, "");
   return bare.normalize("NFC").replace(NOT_PLAIN, (letter) => PLAIN[letter]);
 }
@@ -80,25 +86,60 @@ export async function hexHash(term) {
 }
 
 /**
+ * Returns every term of folded text, by position and then by width.
+ * @param {string} folded
+ */
+export function documentTerms(folded) {
+  const words = wordsOf(folded);
+  return words.flatMap((_, position) => termsAt(folded, words, position));
+}
+
+/**
  * Returns the widest terms of folded text. Those of one CJK run share a list.
  * @param {string} folded
  */
 export function queryTerms(folded) {
-  const words = Array.from(folded.matchAll(WORD), ({ 0: text, 1: unspaced, index }) => ({
-    text,
-    start: index,
-    end: index + text.length,
-    unspaced: Boolean(unspaced),
-  }));
+  const text = folded.replaceAll(BREAK, "-");
+  const words = wordsOf(text);
   /** @type {Term[][]} */
   const runs = [];
   for (let position = 0; position < words.length;) {
-    const term = widestTerm(folded, words, position);
+    const [term] = termsAt(text, words, position).slice(-1);
     if (position && isPair(words[position - 1], words[position])) runs[runs.length - 1].push(term);
     else runs.push([term]);
     position += term.width;
   }
   return runs;
+}
+
+/**
+ * Maps each offset in `folded`, and its end, to a code point of the text it was folded from.
+ * @param {string} text
+ * @param {string} folded
+ */
+export function originalOffsets(text, folded) {
+  const offsets = new Int32Array(folded.length + 1);
+  if (ASCII.test(text)) return offsets.map((_, offset) => offset);
+  let filled = 0;
+  let original = 0;
+  for (const cluster of text.match(CLUSTER) ?? []) {
+    offsets.fill(original, filled, (filled += fold(cluster).length));
+    original += codePointCount(cluster);
+  }
+  return offsets.fill(original, Math.min(filled, folded.length));
+}
+
+/**
+ * Returns the text with a stand-in for each surrogate pair, so that offsets count code points.
+ * @param {string} text
+ */
+export function narrowed(text) {
+  return text.replace(ASTRAL, "\ufffd");
+}
+
+/** @param {string} text */
+export function codePointCount(text) {
+  return narrowed(text).length;
 }
 
 /**
@@ -119,32 +160,51 @@ function isPair(left, right) {
 
 /**
  * @param {string} folded
+ * @returns {Word[]}
+ */
+function wordsOf(folded) {
+  return Array.from(folded.matchAll(WORD), ({ 0: text, 1: unspaced, index }) => ({
+    text,
+    start: index,
+    end: index + text.length,
+    unspaced: Boolean(unspaced),
+  }));
+}
+
+/**
+ * Returns the terms that start with one word, the widest last.
+ * @param {string} folded
  * @param {Word[]} words
  * @param {number} position
- * @returns {Term}
+ * @returns {Term[]}
  */
-function widestTerm(folded, words, position) {
+function termsAt(folded, words, position) {
   const [first, ...following] = words.slice(position, position + MAX_JOINED_WORDS);
-  if (following.length && isPair(first, following[0])) {
-    return { text: first.text + following[0].text, position, width: 2 };
-  }
+  const { start } = first;
+  /** @type {(width: number, end: number, text?: string) => Term} */
+  const term = (width, end, text = folded.slice(start, end).replaceAll(BREAK, "-")) => {
+    return { text, position, width, start, end };
+  };
   let { end } = first;
-  let width = 1;
+  const terms = [term(1, end)];
+  if (following.length && isPair(first, following[0])) terms.push(term(2, following[0].end));
+  if (first.unspaced) return terms;
+  SYMBOLS.lastIndex = end;
+  if (SYMBOLS.test(folded)) terms.push(term(1, SYMBOLS.lastIndex));
   let numbered = DIGIT.test(first.text);
-  for (const word of following) {
-    if (first.unspaced || word.unspaced) break;
-    const gap = folded.slice(end, word.start).replaceAll(BREAK, "-");
+  for (const [index, word] of following.entries()) {
+    if (word.unspaced) break;
+    const gap = folded.slice(end, word.start);
+    if (gap === BREAK && !index) terms.push(term(2, word.end, first.text + word.text));
     const digits = DIGIT.test(word.text);
-    const length = [...word.text].length;
+    const length = codePointCount(word.text);
     if (gap === "(" && numbered && length <= 5 && folded[word.end] === ")") end = word.end + 1;
-    else if (joins(gap, numbered, digits, length)) end = word.end;
+    else if (joins(gap === BREAK ? "-" : gap, numbered, digits, length)) end = word.end;
     else break;
     numbered ||= digits;
-    width += 1;
+    terms.push(term(index + 2, end));
   }
-  SYMBOLS.lastIndex = end;
-  if (width === 1 && SYMBOLS.test(folded)) end = SYMBOLS.lastIndex;
-  return { text: folded.slice(first.start, end).replaceAll(BREAK, "-"), position, width };
+  return terms;
 }
 
 /**

@@ -36,6 +36,7 @@
  * @property {number} score
  * @property {number[]} missing
  * @property {PageMap} map
+ * @property {Place} [place] Only in blind mode.
  */
 /** @typedef {{ value: string, count: number, unchecked: number }} Count */
 /**
@@ -52,7 +53,57 @@
 /** @typedef {{ label: string, documents: number }} SiteSummary */
 /** @typedef {{ documents: number, sites: SiteSummary[], crawling: boolean }} Collection */
 
+// The rest never travel. They are what `search.js` gives its callers.
+
+/** @typedef {"blind" | "hashed"} Mode */
+/** @typedef {{ snapshot: string, request: SearchRequest, document: number }} Place Opaque. */
+/** @typedef {(loadedBytes: number, totalBytes: number) => void} OnProgress */
+/**
+ * @typedef {object} Cost What is cached does not count.
+ * @property {number} firstBytes To download before the first search.
+ * @property {number} laterBytes To download afterwards, in the background.
+ * @property {number} searchBytes One round, there and back; 0 if cards are whole.
+ */
+/**
+ * @typedef {object} Sent A request as it left: with its `body`, or for a round with the others.
+ * @property {string} method
+ * @property {string} url
+ * @property {string} [body]
+ * @property {number} [bytes]
+ * @property {number} [answerBytes]
+ * @property {string} [sample] The first 32 bytes, in hex.
+ */
+/**
+ * @typedef {object} Answer
+ * @property {SearchResult} result With the words put back.
+ * @property {Sent[]} requests
+ * @property {Map<string, string>} words What each hash of the query stands for.
+ */
+/**
+ * @typedef {object} Passage
+ * @property {number} index Counted from 0.
+ * @property {number} count How many passages the document has.
+ * @property {?number} page
+ * @property {string} url
+ * @property {string} link
+ * @property {string} title
+ * @property {string} text
+ * @property {Mark[]} marks
+ * @property {number[]} headings Which lines of the text are headings, counted from 0.
+ * @property {?string} section The heading that its first line stands under, or is.
+ */
+/** @typedef {{ passage: Passage, requests: Sent[] }} Reading */
+
 export const MAX_TERMS = 256;
 export const MAX_PHRASE_TERMS = 32;
 export const MAX_FILTERS = 64;
 export const MAX_OFFSET = 100_000;
+export const MAX_LIMIT = 100;
+
+/**
+ * Says whether a request holds anything to search for.
+ * @param {SearchRequest} request
+ */
+export function asksAnything({ clauses, filters, after, before }) {
+  return Boolean(clauses.length || filters.length || after || before);
+}

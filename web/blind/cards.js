@@ -1,0 +1,80 @@
+/**
+ * @file A card: one passage with all that is needed to show it as a result.
+ *
+ * `hushfind/cards.py` is the same in Python.
+ */
+
+import { DamagedError } from "./errors.js";
+import { inflate, parseJson } from "./streams.js";
+
+/** @import { Bytes } from "./numbers.js" */
+
+/**
+ * @typedef {object} Card
+ * @property {string} url
+ * @property {string} title
+ * @property {string} description
+ * @property {string} author
+ * @property {string} text It has single spaces and line feeds, and no other white space.
+ * @property {string} tail The next 32 words, so that a phrase across the cut can be checked.
+ * @property {[line: number, anchor: string][]} headings
+ * @property {[text: string, anchor: string]} section The heading in force where it starts.
+ */
+
+const MAX_INFLATED_BYTES = 120_000;
+
+/**
+ * @param {Bytes} data
+ * @returns {Promise<Card>}
+ */
+export async function inflateCard(data) {
+  try {
+    const fields = parseJson(await inflate(data, MAX_INFLATED_BYTES));
+    const [url, title, description, author, text, tail, [...headings], [heading, anchor]] = fields;
+    return { url, title, description, author, text, tail, headings, section: [heading, anchor] };
+  } catch {
+    throw new DamagedError("A card is damaged. Try again, and tell the operator if it lasts.");
+  }
+}
+
+/**
+ * Returns the texts that describe the document, apart from its title.
+ * @param {Card} card
+ */
+export function about({ url, description, author }) {
+  const [path] = url.replace(/^(?:[^/]*\/){0,3}/, "").split("?");
+  const words = unescaped(path.replace(/\.[A-Za-z0-9]{1,5}$/, "")).replaceAll("/", " ");
+  return [description, author, words];
+}
+
+/**
+ * Returns the document's URL with a fragment for a page or an anchor, where there is one.
+ * @param {Card} card
+ * @param {number} page
+ * @param {string} anchor
+ */
+export function link({ url }, page, anchor) {
+  const fragment = page ? `page=${page}` : encodeURIComponent(anchor);
+  return fragment && !url.includes("#") ? `${url}#${fragment}` : url;
+}
+
+/**
+ * Unlike `decodeURIComponent`, this accepts escapes that are not UTF-8.
+ * @param {string} path
+ */
+function unescaped(path) {
+  return path.replace(/(?:%[0-9a-f]{2})+/gi, (run) => {
+    const bytes = Uint8Array.from(run.split("%").slice(1), (digits) => parseInt(digits, 16));
+    return new TextDecoder().decode(bytes);
+  });
+}
+
+/**
+ * Returns cards by passage.
+ * @param {number[]} passages
+ * @param {(passage: number) => Promise<Card>} open
+ */
+export async function gather(passages, open) {
+  const cards = await Promise.all(passages.map((passage) => open(passage)));
+  return new Map(passages.map((passage, index) => [passage, cards[index]]));
+}

@@ -1,0 +1,66 @@
+/**
+ * @file Reads a snapshot's files: named columns of whole numbers, a deflated plane for each byte.
+ *
+ * `hushfind/blind/columns.py` gives the layout.
+ */
+
+import { isWhole } from "./numbers.js";
+import { inflate, parseJson } from "./streams.js";
+
+/** @import { Bytes } from "./numbers.js" */
+
+const MAX_PLANES = 7;
+const MAX_INFLATED_BYTES = 4_000_000_000;
+
+export class Column {
+  #planes;
+
+  /**
+   * @param {number} length
+   * @param {Bytes[]} planes Lowest byte first.
+   */
+  constructor(length, planes) {
+    this.length = length;
+    this.#planes = planes;
+  }
+
+  /** Returns a stretch of the numbers, or all of them. */
+  numbers(start = 0, end = this.length) {
+    const numbers = new Float64Array(end - start);
+    for (const [index, plane] of this.#planes.entries()) {
+      const scale = 256 ** index;
+      for (let at = 0; at < numbers.length; at++) numbers[at] += plane[start + at] * scale;
+    }
+    return numbers;
+  }
+}
+
+/**
+ * Returns a file's columns and notes. Throws if it is no such file.
+ * @param {Bytes} data
+ * @returns {Promise<{ columns: Record<string, Column>, notes: any }>}
+ */
+export async function readColumns(data) {
+  let at = 4 + new DataView(data.buffer, data.byteOffset).getUint32(0, true);
+  const header = parseJson(data.subarray(4, at));
+  /** @type {[string, { length: number, planes: number[] }][]} */
+  const described = Object.entries(header.columns);
+  let room = MAX_INFLATED_BYTES;
+  for (const [, { length, planes }] of described) {
+    room -= length * Math.max(1, planes.length);
+    ensure(isWhole(length, 0, Infinity) && room >= 0 && planes.length <= MAX_PLANES);
+  }
+  const columns = [];
+  for (const [name, { length, planes: sizes }] of described) {
+    const planes = [];
+    for (const size of sizes) planes.push(await inflate(data.subarray(at, (at += size)), length));
+    ensure(planes.every((plane) => plane.length === length));
+    columns.push([name, new Column(length, planes)]);
+  }
+  return { columns: Object.fromEntries(columns), notes: header.notes };
+}
+
+/** @param {unknown} condition Something that holds in every sound file. */
+export function ensure(condition) {
+  if (!condition) throw new RangeError("Its parts do not fit together.");
+}

@@ -1,0 +1,12 @@
+/** @file What can go wrong in a search. No message holds a searched word. */
+
+/** The site could not be reached, or refused. The message gives the cause and the remedy. */
+export class SearchError extends Error {
+  name = "SearchError";
+}
+
+/** The site answered 404, as it does for a snapshot that has been retired. */
+export class NotFoundError extends SearchError {}
+
+/** What the site sent cannot be used. */
+export class DamagedError extends SearchError {}

@@ -1,0 +1,125 @@
+/**
+ * @file Filters: which documents `site:`, `type:` and dates keep, and what each would leave.
+ *
+ * `hushfind/filters.py` is the same in Python.
+ */
+
+import { filterValue } from "../query.js";
+import { FACETS, dayNumber } from "./catalogue.js";
+import { termHash } from "./hashes.js";
+import { bitCount, where } from "./numbers.js";
+import { Field } from "./postings.js";
+
+/** @import { Count, Facet, SearchRequest } from "../wire.js" */
+/** @import { Lexicon } from "./lexicon.js" */
+/** @import { Flags } from "./numbers.js" */
+
+const MAX_COUNTS = 100;
+const WRONG_DATE = 1 << FACETS.length;
+
+/** The filters of one request. */
+export class Filters {
+  #lexicon;
+  /** For each document, a bit for each facet whose filters it fails, and one for its date. */
+  #failures;
+
+  /**
+   * @param {Lexicon} lexicon
+   * @param {SearchRequest} request
+   */
+  constructor(lexicon, { filters, after, before }) {
+    this.#lexicon = lexicon;
+    const earliest = after ? dayNumber(after) : before ? 1 : 0;
+    const end = before ? dayNumber(before) : Infinity;
+    const { published } = lexicon.catalogue.columns;
+    const dated = published.map((day) => (earliest <= day && day < end ? 0 : WRONG_DATE));
+    this.#failures = new Uint8Array(dated);
+    for (const [bit, facet] of FACETS.entries()) {
+      for (const exclude of [false, true]) {
+        const own = filters.filter((each) => each.facet === facet && each.exclude === exclude);
+        if (!own.length) continue;
+        const hashes = own.map(({ value }) => parseInt(value, 16));
+        this.#having(facet, hashes).forEach((has, document) => {
+          if (Boolean(has) === exclude) this.#failures[document] |= 1 << bit;
+        });
+      }
+    }
+  }
+
+  /** @param {number} document */
+  keeps(document) {
+    return !this.#failures[document];
+  }
+
+  /**
+   * Says whether a document fails just one facet, which therefore still counts it.
+   * @param {number} document
+   */
+  onlyCounts(document) {
+    return this.#failures[document] < WRONG_DATE && bitCount(this.#failures[document]) === 1;
+  }
+
+  /**
+   * Counts the matching documents by each facet's values, the commonest first.
+   * @param {Flags} matching
+   * @param {Flags} unchecked
+   * @returns {Partial<Record<Facet, Count[]>>}
+   */
+  counts(matching, unchecked) {
+    const { columns, values } = this.#lexicon.catalogue;
+    const documents = where(matching.length, (document) => matching[document]);
+    const byFacet = FACETS.map((facet, bit) => {
+      const counts = values[facet].map((value) => ({ value, count: 0, unchecked: 0 }));
+      for (const document of documents) {
+        if (this.#failures[document] & ~(1 << bit)) continue;
+        const own = counts[columns[facet][document]];
+        own.count += 1;
+        own.unchecked += unchecked[document];
+      }
+      const present = counts.filter(({ value, count }) => value && count);
+      present.sort((a, b) => b.count - a.count || byCodePoint(a.value, b.value));
+      return [facet, present.slice(0, MAX_COUNTS)];
+    });
+    return Object.fromEntries(byFacet);
+  }
+
+  /**
+   * @param {Facet} facet
+   * @param {number[]} hashes
+   */
+  #having(facet, hashes) {
+    const { catalogue, lists } = this.#lexicon;
+    const chosen = catalogue.values[facet].map((value) =>
+      names(facet, value).some((name) => hashes.includes(termHash(name))),
+    );
+    const having = catalogue.columns[facet].map((number) => (chosen[number] ? 1 : 0));
+    for (const place of facet === "site" ? hashes : []) {
+      for (const passage of lists.postings(place, Field.PLACE)?.passages ?? []) {
+        having[catalogue.documentOf[passage]] = 1;
+      }
+    }
+    return having;
+  }
+}
+
+/**
+ * Returns the names that pick a value. A category `a/b` is also picked by `a`.
+ * @param {Facet} facet
+ * @param {string} value
+ */
+function names(facet, value) {
+  const name = filterValue(facet, value);
+  const parts = facet === "category" ? name.split("/") : [name];
+  return name ? parts.map((_, end) => parts.slice(0, end + 1).join("/")) : [];
+}
+
+/**
+ * Orders as Python does. JavaScript's `<` would put an emoji before a full-width letter.
+ * @param {string} left
+ * @param {string} right
+ */
+function byCodePoint(left, right) {
+  let at = 0;
+  while (at < left.length && left[at] === right[at]) at++;
+  return (left.codePointAt(at) ?? -1) - (right.codePointAt(at) ?? -1);
+}

@@ -1,0 +1,86 @@
+/** @file Every request leaves from here, with no cookie and no referrer, and is never retried. */
+
+import { NotFoundError, SearchError } from "./errors.js";
+import { collect, parseJson } from "./streams.js";
+
+/** @import { Bytes } from "./numbers.js" */
+
+/** @typedef {{ method: string, url: string, body?: string | Bytes }} Outgoing */
+/**
+ * @typedef {object} Options
+ * @property {number} [mostBytes] The answer is cut off one byte past this.
+ * @property {number} [silenceSeconds] How long the server may send nothing.
+ * @property {(bytes: number) => void} [onBytes]
+ * @property {AbortSignal} [signal] When it aborts, its own reason is thrown.
+ */
+
+const MAX_REFUSAL_BYTES = 100_000;
+
+/**
+ * Returns the body of a successful answer.
+ * @param {Outgoing} request
+ * @param {Options} [options]
+ */
+export async function send({ method, url, body }, options = {}) {
+  const { mostBytes = Infinity, silenceSeconds = 30, onBytes, signal } = options;
+  const silence = new AbortController();
+  const watch = () => setTimeout(() => silence.abort(), silenceSeconds * 1000);
+  const type = typeof body === "string" ? "application/json" : "application/octet-stream";
+  let timer = watch();
+  let response, content;
+  try {
+    response = await fetch(url, {
+      method,
+      body,
+      headers: body ? { "Content-Type": type } : {},
+      credentials: "omit",
+      referrerPolicy: "no-referrer",
+      signal: signal ? AbortSignal.any([signal, silence.signal]) : silence.signal,
+    });
+    const { ok } = response;
+    content = await collect(response.body, ok ? mostBytes : MAX_REFUSAL_BYTES, (bytes) => {
+      clearTimeout(timer);
+      timer = watch();
+      if (ok) onBytes?.(bytes);
+    });
+  } catch {
+    signal?.throwIfAborted();
+    throw new SearchError(
+      `${new URL(url).host} did not answer. Check your connection, and that Hushfind is running.`,
+    );
+  } finally {
+    clearTimeout(timer);
+  }
+  if (response.ok) return content;
+  const reason = jsonOrNull(content)?.error;
+  const Refusal = response.status === 404 ? NotFoundError : SearchError;
+  throw new Refusal(typeof reason === "string" ? reason : unusable(response.status));
+}
+
+/**
+ * Returns the JSON of a successful answer.
+ * @param {Outgoing} request
+ * @param {Options} [options]
+ */
+export async function call(request, options) {
+  const answer = jsonOrNull(await send(request, options));
+  if (!answer) throw new SearchError(unusable(200));
+  return answer;
+}
+
+/**
+ * A proxy in front of a stopped site answers with a page of its own, not with JSON.
+ * @param {Bytes} content
+ */
+function jsonOrNull(content) {
+  try {
+    return parseJson(content);
+  } catch {
+    return null;
+  }
+}
+
+/** @param {number} status */
+function unusable(status) {
+  return `The server answered ${status} with nothing usable. Try again shortly.`;
+}

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, get_args
 from hushfind.errors import InputError
 from hushfind.query import parse
 from hushfind.settings import load_settings
-from hushfind.transport import Transport
+from hushfind.transport import OnRequest, Transport
 from hushfind.wire import checked
 from hushfind.wire.documents import (
     MAX_PUSHED_DOCUMENTS,
@@ -37,7 +37,8 @@ class Client:
     """Searching needs no token. Everything else needs the hub's admin token.
 
     Blind search keeps the site's snapshot in the `cache` folder, and looks for a newer one if it
-    last did so more than `refresh_seconds` ago.
+    last did so more than `refresh_seconds` ago. `on_request` is shown the route and body of every
+    request that a search makes.
     """
 
     def __init__(
@@ -46,9 +47,11 @@ class Client:
         token: str | None = None,
         cache: Path | str | None = None,
         refresh_seconds: float = 2,
+        on_request: OnRequest | None = None,
     ) -> None:
-        self._public = Transport(url)  # A search never carries the token.
+        self._public = Transport(url, None, on_request)  # A search never carries the token.
         self._admin = Transport(url, token)
+        self.url = self._public.url
         self._cache, self._refresh_seconds = cache, refresh_seconds
 
     @cached_property

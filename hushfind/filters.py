@@ -1,6 +1,6 @@
 """Filters: which documents a query's `site:`, `type:` and dates keep, and what each would leave.
 
-`web/filters.js` is the same in JavaScript.
+`web/blind/filters.js` is the same in JavaScript.
 """
 
 from functools import lru_cache, reduce

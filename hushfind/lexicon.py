@@ -1,7 +1,7 @@
 """Looks a word up: finds its family and postings, and weighs it in every document.
 
 It serves the hub's live index and a client's snapshot alike, which is why the two rank the same.
-`web/lexicon.js` is the same in JavaScript; keep the arithmetic in the same order.
+`web/blind/lexicon.js` is the same in JavaScript; keep the arithmetic in the same order.
 """
 
 import math

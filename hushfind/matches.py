@@ -1,6 +1,6 @@
 """Finds a query's words and phrases in text, knowing only their hashes.
 
-`web/matches.js` is the same in JavaScript.
+`web/blind/matches.js` is the same in JavaScript.
 """
 
 from collections.abc import Callable, Iterator

@@ -1,7 +1,7 @@
 """Picks the passages that may hold a phrase, from postings and their next-word masks.
 
 It never misses a passage in which the phrase starts, but it does pick some where it is not, so
-each is checked against the text. `web/phrases.js` is the same in JavaScript.
+each is checked against the text. `web/blind/phrases.js` is the same in JavaScript.
 """
 
 import numpy as np
@@ -22,8 +22,8 @@ from hushfind.postings import (
 Phrase = tuple[int, ...]
 
 
-def candidates(lexicon: Lexicon, phrases: list[Phrase]) -> Ints:
-    """Return where any of the phrases may start: by document, and in each the likeliest first."""
+def candidates(lexicon: Lexicon, phrases: list[Phrase]) -> tuple[Ints, Floats]:
+    """Return where any of the phrases may start, and the odds: by document, the likeliest first."""
     promise = np.zeros(len(lexicon.catalogue.pages))
     for phrase in phrases:
         for field in WORD_FIELDS:
@@ -33,7 +33,8 @@ def candidates(lexicon: Lexicon, phrases: list[Phrase]) -> Ints:
                 # The text makes a better snippet than the title or description.
                 np.maximum.at(promise, starts, odds / (1 + 15 * field))
     passages = np.flatnonzero(promise)
-    return passages[np.lexsort((-promise[passages], lexicon.catalogue.document_of[passages]))]
+    passages = passages[np.lexsort((-promise[passages], lexicon.catalogue.document_of[passages]))]
+    return passages, promise[passages]
 
 
 def _follow(phrase: Phrase, lists: list[Postings]) -> tuple[Ints, Floats]:

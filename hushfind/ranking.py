@@ -1,7 +1,7 @@
 """Ranking: puts documents in order, given the weighed words of a query.
 
 A score is BM25 over the whole document, plus rewards for covering the title and for words that
-share a passage, times a small prior. `web/ranking.js` is the same in JavaScript; keep the
+share a passage, times a small prior. `web/blind/ranking.js` is the same in JavaScript; keep the
 arithmetic in the same order.
 """
 

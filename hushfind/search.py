@@ -2,7 +2,7 @@
 
 It ranks at once but reads no text by itself: it says which cards it wants, and whoever runs it
 supplies them. The hub reads them from disk, a blind client a round at a time. A document whose
-phrases have not been checked is never a hit. `web/results.js` is the same in JavaScript.
+phrases have not been checked is never a hit. `web/blind/results.js` is the same in JavaScript.
 """
 
 from collections.abc import Callable
@@ -71,6 +71,18 @@ class Search:
         outside = self._unchecked & self._filters.counted() & ~self._filters.kept()
         documents = np.append(self._order[self._unchecked[self._order]], np.flatnonzero(outside))
         return [self._next_passage(document) for document in documents[:most].tolist()]
+
+    def likeliest(self, most: int) -> list[int]:
+        """Return the passages with the best odds of adding a match, wherever they rank."""
+        check = next((check for check in self._selection.checks if check.required), None)
+        if check is None:
+            return []
+        useful = (self._unchecked & self._filters.kept())[check.documents]
+        useful &= ~np.isin(check.passages, list(self.cards))
+        # A document's passages are checked in order, so only its first unread one can settle it.
+        places = np.flatnonzero(useful)[np.diff(check.documents[useful], prepend=0) > 0]
+        best = places[np.argsort(-check.odds[places], kind="stable")[:most]]
+        return list(check.passages[best].tolist())
 
     def supply(self, cards: dict[int, Card]) -> None:
         """Take in cards, and settle the documents that they can."""

@@ -1,6 +1,6 @@
 """Applies a query's clauses: which documents match, and which must be read to be sure.
 
-`web/selection.js` is the same in JavaScript.
+`web/blind/selection.js` is the same in JavaScript.
 """
 
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ import numpy as np
 
 from hushfind.lexicon import Entry, Lexicon
 from hushfind.phrases import Phrase, candidates
-from hushfind.postings import Flags, Ints
+from hushfind.postings import Flags, Floats, Ints
 from hushfind.ranking import Sought
 from hushfind.wire.search import Choice, Clause, SearchRequest
 
@@ -24,6 +24,7 @@ class Check:
     phrases: list[Phrase]
     required: bool  # False if a document must not hold them.
     passages: Ints  # Where they may be: by document, the likeliest first.
+    odds: Floats  # For each of `passages`.
     documents: Ints  # For each of `passages`.
     applies: Flags  # For each document.
 
@@ -108,9 +109,9 @@ class Selection:
 
     def _defer(self, phrases: list[Phrase], wanted: bool, having: Flags) -> Flags:
         """Record a check for the phrases, and mark the documents that may satisfy the clause."""
-        passages = candidates(self._lexicon, phrases)
+        passages, odds = candidates(self._lexicon, phrases)
         documents = self._lexicon.catalogue.document_of[passages]
         possible = having.copy()
         possible[documents] = True
-        self.checks.append(Check(phrases, wanted, passages, documents, possible & ~having))
+        self.checks.append(Check(phrases, wanted, passages, odds, documents, possible & ~having))
         return possible

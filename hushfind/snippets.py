@@ -1,6 +1,6 @@
 """Chooses the few lines of a passage that best show why it matched.
 
-`web/snippets.js` is the same in JavaScript.
+`web/blind/snippets.js` is the same in JavaScript.
 """
 
 from bisect import bisect_left

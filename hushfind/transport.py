@@ -1,5 +1,6 @@
 """HTTP to a hub or public site, with every failure turned into one clear error."""
 
+from collections.abc import Callable
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -10,6 +11,7 @@ from hushfind.errors import STATUSES, DamagedError, HushfindError, InputError, U
 from hushfind.wire import Problem
 
 Answer = TypeVar("Answer", bound=BaseModel)
+OnRequest = Callable[[str, bytes], None]
 
 MAX_ANSWER_BYTES = 1_000_000_000
 MAX_PROBLEM_BYTES = 1_000_000
@@ -20,11 +22,13 @@ _ERRORS = {status: kind for kind, status in STATUSES.items()}
 class Transport:
     """One keep-alive connection. It keeps no cookies and follows no redirects."""
 
-    def __init__(self, url: str, token: str | None = None) -> None:
+    def __init__(
+        self, url: str, token: str | None = None, on_request: OnRequest | None = None
+    ) -> None:
         if not url.startswith(("http://", "https://")):
             raise InputError(f"{url!r} is not an address. Write it like http://127.0.0.1:8000.")
         self.url = url.rstrip("/")
-        self._token = token
+        self._token, self._on_request = token, on_request
         local = urlsplit(url).hostname in ("127.0.0.1", "localhost", "::1")
         self._http = httpx2.Client(
             base_url=f"{self.url}/api/v1/",
@@ -60,6 +64,8 @@ class Transport:
         headers = (headers or {}) | (
             {"authorization": f"Bearer {self._token}"} if self._token else {}
         )
+        if self._on_request:
+            self._on_request(route, options.get("content") or b"")
         body = bytearray()
         try:
             with self._http.stream(method, path, headers=headers, **options) as answer:

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option, Typer
 
 from hushfind.app import output, reports
+from hushfind.app.audit import Audit
 from hushfind.app.commands import AsJson, Data, Url, connect, hub_address
 from hushfind.app.records import read_records
 from hushfind.client import Client, Mode
@@ -39,6 +40,25 @@ def search(
         output.say_json(result)
     else:
         output.console.print(reports.results(result))
+
+
+@commands.command()
+def audit(
+    query: Annotated[
+        str | None,
+        Argument(help="It is sent as hashes too, so use no secret.", show_default="from a title"),
+    ] = None,
+    data: Data = None,
+    url: Url = None,
+) -> None:
+    """Play the curious operator on your own hub, and see what each mode gives away."""
+    with connect(data, url) as client:
+        auditor = Audit(client)
+        query = query or auditor.sample_query()
+        for title, report in (("Hashed", auditor.hashed), ("Blind", auditor.blind)):
+            output.say(f"{title} search for: {query}", "bold")
+            for line in (*report(query), ""):
+                output.say(line)
 
 
 @commands.command("import")

@@ -1,12 +1,23 @@
-"""Answers blind reads: every query times the table, modulo 2^32, in one pass over it."""
+"""Answers blind reads: every query times the table, modulo 2^32, in one pass over it.
 
+Processors multiply 16-bit numbers much faster than 32-bit ones. So each query number is split as
+low + high * 2^16: the low products are summed in 32 bits, and the high ones need only 16.
+"""
+
+from functools import reduce
 from typing import Any
 
 import numpy as np
-from numba import njit
+from llvmlite import ir
+from numba import njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from hushfind.blind.pir import DEGREE, READS_PER_ROUND, top_bits
+
+LANES = 16
+READS_AT_ONCE = 4  # As many as the registers hold sums for.
 
 
 def answer(table: NDArray[np.int8], queries: bytes) -> bytes:
@@ -14,33 +25,74 @@ def answer(table: NDArray[np.int8], queries: bytes) -> bytes:
     by_read = np.frombuffer(queries, "<i4").reshape(READS_PER_ROUND, len(table), DEGREE)
     sums = np.zeros((READS_PER_ROUND, table.shape[1]), np.int32)
     for index, block in enumerate(table):
-        _add_block(np.asarray(block), by_read[:, index].copy(), sums)
+        low = by_read[:, index].astype(np.int16)
+        high = ((by_read[:, index] - low) >> 16).astype(np.int16)
+        _add_block(np.ascontiguousarray(block), low, high, sums)
     return top_bits(sums).astype("<u2").tobytes()
 
 
 def warm_up() -> None:
     """Load the compiled code."""
-    answer(
-        np.frombuffer(bytes(2 * DEGREE), np.int8).reshape(1, 2, -1),
-        bytes(4 * READS_PER_ROUND * DEGREE),
-    )
+    table = np.frombuffer(bytes(DEGREE), np.int8).reshape(1, 1, DEGREE)
+    answer(table, bytes(4 * READS_PER_ROUND * DEGREE))
 
 
 @njit(cache=True, nogil=True)
-def _add_block(block: Any, queries: Any, sums: Any) -> None:
-    """Work on two byte positions and four reads at a time, which is what the registers hold."""
-    i32 = np.int32  # Numba widens every result; narrowing it again gives eight lanes, not four.
-    for read in range(0, READS_PER_ROUND, 4):
-        q0, q1, q2, q3 = queries[read], queries[read + 1], queries[read + 2], queries[read + 3]
-        for row in range(0, len(block), 2):
-            upper, lower = block[row], block[row + 1]
-            a0 = a1 = a2 = a3 = b0 = b1 = b2 = b3 = i32(0)
-            for page in range(DEGREE):
-                a, b = i32(upper[page]), i32(lower[page])
-                a0, b0 = i32(a0 + a * q0[page]), i32(b0 + b * q0[page])
-                a1, b1 = i32(a1 + a * q1[page]), i32(b1 + b * q1[page])
-                a2, b2 = i32(a2 + a * q2[page]), i32(b2 + b * q2[page])
-                a3, b3 = i32(a3 + a * q3[page]), i32(b3 + b * q3[page])
-            for step, (first, second) in enumerate(((a0, b0), (a1, b1), (a2, b2), (a3, b3))):
-                sums[read + step, row] += first
-                sums[read + step, row + 1] += second
+def _add_block(block: Any, low: Any, high: Any, sums: Any) -> None:
+    for first in range(0, READS_PER_ROUND, READS_AT_ONCE):
+        lows, highs = low[first:], high[first:]
+        for row in range(len(block)):
+            for step, product in enumerate(_products(block[row], lows, highs)):
+                sums[first + step, row] += product
+
+
+def _type_products(_: Any, row: Any, lows: Any, highs: Any) -> Any:
+    return types.UniTuple(types.int32, READS_AT_ONCE)(row, lows, highs), _emit_products
+
+
+def _emit_products(context: Any, code: Any, signature: Any, arguments: Any) -> Any:
+    """Emit a row's dot product with four queries, as portable vector operations.
+
+    Numba's own vectoriser widens the numbers first, which halves the speed.
+    """
+    i8, i16, i32, i64 = map(ir.IntType, (8, 16, 32, 64))
+    arrays = zip(signature.args, arguments, strict=True)
+    row, lows, highs = (context.make_array(kind)(context, code, each).data for kind, each in arrays)
+    narrow, wide, pairs = (
+        ir.VectorType(i16, LANES),
+        ir.VectorType(i32, LANES),
+        ir.VectorType(i32, LANES // 2),
+    )
+
+    def load(array: Any, at: Any, kind: Any) -> Any:
+        return code.load(code.bitcast(code.gep(array, [at]), kind.as_pointer()), align=1)
+
+    def add_to(total: Any, vector: Any) -> None:
+        code.store(code.add(code.load(total), vector), total)
+
+    def sum_of(total: Any) -> Any:
+        vector = code.load(total)
+        lanes = (code.extract_element(vector, i32(lane)) for lane in range(vector.type.count))
+        return reduce(code.add, lanes)
+
+    totals = [
+        [cgutils.alloca_once_value(code, kind(None)) for kind in (pairs, narrow)]
+        for _ in range(READS_AT_ONCE)
+    ]
+    with cgutils.for_range(code, i64(DEGREE // LANES)) as loop:
+        page = code.mul(loop.index, i64(LANES))
+        entries = code.sext(load(row, page, ir.VectorType(i8, LANES)), narrow)
+        for read, (low_total, high_total) in enumerate(totals):
+            at = code.add(page, i64(read * DEGREE))
+            full = code.mul(code.sext(entries, wide), code.sext(load(lows, at, narrow), wide))
+            halves = (pairs(list(range(start, LANES, 2))) for start in (0, 1))
+            add_to(low_total, code.add(*(code.shuffle_vector(full, full, h) for h in halves)))
+            add_to(high_total, code.mul(entries, load(highs, at, narrow)))
+    products = [
+        code.add(sum_of(low), code.shl(code.zext(sum_of(high), i32), i32(16)))
+        for low, high in totals
+    ]
+    return context.make_tuple(code, signature.return_type, products)
+
+
+_products: Any = intrinsic(_type_products)

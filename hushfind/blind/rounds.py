@@ -19,7 +19,8 @@ TICK_SECONDS = 0.1
 
 def passages_to_read(search: Search, offset: int, limit: int) -> list[int]:
     """Return what a search would like of its next round, the most useful first."""
-    return search.wanted(offset, limit) + search.wanted_for_counts(2 * READS_PER_ROUND)
+    spare = 2 * READS_PER_ROUND
+    return search.wanted(offset, limit) + search.likeliest(spare) + search.wanted_for_counts(spare)
 
 
 def read_round(

@@ -11,16 +11,24 @@ from tempfile import TemporaryDirectory
 import psutil
 import pytest
 
-from scripts.benchmarks import crawl, importing, latency, quality
+from scripts.benchmarks import agreement, blind, crawl, importing, kernel, latency, quality
 from scripts.benchmarks.figures import HEADER
 from scripts.benchmarks.harness import Bench, BenchError
 from tests.support.needs import SHARED_DATA
 
-BENCHMARKS = {"quality": quality, "latency": latency, "import": importing, "crawl": crawl}
+BENCHMARKS = {
+    "quality": quality,
+    "latency": latency,
+    "import": importing,
+    "crawl": crawl,
+    "blind": blind,
+    "kernel": kernel,
+    "agreement": agreement,
+}
 
 
 def parse_arguments() -> argparse.Namespace:
-    summaries = (f"  {name:9}{str(m.__doc__).splitlines()[0]}" for name, m in BENCHMARKS.items())
+    summaries = (f"  {name:11}{str(m.__doc__).splitlines()[0]}" for name, m in BENCHMARKS.items())
     parser = argparse.ArgumentParser(
         prog="scripts/bench",
         description=__doc__,

@@ -17,8 +17,8 @@ class Figure:
 
     measure: str
     ours: float
-    peer: str
-    theirs: float
+    peer: str = ""
+    theirs: float = 0
     decimals: int = 0
     at_least: float | None = None
     at_most: float | None = None
@@ -32,7 +32,7 @@ class Figure:
         bounds = {"at least": self.at_least, "at most": self.at_most}
         target = ", ".join(f"{k} {self._format(v)}" for k, v in bounds.items() if v is not None)
         verdict = target and ("yes" if self.met else "NO")
-        peer = f"{self.peer} {self._format(self.theirs)}"
+        peer = f"{self.peer} {self._format(self.theirs)}" if self.peer else ""
         return _ROW.format(self.measure, self._format(self.ours), peer, target, verdict)
 
     def _format(self, value: float) -> str:

@@ -19,6 +19,7 @@ from pathlib import Path
 from tempfile import TemporaryFile, mkdtemp
 from typing import Any
 
+from hushfind import Client
 from tests.support.services import HOST, MariaDB, Redis, free_port
 
 HUSHFIND = Path(sys.executable).with_name("hushfind")
@@ -63,6 +64,10 @@ class Hushfind:
     @property
     def url(self) -> str:
         return f"http://{HOST}:{self.port}"
+
+    def client(self) -> Client:
+        """Return a visitor with an empty cache."""
+        return Client(self.url, cache=mkdtemp(dir=self.environment["HUSHFIND_DATA"]))
 
     def run(self, *arguments: str | Path) -> str:
         return run([HUSHFIND, *arguments], self.environment)

@@ -33,11 +33,15 @@ def measure(bench: Bench) -> Iterator[Figure]:
         yield Figure(f"{name}, nDCG@10", ours, Tantivy.name, theirs, decimals=4, at_least=target)
 
 
-def rank_with_hushfind(bench: Bench, corpus: list[Entry], queries: Mapping[str, str]) -> Rankings:
+def as_json_lines(bench: Bench, corpus: list[Entry]) -> Path:
     file = bench.folder() / "corpus.jsonl"
     file.write_text("".join(json.dumps(entry._asdict()) + "\n" for entry in corpus))
+    return file
+
+
+def rank_with_hushfind(bench: Bench, corpus: list[Entry], queries: Mapping[str, str]) -> Rankings:
     with bench.hushfind() as hushfind, Client(hushfind.url) as client:
-        hushfind.load(file)
+        hushfind.load(as_json_lines(bench, corpus))
         return {
             key: [hit.url for hit in client.search(text, mode="hashed", limit=LIMIT).hits]
             for key, text in queries.items()

@@ -103,7 +103,7 @@ def is_running(process):
 
 def test_hub_worker_and_public_site_run_apart(tmp_path, site):
     chain(site, 3)
-    with Running(tmp_path / "data", command="hub") as hub:
+    with Running(tmp_path / "data", command="hub", whole_cards_bytes=0) as hub:
         elsewhere = {"data": tmp_path / "none", "url": hub.url}
         with (
             Process(tmp_path / "worker.log", "worker", token=hub.token("worker"), **elsewhere),
@@ -111,13 +111,13 @@ def test_hub_worker_and_public_site_run_apart(tmp_path, site):
             Client(public.url) as visitor,
         ):
             hub.crawl(site.url())
-            assert visitor.search("otter").total == 3
+            assert visitor.search("otter").total == visitor.search("otter", "hashed").total == 3
             assert "<title>" in httpx2.get(public.url).text
             signed = {"authorization": f"Bearer {hub.token('admin')}"}
             assert httpx2.get(f"{public.url}/api/v1/status", headers=signed).status_code == 404
             hub.stop()
             with pytest.raises(UnavailableError, match="hub is not answering"):
-                visitor.search("otter")
+                visitor.search("otter", "hashed")
     assert not (tmp_path / "none").exists()
 
 
@@ -150,7 +150,8 @@ def test_defaults_are_safe(up):
 
 def test_a_search_leaves_no_trace_in_the_log_or_the_data_folder(up):
     up.push([{"url": "https://docs.example/a", "text": "otters"}])
-    up.found("whistleblower otters")
+    for mode in ("hashed", "blind"):
+        up.found("whistleblower otters", mode)
     refused = httpx2.post(f"{up.url}/api/v1/search", json={"terms": ["whistleblower"]})
 
     assert refused.status_code == 400 and "whistleblower" not in refused.text
@@ -184,7 +185,7 @@ def test_a_hub_names_a_server_that_stopped_and_goes_on_when_it_returns(tmp_path)
         with Running(tmp_path / "data", **servers) as up:
             up.push([{"url": "https://docs.example/a", "text": "otters"}])
             redis.kill()
-            assert "Cannot use Redis" in one_line(up.run("search", "otters"))
+            assert "Cannot use Redis" in one_line(up.run("search", "otters", "--mode", "hashed"))
             mariadb.kill()
             assert "Cannot use MySQL" in one_line(up.run("status"))
             mariadb.start()

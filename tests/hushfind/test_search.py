@@ -1,4 +1,4 @@
-"""What a search finds and shows, through a running hub and `Client`."""
+"""What a search finds and shows, through a running hub and `Client`, the same in both modes."""
 
 import random
 
@@ -19,7 +19,9 @@ class Shelf:
         )
 
     def search(self, query, **options):
-        return self.up.client.search(query, **options)
+        hashed, blind = (self.up.client.search(query, m, **options) for m in ("hashed", "blind"))
+        assert blind == hashed
+        return hashed
 
     def __call__(self, query, **options):
         hits = self.search(query, **options).hits

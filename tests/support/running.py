@@ -130,6 +130,6 @@ class Running(Process):
             self.client.remove_site(site.id)
         self.client.flush()
 
-    def found(self, query, **options):
+    def found(self, query, mode="hashed", **options):
         """Return the URLs that a search gives, best first."""
-        return [hit.url for hit in self.client.search(query, **options).hits]
+        return [hit.url for hit in self.client.search(query, mode, **options).hits]

@@ -1,0 +1,105 @@
+import asyncio
+import io
+from contextlib import ExitStack
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from hushfind.blind.columns import ColumnWriter, read_columns, write_columns
+from hushfind.blind.snapshot import Snapshot
+from hushfind.errors import NotFoundError, UnavailableError
+from hushfind.hub.snapshots import publisher
+from hushfind.hub.snapshots.packing import pack
+from hushfind.hub.snapshots.rounds import MAX_ROUNDS, Rounds
+from hushfind.hub.snapshots.shelf import GRACE_SECONDS
+from hushfind.query import parse
+from hushfind.search import Search
+from tests.support.hubs import hub_on, push
+
+seeded = settings(derandomize=True, deadline=None, database=None)
+
+
+async def segment(hub):
+    await hub.publisher.publish()
+    return (await hub.publisher.manifest()).segments[0]
+
+
+async def test_a_snapshot_is_what_a_fresh_index_of_the_live_documents_would_give(hub, tmp_path):
+    await push(hub, gone="whistleblowers otters", kept="beavers")
+    await push(hub, kept="sea otters")
+    await hub.library.delete("https://docs.example/gone")
+    await hub.indexer.catch_up()
+    async with hub_on(tmp_path / "fresh") as fresh:
+        await push(fresh, kept="sea otters")
+        assert await segment(hub) == await segment(fresh)
+
+    snapshot = Snapshot(await segment(hub), lambda file: hub.shelf.file(file.name).read_bytes())
+    request = parse("otter whistleblowers").request
+    assert Search(snapshot.lexicon, request).run(snapshot.card, 0, 10) == await hub.search(request)
+
+
+async def test_the_publisher_rests_between_cuts_and_keeps_the_old_files_a_while(
+    tmp_path, clock, monkeypatch
+):
+    monkeypatch.setattr(publisher, "WATCH_SECONDS", 0.01)
+    async with hub_on(tmp_path, clock) as hub:
+        old = await segment(hub)
+        await push(hub, a="otters")
+        await asyncio.sleep(0.3)
+        assert (await hub.publisher.manifest()).documents == 0
+
+        clock.now += 100
+        async with asyncio.timeout(60):
+            while not hub.publisher.is_level():
+                await asyncio.sleep(0.01)
+        assert hub.shelf.file(old.postings.name).exists()
+        clock.now += GRACE_SECONDS
+        await hub.publisher.publish()
+        with pytest.raises(NotFoundError, match="retired"):
+            hub.shelf.file(old.postings.name)
+
+
+async def test_a_restarted_hub_serves_its_snapshot_at_once_unless_a_site_has_gone(tmp_path):
+    async with hub_on(tmp_path) as hub:
+        await push(hub, a="otters")
+        await hub.publisher.publish()
+    async with hub_on(tmp_path) as hub:
+        assert hub.publisher.is_level()
+        await hub.sites.remove(1)  # As if the hub died before it could withdraw anything.
+    async with hub_on(tmp_path) as hub:
+        assert hub.shelf.current is None
+
+
+def test_rounds_past_the_limit_are_refused_until_a_place_is_free():
+    rounds = Rounds()
+    with ExitStack() as held:
+        for _ in range(MAX_ROUNDS):
+            held.enter_context(rounds.place(1))
+        with pytest.raises(UnavailableError, match="busy"), rounds.place(1):
+            pass
+    with rounds.place(1):
+        pass
+
+
+@seeded
+@given(st.lists(st.integers(1, 250), min_size=1))
+def test_packed_cards_never_overlap_and_span_no_more_pages_than_they_must(sizes):
+    sizes = np.array(sizes)
+    offsets = pack(sizes, 100)
+    order = np.argsort(offsets)
+    assert ((offsets + sizes)[order][:-1] <= offsets[order][1:]).all()
+    assert ((offsets + sizes - 1) // 100 - offsets // 100 == (sizes - 1) // 100).all()
+
+
+@seeded
+@given(st.lists(st.integers(0, 2**53 - 1)), st.data())
+def test_columns_read_back_and_a_file_cut_short_is_refused(numbers, data):
+    file = io.BytesIO()
+    write_columns(file, {"a": ColumnWriter.of(np.array(numbers, np.int64))}, ["note"])
+    columns, notes = read_columns(file.getvalue())
+    assert (columns["a"][:].tolist(), notes) == (numbers, ["note"])
+
+    with pytest.raises(ValueError):
+        read_columns(file.getvalue()[: data.draw(st.integers(0, file.tell() // 2))])

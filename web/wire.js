@@ -65,14 +65,14 @@
  * @property {number} searchBytes One round, there and back; 0 if cards are whole.
  */
 /**
- * @typedef {object} Sent A request as it left: with its `body`, or for a round with the others.
+ * @typedef {object} Round A round of blind reads, as it left.
  * @property {string} method
  * @property {string} url
- * @property {string} [body]
- * @property {number} [bytes]
- * @property {number} [answerBytes]
- * @property {string} [sample] The first 32 bytes, in hex.
+ * @property {number} bytes
+ * @property {number} answerBytes
+ * @property {string} sample The first 32 bytes, in hex.
  */
+/** @typedef {Round | { method: string, url: string, body: string }} Sent */
 /**
  * @typedef {object} Answer
  * @property {SearchResult} result With the words put back.

@@ -19,6 +19,7 @@ import { Search } from "./results.js";
 /** @import { Snapshot } from "./snapshot.js" */
 
 const HITS_PER_ROUND = 10;
+const SPARE_PASSAGES = 2 * READS_PER_ROUND;
 const KEPT_EDITIONS = 3;
 const RETIRED = "The index has changed since this result was found. Search again to read it.";
 
@@ -133,7 +134,8 @@ export class Engine {
   #resume(snapshot, request) {
     const last = this.#last;
     const same = JSON.stringify(last?.request) === JSON.stringify(request);
-    return same && last?.snapshot === snapshot ? last : (this.#last = new Search(snapshot, request));
+    if (same && last?.snapshot === snapshot) return last;
+    return (this.#last = new Search(snapshot, request));
   }
 }
 
@@ -149,7 +151,8 @@ async function readPage({ rounds }, search, offset, limit, trip) {
   if (!rounds) return search.readWhole(offset, limit);
   let damage = null;
   for (let asked = 0; asked < limit; asked += HITS_PER_ROUND) {
-    const wanted = search.wanted(offset, limit).concat(search.wantedForCounts(2 * READS_PER_ROUND));
+    const spare = [...search.likeliest(SPARE_PASSAGES), ...search.wantedForCounts(SPARE_PASSAGES)];
+    const wanted = [...search.wanted(offset, limit), ...spare];
     try {
       search.supply(await rounds.read(wanted, trip));
     } catch (error) {

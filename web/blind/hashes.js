@@ -36,7 +36,8 @@ export function termHash(term) {
  */
 function compress(state) {
   for (let t = 16; t < 80; t++) {
-    schedule[t] = rotate(schedule[t - 3] ^ schedule[t - 8] ^ schedule[t - 14] ^ schedule[t - 16], 1);
+    const earlier = schedule[t - 3] ^ schedule[t - 8] ^ schedule[t - 14] ^ schedule[t - 16];
+    schedule[t] = rotate(earlier, 1);
   }
   let [a, b, c, d, e] = state;
   for (let t = 0; t < 80; t++) {

@@ -24,8 +24,8 @@ import { COUNT, HEADING, LAST, MASK_BITS, WORD_FIELDS } from "./postings.js";
  * @param {Lexicon} lexicon
  * @param {Phrase[]} phrases
  */
-export function promises(lexicon, phrases) {
-  const promise = new Float64Array(lexicon.catalogue.pages.length);
+export function startingOdds(lexicon, phrases) {
+  const odds = new Float64Array(lexicon.catalogue.pages.length);
   for (const phrase of phrases) {
     for (const field of WORD_FIELDS) {
       const steps = stepsOf(lexicon, phrase, field);
@@ -33,11 +33,11 @@ export function promises(lexicon, phrases) {
       for (let at = 0; at < starts.length; at++) {
         const start = starts[at] | 0;
         // The text makes a better snippet than the title or description.
-        promise[start] = Math.max(promise[start], follow(steps, start) / (1 + 15 * field));
+        odds[start] = Math.max(odds[start], follow(steps, start) / (1 + 15 * field));
       }
     }
   }
-  return promise;
+  return odds;
 }
 
 /**

@@ -89,6 +89,20 @@ export class Search {
   }
 
   /**
+   * Returns the passages with the best odds of adding a match, wherever they rank.
+   * @param {number} most
+   */
+  likeliest(most) {
+    const check = this.#selection.checks.find(({ required }) => required);
+    if (!check) return [];
+    // A document's passages are checked in order, so only its first unread one can settle it.
+    return where(this.#catalogue.size, (each) => this.#unchecked[each] && this.#filters.keeps(each))
+      .flatMap((each) => check.passagesIn(each).find((passage) => !this.#cards.has(passage)) ?? [])
+      .sort((a, b) => check.odds[b] - check.odds[a])
+      .slice(0, most);
+  }
+
+  /**
    * Takes in cards, and settles the documents that they can.
    * @param {Map<number, Card>} cards By passage.
    */

@@ -5,7 +5,7 @@
  */
 
 import { asksAnything } from "../wire.js";
-import { promises } from "./phrases.js";
+import { startingOdds } from "./phrases.js";
 
 /** @import { Choice, Clause, SearchRequest } from "../wire.js" */
 /** @import { Lexicon } from "./lexicon.js" */
@@ -18,6 +18,7 @@ import { promises } from "./phrases.js";
  * @property {Phrase[]} phrases
  * @property {boolean} required False if a document must not hold them.
  * @property {Flags} applies
+ * @property {Float64Array} odds For each passage, that one of them starts there.
  * @property {(document: number) => number[]} passagesIn What there is to read, likeliest first.
  * @property {Map<number, boolean>} verdicts Whether each passage that was read holds them.
  */
@@ -140,19 +141,19 @@ export class Selection {
    */
   #defer(phrases, required, having) {
     const { catalogue } = this.#lexicon;
-    const promise = promises(this.#lexicon, phrases);
+    const odds = startingOdds(this.#lexicon, phrases);
     const applies = new Uint8Array(having.length);
-    for (let passage = 0; passage < promise.length; passage++) {
+    for (let passage = 0; passage < odds.length; passage++) {
       const document = catalogue.documentOf[passage];
-      if (promise[passage] && !having[document]) applies[document] = 1;
+      if (odds[passage] && !having[document]) applies[document] = 1;
     }
     /** @param {number} document */
     const passagesIn = (document) =>
       catalogue
         .passagesOf(document)
-        .filter((passage) => promise[passage])
-        .sort((a, b) => promise[b] - promise[a]);
-    this.checks.push({ phrases, required, applies, passagesIn, verdicts: new Map() });
+        .filter((passage) => odds[passage])
+        .sort((a, b) => odds[b] - odds[a]);
+    this.checks.push({ phrases, required, applies, odds, passagesIn, verdicts: new Map() });
     return applies;
   }
 }

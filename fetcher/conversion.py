@@ -1,20 +1,37 @@
 """What every converter is given, and what it gives back."""
 
 from dataclasses import dataclass, field
+from io import BytesIO
+from pathlib import Path
+from typing import BinaryIO
 
 from w3lib.encoding import html_to_unicode
 
 from hushfind.fetcher.failures import FetchError
 from hushfind.wire.documents import MAX_LABEL_LENGTH, MAX_TEXT_LENGTH, Document
+from hushfind.wire.work import Failure
 
 
 @dataclass(frozen=True)
 class Source:
-    """A downloaded file."""
+    """A downloaded or local file. A large one stays on disk."""
 
     url: str
     content_type: str
-    content: bytes
+    data: bytes | Path
+    link_text: str | None = None
+    """The text of a link that led to it."""
+    languages: tuple[str, ...] = ()
+    """Its site's languages, as tags such as `fr`, if the operator named any."""
+
+    @property
+    def content(self) -> bytes:
+        """All of it, in memory."""
+        return self.data if isinstance(self.data, bytes) else self.data.read_bytes()
+
+    def open(self) -> BinaryIO:
+        """Return it as a file to read."""
+        return BytesIO(self.data) if isinstance(self.data, bytes) else self.data.open("rb")
 
     def decode(self) -> str:
         """Return the content as text, in the encoding that a browser would choose."""
@@ -31,6 +48,15 @@ class Conversion:
     links: list[str] = field(default_factory=list)
     directives: list[str] = field(default_factory=list)
     """What it asks of crawlers, in the syntax of `X-Robots-Tag`."""
+    link_texts: dict[str, str] = field(default_factory=dict)
+    """For links to files, which may need it as a title."""
+    ocr_pages: int = 0
+    """How many pages are pictures of text that has not been read yet."""
+    needs_browser: bool = False
+    """Its content is missing until its scripts have run."""
+    screenshot: bytes | None = None
+    note: Failure | None = None
+    """What the operator should know although there is a document."""
 
 
 def label(text: str | None) -> str | None:

@@ -41,6 +41,8 @@ class Document(Request):
     category: str | None = Field(default=None, max_length=500)
     type: str = Field(default="text", pattern=r"^[a-z0-9]{1,16}$")
     """`html`, `pdf`, `text` and so on."""
+    ocr: bool = False
+    """Some of the text was read from pictures, so it may hold misreadings."""
 
 
 class PushedDocument(Document):

@@ -1,35 +1,36 @@
-/** @file Shows what there is to search, and keeps that fresh for as long as it is changing. */
+/** @file Shows what there is to search, and asks again: often while it changes, else seldom. */
 
 import { SearchError } from "../search.js";
 import { byId, element, fromTemplate, show } from "./dom.js";
 import * as wording from "./wording.js";
 
-/** @import { Searcher } from "../search.js" */
 /** @import { Collection } from "../wire.js" */
 
-const POLL_SECONDS = 2;
+const CHANGING_SECONDS = 2;
+const SETTLED_SECONDS = 300;
 const SITES_LISTED = 8;
 
 /**
- * Asks on a timer of its own, so these requests say nothing about searches.
- * @param {Searcher} searcher
+ * Asks on a timer that nothing the visitor does can move, so these requests say nothing of them.
+ * @param {() => Promise<Collection>} ask
+ * @param {(crawling: boolean) => Promise<void>} onTimer
  */
-export async function followCollection(searcher) {
+export async function followCollection(ask, onTimer) {
   let shown = "";
-  for (let settled = false; !settled; await pause()) {
-    const found = await searcher.collection().catch((error) => {
+  for (let seconds = SETTLED_SECONDS, first = true; ; first = false) {
+    const found = await ask().catch((error) => {
       if (error instanceof SearchError) return error.message;
       throw error;
     });
-    settled = typeof found !== "string" && found.documents > 0 && !found.crawling;
     // Drawing the same thing again would drop a selection, such as of the command to copy.
     if (shown !== (shown = JSON.stringify(found))) showCollection(found);
+    const answered = typeof found !== "string";
+    if (answered && !first) await onTimer(found.crawling);
+    // The last snapshot of a crawl comes a while after its last page, so slow down by steps.
+    const settled = answered && found.documents > 0 && !found.crawling;
+    seconds = settled ? Math.min(2 * seconds, SETTLED_SECONDS) : CHANGING_SECONDS;
+    await new Promise((resolve) => setTimeout(resolve, seconds * 1000));
   }
-}
-
-async function pause() {
-  do await new Promise((resolve) => setTimeout(resolve, POLL_SECONDS * 1000));
-  while (document.hidden);
 }
 
 /** @param {Collection | string} found The collection, or why it could not be had. */

@@ -23,6 +23,16 @@ export function shape(tag, attributes, ...children) {
 }
 
 /**
+ * @param {string} label
+ * @param {(event: Event) => void} press
+ */
+export function button(label, press, className = "pill") {
+  const made = element("button", { class: className }, label);
+  made.addEventListener("click", press);
+  return made;
+}
+
+/**
  * Returns a copy of one of the page's templates, with more children at its end.
  * @param {string} id
  * @param {Child[]} children

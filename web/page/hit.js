@@ -9,21 +9,30 @@ import * as wording from "./wording.js";
 /**
  * @param {Hit} hit
  * @param {Word[]} words
+ * @param {(index: number) => void} read Opens one of its passages in place.
  */
-export function hitItem(hit, words) {
-  const href = /^https?:\/\//i.test(hit.link) ? hit.link : null;
+export function hitItem(hit, words, read) {
   const address = hit.url.replace(/^https?:\/\//, "");
   const title = hit.title ? marked(hit.title, hit.title_marks) : [address];
   const text = element(
     "div",
     { class: "text" },
     element("p", { class: "address", title: hit.url }, address),
-    element("h2", { dir: "auto" }, element("a", { href, rel: "noreferrer" }, ...title)),
+    element("h2", { dir: "auto" }, outwardLink(hit.link, ...title)),
     element("p", { class: "snippet", dir: "auto" }, ...marked(hit.snippet, hit.marks)),
     facts(hit),
     lacking(hit.missing.map((index) => words[index])),
   );
-  return element("li", { class: "hit" }, text, pageMap(hit.map, words));
+  return element("li", { class: "hit" }, text, pageMap(hit.map, words, read));
+}
+
+/**
+ * @param {string} address
+ * @param {(Node | string)[]} contents
+ */
+export function outwardLink(address, ...contents) {
+  const href = /^https?:\/\//i.test(address) ? address : null;
+  return element("a", { href, rel: "noreferrer" }, ...contents);
 }
 
 /** @param {Hit} hit */
@@ -49,7 +58,7 @@ function lacking(words) {
  * @param {string} text
  * @param {Mark[]} marks In order.
  */
-function marked(text, marks) {
+export function marked(text, marks) {
   const characters = [...text];
   let done = 0;
   /** @param {number} end */

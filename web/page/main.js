@@ -1,34 +1,48 @@
 /**
  * @file Runs the search page. The fragment says what to show, and every control only changes that.
  *
- * The page knows searching through `Searcher` alone, and never shows an outdated answer.
+ * The page knows searching through `Searcher` alone, and never shows an outdated answer. Words
+ * that were searched for blindly are hashed and sent only if the visitor searches for them again.
  */
 
 import { SearchError, Searcher } from "../search.js";
 import { followCollection } from "./collection.js";
-import { byId, element, fromTemplate, show } from "./dom.js";
+import { button, byId, element, fromTemplate, show } from "./dom.js";
+import { Download } from "./download.js";
 import { closeMenusOnDismissal, filterMenus } from "./filters.js";
 import { HITS_PER_PAGE, fragmentFor, readFragment } from "./fragment.js";
+import { onModeChosen, rememberMode, rememberedMode, showMode } from "./mode.js";
+import { closeReader, closeReaderOnDismissal, openReader } from "./reader.js";
 import { resultsPage } from "./results.js";
-import { showRequests } from "./seen.js";
+import { addRequests, showRequests } from "./seen.js";
 import * as wording from "./wording.js";
 
+/** @import { Mode } from "../wire.js" */
 /** @import { State } from "./fragment.js" */
 
-const searcher = new Searcher(new URL(".", location.href));
 const input = /** @type {HTMLInputElement} */ (byId("query"));
 const siteName = document.title;
 let latest = new AbortController();
+/** @type {Searcher} */
+let searcher;
+/** @type {?Download} Null in hashed mode. */
+let download = null;
 
 if (isSecureContext) start();
 else explainHttps();
 
 function start() {
+  enter(rememberedMode());
   byId("search").addEventListener("submit", submit);
   window.addEventListener("hashchange", showFragment);
   document.addEventListener("keydown", focusOnSlash);
+  onModeChosen(switchTo);
   closeMenusOnDismissal();
-  followCollection(searcher);
+  closeReaderOnDismissal();
+  followCollection(
+    () => searcher.collection(),
+    async (crawling) => download?.update(crawling),
+  );
   showFragment();
 }
 
@@ -37,11 +51,33 @@ function explainHttps() {
   show("collection", fromTemplate("needs-https"));
 }
 
+/** @param {Mode} mode */
+function enter(mode) {
+  searcher = new Searcher(new URL(".", location.href), { mode });
+  download = mode === "blind" ? new Download(searcher, () => switchTo("hashed")) : null;
+  showMode(mode);
+}
+
+/** @param {Mode} mode */
+function switchTo(mode) {
+  latest.abort();
+  download?.close();
+  searcher.close();
+  rememberMode(mode);
+  enter(mode);
+  attempt(async () => {
+    clearSearch();
+    if (readFragment().query) show("results", fromTemplate("not-sent"));
+    await download?.ready();
+  });
+}
+
 /** @param {SubmitEvent} event */
 function submit(event) {
   event.preventDefault();
   const fragment = fragmentFor(input.value.trim());
-  if (fragment !== location.hash) history.pushState(null, "", fragment);
+  if (fragment === location.hash) history.replaceState(null, "");
+  else history.pushState(null, "", fragment);
   // A phone's keyboard would cover the results.
   if (matchMedia("(pointer: coarse)").matches) input.blur();
   showFragment();
@@ -56,20 +92,36 @@ function focusOnSlash(event) {
   input.select();
 }
 
-async function showFragment() {
-  latest.abort();
-  const { signal } = (latest = new AbortController());
+function showFragment() {
   const state = readFragment();
+  closeReader();
   input.value = state.query;
   document.title = state.query ? `${state.query} – ${siteName}` : siteName;
   document.body.dataset.view = state.query ? "results" : "home";
+  // The mark stays with this entry of the history, so that Back and Reload find it too.
+  if (download) history.replaceState({ blind: true }, "");
+  attempt(async (signal) => {
+    if (!state.query) return showHome();
+    if (download || !history.state?.blind) return showSearch(state, signal);
+    clearSearch();
+    show("results", fromTemplate("not-sent"));
+  });
+}
+
+/**
+ * Runs one change of what the page shows, in place of any that is under way.
+ * @param {(signal: AbortSignal) => Promise<void>} change
+ */
+async function attempt(change) {
+  latest.abort();
+  const { signal } = (latest = new AbortController());
   byId("main").ariaBusy = "true";
   try {
-    if (state.query) await showSearch(state, signal);
-    else showHome();
+    await change(signal);
   } catch (error) {
-    if (error instanceof SearchError) showFailure(error);
-    else if (!signal.aborted) throw error;
+    if (signal.aborted) return;
+    if (!(error instanceof SearchError)) throw error;
+    showFailure(error);
   } finally {
     if (!signal.aborted) byId("main").ariaBusy = "false";
   }
@@ -78,8 +130,11 @@ async function showFragment() {
 /**
  * @param {State} state
  * @param {AbortSignal} signal
+ * @param {boolean} more Whether this goes on with the search that is on the page.
  */
-async function showSearch(state, signal) {
+async function showSearch(state, signal, more = false) {
+  await download?.ready();
+  signal.throwIfAborted();
   const started = performance.now();
   const offset = (state.page - 1) * HITS_PER_PAGE;
   const answer = await searcher.search(state.query, { offset, limit: HITS_PER_PAGE, signal });
@@ -89,22 +144,28 @@ async function showSearch(state, signal) {
   const total = element("strong", {}, wording.total(result));
   show("summary", total, wording.timeTaken(performance.now() - started));
   show("filters", ...filterMenus(state.query, result));
-  show("results", ...resultsPage(state, result));
-  showRequests(answer);
-  // The link that was followed is gone, and the keyboard needs a place to go on from.
-  if (focusWasInResults) byId("summary").focus({ preventScroll: true });
-  window.scrollTo(0, 0);
+  const page = resultsPage(state, result, {
+    read: (hit, index) => openReader(searcher, hit, index),
+    more: download && (() => attempt((signal) => showSearch(state, signal, true))),
+  });
+  show("results", ...page);
+  if (more) addRequests(answer.requests);
+  else showRequests(answer);
+  // The control that was pressed is gone, and the keyboard needs a place to go on from.
+  const onward = (more && byId("more")) || byId("summary");
+  if (focusWasInResults) onward.focus({ preventScroll: true });
+  if (!more) window.scrollTo(0, 0);
 }
 
-function showHome() {
+async function showHome() {
   clearSearch();
   input.focus();
+  await download?.ready();
 }
 
 /** @param {SearchError} error */
 function showFailure(error) {
-  const retry = element("button", { class: "pill" }, wording.labels.retry);
-  retry.addEventListener("click", showFragment);
+  const retry = button(wording.labels.retry, showFragment);
   clearSearch();
   show("results", fromTemplate("unavailable", element("p", {}, error.message), retry));
 }

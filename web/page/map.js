@@ -4,6 +4,7 @@
  * A row is one path for each shade, so a thousand passages need no more elements than one does.
  */
 
+import { Cursor } from "./cursor.js";
 import { element, shape } from "./dom.js";
 import * as wording from "./wording.js";
 
@@ -17,35 +18,39 @@ const SHADES = [1, 2, 3, 4];
 /**
  * @param {PageMap} map
  * @param {Word[]} words
+ * @param {(index: number) => void} read Called with the passage that is chosen.
  */
-export function pageMap(map, words) {
+export function pageMap(map, words, read) {
   if (!map.rows[0]) return null;
   const names = words.map(wording.searched);
   const collapsible = names.length > ROWS_AT_FIRST + 1;
-  let drawing = draw(map, collapsible ? names.slice(0, ROWS_AT_FIRST) : names);
+  const cursor = new Cursor(map, read);
+  let drawing = draw(map, cursor, collapsible ? names.slice(0, ROWS_AT_FIRST) : names);
   const toggle = element("button", { "aria-expanded": "false" }, wording.allWords(names.length));
   toggle.addEventListener("click", () => {
     const expand = toggle.ariaExpanded === "false";
     toggle.ariaExpanded = String(expand);
     toggle.textContent = expand ? wording.labels.fewerWords : wording.allWords(names.length);
-    drawing.replaceWith((drawing = draw(map, expand ? names : names.slice(0, ROWS_AT_FIRST))));
+    const drawn = expand ? names : names.slice(0, ROWS_AT_FIRST);
+    drawing.replaceWith((drawing = draw(map, cursor, drawn)));
   });
-  const place = element("span", {}, wording.placeInDocument(map));
-  const caption = element("figcaption", {}, place, collapsible && toggle);
+  const caption = element("figcaption", {}, cursor.button, collapsible && toggle);
   return element("figure", { class: "map" }, drawing, caption);
 }
 
 /**
  * @param {PageMap} map
+ * @param {Cursor} cursor
  * @param {string[]} names The words to draw a row for, from the first on.
  */
-function draw({ rows, detail, shown }, names) {
+function draw({ rows, detail, shown }, cursor, names) {
   const whole = grid(rows.slice(0, names.length));
   whole.setAttribute("width", String(rows[0].length * WIDEST_CELL_PIXELS));
   const outline = { x: shown, y: -0.1, width: 1, height: names.length + 0.2 };
   // Above the empty cells but below the shaded ones, which it would hide where they are narrow.
   const firstShaded = whole.querySelector("path:not(.shade-0)");
   whole.insertBefore(shape("rect", { class: "outline", ...outline }), firstShaded);
+  cursor.attach(whole, whole.appendChild(shape("rect", { class: "cursor", ...outline })));
   const spreads = names.map((name, row) => wording.spread(name, rows[row]));
   const labels = names.map((name, row) => element("bdi", { title: spreads[row] }, name));
   return element(

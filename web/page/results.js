@@ -1,30 +1,58 @@
 /** @file A page of results: what to know about them, the hits, and the way to the other pages. */
 
-import { element, fromTemplate } from "./dom.js";
+import { button, element, fromTemplate } from "./dom.js";
 import { HITS_PER_PAGE, LAST_PAGE, fragmentFor } from "./fragment.js";
 import { hitItem } from "./hit.js";
 import { withoutFilters } from "./refine.js";
 import * as wording from "./wording.js";
 
-/** @import { SearchResult } from "../wire.js" */
+/** @import { Hit, SearchResult } from "../wire.js" */
 /** @import { State } from "./fragment.js" */
+
+/**
+ * @typedef {object} Actions
+ * @property {(hit: Hit, index: number) => void} read
+ * @property {(() => void) | null} more Null where asking again would give the same answer.
+ */
 
 const { labels } = wording;
 
 /**
  * @param {State} state
  * @param {SearchResult} result
+ * @param {Actions} actions
  */
-export function resultsPage(state, result) {
+export function resultsPage(state, result, { read, more }) {
   const { hits, words } = result;
   const caveats = wording.caveats(result).map((text) => element("p", { class: "caveat" }, text));
-  if (!hits.length) return [...caveats, noHits(state)];
+  const rest = remaining(state, result, more);
+  if (!hits.length) return [...caveats, rest ? fromTemplate("none-yet", rest) : noHits(state)];
+  const items = hits.map((hit) => hitItem(hit, words, (index) => read(hit, index)));
+  const full = hits.length === HITS_PER_PAGE;
   return [
     ...caveats,
+    full && rest,
     words.length > 0 && fromTemplate("legend"),
-    element("ol", { class: "hits" }, ...hits.map((hit) => hitItem(hit, words))),
+    element("ol", { class: "hits" }, ...items),
+    !full && rest,
     pager(state, result),
   ];
+}
+
+/**
+ * Says what the rounds so far have not reached, and offers another.
+ * @param {State} state
+ * @param {SearchResult} result
+ * @param {Actions["more"]} more
+ */
+function remaining({ page }, { hits, total, unchecked }, more) {
+  const due = Math.min(HITS_PER_PAGE, total - (page - 1) * HITS_PER_PAGE);
+  const unread = more ? due - hits.length : 0;
+  if (!unchecked && unread <= 0) return null;
+  const goOn = more && button(labels.more, more);
+  if (goOn) goOn.id = "more";
+  const text = unchecked ? wording.unchecked(unchecked) : wording.unread(unread);
+  return element("p", { class: "caveat remaining" }, text, goOn);
 }
 
 /** @param {State} state */

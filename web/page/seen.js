@@ -1,28 +1,59 @@
 /** @file Fills "What the server saw" from the requests that a search really made. */
 
 import { element, show } from "./dom.js";
-import { labels } from "./wording.js";
+import * as wording from "./wording.js";
 
-/** @import { Answer } from "../search.js" */
+/** @import { Answer, Sent } from "../wire.js" */
+
+const { labels } = wording;
+const ROUNDS_LISTED = 3;
+/** @type {Sent[]} */
+let rounds = [];
 
 /** @param {Answer} [answer] Absent when no search is on the page. */
 export function showRequests(answer) {
-  if (!answer?.requests.length) return show("requests", element("p", {}, labels.nothingSent));
-  const requests = answer.requests.map(({ method, url, body }) =>
+  rounds = [];
+  if (!answer) show("requests", element("p", {}, labels.noSearchYet));
+  else if (answer.requests.some((request) => request.body)) showHashed(answer);
+  else addRequests(answer.requests);
+}
+
+/**
+ * Lists further blind rounds of the search on the page.
+ * @param {Sent[]} requests
+ */
+export function addRequests(requests) {
+  rounds.push(...requests);
+  if (!rounds.length) {
+    return show("requests", heading(labels.nothingSent), element("p", {}, labels.nothingSentNote));
+  }
+  const latest = rounds.slice(-ROUNDS_LISTED).map((sent) => element("pre", {}, wording.round(sent)));
+  const title = heading(wording.rounds(rounds.length, latest.length));
+  show("requests", title, element("p", {}, labels.roundsNote), ...latest);
+}
+
+/** @param {Answer} answer */
+function showHashed({ requests, words }) {
+  const sent = requests.map(({ method, url, body }) =>
     element("pre", {}, `${method} ${url}\n\n`, ...breakable(body ?? "")),
   );
-  const key = Array.from(answer.words).flatMap(([hash, word]) => [
+  const key = Array.from(words).flatMap(([hash, word]) => [
     element("dt", {}, element("code", {}, hash)),
     element("dd", {}, element("bdi", {}, word)),
   ]);
   show(
     "requests",
-    element("h3", {}, labels.sent),
-    ...requests,
-    element("h3", {}, labels.hashes),
+    heading(labels.sent),
+    ...sent,
+    heading(labels.hashes),
     element("p", {}, labels.hashesNote),
     element("dl", { class: "pairs" }, ...key),
   );
+}
+
+/** @param {string} text */
+function heading(text) {
+  return element("h3", {}, text);
 }
 
 /**

@@ -1,11 +1,12 @@
 /** @file Every phrase that scripts put on the page. Fixed text is in `index.html`. */
 
-/** @import { Count, Facet, PageMap, SearchResult, Word } from "../wire.js" */
+/** @import { Cost, Count, Facet, SearchResult, Sent, Word } from "../wire.js" */
 
 const LOCALE = "en-GB";
 const numbers = new Intl.NumberFormat(LOCALE);
 const days = new Intl.DateTimeFormat(LOCALE, { dateStyle: "medium", timeZone: "UTC" });
 const languages = new Intl.DisplayNames(LOCALE, { type: "language" });
+const tenths = new Intl.NumberFormat(LOCALE, { minimumFractionDigits: 1, maximumFractionDigits: 1 });
 const lists = new Intl.ListFormat(LOCALE, { type: "disjunction" });
 
 export const labels = {
@@ -27,10 +28,27 @@ export const labels = {
   previous: "Previous",
   next: "Next",
   retry: "Try again",
+  more: "More",
+  blind: "Blind mode",
+  hashed: "Hashed mode",
+  downloading: "Downloading the index, so that your words stay here. You can type meanwhile.",
+  updating: "Downloading the newer index…",
+  newerIndex: "A newer index is ready. Until you get it, you search the older one.",
+  hashedCost:
+    "Hashed mode needs no download, and a few kB a search. " +
+    "Whoever runs this server can work out your words with little effort.",
+  useHashed: "Use hashed mode",
+  arrowKeys: "Click a cell of the map, or choose one with the left and right arrow keys",
+  openOriginal: "Open the original, which tells its publisher",
   lacks: "Lacks",
   fewerWords: "Fewer words",
   sent: "The request, exactly as sent",
-  nothingSent: "Search for something, and the request appears here.",
+  noSearchYet: "Search for something, and what was sent appears here.",
+  nothingSent: "Nothing was sent",
+  nothingSentNote: "This search ran in your browser, with no request at all.",
+  roundsNote:
+    "A round is twelve encrypted reads. It has the same size whether you search, ask for more, " +
+    "turn a page or read in place, and whatever is found.",
   hashes: "What the hashes stand for",
   hashesNote: "Shorter forms go along, to be tried if no document has the word as typed.",
 };
@@ -81,10 +99,55 @@ export function facetCount({ count, unchecked }) {
   return `${unchecked ? "up to " : ""}${number(count)}`;
 }
 
-/** @param {PageMap} map */
-export function placeInDocument({ rows, shown, pages }) {
-  const passage = `Passage ${number(shown + 1)} of ${number(rows[0].length)}`;
-  return pages ? `${passage}, on page ${number(pages[shown])}` : passage;
+/** @param {number} count */
+export const unchecked = (count) =>
+  `${counted(count, "candidate")} not yet checked for the exact phrase. ` +
+  "Only checked matches are listed, and counts are upper bounds.";
+
+/** @param {number} count */
+export const unread = (count) => `${counted(count, "result")} of this page did not fit the round.`;
+
+/**
+ * @param {number} index Counted from 0.
+ * @param {number} count
+ * @param {?number} [page]
+ */
+export function passage(index, count, page) {
+  const place = `Passage ${number(index + 1)} of ${number(count)}`;
+  return page ? `${place}, on page ${number(page)}` : place;
+}
+
+/** @type {typeof passage} */
+export const readPassage = (...place) => `Read ${passage(...place).toLowerCase()}`;
+
+/** @param {number} bytes */
+export const download = (bytes) => `Download ${size(bytes)}`;
+
+/**
+ * @param {number} loadedBytes
+ * @param {number} totalBytes
+ */
+export const progress = (loadedBytes, totalBytes) => `${size(loadedBytes)} of ${size(totalBytes)}`;
+
+/** @param {Cost} cost */
+export function blindCost({ firstBytes, laterBytes, searchBytes }) {
+  const each = searchBytes ? `${size(searchBytes)} a search` : "nothing more to search";
+  const needs = `Blind mode needs ${size(firstBytes + laterBytes)} now, and ${each}.`;
+  return `${needs} The server cannot tell what you search for.`;
+}
+
+/**
+ * @param {number} count
+ * @param {number} listed
+ */
+export function rounds(count, listed) {
+  return `${counted(count, "round")} for this search${listed < count ? `; the last ${listed}` : ""}`;
+}
+
+/** @param {Sent} round */
+export function round({ method, url, bytes = 0, answerBytes = 0, sample }) {
+  const sizes = `${number(bytes)} bytes sent, ${number(answerBytes)} received`;
+  return `${method} ${url}\n\n${sizes}. It began:\n${sample}…`;
 }
 
 /**
@@ -108,19 +171,21 @@ export function searched({ text, shortened_by }) {
  * Returns each way in which the results differ from what was asked for.
  * @param {SearchResult} result
  */
-export function caveats({ words, unchecked, incomplete, truncated }) {
+export function caveats({ words, incomplete, truncated }) {
   const absent = words.filter((word) => !word.documents).map((word) => `“${word.text}”`);
   return [
     ...words
       .filter((word) => word.shortened_by)
       .map((word) => `No document has “${word.text}”, so it was shortened to “${searched(word)}”.`),
     absent.length > 0 && `No document has ${lists.format(absent)}.`,
-    unchecked > 0 &&
-      `Not yet checked for the exact phrase: ${counted(unchecked, "document")}. ` +
-        "Only checked matches are listed.",
     incomplete && "The index is being rebuilt, so some documents may be missing.",
     truncated && "The query is longer than a search can be, so its end was left out.",
   ].filter((caveat) => caveat !== false);
+}
+
+/** @param {number} bytes */
+function size(bytes) {
+  return bytes < 1e6 ? `${number(Math.ceil(bytes / 1e3))} kB` : `${tenths.format(bytes / 1e6)} MB`;
 }
 
 /**

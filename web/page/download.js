@@ -1,0 +1,140 @@
+/**
+ * @file Gets the index that blind search needs, and keeps it fresh.
+ *
+ * Nothing large is downloaded unasked, and what is downloaded never depends on the words.
+ */
+
+import { SearchError } from "../search.js";
+import { button, element, fromTemplate, show } from "./dom.js";
+import * as wording from "./wording.js";
+
+/** @import { Searcher } from "../search.js" */
+/** @import { Cost } from "../wire.js" */
+
+const { labels } = wording;
+const MOST_UNASKED_BYTES = 25_000_000;
+// For all the snapshots of one crawl together, each of which is soon out of date.
+const MOST_CRAWL_BYTES = 10_000_000;
+
+export class Download {
+  #searcher;
+  #chooseHashed;
+  /** @type {?Promise<void>} */
+  #loading = null;
+  #loaded = false;
+  #agreedBytes = 0;
+  #crawlBytes = 0;
+  #closed = false;
+
+  /**
+   * @param {Searcher} searcher
+   * @param {() => void} chooseHashed Called if the visitor would rather not download.
+   */
+  constructor(searcher, chooseHashed) {
+    this.#searcher = searcher;
+    this.#chooseHashed = chooseHashed;
+  }
+
+  /** Resolves once searching can start. After a failure, the next call tries again. */
+  ready() {
+    return (this.#loading ??= this.#load().catch((error) => {
+      this.#loading = null;
+      this.#show();
+      throw error;
+    }));
+  }
+
+  /**
+   * Moves to the newest snapshot if that is cheap, and otherwise offers to.
+   * @param {boolean} crawling
+   */
+  async update(crawling) {
+    if (!this.#loaded) return;
+    await whileReachable(async () => {
+      const bytes = bytesOf(await this.#searcher.cost());
+      const crawlBytes = crawling ? this.#crawlBytes + bytes : 0;
+      if (needsAsking(bytes) || crawlBytes > MOST_CRAWL_BYTES) return this.#offerUpdate(bytes);
+      this.#crawlBytes = crawlBytes;
+      await this.#searcher.refresh();
+      this.#show();
+    });
+  }
+
+  close() {
+    this.#show();
+    this.#closed = true;
+  }
+
+  async #load() {
+    const cost = await this.#searcher.cost();
+    if (needsAsking(bytesOf(cost)) && bytesOf(cost) > this.#agreedBytes) await this.#ask(cost);
+    const bar = element("progress", { max: cost.firstBytes || 1, value: 0 });
+    const amount = element("span", {}, wording.progress(0, cost.firstBytes));
+    const caption = element("span", {}, labels.downloading);
+    if (cost.firstBytes) this.#show(element("label", { class: "progress" }, caption, amount, bar));
+    await this.#searcher.load({
+      onProgress(loadedBytes, totalBytes) {
+        bar.max = totalBytes || 1;
+        bar.value = loadedBytes;
+        amount.textContent = wording.progress(loadedBytes, totalBytes);
+      },
+    });
+    this.#loaded = true;
+    this.#show();
+  }
+
+  /** @param {Cost} cost */
+  async #ask(cost) {
+    await new Promise((agree) => {
+      const blind = choice(wording.blindCost(cost), wording.download(bytesOf(cost)), agree);
+      const hashed = choice(labels.hashedCost, labels.useHashed, this.#chooseHashed);
+      this.#show(fromTemplate("cost", element("div", { class: "choices" }, blind, hashed)));
+    });
+    this.#agreedBytes = bytesOf(cost);
+  }
+
+  /** @param {number} bytes */
+  #offerUpdate(bytes) {
+    const accept = button(wording.download(bytes), async () => {
+      this.#show(element("p", { class: "update" }, labels.updating));
+      await whileReachable(() => this.#searcher.refresh());
+      this.#show();
+    });
+    this.#show(element("p", { class: "update" }, labels.newerIndex, accept));
+  }
+
+  /** @param {Node[]} contents */
+  #show(...contents) {
+    if (!this.#closed) show("download", ...contents);
+  }
+}
+
+/** @param {Cost} cost */
+function bytesOf({ firstBytes, laterBytes }) {
+  return firstBytes + laterBytes;
+}
+
+/** @param {number} bytes */
+function needsAsking(bytes) {
+  const { connection } = /** @type {{ connection?: { saveData: boolean } }} */ (navigator);
+  return bytes > (connection?.saveData ? 0 : MOST_UNASKED_BYTES);
+}
+
+/**
+ * A failed update leaves the old snapshot in use, and the timer comes round again.
+ * @param {() => Promise<unknown>} update
+ */
+function whileReachable(update) {
+  return update().catch((error) => {
+    if (!(error instanceof SearchError)) throw error;
+  });
+}
+
+/**
+ * @param {string} terms
+ * @param {string} label
+ * @param {(event: Event) => void} choose
+ */
+function choice(terms, label, choose) {
+  return element("div", {}, element("p", {}, terms), button(label, choose));
+}

@@ -1,8 +1,10 @@
 /** @file Keeps the current snapshot loaded. What it fetches is the same for every visitor. */
 
+import { parse } from "../query.js";
 import { Files } from "./files.js";
 import { blindTable, fetchManifest, firstFiles, identity } from "./manifest.js";
 import { DEGREE, publicSpectra } from "./pir.js";
+import { Search } from "./results.js";
 import { Rounds, roundBytes } from "./rounds.js";
 import { Snapshot } from "./snapshot.js";
 
@@ -17,6 +19,9 @@ import { Snapshot } from "./snapshot.js";
  * @property {number} readyAt By `Date.now`.
  * @property {Promise<void>} [masks] Their download, unless it has failed.
  */
+
+// Ranking this once has the browser compile the code, so the first real search makes its tick.
+const REHEARSAL = 'for a "in the"';
 
 export class Loader {
   /** @type {?Edition} */
@@ -106,6 +111,7 @@ export class Loader {
     const { table } = snapshot;
     const rounds =
       table && new Rounds(snapshot, table, await publicSpectra(table.pages / DEGREE), this.#site);
+    if (rounds) new Search(snapshot, (await parse(REHEARSAL)).request).likeliest(1);
     return { snapshot, rounds, incomplete: false, readyAt: Date.now() };
   }
 

@@ -5,9 +5,9 @@ from io import BytesIO
 from PIL import Image
 
 WIDTH = 480
-MAX_HEIGHT = 640
+MAX_HEIGHT = 300
 MAX_BYTES = 14_000
-QUALITIES = (45, 20, 5)
+QUALITIES = (35, 8)
 
 
 def small_webp(image: Image.Image) -> bytes:

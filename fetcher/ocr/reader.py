@@ -1,0 +1,109 @@
+"""OCR of whole documents, a page at a time, on the cores that other work can spare.
+
+Documents take turns page by page. A page that cannot be read costs only itself, and is noted.
+"""
+
+import asyncio
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from hushfind.fetcher.conversion import Conversion, Source
+from hushfind.fetcher.failures import FetchError
+from hushfind.fetcher.ocr import tesseract
+from hushfind.fetcher.ocr.packs import SCRIPT_LANGUAGES, Packs
+from hushfind.fetcher.ocr.pictures import draft_of, picture_of
+from hushfind.fetcher.ocr.tesseract import Reading, TesseractError
+from hushfind.fetcher.pdf.draft import Draft
+from hushfind.fetcher.pdf.language import guess_language
+from hushfind.processes import ProcessDiedError, ProcessPool
+
+DRAFT_TIMEOUT_SECONDS = 600
+DRAW_TIMEOUT_SECONDS = 120
+GOOD_CONFIDENCE = 70
+
+
+class Reader:
+    """Reads as many pages at once as there are cores, less one, however many documents it has."""
+
+    def __init__(self, pool: ProcessPool) -> None:
+        self._pool = pool
+        self._width = max(1, (os.cpu_count() or 1) - 1)
+        self._cores = asyncio.Semaphore(self._width)
+
+    async def read(self, source: Source, on_progress: Callable[[int], None]) -> Conversion:
+        """Return a PDF or picture in full. `on_progress` is told how many `ocr_pages` are done.
+
+        Raises FetchError, or what the pool raises if the file cannot even be opened.
+        """
+        try:
+            packs = Packs(await tesseract.installed_packs(), source.languages)
+        except TesseractError as error:
+            raise FetchError("ocr-failed", f"{error}. Reinstall it.", retry=True) from None
+        draft = await self._pool.run(draft_of, source, timeout_seconds=DRAFT_TIMEOUT_SECONDS)
+        job = _Job(self._pool, source, draft, packs, on_progress)
+        indexes = iter(sorted(draft.unread))
+        async with asyncio.TaskGroup() as lanes:
+            for _ in range(self._width):
+                lanes.create_task(self._work(job, indexes))
+        return await job.finish()
+
+    async def _work(self, job: "_Job", indexes: Iterator[int]) -> None:
+        for index in indexes:
+            async with self._cores:
+                await job.read_page(index)
+
+
+@dataclass
+class _Job:
+    pool: ProcessPool
+    source: Source
+    draft: Draft
+    packs: Packs
+    on_progress: Callable[[int], None]
+    done: int = 0
+    faults: list[str] = field(default_factory=list)
+
+    async def read_page(self, index: int) -> None:
+        try:
+            self.draft.fill(index, (await self._best_reading(index)).paragraphs)
+        except (FetchError, ProcessDiedError, TesseractError, TimeoutError) as error:
+            self.draft.unread.remove(index)
+            cause = error.failure.detail if isinstance(error, FetchError) else str(error)
+            self.faults.append(f"Page {index + 1}: {cause or 'It took too long.'}")
+        self.done += 1
+        self.on_progress(self.done)
+
+    async def finish(self) -> Conversion:
+        self.draft.note = self.packs.note or self.draft.note
+        if self.faults:
+            summary = f"OCR failed on {len(self.faults):,} of {self.done:,} pages."
+            error = FetchError("ocr-failed", f"{summary} Try a new scan. {self.faults[0]}")
+            if not any(self.draft.pages):
+                raise error
+            self.draft.note = error.failure
+        return await self.pool.run(
+            self.draft.finish, self.source, timeout_seconds=DRAFT_TIMEOUT_SECONDS
+        )
+
+    async def _best_reading(self, index: int) -> Reading:
+        """Most pages are upright and in the expected language, and so are read only once."""
+        picture, packs = await self._draw(index), self.packs.chosen
+        reading = await tesseract.recognise(picture, packs)
+        if reading.confidence < GOOD_CONFIDENCE:
+            degrees, script = await tesseract.detect_layout(picture)
+            self.packs.adapt(SCRIPT_LANGUAGES.get(script or ""))
+            if degrees:
+                picture = await self._draw(index, degrees)
+                reading, packs = await self._reread(picture, reading), self.packs.chosen
+        self.packs.adapt(guess_language(" ".join(reading.paragraphs)))
+        return reading if packs == self.packs.chosen else await self._reread(picture, reading)
+
+    async def _reread(self, picture: bytes, earlier: Reading) -> Reading:
+        later = await tesseract.recognise(picture, self.packs.chosen)
+        return later if later.paragraphs and later.confidence >= earlier.confidence else earlier
+
+    async def _draw(self, index: int, clockwise_degrees: int = 0) -> bytes:
+        return await self.pool.run(
+            picture_of, self.source, index, clockwise_degrees, timeout_seconds=DRAW_TIMEOUT_SECONDS
+        )

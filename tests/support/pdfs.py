@@ -1,0 +1,113 @@
+"""Small PDFs made to order. A page is given as a string, with a line feed between its lines."""
+
+import textwrap
+import zlib
+
+from PIL import Image, ImageDraw, ImageFont
+
+
+def text_pdf(pages, title=None, outline=()):
+    """Return a PDF with a text layer. `outline` holds pairs of a title and a page index."""
+    maker = PdfMaker()
+    for text in pages:
+        maker.add_page(text)
+    return maker.finish(title, outline)
+
+
+def scanned_pdf(pages, stamp="", hidden=False):
+    """Return a PDF of pictures of text. `stamp` is real text on each, invisible if `hidden`."""
+    maker = PdfMaker()
+    for text in pages:
+        maker.add_page(stamp, picture(text), hidden)
+    return maker.finish()
+
+
+def picture(text):
+    """Return a picture of ASCII text, no larger than it must be, since OCR is slow."""
+    lines = wrapped(text, 60)
+    image = Image.new("L", (1100, 160 + 44 * len(lines)), "white")
+    font = ImageFont.load_default(32)
+    ImageDraw.Draw(image).text((50, 80), "\n".join(lines), "black", font, spacing=12)
+    return image
+
+
+def wrapped(text, width):
+    lines = text.split("\n")
+    return [part for line in lines for part in textwrap.wrap(line, width, break_on_hyphens=False)]
+
+
+def pdf_string(text):
+    return f"<feff{text.encode('utf-16-be').hex()}>"
+
+
+class PdfMaker:
+    """Writes pages in Helvetica, with up to 128 different characters from beyond ASCII."""
+
+    def __init__(self):
+        self._objects = [b""] * 4  # Catalogue, page tree, font and metadata come last.
+        self._pages = []
+        self._codes = {}
+
+    def add_page(self, text, image=None, hidden=False):
+        lines = wrapped(text, 90)
+        width, height = 612, max(792, 100 + 14 * len(lines))
+        drawing = resources = ""
+        if image:
+            width, height = image.width * 0.36, image.height * 0.36
+            number = self._add_stream(
+                zlib.compress(image.tobytes(), 1),
+                f"/Subtype/Image/Width {image.width}/Height {image.height}"
+                "/ColorSpace/DeviceGray/BitsPerComponent 8/Filter/FlateDecode",
+            )
+            drawing = f"q {width} 0 0 {height} 0 0 cm /Scan Do Q"
+            resources = f"/XObject<</Scan {number} 0 R>>"
+        shown = " ".join(f"<{bytes(map(self._code, line)).hex()}> Tj T*" for line in lines)
+        drawing += f" BT /Font 11 Tf {3 * hidden} Tr 14 TL 40 {height - 16} Td {shown} ET"
+        page = (
+            f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 {width} {height}]"
+            f"/Resources<</Font<</Font 3 0 R>>{resources}>>"
+            f"/Contents {self._add_stream(drawing.encode())} 0 R>>"
+        )
+        self._pages.append(self._add(page.encode()))
+
+    def finish(self, title=None, outline=()):
+        kids = " ".join(f"{page} 0 R" for page in self._pages)
+        names = "".join(f"/uni{ord(character):04X}" for character in self._codes)
+        heads = [
+            f"<</Type/Catalog/Pages 2 0 R{self._add_outline(outline)}>>",
+            f"<</Type/Pages/Count {len(self._pages)}/Kids[{kids}]>>",
+            f"<</Type/Font/Subtype/Type1/BaseFont/Helvetica/FirstChar 32/LastChar 255"
+            f"/Widths[{'560 ' * 224}]/Encoding<</BaseEncoding/WinAnsiEncoding"
+            f"/Differences[128{names}]>>>>",
+            f"<</Title{pdf_string(title or '')}/Author(Ada Clerk)/CreationDate(D:20240229)>>",
+        ]
+        self._objects[:4] = [head.encode() for head in heads]
+        file, table = bytearray(b"%PDF-1.4\n"), "0000000000 65535 f \n"
+        for number, body in enumerate(self._objects, 1):
+            table += f"{len(file):010} 00000 n \n"
+            file += b"%d 0 obj\n%b\nendobj\n" % (number, body)
+        size = len(self._objects) + 1
+        trailer = f"trailer<</Size {size}/Root 1 0 R/Info 4 0 R>>\nstartxref\n{len(file)}\n%%EOF\n"
+        return bytes(file) + f"xref\n0 {size}\n{table}{trailer}".encode()
+
+    def _code(self, character):
+        if character.isascii():
+            return ord(character)
+        return self._codes.setdefault(character, 128 + len(self._codes))
+
+    def _add(self, body):
+        self._objects.append(body)
+        return len(self._objects)
+
+    def _add_stream(self, data, entries=""):
+        return self._add(
+            f"<<{entries}/Length {len(data)}>>stream\n".encode() + data + b"\nendstream"
+        )
+
+    def _add_outline(self, outline):
+        following = ""
+        for title, page in reversed(outline):
+            entry = f"<</Title{pdf_string(title)}/Dest[{self._pages[page]} 0 R/Fit]{following}>>"
+            following = f"/Next {self._add(entry.encode())} 0 R"
+        root = f"<<{following.replace('Next', 'First')}>>"
+        return f"/Outlines {self._add(root.encode())} 0 R"

@@ -1,14 +1,22 @@
-"""Chromium for tests. Import the fixtures `browser`, `open_page` and `make_proxy` to use them."""
+"""Chromium for tests. Import the fixtures `browser`, `open_page` and `make_proxy` to use them.
 
+One Chromium serves a whole run, so its tests and async fixtures share the session's event loop.
+"""
+
+import asyncio
+import re
 from pathlib import Path
 
 import pytest
+import pytest_asyncio
 from playwright.async_api import async_playwright, expect
 
 from tests.support import needs
 from tests.support.proxy import Proxy
+from tests.support.running import eventually
 
 AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
+SNAPSHOT_FILES = 5
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
 # Leads to loopback, but the browser treats it as any other host.
 REMOTE_HOST = "search.test"
@@ -17,7 +25,7 @@ _ONLY_LOOPBACK = f"MAP {REMOTE_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0
 expect.set_options(timeout=20_000)
 
 
-@pytest.fixture
+@pytest_asyncio.fixture(scope="session", loop_scope="session")
 async def browser():
     """The system's Chromium, which can reach nothing but loopback."""
     program = needs.program("chromium", "chromium-browser")
@@ -30,23 +38,28 @@ async def browser():
         await chromium.close()
 
 
-@pytest.fixture
-def open_page(browser):
+@pytest_asyncio.fixture(loop_scope="session")
+async def open_page(browser):
     """Opens a URL in a fresh profile. Console output fails the test, unless it is `tolerated`."""
-    complaints = []
+    complaints, contexts = [], []
 
-    async def open_page(url, tolerated=None, **options):
+    async def open_page(url, tolerated=None, script=None, **options):
         def complain(text):
             if not (tolerated and tolerated in text):
                 complaints.append(text)
 
-        page = await browser.new_page(**options)
+        contexts.append(await browser.new_context(**options))
+        page = await contexts[-1].new_page()
+        if script:
+            await page.add_init_script(script)
         page.on("console", lambda message: complain(message.text))
         page.on("pageerror", lambda error: complain(str(error)))
         await page.goto(url)
         return page
 
     yield open_page
+    for context in contexts:
+        await context.close()
     assert complaints == []
 
 
@@ -67,7 +80,30 @@ async def search(page, text):
     """Type a query and press Enter, as a person does, then wait for the answer."""
     await page.get_by_role("searchbox").fill(text)
     await page.get_by_role("searchbox").press("Enter")
+    await settled(page)
+
+
+async def settled(page):
+    """Wait until the page has loaded what it needs and answered what it was asked."""
     await expect(page.get_by_role("main")).to_have_attribute("aria-busy", "false")
+
+
+async def downloaded(page, proxy):
+    """Wait for a first visit's whole snapshot, part of which loads in the background."""
+
+    def is_complete():
+        files = [exchange for exchange in proxy.exchanges if "/snapshot/files/" in exchange.path]
+        return len(files) == SNAPSHOT_FILES and all(file.answer_bytes for file in files)
+
+    await settled(page)
+    await asyncio.to_thread(eventually, is_complete)
+
+
+async def switch_to(page, mode):
+    """Choose "Blind" or "Hashed" with the page's switch."""
+    await page.locator("#mode-name").click()
+    await page.get_by_role("radio", name=re.compile(f"^{mode}")).check()
+    await page.keyboard.press("Escape")
 
 
 def titles(page):
@@ -81,5 +117,7 @@ async def accessibility_violations(page):
         needs.missing("axe-core")
     await page.evaluate(AXE.read_text(encoding="utf-8"))
     # Preloading would fetch the style sheets, which is no request of the page's own.
-    report = await page.evaluate("axe.run({ preload: false })")
+    report = await page.evaluate(
+        "axe.run({ preload: false, rules: { 'target-size': { enabled: true } } })"
+    )
     return {rule["id"]: [node["html"] for node in rule["nodes"]] for rule in report["violations"]}

@@ -34,6 +34,7 @@ class Proxy:
         self.prefix = prefix
         self.exchanges = []
         self.before_answer = lambda exchange: None  # May block, to hold an answer back.
+        self.instead = lambda exchange: None  # May give a status, headers and body to answer with.
         self.server = _Server(("127.0.0.1", 0), _Handler)
         self.server.proxy = self
         self.url = f"http://127.0.0.1:{self.server.server_port}{prefix}"
@@ -73,7 +74,7 @@ class _Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         exchange = Exchange(self.command, self.path, dict(self.headers), body, arrived)
         proxy.exchanges.append(exchange)
-        status, headers, answer = proxy.forward(exchange)
+        status, headers, answer = proxy.instead(exchange) or proxy.forward(exchange)
         exchange.answer_bytes = len(answer)
         proxy.before_answer(exchange)
         self.send_response_only(status)

@@ -1,12 +1,20 @@
 from importlib.resources import files
+from pathlib import Path
 
 import pytest
+import pytest_asyncio
 
-from tests.support.browser import browser, make_proxy, open_page
+from tests.support.browser import browser, make_proxy, open_page, settled, switch_to
 from tests.support.running import Running
-from tests.web.library import DOCUMENTS
+from tests.web.library import CIRCULARS, DOCUMENTS
 
 __all__ = ["browser", "make_proxy", "open_page"]
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if Path(__file__).parent in item.path.parents and pytest_asyncio.is_async_test(item):
+            item.add_marker(pytest.mark.asyncio(loop_scope="session"), append=False)
 
 
 @pytest.fixture(scope="session")
@@ -17,9 +25,25 @@ def library(tmp_path_factory):
         yield running
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
+def archive(tmp_path_factory):
+    """As `library`, with more documents and with cards that are read blindly."""
+    with Running(tmp_path_factory.mktemp("archive") / "data", whole_cards_bytes=0) as running:
+        running.push(DOCUMENTS + CIRCULARS)
+        yield running
+
+
+@pytest_asyncio.fixture(loop_scope="session")
 async def page(library, open_page):
-    return await open_page(library.url)
+    page = await open_page(library.url)
+    await settled(page)
+    return page
+
+
+@pytest_asyncio.fixture(loop_scope="session")
+async def hashed_page(page):
+    await switch_to(page, "Hashed")
+    return page
 
 
 @pytest.fixture
@@ -28,7 +52,7 @@ def web_folder(make_site):
     return make_site(folder=files("hushfind.web"))
 
 
-@pytest.fixture
+@pytest_asyncio.fixture(loop_scope="session")
 async def blank_page(web_folder, open_page):
     """An empty page that can import the modules."""
     web_folder.serve("/blank", html='<link rel="icon" href="icon.svg">')

@@ -47,3 +47,15 @@ GLOSSARY = {
     "text": "\n".join([" ".join(GLOSSARY_WORDS), *[FILLER] * 4000]),
 }
 DOCUMENTS = [GUIDANCE, REPORT, DECREE, MARKUP, GLOSSARY, *BULLETINS]
+
+# Every pair of the phrase is in every circular, so only its card shows whether the phrase is.
+PHRASE = '"harbour dues waived"'
+CIRCULARS = [
+    {
+        "url": f"https://port.example/circular/{n}",
+        "title": f"Circular {n}",
+        "text": f"Harbour dues {'waived' if n % 10 == 0 else 'stand'}. Other dues waived. "
+        + " ".join(f"berth{n}x{berth}" for berth in range(300)),
+    }
+    for n in range(40)
+]

@@ -3,7 +3,7 @@ import threading
 
 from playwright.async_api import expect
 
-from tests.support.browser import search, titles
+from tests.support.browser import search, switch_to, titles
 from tests.web.library import BULLETINS, DECREE, GUIDANCE, REPORT
 
 
@@ -85,8 +85,8 @@ async def test_the_keyboard_alone_can_search_and_filter(page):
     await page.keyboard.type("currency\n")
     await expect(titles(page)).to_have_count(3)
 
-    # Past the button and the two help panels to the Site menu, then to its second choice.
-    for key in [*["Tab"] * 4, "Enter", "Escape", "Enter", "Tab", "Tab", "Enter"]:
+    # Past the button and the three panels to the Site menu, then to its second choice.
+    for key in [*["Tab"] * 5, "Enter", "Escape", "Enter", "Tab", "Tab", "Enter"]:
         await page.keyboard.press(key)
     await expect(titles(page)).to_have_text([REPORT["title"]])
     await expect(page.get_by_role("status")).to_be_focused()
@@ -98,6 +98,7 @@ async def test_the_keyboard_alone_can_search_and_filter(page):
 async def test_a_slow_answer_never_replaces_a_newer_one(library, make_proxy, open_page):
     proxy, held, released = make_proxy(library.url), threading.Event(), threading.Event()
     page = await open_page(proxy.url)
+    await switch_to(page, "Hashed")
 
     def hold_the_first_search(exchange):
         if exchange.method == "POST" and not held.is_set():

@@ -44,16 +44,18 @@ async def test_the_page_says_how_the_search_differs_from_what_was_typed(page):
     )
 
 
-async def test_an_upper_bound_and_an_incomplete_index_are_admitted(page):
+async def test_an_upper_bound_and_an_incomplete_index_are_admitted(hashed_page):
     async def alter(route):
         result = await (await route.fetch()).json()
         await route.fulfill(json=result | {"total": 1200, "unchecked": 1199, "incomplete": True})
 
-    await page.route("**/api/v1/search", alter)
-    await search(page, '"virtual currency"')
+    await hashed_page.route("**/api/v1/search", alter)
+    await search(hashed_page, '"virtual currency"')
 
-    await expect(page.get_by_role("status")).to_contain_text("Up to 1,200 results")
-    await expect(page.locator(".caveat")).to_contain_text(["1,199 documents", "being rebuilt"])
+    await expect(hashed_page.get_by_role("status")).to_contain_text("Up to 1,200 results")
+    await expect(hashed_page.locator(".caveat")).to_contain_text(
+        ["being rebuilt", "1,199 candidates"]
+    )
 
 
 async def test_crawled_markup_stays_text(page):
@@ -64,16 +66,16 @@ async def test_crawled_markup_stays_text(page):
     await expect(page.locator(".hit :is(img, script, b)")).to_have_count(0)
 
 
-async def test_only_web_addresses_become_links(page):
+async def test_only_web_addresses_become_links(hashed_page):
     async def alter(route):
         result = await (await route.fetch()).json()
         result["hits"][0]["link"] = "javascript:alert(1)"
         await route.fulfill(json=result)
 
-    await page.route("**/api/v1/search", alter)
-    await search(page, "hostile")
+    await hashed_page.route("**/api/v1/search", alter)
+    await search(hashed_page, "hostile")
 
-    assert await titles(page).get_attribute("href") is None
+    assert await titles(hashed_page).get_attribute("href") is None
 
 
 async def test_forty_words_in_a_long_document_fit_a_phone_and_unfold_on_request(library, open_page):

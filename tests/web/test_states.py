@@ -1,10 +1,18 @@
 import asyncio
 import threading
+import time
 
 import pytest
 from playwright.async_api import expect
 
-from tests.support.browser import PHONE, REMOTE_HOST, accessibility_violations, search, titles
+from tests.support.browser import (
+    PHONE,
+    REMOTE_HOST,
+    accessibility_violations,
+    search,
+    switch_to,
+    titles,
+)
 from tests.web.library import DOCUMENTS, REPORT
 
 
@@ -24,9 +32,13 @@ async def test_an_empty_hub_says_how_to_add_a_site_and_notices_the_crawl(up, sit
     await expect(page.get_by_text("Pages are still being fetched")).to_be_visible()
     released.set()
     await crawl
+    deadline = time.monotonic() + 60
 
     await expect(page.get_by_role("heading", name="1 document from 1 site")).to_be_visible()
     await expect(page.get_by_text("Pages are still being fetched")).to_be_hidden()
+    while not await titles(page).count():  # The page's own timer brings the new snapshot.
+        assert time.monotonic() < deadline
+        await search(page, "otters")
 
 
 async def test_no_results_offers_to_drop_the_filters(page):
@@ -40,6 +52,7 @@ async def test_no_results_offers_to_drop_the_filters(page):
 
 async def test_a_search_can_be_tried_again_once_the_server_is_back(library, open_page):
     page = await open_page(library.url, tolerated="Failed to load resource")
+    await switch_to(page, "Hashed")
     await page.context.set_offline(True)
     await search(page, "reserves")
     await expect(page.get_by_role("alert")).to_contain_text("did not answer")
@@ -53,6 +66,7 @@ async def test_a_search_can_be_tried_again_once_the_server_is_back(library, open
 
 async def test_the_reason_that_the_server_gives_is_shown(web_folder, open_page):
     web_folder.serve("/api/v1/collection", status=503, body=b'{"error": "The hub is stopped."}')
+    web_folder.routes["/api/v1/snapshot"] = web_folder.routes["/api/v1/collection"]
 
     page = await open_page(web_folder.url(), tolerated="503")
 
@@ -80,7 +94,11 @@ async def test_no_view_breaks_a_rule_of_axe_core(library, open_page, options):
     await search(page, "virtual currency rates zebra")
     assert await accessibility_violations(page) == {}
 
-    for opener in ["Site", "Date", "Syntax", "What the server saw"]:
+    for opener in ["Site", "Date", "Blind mode", "Syntax", "What the server saw"]:
         await page.locator("summary, button", has_text=opener).click()
         assert await accessibility_violations(page) == {}, opener
         await page.keyboard.press("Escape")
+
+    await page.get_by_role("button", name="Read passage").first.click()
+    await expect(page.locator("#passage mark").first).to_be_visible()
+    assert await accessibility_violations(page) == {}

@@ -5,7 +5,7 @@
  */
 
 import { SearchError } from "../search.js";
-import { button, element, fromTemplate, show } from "./dom.js";
+import { button, byId, element, fromTemplate, show } from "./dom.js";
 import * as wording from "./wording.js";
 
 /** @import { Searcher } from "../search.js" */
@@ -91,6 +91,7 @@ export class Download {
       this.#show(fromTemplate("cost", element("div", { class: "choices" }, blind, hashed)));
     });
     this.#agreedBytes = bytesOf(cost);
+    byId("query").focus();
   }
 
   /** @param {number} bytes */

@@ -3,18 +3,18 @@
 import { element, show } from "./dom.js";
 import * as wording from "./wording.js";
 
-/** @import { Answer, Sent } from "../wire.js" */
+/** @import { Answer, Round, Sent } from "../wire.js" */
 
 const { labels } = wording;
 const ROUNDS_LISTED = 3;
-/** @type {Sent[]} */
+/** @type {Round[]} */
 let rounds = [];
 
 /** @param {Answer} [answer] Absent when no search is on the page. */
 export function showRequests(answer) {
   rounds = [];
   if (!answer) show("requests", element("p", {}, labels.noSearchYet));
-  else if (answer.requests.some((request) => request.body)) showHashed(answer);
+  else if (answer.requests.some((request) => "body" in request)) showHashed(answer);
   else addRequests(answer.requests);
 }
 
@@ -23,20 +23,21 @@ export function showRequests(answer) {
  * @param {Sent[]} requests
  */
 export function addRequests(requests) {
-  rounds.push(...requests);
+  rounds.push(...requests.filter((request) => "sample" in request));
   if (!rounds.length) {
     return show("requests", heading(labels.nothingSent), element("p", {}, labels.nothingSentNote));
   }
-  const latest = rounds.slice(-ROUNDS_LISTED).map((sent) => element("pre", {}, wording.round(sent)));
+  const listed = rounds.slice(-ROUNDS_LISTED);
+  const latest = listed.map((round) => element("pre", {}, wording.round(round)));
   const title = heading(wording.rounds(rounds.length, latest.length));
   show("requests", title, element("p", {}, labels.roundsNote), ...latest);
 }
 
 /** @param {Answer} answer */
 function showHashed({ requests, words }) {
-  const sent = requests.map(({ method, url, body }) =>
-    element("pre", {}, `${method} ${url}\n\n`, ...breakable(body ?? "")),
-  );
+  const sent = requests
+    .filter((request) => "body" in request)
+    .map(({ method, url, body }) => element("pre", {}, `${method} ${url}\n\n`, ...breakable(body)));
   const key = Array.from(words).flatMap(([hash, word]) => [
     element("dt", {}, element("code", {}, hash)),
     element("dd", {}, element("bdi", {}, word)),

@@ -1,12 +1,15 @@
 /** @file Every phrase that scripts put on the page. Fixed text is in `index.html`. */
 
-/** @import { Cost, Count, Facet, SearchResult, Sent, Word } from "../wire.js" */
+/** @import { Cost, Count, Facet, Round, SearchResult, Word } from "../wire.js" */
 
 const LOCALE = "en-GB";
 const numbers = new Intl.NumberFormat(LOCALE);
 const days = new Intl.DateTimeFormat(LOCALE, { dateStyle: "medium", timeZone: "UTC" });
 const languages = new Intl.DisplayNames(LOCALE, { type: "language" });
-const tenths = new Intl.NumberFormat(LOCALE, { minimumFractionDigits: 1, maximumFractionDigits: 1 });
+const tenths = new Intl.NumberFormat(LOCALE, {
+  minimumFractionDigits: 1,
+  maximumFractionDigits: 1,
+});
 const lists = new Intl.ListFormat(LOCALE, { type: "disjunction" });
 
 export const labels = {
@@ -31,7 +34,7 @@ export const labels = {
   more: "More",
   blind: "Blind mode",
   hashed: "Hashed mode",
-  downloading: "Downloading the index, so that your words stay here. You can type meanwhile.",
+  downloading: "Downloading the index. You can type meanwhile.",
   updating: "Downloading the newer index…",
   newerIndex: "A newer index is ready. Until you get it, you search the older one.",
   hashedCost:
@@ -132,8 +135,10 @@ export const progress = (loadedBytes, totalBytes) => `${size(loadedBytes)} of ${
 /** @param {Cost} cost */
 export function blindCost({ firstBytes, laterBytes, searchBytes }) {
   const each = searchBytes ? `${size(searchBytes)} a search` : "nothing more to search";
-  const needs = `Blind mode needs ${size(firstBytes + laterBytes)} now, and ${each}.`;
-  return `${needs} The server cannot tell what you search for.`;
+  return (
+    `Blind mode needs ${size(firstBytes)} now, ${size(laterBytes)} in the background, ` +
+    `and ${each}. The server cannot tell what you search for.`
+  );
 }
 
 /**
@@ -141,11 +146,12 @@ export function blindCost({ firstBytes, laterBytes, searchBytes }) {
  * @param {number} listed
  */
 export function rounds(count, listed) {
-  return `${counted(count, "round")} for this search${listed < count ? `; the last ${listed}` : ""}`;
+  const all = `${counted(count, "round")} for this search`;
+  return listed < count ? `${all}; the last ${listed}` : all;
 }
 
-/** @param {Sent} round */
-export function round({ method, url, bytes = 0, answerBytes = 0, sample }) {
+/** @param {Round} round */
+export function round({ method, url, bytes, answerBytes, sample }) {
   const sizes = `${number(bytes)} bytes sent, ${number(answerBytes)} received`;
   return `${method} ${url}\n\n${sizes}. It began:\n${sample}…`;
 }

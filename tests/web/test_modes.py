@@ -1,0 +1,168 @@
+"""The switch between the modes, and the download that blind mode needs."""
+
+import json
+import re
+import threading
+
+import pytest
+from playwright.async_api import expect
+
+from tests.support.browser import accessibility_violations, search, settled, switch_to, titles
+from tests.web.library import DECREE, REPORT
+
+SAVE_DATA = 'Object.defineProperty(navigator.connection, "saveData", { value: true })'
+NO_STORAGE = """Object.defineProperty(window, "localStorage", {
+  get() { throw new DOMException("Access is denied.", "SecurityError"); },
+})"""
+
+
+@pytest.fixture
+def proxy(library, make_proxy):
+    return make_proxy(library.url)
+
+
+def is_file(exchange):
+    return "/snapshot/files/" in exchange.path
+
+
+def files(proxy):
+    return list(filter(is_file, proxy.exchanges))
+
+
+async def test_one_can_search_while_the_index_downloads(proxy, open_page):
+    released = threading.Event()
+    proxy.before_answer = lambda exchange: is_file(exchange) and released.wait(30)
+    page = await open_page(proxy.url)
+    await expect(page.get_by_role("progressbar")).to_have_accessible_name(re.compile(r"of \d+ kB"))
+
+    await page.keyboard.type("reserves\n")
+    assert await accessibility_violations(page) == {}
+    released.set()
+
+    await expect(titles(page)).to_have_text([REPORT["title"]])
+    await expect(page.get_by_role("progressbar")).to_have_count(0)
+
+
+async def test_a_damaged_file_is_named_and_never_leads_to_hashed_mode(proxy, open_page):
+    def damage(exchange):
+        status, headers, body = proxy.forward(exchange)
+        return status, headers, body[:-1] + bytes([body[-1] ^ 1])
+
+    proxy.instead = lambda exchange: is_file(exchange) and damage(exchange)
+    page = await open_page(f"{proxy.url}#q=reserves")
+
+    await expect(page.get_by_role("alert")).to_contain_text("damaged")
+    said = await page.get_by_role("alert").inner_text()
+    assert any(file.path.rpartition("/")[2][:12] in said for file in files(proxy))
+    proxy.instead = lambda exchange: None
+    await page.get_by_role("button", name="Try again").click()
+    await expect(titles(page)).to_have_text([REPORT["title"]])
+    assert proxy.posts == []
+
+
+async def test_hashed_mode_is_remembered_and_downloads_nothing(proxy, open_page):
+    page = await open_page(proxy.url, script=SAVE_DATA)
+    await switch_to(page, "Hashed")
+
+    await page.reload()
+    await search(page, "reserves")
+
+    await expect(page.get_by_role("button", name="Hashed mode")).to_be_visible()
+    assert ([post.path for post in proxy.posts], files(proxy)) == (["/api/v1/search"], [])
+    await switch_to(page, "Blind")
+    await page.reload()
+    await expect(page.get_by_role("heading", name="Choose how to search")).to_be_visible()
+
+
+async def test_the_switch_works_where_storage_is_denied(proxy, open_page):
+    page = await open_page(proxy.url, script=NO_STORAGE)
+
+    await switch_to(page, "Hashed")
+    await search(page, "reserves")
+
+    await expect(titles(page)).to_have_text([REPORT["title"]])
+    assert len(proxy.posts) == 1
+
+
+async def test_a_link_cannot_choose_hashed_mode(proxy, open_page):
+    page = await open_page(f"{proxy.url}?mode=hashed#q=reserves&mode=hashed")
+
+    await expect(titles(page)).to_have_text([REPORT["title"]])
+    assert proxy.posts == []
+
+
+async def test_blind_searches_are_sent_hashed_only_when_made_again(proxy, open_page):
+    page = await open_page(proxy.url)
+    await search(page, "décret")
+    await search(page, "reserves")
+
+    await switch_to(page, "Hashed")
+    assert await accessibility_violations(page) == {}
+    await page.reload()
+    await page.go_back()
+    await expect(page.get_by_role("searchbox")).to_have_value("décret")
+    await settled(page)
+    await expect(page.get_by_role("heading", name="has not been sent")).to_be_visible()
+    assert proxy.posts == []
+
+    await page.get_by_role("searchbox").press("Enter")
+    await expect(titles(page)).to_have_text([DECREE["title"]])
+    assert len(proxy.posts) == 1
+
+
+async def test_saving_data_asks_before_downloading(proxy, open_page):
+    page = await open_page(f"{proxy.url}#q=reserves", script=SAVE_DATA)
+    await expect(page.get_by_role("button", name="Use hashed mode")).to_be_visible()
+    assert await accessibility_violations(page) == {}
+    assert files(proxy) == []
+
+    await page.get_by_role("button", name="Download").click()
+
+    await expect(titles(page)).to_have_text([REPORT["title"]])
+    assert proxy.posts == []
+
+
+def enlarge_snapshot(proxy, megabytes=26, crawling=False):
+    """Make the manifest name large postings that the browser does not have."""
+
+    def enlarged(exchange):
+        status, headers, body = proxy.forward(exchange)
+        answer = json.loads(body)
+        if "segments" in answer:
+            answer["segments"][0]["postings"] = {"name": "0" * 64, "bytes": megabytes * 10**6}
+        else:
+            answer["crawling"] = crawling
+        return status, headers, json.dumps(answer).encode()
+
+    proxy.instead = lambda e: e.path.endswith(("/snapshot", "/collection")) and enlarged(e)
+
+
+async def test_a_large_index_shows_its_cost_and_offers_both_modes(proxy, open_page):
+    enlarge_snapshot(proxy)
+    page = await open_page(f"{proxy.url}#q=reserves")
+    await expect(page.get_by_role("button", name=re.compile(r"Download 26\.\d MB"))).to_be_visible()
+
+    await page.get_by_role("button", name="Use hashed mode").click()
+    await settled(page)
+    assert proxy.posts == []
+    await page.get_by_role("searchbox").press("Enter")
+
+    await expect(titles(page)).to_have_text([REPORT["title"]])
+    assert files(proxy) == []
+
+
+@pytest.mark.parametrize(("megabytes", "crawling"), [(26, False), (11, True)])
+async def test_a_large_update_is_only_offered(proxy, open_page, megabytes, crawling):
+    page = await open_page("about:blank")
+    await page.clock.install()
+    await page.goto(proxy.url)
+    await expect(page.get_by_role("heading", name="documents from")).to_be_visible()
+    await settled(page)
+    enlarge_snapshot(proxy, megabytes, crawling)
+
+    await page.clock.fast_forward("05:00")
+
+    await expect(page.get_by_role("button", name=f"Download {megabytes}.0 MB")).to_be_visible()
+    await search(page, "reserves")
+    await expect(titles(page)).to_have_text([REPORT["title"]])
+    assert not any("0" * 64 in file.path for file in files(proxy))

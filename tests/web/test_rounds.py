@@ -1,0 +1,159 @@
+"""What a server that records everything sees of blind search, in a real browser."""
+
+import re
+
+import pytest
+import pytest_asyncio
+from playwright.async_api import expect
+
+from tests.support.browser import accessibility_violations, downloaded, search, settled, titles
+from tests.web.library import CIRCULARS, GUIDANCE, PHRASE, REPORT
+
+MATCHES = [f"Circular {n}" for n in (0, 10, 20, 30)]
+# Time in the worker passes only by its timers, so the machine's load cannot move a departure.
+STOP_THE_CLOCK = """() => {
+  const { setTimeout: later, fetch: send } = self;
+  Date.now = () => self.now;
+  self.setTimeout = (run, delay = 0) =>
+    later(() => {
+      self.now += delay;
+      run();
+    }, delay);
+  self.fetch = (...request) => {
+    self.departures.push(self.now);
+    return send(...request);
+  };
+}"""
+
+
+@pytest.fixture
+def proxy(archive, make_proxy):
+    return make_proxy(archive.url)
+
+
+@pytest_asyncio.fixture(loop_scope="session")
+async def page(proxy, open_page):
+    """A page that has downloaded all it will, behind a proxy that has forgotten that."""
+    page = await open_page(proxy.url, tolerated="Failed to load resource")
+    await downloaded(page, proxy)
+    proxy.exchanges.clear()
+    return page
+
+
+def shapes(proxy):
+    """Return all that the requests since the last call showed, bar the ciphertext."""
+    seen = [(e.method, e.path, e.headers, len(e.body), e.answer_bytes) for e in proxy.exchanges]
+    proxy.exchanges.clear()
+    return seen
+
+
+async def press(page, role, name):
+    await page.get_by_role(role, name=name).first.click()
+
+
+async def test_every_action_makes_the_same_request_whatever_it_finds(page, proxy):
+    seen = {}
+    for name, query, hits in [
+        ("no result", "zebra", 0),
+        ("one", "reserves", 1),
+        ("the same again", "reserves", 1),
+        ("phrase", '"virtual currency"', 1),
+        ("ten", "rates", 10),
+    ]:
+        await search(page, query)
+        await expect(titles(page)).to_have_count(hits)
+        seen[name] = shapes(proxy)
+
+    await press(page, "link", "Next")
+    await expect(page.locator(".pager")).to_contain_text("Page 2")
+    seen["paging"] = shapes(proxy)
+
+    await search(page, PHRASE)
+    seen["unchecked phrase"] = shapes(proxy)
+    await press(page, "button", "More")
+    await settled(page)
+    seen["more"] = shapes(proxy)
+
+    await press(page, "button", "Read passage")
+    await expect(page.locator("#passage")).to_contain_text("Harbour dues waived")
+    seen["reading a card that was already read"] = shapes(proxy)
+
+    (one_round,) = seen["one"]
+    assert one_round[0] == "POST"
+    assert seen == {name: [one_round] for name in seen}
+
+
+async def test_rounds_leave_on_the_tick_however_long_the_words_took(page):
+    (worker,) = page.workers
+    await worker.evaluate(STOP_THE_CLOCK)
+    clicked = await page.evaluate(
+        "() => { const now = Date.now(); return (Date.now = () => now)(); }"
+    )
+
+    for query, work_milliseconds, tick in [
+        ("zebra", 3, 100),
+        ("rates", 71, 100),
+        (PHRASE, 130, 200),
+    ]:
+        ready = clicked + work_milliseconds
+        await worker.evaluate("now => { self.now = now; self.departures = []; }", ready)
+        await search(page, query)
+        assert await worker.evaluate("self.departures") == [clicked + tick]
+
+
+async def test_more_goes_on_until_every_candidate_is_checked(page):
+    await search(page, PHRASE)
+    await expect(page.get_by_role("status")).to_contain_text("Up to")
+    await expect(page.locator(".remaining")).to_contain_text(re.compile(r"^\d+ candidates not yet"))
+    assert await accessibility_violations(page) == {}
+
+    for _ in CIRCULARS:
+        if not await page.get_by_role("button", name="More").count():
+            break
+        assert set(await titles(page).all_inner_texts()) <= set(MATCHES)
+        await press(page, "button", "More")
+        await settled(page)
+
+    assert sorted(await titles(page).all_inner_texts()) == MATCHES
+    await expect(page.locator(".summary strong")).to_have_text("4 results")
+    await expect(page.get_by_role("button", name="More")).to_have_count(0)
+
+
+async def test_candidates_without_a_match_yet_are_not_called_no_match(page):
+    await search(page, '"harbour dues waived" -"dues waived other"')
+
+    await expect(page.get_by_role("heading", name="No match so far")).to_be_visible()
+    await expect(page.get_by_role("button", name="More")).to_be_visible()
+
+
+async def test_nothing_that_names_a_document_is_fetched_without_a_click(page, proxy):
+    asked = []
+    page.context.on("request", lambda request: asked.append(request.url))
+
+    await search(page, "ledger")
+    await titles(page).hover()
+    await page.locator(".whole svg").hover()
+    await page.get_by_role("button", name="Read passage").press("ArrowLeft")
+    await page.keyboard.press("Enter")
+    await expect(page.locator("#passage")).to_contain_text("The board met")
+    await page.get_by_role("link", name="which tells its publisher").hover()
+
+    (rounds_path,) = {exchange.path for exchange in proxy.exchanges}
+    assert asked == [proxy.url + rounds_path[1:]] * 2
+    await expect(page.locator("link:not([rel=stylesheet], [rel=icon]), [ping]")).to_have_count(0)
+    await expect(titles(page)).to_have_attribute("href", GUIDANCE["url"] + "#custody")
+
+
+async def test_a_refused_round_is_never_sent_again(page, proxy):
+    proxy.instead = lambda exchange: (503, [], b'{"error": "The hub is busy."}')
+    await search(page, "reserves")
+    await expect(page.get_by_role("alert")).to_contain_text("The hub is busy.")
+    assert len(proxy.exchanges) == 1
+
+    proxy.instead = lambda exchange: None
+    await press(page, "button", "Try again")
+
+    await expect(titles(page)).to_have_text([REPORT["title"]])
+    refused, fresh = (post.body for post in proxy.posts)
+    assert len(refused) == len(fresh)
+    assert not any(refused[at : at + 16] in fresh for at in range(0, len(refused), 1024))

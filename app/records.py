@@ -37,19 +37,20 @@ def read_records(path: Path, reject: Callable[[str], None]) -> Iterator[PushedDo
                         yield _document(line)
                 except InputError as error:
                     reject(f"{path}, line {number}: {error}")
-    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+    except (OSError, EOFError, UnicodeError, lzma.LZMAError, zlib.error) as error:
         place = f"{path} after line {number}" if number else path
         cause = getattr(error, "strerror", None) or error
         reject(f"Cannot read {place}: {cause}. Give a whole JSON Lines file: plain, .gz or .xz.")
 
 
 def _open(path: Path) -> IO[str]:
-    binary = (
+    binary: Any = (
         sys.stdin.buffer
         if str(path) == "-"
         else _OPENERS.get(path.suffix.lower(), open)(path, "rb")
     )
-    return TextIOWrapper(binary, "utf-8-sig", errors="surrogateescape")
+    # Windows PowerShell writes UTF-16 wherever output is redirected.
+    return TextIOWrapper(binary, json.detect_encoding(binary.peek(4)[:4]), "surrogateescape")
 
 
 def _lines(file: IO[str]) -> Iterator[str]:

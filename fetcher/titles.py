@@ -13,7 +13,7 @@ _PLACEHOLDER = re.compile(
     | (?:
         untitled(?:\ \w+)? | no\ title | title | unknown | none | null | blank | default | normal
         | (?:new\ |scanned\ |word\ )?(?:document|image) | (?:powerpoint\ )?presentation
-        | (?:work)?(?:book|sheet) | slide | page | layout | scan | print | template
+        | (?:work)?(?:book|sheet) | slide | page | layout | scan | print | (?:.*\ )?template
         | sans\ titre | présentation\ powerpoint | diapositive | classeur | feuil
         | unbenannt | ohne\ titel | dokument | powerpoint-präsentation | folie | mappe | tabelle
         | sin\ título | documento | presentación\ de\ powerpoint | diapositiva | hoja

@@ -23,6 +23,8 @@ def read(tmp_path, content, name="records.jsonl"):
         ("a.jsonl", f"\ufeff{LINE}\r\n\r\n  \r\n".encode()),
         ("a.jsonl", json.dumps({k.upper(): v for k, v in RECORD.items()} | {"id": 4}).encode()),
         ("a.jsonl", json.dumps(RECORD | {"author": None, "published": ""}).encode()),
+        ("a.jsonl", f"{LINE}\r\n".encode("utf-16")),
+        ("a.jsonl.gz", gzip.compress(LINE.encode("utf-16-be"))),
         ("a.jsonl.GZ", gzip.compress(LINE.encode())),
         ("a.xz", lzma.compress(LINE.encode())),
     ],

@@ -1,0 +1,1 @@
+"""Office files to documents. Start at `file`, which picks the reader."""

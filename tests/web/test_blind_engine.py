@@ -415,3 +415,14 @@ async def test_hits_are_read_in_their_own_snapshot_until_it_is_retired(tmp_path,
         answer = await page.evaluate("searcher.search('otter')")
         assert [hit["url"] for hit in answer["result"]["hits"]] == ["https://b.example/"]
         assert len({each["sample"] for each in answer["requests"]}) == 2
+
+
+async def test_another_origin_searches_blindly_in_its_own_thread(tmp_path, blank_page, web_folder):
+    with Running(tmp_path / "data", whole_cards_bytes=0, cors_origins=web_folder.url()) as hub:
+        hub.push([{"url": "https://a.example/", "text": "An otter"}])
+        await blank_page.evaluate(START, [hub.url, {}])
+
+        answer = await blank_page.evaluate("searcher.search('otter')")
+
+    assert [hit["url"] for hit in answer["result"]["hits"]] == ["https://a.example/"]
+    assert (len(answer["requests"]), blank_page.workers) == (1, [])

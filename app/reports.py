@@ -1,14 +1,26 @@
 """How status and results look in a terminal."""
 
+import math
+from urllib.parse import unquote
+
 from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
 from hushfind.app.output import counted, table, text
 from hushfind.wire.search import Hit, Mark, SearchResult
-from hushfind.wire.sites import Site, Status
+from hushfind.wire.sites import Site, Status, Trouble
 
 NO_SITES = "There is nothing to search yet. Add a site: hushfind site add https://example.org/"
+LACKING = {
+    "ocr": "Scans are waiting for OCR. Install tesseract where a worker runs: "
+    "`sudo apt install tesseract-ocr`, or `brew install tesseract`.",
+    "browser": "Some pages need a browser; `hushfind status` lists them. Install Chromium where a "
+    "worker runs: `sudo apt install chromium`, or set HUSHFIND_CHROMIUM.",
+    "folder": "Only a worker on the hub's machine reads folders. "
+    "Run `hushfind worker --data DIR` there.",
+}
+TROUBLES_SHOWN = 20
 
 
 def summary(status: Status) -> str:
@@ -19,6 +31,10 @@ def summary(status: Status) -> str:
     parts = [f"{counted(status.documents, 'document')} searchable"]
     parts += [f"{counted(left, 'URL')} to fetch"] if left else []
     parts += [f"{status.unindexed:,} to index"] if status.unindexed else []
+    if status.ocr.pages and "ocr" not in status.lacking:
+        seconds = status.ocr.seconds_left
+        estimate = f" (about {counted(math.ceil(seconds / 60), 'minute')} left)" if seconds else ""
+        parts.append(f"{counted(status.ocr.pages, 'page')} to read by OCR{estimate}")
     parts += ["rebuilding the index"] if status.rebuilding else []
     return ", ".join(parts) + "."
 
@@ -26,6 +42,8 @@ def summary(status: Status) -> str:
 def problems(status: Status) -> list[str]:
     """Return what the operator should know is wrong."""
     found = [f"{site.label}: {site.problem}" for site in status.sites if site.problem]
+    found += [LACKING[ability] for ability in status.lacking]
+    found += sorted({each.detail for each in status.troubles if each.reason == "language-pack"})
     return found + ([status.problem] if status.problem else [])
 
 
@@ -36,7 +54,11 @@ def sites_table(sites: list[Site]) -> RenderableType:
             site.id,
             site.label,
             site.documents,
-            site.urls.queued + site.urls.leased + site.urls.waiting,
+            site.urls.queued
+            + site.urls.leased
+            + site.urls.waiting
+            + site.urls.ocr
+            + site.urls.browser,
             site.urls.skipped,
             site.urls.failed,
             _state(site),
@@ -44,6 +66,12 @@ def sites_table(sites: list[Site]) -> RenderableType:
         for site in sites
     ]
     return table(("Id", "Site", "Documents", "To fetch", "Skipped", "Failed", "State"), rows)
+
+
+def troubles_table(troubles: list[Trouble]) -> RenderableType:
+    """Lay out what failed or is waiting."""
+    rows = [(each.reason, unquote(each.url), each.detail) for each in troubles[:TROUBLES_SHOWN]]
+    return table(("Reason", "URL", "Detail"), rows)
 
 
 def results(result: SearchResult) -> RenderableType:

@@ -50,7 +50,7 @@ async def up(settings: Settings, sources: list[NewSite]) -> None:
         output.say(f"Hushfind is running at {url}/  (Ctrl-C stops it)", "bold")
         output.say(f"Data is in {settings.data}", "dim")
         tasks = [
-            asyncio.create_task(_keep_a_worker(local_url, hub.home.tokens["worker"])),
+            asyncio.create_task(_keep_a_worker(local_url, hub.home.tokens["local"], settings)),
             asyncio.create_task(show_progress(hub)),
             asyncio.create_task(hub.warm_up()),
         ]
@@ -107,10 +107,12 @@ async def _hub_serving(
         yield hub, listener.url, local.url
 
 
-async def _keep_a_worker(hub_url: str, token: str) -> None:
+async def _keep_a_worker(hub_url: str, token: str, settings: Settings) -> None:
     """Run a worker in a child process, and another if that one ends."""
     while True:
-        process = multiprocessing.get_context("spawn").Process(target=work, args=(hub_url, token))
+        process = multiprocessing.get_context("spawn").Process(
+            target=work, args=(hub_url, token, settings)
+        )
         process.start()
         try:
             while process.is_alive():

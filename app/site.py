@@ -20,6 +20,7 @@ from hushfind.errors import TooLargeError, UnavailableError
 from hushfind.hub.api import ENDPOINTS
 from hushfind.hub.api.endpoints import SMALL_BODY_BYTES, capped
 
+_PASSED_ON = ("content-type", "content-length", "content-disposition", "content-security-policy")
 _TYPES = mimetypes.MimeTypes()  # Python's own table: the system's may call a script plain text.
 
 
@@ -36,10 +37,11 @@ def forwarding_routes(hub_url: str, session: aiohttp.ClientSession) -> list[Rout
         async def forward(request: Request) -> Response:
             request = capped(request, most_bytes)
             names = {key: quote(value, safe="") for key, value in request.path_params.items()}
+            query = f"?{request.url.query}" if request.url.query else ""
             try:
                 answer = await session.request(
                     method,
-                    URL(hub_url.rstrip("/") + path.format(**names), encoded=True),
+                    URL(hub_url.rstrip("/") + path.format(**names) + query, encoded=True),
                     data=request.stream() if method == "POST" else None,
                     headers=_only(request.headers, "content-length") if method == "POST" else None,
                     allow_redirects=False,
@@ -48,7 +50,7 @@ def forwarding_routes(hub_url: str, session: aiohttp.ClientSession) -> list[Rout
                 if isinstance(error.__cause__, TooLargeError):
                     raise error.__cause__ from None
                 raise UnavailableError("The search hub is not answering. Try again soon.") from None
-            headers = _only(answer.headers, "content-type", "content-length")
+            headers = _only(answer.headers, *_PASSED_ON)
             return StreamingResponse(_relay(answer), answer.status, headers)
 
         return Route(path, forward, methods=[method])

@@ -4,11 +4,11 @@ The URL is sent as given, with an honest name and no cookies. Redirects are left
 Whatever goes wrong is raised as a FetchError.
 """
 
+import asyncio
 import string
-import tempfile
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from pathlib import Path
+from itertools import islice
 from urllib.parse import quote
 
 import aiohttp
@@ -16,6 +16,7 @@ from aiohttp.abc import AbstractResolver
 from yarl import URL
 
 from hushfind import __version__
+from hushfind.fetcher.body import Body
 from hushfind.fetcher.failures import FetchError, network_error
 from hushfind.fetcher.guard import public_socket
 from hushfind.urls import origin, resolve
@@ -24,7 +25,9 @@ from hushfind.wire.work import PRODUCT_TOKEN
 USER_AGENT = f"{PRODUCT_TOKEN}/{__version__} (self-hosted search crawler)"
 DOWNLOAD_SECONDS = 60
 CONNECT_SECONDS = 15
-MAX_BYTES_IN_MEMORY = 4_000_000
+SLOWEST_BYTES_PER_SECOND = 100_000
+MAX_REPORTED_HEADERS = 128
+MAX_REPORTED_HEADER_LENGTH = 8192
 MAX_HEADER_BYTES = 65_536
 REDIRECT_STATUSES = (301, 302, 303, 307, 308)
 
@@ -35,7 +38,8 @@ class Downloader:
     def __init__(
         self, timeout_seconds: float = DOWNLOAD_SECONDS, resolver: AbstractResolver | None = None
     ) -> None:
-        timeout = aiohttp.ClientTimeout(total=timeout_seconds, sock_connect=CONNECT_SECONDS)
+        self._timeout_seconds = timeout_seconds
+        timeout = aiohttp.ClientTimeout(sock_read=timeout_seconds, sock_connect=CONNECT_SECONDS)
         # Two pools, so that a connection opened with one lease's permission is never reused
         # for a lease that lacks it.
         self._public = _session(
@@ -45,60 +49,58 @@ class Downloader:
 
     @asynccontextmanager
     async def get(
-        self, url: str, private_origin: str | None
+        self, url: str, private_origin: str | None, body: Body | None = None
     ) -> AsyncIterator[aiohttp.ClientResponse]:
-        """Yield the response with its body unread. The deadline covers reading it."""
+        """Yield the response with its body unread. The deadline covers reading it.
+
+        What has arrived in `body` earns more time, so a large file passes and a trickle does not.
+        """
         session = self._private if origin(url) == private_origin else self._public
         try:
-            async with session.get(URL(url, encoded=True), allow_redirects=False) as response:
+            async with (
+                self._deadline(body),
+                session.get(URL(url, encoded=True), allow_redirects=False) as response,
+            ):
                 yield response
         except (aiohttp.ClientError, TimeoutError, ValueError) as error:
             raise network_error(error, origin(url).partition("//")[2]) from error
+
+    @asynccontextmanager
+    async def _deadline(self, body: Body | None) -> AsyncIterator[None]:
+        loop = asyncio.get_running_loop()
+        least = loop.time() + self._timeout_seconds
+        timer: asyncio.TimerHandle
+
+        def review() -> None:
+            nonlocal timer
+            earned = least + (body.size if body else 0) / SLOWEST_BYTES_PER_SECOND
+            if earned > loop.time():
+                timer = loop.call_at(earned, review)
+            else:
+                timeout.reschedule(earned)
+
+        async with asyncio.timeout(None) as timeout:
+            timer = loop.call_at(least, review)
+            try:
+                yield
+            finally:
+                timer.cancel()
 
     async def close(self) -> None:
         await self._public.close()
         await self._private.close()
 
 
-class Body:
-    """A response body after content decoding: in memory while small, then in a temporary file.
-
-    Either way it can be handed to a child process.
-    """
-
-    def __init__(self) -> None:
-        self.size = 0
-        self._path: Path | None = None
-        self._tail = bytearray()
-
-    async def receive(self, response: aiohttp.ClientResponse, max_bytes: int) -> None:
-        """Read the whole body, or give up as soon as it proves longer than `max_bytes`."""
-        _check_size(response.content_length or 0, max_bytes)
-        async for chunk in response.content.iter_any():
-            self.size += len(chunk)
-            _check_size(self.size, max_bytes)
-            self._tail += chunk
-            if len(self._tail) > MAX_BYTES_IN_MEMORY:
-                self._spill()
-
-    def read(self) -> bytes:
-        return (self._path.read_bytes() if self._path else b"") + self._tail
-
-    def close(self) -> None:
-        if self._path:
-            self._path.unlink(missing_ok=True)
-
-    def _spill(self) -> None:
-        try:
-            if self._path is None:
-                with tempfile.NamedTemporaryFile(prefix="hushfind-", delete=False) as created:
-                    self._path = Path(created.name)
-            with self._path.open("ab") as file:
-                file.write(self._tail)
-        except OSError as error:
-            detail = f"The worker cannot write a temporary file ({error}). Free some disk space."
-            raise FetchError("worker-disk", detail, retry=True) from error
-        self._tail.clear()
+def reported_headers(response: aiohttp.ClientResponse) -> dict[str, str]:
+    """Return a response's headers as a report has them."""
+    values: dict[str, list[bytes]] = {}
+    for name, value in response.raw_headers:
+        values.setdefault(name.lower().decode(errors="replace"), []).append(value)
+    return {
+        name: b", ".join(parts).decode(errors="replace")[:MAX_REPORTED_HEADER_LENGTH]
+        for name, parts in islice(values.items(), MAX_REPORTED_HEADERS)
+        if not name.startswith("set-cookie")
+    }
 
 
 def redirect_target(response: aiohttp.ClientResponse, url: str) -> str | None:
@@ -124,9 +126,3 @@ def _session(
         cookie_jar=aiohttp.DummyCookieJar(),
         max_field_size=MAX_HEADER_BYTES,  # Real Content-Security-Policy lines pass the default.
     )
-
-
-def _check_size(size: int, max_bytes: int) -> None:
-    if size > max_bytes:
-        detail = f"It is over the limit of {max_bytes / 1e6:g} MB for its type. Import it in parts."
-        raise FetchError("too-large", detail)

@@ -1,53 +1,92 @@
-"""From a lease to its report: download, then convert in a process that can be killed.
+"""From a lease to its report: download or read, convert in a process that can be killed, render.
 
-Whatever the server or the page does, the result is a report.
+Whatever the server or the file does, the result is a report.
 """
 
+import asyncio
 import logging
-from collections.abc import Callable
-from contextlib import closing
-from itertools import islice
+from dataclasses import replace
+from pathlib import Path
+from typing import Protocol
 
-import aiohttp
-
-from hushfind.fetcher.download import Body, Downloader, redirect_target
+from hushfind.fetcher import folder
+from hushfind.fetcher.body import Body
+from hushfind.fetcher.browser import Renderer
+from hushfind.fetcher.conversion import Source
+from hushfind.fetcher.download import Downloader, redirect_target, reported_headers
 from hushfind.fetcher.failures import FetchError, status_error
-from hushfind.fetcher.formats import format_of
-from hushfind.fetcher.parcel import Download, Parcel, convert_and_pack, pack
+from hushfind.fetcher.formats import check_type
+from hushfind.fetcher.ocr import Reader
+from hushfind.fetcher.parcel import Download, Parcel, complete, convert_and_pack, pack
 from hushfind.fetcher.robots import fetch_robots
 from hushfind.processes import ProcessDiedError, ProcessPool
-from hushfind.wire.work import Lease, Report
+from hushfind.wire.work import MAX_DOWNLOAD_BYTES, Lease, Report
 
+MAX_PAGE_BYTES = 64_000_000
 CONVERSION_SECONDS = 60
-MAX_REPORTED_HEADERS = 128
-MAX_REPORTED_HEADER_LENGTH = 8192
+CONVERSION_SECONDS_PER_BYTE = 3e-6  # Besides: ten more minutes for 200 MB.
+CONVERSION_BYTES = 2_000_000_000
 
 logger = logging.getLogger(__name__)
 
 
+class Hub(Protocol):
+    """What a fetcher says to the hub, and asks of it, before it has a report."""
+
+    def note_download(self, lease: Lease) -> None:
+        """The host is needed no more."""
+
+    def note_pages(self, lease: Lease, pages: int) -> None:
+        """So many pages have been read by OCR."""
+
+    async def offer(self, report: Report) -> bool:
+        """Return True if the hub has converted the same bytes before, which ends the lease."""
+
+    async def original(self, lease: Lease, body: Body) -> None:
+        """Download the file that an OCR lease is for."""
+
+
 class Fetcher:
-    """Owns the connections to sites and the converting processes."""
+    """Owns the connections to sites, the converting processes and the browser."""
 
     def __init__(
         self,
+        hub: Hub,
         downloader: Downloader,
         converters: ProcessPool,
+        renderer: Renderer,
         conversion_seconds: float = CONVERSION_SECONDS,
     ) -> None:
-        self._downloader = downloader
-        self._converters = converters
+        self._hub, self._downloader, self._converters = hub, downloader, converters
+        self._renderer, self._reader = renderer, Reader(converters)
         self._conversion_seconds = conversion_seconds
+        self._browser_failed = False
 
-    async def fetch(self, lease: Lease, on_downloaded: Callable[[Lease], None]) -> Parcel:
-        """Return the lease's report. `on_downloaded` is called if conversion follows a download."""
+    @property
+    def can_render(self) -> bool:
+        """There is a browser, and it has not failed to start."""
+        return not self._browser_failed and self._renderer.available
+
+    async def fetch(self, lease: Lease, body: Body) -> Parcel | None:
+        """Return the lease's report, which may lean on `body`, or None if the hub needs none."""
         report = Report(lease=lease.id)
         try:
-            if lease.kind == "robots":
-                return pack(await fetch_robots(self._downloader, lease))
-            with closing(Body()) as body:
-                if download := await self._download(lease, report, body):
-                    on_downloaded(lease)
-                    return await self._convert(report, download)
+            match lease.kind:
+                case "robots":
+                    return pack(await fetch_robots(self._downloader, lease))
+                case "page":
+                    return await self._page(lease, report, body)
+                case "ocr":
+                    return await self._scan(lease, report, body)
+                case "file":
+                    await asyncio.to_thread(
+                        folder.read_file, Path(str(lease.folder)), lease.url, body
+                    )
+                    return await self._file(report, body, Download(_source(lease, "", body), []))
+                case "folder":
+                    report.listing = await asyncio.to_thread(
+                        folder.list_folder, Path(str(lease.folder))
+                    )
         except FetchError as error:
             report.failure = error.failure
         except Exception as error:
@@ -58,46 +97,94 @@ class Fetcher:
 
     async def close(self) -> None:
         await self._downloader.close()
+        await self._renderer.close()
         await self._converters.close()
 
-    async def _download(self, lease: Lease, report: Report, body: Body) -> Download | None:
-        """Note the server's answer in the report, and return what there is to convert."""
-        async with self._downloader.get(lease.url, lease.private_origin) as response:
-            report.status = response.status
-            report.headers = _reported_headers(response)
+    async def _page(self, lease: Lease, report: Report, body: Body) -> Parcel | None:
+        async with self._downloader.get(lease.url, lease.private_origin, body) as response:
+            report.status, report.headers = response.status, reported_headers(response)
             report.redirect = redirect_target(response, lease.url)
             if report.redirect:
-                return None
+                return pack(report)
             if response.status >= 300:
                 raise status_error(response.status)
             content_type = response.headers.get("Content-Type", "")
-            file_format = format_of(content_type, lease.url)
-            await body.receive(response, file_format.max_bytes)
+            check_type(content_type, lease.url)
+            says_html = "html" in content_type.lower()
+            max_bytes = MAX_PAGE_BYTES if says_html else MAX_DOWNLOAD_BYTES
+            body.expect(response.content_length or 0, max_bytes)
+            async for chunk in response.content.iter_any():
+                body.add(chunk, max_bytes)
             directives = response.headers.getall("X-Robots-Tag", [])
-            return Download(lease.url, content_type, directives, file_format, body)
+        download = Download(_source(lease, content_type, body), directives, lease.render)
+        if not says_html:
+            self._hub.note_download(lease)
+            return await self._file(report, body, replace(download, render="never"))
+        # The host is held until it is known whether a browser will ask it for more.
+        parcel = await self._convert(report, download, body.size)
+        wanted = parcel.needs_browser or (
+            parcel.is_page and lease.screenshot and lease.render != "never"
+        )
+        return (
+            await self._render(lease, report, download, parcel)
+            if wanted and self.can_render
+            else parcel
+        )
 
-    async def _convert(self, report: Report, download: Download) -> Parcel:
+    async def _file(self, report: Report, body: Body, download: Download) -> Parcel | None:
+        copy = report.model_copy(update={"copy_of": body.digest.hexdigest()})
+        if not download.directives and await self._hub.offer(copy):
+            return None
+        return await self._convert(report, download, body.size)
+
+    async def _render(
+        self, lease: Lease, report: Report, download: Download, plain: Parcel
+    ) -> Parcel:
+        try:
+            rendered = await self._renderer.render(download.source, lease.private_origin)
+        except FetchError as error:
+            if error.failure.reason == "needs-browser":
+                logger.warning("%s", error.failure.detail)
+                self._browser_failed = True
+            elif plain.needs_browser:
+                raise
+            return plain
+        if not plain.needs_browser:
+            return replace(plain, screenshot=rendered.screenshot)
+        if rendered.redirect:
+            return pack(report.model_copy(update={"redirect": rendered.redirect}))
+        download = replace(download, render="never", rendered=rendered.html)
+        parcel = await self._convert(report, download, len(rendered.html))
+        return replace(parcel, screenshot=rendered.screenshot)
+
+    async def _scan(self, lease: Lease, report: Report, body: Body) -> Parcel:
+        self._hub.note_pages(lease, 0)
+        await self._hub.original(lease, body)
+        source = _source(lease, "", body)
+        conversion = await self._reader.read(source, lambda done: self._hub.note_pages(lease, done))
+        complete(report, conversion, set())
+        return replace(await asyncio.to_thread(pack, report), screenshot=conversion.screenshot)
+
+    async def _convert(self, report: Report, download: Download, size: int) -> Parcel:
+        seconds = self._conversion_seconds + size * CONVERSION_SECONDS_PER_BYTE
         try:
             return await self._converters.run(
-                convert_and_pack, report, download, timeout_seconds=self._conversion_seconds
+                convert_and_pack,
+                report,
+                download,
+                timeout_seconds=seconds,
+                memory_bytes=CONVERSION_BYTES,
             )
         except TimeoutError as error:
-            detail = (
-                f"Converting it took over {self._conversion_seconds:g} seconds. "
-                "Check whether it is damaged."
-            )
+            detail = f"Converting it took over {seconds:.0f} seconds. Check whether it is damaged."
+            raise FetchError("too-complex", detail) from error
+        except MemoryError as error:
+            detail = f"Converting it took over {CONVERSION_BYTES / 1e9:g} GB of memory. Split it."
             raise FetchError("too-complex", detail) from error
         except ProcessDiedError as error:
-            detail = "The converter crashed. Check the page, and that the worker has free memory."
+            detail = "The converter crashed. Check the file, and that the worker has free memory."
             raise FetchError("crash", detail, retry=True) from error
 
 
-def _reported_headers(response: aiohttp.ClientResponse) -> dict[str, str]:
-    values: dict[str, list[bytes]] = {}
-    for name, value in response.raw_headers:
-        values.setdefault(name.lower().decode(errors="replace"), []).append(value)
-    return {
-        name: b", ".join(parts).decode(errors="replace")[:MAX_REPORTED_HEADER_LENGTH]
-        for name, parts in islice(values.items(), MAX_REPORTED_HEADERS)
-        if not name.startswith("set-cookie")
-    }
+def _source(lease: Lease, content_type: str, body: Body) -> Source:
+    return Source(lease.url, content_type, body.data(), lease.link_text, tuple(lease.languages))

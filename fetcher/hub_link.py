@@ -10,21 +10,32 @@ import logging
 import math
 import random
 from collections.abc import Callable
+from pathlib import Path
 
 import aiohttp
 from pydantic import ValidationError
 
 from hushfind.errors import AccessError, InputError, UnavailableError
+from hushfind.fetcher.body import Body
+from hushfind.fetcher.failures import FetchError
 from hushfind.fetcher.parcel import Parcel
 from hushfind.urls import resolve
 from hushfind.wire import Problem, Request
-from hushfind.wire.work import Lease, LeaseRequest, Leases, LeaseUpdate
+from hushfind.wire.work import (
+    MAX_DOWNLOAD_BYTES,
+    Lease,
+    LeaseName,
+    LeaseRequest,
+    Leases,
+    LeaseUpdate,
+    Receipt,
+)
 
 POLL_SECONDS = 5
 FIRST_RETRY_SECONDS = 0.1
 MAX_RETRY_SECONDS = 5
 MAX_REPORT_FAULTS = 5
-TIMEOUT = aiohttp.ClientTimeout(total=600, sock_connect=10, sock_read=60)
+TIMEOUT = aiohttp.ClientTimeout(total=3600, sock_connect=10, sock_read=60)
 
 logger = logging.getLogger(__name__)
 
@@ -34,7 +45,7 @@ class HubLink:
 
     def __init__(self, hub_url: str, token: str) -> None:
         if resolve(hub_url) is None:
-            raise InputError(f"{hub_url!r} is no hub address. Give one like http://hub:8001.")
+            raise InputError(f"{hub_url!r} is no hub address. Give one like http://hub:8100.")
         if not (token.isascii() and token.isprintable()):
             raise AccessError("The worker token holds stray characters. Copy it again.")
         self._url = hub_url.rstrip("/")
@@ -45,9 +56,9 @@ class HubLink:
             timeout=TIMEOUT,
         )
 
-    async def lease(self, count: int) -> list[Lease]:
+    async def lease(self, count: int, ocr: bool, browser: bool) -> list[Lease]:
         """Return up to `count` leases as soon as any is due, or none after a while."""
-        request = LeaseRequest(count=count, wait_seconds=POLL_SECONDS)
+        request = LeaseRequest(count=count, wait_seconds=POLL_SECONDS, ocr=ocr, browser=browser)
         answer = await self._post("leases", lambda: _json(request))
         try:
             return Leases.model_validate_json(answer).leases
@@ -57,9 +68,23 @@ class HubLink:
     async def update(self, update: LeaseUpdate) -> None:
         await self._post("leases/update", lambda: _json(update))
 
-    async def report(self, parcel: Parcel) -> None:
-        """Raises UnavailableError if the hub is up, but this report keeps making it fail."""
-        await self._post("reports", lambda: _form(parcel), MAX_REPORT_FAULTS)
+    async def report(self, parcel: Parcel) -> bool:
+        """Return whether the hub took it. Raises UnavailableError if it keeps failing on it."""
+        answer = await self._post("reports", lambda: _form(parcel), MAX_REPORT_FAULTS)
+        return Receipt.model_validate_json(answer).accepted
+
+    async def original(self, lease: Lease, body: Body) -> None:
+        """Download the file that an OCR lease is for."""
+        url, name = f"{self._url}/api/v1/leases/original", LeaseName(lease=lease.id)
+        try:
+            async with self._session.post(url, data=_json(name), allow_redirects=False) as sent:
+                if sent.status != 200:
+                    raise FetchError("no-original", str(_problem(await sent.read())), retry=True)
+                async for chunk in sent.content.iter_any():
+                    body.add(chunk, MAX_DOWNLOAD_BYTES)
+        except (aiohttp.ClientError, TimeoutError) as error:
+            detail = "The worker lost the hub while it fetched this for OCR."
+            raise FetchError("no-original", detail, retry=True) from error
 
     async def close(self) -> None:
         await self._session.close()
@@ -119,9 +144,11 @@ def _json(request: Request) -> aiohttp.BytesPayload:
 
 def _form(parcel: Parcel) -> aiohttp.FormData:
     form = aiohttp.FormData()
-    for name, part in (("report", parcel.report), ("original", parcel.original)):
-        if part is not None:
-            form.add_field(name, io.BytesIO(part), filename=name, content_type="application/zstd")
+    for name in ("report", "original", "screenshot"):
+        if (part := getattr(parcel, name)) is not None:
+            # aiohttp closes the file when it has sent it.
+            file = part.open("rb") if isinstance(part, Path) else io.BytesIO(part)
+            form.add_field(name, file, filename=name, content_type="application/octet-stream")
     return form
 
 

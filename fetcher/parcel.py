@@ -1,73 +1,105 @@
 """Reports made ready to send.
 
-`convert_and_pack` runs in a child process and does all the work that grows with a page, so the
+`convert_and_pack` runs in a child process and does all the work that grows with a file, so the
 worker's event loop only moves bytes.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 import zstandard
 
 from hushfind.fetcher.conversion import Conversion, Source
 from hushfind.fetcher.directives import rules_for_us
-from hushfind.fetcher.download import Body
-from hushfind.fetcher.formats import Format
-from hushfind.wire.work import MAX_LINKS, Failure, Report
+from hushfind.fetcher.formats import convert
+from hushfind.wire.work import MAX_LINKS, Failure, Render, Report
 
 NOINDEX = Failure(
     reason="noindex", detail="The page asks not to be indexed. Only its owner can change that."
 )
-EMPTY = Failure(
-    reason="empty", detail="The page has no text. Check in a browser whether it needs JavaScript."
-)
+EMPTY = Failure(reason="empty", detail="It has no text. Open it to see whether it should.")
 
 
 @dataclass(frozen=True)
 class Parcel:
-    """The parts of a report request, each compressed."""
+    """The parts of a report request. All but the screenshot are compressed."""
 
     report: bytes
-    original: bytes | None = None
+    original: bytes | Path | None = None
+    screenshot: bytes | None = None
+    is_page: bool = False  # HTML, which a browser could show.
+    needs_browser: bool = False
 
 
 @dataclass(frozen=True)
 class Download:
-    """A response that waits to be converted."""
+    """What waits to be converted."""
 
-    url: str
-    content_type: str
+    source: Source
     directives: list[str]
-    format: Format
-    body: Body
+    render: Render = "never"
+    rendered: bytes | None = None  # What a browser made of it, to convert in its place.
 
 
-def pack(report: Report, original: bytes | None = None) -> Parcel:
-    compress = zstandard.ZstdCompressor(write_checksum=True).compress
-    packed = compress(report.model_dump_json(exclude_defaults=True).encode())
-    return Parcel(packed, None if original is None else compress(original))
+def pack(report: Report) -> Parcel:
+    """Compress a report."""
+    return Parcel(_compressor().compress(report.model_dump_json(exclude_defaults=True).encode()))
 
 
 def warm_up() -> None:
-    """Do nothing: to call this, a child process has to import the converters."""
+    """Have a child process import the commonest converter."""
+    convert(Source("http://localhost/", "text/html", b"<p>"))
 
 
 def convert_and_pack(report: Report, download: Download) -> Parcel:
     """Complete the report with what the download holds."""
-    source = Source(download.url, download.content_type, download.body.read())
-    conversion = download.format.convert(source)
-    _complete(report, conversion, rules_for_us(download.directives + conversion.directives))
-    return pack(report, source.content if report.document else None)
+    source = download.source
+    if download.rendered is not None:
+        source = replace(source, content_type="text/html; charset=utf-8", data=download.rendered)
+    conversion = convert(source)
+    rules = rules_for_us(download.directives + conversion.directives)
+    complete(report, conversion, rules)
+    is_page = bool(
+        conversion.document and conversion.document.type == "html" and "noindex" not in rules
+    )
+    wanted = download.render == "always" or (download.render == "auto" and conversion.needs_browser)
+    report.needs_browser = is_page and wanted
+    original = _compressed(download.source.data) if report.document else None
+    return Parcel(
+        pack(report).report, original, conversion.screenshot, is_page, report.needs_browser
+    )
 
 
-def _complete(report: Report, conversion: Conversion, rules: set[str]) -> None:
+def complete(report: Report, conversion: Conversion, rules: set[str]) -> None:
+    """Put a conversion in a report, as far as the page's rules for crawlers allow."""
+    document = conversion.document
     report.canonical = conversion.canonical
     if "nofollow" not in rules:
         report.links = conversion.links[:MAX_LINKS]
-    if conversion.document is None:
+        report.link_texts = {
+            k: conversion.link_texts[k] for k in report.links if k in conversion.link_texts
+        }
+    if document is None:
         report.redirect = conversion.redirect
     elif "noindex" in rules:
         report.failure = NOINDEX
-    elif not conversion.document.text:
+    elif not document.text and document.type == "html":
         report.failure = EMPTY
-    else:
-        report.document = conversion.document
+    else:  # A file with no text can still be found by its name.
+        report.document, report.ocr_pages, report.note = (
+            document,
+            conversion.ocr_pages,
+            conversion.note,
+        )
+
+
+def _compressor() -> zstandard.ZstdCompressor:
+    return zstandard.ZstdCompressor(write_checksum=True)
+
+
+def _compressed(data: bytes | Path) -> bytes | Path:
+    if isinstance(data, bytes):
+        return _compressor().compress(data)
+    with data.open("rb") as plain, data.with_suffix(".zst").open("wb") as packed:
+        _compressor().copy_stream(plain, packed)
+    return data.with_suffix(".zst")

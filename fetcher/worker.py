@@ -8,39 +8,51 @@ import asyncio
 import logging
 import os
 import signal
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack, closing, suppress
+from dataclasses import dataclass
 
-from hushfind.errors import HushfindError, InputError, UnavailableError
+from hushfind.errors import AccessError, HushfindError, InputError, UnavailableError
+from hushfind.fetcher.body import Body
+from hushfind.fetcher.browser import Renderer
 from hushfind.fetcher.download import Downloader
 from hushfind.fetcher.failures import FetchError
 from hushfind.fetcher.fetch import Fetcher
 from hushfind.fetcher.hub_link import HubLink
+from hushfind.fetcher.ocr import has_tesseract
 from hushfind.fetcher.parcel import pack, warm_up
 from hushfind.processes import ProcessPool, when_parent_dies
 from hushfind.wire.work import LEASE_SECONDS, MAX_LEASES, Lease, LeaseUpdate, Report
 
 RENEW_SECONDS = LEASE_SECONDS / 4
 RELEASE_SECONDS = 2
+MAX_CONCURRENCY = MAX_LEASES // 2
 GATHER_SECONDS = 0.1  # One request for several leases costs the hub much less than one for each.
 
 logger = logging.getLogger(__name__)
 
 
+@dataclass(frozen=True)
+class Options:
+    """How a worker works."""
+
+    concurrency: int = 16
+    local: bool = False  # It is on the hub's machine, and may read the folders that the hub names.
+    chromium: str | None = None
+
+
 class Worker:
-    """Works on up to `concurrency` leases at once."""
+    """Works on up to `concurrency` URLs at once, and on a few scans besides."""
 
     _hub: HubLink
     _fetcher: Fetcher
 
-    def __init__(self, hub_url: str, token: str, concurrency: int = 16) -> None:
-        if not 1 <= concurrency <= MAX_LEASES:
-            raise InputError(f"Concurrency cannot be {concurrency}. Choose 1 to {MAX_LEASES}.")
-        self._hub_url = hub_url
-        self._token = token
-        self._concurrency = concurrency
+    def __init__(self, hub_url: str, token: str, options: Options) -> None:
+        if not 1 <= options.concurrency <= MAX_CONCURRENCY:
+            raise InputError(f"Choose a concurrency from 1 to {MAX_CONCURRENCY}.")
+        self._hub_url, self._token, self._options = hub_url, token, options
         self._held: set[str] = set()
         self._downloaded: set[str] = set()
-        self._has_room = asyncio.Event()
+        self._pages_read: dict[str, int] = {}
         self._has_news = asyncio.Event()
 
     async def run(self) -> None:
@@ -48,39 +60,68 @@ class Worker:
         async with AsyncExitStack() as cleanup:
             self._hub = HubLink(self._hub_url, self._token)
             cleanup.push_async_callback(self._hub.close)
-            converter_count = min(self._concurrency, os.cpu_count() or 1)
-            converters = ProcessPool(converter_count, background=True)
-            self._fetcher = Fetcher(Downloader(), converters)
+            cores = min(self._options.concurrency, os.cpu_count() or 1)
+            converters = ProcessPool(cores, background=True)
+            self._fetcher = Fetcher(
+                self, Downloader(), converters, Renderer(self._options.chromium)
+            )
             cleanup.push_async_callback(self._fetcher.close)
             cleanup.push_async_callback(self._release)
             try:
                 async with asyncio.TaskGroup() as tasks:
-                    for _ in range(converter_count):  # So that the first pages need not wait.
+                    for _ in range(cores):  # So that the first pages need not wait.
                         tasks.create_task(converters.run(warm_up))
                     tasks.create_task(self._send_updates())
-                    tasks.create_task(self._take_leases(tasks))
+                    tasks.create_task(
+                        self._take_leases(tasks, self._options.concurrency, ocr=False)
+                    )
+                    tasks.create_task(self._take_leases(tasks, cores, ocr=True))
             except* HushfindError as errors:
                 refusal = errors.exceptions[0]
         raise refusal
 
-    async def _take_leases(self, tasks: asyncio.TaskGroup) -> None:
+    def note_download(self, lease: Lease) -> None:
+        """Let a paced host's pause start."""
+        if lease.paced:
+            self._downloaded.add(lease.id)
+            self._has_news.set()
+
+    def note_pages(self, lease: Lease, pages: int) -> None:
+        """Let the hub say how long OCR will take."""
+        self._pages_read[lease.id] = pages
+        self._has_news.set()
+
+    async def offer(self, report: Report) -> bool:
+        """Return True if the hub has converted the same bytes before."""
+        return await self._hub.report(pack(report))
+
+    async def original(self, lease: Lease, body: Body) -> None:
+        """Download the file that an OCR lease is for."""
+        await self._hub.original(lease, body)
+
+    async def _take_leases(self, tasks: asyncio.TaskGroup, most: int, ocr: bool) -> None:
+        running: set[asyncio.Task[None]] = set()
         while True:
-            self._has_room.clear()
-            if len(self._held) >= self._concurrency:
-                await self._has_room.wait()
+            if len(running) >= most:
+                await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
                 await asyncio.sleep(GATHER_SECONDS)
-            for lease in await self._hub.lease(self._concurrency - len(self._held)):
+            while ocr and not has_tesseract():  # It may be installed at any time.
+                await asyncio.sleep(RENEW_SECONDS)
+            for lease in await self._hub.lease(most - len(running), ocr, self._fetcher.can_render):
+                if lease.kind in ("folder", "file") and not self._options.local:
+                    raise AccessError("The hub asked for a local file. Use its worker.token here.")
                 self._held.add(lease.id)
-                tasks.create_task(self._work(lease))
+                running.add(task := tasks.create_task(self._work(lease)))
+                task.add_done_callback(running.discard)
 
     async def _work(self, lease: Lease) -> None:
-        parcel = await self._fetcher.fetch(lease, self._note_download)
-        try:
-            await self._hub.report(parcel)
-        except (InputError, UnavailableError) as error:
-            await self._report_refusal(lease, error)
+        with closing(Body()) as body:
+            try:
+                if parcel := await self._fetcher.fetch(lease, body):
+                    await self._hub.report(parcel)
+            except (InputError, UnavailableError) as error:
+                await self._report_refusal(lease, error)
         self._held.discard(lease.id)
-        self._has_room.set()
 
     async def _report_refusal(self, lease: Lease, refusal: HushfindError) -> None:
         retry = isinstance(refusal, UnavailableError)
@@ -90,21 +131,20 @@ class Worker:
         except (InputError, UnavailableError) as error:
             logger.warning("The hub takes no report on %s: %s", lease.url, error)
 
-    def _note_download(self, lease: Lease) -> None:
-        if lease.paced:
-            self._downloaded.add(lease.id)
-            self._has_news.set()
-
     async def _send_updates(self) -> None:
         while True:
             with suppress(TimeoutError):
                 async with asyncio.timeout(RENEW_SECONDS):
                     await self._has_news.wait()
-            downloaded = list(self._downloaded & self._held)
-            self._downloaded.clear()
+            news = LeaseUpdate(
+                renew=list(self._held),
+                downloaded=list(self._downloaded & self._held),
+                pages_read=self._pages_read,
+            )
+            self._downloaded, self._pages_read = set(), {}
             self._has_news.clear()
             if self._held:
-                await self._hub.update(LeaseUpdate(renew=list(self._held), downloaded=downloaded))
+                await self._hub.update(news)
 
     async def _release(self) -> None:
         if not self._held:
@@ -116,9 +156,9 @@ class Worker:
             logger.info("The hub did not take back %d leases, which will expire.", len(self._held))
 
 
-def run(hub_url: str, token: str, concurrency: int = 16) -> None:
+def run(hub_url: str, token: str, options: Options) -> None:
     """Work until Ctrl-C, SIGTERM, or the death of the process that spawned this one."""
-    asyncio.run(_run_until_stopped(Worker(hub_url, token, concurrency)))
+    asyncio.run(_run_until_stopped(Worker(hub_url, token, options)))
 
 
 async def _run_until_stopped(worker: Worker) -> None:

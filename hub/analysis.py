@@ -4,6 +4,7 @@ This is the heavy part of indexing. It touches no shared state, so it runs in a 
 """
 
 import ipaddress
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,10 +15,11 @@ from hushfind.cards import Card
 from hushfind.errors import DamagedError
 from hushfind.hub.blobs import Blobs
 from hushfind.hub.inversion import Inverter, Lists
+from hushfind.hub.misreadings import Suspect, suspects
 from hushfind.hub.passages import passages
 from hushfind.postings import Field, Ints
 from hushfind.query import filter_value
-from hushfind.urls import url_hash
+from hushfind.urls import is_folder_url, url_hash
 from hushfind.wire.documents import Document
 
 MAX_FOLDER_DEPTH = 8
@@ -31,6 +33,8 @@ class Job(NamedTuple):
     url: str
     content: str
     depth: int
+    preview: bool
+    language: str | None  # Its site's.
 
 
 class Row(NamedTuple):
@@ -58,6 +62,8 @@ class Batch:
     rows: list[Row] = field(default_factory=list)
     cards: list[bytes] = field(default_factory=list)
     pages: list[int] = field(default_factory=list)
+    scanned: Counter[tuple[str, str]] = field(default_factory=Counter)  # Chunk and language.
+    suspects: list[Suspect] = field(default_factory=list)
     damage: list[str] = field(default_factory=list)  # Why documents were left out.
 
 
@@ -72,6 +78,7 @@ def analyse(folder: Path, jobs: list[Job]) -> Batch:
         else:
             _add(batch, inverter, job, document)
     batch.lists, batch.families = inverter.lists(), inverter.families()
+    batch.suspects, batch.scanned = suspects(batch.scanned), Counter()
     text, title = (inverter.word_counts(f, len(batch.cards)) for f in (Field.TEXT, Field.TITLE))
     first = 0
     for index, row in enumerate(batch.rows):
@@ -83,8 +90,15 @@ def analyse(folder: Path, jobs: list[Job]) -> Batch:
 
 def _add(batch: Batch, inverter: Inverter, job: Job, document: Document) -> None:
     first = len(batch.cards)
-    language = filter_value("lang", document.language or "")
-    for card, deflated, page in passages(job.url, document):
+    language = filter_value("lang", document.language or job.language or "")
+    *folders, name = map(unquote, urlsplit(job.url).path.split("/"))
+    if is_folder_url(job.url):
+        document.category = "/".join(folders[2:])
+    if not document.title and document.type != "html" and "." in name:
+        document.title = name
+    for card, deflated, page in passages(job.url, document, job.preview):
+        if document.ocr:
+            batch.scanned.update((chunk, language) for chunk in card.text.split())
         for text, heading in _pieces(card):
             inverter.add(text, len(batch.cards), Field.TEXT, language, heading)
         batch.cards.append(deflated)

@@ -7,7 +7,8 @@ import hashlib
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -87,15 +88,18 @@ class Blobs:
 
     def read(self, site: int, name: str) -> bytes:
         """Return content, or raise `DamagedError` if it is not what was stored."""
-        path = self.path(site, name)
-        try:
-            with path.open("rb") as file:
-                content = b"".join(unpack(file, MAX_DOWNLOAD_BYTES))
-        except (FileNotFoundError, InputError):
-            content = None
-        if content is None or content_name(content) != name:
-            raise DamagedError(f"{path} is missing or damaged. Recrawl or import it again.")
-        return content
+        return b"".join(self.chunks(site, name))
+
+    def chunks(self, site: int, name: str) -> Iterator[bytes]:
+        """Yield content in pieces. Damage shows only after the last."""
+        path, digest = self.path(site, name), hashlib.sha256()
+        with suppress(FileNotFoundError, InputError), path.open("rb") as file:
+            for chunk in unpack(file, MAX_DOWNLOAD_BYTES):
+                digest.update(chunk)
+                yield chunk
+        if digest.hexdigest() != name:
+            where = path.relative_to(self.folder.parent)
+            raise DamagedError(f"{where} is missing or damaged. Recrawl or import it again.")
 
     def remove_site(self, site: int) -> None:
         """Delete every file of a site."""

@@ -3,7 +3,7 @@
 These functions work inside the caller's transaction. Handing URLs out is in `leasing`.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from typing import Any
 
@@ -11,7 +11,7 @@ from sqlalchemy import Connection, bindparam, insert, select, update
 
 from hushfind.hub.database import KEYS_PER_STATEMENT, Record, add, change, get
 from hushfind.sql.tables import hosts, urls
-from hushfind.urls import origin, url_hash
+from hushfind.urls import is_folder_url, origin, url_hash
 from hushfind.wire.work import Failure
 
 MAX_ATTEMPTS = 5
@@ -30,6 +30,9 @@ class State(StrEnum):
     PAUSED = "paused"  # Queued, in a site that is paused.
     LEASED = "leased"
     WAITING = "waiting"  # To be queued at `due_at`.
+    BROWSER = "browser"  # Queued, for a worker that can render.
+    OCR = "ocr"  # Downloaded, and waiting for a worker that can read scans.
+    RESTING = "resting"  # Done, and to be queued again at `due_at`.
     DONE = "done"
     SKIPPED = "skipped"
     FAILED = "failed"
@@ -41,7 +44,12 @@ def retry_seconds(failures: int) -> float:
 
 
 def enqueue(
-    connection: Connection, site_id: int, links: Iterable[str], depth: int, redirects: int = 0
+    connection: Connection,
+    site_id: int,
+    links: Iterable[str],
+    depth: int,
+    redirects: int = 0,
+    texts: Mapping[str, str] = {},
 ) -> None:
     """Queue the URLs that are new. One that is known deeper down moves up to this depth."""
     fresh = {url_hash(link): link for link in links}
@@ -56,30 +64,39 @@ def enqueue(
         return
     host_ids = {name: _host_id(connection, name) for name in set(map(origin, fresh.values()))}
     shared = {"site_id": site_id, "state": State.QUEUED, "depth": depth, "redirects": redirects}
-    rows = [{"id": k, "url": u, "host_id": host_ids[origin(u)]} | shared for k, u in fresh.items()]
+    rows = [
+        {"id": key, "url": url, "host_id": host_ids[origin(url)], "link_text": texts.get(url)}
+        | shared
+        for key, url in fresh.items()
+    ]
     connection.execute(insert(urls), rows)
 
 
-def succeed(connection: Connection, url: Record, final_url: str | None) -> None:
+def succeed(
+    connection: Connection, url: Record, final_url: str | None, note: Failure | None = None
+) -> None:
     """Record that a URL gave a document, or led to another."""
-    _set(connection, url, State.DONE, None, attempts=0, final_url=final_url)
+    settle(connection, url, State.DONE, note, attempts=0, final_url=final_url, ocr_pages=0)
 
 
-def fail(connection: Connection, url: Record, failure: Failure, now: float) -> State:
-    """Record a failure, and plan another attempt if one may help."""
+def fail(
+    connection: Connection, url: Record, failure: Failure, now: float, reading: bool = False
+) -> State:
+    """Record a failure, and plan another attempt if one may help: at OCR, if it was `reading`."""
     attempts = url.attempts + 1
     if failure.retry and attempts < MAX_ATTEMPTS:
-        state = State.WAITING
+        state = State.OCR if reading else State.WAITING
     else:
         state = State.SKIPPED if failure.reason in SKIPS else State.FAILED
     due_at = now + retry_seconds(attempts)
-    _set(connection, url, state, failure, attempts=attempts, due_at=due_at)
+    settle(connection, url, state, failure, attempts=attempts, due_at=due_at)
     return state
 
 
-def _set(
+def settle(
     connection: Connection, url: Record, state: State, why: Failure | None, **values: Any
 ) -> None:
+    """Put a URL in a state, with the reason if there is one."""
     values |= {"state": state, "reason": why and why.reason, "detail": why and why.detail}
     change(connection, urls, url.id, **values)
 
@@ -87,5 +104,5 @@ def _set(
 def _host_id(connection: Connection, name: str) -> int:
     host_id = url_hash(name)
     if not get(connection, hosts, host_id):
-        add(connection, hosts, id=host_id, origin=name)
+        add(connection, hosts, id=host_id, origin=name, is_folder=is_folder_url(name))
     return host_id

@@ -17,6 +17,7 @@ from hushfind.errors import DamagedError
 from hushfind.hub import blocks
 from hushfind.hub.analysis import Batch
 from hushfind.hub.ledger import Entry, Ledger
+from hushfind.hub.misreadings import misreadings
 from hushfind.hub.stores import CATALOGUE, COMMITS, LIVE, Stores
 from hushfind.lexicon import Lexicon
 from hushfind.postings import Flags, Postings, runs
@@ -68,7 +69,8 @@ class Generation:
             os.fsync(file.fileno())
         before = self.contents
         sizes = [len(card) for card in batch.cards]
-        families = before.ledger.families.unknown(batch.families).tolist()
+        pairs = np.vstack([batch.families, misreadings(batch.suspects, batch.lists, self.lists)])
+        families = before.ledger.families.unknown(pairs).tolist()
         entry = Entry(first_passage, offset, batch.rows, batch.pages, sizes, families)
         ledger = before.ledger.extended([entry])
         live = np.ones(len(ledger.columns["id"]), bool)

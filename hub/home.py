@@ -13,7 +13,7 @@ from hushfind.folder import DataFolder, Role
 from hushfind.hub.blobs import write_durably
 
 FORMAT = 1
-ROLES: tuple[Role, ...] = ("admin", "worker")
+ROLES: tuple[Role, ...] = ("admin", "worker", "local")
 
 
 @dataclass(frozen=True)

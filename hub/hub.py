@@ -11,8 +11,10 @@ from sqlalchemy import func, select
 
 from hushfind import __version__
 from hushfind.errors import DamagedError
+from hushfind.hub import progress
 from hushfind.hub.blobs import Blobs
 from hushfind.hub.database import Database
+from hushfind.hub.fleet import Ability, Fleet
 from hushfind.hub.generation import View
 from hushfind.hub.home import Home
 from hushfind.hub.indexer import Indexer
@@ -31,7 +33,7 @@ from hushfind.search import Search
 from hushfind.settings import Settings
 from hushfind.sql.tables import documents
 from hushfind.wire.search import Collection, SearchRequest, SearchResult, SiteSummary
-from hushfind.wire.sites import Status
+from hushfind.wire.sites import Ocr, Status
 
 SEARCH_THREADS = 4
 
@@ -53,10 +55,11 @@ class Hub:
         self.publisher = Publisher(
             self.indexer, self.stores, self.shelf, settings.whole_cards_bytes, clock
         )
+        self.fleet = Fleet(clock)
         self.sites = Sites(self.database, self.blobs, clock)
         self.library = Library(self.database, self.blobs, clock)
-        self.leasing = Leasing(self.database, clock)
-        self.intake = Intake(self.database, self.leasing, self.library, clock)
+        self.leasing = Leasing(self.database, self.fleet, clock)
+        self.intake = Intake(self.database, self.leasing, self.library, self.fleet, clock)
 
     async def search(self, request: SearchRequest) -> SearchResult:
         """Answer a hashed query from the live index."""
@@ -86,9 +89,22 @@ class Hub:
 
     async def status(self) -> Status:
         """Say what the hub holds and is doing."""
+        sites = await self.sites.all()
+        scans, pages = await self.database.read(progress.scans_left)
+        pages = max(0, pages - self.fleet.pages_in_hand)
+        needed: dict[Ability, bool] = {
+            "ocr": scans > 0,
+            "browser": any(site.urls.browser for site in sites),
+            "folder": any(site.kind == "folder" and site.urls.queued for site in sites),
+        }
         return Status(
             version=__version__,
-            sites=await self.sites.all(),
+            sites=sites,
+            ocr=Ocr(documents=scans, pages=pages, seconds_left=self.fleet.seconds_for(pages)),
+            lacking=[
+                name for name, wanted in needed.items() if wanted and not self.fleet.can(name)
+            ],
+            troubles=await self.database.read(progress.troubles),
             unindexed=await self._unindexed(),
             documents=self.indexer.view.catalogue.live_count,
             rebuilding=self.indexer.rebuilding,

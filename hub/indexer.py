@@ -238,7 +238,21 @@ class Indexer:
         return [row for row, size in zip(rows, before, strict=False) if size < BATCH_BYTES]
 
     async def _analyse(self, rows: Sequence[Record]) -> Batch:
-        jobs = [Job(r.id, r.site_id, r.url, r.content, r.depth) for r in rows if r.content]
+        named = await self._database.rows(select(sites.c.id, sites.c.languages))
+        language = {site.id: site.languages[0] for site in named if site.languages}
+        jobs = [
+            Job(
+                r.id,
+                r.site_id,
+                r.url,
+                r.content,
+                r.depth,
+                bool(r.screenshot),
+                language.get(r.site_id),
+            )
+            for r in rows
+            if r.content
+        ]
         batch = await self._pool.run(analyse, self._blobs.folder, jobs)
         for message in batch.damage:
             log.error("%s", message)

@@ -5,20 +5,19 @@ raises a document's `unindexed` count, which is how the indexer learns of it.
 """
 
 import asyncio
-import json
 from collections import Counter
 from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import BinaryIO, NamedTuple
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, bindparam, select, update
 
 from hushfind.errors import InputError, NotFoundError
 from hushfind.hub.blobs import Blobs
 from hushfind.hub.database import Database, Record, add, change
 from hushfind.hub.sites import import_site
 from hushfind.sql.tables import documents, versions
-from hushfind.urls import origin, resolve, url_hash
+from hushfind.urls import is_folder_url, origin, resolve, url_hash
 from hushfind.wire.documents import (
     Document,
     DocumentEntry,
@@ -28,6 +27,7 @@ from hushfind.wire.documents import (
     StoredDocument,
 )
 
+_CURRENT = ("content", "size", "original", "screenshot")  # What a document copies of its version.
 _BY_URL = select(documents).where(documents.c.url_hash == bindparam("key"))
 
 
@@ -36,8 +36,10 @@ class Version(NamedTuple):
 
     content: str
     size: int
-    original: str | None
-    headers: str | None
+    original: str | None = None
+    headers: str | None = None
+    screenshot: str | None = None
+    recipe: str | None = None
 
 
 class Library:
@@ -51,15 +53,15 @@ class Library:
         site_id: int,
         document: Document,
         original: BinaryIO | None = None,
-        headers: dict[str, str] | None = None,
+        screenshot: bytes | None = None,
     ) -> Version:
-        """Put a document and its compressed original on disk. This blocks."""
+        """Put a document, its compressed original and its screenshot on disk. This blocks."""
         content = document.model_dump_json(exclude={"url"}, exclude_defaults=True).encode()
         return Version(
             self._blobs.write(site_id, content),
             len(content),
-            self._blobs.write_packed(site_id, original) if original else None,
-            json.dumps(headers) if headers else None,
+            original=self._blobs.write_packed(site_id, original) if original else None,
+            screenshot=self._blobs.write(site_id, screenshot) if screenshot else None,
         )
 
     def record(
@@ -67,25 +69,27 @@ class Library:
     ) -> str:
         """Make a version the current one of its URL. Return `new`, `changed` or `unchanged`."""
         row, now = _find(connection, url), self._clock()
-        if row and (row.content, row.site_id) == (version.content, site_id):
+        same = row is not None and (row.content, row.site_id) == (version.content, site_id)
+        if row and same and bool(row.screenshot) >= bool(version.screenshot):
+            if version.recipe and version.original == row.original:
+                this = update(versions).filter_by(
+                    document_id=row.id, content=row.content, original=row.original
+                )
+                connection.execute(this.values(recipe=version.recipe))
             return "unchanged"
-        values = {"site_id": site_id, "content": version.content, "size": version.size}
-        values |= {"depth": depth, "seen_at": now, "unindexed": row.unindexed + 1 if row else 1}
+        values: dict[str, object] = {name: getattr(version, name) for name in _CURRENT}
+        values |= {"site_id": site_id, "depth": depth, "seen_at": now}
         if row:
-            change(connection, documents, key := row.id, **values)
+            change(connection, documents, key := row.id, unindexed=row.unindexed + 1, **values)
         else:
-            key = add(connection, documents, url_hash=url_hash(url), url=url, **values)
-        history = {
-            "content": version.content,
-            "original": version.original,
-            "headers": version.headers,
-        }
-        add(connection, versions, document_id=key, seen_at=now, **history)
-        return "changed" if row and row.content else "new"
+            key = add(connection, documents, url_hash=url_hash(url), url=url, unindexed=1, **values)
+        if not same:
+            add(connection, versions, document_id=key, seen_at=now, **version._asdict())
+        return "unchanged" if same else "changed" if row and row.content else "new"
 
     def remove(self, connection: Connection, url: str) -> bool:
         """Take a URL's document out of search. Return False if it has none."""
-        if not (row := _current(connection, url)):
+        if not (row := current(connection, url)):
             return False
         now = self._clock()
         removal = {"content": None, "size": 0, "seen_at": now, "unindexed": row.unindexed + 1}
@@ -115,10 +119,15 @@ class Library:
 
     async def read(self, url: str) -> StoredDocument:
         """Return a URL's current document."""
-        if not (row := await self._database.read(_current, _checked(url))):
-            raise _unknown(url)
+        row = await self.row(url)
         content = await asyncio.to_thread(self._blobs.read, row.site_id, row.content)
         return StoredDocument(**dict(_entry(row)), document=Document.model_validate_json(content))
+
+    async def row(self, url: str) -> Record:
+        """Return a URL's row of `documents`."""
+        if not (row := await self._database.read(current, _checked(url))):
+            raise _unknown(url)
+        return row
 
     async def page(self, site_id: int | None, after: int, limit: int) -> DocumentList:
         """List current documents."""
@@ -134,9 +143,22 @@ def _find(connection: Connection, url: str) -> Record | None:
     return connection.execute(_BY_URL, {"key": url_hash(url)}).first()
 
 
-def _current(connection: Connection, url: str) -> Record | None:
+def current(connection: Connection, url: str) -> Record | None:
+    """Return a URL's row of `documents`, unless it has none or that was removed."""
     row = _find(connection, url)
     return row if row and row.content else None
+
+
+def converted_before(
+    connection: Connection, site_id: int, original: str, recipe: str
+) -> Version | None:
+    """Return what the same bytes gave when they were last converted in this way, at any URL."""
+    query = (
+        select(versions).filter_by(original=original, recipe=recipe).order_by(versions.c.id.desc())
+    )
+    query = query.where(versions.c.document_id == documents.c.id, documents.c.site_id == site_id)
+    row = connection.execute(query.limit(1)).first()
+    return Version(*(row._mapping[name] for name in Version._fields)) if row else None
 
 
 def _entry(row: Record) -> DocumentEntry:
@@ -146,6 +168,8 @@ def _entry(row: Record) -> DocumentEntry:
 
 def _checked(text: str) -> str:
     # Records of one page often differ only in their fragment, so it is kept.
+    if is_folder_url(text):
+        return text
     if not (url := resolve(text)):
         raise InputError(f"{text[:200]!r} is not an http or https URL. Correct it and send again.")
     fragment = text.partition("#")[2]

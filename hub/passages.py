@@ -40,7 +40,7 @@ def cut(url: str, document: Document) -> list[Card]:
     return [passage.card for passage in passages(url, document)]
 
 
-def passages(url: str, document: Document) -> Iterator[Passage]:
+def passages(url: str, document: Document, preview: bool = False) -> Iterator[Passage]:
     """Yield a document's passages. Even an empty document has one."""
     text = _Text(document)
     blank = Card(
@@ -48,7 +48,7 @@ def passages(url: str, document: Document) -> Iterator[Passage]:
         _clip(document.title, TITLE_LENGTH),
         _clip(document.description or "", DESCRIPTION_LENGTH),
         _clip(document.author or "", SECTION_LENGTH),
-        *("", "", [], ("", "")),
+        *("", "", [], ("", ""), preview),
     )
     start, length = 0, PASSAGE_LENGTH
     while True:

@@ -3,22 +3,22 @@
 import asyncio
 import ipaddress
 import socket
-from collections import Counter, defaultdict
 from collections.abc import Callable
-from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from sqlalchemy import Connection, delete, func, select, update
+from sqlalchemy import Connection, delete, select, update
 
 from hushfind.errors import InputError, NotFoundError
-from hushfind.hub import frontier, scope
+from hushfind.hub import folders, frontier, scope
 from hushfind.hub.blobs import Blobs
 from hushfind.hub.database import Database, Record, add, change, drop, get
 from hushfind.hub.frontier import State
+from hushfind.hub.progress import describe
 from hushfind.sql.tables import documents, hosts, leases, sites, urls, versions
 from hushfind.urls import origin, url_hash
-from hushfind.wire.sites import NewSite, Progress, Site, SiteOptions
+from hushfind.wire.sites import NewSite, Site, SiteOptions
 
 DEFAULT_DELAY_SECONDS = 1.0
 
@@ -33,6 +33,8 @@ class Sites:
 
     async def add(self, new: NewSite) -> Site:
         """Add a site and queue its start URL. One that is known only takes the options."""
+        if folder := await asyncio.to_thread(folders.named_folder, new.source):
+            return await self.change(await self._database.write(self._add_folder, folder), new)
         start = scope.start_url(new.source)
         if (site_id := await self._database.read(_find, "crawl", start)) is None:
             addresses = await look_up(urlsplit(start).hostname or "")
@@ -57,12 +59,28 @@ class Sites:
     async def get(self, site_id: int) -> Site:
         """Return one site."""
         row = await self._database.read(_require, site_id)
-        return (await self._database.read(_describe, [row]))[0]
+        return (await self._database.read(describe, [row]))[0]
 
     async def all(self) -> list[Site]:
         """Return every site, oldest first."""
         rows = await self._database.rows(select(sites).order_by(sites.c.id))
-        return await self._database.read(_describe, rows)
+        return await self._database.read(describe, rows)
+
+    def _add_folder(self, connection: Connection, folder: Path) -> int:
+        if not (site_id := _find(connection, "folder", str(folder))):
+            label = folder.name.encode(errors="replace").decode().replace('"', "")[:200]
+            named = {
+                "kind": "folder",
+                "source": str(folder),
+                "label": label,
+                "added_at": self._clock(),
+            }
+            site_id = add(connection, sites, start="", scope="", **named)
+            root = folders.root_url(site_id, folder)
+            change(connection, sites, site_id, start=root, scope=root)
+            frontier.enqueue(connection, site_id, [root], depth=0)
+        folders.rescan(connection, _require(connection, site_id))
+        return site_id
 
     def _create(
         self, connection: Connection, start: str, addresses: list[Address], new: NewSite
@@ -154,34 +172,11 @@ def _retry_hosts(site_id: int) -> Any:
 
 
 def _requeue(connection: Connection, site_id: int) -> None:
+    if (site := _require(connection, site_id)).kind == "folder":
+        folders.rescan(connection, site, retrying=True)
+        return
     resting = update(urls).where(urls.c.site_id == site_id, urls.c.state != State.LEASED)
     connection.execute(resting.values(state=State.QUEUED, attempts=0))
     connection.execute(_retry_hosts(site_id))
     own = hosts.c.id.in_(select(urls.c.host_id).where(urls.c.site_id == site_id))
     connection.execute(update(hosts).where(own).values(robots_due_at=0))
-
-
-def _describe(connection: Connection, rows: list[Record]) -> list[Site]:
-    ids = [row.id for row in rows]
-    states = defaultdict[int, Counter[str]](Counter)
-    by_state = select(urls.c.site_id, urls.c.state, func.count()).where(urls.c.site_id.in_(ids))
-    for site_id, state, count in connection.execute(by_state.group_by("site_id", "state")):
-        states[site_id][State.QUEUED if state == State.PAUSED else state] += count
-    current = select(documents.c.site_id, func.count()).where(
-        documents.c.site_id.in_(ids), documents.c.content.is_not(None)
-    )
-    counts = {row[0]: row[1] for row in connection.execute(current.group_by("site_id"))}
-    starts = select(urls.c.id, urls.c.detail, hosts.c.problem).where(
-        urls.c.host_id == hosts.c.id, urls.c.id.in_([url_hash(row.start) for row in rows])
-    )
-    problems = {row.id: row.problem or row.detail for row in connection.execute(starts)}
-    return [
-        Site(
-            **{name: row._mapping[name] for name in Site.model_fields if name in sites.c},
-            added=datetime.fromtimestamp(row.added_at, UTC),
-            documents=counts.get(row.id, 0),
-            urls=Progress(**states[row.id]),
-            problem=problems.get(url_hash(row.start)) if row.kind == "crawl" else None,
-        )
-        for row in rows
-    ]

@@ -41,7 +41,7 @@ class Spellings(dict[str, int]):
 
     def stems(self, numbers: list[int], language: str) -> list[int]:
         """Return the hash of each word's stem, or 0 where it is its own or has none."""
-        known, stemmer = self._stems.setdefault(language, {}), _stemmer(language)
+        known, stemmer = self._stems.setdefault(language, {}), stemmer_of(language)
         for number in set(numbers).difference(known):
             word = self._texts[number]
             stem = stemmer.stemWord(word) if stemmer and _NOT_IN_WORDS.isdisjoint(word) else word
@@ -106,7 +106,8 @@ def current_vocabulary() -> Vocabulary:
 
 
 @cache
-def _stemmer(language: str) -> "Stemmer.Stemmer | None":
+def stemmer_of(language: str) -> "Stemmer.Stemmer | None":
+    """Return a language's Snowball stemmer, if there is one. English is the default."""
     try:
         return Stemmer.Stemmer({"": "en", "nb": "no", "nn": "no"}.get(language, language), 0)
     except KeyError:

@@ -25,6 +25,7 @@ class Card(NamedTuple):
     tail: str  # The next 32 words, so that a phrase across the cut can be checked.
     headings: list[tuple[int, str]]  # Line in `text`, and anchor or "".
     section: tuple[str, str]  # Text and anchor of the heading in force where the passage starts.
+    preview: bool = False  # The hub has a screenshot.
 
     def about(self) -> list[str]:
         """Return the texts that describe the document, apart from its title."""

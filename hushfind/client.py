@@ -11,6 +11,7 @@ from hushfind.errors import InputError
 from hushfind.query import parse
 from hushfind.settings import load_settings
 from hushfind.transport import OnRequest, Transport
+from hushfind.urls import is_folder_url
 from hushfind.wire import checked
 from hushfind.wire.documents import (
     MAX_PUSHED_DOCUMENTS,
@@ -94,8 +95,13 @@ class Client:
         parsed = parse(query)
         request = checked(SearchRequest, dict(parsed.request) | {"limit": limit, "offset": offset})
         if mode == "blind":
-            return parsed.label(self._blind.search(request, rounds))
-        return parsed.label(self._public.call(SearchResult, "POST search", request))
+            result = self._blind.search(request, rounds)
+        else:
+            result = self._public.call(SearchResult, "POST search", request)
+        for hit in result.hits:
+            hit.link = f"{self.url}/{hit.link}" if is_folder_url(hit.url) else hit.link
+            hit.preview = hit.preview and f"{self.url}/{hit.preview}"
+        return parsed.label(result)
 
     def collection(self) -> Collection:
         """Say what there is to search."""

@@ -5,7 +5,7 @@ from typing import Literal
 
 from hushfind.errors import AccessError, UnavailableError
 
-Role = Literal["admin", "worker"]
+Role = Literal["admin", "worker", "local"]  # A local worker may also read the hub's folders.
 
 
 class DataFolder:

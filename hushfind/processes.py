@@ -18,7 +18,11 @@ from concurrent.futures import ThreadPoolExecutor
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar, cast
 
+import psutil
+
 from hushfind.errors import HushfindError
+
+MEMORY_WATCH_SECONDS = 0.1
 
 T = TypeVar("T")
 
@@ -42,11 +46,15 @@ class ProcessPool:
         self._idle: list[_Child] = []
 
     async def run(
-        self, function: Callable[..., T], *args: object, timeout_seconds: float | None = None
+        self,
+        function: Callable[..., T],
+        *args: object,
+        timeout_seconds: float | None = None,
+        memory_bytes: int | None = None,
     ) -> T:
         """Return `function(*args)` or raise what it raised. Waiting for a child is not timed.
 
-        Raises TimeoutError or ProcessDiedError if the child gives no answer.
+        Raises TimeoutError, MemoryError or ProcessDiedError if the child gives no answer.
         """
         loop = asyncio.get_running_loop()
         async with self._slots:
@@ -54,7 +62,7 @@ class ProcessPool:
             try:
                 async with asyncio.timeout(timeout_seconds):
                     result, error = await loop.run_in_executor(
-                        self._threads, child.call, function, args
+                        self._threads, child.call, function, args, memory_bytes
                     )
             except BaseException:
                 self._discard(child)
@@ -107,11 +115,16 @@ class _Child:
         self.process.start()
         far_end.close()
 
-    def call(self, function: Callable[..., object], args: object) -> tuple[Any, Exception | None]:
+    def call(
+        self, function: Callable[..., object], args: object, memory_bytes: int | None
+    ) -> tuple[Any, Exception | None]:
         try:
             self._pipe.send((function, args))
+            while memory_bytes and not self._pipe.poll(MEMORY_WATCH_SECONDS):
+                if psutil.Process(self.process.pid).memory_info().rss > memory_bytes:
+                    raise MemoryError
             result, error = self._pipe.recv()
-        except (EOFError, OSError) as cause:
+        except (EOFError, OSError, psutil.Error) as cause:
             raise ProcessDiedError(
                 "A child process ended without answering. It crashed, or memory ran out."
             ) from cause

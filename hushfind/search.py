@@ -17,6 +17,7 @@ from hushfind.matches import Find, Matcher, find
 from hushfind.ranking import passage_scores, rank
 from hushfind.selection import Selection
 from hushfind.snippets import detail_rows, merge_marks, snippet
+from hushfind.urls import is_folder_url
 from hushfind.wire.search import Hit, PageMap, SearchRequest, SearchResult, Word
 
 MAX_READS = 5000  # For one page of results.
@@ -156,11 +157,13 @@ class Search:
             spans = self._matcher.spans(card.text)
         shown = snippet(card, spans, [word.entry.idf for word in words])
         page = int(catalogue.pages[passage])
-        fragment = f"page={page}" if page else quote(shown.anchor, safe="!'()*")
+        fragment = f"page={page}" if page else _escaped(shown.anchor)
+        link = f"api/v1/file?url={_escaped(card.url)}" if is_folder_url(card.url) else card.url
         own = self._passages(document)
         return Hit(
             url=card.url,
-            link=f"{card.url}#{fragment}" if fragment and "#" not in card.url else card.url,
+            link=f"{link}#{fragment}" if fragment and "#" not in link else link,
+            preview=f"api/v1/preview?url={_escaped(card.url)}" if card.preview else None,
             title=card.title,
             title_marks=merge_marks(self._matcher.spans(card.title)),
             snippet=shown.text,
@@ -183,3 +186,7 @@ class Search:
                 pages=catalogue.pages[own].tolist() if page else None,
             ),
         )
+
+
+def _escaped(text: str) -> str:
+    return quote(text, safe="!'()*")  # As JavaScript's encodeURIComponent.

@@ -26,3 +26,8 @@ def origin(url: str) -> str:
 def url_hash(url: str) -> int:
     """Return the first 63 bits of the URL's SHA-1, which fit a signed SQL integer."""
     return int.from_bytes(hashlib.sha1(url.encode(), usedforsecurity=False).digest()[:8]) >> 1
+
+
+def is_folder_url(url: str) -> bool:
+    """Say whether a URL is `folder://SITE/NAME/PATH`, which names a file but not where it is."""
+    return url.startswith("folder://")

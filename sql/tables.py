@@ -3,6 +3,7 @@
 from typing import Any
 
 from sqlalchemy import (
+    JSON,
     BigInteger,
     Boolean,
     Column,
@@ -45,6 +46,9 @@ sites = _table(
     Column("private_origin", Text),
     _column("delay_seconds", Double, default=0),
     _column("paused", Boolean, default=False),
+    _column("languages", JSON, default=[]),
+    _column("render", String(8), default="auto"),
+    _column("screenshots", Boolean, default=False),
     _column("added_at", Double),
     sqlite_autoincrement=True,  # The index may still name a removed site.
 )
@@ -53,6 +57,7 @@ hosts = _table(
     "hosts",
     _column("id", Key, primary_key=True, autoincrement=False),
     _column("origin", Text),
+    _column("is_folder", Boolean, default=False),
     Column("robots", LongText),
     _column("robots_due_at", Double, default=0),
     _column("crawl_delay_seconds", Double, default=0),
@@ -76,6 +81,11 @@ urls = _table(
     Column("final_url", Text),
     Column("reason", String(32)),
     Column("detail", Text),
+    Column("link_text", Text),
+    Column("stamp", String(64)),  # A folder's file, as it was last listed.
+    _column("ocr_pages", Integer, default=0),
+    Column("ocr_original", String(64)),  # With its headers, the download that OCR will read.
+    Column("ocr_headers", LongText),
     Index("urls_next", "host_id", "state", "depth", "attempts"),
     Index("urls_due", "state", "due_at"),
     Index("urls_of_site", "site_id", "state"),
@@ -87,6 +97,7 @@ leases = _table(
     _column("site_id", Integer),
     _column("host_id", BigInteger),
     Column("url_id", BigInteger),  # Null for robots.txt.
+    _column("kind", String(8)),
     _column("holds_host", Boolean),
     _column("pause_seconds", Double),
     _column("expires_at", Double),
@@ -100,6 +111,8 @@ documents = _table(
     _column("site_id", Integer),
     Column("content", String(64)),  # Null once removed.
     _column("size", Integer),
+    Column("original", String(64)),
+    Column("screenshot", String(64)),
     _column("depth", Integer),
     _column("seen_at", Double),
     _column("unindexed", Integer),  # Changes that the index has not seen.
@@ -116,6 +129,10 @@ versions = _table(
     Column("content", String(64)),  # Null for a removal.
     Column("original", String(64)),
     Column("headers", LongText),
+    _column("size", Integer, default=0),
+    Column("screenshot", String(64)),
+    Column("recipe", Text),  # How the original was converted, if it was converted in full.
     _column("seen_at", Double),
+    Index("versions_by_original", "original"),
     Index("versions_of_document", "document_id"),
 )

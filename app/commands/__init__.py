@@ -1,5 +1,6 @@
 """The commands, by topic, and the options that they share."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -43,3 +44,10 @@ def connect(data: Path | None, url: str | None) -> Client:
     """Return a client that is signed in as the operator."""
     settings = load_settings(data=data, url=url)
     return Client(hub_address(settings), hub_token(settings, "admin"))
+
+
+def source_of(typed: str) -> str:
+    """Return a folder as its full path, which is how the hub tells it from an address."""
+    path = Path(os.path.expanduser(typed))  # noqa: PTH111, as Path's raises for an unknown user.
+    named = typed.startswith((".", "~")) or (typed.strip() and os.path.lexists(path))
+    return str(path.resolve()) if named else typed

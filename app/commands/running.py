@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from hushfind.app import output
-from hushfind.app.commands import Data, Delay, Url, hub_address, hub_token
+from hushfind.app.commands import Data, Delay, Url, hub_address, hub_token, source_of
 from hushfind.errors import AccessError
 from hushfind.settings import load_settings
 from hushfind.wire import checked
@@ -23,7 +23,7 @@ commands = Typer()
 @commands.command()
 def up(
     sources: Annotated[
-        list[str] | None, Argument(metavar="[SOURCE]...", help="Sites to add.")
+        list[str] | None, Argument(metavar="[SOURCE]...", help="Sites or folders to add.")
     ] = None,
     port: SitePort = None,
     delay: Delay = None,
@@ -36,7 +36,10 @@ def up(
     from hushfind.app import services
 
     settings = load_settings(data=data, host=host, port=port, cert=cert, key=key)
-    sites = [checked(NewSite, {"source": each, "delay_seconds": delay}) for each in sources or []]
+    sites = [
+        checked(NewSite, {"source": source_of(each), "delay_seconds": delay})
+        for each in sources or []
+    ]
     services.run(services.up(settings, sites))
 
 
@@ -62,14 +65,15 @@ def worker(
     url: Url = None,
 ) -> None:
     """Fetch and convert pages for a hub."""
-    from hushfind.fetcher.worker import run
+    from hushfind.fetcher.worker import Options, run
 
     settings = load_settings(data=data, url=url)
-    address, token = hub_address(settings), hub_token(settings, "worker")
+    local = not (settings.url or settings.token)  # Found by its folder, so on the hub's machine.
+    address, token = hub_address(settings), hub_token(settings, "local")
     if token is None:
         raise AccessError("Set HUSHFIND_TOKEN to what is in worker.token in the hub's data folder.")
     output.say(f"Working for {address}")
-    run(address, token, concurrency)
+    run(address, token, Options(concurrency, local, settings.chromium))
 
 
 @commands.command()

@@ -1,36 +1,44 @@
 """`hushfind site`: what is crawled."""
 
 import time
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
 from hushfind.app import output, reports
-from hushfind.app.commands import AsJson, Data, Delay, Url, connect
+from hushfind.app.commands import AsJson, Data, Delay, Url, connect, source_of
 from hushfind.client import Client
 from hushfind.errors import InputError, NotFoundError, UnavailableError
 from hushfind.query import filter_value
-from hushfind.wire.sites import Site, Sites
+from hushfind.wire.sites import Site, SiteOptions, Sites
+from hushfind.wire.work import Render
 
 FIRST_ANSWER_SECONDS = 3
 
 Name = Annotated[str, Argument(metavar="SOURCE", help="The site's address, label or id.")]
 Label = Annotated[str | None, Option(help="What results and filters call it.")]
 
+Languages = Annotated[str | None, Option(help="For OCR, such as en,fr.", metavar="TAGS")]
+Rendering = Annotated[Render | None, Option(help="When to use a browser.", show_default="auto")]
+Screenshots = Annotated[bool | None, Option(help="Take one of every page.", show_default=False)]
+
 commands = Typer(name="site", help="Add, change and remove sites.", no_args_is_help=True)
 
 
 @commands.command()
 def add(
-    source: Annotated[str, Argument(help="A start URL, such as example.org/rules/.")],
+    source: Annotated[str, Argument(help="A start URL, such as example.org/rules/, or a folder.")],
     label: Label = None,
     delay: Delay = None,
+    languages: Languages = None,
+    render: Rendering = None,
+    screenshots: Screenshots = None,
     data: Data = None,
     url: Url = None,
 ) -> None:
     """Start crawling a site."""
     with connect(data, url) as client:
-        site = client.add_site(source, label=label, delay_seconds=delay)
+        site = client.add_site(source_of(source), **_options(locals()))
         deadline = time.monotonic() + FIRST_ANSWER_SECONDS
         while not (site.problem or site.documents) and time.monotonic() < deadline:
             time.sleep(0.1)
@@ -39,7 +47,12 @@ def add(
         raise UnavailableError(
             f"{site.label}: {site.problem} If this is a mistake: hushfind site remove {site.id}"
         )
-    output.say(f"Crawling {site.label}: the pages under {site.scope} and the files they link to.")
+    if site.kind == "folder":
+        output.say(f"Reading {site.label}: the files under {site.source}.")
+    else:
+        output.say(
+            f"Crawling {site.label}: the pages under {site.scope} and the files they link to."
+        )
 
 
 @commands.command("list")
@@ -58,11 +71,18 @@ def list_sites(as_json: AsJson = False, data: Data = None, url: Url = None) -> N
 
 @commands.command("set")
 def change(
-    name: Name, label: Label = None, delay: Delay = None, data: Data = None, url: Url = None
+    name: Name,
+    label: Label = None,
+    delay: Delay = None,
+    languages: Languages = None,
+    render: Rendering = None,
+    screenshots: Screenshots = None,
+    data: Data = None,
+    url: Url = None,
 ) -> None:
     """Change a site's options."""
     with connect(data, url) as client:
-        site = client.change_site(find_site(client, name).id, label=label, delay_seconds=delay)
+        site = client.change_site(find_site(client, name).id, **_options(locals()))
     output.say(f"Changed {site.label}.")
 
 
@@ -104,14 +124,23 @@ def recrawl(
                 output.say(f"Recrawling {client.recrawl_site(site.id).label}.")
 
 
+def _options(arguments: dict[str, Any]) -> dict[str, Any]:
+    """Pick a command's arguments that are fields of `SiteOptions`."""
+    options = {name: arguments.get(name) for name in SiteOptions.model_fields}
+    if (tags := options["languages"]) is not None:
+        options["languages"] = tags.replace(",", " ").replace("+", " ").split()
+    return options | {"delay_seconds": arguments["delay"]}
+
+
 def find_site(client: Client, name: str) -> Site:
     """Return the one site that has this id, address or label."""
-    wanted = filter_value("site", name)
+    wanted = {filter_value("site", each) for each in (name, source_of(name))}
     found = [
         site
         for site in client.sites()
-        if wanted
-        in (filter_value("site", str(n)) for n in (site.id, site.source, site.scope, site.label))
+        if wanted.intersection(
+            filter_value("site", str(n)) for n in (site.id, site.source, site.scope, site.label)
+        )
     ]
     if not found:
         raise NotFoundError(f"No site is called {name!r}. See `hushfind site list`.")

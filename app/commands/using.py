@@ -107,6 +107,8 @@ def status(as_json: AsJson = False, data: Data = None, url: Url = None) -> None:
         return
     if current.sites:
         output.console.print(reports.sites_table(current.sites), "")
+    if current.troubles:
+        output.console.print(reports.troubles_table(current.troubles), "")
     output.say(reports.summary(current))
     for problem in reports.problems(current):
         output.say(problem, "red")

@@ -6,12 +6,18 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from hushfind.hub.api import admin, blind, public, work
+from hushfind.hub.api import admin, blind, files, public, work
 from hushfind.hub.api.endpoints import Endpoint
 from hushfind.hub.api.openapi import describe
 from hushfind.hub.hub import Hub
 
-ENDPOINTS = [*public.endpoints, *blind.endpoints, *work.endpoints, *admin.endpoints]
+ENDPOINTS = [
+    *public.endpoints,
+    *blind.endpoints,
+    *files.endpoints,
+    *work.endpoints,
+    *admin.endpoints,
+]
 
 
 def routes(hub: Hub) -> list[Route]:

@@ -5,18 +5,18 @@ from pydantic import Field
 from hushfind.hub.api.endpoints import Endpoints
 from hushfind.hub.hub import Hub
 from hushfind.wire import Request
-from hushfind.wire.documents import MAX_URL_LENGTH, DocumentList, Push, PushResult, StoredDocument
+from hushfind.wire.documents import (
+    DocumentList,
+    DocumentQuery,
+    Push,
+    PushResult,
+    StoredDocument,
+)
 from hushfind.wire.sites import Activity, NewSite, Site, SiteOptions, Sites, Status
 
 MAX_PUSH_BYTES = 256_000_000
 
 endpoints = Endpoints()
-
-
-class DocumentQuery(Request):
-    """Names a document."""
-
-    url: str = Field(pattern=r"^https?://", max_length=MAX_URL_LENGTH)
 
 
 class ListQuery(Request):

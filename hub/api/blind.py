@@ -10,12 +10,12 @@ from starlette.responses import FileResponse, Response
 from hushfind.blind.pir import DEGREE, MAX_PAGES, READS_PER_ROUND
 from hushfind.errors import InputError, UnavailableError
 from hushfind.hub.api.endpoints import Endpoints
+from hushfind.hub.api.files import BINARY
 from hushfind.hub.hub import Hub
 from hushfind.hub.snapshots import kernel
 from hushfind.wire.snapshot import BlindTable, Manifest
 
 UPLOAD_SECONDS = 120
-BINARY = "application/octet-stream"
 
 endpoints = Endpoints()
 

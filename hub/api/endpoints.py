@@ -16,6 +16,7 @@ from starlette.responses import Response
 from starlette.types import Message
 
 from hushfind.errors import AccessError, NotFoundError, TooLargeError
+from hushfind.folder import Role
 from hushfind.hub.hub import Hub
 from hushfind.wire import checked
 
@@ -61,9 +62,9 @@ class Endpoint:
     def _authorise(self, hub: Hub, request: Request) -> None:
         if self.access == "public":
             return
-        scheme, _, token = request.headers.get("authorization", "").partition(" ")
-        right = hmac.compare_digest(token.encode(), hub.home.tokens[self.access].encode())
-        if not (right and scheme.lower() == "bearer"):
+        token = bearer(request)
+        roles: list[Role] = ["worker", "local"] if self.access == "worker" else ["admin"]
+        if not any(is_token(hub, token, role) for role in roles):
             got = "another" if token else "none"
             raise AccessError(
                 f"This needs the hub's {self.access} token, and got {got}. "
@@ -85,6 +86,17 @@ class Endpoints(list[Endpoint]):
             return handler
 
         return register
+
+
+def bearer(request: Request) -> str:
+    """Return the token that a request carries, or nothing."""
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    return token if scheme.lower() == "bearer" else ""
+
+
+def is_token(hub: Hub, token: str, role: Role) -> bool:
+    """Say whether this is the token of a role."""
+    return hmac.compare_digest(token.encode(), hub.home.tokens[role].encode())
 
 
 def _number(text: str) -> int:

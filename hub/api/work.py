@@ -3,16 +3,22 @@
 import asyncio
 from typing import BinaryIO
 
+from sqlalchemy import select
 from starlette.datastructures import FormData, UploadFile
 from starlette.requests import Request
+from starlette.responses import Response
 
-from hushfind.errors import InputError
-from hushfind.hub.api.endpoints import Endpoints
+from hushfind.errors import InputError, NotFoundError
+from hushfind.hub.api.endpoints import Endpoints, bearer, is_token
+from hushfind.hub.api.files import stored_file
 from hushfind.hub.blobs import unpack
 from hushfind.hub.hub import Hub
+from hushfind.sql.tables import leases, urls
 from hushfind.wire import checked
 from hushfind.wire.work import (
     MAX_DOWNLOAD_BYTES,
+    MAX_SCREENSHOT_BYTES,
+    LeaseName,
     LeaseRequest,
     Leases,
     LeaseUpdate,
@@ -29,6 +35,7 @@ _FORM = {
     "properties": {
         "report": _FILE | {"description": "A Report as JSON, compressed with zstd."},
         "original": _FILE | {"description": "The downloaded bytes, compressed with zstd."},
+        "screenshot": _FILE | {"description": "A WebP picture."},
     },
 }
 
@@ -38,10 +45,10 @@ endpoints = Endpoints()
 @endpoints.add("POST /leases", "worker")
 async def lease(hub: Hub, body: LeaseRequest, request: Request) -> Leases:
     """Take URLs to fetch."""
-    leases = await hub.leasing.lease(body.count, body.wait_seconds)
-    if leases and await request.is_disconnected():
-        await hub.leasing.update(LeaseUpdate(release=[each.id for each in leases]))
-    return Leases(leases=leases)
+    granted = await hub.leasing.lease(body, local=is_token(hub, bearer(request), "local"))
+    if granted and await request.is_disconnected():
+        await hub.leasing.update(LeaseUpdate(release=[each.id for each in granted]))
+    return Leases(leases=granted)
 
 
 @endpoints.add("POST /leases/update", "worker")
@@ -58,18 +65,35 @@ async def update_leases(hub: Hub, body: LeaseUpdate) -> None:
 )
 async def report(hub: Hub, request: Request) -> Receipt:
     """Say how a lease ended. Repeating a report is harmless."""
-    async with request.form(max_files=2, max_fields=0) as form:
+    async with request.form(max_files=3, max_fields=0) as form:
         if not (packed := _file(form, "report")):
             raise InputError("Send the report as a file part named `report`.")
         parsed = await asyncio.to_thread(_read_report, packed)
-        accepted = await hub.intake.take(parsed, _file(form, "original"))
+        accepted = await hub.intake.take(parsed, _file(form, "original"), _screenshot(form))
     hub.indexer.wake()
     return Receipt(accepted=accepted)
+
+
+@endpoints.add("POST /leases/original", "worker")
+async def leased_original(hub: Hub, body: LeaseName) -> Response:
+    """Download the file that an OCR lease is for."""
+    query = select(urls).where(
+        leases.c.id == body.lease, leases.c.kind == "ocr", urls.c.id == leases.c.url_id
+    )
+    if not (rows := await hub.database.rows(query)):
+        raise NotFoundError("That is no open OCR lease. Ask for another.")
+    return await stored_file(hub, rows[0].site_id, rows[0].ocr_original)
 
 
 def _file(form: FormData, name: str) -> BinaryIO | None:
     part = form.get(name)
     return part.file if isinstance(part, UploadFile) else None
+
+
+def _screenshot(form: FormData) -> bytes | None:
+    """Return the picture, unless it is too large or no WebP: the document matters more."""
+    picture = file.read(MAX_SCREENSHOT_BYTES + 1) if (file := _file(form, "screenshot")) else b""
+    return picture if picture[8:12] == b"WEBP" and len(picture) <= MAX_SCREENSHOT_BYTES else None
 
 
 def _read_report(packed: BinaryIO) -> Report:

@@ -68,6 +68,12 @@ class PushResult(Model):
         return PushResult(**{name: count + getattr(other, name) for name, count in self})
 
 
+class DocumentQuery(Request):
+    """Names a document."""
+
+    url: str = Field(pattern=r"^(https?|folder)://", max_length=MAX_URL_LENGTH)
+
+
 class DocumentEntry(Model):
     """A stored document, without its text."""
 

@@ -99,7 +99,13 @@ class Hit(Model):
 
     url: str
     link: str
-    """The URL with a fragment for the best section or page, where there is one."""
+    """The URL with a fragment for the best section or page, where there is one.
+
+    A folder's file opens through the site: the hub gives that link relative to the site's
+    address, as it does `preview`, and clients complete both.
+    """
+    preview: str | None
+    """A small picture of the document. Asking for it tells the server which document."""
     title: str
     title_marks: list[Mark]
     snippet: str

@@ -7,9 +7,13 @@ from pydantic import Field
 
 from hushfind.wire import Model, Request
 from hushfind.wire.documents import MAX_URL_LENGTH
+from hushfind.wire.work import Render
 
 SiteLabel = Annotated[
     str, Field(pattern=r'^[^"\x00-\x1f]*[^"\x00-\x20][^"\x00-\x1f]*$', max_length=200)
+]
+LanguageTag = Annotated[
+    str, Field(pattern=r"^[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*$", max_length=35)
 ]
 
 
@@ -21,13 +25,22 @@ class SiteOptions(Request):
     delay_seconds: float | None = Field(default=None, ge=0, le=3600)
     """The pause between requests to its host: 1 by default, and 0 for loopback."""
     paused: bool | None = None
+    languages: list[LanguageTag] | None = Field(default=None, max_length=8)
+    """For OCR. The first is also taken for documents that do not name their own."""
+    render: Render | None = None
+    """When pages go through a browser. With `auto`, those whose plain HTML lacks the content."""
+    screenshots: bool | None = None
+    """Take one of every page, not only of those that are rendered."""
 
 
 class NewSite(SiteOptions):
     """A site to crawl. Adding one that is known only sets the options."""
 
     source: str = Field(min_length=1, max_length=MAX_URL_LENGTH)
-    """Its start URL. A bare `example.org` is taken as `https://example.org/`."""
+    """Its start URL. A bare `example.org` is taken as `https://example.org/`.
+
+    Or the full path of a folder on the hub's machine.
+    """
 
 
 class Progress(Model):
@@ -37,6 +50,10 @@ class Progress(Model):
     leased: int = 0
     waiting: int = 0
     """Failed, and will be tried again."""
+    ocr: int = 0
+    """Waiting for OCR."""
+    browser: int = 0
+    """Waiting for a worker that has a browser."""
     done: int = 0
     skipped: int = 0
     """Left out on purpose, as by robots.txt or `noindex`."""
@@ -44,16 +61,19 @@ class Progress(Model):
 
 
 class Site(Model):
-    """A start URL with its scope and pace, or the documents pushed for one origin."""
+    """A start URL with its scope and pace, a folder, or the documents pushed for one origin."""
 
     id: int
-    kind: Literal["crawl", "import"]
+    kind: Literal["crawl", "folder", "import"]
     source: str
     label: str
     scope: str
     """Pages are crawled if their URL starts with this."""
     delay_seconds: float
     paused: bool
+    languages: list[str]
+    render: Render
+    screenshots: bool
     added: datetime
     documents: int
     urls: Progress
@@ -67,6 +87,25 @@ class Sites(Model):
     sites: list[Site]
 
 
+class Trouble(Model):
+    """A URL that failed, waits for something, or was read only in part."""
+
+    url: str
+    site: int
+    state: str
+    reason: str
+    detail: str
+
+
+class Ocr(Model):
+    """What is left to read by OCR."""
+
+    documents: int
+    pages: int
+    seconds_left: float | None
+    """At the pace of the last few minutes, once there is one."""
+
+
 class Status(Sites):
     """What the hub holds and what it is doing."""
 
@@ -76,6 +115,11 @@ class Status(Sites):
     unindexed: int
     """How many are stored, changed or removed but not yet so in the index."""
     rebuilding: bool
+    ocr: Ocr
+    lacking: list[Literal["ocr", "browser", "folder"]]
+    """What work is waiting for, and no worker can do."""
+    troubles: list[Trouble]
+    """The first hundred."""
     problem: str | None
     """What keeps the index from being updated."""
 

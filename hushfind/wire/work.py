@@ -18,7 +18,13 @@ MAX_LEASES = 256
 MAX_LINKS = 100_000
 MAX_ROBOTS_BYTES = 512_000
 MAX_DOWNLOAD_BYTES = 512_000_000
+MAX_FILES = 500_000
+MAX_SCREENSHOT_BYTES = 200_000
+# Raise this when a converter gets better, so that unchanged files are converted again.
+CONVERTER_VERSION = 1
 
+Kind = Literal["page", "robots", "folder", "file", "ocr"]
+Render = Literal["auto", "always", "never"]
 LeaseId = Annotated[str, Field(max_length=64)]
 Url = Annotated[str, Field(max_length=MAX_URL_LENGTH)]
 
@@ -29,24 +35,42 @@ class LeaseRequest(Request):
     count: int = Field(default=1, ge=1, le=MAX_LEASES)
     wait_seconds: float = Field(default=0, ge=0, le=5)
     """How long the hub may hold the request while nothing is due."""
+    ocr: bool = False
+    """Ask for scans to read, in place of URLs to fetch."""
+    browser: bool = False
+    """This worker can render pages."""
 
 
 class Lease(Model):
-    """One URL to fetch. It expires unless it is renewed or reported within 30 seconds."""
+    """One piece of work. It expires unless it is renewed or reported within 30 seconds."""
 
     id: str
     url: str
-    kind: Literal["page", "robots"]
-    paced: bool
+    kind: Kind
+    """A `folder` is listed and a `file` read. For `ocr`, the hub has the original."""
+    paced: bool = False
     """The host waits for this download: say when it ends, before converting."""
-    private_origin: str | None
+    private_origin: str | None = None
     """The one origin, as `http://host:port`, that may resolve to an address that is not public."""
+    folder: str | None = None
+    """The folder to list, or that the file is in. Only the hub's own worker is given these."""
+    link_text: str | None = None
+    languages: list[str] = []
+    render: Render = "auto"
+    screenshot: bool = False
+    """Take one even of a page that needs no browser."""
 
 
 class Leases(Model):
     """Possibly fewer than were asked for, or none."""
 
     leases: list[Lease]
+
+
+class LeaseName(Request):
+    """Names a lease."""
+
+    lease: LeaseId
 
 
 class LeaseUpdate(Request):
@@ -57,6 +81,10 @@ class LeaseUpdate(Request):
     """Their downloads have ended, so their hosts' pauses can start."""
     release: list[LeaseId] = Field(default=[], max_length=MAX_LEASES)
     """Given back unfinished, at no cost in attempts."""
+    pages_read: dict[LeaseId, Annotated[int, Field(ge=0, le=100_000)]] = Field(
+        default={}, max_length=MAX_LEASES
+    )
+    """How far each OCR job has come."""
 
 
 class Failure(Request):
@@ -70,8 +98,17 @@ class Failure(Request):
     """Trying again later may work."""
 
 
+class Listing(Request):
+    """What a folder holds, by percent-encoded paths within it."""
+
+    files: dict[Url, Annotated[str, Field(max_length=64)]] = Field(max_length=MAX_FILES)
+    """For each file, a stamp that changes when it does."""
+    unreadable: list[Url] = Field(default=[], max_length=MAX_FILES)
+    """Subfolders that could not be listed, each ending in a slash."""
+
+
 class Report(Request):
-    """How a lease ended: one of `document`, `robots`, `redirect` and `failure` is set."""
+    """How a lease ended: with a document, copy, robots.txt, listing, redirect or failure."""
 
     lease: LeaseId
     status: int | None = Field(default=None, ge=100, le=999)
@@ -79,6 +116,9 @@ class Report(Request):
     headers: dict[str, Annotated[str, Field(max_length=8192)]] = Field(default={}, max_length=128)
     """The response headers, with names in lower case and without cookies."""
     document: Document | None = None
+    copy_of: str | None = Field(default=None, pattern=r"^[0-9a-f]{64}$")
+    """A download's SHA-256. Unless the hub has converted that before, the lease stays open."""
+    listing: Listing | None = None
     robots: str | None = Field(default=None, max_length=MAX_ROBOTS_BYTES)
     """The text of robots.txt: empty where the server has none."""
     redirect: Url | None = None
@@ -86,10 +126,19 @@ class Report(Request):
     canonical: Url | None = None
     links: list[Url] = Field(default=[], max_length=MAX_LINKS)
     """Absolute, without fragments or repeats, and without those marked `nofollow`."""
+    link_texts: dict[Url, Annotated[str, Field(max_length=200)]] = Field(
+        default={}, max_length=MAX_LINKS
+    )
+    ocr_pages: int = Field(default=0, ge=0, le=100_000)
+    """How many pages of the document are still to be read by OCR."""
+    needs_browser: bool = False
+    """The page must be rendered, and this worker cannot."""
+    note: Failure | None = None
+    """What the operator should know although there is a document."""
 
 
 class Receipt(Model):
     """The report is on disk, or was not needed."""
 
     accepted: bool
-    """False if the lease had already been reported or given to another worker."""
+    """False if the lease is no longer open, or if `copy_of` is not known."""

@@ -3,13 +3,17 @@ import socket
 import ssl
 import tempfile
 import time
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 import trustme
 import zstandard
 from aiohttp.abc import AbstractResolver
 
-from hushfind.fetcher.download import MAX_BYTES_IN_MEMORY, USER_AGENT, Downloader
+from hushfind.fetcher.body import MAX_BYTES_IN_MEMORY, Body
+from hushfind.fetcher.browser import Renderer
+from hushfind.fetcher.download import USER_AGENT, Downloader
 from hushfind.fetcher.fetch import Fetcher
 from hushfind.processes import ProcessPool
 from hushfind.urls import origin
@@ -34,13 +38,25 @@ class LoopbackResolver(AbstractResolver):
 class Harness:
     def __init__(self, download_seconds=20, conversion_seconds=60):
         downloader = Downloader(download_seconds, LoopbackResolver())
-        self.fetcher = Fetcher(downloader, ProcessPool(1), conversion_seconds)
+        self.fetcher = Fetcher(self, downloader, ProcessPool(1), Renderer(None), conversion_seconds)
+
+    def note_download(self, lease):
+        pass
+
+    async def offer(self, report):
+        return False
 
     async def __call__(self, url, kind="page", permitted=True):
         private_origin = origin(url) if permitted else None
-        lease = Lease(id="1", url=url, kind=kind, paced=False, private_origin=private_origin)
-        parcel = await self.fetcher.fetch(lease, lambda lease: None)
-        self.original = parcel.original and zstandard.decompress(parcel.original)
+        lease = Lease(id="1", url=url, kind=kind, render="never", private_origin=private_origin)
+        with closing(Body()) as body:
+            parcel = await self.fetcher.fetch(lease, body)
+            packed = (
+                parcel.original.read_bytes()
+                if isinstance(parcel.original, Path)
+                else parcel.original
+            )
+        self.original = packed and zstandard.ZstdDecompressor().decompressobj().decompress(packed)
         return Report.model_validate_json(zstandard.decompress(parcel.report))
 
 
@@ -87,7 +103,7 @@ async def test_a_redirect_is_reported_and_not_followed(site, fetch):
         ({"status": 429}, ("http-429", True)),
         ({"status": 503}, ("http-503", True)),
         ({"html": "<script>render()</script>"}, ("empty", False)),
-        ({"headers": {"Content-Type": "image/png"}}, ("unsupported-type", False)),
+        ({"headers": {"Content-Type": "video/mp4"}}, ("unsupported-type", False)),
         ({"html": "not gzip", "headers": {"Content-Encoding": "gzip"}}, ("bad-response", True)),
     ],
 )
@@ -156,8 +172,10 @@ async def test_large_bodies_are_read_or_refused_and_leave_no_file(
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     large = b"First\r\n" + b" " * MAX_BYTES_IN_MEMORY * 2 + b"last  line"
     site.serve("/large", body=large, headers=TEXT)
-    bomb = gzip.compress(bytes(60_000_000), 1)
-    site.serve("/bomb", body=bomb, headers=TEXT | {"Content-Encoding": "gzip"})
+    bomb = gzip.compress(bytes(70_000_000), 1)
+    site.serve(
+        "/bomb", body=bomb, headers={"Content-Type": "text/html", "Content-Encoding": "gzip"}
+    )
 
     document = (await fetch(site.url("/large"))).document
 
@@ -169,7 +187,7 @@ async def test_large_bodies_are_read_or_refused_and_leave_no_file(
 
 @pytest.mark.parametrize("fetch", [{"conversion_seconds": 0.5}], indirect=True)
 async def test_a_conversion_that_drags_on_is_ended(site, fetch):
-    site.serve("/deep", "<div>" * 500_000)
+    site.serve("/deep", "<div>" * 100_000)
 
     assert outcome(await fetch(site.url("/deep"))) == ("too-complex", False)
 

@@ -12,7 +12,7 @@ from aiohttp.test_utils import TestServer
 
 from hushfind.errors import AccessError, InputError
 from hushfind.fetcher import worker
-from hushfind.fetcher.worker import Worker
+from hushfind.fetcher.worker import Options, Worker
 from hushfind.wire.work import Lease, LeaseRequest, Leases, LeaseUpdate, Report
 
 TOKEN = "worker-token"
@@ -40,8 +40,9 @@ class FaultyHub:
     async def lease(self, request):
         if request.headers["Authorization"] != f"Bearer {TOKEN}":
             return web.json_response({"error": "Wrong token."}, status=401)
-        count = LeaseRequest.model_validate_json(await request.read()).count
-        await asyncio.sleep(0.01)
+        asked = LeaseRequest.model_validate_json(await request.read())
+        count = 0 if asked.ocr else asked.count
+        await asyncio.sleep(1 if asked.ocr else 0.01)
         given, self.due = self.due[:count], self.due[count:]
         return web.json_response(Leases(leases=given).model_dump())
 
@@ -53,6 +54,8 @@ class FaultyHub:
         parts = {}
         async for part in await request.multipart():
             parts[part.name] = zstandard.decompress(await part.read())
+        if Report.model_validate_json(parts["report"]).copy_of:
+            return web.json_response({"accepted": False})
         if not self.faults:
             self.reports.append(Report.model_validate_json(parts["report"]))
             return web.json_response({"accepted": True})
@@ -86,7 +89,7 @@ async def until(condition):
 
 
 async def work_until(hub, condition, concurrency=2):
-    work = asyncio.create_task(Worker(hub.url, TOKEN, concurrency).run())
+    work = asyncio.create_task(Worker(hub.url, TOKEN, Options(concurrency)).run())
     try:
         await until(lambda: condition() or work.done())
     finally:
@@ -96,7 +99,9 @@ async def work_until(hub, condition, concurrency=2):
 
 
 async def test_every_lease_is_reported_and_a_paced_host_is_freed_first(hub, site):
-    site.fallback = lambda request: request.answer(b"<p>Otters")
+    site.fallback = lambda request: request.answer(
+        b"Otters", headers={"Content-Type": "text/plain"}
+    )
     for number in range(10):
         hub.offer(site, f"/{number}", paced=number == 0)
 
@@ -140,17 +145,27 @@ async def test_a_report_that_the_hub_will_not_take_becomes_a_failure(hub, site, 
     assert (hub.reports[0].failure.reason, hub.reports[0].failure.retry) == ("rejected", retry)
 
 
+async def test_a_hub_cannot_make_a_remote_worker_read_a_file(hub, tmp_path):
+    (tmp_path / "a.txt").write_text("private")
+    hub.due.append(Lease(id="1", url="folder://1/x/a.txt", kind="file", folder=str(tmp_path)))
+    with pytest.raises(AccessError, match="local file"):
+        await Worker(hub.url, TOKEN, Options()).run()
+    assert hub.reports == []
+
+
 async def test_a_wrong_token_or_address_ends_the_worker_with_the_remedy(hub):
     with pytest.raises(AccessError, match="worker token"):
-        await Worker(hub.url, "wrong").run()
+        await Worker(hub.url, "wrong", Options()).run()
     with pytest.raises(InputError, match="Check its address"):
-        await Worker(hub.url + "elsewhere", TOKEN).run()
+        await Worker(hub.url + "elsewhere", TOKEN, Options()).run()
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 async def test_a_signal_makes_the_worker_release_its_leases_and_leave(hub, stalled, stop):
     hub.offer(stalled, "/a")
-    process = multiprocessing.get_context("spawn").Process(target=worker.run, args=(hub.url, TOKEN))
+    process = multiprocessing.get_context("spawn").Process(
+        target=worker.run, args=(hub.url, TOKEN, Options())
+    )
     process.start()
     try:
         await until(lambda: stalled.visits)
@@ -163,8 +178,8 @@ async def test_a_signal_makes_the_worker_release_its_leases_and_leave(hub, stall
 
 SUPERVISOR = """
 import multiprocessing, sys
-from hushfind.fetcher.worker import run
-multiprocessing.get_context("spawn").Process(target=run, args=sys.argv[1:]).start()
+from hushfind.fetcher.worker import Options, run
+multiprocessing.get_context("spawn").Process(target=run, args=(*sys.argv[1:], Options())).start()
 """
 
 

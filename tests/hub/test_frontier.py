@@ -9,7 +9,7 @@ from hushfind.hub import sites
 from hushfind.hub.frontier import MAX_ATTEMPTS
 from hushfind.wire.sites import NewSite, SiteOptions
 from hushfind.wire.work import LEASE_SECONDS, LeaseUpdate, Report
-from tests.support.hubs import add_site, found, report_failure, report_page
+from tests.support.hubs import add_site, found, report_failure, report_page, take
 
 HOME = "http://127.0.0.1:1"
 
@@ -17,22 +17,22 @@ HOME = "http://127.0.0.1:1"
 async def start(hub, *paths, **options):
     """Add a site whose front page links to these paths."""
     site = await add_site(hub, f"{HOME}/", **options)
-    (lease,) = await hub.leasing.lease(1)
+    (lease,) = await take(hub, 1)
     await report_page(hub, lease, links=[HOME + path for path in paths])
     return site
 
 
 async def next_paths(hub, count=10):
-    return sorted(lease.url.removeprefix(HOME) for lease in await hub.leasing.lease(count))
+    return sorted(lease.url.removeprefix(HOME) for lease in await take(hub, count))
 
 
 async def test_shallow_urls_come_first_and_then_those_with_fewest_attempts(hub, clock):
     await start(hub, "/a", "/b", "/c")
-    (failing,) = await hub.leasing.lease(1)
+    (failing,) = await take(hub, 1)
     await report_failure(hub, failing)
     clock.now += 60
     order = []
-    while leases := await hub.leasing.lease(1):
+    while leases := await take(hub, 1):
         order.append(leases[0].url)
         await report_page(hub, leases[0], links=[f"{HOME}/deep"])
 
@@ -42,7 +42,7 @@ async def test_shallow_urls_come_first_and_then_those_with_fewest_attempts(hub, 
 async def test_workers_that_ask_at_once_get_different_urls(hub):
     await start(hub, *(f"/{n}" for n in range(40)))
 
-    batches = await asyncio.gather(*(hub.leasing.lease(8) for _ in range(6)))
+    batches = await asyncio.gather(*(take(hub, 8) for _ in range(6)))
 
     leased = [lease.url for batch in batches for lease in batch]
     assert len(leased) == len(set(leased)) == 40
@@ -54,7 +54,7 @@ async def test_hosts_take_turns(hub, clock):
     order = []
     for _ in range(10):
         clock.now += 1
-        (lease,) = await hub.leasing.lease(1)
+        (lease,) = await take(hub, 1)
         order.append(lease.url[17])
         if lease.kind == "robots":
             await hub.intake.take(Report(lease=lease.id, robots=""))
@@ -66,10 +66,10 @@ async def test_hosts_take_turns(hub, clock):
 
 async def test_an_expired_lease_goes_to_another_worker_and_a_late_report_adds_nothing(hub, clock):
     await add_site(hub, f"{HOME}/")
-    (lost,) = await hub.leasing.lease(1)
-    assert not await hub.leasing.lease(1)
+    (lost,) = await take(hub, 1)
+    assert not await take(hub, 1)
     clock.now += LEASE_SECONDS + 10
-    (again,) = await hub.leasing.lease(1)
+    (again,) = await take(hub, 1)
 
     assert await report_page(hub, again, "otters")
     assert not await report_page(hub, again, "repeated")
@@ -81,7 +81,7 @@ async def test_an_expired_lease_goes_to_another_worker_and_a_late_report_adds_no
 async def test_a_url_that_kills_every_worker_is_given_up(hub, clock):
     site = await add_site(hub, f"{HOME}/")
     attempts = 0
-    while await hub.leasing.lease(1):
+    while await take(hub, 1):
         attempts += 1
         clock.now += 10_000
 
@@ -91,11 +91,11 @@ async def test_a_url_that_kills_every_worker_is_given_up(hub, clock):
 
 async def test_a_renewed_lease_lasts_and_a_released_one_returns_at_once(hub, clock):
     await add_site(hub, f"{HOME}/")
-    (lease,) = await hub.leasing.lease(1)
+    (lease,) = await take(hub, 1)
     for _ in range(3):
         clock.now += LEASE_SECONDS - 1
         await hub.leasing.update(LeaseUpdate(renew=[lease.id]))
-        assert not await hub.leasing.lease(1)
+        assert not await take(hub, 1)
 
     await hub.leasing.update(LeaseUpdate(release=[lease.id]))
     assert await next_paths(hub) == ["/"]
@@ -104,29 +104,29 @@ async def test_a_renewed_lease_lasts_and_a_released_one_returns_at_once(hub, clo
 async def test_a_paced_host_has_one_download_and_its_pause_starts_when_that_ends(hub, clock):
     site = await start(hub, "/a", "/b", "/c")
     await hub.sites.change(site.id, SiteOptions(delay_seconds=2))
-    (first,) = await hub.leasing.lease(8)
+    (first,) = await take(hub, 8)
     clock.now += 10
-    assert not await hub.leasing.lease(8)
+    assert not await take(hub, 8)
 
     await hub.leasing.update(LeaseUpdate(downloaded=[first.id]))
     clock.now += 1.9
-    assert not await hub.leasing.lease(8)
+    assert not await take(hub, 8)
     clock.now += 0.2
-    assert len(await hub.leasing.lease(8)) == 1  # While the first is still being converted.
+    assert len(await take(hub, 8)) == 1  # While the first is still being converted.
 
 
 async def test_crawl_delay_is_obeyed_on_a_site_with_no_pace(hub, clock):
     await add_site(hub, f"{HOME}/", robots="User-agent: hushfind\nCrawl-delay: 7")
     clock.now += 6.9
-    assert not await hub.leasing.lease(1)
+    assert not await take(hub, 1)
     clock.now += 0.2
-    assert (await hub.leasing.lease(1))[0].paced
+    assert (await take(hub, 1))[0].paced
 
 
 async def test_only_what_scope_and_robots_allow_is_leased(hub):
     robots = "User-agent: *\nDisallow: /rules/files/\nAllow: /rules/files/public/"
     await add_site(hub, f"{HOME}/rules/index.html", robots=robots)
-    (lease,) = await hub.leasing.lease(1)
+    (lease,) = await take(hub, 1)
     paths = ["/rules/a", "/rules/logo.png", "/news/b", "/media/c.PDF", "/rules/files/b.pdf"]
     links = [HOME + path for path in [*paths, "/rules/files/public/a.pdf"]]
     await report_page(
@@ -168,7 +168,7 @@ def dns(monkeypatch):
 )
 async def test_pace_and_private_access_follow_the_address(hub, source, delay, private):
     site = await hub.sites.add(NewSite(source=source))
-    (lease,) = await hub.leasing.lease(1)
+    (lease,) = await take(hub, 1)
 
     assert (site.delay_seconds, lease.private_origin) == (delay, private)
 
@@ -185,9 +185,9 @@ async def test_a_name_that_does_not_resolve_is_refused(monkeypatch):
 @pytest.mark.usefixtures("dns")
 async def test_a_start_url_that_redirects_moves_the_scope_but_opens_no_private_address(hub):
     site = await add_site(hub, "http://example.org/rules/", delay_seconds=0)
-    (lease,) = await hub.leasing.lease(1)
+    (lease,) = await take(hub, 1)
     await hub.intake.take(Report(lease=lease.id, redirect="https://www.example.org/rules/en/home"))
-    (robots,) = await hub.leasing.lease(1)
+    (robots,) = await take(hub, 1)
 
     assert (robots.url, robots.private_origin) == ("https://www.example.org/robots.txt", None)
     assert (await hub.sites.get(site.id)).scope == "https://www.example.org/rules/"

@@ -9,7 +9,7 @@ from hushfind.query import parse
 from hushfind.settings import Settings
 from hushfind.wire.documents import Document, PushedDocument
 from hushfind.wire.sites import NewSite
-from hushfind.wire.work import Failure, Report
+from hushfind.wire.work import Failure, LeaseRequest, Report
 
 
 class Clock:
@@ -41,10 +41,15 @@ async def found(hub, query):
     return [hit.url.rpartition("/")[2] for hit in (await hub.search(request)).hits]
 
 
+async def take(hub, count=1, local=False, **asking):
+    """Lease as a worker does."""
+    return await hub.leasing.lease(LeaseRequest(count=count, **asking), local)
+
+
 async def add_site(hub, source, robots="", **options):
     """Add a site and answer for its robots.txt. Nothing is ever fetched: the test is the worker."""
     site = await hub.sites.add(NewSite(source=source, **options))
-    (lease,) = await hub.leasing.lease(8)
+    (lease,) = await take(hub, 8)
     assert lease.kind == "robots"
     await hub.intake.take(Report(lease=lease.id, robots=robots))
     return site

@@ -58,7 +58,7 @@ _CSV = _Kind(
     ".csv .tsv",
     r"(text|application)/(x-)?(csv|(comma|tab)-separated-values)",
 )
-_MARKDOWN = _Kind("markdown:convert_markdown", 10, ".md .markdown", r"text/(x-)?markdown")
+_MARKDOWN = _Kind("markdown:convert_markdown", 5, ".md .markdown", r"text/(x-)?markdown")
 _PLAIN = _Kind("plain:convert_plain", 50, ".txt .text", r"text/plain")
 
 _KINDS = (_PDF, _IMAGE, _OFFICE, _HTML, _XHTML, _CSV, _MARKDOWN, _PLAIN)
@@ -68,6 +68,7 @@ _UNREADABLE_TYPE = re.compile(
     r"|(text|application)/(x-)?(java|ecma)script"
     r"|application/(x-)?(font-.*|wasm|ogg|tar|xz|bzip2|7z-compressed|iso9660-image)"
 )
+_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _MARKUP = re.compile(rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?<(!doctype\s+html|html)[\s>]", re.I)
 
 READABLE_ENDINGS = frozenset(_BY_ENDING)
@@ -127,7 +128,10 @@ def _text_kind(source: Source, head: bytes) -> _Kind:
 
 def _is_binary(head: bytes, content_type: str) -> bool:
     wide = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return b"\0" in head and not wide and "utf-16" not in content_type.lower()
+    if wide or "utf-16" in content_type.lower():
+        return False
+    # Exports hold the odd stray NUL. Of random bytes, one in ten is a control character.
+    return len(_CONTROL.findall(head)) > len(head) / 20
 
 
 def _media_type(content_type: str) -> str:

@@ -8,8 +8,8 @@ from hushfind.wire.documents import Document
 
 MAX_TITLE_LENGTH = 200
 
-# DOS ends a file with Ctrl-Z, and files that were joined keep their byte-order marks.
-_CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\ufeff]")
+# Logs keep their colour codes, DOS ends a file with Ctrl-Z, and joined files keep their BOMs.
+_CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\ufeff]")
 
 
 def convert_plain(source: Source) -> Conversion:

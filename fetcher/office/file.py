@@ -30,6 +30,7 @@ from hushfind.fetcher.titles import choose_title
 from hushfind.wire.documents import Document
 
 _READERS = {"xlsx": read_xlsx, "pptx": read_pptx, "odp": read_odp}
+_MAIN_STREAMS = ("WordDocument", "Workbook", "Book", "PowerPoint Document")
 _BROKEN = (
     *(anydoc.ConvertError, BadZipFile, ParseError, zlib.error, olefile.olefile.OleFileError),
     *(EOFError, LookupError, ValueError, RuntimeError),
@@ -45,10 +46,7 @@ def convert_office(source: Source) -> Conversion:
         detail = f"It unpacks to more than can be read safely ({error.limit}). Split it into parts."
         raise FetchError("too-large", detail) from None
     except _BROKEN as error:
-        detail = (
-            f"It is broken or cut short ({error!s:.200}). Check that it opens, and save it again."
-        )
-        raise FetchError("damaged", detail) from None
+        raise _damaged(str(error)) from None
     language = LANGUAGE_TAG.match(properties.language or "")
     document = Document(
         title=choose_title(properties.title, source, outline.first_heading),
@@ -97,6 +95,8 @@ def _read_compound(content: bytes) -> tuple[str, Outline, Properties]:
         with olefile.OleFileIO(BytesIO(content)) as file:
             if file.exists("EncryptedPackage"):
                 raise _locked()
+            if not file.listdir() or any(map(file.exists, _MAIN_STREAMS)):
+                raise _damaged("its streams cannot be read")
         detail = "It is not a Word, Excel or PowerPoint file. To search it, save it as a PDF."
         raise FetchError("unsupported-type", detail)
     ending = "xls" if file_format == "xlsx" else file_format
@@ -105,3 +105,8 @@ def _read_compound(content: bytes) -> tuple[str, Outline, Properties]:
 
 def _locked() -> FetchError:
     return FetchError("locked", "It needs a password. To search it, save a copy without one.")
+
+
+def _damaged(cause: str) -> FetchError:
+    detail = f"It is broken or cut short ({cause[:200]}). Check that it opens, and save it again."
+    return FetchError("damaged", detail)

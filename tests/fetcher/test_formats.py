@@ -28,6 +28,7 @@ def read(name, content, content_type=""):
         ("a.md", "text/plain", b"*otters*", "md"),
         ("a.md", "text/html", b"<p>otters", "html"),
         ("a.TXT", "", "otters\r\n\x1a".encode("utf-16"), "text"),
+        ("a.txt", "", b"\x1b[32motters\x1b[0m\0\r\n\r\n\r\n", "text"),
         ("a", "", b"<p>otters", "html"),
     ],
 )
@@ -47,8 +48,8 @@ def test_a_file_that_is_not_what_it_claims_is_refused(name, content, reason):
 
 
 def test_a_file_past_the_limit_of_its_type_is_refused():
-    with pytest.raises(FetchError, match="over 10 MB"):
-        read("a.md", b"a" * 10_000_001)
+    with pytest.raises(FetchError, match="over 5 MB"):
+        read("a.md", b"a" * 5_000_001)
 
 
 def test_only_what_is_surely_unreadable_is_refused_before_download():

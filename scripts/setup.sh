@@ -75,6 +75,9 @@ packages_for() {
         mariadb) has mariadbd || echo mariadb-server-core mariadb-client-core ;;
         redis) has redis-server || echo redis-server ;;
         chromium) has chromium || echo chromium ;;
+        tesseract) [[ $(tesseract --list-langs 2>&1) == *fra* ]] ||
+            echo tesseract-ocr tesseract-ocr-fra ;;
+        poppler) has pdftotext || echo poppler-utils ;;
         node) has npm || echo nodejs npm ;;
         python-docs) [[ -d /usr/share/doc/python3.11/html ]] || echo python3.11-doc ;;
     esac

@@ -7,6 +7,7 @@ import asyncio
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from hushfind.fetcher.conversion import Conversion, Source
 from hushfind.fetcher.failures import FetchError
@@ -20,7 +21,10 @@ from hushfind.processes import ProcessDiedError, ProcessPool
 
 DRAFT_TIMEOUT_SECONDS = 600
 DRAW_TIMEOUT_SECONDS = 120
+MEMORY_BYTES = 2_000_000_000
 GOOD_CONFIDENCE = 70
+
+T = TypeVar("T")
 
 
 class Reader:
@@ -32,15 +36,12 @@ class Reader:
         self._cores = asyncio.Semaphore(self._width)
 
     async def read(self, source: Source, on_progress: Callable[[int], None]) -> Conversion:
-        """Return a PDF or picture in full. `on_progress` is told how many `ocr_pages` are done.
-
-        Raises FetchError, or what the pool raises if the file cannot even be opened.
-        """
+        """Return a PDF or picture in full. `on_progress` is told how many `ocr_pages` are done."""
         try:
             packs = Packs(await tesseract.installed_packs(), source.languages)
         except TesseractError as error:
             raise FetchError("ocr-failed", f"{error}. Reinstall it.", retry=True) from None
-        draft = await self._pool.run(draft_of, source, timeout_seconds=DRAFT_TIMEOUT_SECONDS)
+        draft = await _in_child(self._pool, DRAFT_TIMEOUT_SECONDS, draft_of, source)
         job = _Job(self._pool, source, draft, packs, on_progress)
         indexes = iter(sorted(draft.unread))
         async with asyncio.TaskGroup() as lanes:
@@ -67,7 +68,7 @@ class _Job:
     async def read_page(self, index: int) -> None:
         try:
             self.draft.fill(index, (await self._best_reading(index)).paragraphs)
-        except (FetchError, ProcessDiedError, TesseractError, TimeoutError) as error:
+        except (FetchError, TesseractError, TimeoutError) as error:
             self.draft.unread.remove(index)
             cause = error.failure.detail if isinstance(error, FetchError) else str(error)
             self.faults.append(f"Page {index + 1}: {cause or 'It took too long.'}")
@@ -82,9 +83,7 @@ class _Job:
             if not any(self.draft.pages):
                 raise error
             self.draft.note = error.failure
-        return await self.pool.run(
-            self.draft.finish, self.source, timeout_seconds=DRAFT_TIMEOUT_SECONDS
-        )
+        return await _in_child(self.pool, DRAFT_TIMEOUT_SECONDS, self.draft.finish, self.source)
 
     async def _best_reading(self, index: int) -> Reading:
         """Most pages are upright and in the expected language, and so are read only once."""
@@ -104,6 +103,20 @@ class _Job:
         return later if later.paragraphs and later.confidence >= earlier.confidence else earlier
 
     async def _draw(self, index: int, clockwise_degrees: int = 0) -> bytes:
-        return await self.pool.run(
-            picture_of, self.source, index, clockwise_degrees, timeout_seconds=DRAW_TIMEOUT_SECONDS
+        return await _in_child(
+            self.pool, DRAW_TIMEOUT_SECONDS, picture_of, self.source, index, clockwise_degrees
         )
+
+
+async def _in_child(
+    pool: ProcessPool, seconds: int, function: Callable[..., T], *args: object
+) -> T:
+    try:
+        return await pool.run(function, *args, timeout_seconds=seconds, memory_bytes=MEMORY_BYTES)
+    except (TimeoutError, MemoryError) as error:
+        limits = f"{seconds} seconds or {MEMORY_BYTES / 1e9:g} GB of memory"
+        detail = f"Preparing it for OCR took over {limits}. Scan it at a lower resolution."
+        raise FetchError("too-complex", detail) from error
+    except ProcessDiedError as error:
+        detail = "Preparing it for OCR crashed. Check the file, and the worker's free memory."
+        raise FetchError("crash", detail, retry=True) from error

@@ -1,4 +1,4 @@
-"""The tesseract program: one thread, the lowest priority, a deadline, and never left running."""
+"""The tesseract program: one thread, low priority, a deadline, and never left running."""
 
 import asyncio
 import os
@@ -19,9 +19,14 @@ from hushfind.errors import HushfindError
 from hushfind.fetcher.pdf.paragraphs import paragraphs
 
 PROGRAM = "tesseract"
-TIMEOUT_SECONDS = 300
+TIMEOUT_SECONDS = 600  # By the clock, and a busy machine leaves it little of a core.
 MIN_PARAGRAPH_CONFIDENCE = 25  # Below it lie photographs, signatures and specks.
 MIN_SCRIPT_CONFIDENCE = 1.5
+
+if sys.platform == "win32":
+    LOW_PRIORITY = psutil.IDLE_PRIORITY_CLASS
+else:
+    LOW_PRIORITY = 15  # Below the converters.
 
 _HAN_OR_KANA = r"[\p{Han}\p{Hiragana}\p{Katakana}ー]"
 _INVENTED_SPACE = regex.compile(f"(?<={_HAN_OR_KANA}) (?={_HAN_OR_KANA})")
@@ -109,8 +114,7 @@ async def _run(*arguments: str, picture: bytes = b"") -> str:
         raise TesseractError(f"{PROGRAM} could not be started: {error.strerror}") from error
     try:
         with suppress(psutil.Error):  # It may have finished already.
-            lowest = psutil.IDLE_PRIORITY_CLASS if sys.platform == "win32" else 19
-            psutil.Process(process.pid).nice(lowest)
+            psutil.Process(process.pid).nice(LOW_PRIORITY)
         async with asyncio.timeout(TIMEOUT_SECONDS):
             output, complaints = await process.communicate(picture)
     except BaseException:

@@ -32,6 +32,8 @@ def open_pdf(source: Source) -> Iterator[PdfDocument]:
             yield pdf
     except PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+            # PDFium's last error would stick to a later file of no pages, which sets none.
+            raw.FPDF_LoadMemDocument64(b"", 0, None)
             detail = "This PDF needs a password or key. To search it, supply an unlocked copy."
             raise FetchError("locked", detail) from None
         raise damaged() from None
@@ -53,11 +55,14 @@ def _pages(pdf: PdfDocument, indexes: range) -> Iterator[PdfPage | None]:
         try:
             page = pdf[index]
         except PdfiumError:
+            page = None
+        if page is None or min(page.get_size()) <= 0:
             yield None
             continue
         if previous is not None:
             previous.close()  # Not sooner, or the fonts that the two share would be parsed again.
-        yield (previous := page)
+        previous = page
+        yield page
 
 
 def preview(page: PdfPage) -> bytes:

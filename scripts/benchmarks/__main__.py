@@ -11,7 +11,16 @@ from tempfile import TemporaryDirectory
 import psutil
 import pytest
 
-from scripts.benchmarks import agreement, blind, crawl, importing, kernel, latency, quality
+from scripts.benchmarks import (
+    agreement,
+    blind,
+    crawl,
+    documents,
+    importing,
+    kernel,
+    latency,
+    quality,
+)
 from scripts.benchmarks.figures import HEADER
 from scripts.benchmarks.harness import Bench, BenchError
 from tests.support.needs import SHARED_DATA
@@ -21,6 +30,7 @@ BENCHMARKS = {
     "latency": latency,
     "import": importing,
     "crawl": crawl,
+    "documents": documents,
     "blind": blind,
     "kernel": kernel,
     "agreement": agreement,

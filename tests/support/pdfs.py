@@ -2,8 +2,11 @@
 
 import textwrap
 import zlib
+from itertools import chain, pairwise
 
 from PIL import Image, ImageDraw, ImageFont
+
+from hushfind.terms import document_terms, fold, query_terms
 
 
 def text_pdf(pages, title=None, outline=()):
@@ -31,6 +34,22 @@ def picture(text):
     return image
 
 
+def pages_with(phrase, document):
+    """Return the pages, counted from 1, on which a search for the phrase would match."""
+    lines = document.text.split("\n")
+    bounds = pairwise([*document.pages, len(lines)])
+    texts = ("\n".join(lines[start:end]) for start, end in bounds)
+    return [number for number, text in enumerate(texts, 1) if holds(text, phrase)]
+
+
+def holds(text, phrase):
+    terms = document_terms(fold(text))
+    ends = {position for _, position, *_ in terms}
+    for wanted in chain.from_iterable(query_terms(fold(phrase))):
+        ends = {at + width for term, at, width, *_ in terms if term == wanted.text and at in ends}
+    return bool(ends)
+
+
 def wrapped(text, width):
     lines = text.split("\n")
     return [part for line in lines for part in textwrap.wrap(line, width, break_on_hyphens=False)]
@@ -43,7 +62,8 @@ def pdf_string(text):
 class PdfMaker:
     """Writes pages in Helvetica, with up to 128 different characters from beyond ASCII."""
 
-    def __init__(self):
+    def __init__(self, compression=1):
+        self._compression = compression
         self._objects = [b""] * 4  # Catalogue, page tree, font and metadata come last.
         self._pages = []
         self._codes = {}
@@ -55,7 +75,7 @@ class PdfMaker:
         if image:
             width, height = image.width * 0.36, image.height * 0.36
             number = self._add_stream(
-                zlib.compress(image.tobytes(), 1),
+                zlib.compress(image.tobytes(), self._compression),
                 f"/Subtype/Image/Width {image.width}/Height {image.height}"
                 "/ColorSpace/DeviceGray/BitsPerComponent 8/Filter/FlateDecode",
             )

@@ -1,0 +1,104 @@
+"""Renders pages, a few at a time, in a browser that runs only while it is needed.
+
+There is never more than one browser. One that is worn out finishes its pages and is closed before
+the next starts. `session` renders, `tab` reads a page, and `proxy` holds it to the address guard.
+"""
+
+import asyncio
+import time
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from aiohttp.abc import AbstractResolver
+
+from hushfind.fetcher.browser.limits import Limits
+from hushfind.fetcher.browser.program import find_chromium
+from hushfind.fetcher.browser.rendered import Rendered
+from hushfind.fetcher.conversion import Source
+from hushfind.fetcher.failures import FetchError
+
+if TYPE_CHECKING:
+    from hushfind.fetcher.browser.session import Session
+
+CHECK_SECONDS = 1
+NO_BROWSER = (
+    "It needs a browser, and the worker has none. Install Chromium (apt install chromium, or "
+    "playwright install chromium), or name the program in HUSHFIND_CHROMIUM."
+)
+
+
+class Renderer:
+    """`program` names the browser. Without it, the usual places are searched."""
+
+    def __init__(
+        self,
+        program: str | None = None,
+        limits: Limits | None = None,
+        resolver: AbstractResolver | None = None,
+    ) -> None:
+        self._program = program
+        self._limits = limits or Limits()
+        self._resolver = resolver
+        self._tabs = asyncio.Semaphore(self._limits.tabs)
+        self._session: Session | None = None
+        self._keeper: asyncio.Task[None] | None = None
+        self._open_pages = 0
+        self._last_used = 0.0
+        self._has_news = asyncio.Event()
+        self._is_closed = False
+
+    @property
+    def available(self) -> bool:
+        """Say whether a browser is installed, which may change while the worker runs."""
+        return find_chromium(self._program) is not None
+
+    async def render(self, source: Source, private_origin: str | None) -> Rendered:
+        """Run the page's scripts, which may reach public addresses and `private_origin`."""
+        async with self._tabs:
+            session = await self._fit_session()
+            self._open_pages += 1
+            try:
+                return await session.render(source, private_origin)
+            finally:
+                self._open_pages -= 1
+                self._last_used = time.monotonic()
+                self._has_news.set()
+
+    async def close(self) -> None:
+        """End the browser and its driver. Pages that are still open fail."""
+        self._is_closed = True
+        self._has_news.set()
+        if self._keeper:
+            await asyncio.shield(self._keeper)
+
+    async def _fit_session(self) -> "Session":
+        while self._keeper and not self._keeper.done():
+            if self._session and not self._session.is_worn_out:
+                return self._session
+            await asyncio.shield(self._keeper)
+        if self._is_closed:
+            raise FetchError("crash", "The worker stopped before rendering it.", retry=True)
+        if not (program := find_chromium(self._program)):
+            raise FetchError("needs-browser", NO_BROWSER)
+        # Playwright costs memory and time to import, and most workers never need it.
+        from hushfind.fetcher.browser.session import Session
+
+        self._session = Session(program, self._limits, self._resolver)
+        self._keeper = asyncio.create_task(self._keep(self._session))
+        return self._session
+
+    async def _keep(self, session: "Session") -> None:
+        """Watch over a session, and close it when its time has come."""
+        try:
+            while not self._is_closed and (self._open_pages or self._is_worth_keeping(session)):
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._has_news.wait(), CHECK_SECONDS)
+                self._has_news.clear()
+                await session.check_memory()
+        finally:
+            self._session = None
+            await session.chromium.close()
+
+    def _is_worth_keeping(self, session: "Session") -> bool:
+        is_idle = time.monotonic() - self._last_used > self._limits.idle_seconds
+        return not (is_idle or session.is_worn_out)

@@ -1,0 +1,73 @@
+"""The working life of one browser: it renders pages until it is worn out, and says when that is."""
+
+import asyncio
+from contextlib import suppress
+
+from aiohttp import ThreadedResolver
+from aiohttp.abc import AbstractResolver
+from playwright.async_api import Browser, Error
+
+from hushfind.fetcher.browser.chromium import STOP_SECONDS, Chromium, first_line
+from hushfind.fetcher.browser.limits import Limits
+from hushfind.fetcher.browser.proxy import Proxy
+from hushfind.fetcher.browser.rendered import Rendered
+from hushfind.fetcher.browser.tab import Tab, new_profile
+from hushfind.fetcher.conversion import Source
+from hushfind.fetcher.failures import FetchError
+
+REMEDY = "Check it in a browser, or set the site's rendering to never."
+
+
+class Session:
+    """Starts a browser when it is made, and leaves closing `chromium` to its owner."""
+
+    def __init__(self, program: str, limits: Limits, resolver: AbstractResolver | None) -> None:
+        self.chromium = Chromium(program)
+        self._limits = limits
+        self._resolver = resolver or ThreadedResolver()
+        self._pages = 0
+        self._is_spoilt = False
+
+    @property
+    def is_worn_out(self) -> bool:
+        is_old = self._pages >= self._limits.pages_per_browser
+        return is_old or self._is_spoilt or self.chromium.has_failed
+
+    async def check_memory(self) -> None:
+        used = await asyncio.to_thread(self.chromium.memory_bytes)
+        self._is_spoilt |= used > self._limits.recycle_memory_bytes
+        if used > self._limits.max_memory_bytes:
+            self.chromium.kill_browser()
+
+    async def render(self, source: Source, private_origin: str | None) -> Rendered:
+        self._pages += 1
+        browser = await self.chromium.browser()
+        limits = self._limits
+        try:
+            async with Proxy(private_origin, limits.max_traffic_bytes, self._resolver) as proxy:
+                rendered = await self._read(browser, proxy, source)
+        except TimeoutError as error:
+            detail = f"Its scripts did not finish in {limits.page_seconds:g} seconds. {REMEDY}"
+            raise FetchError("timeout", detail, retry=True) from error
+        except Error as error:
+            detail = f"The browser failed on it ({first_line(error)}). {REMEDY}"
+            raise FetchError("crash", detail, retry=True) from error
+        if proxy.is_spent:
+            detail = f"It loads over {limits.max_traffic_bytes / 1e6:g} MB in a browser. {REMEDY}"
+            raise FetchError("too-large", detail)
+        return rendered
+
+    async def _read(self, browser: Browser, proxy: Proxy, source: Source) -> Rendered:
+        try:
+            async with asyncio.timeout(self._limits.page_seconds):
+                profile = await new_profile(browser, proxy)
+                tab = Tab(await profile.new_page(), source)
+                rendered = await tab.read(self._limits.settle_seconds)
+        except BaseException:
+            # The page may be past answering. It has lost its proxy, and goes with the browser.
+            self._is_spoilt = True
+            raise
+        with suppress(Error, TimeoutError):
+            await asyncio.wait_for(profile.close(), STOP_SECONDS)
+        self._is_spoilt |= profile in browser.contexts
+        return rendered

@@ -31,7 +31,7 @@ class _Kind:
 _PDF = _Kind(
     "pdf:convert_pdf",
     500,
-    ".pdf",
+    "pdf",
     r"application/(x-)?pdf",
     # Readers allow stray bytes first, but a text that speaks of "%PDF-1.7" is not one.
     rb"(\xef\xbb\xbf)?\s*%PDF-|.*%PDF-\d\.\d *[\r\n]+(%[\x80-\xff]|\d+ 0 obj)",
@@ -39,27 +39,27 @@ _PDF = _Kind(
 _IMAGE = _Kind(
     "images:convert_image",
     100,
-    ".png .jpg .jpeg .tif .tiff .gif .bmp .webp",
+    "png jpg jpeg tif tiff gif bmp webp",
     r"image/(png|p?jpe?g|tiff|gif|bmp|webp)",
     rb"\x89PNG|\xff\xd8\xff|II[*+]\0|MM\0[*+]|GIF8[79]a|BM.{4}\0{4}|RIFF.{4}WEBP",
 )
 _OFFICE = _Kind(
     "office.file:convert_office",
     200,
-    ".doc .docx .docm .xls .xlsx .xlsm .ppt .pptx .pptm .pps .ppsx .odt .ods .odp .rtf",
+    "doc docx docm xls xlsx xlsm ppt pptx pptm pps ppsx odt ods odp rtf",
     r"(application|text)/(msword|rtf|vnd\.(ms-(word|excel|powerpoint)|openxmlformats|oasis).*)",
     rb"PK\x03\x04|\xd0\xcf\x11\xe0|\s*\{\\rtf",
 )
-_HTML = _Kind("html.page:convert_html", 64, ".html .htm", r"text/html")
-_XHTML = _Kind("html.page:convert_xhtml", 64, ".xhtml", r"application/xhtml\+xml")
+_HTML = _Kind("html.page:convert_html", 64, "html htm", r"text/html")
+_XHTML = _Kind("html.page:convert_xhtml", 64, "xhtml", r"application/xhtml\+xml")
 _CSV = _Kind(
     "delimited:convert_delimited",
     50,
-    ".csv .tsv",
+    "csv tsv",
     r"(text|application)/(x-)?(csv|(comma|tab)-separated-values)",
 )
-_MARKDOWN = _Kind("markdown:convert_markdown", 5, ".md .markdown", r"text/(x-)?markdown")
-_PLAIN = _Kind("plain:convert_plain", 50, ".txt .text", r"text/plain")
+_MARKDOWN = _Kind("markdown:convert_markdown", 5, "md markdown", r"text/(x-)?markdown")
+_PLAIN = _Kind("plain:convert_plain", 50, "txt text", r"text/plain")
 
 _KINDS = (_PDF, _IMAGE, _OFFICE, _HTML, _XHTML, _CSV, _MARKDOWN, _PLAIN)
 _BY_ENDING = {ending: kind for kind in _KINDS for ending in kind.endings.split()}
@@ -72,7 +72,7 @@ _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _MARKUP = re.compile(rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?<(!doctype\s+html|html)[\s>]", re.I)
 
 READABLE_ENDINGS = frozenset(_BY_ENDING)
-"""In lower case and with the dot, as in `.pdf`."""
+"""In lower case and without the dot, as in `pdf`."""
 
 
 def check_type(content_type: str, url: str) -> None:
@@ -116,9 +116,9 @@ def _text_kind(source: Source, head: bytes) -> _Kind:
     # Servers call any text plain or HTML, and Windows calls CSV an Excel file.
     if named in (_CSV, _MARKDOWN) and (served is not _HTML or b"<" not in head):
         return served if served in (_CSV, _MARKDOWN) else named
-    if claimed is _OFFICE and head and (ending in (".xls", ".doc") or "ms-excel" in media_type):
+    if claimed is _OFFICE and head and (ending in ("xls", "doc") or "ms-excel" in media_type):
         # Many programs export text or a bare table under a name that makes Office open it.
-        return _HTML if head.lstrip().startswith(b"<") else _PLAIN if ending == ".doc" else _CSV
+        return _HTML if head.lstrip().startswith(b"<") else _PLAIN if ending == "doc" else _CSV
     if claimed and claimed.signature:
         raise _damaged()
     if claimed is None and media_type:
@@ -139,7 +139,7 @@ def _media_type(content_type: str) -> str:
 
 
 def _ending(url: str) -> str:
-    return "." + url.partition("#")[0].partition("?")[0].rpartition(".")[2].lower()
+    return url.partition("#")[0].partition("?")[0].rpartition(".")[2].lower()
 
 
 def _unsupported(what: str) -> FetchError:

@@ -5,6 +5,7 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
 from xml.etree.ElementTree import ParseError
 
 import anydoc
@@ -17,7 +18,7 @@ EARLIEST_YEAR = 1981
 """Programs write 1601, 1970 or 1980 for a date that they do not know."""
 LANGUAGE_SAMPLE_BYTES = 500_000
 
-_SUMMARY = "\x05SummaryInformation"
+_SUMMARY: Any = "\x05SummaryInformation"  # The stubs ask for bytes, the library for text.
 _CODE_PAGE, _TITLE, _AUTHOR, _CREATED = 1, 2, 4, 12
 _CODECS = {1200: "utf-16-le", 10000: "mac-roman", 65001: "utf-8"}
 _RUN_LANGUAGE = re.compile(rb'<w:lang w:val="([\w-]+)"[^>]*></w:rPr><w:t[ >]')
@@ -50,8 +51,8 @@ def package_properties(package: Package) -> Properties:
 
 def compound_properties(content: bytes) -> Properties:
     """Read those of a doc, xls or ppt file."""
-    with suppress(OSError, ValueError, LookupError), olefile.OleFileIO(content) as file:
-        said = file.getproperties(_SUMMARY, convert_time=True)
+    with suppress(OSError, ValueError, LookupError, TypeError), olefile.OleFileIO(content) as file:
+        said: dict[int, Any] = file.getproperties(_SUMMARY, convert_time=True)
         code_page = said.get(_CODE_PAGE, 1252) % 2**16  # It is stored as a signed number.
         codec = _CODECS.get(code_page, f"cp{code_page}")
         title, author = (
@@ -86,7 +87,7 @@ def _proofing_language(package: Package) -> str | None:
         return None
     with package.open(package.main_part) as file:
         opening = file.read(LANGUAGE_SAMPLE_BYTES)
-    runs = Counter(tag.decode() for tag in _RUN_LANGUAGE.findall(opening))
+    runs: Counter[str] = Counter(tag.decode() for tag in _RUN_LANGUAGE.findall(opening))
     default = package.tree("word/styles.xml").find("{*}docDefaults//{*}lang")
     runs["" if default is None else attribute(default, "val")] += (
         len(_RUN.findall(opening)) - runs.total()

@@ -36,7 +36,7 @@ class _Cells:
             for part in package.related(package.main_part, "sharedStrings")
             for item in package.stream(part, "si")
         ]
-        self._formats: dict[str | None, str] = {}
+        self._formats: dict[str, str] = {}
         for part in package.related(package.main_part, "styles"):
             self._formats |= _formats_by_style(package.tree(part))
         settings = workbook.iterfind("{*}workbookPr")

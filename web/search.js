@@ -12,7 +12,7 @@ import { connect } from "./blind/connection.js";
 import { SearchError } from "./blind/errors.js";
 import { call } from "./blind/transport.js";
 import { parse } from "./query.js";
-import { asksAnything } from "./wire.js";
+import { asksAnything, isFolderUrl } from "./wire.js";
 
 /** @import { Connection, Method } from "./blind/connection.js" */
 /** @import { Collection, Cost, Mode, OnProgress, Place, Reading } from "./wire.js" */
@@ -81,6 +81,7 @@ export class Searcher {
       ? this.#searchHashed(text, offset, limit, signal)
       : abortable(signal, () => this.#ask("search", [text, offset, limit, Date.now()])));
     for (const word of answer.result.words) word.text = answer.words.get(word.term) ?? word.term;
+    for (const hit of answer.result.hits) this.#completeLinks(hit);
     return answer;
   }
 
@@ -91,8 +92,11 @@ export class Searcher {
    * @param {{ signal?: AbortSignal }} [options]
    * @returns {Promise<Reading>}
    */
-  read(place, index, { signal } = {}) {
-    return abortable(signal, () => this.#ask("read", [place, index, Date.now()]));
+  async read(place, index, { signal } = {}) {
+    /** @type {Reading} */
+    const reading = await abortable(signal, () => this.#ask("read", [place, index, Date.now()]));
+    this.#completeLinks(reading.passage);
+    return reading;
   }
 
   /**
@@ -108,6 +112,13 @@ export class Searcher {
   close() {
     this.#engine?.close();
     this.#engine = null;
+  }
+
+  /** @param {{ url: string, link: string, preview?: ?string }} shown */
+  #completeLinks(shown) {
+    const site = new URL("../../", this.#api).href;
+    if (isFolderUrl(shown.url)) shown.link = site + shown.link;
+    shown.preview &&= site + shown.preview;
   }
 
   /**

@@ -21,6 +21,7 @@
  * @typedef {object} Hit
  * @property {string} url
  * @property {string} link
+ * @property {?string} preview Fetching it tells the server which document.
  * @property {string} title
  * @property {Mark[]} title_marks
  * @property {string} snippet
@@ -106,4 +107,12 @@ export const MAX_LIMIT = 100;
  */
 export function asksAnything({ clauses, filters, after, before }) {
   return Boolean(clauses.length || filters.length || after || before);
+}
+
+/**
+ * Says whether a document is a folder's file, which opens through the site.
+ * @param {string} url
+ */
+export function isFolderUrl(url) {
+  return url.startsWith("folder://");
 }

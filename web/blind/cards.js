@@ -4,6 +4,7 @@
  * `hushfind/cards.py` is the same in Python.
  */
 
+import { isFolderUrl } from "../wire.js";
 import { DamagedError } from "./errors.js";
 import { inflate, parseJson } from "./streams.js";
 
@@ -19,6 +20,7 @@ import { inflate, parseJson } from "./streams.js";
  * @property {string} tail The next 32 words, so that a phrase across the cut can be checked.
  * @property {[line: number, anchor: string][]} headings
  * @property {[text: string, anchor: string]} section The heading in force where it starts.
+ * @property {boolean} preview The site has a screenshot.
  */
 
 const MAX_INFLATED_BYTES = 120_000;
@@ -31,7 +33,8 @@ export async function inflateCard(data) {
   try {
     const fields = parseJson(await inflate(data, MAX_INFLATED_BYTES));
     const [url, title, description, author, text, tail, [...headings], [heading, anchor]] = fields;
-    return { url, title, description, author, text, tail, headings, section: [heading, anchor] };
+    const whole = { url, title, description, author, preview: fields[8] === true };
+    return { ...whole, text, tail, headings, section: [heading, anchor] };
   } catch {
     throw new DamagedError("A card is damaged. Try again, and tell the operator if it lasts.");
   }
@@ -55,7 +58,13 @@ export function about({ url, description, author }) {
  */
 export function link({ url }, page, anchor) {
   const fragment = page ? `page=${page}` : encodeURIComponent(anchor);
-  return fragment && !url.includes("#") ? `${url}#${fragment}` : url;
+  const address = isFolderUrl(url) ? `api/v1/file?url=${encodeURIComponent(url)}` : url;
+  return fragment && !address.includes("#") ? `${address}#${fragment}` : address;
+}
+
+/** @param {Card} card */
+export function preview({ url, preview }) {
+  return preview ? `api/v1/preview?url=${encodeURIComponent(url)}` : null;
 }
 
 /**

@@ -1,7 +1,7 @@
 /** @file Turns cards into what a person sees: a hit, or a whole passage with its words marked. */
 
 import { codePointCount } from "../terms.js";
-import { link } from "./cards.js";
+import { link, preview } from "./cards.js";
 import { Matcher } from "./matches.js";
 import { detailRows, mapRow, mergeMarks, sectionAt, snippet } from "./snippets.js";
 
@@ -42,6 +42,7 @@ export class Presenter {
     return {
       url: card.url,
       link: link(card, page, shown.anchor),
+      preview: preview(card),
       title: card.title,
       title_marks: mergeMarks(this.#matcher.spans(card.title)),
       snippet: shown.text,

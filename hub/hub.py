@@ -11,18 +11,19 @@ from sqlalchemy import func, select
 
 from hushfind import __version__
 from hushfind.errors import DamagedError
-from hushfind.hub import progress
 from hushfind.hub.blobs import Blobs
+from hushfind.hub.crawl import progress
+from hushfind.hub.crawl.fleet import Ability, Fleet
+from hushfind.hub.crawl.intake import Intake
+from hushfind.hub.crawl.leasing import Leasing
+from hushfind.hub.crawl.sites import Sites
+from hushfind.hub.crawl.visits import Visits
 from hushfind.hub.database import Database
-from hushfind.hub.fleet import Ability, Fleet
 from hushfind.hub.generation import View
 from hushfind.hub.home import Home
 from hushfind.hub.indexer import Indexer
-from hushfind.hub.intake import Intake
-from hushfind.hub.leasing import Leasing
 from hushfind.hub.library import Library
 from hushfind.hub.scanner import Scanner
-from hushfind.hub.sites import Sites
 from hushfind.hub.snapshots import kernel
 from hushfind.hub.snapshots.publisher import Publisher
 from hushfind.hub.snapshots.rounds import Rounds
@@ -56,10 +57,11 @@ class Hub:
             self.indexer, self.stores, self.shelf, settings.whole_cards_bytes, clock
         )
         self.fleet = Fleet(clock)
-        self.sites = Sites(self.database, self.blobs, clock)
         self.library = Library(self.database, self.blobs, clock)
-        self.leasing = Leasing(self.database, self.fleet, clock)
-        self.intake = Intake(self.database, self.leasing, self.library, self.fleet, clock)
+        self.sites = Sites(self.database, self.library, self.blobs, bool(settings.proxy), clock)
+        visits = Visits(self.library)
+        self.leasing = Leasing(self.database, visits, self.fleet, clock)
+        self.intake = Intake(self.database, self.leasing, visits, self.library, self.fleet, clock)
 
     async def search(self, request: SearchRequest) -> SearchResult:
         """Answer a hashed query from the live index."""
@@ -120,6 +122,7 @@ class Hub:
     async def sites_changed(self) -> None:
         """Make crawl and searches follow a site that was added, changed or removed."""
         self.leasing.wake()
+        self.indexer.wake()
         await self.indexer.sites_changed()
         self.publisher.withdraw_removed()
 
@@ -152,7 +155,8 @@ async def open_hub(
         await hub.leasing.open()
         indexing = asyncio.create_task(hub.indexer.run())
         stack.push_async_callback(hub.indexer.stop, indexing)
-        stack.push_async_callback(_cancel, asyncio.create_task(hub.publisher.run()))
+        for part in (hub.publisher, hub.leasing):
+            stack.push_async_callback(_cancel, asyncio.create_task(part.run()))
         yield hub
 
 

@@ -11,12 +11,13 @@ from datetime import UTC, datetime
 from typing import BinaryIO, NamedTuple
 
 from sqlalchemy import Connection, bindparam, select, update
+from xxhash import xxh3_64_intdigest
 
 from hushfind.errors import InputError, NotFoundError
 from hushfind.hub.blobs import Blobs
+from hushfind.hub.crawl.scope import default_label
 from hushfind.hub.database import Database, Record, add, change
-from hushfind.hub.sites import import_site
-from hushfind.sql.tables import documents, versions
+from hushfind.sql.tables import documents, sites, versions
 from hushfind.urls import is_folder_url, origin, resolve, url_hash
 from hushfind.wire.documents import (
     Document,
@@ -27,7 +28,13 @@ from hushfind.wire.documents import (
     StoredDocument,
 )
 
-_CURRENT = ("content", "size", "original", "screenshot")  # What a document copies of its version.
+_CURRENT = (
+    "content",
+    "size",
+    "original",
+    "screenshot",
+    "fingerprint",
+)  # What a document copies of its version.
 _BY_URL = select(documents).where(documents.c.url_hash == bindparam("key"))
 
 
@@ -40,6 +47,7 @@ class Version(NamedTuple):
     headers: str | None = None
     screenshot: str | None = None
     recipe: str | None = None
+    fingerprint: int | None = None
 
 
 class Library:
@@ -62,7 +70,14 @@ class Library:
             len(content),
             original=self._blobs.write_packed(site_id, original) if original else None,
             screenshot=self._blobs.write(site_id, screenshot) if screenshot else None,
+            fingerprint=fingerprint(f"{document.title}\n{document.text}")
+            if document.text
+            else None,
         )
+
+    def load(self, site_id: int, content: str) -> Document:
+        """Read a document from disk. This blocks."""
+        return Document.model_validate_json(self._blobs.read(site_id, content))
 
     def record(
         self, connection: Connection, site_id: int, url: str, version: Version, depth: int = 0
@@ -92,8 +107,8 @@ class Library:
         if not (row := current(connection, url)):
             return False
         now = self._clock()
-        removal = {"content": None, "size": 0, "seen_at": now, "unindexed": row.unindexed + 1}
-        change(connection, documents, row.id, **removal)
+        removal = dict.fromkeys(_CURRENT) | {"size": 0, "seen_at": now}
+        change(connection, documents, row.id, unindexed=row.unindexed + 1, **removal)
         add(connection, versions, document_id=row.id, seen_at=now)
         return True
 
@@ -101,7 +116,7 @@ class Library:
         """Store documents that a program supplies, under a site for each origin."""
         by_url = {_checked(document.url): document for document in pushed}
         site_ids = {
-            name: await self._database.write(import_site, name, self._clock())
+            name: await self._database.write(_import_site, name, self._clock())
             for name in dict.fromkeys(map(origin, by_url))
         }
         writes = (asyncio.to_thread(self.write, site_ids[origin(u)], d) for u, d in by_url.items())
@@ -120,8 +135,8 @@ class Library:
     async def read(self, url: str) -> StoredDocument:
         """Return a URL's current document."""
         row = await self.row(url)
-        content = await asyncio.to_thread(self._blobs.read, row.site_id, row.content)
-        return StoredDocument(**dict(_entry(row)), document=Document.model_validate_json(content))
+        document = await asyncio.to_thread(self.load, row.site_id, row.content)
+        return StoredDocument(**dict(_entry(row)), document=document)
 
     async def row(self, url: str) -> Record:
         """Return a URL's row of `documents`."""
@@ -137,6 +152,11 @@ class Library:
         rows = await self._database.rows(query.order_by(documents.c.id).limit(limit + 1))
         following = rows[limit - 1].id if len(rows) > limit else None
         return DocumentList(documents=[_entry(row) for row in rows[:limit]], next=following)
+
+
+def fingerprint(text: str) -> int:
+    """Return 63 bits that are the same for the same text."""
+    return xxh3_64_intdigest(text.encode()) >> 1
 
 
 def _find(connection: Connection, url: str) -> Record | None:
@@ -159,6 +179,15 @@ def converted_before(
     query = query.where(versions.c.document_id == documents.c.id, documents.c.site_id == site_id)
     row = connection.execute(query.limit(1)).first()
     return Version(*(row._mapping[name] for name in Version._fields)) if row else None
+
+
+def _import_site(connection: Connection, name: str, now: float) -> int:
+    """Return the site that holds the documents pushed for an origin, making it if need be."""
+    places = dict.fromkeys(("source", "start", "scope"), f"{name}/")
+    found = connection.scalar(select(sites.c.id).filter_by(kind="import", source=places["source"]))
+    return found or add(
+        connection, sites, kind="import", label=default_label(name), added_at=now, **places
+    )
 
 
 def _entry(row: Record) -> DocumentEntry:

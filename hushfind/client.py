@@ -23,7 +23,7 @@ from hushfind.wire.documents import (
     StoredDocument,
 )
 from hushfind.wire.search import Collection, SearchRequest, SearchResult
-from hushfind.wire.sites import Activity, NewSite, Site, SiteOptions, Sites, Status
+from hushfind.wire.sites import Activity, NewSite, Site, SiteOptions, SiteReport, Sites, Status, Why
 
 if TYPE_CHECKING:
     from hushfind.blind.searcher import BlindSearcher
@@ -146,6 +146,14 @@ class Client:
     def recrawl_site(self, site_id: int) -> Site:
         """Make every URL of a site due now."""
         return self._admin.call(Site, f"POST sites/{site_id}/recrawl")
+
+    def report(self, site_id: int) -> SiteReport:
+        """Return a site's health, its failures by reason, and its broken links."""
+        return self._admin.call(SiteReport, f"GET sites/{site_id}/report")
+
+    def why(self, url: str) -> Why:
+        """Say why a page is or is not in the index."""
+        return self._admin.call(Why, "GET why", url=url)
 
     def remove_site(self, site_id: int) -> None:
         """Delete a site with its documents."""

@@ -10,16 +10,18 @@ from sqlalchemy import (
     Double,
     Index,
     Integer,
+    LargeBinary,
     MetaData,
     String,
     Table,
     Text,
 )
-from sqlalchemy.dialects.mysql import MEDIUMTEXT
+from sqlalchemy.dialects.mysql import MEDIUMBLOB, MEDIUMTEXT
 
 metadata = MetaData()
 
 LongText = Text().with_variant(MEDIUMTEXT(), "mysql")
+LongBinary = LargeBinary().with_variant(MEDIUMBLOB(), "mysql")
 # SQLite keeps rows in order of their key only if it is called INTEGER, which holds 64 bits there.
 Key = BigInteger().with_variant(Integer(), "sqlite")
 
@@ -49,6 +51,18 @@ sites = _table(
     _column("languages", JSON, default=[]),
     _column("render", String(8), default="auto"),
     _column("screenshots", Boolean, default=False),
+    _column("include", JSON, default=[]),
+    _column("exclude", JSON, default=[]),
+    _column("file_hosts", JSON, default=[]),
+    _column("max_depth", Integer, default=1000),
+    _column("max_pages", Integer, default=200_000),
+    _column("trap_limit", Integer, default=100),
+    _column("min_recrawl_hours", Double, default=6),
+    _column("max_recrawl_hours", Double, default=720),
+    Column("ca_certificate", Text),
+    _column("url_count", Integer, default=0),  # Those that count towards `max_pages`.
+    _column("passed_over", JSON, default={}),  # Links to documents, by the other host they are on.
+    _column("checked_at", Double, default=0),
     _column("added_at", Double),
     sqlite_autoincrement=True,  # The index may still name a removed site.
 )
@@ -64,31 +78,68 @@ hosts = _table(
     _column("free_at", Double, default=0),  # When its pause ends.
     _column("leased_at", Double, default=0),
     _column("failures", Integer, default=0),  # In a row.
+    _column("failed_at", Double, default=0),
+    _column("slowdown_seconds", Double, default=0),
+    _column("is_down", Boolean, default=False),
+    _column("revisits_next", Boolean, default=False),  # It takes turns with first visits.
+    Column("reason", String(32)),
     Column("problem", Text),
 )
 
 urls = _table(
     "urls",
-    _column("id", Key, primary_key=True, autoincrement=False),
-    _column("url", Text),
+    _column("id", Key, primary_key=True, autoincrement=False),  # The hash of its duplicate key.
+    _column("url", Text),  # As it was linked.
     _column("site_id", Integer),
     _column("host_id", BigInteger),
+    _column("role", String(8), default="page"),  # Or list (a sitemap or feed), or a guess at one.
     _column("state", String(8)),
     _column("depth", Integer),
     _column("redirects", Integer, default=0),  # In a row, on the way here.
+    _column("barren", Integer, default=0),  # Pages with nothing new in a row, on the way here.
     _column("attempts", Integer, default=0),
     _column("due_at", Double, default=0),
-    Column("final_url", Text),
     Column("reason", String(32)),
     Column("detail", Text),
     Column("link_text", Text),
-    Column("stamp", String(64)),  # A folder's file, as it was last listed.
+    Column("alias_of", BigInteger),  # The URL that it leads to or copies.
+    Column("held", JSON(none_as_null=True)),  # A version that waits for OCR, or for another URL.
     _column("ocr_pages", Integer, default=0),
-    Column("ocr_original", String(64)),  # With its headers, the download that OCR will read.
-    Column("ocr_headers", LongText),
+    Column("stamp", String(64)),  # A file as it was last listed, or a page's `lastmod`.
+    _column("hints", Integer, default=0),  # New stamps since it last changed.
+    Column("etag", Text),
+    Column("last_modified", Text),
+    _column("fetched_at", Double, default=0),
+    _column("gained_at", Double, default=0),  # When it last linked to something new.
+    _column("interval_seconds", Double, default=0),
+    Column("revisit_at", Double),  # Null while it is on its way.
     Index("urls_next", "host_id", "state", "depth", "attempts"),
+    Index("urls_revisit", "host_id", "revisit_at"),
     Index("urls_due", "state", "due_at"),
-    Index("urls_of_site", "site_id", "state"),
+    Index("urls_of_site", "site_id", "state", "reason"),
+    Index("urls_aliases", "alias_of"),
+)
+
+links = _table(
+    "links",
+    _column("id", Key, primary_key=True, autoincrement=False),  # The page's.
+    _column("site_id", Integer),
+    _column("targets", LongBinary),  # Ids of URLs, eight little-endian bytes each.
+    Index("links_of_site", "site_id"),
+)
+
+# Answers that would remove or replace a document, and are not yet believed.
+doubts = _table(
+    "doubts",
+    _column("id", Key, primary_key=True, autoincrement=False),  # The URL's.
+    _column("site_id", Integer),
+    _column("sign", String(32)),  # The same for answers that are alike.
+    Column("held", JSON(none_as_null=True)),  # The new version. With none, it is a removal.
+    _column("sightings", Integer),
+    _column("first_at", Double),
+    _column("stage", String(8)),
+    Index("doubts_by_stage", "site_id", "stage"),
+    Index("doubts_by_sign", "site_id", "sign"),
 )
 
 leases = _table(
@@ -100,6 +151,7 @@ leases = _table(
     _column("kind", String(8)),
     _column("holds_host", Boolean),
     _column("pause_seconds", Double),
+    _column("opened_at", Double),
     _column("expires_at", Double),
 )
 
@@ -113,11 +165,12 @@ documents = _table(
     _column("size", Integer),
     Column("original", String(64)),
     Column("screenshot", String(64)),
+    Column("fingerprint", BigInteger),  # Of its title and text, if it has any text.
     _column("depth", Integer),
     _column("seen_at", Double),
     _column("unindexed", Integer),  # Changes that the index has not seen.
     Index("documents_by_url", "url_hash", unique=True),
-    Index("documents_of_site", "site_id"),
+    Index("documents_of_site", "site_id", "fingerprint"),
     Index("documents_unindexed", "unindexed"),
     sqlite_autoincrement=True,
 )
@@ -131,6 +184,7 @@ versions = _table(
     Column("headers", LongText),
     _column("size", Integer, default=0),
     Column("screenshot", String(64)),
+    Column("fingerprint", BigInteger),  # Of its title and text, if it has any text.
     Column("recipe", Text),  # How the original was converted, if it was converted in full.
     _column("seen_at", Double),
     Index("versions_by_original", "original"),

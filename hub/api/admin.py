@@ -3,6 +3,8 @@
 from pydantic import Field
 
 from hushfind.hub.api.endpoints import Endpoints
+from hushfind.hub.crawl import reports
+from hushfind.hub.crawl.explanation import explain
 from hushfind.hub.hub import Hub
 from hushfind.wire import Request
 from hushfind.wire.documents import (
@@ -12,11 +14,17 @@ from hushfind.wire.documents import (
     PushResult,
     StoredDocument,
 )
-from hushfind.wire.sites import Activity, NewSite, Site, SiteOptions, Sites, Status
+from hushfind.wire.sites import Activity, NewSite, Site, SiteOptions, SiteReport, Sites, Status, Why
 
 MAX_PUSH_BYTES = 256_000_000
 
 endpoints = Endpoints()
+
+
+class WhyQuery(Request):
+    """Names a page as people type it, or a folder's file by its path."""
+
+    url: str = Field(min_length=1, max_length=4096)
 
 
 class ListQuery(Request):
@@ -95,6 +103,18 @@ async def recrawl_site(hub: Hub, site_id: int) -> Site:
     site = await hub.sites.recrawl(site_id)
     hub.leasing.wake()
     return site
+
+
+@endpoints.add("GET /sites/{site_id}/report", "admin")
+async def site_report(hub: Hub, site_id: int) -> SiteReport:
+    """Give a site's health, its failures by reason, and its broken links."""
+    return await hub.database.read(reports.site_report, await hub.sites.get(site_id))
+
+
+@endpoints.add("GET /why", "admin")
+async def why(hub: Hub, query: WhyQuery) -> Why:
+    """Say why a page is or is not in the index."""
+    return await hub.database.read(explain, query.url)
 
 
 @endpoints.add("GET /documents", "admin")

@@ -13,6 +13,7 @@ from hushfind.hub.api.endpoints import Endpoints, bearer, is_token
 from hushfind.hub.api.files import stored_file
 from hushfind.hub.blobs import unpack
 from hushfind.hub.hub import Hub
+from hushfind.hub.library import Version
 from hushfind.sql.tables import leases, urls
 from hushfind.wire import checked
 from hushfind.wire.work import (
@@ -82,7 +83,7 @@ async def leased_original(hub: Hub, body: LeaseName) -> Response:
     )
     if not (rows := await hub.database.rows(query)):
         raise NotFoundError("That is no open OCR lease. Ask for another.")
-    return await stored_file(hub, rows[0].site_id, rows[0].ocr_original)
+    return await stored_file(hub, rows[0].site_id, str(Version(*rows[0].held).original))
 
 
 def _file(form: FormData, name: str) -> BinaryIO | None:

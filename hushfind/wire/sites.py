@@ -15,6 +15,10 @@ SiteLabel = Annotated[
 LanguageTag = Annotated[
     str, Field(pattern=r"^[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*$", max_length=35)
 ]
+# `*` is any text and a final `$` the end. One that starts with `/` matches from the path's start.
+Pattern = Annotated[str, Field(min_length=1, max_length=500)]
+HostName = Annotated[str, Field(min_length=1, max_length=300)]
+Health = Literal["ok", "unreachable", "blocked", "unhealthy"]
 
 
 class SiteOptions(Request):
@@ -31,6 +35,21 @@ class SiteOptions(Request):
     """When pages go through a browser. With `auto`, those whose plain HTML lacks the content."""
     screenshots: bool | None = None
     """Take one of every page, not only of those that are rendered."""
+    include: list[Pattern] | None = Field(default=None, max_length=100)
+    """If any are given, the pages of its host that match one are crawled, not its directory."""
+    exclude: list[Pattern] | None = Field(default=None, max_length=100)
+    """URLs that match one are left out, and removed if they are in."""
+    file_hosts: list[HostName] | None = Field(default=None, max_length=100)
+    """Other hosts from which to fetch the documents that its pages link to."""
+    max_depth: int | None = Field(default=None, ge=0, le=1_000_000)
+    """How many links from the start URL. A sitemap's URLs count as 3."""
+    max_pages: int | None = Field(default=None, ge=1, le=100_000_000)
+    trap_limit: int | None = Field(default=None, ge=1, le=100_000_000)
+    """How many pages with nothing new to follow, as in a calendar, before giving up on them."""
+    min_recrawl_hours: float | None = Field(default=None, ge=0.01, le=100_000)
+    max_recrawl_hours: float | None = Field(default=None, ge=0.01, le=100_000)
+    ca_certificate: str | None = Field(default=None, max_length=60_000)
+    """PEM certificates to trust for it, besides the system's. Empty takes them away."""
 
 
 class NewSite(SiteOptions):
@@ -57,6 +76,8 @@ class Progress(Model):
     done: int = 0
     skipped: int = 0
     """Left out on purpose, as by robots.txt or `noindex`."""
+    capped: int = 0
+    """Left out by a limit on depth, pages or traps."""
     failed: int = 0
 
 
@@ -74,7 +95,20 @@ class Site(Model):
     languages: list[str]
     render: Render
     screenshots: bool
+    include: list[str]
+    exclude: list[str]
+    file_hosts: list[str]
+    max_depth: int
+    max_pages: int
+    trap_limit: int
+    min_recrawl_hours: float
+    max_recrawl_hours: float
     added: datetime
+    checked: datetime | None
+    """When it last answered as it should."""
+    health: Health
+    hints: list[str]
+    """What was capped or passed over, each with the option that would take it in."""
     documents: int
     urls: Progress
     problem: str | None
@@ -95,6 +129,47 @@ class Trouble(Model):
     state: str
     reason: str
     detail: str
+
+
+class Reason(Model):
+    """The URLs of a site that gave no document for one reason."""
+
+    reason: str
+    count: int
+    examples: list[Trouble]
+
+
+class BrokenLink(Model):
+    """A URL within a site's scope that is linked to and does not work."""
+
+    url: str
+    reason: str
+    pages: list[str]
+    """Up to a hundred of those that hold the link."""
+
+
+class SiteReport(Model):
+    """What went wrong on one site."""
+
+    site: Site
+    reasons: list[Reason]
+    broken_links: list[BrokenLink]
+    """The first thousand."""
+
+
+class Why(Model):
+    """Why a page is or is not in the index."""
+
+    url: str
+    indexed: bool
+    explanation: str
+    document: str | None = None
+    """The URL that it is found under."""
+    aliases: list[str] = []
+    """Other URLs that lead to that document or copy it."""
+    depth: int | None = None
+    fetched: datetime | None = None
+    next_fetch: datetime | None = None
 
 
 class Ocr(Model):

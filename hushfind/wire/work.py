@@ -59,6 +59,11 @@ class Lease(Model):
     render: Render = "auto"
     screenshot: bool = False
     """Take one even of a page that needs no browser."""
+    etag: str | None = None
+    last_modified: str | None = None
+    """With `etag`, what the last answer said, to make the request conditional."""
+    ca_certificate: str | None = None
+    """PEM certificates to trust for this site, besides the system's."""
 
 
 class Leases(Model):
@@ -107,8 +112,17 @@ class Listing(Request):
     """Subfolders that could not be listed, each ending in a slash."""
 
 
+class Entry(Request):
+    """One URL of a sitemap or feed."""
+
+    url: Url
+    modified: str | None = Field(default=None, max_length=40)
+    """Its `lastmod` or date as written. The hub only notices when it differs."""
+    is_sitemap: bool = False
+
+
 class Report(Request):
-    """How a lease ended: with a document, copy, robots.txt, listing, redirect or failure."""
+    """How a lease ended: with a document or its like, with a redirect, or with a failure."""
 
     lease: LeaseId
     status: int | None = Field(default=None, ge=100, le=999)
@@ -118,6 +132,11 @@ class Report(Request):
     document: Document | None = None
     copy_of: str | None = Field(default=None, pattern=r"^[0-9a-f]{64}$")
     """A download's SHA-256. Unless the hub has converted that before, the lease stays open."""
+    unchanged: bool = False
+    """The server answered 304."""
+    entries: list[Entry] | None = Field(default=None, max_length=MAX_LINKS)
+    """It is a sitemap or a feed, and lists these."""
+    is_feed: bool = False
     listing: Listing | None = None
     robots: str | None = Field(default=None, max_length=MAX_ROBOTS_BYTES)
     """The text of robots.txt: empty where the server has none."""
@@ -129,6 +148,12 @@ class Report(Request):
     link_texts: dict[Url, Annotated[str, Field(max_length=200)]] = Field(
         default={}, max_length=MAX_LINKS
     )
+    feeds: list[Url] = Field(default=[], max_length=20)
+    rendered: bool = False
+    """A browser made the document, so it can change while the server's answer does not."""
+    answer_seconds: float = Field(default=0, ge=0, le=86_400)
+    """How long the server took to begin its answer."""
+    retry_after_seconds: float | None = Field(default=None, ge=0, le=86_400)
     ocr_pages: int = Field(default=0, ge=0, le=100_000)
     """How many pages of the document are still to be read by OCR."""
     needs_browser: bool = False

@@ -5,11 +5,11 @@ import io
 import zstandard
 
 from hushfind.hub.blobs import content_name
-from hushfind.hub.fleet import ABSENCE_SECONDS
+from hushfind.hub.crawl.fleet import ABSENCE_SECONDS
 from hushfind.wire.documents import Document, PushedDocument
 from hushfind.wire.sites import NewSite
 from hushfind.wire.work import LEASE_SECONDS, LeaseUpdate, Listing, Report
-from tests.support.hubs import add_site, found, push, report_page, take
+from tests.support.hubs import add_site, found, push, report_page, report_robots, take
 
 HOME = "http://127.0.0.1:1"
 
@@ -39,7 +39,7 @@ async def test_a_scan_waits_for_a_worker_with_ocr_and_is_not_downloaded_again(hu
     assert await found(hub, "revoked") == ["scan.pdf"]
 
     await hub.sites.recrawl(site.id)
-    await hub.intake.take(Report(lease=(await take(hub))[0].id, robots=""))
+    await report_robots(hub, *await take(hub))
     (again,) = await take(hub)
     assert not await hub.intake.take(Report(lease=again.id, copy_of=content_name(b"other")))
     assert await hub.intake.take(Report(lease=again.id, copy_of=content_name(b"bytes")))

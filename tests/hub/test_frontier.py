@@ -5,11 +5,11 @@ import socket
 import pytest
 
 from hushfind.errors import InputError
-from hushfind.hub import sites
-from hushfind.hub.frontier import MAX_ATTEMPTS
+from hushfind.hub.crawl import sites
+from hushfind.hub.crawl.frontier import MAX_ATTEMPTS
 from hushfind.wire.sites import NewSite, SiteOptions
 from hushfind.wire.work import LEASE_SECONDS, LeaseUpdate, Report
-from tests.support.hubs import add_site, found, report_failure, report_page, take
+from tests.support.hubs import add_site, found, report_failure, report_page, report_robots, take
 
 HOME = "http://127.0.0.1:1"
 
@@ -29,7 +29,7 @@ async def next_paths(hub, count=10):
 async def test_shallow_urls_come_first_and_then_those_with_fewest_attempts(hub, clock):
     await start(hub, "/a", "/b", "/c")
     (failing,) = await take(hub, 1)
-    await report_failure(hub, failing)
+    await report_failure(hub, failing, "crash")
     clock.now += 60
     order = []
     while leases := await take(hub, 1):
@@ -57,7 +57,7 @@ async def test_hosts_take_turns(hub, clock):
         (lease,) = await take(hub, 1)
         order.append(lease.url[17])
         if lease.kind == "robots":
-            await hub.intake.take(Report(lease=lease.id, robots=""))
+            await report_robots(hub, lease)
         else:
             await report_page(hub, lease, links=[f"{lease.url}{n}" for n in range(5)])
 
@@ -151,7 +151,7 @@ def dns(monkeypatch):
     """Names that resolve without any query leaving this machine."""
     table = {"example.org": "93.184.215.14", "wiki.corp": "10.0.0.5"}
 
-    async def look_up(host):
+    async def look_up(host, proxied):
         return [ipaddress.ip_address(table.get(host, host))]
 
     monkeypatch.setattr(sites, "look_up", look_up)

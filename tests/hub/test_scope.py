@@ -1,7 +1,7 @@
 import pytest
 
 from hushfind.errors import InputError
-from hushfind.hub import scope
+from hushfind.hub.crawl import scope
 
 
 @pytest.mark.parametrize(
@@ -62,4 +62,4 @@ def test_the_scope_follows_a_start_url(start, target, moved):
     ],
 )
 def test_links_to_a_variant_of_the_host_are_inside_and_lookalikes_are_not(link, queued):
-    assert scope.admit(link, "https://a.org/rules/") == queued
+    assert scope.Scope("https://a.org/rules/").admit(link) == queued

@@ -7,6 +7,7 @@ from hushfind.hub.home import occupy
 from hushfind.hub.hub import open_hub
 from hushfind.query import parse
 from hushfind.settings import Settings
+from hushfind.sql.tables import urls
 from hushfind.wire.documents import Document, PushedDocument
 from hushfind.wire.sites import NewSite
 from hushfind.wire.work import Failure, LeaseRequest, Report
@@ -46,12 +47,18 @@ async def take(hub, count=1, local=False, **asking):
     return await hub.leasing.lease(LeaseRequest(count=count, **asking), local)
 
 
+async def report_robots(hub, lease, robots=""):
+    """Answer for robots.txt, and spare the test the hub's guess at a sitemap."""
+    await hub.intake.take(Report(lease=lease.id, robots=robots))
+    await hub.database.write(lambda sql: sql.execute(urls.delete().filter_by(role="guess")))
+
+
 async def add_site(hub, source, robots="", **options):
     """Add a site and answer for its robots.txt. Nothing is ever fetched: the test is the worker."""
     site = await hub.sites.add(NewSite(source=source, **options))
     (lease,) = await take(hub, 8)
     assert lease.kind == "robots"
-    await hub.intake.take(Report(lease=lease.id, robots=robots))
+    await report_robots(hub, lease, robots)
     return site
 
 

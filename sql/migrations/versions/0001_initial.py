@@ -22,6 +22,7 @@ def upgrade() -> None:
         sa.Column("size", sa.Integer(), nullable=False),
         sa.Column("original", sa.String(length=64), nullable=True),
         sa.Column("screenshot", sa.String(length=64), nullable=True),
+        sa.Column("fingerprint", sa.BigInteger(), nullable=True),
         sa.Column("depth", sa.Integer(), nullable=False),
         sa.Column("seen_at", sa.Double(), nullable=False),
         sa.Column("unindexed", sa.Integer(), nullable=False),
@@ -30,8 +31,22 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("documents_by_url", "documents", ["url_hash"], unique=True)
-    op.create_index("documents_of_site", "documents", ["site_id"])
+    op.create_index("documents_of_site", "documents", ["site_id", "fingerprint"])
     op.create_index("documents_unindexed", "documents", ["unindexed"])
+    op.create_table(
+        "doubts",
+        sa.Column("id", KEY, autoincrement=False, nullable=False),
+        sa.Column("site_id", sa.Integer(), nullable=False),
+        sa.Column("sign", sa.String(length=32), nullable=False),
+        sa.Column("held", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("sightings", sa.Integer(), nullable=False),
+        sa.Column("first_at", sa.Double(), nullable=False),
+        sa.Column("stage", sa.String(length=8), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+        mysql_charset="utf8mb4",
+    )
+    op.create_index("doubts_by_sign", "doubts", ["site_id", "sign"])
+    op.create_index("doubts_by_stage", "doubts", ["site_id", "stage"])
     op.create_table(
         "hosts",
         sa.Column("id", KEY, autoincrement=False, nullable=False),
@@ -43,6 +58,11 @@ def upgrade() -> None:
         sa.Column("free_at", sa.Double(), nullable=False),
         sa.Column("leased_at", sa.Double(), nullable=False),
         sa.Column("failures", sa.Integer(), nullable=False),
+        sa.Column("failed_at", sa.Double(), nullable=False),
+        sa.Column("slowdown_seconds", sa.Double(), nullable=False),
+        sa.Column("is_down", sa.Boolean(), nullable=False),
+        sa.Column("revisits_next", sa.Boolean(), nullable=False),
+        sa.Column("reason", sa.String(length=32), nullable=True),
         sa.Column("problem", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("id"),
         mysql_charset="utf8mb4",
@@ -56,10 +76,22 @@ def upgrade() -> None:
         sa.Column("kind", sa.String(length=8), nullable=False),
         sa.Column("holds_host", sa.Boolean(), nullable=False),
         sa.Column("pause_seconds", sa.Double(), nullable=False),
+        sa.Column("opened_at", sa.Double(), nullable=False),
         sa.Column("expires_at", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
         mysql_charset="utf8mb4",
     )
+    op.create_table(
+        "links",
+        sa.Column("id", KEY, autoincrement=False, nullable=False),
+        sa.Column("site_id", sa.Integer(), nullable=False),
+        sa.Column(
+            "targets", sa.LargeBinary().with_variant(mysql.MEDIUMBLOB(), "mysql"), nullable=False
+        ),
+        sa.PrimaryKeyConstraint("id"),
+        mysql_charset="utf8mb4",
+    )
+    op.create_index("links_of_site", "links", ["site_id"])
     op.create_table(
         "sites",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -74,6 +106,18 @@ def upgrade() -> None:
         sa.Column("languages", sa.JSON(), nullable=False),
         sa.Column("render", sa.String(length=8), nullable=False),
         sa.Column("screenshots", sa.Boolean(), nullable=False),
+        sa.Column("include", sa.JSON(), nullable=False),
+        sa.Column("exclude", sa.JSON(), nullable=False),
+        sa.Column("file_hosts", sa.JSON(), nullable=False),
+        sa.Column("max_depth", sa.Integer(), nullable=False),
+        sa.Column("max_pages", sa.Integer(), nullable=False),
+        sa.Column("trap_limit", sa.Integer(), nullable=False),
+        sa.Column("min_recrawl_hours", sa.Double(), nullable=False),
+        sa.Column("max_recrawl_hours", sa.Double(), nullable=False),
+        sa.Column("ca_certificate", sa.Text(), nullable=True),
+        sa.Column("url_count", sa.Integer(), nullable=False),
+        sa.Column("passed_over", sa.JSON(), nullable=False),
+        sa.Column("checked_at", sa.Double(), nullable=False),
         sa.Column("added_at", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
         mysql_charset="utf8mb4",
@@ -92,25 +136,35 @@ def upgrade() -> None:
         sa.Column("url", sa.Text(), nullable=False),
         sa.Column("site_id", sa.Integer(), nullable=False),
         sa.Column("host_id", sa.BigInteger(), nullable=False),
+        sa.Column("role", sa.String(length=8), nullable=False),
         sa.Column("state", sa.String(length=8), nullable=False),
         sa.Column("depth", sa.Integer(), nullable=False),
         sa.Column("redirects", sa.Integer(), nullable=False),
+        sa.Column("barren", sa.Integer(), nullable=False),
         sa.Column("attempts", sa.Integer(), nullable=False),
         sa.Column("due_at", sa.Double(), nullable=False),
-        sa.Column("final_url", sa.Text(), nullable=True),
         sa.Column("reason", sa.String(length=32), nullable=True),
         sa.Column("detail", sa.Text(), nullable=True),
         sa.Column("link_text", sa.Text(), nullable=True),
-        sa.Column("stamp", sa.String(length=64), nullable=True),
+        sa.Column("alias_of", sa.BigInteger(), nullable=True),
+        sa.Column("held", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("ocr_pages", sa.Integer(), nullable=False),
-        sa.Column("ocr_original", sa.String(length=64), nullable=True),
-        sa.Column("ocr_headers", LONG_TEXT, nullable=True),
+        sa.Column("stamp", sa.String(length=64), nullable=True),
+        sa.Column("hints", sa.Integer(), nullable=False),
+        sa.Column("etag", sa.Text(), nullable=True),
+        sa.Column("last_modified", sa.Text(), nullable=True),
+        sa.Column("fetched_at", sa.Double(), nullable=False),
+        sa.Column("gained_at", sa.Double(), nullable=False),
+        sa.Column("interval_seconds", sa.Double(), nullable=False),
+        sa.Column("revisit_at", sa.Double(), nullable=True),
         sa.PrimaryKeyConstraint("id"),
         mysql_charset="utf8mb4",
     )
+    op.create_index("urls_aliases", "urls", ["alias_of"])
     op.create_index("urls_due", "urls", ["state", "due_at"])
     op.create_index("urls_next", "urls", ["host_id", "state", "depth", "attempts"])
-    op.create_index("urls_of_site", "urls", ["site_id", "state"])
+    op.create_index("urls_of_site", "urls", ["site_id", "state", "reason"])
+    op.create_index("urls_revisit", "urls", ["host_id", "revisit_at"])
     op.create_table(
         "versions",
         sa.Column("id", KEY, nullable=False),
@@ -120,6 +174,7 @@ def upgrade() -> None:
         sa.Column("headers", LONG_TEXT, nullable=True),
         sa.Column("size", sa.Integer(), nullable=False),
         sa.Column("screenshot", sa.String(length=64), nullable=True),
+        sa.Column("fingerprint", sa.BigInteger(), nullable=True),
         sa.Column("recipe", sa.Text(), nullable=True),
         sa.Column("seen_at", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("id"),

@@ -1,10 +1,13 @@
 """What a site covers: its start URL, the pages under it, and the documents that they link to."""
 
 import re
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
 from hushfind.errors import InputError
+from hushfind.hub.database import Record
 from hushfind.urls import origin, resolve
 
 DOCUMENT_ENDINGS = frozenset(
@@ -109,21 +112,74 @@ def same_host(one: str, other: str) -> bool:
     return _bare(origin(one)) == _bare(origin(other))
 
 
+@dataclass(frozen=True)
+class Scope:
+    """A site's rules for which URLs are its own."""
+
+    prefix: str
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    file_hosts: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, site: Record) -> "Scope":
+        """Return the scope of a row of `sites`."""
+        return cls(site.scope, tuple(site.include), tuple(site.exclude), tuple(site.file_hosts))
+
+    def admit(self, link: str) -> str | None:
+        """Return the URL to queue for a link, or None if it is outside the scope."""
+        url, objection = _judge(self, link)
+        return None if objection else url
+
+    def objection(self, link: str) -> str | None:
+        """Say why a link is outside the scope, if it is."""
+        return _judge(self, link)[1]
+
+
+def is_document(url: str) -> bool:
+    """Say whether a URL ends as a PDF or an office file does."""
+    return _ending(url) in DOCUMENT_ENDINGS
+
+
+def host_name(text: str) -> str:
+    """Return the host, and any port, of a name or URL, without www."""
+    return _bare(origin(start_url(text)))
+
+
+def matches(pattern: str, url: str) -> bool:
+    """Match as robots.txt does, but anywhere in the path unless the pattern starts with `/`."""
+    text = unquote(url if "://" in pattern else "/" + url.split("/", 3)[3]).lower()
+    pattern = unquote(pattern).lower()
+    anchored = pattern.startswith("/") or "://" in pattern
+    pattern = ("" if anchored else "*") + (pattern[:-1] if pattern.endswith("$") else f"{pattern}*")
+    return fnmatchcase(text, re.sub(r"[?\[]", r"[\g<0>]", pattern))
+
+
 @lru_cache(maxsize=20_000)  # Every page of a site has much the same links.
-def admit(reference: str, scope: str) -> str | None:
-    """Return the URL to queue for a link, or None if it is outside the scope."""
-    if not (link := resolve(reference)):
-        return None
-    home = origin(scope)
-    if not link.startswith(home + "/"):
-        if not same_host(link, scope):
-            return None
+def _judge(scope: Scope, link: str) -> tuple[str, str | None]:
+    if not (url := resolve(link)) or not url.startswith(origin(url)):
+        return link, "it is no plain http or https URL"
+    if is_home := same_host(url, scope.prefix):
         # Old pages link to http, or without www. The site is crawled under one origin.
-        link = f"{home}/{link.split('/', 3)[3]}"
-    ending = link.partition("?")[0].rpartition("/")[2].rpartition(".")
-    kind = ending[2].lower() if ending[1] else ""
-    inside = link.startswith(scope) and kind not in ASSET_ENDINGS
-    return link if inside or kind in DOCUMENT_ENDINGS else None
+        url = f"{origin(scope.prefix)}/{url.split('/', 3)[3]}"
+    elif not (is_document(url) and _bare(origin(url)) in scope.file_hosts):
+        return url, "it is on another host"
+    if pattern := next((each for each in scope.exclude if matches(each, url)), None):
+        return url, f"it matches --exclude {pattern}"
+    if not is_home or is_document(url):
+        return url, None
+    if _ending(url) in ASSET_ENDINGS:
+        return url, "its ending says that it is not text"
+    if scope.include:
+        return url, None if any(
+            matches(each, url) for each in scope.include
+        ) else "it matches no --include"
+    return url, None if url.startswith(scope.prefix) else f"it is not under {scope.prefix}"
+
+
+def _ending(url: str) -> str:
+    _, dot, ending = url.partition("?")[0].rpartition("/")[2].partition(";")[0].rpartition(".")
+    return ending.lower() if dot else ""
 
 
 def _bare(url: str) -> str:

@@ -12,11 +12,11 @@ from urllib.request import url2pathname
 from sqlalchemy import Connection, select, update
 
 from hushfind.errors import InputError
-from hushfind.hub import frontier
+from hushfind.hub.crawl import frontier
+from hushfind.hub.crawl.frontier import State
 from hushfind.hub.database import Record, change, drop
-from hushfind.hub.frontier import State
 from hushfind.hub.library import Library
-from hushfind.sql.tables import leases, urls
+from hushfind.sql.tables import leases, sites, urls
 from hushfind.urls import url_hash
 from hushfind.wire.work import Failure, Report
 
@@ -60,7 +60,7 @@ def rescan(connection: Connection, site: Record, retrying: bool = False) -> None
             (urls.c.site_id == site.id) & urls.c.reason.is_not(None) & (urls.c.state != State.OCR)
         )
     resting = update(urls).where(which, urls.c.state != State.LEASED)
-    connection.execute(resting.values(state=State.QUEUED, attempts=0))
+    connection.execute(resting.values(**frontier.REQUEUED))
 
 
 def take_listing(
@@ -71,17 +71,18 @@ def take_listing(
     if report.listing and files:
         stamps = {site.scope + path: stamp for path, stamp in files.items()}
         unknown = tuple(site.scope + path for path in report.listing.unreadable)
-        frontier.enqueue(connection, site.id, stamps, depth=1)
+        frontier.insert_new(
+            connection, site.id, {url_hash(url): {"url": url} for url in stamps}, depth=1
+        )
         own = select(urls.c.id, urls.c.url, urls.c.stamp, urls.c.state).filter_by(site_id=site.id)
         for row in connection.execute(own.where(urls.c.id != root.id)).all():
             if row.url in stamps and row.stamp != stamps[row.url] and row.state != State.LEASED:
-                change(
-                    connection, urls, row.id, stamp=stamps[row.url], state=State.QUEUED, attempts=0
-                )
+                change(connection, urls, row.id, stamp=stamps[row.url], **frontier.REQUEUED)
             elif row.url not in stamps and not row.url.startswith(unknown):
                 connection.execute(leases.delete().filter_by(url_id=row.id))
                 drop(connection, urls, row.id)
                 library.remove(connection, row.url)
+        change(connection, sites, site.id, checked_at=now)
     due_at = now + max(RESCAN_SECONDS, len(files) / FILES_PER_SECOND)
     problem = None if files else report.failure or _EMPTY
-    frontier.settle(connection, root, State.RESTING, problem, attempts=0, due_at=due_at)
+    frontier.settle(connection, root, State.DONE, problem, attempts=0, revisit_at=due_at)

@@ -2,12 +2,14 @@
 
 import math
 from functools import lru_cache
+from itertools import islice
 
 from protego import Protego
 
 from hushfind.wire.work import PRODUCT_TOKEN
 
 MAX_CRAWL_DELAY_SECONDS = 86_400
+MAX_SITEMAPS = 1000
 
 
 class Rules:
@@ -19,6 +21,8 @@ class Rules:
         self.crawl_delay_seconds = (
             min(delay, MAX_CRAWL_DELAY_SECONDS) if math.isfinite(delay) else 0
         )
+
+        self.sitemaps = list(islice(self._parsed.sitemaps, MAX_SITEMAPS))
 
     def allows(self, url: str) -> bool:
         """Say whether a URL may be fetched."""

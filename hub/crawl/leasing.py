@@ -1,60 +1,50 @@
-"""Hands URLs to workers: shallowest first, then fewest attempts, taking hosts in turn.
+"""Hands URLs to workers, in the order that `turns` chooses, and takes them back.
 
 robots.txt is leased before a host's pages. A paced host has one download in flight across all
-workers, and its pause starts when that ends. A lease that expires costs its URL an attempt.
+workers, and its pause starts when that ends. A lease that expires costs its URL an attempt, unless
+this machine has just been asleep.
 """
 
 import asyncio
 import secrets
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
-from sqlalchemy import Boolean, Connection, bindparam, exists, or_, select, update
+from sqlalchemy import Connection, select, update
 
-from hushfind.hub import frontier
+from hushfind.hub.crawl import frontier, turns
+from hushfind.hub.crawl.fleet import Fleet
+from hushfind.hub.crawl.frontier import State
+from hushfind.hub.crawl.robots import rules
+from hushfind.hub.crawl.visits import Visits
 from hushfind.hub.database import Database, Record, add, change, drop, get, one
-from hushfind.hub.fleet import Fleet
-from hushfind.hub.frontier import State
-from hushfind.hub.robots import rules
 from hushfind.sql.tables import hosts, leases, sites, urls
 from hushfind.urls import origin
 from hushfind.wire.work import LEASE_SECONDS, Failure, Kind, Lease, LeaseRequest, LeaseUpdate
 
 RESTART_GRACE_SECONDS = 12  # Workers renew more often than this.
 POLL_SECONDS = 1.0
+SLEEP_SECONDS = 20
+WAKING_SECONDS = 90  # Longer than a download's deadline.
 
 _DISALLOWED = Failure(reason="robots", detail="The site's robots.txt does not allow this URL.")
 _EXPIRED = Failure(
     reason="lease-expired", detail="A worker took this URL and never reported.", retry=True
-)
-_IN_STATES = urls.c.state.in_(bindparam("states", expanding=True))
-_HAS_WORK = exists().where(urls.c.host_id == hosts.c.id, _IN_STATES)
-_REACHABLE = or_(~hosts.c.is_folder, bindparam("local", type_=Boolean))
-_IS_HELD = exists().where(leases.c.host_id == hosts.c.id, leases.c.holds_host)
-_OPEN_HOSTS = select(*(column for column in hosts.c if column.name != "robots"))
-_OPEN_HOSTS = _OPEN_HOSTS.where(_REACHABLE, _HAS_WORK, ~_IS_HELD).order_by(hosts.c.leased_at)
-_NEXT_URLS = select(urls).filter_by(host_id=bindparam("host"), state=bindparam("state"))
-_NEXT_URLS = _NEXT_URLS.order_by(urls.c.depth, urls.c.attempts).limit(bindparam("count"))
-_UNPAUSED = urls.c.site_id.in_(select(sites.c.id).where(~sites.c.paused))
-_SLEEPING = urls.c.state.in_([State.WAITING, State.RESTING])
-_WORKING = or_(hosts.c.failures == 0, hosts.c.free_at <= bindparam("now"))
-_IS_BUSY = select(
-    or_(
-        exists(select(leases.c.id)),
-        exists(select(hosts.c.id).where(_REACHABLE, _WORKING, _HAS_WORK.where(_UNPAUSED))),
-        exists().where(_SLEEPING, urls.c.due_at <= bindparam("now")),
-    )
 )
 
 
 class Leasing:
     """The frontier as workers see it."""
 
-    def __init__(self, database: Database, fleet: Fleet, clock: Callable[[], float]) -> None:
+    def __init__(
+        self, database: Database, visits: Visits, fleet: Fleet, clock: Callable[[], float]
+    ) -> None:
         self._database, self._fleet, self._clock = database, fleet, clock
+        self._visits = visits
         self._news = asyncio.Event()
-        self._tidied_at = 0.0
+        self._tidied_at = self._woken_at = 0.0
+        self._awake_at = time.time()
         self._closed = False
 
     async def open(self) -> None:
@@ -100,16 +90,23 @@ class Leasing:
         self._fleet.forget(lease.id)
 
     async def is_busy(self) -> bool:
-        """Say whether anything is leased, or is due and some worker can do it.
-
-        A host that is resting after failures is not due.
-        """
+        """Say whether anything is leased, or is due and some worker can do it."""
         can = self._fleet.can
-        extra = [State.OCR] * can("ocr") + [State.BROWSER] * can("browser")
-        values = {"now": self._clock(), "local": can("folder"), "states": [State.QUEUED, *extra]}
-        return bool(
-            await self._database.read(lambda connection: connection.scalar(_IS_BUSY, values))
-        )
+        states = [State.QUEUED] + [State.OCR] * can("ocr") + [State.BROWSER] * can("browser")
+        return await self._database.read(turns.is_busy, states, can("folder"), self._clock())
+
+    async def run(self) -> None:
+        """Keep time, for ever, so that a gap in it shows that the machine slept."""
+        while True:
+            self.has_just_woken()
+            await asyncio.sleep(POLL_SECONDS)
+
+    def has_just_woken(self) -> bool:
+        """Say whether work that was under way may have been cut off by this machine's sleep."""
+        now, before, self._awake_at = time.time(), self._awake_at, time.time()
+        if now - before > SLEEP_SECONDS:
+            self._woken_at = now
+        return now - self._woken_at < WAKING_SECONDS
 
     def _update(self, connection: Connection, news: LeaseUpdate) -> None:
         def named(keys: Iterable[str]) -> Iterator[Record]:
@@ -129,7 +126,9 @@ class Leasing:
 
     def _free_host(self, connection: Connection, lease: Record) -> None:
         if lease.holds_host:
-            change(connection, hosts, lease.host_id, free_at=self._clock() + lease.pause_seconds)
+            before = one(connection, hosts, lease.host_id).free_at
+            free_at = max(before, self._clock() + lease.pause_seconds)
+            change(connection, hosts, lease.host_id, free_at=free_at)
 
     def _grant(
         self, connection: Connection, request: LeaseRequest, local: bool
@@ -139,66 +138,57 @@ class Leasing:
         if abs(now - self._tidied_at) >= POLL_SECONDS / 2:
             self._tidy(connection, now)
         if request.ocr:
-            return self._grant_scans(connection, request.count, local), 0
+            scans = turns.next_scans(connection, request.count, local)
+            return [
+                self._open(connection, one(connection, sites, r.site_id), r.host_id, r, "ocr")
+                for r in scans
+            ], 0
         states = [State.BROWSER, State.QUEUED] if request.browser else [State.QUEUED]
-        candidates = connection.execute(_OPEN_HOSTS, {"states": states, "local": local}).all()
+        candidates = turns.open_hosts(connection, states, local, now)
         ready = [host for host in candidates if host.free_at <= now][: request.count]
         granted: list[Lease] = []
         for turn, host in enumerate(ready):
-            values = {
-                "host": host.id,
-                "count": (request.count - len(granted)) // (len(ready) - turn),
-            }
-            batches = (connection.execute(_NEXT_URLS, values | {"state": s}).all() for s in states)
-            granted += self._grant_from(connection, host, next(filter(None, batches)), now)
+            share = (request.count - len(granted)) // (len(ready) - turn)
+            granted += self._grant_from(
+                connection, host, turns.next_urls(connection, host, states, share, now), now
+            )
         return granted, max(0, min([POLL_SECONDS, *(host.free_at - now for host in candidates)]))
 
-    def _grant_scans(self, connection: Connection, count: int, local: bool) -> list[Lease]:
-        """The shortest first. A folder's scans wait until its text files have been read."""
-        others = urls.alias()
-        has_text = exists().where(others.c.site_id == sites.c.id, others.c.state == State.QUEUED)
-        open_sites = select(sites.c.id).where(
-            ~sites.c.paused, (sites.c.kind != "folder") | (~has_text & local)
-        )
-        query = select(urls).where(urls.c.state == State.OCR, urls.c.site_id.in_(open_sites))
-        rows = connection.execute(
-            query.order_by(urls.c.attempts, urls.c.ocr_pages).limit(count)
-        ).all()
-        return [
-            self._open(connection, one(connection, sites, r.site_id), r.host_id, r, "ocr")
-            for r in rows
-        ]
-
     def _tidy(self, connection: Connection, now: float) -> None:
-        """Expire leases, and queue what has waited long enough."""
+        """Expire leases, and queue or place what has waited long enough."""
         self._tidied_at = now
-        expired = connection.execute(select(leases).where(leases.c.expires_at <= now))
-        for lease in expired.all():
+        for lease in connection.execute(select(leases).where(leases.c.expires_at <= now)).all():
+            if self.has_just_woken():
+                change(connection, leases, lease.id, expires_at=now + RESTART_GRACE_SECONDS)
+                continue
             self.end(connection, lease)
             if url := get(connection, urls, lease.url_id):
-                frontier.fail(connection, url, _EXPIRED, now=0, reading=lease.kind == "ocr")
-        due = update(urls).where(_SLEEPING, urls.c.due_at <= now)
+                frontier.fail(connection, url, _EXPIRED, now, lease.kind == "ocr", due_at=now)
+        due = update(urls).where(urls.c.state == State.WAITING, urls.c.due_at <= now)
         connection.execute(due.values(state=State.QUEUED))
+        self._visits.release_held(connection, now)
 
     def _grant_from(
-        self, connection: Connection, host: Record, rows: Sequence[Record], now: float
+        self, connection: Connection, host: Record, rows: list[Record], now: float
     ) -> list[Lease]:
         site = one(connection, sites, rows[0].site_id)
+        rows = [row for row in rows if row.site_id == site.id]
         if site.paused:
-            parked = update(urls).filter_by(site_id=site.id, state=rows[0].state)
-            connection.execute(parked.values(state=State.PAUSED))
+            due = urls.c.state.in_([State.QUEUED, State.BROWSER]) | (urls.c.revisit_at <= now)
+            parked = update(urls).where(urls.c.site_id == site.id, due)
+            connection.execute(parked.values(state=State.PAUSED, revisit_at=None))
             return []
-        change(connection, hosts, host.id, leased_at=now)
+        change(connection, hosts, host.id, leased_at=now, revisits_next=rows[0].revisit_at is None)
         if host.is_folder:
             kinds: list[Kind] = ["folder" if row.url == site.start else "file" for row in rows]
             return [
                 self._open(connection, site, host.id, *each)
                 for each in zip(rows, kinds, strict=True)
             ]
-        pause_seconds = max(site.delay_seconds, host.crawl_delay_seconds)
+        pause_seconds = max(site.delay_seconds, host.crawl_delay_seconds, host.slowdown_seconds)
         if host.robots_due_at <= now:
             return [self._open(connection, site, host.id, None, "robots", pause_seconds)]
-        allowed = self._allowed(connection, host, [r for r in rows if r.site_id == site.id], now)
+        allowed = self._allowed(connection, host, rows, now)
         wanted = allowed[:1] if pause_seconds else allowed
         return [self._open(connection, site, host.id, row, "page", pause_seconds) for row in wanted]
 
@@ -223,6 +213,9 @@ class Leasing:
             languages=site.languages,
             render=site.render,
             screenshot=site.screenshots,
+            etag=url.etag if url else None,
+            last_modified=url.last_modified if url else None,
+            ca_certificate=site.ca_certificate or None,
         )
         add(
             connection,
@@ -234,10 +227,11 @@ class Leasing:
             url_id=url and url.id,
             holds_host=lease.paced or not url,
             pause_seconds=pause_seconds,
+            opened_at=self._clock(),
             expires_at=self._clock() + LEASE_SECONDS,
         )
         if url:
-            change(connection, urls, url.id, state=State.LEASED)
+            change(connection, urls, url.id, state=State.LEASED, revisit_at=None)
         return lease
 
     def _allowed(

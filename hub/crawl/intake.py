@@ -1,0 +1,176 @@
+"""Takes a worker's report: files first, then one transaction, and only then the receipt.
+
+A lease is closed in the transaction that records its outcome, so a repeated or late report finds
+none and changes nothing.
+"""
+
+import asyncio
+import json
+from collections.abc import Callable
+from typing import BinaryIO
+
+from sqlalchemy import Connection
+
+from hushfind.hub.crawl import folders, frontier, hosts
+from hushfind.hub.crawl.fleet import Fleet
+from hushfind.hub.crawl.frontier import State
+from hushfind.hub.crawl.keys import duplicate_key
+from hushfind.hub.crawl.leasing import Leasing
+from hushfind.hub.crawl.visits import Visits, validators
+from hushfind.hub.database import Database, Record, change, get, one
+from hushfind.hub.library import Library, Version, converted_before, current
+from hushfind.sql.tables import leases, sites, urls
+from hushfind.urls import resolve
+from hushfind.wire.work import CONVERTER_VERSION, Failure, Report
+
+CHECKED_PRECISION_SECONDS = 60
+
+_NOTHING = Failure(reason="bad-report", detail="The worker reported no outcome.", retry=True)
+_NOT_A_LIST = Failure(reason="no-sitemap", detail="It is no sitemap or feed.")
+_NEEDS_BROWSER = Failure(
+    reason="needs-browser", detail="It is waiting for a worker with a browser."
+)
+_NEEDS_OCR = Failure(reason="needs-ocr", detail="It is waiting for OCR.")
+
+
+class Intake:
+    """Checks each report against its lease, and passes it on by its kind."""
+
+    def __init__(
+        self,
+        database: Database,
+        leasing: Leasing,
+        visits: Visits,
+        library: Library,
+        fleet: Fleet,
+        clock: Callable[[], float],
+    ) -> None:
+        self._database, self._leasing, self._visits = database, leasing, visits
+        self._library, self._fleet, self._clock = library, fleet, clock
+
+    async def take(
+        self, report: Report, original: BinaryIO | None = None, screenshot: bytes | None = None
+    ) -> bool:
+        """Record a report. Return False if its lease is no longer open, or its copy is unknown."""
+        if not (lease := await self._database.read(get, leases, report.lease)):
+            return False
+        version = None
+        if report.document and lease.url_id:
+            write = self._library.write
+            version = await asyncio.to_thread(
+                write, lease.site_id, report.document, original, screenshot
+            )
+        accepted = await self._database.write(self._record, report, version)
+        self._leasing.wake()
+        return accepted
+
+    def _record(self, connection: Connection, report: Report, version: Version | None) -> bool:
+        if not (lease := get(connection, leases, report.lease)):
+            return False
+        site, url = one(connection, sites, lease.site_id), get(connection, urls, lease.url_id)
+        recipe, now = " ".join([str(CONVERTER_VERSION), *site.languages]), self._clock()
+        if report.copy_of and not (
+            version := converted_before(connection, site.id, report.copy_of, recipe)
+        ):
+            return False
+        if version:
+            whole = not (report.ocr_pages or report.note)
+            headers = json.dumps(report.headers) if report.headers else None
+            version = version._replace(headers=headers, recipe=recipe if whole else None)
+        if url and lease.kind == "ocr":
+            self._fleet.note_pages(lease.id, url.ocr_pages if version else 0)
+        self._leasing.end(connection, lease)
+        if url is None:
+            hosts.take_robots(connection, lease, report, report.failure or _NOTHING, now)
+        elif lease.kind == "folder":
+            folders.take_listing(connection, self._library, site, url, report, now)
+        elif lease.kind == "page":
+            self._take_page(connection, site, url, lease, report, version)
+        else:
+            self._take_file(connection, site, url, lease, report, version)
+        return True
+
+    def _take_page(
+        self,
+        connection: Connection,
+        site: Record,
+        url: Record,
+        lease: Record,
+        report: Report,
+        version: Version | None,
+    ) -> None:
+        visits, now, failure = self._visits, self._clock(), report.failure
+        known = url.url == site.start or bool(
+            failure and current(connection, duplicate_key(url.url))
+        )
+        blameless = failure and failure.retry and self._leasing.has_just_woken()
+        if blameless or (
+            url.role != "guess" and hosts.note_answer(connection, site, lease, report, known, now)
+        ):
+            frontier.settle(connection, url, State.QUEUED, failure, **frontier.UNCONDITIONAL)
+            return
+        if (version or report.unchanged) and now - site.checked_at > CHECKED_PRECISION_SECONDS:
+            change(connection, sites, site.id, checked_at=now)
+        if url.role == "page" and (version or report.links):
+            url = visits.follow_links(connection, site, url, report, version, now)
+        if report.unchanged:
+            visits.unchanged(connection, site, url, now)
+        elif report.entries is not None:
+            visits.listed(connection, site, url, report, now)
+        elif report.redirect and (target := resolve(report.redirect)):
+            visits.redirected(connection, site, url, target, now)
+        elif url.role != "page":
+            visits.failed(connection, site, url, failure or _NOT_A_LIST, now)
+        elif report.needs_browser or (version and report.ocr_pages):
+            self._await_more(connection, url, report, version)
+        elif version:
+            visits.fetched(connection, site, url, report, version, now)
+        else:
+            visits.failed(connection, site, url, failure or _NOTHING, now)
+
+    def _take_file(
+        self,
+        connection: Connection,
+        site: Record,
+        url: Record,
+        lease: Record,
+        report: Report,
+        version: Version | None,
+    ) -> None:
+        """Take a folder's file, or what OCR has read."""
+        reading, now = lease.kind == "ocr", self._clock()
+        if not version:
+            failure = report.failure or _NOTHING
+            frontier.fail(connection, url, failure, now, reading)
+            if not (reading or failure.retry):
+                self._library.remove(connection, url.url)
+            return
+        if reading:
+            download = Version(*url.held)
+            version = version._replace(original=download.original, headers=download.headers)
+        if report.ocr_pages and not reading:
+            self._await_more(connection, url, report, version)
+        elif site.kind == "crawl":
+            self._visits.place(connection, site, url, version, None, report.note, now)
+        else:
+            self._library.record(connection, site.id, url.url, version, url.depth)
+            frontier.settle(
+                connection, url, State.DONE, report.note, attempts=0, held=None, fetched_at=now
+            )
+
+    def _await_more(
+        self, connection: Connection, url: Record, report: Report, version: Version | None
+    ) -> None:
+        """Keep what there is of a document that needs a browser or OCR."""
+        address = duplicate_key(url.url)
+        # A part does not replace the whole that is about to be renewed.
+        soon = self._fleet.can("browser" if report.needs_browser else "ocr")
+        if version and not (soon and current(connection, address)):
+            self._library.record(connection, url.site_id, address, version, url.depth)
+        if report.needs_browser or not (version and version.original):
+            frontier.settle(
+                connection, url, State.BROWSER, _NEEDS_BROWSER, **frontier.UNCONDITIONAL
+            )
+        else:
+            job = {"ocr_pages": report.ocr_pages, "held": version, "attempts": 0}
+            frontier.settle(connection, url, State.OCR, _NEEDS_OCR, **job | validators(report))

@@ -1,0 +1,132 @@
+"""How the crawl is getting on, counted from the tables."""
+
+from collections import Counter, defaultdict
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Table, func, select
+
+from hushfind.hub.crawl.doubts import SETTLED
+from hushfind.hub.crawl.frontier import State
+from hushfind.hub.crawl.hosts import UNREACHABLE, WALLS
+from hushfind.hub.crawl.keys import url_id
+from hushfind.hub.database import Record, get, one
+from hushfind.sql.tables import documents, doubts, hosts, leases, sites, urls
+from hushfind.wire.sites import Health, Progress, Site, Trouble
+
+TROUBLES_SHOWN = 100
+MANY_PASSED_OVER = 5
+
+_COUNTED_AS = {State.PAUSED: State.QUEUED, State.HELD: State.LEASED}
+_CAPS = {
+    "max-depth": "It is deeper than the site's limit. Raise --max-depth to fetch it.",
+    "max-pages": "The site has reached its limit of pages. Raise --max-pages to fetch it.",
+    "trap": "It looks like an endless calendar, filter or path. Raise --trap-limit to fetch it.",
+}
+
+
+def describe(connection: Connection, rows: list[Record]) -> list[Site]:
+    """Return rows of `sites` with their counts and health."""
+    ids = [row.id for row in rows]
+    states = defaultdict[int, Counter[str]](Counter)
+    by_state = select(urls.c.site_id, urls.c.state, func.count()).where(urls.c.site_id.in_(ids))
+    for site_id, state, count in connection.execute(by_state.group_by("site_id", "state")):
+        states[site_id][_COUNTED_AS.get(state, state)] += count
+    stored = _counts(connection, documents, ids, documents.c.content.is_not(None))
+    doubted = _counts(connection, doubts, ids, doubts.c.stage != SETTLED)
+    described = []
+    for row in rows:
+        health, problem = _health(connection, row, stored[row.id], doubted[row.id])
+        described.append(
+            Site(
+                **{name: row._mapping[name] for name in Site.model_fields if name in sites.c},
+                added=moment(row.added_at),
+                checked=moment(row.checked_at),
+                documents=stored[row.id],
+                urls=Progress(**states[row.id]),
+                health=health,
+                problem=problem,
+                hints=_hints(connection, row, states[row.id][State.CAPPED]),
+            )
+        )
+    return described
+
+
+def moment(seconds: float) -> Any:
+    """Return a time from the tables, where 0 is never."""
+    return datetime.fromtimestamp(seconds, UTC) if seconds else None
+
+
+def trouble(row: Record) -> Trouble:
+    """Describe a URL that has a reason."""
+    detail = row.detail or _CAPS[row.reason]
+    return Trouble(url=row.url, site=row.site_id, state=row.state, reason=row.reason, detail=detail)
+
+
+def troubles(connection: Connection) -> list[Trouble]:
+    """Return the first URLs that failed, wait for something, or were read only in part."""
+    found: list[Record] = []
+    for state in (State.FAILED, State.BROWSER, State.OCR, State.WAITING, State.DONE):
+        query = select(urls).where(
+            urls.c.site_id == sites.c.id, urls.c.state == state, urls.c.reason > ""
+        )
+        found += connection.execute(query.limit(TROUBLES_SHOWN - len(found)))
+    return list(map(trouble, found))
+
+
+def scans_left(connection: Connection) -> tuple[int, int]:
+    """Return how many documents, and how many of their pages, OCR has not finished."""
+    reading = urls.c.id.in_(select(leases.c.url_id).where(leases.c.kind == "ocr"))
+    counts = select(func.count(), func.coalesce(func.sum(urls.c.ocr_pages), 0))
+    parts = [
+        connection.execute(counts.where(w)).one() for w in (urls.c.state == State.OCR, reading)
+    ]
+    return sum(part[0] for part in parts), int(sum(part[1] for part in parts))
+
+
+def _counts(
+    connection: Connection, table: Table, ids: list[int], which: ColumnElement[bool]
+) -> Counter[int]:
+    query = select(table.c.site_id, func.count()).where(table.c.site_id.in_(ids), which)
+    return Counter({row[0]: row[1] for row in connection.execute(query.group_by(table.c.site_id))})
+
+
+def _health(
+    connection: Connection, site: Record, stored: int, doubted: int
+) -> tuple[Health, str | None]:
+    if site.kind == "import" or not (start := get(connection, urls, url_id(site.start))):
+        return "ok", None
+    host = one(connection, hosts, start.host_id)
+    reason, problem = (host.reason, host.problem) if host.problem else (start.reason, start.detail)
+    if problem and reason not in ("duplicate", "redirect", "noindex", "needs-ocr", "language-pack"):
+        outage = reason in UNREACHABLE or reason in ("timeout", "unplugged", "empty-folder")
+        return "blocked" if reason in WALLS else "unreachable" if outage else "unhealthy", problem
+    if doubted > max(1, stored // 2) or (doubted and _is_unproven(connection, start, doubted)):
+        return (
+            "unhealthy",
+            f"{doubted:,} of its pages give an error page or nothing. Their documents are kept.",
+        )
+    return "ok", None
+
+
+def _is_unproven(connection: Connection, start: Record, doubted: int) -> bool:
+    doubt = get(connection, doubts, start.id)
+    return doubted > 1 and doubt is not None and doubt.stage != SETTLED
+
+
+def _hints(connection: Connection, site: Record, capped: int) -> list[str]:
+    own = select(urls.c.reason, func.count(), func.min(urls.c.id)).filter_by(
+        site_id=site.id, state=State.CAPPED
+    )
+    hints = [
+        f"{count:,} capped, such as {one(connection, urls, example).url}: {_CAPS[reason]}"
+        for reason, count, example in (
+            connection.execute(own.group_by(urls.c.reason)).all() if capped else ()
+        )
+    ]
+    return hints + [
+        f"{count:,} links to documents on {host} were passed over. To fetch them: "
+        f"hushfind site set {site.id} --file-host {host}"
+        for host, count in site.passed_over.items()
+        if count >= MANY_PASSED_OVER and host not in site.file_hosts
+    ]

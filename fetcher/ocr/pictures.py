@@ -1,7 +1,11 @@
 """The part of OCR that opens the file, and so runs in a child: pages as straight, grey pictures."""
 
-from io import BytesIO
+import ctypes
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import pairwise
+from pathlib import Path
 
 from PIL import Image, ImageOps
 
@@ -17,20 +21,30 @@ MAX_SKEW_DEGREES = 15
 SKETCH_PIXELS = 600
 
 
+@contextmanager
+def _returning_memory() -> Iterator[None]:
+    """Glibc would keep a page's freed bitmaps, some 60 MB, while Tesseract needs the room."""
+    try:
+        yield
+    finally:
+        if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
+            libc.malloc_trim(0)
+
+
+@_returning_memory()
 def draft_of(source: Source) -> Draft:
     return draft_pdf(source) if _is_pdf(source) else draft_image(source)
 
 
-def picture_of(source: Source, index: int, clockwise_degrees: int) -> bytes:
-    """Return a page as a PGM file, turned as asked and then straightened."""
+@_returning_memory()
+def save_page(source: Source, index: int, clockwise_degrees: int, picture: Path) -> None:
+    """Write a page as a PGM file, turned as asked and then straightened."""
     draw = draw_pdf_page if _is_pdf(source) else draw_image_page
     page = draw(source, index, MAX_PIXELS).rotate(-clockwise_degrees, expand=True)
     if abs(skew := _skew_degrees(page)) > 1:  # Tesseract copes with less.
         page = page.rotate(skew, Image.Resampling.BILINEAR, expand=True, fillcolor="white")
     page.thumbnail((MAX_SIDE_PIXELS, MAX_SIDE_PIXELS))
-    output = BytesIO()
-    page.save(output, "PPM")
-    return output.getvalue()
+    page.save(picture, "PPM")
 
 
 def _is_pdf(source: Source) -> bool:

@@ -7,13 +7,15 @@ import asyncio
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 from hushfind.fetcher.conversion import Conversion, Source
 from hushfind.fetcher.failures import FetchError
 from hushfind.fetcher.ocr import tesseract
 from hushfind.fetcher.ocr.packs import SCRIPT_LANGUAGES, Packs
-from hushfind.fetcher.ocr.pictures import draft_of, picture_of
+from hushfind.fetcher.ocr.pictures import draft_of, save_page
 from hushfind.fetcher.ocr.tesseract import Reading, TesseractError
 from hushfind.fetcher.pdf.draft import Draft
 from hushfind.fetcher.pdf.language import guess_language
@@ -67,7 +69,10 @@ class _Job:
 
     async def read_page(self, index: int) -> None:
         try:
-            self.draft.fill(index, (await self._best_reading(index)).paragraphs)
+            # By way of a file, so that this process never holds the megabytes of a picture.
+            with TemporaryDirectory(prefix="hushfind-ocr-") as folder:
+                reading = await self._best_reading(index, Path(folder, "page.pgm"))
+            self.draft.fill(index, reading.paragraphs)
         except (FetchError, TesseractError, TimeoutError) as error:
             self.draft.unread.remove(index)
             cause = error.failure.detail if isinstance(error, FetchError) else str(error)
@@ -85,26 +90,34 @@ class _Job:
             self.draft.note = error.failure
         return await _in_child(self.pool, DRAFT_TIMEOUT_SECONDS, self.draft.finish, self.source)
 
-    async def _best_reading(self, index: int) -> Reading:
+    async def _best_reading(self, index: int, picture: Path) -> Reading:
         """Most pages are upright and in the expected language, and so are read only once."""
-        picture, packs = await self._draw(index), self.packs.chosen
+        await self._draw(index, picture)
+        packs = self.packs.chosen
         reading = await tesseract.recognise(picture, packs)
         if reading.confidence < GOOD_CONFIDENCE:
             degrees, script = await tesseract.detect_layout(picture)
             self.packs.adapt(SCRIPT_LANGUAGES.get(script or ""))
             if degrees:
-                picture = await self._draw(index, degrees)
-                reading, packs = await self._reread(picture, reading), self.packs.chosen
+                await self._draw(index, picture, degrees)
+                packs = self.packs.chosen
+                reading = await self._reread(picture, reading)
         self.packs.adapt(guess_language(" ".join(reading.paragraphs)))
         return reading if packs == self.packs.chosen else await self._reread(picture, reading)
 
-    async def _reread(self, picture: bytes, earlier: Reading) -> Reading:
+    async def _reread(self, picture: Path, earlier: Reading) -> Reading:
         later = await tesseract.recognise(picture, self.packs.chosen)
         return later if later.paragraphs and later.confidence >= earlier.confidence else earlier
 
-    async def _draw(self, index: int, clockwise_degrees: int = 0) -> bytes:
-        return await _in_child(
-            self.pool, DRAW_TIMEOUT_SECONDS, picture_of, self.source, index, clockwise_degrees
+    async def _draw(self, index: int, picture: Path, clockwise_degrees: int = 0) -> None:
+        await _in_child(
+            self.pool,
+            DRAW_TIMEOUT_SECONDS,
+            save_page,
+            self.source,
+            index,
+            clockwise_degrees,
+            picture,
         )
 
 

@@ -4,11 +4,12 @@ import asyncio
 import os
 import shutil
 import sys
-from asyncio.subprocess import PIPE
+from asyncio.subprocess import DEVNULL, PIPE
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
+from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
@@ -68,9 +69,9 @@ async def installed_packs() -> set[str]:
     return set(packs)
 
 
-async def recognise(picture: bytes, packs: Sequence[str]) -> Reading:
+async def recognise(picture: Path, packs: Sequence[str]) -> Reading:
     options = "-l", "+".join(packs), "-c", "tessedit_create_tsv=1"
-    table = await _run("stdin", "stdout", *options, picture=picture)
+    table = await _run(str(picture), "stdout", *options)
     rows = (row.split("\t") for row in table.splitlines()[1:])
     words = [
         _Word((r[2], r[3]), r[4], float(r[10]), r[11]) for r in rows if "".join(r[11:]).strip()
@@ -84,10 +85,10 @@ async def recognise(picture: bytes, packs: Sequence[str]) -> Reading:
     return Reading(paragraphs("\n".join(read)), _confidence(words) if words else 100)
 
 
-async def detect_layout(picture: bytes) -> Layout:
+async def detect_layout(picture: Path) -> Layout:
     options = "--psm", "0", "-c", "min_characters_to_try=10"
     try:
-        report = await _run("stdin", "stdout", *options, picture=picture)
+        report = await _run(str(picture), "stdout", *options)
     except TesseractError:  # Too few letters to tell by, or no `osd` pack.
         return Layout(0, None)
     facts = dict(line.split(": ", 1) for line in report.splitlines() if ": " in line)
@@ -104,11 +105,11 @@ def _confidence(words: list[_Word]) -> float:
     return fmean([word.confidence for word in words], [len(word.text) for word in words])
 
 
-async def _run(*arguments: str, picture: bytes = b"") -> str:
+async def _run(*arguments: str) -> str:
     environment = os.environ | {"OMP_THREAD_LIMIT": "1"}
     try:
         process = await asyncio.create_subprocess_exec(
-            PROGRAM, *arguments, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=environment
+            PROGRAM, *arguments, stdin=DEVNULL, stdout=PIPE, stderr=PIPE, env=environment
         )
     except OSError as error:
         raise TesseractError(f"{PROGRAM} could not be started: {error.strerror}") from error
@@ -116,7 +117,7 @@ async def _run(*arguments: str, picture: bytes = b"") -> str:
         with suppress(psutil.Error):  # It may have finished already.
             psutil.Process(process.pid).nice(LOW_PRIORITY)
         async with asyncio.timeout(TIMEOUT_SECONDS):
-            output, complaints = await process.communicate(picture)
+            output, complaints = await process.communicate()
     except BaseException:
         with suppress(ProcessLookupError):
             process.kill()

@@ -115,7 +115,7 @@ async def test_a_page_past_its_deadline_is_ended_and_reported(pool, monkeypatch)
 async def test_cancelling_leaves_no_tesseract_running(pool):
     job = asyncio.create_task(read(pool, scanned_pdf([NOTICE * 10])))
     async with asyncio.timeout(60):
-        while not any("stdin" in arguments_of(child) for child in running_tesseracts()):
+        while not any("stdout" in arguments_of(child) for child in running_tesseracts()):
             await asyncio.sleep(0.01)
 
     job.cancel()

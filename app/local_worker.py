@@ -9,4 +9,4 @@ def work(hub_url: str, token: str, settings: Settings) -> None:
     from hushfind.fetcher.worker import Options, run  # The parent has no use for the converters.
 
     output.start_logging()
-    run(hub_url, token, Options(local=True, chromium=settings.chromium))
+    run(hub_url, token, Options(local=True, chromium=settings.chromium, proxy=settings.proxy))

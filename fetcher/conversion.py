@@ -46,6 +46,7 @@ class Conversion:
     redirect: str | None = None
     canonical: str | None = None
     links: list[str] = field(default_factory=list)
+    feeds: list[str] = field(default_factory=list)
     directives: list[str] = field(default_factory=list)
     """What it asks of crawlers, in the syntax of `X-Robots-Tag`."""
     link_texts: dict[str, str] = field(default_factory=dict)

@@ -5,17 +5,20 @@ Whatever the server or the file does, the result is a report.
 
 import asyncio
 import logging
+import time
 from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
 
 from hushfind.fetcher import folder
+from hushfind.fetcher.answers import check_success, note_answer, redirect_target
 from hushfind.fetcher.body import Body
 from hushfind.fetcher.browser import Renderer
 from hushfind.fetcher.conversion import Source
-from hushfind.fetcher.download import Downloader, redirect_target, reported_headers
-from hushfind.fetcher.failures import FetchError, status_error
+from hushfind.fetcher.download import Downloader, conditions
+from hushfind.fetcher.failures import FetchError
 from hushfind.fetcher.formats import check_type
+from hushfind.fetcher.lists import may_be_list
 from hushfind.fetcher.ocr import Reader
 from hushfind.fetcher.parcel import Download, Parcel, complete, convert_and_pack, pack
 from hushfind.fetcher.robots import fetch_robots
@@ -73,7 +76,7 @@ class Fetcher:
         try:
             match lease.kind:
                 case "robots":
-                    return pack(await fetch_robots(self._downloader, lease))
+                    report.robots = await fetch_robots(self._downloader, lease, report)
                 case "page":
                     return await self._page(lease, report, body)
                 case "ocr":
@@ -101,13 +104,14 @@ class Fetcher:
         await self._converters.close()
 
     async def _page(self, lease: Lease, report: Report, body: Body) -> Parcel | None:
-        async with self._downloader.get(lease.url, lease.private_origin, body) as response:
-            report.status, report.headers = response.status, reported_headers(response)
+        asked_at = time.monotonic()
+        async with self._downloader.get(lease.url, lease, body) as response:
+            note_answer(report, response, asked_at)
             report.redirect = redirect_target(response, lease.url)
-            if report.redirect:
+            report.unchanged = response.status == 304 and bool(conditions(lease))
+            if report.redirect or report.unchanged:
                 return pack(report)
-            if response.status >= 300:
-                raise status_error(response.status)
+            await check_success(report, response)
             content_type = response.headers.get("Content-Type", "")
             check_type(content_type, lease.url)
             says_html = "html" in content_type.lower()
@@ -116,7 +120,8 @@ class Fetcher:
             async for chunk in response.content.iter_any():
                 body.add(chunk, max_bytes)
             directives = response.headers.getall("X-Robots-Tag", [])
-        download = Download(_source(lease, content_type, body), directives, lease.render)
+        source = _source(lease, content_type, body)
+        download = Download(source, directives, lease.render, may_be_list=may_be_list(source))
         if not says_html:
             self._hub.note_download(lease)
             return await self._file(report, body, replace(download, render="never"))
@@ -133,7 +138,7 @@ class Fetcher:
 
     async def _file(self, report: Report, body: Body, download: Download) -> Parcel | None:
         copy = report.model_copy(update={"copy_of": body.digest.hexdigest()})
-        if not download.directives and await self._hub.offer(copy):
+        if not (download.directives or download.may_be_list) and await self._hub.offer(copy):
             return None
         return await self._convert(report, download, body.size)
 

@@ -68,6 +68,7 @@ _UNREADABLE_TYPE = re.compile(
     r"|(text|application)/(x-)?(java|ecma)script"
     r"|application/(x-)?(font-.*|wasm|ogg|tar|xz|bzip2|7z-compressed|iso9660-image)"
 )
+_LIST_ENDINGS = frozenset({"xml", "gz", "rss", "rdf", "atom"})
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _MARKUP = re.compile(rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?<(!doctype\s+html|html)[\s>]", re.I)
 
@@ -78,7 +79,10 @@ READABLE_ENDINGS = frozenset(_BY_ENDING)
 def check_type(content_type: str, url: str) -> None:
     """Refuse, before it is downloaded, what is surely unreadable."""
     media_type = _media_type(content_type)
-    if _UNREADABLE_TYPE.fullmatch(media_type) and _ending(url) not in READABLE_ENDINGS:
+    if (
+        _UNREADABLE_TYPE.fullmatch(media_type)
+        and _ending(url) not in READABLE_ENDINGS | _LIST_ENDINGS
+    ):
         raise _unsupported(media_type)
 
 

@@ -9,11 +9,14 @@ from pathlib import Path
 
 import zstandard
 
+from hushfind.fetcher import notices
 from hushfind.fetcher.conversion import Conversion, Source
 from hushfind.fetcher.directives import rules_for_us
 from hushfind.fetcher.formats import convert
+from hushfind.fetcher.lists import read_list
 from hushfind.wire.work import MAX_LINKS, Failure, Render, Report
 
+MAX_FEEDS = 20
 NOINDEX = Failure(
     reason="noindex", detail="The page asks not to be indexed. Only its owner can change that."
 )
@@ -39,6 +42,7 @@ class Download:
     directives: list[str]
     render: Render = "never"
     rendered: bytes | None = None  # What a browser made of it, to convert in its place.
+    may_be_list: bool = False
 
 
 def pack(report: Report) -> Parcel:
@@ -54,7 +58,11 @@ def warm_up() -> None:
 def convert_and_pack(report: Report, download: Download) -> Parcel:
     """Complete the report with what the download holds."""
     source = download.source
+    if download.may_be_list and (listed := read_list(source)):
+        report.entries, report.is_feed = listed.entries, listed.is_feed
+        return pack(report)
     if download.rendered is not None:
+        report.rendered = True
         source = replace(source, content_type="text/html; charset=utf-8", data=download.rendered)
     conversion = convert(source)
     rules = rules_for_us(download.directives + conversion.directives)
@@ -64,6 +72,10 @@ def convert_and_pack(report: Report, download: Download) -> Parcel:
     )
     wanted = download.render == "always" or (download.render == "auto" and conversion.needs_browser)
     report.needs_browser = is_page and wanted
+    if report.status:  # A file in a folder is what it is, whatever it says.
+        notices.check_wall(source, conversion.document)
+        if not (report.needs_browser and conversion.needs_browser):
+            notices.check_presence(conversion.document)
     original = _compressed(download.source.data) if report.document else None
     return Parcel(
         pack(report).report, original, conversion.screenshot, is_page, report.needs_browser
@@ -76,6 +88,7 @@ def complete(report: Report, conversion: Conversion, rules: set[str]) -> None:
     report.canonical = conversion.canonical
     if "nofollow" not in rules:
         report.links = conversion.links[:MAX_LINKS]
+        report.feeds = conversion.feeds[:MAX_FEEDS]
         report.link_texts = {
             k: conversion.link_texts[k] for k in report.links if k in conversion.link_texts
         }

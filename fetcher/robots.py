@@ -1,33 +1,32 @@
 """Fetches robots.txt as RFC 9309 asks. Reading and applying its rules is the hub's job."""
 
 import codecs
+import time
 
 import aiohttp
 
-from hushfind.fetcher.download import Downloader, redirect_target
-from hushfind.fetcher.failures import FetchError, status_error
+from hushfind.fetcher.answers import check_success, note_answer, redirect_target
+from hushfind.fetcher.download import Downloader
+from hushfind.fetcher.failures import FetchError
 from hushfind.wire.work import MAX_ROBOTS_BYTES, Lease, Report
 
 MAX_REDIRECTS = 5
 
 
-async def fetch_robots(downloader: Downloader, lease: Lease) -> Report:
-    """Report the file's text, which is empty if the server has none, or why it is unreachable."""
+async def fetch_robots(downloader: Downloader, lease: Lease, report: Report) -> str:
+    """Return the file's text, which is empty if the server has none. Raise if it is unreachable."""
     url = lease.url
     for _ in range(MAX_REDIRECTS + 1):
-        async with downloader.get(url, lease.private_origin) as response:
-            report = Report(lease=lease.id, status=response.status)
-            if response.status == 429 or response.status >= 500:
-                report.failure = status_error(response.status).failure
-                return report
-            if response.status < 300:
-                report.robots = await _read_rules(response)
-                return report
+        asked_at = time.monotonic()
+        async with downloader.get(url, lease) as response:
+            note_answer(report, response, asked_at)
+            if response.status == 429 or not 300 <= response.status < 500:
+                await check_success(report, response)
+                return await _read_rules(response)
             if (target := _next_url(response, url)) is None:
                 break
             url = target
-    report.robots = ""
-    return report
+    return ""
 
 
 def _next_url(response: aiohttp.ClientResponse, url: str) -> str | None:

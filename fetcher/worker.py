@@ -9,7 +9,7 @@ import logging
 import os
 import signal
 from contextlib import AsyncExitStack, closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from hushfind.errors import AccessError, HushfindError, InputError, UnavailableError
 from hushfind.fetcher.body import Body
@@ -19,6 +19,7 @@ from hushfind.fetcher.failures import FetchError
 from hushfind.fetcher.fetch import Fetcher
 from hushfind.fetcher.hub_link import HubLink
 from hushfind.fetcher.ocr import has_tesseract
+from hushfind.fetcher.outbound import OutboundProxy
 from hushfind.fetcher.parcel import pack, warm_up
 from hushfind.processes import ProcessPool, when_parent_dies
 from hushfind.wire.work import LEASE_SECONDS, MAX_LEASES, Lease, LeaseUpdate, Report
@@ -38,6 +39,7 @@ class Options:
     concurrency: int = 16
     local: bool = False  # It is on the hub's machine, and may read the folders that the hub names.
     chromium: str | None = None
+    proxy: str | None = field(default=None, repr=False)
 
 
 class Worker:
@@ -50,6 +52,7 @@ class Worker:
         if not 1 <= options.concurrency <= MAX_CONCURRENCY:
             raise InputError(f"Choose a concurrency from 1 to {MAX_CONCURRENCY}.")
         self._hub_url, self._token, self._options = hub_url, token, options
+        self._proxy = OutboundProxy(options.proxy) if options.proxy else None
         self._held: set[str] = set()
         self._downloaded: set[str] = set()
         self._pages_read: dict[str, int] = {}
@@ -62,9 +65,8 @@ class Worker:
             cleanup.push_async_callback(self._hub.close)
             cores = min(self._options.concurrency, os.cpu_count() or 1)
             converters = ProcessPool(cores, background=True)
-            self._fetcher = Fetcher(
-                self, Downloader(), converters, Renderer(self._options.chromium)
-            )
+            renderer = Renderer(self._options.chromium, outbound=self._proxy)
+            self._fetcher = Fetcher(self, Downloader(proxy=self._proxy), converters, renderer)
             cleanup.push_async_callback(self._fetcher.close)
             cleanup.push_async_callback(self._release)
             try:

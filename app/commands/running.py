@@ -6,11 +6,10 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from hushfind.app import output
-from hushfind.app.commands import Data, Delay, Url, hub_address, hub_token, source_of
+from hushfind.app.commands import Data, Delay, Url, hub_address, hub_token
+from hushfind.app.commands.sites import named_sites
 from hushfind.errors import AccessError
 from hushfind.settings import load_settings
-from hushfind.wire import checked
-from hushfind.wire.sites import NewSite
 
 Host = Annotated[str | None, Option(help="The address to listen on.", show_default="127.0.0.1")]
 SitePort = Annotated[int | None, Option(help="The port to listen on.", show_default="8000")]
@@ -23,7 +22,7 @@ commands = Typer()
 @commands.command()
 def up(
     sources: Annotated[
-        list[str] | None, Argument(metavar="[SOURCE]...", help="Sites or folders to add.")
+        list[str] | None, Argument(metavar="[SOURCE]...", help="Sites, folders or lists to add.")
     ] = None,
     port: SitePort = None,
     delay: Delay = None,
@@ -36,10 +35,7 @@ def up(
     from hushfind.app import services
 
     settings = load_settings(data=data, host=host, port=port, cert=cert, key=key)
-    sites = [
-        checked(NewSite, {"source": source_of(each), "delay_seconds": delay})
-        for each in sources or []
-    ]
+    sites = [site for each in sources or [] for site in named_sites(each, delay)]
     services.run(services.up(settings, sites))
 
 
@@ -73,7 +69,7 @@ def worker(
     if token is None:
         raise AccessError("Set HUSHFIND_TOKEN to what is in worker.token in the hub's data folder.")
     output.say(f"Working for {address}")
-    run(address, token, Options(concurrency, local, settings.chromium))
+    run(address, token, Options(concurrency, local, settings.chromium, settings.proxy))
 
 
 @commands.command()

@@ -18,6 +18,7 @@ from aiohttp.abc import AbstractResolver
 
 from hushfind.fetcher.download import CONNECT_SECONDS
 from hushfind.fetcher.guard import public_socket
+from hushfind.fetcher.outbound import OutboundProxy, check_public
 
 HOST = "127.0.0.1"
 USER = "hushfind"
@@ -41,12 +42,16 @@ class Proxy:
     """Listens while it is entered. It hangs up on a request that it cannot or may not pass on."""
 
     def __init__(
-        self, private_origin: str | None, max_bytes: int, resolver: AbstractResolver
+        self,
+        private_origin: str | None,
+        max_bytes: int,
+        resolver: AbstractResolver,
+        outbound: OutboundProxy | None = None,
     ) -> None:
         self.password = secrets.token_urlsafe()
         self._private = _endpoint(private_origin) if private_origin else None
         self._bytes_left = max_bytes
-        self._resolver = resolver
+        self._resolver, self._outbound = resolver, outbound
         self._connections: set[asyncio.Task[None]] = set()
 
     async def __aenter__(self) -> Self:
@@ -83,12 +88,17 @@ class Proxy:
                 return
             method, target, _ = request_line.decode("ascii").split(" ")
             is_tunnel = method == "CONNECT"
-            site, to_site = await self._dial(_endpoint(f"//{target}" if is_tunnel else target))
+            endpoint = _endpoint(f"//{target}" if is_tunnel else target)
+            outbound = None if endpoint == self._private else self._outbound
+            site, to_site = await self._dial(endpoint, outbound)
             with closing(to_site):
-                if is_tunnel:
+                if outbound:
+                    to_site.write(_head(request_line, headers, *outbound.headers))
+                elif is_tunnel:
                     to_browser.write(CONNECTED)
                 else:
-                    to_site.write(_forwarded(method, target, headers))
+                    path = target.partition("//")[2].partition("/")[2]
+                    to_site.write(_head(f"{method} /{path} HTTP/1.1".encode(), headers))
                 async with asyncio.TaskGroup() as tasks:
                     upload = tasks.create_task(self._copy(browser, to_site))
                     await self._copy(site, to_browser, announce_close=not is_tunnel)
@@ -98,8 +108,13 @@ class Proxy:
         expected = b"Proxy-Authorization: Basic " + b64encode(f"{USER}:{self.password}".encode())
         return any(secrets.compare_digest(header, expected) for header in headers)
 
-    async def _dial(self, endpoint: Endpoint) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+    async def _dial(
+        self, endpoint: Endpoint, outbound: OutboundProxy | None
+    ) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
         async with asyncio.timeout(CONNECT_SECONDS):
+            if outbound:
+                await check_public(endpoint[0], self._resolver)
+                return await outbound.connect()
             found = await self._resolver.resolve(*endpoint, family=socket.AF_UNSPEC)
             connected = await aiohappyeyeballs.start_connection(
                 [(f["family"], socket.SOCK_STREAM, 0, "", (f["host"], f["port"])) for f in found],
@@ -128,8 +143,7 @@ def _endpoint(url: str) -> Endpoint:
     return parts.hostname, parts.port or (443 if parts.scheme == "https" else 80)
 
 
-def _forwarded(method: str, url: str, headers: list[bytes]) -> bytes:
-    """Return the head of a request as the site is to see it."""
-    path = url.partition("//")[2].partition("/")[2]
+def _head(request_line: bytes, headers: list[bytes], *added: bytes) -> bytes:
+    """Return the head of a request as the next hop is to see it."""
     kept = (header for header in headers if not header.lower().startswith(HOP_HEADERS))
-    return b"\r\n".join([f"{method} /{path} HTTP/1.1".encode(), *kept, CLOSE, b""])
+    return b"\r\n".join([request_line, *kept, *added, CLOSE, b""])

@@ -16,6 +16,7 @@ from hushfind.fetcher.browser.program import find_chromium
 from hushfind.fetcher.browser.rendered import Rendered
 from hushfind.fetcher.conversion import Source
 from hushfind.fetcher.failures import FetchError
+from hushfind.fetcher.outbound import OutboundProxy
 
 if TYPE_CHECKING:
     from hushfind.fetcher.browser.session import Session
@@ -35,10 +36,11 @@ class Renderer:
         program: str | None = None,
         limits: Limits | None = None,
         resolver: AbstractResolver | None = None,
+        outbound: OutboundProxy | None = None,
     ) -> None:
         self._program = program
         self._limits = limits or Limits()
-        self._resolver = resolver
+        self._resolver, self._outbound = resolver, outbound
         self._tabs = asyncio.Semaphore(self._limits.tabs)
         self._session: Session | None = None
         self._keeper: asyncio.Task[None] | None = None
@@ -83,7 +85,7 @@ class Renderer:
         # Playwright costs memory and time to import, and most workers never need it.
         from hushfind.fetcher.browser.session import Session
 
-        self._session = Session(program, self._limits, self._resolver)
+        self._session = Session(program, self._limits, self._resolver, self._outbound)
         self._keeper = asyncio.create_task(self._keep(self._session))
         return self._session
 

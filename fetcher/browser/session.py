@@ -14,6 +14,7 @@ from hushfind.fetcher.browser.rendered import Rendered
 from hushfind.fetcher.browser.tab import Tab, new_profile
 from hushfind.fetcher.conversion import Source
 from hushfind.fetcher.failures import FetchError
+from hushfind.fetcher.outbound import OutboundProxy
 
 REMEDY = "Check it in a browser, or set the site's rendering to never."
 
@@ -21,10 +22,17 @@ REMEDY = "Check it in a browser, or set the site's rendering to never."
 class Session:
     """Starts a browser when it is made, and leaves closing `chromium` to its owner."""
 
-    def __init__(self, program: str, limits: Limits, resolver: AbstractResolver | None) -> None:
+    def __init__(
+        self,
+        program: str,
+        limits: Limits,
+        resolver: AbstractResolver | None,
+        outbound: OutboundProxy | None,
+    ) -> None:
         self.chromium = Chromium(program)
         self._limits = limits
         self._resolver = resolver or ThreadedResolver()
+        self._outbound = outbound
         self._pages = 0
         self._is_spoilt = False
 
@@ -44,7 +52,9 @@ class Session:
         browser = await self.chromium.browser()
         limits = self._limits
         try:
-            async with Proxy(private_origin, limits.max_traffic_bytes, self._resolver) as proxy:
+            async with Proxy(
+                private_origin, limits.max_traffic_bytes, self._resolver, self._outbound
+            ) as proxy:
                 rendered = await self._read(browser, proxy, source)
         except TimeoutError as error:
             detail = f"Its scripts did not finish in {limits.page_seconds:g} seconds. {REMEDY}"

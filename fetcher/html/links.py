@@ -1,6 +1,7 @@
 """Where a page leads. Every URL returned is absolute, http(s) and without a fragment."""
 
 import re
+from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -10,6 +11,22 @@ from hushfind.urls import resolve
 IMMEDIATE_REFRESH = re.compile(
     r"""\s*+[01](?:\.\d*+)?+[\s;,]++(?:url\s*+=\s*+)?+(?:"([^"]*)|'([^']*)|(.+))""", re.IGNORECASE
 )
+FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
+COMMENT_FEED = re.compile(
+    r"\b(?:comments?(?:[ /-](?:feed|rss|atom|default)| on )|(?:feed|rss)\W+comments\b)"
+    r"|kommentar-?feed|flux des commentaires|feed de (?:los )?comentarios|feed dei commenti",
+    re.IGNORECASE,
+)
+
+
+@dataclass
+class Relations:
+    """What a page's `link` elements point to."""
+
+    canonical: str | None = None
+    pages: list[str] = field(default_factory=list)
+    """Its translations, and the next page."""
+    feeds: list[str] = field(default_factory=list)
 
 
 def base_url(tree: LexborHTMLParser, url: str) -> str:
@@ -32,11 +49,23 @@ def followed_links(tree: LexborHTMLParser, base: str) -> list[str]:
     return list(dict.fromkeys(filter(None, (resolve(each, base) for each in references))))
 
 
-def canonical_url(tree: LexborHTMLParser, base: str) -> str | None:
+def relations(tree: LexborHTMLParser, base: str) -> Relations:
+    found = Relations()
     for node in tree.tags("link"):
-        if "canonical" in node.attrs.sget("rel").lower().split() and node.attrs.get("href"):
-            return resolve(node.attrs.sget("href"), base)
-    return None
+        attributes = node.attrs
+        kinds = attributes.sget("rel").lower().split()
+        if not ("canonical" in kinds or "alternate" in kinds or "next" in kinds):
+            continue
+        if not ((reference := attributes.get("href")) and (url := resolve(reference, base))):
+            continue
+        if "canonical" in kinds:
+            found.canonical = found.canonical or url
+        elif attributes.sget("type").lower().startswith(FEED_TYPES):
+            if not COMMENT_FEED.search(f"{attributes.sget('title')} {url}"):
+                found.feeds.append(url)
+        elif "nofollow" not in kinds and ("next" in kinds or attributes.get("hreflang")):
+            found.pages.append(url)
+    return found
 
 
 def refresh_target(refresh: str | None, base: str) -> str | None:

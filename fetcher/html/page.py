@@ -6,7 +6,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from hushfind.fetcher.conversion import Conversion, Source, join_lines, label
 from hushfind.fetcher.html.content import main_content
-from hushfind.fetcher.html.links import base_url, canonical_url, followed_links, refresh_target
+from hushfind.fetcher.html.links import base_url, followed_links, refresh_target, relations
 from hushfind.fetcher.html.metadata import Metadata
 from hushfind.fetcher.html.text import lines_and_headings
 from hushfind.wire.documents import Document
@@ -31,7 +31,8 @@ def _convert(markup: str, url: str) -> Conversion:
     if (target := refresh_target(metadata.refresh, base)) and target != url:
         return Conversion(redirect=target)
     # Links come first, because finding the main content takes the navigation away.
-    links, canonical = followed_links(tree, base), canonical_url(tree, base)
+    links, related = followed_links(tree, base), relations(tree, base)
+    links = list(dict.fromkeys(links + related.pages))
     lines, headings = lines_and_headings(main_content(tree.body)) if tree.body else ([], [])
     first_heading = label(lines[headings[0].line]) if headings else None
     document = Document(
@@ -44,4 +45,10 @@ def _convert(markup: str, url: str) -> Conversion:
         published=metadata.published,
         type="html",
     )
-    return Conversion(document, canonical=canonical, links=links, directives=metadata.directives)
+    return Conversion(
+        document,
+        canonical=related.canonical,
+        links=links,
+        feeds=related.feeds,
+        directives=metadata.directives,
+    )

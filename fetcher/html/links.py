@@ -2,13 +2,19 @@
 
 import re
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from hushfind.urls import resolve
 
 # A refresh that leaves no time to read the page is a redirect.
 IMMEDIATE_REFRESH = re.compile(
     r"""\s*+[01](?:\.\d*+)?+[\s;,]++(?:url\s*+=\s*+)?+(?:"([^"]*)|'([^']*)|(.+))""", re.IGNORECASE
+)
+MAX_LINK_TEXT_LENGTH = 200
+FILE_REFERENCE = re.compile(
+    r"\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|[ct]sv|txt|md|tiff?|png|jpe?g)(?:$|[?&;])"
+    r"|download|attachment|getfile|blob=|=pdf\b",
+    re.IGNORECASE,
 )
 
 
@@ -18,9 +24,13 @@ def base_url(tree: LexborHTMLParser, url: str) -> str:
     return resolve(next(filter(None, references), ""), url) or url
 
 
-def followed_links(tree: LexborHTMLParser, base: str) -> list[str]:
-    """Return the targets of links and frames, each once, but for those marked `nofollow`."""
+def followed_links(tree: LexborHTMLParser, base: str) -> tuple[list[str], dict[str, str]]:
+    """Return the targets of links and frames, each once, but for those marked `nofollow`.
+
+    With them come the texts of those that seem to lead to files.
+    """
     references: dict[str, None] = {}
+    texts: dict[str, str] = {}
     for node in tree.css("a, area, frame, iframe"):
         attributes = node.attributes
         reference = attributes.get("href") or attributes.get("src")
@@ -29,7 +39,19 @@ def followed_links(tree: LexborHTMLParser, base: str) -> list[str]:
             before, hash_sign, _ = reference.partition("#")
             if before:
                 references[before + hash_sign] = None
-    return list(dict.fromkeys(filter(None, (resolve(each, base) for each in references))))
+            if before.endswith((".html", "/")) or not before:
+                continue
+            is_file = "download" in attributes or FILE_REFERENCE.search(before.strip())
+            if is_file and (url := resolve(reference, base)) and (text := _link_text(node)):
+                # Of a title and a bare "PDF" that lead to one file, the title is the longer.
+                texts[url] = max(texts.get(url, ""), text, key=len)
+    return list(dict.fromkeys(filter(None, (resolve(each, base) for each in references)))), texts
+
+
+def _link_text(link: LexborNode) -> str:
+    image = link.css_first("img[alt]")
+    name = link.attrs.get("aria-label") or link.attrs.get("title") or (image and image.attrs["alt"])
+    return " ".join(link.text().split() or (name or "").split())[:MAX_LINK_TEXT_LENGTH]
 
 
 def canonical_url(tree: LexborHTMLParser, base: str) -> str | None:

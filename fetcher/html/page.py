@@ -8,6 +8,7 @@ from hushfind.fetcher.conversion import Conversion, Source, join_lines, label
 from hushfind.fetcher.html.content import main_content
 from hushfind.fetcher.html.links import base_url, canonical_url, followed_links, refresh_target
 from hushfind.fetcher.html.metadata import Metadata
+from hushfind.fetcher.html.shell import needs_browser
 from hushfind.fetcher.html.text import lines_and_headings
 from hushfind.wire.documents import Document
 
@@ -23,15 +24,20 @@ def convert_xhtml(source: Source) -> Conversion:
     return _convert(SELF_CLOSED.sub(r"<\1\2></\1>", source.decode()), source.url)
 
 
-def _convert(markup: str, url: str) -> Conversion:
+def _parse(markup: str) -> LexborHTMLParser:
     # Without scripting, a careless <noscript> can come to hold the whole page.
-    tree = LexborHTMLParser(markup, scripting=True)
+    return LexborHTMLParser(markup, scripting=True)
+
+
+def _convert(markup: str, url: str) -> Conversion:
+    tree = _parse(markup)
     metadata = Metadata(tree)
     base = base_url(tree, url)
     if (target := refresh_target(metadata.refresh, base)) and target != url:
         return Conversion(redirect=target)
     # Links come first, because finding the main content takes the navigation away.
-    links, canonical = followed_links(tree, base), canonical_url(tree, base)
+    links, link_texts = followed_links(tree, base)
+    canonical = canonical_url(tree, base)
     lines, headings = lines_and_headings(main_content(tree.body)) if tree.body else ([], [])
     first_heading = label(lines[headings[0].line]) if headings else None
     document = Document(
@@ -44,4 +50,11 @@ def _convert(markup: str, url: str) -> Conversion:
         published=metadata.published,
         type="html",
     )
-    return Conversion(document, canonical=canonical, links=links, directives=metadata.directives)
+    return Conversion(
+        document,
+        canonical=canonical,
+        links=links,
+        link_texts=link_texts,
+        directives=metadata.directives,
+        needs_browser=needs_browser(lines, lambda: _parse(markup)),  # The first tree is used up.
+    )

@@ -180,3 +180,15 @@ def test_self_closed_xhtml_elements_do_not_swallow_the_page():
 
 def test_nesting_deeper_than_the_python_stack_is_read():
     assert convert("<div>" * 3000 + "deep").document.text == "deep"
+
+
+def test_links_to_files_keep_their_best_text():
+    html = f"""<a href=a.PDF#page=2>PDF</a> <a href=a.PDF>Annual\n<b>report</b></a>
+        <a href=/download?id=3><img alt=Levy></a> <a href=/get/4 download>{"x" * 300}</a>
+        <a href=about>About</a> <a href=b.docx></a> <a href=c.pdf rel=nofollow>Draft</a>"""
+
+    assert convert(html).link_texts == {
+        "https://site.test/rules/a.PDF": "Annual report",
+        "https://site.test/download?id=3": "Levy",
+        "https://site.test/get/4": "x" * 200,
+    }

@@ -10,6 +10,7 @@ from hushfind.fetcher.conversion import Source, label
 _PLACEHOLDER = re.compile(
     r"""
     microsoft\ (?:office\ )?(?:word|excel|powerpoint)(?:\ -\ .*|\ document)?
+    | adobe\ \w+\ pdf
     | (?:
         untitled(?:\ \w+)? | no\ title | title | unknown | none | null | blank | default | normal
         | (?:new\ |scanned\ |word\ )?(?:document|image) | (?:powerpoint\ )?presentation

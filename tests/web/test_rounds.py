@@ -136,7 +136,7 @@ async def test_nothing_that_names_a_document_is_fetched_without_a_click(page, pr
     await page.get_by_role("button", name="Read passage").press("ArrowLeft")
     await page.keyboard.press("Enter")
     await expect(page.locator("#passage")).to_contain_text("The board met")
-    await page.get_by_role("link", name="which tells its publisher").hover()
+    await page.get_by_role("link", name="which tells whoever serves it").hover()
 
     (rounds_path,) = {exchange.path for exchange in proxy.exchanges}
     assert asked == [proxy.url + rounds_path[1:]] * 2

@@ -5,6 +5,7 @@
  * `hushfind/blind/searcher.py` is the same in Python.
  */
 
+import { needsAsking } from "./cost.js";
 import { parse } from "../query.js";
 import { MAX_LIMIT, MAX_OFFSET } from "../wire.js";
 import { DamagedError, NotFoundError, SearchError } from "./errors.js";
@@ -20,6 +21,7 @@ import { Search } from "./results.js";
 
 const HITS_PER_ROUND = 10;
 const SPARE_PASSAGES = 2 * READS_PER_ROUND;
+const REPLACED = "The site has replaced its index. Reload the page to get the new one.";
 const KEPT_EDITIONS = 3;
 const RETIRED = "The index has changed since this result was found. Search again to read it.";
 
@@ -66,7 +68,9 @@ export class Engine {
     const trip = { since: calledAt, requests: [] };
     const result = await this.#page(edition, request, offset, limit, trip).catch(async (error) => {
       if (!(error instanceof NotFoundError)) throw error;
-      const newest = await this.#loader.update(); // The snapshot was retired under us.
+      // The snapshot was retired under us.
+      if (needsAsking(await this.#loader.cost())) throw new SearchError(REPLACED);
+      const newest = await this.#loader.update();
       trip.since = Date.now();
       return this.#page(newest, request, offset, limit, trip);
     });

@@ -4,6 +4,7 @@
  * Nothing large is downloaded unasked, and what is downloaded never depends on the words.
  */
 
+import { bytesOf, needsAsking } from "../blind/cost.js";
 import { SearchError } from "../search.js";
 import { button, byId, element, fromTemplate, show } from "./dom.js";
 import * as wording from "./wording.js";
@@ -12,7 +13,6 @@ import * as wording from "./wording.js";
 /** @import { Cost } from "../wire.js" */
 
 const { labels } = wording;
-const MOST_UNASKED_BYTES = 25_000_000;
 // For all the snapshots of one crawl together, each of which is soon out of date.
 const MOST_CRAWL_BYTES = 10_000_000;
 
@@ -51,9 +51,10 @@ export class Download {
   async update(crawling) {
     if (!this.#loaded) return;
     await whileReachable(async () => {
-      const bytes = bytesOf(await this.#searcher.cost());
+      const cost = await this.#searcher.cost();
+      const bytes = bytesOf(cost);
       const crawlBytes = crawling ? this.#crawlBytes + bytes : 0;
-      if (needsAsking(bytes) || crawlBytes > MOST_CRAWL_BYTES) return this.#offerUpdate(bytes);
+      if (needsAsking(cost) || crawlBytes > MOST_CRAWL_BYTES) return this.#offerUpdate(bytes);
       this.#crawlBytes = crawlBytes;
       await this.#searcher.refresh();
       this.#show();
@@ -67,7 +68,7 @@ export class Download {
 
   async #load() {
     const cost = await this.#searcher.cost();
-    if (needsAsking(bytesOf(cost)) && bytesOf(cost) > this.#agreedBytes) await this.#ask(cost);
+    if (needsAsking(cost) && bytesOf(cost) > this.#agreedBytes) await this.#ask(cost);
     const bar = element("progress", { max: cost.firstBytes || 1, value: 0 });
     const amount = element("span", {}, wording.progress(0, cost.firstBytes));
     const caption = element("span", {}, labels.downloading);
@@ -108,17 +109,6 @@ export class Download {
   #show(...contents) {
     if (!this.#closed) show("download", ...contents);
   }
-}
-
-/** @param {Cost} cost */
-function bytesOf({ firstBytes, laterBytes }) {
-  return firstBytes + laterBytes;
-}
-
-/** @param {number} bytes */
-function needsAsking(bytes) {
-  const { connection } = /** @type {{ connection?: { saveData: boolean } }} */ (navigator);
-  return bytes > (connection?.saveData ? 0 : MOST_UNASKED_BYTES);
 }
 
 /**

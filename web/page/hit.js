@@ -1,6 +1,7 @@
 /** @file One result. Its text came from a crawl, so it stays text and links only to http(s). */
 
-import { element } from "./dom.js";
+import { isFolderUrl } from "../wire.js";
+import { button, element } from "./dom.js";
 import { pageMap } from "./map.js";
 import * as wording from "./wording.js";
 
@@ -12,12 +13,12 @@ import * as wording from "./wording.js";
  * @param {(index: number) => void} read Opens one of its passages in place.
  */
 export function hitItem(hit, words, read) {
-  const address = hit.url.replace(/^https?:\/\//, "");
+  const address = readable(hit.url);
   const title = hit.title ? marked(hit.title, hit.title_marks) : [address];
   const text = element(
     "div",
     { class: "text" },
-    element("p", { class: "address", title: hit.url }, address),
+    element("p", { class: "address", title: address }, address),
     element("h2", { dir: "auto" }, outwardLink(hit.link, ...title)),
     element("p", { class: "snippet", dir: "auto" }, ...marked(hit.snippet, hit.marks)),
     facts(hit),
@@ -36,7 +37,7 @@ export function outwardLink(address, ...contents) {
 }
 
 /** @param {Hit} hit */
-function facts({ type, published, author, section, page, title }) {
+function facts({ url, type, published, author, section, page, title, preview }) {
   return element(
     "p",
     { class: "facts" },
@@ -45,7 +46,36 @@ function facts({ type, published, author, section, page, title }) {
     author && element("bdi", {}, author),
     page !== null && element("span", {}, wording.page(page)),
     section && section !== title && element("bdi", { class: "section" }, section),
+    isFolderUrl(url) && element("span", {}, wording.labels.opensHere),
+    preview && previewButton(preview),
   );
+}
+
+/**
+ * The picture's address names the document, so it is not asked for until this is pressed.
+ * @param {string} address
+ */
+function previewButton(address) {
+  const made = button(wording.labels.showPreview, show, "quiet");
+  function show() {
+    const picture = element("img", { src: address, alt: wording.labels.preview, tabindex: -1 });
+    made.replaceWith(element("span", { class: "preview" }, picture));
+    picture.focus({ preventScroll: true });
+  }
+  return made;
+}
+
+/**
+ * Returns an address as people say it. A file's is its path, from its folder's name on.
+ * @param {string} url
+ */
+export function readable(url) {
+  const bare = url.replace(/^https?:\/\/|^folder:\/\/\d+\//, "");
+  try {
+    return isFolderUrl(url) ? decodeURIComponent(bare) : bare;
+  } catch {
+    return bare; // Its name is not UTF-8.
+  }
 }
 
 /** @param {Word[]} words */

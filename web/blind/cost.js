@@ -1,0 +1,16 @@
+/** @file What a snapshot costs a visitor, and when they must be asked first. */
+
+/** @import { Cost } from "../wire.js" */
+
+const MOST_UNASKED_BYTES = 25_000_000;
+
+/** @param {Cost} cost */
+export function bytesOf({ firstBytes, laterBytes }) {
+  return firstBytes + laterBytes;
+}
+
+/** @param {Cost} cost */
+export function needsAsking(cost) {
+  const { connection } = /** @type {{ connection?: { saveData: boolean } }} */ (navigator);
+  return bytesOf(cost) > (connection?.saveData ? 0 : MOST_UNASKED_BYTES);
+}

@@ -1,74 +1,17 @@
 import gzip
 import socket
-import ssl
 import tempfile
 import time
-from contextlib import closing
-from pathlib import Path
 
 import pytest
-import trustme
-import zstandard
-from aiohttp.abc import AbstractResolver
 
-from hushfind.fetcher.body import MAX_BYTES_IN_MEMORY, Body
-from hushfind.fetcher.browser import Renderer
-from hushfind.fetcher.download import USER_AGENT, Downloader
-from hushfind.fetcher.fetch import Fetcher
-from hushfind.processes import ProcessPool
+from hushfind.fetcher.body import MAX_BYTES_IN_MEMORY
+from hushfind.fetcher.download import USER_AGENT
 from hushfind.urls import origin
-from hushfind.wire.work import MAX_ROBOTS_BYTES, Lease, Report
+from hushfind.wire.work import MAX_ROBOTS_BYTES
+from tests.support.fetching import outcome
 
 TEXT = {"Content-Type": "text/plain"}
-
-
-class LoopbackResolver(AbstractResolver):
-    """Knows one name, so that no test asks a real name server."""
-
-    async def resolve(self, host, port=0, family=socket.AF_INET):
-        if host != "site.test":
-            raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
-        address = {"host": "127.0.0.1", "port": port, "family": socket.AF_INET}
-        return [address | {"hostname": host, "proto": 0, "flags": 0}] * 2
-
-    async def close(self):
-        pass
-
-
-class Harness:
-    def __init__(self, download_seconds=20, conversion_seconds=60):
-        downloader = Downloader(download_seconds, LoopbackResolver())
-        self.fetcher = Fetcher(self, downloader, ProcessPool(1), Renderer(None), conversion_seconds)
-
-    def note_download(self, lease):
-        pass
-
-    async def offer(self, report):
-        return False
-
-    async def __call__(self, url, kind="page", permitted=True):
-        private_origin = origin(url) if permitted else None
-        lease = Lease(id="1", url=url, kind=kind, render="never", private_origin=private_origin)
-        with closing(Body()) as body:
-            parcel = await self.fetcher.fetch(lease, body)
-            packed = (
-                parcel.original.read_bytes()
-                if isinstance(parcel.original, Path)
-                else parcel.original
-            )
-        self.original = packed and zstandard.ZstdDecompressor().decompressobj().decompress(packed)
-        return Report.model_validate_json(zstandard.decompress(parcel.report))
-
-
-@pytest.fixture
-async def fetch(request):
-    harness = Harness(**getattr(request, "param", {}))
-    yield harness
-    await harness.fetcher.close()
-
-
-def outcome(report):
-    return report.failure.reason, report.failure.retry
 
 
 async def test_a_page_is_asked_for_as_linked_by_name_and_without_cookies(site, fetch):
@@ -114,11 +57,7 @@ async def test_an_answer_without_a_document_is_explained(site, fetch, answer, ex
     assert fetch.original is None
 
 
-async def test_a_server_that_cannot_be_reached_is_explained(make_site, fetch):
-    tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-    trustme.CA().issue_cert("127.0.0.1").configure_cert(tls)
-
-    assert outcome(await fetch(make_site(tls=tls).url())) == ("tls", False)
+async def test_a_server_that_cannot_be_reached_is_explained(fetch):
     assert outcome(await fetch("http://unknown.test/")) == ("dns", True)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))

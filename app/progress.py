@@ -26,10 +26,10 @@ async def show_progress(hub: Hub) -> None:
             except HushfindError:  # The indexer says why.
                 await asyncio.sleep(LOG_EVERY_SECONDS)
                 continue
-            problems = set(reports.problems(status))
-            for problem in sorted(problems - told):
-                output.say(problem, "red")
-            told, line = problems, reports.summary(status)
+            problems = {reports.gist(each): each for each in reports.problems(status)}
+            for gist in sorted(problems.keys() - told):
+                output.say(problems[gist], "red")
+            told, line = set(problems), reports.summary(status)
             if output.console.is_terminal:
                 busiest = sorted(status.sites, key=lambda site: not site.urls.queued)[:SHOWN_SITES]
                 tables = [reports.sites_table(busiest), ""] if busiest else []

@@ -1,6 +1,7 @@
 """How status and results look in a terminal."""
 
 import math
+import re
 from urllib.parse import unquote
 
 from rich.console import Group, RenderableType
@@ -21,6 +22,7 @@ LACKING = {
     "Run `hushfind worker --data DIR` there.",
 }
 TROUBLES_SHOWN = 20
+HINTS_SHOWN = 6
 
 
 def summary(status: Status) -> str:
@@ -40,11 +42,19 @@ def summary(status: Status) -> str:
 
 
 def problems(status: Status) -> list[str]:
-    """Return what the operator should know is wrong."""
+    """Return what the operator should know is wrong or left out."""
     found = [f"{site.label}: {site.problem}" for site in status.sites if site.problem]
     found += [LACKING[ability] for ability in status.lacking]
     found += sorted({each.detail for each in status.troubles if each.reason == "language-pack"})
+    hints = [f"{site.label}: {hint}" for site in status.sites for hint in site.hints]
+    found += hints[:HINTS_SHOWN]
+    found += ["More was left out. See `hushfind report`."] if hints[HINTS_SHOWN:] else []
     return found + ([status.problem] if status.problem else [])
+
+
+def gist(problem: str) -> str:
+    """Return a problem without its count and example, which change as the crawl goes on."""
+    return re.sub(r"(?<=: )[\d,]+ |such as \S+", "", problem)
 
 
 def sites_table(sites: list[Site]) -> RenderableType:
@@ -59,9 +69,9 @@ def sites_table(sites: list[Site]) -> RenderableType:
             + site.urls.waiting
             + site.urls.ocr
             + site.urls.browser,
-            site.urls.skipped,
+            site.urls.skipped + site.urls.capped,
             site.urls.failed,
-            _state(site),
+            state(site),
         )
         for site in sites
     ]
@@ -93,13 +103,14 @@ def results(result: SearchResult) -> RenderableType:
     return Group(*hits, *(text(note, "dim") for note in notes))
 
 
-def _state(site: Site) -> str:
+def state(site: Site) -> str:
+    """Say in a word how a site is."""
     if site.kind == "import":
         return "imported"
     if site.paused:
         return "paused"
-    if site.problem:
-        return "problem"
+    if site.health != "ok":
+        return site.health
     return "crawling" if site.urls.queued + site.urls.leased else "crawled"
 
 

@@ -1,58 +1,57 @@
 """`hushfind site`: what is crawled."""
 
+import os
 import time
+from enum import StrEnum
+from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option, Typer
+from typer import Argument, Exit, Option, Typer
 
-from hushfind.app import output, reports
-from hushfind.app.commands import AsJson, Data, Delay, Url, connect, source_of
+from hushfind.app import output, reports, site_reports
+from hushfind.app.commands import AsJson, Data, Url, connect, source_of
+from hushfind.app.commands.site_options import with_site_options
+from hushfind.app.site_list import read_site_list
 from hushfind.client import Client
 from hushfind.errors import InputError, NotFoundError, UnavailableError
 from hushfind.query import filter_value
-from hushfind.wire.sites import Site, SiteOptions, Sites
-from hushfind.wire.work import Render
+from hushfind.wire import checked
+from hushfind.wire.sites import NewSite, Site, SiteOptions, Sites
 
 FIRST_ANSWER_SECONDS = 3
 
 Name = Annotated[str, Argument(metavar="SOURCE", help="The site's address, label or id.")]
-Label = Annotated[str | None, Option(help="What results and filters call it.")]
-
-Languages = Annotated[str | None, Option(help="For OCR, such as en,fr.", metavar="TAGS")]
-Rendering = Annotated[Render | None, Option(help="When to use a browser.", show_default="auto")]
-Screenshots = Annotated[bool | None, Option(help="Take one of every page.", show_default=False)]
+AnyName = Annotated[str | None, Argument(metavar="[SOURCE]", help="All sites by default.")]
 
 commands = Typer(name="site", help="Add, change and remove sites.", no_args_is_help=True)
 
 
+class Clearable(StrEnum):
+    """What `--clear` empties: each is named as its field and spelled as its option."""
+
+    include = "include"
+    exclude = "exclude"
+    file_hosts = "file-host"
+    ca_certificate = "ca-certificate"
+
+
 @commands.command()
+@with_site_options
 def add(
-    source: Annotated[str, Argument(help="A start URL, such as example.org/rules/, or a folder.")],
-    label: Label = None,
-    delay: Delay = None,
-    languages: Languages = None,
-    render: Rendering = None,
-    screenshots: Screenshots = None,
+    source: Annotated[
+        str,
+        Argument(help="A start URL such as example.org/rules/, a folder, or a text or CSV list."),
+    ],
+    options: SiteOptions,
     data: Data = None,
     url: Url = None,
 ) -> None:
-    """Start crawling a site."""
+    """Start crawling a site, or each site of a list."""
     with connect(data, url) as client:
-        site = client.add_site(source_of(source), **_options(locals()))
-        deadline = time.monotonic() + FIRST_ANSWER_SECONDS
-        while not (site.problem or site.documents) and time.monotonic() < deadline:
-            time.sleep(0.1)
-            site = client.site(site.id)
-    if site.problem and not site.documents and not site.urls.done:
-        raise UnavailableError(
-            f"{site.label}: {site.problem} If this is a mistake: hushfind site remove {site.id}"
-        )
-    if site.kind == "folder":
-        output.say(f"Reading {site.label}: the files under {site.source}.")
-    else:
-        output.say(
-            f"Crawling {site.label}: the pages under {site.scope} and the files they link to."
-        )
+        if file := _list_file(source):
+            _add_list(client, file, options)
+        else:
+            _add_one(client, source_of(source), options)
 
 
 @commands.command("list")
@@ -69,20 +68,38 @@ def list_sites(as_json: AsJson = False, data: Data = None, url: Url = None) -> N
         output.say(reports.NO_SITES)
 
 
+@commands.command()
+def show(name: Name, as_json: AsJson = False, data: Data = None, url: Url = None) -> None:
+    """Show a site's settings."""
+    with connect(data, url) as client:
+        site = find_site(client, name)
+    if as_json:
+        output.say_json(site)
+    else:
+        output.console.print(site_reports.settings(site))
+
+
 @commands.command("set")
+@with_site_options
 def change(
     name: Name,
-    label: Label = None,
-    delay: Delay = None,
-    languages: Languages = None,
-    render: Rendering = None,
-    screenshots: Screenshots = None,
+    options: SiteOptions,
+    clear: Annotated[
+        list[Clearable] | None,
+        Option(help="Empty include, exclude, file-host or ca-certificate first.", metavar="OPTION"),
+    ] = None,
     data: Data = None,
     url: Url = None,
 ) -> None:
-    """Change a site's options."""
+    """Change a site's options. Patterns and file hosts are added to those that it has."""
+    cleared = {c.name: "" if c is Clearable.ca_certificate else [] for c in clear or []}
+    if not (changes := cleared | _given(options)):
+        raise InputError("Name an option to change. See `hushfind site set --help`.")
     with connect(data, url) as client:
-        site = client.change_site(find_site(client, name).id, **_options(locals()))
+        site = find_site(client, name)
+        for field in changes.keys() & {"include", "exclude", "file_hosts"} - cleared.keys():
+            changes[field] = list(dict.fromkeys([*getattr(site, field), *changes[field]]))
+        site = client.change_site(site.id, **changes)
     output.say(f"Changed {site.label}.")
 
 
@@ -112,11 +129,7 @@ def remove(name: Name, data: Data = None, url: Url = None) -> None:
 
 
 @commands.command()
-def recrawl(
-    name: Annotated[str | None, Argument(metavar="[SOURCE]", help="All sites by default.")] = None,
-    data: Data = None,
-    url: Url = None,
-) -> None:
+def recrawl(name: AnyName = None, data: Data = None, url: Url = None) -> None:
     """Fetch every page again now."""
     with connect(data, url) as client:
         for site in [find_site(client, name)] if name else client.sites():
@@ -124,12 +137,14 @@ def recrawl(
                 output.say(f"Recrawling {client.recrawl_site(site.id).label}.")
 
 
-def _options(arguments: dict[str, Any]) -> dict[str, Any]:
-    """Pick a command's arguments that are fields of `SiteOptions`."""
-    options = {name: arguments.get(name) for name in SiteOptions.model_fields}
-    if (tags := options["languages"]) is not None:
-        options["languages"] = tags.replace(",", " ").replace("+", " ").split()
-    return options | {"delay_seconds": arguments["delay"]}
+def named_sites(typed: str, delay_seconds: float | None) -> list[NewSite]:
+    """Return the site that a source names, or those that it lists. Bad lines are printed."""
+    defaults = {"delay_seconds": delay_seconds}
+    if not (file := _list_file(typed)):
+        return [checked(NewSite, defaults | {"source": source_of(typed)})]
+    listed = read_site_list(file)
+    _name_faults(file, listed.faults)
+    return [checked(NewSite, defaults | _given(site)) for _, site in listed.sites]
 
 
 def find_site(client: Client, name: str) -> Site:
@@ -148,3 +163,51 @@ def find_site(client: Client, name: str) -> Site:
         ids = ", ".join(str(site.id) for site in found)
         raise InputError(f"Several sites are called {name!r}. Name one by its id: {ids}.")
     return found[0]
+
+
+def _add_one(client: Client, source: str, options: SiteOptions) -> None:
+    site = client.add_site(source, **_given(options))
+    deadline = time.monotonic() + FIRST_ANSWER_SECONDS
+    while not (site.problem or site.documents or site.paused) and time.monotonic() < deadline:
+        time.sleep(0.1)
+        site = client.site(site.id)
+    if site.problem and not site.documents and not site.urls.done:
+        raise UnavailableError(
+            f"{site.label}: {site.problem} If this is a mistake: hushfind site remove {site.id}"
+        )
+    output.say(site_reports.coverage(site))
+
+
+def _add_list(client: Client, file: Path, options: SiteOptions) -> None:
+    listed = read_site_list(file)
+    if options.label:
+        raise InputError("--label names one site. Give the list a column headed label.")
+    added, faults = set[int](), listed.faults
+    for line, new in listed.sites:
+        try:
+            site = client.add_site(**_given(options) | _given(new))
+        except InputError as error:
+            faults.append((line, str(error)))
+            continue
+        if site.id not in added:
+            added.add(site.id)
+            output.say(site_reports.coverage(site))
+    _name_faults(file, faults)
+    left_out = f", and left out {output.counted(len(faults), 'line')}" if faults else ""
+    output.say(f"Took {output.counted(len(added), 'site')} from {file.name}{left_out}.")
+    if faults:
+        raise Exit(1)
+
+
+def _list_file(typed: str) -> Path | None:
+    path = Path(source_of(typed))
+    return path if path.is_absolute() and os.path.isfile(path) else None  # noqa: PTH113, as Path's can raise.
+
+
+def _name_faults(file: Path, faults: list[tuple[int, str]]) -> None:
+    for line, fault in sorted(faults):
+        output.complain(f"{file.name}, line {line}: {fault}")
+
+
+def _given(options: SiteOptions) -> dict[str, Any]:
+    return options.model_dump(exclude_none=True)

@@ -1,0 +1,56 @@
+"""Commands that explain the crawl: `why` for one page, `report` for whole sites."""
+
+from typing import Annotated
+
+from typer import Argument, Typer
+
+from hushfind.app import output, reports, site_reports
+from hushfind.app.commands import AsJson, Data, Url, connect, source_of
+from hushfind.app.commands.sites import AnyName, find_site
+from hushfind.wire import Model
+from hushfind.wire.sites import SiteReport
+
+commands = Typer()
+
+
+class Reports(Model):
+    """What `report --json` prints, for one site or for all."""
+
+    reports: list[SiteReport]
+
+
+@commands.command()
+def why(
+    page: Annotated[str, Argument(metavar="URL", help="Or the path of a folder's file.")],
+    as_json: AsJson = False,
+    data: Data = None,
+    url: Url = None,
+) -> None:
+    """Say why a page is or is not in the index."""
+    with connect(data, url) as client:
+        answer = client.why(source_of(page))
+    if as_json:
+        output.say_json(answer)
+        return
+    for line in site_reports.explanation(answer):
+        output.say(*line)
+
+
+@commands.command()
+def report(
+    name: AnyName = None, as_json: AsJson = False, data: Data = None, url: Url = None
+) -> None:
+    """Show each site's health, caps, failures and broken links."""
+    with connect(data, url) as client:
+        sites = [find_site(client, name)] if name else client.sites()
+        found = [client.report(site.id) for site in sites]
+    if as_json:
+        output.say_json(Reports(reports=found))
+        return
+    if not found:
+        output.say(reports.NO_SITES)
+    for each in found:
+        if each is not found[0]:
+            output.say("")
+        for line in site_reports.report(each):
+            output.say(*line)

@@ -1,0 +1,126 @@
+"""The options that `site add` and `site set` share: one for each field of `SiteOptions`."""
+
+import re
+from collections.abc import Callable
+from functools import wraps
+from inspect import Parameter, Signature, signature
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import BadParameter, Option
+
+from hushfind.app.commands import Delay
+from hushfind.errors import InputError
+from hushfind.wire import checked
+from hushfind.wire.sites import SiteOptions
+from hushfind.wire.work import Render
+
+MAX_CERTIFICATE_BYTES = 1 << 20
+
+_DURATION = re.compile(
+    r"(\d*\.?\d+) *(?:(m)(?:in(?:ute)?s?)?|h(?:ours?)?|(d)(?:ays?)?|(w)(?:eeks?)?)?"
+)
+_HOURS = {"m": 1 / 60, "d": 24, "w": 7 * 24}
+
+
+def _hours(typed: str) -> float:
+    if not (match := _DURATION.fullmatch(typed.strip().lower())):
+        raise BadParameter(f"{typed!r} is not a time. Write it like 30m, 12h, 2d or 1w.")
+    return float(match[1]) * _HOURS.get(match[2] or match[3] or match[4], 1)
+
+
+def _scope(help: str, metavar: str, **more: Any) -> Any:
+    return Option(help=help, metavar=metavar, rich_help_panel="Scope", **more)
+
+
+def _time(help: str) -> Any:
+    return Option(help=f"{help}: hours, or like 30m, 2d, 1w.", metavar="TIME", parser=_hours)
+
+
+def _site_options(
+    label: Annotated[str | None, Option(help="What results and filters call it.")] = None,
+    delay: Delay = None,
+    paused: Annotated[bool | None, Option("--paused", help="Fetch nothing until resumed.")] = None,
+    languages: Annotated[str | None, Option(help="For OCR, such as en,fr.", metavar="TAGS")] = None,
+    render: Annotated[
+        Render | None, Option(help="When to use a browser.", show_default="auto")
+    ] = None,
+    screenshots: Annotated[
+        bool | None, Option(help="Take one of every page.", show_default=False)
+    ] = None,
+    include: Annotated[
+        list[str] | None,
+        _scope("Crawl the host's pages that match, not the directory. Repeatable.", "PATTERN"),
+    ] = None,
+    exclude: Annotated[
+        list[str] | None,
+        _scope("Leave out URLs that match, such as /news/ or '*.csv$'. Repeatable.", "PATTERN"),
+    ] = None,
+    file_host: Annotated[
+        list[str] | None, _scope("Fetch linked documents from there too. Repeatable.", "HOST")
+    ] = None,
+    max_depth: Annotated[int | None, _scope("Links from the start URL.", "N", min=0)] = None,
+    max_pages: Annotated[int | None, _scope("Pages in all.", "N", min=1)] = None,
+    trap_limit: Annotated[
+        int | None, _scope("Pages with nothing new to follow, as in a calendar.", "N", min=1)
+    ] = None,
+    min_recrawl: Annotated[float | None, _time("The least between visits to a page")] = None,
+    max_recrawl: Annotated[float | None, _time("The most between visits to a page")] = None,
+    ca_certificate: Annotated[
+        Path | None,
+        Option(
+            help="One more to trust, in PEM or DER.", metavar="FILE", exists=True, dir_okay=False
+        ),
+    ] = None,
+) -> SiteOptions:
+    fields = {
+        "label": label,
+        "delay_seconds": delay,
+        "paused": paused,
+        "languages": None if languages is None else re.findall(r"[^\s,+]+", languages),
+        "render": render,
+        "screenshots": screenshots,
+        "include": include,
+        "exclude": exclude,
+        "file_hosts": file_host,
+        "max_depth": max_depth,
+        "max_pages": max_pages,
+        "trap_limit": trap_limit,
+        "min_recrawl_hours": min_recrawl,
+        "max_recrawl_hours": max_recrawl,
+        "ca_certificate": ca_certificate and _pem(ca_certificate),
+    }
+    return checked(SiteOptions, fields)
+
+
+def with_site_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer the shared options in the place of a command's parameter `options`."""
+    shared = signature(_site_options).parameters
+
+    @wraps(command)
+    def run(**arguments: Any) -> None:
+        options = _site_options(**{name: arguments.pop(name) for name in shared})
+        command(options=options, **arguments)
+
+    parameters: list[Parameter] = []
+    for name, parameter in signature(command).parameters.items():
+        parameters += shared.values() if name == "options" else [parameter]
+    vars(run)["__signature__"] = Signature(parameters)
+    return run
+
+
+def _pem(file: Path) -> str:
+    """Return a file's certificates alone, so that a private key beside them is never sent."""
+    from cryptography import x509  # Slow to load, and seldom needed.
+    from cryptography.hazmat.primitives.serialization import Encoding
+
+    with file.open("rb") as opened:
+        data = opened.read(MAX_CERTIFICATE_BYTES)
+    try:
+        if b"-----BEGIN" in data:
+            certificates = x509.load_pem_x509_certificates(data)
+        else:
+            certificates = [x509.load_der_x509_certificate(data)]
+    except (ValueError, x509.InvalidVersion):
+        raise InputError(f"{file} holds no certificate. Give the CA's, in PEM or DER.") from None
+    return "".join(each.public_bytes(Encoding.PEM).decode() for each in certificates)

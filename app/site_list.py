@@ -1,0 +1,230 @@
+"""Reads a list of sites from a text or CSV file, as people and spreadsheets save it.
+
+Each line below the header gives its sites or a complaint. No name is looked up here.
+"""
+
+import csv
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise, starmap, takewhile
+from pathlib import Path
+
+from w3lib.encoding import html_to_unicode
+
+from hushfind.errors import InputError
+from hushfind.urls import resolve
+from hushfind.wire import checked
+from hushfind.wire.sites import NewSite
+
+MAX_BYTES = 1_000_000
+SEPARATORS = "\t;|,"
+# Documents that are text, and so could pass for a list if they hold enough links.
+DOCUMENT_SUFFIXES = frozenset([".pdf", ".rtf", ".htm", ".html", ".xhtml", ".xml", ".json"])
+
+_ADDRESS = re.compile(
+    r"https?://\S+|(localhost|\d+(\.\d+){3}|\[[\da-f:]+\]|([\w-]+\.)+(xn--[\w-]+|[^\W\d_]{2,}))"
+    r"(:\d+)?([/?#]\S*)?",
+    re.IGNORECASE,
+)
+# In running text a comma within a path is part of it.
+_WORD = re.compile(
+    r"""[^\s"<>|,;()/]*/(?:[^\s"<>|,;]|(?<!/)[,;](?!\s|$|https?:))*|[^\s"<>|,;()]+"""
+)
+_COMMENT = re.compile(r"\s*\"?(#(?![,;|\t\"])|//)")
+_SECONDS = re.compile(
+    r"([0-9]*\.?[0-9]+(?:e[-+]?\d+)?|\d+,\d\d?) *(s|secs?|seconds?)?", re.IGNORECASE
+)
+# Headings without spaces and punctuation, the surest first.
+_URL_HEADINGS = (
+    r"(start|site|web)?urls?",
+    r"(web)?(address|site|page)s?|(link|domain|host|source)s?",
+)
+_LABEL_HEADINGS = ("label", "(site)?name", r"(?!host|domain|file|user)\w+name", "title")
+_DELAY_HEADINGS = ("(crawl)?(delay|pause)(in)?(s|secs?|seconds)?",)
+
+Row = tuple[int, list[str]]
+
+
+@dataclass
+class SiteList:
+    """What a file gave, by line number."""
+
+    sites: list[tuple[int, NewSite]] = field(default_factory=list)
+    faults: list[tuple[int, str]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Columns:
+    url: int
+    label: int | None
+    delay: int | None
+    count: int
+
+
+def read_site_list(file: Path) -> SiteList:
+    """Return a file's sites, each once, and its bad lines. Refuse a file that is no list."""
+    rows, columns = _table(_lines(file))
+    found, seen = SiteList(), set[str | None]()
+    for line, cells in rows:
+        try:
+            sites = [_site(cells, columns)] if columns else _loose_sites(cells)
+        except InputError as error:
+            found.faults.append((line, str(error)))
+            continue
+        for site in sites:
+            url = site.source if "://" in site.source else f"https://{site.source}"
+            if (key := resolve(url) or url) not in seen:
+                seen.add(key)
+                found.sites.append((line, site))
+    addressed = sum(any(map(_is_address, cells)) for _, cells in rows)
+    if not columns and addressed * 3 < max(len(rows), 1):  # Prose names a site now and then.
+        raise _no_list(file)
+    if not rows:
+        raise InputError(f"{file} has a header and no sites. Put one on each line below it.")
+    return found
+
+
+def _no_list(file: Path, because: str = "") -> InputError:
+    return InputError(
+        f"{file} is not a list of sites{because}. Name the folder that holds it to search it, "
+        "or save a list as text or CSV with one address a line."
+    )
+
+
+def _lines(file: Path) -> list[str]:
+    try:
+        with file.open("rb") as opened:
+            data = opened.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {file}: {error.strerror}. Check its permissions.") from None
+    if file.suffix.lower() in DOCUMENT_SUFFIXES:
+        raise _no_list(file)
+    if len(data) > MAX_BYTES:
+        raise _no_list(file, f": it is over {MAX_BYTES:,} bytes")
+    if "\0" in (text := html_to_unicode(None, data)[1]):
+        raise _no_list(file)
+    return ["" if _COMMENT.match(line) else line for line in re.split(r"\r\n?|\n", text)]
+
+
+def _table(lines: list[str]) -> tuple[list[Row], _Columns | None]:
+    """Return the rows below any title and header, and the columns if a header names them."""
+    tables = [list(_rows(lines, separator)) for separator in SEPARATORS]
+    rows = max(tables, key=_split_rows)
+    top = _top(rows)
+    is_split = _split_rows(rows) * 2 > len(rows) - len(top)
+    if not is_split:
+        rows = [(n, words) for n, line in enumerate(lines, 1) if (words := _words(line))]
+        top = _top(rows)
+    headers = [n for n, (_, cells) in enumerate(top) if _is_header(cells)]
+    if headers and (is_split or len(top[headers[-1]][1]) > 1):
+        header, body = top[headers[-1]][1], rows[headers[-1] + 1 :]
+        if is_split or all(len(cells) <= len(header) for _, cells in body):
+            return body, _columns(header, body) if body or is_split else None
+    if headers:
+        return rows[headers[-1] + 1 :], None
+    # A title is passed over, but not a first address that is mistyped, nor a page of prose.
+    titles = [row for row in top[:3] if not re.search(r"//|\w\.\w", " ".join(row[1]))]
+    return [row for row in rows if row not in titles], None
+
+
+def _rows(lines: list[str], separator: str) -> Iterator[Row]:
+    """Yield the rows that are not empty. A quote that is never closed spoils no other line."""
+    at = 0
+    while at < len(lines):
+        rest = (f"{lines[n]}\n" for n in range(at, len(lines)))
+        reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
+        try:
+            cells, length = next(reader), reader.line_num
+        except csv.Error:
+            cells, length = lines[at].replace('"', "").split(separator), 1
+        if any(cells := [" ".join(cell.replace("\u200b", "").split()) for cell in cells]):
+            yield at + 1, cells
+        at += length
+
+
+def _words(line: str) -> list[str]:
+    words = _WORD.findall(re.split(r"\s#", line.replace("\u200b", ""))[0])
+    return [word.removesuffix(")") if "(" not in word else word for word in words]
+
+
+def _split_rows(rows: list[Row]) -> int:
+    """Count the rows that speak for their separator."""
+    return sum(
+        len(cells) > 1
+        and (any(map(_is_address, cells)) or _is_header(cells))
+        and not any(starmap(_is_cut_path, pairwise(cells)))
+        for _, cells in rows
+    )
+
+
+def _is_cut_path(cell: str, following: str) -> bool:
+    is_tail = re.fullmatch(r"\S*(/|=|\.html?)\S*", following) and not re.match(
+        r"http|[\d/]+$", following
+    )
+    return bool(is_tail) and "/" in cell and _is_address(cell)
+
+
+def _top(rows: list[Row]) -> list[Row]:
+    return list(takewhile(lambda row: not any(map(_is_address, row[1])), rows))
+
+
+def _is_address(cell: str) -> bool:
+    return bool(_ADDRESS.fullmatch(cell))
+
+
+def _is_header(cells: list[str]) -> bool:
+    return bool(_headed(cells, _URL_HEADINGS + _LABEL_HEADINGS + _DELAY_HEADINGS))
+
+
+def _headed(header: list[str], patterns: tuple[str, ...]) -> list[int]:
+    names = [re.sub(r"[\W_]", "", cell).lower() for cell in header]
+    return [n for each in patterns for n, name in enumerate(names) if re.fullmatch(each, name)]
+
+
+def _columns(header: list[str], body: list[Row]) -> _Columns:
+    addresses = [0] * len(header)
+    for _, cells in body:
+        for n, cell in enumerate(cells[: len(header)]):
+            addresses[n] += _is_address(cell)
+    # A column that is headed "Site" may hold names, and the addresses may have any heading.
+    named = [n for n in _headed(header, _URL_HEADINGS) if addresses[n] * 2 >= max(addresses)]
+    url = named[0] if named else addresses.index(max(addresses))
+    labels = (n for n in _headed(header, (*_LABEL_HEADINGS, "site")) if n != url)
+    delays = iter(_headed(header, _DELAY_HEADINGS))
+    return _Columns(url, next(labels, None), next(delays, None), len(header))
+
+
+def _site(cells: list[str], columns: _Columns) -> NewSite:
+    source, label, delay = (
+        cells[n] if n is not None and n < len(cells) else ""
+        for n in (columns.url, columns.label, columns.delay)
+    )
+    if any(cells[columns.count :]):
+        raise InputError("It has more cells than the header. Quote a cell that holds a separator.")
+    if not _is_address(source):
+        raise _no_address(source or " ".join(cells))
+    seconds = _SECONDS.fullmatch(delay)
+    if delay and not seconds:
+        raise InputError(f"The delay {delay[:80]!r} is not in seconds. Write it like 2 or 0.5.")
+    fields = {
+        "source": source,
+        "label": re.sub(r"[\0-\x1f]", "", label).replace('"', "'").strip() or None,
+        "delay_seconds": seconds and seconds[1].replace(",", "."),
+    }
+    return checked(NewSite, fields)
+
+
+def _loose_sites(cells: list[str]) -> list[NewSite]:
+    addresses = list(filter(_is_address, cells))
+    if not addresses:
+        raise _no_address(" ".join(cells))
+    # Beside a full URL, a bare `Example.org` is the site's name.
+    full = [each for each in addresses if "://" in each]
+    return [checked(NewSite, {"source": each}) for each in full or addresses]
+
+
+def _no_address(text: str) -> InputError:
+    return InputError(
+        f"{text.strip()[:80]!r} is not a web address. Write it like https://example.org/."
+    )

@@ -1,0 +1,126 @@
+"""How one site's settings and report, and one page's explanation, look in a terminal."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+
+from rich.console import RenderableType
+from rich.table import Table
+
+from hushfind.app.output import counted, text
+from hushfind.app.reports import state
+from hushfind.wire.sites import Site, SiteReport, Why
+
+EXAMPLES_SHOWN = 3
+LINKS_SHOWN = 20
+
+Line = tuple[str, str]
+"""Text and its style. It is left to the terminal to wrap, so that a URL can be copied whole."""
+
+
+def coverage(site: Site) -> str:
+    """Say what a site takes in."""
+    if site.kind == "folder":
+        return (
+            f"{'Paused' if site.paused else 'Reading'} {site.label}: the files under {site.source}."
+        )
+    pages = f"that match {' or '.join(site.include)}" if site.include else f"under {site.scope}"
+    but = f", except {' and '.join(site.exclude)}" if site.exclude else ""
+    verb = "Paused" if site.paused else "Crawling"
+    return f"{verb} {site.label}: the pages {pages} and the files they link to{but}."
+
+
+def settings(site: Site) -> RenderableType:
+    """Lay out a site's settings under the names of their options."""
+    facts: dict[str, object] = {
+        "id": site.id,
+        "source": site.source,
+        "state": state(site),
+        "label": site.label,
+        "languages": ",".join(site.languages) or "none",
+    }
+    if site.kind == "crawl":
+        facts |= {
+            "scope": site.scope,
+            "include": "\n".join(site.include) or "none",
+            "exclude": "\n".join(site.exclude) or "none",
+            "file-host": "\n".join(site.file_hosts) or "none",
+            "max-depth": f"{site.max_depth:,}",
+            "max-pages": f"{site.max_pages:,}",
+            "trap-limit": f"{site.trap_limit:,}",
+            "delay": f"{site.delay_seconds:g} s",
+            "min-recrawl": _duration(site.min_recrawl_hours),
+            "max-recrawl": _duration(site.max_recrawl_hours),
+            "render": site.render,
+            "screenshots": "yes" if site.screenshots else "no",
+        }
+    grid = Table.grid(padding=(0, 2))
+    grid.add_column(style="dim")
+    grid.add_column(overflow="fold")
+    for name, value in facts.items():
+        grid.add_row(name, text(value))
+    return grid
+
+
+def explanation(why: Why) -> Iterator[Line]:
+    """Yield what is known of a page."""
+    yield why.url, "cyan"
+    yield why.explanation, "bold"
+    if why.depth is not None:
+        yield f"Depth: {why.depth}", ""
+    if why.fetched:
+        yield f"Last fetched: {_time(why.fetched)}", ""
+    if why.next_fetch:
+        yield f"Next fetch: {_time(why.next_fetch)}", ""
+    yield from _some("Also at: ", [each for each in why.aliases if each != why.url])
+
+
+def report(found: SiteReport) -> Iterator[Line]:
+    """Yield a site's health, caps, failures and broken links."""
+    site = found.site
+    yield f"{site.label} (site {site.id}): {state(site)}", "bold"
+    checked = f"Last answered {_time(site.checked)}." if site.checked else "No answer yet."
+    yield f"{counted(site.documents, 'document')}. {'' if site.kind == 'import' else checked}", ""
+    if site.problem:
+        yield site.problem, "red"
+    yield from _section("Left out by a limit", ((f"  {hint}", "yellow") for hint in site.hints))
+    yield from _section("Failed or skipped", _reasons(found))
+    yield from _section("Broken links", _broken_links(found))
+
+
+def _section(title: str, content: Iterable[Line]) -> list[Line]:
+    lines = list(content)
+    return [("", ""), (title, "dim"), *lines] if lines else []
+
+
+def _reasons(found: SiteReport) -> Iterator[Line]:
+    for reason in found.reasons:
+        if reason.reason == "no-sitemap" or all(e.state == "capped" for e in reason.examples):
+            continue  # To lack a sitemap is no failure, and the hints have what was capped.
+        yield f"  {reason.reason}: {counted(reason.count, 'URL')}", ""
+        detail = None
+        for example in reason.examples[:EXAMPLES_SHOWN]:
+            if example.detail != detail:
+                yield f"    {(detail := example.detail)}", "dim"
+            yield f"      {example.url}", "cyan"
+
+
+def _broken_links(found: SiteReport) -> Iterator[Line]:
+    for link in found.broken_links[:LINKS_SHOWN]:
+        yield f"  {link.url} ({link.reason})", ""
+        yield from _some("    on ", link.pages)
+    if rest := found.broken_links[LINKS_SHOWN:]:
+        yield f"  and {len(rest):,} more, which --json lists", "dim"
+
+
+def _some(lead: str, urls: list[str]) -> Iterator[Line]:
+    yield from ((lead + url, "") for url in urls[:EXAMPLES_SHOWN])
+    if rest := urls[EXAMPLES_SHOWN:]:
+        yield f"{lead}{len(rest):,} more, which --json lists", "dim"
+
+
+def _time(moment: datetime) -> str:
+    return f"{moment.astimezone():%Y-%m-%d %H:%M %Z}"
+
+
+def _duration(hours: float) -> str:
+    return f"{hours / 24:g}d" if hours % 24 == 0 else f"{hours:g}h"

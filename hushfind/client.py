@@ -13,8 +13,10 @@ from hushfind.settings import load_settings
 from hushfind.transport import OnRequest, Transport
 from hushfind.urls import is_folder_url
 from hushfind.wire import checked
+from hushfind.wire.changes import Change, Changes, Diff, History
 from hushfind.wire.documents import (
     MAX_PUSHED_DOCUMENTS,
+    Document,
     DocumentEntry,
     DocumentList,
     Push,
@@ -172,6 +174,30 @@ class Client:
     def document(self, url: str) -> StoredDocument:
         """Read a document."""
         return self._admin.call(StoredDocument, "GET document", url=url)
+
+    def changes(self, after: int = 0, site_id: int = 0) -> Iterator[Change]:
+        """Yield the changes after a cursor, which is a change's id, oldest first."""
+        cursor: int | None = after
+        while cursor is not None:
+            page = self._public.call(Changes, "GET changes", after=cursor, site=site_id, limit=1000)
+            yield from page.changes
+            cursor = page.next
+
+    def history(self, url: str) -> History:
+        """List a URL's versions. Like the next three, this tells the server which document."""
+        return self._public.call(History, "GET history", url=url)
+
+    def version(self, version_id: int) -> Document:
+        """Return what a version said."""
+        return self._public.call(Document, "GET version", id=version_id)
+
+    def original(self, version_id: int) -> bytes:
+        """Return the bytes that a version was made from."""
+        return self._public.send("GET version/original", params={"id": version_id})
+
+    def diff(self, old: int, new: int) -> Diff:
+        """Compare two versions of a document."""
+        return self._public.call(Diff, "GET diff", old=old, new=new)
 
     def push(self, documents: Iterable[PushedDocument | dict[str, Any]]) -> PushResult:
         """Store any number of documents, each with at least `url` and `text`."""

@@ -1,0 +1,140 @@
+"""Versions, and the change log that is made from them."""
+
+from datetime import date, datetime
+from typing import Literal
+
+from hushfind.wire import Model
+from hushfind.wire.sites import Health
+from hushfind.wire.snapshot import File
+
+ChangeKind = Literal["new", "changed", "removed"]
+
+
+class Change(Model):
+    """Something that happened to one document."""
+
+    id: int
+    """Later changes have higher ones. Use it as a cursor."""
+    url: str
+    kind: ChangeKind
+    title: str
+    site: int
+    seen: datetime
+    """When Hushfind saw it."""
+    published: date | None
+    """How the publisher dates the document."""
+    type: str
+    language: str | None
+    category: str | None
+    version: int
+    previous: int | None
+    """With `version`, what to ask a diff of."""
+    added_lines: int
+    removed_lines: int
+    excerpt: str
+    """The start of what was added, or else of what was removed."""
+
+
+class Changes(Model):
+    """A page of the change log."""
+
+    changes: list[Change]
+    next: int | None
+    """Pass as `after`, or as `before` if that was asked, for the following page."""
+
+
+class Hunk(Model):
+    """Neighbouring lines that changed. A new or removed document is one hunk with all its text."""
+
+    before: str = ""
+    """Up to 32 unchanged words, so that a phrase that only ends in the change is found."""
+    removed: list[str] = []
+    added: list[str] = []
+    after: str = ""
+
+
+class LoggedChange(Change):
+    """A change with all that a watch needs to match it and to show it."""
+
+    hunks: list[Hunk]
+
+
+class LogPart(Model):
+    """What a file of the log holds, as JSON in raw deflate."""
+
+    format: Literal[1]
+    changes: list[LoggedChange]
+    families: list[list[str]]
+    """Folded words that share a stem: those of these changes, and their likely other forms."""
+
+
+class LogFile(File):
+    """Downloaded from `changes/files/{name}`. The last is replaced as its day goes on."""
+
+    first: int
+    last: int
+    """With `first`, the ids of the changes in it."""
+
+
+class WatchedSite(Model):
+    """Whether silence from a site means that nothing changed."""
+
+    id: int
+    label: str
+    crawled: bool
+    """False if its documents are imported, so that nothing checks it."""
+    paused: bool
+    checked: datetime | None
+    """When it last answered as it should."""
+    health: Health
+
+
+class Log(Model):
+    """The change log's files, the same for everyone."""
+
+    format: Literal[1]
+    name: str
+    """Ids mean nothing in a log of another name."""
+    latest: int
+    """The highest id so far, or 0."""
+    files: list[LogFile]
+    sites: list[WatchedSite]
+
+
+class Version(Model):
+    """What a URL said for a while."""
+
+    id: int
+    removed: bool
+    """It said nothing: the document had gone."""
+    first_seen: datetime
+    last_seen: datetime
+    content: str | None
+    original: str | None
+    """The SHA-256 of the bytes that were downloaded. An import has none."""
+    headers: dict[str, str]
+
+
+class History(Model):
+    """A URL's versions, oldest first."""
+
+    url: str
+    versions: list[Version]
+
+
+class Piece(Model):
+    """A stretch of a diff. Lines are ended by line feeds."""
+
+    kind: Literal["same", "removed", "added", "folded"]
+    text: str
+    """For `folded`, nothing."""
+    lines: int = 0
+    """For `folded`, how many unchanged lines are left out."""
+
+
+class Diff(Model):
+    """Two versions compared word by word."""
+
+    url: str
+    title: str
+    pieces: list[Piece]

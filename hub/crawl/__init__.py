@@ -1,6 +1,7 @@
 """Everything that the hub decides about crawling.
 
-A URL's way: `discovery` admits it by `scope` and `traps`, `leasing` hands it out under `robots` and
-`hosts`, and `intake` takes the report. For a page, `visits` then asks `identity` whether it is a
-copy and `doubts` whether a loss is to be believed, and `schedule` says when to look again.
+A URL's way: `discovery` finds it within a `scope`, `admission` queues or caps it by the site's
+limits and `traps`, `leasing` hands it out under `robots` and `hosts`, and `intake` passes the
+report to `visits`. For a page, `placement` then asks `identity` whether it is a copy and
+`doubts` whether a loss is to be believed, and `schedule` says when to look again.
 """

@@ -1,113 +1,60 @@
-"""Queues what pages, sitemaps and feeds lead to, within each site's scope and limits.
+"""Finds what pages, sitemaps and feeds lead to within a site's scope, and offers it to `admission`.
 
-What a limit keeps out is recorded as capped, so that the operator can see it and lift the limit.
-A URL that is known stays known, and only ever moves to a lower depth.
+These functions work inside the caller's transaction.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Iterable
 
-import numpy as np
 from sqlalchemy import Connection, select
 
-from hushfind.hub.crawl import frontier, scope
-from hushfind.hub.crawl.frontier import State
+from hushfind.hub.crawl import admission, frontier, identity, scope
 from hushfind.hub.crawl.keys import url_id
 from hushfind.hub.crawl.scope import Scope
-from hushfind.hub.crawl.traps import FACETS_PER_LIMIT, Traps, family_name, is_growing
-from hushfind.hub.database import Record, add, change, drop, one
-from hushfind.sql.tables import links, sites, urls
+from hushfind.hub.crawl.traps import Traps
+from hushfind.hub.database import Record, add, change, drop
+from hushfind.hub.library import Version
+from hushfind.sql.tables import links, sites
 from hushfind.urls import origin, resolve
-from hushfind.wire.work import Entry, Report
+from hushfind.wire.work import Report
 
 SITEMAP_DEPTH = 3  # After what a visitor would reach first.
 FEED_DEPTH = 1
 MAX_SITEMAP_NESTING = 3
-MAX_FALSE_HINTS = 3  # Some sitemaps date every page today.
 MAX_HOSTS_NOTED = 20
 
-Rows = dict[int, dict[str, Any]]
 
-
-class Discovery:
-    """Works inside the caller's transaction."""
-
-    def __init__(self) -> None:
-        self._traps = Traps()
-
-    def follow_links(
-        self, connection: Connection, site: Record, page: Record, report: Report, is_copy: bool
-    ) -> int:
-        """Queue what a page links to, and return how many of those URLs are new."""
-        admit, texts = Scope.of(site).admit, report.link_texts
-        rows = {
-            url_id(u): {"url": u, "link_text": texts.get(link)}
-            for link in report.links
-            if (u := admit(link))
-        }
-        if not page.fetched_at:
-            _note_passed_over(connection, site, report)
-        drop(connection, links, page.id)
-        if rows:
-            add(
-                connection,
-                links,
-                id=page.id,
-                site_id=site.id,
-                targets=np.array(list(rows), "<i8").tobytes(),
-            )
-        if page.depth <= FEED_DEPTH:
-            feeds = [
-                feed
-                for feed in map(resolve, report.feeds)
-                if feed and scope.same_host(feed, site.scope)
-            ]
-            add_lists(connection, site, feeds)
-        fresh = _sift(connection, site, rows, page.depth + 1)
-        if fresh:
-            barren, is_trap = self._assess(site, page, report, fresh, is_copy)
-            _admit(connection, site, fresh, page.depth + 1, is_trap, barren=barren)
-        return len(fresh)
-
-    def _assess(
-        self, site: Record, page: Record, report: Report, fresh: Rows, is_copy: bool
-    ) -> tuple[int, Callable[[str], bool]]:
-        """Return how many barren pages lead to these links, and a test of each for a trap."""
-        name = family_name(page.url)
-        family = self._traps.family((site.id, name))
-        suspect = page.barren or any(family_name(row["url"]) == name for row in fresh.values())
-        text = report.document.text if report.document else ""
-        barren = page.barren + 1 if suspect and family.is_barren(text) else 0
-
-        def is_trap(url: str) -> bool:
-            if is_copy and page.url.endswith("/") and page.depth and url.startswith(page.url):
-                return True  # The same page again, with its relative links one level deeper.
-            if barren and "?" in url and family_name(url) == name:
-                family.barren_queries += 1
-                if family.barren_queries > FACETS_PER_LIMIT * site.trap_limit:
-                    return True
-            return barren >= site.trap_limit or is_growing(url)
-
-        return barren, is_trap
-
-
-def add_target(
-    connection: Connection, site: Record, source: Record, target: str, redirects: int = 0
-) -> None:
-    """Queue the URL that another redirects to or names as canonical, at the same depth."""
-    row = {"url": target, "link_text": source.link_text}
-    fresh = _sift(connection, site, {url_id(target): row}, source.depth)
-    _admit(
-        connection,
-        site,
-        fresh,
-        source.depth,
-        is_growing,
-        redirects=redirects,
-        role=source.role,
-        barren=source.barren,
-    )
+def follow_links(
+    connection: Connection,
+    traps: Traps,
+    site: Record,
+    page: Record,
+    report: Report,
+    version: Version | None,
+) -> int:
+    """Queue what a page links to, and return how many of those URLs are new."""
+    in_scope, depth = Scope.of(site).admit, page.depth + 1
+    rows = {
+        url_id(url): {"url": url, "link_text": report.link_texts.get(link)}
+        for link in report.links
+        if (url := in_scope(link))
+    }
+    if not page.fetched_at:
+        _note_passed_over(connection, site, report)
+    drop(connection, links, page.id)
+    if rows:
+        add(connection, links, id=page.id, site_id=site.id, targets=admission.pack(rows))
+    if page.depth <= FEED_DEPTH:
+        add_lists(connection, site, _on_hosts(report.feeds, site.scope))
+    fresh = admission.sift(connection, site, rows, depth)
+    addresses = [row["url"] for row in fresh.values()]
+    text = report.document.text if report.document else ""
+    barren, trapped = traps.assess(site, page, text, addresses)
+    below = {url for url in addresses if page.url.endswith("/") and url.startswith(page.url)}
+    if below and page.depth and version and identity.twin(connection, page, version):
+        trapped |= below  # The same page again, with its relative links one level deeper.
+    admission.admit(connection, site, fresh, depth, trapped.__contains__, barren=barren)
+    return len(fresh)
 
 
 def add_lists(
@@ -132,83 +79,27 @@ def add_sitemaps(connection: Connection, host: Record, declared: list[str]) -> N
 def follow_entries(connection: Connection, site: Record, source: Record, report: Report) -> bool:
     """Queue what a sitemap or feed lists. Return whether any of that is within a scope."""
     entries = report.entries or []
-    homes = (origin(source.url), site.scope)
-    nested = [
-        e
-        for e in entries
-        if e.is_sitemap and (u := resolve(e.url)) and any(scope.same_host(u, h) for h in homes)
-    ]
+    indexed = (entry.url for entry in entries if entry.is_sitemap)
+    nested = _on_hosts(indexed, source.url, site.scope)
     if source.barren < MAX_SITEMAP_NESTING:
-        add_lists(connection, site, (entry.url for entry in nested), nesting=source.barren + 1)
+        add_lists(connection, site, nested, nesting=source.barren + 1)
     depth, useful = FEED_DEPTH if report.is_feed else SITEMAP_DEPTH, bool(nested)
     for each in _sites_on(connection, origin(site.scope)):
-        admit = Scope.of(each).admit
+        in_scope = Scope.of(each).admit
+        # A feed and a sitemap spell one date in two ways, and would undo each other's for ever.
         rows = {
-            url_id(url): {"url": url, "stamp": _stamp(entry, report)}
+            url_id(url): {"url": url, "stamp": None if report.is_feed else entry.modified}
             for entry in entries
-            if not entry.is_sitemap and (url := admit(entry.url))
+            if not entry.is_sitemap and (url := in_scope(entry.url))
         }
         useful |= bool(rows)
-        _admit(connection, each, _sift(connection, each, rows, depth), depth, is_growing)
+        admission.admit(connection, each, admission.sift(connection, each, rows, depth), depth)
     return useful
 
 
-def lift_caps(connection: Connection, site: Record, traps_too: bool) -> None:
-    """Queue what a site's limits, as they are now, no longer keep out."""
-    reasons = ["max-depth", "max-pages", *(["trap"] if traps_too else [])]
-    capped = select(urls.c.id).filter_by(site_id=site.id, state=State.CAPPED)
-    capped = capped.where(urls.c.reason.in_(reasons), urls.c.depth <= site.max_depth)
-    room = max(0, site.max_pages - site.url_count)
-    ids = connection.scalars(capped.order_by(urls.c.depth).limit(room)).all()
-    for key in ids:
-        change(connection, urls, key, state=State.QUEUED, reason=None, detail=None)
-    change(connection, sites, site.id, url_count=site.url_count + len(ids))
-
-
-def _stamp(entry: Entry, report: Report) -> str | None:
-    # A feed and a sitemap spell one date in two ways, and would undo each other's for ever.
-    return None if report.is_feed else entry.modified
-
-
-def _sift(connection: Connection, site: Record, rows: Rows, depth: int) -> Rows:
-    """Return the rows that are new. Known URLs move up to this depth, and heed a new `lastmod`."""
-    fresh, lowered = dict(rows), False
-    for row in frontier.known(connection, rows):
-        stamp = fresh.pop(row.id).get("stamp")
-        if row.depth > depth:
-            change(connection, urls, row.id, depth=depth)
-            lowered |= row.reason == "max-depth"
-        if stamp and stamp != row.stamp:
-            change(connection, urls, row.id, stamp=stamp)
-            if row.stamp and row.hints < MAX_FALSE_HINTS:
-                frontier.make_due(connection, urls.c.id == row.id, hints=row.hints + 1)
-    if lowered:
-        lift_caps(connection, one(connection, sites, site.id), traps_too=False)
-    return fresh
-
-
-def _admit(
-    connection: Connection,
-    site: Record,
-    fresh: Rows,
-    depth: int,
-    is_trap: Callable[[str], bool],
-    **shared: Any,
-) -> None:
-    if not fresh:
-        return
-    count = one(connection, sites, site.id).url_count
-    for row in fresh.values():
-        limits = {
-            "max-depth": depth > site.max_depth,
-            "trap": is_trap(row["url"]),
-            "max-pages": count >= site.max_pages,
-        }
-        reason = next((name for name, reached in limits.items() if reached), None)
-        row |= {"state": State.CAPPED if reason else State.QUEUED, "reason": reason}
-        count += not reason
-    frontier.insert_rows(connection, site.id, fresh, depth=depth, **shared)
-    change(connection, sites, site.id, url_count=count)
+def _on_hosts(addresses: Iterable[str], *homes: str) -> list[str]:
+    resolved = filter(None, map(resolve, addresses))
+    return [url for url in resolved if any(scope.same_host(url, home) for home in homes)]
 
 
 def _note_passed_over(connection: Connection, site: Record, report: Report) -> None:

@@ -1,18 +1,20 @@
-"""Keeps a document until its loss is to be believed. An outage must never look like a removal.
+"""Says when the loss of a document is to be believed. An outage must never look like a removal.
 
-Any answer that would remove a document, or replace nearly all of it, is first a doubt. It takes
-effect when the rest of the site proves to be well. One that says "gone", shrinks the page to
-little, or is given for several pages alike must also be seen twice, and one that is given for most
-of a site must last a week.
+Any answer that would remove a document, or replace nearly all of it, is first a doubt. It is
+believed when it is given again after the rest of the site has proved to be well. One that is given
+for most of a site, or for its start page among others, must also last a week.
+
+These functions work inside the caller's transaction.
 """
+
+from enum import StrEnum
 
 from sqlalchemy import Connection, bindparam, exists, func, or_, select
 
 from hushfind.hub.crawl import frontier
 from hushfind.hub.crawl.frontier import State
-from hushfind.hub.crawl.keys import duplicate_key
-from hushfind.hub.database import Record, add, change, drop, get, one
-from hushfind.hub.library import Library, Version
+from hushfind.hub.crawl.keys import url_id
+from hushfind.hub.database import Record, add, change, drop, get
 from hushfind.sql.tables import documents, doubts, urls
 
 SECOND_LOOK_SECONDS = 3600
@@ -21,111 +23,110 @@ MASS_LOSS_SECONDS = 7 * 86_400
 MASS_LOSS_DOCUMENTS = 5
 MAX_CONTROLS = 3
 
-# A doubt is open until it has been seen enough, ripe until the site proves well, and then settled.
-OPEN, RIPE, SETTLED = "open", "ripe", "settled"
-
-_RIPE = select(doubts).filter_by(site_id=bindparam("site"), stage=RIPE)
+# A sign is what answers that are alike share: one of these, or a hash of a page or a target.
+SIGNS = {"http-404": "gone", "http-410": "gone", "empty": "empty", "noindex": "noindex"}
 
 
-class Doubts:
-    """Works inside the caller's transaction."""
+class Stage(StrEnum):
+    """How far a doubt has come."""
 
-    def __init__(self, library: Library) -> None:
-        self._library = library
+    OPEN = "open"  # To be looked at again later.
+    RIPE = "ripe"  # Waiting for the site to prove well.
+    PROVEN = "proven"  # The site has, so the URL's next answer decides.
+    SETTLED = "settled"  # Its document was removed.
 
-    def raise_one(
-        self,
-        connection: Connection,
-        url: Record,
-        sign: str,
-        held: Version | None,
-        twice: bool,
-        now: float,
-    ) -> None:
-        """Note a doubtful answer, after its URL has been settled, and plan a second look."""
-        before = get(connection, doubts, url.id)
-        again = before if before and before.sign == sign and before.stage != SETTLED else None
-        sightings = again.sightings + 1 if again else 1
-        ripe = sightings > 1 or not twice
-        drop(connection, doubts, url.id)
-        add(
-            connection,
-            doubts,
-            id=url.id,
-            site_id=url.site_id,
-            sign=sign,
-            held=held,
-            sightings=sightings,
-            first_at=again.first_at if again else now,
-            stage=RIPE if ripe else OPEN,
-        )
-        wait = min(SECOND_LOOK_SECONDS * 2 ** min(sightings - 1, 8), LONGEST_LOOK_SECONDS)
-        change(connection, urls, url.id, revisit_at=now + wait, **frontier.UNCONDITIONAL)
-        if ripe:
-            self._seek_proof(connection, url, sign, now)
 
-    def answered_normally(self, connection: Connection, url: Record, now: float) -> None:
-        """Note that a URL with a document is as it should be, which speaks for its site."""
-        drop(connection, doubts, url.id)
-        self._settle(connection, url.site_id, now)
+UNSETTLED = doubts.c.stage != Stage.SETTLED
 
-    def is_settled(self, connection: Connection, url: Record) -> str | None:
-        """Return the sign of the answer that removed a URL's document, if one did."""
-        doubt = get(connection, doubts, url.id)
-        return doubt.sign if doubt and doubt.stage == SETTLED else None
+_RIPE = select(doubts.c.id).filter_by(site_id=bindparam("site"), stage=Stage.RIPE)
 
-    def _seek_proof(self, connection: Connection, url: Record, sign: str, now: float) -> None:
-        unsettled = select(doubts).where(doubts.c.site_id == url.site_id, doubts.c.stage != SETTLED)
-        others = connection.execute(
-            unsettled.where(doubts.c.id != url.id).limit(MAX_CONTROLS)
-        ).all()
-        trusted = (
-            select(documents.c.url_hash)
-            .filter_by(site_id=url.site_id)
-            .where(
-                documents.c.content.is_not(None),
-                documents.c.url_hash.not_in(unsettled.with_only_columns(doubts.c.id)),
-            )
-        )
-        control = connection.scalar(trusted.order_by(documents.c.id).limit(1))
-        # A site in trouble gives one answer for everything. Unlike answers are real changes.
-        unlike = sign != "gone" and any(other.sign not in (sign, "gone") for other in others)
-        if unlike or (control is None and not others and sign != "gone"):
-            self._settle(connection, url.site_id, now)
-        elif control and len(others) < MAX_CONTROLS:
-            coming = or_(urls.c.state == State.LEASED, urls.c.revisit_at <= now)
-            is_document = urls.c.id == documents.c.url_hash
-            if not connection.scalar(
-                select(exists().where(urls.c.host_id == url.host_id, coming, is_document))
-            ):
-                frontier.make_due(connection, urls.c.id == control)
 
-    def _settle(self, connection: Connection, site_id: int, now: float) -> None:
-        ripe = connection.execute(_RIPE, {"site": site_id}).all()
-        if not ripe:
-            return
-        alike = (
-            select(doubts.c.sign, func.count())
-            .filter_by(site_id=site_id)
-            .where(doubts.c.stage != SETTLED)
-        )
-        shared = {row[0]: row[1] for row in connection.execute(alike.group_by(doubts.c.sign))}
-        live = select(func.count()).where(
-            documents.c.site_id == site_id, documents.c.content.is_not(None)
-        )
-        most = max(MASS_LOSS_DOCUMENTS, (connection.scalar(live) or 0) // 2)
-        for doubt in ripe:
-            count, url = shared[doubt.sign], one(connection, urls, doubt.id)
-            if (count > 1 and doubt.sightings < 2) or (
-                count > most and now - doubt.first_at < MASS_LOSS_SECONDS
-            ):
-                change(connection, doubts, doubt.id, stage=OPEN)
-            elif doubt.held and count == 1:
-                self._library.record(
-                    connection, site_id, duplicate_key(url.url), Version(*doubt.held), url.depth
-                )
-                drop(connection, doubts, doubt.id)
-            else:
-                self._library.remove(connection, duplicate_key(url.url))
-                change(connection, doubts, doubt.id, stage=SETTLED, held=None)
-                frontier.make_due(connection, urls.c.alias_of == url.id, **frontier.UNCONDITIONAL)
+def is_believed(
+    connection: Connection, site: Record, url: Record, sign: str, patient: bool, now: float
+) -> bool:
+    """Weigh a doubtful answer, once its URL is at rest. Unless it is believed, plan another look.
+
+    When `patient`, or when other pages give the same answer, it must outlast a wait.
+    """
+    before = pending(connection, url.id)
+    doubt = {
+        "sightings": before.sightings + 1 if before else 1,
+        "first_at": before.first_at if before else now,
+    }
+    drop(connection, doubts, url.id)
+    add(connection, doubts, id=url.id, site_id=site.id, sign=sign, stage=Stage.OPEN, **doubt)
+    proven = before is not None and before.stage == Stage.PROVEN
+    # The look that follows a proof comes at once, so it does not show that the answer lasts.
+    lasted = doubt["sightings"] > 1 + proven
+    ready = lasted or not (patient or is_shared(connection, url, sign))
+    if ready and now - doubt["first_at"] < MASS_LOSS_SECONDS:
+        ready = not _is_mass_loss(connection, site, sign)
+    if ready and proven:
+        change(connection, doubts, url.id, stage=Stage.SETTLED)
+        return True
+    wait = min(SECOND_LOOK_SECONDS * 2 ** min(doubt["sightings"] - 1, 8), LONGEST_LOOK_SECONDS)
+    change(connection, urls, url.id, revisit_at=now + wait, **frontier.UNCONDITIONAL)
+    if ready:
+        change(connection, doubts, url.id, stage=Stage.RIPE)
+        _seek_proof(connection, url, sign, now)
+    return False
+
+
+def answered_normally(connection: Connection, url: Record) -> None:
+    """Note that a URL with a document is as it should be, which speaks for its site."""
+    drop(connection, doubts, url.id)
+    _prove(connection, url.site_id)
+
+
+def pending(connection: Connection, key: int) -> Record | None:
+    """Return a URL's doubt, unless it has none or that is settled."""
+    doubt = get(connection, doubts, key)
+    return doubt if doubt and doubt.stage != Stage.SETTLED else None
+
+
+def is_shared(connection: Connection, url: Record, sign: str) -> bool:
+    """Say whether another page of the site has been doubted for the same answer."""
+    others = select(doubts.c.id).filter_by(site_id=url.site_id, sign=sign)
+    return connection.scalar(others.where(doubts.c.id != url.id).limit(1)) is not None
+
+
+def _is_mass_loss(connection: Connection, site: Record, sign: str) -> bool:
+    alike = select(doubts.c.id).filter_by(site_id=site.id, sign=sign).where(UNSETTLED)
+    count = connection.scalar(alike.with_only_columns(func.count())) or 0
+    if count > 1 and (start := pending(connection, url_id(site.start))) and start.sign == sign:
+        return True
+    live = select(func.count()).where(
+        documents.c.site_id == site.id, documents.c.content.is_not(None)
+    )
+    return count > MASS_LOSS_DOCUMENTS and 2 * count > (connection.scalar(live) or 0)
+
+
+def _seek_proof(connection: Connection, url: Record, sign: str, now: float) -> None:
+    """Find out whether the site is well, by a page that is not in doubt if need be."""
+    doubted = select(doubts.c.id).filter_by(site_id=url.site_id).where(UNSETTLED)
+    others = doubted.with_only_columns(doubts.c.sign).where(doubts.c.id != url.id)
+    signs = connection.scalars(others.limit(MAX_CONTROLS)).all()
+    trusted = select(documents.c.url_hash).filter_by(site_id=url.site_id)
+    trusted = trusted.where(documents.c.content.is_not(None), documents.c.url_hash.not_in(doubted))
+    control = connection.scalar(trusted.order_by(documents.c.id).limit(1))
+    # A site in trouble gives one answer for everything. Unlike pages are real changes.
+    unlike = sign not in SIGNS.values() and set(signs) - {sign, *SIGNS.values()}
+    alone = control is None and not signs and sign != "gone"
+    if unlike or alone:
+        _prove(connection, url.site_id)
+    elif control and len(signs) < MAX_CONTROLS and not _is_proof_coming(connection, url, now):
+        frontier.make_due(connection, urls.c.id == control)
+
+
+def _is_proof_coming(connection: Connection, url: Record, now: float) -> bool:
+    coming = or_(urls.c.state == State.LEASED, urls.c.revisit_at <= now)
+    document = exists().where(documents.c.url_hash == urls.c.id, documents.c.content.is_not(None))
+    doubted = exists().where(doubts.c.id == urls.c.id)
+    fit = exists().where(urls.c.host_id == url.host_id, coming, document, ~doubted)
+    return bool(connection.scalar(select(fit)))
+
+
+def _prove(connection: Connection, site_id: int) -> None:
+    for key in connection.scalars(_RIPE, {"site": site_id}).all():
+        change(connection, doubts, key, stage=Stage.PROVEN)
+        frontier.make_due(connection, urls.c.id == key)

@@ -7,8 +7,7 @@ from urllib.parse import quote
 
 from sqlalchemy import Connection, select
 
-from hushfind.hub.crawl import scope
-from hushfind.hub.crawl.doubts import SETTLED
+from hushfind.hub.crawl import doubts, scope
 from hushfind.hub.crawl.frontier import State
 from hushfind.hub.crawl.keys import duplicate_key, url_id
 from hushfind.hub.crawl.progress import moment, trouble
@@ -16,7 +15,7 @@ from hushfind.hub.crawl.robots import rules
 from hushfind.hub.crawl.scope import Scope
 from hushfind.hub.database import Record, get, one
 from hushfind.hub.library import current
-from hushfind.sql.tables import doubts, hosts, sites, urls
+from hushfind.sql.tables import hosts, sites, urls
 from hushfind.urls import is_folder_url, origin, url_hash
 from hushfind.wire.sites import Why
 
@@ -73,7 +72,7 @@ def _known(connection: Connection, row: Record) -> Why:
     sentences = [verdict, _state(connection, row)]
     if end is not row and not document:
         sentences.append(f"As for that: {_state(connection, end)}")
-    if document and (doubt := get(connection, doubts, end.id)) and doubt.stage != SETTLED:
+    if document and doubts.pending(connection, end.id):
         sentences.append("Its last answer looked like a loss, which is not confirmed yet.")
     due_at = row.due_at if row.state == State.WAITING else row.revisit_at
     aliases = connection.scalars(select(urls.c.url).filter_by(alias_of=end.id).limit(MAX_ALIASES))

@@ -25,7 +25,7 @@ SKIPS = frozenset(
     | {"redirect", "duplicate", "no-sitemap"}
 )
 
-_KNOWN = select(urls.c.id, urls.c.depth, urls.c.state, urls.c.reason, urls.c.stamp, urls.c.hints)
+_KNOWN = select(*urls.c["id", "depth", "reason", "stamp", "hints", "fetched_at"])
 _KNOWN = _KNOWN.where(urls.c.id.in_(bindparam("ids", expanding=True)))
 
 
@@ -91,6 +91,13 @@ def make_due(connection: Connection, *which: ColumnElement[bool], **values: Any)
     """Have URLs that are at rest fetched again now, the shallowest first."""
     resting = update(urls).where(*which, urls.c.revisit_at.is_not(None))
     connection.execute(resting.values(revisit_at=urls.c.depth, **values))
+
+
+def make_site_due(connection: Connection, site_id: int, **values: Any) -> None:
+    """Have all that a site knows fetched again now, without waiting for retries."""
+    make_due(connection, urls.c.site_id == site_id, **values)
+    waiting = update(urls).filter_by(site_id=site_id, state=State.WAITING)
+    connection.execute(waiting.values(due_at=0))
 
 
 def fail(

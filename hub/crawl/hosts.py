@@ -6,7 +6,7 @@ and less often. Trouble that is the host's, and not a page's, costs no URL an at
 
 from typing import Any
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, delete, exists, select, update
 
 from hushfind.hub.crawl import discovery, frontier
 from hushfind.hub.crawl.keys import url_id
@@ -27,6 +27,7 @@ FIRST_PROBE_SECONDS = 10
 UNREACHABLE = frozenset({"dns", "refused", "unreachable", "tls", "proxy"})
 WALLS = frozenset({"blocked", "http-401", "http-403", "http-429", "http-451"})
 _STRAINS = ("timeout", "bad-response", "http-5", "http-429", "http-408", "blocked")
+_HEALTHY = {"failures": 0, "is_down": False, "reason": None, "problem": None}
 
 
 def note_answer(
@@ -57,7 +58,7 @@ def note_answer(
         if values["is_down"]:  # The start page shows best whether it is the host or a few pages.
             frontier.make_due(connection, urls.c.id == url_id(site.start))
     change(connection, hosts, host.id, **values)
-    return reason in UNREACHABLE or bool(host.is_down)
+    return reason in UNREACHABLE or bool(host.problem)
 
 
 def take_robots(
@@ -70,7 +71,8 @@ def take_robots(
     if report.robots is not None:
         parsed = rules(report.robots)
         values = {"robots": report.robots, "robots_due_at": now + ROBOTS_LIFE_SECONDS}
-        values |= {"crawl_delay_seconds": parsed.crawl_delay_seconds}
+        # A host that was down is worth trying a page on. Only that will clear its problem.
+        values |= {"crawl_delay_seconds": parsed.crawl_delay_seconds, "is_down": False}
         values |= {"free_at": max(free_at, now + parsed.crawl_delay_seconds)}
         if host.robots is None:
             values |= _HEALTHY
@@ -84,11 +86,22 @@ def take_robots(
     change(connection, hosts, host.id, **values)
 
 
-_HEALTHY = {"failures": 0, "is_down": False, "reason": None, "problem": None}
+def wake(connection: Connection, site_id: int) -> None:
+    """Have a site's hosts asked for robots.txt again, and at once if they were down."""
+    own = hosts.c.id.in_(select(urls.c.host_id).where(urls.c.site_id == site_id))
+    connection.execute(update(hosts).where(own).values(robots_due_at=0))
+    # One that asked to be left alone is left alone.
+    down = update(hosts).where(own, hosts.c.is_down, hosts.c.reason != "http-429")
+    connection.execute(down.values(free_at=0))
+
+
+def forget_unused(connection: Connection) -> None:
+    """Delete the hosts that no URL is on."""
+    connection.execute(delete(hosts).where(~exists().where(urls.c.host_id == hosts.c.id)))
 
 
 def _recover(connection: Connection, host: Record, report: Report, now: float) -> None:
-    eased = 0 if host.is_down else host.slowdown_seconds * RECOVERY
+    eased = 0 if host.problem else host.slowdown_seconds * RECOVERY
     slowdown = eased if eased >= FIRST_SLOWDOWN_SECONDS / 2 else 0
     if report.answer_seconds > SLOW_ANSWER_SECONDS:
         slowdown = min(max(slowdown, report.answer_seconds), MAX_SLOWDOWN_SECONDS)

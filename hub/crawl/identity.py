@@ -7,7 +7,6 @@ their front page on every page.
 from sqlalchemy import Connection, bindparam, select
 
 from hushfind.errors import DamagedError
-from hushfind.hub.crawl.frontier import State
 from hushfind.hub.crawl.likeness import share_kept
 from hushfind.hub.database import Record
 from hushfind.hub.library import Library, Version
@@ -15,7 +14,6 @@ from hushfind.sql.tables import documents
 
 ALIKE = 0.5
 ALIKE_TO_FRONT_PAGE = 0.9
-PENDING = (State.QUEUED, State.LEASED, State.PAUSED, State.BROWSER)
 
 _TWIN = select(documents).filter_by(site_id=bindparam("site"), fingerprint=bindparam("print"))
 _TWIN = _TWIN.where(documents.c.url_hash != bindparam("url")).limit(1)

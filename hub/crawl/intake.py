@@ -16,7 +16,9 @@ from hushfind.hub.crawl.fleet import Fleet
 from hushfind.hub.crawl.frontier import State
 from hushfind.hub.crawl.keys import duplicate_key
 from hushfind.hub.crawl.leasing import Leasing
-from hushfind.hub.crawl.visits import Visits, validators
+from hushfind.hub.crawl.placement import Fetch
+from hushfind.hub.crawl.schedule import validators
+from hushfind.hub.crawl.visits import Visits
 from hushfind.hub.database import Database, Record, change, get, one
 from hushfind.hub.library import Library, Version, converted_before, current
 from hushfind.sql.tables import leases, sites, urls
@@ -104,8 +106,10 @@ class Intake:
             failure and current(connection, duplicate_key(url.url))
         )
         blameless = failure and failure.retry and self._leasing.has_just_woken()
+        # A wrong guess says nothing about its host, unless that asks to be left alone.
+        telling = url.role != "guess" or report.retry_after_seconds
         if blameless or (
-            url.role != "guess" and hosts.note_answer(connection, site, lease, report, known, now)
+            telling and hosts.note_answer(connection, site, lease, report, known, now)
         ):
             frontier.settle(connection, url, State.QUEUED, failure, **frontier.UNCONDITIONAL)
             return
@@ -124,7 +128,7 @@ class Intake:
         elif report.needs_browser or (version and report.ocr_pages):
             self._await_more(connection, url, report, version)
         elif version:
-            visits.fetched(connection, site, url, report, version, now)
+            visits.placement.take(connection, Fetch(site, url, version, now), report)
         else:
             visits.failed(connection, site, url, failure or _NOTHING, now)
 
@@ -151,7 +155,7 @@ class Intake:
         if report.ocr_pages and not reading:
             self._await_more(connection, url, report, version)
         elif site.kind == "crawl":
-            self._visits.place(connection, site, url, version, None, report.note, now)
+            self._visits.placement.place(connection, Fetch(site, url, version, now), report.note)
         else:
             self._library.record(connection, site.id, url.url, version, url.depth)
             frontier.settle(

@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
-from sqlalchemy import Connection, select, update
+from sqlalchemy import Connection, bindparam, select, update
 
 from hushfind.hub.crawl import frontier, turns
 from hushfind.hub.crawl.fleet import Fleet
@@ -32,6 +32,9 @@ _DISALLOWED = Failure(reason="robots", detail="The site's robots.txt does not al
 _EXPIRED = Failure(
     reason="lease-expired", detail="A worker took this URL and never reported.", retry=True
 )
+_EXPIRING = select(leases).where(leases.c.expires_at <= bindparam("now"))
+_REQUEUE_DUE = update(urls).where(urls.c.state == State.WAITING, urls.c.due_at <= bindparam("now"))
+_REQUEUE_DUE = _REQUEUE_DUE.values(state=State.QUEUED)
 
 
 class Leasing:
@@ -157,16 +160,15 @@ class Leasing:
     def _tidy(self, connection: Connection, now: float) -> None:
         """Expire leases, and queue or place what has waited long enough."""
         self._tidied_at = now
-        for lease in connection.execute(select(leases).where(leases.c.expires_at <= now)).all():
+        for lease in connection.execute(_EXPIRING, {"now": now}).all():
             if self.has_just_woken():
                 change(connection, leases, lease.id, expires_at=now + RESTART_GRACE_SECONDS)
                 continue
             self.end(connection, lease)
             if url := get(connection, urls, lease.url_id):
                 frontier.fail(connection, url, _EXPIRED, now, lease.kind == "ocr", due_at=now)
-        due = update(urls).where(urls.c.state == State.WAITING, urls.c.due_at <= now)
-        connection.execute(due.values(state=State.QUEUED))
-        self._visits.release_held(connection, now)
+        connection.execute(_REQUEUE_DUE, {"now": now})
+        self._visits.placement.release_held(connection, now)
 
     def _grant_from(
         self, connection: Connection, host: Record, rows: list[Record], now: float

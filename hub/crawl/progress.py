@@ -6,12 +6,13 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Table, func, select
 
-from hushfind.hub.crawl.doubts import SETTLED
+from hushfind.hub.crawl.doubts import UNSETTLED, pending
 from hushfind.hub.crawl.frontier import State
 from hushfind.hub.crawl.hosts import UNREACHABLE, WALLS
 from hushfind.hub.crawl.keys import url_id
 from hushfind.hub.database import Record, get, one
 from hushfind.sql.tables import documents, doubts, hosts, leases, sites, urls
+from hushfind.wire.changes import WatchedSite
 from hushfind.wire.sites import Health, Progress, Site, Trouble
 
 TROUBLES_SHOWN = 100
@@ -33,7 +34,7 @@ def describe(connection: Connection, rows: list[Record]) -> list[Site]:
     for site_id, state, count in connection.execute(by_state.group_by("site_id", "state")):
         states[site_id][_COUNTED_AS.get(state, state)] += count
     stored = _counts(connection, documents, ids, documents.c.content.is_not(None))
-    doubted = _counts(connection, doubts, ids, doubts.c.stage != SETTLED)
+    doubted = _counts(connection, doubts, ids, UNSETTLED)
     described = []
     for row in rows:
         health, problem = _health(connection, row, stored[row.id], doubted[row.id])
@@ -101,17 +102,12 @@ def _health(
     if problem and reason not in ("duplicate", "redirect", "noindex", "needs-ocr", "language-pack"):
         outage = reason in UNREACHABLE or reason in ("timeout", "unplugged", "empty-folder")
         return "blocked" if reason in WALLS else "unreachable" if outage else "unhealthy", problem
-    if doubted > max(1, stored // 2) or (doubted and _is_unproven(connection, start, doubted)):
+    if doubted > max(1, stored // 2) or (doubted > 1 and pending(connection, start.id)):
         return (
             "unhealthy",
             f"{doubted:,} of its pages give an error page or nothing. Their documents are kept.",
         )
     return "ok", None
-
-
-def _is_unproven(connection: Connection, start: Record, doubted: int) -> bool:
-    doubt = get(connection, doubts, start.id)
-    return doubted > 1 and doubt is not None and doubt.stage != SETTLED
 
 
 def _hints(connection: Connection, site: Record, capped: int) -> list[str]:
@@ -129,4 +125,22 @@ def _hints(connection: Connection, site: Record, capped: int) -> list[str]:
         f"hushfind site set {site.id} --file-host {host}"
         for host, count in site.passed_over.items()
         if count >= MANY_PASSED_OVER and host not in site.file_hosts
+    ]
+
+
+def watched_sites(connection: Connection) -> list[WatchedSite]:
+    """Return what any visitor may know of each site's health. It counts no URLs."""
+    rows = connection.execute(select(sites).order_by(sites.c.id)).all()
+    doubted = _counts(connection, doubts, [row.id for row in rows], UNSETTLED)
+    stored = _counts(connection, documents, list(doubted), documents.c.content.is_not(None))
+    return [
+        WatchedSite(
+            id=row.id,
+            label=row.label,
+            crawled=row.kind != "import",
+            paused=row.paused,
+            checked=moment(row.checked_at),
+            health=_health(connection, row, stored[row.id], doubted[row.id])[0],
+        )
+        for row in rows
     ]

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 
-import numpy as np
 from sqlalchemy import Connection, func, select
 
+from hushfind.hub.crawl.admission import unpack
 from hushfind.hub.crawl.frontier import State
 from hushfind.hub.crawl.progress import trouble
 from hushfind.sql.tables import links, urls
@@ -58,7 +58,7 @@ def _broken_links(connection: Connection, site_id: int) -> list[BrokenLink]:
         links.c.site_id == site_id, urls.c.id == links.c.id
     )
     for page in connection.execute(pages.where(urls.c.state != State.FAILED)):
-        for target in ends.keys() & np.frombuffer(page.targets, "<i8").tolist():
+        for target in ends.keys() & unpack(page.targets):
             if len(holders[ends[target]]) < MAX_PAGES:
                 holders[ends[target]].append(page.url)
     found = [

@@ -3,6 +3,7 @@
 from typing import Any
 
 from hushfind.hub.database import Record
+from hushfind.wire.work import Report
 
 HOUR = 3600
 FIRST_INTERVAL_SECONDS = 72 * HOUR
@@ -28,4 +29,14 @@ def next_visit(site: Record, url: Record, changed: bool, daily: bool, now: float
         "fetched_at": now,
         "attempts": 0,
         "hints": 0 if changed else url.hints,
+    }
+
+
+def validators(report: Report) -> dict[str, Any]:
+    """Return the columns that make the next request conditional."""
+    headers = {} if report.rendered else report.headers
+    return {
+        "etag": headers.get("etag"),
+        "last_modified": headers.get("last-modified"),
+        "redirects": 0,
     }

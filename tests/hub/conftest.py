@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.hubs import Clock, hub_on
+from tests.support.simulation import Simulation
 
 
 @pytest.fixture
@@ -13,3 +14,15 @@ async def hub(tmp_path, clock, deployment):
     """An empty hub in each deployment: tests that take it are the contract of both."""
     async with hub_on(tmp_path / "data", clock, **deployment) as opened:
         yield opened
+
+
+@pytest.fixture
+async def web(tmp_path, clock):
+    """A simulated site, and an embedded hub to crawl it."""
+    async with hub_on(tmp_path / "data", clock) as opened:
+        yield Simulation(opened, clock)
+
+
+@pytest.fixture
+def web_on_both(hub, clock):
+    return Simulation(hub, clock)

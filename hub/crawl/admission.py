@@ -1,0 +1,110 @@
+"""Lets URLs into the frontier, within each site's limits, inside the caller's transaction.
+
+What a limit keeps out is recorded as capped, so that the operator can see it and lift the limit.
+A URL that is known stays known, and only ever moves to a lower depth.
+"""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+from sqlalchemy import Connection, select
+
+from hushfind.hub.crawl import frontier
+from hushfind.hub.crawl.frontier import State
+from hushfind.hub.crawl.keys import url_id
+from hushfind.hub.crawl.traps import is_growing
+from hushfind.hub.database import Record, change, get, one
+from hushfind.sql.tables import links, sites, urls
+
+MAX_FALSE_HINTS = 3  # Some sitemaps date every page today.
+
+Rows = dict[int, dict[str, Any]]
+
+
+def sift(connection: Connection, site: Record, rows: Rows, depth: int) -> Rows:
+    """Return the rows that are new. Known URLs move up to this depth, and heed a new `lastmod`."""
+    fresh, deeper = dict(rows), []
+    for row in frontier.known(connection, rows):
+        if (stamp := fresh.pop(row.id).get("stamp")) and stamp != row.stamp:
+            change(connection, urls, row.id, stamp=stamp)
+            # A page that was fetched before it had a date may have changed since.
+            if row.fetched_at and row.hints < MAX_FALSE_HINTS:
+                frontier.make_due(connection, urls.c.id == row.id, hints=row.hints + 1)
+        if row.depth > depth:
+            deeper.append(row)
+    _lower(connection, site, deeper, depth)
+    return fresh
+
+
+def admit(
+    connection: Connection,
+    site: Record,
+    fresh: Rows,
+    depth: int,
+    is_trap: Callable[[str], bool] = is_growing,
+    **shared: Any,
+) -> None:
+    """Add new URLs, queued or capped."""
+    if not fresh:
+        return
+    count = one(connection, sites, site.id).url_count
+    for row in fresh.values():
+        limits = {
+            "max-depth": depth > site.max_depth,
+            "trap": is_trap(row["url"]),
+            "max-pages": count >= site.max_pages,
+        }
+        reason = next((name for name, reached in limits.items() if reached), None)
+        row |= {"state": State.CAPPED if reason else State.QUEUED, "reason": reason}
+        count += not reason
+    frontier.insert_rows(connection, site.id, fresh, depth=depth, **shared)
+    change(connection, sites, site.id, url_count=count)
+
+
+def add_target(
+    connection: Connection, site: Record, source: Record, target: str, redirects: int = 0
+) -> None:
+    """Queue the URL that another redirects to or names as canonical, at the same depth."""
+    rows = {url_id(target): {"url": target, "link_text": source.link_text}}
+    inherited = {"redirects": redirects, "role": source.role, "barren": source.barren}
+    admit(connection, site, sift(connection, site, rows, source.depth), source.depth, **inherited)
+
+
+def lift_caps(connection: Connection, site_id: int, traps_too: bool) -> None:
+    """Queue what a site's limits, as they are now, no longer keep out."""
+    site = one(connection, sites, site_id)
+    reasons = ["max-depth", "max-pages", *(["trap"] if traps_too else [])]
+    capped = select(urls.c.id).filter_by(site_id=site.id, state=State.CAPPED)
+    capped = capped.where(urls.c.reason.in_(reasons), urls.c.depth <= site.max_depth)
+    room = max(0, site.max_pages - site.url_count)
+    ids = connection.scalars(capped.order_by(urls.c.depth).limit(room)).all()
+    for key in ids:
+        change(connection, urls, key, state=State.QUEUED, reason=None, detail=None)
+    change(connection, sites, site.id, url_count=site.url_count + len(ids))
+
+
+def pack(ids: Iterable[int]) -> bytes:
+    """Return the `targets` of a row of `links`."""
+    return np.fromiter(ids, "<i8").tobytes()
+
+
+def unpack(targets: bytes) -> list[int]:
+    """Return the ids in the `targets` of a row of `links`."""
+    return list(np.frombuffer(targets, "<i8").tolist())
+
+
+def _lower(connection: Connection, site: Record, rows: list[Record], depth: int) -> None:
+    """Move URLs up to a depth, and with them all that their pages lead to."""
+    uncapped = False
+    while rows:
+        targets: set[int] = set()
+        for row in rows:
+            change(connection, urls, row.id, depth=depth)
+            uncapped |= row.reason == "max-depth"
+            if row.fetched_at and (page := get(connection, links, row.id)):
+                targets.update(unpack(page.targets))
+        depth += 1
+        rows = [row for row in frontier.known(connection, targets) if row.depth > depth]
+    if uncapped:
+        lift_caps(connection, site.id, traps_too=False)

@@ -1,0 +1,185 @@
+"""What becomes of a fetched version: its URL's document, an alias of another, or a doubt.
+
+A page that may be a copy of one that is still to be fetched is held until that has been.
+"""
+
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, exists, select, update
+
+from hushfind.errors import DamagedError
+from hushfind.hub.crawl import admission, doubts, frontier, identity, schedule
+from hushfind.hub.crawl.frontier import State
+from hushfind.hub.crawl.keys import duplicate_key, url_id
+from hushfind.hub.crawl.likeness import has_collapsed, is_rewritten, shape
+from hushfind.hub.crawl.scope import Scope
+from hushfind.hub.database import Record, get, one
+from hushfind.hub.library import Library, Version, current
+from hushfind.sql import tables
+from hushfind.sql.tables import sites, urls
+from hushfind.wire.documents import Document
+from hushfind.wire.work import Failure, Report
+
+_SOFT_404 = Failure(
+    reason="soft-404", detail="It gives the page that the site has for missing ones."
+)
+_PENDING = (State.QUEUED, State.LEASED, State.PAUSED, State.BROWSER)
+_OTHER = urls.alias()
+_RELEASED = select(urls).where(
+    urls.c.state == State.HELD,
+    ~exists().where(_OTHER.c.id == urls.c.alias_of, _OTHER.c.state.in_(_PENDING)),
+)
+
+
+class Fetch(NamedTuple):
+    """A version, with the rows of its site and of its URL as that was when leased."""
+
+    site: Record
+    url: Record
+    version: Version
+    now: float
+    canonical: int | None = None  # The id of the URL that the page names as such.
+
+
+class Placement:
+    """Works inside the caller's transaction."""
+
+    def __init__(self, library: Library) -> None:
+        self._library = library
+
+    def take(self, connection: Connection, fetch: Fetch, report: Report) -> None:
+        """Place a page that has just been fetched, or hold it."""
+        site, url, validators = fetch.site, fetch.url, schedule.validators(report)
+        named = Scope.of(site).admit(report.canonical) if report.canonical else None
+        if named and url_id(named) != url.id:
+            admission.add_target(connection, site, url, named)
+            fetch = fetch._replace(canonical=url_id(named))
+        if url.reason == "duplicate" and not self._original(connection, fetch):
+            # Both may have changed alike, so the first must be seen again before this one counts.
+            resting = update(urls).where(urls.c.id == url.alias_of, urls.c.revisit_at.is_not(None))
+            connection.execute(resting.values(frontier.REQUEUED))
+            awaited = url.alias_of
+        else:
+            awaited = fetch.canonical
+        if awaited and (other := get(connection, urls, awaited)) and other.state in _PENDING:
+            held = {"alias_of": awaited, "held": [fetch.version, fetch.canonical], **validators}
+            frontier.settle(connection, url, State.HELD, None, fetched_at=fetch.now, **held)
+        else:
+            self.place(connection, fetch, report.note, **validators)
+
+    def release_held(self, connection: Connection, now: float) -> None:
+        """Place the pages that waited for another, where that has been dealt with."""
+        for url in connection.execute(_RELEASED).all():
+            site, (version, canonical) = one(connection, sites, url.site_id), url.held
+            self.place(connection, Fetch(site, url, Version(*version), now, canonical), None)
+
+    def place(
+        self, connection: Connection, fetch: Fetch, note: Failure | None, **columns: Any
+    ) -> None:
+        """Place a version, and put its URL to rest with these columns."""
+        site, url, version, now, _ = fetch
+        before = current(connection, duplicate_key(url.url))
+        changed = before is not None and before.fingerprint != version.fingerprint
+        columns |= {"held": None, "alias_of": None, "ocr_pages": 0}
+        columns |= schedule.next_visit(site, url, changed, False, now)
+        is_news = changed or not before or fetch.canonical
+        if original := self._original(connection, fetch) if is_news else None:
+            self._make_alias(connection, fetch, original, before is not None, columns)
+        elif not before and self._is_error_page(connection, fetch):
+            frontier.fail(connection, url, _SOFT_404, now, held=None, alias_of=None)
+        else:
+            frontier.settle(connection, url, State.DONE, note, **columns)
+            if not (before and changed and self._holds_back(connection, fetch, before)):
+                self._record(connection, fetch, before)
+
+    def lose(
+        self,
+        connection: Connection,
+        site: Record,
+        url: Record,
+        sign: str,
+        patient: bool,
+        now: float,
+    ) -> None:
+        """Remove a URL's document, if it has one, once the answer with this sign is believed."""
+        if current(connection, duplicate_key(url.url)) and doubts.is_believed(
+            connection, site, url, sign, patient, now
+        ):
+            self._remove(connection, url)
+
+    def _original(self, connection: Connection, fetch: Fetch) -> Record | None:
+        """Return the document that a version is a copy of."""
+        url, version = fetch.url, fetch.version
+        if fetch.canonical and (
+            named := identity.canonical(connection, self._library, url, version, fetch.canonical)
+        ):
+            return named
+        if twin := identity.twin(connection, url, version):
+            return twin
+        # A copy whose original shows the same doubtful change waits for the verdict on that.
+        doubt = doubts.pending(connection, url.alias_of) if url.alias_of else None
+        if doubt and doubt.sign == shape(self._load(fetch)):
+            return current(connection, duplicate_key(one(connection, urls, doubt.id).url))
+        return None
+
+    def _make_alias(
+        self,
+        connection: Connection,
+        fetch: Fetch,
+        original: Record,
+        had_document: bool,
+        columns: dict[str, Any],
+    ) -> None:
+        site, url, _, now, canonical = fetch
+        copy = Failure(reason="duplicate", detail=f"It is the same page as {original.url[:400]}")
+        # "Not modified" would not say whether it is still a copy.
+        columns |= {"alias_of": original.url_hash, **frontier.UNCONDITIONAL}
+        frontier.settle(connection, url, State.SKIPPED, copy, **columns)
+        if had_document and original.url_hash == canonical:
+            self._remove(connection, url)
+        elif had_document:
+            self.lose(connection, site, url, shape(self._load(fetch)), True, now)
+
+    def _is_error_page(self, connection: Connection, fetch: Fetch) -> bool:
+        """Say whether a URL still gives the page for which its document was removed."""
+        doubt = get(connection, tables.doubts, fetch.url.id) if fetch.url.fetched_at else None
+        return doubt is not None and doubt.sign == shape(self._load(fetch))
+
+    def _holds_back(self, connection: Connection, fetch: Fetch, before: Record) -> bool:
+        """Say whether a change is not to be recorded: it is in doubt, or it is a soft 404."""
+        site, url, _, now, _ = fetch
+        if url.ocr_pages or not url.fetched_at:
+            return False  # No error page is a scan, and what a first visit replaces is a part.
+        try:
+            old = self._library.load(before.site_id, before.content)
+        except DamagedError:
+            return False
+        new = self._load(fetch)
+        if not ((collapsed := has_collapsed(old, new)) or is_rewritten(old, new)):
+            return False
+        if not doubts.is_believed(connection, site, url, sign := shape(new), collapsed, now):
+            return True
+        if is_missing := doubts.is_shared(connection, url, sign):
+            frontier.fail(connection, url, _SOFT_404, now)
+            self._remove(connection, url)
+        return is_missing
+
+    def _record(self, connection: Connection, fetch: Fetch, before: Record | None) -> None:
+        site, url, version, _, _ = fetch
+        self._library.record(connection, site.id, duplicate_key(url.url), version, url.depth)
+        if before:
+            doubts.answered_normally(connection, url)
+            if before.fingerprint != version.fingerprint:
+                _recheck_copies(connection, url)
+
+    def _remove(self, connection: Connection, url: Record) -> None:
+        self._library.remove(connection, duplicate_key(url.url))
+        _recheck_copies(connection, url)
+
+    def _load(self, fetch: Fetch) -> Document:
+        return self._library.load(fetch.site.id, fetch.version.content)
+
+
+def _recheck_copies(connection: Connection, url: Record) -> None:
+    """A copy that has not changed along with its original is now a document of its own."""
+    frontier.make_due(connection, urls.c.alias_of == url.id, urls.c.reason == "duplicate")

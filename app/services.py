@@ -18,6 +18,7 @@ from hushfind.app.local_worker import work
 from hushfind.app.progress import show_progress
 from hushfind.app.server import Listener, listen, serving, stop_signal
 from hushfind.app.site import forwarding_routes, page_routes
+from hushfind.errors import InputError
 from hushfind.folder import DataFolder
 from hushfind.hub import api
 from hushfind.hub.blobs import write_durably
@@ -92,8 +93,7 @@ async def _hub_serving(
         listener = local = listen(settings, default_port)
         stack.enter_context(closing(listener.socket))
         hub = await stack.enter_async_context(open_hub(settings, home))
-        for source in sources:
-            await hub.sites.add(source)
+        await _add_all(hub, sources)
         await hub.sites_changed()
         app = guarded([*api.routes(hub), *pages], settings)
         await stack.enter_async_context(serving(app, listener))
@@ -105,6 +105,17 @@ async def _hub_serving(
         gc.freeze()  # Or each full collection would hold up a search to walk over the libraries.
         write_durably(home.folder.address, local.url.encode())
         yield hub, listener.url, local.url
+
+
+async def _add_all(hub: Hub, sources: list[NewSite]) -> None:
+    """Add sites. A bad one among several is named, and costs only itself."""
+    for source in sources:
+        try:
+            await hub.sites.add(source)
+        except InputError as error:
+            if len(sources) == 1:
+                raise
+            output.complain(error)
 
 
 async def _keep_a_worker(hub_url: str, token: str, settings: Settings) -> None:

@@ -26,6 +26,7 @@ from hushfind.processes import ProcessDiedError, ProcessPool
 from hushfind.wire.work import MAX_DOWNLOAD_BYTES, Lease, Report
 
 MAX_PAGE_BYTES = 64_000_000
+BROWSER_REST_SECONDS = 600
 CONVERSION_SECONDS = 60
 CONVERSION_SECONDS_PER_BYTE = 3e-6  # Besides: ten more minutes for 200 MB.
 CONVERSION_BYTES = 2_000_000_000
@@ -63,12 +64,12 @@ class Fetcher:
         self._hub, self._downloader, self._converters = hub, downloader, converters
         self._renderer, self._reader = renderer, Reader(converters)
         self._conversion_seconds = conversion_seconds
-        self._browser_failed = False
+        self._browser_rests_until = 0.0
 
     @property
     def can_render(self) -> bool:
-        """There is a browser, and it has not failed to start."""
-        return not self._browser_failed and self._renderer.available
+        """There is a browser, and it has not lately failed to start."""
+        return time.monotonic() >= self._browser_rests_until and self._renderer.available
 
     async def fetch(self, lease: Lease, body: Body) -> Parcel | None:
         """Return the lease's report, which may lean on `body`, or None if the hub needs none."""
@@ -150,7 +151,7 @@ class Fetcher:
         except FetchError as error:
             if error.failure.reason == "needs-browser":
                 logger.warning("%s", error.failure.detail)
-                self._browser_failed = True
+                self._browser_rests_until = time.monotonic() + BROWSER_REST_SECONDS
             elif plain.needs_browser:
                 raise
             return plain

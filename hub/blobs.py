@@ -1,12 +1,15 @@
 """Documents and originals on disk: zstd files named by the SHA-256 of their content.
 
 A file is whole and synced before its name exists, and is checked against that name when read.
+An older version may be a delta instead: the 32 bytes of its base's name, and a zstd frame that has
+the base as its dictionary.
 """
 
 import hashlib
 import os
 import shutil
 import tempfile
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -17,6 +20,10 @@ import zstandard
 from hushfind.errors import DamagedError, InputError, TooLargeError
 from hushfind.wire.work import MAX_DOWNLOAD_BYTES
 
+DELTA = ".delta"
+MAX_DELTA_BYTES = 64_000_000  # Of content and base together.
+
+_NAME_BYTES = 32
 _STEP_BYTES = 1 << 20
 
 
@@ -92,15 +99,87 @@ class Blobs:
 
     def chunks(self, site: int, name: str) -> Iterator[bytes]:
         """Yield content in pieces. Damage shows only after the last."""
-        path, digest = self.path(site, name), hashlib.sha256()
-        with suppress(FileNotFoundError, InputError), path.open("rb") as file:
-            for chunk in unpack(file, MAX_DOWNLOAD_BYTES):
+        digest = hashlib.sha256()
+        with suppress(FileNotFoundError, InputError, zstandard.ZstdError):
+            for chunk in self._stored(site, name):
                 digest.update(chunk)
                 yield chunk
         if digest.hexdigest() != name:
-            where = path.relative_to(self.folder.parent)
+            where = self.path(site, name).relative_to(self.folder.parent)
             raise DamagedError(f"{where} is missing or damaged. Recrawl or import it again.")
+
+    def shrink(self, site: int, name: str, base: str) -> None:
+        """Keep content as a delta from other content, if that is much smaller.
+
+        The base must be whole, which is what keeps deltas from ever forming a ring.
+        """
+        whole, other = self.path(site, name), self.path(site, base)
+        with suppress(FileNotFoundError, DamagedError):
+            if (
+                name == base
+                or max(whole.stat().st_size, other.stat().st_size) > MAX_DELTA_BYTES // 2
+            ):
+                return
+            content, dictionary = self.read(site, name), self.read(site, base)
+            if len(content) + len(dictionary) > MAX_DELTA_BYTES:
+                return
+            delta = bytes.fromhex(base) + _delta(content, dictionary)
+            if 2 * len(delta) < whole.stat().st_size and _undo(delta, dictionary) == content:
+                write_durably(whole.with_suffix(DELTA), delta)
+                whole.unlink()
+
+    def collect(self, site: int, wanted: set[str], grace_seconds: float) -> None:
+        """Delete a site's files but those that are wanted, their bases, and recent ones."""
+        files = list((self.folder / str(site)).glob("*/*"))
+        bases = {}
+        for path in files:
+            if path.suffix == DELTA and not path.with_suffix(".zst").exists():
+                with path.open("rb") as file:
+                    bases[path.stem] = file.read(_NAME_BYTES).hex()
+        kept, pending = set[str](), list(wanted)
+        while pending:
+            if (name := pending.pop()) not in kept:
+                kept.add(name)
+                pending += [bases[name]] if name in bases else []
+        for path in files:
+            # A report's files are written before the row that names them.
+            with suppress(FileNotFoundError):
+                if path.stem not in kept and path.stat().st_mtime < time.time() - grace_seconds:
+                    path.unlink()
+
+    def _stored(self, site: int, name: str) -> Iterator[bytes]:
+        path = self.path(site, name)
+        try:
+            file = path.open("rb")
+        except FileNotFoundError:
+            delta = path.with_suffix(DELTA).read_bytes()
+            yield _undo(delta, self.read(site, delta[:_NAME_BYTES].hex()))
+        else:
+            with file:
+                yield from unpack(file, MAX_DOWNLOAD_BYTES)
 
     def remove_site(self, site: int) -> None:
         """Delete every file of a site."""
         shutil.rmtree(self.folder / str(site), ignore_errors=True)
+
+
+def _delta(content: bytes, base: bytes) -> bytes:
+    reach = max(17, (len(content) + len(base)).bit_length())
+    parameters = zstandard.ZstdCompressionParameters.from_level(
+        9, window_log=reach, hash_log=min(reach, 24), write_checksum=True
+    )
+    return zstandard.ZstdCompressor(dict_data=_raw(base), compression_params=parameters).compress(
+        content
+    )
+
+
+def _undo(delta: bytes, base: bytes) -> bytes:
+    return (
+        zstandard.ZstdDecompressor(dict_data=_raw(base))
+        .decompressobj()
+        .decompress(delta[_NAME_BYTES:])
+    )
+
+
+def _raw(base: bytes) -> zstandard.ZstdCompressionDict:
+    return zstandard.ZstdCompressionDict(base, zstandard.DICT_TYPE_RAWCONTENT)

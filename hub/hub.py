@@ -20,6 +20,7 @@ from hushfind.hub.crawl.sites import Sites
 from hushfind.hub.crawl.visits import Visits
 from hushfind.hub.database import Database
 from hushfind.hub.generation import View
+from hushfind.hub.history.historian import Historian
 from hushfind.hub.home import Home
 from hushfind.hub.indexer import Indexer
 from hushfind.hub.library import Library
@@ -55,6 +56,9 @@ class Hub:
         self.rounds = Rounds()
         self.publisher = Publisher(
             self.indexer, self.stores, self.shelf, settings.whole_cards_bytes, clock
+        )
+        self.historian = Historian(
+            self.database, self.blobs, home.folder.changes, self.pool, settings.keep_days, clock
         )
         self.fleet = Fleet(clock)
         self.library = Library(self.database, self.blobs, clock)
@@ -110,7 +114,7 @@ class Hub:
             unindexed=await self._unindexed(),
             documents=self.indexer.view.catalogue.live_count,
             rebuilding=self.indexer.rebuilding,
-            problem=self.indexer.problem or self.publisher.problem,
+            problem=self.indexer.problem or self.publisher.problem or self.historian.problem,
         )
 
     async def warm_up(self) -> None:
@@ -155,7 +159,7 @@ async def open_hub(
         await hub.leasing.open()
         indexing = asyncio.create_task(hub.indexer.run())
         stack.push_async_callback(hub.indexer.stop, indexing)
-        for part in (hub.publisher, hub.leasing):
+        for part in (hub.publisher, hub.leasing, hub.historian):
             stack.push_async_callback(_cancel, asyncio.create_task(part.run()))
         yield hub
 

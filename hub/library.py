@@ -8,7 +8,7 @@ import asyncio
 from collections import Counter
 from collections.abc import Callable
 from datetime import UTC, datetime
-from typing import BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 from sqlalchemy import Connection, bindparam, select, update
 from xxhash import xxh3_64_intdigest
@@ -16,7 +16,7 @@ from xxhash import xxh3_64_intdigest
 from hushfind.errors import InputError, NotFoundError
 from hushfind.hub.blobs import Blobs
 from hushfind.hub.crawl.scope import default_label
-from hushfind.hub.database import Database, Record, add, change
+from hushfind.hub.database import Database, Record, add, change, one
 from hushfind.sql.tables import documents, sites, versions
 from hushfind.urls import is_folder_url, origin, resolve, url_hash
 from hushfind.wire.documents import (
@@ -28,13 +28,13 @@ from hushfind.wire.documents import (
     StoredDocument,
 )
 
-_CURRENT = (
-    "content",
-    "size",
-    "original",
-    "screenshot",
-    "fingerprint",
-)  # What a document copies of its version.
+IMPORT_PAUSE_SECONDS = 600  # A first import has ended if it is not flushed, but rests this long.
+
+# What a document copies of its version.
+_CURRENT = ("content", "size", "original", "screenshot", "fingerprint")
+_LATEST = (
+    select(versions).filter_by(document_id=bindparam("key")).order_by(versions.c.id.desc()).limit(1)
+)
 _BY_URL = select(documents).where(documents.c.url_hash == bindparam("key"))
 
 
@@ -48,6 +48,7 @@ class Version(NamedTuple):
     screenshot: str | None = None
     recipe: str | None = None
     fingerprint: int | None = None
+    published: int = 0
 
 
 class Library:
@@ -73,6 +74,7 @@ class Library:
             fingerprint=fingerprint(f"{document.title}\n{document.text}")
             if document.text
             else None,
+            published=document.published.toordinal() if document.published else 0,
         )
 
     def load(self, site_id: int, content: str) -> Document:
@@ -80,41 +82,90 @@ class Library:
         return Document.model_validate_json(self._blobs.read(site_id, content))
 
     def record(
-        self, connection: Connection, site_id: int, url: str, version: Version, depth: int = 0
+        self,
+        connection: Connection,
+        site_id: int,
+        url: str,
+        version: Version,
+        depth: int = 0,
+        baseline: bool = False,
+        partial: bool = False,
     ) -> str:
-        """Make a version the current one of its URL. Return `new`, `changed` or `unchanged`."""
-        row, now = _find(connection, url), self._clock()
-        same = row is not None and (row.content, row.site_id) == (version.content, site_id)
-        if row and same and bool(row.screenshot) >= bool(version.screenshot):
-            if version.recipe and version.original == row.original:
-                this = update(versions).filter_by(
-                    document_id=row.id, content=row.content, original=row.original
-                )
-                connection.execute(this.values(recipe=version.recipe))
-            return "unchanged"
-        values: dict[str, object] = {name: getattr(version, name) for name in _CURRENT}
-        values |= {"site_id": site_id, "depth": depth, "seen_at": now}
-        if row:
-            change(connection, documents, key := row.id, unindexed=row.unindexed + 1, **values)
-        else:
-            key = add(connection, documents, url_hash=url_hash(url), url=url, unindexed=1, **values)
-        if not same:
-            add(connection, versions, document_id=key, seen_at=now, **version._asdict())
-        return "unchanged" if same else "changed" if row and row.content else "new"
+        """Make a version the current one of its URL. Return `new`, `changed` or `unchanged`.
 
-    def remove(self, connection: Connection, url: str) -> bool:
+        It is kept as a version of its own only if the text differs. A document that arrives with
+        the `baseline` is not news, and a `partial` one is not until it has been completed.
+        """
+        row, now = _find(connection, url), self._clock()
+        values: dict[str, Any] = {name: getattr(version, name) for name in _CURRENT}
+        values |= {"site_id": site_id, "depth": depth}
+        if row and row.content and row.site_id == site_id and _says_the_same(row, version):
+            self._renew(connection, row, version, partial)
+            same = row.content == version.content and bool(row.screenshot) >= bool(
+                version.screenshot
+            )
+            values |= {
+                "screenshot": version.screenshot or row.screenshot,
+                "unindexed": row.unindexed + (not same),
+            }
+            change(connection, documents, row.id, **values)
+            return "unchanged" if row.content == version.content else "changed"
+        number = row.version_count + 1 if row else 1
+        values |= {
+            "seen_at": now,
+            "version_count": number,
+            "unindexed": row.unindexed + 1 if row else 1,
+        }
+        if row:
+            change(connection, documents, key := row.id, **values)
+        else:
+            key = add(connection, documents, url_hash=url_hash(url), url=url, **values)
+        news = not baseline or _is_dated_later(connection, site_id, version)
+        stage = "partial" if partial else "fresh" if news or row else "examined"
+        history = {
+            "document_id": key,
+            "site_id": site_id,
+            "number": number,
+            "news": news,
+            "stage": stage,
+        }
+        add(connection, versions, seen_at=now, last_seen_at=now, **history | version._asdict())
+        return "changed" if row and row.content else "new"
+
+    def confirm(self, connection: Connection, row: Record) -> None:
+        """Note that a document was seen again as it is."""
+        latest = connection.execute(_LATEST, {"key": row.id}).one()
+        change(connection, versions, latest.id, last_seen_at=self._clock())
+
+    def remove(self, connection: Connection, url: str, news: bool = True) -> bool:
         """Take a URL's document out of search. Return False if it has none."""
         if not (row := current(connection, url)):
             return False
-        now = self._clock()
-        removal = dict.fromkeys(_CURRENT) | {"size": 0, "seen_at": now}
+        now, number = self._clock(), row.version_count + 1
+        removal = dict.fromkeys(_CURRENT) | {"size": 0, "seen_at": now, "version_count": number}
         change(connection, documents, row.id, unindexed=row.unindexed + 1, **removal)
-        add(connection, versions, document_id=row.id, seen_at=now)
+        history = {"document_id": row.id, "site_id": row.site_id, "number": number, "news": news}
+        add(connection, versions, seen_at=now, last_seen_at=now, stage="fresh", **history)
         return True
+
+    async def end_imports(self) -> None:
+        """Say that the first imports are over, so that what is pushed from now on is news."""
+        ended = update(sites).where(sites.c.baseline_until > 0).values(baseline_until=0)
+        await self._database.write(lambda connection: connection.execute(ended))
+
+    def _renew(self, connection: Connection, row: Record, version: Version, partial: bool) -> None:
+        """Update the version that says the same. It keeps the original that first said so."""
+        latest = connection.execute(_LATEST, {"key": row.id}).one()
+        values: dict[str, Any] = {"last_seen_at": self._clock()}
+        if version.original == latest.original:
+            values |= {"content": version.content, "size": version.size, "recipe": version.recipe}
+        if latest.stage == "partial" and not partial:
+            values["stage"] = "fresh"
+        change(connection, versions, latest.id, **values)
 
     async def push(self, pushed: list[PushedDocument]) -> PushResult:
         """Store documents that a program supplies, under a site for each origin."""
-        by_url = {_checked(document.url): document for document in pushed}
+        by_url = {stored_url(document.url): document for document in pushed}
         site_ids = {
             name: await self._database.write(_import_site, name, self._clock())
             for name in dict.fromkeys(map(origin, by_url))
@@ -123,13 +174,17 @@ class Library:
         written = zip(by_url, await asyncio.gather(*writes), strict=True)
 
         def record_all(connection: Connection) -> Counter[str]:
-            return Counter(self.record(connection, site_ids[origin(u)], u, v) for u, v in written)
+            first = {key: _goes_on(connection, key, self._clock()) for key in site_ids.values()}
+            placed = ((site_ids[origin(url)], url, version) for url, version in written)
+            return Counter(
+                self.record(connection, *each, baseline=first[each[0]]) for each in placed
+            )
 
         return PushResult(**await self._database.write(record_all))
 
     async def delete(self, url: str) -> None:
         """Remove a document at a program's request."""
-        if not await self._database.write(self.remove, _checked(url)):
+        if not await self._database.write(self.remove, stored_url(url)):
             raise _unknown(url)
 
     async def read(self, url: str) -> StoredDocument:
@@ -140,7 +195,7 @@ class Library:
 
     async def row(self, url: str) -> Record:
         """Return a URL's row of `documents`."""
-        if not (row := await self._database.read(current, _checked(url))):
+        if not (row := await self._database.read(current, stored_url(url))):
             raise _unknown(url)
         return row
 
@@ -157,6 +212,36 @@ class Library:
 def fingerprint(text: str) -> int:
     """Return 63 bits that are the same for the same text."""
     return xxh3_64_intdigest(text.encode()) >> 1
+
+
+def _says_the_same(row: Record, version: Version) -> bool:
+    """Without any text, only the same bytes say the same."""
+    if version.fingerprint is None and (version.original or row.original):
+        return bool(row.fingerprint is None and row.original == version.original)
+    return bool(
+        row.fingerprint == version.fingerprint
+        and (version.fingerprint or row.content == version.content)
+    )
+
+
+def _is_dated_later(connection: Connection, site_id: int, version: Version) -> bool:
+    if not version.published:
+        return False
+    added = datetime.fromtimestamp(one(connection, sites, site_id).added_at, UTC)
+    return version.published > added.toordinal()
+
+
+def _goes_on(connection: Connection, site_id: int, now: float) -> bool:
+    """Say whether a push is part of a site's first import, and if so let that last."""
+    first = bool(one(connection, sites, site_id).baseline_until > now)
+    change(
+        connection,
+        sites,
+        site_id,
+        checked_at=now,
+        baseline_until=first * (now + IMPORT_PAUSE_SECONDS),
+    )
+    return first
 
 
 def _find(connection: Connection, url: str) -> Record | None:
@@ -186,7 +271,13 @@ def _import_site(connection: Connection, name: str, now: float) -> int:
     places = dict.fromkeys(("source", "start", "scope"), f"{name}/")
     found = connection.scalar(select(sites.c.id).filter_by(kind="import", source=places["source"]))
     return found or add(
-        connection, sites, kind="import", label=default_label(name), added_at=now, **places
+        connection,
+        sites,
+        kind="import",
+        label=default_label(name),
+        added_at=now,
+        baseline_until=now + IMPORT_PAUSE_SECONDS,
+        **places,
     )
 
 
@@ -195,8 +286,8 @@ def _entry(row: Record) -> DocumentEntry:
     return DocumentEntry(url=row.url, site=row.site_id, content=row.content, seen=seen)
 
 
-def _checked(text: str) -> str:
-    # Records of one page often differ only in their fragment, so it is kept.
+def stored_url(text: str) -> str:
+    """Return a URL as documents have it, with its fragment: records often differ only there."""
     if is_folder_url(text):
         return text
     if not (url := resolve(text)):

@@ -19,6 +19,7 @@ class DataFolder:
         self.database = path / "hub.sqlite3"
         self.documents = path / "documents"
         self.index = path / "index"
+        self.changes = path / "changes"
         self.snapshots = path / "snapshots"
 
     def token_file(self, role: Role) -> Path:

@@ -29,6 +29,8 @@ class Settings(BaseSettings):
     allowed_hosts: Names = []
     cors_origins: Names = []
     proxy: str | None = Field(default=None, pattern=r"^https?://", repr=False)
+    keep_days: float | None = Field(default=None, ge=0)
+    notify: str | None = Field(default=None, repr=False)
     chromium: str | None = None
     whole_cards_bytes: int | None = Field(default=None, ge=0, le=1_000_000_000)
     cache: Path = Field(default_factory=lambda: user_cache_path("hushfind", appauthor=False))

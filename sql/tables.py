@@ -63,6 +63,7 @@ sites = _table(
     _column("url_count", Integer, default=0),  # Those that count towards `max_pages`.
     _column("passed_over", JSON, default={}),  # Links to documents, by the other host they are on.
     _column("checked_at", Double, default=0),
+    _column("baseline_until", Double, default=0),  # While its first import goes on.
     _column("added_at", Double),
     sqlite_autoincrement=True,  # The index may still name a removed site.
 )
@@ -98,6 +99,7 @@ urls = _table(
     _column("redirects", Integer, default=0),  # In a row, on the way here.
     _column("barren", Integer, default=0),  # Pages with nothing new in a row, on the way here.
     _column("attempts", Integer, default=0),
+    _column("baseline", Boolean, default=False),  # What it first gives, or leads to, is not news.
     _column("due_at", Double, default=0),
     Column("reason", String(32)),
     Column("detail", Text),
@@ -134,7 +136,6 @@ doubts = _table(
     _column("id", Key, primary_key=True, autoincrement=False),  # The URL's.
     _column("site_id", Integer),
     _column("sign", String(32)),  # The same for answers that are alike.
-    Column("held", JSON(none_as_null=True)),  # The new version. With none, it is a removal.
     _column("sightings", Integer),
     _column("first_at", Double),
     _column("stage", String(8)),
@@ -167,6 +168,7 @@ documents = _table(
     Column("screenshot", String(64)),
     Column("fingerprint", BigInteger),  # Of its title and text, if it has any text.
     _column("depth", Integer),
+    _column("version_count", Integer),
     _column("seen_at", Double),
     _column("unindexed", Integer),  # Changes that the index has not seen.
     Index("documents_by_url", "url_hash", unique=True),
@@ -179,14 +181,52 @@ versions = _table(
     "versions",
     _column("id", Key, primary_key=True),
     _column("document_id", BigInteger),
+    _column("site_id", Integer),
+    _column("number", Integer),  # Within its document, from 1.
     Column("content", String(64)),  # Null for a removal.
     Column("original", String(64)),
     Column("headers", LongText),
     _column("size", Integer, default=0),
     Column("screenshot", String(64)),
-    Column("fingerprint", BigInteger),  # Of its title and text, if it has any text.
+    Column("fingerprint", BigInteger),
+    _column("published", Integer, default=0),  # As an ordinal day.
     Column("recipe", Text),  # How the original was converted, if it was converted in full.
     _column("seen_at", Double),
+    _column("last_seen_at", Double),
+    _column("news", Boolean),  # False if its coming or going is only Hushfind's doing.
+    _column("stage", String(8)),  # Partial while OCR or a browser is awaited, fresh, or examined.
     Index("versions_by_original", "original"),
     Index("versions_of_document", "document_id"),
+    Index("versions_of_site", "site_id"),
+    Index("versions_by_stage", "stage"),
+    sqlite_autoincrement=True,
+)
+
+changes = _table(
+    "changes",
+    _column("id", Key, primary_key=True, autoincrement=False),
+    _column("site_id", Integer),
+    _column("summary", Text),  # A `Change`, as JSON.
+    Index("changes_of_site", "site_id"),
+)
+
+log_files = _table(
+    "log_files",
+    _column("id", Integer, primary_key=True),
+    _column("day", Integer),  # Since 1970.
+    _column("name", String(64)),
+    _column("bytes", Integer),
+    _column("first", BigInteger),
+    _column("last", BigInteger),
+    _column("site_ids", JSON),
+)
+
+# Lines that were lately added to or removed from a site's documents.
+edits = _table(
+    "edits",
+    _column("site_id", Integer, primary_key=True, autoincrement=False),
+    _column("sign", BigInteger, primary_key=True, autoincrement=False),
+    _column("document_id", BigInteger, primary_key=True, autoincrement=False),
+    _column("is_first", Boolean),
+    _column("seen_at", Double),
 )

@@ -6,7 +6,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from hushfind.hub.api import admin, blind, files, public, work
+from hushfind.hub.api import admin, blind, changes, files, public, versions, work
 from hushfind.hub.api.endpoints import Endpoint
 from hushfind.hub.api.openapi import describe
 from hushfind.hub.hub import Hub
@@ -15,6 +15,8 @@ ENDPOINTS = [
     *public.endpoints,
     *blind.endpoints,
     *files.endpoints,
+    *changes.endpoints,
+    *versions.endpoints,
     *work.endpoints,
     *admin.endpoints,
 ]

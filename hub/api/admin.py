@@ -50,8 +50,10 @@ async def activity(hub: Hub) -> Activity:
 
 @endpoints.add("POST /index/flush", "admin")
 async def flush(hub: Hub) -> None:
-    """Answer once all that is stored can be found, in both modes."""
+    """Answer once all that is stored can be found, in both modes, and its changes are logged."""
+    await hub.library.end_imports()
     await hub.indexer.catch_up()
+    await hub.historian.catch_up()
     await hub.publisher.publish()
 
 
@@ -94,6 +96,7 @@ async def remove_site(hub: Hub, site_id: int) -> None:
     """Delete a site with its documents and their versions."""
     await hub.sites.remove(site_id)
     await hub.sites_changed()
+    await hub.historian.catch_up()
     await hub.indexer.rebuild()  # Its text is hidden already; this takes it off the disk.
 
 

@@ -1,6 +1,7 @@
 """Hushfind as users run it: a real process on a scratch folder, driven by its own client."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -69,13 +70,17 @@ class Process:
                 start_new_session=True,
             )
         try:
-            eventually(lambda: "http" in self.output or self.process.poll() is not None)
+            eventually(lambda: self._address() or self.process.poll() is not None)
         except AssertionError:
             self.kill()
             raise
         assert self.process.poll() is None, self.output
-        self.url = next(w for w in self.output.split() if w.startswith("http")).rstrip("/")
+        self.url = self._address()
         return self
+
+    def _address(self):
+        found = re.search(r"(?:running at|Working for) (http\S+?)/?\s", self.output)
+        return found and found[1]
 
     def stop(self):
         """Press Ctrl-C, which reaches the whole process group, and return the exit status."""

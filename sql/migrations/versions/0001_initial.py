@@ -13,6 +13,15 @@ LONG_TEXT = sa.Text().with_variant(mysql.MEDIUMTEXT(), "mysql")
 
 def upgrade() -> None:
     op.create_table(
+        "changes",
+        sa.Column("id", KEY, autoincrement=False, nullable=False),
+        sa.Column("site_id", sa.Integer(), nullable=False),
+        sa.Column("summary", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+        mysql_charset="utf8mb4",
+    )
+    op.create_index("changes_of_site", "changes", ["site_id"])
+    op.create_table(
         "documents",
         sa.Column("id", KEY, nullable=False),
         sa.Column("url_hash", sa.BigInteger(), nullable=False),
@@ -24,6 +33,7 @@ def upgrade() -> None:
         sa.Column("screenshot", sa.String(length=64), nullable=True),
         sa.Column("fingerprint", sa.BigInteger(), nullable=True),
         sa.Column("depth", sa.Integer(), nullable=False),
+        sa.Column("version_count", sa.Integer(), nullable=False),
         sa.Column("seen_at", sa.Double(), nullable=False),
         sa.Column("unindexed", sa.Integer(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
@@ -38,7 +48,6 @@ def upgrade() -> None:
         sa.Column("id", KEY, autoincrement=False, nullable=False),
         sa.Column("site_id", sa.Integer(), nullable=False),
         sa.Column("sign", sa.String(length=32), nullable=False),
-        sa.Column("held", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("sightings", sa.Integer(), nullable=False),
         sa.Column("first_at", sa.Double(), nullable=False),
         sa.Column("stage", sa.String(length=8), nullable=False),
@@ -47,6 +56,16 @@ def upgrade() -> None:
     )
     op.create_index("doubts_by_sign", "doubts", ["site_id", "sign"])
     op.create_index("doubts_by_stage", "doubts", ["site_id", "stage"])
+    op.create_table(
+        "edits",
+        sa.Column("site_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("sign", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("document_id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("is_first", sa.Boolean(), nullable=False),
+        sa.Column("seen_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("site_id", "sign", "document_id"),
+        mysql_charset="utf8mb4",
+    )
     op.create_table(
         "hosts",
         sa.Column("id", KEY, autoincrement=False, nullable=False),
@@ -93,6 +112,18 @@ def upgrade() -> None:
     )
     op.create_index("links_of_site", "links", ["site_id"])
     op.create_table(
+        "log_files",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("day", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(length=64), nullable=False),
+        sa.Column("bytes", sa.Integer(), nullable=False),
+        sa.Column("first", sa.BigInteger(), nullable=False),
+        sa.Column("last", sa.BigInteger(), nullable=False),
+        sa.Column("site_ids", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+        mysql_charset="utf8mb4",
+    )
+    op.create_table(
         "sites",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("kind", sa.String(length=8), nullable=False),
@@ -118,6 +149,7 @@ def upgrade() -> None:
         sa.Column("url_count", sa.Integer(), nullable=False),
         sa.Column("passed_over", sa.JSON(), nullable=False),
         sa.Column("checked_at", sa.Double(), nullable=False),
+        sa.Column("baseline_until", sa.Double(), nullable=False),
         sa.Column("added_at", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
         mysql_charset="utf8mb4",
@@ -142,6 +174,7 @@ def upgrade() -> None:
         sa.Column("redirects", sa.Integer(), nullable=False),
         sa.Column("barren", sa.Integer(), nullable=False),
         sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("baseline", sa.Boolean(), nullable=False),
         sa.Column("due_at", sa.Double(), nullable=False),
         sa.Column("reason", sa.String(length=32), nullable=True),
         sa.Column("detail", sa.Text(), nullable=True),
@@ -169,16 +202,25 @@ def upgrade() -> None:
         "versions",
         sa.Column("id", KEY, nullable=False),
         sa.Column("document_id", sa.BigInteger(), nullable=False),
+        sa.Column("site_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
         sa.Column("content", sa.String(length=64), nullable=True),
         sa.Column("original", sa.String(length=64), nullable=True),
         sa.Column("headers", LONG_TEXT, nullable=True),
         sa.Column("size", sa.Integer(), nullable=False),
         sa.Column("screenshot", sa.String(length=64), nullable=True),
         sa.Column("fingerprint", sa.BigInteger(), nullable=True),
+        sa.Column("published", sa.Integer(), nullable=False),
         sa.Column("recipe", sa.Text(), nullable=True),
         sa.Column("seen_at", sa.Double(), nullable=False),
+        sa.Column("last_seen_at", sa.Double(), nullable=False),
+        sa.Column("news", sa.Boolean(), nullable=False),
+        sa.Column("stage", sa.String(length=8), nullable=False),
         sa.PrimaryKeyConstraint("id"),
         mysql_charset="utf8mb4",
+        sqlite_autoincrement=True,
     )
     op.create_index("versions_by_original", "versions", ["original"])
+    op.create_index("versions_by_stage", "versions", ["stage"])
     op.create_index("versions_of_document", "versions", ["document_id"])
+    op.create_index("versions_of_site", "versions", ["site_id"])

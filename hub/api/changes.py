@@ -1,0 +1,123 @@
+"""The change log. It is the same for everyone, and no request for it can hold a watch."""
+
+import asyncio
+import hashlib
+from collections.abc import AsyncIterator
+
+from pydantic import Field
+from sqlalchemy import select
+from starlette.responses import Response, StreamingResponse
+
+from hushfind.errors import NotFoundError
+from hushfind.hub.api.endpoints import Endpoints
+from hushfind.hub.api.files import BINARY
+from hushfind.hub.crawl import progress
+from hushfind.hub.database import read_state
+from hushfind.hub.history import exports
+from hushfind.hub.hub import Hub
+from hushfind.sql import tables
+from hushfind.wire import Request
+from hushfind.wire.changes import Change, Changes, Log, LogFile
+
+FEED_ENTRIES = 200
+
+endpoints = Endpoints()
+
+
+class SiteQuery(Request):
+    """Which site's changes."""
+
+    site: int = Field(default=0, ge=0, le=10**9)
+    """Its id; 0 is all."""
+
+
+class ChangesQuery(SiteQuery):
+    """A page of changes."""
+
+    after: int = Field(default=0, ge=0, le=10**15)
+    """Only those with higher ids, oldest first."""
+    before: int = Field(default=-1, ge=-1, le=10**15)
+    """Newest first, and only those with lower ids unless this is 0."""
+    limit: int = Field(default=100, ge=1, le=1000)
+
+
+@endpoints.add("GET /changes", "public")
+async def list_changes(hub: Hub, query: ChangesQuery) -> Changes:
+    """List changes. Keep the last id, and pass it as `after` next time."""
+    changes, sites = tables.changes, tables.sites
+    rows = select(changes).where(
+        changes.c.id > query.after, changes.c.site_id.in_(select(sites.c.id))
+    )
+    if query.site:
+        rows = rows.filter_by(site_id=query.site)
+    if query.before > 0:
+        rows = rows.where(changes.c.id < query.before)
+    order = changes.c.id if query.before < 0 else changes.c.id.desc()
+    found = await hub.database.rows(rows.order_by(order).limit(query.limit + 1))
+    page = [Change.model_validate_json(row.summary) for row in found[: query.limit]]
+    return Changes(changes=page, next=page[-1].id if len(found) > query.limit else None)
+
+
+@endpoints.add("GET /changes/log", "public")
+async def change_log(hub: Hub) -> Log:
+    """List the files that hold all changes in full, and say when each site was last checked."""
+    latest = (await hub.database.read(read_state)).get("latest_change", 0)
+    rows = await hub.database.rows(select(tables.log_files).order_by(tables.log_files.c.id))
+    files = [LogFile(name=r.name, bytes=r.bytes, first=r.first, last=r.last) for r in rows]
+    sites = await hub.database.read(progress.watched_sites)
+    latest = max([latest, *(file.last for file in files)])
+    return Log(format=1, name=_log_name(hub), latest=latest, files=files, sites=sites)
+
+
+@endpoints.add("GET /changes/files/{name}", "public")
+async def change_file(hub: Hub, name: str) -> Response:
+    """Download a file of the log."""
+    listed = name.isalnum() and await hub.database.rows(
+        select(tables.log_files).filter_by(name=name)
+    )
+    try:
+        if listed:
+            content = await asyncio.to_thread((hub.historian.folder / listed[0].name).read_bytes)
+            return Response(content, media_type=BINARY)
+    except FileNotFoundError:
+        pass
+    raise NotFoundError("That file has been replaced. Fetch /api/v1/changes/log again.")
+
+
+@endpoints.add("GET /changes.atom", "public")
+async def change_feed(hub: Hub, query: SiteQuery) -> Response:
+    """Follow the latest changes in a feed reader."""
+    labels = await _labels(hub, query)
+    page = await list_changes(hub, ChangesQuery(site=query.site, before=0, limit=FEED_ENTRIES))
+    title = f"Changes on {labels[query.site]}" if query.site else "Changes"
+    feed = exports.atom(f"{_log_name(hub)}:site:{query.site}", title, page.changes, labels)
+    return Response(feed, media_type="application/atom+xml")
+
+
+@endpoints.add("GET /changes.csv", "public")
+async def change_table(hub: Hub, query: SiteQuery) -> Response:
+    """Download all changes for a spreadsheet."""
+    labels = await _labels(hub, query)
+
+    async def lines() -> AsyncIterator[str]:
+        yield exports.csv_header()
+        after: int | None = 0
+        while after is not None:
+            page = await list_changes(hub, ChangesQuery(site=query.site, after=after, limit=1000))
+            yield exports.csv_lines(page.changes, labels)
+            after = page.next
+
+    headers = {"content-disposition": 'attachment; filename="changes.csv"'}
+    return StreamingResponse(lines(), headers=headers, media_type="text/csv")
+
+
+async def _labels(hub: Hub, query: SiteQuery) -> dict[int, str]:
+    rows = await hub.database.rows(select(tables.sites.c.id, tables.sites.c.label))
+    labels = {row.id: row.label for row in rows}
+    if query.site and query.site not in labels:
+        raise NotFoundError(f"There is no site {query.site}. See /api/v1/changes/log.")
+    return labels
+
+
+def _log_name(hub: Hub) -> str:
+    return hashlib.sha256(f"log {hub.home.identity}".encode()).hexdigest()[:16]

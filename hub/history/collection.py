@@ -1,0 +1,53 @@
+"""Decides what may be deleted: history past the retention setting, and files without a row."""
+
+import re
+
+from sqlalchemy import Connection, delete, func, select
+
+from hushfind.hub.database import KEYS_PER_STATEMENT
+from hushfind.hub.history.banners import MEMORY_SECONDS
+from hushfind.sql.tables import changes, documents, edits, log_files, urls, versions
+
+DAY_SECONDS = 86_400
+
+_NAME = re.compile("[0-9a-f]{64}")
+
+
+def forget(connection: Connection, keep_days: float | None, now: float) -> None:
+    """Delete the versions that were replaced, and the changes that were logged, too long ago."""
+    connection.execute(delete(edits).where(edits.c.seen_at < now - MEMORY_SECONDS))
+    if keep_days is None:
+        return
+    limit, later = now - keep_days * DAY_SECONDS, versions.alias()
+    replaced = (
+        select(versions.c.id)
+        .distinct()
+        .where(
+            later.c.document_id == versions.c.document_id,
+            later.c.id > versions.c.id,
+            later.c.seen_at < limit,
+            later.c.stage == "examined",
+        )
+    )
+    ids = connection.scalars(replaced).all()
+    for start in range(0, len(ids), KEYS_PER_STATEMENT):
+        connection.execute(
+            delete(versions).where(versions.c.id.in_(ids[start : start + KEYS_PER_STATEMENT]))
+        )
+    old = log_files.c.day < limit // DAY_SECONDS
+    if last := connection.scalar(select(func.max(log_files.c.last)).where(old)):
+        connection.execute(delete(changes).where(changes.c.id <= last))
+        connection.execute(delete(log_files).where(old))
+
+
+def referenced(connection: Connection, site_id: int) -> set[str]:
+    """Return the names of a site's files that some row refers to."""
+    # Those that wait come first: they may be recorded while this reads.
+    held = select(urls.c.held).filter_by(site_id=site_id).where(urls.c.held.is_not(None))
+    names = set(_NAME.findall(str(connection.scalars(held).all())))
+    for table in (documents, versions):
+        query = select(table.c.content, table.c.original, table.c.screenshot).filter_by(
+            site_id=site_id
+        )
+        names.update(name for row in connection.execute(query) for name in row if name)
+    return names

@@ -1,0 +1,109 @@
+"""Compares versions with those before them, and stores the older as deltas. It runs in a child."""
+
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from hushfind.errors import DamagedError
+from hushfind.hub.blobs import Blobs
+from hushfind.hub.history.comparison import Found, Side, compare, lines_of
+from hushfind.urls import is_folder_url
+from hushfind.wire.changes import ChangeKind, Hunk, LoggedChange
+from hushfind.wire.documents import Document
+
+EXCERPT_LENGTH = 240
+
+
+class Stored(NamedTuple):
+    """A row of `versions`."""
+
+    id: int
+    site_id: int
+    content: str | None
+    original: str | None
+    seen_at: float
+
+
+class Case(NamedTuple):
+    """A version to examine."""
+
+    url: str
+    version: Stored
+    previous: Stored | None
+    news: bool
+    shrink: bool  # The previous one may become a delta.
+
+
+class Finding(NamedTuple):
+    """A change that has no id yet, and its hunks with their signs."""
+
+    change: LoggedChange
+    found: list[Found]
+
+
+def examine(folder: Path, cases: list[Case]) -> list[Finding | None]:
+    """Return what is to be logged for each case, if anything is."""
+    blobs = Blobs(folder)
+    findings = [_finding(blobs, case) if case.news else None for case in cases]
+    for case in cases:
+        if case.shrink and case.previous and case.previous.site_id == case.version.site_id:
+            for old, new in zip(case.previous[2:4], case.version[2:4], strict=True):
+                if old and new:
+                    blobs.shrink(case.version.site_id, old, new)
+    return findings
+
+
+def summarised(change: LoggedChange, hunks: list[Hunk]) -> LoggedChange:
+    """Return a change with these hunks, and its counts and excerpt to match."""
+    added, removed = (
+        [line for hunk in hunks for line in getattr(hunk, side)] for side in ("added", "removed")
+    )
+    text = " ".join(line for line in (added or removed)[:20] if line != change.title)
+    excerpt = (
+        text if len(text) <= EXCERPT_LENGTH else text[:EXCERPT_LENGTH].rsplit(" ", 1)[0] + " …"
+    )
+    counts = {"added_lines": len(added), "removed_lines": len(removed)}
+    return change.model_copy(update={"hunks": hunks, "excerpt": excerpt} | counts)
+
+
+def _finding(blobs: Blobs, case: Case) -> Finding | None:
+    version, previous = case.version, case.previous
+    old, new = _load(blobs, previous), _load(blobs, version)
+    kind: ChangeKind = (
+        "removed" if not version.content else "changed" if previous and previous.content else "new"
+    )
+    if not (described := new or old):
+        return None
+    if old and new and previous:
+        found = compare(Side(old, previous.seen_at), Side(new, version.seen_at))
+    else:
+        found = [Found(Hunk(removed=lines_of(old), added=lines_of(new)), [])]
+    *folders, name = map(unquote, case.url.split("/")[4:] or [""])
+    change = LoggedChange(
+        id=0,
+        url=case.url,
+        kind=kind,
+        title=described.title or (name if is_folder_url(case.url) else ""),
+        site=version.site_id,
+        seen=datetime.fromtimestamp(version.seen_at, UTC),
+        published=described.published,
+        type=described.type,
+        language=described.language,
+        category=("/".join(folders) or None) if is_folder_url(case.url) else described.category,
+        version=version.id,
+        previous=previous.id if previous and previous.content else None,
+        added_lines=0,
+        removed_lines=0,
+        excerpt="",
+        hunks=[],
+    )
+    return Finding(change, found) if found else None
+
+
+def _load(blobs: Blobs, version: Stored | None) -> Document | None:
+    with suppress(DamagedError):  # The indexer names the file. A change is better than silence.
+        if version and version.content:
+            return Document.model_validate_json(blobs.read(version.site_id, version.content))
+    return None

@@ -12,8 +12,7 @@ from io import TextIOWrapper
 from pathlib import Path
 from typing import IO, Any
 
-from dateutil import parser
-
+from hushfind.app.dates import read_day
 from hushfind.errors import InputError
 from hushfind.urls import resolve
 from hushfind.wire import checked
@@ -81,6 +80,8 @@ def _fields(record: dict[str, Any]) -> dict[str, Any]:
     named = {new: named[old] for old, new in _OTHER_NAMES.items() if old in named} | named
     fields = {key: _plain(named[key]) for key in PushedDocument.model_fields if key in named}
     fields = {key: value for key, value in fields.items() if value != "" or key == "text"}
+    if isinstance(text := named.get("text"), str):
+        fields["text"] = _UNREADABLE.sub("\ufffd", text)  # Unstripped: it must read back exactly.
     if isinstance(url := fields.get("url"), str):
         if not (whole := resolve(url)):
             raise InputError(f"url: {url[:80]!r} is not a whole http or https URL.")
@@ -109,18 +110,7 @@ def _plain(value: Any) -> Any:
 def _day(text: str) -> date:
     if re.fullmatch(r"\d{9,10}|\d{12,13}", text):  # Seconds or milliseconds since 1970.
         return datetime.fromtimestamp(int(text) // (1000 if len(text) > 10 else 1), UTC).date()
-    day_first = not re.match(r"\d{4}", text)
     try:
-        # Two defaults show whether the year was left out; two orders, whether it matters.
-        readings = {
-            parser.parse(
-                text, default=datetime(year, 1, 1, tzinfo=UTC), dayfirst=first, ignoretz=True
-            ).date()
-            for year, first in ((2000, False), (2004, day_first))
-        }
-    except (ValueError, OverflowError):
-        readings = set()
-    if len(readings) != 1:
-        fault = "could be read in two ways" if readings else "is not a date"
-        raise InputError(f"published: {text[:40]!r} {fault}. Write it as YYYY-MM-DD.")
-    return readings.pop()
+        return read_day(text)
+    except InputError as error:
+        raise InputError(f"published: {error}") from None

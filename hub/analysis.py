@@ -3,7 +3,6 @@
 This is the heavy part of indexing. It touches no shared state, so it runs in a child process.
 """
 
-import ipaddress
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -13,6 +12,7 @@ from urllib.parse import unquote, urlsplit
 
 from hushfind.cards import Card
 from hushfind.errors import DamagedError
+from hushfind.facets import url_places
 from hushfind.hub.blobs import Blobs
 from hushfind.hub.inversion import Inverter, Lists
 from hushfind.hub.misreadings import Suspect, suspects
@@ -21,8 +21,6 @@ from hushfind.postings import Field, Ints
 from hushfind.query import filter_value
 from hushfind.urls import is_folder_url, url_hash
 from hushfind.wire.documents import Document
-
-MAX_FOLDER_DEPTH = 8
 
 
 class Job(NamedTuple):
@@ -109,7 +107,7 @@ def _add(batch: Batch, inverter: Inverter, job: Job, document: Document) -> None
         inverter.end_run()
         inverter.add(text, first, Field.ABOUT, language, False)
     inverter.end_run()
-    for place in _places(job.url):
+    for place in url_places(job.url):
         inverter.add_name(filter_value("site", place), first, Field.PLACE)
     batch.rows.append(
         Row(
@@ -134,17 +132,3 @@ def _pieces(card: Card) -> Iterator[tuple[str, bool]]:
         yield lines[line], True
         done = line + 1
     yield " ".join(lines[done:]), False
-
-
-def _places(url: str) -> set[str]:
-    """Return what `site:` may name to find a URL: its host, domains above it, its folders."""
-    parts = urlsplit(url)
-    host, authority = parts.hostname or "", parts.netloc.rpartition("@")[2]
-    places = {host, authority}
-    try:
-        ipaddress.ip_address(host)
-    except ValueError:
-        places.update(host.split(".", depth)[-1] for depth in range(1, host.count(".") + 1))
-    folders = parts.path.split("/")[:-1][: MAX_FOLDER_DEPTH + 1]
-    paths = ["/".join(folders[:depth]) for depth in range(2, len(folders) + 1)]
-    return places | {authority + form for path in paths for form in (path, unquote(path))}

@@ -3,15 +3,14 @@
 `web/blind/filters.js` is the same in JavaScript.
 """
 
-from functools import lru_cache, reduce
+from functools import reduce
 
 import numpy as np
 
 from hushfind.catalogue import FACETS
+from hushfind.facets import value_hashes
 from hushfind.lexicon import Lexicon
 from hushfind.postings import Field, Flags, Ints
-from hushfind.query import filter_value
-from hushfind.terms import term_hash
 from hushfind.wire.search import Count, Facet, SearchRequest
 
 MAX_COUNTS = 100
@@ -68,17 +67,9 @@ class Filters:
 
     def _having(self, facet: Facet, hashes: list[int]) -> Flags:
         values = self._catalogue.values[facet]
-        chosen = np.array([not _names(facet, value).isdisjoint(hashes) for value in values])
+        chosen = np.array([not value_hashes(facet, value).isdisjoint(hashes) for value in values])
         having: Flags = chosen[self._catalogue[facet]]
         for place in hashes if facet == "site" else ():
             passages = self._lexicon.postings(place, Field.PLACE).passages
             having[self._catalogue.document_of[passages]] = True
         return having
-
-
-@lru_cache(maxsize=50_000)
-def _names(facet: Facet, value: str) -> frozenset[int]:
-    """Return the hashes that pick a value. A category `a/b` is also picked by `a`."""
-    name = filter_value(facet, value)
-    parts = name.split("/") if facet == "category" else [name]
-    return frozenset(term_hash("/".join(parts[: end + 1])) for end in range(len(parts)) if name)

@@ -44,7 +44,7 @@ class Matcher:
         spans = [(start, end, index) for term, _, _, start, end in found for index in alone[term]]
         if not self._phrases:
             return sorted(spans)
-        for terms in _occurrences(found, self._phrases):
+        for terms in occurrences(found, self._phrases):
             spans += [(start, end, self._exact[term]) for term, _, _, start, end in terms]
         return sorted(set(spans))
 
@@ -53,13 +53,14 @@ class Matcher:
         wanted = frozenset[int]().union(*phrases)
 
         def starts_in(text: str, tail: str = "") -> bool:
-            occurrences = _occurrences(self._find(f"{text} {tail}", wanted), phrases)
-            return any(terms[0][3] < len(text) for terms in occurrences)
+            found = occurrences(self._find(f"{text} {tail}", wanted), phrases)
+            return any(terms[0][3] < len(text) for terms in found)
 
         return starts_in(card.text, card.tail) or any(map(starts_in, (card.title, *card.about())))
 
 
-def _occurrences(found: list[HashedTerm], phrases: list[Phrase]) -> Iterator[list[HashedTerm]]:
+def occurrences(found: list[HashedTerm], phrases: list[Phrase]) -> Iterator[list[HashedTerm]]:
+    """Yield the terms of each place where one of the phrases stands."""
     by_place = {term[:2]: term for term in found}
     for phrase in phrases:
         for position in [term[1] for term in found if term[0] == phrase[0]]:

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Exit, Option, Typer
 
 from hushfind import __version__
-from hushfind.app.commands import explaining, running, sites, using
+from hushfind.app.commands import explaining, history, running, sites, using, watching
 
 
 def command_tree() -> Typer:
@@ -13,7 +13,7 @@ def command_tree() -> Typer:
     # Rich tracebacks can print local variables, and a query is one.
     tree = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
     tree.callback()(_hushfind)
-    for group in (running, using, explaining, sites):
+    for group in (running, using, explaining, history, sites, watching):
         tree.add_typer(group.commands)
     return tree
 

@@ -1,0 +1,1 @@
+"""What `hushfind watch run` says, and to whom. Start with `rounds`."""

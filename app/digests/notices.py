@@ -1,0 +1,55 @@
+"""Says when silence stops meaning that nothing changed, and when it means that again."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from hushfind.app.dates import written
+from hushfind.errors import HushfindError
+from hushfind.wire.changes import Log, WatchedSite
+
+HUB = "hub"
+
+_FAULTS = {
+    "unreachable": "is unreachable",
+    "blocked": "is blocking the crawler",
+    "unhealthy": "gives errors or empty pages",
+    "paused": "is paused",
+    "stale": "has not been checked for too long",
+}
+
+
+class Condition(NamedTuple):
+    """How the hub or a site is doing, with the notice for when that is news."""
+
+    fault: str | None
+    notice: str
+
+
+def hub_failure(error: HushfindError) -> dict[str, Condition]:
+    """Return what is known when the log cannot be read: nothing about any site."""
+    notice = f"Watches are not being checked, and will catch up later. {error}"
+    return {HUB: Condition(type(error).__name__, notice)}
+
+
+def conditions(log: Log, stale_before: datetime) -> dict[str, Condition]:
+    """Return the condition of a hub that answers, and of each site that it crawls."""
+    sites = {str(site.id): _condition(site, stale_before) for site in log.sites if site.crawled}
+    return {HUB: Condition(None, "The hub answers again, and watches have caught up.")} | sites
+
+
+def news(current: dict[str, Condition], told: dict[str, str]) -> tuple[list[str], dict[str, str]]:
+    """Return the notices for someone who was told of these faults, and what they then know."""
+    notices = [each.notice for key, each in current.items() if each.fault != told.get(key)]
+    faults = {key: each.fault for key, each in current.items() if each.fault}
+    return notices, told | faults if HUB in faults else faults
+
+
+def _condition(site: WatchedSite, stale_before: datetime) -> Condition:
+    if site.paused or site.health != "ok":
+        fault: str = "paused" if site.paused else site.health
+    elif site.checked and site.checked < stale_before:
+        fault = "stale"
+    else:
+        return Condition(None, f"{site.label} is being checked again.")
+    since = f"It last answered {written(site.checked)}" if site.checked else "It has never answered"
+    return Condition(fault, f"{site.label} {_FAULTS[fault]}, so changes there go unseen. {since}.")

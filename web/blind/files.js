@@ -94,7 +94,7 @@ export class Files {
  * @param {File} file
  * @param {Bytes} content
  */
-async function isSound(file, content) {
+export async function isSound(file, content) {
   const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", content));
   return content.length === file.bytes && hex(digest) === file.name;
 }

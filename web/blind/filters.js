@@ -107,7 +107,7 @@ export class Filters {
  * @param {Facet} facet
  * @param {string} value
  */
-function names(facet, value) {
+export function names(facet, value) {
   const name = filterValue(facet, value);
   const parts = facet === "category" ? name.split("/") : [name];
   return name ? parts.map((_, end) => parts.slice(0, end + 1).join("/")) : [];

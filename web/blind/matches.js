@@ -77,7 +77,7 @@ export function holds(card, phrases) {
  * @param {{ has(term: number): boolean }} wanted
  * @returns {HashedTerm[]}
  */
-function find(text, wanted) {
+export function find(text, wanted) {
   const found = [];
   let words = 0;
   let offset = 0;
@@ -99,7 +99,7 @@ function find(text, wanted) {
  * @param {HashedTerm[]} found
  * @param {Phrase[]} phrases
  */
-function occurrences(found, phrases) {
+export function occurrences(found, phrases) {
   /** @type {HashedTerm[][]} */
   const byPosition = [];
   for (const term of found) (byPosition[term.position] ??= []).push(term);

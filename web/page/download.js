@@ -7,6 +7,7 @@
 import { bytesOf, needsAsking } from "../blind/cost.js";
 import { SearchError } from "../search.js";
 import { button, byId, element, fromTemplate, show } from "./dom.js";
+import { progressBar } from "./progress.js";
 import * as wording from "./wording.js";
 
 /** @import { Searcher } from "../search.js" */
@@ -69,17 +70,10 @@ export class Download {
   async #load() {
     const cost = await this.#searcher.cost();
     if (needsAsking(cost) && bytesOf(cost) > this.#agreedBytes) await this.#ask(cost);
-    const bar = element("progress", { max: cost.firstBytes || 1, value: 0 });
-    const amount = element("span", {}, wording.progress(0, cost.firstBytes));
-    const caption = element("span", {}, labels.downloading);
-    if (cost.firstBytes) this.#show(element("label", { class: "progress" }, caption, amount, bar));
-    await this.#searcher.load({
-      onProgress(loadedBytes, totalBytes) {
-        bar.max = totalBytes || 1;
-        bar.value = loadedBytes;
-        amount.textContent = wording.progress(loadedBytes, totalBytes);
-      },
-    });
+    const { bar, onProgress } = progressBar(labels.downloading);
+    onProgress(0, cost.firstBytes);
+    if (cost.firstBytes) this.#show(bar);
+    await this.#searcher.load({ onProgress });
     this.#loaded = true;
     this.#show();
   }
@@ -115,7 +109,7 @@ export class Download {
  * A failed update leaves the old snapshot in use, and the timer comes round again.
  * @param {() => Promise<unknown>} update
  */
-function whileReachable(update) {
+export function whileReachable(update) {
   return update().catch((error) => {
     if (!(error instanceof SearchError)) throw error;
   });

@@ -47,8 +47,17 @@ function facts({ url, type, published, author, section, page, title, preview }) 
     page !== null && element("span", {}, wording.page(page)),
     section && section !== title && element("bdi", { class: "section" }, section),
     isFolderUrl(url) && element("span", {}, wording.labels.opensHere),
+    element("a", { class: "quiet", href: historyLink(url) }, wording.labels.history),
     preview && previewButton(preview),
   );
+}
+
+/**
+ * The document is named in the fragment, and the page there asks before it fetches anything.
+ * @param {string} url
+ */
+function historyLink(url) {
+  return `changes.html#${new URLSearchParams({ url })}`;
 }
 
 /**

@@ -15,6 +15,7 @@ import { onModeChosen, rememberMode, rememberedMode, showMode } from "./mode.js"
 import { closeReader, closeReaderOnDismissal, openReader } from "./reader.js";
 import { resultsPage } from "./results.js";
 import { addRequests, showRequests } from "./seen.js";
+import { followWatches, offerWatch } from "./watch.js";
 import * as wording from "./wording.js";
 
 /** @import { Mode } from "../wire.js" */
@@ -43,6 +44,7 @@ function start() {
     () => searcher.collection(),
     async (crawling) => download?.update(crawling),
   );
+  followWatches(() => !download);
   showFragment();
 }
 
@@ -96,6 +98,7 @@ function showFragment() {
   const state = readFragment();
   closeReader();
   input.value = state.query;
+  offerWatch(state.query);
   document.title = state.query ? `${state.query} – ${siteName}` : siteName;
   document.body.dataset.view = state.query ? "results" : "home";
   // The mark stays with this entry of the history, so that Back and Reload find it too.

@@ -2,7 +2,7 @@
 
 /** @import { Cost, Count, Facet, Round, SearchResult, Word } from "../wire.js" */
 
-const LOCALE = "en-GB";
+export const LOCALE = "en-GB";
 const numbers = new Intl.NumberFormat(LOCALE);
 const days = new Intl.DateTimeFormat(LOCALE, { dateStyle: "medium", timeZone: "UTC" });
 const languages = new Intl.DisplayNames(LOCALE, { type: "language" });
@@ -46,6 +46,18 @@ export const labels = {
   opensHere: "Opening the file tells this server which one",
   showPreview: "Show a preview (tells this server which document)",
   preview: "The top of the document",
+  history: "History",
+  watching:
+    "Watching. The words stay in this browser, and matches appear under Changes. " +
+    "A change must have all the words, unless OR joins them.",
+  nothingToWatch: "There is nothing to watch in this search. Add a word or a filter.",
+  otherForms: "A quoted phrase matches only that form. Also watch:",
+  stopWatching: "Stop watching",
+  confirmStop: "Stop watching this, and forget its matches?",
+  mayBeCleared:
+    "This browser has not promised to keep watches if it runs short of room. " +
+    "Export them to be safe.",
+  toCheck: "to check",
   lacks: "Lacks",
   fewerWords: "Fewer words",
   sent: "The request, exactly as sent",
@@ -72,6 +84,9 @@ export const allWords = (count) => `All ${number(count)} words`;
 
 /** @param {number} count */
 export const moreSites = (count) => `and ${counted(count, "more site")}`;
+
+/** @param {number} count */
+export const unreadMatches = (count) => `${number(count)} unread`;
 
 /** @param {string} value */
 export const excluded = (value) => `not ${value}`;
@@ -201,6 +216,6 @@ function size(bytes) {
  * @param {number} count
  * @param {string} noun
  */
-function counted(count, noun) {
+export function counted(count, noun) {
   return `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 }

@@ -1,0 +1,84 @@
+/** @file Runs the Changes page. The fragment says what to show; an outdated answer is dropped. */
+
+import { SearchError } from "../blind/errors.js";
+import { button, byId, element, fromTemplate, show } from "../page/dom.js";
+import { labels } from "../page/wording.js";
+import { fetchLog } from "../watch/log.js";
+import { documentView } from "./document.js";
+import { onNavigation, readFragment } from "./fragment.js";
+import { matchesView } from "./matches.js";
+import { showSites } from "./sites.js";
+import { timelineView } from "./timeline.js";
+import { checkWatches, showWatches, startWatches } from "./watches.js";
+
+/** @import { Child } from "../page/dom.js" */
+/** @import { State } from "./fragment.js" */
+
+const CHECK_SECONDS = 300;
+let latest = new AbortController();
+let log = fetchLog();
+
+startWatches({ recheck, onMatches: () => readFragment().watch && showView(false) });
+onNavigation(navigate);
+showView(false);
+followLog();
+setInterval(recheck, CHECK_SECONDS * 1000);
+
+function recheck() {
+  log = fetchLog();
+  followLog();
+}
+
+function followLog() {
+  showSites(log);
+  checkWatches(log);
+}
+
+/** @param {boolean} pressed */
+async function navigate(pressed) {
+  showSites(log);
+  showWatches();
+  if (!(await showView(pressed))) return;
+  window.scrollTo(0, 0);
+  byId("view").focus({ preventScroll: true });
+}
+
+/**
+ * Says whether it was shown, and not replaced by a later view.
+ * @param {boolean} pressed
+ */
+async function showView(pressed) {
+  latest.abort();
+  const { signal } = (latest = new AbortController());
+  const state = readFragment();
+  byId("main").ariaBusy = "true";
+  const contents = await viewOf(state, pressed).catch((error) => failure(error, pressed));
+  if (signal.aborted) return false;
+  document.body.toggleAttribute("data-document", Boolean(state.url));
+  show("view", ...contents);
+  byId("main").ariaBusy = "false";
+  return true;
+}
+
+/**
+ * @param {State} state
+ * @param {boolean} pressed
+ * @returns {Promise<Child[]>}
+ */
+function viewOf(state, pressed) {
+  if (state.url) return documentView({ ...state, url: state.url }, pressed);
+  return state.watch ? matchesView(state.watch) : timelineView(state.site, log);
+}
+
+/**
+ * @param {unknown} error
+ * @param {boolean} pressed
+ */
+function failure(error, pressed) {
+  if (!(error instanceof SearchError)) throw error;
+  const retry = button(labels.retry, () => {
+    recheck();
+    showView(pressed);
+  });
+  return [fromTemplate("unavailable", element("p", {}, error.message), retry)];
+}

@@ -1,0 +1,47 @@
+/** @file Asks the hub about changes and versions. */
+
+import { SearchError } from "../blind/errors.js";
+import { call } from "../blind/transport.js";
+import { button, element } from "../page/dom.js";
+import { API } from "../watch/log.js";
+
+/** @typedef {Record<string, string | number | boolean | undefined>} Fields */
+
+/**
+ * @param {string} route
+ * @param {Fields} fields Those that are undefined are left out.
+ */
+export function address(route, fields) {
+  const url = new URL(route, API);
+  for (const [name, value] of Object.entries(fields)) {
+    if (value !== undefined) url.searchParams.set(name, String(value));
+  }
+  return url.href;
+}
+
+/** @param {string} url */
+export function get(url) {
+  return call({ method: "GET", url });
+}
+
+/**
+ * Returns a button that loads something. If that fails it says why, and can be pressed again.
+ * @param {string} label
+ * @param {() => Promise<void>} load
+ * @param {string} [className]
+ */
+export function loadButton(label, load, className) {
+  const problem = element("p", { class: "caveat", role: "alert" });
+  const made = button(label, press, className);
+  async function press() {
+    made.disabled = true;
+    problem.remove();
+    await load().catch((error) => {
+      if (!(error instanceof SearchError)) throw error;
+      problem.textContent = error.message;
+      made.after(problem);
+    });
+    made.disabled = false;
+  }
+  return made;
+}

@@ -1,0 +1,125 @@
+/** @file The list of watches with their unread counts, checking them, and export and import. */
+
+import { SearchError } from "../blind/errors.js";
+import { button, byId, element, fromTemplate, show } from "../page/dom.js";
+import { progressBar } from "../page/progress.js";
+import * as shared from "../page/wording.js";
+import { askToPersist, check } from "../watch/check.js";
+import { readWatches, writeWatches } from "../watch/file.js";
+import { addWatches, listWatches, onChangeElsewhere } from "../watch/store.js";
+import { fragmentFor, readFragment } from "./fragment.js";
+import * as wording from "./wording.js";
+
+/** @import { Log, Watch } from "../watch/wire.js" */
+
+/** @typedef {{ recheck: () => void, onMatches: () => void }} Page */
+
+const { labels } = wording;
+/** @type {Page} */
+let page;
+let shown = "";
+let checks = Promise.resolve();
+
+/** @param {Page} own */
+export function startWatches(own) {
+  page = own;
+  const input = /** @type {HTMLInputElement} */ (byId("import-file"));
+  byId("export").addEventListener("click", () => explainedIn("imported", exportFile));
+  byId("import").addEventListener("click", () => input.click());
+  input.addEventListener("change", () => explainedIn("imported", () => importFile(input)));
+  byId("impermanent").textContent = shared.labels.mayBeCleared;
+  onChangeElsewhere(showNews);
+  showNews();
+}
+
+/**
+ * Checks once any check that is under way has ended.
+ * @param {Promise<Log>} log
+ */
+export function checkWatches(log, agreedBytes = 0) {
+  checks = checks.then(async () => {
+    byId("watches").ariaBusy = "true";
+    await explainedIn("checking", async () => checkNow(await log, agreedBytes));
+    await showNews();
+    byId("watches").ariaBusy = "false";
+  });
+}
+
+/** Says whether the watches or their counts differ from those that were shown before. */
+export async function showWatches() {
+  const before = shown;
+  await explainedIn("checking", async () => {
+    const watches = await listWatches();
+    shown = JSON.stringify(watches.map(({ query, unread }) => [query, unread]));
+    const items = watches.map(watchItem);
+    show("watches", items.length ? element("ul", {}, ...items) : fromTemplate("no-watches"));
+    byId("export").hidden = !items.length;
+    byId("impermanent").hidden = !items.length || (await navigator.storage.persisted());
+  });
+  return shown !== before;
+}
+
+async function showNews() {
+  if (await showWatches()) page.onMatches();
+}
+
+/**
+ * @param {Log} log
+ * @param {number} agreedBytes
+ */
+async function checkNow(log, agreedBytes) {
+  const { bar, onProgress } = progressBar(labels.downloading);
+  const bytes = await check(log, {
+    agreedBytes,
+    onProgress(...progress) {
+      onProgress(...progress);
+      if (!bar.isConnected) show("checking", bar);
+    },
+  });
+  if (!bytes) return show("checking");
+  const agree = button(shared.download(bytes), () => checkWatches(Promise.resolve(log), bytes));
+  show("checking", element("p", { class: "update caveat" }, labels.behind, agree));
+}
+
+/** @param {Watch & { unread: number }} watch */
+function watchItem({ query, unread }) {
+  const current = readFragment().watch === query ? "true" : null;
+  const link = element(
+    "a",
+    { href: fragmentFor({ watch: query }), "aria-current": current },
+    element("bdi", {}, query),
+    element("span", { class: "badge" }, unread > 0 && shared.unreadMatches(unread)),
+  );
+  return element("li", {}, link);
+}
+
+async function exportFile() {
+  const href = URL.createObjectURL(writeWatches(await listWatches()));
+  element("a", { href, download: "watches.json" }).click();
+  URL.revokeObjectURL(href);
+}
+
+/** @param {HTMLInputElement} input */
+async function importFile(input) {
+  const [file] = input.files ?? [];
+  if (!file) return;
+  // Otherwise choosing the same file again would do nothing.
+  const watches = await readWatches(file).finally(() => (input.value = ""));
+  show("imported", wording.imported(await addWatches(watches), watches.length));
+  page.recheck();
+  await askToPersist();
+}
+
+/**
+ * @param {string} region Where a failure is explained.
+ * @param {() => Promise<void>} work
+ */
+async function explainedIn(region, work) {
+  try {
+    if (!isSecureContext) throw new SearchError(labels.needsHttps);
+    await work();
+  } catch (error) {
+    if (!(error instanceof SearchError)) throw error;
+    show(region, element("span", { class: "caveat" }, error.message));
+  }
+}

@@ -1,0 +1,93 @@
+/**
+ * @file "Watch this search", and the count of unread matches beside the link to Changes.
+ *
+ * Pressing it makes no request. The log is followed on a timer, for every visitor alike.
+ */
+
+import { parse } from "../query.js";
+import { askToPersist, check } from "../watch/check.js";
+import { otherForms } from "../watch/forms.js";
+import { fetchLog } from "../watch/log.js";
+import * as store from "../watch/store.js";
+import { asksAnything } from "../wire.js";
+import { button, byId, element, show } from "./dom.js";
+import { whileReachable } from "./download.js";
+import * as wording from "./wording.js";
+
+const { labels } = wording;
+const CHECK_SECONDS = 300;
+let behind = false;
+
+/** @param {() => boolean} isFrugal Whether the visitor has chosen to avoid downloads. */
+export async function followWatches(isFrugal) {
+  store.onChangeElsewhere(showUnread);
+  showUnread();
+  for (;;) {
+    const tick = new Promise((resolve) => setTimeout(resolve, CHECK_SECONDS * 1000));
+    await whileReachable(async () => {
+      behind = (await check(await fetchLog(), { frugal: isFrugal() })) > 0;
+    });
+    await showUnread();
+    await tick;
+  }
+}
+
+/** @param {string} query The search on the page, if any. */
+export function offerWatch(query) {
+  show("watching");
+  byId("watch").hidden = !query;
+  byId("watch").onclick = () => explained(() => watch(query));
+}
+
+/** @param {string} query */
+async function watch(query) {
+  const { request } = await parse(query);
+  if (!asksAnything(request)) return show("watching", labels.nothingToWatch);
+  await store.addWatches([{ query }]);
+  await showWatch(query);
+}
+
+/** @param {string} query */
+async function showWatch(query) {
+  const offers = otherForms(query).map(({ form, widened }) =>
+    button(`+ “${form}”`, () =>
+      explained(() => store.rewordWatch(query, widened).then(() => showWatch(widened))),
+    ),
+  );
+  const href = `changes.html#${new URLSearchParams({ watch: query })}`;
+  const link = element("a", { href, dir: "auto" }, query);
+  const note = element("p", {}, labels.watching);
+  show(
+    "watching",
+    link,
+    note,
+    offers.length > 0 && element("p", { class: "update" }, labels.otherForms, ...offers),
+    button(labels.stopWatching, () => explained(() => stop(query)), "quiet"),
+  );
+  link.focus();
+  if (!(await askToPersist())) note.after(element("p", {}, labels.mayBeCleared));
+}
+
+/** @param {string} query */
+async function stop(query) {
+  if ((await store.listMatches(query)).length && !confirm(labels.confirmStop)) return;
+  await store.removeWatch(query);
+  show("watching");
+  byId("watch").focus();
+  await showUnread();
+}
+
+/** @param {() => Promise<void>} change */
+function explained(change) {
+  return change().catch((error) => {
+    if (!(error instanceof store.StorageError)) throw error;
+    show("watching", element("p", { class: "warning" }, error.message));
+  });
+}
+
+function showUnread() {
+  return whileReachable(async () => {
+    const unread = (await store.listWatches()).reduce((sum, watch) => sum + watch.unread, 0);
+    show("unread", unread ? wording.unreadMatches(unread) : behind && labels.toCheck);
+  });
+}

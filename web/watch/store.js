@@ -1,0 +1,217 @@
+/**
+ * @file Keeps watches and their matches in IndexedDB.
+ *
+ * A watch's cursor moves in the transaction that stores its matches, so neither a closed tab nor a
+ * second one can lose a match or keep it twice.
+ */
+
+import { SearchError } from "../blind/errors.js";
+import { API } from "./log.js";
+
+/** @import { Log, Match, Watch } from "./wire.js" */
+
+/**
+ * @typedef {object} Position Where this browser stands in the log, with or without watches.
+ * @property {string} log
+ * @property {number} latest The highest id that the hub has announced.
+ * @property {number} cursor The highest id that has been downloaded or passed over.
+ */
+/** @typedef {Record<"position" | "watches" | "matches", IDBObjectStore>} Tables */
+
+const NAME = `hushfind watches ${API}`;
+const TABLES = ["position", "watches", "matches"];
+const HERE = "here";
+
+/** The browser keeps nothing for this site, or nothing more. */
+export class StorageError extends SearchError {
+  message =
+    "This browser denies storage to this site, or has no room left, so it cannot keep watches. " +
+    "Allow site data here, or use “hushfind watch” in a terminal.";
+}
+
+/** @type {?Promise<IDBDatabase>} */
+let database = null;
+const otherTabs = new BroadcastChannel(NAME);
+
+/** @param {() => void} listener Called when another tab has changed something. */
+export function onChangeElsewhere(listener) {
+  otherTabs.addEventListener("message", listener);
+}
+
+/** @returns {Promise<(Watch & { unread: number })[]>} */
+export function listWatches() {
+  return transact("readonly", async ({ watches, matches }) => {
+    const counted = (await result(watches.getAll())).map(async (watch) => {
+      return { ...watch, unread: await result(matches.index("unread").count([watch.query, 1])) };
+    });
+    return Promise.all(counted);
+  });
+}
+
+/**
+ * @param {string} query
+ * @returns {Promise<Match[]>} The newest first.
+ */
+export async function listMatches(query) {
+  const found = await transact("readonly", ({ matches }) => result(matches.getAll(under(query))));
+  return found.reverse();
+}
+
+/**
+ * Adds those that are not there yet, and returns how many that was.
+ * @param {Watch[]} added
+ */
+export function addWatches(added) {
+  return transact("readwrite", async ({ position, watches }) => {
+    const here = await result(position.get(HERE));
+    let count = 0;
+    for (const watch of added) {
+      if (await result(watches.count(watch.query))) continue;
+      watches.put(here && watch.log === undefined ? placed(watch, here) : watch);
+      count += 1;
+    }
+    return count;
+  });
+}
+
+/**
+ * Gives a watch another query. It keeps its cursor and its matches.
+ * @param {string} from
+ * @param {string} query
+ */
+export function rewordWatch(from, query) {
+  return transact("readwrite", async ({ watches, matches }) => {
+    const watch = await result(watches.get(from));
+    if (!(await result(watches.count(query)))) watches.put({ ...watch, query });
+    for (const match of await result(matches.getAll(under(from)))) matches.put({ ...match, query });
+    watches.delete(from);
+    matches.delete(under(from));
+  });
+}
+
+/** @param {string} query */
+export function removeWatch(query) {
+  return transact("readwrite", async ({ watches, matches }) => {
+    watches.delete(query);
+    matches.delete(under(query));
+  });
+}
+
+/** @param {Match[]} read */
+export function markRead(read) {
+  return transact("readwrite", async ({ matches }) => {
+    for (const match of read) {
+      if (await result(matches.count(keyOf(match)))) matches.put({ ...match, unread: 0 });
+    }
+  });
+}
+
+/**
+ * Takes note of the hub's log, and returns the watches and the id that downloads go on from.
+ * @param {Log} log
+ */
+export function enter({ name, latest }) {
+  return transact("readwrite", async ({ position, watches }) => {
+    /** @type {Position | undefined} */
+    const before = await result(position.get(HERE));
+    const cursor = before?.log === name ? Math.min(before.cursor, latest) : latest;
+    const here = { log: name, latest, cursor };
+    const all = (await result(watches.getAll())).map((watch) => placed(watch, here));
+    position.put(here, HERE);
+    for (const watch of all) watches.put(watch);
+    return { watches: all, after: Math.min(cursor, ...all.map((watch) => watch.cursor)) };
+  });
+}
+
+/**
+ * Stores what the log up to `last` held for some watches, and moves their cursors there.
+ * @param {string} log
+ * @param {number} last
+ * @param {{ watch: Required<Watch>, found: Match[] }[]} outcomes Each watch as it was matched.
+ */
+export function advance(log, last, outcomes) {
+  return transact("readwrite", async ({ position, watches, matches }) => {
+    const here = await result(position.get(HERE));
+    if (here?.log === log && here.cursor < last) position.put({ ...here, cursor: last }, HERE);
+    for (const { watch, found } of outcomes) {
+      // Meanwhile another tab may have moved it on, removed it, or imported it from further back.
+      const now = await result(watches.get(watch.query));
+      if (now?.log !== log || now.cursor < watch.cursor || now.cursor >= last) continue;
+      for (const match of found.filter(({ change }) => change.id > now.cursor)) {
+        if (!(await result(matches.count(keyOf(match))))) matches.put(match);
+      }
+      watches.put({ ...now, cursor: last });
+    }
+  });
+}
+
+/**
+ * Returns a watch with its place in the hub's log. A hub restored from a backup reuses ids.
+ * @param {Watch} watch
+ * @param {Position} here
+ * @returns {Required<Watch>}
+ */
+function placed({ query, log, cursor }, here) {
+  const foreign = log !== undefined && log !== here.log;
+  return { query, log: here.log, cursor: foreign ? 0 : Math.min(cursor ?? Infinity, here.latest) };
+}
+
+/**
+ * @template T
+ * @param {IDBTransactionMode} mode
+ * @param {(tables: Tables) => Promise<T>} work May await nothing but the tables' own requests.
+ */
+async function transact(mode, work) {
+  try {
+    const transaction = (await (database ??= open())).transaction(TABLES, mode);
+    const [position, watches, matches] = TABLES.map((name) => transaction.objectStore(name));
+    const committed = new Promise((resolve, reject) => {
+      transaction.oncomplete = resolve;
+      transaction.onabort = () => reject(transaction.error);
+    });
+    const [value] = await Promise.all([work({ position, watches, matches }), committed]);
+    if (mode === "readwrite") otherTabs.postMessage(null);
+    return value;
+  } catch (error) {
+    database = null;
+    throw error instanceof DOMException ? new StorageError() : error;
+  }
+}
+
+async function open() {
+  const request = indexedDB.open(NAME, 1);
+  request.onupgradeneeded = () => {
+    const created = request.result;
+    created.createObjectStore("position");
+    created.createObjectStore("watches", { keyPath: "query" });
+    created
+      .createObjectStore("matches", { keyPath: ["query", "change.seen", "change.id"] })
+      .createIndex("unread", ["query", "unread"]);
+  };
+  return result(request);
+}
+
+/** @param {Match} match */
+function keyOf({ query, change }) {
+  return [query, change.seen, change.id];
+}
+
+/**
+ * Returns the keys of a watch's matches. An array sorts after every string.
+ * @param {string} query
+ */
+function under(query) {
+  return IDBKeyRange.bound([query], [query, []]);
+}
+
+/**
+ * @template T
+ * @param {IDBRequest<T>} request
+ * @returns {Promise<T>}
+ */
+function result(request) {
+  return new Promise((resolve, reject) => {
+    request.onsuccess = () => resolve(request.result);
+    request.onerror = () => reject(request.error);
+  });
+}

@@ -7,6 +7,7 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
+    Computed,
     Double,
     Index,
     Integer,
@@ -115,8 +116,10 @@ urls = _table(
     _column("gained_at", Double, default=0),  # When it last linked to something new.
     _column("interval_seconds", Double, default=0),
     Column("revisit_at", Double),  # Null while it is on its way.
+    # Nulls sort first. Without them, a host's next revisit is the first entry in its index.
+    Column("revisit_order", Double, Computed("coalesce(revisit_at, 1e18)", persisted=True)),
     Index("urls_next", "host_id", "state", "depth", "attempts"),
-    Index("urls_revisit", "host_id", "revisit_at"),
+    Index("urls_revisit", "host_id", "revisit_order"),
     Index("urls_due", "state", "due_at"),
     Index("urls_of_site", "site_id", "state", "reason"),
     Index("urls_aliases", "alias_of"),

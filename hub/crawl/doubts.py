@@ -119,7 +119,7 @@ def _seek_proof(connection: Connection, url: Record, sign: str, now: float) -> N
 
 
 def _is_proof_coming(connection: Connection, url: Record, now: float) -> bool:
-    coming = or_(urls.c.state == State.LEASED, urls.c.revisit_at <= now)
+    coming = or_(urls.c.state == State.LEASED, urls.c.revisit_order <= now)
     document = exists().where(documents.c.url_hash == urls.c.id, documents.c.content.is_not(None))
     doubted = exists().where(doubts.c.id == urls.c.id)
     fit = exists().where(urls.c.host_id == url.host_id, coming, document, ~doubted)

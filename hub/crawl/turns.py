@@ -5,8 +5,21 @@ revisits go longest overdue first, and the two kinds take turns so that neither 
 """
 
 from itertools import chain, zip_longest
+from typing import Any
 
-from sqlalchemy import Boolean, Connection, bindparam, exists, or_, select
+from sqlalchemy import (
+    Boolean,
+    ColumnElement,
+    Connection,
+    Integer,
+    Select,
+    and_,
+    bindparam,
+    exists,
+    literal,
+    or_,
+    select,
+)
 
 from hushfind.hub.crawl.frontier import State
 from hushfind.hub.database import Record
@@ -14,22 +27,48 @@ from hushfind.sql.tables import hosts, leases, sites, urls
 
 NEAR_SECONDS = 10  # A retry that is this close is as good as due.
 
+Query = Select[*tuple[Any, ...]]
+
 _NOW = bindparam("now", type_=urls.c.due_at.type)
-_OWN = urls.c.host_id == hosts.c.id
-_QUEUED = exists().where(_OWN, urls.c.state.in_(bindparam("states", expanding=True)))
-_OVERDUE = exists().where(_OWN, urls.c.revisit_at <= _NOW)
+_STATES = bindparam("states", type_=urls.c.state.type, expanding=True)
+_DUE = urls.c.revisit_order <= _NOW
+
+
+def _by_index(name: str) -> Query:
+    """MariaDB picks other indexes while its statistics lag behind a crawl."""
+    return select(urls).with_hint(urls, f"FORCE INDEX ({name})", "mysql")
+
+
+_BY_DEPTH = _by_index("urls_next")
+_BY_REVISIT = _by_index("urls_revisit").order_by(urls.c.revisit_order)
+
+
+def _has_work(*fit: ColumnElement[bool]) -> ColumnElement[bool]:
+    """Test a host by one entry of each index. MariaDB would run EXISTS over all of its URLs."""
+
+    def first(query: Query, value: ColumnElement[Any]) -> ColumnElement[Any]:
+        own = query.with_only_columns(value).where(urls.c.host_id == hosts.c.id)
+        return own.correlate(hosts).limit(1).scalar_subquery()
+
+    queued = (
+        literal(state.value).in_(_STATES)
+        & first(_BY_DEPTH.where(urls.c.state == state, *fit), urls.c.id).is_not(None)
+        for state in (State.QUEUED, State.BROWSER, State.OCR)
+    )
+    return or_(*queued, first(_BY_REVISIT, and_(_DUE, *fit)))
+
+
 _REACHABLE = or_(~hosts.c.is_folder, bindparam("local", type_=Boolean))
 _HELD = exists().where(leases.c.host_id == hosts.c.id, leases.c.holds_host)
 _OPEN_HOSTS = select(*(column for column in hosts.c if column.name != "robots"))
-_OPEN_HOSTS = _OPEN_HOSTS.where(_REACHABLE, _QUEUED | _OVERDUE, ~_HELD).order_by(hosts.c.leased_at)
+_OPEN_HOSTS = _OPEN_HOSTS.where(_REACHABLE, _has_work(), ~_HELD).order_by(hosts.c.leased_at)
 
-_OF_HOST = select(urls).filter_by(host_id=bindparam("host")).limit(bindparam("count"))
-_FIRST_VISITS = _OF_HOST.where(urls.c.state == bindparam("state")).order_by(
-    urls.c.depth, urls.c.attempts
-)
-_REVISITS = _OF_HOST.where(urls.c.revisit_at <= _NOW).order_by(urls.c.revisit_at)
+_HOST, _COUNT = urls.c.host_id == bindparam("host"), bindparam("count", type_=Integer)
+_FIRST_VISITS = _BY_DEPTH.where(_HOST, urls.c.state == bindparam("state"))
+_FIRST_VISITS = _FIRST_VISITS.order_by(urls.c.depth, urls.c.attempts).limit(_COUNT)
+_REVISITS = _BY_REVISIT.where(_HOST, _DUE).limit(_COUNT)
 
-_UNPAUSED = urls.c.site_id.in_(select(sites.c.id).where(~sites.c.paused))
+_UNPAUSED = select(~sites.c.paused).where(sites.c.id == urls.c.site_id).scalar_subquery()
 _WORKING = ~hosts.c.is_down & ((hosts.c.failures == 0) | (hosts.c.free_at <= _NOW + NEAR_SECONDS))
 _BUSY = select(
     or_(
@@ -38,7 +77,7 @@ _BUSY = select(
             select(hosts.c.id).where(
                 _REACHABLE,
                 _WORKING | (hosts.c.free_at <= _NOW),
-                _QUEUED.where(_UNPAUSED) | _OVERDUE.where(_UNPAUSED),
+                _has_work(_UNPAUSED),
             )
         ),
         exists().where(urls.c.state == State.WAITING, urls.c.due_at <= _NOW + NEAR_SECONDS / 4),

@@ -19,7 +19,9 @@ from scripts.benchmarks import (
     importing,
     kernel,
     latency,
+    leasing,
     quality,
+    recrawl,
 )
 from scripts.benchmarks.figures import HEADER
 from scripts.benchmarks.harness import Bench, BenchError
@@ -30,6 +32,8 @@ BENCHMARKS = {
     "latency": latency,
     "import": importing,
     "crawl": crawl,
+    "recrawl": recrawl,
+    "leasing": leasing,
     "documents": documents,
     "blind": blind,
     "kernel": kernel,

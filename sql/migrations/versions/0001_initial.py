@@ -190,6 +190,12 @@ def upgrade() -> None:
         sa.Column("gained_at", sa.Double(), nullable=False),
         sa.Column("interval_seconds", sa.Double(), nullable=False),
         sa.Column("revisit_at", sa.Double(), nullable=True),
+        sa.Column(
+            "revisit_order",
+            sa.Double(),
+            sa.Computed("coalesce(revisit_at, 1e18)", persisted=True),
+            nullable=True,
+        ),
         sa.PrimaryKeyConstraint("id"),
         mysql_charset="utf8mb4",
     )
@@ -197,7 +203,7 @@ def upgrade() -> None:
     op.create_index("urls_due", "urls", ["state", "due_at"])
     op.create_index("urls_next", "urls", ["host_id", "state", "depth", "attempts"])
     op.create_index("urls_of_site", "urls", ["site_id", "state", "reason"])
-    op.create_index("urls_revisit", "urls", ["host_id", "revisit_at"])
+    op.create_index("urls_revisit", "urls", ["host_id", "revisit_order"])
     op.create_table(
         "versions",
         sa.Column("id", KEY, nullable=False),

@@ -30,7 +30,7 @@ class Audit:
         for entry in islice(self._operator.documents(), 100):
             document = self._operator.document(entry.url).document
             if words := re.findall(r"[^\W\d_]{4,}", f"{document.title} {document.text[:2000]}"):
-                return " ".join(words[:3])
+                return " ".join(list(dict.fromkeys(map(str.lower, words)))[:3])
         raise InputError("There is nothing to audit yet. Add a site, or name a query.")
 
     def hashed(self, query: str) -> Iterator[str]:

@@ -1,8 +1,6 @@
 """Commands that look back: `changes` for what happened, `show` for what a page said."""
 
-import csv
 import hashlib
-import io
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import closing
@@ -56,7 +54,7 @@ def changes(
     with connect(data, url) as client, closing(Transport(client.url)) as public:
         site_id = _site_id(client, public, site) if site else 0
         if as_csv:
-            _write(_rows_after(public.send("GET changes.csv", params={"site": site_id}), after))
+            _write(public.send("GET changes.csv", params={"site": site_id, "after": after}))
         elif as_json:
             rows = (
                 each.model_dump_json(ensure_ascii=True) for each in client.changes(after, site_id)
@@ -112,15 +110,6 @@ def _site_id(client: Client, public: Transport, name: str) -> int:
         site.id for site in sites if wanted in (str(site.id), filter_value("site", site.label))
     ]
     return found[0] if len(found) == 1 else find_site(client, name).id
-
-
-def _rows_after(table: bytes, cursor: int) -> bytes:
-    """Cut the hub's CSV, whose rows start with their id, to its header and the later rows."""
-    lines, kept = io.StringIO(table.decode(), newline=""), io.StringIO(newline="")
-    kept.write(lines.readline())
-    later = (row for row in csv.reader(lines) if int(row[0]) > cursor)
-    csv.writer(kept, quoting=csv.QUOTE_ALL).writerows(later)
-    return kept.getvalue().encode()
 
 
 def _list(found: Iterable[Change]) -> None:

@@ -31,11 +31,16 @@ class SiteQuery(Request):
     """Its id; 0 is all."""
 
 
-class ChangesQuery(SiteQuery):
-    """A page of changes."""
+class CursorQuery(SiteQuery):
+    """Which site's changes, from where."""
 
     after: int = Field(default=0, ge=0, le=10**15)
     """Only those with higher ids, oldest first."""
+
+
+class ChangesQuery(CursorQuery):
+    """A page of changes."""
+
     before: int = Field(default=-1, ge=-1, le=10**15)
     """Newest first, and only those with lower ids unless this is 0."""
     limit: int = Field(default=100, ge=1, le=1000)
@@ -95,13 +100,13 @@ async def change_feed(hub: Hub, query: SiteQuery) -> Response:
 
 
 @endpoints.add("GET /changes.csv", "public")
-async def change_table(hub: Hub, query: SiteQuery) -> Response:
-    """Download all changes for a spreadsheet."""
+async def change_table(hub: Hub, query: CursorQuery) -> Response:
+    """Download changes for a spreadsheet."""
     labels = await _labels(hub, query)
 
     async def lines() -> AsyncIterator[str]:
         yield exports.csv_header()
-        after: int | None = 0
+        after: int | None = query.after
         while after is not None:
             page = await list_changes(hub, ChangesQuery(site=query.site, after=after, limit=1000))
             yield exports.csv_lines(page.changes, labels)

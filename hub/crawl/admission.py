@@ -68,6 +68,7 @@ def add_target(
     """Queue the URL that another redirects to or names as canonical, at the same depth."""
     rows = {url_id(target): {"url": target, "link_text": source.link_text}}
     inherited = {"redirects": redirects, "role": source.role, "barren": source.barren}
+    inherited["baseline"] = source.baseline
     admit(connection, site, sift(connection, site, rows, source.depth), source.depth, **inherited)
 
 
@@ -80,7 +81,7 @@ def lift_caps(connection: Connection, site_id: int, traps_too: bool) -> None:
     room = max(0, site.max_pages - site.url_count)
     ids = connection.scalars(capped.order_by(urls.c.depth).limit(room)).all()
     for key in ids:
-        change(connection, urls, key, state=State.QUEUED, reason=None, detail=None)
+        change(connection, urls, key, state=State.QUEUED, reason=None, detail=None, baseline=True)
     change(connection, sites, site.id, url_count=site.url_count + len(ids))
 
 

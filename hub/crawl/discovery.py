@@ -53,7 +53,9 @@ def follow_links(
     below = {url for url in addresses if page.url.endswith("/") and url.startswith(page.url)}
     if below and page.depth and version and identity.twin(connection, page, version):
         trapped |= below  # The same page again, with its relative links one level deeper.
-    admission.admit(connection, site, fresh, depth, trapped.__contains__, barren=barren)
+    admission.admit(
+        connection, site, fresh, depth, trapped.__contains__, barren=barren, baseline=page.baseline
+    )
     return len(fresh)
 
 
@@ -63,10 +65,13 @@ def add_lists(
     addresses: Iterable[str],
     role: str = "list",
     nesting: int = 0,
+    baseline: bool = True,
 ) -> None:
     """Queue sitemaps or feeds. They need not be within the scope that they serve."""
     rows = {url_id(url): {"url": url} for url in map(resolve, addresses) if url}
-    frontier.insert_new(connection, site.id, rows, role=role, depth=1, barren=nesting)
+    frontier.insert_new(
+        connection, site.id, rows, role=role, depth=1, barren=nesting, baseline=baseline
+    )
 
 
 def add_sitemaps(connection: Connection, host: Record, declared: list[str]) -> None:
@@ -82,7 +87,7 @@ def follow_entries(connection: Connection, site: Record, source: Record, report:
     indexed = (entry.url for entry in entries if entry.is_sitemap)
     nested = _on_hosts(indexed, source.url, site.scope)
     if source.barren < MAX_SITEMAP_NESTING:
-        add_lists(connection, site, nested, nesting=source.barren + 1)
+        add_lists(connection, site, nested, nesting=source.barren + 1, baseline=source.baseline)
     depth, useful = FEED_DEPTH if report.is_feed else SITEMAP_DEPTH, bool(nested)
     for each in _sites_on(connection, origin(site.scope)):
         in_scope = Scope.of(each).admit
@@ -93,7 +98,13 @@ def follow_entries(connection: Connection, site: Record, source: Record, report:
             if not entry.is_sitemap and (url := in_scope(entry.url))
         }
         useful |= bool(rows)
-        admission.admit(connection, each, admission.sift(connection, each, rows, depth), depth)
+        admission.admit(
+            connection,
+            each,
+            admission.sift(connection, each, rows, depth),
+            depth,
+            baseline=source.baseline,
+        )
     return useful
 
 

@@ -72,7 +72,11 @@ def take_listing(
         stamps = {site.scope + path: stamp for path, stamp in files.items()}
         unknown = tuple(site.scope + path for path in report.listing.unreadable)
         frontier.insert_new(
-            connection, site.id, {url_hash(url): {"url": url} for url in stamps}, depth=1
+            connection,
+            site.id,
+            {url_hash(url): {"url": url} for url in stamps},
+            depth=1,
+            baseline=root.baseline,
         )
         own = select(urls.c.id, urls.c.url, urls.c.stamp, urls.c.state).filter_by(site_id=site.id)
         for row in connection.execute(own.where(urls.c.id != root.id)).all():
@@ -85,4 +89,12 @@ def take_listing(
         change(connection, sites, site.id, checked_at=now)
     due_at = now + max(RESCAN_SECONDS, len(files) / FILES_PER_SECOND)
     problem = None if files else report.failure or _EMPTY
-    frontier.settle(connection, root, State.DONE, problem, attempts=0, revisit_at=due_at)
+    frontier.settle(
+        connection,
+        root,
+        State.DONE,
+        problem,
+        attempts=0,
+        revisit_at=due_at,
+        baseline=root.baseline and not report.listing,
+    )

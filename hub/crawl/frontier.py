@@ -47,6 +47,7 @@ class State(StrEnum):
 
 REQUEUED: dict[str, Any] = {"state": State.QUEUED, "attempts": 0, "revisit_at": None}
 UNCONDITIONAL: dict[str, Any] = {"etag": None, "last_modified": None}
+AFRESH = UNCONDITIONAL | {"baseline": True}  # What turns up now was there all along.
 
 
 def retry_seconds(failures: int) -> float:

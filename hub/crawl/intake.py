@@ -76,7 +76,8 @@ class Intake:
         ):
             return False
         if version:
-            whole = not (report.ocr_pages or report.note)
+            whole = not (report.ocr_pages or report.note or report.needs_browser)
+            recipe += " rendered" * report.rendered
             headers = json.dumps(report.headers) if report.headers else None
             version = version._replace(headers=headers, recipe=recipe if whole else None)
         if url and lease.kind == "ocr":
@@ -146,7 +147,11 @@ class Intake:
         if not version:
             failure = report.failure or _NOTHING
             frontier.fail(connection, url, failure, now, reading)
-            if not (reading or failure.retry):
+            if reading and one(connection, urls, url.id).state != State.OCR:
+                # What could be read without OCR is better than what it said before.
+                held, address = Version(*url.held), duplicate_key(url.url)
+                self._library.record(connection, site.id, address, held, url.depth, url.baseline)
+            elif not (reading or failure.retry):
                 self._library.remove(connection, url.url)
             return
         if reading:
@@ -157,9 +162,16 @@ class Intake:
         elif site.kind == "crawl":
             self._visits.placement.place(connection, Fetch(site, url, version, now), report.note)
         else:
-            self._library.record(connection, site.id, url.url, version, url.depth)
+            self._library.record(connection, site.id, url.url, version, url.depth, url.baseline)
             frontier.settle(
-                connection, url, State.DONE, report.note, attempts=0, held=None, fetched_at=now
+                connection,
+                url,
+                State.DONE,
+                report.note,
+                attempts=0,
+                held=None,
+                fetched_at=now,
+                baseline=False,
             )
 
     def _await_more(
@@ -170,7 +182,9 @@ class Intake:
         # A part does not replace the whole that is about to be renewed.
         soon = self._fleet.can("browser" if report.needs_browser else "ocr")
         if version and not (soon and current(connection, address)):
-            self._library.record(connection, url.site_id, address, version, url.depth)
+            self._library.record(
+                connection, url.site_id, address, version, url.depth, url.baseline, soon
+            )
         if report.needs_browser or not (version and version.original):
             frontier.settle(
                 connection, url, State.BROWSER, _NEEDS_BROWSER, **frontier.UNCONDITIONAL

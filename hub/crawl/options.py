@@ -63,7 +63,7 @@ def apply(connection: Connection, library: Library, before: Record, options: Sit
     if values.keys() & _SCOPING:
         _drop_outsiders(connection, library, site)
     if values.keys() & _REFETCHING:
-        frontier.make_site_due(connection, site.id, **frontier.UNCONDITIONAL)
+        frontier.make_site_due(connection, site.id, **frontier.AFRESH)
         hosts.wake(connection, site.id)
     if values.keys() & (_LIMITING | _SCOPING):  # A narrower scope leaves room under the limits.
         admission.lift_caps(connection, site.id, site.trap_limit > before.trap_limit)
@@ -81,6 +81,6 @@ def _drop_outsiders(connection: Connection, library: Library, site: Record) -> N
         connection.execute(delete(leases).filter_by(url_id=row.id))
         for table in (urls, links, doubts):
             drop(connection, table, row.id)
-        library.remove(connection, duplicate_key(row.url))
+        library.remove(connection, duplicate_key(row.url), news=False)
     counted = sum(row.state != State.CAPPED for row in gone)
     change(connection, sites, site.id, url_count=site.url_count - counted)

@@ -136,7 +136,7 @@ class Placement:
         columns |= {"alias_of": original.url_hash, **frontier.UNCONDITIONAL}
         frontier.settle(connection, url, State.SKIPPED, copy, **columns)
         if had_document and original.url_hash == canonical:
-            self._remove(connection, url)
+            self._remove(connection, url, news=False)
         elif had_document:
             self.lose(connection, site, url, shape(self._load(fetch)), True, now)
 
@@ -166,14 +166,16 @@ class Placement:
 
     def _record(self, connection: Connection, fetch: Fetch, before: Record | None) -> None:
         site, url, version, _, _ = fetch
-        self._library.record(connection, site.id, duplicate_key(url.url), version, url.depth)
+        self._library.record(
+            connection, site.id, duplicate_key(url.url), version, url.depth, url.baseline
+        )
         if before:
             doubts.answered_normally(connection, url)
             if before.fingerprint != version.fingerprint:
                 _recheck_copies(connection, url)
 
-    def _remove(self, connection: Connection, url: Record) -> None:
-        self._library.remove(connection, duplicate_key(url.url))
+    def _remove(self, connection: Connection, url: Record, news: bool = True) -> None:
+        self._library.remove(connection, duplicate_key(url.url), news)
         _recheck_copies(connection, url)
 
     def _load(self, fetch: Fetch) -> Document:

@@ -28,6 +28,7 @@ def next_visit(site: Record, url: Record, changed: bool, daily: bool, now: float
         "revisit_at": now + max(shortest, min(spread, longest * spread / interval)),
         "fetched_at": now,
         "attempts": 0,
+        "baseline": False,
         "hints": 0 if changed else url.hints,
     }
 

@@ -116,7 +116,7 @@ class Sites:
         _queue_start(connection, site_id, start)
         # Another site may have read this host's sitemaps without keeping this one's pages.
         lists = (urls.c.host_id == url_hash(origin(start))) & (urls.c.role != "page")
-        frontier.make_due(connection, lists, **frontier.UNCONDITIONAL)
+        frontier.make_due(connection, lists, **frontier.AFRESH)
         hosts.wake(connection, site_id)
         return site_id
 
@@ -142,7 +142,7 @@ def _queue_start(connection: Connection, site_id: int, start: str) -> None:
     # Another site may have found this page first, without following all its links.
     taken = update(urls).where(urls.c.id == url_id(start), urls.c.state != State.LEASED)
     connection.execute(
-        taken.values(site_id=site_id, depth=0, **frontier.REQUEUED, **frontier.UNCONDITIONAL)
+        taken.values(site_id=site_id, depth=0, **frontier.REQUEUED, **frontier.AFRESH)
     )
 
 
@@ -158,7 +158,7 @@ def _remove(connection: Connection, site_id: int) -> None:
         # A page in two scopes belonged to this site alone. The other must find it again.
         if gone.kind == "crawl" and origin(other.scope) == origin(gone.scope):
             _queue_start(connection, other.id, other.start)
-            _recrawl(connection, other.id, **frontier.UNCONDITIONAL)
+            _recrawl(connection, other.id, **frontier.AFRESH)
 
 
 def _find(connection: Connection, kind: str, start: str) -> int | None:

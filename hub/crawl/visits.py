@@ -24,7 +24,7 @@ class Visits:
     """Works inside the caller's transaction. `url` is always the row as it was when leased."""
 
     def __init__(self, library: Library) -> None:
-        self.placement, self._traps = Placement(library), Traps()
+        self._library, self.placement, self._traps = library, Placement(library), Traps()
 
     def follow_links(
         self,
@@ -47,7 +47,8 @@ class Visits:
         state = State.SKIPPED if url.reason in frontier.SKIPS else State.DONE
         plan = schedule.next_visit(site, url, False, url.role == "list", now)
         change(connection, urls, url.id, state=state, **plan)
-        if current(connection, duplicate_key(url.url)):
+        if document := current(connection, duplicate_key(url.url)):
+            self._library.confirm(connection, document)
             doubts.answered_normally(connection, url)
 
     def listed(
@@ -96,6 +97,9 @@ class Visits:
         resting = not failure.retry or url.attempts + 1 >= frontier.MAX_ATTEMPTS
         if resting and (daily or url.url == site.start or failure.reason == "noindex"):
             plan = schedule.next_visit(site, url, False, daily, now)
+        # A page that was missing is news when it comes. One that was out of reach is not.
+        missing = failure.reason in doubts.SIGNS and url.role == "page" and url.url != site.start
+        plan["baseline"] = url.baseline and not (missing or failure.reason == "noindex")
         frontier.fail(connection, url, failure, now, False, **plan)
         if sign := doubts.SIGNS.get(failure.reason):
             self.placement.lose(connection, site, url, sign, sign != "noindex", now)

@@ -16,6 +16,7 @@ from scripts.benchmarks import (
     blind,
     crawl,
     documents,
+    history,
     importing,
     kernel,
     latency,
@@ -37,6 +38,7 @@ BENCHMARKS = {
     "documents": documents,
     "blind": blind,
     "kernel": kernel,
+    "history": history,
     "agreement": agreement,
 }
 

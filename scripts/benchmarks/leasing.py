@@ -1,8 +1,8 @@
 """Milliseconds to lease a batch with 50,000 URLs queued and with 5 million, on SQLite and MariaDB.
 
 The real hub leases from ten hosts. The queue is filled inside SQL, with depths mixed, and each
-batch is given back so that it keeps its size. The figure is the median of 100 batches of 16. The two
-sizes take turns, so that whatever else the machine is doing slows both alike.
+batch is given back so that it keeps its size. The figure is the median of 100 batches of 16. The
+two sizes take turns, so that whatever else the machine is doing slows both alike.
 """
 
 import asyncio

@@ -23,13 +23,13 @@ from hushfind.settings import Settings
 from scripts.benchmarks.figures import Figure
 from scripts.benchmarks.harness import Bench
 from tests.support.hubs import Clock
-from tests.support.simulation import DAY, HOUR, Simulation, error, page, prose, sitemap
+from tests.support.simulation import DAY, HOUR, Simulation, page, prose, sitemap
 
 DAYS, PAGES = 90, 10_000
 PAGES_PER_SECTION, PAGES_PER_LIST = 200, 25
 BUSY_SHARE, BUSY_DAYS, STILL_DAYS = 0.01, 3, 730
 DAILY_GROWTH = 0.001
-SITEMAPS = ("lastmod", "no lastmod", "no sitemap")
+SITEMAPS = ("lastmod", "no lastmod")
 
 Event = tuple[str, float]  # A path, and when it was added or edited.
 
@@ -66,8 +66,6 @@ class World:
             return page(prose(path), *(f"/s{n}" for n in range(len(self._sections))))
         if path != "/sitemap.xml":
             return self._listing(path)
-        if self._sitemap_kind == "no sitemap":
-            return error(404)
         dated = self._sitemap_kind == "lastmod"
         return sitemap({p: str(time) if dated else None for p, time in self.edited_at.items()})
 

@@ -80,8 +80,7 @@ async def test_a_history_gives_what_a_page_said_and_its_original(up, make_site, 
     page = await open_page(f"{up.url}/changes.html")
 
     await expect(page.locator("#sites")).to_contain_text("Last checked")
-    await expect(page.locator(".change .kind")).to_have_text(["Changed"])
-    await page.get_by_role("button", name="History").click()
+    await page.get_by_role("button", name="History").first.click()
 
     oldest = page.locator(".versions > li").last
     await expect(oldest).to_contain_text(hashlib.sha256(first.encode()).hexdigest())

@@ -85,8 +85,8 @@ async def test_the_keyboard_alone_can_search_and_filter(page):
     await page.keyboard.type("currency\n")
     await expect(titles(page)).to_have_count(3)
 
-    # Past the button and the three panels to the Site menu, then to its second choice.
-    for key in [*["Tab"] * 5, "Enter", "Escape", "Enter", "Tab", "Tab", "Enter"]:
+    # Past the button, three panels and Changes to the Site menu, then to its second choice.
+    for key in [*["Tab"] * 6, "Enter", "Escape", "Enter", "Tab", "Tab", "Enter"]:
         await page.keyboard.press(key)
     await expect(titles(page)).to_have_text([REPORT["title"]])
     await expect(page.get_by_role("status")).to_be_focused()

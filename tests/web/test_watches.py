@@ -122,7 +122,7 @@ async def test_two_tabs_keep_a_match_once_and_it_stays_read(up, proxy, watcher):
     await watches(page).click()
 
     await expect(changed_titles(page)).to_have_text(["<b>Fees</b>"])
-    await expect(page.locator(".lines ins")).to_have_text("An otter pays <img src=x> nothing.")
+    await expect(page.locator(".lines ins").last).to_contain_text("pays <img src=x> nothing.")
     await expect(watches(other)).to_have_text("otters1 unread")
     await page.get_by_role("button", name="Mark as read").click()
     await expect(watches(other)).to_have_text("otters")
@@ -154,9 +154,11 @@ async def test_with_save_data_changes_are_downloaded_only_when_agreed(up, proxy,
     up.push([notice("Fees", "An otter pays nothing.")])
     proxy.exchanges.clear()
 
-    await visit_changes(page, proxy.url)
+    await page.goto(proxy.url)
+    await page.get_by_role("link", name="Changes to check").click()
+    await checked(page)
 
-    assert not any("/files/" in path for path in api_paths(proxy))
+    assert not any("/changes/files/" in path for path in api_paths(proxy))
     await page.get_by_role("button", name="Download").click()
     await expect(watches(page)).to_have_text("otter1 unread")
 

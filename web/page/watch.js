@@ -16,6 +16,7 @@ import * as wording from "./wording.js";
 
 const { labels } = wording;
 const CHECK_SECONDS = 300;
+// Whether the last check failed or was put off, in which case silence means nothing.
 let behind = false;
 
 /** @param {() => boolean} isFrugal Whether the visitor has chosen to avoid downloads. */
@@ -24,9 +25,10 @@ export async function followWatches(isFrugal) {
   showUnread();
   for (;;) {
     const tick = new Promise((resolve) => setTimeout(resolve, CHECK_SECONDS * 1000));
-    await whileReachable(async () => {
-      behind = (await check(await fetchLog(), { frugal: isFrugal() })) > 0;
-    });
+    const waitingBytes = await whileReachable(async () =>
+      check(await fetchLog(), { frugal: isFrugal() }),
+    );
+    behind = waitingBytes !== 0;
     await showUnread();
     await tick;
   }
@@ -87,7 +89,9 @@ function explained(change) {
 
 function showUnread() {
   return whileReachable(async () => {
-    const unread = (await store.listWatches()).reduce((sum, watch) => sum + watch.unread, 0);
-    show("unread", unread ? wording.unreadMatches(unread) : behind && labels.toCheck);
+    const watches = await store.listWatches();
+    const unread = watches.reduce((sum, watch) => sum + watch.unread, 0);
+    const unchecked = behind && watches.length > 0 && labels.toCheck;
+    show("unread", unread ? wording.unreadMatches(unread) : unchecked);
   });
 }

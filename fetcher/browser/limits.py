@@ -14,7 +14,7 @@ class Limits:
     max_traffic_bytes: int = 100_000_000
     pages_per_browser: int = 100
     idle_seconds: float = 30
-    recycle_memory_bytes: int = 500_000_000
+    recycle_memory_bytes: int = 450_000_000
     """Above this the browser is replaced once its pages are done."""
     max_memory_bytes: int = 1_500_000_000
     """Above this it is ended at once, and its pages fail."""

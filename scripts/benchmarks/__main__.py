@@ -20,6 +20,7 @@ from scripts.benchmarks import (
     kernel,
     latency,
     quality,
+    rendering,
 )
 from scripts.benchmarks.figures import HEADER
 from scripts.benchmarks.harness import Bench, BenchError
@@ -31,6 +32,7 @@ BENCHMARKS = {
     "import": importing,
     "crawl": crawl,
     "documents": documents,
+    "rendering": rendering,
     "blind": blind,
     "kernel": kernel,
     "agreement": agreement,

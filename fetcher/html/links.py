@@ -1,6 +1,7 @@
 """Where a page leads. Every URL returned is absolute, http(s) and without a fragment."""
 
 import re
+from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -16,6 +17,22 @@ FILE_REFERENCE = re.compile(
     r"|download|attachment|getfile|blob=|=pdf\b",
     re.IGNORECASE,
 )
+FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
+COMMENT_FEED = re.compile(
+    r"\b(?:comments?(?:[ /-](?:feed|rss|atom|default)| on )|(?:feed|rss)\W+comments\b)"
+    r"|kommentar-?feed|flux des commentaires|feed de (?:los )?comentarios|feed dei commenti",
+    re.IGNORECASE,
+)
+
+
+@dataclass
+class Relations:
+    """What a page's `link` elements point to."""
+
+    canonical: str | None = None
+    pages: list[str] = field(default_factory=list)
+    """Its translations, and the next page."""
+    feeds: list[str] = field(default_factory=list)
 
 
 def base_url(tree: LexborHTMLParser, url: str) -> str:
@@ -54,11 +71,23 @@ def _link_text(link: LexborNode) -> str:
     return " ".join(link.text().split() or (name or "").split())[:MAX_LINK_TEXT_LENGTH]
 
 
-def canonical_url(tree: LexborHTMLParser, base: str) -> str | None:
+def relations(tree: LexborHTMLParser, base: str) -> Relations:
+    found = Relations()
     for node in tree.tags("link"):
-        if "canonical" in node.attrs.sget("rel").lower().split() and node.attrs.get("href"):
-            return resolve(node.attrs.sget("href"), base)
-    return None
+        attributes = node.attrs
+        kinds = attributes.sget("rel").lower().split()
+        if not ("canonical" in kinds or "alternate" in kinds or "next" in kinds):
+            continue
+        if not ((reference := attributes.get("href")) and (url := resolve(reference, base))):
+            continue
+        if "canonical" in kinds:
+            found.canonical = found.canonical or url
+        elif attributes.sget("type").lower().startswith(FEED_TYPES):
+            if not COMMENT_FEED.search(f"{attributes.sget('title')} {url}"):
+                found.feeds.append(url)
+        elif "nofollow" not in kinds and ("next" in kinds or attributes.get("hreflang")):
+            found.pages.append(url)
+    return found
 
 
 def refresh_target(refresh: str | None, base: str) -> str | None:

@@ -6,7 +6,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from hushfind.fetcher.conversion import Conversion, Source, join_lines, label
 from hushfind.fetcher.html.content import main_content
-from hushfind.fetcher.html.links import base_url, canonical_url, followed_links, refresh_target
+from hushfind.fetcher.html.links import base_url, followed_links, refresh_target, relations
 from hushfind.fetcher.html.metadata import Metadata
 from hushfind.fetcher.html.shell import needs_browser
 from hushfind.fetcher.html.text import lines_and_headings
@@ -37,7 +37,7 @@ def _convert(markup: str, url: str) -> Conversion:
         return Conversion(redirect=target)
     # Links come first, because finding the main content takes the navigation away.
     links, link_texts = followed_links(tree, base)
-    canonical = canonical_url(tree, base)
+    related = relations(tree, base)
     lines, headings = lines_and_headings(main_content(tree.body)) if tree.body else ([], [])
     first_heading = label(lines[headings[0].line]) if headings else None
     document = Document(
@@ -52,9 +52,10 @@ def _convert(markup: str, url: str) -> Conversion:
     )
     return Conversion(
         document,
-        canonical=canonical,
-        links=links,
+        canonical=related.canonical,
+        links=list(dict.fromkeys(links + related.pages)),
         link_texts=link_texts,
+        feeds=related.feeds,
         directives=metadata.directives,
         needs_browser=needs_browser(lines, lambda: _parse(markup)),  # The first tree is used up.
     )

@@ -16,10 +16,13 @@ from scripts.benchmarks import (
     blind,
     crawl,
     documents,
+    history,
     importing,
     kernel,
     latency,
+    leasing,
     quality,
+    recrawl,
     rendering,
 )
 from scripts.benchmarks.figures import HEADER
@@ -31,10 +34,13 @@ BENCHMARKS = {
     "latency": latency,
     "import": importing,
     "crawl": crawl,
+    "recrawl": recrawl,
+    "leasing": leasing,
     "documents": documents,
     "rendering": rendering,
     "blind": blind,
     "kernel": kernel,
+    "history": history,
     "agreement": agreement,
 }
 

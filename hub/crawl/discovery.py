@@ -1,0 +1,131 @@
+"""Finds what pages, sitemaps and feeds lead to within a site's scope, and offers it to `admission`.
+
+These functions work inside the caller's transaction.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from sqlalchemy import Connection, select
+
+from hushfind.hub.crawl import admission, frontier, identity, scope
+from hushfind.hub.crawl.keys import url_id
+from hushfind.hub.crawl.scope import Scope
+from hushfind.hub.crawl.traps import Traps
+from hushfind.hub.database import Record, add, change, drop
+from hushfind.hub.library import Version
+from hushfind.sql.tables import links, sites
+from hushfind.urls import origin, resolve
+from hushfind.wire.work import Report
+
+SITEMAP_DEPTH = 3  # After what a visitor would reach first.
+FEED_DEPTH = 1
+MAX_SITEMAP_NESTING = 3
+MAX_HOSTS_NOTED = 20
+
+
+def follow_links(
+    connection: Connection,
+    traps: Traps,
+    site: Record,
+    page: Record,
+    report: Report,
+    version: Version | None,
+) -> int:
+    """Queue what a page links to, and return how many of those URLs are new."""
+    in_scope, depth = Scope.of(site).admit, page.depth + 1
+    rows = {
+        url_id(url): {"url": url, "link_text": report.link_texts.get(link)}
+        for link in report.links
+        if (url := in_scope(link))
+    }
+    if not page.fetched_at:
+        _note_passed_over(connection, site, report)
+    drop(connection, links, page.id)
+    if rows:
+        add(connection, links, id=page.id, site_id=site.id, targets=admission.pack(rows))
+    if page.depth <= FEED_DEPTH:
+        add_lists(connection, site, _on_hosts(report.feeds, site.scope))
+    fresh = admission.sift(connection, site, rows, depth)
+    addresses = [row["url"] for row in fresh.values()]
+    text = report.document.text if report.document else ""
+    barren, trapped = traps.assess(site, page, text, addresses)
+    below = {url for url in addresses if page.url.endswith("/") and url.startswith(page.url)}
+    if below and page.depth and version and identity.twin(connection, page, version):
+        trapped |= below  # The same page again, with its relative links one level deeper.
+    admission.admit(
+        connection, site, fresh, depth, trapped.__contains__, barren=barren, baseline=page.baseline
+    )
+    return len(fresh)
+
+
+def add_lists(
+    connection: Connection,
+    site: Record,
+    addresses: Iterable[str],
+    role: str = "list",
+    nesting: int = 0,
+    baseline: bool = True,
+) -> None:
+    """Queue sitemaps or feeds. They need not be within the scope that they serve."""
+    rows = {url_id(url): {"url": url} for url in map(resolve, addresses) if url}
+    frontier.insert_new(
+        connection, site.id, rows, role=role, depth=1, barren=nesting, baseline=baseline
+    )
+
+
+def add_sitemaps(connection: Connection, host: Record, declared: list[str]) -> None:
+    """Queue a host's sitemaps: those that its robots.txt names, and the usual one."""
+    for site in _sites_on(connection, host.origin)[:1]:
+        add_lists(connection, site, filter(None, (resolve(each, site.scope) for each in declared)))
+        add_lists(connection, site, [f"{host.origin}/sitemap.xml"], role="guess")
+
+
+def follow_entries(connection: Connection, site: Record, source: Record, report: Report) -> bool:
+    """Queue what a sitemap or feed lists. Return whether any of that is within a scope."""
+    entries = report.entries or []
+    indexed = (entry.url for entry in entries if entry.is_sitemap)
+    nested = _on_hosts(indexed, source.url, site.scope)
+    if source.barren < MAX_SITEMAP_NESTING:
+        add_lists(connection, site, nested, nesting=source.barren + 1, baseline=source.baseline)
+    depth, useful = FEED_DEPTH if report.is_feed else SITEMAP_DEPTH, bool(nested)
+    for each in _sites_on(connection, origin(site.scope)):
+        in_scope = Scope.of(each).admit
+        # A feed and a sitemap spell one date in two ways, and would undo each other's for ever.
+        rows = {
+            url_id(url): {"url": url, "stamp": None if report.is_feed else entry.modified}
+            for entry in entries
+            if not entry.is_sitemap and (url := in_scope(entry.url))
+        }
+        useful |= bool(rows)
+        admission.admit(
+            connection,
+            each,
+            admission.sift(connection, each, rows, depth),
+            depth,
+            baseline=source.baseline,
+        )
+    return useful
+
+
+def _on_hosts(addresses: Iterable[str], *homes: str) -> list[str]:
+    resolved = filter(None, map(resolve, addresses))
+    return [url for url in resolved if any(scope.same_host(url, home) for home in homes)]
+
+
+def _note_passed_over(connection: Connection, site: Record, report: Report) -> None:
+    files = filter(None, map(resolve, filter(scope.is_document, report.links)))
+    others = [
+        origin(url).partition("//")[2].removeprefix("www.")
+        for url in files
+        if not scope.same_host(url, site.scope)
+    ]
+    if others:
+        counts = Counter(site.passed_over) + Counter(others)
+        change(connection, sites, site.id, passed_over=dict(counts.most_common(MAX_HOSTS_NOTED)))
+
+
+def _sites_on(connection: Connection, name: str) -> list[Record]:
+    """Return the crawled sites of an origin, the narrowest first."""
+    crawled = connection.execute(select(sites).filter_by(kind="crawl"))
+    return sorted((s for s in crawled if origin(s.scope) == name), key=lambda s: -len(s.scope))

@@ -1,0 +1,249 @@
+"""Hands URLs to workers, in the order that `turns` chooses, and takes them back.
+
+robots.txt is leased before a host's pages. A paced host has one download in flight across all
+workers, and its pause starts when that ends. A lease that expires costs its URL an attempt, unless
+this machine has just been asleep.
+"""
+
+import asyncio
+import secrets
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+
+from sqlalchemy import Connection, bindparam, select, update
+
+from hushfind.hub.crawl import frontier, turns
+from hushfind.hub.crawl.fleet import Fleet
+from hushfind.hub.crawl.frontier import State
+from hushfind.hub.crawl.robots import rules
+from hushfind.hub.crawl.visits import Visits
+from hushfind.hub.database import Database, Record, add, change, drop, get, one
+from hushfind.sql.tables import hosts, leases, sites, urls
+from hushfind.urls import origin
+from hushfind.wire.work import LEASE_SECONDS, Failure, Kind, Lease, LeaseRequest, LeaseUpdate
+
+RESTART_GRACE_SECONDS = 12  # Workers renew more often than this.
+POLL_SECONDS = 1.0
+SLEEP_SECONDS = 20
+WAKING_SECONDS = 90  # Longer than a download's deadline.
+
+_DISALLOWED = Failure(reason="robots", detail="The site's robots.txt does not allow this URL.")
+_EXPIRED = Failure(
+    reason="lease-expired", detail="A worker took this URL and never reported.", retry=True
+)
+_EXPIRING = select(leases).where(leases.c.expires_at <= bindparam("now"))
+_REQUEUE_DUE = update(urls).where(urls.c.state == State.WAITING, urls.c.due_at <= bindparam("now"))
+_REQUEUE_DUE = _REQUEUE_DUE.values(state=State.QUEUED)
+
+
+class Leasing:
+    """The frontier as workers see it."""
+
+    def __init__(
+        self, database: Database, visits: Visits, fleet: Fleet, clock: Callable[[], float]
+    ) -> None:
+        self._database, self._fleet, self._clock = database, fleet, clock
+        self._visits = visits
+        self._news = asyncio.Event()
+        self._tidied_at = self._woken_at = 0.0
+        self._awake_at = time.time()
+        self._closed = False
+
+    async def open(self) -> None:
+        """Give the workers that outlived the last hub a moment to renew their leases."""
+        grace = update(leases).values(expires_at=self._clock() + RESTART_GRACE_SECONDS)
+        await self._database.write(lambda connection: connection.execute(grace))
+
+    def close(self) -> None:
+        """Let waiting workers go."""
+        self._closed = True
+        self.wake()
+
+    def wake(self) -> None:
+        """Say that there may be new work."""
+        self._news.set()
+        self._news = asyncio.Event()
+
+    async def lease(self, request: LeaseRequest, local: bool = False) -> list[Lease]:
+        """Return leases, waiting for the first if asked. Only a `local` worker gets folders."""
+        self._fleet.saw(request, local)
+        deadline = time.monotonic() + request.wait_seconds
+        while not self._closed:
+            news = self._news
+            granted, idle_seconds = await self._database.write(self._grant, request, local)
+            if granted or time.monotonic() >= deadline:
+                return granted
+            if request.ocr:  # It can wait, and need not be woken by every page.
+                await asyncio.sleep(POLL_SECONDS / 2)
+                continue
+            with suppress(TimeoutError):
+                await asyncio.wait_for(news.wait(), min(idle_seconds, deadline - time.monotonic()))
+        return []
+
+    async def update(self, news: LeaseUpdate) -> None:
+        """Renew leases, free their hosts, or take them back."""
+        await self._database.write(self._update, news)
+        self.wake()
+
+    def end(self, connection: Connection, lease: Record) -> None:
+        """Close a lease. The caller says what becomes of its URL."""
+        drop(connection, leases, lease.id)
+        self._free_host(connection, lease)
+        self._fleet.forget(lease.id)
+
+    async def is_busy(self) -> bool:
+        """Say whether anything is leased, or is due and some worker can do it."""
+        can = self._fleet.can
+        states = [State.QUEUED] + [State.OCR] * can("ocr") + [State.BROWSER] * can("browser")
+        return await self._database.read(turns.is_busy, states, can("folder"), self._clock())
+
+    async def run(self) -> None:
+        """Keep time, for ever, so that a gap in it shows that the machine slept."""
+        while True:
+            self.has_just_woken()
+            await asyncio.sleep(POLL_SECONDS)
+
+    def has_just_woken(self) -> bool:
+        """Say whether work that was under way may have been cut off by this machine's sleep."""
+        now, before, self._awake_at = time.time(), self._awake_at, time.time()
+        if now - before > SLEEP_SECONDS:
+            self._woken_at = now
+        return now - self._woken_at < WAKING_SECONDS
+
+    def _update(self, connection: Connection, news: LeaseUpdate) -> None:
+        def named(keys: Iterable[str]) -> Iterator[Record]:
+            return filter(None, (get(connection, leases, key) for key in keys))
+
+        for key in news.renew:
+            change(connection, leases, key, expires_at=self._clock() + LEASE_SECONDS)
+        for lease in named(news.pages_read):
+            self._fleet.note_pages(lease.id, news.pages_read[lease.id])
+        for lease in named(news.downloaded):
+            self._free_host(connection, lease)
+            change(connection, leases, lease.id, holds_host=False)
+        for lease in named(news.release):
+            self.end(connection, lease)
+            state = State.OCR if lease.kind == "ocr" else State.QUEUED
+            change(connection, urls, lease.url_id, state=state)
+
+    def _free_host(self, connection: Connection, lease: Record) -> None:
+        if lease.holds_host:
+            before = one(connection, hosts, lease.host_id).free_at
+            free_at = max(before, self._clock() + lease.pause_seconds)
+            change(connection, hosts, lease.host_id, free_at=free_at)
+
+    def _grant(
+        self, connection: Connection, request: LeaseRequest, local: bool
+    ) -> tuple[list[Lease], float]:
+        """Return new leases, and how long it may be until there are more."""
+        now = self._clock()
+        if abs(now - self._tidied_at) >= POLL_SECONDS / 2:
+            self._tidy(connection, now)
+        if request.ocr:
+            scans = turns.next_scans(connection, request.count, local)
+            return [
+                self._open(connection, one(connection, sites, r.site_id), r.host_id, r, "ocr")
+                for r in scans
+            ], 0
+        states = [State.BROWSER, State.QUEUED] if request.browser else [State.QUEUED]
+        candidates = turns.open_hosts(connection, states, local, now)
+        ready = [host for host in candidates if host.free_at <= now][: request.count]
+        granted: list[Lease] = []
+        for turn, host in enumerate(ready):
+            share = (request.count - len(granted)) // (len(ready) - turn)
+            granted += self._grant_from(
+                connection, host, turns.next_urls(connection, host, states, share, now), now
+            )
+        return granted, max(0, min([POLL_SECONDS, *(host.free_at - now for host in candidates)]))
+
+    def _tidy(self, connection: Connection, now: float) -> None:
+        """Expire leases, and queue or place what has waited long enough."""
+        self._tidied_at = now
+        for lease in connection.execute(_EXPIRING, {"now": now}).all():
+            if self.has_just_woken():
+                change(connection, leases, lease.id, expires_at=now + RESTART_GRACE_SECONDS)
+                continue
+            self.end(connection, lease)
+            if url := get(connection, urls, lease.url_id):
+                frontier.fail(connection, url, _EXPIRED, now, lease.kind == "ocr", due_at=now)
+        connection.execute(_REQUEUE_DUE, {"now": now})
+        self._visits.placement.release_held(connection, now)
+
+    def _grant_from(
+        self, connection: Connection, host: Record, rows: list[Record], now: float
+    ) -> list[Lease]:
+        site = one(connection, sites, rows[0].site_id)
+        rows = [row for row in rows if row.site_id == site.id]
+        if site.paused:
+            due = urls.c.state.in_([State.QUEUED, State.BROWSER]) | (urls.c.revisit_at <= now)
+            parked = update(urls).where(urls.c.site_id == site.id, due)
+            connection.execute(parked.values(state=State.PAUSED, revisit_at=None))
+            return []
+        change(connection, hosts, host.id, leased_at=now, revisits_next=rows[0].revisit_at is None)
+        if host.is_folder:
+            kinds: list[Kind] = ["folder" if row.url == site.start else "file" for row in rows]
+            return [
+                self._open(connection, site, host.id, *each)
+                for each in zip(rows, kinds, strict=True)
+            ]
+        pause_seconds = max(site.delay_seconds, host.crawl_delay_seconds, host.slowdown_seconds)
+        if host.robots_due_at <= now:
+            return [self._open(connection, site, host.id, None, "robots", pause_seconds)]
+        allowed = self._allowed(connection, host, rows, now)
+        wanted = allowed[:1] if pause_seconds else allowed
+        return [self._open(connection, site, host.id, row, "page", pause_seconds) for row in wanted]
+
+    def _open(
+        self,
+        connection: Connection,
+        site: Record,
+        host_id: int,
+        url: Record | None,
+        kind: Kind,
+        pause_seconds: float = 0,
+    ) -> Lease:
+        address = url.url if url else f"{one(connection, hosts, host_id).origin}/robots.txt"
+        lease = Lease(
+            id=secrets.token_hex(16),
+            url=address,
+            kind=kind,
+            paced=pause_seconds > 0,
+            private_origin=site.private_origin if site.private_origin == origin(address) else None,
+            folder=site.source if kind in ("folder", "file") else None,
+            link_text=url.link_text if url else None,
+            languages=site.languages,
+            render=site.render,
+            screenshot=site.screenshots,
+            etag=url.etag if url else None,
+            last_modified=url.last_modified if url else None,
+            ca_certificate=site.ca_certificate or None,
+        )
+        add(
+            connection,
+            leases,
+            id=lease.id,
+            kind=kind,
+            site_id=site.id,
+            host_id=host_id,
+            url_id=url and url.id,
+            holds_host=lease.paced or not url,
+            pause_seconds=pause_seconds,
+            opened_at=self._clock(),
+            expires_at=self._clock() + LEASE_SECONDS,
+        )
+        if url:
+            change(connection, urls, url.id, state=State.LEASED, revisit_at=None)
+        return lease
+
+    def _allowed(
+        self, connection: Connection, host: Record, rows: list[Record], now: float
+    ) -> list[Record]:
+        robots = rules(one(connection, hosts, host.id).robots)
+        allowed = []
+        for row in rows:
+            if robots.allows(row.url):
+                allowed.append(row)
+            else:
+                frontier.fail(connection, row, _DISALLOWED, now)
+        return allowed

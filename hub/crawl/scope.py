@@ -1,0 +1,186 @@
+"""What a site covers: its start URL, the pages under it, and the documents that they link to."""
+
+import re
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import lru_cache
+from urllib.parse import unquote, urlsplit
+
+from hushfind.errors import InputError
+from hushfind.hub.database import Record
+from hushfind.urls import origin, resolve
+
+DOCUMENT_ENDINGS = frozenset(
+    ["pdf", "doc", "docx", "xls", "xlsx", "ppt", "pptx", "odt", "ods", "odp", "rtf", "csv"]
+)
+# Never text, so not worth a request.
+ASSET_ENDINGS = frozenset(
+    [
+        "7z",
+        "avi",
+        "avif",
+        "bin",
+        "bmp",
+        "bz2",
+        "css",
+        "deb",
+        "dmg",
+        "eot",
+        "epub",
+        "exe",
+        "flac",
+        "gif",
+        "gz",
+        "ico",
+        "iso",
+        "jar",
+        "jpeg",
+        "jpg",
+        "js",
+        "m4a",
+        "m4v",
+        "mkv",
+        "mov",
+        "mp3",
+        "mp4",
+        "mpg",
+        "msi",
+        "ogg",
+        "otf",
+        "png",
+        "rar",
+        "rpm",
+        "svg",
+        "tar",
+        "tgz",
+        "tif",
+        "tiff",
+        "ttf",
+        "wav",
+        "webm",
+        "webp",
+        "whl",
+        "wmv",
+        "woff",
+        "woff2",
+        "xz",
+        "zip",
+        "zst",
+    ]
+)
+_LOCAL = re.compile(r"(localhost|[\d.]+|\[[\da-f:]+\])(:\d+)?(/|$)", re.IGNORECASE)
+
+
+def start_url(source: str) -> str:
+    """Read a source as people type it. A bare name is https, unless it is this machine's."""
+    text = source.strip()
+    if not re.match(r"[a-z][a-z0-9+.-]*:(?!\d+(/|$))", text, re.IGNORECASE):
+        text = ("http://" if _LOCAL.match(text) else "https://") + text
+    url = None if source.lstrip().startswith(("/", ".", "~")) else resolve(text)
+    if url is None or urlsplit(url).hostname in ("http", "https"):
+        raise InputError(f"{source!r} is not a web address. Write it like https://example.org/.")
+    if not url.startswith(origin(url)):
+        raise InputError(
+            "Leave the user name and password out of the URL: results would show them."
+        )
+    return url
+
+
+def default_scope(start: str) -> str:
+    """Return the start URL's directory."""
+    return start.partition("?")[0].rpartition("/")[0] + "/"
+
+
+def default_label(scope: str) -> str:
+    """Return a scope as people say it: `example.org/rules`."""
+    return unquote(_bare(scope)).replace('"', "").rstrip("/")[:200]
+
+
+def moved_scope(start: str, scope: str, target: str) -> str:
+    """Return the scope of a site whose start URL redirects.
+
+    A front page that leads to `/en/home` does not narrow it. `/rules` leading to `/rules/` does.
+    """
+    same_path = origin(target) + scope.removeprefix(origin(scope))
+    if target.startswith(same_path) and urlsplit(target).path != urlsplit(start).path + "/":
+        return same_path
+    return default_scope(target)
+
+
+def same_host(one: str, other: str) -> bool:
+    """Say whether two URLs' origins differ by no more than https and www."""
+    return _bare(origin(one)) == _bare(origin(other))
+
+
+@dataclass(frozen=True)
+class Scope:
+    """A site's rules for which URLs are its own."""
+
+    prefix: str
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    file_hosts: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, site: Record) -> "Scope":
+        """Return the scope of a row of `sites`."""
+        return cls(site.scope, tuple(site.include), tuple(site.exclude), tuple(site.file_hosts))
+
+    def admit(self, link: str) -> str | None:
+        """Return the URL to queue for a link, or None if it is outside the scope."""
+        url, objection = _judge(self, link)
+        return None if objection else url
+
+    def objection(self, link: str) -> str | None:
+        """Say why a link is outside the scope, if it is."""
+        return _judge(self, link)[1]
+
+
+def is_document(url: str) -> bool:
+    """Say whether a URL ends as a PDF or an office file does."""
+    return _ending(url) in DOCUMENT_ENDINGS
+
+
+def host_name(text: str) -> str:
+    """Return the host, and any port, of a name or URL, without www."""
+    return _bare(origin(start_url(text)))
+
+
+def matches(pattern: str, url: str) -> bool:
+    """Match as robots.txt does, but anywhere in the path unless the pattern starts with `/`."""
+    text = unquote(url if "://" in pattern else "/" + url.split("/", 3)[3]).lower()
+    pattern = unquote(pattern).lower()
+    anchored = pattern.startswith("/") or "://" in pattern
+    pattern = ("" if anchored else "*") + (pattern[:-1] if pattern.endswith("$") else f"{pattern}*")
+    return fnmatchcase(text, re.sub(r"[?\[]", r"[\g<0>]", pattern))
+
+
+@lru_cache(maxsize=20_000)  # Every page of a site has much the same links.
+def _judge(scope: Scope, link: str) -> tuple[str, str | None]:
+    if not (url := resolve(link)) or not url.startswith(origin(url)):
+        return link, "it is no plain http or https URL"
+    if is_home := same_host(url, scope.prefix):
+        # Old pages link to http, or without www. The site is crawled under one origin.
+        url = f"{origin(scope.prefix)}/{url.split('/', 3)[3]}"
+    elif not (is_document(url) and _bare(origin(url)) in scope.file_hosts):
+        return url, "it is on another host"
+    if pattern := next((each for each in scope.exclude if matches(each, url)), None):
+        return url, f"it matches --exclude {pattern}"
+    if not is_home or is_document(url):
+        return url, None
+    if _ending(url) in ASSET_ENDINGS:
+        return url, "its ending says that it is not text"
+    if scope.include:
+        return url, None if any(
+            matches(each, url) for each in scope.include
+        ) else "it matches no --include"
+    return url, None if url.startswith(scope.prefix) else f"it is not under {scope.prefix}"
+
+
+def _ending(url: str) -> str:
+    _, dot, ending = url.partition("?")[0].rpartition("/")[2].partition(";")[0].rpartition(".")
+    return ending.lower() if dot else ""
+
+
+def _bare(url: str) -> str:
+    return url.partition("://")[2].removeprefix("www.")

@@ -23,6 +23,7 @@ from scripts.benchmarks import (
     leasing,
     quality,
     recrawl,
+    rendering,
 )
 from scripts.benchmarks.figures import HEADER
 from scripts.benchmarks.harness import Bench, BenchError
@@ -36,6 +37,7 @@ BENCHMARKS = {
     "recrawl": recrawl,
     "leasing": leasing,
     "documents": documents,
+    "rendering": rendering,
     "blind": blind,
     "kernel": kernel,
     "history": history,

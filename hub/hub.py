@@ -103,6 +103,7 @@ class Hub:
             "browser": any(site.urls.browser for site in sites),
             "folder": any(site.kind == "folder" and site.urls.queued for site in sites),
         }
+        chores = (self.indexer, self.publisher, self.historian)
         return Status(
             version=__version__,
             sites=sites,
@@ -114,7 +115,7 @@ class Hub:
             unindexed=await self._unindexed(),
             documents=self.indexer.view.catalogue.live_count,
             rebuilding=self.indexer.rebuilding,
-            problem=self.indexer.problem or self.publisher.problem or self.historian.problem,
+            problem=next(filter(None, (chore.holdup.problem for chore in chores)), None),
         )
 
     async def warm_up(self) -> None:

@@ -14,7 +14,7 @@ from itertools import accumulate
 
 from sqlalchemy import ColumnElement, Connection, bindparam, select, update
 
-from hushfind.errors import DamagedError, HushfindError
+from hushfind.errors import DamagedError
 from hushfind.hub import blocks
 from hushfind.hub.analysis import Batch, Job, analyse
 from hushfind.hub.blobs import Blobs
@@ -25,6 +25,7 @@ from hushfind.hub.database import (
     write_state,
 )
 from hushfind.hub.generation import INDEX_FORMAT, Generation, View
+from hushfind.hub.holdups import Holdup
 from hushfind.hub.stores import Stores
 from hushfind.processes import ProcessPool
 from hushfind.sql.tables import documents, sites
@@ -57,7 +58,7 @@ class Indexer:
         self._rebuild: _Rebuild | None = None
         self._unsure = True  # Memory may differ from the store, as after a failed commit.
         self._damaged: Generation | None = None
-        self.problem: str | None = None
+        self.holdup = Holdup("Indexing")
 
     @property
     def rebuilding(self) -> bool:
@@ -72,14 +73,8 @@ class Indexer:
     async def run(self) -> None:
         """Index whatever arrives, for ever."""
         while True:
-            try:
+            with self.holdup.noted():
                 await self.catch_up(GATHER_SECONDS)
-                self.problem = None
-            except Exception as error:
-                if str(error) != self.problem:
-                    expected = isinstance(error, HushfindError | OSError)
-                    log.error("Indexing is held up. %s", error, exc_info=not expected)
-                self.problem = str(error)
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._woken.wait(), WATCH_SECONDS)
             self._woken.clear()

@@ -172,10 +172,12 @@ class _RedisStore:
 
     def delete_all_but(self, prefix: bytes) -> None:
         with self._errors(), self._client.pipeline(transaction=False) as pipeline:
-            for name in self._client.scan_iter(self._prefix + "*", count=_STEP):
-                if not name.startswith(prefix) and len(pipeline.unlink(name)) >= _STEP:
-                    pipeline.execute()
-            pipeline.execute()
+            # The counts go first, so that whoever is still reading notices.
+            for ending in (_NAMES[COMMITS], ""):
+                for name in self._client.scan_iter(f"{self._prefix}*{ending}", count=_STEP):
+                    if not name.startswith(prefix) and len(pipeline.unlink(name)) >= _STEP:
+                        pipeline.execute()
+                pipeline.execute()
 
     def close(self) -> None:
         self._client.close()

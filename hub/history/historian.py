@@ -13,11 +13,12 @@ from pathlib import Path
 
 from sqlalchemy import Connection, delete, exists, insert, select, update
 
-from hushfind.errors import DamagedError, HushfindError
+from hushfind.errors import DamagedError
 from hushfind.hub.blobs import Blobs
 from hushfind.hub.database import Database, Record, add, change, drop, get, read_state, write_state
 from hushfind.hub.history import banners, collection, log
 from hushfind.hub.history.examination import Case, Finding, Stored, examine, summarised
+from hushfind.hub.holdups import Holdup
 from hushfind.processes import ProcessPool
 from hushfind.sql.tables import changes, documents, log_files, sites, versions
 from hushfind.wire.changes import LoggedChange
@@ -49,7 +50,7 @@ class Historian:
         self._keep_days = keep_days
         self._turn = asyncio.Lock()
         self.folder = folder
-        self.problem: str | None = None
+        self.holdup = Holdup("The change log")
 
     async def run(self) -> None:
         """Examine whatever arrives, and collect once a day, for ever."""
@@ -57,17 +58,11 @@ class Historian:
         collect_at = loop.time() + FIRST_COLLECTION_SECONDS
         while True:
             await asyncio.sleep(WATCH_SECONDS)
-            try:
+            with self.holdup.noted():
                 await self.catch_up()
                 if loop.time() >= collect_at:
                     collect_at = loop.time() + DAY_SECONDS
                     await self.collect()
-                self.problem = None
-            except Exception as error:
-                if str(error) != self.problem:
-                    expected = isinstance(error, HushfindError | OSError)
-                    logger.error("The change log is held up. %s", error, exc_info=not expected)
-                self.problem = str(error)
 
     async def catch_up(self) -> None:
         """Return once every version is examined, and no file holds a site that was removed."""

@@ -4,12 +4,12 @@ A snapshot that holds a removed site is withdrawn at once, and the next is cut w
 """
 
 import asyncio
-import logging
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
 
 from hushfind.errors import DamagedError, HushfindError, UnavailableError
+from hushfind.hub.holdups import Holdup
 from hushfind.hub.indexer import Indexer
 from hushfind.hub.snapshots.cutting import Order, cut
 from hushfind.hub.snapshots.shelf import Edition, Shelf, Source
@@ -21,8 +21,6 @@ REST_FACTOR = 9
 WATCH_SECONDS = 1
 RETRY_SECONDS = 5
 PATIENCE_SECONDS = 20
-
-log = logging.getLogger(__name__)
 
 
 class Publisher:
@@ -41,7 +39,7 @@ class Publisher:
         self._pool = ProcessPool(1, background=True)
         self._turn = asyncio.Lock()
         self._rested_at = 0.0
-        self.problem: str | None = None
+        self.holdup = Holdup("Publishing")
 
     async def open(self) -> None:
         """Serve the last run's snapshot, if it may still be served."""
@@ -58,14 +56,9 @@ class Publisher:
             await asyncio.sleep(WATCH_SECONDS)
             if self._shelf.is_intact() and self._clock() < self._rested_at:
                 continue
-            try:
+            with self.holdup.noted():
                 await self.publish()
-                self.problem = None
-            except Exception as error:
-                if str(error) != self.problem:
-                    expected = isinstance(error, HushfindError | OSError)
-                    log.error("Publishing is held up. %s", error, exc_info=not expected)
-                self.problem = str(error)
+            if self.holdup.problem:
                 await asyncio.sleep(RETRY_SECONDS)
 
     async def publish(self) -> None:

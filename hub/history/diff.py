@@ -14,8 +14,8 @@ SHORTEST_FOLD_LINES = 3
 ISLAND_CHARACTERS = 4  # A lone "of" between two changes reads better as part of them.
 LEAST_SHARE_KEPT = 0.3
 
-# Each word with the space after it. Unspaced scripts go a character at a time.
-_TOKEN = re.compile(r"[\u2e80-\u9fff] ?|[^\W\u2e80-\u9fff]+ ?|.|\n", re.DOTALL)
+# A word, or any other character. Unspaced scripts go a character at a time.
+_TOKEN = re.compile(r"[^\W\u2e80-\u9fff]+|.", re.DOTALL)
 
 
 def diff(old: Document | None, new: Document | None, whole: bool = False) -> list[Piece]:

@@ -74,9 +74,9 @@ def test_a_diff_marks_words_and_folds_long_unchanged_stretches():
     assert [(piece.kind, piece.text or piece.lines) for piece in diff(old, new)] == [
         ("folded", 48),
         ("same", "line 48\nline 49\nReply within "),
-        ("removed", "ten "),
-        ("added", "thirty "),
-        ("same", "days of notice\n"),
+        ("removed", "ten"),
+        ("added", "thirty"),
+        ("same", " days of notice\n"),
     ]
 
 

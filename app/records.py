@@ -14,7 +14,7 @@ from typing import IO, Any
 
 from hushfind.app.dates import read_day
 from hushfind.errors import InputError
-from hushfind.urls import resolve
+from hushfind.urls import has_credentials, resolve
 from hushfind.wire import checked
 from hushfind.wire.documents import MAX_TEXT_LENGTH, PushedDocument
 
@@ -85,6 +85,8 @@ def _fields(record: dict[str, Any]) -> dict[str, Any]:
     if isinstance(url := fields.get("url"), str):
         if not (whole := resolve(url)):
             raise InputError(f"url: {url[:80]!r} is not a whole http or https URL.")
+        if has_credentials(whole):
+            raise InputError("url: results would show its user name and password. Take them out.")
         fields["url"] = whole + "".join(url.partition("#")[1:])
     if isinstance(kind := fields.get("type"), str):
         fields["type"] = re.sub("[^a-z0-9]", "", kind.lower().rpartition("/")[2])[:16] or "text"

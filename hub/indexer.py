@@ -10,6 +10,7 @@ import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate
 
 from sqlalchemy import ColumnElement, Connection, bindparam, select, update
@@ -25,7 +26,7 @@ from hushfind.hub.database import (
     write_state,
 )
 from hushfind.hub.generation import INDEX_FORMAT, Generation, View
-from hushfind.hub.holdups import Holdup
+from hushfind.hub.holdups import Holdup, without_culprits
 from hushfind.hub.stores import Stores
 from hushfind.processes import ProcessPool
 from hushfind.sql.tables import documents, sites
@@ -160,12 +161,15 @@ class Indexer:
         state = await self._database.read(read_state)
         usable = state.get("index_format") == INDEX_FORMAT and self._damaged is None
         wanted_rebuild = state.get("newest_generation") != state.get("generation")
+        abandoned = self._rebuild
         self.close()
+        self._rebuild = abandoned if wanted_rebuild else None  # The next start deletes it.
         if usable:
             with suppress(DamagedError):
                 self._current = await self._open(state["generation"])
             if self._current and self._current.commits < state["commits"]:
-                self.close()
+                self._current.store.close()
+                self._current = None
         if not self._current:
             if state.get("index_format"):
                 log.warning("The index is lost, damaged or outdated. Rebuilding it.")
@@ -186,6 +190,8 @@ class Indexer:
             await self._show(self._rebuild.generation)
         if abandoned:
             abandoned.generation.store.close()
+            kept = [number, *([self._current.number] if self._current else [])]
+            await asyncio.to_thread(self._stores.keep_only, *kept)
 
     async def _continue_rebuild(self, rebuild: _Rebuild) -> None:
         generation = rebuild.generation
@@ -248,7 +254,8 @@ class Indexer:
             for r in rows
             if r.content
         ]
-        batch = await self._pool.run(analyse, self._blobs.folder, jobs)
+        work = partial(self._pool.run, analyse, self._blobs.folder)
+        batch = await without_culprits(work, jobs, "It was not indexed")
         for message in batch.damage:
             log.error("%s", message)
         return batch

@@ -18,7 +18,7 @@ from hushfind.hub.blobs import Blobs
 from hushfind.hub.crawl.scope import default_label
 from hushfind.hub.database import Database, Record, add, change, one
 from hushfind.sql.tables import documents, sites, versions
-from hushfind.urls import is_folder_url, origin, resolve, url_hash
+from hushfind.urls import has_credentials, is_folder_url, origin, resolve, url_hash
 from hushfind.wire.documents import (
     Document,
     DocumentEntry,
@@ -292,6 +292,10 @@ def stored_url(text: str) -> str:
         return text
     if not (url := resolve(text)):
         raise InputError(f"{text[:200]!r} is not an http or https URL. Correct it and send again.")
+    if has_credentials(url):
+        raise InputError(
+            "A URL holds a user name or password, which results would show. Take it out."
+        )
     fragment = text.partition("#")[2]
     return f"{url}#{fragment}" if fragment else url
 

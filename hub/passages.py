@@ -22,6 +22,8 @@ SHORTEST_LENGTH = 200
 TITLE_LENGTH = 400
 DESCRIPTION_LENGTH = 300
 SECTION_LENGTH = 120
+ANCHOR_LENGTH = 200
+MAX_HEADINGS = 100  # In a passage, so that its card stays small when inflated too.
 
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff]")
 _LAST_STOP = regex.compile(r"(?r)[。、，；！？.,;]")
@@ -74,7 +76,9 @@ class _Text:
         self.whole = "\n".join(filter(None, lines))
         self.pages = sorted(offsets[min(line, len(lines))] for line in document.pages)
         anchors = {
-            heading.line: heading.anchor or ""
+            heading.line: heading.anchor
+            if heading.anchor and len(heading.anchor) <= ANCHOR_LENGTH
+            else ""
             for heading in document.headings
             if heading.line < len(lines) and lines[heading.line]
         }
@@ -89,6 +93,9 @@ class _Text:
         """Choose where a passage of at most this length ends."""
         following = bisect_right(self.pages, start)
         stop = self.pages[following] - 1 if following < len(self.pages) else len(self.whole)
+        crowd = bisect_right(self._headings, start) + MAX_HEADINGS
+        if crowd < len(self._headings):
+            stop = min(stop, self._headings[crowd] - 1)
         if stop - start <= length:
             return stop
         latest, earliest = start + length, start + length * 2 // 3

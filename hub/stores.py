@@ -62,15 +62,15 @@ class Stores:
         """Return the file of a generation's cards, which are too large to keep in Redis."""
         return self.folder / f"{generation}.cards"
 
-    def keep_only(self, generation: int) -> None:
+    def keep_only(self, *generations: int) -> None:
         """Delete every other generation."""
         for file in self.folder.iterdir():
-            if not file.name.startswith(f"{generation}."):
+            if not file.name.startswith(tuple(f"{each}." for each in generations)):
                 with suppress(PermissionError):  # On Windows, while a search has it open.
                     file.unlink(missing_ok=True)
         if self.redis_url:
             store = _RedisStore(self.redis_url, self._prefix)
-            store.delete_all_but(f"{self._prefix}{generation}:".encode())
+            store.delete_all_but(tuple(f"{self._prefix}{each}:".encode() for each in generations))
             store.close()
 
     @property
@@ -170,12 +170,12 @@ class _RedisStore:
             names = self._client.scan_iter(self._prefix + "[0-9a-f]" * 13, count=_STEP)
             return sorted({int(name[-13:], 16) for name in names})
 
-    def delete_all_but(self, prefix: bytes) -> None:
+    def delete_all_but(self, prefixes: tuple[bytes, ...]) -> None:
         with self._errors(), self._client.pipeline(transaction=False) as pipeline:
             # The counts go first, so that whoever is still reading notices.
             for ending in (_NAMES[COMMITS], ""):
                 for name in self._client.scan_iter(f"{self._prefix}*{ending}", count=_STEP):
-                    if not name.startswith(prefix) and len(pipeline.unlink(name)) >= _STEP:
+                    if not name.startswith(prefixes) and len(pipeline.unlink(name)) >= _STEP:
                         pipeline.execute()
                 pipeline.execute()
 

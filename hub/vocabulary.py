@@ -110,5 +110,5 @@ def stemmer_of(language: str) -> "Stemmer.Stemmer | None":
     """Return a language's Snowball stemmer, if there is one. English is the default."""
     try:
         return Stemmer.Stemmer({"": "en", "nb": "no", "nn": "no"}.get(language, language), 0)
-    except KeyError:
+    except (KeyError, UnicodeError):
         return None

@@ -23,6 +23,11 @@ def origin(url: str) -> str:
     return f"{scheme}//{authority.rpartition('@')[2]}"
 
 
+def has_credentials(url: str) -> bool:
+    """Say whether a resolved URL holds a user name or password."""
+    return not url.startswith(origin(url))
+
+
 def url_hash(url: str) -> int:
     """Return the first 63 bits of the URL's SHA-1, which fit a signed SQL integer."""
     return int.from_bytes(hashlib.sha1(url.encode(), usedforsecurity=False).digest()[:8]) >> 1

@@ -229,7 +229,6 @@ edits = _table(
     "edits",
     _column("site_id", Integer, primary_key=True, autoincrement=False),
     _column("sign", BigInteger, primary_key=True, autoincrement=False),
-    _column("document_id", BigInteger, primary_key=True, autoincrement=False),
-    _column("is_first", Boolean),
+    _column("document_id", BigInteger),  # The first to show it.
     _column("seen_at", Double),
 )

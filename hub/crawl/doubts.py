@@ -9,7 +9,7 @@ These functions work inside the caller's transaction.
 
 from enum import StrEnum
 
-from sqlalchemy import Connection, bindparam, exists, func, or_, select
+from sqlalchemy import Connection, Select, bindparam, exists, func, or_, select
 
 from hushfind.hub.crawl import frontier
 from hushfind.hub.crawl.frontier import State
@@ -21,10 +21,11 @@ SECOND_LOOK_SECONDS = 3600
 LONGEST_LOOK_SECONDS = 86_400
 MASS_LOSS_SECONDS = 7 * 86_400
 MASS_LOSS_DOCUMENTS = 5
-MAX_CONTROLS = 3
+SIGNS_COMPARED = 3
 
 # A sign is what answers that are alike share: one of these, or a hash of a page or a target.
-SIGNS = {"http-404": "gone", "http-410": "gone", "empty": "empty", "noindex": "noindex"}
+SIGNS = dict.fromkeys(("http-404", "http-410", "soft-404"), "gone")
+SIGNS |= {"empty": "empty", "noindex": "noindex"}
 
 
 class Stage(StrEnum):
@@ -69,6 +70,10 @@ def is_believed(
     if ready:
         change(connection, doubts, url.id, stage=Stage.RIPE)
         _seek_proof(connection, url, sign, now)
+    elif connection.scalar(_RIPE.where(doubts.c.sign != sign).limit(1), {"site": site.id}):
+        _ask_control(
+            connection, url, now
+        )  # This page may have been the proof that another awaited.
     return False
 
 
@@ -103,19 +108,28 @@ def _is_mass_loss(connection: Connection, site: Record, sign: str) -> bool:
 
 def _seek_proof(connection: Connection, url: Record, sign: str, now: float) -> None:
     """Find out whether the site is well, by a page that is not in doubt if need be."""
-    doubted = select(doubts.c.id).filter_by(site_id=url.site_id).where(UNSETTLED)
-    others = doubted.with_only_columns(doubts.c.sign).where(doubts.c.id != url.id)
-    signs = connection.scalars(others.limit(MAX_CONTROLS)).all()
-    trusted = select(documents.c.url_hash).filter_by(site_id=url.site_id)
-    trusted = trusted.where(documents.c.content.is_not(None), documents.c.url_hash.not_in(doubted))
-    control = connection.scalar(trusted.order_by(documents.c.id).limit(1))
+    others = _doubted(url).with_only_columns(doubts.c.sign).where(doubts.c.id != url.id)
+    signs = connection.scalars(others.limit(SIGNS_COMPARED)).all()
     # A site in trouble gives one answer for everything. Unlike pages are real changes.
     unlike = sign not in SIGNS.values() and set(signs) - {sign, *SIGNS.values()}
-    alone = control is None and not signs and sign != "gone"
-    if unlike or alone:
+    if unlike or not (_ask_control(connection, url, now) or signs or sign == "gone"):
         _prove(connection, url.site_id)
-    elif control and len(signs) < MAX_CONTROLS and not _is_proof_coming(connection, url, now):
+
+
+def _ask_control(connection: Connection, url: Record, now: float) -> bool:
+    """See that a page that is not in doubt is fetched. Return False if the site has none."""
+    trusted = select(documents.c.url_hash).filter_by(site_id=url.site_id)
+    trusted = trusted.where(
+        documents.c.content.is_not(None), documents.c.url_hash.not_in(_doubted(url))
+    )
+    control = connection.scalar(trusted.order_by(documents.c.id).limit(1))
+    if control and not _is_proof_coming(connection, url, now):
         frontier.make_due(connection, urls.c.id == control)
+    return control is not None
+
+
+def _doubted(url: Record) -> Select[int]:
+    return select(doubts.c.id).filter_by(site_id=url.site_id).where(UNSETTLED)
 
 
 def _is_proof_coming(connection: Connection, url: Record, now: float) -> bool:

@@ -86,6 +86,9 @@ def take_listing(
                 connection.execute(leases.delete().filter_by(url_id=row.id))
                 drop(connection, urls, row.id)
                 library.remove(connection, row.url)
+        if root.reason:  # The drive is back.
+            lost = update(urls).filter_by(site_id=site.id, state=State.FAILED, reason="unreadable")
+            connection.execute(lost.values(frontier.REQUEUED))
         change(connection, sites, site.id, checked_at=now)
     due_at = now + max(RESCAN_SECONDS, len(files) / FILES_PER_SECOND)
     problem = None if files else report.failure or _EMPTY

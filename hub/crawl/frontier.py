@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, bindparam, insert, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, exists, insert, select, update
 
 from hushfind.hub.database import KEYS_PER_STATEMENT, Record, add, change, get
 from hushfind.sql.tables import hosts, urls
@@ -44,6 +44,12 @@ class State(StrEnum):
     SKIPPED = "skipped"
     FAILED = "failed"
 
+
+PENDING = (State.QUEUED, State.LEASED)
+_AWAITED = urls.alias()
+IS_RELEASED = (urls.c.state == State.HELD) & ~exists().where(
+    _AWAITED.c.id == urls.c.alias_of, _AWAITED.c.state.in_(PENDING)
+)
 
 REQUEUED: dict[str, Any] = {"state": State.QUEUED, "attempts": 0, "revisit_at": None}
 UNCONDITIONAL: dict[str, Any] = {"etag": None, "last_modified": None}

@@ -22,10 +22,11 @@ from hushfind.hub.crawl.visits import Visits
 from hushfind.hub.database import Database, Record, change, get, one
 from hushfind.hub.library import Library, Version, converted_before, current
 from hushfind.sql.tables import leases, sites, urls
-from hushfind.urls import resolve
+from hushfind.urls import is_folder_url, resolve
 from hushfind.wire.work import CONVERTER_VERSION, Failure, Report
 
 CHECKED_PRECISION_SECONDS = 60
+WAITING_REVISIT_SECONDS = 86_400
 
 _NOTHING = Failure(reason="bad-report", detail="The worker reported no outcome.", retry=True)
 _NOT_A_LIST = Failure(reason="no-sitemap", detail="It is no sitemap or feed.")
@@ -106,12 +107,14 @@ class Intake:
         known = url.url == site.start or bool(
             failure and current(connection, duplicate_key(url.url))
         )
-        blameless = failure and failure.retry and self._leasing.has_just_woken()
+        if failure and failure.retry and not report.status and self._leasing.has_just_woken():
+            frontier.settle(
+                connection, url, State.WAITING, failure, due_at=now + frontier.FIRST_RETRY_SECONDS
+            )
+            return
         # A wrong guess says nothing about its host, unless that asks to be left alone.
         telling = url.role != "guess" or report.retry_after_seconds
-        if blameless or (
-            telling and hosts.note_answer(connection, site, lease, report, known, now)
-        ):
+        if telling and hosts.note_answer(connection, site, lease, report, known, now):
             frontier.settle(connection, url, State.QUEUED, failure, **frontier.UNCONDITIONAL)
             return
         if (version or report.unchanged) and now - site.checked_at > CHECKED_PRECISION_SECONDS:
@@ -185,10 +188,18 @@ class Intake:
             self._library.record(
                 connection, url.site_id, address, version, url.depth, url.baseline, soon
             )
+        # No worker may ever come, and the page can change or go meanwhile.
+        plan = {
+            "revisit_at": None
+            if is_folder_url(url.url)
+            else self._clock() + WAITING_REVISIT_SECONDS
+        }
         if report.needs_browser or not (version and version.original):
             frontier.settle(
-                connection, url, State.BROWSER, _NEEDS_BROWSER, **frontier.UNCONDITIONAL
+                connection, url, State.BROWSER, _NEEDS_BROWSER, **plan | frontier.UNCONDITIONAL
             )
         else:
             job = {"ocr_pages": report.ocr_pages, "held": version, "attempts": 0}
-            frontier.settle(connection, url, State.OCR, _NEEDS_OCR, **job | validators(report))
+            frontier.settle(
+                connection, url, State.OCR, _NEEDS_OCR, **plan | job | validators(report)
+            )

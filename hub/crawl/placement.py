@@ -5,7 +5,7 @@ A page that may be a copy of one that is still to be fetched is held until that 
 
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, exists, select, update
+from sqlalchemy import Connection, select, update
 
 from hushfind.errors import DamagedError
 from hushfind.hub.crawl import admission, doubts, frontier, identity, schedule
@@ -23,12 +23,7 @@ from hushfind.wire.work import Failure, Report
 _SOFT_404 = Failure(
     reason="soft-404", detail="It gives the page that the site has for missing ones."
 )
-_PENDING = (State.QUEUED, State.LEASED, State.PAUSED, State.BROWSER)
-_OTHER = urls.alias()
-_RELEASED = select(urls).where(
-    urls.c.state == State.HELD,
-    ~exists().where(_OTHER.c.id == urls.c.alias_of, _OTHER.c.state.in_(_PENDING)),
-)
+_RELEASED = select(urls).where(frontier.IS_RELEASED)
 
 
 class Fetch(NamedTuple):
@@ -61,7 +56,11 @@ class Placement:
             awaited = url.alias_of
         else:
             awaited = fetch.canonical
-        if awaited and (other := get(connection, urls, awaited)) and other.state in _PENDING:
+        if (
+            awaited
+            and (other := get(connection, urls, awaited))
+            and other.state in frontier.PENDING
+        ):
             held = {"alias_of": awaited, "held": [fetch.version, fetch.canonical], **validators}
             frontier.settle(connection, url, State.HELD, None, fetched_at=fetch.now, **held)
         else:
@@ -135,7 +134,8 @@ class Placement:
         # "Not modified" would not say whether it is still a copy.
         columns |= {"alias_of": original.url_hash, **frontier.UNCONDITIONAL}
         frontier.settle(connection, url, State.SKIPPED, copy, **columns)
-        if had_document and original.url_hash == canonical:
+        only_a_part = url.ocr_pages and not url.fetched_at
+        if had_document and (only_a_part or original.url_hash == canonical):
             self._remove(connection, url, news=False)
         elif had_document:
             self.lose(connection, site, url, shape(self._load(fetch)), True, now)

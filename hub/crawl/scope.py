@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 from hushfind.errors import InputError
 from hushfind.hub.database import Record
-from hushfind.urls import origin, resolve
+from hushfind.urls import has_credentials, origin, resolve
 
 DOCUMENT_ENDINGS = frozenset(
     ["pdf", "doc", "docx", "xls", "xlsx", "ppt", "pptx", "odt", "ods", "odp", "rtf", "csv"]
@@ -79,7 +79,7 @@ def start_url(source: str) -> str:
     url = None if source.lstrip().startswith(("/", ".", "~")) else resolve(text)
     if url is None or urlsplit(url).hostname in ("http", "https"):
         raise InputError(f"{source!r} is not a web address. Write it like https://example.org/.")
-    if not url.startswith(origin(url)):
+    if has_credentials(url):
         raise InputError(
             "Leave the user name and password out of the URL: results would show them."
         )
@@ -157,7 +157,7 @@ def matches(pattern: str, url: str) -> bool:
 
 @lru_cache(maxsize=20_000)  # Every page of a site has much the same links.
 def _judge(scope: Scope, link: str) -> tuple[str, str | None]:
-    if not (url := resolve(link)) or not url.startswith(origin(url)):
+    if not (url := resolve(link)) or has_credentials(url):
         return link, "it is no plain http or https URL"
     if is_home := same_host(url, scope.prefix):
         # Old pages link to http, or without www. The site is crawled under one origin.

@@ -179,4 +179,8 @@ def _recrawl(connection: Connection, site_id: int, /, **values: Any) -> None:
         folders.rescan(connection, site, retrying=True)
         return
     frontier.make_site_due(connection, site_id, **values)
+    # Another site on its host may own the sitemaps, and pages that both cover.
+    shared = (urls.c.role != "page") | urls.c.url.startswith(site.scope, autoescape=True)
+    neighbours = (urls.c.host_id == url_hash(origin(site.scope))) & (urls.c.site_id != site_id)
+    frontier.make_due(connection, neighbours, shared)
     hosts.wake(connection, site_id)

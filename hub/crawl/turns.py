@@ -21,7 +21,7 @@ from sqlalchemy import (
     select,
 )
 
-from hushfind.hub.crawl.frontier import State
+from hushfind.hub.crawl.frontier import IS_RELEASED, State
 from hushfind.hub.database import Record
 from hushfind.sql.tables import hosts, leases, sites, urls
 
@@ -81,7 +81,7 @@ _BUSY = select(
             )
         ),
         exists().where(urls.c.state == State.WAITING, urls.c.due_at <= _NOW + NEAR_SECONDS / 4),
-        exists().where(urls.c.state == State.HELD, _UNPAUSED),
+        exists(select(urls.c.id).where(IS_RELEASED)),
     )
 )
 

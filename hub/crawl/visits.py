@@ -1,5 +1,7 @@
 """What becomes of a crawled URL once a worker has reported on it. Versions go to `placement`."""
 
+import re
+
 from sqlalchemy import Connection, exists, select
 
 from hushfind.hub.crawl import admission, discovery, doubts, frontier, schedule, scope
@@ -16,6 +18,7 @@ from hushfind.wire.work import Failure, Report
 MAX_REDIRECTS = 10
 LISTING_LINKS = 3  # A page that is the first to link to so many is watched from the start.
 
+_LIST_ADDRESS = re.compile("sitemap|xml|feed|rss|atom", re.IGNORECASE)
 _LOOP = Failure(reason="redirect-loop", detail="Its redirects never end. Check it in a browser.")
 _NO_SITEMAP = Failure(reason="no-sitemap", detail="There is no sitemap or feed here.")
 
@@ -44,7 +47,8 @@ class Visits:
 
     def unchanged(self, connection: Connection, site: Record, url: Record, now: float) -> None:
         """The server says that nothing has changed."""
-        state = State.SKIPPED if url.reason in frontier.SKIPS else State.DONE
+        rest = State.OCR if url.ocr_pages else State.DONE
+        state = State.SKIPPED if url.reason in frontier.SKIPS else rest
         plan = schedule.next_visit(site, url, False, url.role == "list", now)
         change(connection, urls, url.id, state=state, **plan)
         if document := current(connection, duplicate_key(url.url)):
@@ -64,6 +68,9 @@ class Visits:
         self, connection: Connection, site: Record, url: Record, target: str, now: float
     ) -> None:
         """It leads elsewhere. A start URL takes its site along."""
+        if url.role != "page" and not _LIST_ADDRESS.search(target.split("/", 3)[3]):
+            self.failed(connection, site, url, _NO_SITEMAP, now)  # All that is missing may go home.
+            return
         admitted = target if url.role != "page" else Scope.of(site).admit(target)
         if url.url == site.start and _may_move(connection, site, target):
             moved = {"start": target, "scope": scope.moved_scope(site.start, site.scope, target)}

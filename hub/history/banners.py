@@ -2,6 +2,7 @@
 
 from sqlalchemy import Connection, delete, insert, select
 
+from hushfind.hub.database import Record
 from hushfind.hub.history.comparison import Found
 from hushfind.sql.tables import edits
 
@@ -11,29 +12,20 @@ MAX_HUNKS = 50
 
 
 def unreported(
-    connection: Connection, site_id: int, document_id: int, found: list[Found], now: float
+    connection: Connection, version: Record, last_seen_at: float, found: list[Found]
 ) -> list[Found]:
-    """Note a document's edits, and return the hunks that are not all known from other documents.
+    """Note a version's edits, and return the hunks that other documents have not reported.
 
-    Asking twice about one version gives the same answer, so a crash costs nothing.
+    An edit is the same one only if it was first seen since this document was `last_seen_at`: a
+    banner would have shown by then. Asking twice gives the same answer, so a crash costs nothing.
     """
-    signs = {
-        sign for each in found[:MAX_HUNKS] if len(each.signs) <= MAX_LINES for sign in each.signs
-    }
-    own = (edits.c.site_id == site_id) & edits.c.sign.in_(signs)
-    rows = connection.execute(
-        select(edits).where(own, edits.c.seen_at > now - MEMORY_SECONDS)
-    ).all()
-    # A document that makes an edit for the second time starts a new wave of it.
-    repeated = {row.sign for row in rows if row.document_id == document_id and row.seen_at < now}
-    first = {row.sign for row in rows if row.document_id == document_id and row.is_first}
-    known = {row.sign for row in rows} - repeated - first
-    connection.execute(
-        delete(edits).where(own, edits.c.sign.in_(repeated) | (edits.c.document_id == document_id))
-    )
-    noted = {"site_id": site_id, "document_id": document_id, "seen_at": now}
-    if signs:
-        connection.execute(
-            insert(edits), [noted | {"sign": s, "is_first": s not in known} for s in signs]
-        )
+    short = (each for each in found[:MAX_HUNKS] if len(each.signs) <= MAX_LINES)
+    signs = {sign for each in short for sign in each.signs}
+    own = (edits.c.site_id == version.site_id) & edits.c.sign.in_(signs)
+    others = (edits.c.document_id != version.document_id) & (edits.c.seen_at >= last_seen_at)
+    known = set(connection.scalars(select(edits.c.sign).where(own, others)))
+    if fresh := signs - known:
+        connection.execute(delete(edits).where(own, edits.c.sign.in_(fresh)))
+        noted = {name: version._mapping[name] for name in ("site_id", "document_id", "seen_at")}
+        connection.execute(insert(edits), [noted | {"sign": sign} for sign in fresh])
     return [each for each in found if not each.signs or not known.issuperset(each.signs)]

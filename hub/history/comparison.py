@@ -1,5 +1,6 @@
 """What really changed between two texts: the hunks that are left once noise is taken out."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -12,6 +13,9 @@ from hushfind.wire.documents import Document
 from hushfind.wire.search import MAX_PHRASE_TERMS
 
 CONTEXT_CHARACTERS = 400
+FIGURE_REACH_LINES = 20
+
+_FIGURE = re.compile(r"[\W\d]+|[^:]{1,40}: .{0,8}\d.{0,20}")  # Bare, or `Fee: $100`.
 
 
 class Found(NamedTuple):
@@ -29,11 +33,14 @@ class Side:
         self._seen_at = seen_at
 
     def key(self, at: int) -> str:
-        """Return what a line says. A bare figure says it of the line above."""
+        """Return what a line says. A figure says it of the text that it stands under."""
         line = plain(self.lines[at], self._seen_at)
-        if line and at and not any(map(str.isalpha, line)):
-            return f"{plain(self.lines[at - 1], self._seen_at)[-100:]}\n{line}"
-        return unordered(line)
+        if not _FIGURE.fullmatch(line):
+            return unordered(line)
+        above = range(at - 1, max(-1, at - FIGURE_REACH_LINES), -1)
+        heading = next((each for each in above if not _FIGURE.fullmatch(self.lines[each])), at)
+        place = "" if ":" in line else at - heading  # With no name, its place says what it is.
+        return f"{plain(self.lines[heading], self._seen_at)[-100:]}\n{place}\n{line}"
 
     def words(self, start: int, end: int) -> list[str]:
         """Return the words of some lines, however they were wrapped."""

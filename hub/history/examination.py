@@ -24,6 +24,7 @@ class Stored(NamedTuple):
     content: str | None
     original: str | None
     seen_at: float
+    last_seen_at: float
 
 
 class Case(NamedTuple):
@@ -41,12 +42,13 @@ class Finding(NamedTuple):
 
     change: LoggedChange
     found: list[Found]
+    since: float  # When the document was last seen without it.
 
 
-def examine(folder: Path, cases: list[Case]) -> list[Finding | None]:
-    """Return what is to be logged for each case, if anything is."""
+def examine(folder: Path, cases: list[Case]) -> dict[int, Finding]:
+    """Return what is to be logged, by the id of its version."""
     blobs = Blobs(folder)
-    findings = [_finding(blobs, case) if case.news else None for case in cases]
+    findings = {c.version.id: found for c in cases if c.news and (found := _finding(blobs, c))}
     for case in cases:
         if case.shrink and case.previous and case.previous.site_id == case.version.site_id:
             for old, new in zip(case.previous[2:4], case.version[2:4], strict=True):
@@ -99,7 +101,7 @@ def _finding(blobs: Blobs, case: Case) -> Finding | None:
         excerpt="",
         hunks=[],
     )
-    return Finding(change, found) if found else None
+    return Finding(change, found, previous.last_seen_at if previous else 0) if found else None
 
 
 def _load(blobs: Blobs, version: Stored | None) -> Document | None:

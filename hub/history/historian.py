@@ -8,6 +8,7 @@ import asyncio
 import logging
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from itertools import accumulate
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from hushfind.hub.blobs import Blobs
 from hushfind.hub.database import Database, Record, add, change, drop, get, read_state, write_state
 from hushfind.hub.history import banners, collection, log
 from hushfind.hub.history.examination import Case, Finding, Stored, examine, summarised
-from hushfind.hub.holdups import Holdup
+from hushfind.hub.holdups import Holdup, without_culprits
 from hushfind.processes import ProcessPool
 from hushfind.sql.tables import changes, documents, log_files, sites, versions
 from hushfind.wire.changes import LoggedChange
@@ -96,7 +97,8 @@ class Historian:
         cases = await self._database.read(
             lambda connection: [_case(connection, row) for row in rows]
         )
-        findings = await self._pool.run(examine, self._blobs.folder, cases)
+        work = partial(self._pool.run, examine, self._blobs.folder)
+        findings = await without_culprits(work, cases, "Its change was not logged")
         logged = await self._database.write(_choose, rows, findings)
         today, written, grown = int(self._clock() // DAY_SECONDS), None, None
         if logged:
@@ -167,16 +169,18 @@ def _stored(row: Record) -> Stored:
 
 
 def _choose(
-    connection: Connection, rows: list[Record], findings: list[Finding | None]
+    connection: Connection, rows: list[Record], findings: dict[int, Finding]
 ) -> list[LoggedChange]:
     """Return the changes to log, with their ids."""
     latest, logged = read_state(connection).get("latest_change", 0), list[LoggedChange]()
-    for row, finding in zip(rows, findings, strict=True):
-        if not (finding and (site := get(connection, sites, row.site_id))):
+    for row in rows:
+        if not (
+            (finding := findings.get(row.id)) and (site := get(connection, sites, row.site_id))
+        ):
             continue
         found = finding.found
         if site.kind == "crawl":
-            found = banners.unreported(connection, site.id, row.document_id, found, row.seen_at)
+            found = banners.unreported(connection, row, finding.since, found)
         if found:
             finding.change.id = latest + len(logged) + 1
             logged.append(summarised(finding.change, [each.hunk for each in found]))

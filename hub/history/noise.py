@@ -22,22 +22,28 @@ _DAY = (
 _ZONE = r"(?: ?[ap]\.?m\b\.?)?(?: ?(?:z|utc|gmt|[ecmpab][sd]?t|ces?t)\b)?(?: ?[+-]\d\d:?\d\d)?"
 _TIME = rf"\d\d?[:h]\d\d(?::\d\d(?:\.\d{{1,9}})?)?{_ZONE}"
 _MOMENT = rf"(?:{_DAY}(?:(?:t|,? | at | à | um | - ){_TIME})?|{_TIME}(?:(?:,? | on ){_DAY})?)"
-_LABEL = (
-    r"(?:last[ -](?:updated?|modified|reviewed|checked|refreshed|generated)|date modified"
-    r"|(?:page |site )(?:updated|modified|served|loaded|built)|^updated|generated|printed|retrieved"
-    r"|accessed|rendered|current (?:date|time)|server time|today(?: is|'s date(?: is)?)?"
-    r"|dernière (?:mise à jour|modification)|date de modification|généré|imprimé|consulté"
-    r"|zuletzt (?:aktualisiert|geändert)|abgerufen|gedruckt)"
+_STAMP_LABEL = (
+    r"last[ -](?:updated?|modified|reviewed|checked|refreshed|generated)|date modified"
+    r"|(?:page|site) (?:updated|modified|served|loaded|built|generated)"
+    r"|current (?:date|time)|server time|today(?: is|'s date(?: is)?)"
+    r"|dernière (?:mise à jour|modification)|date de modification|zuletzt (?:aktualisiert|geändert)"
+)
+# These are ordinary words too, so they must open the line, or be followed by the day of the visit.
+_PLAIN_LABEL = (
+    r"updated|generated|printed|retrieved|accessed|rendered"
+    r"|généré|imprimé|consulté|abgerufen|gedruckt"
 )
 _LABELLED = re.compile(
-    rf"\b({_LABEL})[ :]{{0,3}}(?:(?:on|at|le|am|à)[ :]{{1,2}})?{_MOMENT}", re.IGNORECASE
+    rf"\b(?P<label>(?P<sure>{_STAMP_LABEL})|{_PLAIN_LABEL})[ :]{{0,3}}"
+    rf"(?:(?:on|at|le|am|à)[ :]{{1,2}})?(?P<moment>{_MOMENT})",
+    re.IGNORECASE,
 )
 _BUILD_TIME = re.compile(
     r"\b(?:generated|rendered|served) in [\d.,]{1,12} ?(?:ms|s|seconds)\b", re.IGNORECASE
 )
 _ANY_MOMENT = re.compile(rf"(?<![\w.]){_MOMENT}", re.IGNORECASE)
 _SECONDS = re.compile(r"\d:\d\d:\d\d")
-_ITEMS = re.compile(r"(?:[,;:] | \| )")
+_ITEMS = re.compile("[,;:] ")
 _DIGIT = re.compile(r"\d")
 SHORT_ITEM_WORDS = 6
 
@@ -47,7 +53,12 @@ def plain(line: str, seen_at: float) -> str:
     line = " ".join(line.split())
     if not _DIGIT.search(line):
         return line
-    line = _BUILD_TIME.sub("", _LABELLED.sub(r"\1", line))
+
+    def unless_stamp(match: re.Match[str]) -> str:
+        is_stamp = match["sure"] or not match.start() or _is_about(match["moment"], seen_at)
+        return match["label"] if is_stamp else match[0]
+
+    line = _BUILD_TIME.sub("", _LABELLED.sub(unless_stamp, line))
 
     def unless_now(match: re.Match[str]) -> str:
         # A deadline may well fall today, but it does not stand alone or count seconds.
@@ -61,8 +72,9 @@ def unordered(line: str) -> str:
     """Return a line that is a list with its items sorted. Prose and figures keep their order."""
     items = _ITEMS.split(line.removesuffix("."))
     is_list = all(len(item.split()) <= SHORT_ITEM_WORDS and item[:1].isalpha() for item in items)
-    # After one colon there may be a list. Two pair names with values.
-    return "\n".join(sorted(items)) if is_list and line.count(": ") < 2 else line
+    # After one colon there may be a list. Two, or commas with semicolons, pair names with values.
+    has_pairs = line.count(": ") > 1 or (", " in line and "; " in line)
+    return "\n".join(sorted(items)) if is_list and not has_pairs else line
 
 
 def _is_about(text: str, seen_at: float) -> bool:

@@ -56,6 +56,12 @@ def test_noise_is_no_change(old, new):
         ("Last updated: 2024-01-01, fee 5", "Last updated: 2024-01-02, fee 6"),
         ("The bank pays the client", "The client pays the bank"),
         ("Form A\nForm A", "Form A"),
+        ("Bids close today at 17:00.", "Bids close today at 12:00."),
+        ("Forms printed on 1 March 2024 are valid", "Forms printed on 1 March 2026 are valid"),
+        ("Dealers\nFee: 100\nAdvisers\nFee: 200", "Dealers\nFee: 200\nAdvisers\nFee: 100"),
+        ("Dealers\n100\n200\nAdvisers\n100\n300", "Dealers\n100\n300\nAdvisers\n100\n200"),
+        ("Buyer, Acme; Seller, Beta", "Buyer, Beta; Seller, Acme"),
+        ("Acme | Yes | No", "Acme | No | Yes"),
     ],
 )
 def test_anything_else_is_one(old, new):

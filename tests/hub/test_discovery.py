@@ -1,8 +1,18 @@
 """How URLs become known, within a site's scope and limits, and what the operator is told."""
 
-from hushfind.hub.crawl.reports import site_report
+from hushfind.hub.web.reports import site_report
 from hushfind.wire.sites import SiteOptions
-from tests.support.simulation import DAY, ORIGIN, absolute, error, page, prose, redirect, sitemap
+from tests.support.simulation import (
+    DAY,
+    HOUR,
+    ORIGIN,
+    absolute,
+    error,
+    page,
+    prose,
+    redirect,
+    sitemap,
+)
 
 
 def line(web, *paths):
@@ -112,3 +122,22 @@ async def test_the_report_groups_failures_and_names_the_pages_with_broken_links(
     }.items():
         why = await web.why(path)
         assert not why.indexed and words in why.explanation
+
+
+async def test_a_missing_sitemap_that_redirects_to_a_page_does_not_cost_that_page(web):
+    web.answers = {"/": page(prose("/"), "/a"), "/a": page(prose("a"), "/home")}
+    web.answers |= {"/sitemap.xml": redirect("/home"), "/home": page(prose("home"))}
+    await web.start()
+    assert "/home" in await web.documents()
+
+
+async def test_a_page_that_waits_for_a_browser_holds_nothing_up_and_is_still_revisited(web):
+    web.answers = {"/": page(prose("/"), "/print"), "/app": {"needs_browser": True}}
+    web.answers["/print"] = page(prose("print"), canonical=absolute("/app"))
+    await web.start()
+    await web.live(HOUR)
+    assert "/print" in await web.documents() and not await web.hub.leasing.is_busy()
+
+    web.answers["/app"] = page(prose("static now"))
+    await web.recrawl()
+    assert "/app" in await web.documents()

@@ -129,3 +129,19 @@ async def test_the_loss_of_most_of_a_site_must_last_a_week(web):
     assert len(await web.documents()) == 9
     await web.live(4 * DAY, 6 * HOUR)
     assert set(await web.documents()) == {"/"}
+
+
+async def test_a_page_that_says_not_found_with_status_200_is_removed_once_confirmed(web):
+    await web.publish("/a", "/b")
+    web.answers["/a"] = failure("soft-404", retry=False, status=200)
+    for _ in range(2):
+        await web.recrawl()
+    assert set(await web.documents()) == {"/", "/b"}
+
+
+@pytest.mark.parametrize(("rewritten", "deleted"), ["ab", "ba"])
+async def test_a_rewrite_is_seen_although_another_page_is_deleted_with_it(web, rewritten, deleted):
+    await web.publish("/a", "/b")
+    web.answers |= {f"/{rewritten}": page(prose("new")), f"/{deleted}": error(404)}
+    await web.recrawl()
+    assert await web.text(f"/{rewritten}") == prose("new")

@@ -161,6 +161,15 @@ async def test_a_banner_across_a_site_is_reported_once_each_time_and_hides_no_ot
     assert len(await logged(crawl.hub)) == 5 and ("changed", "/5") in await logged(crawl.hub)
 
 
+async def test_the_same_edit_made_to_another_page_later_is_no_banner(crawl):
+    await crawl.publish("/acme", "/beta")
+    for path in ("/acme", "/beta"):
+        crawl.answers[path] = page(f"{prose(path)}\nStatus: Suspended")
+        await crawl.recrawl()
+        await crawl.recrawl()
+    assert await logged(crawl.hub) == [("changed", "/acme"), ("changed", "/beta")]
+
+
 async def test_a_page_that_collapses_and_comes_back_is_no_change(crawl):
     await crawl.publish("/a")
     for answer in (page("Menu"), crawl.answers["/a"]):

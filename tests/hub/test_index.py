@@ -1,4 +1,5 @@
 import random
+from types import SimpleNamespace
 
 import pytest
 import redis as redis_client
@@ -8,10 +9,11 @@ from alembic.migration import MigrationContext
 from hushfind.errors import InputError, UnavailableError
 from hushfind.hub import indexer
 from hushfind.hub.generation import Generation
+from hushfind.hub.holdups import without_culprits
 from hushfind.query import parse
 from hushfind.sql.tables import metadata
 from hushfind.terms import hex_hash
-from hushfind.wire.documents import PushedDocument
+from hushfind.wire.documents import Heading, PushedDocument
 from tests.support.hubs import found, hub_on, push
 
 
@@ -122,6 +124,26 @@ async def test_a_damaged_document_costs_only_itself(hub, caplog):
 
     assert await found(hub, "otters") == ["b"]
     assert "https://docs.example/a was not indexed" in caplog.text
+
+
+async def test_odd_metadata_is_indexed_and_a_password_in_a_url_is_refused(tmp_path):
+    headings = [Heading(line=n, anchor="暗" * 200) for n in range(900)]
+    odd = {"text": "otter\n" * 900, "language": "русский", "headings": headings}
+    async with hub_on(tmp_path) as hub:
+        await hub.library.push([PushedDocument(url="https://docs.example/a", **odd)])
+        await hub.indexer.catch_up()
+        assert await found(hub, "otter") == ["a"]
+        with pytest.raises(InputError, match="password"):
+            await hub.library.push([PushedDocument(url="https://ann:pw@docs.example/", text="")])
+
+
+async def test_a_document_that_makes_a_batch_fail_is_named_and_stops_no_other(caplog):
+    async def work(items):
+        return [1 / int(item.url) for item in items]
+
+    items = [SimpleNamespace(url=url) for url in "1204"]
+    assert await without_culprits(work, items, "Lost") == [1, 0.5, 0.25]
+    assert "cost it 0. Lost." in caplog.text
 
 
 async def test_a_removed_site_leaves_search_at_once_and_then_the_disk(hub):

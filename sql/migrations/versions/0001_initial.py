@@ -60,10 +60,9 @@ def upgrade() -> None:
         "edits",
         sa.Column("site_id", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("sign", sa.BigInteger(), autoincrement=False, nullable=False),
-        sa.Column("document_id", sa.BigInteger(), autoincrement=False, nullable=False),
-        sa.Column("is_first", sa.Boolean(), nullable=False),
+        sa.Column("document_id", sa.BigInteger(), nullable=False),
         sa.Column("seen_at", sa.Double(), nullable=False),
-        sa.PrimaryKeyConstraint("site_id", "sign", "document_id"),
+        sa.PrimaryKeyConstraint("site_id", "sign"),
         mysql_charset="utf8mb4",
     )
     op.create_table(

@@ -48,7 +48,7 @@ def measure(bench: Bench) -> Iterator[Figure]:
         run([pdftotext, file, os.devnull])
     theirs = pages / (time.monotonic() - started)
     screenshots = [draft_pdf(Source("", "", file)).screenshot for file in texts + scans]
-    kilobytes = fmean(map(len, screenshots)) / 1000
+    kilobytes = fmean(len(each) for each in screenshots if each) / 1000
 
     yield Figure("Text PDFs, pages a second", ours, "pdftotext", theirs, at_least=theirs / 2)
     yield Figure("Worker with children and OCR, peak PSS MB", max(megabytes), at_most=300)

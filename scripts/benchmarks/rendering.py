@@ -78,7 +78,7 @@ def screenshot_sizes(hushfind: Hushfind) -> Iterator[int]:
             f"{result.total} of {RENDERS} pages were rendered, or previews are missing"
         )
     for hit in result.hits:
-        with urlopen(hit.preview) as preview:
+        with urlopen(str(hit.preview)) as preview:
             yield len(preview.read())
 
 

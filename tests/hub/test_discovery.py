@@ -1,6 +1,6 @@
 """How URLs become known, within a site's scope and limits, and what the operator is told."""
 
-from hushfind.hub.web.reports import site_report
+from hushfind.hub.crawl.reports import site_report
 from hushfind.wire.sites import SiteOptions
 from tests.support.simulation import (
     DAY,

@@ -80,5 +80,6 @@ async def test_sleep_costs_no_attempt(web, clock, monkeypatch, reported):
     monkeypatch.setattr(time, "time", lambda real=time.time: real() + HOUR)
     if reported:
         await report_failure(web.hub, lease)
+        clock.now += 5
     assert len(await take(web.hub)) == reported
     assert await attempts(web.hub) == 0

@@ -2,7 +2,8 @@
 
 The peers index the laws cut into Hushfind's own passages. Each engine runs alone, is warmed up on
 other queries and is asked each query once, so a cache of answers gains nothing. Hushfind is asked
-at its public address. Requests are encoded before the clock starts.
+at its public address. Requests are encoded before the clock starts. FTS5 is asked every fifth
+query.
 """
 
 import json
@@ -65,7 +66,13 @@ def measure(bench: Bench) -> Iterator[Figure]:
         folder = bench.folder()
         peers.ENGINES[name](folder).load(passages)
         with serving([sys.executable, "-m", peers.__name__, name, folder]) as port:
-            theirs = workload.time(port, plain_request)
+            # FTS5 is so slow that a sample of the queries says enough.
+            asked = (
+                workload
+                if name == Tantivy.name
+                else Workload(workload.warm_up[::10], workload.queries[::5])
+            )
+            theirs = asked.time(port, plain_request)
         limit = ratio * median(theirs)
         yield Figure("Search, median ms", median(ours), name, median(theirs), 2, at_most=limit)
         yield Figure("Search, 99th percentile ms", p99(ours), name, p99(theirs), 2)

@@ -48,7 +48,8 @@ def test_a_site_is_crawled_and_searched_from_the_command_line(up, site):
     assert "[red]T" in printed and "\x1b" not in printed
     assert not {"/drafts", "/ad"} & set(site.requested_paths)
     assert all(visit.headers["User-Agent"].startswith("Hushfind/") for visit in site.visits)
-    assert json.loads(up.run("status", "--json").stdout)["sites"][0]["urls"]["skipped"] == 2
+    # Forbidden, noindex, a redirect, and the sitemap that it lacks.
+    assert json.loads(up.run("status", "--json").stdout)["sites"][0]["urls"]["skipped"] == 4
 
 
 def test_a_site_can_be_renamed_recrawled_and_removed(up, site):
@@ -91,7 +92,7 @@ def test_everything_ends_together_and_the_next_start_resumes(tmp_path, site, dep
 
         assert len(up.found("otter", limit=100)) == 30
         assert up.found("acknowledged") == ["https://docs.example/a"]
-    assert len(site.requested_paths) <= 32  # robots.txt, and at most one page again.
+    assert len(site.requested_paths) <= 33  # robots.txt, a sitemap, and at most one page again.
 
 
 def is_running(process):

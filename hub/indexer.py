@@ -31,7 +31,7 @@ from hushfind.hub.stores import Stores
 from hushfind.processes import ProcessPool
 from hushfind.sql.tables import documents, sites
 
-BATCH_BYTES = 6_000_000
+BATCH_BYTES = 8_000_000
 BATCH_DOCUMENTS = 4000
 GATHER_SECONDS = 0.5  # Small batches make small blocks.
 WATCH_SECONDS = 3

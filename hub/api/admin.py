@@ -52,9 +52,8 @@ async def activity(hub: Hub) -> Activity:
 async def flush(hub: Hub) -> None:
     """Answer once all that is stored can be found, in both modes, and its changes are logged."""
     await hub.library.end_imports()
-    await hub.indexer.catch_up()
+    await hub.publisher.flush()
     await hub.historian.catch_up()
-    await hub.publisher.publish()
 
 
 @endpoints.add("POST /index/rebuild", "admin")

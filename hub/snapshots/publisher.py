@@ -39,6 +39,7 @@ class Publisher:
         self._pool = ProcessPool(1, background=True)
         self._turn = asyncio.Lock()
         self._rested_at = 0.0
+        self._flushes = 0
         self.holdup = Holdup("Publishing")
 
     async def open(self) -> None:
@@ -54,12 +55,21 @@ class Publisher:
         """Publish whenever that is due, for ever."""
         while True:
             await asyncio.sleep(WATCH_SECONDS)
-            if self._shelf.is_intact() and self._clock() < self._rested_at:
+            if self._shelf.is_intact() and (self._flushes or self._clock() < self._rested_at):
                 continue
             with self.holdup.noted():
                 await self.publish()
             if self.holdup.problem:
                 await asyncio.sleep(RETRY_SECONDS)
+
+    async def flush(self) -> None:
+        """Index all that is stored, and publish. A cut begun meanwhile would be wasted."""
+        self._flushes += 1
+        try:
+            await self._indexer.catch_up()
+            await self.publish()
+        finally:
+            self._flushes -= 1
 
     async def publish(self) -> None:
         """Return once the snapshot holds all that the index did when this was called."""

@@ -16,7 +16,7 @@ from hushfind.postings import COUNT, HEADING, Flags, Floats, Ints
 
 TITLE_COVERAGE = 0.5
 EXACT_TITLE = 3.0
-SHARED_PASSAGE = 0.4
+SHARED_PASSAGE = 0.25
 PRIOR = 0.03 / 255
 RERANKED = 30  # How many of the best documents are looked at passage by passage.
 SCORE_SCALE = 10_000

@@ -25,7 +25,7 @@ import { COUNT, HEADING } from "./postings.js";
 
 const TITLE_COVERAGE = 0.5;
 const EXACT_TITLE = 3.0;
-const SHARED_PASSAGE = 0.4;
+const SHARED_PASSAGE = 0.25;
 const PRIOR = 0.03 / 255;
 const RERANKED = 30; // How many of the best documents are looked at passage by passage.
 const SCORE_SCALE = 10_000;

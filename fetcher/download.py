@@ -18,8 +18,9 @@ from yarl import URL
 
 from hushfind import __version__
 from hushfind.fetcher.body import Body
-from hushfind.fetcher.failures import FetchError, network_error
+from hushfind.fetcher.failures import FetchError
 from hushfind.fetcher.guard import PrivateAddressError, public_socket
+from hushfind.fetcher.network_failures import network_error
 from hushfind.fetcher.outbound import OutboundProxy, check_public
 from hushfind.urls import origin, resolve
 from hushfind.wire.work import PRODUCT_TOKEN, Lease

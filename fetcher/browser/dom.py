@@ -6,7 +6,8 @@ PREPARE = """(() => {
   const timers = (window[Symbol.for("timers")] = new Set());
   window.setTimeout = (handler, delay, ...rest) => {
     const id = set(handler, delay, ...rest);
-    if (delay <= 3000 && performance.now() < 3000) {
+    const isEarly = document.readyState !== "complete" || performance.now() < 3000;
+    if (delay <= 3000 && isEarly) {
       timers.add(id);
       set(() => timers.delete(id), delay);
     }

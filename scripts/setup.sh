@@ -2,6 +2,7 @@
 # nothing when that is already done. Written for bash 3.2, which macOS ships.
 
 set -euo pipefail
+unset PYTHONDONTWRITEBYTECODE  # Modules are compiled on first use, since most are never used.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 venv=$root/.venv
@@ -41,6 +42,12 @@ fingerprint() {
     { echo "$root"; "$python" -V 2>&1 || true; cat "$root"/{pyproject.toml,requirements.lock}; } | cksum
 }
 
+pip_install() {
+    # Setuptools has a warning for every editable install, which pip would pass on.
+    PYTHONWARNINGS=ignore "$python" -m pip install --quiet --disable-pip-version-check \
+        --no-compile --constraint requirements.lock "$@" >&2
+}
+
 # Install Hushfind in .venv at the locked versions, with the extras in $1, such as "[dev]".
 install_python_packages() {
     local extras=${1:-} status=0
@@ -50,13 +57,14 @@ install_python_packages() {
     say "Installing Python packages in $venv. The first time takes a minute or two."
     trap 'exit 130' INT  # pip turns Ctrl-C into a plain failure, which would clear the marker.
     echo $$ >"$venv/installing"
-    (cd "$root" && "$python" -m pip install --quiet --disable-pip-version-check \
-        --constraint requirements.lock --editable ".$extras" >&2) || status=$?
+    # The pip that comes with Python 3.11 takes three times as long as the locked one.
+    (cd "$root" && pip_install pip && pip_install --editable ".$extras") || status=$?
     ((status > 128)) || rm "$venv/installing"
     trap - INT
     ((status == 0)) || fail "pip failed, for the reason above. Check the network and try again;" \
         "if you changed pyproject.toml, run scripts/lock first."
     fingerprint >"$stamp"
+    [[ $extras != *dev* ]] || fingerprint >"$venv/installed[dev]"
 }
 
 as_root() { if ((EUID == 0)); then "$@"; else sudo "$@"; fi; }
@@ -93,10 +101,15 @@ install_system_packages() {
     [[ -n $missing ]] || return 0
     may_install $missing || { say "Going on without:$missing."; return; }
     as_root apt-get update -qq || true  # One broken source need not stop the others.
+    apt_install $missing && return
     for thing; do  # One at a time, as not every release has every package.
         packages=$(packages_for "$thing")
         [[ -z $packages ]] || apt_install $packages || say "Going on without: $packages."
     done
+}
+
+install_test_programs() {
+    install_system_packages mariadb redis tesseract chromium node python-docs
 }
 
 apt_install() {
@@ -104,7 +117,7 @@ apt_install() {
     as_root env DEBIAN_FRONTEND=noninteractive \
         apt-get install -qq --no-install-recommends "$@" >/dev/null || return
     # Debian starts a server that it installs, and the tests want only their own.
-    if [[ $1 == redis-server && -d /run/systemd/system ]]; then
+    if [[ $* == *redis-server* && -d /run/systemd/system ]]; then
         as_root systemctl disable --now redis-server
     fi
 }

@@ -1,8 +1,17 @@
+import multiprocessing
+
 import pytest
 
 from tests.support.running import Running
 from tests.support.services import MariaDB, Redis
 from tests.support.site import Site
+
+QUICK_FOLDERS = ("hub", "hushfind")
+
+
+def pytest_collection_modifyitems(items):
+    """Leave the quick files for last, so that all workers finish together."""
+    items.sort(key=lambda item: item.path.parent.name in QUICK_FOLDERS)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -10,6 +19,14 @@ def private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HUSHFIND_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture
+def quick_children(monkeypatch):
+    """Pools fork their children ready-loaded, which saves a second on each. Commands spawn."""
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["tests.support.preloaded"])
+    monkeypatch.setattr(multiprocessing, "get_context", lambda method: context)
 
 
 @pytest.fixture

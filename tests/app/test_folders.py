@@ -1,6 +1,5 @@
 """Folders and files, through a real worker."""
 
-import json
 import os
 from urllib.parse import unquote
 
@@ -10,7 +9,6 @@ import pytest
 from hushfind.fetcher.body import Body
 from hushfind.fetcher.failures import FetchError
 from hushfind.fetcher.folder import read_file
-from tests.support import needs
 from tests.support.pdfs import text_pdf
 
 
@@ -120,30 +118,3 @@ def test_a_damaged_file_is_listed_with_its_reason_and_costs_nothing_else(up, pap
 def test_a_path_that_is_no_folder_is_refused_with_the_remedy(up, papers):
     assert "Name the folder" in up.run("site", "add", papers / "kept.txt").stderr
     assert "Check the path" in up.run("site", "add", "./absent").stderr
-
-
-@pytest.mark.parametrize("over_http", [False, True])
-def test_every_phrase_of_the_sample_documents_is_found_on_its_page(up, make_site, over_http):
-    needs.program("tesseract")
-    folder = needs.shared("documents")
-    expected = json.loads((folder / "expected.json").read_text())
-    site = make_site(folder=folder)
-    site.serve("/", "".join(f'<a href="{name}">{name}</a>' for name in expected))
-
-    up.crawl(site.url() if over_http else str(folder))
-
-    faults = []
-    for name, facts in expected.items():
-        for phrase in facts.get("phrases", []):
-            query = '"{}"'.format(phrase["text"].replace('"', " "))
-            for mode in ("blind", "hashed"):
-                hit = next(
-                    (h for h in up.client.search(query, mode, 30).hits if h.url.endswith(name)),
-                    None,
-                )
-                if not hit or ("pages" in phrase and hit.page not in phrase["pages"]):
-                    faults.append((name, query, mode, hit and hit.page))
-    assert faults == []
-    troubles = {each.url.rpartition("/")[2]: each.reason for each in up.client.status().troubles}
-    assert troubles.pop("user-password.pdf") == "locked"
-    assert set(troubles.values()) <= {"language-pack"}

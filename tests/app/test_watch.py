@@ -5,7 +5,6 @@ import email.policy
 import json
 import logging
 import re
-import socket
 import subprocess
 from contextlib import closing
 from datetime import timedelta
@@ -21,6 +20,7 @@ from tests.support.logs import ServedLog
 from tests.support.pdfs import text_pdf
 from tests.support.proxy import Proxy
 from tests.support.running import COMMAND, environment, hushfind
+from tests.support.services import PATIENCE_SECONDS, free_port
 
 QUERY = '"virtual currency" OR "monnaie virtuelle"'
 
@@ -30,11 +30,12 @@ pytestmark = pytest.mark.filterwarnings("ignore:'imghdr' is deprecated:Deprecati
 
 class Mailbox:
     def __init__(self):
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
+        port = free_port()
         self.url = f"mailto://127.0.0.1:{port}?from=hub@example.org&to=me@example.org"
         self.messages, self.refusing = [], False
-        self.server = Controller(self, "127.0.0.1", port, server_hostname="localhost")
+        self.server = Controller(
+            self, "127.0.0.1", port, server_hostname="localhost", ready_timeout=PATIENCE_SECONDS
+        )
         self.server.start()
 
     async def handle_DATA(self, server, session, envelope):

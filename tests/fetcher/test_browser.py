@@ -1,6 +1,7 @@
 import asyncio
 import socket
 import sys
+import threading
 import time
 from contextlib import suppress
 from io import BytesIO
@@ -144,10 +145,15 @@ async def test_a_page_reaches_no_other_private_server_by_any_way(renderer, site)
         port = tcp.getsockname()[1]
         other = f"127.0.0.1:{port}"
         site.redirect("/hop", f"http://{other}/")
+        done = threading.Event()  # The page is not read while it waits for /hold.
+        site.routes["/hold"] = lambda request: (done.wait(60), request.answer())
+        site.routes["/done"] = lambda request: (done.set(), request.answer())
         html = f"""<p id=out></p><img src=http://{other}/><img src=/hop>
             <iframe src=http://{other}/></iframe><iframe src=/hop></iframe>
             <link rel=preconnect href=http://{other}><link rel=prefetch href=http://{other}/>
             <script>
+            fetch("/hold");
+            const failure = (url) => new Promise((end) => (new WebSocket(url).onerror = end));
             const peer = new RTCPeerConnection({{iceServers: [
                 {{urls: "stun:127.0.0.1:{udp.getsockname()[1]}"}},
                 {{urls: "turn:{other}?transport=tcp", username: "a", credential: "b"}}]}});
@@ -155,11 +161,12 @@ async def test_a_page_reaches_no_other_private_server_by_any_way(renderer, site)
             peer.setLocalDescription();
             new Worker(URL.createObjectURL(new Blob(["fetch('http://{other}/')"])));
             const urls = ["/hop", "http://{other}/", "https://{other}/", "http://alias.test:{port}/"];
-            Promise.allSettled(urls.map((url) => fetch(url, {{mode: "no-cors"}}))).then((all) => {{
+            const fetches = urls.map((url) => fetch(url, {{mode: "no-cors"}}));
+            Promise.allSettled(fetches).then(async (all) => {{
                 out.append(all.map((each) => each.status).join(" "));
-                new WebSocket("ws://{other}/").onerror = () => out.append(" closed");
-                new WebSocket("ws://" + location.host + "/own");
-                setTimeout(() => {{}}, 1000);
+                await Promise.all(["ws://{other}/", `ws://${{location.host}}/own`].map(failure));
+                out.append(" closed");
+                setTimeout(() => fetch("/done"), 1000);
             }})</script>"""
 
         assert await text_of(renderer, site, html) == "rejected " * 4 + "closed"
@@ -201,17 +208,18 @@ async def test_only_what_the_text_needs_is_requested(renderer, resolver, site):
 async def test_a_page_that_keeps_changing_is_read_as_it_stands(make_renderer, site):
     html = "<p>tick<script>setInterval(() => document.body.append(' tick'), 20)</script>"
 
-    assert "tick tick" in await text_of(make_renderer(settle_seconds=1), site, html)
+    assert "tick tick" in await text_of(make_renderer(settle_seconds=4), site, html)
 
 
 async def test_a_page_that_never_ends_fails_alone_and_leaves_no_process(make_renderer, site):
     before = children()
-    renderer = make_renderer(page_seconds=8)
+    renderer = make_renderer(page_seconds=5)
     with pytest.raises(FetchError) as caught:
         await render(renderer, site, "<script>for (;;);</script>")
 
     assert caught.value.failure.reason == "timeout"
     await until(lambda: not alive(children() - before))
+    renderer._limits = Limits()  # A busy machine may need longer than that for any page.
     assert await text_of(renderer, site, "<p>next") == "next"
 
 

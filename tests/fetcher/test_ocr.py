@@ -1,6 +1,8 @@
 """OCR with the real tesseract, on pictures kept small because it is slow."""
 
 import asyncio
+import os
+from contextlib import suppress
 from io import BytesIO
 
 import psutil
@@ -26,13 +28,25 @@ def pool():
     asyncio.run(pool.close())
 
 
+@pytest.fixture(autouse=True)
+def usual_priority(monkeypatch):
+    """Or the tests that run beside these would starve them."""
+    monkeypatch.setattr(tesseract, "LOW_PRIORITY", os.nice(0))
+
+
 async def read(pool, data, on_progress=lambda done: None, **options):
     source = Source("https://files.example/scan", "", data, **options)
     return await Reader(pool).read(source, on_progress)
 
 
 def running_tesseracts():
-    return [child for child in psutil.Process().children() if child.name() == "tesseract"]
+    """Return the arguments of each, which are None once it has ended."""
+    found = []
+    for child in psutil.Process().children():
+        with suppress(psutil.NoSuchProcess):
+            if child.name() == "tesseract":
+                found.append(child.as_dict(["cmdline"])["cmdline"])
+    return found
 
 
 async def test_scanned_pages_are_merged_with_the_text_layer(pool):
@@ -115,7 +129,7 @@ async def test_a_page_past_its_deadline_is_ended_and_reported(pool, monkeypatch)
 async def test_cancelling_leaves_no_tesseract_running(pool):
     job = asyncio.create_task(read(pool, scanned_pdf([NOTICE * 10])))
     async with asyncio.timeout(60):
-        while not any("stdout" in arguments_of(child) for child in running_tesseracts()):
+        while not any("stdout" in (arguments or ()) for arguments in running_tesseracts()):
             await asyncio.sleep(0.01)
 
     job.cancel()
@@ -123,13 +137,6 @@ async def test_cancelling_leaves_no_tesseract_running(pool):
 
     assert job.cancelled()
     assert running_tesseracts() == []
-
-
-def arguments_of(process):
-    try:
-        return process.cmdline()
-    except psutil.NoSuchProcess:
-        return []
 
 
 async def test_without_the_program_there_is_no_ocr(pool, monkeypatch, tmp_path):

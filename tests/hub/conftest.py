@@ -4,6 +4,11 @@ from tests.support.hubs import Clock, hub_on
 from tests.support.simulation import Simulation
 
 
+@pytest.fixture(autouse=True)
+def always_quick_children(quick_children):
+    """Every test here has a hub of its own."""
+
+
 @pytest.fixture
 def clock():
     return Clock()

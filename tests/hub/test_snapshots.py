@@ -50,7 +50,7 @@ async def test_the_publisher_rests_between_cuts_and_keeps_the_old_files_a_while(
         await asyncio.sleep(0.3)
         assert (await hub.publisher.manifest()).documents == 0
 
-        clock.now += 100
+        clock.now += 3600
         async with asyncio.timeout(60):
             while not hub.publisher.is_level():
                 await asyncio.sleep(0.01)

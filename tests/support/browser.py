@@ -11,18 +11,28 @@ import pytest
 import pytest_asyncio
 from playwright.async_api import async_playwright, expect
 
+from hushfind.fetcher.browser.chromium import DISABLED_FEATURES
 from tests.support import needs
 from tests.support.proxy import Proxy
 from tests.support.running import eventually
 
 AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
 SNAPSHOT_FILES = 5
+PATIENCE_MILLISECONDS = 60_000
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
 # Leads to loopback, but the browser treats it as any other host.
 REMOTE_HOST = "search.test"
 _ONLY_LOOPBACK = f"MAP {REMOTE_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+# Without these, half of a page's cost goes on an unseen address bar and an emulated GPU.
+_LEAN = ["--disable-gpu", f"--disable-features={','.join(DISABLED_FEATURES)}"]
+# Preloading would fetch the style sheets, which is no request of the page's own.
+_VIOLATIONS = """async () => {
+  const rules = { "target-size": { enabled: true } };
+  const { violations } = await axe.run({ preload: false, resultTypes: ["violations"], rules });
+  return Object.fromEntries(violations.map(({ id, nodes }) => [id, nodes.map(({ html }) => html)]));
+}"""
 
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=PATIENCE_MILLISECONDS)
 
 
 @pytest_asyncio.fixture(scope="session", loop_scope="session")
@@ -32,7 +42,7 @@ async def browser():
     async with async_playwright() as playwright:
         chromium = await playwright.chromium.launch(
             executable_path=program,
-            args=[f"--host-resolver-rules={_ONLY_LOOPBACK}", "--no-proxy-server"],
+            args=[f"--host-resolver-rules={_ONLY_LOOPBACK}", "--no-proxy-server", *_LEAN],
         )
         yield chromium
         await chromium.close()
@@ -49,6 +59,7 @@ async def open_page(browser):
                 complaints.append(text)
 
         contexts.append(await browser.new_context(**options))
+        contexts[-1].set_default_timeout(PATIENCE_MILLISECONDS)
         page = await contexts[-1].new_page()
         if script:
             await page.add_init_script(script)
@@ -89,11 +100,13 @@ async def settled(page):
 
 
 async def downloaded(page, proxy):
-    """Wait for a first visit's whole snapshot, part of which loads in the background."""
+    """Wait for a first visit's last answer, as the snapshot partly loads in the background."""
 
     def is_complete():
         files = [exchange for exchange in proxy.exchanges if "/snapshot/files/" in exchange.path]
-        return len(files) == SNAPSHOT_FILES and all(file.answer_bytes for file in files)
+        has_log = any(exchange.path.endswith("/changes/log") for exchange in proxy.exchanges)
+        is_answered = all(exchange.answer_bytes is not None for exchange in proxy.exchanges)
+        return len(files) == SNAPSHOT_FILES and has_log and is_answered
 
     await settled(page)
     await asyncio.to_thread(eventually, is_complete)
@@ -115,9 +128,6 @@ async def accessibility_violations(page):
     """Return each rule of axe-core that the page breaks, with the elements that break it."""
     if not AXE.exists():
         needs.missing("axe-core")
-    await page.evaluate(AXE.read_text(encoding="utf-8"))
-    # Preloading would fetch the style sheets, which is no request of the page's own.
-    report = await page.evaluate(
-        "axe.run({ preload: false, rules: { 'target-size': { enabled: true } } })"
-    )
-    return {rule["id"]: [node["html"] for node in rule["nodes"]] for rule in report["violations"]}
+    if not await page.evaluate("'axe' in window"):
+        await page.evaluate(AXE.read_text(encoding="utf-8"))
+    return await page.evaluate(_VIOLATIONS)

@@ -23,7 +23,10 @@ PATIENCE_SECONDS = 60
 
 
 def free_port():
+    """Return a port that a server can ask for, but that no other test is given for a minute."""
     with socket.create_server((HOST, 0)) as listener:
+        with socket.create_connection(listener.getsockname()):
+            listener.accept()[0].close()  # Closing first leaves the port in TIME_WAIT.
         return listener.getsockname()[1]
 
 

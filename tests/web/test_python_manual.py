@@ -1,6 +1,7 @@
 """The whole product on a real site: Python's manual is crawled, then searched in Chromium."""
 
 import asyncio
+from functools import cache
 from urllib.parse import urldefrag, urljoin
 
 from playwright.async_api import expect
@@ -13,6 +14,7 @@ from tests.support.running import Running
 QUERY = "asyncio event loop"
 
 
+@cache
 def linked_pages():
     """Return the path of every HTML file that links lead to from the front page."""
     found, waiting = {"/index.html"}, ["/index.html"]

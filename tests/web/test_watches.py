@@ -4,7 +4,7 @@ import json
 import pytest
 from playwright.async_api import expect
 
-from tests.support.browser import accessibility_violations, search
+from tests.support.browser import accessibility_violations, downloaded, search
 from tests.support.pdfs import text_pdf
 from tests.web.watching import (
     api_paths,
@@ -99,7 +99,7 @@ async def test_the_server_sees_the_same_requests_whatever_is_watched(up, proxy, 
 async def test_watching_and_adding_a_form_make_no_request(proxy, open_page):
     page = await open_page(proxy.url)
     await search(page, "fee")
-    await page.wait_for_load_state("networkidle")
+    await downloaded(page, proxy)
     proxy.exchanges.clear()
 
     await watch(page, '"virtual currency" fee')

@@ -66,9 +66,8 @@ class Audit:
         def note(route: str, body: bytes) -> None:
             recorded[-1].append((route, body))
 
-        with Client(self._operator.url, refresh_seconds=3600, on_request=note) as visitor:
-            if mode == "blind":
-                visitor.search("", mode)  # The first visit downloads what every visitor does.
+        with self._operator.visitor(refresh_seconds=3600, on_request=note) as visitor:
+            visitor.search("", mode)  # A first visit signs in and downloads as every visitor does.
             for query in queries:
                 recorded.append([])
                 visitor.search(query, mode)

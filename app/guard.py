@@ -1,12 +1,14 @@
-"""What stands in front of every route: the Host check, protective headers and clean errors.
+"""What stands in front of every route: the Host check, the rate limit, headers and clean errors.
 
 A fault is logged by its type and place only, as its message might quote a request.
 """
 
+import asyncio
 import ipaddress
 import logging
 import traceback
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any, cast
 
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
@@ -15,8 +17,18 @@ from starlette.requests import ClientDisconnect
 from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Router
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
-from hushfind.errors import STATUSES, HushfindError, InputError
+from hushfind.app.visitors import MINUTE, Visitors
+from hushfind.errors import (
+    STATUSES,
+    AccessError,
+    HushfindError,
+    InputError,
+    RateError,
+    ReaderKeyError,
+)
+from hushfind.hub.gate import host_name
 from hushfind.settings import Settings
 
 POLICY = (
@@ -32,24 +44,34 @@ HEADERS = {
     b"cross-origin-opener-policy": b"same-origin",
     b"cache-control": b"no-store",
 }
+_HINTS: dict[type, dict[str, str]] = {
+    ReaderKeyError: {"www-authenticate": 'Basic realm="The reader key is the password"'},
+    AccessError: {"www-authenticate": "Bearer"},
+    RateError: {"retry-after": "5"},
+}
+
+IsStaff = Callable[[Headers], bool]
 
 log = logging.getLogger(__name__)
 
 
-def guarded(routes: Sequence[BaseRoute], settings: Settings) -> ASGIApp:
-    """Return the application that serves these routes."""
-    app: ASGIApp = _Guard(Router(routes, redirect_slashes=False), settings)
+def guarded(
+    routes: Sequence[BaseRoute], settings: Settings, is_staff: IsStaff | None = None
+) -> ASGIApp:
+    """Return the application that serves these routes. Staff may ask as often as they like."""
+    app: Any = _Guard(Router(routes, redirect_slashes=False), settings, is_staff)
     if settings.cors_origins:
         origins = [origin.rstrip("/") for origin in settings.cors_origins]
         app = CORSMiddleware(app, origins, allow_methods=["GET", "POST"], max_age=7200)
-    return app
+    return cast(ASGIApp, ProxyHeadersMiddleware(app, list(map(str, settings.trusted_proxies))))
 
 
 class _Guard:
-    def __init__(self, app: ASGIApp, settings: Settings) -> None:
-        self._app = app
+    def __init__(self, app: ASGIApp, settings: Settings, is_staff: IsStaff | None) -> None:
+        self._app, self._is_staff, self._visitors = app, is_staff, Visitors(settings)
         names = ["localhost", settings.host, *settings.allowed_hosts]
         self._names = {name.lower() for name in names}
+        self._forget_visitors()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         started = False
@@ -64,7 +86,9 @@ class _Guard:
 
         scope["app"] = self  # With this set, the router raises its 404 and 405.
         try:
-            self._check_host(Headers(scope=scope).get("host", ""))
+            self._check_host(host_name(headers := Headers(scope=scope)))
+            if not (self._is_staff and self._is_staff(headers)):
+                self._visitors.count(scope, headers)
             await self._app(scope, receive, send_with_headers)
         except ClientDisconnect:
             return
@@ -73,10 +97,13 @@ class _Guard:
             if not started:
                 await response(scope, receive, send_with_headers)
 
-    def _check_host(self, header: str) -> None:
+    def _forget_visitors(self) -> None:
+        self._visitors.forget()
+        asyncio.get_running_loop().call_later(MINUTE, self._forget_visitors)
+
+    def _check_host(self, name: str) -> None:
         """Refuse names that someone else's DNS could point here. An address is no such name."""
-        name = header[1:].partition("]")[0] if header.startswith("[") else header.partition(":")[0]
-        if name.lower() in self._names:
+        if name in self._names:
             return
         try:
             ipaddress.ip_address(name)
@@ -91,7 +118,7 @@ def _problem(error: Exception) -> Response:
         return JSONResponse({"error": f"{error.detail}."}, error.status_code, error.headers)
     if isinstance(error, HushfindError):
         status = next((STATUSES[kind] for kind in type(error).__mro__ if kind in STATUSES), 503)
-        headers = {"www-authenticate": "Bearer"} if status == 401 else None
+        headers = next((_HINTS[kind] for kind in type(error).__mro__ if kind in _HINTS), None)
         return JSONResponse({"error": str(error)}, status, headers)
     place = "".join(traceback.format_tb(error.__traceback__))
     log.error("A request failed with %s at\n%s", type(error).__name__, place)

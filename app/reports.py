@@ -49,6 +49,10 @@ def problems(status: Status) -> list[str]:
     hints = [f"{site.label}: {hint}" for site in status.sites for hint in site.hints]
     found += hints[:HINTS_SHOWN]
     found += ["More was left out. See `hushfind report`."] if hints[HINTS_SHOWN:] else []
+    if status.damaged:
+        found.append(
+            f"A file is damaged in {counted(status.damaged, 'document')}. Run `hushfind check`."
+        )
     return found + ([status.problem] if status.problem else [])
 
 

@@ -5,19 +5,21 @@ import gc
 import logging
 import multiprocessing
 import sys
-from collections.abc import AsyncIterator, Coroutine, Sequence
+from collections.abc import AsyncIterator, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager, closing
 from typing import Any
 
 import aiohttp
-from starlette.routing import Route
+from starlette.requests import Request
+from starlette.types import ASGIApp
 
 from hushfind.app import output
 from hushfind.app.guard import guarded
 from hushfind.app.local_worker import work
+from hushfind.app.pages import page_routes
 from hushfind.app.progress import show_progress
+from hushfind.app.relay import Relay
 from hushfind.app.server import Listener, listen, serving, stop_signal
-from hushfind.app.site import forwarding_routes, page_routes
 from hushfind.errors import InputError
 from hushfind.folder import DataFolder
 from hushfind.hub import api
@@ -47,8 +49,9 @@ def run(service: Coroutine[Any, Any, None]) -> None:
 async def up(settings: Settings, sources: list[NewSite]) -> None:
     """Run hub, one worker and the public site until told to stop."""
     stop = stop_signal()
-    async with _hub_serving(settings, SITE_PORT, page_routes(), sources) as (hub, url, local_url):
+    async with _hub_serving(settings, SITE_PORT, sources) as (hub, url, local_url):
         output.say(f"Hushfind is running at {url}/  (Ctrl-C stops it)", "bold")
+        output.say(f"The console is at {url}/admin#token={hub.gate.sign_in_token}")
         output.say(f"Data is in {settings.data}", "dim")
         tasks = [
             asyncio.create_task(_keep_a_worker(local_url, hub.home.tokens["local"], settings)),
@@ -64,9 +67,11 @@ async def up(settings: Settings, sources: list[NewSite]) -> None:
 async def hub_alone(settings: Settings) -> None:
     """Run the hub until told to stop."""
     stop = stop_signal()
-    async with _hub_serving(settings, HUB_PORT, [], []) as (hub, url, _):
+    async with _hub_serving(settings, HUB_PORT, []) as (hub, url, _):
         output.say(f"The hub is running at {url}/", "bold")
-        output.say(f"Workers need the token in {hub.home.folder.token_file('worker')}", "dim")
+        token_file = hub.home.folder.token_file("admin")
+        output.say(f"The console is at {url}/admin, and its token in {token_file}", "dim")
+        output.say("To add a worker: hushfind worker add NAME", "dim")
         await stop.wait()
 
 
@@ -77,7 +82,8 @@ async def serve(settings: Settings, hub_url: str) -> None:
     async with aiohttp.ClientSession(
         timeout=timeout, cookie_jar=aiohttp.DummyCookieJar()
     ) as session:
-        app = guarded([*forwarding_routes(hub_url, session), *page_routes()], settings)
+        relay = Relay(hub_url, session)
+        app = guarded([*relay.routes(), *page_routes(relay.refusal, console=False)], settings)
         async with serving(app, listener):
             output.say(f"The public site is running at {listener.url}/", "bold")
             await stop.wait()
@@ -85,7 +91,7 @@ async def serve(settings: Settings, hub_url: str) -> None:
 
 @asynccontextmanager
 async def _hub_serving(
-    settings: Settings, default_port: int, pages: Sequence[Route], sources: list[NewSite]
+    settings: Settings, default_port: int, sources: list[NewSite]
 ) -> AsyncIterator[tuple[Hub, str, str]]:
     """Yield a hub, its address, and the address that commands on this machine use."""
     async with AsyncExitStack() as stack:
@@ -93,9 +99,11 @@ async def _hub_serving(
         listener = local = listen(settings, default_port)
         stack.enter_context(closing(listener.socket))
         hub = await stack.enter_async_context(open_hub(settings, home))
+        for source in await hub.sites.private_sources():
+            hub.gate.check_may_hold(source)
         await _add_all(hub, sources)
         await hub.sites_changed()
-        app = guarded([*api.routes(hub), *pages], settings)
+        app = _hub_app(hub, settings)
         await stack.enter_async_context(serving(app, listener))
         if not listener.is_plain_loopback:
             # A certificate names the public host, which need not lead here from this machine.
@@ -105,6 +113,14 @@ async def _hub_serving(
         gc.freeze()  # Or each full collection would hold up a search to walk over the libraries.
         write_durably(home.folder.address, local.url.encode())
         yield hub, listener.url, local.url
+
+
+def _hub_app(hub: Hub, settings: Settings) -> ASGIApp:
+    async def refusal(request: Request) -> None:
+        hub.gate.admit(request, "public")
+
+    pages = page_routes(refusal, console=True)
+    return guarded([*api.routes(hub), *pages], settings, hub.gate.is_staff)
 
 
 async def _add_all(hub: Hub, sources: list[NewSite]) -> None:

@@ -15,7 +15,8 @@ from pathlib import Path
 import aiohttp
 from pydantic import ValidationError
 
-from hushfind.errors import AccessError, InputError, UnavailableError
+from hushfind import __version__
+from hushfind.errors import AccessError, InputError, UnavailableError, VersionError
 from hushfind.fetcher.body import Body
 from hushfind.fetcher.failures import FetchError
 from hushfind.fetcher.parcel import Parcel
@@ -23,6 +24,7 @@ from hushfind.urls import resolve
 from hushfind.wire import Problem, Request
 from hushfind.wire.work import (
     MAX_DOWNLOAD_BYTES,
+    RELEASE_HEADER,
     Lease,
     LeaseName,
     LeaseRequest,
@@ -41,7 +43,7 @@ logger = logging.getLogger(__name__)
 
 
 class HubLink:
-    """Calls raise AccessError for a bad token, and InputError if the hub refuses the request."""
+    """Calls raise AccessError or VersionError if the hub refuses us, InputError if the request."""
 
     def __init__(self, hub_url: str, token: str) -> None:
         if resolve(hub_url) is None:
@@ -49,10 +51,10 @@ class HubLink:
         if not (token.isascii() and token.isprintable()):
             raise AccessError("The worker token holds stray characters. Copy it again.")
         self._url = hub_url.rstrip("/")
-        self._down = False
+        self._held_up: set[object] = set()  # An outage lasts until every call has got through.
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0),
-            headers={"Authorization": f"Bearer {token}"},
+            headers={"Authorization": f"Bearer {token}", RELEASE_HEADER: __version__},
             timeout=TIMEOUT,
         )
 
@@ -93,46 +95,53 @@ class HubLink:
         self, path: str, make_body: Callable[[], object], max_faults: float = math.inf
     ) -> bytes:
         url = f"{self._url}/api/v1/{path}"
-        longest_seconds, faults = FIRST_RETRY_SECONDS, 0
-        while True:
-            try:
-                async with self._session.post(url, data=make_body(), allow_redirects=False) as sent:
-                    status, answer = sent.status, await sent.read()
-            except (aiohttp.ClientError, TimeoutError) as error:
-                self._note_outage(str(error) or "no answer in time")
-            else:
-                if status < 500 and status not in (408, 429):
-                    return self._accept(status, answer)
-                if status == 500 and (faults := faults + 1) >= max_faults:
-                    raise UnavailableError("It fails on this report. See the hub's log.")
-                self._note_outage(_problem(answer) or f"status {status}")
-            # An outage stops every worker at once; jitter keeps them from returning together.
-            await asyncio.sleep(random.uniform(longest_seconds / 2, longest_seconds))
-            longest_seconds = min(longest_seconds * 2, MAX_RETRY_SECONDS)
+        longest_seconds, faults, call = FIRST_RETRY_SECONDS, 0, object()
+        try:
+            while True:
+                try:
+                    async with self._session.post(
+                        url, data=make_body(), allow_redirects=False
+                    ) as sent:
+                        status, answer = sent.status, await sent.read()
+                except (aiohttp.ClientError, TimeoutError) as error:
+                    self._note_outage(call, str(error) or "no answer in time")
+                else:
+                    if status < 500 and status not in (408, 429):
+                        break
+                    if status == 500 and (faults := faults + 1) >= max_faults:
+                        raise UnavailableError("It fails on this report. See the hub's log.")
+                    self._note_outage(call, _problem(answer) or f"status {status}")
+                # An outage stops every worker at once; jitter keeps them from returning together.
+                await asyncio.sleep(random.uniform(longest_seconds / 2, longest_seconds))
+                longest_seconds = min(longest_seconds * 2, MAX_RETRY_SECONDS)
+            if self._held_up == {call}:
+                logger.warning("The hub at %s is back.", self._url)
+        finally:
+            self._held_up.discard(call)
+        return self._accept(status, answer)
 
     def _accept(self, status: int, answer: bytes) -> bytes:
-        if self._down:
-            self._down = False
-            logger.info("The hub at %s is back.", self._url)
         if status in (401, 403):
             raise AccessError(
-                f"The hub at {self._url} refused the token. "
-                "Set HUSHFIND_TOKEN to that hub's worker token."
+                f"The hub at {self._url} refused the token. Set HUSHFIND_TOKEN to a worker token "
+                "from `hushfind worker add` on that hub."
             )
+        if status == 409:
+            raise VersionError(_problem(answer) or self._not_a_hub())
         if status in (400, 413):
             raise InputError(_problem(answer) or f"The hub answered with status {status}.")
         if status >= 300:
             raise InputError(self._not_a_hub())
         return answer
 
-    def _note_outage(self, cause: str) -> None:
-        if not self._down:
-            self._down = True
+    def _note_outage(self, call: object, cause: str) -> None:
+        if not self._held_up:
             logger.warning(
                 "The hub at %s is unavailable (%s). Check that it runs; the worker keeps trying.",
                 self._url,
                 cause,
             )
+        self._held_up.add(call)
 
     def _not_a_hub(self) -> str:
         return f"{self._url} does not answer like a Hushfind hub. Check its address and version."

@@ -6,7 +6,6 @@ expire. Start reading here; `fetch` has the way of a single URL.
 
 import asyncio
 import logging
-import os
 import signal
 from contextlib import AsyncExitStack, closing, suppress
 from dataclasses import dataclass, field
@@ -14,6 +13,7 @@ from dataclasses import dataclass, field
 from hushfind.errors import AccessError, HushfindError, InputError, UnavailableError
 from hushfind.fetcher.body import Body
 from hushfind.fetcher.browser import Renderer
+from hushfind.fetcher.capacity import own_capacity
 from hushfind.fetcher.download import Downloader
 from hushfind.fetcher.failures import FetchError
 from hushfind.fetcher.fetch import Fetcher
@@ -36,7 +36,7 @@ logger = logging.getLogger(__name__)
 class Options:
     """How a worker works."""
 
-    concurrency: int = 16
+    concurrency: int | None = None  # By default, what the machine's memory allows.
     local: bool = False  # It is on the hub's machine, and may read the folders that the hub names.
     chromium: str | None = None
     proxy: str | None = field(default=None, repr=False)
@@ -49,7 +49,10 @@ class Worker:
     _fetcher: Fetcher
 
     def __init__(self, hub_url: str, token: str, options: Options) -> None:
-        if not 1 <= options.concurrency <= MAX_CONCURRENCY:
+        fitting = own_capacity()
+        self._concurrency = options.concurrency or min(fitting.downloads, MAX_CONCURRENCY)
+        self._converters = min(self._concurrency, fitting.converters)
+        if not 1 <= self._concurrency <= MAX_CONCURRENCY:
             raise InputError(f"Choose a concurrency from 1 to {MAX_CONCURRENCY}.")
         self._hub_url, self._token, self._options = hub_url, token, options
         self._proxy = OutboundProxy(options.proxy) if options.proxy else None
@@ -59,25 +62,22 @@ class Worker:
         self._has_news = asyncio.Event()
 
     async def run(self) -> None:
-        """Work until cancelled. Raises AccessError or InputError if the hub will not have us."""
+        """Work until cancelled. Raises `HushfindError` if the hub will not have us."""
         async with AsyncExitStack() as cleanup:
             self._hub = HubLink(self._hub_url, self._token)
             cleanup.push_async_callback(self._hub.close)
-            cores = min(self._options.concurrency, os.cpu_count() or 1)
-            converters = ProcessPool(cores, background=True)
+            converters = ProcessPool(self._converters, background=True)
             renderer = Renderer(self._options.chromium, outbound=self._proxy)
             self._fetcher = Fetcher(self, Downloader(proxy=self._proxy), converters, renderer)
             cleanup.push_async_callback(self._fetcher.close)
             cleanup.push_async_callback(self._release)
             try:
                 async with asyncio.TaskGroup() as tasks:
-                    for _ in range(cores):  # So that the first pages need not wait.
+                    for _ in range(self._converters):  # So that the first pages need not wait.
                         tasks.create_task(converters.run(warm_up))
                     tasks.create_task(self._send_updates())
-                    tasks.create_task(
-                        self._take_leases(tasks, self._options.concurrency, ocr=False)
-                    )
-                    tasks.create_task(self._take_leases(tasks, cores, ocr=True))
+                    tasks.create_task(self._take_leases(tasks, self._concurrency, ocr=False))
+                    tasks.create_task(self._take_leases(tasks, self._converters, ocr=True))
             except* HushfindError as errors:
                 refusal = errors.exceptions[0]
         raise refusal
@@ -111,7 +111,7 @@ class Worker:
                 await asyncio.sleep(RENEW_SECONDS)
             for lease in await self._hub.lease(most - len(running), ocr, self._fetcher.can_render):
                 if lease.kind in ("folder", "file") and not self._options.local:
-                    raise AccessError("The hub asked for a local file. Use its worker.token here.")
+                    raise AccessError("The hub asked for a local file. Use a worker token here.")
                 self._held.add(lease.id)
                 running.add(task := tasks.create_task(self._work(lease)))
                 task.add_done_callback(running.discard)

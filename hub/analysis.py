@@ -10,10 +10,13 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
+import numpy as np
+
 from hushfind.cards import Card
-from hushfind.errors import DamagedError
+from hushfind.errors import DamagedFileError
 from hushfind.facets import url_places
 from hushfind.hub.blobs import Blobs
+from hushfind.hub.checksums import checksum, passage_sums, stamp
 from hushfind.hub.inversion import Inverter, Lists
 from hushfind.hub.misreadings import Suspect, suspects
 from hushfind.hub.passages import passages
@@ -47,8 +50,10 @@ class Row(NamedTuple):
     published: int
     prior: int
     tie: int
+    stamp: int
     length: int = 0
     title_length: int = 0
+    checksum: int = 0
 
 
 @dataclass
@@ -62,7 +67,7 @@ class Batch:
     pages: list[int] = field(default_factory=list)
     scanned: Counter[tuple[str, str]] = field(default_factory=Counter)  # Chunk and language.
     suspects: list[Suspect] = field(default_factory=list)
-    damage: list[str] = field(default_factory=list)  # Why documents were left out.
+    damage: list[DamagedFileError] = field(default_factory=list)  # Why documents were left out.
 
 
 def analyse(folder: Path, jobs: list[Job]) -> Batch:
@@ -71,17 +76,22 @@ def analyse(folder: Path, jobs: list[Job]) -> Batch:
     for job in jobs:
         try:
             document = Document.model_validate_json(blobs.read(job.site, job.content))
-        except DamagedError as error:
-            batch.damage.append(f"{job.url} was not indexed. {error}")
+        except DamagedFileError as error:
+            batch.damage.append(error)
         else:
             _add(batch, inverter, job, document)
     batch.lists, batch.families = inverter.lists(), inverter.families()
     batch.suspects, batch.scanned = suspects(batch.scanned), Counter()
     text, title = (inverter.word_counts(f, len(batch.cards)) for f in (Field.TEXT, Field.TITLE))
-    first = 0
+    keys = np.repeat(batch.lists.keys, np.diff(batch.lists.starts))
+    sums, first = passage_sums(keys, batch.lists.postings, len(batch.cards)), 0
     for index, row in enumerate(batch.rows):
-        length = int(text[first : first + row.passages].sum() + title[first])
-        batch.rows[index] = row._replace(length=length, title_length=int(title[first]))
+        own = slice(first, first + row.passages)
+        batch.rows[index] = row._replace(
+            length=int(text[own].sum() + title[first]),
+            title_length=int(title[first]),
+            checksum=checksum(sums[own], batch.cards[own]),
+        )
         first += row.passages
     return batch
 
@@ -120,6 +130,7 @@ def _add(batch: Batch, inverter: Inverter, job: Job, document: Document) -> None
             published=document.published.toordinal() if document.published else 0,
             prior=255 // (1 + job.depth),
             tie=url_hash(job.url),
+            stamp=stamp(job.content),
         )
     )
 

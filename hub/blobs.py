@@ -10,14 +10,14 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO, BinaryIO
 
 import zstandard
 
-from hushfind.errors import DamagedError, InputError, TooLargeError
+from hushfind.errors import DamagedError, DamagedFileError, InputError, TooLargeError
 from hushfind.wire.work import MAX_DOWNLOAD_BYTES
 
 DELTA = ".delta"
@@ -44,7 +44,7 @@ def unpack(packed: BinaryIO, most_bytes: int) -> Iterable[bytes]:
         raise InputError(f"This must be compressed with zstd: {error}.") from error
 
 
-def write_durably(path: Path, source: bytes | BinaryIO) -> None:
+def write_durably(path: Path, source: bytes | IO[bytes]) -> None:
     """Write a file that only its owner can read, so that a crash leaves all of it or none."""
     path.parent.mkdir(parents=True, exist_ok=True)
     handle, temporary = tempfile.mkstemp(dir=path.parent, suffix=".part")
@@ -105,8 +105,24 @@ class Blobs:
                 digest.update(chunk)
                 yield chunk
         if digest.hexdigest() != name:
-            where = self.path(site, name).relative_to(self.folder.parent)
-            raise DamagedError(f"{where} is missing or damaged. Recrawl or import it again.")
+            path = self._file(site, name) or self.path(site, name)
+            raise DamagedFileError(site, name, path.relative_to(self.folder.parent).as_posix())
+
+    def verify(self, site: int, name: str) -> int:
+        """Read content through, and return its size."""
+        return sum(map(len, self.chunks(site, name)))
+
+    def size(self, site: int) -> int:
+        """Return the bytes of a site's files."""
+        total = 0
+        for path in (self.folder / str(site)).glob("*/*"):
+            with suppress(FileNotFoundError):
+                total += path.stat().st_size
+        return total
+
+    def site_ids(self) -> set[int]:
+        """Return the sites that have files."""
+        return {int(path.name) for path in self.folder.glob("*") if path.name.isdigit()}
 
     def shrink(self, site: int, name: str, base: str) -> None:
         """Keep content as a delta from other content, if that is much smaller.
@@ -128,8 +144,10 @@ class Blobs:
                 write_durably(whole.with_suffix(DELTA), delta)
                 whole.unlink()
 
-    def collect(self, site: int, wanted: set[str], grace_seconds: float) -> None:
-        """Delete a site's files but those that are wanted, their bases, and recent ones."""
+    def collect(
+        self, site: int, wanted: set[str], grace_seconds: float, urgent: Container[str] = ()
+    ) -> None:
+        """Delete a site's files but the wanted, their bases, and recent ones unless urgent."""
         files = list((self.folder / str(site)).glob("*/*"))
         bases = {}
         for path in files:
@@ -144,7 +162,9 @@ class Blobs:
         for path in files:
             # A report's files are written before the row that names them.
             with suppress(FileNotFoundError):
-                if path.stem not in kept and path.stat().st_mtime < time.time() - grace_seconds:
+                if path.stem not in kept and (
+                    path.stem in urgent or path.stat().st_mtime < time.time() - grace_seconds
+                ):
                     path.unlink()
 
     def _stored(self, site: int, name: str) -> Iterator[bytes]:
@@ -153,10 +173,15 @@ class Blobs:
             file = path.open("rb")
         except FileNotFoundError:
             delta = path.with_suffix(DELTA).read_bytes()
-            yield _undo(delta, self.read(site, delta[:_NAME_BYTES].hex()))
+            if self._file(site, base := delta[:_NAME_BYTES].hex()):  # Else this is the damaged one.
+                yield _undo(delta, self.read(site, base))
         else:
             with file:
                 yield from unpack(file, MAX_DOWNLOAD_BYTES)
+
+    def _file(self, site: int, name: str) -> Path | None:
+        whole = self.path(site, name)
+        return next(filter(Path.exists, (whole, whole.with_suffix(DELTA))), None)
 
     def remove_site(self, site: int) -> None:
         """Delete every file of a site."""

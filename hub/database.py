@@ -30,10 +30,10 @@ from sqlalchemy import (
     select,
     update,
 )
-from sqlalchemy.exc import ArgumentError, InterfaceError, OperationalError
+from sqlalchemy.exc import ArgumentError, DatabaseError, InterfaceError, OperationalError
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
-from hushfind.errors import InputError, UnavailableError
+from hushfind.errors import DamagedError, InputError, UnavailableError
 from hushfind.sql.tables import state
 
 # SQLite takes 32,766 parameters in one statement.
@@ -69,10 +69,16 @@ class Database:
             self._engine = create_engine(url, hide_parameters=True, pool_use_lifo=True)
             event.listen(self._engine, "connect", _prepare_sqlite)
 
-    async def open(self, identity: int) -> None:
+    async def open(self, identity: int, has_documents: bool) -> None:
         """Bring the tables up to date, and check that they belong with the data folder."""
         await self.write(_migrate)
-        if (await self.read(read_state)).get("identity", identity) != identity:
+        known = (await self.read(read_state)).get("identity")
+        if known is None and has_documents:  # They would be deleted as belonging to nothing.
+            raise InputError(
+                f"The data folder holds documents, but the tables in {self._name} are empty. Set "
+                "HUSHFIND_DATABASE_URL as it was. To move a hub, use `backup` and `restore`."
+            )
+        if known not in (None, identity):
             raise InputError(
                 f"The tables in {self._name} belong to another data folder, which holds their "
                 "documents. Pass that folder as --data, or use an empty database."
@@ -100,6 +106,33 @@ class Database:
         except (OperationalError, InterfaceError) as error:
             cause = str(error.orig.args[-1] if error.orig else error).rstrip(".")
             raise UnavailableError(f"Cannot use {self._name}: {cause}. {self._remedy}") from error
+        except DatabaseError as error:
+            if type(error) is not DatabaseError:
+                raise
+            raise DamagedError(
+                f"{self._name} is damaged: {error.orig}. Restore a backup."
+            ) from error
+
+    async def read_at_once(
+        self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """As `read`, but every query sees the tables as they were at the first."""
+
+        def frozen(connection: Connection) -> T:
+            sqlite = connection.dialect.name == "sqlite"
+            connection.exec_driver_sql(
+                "BEGIN" if sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
+            )
+            return work(connection, *args, **kwargs)
+
+        return await self.read(frozen)
+
+    async def forget_deleted(self) -> None:
+        """Empty SQLite's journal of deleted rows. MySQL's logs are its operator's."""
+        if isinstance(self._engine, Engine):
+            await self.write(
+                lambda sql: sql.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").all()
+            )
 
     async def write(
         self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
@@ -183,7 +216,12 @@ def _mysql_url(text: str) -> URL:
 
 def _prepare_sqlite(connection: Any, _: object) -> None:
     cursor = connection.cursor()
-    for pragma in ("journal_mode=WAL", "synchronous=FULL", "busy_timeout=30000"):
+    for pragma in (
+        "journal_mode=WAL",
+        "synchronous=FULL",
+        "busy_timeout=30000",
+        "secure_delete=ON",
+    ):
         cursor.execute(f"PRAGMA {pragma}")
     cursor.close()
 

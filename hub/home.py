@@ -2,18 +2,19 @@
 
 import json
 import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 from filelock import FileLock, Timeout
 
-from hushfind.errors import InputError
+from hushfind.errors import DamagedError, InputError
 from hushfind.folder import DataFolder, Role
 from hushfind.hub.blobs import write_durably
 
 FORMAT = 1
-ROLES: tuple[Role, ...] = ("admin", "worker", "local")
+ROLES: tuple[Role, ...] = ("admin", "local")
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,11 @@ class Home:
     folder: DataFolder
     identity: int  # Ties the tables and the Redis keys to this folder.
     tokens: dict[Role, str]
+
+    @property
+    def has_documents(self) -> bool:
+        """Some site's files are in the folder."""
+        return any(self.folder.documents.glob("*"))
 
 
 @contextmanager
@@ -42,7 +48,10 @@ def occupy(folder: DataFolder) -> Iterator[Home]:
             f"Cannot keep data in {folder.path}: {error.strerror}. Choose a folder with --data."
         ) from error
     try:
-        yield Home(folder, _identity(folder), {role: _token(folder, role) for role in ROLES})
+        identity = _identity(folder)
+        shutil.rmtree(folder.scratch, ignore_errors=True)
+        folder.scratch.mkdir(exist_ok=True)
+        yield Home(folder, identity, {role: _token(folder, role) for role in ROLES})
     finally:
         folder.address.unlink(missing_ok=True)
         lock.release()
@@ -52,8 +61,14 @@ def _identity(folder: DataFolder) -> int:
     if not folder.identity.exists():
         fresh = {"format": FORMAT, "identity": secrets.randbits(32)}
         write_durably(folder.identity, json.dumps(fresh).encode())
-    stored = json.loads(folder.identity.read_text())
-    if stored["format"] > FORMAT:
+    try:
+        stored = json.loads(folder.identity.read_text())
+        is_newer = stored["format"] > FORMAT
+    except (ValueError, KeyError, TypeError):
+        raise DamagedError(
+            f"{folder.identity} is damaged. Restore a backup to a new folder."
+        ) from None
+    if is_newer:
         raise InputError(
             f"{folder.path} has format {stored['format']}, and this release reads up to {FORMAT}. "
             "Upgrade Hushfind. Nothing was changed."

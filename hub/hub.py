@@ -4,36 +4,41 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 import numpy as np
-from sqlalchemy import func, select
+from sqlalchemy import ColumnElement, func, select, true
 
 from hushfind import __version__
-from hushfind.errors import DamagedError
+from hushfind.errors import DamagedError, DamagedFileError, HushfindError, UnavailableError
 from hushfind.hub.blobs import Blobs
+from hushfind.hub.care.mending import mend
 from hushfind.hub.crawl import progress
 from hushfind.hub.crawl.fleet import Ability, Fleet
 from hushfind.hub.crawl.intake import Intake
 from hushfind.hub.crawl.leasing import Leasing
 from hushfind.hub.crawl.sites import Sites
 from hushfind.hub.crawl.visits import Visits
-from hushfind.hub.database import Database
+from hushfind.hub.database import Database, read_state
+from hushfind.hub.gate import Gate
 from hushfind.hub.generation import View
 from hushfind.hub.history.historian import Historian
 from hushfind.hub.home import Home
 from hushfind.hub.indexer import Indexer
 from hushfind.hub.library import Library
+from hushfind.hub.overview import Observer
 from hushfind.hub.scanner import Scanner
 from hushfind.hub.snapshots import kernel
 from hushfind.hub.snapshots.publisher import Publisher
 from hushfind.hub.snapshots.rounds import Rounds
 from hushfind.hub.snapshots.shelf import Shelf
 from hushfind.hub.stores import Stores
+from hushfind.hub.workers import Workers
 from hushfind.processes import ProcessPool
 from hushfind.search import Search
 from hushfind.settings import Settings
 from hushfind.sql.tables import documents
+from hushfind.wire.operating import Health
 from hushfind.wire.search import Collection, SearchRequest, SearchResult, SiteSummary
 from hushfind.wire.sites import Ocr, Status
 
@@ -44,14 +49,14 @@ class Hub:
     """Use `open_hub` to get one."""
 
     def __init__(self, settings: Settings, home: Home, clock: Callable[[], float]) -> None:
-        self.home = home
+        self.home, self._settings = home, settings
         self.pool = ProcessPool(1)
         self.searching = ThreadPoolExecutor(SEARCH_THREADS, "search")
         self.scanner = Scanner()
         self.database = Database(settings.database_url, home.folder.database)
         self.blobs = Blobs(home.folder.documents)
         self.stores = Stores(home.folder.index, home.identity, settings.redis_url)
-        self.indexer = Indexer(self.database, self.blobs, self.stores, self.pool)
+        self.indexer = Indexer(self.database, self.blobs, self.stores, self.pool, self.mend)
         self.shelf = Shelf(home.folder.snapshots)
         self.rounds = Rounds()
         self.publisher = Publisher(
@@ -62,10 +67,15 @@ class Hub:
         )
         self.fleet = Fleet(clock)
         self.library = Library(self.database, self.blobs, clock)
-        self.sites = Sites(self.database, self.library, self.blobs, bool(settings.proxy), clock)
         visits = Visits(self.library)
         self.leasing = Leasing(self.database, visits, self.fleet, clock)
         self.intake = Intake(self.database, self.leasing, visits, self.library, self.fleet, clock)
+        self.workers = Workers(self.database, self.leasing, home.tokens["local"], clock)
+        self.gate = Gate(settings, home.tokens["admin"], self.workers)
+        self.sites = Sites(
+            self.database, self.library, self._take_private, bool(settings.proxy), clock
+        )
+        self.observer = Observer(self, clock)
 
     async def search(self, request: SearchRequest) -> SearchResult:
         """Answer a hashed query from the live index."""
@@ -88,10 +98,15 @@ class Hub:
         ]
         crawling = (
             await self.leasing.is_busy()
-            or await self._unindexed() > 0
+            or await self.unindexed() > 0
             or not self.publisher.is_level()
         )
-        return Collection(documents=catalogue.live_count, sites=sites, crawling=crawling)
+        return Collection(
+            documents=catalogue.live_count,
+            sites=sites,
+            crawling=crawling,
+            history=not self._settings.private_history,
+        )
 
     async def status(self) -> Status:
         """Say what the hub holds and is doing."""
@@ -103,7 +118,6 @@ class Hub:
             "browser": any(site.urls.browser for site in sites),
             "folder": any(site.kind == "folder" and site.urls.queued for site in sites),
         }
-        chores = (self.indexer, self.publisher, self.historian)
         return Status(
             version=__version__,
             sites=sites,
@@ -112,11 +126,31 @@ class Hub:
                 name for name, wanted in needed.items() if wanted and not self.fleet.can(name)
             ],
             troubles=await self.database.read(progress.troubles),
-            unindexed=await self._unindexed(),
+            unindexed=await self.unindexed(),
             documents=self.indexer.view.catalogue.live_count,
+            damaged=await self._count(documents.c.damaged == true()),
             rebuilding=self.indexer.rebuilding,
-            problem=next(filter(None, (chore.holdup.problem for chore in chores)), None),
+            problem=self._problem(),
         )
+
+    async def health(self) -> Health:
+        """Raise `UnavailableError` unless all works. Anyone may ask, so it does not say why."""
+        with suppress(HushfindError):
+            await self.database.read(read_state)
+            await asyncio.to_thread(self.indexer.view.generation.read, [])
+            if not self._problem():
+                return Health(status="rebuilding" if self.indexer.incomplete else "ok")
+        raise UnavailableError("The hub is not working as it should. Run `hushfind status`.")
+
+    async def mend(self, damage: DamagedFileError) -> str:
+        """Have a damaged file fetched again if it can be. Return its name with the remedy."""
+        remedy = await self.database.write(mend, damage)
+        self.leasing.wake()
+        return remedy
+
+    async def unindexed(self) -> int:
+        """Count the documents whose changes the index has not seen."""
+        return await self._count(documents.c.unindexed > 0)
 
     async def warm_up(self) -> None:
         """Load what the first page and the first search would otherwise wait for."""
@@ -130,15 +164,23 @@ class Hub:
         self.indexer.wake()
         await self.indexer.sites_changed()
         self.publisher.withdraw_removed()
+        self.gate.holds_private = bool(await self.sites.private_sources())
+
+    def _take_private(self, source: str) -> None:
+        """Close the gate before a private site has a row, or refuse the site."""
+        self.gate.check_may_hold(source)
+        self.gate.holds_private = True
+
+    def _problem(self) -> str | None:
+        chores = (self.indexer, self.publisher, self.historian)
+        return next(filter(None, (chore.holdup.problem for chore in chores)), None)
 
     def _search(self, view: View, request: SearchRequest) -> SearchResult:
         search = Search(view.lexicon, request, self.scanner.find)
         return search.run(view.card, request.offset, request.limit)
 
-    async def _unindexed(self) -> int:
-        return int(
-            (await self.database.rows(select(func.count()).where(documents.c.unindexed > 0)))[0][0]
-        )
+    async def _count(self, which: ColumnElement[bool]) -> int:
+        return int((await self.database.rows(select(func.count()).where(which)))[0][0])
 
 
 @asynccontextmanager
@@ -154,13 +196,15 @@ async def open_hub(
         stack.callback(hub.searching.shutdown)
         stack.callback(hub.rounds.threads.shutdown)
         stack.push_async_callback(hub.publisher.close)
-        await hub.database.open(hub.home.identity)
+        await hub.database.open(home.identity, home.has_documents)
+        await hub.workers.open()
         await hub.indexer.open()
         await hub.publisher.open()
         await hub.leasing.open()
+        await hub.sites_changed()
         indexing = asyncio.create_task(hub.indexer.run())
         stack.push_async_callback(hub.indexer.stop, indexing)
-        for part in (hub.publisher, hub.leasing, hub.historian):
+        for part in (hub.publisher, hub.leasing, hub.historian, hub.observer):
             stack.push_async_callback(_cancel, asyncio.create_task(part.run()))
         yield hub
 

@@ -7,7 +7,7 @@ index that is behind has lost writes, and the next generation is built from the 
 
 import asyncio
 import logging
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -15,7 +15,7 @@ from itertools import accumulate
 
 from sqlalchemy import ColumnElement, Connection, bindparam, select, update
 
-from hushfind.errors import DamagedError
+from hushfind.errors import DamagedError, DamagedFileError
 from hushfind.hub import blocks
 from hushfind.hub.analysis import Batch, Job, analyse
 from hushfind.hub.blobs import Blobs
@@ -50,9 +50,17 @@ class Indexer:
 
     view: View
 
-    def __init__(self, database: Database, blobs: Blobs, stores: Stores, pool: ProcessPool) -> None:
+    def __init__(
+        self,
+        database: Database,
+        blobs: Blobs,
+        stores: Stores,
+        pool: ProcessPool,
+        mend: Callable[[DamagedFileError], Awaitable[str]],
+    ) -> None:
+        self._mend = mend
         self._database, self._blobs, self._stores, self._pool = database, blobs, stores, pool
-        self._turn = asyncio.Lock()
+        self.turn = asyncio.Lock()  # While it is held, the index does not change.
         self._showing = asyncio.Lock()
         self._woken = asyncio.Event()
         self._current: Generation | None = None
@@ -88,7 +96,7 @@ class Indexer:
 
     async def stop(self, running: asyncio.Task[None]) -> None:
         """End `run` between two batches."""
-        async with self._turn:
+        async with self.turn:
             running.cancel()
             await asyncio.wait([running])
 
@@ -98,7 +106,7 @@ class Indexer:
 
     async def open(self) -> None:
         """Make `view` usable."""
-        async with self._turn:
+        async with self.turn:
             await self._load()
 
     def close(self) -> None:
@@ -111,7 +119,7 @@ class Indexer:
     async def catch_up(self, pause_seconds: float = 0) -> None:
         """Return once everything that is stored can be found."""
         while True:
-            async with self._turn:
+            async with self.turn:
                 try:
                     size = await self._step()
                 except BaseException as error:
@@ -125,13 +133,13 @@ class Indexer:
 
     async def rebuild(self) -> None:
         """Start the next generation. Searches use this one until that is whole."""
-        async with self._turn:
+        async with self.turn:
             await self._start_rebuild()
         self.wake()
 
     async def recover(self, view: View) -> None:
         """Move on from a view in which a search found damage."""
-        async with self._turn:
+        async with self.turn:
             if view.generation is self.view.generation:
                 self._damaged = view.generation
                 await self._load()
@@ -256,8 +264,8 @@ class Indexer:
         ]
         work = partial(self._pool.run, analyse, self._blobs.folder)
         batch = await without_culprits(work, jobs, "It was not indexed")
-        for message in batch.damage:
-            log.error("%s", message)
+        for damage in batch.damage:
+            log.error("A document was not indexed. %s", await self._mend(damage))
         return batch
 
     async def _add(

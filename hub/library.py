@@ -16,8 +16,8 @@ from xxhash import xxh3_64_intdigest
 from hushfind.errors import InputError, NotFoundError
 from hushfind.hub.blobs import Blobs
 from hushfind.hub.crawl.scope import default_label
-from hushfind.hub.database import Database, Record, add, change, one
-from hushfind.sql.tables import documents, sites, versions
+from hushfind.hub.database import Database, Record, add, change, get, one
+from hushfind.sql.tables import documents, purged, sites, versions
 from hushfind.urls import has_credentials, is_folder_url, origin, resolve, url_hash
 from hushfind.wire.documents import (
     Document,
@@ -32,6 +32,7 @@ IMPORT_PAUSE_SECONDS = 600  # A first import has ended if it is not flushed, but
 
 # What a document copies of its version.
 _CURRENT = ("content", "size", "original", "screenshot", "fingerprint")
+GONE: dict[str, Any] = dict.fromkeys(_CURRENT) | {"size": 0, "damaged": False}
 _LATEST = (
     select(versions).filter_by(document_id=bindparam("key")).order_by(versions.c.id.desc()).limit(1)
 )
@@ -91,14 +92,16 @@ class Library:
         baseline: bool = False,
         partial: bool = False,
     ) -> str:
-        """Make a version the current one of its URL. Return `new`, `changed` or `unchanged`.
+        """Make a version the current one of its URL. Return a field of `PushResult`.
 
         It is kept as a version of its own only if the text differs. A document that arrives with
         the `baseline` is not news, and a `partial` one is not until it has been completed.
         """
-        row, now = _find(connection, url), self._clock()
+        row, now = find(connection, url), self._clock()
+        if not (row and row.content) and get(connection, purged, url_hash(url)):
+            return "purged"
         values: dict[str, Any] = {name: getattr(version, name) for name in _CURRENT}
-        values |= {"site_id": site_id, "depth": depth}
+        values |= {"site_id": site_id, "depth": depth, "damaged": False}
         if row and row.content and row.site_id == site_id and _says_the_same(row, version):
             self._renew(connection, row, version, partial)
             same = row.content == version.content and bool(row.screenshot) >= bool(
@@ -106,7 +109,7 @@ class Library:
             )
             values |= {
                 "screenshot": version.screenshot or row.screenshot,
-                "unindexed": row.unindexed + (not same),
+                "unindexed": row.unindexed + (row.damaged or not same),
             }
             change(connection, documents, row.id, **values)
             return "unchanged" if row.content == version.content else "changed"
@@ -142,7 +145,7 @@ class Library:
         if not (row := current(connection, url)):
             return False
         now, number = self._clock(), row.version_count + 1
-        removal = dict.fromkeys(_CURRENT) | {"size": 0, "seen_at": now, "version_count": number}
+        removal = GONE | {"seen_at": now, "version_count": number}
         change(connection, documents, row.id, unindexed=row.unindexed + 1, **removal)
         history = {"document_id": row.id, "site_id": row.site_id, "number": number, "news": news}
         add(connection, versions, seen_at=now, last_seen_at=now, stage="fresh", **history)
@@ -166,6 +169,10 @@ class Library:
     async def push(self, pushed: list[PushedDocument]) -> PushResult:
         """Store documents that a program supplies, under a site for each origin."""
         by_url = {stored_url(document.url): document for document in pushed}
+        hashes = {url_hash(url): url for url in by_url}
+        kept_out = await self._database.rows(select(purged).where(purged.c.id.in_(hashes)))
+        for row in kept_out:
+            del by_url[hashes[row.id]]
         site_ids = {
             name: await self._database.write(_import_site, name, self._clock())
             for name in dict.fromkeys(map(origin, by_url))
@@ -180,7 +187,9 @@ class Library:
                 self.record(connection, *each, baseline=first[each[0]]) for each in placed
             )
 
-        return PushResult(**await self._database.write(record_all))
+        return PushResult(**await self._database.write(record_all)) + PushResult(
+            purged=len(kept_out)
+        )
 
     async def delete(self, url: str) -> None:
         """Remove a document at a program's request."""
@@ -244,13 +253,14 @@ def _goes_on(connection: Connection, site_id: int, now: float) -> bool:
     return first
 
 
-def _find(connection: Connection, url: str) -> Record | None:
+def find(connection: Connection, url: str) -> Record | None:
+    """Return a URL's row of `documents`, also if that was removed."""
     return connection.execute(_BY_URL, {"key": url_hash(url)}).first()
 
 
 def current(connection: Connection, url: str) -> Record | None:
     """Return a URL's row of `documents`, unless it has none or that was removed."""
-    row = _find(connection, url)
+    row = find(connection, url)
     return row if row and row.content else None
 
 

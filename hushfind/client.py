@@ -7,6 +7,7 @@ from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, Literal, Self, get_args
 
+from hushfind.archives import backup_file
 from hushfind.errors import InputError
 from hushfind.query import parse
 from hushfind.settings import load_settings
@@ -24,6 +25,17 @@ from hushfind.wire.documents import (
     PushResult,
     StoredDocument,
 )
+from hushfind.wire.operating import (
+    Check,
+    Holdings,
+    IssuedWorker,
+    NewWorker,
+    Overview,
+    Purged,
+    PurgeQuery,
+    Worker,
+    Workers,
+)
 from hushfind.wire.search import Collection, SearchRequest, SearchResult
 from hushfind.wire.sites import Activity, NewSite, Site, SiteOptions, SiteReport, Sites, Status, Why
 
@@ -37,7 +49,7 @@ POLL_SECONDS = 0.1
 
 
 class Client:
-    """Searching needs no token. Everything else needs the hub's admin token.
+    """Searching needs no token, or a private site's reader key. The rest needs the admin token.
 
     Blind search keeps the site's snapshot in the `cache` folder, and looks for a newer one if it
     last did so more than `refresh_seconds` ago. `on_request` is shown the route and body of every
@@ -52,10 +64,15 @@ class Client:
         refresh_seconds: float = 2,
         on_request: OnRequest | None = None,
     ) -> None:
-        self._public = Transport(url, None, on_request)  # A search never carries the token.
+        self._public = Transport(url, token, on_request, shy=True)
+        self._history = Transport(url, token, shy=True)  # Its token must not mark the searches.
         self._admin = Transport(url, token)
-        self.url = self._public.url
+        self.url, self._token = self._public.url, token
         self._cache, self._refresh_seconds = cache, refresh_seconds
+
+    def visitor(self, **options: Any) -> "Client":
+        """Return another client of the same site, with these options of the constructor."""
+        return Client(self.url, self._token, **options)
 
     @cached_property
     def _blind(self) -> "BlindSearcher":
@@ -75,8 +92,8 @@ class Client:
 
     def close(self) -> None:
         """Close the connections."""
-        self._public.close()
-        self._admin.close()
+        for transport in (self._public, self._history, self._admin):
+            transport.close()
 
     def search(
         self,
@@ -159,7 +176,7 @@ class Client:
 
     def remove_site(self, site_id: int) -> None:
         """Delete a site with its documents."""
-        self._admin.send(f"DELETE sites/{site_id}")
+        self._admin.send(f"DELETE sites/{site_id}", timeout=None)
 
     def documents(self, site_id: int = 0) -> Iterator[DocumentEntry]:
         """Yield the documents of one site, or of all."""
@@ -179,25 +196,27 @@ class Client:
         """Yield the changes after a cursor, which is a change's id, oldest first."""
         cursor: int | None = after
         while cursor is not None:
-            page = self._public.call(Changes, "GET changes", after=cursor, site=site_id, limit=1000)
+            page = self._history.call(
+                Changes, "GET changes", after=cursor, site=site_id, limit=1000
+            )
             yield from page.changes
             cursor = page.next
 
     def history(self, url: str) -> History:
         """List a URL's versions. Like the next three, this tells the server which document."""
-        return self._public.call(History, "GET history", url=url)
+        return self._history.call(History, "GET history", url=url)
 
     def version(self, version_id: int) -> Document:
         """Return what a version said."""
-        return self._public.call(Document, "GET version", id=version_id)
+        return self._history.call(Document, "GET version", id=version_id)
 
     def original(self, version_id: int) -> bytes:
         """Return the bytes that a version was made from."""
-        return self._public.send("GET version/original", params={"id": version_id})
+        return self._history.send("GET version/original", params={"id": version_id})
 
     def diff(self, old: int, new: int) -> Diff:
         """Compare two versions of a document."""
-        return self._public.call(Diff, "GET diff", old=old, new=new)
+        return self._history.call(Diff, "GET diff", old=old, new=new)
 
     def push(self, documents: Iterable[PushedDocument | dict[str, Any]]) -> PushResult:
         """Store any number of documents, each with at least `url` and `text`."""
@@ -207,6 +226,47 @@ class Client:
     def delete(self, url: str) -> None:
         """Take a document out of search."""
         self._admin.send("DELETE document", params={"url": url})
+
+    def purge(self, url: str) -> Purged:
+        """Erase a document with its history, and keep its URL out."""
+        named = checked(PurgeQuery, {"url": url})
+        erased = self._admin.call(Purged, "POST purged", named, patient=True)
+        self.flush()
+        return erased
+
+    def unpurge(self, url: str) -> None:
+        """Let a purged URL be fetched or imported again."""
+        self._admin.send("DELETE purged", params={"url": url})
+
+    def overview(self) -> Overview:
+        """Say how the crawl is getting on, and whether more workers would help."""
+        return self._admin.call(Overview, "GET overview")
+
+    def holdings(self, site_id: int) -> Holdings:
+        """Say what is stored for a site."""
+        return self._admin.call(Holdings, f"GET sites/{site_id}/holdings")
+
+    def workers(self) -> list[Worker]:
+        """List the workers."""
+        return self._admin.call(Workers, "GET workers").workers
+
+    def add_worker(self, name: str, address: str | None = None) -> IssuedWorker:
+        """Issue a token for a worker that will reach the hub at an address."""
+        new = checked(NewWorker, {"name": name, "address": address or self.url})
+        return self._admin.call(IssuedWorker, "POST workers", new)
+
+    def revoke_worker(self, worker_id: int) -> None:
+        """End a worker's token."""
+        self._admin.send(f"DELETE workers/{worker_id}")
+
+    def check(self) -> Check:
+        """Compare tables, documents and index, and repair what can be rebuilt."""
+        return self._admin.call(Check, "POST check", patient=True)
+
+    def backup(self, path: Path | str) -> None:
+        """Save all that cannot be rebuilt in a tar file."""
+        with backup_file(Path(path)) as file:
+            file.writelines(self._admin.stream("GET backup", timeout=None))
 
 
 def _pushes(documents: Iterable[PushedDocument | dict[str, Any]]) -> Iterator[Push]:

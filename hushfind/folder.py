@@ -3,9 +3,11 @@
 from pathlib import Path
 from typing import Literal
 
+from filelock import FileLock
+
 from hushfind.errors import AccessError, UnavailableError
 
-Role = Literal["admin", "worker", "local"]  # A local worker may also read the hub's folders.
+Role = Literal["admin", "local"]  # The local worker may also read the hub's folders.
 
 
 class DataFolder:
@@ -21,6 +23,17 @@ class DataFolder:
         self.index = path / "index"
         self.changes = path / "changes"
         self.snapshots = path / "snapshots"
+        self.scratch = path / "scratch"  # Emptied at each start.
+
+    def is_in_use(self) -> bool:
+        """Say whether a hub runs on the folder. One that was killed leaves its address behind."""
+        if not self.lock.exists():
+            return False
+        try:
+            with FileLock(self.lock, blocking=False):
+                return False
+        except OSError:  # Its Timeout is one, and so is a folder that is not ours to lock.
+            return True
 
     def token_file(self, role: Role) -> Path:
         """Return where a token is kept."""

@@ -1,5 +1,6 @@
 """Settings, read from `HUSHFIND_*` environment variables. docs/settings.md explains each."""
 
+from ipaddress import IPv4Network, IPv6Network
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -28,6 +29,14 @@ class Settings(BaseSettings):
     key: Path | None = None
     allowed_hosts: Names = []
     cors_origins: Names = []
+    reader_key: str | None = Field(default=None, min_length=16, pattern=r"^[!-~]+$", repr=False)
+    public: bool = False
+    private_history: bool = False
+    trusted_proxies: Annotated[list[IPv4Network | IPv6Network], NoDecode] = [
+        IPv4Network("127.0.0.0/8"),
+        IPv6Network("::1"),
+    ]
+    requests_per_minute: int = Field(default=600, ge=0)
     proxy: str | None = Field(default=None, pattern=r"^https?://", repr=False)
     keep_days: float | None = Field(default=None, ge=0)
     notify: str | None = Field(default=None, repr=False)
@@ -35,7 +44,7 @@ class Settings(BaseSettings):
     whole_cards_bytes: int | None = Field(default=None, ge=0, le=1_000_000_000)
     cache: Path = Field(default_factory=lambda: user_cache_path("hushfind", appauthor=False))
 
-    @field_validator("allowed_hosts", "cors_origins", mode="before")
+    @field_validator("allowed_hosts", "cors_origins", "trusted_proxies", mode="before")
     @classmethod
     def _split(cls, value: object) -> object:
         return value.replace(",", " ").split() if isinstance(value, str) else value

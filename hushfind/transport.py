@@ -1,6 +1,7 @@
 """HTTP to a hub or public site, with every failure turned into one clear error."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -15,24 +16,28 @@ OnRequest = Callable[[str, bytes], None]
 
 MAX_ANSWER_BYTES = 1_000_000_000
 MAX_PROBLEM_BYTES = 1_000_000
+TIMEOUT = httpx2.Timeout(120, connect=10)
 
 _ERRORS = {status: kind for kind, status in STATUSES.items()}
 
 
 class Transport:
-    """One keep-alive connection. It keeps no cookies and follows no redirects."""
+    """One keep-alive connection. It keeps no cookies and follows no redirects.
+
+    A `shy` one sends its token only once the server has refused a request without it.
+    """
 
     def __init__(
-        self, url: str, token: str | None = None, on_request: OnRequest | None = None
+        self, url: str, token: str | None, on_request: OnRequest | None = None, shy: bool = False
     ) -> None:
         if not url.startswith(("http://", "https://")):
             raise InputError(f"{url!r} is not an address. Write it like http://127.0.0.1:8000.")
         self.url = url.rstrip("/")
-        self._token, self._on_request = token, on_request
+        self._token, self._on_request, self._shy = token, on_request, shy
         local = urlsplit(url).hostname in ("127.0.0.1", "localhost", "::1")
         self._http = httpx2.Client(
             base_url=f"{self.url}/api/v1/",
-            timeout=httpx2.Timeout(120, connect=10),
+            timeout=TIMEOUT,
             trust_env=not local,  # A proxy cannot reach this machine's loopback.
         )
 
@@ -41,40 +46,46 @@ class Transport:
         self._http.close()
 
     def call(
-        self, model: type[Answer], route: str, body: BaseModel | None = None, **query: Any
+        self,
+        model: type[Answer],
+        route: str,
+        body: BaseModel | None = None,
+        patient: bool = False,
+        **query: Any,
     ) -> Answer:
         """Send JSON to a route such as `GET sites`, and return the parsed answer."""
         content = body.model_dump_json(exclude_defaults=True).encode() if body else None
         headers = {"content-type": "application/json"} if body else {}
+        timeout = None if patient else TIMEOUT
         try:
-            answer = self.send(route, content=content, headers=headers, params=query)
+            answer = self.send(
+                route, content=content, headers=headers, params=query, timeout=timeout
+            )
             return model.model_validate_json(answer)
         except ValidationError:
             raise self._not_a_hub("200") from None
 
-    def send(
-        self,
-        route: str,
-        headers: dict[str, str] | None = None,
-        most_bytes: int = MAX_ANSWER_BYTES,
-        **options: Any,
-    ) -> bytes:
+    def send(self, route: str, most_bytes: int = MAX_ANSWER_BYTES, **options: Any) -> bytes:
         """Make a request and return the body of its answer."""
+        with closing(self.stream(route, **options)) as chunks:
+            return _gathered(chunks, most_bytes, route)
+
+    def stream(
+        self, route: str, headers: dict[str, str] | None = None, **options: Any
+    ) -> Generator[bytes]:
+        """Make a request and yield the body of its answer in pieces."""
         method, path = route.split()
-        headers = (headers or {}) | (
-            {"authorization": f"Bearer {self._token}"} if self._token else {}
-        )
+        signed = {} if self._shy or not self._token else {"authorization": f"Bearer {self._token}"}
         if self._on_request:
             self._on_request(route, options.get("content") or b"")
-        body = bytearray()
         try:
-            with self._http.stream(method, path, headers=headers, **options) as answer:
-                for chunk in answer.iter_bytes():
-                    body += chunk
-                    if len(body) > (most_bytes if answer.is_success else MAX_PROBLEM_BYTES):
-                        raise DamagedError(
-                            f"{path} is longer than it should be. Try again shortly."
-                        )
+            with self._http.stream(
+                method, path, headers=(headers or {}) | signed, **options
+            ) as got:
+                if got.is_success:
+                    yield from got.iter_bytes()
+                    return
+                body = _gathered(got.iter_bytes(), MAX_PROBLEM_BYTES, route)
         except httpx2.HTTPError as error:
             raise UnavailableError(
                 f"Cannot reach Hushfind at {self.url}: {error or 'no answer'}. "
@@ -82,15 +93,29 @@ class Transport:
             ) from error
         finally:
             self._http.cookies.clear()
-        if answer.is_success:
-            return bytes(body)
+        if got.status_code in (401, 403) and self._token and not signed:
+            self._shy = False
+            if not path.endswith("/reads"):  # A blind read is never sent twice.
+                yield from self.stream(route, headers, **options)
+                return
         try:
             problem = Problem.model_validate_json(body)
         except ValidationError:
-            raise self._not_a_hub(str(answer.status_code)) from None
-        raise _ERRORS.get(answer.status_code, HushfindError)(problem.error)
+            raise self._not_a_hub(str(got.status_code)) from None
+        raise _ERRORS.get(got.status_code, HushfindError)(problem.error)
 
     def _not_a_hub(self, status: str) -> UnavailableError:
         return UnavailableError(
             f"{self.url} answered {status}, but not as Hushfind does. Check the address."
         )
+
+
+def _gathered(chunks: Iterator[bytes], most_bytes: int, route: str) -> bytes:
+    body = bytearray()
+    for chunk in chunks:
+        body += chunk
+        if len(body) > most_bytes:
+            raise DamagedError(
+                f"The answer to {route} is longer than it should be. Try again shortly."
+            )
+    return bytes(body)

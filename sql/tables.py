@@ -159,6 +159,22 @@ leases = _table(
     _column("expires_at", Double),
 )
 
+workers = _table(
+    "workers",
+    _column("id", Integer, primary_key=True),
+    _column("name", String(64)),
+    _column("token_hash", String(64)),
+    _column("seen_at", Double, default=0),
+    sqlite_autoincrement=True,
+)
+
+# URLs that are kept out, by hash alone.
+purged = _table(
+    "purged",
+    _column("id", Key, primary_key=True, autoincrement=False),
+    _column("document", BigInteger),  # The hash of the URL that was named, of which it is a copy.
+)
+
 documents = _table(
     "documents",
     _column("id", Key, primary_key=True),
@@ -174,6 +190,8 @@ documents = _table(
     _column("version_count", Integer),
     _column("seen_at", Double),
     _column("unindexed", Integer),  # Changes that the index has not seen.
+    _column("damaged", Boolean, default=False),  # A file of it, until that is stored again.
+    Index("documents_damaged", "damaged"),
     Index("documents_by_url", "url_hash", unique=True),
     Index("documents_of_site", "site_id", "fingerprint"),
     Index("documents_unindexed", "unindexed"),
@@ -209,6 +227,7 @@ changes = _table(
     "changes",
     _column("id", Key, primary_key=True, autoincrement=False),
     _column("site_id", Integer),
+    _column("url_hash", BigInteger),
     _column("summary", Text),  # A `Change`, as JSON.
     Index("changes_of_site", "site_id"),
 )

@@ -1,14 +1,17 @@
 """The commands, by topic, and the options that they share."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 from hushfind.client import Client
+from hushfind.errors import AccessError
 from hushfind.folder import DataFolder, Role
 from hushfind.settings import Settings, load_settings
+from hushfind.transport import Transport
 
 Data = Annotated[
     Path | None, Option(help="The data folder.", metavar="DIR", show_default="the per-user one")
@@ -40,10 +43,22 @@ def hub_token(settings: Settings, role: Role) -> str | None:
     return settings.token or (None if settings.url else DataFolder(settings.data).read_token(role))
 
 
+def reader_token(settings: Settings) -> str | None:
+    """Return what to offer if a private site asks. Most never do, so none need be found."""
+    with suppress(AccessError):
+        return hub_token(settings, "admin") or settings.reader_key
+    return settings.reader_key
+
+
+def as_reader(settings: Settings) -> Transport:
+    """Return a connection that signs in only where it must."""
+    return Transport(hub_address(settings), reader_token(settings), shy=True)
+
+
 def connect(data: Path | None, url: str | None) -> Client:
     """Return a client that is signed in as the operator."""
     settings = load_settings(data=data, url=url)
-    return Client(hub_address(settings), hub_token(settings, "admin"))
+    return Client(hub_address(settings), hub_token(settings, "admin") or settings.reader_key)
 
 
 def source_of(typed: str) -> str:

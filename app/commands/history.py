@@ -10,12 +10,13 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from hushfind.app import output
-from hushfind.app.commands import AsJson, Data, Url, connect
+from hushfind.app.commands import AsJson, Data, Url, as_reader, connect
 from hushfind.app.commands.sites import find_site
 from hushfind.app.dates import read_moment, written
 from hushfind.client import Client
 from hushfind.errors import DamagedError, InputError, NotFoundError
 from hushfind.query import filter_value
+from hushfind.settings import load_settings
 from hushfind.transport import Transport
 from hushfind.watching.log import LogReader
 from hushfind.wire import Model
@@ -51,7 +52,8 @@ def changes(
     """List what was new, changed or removed, oldest first."""
     if as_json and as_csv:
         raise InputError("--json and --csv cannot both be printed. Choose one.")
-    with connect(data, url) as client, closing(Transport(client.url)) as public:
+    settings = load_settings(data=data, url=url)
+    with connect(data, url) as client, closing(as_reader(settings)) as public:
         site_id = _site_id(client, public, site) if site else 0
         if as_csv:
             _write(public.send("GET changes.csv", params={"site": site_id, "after": after}))

@@ -5,16 +5,18 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from hushfind.app import output
-from hushfind.app.commands import Data, Delay, Url, hub_address, hub_token
+from hushfind.app.commands import Data, Delay, Url, hub_address
 from hushfind.app.commands.sites import named_sites
-from hushfind.errors import AccessError
 from hushfind.settings import load_settings
 
 Host = Annotated[str | None, Option(help="The address to listen on.", show_default="127.0.0.1")]
 SitePort = Annotated[int | None, Option(help="The port to listen on.", show_default="8000")]
 Cert = Annotated[Path | None, Option(help="A certificate chain in PEM, to serve HTTPS.")]
 Key = Annotated[Path | None, Option(help="The certificate's private key.")]
+
+Public = Annotated[
+    bool, Option("--public", help="Let anyone read folders and private sites, with no reader key.")
+]
 
 commands = Typer()
 
@@ -29,12 +31,15 @@ def up(
     host: Host = None,
     cert: Cert = None,
     key: Key = None,
+    public: Public = False,
     data: Data = None,
 ) -> None:
     """Run the hub, one worker and the public site."""
     from hushfind.app import services
 
-    settings = load_settings(data=data, host=host, port=port, cert=cert, key=key)
+    settings = load_settings(
+        data=data, host=host, port=port, cert=cert, key=key, public=public or None
+    )
     sites = [site for each in sources or [] for site in named_sites(each, delay)]
     services.run(services.up(settings, sites))
 
@@ -45,31 +50,16 @@ def hub(
     host: Host = None,
     cert: Cert = None,
     key: Key = None,
+    public: Public = False,
     data: Data = None,
 ) -> None:
     """Run the hub alone."""
     from hushfind.app import services
 
-    settings = load_settings(data=data, host=host, port=port, cert=cert, key=key)
+    settings = load_settings(
+        data=data, host=host, port=port, cert=cert, key=key, public=public or None
+    )
     services.run(services.hub_alone(settings))
-
-
-@commands.command()
-def worker(
-    concurrency: Annotated[int, Option(help="URLs to work on at once.", min=1, max=128)] = 16,
-    data: Data = None,
-    url: Url = None,
-) -> None:
-    """Fetch and convert pages for a hub."""
-    from hushfind.fetcher.worker import Options, run
-
-    settings = load_settings(data=data, url=url)
-    local = not (settings.url or settings.token)  # Found by its folder, so on the hub's machine.
-    address, token = hub_address(settings), hub_token(settings, "local")
-    if token is None:
-        raise AccessError("Set HUSHFIND_TOKEN to what is in worker.token in the hub's data folder.")
-    output.say(f"Working for {address}")
-    run(address, token, Options(concurrency, local, settings.chromium, settings.proxy))
 
 
 @commands.command()

@@ -1,6 +1,7 @@
 """`hushfind site`: what is crawled."""
 
 import os
+import sys
 import time
 from enum import StrEnum
 from pathlib import Path
@@ -16,6 +17,7 @@ from hushfind.client import Client
 from hushfind.errors import InputError, NotFoundError, UnavailableError
 from hushfind.query import filter_value
 from hushfind.wire import checked
+from hushfind.wire.operating import Holdings
 from hushfind.wire.sites import NewSite, Site, SiteOptions, Sites
 
 FIRST_ANSWER_SECONDS = 3
@@ -120,10 +122,17 @@ def resume(name: Name, data: Data = None, url: Url = None) -> None:
 
 
 @commands.command()
-def remove(name: Name, data: Data = None, url: Url = None) -> None:
-    """Delete a site and its documents."""
+def remove(
+    name: Name,
+    yes: Annotated[bool, Option("--yes", help="Destroy its history without asking.")] = False,
+    data: Data = None,
+    url: Url = None,
+) -> None:
+    """Delete a site with its documents and their history."""
     with connect(data, url) as client:
         site = find_site(client, name)
+        if not yes:
+            _ask_about_history(site, client.holdings(site.id))
         client.remove_site(site.id)
     output.say(f"Removed {site.label} and its {output.counted(site.documents, 'document')}.")
 
@@ -163,6 +172,20 @@ def find_site(client: Client, name: str) -> Site:
         ids = ", ".join(str(site.id) for site in found)
         raise InputError(f"Several sites are called {name!r}. Name one by its id: {ids}.")
     return found[0]
+
+
+def _ask_about_history(site: Site, held: Holdings) -> None:
+    if not (held.older_versions or held.changes):
+        return
+    output.complain(
+        f"{site.label} has {output.counted(held.older_versions, 'older version')} and "
+        f"{output.counted(held.changes, 'logged change')}, which cannot be fetched again. "
+        "Destroy them? [y/N]"
+    )
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise InputError(
+            f"Nothing was removed. Pass --yes, or keep the history: hushfind site pause {site.id}"
+        )
 
 
 def _add_one(client: Client, source: str, options: SiteOptions) -> None:

@@ -5,7 +5,16 @@ from typing import Annotated
 from typer import Exit, Option, Typer
 
 from hushfind import __version__
-from hushfind.app.commands import explaining, history, running, sites, using, watching
+from hushfind.app.commands import (
+    care,
+    explaining,
+    history,
+    running,
+    sites,
+    using,
+    watching,
+    workers,
+)
 
 
 def command_tree() -> Typer:
@@ -13,7 +22,7 @@ def command_tree() -> Typer:
     # Rich tracebacks can print local variables, and a query is one.
     tree = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
     tree.callback()(_hushfind)
-    for group in (running, using, explaining, history, sites, watching):
+    for group in (running, using, explaining, history, care, sites, workers, watching):
         tree.add_typer(group.commands)
     return tree
 

@@ -7,7 +7,7 @@ from typer import Argument, Exit, Option, Typer
 
 from hushfind.app import output, reports
 from hushfind.app.audit import Audit
-from hushfind.app.commands import AsJson, Data, Url, connect, hub_address
+from hushfind.app.commands import AsJson, Data, Url, connect, hub_address, reader_token
 from hushfind.app.records import read_records
 from hushfind.client import Client, Mode
 from hushfind.settings import load_settings
@@ -34,7 +34,8 @@ def search(
     url: Url = None,
 ) -> None:
     """Search."""
-    with Client(hub_address(load_settings(data=data, url=url))) as client:
+    settings = load_settings(data=data, url=url)
+    with Client(hub_address(settings), reader_token(settings)) as client:
         result = client.search(" ".join(query), mode, limit, offset, rounds)
     if as_json:
         output.say_json(result)
@@ -81,6 +82,8 @@ def import_file(
     output.say(
         f"Imported {result.new:,} new, {result.changed:,} changed, {result.unchanged:,} unchanged."
     )
+    if result.purged:
+        output.say(f"Left out {output.counted(result.purged, 'purged URL')}.")
     if rejected:
         raise Exit(1)
 

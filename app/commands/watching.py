@@ -11,11 +11,10 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option, Typer
 
 from hushfind.app import output
-from hushfind.app.commands import AsJson, Data, Url, hub_address
+from hushfind.app.commands import AsJson, Data, Url, as_reader
 from hushfind.errors import InputError, NotFoundError, UnavailableError
 from hushfind.query import MAX_QUERY_LENGTH, parse
 from hushfind.settings import Settings, load_settings
-from hushfind.transport import Transport
 from hushfind.watching.file import Watch, WatchFile
 from hushfind.watching.log import LogReader
 from hushfind.wire.search import MAX_FILTERS, MAX_TERMS, SearchRequest
@@ -54,7 +53,7 @@ def add(
     """Watch for changes that match a query, from now on."""
     settings, added = load_settings(data=data, url=url), Watch(query=_checked(" ".join(query)))
     try:
-        with closing(Transport(hub_address(settings))) as transport:
+        with closing(as_reader(settings)) as transport:
             added.follow(LogReader(transport).log)
     except UnavailableError as error:
         output.complain(f"{error} The watch starts at the first run that reaches the hub.")
@@ -147,7 +146,7 @@ def run(
     if not kept.read().watches:
         raise InputError(NO_WATCHES)
     while True:
-        outcome = run_round(kept, partial(hub_address, settings), targets, patience)
+        outcome = run_round(kept, partial(as_reader, settings), targets, patience)
         for failure in outcome.failures:
             output.complain(failure)
         if pause is None:

@@ -56,13 +56,13 @@ class Outcome:
 
 
 def run_round(
-    file: WatchFile, address: Callable[[], str], targets: list[Target], stale: timedelta
+    file: WatchFile, reach: Callable[[], Transport], targets: list[Target], stale: timedelta
 ) -> Outcome:
-    """Deliver all that is new. `address` finds the hub, which may have moved or stopped."""
+    """Deliver all that is new. `reach` finds the hub, which may have moved or stopped."""
     with file.locked():
         content, path = file.read(), file.beside("receipts")
         receipts = read_json(path, Receipts) or Receipts()
-        findings = _look(content.watches, address, stale)
+        findings = _look(content.watches, reach, stale)
         file.write(content)  # A new watch keeps its starting point even if delivery fails.
         outcome = Outcome(reached_hub=findings.log is not None)
         for target in targets:
@@ -86,9 +86,9 @@ def run_round(
         return outcome
 
 
-def _look(watches: list[Watch], address: Callable[[], str], stale: timedelta) -> Findings:
+def _look(watches: list[Watch], reach: Callable[[], Transport], stale: timedelta) -> Findings:
     try:
-        with closing(Transport(address())) as transport:
+        with closing(reach()) as transport:
             reader, cursors = LogReader(transport), dict[str, int]()
             for watch in watches:
                 watch.follow(reader.log)

@@ -1,4 +1,4 @@
-"""The hub's HTTP API. Start reading at `public`, `blind`, `work` or `admin`."""
+"""The hub's HTTP API. Start reading at `public`, `blind`, `work`, `admin` or `care`."""
 
 from functools import cache
 
@@ -6,7 +6,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from hushfind.hub.api import admin, blind, changes, files, public, versions, work
+from hushfind.hub.api import admin, blind, care, changes, files, public, versions, work
 from hushfind.hub.api.endpoints import Endpoint
 from hushfind.hub.api.openapi import describe
 from hushfind.hub.hub import Hub
@@ -19,6 +19,7 @@ ENDPOINTS = [
     *versions.endpoints,
     *work.endpoints,
     *admin.endpoints,
+    *care.endpoints,
 ]
 
 
@@ -28,7 +29,12 @@ def routes(hub: Hub) -> list[Route]:
     for endpoint in ENDPOINTS:
         by_path.setdefault(endpoint.path, {})[endpoint.method] = endpoint
     answered = [_route(hub, path, by_method) for path, by_method in by_path.items()]
-    return [*answered, Route("/api/v1/openapi.json", lambda _: JSONResponse(_description()))]
+
+    def description(request: Request) -> Response:
+        hub.gate.admit(request, "public")
+        return JSONResponse(_description())
+
+    return [*answered, Route("/api/v1/openapi.json", description)]
 
 
 def _route(hub: Hub, path: str, by_method: dict[str, Endpoint]) -> Route:

@@ -8,12 +8,12 @@ from pydantic import Field
 from sqlalchemy import select
 from starlette.responses import Response, StreamingResponse
 
-from hushfind.errors import NotFoundError
+from hushfind.errors import DamagedError, NotFoundError
 from hushfind.hub.api.endpoints import Endpoints
 from hushfind.hub.api.files import BINARY
 from hushfind.hub.crawl import progress
 from hushfind.hub.database import read_state
-from hushfind.hub.history import exports
+from hushfind.hub.history import exports, log
 from hushfind.hub.hub import Hub
 from hushfind.sql import tables
 from hushfind.wire import Request
@@ -46,7 +46,7 @@ class ChangesQuery(CursorQuery):
     limit: int = Field(default=100, ge=1, le=1000)
 
 
-@endpoints.add("GET /changes", "public")
+@endpoints.add("GET /changes", "history")
 async def list_changes(hub: Hub, query: ChangesQuery) -> Changes:
     """List changes. Keep the last id, and pass it as `after` next time."""
     changes, sites = tables.changes, tables.sites
@@ -63,7 +63,7 @@ async def list_changes(hub: Hub, query: ChangesQuery) -> Changes:
     return Changes(changes=page, next=page[-1].id if len(found) > query.limit else None)
 
 
-@endpoints.add("GET /changes/log", "public")
+@endpoints.add("GET /changes/log", "history")
 async def change_log(hub: Hub) -> Log:
     """List the files that hold all changes in full, and say when each site was last checked."""
     latest = (await hub.database.read(read_state)).get("latest_change", 0)
@@ -74,22 +74,21 @@ async def change_log(hub: Hub) -> Log:
     return Log(format=1, name=_log_name(hub), latest=latest, files=files, sites=sites)
 
 
-@endpoints.add("GET /changes/files/{name}", "public")
+@endpoints.add("GET /changes/files/{name}", "history")
 async def change_file(hub: Hub, name: str) -> Response:
     """Download a file of the log."""
-    listed = name.isalnum() and await hub.database.rows(
-        select(tables.log_files).filter_by(name=name)
-    )
+    listing = select(tables.log_files).filter_by(name=name)
     try:
-        if listed:
-            content = await asyncio.to_thread((hub.historian.folder / listed[0].name).read_bytes)
+        if name.isalnum() and (listed := await hub.database.rows(listing)):
+            content = await asyncio.to_thread(log.content, hub.historian.folder, listed[0].name)
             return Response(content, media_type=BINARY)
-    except FileNotFoundError:
-        pass
+    except DamagedError:
+        if await hub.database.rows(listing):
+            raise
     raise NotFoundError("That file has been replaced. Fetch /api/v1/changes/log again.")
 
 
-@endpoints.add("GET /changes.atom", "public")
+@endpoints.add("GET /changes.atom", "history")
 async def change_feed(hub: Hub, query: SiteQuery) -> Response:
     """Follow the latest changes in a feed reader."""
     labels = await _labels(hub, query)
@@ -99,7 +98,7 @@ async def change_feed(hub: Hub, query: SiteQuery) -> Response:
     return Response(feed, media_type="application/atom+xml")
 
 
-@endpoints.add("GET /changes.csv", "public")
+@endpoints.add("GET /changes.csv", "history")
 async def change_table(hub: Hub, query: CursorQuery) -> Response:
     """Download changes for a spreadsheet."""
     labels = await _labels(hub, query)

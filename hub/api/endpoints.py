@@ -1,29 +1,29 @@
 """Turns typed functions into routes: checks the token, caps and parses the input, sends JSON.
 
-A handler takes the hub and any of `body`, `query`, `request`, `name` and `site_id`. Its
-annotations and docstring are all that the OpenAPI document is made from.
+A handler takes the hub and any of `body`, `query`, `request`, `worker`, `name` and an id from its
+path. Its annotations and docstring are all that the OpenAPI document is made from.
 """
 
-import hmac
 import inspect
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 from pydantic import BaseModel
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import Message
 
-from hushfind.errors import AccessError, NotFoundError, TooLargeError
-from hushfind.folder import Role
+from hushfind.errors import DamagedError, DamagedFileError, NotFoundError, TooLargeError
+from hushfind.hub.gate import Access
 from hushfind.hub.hub import Hub
 from hushfind.wire import checked
+from hushfind.wire.work import RELEASE_HEADER
 
-Access = Literal["public", "worker", "admin"]
 Handler = TypeVar("Handler", bound=Callable[..., Awaitable[Any]])
 
 SMALL_BODY_BYTES = 1_000_000
+PATH_NUMBERS = ("site_id", "worker_id")
 
 
 @dataclass
@@ -43,33 +43,27 @@ class Endpoint:
 
     async def answer(self, hub: Hub, request: Request) -> Response:
         """Run the handler for a request."""
-        self._authorise(hub, request)
+        worker = hub.gate.admit(request, self.access)
+        if worker:
+            await hub.workers.greet(worker, request.headers.get(RELEASE_HEADER))
         request = capped(request, self.most_bytes)
-        arguments: dict[str, Any] = {"request": request} if "request" in self.types else {}
-        if "site_id" in self.types:
-            arguments["site_id"] = _number(request.path_params["site_id"])
+        at_hand = {"request": request, "worker": worker}
+        arguments: dict[str, Any] = {k: v for k, v in at_hand.items() if k in self.types}
+        for name in self.types.keys() & PATH_NUMBERS:
+            arguments[name] = _number(request.path_params[name])
         if "name" in self.types:
             arguments["name"] = request.path_params["name"]
         if "query" in self.types:
             arguments["query"] = checked(self.types["query"], dict(request.query_params))
         if "body" in self.types:
             arguments["body"] = checked(self.types["body"], await request.body())
-        result = await self.handler(hub, **arguments)
+        try:
+            result = await self.handler(hub, **arguments)
+        except DamagedFileError as error:
+            raise DamagedError(await hub.mend(error)) from None
         if isinstance(result, BaseModel):
             return Response(result.model_dump_json(), media_type="application/json")
         return result or Response(status_code=204)
-
-    def _authorise(self, hub: Hub, request: Request) -> None:
-        if self.access == "public":
-            return
-        token = bearer(request)
-        roles: list[Role] = ["worker", "local"] if self.access == "worker" else ["admin"]
-        if not any(is_token(hub, token, role) for role in roles):
-            got = "another" if token else "none"
-            raise AccessError(
-                f"This needs the hub's {self.access} token, and got {got}. "
-                f"Set HUSHFIND_TOKEN to what is in {self.access}.token in the hub's data folder."
-            )
 
 
 class Endpoints(list[Endpoint]):
@@ -88,20 +82,9 @@ class Endpoints(list[Endpoint]):
         return register
 
 
-def bearer(request: Request) -> str:
-    """Return the token that a request carries, or nothing."""
-    scheme, _, token = request.headers.get("authorization", "").partition(" ")
-    return token if scheme.lower() == "bearer" else ""
-
-
-def is_token(hub: Hub, token: str, role: Role) -> bool:
-    """Say whether this is the token of a role."""
-    return hmac.compare_digest(token.encode(), hub.home.tokens[role].encode())
-
-
 def _number(text: str) -> int:
     if not (text.isascii() and text.isdigit() and len(text) < 10):
-        raise NotFoundError("A site is named by its number. See /api/v1/sites.")
+        raise NotFoundError("Sites and workers are named by their ids. List them to see those.")
     return int(text)
 
 

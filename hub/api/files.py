@@ -56,7 +56,7 @@ async def preview(hub: Hub, query: DocumentQuery) -> Response:
 
 async def stored_file(hub: Hub, site_id: int, name: str, kind: str = BINARY) -> Response:
     """Answer with stored content, having read it through once to be sure that it is sound."""
-    size = await asyncio.to_thread(lambda: sum(map(len, hub.blobs.chunks(site_id, name))))
+    size = await asyncio.to_thread(hub.blobs.verify, site_id, name)
     # Browsers' PDF viewers refuse a sandbox, and give a PDF's scripts no origin anyway.
     policy = "frame-ancestors 'none'" if kind == "application/pdf" else _SANDBOX
     headers = {"content-length": str(size), "content-security-policy": policy}

@@ -7,17 +7,22 @@ from pydantic import BaseModel
 from pydantic.json_schema import JsonSchemaMode, models_json_schema
 
 from hushfind import __version__
-from hushfind.hub.api.endpoints import Endpoint
+from hushfind.hub.api.endpoints import PATH_NUMBERS, Endpoint
 from hushfind.wire import Problem
 from hushfind.wire.work import Report
 
 _PROBLEMS = {
     "400": "The request is wrong.",
-    "401": "The token is missing or wrong.",
+    "401": "The token or reader key is missing or wrong.",
+    "403": "The operator keeps this from visitors.",
     "404": "What the request names does not exist.",
+    "409": "The worker's release does not fit the hub's.",
     "413": "The body is too large.",
+    "429": "This address has asked too often. Try again after `Retry-After` seconds.",
     "503": "The hub or a server that it needs is down or busy. Try again.",
 }
+_READER: list[dict[str, list[str]]] = [{}, {"reader": []}]  # Only a private site asks for its key.
+_SECURITY = {"anyone": [], "public": _READER, "history": _READER}
 
 
 def describe(endpoints: list[Endpoint]) -> dict[str, Any]:
@@ -37,16 +42,17 @@ def describe(endpoints: list[Endpoint]) -> dict[str, Any]:
         "openapi": "3.1.0",
         "info": {"title": "Hushfind", "version": __version__},
         "paths": paths,
-        "components": {"schemas": schemas, "securitySchemes": {"admin": bearer, "worker": bearer}},
+        "components": {
+            "schemas": schemas,
+            "securitySchemes": dict.fromkeys(("admin", "worker", "reader"), bearer),
+        },
     }
 
 
 def _operation(endpoint: Endpoint, schemas: dict[str, Any]) -> dict[str, Any]:
     types, returned = endpoint.types, endpoint.types["return"]
     responses = {
-        status: {"description": text} | _json(Problem)
-        for status, text in _PROBLEMS.items()
-        if status != "401" or endpoint.access != "public"
+        status: {"description": text} | _json(Problem) for status, text in _PROBLEMS.items()
     }
     if _is_model(returned):
         responses["200"] = {"description": "Success."} | _json(returned)
@@ -58,7 +64,7 @@ def _operation(endpoint: Endpoint, schemas: dict[str, Any]) -> dict[str, Any]:
         "operationId": endpoint.handler.__name__,
         "summary": inspect.getdoc(endpoint.handler),
         "tags": [endpoint.access],
-        "security": [] if endpoint.access == "public" else [{endpoint.access: []}],
+        "security": _SECURITY.get(endpoint.access, [{endpoint.access: []}]),
         "parameters": _parameters(types, schemas),
         "responses": responses,
     }
@@ -78,9 +84,9 @@ def _parameters(types: dict[str, Any], schemas: dict[str, Any]) -> list[dict[str
         }
         for name, schema in query.get("properties", {}).items()
     ]
-    if "site_id" in types:
+    for key in types.keys() & PATH_NUMBERS:
         number = {"type": "integer", "minimum": 1}
-        parameters.append({"name": "site_id", "in": "path", "required": True, "schema": number})
+        parameters.append({"name": key, "in": "path", "required": True, "schema": number})
     if "name" in types:
         name = {"type": "string", "pattern": "^[0-9a-f]{64}$"}
         parameters.append({"name": "name", "in": "path", "required": True, "schema": name})

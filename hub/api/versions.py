@@ -41,7 +41,7 @@ class DiffQuery(Request):
     """Fold nothing."""
 
 
-@endpoints.add("GET /history", "public")
+@endpoints.add("GET /history", "history")
 async def history(hub: Hub, query: DocumentQuery) -> History:
     """List a URL's versions, also if it has been removed."""
     typed = stored_url(query.url)
@@ -55,7 +55,7 @@ async def history(hub: Hub, query: DocumentQuery) -> History:
     raise NotFoundError(f"{query.url[:200]!r} has never been stored. Try `hushfind why` on it.")
 
 
-@endpoints.add("GET /version", "public")
+@endpoints.add("GET /version", "history")
 async def version(hub: Hub, query: VersionQuery) -> Document:
     """Return what a version said."""
     if not (document := await _load(hub, await _row(hub, query.id))):
@@ -63,7 +63,7 @@ async def version(hub: Hub, query: VersionQuery) -> Document:
     return document
 
 
-@endpoints.add("GET /version/original", "public")
+@endpoints.add("GET /version/original", "history")
 async def original(hub: Hub, query: VersionQuery) -> Response:
     """Download the bytes that a version was made from."""
     row = await _row(hub, query.id)
@@ -76,7 +76,7 @@ async def original(hub: Hub, query: VersionQuery) -> Response:
     return response
 
 
-@endpoints.add("GET /diff", "public")
+@endpoints.add("GET /diff", "history")
 async def compare(hub: Hub, query: DiffQuery) -> Diff:
     """Compare two versions of a document, word by word."""
     new_row = await _row(hub, query.new)

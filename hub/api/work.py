@@ -8,12 +8,13 @@ from starlette.datastructures import FormData, UploadFile
 from starlette.requests import Request
 from starlette.responses import Response
 
-from hushfind.errors import InputError, NotFoundError
-from hushfind.hub.api.endpoints import Endpoints, bearer, is_token
+from hushfind.errors import ForbiddenError, InputError, NotFoundError
+from hushfind.hub.api.endpoints import Endpoints
 from hushfind.hub.api.files import stored_file
 from hushfind.hub.blobs import unpack
 from hushfind.hub.hub import Hub
 from hushfind.hub.library import Version
+from hushfind.hub.workers import Member
 from hushfind.sql.tables import leases, urls
 from hushfind.wire import checked
 from hushfind.wire.work import (
@@ -44,17 +45,19 @@ endpoints = Endpoints()
 
 
 @endpoints.add("POST /leases", "worker")
-async def lease(hub: Hub, body: LeaseRequest, request: Request) -> Leases:
+async def lease(hub: Hub, body: LeaseRequest, request: Request, worker: Member) -> Leases:
     """Take URLs to fetch."""
-    granted = await hub.leasing.lease(body, local=is_token(hub, bearer(request), "local"))
+    granted = await hub.leasing.lease(body, worker.id)
     if granted and await request.is_disconnected():
         await hub.leasing.update(LeaseUpdate(release=[each.id for each in granted]))
     return Leases(leases=granted)
 
 
 @endpoints.add("POST /leases/update", "worker")
-async def update_leases(hub: Hub, body: LeaseUpdate) -> None:
+async def update_leases(hub: Hub, body: LeaseUpdate, worker: Member) -> None:
     """Renew leases, say that their downloads have ended, or give them back."""
+    named = {*body.renew, *body.downloaded, *body.release, *body.pages_read}
+    _require_own(worker, *named)
     await hub.leasing.update(body)
 
 
@@ -64,26 +67,35 @@ async def update_leases(hub: Hub, body: LeaseUpdate) -> None:
     MAX_DOWNLOAD_BYTES + MAX_REPORT_BYTES,
     requestBody={"required": True, "content": {"multipart/form-data": {"schema": _FORM}}},
 )
-async def report(hub: Hub, request: Request) -> Receipt:
+async def report(hub: Hub, request: Request, worker: Member) -> Receipt:
     """Say how a lease ended. Repeating a report is harmless."""
     async with request.form(max_files=3, max_fields=0) as form:
         if not (packed := _file(form, "report")):
             raise InputError("Send the report as a file part named `report`.")
         parsed = await asyncio.to_thread(_read_report, packed)
+        _require_own(worker, parsed.lease)
         accepted = await hub.intake.take(parsed, _file(form, "original"), _screenshot(form))
-    hub.indexer.wake()
+    if accepted:
+        hub.workers.count_report(worker)
+        hub.indexer.wake()
     return Receipt(accepted=accepted)
 
 
 @endpoints.add("POST /leases/original", "worker")
-async def leased_original(hub: Hub, body: LeaseName) -> Response:
+async def leased_original(hub: Hub, body: LeaseName, worker: Member) -> Response:
     """Download the file that an OCR lease is for."""
+    _require_own(worker, body.lease)
     query = select(urls).where(
         leases.c.id == body.lease, leases.c.kind == "ocr", urls.c.id == leases.c.url_id
     )
     if not (rows := await hub.database.rows(query)):
         raise NotFoundError("That is no open OCR lease. Ask for another.")
     return await stored_file(hub, rows[0].site_id, str(Version(*rows[0].held).original))
+
+
+def _require_own(worker: Member, *lease_ids: str) -> None:
+    if not all(map(worker.holds, lease_ids)):
+        raise ForbiddenError("That lease was not given to this worker. Ask for your own.")
 
 
 def _file(form: FormData, name: str) -> BinaryIO | None:

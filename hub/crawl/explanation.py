@@ -8,14 +8,14 @@ from urllib.parse import quote
 from sqlalchemy import Connection, select
 
 from hushfind.hub.crawl import doubts, scope
-from hushfind.hub.crawl.frontier import State
+from hushfind.hub.crawl.frontier import PURGED, State
 from hushfind.hub.crawl.keys import duplicate_key, url_id
 from hushfind.hub.crawl.progress import moment, trouble
 from hushfind.hub.crawl.robots import rules
 from hushfind.hub.crawl.scope import Scope
 from hushfind.hub.database import Record, get, one
 from hushfind.hub.library import current
-from hushfind.sql.tables import hosts, sites, urls
+from hushfind.sql.tables import hosts, purged, sites, urls
 from hushfind.urls import is_folder_url, origin, url_hash
 from hushfind.wire.sites import Why
 
@@ -39,6 +39,8 @@ def explain(connection: Connection, typed: str) -> Why:
     row = next(filter(None, (get(connection, urls, url_id(form)) for form in forms)), None)
     if row:
         return _known(connection, row)
+    if get(connection, purged, url_hash(address)):
+        return Why(url=address, indexed=False, explanation=PURGED.detail)
     if current(connection, address):
         return Why(
             url=address,

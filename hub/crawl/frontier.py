@@ -22,8 +22,9 @@ SKIPPED_REVISIT_SECONDS = 30 * 86_400
 # Left out on purpose, by the site or by us.
 SKIPS = frozenset(
     {"robots", "noindex", "unsupported-type", "out-of-scope", "empty"}
-    | {"redirect", "duplicate", "no-sitemap"}
+    | {"redirect", "duplicate", "no-sitemap", "purged"}
 )
+PURGED = Failure(reason="purged", detail="It was purged. To let it in: hushfind purge --undo URL")
 
 _KNOWN = select(*urls.c["id", "depth", "reason", "stamp", "hints", "fetched_at"])
 _KNOWN = _KNOWN.where(urls.c.id.in_(bindparam("ids", expanding=True)))

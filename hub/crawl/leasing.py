@@ -19,10 +19,11 @@ from hushfind.hub.crawl.frontier import State
 from hushfind.hub.crawl.robots import rules
 from hushfind.hub.crawl.visits import Visits
 from hushfind.hub.database import Database, Record, add, change, drop, get, one
-from hushfind.sql.tables import hosts, leases, sites, urls
+from hushfind.sql.tables import hosts, leases, purged, sites, urls
 from hushfind.urls import origin
 from hushfind.wire.work import LEASE_SECONDS, Failure, Kind, Lease, LeaseRequest, LeaseUpdate
 
+LOCAL = 0  # The id of the worker on the hub's machine.
 RESTART_GRACE_SECONDS = 12  # Workers renew more often than this.
 POLL_SECONDS = 1.0
 SLEEP_SECONDS = 20
@@ -33,6 +34,7 @@ _EXPIRED = Failure(
     reason="lease-expired", detail="A worker took this URL and never reported.", retry=True
 )
 _EXPIRING = select(leases).where(leases.c.expires_at <= bindparam("now"))
+_PURGED = select(purged.c.id).where(purged.c.id.in_(bindparam("ids", expanding=True)))
 _REQUEUE_DUE = update(urls).where(urls.c.state == State.WAITING, urls.c.due_at <= bindparam("now"))
 _REQUEUE_DUE = _REQUEUE_DUE.values(state=State.QUEUED)
 
@@ -65,13 +67,13 @@ class Leasing:
         self._news.set()
         self._news = asyncio.Event()
 
-    async def lease(self, request: LeaseRequest, local: bool = False) -> list[Lease]:
-        """Return leases, waiting for the first if asked. Only a `local` worker gets folders."""
-        self._fleet.saw(request, local)
+    async def lease(self, request: LeaseRequest, worker: int) -> list[Lease]:
+        """Return leases, waiting for the first if asked. Only the `LOCAL` worker gets folders."""
+        self._fleet.saw(request, worker == LOCAL)
         deadline = time.monotonic() + request.wait_seconds
         while not self._closed:
             news = self._news
-            granted, idle_seconds = await self._database.write(self._grant, request, local)
+            granted, idle_seconds = await self._database.write(self._grant, request, worker)
             if granted or time.monotonic() >= deadline:
                 return granted
             if request.ocr:  # It can wait, and need not be woken by every page.
@@ -134,16 +136,18 @@ class Leasing:
             change(connection, hosts, lease.host_id, free_at=free_at)
 
     def _grant(
-        self, connection: Connection, request: LeaseRequest, local: bool
+        self, connection: Connection, request: LeaseRequest, worker: int
     ) -> tuple[list[Lease], float]:
         """Return new leases, and how long it may be until there are more."""
-        now = self._clock()
+        now, local = self._clock(), worker == LOCAL
         if abs(now - self._tidied_at) >= POLL_SECONDS / 2:
             self._tidy(connection, now)
         if request.ocr:
             scans = turns.next_scans(connection, request.count, local)
             return [
-                self._open(connection, one(connection, sites, r.site_id), r.host_id, r, "ocr")
+                self._open(
+                    connection, worker, one(connection, sites, r.site_id), r.host_id, r, "ocr"
+                )
                 for r in scans
             ], 0
         states = [State.BROWSER, State.QUEUED] if request.browser else [State.QUEUED]
@@ -152,9 +156,8 @@ class Leasing:
         granted: list[Lease] = []
         for turn, host in enumerate(ready):
             share = (request.count - len(granted)) // (len(ready) - turn)
-            granted += self._grant_from(
-                connection, host, turns.next_urls(connection, host, states, share, now), now
-            )
+            rows = turns.next_urls(connection, host, states, share, now)
+            granted += self._grant_from(connection, worker, host, rows, now)
         return granted, max(0, min([POLL_SECONDS, *(host.free_at - now for host in candidates)]))
 
     def _tidy(self, connection: Connection, now: float) -> None:
@@ -171,7 +174,7 @@ class Leasing:
         self._visits.placement.release_held(connection, now)
 
     def _grant_from(
-        self, connection: Connection, host: Record, rows: list[Record], now: float
+        self, connection: Connection, worker: int, host: Record, rows: list[Record], now: float
     ) -> list[Lease]:
         site = one(connection, sites, rows[0].site_id)
         rows = [row for row in rows if row.site_id == site.id]
@@ -181,22 +184,27 @@ class Leasing:
             connection.execute(parked.values(state=State.PAUSED, revisit_at=None))
             return []
         change(connection, hosts, host.id, leased_at=now, revisits_next=rows[0].revisit_at is None)
+        rows = _unless_purged(connection, rows)
         if host.is_folder:
             kinds: list[Kind] = ["folder" if row.url == site.start else "file" for row in rows]
             return [
-                self._open(connection, site, host.id, *each)
+                self._open(connection, worker, site, host.id, *each)
                 for each in zip(rows, kinds, strict=True)
             ]
         pause_seconds = max(site.delay_seconds, host.crawl_delay_seconds, host.slowdown_seconds)
         if host.robots_due_at <= now:
-            return [self._open(connection, site, host.id, None, "robots", pause_seconds)]
+            return [self._open(connection, worker, site, host.id, None, "robots", pause_seconds)]
         allowed = self._allowed(connection, host, rows, now)
         wanted = allowed[:1] if pause_seconds else allowed
-        return [self._open(connection, site, host.id, row, "page", pause_seconds) for row in wanted]
+        return [
+            self._open(connection, worker, site, host.id, row, "page", pause_seconds)
+            for row in wanted
+        ]
 
     def _open(
         self,
         connection: Connection,
+        worker: int,
         site: Record,
         host_id: int,
         url: Record | None,
@@ -205,7 +213,7 @@ class Leasing:
     ) -> Lease:
         address = url.url if url else f"{one(connection, hosts, host_id).origin}/robots.txt"
         lease = Lease(
-            id=secrets.token_hex(16),
+            id=f"{worker}-{secrets.token_hex(11)}",
             url=address,
             kind=kind,
             paced=pause_seconds > 0,
@@ -247,3 +255,17 @@ class Leasing:
             else:
                 frontier.fail(connection, row, _DISALLOWED, now)
         return allowed
+
+
+def holder(lease: str) -> int | None:
+    """Return the worker that a lease was given to, whose id its own begins with."""
+    worker = lease.partition("-")[0]
+    return int(worker) if worker.isascii() and worker.isdigit() else None
+
+
+def _unless_purged(connection: Connection, rows: list[Record]) -> list[Record]:
+    kept_out = set(connection.scalars(_PURGED, {"ids": [row.id for row in rows]}))
+    for row in rows:
+        if row.id in kept_out:
+            frontier.settle(connection, row, State.SKIPPED, frontier.PURGED)
+    return [row for row in rows if row.id not in kept_out]

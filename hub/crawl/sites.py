@@ -11,7 +11,6 @@ from urllib.parse import urlsplit
 from sqlalchemy import Connection, delete, select, update
 
 from hushfind.errors import InputError, NotFoundError
-from hushfind.hub.blobs import Blobs
 from hushfind.hub.crawl import folders, frontier, hosts, options, scope
 from hushfind.hub.crawl.frontier import State
 from hushfind.hub.crawl.keys import url_id
@@ -34,11 +33,11 @@ class Sites:
         self,
         database: Database,
         library: Library,
-        blobs: Blobs,
+        check_may_hold: Callable[[str], None],
         proxied: bool,
         clock: Callable[[], float],
     ) -> None:
-        self._database, self._library, self._blobs = database, library, blobs
+        self._database, self._library, self._check_may_hold = database, library, check_may_hold
         self._proxied, self._clock = proxied, clock
 
     async def add(self, new: NewSite) -> Site:
@@ -63,9 +62,15 @@ class Sites:
         return await self.get(site_id)
 
     async def remove(self, site_id: int) -> None:
-        """Delete a site with its URLs, documents and versions."""
+        """Delete a site's rows. Its files are the historian's to delete."""
         await self._database.write(_remove, site_id)
-        await asyncio.to_thread(self._blobs.remove_site, site_id)
+
+    async def private_sources(self) -> list[str]:
+        """Return the folders, and the sites at addresses that are not public."""
+        private = (sites.c.kind == "folder") | sites.c.private_origin.is_not(None)
+        query = select(sites.c.source).where(private)
+        # As a write, so that it waits for a site that is being added.
+        return await self._database.write(lambda connection: list(connection.scalars(query)))
 
     async def get(self, site_id: int) -> Site:
         """Return one site."""
@@ -79,6 +84,7 @@ class Sites:
 
     def _add_folder(self, connection: Connection, folder: Path) -> int:
         if not (site_id := _find(connection, "folder", str(folder))):
+            self._check_may_hold(str(folder))
             label = folder.name.encode(errors="replace").decode().replace('"', "")[:200]
             named = {
                 "kind": "folder",
@@ -106,6 +112,7 @@ class Sites:
             "label": scope.default_label(covered),
         }
         if not all(address.is_global for address in addresses):
+            self._check_may_hold(start)
             values["private_origin"] = origin(start)
         unpaced = addresses and all(address.is_loopback for address in addresses)
         given = {"delay_seconds": 0 if unpaced else DEFAULT_DELAY_SECONDS} | given

@@ -40,14 +40,19 @@ def forget(connection: Connection, keep_days: float | None, now: float) -> None:
         connection.execute(delete(log_files).where(old))
 
 
-def referenced(connection: Connection, site_id: int) -> set[str]:
-    """Return the names of a site's files that some row refers to."""
+def referenced(connection: Connection, site_id: int, but_document: int = 0) -> set[str]:
+    """Return the names of a site's files that some row may refer to."""
     # Those that wait come first: they may be recorded while this reads.
     held = select(urls.c.held).filter_by(site_id=site_id).where(urls.c.held.is_not(None))
     names = set(_NAME.findall(str(connection.scalars(held).all())))
-    for table in (documents, versions):
-        query = select(table.c.content, table.c.original, table.c.screenshot).filter_by(
-            site_id=site_id
-        )
-        names.update(name for row in connection.execute(query) for name in row if name)
+    return names | recorded(connection, site_id, but_document)
+
+
+def recorded(connection: Connection, site_id: int, but_document: int = 0) -> set[str]:
+    """Return the names of the files of a site's documents and versions."""
+    names = set[str]()
+    for table, document in ((documents, documents.c.id), (versions, versions.c.document_id)):
+        query = select(*table.c["content", "original", "screenshot"]).filter_by(site_id=site_id)
+        rows = connection.execute(query.where(document != but_document))
+        names.update(name for row in rows for name in row if name)
     return names

@@ -22,6 +22,7 @@ from hushfind.hub.history.examination import Case, Finding, Stored, examine, sum
 from hushfind.hub.holdups import Holdup, without_culprits
 from hushfind.processes import ProcessPool
 from hushfind.sql.tables import changes, documents, log_files, sites, versions
+from hushfind.urls import url_hash
 from hushfind.wire.changes import LoggedChange
 
 BATCH_BYTES = 4_000_000
@@ -49,7 +50,7 @@ class Historian:
     ) -> None:
         self._database, self._blobs, self._pool, self._clock = database, blobs, pool, clock
         self._keep_days = keep_days
-        self._turn = asyncio.Lock()
+        self.turn = asyncio.Lock()  # While it is held, no stored file is deleted or shrunk.
         self.folder = folder
         self.holdup = Holdup("The change log")
 
@@ -66,8 +67,8 @@ class Historian:
                     await self.collect()
 
     async def catch_up(self) -> None:
-        """Return once every version is examined, and no file holds a site that was removed."""
-        async with self._turn:
+        """Return once every version is examined, and nothing is left of a site that was removed."""
+        async with self.turn:
             await self._stop_waiting()
             while rows := await self._database.read(_unexamined):
                 await self._examine(rows)
@@ -75,12 +76,22 @@ class Historian:
 
     async def collect(self, grace_seconds: float = DAY_SECONDS) -> None:
         """Apply the retention setting, and delete the files that nothing refers to."""
-        async with self._turn:
+        async with self.turn:
             await self._database.write(collection.forget, self._keep_days, self._clock())
             for site in await self._database.rows(select(sites.c.id)):
                 wanted = await self._database.read(collection.referenced, site.id)
                 await asyncio.to_thread(self._blobs.collect, site.id, wanted, grace_seconds)
             await self._sweep()
+
+    async def erase(self, url: str) -> None:
+        """Rewrite the log's files without a document's changes. The caller holds the turn."""
+        own = exists().where(
+            changes.c.url_hash == url_hash(url),
+            changes.c.id.between(log_files.c.first, log_files.c.last),
+        )
+        await self._rewrite(
+            await self._database.rows(select(log_files).where(own)), log.leave_out, url
+        )
 
     async def _stop_waiting(self) -> None:
         """Examine as it is a document whose OCR or rendering has not come."""
@@ -118,19 +129,25 @@ class Historian:
             await self._sweep()
 
     async def _scrub(self) -> None:
+        stored = await asyncio.to_thread(self._blobs.site_ids)  # First, as a site may be added.
         site_ids = {row.id for row in await self._database.rows(select(sites.c.id))}
+        for removed in stored - site_ids:
+            await asyncio.to_thread(self._blobs.remove_site, removed)
         files = await self._database.rows(select(log_files))
-        stale = [file for file in files if not site_ids.issuperset(file.site_ids)]
-        for file in stale:
+        if stale := [file for file in files if not site_ids.issuperset(file.site_ids)]:
+            gone = delete(changes).where(changes.c.site_id.not_in(site_ids))
+            await self._database.write(lambda sql: sql.execute(gone))
+            await self._rewrite(stale, log.keep_sites, site_ids)
+
+    async def _rewrite(
+        self, files: list[Record], sift: Callable[..., log.Written | None], criterion: object
+    ) -> None:
+        for file in files:
             kept = None
             with suppress(DamagedError):
-                kept = await self._pool.run(log.keep_sites, self.folder, file.name, site_ids)
+                kept = await self._pool.run(sift, self.folder, file.name, criterion)
             await self._database.write(_replace_file, file, kept)
-        if stale:
-            await self._database.write(
-                lambda sql: sql.execute(delete(changes).where(changes.c.site_id.not_in(site_ids)))
-            )
-            await self._sweep()
+        await self._sweep()
 
     async def _sweep(self) -> None:
         names = {row.name for row in await self._database.rows(select(log_files.c.name))}
@@ -201,7 +218,12 @@ def _record(
     if not written:
         return
     summaries = [
-        {"id": c.id, "site_id": c.site, "summary": c.model_dump_json(exclude={"hunks"})}
+        {
+            "id": c.id,
+            "site_id": c.site,
+            "url_hash": url_hash(c.url),
+            "summary": c.model_dump_json(exclude={"hunks"}),
+        }
         for c in logged
     ]
     connection.execute(insert(changes), summaries)

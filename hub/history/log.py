@@ -33,10 +33,10 @@ def append(folder: Path, name: str | None, changes: list[LoggedChange]) -> Writt
             groups.setdefault(stem, set()).update(forms)
     listed = [[stem, *sorted(groups[stem] - {stem})] for stem in sorted(groups)]
     part = LogPart(format=1, changes=before.changes + changes, families=listed)
-    content = zlib.compress(part.model_dump_json().encode(), wbits=-15)
-    write_durably(folder / content_name(content), content)
+    packed = zlib.compress(part.model_dump_json().encode(), wbits=-15)
+    write_durably(folder / content_name(packed), packed)
     ids, sites = [c.id for c in part.changes], sorted({c.site for c in part.changes})
-    return Written(content_name(content), len(content), ids[0], ids[-1], sites)
+    return Written(content_name(packed), len(packed), ids[0], ids[-1], sites)
 
 
 def keep_sites(folder: Path, name: str, site_ids: set[int]) -> Written | None:
@@ -45,8 +45,19 @@ def keep_sites(folder: Path, name: str, site_ids: set[int]) -> Written | None:
     return append(folder, None, kept) if kept else None
 
 
-def _read(folder: Path, name: str) -> LogPart:
+def leave_out(folder: Path, name: str, url: str) -> Written | None:
+    """Write a file without one document's changes, unless none is left."""
+    kept = [change for change in _read(folder, name).changes if change.url != url]
+    return append(folder, None, kept) if kept else None
+
+
+def content(folder: Path, name: str) -> bytes:
+    """Return a file as it is stored, having checked it against its name."""
     path = folder / name
-    if not path.exists() or content_name(content := path.read_bytes()) != name:
-        raise DamagedError(f"{path} is missing or damaged. Restore it from a backup.")
-    return LogPart.model_validate_json(zlib.decompress(content, wbits=-15))
+    if not path.exists() or content_name(stored := path.read_bytes()) != name:
+        raise DamagedError(f"changes/{name} is missing or damaged. Take it from a backup.")
+    return stored
+
+
+def _read(folder: Path, name: str) -> LogPart:
+    return LogPart.model_validate_json(zlib.decompress(content(folder, name), wbits=-15))

@@ -39,7 +39,7 @@ class Publisher:
         self._pool = ProcessPool(1, background=True)
         self._turn = asyncio.Lock()
         self._rested_at = 0.0
-        self._flushes = 0
+        self._flushes = self._withdrawals = 0
         self.holdup = Holdup("Publishing")
 
     async def open(self) -> None:
@@ -91,6 +91,17 @@ class Publisher:
         """Stop serving what holds a site that the index no longer has."""
         self._shelf.retire(set(self._indexer.view.labels))
 
+    def withdraw(self) -> None:
+        """Stop serving every snapshot so far, and one that is being cut."""
+        self._withdrawals += 1
+        self._shelf.clear()
+
+    async def is_sound(self) -> bool:
+        """Say whether the files of the current snapshot, if there is one, match their names."""
+        async with self._turn:
+            edition = self._shelf.current
+            return not edition or await asyncio.to_thread(self._shelf.is_sound, edition)
+
     def _source(self) -> Source:
         view = self._indexer.view
         return Source(
@@ -108,7 +119,7 @@ class Publisher:
 
     async def _cut(self) -> bool:
         """Cut a snapshot. Return False if the index changed so that it cannot be served."""
-        view, source = self._indexer.view, self._source()
+        view, source, withdrawals = self._indexer.view, self._source(), self._withdrawals
         folder, most = self._shelf.folder, self._whole_cards_bytes
         try:
             made = await self._pool.run(
@@ -123,6 +134,8 @@ class Publisher:
             return False  # It was deleted under the child.
         if made.commits < source.commits:
             await self._indexer.recover(view)
+            return False
+        if withdrawals != self._withdrawals:
             return False
         source.commits = made.commits
         manifest = Manifest(

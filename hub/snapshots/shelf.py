@@ -64,8 +64,12 @@ class Shelf:
         self.folder.mkdir(exist_ok=True)
         with suppress(OSError, ValidationError):
             edition = Edition.model_validate_json(self._record.read_bytes())
-            if all(_is_sound(self.folder / name) for name in edition.file_names()):
+            if self.is_sound(edition):
                 self.current, self._stamps = edition, self._stamp(edition)
+
+    def is_sound(self, edition: Edition) -> bool:
+        """Say whether every file of an edition matches its name. This blocks."""
+        return all(_is_sound(self.folder / name) for name in edition.file_names())
 
     def put(self, edition: Edition, now: float) -> None:
         """Make an edition the current one."""
@@ -80,6 +84,11 @@ class Shelf:
         if self.current and not self.current.source.labels.keys() <= site_ids:
             self.current = None
             self._record.unlink(missing_ok=True)
+
+    def clear(self) -> None:
+        """Stop serving every edition."""
+        self.current, self._older = None, []
+        self._record.unlink(missing_ok=True)
 
     def sweep(self, now: float) -> None:
         """Delete what is no longer served. No snapshot may be being cut."""
@@ -121,5 +130,6 @@ class Shelf:
 
 
 def _is_sound(path: Path) -> bool:
-    with path.open("rb") as file:
+    with suppress(FileNotFoundError), path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest() == path.stem
+    return False

@@ -39,7 +39,7 @@ def read_round(
     size = 2 * table.page_bytes
     answers = transport.send(
         f"POST snapshot/tables/{table.name}/reads",
-        {"content-type": "application/octet-stream"},
+        headers={"content-type": "application/octet-stream"},
         most_bytes=READS_PER_ROUND * size,
         content=body,
     )

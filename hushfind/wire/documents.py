@@ -63,6 +63,8 @@ class PushResult(Model):
     new: int = 0
     changed: int = 0
     unchanged: int = 0
+    purged: int = 0
+    """Left out, because their URLs were purged."""
 
     def __add__(self, other: "PushResult") -> "PushResult":
         return PushResult(**{name: count + getattr(other, name) for name, count in self})

@@ -167,3 +167,5 @@ class Collection(Model):
     sites: list[SiteSummary]
     crawling: bool
     """Pages are being fetched or indexed right now."""
+    history: bool
+    """Visitors may see changes and versions."""

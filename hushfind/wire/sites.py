@@ -189,6 +189,8 @@ class Status(Sites):
     """How many can be found now."""
     unindexed: int
     """How many are stored, changed or removed but not yet so in the index."""
+    damaged: int
+    """How many have a damaged file that has not been replaced. `check` names them."""
     rebuilding: bool
     ocr: Ocr
     lacking: list[Literal["ocr", "browser", "folder"]]

@@ -13,6 +13,7 @@ from hushfind.wire import Model, Request
 from hushfind.wire.documents import MAX_URL_LENGTH, Document
 
 PRODUCT_TOKEN = "Hushfind"
+RELEASE_HEADER = "hushfind-release"  # A worker's, whose first two numbers must be the hub's.
 LEASE_SECONDS = 30
 MAX_LEASES = 256
 MAX_LINKS = 100_000

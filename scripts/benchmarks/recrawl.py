@@ -133,7 +133,7 @@ async def simulate(world: World, folder: Path) -> tuple[Simulation, int]:
     settings, clock = Settings(data=folder, database_url=None, redis_url=None), Clock()
     with occupy(DataFolder(folder)) as home:
         hub = Hub(settings, home, clock)
-        await hub.database.open(home.identity)
+        await hub.database.open(home.identity, home.has_documents)
         simulation, page_hours = Simulation(hub, clock), 0
         simulation.fallback = world.answer
         await simulation.start()

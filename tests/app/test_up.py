@@ -145,7 +145,7 @@ def test_defaults_are_safe(up):
     assert "set-cookie" not in page.headers
     assert httpx2.get(up.url, headers={"host": "rebound.example"}).status_code == 400
     assert up.token("admin") != up.token("worker")
-    for name in ("admin.token", "worker.token", "."):
+    for name in ("admin.token", "local.token", "."):
         assert stat.S_IMODE((up.data / name).stat().st_mode) & 0o077 == 0
 
 

@@ -3,6 +3,7 @@
 from contextlib import asynccontextmanager
 
 from hushfind.folder import DataFolder
+from hushfind.hub.crawl.leasing import LOCAL
 from hushfind.hub.home import occupy
 from hushfind.hub.hub import open_hub
 from hushfind.query import parse
@@ -44,7 +45,7 @@ async def found(hub, query):
 
 async def take(hub, count=1, local=False, **asking):
     """Lease as a worker does."""
-    return await hub.leasing.lease(LeaseRequest(count=count, **asking), local)
+    return await hub.leasing.lease(LeaseRequest(count=count, **asking), LOCAL if local else 1)
 
 
 async def report_robots(hub, lease, robots=""):

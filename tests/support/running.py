@@ -2,6 +2,7 @@
 
 import os
 import re
+import secrets
 import signal
 import subprocess
 import sys
@@ -115,6 +116,9 @@ class Running(Process):
         return super().stop()
 
     def token(self, role):
+        """Return a token from the data folder, or a new worker's."""
+        if role == "worker":
+            return self.client.add_worker(f"worker-{secrets.token_hex(4)}").token
         return (self.data / f"{role}.token").read_text().strip()
 
     def run(self, *arguments, **options):

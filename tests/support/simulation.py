@@ -78,7 +78,7 @@ class Simulation:
         """Do all that is due now."""
         for _ in range(2):  # What a tidying of the queue releases comes out in the second pass.
             self.clock.now += 1
-            while leases := await self.hub.leasing.lease(LeaseRequest(count=count)):
+            while leases := await self.hub.leasing.lease(LeaseRequest(count=count), 1):
                 for lease in leases:
                     await self.report(lease)
 

@@ -1,4 +1,7 @@
-/** @file Every request leaves from here, with no cookie and no referrer, and is never retried. */
+/**
+ * @file Every request leaves from here, with no cookie and no referrer. The only retry is for a
+ * private site, whose first refusal makes the browser send the reader key from then on.
+ */
 
 import { NotFoundError, SearchError } from "./errors.js";
 import { collect, parseJson } from "./streams.js";
@@ -16,16 +19,20 @@ import { collect, parseJson } from "./streams.js";
 
 const MAX_REFUSAL_BYTES = 100_000;
 
+let isPrivate = false;
+
 /**
  * Returns the body of a successful answer.
  * @param {Outgoing} request
  * @param {Options} [options]
+ * @returns {Promise<Bytes>}
  */
 export async function send({ method, url, body }, options = {}) {
   const { mostBytes = Infinity, silenceSeconds = 30, onBytes, signal } = options;
   const silence = new AbortController();
   const watch = () => setTimeout(() => silence.abort(), silenceSeconds * 1000);
   const type = typeof body === "string" ? "application/json" : "application/octet-stream";
+  const credentials = isPrivate ? "same-origin" : "omit";
   let timer = watch();
   let response, content;
   try {
@@ -33,7 +40,7 @@ export async function send({ method, url, body }, options = {}) {
       method,
       body,
       headers: body ? { "Content-Type": type } : {},
-      credentials: "omit",
+      credentials,
       referrerPolicy: "no-referrer",
       signal: signal ? AbortSignal.any([signal, silence.signal]) : silence.signal,
     });
@@ -52,6 +59,11 @@ export async function send({ method, url, body }, options = {}) {
     clearTimeout(timer);
   }
   if (response.ok) return content;
+  if (response.status === 401 && credentials === "omit") {
+    isPrivate = true;
+    // A blind read is never sent twice.
+    if (typeof body !== "object") return send({ method, url, body }, options);
+  }
   const reason = jsonOrNull(content)?.error;
   const Refusal = response.status === 404 ? NotFoundError : SearchError;
   throw new Refusal(typeof reason === "string" ? reason : unusable(response.status));

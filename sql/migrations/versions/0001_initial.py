@@ -16,6 +16,7 @@ def upgrade() -> None:
         "changes",
         sa.Column("id", KEY, autoincrement=False, nullable=False),
         sa.Column("site_id", sa.Integer(), nullable=False),
+        sa.Column("url_hash", sa.BigInteger(), nullable=False),
         sa.Column("summary", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
         mysql_charset="utf8mb4",
@@ -36,11 +37,13 @@ def upgrade() -> None:
         sa.Column("version_count", sa.Integer(), nullable=False),
         sa.Column("seen_at", sa.Double(), nullable=False),
         sa.Column("unindexed", sa.Integer(), nullable=False),
+        sa.Column("damaged", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
         mysql_charset="utf8mb4",
         sqlite_autoincrement=True,
     )
     op.create_index("documents_by_url", "documents", ["url_hash"], unique=True)
+    op.create_index("documents_damaged", "documents", ["damaged"])
     op.create_index("documents_of_site", "documents", ["site_id", "fingerprint"])
     op.create_index("documents_unindexed", "documents", ["unindexed"])
     op.create_table(
@@ -119,6 +122,13 @@ def upgrade() -> None:
         sa.Column("first", sa.BigInteger(), nullable=False),
         sa.Column("last", sa.BigInteger(), nullable=False),
         sa.Column("site_ids", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+        mysql_charset="utf8mb4",
+    )
+    op.create_table(
+        "purged",
+        sa.Column("id", KEY, autoincrement=False, nullable=False),
+        sa.Column("document", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
         mysql_charset="utf8mb4",
     )
@@ -229,3 +239,13 @@ def upgrade() -> None:
     op.create_index("versions_by_stage", "versions", ["stage"])
     op.create_index("versions_of_document", "versions", ["document_id"])
     op.create_index("versions_of_site", "versions", ["site_id"])
+    op.create_table(
+        "workers",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(length=64), nullable=False),
+        sa.Column("token_hash", sa.String(length=64), nullable=False),
+        sa.Column("seen_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+        mysql_charset="utf8mb4",
+        sqlite_autoincrement=True,
+    )

@@ -1,0 +1,54 @@
+"""Care of a hub that is not running: it is opened for one job, with no port and no worker."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import aclosing, asynccontextmanager
+from pathlib import Path
+
+from hushfind.archives import backup_file
+from hushfind.errors import InputError
+from hushfind.folder import DataFolder
+from hushfind.hub.care import backup, checking, restoring
+from hushfind.hub.home import occupy
+from hushfind.hub.hub import Hub, open_hub
+from hushfind.settings import Settings
+from hushfind.wire.operating import Check
+
+
+def check(settings: Settings) -> Check:
+    """Check the hub on the data folder."""
+
+    async def job() -> Check:
+        async with _opened(settings) as hub:
+            return await checking.check(hub)
+
+    return asyncio.run(job())
+
+
+def back_up(settings: Settings, path: Path) -> None:
+    """Write a backup of the hub on the data folder."""
+
+    async def job() -> None:
+        async with _opened(settings) as hub, aclosing(backup.backup(hub)) as chunks:
+            with backup_file(path) as file:
+                async for chunk in chunks:
+                    file.write(chunk)
+
+    asyncio.run(job())
+
+
+def restore(settings: Settings, path: Path) -> Check:
+    """Fill the data folder from a backup, build its index, and check it."""
+    restoring.check_header(path)
+    with occupy(DataFolder(settings.data)) as home:
+        asyncio.run(restoring.restore(settings, home, path))
+    return check(settings)
+
+
+@asynccontextmanager
+async def _opened(settings: Settings) -> AsyncIterator[Hub]:
+    if not (folder := DataFolder(settings.data)).identity.exists():
+        raise InputError(f"{folder.path} holds no hub. Pass its folder as --data.")
+    with occupy(folder) as home:
+        async with open_hub(settings, home) as hub:
+            yield hub

@@ -1,0 +1,1 @@
+"""Keeping what is stored sound: `checking`, `mending`, `backup` and `purging`."""

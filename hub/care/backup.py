@@ -1,0 +1,77 @@
+"""A backup: one tar file with the tables at one moment, and every file that they name.
+
+It holds no index, snapshot or admin token. Files are written before the rows that name them, and
+none is deleted while a backup runs, so listing them after the dump misses none.
+"""
+
+import asyncio
+import json
+import os
+import tarfile
+import tempfile
+from collections.abc import AsyncGenerator, Iterator
+from itertools import chain
+from pathlib import Path
+
+from hushfind import __version__
+from hushfind.archives import FIRST_MEMBER
+from hushfind.hub.care.dump import dump
+from hushfind.hub.hub import Hub
+
+FORMAT = 1
+LAST_MEMBER = "end"
+CHUNK_BYTES = 1 << 20
+
+
+async def backup(hub: Hub) -> AsyncGenerator[bytes]:
+    """Yield the file in pieces. The change log rests until the last is taken."""
+    folder = hub.home.folder
+    async with hub.historian.turn:
+        with tempfile.TemporaryDirectory(dir=folder.scratch) as scratch:
+            (tables := Path(scratch, "tables")).mkdir()
+            await hub.database.read_at_once(dump, tables)
+            about = json.dumps({"format": FORMAT, "release": __version__}).encode()
+            pieces = chain(
+                _note(FIRST_MEMBER, about),
+                *map(_files, (tables, folder.changes, folder.documents)),
+                _note(LAST_MEMBER, b""),
+                [bytes(2 * tarfile.BLOCKSIZE)],
+            )
+            while chunk := await asyncio.to_thread(_gather, pieces):
+                yield chunk
+
+
+def _gather(pieces: Iterator[bytes]) -> bytes:
+    chunk = bytearray()
+    for piece in pieces:
+        chunk += piece
+        if len(chunk) >= CHUNK_BYTES:
+            break
+    return bytes(chunk)
+
+
+def _files(top: Path) -> Iterator[bytes]:
+    for folder, _, names in os.walk(top, onerror=_unless_absent):
+        for path in (Path(folder, name) for name in names if not name.endswith(".part")):
+            with path.open("rb") as file:
+                status = os.fstat(file.fileno())
+                name = path.relative_to(top.parent).as_posix()
+                yield _header(name, status.st_size, status.st_mtime)
+                yield from iter(lambda: file.read(CHUNK_BYTES), b"")
+                yield bytes(-status.st_size % tarfile.BLOCKSIZE)
+
+
+def _unless_absent(error: OSError) -> None:
+    """A folder that cannot be listed must fail the backup, not be left out of it."""
+    if not isinstance(error, FileNotFoundError):
+        raise error
+
+
+def _note(name: str, content: bytes) -> list[bytes]:
+    return [_header(name, len(content), 0), content, bytes(-len(content) % tarfile.BLOCKSIZE)]
+
+
+def _header(name: str, size: int, modified: float) -> bytes:
+    member = tarfile.TarInfo(name)
+    member.size, member.mtime, member.mode = size, int(modified), 0o600
+    return member.tobuf(tarfile.GNU_FORMAT)

@@ -67,7 +67,7 @@ class Batch:
     pages: list[int] = field(default_factory=list)
     scanned: Counter[tuple[str, str]] = field(default_factory=Counter)  # Chunk and language.
     suspects: list[Suspect] = field(default_factory=list)
-    damage: list[DamagedFileError] = field(default_factory=list)  # Why documents were left out.
+    damage: dict[str, DamagedFileError] = field(default_factory=dict)  # By URL, what was left out.
 
 
 def analyse(folder: Path, jobs: list[Job]) -> Batch:
@@ -77,7 +77,7 @@ def analyse(folder: Path, jobs: list[Job]) -> Batch:
         try:
             document = Document.model_validate_json(blobs.read(job.site, job.content))
         except DamagedFileError as error:
-            batch.damage.append(error)
+            batch.damage[job.url] = error
         else:
             _add(batch, inverter, job, document)
     batch.lists, batch.families = inverter.lists(), inverter.families()

@@ -85,7 +85,8 @@ class Indexer:
             with self.holdup.noted():
                 await self.catch_up(GATHER_SECONDS)
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._woken.wait(), WATCH_SECONDS)
+                async with asyncio.timeout(WATCH_SECONDS):  # `wait_for` can swallow a cancellation.
+                    await self._woken.wait()
             self._woken.clear()
 
     async def warm_up(self) -> None:
@@ -264,8 +265,8 @@ class Indexer:
         ]
         work = partial(self._pool.run, analyse, self._blobs.folder)
         batch = await without_culprits(work, jobs, "It was not indexed")
-        for damage in batch.damage:
-            log.error("A document was not indexed. %s", await self._mend(damage))
+        for url, damage in batch.damage.items():
+            log.error("%s was not indexed. %s", url, await self._mend(damage))
         return batch
 
     async def _add(

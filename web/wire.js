@@ -52,7 +52,10 @@
  */
 
 /** @typedef {{ label: string, documents: number }} SiteSummary */
-/** @typedef {{ documents: number, sites: SiteSummary[], crawling: boolean }} Collection */
+/**
+ * @typedef {{ documents: number, sites: SiteSummary[], crawling: boolean, history: boolean }}
+ *   Collection
+ */
 
 // The rest never travel. They are what `search.js` gives its callers.
 

@@ -94,7 +94,8 @@ class Renderer:
         try:
             while not self._is_closed and (self._open_pages or self._is_worth_keeping(session)):
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(self._has_news.wait(), CHECK_SECONDS)
+                    async with asyncio.timeout(CHECK_SECONDS):
+                        await self._has_news.wait()
                 self._has_news.clear()
                 await session.check_memory()
         finally:

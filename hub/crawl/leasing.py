@@ -80,7 +80,8 @@ class Leasing:
                 await asyncio.sleep(POLL_SECONDS / 2)
                 continue
             with suppress(TimeoutError):
-                await asyncio.wait_for(news.wait(), min(idle_seconds, deadline - time.monotonic()))
+                async with asyncio.timeout(min(idle_seconds, deadline - time.monotonic())):
+                    await news.wait()
         return []
 
     async def update(self, news: LeaseUpdate) -> None:

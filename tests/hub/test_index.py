@@ -155,6 +155,7 @@ async def test_a_removed_site_leaves_search_at_once_and_then_the_disk(hub):
     await hub.indexer.sites_changed()
 
     assert await found(hub, "otters") == ["b"]
+    await hub.historian.catch_up()
     assert [folder.name for folder in hub.blobs.folder.iterdir()] == ["2"]
 
 

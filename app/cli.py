@@ -1,5 +1,7 @@
 """The `hushfind` command. An error that Hushfind can explain is one line and exit status 1."""
 
+import atexit
+import gc
 import sys
 
 from hushfind.errors import HushfindError
@@ -11,6 +13,7 @@ def main() -> None:
     from hushfind.app import output
     from hushfind.app.commands.tree import command_tree
 
+    atexit.register(gc.freeze)  # Taking the libraries apart would be a fifth of a short command.
     output.start_logging()
     try:
         command_tree()(prog_name="hushfind")

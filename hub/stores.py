@@ -12,10 +12,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
-import redis
-from redis.backoff import NoBackoff
-from redis.retry import Retry
-
 from hushfind.errors import DamagedError, UnavailableError
 
 # Keys from 0 up are lists of postings.
@@ -145,9 +141,14 @@ class _RedisStore:
     """No step needs two keys in one transaction."""
 
     def __init__(self, url: str, prefix: str) -> None:
-        self._prefix = prefix
+        # Slow to import, and the embedded deployment never needs it.
+        from redis import Redis, RedisError
+        from redis.backoff import NoBackoff
+        from redis.retry import Retry
+
+        self._prefix, self._failure = prefix, RedisError
         # A pipeline that was sent twice would append twice.
-        self._client: Any = redis.Redis.from_url(
+        self._client: Any = Redis.from_url(
             url, retry=Retry(NoBackoff(), 0), socket_connect_timeout=5, socket_timeout=60
         )
 
@@ -189,7 +190,7 @@ class _RedisStore:
     def _errors(self) -> Iterator[None]:
         try:
             yield
-        except redis.RedisError as error:
+        except self._failure as error:
             # A pipeline's error quotes the command first, and with it a term hash.
             cause = str(error).rpartition("caused error: ")[2].rstrip(".")
             raise UnavailableError(

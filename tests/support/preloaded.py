@@ -7,5 +7,6 @@ from hushfind.hub import blocks
 
 for name in ("analysis", "history.examination", "snapshots.cutting"):
     import_module(f"hushfind.hub.{name}")
+import_module("redis")
 blocks.decode(b"")
 parcel.warm_up()

@@ -1,7 +1,9 @@
 """How much a worker takes on, given its machine."""
 
 import os
+import sys
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +14,9 @@ DOWNLOAD_BYTES = 40_000_000
 CONVERTER_BYTES = 350_000_000
 USUAL_DOWNLOADS = 16
 DOWNLOADS_PER_CORE = 8
+
+# By controller, which version 2 of control groups does not name.
+_LIMIT_FILES = {"": ("memory.max", "memory.high"), "memory": ("memory.limit_in_bytes",)}
 
 
 class Capacity(NamedTuple):
@@ -28,17 +33,22 @@ def capacity(memory_bytes: int, cores: int) -> Capacity:
     return Capacity(max(2, downloads), max(1, min(room // CONVERTER_BYTES, cores)))
 
 
-def own_capacity() -> Capacity:
+def own_capacity(root: Path = Path("/")) -> Capacity:
     """Return what fits this machine, or the container or service that this runs in."""
-    return capacity(min([psutil.virtual_memory().total, *_group_limits()]), os.cpu_count() or 1)
+    memory_bytes = min([psutil.virtual_memory().total, *_group_limits(root)])
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+    return capacity(memory_bytes, cores or 1)
 
 
-def _group_limits() -> list[int]:
-    """Return the memory limits of this process's control group (v2) and of those above it."""
-    limits, root = [], Path("/sys/fs/cgroup")
+def _group_limits(root: Path) -> list[int]:
+    """Return the memory limits of this process's control group and of those above it."""
+    limits = []
     with suppress(OSError):
-        own = Path(Path("/proc/self/cgroup").read_text().rpartition("::/")[2].strip())
-        for group in (own, *own.parents):
-            with suppress(OSError, ValueError):  # Without a limit it says `max`.
-                limits.append(int((root / group / "memory.max").read_text()))
+        for line in (root / "proc/self/cgroup").read_text().splitlines():
+            _, controller, own = line.split(":", 2)
+            path = Path(own.lstrip("/"))
+            for group, name in product((path, *path.parents), _LIMIT_FILES.get(controller, ())):
+                file = root / "sys/fs/cgroup" / controller / group / name
+                with suppress(OSError, ValueError):  # Without a limit it says `max`.
+                    limits.append(int(file.read_text()))
     return limits

@@ -123,8 +123,8 @@ class HubLink:
     def _accept(self, status: int, answer: bytes) -> bytes:
         if status in (401, 403):
             raise AccessError(
-                f"The hub at {self._url} refused the token. Set HUSHFIND_TOKEN to a worker token "
-                "from `hushfind worker add` on that hub."
+                f"The hub at {self._url} refused the token, which is mistyped or was revoked. Set "
+                "HUSHFIND_TOKEN to a worker token from `hushfind worker add` on that hub."
             )
         if status == 409:
             raise VersionError(_problem(answer) or self._not_a_hub())

@@ -12,6 +12,7 @@ from aiohttp.test_utils import TestServer
 
 from hushfind.errors import AccessError, InputError
 from hushfind.fetcher import worker
+from hushfind.fetcher.capacity import capacity, own_capacity
 from hushfind.fetcher.worker import Options, Worker
 from hushfind.wire.work import Lease, LeaseRequest, Leases, LeaseUpdate, Report
 
@@ -23,6 +24,7 @@ class FaultyHub:
 
     def __init__(self):
         self.due, self.faults, self.reports, self.updates = [], [], [], []
+        self.part_bytes = {}
         self.app = web.Application()
         self.app.router.add_post("/api/v1/leases", self.lease)
         self.app.router.add_post("/api/v1/leases/update", self.update)
@@ -53,7 +55,8 @@ class FaultyHub:
     async def report(self, request):
         parts = {}
         async for part in await request.multipart():
-            parts[part.name] = zstandard.decompress(await part.read())
+            packed = await part.read()
+            parts[part.name], self.part_bytes[part.name] = zstandard.decompress(packed), len(packed)
         if Report.model_validate_json(parts["report"]).copy_of:
             return web.json_response({"accepted": False})
         if not self.faults:
@@ -111,6 +114,16 @@ async def test_every_lease_is_reported_and_a_paced_host_is_freed_first(hub, site
         f"/{number}": "Otters" for number in range(10)
     }
     assert hub.told("downloaded") == {"/0"}
+
+
+async def test_a_report_and_its_original_travel_compressed(hub, site):
+    site.serve("/", html := "".join(f"<p>Otter number {n} eats urchins." for n in range(2000)))
+    hub.offer(site, "/")
+
+    await work_until(hub, lambda: hub.reports, concurrency=1)
+
+    assert hub.reports[0].document.text.count("urchins") == 2000
+    assert max(hub.part_bytes["report"], hub.part_bytes["original"]) < len(html) / 5
 
 
 async def test_held_leases_are_renewed_and_then_released(hub, stalled, monkeypatch):
@@ -195,3 +208,47 @@ async def test_the_worker_leaves_when_its_supervisor_is_killed(hub, stalled):
 
     await asyncio.wait_for(supervisor.communicate(), 30)  # The worker holds the pipe open too.
     assert hub.told("release") == {"/a"}
+
+
+@pytest.mark.parametrize(
+    ("megabytes", "cores", "fitting"),
+    [
+        (128, 1, (2, 1)),
+        (512, 4, (6, 1)),
+        (1000, 4, (18, 2)),
+        (8000, 1, (16, 1)),
+        (8000, 4, (32, 4)),
+    ],
+)
+def test_memory_and_cores_set_how_much_runs_at_once(megabytes, cores, fitting):
+    assert capacity(megabytes * 1_000_000, cores) == fitting
+
+
+@pytest.mark.parametrize(
+    ("membership", "limits"),
+    [
+        ("0::/", {"memory.max": 460_000_000}),  # A container.
+        ("0::/a.slice/b", {"a.slice/b/memory.max": "max", "a.slice/memory.max": 460_000_000}),
+        ("0::/b", {"b/memory.max": 900_000_000, "b/memory.high": 460_000_000}),
+        ("4:memory:/docker/c\n2:cpu:/\n0::/", {"memory/memory.limit_in_bytes": 460_000_000}),
+    ],
+)
+def test_a_control_groups_limit_counts_as_the_machines_memory(tmp_path, membership, limits):
+    files = {f"sys/fs/cgroup/{name}": limit for name, limit in limits.items()}
+    assert own_capacity(tmp_path).downloads > 5
+    for name, content in (files | {"proc/self/cgroup": membership}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"{content}\n")
+
+    assert own_capacity(tmp_path) == (5, 1)
+
+
+async def test_a_worker_leases_no_more_than_fits(hub, stalled, monkeypatch):
+    monkeypatch.setattr(worker, "own_capacity", lambda: capacity(380_000_000, 4))
+    monkeypatch.setattr(worker, "RENEW_SECONDS", 0.05)
+    for number in range(5):
+        hub.offer(stalled, f"/{number}")
+
+    await work_until(hub, lambda: len(hub.updates) > 2, concurrency=None)
+
+    assert hub.told("renew") == {"/0", "/1", "/2"}

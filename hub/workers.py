@@ -124,11 +124,11 @@ def _describe(member: Member, held: int) -> Worker:
 
 def _setup(address: str, token: str) -> str:
     return (
-        f"# In a checkout of Hushfind {__version__}:\n"
-        "uv tool install --constraints requirements.lock .\n"
-        f"export HUSHFIND_URL={shlex.quote(address.rstrip('/'))}\n"
-        f"export HUSHFIND_TOKEN={token}\n"
-        "hushfind worker\n"
+        f"# As root, in a checkout of Hushfind {__version__}. Without systemd, install it as the\n"
+        "# README says, and make the last line: hushfind worker\n"
+        f"HUSHFIND_URL={shlex.quote(address.rstrip('/'))} \\\n"
+        f"HUSHFIND_TOKEN={token} \\\n"
+        "deploy/install worker\n"
     )
 
 

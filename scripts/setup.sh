@@ -86,6 +86,9 @@ packages_for() {
         tesseract) [[ $(tesseract --list-langs 2>&1) == *fra* ]] ||
             echo tesseract-ocr tesseract-ocr-fra ;;
         poppler) has pdftotext || echo poppler-utils ;;
+        caddy) has caddy || echo caddy ;;
+        ip) has ip || echo iproute2 ;;
+        venv) /usr/bin/python3 -c 'import ensurepip' 2>/dev/null || echo python3-venv ;;
         node) has npm || echo nodejs npm ;;
         python-docs) [[ -d /usr/share/doc/python3.11/html ]] || echo python3.11-doc ;;
     esac
@@ -109,17 +112,19 @@ install_system_packages() {
 }
 
 install_test_programs() {
-    install_system_packages mariadb redis tesseract chromium node python-docs
+    install_system_packages mariadb redis tesseract chromium node python-docs caddy ip
 }
 
 apt_install() {
     say "Installing $*."
     as_root env DEBIAN_FRONTEND=noninteractive \
         apt-get install -qq --no-install-recommends "$@" >/dev/null || return
-    # Debian starts a server that it installs, and the tests want only their own.
-    if [[ $* == *redis-server* && -d /run/systemd/system ]]; then
-        as_root systemctl disable --now redis-server
-    fi
+    # Debian starts a server that it installs, with settings that nothing here wants.
+    [[ -d /run/systemd/system ]] || return 0
+    local package
+    for package; do
+        case $package in redis-server | caddy) as_root systemctl disable -q --now "$package" ;; esac
+    done
 }
 
 install_node_packages() {

@@ -13,6 +13,7 @@ from starlette.routing import Route
 Refusal = Callable[[Request], Awaitable[Response | None]]
 
 _ALIASES = {"/": "/index.html", "/admin": "/admin.html"}
+_CONSOLE = ("/admin", "/style/admin")
 _TYPES = mimetypes.MimeTypes()  # Python's own table: the system's may call a script plain text.
 
 
@@ -20,7 +21,7 @@ def page_routes(refusal: Refusal, console: bool) -> list[Route]:
     """Return a route for each file. `refusal` answers, or raises, for those who may not read."""
     pages = dict(_walk(files("hushfind.web"), "/"))
     pages |= {alias: pages[path] for alias, path in _ALIASES.items()}
-    shown = (path for path in pages if console or not path.startswith("/admin"))
+    shown = (path for path in pages if console or not path.startswith(_CONSOLE))
     return [_file_route(path, pages[path], refusal) for path in shown]
 
 

@@ -32,6 +32,7 @@ ABSENCE_SECONDS = 30
 OVERDUE_SECONDS = 1
 BACKLOG_DOCUMENTS = 5000
 DISK_SECONDS = 60
+DISK_REST_FACTOR = 50  # So a small site is always counted afresh, and a large one seldom.
 
 ADVICE: dict[Bottleneck, str] = {
     "none": "Nothing is waiting for a worker, so more would not help.",
@@ -48,29 +49,28 @@ class Observer:
     def __init__(self, hub: "Hub", clock: Callable[[], float]) -> None:
         self._hub, self._clock = hub, clock
         self._samples: list[Sample] = []
-        self._disk: dict[int, tuple[float, int]] = {}  # By site: when it was counted, and bytes.
+        self._disk: dict[int, tuple[float, int]] = {}  # By site: good until when, and bytes.
 
     async def run(self) -> None:
         """Take samples, for ever."""
         while True:
             self._samples.append(self._sample())
             if len(self._samples) > MAX_SAMPLES:
-                self._thin()
+                thin(self._samples)
             await asyncio.sleep(SAMPLE_SECONDS)
 
     async def overview(self) -> Overview:
         """Say how the crawl is getting on."""
         hub, samples = self._hub, [*self._samples, self._sample()]
-        since, last = samples[-PACE_SAMPLES:][0], samples[-1]
-        pace = (last.fetched - since.fetched) / max(1, (last.time - since.time).total_seconds())
+        recent = samples[-PACE_SAMPLES:]
         queue, pauses_seconds = await hub.database.read(_queue)
         queued, workers = sum(each.urls for each in queue), await hub.workers.all()
         bottleneck = await self._bottleneck(workers)
         return Overview(
             workers=workers,
             samples=samples,
-            pages_per_second=pace,
-            seconds_left=max(queued / pace, pauses_seconds) if pace and queued else None,
+            pages_per_second=_pace(recent),
+            seconds_left=seconds_left(recent, queued, pauses_seconds),
             queue=queue,
             bottleneck=bottleneck,
             advice=ADVICE[bottleneck],
@@ -81,10 +81,11 @@ class Observer:
     async def holdings(self, site_id: int) -> Holdings:
         """Say what is stored for a site."""
         site = await self._hub.sites.get(site_id)
-        counted_at, size = self._disk.get(site_id, (0, 0))
-        if not size or self._clock() > counted_at + DISK_SECONDS:
+        fresh_until, size = self._disk.get(site_id, (0, 0))
+        if (started := self._clock()) >= fresh_until:
             size = await asyncio.to_thread(self._hub.blobs.size, site_id)
-            self._disk[site_id] = self._clock(), size
+            rest_seconds = min(DISK_SECONDS, DISK_REST_FACTOR * (self._clock() - started))
+            self._disk[site_id] = self._clock() + rest_seconds, size
         older, logged = await self._hub.database.read(_history, site_id)
         return Holdings(documents=site.documents, older_versions=older, changes=logged, bytes=size)
 
@@ -107,12 +108,6 @@ class Observer:
             time=moment(self._clock()), documents=found, fetched=self._hub.workers.reports
         )
 
-    def _thin(self) -> None:
-        """Drop the older sample whose neighbours are closest, which keeps them evenly spread."""
-        samples = self._samples
-        older = range(1, len(samples) - PACE_SAMPLES)
-        del samples[min(older, key=lambda at: samples[at + 1].time - samples[at - 1].time)]
-
     async def _bottleneck(self, workers: list[Worker]) -> Bottleneck:
         now, database = self._clock(), self._hub.database
         waiting = await database.read(turns.open_hosts, [State.QUEUED], False, now)
@@ -122,6 +117,28 @@ class Observer:
         if not any(each.seen and each.seen > moment(now - ABSENCE_SECONDS) for each in workers):
             return "no-worker"
         return "hub" if await self._hub.unindexed() > BACKLOG_DOCUMENTS else "workers"
+
+
+def thin(samples: list[Sample]) -> None:
+    """Drop the older sample whose neighbours are closest for its age, so every span has detail."""
+
+    def gap_for_age(at: int) -> float:
+        age_seconds = max(1, (samples[-1].time - samples[at].time).total_seconds())
+        return (samples[at + 1].time - samples[at - 1].time).total_seconds() / age_seconds
+
+    del samples[min(range(1, len(samples) - PACE_SAMPLES), key=gap_for_age)]
+
+
+def seconds_left(recent: list[Sample], queued: int, pauses_seconds: float) -> float | None:
+    """Estimate the rest of the crawl. The quiet before it began says nothing of its pace."""
+    quiet = sum(each.fetched == recent[0].fetched for each in recent)
+    pace = _pace(recent[quiet - 1 :])
+    return max(queued / pace, pauses_seconds) if pace and queued else None
+
+
+def _pace(samples: list[Sample]) -> float:
+    first, last = samples[0], samples[-1]
+    return (last.fetched - first.fetched) / max(1, (last.time - first.time).total_seconds())
 
 
 def _queue(connection: Connection) -> tuple[list[Depth], float]:

@@ -99,7 +99,7 @@ class Holdings(Model):
     older_versions: int
     changes: int
     bytes: int
-    """Its documents, originals and history on disk, counted at most once a minute."""
+    """Its documents, originals and history on disk. A large site's count may be a minute old."""
 
 
 class Fault(Model):

@@ -71,7 +71,7 @@ async def open_page(browser):
     yield open_page
     for context in contexts:
         await context.close()
-    assert complaints == []
+    assert complaints == [], complaints
 
 
 @pytest.fixture

@@ -86,4 +86,4 @@ class _Handler(BaseHTTPRequestHandler):
             self.end_headers()
             self.wfile.write(answer)
 
-    do_GET = do_POST = do_OPTIONS = relay
+    do_GET = do_POST = do_PATCH = do_DELETE = do_OPTIONS = relay

@@ -10,3 +10,6 @@ export class NotFoundError extends SearchError {}
 
 /** What the site sent cannot be used. */
 export class DamagedError extends SearchError {}
+
+/** The operator keeps it from visitors. */
+export class ForbiddenError extends SearchError {}

@@ -3,7 +3,7 @@
  * private site, whose first refusal makes the browser send the reader key from then on.
  */
 
-import { NotFoundError, SearchError } from "./errors.js";
+import { ForbiddenError, NotFoundError, SearchError } from "./errors.js";
 import { collect, parseJson } from "./streams.js";
 
 /** @import { Bytes } from "./numbers.js" */
@@ -18,6 +18,8 @@ import { collect, parseJson } from "./streams.js";
  */
 
 const MAX_REFUSAL_BYTES = 100_000;
+/** @type {Record<number, typeof SearchError>} */
+const REFUSALS = { 403: ForbiddenError, 404: NotFoundError };
 
 let isPrivate = false;
 
@@ -65,7 +67,7 @@ export async function send({ method, url, body }, options = {}) {
     if (typeof body !== "object") return send({ method, url, body }, options);
   }
   const reason = jsonOrNull(content)?.error;
-  const Refusal = response.status === 404 ? NotFoundError : SearchError;
+  const Refusal = REFUSALS[response.status] ?? SearchError;
   throw new Refusal(typeof reason === "string" ? reason : unusable(response.status));
 }
 

@@ -1,6 +1,6 @@
 /** @file Runs the Changes page. The fragment says what to show; an outdated answer is dropped. */
 
-import { SearchError } from "../blind/errors.js";
+import { ForbiddenError, SearchError } from "../blind/errors.js";
 import { button, byId, element, fromTemplate, show } from "../page/dom.js";
 import { labels } from "../page/wording.js";
 import { fetchLog } from "../watch/log.js";
@@ -32,6 +32,15 @@ function recheck() {
 function followLog() {
   showSites(log);
   checkWatches(log);
+  log.then(
+    () => showPrivacy(false),
+    (error) => showPrivacy(error instanceof ForbiddenError),
+  );
+}
+
+/** @param {boolean} isPrivate */
+function showPrivacy(isPrivate) {
+  document.body.toggleAttribute("data-no-history", isPrivate);
 }
 
 /** @param {boolean} pressed */
@@ -76,6 +85,7 @@ function viewOf(state, pressed) {
  */
 function failure(error, pressed) {
   if (!(error instanceof SearchError)) throw error;
+  if (error instanceof ForbiddenError) return [fromTemplate("kept-private")];
   const retry = button(labels.retry, () => {
     recheck();
     showView(pressed);

@@ -14,9 +14,11 @@ const SITES_LISTED = 8;
  * Asks on a timer that nothing the visitor does can move, so these requests say nothing of them.
  * @param {() => Promise<Collection>} ask
  * @param {(crawling: boolean) => Promise<void>} onTimer
+ * @param {() => void} onHistory Called once, when the site is found to show its changes.
  */
-export async function followCollection(ask, onTimer) {
+export async function followCollection(ask, onTimer, onHistory) {
   let shown = "";
+  let hasHistory = false;
   for (let seconds = SETTLED_SECONDS, first = true; ; first = false) {
     const found = await ask().catch((error) => {
       if (error instanceof SearchError) return error.message;
@@ -25,6 +27,10 @@ export async function followCollection(ask, onTimer) {
     // Drawing the same thing again would drop a selection, such as of the command to copy.
     if (shown !== (shown = JSON.stringify(found))) showCollection(found);
     const answered = typeof found !== "string";
+    if (answered && found.history && !hasHistory) {
+      hasHistory = true;
+      onHistory();
+    }
     if (answered && !first) await onTimer(found.crawling);
     // The last snapshot of a crawl comes a while after its last page, so slow down by steps.
     const settled = answered && found.documents > 0 && !found.crawling;
@@ -39,6 +45,7 @@ function showCollection(found) {
   byId("crawling").hidden = failed || !found.crawling;
   const empty = !failed && !found.documents && !found.crawling;
   document.body.toggleAttribute("data-empty", empty);
+  if (!failed) document.body.toggleAttribute("data-no-history", !found.history);
   if (failed) show("collection", fromTemplate("unavailable", element("p", {}, found)));
   else show("collection", empty ? fromTemplate("nothing-indexed") : holdings(found));
 }

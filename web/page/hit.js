@@ -47,7 +47,7 @@ function facts({ url, type, published, author, section, page, title, preview }) 
     page !== null && element("span", {}, wording.page(page)),
     section && section !== title && element("bdi", { class: "section" }, section),
     isFolderUrl(url) && element("span", {}, wording.labels.opensHere),
-    element("a", { class: "quiet", href: historyLink(url) }, wording.labels.history),
+    element("a", { class: "quiet of-history", href: historyLink(url) }, wording.labels.history),
     preview && previewButton(preview),
   );
 }

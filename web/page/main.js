@@ -43,8 +43,8 @@ function start() {
   followCollection(
     () => searcher.collection(),
     async (crawling) => download?.update(crawling),
+    () => followWatches(() => !download),
   );
-  followWatches(() => !download);
   showFragment();
 }
 

@@ -208,7 +208,8 @@ export function caveats({ words, incomplete, truncated }) {
 }
 
 /** @param {number} bytes */
-function size(bytes) {
+export function size(bytes) {
+  if (bytes >= 1e9) return `${tenths.format(bytes / 1e9)} GB`;
   return bytes < 1e6 ? `${number(Math.ceil(bytes / 1e3))} kB` : `${tenths.format(bytes / 1e6)} MB`;
 }
 

@@ -109,7 +109,7 @@ class Library:
             )
             values |= {
                 "screenshot": version.screenshot or row.screenshot,
-                "unindexed": row.unindexed + (row.damaged or not same),
+                "unindexed": row.unindexed + (row.damaged or not same or row.depth != depth),
             }
             change(connection, documents, row.id, **values)
             return "unchanged" if row.content == version.content else "changed"

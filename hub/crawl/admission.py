@@ -8,14 +8,14 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, select, update
 
 from hushfind.hub.crawl import frontier
 from hushfind.hub.crawl.frontier import State
 from hushfind.hub.crawl.keys import url_id
 from hushfind.hub.crawl.traps import is_growing
 from hushfind.hub.database import Record, change, get, one
-from hushfind.sql.tables import links, sites, urls
+from hushfind.sql.tables import documents, links, sites, urls
 
 MAX_FALSE_HINTS = 3  # Some sitemaps date every page today.
 
@@ -100,12 +100,23 @@ def _lower(connection: Connection, site: Record, rows: list[Record], depth: int)
     uncapped = False
     while rows:
         targets: set[int] = set()
-        for row in rows:
+        while rows:
+            row = rows.pop()
             change(connection, urls, row.id, depth=depth)
             uncapped |= row.reason == "max-depth"
-            if row.fetched_at and (page := get(connection, links, row.id)):
-                targets.update(unpack(page.targets))
+            if row.reason == "redirect" and row.alias_of:  # Where it leads is no deeper than it.
+                rows += [r for r in frontier.known(connection, [row.alias_of]) if r.depth > depth]
+            if row.fetched_at:
+                _lower_document(connection, row.id, depth)
+                if page := get(connection, links, row.id):
+                    targets.update(unpack(page.targets))
         depth += 1
         rows = [row for row in frontier.known(connection, targets) if row.depth > depth]
     if uncapped:
         lift_caps(connection, site.id, traps_too=False)
+
+
+def _lower_document(connection: Connection, key: int, depth: int) -> None:
+    """Depth counts in ranking, which must not depend on the order in which pages were fetched."""
+    own = update(documents).where(documents.c.url_hash == key, documents.c.depth > depth)
+    connection.execute(own.values(depth=depth, unindexed=documents.c.unindexed + 1))

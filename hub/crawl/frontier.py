@@ -26,7 +26,7 @@ SKIPS = frozenset(
 )
 PURGED = Failure(reason="purged", detail="It was purged. To let it in: hushfind purge --undo URL")
 
-_KNOWN = select(*urls.c["id", "depth", "reason", "stamp", "hints", "fetched_at"])
+_KNOWN = select(*urls.c["id", "depth", "reason", "alias_of", "stamp", "hints", "fetched_at"])
 _KNOWN = _KNOWN.where(urls.c.id.in_(bindparam("ids", expanding=True)))
 
 

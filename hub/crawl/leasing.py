@@ -1,18 +1,19 @@
 """Hands URLs to workers, in the order that `turns` chooses, and takes them back.
 
 robots.txt is leased before a host's pages. A paced host has one download in flight across all
-workers, and its pause starts when that ends. A lease that expires costs its URL an attempt, unless
-this machine has just been asleep.
+workers, and its pause starts when that ends. No lease expires because the hub was down, asleep or
+unable to write. One that does expire costs its URL an attempt only if the one before did too.
 """
 
 import asyncio
 import secrets
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 from sqlalchemy import Connection, bindparam, select, update
 
+from hushfind.errors import UnavailableError
 from hushfind.hub.crawl import frontier, turns
 from hushfind.hub.crawl.fleet import Fleet
 from hushfind.hub.crawl.frontier import State
@@ -48,7 +49,7 @@ class Leasing:
         self._database, self._fleet, self._clock = database, fleet, clock
         self._visits = visits
         self._news = asyncio.Event()
-        self._tidied_at = self._woken_at = 0.0
+        self._tidied_at = self._woken_at = self._failed_at = 0.0
         self._awake_at = time.time()
         self._closed = False
 
@@ -73,7 +74,8 @@ class Leasing:
         deadline = time.monotonic() + request.wait_seconds
         while not self._closed:
             news = self._news
-            granted, idle_seconds = await self._database.write(self._grant, request, worker)
+            with self._failure_noted():
+                granted, idle_seconds = await self._database.write(self._grant, request, worker)
             if granted or time.monotonic() >= deadline:
                 return granted
             if request.ocr:  # It can wait, and need not be woken by every page.
@@ -86,7 +88,8 @@ class Leasing:
 
     async def update(self, news: LeaseUpdate) -> None:
         """Renew leases, free their hosts, or take them back."""
-        await self._database.write(self._update, news)
+        with self._failure_noted():
+            await self._database.write(self._update, news)
         self.wake()
 
     def end(self, connection: Connection, lease: Record) -> None:
@@ -113,6 +116,15 @@ class Leasing:
         if now - before > SLEEP_SECONDS:
             self._woken_at = now
         return now - self._woken_at < WAKING_SECONDS
+
+    @contextmanager
+    def _failure_noted(self) -> Iterator[None]:
+        """While the tables cannot be written, no worker can renew a lease."""
+        try:
+            yield
+        except UnavailableError:
+            self._failed_at = self._clock()
+            raise
 
     def _update(self, connection: Connection, news: LeaseUpdate) -> None:
         def named(keys: Iterable[str]) -> Iterator[Record]:
@@ -165,12 +177,12 @@ class Leasing:
         """Expire leases, and queue or place what has waited long enough."""
         self._tidied_at = now
         for lease in connection.execute(_EXPIRING, {"now": now}).all():
-            if self.has_just_woken():
+            if self.has_just_woken() or now < self._failed_at + RESTART_GRACE_SECONDS:
                 change(connection, leases, lease.id, expires_at=now + RESTART_GRACE_SECONDS)
                 continue
             self.end(connection, lease)
             if url := get(connection, urls, lease.url_id):
-                frontier.fail(connection, url, _EXPIRED, now, lease.kind == "ocr", due_at=now)
+                _expire(connection, url, lease.kind == "ocr", now)
         connection.execute(_REQUEUE_DUE, {"now": now})
         self._visits.placement.release_held(connection, now)
 
@@ -262,6 +274,15 @@ def holder(lease: str) -> int | None:
     """Return the worker that a lease was given to, whose id its own begins with."""
     worker = lease.partition("-")[0]
     return int(worker) if worker.isascii() and worker.isdigit() else None
+
+
+def _expire(connection: Connection, url: Record, reading: bool, now: float) -> None:
+    """Workers die of many things. A URL is suspected only when that happens twice in a row."""
+    if url.reason == _EXPIRED.reason:
+        frontier.fail(connection, url, _EXPIRED, now, reading, due_at=now)
+    else:
+        state = State.OCR if reading else State.QUEUED
+        frontier.settle(connection, url, state, _EXPIRED, **frontier.UNCONDITIONAL)
 
 
 def _unless_purged(connection: Connection, rows: list[Record]) -> list[Record]:

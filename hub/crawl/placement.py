@@ -49,7 +49,8 @@ class Placement:
         if named and url_id(named) != url.id:
             admission.add_target(connection, site, url, named)
             fetch = fetch._replace(canonical=url_id(named))
-        if url.reason == "duplicate" and not self._original(connection, fetch):
+        was_copy = url.alias_of and url.reason != "redirect"  # A failure may have come between.
+        if was_copy and not self._original(connection, fetch):
             # Both may have changed alike, so the first must be seen again before this one counts.
             resting = update(urls).where(urls.c.id == url.alias_of, urls.c.revisit_at.is_not(None))
             connection.execute(resting.values(frontier.REQUEUED))

@@ -85,7 +85,7 @@ async def test_a_url_that_kills_every_worker_is_given_up(hub, clock):
         attempts += 1
         clock.now += 10_000
 
-    assert attempts == MAX_ATTEMPTS
+    assert attempts == 1 + MAX_ATTEMPTS
     assert (await hub.sites.get(site.id)).urls.failed == 1
 
 

@@ -38,6 +38,7 @@ class Generation:
 
     def __init__(self, stores: Stores, number: int) -> None:
         self.number = number
+        self.incomplete = False  # The indexer sets it while it builds the generation.
         self.cards_file = stores.cards_file(number)
         self.store = stores.open(number)
         try:
@@ -115,6 +116,7 @@ class View:
 
     def __init__(self, generation: Generation, labels: dict[int, str]) -> None:
         self.generation, self.labels, self.commits = generation, labels, generation.commits
+        self.incomplete = generation.incomplete
         ledger, live = generation.contents
         self.ledger = ledger
         self.catalogue = ledger.catalogue(live, labels)
@@ -123,6 +125,11 @@ class View:
         if len(ledger.passages) > 1:
             with generation.cards_file.open("rb") as file:
                 self._cards = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+
+    @property
+    def progress(self) -> tuple[int, int, int]:
+        """Its commits, passages and documents. A commit that is lost and redone keeps its count."""
+        return self.commits, len(self.ledger.passages), self.catalogue.live_count
 
     def deflated_card(self, passage: int) -> bytes:
         """Return a card as it is stored."""

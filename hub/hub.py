@@ -81,12 +81,10 @@ class Hub:
         """Answer a hashed query from the live index."""
         view, run = self.indexer.view, asyncio.get_running_loop().run_in_executor
         try:
-            result = await run(self.searching, self._search, view, request)
+            return await run(self.searching, self._search, view, request)
         except DamagedError:
             await self.indexer.recover(view)
-            result = await run(self.searching, self._search, self.indexer.view, request)
-        result.incomplete = self.indexer.incomplete
-        return result
+            return await run(self.searching, self._search, self.indexer.view, request)
 
     async def collection(self) -> Collection:
         """Say what there is to search."""
@@ -177,7 +175,9 @@ class Hub:
 
     def _search(self, view: View, request: SearchRequest) -> SearchResult:
         search = Search(view.lexicon, request, self.scanner.find)
-        return search.run(view.card, request.offset, request.limit)
+        result = search.run(view.card, request.offset, request.limit)
+        result.incomplete = view.incomplete
+        return result
 
     async def _count(self, which: ColumnElement[bool]) -> int:
         return int((await self.database.rows(select(func.count()).where(which)))[0][0])

@@ -77,7 +77,7 @@ class Indexer:
     @property
     def incomplete(self) -> bool:
         """Searches are answered from a generation that is still being built."""
-        return self._rebuild is not None and self._rebuild.generation is self.view.generation
+        return self.view.incomplete
 
     async def run(self) -> None:
         """Index whatever arrives, for ever."""
@@ -187,6 +187,8 @@ class Indexer:
             await self._start_rebuild()
         if self._current:
             await self._show(self._current)
+        if self._current and not self._rebuild:  # A crash may have come just after a switch.
+            await asyncio.to_thread(self._stores.keep_only, self._current.number)
         self._unsure, self._damaged = False, None
 
     async def _open(self, number: int) -> Generation:
@@ -195,6 +197,7 @@ class Indexer:
     async def _start_rebuild(self) -> None:
         number = await self._database.write(_take, "newest_generation", 1) + 1
         abandoned, self._rebuild = self._rebuild, _Rebuild(await self._open(number))
+        self._rebuild.generation.incomplete = True
         if not self._current:
             await self._show(self._rebuild.generation)
         if abandoned:
@@ -215,6 +218,7 @@ class Indexer:
             next_passage=generation.passage_count,
             index_format=INDEX_FORMAT,
         )
+        generation.incomplete = False
         await self._show(generation)
         retired, self._current, self._rebuild = self._current, generation, None
         if retired:

@@ -5,6 +5,7 @@ be noticed: it counts its commits, and SQL knows what the count should be. Every
 may be called from any thread.
 """
 
+import secrets
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -16,7 +17,8 @@ from hushfind.errors import DamagedError, UnavailableError
 
 # Keys from 0 up are lists of postings.
 COMMITS, LIVE, CATALOGUE = -1, -2, -3
-_NAMES = {COMMITS: "commits", LIVE: "live", CATALOGUE: "catalogue"}
+_STEPS = -4  # In Redis: counts the requests of the latest commit, from a random start.
+_NAMES = {COMMITS: "commits", LIVE: "live", CATALOGUE: "catalogue", _STEPS: "steps"}
 _STEP = 2000
 
 
@@ -159,12 +161,19 @@ class _RedisStore:
 
     def commit(self, additions: dict[int, bytes], live: bytes) -> int:
         with self._errors(), self._client.pipeline(transaction=False) as pipeline:
+            # The count of commits cannot show a loss within one, so its steps are counted too.
+            name, steps = self._name(_STEPS), secrets.randbits(60)
+            pipeline.set(name, steps)
             for key, data in additions.items():
                 if len(pipeline.append(self._name(key), data)) >= _STEP:
-                    pipeline.execute()
-            pipeline.execute()
-            self._client.set(self._name(LIVE), live)
-            return int(self._client.incr(self._name(COMMITS)))
+                    steps += 1
+                    pipeline.incr(name).execute()
+            if pipeline.incr(name).execute()[-1] == steps + 1:
+                pipeline.set(self._name(LIVE), live).incr(self._name(COMMITS)).get(name)
+                *_, count, seen = pipeline.execute()
+                if seen == b"%d" % (steps + 1):
+                    return int(count)
+        raise DamagedError("The index has lost writes.")
 
     def keys(self) -> list[int]:
         with self._errors():

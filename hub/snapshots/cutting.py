@@ -50,7 +50,7 @@ class Cut(NamedTuple):
 
     segment: Segment
     documents: int
-    commits: int
+    progress: tuple[int, int, int]
     seconds: float
 
 
@@ -62,7 +62,8 @@ def cut(order: Order) -> Cut:
     with closing(generation.store):
         view = View(generation, order.labels)
         segment = _Cutter(view, order).segment()
-    return Cut(segment, view.catalogue.live_count, generation.commits, time.monotonic() - started)
+        generation.read([])  # A store that was emptied meanwhile has no keys to fail on.
+    return Cut(segment, view.catalogue.live_count, view.progress, time.monotonic() - started)
 
 
 class _Cutter:

@@ -106,9 +106,9 @@ class Publisher:
         view = self._indexer.view
         return Source(
             generation=view.generation.number,
-            commits=view.commits,
+            progress=view.progress,
             labels=view.labels,
-            incomplete=self._indexer.incomplete,
+            incomplete=view.incomplete,
             whole_cards_bytes=self._whole_cards_bytes,
         )
 
@@ -132,12 +132,12 @@ class Publisher:
             if self._indexer.view.generation is view.generation:
                 raise
             return False  # It was deleted under the child.
-        if made.commits < source.commits:
+        if made.progress[0] < view.commits:
             await self._indexer.recover(view)
             return False
         if withdrawals != self._withdrawals:
             return False
-        source.commits = made.commits
+        source.progress = made.progress
         manifest = Manifest(
             format=1,
             published=datetime.fromtimestamp(self._clock(), UTC),

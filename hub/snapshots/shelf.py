@@ -21,7 +21,7 @@ class Source(BaseModel):
     """What a snapshot was cut from. When this differs from the index, another is due."""
 
     generation: int
-    commits: int
+    progress: tuple[int, int, int]
     labels: dict[int, str]
     incomplete: bool
     whole_cards_bytes: int | None

@@ -10,6 +10,7 @@ import json
 import shutil
 import struct
 import tempfile
+import weakref
 import zlib
 from typing import Any, BinaryIO
 
@@ -64,6 +65,8 @@ class ColumnWriter:
             (zlib.compressobj(wbits=-15, memLevel=7, strategy=zlib.Z_RLE), tempfile.TemporaryFile())  # noqa: SIM115
             for _ in range(0, int(largest).bit_length(), 8)
         ]
+        for _, file in self._planes:  # A cut that fails never writes its columns.
+            weakref.finalize(self, file.close)
 
     @classmethod
     def of(cls, numbers: NDArray[np.integer]) -> "ColumnWriter":

@@ -4,6 +4,7 @@ A fault is logged by its type and place only, as its message might quote a reque
 """
 
 import asyncio
+import errno
 import ipaddress
 import logging
 import traceback
@@ -120,6 +121,9 @@ def _problem(error: Exception) -> Response:
         status = next((STATUSES[kind] for kind in type(error).__mro__ if kind in STATUSES), 503)
         headers = next((_HINTS[kind] for kind in type(error).__mro__ if kind in _HINTS), None)
         return JSONResponse({"error": str(error)}, status, headers)
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        # Workers keep trying, and a line in the log for each try would use more of the disk.
+        return JSONResponse({"error": "The server's disk is full. Free some space on it."}, 503)
     place = "".join(traceback.format_tb(error.__traceback__))
     log.error("A request failed with %s at\n%s", type(error).__name__, place)
     if isinstance(error, OSError):

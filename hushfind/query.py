@@ -79,7 +79,7 @@ def parse(text: str) -> Query:
             parts.append(_Part(_OCCURS[sign], quoted is not None, runs, match[0] == "OR"))
     room = MAX_TERMS
     for group in _join_alternatives(parts):
-        for clause in _clauses(group, query.words):
+        for clause in _clauses(group, query):
             room -= sum(len(choice.terms) for choice in clause.any)
             if room >= 0:
                 query.request.clauses.append(clause)
@@ -137,17 +137,19 @@ def _join_alternatives(parts: list[_Part]) -> list[list[_Part]]:
     return groups
 
 
-def _clauses(group: list[_Part], words: dict[str, str]) -> list[Clause]:
+def _clauses(group: list[_Part], query: Query) -> list[Clause]:
     first = group[0]
     if len(group) == 1 and first.occur == "should" and not first.quoted and len(first.runs) > 1:
         # `broker-dealer` on its own is two plain words.
         singles = [_Part("should", False, [run], False) for run in first.runs]
-        return [clause for single in singles for clause in _clauses([single], words)]
-    pieces = [_choices(part, words) for part in group]
+        return [clause for single in singles for clause in _clauses([single], query)]
+    pieces = [_choices(part, query.words) for part in group]
     required = any(part.occur == "must" for part in group) or any(p[0].exact for p in pieces)
     occur: Occur = "not" if first.occur == "not" else "must" if required else "should"
     if len(group) == 1 and occur == "must":
         return [Clause(any=[choice], occur=occur) for choice in pieces[0]]
+    # Only a required phrase can be checked in pieces.
+    query.truncated |= len(pieces) > MAX_TERMS or any(len(choices) > 1 for choices in pieces)
     return [Clause(any=[choices[0] for choices in pieces[:MAX_TERMS]], occur=occur)]
 
 

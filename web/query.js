@@ -53,14 +53,18 @@ export async function parse(text) {
     .map((token) => ({ ...token, runs: queryTerms(fold(token.text)) }))
     .filter((part) => part.runs.length);
   let room = MAX_TERMS;
-  const clauses = joinAlternatives(parts)
+  const groups = joinAlternatives(parts);
+  const clauses = groups
     .flatMap(clausesOf)
     .filter((clause) => (room -= clause.any.flatMap((choice) => choice.terms).length) >= 0);
   /** @type {SearchRequest} */
   const plain = { clauses, filters: filters.slice(0, MAX_FILTERS) };
   for (const { bound } of tokens) if (bound) plain[bound.side] = bound.day;
   const truncated =
-    characters.length > MAX_QUERY_LENGTH || filters.length > MAX_FILTERS || room < 0;
+    characters.length > MAX_QUERY_LENGTH ||
+    filters.length > MAX_FILTERS ||
+    room < 0 ||
+    groups.some(isCutShort);
   return { ...(await hashRequest(plain)), truncated };
 }
 
@@ -155,6 +159,15 @@ function clausesOf(group) {
     return pieces[0].map((choice) => ({ any: [choice], occur }));
   }
   return [{ any: pieces.slice(0, MAX_TERMS).map(([choice]) => choice), occur }];
+}
+
+/**
+ * Says whether `clausesOf` leaves words out. Only a required phrase can be checked in pieces.
+ * @param {Part[]} group
+ */
+function isCutShort(group) {
+  if (group.length === 1 && group[0].occur !== "not") return false;
+  return group.length > MAX_TERMS || group.some((part) => choicesOf(part).length > 1);
 }
 
 /**

@@ -33,6 +33,9 @@ def test_a_long_phrase_comes_in_overlapping_pieces_that_are_all_required():
     [
         (numbered_words(MAX_TERMS + 1), MAX_TERMS, 0),
         ([f"site:{word}" for word in numbered_words(MAX_FILTERS + 1)], 0, MAX_FILTERS),
+        ([f"{word} OR" for word in numbered_words(MAX_TERMS + 1)], 1, 0),
+        (['-"', *numbered_words(33), '"'], 1, 0),
+        (['a OR "', *numbered_words(33), '"'], 1, 0),
         (["first", " " * MAX_QUERY_LENGTH, "last"], 1, 0),
     ],
 )

@@ -90,6 +90,8 @@ async def test_both_languages_cut_long_queries_alike(blank_page):
         " site:".join(words),
         f'"{" ".join(words)}"',
         f'-"{" 1.2.3 ".join(words[:30])}"',
+        f'-"{" ".join(words[:33])}"',
+        f'a OR "{" ".join(words[:33])}"',
         "暗号資産" * 40,
         "🙂" * 9_995 + " currency",
     ]

@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 from numba import njit
 
+from hushfind.errors import DamagedError
 from hushfind.hub.inversion import Lists
 from hushfind.postings import VALUE_BITS, Ints, Postings
 
@@ -32,16 +33,23 @@ def encode(lists: Lists, first_passage: int) -> dict[int, bytes]:
 
 
 def decode(blocks: bytes) -> Postings:
-    """Read a whole list."""
-    return Postings(*_decode(np.frombuffer(blocks, np.uint8))[:3])
+    """Read a whole list. Raises `DamagedError` if it is cut short or out of order."""
+    return _read([blocks])[1]
 
 
 def decode_many(lists: list[bytes]) -> tuple[Ints, Postings]:
     """Read lists end to end. Return, for each posting, which list it is from, and the postings."""
-    *postings, offsets = _decode(np.frombuffer(b"".join(lists), np.uint8))
-    ends = np.cumsum([len(each) for each in lists], dtype=np.int64)
-    counts = np.diff(offsets.searchsorted(ends), prepend=0)
-    return np.repeat(np.arange(len(lists)), counts), Postings(*postings)
+    counts, postings = _read(lists)
+    return np.repeat(np.arange(len(lists)), counts), postings
+
+
+def _read(lists: list[bytes]) -> tuple[Ints, Postings]:
+    sizes = np.array([len(each) for each in lists], np.int64)
+    try:
+        counts, *postings = _decode(np.frombuffer(b"".join(lists), np.uint8), sizes)
+    except IndexError:
+        raise DamagedError("A list in the index is damaged.") from None
+    return counts, Postings(*postings)
 
 
 @njit(cache=True, nogil=True)
@@ -81,12 +89,22 @@ def _put(data: Any, bit: int, number: Any, width: int) -> int:
     return bit
 
 
+@njit(cache=True, nogil=True)
+def _decode(data: Any, sizes: Any) -> Any:
+    most = len(data) // 2
+    passages, counts = np.empty(most, np.int64), np.empty(len(sizes), np.int64)
+    values, masks = np.empty(most, np.uint8), np.empty(most, np.uint16)
+    at = found = 0
+    for index, size in enumerate(sizes):
+        own = data[at : at + size]
+        counts[index] = _decode_list(own, passages[found:], values[found:], masks[found:])
+        at, found = at + size, found + counts[index]
+    return counts, passages[:found], values[:found], masks[:found]
+
+
 # Bounds are checked, because these bytes come from outside the process.
 @njit(cache=True, nogil=True, boundscheck=True)
-def _decode(data: Any) -> Any:
-    most = len(data) // 2
-    passages, offsets = np.empty(most, np.int64), np.empty(most, np.int64)
-    values, masks = np.empty(most, np.uint8), np.empty(most, np.uint16)
+def _decode_list(data: Any, passages: Any, values: Any, masks: Any) -> int:
     at = found = 0
     while at < len(data):
         header = 0
@@ -103,7 +121,9 @@ def _decode(data: Any) -> Any:
             passage += (field >> VALUE_BITS) + 1
             passages[found], values[found] = passage, field & 63
             found += field & 63 != 0
+        if 0 < first < found and passages[first] <= passages[first - 1]:
+            raise IndexError
         for posting in range(first, found):
-            masks[posting], offsets[posting] = data[at] << 8 | data[at + 1], at
+            masks[posting] = data[at] << 8 | data[at + 1]
             at += 2
-    return passages[:found], values[:found], masks[:found], offsets[:found]
+    return found

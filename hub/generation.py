@@ -95,10 +95,7 @@ class Generation:
 
     def lists(self, keys: Sequence[int]) -> dict[int, Postings]:
         """Return stored lists, decoded."""
-        try:
-            return {key: blocks.decode(data) for key, data in self.read(keys).items()}
-        except IndexError:
-            raise DamagedError("A list in the index is damaged.") from None
+        return {key: blocks.decode(data) for key, data in self.read(keys).items()}
 
     def is_wasteful(self) -> bool:
         """Say whether dead passages or tiny blocks make a rebuild worth its cost."""

@@ -178,10 +178,7 @@ def _sums(generation: Generation) -> np.ndarray:
     sums = np.zeros(count, np.int64)
     for start in range(0, len(keys), KEYS_AT_ONCE):
         stored = generation.read(keys[start : start + KEYS_AT_ONCE])
-        try:
-            owners, postings = blocks.decode_many(list(stored.values()))
-        except IndexError:
-            raise DamagedError("A list in the index is damaged.") from None
+        owners, postings = blocks.decode_many(list(stored.values()))
         # Later batches are no concern of this check, and a damaged number may be huge.
         postings = postings._replace(passages=np.clip(postings.passages, 0, count))
         sums += passage_sums(np.array(list(stored), np.int64)[owners], postings, count)

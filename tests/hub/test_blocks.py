@@ -1,7 +1,9 @@
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from hushfind.errors import DamagedError
 from hushfind.hub import blocks
 from hushfind.hub.inversion import Lists
 from hushfind.postings import Postings
@@ -34,3 +36,14 @@ def test_appended_blocks_read_back_as_one_list(batches):
 def test_a_common_term_takes_one_small_field_a_passage():
     postings = [(1, 1, 0)] * 999 + [(21, 1, 0)]
     assert len(encode(postings, 0)) == blocks.HEADER_BYTES + 1020 * 6 // 8 + 1000 * 2
+
+
+def test_a_list_out_of_order_is_damaged():
+    with pytest.raises(DamagedError):
+        blocks.decode(encode([(1, 1, 0)], 9) + encode([(1, 1, 0)], 3))
+
+
+def test_a_list_cut_short_is_damaged_even_if_the_next_would_complete_it():
+    block = encode([(1, 1, 0)], 0)
+    with pytest.raises(DamagedError):
+        blocks.decode_many([block[:-1], block[-1:]])

@@ -5,7 +5,8 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from deflate import DeflateError, deflate_compress, deflate_decompress
-from pydantic_core import from_json, to_json
+from pydantic import TypeAdapter
+from pydantic_core import to_json
 
 from hushfind.errors import DamagedError
 
@@ -41,6 +42,15 @@ class Card(NamedTuple):
     def inflate(cls, data: bytes) -> "Card":
         """Read what `deflate` wrote."""
         try:
-            return cls(*from_json(deflate_decompress(data, MAX_INFLATED_BYTES)))
-        except (DeflateError, ValueError, TypeError):
-            raise DamagedError("A card is damaged.") from None
+            card = _CARD.validate_json(deflate_decompress(data, MAX_INFLATED_BYTES))
+            last_line = card.text.count("\n") if card.headings else 0
+            if not all(0 <= line <= last_line for line, _ in card.headings):
+                raise ValueError("a heading is outside the text")
+        except (DeflateError, ValueError):
+            raise DamagedError(
+                "A card is damaged. Try again, and tell the operator if it lasts."
+            ) from None
+        return card
+
+
+_CARD = TypeAdapter(Card)

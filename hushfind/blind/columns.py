@@ -7,6 +7,7 @@ nothing and any stretch of a column can be taken by position. The header is
 """
 
 import json
+import operator
 import shutil
 import struct
 import tempfile
@@ -16,11 +17,14 @@ from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic_core import from_json
 
 from hushfind.postings import Bytes, Ints
 
 MAX_PLANES = 7  # JavaScript's numbers hold 53 bits.
 MAX_INFLATED_BYTES = 4_000_000_000
+MAX_HASHES_PER_BYTE = 2  # Hashes do not compress, so no sound file comes near this.
+HASH_COLUMNS = ("key_steps", "word_steps", "stems")
 
 
 class Column:
@@ -40,19 +44,21 @@ def read_columns(data: bytes) -> tuple[dict[str, Column], Any]:
     """Return a file's columns and notes. Raises ValueError if it is no such file."""
     try:
         at = 4 + struct.unpack_from("<I", data)[0]
-        header, columns, room = json.loads(data[4:at]), {}, MAX_INFLATED_BYTES
+        header, columns, room = from_json(data[4:at]), {}, MAX_INFLATED_BYTES
         for name, column in header["columns"].items():
-            length, planes = column["length"], []
+            length, planes = operator.index(column["length"]), []
             room -= length * max(1, len(column["planes"]))
             if length < 0 or room < 0 or len(column["planes"]) > MAX_PLANES:
                 raise ValueError("it is larger than any snapshot")
+            if name in HASH_COLUMNS and length > MAX_HASHES_PER_BYTE * len(data):
+                raise ValueError("it is too small for what it claims to hold")
             for size in column["planes"]:
                 plane = zlib.decompressobj(-15).decompress(data[at : at + size], length + 1)
                 planes.append(np.frombuffer(plane, np.uint8).reshape(length))
                 at += size
             columns[name] = Column(length, planes)
         return columns, header["notes"]
-    except (struct.error, zlib.error, KeyError, TypeError, AttributeError, RecursionError) as error:
+    except (struct.error, zlib.error, KeyError, TypeError, AttributeError) as error:
         raise ValueError("it is not a file of columns") from error
 
 

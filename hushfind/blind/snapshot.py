@@ -64,6 +64,8 @@ class Snapshot:
         _require(all(column.length <= MAX_PASSAGES for column in stored.values()))
         columns = {name: stored[name][:] for name in COLUMNS if name != "first"}
         counts, values = columns["passages"], _VALUES.validate_python(notes)
+        # Ranking divides by it, but only for a document with a word in its title.
+        columns["title_length"] = np.maximum(columns["title_length"], 1)
         columns["first"] = np.cumsum(counts) - counts
         self._offsets, self._sizes = stored["card_offsets"][:], stored["card_sizes"][:]
         pages = stored["pages"][:]
@@ -85,8 +87,9 @@ class Snapshot:
         self._values: Column = columns["values"]
         _require(columns["key_steps"].length == columns["counts"].length <= self._gaps.length)
         _require(self._gaps.length <= 2000 * len(self._sizes))
-        self._keys = np.cumsum(columns["key_steps"][:])
-        self._starts = np.append(0, np.cumsum(columns["counts"][:]))
+        self._keys, counts = np.cumsum(columns["key_steps"][:]), columns["counts"][:]
+        _require(counts.max(initial=0) <= len(self._sizes))
+        self._starts = np.append(0, np.cumsum(counts))
         _require(self._starts[-1] == self._gaps.length == self._values.length)
 
     def _lists(self, keys: Sequence[int]) -> dict[int, Postings]:
@@ -98,7 +101,8 @@ class Snapshot:
                     self._values[own].astype(np.uint8),
                     self._masks[own].astype(np.uint16),
                 )
-                lists[key] = Postings(np.cumsum(self._gaps[own] + 1), values, masks)
+                gaps = np.minimum(self._gaps[own], MAX_PASSAGES)  # So that no sum overflows.
+                lists[key] = Postings(np.cumsum(gaps + 1), values, masks)
         return lists
 
 

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from hushfind.blind import pir
+from hushfind.cards import Card
 from hushfind.hub.snapshots import kernel
 from hushfind.terms import term_hash
 from tests.support.running import Running
@@ -330,6 +331,19 @@ async def test_an_absurd_manifest_is_refused_before_any_download(blind, visit, p
 
     assert "SearchError: The site's snapshot was refused" in await page.evaluate(FAILURE)
     assert downloads(proxy) == []
+
+
+@pytest.mark.parametrize("change", [{}, {"title": 7}, {"headings": [(1, "")]}])
+async def test_only_a_card_of_the_right_shape_is_opened(blank_page, change):
+    card = Card("https://a.example/", "", "", "", "otters", "", [(0, "")], ("", ""))
+    script = """async (bytes) => {
+      const { inflateCard } = await import("./blind/cards.js");
+      return inflateCard(Uint8Array.from(bytes)).then(({ text }) => text, String);
+    }"""
+
+    outcome = await blank_page.evaluate(script, list(card._replace(**change).deflate()))
+
+    assert ("card is damaged" if change else "otters") in outcome
 
 
 async def test_a_file_with_absurd_sizes_is_refused_by_name(blank_page, web_folder):

@@ -5,7 +5,9 @@
  */
 
 import { isFolderUrl } from "../wire.js";
+import { ensure } from "./columns.js";
 import { DamagedError } from "./errors.js";
+import { isWhole } from "./numbers.js";
 import { inflate, parseJson } from "./streams.js";
 
 /** @import { Bytes } from "./numbers.js" */
@@ -34,10 +36,19 @@ export async function inflateCard(data) {
     const fields = parseJson(await inflate(data, MAX_INFLATED_BYTES));
     const [url, title, description, author, text, tail, [...headings], [heading, anchor]] = fields;
     const whole = { url, title, description, author, preview: fields[8] === true };
+    const texts = [url, title, description, author, text, tail, heading, anchor];
+    const lineCount = text.split("\n").length;
+    ensure(texts.every(isText));
+    for (const [line, own] of headings) ensure(isWhole(line, 0, lineCount - 1) && isText(own));
     return { ...whole, text, tail, headings, section: [heading, anchor] };
   } catch {
     throw new DamagedError("A card is damaged. Try again, and tell the operator if it lasts.");
   }
+}
+
+/** @param {unknown} value */
+function isText(value) {
+  return typeof value === "string" && !/\p{Surrogate}/u.test(value);
 }
 
 /**

@@ -11,6 +11,9 @@ import { inflate, parseJson } from "./streams.js";
 
 const MAX_PLANES = 7;
 const MAX_INFLATED_BYTES = 4_000_000_000;
+// Hashes do not compress, so no sound file comes near this.
+const MAX_HASHES_PER_BYTE = 2;
+const HASH_COLUMNS = ["key_steps", "word_steps", "stems"];
 
 export class Column {
   #planes;
@@ -46,9 +49,10 @@ export async function readColumns(data) {
   /** @type {[string, { length: number, planes: number[] }][]} */
   const described = Object.entries(header.columns);
   let room = MAX_INFLATED_BYTES;
-  for (const [, { length, planes }] of described) {
+  for (const [name, { length, planes }] of described) {
     room -= length * Math.max(1, planes.length);
     ensure(isWhole(length, 0, Infinity) && room >= 0 && planes.length <= MAX_PLANES);
+    ensure(!HASH_COLUMNS.includes(name) || length <= MAX_HASHES_PER_BYTE * data.length);
   }
   const columns = [];
   for (const [name, { length, planes: sizes }] of described) {

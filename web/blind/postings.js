@@ -39,7 +39,9 @@ export class Lists {
     ensure(key_steps.length === counts.length && counts.length <= gaps.length);
     ensure(gaps.length <= MAX_POSTINGS_PER_PASSAGE * passageCount);
     this.#keys = accumulate(key_steps.numbers());
-    this.#ends = accumulate(counts.numbers());
+    const lengths = counts.numbers();
+    ensure(lengths.every((length) => length <= passageCount));
+    this.#ends = accumulate(lengths);
     ensure((this.#ends.at(-1) ?? 0) === gaps.length && gaps.length === values.length);
     this.#gaps = gaps;
     this.#values = values;

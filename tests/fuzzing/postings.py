@@ -1,0 +1,120 @@
+"""The index's blocks read back exactly, and damaged ones are refused or still a sound list.
+
+A fuzzer cannot see into compiled code, so a plain reading of the layout guides it, and the two
+must agree on any bytes. A snapshot's columns are the other way that postings are packed.
+"""
+
+import io
+from itertools import accumulate, pairwise
+
+import numpy as np
+
+from hushfind.blind.columns import ColumnWriter, read_columns, write_columns
+from hushfind.errors import DamagedError
+from hushfind.hub import blocks
+from hushfind.hub.inversion import Lists
+from hushfind.postings import Postings
+from tests.fuzzing.inputs import Choices, random_seeds
+
+MAX_BYTES = 256
+
+
+def seeds():
+    return random_seeds(120)
+
+
+def check(data):
+    choices = Choices(data)
+    if choices.below(8):
+        check_blocks(choices)
+    else:
+        check_column(choices)
+    assert outcome(rows, data) == outcome(plain_rows, data)
+
+
+def check_blocks(choices):
+    stored, expected, first = [b"", b""], [[], []], choices.number(31)
+    for _ in range(1 + choices.below(3)):
+        batch = [draw_list(choices) for _ in stored]
+        for key, block in encode(batch, first).items():
+            stored[key] += block
+            expected[key] += [(first + passage, *rest) for passage, *rest in batch[key]]
+        first = 1 + max(own[-1][0] for own in expected)
+    assert list(map(rows, stored)) == list(map(plain_rows, stored)) == many_rows(stored) == expected
+
+    for _ in range(1 + choices.below(3)):
+        key = choices.below(len(stored))
+        stored[key] = choices.splice(stored[key])
+    plain = [outcome(plain_rows, own) for own in stored]
+    assert [outcome(rows, own) for own in stored] == plain
+    assert outcome(many_rows, stored) == (None if None in plain else plain)
+
+
+def check_column(choices):
+    pieces = [[choices.number(53) for _ in range(choices.below(8))] for _ in range(2)]
+    numbers, file = pieces[0] + pieces[1], io.BytesIO()
+    column = ColumnWriter(max(numbers, default=0))
+    for piece in pieces:
+        column.extend(np.array(piece, np.int64))
+    write_columns(file, {"gaps": column})
+    part = slice(choices.below(16), choices.below(16))
+    assert read_columns(file.getvalue())[0]["gaps"][part].tolist() == numbers[part]
+
+    try:
+        columns, _ = read_columns(choices.splice(file.getvalue()))
+    except ValueError:  # The snapshot turns this into an error that names the file.
+        return
+    for each in columns.values():
+        assert len(each[:100]) == min(100, each.length) and (each[:100] >= 0).all()
+
+
+def draw_list(choices):
+    bits = choices.below(25)
+    gaps = [1 + choices.number(bits) for _ in range(1 + choices.below(8))]
+    return [(end - 1, 1 + choices.below(63), choices.below(1 << 16)) for end in accumulate(gaps)]
+
+
+def encode(batch, first):
+    passages, values, masks = np.array([row for own in batch for row in own]).T
+    postings = Postings(passages, values.astype(np.uint8), masks.astype(np.uint16))
+    starts = np.array([0, *accumulate(map(len, batch))])
+    return blocks.encode(Lists(np.arange(len(batch)), starts, postings), first)
+
+
+def outcome(read, data):
+    try:
+        return read(data)
+    except DamagedError:
+        return None
+
+
+def rows(data):
+    return list(zip(*(column.tolist() for column in blocks.decode(data)), strict=True))
+
+
+def many_rows(lists):
+    owners, postings = blocks.decode_many(lists)
+    table = np.column_stack(postings)
+    return [list(map(tuple, table[owners == key].tolist())) for key in range(len(lists))]
+
+
+def plain_rows(data):
+    """Read a list as the docstring of `blocks` describes it."""
+    bits, found = io.StringIO("".join(f"{byte:08b}" for byte in data)), []
+
+    def take(width):
+        if len(digits := bits.read(width)) < width:
+            raise DamagedError
+        return int(digits or "0", 2)
+
+    while bits.tell() < 8 * len(data):
+        passage, fields, width, present = take(32) - 1, take(24), take(8) % 32, []
+        for _ in range(fields):
+            passage += take(width) + 1
+            if value := take(6):
+                present.append((passage, value))
+        take(-bits.tell() % 8)
+        found += [(passage, value, take(16)) for passage, value in present]
+    if any(before[0] >= after[0] for before, after in pairwise(found)):
+        raise DamagedError  # Searching relies on the order.
+    return found

@@ -1,0 +1,51 @@
+"""Folding is stable, terms stand where they say, and any text is found by quoting it."""
+
+from hushfind.chunks import read_chunk
+from hushfind.matches import find, occurrences
+from hushfind.terms import (
+    MAX_JOINED_WORDS,
+    document_terms,
+    fold,
+    normalise,
+    original_offsets,
+    query_terms,
+    term_hash,
+)
+from tests.fuzzing.inputs import random_seeds, text_of
+from tests.support.vectors import TEXTS
+
+MAX_BYTES = 96
+
+
+def seeds():
+    return [vector["text"].encode() for vector in TEXTS] + random_seeds(30)
+
+
+def check(data):
+    text = " ".join(text_of(data).split())  # As a card holds it.
+    folded = fold(text)
+    assert fold(folded) == folded
+    assert fold(normalise(text)) == folded  # The query parser normalises first.
+    check_places(text, folded)
+    check_found(text, folded)
+
+
+def check_places(text, folded):
+    terms, offsets = document_terms(folded), list(original_offsets(text, folded))
+    assert len(offsets) == len(folded) + 1
+    assert [0, *offsets, len(text)] == sorted([0, *offsets, len(text)])
+    assert terms == sorted(terms, key=lambda term: term[1:3])
+    for term, _, width, start, end in terms:
+        assert 0 <= start < end <= len(folded) and 1 <= width <= MAX_JOINED_WORDS
+        written = folded[start:end]
+        assert term in (written.replace("‧", "-"), written.replace("‧", ""))
+    for chunk in text.split():
+        assert all(0 <= start <= end <= len(chunk) for *_, start, end in read_chunk(chunk))
+
+
+def check_found(text, folded):
+    """A document is read a chunk at a time, and a query whole."""
+    phrase = tuple(term_hash(term.text) for run in query_terms(folded) for term in run)
+    assert bool(phrase) == bool(document_terms(folded))
+    if phrase:
+        assert next(occurrences(find(text, frozenset(phrase)), [phrase]), None)

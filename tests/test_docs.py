@@ -35,7 +35,7 @@ def prose(page):
 
 def commands(command, name="hushfind"):
     """Yield every command that can be run, with its full name."""
-    if not hasattr(command, "commands"):
+    if not hasattr(command, "commands") or command.invoke_without_command:
         yield name, command
     for word, inner in getattr(command, "commands", {}).items():
         yield from commands(inner, f"{name} {word}")

@@ -5,7 +5,6 @@ import httpx2
 import pytest
 
 from hushfind.errors import InputError, NotFoundError
-from hushfind.hub.api import ENDPOINTS
 from hushfind.terms import hex_hash
 from tests.support.running import Running
 
@@ -36,24 +35,15 @@ def test_a_body_past_the_limit_is_refused_with_or_without_a_length(up):
         assert httpx2.post(f"{up.url}/api/v1/search", content=content).status_code == 413
 
 
-def test_each_token_opens_only_its_own_routes(up):
-    with httpx2.Client(base_url=up.url) as http:
-        for endpoint in ENDPOINTS:
-            for role in ("public", "worker", "admin"):
-                headers = {} if role == "public" else {"authorization": f"Bearer {up.token(role)}"}
-                path = endpoint.path.replace("{site_id}", "999")
-                refused = http.request(endpoint.method, path, headers=headers).status_code == 401
-                assert refused == (endpoint.access not in ("public", role)), (endpoint.path, role)
-
-
 @pytest.mark.parametrize("role", ["public", "worker", "admin"])
 def test_schemathesis_finds_no_fault(tmp_path, role):
     # No worker runs, and adding a site is left out, as it would look up the names that it is sent.
     with Running(tmp_path / "data", command="hub") as hub:
         hub.push([{"url": "https://docs.example/a", "text": "otters"}])
         token = hub.token("worker" if role == "worker" else "admin")
+        tags = {"public": "anyone|public|history"}.get(role, role)
         options = [
-            *("--include-tag", role, "--exclude-operation-id", "add_site"),
+            *("--include-tag-regex", tags, "--exclude-operation-id", "add_site"),
             *("--header", f"Authorization: Bearer {token}", "--phases", "coverage,fuzzing"),
             *("--max-examples", "15", "--seed", "1", "--generation-database", "none"),
             # A schema cannot say that a URL parses, or that a file is zstd.

@@ -62,7 +62,7 @@ def test_a_site_can_be_renamed_recrawled_and_removed(up, site):
     up.client.wait()
     assert up.found('beaver site:"pond board"') == [site.url("/1")]
 
-    assert "Removed Pond Board" in up.run("site", "remove", "pond board").stdout
+    assert "Removed Pond Board" in up.run("site", "remove", "pond board", input="y\n").stdout
     assert up.found("beaver") == []
 
 
@@ -118,7 +118,7 @@ def test_hub_worker_and_public_site_run_apart(tmp_path, site):
             assert httpx2.get(f"{public.url}/api/v1/status", headers=signed).status_code == 404
             hub.stop()
             with pytest.raises(UnavailableError, match="hub is not answering"):
-                visitor.search("otter", "hashed")
+                visitor.search("number1", "hashed")
     assert not (tmp_path / "none").exists()
 
 

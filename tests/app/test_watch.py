@@ -15,6 +15,7 @@ from aiosmtpd.controller import Controller
 
 from hushfind.app.digests.rounds import run_round
 from hushfind.app.digests.targets import Printer, services
+from hushfind.transport import Transport
 from hushfind.watching.file import Watch, Watches, WatchFile
 from tests.support.logs import ServedLog
 from tests.support.pdfs import text_pdf
@@ -82,7 +83,7 @@ def run(served, file, capsys):
 
     def run(*urls):
         targets = services(list(urls), file) or [Printer(as_json=False)]
-        outcome = run_round(file, lambda: served.url, targets, timedelta(days=3))
+        outcome = run_round(file, lambda: Transport(served.url, None), targets, timedelta(days=3))
         return capsys.readouterr().out + "".join(map(str, outcome.failures))
 
     return run

@@ -1,4 +1,4 @@
-"""Run the benchmarks named, or all, and print a Markdown table. Exits 1 if a target is missed."""
+"""Run the benchmarks named, or all but `faults`, and print a table. Exits 1 on a missed target."""
 
 import argparse
 import os
@@ -16,6 +16,7 @@ from scripts.benchmarks import (
     blind,
     crawl,
     documents,
+    faults,
     history,
     importing,
     kernel,
@@ -42,7 +43,9 @@ BENCHMARKS = {
     "kernel": kernel,
     "history": history,
     "agreement": agreement,
+    "faults": faults,
 }
+ONLY_BY_NAME = ("faults",)
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -91,7 +94,7 @@ def main() -> int:
     arguments = parse_arguments()
     deployment = "MariaDB and Redis" if arguments.servers else "Embedded"
     print(f"{deployment}; {describe_machine()}\n\n{HEADER}", flush=True)
-    names = arguments.names or BENCHMARKS
+    names = arguments.names or [name for name in BENCHMARKS if name not in ONLY_BY_NAME]
     outcomes = [run(name, arguments.data.resolve(), arguments.servers) for name in names]
     return 0 if all(outcomes) else 1
 

@@ -10,6 +10,7 @@ import logging
 import math
 import random
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import aiohttp
@@ -20,6 +21,7 @@ from hushfind.errors import AccessError, InputError, UnavailableError, VersionEr
 from hushfind.fetcher.body import Body
 from hushfind.fetcher.failures import FetchError
 from hushfind.fetcher.parcel import Parcel
+from hushfind.folder import DataFolder
 from hushfind.urls import resolve
 from hushfind.wire import Problem, Request
 from hushfind.wire.work import (
@@ -45,12 +47,12 @@ logger = logging.getLogger(__name__)
 class HubLink:
     """Calls raise AccessError or VersionError if the hub refuses us, InputError if the request."""
 
-    def __init__(self, hub_url: str, token: str) -> None:
+    def __init__(self, hub_url: str, token: str, data: Path | None = None) -> None:
         if resolve(hub_url) is None:
             raise InputError(f"{hub_url!r} is no hub address. Give one like http://hub:8100.")
         if not (token.isascii() and token.isprintable()):
             raise AccessError("The worker token holds stray characters. Copy it again.")
-        self._url = hub_url.rstrip("/")
+        self._url, self._data = hub_url.rstrip("/"), data
         self._held_up: set[object] = set()  # An outage lasts until every call has got through.
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0),
@@ -94,17 +96,17 @@ class HubLink:
     async def _post(
         self, path: str, make_body: Callable[[], object], max_faults: float = math.inf
     ) -> bytes:
-        url = f"{self._url}/api/v1/{path}"
         longest_seconds, faults, call = FIRST_RETRY_SECONDS, 0, object()
         try:
             while True:
                 try:
                     async with self._session.post(
-                        url, data=make_body(), allow_redirects=False
+                        f"{self._url}/api/v1/{path}", data=make_body(), allow_redirects=False
                     ) as sent:
                         status, answer = sent.status, await sent.read()
                 except (aiohttp.ClientError, TimeoutError) as error:
                     self._note_outage(call, str(error) or "no answer in time")
+                    self._follow_hub()
                 else:
                     if status < 500 and status not in (408, 429):
                         break
@@ -142,6 +144,12 @@ class HubLink:
                 cause,
             )
         self._held_up.add(call)
+
+    def _follow_hub(self) -> None:
+        """A hub that was found by its data folder may come back on another port."""
+        if self._data:
+            with suppress(UnavailableError):
+                self._url = DataFolder(self._data).read_address()
 
     def _not_a_hub(self) -> str:
         return f"{self._url} does not answer like a Hushfind hub. Check its address and version."

@@ -9,6 +9,7 @@ import logging
 import signal
 from contextlib import AsyncExitStack, closing, suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from hushfind.errors import AccessError, HushfindError, InputError, UnavailableError
 from hushfind.fetcher.body import Body
@@ -40,6 +41,7 @@ class Options:
     local: bool = False  # It is on the hub's machine, and may read the folders that the hub names.
     chromium: str | None = None
     proxy: str | None = field(default=None, repr=False)
+    data: Path | None = None  # The hub's data folder, if that is how the hub was found.
 
 
 class Worker:
@@ -64,7 +66,7 @@ class Worker:
     async def run(self) -> None:
         """Work until cancelled. Raises `HushfindError` if the hub will not have us."""
         async with AsyncExitStack() as cleanup:
-            self._hub = HubLink(self._hub_url, self._token)
+            self._hub = HubLink(self._hub_url, self._token, self._options.data)
             cleanup.push_async_callback(self._hub.close)
             converters = ProcessPool(self._converters, background=True)
             renderer = Renderer(self._options.chromium, outbound=self._proxy)

@@ -39,7 +39,8 @@ def worker(
     if token is None:
         raise AccessError("Set HUSHFIND_TOKEN to a token from `hushfind worker add` on the hub.")
     output.say(f"Working for {address}")
-    run(address, token, Options(concurrency, local, settings.chromium, settings.proxy))
+    found_in = None if settings.url else settings.data
+    run(address, token, Options(concurrency, local, settings.chromium, settings.proxy, found_in))
 
 
 @commands.command()

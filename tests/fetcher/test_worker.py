@@ -13,8 +13,10 @@ from aiohttp.test_utils import TestServer
 from hushfind.errors import AccessError, InputError
 from hushfind.fetcher import worker
 from hushfind.fetcher.capacity import capacity, own_capacity
+from hushfind.fetcher.hub_link import HubLink
 from hushfind.fetcher.worker import Options, Worker
 from hushfind.wire.work import Lease, LeaseRequest, Leases, LeaseUpdate, Report
+from tests.support.services import free_port
 
 TOKEN = "worker-token"
 
@@ -156,6 +158,18 @@ async def test_a_report_that_the_hub_will_not_take_becomes_a_failure(hub, site, 
     await work_until(hub, lambda: hub.reports)
 
     assert (hub.reports[0].failure.reason, hub.reports[0].failure.retry) == ("rejected", retry)
+
+
+async def test_a_hub_that_was_found_by_its_folder_is_followed_to_a_new_port(hub, site, tmp_path):
+    (tmp_path / "hub.url").write_text(hub.url.rstrip("/"))
+    hub.offer(site, "/")
+    link = HubLink(f"http://127.0.0.1:{free_port()}", TOKEN, tmp_path)
+    try:
+        leases = await asyncio.wait_for(link.lease(1, ocr=False, browser=False), 60)
+    finally:
+        await link.close()
+
+    assert [lease.url for lease in leases] == [site.url()]
 
 
 async def test_a_hub_cannot_make_a_remote_worker_read_a_file(hub, tmp_path):

@@ -22,7 +22,6 @@ async def settle(hub):
 async def traces(hub):
     """Return the places that hold the secret, looking inside what is compressed."""
     folder, view = hub.home.folder, hub.indexer.view
-    stored = folder.documents.glob("*/*/*")
     held = {
         "documents": [
             hub.blobs.read(int(file.parts[-3]), file.stem)

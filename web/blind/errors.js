@@ -13,3 +13,13 @@ export class DamagedError extends SearchError {}
 
 /** The operator keeps it from visitors. */
 export class ForbiddenError extends SearchError {}
+
+/**
+ * Runs an update that a timer will try again, so that its failure leaves things as they are.
+ * @param {() => Promise<unknown>} update
+ */
+export function whileReachable(update) {
+  return update().catch((error) => {
+    if (!(error instanceof SearchError)) throw error;
+  });
+}

@@ -1,7 +1,8 @@
 /** @file Lists the sites with when each was last checked, since silence must mean something. */
 
-import { element, show } from "../page/dom.js";
-import { whileReachable } from "../page/download.js";
+import { whileReachable } from "../blind/errors.js";
+import { element } from "../page/dom.js";
+import { patch } from "../page/patch.js";
 import { fragmentFor, readFragment } from "./fragment.js";
 import * as wording from "./wording.js";
 
@@ -13,7 +14,7 @@ export function showSites(log) {
     const { sites } = await log;
     const inTrouble = sites.filter(wording.trouble);
     const items = [...new Set([...inTrouble, ...sites])].map(siteItem);
-    show("sites", items.length ? element("ul", {}, ...items) : wording.labels.noSites);
+    patch("sites", items.length ? element("ul", {}, ...items) : wording.labels.noSites);
   });
 }
 
@@ -28,5 +29,5 @@ function siteItem(site) {
     trouble && element("strong", { class: "trouble" }, trouble),
     element("small", {}, wording.checked(site)),
   );
-  return element("li", {}, link);
+  return element("li", { "data-key": site.id }, link);
 }

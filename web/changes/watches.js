@@ -2,6 +2,7 @@
 
 import { SearchError } from "../blind/errors.js";
 import { button, byId, element, fromTemplate, show } from "../page/dom.js";
+import { patch } from "../page/patch.js";
 import { progressBar } from "../page/progress.js";
 import * as shared from "../page/wording.js";
 import { askToPersist, check } from "../watch/check.js";
@@ -52,7 +53,7 @@ export async function showWatches() {
     const watches = await listWatches();
     shown = JSON.stringify(watches.map(({ query, unread }) => [query, unread]));
     const items = watches.map(watchItem);
-    show("watches", items.length ? element("ul", {}, ...items) : fromTemplate("no-watches"));
+    patch("watches", items.length ? element("ul", {}, ...items) : fromTemplate("no-watches"));
     byId("export").hidden = !items.length;
     byId("impermanent").hidden = !items.length || (await navigator.storage.persisted());
   });
@@ -90,7 +91,7 @@ function watchItem({ query, unread }) {
     element("bdi", {}, query),
     element("span", { class: "badge" }, unread > 0 && shared.unreadMatches(unread)),
   );
-  return element("li", {}, link);
+  return element("li", { "data-key": query }, link);
 }
 
 async function exportFile() {

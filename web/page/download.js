@@ -5,8 +5,9 @@
  */
 
 import { bytesOf, needsAsking } from "../blind/cost.js";
-import { SearchError } from "../search.js";
+import { whileReachable } from "../blind/errors.js";
 import { button, byId, element, fromTemplate, show } from "./dom.js";
+import { patch } from "./patch.js";
 import { progressBar } from "./progress.js";
 import * as wording from "./wording.js";
 
@@ -23,6 +24,7 @@ export class Download {
   /** @type {?Promise<void>} */
   #loading = null;
   #loaded = false;
+  #updating = false;
   #agreedBytes = 0;
   #crawlBytes = 0;
   #closed = false;
@@ -50,7 +52,7 @@ export class Download {
    * @param {boolean} crawling
    */
   async update(crawling) {
-    if (!this.#loaded) return;
+    if (!this.#loaded || this.#updating) return;
     await whileReachable(async () => {
       const cost = await this.#searcher.cost();
       const bytes = bytesOf(cost);
@@ -91,28 +93,25 @@ export class Download {
 
   /** @param {number} bytes */
   #offerUpdate(bytes) {
-    const accept = button(wording.download(bytes), async () => {
-      this.#show(element("p", { class: "update" }, labels.updating));
-      await whileReachable(() => this.#searcher.refresh());
-      this.#show();
-    });
-    this.#show(element("p", { class: "update" }, labels.newerIndex, accept));
+    if (this.#closed || this.#updating) return;
+    const accept = element("button", { class: "pill" }, wording.download(bytes));
+    accept.onclick = () => this.#acceptUpdate();
+    // During a crawl this comes every few seconds, and the button must keep the focus.
+    patch("download", element("p", { class: "update" }, labels.newerIndex, accept));
+  }
+
+  async #acceptUpdate() {
+    this.#updating = true;
+    this.#show(element("p", { class: "update" }, labels.updating));
+    await whileReachable(() => this.#searcher.refresh());
+    this.#updating = false;
+    this.#show();
   }
 
   /** @param {Node[]} contents */
   #show(...contents) {
     if (!this.#closed) show("download", ...contents);
   }
-}
-
-/**
- * A failed update leaves the old snapshot in use, and the timer comes round again.
- * @param {() => Promise<unknown>} update
- */
-export function whileReachable(update) {
-  return update().catch((error) => {
-    if (!(error instanceof SearchError)) throw error;
-  });
 }
 
 /**

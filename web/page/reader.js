@@ -2,7 +2,7 @@
 
 import { SearchError } from "../search.js";
 import { button, byId, element, fromTemplate, show } from "./dom.js";
-import { marked, outwardLink } from "./hit.js";
+import { marked, outwardLink, readable } from "./hit.js";
 import { addRequests } from "./seen.js";
 import * as wording from "./wording.js";
 
@@ -30,7 +30,7 @@ export function closeReader() {
  * @param {number} index The passage, counted from 0 within its document.
  */
 export function openReader(searcher, hit, index) {
-  show("reader-title", hit.title || hit.url);
+  show("reader-title", hit.title || readable(hit.url));
   for (const region of ["passage", "reader-place", "reader-source"]) show(region);
   byId("reader-steps").hidden = !hit.place;
   dialog.showModal();

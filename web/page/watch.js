@@ -4,6 +4,7 @@
  * Pressing it makes no request. The log is followed on a timer, for every visitor alike.
  */
 
+import { whileReachable } from "../blind/errors.js";
 import { parse } from "../query.js";
 import { askToPersist, check } from "../watch/check.js";
 import { otherForms } from "../watch/forms.js";
@@ -11,7 +12,6 @@ import { fetchLog } from "../watch/log.js";
 import * as store from "../watch/store.js";
 import { asksAnything } from "../wire.js";
 import { button, byId, element, show } from "./dom.js";
-import { whileReachable } from "./download.js";
 import * as wording from "./wording.js";
 
 const { labels } = wording;

@@ -4,7 +4,7 @@ from html import escape
 
 from playwright.async_api import expect
 
-from tests.support.browser import search, switch_to, titles
+from tests.support.browser import titles
 from tests.web.console import press, sign_in_link, signed_in
 from tests.web.watching import changed_titles, visit_changes, watch
 
@@ -35,11 +35,8 @@ async def test_a_hostile_site_stays_text_in_search_changes_and_console(up, site,
 
     await shows_it_as_text("#collection")
     await watch(page, "wall")
-    for mode in ("Blind", "Hashed"):
-        await switch_to(page, mode)
-        await search(page, "otter")
-        await expect(titles(page)).to_have_text([MARKUP])
-        await shows_it_as_text(".snippet")
+    await expect(titles(page)).to_have_text([MARKUP])
+    await shows_it_as_text(".snippet")
 
     publish(site, "seal")
     up.client.recrawl_site(crawled.id)

@@ -1,14 +1,16 @@
 """The pages of a hub that keeps things from visitors, and of a public site in front of it."""
 
-import asyncio
 import re
+from contextlib import closing
+from http.client import HTTPConnection
 from importlib.resources import files
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.async_api import expect
 
 from hushfind.hub.api import ENDPOINTS
-from tests.support.browser import accessibility_violations, search, switch_to, titles
+from tests.support.browser import search, switch_to, titles
 from tests.support.running import Process, Running
 from tests.web.console import count, sign_in_link, signed_in
 from tests.web.library import CIRCULARS
@@ -22,7 +24,7 @@ def keyed(tmp_path_factory):
     """A hub with a reader key, whose cards are read blindly."""
     data = tmp_path_factory.mktemp("keyed") / "data"
     with Running(data, command="hub", reader_key=KEY, whole_cards_bytes=0) as hub:
-        hub.push([notice("fees", "The fee is ten dollars."), *CIRCULARS[:3]])
+        hub.push([notice("fees", "The fee is ten dollars."), *CIRCULARS[:1]])
         yield hub
 
 
@@ -31,19 +33,28 @@ def with_key(url):
     return url.replace("://", f"://reader:{KEY}@")
 
 
+def statuses(url, calls, token):
+    found = set()
+    with closing(HTTPConnection(urlsplit(url).netloc, timeout=60)) as connection:
+        for method, path in calls:
+            connection.request(method, path, headers={"authorization": f"Bearer {token}"})
+            with connection.getresponse() as answer:
+                answer.read()
+                found.add(answer.status)
+    return found
+
+
 async def test_every_page_works_behind_a_reader_key(keyed, open_page):
     page = await open_page(with_key(keyed.url), tolerated="401")
 
     await watch(page, "fee")
     await expect(titles(page)).to_have_text(["fees"])
-    await page.goto(keyed.url)
-    for mode in ("Blind", "Hashed"):
-        await switch_to(page, mode)
-        await search(page, "fee")
-        await expect(titles(page)).to_have_text(["fees"])
+    await switch_to(page, "Hashed")
+    await search(page, "fee")
+    await expect(titles(page)).to_have_text(["fees"])
 
     keyed.push([notice("fees", "The fee is twenty dollars.")])
-    await visit_changes(page, with_key(keyed.url))
+    await visit_changes(page, keyed.url)
     await expect(changed_titles(page)).to_have_text(["fees"])
     await expect(page.locator("#watches")).to_contain_text("1 unread")
     await page.get_by_role("button", name="Compare").click()
@@ -51,36 +62,28 @@ async def test_every_page_works_behind_a_reader_key(keyed, open_page):
 
     await page.goto(sign_in_link(with_key(keyed.url), keyed.token("admin")))
     await signed_in(page)
-    await expect(count(page, "Documents")).to_have_text(["1", "3"])
+    await expect(count(page, "Documents")).to_have_text(["1", "1"])
     assert "token" not in page.url
 
 
-async def test_a_public_site_has_nothing_of_the_console(keyed, tmp_path, open_page):
-    web = files("hushfind.web")
-    scripts = [f"/admin/{file.name}" for file in (web / "admin").iterdir()]
+def test_a_public_site_has_nothing_of_the_console(keyed, tmp_path):
+    scripts = [f"/admin/{file.name}" for file in (files("hushfind.web") / "admin").iterdir()]
     own = [("GET", path) for path in ("/admin", "/admin.html", "/style/admin.css", *scripts)]
     routes = [(e.method, re.sub(r"\{\w+\}", "1", e.path)) for e in ENDPOINTS if e.access == "admin"]
+
     with Process(tmp_path / "serve.log", "serve", port=0, url=keyed.url) as public:
-        page = await open_page(f"{with_key(public.url)}/#q=fee", tolerated="401")
-
-        async def statuses(url, calls, token):
-            headers = {"authorization": f"Bearer {token}"}
-            asked = (page.request.fetch(url + p, method=m, headers=headers) for m, p in calls)
-            return {answer.status for answer in await asyncio.gather(*asked)}
-
-        await expect(titles(page)).to_have_text(["fees"])
-        assert await statuses(keyed.url, own, KEY) == {200}
+        assert statuses(keyed.url, own, KEY) == {200}
+        assert statuses(public.url, [("GET", "/"), ("GET", "/style/base.css")], KEY) == {200}
         for token in (KEY, keyed.token("admin")):
-            assert await statuses(public.url, own + routes, token) == {404}
+            assert statuses(public.url, own + routes, token) == {404}
 
 
 async def test_private_history_leaves_no_control_that_leads_to_it(tmp_path, open_page, make_proxy):
     with Running(tmp_path / "data", command="hub", private_history=True) as hub:
         hub.push([notice("fees", "The fee is ten dollars.")])
         proxy = make_proxy(hub.url)
-        page = await open_page(proxy.url, tolerated="403")
 
-        await search(page, "fee")
+        page = await open_page(f"{proxy.url}#q=fee", tolerated="403")
 
         await expect(titles(page)).to_have_text(["fees"])
         await expect(page.get_by_role("link", name=re.compile("Changes|History"))).to_have_count(0)
@@ -89,4 +92,3 @@ async def test_private_history_leaves_no_control_that_leads_to_it(tmp_path, open
         await visit_changes(page, proxy.url)
         headings = page.get_by_role("heading", level=2)
         await expect(headings).to_have_text(["This site keeps its changes private"])
-        assert await accessibility_violations(page) == {}

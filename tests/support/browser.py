@@ -27,6 +27,9 @@ _ONLY_LOOPBACK = f"MAP {REMOTE_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0
 _LEAN = ["--disable-gpu", f"--disable-features={','.join(DISABLED_FEATURES)}"]
 # Preloading would fetch the style sheets, which is no request of the page's own.
 _VIOLATIONS = """async () => {
+  // Results fade back in after a slow search, and have too little contrast until they have.
+  const fades = document.getAnimations().filter((each) => each instanceof CSSTransition);
+  await Promise.allSettled(fades.map(({ finished }) => finished));
   const rules = { "target-size": { enabled: true } };
   const { violations } = await axe.run({ preload: false, resultTypes: ["violations"], rules });
   return Object.fromEntries(violations.map(({ id, nodes }) => [id, nodes.map(({ html }) => html)]));

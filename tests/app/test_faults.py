@@ -35,8 +35,13 @@ def survives(faults, undisturbed, tmp_path, servers=(), disk=None):
 
 
 def test_a_crawl_ends_the_same_though_the_disk_fills_and_hub_and_workers_die(undisturbed, tmp_path):
-    with small_disk(tmp_path / "disk") as disk:
-        assert survives([FULL_DISK, "hub", "worker", "hub"], undisturbed, tmp_path, disk=disk)
+    kills = ["hub", "worker", "hub"]
+    try:
+        with small_disk(tmp_path / "disk") as disk:
+            assert survives([FULL_DISK, *kills], undisturbed, tmp_path, disk=disk)
+    except pytest.skip.Exception:  # Only the disk is skipped.
+        assert survives(kills, undisturbed, tmp_path)
+        raise
 
 
 def test_a_crawl_ends_the_same_though_its_servers_die(undisturbed, tmp_path, mariadb, redis):

@@ -103,8 +103,8 @@ class Generation:
         return self.passage_count > 2 * live + 2000 or self.commits > 300 + live // 50
 
     def _check_cards(self, ledger: Ledger) -> None:
-        self.cards_file.touch()
-        if self.cards_file.stat().st_size < ledger.passages[-1, 1:].sum():
+        size = self.cards_file.stat().st_size if self.cards_file.exists() else 0
+        if size < ledger.passages[-1, 1:].sum():
             raise DamagedError(f"{self.cards_file} is cut short.")
 
 

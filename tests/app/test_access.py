@@ -64,6 +64,7 @@ def opened(url, token=None, auth=None):
 
 def test_on_an_open_hub_each_caller_gets_only_its_own_routes(up):
     anyone = FOR_ANYONE | FOR_READERS | HISTORY
+    up.client.flush()  # So that there is a snapshot.
 
     assert opened(up.url) == opened(up.url, "wrong") == anyone
     assert opened(up.url, up.token("worker")) == anyone | FOR_WORKERS

@@ -22,6 +22,7 @@ from hushfind.hub.inversion import Lists
 from hushfind.postings import VALUE_BITS, Ints, Postings
 
 HEADER_BYTES = 8
+_DAMAGED = -1  # Compiled code that raises never frees its arrays, so it returns this count.
 
 
 def encode(lists: Lists, first_passage: int) -> dict[int, bytes]:
@@ -45,10 +46,9 @@ def decode_many(lists: list[bytes]) -> tuple[Ints, Postings]:
 
 def _read(lists: list[bytes]) -> tuple[Ints, Postings]:
     sizes = np.array([len(each) for each in lists], np.int64)
-    try:
-        counts, *postings = _decode(np.frombuffer(b"".join(lists), np.uint8), sizes)
-    except IndexError:
-        raise DamagedError("A list in the index is damaged.") from None
+    counts, *postings = _decode(np.frombuffer(b"".join(lists), np.uint8), sizes)
+    if _DAMAGED in counts.tolist():
+        raise DamagedError("A list in the index is damaged.")
     return counts, Postings(*postings)
 
 
@@ -98,7 +98,7 @@ def _decode(data: Any, sizes: Any) -> Any:
     for index, size in enumerate(sizes):
         own = data[at : at + size]
         counts[index] = _decode_list(own, passages[found:], values[found:], masks[found:])
-        at, found = at + size, found + counts[index]
+        at, found = at + size, found + max(0, counts[index])
     return counts, passages[:found], values[:found], masks[:found]
 
 
@@ -107,13 +107,19 @@ def _decode(data: Any, sizes: Any) -> Any:
 def _decode_list(data: Any, passages: Any, values: Any, masks: Any) -> int:
     at = found = 0
     while at < len(data):
+        if at + HEADER_BYTES > len(data):
+            return _DAMAGED
         header = 0
         for _ in range(HEADER_BYTES):
             header = header << 8 | data[at]
             at += 1
         passage, field_bits = (header >> 32 & 0xFFFFFFFF) - 1, (header & 31) + VALUE_BITS
-        first, buffer, buffered = found, 0, 0
-        for _ in range(header >> 8 & 0xFFFFFF):
+        first, fields, buffer, buffered = found, header >> 8 & 0xFFFFFF, 0, 0
+        if fields * field_bits > 8 * (len(data) - at):
+            return _DAMAGED
+        for _ in range(fields):
+            if found == len(passages):
+                return _DAMAGED
             while buffered < field_bits:
                 buffer, buffered, at = buffer << 8 | data[at], buffered + 8, at + 1
             buffered -= field_bits
@@ -121,8 +127,9 @@ def _decode_list(data: Any, passages: Any, values: Any, masks: Any) -> int:
             passage += (field >> VALUE_BITS) + 1
             passages[found], values[found] = passage, field & 63
             found += field & 63 != 0
-        if 0 < first < found and passages[first] <= passages[first - 1]:
-            raise IndexError
+        out_of_order = 0 < first < found and passages[first] <= passages[first - 1]
+        if out_of_order or at + 2 * (found - first) > len(data):
+            return _DAMAGED
         for posting in range(first, found):
             masks[posting] = data[at] << 8 | data[at + 1]
             at += 2

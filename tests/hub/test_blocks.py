@@ -1,3 +1,6 @@
+import gc
+import tracemalloc
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -47,3 +50,14 @@ def test_a_list_cut_short_is_damaged_even_if_the_next_would_complete_it():
     block = encode([(1, 1, 0)], 0)
     with pytest.raises(DamagedError):
         blocks.decode_many([block[:-1], block[-1:]])
+
+
+def test_refusing_a_list_leaves_no_memory_behind():
+    blocks.decode(b"")
+    tracemalloc.start()
+    pytest.raises(DamagedError, blocks.decode, bytes(1_000_001))
+    gc.collect()
+    kept, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+
+    assert kept < 500_000

@@ -55,7 +55,8 @@ def test_a_list_cut_short_is_damaged_even_if_the_next_would_complete_it():
 def test_refusing_a_list_leaves_no_memory_behind():
     blocks.decode(b"")
     tracemalloc.start()
-    pytest.raises(DamagedError, blocks.decode, bytes(1_000_001))
+    with pytest.raises(DamagedError):
+        blocks.decode(bytes(1_000_001))
     gc.collect()
     kept, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any, BinaryIO, NamedTuple
 
-from sqlalchemy import Connection, bindparam, select, update
+from sqlalchemy import Connection, bindparam, insert, select, update
 from xxhash import xxh3_64_intdigest
 
 from hushfind.errors import InputError, NotFoundError
@@ -50,6 +50,9 @@ class Version(NamedTuple):
     recipe: str | None = None
     fingerprint: int | None = None
     published: int = 0
+
+
+Placed = tuple[int, str, Version]  # With its site and URL.
 
 
 class Library:
@@ -100,8 +103,7 @@ class Library:
         row, now = find(connection, url), self._clock()
         if not (row and row.content) and get(connection, purged, url_hash(url)):
             return "purged"
-        values: dict[str, Any] = {name: getattr(version, name) for name in _CURRENT}
-        values |= {"site_id": site_id, "depth": depth, "damaged": False}
+        values = _as_current(version, site_id, depth)
         if row and row.content and row.site_id == site_id and _says_the_same(row, version):
             self._renew(connection, row, version, partial)
             same = row.content == version.content and bool(row.screenshot) >= bool(
@@ -123,7 +125,9 @@ class Library:
             change(connection, documents, key := row.id, **values)
         else:
             key = add(connection, documents, url_hash=url_hash(url), url=url, **values)
-        news = not baseline or _is_dated_later(connection, site_id, version)
+        news = not baseline or bool(
+            version.published and _is_dated_later(version, one(connection, sites, site_id))
+        )
         stage = "partial" if partial else "fresh" if news or row else "examined"
         history = {
             "document_id": key,
@@ -173,23 +177,33 @@ class Library:
         kept_out = await self._database.rows(select(purged).where(purged.c.id.in_(hashes)))
         for row in kept_out:
             del by_url[hashes[row.id]]
-        site_ids = {
-            name: await self._database.write(_import_site, name, self._clock())
-            for name in dict.fromkeys(map(origin, by_url))
-        }
+        origins, now = dict.fromkeys(map(origin, by_url)), self._clock()
+        site_ids = await self._database.write(
+            lambda connection: {name: _import_site(connection, name, now) for name in origins}
+        )
         writes = (asyncio.to_thread(self.write, site_ids[origin(u)], d) for u, d in by_url.items())
         written = zip(by_url, await asyncio.gather(*writes), strict=True)
+        placed = {url_hash(url): (site_ids[origin(url)], url, version) for url, version in written}
+        outcomes = await self._database.write(self._record_pushed, placed)
+        return PushResult(**outcomes) + PushResult(purged=len(kept_out))
 
-        def record_all(connection: Connection) -> Counter[str]:
-            first = {key: _goes_on(connection, key, self._clock()) for key in site_ids.values()}
-            placed = ((site_ids[origin(url)], url, version) for url, version in written)
-            return Counter(
-                self.record(connection, *each, baseline=first[each[0]]) for each in placed
-            )
-
-        return PushResult(**await self._database.write(record_all)) + PushResult(
-            purged=len(kept_out)
+    def _record_pushed(self, connection: Connection, placed: dict[int, Placed]) -> Counter[str]:
+        """A large import is nearly all new URLs, and those take a few statements together."""
+        now, site_ids = self._clock(), sorted({site_id for site_id, _, _ in placed.values()})
+        first = {key: _goes_on(connection, key, now) for key in site_ids}
+        known = {
+            key
+            for column in (documents.c.url_hash, purged.c.id)
+            for key in connection.scalars(select(column).where(column.in_(placed)))
+        }
+        outcomes = Counter(
+            self.record(connection, *each, baseline=first[each[0]])
+            for key, each in placed.items()
+            if key in known
         )
+        if new := {key: each for key, each in placed.items() if key not in known}:
+            _record_new(connection, new, first, now)
+        return outcomes + Counter(new=len(new))
 
     async def delete(self, url: str) -> None:
         """Remove a document at a program's request."""
@@ -233,11 +247,35 @@ def _says_the_same(row: Record, version: Version) -> bool:
     )
 
 
-def _is_dated_later(connection: Connection, site_id: int, version: Version) -> bool:
-    if not version.published:
-        return False
-    added = datetime.fromtimestamp(one(connection, sites, site_id).added_at, UTC)
-    return version.published > added.toordinal()
+def _as_current(version: Version, site_id: int, depth: int) -> dict[str, Any]:
+    values = {name: getattr(version, name) for name in _CURRENT}
+    return values | {"site_id": site_id, "depth": depth, "damaged": False}
+
+
+def _record_new(
+    connection: Connection, placed: dict[int, Placed], baseline: dict[int, bool], now: float
+) -> None:
+    """Do what `Library.record` would for each of these URLs, which have no row yet."""
+    fresh = {"seen_at": now, "version_count": 1, "unindexed": 1}
+    rows = [
+        _as_current(version, site_id, 0) | fresh | {"url_hash": key, "url": url}
+        for key, (site_id, url, version) in placed.items()
+    ]
+    connection.execute(insert(documents), rows)
+    owners = {site.id: site for site in connection.execute(select(sites))}
+    added = select(documents.c.id, documents.c.url_hash).where(documents.c.url_hash.in_(placed))
+    firsts = []
+    for document_id, key in connection.execute(added.order_by(documents.c.id)).all():
+        site_id, _, version = placed[key]
+        news = not baseline[site_id] or _is_dated_later(version, owners[site_id])
+        history = {"document_id": document_id, "site_id": site_id, "number": 1, "news": news}
+        times = {"seen_at": now, "last_seen_at": now, "stage": "fresh" if news else "examined"}
+        firsts.append(version._asdict() | history | times)
+    connection.execute(insert(versions), firsts)
+
+
+def _is_dated_later(version: Version, site: Record) -> bool:
+    return version.published > datetime.fromtimestamp(site.added_at, UTC).toordinal()
 
 
 def _goes_on(connection: Connection, site_id: int, now: float) -> bool:

@@ -96,6 +96,8 @@ def results(result: SearchResult) -> RenderableType:
         if word.shortened_by and word.text
     ]
     notes += ["The query was too long, and its end was left out."] if result.truncated else []
+    if result.partial:
+        notes.append("Not all postings fitted, so results may be missing: pass more --rounds.")
     notes += ["The index is being rebuilt: results may be missing."] if result.incomplete else []
     count = counted(result.total, "document")
     notes.append(

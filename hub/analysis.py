@@ -13,6 +13,7 @@ from urllib.parse import unquote, urlsplit
 import numpy as np
 
 from hushfind.cards import Card
+from hushfind.catalogue import TIE_BITS
 from hushfind.errors import DamagedFileError
 from hushfind.facets import url_places
 from hushfind.hub.blobs import Blobs
@@ -129,7 +130,7 @@ def _add(batch: Batch, inverter: Inverter, job: Job, document: Document) -> None
             passages=len(batch.cards) - first,
             published=document.published.toordinal() if document.published else 0,
             prior=255 // (1 + job.depth),
-            tie=url_hash(job.url),
+            tie=url_hash(job.url) >> 63 - TIE_BITS,
             stamp=stamp(job.content),
         )
     )

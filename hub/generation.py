@@ -16,10 +16,11 @@ from hushfind.cards import Card
 from hushfind.errors import DamagedError
 from hushfind.hub import blocks
 from hushfind.hub.analysis import Batch
+from hushfind.hub.compiled import CompiledLexicon
+from hushfind.hub.journal import Journal
 from hushfind.hub.ledger import Entry, Ledger
 from hushfind.hub.misreadings import misreadings
 from hushfind.hub.stores import CATALOGUE, COMMITS, LIVE, Stores
-from hushfind.lexicon import Lexicon
 from hushfind.postings import Flags, Postings, runs
 
 # Raise this when terms, passages, cards or blocks change: the hub then rebuilds its index.
@@ -40,6 +41,7 @@ class Generation:
         self.number = number
         self.incomplete = False  # The indexer sets it while it builds the generation.
         self.cards_file = stores.cards_file(number)
+        self.journal = Journal(stores.folder, number)
         self.store = stores.open(number)
         try:
             stored = self.store.read([COMMITS, LIVE, CATALOGUE])
@@ -69,10 +71,8 @@ class Generation:
             file.flush()
             os.fsync(file.fileno())
         before = self.contents
-        sizes = [len(card) for card in batch.cards]
         pairs = np.vstack([batch.families, misreadings(batch.suspects, batch.lists, self.lists)])
-        families = before.ledger.families.unknown(pairs).tolist()
-        entry = Entry(first_passage, offset, batch.rows, batch.pages, sizes, families)
+        entry = Entry.of(batch, first_passage, offset, before.ledger.families.unknown(pairs))
         ledger = before.ledger.extended([entry])
         live = np.ones(len(ledger.columns["id"]), bool)
         live[: len(before.live)] = before.live & ~np.isin(
@@ -80,7 +80,9 @@ class Generation:
         )
         bits = np.zeros(len(ledger.passages), bool)
         bits[runs(ledger.columns["first"][live], ledger.columns["passages"][live])] = True
-        additions = blocks.encode(batch.lists, first_passage) | {CATALOGUE: entry.pack()}
+        additions = blocks.encode(batch.lists, first_passage)
+        self.journal.add(range(first_passage, len(ledger.passages)), additions)
+        additions[CATALOGUE] = entry.pack()
         if self.store.commit(additions, np.packbits(bits).tobytes()) != self.commits + 1:
             raise DamagedError("The index has lost writes.")
         self.contents, self.commits = Contents(ledger, live), self.commits + 1
@@ -93,9 +95,13 @@ class Generation:
             raise DamagedError("The index has lost writes.")
         return stored
 
-    def lists(self, keys: Sequence[int]) -> dict[int, Postings]:
+    def lists(self, keys: Sequence[int], masks: bool = False) -> dict[int, Postings]:
         """Return stored lists, decoded."""
-        return {key: blocks.decode(data) for key, data in self.read(keys).items()}
+        return {key: blocks.decode(data, masks) for key, data in self.read(keys).items()}
+
+    def unread(self, terms: Collection[int]) -> int:
+        """Return 0, as `lists` gives every list whole."""
+        return 0
 
     def is_wasteful(self) -> bool:
         """Say whether dead passages or tiny blocks make a rebuild worth its cost."""
@@ -117,7 +123,7 @@ class View:
         ledger, live = generation.contents
         self.ledger = ledger
         self.catalogue = ledger.catalogue(live, labels)
-        self.lexicon = Lexicon(self.catalogue, ledger.families, generation.lists)
+        self.lexicon = CompiledLexicon(self.catalogue, ledger.families, generation)
         self._cards: mmap.mmap | bytes = b""
         if len(ledger.passages) > 1:
             with generation.cards_file.open("rb") as file:

@@ -11,6 +11,7 @@ from sqlalchemy import ColumnElement, func, select, true
 
 from hushfind import __version__
 from hushfind.errors import DamagedError, DamagedFileError, HushfindError, UnavailableError
+from hushfind.hub import compiled
 from hushfind.hub.blobs import Blobs
 from hushfind.hub.care.mending import mend
 from hushfind.hub.crawl import progress
@@ -31,6 +32,7 @@ from hushfind.hub.scanner import Scanner
 from hushfind.hub.snapshots import kernel
 from hushfind.hub.snapshots.publisher import Publisher
 from hushfind.hub.snapshots.rounds import Rounds
+from hushfind.hub.snapshots.segments import Choices
 from hushfind.hub.snapshots.shelf import Shelf
 from hushfind.hub.stores import Stores
 from hushfind.hub.workers import Workers
@@ -59,9 +61,8 @@ class Hub:
         self.indexer = Indexer(self.database, self.blobs, self.stores, self.pool, self.mend)
         self.shelf = Shelf(home.folder.snapshots)
         self.rounds = Rounds()
-        self.publisher = Publisher(
-            self.indexer, self.stores, self.shelf, settings.whole_cards_bytes, clock
-        )
+        choices = Choices.model_validate(settings, from_attributes=True)
+        self.publisher = Publisher(self.indexer, self.stores, self.shelf, choices, clock)
         self.historian = Historian(
             self.database, self.blobs, home.folder.changes, self.pool, settings.keep_days, clock
         )
@@ -154,6 +155,7 @@ class Hub:
         """Load what the first page and the first search would otherwise wait for."""
         await self.indexer.warm_up()
         await asyncio.to_thread(self.scanner.find, "a", frozenset())
+        await asyncio.to_thread(compiled.warm_up)
         await asyncio.to_thread(kernel.warm_up)
 
     async def sites_changed(self) -> None:
@@ -174,7 +176,7 @@ class Hub:
         return next(filter(None, (chore.holdup.problem for chore in chores)), None)
 
     def _search(self, view: View, request: SearchRequest) -> SearchResult:
-        search = Search(view.lexicon, request, self.scanner.find)
+        search = Search(view.lexicon, request, self.scanner.find, compiled.document_scores)
         result = search.run(view.card, request.offset, request.limit)
         result.incomplete = view.incomplete
         return result

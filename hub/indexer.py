@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate
 
-from sqlalchemy import ColumnElement, Connection, bindparam, select, update
+from sqlalchemy import ColumnElement, Connection, select, update
 
 from hushfind.errors import DamagedError, DamagedFileError
 from hushfind.hub import blocks
@@ -33,7 +33,10 @@ from hushfind.sql.tables import documents, sites
 
 BATCH_BYTES = 8_000_000
 BATCH_DOCUMENTS = 4000
-GATHER_SECONDS = 0.5  # Small batches make small blocks.
+# Small batches make small blocks, and each empties the cache of words, which costs more to fill
+# again the larger the index is.
+GATHER_SECONDS = 0.5
+PASSAGES_PER_GATHER_SECOND = 60_000
 WATCH_SECONDS = 3
 
 log = logging.getLogger(__name__)
@@ -83,7 +86,7 @@ class Indexer:
         """Index whatever arrives, for ever."""
         while True:
             with self.holdup.noted():
-                await self.catch_up(GATHER_SECONDS)
+                await self.catch_up(gathering=True)
             with suppress(TimeoutError):
                 async with asyncio.timeout(WATCH_SECONDS):  # `wait_for` can swallow a cancellation.
                     await self._woken.wait()
@@ -117,7 +120,7 @@ class Indexer:
                 generation.store.close()
         self._current = self._rebuild = None
 
-    async def catch_up(self, pause_seconds: float = 0) -> None:
+    async def catch_up(self, gathering: bool = False) -> None:
         """Return once everything that is stored can be found."""
         while True:
             async with self.turn:
@@ -130,7 +133,8 @@ class Indexer:
                     self._damaged, size = self._current, 0
             if size is None:
                 return
-            await asyncio.sleep(pause_seconds * max(0, 1 - 2 * size / BATCH_BYTES))
+            seconds = GATHER_SECONDS + len(self.view.ledger.passages) / PASSAGES_PER_GATHER_SECOND
+            await asyncio.sleep(gathering * seconds * max(0, 1 - 2 * size / BATCH_BYTES))
 
     async def rebuild(self) -> None:
         """Start the next generation. Searches use this one until that is whole."""
@@ -236,12 +240,10 @@ class Indexer:
 
     def _mark_indexed(self, connection: Connection, rows: Sequence[Record]) -> None:
         # A document that changed again meanwhile keeps a count above 0.
-        connection.execute(
-            update(documents)
-            .where(documents.c.id == bindparam("document"))
-            .values(unindexed=documents.c.unindexed - bindparam("seen")),
-            [{"document": row.id, "seen": row.unindexed} for row in rows],
-        )
+        for seen in {row.unindexed for row in rows}:
+            own = documents.c.id.in_([row.id for row in rows if row.unindexed == seen])
+            left = documents.c.unindexed - seen
+            connection.execute(update(documents).where(own).values(unindexed=left))
         if self._current:
             write_state(connection, commits=self._current.commits)
 

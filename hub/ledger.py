@@ -4,6 +4,7 @@ Each batch appends one entry. The ledger remembers replaced documents too: the l
 of its rows count.
 """
 
+import io
 import json
 from dataclasses import dataclass, field, replace
 from typing import Self
@@ -13,11 +14,12 @@ import zstandard
 
 from hushfind.catalogue import FACETS, Catalogue
 from hushfind.families import Families
-from hushfind.hub.analysis import Row
+from hushfind.hub.analysis import Batch, Row
 from hushfind.postings import Flags, Ints
 from hushfind.wire.search import Facet
 
 _NAMED: tuple[Facet, ...] = FACETS[1:]  # A row has these as text, and its site as an id.
+_WIDTHS = (len(Row._fields), 2, 2)
 
 
 @dataclass
@@ -26,20 +28,43 @@ class Entry:
 
     first_passage: int
     cards_offset: int
-    rows: list[Row]
-    pages: list[int]
-    card_sizes: list[int]
-    families: list[list[int]]
+    names: list[str]  # What the numbers mean that stand for a row's texts.
+    rows: Ints  # The fields of `Row`.
+    passages: Ints  # Page and card size.
+    families: Ints
+
+    @classmethod
+    def of(cls, batch: Batch, first_passage: int, cards_offset: int, families: Ints) -> Self:
+        """Describe a batch."""
+        names: dict[str, int] = {}
+        rows = [
+            [names.setdefault(each, len(names)) if isinstance(each, str) else each for each in row]
+            for row in batch.rows
+        ]
+        table = np.array(rows, np.int64).reshape(-1, len(Row._fields))
+        passages = np.array([batch.pages, list(map(len, batch.cards))], np.int64).T
+        return cls(first_passage, cards_offset, list(names), table, passages, families)
 
     def pack(self) -> bytes:
-        """Return a zstd frame. Frames end to end are read by `unpack`."""
-        return zstandard.compress(json.dumps(vars(self)).encode() + b"\n")
+        """Return a zstd frame with a line of JSON and the arrays. `unpack` reads any number."""
+        arrays = [each.astype("<i8") for each in (self.rows, self.passages, self.families)]
+        header = json.dumps([self.first_passage, self.cards_offset, self.names, *map(len, arrays)])
+        content = b"".join([header.encode(), b"\n", *(each.tobytes() for each in arrays)])
+        return zstandard.ZstdCompressor(write_checksum=True).compress(content)
 
     @classmethod
     def unpack(cls, frames: bytes) -> list[Self]:
         """Read every entry."""
-        lines = zstandard.ZstdDecompressor().decompressobj(read_across_frames=True)
-        return [cls(**json.loads(line)) for line in lines.decompress(frames).splitlines()]
+        reader = zstandard.ZstdDecompressor().stream_reader(frames, read_across_frames=True)
+        stream, entries = io.BufferedReader(reader), []
+        while line := stream.readline():
+            first_passage, cards_offset, names, *lengths = json.loads(line)
+            arrays = (
+                np.frombuffer(stream.read(8 * length * width), "<i8").reshape(length, width)
+                for length, width in zip(lengths, _WIDTHS, strict=True)
+            )
+            entries.append(cls(first_passage, cards_offset, names, *arrays))
+        return entries
 
 
 def _zeros(*shape: int) -> Ints:
@@ -61,25 +86,24 @@ class Ledger:
 
     def extended(self, entries: list[Entry]) -> Self:
         """Return a ledger with these entries too. This one is unchanged."""
-        entries = [entry for entry in entries if entry.rows]
+        entries = [entry for entry in entries if len(entry.rows)]
         if not entries:
             return self
         names = {facet: dict(known) for facet, known in self.names.items()}
         parts = [self.columns, *(_columns(entry, names) for entry in entries)]
-        passages = _zeros(entries[-1].first_passage + len(entries[-1].pages), 3)
+        passages = _zeros(entries[-1].first_passage + len(entries[-1].passages), 3)
         passages[: len(self.passages)] = self.passages
         for entry in entries:
-            sizes = np.array(entry.card_sizes)
+            pages, sizes = entry.passages.T
             offsets = entry.cards_offset + np.cumsum(sizes) - sizes
             own = slice(entry.first_passage, entry.first_passage + len(sizes))
-            passages[own] = np.column_stack([entry.pages, offsets, sizes])
-        pairs = [np.array(entry.families) for entry in entries if entry.families]
+            passages[own] = np.column_stack([pages, offsets, sizes])
         return replace(
             self,
             columns={name: np.concatenate([part[name] for part in parts]) for name in self.columns},
             names=names,
             passages=passages,
-            families=Families(np.vstack([self.families.pairs, *pairs])) if pairs else self.families,
+            families=self.families.extended(np.vstack([entry.families for entry in entries])),
         )
 
     def catalogue(self, live: Flags, labels: dict[int, str]) -> Catalogue:
@@ -95,9 +119,11 @@ class Ledger:
 
 
 def _columns(entry: Entry, names: dict[Facet, dict[str, int]]) -> dict[str, Ints]:
-    lists = dict(zip(Row._fields, zip(*entry.rows, strict=True), strict=True))
+    columns = dict(zip(Row._fields, entry.rows.T, strict=True))
     for facet, known in names.items():
-        lists[facet] = tuple(known.setdefault(name, len(known)) for name in lists[facet])
-    columns = {name: np.array(values, np.int64) for name, values in lists.items()}
+        numbers = _zeros(len(entry.names))
+        for own in dict.fromkeys(columns[facet].tolist()):
+            numbers[own] = known.setdefault(entry.names[own], len(known))
+        columns[facet] = numbers[columns[facet]]
     columns["first"] = entry.first_passage + np.cumsum(columns["passages"]) - columns["passages"]
     return columns

@@ -5,15 +5,14 @@ and a quoted word still matches only itself.
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from hushfind.hub.inversion import Lists
 from hushfind.hub.vocabulary import stemmer_of
-from hushfind.lexicon import ReadLists
-from hushfind.postings import COUNT, Field, Ints, list_key
+from hushfind.postings import COUNT, Field, Ints, Postings, list_key
 from hushfind.terms import fold, term_hash
 
 SHORTEST_WORD = 5  # Shorter words are too often one letter from another.
@@ -68,7 +67,9 @@ def suspects(scanned: Counter[tuple[str, str]]) -> list[Suspect]:
     return list(found)
 
 
-def misreadings(candidates: list[Suspect], batch: Lists, read_lists: ReadLists) -> Ints:
+def misreadings(
+    candidates: list[Suspect], batch: Lists, read_lists: Callable[[list[int]], dict[int, Postings]]
+) -> Ints:
     """Return (word, stem) pairs for the suspects that are rare beside what they may stand for."""
     if not candidates:
         return np.empty((0, 2), np.int64)

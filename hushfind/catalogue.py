@@ -11,6 +11,7 @@ from hushfind.wire.search import Facet
 
 FACETS: tuple[Facet, ...] = ("site", "type", "lang", "category")
 COLUMNS = ("first", "passages", "length", "title_length", "published", "prior", "tie", *FACETS)
+TIE_BITS = 24  # Of the URL's hash, which orders equal scores.
 
 
 @dataclass(frozen=True)
@@ -51,14 +52,13 @@ class Catalogue:
         return self["length"] / (total / max(1, self.live_count))
 
     @cached_property
-    def by_tie(self) -> Ints:
-        """The documents in order of URL hash, which breaks ties."""
-        return np.argsort(self["tie"], kind="stable")
+    def totals(self) -> dict[Facet, Ints]:
+        """For each facet, how many live documents have each value."""
+        return {facet: self.count(facet, np.flatnonzero(self.live)) for facet in FACETS}
 
-    @cached_property
-    def tie_rank(self) -> Ints:
-        """Each document's place in `by_tie`."""
-        return np.argsort(self.by_tie)
+    def count(self, facet: Facet, documents: Ints) -> Ints:
+        """Return how many of the documents have each value of a facet."""
+        return np.bincount(self[facet][documents], minlength=len(self.values[facet]))
 
     def passages_of(self, documents: Ints) -> Ints:
         """Return the documents' passage numbers, end to end."""

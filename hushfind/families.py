@@ -15,9 +15,21 @@ class Families:
         pairs = pairs[np.lexsort((pairs[:, 1], pairs[:, 0]))]
         fresh = np.ones(len(pairs), bool)
         fresh[1:] = (pairs[1:] != pairs[:-1]).any(axis=1)
-        self.pairs = pairs[fresh]
-        self._by_word = np.ascontiguousarray(self.pairs.T)
-        self._by_stem = np.ascontiguousarray(self.pairs[np.argsort(self.pairs[:, 1]), ::-1].T)
+        pairs = pairs[fresh]
+        self._by_word = np.ascontiguousarray(pairs.T)
+        self._by_stem = np.ascontiguousarray(pairs[np.argsort(pairs[:, 1]), ::-1].T)
+
+    @property
+    def pairs(self) -> Ints:
+        """All of them, in order of word."""
+        return self._by_word.T
+
+    def extended(self, pairs: Ints) -> "Families":
+        """Return a set with these pairs too, without sorting the old ones again."""
+        both = Families(self.unknown(pairs))
+        both._by_word = _merged(self._by_word, both._by_word)
+        both._by_stem = _merged(self._by_stem, both._by_stem)
+        return both
 
     def stems(self, word: int) -> list[int]:
         """Return a word's stems: several if languages disagree, none if it is its own."""
@@ -36,6 +48,10 @@ class Families:
             within = starts + step < ends
             known[within] |= stems[starts[within] + step] == pairs[within, 1]
         return pairs[~known]
+
+
+def _merged(table: Ints, more: Ints) -> Ints:
+    return np.insert(table, table[0].searchsorted(more[0]), more, axis=1)
 
 
 def _partners(table: Ints, key: int) -> list[int]:

@@ -3,7 +3,8 @@
 `web/blind/filters.js` is the same in JavaScript.
 """
 
-from functools import reduce
+from collections.abc import Callable
+from functools import partial, reduce
 
 import numpy as np
 
@@ -34,6 +35,9 @@ class Filters:
             wanted = [int(each.value, 16) for each in own if not each.exclude]
             unwanted = [int(each.value, 16) for each in own if each.exclude]
             self._kept[facet] = ~self._having(facet, unwanted)
+            if facet == "site":
+                lexicon.unread(wanted)
+                self._kept[facet] &= not lexicon.unread(unwanted)  # Any document may be there.
             if wanted:
                 self._kept[facet] &= self._having(facet, wanted)
 
@@ -48,16 +52,23 @@ class Filters:
 
     def counts(self, matching: Flags, unchecked: Flags) -> dict[Facet, list[Count]]:
         """Count the matching documents by each facet's values, the commonest first."""
-        documents = np.flatnonzero(matching)
-        return {facet: self._count(facet, documents, unchecked) for facet in FACETS}
+        counted = {facet: self._counted(matching & self.kept(facet)) for facet in self._kept}
+        plain, doubted = self._counted(matching & self.kept()), np.flatnonzero(unchecked)
+        return {facet: self._count(facet, counted.get(facet, plain), doubted) for facet in FACETS}
 
-    def _count(self, facet: Facet, documents: Ints, unchecked: Flags) -> list[Count]:
-        values, column = self._catalogue.values[facet], self._catalogue[facet]
-        if not any(values):
+    def _counted(self, flags: Flags) -> Callable[[Facet], Ints]:
+        """A common word matches nearly everything, and then the rest are quicker to count."""
+        catalogue = self._catalogue
+        if 2 * np.count_nonzero(flags) <= catalogue.live_count:
+            return partial(catalogue.count, documents=np.flatnonzero(flags))
+        rest = np.flatnonzero(catalogue.live & ~flags)
+        return lambda facet: catalogue.totals[facet] - catalogue.count(facet, rest)
+
+    def _count(self, facet: Facet, counted: Callable[[Facet], Ints], doubted: Ints) -> list[Count]:
+        if not any(values := self._catalogue.values[facet]):
             return []
-        counted = documents[self.kept(facet)[documents]]
-        totals = np.bincount(column[counted], minlength=len(values))
-        doubts = np.bincount(column[counted[unchecked[counted]]], minlength=len(values))
+        totals = counted(facet)
+        doubts = self._catalogue.count(facet, doubted[self.kept(facet)[doubted]])
         present = [number for number in np.flatnonzero(totals).tolist() if values[number]]
         present.sort(key=lambda number: (-totals[number], values[number]))
         return [

@@ -1,17 +1,20 @@
 """Picks the passages that may hold a phrase, from postings and their next-word masks.
 
-It never misses a passage in which the phrase starts, but it does pick some where it is not, so
-each is checked against the text. `web/blind/phrases.js` is the same in JavaScript.
+Given whole lists, it never misses a passage in which the phrase starts. It does pick some where it
+is not, so each is checked against the text. `web/blind/phrases.js` is the same in JavaScript.
 """
 
 import numpy as np
 
 from hushfind.lexicon import Lexicon
 from hushfind.postings import (
+    ANY_NEXT,
     COUNT,
     HEADING,
     LAST,
+    NO_POSTINGS,
     WORD_FIELDS,
+    Field,
     Floats,
     Ints,
     Postings,
@@ -27,14 +30,30 @@ def candidates(lexicon: Lexicon, phrases: list[Phrase]) -> tuple[Ints, Floats]:
     promise = np.zeros(len(lexicon.catalogue.pages))
     for phrase in phrases:
         for field in WORD_FIELDS:
-            lists = lexicon.lists([list_key(term, field) for term in set(phrase)])
-            if len(lists) == len(set(phrase)):
-                starts, odds = _follow(phrase, [lists[list_key(term, field)] for term in phrase])
+            if steps := _steps(lexicon, phrase, field):
+                starts, odds = _follow(phrase, steps)
                 # The text makes a better snippet than the title or description.
                 np.maximum.at(promise, starts, odds / (1 + 15 * field))
     passages = np.flatnonzero(promise)
     passages = passages[np.lexsort((-promise[passages], lexicon.catalogue.document_of[passages]))]
     return passages, promise[passages]
+
+
+def _steps(lexicon: Lexicon, phrase: Phrase, field: Field) -> list[Postings]:
+    """Return a list for each word, or none if the field lacks one.
+
+    A word that is only partly read is taken to be wherever the best known word is.
+    """
+    found = lexicon.lists([list_key(term, field) for term in set(phrase)])
+    lists = {term: found.get(list_key(term, field), NO_POSTINGS) for term in phrase}
+    sizes = {term: len(own.passages) for term, own in lists.items()}
+    whole = [term for term in lists if not lexicon.unread([term])]
+    anchor = min(whole, key=sizes.__getitem__) if whole else max(lists, key=sizes.__getitem__)
+    if not (size := sizes[anchor]):
+        return []
+    ones, masks = np.ones(size, np.uint8), np.full(size, ANY_NEXT, np.uint16)
+    anywhere = Postings(lists[anchor].passages, ones, masks)
+    return [lists[term] if term in (anchor, *whole) else anywhere for term in phrase]
 
 
 def _follow(phrase: Phrase, lists: list[Postings]) -> tuple[Ints, Floats]:

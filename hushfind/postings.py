@@ -20,6 +20,7 @@ HEADING = 16
 LAST = 32  # The term ends its passage, so a phrase may go on in the next.
 VALUE_BITS = 6
 MASK_BITS = 16
+ANY_NEXT = (1 << MASK_BITS) - 1  # The mask of a posting whose own is not known.
 
 
 class Field(IntEnum):
@@ -41,6 +42,10 @@ class Postings(NamedTuple):
     values: Bytes
     masks: NDArray[np.uint16]  # A `mask_bit` for each term that follows this one there.
 
+    def part(self, which: slice | Ints) -> "Postings":
+        """Return some of the postings."""
+        return Postings(self.passages[which], self.values[which], self.masks[which])
+
 
 NO_POSTINGS = Postings(np.empty(0, np.int64), np.empty(0, np.uint8), np.empty(0, np.uint16))
 
@@ -53,6 +58,11 @@ def list_key(term: int, field: int) -> int:
 def mask_bit(term: int) -> int:
     """Return the bit that a term sets in the mask of the word before it."""
     return 1 << (term % MASK_BITS)
+
+
+def joined(parts: list[Postings]) -> Postings:
+    """Return lists end to end."""
+    return Postings(*map(np.concatenate, zip(NO_POSTINGS, *parts, strict=True)))
 
 
 def runs(starts: Ints, lengths: Ints) -> Ints:

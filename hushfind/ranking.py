@@ -5,19 +5,24 @@ share a passage, times a small prior. `web/blind/ranking.js` is the same in Java
 arithmetic in the same order.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, reduce
 
 import numpy as np
 
 from hushfind.catalogue import Catalogue
-from hushfind.lexicon import Entry
+from hushfind.lexicon import UNIT, Entry
 from hushfind.postings import COUNT, HEADING, Flags, Floats, Ints
 
+SATURATION = 2.0  # BM25's k1.
+LENGTH_EFFECT = 0.75  # BM25's b.
+HEADING_REWARD = 0.25
 TITLE_COVERAGE = 0.5
 EXACT_TITLE = 3.0
 SHARED_PASSAGE = 0.25
 PRIOR = 0.03 / 255
+UNREAD_WORTH = 1.5  # What a word is taken to give a document that has it, until that is read.
 RERANKED = 30  # How many of the best documents are looked at passage by passage.
 SCORE_SCALE = 10_000
 
@@ -44,54 +49,90 @@ class Sought:
         return _CELL_WORTH * self.entry.idf
 
 
-def rank(
-    catalogue: Catalogue, words: list[Sought], documents: Ints, first_class: Flags
-) -> tuple[Ints, Ints]:
-    """Return the documents best first, and their scores. Those marked `first_class` lead."""
-    scores = _document_scores(catalogue, words, documents)
-    documents, scores = _sorted(catalogue, documents, scores, first_class)
-    top = documents[:RERANKED]
-    if len(top) and len(words) > 1:
-        # The reward is never negative, so these stay ahead of all the rest.
-        lengths = catalogue["passages"][top]
-        worth = passage_scores(words, catalogue.passages_of(top))
-        best = np.maximum.reduceat(worth, np.cumsum(lengths) - lengths)
-        raised = scores[:RERANKED] + _rounded(SHARED_PASSAGE * best)
-        documents[:RERANKED], scores[:RERANKED] = _sorted(catalogue, top, raised, first_class)
-    return documents, scores
+Score = Callable[[Catalogue, list[Sought], Ints], Ints]
+
+
+def document_scores(catalogue: Catalogue, words: list[Sought], documents: Ints) -> Ints:
+    """Return the documents' scores, but for the reward for a shared passage."""
+    scores, title_idf, title_words = np.zeros((3, len(documents)))
+    lengths, whole_idf = catalogue.relative_length[documents], 0.0
+    damping = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * lengths)
+    for word in words:
+        entry = word.entry
+        frequency, marks = entry.tally.frequency[documents] / UNIT, entry.tally.marks[documents]
+        saturated = frequency * (SATURATION + 1) / (frequency + damping)
+        if entry.partial:
+            chance = (entry.documents - entry.seen) / max(1, catalogue.live_count - entry.seen)
+            saturated[frequency == 0] = UNREAD_WORTH * chance
+        scores += entry.idf * (saturated + HEADING_REWARD * (marks >= HEADING))
+        title_idf += entry.idf * (marks & COUNT > 0)
+        title_words += np.minimum(marks & COUNT, min(word.repeats, COUNT))
+        whole_idf += entry.idf
+    titled = np.flatnonzero(title_words)
+    coverage = np.minimum(title_words[titled] / catalogue["title_length"][documents[titled]], 1)
+    exact = (coverage == 1) & (title_idf[titled] == whole_idf)
+    scores[titled] += title_idf[titled] * (TITLE_COVERAGE * coverage + EXACT_TITLE * exact)
+    return _rounded(scores * (1 + PRIOR * catalogue["prior"][documents]))
 
 
 def passage_scores(words: list[Sought], passages: Ints | slice) -> Floats:
     """Say how well each passage answers the query."""
-    worths = (word.worth.take(word.entry.cells[passages]) for word in words)
+    worths = (word.worth.take(word.entry.tally.cells[passages]) for word in words)
     return reduce(np.add, worths, np.zeros(1))
 
 
-def _document_scores(catalogue: Catalogue, words: list[Sought], documents: Ints) -> Ints:
-    scores, title_idf, title_words = np.zeros((3, len(catalogue)))
-    whole_idf = 0.0
-    for word in words:
-        scores += word.entry.scores
-        title_idf += word.entry.idf * (word.entry.in_title > 0)
-        title_words += np.minimum(word.entry.in_title, min(word.repeats, COUNT))
-        whole_idf += word.entry.idf
-    titled = np.flatnonzero(title_words)
-    coverage = np.minimum(title_words[titled] / catalogue["title_length"][titled], 1)
-    exact = (coverage == 1) & (title_idf[titled] == whole_idf)
-    scores[titled] += title_idf[titled] * (TITLE_COVERAGE * coverage + EXACT_TITLE * exact)
-    prior = PRIOR * catalogue["prior"][documents]
-    return _rounded(scores[documents] * (1 + prior))
+class Ranking:
+    """Orders only as many results as are asked for, and scores no class that they do not reach."""
+
+    def __init__(
+        self, catalogue: Catalogue, words: list[Sought], classes: list[Flags], score: Score
+    ) -> None:
+        """Every document of one class comes before those of the next."""
+        self._catalogue, self._words, self._classes, self._score = catalogue, words, classes, score
+        self._scored: dict[int, tuple[Ints, Ints]] = {}
+        self._order = self._scores = np.empty(0, np.int64)
+
+    def best(self, among: Flags, count: int) -> Ints:
+        """Return the best of the marked documents in order. Each must be in some class."""
+        count = min(count, int(np.count_nonzero(among)))
+        while len(found := self._order[among[self._order]]) < count:
+            self._deepen(max(8 * len(self._order), count + RERANKED))
+        return found[:count]
+
+    def score(self, document: int) -> int:
+        """Return the score of a document that `best` has given."""
+        return int(self._scores[(self._order == document).argmax()])
+
+    def _deepen(self, depth: int) -> None:
+        rows = np.empty((3, 0), np.int64)  # Document, score and class.
+        for number in range(len(self._classes)):
+            if (room := depth - rows.shape[1]) > 0:
+                rows = np.hstack([rows, self._sorted(self._leaders(number, room))[:, :room]])
+        top = rows[:, :RERANKED]
+        if top.size and len(self._words) > 1:
+            # The reward is never negative, so these stay ahead of all the rest.
+            lengths = self._catalogue["passages"][top[0]]
+            worth = passage_scores(self._words, self._catalogue.passages_of(top[0]))
+            best = np.maximum.reduceat(worth, np.cumsum(lengths) - lengths)
+            top[1] += _rounded(SHARED_PASSAGE * best)
+            top[:] = self._sorted(top)
+        self._order, self._scores, _ = rows
+
+    def _leaders(self, number: int, count: int) -> Ints:
+        """Return the rows of a class's best documents, with all that tie with the last."""
+        if number not in self._scored:
+            documents = np.flatnonzero(self._classes[number])
+            self._scored[number] = documents, self._score(self._catalogue, self._words, documents)
+        documents, scores = self._scored[number]
+        if len(scores) > count:
+            kept = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
+            documents, scores = documents[kept], scores[kept]
+        return np.array([documents, scores, np.full(len(scores), number)])
+
+    def _sorted(self, rows: Ints) -> Ints:
+        documents, scores, classes = rows
+        return rows[:, np.lexsort((documents, self._catalogue["tie"][documents], -scores, classes))]
 
 
 def _rounded(scores: Floats) -> Ints:
     return (scores * SCORE_SCALE + 0.5).astype(np.int64)
-
-
-def _sorted(
-    catalogue: Catalogue, documents: Ints, scores: Ints, first_class: Flags
-) -> tuple[Ints, Ints]:
-    """Sort by class, score and tie, packed in one number, which is several times faster."""
-    low = (1 << 30) - 1
-    merit = first_class[documents].astype(np.int64) << 30 | scores
-    keys = np.sort(merit << 30 | low - catalogue.tie_rank[documents])[::-1]
-    return catalogue.by_tie[low - (keys & low)], keys >> 30 & low

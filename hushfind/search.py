@@ -14,7 +14,7 @@ from hushfind.cards import Card
 from hushfind.filters import Filters
 from hushfind.lexicon import Lexicon
 from hushfind.matches import Find, Matcher, find
-from hushfind.ranking import passage_scores, rank
+from hushfind.ranking import Ranking, Score, document_scores, passage_scores
 from hushfind.selection import Selection
 from hushfind.snippets import detail_rows, merge_marks, snippet
 from hushfind.urls import is_folder_url
@@ -27,8 +27,15 @@ COUNTING_READS = 300  # After the page is full, to make the counts exact.
 class Search:
     """Keeps what it has read, so that later pages and further rounds build on it."""
 
-    def __init__(self, lexicon: Lexicon, request: SearchRequest, find: Find = find) -> None:
+    def __init__(
+        self,
+        lexicon: Lexicon,
+        request: SearchRequest,
+        find: Find = find,
+        score: Score = document_scores,
+    ) -> None:
         self.cards: dict[int, Card] = {}
+        self._lexicon = lexicon
         self._catalogue = catalogue = lexicon.catalogue
         self._selection = selection = Selection(lexicon, request)
         self._filters = Filters(lexicon, request)
@@ -36,10 +43,9 @@ class Search:
         self._unchecked = np.zeros(len(catalogue), bool)
         for check in selection.checks:
             self._unchecked |= check.applies & self._matching
-        documents = np.flatnonzero(self._matching & self._filters.kept())
-        self._order, self._scores = rank(
-            catalogue, selection.words, documents, selection.first_class()
-        )
+        self._kept, leading = self._filters.kept(), selection.first_class()
+        classes = [self._matching & self._kept & each for each in (leading, ~leading)]
+        self._ranking = Ranking(catalogue, selection.words, classes, score)
         self._shown: dict[int, int] = {}  # By document, the passage to show.
         self._holds: dict[tuple[int, int], bool] = {}
         phrases = [
@@ -59,7 +65,7 @@ class Search:
 
     def wanted(self, offset: int, limit: int) -> list[int]:
         """Return the passages to read next for a page of results: at most one a document."""
-        documents = self._order[self._matching[self._order]][: offset + limit]
+        documents = self._ranking.best(self._matching & self._kept, offset + limit)
         useful = self._unchecked[documents]
         useful[offset:] = True
         passages = (self._next_passage(document) for document in documents[useful].tolist())
@@ -69,8 +75,9 @@ class Search:
         """Return passages that would settle further documents: results first, then facets."""
         if most <= 0 or not self._selection.checks:
             return []
-        outside = self._unchecked & self._filters.counted() & ~self._filters.kept()
-        documents = np.append(self._order[self._unchecked[self._order]], np.flatnonzero(outside))
+        outside = self._unchecked & self._filters.counted() & ~self._kept
+        inside = self._ranking.best(self._unchecked & self._kept, most)
+        documents = np.append(inside, np.flatnonzero(outside))
         return [self._next_passage(document) for document in documents[:most].tolist()]
 
     def likeliest(self, most: int) -> list[int]:
@@ -78,7 +85,7 @@ class Search:
         check = next((check for check in self._selection.checks if check.required), None)
         if check is None:
             return []
-        useful = (self._unchecked & self._filters.kept())[check.documents]
+        useful = (self._unchecked & self._kept)[check.documents]
         useful &= ~np.isin(check.passages, list(self.cards))
         # A document's passages are checked in order, so only its first unread one can settle it.
         places = np.flatnonzero(useful)[np.diff(check.documents[useful], prepend=0) > 0]
@@ -94,15 +101,19 @@ class Search:
 
     def result(self, offset: int, limit: int) -> SearchResult:
         """Return as much of a page as the cards so far allow."""
-        matching, unchecked = self._matching[self._order], self._unchecked[self._order]
+        matching, unchecked = self._matching & self._kept, self._unchecked & self._kept
         hits = []
-        for place in np.flatnonzero(matching & ~unchecked)[offset : offset + limit].tolist():
-            document = int(self._order[place])
+        for document in self._ranking.best(matching & ~unchecked, offset + limit)[offset:].tolist():
             if (passage := self._next_passage(document)) not in self.cards:
                 break
-            hits.append(self._hit(document, passage, int(self._scores[place])))
+            hits.append(self._hit(document, passage, self._ranking.score(document)))
         words = [
-            Word(term=f"{w.term:012x}", documents=w.entry.documents, shortened_by=w.shortened_by)
+            Word(
+                term=f"{w.term:012x}",
+                documents=w.entry.documents,
+                shortened_by=w.shortened_by,
+                partial=w.entry.partial,
+            )
             for w in self._selection.words
         ]
         return SearchResult(
@@ -111,6 +122,7 @@ class Search:
             unchecked=int(np.count_nonzero(unchecked)),
             words=words,
             facets=self._filters.counts(self._matching, self._unchecked),
+            partial=self._lexicon.partial,
         )
 
     def _next_passage(self, document: int) -> int:
@@ -180,7 +192,7 @@ class Search:
             missing=self._selection.missing(document),
             map=PageMap(
                 # A cell's low hex digit is its count.
-                rows=[word.entry.cells[own].tobytes().hex()[1::2] for word in words],
+                rows=[word.entry.tally.cells[own].tobytes().hex()[1::2] for word in words],
                 shown=passage - own.start,
                 detail=detail,
                 pages=catalogue.pages[own].tolist() if page else None,

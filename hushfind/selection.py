@@ -1,9 +1,12 @@
 """Applies a query's clauses: which documents match, and which must be read to be sure.
 
+Where a word's postings are only partly read, a document that was not among them may yet have the
+word. It is not said to lack it, does not satisfy `+word`, and is not cleared of `-word`.
+
 `web/blind/selection.js` is the same in JavaScript.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
@@ -44,7 +47,7 @@ class Selection:
         self.matching = lexicon.catalogue.live.copy()
         self._optional: list[tuple[Flags, list[int]]] = []  # Who has it, and its words.
         self._required = 0
-        clauses = [Clause(any=[Choice(terms=[term])]) for term in request.terms] + request.clauses
+        clauses = request.all_clauses()
         for clause in clauses:
             self._apply(clause)
         present = [having for having, _ in self._optional]
@@ -54,6 +57,11 @@ class Selection:
             self.matching[:] = False
         if len(present) + self._required > SHORT_QUERY_CLAUSES:
             self._optional.clear()
+        self._optional = [
+            (having, own)
+            for having, own in self._optional
+            if not any(self.words[word].entry.partial for word in own)
+        ]
 
     def first_class(self) -> Flags:
         """Mark the documents that have every word of a short query that any document has."""
@@ -69,21 +77,23 @@ class Selection:
     def _apply(self, clause: Clause) -> None:
         wanted = clause.occur != "not"
         having = np.zeros(len(self.matching), bool)
-        phrases, own = [], []
+        phrases, own, unread = [], [], 0
         for choice in clause.any:
             terms = tuple(int(term, 16) for term in choice.terms)
             if len(terms) > 1:
                 phrases.append(terms)
+                unread += self._lexicon.unread(terms)
                 for term in terms if wanted else ():
                     self._seek(Sought(term, self._lexicon.entry(term, True), 0, alone=False))
                 continue
             entry, shortened_by = self._look_up(terms[0], choice)
-            having |= entry.scores > 0
+            having |= entry.tally.frequency > 0
+            unread += entry.partial
             if wanted:
                 own.append(self._seek(Sought(terms[0], entry, shortened_by, alone=True)))
         possible = self._defer(phrases, wanted, having) if phrases else having
         if not wanted:
-            self.matching &= ~having
+            self.matching &= ~having & (not unread)
         elif clause.occur == "must" or phrases:
             self.matching &= possible
             self._required += 1
@@ -94,7 +104,7 @@ class Selection:
         entry = self._lexicon.entry(term, choice.exact)
         for letters, shorter in enumerate([] if entry.documents else choice.shorter, start=1):
             if (other := self._lexicon.entry(int(shorter, 16), choice.exact)).documents:
-                return other, letters
+                return (other, letters) if other.seen else (replace(entry, partial=True), 0)
         return entry, 0
 
     def _seek(self, word: Sought) -> int:

@@ -42,6 +42,7 @@ class Settings(BaseSettings):
     notify: str | None = Field(default=None, repr=False)
     chromium: str | None = None
     whole_cards_bytes: int | None = Field(default=None, ge=0, le=1_000_000_000)
+    whole_postings_passages: int = Field(default=200_000, ge=0, le=1_000_000)
     cache: Path = Field(default_factory=lambda: user_cache_path("hushfind", appauthor=False))
 
     @field_validator("allowed_hosts", "cors_origins", "trusted_proxies", mode="before")

@@ -66,7 +66,8 @@ export class Searcher {
   }
 
   /**
-   * Where cards are read blindly, each call is one round for every ten results asked for. The same
+   * Where cards are read blindly, each call is one round for every ten results asked for. Where
+   * postings are, a round of those comes first, except for a later page of the same query. The same
    * query again goes on from what has been read.
    * @param {string} text A query as a person types it.
    * @param {{ offset?: number, limit?: number, signal?: AbortSignal }} [options]
@@ -142,7 +143,7 @@ export class Searcher {
     requireSecureContext();
     const { request, words, truncated } = await parse(text);
     if (!asksAnything(request)) {
-      const nothing = { hits: [], total: 0, unchecked: 0, words: [], facets: {} };
+      const nothing = { hits: [], total: 0, unchecked: 0, words: [], facets: {}, partial: false };
       return { result: { ...nothing, incomplete: false, truncated }, requests: [], words };
     }
     const body = JSON.stringify({ ...request, offset, limit });

@@ -15,7 +15,14 @@
  * @property {string} [before]
  */
 
-/** @typedef {{ term: string, documents: number, shortened_by: number, text: string }} Word */
+/**
+ * @typedef {object} Word
+ * @property {string} term
+ * @property {number} documents
+ * @property {number} shortened_by
+ * @property {boolean} partial
+ * @property {string} text
+ */
 /** @typedef {{ rows: string[], shown: number, detail: string[], pages: ?number[] }} PageMap */
 /**
  * @typedef {object} Hit
@@ -48,6 +55,7 @@
  * @property {Word[]} words
  * @property {Partial<Record<Facet, Count[]>>} facets
  * @property {boolean} incomplete
+ * @property {boolean} partial
  * @property {boolean} truncated
  */
 
@@ -66,7 +74,7 @@
  * @typedef {object} Cost What is cached does not count.
  * @property {number} firstBytes To download before the first search.
  * @property {number} laterBytes To download afterwards, in the background.
- * @property {number} searchBytes One round, there and back; 0 if cards are whole.
+ * @property {number} searchBytes Its rounds, there and back; 0 if nothing is read blindly.
  */
 /**
  * @typedef {object} Round A round of blind reads, as it left.

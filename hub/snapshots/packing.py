@@ -7,12 +7,27 @@ import numpy as np
 
 from hushfind.postings import Ints
 
+# With so many cards to a page, keeping their order wastes little and makes offsets cost nothing.
+ORDERED_CARDS_PER_PAGE = 5
+
 
 def pack(sizes: Ints, page_bytes: int) -> Ints:
-    """Return each card's offset in the table. The largest go first, each where it fits best.
+    """Return each card's offset in the table. Only a card that is larger than a page spans two."""
+    is_roomy = page_bytes >= ORDERED_CARDS_PER_PAGE * sizes.mean()
+    return (_in_order if is_roomy else _best_fit)(sizes, page_bytes)
 
-    Only a card that is larger than a page spans two.
-    """
+
+def _in_order(sizes: Ints, page_bytes: int) -> Ints:
+    offsets, end = np.empty(len(sizes), np.int64), 0
+    for card, size in enumerate(sizes.tolist()):
+        room = -end % page_bytes
+        offsets[card] = start = end + room if size > room else end
+        end = start + size
+    return offsets
+
+
+def _best_fit(sizes: Ints, page_bytes: int) -> Ints:
+    """The largest go first, each where it fits best."""
     offsets = np.zeros(len(sizes), np.int64)
     gaps: defaultdict[int, list[int]] = defaultdict(list)  # By size, where they start.
     gap_sizes: list[int] = []

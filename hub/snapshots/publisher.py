@@ -1,5 +1,6 @@
 """Decides when a snapshot is cut: soon after the index changes, but a tenth of the time at most.
 
+A large index keeps its base segment, and gets a small recent one, until the two have drifted apart.
 A snapshot that holds a removed site is withdrawn at once, and the next is cut without waiting.
 """
 
@@ -8,10 +9,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
 
+import numpy as np
+
 from hushfind.errors import DamagedError, HushfindError, UnavailableError
+from hushfind.hub.generation import View
 from hushfind.hub.holdups import Holdup
 from hushfind.hub.indexer import Indexer
-from hushfind.hub.snapshots.cutting import Order, cut
+from hushfind.hub.snapshots.cutting import Base, Order, cut
+from hushfind.hub.snapshots.segments import Choices
 from hushfind.hub.snapshots.shelf import Edition, Shelf, Source
 from hushfind.hub.stores import Stores
 from hushfind.processes import ProcessPool
@@ -21,6 +26,10 @@ REST_FACTOR = 9
 WATCH_SECONDS = 1
 RETRY_SECONDS = 5
 PATIENCE_SECONDS = 20
+MIN_BASE_PASSAGES = 2000  # Below this, downloading everything again costs a visitor little.
+MAX_DRIFT = 1 / 10  # Of the base's passages: how many may have come since, or have gone.
+MAX_RECENT_COST = 1 / 3  # Of the base's download.
+LINGER_SECONDS = 7 * 86_400  # A base this old is not kept once it holds what has been removed.
 
 
 class Publisher:
@@ -31,14 +40,14 @@ class Publisher:
         indexer: Indexer,
         stores: Stores,
         shelf: Shelf,
-        whole_cards_bytes: int | None,
+        choices: Choices,
         clock: Callable[[], float],
     ) -> None:
         self._indexer, self._stores, self._shelf = indexer, stores, shelf
-        self._whole_cards_bytes, self._clock = whole_cards_bytes, clock
+        self._choices, self._clock = choices, clock
         self._pool = ProcessPool(1, background=True)
         self._turn = asyncio.Lock()
-        self._rested_at = 0.0
+        self._base_due_at = self._recent_due_at = 0.0
         self._flushes = self._withdrawals = 0
         self.holdup = Holdup("Publishing")
 
@@ -55,7 +64,7 @@ class Publisher:
         """Publish whenever that is due, for ever."""
         while True:
             await asyncio.sleep(WATCH_SECONDS)
-            if self._shelf.is_intact() and (self._flushes or self._clock() < self._rested_at):
+            if self._shelf.is_intact() and (self._flushes or self._is_resting()):
                 continue
             with self.holdup.noted():
                 await self.publish()
@@ -109,21 +118,51 @@ class Publisher:
             progress=view.progress,
             labels=view.labels,
             incomplete=view.incomplete,
-            whole_cards_bytes=self._whole_cards_bytes,
+            choices=self._choices,
         )
 
     def is_level(self) -> bool:
         """Say whether the snapshot holds all that the index does."""
         current = self._shelf.current
-        return bool(current and current.source == self._source() and self._shelf.is_intact())
+        same = current and current.source == self._source() and not self._is_overdue(current)
+        return bool(same and self._shelf.is_intact())
+
+    def _is_resting(self) -> bool:
+        now = self._clock()
+        if now >= self._base_due_at:
+            return False
+        return now < self._recent_due_at or not self._base_to_keep(self._indexer.view)
+
+    def _is_overdue(self, edition: Edition) -> bool:
+        is_old = self._clock() > edition.base.cut_at + LINGER_SECONDS
+        return is_old and edition.manifest.segments[0].removed is not None
+
+    def _base_to_keep(self, view: View) -> Base | None:
+        """Return the base of the current snapshot, if the next can have it too."""
+        edition = self._shelf.current
+        if not (edition and self._shelf.is_intact()) or self._is_overdue(edition):
+            return None
+        base, source = edition.base, edition.source
+        if (
+            base.passages < MIN_BASE_PASSAGES
+            or (source.generation, source.choices) != (view.generation.number, self._choices)
+            or not source.labels.items() <= view.labels.items()
+        ):
+            return None
+        gone = base.passages - int(np.count_nonzero(view.catalogue.document_of[: base.end]))
+        drift = max(gone, len(view.ledger.passages) - base.end)
+        own, *recent = (sum(file.bytes for file in s.files()) for s in edition.manifest.segments)
+        is_close = drift <= MAX_DRIFT * base.passages and sum(recent) <= MAX_RECENT_COST * own
+        return base if is_close else None
 
     async def _cut(self) -> bool:
         """Cut a snapshot. Return False if the index changed so that it cannot be served."""
         view, source, withdrawals = self._indexer.view, self._source(), self._withdrawals
-        folder, most = self._shelf.folder, self._whole_cards_bytes
+        index = (self._stores, source.generation, view.labels)
+        base = self._base_to_keep(view)
         try:
             made = await self._pool.run(
-                cut, Order(self._stores, source.generation, view.labels, folder, most)
+                cut, Order(*index, self._shelf.folder, self._choices, base, self._clock())
             )
         except DamagedError:
             await self._indexer.recover(view)
@@ -143,9 +182,14 @@ class Publisher:
             published=datetime.fromtimestamp(self._clock(), UTC),
             documents=made.documents,
             incomplete=source.incomplete,
-            segments=[made.segment],
+            segments=made.segments,
         )
-        self._shelf.put(Edition(manifest=manifest, source=source), self._clock())
-        self._rested_at = self._clock() + REST_FACTOR * made.seconds
+        now, rest_seconds = self._clock(), REST_FACTOR * made.seconds
+        self._shelf.put(Edition(manifest=manifest, source=source, base=made.base), now)
+        if made.base == base:  # Recent segments take half the share, and leave the rest for a base.
+            self._recent_due_at = now + 2 * rest_seconds
+            self._base_due_at = max(now + 2 * rest_seconds, self._base_due_at + rest_seconds)
+        else:
+            self._base_due_at = now + rest_seconds
         self.withdraw_removed()
         return self._shelf.current is not None

@@ -9,6 +9,8 @@ from pydantic import BaseModel, ValidationError
 
 from hushfind.errors import NotFoundError
 from hushfind.hub.blobs import write_durably
+from hushfind.hub.snapshots.cutting import Base
+from hushfind.hub.snapshots.segments import Choices
 from hushfind.wire.snapshot import BlindTable, Manifest
 
 GRACE_SECONDS = 600
@@ -24,7 +26,7 @@ class Source(BaseModel):
     progress: tuple[int, int, int]
     labels: dict[int, str]
     incomplete: bool
-    whole_cards_bytes: int | None
+    choices: Choices
 
 
 class Edition(BaseModel):
@@ -32,15 +34,16 @@ class Edition(BaseModel):
 
     manifest: Manifest
     source: Source
+    base: Base
 
     def tables(self) -> list[BlindTable]:
         """Return the tables that are read blindly."""
-        return [s.cards for s in self.manifest.segments if isinstance(s.cards, BlindTable)]
+        return [table for segment in self.manifest.segments for table in segment.tables()]
 
     def file_names(self) -> set[str]:
         """Return all that it has on disk."""
         served = {file.name for segment in self.manifest.segments for file in segment.files()}
-        return served | {f"{table.name}.table" for table in self.tables()}
+        return {*served, *(f"{table.name}.table" for table in self.tables()), self.base.rows_file}
 
 
 @dataclass

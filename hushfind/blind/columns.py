@@ -6,25 +6,25 @@ nothing and any stretch of a column can be taken by position. The header is
 `{"columns": {name: {"length": n, "planes": [bytes, ...]}}, "notes": ...}`, lowest byte first.
 """
 
-import json
 import operator
-import shutil
 import struct
-import tempfile
-import weakref
 import zlib
-from typing import Any, BinaryIO
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 
+from hushfind.errors import DamagedError
 from hushfind.postings import Bytes, Ints
+from hushfind.wire.snapshot import BlindTable, File
 
 MAX_PLANES = 7  # JavaScript's numbers hold 53 bits.
 MAX_INFLATED_BYTES = 4_000_000_000
 MAX_HASHES_PER_BYTE = 2  # Hashes do not compress, so no sound file comes near this.
-HASH_COLUMNS = ("key_steps", "word_steps", "stems")
+HASH_COLUMNS = ("key_steps", "group_steps", "word_steps", "stems")
 
 
 class Column:
@@ -40,7 +40,7 @@ class Column:
         return numbers
 
 
-def read_columns(data: bytes) -> tuple[dict[str, Column], Any]:
+def read_columns(data: bytes, longest: int = MAX_INFLATED_BYTES) -> tuple[dict[str, Column], Any]:
     """Return a file's columns and notes. Raises ValueError if it is no such file."""
     try:
         at = 4 + struct.unpack_from("<I", data)[0]
@@ -48,7 +48,7 @@ def read_columns(data: bytes) -> tuple[dict[str, Column], Any]:
         for name, column in header["columns"].items():
             length, planes = operator.index(column["length"]), []
             room -= length * max(1, len(column["planes"]))
-            if length < 0 or room < 0 or len(column["planes"]) > MAX_PLANES:
+            if not 0 <= length <= longest or room < 0 or len(column["planes"]) > MAX_PLANES:
                 raise ValueError("it is larger than any snapshot")
             if name in HASH_COLUMNS and length > MAX_HASHES_PER_BYTE * len(data):
                 raise ValueError("it is too small for what it claims to hold")
@@ -62,48 +62,57 @@ def read_columns(data: bytes) -> tuple[dict[str, Column], Any]:
         raise ValueError("it is not a file of columns") from error
 
 
+def require(condition: object) -> None:
+    """Raise ValueError unless something holds that does in every sound file."""
+    if not condition:
+        raise ValueError("its parts do not fit together")
+
+
+@contextmanager
+def reading(file: File | BlindTable) -> Iterator[None]:
+    """Name a file that turns out to be unsound."""
+    try:
+        yield
+    except (ValueError, KeyError) as error:
+        raise DamagedError(
+            f"The snapshot file {file.name} cannot be read. "
+            "Upgrade this client, or ask the operator to run `hushfind reindex`."
+        ) from error
+
+
 class ColumnWriter:
-    """Builds one column a piece at a time, on disk."""
+    """Compresses one column a piece at a time."""
 
     def __init__(self, largest: int) -> None:
         self.length = 0
         self._planes = [
-            (zlib.compressobj(wbits=-15, memLevel=7, strategy=zlib.Z_RLE), tempfile.TemporaryFile())  # noqa: SIM115
+            (zlib.compressobj(wbits=-15, memLevel=7, strategy=zlib.Z_RLE), bytearray())
             for _ in range(0, int(largest).bit_length(), 8)
         ]
-        for _, file in self._planes:  # A cut that fails never writes its columns.
-            weakref.finalize(self, file.close)
 
-    @classmethod
-    def of(cls, numbers: NDArray[np.integer]) -> "ColumnWriter":
-        """Return a column that is already whole."""
-        column = cls(numbers.max(initial=0))
-        column.extend(numbers)
-        return column
-
-    def extend(self, numbers: NDArray[np.integer]) -> None:
+    def extend(self, numbers: NDArray[np.integer]) -> "ColumnWriter":
         """Add numbers from 0 to the largest that was promised."""
         self.length += len(numbers)
-        for index, (compressor, file) in enumerate(self._planes):
-            file.write(compressor.compress((numbers >> 8 * index).astype(np.uint8).tobytes()))
+        for index, (compressor, plane) in enumerate(self._planes):
+            plane += compressor.compress((numbers >> 8 * index).astype(np.uint8).data)
+        return self
 
-    def finish(self) -> list[BinaryIO]:
-        """Return the planes, each positioned at its end."""
-        for compressor, file in self._planes:
-            file.write(compressor.flush())
-        return [file for _, file in self._planes]
+    def finish(self) -> list[bytearray]:
+        """Return the planes."""
+        for compressor, plane in self._planes:
+            plane += compressor.flush()
+        return [plane for _, plane in self._planes]
 
 
-def write_columns(target: BinaryIO, columns: dict[str, ColumnWriter], notes: object = None) -> None:
-    """Write a file, and use up the columns."""
-    planes = {name: column.finish() for name, column in columns.items()}
-    described = {
-        name: {"length": column.length, "planes": [file.tell() for file in planes[name]]}
-        for name, column in columns.items()
-    }
-    header = json.dumps({"columns": described, "notes": notes}).encode()
-    target.write(struct.pack("<I", len(header)) + header)
-    for file in (file for files in planes.values() for file in files):
-        with file:
-            file.seek(0)
-            shutil.copyfileobj(file, target)
+def pack_columns(
+    columns: Mapping[str, ColumnWriter | NDArray[np.integer]], notes: object = None
+) -> bytes:
+    """Return a file, and use up the writers."""
+    described, body = {}, []
+    for name, given in columns.items():
+        if not isinstance(column := given, ColumnWriter):
+            column = ColumnWriter(column.max(initial=0)).extend(column)
+        body += (planes := column.finish())
+        described[name] = {"length": column.length, "planes": list(map(len, planes))}
+    header = to_json({"columns": described, "notes": notes})
+    return b"".join([struct.pack("<I", len(header)), header, *body])

@@ -9,7 +9,6 @@ A table is in blocks of 2048 pages: `block[r, j]` is byte r of page j, read as -
 
 import hashlib
 import secrets
-from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
@@ -24,6 +23,7 @@ SEED = hashlib.sha256(b"Hushfind blind reads 1").digest()
 
 Spectrum = NDArray[np.complex128]
 _HALF = DEGREE // 2
+_ROWS_AT_ONCE = 16  # They stay in the processor's cache.
 _TWIST = np.exp(1j * np.pi * np.arange(_HALF) / DEGREE)
 
 
@@ -53,11 +53,23 @@ class Read:
         return bytes(((np.frombuffer(answer, "<u2") - masking + 128) >> 8).astype(np.uint8))
 
 
-def make_hint(blocks: Iterable[NDArray[np.int8]], block_count: int) -> NDArray[np.uint16]:
-    """Return the top 16 bits of each byte position times the public matrix."""
-    pairs = zip(blocks, public_spectra(block_count), strict=True)
-    total = sum((spectrum(block) * public.conj() for block, public in pairs), np.zeros(1, complex))
-    return top_bits(coefficients(total))
+class Hint:
+    """The top 16 bits of each byte position times the public matrix, summed a block at a time."""
+
+    def __init__(self, block_count: int, page_bytes: int) -> None:
+        self._publics = iter(public_spectra(block_count))
+        self._totals = np.zeros((page_bytes, _HALF), complex)
+        self._parts = [slice(at, at + _ROWS_AT_ONCE) for at in range(0, page_bytes, _ROWS_AT_ONCE)]
+
+    def add(self, block: NDArray[np.int8]) -> None:
+        """Add the next block."""
+        adjoint = next(self._publics).conj()
+        for rows in self._parts:
+            self._totals[rows] += spectrum(block[rows]) * adjoint
+
+    def finish(self) -> NDArray[np.uint16]:
+        """Return the hint."""
+        return np.vstack([top_bits(coefficients(self._totals[rows])) for rows in self._parts])
 
 
 def top_bits(numbers: NDArray[np.integer]) -> NDArray[np.uint16]:
@@ -88,7 +100,7 @@ def public_polynomials(block_count: int) -> NDArray[np.int32]:
     return np.frombuffer(stream.update(bytes(4 * DEGREE * block_count)), "<i4").reshape(-1, DEGREE)
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=4)
 def public_spectra(block_count: int) -> Spectrum:
     """Return the public polynomials, transformed."""
     return spectrum(public_polynomials(block_count))

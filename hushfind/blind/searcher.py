@@ -1,14 +1,16 @@
 """Blind search for `Client`. What it sends depends on the snapshot, never on the words."""
 
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from hushfind.blind.files import Files
-from hushfind.blind.rounds import passages_to_read, read_round
+from hushfind.blind.inquiry import Inquiry
+from hushfind.blind.rounds import read_round
 from hushfind.blind.snapshot import Snapshot
-from hushfind.cards import Card
+from hushfind.blind.tables import Pages, Table
 from hushfind.errors import DamagedError, InputError, NotFoundError
-from hushfind.search import Search
 from hushfind.transport import Transport
 from hushfind.wire import checked
 from hushfind.wire.search import SearchRequest, SearchResult
@@ -27,11 +29,13 @@ class BlindSearcher:
         self._snapshot: Snapshot | None = None
         self._incomplete = False
         self._fresh_until = 0.0
-        self._last: tuple[Snapshot, SearchRequest, Search] | None = None
+        self._last: tuple[Snapshot, SearchRequest, Inquiry] | None = None
 
     def search(self, request: SearchRequest, rounds: int | None = None) -> SearchResult:
-        """Return a page of results. By default there is one round for each ten asked for."""
-        rounds = rounds or -(-request.limit // HITS_PER_ROUND)
+        """Return a page of results. `rounds` are of postings and of cards, where those are tables.
+
+        By default there is one of postings, and one of cards for each ten results.
+        """
         try:
             result = self._search(self.snapshot(), request, rounds)
         except NotFoundError:  # The snapshot was retired under us.
@@ -42,8 +46,9 @@ class BlindSearcher:
 
     def snapshot(self) -> Snapshot:
         """Return the current snapshot. Where a search sends a round anyway, it always asks."""
-        if self._snapshot and not self._snapshot.table and time.monotonic() < self._fresh_until:
-            return self._snapshot
+        kept = self._snapshot if time.monotonic() < self._fresh_until else None
+        if kept and not (kept.card_tables or kept.postings_tables):
+            return kept
         try:
             answer = self._transport.send("GET snapshot", most_bytes=MAX_MANIFEST_BYTES)
             manifest = checked(Manifest, answer)
@@ -51,39 +56,50 @@ class BlindSearcher:
             raise
         except InputError as error:
             raise DamagedError(f"The site's snapshot was refused. {error}") from None
-        (segment,) = manifest.segments
-        if not self._snapshot or self._snapshot.segment != segment:
-            self._snapshot = Snapshot(segment, self._files.fetch)
-            self._files.keep_only(segment.files())
+        if not self._snapshot or self._snapshot.described != manifest.segments:
+            self._snapshot = Snapshot(manifest.segments, self._files.fetch)
+            self._files.keep_only([file for each in manifest.segments for file in each.files()])
         self._incomplete = manifest.incomplete
         self._fresh_until = time.monotonic() + self._refresh_seconds
         return self._snapshot
 
-    def _search(self, snapshot: Snapshot, request: SearchRequest, rounds: int) -> SearchResult:
+    def _search(
+        self, snapshot: Snapshot, request: SearchRequest, rounds: int | None
+    ) -> SearchResult:
         offset, limit = request.offset, request.limit
-        if not snapshot.table:
-            return self._resume(snapshot, request).run(snapshot.card, offset, limit)
-        cards: dict[int, Card] = {}
-        damage = None
-
-        def choose() -> list[int]:
-            search = self._resume(snapshot, request)
-            search.supply(cards)
-            return passages_to_read(search, offset, limit)
-
-        for _ in range(rounds):
-            try:
-                cards = read_round(self._transport, snapshot, snapshot.table, choose)
-            except DamagedError as error:
-                damage = error  # Stopping now would tell a server which page it had spoiled.
-        if damage:
-            raise damage
-        search = self._resume(snapshot, request)
-        search.supply(cards)
-        return search.result(offset, limit)
-
-    def _resume(self, snapshot: Snapshot, request: SearchRequest) -> Search:
         query = request.model_copy(update={"offset": 0, "limit": 1})
-        if not self._last or self._last[:2] != (snapshot, query):
-            self._last = (snapshot, query, Search(snapshot.lexicon, query))
-        return self._last[2]
+        resumed = self._last and self._last[:2] == (snapshot, query) and self._last[2]
+        inquiry, self._last = resumed or Inquiry(snapshot, query), None  # Errors end it.
+        damage: list[DamagedError] = []
+        read = partial(self._round, len(snapshot.catalogue.pages), damage)
+        # More postings can change the order, which must not happen between two pages of results.
+        if snapshot.postings_tables and not (resumed and offset):
+            for _ in range(rounds or 1):
+                inquiry.take_postings(read(snapshot.postings_tables, inquiry.postings_wanted))
+        if snapshot.card_tables:
+            wanted = partial(inquiry.cards_wanted, offset, limit)
+            for _ in range(rounds or -(-limit // HITS_PER_ROUND)):
+                inquiry.take_cards(read(snapshot.card_tables, wanted))
+        if damage:
+            raise damage[0]
+        result = inquiry.result(offset, limit)
+        self._last = (snapshot, query, inquiry)
+        return result
+
+    def _round(
+        self,
+        passage_count: int,
+        damage: list[DamagedError],
+        tables: list[Table],
+        wanted: Callable[[], list[list[int]]],
+    ) -> list[Pages]:
+        """Damage is only noted: stopping for it would tell a server which page it had spoiled."""
+
+        def choose() -> list[list[int]]:
+            try:
+                return wanted()
+            except DamagedError as error:
+                damage.append(error)
+                return [[] for _ in tables]
+
+        return read_round(self._transport, tables, passage_count, choose)

@@ -60,6 +60,10 @@ class SearchRequest(Request):
     offset: int = Field(default=0, ge=0, le=100_000)
     limit: int = Field(default=10, ge=1, le=MAX_LIMIT)
 
+    def all_clauses(self) -> list[Clause]:
+        """Return the clauses, with one for each of `terms`."""
+        return [Clause(any=[Choice(terms=[term])]) for term in self.terms] + self.clauses
+
     @model_validator(mode="after")
     def _cap_terms(self) -> Self:
         total = len(self.terms) + sum(len(c.terms) for clause in self.clauses for c in clause.any)
@@ -77,6 +81,8 @@ class Word(Model):
     """How many documents hold it or its family, before any filter."""
     shortened_by: int = 0
     """How many letters were dropped because the index lacks the word as typed."""
+    partial: bool = False
+    """Its postings have not all been read, so `documents` is an estimate."""
     text: str | None = None
     """The word itself. The hub never has it: clients fill it in."""
 
@@ -149,6 +155,9 @@ class SearchResult(Model):
     """For each facet, counted under the filters on the other facets."""
     incomplete: bool = False
     """The index is being rebuilt, so documents may be missing."""
+    partial: bool = False
+    """In blind mode, some postings did not fit the rounds so far. Hits and counts may be too few,
+    and out of order."""
     truncated: bool = False
     """The query was longer than a search can be, and its end was left out. Clients fill it in."""
 

@@ -1,13 +1,14 @@
 """A snapshot's manifest. Its limits are the client's own: a manifest past them is refused."""
 
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from hushfind.wire import Model
 
 MAX_FILE_BYTES = 1_000_000_000
+MAX_PAGE_BYTES = 16_384
 
 Name = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 
@@ -25,7 +26,7 @@ class BlindTable(Model):
 
     name: Name
     pages: int = Field(ge=2048, le=1 << 20, multiple_of=2048)
-    page_bytes: int = Field(ge=2, le=16_384)
+    page_bytes: int = Field(ge=2, le=MAX_PAGE_BYTES)
     hint: File
 
 
@@ -33,15 +34,30 @@ class Segment(Model):
     """Documents with all that is needed to search them. docs/snapshots.md gives the layouts."""
 
     catalogue: File
+    removed: File | None = None
+    """Those of its documents that have been removed or replaced since it was cut."""
     families: File
-    postings: File
-    masks: File
+    postings: File | BlindTable
+    masks: File | None = None
+    """With postings that are a file."""
+    directory: File | None = None
+    """With postings that are a table."""
     cards: File | BlindTable
 
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if not (self.masks if isinstance(self.postings, File) else self.directory):
+            raise ValueError("postings need masks or a directory")
+        return self
+
+    def tables(self) -> list[BlindTable]:
+        """Return what is read blindly."""
+        return [each for each in (self.postings, self.cards) if isinstance(each, BlindTable)]
+
     def files(self) -> list[File]:
-        """Return what a client downloads, in the order that it does."""
-        cards = self.cards if isinstance(self.cards, File) else self.cards.hint
-        return [self.catalogue, self.families, self.postings, cards, self.masks]
+        """Return what a client downloads."""
+        parts = (each.hint if isinstance(each, BlindTable) else each for _, each in self)
+        return list(filter(None, parts))
 
 
 class Manifest(Model):
@@ -52,4 +68,5 @@ class Manifest(Model):
     documents: int = Field(ge=0)
     incomplete: bool
     """It was cut while the index was being rebuilt."""
-    segments: list[Segment] = Field(min_length=1, max_length=1)
+    segments: list[Segment] = Field(min_length=1, max_length=2)
+    """A base, and perhaps a small one with the documents that have come since."""

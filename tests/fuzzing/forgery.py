@@ -1,4 +1,7 @@
-"""A site that serves a real hub's snapshot after altering it, with every file named afresh."""
+"""A site that serves a real hub's snapshot after altering it, with every file named afresh.
+
+It can serve postings and cards as tables, and the segment twice: once with all of it removed.
+"""
 
 import asyncio
 import hashlib
@@ -16,9 +19,11 @@ from hushfind.blind.columns import read_columns
 from hushfind.errors import NotFoundError
 from hushfind.wire.documents import PushedDocument
 from tests.support.hubs import hub_on
+from tests.support.tables import hint_of
 
-COLUMN_FILES = ("catalogue", "families", "postings", "masks")
-PAGE_BYTES = 32
+CUT_FILES = ("catalogue", "families", "postings", "masks")
+COLUMN_FILES = (*CUT_FILES, "removed", "directory")
+PAGE_BYTES = {"cards": 32, "postings": 96}
 DOCUMENTS = [
     {"url": "https://a.example/sea/otters", "title": "Sea otters", "text": "Otters\neat urchins"}
     | {"headings": [{"line": 0, "anchor": "top"}], "language": "en"},
@@ -33,12 +38,12 @@ def original():
     """Return, as JSON, the manifest, columns, notes and cards of a small snapshot."""
     with tempfile.TemporaryDirectory() as folder:
         manifest, files = asyncio.run(_published(Path(folder) / "data"))
-    opened = {name: read_columns(files[name]) for name in COLUMN_FILES}
+    opened = {name: read_columns(files[name]) for name in CUT_FILES}
     columns = {
         name: {title: column[:].tolist() for title, column in own.items()}
         for name, (own, _) in opened.items()
     }
-    offsets = columns["catalogue"]["card_offsets"][1:]
+    offsets = accumulate(columns["catalogue"]["card_sizes"][:-1])
     cards = [json.loads(zlib.decompress(files["cards"][at:], -15)) for at in offsets]
     return json.dumps([manifest, columns, opened["catalogue"][1], cards])
 
@@ -49,8 +54,8 @@ async def _published(folder):
         await hub.indexer.catch_up()
         await hub.publisher.publish()
         manifest = (await hub.publisher.manifest()).model_dump(mode="json")
-        (segment,) = manifest["segments"]
-        return manifest, {k: hub.shelf.file(v["name"]).read_bytes() for k, v in segment.items()}
+        named = {part: file["name"] for part, file in manifest["segments"][0].items() if file}
+        return manifest, {part: hub.shelf.file(name).read_bytes() for part, name in named.items()}
 
 
 class Forgery:
@@ -58,31 +63,37 @@ class Forgery:
 
     url = "https://forgery.invalid"
 
-    def __init__(self, alter, blind):
-        self._alter, self._answers, self._table = alter, {}, None
+    def __init__(self, alter, blind, twice=False):
+        self._alter, self._answers, self._tables = alter, {}, {}
         manifest, columns, notes, cards = json.loads(original())
         deflated = [b""] + [_deflate(_json(card)) for card in alter("cards", cards)]
         sizes = list(map(len, deflated))
-        columns["catalogue"] |= {"card_sizes": sizes, "card_offsets": [0, *accumulate(sizes[:-1])]}
-        segment = {
+        columns["catalogue"] |= {"card_sizes": sizes, "card_gaps": [0] * len(sizes)}
+        contents = {
             name: self._columns(name, own, notes if name == "catalogue" else None)
             for name, own in columns.items()
         }
-        table = alter("cards bytes", b"".join(deflated))
-        segment["cards"] = self._blind_table(table) if blind else self._file(table)
-        manifest = alter("manifest", manifest | {"segments": [segment]})
+        contents["cards"] = alter("cards bytes", b"".join(deflated))
+        segment = {name: self._file(content) for name, content in contents.items()}
+        if blind:
+            segment |= self._as_tables(contents)
+        segments = [segment]
+        if twice:
+            removed = self._file(self._columns("removed", {"steps": [1, 1, 1]}))
+            segments = [segment | {"removed": removed}, segment]
+        manifest = alter("manifest", manifest | {"segments": segments})
         self._answers["GET snapshot"] = alter("manifest bytes", _json(manifest))
 
     def send(self, route, most_bytes, content=None, headers=None):
-        if content and self._table is not None and len(content) == 4 * 12 * pir.DEGREE:
+        if route in self._tables and len(content) == 4 * 12 * pir.DEGREE:
             reads = np.frombuffer(content, "<u4").reshape(12, pir.DEGREE)
-            answers = (reads.astype(float) @ self._table).astype(np.int64)
+            answers = (reads.astype(float) @ self._tables[route]).astype(np.int64)
             return self._alter("answer bytes", pir.top_bits(answers).astype("<u2").tobytes())
         if route not in self._answers:
             raise NotFoundError("There is no such file or table.")
         return self._answers[route]
 
-    def _columns(self, name, columns, notes):
+    def _columns(self, name, columns, notes=None):
         described, body = {}, b""
         for title, numbers in self._alter(f"{name} numbers", columns).items():
             shifts = range(0, max(numbers, default=0).bit_length(), 8)
@@ -91,15 +102,27 @@ class Forgery:
             body += b"".join(planes)
         described = self._alter(f"{name} lengths", described)
         header = _json(self._alter(f"{name} header", {"columns": described, "notes": notes}))
-        content = len(header).to_bytes(4, "little") + header + body
-        return self._file(self._alter(f"{name} bytes", content))
+        return self._alter(f"{name} bytes", len(header).to_bytes(4, "little") + header + body)
 
-    def _blind_table(self, cards):
-        pages = np.frombuffer(cards.ljust(pir.DEGREE * PAGE_BYTES, b"\0"), np.int8)
-        self._table = pages.reshape(pir.DEGREE, PAGE_BYTES)
-        hint = pir.make_hint([self._table.T], 1).astype("<u2").tobytes()
-        shape = {"name": "0" * 64, "pages": pir.DEGREE, "page_bytes": PAGE_BYTES}
-        return shape | {"hint": self._file(self._alter("hint bytes", hint))}
+    def _as_tables(self, contents):
+        """All the postings are one shared record."""
+        postings, masks = contents["postings"], contents["masks"]
+        sizes = {"sizes": [len(postings)], "mask_sizes": [len(masks)]}
+        directory = self._columns("directory", {"group_steps": [0], "documents": [0]} | sizes)
+        return {
+            "postings": self._table("postings", postings + masks),
+            "directory": self._file(directory),
+            "masks": None,
+            "cards": self._table("cards", contents["cards"]),
+        }
+
+    def _table(self, part, content):
+        name, page_bytes = hashlib.sha256(part.encode()).hexdigest(), PAGE_BYTES[part]
+        pages = np.frombuffer(content.ljust(pir.DEGREE * page_bytes, b"\0"), np.int8)
+        table = self._tables[f"POST snapshot/tables/{name}/reads"] = pages.reshape(-1, page_bytes)
+        hint = self._alter("hint bytes", hint_of(table.T[None]).astype("<u2").tobytes())
+        shape = {"name": name, "pages": pir.DEGREE, "page_bytes": page_bytes}
+        return shape | {"hint": self._file(hint)}
 
     def _file(self, content):
         name = hashlib.sha256(content).hexdigest()

@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from hushfind.blind.columns import ColumnWriter, read_columns, write_columns
+from hushfind.blind.columns import ColumnWriter, pack_columns, read_columns
 from hushfind.errors import DamagedError
 from hushfind.hub import blocks
 from hushfind.hub.inversion import Lists
@@ -52,16 +52,16 @@ def check_blocks(choices):
 
 def check_column(choices):
     pieces = [[choices.number(53) for _ in range(choices.below(8))] for _ in range(2)]
-    numbers, file = pieces[0] + pieces[1], io.BytesIO()
+    numbers = pieces[0] + pieces[1]
     column = ColumnWriter(max(numbers, default=0))
     for piece in pieces:
         column.extend(np.array(piece, np.int64))
-    write_columns(file, {"gaps": column})
+    file = pack_columns({"gaps": column})
     part = slice(choices.below(16), choices.below(16))
-    assert read_columns(file.getvalue())[0]["gaps"][part].tolist() == numbers[part]
+    assert read_columns(file)[0]["gaps"][part].tolist() == numbers[part]
 
     try:
-        columns, _ = read_columns(choices.splice(file.getvalue()))
+        columns, _ = read_columns(choices.splice(file))
     except ValueError:  # The snapshot turns this into an error that names the file.
         return
     for each in columns.values():
@@ -71,7 +71,8 @@ def check_column(choices):
 def draw_list(choices):
     bits = choices.below(25)
     gaps = [1 + choices.number(bits) for _ in range(1 + choices.below(8))]
-    return [(end - 1, 1 + choices.below(63), choices.below(1 << 16)) for end in accumulate(gaps)]
+    masks = [choices.below(1 << 16), 1 << choices.below(16)]
+    return [(end - 1, 1 + choices.below(63), choices.pick(masks)) for end in accumulate(gaps)]
 
 
 def encode(batch, first):
@@ -111,10 +112,11 @@ def plain_rows(data):
         passage, fields, width, present = take(32) - 1, take(24), take(8) % 32, []
         for _ in range(fields):
             passage += take(width) + 1
-            if value := take(6):
-                present.append((passage, value))
+            wide, value = take(1), take(6)
+            present += [(passage, value, wide)] * bool(value)
         take(-bits.tell() % 8)
-        found += [(passage, value, take(16)) for passage, value in present]
+        found += [(*own, take(16) if wide else 1 << take(4)) for *own, wide in present]
+        take(-bits.tell() % 8)
     if any(before[0] >= after[0] for before, after in pairwise(found)):
         raise DamagedError  # Searching relies on the order.
     return found

@@ -46,7 +46,7 @@ def seeds():
 
 def check(data):
     choices, plan = Choices(data), []
-    blind, request = choices.below(8) == 1, choices.pick(REQUESTS)
+    form, request = choices.below(16), choices.pick(REQUESTS)
     while choices:
         plan.append((choices.pick(STAGES), choices.take(ALTERATION_BYTES)))
 
@@ -56,7 +56,7 @@ def check(data):
         return value
 
     with suppress(*[HushfindError] if plan else []):
-        result = search(Forgery(alter, blind), request)
+        result = search(Forgery(alter, blind=form % 8 == 1, twice=form >= 8), request)
         assert SearchResult.model_validate_json(result.model_dump_json(), strict=True) == result
         assert len({hit.url for hit in result.hits}) <= result.total and (plan or result.hits)
         for hit in result.hits:

@@ -12,9 +12,8 @@ from hushfind.hub.inversion import Lists
 from hushfind.postings import Postings
 
 GAPS = st.integers(1, 3) | st.integers(1, 2**20)
-BATCH = st.lists(
-    st.tuples(GAPS, st.integers(1, 63), st.integers(0, 65535)), min_size=1, max_size=40
-)
+MASKS = st.integers(0, 65535) | st.integers(0, 15).map(lambda bit: 1 << bit)
+BATCH = st.lists(st.tuples(GAPS, st.integers(1, 63), MASKS), min_size=1, max_size=40)
 
 
 def encode(postings, first):
@@ -37,8 +36,8 @@ def test_appended_blocks_read_back_as_one_list(batches):
 
 
 def test_a_common_term_takes_one_small_field_a_passage():
-    postings = [(1, 1, 0)] * 999 + [(21, 1, 0)]
-    assert len(encode(postings, 0)) == blocks.HEADER_BYTES + 1020 * 6 // 8 + 1000 * 2
+    postings = [(1, 1, 256)] * 999 + [(25, 1, 256)]
+    assert len(encode(postings, 0)) == blocks.HEADER_BYTES + 1024 * 7 // 8 + 1000 // 2
 
 
 def test_a_list_out_of_order_is_damaged():

@@ -11,7 +11,6 @@ import pytest
 import zstandard
 from sqlalchemy import select
 
-from hushfind.blind.snapshot import Snapshot
 from hushfind.errors import UnavailableError
 from hushfind.hub.care.checking import check
 from hushfind.hub.crawl import frontier
@@ -22,11 +21,10 @@ from hushfind.hub.indexer import Indexer
 from hushfind.hub.library import find
 from hushfind.hub.snapshots.publisher import Publisher
 from hushfind.query import parse
-from hushfind.search import Search
 from hushfind.sql.tables import changes, log_files, urls, versions
 from hushfind.wire.documents import Document
 from hushfind.wire.work import Report
-from tests.support.hubs import add_site, hub_on, report_page, take
+from tests.support.hubs import add_site, found_blindly, hub_on, report_page, take
 from tests.support.simulation import ORIGIN, prose
 from tests.support.writes import Writes
 
@@ -83,9 +81,7 @@ def history(connection, url):
 async def outcome(hub, url):
     """Return all that is known of a page, with its own URL left out."""
     document, stored, logged = await hub.database.read(history, url)
-    (segment,) = (await hub.publisher.manifest()).segments
-    snapshot = Snapshot(segment, lambda file: hub.shelf.file(file.name).read_bytes())
-    results = [await hub.search(QUERY), Search(snapshot.lexicon, QUERY).run(snapshot.card, 0, 10)]
+    results = [await hub.search(QUERY), await found_blindly(hub, QUERY)]
     return {
         "document": document,
         "versions": stored,

@@ -1,5 +1,4 @@
 import asyncio
-import io
 from contextlib import ExitStack
 
 import numpy as np
@@ -7,16 +6,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hushfind.blind.columns import ColumnWriter, read_columns, write_columns
-from hushfind.blind.snapshot import Snapshot
+from hushfind.blind.columns import pack_columns, read_columns
 from hushfind.errors import NotFoundError, UnavailableError
 from hushfind.hub.snapshots import publisher
 from hushfind.hub.snapshots.packing import pack
 from hushfind.hub.snapshots.rounds import MAX_ROUNDS, Rounds
 from hushfind.hub.snapshots.shelf import GRACE_SECONDS
 from hushfind.query import parse
-from hushfind.search import Search
-from tests.support.hubs import hub_on, push
+from tests.support.hubs import found_blindly, hub_on, push
 
 seeded = settings(derandomize=True, deadline=None, database=None)
 
@@ -35,9 +32,8 @@ async def test_a_snapshot_is_what_a_fresh_index_of_the_live_documents_would_give
         await push(fresh, kept="sea otters")
         assert await segment(hub) == await segment(fresh)
 
-    snapshot = Snapshot(await segment(hub), lambda file: hub.shelf.file(file.name).read_bytes())
     request = parse("otter whistleblowers").request
-    assert Search(snapshot.lexicon, request).run(snapshot.card, 0, 10) == await hub.search(request)
+    assert await found_blindly(hub, request) == await hub.search(request)
 
 
 async def test_the_publisher_rests_between_cuts_and_keeps_the_old_files_a_while(
@@ -84,7 +80,7 @@ def test_rounds_past_the_limit_are_refused_until_a_place_is_free():
 
 
 @seeded
-@given(st.lists(st.integers(1, 250), min_size=1))
+@given(st.lists(st.integers(1, 250) | st.integers(1, 5), min_size=1))
 def test_packed_cards_never_overlap_and_span_no_more_pages_than_they_must(sizes):
     sizes = np.array(sizes)
     offsets = pack(sizes, 100)
@@ -96,10 +92,9 @@ def test_packed_cards_never_overlap_and_span_no_more_pages_than_they_must(sizes)
 @seeded
 @given(st.lists(st.integers(0, 2**53 - 1)), st.data())
 def test_columns_read_back_and_a_file_cut_short_is_refused(numbers, data):
-    file = io.BytesIO()
-    write_columns(file, {"a": ColumnWriter.of(np.array(numbers, np.int64))}, ["note"])
-    columns, notes = read_columns(file.getvalue())
+    file = pack_columns({"a": np.array(numbers, np.int64)}, ["note"])
+    columns, notes = read_columns(file)
     assert (columns["a"][:].tolist(), notes) == (numbers, ["note"])
 
     with pytest.raises(ValueError):
-        read_columns(file.getvalue()[: data.draw(st.integers(0, file.tell() // 2))])
+        read_columns(file[: data.draw(st.integers(0, len(file) // 2))])

@@ -4,6 +4,7 @@ import pytest
 from hushfind.blind import pir
 from hushfind.blind.pir import DEGREE, READS_PER_ROUND, Read
 from hushfind.hub.snapshots import kernel
+from tests.support.tables import hint_of
 
 
 def schoolbook(left, right):
@@ -29,7 +30,7 @@ def test_the_hint_is_the_table_times_the_adjoint():
     table = np.random.default_rng(1).integers(-128, 128, (2, 2, DEGREE), dtype=np.int8)
     adjoints = [np.append(a[0], -a[:0:-1].astype(np.int64)) for a in pir.public_polynomials(2)]
     exact = [sum(map(schoolbook, table[:, row], adjoints)) for row in range(2)]
-    assert (pir.make_hint(table, 2) == pir.top_bits(np.array(exact))).all()
+    assert (hint_of(table) == pir.top_bits(np.array(exact))).all()
 
 
 @pytest.mark.parametrize("block_count", [1, 3, 512])
@@ -39,7 +40,7 @@ def test_a_client_decodes_the_kernels_answers(block_count, values):
     table = rng.choice(np.array(values, np.int8), (block_count, 8, DEGREE))
     count = block_count * DEGREE
     pages = [0, count - 1, *rng.integers(count, size=READS_PER_ROUND - 2)]
-    reads, hint = [Read(count) for _ in pages], pir.make_hint(table, block_count)
+    reads, hint = [Read(count) for _ in pages], hint_of(table)
 
     answers = kernel.answer(table, b"".join(map(Read.aim, reads, pages)))
 

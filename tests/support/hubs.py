@@ -2,6 +2,8 @@
 
 from contextlib import asynccontextmanager
 
+from hushfind.blind.inquiry import Inquiry
+from hushfind.blind.snapshot import Snapshot
 from hushfind.folder import DataFolder
 from hushfind.hub.crawl.leasing import LOCAL
 from hushfind.hub.home import occupy
@@ -41,6 +43,13 @@ async def found(hub, query):
     """Return the last part of each hit's URL."""
     request = parse(query).request.model_copy(update={"limit": 100})
     return [hit.url.rpartition("/")[2] for hit in (await hub.search(request)).hits]
+
+
+async def found_blindly(hub, request):
+    """Return the result that a visitor gets from the published snapshot, if all of it is files."""
+    segments = (await hub.publisher.manifest()).segments
+    snapshot = Snapshot(segments, lambda file: hub.shelf.file(file.name).read_bytes())
+    return Inquiry(snapshot, request).result(request.offset, request.limit)
 
 
 async def take(hub, count=1, local=False, **asking):

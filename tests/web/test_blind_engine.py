@@ -14,6 +14,7 @@ from hushfind.cards import Card
 from hushfind.hub.snapshots import kernel
 from hushfind.terms import term_hash
 from tests.support.running import Running
+from tests.support.tables import hint_of
 
 WORDS = [
     *["bank", "banks", "banking", "rate", "rates", "currency", "dealer", "dealers", "the", "of"],
@@ -162,7 +163,7 @@ async def test_the_hubs_answers_decode_to_the_pages_asked_for(blank_page, values
     rng = np.random.default_rng(2)
     table = rng.choice(values, (3, 16, pir.DEGREE)).astype(np.int8)
     pages = [0, 3 * pir.DEGREE - 1, *rng.integers(0, 3 * pir.DEGREE, 10).tolist()]
-    queries = await prepare_reads(blank_page, pir.make_hint(table, 3), 3, pages)
+    queries = await prepare_reads(blank_page, hint_of(table), 3, pages)
 
     answers = np.frombuffer(kernel.answer(table, queries), "<u2").reshape(len(pages), -1)
     decoded = await blank_page.evaluate(

@@ -88,13 +88,3 @@ function unescaped(path) {
     return new TextDecoder().decode(bytes);
   });
 }
-
-/**
- * Returns cards by passage.
- * @param {number[]} passages
- * @param {(passage: number) => Promise<Card>} open
- */
-export async function gather(passages, open) {
-  const cards = await Promise.all(passages.map((passage) => open(passage)));
-  return new Map(passages.map((passage, index) => [passage, cards[index]]));
-}

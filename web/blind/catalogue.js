@@ -1,12 +1,12 @@
 /**
  * @file The catalogue: what ranking and filters know of each document without reading it.
  *
- * Document 0 and passage 0 are placeholders; all others are live. `hushfind/catalogue.py` is the
- * same in Python.
+ * Each segment's document 0 and passage 0 are placeholders, which are never live.
+ * `hushfind/catalogue.py` is the same in Python.
  */
 
 import { ensure } from "./columns.js";
-import { accumulate, where } from "./numbers.js";
+import { accumulate, concatenated, where } from "./numbers.js";
 
 /** @import { Facet } from "../wire.js" */
 /** @import { Column } from "./columns.js" */
@@ -21,29 +21,58 @@ const UNIX_EPOCH_DAY = 719_163;
 const LAST_DAY = 3_652_059;
 const DAY_MILLISECONDS = 86_400_000;
 
+/**
+ * @typedef {object} Part One segment's.
+ * @property {Record<string, Float64Array>} columns
+ * @property {Record<Facet, string[]>} values What the numbers in a facet's column mean; "" is none.
+ * @property {Float64Array} pages For each passage, the page it is on, or 0.
+ * @property {Uint8Array} live
+ */
+
+/**
+ * Throws if the columns do not fit together.
+ * @param {Record<string, Column>} stored
+ * @param {Record<Facet, string[]>} values
+ * @returns {Part}
+ */
+export function readPart(stored, values) {
+  const columns = Object.fromEntries(COLUMNS.map((name) => [name, stored[name].numbers()]));
+  const { passages, published, prior } = columns;
+  const size = passages.length;
+  ensure(size && Object.values(columns).every(({ length }) => length === size));
+  ensure(!passages.includes(0) && passages.reduce((a, b) => a + b) === stored.pages.length);
+  ensure(published.every((day) => day <= LAST_DAY) && prior.every((value) => value < 256));
+  for (const facet of FACETS) {
+    ensure(values[facet].every((value) => typeof value === "string"));
+    ensure(columns[facet].every((number) => number < values[facet].length));
+  }
+  return { columns, values, pages: stored.pages.numbers(), live: new Uint8Array(size).fill(1, 1) };
+}
+
 export class Catalogue {
-  /**
-   * Throws if the columns do not fit together.
-   * @param {Record<string, Column>} stored
-   * @param {Record<Facet, string[]>} values What the numbers in a facet's column mean; "" is none.
-   */
-  constructor(stored, values) {
-    ensure(Object.values(stored).every((column) => column.length <= MAX_PASSAGES));
-    this.values = values;
-    this.columns = Object.fromEntries(COLUMNS.map((name) => [name, stored[name].numbers()]));
-    /** For each passage, the page it is on, or 0. */
-    this.pages = stored.pages.numbers();
-    this.size = stored.passages.length;
+  /** @param {Part[]} parts They are used up. */
+  constructor(parts) {
+    const values = FACETS.map((facet) => [facet, shareValues(parts, facet)]);
+    /** @type {Part["values"]} */
+    this.values = Object.fromEntries(values);
+    this.columns = Object.fromEntries(
+      COLUMNS.map((name) => [name, concatenated(parts.map(({ columns }) => columns[name]))]),
+    );
+    this.pages = concatenated(parts.map(({ pages }) => pages));
+    this.live = new Uint8Array(concatenated(parts.map(({ live }) => live)));
+    this.size = this.live.length;
     /** For each document, its first passage, and then where the last one ends. */
-    this.first = new Float64Array(this.size + 1);
-    this.first.set(accumulate(this.columns.passages.slice()), 1);
-    this.#validate();
-    const documents = where(this.size, () => true);
+    this.first = accumulate(concatenated([[0], this.columns.passages]));
+    const documents = where(this.size, (each) => this.live[each]);
+    this.liveCount = documents.length;
+    /** For each passage, its document, or 0 if that is not live. */
     this.documentOf = new Int32Array(this.pages.length);
     for (const each of documents) this.documentOf.fill(each, ...this.bounds(each));
+    const total = documents.reduce((sum, each) => sum + this.columns.length[each], 0);
+    this.averageLength = Math.max(1, total) / Math.max(1, this.liveCount);
     const { tie } = this.columns;
-    /** The documents in order of URL hash, which breaks ties. */
-    this.byTie = documents.sort((a, b) => tie[a] - tie[b]);
+    /** The live documents in order of URL hash, which breaks ties. */
+    this.byTie = new Int32Array(documents.sort((a, b) => tie[a] - tie[b]));
     this.tieRank = new Int32Array(this.size);
     for (const [rank, document] of this.byTie.entries()) this.tieRank[document] = rank;
   }
@@ -82,17 +111,21 @@ export class Catalogue {
     const day = this.columns.published[document];
     return day ? new Date((day - UNIX_EPOCH_DAY) * DAY_MILLISECONDS).toJSON().slice(0, 10) : null;
   }
+}
 
-  #validate() {
-    const { passages, published, prior } = this.columns;
-    ensure(this.size && Object.values(this.columns).every(({ length }) => length === this.size));
-    ensure(!passages.includes(0) && this.first[this.size] === this.pages.length);
-    ensure(published.every((day) => day <= LAST_DAY) && prior.every((value) => value < 256));
-    for (const facet of FACETS) {
-      ensure(this.values[facet].every((value) => typeof value === "string"));
-      ensure(this.columns[facet].every((number) => number < this.values[facet].length));
-    }
+/**
+ * Returns all the parts' values of a facet, and makes their numbers point into that.
+ * @param {Part[]} parts
+ * @param {Facet} facet
+ */
+function shareValues(parts, facet) {
+  const all = [...new Set(parts.flatMap(({ values }) => values[facet]))];
+  const numbers = new Map(all.map((value, number) => [value, number]));
+  for (const { columns, values } of parts) {
+    const own = values[facet].map((value) => numbers.get(value) ?? 0);
+    columns[facet] = columns[facet].map((number) => own[number]);
   }
+  return all;
 }
 
 /**

@@ -4,6 +4,7 @@
  * `hushfind/blind/columns.py` gives the layout.
  */
 
+import { DamagedError } from "./errors.js";
 import { isWhole } from "./numbers.js";
 import { inflate, parseJson } from "./streams.js";
 
@@ -13,7 +14,7 @@ const MAX_PLANES = 7;
 const MAX_INFLATED_BYTES = 4_000_000_000;
 // Hashes do not compress, so no sound file comes near this.
 const MAX_HASHES_PER_BYTE = 2;
-const HASH_COLUMNS = ["key_steps", "word_steps", "stems"];
+const HASH_COLUMNS = ["key_steps", "group_steps", "word_steps", "stems"];
 
 export class Column {
   #planes;
@@ -41,9 +42,10 @@ export class Column {
 /**
  * Returns a file's columns and notes. Throws if it is no such file.
  * @param {Bytes} data
+ * @param {number} longest
  * @returns {Promise<{ columns: Record<string, Column>, notes: any }>}
  */
-export async function readColumns(data) {
+async function readColumns(data, longest) {
   let at = 4 + new DataView(data.buffer, data.byteOffset).getUint32(0, true);
   const header = parseJson(data.subarray(4, at));
   /** @type {[string, { length: number, planes: number[] }][]} */
@@ -51,7 +53,7 @@ export async function readColumns(data) {
   let room = MAX_INFLATED_BYTES;
   for (const [name, { length, planes }] of described) {
     room -= length * Math.max(1, planes.length);
-    ensure(isWhole(length, 0, Infinity) && room >= 0 && planes.length <= MAX_PLANES);
+    ensure(isWhole(length, 0, longest) && room >= 0 && planes.length <= MAX_PLANES);
     ensure(!HASH_COLUMNS.includes(name) || length <= MAX_HASHES_PER_BYTE * data.length);
   }
   const columns = [];
@@ -62,6 +64,28 @@ export async function readColumns(data) {
     columns.push([name, new Column(length, planes)]);
   }
   return { columns: Object.fromEntries(columns), notes: header.notes };
+}
+
+/**
+ * Makes something of a file's columns, and names the file if that fails.
+ * @template T
+ * @param {{ name: string }} file
+ * @param {Bytes | Promise<Bytes>} content
+ * @param {(columns: Record<string, Column>, notes: any) => T} make
+ * @param {number} [longest] What no column may exceed.
+ */
+export async function opened({ name }, content, make, longest = Infinity) {
+  const data = await content;
+  try {
+    const { columns, notes } = await readColumns(data, longest);
+    return make(columns, notes);
+  } catch (cause) {
+    throw new DamagedError(
+      `The snapshot file ${name} cannot be read. ` +
+        "Reload the page, or ask the operator to run `hushfind reindex`.",
+      { cause },
+    );
+  }
 }
 
 /** @param {unknown} condition Something that holds in every sound file. */

@@ -9,10 +9,9 @@ import { needsAsking } from "./cost.js";
 import { parse } from "../query.js";
 import { MAX_LIMIT, MAX_OFFSET } from "../wire.js";
 import { DamagedError, NotFoundError, SearchError } from "./errors.js";
+import { Inquiry } from "./inquiry.js";
 import { Loader } from "./loader.js";
 import { isWhole } from "./numbers.js";
-import { READS_PER_ROUND } from "./pir.js";
-import { Search } from "./results.js";
 
 /** @import { Answer, OnProgress, Place, Reading, SearchRequest } from "../wire.js" */
 /** @import { Edition } from "./loader.js" */
@@ -20,7 +19,6 @@ import { Search } from "./results.js";
 /** @import { Snapshot } from "./snapshot.js" */
 
 const HITS_PER_ROUND = 10;
-const SPARE_PASSAGES = 2 * READS_PER_ROUND;
 const REPLACED = "The site has replaced its index. Reload the page to get the new one.";
 const KEPT_EDITIONS = 3;
 const RETIRED = "The index has changed since this result was found. Search again to read it.";
@@ -28,7 +26,7 @@ const RETIRED = "The index has changed since this result was found. Search again
 export class Engine {
   /** @type {Edition[]} Those last searched, newest first, so that their hits can be read. */
   #searched = [];
-  /** @type {?Search} */
+  /** @type {?Inquiry} */
   #last = null;
   #closing = new AbortController();
   #loader;
@@ -86,8 +84,8 @@ export class Engine {
   async read(place, index, calledAt) {
     const edition = this.#searched.find(({ snapshot }) => snapshot.identity === place.snapshot);
     if (!edition) throw new SearchError(RETIRED);
-    const { snapshot, rounds } = edition;
-    const [first, end] = snapshot.lexicon.catalogue.bounds(place.document);
+    const { snapshot, cards } = edition;
+    const [first, end] = snapshot.catalogue.bounds(place.document);
     if (!isWhole(index, 0, end - first - 1)) {
       throw new SearchError(`There is no such passage. Ask for one from 0 to ${end - first - 1}.`);
     }
@@ -95,12 +93,12 @@ export class Engine {
     /** @type {Trip} */
     const trip = { since: calledAt, requests: [] };
     try {
-      const [card] = rounds
-        ? (await rounds.read([passage], trip)).values()
-        : [await snapshot.card(passage)];
-      const { presenter } = this.#resume(snapshot, place.request);
-      return { passage: presenter.passage(passage, card), requests: trip.requests };
+      const inquiry =
+        this.#resumed(snapshot, place.request) ?? new Inquiry(snapshot, place.request);
+      if (cards) inquiry.takeCards(await cards.read(inquiry.pagesFor([passage]), trip));
+      return { passage: await inquiry.passage(passage), requests: trip.requests };
     } catch (error) {
+      if (error instanceof DamagedError) this.#last = null;
       throw error instanceof NotFoundError ? new SearchError(RETIRED) : error;
     } finally {
       prepareSoon(edition);
@@ -122,10 +120,16 @@ export class Engine {
     const others = this.#searched.filter((other) => other !== edition);
     this.#searched = [edition, ...others].slice(0, KEPT_EDITIONS);
     trip.since = Math.max(trip.since, edition.readyAt);
-    const search = this.#resume(edition.snapshot, request);
+    const resumed = this.#resumed(edition.snapshot, request);
+    const inquiry = (this.#last = resumed ?? new Inquiry(edition.snapshot, request));
+    // More postings can change the order, which must not happen between two pages of results.
+    const postings = resumed && offset ? null : edition.postings;
     try {
-      await readPage(edition, search, offset, limit, trip);
-      return { ...search.result(offset, limit), incomplete: edition.incomplete };
+      await readPage({ ...edition, postings }, inquiry, offset, limit, trip);
+      return { ...(await inquiry.result(offset, limit)), incomplete: edition.incomplete };
+    } catch (error) {
+      if (error instanceof DamagedError) this.#last = null;
+      throw error;
     } finally {
       prepareSoon(edition);
     }
@@ -135,42 +139,42 @@ export class Engine {
    * @param {Snapshot} snapshot
    * @param {SearchRequest} request
    */
-  #resume(snapshot, request) {
+  #resumed(snapshot, request) {
     const last = this.#last;
     const same = JSON.stringify(last?.request) === JSON.stringify(request);
-    if (same && last?.snapshot === snapshot) return last;
-    return (this.#last = new Search(snapshot, request));
+    return same && last?.snapshot === snapshot ? last : null;
   }
 }
 
 /**
- * Supplies a search with cards: all that it wants, or one round for each ten results.
+ * Makes a round of postings, and one of cards for each ten results, where those are tables.
  * @param {Edition} edition
- * @param {Search} search
+ * @param {Inquiry} inquiry
  * @param {number} offset
  * @param {number} limit
  * @param {Trip} trip
  */
-async function readPage({ rounds }, search, offset, limit, trip) {
-  if (!rounds) return search.readWhole(offset, limit);
+async function readPage({ postings, cards }, inquiry, offset, limit, trip) {
   let damage = null;
-  for (let asked = 0; asked < limit; asked += HITS_PER_ROUND) {
-    const spare = [...search.likeliest(SPARE_PASSAGES), ...search.wantedForCounts(SPARE_PASSAGES)];
-    const wanted = [...search.wanted(offset, limit), ...spare];
-    try {
-      search.supply(await rounds.read(wanted, trip));
-    } catch (error) {
-      if (!(error instanceof DamagedError)) throw error;
-      damage = error; // Stopping now would tell a server which page it had spoiled.
-    }
+  /** @param {unknown} error Stopping for it would tell a server which page it had spoiled. */
+  const note = (error) => {
+    if (!(error instanceof DamagedError)) throw error;
+    damage = error;
+    return [];
+  };
+  if (postings) {
+    inquiry.takePostings(await postings.read(await inquiry.postingsWanted().catch(note), trip));
+  }
+  for (let asked = 0; cards && asked < limit; asked += HITS_PER_ROUND) {
+    inquiry.takeCards(await cards.read(await inquiry.cardsWanted(offset, limit).catch(note), trip));
   }
   if (damage) throw damage;
 }
 
 /**
- * Makes the next round's reads, once the caller has its answer.
+ * Makes the next rounds' reads, once the caller has its answer.
  * @param {Edition} edition
  */
-function prepareSoon({ rounds }) {
-  setTimeout(() => rounds?.prepare());
+function prepareSoon({ postings, cards }) {
+  setTimeout(() => [postings, cards].forEach((rounds) => rounds?.prepare()));
 }

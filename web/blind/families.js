@@ -21,7 +21,7 @@ export class Families {
   }
 
   /**
-   * Returns a word's stems: several if languages disagree, none if it is its own.
+   * Returns a word's stems, lowest first: several if languages disagree, none if it is its own.
    * @param {number} word
    */
   stems(word) {

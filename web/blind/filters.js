@@ -39,8 +39,10 @@ export class Filters {
         const own = filters.filter((each) => each.facet === facet && each.exclude === exclude);
         if (!own.length) continue;
         const hashes = own.map(({ value }) => parseInt(value, 16));
+        // Any document may be in a place that has not been read in full.
+        const doubted = facet === "site" && lexicon.unread(hashes) > 0 && exclude;
         this.#having(facet, hashes).forEach((has, document) => {
-          if (Boolean(has) === exclude) this.#failures[document] |= 1 << bit;
+          if (doubted || Boolean(has) === exclude) this.#failures[document] |= 1 << bit;
         });
       }
     }
@@ -94,7 +96,7 @@ export class Filters {
     );
     const having = catalogue.columns[facet].map((number) => (chosen[number] ? 1 : 0));
     for (const place of facet === "site" ? hashes : []) {
-      for (const passage of lists.postings(place, Field.PLACE)?.passages ?? []) {
+      for (const passage of lists.postings(place, Field.PLACE, false)?.passages ?? []) {
         having[catalogue.documentOf[passage]] = 1;
       }
     }

@@ -1,21 +1,26 @@
 /**
  * @file Looks a word up: finds its family and postings, and weighs it in every document.
  *
- * `hushfind/lexicon.py` is the same in Python; keep the arithmetic in the same order.
+ * `hushfind/lexicon.py` and `ranking.py` are the same in Python; keep the arithmetic in the same
+ * order.
  */
 
 import { COUNT, Field, HEADING, WORD_FIELDS } from "./postings.js";
 
 /** @import { Catalogue } from "./catalogue.js" */
 /** @import { Families } from "./families.js" */
-/** @import { Lists, Postings } from "./postings.js" */
+/** @import { Postings } from "./postings.js" */
+/** @import { KnownLists } from "./snapshot.js" */
 
 /**
  * @typedef {object} Entry One word, with its family unless it was quoted.
  * @property {number[]} terms In ascending order.
- * @property {number} documents
+ * @property {number} documents Those that were seen, and about how many more there are to read.
+ * @property {number} seen
+ * @property {boolean} partial There is more to read.
+ * @property {Float64Array} frequency For each document; above 0 exactly where the word was seen.
  * @property {number} idf
- * @property {Float64Array} scores For each document; above 0 exactly where the word is.
+ * @property {Float64Array} scores For each document.
  * @property {Uint8Array} inTitle For each document, how often.
  * @property {Uint8Array} cells For each passage, a count and the heading flag.
  */
@@ -26,28 +31,46 @@ const LENGTH_EFFECT = 0.75; // BM25's b.
 // What one occurrence counts as. Eighths add up exactly, in any order.
 const RELATIVE = 0.875;
 const FIELD_WEIGHTS = [1.0, 1.5, 1.5];
+const MAX_FREQUENCY = 65_535 / 16;
 const HEADING_REWARD = 0.25;
+const UNREAD_WORTH = 1.5; // What a word is taken to give a document that has it, until that is read.
 
 /** It keeps nothing between searches, so a repeated word is no quicker than a new one. */
 export class Lexicon {
+  /** Something that was asked for has not been read in full. */
+  partial = false;
   #families;
-  #damping;
 
   /**
    * @param {Catalogue} catalogue
-   * @param {Families} families
-   * @param {Lists} lists
+   * @param {Families[]} families Those of each segment.
+   * @param {KnownLists} lists
    */
   constructor(catalogue, families, lists) {
     this.catalogue = catalogue;
     this.lists = lists;
     this.#families = families;
-    const lengths = catalogue.columns.length;
-    const total = lengths.subarray(1).reduce((sum, length) => sum + length, 0);
-    const average = Math.max(1, total) / Math.max(1, catalogue.size - 1);
-    this.#damping = lengths.map(
-      (length) => SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * (length / average)),
-    );
+  }
+
+  /**
+   * Returns the terms that a word may stand for.
+   * @param {number} term
+   * @param {boolean} exact
+   */
+  family(term, exact) {
+    if (exact) return [term];
+    const stems = [term, ...this.#families.flatMap((own) => own.stems(term))];
+    return [...new Set(stems.flatMap((stem) => this.#members(stem)))];
+  }
+
+  /**
+   * Returns about how many documents of these terms have not been read.
+   * @param {number[]} terms
+   */
+  unread(terms) {
+    const count = this.lists.unread(terms);
+    this.partial ||= count > 0;
+    return count;
   }
 
   /**
@@ -57,21 +80,47 @@ export class Lexicon {
    * @returns {Entry}
    */
   entry(term, exact) {
-    const families = this.#families;
-    const stems = [term, ...families.stems(term)];
-    const terms = new Set(exact ? [term] : stems.flatMap((stem) => families.members(stem)));
-    const lists = [...terms].flatMap((member) => this.#listsOf(member));
+    const { liveCount, averageLength, columns } = this.catalogue;
+    const family = this.family(term, exact);
+    const unread = this.unread(family);
+    let lists = family.flatMap((member) => this.#listsOf(member));
+    if (!unread && !lists.some((list) => list.term === term)) {
+      // Only removed documents knew this word's stems, and they must leave no trace.
+      const own = this.#members(term);
+      lists = lists.filter((list) => own.includes(list.term));
+    }
     const { frequency, inHeading, inTitle, cells } = tally(this.catalogue, term, lists);
-    const documents = frequency.reduce((sum, own) => sum + (own ? 1 : 0), 0);
-    const rarity = Math.log(1 + (this.catalogue.size - 1 - documents + 0.5) / (documents + 0.5));
+    let seen = 0;
+    for (let each = 0; each < frequency.length; each++) if (frequency[each]) seen++;
+    const documents = Math.min(liveCount, seen + unread);
+    const rarity = Math.log(1 + (liveCount - documents + 0.5) / (documents + 0.5));
     // Logarithms differ in their last bit from one language to the next.
     const idf = Math.ceil(rarity * 1024) / 1024;
-    const scores = frequency.map((own, document) => {
-      const saturated = (own * (SATURATION + 1)) / (own + this.#damping[document]);
-      return idf * (saturated + HEADING_REWARD * inHeading[document]);
-    });
-    const present = [...new Set(lists.map((list) => list.term))].sort((a, b) => a - b);
-    return { terms: present, documents, idf, scores, inTitle, cells };
+    const chance = (documents - seen) / Math.max(1, liveCount - seen);
+    const scores = new Float64Array(frequency.length).fill(idf * (UNREAD_WORTH * chance));
+    for (let each = 0; each < frequency.length; each++) {
+      if (!frequency[each]) continue;
+      const own = Math.min(frequency[each], MAX_FREQUENCY);
+      const length = 1 - LENGTH_EFFECT + LENGTH_EFFECT * (columns.length[each] / averageLength);
+      const saturated = (own * (SATURATION + 1)) / (own + SATURATION * length);
+      scores[each] = idf * (saturated + HEADING_REWARD * inHeading[each]);
+    }
+    const present = unread ? family : [...new Set(lists.map((list) => list.term))];
+    const counts = { documents, seen, partial: unread > 0 };
+    return {
+      terms: present.sort((a, b) => a - b),
+      ...counts,
+      idf,
+      frequency,
+      scores,
+      inTitle,
+      cells,
+    };
+  }
+
+  /** @param {number} stem */
+  #members(stem) {
+    return this.#families.flatMap((own) => own.members(stem));
   }
 
   /**
@@ -80,7 +129,7 @@ export class Lexicon {
    */
   #listsOf(term) {
     return WORD_FIELDS.flatMap((field) => {
-      const postings = this.lists.postings(term, field);
+      const postings = this.lists.postings(term, field, false);
       return postings ? { ...postings, term, field } : [];
     });
   }

@@ -2,9 +2,8 @@
 
 import { parse } from "../query.js";
 import { Files } from "./files.js";
-import { blindTable, fetchManifest, firstFiles, identity } from "./manifest.js";
-import { DEGREE, publicSpectra } from "./pir.js";
-import { Search } from "./results.js";
+import { Inquiry } from "./inquiry.js";
+import { blindTables, fetchManifest, firstFiles, identity, laterFiles } from "./manifest.js";
 import { Rounds, roundBytes } from "./rounds.js";
 import { Snapshot } from "./snapshot.js";
 
@@ -14,7 +13,8 @@ import { Snapshot } from "./snapshot.js";
 /**
  * @typedef {object} Edition A snapshot that is ready to search.
  * @property {Snapshot} snapshot
- * @property {?Rounds} rounds Null if its cards are whole.
+ * @property {?Rounds} postings Null if they are whole.
+ * @property {?Rounds} cards The same.
  * @property {boolean} incomplete
  * @property {number} readyAt By `Date.now`.
  * @property {Promise<void>} [masks] Their download, unless it has failed.
@@ -41,14 +41,12 @@ export class Loader {
 
   /** @returns {Promise<Cost>} */
   async cost() {
-    const { segment } = await fetchManifest(this.#site.api, this.#site.signal);
-    const snapshot = this.#holding(segment)?.snapshot;
-    const table = blindTable(segment);
-    const hasMasks = snapshot?.lexicon.lists.hasMasks;
+    const { segments } = await fetchManifest(this.#site.api, this.#site.signal);
+    const snapshot = this.#holding(segments)?.snapshot;
     return {
-      firstBytes: snapshot ? 0 : await this.#files.bytesToDownload(firstFiles(segment)),
-      laterBytes: hasMasks ? 0 : await this.#files.bytesToDownload([segment.masks]),
-      searchBytes: table ? roundBytes(table) : 0,
+      firstBytes: snapshot ? 0 : await this.#files.bytesToDownload(firstFiles(segments)),
+      laterBytes: snapshot?.hasMasks ? 0 : await this.#files.bytesToDownload(laterFiles(segments)),
+      searchBytes: blindTables(segments).reduce((sum, table) => sum + roundBytes(table), 0),
     };
   }
 
@@ -79,27 +77,27 @@ export class Loader {
   }
 
   async #fetchNewest() {
-    const { segment, incomplete } = await fetchManifest(this.#site.api, this.#site.signal);
-    const edition = this.#holding(segment) ?? (await this.#open(segment));
+    const { segments, incomplete } = await fetchManifest(this.#site.api, this.#site.signal);
+    const edition = this.#holding(segments) ?? (await this.#open(segments));
     edition.incomplete = incomplete;
     // Searches are right without masks. `refresh` tries them again, and reports a failure.
     this.#fetchMasks(edition).catch(() => {});
     return (this.#current = edition);
   }
 
-  /** @param {Segment} segment */
-  #holding(segment) {
-    return this.#current?.snapshot.identity === identity(segment) ? this.#current : null;
+  /** @param {Segment[]} segments */
+  #holding(segments) {
+    return this.#current?.snapshot.identity === identity(segments) ? this.#current : null;
   }
 
   /**
-   * @param {Segment} segment
+   * @param {Segment[]} segments
    * @returns {Promise<Edition>}
    */
-  async #open(segment) {
+  async #open(segments) {
     // The older snapshot is in memory, so its files can make room first.
-    await this.#files.keepOnly([...firstFiles(segment), segment.masks]);
-    const total = await this.#files.bytesToDownload(firstFiles(segment));
+    await this.#files.keepOnly([...firstFiles(segments), ...laterFiles(segments)]);
+    const total = await this.#files.bytesToDownload(firstFiles(segments));
     let loaded = 0;
     /** @param {number} bytes */
     const advance = (bytes) => {
@@ -107,19 +105,18 @@ export class Loader {
       for (const listener of this.#listeners) listener(loaded, Math.max(loaded, total));
     };
     advance(0);
-    const snapshot = await Snapshot.open(segment, (file) => this.#files.fetch(file, advance));
-    const { table } = snapshot;
-    const rounds =
-      table && new Rounds(snapshot, table, await publicSpectra(table.pages / DEGREE), this.#site);
-    if (rounds) new Search(snapshot, (await parse(REHEARSAL)).request).likeliest(1);
-    return { snapshot, rounds, incomplete: false, readyAt: Date.now() };
+    const snapshot = await Snapshot.open(segments, (file) => this.#files.fetch(file, advance));
+    const passageCount = snapshot.catalogue.pages.length;
+    const postings = await Rounds.of(snapshot.postingsTables, passageCount, this.#site);
+    const cards = await Rounds.of(snapshot.cardTables, passageCount, this.#site);
+    if (cards) await new Inquiry(snapshot, (await parse(REHEARSAL)).request).cardsWanted(0, 1);
+    return { snapshot, postings, cards, incomplete: false, readyAt: Date.now() };
   }
 
   /** @param {Edition} edition */
   #fetchMasks(edition) {
-    return (edition.masks ??= this.#files
-      .fetch(edition.snapshot.segment.masks)
-      .then((content) => edition.snapshot.addMasks(content))
+    return (edition.masks ??= edition.snapshot
+      .addMasks((file) => this.#files.fetch(file))
       .catch((error) => {
         delete edition.masks;
         throw error;

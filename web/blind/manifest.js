@@ -14,63 +14,89 @@ import { call } from "./transport.js";
 /**
  * @typedef {object} Segment
  * @property {File} catalogue
+ * @property {?File} removed
  * @property {File} families
- * @property {File} postings
- * @property {File} masks
+ * @property {File | BlindTable} postings
+ * @property {?File} masks
+ * @property {?File} directory
  * @property {File | BlindTable} cards
  */
 
 const MAX_MANIFEST_BYTES = 100_000;
 const MAX_FILE_BYTES = 1_000_000_000;
 const MAX_PAGE_BYTES = 16_384;
+const MAX_SEGMENTS = 2;
 
 /**
  * @param {string} api The address of the site's API, ending in a slash.
  * @param {AbortSignal} signal
- * @returns {Promise<{ segment: Segment, incomplete: boolean }>}
+ * @returns {Promise<{ segments: Segment[], incomplete: boolean }>}
  */
 export async function fetchManifest(api, signal) {
   const request = { method: "GET", url: `${api}snapshot` };
   const manifest = await call(request, { mostBytes: MAX_MANIFEST_BYTES, signal });
   const { format, segments, incomplete } = manifest;
-  if (format !== 1 || segments?.length !== 1 || !isSegment(segments[0])) {
+  const counted = Array.isArray(segments) && isWhole(segments.length, 1, MAX_SEGMENTS);
+  if (format !== 1 || !counted || !segments.every(isSegment)) {
     throw new DamagedError(
       "The site's snapshot was refused: its form or its sizes are not those of any real one. " +
         "Reload the page, and tell the site's operator if it lasts.",
     );
   }
-  return { segment: segments[0], incomplete: Boolean(incomplete) };
+  return { segments, incomplete: Boolean(incomplete) };
 }
 
 /**
- * Returns the table of cards, unless it is downloaded whole.
- * @param {Segment} segment
+ * Returns what is read blindly.
+ * @param {Segment[]} segments
  */
-export function blindTable({ cards }) {
-  return "hint" in cards ? cards : null;
+export function blindTables(segments) {
+  const stored = segments.flatMap(({ postings, cards }) => [postings, cards]);
+  return stored.flatMap((each) => ("hint" in each ? each : []));
 }
 
 /**
- * Returns the files that a search needs. The masks can come later.
- * @param {Segment} segment
+ * Returns the files that a search needs.
+ * @param {Segment[]} segments
  */
-export function firstFiles({ catalogue, families, postings, cards }) {
-  return [catalogue, families, postings, "hint" in cards ? cards.hint : cards];
+export function firstFiles(segments) {
+  return segments
+    .flatMap((own) => [
+      own.catalogue,
+      own.removed,
+      own.families,
+      own.postings,
+      own.directory,
+      own.cards,
+    ])
+    .flatMap((each) => (each && "hint" in each ? each.hint : (each ?? [])));
 }
 
 /**
- * Returns a text that two segments share only if they are the same.
- * @param {Segment} segment
+ * Returns the files that can come later.
+ * @param {Segment[]} segments
  */
-export function identity(segment) {
-  return [...firstFiles(segment), segment.masks, segment.cards].map(({ name }) => name).join();
+export function laterFiles(segments) {
+  return segments.flatMap(({ masks }) => masks ?? []);
+}
+
+/**
+ * Returns a text that two snapshots share only if they are the same.
+ * @param {Segment[]} segments
+ */
+export function identity(segments) {
+  const named = [...firstFiles(segments), ...laterFiles(segments), ...blindTables(segments)];
+  return named.map(({ name }) => name).join();
 }
 
 /** @param {any} segment */
 function isSegment(segment) {
-  const { catalogue, families, postings, masks, cards } = segment ?? {};
-  const cardsAreSound = cards?.hint === undefined ? isFile(cards) : isTable(cards);
-  return cardsAreSound && [catalogue, families, postings, masks].every(isFile);
+  const { catalogue, removed, families, postings, masks, directory, cards } = segment ?? {};
+  return (
+    [catalogue, families, postings?.hint ? directory : masks].every(isFile) &&
+    [removed, masks, directory].every((file) => (file ?? null) === null || isFile(file)) &&
+    [postings, cards].every((each) => (each?.hint === undefined ? isFile(each) : isTable(each)))
+  );
 }
 
 /** @param {any} table */

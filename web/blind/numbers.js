@@ -16,13 +16,23 @@ export function bitCount(bits) {
  * @param {number} number
  */
 export function locate(sorted, number) {
+  const at = lowerBound(sorted, number);
+  return sorted[at] === number ? at : -1;
+}
+
+/**
+ * Returns how many numbers of an ascending array are below a number.
+ * @param {Float64Array} sorted
+ * @param {number} number
+ */
+export function lowerBound(sorted, number) {
   let low = 0;
   for (let high = sorted.length; low < high;) {
     const middle = (low + high) >>> 1;
     if (sorted[middle] < number) low = middle + 1;
     else high = middle;
   }
-  return sorted[low] === number ? low : -1;
+  return low;
 }
 
 /**
@@ -67,6 +77,18 @@ export function joined(parts) {
     whole.set(new Uint8Array(buffer, byteOffset, byteLength), at);
     at += byteLength;
   }
+  return whole;
+}
+
+/**
+ * Returns arrays of numbers end to end.
+ * @param {ArrayLike<number>[]} parts
+ */
+export function concatenated(parts) {
+  if (parts.length === 1 && parts[0] instanceof Float64Array) return parts[0];
+  const whole = new Float64Array(parts.reduce((sum, { length }) => sum + length, 0));
+  let at = 0;
+  for (const part of parts) whole.set(part, (at += part.length) - part.length);
   return whole;
 }
 

@@ -1,12 +1,12 @@
 /**
  * @file Picks the passages that may hold a phrase, from postings and their next-word masks.
  *
- * It never misses a passage in which the phrase starts, but it does pick some where it is not, so
- * each is checked against the text. `hushfind/phrases.py` is the same in Python.
+ * Given whole lists, it never misses a passage in which the phrase starts. It does pick some where
+ * it is not, so each is checked against the text. `hushfind/phrases.py` is the same in Python.
  */
 
-import { bitCount, locate } from "./numbers.js";
-import { COUNT, HEADING, LAST, MASK_BITS, WORD_FIELDS } from "./postings.js";
+import { best, bitCount, locate, where } from "./numbers.js";
+import { ANY_NEXT, COUNT, HEADING, LAST, MASK_BITS, WORD_FIELDS } from "./postings.js";
 
 /** @import { Lexicon } from "./lexicon.js" */
 
@@ -41,20 +41,32 @@ export function startingOdds(lexicon, phrases) {
 }
 
 /**
+ * A word that is only partly read is taken to be wherever the best known word is.
  * @param {Lexicon} lexicon
  * @param {Phrase} phrase
  * @param {number} field
  * @returns {Step[]} None if the field lacks any of the words.
  */
 function stepsOf(lexicon, phrase, field) {
-  const steps = [];
-  for (const [index, term] of phrase.entries()) {
-    const list = lexicon.lists.postings(term, field);
-    if (!list) return [];
+  const lists = phrase.map((term) => lexicon.lists.postings(term, field, true));
+  const whole = where(phrase.length, (index) => !lexicon.unread([phrase[index]]));
+  const sizes = lists.map((list) => list?.passages.length ?? 0);
+  const anchor = whole.length
+    ? best(whole, (index) => -sizes[index])
+    : best([...phrase.keys()], (index) => sizes[index]);
+  const passages = lists[anchor]?.passages;
+  if (!passages) return [];
+  return phrase.map((term, index) => {
     const nextBit = index + 1 < phrase.length ? 1 << (phrase[index + 1] % MASK_BITS) : 0;
-    steps.push({ passages: list.passages, values: list.values, masks: list.masks(), nextBit });
-  }
-  return steps;
+    const known = (term === phrase[anchor] || whole.includes(index)) && lists[index];
+    if (known) return { ...known, nextBit };
+    return {
+      passages,
+      values: passages.map(() => 1),
+      masks: passages.map(() => ANY_NEXT),
+      nextBit,
+    };
+  });
 }
 
 /**
@@ -64,9 +76,9 @@ function stepsOf(lexicon, phrase, field) {
  */
 function follow(steps, start) {
   const walks = [1]; // The odds, by how many passages ahead of the start the walk is.
-  let best = 0;
+  let highest = 0;
   for (const { passages, values, masks, nextBit } of steps) {
-    best = 0;
+    highest = 0;
     for (let ahead = walks.length - 1; ahead >= 0; ahead--) {
       const at = walks[ahead] ? locate(passages, start + ahead) : -1;
       if (at < 0 || (nextBit && !(masks[at] & nextBit))) {
@@ -80,9 +92,9 @@ function follow(steps, start) {
         if (values[at] & LAST) walks[ahead + 1] = Math.max(walks[ahead + 1] ?? 0, odds / 16);
       }
       walks[ahead] = odds;
-      best = Math.max(best, odds);
+      highest = Math.max(highest, odds);
     }
-    if (!best) break;
+    if (!highest) break;
   }
-  return best;
+  return highest;
 }

@@ -5,23 +5,24 @@
  */
 
 import { ensure } from "./columns.js";
-import { accumulate, locate } from "./numbers.js";
+import { accumulate, concatenated, locate } from "./numbers.js";
 
 /** @import { Column } from "./columns.js" */
 
-/** @typedef {{ passages: Float64Array, values: Float64Array, masks(): Float64Array }} Postings */
+/** @typedef {{ passages: Float64Array, values: Float64Array, masks: Float64Array }} Postings */
 
 export const COUNT = 15;
 export const HEADING = 16;
 export const LAST = 32;
 export const MASK_BITS = 16;
+export const ANY_NEXT = 2 ** MASK_BITS - 1; // The mask of a posting whose own is not known.
 
 export const Field = { TEXT: 0, TITLE: 1, ABOUT: 2, PLACE: 3 };
 export const WORD_FIELDS = [Field.TEXT, Field.TITLE, Field.ABOUT];
 
-const MAX_POSTINGS_PER_PASSAGE = 2000;
+export const MAX_POSTINGS_PER_PASSAGE = 2000;
 
-/** All the lists of a snapshot. */
+/** All the lists of a segment, or those of one record of its table. */
 export class Lists {
   #keys;
   #ends;
@@ -64,24 +65,63 @@ export class Lists {
   /**
    * @param {number} term
    * @param {number} field
+   * @param {number} shift To add to each passage.
+   * @param {boolean} masks Whether they are wanted too.
    * @returns {?Postings}
    */
-  postings(term, field) {
+  postings(term, field, shift, masks) {
     const index = locate(this.#keys, term * 16 + field);
     if (index < 0) return null;
     const start = index && this.#ends[index - 1];
     const passages = this.#gaps.numbers(start, this.#ends[index]);
     let length = 0;
     for (let passage = 0; length < passages.length; length++) {
-      passages[length] = passage += passages[length] + 1;
+      passages[length] = shift + (passage += passages[length] + 1);
       if (passage >= this.#passageCount) break;
     }
     return {
       passages: passages.subarray(0, length),
       values: this.#values.numbers(start, start + length),
-      masks: () =>
-        this.#masks?.numbers(start, start + length) ??
-        new Float64Array(length).fill(2 ** MASK_BITS - 1),
+      masks:
+        (masks && this.#masks?.numbers(start, start + length)) ||
+        new Float64Array(masks ? length : 0).fill(ANY_NEXT),
     };
   }
+}
+
+/**
+ * Returns the live postings of a list's pieces in order, if there are any. It uses the pieces up.
+ * @param {Postings[]} pieces
+ * @param {Int32Array} documentOf
+ * @returns {?Postings}
+ */
+export function merged(pieces, documentOf) {
+  const passages = concatenated(pieces.map((piece) => piece.passages));
+  const values = concatenated(pieces.map((piece) => piece.values));
+  const masks = concatenated(pieces.map((piece) => piece.masks));
+  let length = 0;
+  for (let at = 0; at < passages.length; at++) {
+    if (!documentOf[passages[at]]) continue;
+    passages[length] = passages[at];
+    values[length] = values[at];
+    if (masks.length) masks[length] = masks[at];
+    length++;
+  }
+  if (!length) return null;
+  const live = {
+    passages: passages.subarray(0, length),
+    values: values.subarray(0, length),
+    masks: masks.subarray(0, length),
+  };
+  return pieces.length > 1 ? inOrder(live) : live;
+}
+
+/** @param {Postings} postings */
+function inOrder({ passages, values, masks }) {
+  // With its place in one number, a passage sorts natively.
+  const places = 2 ** 26;
+  const order = passages.map((passage, at) => passage * places + at).sort();
+  /** @param {Float64Array} column */
+  const sorted = (column) => column.map((_, at) => column[order[at] % places]);
+  return { passages: sorted(passages), values: sorted(values), masks: sorted(masks) };
 }

@@ -29,7 +29,8 @@ const SHARED_PASSAGE = 0.25;
 const PRIOR = 0.03 / 255;
 const RERANKED = 30; // How many of the best documents are looked at passage by passage.
 const SCORE_SCALE = 10_000;
-const ABOVE_ANY_SCORE = 2 ** 29;
+const ABOVE_ANY_SCORE = 2 ** 28;
+const ABOVE_ANY_RANK = 2 * MAX_PASSAGES; // There may be two segments.
 
 // What a word gives a passage: mostly for being there, then for a heading, then for repeats.
 const CELL_WORTH = Float64Array.from({ length: 2 * HEADING }, (_, cell) => {
@@ -119,7 +120,7 @@ function rounded(score) {
 function sorted({ byTie, tieRank }, documents, scores, firstClass) {
   const keys = new Float64Array(documents).map((document) => {
     const demerit = (2 - firstClass[document]) * ABOVE_ANY_SCORE - 1 - scores[document];
-    return demerit * MAX_PASSAGES + tieRank[document];
+    return demerit * ABOVE_ANY_RANK + tieRank[document];
   });
-  return Array.from(keys.sort(), (key) => byTie[key % MAX_PASSAGES]);
+  return Array.from(keys.sort(), (key) => byTie[key % ABOVE_ANY_RANK]);
 }

@@ -6,7 +6,6 @@
  * `hushfind/search.py` is the same in Python.
  */
 
-import { gather } from "./cards.js";
 import { Filters } from "./filters.js";
 import { Presenter } from "./hits.js";
 import { holds } from "./matches.js";
@@ -16,32 +15,36 @@ import { Selection } from "./selection.js";
 
 /** @import { SearchRequest } from "../wire.js" */
 /** @import { Card } from "./cards.js" */
-/** @import { Snapshot } from "./snapshot.js" */
+/** @import { Lexicon } from "./lexicon.js" */
+
+/** @typedef {(passages: number[]) => Promise<Map<number, Card>>} ReadCards */
 
 const MAX_READS = 5000; // For one page of results.
-const COUNTING_READS = 300; // After the page is full, to make the counts exact.
+export const COUNTING_READS = 300; // After the page is full, to make the counts exact.
 
 /** Keeps what it has read, so that later pages and further rounds build on it. */
 export class Search {
   /** @type {Map<number, Card>} By passage. */
-  #cards = new Map();
+  cards = new Map();
   /** @type {Map<number, number>} By document, the passage to show. */
   #shown = new Map();
+  #lexicon;
   #catalogue;
+  #origin;
   #selection;
   #filters;
   #unchecked;
   #ranking;
 
   /**
-   * @param {Snapshot} snapshot
+   * @param {Lexicon} lexicon
    * @param {SearchRequest} request
+   * @param {string} snapshot Its identity.
    */
-  constructor(snapshot, request) {
-    const { lexicon } = snapshot;
+  constructor(lexicon, request, snapshot) {
     const { catalogue } = lexicon;
-    this.snapshot = snapshot;
-    this.request = request;
+    this.#lexicon = lexicon;
+    this.#origin = { snapshot, request };
     this.#catalogue = catalogue;
     this.#selection = new Selection(lexicon, request);
     this.#filters = new Filters(lexicon, request);
@@ -55,13 +58,14 @@ export class Search {
   }
 
   /**
-   * Reads all that a page of results needs, from a snapshot whose cards are whole.
+   * Reads all that a page of results needs, where any card can be read at once.
+   * @param {ReadCards} read
    * @param {number} offset
    * @param {number} limit
    */
-  async readWhole(offset, limit) {
-    await this.#readWhile(MAX_READS, () => this.wanted(offset, limit));
-    await this.#readWhile(COUNTING_READS, (room) => this.wantedForCounts(room));
+  async readAll(read, offset, limit) {
+    await this.#readWhile(read, MAX_READS, () => this.wanted(offset, limit));
+    await this.#readWhile(read, COUNTING_READS, (room) => this.wantedForCounts(room));
   }
 
   /**
@@ -74,7 +78,7 @@ export class Search {
       .slice(0, offset + limit)
       .filter((document, place) => place >= offset || this.#unchecked[document])
       .map((document) => this.#nextPassage(document))
-      .filter((passage) => !this.#cards.has(passage));
+      .filter((passage) => !this.cards.has(passage));
   }
 
   /**
@@ -82,6 +86,7 @@ export class Search {
    * @param {number} most
    */
   wantedForCounts(most) {
+    if (!this.#selection.checks.length) return [];
     const unchecked = this.#unchecked;
     const inside = this.#ranking.order.filter((document) => unchecked[document]);
     const outside = where(unchecked.length, (d) => unchecked[d] && this.#filters.onlyCounts(d));
@@ -97,7 +102,7 @@ export class Search {
     if (!check) return [];
     // A document's passages are checked in order, so only its first unread one can settle it.
     return where(this.#catalogue.size, (each) => this.#unchecked[each] && this.#filters.keeps(each))
-      .flatMap((each) => check.passagesIn(each).find((passage) => !this.#cards.has(passage)) ?? [])
+      .flatMap((each) => check.passagesIn(each).find((passage) => !this.cards.has(passage)) ?? [])
       .sort((a, b) => check.odds[b] - check.odds[a])
       .slice(0, most);
   }
@@ -107,7 +112,7 @@ export class Search {
    * @param {Map<number, Card>} cards By passage.
    */
   supply(cards) {
-    for (const [passage, card] of cards) this.#cards.set(passage, card);
+    for (const [passage, card] of cards) this.cards.set(passage, card);
     for (const passage of cards.keys()) {
       const document = this.#catalogue.documentOf[passage];
       if (this.#unchecked[document] && !this.#check(document)) this.#unchecked[document] = 0;
@@ -125,9 +130,9 @@ export class Search {
     const hits = [];
     for (const document of settled.slice(offset, offset + limit)) {
       const passage = this.#nextPassage(document);
-      const card = this.#cards.get(passage);
+      const card = this.cards.get(passage);
       if (!card) break;
-      const place = { snapshot: this.snapshot.identity, request: this.request, document };
+      const place = { ...this.#origin, document };
       const score = this.#ranking.scores[document];
       hits.push({ ...this.presenter.hit(passage, card), score, place });
     }
@@ -135,11 +140,13 @@ export class Search {
       term: term.toString(16).padStart(12, "0"),
       documents: entry.documents,
       shortened_by: shortenedBy,
+      partial: entry.partial,
       text: "",
     }));
     const facets = this.#filters.counts(this.#selection.matching, this.#unchecked);
     const total = matches.length;
-    return { hits, total, unchecked: total - settled.length, words, facets };
+    const { partial } = this.#lexicon;
+    return { hits, total, unchecked: total - settled.length, words, facets, partial };
   }
 
   /** Returns the documents that match or still may, best first. */
@@ -148,12 +155,13 @@ export class Search {
   }
 
   /**
+   * @param {ReadCards} read
    * @param {number} reads It stops once it has read this many.
    * @param {(room: number) => number[]} choose
    */
-  async #readWhile(reads, choose) {
+  async #readWhile(read, reads, choose) {
     for (let room = reads, wanted; room > 0 && (wanted = choose(room)).length;) {
-      this.supply(await gather(wanted, (passage) => this.snapshot.card(passage)));
+      this.supply(await read(wanted));
       room -= wanted.length;
     }
   }
@@ -179,7 +187,7 @@ export class Search {
       if (!applies[document]) continue;
       let found = false;
       for (const passage of passagesIn(document)) {
-        const card = this.#cards.get(passage);
+        const card = this.cards.get(passage);
         if (!card) return passage;
         found = verdicts.get(passage) ?? holds(card, phrases);
         verdicts.set(passage, found);

@@ -1,20 +1,21 @@
 /**
- * @file A round: twelve blind reads in one request, of the same size and timing whatever is wanted.
+ * @file A round: twelve blind reads of each table, of the same size and timing whatever is wanted.
  *
  * `hushfind/blind/rounds.py` is the same in Python.
  */
 
-import { gather } from "./cards.js";
 import { DamagedError } from "./errors.js";
 import { hex, joined } from "./numbers.js";
-import { READS_PER_ROUND, Read } from "./pir.js";
+import { DEGREE, READS_PER_ROUND, Read, publicSpectra } from "./pir.js";
 import { send } from "./transport.js";
 
 /** @import { Sent } from "../wire.js" */
 /** @import { BlindTable } from "./manifest.js" */
+/** @import { Bytes } from "./numbers.js" */
 /** @import { Spectrum } from "./pir.js" */
-/** @import { Snapshot } from "./snapshot.js" */
+/** @import { Pages, Table } from "./tables.js" */
 
+/** @typedef {{ api: string, signal: AbortSignal }} Site */
 /**
  * @typedef {object} Trip The rounds of one call.
  * @property {number} since When the call was made or last answered, by `Date.now`, which unlike
@@ -23,101 +24,101 @@ import { send } from "./transport.js";
  */
 
 const TICK_MILLISECONDS = 100;
+const PASSAGES_PER_TICK = 200_000; // A larger snapshot takes longer to rank, and has a longer tick.
 const LATE_MILLISECONDS = 20;
 const MAX_MISSED_TICKS = 3; // In a hidden tab every timer is late.
 const SAMPLE_BYTES = 32;
 const SILENCE_SECONDS = 150; // The hub allows two minutes for the upload.
 
-/** Reads the cards of one snapshot. */
+/** Reads a snapshot's tables of one kind. */
 export class Rounds {
-  /** @type {?Read[]} */
+  /** @type {?Read[][]} */
   #prepared = null;
-  #snapshot;
-  #table;
+  #tables;
   #publics;
-  #url;
-  #signal;
+  #tick;
+  #site;
 
   /**
-   * @param {Snapshot} snapshot
-   * @param {BlindTable} table
-   * @param {Spectrum[]} publics
-   * @param {{ api: string, signal: AbortSignal }} site
+   * Returns null if there are no tables.
+   * @param {Table[]} tables
+   * @param {number} passageCount
+   * @param {Site} site
    */
-  constructor(snapshot, table, publics, { api, signal }) {
-    this.#snapshot = snapshot;
-    this.#table = table;
+  static async of(tables, passageCount, site) {
+    if (!tables.length) return null;
+    const blocks = Math.max(...tables.map(({ shape }) => shape.pages / DEGREE));
+    const tick = TICK_MILLISECONDS * (1 + Math.floor(passageCount / PASSAGES_PER_TICK));
+    return new Rounds(tables, await publicSpectra(blocks), tick, site);
+  }
+
+  /**
+   * @param {Table[]} tables
+   * @param {Spectrum[]} publics
+   * @param {number} tick In milliseconds.
+   * @param {Site} site
+   */
+  constructor(tables, publics, tick, site) {
+    this.#tables = tables;
     this.#publics = publics;
-    this.#url = `${api}snapshot/tables/${table.name}/reads`;
-    this.#signal = signal;
+    this.#tick = tick;
+    this.#site = site;
     this.prepare();
   }
 
   /** Makes the next round's reads, unless they are ready. */
   prepare() {
-    const { hint } = this.#snapshot;
-    const length = READS_PER_ROUND;
-    return (this.#prepared ??= Array.from({ length }, () => new Read(this.#publics, hint)));
+    return (this.#prepared ??= this.#tables.map(({ shape, hint }) => {
+      const publics = this.#publics.slice(0, shape.pages / DEGREE);
+      return Array.from({ length: READS_PER_ROUND }, () => new Read(publics, hint));
+    }));
   }
 
   /**
-   * Returns the cards of as many wanted passages as fit. The time that it took to choose them is
-   * hidden by the tick.
-   * @param {number[]} wanted
+   * Returns the chosen pages of each table. The time that it took to choose them is hidden by the
+   * tick.
+   * @param {number[][]} chosen
    * @param {Trip} trip
+   * @returns {Promise<Pages[]>}
    */
-  async read(wanted, trip) {
+  async read(chosen, trip) {
     const reads = this.prepare();
     this.#prepared = null;
-    const { passages, pages } = this.#fit(wanted);
     // Reads to spare look like any other.
-    const body = joined(reads.map((read, index) => read.aim(pages[index] ?? 0)));
-    const answers = await this.#exchange(body, trip);
-    const size = this.#table.page_bytes;
-    const decoded = reads.map((read, index) =>
-      read.decode(new Uint16Array(answers.buffer, 2 * size * index, size)),
+    const bodies = reads.map((own, table) =>
+      joined(own.map((read, index) => read.aim(chosen[table]?.[index] ?? 0))),
     );
-    return gather(passages, (passage) => {
-      const own = this.#snapshot.pagesOf(passage, size).map((page) => decoded[pages.indexOf(page)]);
-      return this.#snapshot.card(passage, own);
+    await nextTick(trip.since, this.#tick);
+    const sending = bodies.map((body, table) => this.#exchange(this.#tables[table], body, trip));
+    const answers = await Promise.all(sending).finally(() => {
+      trip.since = Date.now();
+    });
+    return reads.map((own, table) => {
+      const size = this.#tables[table].shape.page_bytes;
+      const decoded = own.map((read, index) =>
+        read.decode(new Uint16Array(answers[table].buffer, 2 * size * index, size)),
+      );
+      return new Map(chosen[table]?.map((page, index) => [page, decoded[index]]));
     });
   }
 
   /**
-   * @param {import("./numbers.js").Bytes} body
+   * @param {Table} table
+   * @param {Bytes} body
    * @param {Trip} trip
    */
-  async #exchange(body, trip) {
-    const request = { method: "POST", url: this.#url };
+  async #exchange({ shape }, body, trip) {
+    const { api, signal } = this.#site;
+    const request = { method: "POST", url: `${api}snapshot/tables/${shape.name}/reads` };
     const sample = hex(body.subarray(0, SAMPLE_BYTES));
     const sent = { ...request, bytes: body.length, answerBytes: 0, sample };
-    const mostBytes = READS_PER_ROUND * 2 * this.#table.page_bytes;
-    const options = { mostBytes, silenceSeconds: SILENCE_SECONDS, signal: this.#signal };
-    await nextTick(trip.since);
+    const mostBytes = READS_PER_ROUND * 2 * shape.page_bytes;
     trip.requests.push(sent);
-    const answers = await send({ ...request, body }, options).finally(() => {
-      trip.since = Date.now();
-    });
+    const options = { mostBytes, silenceSeconds: SILENCE_SECONDS, signal };
+    const answers = await send({ ...request, body }, options);
     sent.answerBytes = answers.length;
     if (answers.length === mostBytes) return answers;
     throw new DamagedError("The answer to a blind read has the wrong length. Try again.");
-  }
-
-  /**
-   * Returns the passages that one round can read, and their pages.
-   * @param {number[]} wanted
-   */
-  #fit(wanted) {
-    const passages = [];
-    /** @type {Set<number>} */
-    let pages = new Set();
-    for (const passage of new Set(wanted)) {
-      const more = new Set([...pages, ...this.#snapshot.pagesOf(passage, this.#table.page_bytes)]);
-      if (more.size > READS_PER_ROUND) continue;
-      passages.push(passage);
-      pages = more;
-    }
-    return { passages, pages: [...pages] };
   }
 }
 
@@ -133,11 +134,12 @@ export function roundBytes(table) {
  * Waits until a whole number of ticks have passed. If other work holds the thread past that
  * moment, the tick is missed, and it waits for the next.
  * @param {number} since
+ * @param {number} tick In milliseconds.
  */
-async function nextTick(since) {
+async function nextTick(since, tick) {
   for (let tries = 0; tries < MAX_MISSED_TICKS; tries++) {
     const now = Date.now();
-    const wait = TICK_MILLISECONDS - (Math.max(0, now - since) % TICK_MILLISECONDS);
+    const wait = tick - (Math.max(0, now - since) % tick);
     await new Promise((resolve) => setTimeout(resolve, wait));
     if (Date.now() - now - wait <= LATE_MILLISECONDS) return;
   }

@@ -1,7 +1,7 @@
 /**
  * @file Applies a query's clauses: which documents match, and which must be read to be sure.
  *
- * `hushfind/selection.py` is the same in Python.
+ * `hushfind/selection.py` is the same in Python, and says what a partly read word means here.
  */
 
 import { asksAnything } from "../wire.js";
@@ -43,13 +43,17 @@ export class Selection {
   constructor(lexicon, request) {
     this.#lexicon = lexicon;
     /** @type {Flags} */
-    this.matching = new Uint8Array(lexicon.catalogue.size).fill(asksAnything(request) ? 1 : 0, 1);
+    this.matching = lexicon.catalogue.live.slice();
+    if (!asksAnything(request)) this.matching.fill(0);
     for (const clause of request.clauses) this.#apply(clause);
     const optional = this.#optional;
     if (optional.length && !this.#required) {
       this.#keep((document) => optional.some(({ having }) => having[document]));
     }
-    if (optional.length + this.#required > SHORT_QUERY_CLAUSES) this.#optional = [];
+    const isShort = optional.length + this.#required <= SHORT_QUERY_CLAUSES;
+    this.#optional = optional.filter(
+      ({ own }) => isShort && !own.some((word) => this.words[word].entry.partial),
+    );
   }
 
   /** Marks the documents that have every word of a short query that any document has. */
@@ -74,10 +78,12 @@ export class Selection {
     const having = new Uint8Array(this.matching.length);
     const phrases = [];
     const own = [];
+    let partial = false;
     for (const choice of any) {
       const terms = choice.terms.map((term) => parseInt(term, 16));
       if (terms.length > 1) {
         phrases.push(terms);
+        if (this.#lexicon.unread(terms)) partial = true;
         for (const term of wanted ? terms : []) {
           const entry = this.#lexicon.entry(term, true);
           this.#seek({ term, entry, shortenedBy: 0, alone: false, repeats: 1 });
@@ -85,13 +91,14 @@ export class Selection {
         continue;
       }
       const word = { term: terms[0], ...this.#lookUp(terms[0], choice), alone: true, repeats: 1 };
-      const { scores } = word.entry;
-      for (let each = 0; each < scores.length; each++) if (scores[each] > 0) having[each] = 1;
+      const { frequency } = word.entry;
+      for (let each = 0; each < frequency.length; each++) if (frequency[each]) having[each] = 1;
+      partial ||= word.entry.partial;
       if (wanted) own.push(this.#seek(word));
     }
     const deferred = phrases.length ? this.#defer(phrases, wanted, having) : having;
     if (!wanted) {
-      this.#keep((document) => !having[document]);
+      this.#keep((document) => !having[document] && !partial);
     } else if (occur === "must" || phrases.length) {
       this.#keep((document) => having[document] | deferred[document]);
       this.#required += 1;
@@ -114,7 +121,8 @@ export class Selection {
     const entry = this.#lexicon.entry(term, exact);
     for (const [index, form] of (entry.documents ? [] : shorter).entries()) {
       const other = this.#lexicon.entry(parseInt(form, 16), exact);
-      if (other.documents) return { entry: other, shortenedBy: index + 1 };
+      if (other.seen) return { entry: other, shortenedBy: index + 1 };
+      if (other.partial) return { entry: { ...entry, partial: true }, shortenedBy: 0 };
     }
     return { entry, shortenedBy: 0 };
   }

@@ -45,14 +45,20 @@ export function resultsPage(state, result, { read, more }) {
  * @param {SearchResult} result
  * @param {Actions["more"]} more
  */
-function remaining({ page }, { hits, total, unchecked }, more) {
+function remaining({ page }, result, more) {
+  const { hits, total, unchecked, partial } = result;
   const due = Math.min(HITS_PER_PAGE, total - (page - 1) * HITS_PER_PAGE);
   const unread = more ? due - hits.length : 0;
-  if (!unchecked && unread <= 0) return null;
-  const goOn = more && button(labels.more, more);
+  const lacksCards = unchecked > 0 || unread > 0;
+  if (!lacksCards && !partial) return null;
+  // Only the first page reads more postings, since they can change the order.
+  const goOn = (lacksCards || page === 1) && more && button(labels.more, more);
   if (goOn) goOn.id = "more";
-  const text = unchecked ? wording.unchecked(unchecked) : wording.unread(unread);
-  return element("p", { class: "caveat remaining" }, text, goOn);
+  const texts = [
+    partial && wording.partial(result),
+    unchecked ? wording.unchecked(unchecked) : unread > 0 && wording.unread(unread),
+  ];
+  return element("p", { class: "caveat remaining" }, texts.filter(Boolean).join(" "), goOn);
 }
 
 /** @param {State} state */

@@ -65,8 +65,8 @@ export const labels = {
   nothingSent: "Nothing was sent",
   nothingSentNote: "This search ran in your browser, with no request at all.",
   roundsNote:
-    "A round is twelve encrypted reads. It has the same size whether you search, ask for more, " +
-    "turn a page or read in place, and whatever is found.",
+    "A round is twelve encrypted reads of a table. It has the same size whether you search, ask " +
+    "for more, turn a page or read in place, and whatever is found.",
   hashes: "What the hashes stand for",
   hashesNote: "Shorter forms go along, to be tried if no document has the word as typed.",
 };
@@ -111,7 +111,8 @@ export function facetValue(facet, value) {
 }
 
 /** @param {SearchResult} result */
-export function total({ total, unchecked }) {
+export function total({ total, unchecked, partial }) {
+  if (partial) return `${unchecked ? "Up to " : ""}${counted(total, "result")} so far`;
   return total ? `${unchecked ? "Up to " : ""}${counted(total, "result")}` : "No results";
 }
 
@@ -124,6 +125,15 @@ export function facetCount({ count, unchecked }) {
 export const unchecked = (count) =>
   `${counted(count, "candidate")} not yet checked for the exact phrase. ` +
   "Only checked matches are listed, and counts are upper bounds.";
+
+/** @param {SearchResult} result */
+export function partial({ words }) {
+  const named = words.filter((word) => word.partial).map(({ text }) => `“${text}”`);
+  return (
+    `Not all of the index fitted the rounds so far${named.length ? `, for ${named.join(", ")}` : ""}. ` +
+    "Results may be missing or out of order."
+  );
+}
 
 /** @param {number} count */
 export const unread = (count) => `${counted(count, "result")} of this page did not fit the round.`;

@@ -1,0 +1,67 @@
+"""Writes a snapshot's files and tables, each under its SHA-256.
+
+Nothing is synced: a hub checks every file against its name before it serves an earlier run's.
+"""
+
+import hashlib
+import math
+import tempfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from hushfind.blind import pir
+from hushfind.wire.snapshot import MAX_PAGE_BYTES, BlindTable, File
+
+SEARCHES_EXPECTED = 3  # In a visit. It weighs a download against the rounds that it would save.
+PAGE_STEP_BYTES = 256
+
+_HINT_BYTES = 2 * pir.DEGREE  # For each byte of a page.
+_QUERY_BYTES = 4 * pir.READS_PER_ROUND  # In a round, for each page.
+
+
+def best_page_bytes(table_bytes: int, least: int = PAGE_STEP_BYTES) -> int:
+    """Return the size of page that makes the hint and the expected rounds smallest together."""
+    best = math.sqrt(SEARCHES_EXPECTED * _QUERY_BYTES * table_bytes / _HINT_BYTES)
+    return min(MAX_PAGE_BYTES, max(least, round(best / PAGE_STEP_BYTES) * PAGE_STEP_BYTES))
+
+
+def block_count(table_bytes: int, page_bytes: int) -> int:
+    """Return how many blocks a table takes."""
+    return max(1, -(-table_bytes // (page_bytes * pir.DEGREE)))
+
+
+def blind_cost(table_bytes: int, page_bytes: int) -> int:
+    """Return the bytes of a table's hint and of the expected rounds."""
+    queries = _QUERY_BYTES * pir.DEGREE * block_count(table_bytes, page_bytes)
+    answers = 2 * pir.READS_PER_ROUND * page_bytes
+    return _HINT_BYTES * page_bytes + SEARCHES_EXPECTED * (queries + answers)
+
+
+def keep(folder: Path, pieces: Iterable[bytes], suffix: str = "") -> File:
+    """Write a file. What a failure leaves is swept away with the files that are not served."""
+    digest = hashlib.sha256()
+    with tempfile.NamedTemporaryFile(dir=folder, delete=False) as file:
+        for piece in pieces:
+            digest.update(piece)
+            file.write(piece)
+        size = file.tell()
+    Path(file.name).replace(folder / (digest.hexdigest() + suffix))
+    return File.model_construct(name=digest.hexdigest(), bytes=size)
+
+
+def keep_table(folder: Path, blocks: Iterable[bytes], count: int, page_bytes: int) -> BlindTable:
+    """Write a table as the kernel reads it, and its hint. A block that is short is padded."""
+    hint = pir.Hint(count, page_bytes)
+
+    def turned() -> Iterator[bytes]:
+        for pages in blocks:
+            padded = np.frombuffer(pages.ljust(pir.DEGREE * page_bytes, b"\0"), np.int8)
+            block = padded.reshape(pir.DEGREE, page_bytes).T.copy()
+            hint.add(block)
+            yield block.tobytes()
+
+    name = keep(folder, turned(), ".table").name
+    kept = keep(folder, [hint.finish().astype("<u2").tobytes()])
+    return BlindTable(name=name, pages=count * pir.DEGREE, page_bytes=page_bytes, hint=kept)

@@ -1,0 +1,128 @@
+"""One query on one snapshot: which pages each round should read, and what they add up to.
+
+Taking pages in costs the same whatever they hold. All work that depends on the words is left for
+the next choice of pages, or for the result. `web/blind/inquiry.js` is the same in JavaScript.
+"""
+
+from collections.abc import Collection, Iterable, Iterator
+from itertools import islice
+
+from hushfind.blind.pir import READS_PER_ROUND
+from hushfind.blind.snapshot import KnownLists, Snapshot
+from hushfind.blind.tables import Pages, Table
+from hushfind.cards import Card
+from hushfind.lexicon import Lexicon
+from hushfind.search import COUNTING_READS, Search
+from hushfind.wire.search import SearchRequest, SearchResult
+
+SPARE_PASSAGES = 2 * READS_PER_ROUND
+
+Need = tuple[Collection[int], bool]  # Terms, and whether their masks are wanted too.
+
+
+class Inquiry:
+    """Keeps all that it has read, so that later pages and further rounds build on it."""
+
+    def __init__(self, snapshot: Snapshot, request: SearchRequest) -> None:
+        self._snapshot, self._request = snapshot, request
+        self._known = KnownLists(snapshot)
+        self._pages: dict[Table, Pages] = {table: {} for table in snapshot.card_tables}
+        self._awaited: set[int] = set()  # The passages whose pages have been asked for.
+        self._search: Search | None = None
+
+    def postings_wanted(self) -> list[list[int]]:
+        """Return the pages to read of each table of postings. The rarest words come first."""
+        needs = self._needs()
+        return [
+            list(islice(_unique(p for n in needs for p in records.lacking(*n)), READS_PER_ROUND))
+            for records in self._known.records
+        ]
+
+    def take_postings(self, read: list[Pages]) -> None:
+        """Take what a round has read."""
+        for records, pages in zip(self._known.records, read, strict=True):
+            records.pages |= pages
+        self._search = None
+
+    def cards_wanted(self, offset: int, limit: int) -> list[list[int]]:
+        """Return the pages to read of each table of cards: those of as many passages as fit."""
+        chosen: dict[Table, set[int]] = {table: set() for table in self._pages}
+        for passage in self._wanted(offset, limit):
+            table, start, end = self._snapshot.locate(passage)
+            if isinstance(table, Table):
+                pages = chosen[table] | set(table.pages_of(start, end)) - self._pages[table].keys()
+                if len(pages) <= READS_PER_ROUND:
+                    chosen[table] = pages
+                    self._awaited.add(passage)
+        return list(map(sorted, chosen.values()))
+
+    def take_cards(self, read: list[Pages]) -> None:
+        """Take what a round has read."""
+        for known, pages in zip(self._pages.values(), read, strict=True):
+            known |= pages
+
+    def result(self, offset: int, limit: int) -> SearchResult:
+        """Return as much of a page as the rounds so far allow."""
+        if not self._pages:
+            return self._ranked().run(lambda each: self._at_hand([each])[each], offset, limit)
+        self._wanted(offset, limit)
+        return self._ranked().result(offset, limit)
+
+    def _lexicon(self) -> Lexicon:
+        return Lexicon(self._snapshot.catalogue, self._snapshot.families, self._known)
+
+    def _ranked(self) -> Search:
+        if not self._search:
+            self._search = Search(self._lexicon(), self._request)
+        return self._search
+
+    def _needs(self) -> list[Need]:
+        lexicon, request = self._lexicon(), self._request
+        places = [int(each.value, 16) for each in request.filters if each.facet == "site"]
+        needs: list[Need] = [([place], False) for place in places]
+        spare: list[Need] = []
+        for choice in (choice for clause in request.all_clauses() for choice in clause.any):
+            terms = [int(term, 16) for term in choice.terms]
+            if len(terms) > 1:
+                needs += [([term], True) for term in terms]
+                continue
+            needs.append((family := lexicon.family(terms[0], choice.exact), False))
+            unread = self._known.unread(family)
+            # Shorter forms matter only if the word is absent, and until then get spare reads.
+            may_be_absent = unread <= len(self._known.records)
+            if may_be_absent and not lexicon.entry(terms[0], choice.exact).seen:
+                forms = (lexicon.family(int(each, 16), choice.exact) for each in choice.shorter)
+                (spare if unread else needs).extend((form, False) for form in forms)
+        return sorted(needs, key=lambda need: self._known.unread(need[0])) + spare
+
+    def _wanted(self, offset: int, limit: int) -> list[int]:
+        """Give the search the cards that need no round, and return those that it wants next."""
+        search = self._ranked()
+        search.supply(self._at_hand(self._awaited.difference(search.cards)))
+        most = len(search.cards) + COUNTING_READS
+        while True:
+            spare = search.likeliest(SPARE_PASSAGES) + search.wanted_for_counts(SPARE_PASSAGES)
+            wanted = search.wanted(offset, limit) + spare
+            fresh = set(wanted).difference(search.cards) if len(search.cards) < most else ()
+            if not (cards := self._at_hand(fresh)):
+                return wanted
+            search.supply(cards)
+
+    def _at_hand(self, passages: Iterable[int]) -> dict[int, Card]:
+        """Return those of the cards that need no round."""
+        cards = {}
+        for passage in passages:
+            source, start, end = self._snapshot.locate(passage)
+            if isinstance(source, bytes):
+                cards[passage] = Card.inflate(source[start:end])
+            elif (data := source.stretch(self._pages[source], start, end)) is not None:
+                cards[passage] = Card.inflate(data)
+        return cards
+
+
+def _unique(pages: Iterable[int]) -> Iterator[int]:
+    seen: set[int] = set()
+    for page in pages:
+        if page not in seen:
+            seen.add(page)
+            yield page

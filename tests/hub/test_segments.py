@@ -1,0 +1,98 @@
+"""A large index keeps its base segment, and publishes only what has changed since."""
+
+import random
+
+import pytest
+
+from hushfind.hub.care.purging import purge
+from hushfind.hub.snapshots import publisher
+from hushfind.query import parse
+from hushfind.wire.documents import PushedDocument
+from hushfind.wire.sites import SiteOptions
+from tests.support.hubs import found_blindly, hub_on, push
+
+WORDS = ["bank", "banks", "banking", "rate", "rates", "the", *(f"rare{n}" for n in range(300))]
+QUERIES = [
+    "bank",
+    "banked rate",
+    '"the rate"',
+    "rare7 -banks",
+    "novel",
+    "site:new.example",
+    "gone",
+]
+
+
+def text(rng):
+    return " ".join(rng.choices(WORDS, [40] * 6 + [1] * 300, k=rng.randint(20, 200)))
+
+
+@pytest.fixture
+async def large(tmp_path, clock, monkeypatch):
+    monkeypatch.setattr(publisher, "MIN_BASE_PASSAGES", 100)
+    async with hub_on(tmp_path, clock) as hub:
+        rng = random.Random(1)
+        await push(hub, gone="gone banked", **{f"d{n}": text(rng) for n in range(150)})
+        yield hub
+
+
+async def published(hub):
+    await hub.publisher.flush()
+    for request in (parse(query).request for query in QUERIES):
+        assert await found_blindly(hub, request) == await hub.search(request)
+    return (await hub.publisher.manifest()).segments
+
+
+async def test_a_small_change_costs_a_small_download_and_ranks_as_the_index_does(large):
+    (base,) = await published(large)
+    await large.library.delete("https://docs.example/gone")
+    (alone,) = await published(large)
+    await push(large, d1="a novel bank", fresh="the rate of banking")
+    await large.library.push([PushedDocument(url="https://new.example/", text="banks", type="pdf")])
+    await published(large)
+    await push(large, fresh="the rates")
+
+    kept, recent = await published(large)
+
+    assert kept.postings == alone.postings == base.postings
+    again = [file for file in (*kept.files(), *recent.files()) if file not in base.files()]
+    assert sum(file.bytes for file in again) < 0.1 * sum(file.bytes for file in base.files())
+
+
+async def test_a_new_base_is_cut_whenever_the_old_one_will_not_do(large, clock):
+    async def drift():
+        await push(large, **{f"more{n}": "the bank" for n in range(20)})
+
+    async def rename():
+        await large.sites.change(1, SiteOptions(label="Renamed"))
+        await large.sites_changed()
+
+    async def lose_the_journal():
+        await push(large, d2="novel rates")
+        for file in large.home.folder.index.glob("*.batch"):
+            file.write_bytes(file.read_bytes()[:-1])
+
+    async def linger():
+        await large.library.delete("https://docs.example/d3")
+        assert (await published(large))[0].removed
+        clock.now += publisher.LINGER_SECONDS + 1
+
+    async def erase():
+        await purge(large, "https://docs.example/gone")
+
+    (before,) = await published(large)
+    for cause in (drift, rename, lose_the_journal, linger, erase):
+        await cause()
+        (after,) = await published(large)
+        assert after.removed is None and after.catalogue != before.catalogue, cause
+        before = after
+
+
+async def test_a_restarted_hub_keeps_its_base(tmp_path, monkeypatch):
+    monkeypatch.setattr(publisher, "MIN_BASE_PASSAGES", 10)
+    async with hub_on(tmp_path) as hub:
+        await push(hub, **{f"d{n}": text(random.Random(n)) for n in range(40)})
+        (base,) = await published(hub)
+    async with hub_on(tmp_path) as hub:
+        await push(hub, fresh="novel")
+        assert (await published(hub))[0] == base

@@ -1,0 +1,235 @@
+/**
+ * @file One query on one snapshot: which pages each round should read, and what they add up to.
+ *
+ * Taking pages in costs the same whatever they hold. All work that depends on the words is left
+ * for the next choice of pages, or for the result. `hushfind/blind/inquiry.py` is the same in
+ * Python.
+ */
+
+import { inflateCard } from "./cards.js";
+import { Lexicon } from "./lexicon.js";
+import { READS_PER_ROUND } from "./pir.js";
+import { COUNTING_READS, Search } from "./results.js";
+import { KnownLists } from "./snapshot.js";
+import { Table } from "./tables.js";
+
+/** @import { SearchRequest } from "../wire.js" */
+/** @import { Card } from "./cards.js" */
+/** @import { Snapshot } from "./snapshot.js" */
+/** @import { Pages } from "./tables.js" */
+
+/** @typedef {{ terms: number[], masks: boolean }} Need */
+
+const SPARE_PASSAGES = 2 * READS_PER_ROUND;
+
+/** Keeps all that it has read, so that later pages and further rounds build on it. */
+export class Inquiry {
+  /** @type {Set<number>} The passages whose pages have been asked for. */
+  #awaited = new Set();
+  /** @type {?Promise<Search>} */
+  #search = null;
+  /** @type {Pages[]} For each table of cards. */
+  #pages;
+  #known;
+
+  /**
+   * @param {Snapshot} snapshot
+   * @param {SearchRequest} request
+   */
+  constructor(snapshot, request) {
+    this.snapshot = snapshot;
+    this.request = request;
+    this.#known = new KnownLists(snapshot);
+    this.#pages = snapshot.cardTables.map(() => new Map());
+  }
+
+  /** Returns the pages to read of each table of postings. The rarest words come first. */
+  async postingsWanted() {
+    const needs = this.#needs(await this.#lexicon());
+    return this.#known.records.map((records) => {
+      /** @type {Set<number>} */
+      const pages = new Set();
+      for (const { terms, masks } of needs) {
+        for (const page of records.lacking(terms, masks)) {
+          if (pages.add(page).size === READS_PER_ROUND) return [...pages];
+        }
+      }
+      return [...pages];
+    });
+  }
+
+  /** @param {Pages[]} read What a round has read. */
+  takePostings(read) {
+    addPages(
+      this.#known.records.map(({ pages }) => pages),
+      read,
+    );
+    this.#search = null;
+  }
+
+  /**
+   * Returns the pages to read of each table of cards for a page of results.
+   * @param {number} offset
+   * @param {number} limit
+   */
+  async cardsWanted(offset, limit) {
+    return this.pagesFor(await this.#wanted(await this.#ranked(), offset, limit));
+  }
+
+  /**
+   * Returns the pages to read of each table of cards, for as many of the passages as fit.
+   * @param {number[]} passages
+   */
+  pagesFor(passages) {
+    /** @type {number[][]} */
+    const chosen = this.#pages.map(() => []);
+    for (const passage of passages) {
+      const { source, start, end } = this.snapshot.locate(passage);
+      if (!(source instanceof Table)) continue;
+      const number = this.snapshot.cardTables.indexOf(source);
+      const lacking = source.pagesOf(start, end).filter((page) => !this.#pages[number].has(page));
+      const pages = new Set([...chosen[number], ...lacking]);
+      if (pages.size > READS_PER_ROUND) continue;
+      chosen[number] = [...pages];
+      this.#awaited.add(passage);
+    }
+    return chosen;
+  }
+
+  /** @param {Pages[]} read What a round has read. */
+  takeCards(read) {
+    addPages(this.#pages, read);
+  }
+
+  /**
+   * Returns as much of a page as the rounds so far allow.
+   * @param {number} offset
+   * @param {number} limit
+   */
+  async result(offset, limit) {
+    const search = await this.#ranked();
+    if (this.#pages.length) await this.#wanted(search, offset, limit);
+    else await search.readAll((passages) => this.#atHand(passages), offset, limit);
+    return search.result(offset, limit);
+  }
+
+  /**
+   * Returns a passage with the query's words marked. Its card must need no further round.
+   * @param {number} passage
+   */
+  async passage(passage) {
+    const [card] = (await this.#atHand([passage])).values();
+    return (await this.#ranked()).presenter.passage(passage, card);
+  }
+
+  /** Returns a lexicon of all that has been read for the query. */
+  async #lexicon() {
+    const { catalogue, segments } = this.snapshot;
+    const families = segments.map((segment) => segment.families);
+    const lexicon = new Lexicon(catalogue, families, this.#known);
+    for (const records of this.#known.records) {
+      const words = this.#choices().flatMap(({ terms, shorter }) => [...terms, ...shorter]);
+      await records.open([...this.#places(), ...words.flatMap((w) => lexicon.family(w, false))]);
+    }
+    return lexicon;
+  }
+
+  #ranked() {
+    return (this.#search ??= this.#lexicon().then(
+      (lexicon) => new Search(lexicon, this.request, this.snapshot.identity),
+    ));
+  }
+
+  #choices() {
+    const choices = this.request.clauses.flatMap(({ any }) => any);
+    return choices.map(({ terms, exact, shorter }) => ({
+      terms: terms.map(hashOf),
+      exact,
+      shorter: shorter.map(hashOf),
+    }));
+  }
+
+  #places() {
+    return this.request.filters.flatMap((each) =>
+      each.facet === "site" ? hashOf(each.value) : [],
+    );
+  }
+
+  /** @param {Lexicon} lexicon */
+  #needs(lexicon) {
+    /** @type {Need[]} */
+    const needs = this.#places().map((place) => ({ terms: [place], masks: false }));
+    /** @type {Need[]} */
+    const spare = [];
+    for (const { terms, exact, shorter } of this.#choices()) {
+      /** @param {number} term */
+      const word = (term) => ({ terms: lexicon.family(term, exact), masks: false });
+      if (terms.length > 1) {
+        needs.push(...terms.map((term) => ({ terms: [term], masks: true })));
+        continue;
+      }
+      needs.push(word(terms[0]));
+      // Shorter forms matter only if the word is absent, and until then get spare reads.
+      const unread = this.#known.unread(word(terms[0]).terms);
+      if (unread > this.#known.records.length || lexicon.entry(terms[0], exact).seen) continue;
+      (unread ? spare : needs).push(...shorter.map(word));
+    }
+    const sized = needs.map((need) => ({ ...need, size: this.#known.unread(need.terms) }));
+    return [...sized.sort((a, b) => a.size - b.size), ...spare];
+  }
+
+  /**
+   * Gives the search the cards that need no round, and returns those that it wants next.
+   * @param {Search} search
+   * @param {number} offset
+   * @param {number} limit
+   */
+  async #wanted(search, offset, limit) {
+    /** @param {number[]} passages */
+    const fresh = (passages) => this.#atHand(passages.filter((each) => !search.cards.has(each)));
+    search.supply(await fresh([...this.#awaited]));
+    for (const most = search.cards.size + COUNTING_READS; ;) {
+      const spare = [
+        ...search.likeliest(SPARE_PASSAGES),
+        ...search.wantedForCounts(SPARE_PASSAGES),
+      ];
+      const wanted = [...search.wanted(offset, limit), ...spare];
+      const cards = search.cards.size < most && (await fresh(wanted));
+      if (!cards || !cards.size) return wanted;
+      search.supply(cards);
+    }
+  }
+
+  /**
+   * Returns those of the cards that need no round.
+   * @param {number[]} passages
+   * @returns {Promise<Map<number, Card>>}
+   */
+  async #atHand(passages) {
+    const stored = passages.flatMap((passage) => {
+      const { source, start, end } = this.snapshot.locate(passage);
+      const data =
+        source instanceof Table
+          ? source.stretch(this.#pages[this.snapshot.cardTables.indexOf(source)], start, end)
+          : source.subarray(start, end);
+      return data ? { passage, data } : [];
+    });
+    const cards = await Promise.all(stored.map(({ data }) => inflateCard(data)));
+    return new Map(stored.map(({ passage }, index) => [passage, cards[index]]));
+  }
+}
+
+/** @param {string} digits */
+function hashOf(digits) {
+  return parseInt(digits, 16);
+}
+
+/**
+ * @param {Pages[]} known
+ * @param {Pages[]} read
+ */
+function addPages(known, read) {
+  for (const [number, pages] of read.entries()) {
+    for (const [page, content] of pages) known[number].set(page, content);
+  }
+}

@@ -25,6 +25,7 @@ from scripts.benchmarks import (
     quality,
     recrawl,
     rendering,
+    scale,
 )
 from scripts.benchmarks.figures import HEADER
 from scripts.benchmarks.harness import Bench, BenchError
@@ -44,8 +45,9 @@ BENCHMARKS = {
     "history": history,
     "agreement": agreement,
     "faults": faults,
+    "scale": scale,
 }
-ONLY_BY_NAME = ("faults",)
+ONLY_BY_NAME = ("faults", "scale")
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -61,6 +63,10 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "--data", type=Path, default=SHARED_DATA, help="the collections (default: ../shared/data)"
     )
+    parser.add_argument(
+        "--pages", type=int, nargs="+", default=[7500, 75_000, 750_000], help="the sizes for scale"
+    )
+    parser.add_argument("--plots", type=Path, metavar="SVG", help="where scale draws its figures")
     arguments = parser.parse_intermixed_args()
     if unknown := [name for name in arguments.names if name not in BENCHMARKS]:
         parser.error(f"no benchmark is called {unknown[0]}; choose from {', '.join(BENCHMARKS)}")
@@ -75,12 +81,14 @@ def describe_machine() -> str:
     )
 
 
-def run(name: str, data: Path, servers: bool) -> bool:
+def run(name: str, arguments: argparse.Namespace) -> bool:
     """Print one benchmark's rows, and return whether it ran and met its targets."""
     met = True
     with TemporaryDirectory(prefix="hushfind-bench-") as scratch:
         try:
-            for figure in BENCHMARKS[name].measure(Bench(data, Path(scratch), servers)):
+            options = (arguments.servers, arguments.pages, arguments.plots)
+            bench = Bench(arguments.data.resolve(), Path(scratch), *options)
+            for figure in BENCHMARKS[name].measure(bench):
                 print(figure.row(), flush=True)
                 met &= figure.met
         except (BenchError, pytest.skip.Exception) as error:  # A missing server is a skip.
@@ -95,7 +103,7 @@ def main() -> int:
     deployment = "MariaDB and Redis" if arguments.servers else "Embedded"
     print(f"{deployment}; {describe_machine()}\n\n{HEADER}", flush=True)
     names = arguments.names or [name for name in BENCHMARKS if name not in ONLY_BY_NAME]
-    outcomes = [run(name, arguments.data.resolve(), arguments.servers) for name in names]
+    outcomes = [run(name, arguments) for name in names]
     return 0 if all(outcomes) else 1
 
 

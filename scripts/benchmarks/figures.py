@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-_ROW = "| {:<42} | {:>9} | {:<22} | {:<18} | {:<3} |"
+_ROW = "| {:<52} | {:>9} | {:<22} | {:<18} | {:<3} |"
 HEADER = "\n".join(
     [
         _ROW.format("Measure", "Hushfind", "Peer", "Target", "Met"),

@@ -20,12 +20,13 @@ from tempfile import TemporaryFile, mkdtemp
 from typing import Any
 
 from hushfind import Client
+from hushfind.folder import DataFolder
 from tests.support.services import HOST, MariaDB, Redis, free_port
 
 HUSHFIND = Path(sys.executable).with_name("hushfind")
 SEARCH_PATH = "/api/v1/search"
 LAWS = "laws/current.jsonl.xz"
-PATIENCE_SECONDS = 900
+PATIENCE_SECONDS = 4 * 3600
 START_SECONDS = 90
 STOP_SECONDS = 20
 
@@ -56,10 +57,16 @@ class Connection:
 
 @dataclass
 class Hushfind:
-    """A running `hushfind up`."""
+    """A running `hushfind up`, or a hub alone."""
 
     port: int
+    pid: int
     environment: Mapping[str, str]
+    server_folders: list[Path]
+
+    @property
+    def data(self) -> Path:
+        return Path(self.environment["HUSHFIND_DATA"])
 
     @property
     def url(self) -> str:
@@ -67,7 +74,10 @@ class Hushfind:
 
     def client(self) -> Client:
         """Return a visitor with an empty cache."""
-        return Client(self.url, cache=mkdtemp(dir=self.environment["HUSHFIND_DATA"]))
+        return Client(self.url, cache=mkdtemp(dir=self.data))
+
+    def operator(self) -> Client:
+        return Client(self.url, DataFolder(self.data).read_token("admin"))
 
     def run(self, *arguments: str | Path) -> str:
         return run([HUSHFIND, *arguments], self.environment)
@@ -85,6 +95,8 @@ class Bench:
     data: Path
     scratch: Path
     servers: bool
+    pages: Sequence[int] = ()
+    plots: Path | None = None
 
     def sample(self, name: str) -> Path:
         if not (self.data / name).exists():
@@ -95,17 +107,18 @@ class Bench:
         return Path(mkdtemp(dir=self.scratch))
 
     @contextmanager
-    def hushfind(self) -> Iterator[Hushfind]:
+    def hushfind(self, command: str = "up") -> Iterator[Hushfind]:
         """Start an empty Hushfind, on servers of its own if those were asked for."""
         environment = {k: v for k, v in os.environ.items() if not k.startswith("HUSHFIND_")}
         environment["HUSHFIND_DATA"] = str(self.folder())
+        folders = [self.folder(), self.folder()] if self.servers else []
         with ExitStack() as stack:
             if self.servers:
-                mariadb = stack.enter_context(MariaDB(self.folder()))
+                mariadb = stack.enter_context(MariaDB(folders[0]))
                 environment["HUSHFIND_DATABASE_URL"] = mariadb.new_database()
-                environment["HUSHFIND_REDIS_URL"] = stack.enter_context(Redis(self.folder())).url
-            port = stack.enter_context(serving([HUSHFIND, "up"], environment))
-            yield Hushfind(port, environment)
+                environment["HUSHFIND_REDIS_URL"] = stack.enter_context(Redis(folders[1])).url
+            port, pid = stack.enter_context(serving([HUSHFIND, command], environment))
+            yield Hushfind(port, pid, environment, folders)
 
 
 def run(command: Command, environment: Mapping[str, str] | None = None) -> str:
@@ -119,8 +132,10 @@ def run(command: Command, environment: Mapping[str, str] | None = None) -> str:
 
 
 @contextmanager
-def serving(command: Command, environment: Mapping[str, str] | None = None) -> Iterator[int]:
-    """Run a server that takes `--port`, and give the port once it answers searches."""
+def serving(
+    command: Command, environment: Mapping[str, str] | None = None
+) -> Iterator[tuple[int, int]]:
+    """Run a server that takes `--port`, and give its port and process id once it answers."""
     port = free_port()
     command = [*command, "--port", str(port)]
     with (
@@ -134,7 +149,7 @@ def serving(command: Command, environment: Mapping[str, str] | None = None) -> I
                     log.seek(0)
                     raise BenchError(f"{command[0]} did not start:\n{log.read()}")
                 time.sleep(0.1)
-            yield port
+            yield port, process.pid
         finally:
             process.terminate()
             with suppress(subprocess.TimeoutExpired):

@@ -65,7 +65,7 @@ def measure(bench: Bench) -> Iterator[Figure]:
     for name, ratio in ALLOWED_RATIOS.items():
         folder = bench.folder()
         peers.ENGINES[name](folder).load(passages)
-        with serving([sys.executable, "-m", peers.__name__, name, folder]) as port:
+        with serving([sys.executable, "-m", peers.__name__, name, folder]) as (port, _):
             # FTS5 is so slow that a sample of the queries says enough.
             asked = (
                 workload

@@ -1,0 +1,83 @@
+"""Every cost against size, on a generated collection of 50 sites. `--pages` gives the sizes.
+
+`corpus` makes the pages, `load` times hashed search, `visits` follows a blind visitor, and
+`footprint` weighs memory and disk. Most targets apply only at 750,000 pages.
+"""
+
+import json
+import random
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from scripts.benchmarks.figures import Figure
+from scripts.benchmarks.harness import Bench, Hushfind, read_laws
+from scripts.benchmarks.latency import WARM_UP_QUERIES, Workload
+from scripts.benchmarks.scale import footprint, load, plots, visits
+from scripts.benchmarks.scale.corpus import Corpus, Likeness, likeness
+
+QUERIES = 1000
+QUERIED_PAGES = 7500  # So that every size is asked the same.
+LIKENESS_WORDS = 19_000_000
+MOST_GROWTH = 1.2  # Of the time for each page, when there are ten times as many.
+
+IMPORT, REINDEX, PUBLISH = (f"{step}, seconds" for step in ("Import", "Reindex", "Publish"))
+LIMITS: dict[int, dict[str, float]] = {
+    75_000: {visits.FIRST_VISIT: 45, visits.SEARCH: 4, visits.SEARCH_SECONDS: 0.2},
+    750_000: {visits.FIRST_VISIT: 70, visits.SEARCH: 20, visits.SEARCH_SECONDS: 2},
+}
+
+
+def measure(bench: Bench) -> Iterator[Figure]:
+    texts = [law["text"] for law in read_laws(bench)]
+    corpus = Corpus(texts)
+    pages = (corpus.page(number)["text"] for number in range(10**6))
+    ours, theirs = (likeness(each, LIKENESS_WORDS) for each in (pages, texts))
+    for name, own, other in zip(Likeness._fields, ours, theirs, strict=True):
+        yield Figure(f"Corpus: {name.replace('_', ' ')}", own, "The laws", other, 2)
+    del texts
+    results: dict[int, dict[str, float]] = {}
+    for size in sorted(bench.pages):
+        smaller, results[size] = results.get(size // 10, {}), {}
+        for figure in at_size(bench, corpus, size):
+            results[size][figure.measure] = figure.ours
+            most = LIMITS.get(size, {}).get(figure.measure, figure.at_most)
+            if figure.measure in smaller.keys() & {IMPORT, REINDEX, PUBLISH}:
+                most = 10 * MOST_GROWTH * smaller[figure.measure]
+            yield replace(figure, measure=f"{size:,}: {figure.measure}", at_most=most)
+        if bench.plots:
+            plots.write(bench.plots, results)
+
+
+def at_size(bench: Bench, corpus: Corpus, size: int) -> Iterator[Figure]:
+    file = bench.folder() / "pages.jsonl"
+    with file.open("w", encoding="utf-8") as lines:
+        lines.writelines(f"{json.dumps(corpus.page(number))}\n" for number in range(size))
+    queries = corpus.queries(QUERIES + WARM_UP_QUERIES, min(size, QUERIED_PAGES))
+    workload = Workload(queries[QUERIES:], queries[:QUERIES])
+    peer = load.time_tantivy(bench, file, workload)
+    with bench.hushfind("hub") as hushfind, footprint.watching_memory(hushfind) as peak:
+        yield timed(IMPORT, lambda: hushfind.load(file))
+        file.unlink()
+        yield timed(PUBLISH, lambda: publish_all(hushfind))
+        yield from footprint.stored(hushfind, size)
+        yield from visits.search_blindly(hushfind, workload.queries)
+        yield visits.return_visit(
+            hushfind, corpus, random.Random(1).sample(range(size), size // 100)
+        )
+        yield from load.search_hashed(hushfind, corpus, size, workload, peer, publish_all)
+        yield timed(REINDEX, lambda: hushfind.run("reindex"))
+        yield peak()
+
+
+def publish_all(hushfind: Hushfind) -> None:
+    """A new label changes no posting, but has a whole base segment cut again."""
+    with hushfind.operator() as client:
+        client.change_site(1, label=f"Renamed {time.monotonic_ns()}")
+        client.flush()
+
+
+def timed(name: str, work: Callable[[], object]) -> Figure:
+    started = time.perf_counter()
+    work()
+    return Figure(name, time.perf_counter() - started, decimals=1)

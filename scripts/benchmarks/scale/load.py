@@ -1,0 +1,87 @@
+"""Hashed search at rest, under load, and during a crawl and a publish.
+
+Each run starts with no word in the hub's cache, and asks each query once. Tantivy indexes whole
+pages. The crawl is a push of 25 new pages a second, and the publish a whole base segment.
+"""
+
+import json
+import sys
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
+from pathlib import Path
+from statistics import median
+from threading import Event
+
+from scripts.benchmarks import peers
+from scripts.benchmarks.figures import Figure
+from scripts.benchmarks.harness import Bench, Hushfind, serving
+from scripts.benchmarks.latency import Workload, hashed_request, p99, plain_request
+from scripts.benchmarks.peers import Entry, Tantivy
+from scripts.benchmarks.scale.corpus import Corpus
+
+CONNECTIONS = 4
+CRAWLED_A_SECOND = 25
+
+
+def time_tantivy(bench: Bench, file: Path, workload: Workload) -> list[float]:
+    folder = bench.folder()
+    with file.open(encoding="utf-8") as lines:
+        pages = map(json.loads, lines)
+        Tantivy(folder).load(Entry(page["url"], page["title"], page["text"]) for page in pages)
+    with serving([sys.executable, "-m", peers.__name__, Tantivy.name, folder]) as (port, _):
+        return workload.time(port, plain_request)
+
+
+def search_hashed(
+    hushfind: Hushfind,
+    corpus: Corpus,
+    size: int,
+    workload: Workload,
+    peer: list[float],
+    publish: Callable[[Hushfind], None],
+) -> Iterator[Figure]:
+    pages = map(corpus.page, count(size))
+
+    def cold() -> Workload:
+        with hushfind.operator() as client:
+            client.push([next(pages)])  # Any change empties the cache.
+            client.flush()
+        return Workload([], workload.queries)
+
+    Workload([], workload.warm_up).time(hushfind.port, hashed_request)
+    rest = cold().time(hushfind.port, hashed_request)
+    limit = 2 * median(peer)
+    yield Figure("Hashed, median ms", median(rest), Tantivy.name, median(peer), 1, at_most=limit)
+    yield Figure("Hashed, 99th percentile ms", p99(rest), Tantivy.name, p99(peer), 1)
+    yield Figure("Hashed, queries a second", throughput(hushfind, cold()), at_least=100)
+
+    def crawl() -> None:
+        with hushfind.operator() as client:
+            due = time.monotonic()
+            while not done.wait(max(0, due - time.monotonic())):
+                client.push([next(pages) for _ in range(CRAWLED_A_SECOND)])
+                due += 1
+
+    done, asked = Event(), cold()
+    with ThreadPoolExecutor() as threads:
+        chores = [threads.submit(publish, hushfind), threads.submit(crawl)]
+        try:
+            busy = asked.time(hushfind.port, hashed_request)
+        finally:
+            done.set()
+        for chore in chores:
+            chore.result()
+    yield Figure(
+        "Hashed when busy, 99th percentile ms", p99(busy), decimals=1, at_most=3 * p99(rest)
+    )
+
+
+def throughput(hushfind: Hushfind, workload: Workload) -> float:
+    shares = [Workload([], workload.queries[n::CONNECTIONS]) for n in range(CONNECTIONS)]
+    bodies = {query: hashed_request(query) for query in workload.queries}
+    with ThreadPoolExecutor(CONNECTIONS) as threads:
+        started = time.perf_counter()
+        list(threads.map(lambda share: share.time(hushfind.port, bodies.__getitem__), shares))
+        return len(workload.queries) / (time.perf_counter() - started)

@@ -1,0 +1,134 @@
+"""What a blind visitor downloads, what a search costs, and how close it comes to a hashed one.
+
+Costs are those of real searches by `Client` and in Chromium. Agreement takes thousands of rounds,
+so there the client's own code chooses the pages, and they are read from the hub's disk.
+"""
+
+from collections.abc import Iterator
+from statistics import fmean, median
+
+import numpy as np
+import psutil
+
+from hushfind.blind.inquiry import Inquiry
+from hushfind.blind.pir import DEGREE, READS_PER_ROUND
+from hushfind.blind.snapshot import Snapshot
+from hushfind.blind.tables import Pages, Table
+from hushfind.query import parse
+from hushfind.transport import Transport
+from hushfind.wire.snapshot import File, Manifest, Segment
+from scripts.benchmarks.browser import chromium_page
+from scripts.benchmarks.figures import Figure
+from scripts.benchmarks.harness import Hushfind
+from scripts.benchmarks.scale.corpus import Corpus
+
+FIRST_VISIT = "Blind, first visit MB"
+SEARCH = "Blind, one search MB"
+SEARCH_SECONDS = "Blind, one search core-seconds"
+AGREEMENT = "Top ten the same after"
+
+REAL_SEARCHES = 5
+COMPARED_QUERIES = 100
+ROUNDS_SHOWN = (1, 2, 4, 8, 16, 32, 64, 128)
+
+# Returns the milliseconds that each search took.
+SEARCHES = """async (queries) => {
+    const { Searcher } = await import("/search.js");
+    window.searcher = new Searcher(location.origin);
+    await searcher.load();
+    await searcher.refresh();
+    const times = [];
+    for (const query of queries) {
+        await new Promise((resolve) => setTimeout(resolve, 2000));
+        const started = performance.now();
+        await searcher.search(query);
+        times.push(performance.now() - started);
+    }
+    return times;
+}"""
+
+
+def segments_of(hushfind: Hushfind) -> list[Segment]:
+    transport = Transport(hushfind.url, None)
+    try:
+        return transport.call(Manifest, "GET snapshot").segments
+    finally:
+        transport.close()
+
+
+def megabytes(files: list[File]) -> float:
+    return sum(file.bytes for file in files) / 1e6
+
+
+def round_megabytes(tables: list[Table]) -> float:
+    return sum(4 * t.shape.pages + 2 * t.shape.page_bytes for t in tables) * READS_PER_ROUND / 1e6
+
+
+def search_blindly(hushfind: Hushfind, queries: list[str]) -> Iterator[Figure]:
+    segments, folder = segments_of(hushfind), hushfind.data / "snapshots"
+    snapshot = Snapshot(segments, lambda file: (folder / file.name).read_bytes())
+    everything = megabytes([file for segment in segments for file in segment.files()])
+    later = megabytes([segment.masks for segment in segments if segment.masks])
+    yield Figure(FIRST_VISIT, everything - later, decimals=1)
+    yield Figure("Blind, later in the background MB", later, decimals=1)
+    yield Figure(
+        SEARCH, round_megabytes(snapshot.postings_tables + snapshot.card_tables), decimals=2
+    )
+    with hushfind.client() as client:
+        client.search("")
+        before = sum(psutil.Process(hushfind.pid).cpu_times()[:2])
+        for query in queries[:REAL_SEARCHES]:
+            client.search(query)
+        spent = sum(psutil.Process(hushfind.pid).cpu_times()[:2]) - before
+        yield Figure(SEARCH_SECONDS, spent / REAL_SEARCHES, decimals=2)
+        compared = queries[:COMPARED_QUERIES]
+        expected = [{hit.url for hit in client.search(each, "hashed").hits} for each in compared]
+    curves = [agreement(hushfind, snapshot, *each) for each in zip(compared, expected, strict=True)]
+    for place, rounds in enumerate(ROUNDS_SHOWN if snapshot.postings_tables else [1]):
+        cost = rounds * round_megabytes(snapshot.postings_tables + snapshot.card_tables)
+        least = {1: 8.0, ROUNDS_SHOWN[-1]: 10.0}.get(rounds)
+        same = 10 * fmean(curve[place] for curve in curves)
+        yield Figure(f"{AGREEMENT} {cost:.0f} MB", same, decimals=2, at_least=least)
+    yield from in_a_browser(hushfind, queries[:REAL_SEARCHES])
+
+
+def agreement(hushfind: Hushfind, snapshot: Snapshot, query: str, urls: set[str]) -> list[float]:
+    """Return the share of the hashed top ten that is shown after each of `ROUNDS_SHOWN`."""
+
+    def read(table: Table, pages: list[int]) -> Pages:
+        shape = (table.shape.pages // DEGREE, table.shape.page_bytes, DEGREE)
+        path = hushfind.data / "snapshots" / f"{table.shape.name}.table"
+        stored = np.memmap(path, np.int8, "r", shape=shape)
+        return {page: stored[page // DEGREE, :, page % DEGREE].tobytes() for page in pages}
+
+    inquiry, curve, done = Inquiry(snapshot, parse(query).request), [], 0
+    for rounds in ROUNDS_SHOWN:
+        while done < rounds and any(wanted := inquiry.postings_wanted()):
+            inquiry.take_postings(list(map(read, snapshot.postings_tables, wanted)))
+            done += 1
+        inquiry.take_cards(list(map(read, snapshot.card_tables, inquiry.cards_wanted(0, 10))))
+        curve.append(len(urls & {hit.url for hit in inquiry.result(0, 10).hits}) / len(urls))
+    return curve
+
+
+def in_a_browser(hushfind: Hushfind, queries: list[str]) -> Iterator[Figure]:
+    with chromium_page() as page:
+        page.goto(f"{hushfind.url}/api/v1/collection")
+        times = page.evaluate(SEARCHES, queries)
+        children = psutil.Process().children(recursive=True)
+        tabs = [each for each in children if "--type=renderer" in " ".join(each.cmdline())]
+        most = max(each.memory_full_info().pss for each in tabs) / 1e6
+    yield Figure("Blind in Chromium, median ms", median(times))
+    yield Figure("Blind in Chromium, the tab's PSS MB", most, at_most=500)
+
+
+def return_visit(hushfind: Hushfind, corpus: Corpus, changed: list[int]) -> Figure:
+    kept = [file for segment in segments_of(hushfind) for file in segment.files()]
+    with hushfind.operator() as client:
+        client.push(corpus.page(number, edition=1) for number in changed)
+        client.flush()
+    files = [file for segment in segments_of(hushfind) for file in segment.files()]
+    share = megabytes([file for file in files if file not in kept]) / megabytes(kept)
+    return Figure(
+        "Return after 1% changed, % of a first visit", 100 * share, decimals=1, at_most=15
+    )

@@ -5,21 +5,20 @@ be noticed: it counts its commits, and SQL knows what the count should be. Every
 may be called from any thread.
 """
 
-import secrets
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from hushfind.errors import DamagedError, UnavailableError
 
+if TYPE_CHECKING:
+    from hushfind.hub.redis_store import RedisStore
+
 # Keys from 0 up are lists of postings.
 COMMITS, LIVE, CATALOGUE = -1, -2, -3
-_STEPS = -4  # In Redis: counts the requests of the latest commit, from a random start.
-_NAMES = {COMMITS: "commits", LIVE: "live", CATALOGUE: "catalogue", _STEPS: "steps"}
-_STEP = 2000
 
 
 class Store(Protocol):
@@ -53,7 +52,7 @@ class Stores:
         """Return a generation's store, which is empty if it never existed."""
         self.folder.mkdir(exist_ok=True)
         if self.redis_url:
-            return _RedisStore(self.redis_url, f"{self._prefix}{generation}:")
+            return self._redis(str(generation))
         return _SqliteStore(self.folder / f"{generation}.sqlite3")
 
     def cards_file(self, generation: int) -> Path:
@@ -67,13 +66,14 @@ class Stores:
                 with suppress(PermissionError):  # On Windows, while a search has it open.
                     file.unlink(missing_ok=True)
         if self.redis_url:
-            store = _RedisStore(self.redis_url, self._prefix)
-            store.delete_all_but(tuple(f"{self._prefix}{each}:".encode() for each in generations))
-            store.close()
+            with closing(self._redis("")) as store:
+                store.delete_generations(generations.__contains__)
 
-    @property
-    def _prefix(self) -> str:
-        return f"hf:{self.identity:x}:"
+    def _redis(self, generation: str) -> "RedisStore":
+        # Slow to import, and the embedded deployment never needs it.
+        from hushfind.hub.redis_store import RedisStore
+
+        return RedisStore(str(self.redis_url), f"hf:{self.identity:x}:{generation}")
 
 
 class _SqliteStore:
@@ -137,71 +137,3 @@ class _SqliteStore:
             ) from error
         except sqlite3.DatabaseError as error:
             raise DamagedError(f"{self._file} is damaged: {error}.") from error
-
-
-class _RedisStore:
-    """No step needs two keys in one transaction."""
-
-    def __init__(self, url: str, prefix: str) -> None:
-        # Slow to import, and the embedded deployment never needs it.
-        from redis import Redis, RedisError
-        from redis.backoff import NoBackoff
-        from redis.retry import Retry
-
-        self._prefix, self._failure = prefix, RedisError
-        # A pipeline that was sent twice would append twice.
-        self._client: Any = Redis.from_url(
-            url, retry=Retry(NoBackoff(), 0), socket_connect_timeout=5, socket_timeout=60
-        )
-
-    def read(self, keys: Sequence[int]) -> dict[int, bytes]:
-        with self._errors():
-            values = self._client.mget([self._name(key) for key in keys])
-        return {key: value for key, value in zip(keys, values, strict=True) if value is not None}
-
-    def commit(self, additions: dict[int, bytes], live: bytes) -> int:
-        with self._errors(), self._client.pipeline(transaction=False) as pipeline:
-            # The count of commits cannot show a loss within one, so its steps are counted too.
-            name, steps = self._name(_STEPS), secrets.randbits(60)
-            pipeline.set(name, steps)
-            for key, data in additions.items():
-                if len(pipeline.append(self._name(key), data)) >= _STEP:
-                    steps += 1
-                    pipeline.incr(name).execute()
-            if pipeline.incr(name).execute()[-1] == steps + 1:
-                pipeline.set(self._name(LIVE), live).incr(self._name(COMMITS)).get(name)
-                *_, count, seen = pipeline.execute()
-                if seen == b"%d" % (steps + 1):
-                    return int(count)
-        raise DamagedError("The index has lost writes.")
-
-    def keys(self) -> list[int]:
-        with self._errors():
-            names = self._client.scan_iter(self._prefix + "[0-9a-f]" * 13, count=_STEP)
-            return sorted({int(name[-13:], 16) for name in names})
-
-    def delete_all_but(self, prefixes: tuple[bytes, ...]) -> None:
-        with self._errors(), self._client.pipeline(transaction=False) as pipeline:
-            # The counts go first, so that whoever is still reading notices.
-            for ending in (_NAMES[COMMITS], ""):
-                for name in self._client.scan_iter(f"{self._prefix}*{ending}", count=_STEP):
-                    if not name.startswith(prefixes) and len(pipeline.unlink(name)) >= _STEP:
-                        pipeline.execute()
-                pipeline.execute()
-
-    def close(self) -> None:
-        self._client.close()
-
-    def _name(self, key: int) -> str:
-        return self._prefix + (_NAMES[key] if key < 0 else f"{key:013x}")
-
-    @contextmanager
-    def _errors(self) -> Iterator[None]:
-        try:
-            yield
-        except self._failure as error:
-            # A pipeline's error quotes the command first, and with it a term hash.
-            cause = str(error).rpartition("caused error: ")[2].rstrip(".")
-            raise UnavailableError(
-                f"Cannot use Redis: {cause}. Start it, or correct HUSHFIND_REDIS_URL."
-            ) from None

@@ -111,8 +111,21 @@ install_system_packages() {
     done
 }
 
+# Kvrocks and SeaweedFS, which Debian lacks. Their tests skip without them.
+install_conda_programs() {
+    local stamp=$root/.conda/installed
+    has micromamba && [[ ! -e $stamp ]] || return 0
+    say "Installing Kvrocks and SeaweedFS in $root/.conda."
+    rm -rf "$root/.conda"
+    micromamba create -qy -p "$root/.conda" --override-channels -c conda-forge \
+        kvrocks=2.14 seaweedfs=4.18 >/dev/null && touch "$stamp" || say "Going on without them."
+}
+
 install_test_programs() {
+    install_conda_programs &
+    local conda=$!
     install_system_packages mariadb redis tesseract chromium node python-docs caddy ip
+    wait $conda
 }
 
 apt_install() {

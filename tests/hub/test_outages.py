@@ -7,7 +7,7 @@ import pytest
 import redis as redis_client
 
 from hushfind.errors import DamagedError, UnavailableError
-from hushfind.hub import indexer, stores
+from hushfind.hub import indexer, redis_store, stores
 from hushfind.hub.crawl import frontier
 from hushfind.hub.crawl.keys import url_id
 from hushfind.hub.database import one
@@ -93,11 +93,11 @@ def test_redis_emptied_within_the_first_commit_is_noticed(
         sent.append(execute(pipeline))
         return sent[-1]
 
-    monkeypatch.setattr(stores, "_STEP", 2)
+    monkeypatch.setattr(redis_store, "KEYS_AT_ONCE", 2)
     monkeypatch.setattr(redis_client.client.Pipeline, "execute", interrupted)
     store = stores.Stores(tmp_path, requests_before, redis.start().url).open(1)
     with pytest.raises(DamagedError):
-        store.commit(dict.fromkeys(range(3), b"postings"), b"live")
+        store.commit(dict.fromkeys(range(5), b"postings"), b"live")
     store.close()
 
 

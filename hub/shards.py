@@ -1,0 +1,103 @@
+"""The servers behind HUSHFIND_REDIS_URL: one, or the masters of a cluster.
+
+Keys fall into buckets. One server has a single bucket; in a cluster each is a hash tag, so a
+command may name any keys of one. Nothing here sends a command twice, as redis-py's cluster client
+would.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from redis import Redis, RedisError, ResponseError
+from redis.backoff import NoBackoff
+from redis.crc import key_slot
+from redis.retry import Retry
+
+from hushfind.errors import UnavailableError
+
+# One byte each, since every key holds one, and one in each 64th of the slots.
+TAGS = sorted(
+    {key_slot(tag) >> 8: tag for n in range(256) if (tag := bytes([n])) not in b"{}"}.values(),
+    key=key_slot,
+)
+
+_URL = re.compile(r"(\w+://(?:[^/]*@)?)([^/?]*)(.*)")
+
+
+class Shards:
+    """Asks who holds what when first used, and again after any failure."""
+
+    def __init__(self, url: str) -> None:
+        _, self._before, seeds, self._after, _ = _URL.split(url)
+        self._seeds = seeds.split(",")
+        self._clients: dict[str, Any] = {}
+        self._owners: list[Any] = []
+
+    def owners(self) -> list[Any]:
+        """Return a client for each bucket."""
+        owners = self._owners = self._owners or self._discover()
+        return owners
+
+    def by_owner(self, buckets: Iterable[int]) -> dict[Any, list[int]]:
+        """Group buckets by their clients, in the order given."""
+        owners, groups = self.owners(), dict[Any, list[int]]()
+        for bucket in buckets:
+            groups.setdefault(owners[bucket], []).append(bucket)
+        return groups
+
+    def close(self) -> None:
+        """Let go of connections."""
+        for client in list(self._clients.values()):
+            client.close()
+
+    @contextmanager
+    def errors(self) -> Iterator[None]:
+        """Explain a failure."""
+        try:
+            yield
+        except RedisError as error:
+            self._owners = []
+            # A pipeline's error quotes the command first, and with it a term hash.
+            cause = str(error).rpartition("caused error: ")[2].rstrip(".")
+            if re.fullmatch(r"\d+ \S+:\d+", cause):
+                cause = "the cluster is moving keys"
+            raise UnavailableError(
+                f"Cannot use Redis: {cause}. Start it, or correct HUSHFIND_REDIS_URL."
+            ) from None
+
+    def _discover(self) -> list[Any]:
+        for seed in self._seeds[:-1]:
+            try:
+                return self._ask(seed)
+            except RedisError:
+                continue
+        return self._ask(self._seeds[-1])
+
+    def _ask(self, seed: str) -> list[Any]:
+        try:
+            ranges = self._client(seed).execute_command("CLUSTER", "SLOTS")
+        except ResponseError:  # It is no cluster.
+            return [self._client(seed)]
+        return [self._client(_master(ranges, key_slot(tag), seed)) for tag in TAGS]
+
+    def _client(self, address: str) -> Any:
+        if address not in self._clients:
+            client = Redis.from_url(
+                self._before + address + self._after,
+                retry=Retry(NoBackoff(), 0),
+                protocol=2,
+                socket_connect_timeout=5,
+                socket_timeout=60,
+            )
+            self._clients.setdefault(address, client)
+        return self._clients[address]
+
+
+def _master(ranges: list[Any], slot: int, seed: str) -> str:
+    for first, last, (host, port, *_), *_ in ranges:
+        if first <= slot <= last:
+            name = host.decode() if host else seed.rpartition(":")[0].strip("[]")
+            return f"[{name}]:{port}" if ":" in name else f"{name}:{port}"
+    raise RedisError(f"no node of the cluster serves slot {slot}")

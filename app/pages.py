@@ -22,7 +22,7 @@ def page_routes(refusal: Refusal, console: bool) -> list[Route]:
     pages = dict(_walk(files("hushfind.web"), "/"))
     pages |= {alias: pages[path] for alias, path in _ALIASES.items()}
     shown = (path for path in pages if console or not path.startswith(_CONSOLE))
-    return [_file_route(path, pages[path], refusal) for path in shown]
+    return [file_route(path, pages[path], refusal) for path in shown]
 
 
 def _walk(folder: Traversable, prefix: str) -> Iterator[tuple[str, Traversable]]:
@@ -35,7 +35,8 @@ def _walk(folder: Traversable, prefix: str) -> Iterator[tuple[str, Traversable]]
             yield prefix + entry.name, entry
 
 
-def _file_route(path: str, file: Traversable, refusal: Refusal) -> Route:
+def file_route(path: str, file: Traversable, refusal: Refusal) -> Route:
+    """Return the route of one file."""
     content, kind = file.read_bytes(), _TYPES.guess_type(file.name)[0]
     headers = {"etag": f'"{hashlib.sha256(content).hexdigest()[:20]}"', "cache-control": "no-cache"}
 

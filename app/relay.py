@@ -49,11 +49,13 @@ class _Call(NamedTuple):
 
 
 class Relay:
-    """The public site's way to its hub."""
+    """The public site's way to one hub. Its name is empty unless it is one of several."""
 
-    def __init__(self, hub_url: str, session: aiohttp.ClientSession) -> None:
+    def __init__(
+        self, hub_url: str, session: aiohttp.ClientSession, cache: Cache, name: str
+    ) -> None:
         self._hub_url, self._session = hub_url.rstrip("/"), session
-        self._cache = Cache()
+        self._cache, self._name = cache, name
         self._filling: set[bytes] = set()
 
     def routes(self) -> list[Route]:
@@ -93,7 +95,7 @@ class Relay:
         return Route(path, forward, methods=[method])
 
     async def _answer(self, call: _Call, keep_seconds: float) -> Response:
-        key = hashlib.sha256(repr(call).encode()).digest()
+        key = hashlib.sha256(repr((self._name, call)).encode()).digest()
         kept = self._cache.get(key) if keep_seconds else None
         if kept and not kept.is_fresh and keep_seconds > FRESH_SECONDS:
             async with await self._send(call._replace(method="HEAD")) as asked:
@@ -105,6 +107,10 @@ class Relay:
         if answer.status == 404 and call.path.startswith(("/api/v1/snapshot/", "/api/v1/changes/")):
             self._cache.doubt_all()  # The client asks for the listing next, and needs the new one.
         headers = {name: answer.headers[name] for name in _PASSED_ON if name in answer.headers}
+        if self._name and "www-authenticate" in headers:
+            # A browser offers a password to all that has the same realm.
+            realm = f"The reader key of {self._name} is the password"
+            headers["www-authenticate"] = f'Basic realm="{realm}"'
         fits = answer.status == 200 and 0 < (answer.content_length or 0) <= MAX_ANSWER_BYTES
         pieces = self._relayed(answer, headers, key, keep_seconds if fits else 0)
         return StreamingResponse(pieces, answer.status, headers)

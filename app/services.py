@@ -14,6 +14,8 @@ from starlette.requests import Request
 from starlette.types import ASGIApp
 
 from hushfind.app import output
+from hushfind.app.cache import Cache
+from hushfind.app.fronting import collection_routes
 from hushfind.app.guard import guarded
 from hushfind.app.local_worker import work
 from hushfind.app.pages import page_routes
@@ -75,15 +77,18 @@ async def hub_alone(settings: Settings) -> None:
         await stop.wait()
 
 
-async def serve(settings: Settings, hub_url: str) -> None:
-    """Run the public site in front of a hub until told to stop."""
-    stop, listener = stop_signal(), listen(settings, SITE_PORT)
+async def serve(settings: Settings, hub_urls: dict[str, str]) -> None:
+    """Run the public site until told to stop, in front of named hubs or one with no name."""
+    stop, listener, cache = stop_signal(), listen(settings, SITE_PORT), Cache()
     timeout = aiohttp.ClientTimeout(sock_connect=5, sock_read=60)
-    async with aiohttp.ClientSession(
-        timeout=timeout, cookie_jar=aiohttp.DummyCookieJar()
-    ) as session:
-        relay = Relay(hub_url, session)
-        app = guarded([*relay.routes(), *page_routes(relay.refusal, console=False)], settings)
+    async with AsyncExitStack() as stack:
+        sites = {}
+        for name, url in hub_urls.items():
+            # One each, so that a hub that hangs holds no connection that another needs.
+            session = aiohttp.ClientSession(timeout=timeout, cookie_jar=aiohttp.DummyCookieJar())
+            relay = Relay(url, await stack.enter_async_context(session), cache, name)
+            sites[name] = [*relay.routes(), *page_routes(relay.refusal, console=False)]
+        app = guarded(sites.get("") or collection_routes(sites), settings)
         async with serving(app, listener):
             output.say(f"The public site is running at {listener.url}/", "bold")
             await stop.wait()

@@ -32,7 +32,7 @@ class Visitors:
         """Count a request, or raise `RateError`. Proxy headers must have been applied."""
         if not self._per_minute or not (visitor := self._visitor(scope["client"][0], headers)):
             return
-        now, cost = self._clock(), 1 if scope["path"].startswith("/api/") else PAGE_COST
+        now, cost = self._clock(), 1 if "/api/v1/" in scope["path"] else PAGE_COST
         paid_at = max(now, self._paid_at.get(visitor, 0)) + cost * MINUTE / self._per_minute
         if (early_seconds := paid_at - now - MINUTE) > 1e-6:
             raise RateError(

@@ -1,5 +1,6 @@
 """Settings, read from `HUSHFIND_*` environment variables. docs/settings.md explains each."""
 
+import re
 from ipaddress import IPv4Network, IPv6Network
 from pathlib import Path
 from typing import Annotated, Any
@@ -23,6 +24,7 @@ class Settings(BaseSettings):
     token: str | None = Field(default=None, pattern=r"^[!-~]+$", repr=False)
     database_url: str | None = Field(default=None, pattern=r"^(mysql|mariadb)\b", repr=False)
     redis_url: str | None = Field(default=None, pattern=r"^(rediss?|unix)://", repr=False)
+    collections: Annotated[dict[str, str], NoDecode] = {}
     host: str = "127.0.0.1"
     port: int | None = Field(default=None, ge=0, le=65535)
     cert: Path | None = None
@@ -49,6 +51,19 @@ class Settings(BaseSettings):
     @classmethod
     def _split(cls, value: object) -> object:
         return value.replace(",", " ").split() if isinstance(value, str) else value
+
+    @field_validator("collections", mode="before")
+    @classmethod
+    def _named(cls, value: str | list[str] | dict[str, str]) -> dict[str, str]:
+        if isinstance(value, dict):
+            return value
+        pairs = value.replace(",", " ").split() if isinstance(value, str) else value
+        if not all(re.fullmatch(r"[a-z0-9][a-z0-9-]{0,62}=https?://[^?#\s]+", p) for p in pairs):
+            raise ValueError("write each as NAME=URL, with only a-z, 0-9 and - in the name")
+        named = dict(pair.split("=", 1) for pair in pairs)
+        if len(named) < len(pairs):
+            raise ValueError("two have the same name")
+        return named
 
     @field_validator("data")
     @classmethod

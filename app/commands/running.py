@@ -7,6 +7,7 @@ from typer import Argument, Option, Typer
 
 from hushfind.app.commands import Data, Delay, Url, hub_address
 from hushfind.app.commands.sites import named_sites
+from hushfind.errors import InputError
 from hushfind.settings import load_settings
 
 Host = Annotated[str | None, Option(help="The address to listen on.", show_default="127.0.0.1")]
@@ -70,9 +71,18 @@ def serve(
     key: Key = None,
     data: Data = None,
     url: Url = None,
+    collection: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=URL", help="A hub to serve under /NAME/. Give it once for each."),
+    ] = None,
 ) -> None:
-    """Run the public site alone, in front of a hub."""
+    """Run the public site alone, in front of a hub or several."""
     from hushfind.app import services
 
-    settings = load_settings(data=data, url=url, host=host, port=port, cert=cert, key=key)
-    services.run(services.serve(settings, hub_address(settings)))
+    settings = load_settings(
+        data=data, url=url, host=host, port=port, cert=cert, key=key, collections=collection or None
+    )
+    if url and collection:
+        raise InputError("Pass --url for one hub or --collection for several, but not both.")
+    named = {} if url else settings.collections
+    services.run(services.serve(settings, named or {"": hub_address(settings)}))

@@ -21,7 +21,8 @@ const MAX_REFUSAL_BYTES = 100_000;
 /** @type {Record<number, typeof SearchError>} */
 const REFUSALS = { 403: ForbiddenError, 404: NotFoundError };
 
-let isPrivate = false;
+/** @type {Set<string>} The sites that have asked for a reader key. */
+const privateSites = new Set();
 
 /**
  * Returns the body of a successful answer.
@@ -34,7 +35,8 @@ export async function send({ method, url, body }, options = {}) {
   const silence = new AbortController();
   const watch = () => setTimeout(() => silence.abort(), silenceSeconds * 1000);
   const type = typeof body === "string" ? "application/json" : "application/octet-stream";
-  const credentials = isPrivate ? "same-origin" : "omit";
+  const [site] = url.split("/api/v1/");
+  const credentials = privateSites.has(site) ? "same-origin" : "omit";
   let timer = watch();
   let response, content;
   try {
@@ -62,7 +64,7 @@ export async function send({ method, url, body }, options = {}) {
   }
   if (response.ok) return content;
   if (response.status === 401 && credentials === "omit") {
-    isPrivate = true;
+    privateSites.add(site);
     // A blind read is never sent twice.
     if (typeof body !== "object") return send({ method, url, body }, options);
   }

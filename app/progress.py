@@ -2,19 +2,20 @@
 
 import asyncio
 import time
+from collections.abc import Awaitable, Callable
 
 from rich.console import Group
 from rich.live import Live
 
 from hushfind.app import output, reports
 from hushfind.errors import HushfindError
-from hushfind.hub.hub import Hub
+from hushfind.wire.sites import Status
 
 LOG_EVERY_SECONDS = 5
 SHOWN_SITES = 12
 
 
-async def show_progress(hub: Hub) -> None:
+async def show_progress(ask: Callable[[], Awaitable[Status]]) -> None:
     """Run until cancelled. Each problem is printed once."""
     told: set[str] = set()
     logged, logged_at = "", 0.0
@@ -22,7 +23,7 @@ async def show_progress(hub: Hub) -> None:
         while True:
             started = time.monotonic()
             try:
-                status = await hub.status()
+                status = await ask()
             except HushfindError:  # The indexer says why.
                 await asyncio.sleep(LOG_EVERY_SECONDS)
                 continue

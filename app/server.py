@@ -6,9 +6,11 @@ import os
 import signal
 import socket
 import ssl
-from collections.abc import AsyncIterator, Iterator
+import sys
+from collections.abc import AsyncIterator, Coroutine, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
+from typing import Any
 
 import uvicorn
 from starlette.types import ASGIApp
@@ -43,6 +45,16 @@ class Listener:
         authority = f"[{name}]" if ":" in name else name
         self.url = f"http{'s' if cert else ''}://{authority}:{self.socket.getsockname()[1]}"
         self.is_plain_loopback = not cert and name in LOOPBACK
+
+
+def run(service: Coroutine[Any, Any, None]) -> None:
+    """Run a service on the fastest event loop that this system has."""
+    if sys.platform == "win32":
+        asyncio.run(service)
+    else:
+        import uvloop
+
+        uvloop.run(service)
 
 
 def listen(settings: Settings, default_port: int) -> Listener:

@@ -4,19 +4,18 @@ import asyncio
 import gc
 import logging
 import multiprocessing
-import sys
-from collections.abc import AsyncIterator, Coroutine
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, closing
-from typing import Any
+from functools import partial
 
 import aiohttp
-from starlette.requests import Request
 from starlette.types import ASGIApp
 
 from hushfind.app import output
 from hushfind.app.cache import Cache
 from hushfind.app.fronting import collection_routes
 from hushfind.app.guard import guarded
+from hushfind.app.hub_app import hub_app
 from hushfind.app.local_worker import work
 from hushfind.app.pages import page_routes
 from hushfind.app.progress import show_progress
@@ -24,9 +23,9 @@ from hushfind.app.relay import Relay
 from hushfind.app.server import Listener, listen, serving, stop_signal
 from hushfind.errors import InputError
 from hushfind.folder import DataFolder
-from hushfind.hub import api
 from hushfind.hub.blobs import write_durably
-from hushfind.hub.home import occupy
+from hushfind.hub.database import Database
+from hushfind.hub.home import Home, occupy
 from hushfind.hub.hub import Hub, open_hub
 from hushfind.settings import Settings
 from hushfind.wire.sites import NewSite
@@ -35,30 +34,24 @@ SITE_PORT = 8000
 HUB_PORT = 8100
 WORKER_PATIENCE_SECONDS = 8
 
+Serving = tuple[Callable[[], Hub], ASGIApp]
+
 log = logging.getLogger(__name__)
-
-
-def run(service: Coroutine[Any, Any, None]) -> None:
-    """Run a service on the fastest event loop that this system has."""
-    if sys.platform == "win32":
-        asyncio.run(service)
-    else:
-        import uvloop
-
-        uvloop.run(service)
 
 
 async def up(settings: Settings, sources: list[NewSite]) -> None:
     """Run hub, one worker and the public site until told to stop."""
     stop = stop_signal()
-    async with _hub_serving(settings, SITE_PORT, sources) as (hub, url, local_url):
+    async with _hub_serving(settings, SITE_PORT, sources) as (current, url, local_url):
+        hub = current()
         output.say(f"Hushfind is running at {url}/  (Ctrl-C stops it)", "bold")
-        output.say(f"The console is at {url}/admin#token={hub.gate.sign_in_token}")
+        sign_in = f"#token={hub.gate.sign_in_token}" if hub.leads else ""
+        output.say(f"The console is at {url}/admin{sign_in}")
         output.say(f"Data is in {settings.data}", "dim")
         tasks = [
             asyncio.create_task(_keep_a_worker(local_url, hub.home.tokens["local"], settings)),
-            asyncio.create_task(show_progress(hub)),
-            asyncio.create_task(hub.warm_up()),
+            asyncio.create_task(show_progress(lambda: current().status())),
+            asyncio.create_task(hub.warm_up() if hub.leads else hub.warm_up_search()),
         ]
         await stop.wait()
         for task in tasks:
@@ -69,9 +62,9 @@ async def up(settings: Settings, sources: list[NewSite]) -> None:
 async def hub_alone(settings: Settings) -> None:
     """Run the hub until told to stop."""
     stop = stop_signal()
-    async with _hub_serving(settings, HUB_PORT, []) as (hub, url, _):
+    async with _hub_serving(settings, HUB_PORT, []) as (current, url, _):
         output.say(f"The hub is running at {url}/", "bold")
-        token_file = hub.home.folder.token_file("admin")
+        token_file = current().home.folder.token_file("admin")
         output.say(f"The console is at {url}/admin, and its token in {token_file}", "dim")
         output.say("To add a worker: hushfind worker add NAME", "dim")
         await stop.wait()
@@ -97,39 +90,68 @@ async def serve(settings: Settings, hub_urls: dict[str, str]) -> None:
 @asynccontextmanager
 async def _hub_serving(
     settings: Settings, default_port: int, sources: list[NewSite]
-) -> AsyncIterator[tuple[Hub, str, str]]:
-    """Yield a hub, its address, and the address that commands on this machine use."""
+) -> AsyncIterator[tuple[Callable[[], Hub], str, str]]:
+    """Yield what gives the hub, its address, and the address that commands on this machine use."""
     async with AsyncExitStack() as stack:
-        home = stack.enter_context(occupy(DataFolder(settings.data)))
+        home = stack.enter_context(occupy(DataFolder(settings.data), settings.s3_url))
         listener = local = listen(settings, default_port)
         stack.enter_context(closing(listener.socket))
-        hub = await stack.enter_async_context(open_hub(settings, home))
-        for source in await hub.sites.private_sources():
-            hub.gate.check_may_hold(source)
-        await _add_all(hub, sources)
-        await hub.sites_changed()
-        app = _hub_app(hub, settings)
+        start = (
+            _one_of_several(settings, home, listener)
+            if settings.is_shared
+            else _alone(settings, home)
+        )
+        current, app = await stack.enter_async_context(start)
+        await _add_all(current(), sources)
         await stack.enter_async_context(serving(app, listener))
-        if not listener.is_plain_loopback:
+        if not listener.is_plain_loopback or settings.processes > 1:
             # A certificate names the public host, which need not lead here from this machine.
             local = Listener("127.0.0.1", 0)
             await stack.enter_async_context(serving(app, local))
-        stack.callback(hub.leasing.close)
+        if settings.processes > 1:
+            from hushfind.app.followers import children
+
+            await stack.enter_async_context(children(settings, home, listener, local.url))
+        stack.callback(lambda: current().leasing.close())
         gc.freeze()  # Or each full collection would hold up a search to walk over the libraries.
         write_durably(home.folder.address, local.url.encode())
-        yield hub, listener.url, local.url
+        yield current, listener.url, local.url
 
 
-def _hub_app(hub: Hub, settings: Settings) -> ASGIApp:
-    async def refusal(request: Request) -> None:
-        hub.gate.admit(request, "public")
+@asynccontextmanager
+async def _alone(settings: Settings, home: Home) -> AsyncIterator[Serving]:
+    async with _leading(settings, home) as hub:
+        yield lambda: hub, hub_app(hub, settings)
 
-    pages = page_routes(refusal, console=True)
-    return guarded([*api.routes(hub), *pages], settings, hub.gate.is_staff)
+
+@asynccontextmanager
+async def _one_of_several(settings: Settings, home: Home, own: Listener) -> AsyncIterator[Serving]:
+    from hushfind.app.followers import standing
+
+    if not settings.peer_url and settings.host in ("0.0.0.0", "::"):
+        raise InputError(
+            "Other hubs on these servers could not find this one. "
+            "Set HUSHFIND_PEER_URL to its address, such as http://10.0.0.1:8100."
+        )
+    address = (settings.peer_url or own.url).rstrip("/")
+    async with standing(settings, home, partial(_leading, settings, home, address)) as candidate:
+        yield lambda: candidate.hub, candidate
+
+
+@asynccontextmanager
+async def _leading(
+    settings: Settings, home: Home, address: str = "", locked: Database | None = None
+) -> AsyncIterator[Hub]:
+    async with open_hub(settings, home, locked=locked, address=address) as hub:
+        for source in await hub.sites.private_sources():
+            hub.gate.check_may_hold(source)
+        yield hub
 
 
 async def _add_all(hub: Hub, sources: list[NewSite]) -> None:
     """Add sites. A bad one among several is named, and costs only itself."""
+    if sources and not hub.leads:
+        raise InputError("Another hub leads. Start this one with no source, then use `site add`.")
     for source in sources:
         try:
             await hub.sites.add(source)
@@ -137,6 +159,8 @@ async def _add_all(hub: Hub, sources: list[NewSite]) -> None:
             if len(sources) == 1:
                 raise
             output.complain(error)
+    if sources:
+        await hub.sites_changed()
 
 
 async def _keep_a_worker(hub_url: str, token: str, settings: Settings) -> None:

@@ -40,7 +40,7 @@ def back_up(settings: Settings, path: Path) -> None:
 def restore(settings: Settings, path: Path) -> Check:
     """Fill the data folder from a backup, build its index, and check it."""
     restoring.check_header(path)
-    with occupy(DataFolder(settings.data)) as home:
+    with occupy(DataFolder(settings.data), settings.s3_url) as home:
         asyncio.run(restoring.restore(settings, home, path))
     return check(settings)
 
@@ -49,6 +49,6 @@ def restore(settings: Settings, path: Path) -> Check:
 async def _opened(settings: Settings) -> AsyncIterator[Hub]:
     if not (folder := DataFolder(settings.data)).identity.exists():
         raise InputError(f"{folder.path} holds no hub. Pass its folder as --data.")
-    with occupy(folder) as home:
+    with occupy(folder, settings.s3_url) as home:
         async with open_hub(settings, home) as hub:
             yield hub

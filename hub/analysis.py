@@ -6,7 +6,6 @@ This is the heavy part of indexing. It touches no shared state, so it runs in a 
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
@@ -17,6 +16,7 @@ from hushfind.catalogue import TIE_BITS
 from hushfind.errors import DamagedFileError
 from hushfind.facets import url_places
 from hushfind.hub.blobs import Blobs
+from hushfind.hub.bucket import Place
 from hushfind.hub.checksums import checksum, passage_sums, stamp
 from hushfind.hub.inversion import Inverter, Lists
 from hushfind.hub.misreadings import Suspect, suspects
@@ -71,9 +71,10 @@ class Batch:
     damage: dict[str, DamagedFileError] = field(default_factory=dict)  # By URL, what was left out.
 
 
-def analyse(folder: Path, jobs: list[Job]) -> Batch:
+def analyse(folder: Place, jobs: list[Job]) -> Batch:
     """Read and analyse stored documents. One that cannot be read costs only itself."""
     blobs, batch, inverter = Blobs(folder), Batch(), Inverter()
+    blobs.read_ahead((job.site, job.content) for job in jobs)
     for job in jobs:
         try:
             document = Document.model_validate_json(blobs.read(job.site, job.content))

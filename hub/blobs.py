@@ -1,4 +1,4 @@
-"""Documents and originals on disk: zstd files named by the SHA-256 of their content.
+"""Documents and originals on disk or in a bucket: zstd files named by their content's SHA-256.
 
 A file is whole and synced before its name exists, and is checked against that name when read.
 An older version may be a delta instead: the 32 bytes of its base's name, and a zstd frame that has
@@ -11,6 +11,7 @@ import shutil
 import tempfile
 import time
 from collections.abc import Container, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, BinaryIO
@@ -18,6 +19,7 @@ from typing import IO, BinaryIO
 import zstandard
 
 from hushfind.errors import DamagedError, DamagedFileError, InputError, TooLargeError
+from hushfind.hub.bucket import REQUESTS_AT_ONCE, BucketPath, Place, remove_tree
 from hushfind.wire.work import MAX_DOWNLOAD_BYTES
 
 DELTA = ".delta"
@@ -44,8 +46,11 @@ def unpack(packed: BinaryIO, most_bytes: int) -> Iterable[bytes]:
         raise InputError(f"This must be compressed with zstd: {error}.") from error
 
 
-def write_durably(path: Path, source: bytes | IO[bytes]) -> None:
+def write_durably(path: Place, source: bytes | IO[bytes]) -> None:
     """Write a file that only its owner can read, so that a crash leaves all of it or none."""
+    if isinstance(path, BucketPath):
+        path.write(source)
+        return
     path.parent.mkdir(parents=True, exist_ok=True)
     handle, temporary = tempfile.mkstemp(dir=path.parent, suffix=".part")
     try:
@@ -71,10 +76,11 @@ def write_durably(path: Path, source: bytes | IO[bytes]) -> None:
 class Blobs:
     """The files of all sites. Every method blocks."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Place) -> None:
         self.folder = folder
+        self._ahead: dict[tuple[int, str], bytes] = {}
 
-    def path(self, site: int, name: str) -> Path:
+    def path(self, site: int, name: str) -> Place:
         """Return where content is kept."""
         return self.folder / str(site) / name[:2] / f"{name}.zst"
 
@@ -95,7 +101,18 @@ class Blobs:
 
     def read(self, site: int, name: str) -> bytes:
         """Return content, or raise `DamagedError` if it is not what was stored."""
-        return b"".join(self.chunks(site, name))
+        return self._ahead.pop((site, name), None) or b"".join(self.chunks(site, name))
+
+    def read_ahead(self, wanted: Iterable[tuple[int, str]]) -> None:
+        """Fetch from a bucket, many at once, what will be read next."""
+
+        def fetch(which: tuple[int, str]) -> None:
+            with suppress(DamagedError):
+                self._ahead[which] = self.read(*which)
+
+        if isinstance(self.folder, BucketPath):
+            with ThreadPoolExecutor(REQUESTS_AT_ONCE) as threads:
+                list(threads.map(fetch, set(wanted)))
 
     def chunks(self, site: int, name: str) -> Iterator[bytes]:
         """Yield content in pieces. Damage shows only after the last."""
@@ -106,7 +123,7 @@ class Blobs:
                 yield chunk
         if digest.hexdigest() != name:
             path = self._file(site, name) or self.path(site, name)
-            raise DamagedFileError(site, name, path.relative_to(self.folder.parent).as_posix())
+            raise DamagedFileError(site, name, f"documents/{site}/{name[:2]}/{path.name}")
 
     def verify(self, site: int, name: str) -> int:
         """Read content through, and return its size."""
@@ -114,6 +131,8 @@ class Blobs:
 
     def size(self, site: int) -> int:
         """Return the bytes of a site's files."""
+        if isinstance(self.folder, BucketPath):
+            return sum(status.st_size for _, status in (self.folder / str(site)).walk())
         total = 0
         for path in (self.folder / str(site)).glob("*/*"):
             with suppress(FileNotFoundError):
@@ -148,7 +167,7 @@ class Blobs:
         self, site: int, wanted: set[str], grace_seconds: float, urgent: Container[str] = ()
     ) -> None:
         """Delete a site's files but the wanted, their bases, and recent ones unless urgent."""
-        files = list((self.folder / str(site)).glob("*/*"))
+        files = list[Place]((self.folder / str(site)).glob("*/*"))
         bases = {}
         for path in files:
             if path.suffix == DELTA and not path.with_suffix(".zst").exists():
@@ -179,13 +198,13 @@ class Blobs:
             with file:
                 yield from unpack(file, MAX_DOWNLOAD_BYTES)
 
-    def _file(self, site: int, name: str) -> Path | None:
+    def _file(self, site: int, name: str) -> Place | None:
         whole = self.path(site, name)
-        return next(filter(Path.exists, (whole, whole.with_suffix(DELTA))), None)
+        return next((path for path in (whole, whole.with_suffix(DELTA)) if path.exists()), None)
 
     def remove_site(self, site: int) -> None:
         """Delete every file of a site."""
-        shutil.rmtree(self.folder / str(site), ignore_errors=True)
+        remove_tree(self.folder / str(site))
 
 
 def _delta(content: bytes, base: bytes) -> bytes:

@@ -5,8 +5,9 @@ of thread on SQLite. On MySQL the same function runs over aiomysql.
 """
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -34,6 +35,7 @@ from sqlalchemy.exc import ArgumentError, DatabaseError, InterfaceError, Operati
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
 from hushfind.errors import DamagedError, InputError, UnavailableError
+from hushfind.hub.sql_lock import SqlLock
 from hushfind.sql.tables import state
 
 # SQLite takes 32,766 parameters in one statement.
@@ -51,6 +53,7 @@ class Database:
 
     def __init__(self, server_url: str | None, file: Path) -> None:
         self._turn = asyncio.Lock()
+        self._lock: SqlLock | None = None
         self._threads = ThreadPoolExecutor(4, "sql")
         if server_url:
             url = _mysql_url(server_url)
@@ -63,11 +66,32 @@ class Database:
                 pool_recycle=600,
                 connect_args={"connect_timeout": 5, "charset": "utf8mb4"},
             )
+            event.listen(self._engine.sync_engine, "handle_error", _note_reset)
+            event.listen(self._engine.sync_engine, "invalidate", _close_at_once)
         else:
             self._name, self._remedy = str(file), "Check the disk's free space and permissions."
             url = URL.create("sqlite", database=str(file))
             self._engine = create_engine(url, hide_parameters=True, pool_use_lifo=True)
             event.listen(self._engine, "connect", _prepare_sqlite)
+
+    async def lock(self) -> bool:
+        """Try to become the one hub that writes. All writes then go through the lock's holder."""
+        assert isinstance(self._engine, AsyncEngine)
+        with _cancellable(), self._errors():
+            self._lock = await SqlLock.take(self._engine, self._turn)
+        return self._lock is not None
+
+    async def require_lock(self) -> None:
+        """As `lock`, for a job that cannot follow."""
+        if not await self.lock():
+            raise InputError(
+                f"A hub is running on {self._name}. Reach it with --url, or stop every hub first."
+            )
+
+    async def keep_lock(self) -> None:
+        """Return once the lock is lost."""
+        assert self._lock
+        await self._lock.lost.wait()
 
     async def open(self, identity: int, has_documents: bool) -> None:
         """Bring the tables up to date, and check that they belong with the data folder."""
@@ -88,6 +112,8 @@ class Database:
     async def close(self) -> None:
         """Close every connection."""
         await asyncio.to_thread(self._threads.shutdown)
+        if self._lock:
+            await self._lock.release()
         if isinstance(self._engine, Engine):
             self._engine.dispose()
         else:
@@ -97,21 +123,12 @@ class Database:
         self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """Return `work(connection, ...)`, which sees what has been committed."""
-        try:
+        with _cancellable(), self._errors():
             if isinstance(self._engine, Engine):
                 call = partial(_transact, self._engine, work, *args, **kwargs)
                 return await asyncio.get_running_loop().run_in_executor(self._threads, call)
             async with self._engine.begin() as connection:
                 return await connection.run_sync(work, *args, **kwargs)
-        except (OperationalError, InterfaceError) as error:
-            cause = str(error.orig.args[-1] if error.orig else error).rstrip(".")
-            raise UnavailableError(f"Cannot use {self._name}: {cause}. {self._remedy}") from error
-        except DatabaseError as error:
-            if type(error) is not DatabaseError:
-                raise
-            raise DamagedError(
-                f"{self._name} is damaged: {error.orig}. Restore a backup."
-            ) from error
 
     async def read_at_once(
         self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
@@ -139,7 +156,7 @@ class Database:
     ) -> T:
         """Return `work(connection, ...)`, whose changes are kept all together or not at all."""
         async with self._turn:
-            writing = asyncio.ensure_future(self.read(work, *args, **kwargs))
+            writing = asyncio.ensure_future(self._write(work, *args, **kwargs))
             try:
                 return await asyncio.shield(writing)
             except asyncio.CancelledError:
@@ -149,6 +166,38 @@ class Database:
     async def rows(self, query: Executable) -> list[Record]:
         """Return the rows of one query."""
         return await self.read(lambda connection: list(connection.execute(query)))
+
+    async def _write(
+        self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        if not self._lock:
+            return await self.read(work, *args, **kwargs)
+        with self._errors():
+            async with self._lock.transaction() as connection:
+                return await connection.run_sync(work, *args, **kwargs)
+
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (OperationalError, InterfaceError) as error:
+            cause = str(error.orig.args[-1] if error.orig else error).rstrip(".")
+            raise UnavailableError(f"Cannot use {self._name}: {cause}. {self._remedy}") from error
+        except DatabaseError as error:
+            if type(error) is not DatabaseError:
+                raise
+            raise DamagedError(
+                f"{self._name} is damaged: {error.orig}. Restore a backup."
+            ) from error
+
+
+class ReadOnlyDatabase(Database):
+    """That of a hub that follows."""
+
+    async def write(
+        self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        raise UnavailableError("Only the hub that leads writes. Try again shortly.")
 
 
 def get(connection: Connection, table: Table, key: object) -> Record | None:
@@ -187,6 +236,13 @@ def write_state(connection: Connection, /, **values: int) -> None:
     connection.execute(insert(state), [{"name": k, "value": v} for k, v in values.items()])
 
 
+def take(connection: Connection, name: str, count: int) -> int:
+    """Raise a counter, and return what it was."""
+    before = read_state(connection).get(name, 0)
+    write_state(connection, **{name: before + count})
+    return before
+
+
 @cache
 def _by_id(table: Table) -> dict[str, Executable]:
     """Building a statement costs more than running it, so the commonest are built once."""
@@ -197,6 +253,18 @@ def _by_id(table: Table) -> dict[str, Executable]:
         "change": update(table).where(this),
         "drop": delete(table).where(this),
     }
+
+
+@contextmanager
+def _cancellable() -> Iterator[None]:
+    """Raise a cancellation that aiomysql has swallowed, as it may while it connects."""
+    task = asyncio.current_task()
+    before = task.cancelling() if task else 0
+    try:
+        yield
+    finally:
+        if task and task.cancelling() > before:
+            raise asyncio.CancelledError
 
 
 def _transact(engine: Engine, work: Callable[..., T], *args: object, **kwargs: object) -> T:
@@ -212,6 +280,20 @@ def _mysql_url(text: str) -> URL:
     if not (url and url.database):
         raise InputError("Write HUSHFIND_DATABASE_URL as mysql://user:password@host/database.")
     return url
+
+
+def _note_reset(context: Any) -> Exception | None:
+    """On uvloop, a socket that the server has reset gives a RuntimeError."""
+    error = context.original_exception
+    if not (isinstance(error, RuntimeError) and "handler is closed" in str(error)):
+        return None
+    context.is_disconnect = True
+    return OperationalError(None, None, ConnectionResetError("the connection was lost"))
+
+
+def _close_at_once(connection: Any, *_: object) -> None:
+    """Or SQLAlchemy would take its leave through a dead socket, and log that it could not."""
+    connection.driver_connection.close()
 
 
 def _prepare_sqlite(connection: Any, _: object) -> None:

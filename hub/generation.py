@@ -43,6 +43,7 @@ class Generation:
         self.cards_file = stores.cards_file(number)
         self.journal = Journal(stores.folder, number)
         self.store = stores.open(number)
+        self._cards_copy = stores.cards_copy(number)
         try:
             stored = self.store.read([COMMITS, LIVE, CATALOGUE])
             self.commits = int(stored.get(COMMITS, 0))
@@ -70,6 +71,8 @@ class Generation:
             file.write(b"".join(batch.cards))
             file.flush()
             os.fsync(file.fileno())
+        if self._cards_copy:
+            self._cards_copy.send(first_passage, batch.cards)
         before = self.contents
         pairs = np.vstack([batch.families, misreadings(batch.suspects, batch.lists, self.lists)])
         entry = Entry.of(batch, first_passage, offset, before.ledger.families.unknown(pairs))
@@ -109,6 +112,8 @@ class Generation:
         return self.passage_count > 2 * live + 2000 or self.commits > 300 + live // 50
 
     def _check_cards(self, ledger: Ledger) -> None:
+        if self._cards_copy:
+            self._cards_copy.fetch(*ledger.passages[:, 1:].T)
         size = self.cards_file.stat().st_size if self.cards_file.exists() else 0
         if size < ledger.passages[-1, 1:].sum():
             raise DamagedError(f"{self.cards_file} is cut short.")

@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 from hushfind.errors import DamagedError, InputError
 from hushfind.folder import DataFolder, Role
 from hushfind.hub.blobs import write_durably
+from hushfind.hub.bucket import BucketPath, Place
 
 FORMAT = 1
 ROLES: tuple[Role, ...] = ("admin", "local")
@@ -24,16 +25,31 @@ class Home:
     folder: DataFolder
     identity: int  # Ties the tables and the Redis keys to this folder.
     tokens: dict[Role, str]
+    bucket: BucketPath | None = None
+
+    @property
+    def documents(self) -> Place:
+        """Where the sites' files are."""
+        return self.bucket / "documents" if self.bucket else self.folder.documents
+
+    @property
+    def changes(self) -> Place:
+        """Where the change log's files are."""
+        return self.bucket / "changes" if self.bucket else self.folder.changes
 
     @property
     def has_documents(self) -> bool:
-        """Some site's files are in the folder."""
-        return any(self.folder.documents.glob("*"))
+        """Some site has files."""
+        documents = self.documents
+        return any(documents.walk() if isinstance(documents, BucketPath) else documents.glob("*"))
 
 
 @contextmanager
-def occupy(folder: DataFolder) -> Iterator[Home]:
-    """Hold the folder for the length of the block. The system frees it if the process dies."""
+def occupy(folder: DataFolder, s3_url: str | None = None) -> Iterator[Home]:
+    """Hold the folder for the length of the block. The system frees it if the process dies.
+
+    With a bucket, the identity and the tokens are the bucket's, so all its hubs have the same.
+    """
     lock = FileLock(folder.lock, blocking=False)
     try:
         folder.path.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -48,19 +64,22 @@ def occupy(folder: DataFolder) -> Iterator[Home]:
             f"Cannot keep data in {folder.path}: {error.strerror}. Choose a folder with --data."
         ) from error
     try:
-        identity = _identity(folder)
+        bucket = BucketPath(s3_url) if s3_url else None
+        identity = _identity(folder, bucket)
         shutil.rmtree(folder.scratch, ignore_errors=True)
         folder.scratch.mkdir(exist_ok=True)
-        yield Home(folder, identity, {role: _token(folder, role) for role in ROLES})
+        yield Home(folder, identity, {role: _token(folder, role, bucket) for role in ROLES}, bucket)
     finally:
         folder.address.unlink(missing_ok=True)
         lock.release()
 
 
-def _identity(folder: DataFolder) -> int:
+def _identity(folder: DataFolder, bucket: BucketPath | None) -> int:
+    copy = bucket and bucket / folder.identity.name
     if not folder.identity.exists():
-        fresh = {"format": FORMAT, "identity": secrets.randbits(32)}
-        write_durably(folder.identity, json.dumps(fresh).encode())
+        fields = {"format": FORMAT, "identity": secrets.randbits(32), "bucket": bool(bucket)}
+        fresh = json.dumps(fields).encode()
+        write_durably(folder.identity, copy.create(fresh) if copy else fresh)
     try:
         stored = json.loads(folder.identity.read_text())
         is_newer = stored["format"] > FORMAT
@@ -73,10 +92,20 @@ def _identity(folder: DataFolder) -> int:
             f"{folder.path} has format {stored['format']}, and this release reads up to {FORMAT}. "
             "Upgrade Hushfind. Nothing was changed."
         )
+    if copy and not (copy.exists() and copy.read_bytes() == folder.identity.read_bytes()):
+        raise InputError(
+            f"The hub on {folder.path} does not keep its documents in that bucket. Set "
+            "HUSHFIND_S3_URL as it was. To move a hub, use `backup` and `restore`."
+        )
+    if stored.get("bucket") and not bucket:
+        raise InputError(f"{folder.path} keeps its documents in a bucket. Set HUSHFIND_S3_URL.")
     return int(stored["identity"])
 
 
-def _token(folder: DataFolder, role: Role) -> str:
-    if not (folder.token_file(role).exists() and folder.read_token(role)):
-        write_durably(folder.token_file(role), f"{secrets.token_hex(24)}\n".encode())
+def _token(folder: DataFolder, role: Role, bucket: BucketPath | None) -> str:
+    file, fresh = folder.token_file(role), f"{secrets.token_hex(24)}\n".encode()
+    if bucket:
+        write_durably(file, (bucket / file.name).create(fresh))
+    if not (file.exists() and folder.read_token(role)):
+        write_durably(file, fresh)
     return folder.read_token(role)

@@ -26,6 +26,7 @@ from hushfind.hub.generation import View
 from hushfind.hub.history.historian import Historian
 from hushfind.hub.home import Home
 from hushfind.hub.indexer import Indexer
+from hushfind.hub.leadership import Herald, begin_term
 from hushfind.hub.library import Library
 from hushfind.hub.overview import Observer
 from hushfind.hub.scanner import Scanner
@@ -50,21 +51,30 @@ SEARCH_THREADS = 4
 class Hub:
     """Use `open_hub` to get one."""
 
-    def __init__(self, settings: Settings, home: Home, clock: Callable[[], float]) -> None:
+    leads = True
+
+    def __init__(
+        self,
+        settings: Settings,
+        home: Home,
+        clock: Callable[[], float],
+        database: Database | None = None,
+    ) -> None:
         self.home, self._settings = home, settings
         self.pool = ProcessPool(1)
         self.searching = ThreadPoolExecutor(SEARCH_THREADS, "search")
         self.scanner = Scanner()
-        self.database = Database(settings.database_url, home.folder.database)
-        self.blobs = Blobs(home.folder.documents)
-        self.stores = Stores(home.folder.index, home.identity, settings.redis_url)
+        self.database = database or Database(settings.database_url, home.folder.database)
+        self.blobs = Blobs(home.documents)
+        shared = home.bucket if settings.is_shared else None
+        self.stores = Stores(home.folder.index, home.identity, settings.redis_url, shared)
         self.indexer = Indexer(self.database, self.blobs, self.stores, self.pool, self.mend)
         self.shelf = Shelf(home.folder.snapshots)
         self.rounds = Rounds()
         choices = Choices.model_validate(settings, from_attributes=True)
         self.publisher = Publisher(self.indexer, self.stores, self.shelf, choices, clock)
         self.historian = Historian(
-            self.database, self.blobs, home.folder.changes, self.pool, settings.keep_days, clock
+            self.database, self.blobs, home.changes, self.pool, settings.keep_days, clock
         )
         self.fleet = Fleet(clock)
         self.library = Library(self.database, self.blobs, clock)
@@ -77,6 +87,8 @@ class Hub:
             self.database, self.library, self._take_private, bool(settings.proxy), clock
         )
         self.observer = Observer(self, clock)
+        is_followed = settings.is_shared or settings.processes > 1
+        self.herald = Herald(self.database, self.shelf, home.bucket, is_followed)
 
     async def search(self, request: SearchRequest) -> SearchResult:
         """Answer a hashed query from the live index."""
@@ -154,6 +166,10 @@ class Hub:
     async def warm_up(self) -> None:
         """Load what the first page and the first search would otherwise wait for."""
         await self.indexer.warm_up()
+        await self.warm_up_search()
+
+    async def warm_up_search(self) -> None:
+        """Load what the first search would otherwise wait for."""
         await asyncio.to_thread(self.scanner.find, "a", frozenset())
         await asyncio.to_thread(compiled.warm_up)
         await asyncio.to_thread(kernel.warm_up)
@@ -172,7 +188,7 @@ class Hub:
         self.gate.holds_private = True
 
     def _problem(self) -> str | None:
-        chores = (self.indexer, self.publisher, self.historian)
+        chores = (self.indexer, self.publisher, self.historian, self.herald)
         return next(filter(None, (chore.holdup.problem for chore in chores)), None)
 
     def _search(self, view: View, request: SearchRequest) -> SearchResult:
@@ -187,26 +203,40 @@ class Hub:
 
 @asynccontextmanager
 async def open_hub(
-    settings: Settings, home: Home, clock: Callable[[], float] = time.time
+    settings: Settings,
+    home: Home,
+    clock: Callable[[], float] = time.time,
+    locked: Database | None = None,
+    address: str = "",
 ) -> AsyncIterator[Hub]:
-    """Run a hub on the data folder for the length of the block."""
+    """Run a hub on the data folder for the length of the block.
+
+    One of several takes their lock, unless it is given that. They call it at `address`.
+    """
     async with AsyncExitStack() as stack:
-        hub = Hub(settings, home, clock)
-        stack.push_async_callback(hub.database.close)
+        database = locked or Database(settings.database_url, home.folder.database)
+        if not locked:
+            stack.push_async_callback(database.close)
+        if settings.is_shared and not locked:
+            await database.require_lock()
+        await database.open(home.identity, await asyncio.to_thread(lambda: home.has_documents))
+        if settings.is_shared:
+            home = await begin_term(database, home, settings.redis_url, address)
+        hub = Hub(settings, home, clock, database)
         stack.push_async_callback(hub.pool.close)
         stack.callback(hub.indexer.close)
         stack.callback(hub.searching.shutdown)
         stack.callback(hub.rounds.threads.shutdown)
         stack.push_async_callback(hub.publisher.close)
-        await hub.database.open(home.identity, home.has_documents)
         await hub.workers.open()
         await hub.indexer.open()
+        await hub.herald.open()
         await hub.publisher.open()
         await hub.leasing.open()
         await hub.sites_changed()
         indexing = asyncio.create_task(hub.indexer.run())
         stack.push_async_callback(hub.indexer.stop, indexing)
-        for part in (hub.publisher, hub.leasing, hub.historian, hub.observer):
+        for part in (hub.publisher, hub.leasing, hub.historian, hub.observer, hub.herald):
             stack.push_async_callback(_cancel, asyncio.create_task(part.run()))
         yield hub
 

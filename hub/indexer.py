@@ -23,6 +23,7 @@ from hushfind.hub.database import (
     Database,
     Record,
     read_state,
+    take,
     write_state,
 )
 from hushfind.hub.generation import INDEX_FORMAT, Generation, View
@@ -199,7 +200,7 @@ class Indexer:
         return await asyncio.to_thread(Generation, self._stores, number)
 
     async def _start_rebuild(self) -> None:
-        number = await self._database.write(_take, "newest_generation", 1) + 1
+        number = await self._database.write(take, "newest_generation", 1) + 1
         abandoned, self._rebuild = self._rebuild, _Rebuild(await self._open(number))
         self._rebuild.generation.incomplete = True
         if not self._current:
@@ -234,7 +235,7 @@ class Indexer:
         if self._rebuild:
             await self._add(self._rebuild.generation, batch, rows)
         if self._current:
-            first = await self._database.write(_take, "next_passage", len(batch.cards))
+            first = await self._database.write(take, "next_passage", len(batch.cards))
             await self._add(self._current, batch, rows, first)
         await self._database.write(self._mark_indexed, rows)
 
@@ -290,10 +291,3 @@ class Indexer:
             rows = await self._database.rows(select(sites.c.id, sites.c.label))
             labels = {row.id: row.label for row in rows}
             self.view = await asyncio.to_thread(View, generation or self.view.generation, labels)
-
-
-def _take(connection: Connection, name: str, count: int) -> int:
-    """Raise a counter, and return what it was."""
-    before = read_state(connection).get(name, 0)
-    write_state(connection, **{name: before + count})
-    return before

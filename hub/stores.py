@@ -13,6 +13,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from hushfind.errors import DamagedError, UnavailableError
+from hushfind.hub.bucket import BucketPath
+from hushfind.hub.cards_copy import CardsCopy
 
 if TYPE_CHECKING:
     from hushfind.hub.redis_store import RedisStore
@@ -47,6 +49,7 @@ class Stores:
     folder: Path
     identity: int
     redis_url: str | None = field(repr=False)
+    bucket: BucketPath | None = None  # If hubs on other machines need the cards.
 
     def open(self, generation: int) -> Store:
         """Return a generation's store, which is empty if it never existed."""
@@ -59,21 +62,44 @@ class Stores:
         """Return the file of a generation's cards, which are too large to keep in Redis."""
         return self.folder / f"{generation}.cards"
 
+    def cards_copy(self, generation: int) -> CardsCopy | None:
+        """Return what carries a generation's cards between hubs, if there may be several."""
+        if not self.bucket:
+            return None
+        return CardsCopy(self.cards_file(generation), self.bucket / "cards" / str(generation))
+
     def keep_only(self, *generations: int) -> None:
-        """Delete every other generation."""
+        """Delete every other generation. Later ones may be those of a hub that has taken over."""
+
+        def is_wanted(number: int) -> bool:
+            return number in generations or bool(self.bucket and number > max(generations))
+
+        self.keep_files(*generations)
+        if self.redis_url:
+            with closing(self._redis("")) as store:
+                store.delete_generations(is_wanted)
+        for parts in (self.bucket / "cards").glob("*") if self.bucket else ():
+            if not is_wanted(int(parts.name)):
+                parts.clear()
+
+    def keep_files(self, *generations: int) -> None:
+        """Delete this machine's files of every other generation."""
         for file in self.folder.iterdir():
             if not file.name.startswith(tuple(f"{each}." for each in generations)):
                 with suppress(PermissionError):  # On Windows, while a search has it open.
                     file.unlink(missing_ok=True)
-        if self.redis_url:
-            with closing(self._redis("")) as store:
-                store.delete_generations(generations.__contains__)
+
+    def fence(self, generation: int) -> None:
+        """Shut the hubs of earlier terms out of a generation."""
+        with closing(self._redis(str(generation))) as store:
+            store.fence()
 
     def _redis(self, generation: str) -> "RedisStore":
         # Slow to import, and the embedded deployment never needs it.
         from hushfind.hub.redis_store import RedisStore
 
-        return RedisStore(str(self.redis_url), f"hf:{self.identity:x}:{generation}")
+        term = self.bucket.term if self.bucket else 0
+        return RedisStore(str(self.redis_url), f"hf:{self.identity:x}:{generation}", term)
 
 
 class _SqliteStore:

@@ -50,8 +50,9 @@ class Workers:
 
     async def open(self) -> None:
         """Read the tokens that were issued."""
-        for row in await self._database.rows(select(workers).order_by(workers.c.id)):
-            self._by_hash[row.token_hash] = Member(row.id, row.name, row.seen_at)
+        rows = await self._database.rows(select(workers).order_by(workers.c.id))
+        local = {key: member for key, member in self._by_hash.items() if member.id == LOCAL}
+        self._by_hash = local | {r.token_hash: Member(r.id, r.name, r.seen_at) for r in rows}
 
     def find(self, token: str) -> Member | None:
         """Return whose token this is."""

@@ -44,6 +44,10 @@ class RateError(UnavailableError):
     """This address has asked too often."""
 
 
+class BucketError(UnavailableError, OSError):
+    """The bucket cannot be used. Like a failing disk, that is no document's fault."""
+
+
 class DamagedError(HushfindError):
     """Stored or downloaded data is not what its name or format promises."""
 

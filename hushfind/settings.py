@@ -24,6 +24,11 @@ class Settings(BaseSettings):
     token: str | None = Field(default=None, pattern=r"^[!-~]+$", repr=False)
     database_url: str | None = Field(default=None, pattern=r"^(mysql|mariadb)\b", repr=False)
     redis_url: str | None = Field(default=None, pattern=r"^(rediss?|unix)://", repr=False)
+    s3_url: str | None = Field(
+        default=None, pattern=r"^https?://[^/:]+:[^/]+@[^/]+/[^/]", repr=False
+    )
+    peer_url: str | None = Field(default=None, pattern=r"^https?://[^/]+/?$")
+    processes: int = Field(default=1, ge=1, le=64)
     collections: Annotated[dict[str, str], NoDecode] = {}
     host: str = "127.0.0.1"
     port: int | None = Field(default=None, ge=0, le=65535)
@@ -46,6 +51,11 @@ class Settings(BaseSettings):
     whole_cards_bytes: int | None = Field(default=None, ge=0, le=1_000_000_000)
     whole_postings_passages: int = Field(default=200_000, ge=0, le=1_000_000)
     cache: Path = Field(default_factory=lambda: user_cache_path("hushfind", appauthor=False))
+
+    @property
+    def is_shared(self) -> bool:
+        """All state is on servers, so several hubs may run on it."""
+        return bool(self.database_url and self.redis_url and self.s3_url)
 
     @field_validator("allowed_hosts", "cors_origins", "trusted_proxies", mode="before")
     @classmethod

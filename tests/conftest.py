@@ -2,6 +2,7 @@ import multiprocessing
 
 import pytest
 
+from tests.support.clusters import SeaweedFS
 from tests.support.running import Running
 from tests.support.services import MariaDB, Redis
 from tests.support.site import Site
@@ -71,6 +72,12 @@ def mariadb(tmp_path_factory):
 @pytest.fixture(scope="session")
 def redis(tmp_path_factory):
     with Redis(tmp_path_factory.mktemp("redis")) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def seaweedfs(tmp_path_factory):
+    with SeaweedFS(tmp_path_factory.mktemp("seaweedfs")) as server:
         yield server
 
 

@@ -18,6 +18,9 @@ Key = Annotated[Path | None, Option(help="The certificate's private key.")]
 Public = Annotated[
     bool, Option("--public", help="Let anyone read folders and private sites, with no reader key.")
 ]
+Processes = Annotated[
+    int | None, Option(help="How many processes answer searches.", metavar="N", show_default="1")
+]
 
 commands = Typer()
 
@@ -33,16 +36,23 @@ def up(
     cert: Cert = None,
     key: Key = None,
     public: Public = False,
+    processes: Processes = None,
     data: Data = None,
 ) -> None:
     """Run the hub, one worker and the public site."""
-    from hushfind.app import services
+    from hushfind.app import server, services
 
     settings = load_settings(
-        data=data, host=host, port=port, cert=cert, key=key, public=public or None
+        data=data,
+        host=host,
+        port=port,
+        cert=cert,
+        key=key,
+        public=public or None,
+        processes=processes,
     )
     sites = [site for each in sources or [] for site in named_sites(each, delay)]
-    services.run(services.up(settings, sites))
+    server.run(services.up(settings, sites))
 
 
 @commands.command()
@@ -52,15 +62,22 @@ def hub(
     cert: Cert = None,
     key: Key = None,
     public: Public = False,
+    processes: Processes = None,
     data: Data = None,
 ) -> None:
     """Run the hub alone."""
-    from hushfind.app import services
+    from hushfind.app import server, services
 
     settings = load_settings(
-        data=data, host=host, port=port, cert=cert, key=key, public=public or None
+        data=data,
+        host=host,
+        port=port,
+        cert=cert,
+        key=key,
+        public=public or None,
+        processes=processes,
     )
-    services.run(services.hub_alone(settings))
+    server.run(services.hub_alone(settings))
 
 
 @commands.command()
@@ -77,7 +94,7 @@ def serve(
     ] = None,
 ) -> None:
     """Run the public site alone, in front of a hub or several."""
-    from hushfind.app import services
+    from hushfind.app import server, services
 
     settings = load_settings(
         data=data, url=url, host=host, port=port, cert=cert, key=key, collections=collection or None
@@ -85,4 +102,4 @@ def serve(
     if url and collection:
         raise InputError("Pass --url for one hub or --collection for several, but not both.")
     named = {} if url else settings.collections
-    services.run(services.serve(settings, named or {"": hub_address(settings)}))
+    server.run(services.serve(settings, named or {"": hub_address(settings)}))

@@ -1,5 +1,6 @@
 """The hub's HTTP API. Start reading at `public`, `blind`, `work`, `admin` or `care`."""
 
+from collections.abc import Awaitable, Callable
 from functools import cache
 
 from starlette.requests import Request
@@ -10,6 +11,8 @@ from hushfind.hub.api import admin, blind, care, changes, files, public, version
 from hushfind.hub.api.endpoints import Endpoint
 from hushfind.hub.api.openapi import describe
 from hushfind.hub.hub import Hub
+
+Answer = Callable[[Endpoint, Request], Awaitable[Response]]
 
 ENDPOINTS = [
     *public.endpoints,
@@ -23,12 +26,13 @@ ENDPOINTS = [
 ]
 
 
-def routes(hub: Hub) -> list[Route]:
+def routes(hub: Hub, answer: Answer | None = None) -> list[Route]:
     """Return a route for each path of the API."""
     by_path: dict[str, dict[str, Endpoint]] = {}
     for endpoint in ENDPOINTS:
         by_path.setdefault(endpoint.path, {})[endpoint.method] = endpoint
-    answered = [_route(hub, path, by_method) for path, by_method in by_path.items()]
+    answer = answer or (lambda endpoint, request: endpoint.answer(hub, request))
+    answered = [_route(answer, path, by_method) for path, by_method in by_path.items()]
 
     def description(request: Request) -> Response:
         hub.gate.admit(request, "public")
@@ -37,11 +41,11 @@ def routes(hub: Hub) -> list[Route]:
     return [*answered, Route("/api/v1/openapi.json", description)]
 
 
-def _route(hub: Hub, path: str, by_method: dict[str, Endpoint]) -> Route:
-    async def answer(request: Request) -> Response:
-        return await by_method[request.method.replace("HEAD", "GET")].answer(hub, request)
+def _route(answer: Answer, path: str, by_method: dict[str, Endpoint]) -> Route:
+    async def respond(request: Request) -> Response:
+        return await answer(by_method[request.method.replace("HEAD", "GET")], request)
 
-    return Route(path, answer, methods=list(by_method))
+    return Route(path, respond, methods=list(by_method))
 
 
 @cache

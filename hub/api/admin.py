@@ -54,6 +54,7 @@ async def flush(hub: Hub) -> None:
     await hub.library.end_imports()
     await hub.publisher.flush()
     await hub.historian.catch_up()
+    await hub.herald.announce()
 
 
 @endpoints.add("POST /index/rebuild", "admin")
@@ -97,6 +98,7 @@ async def remove_site(hub: Hub, site_id: int) -> None:
     await hub.sites_changed()
     await hub.historian.catch_up()
     await hub.indexer.rebuild()  # Its text is hidden already; this takes it off the disk.
+    await hub.herald.announce()
 
 
 @endpoints.add("POST /sites/{site_id}/recrawl", "admin")

@@ -15,6 +15,7 @@ from pathlib import Path
 
 from hushfind import __version__
 from hushfind.archives import FIRST_MEMBER
+from hushfind.hub.bucket import BucketPath, Place, size_of
 from hushfind.hub.care.dump import dump
 from hushfind.hub.hub import Hub
 
@@ -33,7 +34,7 @@ async def backup(hub: Hub) -> AsyncGenerator[bytes]:
             about = json.dumps({"format": FORMAT, "release": __version__}).encode()
             pieces = chain(
                 _note(FIRST_MEMBER, about),
-                *map(_files, (tables, folder.changes, folder.documents)),
+                *map(_files, (tables, hub.home.changes, hub.home.documents)),
                 _note(LAST_MEMBER, b""),
                 [bytes(2 * tarfile.BLOCKSIZE)],
             )
@@ -50,15 +51,21 @@ def _gather(pieces: Iterator[bytes]) -> bytes:
     return bytes(chunk)
 
 
-def _files(top: Path) -> Iterator[bytes]:
+def _files(top: Place) -> Iterator[bytes]:
+    for name, path, modified in _listing(top):
+        with path.open("rb") as file:
+            yield _header(name, size := size_of(file), modified)
+            yield from iter(lambda: file.read(CHUNK_BYTES), b"")
+            yield bytes(-size % tarfile.BLOCKSIZE)
+
+
+def _listing(top: Place) -> Iterator[tuple[str, Place, float]]:
+    if isinstance(top, BucketPath):
+        yield from ((str(path.key), path, status.st_mtime) for path, status in top.walk())
+        return
     for folder, _, names in os.walk(top, onerror=_unless_absent):
-        for path in (Path(folder, name) for name in names if not name.endswith(".part")):
-            with path.open("rb") as file:
-                status = os.fstat(file.fileno())
-                name = path.relative_to(top.parent).as_posix()
-                yield _header(name, status.st_size, status.st_mtime)
-                yield from iter(lambda: file.read(CHUNK_BYTES), b"")
-                yield bytes(-status.st_size % tarfile.BLOCKSIZE)
+        for file in (Path(folder, name) for name in names if not name.endswith(".part")):
+            yield file.relative_to(top.parent).as_posix(), file, file.stat().st_mtime
 
 
 def _unless_absent(error: OSError) -> None:

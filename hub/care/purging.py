@@ -39,6 +39,7 @@ async def purge(hub: Hub, typed: str) -> Purged:
             outcome.versions, outcome.changes = await hub.database.write(_erase_rows, row)
     await hub.indexer.rebuild()  # The cards of the present generation hold its text.
     await hub.publisher.flush()
+    await hub.herald.announce()
     await hub.database.forget_deleted()
     return outcome
 

@@ -7,14 +7,16 @@ import shutil
 import tarfile
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
 from sqlalchemy import Connection, delete, select, update
 
 from hushfind.archives import FIRST_MEMBER
-from hushfind.errors import InputError
+from hushfind.errors import BucketError, InputError
 from hushfind.hub.blobs import write_durably
+from hushfind.hub.bucket import REQUESTS_AT_ONCE, Place, remove_tree
 from hushfind.hub.care.backup import FORMAT, LAST_MEMBER
 from hushfind.hub.care.dump import load
 from hushfind.hub.crawl.frontier import State
@@ -34,6 +36,8 @@ async def restore(settings: Settings, home: Home, file: Path) -> None:
     folder = home.folder
     database = Database(settings.database_url, folder.database)
     try:
+        if settings.is_shared:
+            await database.require_lock()
         await database.open(home.identity, home.has_documents)
         if await database.rows(select(sites.c.id).limit(1)):
             raise InputError(
@@ -42,10 +46,8 @@ async def restore(settings: Settings, home: Home, file: Path) -> None:
             )
         with tempfile.TemporaryDirectory(dir=folder.scratch) as scratch, _reading(file):
             await asyncio.to_thread(_extract, file, Path(scratch))
-            for target in (folder.documents, folder.changes):
-                shutil.rmtree(target, ignore_errors=True)
-                Path(scratch, target.name).mkdir(exist_ok=True)
-                shutil.move(Path(scratch, target.name), target)
+            for target in (home.documents, home.changes):
+                await asyncio.to_thread(_put_in_place, Path(scratch, target.name), target)
             await database.write(_load, Path(scratch, "tables"))
     finally:
         await database.close()
@@ -81,6 +83,22 @@ def _extract(file: Path, scratch: Path) -> None:
         raise ValueError("it is cut short")
 
 
+def _put_in_place(unpacked: Path, target: Place) -> None:
+    remove_tree(target)
+    unpacked.mkdir(exist_ok=True)
+    if isinstance(target, Path):
+        shutil.move(unpacked, target)
+        return
+
+    def send(folder: Path) -> None:
+        for path in filter(Path.is_file, folder.iterdir()):
+            with path.open("rb") as file:
+                write_durably(target / path.relative_to(unpacked).as_posix(), file)
+
+    with ThreadPoolExecutor(REQUESTS_AT_ONCE) as threads:
+        list(threads.map(send, [unpacked, *unpacked.glob("*/*")]))
+
+
 def _load(connection: Connection, tables: Path) -> None:
     own = read_state(connection)
     load(connection, tables)
@@ -101,6 +119,8 @@ def _reading(file: Path) -> Iterator[None]:
         yield
     except (tarfile.TarError, EOFError, ValueError, KeyError, TypeError) as error:
         raise InputError(f"{file} is no whole backup: {error}. Try another.") from error
+    except BucketError:
+        raise
     except OSError as error:
         raise InputError(
             f"Cannot restore {file}: {error.strerror}. Check its name and the disk's free space."

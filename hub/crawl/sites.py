@@ -24,6 +24,7 @@ from hushfind.wire.sites import NewSite, Site, SiteOptions
 DEFAULT_DELAY_SECONDS = 1.0
 
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
+PRIVATE = (sites.c.kind == "folder") | sites.c.private_origin.is_not(None)
 
 
 class Sites:
@@ -67,8 +68,7 @@ class Sites:
 
     async def private_sources(self) -> list[str]:
         """Return the folders, and the sites at addresses that are not public."""
-        private = (sites.c.kind == "folder") | sites.c.private_origin.is_not(None)
-        query = select(sites.c.source).where(private)
+        query = select(sites.c.source).where(PRIVATE)
         # As a write, so that it waits for a site that is being added.
         return await self._database.write(lambda connection: list(connection.scalars(query)))
 

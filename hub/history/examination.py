@@ -2,12 +2,12 @@
 
 from contextlib import suppress
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from hushfind.errors import DamagedError
 from hushfind.hub.blobs import Blobs
+from hushfind.hub.bucket import Place
 from hushfind.hub.history.comparison import Found, Side, compare, lines_of
 from hushfind.urls import is_folder_url
 from hushfind.wire.changes import ChangeKind, Hunk, LoggedChange
@@ -45,7 +45,7 @@ class Finding(NamedTuple):
     since: float  # When the document was last seen without it.
 
 
-def examine(folder: Path, cases: list[Case]) -> dict[int, Finding]:
+def examine(folder: Place, cases: list[Case]) -> dict[int, Finding]:
     """Return what is to be logged, by the id of its version."""
     blobs = Blobs(folder)
     findings = {c.version.id: found for c in cases if c.news and (found := _finding(blobs, c))}

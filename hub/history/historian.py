@@ -10,12 +10,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from itertools import accumulate
-from pathlib import Path
 
 from sqlalchemy import Connection, delete, exists, insert, select, update
 
 from hushfind.errors import DamagedError
 from hushfind.hub.blobs import Blobs
+from hushfind.hub.bucket import Place
 from hushfind.hub.database import Database, Record, add, change, drop, get, read_state, write_state
 from hushfind.hub.history import banners, collection, log
 from hushfind.hub.history.examination import Case, Finding, Stored, examine, summarised
@@ -43,7 +43,7 @@ class Historian:
         self,
         database: Database,
         blobs: Blobs,
-        folder: Path,
+        folder: Place,
         pool: ProcessPool,
         keep_days: float | None,
         clock: Callable[[], float],
@@ -151,10 +151,14 @@ class Historian:
 
     async def _sweep(self) -> None:
         names = {row.name for row in await self._database.rows(select(log_files.c.name))}
-        for path in self.folder.glob("*"):
-            if path.name not in names:
-                with suppress(PermissionError):  # On Windows, while a request has it open.
-                    path.unlink()
+        await asyncio.to_thread(_keep_only, self.folder, names)
+
+
+def _keep_only(folder: Place, names: set[str]) -> None:
+    for path in folder.glob("*"):
+        if path.name not in names:
+            with suppress(PermissionError):  # On Windows, while a request has it open.
+                path.unlink()
 
 
 def _unexamined(connection: Connection) -> list[Record]:

@@ -1,11 +1,11 @@
 """The files of the change log: one or more a day, named by content. These run in a child."""
 
 import zlib
-from pathlib import Path
 from typing import NamedTuple
 
 from hushfind.errors import DamagedError
 from hushfind.hub.blobs import content_name, write_durably
+from hushfind.hub.bucket import Place
 from hushfind.hub.history.forms import families
 from hushfind.wire.changes import LoggedChange, LogPart
 
@@ -23,7 +23,7 @@ class Written(NamedTuple):
     site_ids: list[int]
 
 
-def append(folder: Path, name: str | None, changes: list[LoggedChange]) -> Written:
+def append(folder: Place, name: str | None, changes: list[LoggedChange]) -> Written:
     """Write a file with what the named one holds, if any is named, and these changes."""
     before = _read(folder, name) if name else LogPart(format=1, changes=[], families=[])
     groups = {group[0]: set(group) for group in before.families}
@@ -39,19 +39,19 @@ def append(folder: Path, name: str | None, changes: list[LoggedChange]) -> Writt
     return Written(content_name(packed), len(packed), ids[0], ids[-1], sites)
 
 
-def keep_sites(folder: Path, name: str, site_ids: set[int]) -> Written | None:
+def keep_sites(folder: Place, name: str, site_ids: set[int]) -> Written | None:
     """Write a file with only these sites' changes, unless none is left."""
     kept = [change for change in _read(folder, name).changes if change.site in site_ids]
     return append(folder, None, kept) if kept else None
 
 
-def leave_out(folder: Path, name: str, url: str) -> Written | None:
+def leave_out(folder: Place, name: str, url: str) -> Written | None:
     """Write a file without one document's changes, unless none is left."""
     kept = [change for change in _read(folder, name).changes if change.url != url]
     return append(folder, None, kept) if kept else None
 
 
-def content(folder: Path, name: str) -> bytes:
+def content(folder: Place, name: str) -> bytes:
     """Return a file as it is stored, having checked it against its name."""
     path = folder / name
     if not path.exists() or content_name(stored := path.read_bytes()) != name:
@@ -59,5 +59,5 @@ def content(folder: Path, name: str) -> bytes:
     return stored
 
 
-def _read(folder: Path, name: str) -> LogPart:
+def _read(folder: Place, name: str) -> LogPart:
     return LogPart.model_validate_json(zlib.decompress(content(folder, name), wbits=-15))

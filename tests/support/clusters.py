@@ -78,6 +78,8 @@ class SeaweedFS(Service):
         credentials = [{"accessKey": self.KEY, "secretKey": self.SECRET}]
         user = {"name": "tests", "credentials": credentials, "actions": ["Admin", "Read", "Write"]}
         (self.folder / "s3.json").write_text(json.dumps({"identities": [user]}))
+        # A new master pauses for 15 s before it makes any volume but the first.
+        (self.folder / "master.toml").write_text("[master.volume_growth]\ncopy_1 = 1\n")
         parts = ("master", "volume", "filer", "s3")
         self.ports = {f"{part}.port{kind}": free_port() for part in parts for kind in ("", ".grpc")}
         self.ports |= {"s3.port": self.port, "s3.port.iceberg": 0}

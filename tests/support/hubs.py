@@ -27,7 +27,7 @@ class Clock:
 @asynccontextmanager
 async def hub_on(folder, clock=None, **deployment):
     settings = Settings(data=folder, **{"database_url": None, "redis_url": None} | deployment)
-    with occupy(DataFolder(settings.data)) as home:
+    with occupy(DataFolder(settings.data), settings.s3_url) as home:
         async with open_hub(settings, home, clock or Clock()) as hub:
             yield hub
 

@@ -1,0 +1,20 @@
+"""All that a hub serves: its API, the pages and the console."""
+
+from starlette.requests import Request
+from starlette.types import ASGIApp
+
+from hushfind.app.guard import guarded
+from hushfind.app.pages import page_routes
+from hushfind.hub import api
+from hushfind.hub.hub import Hub
+from hushfind.settings import Settings
+
+
+def hub_app(hub: Hub, settings: Settings, answer: api.Answer | None = None) -> ASGIApp:
+    """Return the application. With `answer`, that decides how each endpoint is answered."""
+
+    async def refusal(request: Request) -> None:
+        hub.gate.admit(request, "public")
+
+    pages = page_routes(refusal, console=True)
+    return guarded([*api.routes(hub, answer), *pages], settings, hub.gate.is_staff)

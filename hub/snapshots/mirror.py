@@ -1,0 +1,86 @@
+"""The current snapshot's copy in the bucket, and the copies that other hubs make of that.
+
+Files go before the record that names them, and each is checked against its name when it arrives.
+Older snapshots are served only by the hub that cut them. Every function blocks.
+"""
+
+import hashlib
+import shutil
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from hushfind.errors import DamagedError
+from hushfind.hub.blobs import write_durably
+from hushfind.hub.bucket import BucketPath, Place
+from hushfind.hub.snapshots.shelf import Edition
+
+RECORD = "current.json"
+
+_STEP_BYTES = 1 << 22
+
+
+def send(edition: Edition | None, folder: Path, copy: BucketPath) -> None:
+    """Leave this edition in the bucket, and nothing else."""
+    there = {path.name for path in copy.glob("*")}
+    wanted = {RECORD, *edition.file_names()} if edition else set()
+    for name in wanted - there - {RECORD}:
+        with (folder / name).open("rb") as file:
+            (copy / name).write(file)
+    if edition:
+        copy.check_term()
+        (copy / RECORD).write(edition.model_dump_json().encode())
+    for name in sorted(there - wanted, key=RECORD.__ne__):
+        (copy / name).unlink()
+
+
+def read_record(place: Place) -> Edition | None:
+    """Return the edition that is current in a folder or bucket."""
+    with suppress(FileNotFoundError, ValidationError):
+        return Edition.model_validate_json((place / RECORD).read_bytes())
+    return None
+
+
+def fetch_file(name: str, copy: BucketPath, folder: Path) -> None:
+    """Download a file, unless it is here and sound."""
+    if _is_sound(folder / name, name):
+        return
+    (folder / name).unlink(missing_ok=True)
+    folder.mkdir(exist_ok=True)
+    with tempfile.NamedTemporaryFile(dir=folder, suffix=".part", delete=False) as file:
+        part = Path(file.name)
+    try:
+        with suppress(FileNotFoundError), (copy / name).open("rb") as source, part.open("wb") as to:
+            shutil.copyfileobj(source, to, _STEP_BYTES)
+        if not _is_sound(part, name):
+            raise DamagedError(f"snapshots/{name} is missing or damaged in the bucket.")
+        part.replace(folder / name)
+    finally:
+        part.unlink(missing_ok=True)
+
+
+def keep_only(edition: Edition | None, folder: Path) -> None:
+    """Make an edition a folder's current one, and delete the files of every other."""
+    wanted = {RECORD, *edition.file_names()} if edition else set()
+    for path in folder.glob("*"):
+        if path.name not in wanted:
+            with suppress(PermissionError):  # On Windows, while a request has it open.
+                path.unlink(missing_ok=True)
+    if edition:
+        write_durably(folder / RECORD, edition.model_dump_json().encode())
+
+
+def fetch(copy: BucketPath, folder: Path) -> None:
+    """Make a folder hold what the bucket does. If that is damaged, another snapshot is cut."""
+    keep_only(edition := read_record(copy), folder)
+    with suppress(DamagedError):
+        for name in edition.file_names() if edition else ():
+            fetch_file(name, copy, folder)
+
+
+def _is_sound(path: Path, name: str) -> bool:
+    with suppress(FileNotFoundError), path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest() == name.partition(".")[0]
+    return False

@@ -20,7 +20,7 @@ from hushfind.sql.tables import documents, versions
 from hushfind.urls import url_hash
 from hushfind.wire import Request
 from hushfind.wire.changes import Diff, History, Version
-from hushfind.wire.documents import Document, DocumentQuery
+from hushfind.wire.documents import MAX_URL_LENGTH, Document, DocumentQuery
 
 endpoints = Endpoints()
 
@@ -29,6 +29,12 @@ class VersionQuery(Request):
     """Names a version."""
 
     id: int = Field(ge=1, le=10**15)
+
+
+class TextQuery(VersionQuery):
+    """Names a version, and perhaps the document that it must be of."""
+
+    url: str | None = Field(default=None, max_length=MAX_URL_LENGTH)
 
 
 class DiffQuery(Request):
@@ -56,9 +62,12 @@ async def history(hub: Hub, query: DocumentQuery) -> History:
 
 
 @endpoints.add("GET /version", "history")
-async def version(hub: Hub, query: VersionQuery) -> Document:
+async def version(hub: Hub, query: TextQuery) -> Document:
     """Return what a version said."""
-    if not (document := await _load(hub, await _row(hub, query.id))):
+    row = await _row(hub, query.id)
+    if query.url and query.url != (await hub.database.read(one, documents, row.document_id)).url:
+        raise NotFoundError("That version is of another document. Open this one's history.")
+    if not (document := await _load(hub, row)):
         raise NotFoundError("That version is the document's removal. Ask for the one before it.")
     return document
 

@@ -7,6 +7,7 @@ import subprocess
 import time
 from datetime import datetime
 
+import httpx2
 import pytest
 
 from hushfind.app.dates import read_moment
@@ -68,6 +69,17 @@ def test_a_crawled_version_comes_with_its_original_and_headers(up, site, tmp_pat
     assert (tmp_path / "saved").read_text() == html
     assert hashlib.sha256(html.encode()).hexdigest() in result.stderr and '"v1"' in result.stderr
     assert json.loads(up.run("show", site.url(), "--json").stdout)["document"]["title"] == "Fees"
+
+
+def test_a_version_is_not_given_as_that_of_another_document(up):
+    up.push({"url": f"https://docs.example/{name}", "text": name} for name in "ab")
+    (own,) = up.client.history("https://docs.example/a").versions
+
+    def status(name):
+        named = {"id": own.id, "url": f"https://docs.example/{name}"}
+        return httpx2.get(f"{up.url}/api/v1/version", params=named).status_code
+
+    assert (status("a"), status("b")) == (200, 404)
 
 
 def test_changes_are_listed_from_a_cursor_and_by_site(up):

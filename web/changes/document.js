@@ -44,7 +44,7 @@ export async function documentView(state, pressed) {
 /** @param {State} state */
 function addressOf({ url, version, old }) {
   if (version === undefined) return address("history", { url });
-  if (old === undefined) return address("version", { id: version });
+  if (old === undefined) return address("version", { id: version, url });
   return address("diff", { old, new: version });
 }
 

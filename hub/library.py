@@ -30,6 +30,8 @@ from hushfind.wire.documents import (
 
 IMPORT_PAUSE_SECONDS = 600  # A first import has ended if it is not flushed, but rests this long.
 
+WRITING_THREADS = 4  # They mostly wait for the disk.
+
 # What a document copies of its version.
 _CURRENT = ("content", "size", "original", "screenshot", "fingerprint")
 GONE: dict[str, Any] = dict.fromkeys(_CURRENT) | {"size": 0, "damaged": False}
@@ -181,9 +183,14 @@ class Library:
         site_ids = await self._database.write(
             lambda connection: {name: _import_site(connection, name, now) for name in origins}
         )
-        writes = (asyncio.to_thread(self.write, site_ids[origin(u)], d) for u, d in by_url.items())
-        written = zip(by_url, await asyncio.gather(*writes), strict=True)
-        placed = {url_hash(url): (site_ids[origin(url)], url, version) for url, version in written}
+        urls, step = list(by_url), 1 + len(by_url) // WRITING_THREADS
+
+        def write(own: list[str]) -> list[Placed]:
+            owners = ((site_ids[origin(url)], url) for url in own)
+            return [(site, url, self.write(site, by_url[url])) for site, url in owners]
+
+        shares = (asyncio.to_thread(write, urls[at : at + step]) for at in range(0, len(urls), step))
+        placed = {url_hash(e[1]): e for share in await asyncio.gather(*shares) for e in share}
         outcomes = await self._database.write(self._record_pushed, placed)
         return PushResult(**outcomes) + PushResult(purged=len(kept_out))
 

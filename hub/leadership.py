@@ -75,6 +75,19 @@ class Herald:
             await self._database.write(take, "announcements", 1)
             await asyncio.sleep(TRUST_SECONDS)
 
+    async def mend(self) -> bool:
+        """Read the bucket's snapshot through. Say whether some of it had to be sent again."""
+        await self._share()
+        async with self._turn:
+            edition = self._told[0] if self._told else None
+            if not (self._copy and edition):
+                return False
+            if not await asyncio.to_thread(mirror.drop_damaged, edition, self._copy):
+                return False
+            self._told = []
+        await self._share()
+        return True
+
     async def _share(self) -> None:
         async with self._turn:
             while self._told != [edition := self._shelf.current]:

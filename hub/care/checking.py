@@ -33,7 +33,7 @@ async def check(hub: Hub) -> Check:
     async with hub.historian.turn:
         file_count, file_faults = await _file_faults(hub)
         faults += file_faults + await _log_faults(hub)
-    faults += await _index_faults(hub) + await _snapshot_faults(hub)
+    faults += await _index_faults(hub) + await _snapshot_faults(hub) + await _copy_faults(hub)
     found = hub.indexer.view.catalogue.live_count
     return Check(documents=found, files=file_count, faults=faults)
 
@@ -192,3 +192,8 @@ async def _snapshot_faults(hub: Hub) -> list[Fault]:
     await hub.publisher.publish()
     detail = "A file of the snapshot was damaged. Another has been cut."
     return [] if sound else [Fault(part="snapshot", detail=detail, repaired=True)]
+
+
+async def _copy_faults(hub: Hub) -> list[Fault]:
+    detail = "A file of the snapshot was damaged in the bucket. It has been sent again."
+    return [Fault(part="snapshot", detail=detail, repaired=True)] if await hub.herald.mend() else []

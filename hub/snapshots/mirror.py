@@ -36,6 +36,14 @@ def send(edition: Edition | None, folder: Path, copy: BucketPath) -> None:
         (copy / name).unlink()
 
 
+def drop_damaged(edition: Edition, copy: BucketPath) -> bool:
+    """Delete the files of an edition that do not match their names. Say whether any was amiss."""
+    amiss = [name for name in edition.file_names() if not _is_sound(copy / name, name)]
+    for name in amiss:
+        (copy / name).unlink()
+    return bool(amiss)
+
+
 def read_record(place: Place) -> Edition | None:
     """Return the edition that is current in a folder or bucket."""
     with suppress(FileNotFoundError, ValidationError):
@@ -80,7 +88,10 @@ def fetch(copy: BucketPath, folder: Path) -> None:
             fetch_file(name, copy, folder)
 
 
-def _is_sound(path: Path, name: str) -> bool:
+def _is_sound(path: Place, name: str) -> bool:
+    digest = hashlib.sha256()
     with suppress(FileNotFoundError), path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest() == name.partition(".")[0]
+        while chunk := file.read(_STEP_BYTES):
+            digest.update(chunk)
+        return digest.hexdigest() == name.partition(".")[0]
     return False

@@ -94,6 +94,17 @@ async def test_check_names_objects_that_are_missing_or_damaged(tmp_path, s3_url)
     assert str(first.key) in details and str(second.key) in details
 
 
+async def test_check_sends_again_what_is_damaged_of_the_snapshot(tmp_path, s3_url):
+    async with hub_on(tmp_path, s3_url=s3_url) as hub:
+        await store(hub, a="otters")
+        assert await faults(hub) == []
+        copy = BucketPath(s3_url) / "snapshots" / min(hub.shelf.current.file_names())
+        copy.write(b"junk")
+
+        assert await faults(hub) == [("snapshot", True)]
+        assert copy.read_bytes() == (hub.shelf.folder / copy.name).read_bytes()
+
+
 async def test_a_bucket_that_is_down_costs_no_document(tmp_path, s3_url, monkeypatch):
     async with hub_on(tmp_path, s3_url=s3_url) as hub:
         down = BucketPath(f"http://key:hidden@{HOST}:{free_port()}/tests") / "documents"

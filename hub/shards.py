@@ -48,9 +48,9 @@ class Shards:
         return groups
 
     def close(self) -> None:
-        """Let go of connections."""
+        """Let go of connections. One that a search is using goes when this does."""
         for client in list(self._clients.values()):
-            client.close()
+            client.connection_pool.disconnect(inuse_connections=False)
 
     @contextmanager
     def errors(self) -> Iterator[None]:

@@ -141,6 +141,18 @@ def test_a_read_of_one_redis_is_one_command(redis, open_store):
     assert {name: n for name, n in calls.items() if "config" not in name} == {"cmdstat_mget": 1}
 
 
+def test_a_read_outlasts_the_closing_of_its_store(redis, open_store, monkeypatch):
+    store, parse = open_store(redis.start().url), redis_client.Redis.parse_response
+    store.commit({16: b"a"}, b"")
+
+    def overtaken(*arguments, **options):
+        store.close()
+        return parse(*arguments, **options)
+
+    monkeypatch.setattr(redis_client.Redis, "parse_response", overtaken)
+    assert store.read([16]) == {16: b"a"}
+
+
 def test_buckets_are_spread_evenly_over_three_shards():
     shards = [key_slot(tag) * 3 // SLOTS for tag in TAGS]
 

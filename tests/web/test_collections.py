@@ -1,5 +1,7 @@
 """One public site in front of several hubs."""
 
+from contextlib import ExitStack
+
 import httpx2
 import pytest
 from playwright.async_api import expect
@@ -9,7 +11,8 @@ from hushfind.errors import AccessError, InputError, UnavailableError
 from hushfind.settings import load_settings
 from hushfind.watching.file import WatchFile
 from tests.support.browser import accessibility_violations, search, settled, titles
-from tests.support.running import Process, Running
+from tests.support.nursery import Command
+from tests.support.running import eventually
 from tests.support.services import HOST, free_port
 from tests.web.watching import notice, visit_changes, watch, watches
 
@@ -31,13 +34,24 @@ def front(shared_up, tmp_path_factory):
     folder = tmp_path_factory.mktemp("front")
     if shared_up.process.poll() is not None:
         shared_up.start()
-    with Running(folder / "data", command="hub", reader_key=KEY) as keyed:
+    keyed, site, down = (f"http://{HOST}:{free_port()}" for _ in range(3))
+    hubs = {"fees": shared_up.url, "fines": keyed, "down": down}
+    options = (f"--collection={name}={url}" for name, url in hubs.items())
+    commands = {
+        keyed: Command(folder / "hub.log", "hub", data=folder / "data", reader_key=KEY),
+        site: Command(folder / "serve.log", "serve", *options),
+    }
+    with ExitStack() as stack:
+        for url, command in commands.items():
+            command.settings["port"] = url.rpartition(":")[2]
+            command.start()
+            stack.callback(command.kill)
+        eventually(lambda: all("running at" in each.output for each in commands.values()))
         shared_up.push([notice("fee", "The fee is ten dollars.")])
-        keyed.push([notice("fine", "The fine is fifty dollars.")])
-        hubs = {"fees": shared_up.url, "fines": keyed.url, "down": f"http://{HOST}:{free_port()}"}
-        options = (f"--collection={name}={url}" for name, url in hubs.items())
-        with Process(folder / "serve.log", "serve", *options, port=0) as site:
-            yield site.url
+        with Client(keyed, (folder / "data" / "admin.token").read_text().strip()) as operator:
+            operator.push([notice("fine", "The fine is fifty dollars.")])
+            operator.flush()
+        yield site
     shared_up.clear()
 
 

@@ -112,7 +112,7 @@ class Generation:
         return self.passage_count > 2 * live + 2000 or self.commits > 300 + live // 50
 
     def _check_cards(self, ledger: Ledger) -> None:
-        if self._cards_copy:
+        if self._cards_copy and len(ledger.passages) > 1:
             self._cards_copy.fetch(*ledger.passages[:, 1:].T)
         size = self.cards_file.stat().st_size if self.cards_file.exists() else 0
         if size < ledger.passages[-1, 1:].sum():

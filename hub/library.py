@@ -189,7 +189,9 @@ class Library:
             owners = ((site_ids[origin(url)], url) for url in own)
             return [(site, url, self.write(site, by_url[url])) for site, url in owners]
 
-        shares = (asyncio.to_thread(write, urls[at : at + step]) for at in range(0, len(urls), step))
+        shares = (
+            asyncio.to_thread(write, urls[at : at + step]) for at in range(0, len(urls), step)
+        )
         placed = {url_hash(e[1]): e for share in await asyncio.gather(*shares) for e in share}
         outcomes = await self._database.write(self._record_pushed, placed)
         return PushResult(**outcomes) + PushResult(purged=len(kept_out))

@@ -1,6 +1,7 @@
 """Runs an application on a port until the process is told to stop. It logs no request."""
 
 import asyncio
+import ctypes
 import errno
 import os
 import signal
@@ -19,6 +20,7 @@ from hushfind.errors import InputError
 from hushfind.settings import Settings
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
+M_ARENA_MAX = -8
 
 
 class Listener:
@@ -54,6 +56,9 @@ def run(service: Coroutine[Any, Any, None]) -> None:
     else:
         import uvloop
 
+        # Or glibc keeps a heap for each thread, and each grows to hold all the large arrays.
+        if tune := getattr(ctypes.CDLL(None), "mallopt", None):
+            tune(M_ARENA_MAX, 1)
         uvloop.run(service)
 
 

@@ -49,7 +49,8 @@ def warm_up() -> None:
     ints, values, frequency = NO_POSTINGS
     _add(ints, ints, values, 0, 0, frequency, values, values)
     words = ((frequency,) * MAX_WORDS, (values,) * MAX_WORDS, np.zeros((0, 2)))
-    _scores(ints, *words, np.zeros(0), ints, ints, _CONSTANTS)
+    column = np.zeros(0, np.int32)
+    _scores(ints, *words, np.zeros(0), column, column, _CONSTANTS)
 
 
 @njit(cache=True, nogil=True)

@@ -7,7 +7,7 @@ of its rows count.
 import io
 import json
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import zstandard
@@ -76,7 +76,7 @@ class Ledger:
     """All entries so far. Row 0 and passage 0 are placeholders."""
 
     columns: dict[str, Ints] = field(
-        default_factory=lambda: {name: _zeros(1) for name in ("first", *Row._fields)}
+        default_factory=lambda: {name: _joined([_zeros(1)]) for name in ("first", *Row._fields)}
     )
     names: dict[Facet, dict[str, int]] = field(
         default_factory=lambda: {facet: {"": 0} for facet in _NAMED}
@@ -100,7 +100,7 @@ class Ledger:
             passages[own] = np.column_stack([pages, offsets, sizes])
         return replace(
             self,
-            columns={name: np.concatenate([part[name] for part in parts]) for name in self.columns},
+            columns={name: _joined([part[name] for part in parts]) for name in self.columns},
             names=names,
             passages=passages,
             families=self.families.extended(np.vstack([entry.families for entry in entries])),
@@ -116,6 +116,11 @@ class Ledger:
         sites = by_id[self.columns["site"]]
         columns = self.columns | {"site": sites}
         return Catalogue(columns, live & (sites > 0), values, self.passages[:, 0])
+
+
+def _joined(parts: list[Ints]) -> Any:
+    """Every column fits 32 bits, which halves the memory. Checksums wrap round."""
+    return np.concatenate(parts, dtype=np.int32, casting="unsafe")
 
 
 def _columns(entry: Entry, names: dict[Facet, dict[str, int]]) -> dict[str, Ints]:

@@ -109,6 +109,13 @@ class Lexicon:
         self.partial |= count > 0
         return count
 
+    def idf(self, documents: int) -> float:
+        """Return the weight of a word that so many documents have."""
+        lacking = max(0, self.catalogue.live_count - documents)
+        rarity = math.log(1 + (lacking + 0.5) / (documents + 0.5))
+        # Logarithms differ in their last bit from one language to the next.
+        return math.ceil(rarity * 1024) / 1024
+
     def add(self, tally: Tally, postings: Postings, field: Field, weight: int) -> None:
         """Add one list to a tally. What is dead goes to document 0."""
         passages, values, _ = postings
@@ -145,13 +152,10 @@ class Lexicon:
             field, form = Field(key & 15), TYPED if key >> 4 == term else RELATIVE
             self.add(tally, postings, field, FIELD_WEIGHTS[field] * form)
         tally.frequency[0] = 0
-        live, seen = self.catalogue.live_count, int(np.count_nonzero(tally.frequency))
-        found = min(live, seen + unread)
-        rarity = math.log(1 + (live - found + 0.5) / (found + 0.5))
-        # Logarithms differ in their last bit from one language to the next.
-        idf = math.ceil(rarity * 1024) / 1024
+        seen = int(np.count_nonzero(tally.frequency))
+        found = min(self.catalogue.live_count, seen + unread)
         present = terms if unread else (key >> 4 for key in lists)
-        return Entry(frozenset(present), found, seen, unread > 0, idf, tally)
+        return Entry(frozenset(present), found, seen, unread > 0, self.idf(found), tally)
 
     def _new_tally(self) -> Tally:
         size, passages = len(self.catalogue), len(self.catalogue.pages)

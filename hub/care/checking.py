@@ -160,10 +160,11 @@ def _compare(generation: Generation, labels: dict[int, str], rows: list[Record])
     catalogue, sums = view.catalogue, _sums(generation)
     indexed: dict[int, int | None] = {}
     for document in np.flatnonzero(catalogue.live).tolist():
-        key, first, count = (int(catalogue[name][document]) for name in ("id", "first", "passages"))
+        names = ("id", "first", "passages", "checksum", "stamp")
+        key, first, count, stored, content = (int(catalogue[n][document]) % 2**32 for n in names)
         cards = map(view.deflated_card, range(first, first + count))
-        sound = checksum(sums[first : first + count], cards) == catalogue["checksum"][document]
-        indexed[key] = int(catalogue["stamp"][document]) if sound and key not in indexed else -1
+        sound = checksum(sums[first : first + count], cards) == stored
+        indexed[key] = content if sound and key not in indexed else -1
     wrong = sum(
         indexed.get(row.id) != (stamp(row.content) if row.content else None)
         for row in rows

@@ -4,10 +4,12 @@ Taking pages in costs the same whatever they hold. All work that depends on the 
 the next choice of pages, or for the result. `web/blind/inquiry.js` is the same in JavaScript.
 """
 
-from collections.abc import Collection, Iterable, Iterator
-from itertools import islice
+from collections.abc import Collection, Iterable
+from itertools import chain
+from operator import itemgetter
 
 from hushfind.blind.pir import READS_PER_ROUND
+from hushfind.blind.records import Records
 from hushfind.blind.snapshot import KnownLists, Snapshot
 from hushfind.blind.tables import Pages, Table
 from hushfind.cards import Card
@@ -31,12 +33,10 @@ class Inquiry:
         self._search: Search | None = None
 
     def postings_wanted(self) -> list[list[int]]:
-        """Return the pages to read of each table of postings. The rarest words come first."""
-        needs = self._needs()
-        return [
-            list(islice(_unique(p for n in needs for p in records.lacking(*n)), READS_PER_ROUND))
-            for records in self._known.records
-        ]
+        """Return the pages to read of each table of postings."""
+        lexicon = self._lexicon()
+        needs, spare = self._needs(lexicon)
+        return [self._share_out(lexicon, each, needs, spare) for each in self._known.records]
 
     def take_postings(self, read: list[Pages]) -> None:
         """Take what a round has read."""
@@ -76,8 +76,9 @@ class Inquiry:
             self._search = Search(self._lexicon(), self._request)
         return self._search
 
-    def _needs(self) -> list[Need]:
-        lexicon, request = self._lexicon(), self._request
+    def _needs(self, lexicon: Lexicon) -> tuple[list[Need], list[Need]]:
+        """Return what the query needs, and what it may turn out to."""
+        request = self._request
         places = [int(each.value, 16) for each in request.filters if each.facet == "site"]
         needs: list[Need] = [([place], False) for place in places]
         spare: list[Need] = []
@@ -93,7 +94,22 @@ class Inquiry:
             if may_be_absent and not lexicon.entry(terms[0], choice.exact).seen:
                 forms = (lexicon.family(int(each, 16), choice.exact) for each in choice.shorter)
                 (spare if unread else needs).extend((form, False) for form in forms)
-        return sorted(needs, key=lambda need: self._known.unread(need[0])) + spare
+        return needs, spare
+
+    def _share_out(
+        self, lexicon: Lexicon, records: Records, needs: list[Need], spare: list[Need]
+    ) -> list[int]:
+        """Rare words come first and whole, the rarest first. The others share by their weights."""
+        turns: list[tuple[float, int]] = []
+        for terms, masks in needs:
+            pages, unread = _one_round(records.lacking(terms, masks)), self._known.unread(terms)
+            is_rare, idf = 2 * len(pages) <= READS_PER_ROUND, lexicon.idf(unread)
+            turns += [
+                (-1 / (1 + unread) if is_rare else (1 + place) / idf, page)
+                for place, page in enumerate(pages)
+            ]
+        wanted = (page for _, page in sorted(turns, key=itemgetter(0)))
+        return _one_round(chain(wanted, *(records.lacking(*need) for need in spare)))
 
     def _wanted(self, offset: int, limit: int) -> list[int]:
         """Give the search the cards that need no round, and return those that it wants next."""
@@ -120,9 +136,11 @@ class Inquiry:
         return cards
 
 
-def _unique(pages: Iterable[int]) -> Iterator[int]:
-    seen: set[int] = set()
+def _one_round(pages: Iterable[int]) -> list[int]:
+    """Return as many different pages as a round reads."""
+    found: dict[int, None] = {}
     for page in pages:
-        if page not in seen:
-            seen.add(page)
-            yield page
+        found[page] = None
+        if len(found) == READS_PER_ROUND:
+            break
+    return list(found)

@@ -15,6 +15,7 @@ import { Table } from "./tables.js";
 
 /** @import { SearchRequest } from "../wire.js" */
 /** @import { Card } from "./cards.js" */
+/** @import { Records } from "./records.js" */
 /** @import { Snapshot } from "./snapshot.js" */
 /** @import { Pages } from "./tables.js" */
 
@@ -43,19 +44,11 @@ export class Inquiry {
     this.#pages = snapshot.cardTables.map(() => new Map());
   }
 
-  /** Returns the pages to read of each table of postings. The rarest words come first. */
+  /** Returns the pages to read of each table of postings. */
   async postingsWanted() {
-    const needs = this.#needs(await this.#lexicon());
-    return this.#known.records.map((records) => {
-      /** @type {Set<number>} */
-      const pages = new Set();
-      for (const { terms, masks } of needs) {
-        for (const page of records.lacking(terms, masks)) {
-          if (pages.add(page).size === READS_PER_ROUND) return [...pages];
-        }
-      }
-      return [...pages];
-    });
+    const lexicon = await this.#lexicon();
+    const { needs, spare } = this.#needs(lexicon);
+    return this.#known.records.map((records) => this.#shareOut(lexicon, records, needs, spare));
   }
 
   /** @param {Pages[]} read What a round has read. */
@@ -155,7 +148,10 @@ export class Inquiry {
     );
   }
 
-  /** @param {Lexicon} lexicon */
+  /**
+   * Returns what the query needs, and what it may turn out to.
+   * @param {Lexicon} lexicon
+   */
   #needs(lexicon) {
     /** @type {Need[]} */
     const needs = this.#places().map((place) => ({ terms: [place], masks: false }));
@@ -174,8 +170,27 @@ export class Inquiry {
       if (unread > this.#known.records.length || lexicon.entry(terms[0], exact).seen) continue;
       (unread ? spare : needs).push(...shorter.map(word));
     }
-    const sized = needs.map((need) => ({ ...need, size: this.#known.unread(need.terms) }));
-    return [...sized.sort((a, b) => a.size - b.size), ...spare];
+    return { needs, spare };
+  }
+
+  /**
+   * Rare words come first and whole, the rarest first. The others share by their weights.
+   * @param {Lexicon} lexicon
+   * @param {Records} records
+   * @param {Need[]} needs
+   * @param {Need[]} spare
+   */
+  #shareOut(lexicon, records, needs, spare) {
+    const turns = needs.flatMap(({ terms, masks }) => {
+      const pages = oneRound(records.lacking(terms, masks));
+      const unread = this.#known.unread(terms);
+      const isRare = 2 * pages.length <= READS_PER_ROUND;
+      const idf = lexicon.idf(unread);
+      return pages.map((page, at) => ({ page, turn: isRare ? -1 / (1 + unread) : (1 + at) / idf }));
+    });
+    const wanted = turns.sort((a, b) => a.turn - b.turn).map(({ page }) => page);
+    const perhaps = spare.flatMap(({ terms, masks }) => oneRound(records.lacking(terms, masks)));
+    return oneRound([...wanted, ...perhaps]);
   }
 
   /**
@@ -217,6 +232,17 @@ export class Inquiry {
     const cards = await Promise.all(stored.map(({ data }) => inflateCard(data)));
     return new Map(stored.map(({ passage }, index) => [passage, cards[index]]));
   }
+}
+
+/**
+ * Returns as many different pages as a round reads.
+ * @param {Iterable<number>} pages
+ */
+function oneRound(pages) {
+  /** @type {Set<number>} */
+  const found = new Set();
+  for (const page of pages) if (found.add(page).size === READS_PER_ROUND) break;
+  return [...found];
 }
 
 /** @param {string} digits */

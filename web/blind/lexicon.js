@@ -74,6 +74,17 @@ export class Lexicon {
   }
 
   /**
+   * Returns the weight of a word that so many documents have.
+   * @param {number} documents
+   */
+  idf(documents) {
+    const lacking = Math.max(0, this.catalogue.liveCount - documents);
+    const rarity = Math.log(1 + (lacking + 0.5) / (documents + 0.5));
+    // Logarithms differ in their last bit from one language to the next.
+    return Math.ceil(rarity * 1024) / 1024;
+  }
+
+  /**
    * Returns a word, weighed.
    * @param {number} term
    * @param {boolean} exact
@@ -93,9 +104,7 @@ export class Lexicon {
     let seen = 0;
     for (let each = 0; each < frequency.length; each++) if (frequency[each]) seen++;
     const documents = Math.min(liveCount, seen + unread);
-    const rarity = Math.log(1 + (liveCount - documents + 0.5) / (documents + 0.5));
-    // Logarithms differ in their last bit from one language to the next.
-    const idf = Math.ceil(rarity * 1024) / 1024;
+    const idf = this.idf(documents);
     const chance = (documents - seen) / Math.max(1, liveCount - seen);
     const scores = new Float64Array(frequency.length).fill(idf * (UNREAD_WORTH * chance));
     for (let each = 0; each < frequency.length; each++) {

@@ -1,4 +1,5 @@
 import multiprocessing
+import os
 
 import pytest
 
@@ -16,8 +17,11 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def private_cache(tmp_path_factory):
+def private_settings(tmp_path_factory):
+    """No test may reach the folder or the servers of a real hub."""
     with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("HUSHFIND_")]:
+            patch.delenv(name)
         patch.setenv("HUSHFIND_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield
 
@@ -50,7 +54,7 @@ def site(make_site):
 
 @pytest.fixture(scope="session")
 def shared_up(tmp_path_factory):
-    with Running(tmp_path_factory.mktemp("up") / "data") as running:
+    with Running(tmp_path_factory.mktemp("up") / "data", forked=False) as running:
         yield running
 
 

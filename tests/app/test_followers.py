@@ -8,8 +8,7 @@ import pytest
 
 from hushfind import Client
 from hushfind.errors import AccessError, UnavailableError
-from tests.support.nursery import Command
-from tests.support.running import eventually
+from tests.support.running import Command, eventually
 from tests.support.services import HOST, free_port
 
 KEY = "a-reader-key-of-some-length"

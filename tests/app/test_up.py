@@ -79,7 +79,9 @@ def test_a_redirect_never_leads_a_worker_to_another_private_server(up, site, mak
 @pytest.mark.parametrize("ending", ["stop", "kill"])
 def test_everything_ends_together_and_the_next_start_resumes(tmp_path, site, deployment, ending):
     chain(site, 30)
-    with Running(tmp_path / "data", site.url(), "--delay", "0.05", **deployment) as up:
+    with Running(
+        tmp_path / "data", site.url(), "--delay", "0.05", **deployment, forked=False
+    ) as up:
         eventually(lambda: up.found("number3"))
         up.client.push([{"url": "https://docs.example/a", "text": "acknowledged"}])
         children = psutil.Process(up.process.pid).children(recursive=True)
@@ -88,6 +90,7 @@ def test_everything_ends_together_and_the_next_start_resumes(tmp_path, site, dep
             assert (status, "Traceback" in up.output) == (0, False)
         eventually(lambda: not any(map(is_running, children)))
 
+        up.forked = True
         up.start().client.wait()
 
         assert len(up.found("otter", limit=100)) == 30

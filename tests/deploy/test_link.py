@@ -22,8 +22,9 @@ def test_a_worker_crawls_through_a_cut_link_and_returns_its_lease_on_sigterm(tmp
         near, far = (stack.enter_context(closing(Network())) for _ in range(2))
         near.connect(HUB, far, WORKER)
         stack.enter_context(near.entered())
-        hub = stack.enter_context(Running(tmp_path / "data", command="hub", host=HUB, public=True))
-        settings = {"url": hub.url, "token": hub.token("worker")}
+        beyond = {"host": HUB, "public": True, "forked": False}  # Forks stay in the first network.
+        hub = stack.enter_context(Running(tmp_path / "data", command="hub", **beyond))
+        settings = {"url": hub.url, "token": hub.token("worker"), "forked": False}
         with far.entered():  # The sites stay in the worker's reach, so it has news it cannot send.
             first, second = (HeldSite(make_site(host=WORKER)) for _ in range(2))
             worker = Process(tmp_path / "worker.log", "worker", "--concurrency", 1, **settings)

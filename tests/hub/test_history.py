@@ -35,7 +35,7 @@ async def store(hub, text, url=URL, **fields):
 async def texts(hub, url=URL):
     history = await api.history(hub, DocumentQuery(url=url))
     return [
-        None if v.removed else (await api.version(hub, api.VersionQuery(id=v.id))).text
+        None if v.removed else (await api.version(hub, api.TextQuery(id=v.id))).text
         for v in history.versions
     ]
 

@@ -15,6 +15,7 @@ from hushfind.hub.generation import View
 from hushfind.hub.indexer import Indexer
 from hushfind.hub.library import current
 from hushfind.hub.snapshots import cutting
+from hushfind.hub.snapshots.segments import Choices
 from hushfind.query import parse
 from hushfind.sql.tables import urls
 from hushfind.wire.documents import PushedDocument
@@ -112,10 +113,10 @@ async def test_no_snapshot_is_cut_from_a_redis_that_is_emptied_under_it(
     async with hub_on(tmp_path / "data", redis_url=redis.start().url) as hub:
         await push(hub, a="otters")
         view = hub.indexer.view
+        index = (hub.stores, view.generation.number, view.labels)
+        choices = Choices(whole_cards_bytes=None, whole_postings_passages=100)
         with pytest.raises(DamagedError):
-            cutting.cut(
-                cutting.Order(hub.stores, view.generation.number, view.labels, tmp_path, None)
-            )
+            cutting.cut(cutting.Order(*index, tmp_path, choices, base=None, now=0))
 
 
 async def test_a_snapshot_of_a_commit_that_redis_lost_is_replaced(tmp_path, monkeypatch):

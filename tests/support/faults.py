@@ -22,8 +22,7 @@ from hushfind import Client
 from hushfind.errors import UnavailableError
 from hushfind.wire.sites import Activity
 from tests.support.editions import EDITIONS, LASTING, differences
-from tests.support.nursery import Command
-from tests.support.running import eventually
+from tests.support.running import Command, eventually
 from tests.support.services import HOST, free_port
 
 FULL_DISK, EMPTY_REDIS = "full disk", "emptied Redis"

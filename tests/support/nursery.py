@@ -1,80 +1,91 @@
-"""Commands as real processes that start at once, for runs that kill them again and again.
+"""Commands as real processes that start at once, which saves five seconds on each hub.
 
-Each is forked from a server that has the libraries loaded, and so are their own children.
+Each is forked from a server that has the libraries loaded. So are their own children, which get
+their output, environment and process group as if they had been spawned.
 """
 
 import multiprocessing
 import os
+import signal
+import subprocess
 import sys
-from contextlib import suppress
-from multiprocessing import forkserver
-from pathlib import Path
+from multiprocessing import context, forkserver
 from unittest.mock import patch
 
 from hushfind.app.cli import main
 from hushfind.processes import when_parent_dies
-from tests.support.running import environment
 
 PRELOADED = [
-    __name__,
-    "tests.support.preloaded",
-    "hushfind.app.services",
-    "hushfind.app.commands.tree",
-    "hushfind.fetcher.worker",
-    "sqlalchemy.dialects.mysql",
-    "aiomysql",
-    "uvloop",
+    *(__name__, "tests.support.preloaded", "hushfind.app.services", "hushfind.app.stopped"),
+    *("hushfind.app.commands.tree", "hushfind.blind.searcher", "hushfind.fetcher.worker"),
+    *("sqlalchemy.dialects.mysql", "sqlalchemy.dialects.sqlite", "aiomysql", "uvloop", "httpcore2"),
 ]
 
-_CONTEXT = multiprocessing.get_context("forkserver")
 _SERVER = forkserver.ForkServer()  # Not the shared one, which may be running without these.
 _SERVER.set_forkserver_preload(PRELOADED)
 
 
-class Command:
-    """A command that keeps running. `constants` replaces some of its own, by their full names."""
+class Forked:
+    """As `subprocess.Popen`. `constants` replaces some of the command's, by their full names."""
 
-    def __init__(self, log, *arguments, constants=(), **settings):
-        self.log, self.settings = Path(log), settings
-        self._arguments, self._constants = list(map(str, arguments)), dict(constants)
-        self.process = None
-
-    def start(self):
+    def __init__(self, arguments, variables, stdout, stderr, stdin=os.devnull, constants=()):
         _SERVER.ensure_running()
         server = {k: v for k, v in vars(_SERVER).items() if k.endswith(("_address", "_authkey"))}
-        told = (self._arguments, environment(**self.settings), self._constants, self.log, server)
-        self.process = _CONTEXT.Process(target=_run, args=told)
+        self._arguments = list(map(str, arguments))
+        told = (self._arguments, stdin, dict(constants), server)
+        self._process = _Heir(target=_run, args=told)
+        self._process.heritage = (variables, stdout, stderr, 0)
         with patch.object(forkserver, "connect_to_new_process", _SERVER.connect_to_new_process):
-            self.process.start()
+            self._process.start()
+        multiprocessing.process._children.discard(self._process)  # Or pytest would wait for it.
+        self.pid = self._process.pid
+
+    def poll(self):
+        return self._process.exitcode
+
+    def wait(self, timeout=None):
+        self._process.join(timeout)
+        if self.poll() is None:
+            raise subprocess.TimeoutExpired(self._arguments, timeout)
+        return self.poll()
+
+    def send_signal(self, number):
+        if self.poll() is None:
+            os.kill(self.pid, number)
 
     def kill(self):
-        if self.process:
-            self.process.kill()
-            self.process.join()
-            self.process.close()
-            self.process = None
-
-    @property
-    def has_ended_by_itself(self):
-        return self.process is not None and not self.process.is_alive()
-
-    @property
-    def output(self):
-        with suppress(FileNotFoundError):
-            return self.log.read_text()
-        return ""
+        self.send_signal(signal.SIGKILL)
 
 
-def _run(arguments, variables, constants, log, server):
+class _Heir(context.ForkServerProcess):
+    heritage = None
+
+    def __init__(self, **options):
+        super().__init__(**options)
+        self.heritage = _Heir.heritage
+
+    def run(self):
+        variables, stdout, stderr, group = self.heritage
+        os.setpgid(0, group)
+        _Heir.heritage = (variables, stdout, stderr, os.getpgrp())
+        for number, path in ((1, stdout), (2, stderr)):
+            with open(path, "ab") as file:  # noqa: PTH123
+                os.dup2(file.fileno(), number)
+        os.environ.clear()
+        os.environ.update(variables)
+        super().run()
+
+
+class _Context(context.ForkServerContext):
+    Process = _Heir
+
+
+def _run(arguments, stdin, constants, server):
     when_parent_dies(lambda: os._exit(1))
-    with log.open("ab") as file:
-        os.dup2(file.fileno(), 1)
-        os.dup2(file.fileno(), 2)
-    os.environ.clear()
-    os.environ.update(variables)
     vars(forkserver._forkserver).update(server, ensure_running=lambda: None)
-    multiprocessing.get_context = lambda method: _CONTEXT
+    multiprocessing.get_context = lambda method: _Context()
     for name, value in constants.items():
         patch(name, value).start()
-    sys.argv = ["hushfind", *arguments]
-    main()
+    with open(stdin) as sys.stdin:  # noqa: PTH123
+        sys.argv = ["hushfind", *arguments]
+        main()

@@ -8,8 +8,10 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from hushfind import Client
+from tests.support.nursery import Forked
 
 COMMAND = [sys.executable, "-m", "hushfind.app"]
 
@@ -24,14 +26,17 @@ def environment(**settings):
 
 def hushfind(*arguments, input=None, **settings):
     """Run a command to its end."""
-    return subprocess.run(
-        [*COMMAND, *map(str, arguments)],
-        env=environment(**settings),
-        input=input,
-        capture_output=True,
-        text=True,
-        timeout=300,
-    )
+    with TemporaryDirectory() as folder:
+        stdout, stderr, stdin = (Path(folder, name) for name in ("out", "err", "in"))
+        stdin.write_text(input or "")
+        process = Forked(arguments, environment(**settings), stdout, stderr, stdin)
+        try:
+            status = process.wait(300)
+        finally:
+            process.kill()
+        return subprocess.CompletedProcess(
+            arguments, status, *map(Path.read_text, (stdout, stderr))
+        )
 
 
 def eventually(condition, seconds=60):
@@ -44,9 +49,13 @@ def eventually(condition, seconds=60):
 
 
 class Process:
-    """A command that keeps running. All that it prints is in `output`."""
+    """A command that keeps running. All that it prints is in `output`.
 
-    def __init__(self, log, *arguments, **settings):
+    Unless it is `forked`, it is started as a shell would start it.
+    """
+
+    def __init__(self, log, *arguments, forked=True, **settings):
+        self.forked = forked
         self.log, self.arguments, self.settings = Path(log), arguments, settings
         self.process = None
 
@@ -60,9 +69,11 @@ class Process:
     def output(self):
         return self.log.read_text()
 
-    def start(self):
+    def _launch(self):
         with self.log.open("wb") as log:
-            self.process = subprocess.Popen(
+            if self.forked:
+                return Forked(self.arguments, environment(**self.settings), self.log, self.log)
+            return subprocess.Popen(
                 [*COMMAND, *map(str, self.arguments)],
                 env=environment(**self.settings),
                 stdin=subprocess.DEVNULL,
@@ -70,6 +81,9 @@ class Process:
                 stderr=log,
                 start_new_session=True,
             )
+
+    def start(self):
+        self.process = self._launch()
         try:
             eventually(lambda: self._address() or self.process.poll() is not None)
         except AssertionError:
@@ -142,3 +156,30 @@ class Running(Process):
     def found(self, query, mode="hashed", **options):
         """Return the URLs that a search gives, best first."""
         return [hit.url for hit in self.client.search(query, mode, **options).hits]
+
+
+class Command:
+    """A command that is killed again and again, and not waited for. Its log runs on."""
+
+    def __init__(self, log, *arguments, constants=(), **settings):
+        self.log, self.settings = Path(log), settings
+        self._arguments, self._constants = arguments, constants
+        self.process = None
+
+    def start(self):
+        told = (self._arguments, environment(**self.settings), self.log, self.log)
+        self.process = Forked(*told, constants=self._constants)
+
+    def kill(self):
+        if self.process:
+            self.process.kill()
+            self.process.wait()
+            self.process = None
+
+    @property
+    def has_ended_by_itself(self):
+        return self.process is not None and self.process.poll() is not None
+
+    @property
+    def output(self):
+        return self.log.read_text() if self.log.exists() else ""

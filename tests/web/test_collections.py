@@ -11,8 +11,7 @@ from hushfind.errors import AccessError, InputError, UnavailableError
 from hushfind.settings import load_settings
 from hushfind.watching.file import WatchFile
 from tests.support.browser import accessibility_violations, search, settled, titles
-from tests.support.nursery import Command
-from tests.support.running import eventually
+from tests.support.running import Command, eventually
 from tests.support.services import HOST, free_port
 from tests.web.watching import notice, visit_changes, watch, watches
 

@@ -55,7 +55,8 @@ def pasted(lines):
 def test_a_worker_crawls_through_caddy_and_a_hub_restart_until_revoked(parts, site, tmp_path):
     hub, held = parts.hub, HeldSite(site)
     issued = hub.client.add_worker("far", parts.caddy.url)
-    with Process(tmp_path / "log", "worker", "--concurrency", 1, **pasted(issued.setup)) as worker:
+    settings = pasted(issued.setup) | {"forked": False}  # aiohttp reads SSL_CERT_FILE on import.
+    with Process(tmp_path / "log", "worker", "--concurrency", 1, **settings) as worker:
         hub.client.add_site(held.start)
         held.wait_for_the_middle()
         hub.kill()

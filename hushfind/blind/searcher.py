@@ -69,7 +69,9 @@ class BlindSearcher:
         offset, limit = request.offset, request.limit
         query = request.model_copy(update={"offset": 0, "limit": 1})
         resumed = self._last and self._last[:2] == (snapshot, query) and self._last[2]
-        inquiry, self._last = resumed or Inquiry(snapshot, query), None  # Errors end it.
+        inquiry = resumed or Inquiry(snapshot, query)
+        # An error drops what was read but not the query, or the next page's rounds would show it.
+        self._last = (snapshot, query, Inquiry(snapshot, query))
         damage: list[DamagedError] = []
         read = partial(self._round, len(snapshot.catalogue.pages), damage)
         # More postings can change the order, which must not happen between two pages of results.

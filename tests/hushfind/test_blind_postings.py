@@ -86,3 +86,6 @@ def test_spoiled_postings_do_not_change_what_is_sent(visitor, proxy):
     with pytest.raises(DamagedError):
         visitor.search("the", rounds=2)
     assert len(proxy.posts) - start == 8
+    proxy.forward = forward
+    assert visitor.search("the", offset=10).partial
+    assert len(proxy.posts) - start == 10  # Only cards, as after a sound answer.

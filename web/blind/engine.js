@@ -98,7 +98,7 @@ export class Engine {
       if (cards) inquiry.takeCards(await cards.read(inquiry.pagesFor([passage]), trip));
       return { passage: await inquiry.passage(passage), requests: trip.requests };
     } catch (error) {
-      if (error instanceof DamagedError) this.#last = null;
+      if (error instanceof DamagedError) this.#dropWhatWasRead();
       throw error instanceof NotFoundError ? new SearchError(RETIRED) : error;
     } finally {
       prepareSoon(edition);
@@ -128,11 +128,16 @@ export class Engine {
       await readPage({ ...edition, postings }, inquiry, offset, limit, trip);
       return { ...(await inquiry.result(offset, limit)), incomplete: edition.incomplete };
     } catch (error) {
-      if (error instanceof DamagedError) this.#last = null;
+      if (error instanceof DamagedError) this.#dropWhatWasRead();
       throw error;
     } finally {
       prepareSoon(edition);
     }
+  }
+
+  /** The query stays, or the next page's rounds would show that a spoiled page had been read. */
+  #dropWhatWasRead() {
+    this.#last &&= new Inquiry(this.#last.snapshot, this.#last.request);
   }
 
   /**

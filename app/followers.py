@@ -3,7 +3,6 @@
 import asyncio
 import gc
 import logging
-import multiprocessing
 import os
 import signal
 from collections.abc import AsyncIterator, Callable
@@ -15,6 +14,7 @@ from hushfind.app import output
 from hushfind.app.hub_app import hub_app
 from hushfind.app.passing import Passing
 from hushfind.app.server import Listener, run, serving, stop_signal
+from hushfind.app.supervision import keep_running
 from hushfind.errors import HushfindError
 from hushfind.hub.database import Database
 from hushfind.hub.follower import Follower
@@ -26,7 +26,6 @@ from hushfind.settings import Settings
 
 TRY_SECONDS = 1
 RETRY_SECONDS = 3  # After a failure, so that a hub in better health gets the lock first.
-CHILD_PATIENCE_SECONDS = 8
 
 Leading = Callable[[Database], AbstractAsyncContextManager[Hub]]
 
@@ -122,27 +121,16 @@ async def children(
 ) -> AsyncIterator[None]:
     """Have the other processes answer on this one's port for the length of the block."""
     arguments = (settings, home, listener, parent)
-    tasks = [asyncio.create_task(_keep_a_child(arguments)) for _ in range(settings.processes - 1)]
+    tasks = [
+        asyncio.create_task(keep_running("A server process", _child, *arguments))
+        for _ in range(settings.processes - 1)
+    ]
     try:
         yield
     finally:
         for task in tasks:
             task.cancel()
         await asyncio.wait(tasks)
-
-
-async def _keep_a_child(arguments: tuple[object, ...]) -> None:
-    while True:
-        process = multiprocessing.get_context("spawn").Process(target=_child, args=arguments)
-        process.start()
-        try:
-            while process.is_alive():
-                await asyncio.sleep(1)
-        finally:
-            process.terminate()
-            await asyncio.to_thread(process.join, CHILD_PATIENCE_SECONDS)
-            process.kill()
-        log.warning("A server process ended with code %s. Starting another.", process.exitcode)
 
 
 def _child(settings: Settings, home: Home, listener: Listener, parent: str) -> None:

@@ -2,8 +2,6 @@
 
 import asyncio
 import gc
-import logging
-import multiprocessing
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, closing
 from functools import partial
@@ -21,6 +19,7 @@ from hushfind.app.pages import page_routes
 from hushfind.app.progress import show_progress
 from hushfind.app.relay import Relay
 from hushfind.app.server import Listener, listen, serving, stop_signal
+from hushfind.app.supervision import keep_running
 from hushfind.errors import InputError
 from hushfind.folder import DataFolder
 from hushfind.hub.blobs import write_durably
@@ -32,11 +31,8 @@ from hushfind.wire.sites import NewSite
 
 SITE_PORT = 8000
 HUB_PORT = 8100
-WORKER_PATIENCE_SECONDS = 8
 
 Serving = tuple[Callable[[], Hub], ASGIApp]
-
-log = logging.getLogger(__name__)
 
 
 async def up(settings: Settings, sources: list[NewSite]) -> None:
@@ -49,7 +45,9 @@ async def up(settings: Settings, sources: list[NewSite]) -> None:
         output.say(f"The console is at {url}/admin{sign_in}")
         output.say(f"Data is in {settings.data}", "dim")
         tasks = [
-            asyncio.create_task(_keep_a_worker(local_url, hub.home.tokens["local"], settings)),
+            asyncio.create_task(
+                keep_running("The worker", work, local_url, hub.home.tokens["local"], settings)
+            ),
             asyncio.create_task(show_progress(lambda: current().status())),
             asyncio.create_task(hub.warm_up() if hub.leads else hub.warm_up_search()),
         ]
@@ -161,20 +159,3 @@ async def _add_all(hub: Hub, sources: list[NewSite]) -> None:
             output.complain(error)
     if sources:
         await hub.sites_changed()
-
-
-async def _keep_a_worker(hub_url: str, token: str, settings: Settings) -> None:
-    """Run a worker in a child process, and another if that one ends."""
-    while True:
-        process = multiprocessing.get_context("spawn").Process(
-            target=work, args=(hub_url, token, settings)
-        )
-        process.start()
-        try:
-            while process.is_alive():
-                await asyncio.sleep(1)
-        finally:
-            process.terminate()
-            await asyncio.to_thread(process.join, WORKER_PATIENCE_SECONDS)
-            process.kill()
-        log.warning("The worker ended with code %s. Starting another.", process.exitcode)

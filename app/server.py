@@ -1,7 +1,6 @@
 """Runs an application on a port until the process is told to stop. It logs no request."""
 
 import asyncio
-import ctypes
 import errno
 import os
 import signal
@@ -16,11 +15,11 @@ from typing import Any
 import uvicorn
 from starlette.types import ASGIApp
 
+from hushfind import memory
 from hushfind.errors import InputError
 from hushfind.settings import Settings
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
-M_ARENA_MAX = -8
 
 
 class Listener:
@@ -56,9 +55,7 @@ def run(service: Coroutine[Any, Any, None]) -> None:
     else:
         import uvloop
 
-        # Or glibc keeps a heap for each thread, and each grows to hold all the large arrays.
-        if tune := getattr(ctypes.CDLL(None), "mallopt", None):
-            tune(M_ARENA_MAX, 1)
+        memory.tune()
         uvloop.run(service)
 
 

@@ -2,10 +2,11 @@
 
 A file is whole and synced before its name exists, and is checked against that name when read.
 An older version may be a delta instead: the 32 bytes of its base's name, and a zstd frame that has
-the base as its dictionary.
+the base as its dictionary. On disk, once a folder has many small files they move into a pack.
 """
 
 import hashlib
+import io
 import os
 import shutil
 import tempfile
@@ -19,14 +20,18 @@ from typing import IO, BinaryIO
 import zstandard
 
 from hushfind.errors import DamagedError, DamagedFileError, InputError, TooLargeError
+from hushfind.hub import packs
 from hushfind.hub.bucket import REQUESTS_AT_ONCE, BucketPath, Place, remove_tree
 from hushfind.wire.work import MAX_DOWNLOAD_BYTES
 
-DELTA = ".delta"
+DELTA, PACK = ".delta", ".pack"
+PACKED_BYTES = 16_384  # The largest file that goes in a pack. There it never becomes a delta.
+PACKED_AT_ONCE = 8
+IN_FLIGHT_SECONDS = 600  # How long after a file is written the row that names it may come.
 MAX_DELTA_BYTES = 64_000_000  # Of content and base together.
 
 _NAME_BYTES = 32
-_STEP_BYTES = 1 << 20
+_STEP_BYTES = 1 << 16
 
 
 def content_name(content: bytes) -> str:
@@ -51,8 +56,7 @@ def write_durably(path: Place, source: bytes | IO[bytes]) -> None:
     if isinstance(path, BucketPath):
         path.write(source)
         return
-    path.parent.mkdir(parents=True, exist_ok=True)
-    handle, temporary = tempfile.mkstemp(dir=path.parent, suffix=".part")
+    handle, temporary = _file_in(path.parent)
     try:
         with os.fdopen(handle, "wb") as file:
             if isinstance(source, bytes):
@@ -73,6 +77,13 @@ def write_durably(path: Place, source: bytes | IO[bytes]) -> None:
             os.close(folder)
 
 
+def _file_in(folder: Path) -> tuple[int, str]:
+    while True:  # Packing may remove the folder again.
+        with suppress(FileNotFoundError):
+            return tempfile.mkstemp(dir=folder, suffix=".part")
+        folder.mkdir(parents=True, exist_ok=True)
+
+
 class Blobs:
     """The files of all sites. Every method blocks."""
 
@@ -82,7 +93,7 @@ class Blobs:
 
     def path(self, site: int, name: str) -> Place:
         """Return where content is kept."""
-        return self.folder / str(site) / name[:2] / f"{name}.zst"
+        return self.folder / f"{site}/{name[:2]}/{name}.zst"
 
     def write(self, site: int, content: bytes) -> str:
         """Store content and return its name."""
@@ -122,8 +133,10 @@ class Blobs:
                 digest.update(chunk)
                 yield chunk
         if digest.hexdigest() != name:
-            path = self._file(site, name) or self.path(site, name)
-            raise DamagedFileError(site, name, f"documents/{site}/{name[:2]}/{path.name}")
+            pack = self._pack_of(site, name)
+            path = self._file(site, name) or (pack if pack.exists() else self.path(site, name))
+            within = "" if path.suffix == PACK else f"{name[:2]}/"
+            raise DamagedFileError(site, name, f"documents/{site}/{within}{path.name}")
 
     def verify(self, site: int, name: str) -> int:
         """Read content through, and return its size."""
@@ -134,7 +147,7 @@ class Blobs:
         if isinstance(self.folder, BucketPath):
             return sum(status.st_size for _, status in (self.folder / str(site)).walk())
         total = 0
-        for path in (self.folder / str(site)).glob("*/*"):
+        for path in (*(self.folder / str(site)).glob("*/*"), *self._packs(site)):
             with suppress(FileNotFoundError):
                 total += path.stat().st_size
         return total
@@ -152,6 +165,7 @@ class Blobs:
         with suppress(FileNotFoundError, DamagedError):
             if (
                 name == base
+                or self._packed(site, name)
                 or max(whole.stat().st_size, other.stat().st_size) > MAX_DELTA_BYTES // 2
             ):
                 return
@@ -185,12 +199,52 @@ class Blobs:
                     path.stem in urgent or path.stat().st_mtime < time.time() - grace_seconds
                 ):
                     path.unlink()
+        for pack in self._packs(site):
+            is_settled = pack.stat().st_mtime < time.time() - min(grace_seconds, IN_FLIGHT_SECONDS)
+            members = packs.members(pack)
+            gone = {name for name in members.keys() - kept if is_settled or name in urgent}
+            if gone:
+                write_durably(pack, packs.packed({n: members[n] for n in members.keys() - gone}))
+
+    def pack(self, site: int, wanted: Container[str]) -> None:
+        """Move a site's small files into packs, wherever many of the wanted share a folder."""
+        if isinstance(self.folder, BucketPath):
+            return
+        for folder in (self.folder / str(site)).glob("??"):
+            names = {path.name for path in folder.iterdir()}
+            whole = (folder / n for n in names if n[64:] == ".zst" and n[:64] + DELTA not in names)
+            small = [e for e in whole if e.stem in wanted and e.stat().st_size <= PACKED_BYTES]
+            if len(small) < PACKED_AT_ONCE:
+                continue
+            pack = folder.with_suffix(PACK)
+            members = packs.members(pack) if pack.exists() else {}
+            write_durably(pack, packs.packed(members | {e.stem: e.read_bytes() for e in small}))
+            for path in small:
+                path.unlink()
+            with suppress(OSError):
+                folder.rmdir()
+
+    def _packs(self, site: int) -> list[Path]:
+        own = self.folder / str(site)
+        return list(own.glob(f"*{PACK}")) if isinstance(own, Path) else []
+
+    def _pack_of(self, site: int, name: str) -> Place:
+        return self.folder / f"{site}/{name[:2]}{PACK}"
+
+    def _packed(self, site: int, name: str) -> bytes | None:
+        if isinstance(pack := self._pack_of(site, name), Path):
+            with suppress(FileNotFoundError):
+                return packs.member(pack, name)
+        return None
 
     def _stored(self, site: int, name: str) -> Iterator[bytes]:
         path = self.path(site, name)
         try:
             file = path.open("rb")
         except FileNotFoundError:
+            if packed := self._packed(site, name):
+                yield from unpack(io.BytesIO(packed), MAX_DOWNLOAD_BYTES)
+                return
             delta = path.with_suffix(DELTA).read_bytes()
             if self._file(site, base := delta[:_NAME_BYTES].hex()):  # Else this is the damaged one.
                 yield _undo(delta, self.read(site, base))
@@ -200,7 +254,11 @@ class Blobs:
 
     def _file(self, site: int, name: str) -> Place | None:
         whole = self.path(site, name)
-        return next((path for path in (whole, whole.with_suffix(DELTA)) if path.exists()), None)
+        if whole.exists():
+            return whole
+        if self._packed(site, name):
+            return self._pack_of(site, name)
+        return next(filter(lambda path: path.exists(), [whole.with_suffix(DELTA)]), None)
 
     def remove_site(self, site: int) -> None:
         """Delete every file of a site."""

@@ -3,58 +3,70 @@
 A list is its blocks end to end, so adding a batch is one append. Bits run from the high end of
 each byte, as Redis's BITFIELD reads them. A block is:
 
-    u32 first passage, u24 number of fields, u8 gap width
-    each field: its gap from the last passage, less one, a u1 for a wide mask, and its u6 value
+    u27 first passage, u8 number of fields less one, u5 gap width
+    each field: its gap from the last passage, less one, and a u7 code
     padding to a whole byte
-    for each value that is not 0, its next-word mask: a u16 if wide, or else a u4 for its one bit
-    padding to a whole byte
+    a u16 next-word mask for each code from 1 to 63
 
-A rare term has a field for each posting. A common one has gap width 0 and a field for every
-passage, with value 0 where it is absent. Each block takes whichever is smaller.
+Such a code is the posting's value. Most postings are one plain occurrence, whose mask has one bit:
+their code is 64 plus that bit's place. A rare term has a field for each posting. A common one has
+gap width 0 and a field for every passage, with code 0 where it is absent.
 """
 
 from typing import Any
 
 import numpy as np
-from numba import njit
+from llvmlite import ir
+from numba import njit, types
+from numba.extending import intrinsic
 
 from hushfind.errors import DamagedError
 from hushfind.hub.inversion import Lists
-from hushfind.postings import VALUE_BITS, Ints, Postings
+from hushfind.postings import MASK_BITS, VALUE_BITS, Bytes, Ints, Postings
 
-HEADER_BYTES = 8
-SMALL_FIELD_BITS = VALUE_BITS + 1
-WIDE = 1 << VALUE_BITS
-_DAMAGED = -1  # Compiled code that raises never frees its arrays, so it returns this count.
+HEADER_BYTES = 5
+MAX_FIELDS = 256
+CODE_BITS = VALUE_BITS + 1
+PLAIN = 1 << VALUE_BITS
+DAMAGED = -1  # Compiled code that raises never frees its arrays, so it returns this count.
+
+_SLACK = 8  # Bytes after the last list, as fields are read 64 bits at a time.
 
 
 def encode(lists: Lists, first_passage: int) -> dict[int, bytes]:
-    """Return a block for each list, with passage 0 moved to `first_passage`."""
+    """Return the blocks of each list, with passage 0 moved to `first_passage`."""
     passages, values, masks = lists.postings
     data, ends = _encode(lists.starts, passages + first_passage, values, masks)
     whole, bounds = data.tobytes(), [0, *ends.tolist()]
     return {key: whole[bounds[i] : bounds[i + 1]] for i, key in enumerate(lists.keys.tolist())}
 
 
-def decode(blocks: bytes, masks: bool = True) -> Postings:
-    """Read a whole list. Raises `DamagedError` if it is cut short or out of order.
-
-    Without `masks`, those that it gives mean nothing.
-    """
-    return _read([blocks], masks)[1]
+def decode(blocks: bytes) -> Postings:
+    """Read a whole list. Raises `DamagedError` if it is cut short or out of order."""
+    return _read([blocks])[1]
 
 
 def decode_many(lists: list[bytes]) -> tuple[Ints, Postings]:
     """Read lists end to end. Return, for each posting, which list it is from, and the postings."""
-    counts, postings = _read(lists, True)
+    counts, postings = _read(lists)
     return np.repeat(np.arange(len(lists)), counts), postings
 
 
-def _read(lists: list[bytes], masks: bool) -> tuple[Ints, Postings]:
-    sizes = np.array([len(each) for each in lists], np.int64)
-    counts, *postings = _decode(np.frombuffer(b"".join(lists), np.uint8), sizes, masks)
-    if _DAMAGED in counts.tolist():
+def padded(*lists: bytes) -> Bytes:
+    """Return lists end to end, as `read_block` needs them."""
+    return np.frombuffer(b"".join([*lists, bytes(_SLACK)]), np.uint8)
+
+
+def check(count: int) -> int:
+    """Return a count that compiled code gave, unless it found damage."""
+    if count == DAMAGED:
         raise DamagedError("A list in the index is damaged.")
+    return count
+
+
+def _read(lists: list[bytes]) -> tuple[Ints, Postings]:
+    counts, *postings = _decode(padded(*lists), np.array(list(map(len, lists)), np.int64))
+    check(counts.min(initial=0))
     return counts, Postings(*postings)
 
 
@@ -64,36 +76,44 @@ def _encode(starts: Any, passages: Any, values: Any, masks: Any) -> Any:
     ends = np.zeros(len(starts) - 1, np.int64)
     bit = 0
     for index in range(len(ends)):
-        start, end = starts[index], starts[index + 1]
-        width = 0
-        for at in range(start + 1, end):
-            while (passages[at] - passages[at - 1] - 1) >> width:
-                width += 1
-        fields, span = end - start, passages[end - 1] - passages[start] + 1
-        if span * SMALL_FIELD_BITS <= fields * (width + SMALL_FIELD_BITS):
-            fields, width = span, 0
-        bit = _put(data, bit, passages[start], 32)
-        bit = _put(data, bit, fields << 8 | width, 32)
-        for at in range(start, end):
-            gap = passages[at] - passages[at - 1] - 1 if at > start else 0
-            bit = _put(data, bit, gap, width) if width else bit + gap * SMALL_FIELD_BITS
-            bit = _put(data, bit, (_one_bit(masks[at]) < 0) * WIDE + values[at], SMALL_FIELD_BITS)
-        bit = (bit + 7) // 8 * 8
-        for at in range(start, end):
-            one = _one_bit(masks[at])
-            bit = _put(data, bit, np.int64(masks[at]), 16) if one < 0 else _put(data, bit, one, 4)
-        bit = (bit + 7) // 8 * 8
+        start = starts[index]
+        while start < starts[index + 1]:
+            count, fields, width = _shape(passages[start : starts[index + 1]])
+            bit = _put(data, bit, passages[start] << 13 | fields - 1 << 5 | width, 8 * HEADER_BYTES)
+            for at in range(start, start + count):
+                gap = passages[at] - passages[at - 1] - 1 if at > start else 0
+                bit = _put(data, bit, gap, width) if width else bit + gap * CODE_BITS
+                bit = _put(data, bit, _code(values[at], masks[at]), CODE_BITS)
+            bit = (bit + 7) // 8 * 8
+            for at in range(start, start + count):
+                if _code(values[at], masks[at]) < PLAIN:
+                    bit = _put(data, bit, np.int64(masks[at]), MASK_BITS)
+            start += count
         ends[index] = bit // 8
     return data[: bit // 8], ends
 
 
 @njit(cache=True, nogil=True)
-def _one_bit(mask: Any) -> int:
-    """Return which bit is set, or -1 unless just one is."""
-    if mask == 0 or mask & (mask - 1):
-        return -1
+def _shape(passages: Any) -> tuple[int, int, int]:
+    """Return how many postings the next block takes, its fields, and its gap width."""
+    count, width, near = min(len(passages), MAX_FIELDS), 0, 1
+    for at in range(1, count):
+        near += passages[at] - passages[0] < MAX_FIELDS
+        while (passages[at] - passages[at - 1] - 1) >> width:
+            width += 1
+    span = passages[near - 1] - passages[0] + 1
+    is_full = near == len(passages) or 2 * near > MAX_FIELDS
+    if is_full and span * CODE_BITS <= near * (width + CODE_BITS):
+        return near, span, 0
+    return count, count, width
+
+
+@njit(cache=True, nogil=True)
+def _code(value: Any, mask: Any) -> int:
+    if value != 1 or mask == 0 or mask & (mask - 1):
+        return int(value)
     low = int(mask & 0xAAAA != 0) + 2 * int(mask & 0xCCCC != 0)
-    return low + 4 * int(mask & 0xF0F0 != 0) + 8 * int(mask & 0xFF00 != 0)
+    return PLAIN + low + 4 * int(mask & 0xF0F0 != 0) + 8 * int(mask & 0xFF00 != 0)
 
 
 @njit(cache=True, nogil=True)
@@ -106,64 +126,71 @@ def _put(data: Any, bit: int, number: Any, width: int) -> int:
     return bit
 
 
+def _type_word(_: Any, data: Any, at: Any) -> Any:
+    def emit(context: Any, code: Any, signature: Any, arguments: Any) -> Any:
+        start = context.make_array(data)(context, code, arguments[0]).data
+        place = code.bitcast(code.gep(start, [arguments[1]]), ir.IntType(64).as_pointer())
+        return code.bswap(code.load(place, align=1))
+
+    return types.int64(data, types.int64), emit
+
+
+_word: Any = intrinsic(_type_word)  # The eight bytes from an offset, as a big-endian number.
+
+
 # These bytes come from outside the process, so every length is checked before it is relied on.
 @njit(cache=True, nogil=True)
-def _decode(data: Any, sizes: Any, with_masks: bool) -> Any:
-    most = len(data) * 8 // SMALL_FIELD_BITS
-    passages, counts = np.empty(most, np.int64), np.empty(len(sizes), np.int64)
+def read_block(data: Any, at: Any, end: Any, last: Any, passages: Any, codes: Any) -> Any:
+    """Put a block's fields in two arrays of `MAX_FIELDS`. They must come after passage `last`.
+
+    Return how many there are, where their masks start, and where the block ends.
+    """
+    header = _word(data, at) >> 24 & (1 << 40) - 1
+    passage, fields, bits = (header >> 13) - 1, (header >> 5 & 255) + 1, (header & 31) + CODE_BITS
+    bit = 8 * (at + HEADER_BYTES)
+    masks_at = after = (bit + fields * bits + 7) >> 3
+    if masks_at > end or passage < last:
+        return DAMAGED, masks_at, end
+    for place in range(fields):
+        field = _word(data, bit >> 3) >> 64 - bits - (bit & 7) & (1 << bits) - 1
+        passage, bit = passage + (field >> CODE_BITS) + 1, bit + bits
+        passages[place], codes[place] = passage, field & 2 * PLAIN - 1
+    for place in range(fields):
+        after += 2 * ((codes[place] != 0) & (codes[place] < PLAIN))
+    return fields if after <= end else DAMAGED, masks_at, after
+
+
+@njit(cache=True, nogil=True)
+def _decode(data: Any, sizes: Any) -> Any:
+    most = len(data) * 8 // CODE_BITS
+    passages, counts = np.empty(most, np.int64), np.zeros(len(sizes), np.int64)
     values, masks = np.empty(most, np.uint8), np.empty(most, np.uint16)
-    at = found = 0
+    own, codes = np.empty(MAX_FIELDS, np.int64), np.empty(MAX_FIELDS, np.uint8)
+    at, found = np.int64(0), 0  # For a literal, numba would compile `read_block` again.
     for index, size in enumerate(sizes):
-        first, end = found, at + size
+        end, last = at + size, np.int64(-1)
         while at < end:
-            used, count, mask_bytes = _fields(data[at:end], passages[found:], values[found:])
-            out_of_order = count and found > first and passages[found] <= passages[found - 1]
-            if out_of_order or at + used + mask_bytes > end:
-                counts[:] = _DAMAGED
+            fields, mask_at, at = read_block(data, at, end, last, own, codes)
+            if fields == DAMAGED:
+                counts[:] = DAMAGED
                 return counts, passages[:0], values[:0], masks[:0]
-            own = values[found : found + count]
-            if with_masks:
-                _masks(data[at + used :], own, masks[found:])
-            for posting in range(count):
-                own[posting] &= WIDE - 1
-            at, found = at + used + mask_bytes, found + count
-        counts[index] = found - first
+            rest = passages[found:], values[found:], masks[found:]
+            count = _unpack(data, mask_at, own, codes[:fields], *rest)
+            last, found = own[fields - 1], found + count
+            counts[index] += count
     return counts, passages[:found], values[:found], masks[:found]
 
 
 @njit(cache=True, nogil=True)
-def _fields(data: Any, passages: Any, values: Any) -> tuple[int, int, int]:
-    """Read a block up to its masks. Return its bytes so far, its postings, and its masks' bytes."""
-    header = 0
-    for byte in data[:HEADER_BYTES]:
-        header = header << 8 | byte
-    passage, fields = (header >> 32 & 0xFFFFFFFF) - 1, header >> 8 & 0xFFFFFF
-    bits = (header & 31) + SMALL_FIELD_BITS
-    size = HEADER_BYTES + (fields * bits + 7) // 8
-    if size > len(data):
-        return size, 0, 0
-    # Unsigned indices spare numba its test for negative ones.
-    at, found = np.uint64(HEADER_BYTES), np.uint64(0)
-    buffer = buffered = wide = 0
-    for _ in range(fields):
-        while buffered < bits:
-            buffer, buffered, at = buffer << 8 | data[at], buffered + 8, at + np.uint64(1)
-        buffered -= bits
-        field = buffer >> buffered & (1 << bits) - 1
-        passage += (field >> SMALL_FIELD_BITS) + 1
-        passages[found], values[found] = passage, field & 2 * WIDE - 1
-        found += np.uint64(field & WIDE - 1 != 0)
-        wide += field & 2 * WIDE - 1 > WIDE
-    count: Any = np.int64(found)
-    return size, count, (count + 3 * wide + 1) // 2
-
-
-@njit(cache=True, nogil=True)
-def _masks(data: Any, values: Any, masks: Any) -> None:
-    at = buffer = buffered = 0
-    for posting, value in enumerate(values):
-        bits = 16 if value & WIDE else 4
-        while buffered < bits:
-            buffer, buffered, at = buffer << 8 | data[at], buffered + 8, at + 1
-        buffered -= bits
-        masks[posting] = buffer >> buffered if value & WIDE else 1 << (buffer >> buffered & 15)
+def _unpack(
+    data: Any, at: int, own: Any, codes: Any, passages: Any, values: Any, masks: Any
+) -> int:
+    """Put a block's postings in the last three arrays, and count them. Its masks start at `at`."""
+    found = 0
+    for place, code in enumerate(codes):
+        if code:
+            stored = _word(data, at) >> 64 - MASK_BITS
+            passages[found], values[found] = own[place], code if code < PLAIN else 1
+            masks[found] = stored if code < PLAIN else 1 << code % MASK_BITS
+            found, at = found + 1, at + 2 * (code < PLAIN)
+    return found

@@ -1,78 +1,164 @@
-"""The two loops that a search of a large index spends its time in, compiled.
+"""The loops that a search of a large index spends its time in, compiled.
 
-Each gives exactly what the numpy code that it stands in for gives, which clients run. Ranking's
+Each gives the results of the numpy code that it stands in for, which clients run. Ranking's
 constants come as arguments, since numba's cache would not notice a change to them.
 """
 
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numba import njit
 
 from hushfind import ranking
-from hushfind.catalogue import Catalogue
-from hushfind.lexicon import MAX_FREQUENCY, UNIT, Lexicon, Tally
-from hushfind.postings import COUNT, HEADING, NO_POSTINGS, Field, Ints, Postings
+from hushfind.catalogue import FACETS, Catalogue
+from hushfind.families import Families
+from hushfind.hub import blocks
+from hushfind.hub.blocks import DAMAGED, MAX_FIELDS, PLAIN, read_block
+from hushfind.lexicon import MAX_FREQUENCY, UNIT, Index, Lexicon, Tally
+from hushfind.postings import COUNT, HEADING, NO_POSTINGS, Field, Flags, Ints
 from hushfind.ranking import Sought
+from hushfind.wire.search import Facet
 
 MAX_WORDS = 8  # Each length of a tuple would be compiled anew, so all are padded to this.
 DOCUMENTS_AT_ONCE = 1024  # Their sums stay in the processor's cache.
+FEW_DOCUMENTS = 500  # These are quicker to score than to sift.
+ROUGHNESS = 1e-5  # Many times what single precision can be out by.
 
-_CONSTANTS = (
-    *(ranking.SATURATION, ranking.LENGTH_EFFECT, ranking.HEADING_REWARD, ranking.TITLE_COVERAGE),
-    *(ranking.EXACT_TITLE, ranking.PRIOR, float(ranking.SCORE_SCALE)),
+_CONSTANTS = tuple(
+    np.float32(each)
+    for each in (
+        *(ranking.SATURATION + 1, ranking.HEADING_REWARD, ranking.TITLE_COVERAGE),
+        *(ranking.EXACT_TITLE, 1 - ROUGHNESS, 1 / ranking.SCORE_SCALE, ranking.PRIOR),
+    )
 )
 
 
 class CompiledLexicon(Lexicon):
-    """The same as any other."""
+    """It adds lists up as they are stored."""
 
-    def add(self, tally: Tally, postings: Postings, field: Field, weight: int) -> None:
-        """Add one list to a tally. What is dead goes to document 0."""
-        _add(self.catalogue.document_of, *postings[:2], int(field), weight, *tally)
+    def __init__(
+        self,
+        catalogue: Catalogue,
+        families: Families,
+        index: Index,
+        read: Callable[[Sequence[int]], dict[int, bytes]],
+    ) -> None:
+        super().__init__(catalogue, families, index)
+        self._read_blocks = read
 
+    def fetch(self, keys: Sequence[int]) -> dict[int, Any]:
+        return self._read_blocks(keys)
 
-def document_scores(catalogue: Catalogue, words: list[Sought], documents: Ints) -> Ints:
-    """Return what `ranking.document_scores` does."""
-    if not 0 < len(words) <= MAX_WORDS:
-        return ranking.document_scores(catalogue, words, documents)
-    tallies = [word.entry.tally for word in (words * MAX_WORDS)[:MAX_WORDS]]
-    frequencies, marks, _ = zip(*tallies, strict=True)
-    weights = np.array([(word.entry.idf, word.repeats) for word in words])
-    columns = (catalogue.relative_length, catalogue["title_length"], catalogue["prior"])
-    scores: Ints = _scores(documents, frequencies, marks, weights, *columns, _CONSTANTS)
-    return scores
+    def add(self, tally: Tally, fetched: Any, field: Field, weight: int) -> bool:
+        arguments = (self.catalogue.document_of, int(field), weight, *tally)
+        return blocks.check(_add(blocks.padded(fetched), len(fetched), *arguments)) > 0
+
+    def contenders(self, words: list[Sought], among: Flags, count: int) -> Ints:
+        """Score every document roughly, which takes a small part of the time."""
+        if not 0 < len(words) <= MAX_WORDS or np.count_nonzero(among) <= FEW_DOCUMENTS:
+            return np.flatnonzero(among)
+        tallies = [word.entry.tally for word in (words * MAX_WORDS)[:MAX_WORDS]]
+        frequencies, marks, _ = zip(*tallies, strict=True)
+        weights = np.array([(word.entry.idf, word.repeats) for word in words], np.float32)
+        found: Ints = _sift(among, count, frequencies, marks, weights, self._columns, _CONSTANTS)
+        return found
+
+    def counts(self, among: Flags) -> dict[Facet, Ints]:
+        """Count each combination of values, in one pass."""
+        kinds, examples = self._kinds
+        counts, catalogue = _count(among, kinds, len(examples)), self.catalogue
+        return {
+            f: np.bincount(catalogue[f][examples], counts, len(catalogue.values[f])).astype(
+                np.int64
+            )
+            for f in FACETS
+        }
+
+    @cached_property
+    def _columns(self) -> Any:
+        """What `_sift` reads of every document, in as few bytes as will do."""
+        catalogue = self.catalogue
+        damping = (UNIT * ranking.damping(catalogue.relative_length)).astype(np.float32)
+        title_lengths = np.maximum(catalogue["title_length"], 1).astype(np.uint16)
+        return damping, title_lengths, catalogue["prior"].astype(np.uint8)
+
+    @cached_property
+    def _kinds(self) -> Any:
+        """Each document's combination of values, and a document that has each."""
+        catalogue = self.catalogue
+        sizes = [len(catalogue.values[facet]) for facet in FACETS]
+        combined = np.ravel_multi_index([catalogue[facet] for facet in FACETS], sizes)
+        kinds = np.unique(combined).searchsorted(combined).astype(np.uint32)
+        examples = np.empty(kinds.max() + 1, np.int64)
+        examples[kinds] = np.arange(len(kinds))
+        return kinds, examples
 
 
 def warm_up() -> None:
     """Load the compiled code."""
-    ints, values, frequency = NO_POSTINGS
-    _add(ints, ints, values, 0, 0, frequency, values, values)
-    words = ((frequency,) * MAX_WORDS, (values,) * MAX_WORDS, np.zeros((0, 2)))
-    column = np.zeros(0, np.int32)
-    _scores(ints, *words, np.zeros(0), column, column, _CONSTANTS)
+    (_, values, frequency), flags = NO_POSTINGS, np.zeros(0, bool)
+    _add(blocks.padded(), 0, np.zeros(0, np.int32), 0, 0, frequency, values, values)
+    words = ((frequency,) * MAX_WORDS, (values,) * MAX_WORDS, np.zeros((0, 2), np.float32))
+    _sift(flags, 1, *words, (np.zeros(0, np.float32), frequency, values), _CONSTANTS)
+    _count(flags, np.zeros(0, np.uint32), 0)
+
+
+@njit(cache=True, nogil=True)
+def _count(among: Any, kinds: Any, size: int) -> Any:
+    counts = np.zeros(size, np.int32)
+    for document in range(len(among)):
+        counts[kinds[document]] += among[document]
+    return counts
 
 
 @njit(cache=True, nogil=True)
 def _add(
+    data: Any,
+    end: int,
     document_of: Any,
-    passages: Any,
-    values: Any,
     field: int,
     weight: int,
     frequency: Any,
     marks: Any,
     cells: Any,
-) -> None:
-    for at, value in enumerate(values):
-        passage = np.uint64(passages[at])  # Unsigned, which spares numba a test.
-        document = np.uint64(document_of[passage])
-        frequency[document] = min(frequency[document] + weight * (value & COUNT), MAX_FREQUENCY)
-        if field == Field.TEXT.value:
-            cells[passage] = _merged(cells[passage], value)
-            marks[document] |= value & HEADING
-        elif field == Field.TITLE.value:
-            marks[document] = _merged(marks[document], value & COUNT)
+) -> int:
+    """Return a number above 0 if any posting is live. What is dead goes to document 0.
+
+    No loop has a branch that depends on a posting, as it would be mispredicted half the time.
+    """
+    passages, documents = np.empty(MAX_FIELDS, np.uint64), np.empty(MAX_FIELDS, np.uint64)
+    values, sums = np.empty(MAX_FIELDS, np.uint8), np.empty(MAX_FIELDS, np.uint16)
+    at, last, live = np.int64(0), np.int64(-1), 0
+    while at < end:
+        count, _, at = read_block(data, at, end, last, passages, values)
+        if count == DAMAGED:
+            return DAMAGED
+        last = np.int64(passages[count - 1])
+        if last >= len(document_of):
+            break  # Its batch is newer than this catalogue.
+        previous, total, flags = 0, 0, 0
+        for place in range(count):
+            values[place] = values[place] if values[place] < PLAIN else 1
+            flags |= values[place]
+        for place in range(count):
+            document = document_of[passages[place]]
+            total = (total & (document ^ previous) - 1 >> 63) + weight * (values[place] & COUNT)
+            documents[place], previous = document, document
+            sums[place] = min(frequency[np.uint64(document)] + total, MAX_FREQUENCY)
+            live |= document * total
+        for place in range(count):
+            frequency[documents[place]] = sums[place]
+        if field == Field.TITLE.value:
+            for place in range(count):
+                marks[documents[place]] = _merged(marks[documents[place]], values[place] & COUNT)
+        elif field == Field.TEXT.value:
+            for place in range(count if flags & HEADING else 0):
+                marks[documents[place]] |= values[place] & HEADING
+            for place in range(count):
+                cells[passages[place]] = _merged(cells[passages[place]], values[place])
+    return live
 
 
 @njit(cache=True, inline="always")
@@ -81,41 +167,73 @@ def _merged(cell: Any, value: Any) -> Any:
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def _scores(
-    documents: Any,
+def _sift(
+    among: Any,
+    count: int,
+    frequencies: Any,
+    marks: Any,
+    weights: Any,
+    columns: Any,
+    constants: Any,
+) -> Any:
+    """Return the documents whose rough score is close to that of the `count`-th best, or above."""
+    documents, scores = np.empty(len(among), np.int64), np.empty(len(among), np.float32)
+    rough = np.empty((3, DOCUMENTS_AT_ONCE), np.float32)
+    found, room, least = 0, 2 * count, np.float32(0)
+    for start in range(0, len(among), DOCUMENTS_AT_ONCE):
+        own = slice(start, start + DOCUMENTS_AT_ONCE)
+        if _score_roughly(
+            rough, own, among, frequencies, marks, weights, columns, constants, least
+        ):
+            for at in range(len(among[own])):
+                documents[found], scores[found] = start + at, rough[0, at]
+                found += (rough[0, at] >= least) & among[start + at]
+        if found > room or (found > count and own.stop >= len(among)):
+            least = np.sort(scores[:found])[found - count] * constants[4] - constants[5]
+            kept = np.flatnonzero(scores[:found] >= least)
+            found, room = len(kept), 2 * len(kept)
+            documents[:found], scores[:found] = documents[kept], scores[kept]
+    return documents[:found].copy()
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _score_roughly(
+    rough: Any,
+    own: slice,
+    among: Any,
     frequencies: Any,
     all_marks: Any,
     weights: Any,
-    lengths: Any,
-    title_lengths: Any,
-    priors: Any,
+    columns: Any,
     constants: Any,
-) -> Any:
-    saturation, length_effect, heading_reward, title_coverage, exact_title, prior, scale = constants
-    rounded = np.empty(len(documents), np.int64)
-    damping = np.empty(DOCUMENTS_AT_ONCE)
-    for start in range(0, len(documents), DOCUMENTS_AT_ONCE):
-        own = documents[start : start + DOCUMENTS_AT_ONCE].view(np.uint64)
-        scores, title_idf, title_words = np.zeros(len(own)), np.zeros(len(own)), np.zeros(len(own))
-        for at in range(len(own)):
-            damping[at] = saturation * (1 - length_effect + length_effect * lengths[own[at]])
-        whole_idf = 0.0
-        for word in range(len(weights)):
-            sixteenths, marks = frequencies[word], all_marks[word]
-            idf, repeats = weights[word, 0], weights[word, 1]
-            whole_idf += idf
-            for at in range(len(own)):
-                frequency, mark = sixteenths[own[at]] / UNIT, marks[own[at]]
-                saturated = frequency * (saturation + 1) / (frequency + damping[at])
-                scores[at] += idf * (saturated + heading_reward * (mark >= HEADING))
-                if mark & COUNT:
-                    title_idf[at] += idf
-                    title_words[at] += min(mark & COUNT, repeats)
-        for at in range(len(own)):
-            score = scores[at]
-            if title_words[at]:
-                coverage = min(title_words[at] / title_lengths[own[at]], 1)
-                exact = coverage == 1 and title_idf[at] == whole_idf
-                score += title_idf[at] * (title_coverage * coverage + exact_title * exact)
-            rounded[start + at] = score * (1 + prior * priors[own[at]]) * scale + 0.5
-    return rounded
+    least: Any,
+) -> int:
+    """Put scores in `rough[0]`, and count those that reach `least`. No loop branches."""
+    most, heading_reward, title_coverage, exact_title, _, _, prior = constants
+    damping, title_lengths, priors = columns[0][own], columns[1][own], columns[2][own]
+    rough[:] = whole_idf = zero = np.float32(0)
+    scores, title_idf, title_words, wanted = rough[0], rough[1], rough[2], among[own]
+    for word in range(len(weights)):
+        sixteenths, marks = frequencies[word][own], all_marks[word][own]
+        idf, repeats = weights[word, 0], weights[word, 1]
+        whole_idf += idf
+        for at in range(len(wanted)):
+            frequency, in_title = (
+                np.float32(sixteenths[at]),
+                np.float32(np.uint8(marks[at] & COUNT)),
+            )
+            heading = heading_reward if marks[at] >= HEADING else zero
+            scores[at] += idf * (frequency * most / (frequency + damping[at]) + heading)
+            title_idf[at] += idf if in_title > zero else zero
+            title_words[at] += in_title if in_title < repeats else repeats
+    reached = np.int32(0)
+    for at in range(len(wanted)):
+        is_covered = title_words[at] >= np.float32(title_lengths[at])
+        coverage = title_coverage * (title_words[at] / np.float32(title_lengths[at]))
+        exact = exact_title if title_idf[at] == whole_idf else zero
+        reward = title_coverage + exact if is_covered else coverage
+        scores[at] = (scores[at] + title_idf[at] * reward) * (
+            np.float32(1) + prior * np.float32(priors[at])
+        )
+        reached += np.int32((scores[at] >= least) & wanted[at])
+    return int(reached)

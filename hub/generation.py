@@ -99,12 +99,16 @@ class Generation:
         return stored
 
     def lists(self, keys: Sequence[int], masks: bool = False) -> dict[int, Postings]:
-        """Return stored lists, decoded."""
-        return {key: blocks.decode(data, masks) for key, data in self.read(keys).items()}
+        """Return stored lists, decoded. Masks come whether they are asked for or not."""
+        return {key: blocks.decode(data) for key, data in self.read(keys).items()}
 
     def unread(self, terms: Collection[int]) -> int:
         """Return 0, as `lists` gives every list whole."""
         return 0
+
+    def forget(self) -> None:
+        """Let go of the ledger. Lists can still be read."""
+        del self.contents
 
     def is_wasteful(self) -> bool:
         """Say whether dead passages or tiny blocks make a rebuild worth its cost."""
@@ -128,11 +132,11 @@ class View:
         ledger, live = generation.contents
         self.ledger = ledger
         self.catalogue = ledger.catalogue(live, labels)
-        self.lexicon = CompiledLexicon(self.catalogue, ledger.families, generation)
-        self._cards: mmap.mmap | bytes = b""
+        self.lexicon = CompiledLexicon(self.catalogue, ledger.families, generation, generation.read)
+        self.cards: mmap.mmap | bytes = b""
         if len(ledger.passages) > 1:
             with generation.cards_file.open("rb") as file:
-                self._cards = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+                self.cards = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
     @property
     def progress(self) -> tuple[int, int, int]:
@@ -142,7 +146,7 @@ class View:
     def deflated_card(self, passage: int) -> bytes:
         """Return a card as it is stored."""
         _, offset, size = self.ledger.passages[passage].tolist()
-        return self._cards[offset : offset + size]
+        return self.cards[offset : offset + size]
 
     def card(self, passage: int) -> Card:
         """Return a card."""

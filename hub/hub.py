@@ -96,7 +96,7 @@ class Hub:
         try:
             return await run(self.searching, self._search, view, request)
         except DamagedError:
-            await self.indexer.recover(view)
+            await self.indexer.recover(view.generation)
             return await run(self.searching, self._search, self.indexer.view, request)
 
     async def collection(self) -> Collection:
@@ -192,7 +192,7 @@ class Hub:
         return next(filter(None, (chore.holdup.problem for chore in chores)), None)
 
     def _search(self, view: View, request: SearchRequest) -> SearchResult:
-        search = Search(view.lexicon, request, self.scanner.find, compiled.document_scores)
+        search = Search(view.lexicon, request, self.scanner.find)
         result = search.run(view.card, request.offset, request.limit)
         result.incomplete = view.incomplete
         return result

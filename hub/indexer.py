@@ -7,17 +7,17 @@ index that is behind has lost writes, and the next generation is built from the 
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
-from itertools import accumulate
 
 from sqlalchemy import ColumnElement, Connection, select, update
 
+from hushfind import memory
 from hushfind.errors import DamagedError, DamagedFileError
 from hushfind.hub import blocks
-from hushfind.hub.analysis import Batch, Job, analyse
+from hushfind.hub.analysis import Batch
+from hushfind.hub.analyst import Analyst
 from hushfind.hub.blobs import Blobs
 from hushfind.hub.database import (
     Database,
@@ -27,18 +27,23 @@ from hushfind.hub.database import (
     write_state,
 )
 from hushfind.hub.generation import INDEX_FORMAT, Generation, View
-from hushfind.hub.holdups import Holdup, without_culprits
+from hushfind.hub.holdups import Holdup
 from hushfind.hub.stores import Stores
+from hushfind.lexicon import CACHE_BYTES
 from hushfind.processes import ProcessPool
 from hushfind.sql.tables import documents, sites
 
 BATCH_BYTES = 8_000_000
-BATCH_DOCUMENTS = 4000
+BATCH_DOCUMENTS = 2000
 # Small batches make small blocks, and each empties the cache of words, which costs more to fill
 # again the larger the index is.
 GATHER_SECONDS = 0.5
 PASSAGES_PER_GATHER_SECOND = 60_000
 WATCH_SECONDS = 3
+
+_INDEXED = documents.c[
+    "id", "site_id", "url", "content", "size", "depth", "screenshot", "unindexed"
+]
 
 log = logging.getLogger(__name__)
 
@@ -63,14 +68,16 @@ class Indexer:
         mend: Callable[[DamagedFileError], Awaitable[str]],
     ) -> None:
         self._mend = mend
-        self._database, self._blobs, self._stores, self._pool = database, blobs, stores, pool
+        self._database, self._stores = database, stores
         self.turn = asyncio.Lock()  # While it is held, the index does not change.
         self._showing = asyncio.Lock()
         self._woken = asyncio.Event()
         self._current: Generation | None = None
         self._rebuild: _Rebuild | None = None
+        self._analyst = Analyst(blobs.folder, pool)
         self._unsure = True  # Memory may differ from the store, as after a failed commit.
         self._damaged: Generation | None = None
+        self._cache_bytes = CACHE_BYTES
         self.holdup = Holdup("Indexing")
 
     @property
@@ -82,6 +89,18 @@ class Indexer:
     def incomplete(self) -> bool:
         """Searches are answered from a generation that is still being built."""
         return self.view.incomplete
+
+    @contextmanager
+    def sparing_memory(self) -> Iterator[None]:
+        """Keep fewer words in memory for the length of the block."""
+        self._cache_bytes = CACHE_BYTES // 3
+        self.view.lexicon.keep(self._cache_bytes)
+        memory.release()
+        try:
+            yield
+        finally:
+            self._cache_bytes = CACHE_BYTES
+            self.view.lexicon.keep(self._cache_bytes)
 
     async def run(self) -> None:
         """Index whatever arrives, for ever."""
@@ -95,7 +114,7 @@ class Indexer:
 
     async def warm_up(self) -> None:
         """Start the child and compile the codec, before a page or a search waits for them."""
-        nothing = await self._analyse([])
+        nothing = await self._analyse([], [])
         await asyncio.to_thread(blocks.decode, b"")
         await asyncio.to_thread(blocks.encode, nothing.lists, 0)
 
@@ -116,6 +135,7 @@ class Indexer:
 
     def close(self) -> None:
         """Let go of the stores."""
+        self._analyst.forget()
         for generation in (self._current, self._rebuild and self._rebuild.generation):
             if generation:
                 generation.store.close()
@@ -143,11 +163,11 @@ class Indexer:
             await self._start_rebuild()
         self.wake()
 
-    async def recover(self, view: View) -> None:
-        """Move on from a view in which a search found damage."""
+    async def recover(self, generation: Generation) -> None:
+        """Move on from a generation in which a search found damage."""
         async with self.turn:
-            if view.generation is self.view.generation:
-                self._damaged = view.generation
+            if generation is self.view.generation:
+                self._damaged = generation
                 await self._load()
         self.wake()
 
@@ -160,9 +180,9 @@ class Indexer:
         if self._unsure:
             await self._load()
         await asyncio.to_thread(self.view.generation.lists, [])
-        changed = await self._select(documents.c.unindexed > 0, documents.c.unindexed)
+        changed, following = await self._select(documents.c.unindexed > 0, documents.c.unindexed)
         if changed:
-            await self._index_changes(changed)
+            await self._index_changes(changed, [] if self._rebuild else following)
         elif self._current and not self._rebuild and self._current.is_wasteful():
             await self._start_rebuild()
         if self._rebuild:
@@ -212,8 +232,9 @@ class Indexer:
 
     async def _continue_rebuild(self, rebuild: _Rebuild) -> None:
         generation = rebuild.generation
-        if rows := await self._select(documents.c.id > rebuild.done_id, documents.c.id):
-            await self._add(generation, await self._analyse(rows), rows)
+        rows, following = await self._select(documents.c.id > rebuild.done_id, documents.c.id)
+        if rows:
+            await self._add(generation, await self._analyse(rows, following), rows)
             rebuild.done_id = rows[-1].id
             return
         await self._database.write(
@@ -230,8 +251,8 @@ class Indexer:
             retired.store.close()
         await asyncio.to_thread(self._stores.keep_only, generation.number)
 
-    async def _index_changes(self, rows: Sequence[Record]) -> None:
-        batch = await self._analyse(rows)
+    async def _index_changes(self, rows: list[Record], following: list[Record]) -> None:
+        batch = await self._analyse(rows, following)
         if self._rebuild:
             await self._add(self._rebuild.generation, batch, rows)
         if self._current:
@@ -248,30 +269,25 @@ class Indexer:
         if self._current:
             write_state(connection, commits=self._current.commits)
 
-    async def _select(self, which: ColumnElement[bool], order: ColumnElement[int]) -> list[Record]:
-        query = select(documents).where(which).order_by(order).limit(BATCH_DOCUMENTS)
-        rows = await self._database.rows(query)
-        before = accumulate((row.size for row in rows), initial=0)
-        return [row for row, size in zip(rows, before, strict=False) if size < BATCH_BYTES]
+    async def _select(
+        self, which: ColumnElement[bool], order: ColumnElement[int]
+    ) -> tuple[list[Record], list[Record]]:
+        """Return a batch, and the one after it if that is full too."""
+        query = select(*_INDEXED).where(which).order_by(order).limit(2 * BATCH_DOCUMENTS + 1)
+        batches: list[list[Record]] = [[]]
+        size = 0
+        for row in await self._database.rows(query):
+            if size >= BATCH_BYTES or len(batches[-1]) == BATCH_DOCUMENTS:
+                batches.append([])
+                size = 0
+            batches[-1].append(row)
+            size += row.size
+        return batches[0], batches[1] if len(batches) > 2 else []
 
-    async def _analyse(self, rows: Sequence[Record]) -> Batch:
+    async def _analyse(self, rows: list[Record], following: list[Record]) -> Batch:
         named = await self._database.rows(select(sites.c.id, sites.c.languages))
-        language = {site.id: site.languages[0] for site in named if site.languages}
-        jobs = [
-            Job(
-                r.id,
-                r.site_id,
-                r.url,
-                r.content,
-                r.depth,
-                bool(r.screenshot),
-                language.get(r.site_id),
-            )
-            for r in rows
-            if r.content
-        ]
-        work = partial(self._pool.run, analyse, self._blobs.folder)
-        batch = await without_culprits(work, jobs, "It was not indexed")
+        languages = {site.id: site.languages[0] for site in named if site.languages}
+        batch = await self._analyst.analyse(rows, following, languages)
         for url, damage in batch.damage.items():
             log.error("%s was not indexed. %s", url, await self._mend(damage))
         return batch
@@ -291,3 +307,6 @@ class Indexer:
             rows = await self._database.rows(select(sites.c.id, sites.c.label))
             labels = {row.id: row.label for row in rows}
             self.view = await asyncio.to_thread(View, generation or self.view.generation, labels)
+            self.view.lexicon.keep(self._cache_bytes)
+        if len(self.view.ledger.passages) > PASSAGES_PER_GATHER_SECOND:
+            await asyncio.to_thread(memory.release)  # The last view's cache has gone.

@@ -7,7 +7,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hushfind.hub.vocabulary import GAP, current_vocabulary
-from hushfind.postings import COUNT, HEADING, LAST, MASK_BITS, Bytes, Field, Ints, Postings, runs
+from hushfind.postings import (
+    COUNT,
+    HEADING,
+    LAST,
+    MASK_BITS,
+    Bytes,
+    Field,
+    Ints,
+    Postings,
+    run_starts,
+    runs,
+)
 
 
 class Lists(NamedTuple):
@@ -23,7 +34,7 @@ class Inverter:
 
     def __init__(self) -> None:
         self._vocabulary = current_vocabulary()
-        self._stream = array("q")
+        self._stream = array("i")
         self._pieces: list[tuple[int, ...]] = []  # Chunks, passage, field, heading, language.
         self._languages = {"": 0}
 
@@ -48,42 +59,45 @@ class Inverter:
     def word_counts(self, field: Field, passage_count: int) -> Ints:
         """Return how many words each passage has in a field."""
         lengths, passages, fields, *_ = self._columns()
-        before = np.append(0, np.cumsum(self._vocabulary.arrays()[0][self._stream]))
-        words = np.diff(before[np.cumsum(lengths)], prepend=0) * (fields == field)
+        words = _sums(self._vocabulary.arrays()[0][self._stream], lengths) * (fields == field)
         return np.bincount(passages, words, passage_count).astype(np.int64)
 
     def lists(self) -> Lists:
         """Return the postings of all that was added. The last run must have been ended."""
+        lists = _group(*self._occurrences())
+        # A hash is too wide to be sorted in 64 bits with its passage, so its spelling stood in.
+        hashes = self._vocabulary.arrays()[3]
+        return lists._replace(keys=hashes[lists.keys >> 4] << 4 | lists.keys & 15)
+
+    def _occurrences(self) -> tuple[Ints, Bytes, NDArray[np.uint16]]:
+        """Return each occurrence of a term: its spelling, field and passage, flags, and mask."""
         word_counts, bounds, terms, hashes = self._vocabulary.arrays()
         lengths, passages, fields, headings, _ = self._columns()
-        stream = np.frombuffer(self._stream, np.int64)
-        words, first_terms = word_counts[stream], bounds[stream]
-        term_counts = bounds[stream + 1] - first_terms
-        piece_of_chunk = np.repeat(np.arange(len(lengths)), lengths)
-
-        # From here on, one entry for each occurrence of a term.
-        spelling, _, position, width = terms.take(runs(first_terms, term_counts), axis=0).T
-        piece = np.repeat(piece_of_chunk, term_counts)
-        passage = passages[piece]
-        position = position + np.repeat(np.cumsum(words) - words, term_counts)
+        stream = np.asarray(memoryview(self._stream))
+        words, term_counts = (
+            each.astype(np.int32)[stream] for each in (word_counts, np.diff(bounds))
+        )
+        spelling, _, position, width = terms.take(runs(bounds[stream], term_counts), axis=0).T
+        position += np.repeat(np.cumsum(words, dtype=np.int32) - words, term_counts)
         following = position + width
+        words, term_counts = (_sums(each, lengths) for each in (words, term_counts))  # By piece.
         bits = np.zeros(words.sum(), np.uint16)
         np.bitwise_or.at(bits, position, (1 << hashes % MASK_BITS).astype(np.uint16)[spelling])
-        masks = bits[following]
-        last = (masks > 0) & (np.repeat(passages[piece_of_chunk], words)[following] != passage)
-        flags = (headings[piece] * HEADING | last * LAST).astype(np.uint8)
-        # A hash is too wide to be sorted in 64 bits with its passage, so its spelling stands in.
-        lists = _group(spelling << 4 | fields[piece], passage, flags, masks)
-        return lists._replace(keys=hashes[lists.keys >> 4] << 4 | lists.keys & 15)
+        masks, passage_at = bits[following], passages.astype(np.int32).repeat(words)
+        flags = (headings * HEADING).astype(np.uint8).repeat(term_counts)
+        flags[(masks > 0) & (passage_at[following] != passage_at[position])] |= LAST
+        packed = np.left_shift(spelling, 36, dtype=np.int64)
+        packed |= (fields << 32 | passages).repeat(term_counts)
+        return packed, flags, masks
 
     def families(self) -> Ints:
         """Return the (word, stem) pairs of hashes, by the language of each text."""
         _, bounds, terms, hashes = self._vocabulary.arrays()
         lengths, *_, languages = self._columns()
-        stream, language_of_chunk = np.frombuffer(self._stream, np.int64), languages.repeat(lengths)
+        stream = np.asarray(memoryview(self._stream))
         found = [np.empty((0, 2), np.int64)]
         for language, code in self._languages.items():
-            chunks = np.flatnonzero(np.bincount(stream[language_of_chunk == code]))
+            chunks = np.flatnonzero(np.bincount(stream[(languages == code).repeat(lengths)]))
             own = terms[runs(bounds[chunks], bounds[chunks + 1] - bounds[chunks])]
             written, firsts = np.unique(own[:, 1], return_index=True)
             stems = np.array(self._vocabulary.spellings.stems(written.tolist(), language), np.int64)
@@ -95,15 +109,21 @@ class Inverter:
         return np.array(self._pieces, np.int64).reshape(-1, 5).T
 
 
-def _group(keys: Ints, passages: Ints, flags: Bytes, masks: NDArray[np.uint16]) -> Lists:
+def _sums(numbers: NDArray[np.integer], lengths: Ints) -> Ints:
+    """Add numbers up in consecutive runs, some of which may be empty."""
+    sums = np.zeros(len(lengths), np.int64)
+    sums[lengths > 0] = np.add.reduceat(numbers, (np.cumsum(lengths) - lengths)[lengths > 0])
+    return sums
+
+
+def _group(packed: Ints, flags: Bytes, masks: NDArray[np.uint16]) -> Lists:
     """Merge the occurrences of each key in each passage into one posting."""
-    packed = keys << 32 | passages
     order = np.argsort(packed)
     packed = packed[order]
-    firsts = np.flatnonzero(np.diff(packed, prepend=-1))
+    firsts = run_starts(packed)
     counts = np.minimum(np.diff(firsts, append=len(packed)), COUNT).astype(np.uint8)
     values = counts | np.bitwise_or.reduceat(flags[order], firsts)
     packed = packed[firsts]
     postings = Postings(packed & 0xFFFFFFFF, values, np.bitwise_or.reduceat(masks[order], firsts))
-    starts = np.flatnonzero(np.diff(packed >> 32, prepend=-1))
+    starts = run_starts(packed >> 32)
     return Lists(packed[starts] >> 32, np.append(starts, len(packed)), postings)

@@ -19,7 +19,8 @@ from hushfind.postings import Flags, Ints
 from hushfind.wire.search import Facet
 
 _NAMED: tuple[Facet, ...] = FACETS[1:]  # A row has these as text, and its site as an id.
-_WIDTHS = (len(Row._fields), 2, 2)
+# Of an entry's arrays. Rows fit 32 bits, which halves the memory. Checksums wrap round.
+_SHAPES: Any = ((len(Row._fields), np.dtype("<i4")), (2, np.dtype("<i4")), (2, np.dtype("<i8")))
 
 
 @dataclass
@@ -47,7 +48,8 @@ class Entry:
 
     def pack(self) -> bytes:
         """Return a zstd frame with a line of JSON and the arrays. `unpack` reads any number."""
-        arrays = [each.astype("<i8") for each in (self.rows, self.passages, self.families)]
+        given = (self.rows, self.passages, self.families)
+        arrays = [each.astype(kind) for each, (_, kind) in zip(given, _SHAPES, strict=True)]
         header = json.dumps([self.first_passage, self.cards_offset, self.names, *map(len, arrays)])
         content = b"".join([header.encode(), b"\n", *(each.tobytes() for each in arrays)])
         return zstandard.ZstdCompressor(write_checksum=True).compress(content)
@@ -60,8 +62,8 @@ class Entry:
         while line := stream.readline():
             first_passage, cards_offset, names, *lengths = json.loads(line)
             arrays = (
-                np.frombuffer(stream.read(8 * length * width), "<i8").reshape(length, width)
-                for length, width in zip(lengths, _WIDTHS, strict=True)
+                np.frombuffer(stream.read(kind.itemsize * n * width), kind).reshape(n, width)
+                for n, (width, kind) in zip(lengths, _SHAPES, strict=True)
             )
             entries.append(cls(first_passage, cards_offset, names, *arrays))
         return entries
@@ -71,12 +73,16 @@ def _zeros(*shape: int) -> Ints:
     return np.zeros(shape, np.int64)
 
 
+def _narrow(length: int) -> Any:
+    return np.zeros(length, np.int32)
+
+
 @dataclass(frozen=True)
 class Ledger:
     """All entries so far. Row 0 and passage 0 are placeholders."""
 
     columns: dict[str, Ints] = field(
-        default_factory=lambda: {name: _joined([_zeros(1)]) for name in ("first", *Row._fields)}
+        default_factory=lambda: {name: _narrow(1) for name in ("first", *Row._fields)}
     )
     names: dict[Facet, dict[str, int]] = field(
         default_factory=lambda: {facet: {"": 0} for facet in _NAMED}
@@ -85,22 +91,25 @@ class Ledger:
     families: Families = field(default_factory=lambda: Families(_zeros(0, 2)))
 
     def extended(self, entries: list[Entry]) -> Self:
-        """Return a ledger with these entries too. This one is unchanged."""
+        """Return a ledger with these entries too. This one is unchanged, but may grow only once."""
         entries = [entry for entry in entries if len(entry.rows)]
         if not entries:
             return self
         names = {facet: dict(known) for facet, known in self.names.items()}
-        parts = [self.columns, *(_columns(entry, names) for entry in entries)]
-        passages = _zeros(entries[-1].first_passage + len(entries[-1].passages), 3)
-        passages[: len(self.passages)] = self.passages
+        end, added = len(self.columns["id"]), sum(len(entry.rows) for entry in entries)
+        columns = {name: _grown(own, end + added) for name, own in self.columns.items()}
+        passages = _grown(self.passages, entries[-1].first_passage + len(entries[-1].passages))
         for entry in entries:
+            for name, column in _columns(entry, names).items():
+                columns[name][end : end + len(column)] = column
+            end += len(entry.rows)
             pages, sizes = entry.passages.T
             offsets = entry.cards_offset + np.cumsum(sizes) - sizes
             own = slice(entry.first_passage, entry.first_passage + len(sizes))
             passages[own] = np.column_stack([pages, offsets, sizes])
         return replace(
             self,
-            columns={name: _joined([part[name] for part in parts]) for name in self.columns},
+            columns=columns,
             names=names,
             passages=passages,
             families=self.families.extended(np.vstack([entry.families for entry in entries])),
@@ -111,16 +120,20 @@ class Ledger:
         values = {facet: list(names) for facet, names in self.names.items()}
         values["site"] = ["", *dict.fromkeys(labels.values())]
         places = {label: place for place, label in enumerate(values["site"])}
-        by_id = _zeros(max([self.columns["site"].max(), *labels]) + 1)
+        by_id = _narrow(max([self.columns["site"].max(), *labels]) + 1)
         by_id[list(labels)] = [places[label] for label in labels.values()]
         sites = by_id[self.columns["site"]]
         columns = self.columns | {"site": sites}
         return Catalogue(columns, live & (sites > 0), values, self.passages[:, 0])
 
 
-def _joined(parts: list[Ints]) -> Any:
-    """Every column fits 32 bits, which halves the memory. Checksums wrap round."""
-    return np.concatenate(parts, dtype=np.int32, casting="unsafe")
+def _grown(array: Ints, length: int) -> Ints:
+    """Return a longer array that starts with this one, in the same memory while there is room."""
+    room = array.base
+    if room is None or len(room) < length:
+        room = np.zeros((length + length // 4, *array.shape[1:]), array.dtype)
+        room[: len(array)] = array
+    return room[:length]
 
 
 def _columns(entry: Entry, names: dict[Facet, dict[str, int]]) -> dict[str, Ints]:

@@ -157,10 +157,10 @@ class Library:
         add(connection, versions, seen_at=now, last_seen_at=now, stage="fresh", **history)
         return True
 
-    async def end_imports(self) -> None:
-        """Say that the first imports are over, so that what is pushed from now on is news."""
+    async def end_imports(self) -> bool:
+        """End any first imports, so that what is pushed from now on is news. Say if it did."""
         ended = update(sites).where(sites.c.baseline_until > 0).values(baseline_until=0)
-        await self._database.write(lambda connection: connection.execute(ended))
+        return await self._database.write(lambda sql: sql.execute(ended).rowcount > 0)
 
     def _renew(self, connection: Connection, row: Record, version: Version, partial: bool) -> None:
         """Update the version that says the same. It keeps the original that first said so."""

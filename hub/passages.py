@@ -71,7 +71,7 @@ class _Text:
     """A document's tidied text, with its headings and pages as offsets."""
 
     def __init__(self, document: Document) -> None:
-        lines = [" ".join(line.split()) for line in _CONTROLS.sub(" ", document.text).split("\n")]
+        lines = list(map(_tidied, document.text.split("\n")))
         offsets = [0, *accumulate(len(line) + 1 if line else 0 for line in lines)]
         self.whole = "\n".join(filter(None, lines))
         self.pages = sorted(offsets[min(line, len(lines))] for line in document.pages)
@@ -129,6 +129,12 @@ class _Text:
         return " ".join(chunks)
 
 
+def _tidied(text: str) -> str:
+    if text.isprintable() and "  " not in text:  # Nearly all text, and much quicker.
+        return text.strip()
+    return " ".join(_CONTROLS.sub(" ", text).split())
+
+
 def _clip(text: str, length: int) -> str:
-    text = " ".join(_CONTROLS.sub(" ", text).split())
+    text = _tidied(text)
     return text if len(text) <= length else text[:length].rsplit(" ", 1)[0] + "…"

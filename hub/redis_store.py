@@ -4,26 +4,41 @@ Each bucket of keys has a mark. Every write is one script, which does nothing un
 the one that the write before it left. So a write is refused if it comes twice, after a loss, or
 from a hub that has been replaced. Lists are read together with their bucket's mark, so a bucket
 that has gone back in time is never taken for one that lacks a word.
+
+Redis doubles the memory of a value that is appended to. So a long list is appended to a second key,
+its tail, which is moved to the first whenever it has grown to an eighth of that.
 """
 
 import re
 import secrets
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from hushfind.errors import DamagedError, UnavailableError
 from hushfind.hub.shards import TAGS, Shards
 from hushfind.hub.stores import CATALOGUE, COMMITS, LIVE
+from hushfind.postings import Ints
 
 HOME = 0  # The bucket of all that is no list. Its mark is written last, and completes a commit.
 KEYS_AT_ONCE = 500  # A script holds up searches while it runs.
 SCAN_KEYS = 2000
 
-_NAMES = {COMMITS: "commits", LIVE: "live", CATALOGUE: "catalogue"}
+_NAMES = {COMMITS: b"commits", LIVE: b"live", CATALOGUE: b"catalogue"}
 _WRITE = """
 if (redis.call('GET', KEYS[1]) or '') ~= ARGV[1] then return 0 end
-for i = 2, #KEYS do redis.call(ARGV[3], KEYS[i], ARGV[i + 2]) end
+for i = 4, #ARGV do
+    local key, tail, added = KEYS[2 * i - 6], KEYS[2 * i - 5], ARGV[i]
+    local size = ARGV[3] == 'SET' and 0 or redis.call('STRLEN', key)
+    if size < 2048 then
+        redis.call('SET', key, size > 0 and redis.call('GET', key) .. added or added)
+    elseif 8 * redis.call('APPEND', tail, added) > size then
+        redis.call('SET', key, redis.call('GET', key) .. redis.call('GET', tail))
+        redis.call('DEL', tail)
+    end
+end
 redis.call('SET', KEYS[1], ARGV[2])
 return 1
 """
@@ -106,20 +121,20 @@ class RedisStore:
                 if self._send(list(stored), scripts):
                     return
 
-    def keys(self) -> list[int]:
+    def keys(self) -> Ints:
         """Return the keys of all lists, in order."""
         with self._shards.errors():
             start = self._prefix + (":" if self._count_buckets() == 1 else "{?}")
             pattern = start + "[0-9a-f]" * 13
             scans = (each.scan_iter(pattern, count=SCAN_KEYS) for each in self._clients())
-            return sorted({int(name[-13:], 16) for scan in scans for name in scan})
+            return np.unique(np.fromiter((int(n[-13:], 16) for s in scans for n in s), np.int64))
 
     def delete_generations(self, is_wanted: Callable[[int], bool]) -> None:
         """Delete generations. The prefix must be that which they all share."""
         number = re.compile(rb"\d+")
         with self._shards.errors():
             # The marks go first, so that whoever is still reading notices.
-            for pattern in (f"{self._prefix}*{_NAMES[COMMITS]}", f"{self._prefix}*"):
+            for pattern in (f"{self._prefix}*{_NAMES[COMMITS].decode()}", f"{self._prefix}*"):
                 for client in self._clients():
                     pipeline = client.pipeline(transaction=False)
                     for name in client.scan_iter(pattern, count=SCAN_KEYS):
@@ -136,16 +151,17 @@ class RedisStore:
     def _read(self, keys: Sequence[int], whole: bool) -> tuple[dict[int, bytes], dict[int, bytes]]:
         """Return marks and values, in one request to each server that has any of them."""
         wanted = self._by_bucket([key for key in keys if key != COMMITS])
-        marks, values = dict[int, bytes](), dict[int, Any]()
+        marks, values = dict[int, bytes](), dict[int, bytes]()
         with self._shards.errors():
             # `HOME` comes first, so no other bucket is seen as it was before `HOME`'s commit.
             buckets = range(self._count_buckets()) if whole else wanted
             for client, own in self._shards.by_owner(buckets).items():
-                names = [self._names(each, [COMMITS, *wanted.get(each, [])]) for each in own]
+                names = [self._names(each, wanted.get(each, [])) for each in own]
                 for bucket, (mark, *found) in zip(own, _get_all(client, names), strict=True):
                     marks[bucket] = mark or b""
-                    values.update(zip(wanted.get(bucket, []), found, strict=True))
-        return marks, {key: value for key, value in values.items() if value is not None}
+                    pairs = zip(wanted.get(bucket, []), found[::2], found[1::2], strict=True)
+                    values |= {key: own + (tail or b"") for key, own, tail in pairs if own}
+        return marks, values
 
     def _own_marks(self) -> dict[int, bytes]:
         stored, _ = self._read([], whole=True)
@@ -159,7 +175,7 @@ class RedisStore:
         """Return the arguments of one write, and note in `stored` the mark that it will leave."""
         after = b"%d %d %d %d" % mark._replace(term=self._term, write=secrets.randbits(48))
         before, stored[bucket] = stored[bucket], after
-        names = self._names(bucket, [COMMITS, *part])
+        names = self._names(bucket, part)
         return [_WRITE, len(names), *names, before, after, verb, *part.values()]
 
     def _send(
@@ -192,10 +208,12 @@ class RedisStore:
             groups.setdefault(HOME if key < 0 else (key >> 4) % count, []).append(key)
         return groups
 
-    def _names(self, bucket: int, keys: list[int]) -> list[bytes]:
+    def _names(self, bucket: int, keys: Iterable[int]) -> list[bytes]:
+        """Return the name of a bucket's mark, and then of each key and its tail."""
         tag = b":" if self._count_buckets() == 1 else b"{%s}" % TAGS[bucket]
         start = self._prefix.encode() + tag
-        return [start + (_NAMES[key].encode() if key < 0 else b"%013x" % key) for key in keys]
+        own = (start + (_NAMES[key] if key < 0 else b"%013x" % key) for key in keys)
+        return [start + _NAMES[COMMITS], *(each for name in own for each in (name, name + b"+"))]
 
 
 def _get_all(client: Any, groups: list[list[bytes]]) -> Any:

@@ -12,9 +12,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
+import numpy as np
+
 from hushfind.errors import DamagedError, UnavailableError
 from hushfind.hub.bucket import BucketPath
 from hushfind.hub.cards_copy import CardsCopy
+from hushfind.postings import Ints
 
 if TYPE_CHECKING:
     from hushfind.hub.redis_store import RedisStore
@@ -35,7 +38,7 @@ class Store(Protocol):
         A failure may leave some additions in place, but never part of one.
         """
 
-    def keys(self) -> list[int]:
+    def keys(self) -> Ints:
         """Return the keys of all lists, in order."""
 
     def close(self) -> None:
@@ -133,10 +136,10 @@ class _SqliteStore:
             connection.executemany("INSERT INTO blocks VALUES (?, ?)", rows)
         return count
 
-    def keys(self) -> list[int]:
+    def keys(self) -> Ints:
         with self._connection() as connection:
             query = "SELECT DISTINCT key FROM blocks WHERE key >= 0 ORDER BY key"
-            return [key for (key,) in connection.execute(query)]
+            return np.fromiter((key for (key,) in connection.execute(query)), np.int64)
 
     def close(self) -> None:
         self._closed = True

@@ -9,6 +9,7 @@ from functools import cache
 import numpy as np
 import Stemmer
 
+from hushfind.chunks import PUNCTUATION
 from hushfind.postings import Ints
 from hushfind.terms import (
     LINE_END_HYPHEN,
@@ -19,7 +20,7 @@ from hushfind.terms import (
     term_hash,
 )
 
-MAX_TERMS = 600_000
+MAX_TERMS = 350_000
 GAP = 0  # A chunk of one word and no term, which keeps a phrase from running on.
 
 _NOT_IN_WORDS = frozenset("0123456789._-/+#")  # Citations and names have no family.
@@ -56,10 +57,15 @@ class Vocabulary(dict[str, int]):
         self.spellings = Spellings()
         self._word_counts = array("q", [1])
         self._bounds = array("q", [0, 0])  # Where each chunk's terms begin.
-        self._terms = array("q")  # For each: folded spelling, written spelling, position, width.
+        self._terms = array("i")  # For each: folded spelling, written spelling, position, width.
 
     def __missing__(self, chunk: str) -> int:
-        spellings, folded = self.spellings, fold(chunk)
+        spellings, core = self.spellings, chunk.strip(PUNCTUATION)
+        if core.isascii() and core.isalnum():  # Most are one plain word.
+            term = spellings[core.lower()]
+            self[chunk] = number = self._add([term, term, 0, 1])
+            return number
+        folded = fold(chunk)
         offsets = None if folded == chunk.lower() else original_offsets(chunk, folded)
         rows: list[int] = []
         for text, position, width, start, end in document_terms(folded):
@@ -82,7 +88,7 @@ class Vocabulary(dict[str, int]):
     def arrays(self) -> tuple[Ints, Ints, Ints, Ints]:
         """Return each chunk's word count and first term, the terms, and each spelling's hash."""
         words, bounds, terms, hashes = (
-            np.frombuffer(numbers, np.int64)
+            np.asarray(memoryview(numbers))
             for numbers in (self._word_counts, self._bounds, self._terms, self.spellings.hashes)
         )
         return words, bounds, terms.reshape(-1, 4), hashes

@@ -40,8 +40,8 @@ class Catalogue:
     @cached_property
     def document_of(self) -> Ints:
         """For each passage, its document, or 0 if that is not live."""
-        documents = np.zeros(len(self.pages), np.int64)
-        live = np.flatnonzero(self.live)
+        documents = np.zeros(len(self.pages), np.int32)
+        live = np.flatnonzero(self.live).astype(np.int32)
         documents[self.passages_of(live)] = np.repeat(live, self["passages"][live])
         return documents
 
@@ -50,11 +50,6 @@ class Catalogue:
         """Each document's length over that of the average live one."""
         total = max(1, int(self["length"][self.live].sum()))
         return self["length"] / (total / max(1, self.live_count))
-
-    @cached_property
-    def totals(self) -> dict[Facet, Ints]:
-        """For each facet, how many live documents have each value."""
-        return {facet: self.count(facet, np.flatnonzero(self.live)) for facet in FACETS}
 
     def count(self, facet: Facet, documents: Ints) -> Ints:
         """Return how many of the documents have each value of a facet."""

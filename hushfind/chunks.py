@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from hushfind.terms import document_terms, fold, original_offsets, term_hash
 
-_PUNCTUATION = '.,;:!?()[]"“”‘’'
+PUNCTUATION = '.,;:!?()[]"“”‘’'
 
 
 # A term's hash, position and width, and its start and end in the chunk as written.
@@ -18,7 +18,7 @@ _hash = lru_cache(maxsize=50_000)(term_hash)
 
 def read_chunk(chunk: str) -> list[HashedTerm]:
     """Return every term of a chunk, by position."""
-    core = chunk.strip(_PUNCTUATION)
+    core = chunk.strip(PUNCTUATION)
     if core.isascii() and core.isalnum():  # Most are one plain word.
         start = chunk.index(core)
         return [(_hash(core.lower()), 0, 1, start, start + len(core))]

@@ -3,8 +3,7 @@
 `web/blind/filters.js` is the same in JavaScript.
 """
 
-from collections.abc import Callable
-from functools import partial, reduce
+from functools import reduce
 
 import numpy as np
 
@@ -23,12 +22,12 @@ class Filters:
     def __init__(self, lexicon: Lexicon, request: SearchRequest) -> None:
         self._lexicon = lexicon
         self._catalogue = catalogue = lexicon.catalogue
-        self._dated = catalogue.live.copy()
+        self._dated: list[Flags] = []
         published = catalogue["published"]
         if request.after:
-            self._dated &= published >= request.after.toordinal()
+            self._dated.append(published >= request.after.toordinal())
         if request.before:
-            self._dated &= (published > 0) & (published < request.before.toordinal())
+            self._dated.append((published > 0) & (published < request.before.toordinal()))
         self._kept: dict[Facet, Flags] = {}
         for facet in {each.facet for each in request.filters}:
             own = [each for each in request.filters if each.facet == facet]
@@ -41,38 +40,36 @@ class Filters:
             if wanted:
                 self._kept[facet] &= self._having(facet, wanted)
 
-    def kept(self, ignoring: Facet | None = None) -> Flags:
-        """Mark the live documents that pass."""
-        others = (kept for facet, kept in self._kept.items() if facet != ignoring)
-        return reduce(np.logical_and, others, self._dated)
+    def kept(self, among: Flags, ignoring: Facet | None = None) -> Flags:
+        """Mark those of the marked documents that pass. It may be the same array."""
+        others = [kept for facet, kept in self._kept.items() if facet != ignoring]
+        return reduce(np.logical_and, self._dated + others, among)
 
-    def counted(self) -> Flags:
-        """Mark the documents that some facet counts: those that fail at most one."""
-        return reduce(np.logical_or, map(self.kept, self._kept), self.kept())
+    def only_counted(self, among: Flags) -> Flags:
+        """Mark those that are no results, but that a facet counts, as they fail only that one."""
+        kept = self.kept(among)
+        return reduce(np.logical_or, (self.kept(among, f) for f in self._kept), kept) & ~kept
 
-    def counts(self, matching: Flags, unchecked: Flags) -> dict[Facet, list[Count]]:
+    def counts(self, matching: Flags, unchecked: Flags | None) -> dict[Facet, list[Count]]:
         """Count the matching documents by each facet's values, the commonest first."""
-        counted = {facet: self._counted(matching & self.kept(facet)) for facet in self._kept}
-        plain, doubted = self._counted(matching & self.kept()), np.flatnonzero(unchecked)
-        return {facet: self._count(facet, counted.get(facet, plain), doubted) for facet in FACETS}
+        totals, doubts = (
+            self._counts(matching),
+            {} if unchecked is None else self._counts(unchecked),
+        )
+        return {
+            f: self._listed(f, totals[f].tolist(), doubts.get(f, 0 * totals[f])) for f in FACETS
+        }
 
-    def _counted(self, flags: Flags) -> Callable[[Facet], Ints]:
-        """A common word matches nearly everything, and then the rest are quicker to count."""
-        catalogue = self._catalogue
-        if 2 * np.count_nonzero(flags) <= catalogue.live_count:
-            return partial(catalogue.count, documents=np.flatnonzero(flags))
-        rest = np.flatnonzero(catalogue.live & ~flags)
-        return lambda facet: catalogue.totals[facet] - catalogue.count(facet, rest)
+    def _counts(self, among: Flags) -> dict[Facet, Ints]:
+        count = self._lexicon.counts
+        return count(self.kept(among)) | {f: count(self.kept(among, f))[f] for f in self._kept}
 
-    def _count(self, facet: Facet, counted: Callable[[Facet], Ints], doubted: Ints) -> list[Count]:
-        if not any(values := self._catalogue.values[facet]):
-            return []
-        totals = counted(facet)
-        doubts = self._catalogue.count(facet, doubted[self.kept(facet)[doubted]])
-        present = [number for number in np.flatnonzero(totals).tolist() if values[number]]
+    def _listed(self, facet: Facet, totals: list[int], doubts: Ints) -> list[Count]:
+        values = self._catalogue.values[facet]
+        present = [number for number, total in enumerate(totals) if total and values[number]]
         present.sort(key=lambda number: (-totals[number], values[number]))
         return [
-            Count(value=values[number], count=int(totals[number]), unchecked=int(doubts[number]))
+            Count(value=values[number], count=totals[number], unchecked=int(doubts[number]))
             for number in present[:MAX_COUNTS]
         ]
 

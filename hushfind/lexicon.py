@@ -7,12 +7,12 @@ It serves the hub's live index and a client's snapshot alike, which is why the t
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hushfind.catalogue import Catalogue
+from hushfind.catalogue import FACETS, Catalogue
 from hushfind.families import Families
 from hushfind.postings import (
     COUNT,
@@ -21,9 +21,16 @@ from hushfind.postings import (
     WORD_FIELDS,
     Bytes,
     Field,
+    Flags,
+    Ints,
     Postings,
     list_key,
+    run_starts,
 )
+from hushfind.wire.search import Facet
+
+if TYPE_CHECKING:
+    from hushfind.ranking import Sought
 
 # What one occurrence counts as, in sixteenths: its field's weight times its form's.
 UNIT = 16
@@ -60,6 +67,7 @@ class Entry:
     seen: int  # Those in the tally.
     partial: bool  # There is more to read.
     idf: float
+    having: Flags  # For each document.
     tally: Tally
 
 
@@ -71,7 +79,8 @@ class Lexicon:
         self.partial = False  # Something that was asked for has not been read in full.
         self._families, self._index = families, index
         self._entries: dict[tuple[int, bool], Entry] = {}
-        self._most_entries = CACHE_BYTES // (3 * len(catalogue) + len(catalogue.pages) + 100_000)
+        self._entry_bytes = 4 * len(catalogue) + len(catalogue.pages) + 100_000
+        self._cache_bytes = CACHE_BYTES
         self._blank = self._new_tally()
 
     def family(self, term: int, exact: bool) -> set[int]:
@@ -84,19 +93,22 @@ class Lexicon:
         if entry := self._entries.get((term, exact)):
             return entry
         self._entries[term, exact] = entry = self._entry(term, exact)
-        if len(self._entries) > self._most_entries:
+        self.keep(self._cache_bytes)
+        return entry
+
+    def keep(self, cache_bytes: int) -> None:
+        """Hold the cache to this size from now on."""
+        self._cache_bytes = cache_bytes
+        if (excess := len(self._entries) - cache_bytes // self._entry_bytes) > 0:
             # A common word is both the likeliest to be asked for and the slowest to add up.
             rarest_first = sorted(self._entries.copy().items(), key=lambda item: item[1].documents)
-            for key, _ in rarest_first[: self._most_entries // 16 + 1]:
+            for key, _ in rarest_first[: excess + len(rarest_first) // 64]:
                 self._entries.pop(key, None)
-        return entry
 
     def lists(self, keys: Sequence[int]) -> dict[int, Postings]:
         """Return the live postings of those keys that have any."""
-        document_of, lists = self.catalogue.document_of, {}
-        for key, postings in self._read(keys, masks=True).items():
-            lists[key] = postings.part(np.flatnonzero(document_of[postings.passages]))
-        return lists
+        live = {key: self._live(own) for key, own in self._index.lists(keys, masks=True).items()}
+        return {key: own for key, own in live.items() if len(own.passages)}
 
     def postings(self, term: int, field: Field) -> Postings:
         """Return the live postings of exactly this term."""
@@ -116,11 +128,24 @@ class Lexicon:
         # Logarithms differ in their last bit from one language to the next.
         return math.ceil(rarity * 1024) / 1024
 
-    def add(self, tally: Tally, postings: Postings, field: Field, weight: int) -> None:
-        """Add one list to a tally. What is dead goes to document 0."""
-        passages, values, _ = postings
+    def contenders(self, words: list["Sought"], among: Flags, count: int) -> Ints:
+        """Return marked documents, among them all that could be in the best so many."""
+        return np.flatnonzero(among)
+
+    def counts(self, among: Flags) -> dict[Facet, Ints]:
+        """Return how many of the marked documents have each value of each facet."""
+        documents = np.flatnonzero(among)
+        return {facet: self.catalogue.count(facet, documents) for facet in FACETS}
+
+    def fetch(self, keys: Sequence[int]) -> dict[int, Any]:
+        """Return those of the lists that exist, in the form that `add` takes."""
+        return self._index.lists(keys, masks=False)
+
+    def add(self, tally: Tally, fetched: Any, field: Field, weight: int) -> bool:
+        """Add one list to a tally. Say whether it has a live posting."""
+        passages, values, _ = self._live(fetched)
         documents, counts = self.catalogue.document_of[passages], values & COUNT
-        starts = np.flatnonzero(np.diff(documents, prepend=-1))
+        starts = run_starts(documents)
         own, sums = documents[starts], np.add.reduceat(counts, starts, dtype=np.int64)
         tally.frequency[own] = np.minimum(tally.frequency[own] + weight * sums, MAX_FREQUENCY)
         if field == Field.TITLE:
@@ -128,34 +153,34 @@ class Lexicon:
         elif field == Field.TEXT:
             tally.cells[passages] = _merged(tally.cells[passages], values)
             tally.marks[documents[values & HEADING > 0]] |= HEADING
+        return len(passages) > 0
 
-    def _read(self, keys: Sequence[int], masks: bool) -> dict[int, Postings]:
-        """Return the lists that have a live posting."""
-        document_of, lists = self.catalogue.document_of, {}
-        for key, whole in self._index.lists(keys, masks).items():
-            # The index may already hold a batch that is newer than this catalogue.
-            own = whole.part(slice(whole.passages.searchsorted(len(document_of))))
-            if document_of[own.passages[-1:]].any() or document_of[own.passages].any():
-                lists[key] = own
-        return lists
+    def _live(self, postings: Postings) -> Postings:
+        # The index may already hold a batch that is newer than this catalogue.
+        document_of = self.catalogue.document_of
+        known = postings.passages[: postings.passages.searchsorted(len(document_of))]
+        return postings.part(np.flatnonzero(document_of[known]))
 
     def _entry(self, term: int, exact: bool) -> Entry:
         terms = self.family(term, exact)
-        keys = [list_key(member, field) for member in terms for field in WORD_FIELDS]
-        lists, unread = self._read(keys, masks=False), self.unread(terms)
-        if not (unread or any(list_key(term, field) in lists for field in WORD_FIELDS)):
+        lists = self.fetch([list_key(member, field) for member in terms for field in WORD_FIELDS])
+        tally, unread = self._new_tally() if lists else self._blank, self.unread(terms)
+
+        def add(member: int) -> bool:
+            form = TYPED if member == term else RELATIVE
+            own = ((lists.get(list_key(member, field)), field) for field in WORD_FIELDS)
+            return sum(self.add(tally, e, f, FIELD_WEIGHTS[f] * form) for e, f in own if e) > 0
+
+        present = {term} if add(term) else set()
+        if not (present or unread):
             # Only removed documents knew this word's stems, and they must leave no trace.
-            own = self._families.members(term)
-            lists = {key: postings for key, postings in lists.items() if key >> 4 in own}
-        tally = self._new_tally() if lists else self._blank
-        for key, postings in lists.items():
-            field, form = Field(key & 15), TYPED if key >> 4 == term else RELATIVE
-            self.add(tally, postings, field, FIELD_WEIGHTS[field] * form)
+            terms &= set(self._families.members(term))
+        present.update(filter(add, terms - {term}))
         tally.frequency[0] = 0
-        seen = int(np.count_nonzero(tally.frequency))
+        seen = int(np.count_nonzero(having := tally.frequency > 0))
         found = min(self.catalogue.live_count, seen + unread)
-        present = terms if unread else (key >> 4 for key in lists)
-        return Entry(frozenset(present), found, seen, unread > 0, self.idf(found), tally)
+        known = frozenset(terms if unread else present)
+        return Entry(known, found, seen, unread > 0, self.idf(found), having, tally)
 
     def _new_tally(self) -> Tally:
         size, passages = len(self.catalogue), len(self.catalogue.pages)

@@ -4,14 +4,14 @@ This is their shape in memory. The hub packs them one way for its index and anot
 """
 
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 Flags = NDArray[np.bool_]
 Bytes = NDArray[np.uint8]
-Ints = NDArray[np.int64]
+Ints = NDArray[np.signedinteger[Any]]
 Floats = NDArray[np.float64]
 
 # A posting's value is a count that stops at 15, and two flags.
@@ -65,8 +65,14 @@ def joined(parts: list[Postings]) -> Postings:
     return Postings(*map(np.concatenate, zip(NO_POSTINGS, *parts, strict=True)))
 
 
+def run_starts(numbers: Ints) -> Ints:
+    """Return where each run of equal numbers starts."""
+    return np.flatnonzero(np.append(len(numbers) > 0, numbers[1:] != numbers[:-1]))
+
+
 def runs(starts: Ints, lengths: Ints) -> Ints:
     """Return `lengths[i]` consecutive numbers from each `starts[i]`, end to end."""
     offsets = np.cumsum(lengths) - lengths
-    numbers: Ints = np.repeat(starts - offsets, lengths) + np.arange(lengths.sum())
+    numbers: Ints = np.arange(lengths.sum())
+    numbers += np.repeat(starts - offsets, lengths)
     return numbers

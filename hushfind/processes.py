@@ -20,9 +20,11 @@ from typing import Any, TypeVar, cast
 
 import psutil
 
+from hushfind import memory
 from hushfind.errors import HushfindError
 
 MEMORY_WATCH_SECONDS = 0.1
+IDLE_SECONDS = 2
 
 T = TypeVar("T")
 
@@ -136,10 +138,13 @@ def _serve(pipe: Connection, background: bool) -> None:
         os.nice(10)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.set_threshold(50_000)  # Parsing makes millions of small objects, and hardly a cycle.
+    memory.tune()
     when_parent_dies(lambda: os._exit(1))
     try:
         while True:
             pipe.send(_attempt(*pipe.recv()))
+            if not pipe.poll(IDLE_SECONDS):
+                memory.release()
     except (EOFError, ConnectionError):
         return  # The parent has gone.
 

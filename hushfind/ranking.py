@@ -5,14 +5,13 @@ share a passage, times a small prior. `web/blind/ranking.js` is the same in Java
 arithmetic in the same order.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, reduce
 
 import numpy as np
 
 from hushfind.catalogue import Catalogue
-from hushfind.lexicon import UNIT, Entry
+from hushfind.lexicon import UNIT, Entry, Lexicon
 from hushfind.postings import COUNT, HEADING, Flags, Floats, Ints
 
 SATURATION = 2.0  # BM25's k1.
@@ -49,18 +48,24 @@ class Sought:
         return _CELL_WORTH * self.entry.idf
 
 
-Score = Callable[[Catalogue, list[Sought], Ints], Ints]
+def damping(relative_lengths: Floats) -> Floats:
+    """Return the frequency at which a word gives documents of these lengths half its most."""
+    return SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * relative_lengths)
+
+
+def standing(priors: Ints) -> Floats:
+    """Return what documents' scores are multiplied by, whatever the query."""
+    return 1 + PRIOR * priors
 
 
 def document_scores(catalogue: Catalogue, words: list[Sought], documents: Ints) -> Ints:
     """Return the documents' scores, but for the reward for a shared passage."""
     scores, title_idf, title_words = np.zeros((3, len(documents)))
-    lengths, whole_idf = catalogue.relative_length[documents], 0.0
-    damping = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * lengths)
+    halfway, whole_idf = damping(catalogue.relative_length[documents]), 0.0
     for word in words:
         entry = word.entry
         frequency, marks = entry.tally.frequency[documents] / UNIT, entry.tally.marks[documents]
-        saturated = frequency * (SATURATION + 1) / (frequency + damping)
+        saturated = frequency * (SATURATION + 1) / (frequency + halfway)
         if entry.partial:
             chance = (entry.documents - entry.seen) / max(1, catalogue.live_count - entry.seen)
             saturated[frequency == 0] = UNREAD_WORTH * chance
@@ -72,7 +77,7 @@ def document_scores(catalogue: Catalogue, words: list[Sought], documents: Ints) 
     coverage = np.minimum(title_words[titled] / catalogue["title_length"][documents[titled]], 1)
     exact = (coverage == 1) & (title_idf[titled] == whole_idf)
     scores[titled] += title_idf[titled] * (TITLE_COVERAGE * coverage + EXACT_TITLE * exact)
-    return _rounded(scores * (1 + PRIOR * catalogue["prior"][documents]))
+    return _rounded(scores * standing(catalogue["prior"][documents]))
 
 
 def passage_scores(words: list[Sought], passages: Ints | slice) -> Floats:
@@ -84,28 +89,31 @@ def passage_scores(words: list[Sought], passages: Ints | slice) -> Floats:
 class Ranking:
     """Orders only as many results as are asked for, and scores no class that they do not reach."""
 
-    def __init__(
-        self, catalogue: Catalogue, words: list[Sought], classes: list[Flags], score: Score
-    ) -> None:
-        """Every document of one class comes before those of the next."""
-        self._catalogue, self._words, self._classes, self._score = catalogue, words, classes, score
-        self._scored: dict[int, tuple[Ints, Ints]] = {}
+    def __init__(self, lexicon: Lexicon, words: list[Sought], ranked: Flags, first: Flags) -> None:
+        """Those of the ranked documents that are marked `first` come before the others."""
+        self._lexicon, self._catalogue = lexicon, lexicon.catalogue
+        self._words, self._ranked, self._first = words, ranked, first
         self._order = self._scores = np.empty(0, np.int64)
+        self._depth = 0
 
     def best(self, among: Flags, count: int) -> Ints:
-        """Return the best of the marked documents in order. Each must be in some class."""
-        count = min(count, int(np.count_nonzero(among)))
+        """Return the best of the ranked documents that are marked, in order."""
         while len(found := self._order[among[self._order]]) < count:
-            self._deepen(max(8 * len(self._order), count + RERANKED))
+            if len(self._order) < self._depth or not self._has_more(among, len(found)):
+                break
+            self._deepen(max(8 * self._depth, count + RERANKED))
         return found[:count]
 
     def score(self, document: int) -> int:
         """Return the score of a document that `best` has given."""
         return int(self._scores[(self._order == document).argmax()])
 
+    def _has_more(self, among: Flags, found: int) -> bool:
+        return not self._depth or int(np.count_nonzero(among & self._ranked)) > found
+
     def _deepen(self, depth: int) -> None:
-        rows = np.empty((3, 0), np.int64)  # Document, score and class.
-        for number in range(len(self._classes)):
+        rows, self._depth = np.empty((3, 0), np.int64), depth  # Document, score and class.
+        for number in range(2):
             if (room := depth - rows.shape[1]) > 0:
                 rows = np.hstack([rows, self._sorted(self._leaders(number, room))[:, :room]])
         top = rows[:, :RERANKED]
@@ -120,10 +128,9 @@ class Ranking:
 
     def _leaders(self, number: int, count: int) -> Ints:
         """Return the rows of a class's best documents, with all that tie with the last."""
-        if number not in self._scored:
-            documents = np.flatnonzero(self._classes[number])
-            self._scored[number] = documents, self._score(self._catalogue, self._words, documents)
-        documents, scores = self._scored[number]
+        among = self._ranked & ~self._first if number else self._first
+        documents = self._lexicon.contenders(self._words, among, count)
+        scores = document_scores(self._catalogue, self._words, documents)
         if len(scores) > count:
             kept = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
             documents, scores = documents[kept], scores[kept]

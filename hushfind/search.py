@@ -14,7 +14,7 @@ from hushfind.cards import Card
 from hushfind.filters import Filters
 from hushfind.lexicon import Lexicon
 from hushfind.matches import Find, Matcher, find
-from hushfind.ranking import Ranking, Score, document_scores, passage_scores
+from hushfind.ranking import Ranking, passage_scores
 from hushfind.selection import Selection
 from hushfind.snippets import detail_rows, merge_marks, snippet
 from hushfind.urls import is_folder_url
@@ -27,25 +27,20 @@ COUNTING_READS = 300  # After the page is full, to make the counts exact.
 class Search:
     """Keeps what it has read, so that later pages and further rounds build on it."""
 
-    def __init__(
-        self,
-        lexicon: Lexicon,
-        request: SearchRequest,
-        find: Find = find,
-        score: Score = document_scores,
-    ) -> None:
+    def __init__(self, lexicon: Lexicon, request: SearchRequest, find: Find = find) -> None:
         self.cards: dict[int, Card] = {}
         self._lexicon = lexicon
         self._catalogue = catalogue = lexicon.catalogue
         self._selection = selection = Selection(lexicon, request)
         self._filters = Filters(lexicon, request)
-        self._matching = selection.matching
+        # Checks change these two.
+        self._matching = selection.matching.copy() if selection.checks else selection.matching
         self._unchecked = np.zeros(len(catalogue), bool)
         for check in selection.checks:
             self._unchecked |= check.applies & self._matching
-        self._kept, leading = self._filters.kept(), selection.first_class()
-        classes = [self._matching & self._kept & each for each in (leading, ~leading)]
-        self._ranking = Ranking(catalogue, selection.words, classes, score)
+        self._kept = self._filters.kept
+        ranked = self._kept(selection.matching)
+        self._ranking = Ranking(lexicon, selection.words, ranked, selection.first_class(ranked))
         self._shown: dict[int, int] = {}  # By document, the passage to show.
         self._holds: dict[tuple[int, int], bool] = {}
         phrases = [
@@ -65,7 +60,7 @@ class Search:
 
     def wanted(self, offset: int, limit: int) -> list[int]:
         """Return the passages to read next for a page of results: at most one a document."""
-        documents = self._ranking.best(self._matching & self._kept, offset + limit)
+        documents = self._ranking.best(self._matching, offset + limit)
         useful = self._unchecked[documents]
         useful[offset:] = True
         passages = (self._next_passage(document) for document in documents[useful].tolist())
@@ -75,8 +70,8 @@ class Search:
         """Return passages that would settle further documents: results first, then facets."""
         if most <= 0 or not self._selection.checks:
             return []
-        outside = self._unchecked & self._filters.counted() & ~self._kept
-        inside = self._ranking.best(self._unchecked & self._kept, most)
+        outside = self._filters.only_counted(self._unchecked)
+        inside = self._ranking.best(self._unchecked, most)
         documents = np.append(inside, np.flatnonzero(outside))
         return [self._next_passage(document) for document in documents[:most].tolist()]
 
@@ -85,7 +80,7 @@ class Search:
         check = next((check for check in self._selection.checks if check.required), None)
         if check is None:
             return []
-        useful = (self._unchecked & self._kept)[check.documents]
+        useful = self._kept(self._unchecked)[check.documents]
         useful &= ~np.isin(check.passages, list(self.cards))
         # A document's passages are checked in order, so only its first unread one can settle it.
         places = np.flatnonzero(useful)[np.diff(check.documents[useful], prepend=0) > 0]
@@ -101,9 +96,10 @@ class Search:
 
     def result(self, offset: int, limit: int) -> SearchResult:
         """Return as much of a page as the cards so far allow."""
-        matching, unchecked = self._matching & self._kept, self._unchecked & self._kept
+        unchecked = self._unchecked if self._selection.checks else None
+        settled = self._matching if unchecked is None else self._matching & ~unchecked
         hits = []
-        for document in self._ranking.best(matching & ~unchecked, offset + limit)[offset:].tolist():
+        for document in self._ranking.best(settled, offset + limit)[offset:].tolist():
             if (passage := self._next_passage(document)) not in self.cards:
                 break
             hits.append(self._hit(document, passage, self._ranking.score(document)))
@@ -118,10 +114,10 @@ class Search:
         ]
         return SearchResult(
             hits=hits,
-            total=int(np.count_nonzero(matching)),
-            unchecked=int(np.count_nonzero(unchecked)),
+            total=int(np.count_nonzero(self._kept(self._matching))),
+            unchecked=0 if unchecked is None else int(np.count_nonzero(self._kept(unchecked))),
             words=words,
-            facets=self._filters.counts(self._matching, self._unchecked),
+            facets=self._filters.counts(self._matching, unchecked),
             partial=self._lexicon.partial,
         )
 

@@ -44,7 +44,7 @@ class Selection:
         self._lexicon = lexicon
         self.words: list[Sought] = []
         self.checks: list[Check] = []
-        self.matching = lexicon.catalogue.live.copy()
+        self.matching = lexicon.catalogue.live  # Replaced, and never changed, here.
         self._optional: list[tuple[Flags, list[int]]] = []  # Who has it, and its words.
         self._required = 0
         clauses = request.all_clauses()
@@ -52,9 +52,11 @@ class Selection:
             self._apply(clause)
         present = [having for having, _ in self._optional]
         if present and not self._required:
-            self.matching &= np.logical_or.reduce(present)
+            # A word has only live documents, so only an exclusion can take any of them away.
+            left = [] if self.matching is lexicon.catalogue.live else [self.matching]
+            self.matching = reduce(np.logical_and, left, reduce(np.logical_or, present))
         if not (clauses or request.filters or request.after or request.before):
-            self.matching[:] = False
+            self.matching = np.zeros_like(self.matching)
         if len(present) + self._required > SHORT_QUERY_CLAUSES:
             self._optional.clear()
         self._optional = [
@@ -63,10 +65,10 @@ class Selection:
             if not any(self.words[word].entry.partial for word in own)
         ]
 
-    def first_class(self) -> Flags:
-        """Mark the documents that have every word of a short query that any document has."""
-        present = [having for having, _ in self._optional if having.any()]
-        return reduce(np.logical_and, present, self.matching)
+    def first_class(self, among: Flags) -> Flags:
+        """Mark those that have every word of a short query that any document has."""
+        seen = (h for h, own in self._optional if any(self.words[w].entry.seen for w in own))
+        return reduce(np.logical_and, seen, among)
 
     def missing(self, document: int) -> list[int]:
         """Return which words of a short query a document lacks."""
@@ -76,8 +78,7 @@ class Selection:
 
     def _apply(self, clause: Clause) -> None:
         wanted = clause.occur != "not"
-        having = np.zeros(len(self.matching), bool)
-        phrases, own, unread = [], [], 0
+        phrases, own, alone, unread = [], [], [], 0
         for choice in clause.any:
             terms = tuple(int(term, 16) for term in choice.terms)
             if len(terms) > 1:
@@ -87,15 +88,16 @@ class Selection:
                     self._seek(Sought(term, self._lexicon.entry(term, True), 0, alone=False))
                 continue
             entry, shortened_by = self._look_up(terms[0], choice)
-            having |= entry.tally.frequency > 0
+            alone.append(entry.having)
             unread += entry.partial
             if wanted:
                 own.append(self._seek(Sought(terms[0], entry, shortened_by, alone=True)))
+        having = reduce(np.logical_or, alone or [np.zeros_like(self.matching)])
         possible = self._defer(phrases, wanted, having) if phrases else having
         if not wanted:
-            self.matching &= ~having & (not unread)
+            self.matching = self.matching & ~having & (not unread)
         elif clause.occur == "must" or phrases:
-            self.matching &= possible
+            self.matching = self.matching & possible
             self._required += 1
         else:
             self._optional.append((having, own))
@@ -120,7 +122,7 @@ class Selection:
     def _defer(self, phrases: list[Phrase], wanted: bool, having: Flags) -> Flags:
         """Record a check for the phrases, and mark the documents that may satisfy the clause."""
         passages, odds = candidates(self._lexicon, phrases)
-        documents = self._lexicon.catalogue.document_of[passages]
+        documents = self._lexicon.catalogue.document_of[passages].astype(np.int64)
         possible = having.copy()
         possible[documents] = True
         self.checks.append(Check(phrases, wanted, passages, odds, documents, possible & ~having))

@@ -1,5 +1,7 @@
 """What the operator and their programs may do."""
 
+import asyncio
+
 from pydantic import Field
 
 from hushfind.hub.api.endpoints import Endpoints
@@ -51,8 +53,8 @@ async def activity(hub: Hub) -> Activity:
 @endpoints.add("POST /index/flush", "admin")
 async def flush(hub: Hub) -> None:
     """Answer once all that is stored can be found, in both modes, and its changes are logged."""
-    await hub.library.end_imports()
-    await hub.publisher.flush()
+    is_import = await hub.library.end_imports()
+    await asyncio.gather(hub.publisher.flush(), *[hub.historian.pack()] if is_import else [])
     await hub.historian.catch_up()
     await hub.herald.announce()
 

@@ -178,7 +178,7 @@ def _sums(generation: Generation) -> np.ndarray:
     keys, count = generation.store.keys(), generation.passage_count
     sums = np.zeros(count, np.int64)
     for start in range(0, len(keys), KEYS_AT_ONCE):
-        stored = generation.read(keys[start : start + KEYS_AT_ONCE])
+        stored = generation.read(keys[start : start + KEYS_AT_ONCE].tolist())
         owners, postings = blocks.decode_many(list(stored.values()))
         # Later batches are no concern of this check, and a damaged number may be huge.
         postings = postings._replace(passages=np.clip(postings.passages, 0, count))

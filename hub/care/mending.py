@@ -3,12 +3,15 @@
 from sqlalchemy import Connection, or_, select, update
 
 from hushfind.errors import DamagedFileError
+from hushfind.hub.blobs import PACK
 from hushfind.hub.crawl import frontier
 from hushfind.hub.crawl.frontier import State
 from hushfind.hub.database import change, one
 from hushfind.sql.tables import documents, sites, urls, versions
 
 FROM_BACKUP = "Take that file from a backup, as docs/operating.md shows."
+# An older pack lacks what has been packed since.
+_WHOLE_BACKUP = "Restore a backup to a new folder. Do not put back that file alone."
 
 
 def mend(connection: Connection, damage: DamagedFileError) -> str:
@@ -32,10 +35,11 @@ def mend(connection: Connection, damage: DamagedFileError) -> str:
         again = update(urls).where(urls.c.id == row.url_hash, at_rest)
         if not row.damaged:
             connection.execute(again.values(frontier.REQUEUED | frontier.UNCONDITIONAL))
+    remedy = _WHOLE_BACKUP if PACK in str(damage) else FROM_BACKUP
     if was_preview or any(row.screenshot == name for row in current):
         return f"{damage} It was a preview, and has been dropped."
     if not current:
-        return f"{damage} It is an older version, which cannot be fetched again. {FROM_BACKUP}"
+        return f"{damage} It is an older version, which cannot be fetched again. {remedy}"
     if one(connection, sites, site_id).kind == "import":
-        return f"{damage} It was imported, so import it again. Or: {FROM_BACKUP}"
-    return f"{damage} It is being fetched again. If its source has changed since: {FROM_BACKUP}"
+        return f"{damage} It was imported, so import it again. Or: {remedy}"
+    return f"{damage} It is being fetched again. If its source has changed since: {remedy}"

@@ -8,6 +8,7 @@ import asyncio
 from sqlalchemy import Connection, delete, or_, select, update
 
 from hushfind.errors import InputError, NotFoundError
+from hushfind.hub.blobs import IN_FLIGHT_SECONDS
 from hushfind.hub.crawl import frontier
 from hushfind.hub.crawl.explanation import explain
 from hushfind.hub.crawl.frontier import PURGED, State
@@ -21,7 +22,6 @@ from hushfind.urls import url_hash
 from hushfind.wire.operating import Purged
 
 MAX_COPIES = 100
-IN_FLIGHT_SECONDS = 600  # Other files that no row names go too, unless a report may yet do so.
 
 
 async def purge(hub: Hub, typed: str) -> Purged:

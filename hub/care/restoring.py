@@ -15,7 +15,8 @@ from sqlalchemy import Connection, delete, select, update
 
 from hushfind.archives import FIRST_MEMBER
 from hushfind.errors import BucketError, InputError
-from hushfind.hub.blobs import write_durably
+from hushfind.hub import packs
+from hushfind.hub.blobs import PACK, write_durably
 from hushfind.hub.bucket import REQUESTS_AT_ONCE, Place, remove_tree
 from hushfind.hub.care.backup import FORMAT, LAST_MEMBER
 from hushfind.hub.care.dump import load
@@ -27,7 +28,7 @@ from hushfind.sql.tables import leases, sites, state, urls
 
 _KEPT = re.compile(
     r"tables/[a-z_]+\.jsonl\.zst|changes/[0-9a-f]{64}"
-    r"|documents/[0-9]+/[0-9a-f]{2}/[0-9a-f]{64}\.(zst|delta)"
+    r"|documents/[0-9]+/[0-9a-f]{2}(/[0-9a-f]{64}\.(zst|delta)|\.pack)"
 )
 
 
@@ -89,6 +90,13 @@ def _put_in_place(unpacked: Path, target: Place) -> None:
     if isinstance(target, Path):
         shutil.move(unpacked, target)
         return
+
+    for pack in list(unpacked.glob(f"*/*{PACK}")):  # A bucket wastes no blocks, so it has none.
+        (folder := pack.with_suffix("")).mkdir(exist_ok=True)
+        for name, content in packs.members(pack).items():
+            if not (file := folder / f"{name}.zst").exists():
+                file.write_bytes(content)
+        pack.unlink()
 
     def send(folder: Path) -> None:
         for path in filter(Path.is_file, folder.iterdir()):

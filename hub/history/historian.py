@@ -11,7 +11,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import accumulate
 
-from sqlalchemy import Connection, delete, exists, insert, select, update
+from sqlalchemy import Connection, delete, exists, func, insert, select, update
 
 from hushfind.errors import DamagedError
 from hushfind.hub.blobs import Blobs
@@ -28,6 +28,7 @@ from hushfind.wire.changes import LoggedChange
 BATCH_BYTES = 4_000_000
 BATCH_VERSIONS = 1000
 WHOLE_EVERY = 16  # So that no chain of deltas is longer.
+PACKED_DOCUMENTS = 2000
 WATCH_SECONDS = 2
 PARTIAL_SECONDS = 12 * 3600
 FIRST_COLLECTION_SECONDS = 600
@@ -82,6 +83,15 @@ class Historian:
                 wanted = await self._database.read(collection.referenced, site.id)
                 await asyncio.to_thread(self._blobs.collect, site.id, wanted, grace_seconds)
             await self._sweep()
+        await self.pack()
+
+    async def pack(self) -> None:
+        """Put small files in packs, in the sites that have enough documents for that."""
+        counted = select(documents.c.site_id).group_by(documents.c.site_id)
+        for (site,) in await self._database.rows(counted.having(func.count() >= PACKED_DOCUMENTS)):
+            async with self.turn:
+                wanted = await self._database.read(collection.recorded, site)
+                await asyncio.to_thread(self._blobs.pack, site, wanted)
 
     async def erase(self, url: str) -> None:
         """Rewrite the log's files without a document's changes. The caller holds the turn."""

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import BaseModel
 
+from hushfind import memory
 from hushfind.blind.columns import pack_columns, read_columns
 from hushfind.hub import blocks
 from hushfind.hub.generation import Generation, View
@@ -58,24 +59,24 @@ def cut(order: Order) -> Cut:
     generation = Generation(order.stores, order.generation)
     with closing(generation.store):
         view, base = View(generation, order.labels), order.base
+        documents, progress = view.catalogue.live_count, view.progress
         if not (base and (segments := _beside(base, view, order))):
-            base = _base(view, order)
+            rows = np.flatnonzero(view.catalogue.live)
+            cutter, end = Cutter(view, rows, order.folder, order.choices), len(view.ledger.passages)
+            listing = pack_columns({"steps": np.diff(rows, prepend=0)})
+            del view, rows  # The cutter has what it needs, and the memory is wanted.
+            generation.forget()
+            memory.release()
+            base = Base(
+                segment=cutter.segment(generation.store.keys(), generation.read),
+                rows_file=keep(order.folder, [listing], ".rows").name + ".rows",
+                passages=cutter.passage_count,
+                end=end,
+                cut_at=order.now,
+            )
             segments = [base.segment]
         generation.read([])  # A store that was emptied meanwhile has no keys to fail on.
-    return Cut(segments, base, view.catalogue.live_count, view.progress, time.monotonic() - started)
-
-
-def _base(view: View, order: Order) -> Base:
-    generation, rows = view.generation, np.flatnonzero(view.catalogue.live)
-    cutter = Cutter(view, rows, order.folder, order.choices)
-    listing = pack_columns({"steps": np.diff(rows, prepend=0)})
-    return Base(
-        segment=cutter.segment(np.array(generation.store.keys(), np.int64), generation.read),
-        rows_file=keep(order.folder, [listing], ".rows").name + ".rows",
-        passages=int(view.catalogue["passages"][rows].sum()),
-        end=len(view.ledger.passages),
-        cut_at=order.now,
-    )
+    return Cut(segments, base, documents, progress, time.monotonic() - started)
 
 
 def _beside(base: Base, view: View, order: Order) -> list[Segment] | None:

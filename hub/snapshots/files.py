@@ -6,7 +6,7 @@ Nothing is synced: a hub checks every file against its name before it serves an 
 import hashlib
 import math
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +14,7 @@ import numpy as np
 from hushfind.blind import pir
 from hushfind.wire.snapshot import MAX_PAGE_BYTES, BlindTable, File
 
-SEARCHES_EXPECTED = 3  # In a visit. It weighs a download against the rounds that it would save.
+SEARCHES_EXPECTED = 2.8  # In a visit. It weighs a download against the rounds that it would save.
 PAGE_STEP_BYTES = 256
 
 _HINT_BYTES = 2 * pir.DEGREE  # For each byte of a page.
@@ -32,7 +32,7 @@ def block_count(table_bytes: int, page_bytes: int) -> int:
     return max(1, -(-table_bytes // (page_bytes * pir.DEGREE)))
 
 
-def blind_cost(table_bytes: int, page_bytes: int) -> int:
+def blind_cost(table_bytes: int, page_bytes: int) -> float:
     """Return the bytes of a table's hint and of the expected rounds."""
     queries = _QUERY_BYTES * pir.DEGREE * block_count(table_bytes, page_bytes)
     answers = 2 * pir.READS_PER_ROUND * page_bytes
@@ -51,17 +51,11 @@ def keep(folder: Path, pieces: Iterable[bytes], suffix: str = "") -> File:
     return File.model_construct(name=digest.hexdigest(), bytes=size)
 
 
-def keep_table(folder: Path, blocks: Iterable[bytes], count: int, page_bytes: int) -> BlindTable:
+def keep_table(folder: Path, blocks: Iterable[bytes | bytearray], page_bytes: int) -> BlindTable:
     """Write a table as the kernel reads it, and its hint. A block that is short is padded."""
-    hint = pir.Hint(count, page_bytes)
-
-    def turned() -> Iterator[bytes]:
-        for pages in blocks:
-            padded = np.frombuffer(pages.ljust(pir.DEGREE * page_bytes, b"\0"), np.int8)
-            block = padded.reshape(pir.DEGREE, page_bytes).T.copy()
-            hint.add(block)
-            yield block.tobytes()
-
-    name = keep(folder, turned(), ".table").name
-    kept = keep(folder, [hint.finish().astype("<u2").tobytes()])
-    return BlindTable(name=name, pages=count * pir.DEGREE, page_bytes=page_bytes, hint=kept)
+    padded = (each.ljust(pir.DEGREE * page_bytes, b"\0") for each in blocks)
+    turned = (np.frombuffer(each, np.int8).reshape(pir.DEGREE, -1).T.tobytes() for each in padded)
+    name = keep(folder, turned, ".table").name
+    table = np.memmap(folder / f"{name}.table", np.int8, "r").reshape(-1, page_bytes, pir.DEGREE)
+    hint = keep(folder, (rows.astype("<u2").tobytes() for rows in pir.hint_rows(np.asarray(table))))
+    return BlindTable(name=name, pages=len(table) * pir.DEGREE, page_bytes=page_bytes, hint=hint)

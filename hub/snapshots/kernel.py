@@ -8,7 +8,7 @@ from functools import reduce
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic
@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from hushfind.blind.pir import DEGREE, READS_PER_ROUND, top_bits
 
-LANES = 16
+LANES = 32 if binding.get_host_cpu_features().get("avx512bw") else 16
 READS_AT_ONCE = 4  # As many as the registers hold sums for.
 
 

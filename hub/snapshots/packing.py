@@ -19,7 +19,7 @@ def pack(sizes: Ints, page_bytes: int) -> Ints:
 
 def _in_order(sizes: Ints, page_bytes: int) -> Ints:
     offsets, end = np.empty(len(sizes), np.int64), 0
-    for card, size in enumerate(sizes.tolist()):
+    for card, size in enumerate(sizes.data):
         room = -end % page_bytes
         offsets[card] = start = end + room if size > room else end
         end = start + size

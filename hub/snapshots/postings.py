@@ -1,18 +1,15 @@
 """A segment's postings, taken from the index a few lists at a time and packed as files."""
 
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from hushfind.blind.columns import ColumnWriter, pack_columns
 from hushfind.hub import blocks
-from hushfind.hub.snapshots.files import keep
-from hushfind.postings import ANY_NEXT, VALUE_BITS, Ints, Postings
-from hushfind.wire.snapshot import File
+from hushfind.postings import ANY_NEXT, VALUE_BITS, Ints, Postings, run_starts
 
-KEYS_AT_ONCE = 1000
+KEYS_AT_ONCE = 500
 
 
 class Source(NamedTuple):
@@ -26,9 +23,12 @@ class Source(NamedTuple):
         """Return the segment's postings of these lists, and the key of each."""
         stored = self.read(own := keys.tolist())
         owners, postings = blocks.decode_many([stored.get(key, b"") for key in own])
-        passages = self.renumbered.take(postings.passages, mode="clip")
-        live = np.flatnonzero(passages)
-        return keys[owners[live]], postings._replace(passages=passages).part(live)
+        postings = postings._replace(passages=self.renumbered.take(postings.passages, mode="clip"))
+        keys.take(owners, mode="clip", out=owners)
+        if postings.passages.all():
+            return owners, postings
+        live = np.flatnonzero(postings.passages)
+        return owners[live], postings.part(live)
 
     def without_dead_lists(self) -> "Source":
         """Leave out the keys that only other documents have."""
@@ -39,14 +39,15 @@ class Source(NamedTuple):
 
 def list_columns(keys: Ints, postings: Postings) -> tuple[Ints, Ints, Ints]:
     """Return each list's key and length, and each posting's gap. `keys` names each one's list."""
-    starts = np.flatnonzero(np.diff(keys, prepend=-1))
-    gaps = np.diff(postings.passages, prepend=0) - 1
+    starts = run_starts(keys)
+    gaps = postings.passages - 1
+    gaps[1:] -= postings.passages[:-1]
     gaps[starts] = postings.passages[starts] - 1
     return keys[starts], np.diff(starts, append=len(keys)), gaps
 
 
-def keep_whole(folder: Path, source: Source) -> tuple[Ints, File, File]:
-    """Write the files of postings and of masks. Return the keys that have any, and the files."""
+def packed_whole(source: Source) -> tuple[Ints, bytes, bytes]:
+    """Return the keys that have any postings, the file of those, and the file of their masks."""
     largest = (int(source.renumbered.max()), (1 << VALUE_BITS) - 1, ANY_NEXT)
     gaps, values, masks = map(ColumnWriter, largest)
     lists = [np.empty((2, 0), np.int64)]
@@ -61,4 +62,4 @@ def keep_whole(folder: Path, source: Source) -> tuple[Ints, File, File]:
     content = pack_columns(
         {"key_steps": np.diff(keys, prepend=0), "counts": counts, "gaps": gaps, "values": values}
     )
-    return keys, keep(folder, [content]), keep(folder, [pack_columns({"masks": masks})])
+    return keys, content, pack_columns({"masks": masks})

@@ -159,20 +159,21 @@ class Publisher:
         """Cut a snapshot. Return False if the index changed so that it cannot be served."""
         view, source, withdrawals = self._indexer.view, self._source(), self._withdrawals
         index = (self._stores, source.generation, view.labels)
-        base = self._base_to_keep(view)
+        base, generation, commits = self._base_to_keep(view), view.generation, view.commits
+        del view  # It has a cache, and a cut may take minutes.
+        order = Order(*index, self._shelf.folder, self._choices, base, self._clock())
         try:
-            made = await self._pool.run(
-                cut, Order(*index, self._shelf.folder, self._choices, base, self._clock())
-            )
+            with self._indexer.sparing_memory():
+                made = await self._pool.run(cut, order)
         except DamagedError:
-            await self._indexer.recover(view)
+            await self._indexer.recover(generation)
             return False
         except HushfindError:
-            if self._indexer.view.generation is view.generation:
+            if self._indexer.view.generation is generation:
                 raise
             return False  # It was deleted under the child.
-        if made.progress[0] < view.commits:
-            await self._indexer.recover(view)
+        if made.progress[0] < commits:
+            await self._indexer.recover(generation)
             return False
         if withdrawals != self._withdrawals:
             return False

@@ -1,7 +1,8 @@
 """A segment's postings as a table of records, for `hushfind/blind/records.py` to read blindly.
 
 Rare groups share records. A common group's documents are put in tiers by what it would score there,
-so that one round gets the likeliest results of a list that would take many.
+so that one round gets the likeliest results of a list that would take many. Titles weigh most, so
+its title lists are also given whole.
 """
 
 import shutil
@@ -19,26 +20,27 @@ from hushfind.blind.columns import pack_columns
 from hushfind.blind.pir import DEGREE
 from hushfind.catalogue import Catalogue
 from hushfind.hub.snapshots.files import best_page_bytes, block_count, keep, keep_table
-from hushfind.hub.snapshots.postings import KEYS_AT_ONCE, Source, list_columns
-from hushfind.postings import COUNT, HEADING, Field, Ints, Postings
+from hushfind.hub.snapshots.postings import KEYS_AT_ONCE, Source, list_columns, packed_whole
+from hushfind.postings import COUNT, HEADING, Field, Ints, Postings, run_starts
 from hushfind.wire.snapshot import BlindTable, File
 
 BYTES_PER_WORD = 1.0  # About what the table will take, which decides the size of its pages.
 # Where tiers end, in records. Each is in order of passage, so few tiers make for small gaps.
 TIER_ENDS = (1, 2, 4, 8, 24)
+TITLED_RECORDS = 6  # From this many, a group's title lists are downloaded too.
 
 
 class _Record(NamedTuple):
     group: int  # Its first.
-    documents: int  # 0 if it is shared.
+    documents: int  # Leaving out those that the titles give, but at least 1. 0 if it is shared.
     keys: Ints  # For each posting.
     postings: Postings
 
 
 def keep_records(
     folder: Path, source: Source, pairs: Ints, catalogue: Catalogue
-) -> tuple[BlindTable, File]:
-    """Write the table and its directory. `pairs` are the segment's families, sorted."""
+) -> dict[str, BlindTable | File]:
+    """Write the table, its directory and the titles. `pairs` are the segment's families, sorted."""
     page_bytes = best_page_bytes(int(BYTES_PER_WORD * catalogue["length"].sum()))
     rows = []
     with ExitStack() as stack:
@@ -52,10 +54,19 @@ def keep_records(
         count = block_count(table.tell(), page_bytes)
         table.seek(0)
         blocks = (table.read(DEGREE * page_bytes) for _ in range(count))
-        kept = keep_table(folder, blocks, count, page_bytes)
+        kept = keep_table(folder, blocks, page_bytes)
     groups, *columns = np.array(rows, np.int64).reshape(-1, 4).T
     named = dict(zip(("documents", "sizes", "mask_sizes"), columns, strict=True))
-    return kept, keep(folder, [pack_columns({"group_steps": np.diff(groups, prepend=0), **named})])
+    directory = pack_columns({"group_steps": np.diff(groups, prepend=0), **named})
+    distinct, counts = np.unique(groups, return_counts=True)
+    keys = source.keys[source.keys & 15 == Field.TITLE]
+    keys = keys[np.isin(_groups(keys >> 4, pairs), distinct[counts >= TITLED_RECORDS])]
+    _, titles, _ = packed_whole(source._replace(keys=keys))
+    return {
+        "postings": kept,
+        "directory": keep(folder, [directory]),
+        "titles": keep(folder, [titles]),
+    }
 
 
 def _records(source: Source, pairs: Ints, catalogue: Catalogue, most: int) -> Iterator[_Record]:
@@ -64,9 +75,10 @@ def _records(source: Source, pairs: Ints, catalogue: Catalogue, most: int) -> It
     order = np.argsort(groups, kind="stable")
     keys, groups = source.keys[order], groups[order]
     cuts = np.unique(groups.searchsorted(groups[::KEYS_AT_ONCE])).tolist()
+    del groups, order
     for start, end in pairwise([*cuts, len(keys)]):
         owners, postings = source.postings(keys[start:end])
-        firsts = np.flatnonzero(np.diff(owners, prepend=-1))
+        firsts = run_starts(owners)
         own_groups = _groups(owners[firsts] >> 4, pairs)
         for group, own, is_common in _runs(own_groups, firsts, len(owners), most):
             if is_common:
@@ -108,29 +120,41 @@ def _tiered(
     group: int, keys: Ints, postings: Postings, catalogue: Catalogue, most: int
 ) -> Iterator[_Record]:
     """Yield a common group's records. A document's postings stay together."""
-    documents, owner = np.unique(catalogue.document_of[postings.passages], return_inverse=True)
-    fields, sizes = keys & 15, np.bincount(owner)
-    frequency = np.bincount(owner, postings.values & COUNT)
-    length = (
-        1 - ranking.LENGTH_EFFECT + ranking.LENGTH_EFFECT * catalogue.relative_length[documents]
-    )
-    worth = frequency * (ranking.SATURATION + 1) / (frequency + ranking.SATURATION * length)
+    documents, owner = _numbered(catalogue.document_of[postings.passages], len(catalogue))
+    sizes = np.bincount(owner)
+    frequency = np.zeros(len(documents), np.int32)
+    np.add.at(frequency, owner, (postings.values & COUNT).astype(np.int32))
+    halfway = ranking.damping(catalogue.relative_length[documents])
+    worth = frequency * (ranking.SATURATION + 1) / (frequency + halfway)
     worth[owner[postings.values & HEADING > 0]] += ranking.HEADING_REWARD
-    titled = owner[fields == Field.TITLE]
+    titled = owner[keys & 15 == Field.TITLE]
     worth[titled] += ranking.TITLE_COVERAGE * (1 + 1 / catalogue["title_length"][documents[titled]])
-    worth *= 1 + ranking.PRIOR * catalogue["prior"][documents]
+    worth *= ranking.standing(catalogue["prior"][documents])
 
-    best_first = np.argsort(-worth, kind="stable")
-    tiers, record_of = np.empty((2, len(documents)), np.int64)
+    best_first = np.argsort(-worth)
+    tiers, record_of = np.empty((2, len(documents)), np.int32)
     tiers[best_first] = np.searchsorted(TIER_ENDS, _before(sizes[best_first]) // most, "right")
     order = np.argsort(tiers.astype(np.uint8), kind="stable")
     record_of[order] = _before(sizes[order]) // most
-    by_record = np.argsort(record_of[owner].astype(np.uint32), kind="stable")
+    by_record = np.argsort(
+        record_of.astype(np.min_scalar_type(len(keys) // most))[owner], kind="stable"
+    )
     ends = np.cumsum(np.bincount(record_of, sizes).astype(np.int64)).tolist()
-    for count, (start, end) in zip(np.bincount(record_of), pairwise([0, *ends]), strict=True):
-        if count:
-            own = by_record[start:end]
-            yield _Record(group, int(count), keys[own], postings.part(own))
+    counts = np.bincount(record_of)
+    if np.count_nonzero(counts) >= TITLED_RECORDS:
+        counts -= np.bincount(record_of[np.unique(titled)], minlength=len(counts))
+    for count, (start, end) in zip(counts.tolist(), pairwise([0, *ends]), strict=True):
+        if len(own := by_record[start:end]):
+            yield _Record(group, max(1, count), keys[own], postings.part(own))
+
+
+def _numbered(documents: Ints, limit: int) -> tuple[Ints, Ints]:
+    """Return the distinct documents, and each one's place among them, in little memory."""
+    present, places = np.zeros(limit, bool), np.empty(limit, np.int32)
+    present[documents] = True
+    distinct = np.flatnonzero(present)
+    places[distinct] = np.arange(len(distinct))
+    return distinct, places[documents]
 
 
 def _before(sizes: Ints) -> Ints:

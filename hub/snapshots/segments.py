@@ -18,7 +18,7 @@ from hushfind.catalogue import COLUMNS, FACETS, Catalogue
 from hushfind.hub.generation import View
 from hushfind.hub.snapshots import files
 from hushfind.hub.snapshots.packing import pack
-from hushfind.hub.snapshots.postings import Source, keep_whole
+from hushfind.hub.snapshots.postings import Source, packed_whole
 from hushfind.hub.snapshots.records import keep_records
 from hushfind.postings import Field, Ints
 from hushfind.wire.snapshot import BlindTable, File, Segment
@@ -32,30 +32,34 @@ class Choices(BaseModel):
 
 
 class Cutter:
-    """`documents` are rows of the view's catalogue, in order."""
+    """`documents` are rows of the view's catalogue, in order: all that are live, or the latest."""
 
     def __init__(self, view: View, documents: Ints, folder: Path, choices: Choices) -> None:
-        self._view, self._folder, self._choices = view, folder, choices
+        self._folder, self._choices, self._stored = folder, choices, view.cards
         # The placeholders keep their place, as document 0 and passage 0.
-        self._passages = np.append(0, view.catalogue.passages_of(documents))
-        self._sizes = view.ledger.passages[self._passages, 2]
-        self._catalogue = _part(view.catalogue, np.append(0, documents), self._passages)
+        passages = np.append(0, view.catalogue.passages_of(documents)).astype(np.int32)
+        self.passage_count = len(passages) - 1
+        self._renumbered = np.zeros(len(view.catalogue.pages) + 1, np.int32)
+        self._renumbered[passages] = np.arange(len(passages), dtype=np.int32)
+        self._starts = view.ledger.passages[:, 1][passages]
+        self._sizes = view.ledger.passages[:, 2][passages].astype(np.int32)
+        self._catalogue = _part(view.catalogue, np.append(0, documents), passages)
+        self._families = view.ledger.families.pairs
+        self._is_recent = len(documents) < view.catalogue.live_count
 
     def segment(self, keys: Ints, read: Callable[[Sequence[int]], dict[int, bytes]]) -> Segment:
         """Write the files, given the lists that the documents are in."""
-        renumbered = np.zeros(len(self._view.catalogue.pages) + 1, np.int64)
-        renumbered[self._passages] = np.arange(len(self._passages))
-        source = Source(keys, read, renumbered)
+        source = Source(keys, read, self._renumbered)
         lists: dict[str, Any]
-        if len(self._passages) - 1 <= self._choices.whole_postings_passages:
-            keys, postings, masks = keep_whole(self._folder, source)
+        if self.passage_count <= self._choices.whole_postings_passages:
+            keys, *whole = packed_whole(source)
+            postings, masks = (files.keep(self._folder, [each]) for each in whole)
             pairs, lists = self._pairs(keys), {"postings": postings, "masks": masks}
         else:
-            if len(self._passages) < len(self._view.catalogue.pages):
+            if not self._renumbered[1:-1].all():
                 source = source.without_dead_lists()
             pairs = self._pairs(source.keys)
-            table, directory = keep_records(self._folder, source, pairs, self._catalogue)
-            lists = {"postings": table, "directory": directory}
+            lists = keep_records(self._folder, source, pairs, self._catalogue)
         families = {"word_steps": np.diff(pairs[:, 0], prepend=0), "stems": pairs[:, 1]}
         offsets, cards = self._cards()
         return Segment(
@@ -66,8 +70,8 @@ class Cutter:
         )
 
     def _pairs(self, keys: Ints) -> Ints:
-        pairs = self._view.ledger.families.pairs
-        pairs = pairs[np.isin(pairs[:, 0], keys[keys & 15 != Field.PLACE] >> 4)]
+        pairs, terms = self._families, keys[keys & 15 != Field.PLACE] >> 4  # They are in order.
+        pairs = pairs[terms.searchsorted(pairs[:, 0]) < terms.searchsorted(pairs[:, 0], "right")]
         return np.asfortranarray(pairs[np.lexsort((pairs[:, 1], pairs[:, 0]))])
 
     def _keep_catalogue(self, offsets: Ints) -> File:
@@ -84,32 +88,44 @@ class Cutter:
         total = int(sizes.sum())
         page_bytes = files.best_page_bytes(total, CARD_BYTES)
         if total <= (files.blind_cost(total, page_bytes) if most is None else most):
-            cards = map(self._view.deflated_card, self._passages.tolist())
+            cards = self._stored_cards(slice(None))
             return np.cumsum(sizes) - sizes, files.keep(self._folder, cards)
         offsets = pack(sizes, page_bytes)
+        # A recent segment is downloaded again and again. Half pages halve its hint.
+        turns = 2 if self._is_recent and page_bytes == CARD_BYTES else 1
+        page_bytes //= turns
         count = files.block_count(int((offsets + sizes).max()), page_bytes)
         blocks = self._blocks(offsets, page_bytes * DEGREE, count)
-        return offsets, files.keep_table(self._folder, blocks, count, page_bytes)
+        return offsets, files.keep_table(self._folder, blocks, page_bytes).model_copy(
+            update={"turns": turns}
+        )
 
-    def _blocks(self, offsets: Ints, size: int, count: int) -> Iterator[bytes]:
+    def _blocks(self, offsets: Ints, size: int, count: int) -> Iterator[bytearray]:
         ends = offsets + self._sizes
         for start in range(0, count * size, size):
             pages = bytearray(size)
             inside = np.flatnonzero((offsets < start + size) & (ends > start))
-            placed = (self._passages[inside].tolist(), (offsets[inside] - start).tolist())
-            for passage, offset in zip(*placed, strict=True):
+            placed = (self._stored_cards(inside), (offsets[inside] - start).tolist())
+            for card, offset in zip(*placed, strict=True):
                 at = max(offset, 0)
-                part = self._view.deflated_card(passage)[at - offset : size - offset]
+                part = card[at - offset : size - offset]
                 pages[at : at + len(part)] = part
-            yield bytes(pages)
+            yield pages
+
+    def _stored_cards(self, passages: Ints | slice) -> Iterator[bytes]:
+        for start, size in zip(
+            self._starts[passages].tolist(), self._sizes[passages].tolist(), strict=True
+        ):
+            yield self._stored[start : start + size]
 
 
 def _part(whole: Catalogue, documents: Ints, passages: Ints) -> Catalogue:
     columns = {name: whole[name][documents] for name in COLUMNS}
     columns["passages"][0] = 1
-    columns["first"] = np.cumsum(columns["passages"]) - columns["passages"]
+    columns["first"] = np.cumsum(columns["passages"], dtype=np.int32) - columns["passages"]
     values = {}
     for facet in FACETS:
-        used, columns[facet] = np.unique(columns[facet], return_inverse=True)
+        used = np.unique(columns[facet])
+        columns[facet] = used.searchsorted(columns[facet]).astype(np.int32)
         values[facet] = [whole.values[facet][number] for number in used.tolist()]
-    return Catalogue(columns, documents > 0, values, whole.pages[passages])
+    return Catalogue(columns, documents > 0, values, whole.pages[passages].astype(np.int32))

@@ -4,6 +4,7 @@ Taking pages in costs the same whatever they hold. All work that depends on the 
 the next choice of pages, or for the result. `web/blind/inquiry.js` is the same in JavaScript.
 """
 
+import math
 from collections.abc import Collection, Iterable
 from itertools import chain
 from operator import itemgetter
@@ -51,7 +52,7 @@ class Inquiry:
             table, start, end = self._snapshot.locate(passage)
             if isinstance(table, Table):
                 pages = chosen[table] | set(table.pages_of(start, end)) - self._pages[table].keys()
-                if len(pages) <= READS_PER_ROUND:
+                if len(pages) <= table.reads:
                     chosen[table] = pages
                     self._awaited.add(passage)
         return list(map(sorted, chosen.values()))
@@ -105,7 +106,7 @@ class Inquiry:
             pages, unread = _one_round(records.lacking(terms, masks)), self._known.unread(terms)
             is_rare, idf = 2 * len(pages) <= READS_PER_ROUND, lexicon.idf(unread)
             turns += [
-                (-1 / (1 + unread) if is_rare else (1 + place) / idf, page)
+                (-1 / (1 + unread) if is_rare else (1 + place) / math.sqrt(idf), page)
                 for place, page in enumerate(pages)
             ]
         wanted = (page for _, page in sorted(turns, key=itemgetter(0)))

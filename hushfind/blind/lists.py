@@ -24,7 +24,7 @@ class Lists:
         require(counts.max(initial=0) <= passage_count)
         self._starts = np.append(0, np.cumsum(counts))
         require(self._starts[-1] == self._gaps.length == self._values.length)
-        self._passage_count = passage_count
+        self.passage_count = passage_count
         self.masks: Column | None = None
 
     def add_masks(self, data: bytes) -> None:
@@ -39,9 +39,9 @@ class Lists:
         if index == len(self._keys) or self._keys[index] != key:
             return NO_POSTINGS
         start, end = self._starts[index : index + 2]
-        gaps = np.minimum(self._gaps[start:end], self._passage_count)  # So that no sum overflows.
+        gaps = np.minimum(self._gaps[start:end], self.passage_count)  # So that no sum overflows.
         passages = np.cumsum(gaps + 1)
-        passages = passages[: passages.searchsorted(self._passage_count)]
+        passages = passages[: passages.searchsorted(self.passage_count)]
         own = slice(start, start + len(passages))
         following = self.masks[own] if masks and self.masks else np.full(len(passages), ANY_NEXT)
         return Postings(passages, self._values[own].astype(np.uint8), following.astype(np.uint16))

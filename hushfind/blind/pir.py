@@ -9,6 +9,7 @@ A table is in blocks of 2048 pages: `block[r, j]` is byte r of page j, read as -
 
 import hashlib
 import secrets
+from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -53,23 +54,15 @@ class Read:
         return bytes(((np.frombuffer(answer, "<u2") - masking + 128) >> 8).astype(np.uint8))
 
 
-class Hint:
-    """The top 16 bits of each byte position times the public matrix, summed a block at a time."""
-
-    def __init__(self, block_count: int, page_bytes: int) -> None:
-        self._publics = iter(public_spectra(block_count))
-        self._totals = np.zeros((page_bytes, _HALF), complex)
-        self._parts = [slice(at, at + _ROWS_AT_ONCE) for at in range(0, page_bytes, _ROWS_AT_ONCE)]
-
-    def add(self, block: NDArray[np.int8]) -> None:
-        """Add the next block."""
-        adjoint = next(self._publics).conj()
-        for rows in self._parts:
-            self._totals[rows] += spectrum(block[rows]) * adjoint
-
-    def finish(self) -> NDArray[np.uint16]:
-        """Return the hint."""
-        return np.vstack([top_bits(coefficients(self._totals[rows])) for rows in self._parts])
+def hint_rows(table: NDArray[np.int8]) -> Iterator[NDArray[np.uint16]]:
+    """Yield the hint in pieces: the top 16 bits of each byte position times the public matrix."""
+    adjoints = public_spectra(len(table)).conj()
+    for start in range(0, table.shape[1], _ROWS_AT_ONCE):
+        rows = table[:, start : start + _ROWS_AT_ONCE]
+        totals = np.zeros((rows.shape[1], _HALF), complex)
+        for block, adjoint in zip(rows, adjoints, strict=True):
+            totals += spectrum(block) * adjoint
+        yield top_bits(coefficients(totals))
 
 
 def top_bits(numbers: NDArray[np.integer]) -> NDArray[np.uint16]:
@@ -108,7 +101,10 @@ def public_spectra(block_count: int) -> Spectrum:
 
 def spectrum(polynomials: NDArray[np.integer]) -> Spectrum:
     """Transform polynomials, so that their product is a product point by point."""
-    return np.fft.fft((polynomials[..., :_HALF] + 1j * polynomials[..., _HALF:]) * _TWIST)
+    folded = np.empty((*polynomials.shape[:-1], _HALF), complex)
+    folded.real, folded.imag = polynomials[..., :_HALF], polynomials[..., _HALF:]
+    folded *= _TWIST
+    return np.fft.fft(folded, out=folded)
 
 
 def coefficients(spectra: Spectrum) -> NDArray[np.int64]:

@@ -19,8 +19,8 @@ from hushfind.postings import Postings, joined
 class Directory:
     """Raises ValueError if a file's parts do not fit together."""
 
-    def __init__(self, data: bytes, table: Table, families: Families, passage_count: int) -> None:
-        self.table, self.passage_count, self._families = table, passage_count, families
+    def __init__(self, data: bytes, table: Table, families: Families, titles: Lists) -> None:
+        self.table, self.titles, self._families = table, titles, families
         columns, _ = read_columns(data)
         names = ("group_steps", "documents", "sizes", "mask_sizes")
         require(len({columns[name].length for name in names}) == 1)
@@ -54,6 +54,8 @@ class Records:
 
     def postings(self, key: int, masks: bool) -> Postings:
         """Return as much of a list as has been read."""
+        if not masks and len((given := self._directory.titles.postings(key, masks)).passages):
+            return given
         opened = filter(None, map(self._open, self._directory.records([key >> 4])))
         whole = joined([lists.postings(key, masks) for lists in opened])
         return whole.part(np.argsort(whole.passages, kind="stable"))
@@ -74,7 +76,7 @@ class Records:
         lists = self._opened.get(record)
         if not lists and (data := self._content(record, masks=False)) is not None:
             with reading(self._directory.table.shape):
-                self._opened[record] = lists = Lists(data, self._directory.passage_count)
+                self._opened[record] = lists = Lists(data, self._directory.titles.passage_count)
         if lists and not lists.masks and (data := self._content(record, masks=True)) is not None:
             with reading(self._directory.table.shape):
                 lists.add_masks(data)

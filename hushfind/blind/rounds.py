@@ -1,4 +1,4 @@
-"""A round: twelve blind reads of each table, of the same size and timing whatever is wanted.
+"""A round: blind reads of each table, of the same number, size and timing whatever is wanted.
 
 `web/blind/rounds.js` is the same in JavaScript.
 """
@@ -25,18 +25,23 @@ def read_round(
 
     All that depends on the words must happen in `choose`, whose time is hidden by the tick.
     """
-    reads = [[Read(table.shape.pages) for _ in range(READS_PER_ROUND)] for table in tables]
+    reads = [[Read(table.shape.pages) for _ in range(table.reads)] for table in tables]
     started, tick = time.monotonic(), TICK_SECONDS * (1 + passage_count // PASSAGES_PER_TICK)
     chosen = choose()
     bodies = list(map(_aimed, reads, chosen))
     time.sleep(tick - (time.monotonic() - started) % tick)
-    answers = [_send(transport, table, body) for table, body in zip(tables, bodies, strict=True)]
+    answers = [
+        b"".join(_send(transport, table, body) for body in own)
+        for table, own in zip(tables, bodies, strict=True)
+    ]
     return list(map(_decoded, tables, reads, chosen, answers))
 
 
-def _aimed(reads: list[Read], pages: list[int]) -> bytes:
-    aims = pages + [0] * (READS_PER_ROUND - len(pages))  # Reads to spare look like any other.
-    return b"".join(read.aim(page) for read, page in zip(reads, aims, strict=True))
+def _aimed(reads: list[Read], pages: list[int]) -> list[bytes]:
+    aims = pages + [0] * (len(reads) - len(pages))  # Reads to spare look like any other.
+    queries = [read.aim(page) for read, page in zip(reads, aims, strict=True)]
+    starts = range(0, len(reads), READS_PER_ROUND)
+    return [b"".join(queries[start : start + READS_PER_ROUND]) for start in starts]
 
 
 def _send(transport: Transport, table: Table, body: bytes) -> bytes:
@@ -50,7 +55,7 @@ def _send(transport: Transport, table: Table, body: bytes) -> bytes:
 
 def _decoded(table: Table, reads: list[Read], pages: list[int], answers: bytes) -> Pages:
     size = 2 * table.shape.page_bytes
-    if len(answers) != READS_PER_ROUND * size:
+    if len(answers) != len(reads) * size:
         raise DamagedError("The answer to a blind read was cut short. Try again.")
     decoded = [r.decode(answers[i * size :][:size], table.hint) for i, r in enumerate(reads)]
     return dict(zip(pages, decoded, strict=False))

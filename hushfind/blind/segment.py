@@ -71,9 +71,11 @@ class OpenSegment:
     def _open_lists(self, segment: Segment, fetch: Fetch) -> Lists | Directory:
         postings, passage_count = _open_table(segment.postings, fetch), len(self._sizes)
         if isinstance(postings, Table):
-            assert segment.directory  # The manifest has been validated.
+            assert segment.directory and segment.titles  # The manifest has been validated.
+            with reading(segment.titles):
+                titles = Lists(fetch(segment.titles), passage_count)
             with reading(segment.directory):
-                return Directory(fetch(segment.directory), postings, self.families, passage_count)
+                return Directory(fetch(segment.directory), postings, self.families, titles)
         with reading(segment.postings):
             lists = Lists(postings, passage_count)
         if segment.masks:

@@ -5,7 +5,7 @@
 
 import numpy as np
 
-from hushfind.blind.pir import DEGREE
+from hushfind.blind.pir import DEGREE, READS_PER_ROUND
 from hushfind.wire.snapshot import BlindTable
 
 Pages = dict[int, bytes]  # Those that have been read, by number.
@@ -16,6 +16,7 @@ class Table:
 
     def __init__(self, shape: BlindTable, hint: bytes) -> None:
         self.shape, self.size = shape, shape.pages * shape.page_bytes
+        self.reads = shape.turns * READS_PER_ROUND  # In a round.
         self.hint = np.frombuffer(hint, "<u2").reshape(shape.page_bytes, DEGREE)
 
     def pages_of(self, start: int, end: int) -> range:

@@ -27,6 +27,8 @@ class BlindTable(Model):
     name: Name
     pages: int = Field(ge=2048, le=1 << 20, multiple_of=2048)
     page_bytes: int = Field(ge=2, le=MAX_PAGE_BYTES)
+    turns: int = Field(default=1, ge=1, le=2)
+    """How many requests of twelve reads a round sends."""
     hint: File
 
 
@@ -42,12 +44,14 @@ class Segment(Model):
     """With postings that are a file."""
     directory: File | None = None
     """With postings that are a table."""
+    titles: File | None = None
+    """The same: the title lists of its commonest words."""
     cards: File | BlindTable
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
-        if not (self.masks if isinstance(self.postings, File) else self.directory):
-            raise ValueError("postings need masks or a directory")
+        if not (self.masks if isinstance(self.postings, File) else self.directory and self.titles):
+            raise ValueError("postings need masks, or a directory and titles")
         return self
 
     def tables(self) -> list[BlindTable]:

@@ -67,6 +67,9 @@ def parse_arguments() -> argparse.Namespace:
         "--pages", type=int, nargs="+", default=[7500, 75_000, 750_000], help="the sizes for scale"
     )
     parser.add_argument("--plots", type=Path, metavar="SVG", help="where scale draws its figures")
+    parser.add_argument(
+        "--keep", type=Path, metavar="DIR", help="where scale keeps its pages and its peer's index"
+    )
     arguments = parser.parse_intermixed_args()
     if unknown := [name for name in arguments.names if name not in BENCHMARKS]:
         parser.error(f"no benchmark is called {unknown[0]}; choose from {', '.join(BENCHMARKS)}")
@@ -86,7 +89,7 @@ def run(name: str, arguments: argparse.Namespace) -> bool:
     met = True
     with TemporaryDirectory(prefix="hushfind-bench-") as scratch:
         try:
-            options = (arguments.servers, arguments.pages, arguments.plots)
+            options = (arguments.servers, arguments.pages, arguments.plots, arguments.keep)
             bench = Bench(arguments.data.resolve(), Path(scratch), *options)
             for figure in BENCHMARKS[name].measure(bench):
                 print(figure.row(), flush=True)

@@ -97,6 +97,7 @@ class Bench:
     servers: bool
     pages: Sequence[int] = ()
     plots: Path | None = None
+    keep: Path | None = None
 
     def sample(self, name: str) -> Path:
         if not (self.data / name).exists():

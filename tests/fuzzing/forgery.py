@@ -22,7 +22,7 @@ from tests.support.hubs import hub_on
 from tests.support.tables import hint_of
 
 CUT_FILES = ("catalogue", "families", "postings", "masks")
-COLUMN_FILES = (*CUT_FILES, "removed", "directory")
+COLUMN_FILES = (*CUT_FILES, "removed", "directory", "titles")
 PAGE_BYTES = {"cards": 32, "postings": 96}
 DOCUMENTS = [
     {"url": "https://a.example/sea/otters", "title": "Sea otters", "text": "Otters\neat urchins"}
@@ -109,7 +109,9 @@ class Forgery:
         postings, masks = contents["postings"], contents["masks"]
         sizes = {"sizes": [len(postings)], "mask_sizes": [len(masks)]}
         directory = self._columns("directory", {"group_steps": [0], "documents": [0]} | sizes)
+        titles = {"key_steps": [1], "counts": [1], "gaps": [0], "values": [1]}
         return {
+            "titles": self._file(self._columns("titles", titles)),
             "postings": self._table("postings", postings + masks),
             "directory": self._file(directory),
             "masks": None,
@@ -121,7 +123,7 @@ class Forgery:
         pages = np.frombuffer(content.ljust(pir.DEGREE * page_bytes, b"\0"), np.int8)
         table = self._tables[f"POST snapshot/tables/{name}/reads"] = pages.reshape(-1, page_bytes)
         hint = self._alter("hint bytes", hint_of(table.T[None]).astype("<u2").tobytes())
-        shape = {"name": name, "pages": pir.DEGREE, "page_bytes": page_bytes}
+        shape = {"name": name, "pages": pir.DEGREE, "page_bytes": page_bytes, "turns": 1}
         return shape | {"hint": self._file(hint)}
 
     def _file(self, content):

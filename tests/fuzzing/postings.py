@@ -5,7 +5,7 @@ must agree on any bytes. A snapshot's columns are the other way that postings ar
 """
 
 import io
-from itertools import accumulate, pairwise
+from itertools import accumulate
 
 import numpy as np
 
@@ -33,7 +33,7 @@ def check(data):
 
 
 def check_blocks(choices):
-    stored, expected, first = [b"", b""], [[], []], choices.number(31)
+    stored, expected, first = [b"", b""], [[], []], choices.number(26)
     for _ in range(1 + choices.below(3)):
         batch = [draw_list(choices) for _ in stored]
         for key, block in encode(batch, first).items():
@@ -69,10 +69,11 @@ def check_column(choices):
 
 
 def draw_list(choices):
-    bits = choices.below(25)
+    bits = choices.below(22)
     gaps = [1 + choices.number(bits) for _ in range(1 + choices.below(8))]
     masks = [choices.below(1 << 16), 1 << choices.below(16)]
-    return [(end - 1, 1 + choices.below(63), choices.pick(masks)) for end in accumulate(gaps)]
+    values = [1, 1 + choices.below(63)]
+    return [(end - 1, choices.pick(values), choices.pick(masks)) for end in accumulate(gaps)]
 
 
 def encode(batch, first):
@@ -108,15 +109,15 @@ def plain_rows(data):
             raise DamagedError
         return int(digits or "0", 2)
 
+    last = -1
     while bits.tell() < 8 * len(data):
-        passage, fields, width, present = take(32) - 1, take(24), take(8) % 32, []
+        passage, fields, width, present = take(27) - 1, take(8) + 1, take(5), []
+        if passage < last:
+            raise DamagedError  # Searching relies on the order.
         for _ in range(fields):
             passage += take(width) + 1
-            wide, value = take(1), take(6)
-            present += [(passage, value, wide)] * bool(value)
+            present += [(passage, code := take(7))] * bool(code)
+        last = passage
         take(-bits.tell() % 8)
-        found += [(*own, take(16) if wide else 1 << take(4)) for *own, wide in present]
-        take(-bits.tell() % 8)
-    if any(before[0] >= after[0] for before, after in pairwise(found)):
-        raise DamagedError  # Searching relies on the order.
+        found += [(at, c, take(16)) if c < 64 else (at, 1, 1 << c % 16) for at, c in present]
     return found

@@ -11,9 +11,9 @@ from hushfind.hub import blocks
 from hushfind.hub.inversion import Lists
 from hushfind.postings import Postings
 
-GAPS = st.integers(1, 3) | st.integers(1, 2**20)
+GAPS = st.integers(1, 3) | st.integers(1, 2**19)
 MASKS = st.integers(0, 65535) | st.integers(0, 15).map(lambda bit: 1 << bit)
-BATCH = st.lists(st.tuples(GAPS, st.integers(1, 63), MASKS), min_size=1, max_size=40)
+BATCH = st.lists(st.tuples(GAPS, st.just(1) | st.integers(1, 63), MASKS), min_size=1, max_size=40)
 
 
 def encode(postings, first):
@@ -37,7 +37,17 @@ def test_appended_blocks_read_back_as_one_list(batches):
 
 def test_a_common_term_takes_one_small_field_a_passage():
     postings = [(1, 1, 256)] * 999 + [(25, 1, 256)]
-    assert len(encode(postings, 0)) == blocks.HEADER_BYTES + 1024 * 7 // 8 + 1000 // 2
+    assert len(encode(postings, 0)) == 4 * blocks.HEADER_BYTES + 1024 * 7 // 8
+
+
+@pytest.mark.parametrize("share", [0.01, 0.4, 0.7, 0.95])
+def test_a_long_list_reads_back_from_its_many_blocks(share):
+    rng = np.random.default_rng(3)
+    gaps, values = rng.geometric(share, 3000), rng.choice([1, 1, 2, 17, 63], 3000)
+    masks = rng.choice([1, 64, 32768, 3, 0], 3000)
+    read = blocks.decode(encode(np.column_stack([gaps, values, masks]), 0))
+
+    assert np.array_equal(read, [np.cumsum(gaps), values, masks])
 
 
 def test_a_list_out_of_order_is_damaged():

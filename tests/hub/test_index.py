@@ -110,7 +110,7 @@ async def test_redis_holds_bit_fields_under_term_hashes(tmp_path, redis):
         prefix = f"hf:{hub.home.identity:x}:1:"
     with redis_client.Redis.from_url(redis.url) as client:
         block = client.bitfield(f"{prefix}{hex_hash('currency')}0")
-        assert block.get("u32", 0).get("u24", 32).get("u6", 65).execute() == [1, 1, 3]
+        assert block.get("u27", 0).get("u8", 27).get("u7", 40).execute() == [1, 0, 3]
         assert client.bitcount(f"{prefix}live") == 1
 
 

@@ -74,7 +74,7 @@ async def test_redis_is_rebuilt_unasked_and_both_searches_say_so_meanwhile(
 async def test_a_search_that_a_rebuild_overtakes_still_says_that_it_is_incomplete(tmp_path):
     async with hub_on(tmp_path) as hub:
         await push(hub, a="otters")
-        await hub.indexer.recover(hub.indexer.view)
+        await hub.indexer.recover(hub.indexer.view.generation)
         begun = hub.indexer.view
         await hub.indexer.catch_up()
         overtaken = hub._search(begun, OTTERS)

@@ -81,7 +81,7 @@ async def test_a_hub_indexes_rebuilds_publishes_and_checks(tmp_path, request, se
         assert (await hub.publisher.manifest()).documents == 2
         assert (await check(hub)).faults == []
         with closing(hub.stores.open(retired)) as store:
-            assert (store.keys(), store.read([LIVE])) == ([], {})
+            assert (store.keys().tolist(), store.read([LIVE])) == ([], {})
 
 
 def test_a_large_batch_is_appended_whole(url, open_store):
@@ -92,7 +92,7 @@ def test_a_large_batch_is_appended_whole(url, open_store):
 
     expected = {key: value * 2 for key, value in batch.items()} | {COMMITS: b"2", LIVE: b"\xc0"}
     assert store.read([*batch, 7, LIVE, COMMITS]) == expected
-    assert store.keys() == sorted(batch)
+    assert store.keys().tolist() == sorted(batch)
 
 
 def test_a_request_that_arrives_twice_appends_once(url, open_store, monkeypatch):
@@ -170,7 +170,7 @@ async def test_one_shard_that_lost_writes_is_noticed_by_a_search(tmp_path, clust
             go_back()
             generation = hub.indexer.view.generation
             with pytest.raises(DamagedError):
-                generation.read(generation.store.keys())
+                generation.read(generation.store.keys().tolist())
         await hub.indexer.catch_up()
 
         assert hub.indexer.view.generation.number > generation.number

@@ -6,7 +6,9 @@ import httpx2
 import pytest
 
 from hushfind import Client
+from hushfind.blind.inquiry import Inquiry
 from hushfind.errors import DamagedError
+from hushfind.query import parse
 from tests.support.common_words import QUERIES, serving_common_words
 from tests.support.proxy import Proxy
 
@@ -59,6 +61,16 @@ def test_a_round_goes_to_the_rarest_words_and_then_to_the_likeliest_documents(vi
     assert [hit.url for hit in common.hits] == [hit.url for hit in exact.hits]
 
 
+def test_the_titles_of_common_words_count_before_any_of_their_postings_are_read(hub, visitor):
+    visitor.search("")
+    inquiry = Inquiry(visitor._blind.snapshot(), parse("the").request)
+    titled = [
+        h for n in (0, 100) for h in visitor.search("the", "hashed", 100, n).hits if h.title_marks
+    ]
+
+    assert inquiry.result(0, 10).total == len(titled) > 0
+
+
 def test_every_search_reads_every_table_alike_and_a_later_page_only_cards(hub, visitor, proxy):
     def tables(query, **options):
         start = len(proxy.posts)
@@ -69,7 +81,7 @@ def test_every_search_reads_every_table_alike_and_a_later_page_only_cards(hub, v
     names = [segment[part]["name"] for part in ("postings", "cards") for segment in segments]
     first, *others = (tables(query) for query in ["", *QUERIES, "the", "the"])
 
-    assert [name for name, *_ in first] == names and len(names) == 4
+    assert [name for name, *_ in first] == [*names, names[-1]] and len(names) == 4
     assert others == [first] * len(others)
     assert tables("the", offset=10) == first[2:]
 
@@ -85,7 +97,7 @@ def test_spoiled_postings_do_not_change_what_is_sent(visitor, proxy):
     proxy.forward = spoiled
     with pytest.raises(DamagedError):
         visitor.search("the", rounds=2)
-    assert len(proxy.posts) - start == 8
+    assert len(proxy.posts) - start == 10
     proxy.forward = forward
     assert visitor.search("the", offset=10).partial
-    assert len(proxy.posts) - start == 10  # Only cards, as after a sound answer.
+    assert len(proxy.posts) - start == 13  # Only cards, as after a sound answer.

@@ -1,9 +1,8 @@
-from hushfind.blind.pir import Hint
+import numpy as np
+
+from hushfind.blind.pir import hint_rows
 
 
 def hint_of(table):
     """Return the hint of a table that is by block, byte position and page."""
-    hint = Hint(*table.shape[:2])
-    for block in table:
-        hint.add(block)
-    return hint.finish()
+    return np.vstack(list(hint_rows(table)))

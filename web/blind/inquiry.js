@@ -82,7 +82,7 @@ export class Inquiry {
       const number = this.snapshot.cardTables.indexOf(source);
       const lacking = source.pagesOf(start, end).filter((page) => !this.#pages[number].has(page));
       const pages = new Set([...chosen[number], ...lacking]);
-      if (pages.size > READS_PER_ROUND) continue;
+      if (pages.size > source.reads) continue;
       chosen[number] = [...pages];
       this.#awaited.add(passage);
     }
@@ -185,8 +185,11 @@ export class Inquiry {
       const pages = oneRound(records.lacking(terms, masks));
       const unread = this.#known.unread(terms);
       const isRare = 2 * pages.length <= READS_PER_ROUND;
-      const idf = lexicon.idf(unread);
-      return pages.map((page, at) => ({ page, turn: isRare ? -1 / (1 + unread) : (1 + at) / idf }));
+      const weight = Math.sqrt(lexicon.idf(unread));
+      return pages.map((page, at) => ({
+        page,
+        turn: isRare ? -1 / (1 + unread) : (1 + at) / weight,
+      }));
     });
     const wanted = turns.sort((a, b) => a.turn - b.turn).map(({ page }) => page);
     const perhaps = spare.flatMap(({ terms, masks }) => oneRound(records.lacking(terms, masks)));

@@ -10,7 +10,9 @@ import { DEGREE, MAX_PAGES } from "./pir.js";
 import { call } from "./transport.js";
 
 /** @typedef {{ name: string, bytes: number }} File */
-/** @typedef {{ name: string, pages: number, page_bytes: number, hint: File }} BlindTable */
+/**
+ * @typedef {{ name: string, pages: number, page_bytes: number, turns: number, hint: File }} BlindTable
+ */
 /**
  * @typedef {object} Segment
  * @property {File} catalogue
@@ -19,6 +21,7 @@ import { call } from "./transport.js";
  * @property {File | BlindTable} postings
  * @property {?File} masks
  * @property {?File} directory
+ * @property {?File} titles
  * @property {File | BlindTable} cards
  */
 
@@ -26,6 +29,7 @@ const MAX_MANIFEST_BYTES = 100_000;
 const MAX_FILE_BYTES = 1_000_000_000;
 const MAX_PAGE_BYTES = 16_384;
 const MAX_SEGMENTS = 2;
+const MAX_TURNS = 2;
 
 /**
  * @param {string} api The address of the site's API, ending in a slash.
@@ -67,6 +71,7 @@ export function firstFiles(segments) {
       own.families,
       own.postings,
       own.directory,
+      own.titles,
       own.cards,
     ])
     .flatMap((each) => (each && "hint" in each ? each.hint : (each ?? [])));
@@ -91,21 +96,22 @@ export function identity(segments) {
 
 /** @param {any} segment */
 function isSegment(segment) {
-  const { catalogue, removed, families, postings, masks, directory, cards } = segment ?? {};
+  const { catalogue, removed, families, postings, masks, directory, titles, cards } = segment ?? {};
   return (
-    [catalogue, families, postings?.hint ? directory : masks].every(isFile) &&
-    [removed, masks, directory].every((file) => (file ?? null) === null || isFile(file)) &&
+    [catalogue, families, ...(postings?.hint ? [directory, titles] : [masks])].every(isFile) &&
+    [removed, masks, directory, titles].every((file) => (file ?? null) === null || isFile(file)) &&
     [postings, cards].every((each) => (each?.hint === undefined ? isFile(each) : isTable(each)))
   );
 }
 
 /** @param {any} table */
-function isTable({ name, pages, page_bytes, hint }) {
+function isTable({ name, pages, page_bytes, turns, hint }) {
   return (
     isName(name) &&
     isWhole(pages, DEGREE, MAX_PAGES) &&
     pages % DEGREE === 0 &&
     isWhole(page_bytes, 2, MAX_PAGE_BYTES) &&
+    isWhole(turns, 1, MAX_TURNS) &&
     isFile(hint) &&
     hint.bytes === 2 * DEGREE * page_bytes
   );

@@ -28,7 +28,6 @@ export class Lists {
   #ends;
   #gaps;
   #values;
-  #passageCount;
   /** @type {?Column} */
   #masks = null;
 
@@ -46,11 +45,19 @@ export class Lists {
     ensure((this.#ends.at(-1) ?? 0) === gaps.length && gaps.length === values.length);
     this.#gaps = gaps;
     this.#values = values;
-    this.#passageCount = passageCount;
+    this.passageCount = passageCount;
   }
 
   get hasMasks() {
     return Boolean(this.#masks);
+  }
+
+  /**
+   * @param {number} term
+   * @param {number} field
+   */
+  has(term, field) {
+    return locate(this.#keys, term * 16 + field) >= 0;
   }
 
   /**
@@ -77,7 +84,7 @@ export class Lists {
     let length = 0;
     for (let passage = 0; length < passages.length; length++) {
       passages[length] = shift + (passage += passages[length] + 1);
-      if (passage >= this.#passageCount) break;
+      if (passage >= this.passageCount) break;
     }
     return {
       passages: passages.subarray(0, length),

@@ -22,12 +22,12 @@ export class Directory {
    * @param {Record<string, Column>} columns
    * @param {Table} table
    * @param {Families} families
-   * @param {number} passageCount
+   * @param {Lists} titles
    */
-  constructor({ group_steps, documents, sizes, mask_sizes }, table, families, passageCount) {
+  constructor({ group_steps, documents, sizes, mask_sizes }, table, families, titles) {
     ensure([documents, sizes, mask_sizes].every(({ length }) => length === group_steps.length));
     this.table = table;
-    this.passageCount = passageCount;
+    this.titles = titles;
     this.documents = documents.numbers();
     this.#families = families;
     this.#groups = accumulate(group_steps.numbers());
@@ -85,10 +85,13 @@ export class Records {
   }
 
   /**
-   * Returns what has been opened of a term's lists, a part for each record.
+   * Returns what holds a list: the titles, or as many of its records as have been opened.
    * @param {number} term
+   * @param {number} field
+   * @param {boolean} masks Whether they are wanted too.
    */
-  holding(term) {
+  holding(term, field, masks) {
+    if (!masks && this.#directory.titles.has(term, field)) return [this.#directory.titles];
     return this.#directory.records([term]).flatMap((record) => this.#opened.get(record) ?? []);
   }
 
@@ -119,7 +122,8 @@ export class Records {
 
   /** @param {number} record */
   async #open(record) {
-    const { table, passageCount } = this.#directory;
+    const { table } = this.#directory;
+    const { passageCount } = this.#directory.titles;
     const longest = MAX_POSTINGS_PER_PASSAGE * passageCount;
     /** @param {boolean} masks */
     const content = (masks) => table.stretch(this.pages, ...this.#directory.bounds(record, masks));

@@ -1,5 +1,5 @@
 /**
- * @file A round: twelve blind reads of each table, of the same size and timing whatever is wanted.
+ * @file A round: blind reads of each table, the same in number and timing whatever is wanted.
  *
  * `hushfind/blind/rounds.py` is the same in Python.
  */
@@ -68,9 +68,9 @@ export class Rounds {
 
   /** Makes the next round's reads, unless they are ready. */
   prepare() {
-    return (this.#prepared ??= this.#tables.map(({ shape, hint }) => {
+    return (this.#prepared ??= this.#tables.map(({ shape, hint, reads }) => {
       const publics = this.#publics.slice(0, shape.pages / DEGREE);
-      return Array.from({ length: READS_PER_ROUND }, () => new Read(publics, hint));
+      return Array.from({ length: reads }, () => new Read(publics, hint));
     }));
   }
 
@@ -85,11 +85,15 @@ export class Rounds {
     const reads = this.prepare();
     this.#prepared = null;
     // Reads to spare look like any other.
-    const bodies = reads.map((own, table) =>
-      joined(own.map((read, index) => read.aim(chosen[table]?.[index] ?? 0))),
-    );
+    const bodies = reads.map((own, table) => {
+      const queries = own.map((read, index) => read.aim(chosen[table]?.[index] ?? 0));
+      const { turns } = this.#tables[table].shape;
+      return Array.from({ length: turns }, () => joined(queries.splice(0, READS_PER_ROUND)));
+    });
     await nextTick(trip.since, this.#tick);
-    const sending = bodies.map((body, table) => this.#exchange(this.#tables[table], body, trip));
+    const sending = bodies.map((own, table) =>
+      Promise.all(own.map((body) => this.#exchange(this.#tables[table], body, trip))).then(joined),
+    );
     const answers = await Promise.all(sending).finally(() => {
       trip.since = Date.now();
     });
@@ -127,7 +131,7 @@ export class Rounds {
  * @param {BlindTable} table
  */
 export function roundBytes(table) {
-  return READS_PER_ROUND * (4 * table.pages + 2 * table.page_bytes);
+  return table.turns * READS_PER_ROUND * (4 * table.pages + 2 * table.page_bytes);
 }
 
 /**

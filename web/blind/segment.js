@@ -33,7 +33,7 @@ import { Table } from "./tables.js";
  * @param {Fetch} fetch
  */
 export async function openSegment(segment, fetch) {
-  const { catalogue, removed, directory } = segment;
+  const { catalogue, removed, directory, titles } = segment;
   const [{ part, ends, sizes }, families, postings, cards] = await Promise.all([
     opened(
       catalogue,
@@ -49,9 +49,19 @@ export async function openSegment(segment, fetch) {
   if (removed) {
     await opened(removed, fetch(removed), ({ steps }) => remove(part.live, steps), count);
   }
-  const lists = await (postings instanceof Table && directory
-    ? opened(directory, fetch(directory), (own) => new Directory(own, postings, families, count))
-    : opened(segment.postings, /** @type {Bytes} */ (postings), (own) => new Lists(own, count)));
+  /** @param {Record<string, Column>} columns */
+  const whole = (columns) => new Lists(columns, count);
+  let lists;
+  if (postings instanceof Table && directory && titles) {
+    const given = await opened(titles, fetch(titles), whole);
+    lists = await opened(
+      directory,
+      fetch(directory),
+      (own) => new Directory(own, postings, families, given),
+    );
+  } else {
+    lists = await opened(segment.postings, /** @type {Bytes} */ (postings), whole);
+  }
   /** @type {OpenSegment} */
   const open = { families, lists, cards, ends, sizes };
   return { open, part };

@@ -93,7 +93,7 @@ export class KnownLists {
   postings(term, field, masks) {
     const { starts, catalogue } = this.#snapshot;
     const pieces = this.#parts.flatMap((part, number) =>
-      (part instanceof Lists ? [part] : part.holding(term)).flatMap(
+      (part instanceof Lists ? [part] : part.holding(term, field, masks)).flatMap(
         (lists) => lists.postings(term, field, starts[number], masks) ?? [],
       ),
     );

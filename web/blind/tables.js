@@ -5,6 +5,7 @@
  */
 
 import { joined } from "./numbers.js";
+import { READS_PER_ROUND } from "./pir.js";
 
 /** @import { BlindTable } from "./manifest.js" */
 /** @import { Bytes } from "./numbers.js" */
@@ -19,6 +20,8 @@ export class Table {
   constructor(shape, hint) {
     this.shape = shape;
     this.size = shape.pages * shape.page_bytes;
+    /** In a round. */
+    this.reads = shape.turns * READS_PER_ROUND;
     this.hint = new Uint16Array(hint.buffer);
   }
 

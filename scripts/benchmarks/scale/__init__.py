@@ -50,19 +50,20 @@ def measure(bench: Bench) -> Iterator[Figure]:
 
 
 def at_size(bench: Bench, corpus: Corpus, size: int) -> Iterator[Figure]:
-    file = bench.folder() / "pages.jsonl"
-    with file.open("w", encoding="utf-8") as lines:
-        lines.writelines(f"{json.dumps(corpus.page(number))}\n" for number in range(size))
+    (folder := (bench.keep or bench.folder()) / str(size)).mkdir(parents=True, exist_ok=True)
+    if not (file := folder / "pages.jsonl").exists():
+        with file.with_suffix(".part").open("w", encoding="utf-8") as lines:
+            lines.writelines(f"{json.dumps(corpus.page(number))}\n" for number in range(size))
+        file.with_suffix(".part").rename(file)
     queries = corpus.queries(QUERIES + WARM_UP_QUERIES, min(size, QUERIED_PAGES))
     workload = Workload(queries[QUERIES:], queries[:QUERIES])
-    peer = load.time_tantivy(bench, file, workload)
+    peer = load.time_tantivy(file, workload)
     with bench.hushfind("hub") as hushfind, footprint.watching_memory(hushfind) as peak:
         yield timed(IMPORT, lambda: hushfind.load(file))
-        file.unlink()
         yield timed(PUBLISH, lambda: publish_all(hushfind))
         yield from footprint.stored(hushfind, size)
         yield from visits.search_blindly(hushfind, workload.queries)
-        yield visits.return_visit(
+        yield from visits.return_visit(
             hushfind, corpus, random.Random(1).sample(range(size), size // 100)
         )
         yield from load.search_hashed(hushfind, corpus, size, workload, peer, publish_all)

@@ -69,7 +69,7 @@ def count_postings(hushfind: Hushfind, redis_url: str) -> int:
     identity = json.loads((hushfind.data / "hub.json").read_text())["identity"]
     (cards,) = (hushfind.data / "index").glob("*.cards")
     with closing(Stores(cards.parent, identity, redis_url).open(int(cards.stem))) as store:
-        keys = store.keys()
+        keys = store.keys().tolist()
         batches = (
             store.read(keys[n : n + KEYS_AT_ONCE]) for n in range(0, len(keys), KEYS_AT_ONCE)
         )

@@ -12,11 +12,12 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from pathlib import Path
 from statistics import median
+from tempfile import mkdtemp
 from threading import Event
 
 from scripts.benchmarks import peers
 from scripts.benchmarks.figures import Figure
-from scripts.benchmarks.harness import Bench, Hushfind, serving
+from scripts.benchmarks.harness import Hushfind, serving
 from scripts.benchmarks.latency import Workload, hashed_request, p99, plain_request
 from scripts.benchmarks.peers import Entry, Tantivy
 from scripts.benchmarks.scale.corpus import Corpus
@@ -25,11 +26,12 @@ CONNECTIONS = 4
 CRAWLED_A_SECOND = 25
 
 
-def time_tantivy(bench: Bench, file: Path, workload: Workload) -> list[float]:
-    folder = bench.folder()
-    with file.open(encoding="utf-8") as lines:
-        pages = map(json.loads, lines)
-        Tantivy(folder).load(Entry(page["url"], page["title"], page["text"]) for page in pages)
+def time_tantivy(file: Path, workload: Workload) -> list[float]:
+    if not (folder := file.with_name("tantivy")).exists():
+        with file.open(encoding="utf-8") as lines:
+            entries = (Entry(e["url"], e["title"], e["text"]) for e in map(json.loads, lines))
+            Tantivy(building := Path(mkdtemp(dir=file.parent))).load(entries)
+        building.rename(folder)
     with serving([sys.executable, "-m", peers.__name__, Tantivy.name, folder]) as (port, _):
         return workload.time(port, plain_request)
 

@@ -16,7 +16,7 @@ from hushfind.blind.snapshot import Snapshot
 from hushfind.blind.tables import Pages, Table
 from hushfind.query import parse
 from hushfind.transport import Transport
-from hushfind.wire.snapshot import File, Manifest, Segment
+from hushfind.wire.snapshot import BlindTable, File, Manifest, Segment
 from scripts.benchmarks.browser import chromium_page
 from scripts.benchmarks.figures import Figure
 from scripts.benchmarks.harness import Hushfind
@@ -28,7 +28,8 @@ SEARCH_SECONDS = "Blind, one search core-seconds"
 AGREEMENT = "Top ten the same after"
 
 REAL_SEARCHES = 5
-COMPARED_QUERIES = 100
+COMPARED_QUERIES = 200
+FOLLOWED_QUERIES = 25  # Through all the rounds.
 ROUNDS_SHOWN = (1, 2, 4, 8, 16, 32, 64, 128)
 
 # Returns the milliseconds that each search took.
@@ -60,8 +61,8 @@ def megabytes(files: list[File]) -> float:
     return sum(file.bytes for file in files) / 1e6
 
 
-def round_megabytes(tables: list[Table]) -> float:
-    return sum(4 * t.shape.pages + 2 * t.shape.page_bytes for t in tables) * READS_PER_ROUND / 1e6
+def round_megabytes(tables: list[BlindTable]) -> float:
+    return sum(t.turns * (4 * t.pages + 2 * t.page_bytes) for t in tables) * READS_PER_ROUND / 1e6
 
 
 def search_blindly(hushfind: Hushfind, queries: list[str]) -> Iterator[Figure]:
@@ -71,9 +72,8 @@ def search_blindly(hushfind: Hushfind, queries: list[str]) -> Iterator[Figure]:
     later = megabytes([segment.masks for segment in segments if segment.masks])
     yield Figure(FIRST_VISIT, everything - later, decimals=1)
     yield Figure("Blind, later in the background MB", later, decimals=1)
-    yield Figure(
-        SEARCH, round_megabytes(snapshot.postings_tables + snapshot.card_tables), decimals=2
-    )
+    one_round = round_megabytes([table for segment in segments for table in segment.tables()])
+    yield Figure(SEARCH, one_round, decimals=2)
     with hushfind.client() as client:
         client.search("")
         before = sum(psutil.Process(hushfind.pid).cpu_times()[:2])
@@ -83,17 +83,22 @@ def search_blindly(hushfind: Hushfind, queries: list[str]) -> Iterator[Figure]:
         yield Figure(SEARCH_SECONDS, spent / REAL_SEARCHES, decimals=2)
         compared = queries[:COMPARED_QUERIES]
         expected = [{hit.url for hit in client.search(each, "hashed").hits} for each in compared]
-    curves = [agreement(hushfind, snapshot, *each) for each in zip(compared, expected, strict=True)]
-    for place, rounds in enumerate(ROUNDS_SHOWN if snapshot.postings_tables else [1]):
-        cost = rounds * round_megabytes(snapshot.postings_tables + snapshot.card_tables)
-        least = {1: 8.0, ROUNDS_SHOWN[-1]: 10.0}.get(rounds)
+    cases = list(zip(compared, expected, strict=True))
+    first = 10 * fmean(next(agreement(hushfind, snapshot, *case)) for case in cases)
+    yield Figure("Blind, of the top ten the same in one round", first, decimals=2, at_least=8)
+    followed = cases[:FOLLOWED_QUERIES] if snapshot.postings_tables else []
+    curves = [list(agreement(hushfind, snapshot, *case)) for case in followed]
+    for place, rounds in enumerate(ROUNDS_SHOWN if curves else []):
+        least = 10 if rounds == ROUNDS_SHOWN[-1] else None
         same = 10 * fmean(curve[place] for curve in curves)
-        yield Figure(f"{AGREEMENT} {cost:.0f} MB", same, decimals=2, at_least=least)
+        yield Figure(f"{AGREEMENT} {rounds * one_round:.0f} MB", same, decimals=2, at_least=least)
     yield from in_a_browser(hushfind, queries[:REAL_SEARCHES])
 
 
-def agreement(hushfind: Hushfind, snapshot: Snapshot, query: str, urls: set[str]) -> list[float]:
-    """Return the share of the hashed top ten that is shown after each of `ROUNDS_SHOWN`."""
+def agreement(
+    hushfind: Hushfind, snapshot: Snapshot, query: str, urls: set[str]
+) -> Iterator[float]:
+    """Yield the share of the hashed top ten that is shown after each of `ROUNDS_SHOWN`."""
 
     def read(table: Table, pages: list[int]) -> Pages:
         shape = (table.shape.pages // DEGREE, table.shape.page_bytes, DEGREE)
@@ -101,14 +106,13 @@ def agreement(hushfind: Hushfind, snapshot: Snapshot, query: str, urls: set[str]
         stored = np.memmap(path, np.int8, "r", shape=shape)
         return {page: stored[page // DEGREE, :, page % DEGREE].tobytes() for page in pages}
 
-    inquiry, curve, done = Inquiry(snapshot, parse(query).request), [], 0
+    inquiry, done = Inquiry(snapshot, parse(query).request), 0
     for rounds in ROUNDS_SHOWN:
         while done < rounds and any(wanted := inquiry.postings_wanted()):
             inquiry.take_postings(list(map(read, snapshot.postings_tables, wanted)))
             done += 1
         inquiry.take_cards(list(map(read, snapshot.card_tables, inquiry.cards_wanted(0, 10))))
-        curve.append(len(urls & {hit.url for hit in inquiry.result(0, 10).hits}) / len(urls))
-    return curve
+        yield len(urls & {hit.url for hit in inquiry.result(0, 10).hits}) / len(urls)
 
 
 def in_a_browser(hushfind: Hushfind, queries: list[str]) -> Iterator[Figure]:
@@ -122,13 +126,13 @@ def in_a_browser(hushfind: Hushfind, queries: list[str]) -> Iterator[Figure]:
     yield Figure("Blind in Chromium, the tab's PSS MB", most, at_most=500)
 
 
-def return_visit(hushfind: Hushfind, corpus: Corpus, changed: list[int]) -> Figure:
+def return_visit(hushfind: Hushfind, corpus: Corpus, changed: list[int]) -> Iterator[Figure]:
     kept = [file for segment in segments_of(hushfind) for file in segment.files()]
     with hushfind.operator() as client:
         client.push(corpus.page(number, edition=1) for number in changed)
         client.flush()
     files = [file for segment in segments_of(hushfind) for file in segment.files()]
     share = megabytes([file for file in files if file not in kept]) / megabytes(kept)
-    return Figure(
-        "Return after 1% changed, % of a first visit", 100 * share, decimals=1, at_most=15
-    )
+    yield Figure("Return after 1% changed, % of a first visit", 100 * share, decimals=1, at_most=15)
+    tables = [table for segment in segments_of(hushfind) for table in segment.tables()]
+    yield Figure("Blind, one search after that MB", round_megabytes(tables), decimals=2)

@@ -1,0 +1,50 @@
+"""Has a child process analyse batches. It starts on the next while the last is being committed."""
+
+import asyncio
+from functools import partial
+
+from hushfind.hub.analysis import Batch, Job, analyse
+from hushfind.hub.bucket import Place
+from hushfind.hub.database import Record
+from hushfind.hub.holdups import without_culprits
+from hushfind.processes import ProcessPool
+
+
+class Analyst:
+    """A batch that was begun early is used only if the very same is asked for."""
+
+    def __init__(self, folder: Place, pool: ProcessPool) -> None:
+        self._work = partial(pool.run, analyse, folder)
+        self._early: tuple[list[Job], asyncio.Task[Batch]] | None = None
+
+    async def analyse(
+        self, rows: list[Record], following: list[Record], languages: dict[int, str]
+    ) -> Batch:
+        """Return the batch of some rows of `documents`. `languages` are by site."""
+        jobs, later = (_jobs(each, languages) for each in (rows, following))
+        early, self._early = self._early, None
+        if early:
+            await asyncio.wait([early[1]])
+        if early and not early[1].exception() and early[0] == jobs:
+            batch = early[1].result()
+        else:
+            batch = await without_culprits(self._work, jobs, "It was not indexed")
+        if later:
+            self._early = later, asyncio.create_task(self._work(later))
+        return batch
+
+    def forget(self) -> None:
+        """Drop what was begun early."""
+        early, self._early = self._early, None
+        if early and not early[1].cancel():
+            early[1].exception()
+
+
+def _jobs(rows: list[Record], languages: dict[int, str]) -> list[Job]:
+    return [
+        Job(
+            r.id, r.site_id, r.url, r.content, r.depth, bool(r.screenshot), languages.get(r.site_id)
+        )
+        for r in rows
+        if r.content
+    ]

@@ -1,0 +1,50 @@
+"""The hub's compiled loops against the numpy code that clients run."""
+
+import random
+
+from hushfind.hub import compiled, indexer
+from hushfind.lexicon import Lexicon
+from hushfind.query import parse
+from hushfind.search import Search
+from hushfind.wire.documents import PushedDocument
+from tests.support.hubs import hub_on
+
+WORDS = ["the", "of", "tax", "taxes", "levy", "duty", "rebate", "otter"]
+
+
+def documents(rng, numbers):
+    def some(most):
+        return " ".join(rng.choices(WORDS, [40, 30, 9, 6, 4, 2, 1, 0.1], k=rng.randrange(most)))
+
+    return [
+        PushedDocument(
+            url=f"https://{rng.choice('abc')}.example/{n}" if n > 99 else f"https://a.example/{n}",
+            title=some(4),
+            text="\n".join(some(12) for _ in range(3)),
+            headings=[{"line": 0}] * (n % 5 == 0),
+            pages=[0, 1, 2],
+            type=rng.choice(["html", "pdf"]),
+        )
+        for n in numbers
+    ]
+
+
+async def test_thousands_of_documents_in_several_batches_give_what_numpy_does(
+    tmp_path, deployment, monkeypatch
+):
+    monkeypatch.setattr(indexer, "BATCH_DOCUMENTS", 150)
+    rng = random.Random(2)
+    async with hub_on(tmp_path, **deployment) as hub:
+        for numbers in (range(2 * compiled.DOCUMENTS_AT_ONCE), range(99)):
+            await hub.library.push(documents(rng, numbers))
+            await hub.indexer.catch_up()
+        view = hub.indexer.view
+        plain = Lexicon(view.catalogue, view.ledger.families, view.generation)
+
+        assert view.catalogue.live_count == 2 * compiled.DOCUMENTS_AT_ONCE
+        for query in ("the", "of the", "the the tax", "levy duty otter", "tax -levy type:pdf"):
+            for offset in (0, 95, 900):
+                request = parse(query).request.model_copy(update={"offset": offset})
+                assert await hub.search(request) == Search(plain, request).run(
+                    view.card, offset, 10
+                )

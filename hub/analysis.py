@@ -21,7 +21,8 @@ from hushfind.hub.checksums import checksum, passage_sums, stamp
 from hushfind.hub.inversion import Inverter, Lists
 from hushfind.hub.misreadings import Suspect, suspects
 from hushfind.hub.passages import passages
-from hushfind.postings import Field, Ints
+from hushfind.hub.traits import traits
+from hushfind.postings import COUNT, Field, Ints
 from hushfind.query import filter_value
 from hushfind.urls import is_folder_url, url_hash
 from hushfind.wire.documents import Document
@@ -37,6 +38,9 @@ class Job(NamedTuple):
     depth: int
     preview: bool
     language: str | None  # Its site's.
+    links: int = 0  # These three are as `sql/tables.py` describes them.
+    anchors: list[tuple[str, int]] | None = None
+    related: list[tuple[str, int]] | None = None
 
 
 class Row(NamedTuple):
@@ -49,9 +53,14 @@ class Row(NamedTuple):
     category: str
     passages: int
     published: int
-    prior: int
+    depth: int
+    links: int
+    flaw: int
+    kinds: int
+    numbers: int
     tie: int
     stamp: int
+    copy_of: int = 0
     length: int = 0
     title_length: int = 0
     checksum: int = 0
@@ -64,6 +73,7 @@ class Batch:
     lists: Lists = field(init=False)
     families: Ints = field(init=False)
     rows: list[Row] = field(default_factory=list)
+    signatures: list[list[int]] = field(default_factory=list)  # For each row.
     cards: list[bytes] = field(default_factory=list)
     pages: list[int] = field(default_factory=list)
     scanned: Counter[tuple[str, str]] = field(default_factory=Counter)  # Chunk and language.
@@ -104,9 +114,10 @@ def _add(batch: Batch, inverter: Inverter, job: Job, document: Document) -> None
     *folders, name = map(unquote, urlsplit(job.url).path.split("/"))
     if is_folder_url(job.url):
         document.category = "/".join(folders[2:])
+    own = traits(document)
     if not document.title and document.type != "html" and "." in name:
         document.title = name
-    for card, deflated, page in passages(job.url, document, job.preview):
+    for card, deflated, page in passages(job.url, document, job.preview, own.keywords):
         if document.ocr:
             batch.scanned.update((chunk, language) for chunk in card.text.split())
         for text, heading in _pieces(card):
@@ -121,6 +132,11 @@ def _add(batch: Batch, inverter: Inverter, job: Job, document: Document) -> None
     inverter.end_run()
     for place in url_places(job.url):
         inverter.add_name(filter_value("site", place), first, Field.PLACE)
+    for given, texts in ((Field.ANCHOR, job.anchors), (Field.RELATED, job.related)):
+        for text, count in texts or ():
+            inverter.add(f"{text} " * min(count, COUNT), first, given, language, False)
+            inverter.end_run()
+    batch.signatures.append(own.signature)
     batch.rows.append(
         Row(
             id=job.id,
@@ -130,7 +146,11 @@ def _add(batch: Batch, inverter: Inverter, job: Job, document: Document) -> None
             category=" ".join((document.category or "").replace('"', "").split()),
             passages=len(batch.cards) - first,
             published=document.published.toordinal() if document.published else 0,
-            prior=255 // (1 + job.depth),
+            depth=min(job.depth, 127),
+            links=job.links,
+            flaw=own.flaw,
+            kinds=own.kinds,
+            numbers=own.numbers,
             tie=url_hash(job.url) >> 63 - TIE_BITS,
             stamp=stamp(job.content),
         )

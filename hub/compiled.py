@@ -17,8 +17,9 @@ from hushfind.families import Families
 from hushfind.hub import blocks
 from hushfind.hub.blocks import DAMAGED, MAX_FIELDS, PLAIN, read_block
 from hushfind.lexicon import MAX_FREQUENCY, UNIT, Index, Lexicon, Tally
-from hushfind.postings import COUNT, HEADING, NO_POSTINGS, Field, Flags, Ints
+from hushfind.postings import COUNT, HEADING, NO_POSTINGS, Field, Flags, Ints, Postings
 from hushfind.ranking import Sought
+from hushfind.standing import standing
 from hushfind.wire.search import Facet
 
 MAX_WORDS = 8  # Each length of a tuple would be compiled anew, so all are padded to this.
@@ -30,7 +31,7 @@ _CONSTANTS = tuple(
     np.float32(each)
     for each in (
         *(ranking.SATURATION + 1, ranking.HEADING_REWARD, ranking.TITLE_COVERAGE),
-        *(ranking.EXACT_TITLE, 1 - ROUGHNESS, 1 / ranking.SCORE_SCALE, ranking.PRIOR),
+        *(ranking.EXACT_TITLE, 1 - ROUGHNESS, 1 / ranking.SCORE_SCALE),
     )
 )
 
@@ -51,6 +52,9 @@ class CompiledLexicon(Lexicon):
     def fetch(self, keys: Sequence[int]) -> dict[int, Any]:
         return self._read_blocks(keys)
 
+    def decoded(self, fetched: Any) -> Postings:
+        return blocks.decode(fetched)
+
     def add(self, tally: Tally, fetched: Any, field: Field, weight: int) -> bool:
         arguments = (self.catalogue.document_of, int(field), weight, *tally)
         return blocks.check(_add(blocks.padded(fetched), len(fetched), *arguments)) > 0
@@ -63,6 +67,9 @@ class CompiledLexicon(Lexicon):
         frequencies, marks, _ = zip(*tallies, strict=True)
         weights = np.array([(word.entry.idf, word.repeats) for word in words], np.float32)
         found: Ints = _sift(among, count, frequencies, marks, weights, self._columns, _CONSTANTS)
+        for heard in (each for word in words for each in word.entry.heard.values()):
+            # The rough score leaves hearsay out, so it is too low for these.
+            found = np.union1d(found, heard.documents[among[heard.documents]])
         return found
 
     def counts(self, among: Flags) -> dict[Facet, Ints]:
@@ -82,7 +89,10 @@ class CompiledLexicon(Lexicon):
         catalogue = self.catalogue
         damping = (UNIT * ranking.damping(catalogue.relative_length)).astype(np.float32)
         title_lengths = np.maximum(catalogue["title_length"], 1).astype(np.uint16)
-        return damping, title_lengths, catalogue["prior"].astype(np.uint8)
+        standings = np.empty(len(catalogue), np.float32)
+        for start in range(0, len(catalogue), 50_000):  # In parts, to spare memory.
+            standings[start : start + 50_000] = standing(catalogue, slice(start, start + 50_000))
+        return damping, title_lengths, standings
 
     @cached_property
     def _kinds(self) -> Any:
@@ -101,7 +111,8 @@ def warm_up() -> None:
     (_, values, frequency), flags = NO_POSTINGS, np.zeros(0, bool)
     _add(blocks.padded(), 0, np.zeros(0, np.int32), 0, 0, frequency, values, values)
     words = ((frequency,) * MAX_WORDS, (values,) * MAX_WORDS, np.zeros((0, 2), np.float32))
-    _sift(flags, 1, *words, (np.zeros(0, np.float32), frequency, values), _CONSTANTS)
+    floats = np.zeros(0, np.float32)
+    _sift(flags, 1, *words, (floats, frequency, floats), _CONSTANTS)
     _count(flags, np.zeros(0, np.uint32), 0)
 
 
@@ -209,8 +220,8 @@ def _score_roughly(
     least: Any,
 ) -> int:
     """Put scores in `rough[0]`, and count those that reach `least`. No loop branches."""
-    most, heading_reward, title_coverage, exact_title, _, _, prior = constants
-    damping, title_lengths, priors = columns[0][own], columns[1][own], columns[2][own]
+    most, heading_reward, title_coverage, exact_title, _, _ = constants
+    damping, title_lengths, standings = columns[0][own], columns[1][own], columns[2][own]
     rough[:] = whole_idf = zero = np.float32(0)
     scores, title_idf, title_words, wanted = rough[0], rough[1], rough[2], among[own]
     for word in range(len(weights)):
@@ -232,8 +243,6 @@ def _score_roughly(
         coverage = title_coverage * (title_words[at] / np.float32(title_lengths[at]))
         exact = exact_title if title_idf[at] == whole_idf else zero
         reward = title_coverage + exact if is_covered else coverage
-        scores[at] = (scores[at] + title_idf[at] * reward) * (
-            np.float32(1) + prior * np.float32(priors[at])
-        )
+        scores[at] = (scores[at] + title_idf[at] * reward) * standings[at]
         reached += np.int32((scores[at] >= least) & wanted[at])
     return int(reached)

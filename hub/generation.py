@@ -14,8 +14,8 @@ import zstandard
 
 from hushfind.cards import Card
 from hushfind.errors import DamagedError
-from hushfind.hub import blocks
-from hushfind.hub.analysis import Batch
+from hushfind.hub import blocks, copies
+from hushfind.hub.analysis import Batch, Row
 from hushfind.hub.compiled import CompiledLexicon
 from hushfind.hub.journal import Journal
 from hushfind.hub.ledger import Entry, Ledger
@@ -81,6 +81,8 @@ class Generation:
         live[: len(before.live)] = before.live & ~np.isin(
             before.ledger.columns["id"], list(replaced)
         )
+        copies.find(ledger.columns, live, len(before.live))
+        entry.rows[:, Row._fields.index("copy_of")] = ledger.columns["copy_of"][len(before.live) :]
         bits = np.zeros(len(ledger.passages), bool)
         bits[runs(ledger.columns["first"][live], ledger.columns["passages"][live])] = True
         additions = blocks.encode(batch.lists, first_passage)

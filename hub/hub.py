@@ -10,6 +10,7 @@ import numpy as np
 from sqlalchemy import ColumnElement, func, select, true
 
 from hushfind import __version__
+from hushfind.catalogue import KINDS
 from hushfind.errors import DamagedError, DamagedFileError, HushfindError, UnavailableError
 from hushfind.hub import compiled
 from hushfind.hub.blobs import Blobs
@@ -28,6 +29,8 @@ from hushfind.hub.home import Home
 from hushfind.hub.indexer import Indexer
 from hushfind.hub.leadership import Herald, begin_term
 from hushfind.hub.library import Library
+from hushfind.hub.links import LinkGraph
+from hushfind.hub.meaning import Meaning
 from hushfind.hub.overview import Observer
 from hushfind.hub.scanner import Scanner
 from hushfind.hub.snapshots import kernel
@@ -36,13 +39,14 @@ from hushfind.hub.snapshots.rounds import Rounds
 from hushfind.hub.snapshots.segments import Choices
 from hushfind.hub.snapshots.shelf import Shelf
 from hushfind.hub.stores import Stores
+from hushfind.hub.summaries import Summaries
 from hushfind.hub.workers import Workers
 from hushfind.processes import ProcessPool
 from hushfind.search import Search
 from hushfind.settings import Settings
 from hushfind.sql.tables import documents
 from hushfind.wire.operating import Health
-from hushfind.wire.search import Collection, SearchRequest, SearchResult, SiteSummary
+from hushfind.wire.search import Collection, SearchRequest, SearchResult
 from hushfind.wire.sites import Ocr, Status
 
 SEARCH_THREADS = 4
@@ -78,6 +82,8 @@ class Hub:
         )
         self.fleet = Fleet(clock)
         self.library = Library(self.database, self.blobs, clock)
+        self.summaries = Summaries(self.database, self.library)
+        self.links, self.meaning = LinkGraph(self, clock), Meaning(self, settings, clock)
         visits = Visits(self.library)
         self.leasing = Leasing(self.database, visits, self.fleet, clock)
         self.intake = Intake(self.database, self.leasing, visits, self.library, self.fleet, clock)
@@ -102,19 +108,15 @@ class Hub:
     async def collection(self) -> Collection:
         """Say what there is to search."""
         catalogue = self.indexer.view.catalogue
-        labels = catalogue.values["site"]
-        counts = np.bincount(catalogue["site"][catalogue.live], minlength=len(labels)).tolist()
-        sites = [
-            SiteSummary(label=s, documents=n) for s, n in zip(labels, counts, strict=True) if s
-        ]
         crawling = (
             await self.leasing.is_busy()
             or await self.unindexed() > 0
             or not self.publisher.is_level()
         )
         return Collection(
-            documents=catalogue.live_count,
-            sites=sites,
+            documents=catalogue.text_count,
+            sites=await self.summaries.sites(catalogue),
+            tabs={tab: int(np.count_nonzero(catalogue.of_kind(tab))) for tab in KINDS},
             crawling=crawling,
             history=not self._settings.private_history,
         )
@@ -138,7 +140,7 @@ class Hub:
             ],
             troubles=await self.database.read(progress.troubles),
             unindexed=await self.unindexed(),
-            documents=self.indexer.view.catalogue.live_count,
+            documents=self.indexer.view.catalogue.text_count,
             damaged=await self._count(documents.c.damaged == true()),
             rebuilding=self.indexer.rebuilding,
             problem=self._problem(),
@@ -188,7 +190,14 @@ class Hub:
         self.gate.holds_private = True
 
     def _problem(self) -> str | None:
-        chores = (self.indexer, self.publisher, self.historian, self.herald)
+        chores = (
+            self.indexer,
+            self.publisher,
+            self.historian,
+            self.herald,
+            self.links,
+            self.meaning,
+        )
         return next(filter(None, (chore.holdup.problem for chore in chores)), None)
 
     def _search(self, view: View, request: SearchRequest) -> SearchResult:
@@ -236,7 +245,9 @@ async def open_hub(
         await hub.sites_changed()
         indexing = asyncio.create_task(hub.indexer.run())
         stack.push_async_callback(hub.indexer.stop, indexing)
-        for part in (hub.publisher, hub.leasing, hub.historian, hub.observer, hub.herald):
+        stack.push_async_callback(hub.meaning.close)
+        chores = (hub.publisher, hub.leasing, hub.historian, hub.observer, hub.herald)
+        for part in (*chores, hub.links, hub.meaning):
             stack.push_async_callback(_cancel, asyncio.create_task(part.run()))
         yield hub
 

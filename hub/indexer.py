@@ -42,7 +42,8 @@ PASSAGES_PER_GATHER_SECOND = 60_000
 WATCH_SECONDS = 3
 
 _INDEXED = documents.c[
-    "id", "site_id", "url", "content", "size", "depth", "screenshot", "unindexed"
+    *("id", "site_id", "url", "content", "size", "depth", "screenshot", "unindexed"),
+    *("links", "anchors", "related"),
 ]
 
 log = logging.getLogger(__name__)

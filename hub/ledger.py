@@ -12,15 +12,16 @@ from typing import Any, Self
 import numpy as np
 import zstandard
 
-from hushfind.catalogue import FACETS, Catalogue
+from hushfind.catalogue import FACETS, SIGNATURE, SMALL_COLUMNS, Catalogue
 from hushfind.families import Families
 from hushfind.hub.analysis import Batch, Row
 from hushfind.postings import Flags, Ints
 from hushfind.wire.search import Facet
 
 _NAMED: tuple[Facet, ...] = FACETS[1:]  # A row has these as text, and its site as an id.
+_FIELDS = (*Row._fields, *SIGNATURE)
 # Of an entry's arrays. Rows fit 32 bits, which halves the memory. Checksums wrap round.
-_SHAPES: Any = ((len(Row._fields), np.dtype("<i4")), (2, np.dtype("<i4")), (2, np.dtype("<i8")))
+_SHAPES: Any = ((len(_FIELDS), np.dtype("<i4")), (2, np.dtype("<i4")), (2, np.dtype("<i8")))
 
 
 @dataclass
@@ -30,7 +31,7 @@ class Entry:
     first_passage: int
     cards_offset: int
     names: list[str]  # What the numbers mean that stand for a row's texts.
-    rows: Ints  # The fields of `Row`.
+    rows: Ints  # The fields of `Row`, and then its signature.
     passages: Ints  # Page and card size.
     families: Ints
 
@@ -42,7 +43,8 @@ class Entry:
             [names.setdefault(each, len(names)) if isinstance(each, str) else each for each in row]
             for row in batch.rows
         ]
-        table = np.array(rows, np.int64).reshape(-1, len(Row._fields))
+        signed = [row + signature for row, signature in zip(rows, batch.signatures, strict=True)]
+        table = np.array(signed, np.int64).reshape(-1, len(_FIELDS))
         passages = np.array([batch.pages, list(map(len, batch.cards))], np.int64).T
         return cls(first_passage, cards_offset, list(names), table, passages, families)
 
@@ -82,7 +84,10 @@ class Ledger:
     """All entries so far. Row 0 and passage 0 are placeholders."""
 
     columns: dict[str, Ints] = field(
-        default_factory=lambda: {name: _narrow(1) for name in ("first", *Row._fields)}
+        default_factory=lambda: {
+            name: np.zeros(1, np.int8 if name in SMALL_COLUMNS else np.int32)
+            for name in ("first", *_FIELDS)
+        }
     )
     names: dict[Facet, dict[str, int]] = field(
         default_factory=lambda: {facet: {"": 0} for facet in _NAMED}
@@ -137,7 +142,7 @@ def _grown(array: Ints, length: int) -> Ints:
 
 
 def _columns(entry: Entry, names: dict[Facet, dict[str, int]]) -> dict[str, Ints]:
-    columns = dict(zip(Row._fields, entry.rows.T, strict=True))
+    columns = dict(zip(_FIELDS, entry.rows.T, strict=True))
     for facet, known in names.items():
         numbers = _zeros(len(entry.names))
         for own in dict.fromkeys(columns[facet].tolist()):

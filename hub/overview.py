@@ -103,7 +103,7 @@ class Observer:
         )
 
     def _sample(self) -> Sample:
-        found = self._hub.indexer.view.catalogue.live_count
+        found = self._hub.indexer.view.catalogue.text_count
         return Sample(
             time=moment(self._clock()), documents=found, fetched=self._hub.workers.reports
         )

@@ -6,7 +6,7 @@ is dropped, and a deflated card fits `CARD_BYTES` unless its URL and title alone
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -42,7 +42,9 @@ def cut(url: str, document: Document) -> list[Card]:
     return [passage.card for passage in passages(url, document)]
 
 
-def passages(url: str, document: Document, preview: bool = False) -> Iterator[Passage]:
+def passages(
+    url: str, document: Document, preview: bool = False, keywords: Sequence[str] = ()
+) -> Iterator[Passage]:
     """Yield a document's passages. Even an empty document has one."""
     text = _Text(document)
     blank = Card(
@@ -50,7 +52,8 @@ def passages(url: str, document: Document, preview: bool = False) -> Iterator[Pa
         _clip(document.title, TITLE_LENGTH),
         _clip(document.description or "", DESCRIPTION_LENGTH),
         _clip(document.author or "", SECTION_LENGTH),
-        *("", "", [], ("", ""), preview),
+        *("", "", [], ("", ""), preview, list(keywords)),
+        (document.picture.thumbnail, document.picture.page) if document.picture else None,
     )
     start, length = 0, PASSAGE_LENGTH
     while True:

@@ -27,6 +27,8 @@ class Card(NamedTuple):
     headings: list[tuple[int, str]]  # Line in `text`, and anchor or "".
     section: tuple[str, str]  # Text and anchor of the heading in force where the passage starts.
     preview: bool = False  # The hub has a screenshot.
+    keywords: list[str] = []
+    picture: tuple[str, str] | None = None  # An image's thumbnail in base64, and its page's URL.
 
     def about(self) -> list[str]:
         """Return the texts that describe the document, apart from its title."""

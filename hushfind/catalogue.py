@@ -7,10 +7,17 @@ from functools import cached_property
 import numpy as np
 
 from hushfind.postings import Flags, Floats, Ints, runs
-from hushfind.wire.search import Facet
+from hushfind.wire.search import Facet, Tab
 
 FACETS: tuple[Facet, ...] = ("site", "type", "lang", "category")
-COLUMNS = ("first", "passages", "length", "title_length", "published", "prior", "tie", *FACETS)
+SIGNATURE = tuple(f"signature_{word}" for word in range(8))
+SIGNATURE_WORD_BITS = 31
+SMALL_COLUMNS = ("depth", "links", "flaw", "kinds")  # Each is under 128.
+COLUMNS = (
+    *("first", "passages", "length", "title_length", "published", "tie", "copy_of"),
+    *(*SMALL_COLUMNS, *FACETS, *SIGNATURE),
+)
+KINDS: dict[Tab, int] = {"news": 1, "video": 2, "images": 4}  # The bits of `kinds`.
 TIE_BITS = 24  # Of the URL's hash, which orders equal scores.
 
 
@@ -38,6 +45,17 @@ class Catalogue:
         return int(self.live.sum())
 
     @cached_property
+    def texts(self) -> Flags:
+        """Marks the live documents that are not images. Without images it is `live` itself."""
+        images = self["kinds"] & KINDS["images"] > 0
+        return self.live & ~images if images.any() else self.live
+
+    @cached_property
+    def text_count(self) -> int:
+        """How many documents can be found, images aside."""
+        return int(np.count_nonzero(self.texts))
+
+    @cached_property
     def document_of(self) -> Ints:
         """For each passage, its document, or 0 if that is not live."""
         documents = np.zeros(len(self.pages), np.int32)
@@ -47,13 +65,39 @@ class Catalogue:
 
     @cached_property
     def relative_length(self) -> Floats:
-        """Each document's length over that of the average live one."""
-        total = max(1, int(self["length"][self.live].sum()))
-        return self["length"] / (total / max(1, self.live_count))
+        """Each document's length over that of the average live text."""
+        total = max(1, int(self["length"][self.texts].sum()))
+        return self["length"] / (total / max(1, self.text_count))
+
+    @cached_property
+    def latest_day(self) -> int:
+        """The day that the newest documents have, leaving out a hundredth as misdated."""
+        days = self["published"][self.live & (self["published"] > 0)]
+        place = len(days) - 1 - len(days) // 100
+        return int(np.partition(days, place)[place]) if len(days) else 0
+
+    @cached_property
+    def copies(self) -> Ints:
+        """The documents that have near copies, in order, some of them dead."""
+        later = np.flatnonzero(self["copy_of"])
+        return np.union1d(later, self["copy_of"][later])
+
+    def originals(self, documents: Ints) -> Ints:
+        """Return a number for each document that only its near copies share."""
+        return np.where(self["copy_of"][documents], self["copy_of"][documents], documents)
+
+    def of_kind(self, tab: Tab) -> Flags:
+        """Mark the live documents that a tab shows."""
+        return self.texts if tab == "all" else self.live & (self["kinds"] & KINDS[tab] > 0)
 
     def count(self, facet: Facet, documents: Ints) -> Ints:
         """Return how many of the documents have each value of a facet."""
         return np.bincount(self[facet][documents], minlength=len(self.values[facet]))
+
+    def bounds(self, document: int) -> slice:
+        """Return a document's passage numbers."""
+        first = int(self["first"][document])
+        return slice(first, first + int(self["passages"][document]))
 
     def passages_of(self, documents: Ints) -> Ints:
         """Return the documents' passage numbers, end to end."""

@@ -117,8 +117,10 @@ class Client:
             result = self._blind.search(request, rounds)
         else:
             result = self._public.call(SearchResult, "POST search", request)
+        for shown in (result.answer, *result.hits, *(c for h in result.hits for c in h.copies)):
+            if shown and is_folder_url(shown.url or ""):
+                shown.link = f"{self.url}/{shown.link}"
         for hit in result.hits:
-            hit.link = f"{self.url}/{hit.link}" if is_folder_url(hit.url) else hit.link
             hit.preview = hit.preview and f"{self.url}/{hit.preview}"
         return parsed.label(result)
 

@@ -1,4 +1,4 @@
-"""Filters: which documents a query's `site:`, `type:` and dates keep, and what each would leave.
+"""Filters: which documents a query's tab, `site:`, dates and the like keep, and what each leaves.
 
 `web/blind/filters.js` is the same in JavaScript.
 """
@@ -10,6 +10,7 @@ import numpy as np
 from hushfind.catalogue import FACETS
 from hushfind.facets import value_hashes
 from hushfind.lexicon import Lexicon
+from hushfind.likeness import likeness
 from hushfind.postings import Field, Flags, Ints
 from hushfind.wire.search import Count, Facet, SearchRequest
 
@@ -22,12 +23,15 @@ class Filters:
     def __init__(self, lexicon: Lexicon, request: SearchRequest) -> None:
         self._lexicon = lexicon
         self._catalogue = catalogue = lexicon.catalogue
-        self._dated: list[Flags] = []
+        self.likeness = likeness(catalogue, request.like) if request.like else None
+        self._uncounted: list[Flags] = [] if self.likeness is None else [self.likeness > 0]
+        if (shown := catalogue.of_kind(request.tab)) is not catalogue.live:
+            self._uncounted.append(shown)
         published = catalogue["published"]
         if request.after:
-            self._dated.append(published >= request.after.toordinal())
+            self._uncounted.append(published >= request.after.toordinal())
         if request.before:
-            self._dated.append((published > 0) & (published < request.before.toordinal()))
+            self._uncounted.append((published > 0) & (published < request.before.toordinal()))
         self._kept: dict[Facet, Flags] = {}
         for facet in {each.facet for each in request.filters}:
             own = [each for each in request.filters if each.facet == facet]
@@ -43,7 +47,7 @@ class Filters:
     def kept(self, among: Flags, ignoring: Facet | None = None) -> Flags:
         """Mark those of the marked documents that pass. It may be the same array."""
         others = [kept for facet, kept in self._kept.items() if facet != ignoring]
-        return reduce(np.logical_and, self._dated + others, among)
+        return reduce(np.logical_and, self._uncounted + others, among)
 
     def only_counted(self, among: Flags) -> Flags:
         """Mark those that are no results, but that a facet counts, as they fail only that one."""

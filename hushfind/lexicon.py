@@ -7,16 +7,18 @@ It serves the hub's live index and a client's snapshot alike, which is why the t
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hushfind.catalogue import FACETS, Catalogue
 from hushfind.families import Families
+from hushfind.hearsay import Hearsay
 from hushfind.postings import (
     COUNT,
     HEADING,
+    HEARSAY_FIELDS,
     NO_POSTINGS,
     WORD_FIELDS,
     Bytes,
@@ -69,6 +71,7 @@ class Entry:
     idf: float
     having: Flags  # For each document.
     tally: Tally
+    heard: dict[Field, Hearsay]  # For the fields that have any.
 
 
 class Lexicon:
@@ -141,6 +144,10 @@ class Lexicon:
         """Return those of the lists that exist, in the form that `add` takes."""
         return self._index.lists(keys, masks=False)
 
+    def decoded(self, fetched: Any) -> Postings:
+        """Return what `fetch` gave as postings."""
+        return cast(Postings, fetched)
+
     def add(self, tally: Tally, fetched: Any, field: Field, weight: int) -> bool:
         """Add one list to a tally. Say whether it has a live posting."""
         passages, values, _ = self._live(fetched)
@@ -163,7 +170,8 @@ class Lexicon:
 
     def _entry(self, term: int, exact: bool) -> Entry:
         terms = self.family(term, exact)
-        lists = self.fetch([list_key(member, field) for member in terms for field in WORD_FIELDS])
+        fields = WORD_FIELDS + HEARSAY_FIELDS
+        lists = self.fetch([list_key(member, field) for member in terms for field in fields])
         tally, unread = self._new_tally() if lists else self._blank, self.unread(terms)
 
         def add(member: int) -> bool:
@@ -180,7 +188,13 @@ class Lexicon:
         seen = int(np.count_nonzero(having := tally.frequency > 0))
         found = min(self.catalogue.live_count, seen + unread)
         known = frozenset(terms if unread else present)
-        return Entry(known, found, seen, unread > 0, self.idf(found), having, tally)
+        heard = {}
+        for field in HEARSAY_FIELDS:
+            fetched = filter(None, (lists.get(list_key(member, field)) for member in terms))
+            live = (self._live(self.decoded(each)) for each in fetched)
+            if own := [each for each in live if len(each.passages)]:
+                heard[field] = Hearsay.of(self.catalogue, own)
+        return Entry(known, found, seen, unread > 0, self.idf(found), having, tally, heard)
 
     def _new_tally(self) -> Tally:
         size, passages = len(self.catalogue), len(self.catalogue.pages)

@@ -30,9 +30,12 @@ class Field(IntEnum):
     TITLE = 1
     ABOUT = 2  # Description, author and the words of the address.
     PLACE = 3  # What `site:` can name: hosts and folders, each hashed whole.
+    ANCHOR = 4  # The text of links to the document.
+    RELATED = 5  # Words that are close to it in meaning, and synonyms of its own.
 
 
 WORD_FIELDS = (Field.TEXT, Field.TITLE, Field.ABOUT)
+HEARSAY_FIELDS = (Field.ANCHOR, Field.RELATED)
 
 
 class Postings(NamedTuple):

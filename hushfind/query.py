@@ -7,12 +7,15 @@ JavaScript, and both pass `web/term-vectors.json`.
 import re
 from dataclasses import dataclass, field
 from datetime import date
+from itertools import takewhile
 from typing import cast
 
+from hushfind import questions
 from hushfind.terms import Term, fold, hex_hash, is_unspaced, normalise, query_terms
 from hushfind.wire.search import (
     MAX_FILTERS,
     MAX_PHRASE_TERMS,
+    MAX_SUBJECT_TERMS,
     MAX_TERMS,
     Choice,
     Clause,
@@ -29,12 +32,17 @@ SHORTEST_STEM = 4
 _QUOTES = re.compile('["“”„‟«»「」]')
 _SPACES = re.compile("[\x00-\x20\x85\u1680\u2028\u2029]+")
 _PART = re.compile(
-    r"(?P<sign>[+-]?)(?:(?P<name>site|type|lang|category|after|before):(?=[^ ]))?"
+    r"(?P<sign>[+-]?)(?:(?P<name>site|type|lang|category|after|before|in|sort|like):(?=[^ ]))?"
     r'(?:"(?P<quoted>[^"]*)"|(?P<bare>"?[^ "]+))',
     re.IGNORECASE | re.ASCII,
 )
 _DATE = re.compile(r"([0-9]{4})(?:[-/.]([0-9]{1,2})(?:[-/.]([0-9]{1,2}))?)?")
 _OCCURS: dict[str, Occur] = {"": "should", "+": "must", "-": "not"}
+_OPTIONS = {
+    "in": ("tab", re.compile("images|news|video")),
+    "sort": ("sort", re.compile("relevance|date")),
+    "like": ("like", re.compile("[0-9a-f]{16}")),
+}
 
 
 @dataclass
@@ -77,6 +85,7 @@ def parse(text: str) -> Query:
             sign = ""  # `--verbose` is an option's name, not an exclusion.
         if runs := query_terms(fold(f"{name} {value}" if name else value)):
             parts.append(_Part(_OCCURS[sign], quoted is not None, runs, match[0] == "OR"))
+    parts = _without_lead(parts, query.request, text.rstrip(" ").endswith("?"))
     room = MAX_TERMS
     for group in _join_alternatives(parts):
         for clause in _clauses(group, query):
@@ -100,6 +109,11 @@ def filter_value(facet: str, value: str) -> str:
 
 def _add_filter(query: Query, name: str, value: str, exclude: bool) -> bool:
     """Add a filter to the query, or return False if this is none."""
+    if name in _OPTIONS:
+        option, pattern = _OPTIONS[name]
+        if is_option := not exclude and bool(pattern.fullmatch(value.lower())):
+            setattr(query.request, option, value.lower())
+        return is_option
     if name in ("after", "before"):
         day = _day(value)
         if day:
@@ -122,6 +136,19 @@ def _day(text: str) -> date | None:
         return date(*(int(number or 1) for number in match.groups())) if match else None
     except ValueError:
         return None
+
+
+def _without_lead(parts: list[_Part], request: SearchRequest, has_mark: bool) -> list[_Part]:
+    """Take off a `define` or the first words of a question, and note what answer is wanted."""
+    plain = takewhile(lambda part: part.occur == "should" and not part.quoted, parts[:-1])
+    words = [" ".join(term.text for run in part.runs for term in run) for part in plain]
+    count, wants_definition, request.question = questions.lead(words, has_mark)
+    subject = [
+        term for part in parts[count:] if part.occur != "not" for run in part.runs for term in run
+    ]
+    if wants_definition and len(subject) <= MAX_SUBJECT_TERMS:
+        request.subject = [hex_hash(term.text) for term in subject]
+    return parts[count:]
 
 
 def _join_alternatives(parts: list[_Part]) -> list[list[_Part]]:

@@ -1,8 +1,8 @@
 """Ranking: puts documents in order, given the weighed words of a query.
 
 A score is BM25 over the whole document, plus rewards for covering the title and for words that
-share a passage, times a small prior. `web/blind/ranking.js` is the same in JavaScript; keep the
-arithmetic in the same order.
+share a passage, times the document's standing. `web/blind/ranking.js` is the same in JavaScript;
+keep the arithmetic in the same order.
 """
 
 from dataclasses import dataclass
@@ -10,9 +10,11 @@ from functools import cached_property, reduce
 
 import numpy as np
 
+from hushfind import hearsay
 from hushfind.catalogue import Catalogue
 from hushfind.lexicon import UNIT, Entry, Lexicon
 from hushfind.postings import COUNT, HEADING, Flags, Floats, Ints
+from hushfind.standing import standing
 
 SATURATION = 2.0  # BM25's k1.
 LENGTH_EFFECT = 0.75  # BM25's b.
@@ -20,10 +22,12 @@ HEADING_REWARD = 0.25
 TITLE_COVERAGE = 0.5
 EXACT_TITLE = 3.0
 SHARED_PASSAGE = 0.25
-PRIOR = 0.03 / 255
 UNREAD_WORTH = 1.5  # What a word is taken to give a document that has it, until that is read.
 RERANKED = 30  # How many of the best documents are looked at passage by passage.
 SCORE_SCALE = 10_000
+FIRST_PAGE = 10
+MOST_OF_A_SITE = 7  # On the first page, as long as other sites have good answers:
+GOOD_SHARE = 0.75  # those with this share of the tenth score.
 
 # What a word gives a passage: mostly for being there, then for a heading, then for repeats.
 _COUNTS = np.arange(2 * HEADING) & COUNT
@@ -41,6 +45,7 @@ class Sought:
     shortened_by: int
     alone: bool  # False if it stands only in phrases.
     repeats: int = 1
+    corrected: bool = False
 
     @cached_property
     def worth(self) -> Floats:
@@ -53,31 +58,41 @@ def damping(relative_lengths: Floats) -> Floats:
     return SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * relative_lengths)
 
 
-def standing(priors: Ints) -> Floats:
-    """Return what documents' scores are multiplied by, whatever the query."""
-    return 1 + PRIOR * priors
-
-
 def document_scores(catalogue: Catalogue, words: list[Sought], documents: Ints) -> Ints:
     """Return the documents' scores, but for the reward for a shared passage."""
-    scores, title_idf, title_words = np.zeros((3, len(documents)))
-    halfway, whole_idf = damping(catalogue.relative_length[documents]), 0.0
+    own = word_scores(catalogue, words, documents) + title_rewards(catalogue, words, documents)
+    return rounded(own * standing(catalogue, documents))
+
+
+def word_scores(catalogue: Catalogue, words: list[Sought], documents: Ints) -> Floats:
+    """Return the sum of what each word gives the documents by itself."""
+    scores, halfway = np.zeros(len(documents)), damping(catalogue.relative_length[documents])
     for word in words:
         entry = word.entry
         frequency, marks = entry.tally.frequency[documents] / UNIT, entry.tally.marks[documents]
-        saturated = frequency * (SATURATION + 1) / (frequency + halfway)
+        worth = frequency * (SATURATION + 1) / (frequency + halfway)
         if entry.partial:
             chance = (entry.documents - entry.seen) / max(1, catalogue.live_count - entry.seen)
-            saturated[frequency == 0] = UNREAD_WORTH * chance
-        scores += entry.idf * (saturated + HEADING_REWARD * (marks >= HEADING))
-        title_idf += entry.idf * (marks & COUNT > 0)
-        title_words += np.minimum(marks & COUNT, min(word.repeats, COUNT))
-        whole_idf += entry.idf
-    titled = np.flatnonzero(title_words)
-    coverage = np.minimum(title_words[titled] / catalogue["title_length"][documents[titled]], 1)
-    exact = (coverage == 1) & (title_idf[titled] == whole_idf)
-    scores[titled] += title_idf[titled] * (TITLE_COVERAGE * coverage + EXACT_TITLE * exact)
-    return _rounded(scores * standing(catalogue["prior"][documents]))
+            worth[frequency == 0] = UNREAD_WORTH * chance
+        worth += HEADING_REWARD * (marks >= HEADING)
+        for field in entry.heard:
+            worth += hearsay.worth(entry.heard, field, documents)
+        scores += entry.idf * worth
+    return scores
+
+
+def title_rewards(catalogue: Catalogue, words: list[Sought], documents: Ints) -> Floats:
+    """Return what the documents get for how much of their titles the words cover."""
+    (title_idf, title_words), whole_idf = np.zeros((2, len(documents))), 0.0
+    for word in words:
+        counts = word.entry.tally.marks[documents] & COUNT
+        title_idf += word.entry.idf * (counts > 0)
+        title_words += np.minimum(counts, min(word.repeats, COUNT))
+        whole_idf += word.entry.idf
+    coverage = np.minimum(title_words / np.maximum(catalogue["title_length"][documents], 1), 1)
+    exact = (coverage == 1) & (title_idf == whole_idf)
+    rewards: Floats = title_idf * (TITLE_COVERAGE * coverage + EXACT_TITLE * exact)
+    return rewards
 
 
 def passage_scores(words: list[Sought], passages: Ints | slice) -> Floats:
@@ -86,60 +101,114 @@ def passage_scores(words: list[Sought], passages: Ints | slice) -> Floats:
     return reduce(np.add, worths, np.zeros(1))
 
 
-class Ranking:
-    """Orders only as many results as are asked for, and scores no class that they do not reach."""
+def rounded(scores: Floats) -> Ints:
+    """Return scores as the whole numbers that are compared and shown."""
+    return np.floor(scores * SCORE_SCALE + 0.5).astype(np.int64)
 
-    def __init__(self, lexicon: Lexicon, words: list[Sought], ranked: Flags, first: Flags) -> None:
-        """Those of the ranked documents that are marked `first` come before the others."""
+
+class Ranking:
+    """Orders only as many results as are asked for, and scores no class that they do not reach.
+
+    Those of the `ranked` documents that are marked `first` come before the others. Within a class
+    the highest `precedence` leads, if one is given, and then the highest score.
+    """
+
+    def __init__(
+        self,
+        lexicon: Lexicon,
+        words: list[Sought],
+        ranked: Flags,
+        first: Flags,
+        precedence: Ints | None = None,
+    ) -> None:
         self._lexicon, self._catalogue = lexicon, lexicon.catalogue
         self._words, self._ranked, self._first = words, ranked, first
+        self._precedence = precedence
         self._order = self._scores = np.empty(0, np.int64)
         self._depth = 0
 
-    def best(self, among: Flags, count: int) -> Ints:
-        """Return the best of the ranked documents that are marked, in order."""
-        while len(found := self._order[among[self._order]]) < count:
-            if len(self._order) < self._depth or not self._has_more(among, len(found)):
-                break
+    def best(self, among: Flags, count: int, collapse: bool = True) -> Ints:
+        """Return the best of the ranked documents that are marked, and of near copies only one."""
+        while True:
+            found = marked = self._order[among[self._order]]
+            if collapse and len(self._catalogue.copies):
+                firsts = np.unique(self._catalogue.originals(marked), return_index=True)[1]
+                found = marked[np.sort(firsts)]
+            if len(found) >= count or not self._has_more(among, len(marked)):
+                return found[:count]
             self._deepen(max(8 * self._depth, count + RERANKED))
-        return found[:count]
 
     def score(self, document: int) -> int:
         """Return the score of a document that `best` has given."""
         return int(self._scores[(self._order == document).argmax()])
 
     def _has_more(self, among: Flags, found: int) -> bool:
+        if len(self._order) < self._depth:
+            return False
         return not self._depth or int(np.count_nonzero(among & self._ranked)) > found
 
     def _deepen(self, depth: int) -> None:
         rows, self._depth = np.empty((3, 0), np.int64), depth  # Document, score and class.
         for number in range(2):
             if (room := depth - rows.shape[1]) > 0:
-                rows = np.hstack([rows, self._sorted(self._leaders(number, room))[:, :room]])
+                rows = np.hstack([rows, self._leaders(self._class(number), number, room)])
         top = rows[:, :RERANKED]
         if top.size and len(self._words) > 1:
             # The reward is never negative, so these stay ahead of all the rest.
             lengths = self._catalogue["passages"][top[0]]
             worth = passage_scores(self._words, self._catalogue.passages_of(top[0]))
             best = np.maximum.reduceat(worth, np.cumsum(lengths) - lengths)
-            top[1] += _rounded(SHARED_PASSAGE * best)
+            top[1] += rounded(SHARED_PASSAGE * best)
             top[:] = self._sorted(top)
+        if self._words and self._precedence is None and rows.shape[1] > FIRST_PAGE:
+            rows = self._diversified(rows)
         self._order, self._scores, _ = rows
 
-    def _leaders(self, number: int, count: int) -> Ints:
-        """Return the rows of a class's best documents, with all that tie with the last."""
-        among = self._ranked & ~self._first if number else self._first
-        documents = self._lexicon.contenders(self._words, among, count)
+    def _class(self, number: int) -> Flags:
+        return self._ranked & ~self._first if number else self._first
+
+    def _leaders(self, among: Flags, number: int, count: int) -> Ints:
+        """Return the rows of the best marked documents, which are of this class."""
+        if self._precedence is None:
+            documents = self._lexicon.contenders(self._words, among, count)
+        else:
+            documents = np.flatnonzero(among)
+            documents = documents[_highest(self._precedence[documents], count)]
         scores = document_scores(self._catalogue, self._words, documents)
-        if len(scores) > count:
-            kept = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
-            documents, scores = documents[kept], scores[kept]
-        return np.array([documents, scores, np.full(len(scores), number)])
+        rows = np.array([documents, scores, np.full(len(scores), number)])
+        return self._sorted(rows[:, _highest(scores, count)] if self._precedence is None else rows)[
+            :, :count
+        ]
 
     def _sorted(self, rows: Ints) -> Ints:
         documents, scores, classes = rows
-        return rows[:, np.lexsort((documents, self._catalogue["tie"][documents], -scores, classes))]
+        leading = () if self._precedence is None else (-self._precedence[documents],)
+        keys = (documents, self._catalogue["tie"][documents], -scores, *leading, classes)
+        return rows[:, np.lexsort(keys)]
+
+    def _diversified(self, rows: Ints) -> Ints:
+        """Give the last places of a site that crowds the first page to good answers of others."""
+        sites, (_, tenth, number) = self._catalogue["site"], rows[:, FIRST_PAGE - 1].tolist()
+        crowding = int(np.bincount(sites[rows[0, :FIRST_PAGE]]).argmax())
+        places = np.flatnonzero(sites[rows[0, :FIRST_PAGE]] == crowding)[MOST_OF_A_SITE:]
+        places = places[rows[2, places] == number]
+        if not len(places) or len(self._catalogue.values["site"]) <= 2:
+            return rows
+        guests = rows[:, FIRST_PAGE:]
+        guests = guests[:, (sites[guests[0]] != crowding) & (guests[2] == number)]
+        if guests.shape[1] < len(places) and rows[1, -1] >= GOOD_SHARE * tenth:
+            others = self._class(number) & (sites != crowding)
+            others[rows[0]] = False
+            guests = np.hstack([guests, self._leaders(others, number, len(places))])
+        guests = guests[:, guests[1] >= GOOD_SHARE * tenth][:, : len(places)]
+        displaced = places[len(places) - guests.shape[1] :]
+        rest = FIRST_PAGE + np.flatnonzero(~np.isin(rows[0, FIRST_PAGE:], guests[0]))
+        staying = np.delete(rows[:, :FIRST_PAGE], displaced, axis=1)
+        return np.hstack([staying, guests, rows[:, displaced], rows[:, rest]])
 
 
-def _rounded(scores: Floats) -> Ints:
-    return (scores * SCORE_SCALE + 0.5).astype(np.int64)
+def _highest(numbers: Ints, count: int) -> Ints | slice:
+    """Say where the highest numbers are, with all that tie with the last."""
+    if len(numbers) <= count:
+        return slice(None)
+    return np.flatnonzero(numbers >= np.partition(numbers, -count)[-count])

@@ -6,22 +6,25 @@ phrases have not been checked is never a hit. `web/blind/results.js` is the same
 """
 
 from collections.abc import Callable
-from urllib.parse import quote
+from itertools import takewhile
 
 import numpy as np
 
+from hushfind import answers
 from hushfind.cards import Card
+from hushfind.explanation import explain
 from hushfind.filters import Filters
+from hushfind.hits import Presenter
 from hushfind.lexicon import Lexicon
 from hushfind.matches import Find, Matcher, find
+from hushfind.postings import Flags, Ints
 from hushfind.ranking import Ranking, passage_scores
 from hushfind.selection import Selection
-from hushfind.snippets import detail_rows, merge_marks, snippet
-from hushfind.urls import is_folder_url
-from hushfind.wire.search import Hit, PageMap, SearchRequest, SearchResult, Word
+from hushfind.wire.search import Answer, Copy, SearchRequest, SearchResult, Word
 
 MAX_READS = 5000  # For one page of results.
 COUNTING_READS = 300  # After the page is full, to make the counts exact.
+MAX_COPIES = 5  # For one hit.
 
 
 class Search:
@@ -40,38 +43,56 @@ class Search:
             self._unchecked |= check.applies & self._matching
         self._kept = self._filters.kept
         ranked = self._kept(selection.matching)
-        self._ranking = Ranking(lexicon, selection.words, ranked, selection.first_class(ranked))
+        first, precedence = selection.first_class(ranked), self._precedence(request)
+        self._ranking = Ranking(lexicon, selection.words, ranked, first, precedence)
         self._shown: dict[int, int] = {}  # By document, the passage to show.
         self._holds: dict[tuple[int, int], bool] = {}
         phrases = [
             phrase for check in selection.checks if check.required for phrase in check.phrases
         ]
         self._matcher = Matcher(selection.words, phrases, find)
+        self._presenter = Presenter(catalogue, selection, self._matcher)
+        self._find, self._is_question = find, request.question
+        self._subject = subject = tuple(int(term, 16) for term in request.subject)
+        # A document that is still to be checked is not known to be a result.
+        sources = ranked & ~self._unchecked if subject else ranked
+        self._defining = answers.defining_passages(lexicon, subject, sources) if subject else []
 
     def run(self, read: Callable[[int], Card], offset: int, limit: int) -> SearchResult:
         """Return a page of results, where any card can be read at once."""
         most = len(self.cards) + MAX_READS
         while len(self.cards) < most and (wanted := self.wanted(offset, limit)):
             self.supply({passage: read(passage) for passage in wanted})
+        self.supply({passage: read(passage) for passage in self.wanted_for_copies(offset, limit)})
         most = len(self.cards) + COUNTING_READS
         while wanted := self.wanted_for_counts(most - len(self.cards)):
             self.supply({passage: read(passage) for passage in wanted})
         return self.result(offset, limit)
 
     def wanted(self, offset: int, limit: int) -> list[int]:
-        """Return the passages to read next for a page of results: at most one a document."""
+        """Return the passages to read next for a page of results, and for its answer."""
         documents = self._ranking.best(self._matching, offset + limit)
         useful = self._unchecked[documents]
         useful[offset:] = True
-        passages = (self._next_passage(document) for document in documents[useful].tolist())
-        return [passage for passage in passages if passage not in self.cards]
+        passages = [self._next_passage(document) for document in documents[useful].tolist()]
+        passages += [] if offset else self._defining
+        return [passage for passage in dict.fromkeys(passages) if passage not in self.cards]
+
+    def wanted_for_copies(self, offset: int, limit: int) -> list[int]:
+        """Return the passages that would give the addresses of the results' near copies."""
+        if not len(self._catalogue.copies):
+            return []
+        documents = self._ranking.best(self._matching, offset + limit)[offset:]
+        copies = (copy for document in documents.tolist() for copy in self._copies(document))
+        firsts = (self._catalogue.bounds(copy).start for copy in copies)
+        return [passage for passage in firsts if passage not in self.cards]
 
     def wanted_for_counts(self, most: int) -> list[int]:
         """Return passages that would settle further documents: results first, then facets."""
         if most <= 0 or not self._selection.checks:
             return []
         outside = self._filters.only_counted(self._unchecked)
-        inside = self._ranking.best(self._unchecked, most)
+        inside = self._ranking.best(self._unchecked, most, collapse=False)
         documents = np.append(inside, np.flatnonzero(outside))
         return [self._next_passage(document) for document in documents[:most].tolist()]
 
@@ -98,24 +119,32 @@ class Search:
         """Return as much of a page as the cards so far allow."""
         unchecked = self._unchecked if self._selection.checks else None
         settled = self._matching if unchecked is None else self._matching & ~unchecked
-        hits = []
-        for document in self._ranking.best(settled, offset + limit)[offset:].tolist():
-            if (passage := self._next_passage(document)) not in self.cards:
-                break
-            hits.append(self._hit(document, passage, self._ranking.score(document)))
+        documents = self._ranking.best(settled, offset + limit)[offset:]
+        shown = list(
+            takewhile(self.cards.__contains__, map(self._next_passage, documents.tolist()))
+        )
+        scores = list(map(self._ranking.score, documents.tolist()))
+        explained = explain(self._catalogue, self._selection.words, documents, scores)
+        hits = [
+            self._presenter.hit(passage, self.cards[passage], parts, self._listed(document))
+            for passage, document, parts in zip(shown, documents.tolist(), explained, strict=False)
+        ]
+        total = self._count(self._matching)
         words = [
             Word(
                 term=f"{w.term:012x}",
                 documents=w.entry.documents,
                 shortened_by=w.shortened_by,
+                corrected=w.corrected,
                 partial=w.entry.partial,
             )
             for w in self._selection.words
         ]
         return SearchResult(
             hits=hits,
-            total=int(np.count_nonzero(self._kept(self._matching))),
-            unchecked=0 if unchecked is None else int(np.count_nonzero(self._kept(unchecked))),
+            total=total,
+            unchecked=0 if unchecked is None else total - self._count(settled),
+            answer=None if offset else self._answer(shown[: answers.ANSWERING_HITS]),
             words=words,
             facets=self._filters.counts(self._matching, unchecked),
             partial=self._lexicon.partial,
@@ -126,7 +155,7 @@ class Search:
         if self._unchecked[document] and (passage := self._check(document)) is not None:
             return passage
         if document not in self._shown:
-            passages = self._passages(document)
+            passages = self._catalogue.bounds(document)
             scores = passage_scores(self._selection.words, passages)
             self._shown[document] = passages.start + int(scores.argmax())
         return self._shown[document]
@@ -152,49 +181,45 @@ class Search:
                 break
         return None
 
-    def _passages(self, document: int) -> slice:
-        first = int(self._catalogue["first"][document])
-        return slice(first, first + int(self._catalogue["passages"][document]))
+    def _precedence(self, request: SearchRequest) -> Ints | None:
+        if request.sort == "date" or (request.tab == "news" and not request.sort):
+            return self._catalogue["published"]
+        return None if self._selection.words else self._filters.likeness
 
-    def _hit(self, document: int, passage: int, score: int) -> Hit:
-        catalogue, words, card = self._catalogue, self._selection.words, self.cards[passage]
-        spans = self._matcher.spans(f"{card.text} {card.tail}")
-        detail = detail_rows(card, spans, len(words))
-        if not spans and card.description:
-            card = card._replace(text=card.description, tail="", headings=[], section=("", ""))
-            spans = self._matcher.spans(card.text)
-        shown = snippet(card, spans, [word.entry.idf for word in words])
-        page = int(catalogue.pages[passage])
-        fragment = f"page={page}" if page else _escaped(shown.anchor)
-        link = f"api/v1/file?url={_escaped(card.url)}" if is_folder_url(card.url) else card.url
-        own = self._passages(document)
-        return Hit(
-            url=card.url,
-            link=f"{link}#{fragment}" if fragment and "#" not in link else link,
-            preview=f"api/v1/preview?url={_escaped(card.url)}" if card.preview else None,
-            title=card.title,
-            title_marks=merge_marks(self._matcher.spans(card.title)),
-            snippet=shown.text,
-            marks=shown.marks,
-            section=shown.section or None,
-            page=page or None,
-            author=card.author or None,
-            published=catalogue.published(document),
-            site=catalogue.value("site", document),
-            type=catalogue.value("type", document),
-            language=catalogue.value("lang", document) or None,
-            category=catalogue.value("category", document) or None,
-            score=score,
-            missing=self._selection.missing(document),
-            map=PageMap(
-                # A cell's low hex digit is its count.
-                rows=[word.entry.tally.cells[own].tobytes().hex()[1::2] for word in words],
-                shown=passage - own.start,
-                detail=detail,
-                pages=catalogue.pages[own].tolist() if page else None,
-            ),
-        )
+    def _count(self, among: Flags) -> int:
+        """Count those of the marked documents that the filters keep, near copies as one."""
+        kept, copies = self._kept(among), self._catalogue.copies
+        groups = self._catalogue.originals(copies[kept[copies]])
+        return int(np.count_nonzero(kept)) - len(groups) + len(np.unique(groups))
 
+    def _copies(self, document: int) -> list[int]:
+        catalogue = self._catalogue
+        if not len(copies := catalogue.copies):
+            return []
+        own = copies[catalogue.originals(copies) == (catalogue["copy_of"][document] or document)]
+        own = own[(own != document) & self._kept(self._matching)[own]] if len(own) else own
+        return list(own[np.argsort(catalogue["tie"][own], kind="stable")][:MAX_COPIES].tolist())
 
-def _escaped(text: str) -> str:
-    return quote(text, safe="!'()*")  # As JavaScript's encodeURIComponent.
+    def _listed(self, document: int) -> list[Copy]:
+        firsts = {copy: self._catalogue.bounds(copy).start for copy in self._copies(document)}
+        return [self._presenter.copy(copy, self.cards.get(first)) for copy, first in firsts.items()]
+
+    def _answer(self, shown: list[int]) -> Answer | None:
+        """Return the best quote of the passages. Among equals the first wins."""
+        cards = {each: self.cards[each] for each in self._defining + shown if each in self.cards}
+        quotes = [
+            (quote, passage)
+            for passage in (cards if self._subject else ())
+            for quote in answers.definitions(cards[passage], self._subject, self._find)
+        ]
+        is_definition = bool(quotes)
+        weights = [word.entry.idf * (word.entry.documents > 0) for word in self._selection.words]
+        for passage in shown if self._is_question and not is_definition else ():
+            spans = self._matcher.spans(answers.whole_text(cards[passage]))
+            quotes += [
+                (each, passage) for each in answers.sentences(cards[passage], spans, weights)
+            ]
+        if not quotes:
+            return None
+        quote, passage = max(quotes, key=lambda each: each[0].worth)
+        return self._presenter.answer(passage, cards[passage], quote, is_definition)

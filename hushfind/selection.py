@@ -11,9 +11,10 @@ from functools import reduce
 
 import numpy as np
 
-from hushfind.lexicon import Entry, Lexicon
+from hushfind.hearsay import including
+from hushfind.lexicon import Lexicon
 from hushfind.phrases import Phrase, candidates
-from hushfind.postings import Flags, Floats, Ints
+from hushfind.postings import Field, Flags, Floats, Ints
 from hushfind.ranking import Sought
 from hushfind.wire.search import Choice, Clause, SearchRequest
 
@@ -46,16 +47,17 @@ class Selection:
         self.checks: list[Check] = []
         self.matching = lexicon.catalogue.live  # Replaced, and never changed, here.
         self._optional: list[tuple[Flags, list[int]]] = []  # Who has it, and its words.
+        self._close: list[Flags] = []  # Who has an optional clause, or words related to it.
         self._required = 0
         clauses = request.all_clauses()
         for clause in clauses:
             self._apply(clause)
-        present = [having for having, _ in self._optional]
+        present = self._close
         if present and not self._required:
             # A word has only live documents, so only an exclusion can take any of them away.
             left = [] if self.matching is lexicon.catalogue.live else [self.matching]
             self.matching = reduce(np.logical_and, left, reduce(np.logical_or, present))
-        if not (clauses or request.filters or request.after or request.before):
+        if not request.asks_anything():
             self.matching = np.zeros_like(self.matching)
         if len(present) + self._required > SHORT_QUERY_CLAUSES:
             self._optional.clear()
@@ -67,7 +69,7 @@ class Selection:
 
     def first_class(self, among: Flags) -> Flags:
         """Mark those that have every word of a short query that any document has."""
-        seen = (h for h, own in self._optional if any(self.words[w].entry.seen for w in own))
+        seen = (having for having, _ in self._optional if having.any())
         return reduce(np.logical_and, seen, among)
 
     def missing(self, document: int) -> list[int]:
@@ -75,6 +77,16 @@ class Selection:
         return sorted(
             {word for having, own in self._optional if not having[document] for word in own}
         )
+
+    def related(self, document: int) -> list[int]:
+        """Return which words a document lacks, but is related to."""
+        return [
+            index
+            for index, word in enumerate(self.words)
+            if (heard := word.entry.heard.get(Field.RELATED))
+            and not word.entry.having[document]
+            and heard.counts_of(np.array(document))
+        ]
 
     def _apply(self, clause: Clause) -> None:
         wanted = clause.occur != "not"
@@ -87,11 +99,11 @@ class Selection:
                 for term in terms if wanted else ():
                     self._seek(Sought(term, self._lexicon.entry(term, True), 0, alone=False))
                 continue
-            entry, shortened_by = self._look_up(terms[0], choice)
-            alone.append(entry.having)
-            unread += entry.partial
+            word = self._look_up(terms[0], choice)
+            alone.append(word.entry.having)
+            unread += word.entry.partial
             if wanted:
-                own.append(self._seek(Sought(terms[0], entry, shortened_by, alone=True)))
+                own.append(self._seek(word))
         having = reduce(np.logical_or, alone or [np.zeros_like(self.matching)])
         possible = self._defer(phrases, wanted, having) if phrases else having
         if not wanted:
@@ -100,14 +112,23 @@ class Selection:
             self.matching = self.matching & possible
             self._required += 1
         else:
+            heard = [self.words[word].entry.heard for word in own]
+            having = including(having, [e[Field.ANCHOR] for e in heard if Field.ANCHOR in e])
             self._optional.append((having, own))
+            self._close.append(
+                including(having, [e[Field.RELATED] for e in heard if Field.RELATED in e])
+            )
 
-    def _look_up(self, term: int, choice: Choice) -> tuple[Entry, int]:
+    def _look_up(self, term: int, choice: Choice) -> Sought:
         entry = self._lexicon.entry(term, choice.exact)
-        for letters, shorter in enumerate([] if entry.documents else choice.shorter, start=1):
-            if (other := self._lexicon.entry(int(shorter, 16), choice.exact)).documents:
-                return (other, letters) if other.seen else (replace(entry, partial=True), 0)
-        return entry, 0
+        forms = [] if entry.documents or entry.heard else [choice.instead, *choice.shorter]
+        for letters, form in enumerate(forms):
+            if form and (other := self._lexicon.entry(int(form, 16), choice.exact)).documents:
+                if not other.seen:
+                    return Sought(term, replace(entry, partial=True), 0, alone=True)
+                own = term if letters else int(form, 16)
+                return Sought(own, other, letters, alone=True, corrected=not letters)
+        return Sought(term, entry, 0, alone=True)
 
     def _seek(self, word: Sought) -> int:
         """Add a word to those that score, once, and return its place among them."""

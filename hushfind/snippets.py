@@ -37,7 +37,7 @@ def snippet(card: Card, spans: list[Span], weights: list[float]) -> Snippet:
     shown = lead + text[start:end].replace("\n", " ") + (" …" if end < len(text) else "")
     shift = len(lead) - start
     inside = [(a + shift, b + shift, word) for a, b, word in spans if start <= a and b <= end]
-    return Snippet(shown, merge_marks(inside), *_section(card, focus))
+    return Snippet(shown, merge_marks(inside), *section_at(card, focus))
 
 
 def merge_marks(spans: list[Span]) -> list[Mark]:
@@ -91,7 +91,7 @@ def _start(text: str, focus: int) -> int:
     return text.find(" ", earliest, focus) + 1 or earliest
 
 
-def _section(card: Card, focus: int) -> tuple[str, str]:
+def section_at(card: Card, focus: int) -> tuple[str, str]:
     """Return the heading above an offset, and the nearest anchor at or above that."""
     section, anchor = card.section
     line = card.text.count("\n", 0, focus)

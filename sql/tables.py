@@ -191,6 +191,11 @@ documents = _table(
     _column("seen_at", Double),
     _column("unindexed", Integer),  # Changes that the index has not seen.
     _column("damaged", Boolean, default=False),  # A file of it, until that is stored again.
+    # What other documents say of it. Whoever changes one of these raises `unindexed`.
+    _column("links", Integer, default=0),  # Its PageRank within its site, in steps from 0 to 15.
+    Column("anchors", JSON(none_as_null=True)),  # Texts of links to it, each with a count to 15.
+    Column("related", JSON(none_as_null=True)),  # Words close in meaning, each with a count to 15.
+    Column("meaning", LargeBinary),  # Its embedding, with what that was made from.
     Index("documents_damaged", "damaged"),
     Index("documents_by_url", "url_hash", unique=True),
     Index("documents_of_site", "site_id", "fingerprint"),

@@ -5,8 +5,9 @@
  * same in Python, and both pass `term-vectors.json`.
  */
 
+import { lead } from "./questions.js";
 import { fold, hexHash, isUnspaced, normalise, queryTerms } from "./terms.js";
-import { MAX_FILTERS, MAX_PHRASE_TERMS, MAX_TERMS } from "./wire.js";
+import { MAX_FILTERS, MAX_PHRASE_TERMS, MAX_SUBJECT_TERMS, MAX_TERMS } from "./wire.js";
 
 /** @import { Term } from "./terms.js" */
 /** @import { Choice, Clause, Facet, Filter, Occur, SearchRequest } from "./wire.js" */
@@ -25,6 +26,7 @@ import { MAX_FILTERS, MAX_PHRASE_TERMS, MAX_TERMS } from "./wire.js";
  * @property {string} text
  * @property {Filter} [filter] Its value is folded, and not yet hashed.
  * @property {{ side: "after" | "before", day: string }} [bound]
+ * @property {Pick<SearchRequest, "tab" | "sort" | "like">} [option]
  */
 /** @typedef {Token & { runs: Term[][] }} Part */
 
@@ -34,10 +36,16 @@ const SHORTEST_STEM = 4;
 const QUOTES = /["“”„‟«»「」]/g;
 const SPACES = /[\x00-\x20\x85\u1680\u2028\u2029]+/g;
 const TOKEN =
-  /([+-]?)(?:(site|type|lang|category|after|before):(?=[^ ]))?(?:"([^"]*)"|("?[^ "]+))/gi;
+  /([+-]?)(?:(site|type|lang|category|after|before|in|sort|like):(?=[^ ]))?(?:"([^"]*)"|("?[^ "]+))/gi;
 const DATE = /^([0-9]{4})(?:[-/.]([0-9]{1,2})(?:[-/.]([0-9]{1,2}))?)?$/;
 /** @type {Record<string, Occur>} */
 const OCCURS = { "": "should", "+": "must", "-": "not" };
+/** @type {Record<string, [string, RegExp]>} */
+const OPTIONS = {
+  in: ["tab", /^(?:images|news|video)$/],
+  sort: ["sort", /^(?:relevance|date)$/],
+  like: ["like", /^[0-9a-f]{16}$/],
+};
 
 /**
  * Reads a query as a person types it.
@@ -46,19 +54,22 @@ const OCCURS = { "": "should", "+": "must", "-": "not" };
  */
 export async function parse(text) {
   const characters = [...text];
-  const tokens = scan(characters.slice(0, MAX_QUERY_LENGTH).join(""));
+  const kept = characters.slice(0, MAX_QUERY_LENGTH).join("");
+  const tokens = scan(kept);
   const filters = tokens.flatMap((token) => token.filter ?? []);
-  const parts = tokens
-    .filter((token) => !token.filter && !token.bound)
+  const all = tokens
+    .filter((token) => !token.filter && !token.bound && !token.option)
     .map((token) => ({ ...token, runs: queryTerms(fold(token.text)) }))
     .filter((part) => part.runs.length);
+  const { parts, wanted } = withoutLead(all, normalise(kept).replace(SPACES, "").endsWith("?"));
   let room = MAX_TERMS;
   const groups = joinAlternatives(parts);
   const clauses = groups
     .flatMap(clausesOf)
     .filter((clause) => (room -= clause.any.flatMap((choice) => choice.terms).length) >= 0);
   /** @type {SearchRequest} */
-  const plain = { clauses, filters: filters.slice(0, MAX_FILTERS) };
+  const plain = { clauses, filters: filters.slice(0, MAX_FILTERS), ...wanted };
+  Object.assign(plain, ...tokens.map(({ option }) => option));
   for (const { bound } of tokens) if (bound) plain[bound.side] = bound.day;
   const truncated =
     characters.length > MAX_QUERY_LENGTH ||
@@ -105,9 +116,14 @@ export function filterValue(facet, text) {
  * @param {string} name
  * @param {string} text
  * @param {boolean} exclude
- * @returns {Pick<Token, "filter" | "bound">} Neither, if this is no filter.
+ * @returns {Pick<Token, "filter" | "bound" | "option">} None, if this is no filter.
  */
 function readFilter(name, text, exclude) {
+  if (name in OPTIONS) {
+    const [option, pattern] = OPTIONS[name];
+    const value = text.toLowerCase();
+    return !exclude && pattern.test(value) ? { option: { [option]: value } } : {};
+  }
   if (name === "after" || name === "before") {
     const day = readDay(text);
     const opposite = name === "after" ? "before" : "after";
@@ -124,6 +140,28 @@ function readDay(text) {
   const iso = `${year}-${month.padStart(2, "0")}-${day.padStart(2, "0")}`;
   // `Date` rolls 30 February over into March.
   return Number(year) > 0 && new Date(iso).toJSON()?.startsWith(iso) ? iso : null;
+}
+
+/**
+ * Takes off a `define` or the first words of a question, and notes what answer is wanted.
+ * @param {Part[]} all
+ * @param {boolean} hasMark
+ */
+function withoutLead(all, hasMark) {
+  /** @param {Part} part */
+  const termsOf = (part) => part.runs.flat().map(({ text }) => text);
+  const plain = all.slice(
+    0,
+    all.findIndex(({ occur, quoted }) => occur !== "should" || quoted),
+  );
+  const { count, definition, sentence } = lead(
+    plain.map((part) => termsOf(part).join(" ")),
+    hasMark,
+  );
+  const parts = all.slice(count);
+  const subject = parts.filter(({ occur }) => occur !== "not").flatMap(termsOf);
+  const isDefined = definition && subject.length <= MAX_SUBJECT_TERMS;
+  return { parts, wanted: { ...(isDefined && { subject }), ...(sentence && { question: true }) } };
 }
 
 /**
@@ -223,5 +261,6 @@ async function hashRequest(plain) {
     choice.shorter = await Promise.all(choice.shorter.map(hash));
   }
   for (const filter of request.filters) filter.value = await hash(filter.value);
+  request.subject &&= await Promise.all(request.subject.map(hash));
   return { request, words };
 }

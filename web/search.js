@@ -82,7 +82,10 @@ export class Searcher {
       ? this.#searchHashed(text, offset, limit, signal)
       : abortable(signal, () => this.#ask("search", [text, offset, limit, Date.now()])));
     for (const word of answer.result.words) word.text = answer.words.get(word.term) ?? word.term;
-    for (const hit of answer.result.hits) this.#completeLinks(hit);
+    const { hits, answer: quotation } = answer.result;
+    for (const shown of [quotation, ...hits, ...hits.flatMap(({ copies }) => copies)]) {
+      if (shown) this.#completeLinks(shown);
+    }
     return answer;
   }
 
@@ -115,10 +118,10 @@ export class Searcher {
     this.#engine = null;
   }
 
-  /** @param {{ url: string, link: string, preview?: ?string }} shown */
+  /** @param {{ url: ?string, link: ?string, preview?: ?string }} shown */
   #completeLinks(shown) {
     const site = new URL("../../", this.#api).href;
-    if (isFolderUrl(shown.url)) shown.link = site + shown.link;
+    if (isFolderUrl(shown.url ?? "")) shown.link = site + shown.link;
     shown.preview &&= site + shown.preview;
   }
 
@@ -144,7 +147,11 @@ export class Searcher {
     const { request, words, truncated } = await parse(text);
     if (!asksAnything(request)) {
       const nothing = { hits: [], total: 0, unchecked: 0, words: [], facets: {}, partial: false };
-      return { result: { ...nothing, incomplete: false, truncated }, requests: [], words };
+      return {
+        result: { ...nothing, answer: null, incomplete: false, truncated },
+        requests: [],
+        words,
+      };
     }
     const body = JSON.stringify({ ...request, offset, limit });
     const sent = { method: "POST", url: `${this.#api}search`, body };

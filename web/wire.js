@@ -2,9 +2,10 @@
 
 /** @typedef {"should" | "must" | "not"} Occur */
 /** @typedef {"site" | "type" | "lang" | "category"} Facet */
+/** @typedef {"all" | "images" | "news" | "video"} Tab */
 /** @typedef {[start: number, end: number]} Mark Counted in code points. */
 
-/** @typedef {{ terms: string[], exact: boolean, shorter: string[] }} Choice */
+/** @typedef {{ terms: string[], exact: boolean, shorter: string[], instead?: string }} Choice */
 /** @typedef {{ any: Choice[], occur: Occur }} Clause */
 /** @typedef {{ facet: Facet, value: string, exclude: boolean }} Filter */
 /**
@@ -13,6 +14,11 @@
  * @property {Filter[]} filters
  * @property {string} [after]
  * @property {string} [before]
+ * @property {Tab} [tab]
+ * @property {"relevance" | "date"} [sort]
+ * @property {string} [like]
+ * @property {string[]} [subject]
+ * @property {boolean} [question]
  */
 
 /**
@@ -20,10 +26,22 @@
  * @property {string} term
  * @property {number} documents
  * @property {number} shortened_by
+ * @property {boolean} corrected
  * @property {boolean} partial
  * @property {string} text
  */
 /** @typedef {{ rows: string[], shown: number, detail: string[], pages: ?number[] }} PageMap */
+/** @typedef {{ site: string, type: string, url: ?string, link: ?string, place?: Place }} Copy */
+/**
+ * @typedef {object} Quotation What the API calls an answer.
+ * @property {"definition" | "sentence"} kind
+ * @property {string} text
+ * @property {Mark[]} marks
+ * @property {string} url
+ * @property {string} link
+ * @property {string} title
+ * @property {?string} section
+ */
 /**
  * @typedef {object} Hit
  * @property {string} url
@@ -42,7 +60,13 @@
  * @property {?string} language
  * @property {?string} category
  * @property {number} score
+ * @property {Record<string, number>} parts
  * @property {number[]} missing
+ * @property {number[]} related
+ * @property {string[]} keywords
+ * @property {?string} like
+ * @property {Copy[]} copies
+ * @property {?{ data: string, page: string }} thumbnail
  * @property {PageMap} map
  * @property {Place} [place] Only in blind mode.
  */
@@ -54,15 +78,27 @@
  * @property {number} unchecked
  * @property {Word[]} words
  * @property {Partial<Record<Facet, Count[]>>} facets
+ * @property {?Quotation} answer
  * @property {boolean} incomplete
  * @property {boolean} partial
  * @property {boolean} truncated
  */
 
-/** @typedef {{ label: string, documents: number }} SiteSummary */
 /**
- * @typedef {{ documents: number, sites: SiteSummary[], crawling: boolean, history: boolean }}
- *   Collection
+ * @typedef {object} SiteSummary
+ * @property {string} label
+ * @property {number} documents
+ * @property {?string} url
+ * @property {?string} title
+ * @property {?string} description
+ */
+/**
+ * @typedef {object} Collection
+ * @property {number} documents
+ * @property {SiteSummary[]} sites
+ * @property {Partial<Record<Tab, number>>} tabs
+ * @property {boolean} crawling
+ * @property {boolean} history
  */
 
 // The rest never travel. They are what `search.js` gives its callers.
@@ -108,6 +144,7 @@
 
 export const MAX_TERMS = 256;
 export const MAX_PHRASE_TERMS = 32;
+export const MAX_SUBJECT_TERMS = 6;
 export const MAX_FILTERS = 64;
 export const MAX_OFFSET = 100_000;
 export const MAX_LIMIT = 100;
@@ -116,8 +153,8 @@ export const MAX_LIMIT = 100;
  * Says whether a request holds anything to search for.
  * @param {SearchRequest} request
  */
-export function asksAnything({ clauses, filters, after, before }) {
-  return Boolean(clauses.length || filters.length || after || before);
+export function asksAnything({ clauses, filters, after, before, tab = "all", like }) {
+  return Boolean(clauses.length || filters.length || after || before || tab !== "all" || like);
 }
 
 /**

@@ -54,6 +54,8 @@ async def activity(hub: Hub) -> Activity:
 async def flush(hub: Hub) -> None:
     """Answer once all that is stored can be found, in both modes, and its changes are logged."""
     is_import = await hub.library.end_imports()
+    await hub.links.catch_up()
+    await hub.meaning.catch_up()
     await asyncio.gather(hub.publisher.flush(), *[hub.historian.pack()] if is_import else [])
     await hub.historian.catch_up()
     await hub.herald.announce()

@@ -34,7 +34,7 @@ async def check(hub: Hub) -> Check:
         file_count, file_faults = await _file_faults(hub)
         faults += file_faults + await _log_faults(hub)
     faults += await _index_faults(hub) + await _snapshot_faults(hub) + await _copy_faults(hub)
-    found = hub.indexer.view.catalogue.live_count
+    found = hub.indexer.view.catalogue.text_count
     return Check(documents=found, files=file_count, faults=faults)
 
 

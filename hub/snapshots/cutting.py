@@ -59,7 +59,7 @@ def cut(order: Order) -> Cut:
     generation = Generation(order.stores, order.generation)
     with closing(generation.store):
         view, base = View(generation, order.labels), order.base
-        documents, progress = view.catalogue.live_count, view.progress
+        documents, progress = view.catalogue.text_count, view.progress
         if not (base and (segments := _beside(base, view, order))):
             rows = np.flatnonzero(view.catalogue.live)
             cutter, end = Cutter(view, rows, order.folder, order.choices), len(view.ledger.passages)
@@ -91,6 +91,6 @@ def _beside(base: Base, view: View, order: Order) -> list[Segment] | None:
         file = keep(order.folder, [pack_columns({"steps": np.diff(removed, prepend=0)})])
         segments = [base.segment.model_copy(update={"removed": file})]
     if len(recent):
-        cutter = Cutter(view, recent, order.folder, order.choices)
+        cutter = Cutter(view, recent, order.folder, order.choices, rows)
         segments.append(cutter.segment(np.array(list(lists), np.int64), lambda keys: lists))
     return segments

@@ -15,13 +15,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hushfind import ranking
+from hushfind import hearsay, ranking
 from hushfind.blind.columns import pack_columns
 from hushfind.blind.pir import DEGREE
 from hushfind.catalogue import Catalogue
 from hushfind.hub.snapshots.files import best_page_bytes, block_count, keep, keep_table
 from hushfind.hub.snapshots.postings import KEYS_AT_ONCE, Source, list_columns, packed_whole
-from hushfind.postings import COUNT, HEADING, Field, Ints, Postings, run_starts
+from hushfind.postings import (
+    COUNT,
+    HEADING,
+    HEARSAY_FIELDS,
+    Field,
+    Floats,
+    Ints,
+    Postings,
+    run_starts,
+)
+from hushfind.standing import standing
 from hushfind.wire.snapshot import BlindTable, File
 
 BYTES_PER_WORD = 1.0  # About what the table will take, which decides the size of its pages.
@@ -76,13 +86,16 @@ def _records(source: Source, pairs: Ints, catalogue: Catalogue, most: int) -> It
     keys, groups = source.keys[order], groups[order]
     cuts = np.unique(groups.searchsorted(groups[::KEYS_AT_ONCE])).tolist()
     del groups, order
+    standings = standing(catalogue, slice(None))
     for start, end in pairwise([*cuts, len(keys)]):
         owners, postings = source.postings(keys[start:end])
         firsts = run_starts(owners)
         own_groups = _groups(owners[firsts] >> 4, pairs)
         for group, own, is_common in _runs(own_groups, firsts, len(owners), most):
             if is_common:
-                yield from _tiered(group, owners[own], postings.part(own), catalogue, most)
+                yield from _tiered(
+                    group, owners[own], postings.part(own), catalogue, standings, most
+                )
             else:
                 by_key = own.start + np.argsort(owners[own], kind="stable")
                 yield _Record(group, 0, owners[by_key], postings.part(by_key))
@@ -117,19 +130,22 @@ def _runs(groups: Ints, firsts: Ints, total: int, most: int) -> Iterator[tuple[i
 
 
 def _tiered(
-    group: int, keys: Ints, postings: Postings, catalogue: Catalogue, most: int
+    group: int, keys: Ints, postings: Postings, catalogue: Catalogue, standings: Floats, most: int
 ) -> Iterator[_Record]:
     """Yield a common group's records. A document's postings stay together."""
     documents, owner = _numbered(catalogue.document_of[postings.passages], len(catalogue))
     sizes = np.bincount(owner)
     frequency = np.zeros(len(documents), np.int32)
-    np.add.at(frequency, owner, (postings.values & COUNT).astype(np.int32))
+    amounts, fields = (postings.values & COUNT).astype(np.int32), (keys & 15).astype(np.uint8)
+    np.add.at(frequency, owner, amounts * (fields < min(HEARSAY_FIELDS)))
     halfway = ranking.damping(catalogue.relative_length[documents])
     worth = frequency * (ranking.SATURATION + 1) / (frequency + halfway)
     worth[owner[postings.values & HEADING > 0]] += ranking.HEADING_REWARD
-    titled = owner[keys & 15 == Field.TITLE]
+    for field in HEARSAY_FIELDS:
+        worth[owner[fields == field]] += hearsay.WORTH[field] * amounts[fields == field]
+    titled = owner[fields == Field.TITLE]
     worth[titled] += ranking.TITLE_COVERAGE * (1 + 1 / catalogue["title_length"][documents[titled]])
-    worth *= ranking.standing(catalogue["prior"][documents])
+    worth *= standings[documents]
 
     best_first = np.argsort(-worth)
     tiers, record_of = np.empty((2, len(documents)), np.int32)
@@ -140,8 +156,8 @@ def _tiered(
         record_of.astype(np.min_scalar_type(len(keys) // most))[owner], kind="stable"
     )
     ends = np.cumsum(np.bincount(record_of, sizes).astype(np.int64)).tolist()
-    counts = np.bincount(record_of)
-    if np.count_nonzero(counts) >= TITLED_RECORDS:
+    counts = np.bincount(record_of[frequency > 0], minlength=len(ends))
+    if np.count_nonzero(np.bincount(record_of)) >= TITLED_RECORDS:
         counts -= np.bincount(record_of[np.unique(titled)], minlength=len(counts))
     for count, (start, end) in zip(counts.tolist(), pairwise([0, *ends]), strict=True):
         if len(own := by_record[start:end]):

@@ -13,15 +13,19 @@ from pydantic import BaseModel
 
 from hushfind.blind.columns import pack_columns
 from hushfind.blind.pir import DEGREE
-from hushfind.cards import CARD_BYTES
-from hushfind.catalogue import COLUMNS, FACETS, Catalogue
+from hushfind.cards import CARD_BYTES, Card
+from hushfind.catalogue import COLUMNS, FACETS, SIGNATURE, Catalogue
+from hushfind.hub import copies
 from hushfind.hub.generation import View
 from hushfind.hub.snapshots import files
 from hushfind.hub.snapshots.packing import pack
 from hushfind.hub.snapshots.postings import Source, packed_whole
 from hushfind.hub.snapshots.records import keep_records
+from hushfind.hub.snapshots.vocabulary import pack_vocabulary
 from hushfind.postings import Field, Ints
 from hushfind.wire.snapshot import BlindTable, File, Segment
+
+SIGNATURE_BYTES = 9_500_000  # A segment with more documents than fit this has shorter signatures.
 
 
 class Choices(BaseModel):
@@ -32,9 +36,19 @@ class Choices(BaseModel):
 
 
 class Cutter:
-    """`documents` are rows of the view's catalogue, in order: all that are live, or the latest."""
+    """`documents` are rows of the view's catalogue, in order: all that are live, or the latest.
 
-    def __init__(self, view: View, documents: Ints, folder: Path, choices: Choices) -> None:
+    `earlier` are the rows of the segment that this one goes beside.
+    """
+
+    def __init__(
+        self,
+        view: View,
+        documents: Ints,
+        folder: Path,
+        choices: Choices,
+        earlier: Ints | None = None,
+    ) -> None:
         self._folder, self._choices, self._stored = folder, choices, view.cards
         # The placeholders keep their place, as document 0 and passage 0.
         passages = np.append(0, view.catalogue.passages_of(documents)).astype(np.int32)
@@ -44,6 +58,10 @@ class Cutter:
         self._starts = view.ledger.passages[:, 1][passages]
         self._sizes = view.ledger.passages[:, 2][passages].astype(np.int32)
         self._catalogue = _part(view.catalogue, np.append(0, documents), passages)
+        parts = [documents] if earlier is None else [earlier, documents]
+        numbering = np.concatenate([np.append(0, part) for part in parts])
+        copy_of = copies.renumbered(view.catalogue["copy_of"], numbering)
+        self._catalogue.columns["copy_of"] = copy_of[-1 - len(documents) :]
         self._families = view.ledger.families.pairs
         self._is_recent = len(documents) < view.catalogue.live_count
 
@@ -65,6 +83,7 @@ class Cutter:
         return Segment(
             catalogue=self._keep_catalogue(offsets),
             families=files.keep(self._folder, [pack_columns(families)]),
+            vocabulary=files.keep(self._folder, [pack_vocabulary(self._card, self.passage_count)]),
             cards=cards,
             **lists,
         )
@@ -112,6 +131,10 @@ class Cutter:
                 pages[at : at + len(part)] = part
             yield pages
 
+    def _card(self, passage: int) -> Card:
+        start = int(self._starts[passage])
+        return Card.inflate(self._stored[start : start + int(self._sizes[passage])])
+
     def _stored_cards(self, passages: Ints | slice) -> Iterator[bytes]:
         for start, size in zip(
             self._starts[passages].tolist(), self._sizes[passages].tolist(), strict=True
@@ -120,7 +143,9 @@ class Cutter:
 
 
 def _part(whole: Catalogue, documents: Ints, passages: Ints) -> Catalogue:
-    columns = {name: whole[name][documents] for name in COLUMNS}
+    dropped = SIGNATURE[max(2, SIGNATURE_BYTES // (4 * len(documents))) :]
+    columns = {name: whole[name][documents] for name in COLUMNS if name not in dropped}
+    columns |= dict.fromkeys(dropped, np.zeros(len(documents), np.int8))
     columns["passages"][0] = 1
     columns["first"] = np.cumsum(columns["passages"], dtype=np.int32) - columns["passages"]
     values = {}

@@ -82,6 +82,7 @@ class Inquiry:
         request = self._request
         places = [int(each.value, 16) for each in request.filters if each.facet == "site"]
         needs: list[Need] = [([place], False) for place in places]
+        needs += [([int(term, 16)], True) for term in request.subject]
         spare: list[Need] = []
         for choice in (choice for clause in request.all_clauses() for choice in clause.any):
             terms = [int(term, 16) for term in choice.terms]
@@ -90,10 +91,11 @@ class Inquiry:
                 continue
             needs.append((family := lexicon.family(terms[0], choice.exact), False))
             unread = self._known.unread(family)
-            # Shorter forms matter only if the word is absent, and until then get spare reads.
+            # Other forms matter only if the word is absent, and until then get spare reads.
             may_be_absent = unread <= len(self._known.records)
             if may_be_absent and not lexicon.entry(terms[0], choice.exact).seen:
-                forms = (lexicon.family(int(each, 16), choice.exact) for each in choice.shorter)
+                others = filter(None, [choice.instead, *choice.shorter])
+                forms = (lexicon.family(int(each, 16), choice.exact) for each in others)
                 (spare if unread else needs).extend((form, False) for form in forms)
         return needs, spare
 
@@ -119,7 +121,7 @@ class Inquiry:
         most = len(search.cards) + COUNTING_READS
         while True:
             spare = search.likeliest(SPARE_PASSAGES) + search.wanted_for_counts(SPARE_PASSAGES)
-            wanted = search.wanted(offset, limit) + spare
+            wanted = search.wanted(offset, limit) + search.wanted_for_copies(offset, limit) + spare
             fresh = set(wanted).difference(search.cards) if len(search.cards) < most else ()
             if not (cards := self._at_hand(fresh)):
                 return wanted

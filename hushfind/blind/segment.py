@@ -13,8 +13,9 @@ from hushfind.blind.lists import Lists
 from hushfind.blind.pir import READS_PER_ROUND
 from hushfind.blind.records import Directory
 from hushfind.blind.tables import Table
-from hushfind.catalogue import COLUMNS, FACETS, Catalogue
+from hushfind.catalogue import COLUMNS, FACETS, SMALL_COLUMNS, Catalogue
 from hushfind.families import Families
+from hushfind.standing import STUFFED
 from hushfind.wire.search import Facet
 from hushfind.wire.snapshot import BlindTable, File, Segment
 
@@ -58,7 +59,9 @@ class OpenSegment:
         require(len({len(column) for column in columns.values()}) == 1 and counts.min() > 0)
         require(counts.max() <= len(pages) == counts.sum() == len(gaps) == len(sizes))
         require(all(columns[facet].max() < len(values[facet]) for facet in FACETS))
-        require(columns["published"].max() <= LAST_DAY and columns["prior"].max() < 256)
+        require(columns["published"].max() <= LAST_DAY and columns["flaw"].max() <= STUFFED)
+        require(all(columns[name].max() < 128 for name in SMALL_COLUMNS))
+        require(all(column.max() < 1 << 31 for column in columns.values()))
         room = largest = self.cards.size if isinstance(self.cards, Table) else len(self.cards)
         if isinstance(self.cards, Table):
             largest = self.cards.shape.page_bytes * (READS_PER_ROUND - 1)

@@ -65,6 +65,7 @@ class KnownLists:
 def _joined(parts: list[Catalogue]) -> Catalogue:
     columns = {name: np.concatenate([part[name] for part in parts]) for name in COLUMNS}
     columns["first"] = np.cumsum(columns["passages"]) - columns["passages"]
+    columns["copy_of"][columns["copy_of"] >= len(columns["first"])] = 0
     values = {}
     for facet in FACETS:
         values[facet] = list(dict.fromkeys(each for part in parts for each in part.values[facet]))

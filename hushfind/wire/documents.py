@@ -11,6 +11,7 @@ MAX_URL_LENGTH = 4096
 MAX_TEXT_LENGTH = 50_000_000
 MAX_LABEL_LENGTH = 2000
 MAX_PUSHED_DOCUMENTS = 1000
+MAX_THUMBNAIL_LENGTH = 1400
 
 Label = Annotated[str, Field(max_length=MAX_LABEL_LENGTH)]
 
@@ -22,6 +23,19 @@ class Heading(Request):
     """Counted from 0, with lines ended by a line feed alone."""
     anchor: Label | None = None
     """The fragment that leads to it, without `#` and not percent-encoded."""
+
+
+class Picture(Request):
+    """What makes a document an image. Its title is the image's alt text or caption."""
+
+    thumbnail: str = Field(pattern=r"^[A-Za-z0-9+/]+={0,2}$", max_length=MAX_THUMBNAIL_LENGTH)
+    """WebP in base64, small enough to ride in a card."""
+    hash: str = Field(pattern=r"^[0-9a-f]{16}$")
+    """A perceptual hash: pictures that look alike differ in few of its bits."""
+    page: str = Field(pattern=r"^https?://", max_length=MAX_URL_LENGTH)
+    """The page that shows it."""
+    width: int = Field(ge=1, le=100_000)
+    height: int = Field(ge=1, le=100_000)
 
 
 class Document(Request):
@@ -43,6 +57,12 @@ class Document(Request):
     """`html`, `pdf`, `text` and so on."""
     ocr: bool = False
     """Some of the text was read from pictures, so it may hold misreadings."""
+    article: bool = False
+    """It is a news article or a post. With `published`, it is found under News."""
+    video: bool = False
+    """It embeds a video."""
+    picture: Picture | None = None
+    """It is an image, and is found only under Images."""
 
 
 class PushedDocument(Document):

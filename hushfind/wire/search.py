@@ -9,12 +9,14 @@ from hushfind.wire import Model, Request
 
 MAX_TERMS = 256
 MAX_PHRASE_TERMS = 32
+MAX_SUBJECT_TERMS = 6
 MAX_FILTERS = 64
 MAX_LIMIT = 100
 
 TermHash = Annotated[str, Field(pattern=r"^[0-9a-f]{12}$")]
 Occur = Literal["should", "must", "not"]
 Facet = Literal["site", "type", "lang", "category"]
+Tab = Literal["all", "images", "news", "video"]
 Mark = tuple[int, int]
 
 
@@ -27,6 +29,8 @@ class Choice(Request):
     """Match only this form of the word, not its family."""
     shorter: list[TermHash] = Field(default=[], max_length=4)
     """The word less one letter, two letters and so on: tried in turn if the index lacks it."""
+    instead: TermHash | None = None
+    """A correction of the word: tried before `shorter`, and only if the word finds nothing."""
 
 
 class Clause(Request):
@@ -57,12 +61,27 @@ class SearchRequest(Request):
     """Keep documents published on or after this day."""
     before: date | None = None
     """Keep documents published before this day."""
+    tab: Tab = "all"
+    """`all` is everything but images. `news` is dated articles, and `video` pages with one."""
+    sort: Literal["relevance", "date"] | None = None
+    """By default news comes newest first, and all else best first."""
+    like: str | None = Field(default=None, pattern=r"^[0-9a-f]{16}$")
+    """A hit's `like`. Keeps the documents most like it; without words, the closest come first."""
+    subject: list[TermHash] = Field(default=[], max_length=MAX_SUBJECT_TERMS)
+    """A phrase whose definition is to be quoted as the `answer`."""
+    question: bool = False
+    """Quote the sentence that best answers the words, unless there is a definition."""
     offset: int = Field(default=0, ge=0, le=100_000)
     limit: int = Field(default=10, ge=1, le=MAX_LIMIT)
 
     def all_clauses(self) -> list[Clause]:
         """Return the clauses, with one for each of `terms`."""
         return [Clause(any=[Choice(terms=[term])]) for term in self.terms] + self.clauses
+
+    def asks_anything(self) -> bool:
+        """Say whether it holds anything to search for."""
+        dated, narrowed = self.after or self.before, self.tab != "all" or self.like
+        return bool(self.terms or self.clauses or self.filters or dated or narrowed)
 
     @model_validator(mode="after")
     def _cap_terms(self) -> Self:
@@ -81,6 +100,8 @@ class Word(Model):
     """How many documents hold it or its family, before any filter."""
     shortened_by: int = 0
     """How many letters were dropped because the index lacks the word as typed."""
+    corrected: bool = False
+    """The word as typed finds nothing, so this is its `instead`."""
     partial: bool = False
     """Its postings have not all been read, so `documents` is an estimate."""
     text: str | None = None
@@ -98,6 +119,38 @@ class PageMap(Model):
     """For each word, one cell for each 24th of the passage shown."""
     pages: list[int] | None = None
     """The page that each passage is on, for documents that have pages."""
+
+
+class Copy(Model):
+    """A near copy of a hit, such as its print view or its PDF. It has the same numbers."""
+
+    site: str
+    type: str
+    url: str | None
+    """Null in blind mode if the rounds so far had no room to read it."""
+    link: str | None
+
+
+class Thumbnail(Model):
+    """What an image looks like, and where it was found."""
+
+    data: str
+    """A small WebP picture, as a `data:` URL."""
+    page: str
+    """The URL of the page that shows the image."""
+
+
+class Answer(Model):
+    """A document's own words, quoted."""
+
+    kind: Literal["definition", "sentence"]
+    text: str
+    """A definition may run over several lines."""
+    marks: list[Mark]
+    url: str
+    link: str
+    title: str
+    section: str | None
 
 
 class Hit(Model):
@@ -128,8 +181,18 @@ class Hit(Model):
     language: str | None
     category: str | None
     score: int
+    parts: dict[str, int]
+    """What the score is the sum of, leaving out zeros. docs/searching.md names the parts."""
     missing: list[int]
     """The `words` that a short query asked for and this document lacks."""
+    related: list[int]
+    """The `words` that this document lacks, but is close to in meaning or has a synonym of."""
+    keywords: list[str]
+    like: str | None
+    """Search for `like:` and this to find similar documents."""
+    copies: list[Copy]
+    """Up to five near copies that match too, and are not hits of their own."""
+    thumbnail: Thumbnail | None
     map: PageMap
 
 
@@ -147,12 +210,14 @@ class SearchResult(Model):
 
     hits: list[Hit]
     total: int
-    """How many documents match. An upper bound unless `unchecked` is 0."""
+    """How many documents match, near copies as one. An upper bound unless `unchecked` is 0."""
     unchecked: int
     """How many of `total` may hold a phrase but were not checked. These are never in `hits`."""
     words: list[Word]
     facets: dict[Facet, list[Count]]
     """For each facet, counted under the filters on the other facets."""
+    answer: Answer | None = None
+    """Only on the first page, and only where `subject` or `question` asks for one."""
     incomplete: bool = False
     """The index is being rebuilt, so documents may be missing."""
     partial: bool = False
@@ -167,6 +232,11 @@ class SiteSummary(Model):
 
     label: str
     documents: int
+    url: str | None = None
+    """Its front page. A folder has none."""
+    title: str | None = None
+    description: str | None = None
+    """With `title`, what that page says of itself."""
 
 
 class Collection(Model):
@@ -174,6 +244,8 @@ class Collection(Model):
 
     documents: int
     sites: list[SiteSummary]
+    tabs: dict[Tab, int]
+    """How many images, news articles and pages with video there are. `documents` has no image."""
     crawling: bool
     """Pages are being fetched or indexed right now."""
     history: bool

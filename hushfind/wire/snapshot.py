@@ -39,6 +39,8 @@ class Segment(Model):
     removed: File | None = None
     """Those of its documents that have been removed or replaced since it was cut."""
     families: File
+    vocabulary: File
+    """Its words and key phrases, for spelling and completion."""
     postings: File | BlindTable
     masks: File | None = None
     """With postings that are a file."""

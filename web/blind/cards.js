@@ -23,6 +23,8 @@ import { inflate, parseJson } from "./streams.js";
  * @property {[line: number, anchor: string][]} headings
  * @property {[text: string, anchor: string]} section The heading in force where it starts.
  * @property {boolean} preview The site has a screenshot.
+ * @property {string[]} keywords
+ * @property {?[thumbnail: string, page: string]} picture An image's, in base64, and its page's URL.
  */
 
 const MAX_INFLATED_BYTES = 120_000;
@@ -35,10 +37,13 @@ export async function inflateCard(data) {
   try {
     const fields = parseJson(await inflate(data, MAX_INFLATED_BYTES));
     const [url, title, description, author, text, tail, [...headings], [heading, anchor]] = fields;
-    const whole = { url, title, description, author, preview: fields[8] === true };
+    const [preview, [...keywords], picture] = fields.slice(8);
+    const whole = { url, title, description, author, preview: preview === true, keywords, picture };
     const texts = [url, title, description, author, text, tail, heading, anchor];
     const lineCount = text.split("\n").length;
-    ensure(texts.every(isText));
+    ensure(
+      [...texts, ...keywords, ...(picture === null ? [] : [picture[0], picture[1]])].every(isText),
+    );
     for (const [line, own] of headings) ensure(isWhole(line, 0, lineCount - 1) && isText(own));
     return { ...whole, text, tail, headings, section: [heading, anchor] };
   } catch {

@@ -6,16 +6,24 @@
  */
 
 import { ensure } from "./columns.js";
-import { accumulate, concatenated, where } from "./numbers.js";
+import { accumulate, concatenated, joined, where } from "./numbers.js";
+import { FLAWS } from "./standing.js";
 
-/** @import { Facet } from "../wire.js" */
+/** @import { Facet, Tab } from "../wire.js" */
 /** @import { Column } from "./columns.js" */
 
 /** @type {Facet[]} */
 export const FACETS = ["site", "type", "lang", "category"];
 export const MAX_PASSAGES = 1 << 23;
 
-const COLUMNS = ["passages", "length", "title_length", "published", "prior", "tie", ...FACETS];
+export const SIGNATURE = Array.from({ length: 8 }, (_, word) => `signature_${word}`);
+
+const SMALL_COLUMNS = ["depth", "links", "flaw", "kinds"];
+const COLUMNS = [
+  ...["passages", "length", "title_length", "published", "tie", "copy_of"],
+  ...[...SMALL_COLUMNS, ...FACETS, ...SIGNATURE],
+];
+const KINDS = { news: 1, video: 2, images: 4 }; // The bits of `kinds`.
 // Days are numbered from 1 January of the year 1.
 const UNIX_EPOCH_DAY = 719_163;
 const LAST_DAY = 3_652_059;
@@ -23,7 +31,7 @@ const DAY_MILLISECONDS = 86_400_000;
 
 /**
  * @typedef {object} Part One segment's.
- * @property {Record<string, Float64Array>} columns
+ * @property {Record<string, Int32Array>} columns
  * @property {Record<Facet, string[]>} values What the numbers in a facet's column mean; "" is none.
  * @property {Float64Array} pages For each passage, the page it is on, or 0.
  * @property {Uint8Array} live
@@ -36,12 +44,13 @@ const DAY_MILLISECONDS = 86_400_000;
  * @returns {Part}
  */
 export function readPart(stored, values) {
-  const columns = Object.fromEntries(COLUMNS.map((name) => [name, stored[name].numbers()]));
-  const { passages, published, prior } = columns;
+  const columns = Object.fromEntries(COLUMNS.map((name) => [name, stored[name].integers()]));
+  const { passages, published, flaw } = columns;
   const size = passages.length;
   ensure(size && Object.values(columns).every(({ length }) => length === size));
-  ensure(!passages.includes(0) && passages.reduce((a, b) => a + b) === stored.pages.length);
-  ensure(published.every((day) => day <= LAST_DAY) && prior.every((value) => value < 256));
+  ensure(!passages.includes(0) && passages.reduce((a, b) => a + b, 0) === stored.pages.length);
+  ensure(published.every((day) => day <= LAST_DAY) && flaw.every((value) => value < FLAWS.length));
+  ensure(SMALL_COLUMNS.every((name) => columns[name].every((value) => value < 128)));
   for (const facet of FACETS) {
     ensure(values[facet].every((value) => typeof value === "string"));
     ensure(columns[facet].every((number) => number < values[facet].length));
@@ -56,7 +65,10 @@ export class Catalogue {
     /** @type {Part["values"]} */
     this.values = Object.fromEntries(values);
     this.columns = Object.fromEntries(
-      COLUMNS.map((name) => [name, concatenated(parts.map(({ columns }) => columns[name]))]),
+      COLUMNS.map((name) => {
+        const own = parts.map(({ columns }) => columns[name]);
+        return [name, own.length > 1 ? new Int32Array(joined(own).buffer) : own[0]];
+      }),
     );
     this.pages = concatenated(parts.map(({ pages }) => pages));
     this.live = new Uint8Array(concatenated(parts.map(({ live }) => live)));
@@ -68,9 +80,18 @@ export class Catalogue {
     /** For each passage, its document, or 0 if that is not live. */
     this.documentOf = new Int32Array(this.pages.length);
     for (const each of documents) this.documentOf.fill(each, ...this.bounds(each));
-    const total = documents.reduce((sum, each) => sum + this.columns.length[each], 0);
-    this.averageLength = Math.max(1, total) / Math.max(1, this.liveCount);
-    const { tie } = this.columns;
+    const texts = documents.filter((each) => this.isOfKind("all", each));
+    const total = texts.reduce((sum, each) => sum + this.columns.length[each], 0);
+    this.averageLength = Math.max(1, total) / Math.max(1, texts.length);
+    const { tie, published, copy_of } = this.columns;
+    const days = published.filter((day, each) => day && this.live[each]).sort();
+    /** The day that the newest documents have, leaving out a hundredth as misdated. */
+    this.latestDay = days[days.length - 1 - Math.floor(days.length / 100)] ?? 0;
+    const later = where(this.size, (each) => copy_of[each]);
+    /** The documents that have near copies, in order, some of them dead. */
+    this.copies = [...new Set([...later, ...later.map((each) => copy_of[each])])].sort(
+      (a, b) => a - b,
+    );
     /** The live documents in order of URL hash, which breaks ties. */
     this.byTie = new Int32Array(documents.sort((a, b) => tie[a] - tie[b]));
     this.tieRank = new Int32Array(this.size);
@@ -84,6 +105,26 @@ export class Catalogue {
    */
   bounds(document) {
     return [this.first[document], this.first[document + 1]];
+  }
+
+  /**
+   * Returns a number that only a document's near copies share.
+   * @param {number} document
+   */
+  original(document) {
+    return this.columns.copy_of[document] || document;
+  }
+
+  /**
+   * Says whether a document is live, and shown under a tab.
+   * @param {Tab} tab
+   * @param {number} document
+   */
+  isOfKind(tab, document) {
+    const kinds = this.columns.kinds[document];
+    return Boolean(
+      this.live[document] && (tab === "all" ? ~kinds & KINDS.images : kinds & KINDS[tab]),
+    );
   }
 
   /** @param {number} document */

@@ -37,6 +37,16 @@ export class Column {
     }
     return numbers;
   }
+
+  /** Returns all the numbers, in half the memory. Throws unless they are under 2^31. */
+  integers() {
+    const integers = new Int32Array(this.length);
+    for (const [index, plane] of this.#planes.entries()) {
+      ensure(index < 3 || (index === 3 && plane.every((byte) => byte < 128)));
+      for (let at = 0; at < integers.length; at++) integers[at] |= plane[at] << (8 * index);
+    }
+    return integers;
+  }
 }
 
 /**

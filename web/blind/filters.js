@@ -1,5 +1,5 @@
 /**
- * @file Filters: which documents `site:`, `type:` and dates keep, and what each would leave.
+ * @file Filters: which documents a tab, `site:`, dates and the like keep, and what each leaves.
  *
  * `hushfind/filters.py` is the same in Python.
  */
@@ -7,6 +7,7 @@
 import { filterValue } from "../query.js";
 import { FACETS, dayNumber } from "./catalogue.js";
 import { termHash } from "./hashes.js";
+import { likeness } from "./likeness.js";
 import { bitCount, where } from "./numbers.js";
 import { Field } from "./postings.js";
 
@@ -15,25 +16,29 @@ import { Field } from "./postings.js";
 /** @import { Flags } from "./numbers.js" */
 
 const MAX_COUNTS = 100;
-const WRONG_DATE = 1 << FACETS.length;
+const UNCOUNTED = 1 << FACETS.length;
 
 /** The filters of one request. */
 export class Filters {
   #lexicon;
-  /** For each document, a bit for each facet whose filters it fails, and one for its date. */
+  /** For each document, a bit for each facet whose filters it fails, and one for all else. */
   #failures;
 
   /**
    * @param {Lexicon} lexicon
    * @param {SearchRequest} request
    */
-  constructor(lexicon, { filters, after, before }) {
+  constructor(lexicon, { filters, after, before, tab = "all", like }) {
     this.#lexicon = lexicon;
     const earliest = after ? dayNumber(after) : before ? 1 : 0;
     const end = before ? dayNumber(before) : Infinity;
-    const { published } = lexicon.catalogue.columns;
-    const dated = published.map((day) => (earliest <= day && day < end ? 0 : WRONG_DATE));
-    this.#failures = new Uint8Array(dated);
+    const { catalogue } = lexicon;
+    const leads = (this.likeness = like ? likeness(catalogue, like) : null);
+    this.#failures = new Uint8Array(catalogue.size).map((_, document) => {
+      const day = catalogue.columns.published[document];
+      const isShown = catalogue.isOfKind(tab, document) && (!leads || leads[document]);
+      return isShown && earliest <= day && day < end ? 0 : UNCOUNTED;
+    });
     for (const [bit, facet] of FACETS.entries()) {
       for (const exclude of [false, true]) {
         const own = filters.filter((each) => each.facet === facet && each.exclude === exclude);
@@ -58,7 +63,7 @@ export class Filters {
    * @param {number} document
    */
   onlyCounts(document) {
-    return this.#failures[document] < WRONG_DATE && bitCount(this.#failures[document]) === 1;
+    return this.#failures[document] < UNCOUNTED && bitCount(this.#failures[document]) === 1;
   }
 
   /**

@@ -1,11 +1,14 @@
-/** @file Turns cards into what a person sees: a hit, or a whole passage with its words marked. */
+/** @file Turns cards into what a person sees: a hit, its near copies, an answer or a passage. */
 
 import { codePointCount } from "../terms.js";
+import { quoted, sentences, wholeText } from "./answers.js";
 import { link, preview } from "./cards.js";
+import { handle } from "./likeness.js";
 import { Matcher } from "./matches.js";
 import { detailRows, mapRow, mergeMarks, sectionAt, snippet } from "./snippets.js";
 
-/** @import { Hit, Passage } from "../wire.js" */
+/** @import { Copy, Hit, Passage, Quotation } from "../wire.js" */
+/** @import { Quote } from "./answers.js" */
 /** @import { Card } from "./cards.js" */
 /** @import { Catalogue } from "./catalogue.js" */
 /** @import { Selection } from "./selection.js" */
@@ -29,7 +32,7 @@ export class Presenter {
   /**
    * @param {number} passage
    * @param {Card} card
-   * @returns {Omit<Hit, "score">}
+   * @returns {Omit<Hit, "score" | "parts" | "copies">}
    */
   hit(passage, card) {
     const catalogue = this.#catalogue;
@@ -56,12 +59,63 @@ export class Presenter {
       language: catalogue.value("lang", document) || null,
       category: catalogue.value("category", document) || null,
       missing: this.#selection.missing(document),
+      related: this.#selection.related(document),
+      keywords: card.keywords,
+      like: handle(catalogue, document),
+      thumbnail: card.picture && {
+        data: `data:image/webp;base64,${card.picture[0]}`,
+        page: card.picture[1],
+      },
       map: {
         rows: words.map(({ entry }) => mapRow(entry.cells.subarray(...bounds))),
         shown: passage - bounds[0],
         detail: detailRows(card, spans, words.length),
         pages: page ? [...catalogue.pages.subarray(...bounds)] : null,
       },
+    };
+  }
+
+  /**
+   * @param {number} document
+   * @param {Card} [card] Its first, if that has been read.
+   * @returns {Copy}
+   */
+  copy(document, card) {
+    return {
+      site: this.#catalogue.value("site", document),
+      type: this.#catalogue.value("type", document),
+      url: card?.url ?? null,
+      link: card ? link(card, 0, "") : null,
+    };
+  }
+
+  /**
+   * Returns the sentences of a card that may answer the query.
+   * @param {Card} card
+   */
+  sentences(card) {
+    const weights = this.#selection.words.map(({ entry }) => (entry.documents ? entry.idf : 0));
+    return sentences(card, this.#matcher.spans(wholeText(card)), weights);
+  }
+
+  /**
+   * @param {number} passage
+   * @param {Card} card
+   * @param {Quote} quote
+   * @param {Quotation["kind"]} kind
+   * @returns {Quotation}
+   */
+  answer(passage, card, quote, kind) {
+    const text = quoted(card, quote);
+    const { section, anchor } = sectionAt(card, quote.start);
+    return {
+      kind,
+      text,
+      marks: mergeMarks(this.#matcher.spans(text)),
+      url: card.url,
+      link: link(card, this.#catalogue.pages[passage], anchor),
+      title: card.title,
+      section: section || null,
     };
   }
 

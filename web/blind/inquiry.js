@@ -121,7 +121,7 @@ export class Inquiry {
     const families = segments.map((segment) => segment.families);
     const lexicon = new Lexicon(catalogue, families, this.#known);
     for (const records of this.#known.records) {
-      const words = this.#choices().flatMap(({ terms, shorter }) => [...terms, ...shorter]);
+      const words = this.#choices().flatMap(({ terms, others }) => [...terms, ...others]);
       await records.open([...this.#places(), ...words.flatMap((w) => lexicon.family(w, false))]);
     }
     return lexicon;
@@ -135,10 +135,10 @@ export class Inquiry {
 
   #choices() {
     const choices = this.request.clauses.flatMap(({ any }) => any);
-    return choices.map(({ terms, exact, shorter }) => ({
+    return choices.map(({ terms, exact, shorter, instead }) => ({
       terms: terms.map(hashOf),
       exact,
-      shorter: shorter.map(hashOf),
+      others: (instead ? [instead, ...shorter] : shorter).map(hashOf),
     }));
   }
 
@@ -155,9 +155,11 @@ export class Inquiry {
   #needs(lexicon) {
     /** @type {Need[]} */
     const needs = this.#places().map((place) => ({ terms: [place], masks: false }));
+    for (const term of this.request.subject ?? [])
+      needs.push({ terms: [hashOf(term)], masks: true });
     /** @type {Need[]} */
     const spare = [];
-    for (const { terms, exact, shorter } of this.#choices()) {
+    for (const { terms, exact, others } of this.#choices()) {
       /** @param {number} term */
       const word = (term) => ({ terms: lexicon.family(term, exact), masks: false });
       if (terms.length > 1) {
@@ -165,10 +167,10 @@ export class Inquiry {
         continue;
       }
       needs.push(word(terms[0]));
-      // Shorter forms matter only if the word is absent, and until then get spare reads.
+      // Other forms matter only if the word is absent, and until then get spare reads.
       const unread = this.#known.unread(word(terms[0]).terms);
       if (unread > this.#known.records.length || lexicon.entry(terms[0], exact).seen) continue;
-      (unread ? spare : needs).push(...shorter.map(word));
+      (unread ? spare : needs).push(...others.map(word));
     }
     return { needs, spare };
   }
@@ -211,7 +213,11 @@ export class Inquiry {
         ...search.likeliest(SPARE_PASSAGES),
         ...search.wantedForCounts(SPARE_PASSAGES),
       ];
-      const wanted = [...search.wanted(offset, limit), ...spare];
+      const wanted = [
+        ...search.wanted(offset, limit),
+        ...search.wantedForCopies(offset, limit),
+        ...spare,
+      ];
       const cards = search.cards.size < most && (await fresh(wanted));
       if (!cards || !cards.size) return wanted;
       search.supply(cards);

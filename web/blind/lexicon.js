@@ -5,7 +5,8 @@
  * order.
  */
 
-import { COUNT, Field, HEADING, WORD_FIELDS } from "./postings.js";
+import { hear, heardWorth } from "./hearsay.js";
+import { COUNT, Field, HEADING, HEARSAY_FIELDS, WORD_FIELDS } from "./postings.js";
 
 /** @import { Catalogue } from "./catalogue.js" */
 /** @import { Families } from "./families.js" */
@@ -20,8 +21,10 @@ import { COUNT, Field, HEADING, WORD_FIELDS } from "./postings.js";
  * @property {boolean} partial There is more to read.
  * @property {Float64Array} frequency For each document; above 0 exactly where the word was seen.
  * @property {number} idf
- * @property {Float64Array} scores For each document.
+ * @property {Float64Array} scores For each document, before the weight.
  * @property {Uint8Array} inTitle For each document, how often.
+ * @property {Uint8Array} inHeading For each document.
+ * @property {import("./hearsay.js").Heard} heard
  * @property {Uint8Array} cells For each passage, a count and the heading flag.
  */
 /** @typedef {Postings & { term: number, field: number }} List */
@@ -32,7 +35,7 @@ const LENGTH_EFFECT = 0.75; // BM25's b.
 const RELATIVE = 0.875;
 const FIELD_WEIGHTS = [1.0, 1.5, 1.5];
 const MAX_FREQUENCY = 65_535 / 16;
-const HEADING_REWARD = 0.25;
+export const HEADING_REWARD = 0.25;
 const UNREAD_WORTH = 1.5; // What a word is taken to give a document that has it, until that is read.
 
 /** It keeps nothing between searches, so a repeated word is no quicker than a new one. */
@@ -94,25 +97,32 @@ export class Lexicon {
     const { liveCount, averageLength, columns } = this.catalogue;
     const family = this.family(term, exact);
     const unread = this.unread(family);
-    let lists = family.flatMap((member) => this.#listsOf(member));
+    let terms = family;
+    let lists = this.#listsOf(terms, WORD_FIELDS);
     if (!unread && !lists.some((list) => list.term === term)) {
       // Only removed documents knew this word's stems, and they must leave no trace.
       const own = this.#members(term);
+      terms = terms.filter((member) => own.includes(member));
       lists = lists.filter((list) => own.includes(list.term));
     }
+    const heard = hear(this.catalogue, this.#listsOf(terms, HEARSAY_FIELDS));
     const { frequency, inHeading, inTitle, cells } = tally(this.catalogue, term, lists);
     let seen = 0;
     for (let each = 0; each < frequency.length; each++) if (frequency[each]) seen++;
     const documents = Math.min(liveCount, seen + unread);
     const idf = this.idf(documents);
     const chance = (documents - seen) / Math.max(1, liveCount - seen);
-    const scores = new Float64Array(frequency.length).fill(idf * (UNREAD_WORTH * chance));
+    const scores = new Float64Array(frequency.length).fill(UNREAD_WORTH * chance);
     for (let each = 0; each < frequency.length; each++) {
       if (!frequency[each]) continue;
       const own = Math.min(frequency[each], MAX_FREQUENCY);
       const length = 1 - LENGTH_EFFECT + LENGTH_EFFECT * (columns.length[each] / averageLength);
       const saturated = (own * (SATURATION + 1)) / (own + SATURATION * length);
-      scores[each] = idf * (saturated + HEADING_REWARD * inHeading[each]);
+      scores[each] = saturated + HEADING_REWARD * inHeading[each];
+    }
+    for (const field of heard.keys()) {
+      for (let each = 0; each < scores.length; each++)
+        scores[each] += heardWorth(heard, field, each);
     }
     const present = unread ? family : [...new Set(lists.map((list) => list.term))];
     const counts = { documents, seen, partial: unread > 0 };
@@ -123,6 +133,8 @@ export class Lexicon {
       frequency,
       scores,
       inTitle,
+      inHeading,
+      heard,
       cells,
     };
   }
@@ -133,14 +145,17 @@ export class Lexicon {
   }
 
   /**
-   * @param {number} term
+   * @param {number[]} terms
+   * @param {number[]} fields
    * @returns {List[]}
    */
-  #listsOf(term) {
-    return WORD_FIELDS.flatMap((field) => {
-      const postings = this.lists.postings(term, field, false);
-      return postings ? { ...postings, term, field } : [];
-    });
+  #listsOf(terms, fields) {
+    return terms.flatMap((term) =>
+      fields.flatMap((field) => {
+        const postings = this.lists.postings(term, field, false);
+        return postings ? { ...postings, term, field } : [];
+      }),
+    );
   }
 }
 

@@ -18,6 +18,7 @@ import { call } from "./transport.js";
  * @property {File} catalogue
  * @property {?File} removed
  * @property {File} families
+ * @property {File} vocabulary
  * @property {File | BlindTable} postings
  * @property {?File} masks
  * @property {?File} directory
@@ -98,7 +99,12 @@ export function identity(segments) {
 function isSegment(segment) {
   const { catalogue, removed, families, postings, masks, directory, titles, cards } = segment ?? {};
   return (
-    [catalogue, families, ...(postings?.hint ? [directory, titles] : [masks])].every(isFile) &&
+    [
+      catalogue,
+      families,
+      segment?.vocabulary,
+      ...(postings?.hint ? [directory, titles] : [masks]),
+    ].every(isFile) &&
     [removed, masks, directory, titles].every((file) => (file ?? null) === null || isFile(file)) &&
     [postings, cards].every((each) => (each?.hint === undefined ? isFile(each) : isTable(each)))
   );

@@ -17,8 +17,9 @@ export const LAST = 32;
 export const MASK_BITS = 16;
 export const ANY_NEXT = 2 ** MASK_BITS - 1; // The mask of a posting whose own is not known.
 
-export const Field = { TEXT: 0, TITLE: 1, ABOUT: 2, PLACE: 3 };
+export const Field = { TEXT: 0, TITLE: 1, ABOUT: 2, PLACE: 3, ANCHOR: 4, RELATED: 5 };
 export const WORD_FIELDS = [Field.TEXT, Field.TITLE, Field.ABOUT];
+export const HEARSAY_FIELDS = [Field.ANCHOR, Field.RELATED];
 
 export const MAX_POSTINGS_PER_PASSAGE = 2000;
 

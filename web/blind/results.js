@@ -6,6 +6,8 @@
  * `hushfind/search.py` is the same in Python.
  */
 
+import { ANSWERING_HITS, definingPassages, definitions } from "./answers.js";
+import { explain } from "./explanation.js";
 import { Filters } from "./filters.js";
 import { Presenter } from "./hits.js";
 import { holds } from "./matches.js";
@@ -14,13 +16,16 @@ import { bestPassage, rank } from "./ranking.js";
 import { Selection } from "./selection.js";
 
 /** @import { SearchRequest } from "../wire.js" */
+/** @import { Quote } from "./answers.js" */
 /** @import { Card } from "./cards.js" */
 /** @import { Lexicon } from "./lexicon.js" */
 
 /** @typedef {(passages: number[]) => Promise<Map<number, Card>>} ReadCards */
+/** @typedef {{ passage: number, card: Card, quote: Quote }} Found */
 
 const MAX_READS = 5000; // For one page of results.
 export const COUNTING_READS = 300; // After the page is full, to make the counts exact.
+const MAX_COPIES = 5; // For one hit.
 
 /** Keeps what it has read, so that later pages and further rounds build on it. */
 export class Search {
@@ -35,6 +40,8 @@ export class Search {
   #filters;
   #unchecked;
   #ranking;
+  #subject;
+  #defining;
 
   /**
    * @param {Lexicon} lexicon
@@ -53,7 +60,20 @@ export class Search {
       flag && checks.some(({ applies }) => applies[document]) ? 1 : 0,
     );
     const documents = where(catalogue.size, (each) => matching[each] && this.#filters.keeps(each));
-    this.#ranking = rank(catalogue, words, documents, this.#selection.firstClass());
+    const byDate = request.sort === "date" || (request.tab === "news" && !request.sort);
+    const precedence = byDate
+      ? catalogue.columns.published
+      : words.length
+        ? null
+        : this.#filters.likeness;
+    this.#ranking = rank(catalogue, words, documents, this.#selection.firstClass(), precedence);
+    this.#subject = (request.subject ?? []).map((term) => parseInt(term, 16));
+    /** @param {number} each One that is still to be checked is not known to be a result. */
+    const mayAnswer = (each) =>
+      matching[each] && this.#filters.keeps(each) && !this.#unchecked[each];
+    this.#defining = this.#subject.length
+      ? definingPassages(lexicon, this.#subject, mayAnswer)
+      : [];
     this.presenter = new Presenter(catalogue, this.#selection);
   }
 
@@ -65,19 +85,35 @@ export class Search {
    */
   async readAll(read, offset, limit) {
     await this.#readWhile(read, MAX_READS, () => this.wanted(offset, limit));
+    this.supply(await read(this.wantedForCopies(offset, limit)));
     await this.#readWhile(read, COUNTING_READS, (room) => this.wantedForCounts(room));
   }
 
   /**
-   * Returns the passages to read next for a page of results: at most one a document.
+   * Returns the passages to read next for a page of results, and for its answer.
    * @param {number} offset
    * @param {number} limit
    */
   wanted(offset, limit) {
-    return this.#matches()
+    const passages = this.#collapsed(this.#matches())
       .slice(0, offset + limit)
       .filter((document, place) => place >= offset || this.#unchecked[document])
       .map((document) => this.#nextPassage(document))
+      .concat(offset ? [] : this.#defining);
+    return [...new Set(passages)].filter((passage) => !this.cards.has(passage));
+  }
+
+  /**
+   * Returns the passages that would give the addresses of the results' near copies.
+   * @param {number} offset
+   * @param {number} limit
+   */
+  wantedForCopies(offset, limit) {
+    if (!this.#catalogue.copies.length) return [];
+    return this.#collapsed(this.#matches())
+      .slice(offset, offset + limit)
+      .flatMap((document) => this.#copies(document))
+      .map((copy) => this.#catalogue.first[copy])
       .filter((passage) => !this.cards.has(passage));
   }
 
@@ -126,32 +162,87 @@ export class Search {
    */
   result(offset, limit) {
     const matches = this.#matches();
-    const settled = matches.filter((document) => !this.#unchecked[document]);
+    const settled = this.#collapsed(matches.filter((document) => !this.#unchecked[document]));
     const hits = [];
+    const shown = [];
     for (const document of settled.slice(offset, offset + limit)) {
       const passage = this.#nextPassage(document);
       const card = this.cards.get(passage);
       if (!card) break;
       const place = { ...this.#origin, document };
       const score = this.#ranking.scores[document];
-      hits.push({ ...this.presenter.hit(passage, card), score, place });
+      const parts = explain(this.#catalogue, this.#selection.words, document, score);
+      const copies = this.#copies(document).map((copy) => ({
+        ...this.presenter.copy(copy, this.cards.get(this.#catalogue.first[copy])),
+        place: { ...this.#origin, document: copy },
+      }));
+      hits.push({ ...this.presenter.hit(passage, card), score, parts, copies, place });
+      shown.push(passage);
     }
-    const words = this.#selection.words.map(({ term, entry, shortenedBy }) => ({
+    const words = this.#selection.words.map(({ term, entry, shortenedBy, corrected }) => ({
       term: term.toString(16).padStart(12, "0"),
       documents: entry.documents,
       shortened_by: shortenedBy,
+      corrected: Boolean(corrected),
       partial: entry.partial,
       text: "",
     }));
     const facets = this.#filters.counts(this.#selection.matching, this.#unchecked);
-    const total = matches.length;
+    const total = this.#collapsed(matches).length;
+    const answer = offset ? null : this.#answer(shown.slice(0, ANSWERING_HITS));
     const { partial } = this.#lexicon;
-    return { hits, total, unchecked: total - settled.length, words, facets, partial };
+    return { hits, total, unchecked: total - settled.length, words, facets, answer, partial };
   }
 
   /** Returns the documents that match or still may, best first. */
   #matches() {
     return this.#ranking.order.filter((document) => this.#selection.matching[document]);
+  }
+
+  /**
+   * Keeps only the first of any near copies.
+   * @param {number[]} documents
+   */
+  #collapsed(documents) {
+    const catalogue = this.#catalogue;
+    if (!catalogue.copies.length) return documents;
+    const seen = new Uint8Array(catalogue.size);
+    return documents.filter((document) => {
+      const original = catalogue.original(document);
+      return !seen[original] && (seen[original] = 1);
+    });
+  }
+
+  /** @param {number} document */
+  #copies(document) {
+    const catalogue = this.#catalogue;
+    return catalogue.copies
+      .filter(
+        (copy) => copy !== document && catalogue.original(copy) === catalogue.original(document),
+      )
+      .filter((copy) => this.#selection.matching[copy] && this.#filters.keeps(copy))
+      .sort((a, b) => catalogue.tieRank[a] - catalogue.tieRank[b])
+      .slice(0, MAX_COPIES);
+  }
+
+  /**
+   * Returns the best quote of the passages. Among equals the first wins.
+   * @param {number[]} shown
+   */
+  #answer(shown) {
+    /** @type {(passages: number[], quotesOf: (card: Card) => Quote[]) => Found[]} */
+    const found = (passages, quotesOf) =>
+      passages.flatMap((passage) => {
+        const card = this.cards.get(passage);
+        return card ? quotesOf(card).map((quote) => ({ passage, card, quote })) : [];
+      });
+    const defining = this.#subject.length ? [...this.#defining, ...shown] : [];
+    const defined = found(defining, (card) => definitions(card, this.#subject));
+    const asked = this.#origin.request.question && !defined.length ? shown : [];
+    const quotes = [...defined, ...found(asked, (card) => this.presenter.sentences(card))];
+    const [best] = quotes.sort((a, b) => b.quote.worth - a.quote.worth);
+    const kind = defined.length ? "definition" : "sentence";
+    return best ? this.presenter.answer(best.passage, best.card, best.quote, kind) : null;
   }
 
   /**

@@ -5,7 +5,9 @@
  */
 
 import { asksAnything } from "../wire.js";
+import { including } from "./hearsay.js";
 import { startingOdds } from "./phrases.js";
+import { Field } from "./postings.js";
 
 /** @import { Choice, Clause, SearchRequest } from "../wire.js" */
 /** @import { Lexicon } from "./lexicon.js" */
@@ -33,6 +35,8 @@ export class Selection {
   checks = [];
   /** @type {{ having: Flags, own: number[] }[]} Who has each optional clause, and its words. */
   #optional = [];
+  /** @type {Flags[]} Who has an optional clause, or words related to it. */
+  #close = [];
   #required = 0;
   #lexicon;
 
@@ -48,7 +52,7 @@ export class Selection {
     for (const clause of request.clauses) this.#apply(clause);
     const optional = this.#optional;
     if (optional.length && !this.#required) {
-      this.#keep((document) => optional.some(({ having }) => having[document]));
+      this.#keep((document) => this.#close.some((having) => having[document]));
     }
     const isShort = optional.length + this.#required <= SHORT_QUERY_CLAUSES;
     this.#optional = optional.filter(
@@ -72,6 +76,16 @@ export class Selection {
     return [...new Set(lacking)].sort((a, b) => a - b);
   }
 
+  /**
+   * Returns which words a document lacks, but is related to.
+   * @param {number} document
+   */
+  related(document) {
+    return this.words.flatMap(({ entry }, index) =>
+      entry.heard.get(Field.RELATED)?.[document] && !entry.frequency[document] ? index : [],
+    );
+  }
+
   /** @param {Clause} clause */
   #apply({ any, occur }) {
     const wanted = occur !== "not";
@@ -90,7 +104,7 @@ export class Selection {
         }
         continue;
       }
-      const word = { term: terms[0], ...this.#lookUp(terms[0], choice), alone: true, repeats: 1 };
+      const word = { ...this.#lookUp(terms[0], choice), alone: true, repeats: 1 };
       const { frequency } = word.entry;
       for (let each = 0; each < frequency.length; each++) if (frequency[each]) having[each] = 1;
       partial ||= word.entry.partial;
@@ -103,7 +117,10 @@ export class Selection {
       this.#keep((document) => having[document] | deferred[document]);
       this.#required += 1;
     } else {
-      this.#optional.push({ having, own });
+      const heard = own.map((word) => this.words[word].entry.heard);
+      const named = including(having, heard, Field.ANCHOR);
+      this.#optional.push({ having: named, own });
+      this.#close.push(including(named, heard, Field.RELATED));
     }
   }
 
@@ -117,14 +134,17 @@ export class Selection {
    * @param {number} term
    * @param {Choice} choice
    */
-  #lookUp(term, { exact, shorter }) {
+  #lookUp(term, { exact, shorter, instead }) {
     const entry = this.#lexicon.entry(term, exact);
-    for (const [index, form] of (entry.documents ? [] : shorter).entries()) {
+    const forms = entry.documents || entry.heard.size ? [] : [instead, ...shorter];
+    for (const [letters, form] of forms.entries()) {
+      if (!form) continue;
       const other = this.#lexicon.entry(parseInt(form, 16), exact);
-      if (other.seen) return { entry: other, shortenedBy: index + 1 };
-      if (other.partial) return { entry: { ...entry, partial: true }, shortenedBy: 0 };
+      const own = letters ? term : parseInt(form, 16);
+      if (other.seen) return { term: own, entry: other, shortenedBy: letters, corrected: !letters };
+      if (other.partial) return { term, entry: { ...entry, partial: true }, shortenedBy: 0 };
     }
-    return { entry, shortenedBy: 0 };
+    return { term, entry, shortenedBy: 0 };
   }
 
   /**

@@ -1,0 +1,111 @@
+"""Reads a text for what it is about: its words less the small ones, and its numbers.
+
+Keywords, signatures, near copies and flaws all start from this. Each chunk of the text becomes one
+code, which is a hash of the word or number, shifted left over its flags.
+"""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+import regex
+
+from hushfind.chunks import PUNCTUATION
+from hushfind.postings import Ints
+from hushfind.terms import fold, is_unspaced, term_hash
+
+WORD, NUMBER, OPENS, CLOSES = 1, 2, 4, 8  # The last two: no phrase runs into it, or on from it.
+FLAG_BITS = 4
+MAX_CODES = 150_000
+
+_SMALL_WORDS = """
+about above according after again against all also although among and another any are around
+because been before being below between both but can cannot could did does doing done down during
+each either else even ever every few following for from further had has have having her here hers
+him his how however including instead into its itself just least less like made make makes many may
+might more most much must neither nor not now off often once one only onto other others otherwise
+our ours out over own per rather same see shall she should since some still such than that the
+their them themselves then there thereafter thereby therefore therein thereof thereto these they
+this those though through thus too toward towards under unless until upon use used uses using very
+via was well were what whatever when whenever where whereas whether which while who whom whose why
+will with within without would yes yet you your afin ainsi alors apres aucun aucune aupres aussi
+autre autres aux avait avant avec avoir car ceci cela celle celles celui ces cet cette ceux chaque
+chez comme contre dans depuis des doit doivent donc dont elle elles encore entre est etaient etait
+ete etre fait ils jusqu laquelle lequel les lesquelles lesquels leur leurs lors lorsque lui mais
+meme mes moins non nos notre nous ont par parce parmi pas pendant peut peuvent plus pour quand que
+quel quelle quelles quels qui quoi sans selon sera seront ses soit son sont sous suivant sur tel
+telle telles tels tous tout toute toutes tres une vers vos votre vous aber als auch auf aus bei das
+dass dem den der die durch ein eine einem einen einer fur ist mit nach nicht noch oder sich sie
+sind uber und vom von vor werden wie wird zum zur che como con dei del della delle esta este gli
+las los nel nella para pero por sono sus una uno
+"""
+_NUMBER_WORDS = """
+zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred
+thousand million billion half quarter first second third fourth fifth sixth seventh eighth ninth
+tenth deux trois quatre cinq sept huit neuf dix onze douze treize quatorze quinze seize vingt
+vingts trente quarante cinquante soixante cent cents mille milliard demi moitie tiers quart premier
+deuxieme troisieme
+"""
+_SMALL, _SPELLED = frozenset(_SMALL_WORDS.split()), frozenset(_NUMBER_WORDS.split())
+_ELISION = re.compile(r"^(?:[cdjlmnst]|qu)['’]", re.IGNORECASE)
+_SIGNED = re.compile(r"^[(\[]?[-−][$€£]?\d")
+_LETTERS = regex.compile(r"\p{L}+")
+_PLAIN_WORD = regex.compile(r"[\p{L}\p{M}]{2,30}(?:-[\p{L}\p{M}]{2,30})?")
+_UNSPACED_PAIR = regex.compile(r"[\p{Han}\p{Katakana}\p{Thai}]{2}")
+_LINE_END = " ; "
+
+
+class Reading(NamedTuple):
+    """A text, chunk by chunk. Pairs of unspaced letters have codes, but no chunks."""
+
+    chunks: list[str]
+    codes: Ints
+
+    def hashes(self, kind: int) -> Ints:
+        """Return the hashes of its words or of its numbers, in order."""
+        return self.codes[self.codes & kind > 0] >> FLAG_BITS
+
+
+class _Codes(dict[str, int]):
+    def __missing__(self, chunk: str) -> int:
+        if len(self) > MAX_CODES:
+            self.clear()
+        code = _code(chunk)
+        if len(chunk) < 40:
+            self[chunk] = code
+        return code
+
+
+_codes = _Codes()
+
+
+def read(text: str) -> Reading:
+    """Return a text's chunks and codes."""
+    chunks = text.replace("\n", _LINE_END).split()
+    codes = np.fromiter(map(_codes.__getitem__, chunks), np.int64, len(chunks))
+    if not text.isascii() and 20 * len(chunks) < len(text):
+        pairs = _UNSPACED_PAIR.findall(text, overlapped=True)
+        codes = np.append(codes, [term_hash(p) << FLAG_BITS | WORD for p in pairs]).astype(np.int64)
+    return Reading(chunks, codes)
+
+
+def word_of(chunk: str) -> str:
+    """Return a chunk without its punctuation, or the `l'` of `l'émetteur`."""
+    return _ELISION.sub("", chunk.strip(PUNCTUATION))
+
+
+def _code(chunk: str) -> int:
+    word = word_of(chunk)
+    folded = fold(word)
+    numbers = [part for part in _LETTERS.findall(folded) if part in _SPELLED]
+    if not (word.isascii() and word.isalpha()):
+        numbers += "".join(each if each.isnumeric() else " " for each in folded).split()
+    if numbers:
+        return (
+            term_hash(" ".join(["-"] * bool(_SIGNED.match(chunk)) + numbers)) << FLAG_BITS | NUMBER
+        )
+    if len(word) < 3 or folded in _SMALL or is_unspaced(word) or not _PLAIN_WORD.fullmatch(word):
+        return 0
+    flags = WORD | OPENS * (not chunk.startswith(word)) | CLOSES * (not chunk.endswith(word))
+    return term_hash(folded.removesuffix("s")) << FLAG_BITS | flags

@@ -1,0 +1,119 @@
+"""Answers: the definition of a phrase, or the sentence that best fits a question.
+
+Both are quoted from cards that a search has read. `web/blind/answers.js` is the same in JavaScript.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from hushfind.cards import Card
+from hushfind.lexicon import Lexicon
+from hushfind.matches import Find, Span, occurrences
+from hushfind.phrases import Phrase, candidates
+from hushfind.postings import COUNT, Field, Flags, mask_bit
+from hushfind.terms import term_hash
+
+DEFINING_READS = 2  # What a round has room for beside ten results.
+ANSWERING_HITS = 5
+MAX_LENGTH = 900
+SENTENCE_LENGTHS = range(30, 451)
+LEAST_COVERAGE = 0.7  # Of the weight of a question's words.
+
+_VERBS = [term_hash(verb) for verb in ("means", "includes", "designe", "entend")]
+_START = re.compile(
+    r"(?:^|[,.;:)—]|\b(?:term|expression|word))"
+    r"[ \"“«*]*(?:(?:an?|the|une?|les?|la) |l['’])?[\"“« ]*$",
+    re.IGNORECASE | re.ASCII,
+)
+_ASIDE = r"[\"”» *]*(?:\([^()\n]{0,60}\) ?)?(?:, [^\n]{0,100}?, )?"
+# What may follow a phrase that is being defined, the surest first.
+_SIGNS = [
+    re.compile(_ASIDE + sign, re.IGNORECASE)
+    for sign in (
+        r"(?:means|is defined as|désigne|s['’]entend|signifie)[ ,:\n]",
+        r"(?:includes|refers to|stands for|comprend)[ ,:\n]",
+        r"(?:(?:is|are|est|sont) (?:an?|the|any|une?|le|la|les|des) |has the (?:same )?meaning )",
+    )
+]
+# The same, for a phrase that starts its line.
+_ENTRY_SIGNS = [
+    re.compile(r"[\"”» *]*[:—–] [^\n]{20}"),
+    re.compile(r"\n(?:An?|The|Any|Une?|Le|La) [^\n]{20}"),
+]
+_STOP = re.compile(r"(?<=[a-zé)\]\"”]{2})[.!?](?= [A-ZÀ-Ý(“\"])|\n")
+_END = re.compile(r"(?<=[a-zé)\]\"”]{2})\.(?= [A-ZÀ-Ý(])|\.(?=\n|$)|;(?= \([^()\n]*\)\n|\n(?!\())")
+
+
+class Quote(NamedTuple):
+    """A stretch of a passage's text and tail. The higher its worth, the better."""
+
+    worth: float
+    start: int
+    end: int
+
+
+def defining_passages(lexicon: Lexicon, subject: Phrase, among: Flags) -> list[int]:
+    """Return the passages where the phrase is likeliest to stand before a word such as "means"."""
+    passages, _ = candidates(lexicon, [subject])
+    last = lexicon.postings(subject[-1], Field.TEXT)
+    passages, _, at = np.intersect1d(passages, last.passages, True, return_indices=True)
+    odds = np.zeros(len(passages))
+    for place, verb in enumerate(_VERBS):
+        own = lexicon.postings(verb, Field.TEXT)
+        counts = np.zeros(len(passages))
+        _, ours, theirs = np.intersect1d(passages, own.passages, True, return_indices=True)
+        counts[ours] = own.values[theirs] & COUNT
+        follows = last.masks[at] & mask_bit(verb) > 0
+        odds = np.maximum(odds, follows * (counts + 1 / 16) / (1 + place))
+    odds *= among[lexicon.catalogue.document_of[passages]]
+    best = np.argsort(-odds, kind="stable")[:DEFINING_READS]
+    return list(passages[best[odds[best] > 0]].tolist())
+
+
+def definitions(card: Card, subject: Phrase, find: Find) -> Iterator[Quote]:
+    """Yield each place where a passage defines the phrase."""
+    text = whole_text(card)
+    for terms in occurrences(find(text, frozenset(subject)), [subject]):
+        start, end = terms[0][3], terms[-1][4]
+        line = text.rfind("\n", 0, start) + 1
+        if start >= len(card.text) or not _START.search(text[max(line, start - 30) : start]):
+            continue
+        signs = [bool(sign.match(text, end)) for sign in _SIGNS + _ENTRY_SIGNS * (start == line)]
+        if any(signs):
+            begun = max([0, *(stop.end() for stop in _STOP.finditer(text[:start] + "A"))])
+            ended = _END.search(text, end)
+            yield Quote(-signs.index(True), begun, ended.end() if ended else len(text))
+
+
+def sentences(card: Card, spans: list[Span], weights: list[float]) -> Iterator[Quote]:
+    """Yield each whole sentence of a passage that holds most of a question."""
+    text, start = whole_text(card), 0
+    for stop in _STOP.finditer(text + "\n"):
+        end = min(stop.end(), len(text))
+        if start < len(card.text) and end - start in SENTENCE_LENGTHS:
+            words = sorted({word for first, _, word in spans if start <= first < end})
+            worth = sum(weights[word] for word in words)
+            if (
+                worth
+                and worth >= LEAST_COVERAGE * sum(weights)
+                and text[start:end].rstrip().endswith(".")
+            ):
+                yield Quote(worth, start, end)
+        start = end
+
+
+def whole_text(card: Card) -> str:
+    """Return what quotes are stretches of."""
+    return f"{card.text} {card.tail}".rstrip()
+
+
+def quoted(card: Card, quote: Quote) -> str:
+    """Return a quote's text, saying so where it is cut short."""
+    whole = whole_text(card)
+    text = whole[quote.start : quote.end].strip()
+    if len(text) > MAX_LENGTH:
+        return f"{text[:MAX_LENGTH].rpartition(' ')[0]} …"
+    return f"{text} …" if card.tail and quote.end >= len(whole) and text[-1] != "." else text

@@ -1,0 +1,50 @@
+"""Words that a document is given by others: the text of links to it, and words close in meaning.
+
+They add to its score and can make it a result, but never satisfy a phrase, `+word` or `-word`.
+`web/blind/hearsay.js` is the same in JavaScript.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hushfind.catalogue import Catalogue
+from hushfind.postings import COUNT, Field, Flags, Ints, Postings
+
+# What a count of 1 is worth, beside the most of 3 that a word in the text can give.
+WORTH = {Field.ANCHOR: 0.2, Field.RELATED: 0.1}
+
+
+class Hearsay(NamedTuple):
+    """For one word and one field, the documents that are given it, in order."""
+
+    documents: Ints
+    counts: Ints
+
+    @classmethod
+    def of(cls, catalogue: Catalogue, lists: list[Postings]) -> "Hearsay":
+        """Merge a family's live lists. The highest count wins."""
+        documents = np.concatenate([catalogue.document_of[each.passages] for each in lists])
+        counts = np.concatenate([each.values & COUNT for each in lists]).astype(np.int64)
+        order = np.argsort(-counts, kind="stable")
+        distinct, firsts = np.unique(documents[order], return_index=True)
+        return cls(distinct, counts[order[firsts]])
+
+    def counts_of(self, documents: Ints) -> Ints:
+        """Return each document's count, or 0."""
+        at = np.minimum(self.documents.searchsorted(documents), len(self.documents) - 1)
+        return np.where(self.documents[at] == documents, self.counts[at], 0)
+
+
+def worth(heard: dict[Field, Hearsay], field: Field, documents: Ints) -> Any:
+    """Return what a word gives documents through one field, before its weight."""
+    return WORTH[field] * heard[field].counts_of(documents) if field in heard else 0.0
+
+
+def including(having: Flags, heard: list[Hearsay]) -> Flags:
+    """Mark these documents too. With nothing heard it is the same array."""
+    if heard:
+        having = having.copy()
+        for each in heard:
+            having[each.documents] = True
+    return having

@@ -1,0 +1,100 @@
+"""Turns cards into what a person sees: a hit, its near copies, or an answer.
+
+`web/blind/hits.js` is the same in JavaScript.
+"""
+
+from urllib.parse import quote
+
+from hushfind import answers, likeness
+from hushfind.cards import Card
+from hushfind.catalogue import Catalogue
+from hushfind.matches import Matcher
+from hushfind.selection import Selection
+from hushfind.snippets import detail_rows, merge_marks, section_at, snippet
+from hushfind.urls import is_folder_url
+from hushfind.wire.search import Answer, Copy, Hit, PageMap, Thumbnail
+
+
+class Presenter:
+    """For one query."""
+
+    def __init__(self, catalogue: Catalogue, selection: Selection, matcher: Matcher) -> None:
+        self._catalogue, self._selection, self._matcher = catalogue, selection, matcher
+
+    def hit(self, passage: int, card: Card, parts: dict[str, int], copies: list[Copy]) -> Hit:
+        """Return the hit that shows this passage."""
+        catalogue, words = self._catalogue, self._selection.words
+        document = int(catalogue.document_of[passage])
+        spans = self._matcher.spans(f"{card.text} {card.tail}")
+        detail = detail_rows(card, spans, len(words))
+        if not spans and card.description:
+            card = card._replace(text=card.description, tail="", headings=[], section=("", ""))
+            spans = self._matcher.spans(card.text)
+        shown = snippet(card, spans, [word.entry.idf for word in words])
+        page, own = int(catalogue.pages[passage]), catalogue.bounds(document)
+        picture = card.picture
+        return Hit(
+            url=card.url,
+            link=_link(card, page, shown.anchor),
+            preview=f"api/v1/preview?url={_escaped(card.url)}" if card.preview else None,
+            title=card.title,
+            title_marks=merge_marks(self._matcher.spans(card.title)),
+            snippet=shown.text,
+            marks=shown.marks,
+            section=shown.section or None,
+            page=page or None,
+            author=card.author or None,
+            published=catalogue.published(document),
+            site=catalogue.value("site", document),
+            type=catalogue.value("type", document),
+            language=catalogue.value("lang", document) or None,
+            category=catalogue.value("category", document) or None,
+            score=sum(parts.values()),
+            parts=parts,
+            missing=self._selection.missing(document),
+            related=self._selection.related(document),
+            keywords=card.keywords,
+            like=likeness.handle(catalogue, document),
+            copies=copies,
+            thumbnail=picture
+            and Thumbnail(data=f"data:image/webp;base64,{picture[0]}", page=picture[1]),
+            map=PageMap(
+                # A cell's low hex digit is its count.
+                rows=[word.entry.tally.cells[own].tobytes().hex()[1::2] for word in words],
+                shown=passage - own.start,
+                detail=detail,
+                pages=catalogue.pages[own].tolist() if page else None,
+            ),
+        )
+
+    def copy(self, document: int, card: Card | None) -> Copy:
+        """Return a near copy, given its first card if that has been read."""
+        return Copy(
+            site=self._catalogue.value("site", document),
+            type=self._catalogue.value("type", document),
+            url=card.url if card else None,
+            link=_link(card, 0, "") if card else None,
+        )
+
+    def answer(self, passage: int, card: Card, found: answers.Quote, is_definition: bool) -> Answer:
+        """Return a quote with its source."""
+        text, (section, anchor) = answers.quoted(card, found), section_at(card, found.start)
+        return Answer(
+            kind="definition" if is_definition else "sentence",
+            text=text,
+            marks=merge_marks(self._matcher.spans(text)),
+            url=card.url,
+            link=_link(card, int(self._catalogue.pages[passage]), anchor),
+            title=card.title,
+            section=section or None,
+        )
+
+
+def _link(card: Card, page: int, anchor: str) -> str:
+    fragment = f"page={page}" if page else _escaped(anchor)
+    link = f"api/v1/file?url={_escaped(card.url)}" if is_folder_url(card.url) else card.url
+    return f"{link}#{fragment}" if fragment and "#" not in link else link
+
+
+def _escaped(text: str) -> str:
+    return quote(text, safe="!'()*")  # As JavaScript's encodeURIComponent.

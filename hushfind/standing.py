@@ -1,0 +1,34 @@
+"""A document's standing: what its score is multiplied by, whatever the query.
+
+It is 1 plus a small share for each signal. `web/blind/standing.js` is the same in JavaScript.
+"""
+
+import numpy as np
+
+from hushfind.catalogue import Catalogue
+from hushfind.postings import Floats, Ints
+
+THIN, STUFFED = 1, 2  # The values of the column `flaw`.
+
+DEPTH = 0.03  # For the start page. One click away gets half.
+LINKS = 0.01  # For each step of the column `links`.
+FRESHNESS = 0.03  # For the newest. A year older gets half, as does a document without a date.
+FLAWS = np.array([0, -0.2, -0.5])
+YEAR_DAYS = 365
+
+
+def shares(catalogue: Catalogue, documents: Ints | slice) -> dict[str, Floats]:
+    """Return what each signal adds."""
+    published = catalogue["published"][documents]
+    age = np.where(published, np.maximum(catalogue.latest_day - published, 0), YEAR_DAYS)
+    return {
+        "depth": DEPTH / (1.0 + catalogue["depth"][documents]),
+        "links": LINKS * catalogue["links"][documents],
+        "freshness": FRESHNESS / (1 + age / YEAR_DAYS),
+        "flaw": FLAWS[catalogue["flaw"][documents]],
+    }
+
+
+def standing(catalogue: Catalogue, documents: Ints | slice) -> Floats:
+    """Return 1 plus the shares."""
+    return sum(shares(catalogue, documents).values(), np.ones(1))

@@ -1,0 +1,145 @@
+/**
+ * @file Answers: the definition of a phrase, or the sentence that best fits a question.
+ *
+ * Both are quoted from cards that a search has read. `hushfind/answers.py` is the same in Python.
+ */
+
+import { narrowed } from "../terms.js";
+import { termHash } from "./hashes.js";
+import { find, occurrences } from "./matches.js";
+import { locate } from "./numbers.js";
+import { startingOdds } from "./phrases.js";
+import { COUNT, Field, MASK_BITS } from "./postings.js";
+
+/** @import { Card } from "./cards.js" */
+/** @import { Lexicon } from "./lexicon.js" */
+/** @import { Span } from "./matches.js" */
+/** @import { Phrase } from "./phrases.js" */
+
+/** @typedef {{ worth: number, start: number, end: number }} Quote In code points of text and tail. */
+
+export const ANSWERING_HITS = 5;
+const DEFINING_READS = 2; // What a round has room for beside ten results.
+const MAX_LENGTH = 900;
+const [SHORTEST_SENTENCE, LONGEST_SENTENCE] = [30, 450];
+const LEAST_COVERAGE = 0.7; // Of the weight of a question's words.
+
+const VERBS = ["means", "includes", "designe", "entend"];
+const START =
+  /(?:^|[,.;:)—]|\b(?:term|expression|word))[ "“«*]*(?:(?:an?|the|une?|les?|la) |l['’])?["“« ]*$/i;
+const ASIDE = /^["”» *]*(?:\([^()\n]{0,60}\) ?)?(?:, [^\n]{0,100}?, )?/;
+// What may follow a phrase that is being defined, the surest first.
+const SIGNS = [
+  /(?:means|is defined as|désigne|s['’]entend|signifie)[ ,:\n]/,
+  /(?:includes|refers to|stands for|comprend)[ ,:\n]/,
+  /(?:(?:is|are|est|sont) (?:an?|the|any|une?|le|la|les|des) |has the (?:same )?meaning )/,
+].map((sign) => new RegExp(ASIDE.source + sign.source, "i"));
+// The same, for a phrase that starts its line.
+const ENTRY_SIGNS = [/^["”» *]*[:—–] [^\n]{20}/, /^\n(?:An?|The|Any|Une?|Le|La) [^\n]{20}/];
+const STOP = /(?<=[a-zé)\]"”]{2})[.!?](?= [A-ZÀ-Ý(“"])|\n/g;
+const END = /(?<=[a-zé)\]"”]{2})\.(?= [A-ZÀ-Ý(])|\.(?=\n|$)|;(?= \([^()\n]*\)\n|\n(?!\())/g;
+
+/**
+ * Returns the passages where the phrase is likeliest to stand before a word such as "means".
+ * @param {Lexicon} lexicon
+ * @param {Phrase} subject
+ * @param {(document: number) => unknown} mayAnswer
+ */
+export function definingPassages(lexicon, subject, mayAnswer) {
+  const starts = startingOdds(lexicon, [subject]);
+  const last = lexicon.lists.postings(subject[subject.length - 1], Field.TEXT, true);
+  const verbs = VERBS.map(termHash);
+  const lists = verbs.map((verb) => lexicon.lists.postings(verb, Field.TEXT, false));
+  const found = [];
+  for (const [at, passage] of last?.passages.entries() ?? []) {
+    if (!starts[passage] || !mayAnswer(lexicon.catalogue.documentOf[passage])) continue;
+    const each = lists.map((list, place) => {
+      if (!(Number(last?.masks[at]) & (1 << (verbs[place] % MASK_BITS)))) return 0;
+      const count = list ? list.values[locate(list.passages, passage)] & COUNT : 0;
+      return (count + 1 / 16) / (1 + place);
+    });
+    found.push({ passage, odds: Math.max(...each) });
+  }
+  return found
+    .filter(({ odds }) => odds)
+    .sort((a, b) => b.odds - a.odds)
+    .slice(0, DEFINING_READS)
+    .map(({ passage }) => passage);
+}
+
+/**
+ * Returns each place where a passage defines the phrase.
+ * @param {Card} card
+ * @param {Phrase} subject
+ * @returns {Quote[]}
+ */
+export function definitions(card, subject) {
+  const text = narrowed(wholeText(card));
+  return occurrences(find(wholeText(card), new Set(subject)), [subject]).flatMap((terms) => {
+    const [{ start }, { end }] = [terms[0], terms[terms.length - 1]];
+    const before = text.slice(0, start);
+    const lead = before.slice(before.lastIndexOf("\n") + 1);
+    if (start >= narrowed(card.text).length || !START.test(lead.slice(-30))) return [];
+    const signs = lead ? SIGNS : [...SIGNS, ...ENTRY_SIGNS];
+    const place = signs.findIndex((sign) => sign.test(text.slice(end)));
+    if (place < 0) return [];
+    const ends = endsOf(END, text).filter((each) => each > end);
+    return {
+      worth: -place,
+      start: endsOf(STOP, `${before}A`).at(-1) ?? 0,
+      end: ends[0] ?? text.length,
+    };
+  });
+}
+
+/**
+ * Returns each whole sentence of a passage that holds most of a question.
+ * @param {Card} card
+ * @param {Span[]} spans
+ * @param {number[]} weights
+ * @returns {Quote[]}
+ */
+export function sentences(card, spans, weights) {
+  const text = narrowed(wholeText(card));
+  const least = LEAST_COVERAGE * weights.reduce((sum, weight) => sum + weight, 0);
+  return endsOf(STOP, `${text}\n`).flatMap((stop, at, stops) => {
+    const [start, end] = [stops[at - 1] ?? 0, Math.min(stop, text.length)];
+    const inside = spans.filter((span) => start <= span.start && span.start < end);
+    const words = new Set(inside.map(({ word }) => word));
+    const worth = weights.reduce((sum, weight, word) => sum + (words.has(word) ? weight : 0), 0);
+    const fits = SHORTEST_SENTENCE <= end - start && end - start <= LONGEST_SENTENCE;
+    const isOwn = start < narrowed(card.text).length && text.slice(start, end).trim().endsWith(".");
+    return fits && isOwn && worth && worth >= least ? { worth, start, end } : [];
+  });
+}
+
+/**
+ * Returns what quotes are stretches of.
+ * @param {Card} card
+ */
+export function wholeText(card) {
+  return `${card.text} ${card.tail}`.trimEnd();
+}
+
+/**
+ * Returns a quote's text, saying so where it is cut short.
+ * @param {Card} card
+ * @param {Quote} quote
+ */
+export function quoted(card, { start, end }) {
+  const whole = [...wholeText(card)];
+  const text = whole.slice(start, end).join("").trim();
+  if (narrowed(text).length > MAX_LENGTH) {
+    const kept = [...text].slice(0, MAX_LENGTH).join("");
+    return `${kept.slice(0, Math.max(0, kept.lastIndexOf(" ")))} …`;
+  }
+  return card.tail && end >= whole.length && !text.endsWith(".") ? `${text} …` : text;
+}
+
+/**
+ * @param {RegExp} pattern
+ * @param {string} text
+ */
+function endsOf(pattern, text) {
+  return Array.from(text.matchAll(pattern), (match) => match.index + match[0].length);
+}

@@ -1,0 +1,44 @@
+/**
+ * @file Why this result: takes a score apart again.
+ *
+ * `hushfind/explanation.py` is the same in Python.
+ */
+
+import { heardWorth } from "./hearsay.js";
+import { HEADING_REWARD } from "./lexicon.js";
+import { Field } from "./postings.js";
+import { rounded, titleReward, wordScore } from "./ranking.js";
+import { shares, standing } from "./standing.js";
+
+/** @import { Catalogue } from "./catalogue.js" */
+/** @import { Entry } from "./lexicon.js" */
+/** @import { Sought } from "./ranking.js" */
+
+/**
+ * Returns the parts of a document's score that are not 0. They add up to it.
+ * @param {Catalogue} catalogue
+ * @param {Sought[]} words
+ * @param {number} document
+ * @param {number} score
+ * @returns {Record<string, number>}
+ */
+export function explain(catalogue, words, document, score) {
+  /** @param {(entry: Entry) => number} worth */
+  const weighed = (worth) => words.reduce((sum, { entry }) => sum + entry.idf * worth(entry), 0);
+  const title = titleReward(catalogue, words, document);
+  const own = wordScore(words, document) + title;
+  /** @type {Record<string, number>} */
+  const worths = {
+    title,
+    headings: weighed(({ inHeading }) => HEADING_REWARD * inHeading[document]),
+    anchors: weighed(({ heard }) => heardWorth(heard, Field.ANCHOR, document)),
+    related: weighed(({ heard }) => heardWorth(heard, Field.RELATED, document)),
+  };
+  for (const [name, share] of Object.entries(shares(catalogue, document)))
+    worths[name] = own * share;
+  /** @type {[string, number][]} */
+  const parts = Object.entries(worths).map(([name, worth]) => [name, rounded(worth)]);
+  parts.push(["passage", score - rounded(own * standing(catalogue, document))]);
+  parts.unshift(["words", parts.reduce((rest, [, part]) => rest - part, score)]);
+  return Object.fromEntries(parts.filter(([, part]) => part));
+}

@@ -1,0 +1,39 @@
+/**
+ * @file A document's standing: what its score is multiplied by, whatever the query.
+ *
+ * `hushfind/standing.py` is the same in Python, and explains the numbers.
+ */
+
+/** @import { Catalogue } from "./catalogue.js" */
+
+const DEPTH = 0.03;
+const LINKS = 0.01;
+const FRESHNESS = 0.03;
+export const FLAWS = [0, -0.2, -0.5];
+const YEAR_DAYS = 365;
+
+/**
+ * Returns what each signal adds.
+ * @param {Catalogue} catalogue
+ * @param {number} document
+ */
+export function shares({ columns, latestDay }, document) {
+  const published = columns.published[document];
+  const age = published ? Math.max(latestDay - published, 0) : YEAR_DAYS;
+  return {
+    depth: DEPTH / (1 + columns.depth[document]),
+    links: LINKS * columns.links[document],
+    freshness: FRESHNESS / (1 + age / YEAR_DAYS),
+    flaw: FLAWS[columns.flaw[document]],
+  };
+}
+
+/**
+ * Returns 1 plus the shares.
+ * @param {Catalogue} catalogue
+ * @param {number} document
+ */
+export function standing(catalogue, document) {
+  const { depth, links, freshness, flaw } = shares(catalogue, document);
+  return 1 + depth + links + freshness + flaw;
+}

@@ -11,11 +11,13 @@ from hushfind.postings import Floats
 from hushfind.standing import STUFFED, THIN
 from hushfind.wire.documents import Document
 
-THIN_WORDS = 8  # A text with fewer, small ones and its title's aside, says next to nothing.
-STUFFED_WORDS = 40  # From this many chunks,
-STUFFED_SHARE = 0.5  # a text is stuffed if this share of them
-STUFFING_WORDS = 12  # are the same few words, and it has hardly any small ones.
-STUFFED_SMALL_SHARE = 0.1
+THIN_WORDS = 8  # A short text with fewer, beyond as many as its title has, says next to nothing.
+SHORT_CHUNKS = 40
+# A stuffed text is mostly a few words, in long lines with hardly a small word or a number.
+STUFFING_WORDS = 12
+STUFFING_SHARE = 0.5
+PLAIN_SHARE = 0.85
+LINE_CHUNKS = 15
 
 
 class Traits(NamedTuple):
@@ -48,13 +50,15 @@ def traits(document: Document) -> Traits:
 def _flaw(
     document: Document, title: content_words.Reading, text: content_words.Reading, counts: Floats
 ) -> int:
-    length = len(text.codes) - document.text.count("\n")
-    content = int(np.count_nonzero(text.codes))
-    if content - np.count_nonzero(title.codes) < THIN_WORDS and length < STUFFED_WORDS:
-        return THIN
+    lines = 1 + document.text.count("\n")
+    length = len(text.codes) + 1 - lines  # The end of a line is a chunk too.
+    if length < SHORT_CHUNKS:
+        return THIN * bool(
+            np.count_nonzero(text.codes) < THIN_WORDS + np.count_nonzero(title.codes)
+        )
     is_stuffed = (
-        length >= STUFFED_WORDS
-        and np.sort(counts)[-STUFFING_WORDS:].sum() >= STUFFED_SHARE * length
-        and length - content <= STUFFED_SMALL_SHARE * length
+        np.sort(counts)[-STUFFING_WORDS:].sum() >= STUFFING_SHARE * length
+        and np.count_nonzero(text.codes & content_words.WORD) >= PLAIN_SHARE * length
+        and length >= LINE_CHUNKS * lines
     )
     return STUFFED * bool(is_stuffed)

@@ -13,7 +13,7 @@ THIN, STUFFED = 1, 2  # The values of the column `flaw`.
 DEPTH = 0.03  # For the start page. One click away gets half.
 LINKS = 0.01  # For each step of the column `links`.
 FRESHNESS = 0.03  # For the newest. A year older gets half, as does a document without a date.
-FLAWS = np.array([0, -0.2, -0.5])
+FLAWS = np.array([0, -0.2, -0.75])
 YEAR_DAYS = 365
 
 

@@ -26,6 +26,8 @@ from scripts.benchmarks import (
     recrawl,
     rendering,
     scale,
+    signals,
+    similar,
 )
 from scripts.benchmarks.figures import HEADER
 from scripts.benchmarks.harness import Bench, BenchError
@@ -33,6 +35,8 @@ from tests.support.needs import SHARED_DATA
 
 BENCHMARKS = {
     "quality": quality,
+    "signals": signals,
+    "similar": similar,
     "latency": latency,
     "import": importing,
     "crawl": crawl,

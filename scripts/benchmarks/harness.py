@@ -1,7 +1,7 @@
 """What every benchmark needs: its data, a scratch folder, and a real `hushfind up` to measure.
 
-Hushfind is driven only as a user would drive it, with its default settings. Every process started
-here has ended by the time its block is left.
+Hushfind is driven only as a user would drive it, with its default settings unless a benchmark
+says otherwise. Every process started here has ended by the time its block is left.
 """
 
 import json
@@ -108,10 +108,11 @@ class Bench:
         return Path(mkdtemp(dir=self.scratch))
 
     @contextmanager
-    def hushfind(self, command: str = "up") -> Iterator[Hushfind]:
+    def hushfind(self, command: str = "up", **settings: object) -> Iterator[Hushfind]:
         """Start an empty Hushfind, on servers of its own if those were asked for."""
         environment = {k: v for k, v in os.environ.items() if not k.startswith("HUSHFIND_")}
         environment["HUSHFIND_DATA"] = str(self.folder())
+        environment |= {f"HUSHFIND_{name.upper()}": str(each) for name, each in settings.items()}
         folders = [self.folder(), self.folder()] if self.servers else []
         with ExitStack() as stack:
             if self.servers:

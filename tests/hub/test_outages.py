@@ -196,4 +196,4 @@ async def test_a_page_ranks_by_its_shortest_path_whichever_is_found_first(web):
     catalogue = hub.indexer.view.catalogue
     document = await hub.database.read(current, far)
     assert (before.total, await found(hub, "otters"), document.depth) == (1, ["far"], 2)
-    assert catalogue["prior"][catalogue.live & (catalogue["id"] == document.id)] == [255 // 3]
+    assert catalogue["depth"][catalogue.live & (catalogue["id"] == document.id)] == [2]

@@ -6,26 +6,7 @@ import pytest
 
 from hushfind.hub.passages import cut
 from hushfind.wire.documents import Document
-
-
-class Shelf:
-    def __init__(self, up):
-        self.up = up
-
-    def holds(self, **documents):
-        self.up.push(
-            {"url": f"https://docs.example/{name}"} | ({"text": d} if isinstance(d, str) else d)
-            for name, d in documents.items()
-        )
-
-    def search(self, query, **options):
-        hashed, blind = (self.up.client.search(query, m, **options) for m in ("hashed", "blind"))
-        assert blind == hashed
-        return hashed
-
-    def __call__(self, query, **options):
-        hits = self.search(query, **options).hits
-        return "".join(hit.url.rpartition("/")[2] for hit in hits)
+from tests.support.shelf import Shelf
 
 
 @pytest.fixture
@@ -38,7 +19,7 @@ def marked(hit):
 
 
 def filler(words, seed=0):
-    return " ".join(random.Random(seed).choices(["lorem", "ipsum", "dolor", "amet"], k=words))
+    return " ".join(random.Random(seed).choices(["lorem", "ipsum", "dolor", "et"], k=words))
 
 
 def test_citations_are_whole_terms(shelf):

@@ -9,7 +9,7 @@
 const DEPTH = 0.03;
 const LINKS = 0.01;
 const FRESHNESS = 0.03;
-export const FLAWS = [0, -0.2, -0.5];
+export const FLAWS = [0, -0.2, -0.75];
 const YEAR_DAYS = 365;
 
 /**

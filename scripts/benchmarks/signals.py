@@ -1,0 +1,134 @@
+"""Whether a name finds its own page first, and what each signal adds to that and to nDCG@10.
+
+Each set is asked with every signal, and again with each one's weight set to 0, in blind mode so
+that the ranking runs in this process.
+
+- Modules and functions: the names in the crawled Python manual's own inventory.
+- Acts: the title of each act. Any act of that title counts.
+- Editions: the laws that changed since April 2026 are there twice. The later should come first.
+- Spam: SciFact, with a stuffed page and an empty page generated from each query.
+"""
+
+import json
+import lzma
+import random
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
+from statistics import fmean
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+
+from hushfind import Client, hearsay, standing
+from hushfind.postings import Field
+from scripts.benchmarks import quality
+from scripts.benchmarks.figures import Figure
+from scripts.benchmarks.harness import Bench, Hushfind, plain_words, read_laws
+from scripts.benchmarks.peers import Entry
+from tests.support.needs import PYTHON_DOCS
+from tests.support.site import Site
+
+FUNCTIONS = 300
+WITHOUT: dict[str, Callable[[], AbstractContextManager[Any]]] = {
+    "anchor text": lambda: patch.dict(hearsay.WORTH, {Field.ANCHOR: 0}),
+    "PageRank": lambda: patch.object(standing, "LINKS", 0),
+    "depth": lambda: patch.object(standing, "DEPTH", 0),
+    "freshness": lambda: patch.object(standing, "FRESHNESS", 0),
+    "the thin penalty": lambda: _without_flaw(standing.THIN),
+    "the stuffed penalty": lambda: _without_flaw(standing.STUFFED),
+}
+
+Answers = dict[str, set[str]]  # By query, the URLs that may come first.
+
+
+def measure(bench: Bench) -> Iterator[Figure]:
+    with closing(Site(folder=PYTHON_DOCS)) as site, visiting(bench) as (hushfind, client):
+        hushfind.run("site", "add", site.url("/index.html"))
+        hushfind.run("wait")
+        modules, functions = (inventory(site, role) for role in ("py:module", "py:function"))
+        functions = dict(random.Random(1).sample(sorted(functions.items()), FUNCTIONS))
+        yield from ablated("Modules first, %", lambda: firsts(client, modules), 1, 95)
+        yield from ablated("Functions first, %", lambda: firsts(client, functions), 1)
+    yield from on_the_laws(bench)
+    yield from on_spam(bench)
+
+
+def on_the_laws(bench: Bench) -> Iterator[Figure]:
+    with lzma.open(bench.sample("laws/earlier.jsonl.xz")) as lines:
+        earlier = list(map(json.loads, lines))
+    with visiting(bench) as (hushfind, client), hushfind.operator() as operator:
+        acts, current = defaultdict[str, set[str]](set), {}
+        for law in read_laws(bench):
+            current[law["url"]] = law["title"]
+            if "/acts/" in law["url"]:
+                acts[law["title"]].add(law["url"])
+        operator.push(read_laws(bench))
+        operator.flush()
+        yield from ablated("Acts first, %", lambda: firsts(client, acts), 1, 95)
+        answer = client.search("define shell bank").answer
+        is_quoted = answer and "shell bank means a foreign financial institution" in answer.text
+        yield Figure("`define shell bank` quotes its definition", bool(is_quoted), at_least=1)
+        operator.push(law | {"url": f"{law['url']}/earlier"} for law in earlier)
+        operator.flush()
+        editions = {current[law["url"]]: {law["url"]} for law in earlier}
+        with hushfind.client() as later:
+            yield from ablated("Editions first, %", lambda: firsts(later, editions), 1)
+
+
+def on_spam(bench: Bench) -> Iterator[Figure]:
+    folder = bench.sample("judged/scifact")
+    corpus, grades = quality.read_corpus(folder), quality.read_grades(folder)
+    queries = {key: text for key, text in quality.read_queries(folder).items() if key in grades}
+    for key, text in queries.items():
+        bait = [word for word in text.rstrip(".").split() if len(word) > 4]
+        half = " ".join(bait[: len(bait) // 2 + 1])
+        corpus.append(Entry(f"{quality.BASE_URL}stuffed-{key}", "", f"{half} " * 25))
+        corpus.append(Entry(f"{quality.BASE_URL}thin-{key}", half, "Loading"))
+    with visiting(bench) as (hushfind, client):
+        hushfind.load(quality.as_json_lines(bench, corpus))
+
+        def score() -> float:
+            found = {k: [hit.url for hit in client.search(q).hits] for k, q in queries.items()}
+            return quality.mean_ndcg(found, grades)
+
+        yield from ablated("Spam, nDCG@10", score, 3)
+
+
+@contextmanager
+def visiting(bench: Bench) -> Iterator[tuple[Hushfind, Client]]:
+    """All cards are downloaded, so that no search waits for a round."""
+    with bench.hushfind(whole_cards_bytes=10**9) as hushfind, hushfind.client() as client:
+        yield hushfind, client
+
+
+def ablated(
+    name: str, score: Callable[[], float], decimals: int, at_least: float | None = None
+) -> Iterator[Figure]:
+    yield Figure(name, whole := score(), decimals=decimals, at_least=at_least)
+    for signal, removed in WITHOUT.items():
+        with removed():
+            if (rest := score()) != whole:
+                yield Figure(f"  without {signal}", rest, decimals=decimals)
+
+
+def firsts(client: Client, answers: Answers) -> float:
+    tops = (
+        (client.search(plain_words(query), limit=1).hits, own) for query, own in answers.items()
+    )
+    return 100 * fmean(bool(hits) and hits[0].url in own for hits, own in tops)
+
+
+def inventory(site: Site, role: str) -> Answers:
+    """Return the page of each name that Sphinx lists in this role."""
+    listing = zlib.decompress((PYTHON_DOCS / "objects.inv").read_bytes().split(b"\n", 4)[4])
+    rows = (line.split(" ") for line in listing.decode().splitlines())
+    return {row[0]: {site.url("/" + row[3].partition("#")[0])} for row in rows if row[1] == role}
+
+
+def _without_flaw(flaw: int) -> AbstractContextManager[Any]:
+    return patch.object(
+        standing, "FLAWS", standing.FLAWS * (np.arange(len(standing.FLAWS)) != flaw)
+    )

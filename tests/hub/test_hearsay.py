@@ -1,0 +1,59 @@
+"""Anchor texts, related words and links, once a chore has noted them beside a document."""
+
+from sqlalchemy import update
+
+from hushfind.hub import compiled
+from hushfind.hub.snapshots import publisher
+from hushfind.query import parse
+from hushfind.sql.tables import documents
+from tests.support.hubs import found, found_blindly, hub_on, push
+from tests.support.prose import prose
+
+
+async def note(hub, name, **values):
+    own = update(documents).where(documents.c.url == f"https://docs.example/{name}")
+    await hub.database.write(lambda sql: sql.execute(own.values(unindexed=1, **values)))
+    await hub.publisher.flush()
+
+
+async def searched(hub, query):
+    result = await hub.search(request := parse(query).request)
+    assert await found_blindly(hub, request) == result
+    return result
+
+
+async def test_what_others_say_finds_a_document_but_meets_no_demand(tmp_path, clock, monkeypatch):
+    monkeypatch.setattr(compiled, "FEW_DOCUMENTS", 0)
+    async with hub_on(tmp_path, clock) as hub:
+        others = {f"d{n}": f"kelp {prose(n)}" for n in range(50)}
+        await push(
+            hub, named=prose("a"), close=prose("b"), real=f"sea otter {prose('c')}", **others
+        )
+        await note(hub, "named", anchors=[["sea otters", 15], ["kelp", 15]], links=3)
+        await note(hub, "close", related=[["otter", 9]])
+
+        named, real, close = (await searched(hub, "otter")).hits
+
+        assert [hit.url[21:] for hit in (named, real, close)] == ["named", "real", "close"]
+        assert (named.missing, named.related, close.missing, close.related) == ([], [], [0], [0])
+        assert named.parts["anchors"] > named.parts["links"] > 0 < close.parts["related"]
+        assert (await searched(hub, "kelp")).hits[0].url == named.url
+        for query in ("+otter", '"sea otter"', '"otter"'):
+            assert await found(hub, query) == ["real"]
+        assert "close" in await found(hub, "the -otter")
+
+
+async def test_a_recent_copy_collapses_with_its_original_in_the_base(tmp_path, clock, monkeypatch):
+    monkeypatch.setattr(publisher, "MIN_BASE_PASSAGES", 10)
+    async with hub_on(tmp_path, clock) as hub:
+        await push(hub, gone="gone", **{f"d{n}": f"name{n} {prose(n)}" for n in range(40)})
+        await hub.library.delete("https://docs.example/gone")
+        await hub.publisher.flush()
+        await push(hub, copy=f"name7 {prose(7)} Print", again=f"name7 {prose(7)} Share")
+        await hub.publisher.flush()
+
+        assert len((await hub.publisher.manifest()).segments) == 2
+        assert [len(hit.copies) for hit in (await searched(hub, "name7")).hits] == [2]
+        await hub.library.delete("https://docs.example/d7")
+        await hub.publisher.flush()
+        assert [len(hit.copies) for hit in (await searched(hub, "name7")).hits] == [1]

@@ -1,0 +1,68 @@
+"""Definitions and answering sentences are quoted, with their source, or not given."""
+
+import pytest
+
+from hushfind.answers import definitions, quoted
+from hushfind.cards import Card
+from hushfind.matches import find
+from hushfind.query import parse
+from tests.support.prose import prose
+from tests.support.shelf import Shelf
+
+LISTED = "1 (1) In this Act, shell bank means a bank that\n(a) has no office; and\n(b) is foreign."
+
+
+@pytest.fixture
+def shelf(up):
+    return Shelf(up)
+
+
+@pytest.mark.parametrize(
+    ("subject", "before", "definition", "after"),
+    [
+        ("shell bank", "Interpretation\n", LISTED, "\n(2) Other rules apply."),
+        ("levy", "tax means a duty;\n", "levy means a charge;", "\nfee means a price."),
+        ("otter", "Read on. ", "An otter is a mammal.", " It swims."),
+        ("tax year", "", "“Tax year”, for a trust, means the calendar year.", ""),
+        ("émetteur", "", "L’émetteur désigne la personne qui émet.", ""),
+        ("iterator", "Glossary\n", "iterator\nAn object that gives a stream of data.", " It ends."),
+        ("berth", "🙂\n", "Berth: the place where a ship is moored.", ""),
+        ("bank", "A foreign shell bank means trouble.", None, ""),
+        ("bank", "Apply to the bank: it will tell you what to do.", None, ""),
+        ("levy", "The levy is due in May.", None, ""),
+    ],
+)
+def test_a_definition_is_quoted_whole_and_a_mere_mention_is_not(subject, before, definition, after):
+    card = Card("", "", "", "", before + (definition or "") + after, "", [], ("", ""))
+    phrase = tuple(int(term, 16) for term in parse(f"define {subject}").request.subject)
+
+    found = [quoted(card, quote) for quote in definitions(card, phrase, find)]
+
+    assert found == ([definition] if definition else [])
+
+
+def test_the_defining_passage_is_read_though_no_result_shows_it(shelf):
+    uses = {f"{n}": f"No shell bank may deal with a shell bank. {prose(n)}" for n in range(12)}
+    act = {"title": "Banks Act", "text": f"Terms\n{LISTED}\n{prose('act', length=400)}"}
+    shelf.holds(**uses, A=act | {"headings": [{"line": 0, "anchor": "terms"}]})
+
+    answer = shelf.search("define shell bank").answer
+
+    assert "A" not in shelf("define shell bank")
+    assert (answer.kind, answer.text, answer.title) == ("definition", LISTED, "Banks Act")
+    assert (answer.link, answer.section) == ("https://docs.example/A#terms", "Terms")
+    assert shelf.search("What is a shell bank?").answer == answer
+    for query in ("shell bank", "define shell bank -office", "define deal"):
+        assert shelf.search(query).answer is None
+    assert shelf.search("define shell bank", offset=10).answer is None
+
+
+def test_a_question_gets_the_sentence_that_holds_most_of_it_or_nothing(shelf):
+    sentence = "A mooring permit expires after two years."
+    shelf.holds(A=f"When does a mooring permit expire? Ask us. {sentence} Permits cost money.")
+    shelf.holds(B="Dogs need a permit to enter any of the parks.", C="Anchors rust in the harbour.")
+
+    answer = shelf.search("When does a mooring permit expire?").answer
+
+    assert (answer.kind, answer.text) == ("sentence", sentence)
+    assert shelf.search("why do dogs rust?").answer is None

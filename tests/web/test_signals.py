@@ -1,0 +1,87 @@
+"""The browser's engine ranks, collapses, explains and answers as Python's does, in one round."""
+
+import json
+from contextlib import closing
+
+import pytest
+
+from hushfind import Client
+from tests.support.prose import prose
+from tests.support.running import Running
+from tests.support.site import Site
+
+PICTURE = {"thumbnail": "AAAA", "page": "https://big.example/", "width": 400, "height": 300}
+QUERIES = [
+    *[
+        "otter",
+        "otter kelp",
+        "otter sort:date",
+        "otter kelp sort:date",
+        '"sea otter"',
+        "otter in:news",
+    ],
+    *["in:video", "otter in:images", "define berth", "what is a shell bank?", "lutra", "+lutra"],
+    *["When does a mooring permit expire?", "otter site:small.example", "berth"],
+]
+SEARCHES = """async (queries) => {
+  const { Searcher } = await import("/search.js");
+  const searcher = new Searcher(location.origin);
+  const answers = [];
+  for (const query of queries) answers.push(await searcher.search(query));
+  const plain = answers.map(({ result, requests }) => [result, requests.map(({ bytes }) => bytes)]);
+  return JSON.stringify(plain, (key, value) => (key === "place" ? undefined : value));
+}"""
+
+
+def documents():
+    for n in range(40):
+        dated = {"published": f"{2000 + n % 25}-03-01", "article": n % 2 > 0, "video": n % 7 == 0}
+        text = "sea otter " * (4 + n % 3) + "kelp " * (n % 2) + prose(n, n % 4)
+        yield dated | {"url": f"https://big.example/{n}", "text": text}
+    for n in range(3):
+        picture = PICTURE | {"hash": f"{0x5A3C96E1D2B4780F ^ 0x1F1 * n:016x}"}
+        yield {"url": f"https://big.example/{n}.png", "text": "An otter", "picture": picture}
+        yield {"url": f"https://small.example/{n}", "text": "otter " * 3 + prose(f"small {n // 2}")}
+    terms = (
+        "🙂 Terms\nBerth: the place where a ship is moored.\nIn this Act, shell bank means a bank."
+    )
+    yield {
+        "url": "https://small.example/act",
+        "text": f"{terms} A mooring permit expires after a year.",
+    }
+
+
+@pytest.fixture(scope="module")
+def hub(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("signals") / "data"
+    with Running(folder, whole_cards_bytes=0) as running, closing(Site()) as site:
+        links = "".join(f'<a href="/{n}">Page</a>' for n in range(3))
+        site.serve("/", html=f'{links}<a href="/named">Lutra</a>')
+        for name in (*range(3), "named"):
+            site.serve(
+                f"/{name}", html=f'<p>otter {prose(f"crawled {name}")}<a href="/named">Lutra</a>'
+            )
+        running.client.add_site(site.url("/"))
+        running.client.wait()
+        running.push(documents())
+        yield running
+
+
+async def test_every_search_gives_what_it_gives_in_python_for_one_round(hub, open_page, make_proxy):
+    proxy = make_proxy(hub.url)
+    page = await open_page(f"{proxy.url}/api/v1/collection", tolerated="Failed to load")
+    with Client(hub.url) as client:
+        text, image = (client.search(each).hits[0].like for each in ("kelp", "in:images"))
+        queries = [*QUERIES, f"like:{text}", f"like:{text} otter", f"like:{image} in:images"]
+        expected = [client.search(query).model_dump(mode="json") for query in queries]
+
+    results, sent = zip(*json.loads(await page.evaluate(SEARCHES, queries)), strict=True)
+
+    for query, result, wanted in zip(queries, results, expected, strict=True):
+        assert result == wanted, query
+    assert all(result["hits"] for result in results)
+    assert sum(bool(result["answer"]) for result in results) == 3
+    assert any(hit["copies"] for result in results for hit in result["hits"])
+    assert any("anchors" in hit["parts"] for result in results for hit in result["hits"])
+    assert len({tuple(sizes) for sizes in sent}) == 1
+    assert sum(exchange.path.endswith("/reads") for exchange in proxy.exchanges) == len(queries)

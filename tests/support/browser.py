@@ -92,9 +92,14 @@ def make_proxy():
 
 async def search(page, text):
     """Type a query and press Enter, as a person does, then wait for the answer."""
-    await page.get_by_role("searchbox").fill(text)
-    await page.get_by_role("searchbox").press("Enter")
+    await search_box(page).fill(text)
+    await search_box(page).press("Enter")
     await settled(page)
+
+
+def search_box(page):
+    """Return a locator for the search box, which becomes a combobox once the page has started."""
+    return page.locator("#query")
 
 
 async def settled(page):

@@ -51,6 +51,8 @@ class Conversion:
     """What it asks of crawlers, in the syntax of `X-Robots-Tag`."""
     link_texts: dict[str, str] = field(default_factory=dict)
     """For links to files, which may need it as a title."""
+    anchors: dict[str, list[str]] = field(default_factory=dict)
+    """For each link, the texts that say something of where it leads."""
     ocr_pages: int = 0
     """How many pages are pictures of text that has not been read yet."""
     needs_browser: bool = False

@@ -5,6 +5,7 @@ worker's event loop only moves bytes.
 """
 
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
 import zstandard
@@ -14,7 +15,7 @@ from hushfind.fetcher.conversion import Conversion, Source
 from hushfind.fetcher.directives import rules_for_us
 from hushfind.fetcher.formats import convert
 from hushfind.fetcher.lists import read_list
-from hushfind.wire.work import MAX_LINKS, Failure, Render, Report
+from hushfind.wire.work import MAX_ANCHORED_LINKS, MAX_LINKS, Failure, Render, Report
 
 MAX_FEEDS = 20
 NOINDEX = Failure(
@@ -92,6 +93,7 @@ def complete(report: Report, conversion: Conversion, rules: set[str]) -> None:
         report.link_texts = {
             k: conversion.link_texts[k] for k in report.links if k in conversion.link_texts
         }
+        report.anchors = dict(islice(conversion.anchors.items(), MAX_ANCHORED_LINKS))
     if document is None:
         report.redirect = conversion.redirect
     elif "noindex" in rules:

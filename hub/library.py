@@ -15,6 +15,7 @@ from xxhash import xxh3_64_intdigest
 
 from hushfind.errors import InputError, NotFoundError
 from hushfind.hub.blobs import Blobs
+from hushfind.hub.crawl import outlinks
 from hushfind.hub.crawl.scope import default_label
 from hushfind.hub.database import Database, Record, add, change, get, one
 from hushfind.sql.tables import documents, purged, sites, versions
@@ -35,6 +36,7 @@ WRITING_THREADS = 4  # They mostly wait for the disk.
 # What a document copies of its version.
 _CURRENT = ("content", "size", "original", "screenshot", "fingerprint")
 GONE: dict[str, Any] = dict.fromkeys(_CURRENT) | {"size": 0, "damaged": False}
+GONE |= {"links": 0, "anchors": None}
 _LATEST = (
     select(versions).filter_by(document_id=bindparam("key")).order_by(versions.c.id.desc()).limit(1)
 )
@@ -139,6 +141,8 @@ class Library:
             "stage": stage,
         }
         add(connection, versions, seen_at=now, last_seen_at=now, **history | version._asdict())
+        if not (row and row.content and row.site_id == site_id):
+            outlinks.note_change(connection, site_id)
         return "changed" if row and row.content else "new"
 
     def confirm(self, connection: Connection, row: Record) -> None:
@@ -155,6 +159,7 @@ class Library:
         change(connection, documents, row.id, unindexed=row.unindexed + 1, **removal)
         history = {"document_id": row.id, "site_id": row.site_id, "number": number, "news": news}
         add(connection, versions, seen_at=now, last_seen_at=now, stage="fresh", **history)
+        outlinks.note_change(connection, row.site_id)
         return True
 
     async def end_imports(self) -> bool:

@@ -52,6 +52,7 @@ sites = _table(
     _column("languages", JSON, default=[]),
     _column("render", String(8), default="auto"),
     _column("screenshots", Boolean, default=False),
+    _column("images", Boolean, default=True),
     _column("include", JSON, default=[]),
     _column("exclude", JSON, default=[]),
     _column("file_hosts", JSON, default=[]),
@@ -62,6 +63,9 @@ sites = _table(
     _column("max_recrawl_hours", Double, default=720),
     Column("ca_certificate", Text),
     _column("url_count", Integer, default=0),  # Those that count towards `max_pages`.
+    _column("image_count", Integer, default=0),  # Counted apart, to the same limit.
+    _column("unweighed", Integer, default=0),  # Changes that the link graph has not seen.
+    _column("links_settled", Boolean, default=False),  # It was last weighed with its crawl done.
     _column("passed_over", JSON, default={}),  # Links to documents, by the other host they are on.
     _column("checked_at", Double, default=0),
     _column("baseline_until", Double, default=0),  # While its first import goes on.
@@ -94,7 +98,7 @@ urls = _table(
     _column("url", Text),  # As it was linked.
     _column("site_id", Integer),
     _column("host_id", BigInteger),
-    _column("role", String(8), default="page"),  # Or list (a sitemap or feed), or a guess at one.
+    _column("role", String(8), default="page"),  # Or image, list (sitemap or feed) or guess.
     _column("state", String(8)),
     _column("depth", Integer),
     _column("redirects", Integer, default=0),  # In a row, on the way here.
@@ -108,7 +112,7 @@ urls = _table(
     Column("alias_of", BigInteger),  # The URL that it leads to or copies.
     Column("held", JSON(none_as_null=True)),  # A version that waits for OCR, or for another URL.
     _column("ocr_pages", Integer, default=0),
-    Column("stamp", String(64)),  # A file as it was last listed, or a page's `lastmod`.
+    Column("stamp", String(64)),  # A file as last listed, a `lastmod`, or an image's showing.
     _column("hints", Integer, default=0),  # New stamps since it last changed.
     Column("etag", Text),
     Column("last_modified", Text),
@@ -130,7 +134,19 @@ links = _table(
     _column("id", Key, primary_key=True, autoincrement=False),  # The page's.
     _column("site_id", Integer),
     _column("targets", LongBinary),  # Ids of URLs, eight little-endian bytes each.
+    _column("texts", LongBinary),  # A list of link texts for each target, as JSON in zstd.
     Index("links_of_site", "site_id"),
+)
+
+# The images in the main content of each page that has a document.
+showings = _table(
+    "showings",
+    _column("image_id", BigInteger, primary_key=True, autoincrement=False),  # Both are URLs' ids.
+    _column("page_id", BigInteger, primary_key=True, autoincrement=False),
+    _column("site_id", Integer),
+    _column("showing", Text),  # A `Showing`, as JSON.
+    Index("showings_of_page", "page_id"),
+    Index("showings_of_site", "site_id"),
 )
 
 # Answers that would remove or replace a document, and are not yet believed.
@@ -186,6 +202,7 @@ documents = _table(
     Column("original", String(64)),
     Column("screenshot", String(64)),
     Column("fingerprint", BigInteger),  # Of its title and text, if it has any text.
+    Column("shown_on", BigInteger),  # Of an image, and of nothing else: the hash of its page's URL.
     _column("depth", Integer),
     _column("version_count", Integer),
     _column("seen_at", Double),
@@ -215,6 +232,7 @@ versions = _table(
     _column("size", Integer, default=0),
     Column("screenshot", String(64)),
     Column("fingerprint", BigInteger),
+    Column("shown_on", BigInteger),
     _column("published", Integer, default=0),  # As an ordinal day.
     Column("recipe", Text),  # How the original was converted, if it was converted in full.
     _column("seen_at", Double),

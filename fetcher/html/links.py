@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from hushfind.fetcher.html.anchors import anchor
 from hushfind.urls import resolve
+from hushfind.wire.work import MAX_ANCHORS_PER_LINK
 
 # A refresh that leaves no time to read the page is a redirect.
 IMMEDIATE_REFRESH = re.compile(
@@ -26,6 +28,17 @@ COMMENT_FEED = re.compile(
 
 
 @dataclass
+class Links:
+    """What a page's links and frames lead to, each once."""
+
+    urls: list[str] = field(default_factory=list)
+    anchors: dict[str, list[str]] = field(default_factory=dict)
+    """A few texts for each. Links to its parts count only if none names the whole."""
+    file_texts: dict[str, str] = field(default_factory=dict)
+    """The longest text of each that seems to be a file."""
+
+
+@dataclass
 class Relations:
     """What a page's `link` elements point to."""
 
@@ -41,34 +54,46 @@ def base_url(tree: LexborHTMLParser, url: str) -> str:
     return resolve(next(filter(None, references), ""), url) or url
 
 
-def followed_links(tree: LexborHTMLParser, base: str) -> tuple[list[str], dict[str, str]]:
-    """Return the targets of links and frames, each once, but for those marked `nofollow`.
-
-    With them come the texts of those that seem to lead to files.
-    """
-    references: dict[str, None] = {}
-    texts: dict[str, str] = {}
+def followed_links(tree: LexborHTMLParser, base: str) -> Links:
+    """Return the targets of links and frames, but for those marked `nofollow`, with their texts."""
+    found, resolved = Links(), dict[str, str | None]()
+    to_parts: dict[str, list[str]] = {}  # The texts of links that have a fragment.
     for node in tree.css("a, area, frame, iframe"):
         attributes = node.attributes
-        reference = attributes.get("href") or attributes.get("src")
-        if reference and "nofollow" not in (attributes.get("rel") or "").lower():
-            # An index has thousands of links that differ only in their fragments.
-            before, hash_sign, _ = reference.partition("#")
-            if before:
-                references[before + hash_sign] = None
-            if before.endswith((".html", "/")) or not before:
-                continue
-            is_file = "download" in attributes or FILE_REFERENCE.search(before.strip())
-            if is_file and (url := resolve(reference, base)) and (text := _link_text(node)):
-                # Of a title and a bare "PDF" that lead to one file, the title is the longer.
-                texts[url] = max(texts.get(url, ""), text, key=len)
-    return list(dict.fromkeys(filter(None, (resolve(each, base) for each in references)))), texts
+        reference = attributes.get("href") or attributes.get("src") or ""
+        before, hash_sign, fragment = reference.partition("#")
+        if not before or "nofollow" in (attributes.get("rel") or "").lower():
+            continue
+        # An index has thousands of links that differ only in their fragments.
+        if (page := before + hash_sign) not in resolved:
+            resolved[page] = resolve(page, base)
+        if not (url := resolved[page]):
+            continue
+        texts = (to_parts if fragment else found.anchors).setdefault(url, [])
+        if len(texts) < MAX_ANCHORS_PER_LINK and (text := anchor(_link_text(node))):
+            texts += [text] * (text not in texts)
+        if before.endswith((".html", "/")):
+            continue
+        is_file = "download" in attributes or FILE_REFERENCE.search(before.strip())
+        if is_file and (text := _link_text(node)):
+            # Of a title and a bare "PDF" that lead to one file, the title is the longer.
+            found.file_texts[url] = max(found.file_texts.get(url, ""), text, key=len)
+    found.urls = list(dict.fromkeys(filter(None, resolved.values())))
+    best = ((url, found.anchors.get(url) or to_parts.get(url)) for url in found.urls)
+    found.anchors = {url: texts for url, texts in best if texts}
+    return found
 
 
 def _link_text(link: LexborNode) -> str:
-    image = link.css_first("img[alt]")
+    words = link.text().split() or _name(link).split()
+    return " ".join(words)[:MAX_LINK_TEXT_LENGTH]
+
+
+def _name(link: LexborNode) -> str:
+    """Return what stands for the text of a link that has none."""
+    image = link.css_first("img[alt], area[alt]")
     name = link.attrs.get("aria-label") or link.attrs.get("title") or (image and image.attrs["alt"])
-    return " ".join(link.text().split() or (name or "").split())[:MAX_LINK_TEXT_LENGTH]
+    return name or ""
 
 
 def relations(tree: LexborHTMLParser, base: str) -> Relations:

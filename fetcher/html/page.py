@@ -36,7 +36,7 @@ def _convert(markup: str, url: str) -> Conversion:
     if (target := refresh_target(metadata.refresh, base)) and target != url:
         return Conversion(redirect=target)
     # Links come first, because finding the main content takes the navigation away.
-    links, link_texts = followed_links(tree, base)
+    links = followed_links(tree, base)
     related = relations(tree, base)
     lines, headings = lines_and_headings(main_content(tree.body)) if tree.body else ([], [])
     first_heading = label(lines[headings[0].line]) if headings else None
@@ -53,8 +53,9 @@ def _convert(markup: str, url: str) -> Conversion:
     return Conversion(
         document,
         canonical=related.canonical,
-        links=list(dict.fromkeys(links + related.pages)),
-        link_texts=link_texts,
+        links=list(dict.fromkeys(links.urls + related.pages)),
+        link_texts=links.file_texts,
+        anchors=links.anchors,
         feeds=related.feeds,
         directives=metadata.directives,
         needs_browser=needs_browser(lines, lambda: _parse(markup)),  # The first tree is used up.

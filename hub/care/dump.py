@@ -46,7 +46,8 @@ def _batches(path: Path, table: Table) -> Iterator[list[dict[str, Any]]]:
         with path.open("rb") as file:
             lines = io.TextIOWrapper(zstandard.ZstdDecompressor().stream_reader(file), "utf-8")
             while row := json.loads(lines.readline()):
-                batch.append(row | {name: base64.b64decode(row[name]) for name in binary})
+                filled = (name for name in binary if row[name] is not None)
+                batch.append(row | {name: base64.b64decode(row[name]) for name in filled})
                 if len(batch) == ROWS_AT_ONCE:
                     yield batch
                     batch = []

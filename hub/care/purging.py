@@ -9,7 +9,7 @@ from sqlalchemy import Connection, delete, or_, select, update
 
 from hushfind.errors import InputError, NotFoundError
 from hushfind.hub.blobs import IN_FLIGHT_SECONDS
-from hushfind.hub.crawl import frontier
+from hushfind.hub.crawl import frontier, outlinks
 from hushfind.hub.crawl.explanation import explain
 from hushfind.hub.crawl.frontier import PURGED, State
 from hushfind.hub.crawl.keys import duplicate_key
@@ -29,6 +29,7 @@ async def purge(hub: Hub, typed: str) -> Purged:
     url = await hub.database.read(_named, typed)
     outcome = Purged(url=url, versions=0, changes=0, copies=[])
     row = await hub.database.write(_shut_out, url)
+    await hub.links.catch_up()  # Other documents hold the texts of its links.
     await hub.indexer.catch_up()
     hub.publisher.withdraw()
     if row:
@@ -79,6 +80,7 @@ def _shut_out(connection: Connection, url: str) -> Record | None:
             drop(connection, table, each)
     if row := find(connection, url):
         change(connection, documents, row.id, unindexed=row.unindexed + 1, **GONE)
+        outlinks.note_change(connection, row.site_id)
         connection.execute(update(versions).filter_by(document_id=row.id).values(stage="examined"))
     return row
 

@@ -4,15 +4,15 @@ What a limit keeps out is recorded as capped, so that the operator can see it an
 A URL that is known stays known, and only ever moves to a lower depth.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from sqlalchemy import Connection, select, update
 
 from hushfind.hub.crawl import frontier
 from hushfind.hub.crawl.frontier import State
 from hushfind.hub.crawl.keys import url_id
+from hushfind.hub.crawl.outlinks import unpack
 from hushfind.hub.crawl.traps import is_growing
 from hushfind.hub.database import Record, change, get, one
 from hushfind.sql.tables import documents, links, sites, urls
@@ -83,16 +83,6 @@ def lift_caps(connection: Connection, site_id: int, traps_too: bool) -> None:
     for key in ids:
         change(connection, urls, key, state=State.QUEUED, reason=None, detail=None, baseline=True)
     change(connection, sites, site.id, url_count=site.url_count + len(ids))
-
-
-def pack(ids: Iterable[int]) -> bytes:
-    """Return the `targets` of a row of `links`."""
-    return np.fromiter(ids, "<i8").tobytes()
-
-
-def unpack(targets: bytes) -> list[int]:
-    """Return the ids in the `targets` of a row of `links`."""
-    return list(np.frombuffer(targets, "<i8").tolist())
 
 
 def _lower(connection: Connection, site: Record, rows: list[Record], depth: int) -> None:

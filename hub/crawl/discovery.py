@@ -8,13 +8,13 @@ from collections.abc import Iterable
 
 from sqlalchemy import Connection, select
 
-from hushfind.hub.crawl import admission, frontier, identity, scope
+from hushfind.hub.crawl import admission, frontier, identity, outlinks, scope
 from hushfind.hub.crawl.keys import url_id
 from hushfind.hub.crawl.scope import Scope
 from hushfind.hub.crawl.traps import Traps
-from hushfind.hub.database import Record, add, change, drop
+from hushfind.hub.database import Record, change
 from hushfind.hub.library import Version
-from hushfind.sql.tables import links, sites
+from hushfind.sql.tables import sites
 from hushfind.urls import origin, resolve
 from hushfind.wire.work import Report
 
@@ -34,16 +34,14 @@ def follow_links(
 ) -> int:
     """Queue what a page links to, and return how many of those URLs are new."""
     in_scope, depth = Scope.of(site).admit, page.depth + 1
-    rows = {
-        url_id(url): {"url": url, "link_text": report.link_texts.get(link)}
-        for link in report.links
-        if (url := in_scope(link))
-    }
+    rows, texts = admission.Rows(), dict[int, list[str]]()
+    for link in report.links:
+        if url := in_scope(link):
+            rows[key := url_id(url)] = {"url": url, "link_text": report.link_texts.get(link)}
+            texts[key] = texts.get(key) or report.anchors.get(link, [])
     if not page.fetched_at:
         _note_passed_over(connection, site, report)
-    drop(connection, links, page.id)
-    if rows:
-        add(connection, links, id=page.id, site_id=site.id, targets=admission.pack(rows))
+    outlinks.store(connection, page, texts)
     if page.depth <= FEED_DEPTH:
         add_lists(connection, site, _on_hosts(report.feeds, site.scope))
     fresh = admission.sift(connection, site, rows, depth)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, select, update
 
 from hushfind.errors import DamagedError
-from hushfind.hub.crawl import admission, doubts, frontier, identity, schedule
+from hushfind.hub.crawl import admission, doubts, frontier, identity, outlinks, schedule
 from hushfind.hub.crawl.frontier import State
 from hushfind.hub.crawl.keys import duplicate_key, url_id
 from hushfind.hub.crawl.likeness import has_collapsed, is_rewritten, shape
@@ -135,6 +135,8 @@ class Placement:
         # "Not modified" would not say whether it is still a copy.
         columns |= {"alias_of": original.url_hash, **frontier.UNCONDITIONAL}
         frontier.settle(connection, url, State.SKIPPED, copy, **columns)
+        if (url.alias_of, url.reason) != (original.url_hash, copy.reason):
+            outlinks.note_change(connection, site.id)
         only_a_part = url.ocr_pages and not url.fetched_at
         if had_document and (only_a_part or original.url_hash == canonical):
             self._remove(connection, url, news=False)

@@ -4,8 +4,8 @@ from collections import defaultdict
 
 from sqlalchemy import Connection, func, select
 
-from hushfind.hub.crawl.admission import unpack
 from hushfind.hub.crawl.frontier import State
+from hushfind.hub.crawl.outlinks import unpack
 from hushfind.hub.crawl.progress import trouble
 from hushfind.sql.tables import links, urls
 from hushfind.wire.sites import BrokenLink, Reason, Site, SiteReport

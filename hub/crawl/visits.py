@@ -4,7 +4,7 @@ import re
 
 from sqlalchemy import Connection, exists, select
 
-from hushfind.hub.crawl import admission, discovery, doubts, frontier, schedule, scope
+from hushfind.hub.crawl import admission, discovery, doubts, frontier, outlinks, schedule, scope
 from hushfind.hub.crawl.frontier import State
 from hushfind.hub.crawl.keys import duplicate_key, url_id
 from hushfind.hub.crawl.placement import Placement
@@ -90,6 +90,8 @@ class Visits:
         plan = schedule.next_visit(site, url, False, False, now) | frontier.UNCONDITIONAL
         plan["alias_of"] = admitted and url_id(admitted)
         frontier.settle(connection, url, State.SKIPPED, why, **plan)
+        if (url.alias_of, url.reason) != (plan["alias_of"], reason):
+            outlinks.note_change(connection, site.id)
         sign = f"{fingerprint(target.partition('?')[0]):x}"
         self.placement.lose(connection, site, url, sign, False, now)
 
@@ -108,6 +110,8 @@ class Visits:
         missing = failure.reason in doubts.SIGNS and url.role == "page" and url.url != site.start
         plan["baseline"] = url.baseline and not (missing or failure.reason == "noindex")
         frontier.fail(connection, url, failure, now, False, **plan)
+        if url.alias_of:
+            outlinks.note_change(connection, site.id)
         if sign := doubts.SIGNS.get(failure.reason):
             self.placement.lose(connection, site, url, sign, sign != "noindex", now)
 

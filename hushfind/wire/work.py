@@ -17,6 +17,9 @@ RELEASE_HEADER = "hushfind-release"  # A worker's, whose first two numbers must 
 LEASE_SECONDS = 30
 MAX_LEASES = 256
 MAX_LINKS = 100_000
+MAX_ANCHORS_PER_LINK = 4
+MAX_ANCHORED_LINKS = 20_000
+MAX_ANCHOR_LENGTH = 80
 MAX_ROBOTS_BYTES = 512_000
 MAX_DOWNLOAD_BYTES = 512_000_000
 MAX_FILES = 500_000
@@ -28,6 +31,10 @@ Kind = Literal["page", "robots", "folder", "file", "ocr"]
 Render = Literal["auto", "always", "never"]
 LeaseId = Annotated[str, Field(max_length=64)]
 Url = Annotated[str, Field(max_length=MAX_URL_LENGTH)]
+Anchors = Annotated[
+    list[Annotated[str, Field(max_length=MAX_ANCHOR_LENGTH)]],
+    Field(max_length=MAX_ANCHORS_PER_LINK),
+]
 
 
 class LeaseRequest(Request):
@@ -149,6 +156,9 @@ class Report(Request):
     link_texts: dict[Url, Annotated[str, Field(max_length=200)]] = Field(
         default={}, max_length=MAX_LINKS
     )
+    """For links to files, which may need it as a title."""
+    anchors: dict[Url, Anchors] = Field(default={}, max_length=MAX_ANCHORED_LINKS)
+    """For each link, those of its texts that say something of where it leads."""
     feeds: list[Url] = Field(default=[], max_length=20)
     rendered: bool = False
     """A browser made the document, so it can change while the server's answer does not."""

@@ -192,3 +192,27 @@ def test_links_to_files_keep_their_best_text():
         "https://site.test/download?id=3": "Levy",
         "https://site.test/get/4": "x" * 200,
     }
+
+
+def test_links_keep_a_few_texts_and_prefer_those_that_name_the_whole_page():
+    parts = "".join(f"<a href=b#{n}>Part {n // 2}</a>" for n in range(20))
+    html = f"""<a href=a#fees>Fees</a> <a href=a>The\n<b>Act</b></a> {parts} <a href=#top>Self</a>
+        <a href=c>next</a> <a href=c#x><img alt=Levy></a> <a href=d>{"long " * 50}</a>
+        <a href=e rel=nofollow>Draft</a> <a href=f>45-106</a>"""
+
+    assert {url[-1]: texts for url, texts in convert(html).anchors.items()} == {
+        "a": ["the act"],
+        "b": ["part 0", "part 1", "part 2", "part 3"],
+        "c": ["levy"],
+        "d": [" ".join(["long"] * 16)],
+        "f": ["45-106"],
+    }
+
+
+def test_link_texts_that_only_point_are_left_out():
+    texts = "Next »|Click HERE|Read more…|PDF (1.2 MB)|https://site.test/a|→|3|[12]|Page 2"
+    texts += (
+        "|Page précédente|En savoir plus|Lire l’article|Télécharger (300 ko)|www.site.test"
+    )
+
+    assert convert("".join(f"<a href=a>{text}</a>" for text in texts.split("|"))).anchors == {}

@@ -27,7 +27,7 @@ async def traces(hub):
             hub.blobs.read(int(file.parts[-3]), file.stem)
             for file in folder.documents.glob("*/*/*")
         ],
-        "log": [zlib.decompress(file.read_bytes(), -15) for file in folder.changes.iterdir()],
+        "log": [zlib.decompress(file.read_bytes(), -15) for file in folder.changes.glob("*")],
         "cards": [view.card(n) for n in range(1, view.generation.passage_count)],
         "tables": [await hub.database.rows(select(table)) for table in metadata.sorted_tables],
         "disk": [file.read_bytes() for file in folder.path.glob("*.sqlite3*")],

@@ -8,6 +8,7 @@ revision = "0001"
 down_revision = None
 
 KEY = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+LONG_BINARY = sa.LargeBinary().with_variant(mysql.MEDIUMBLOB(), "mysql")
 LONG_TEXT = sa.Text().with_variant(mysql.MEDIUMTEXT(), "mysql")
 
 
@@ -33,6 +34,7 @@ def upgrade() -> None:
         sa.Column("original", sa.String(length=64), nullable=True),
         sa.Column("screenshot", sa.String(length=64), nullable=True),
         sa.Column("fingerprint", sa.BigInteger(), nullable=True),
+        sa.Column("shown_on", sa.BigInteger(), nullable=True),
         sa.Column("depth", sa.Integer(), nullable=False),
         sa.Column("version_count", sa.Integer(), nullable=False),
         sa.Column("seen_at", sa.Double(), nullable=False),
@@ -110,9 +112,8 @@ def upgrade() -> None:
         "links",
         sa.Column("id", KEY, autoincrement=False, nullable=False),
         sa.Column("site_id", sa.Integer(), nullable=False),
-        sa.Column(
-            "targets", sa.LargeBinary().with_variant(mysql.MEDIUMBLOB(), "mysql"), nullable=False
-        ),
+        sa.Column("targets", LONG_BINARY, nullable=False),
+        sa.Column("texts", LONG_BINARY, nullable=False),
         sa.PrimaryKeyConstraint("id"),
         mysql_charset="utf8mb4",
     )
@@ -137,6 +138,17 @@ def upgrade() -> None:
         mysql_charset="utf8mb4",
     )
     op.create_table(
+        "showings",
+        sa.Column("image_id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("page_id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("site_id", sa.Integer(), nullable=False),
+        sa.Column("showing", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("image_id", "page_id"),
+        mysql_charset="utf8mb4",
+    )
+    op.create_index("showings_of_page", "showings", ["page_id"])
+    op.create_index("showings_of_site", "showings", ["site_id"])
+    op.create_table(
         "sites",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("kind", sa.String(length=8), nullable=False),
@@ -150,6 +162,7 @@ def upgrade() -> None:
         sa.Column("languages", sa.JSON(), nullable=False),
         sa.Column("render", sa.String(length=8), nullable=False),
         sa.Column("screenshots", sa.Boolean(), nullable=False),
+        sa.Column("images", sa.Boolean(), nullable=False),
         sa.Column("include", sa.JSON(), nullable=False),
         sa.Column("exclude", sa.JSON(), nullable=False),
         sa.Column("file_hosts", sa.JSON(), nullable=False),
@@ -160,6 +173,9 @@ def upgrade() -> None:
         sa.Column("max_recrawl_hours", sa.Double(), nullable=False),
         sa.Column("ca_certificate", sa.Text(), nullable=True),
         sa.Column("url_count", sa.Integer(), nullable=False),
+        sa.Column("image_count", sa.Integer(), nullable=False),
+        sa.Column("unweighed", sa.Integer(), nullable=False),
+        sa.Column("links_settled", sa.Boolean(), nullable=False),
         sa.Column("passed_over", sa.JSON(), nullable=False),
         sa.Column("checked_at", sa.Double(), nullable=False),
         sa.Column("baseline_until", sa.Double(), nullable=False),
@@ -229,6 +245,7 @@ def upgrade() -> None:
         sa.Column("size", sa.Integer(), nullable=False),
         sa.Column("screenshot", sa.String(length=64), nullable=True),
         sa.Column("fingerprint", sa.BigInteger(), nullable=True),
+        sa.Column("shown_on", sa.BigInteger(), nullable=True),
         sa.Column("published", sa.Integer(), nullable=False),
         sa.Column("recipe", sa.Text(), nullable=True),
         sa.Column("seen_at", sa.Double(), nullable=False),

@@ -35,8 +35,15 @@ WRITING_THREADS = 4  # They mostly wait for the disk.
 
 # What a document copies of its version.
 _CURRENT = ("content", "size", "original", "screenshot", "fingerprint")
+<<<<<<< ours
 GONE: dict[str, Any] = dict.fromkeys(_CURRENT) | {"size": 0, "damaged": False}
 GONE |= {"links": 0, "anchors": None}
+=======
+_UNRELATED = {"related": None, "edition": 0}  # Related words go with the text that they were for.
+GONE: dict[str, Any] = (
+    dict.fromkeys((*_CURRENT, "meaning")) | _UNRELATED | {"size": 0, "damaged": False}
+)
+>>>>>>> theirs
 _LATEST = (
     select(versions).filter_by(document_id=bindparam("key")).order_by(versions.c.id.desc()).limit(1)
 )
@@ -116,6 +123,7 @@ class Library:
             values |= {
                 "screenshot": version.screenshot or row.screenshot,
                 "unindexed": row.unindexed + (row.damaged or not same or row.depth != depth),
+                "edition": 0 if row.damaged else row.edition,
             }
             change(connection, documents, row.id, **values)
             return "unchanged" if row.content == version.content else "changed"
@@ -126,7 +134,7 @@ class Library:
             "unindexed": row.unindexed + 1 if row else 1,
         }
         if row:
-            change(connection, documents, key := row.id, **values)
+            change(connection, documents, key := row.id, **values | _UNRELATED)
         else:
             key = add(connection, documents, url_hash=url_hash(url), url=url, **values)
         news = not baseline or bool(

@@ -213,7 +213,9 @@ documents = _table(
     Column("anchors", JSON(none_as_null=True)),  # Texts of links to it, each with a count to 15.
     Column("related", JSON(none_as_null=True)),  # Words close in meaning, each with a count to 15.
     Column("meaning", LargeBinary),  # Its embedding, with what that was made from.
+    _column("edition", Integer, default=0),  # Of those two: see `hub/meaning/editions.py`.
     Index("documents_damaged", "damaged"),
+    Index("documents_by_edition", "edition"),
     Index("documents_by_url", "url_hash", unique=True),
     Index("documents_of_site", "site_id", "fingerprint"),
     Index("documents_unindexed", "unindexed"),

@@ -44,10 +44,12 @@ def upgrade() -> None:
         sa.Column("anchors", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("related", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("meaning", sa.LargeBinary(), nullable=True),
+        sa.Column("edition", sa.Integer(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
         mysql_charset="utf8mb4",
         sqlite_autoincrement=True,
     )
+    op.create_index("documents_by_edition", "documents", ["edition"])
     op.create_index("documents_by_url", "documents", ["url_hash"], unique=True)
     op.create_index("documents_damaged", "documents", ["damaged"])
     op.create_index("documents_of_site", "documents", ["site_id", "fingerprint"])

@@ -35,15 +35,9 @@ WRITING_THREADS = 4  # They mostly wait for the disk.
 
 # What a document copies of its version.
 _CURRENT = ("content", "size", "original", "screenshot", "fingerprint")
-<<<<<<< ours
-GONE: dict[str, Any] = dict.fromkeys(_CURRENT) | {"size": 0, "damaged": False}
-GONE |= {"links": 0, "anchors": None}
-=======
 _UNRELATED = {"related": None, "edition": 0}  # Related words go with the text that they were for.
-GONE: dict[str, Any] = (
-    dict.fromkeys((*_CURRENT, "meaning")) | _UNRELATED | {"size": 0, "damaged": False}
-)
->>>>>>> theirs
+GONE: dict[str, Any] = dict.fromkeys((*_CURRENT, "anchors", "meaning")) | _UNRELATED
+GONE |= {"size": 0, "damaged": False, "links": 0}
 _LATEST = (
     select(versions).filter_by(document_id=bindparam("key")).order_by(versions.c.id.desc()).limit(1)
 )

@@ -36,6 +36,10 @@ class Settings(BaseSettings):
     key: Path | None = None
     allowed_hosts: Names = []
     cors_origins: Names = []
+    public_url: str | None = Field(default=None, pattern=r"^https?://[\w.:\[\]-]+(/[\w.~%/-]*)?$")
+    name: str = Field(default="Hushfind", max_length=60, pattern=r"^\P{Cc}*[^\s\p{Cc}]\P{Cc}*$")
+    logo: Path | None = None
+    stylesheet: Path | None = None
     reader_key: str | None = Field(default=None, min_length=16, pattern=r"^[!-~]+$", repr=False)
     public: bool = False
     private_history: bool = False

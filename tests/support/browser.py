@@ -53,16 +53,21 @@ async def browser():
 
 @pytest_asyncio.fixture(loop_scope="session")
 async def open_page(browser):
-    """Opens a URL in a fresh profile. Console output fails the test, unless it is `tolerated`."""
+    """Opens a URL in a fresh profile. Console output fails the test, unless it is `tolerated`.
+
+    The service worker installs on a timer, in the middle of a test, so it has to be asked for.
+    """
     complaints, contexts = [], []
 
-    async def open_page(url, tolerated=None, script=None, **options):
+    async def open_page(url, tolerated=None, script=None, service_worker=False, **options):
         def complain(text):
             if not (tolerated and tolerated in text):
                 complaints.append(text)
 
         contexts.append(await browser.new_context(**options))
         contexts[-1].set_default_timeout(PATIENCE_MILLISECONDS)
+        if not service_worker:
+            await contexts[-1].add_init_script("delete Navigator.prototype.serviceWorker")
         page = await contexts[-1].new_page()
         if script:
             await page.add_init_script(script)

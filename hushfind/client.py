@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, get_args
 
 from hushfind.archives import backup_file
 from hushfind.errors import InputError
-from hushfind.query import parse
+from hushfind.query import Query, parse
 from hushfind.settings import load_settings
 from hushfind.transport import OnRequest, Transport
 from hushfind.urls import is_folder_url
@@ -41,6 +41,7 @@ from hushfind.wire.sites import Activity, NewSite, Site, SiteOptions, SiteReport
 
 if TYPE_CHECKING:
     from hushfind.blind.searcher import BlindSearcher
+    from hushfind.spelling.speller import Speller
 
 Mode = Literal["blind", "hashed"]
 
@@ -52,8 +53,9 @@ class Client:
     """Searching needs no token, or a private site's reader key. The rest needs the admin token.
 
     Blind search keeps the site's snapshot in the `cache` folder, and looks for a newer one if it
-    last did so more than `refresh_seconds` ago. `on_request` is shown the route and body of every
-    request that a search makes.
+    last did so more than `refresh_seconds` ago. Hashed search keeps only the vocabulary there, and
+    looks for a newer one in the background, once a minute at most. `on_request` is shown the route
+    and body of every request that a search makes.
     """
 
     def __init__(
@@ -82,6 +84,12 @@ class Client:
             self._public, load_settings(cache=self._cache).cache, self._refresh_seconds
         )
 
+    @cached_property
+    def _speller(self) -> "Speller":
+        from hushfind.spelling.speller import Speller
+
+        return Speller(self._public, load_settings(cache=self._cache).cache)
+
     def __enter__(self) -> Self:
         return self
 
@@ -109,20 +117,39 @@ class Client:
         read in `rounds`, by default one for each ten results. While `unchecked` is above 0,
         the same search again goes on checking phrases from where it stopped.
         """
-        if mode not in get_args(Mode):
-            raise InputError(f"There is no search mode {mode!r}. Use 'blind' or 'hashed'.")
-        parsed = parse(query)
-        request = checked(SearchRequest, dict(parsed.request) | {"limit": limit, "offset": offset})
-        if mode == "blind":
-            result = self._blind.search(request, rounds)
-        else:
-            result = self._public.call(SearchResult, "POST search", request)
+        parsed, paging = parse(query), {"limit": limit, "offset": offset}
+        parsed.request = checked(SearchRequest, dict(parsed.request) | paging)
+        result = self._blind.search(parsed, rounds) if _is_blind(mode) else self._hashed(parsed)
         for shown in (result.answer, *result.hits, *(c for h in result.hits for c in h.copies)):
             if shown and is_folder_url(shown.url or ""):
                 shown.link = f"{self.url}/{shown.link}"
         for hit in result.hits:
             hit.preview = hit.preview and f"{self.url}/{hit.preview}"
-        return parsed.label(result)
+        return result
+
+    def _hashed(self, query: Query) -> SearchResult:
+        from hushfind.spelling.amendment import amend
+
+        amended = amend(query, self._speller.at_hand(needed=bool(query.prefixes())))
+        return amended.label(self._public.call(SearchResult, "POST search", amended.query.request))
+
+    def load(self, mode: Mode = "blind") -> None:
+        """Download now what the first search would: the snapshot, or only its vocabulary."""
+        if _is_blind(mode):
+            self._blind.snapshot()
+        else:
+            self._speller.load()
+
+    def complete(self, text: str) -> list[str]:
+        """Return up to eight whole queries that complete the last word or a key phrase.
+
+        It makes no request, so it has none until `load` or a search has been called.
+        """
+        from hushfind.spelling.completion import complete
+
+        holders = filter(None, map(vars(self).get, ("_blind", "_speller")))
+        vocabulary = next((each.vocabulary for each in holders if each.vocabulary), None)
+        return complete(text, vocabulary) if vocabulary else []
 
     def collection(self) -> Collection:
         """Say what there is to search."""
@@ -141,7 +168,8 @@ class Client:
     def flush(self) -> None:
         """Return once all that is stored can be found, without waiting for the crawl."""
         self._admin.send("POST index/flush", timeout=None)
-        vars(self).pop("_blind", None)  # So the next search looks for the new snapshot.
+        for holder in ("_blind", "_speller"):  # So the next search looks for the new snapshot.
+            vars(self).pop(holder, None)
 
     def reindex(self) -> None:
         """Build the index again from the documents, and return when that is done."""
@@ -269,6 +297,12 @@ class Client:
         """Save all that cannot be rebuilt in a tar file."""
         with backup_file(Path(path)) as file:
             file.writelines(self._admin.stream("GET backup", timeout=None))
+
+
+def _is_blind(mode: Mode) -> bool:
+    if mode not in get_args(Mode):
+        raise InputError(f"There is no search mode {mode!r}. Use 'blind' or 'hashed'.")
+    return mode == "blind"
 
 
 def _pushes(documents: Iterable[PushedDocument | dict[str, Any]]) -> Iterator[Push]:

@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass, field
 from datetime import date
 from itertools import takewhile
-from typing import cast
+from typing import NamedTuple, cast
 
 from hushfind import questions
 from hushfind.terms import Term, fold, hex_hash, is_unspaced, normalise, query_terms
@@ -28,6 +28,7 @@ from hushfind.wire.search import (
 
 MAX_QUERY_LENGTH = 10_000
 SHORTEST_STEM = 4
+SHORTEST_PREFIX = 2
 
 _QUOTES = re.compile('["“”„‟«»「」]')
 _SPACES = re.compile("[\x00-\x20\x85\u1680\u2028\u2029]+")
@@ -45,6 +46,13 @@ _OPTIONS = {
 }
 
 
+class Token(NamedTuple):
+    """A word, phrase or filter as it was typed."""
+
+    source: str
+    is_plain: bool  # It is no filter or prefix, and is neither quoted nor excluded.
+
+
 @dataclass
 class Query:
     """A parsed query. Only `request` may leave this machine."""
@@ -52,6 +60,11 @@ class Query:
     request: SearchRequest = field(default_factory=SearchRequest)
     words: dict[str, str] = field(default_factory=dict)  # By hash.
     truncated: bool = False
+    tokens: list[Token] = field(default_factory=list)
+
+    def prefixes(self) -> list[Choice]:
+        """Return the choices that are a `prefix*`. As parsed, each stands only for itself."""
+        return [choice for clause in self.request.clauses for choice in clause.any if choice.forms]
 
     def label(self, result: SearchResult) -> SearchResult:
         """Put the words back into a result that knows only their hashes."""
@@ -69,22 +82,27 @@ class _Part:
     quoted: bool
     runs: list[list[Term]]
     is_or: bool
+    is_prefix: bool  # Its last term is.
 
 
 def parse(text: str) -> Query:
     """Read a query as a person types it."""
     query = Query(truncated=len(text) > MAX_QUERY_LENGTH)
-    text = _SPACES.sub(" ", _QUOTES.sub('"', normalise(text[:MAX_QUERY_LENGTH])))
+    text = tidy(text[:MAX_QUERY_LENGTH])
     parts = []
     for match in _PART.finditer(text):
         sign, name, quoted, bare = match.groups()
         value = bare if quoted is None else quoted
         if name and _add_filter(query, name.lower(), value, exclude=sign == "-"):
+            query.tokens.append(Token(match[0], False))
             continue
         if bare and bare.startswith("-"):
             sign = ""  # `--verbose` is an option's name, not an exclusion.
-        if runs := query_terms(fold(f"{name} {value}" if name else value)):
-            parts.append(_Part(_OCCURS[sign], quoted is not None, runs, match[0] == "OR"))
+        runs = query_terms(folded := fold(f"{name} {value}" if name else value))
+        is_prefix = bool(bare and runs) and _is_prefix(runs[-1][-1].text, folded)
+        query.tokens.append(Token(match[0], bool(bare) and sign != "-" and not is_prefix))
+        if runs:
+            parts.append(_Part(_OCCURS[sign], not bare, runs, match[0] == "OR", is_prefix))
     parts = _without_lead(parts, query.request, text.rstrip(" ").endswith("?"))
     room = MAX_TERMS
     for group in _join_alternatives(parts):
@@ -96,6 +114,17 @@ def parse(text: str) -> Query:
     return query
 
 
+def tidy(text: str) -> str:
+    """Return typed text normalised, with one kind of quote and single spaces."""
+    return _SPACES.sub(" ", _QUOTES.sub('"', normalise(text)))
+
+
+def shorter_forms(word: str) -> list[str]:
+    """Return the word less one letter, two letters and so on, for an index that lacks it."""
+    lengths = range(len(word) - 1, SHORTEST_STEM - 1, -1)[:4]
+    return [word[:length] for length in lengths] if word.isalpha() else []
+
+
 def filter_value(facet: str, value: str) -> str:
     """Return a filter's value as it is hashed, the same for a query and for a document."""
     # A query cannot put a quote inside a value, so a label's own quotes must not count.
@@ -105,6 +134,11 @@ def filter_value(facet: str, value: str) -> str:
     if facet == "lang":
         return re.split("[-_]", value)[0]
     return value.removeprefix(".") if facet == "type" else value.rstrip("/")
+
+
+def _is_prefix(term: str, folded: str) -> bool:
+    is_word = len(term) >= SHORTEST_PREFIX and term[0].isalpha() and not is_unspaced(term)
+    return is_word and folded.endswith(f"{term}*")
 
 
 def _add_filter(query: Query, name: str, value: str, exclude: bool) -> bool:
@@ -168,10 +202,12 @@ def _clauses(group: list[_Part], query: Query) -> list[Clause]:
     first = group[0]
     if len(group) == 1 and first.occur == "should" and not first.quoted and len(first.runs) > 1:
         # `broker-dealer` on its own is two plain words.
-        singles = [_Part("should", False, [run], False) for run in first.runs]
+        singles = [_Part("should", False, [run], False, False) for run in first.runs]
+        singles[-1].is_prefix = first.is_prefix
         return [clause for single in singles for clause in _clauses([single], query)]
     pieces = [_choices(part, query.words) for part in group]
-    required = any(part.occur == "must" for part in group) or any(p[0].exact for p in pieces)
+    is_phrase = any(choices[0].exact and not choices[0].forms for choices in pieces)
+    required = is_phrase or any(part.occur == "must" for part in group)
     occur: Occur = "not" if first.occur == "not" else "must" if required else "should"
     if len(group) == 1 and occur == "must":
         return [Clause(any=[choice], occur=occur) for choice in pieces[0]]
@@ -183,12 +219,15 @@ def _clauses(group: list[_Part], query: Query) -> list[Clause]:
 def _choices(part: _Part, words: dict[str, str]) -> list[Choice]:
     """Return the part's word or phrase. A phrase too long to check at once comes in pieces."""
     terms = [term for run in part.runs for term in run]
-    words.update((hex_hash(term.text), term.text) for term in terms)
     word = terms[0].text
+    if len(terms) == 1 and part.is_prefix:
+        # No document has the term with the star. It names the word that the forms make up.
+        words[name := hex_hash(f"{word}*")] = f"{word}*"
+        return [Choice(terms=[name], exact=True, forms=[hex_hash(word)])]
+    words.update((hex_hash(term.text), term.text) for term in terms)
     if len(terms) == 1 and not part.quoted and not is_unspaced(word):
-        lengths = range(len(word) - 1, SHORTEST_STEM - 1, -1)[:4]
-        tries = lengths if word.isalpha() and part.occur != "not" else ()
-        return [Choice(terms=[hex_hash(word)], shorter=[hex_hash(word[:n]) for n in tries])]
+        tries = [] if part.occur == "not" else shorter_forms(word)
+        return [Choice(terms=[hex_hash(word)], shorter=list(map(hex_hash, tries)))]
     pieces = [[terms[0]]]
     for term in terms[1:]:
         if term.position + term.width - pieces[-1][0].position > MAX_PHRASE_TERMS:

@@ -17,6 +17,8 @@ import { MAX_FILTERS, MAX_PHRASE_TERMS, MAX_SUBJECT_TERMS, MAX_TERMS } from "./w
  * @property {SearchRequest} request
  * @property {Map<string, string>} words What each hash in the request stands for.
  * @property {boolean} truncated
+ * @property {{ source: string, isPlain: boolean }[]} tokens A plain one is no filter or prefix,
+ *   and is neither quoted nor excluded.
  */
 /**
  * @typedef {object} Token What stood between two spaces or two quotes.
@@ -28,7 +30,7 @@ import { MAX_FILTERS, MAX_PHRASE_TERMS, MAX_SUBJECT_TERMS, MAX_TERMS } from "./w
  * @property {{ side: "after" | "before", day: string }} [bound]
  * @property {Pick<SearchRequest, "tab" | "sort" | "like">} [option]
  */
-/** @typedef {Token & { runs: Term[][] }} Part */
+/** @typedef {Token & { runs: Term[][], isPrefix: boolean }} Part Its last term may be a prefix. */
 
 const MAX_QUERY_LENGTH = 10_000;
 const SHORTEST_STEM = 4;
@@ -37,6 +39,7 @@ const QUOTES = /["“”„‟«»「」]/g;
 const SPACES = /[\x00-\x20\x85\u1680\u2028\u2029]+/g;
 const TOKEN =
   /([+-]?)(?:(site|type|lang|category|after|before|in|sort|like):(?=[^ ]))?(?:"([^"]*)"|("?[^ "]+))/gi;
+const PREFIX = /^\p{L}./su;
 const DATE = /^([0-9]{4})(?:[-/.]([0-9]{1,2})(?:[-/.]([0-9]{1,2}))?)?$/;
 /** @type {Record<string, Occur>} */
 const OCCURS = { "": "should", "+": "must", "-": "not" };
@@ -55,12 +58,9 @@ const OPTIONS = {
 export async function parse(text) {
   const characters = [...text];
   const kept = characters.slice(0, MAX_QUERY_LENGTH).join("");
-  const tokens = scan(kept);
+  const tokens = scan(kept).map(partOf);
   const filters = tokens.flatMap((token) => token.filter ?? []);
-  const all = tokens
-    .filter((token) => !token.filter && !token.bound && !token.option)
-    .map((token) => ({ ...token, runs: queryTerms(fold(token.text)) }))
-    .filter((part) => part.runs.length);
+  const all = tokens.filter((part) => part.runs.length);
   const { parts, wanted } = withoutLead(all, normalise(kept).replace(SPACES, "").endsWith("?"));
   let room = MAX_TERMS;
   const groups = joinAlternatives(parts);
@@ -76,7 +76,26 @@ export async function parse(text) {
     filters.length > MAX_FILTERS ||
     room < 0 ||
     groups.some(isCutShort);
-  return { ...(await hashRequest(plain)), truncated };
+  const typed = tokens.map(({ source, runs, quoted, occur, isPrefix }) => {
+    return { source, isPlain: runs.length > 0 && !quoted && occur !== "not" && !isPrefix };
+  });
+  return { ...(await hashRequest(plain)), truncated, tokens: typed };
+}
+
+/**
+ * Returns the choices that are a `prefix*`. As parsed, each stands only for itself.
+ * @param {SearchRequest} request
+ */
+export function prefixesOf({ clauses }) {
+  return clauses.flatMap(({ any }) => any).filter(({ forms }) => forms);
+}
+
+/**
+ * Returns typed text normalised, with one kind of quote and single spaces.
+ * @param {string} text
+ */
+export function tidy(text) {
+  return normalise(text).replace(QUOTES, '"').replace(SPACES, " ");
 }
 
 /**
@@ -85,8 +104,7 @@ export async function parse(text) {
  * @returns {Token[]}
  */
 export function scan(query) {
-  const matches = normalise(query).replace(QUOTES, '"').replace(SPACES, " ").matchAll(TOKEN);
-  return Array.from(matches, ([source, sign, name, quoted, bare]) => {
+  return Array.from(tidy(query).matchAll(TOKEN), ([source, sign, name, quoted, bare]) => {
     const value = quoted ?? bare;
     return {
       source,
@@ -110,6 +128,18 @@ export function filterValue(facet, text) {
   if (facet === "type") return value.replace(/^\./, "");
   const bare = facet === "site" ? value.replace(/^(?:https?:\/\/)?(?:www\.)?/, "") : value;
   return bare.replace(/(?<!\/)\/+$/, "");
+}
+
+/**
+ * @param {Token} token
+ * @returns {Part} A filter has no runs.
+ */
+function partOf(token) {
+  const folded = token.filter || token.bound || token.option ? "" : fold(token.text);
+  const runs = queryTerms(folded);
+  const last = runs.at(-1)?.at(-1)?.text ?? "";
+  const isWord = !token.quoted && PREFIX.test(last) && !isUnspaced(last);
+  return { ...token, runs, isPrefix: isWord && folded.endsWith(`${last}*`) };
 }
 
 /**
@@ -188,10 +218,13 @@ function clausesOf(group) {
   const [first] = group;
   if (group.length === 1 && first.occur === "should" && !first.quoted && first.runs.length > 1) {
     // `broker-dealer` on its own is two plain words.
-    return first.runs.flatMap((run) => clausesOf([{ ...first, runs: [run] }]));
+    return first.runs.flatMap((run) =>
+      clausesOf([{ ...first, runs: [run], isPrefix: first.isPrefix && run === first.runs.at(-1) }]),
+    );
   }
   const pieces = group.map(choicesOf);
-  const required = group.some((part) => part.occur === "must") || pieces.some(([p]) => p.exact);
+  const isPhrase = pieces.some(([{ exact, forms }]) => exact && !forms);
+  const required = isPhrase || group.some((part) => part.occur === "must");
   const occur = first.occur === "not" ? "not" : required ? "must" : "should";
   if (group.length === 1 && occur === "must") {
     return pieces[0].map((choice) => ({ any: [choice], occur }));
@@ -215,6 +248,10 @@ function isCutShort(group) {
  */
 function choicesOf(part) {
   const [first, ...rest] = part.runs.flat();
+  if (!rest.length && part.isPrefix) {
+    // No document has the term with the star. It names the word that the forms make up.
+    return [{ terms: [`${first.text}*`], exact: true, shorter: [], forms: [first.text] }];
+  }
   if (!rest.length && !part.quoted && !isUnspaced(first.text)) {
     const shorter = part.occur === "not" ? [] : shorterForms(first.text);
     return [{ terms: [first.text], exact: false, shorter }];
@@ -234,8 +271,11 @@ function choicesOf(part) {
   }));
 }
 
-/** @param {string} word */
-function shorterForms(word) {
+/**
+ * Returns the word less one letter, two letters and so on, for an index that lacks it.
+ * @param {string} word
+ */
+export function shorterForms(word) {
   const letters = /^\p{L}+$/u.test(word) ? [...word] : [];
   return [1, 2, 3, 4]
     .filter((dropped) => letters.length - dropped >= SHORTEST_STEM)
@@ -259,6 +299,7 @@ async function hashRequest(plain) {
   for (const choice of request.clauses.flatMap((clause) => clause.any)) {
     choice.terms = await Promise.all(choice.terms.map(hash));
     choice.shorter = await Promise.all(choice.shorter.map(hash));
+    choice.forms &&= await Promise.all(choice.forms.map(hash));
   }
   for (const filter of request.filters) filter.value = await hash(filter.value);
   request.subject &&= await Promise.all(request.subject.map(hash));

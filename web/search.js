@@ -11,7 +11,7 @@
 import { connect } from "./blind/connection.js";
 import { SearchError } from "./blind/errors.js";
 import { call } from "./blind/transport.js";
-import { parse } from "./query.js";
+import { SpellerLink } from "./spelling/link.js";
 import { asksAnything, isFolderUrl } from "./wire.js";
 
 /** @import { Connection, Method } from "./blind/connection.js" */
@@ -26,6 +26,7 @@ export class Searcher {
   #api;
   /** @type {?Connection} */
   #engine = null;
+  #speller;
 
   /**
    * @param {string | URL} baseUrl The address of the site's search page, in full.
@@ -35,6 +36,7 @@ export class Searcher {
     const base = new URL(baseUrl);
     if (!base.pathname.endsWith("/")) base.pathname += "/";
     this.#api = new URL("api/v1/", base).href;
+    this.#speller = new SpellerLink(this.#api);
     /** @type {Mode} */
     this.mode = mode;
   }
@@ -49,20 +51,36 @@ export class Searcher {
 
   /**
    * Resolves when blind search can start. It can be called again, also after a failure.
+   *
+   * In hashed mode it fetches only the manifest and the vocabulary. Searches need not wait for it,
+   * but until then nothing is corrected or completed, and a `prefix*` stands only for itself.
    * @param {{ onProgress?: OnProgress }} [options]
    * @returns {Promise<void>}
    */
-  load({ onProgress } = {}) {
-    return this.#ask("load", [], onProgress);
+  async load({ onProgress } = {}) {
+    requireSecureContext();
+    return this.mode === "hashed" ? this.#speller.load() : this.#ask("load", [], onProgress);
   }
 
   /**
    * Loads a newer snapshot if there is one, and says whether there was. The old one answers
-   * meanwhile.
+   * meanwhile. In hashed mode that is only its vocabulary.
    * @returns {Promise<boolean>}
    */
-  refresh() {
-    return this.#ask("refresh", []);
+  async refresh() {
+    requireSecureContext();
+    return this.mode === "hashed" ? this.#speller.refresh() : this.#ask("refresh", []);
+  }
+
+  /**
+   * Returns up to eight whole queries that complete the last word or a key phrase. It makes no
+   * request and never fails: until `load` has resolved it has none.
+   * @param {string} text What has been typed so far.
+   * @returns {Promise<string[]>}
+   */
+  async complete(text) {
+    if (this.mode === "hashed") return this.#speller.complete(text);
+    return this.#engine?.call("complete", [text]).catch(() => []) ?? [];
   }
 
   /**
@@ -79,9 +97,8 @@ export class Searcher {
     }
     /** @type {Answer} */
     const answer = await (this.mode === "hashed"
-      ? this.#searchHashed(text, offset, limit, signal)
+      ? abortable(signal, () => this.#searchHashed(text, offset, limit, signal))
       : abortable(signal, () => this.#ask("search", [text, offset, limit, Date.now()])));
-    for (const word of answer.result.words) word.text = answer.words.get(word.term) ?? word.term;
     const { hits, answer: quotation } = answer.result;
     for (const shown of [quotation, ...hits, ...hits.flatMap(({ copies }) => copies)]) {
       if (shown) this.#completeLinks(shown);
@@ -112,10 +129,12 @@ export class Searcher {
     return call({ method: "GET", url: `${this.#api}collection` }, { signal });
   }
 
-  /** Ends blind downloads and frees the snapshot. Calls under way fail with an `AbortError`. */
+  /** Ends downloads and frees the snapshot. Calls under way fail with an `AbortError`. */
   close() {
     this.#engine?.close();
     this.#engine = null;
+    this.#speller.close();
+    this.#speller = new SpellerLink(this.#api);
   }
 
   /** @param {{ url: ?string, link: ?string, preview?: ?string }} shown */
@@ -132,7 +151,11 @@ export class Searcher {
    */
   async #ask(method, parameters, onProgress) {
     requireSecureContext();
-    return (this.#engine ??= connect(this.#api)).call(method, parameters, onProgress);
+    this.#engine ??= connect(this.#api, {
+      script: new URL("blind/worker.js", import.meta.url),
+      load: async () => (await import("./blind/engine.js")).Engine,
+    });
+    return this.#engine.call(method, parameters, onProgress);
   }
 
   /**
@@ -144,18 +167,20 @@ export class Searcher {
    */
   async #searchHashed(text, offset, limit, signal) {
     requireSecureContext();
-    const { request, words, truncated } = await parse(text);
+    const query = await this.#speller.amend(text);
+    const { request, words, truncated } = query;
     if (!asksAnything(request)) {
       const nothing = { hits: [], total: 0, unchecked: 0, words: [], facets: {}, partial: false };
       return {
-        result: { ...nothing, answer: null, incomplete: false, truncated },
+        result: { ...nothing, answer: null, incomplete: false, truncated, suggestion: null },
         requests: [],
         words,
       };
     }
     const body = JSON.stringify({ ...request, offset, limit });
     const sent = { method: "POST", url: `${this.#api}search`, body };
-    return { result: { ...(await call(sent, { signal })), truncated }, requests: [sent], words };
+    const result = await this.#speller.label(await call(sent, { signal }), query, text);
+    return { result, requests: [sent], words };
   }
 }
 

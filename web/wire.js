@@ -5,7 +5,14 @@
 /** @typedef {"all" | "images" | "news" | "video"} Tab */
 /** @typedef {[start: number, end: number]} Mark Counted in code points. */
 
-/** @typedef {{ terms: string[], exact: boolean, shorter: string[], instead?: string }} Choice */
+/**
+ * @typedef {object} Choice
+ * @property {string[]} terms
+ * @property {boolean} exact
+ * @property {string[]} shorter
+ * @property {string} [instead]
+ * @property {string[]} [forms]
+ */
 /** @typedef {{ any: Choice[], occur: Occur }} Clause */
 /** @typedef {{ facet: Facet, value: string, exclude: boolean }} Filter */
 /**
@@ -28,7 +35,8 @@
  * @property {number} shortened_by
  * @property {boolean} corrected
  * @property {boolean} partial
- * @property {string} text
+ * @property {string} text A prefix ends in `*`.
+ * @property {?string} typed What was typed, if this is a correction of that.
  */
 /** @typedef {{ rows: string[], shown: number, detail: string[], pages: ?number[] }} PageMap */
 /** @typedef {{ site: string, type: string, url: ?string, link: ?string, place?: Place }} Copy */
@@ -81,7 +89,8 @@
  * @property {?Quotation} answer
  * @property {boolean} incomplete
  * @property {boolean} partial
- * @property {boolean} truncated
+ * @property {boolean} truncated The query was too long, or a `prefix*` may stand for more words.
+ * @property {?string} suggestion The whole query with its spelling corrected, applied or not.
  */
 
 /**
@@ -145,6 +154,7 @@
 export const MAX_TERMS = 256;
 export const MAX_PHRASE_TERMS = 32;
 export const MAX_SUBJECT_TERMS = 6;
+export const MAX_FORMS = 64;
 export const MAX_FILTERS = 64;
 export const MAX_OFFSET = 100_000;
 export const MAX_LIMIT = 100;

@@ -19,7 +19,9 @@ commands = Typer()
 # So that `-word` is part of the query and not an option.
 @commands.command(context_settings={"ignore_unknown_options": True})
 def search(
-    query: Annotated[list[str], Argument(help='Words, "a phrase", +must, -not, a OR b, site:…')],
+    query: Annotated[
+        list[str], Argument(help='Words, "a phrase", +must, -not, prefix*, a OR b, site:…')
+    ],
     mode: Annotated[
         Mode, Option(help="Hashed is lighter, but the operator can work out the words.")
     ] = "blind",

@@ -1,4 +1,4 @@
-"""Fetches a snapshot's files, checks each against its name, and keeps them on disk.
+"""Fetches a snapshot's manifest and files, checks each file against its name, and keeps it on disk.
 
 Every client keeps the same files, so they say nothing of what was searched for. Where they cannot
 be kept, they are downloaded each time.
@@ -9,9 +9,12 @@ import secrets
 from contextlib import suppress
 from pathlib import Path
 
-from hushfind.errors import DamagedError
+from hushfind.errors import DamagedError, InputError, NotFoundError
 from hushfind.transport import Transport
-from hushfind.wire.snapshot import File
+from hushfind.wire import checked
+from hushfind.wire.snapshot import File, Manifest, Segment
+
+MAX_MANIFEST_BYTES = 100_000
 
 
 class Files:
@@ -20,6 +23,16 @@ class Files:
     def __init__(self, transport: Transport, cache: Path) -> None:
         self._transport = transport
         self._folder = cache / _name(transport.url.encode())[:16]
+
+    def manifest(self) -> Manifest:
+        """Ask which files are current."""
+        try:
+            answer = self._transport.send("GET snapshot", most_bytes=MAX_MANIFEST_BYTES)
+            return checked(Manifest, answer)
+        except NotFoundError:
+            raise
+        except InputError as error:
+            raise DamagedError(f"The site's snapshot was refused. {error}") from None
 
     def fetch(self, file: File) -> bytes:
         """Return a file's content."""
@@ -40,11 +53,12 @@ class Files:
             partial.replace(path)
         return content
 
-    def keep_only(self, files: list[File]) -> None:
+    def keep_only(self, segments: list[Segment]) -> None:
         """Drop the files of older snapshots."""
+        names = {file.name for segment in segments for file in segment.files()}
         with suppress(OSError):
             for path in self._folder.iterdir():
-                if path.stem not in (file.name for file in files):
+                if path.stem not in names:
                     path.unlink()
 
 

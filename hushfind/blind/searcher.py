@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from hushfind.blind.files import Files
@@ -10,13 +10,13 @@ from hushfind.blind.inquiry import Inquiry
 from hushfind.blind.rounds import read_round
 from hushfind.blind.snapshot import Snapshot
 from hushfind.blind.tables import Pages, Table
-from hushfind.errors import DamagedError, InputError, NotFoundError
+from hushfind.errors import DamagedError, NotFoundError
+from hushfind.query import Query
+from hushfind.spelling.amendment import amend
+from hushfind.spelling.vocabulary import Vocabulary
 from hushfind.transport import Transport
-from hushfind.wire import checked
 from hushfind.wire.search import SearchRequest, SearchResult
-from hushfind.wire.snapshot import Manifest
 
-MAX_MANIFEST_BYTES = 100_000
 HITS_PER_ROUND = 10
 
 
@@ -27,20 +27,21 @@ class BlindSearcher:
         self._transport, self._files = transport, Files(transport, cache)
         self._refresh_seconds = refresh_seconds
         self._snapshot: Snapshot | None = None
+        self.vocabulary: Vocabulary | None = None  # The snapshot's.
         self._incomplete = False
         self._fresh_until = 0.0
-        self._last: tuple[Snapshot, SearchRequest, Inquiry] | None = None
+        self._last: tuple[Snapshot, SearchRequest, Callable[[], Inquiry]] | None = None
 
-    def search(self, request: SearchRequest, rounds: int | None = None) -> SearchResult:
+    def search(self, query: Query, rounds: int | None = None) -> SearchResult:
         """Return a page of results. `rounds` are of postings and of cards, where those are tables.
 
         By default there is one of postings, and one of cards for each ten results.
         """
         try:
-            result = self._search(self.snapshot(), request, rounds)
+            result = self._search(self.snapshot(), query, rounds)
         except NotFoundError:  # The snapshot was retired under us.
             self._fresh_until = 0
-            result = self._search(self.snapshot(), request, rounds)
+            result = self._search(self.snapshot(), query, rounds)
         result.incomplete = self._incomplete
         return result
 
@@ -49,44 +50,45 @@ class BlindSearcher:
         kept = self._snapshot if time.monotonic() < self._fresh_until else None
         if kept and not (kept.card_tables or kept.postings_tables):
             return kept
-        try:
-            answer = self._transport.send("GET snapshot", most_bytes=MAX_MANIFEST_BYTES)
-            manifest = checked(Manifest, answer)
-        except NotFoundError:
-            raise
-        except InputError as error:
-            raise DamagedError(f"The site's snapshot was refused. {error}") from None
+        manifest = self._files.manifest()
         if not self._snapshot or self._snapshot.described != manifest.segments:
+            vocabulary = Vocabulary(manifest.segments, self._files.fetch)
             self._snapshot = Snapshot(manifest.segments, self._files.fetch)
-            self._files.keep_only([file for each in manifest.segments for file in each.files()])
+            self.vocabulary = vocabulary
+            self._files.keep_only(manifest.segments)
         self._incomplete = manifest.incomplete
         self._fresh_until = time.monotonic() + self._refresh_seconds
         return self._snapshot
 
-    def _search(
-        self, snapshot: Snapshot, request: SearchRequest, rounds: int | None
-    ) -> SearchResult:
-        offset, limit = request.offset, request.limit
-        query = request.model_copy(update={"offset": 0, "limit": 1})
-        resumed = self._last and self._last[:2] == (snapshot, query) and self._last[2]
-        inquiry = resumed or Inquiry(snapshot, query)
+    def _search(self, snapshot: Snapshot, query: Query, rounds: int | None) -> SearchResult:
+        offset, limit = query.request.offset, query.request.limit
+        asked = query.request.model_copy(update={"offset": 0, "limit": 1})
+        # How long spelling takes depends on the words, so it is left for the first round's tick.
+        amended = cache(partial(amend, query, self.vocabulary))
+
+        def begin() -> Inquiry:
+            return Inquiry(snapshot, amended().query.request)
+
+        resumed = self._last and self._last[:2] == (snapshot, asked) and self._last[2]
+        inquiry = resumed or cache(begin)
         # An error drops what was read but not the query, or the next page's rounds would show it.
-        self._last = (snapshot, query, Inquiry(snapshot, query))
+        self._last = (snapshot, asked, cache(begin))
         damage: list[DamagedError] = []
         read = partial(self._round, len(snapshot.catalogue.pages), damage)
         # More postings can change the order, which must not happen between two pages of results.
         if snapshot.postings_tables and not (resumed and offset):
             for _ in range(rounds or 1):
-                inquiry.take_postings(read(snapshot.postings_tables, inquiry.postings_wanted))
+                pages = read(snapshot.postings_tables, lambda: inquiry().postings_wanted())
+                inquiry().take_postings(pages)
         if snapshot.card_tables:
-            wanted = partial(inquiry.cards_wanted, offset, limit)
             for _ in range(rounds or -(-limit // HITS_PER_ROUND)):
-                inquiry.take_cards(read(snapshot.card_tables, wanted))
+                pages = read(snapshot.card_tables, lambda: inquiry().cards_wanted(offset, limit))
+                inquiry().take_cards(pages)
         if damage:
             raise damage[0]
-        result = inquiry.result(offset, limit)
-        self._last = (snapshot, query, inquiry)
-        return result
+        result = inquiry().result(offset, limit)
+        self._last = (snapshot, asked, inquiry)
+        return amended().label(result)
 
     def _round(
         self,

@@ -5,15 +5,16 @@ in it, and no negated one. The page does the same, and both pass `web/watch-vect
 """
 
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping
+from collections import ChainMap
+from collections.abc import Iterator, Mapping, MutableMapping
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from hushfind.facets import url_places, value_hashes
 from hushfind.matches import find, occurrences
 from hushfind.phrases import Phrase
-from hushfind.query import parse
-from hushfind.terms import term_hash
+from hushfind.query import Query, parse
+from hushfind.terms import document_terms, fold, term_hash
 from hushfind.wire.changes import Change, LoggedChange
 from hushfind.wire.search import Choice, Facet, SearchRequest
 
@@ -53,8 +54,10 @@ class _Place(NamedTuple):
 class _Watch:
     """A query whose plain words have been given their other forms."""
 
-    def __init__(self, query: str, families: Mapping[int, set[int]]) -> None:
-        self.query, self.request = query, parse(query).request
+    def __init__(self, query: str, parsed: Query, families: MutableMapping[int, set[int]]) -> None:
+        self.query, self.request, self._parsed = query, parsed.request, parsed
+        self._families = families
+        self.prefixes = [parsed.words[choice.terms[0]] for choice in parsed.prefixes()]
         self.required, self.forbidden = list[set[Phrase]](), set[Phrase]()
         for clause in self.request.clauses:
             phrases = {phrase for choice in clause.any for phrase in _forms(choice, families)}
@@ -63,6 +66,14 @@ class _Watch:
             else:
                 self.required.append(phrases)
         self.marked = set[Phrase]().union(*self.required)
+
+    def among(self, terms: set[str]) -> "_Watch":
+        """Return it with each `prefix*` standing for those of a change's terms that start so."""
+        starting = {
+            term_hash(prefix): {term_hash(term) for term in terms if term.startswith(prefix[:-1])}
+            for prefix in self.prefixes
+        }
+        return _Watch(self.query, self._parsed, ChainMap(starting, self._families))
 
     def accepts(self, present: set[Phrase]) -> bool:
         return not present & self.forbidden and all(present & each for each in self.required)
@@ -79,7 +90,7 @@ class WatchMatcher:
             hashes = set(map(term_hash, family))
             for term in hashes:
                 forms.setdefault(term, set()).update(hashes)
-        self._watches = {query: _Watch(query, forms) for query in queries}
+        self._watches = {query: _Watch(query, parse(query), forms) for query in queries}
         self._labels = labels
 
     def match(self, change: LoggedChange, queries: list[str]) -> Match | None:
@@ -88,6 +99,10 @@ class WatchMatcher:
         watches = [self._watches[query] for query in queries]
         watches = [watch for watch in watches if _passes(watch.request, change, values)]
         runs = list(_runs(change))
+        if any(watch.prefixes for watch in watches):
+            lines_changed = (fold(line) for run in runs for line in run.lines)
+            terms = {term[0] for line in lines_changed for term in document_terms(line)}
+            watches = [watch.among(terms) if watch.prefixes else watch for watch in watches]
         places = _places(runs, {p for watch in watches for p in watch.marked | watch.forbidden})
         if not (watches := [watch for watch in watches if watch.accepts(set(places))]):
             return None
@@ -100,7 +115,9 @@ class WatchMatcher:
 
 def _forms(choice: Choice, families: Mapping[int, set[int]]) -> list[Phrase]:
     terms = tuple(int(term, 16) for term in choice.terms)
-    return [terms] if choice.exact else [(form,) for form in families.get(terms[0], terms)]
+    if choice.exact and not choice.forms:
+        return [terms]
+    return [(form,) for form in families.get(terms[0], terms)]
 
 
 def _runs(change: LoggedChange) -> Iterator[_Run]:

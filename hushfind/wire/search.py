@@ -10,6 +10,7 @@ from hushfind.wire import Model, Request
 MAX_TERMS = 256
 MAX_PHRASE_TERMS = 32
 MAX_SUBJECT_TERMS = 6
+MAX_FORMS = 64
 MAX_FILTERS = 64
 MAX_LIMIT = 100
 
@@ -31,6 +32,8 @@ class Choice(Request):
     """The word less one letter, two letters and so on: tried in turn if the index lacks it."""
     instead: TermHash | None = None
     """A correction of the word: tried before `shorter`, and only if the word finds nothing."""
+    forms: list[TermHash] = Field(default=[], max_length=MAX_FORMS)
+    """More terms that count as this one word, without their families, as for a `prefix*`."""
 
 
 class Clause(Request):
@@ -88,6 +91,8 @@ class SearchRequest(Request):
         total = len(self.terms) + sum(len(c.terms) for clause in self.clauses for c in clause.any)
         if total > MAX_TERMS:
             raise ValueError(f"a search takes at most {MAX_TERMS} terms, and this has {total}")
+        if sum(len(c.forms) for clause in self.clauses for c in clause.any) > MAX_TERMS:
+            raise ValueError(f"a search takes at most {MAX_TERMS} forms in all")
         return self
 
 
@@ -105,7 +110,9 @@ class Word(Model):
     partial: bool = False
     """Its postings have not all been read, so `documents` is an estimate."""
     text: str | None = None
-    """The word itself. The hub never has it: clients fill it in."""
+    """The word itself. The hub never has it: clients fill it in. A prefix ends in `*`."""
+    typed: str | None = None
+    """What was typed, if this is a correction of that. Clients fill it in."""
 
 
 class PageMap(Model):
@@ -224,7 +231,10 @@ class SearchResult(Model):
     """In blind mode, some postings did not fit the rounds so far. Hits and counts may be too few,
     and out of order."""
     truncated: bool = False
-    """The query was longer than a search can be, and its end was left out. Clients fill it in."""
+    """Some of the query was left out: its end, which was past a limit, or words that a `prefix*`
+    may stand for. Clients fill it in."""
+    suggestion: str | None = None
+    """The whole query with its spelling corrected, applied or not. Clients fill it in."""
 
 
 class SiteSummary(Model):

@@ -9,6 +9,7 @@ from hushfind.wire import Model
 
 MAX_FILE_BYTES = 1_000_000_000
 MAX_PAGE_BYTES = 16_384
+MAX_VOCABULARY_BYTES = 700_000
 
 Name = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 
@@ -54,6 +55,8 @@ class Segment(Model):
     def _is_whole(self) -> Self:
         if not (self.masks if isinstance(self.postings, File) else self.directory and self.titles):
             raise ValueError("postings need masks, or a directory and titles")
+        if self.vocabulary.bytes > MAX_VOCABULARY_BYTES:
+            raise ValueError(f"a vocabulary has at most {MAX_VOCABULARY_BYTES:,} bytes")
         return self
 
     def tables(self) -> list[BlindTable]:

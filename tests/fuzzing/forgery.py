@@ -35,7 +35,7 @@ DOCUMENTS = [
 
 @cache
 def original():
-    """Return, as JSON, the manifest, columns, notes and cards of a small snapshot."""
+    """Return, as JSON, the manifest, columns, notes, cards and words of a small snapshot."""
     with tempfile.TemporaryDirectory() as folder:
         manifest, files = asyncio.run(_published(Path(folder) / "data"))
     opened = {name: read_columns(files[name]) for name in CUT_FILES}
@@ -45,7 +45,8 @@ def original():
     }
     offsets = accumulate(columns["catalogue"]["card_sizes"][:-1])
     cards = [json.loads(zlib.decompress(files["cards"][at:], -15)) for at in offsets]
-    return json.dumps([manifest, columns, opened["catalogue"][1], cards])
+    words = json.loads(zlib.decompress(files["vocabulary"], -15))
+    return json.dumps([manifest, columns, opened["catalogue"][1], cards, words])
 
 
 async def _published(folder):
@@ -65,7 +66,7 @@ class Forgery:
 
     def __init__(self, alter, blind, twice=False):
         self._alter, self._answers, self._tables = alter, {}, {}
-        manifest, columns, notes, cards = json.loads(original())
+        manifest, columns, notes, cards, words = json.loads(original())
         deflated = [b""] + [_deflate(_json(card)) for card in alter("cards", cards)]
         sizes = list(map(len, deflated))
         columns["catalogue"] |= {"card_sizes": sizes, "card_gaps": [0] * len(sizes)}
@@ -74,6 +75,8 @@ class Forgery:
             for name, own in columns.items()
         }
         contents["cards"] = alter("cards bytes", b"".join(deflated))
+        listing = _deflate(_json(alter("vocabulary", words)))
+        contents["vocabulary"] = alter("vocabulary bytes", listing)
         segment = {name: self._file(content) for name, content in contents.items()}
         if blind:
             segment |= self._as_tables(contents)

@@ -19,15 +19,16 @@ from tests.fuzzing.forgery import COLUMN_FILES, Forgery
 from tests.fuzzing.inputs import Choices, random_seeds
 
 QUERIES = [
-    "otters sea urchins kelp",
+    "otters sea urchins kelp urhcins ke*",
     '"sea otters" OR "otters eat" OR 暗号',
     'otter -"eat urchins" -site:b.example/x after:2020',
     "site:a.example -type:pdf lang:en -category:notes",
 ]
-REQUESTS = [parse(query).request for query in QUERIES]
+REQUESTS = [parse(query) for query in QUERIES]
 STAGES = [
     *(f"{name} {part}" for name in COLUMN_FILES for part in ("lengths", "header", "bytes")),
     *(f"{name} numbers" for name in (*COLUMN_FILES, "catalogue", "postings") * 2),
+    *("vocabulary", "vocabulary bytes"),
     *("cards", "cards", "cards bytes", "hint bytes", "answer bytes", "manifest", "manifest bytes"),
 ]
 ODD_VALUES = json.dumps(

@@ -17,7 +17,7 @@ from tests.support.proxy import Proxy
 from tests.support.running import eventually
 
 AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
-SNAPSHOT_FILES = 5
+SNAPSHOT_FILES = 6
 PATIENCE_MILLISECONDS = 60_000
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
 # Leads to loopback, but the browser treats it as any other host.

@@ -21,6 +21,6 @@ def _hashed(node, key=None):
         return {key: _hashed(value, key) for key, value in node.items()}
     if isinstance(node, list):
         return [_hashed(item, key) for item in node]
-    if key in ("terms", "shorter", "instead", "subject", "value"):
+    if key in ("terms", "shorter", "instead", "forms", "subject", "value"):
         return hashlib.sha1(node.encode()).hexdigest()[:12]
     return node

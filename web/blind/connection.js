@@ -1,10 +1,11 @@
-/** @file Reaches the engine: in a worker where there can be one, and otherwise in this thread. */
+/** @file Reaches the engine or the speller: in a worker if there can be one, or in this thread. */
 
 import { SearchError } from "./errors.js";
 
 /** @import { OnProgress } from "../wire.js" */
 
-/** @typedef {"cost" | "load" | "refresh" | "search" | "read"} Method */
+/** @typedef {"cost" | "load" | "refresh" | "search" | "read" | "amend" | "complete"} Method */
+/** @typedef {new (api: string) => any} Service */
 /**
  * @typedef {object} Connection
  * @property {(method: Method, parameters: unknown[], onProgress?: OnProgress) => Promise<any>} call
@@ -16,12 +17,32 @@ const NOT_STARTED = "The search engine could not start. Check your connection an
 
 /**
  * @param {string} api The address of the site's API, ending in a slash.
+ * @param {{ script: URL, load: () => Promise<Service> }} service Its worker, and its class.
  * @returns {Connection}
  */
-export function connect(api) {
-  const script = new URL("worker.js", import.meta.url);
+export function connect(api, { script, load }) {
   const possible = typeof Worker === "function" && script.origin === globalThis.origin;
-  return possible ? inWorker(api, script) : inThisThread(api);
+  return possible ? inWorker(api, script) : inThisThread(api, load);
+}
+
+/**
+ * Answers calls, as the worker's end of a connection.
+ * @param {Service} Service
+ */
+export function serve(Service) {
+  /** @type {any} */
+  let service;
+  addEventListener("message", async ({ data: { id, api, method, parameters } }) => {
+    service ??= new Service(api);
+    /** @param {number[]} progress */
+    const onProgress = (...progress) => postMessage({ id, progress });
+    try {
+      postMessage({ id, value: await service[method](...parameters, onProgress) });
+    } catch (error) {
+      // A message keeps an error's text, but not its class.
+      postMessage(error instanceof SearchError ? { id, refusal: error.message } : { id, error });
+    }
+  });
 }
 
 /**
@@ -70,17 +91,17 @@ function inWorker(api, script) {
 
 /**
  * @param {string} api
+ * @param {() => Promise<Service>} load
  * @returns {Connection}
  */
-function inThisThread(api) {
-  /** @type {Promise<any>} */
-  const engine = import("./engine.js").then(
-    ({ Engine }) => new Engine(api),
+function inThisThread(api, load) {
+  const service = load().then(
+    (Service) => new Service(api),
     () => Promise.reject(new SearchError(NOT_STARTED)),
   );
   return {
     call: async (method, parameters, onProgress) =>
-      (await engine)[method](...parameters, onProgress),
-    close: () => void engine.then((started) => started.close()),
+      (await service)[method](...parameters, onProgress),
+    close: () => void service.then((started) => started.close()),
   };
 }

@@ -7,6 +7,9 @@
 
 import { needsAsking } from "./cost.js";
 import { parse } from "../query.js";
+import { amend } from "../spelling/amendment.js";
+import { complete } from "../spelling/completion.js";
+import { label } from "../spelling/labels.js";
 import { MAX_LIMIT, MAX_OFFSET } from "../wire.js";
 import { DamagedError, NotFoundError, SearchError } from "./errors.js";
 import { Inquiry } from "./inquiry.js";
@@ -49,6 +52,12 @@ export class Engine {
     return this.#loader.refresh();
   }
 
+  /** @param {string} text */
+  complete(text) {
+    const { vocabulary } = this.#loader;
+    return vocabulary ? complete(text, vocabulary) : [];
+  }
+
   /**
    * @param {string} text
    * @param {number} offset
@@ -61,18 +70,16 @@ export class Engine {
       throw new SearchError(`Give an offset of 0 to ${MAX_OFFSET}, a limit of 1 to ${MAX_LIMIT}.`);
     }
     const edition = await this.#loader.load();
-    const { request, words, truncated } = await parse(text);
     /** @type {Trip} */
     const trip = { since: calledAt, requests: [] };
-    const result = await this.#page(edition, request, offset, limit, trip).catch(async (error) => {
+    return this.#page(edition, text, offset, limit, trip).catch(async (error) => {
       if (!(error instanceof NotFoundError)) throw error;
       // The snapshot was retired under us.
       if (needsAsking(await this.#loader.cost())) throw new SearchError(REPLACED);
       const newest = await this.#loader.update();
       trip.since = Date.now();
-      return this.#page(newest, request, offset, limit, trip);
+      return this.#page(newest, text, offset, limit, trip);
     });
-    return { result: { ...result, truncated }, requests: trip.requests, words };
   }
 
   /**
@@ -111,12 +118,15 @@ export class Engine {
 
   /**
    * @param {Edition} edition
-   * @param {SearchRequest} request
+   * @param {string} text
    * @param {number} offset
    * @param {number} limit
-   * @param {Trip} trip
+   * @param {Trip} trip Its tick is already running, and hides the time that spelling takes.
+   * @returns {Promise<Answer>}
    */
-  async #page(edition, request, offset, limit, trip) {
+  async #page(edition, text, offset, limit, trip) {
+    const query = await amend(await parse(text), edition.vocabulary);
+    const { request, words } = query;
     const others = this.#searched.filter((other) => other !== edition);
     this.#searched = [edition, ...others].slice(0, KEPT_EDITIONS);
     trip.since = Math.max(trip.since, edition.readyAt);
@@ -126,7 +136,8 @@ export class Engine {
     const postings = resumed && offset ? null : edition.postings;
     try {
       await readPage({ ...edition, postings }, inquiry, offset, limit, trip);
-      return { ...(await inquiry.result(offset, limit)), incomplete: edition.incomplete };
+      const result = { ...(await inquiry.result(offset, limit)), incomplete: edition.incomplete };
+      return { result: label(result, query), requests: trip.requests, words };
     } catch (error) {
       if (error instanceof DamagedError) this.#dropWhatWasRead();
       throw error;

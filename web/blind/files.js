@@ -6,11 +6,12 @@
  */
 
 import { DamagedError } from "./errors.js";
+import { firstFiles, laterFiles } from "./manifest.js";
 import { hex } from "./numbers.js";
 import { collect } from "./streams.js";
 import { send } from "./transport.js";
 
-/** @import { File } from "./manifest.js" */
+/** @import { File, Segment } from "./manifest.js" */
 /** @import { Bytes } from "./numbers.js" */
 
 /** The files of one site. */
@@ -62,10 +63,12 @@ export class Files {
 
   /**
    * Drops the files of older snapshots.
-   * @param {File[]} files
+   * @param {Segment[]} segments
    */
-  async keepOnly(files) {
-    const wanted = files.map((file) => this.#url(file));
+  async keepOnly(segments) {
+    const wanted = [...firstFiles(segments), ...laterFiles(segments)].map((file) =>
+      this.#url(file),
+    );
     await this.#withCache(async (cache) => {
       for (const { url } of await cache.keys()) if (!wanted.includes(url)) await cache.delete(url);
     });

@@ -1,6 +1,8 @@
 /** @file Keeps the current snapshot loaded. What it fetches is the same for every visitor. */
 
 import { parse } from "../query.js";
+import { amend } from "../spelling/amendment.js";
+import { Vocabulary } from "../spelling/vocabulary.js";
 import { Files } from "./files.js";
 import { Inquiry } from "./inquiry.js";
 import { blindTables, fetchManifest, firstFiles, identity, laterFiles } from "./manifest.js";
@@ -8,11 +10,12 @@ import { Rounds, roundBytes } from "./rounds.js";
 import { Snapshot } from "./snapshot.js";
 
 /** @import { Cost, OnProgress } from "../wire.js" */
-/** @import { Segment } from "./manifest.js" */
+/** @import { File, Segment } from "./manifest.js" */
 
 /**
  * @typedef {object} Edition A snapshot that is ready to search.
  * @property {Snapshot} snapshot
+ * @property {Vocabulary} vocabulary
  * @property {?Rounds} postings Null if they are whole.
  * @property {?Rounds} cards The same.
  * @property {boolean} incomplete
@@ -20,8 +23,8 @@ import { Snapshot } from "./snapshot.js";
  * @property {Promise<void>} [masks] Their download, unless it has failed.
  */
 
-// Ranking this once has the browser compile the code, so the first real search makes its tick.
-const REHEARSAL = 'for a "in the"';
+// Spelling and ranking this has the browser compile the code, so the first search makes its tick.
+const REHEARSAL = 'for a "in the" rehaersla';
 
 export class Loader {
   /** @type {?Edition} */
@@ -37,6 +40,11 @@ export class Loader {
   constructor(site) {
     this.#site = site;
     this.#files = new Files(site.api, site.signal);
+  }
+
+  /** That of the edition in use, if there is one yet. */
+  get vocabulary() {
+    return this.#current?.vocabulary;
   }
 
   /** @returns {Promise<Cost>} */
@@ -96,7 +104,7 @@ export class Loader {
    */
   async #open(segments) {
     // The older snapshot is in memory, so its files can make room first.
-    await this.#files.keepOnly([...firstFiles(segments), ...laterFiles(segments)]);
+    await this.#files.keepOnly(segments);
     const total = await this.#files.bytesToDownload(firstFiles(segments));
     let loaded = 0;
     /** @param {number} bytes */
@@ -105,12 +113,20 @@ export class Loader {
       for (const listener of this.#listeners) listener(loaded, Math.max(loaded, total));
     };
     advance(0);
-    const snapshot = await Snapshot.open(segments, (file) => this.#files.fetch(file, advance));
+    /** @param {File} file */
+    const fetch = (file) => this.#files.fetch(file, advance);
+    const [snapshot, vocabulary] = await Promise.all([
+      Snapshot.open(segments, fetch),
+      Vocabulary.open(segments, fetch),
+    ]);
     const passageCount = snapshot.catalogue.pages.length;
     const postings = await Rounds.of(snapshot.postingsTables, passageCount, this.#site);
     const cards = await Rounds.of(snapshot.cardTables, passageCount, this.#site);
-    if (cards) await new Inquiry(snapshot, (await parse(REHEARSAL)).request).cardsWanted(0, 1);
-    return { snapshot, postings, cards, incomplete: false, readyAt: Date.now() };
+    if (cards) {
+      const { request } = await amend(await parse(REHEARSAL), vocabulary);
+      await new Inquiry(snapshot, request).cardsWanted(0, 1);
+    }
+    return { snapshot, vocabulary, postings, cards, incomplete: false, readyAt: Date.now() };
   }
 
   /** @param {Edition} edition */

@@ -29,6 +29,7 @@ import { call } from "./transport.js";
 const MAX_MANIFEST_BYTES = 100_000;
 const MAX_FILE_BYTES = 1_000_000_000;
 const MAX_PAGE_BYTES = 16_384;
+const MAX_VOCABULARY_BYTES = 700_000;
 const MAX_SEGMENTS = 2;
 const MAX_TURNS = 2;
 
@@ -70,6 +71,7 @@ export function firstFiles(segments) {
       own.catalogue,
       own.removed,
       own.families,
+      own.vocabulary,
       own.postings,
       own.directory,
       own.titles,
@@ -105,6 +107,7 @@ function isSegment(segment) {
       segment?.vocabulary,
       ...(postings?.hint ? [directory, titles] : [masks]),
     ].every(isFile) &&
+    segment.vocabulary.bytes <= MAX_VOCABULARY_BYTES &&
     [removed, masks, directory, titles].every((file) => (file ?? null) === null || isFile(file)) &&
     [postings, cards].every((each) => (each?.hint === undefined ? isFile(each) : isTable(each)))
   );

@@ -8,7 +8,7 @@
 
 import { termHash } from "../blind/hashes.js";
 import { find, occurrences } from "../blind/matches.js";
-import { codePointCount } from "../terms.js";
+import { codePointCount, documentTerms, fold } from "../terms.js";
 import { asksAnything } from "../wire.js";
 import { passesFilters } from "./filters.js";
 
@@ -27,12 +27,18 @@ import { passesFilters } from "./filters.js";
 /** @typedef {{ start: number, end: number }} Span In code points, from the start of `before`. */
 /** @typedef {Stretch & { spans: Span[] }} MarkedStretch */
 /** @typedef {{ found: HashedTerm[], start: number, end: number }} Reading Bounds the lines. */
-/** @typedef {{ negated: boolean, phrases: number[][] }} Sought A word is a phrase of one. */
+/**
+ * @typedef {object} Sought One clause.
+ * @property {boolean} negated
+ * @property {number[][]} phrases A word is a phrase of one.
+ * @property {string[]} prefixes Without their stars.
+ */
 
 /** Matches some watches against the changes of one file, reading each change once. */
 export class PartMatcher {
   #watches;
   #wanted;
+  #prefixes;
 
   /**
    * @param {Query[]} queries
@@ -42,6 +48,7 @@ export class PartMatcher {
     this.#watches = queries.map((query) => ({ query, clauses: soughtBy(query, families) }));
     const clauses = this.#watches.flatMap((watch) => watch.clauses);
     this.#wanted = new Set(clauses.flatMap(({ phrases }) => phrases.flat()));
+    this.#prefixes = clauses.flatMap(({ prefixes }) => prefixes);
   }
 
   /**
@@ -52,12 +59,25 @@ export class PartMatcher {
    */
   match(change, site) {
     const stretches = stretchesOf(change);
+    const lines = this.#prefixes.length ? stretches.flatMap(({ lines }) => lines) : [];
+    const terms = new Set(
+      lines.flatMap((line) => documentTerms(fold(line)).map(({ text }) => text)),
+    );
+    /** @param {string[]} prefixes */
+    const starting = (prefixes) =>
+      [...terms].filter((term) => prefixes.some((each) => term.startsWith(each))).map(termHash);
+    const added = starting(this.#prefixes);
+    const wanted = added.length ? new Set([...this.#wanted, ...added]) : this.#wanted;
     /** @type {Reading[] | undefined} */
     let readings;
     return this.#watches.map(({ query, clauses }) => {
       if (!asksAnything(query.request) || !passesFilters(query, change, site)) return null;
-      readings ??= stretches.map((stretch) => read(stretch, this.#wanted));
-      const spans = spansOf(clauses, readings);
+      readings ??= stretches.map((stretch) => read(stretch, wanted));
+      const expanded = clauses.map((clause) => {
+        const words = starting(clause.prefixes).map((term) => [term]);
+        return { ...clause, phrases: [...clause.phrases, ...words] };
+      });
+      const spans = spansOf(expanded, readings);
       return spans && stretches.map((stretch, index) => ({ ...stretch, spans: spans[index] }));
     });
   }
@@ -79,6 +99,7 @@ function soughtBy({ request, words }, families) {
   return request.clauses.map(({ any, occur }) => ({
     negated: occur === "not",
     phrases: any.flatMap(phrasesOf),
+    prefixes: any.flatMap(({ forms = [] }) => forms.map((form) => String(words.get(form)))),
   }));
 }
 

@@ -7,6 +7,7 @@
 
 import { SearchError } from "../blind/errors.js";
 import { API } from "./log.js";
+import { requireWatchable } from "./rules.js";
 
 /** @import { Log, Match, Watch } from "./wire.js" */
 
@@ -58,10 +59,11 @@ export async function listMatches(query) {
 }
 
 /**
- * Adds those that are not there yet, and returns how many that was.
+ * Adds those that are not there yet, and returns how many that was. If one cannot be watched, none is.
  * @param {Watch[]} added
  */
-export function addWatches(added) {
+export async function addWatches(added) {
+  for (const { query } of added) requireWatchable(query);
   return transact("readwrite", async ({ position, watches }) => {
     const here = await result(position.get(HERE));
     let count = 0;

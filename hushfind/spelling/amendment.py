@@ -1,0 +1,76 @@
+"""Amends a query from the vocabulary before it is searched, and says afterwards what came of that.
+
+A correction rides in the same request as the typed word, so there is never a second search.
+"""
+
+from dataclasses import dataclass, replace
+
+import regex
+
+from hushfind.query import Query
+from hushfind.spelling.corrections import Correction, correct, is_doubtful
+from hushfind.spelling.vocabulary import Vocabulary
+from hushfind.terms import fold, hex_hash
+from hushfind.wire.search import MAX_FORMS, MAX_TERMS, Choice, SearchResult
+
+MAX_DOUBTFUL_WORDS = 6  # So that spelling fits a blind round's tick with room to spare.
+
+_JOINER = regex.compile("[ ._]")
+_TERM = regex.compile(r"[\p{L}\p{N}\p{M}]+(?:[._][\p{L}\p{N}\p{M}]+)*")
+
+
+@dataclass
+class Amended:
+    """A query with its prefixes expanded and its corrections attached."""
+
+    query: Query
+    corrections: list[Correction]
+
+    def label(self, result: SearchResult) -> SearchResult:
+        """Put the words back into a result, with what was corrected and what is suggested."""
+        self.query.label(result)
+        offered = {each.typed: each.written for each in self.corrections if _helps(each, result)}
+        for word in (word for word in result.words if word.corrected):
+            if own := next((c for c in self.corrections if c.unasked and c.key == word.text), None):
+                word.text, word.typed = own.written, own.typed
+        if offered:
+            result.suggestion = " ".join(
+                _TERM.sub(lambda m: offered.get(fold(m[0]), m[0]), source) if is_plain else source
+                for source, is_plain in self.query.tokens
+            )
+        return result
+
+
+def amend(typed: Query, vocabulary: Vocabulary | None) -> Amended:
+    """Without a vocabulary nothing is corrected, and a prefix stands only for itself."""
+    if vocabulary is None:
+        return Amended(replace(typed, truncated=typed.truncated or bool(typed.prefixes())), [])
+    query = replace(typed, request=typed.request.model_copy(deep=True), words=dict(typed.words))
+    for choice in (prefixes := query.prefixes()):
+        _expand(choice, query, vocabulary, min(MAX_FORMS, MAX_TERMS // len(prefixes)))
+    wanted = (clause for clause in query.request.clauses if clause.occur != "not")
+    plain = [(query.words[c.terms[0]], c) for clause in wanted for c in clause.any if not c.exact]
+    doubtful = list(dict.fromkeys(word for word, _ in plain if is_doubtful(word, vocabulary)))
+    found = {w: own for w in doubtful[:MAX_DOUBTFUL_WORDS] if (own := correct(w, vocabulary))}
+    for word, choice in plain:
+        if word in found and found[word].unasked:
+            choice.instead = hex_hash(found[word].key)
+            query.words[choice.instead] = found[word].key
+    return Amended(query, list(found.values()))
+
+
+def _expand(choice: Choice, query: Query, vocabulary: Vocabulary, most: int) -> None:
+    prefix = query.words[choice.terms[0]].removesuffix("*")
+    # Whatever has `tax_rate` or `tax rate` has `tax`.
+    longer = (key for key in vocabulary.starting(prefix) if not _JOINER.search(key, len(prefix)))
+    forms = list(dict.fromkeys([prefix, *longer]))
+    choice.forms = list(map(hex_hash, forms[:most]))
+    query.truncated |= len(forms) > most or not vocabulary.whole
+
+
+def _helps(correction: Correction, result: SearchResult) -> bool:
+    """Say whether a correction is worth offering, given what the typed word found."""
+    word = next((word for word in result.words if word.text == correction.typed), None)
+    if word and word.shortened_by:
+        return not correction.typed.startswith(correction.key)  # That has been said already.
+    return correction.striking or not (word and word.documents)

@@ -1,0 +1,93 @@
+"""A snapshot's words and key phrases, each with a rough frequency.
+
+`hub/snapshots/vocabulary.py` writes the files, and docs/snapshots.md gives their layout.
+"""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable
+
+import regex
+from deflate import DeflateError, deflate_decompress
+from pydantic import BaseModel, Field
+
+from hushfind.errors import DamagedError
+from hushfind.terms import fold
+from hushfind.wire.snapshot import File, Segment
+
+DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
+MAX_ENTRIES = 150_000
+MAX_ENTRY_LENGTH = 48
+MAX_INFLATED_BYTES = 8_000_000
+
+_LETTERS = regex.compile(r"\p{L}[\p{L}\p{M}]*")
+_VALUES = {digit: value for value, digit in enumerate(DIGITS)}
+
+
+class Listing(BaseModel, strict=True):
+    """What one file holds. `shared` and `levels` have one of `DIGITS` for each entry."""
+
+    whole: bool
+    shared: str = Field(max_length=MAX_ENTRIES)  # How much of the entry before it each one keeps.
+    endings: str  # The rest of each, with a line feed after it.
+    levels: str  # How many bits its count has.
+
+
+class Vocabulary:
+    """The segments' files as one. A key is an entry as it is searched: folded."""
+
+    def __init__(self, segments: list[Segment], fetch: Callable[[File], bytes]) -> None:
+        self.files = [segment.vocabulary for segment in segments]
+        self.whole = True  # No word was left out for lack of time or room.
+        self.levels: dict[str, int] = {}  # By key. One level more is twice as common.
+        self._written: dict[str, str] = {}
+        for file in self.files:
+            whole, entries, levels = _read(file, fetch(file))
+            self.whole &= whole
+            for entry, level in zip(entries, levels, strict=True):
+                if level > self.levels.get(key := fold(entry), 0):
+                    self.levels[key], self._written[key] = level, entry
+        self._keys = sorted(self.levels)
+        self._by_length: defaultdict[int, list[str]] = defaultdict(list)
+        for key in filter(is_spellable, self._keys):
+            self._by_length[len(key)].append(key)
+
+    def written(self, key: str) -> str:
+        """Return a key with its accents."""
+        return self._written[key]
+
+    def of_length(self, length: int) -> list[str]:
+        """Return the keys of this length that are plain words."""
+        return self._by_length.get(length, [])
+
+    def starting(self, prefix: str) -> list[str]:
+        """Return the keys that start so, the commonest first."""
+        start, end = (bisect_left(self._keys, each) for each in (prefix, f"{prefix}\uffff"))
+        return sorted(self._keys[start:end], key=self.levels.__getitem__, reverse=True)
+
+
+def is_spellable(key: str) -> bool:
+    """Say whether it is a word of letters alone: no number, citation, name or phrase."""
+    return (key.isalpha() or bool(_LETTERS.fullmatch(key))) and is_narrow(key)
+
+
+def is_narrow(text: str) -> bool:
+    """Say whether JavaScript counts and sorts its characters as Python does."""
+    return text.isascii() or max(text) < "\uffff"
+
+
+def _read(file: File, content: bytes) -> tuple[bool, list[str], list[int]]:
+    try:
+        listing = Listing.model_validate_json(deflate_decompress(content, MAX_INFLATED_BYTES))
+        endings, entries, entry = listing.endings.split("\n", MAX_ENTRIES), [], ""
+        for shared, ending in zip(listing.shared, endings[:-1], strict=True):
+            entries.append(entry := entry[: _VALUES[shared]] + ending)
+        levels = [_VALUES[level] for level in listing.levels]
+        if len(levels) != len(entries) or max(map(len, entries), default=0) > MAX_ENTRY_LENGTH:
+            raise ValueError("its parts do not fit together")
+    except (DeflateError, ValueError, KeyError) as error:
+        raise DamagedError(
+            f"The snapshot's vocabulary {file.name} cannot be read. "
+            "Upgrade this client, or ask the operator to run `hushfind reindex`."
+        ) from error
+    return listing.whole, entries, levels

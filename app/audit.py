@@ -67,7 +67,7 @@ class Audit:
             recorded[-1].append((route, body))
 
         with self._operator.visitor(refresh_seconds=3600, on_request=note) as visitor:
-            visitor.search("", mode)  # A first visit signs in and downloads as every visitor does.
+            visitor.load(mode)  # A first visit signs in and downloads as every visitor does.
             for query in queries:
                 recorded.append([])
                 visitor.search(query, mode)

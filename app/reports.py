@@ -95,7 +95,14 @@ def results(result: SearchResult) -> RenderableType:
         for word in result.words
         if word.shortened_by and word.text
     ]
-    notes += ["The query was too long, and its end was left out."] if result.truncated else []
+    notes += [
+        f"No document has “{word.typed}”, so “{word.text}” was searched."
+        for word in result.words
+        if word.typed
+    ]
+    notes += [f"Did you mean: {result.suggestion}"] if result.suggestion else []
+    if result.truncated:
+        notes.append("Some words were left out: the query is too long, or a prefix* too broad.")
     if result.partial:
         notes.append("Not all postings fitted, so results may be missing: pass more --rounds.")
     notes += ["The index is being rebuilt: results may be missing."] if result.incomplete else []

@@ -81,7 +81,7 @@ class Lexicon:
         self.catalogue = catalogue
         self.partial = False  # Something that was asked for has not been read in full.
         self._families, self._index = families, index
-        self._entries: dict[tuple[int, bool], Entry] = {}
+        self._entries: dict[tuple[int, bool, tuple[int, ...]], Entry] = {}
         self._entry_bytes = 4 * len(catalogue) + len(catalogue.pages) + 100_000
         self._cache_bytes = CACHE_BYTES
         self._blank = self._new_tally()
@@ -91,11 +91,11 @@ class Lexicon:
         stems = [] if exact else [term, *self._families.stems(term)]
         return {term}.union(*map(self._families.members, stems))
 
-    def entry(self, term: int, exact: bool) -> Entry:
-        """Return a word, added up."""
-        if entry := self._entries.get((term, exact)):
+    def entry(self, term: int, exact: bool, forms: tuple[int, ...] = ()) -> Entry:
+        """Return a word, added up with any other terms that are to count as it."""
+        if entry := self._entries.get((term, exact, forms)):
             return entry
-        self._entries[term, exact] = entry = self._entry(term, exact)
+        self._entries[term, exact, forms] = entry = self._entry(term, exact, forms)
         self.keep(self._cache_bytes)
         return entry
 
@@ -168,8 +168,8 @@ class Lexicon:
         known = postings.passages[: postings.passages.searchsorted(len(document_of))]
         return postings.part(np.flatnonzero(document_of[known]))
 
-    def _entry(self, term: int, exact: bool) -> Entry:
-        terms = self.family(term, exact)
+    def _entry(self, term: int, exact: bool, forms: tuple[int, ...]) -> Entry:
+        terms = self.family(term, exact).union(forms)
         fields = WORD_FIELDS + HEARSAY_FIELDS
         lists = self.fetch([list_key(member, field) for member in terms for field in fields])
         tally, unread = self._new_tally() if lists else self._blank, self.unread(terms)
@@ -182,7 +182,7 @@ class Lexicon:
         present = {term} if add(term) else set()
         if not (present or unread):
             # Only removed documents knew this word's stems, and they must leave no trace.
-            terms &= set(self._families.members(term))
+            terms &= {*self._families.members(term), *forms}
         present.update(filter(add, terms - {term}))
         tally.frequency[0] = 0
         seen = int(np.count_nonzero(having := tally.frequency > 0))

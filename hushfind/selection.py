@@ -120,7 +120,7 @@ class Selection:
             )
 
     def _look_up(self, term: int, choice: Choice) -> Sought:
-        entry = self._lexicon.entry(term, choice.exact)
+        entry = self._lexicon.entry(term, choice.exact, tuple(int(f, 16) for f in choice.forms))
         forms = [] if entry.documents or entry.heard else [choice.instead, *choice.shorter]
         for letters, form in enumerate(forms):
             if form and (other := self._lexicon.entry(int(form, 16), choice.exact)).documents:

@@ -13,11 +13,10 @@ from typer import Argument, Exit, Option, Typer
 from hushfind.app import output
 from hushfind.app.commands import AsJson, Data, Url, as_reader
 from hushfind.errors import InputError, NotFoundError, UnavailableError
-from hushfind.query import MAX_QUERY_LENGTH, parse
 from hushfind.settings import Settings, load_settings
 from hushfind.watching.file import Watch, WatchFile
 from hushfind.watching.log import LogReader
-from hushfind.wire.search import MAX_FILTERS, MAX_TERMS, SearchRequest
+from hushfind.watching.rules import watchable
 
 if TYPE_CHECKING:
     from hushfind.app.digests.targets import Target
@@ -51,7 +50,7 @@ def add(
     url: Url = None,
 ) -> None:
     """Watch for changes that match a query, from now on."""
-    settings, added = load_settings(data=data, url=url), Watch(query=_checked(" ".join(query)))
+    settings, added = load_settings(data=data, url=url), Watch(query=watchable(" ".join(query)))
     try:
         with closing(as_reader(settings)) as transport:
             added.follow(LogReader(transport).log)
@@ -173,18 +172,6 @@ def _test(targets: "list[Target]") -> bool:
 
 def _watch_file(path: Path | None, settings: Settings) -> WatchFile:
     return WatchFile(path) if path else WatchFile.of_hub(settings)
-
-
-def _checked(query: str) -> str:
-    parsed = parse(query)
-    if parsed.truncated:
-        raise InputError(
-            f"A watch takes at most {MAX_TERMS} words, {MAX_FILTERS} filters and "
-            f"{MAX_QUERY_LENGTH:,} characters. Split it into several."
-        )
-    if parsed.request == SearchRequest():
-        raise InputError("That watch has no word and no filter. Give it at least one.")
-    return query.strip()
 
 
 def _duration(typed: str) -> timedelta:

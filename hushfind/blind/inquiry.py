@@ -89,7 +89,8 @@ class Inquiry:
             if len(terms) > 1:
                 needs += [([term], True) for term in terms]
                 continue
-            needs.append((family := lexicon.family(terms[0], choice.exact), False))
+            family = lexicon.family(terms[0], choice.exact)
+            needs.append(([*family, *(int(form, 16) for form in choice.forms)], False))
             unread = self._known.unread(family)
             # Other forms matter only if the word is absent, and until then get spare reads.
             may_be_absent = unread <= len(self._known.records)

@@ -28,6 +28,7 @@ from scripts.benchmarks import (
     scale,
     signals,
     similar,
+    spelling,
 )
 from scripts.benchmarks.figures import HEADER
 from scripts.benchmarks.harness import Bench, BenchError
@@ -48,6 +49,7 @@ BENCHMARKS = {
     "kernel": kernel,
     "history": history,
     "agreement": agreement,
+    "spelling": spelling,
     "faults": faults,
     "scale": scale,
 }

@@ -33,7 +33,7 @@ START = """async ([base, options]) => {
 }"""
 CACHED = """async () => {
   const cache = await caches.open((await caches.keys())[0]);
-  return (await cache.keys()).map(({ url }) => url.split("/").at(-1));
+  return (await cache.keys()).flatMap(({ url }) => url.split("/files/")[1] ?? []);
 }"""
 FAILURE = "searcher.search('bank').then(() => '', (error) => `${error.name}: ${error.message}`)"
 

@@ -74,6 +74,15 @@ export class Files {
     });
   }
 
+  /**
+   * Keeps the manifest of the files that are kept, for the service worker to give when offline.
+   * It goes with them in `keepOnly`.
+   * @param {object} manifest
+   */
+  async keepManifest(manifest) {
+    await this.#withCache((cache) => cache.put(`${this.#api}snapshot`, Response.json(manifest)));
+  }
+
   /** @param {File} file */
   #url(file) {
     return `${this.#api}snapshot/files/${file.name}`;

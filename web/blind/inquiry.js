@@ -121,7 +121,11 @@ export class Inquiry {
     const families = segments.map((segment) => segment.families);
     const lexicon = new Lexicon(catalogue, families, this.#known);
     for (const records of this.#known.records) {
-      const words = this.#choices().flatMap(({ terms, others }) => [...terms, ...others]);
+      const words = this.#choices().flatMap(({ terms, forms, others }) => [
+        ...terms,
+        ...forms,
+        ...others,
+      ]);
       await records.open([...this.#places(), ...words.flatMap((w) => lexicon.family(w, false))]);
     }
     return lexicon;
@@ -135,9 +139,10 @@ export class Inquiry {
 
   #choices() {
     const choices = this.request.clauses.flatMap(({ any }) => any);
-    return choices.map(({ terms, exact, shorter, instead }) => ({
+    return choices.map(({ terms, exact, shorter, instead, forms = [] }) => ({
       terms: terms.map(hashOf),
       exact,
+      forms: forms.map(hashOf),
       others: (instead ? [instead, ...shorter] : shorter).map(hashOf),
     }));
   }
@@ -159,14 +164,14 @@ export class Inquiry {
       needs.push({ terms: [hashOf(term)], masks: true });
     /** @type {Need[]} */
     const spare = [];
-    for (const { terms, exact, others } of this.#choices()) {
+    for (const { terms, exact, forms, others } of this.#choices()) {
       /** @param {number} term */
       const word = (term) => ({ terms: lexicon.family(term, exact), masks: false });
       if (terms.length > 1) {
         needs.push(...terms.map((term) => ({ terms: [term], masks: true })));
         continue;
       }
-      needs.push(word(terms[0]));
+      needs.push({ terms: [...word(terms[0]).terms, ...forms], masks: false });
       // Other forms matter only if the word is absent, and until then get spare reads.
       const unread = this.#known.unread(word(terms[0]).terms);
       if (unread > this.#known.records.length || lexicon.entry(terms[0], exact).seen) continue;

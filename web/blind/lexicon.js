@@ -91,17 +91,18 @@ export class Lexicon {
    * Returns a word, weighed.
    * @param {number} term
    * @param {boolean} exact
+   * @param {number[]} forms Other terms that are to count as it.
    * @returns {Entry}
    */
-  entry(term, exact) {
+  entry(term, exact, forms = []) {
     const { liveCount, averageLength, columns } = this.catalogue;
-    const family = this.family(term, exact);
+    const family = [...new Set([...this.family(term, exact), ...forms])];
     const unread = this.unread(family);
     let terms = family;
     let lists = this.#listsOf(terms, WORD_FIELDS);
     if (!unread && !lists.some((list) => list.term === term)) {
       // Only removed documents knew this word's stems, and they must leave no trace.
-      const own = this.#members(term);
+      const own = [...this.#members(term), ...forms];
       terms = terms.filter((member) => own.includes(member));
       lists = lists.filter((list) => own.includes(list.term));
     }

@@ -87,6 +87,8 @@ export class Loader {
   async #fetchNewest() {
     const { segments, incomplete } = await fetchManifest(this.#site.api, this.#site.signal);
     const edition = this.#holding(segments) ?? (await this.#open(segments));
+    if (edition !== this.#current)
+      await this.#files.keepManifest({ format: 1, segments, incomplete });
     edition.incomplete = incomplete;
     // Searches are right without masks. `refresh` tries them again, and reports a failure.
     this.#fetchMasks(edition).catch(() => {});

@@ -134,8 +134,12 @@ export class Selection {
    * @param {number} term
    * @param {Choice} choice
    */
-  #lookUp(term, { exact, shorter, instead }) {
-    const entry = this.#lexicon.entry(term, exact);
+  #lookUp(term, { exact, shorter, instead, forms: joined }) {
+    const entry = this.#lexicon.entry(
+      term,
+      exact,
+      joined?.map((form) => parseInt(form, 16)),
+    );
     const forms = entry.documents || entry.heard.size ? [] : [instead, ...shorter];
     for (const [letters, form] of forms.entries()) {
       if (!form) continue;

@@ -4,7 +4,7 @@
  * Pressing it makes no request. The log is followed on a timer, for every visitor alike.
  */
 
-import { whileReachable } from "../blind/errors.js";
+import { SearchError, whileReachable } from "../blind/errors.js";
 import { parse } from "../query.js";
 import { askToPersist, check } from "../watch/check.js";
 import { otherForms } from "../watch/forms.js";
@@ -82,7 +82,7 @@ async function stop(query) {
 /** @param {() => Promise<void>} change */
 function explained(change) {
   return change().catch((error) => {
-    if (!(error instanceof store.StorageError)) throw error;
+    if (!(error instanceof SearchError)) throw error;
     show("watching", element("p", { class: "warning" }, error.message));
   });
 }

@@ -90,6 +90,10 @@ def _fields(record: dict[str, Any]) -> dict[str, Any]:
         fields["url"] = whole + "".join(url.partition("#")[1:])
     if isinstance(kind := fields.get("type"), str):
         fields["type"] = re.sub("[^a-z0-9]", "", kind.lower().rpartition("/")[2])[:16] or "text"
+    if not isinstance(fields.get("picture", {}), dict):
+        del fields["picture"]  # Its address, say.
+    for key in fields.keys() & {"article", "video"}:
+        fields[key] = _is_yes(fields[key])
     for key in ("pages", "headings"):
         if not isinstance(fields.get(key, []), list):
             del fields[key]  # A page count, say.
@@ -107,6 +111,11 @@ def _plain(value: Any) -> Any:
     if isinstance(value, str):
         return _UNREADABLE.sub("\ufffd", value).strip()
     return "" if value == [] else value
+
+
+def _is_yes(value: Any) -> bool:
+    """Exports say no in many ways, and may say yes with the video's address."""
+    return bool(value) and str(value).lower() not in ("false", "no", "non", "n", "0", "0.0", "off")
 
 
 def _day(text: str) -> date:

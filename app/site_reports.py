@@ -52,6 +52,7 @@ def settings(site: Site) -> RenderableType:
             "max-recrawl": _duration(site.max_recrawl_hours),
             "render": site.render,
             "screenshots": "yes" if site.screenshots else "no",
+            "images": f"yes, {site.images_found:,} found" if site.images else "no",
         }
     grid = Table.grid(padding=(0, 2))
     grid.add_column(style="dim")

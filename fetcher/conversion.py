@@ -9,7 +9,7 @@ from w3lib.encoding import html_to_unicode
 
 from hushfind.fetcher.failures import FetchError
 from hushfind.wire.documents import MAX_LABEL_LENGTH, MAX_TEXT_LENGTH, Document
-from hushfind.wire.work import Failure
+from hushfind.wire.work import Failure, Showing
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,7 @@ class Conversion:
     """For links to files, which may need it as a title."""
     anchors: dict[str, list[str]] = field(default_factory=dict)
     """For each link, the texts that say something of where it leads."""
+    images: list[Showing] = field(default_factory=list)
     ocr_pages: int = 0
     """How many pages are pictures of text that has not been read yet."""
     needs_browser: bool = False

@@ -6,26 +6,39 @@ Whatever the server or the file does, the result is a report.
 import asyncio
 import logging
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
+
+import aiohttp
 
 from hushfind.fetcher import folder
 from hushfind.fetcher.answers import check_success, note_answer, redirect_target
 from hushfind.fetcher.body import Body
 from hushfind.fetcher.browser import Renderer
 from hushfind.fetcher.conversion import Source
+from hushfind.fetcher.directives import rules_for_us
 from hushfind.fetcher.download import Downloader, conditions
 from hushfind.fetcher.failures import FetchError
 from hushfind.fetcher.formats import check_type
 from hushfind.fetcher.lists import may_be_list
 from hushfind.fetcher.ocr import Reader
-from hushfind.fetcher.parcel import Download, Parcel, complete, convert_and_pack, pack
+from hushfind.fetcher.parcel import (
+    NOINDEX,
+    Download,
+    Parcel,
+    complete,
+    convert_and_pack,
+    convert_and_pack_image,
+    pack,
+)
 from hushfind.fetcher.robots import fetch_robots
 from hushfind.processes import ProcessDiedError, ProcessPool
-from hushfind.wire.work import MAX_DOWNLOAD_BYTES, Lease, Report
+from hushfind.wire.work import MAX_DOWNLOAD_BYTES, Lease, Report, Showing
 
 MAX_PAGE_BYTES = 64_000_000
+MAX_IMAGE_BYTES = 30_000_000
 BROWSER_REST_SECONDS = 600
 CONVERSION_SECONDS = 60
 CONVERSION_SECONDS_PER_BYTE = 3e-6  # Besides: ten more minutes for 200 MB.
@@ -80,6 +93,8 @@ class Fetcher:
                     report.robots = await fetch_robots(self._downloader, lease, report)
                 case "page":
                     return await self._page(lease, report, body)
+                case "image" if lease.showing:
+                    return await self._image(lease, lease.showing, report, body)
                 case "ocr":
                     return await self._scan(lease, report, body)
                 case "file":
@@ -107,19 +122,12 @@ class Fetcher:
     async def _page(self, lease: Lease, report: Report, body: Body) -> Parcel | None:
         asked_at = time.monotonic()
         async with self._downloader.get(lease.url, lease, body) as response:
-            note_answer(report, response, asked_at)
-            report.redirect = redirect_target(response, lease.url)
-            report.unchanged = response.status == 304 and bool(conditions(lease))
-            if report.redirect or report.unchanged:
+            if not await _has_content(lease, report, response, asked_at):
                 return pack(report)
-            await check_success(report, response)
             content_type = response.headers.get("Content-Type", "")
             check_type(content_type, lease.url)
             says_html = "html" in content_type.lower()
-            max_bytes = MAX_PAGE_BYTES if says_html else MAX_DOWNLOAD_BYTES
-            body.expect(response.content_length or 0, max_bytes)
-            async for chunk in response.content.iter_any():
-                body.add(chunk, max_bytes)
+            await _receive(response, body, MAX_PAGE_BYTES if says_html else MAX_DOWNLOAD_BYTES)
             directives = response.headers.getall("X-Robots-Tag", [])
         source = _source(lease, content_type, body)
         download = Download(source, directives, lease.render, may_be_list=may_be_list(source))
@@ -136,6 +144,19 @@ class Fetcher:
             if wanted and self.can_render
             else parcel
         )
+
+    async def _image(self, lease: Lease, showing: Showing, report: Report, body: Body) -> Parcel:
+        asked_at = time.monotonic()
+        async with self._downloader.get(lease.url, lease, body) as response:
+            if not await _has_content(lease, report, response, asked_at):
+                return pack(report)
+            rules = rules_for_us(response.headers.getall("X-Robots-Tag", []))
+            if rules & {"noindex", "noimageindex"}:
+                raise FetchError(NOINDEX.reason, NOINDEX.detail)
+            await _receive(response, body, MAX_IMAGE_BYTES)
+        self._hub.note_download(lease)
+        source = _source(lease, "", body)
+        return await self._in_child(body.size, convert_and_pack_image, report, source, showing)
 
     async def _file(self, report: Report, body: Body, download: Download) -> Parcel | None:
         copy = report.model_copy(update={"copy_of": body.digest.hexdigest()})
@@ -172,14 +193,13 @@ class Fetcher:
         return replace(await asyncio.to_thread(pack, report), screenshot=conversion.screenshot)
 
     async def _convert(self, report: Report, download: Download, size: int) -> Parcel:
+        return await self._in_child(size, convert_and_pack, report, download)
+
+    async def _in_child(self, size: int, convert: Callable[..., Parcel], *given: object) -> Parcel:
         seconds = self._conversion_seconds + size * CONVERSION_SECONDS_PER_BYTE
         try:
             return await self._converters.run(
-                convert_and_pack,
-                report,
-                download,
-                timeout_seconds=seconds,
-                memory_bytes=CONVERSION_BYTES,
+                convert, *given, timeout_seconds=seconds, memory_bytes=CONVERSION_BYTES
             )
         except TimeoutError as error:
             detail = f"Converting it took over {seconds:.0f} seconds. Check whether it is damaged."
@@ -190,6 +210,25 @@ class Fetcher:
         except ProcessDiedError as error:
             detail = "The converter crashed. Check the file, and that the worker has free memory."
             raise FetchError("crash", detail, retry=True) from error
+
+
+async def _has_content(
+    lease: Lease, report: Report, response: aiohttp.ClientResponse, asked_at: float
+) -> bool:
+    """Put an answer's head in the report. Raise for an error, and say if there is more to read."""
+    note_answer(report, response, asked_at)
+    report.redirect = redirect_target(response, lease.url)
+    report.unchanged = response.status == 304 and bool(conditions(lease))
+    if report.redirect or report.unchanged:
+        return False
+    await check_success(report, response)
+    return True
+
+
+async def _receive(response: aiohttp.ClientResponse, body: Body, max_bytes: int) -> None:
+    body.expect(response.content_length or 0, max_bytes)
+    async for chunk in response.content.iter_any():
+        body.add(chunk, max_bytes)
 
 
 def _source(lease: Lease, content_type: str, body: Body) -> Source:

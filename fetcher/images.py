@@ -23,23 +23,23 @@ def convert_image(source: Source) -> Conversion:
 
 
 def draft_image(source: Source) -> Draft:
-    with _open(source) as image:
+    with open_image(source) as image:
         frames = islice(ImageSequence.Iterator(image), MAX_PAGES + 1)
         count = sum(1 for _ in frames) if image.format == "TIFF" else 1
         check_page_count(count)
         image.seek(0)
         image.draft(None, (screenshots.WIDTH, screenshots.WIDTH))
-        screenshot = screenshots.small_webp(_on_paper(image))
+        screenshot = screenshots.small_webp(on_paper(image))
     pages: list[list[str]] = [[] for _ in range(count)]
     return Draft("image", pages, unread=set(range(count)), screenshot=screenshot)
 
 
 def draw_image_page(source: Source, index: int, max_pixels: int) -> Image.Image:
     """Return a page in shades of grey, at a size that suits OCR."""
-    with _open(source) as image:
+    with open_image(source) as image:
         image.seek(index)
         image.draft("L", None)
-        page = _on_paper(image).convert("L")
+        page = on_paper(image).convert("L")
     pixels = page.width * page.height
     # Letters as small as a screen's are misread.
     scale = 2 if pixels < SMALL_PIXELS else min(1, math.sqrt(max_pixels / pixels))
@@ -47,9 +47,10 @@ def draw_image_page(source: Source, index: int, max_pixels: int) -> Image.Image:
 
 
 @contextmanager
-def _open(source: Source) -> Iterator[Image.Image]:
+def open_image(source: Source, formats: tuple[str, ...] = FORMATS) -> Iterator[Image.Image]:
+    """Open a picture for the block, in which any fault of the file raises a `FetchError`."""
     try:
-        with source.open() as file, Image.open(file, formats=FORMATS) as image:
+        with source.open() as file, Image.open(file, formats=formats) as image:
             yield image
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         raise _too_large() from None
@@ -62,7 +63,7 @@ def _too_large() -> FetchError:
     return FetchError("too-large", f"It has over {MAX_PIXELS:,} pixels. Save a smaller copy.")
 
 
-def _on_paper(image: Image.Image) -> Image.Image:
+def on_paper(image: Image.Image) -> Image.Image:
     """Decode the current page as a viewer shows it: upright, and white where it is clear."""
     if image.width * image.height > MAX_PIXELS:
         raise _too_large()

@@ -15,7 +15,7 @@ from hushfind.fetcher.conversion import Conversion, Source
 from hushfind.fetcher.directives import rules_for_us
 from hushfind.fetcher.formats import convert
 from hushfind.fetcher.lists import read_list
-from hushfind.wire.work import MAX_ANCHORED_LINKS, MAX_LINKS, Failure, Render, Report
+from hushfind.wire.work import MAX_ANCHORED_LINKS, MAX_LINKS, Failure, Render, Report, Showing
 
 MAX_FEEDS = 20
 NOINDEX = Failure(
@@ -83,6 +83,14 @@ def convert_and_pack(report: Report, download: Download) -> Parcel:
     )
 
 
+def convert_and_pack_image(report: Report, source: Source, showing: Showing) -> Parcel:
+    """Complete the report with an image that a page shows. Its bytes are not kept."""
+    from hushfind.fetcher.thumbnails import convert_shown  # Loaded when needed, as converters are.
+
+    report.document = convert_shown(source, showing)
+    return pack(report)
+
+
 def complete(report: Report, conversion: Conversion, rules: set[str]) -> None:
     """Put a conversion in a report, as far as the page's rules for crawlers allow."""
     document = conversion.document
@@ -106,6 +114,7 @@ def complete(report: Report, conversion: Conversion, rules: set[str]) -> None:
             conversion.ocr_pages,
             conversion.note,
         )
+        report.images = [] if "noimageindex" in rules else conversion.images
 
 
 def _compressor() -> zstandard.ZstdCompressor:

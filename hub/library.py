@@ -10,7 +10,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any, BinaryIO, NamedTuple
 
-from sqlalchemy import Connection, bindparam, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
 from xxhash import xxh3_64_intdigest
 
 from hushfind.errors import InputError, NotFoundError
@@ -34,10 +34,11 @@ IMPORT_PAUSE_SECONDS = 600  # A first import has ended if it is not flushed, but
 WRITING_THREADS = 4  # They mostly wait for the disk.
 
 # What a document copies of its version.
-_CURRENT = ("content", "size", "original", "screenshot", "fingerprint")
+_CURRENT = ("content", "size", "original", "screenshot", "fingerprint", "shown_on")
 _UNRELATED = {"related": None, "edition": 0}  # Related words go with the text that they were for.
 GONE: dict[str, Any] = dict.fromkeys((*_CURRENT, "anchors", "meaning")) | _UNRELATED
 GONE |= {"size": 0, "damaged": False, "links": 0}
+IS_TEXT = documents.c.content.is_not(None) & documents.c.shown_on.is_(None)  # Live, and no image.
 _LATEST = (
     select(versions).filter_by(document_id=bindparam("key")).order_by(versions.c.id.desc()).limit(1)
 )
@@ -55,6 +56,7 @@ class Version(NamedTuple):
     recipe: str | None = None
     fingerprint: int | None = None
     published: int = 0
+    shown_on: int | None = None
 
 
 Placed = tuple[int, str, Version]  # With its site and URL.
@@ -65,6 +67,7 @@ class Library:
 
     def __init__(self, database: Database, blobs: Blobs, clock: Callable[[], float]) -> None:
         self._database, self._blobs, self._clock = database, blobs, clock
+        self.after_removal: list[Callable[[Connection, Library, int], None]] = []  # By URL hash.
 
     def write(
         self,
@@ -81,9 +84,10 @@ class Library:
             original=self._blobs.write_packed(site_id, original) if original else None,
             screenshot=self._blobs.write(site_id, screenshot) if screenshot else None,
             fingerprint=fingerprint(f"{document.title}\n{document.text}")
-            if document.text
+            if document.text and not document.picture
             else None,
             published=document.published.toordinal() if document.published else 0,
+            shown_on=url_hash(document.picture.page) if document.picture else None,
         )
 
     def load(self, site_id: int, content: str) -> Document:
@@ -143,7 +147,9 @@ class Library:
             "stage": stage,
         }
         add(connection, versions, seen_at=now, last_seen_at=now, **history | version._asdict())
-        if not (row and row.content and row.site_id == site_id):
+        if (row and row.shown_on) or version.shown_on:
+            _forget_history(connection, key, number)
+        if not version.shown_on and not (row and row.content and row.site_id == site_id):
             outlinks.note_change(connection, site_id)
         return "changed" if row and row.content else "new"
 
@@ -161,7 +167,12 @@ class Library:
         change(connection, documents, row.id, unindexed=row.unindexed + 1, **removal)
         history = {"document_id": row.id, "site_id": row.site_id, "number": number, "news": news}
         add(connection, versions, seen_at=now, last_seen_at=now, stage="fresh", **history)
-        outlinks.note_change(connection, row.site_id)
+        if row.shown_on:
+            _forget_history(connection, row.id, number)
+        else:
+            outlinks.note_change(connection, row.site_id)
+            for follow in self.after_removal:
+                follow(connection, self, row.url_hash)
         return True
 
     async def end_imports(self) -> bool:
@@ -239,8 +250,8 @@ class Library:
         return row
 
     async def page(self, site_id: int | None, after: int, limit: int) -> DocumentList:
-        """List current documents."""
-        query = select(documents).where(documents.c.id > after, documents.c.content.is_not(None))
+        """List current documents, without images."""
+        query = select(documents).where(documents.c.id > after, IS_TEXT)
         if site_id is not None:
             query = query.where(documents.c.site_id == site_id)
         rows = await self._database.rows(query.order_by(documents.c.id).limit(limit + 1))
@@ -261,6 +272,13 @@ def _says_the_same(row: Record, version: Version) -> bool:
         row.fingerprint == version.fingerprint
         and (version.fingerprint or row.content == version.content)
     )
+
+
+def _forget_history(connection: Connection, document_id: int, number: int) -> None:
+    """An image is never news, and keeps no versions: they would hold the words of other pages."""
+    own = versions.c.document_id == document_id
+    connection.execute(delete(versions).where(own, versions.c.number < number))
+    connection.execute(update(versions).where(own).values(news=False, stage="examined"))
 
 
 def _as_current(version: Version, site_id: int, depth: int) -> dict[str, Any]:
@@ -284,6 +302,7 @@ def _record_new(
     for document_id, key in connection.execute(added.order_by(documents.c.id)).all():
         site_id, _, version = placed[key]
         news = not baseline[site_id] or _is_dated_later(version, owners[site_id])
+        news &= not version.shown_on
         history = {"document_id": document_id, "site_id": site_id, "number": 1, "news": news}
         times = {"seen_at": now, "last_seen_at": now, "stage": "fresh" if news else "examined"}
         firsts.append(version._asdict() | history | times)

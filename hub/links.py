@@ -18,6 +18,7 @@ from sqlalchemy import Connection, exists, select, update
 from hushfind.hub.crawl.frontier import State
 from hushfind.hub.database import Record, change
 from hushfind.hub.holdups import Holdup
+from hushfind.hub.library import IS_TEXT
 from hushfind.hub.link_weights import Weight, append, batches, weigh
 from hushfind.postings import Ints
 from hushfind.sql.tables import documents, links, sites, urls
@@ -116,11 +117,11 @@ def _has_pages(connection: Connection, site_id: int, states: tuple[State, ...]) 
 
 def _names(connection: Connection, site_id: int) -> tuple[Ints, Ints]:
     """Return the URL hashes of a site's documents, and its aliases with where they lead."""
-    live = select(documents.c.url_hash).filter_by(site_id=site_id, shown_on=None)
+    live = select(documents.c.url_hash).filter_by(site_id=site_id).where(IS_TEXT)
     aliases = select(urls.c.id, urls.c.alias_of).filter_by(site_id=site_id)
     aliases = aliases.where(urls.c.alias_of.is_not(None), urls.c.state != State.FAILED)
     return (
-        np.fromiter(connection.scalars(live.where(documents.c.content.is_not(None))), np.int64),
+        np.fromiter(connection.scalars(live), np.int64),
         np.array(list(map(tuple, connection.execute(aliases))), np.int64).reshape(-1, 2),
     )
 

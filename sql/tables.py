@@ -167,7 +167,7 @@ leases = _table(
     _column("id", String(32), primary_key=True),
     _column("site_id", Integer),
     _column("host_id", BigInteger),
-    Column("url_id", BigInteger),  # Null for robots.txt.
+    Column("url_id", BigInteger),  # Null for robots.txt, and for an image that is not wanted now.
     _column("kind", String(8)),
     _column("holds_host", Boolean),
     _column("pause_seconds", Double),

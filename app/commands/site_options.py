@@ -48,6 +48,9 @@ def _site_options(
     screenshots: Annotated[
         bool | None, Option(help="Take one of every page.", show_default=False)
     ] = None,
+    images: Annotated[
+        bool | None, Option(help="Fetch the images that its pages show.", show_default="images")
+    ] = None,
     include: Annotated[
         list[str] | None,
         _scope("Crawl the host's pages that match, not the directory. Repeatable.", "PATTERN"),
@@ -80,6 +83,7 @@ def _site_options(
         "languages": None if languages is None else re.findall(r"[^\s,+]+", languages),
         "render": render,
         "screenshots": screenshots,
+        "images": images,
         "include": include,
         "exclude": exclude,
         "file_hosts": file_host,

@@ -1,21 +1,22 @@
-"""What a page says about itself, in meta tags, JSON-LD and microdata.
+"""What a page says about itself, in meta tags, Open Graph, JSON-LD, microdata and classes.
 
 Values are cut to the limits of a document, and one that makes no sense is passed over.
 """
 
-import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, datetime
 from itertools import chain
-from typing import Any
 
 from dateutil import parser as date_parser
 from selectolax.lexbor import LexborHTMLParser
 
 from hushfind.fetcher.conversion import label
 from hushfind.fetcher.directives import CRAWLER_NAME
+from hushfind.fetcher.html import microformats
+from hushfind.fetcher.html.linked_data import NEWS_TYPE, LinkedData
 
 DESCRIPTION_NAMES = ("description", "og:description", "dcterms.description", "dc.description")
 AUTHOR_NAMES = ("author", "citation_author", "dcterms.creator", "dc.creator", "article:author")
@@ -33,6 +34,10 @@ DATE_NAMES = (
     "pubdate",
     "date",
 )
+VIDEO_NAMES = ("og:video", "og:video:url", "og:video:secure_url")
+NO_CATEGORY = ("uncategorized", "uncategorised", "non classé")
+MAX_CATEGORY_LENGTH = 100
+TYPED_ITEMS = "[itemtype$=Article], [itemtype$=Posting]"
 DATED_ELEMENTS = "[itemprop=datePublished], time[pubdate], time.published"
 LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}(?:-[A-Za-z0-9]{2,8}){0,3}(?![A-Za-z])")
 FULL_YEAR = re.compile(r"\d{4}")
@@ -43,29 +48,51 @@ class Metadata:
 
     def __init__(self, tree: LexborHTMLParser) -> None:
         self._meta = _meta_tags(tree)
-        self._things = list(_linked_data(tree))
+        self._linked, self._entry = LinkedData(tree), microformats.Entry(tree)
         self.title = _title(tree) or next(self._named("og:title"), None)
         self.description = next(self._named(*DESCRIPTION_NAMES), None)
         self.author = self._author()
         self.language = self._language(tree)
         self.published = next(filter(None, map(_parse_date, self._dates(tree))), None)
+        self.category = self._category()
+        self.is_article = self._is_article(tree)
+        self.has_video = self._linked.has_video or any(self._named(*VIDEO_NAMES))
         self.refresh = next(iter(self._meta.get("refresh", [])), None)
         self.directives = self._meta.get("robots", []) + self._meta.get(CRAWLER_NAME, [])
 
     def _named(self, *names: str) -> Iterator[str]:
         return filter(None, (label(value) for name in names for value in self._meta.get(name, [])))
 
-    def _linked(self, key: str) -> Iterator[str]:
-        for thing in self._things:
-            for value in _as_list(thing.get(key)):
-                text = value.get("name") if isinstance(value, dict) else value
-                # JSON can spell half a surrogate pair, which is not text.
-                if isinstance(text, str) and (line := label(text.encode(errors="ignore").decode())):
-                    yield line
-
     def _author(self) -> str | None:
-        names = chain(self._named(*AUTHOR_NAMES), self._linked("author"))
-        return next((name for name in names if not name.startswith(("http:", "https:"))), None)
+        linked = (filter(_is_name, names) for names in self._linked.values("author"))
+        names = chain(
+            self._named(*AUTHOR_NAMES),
+            (label(", ".join(dict.fromkeys(each))) for each in linked),
+            self._entry.values(microformats.AUTHOR),
+        )
+        return next(filter(_is_name, filter(None, names)), None)
+
+    def _category(self) -> str | None:
+        names = chain(
+            self._named("article:section"),
+            self._linked.first("articleSection"),
+            self._entry.values(microformats.CATEGORY),
+        )
+        named = (name for name in names if _is_name(name) and name.lower() not in NO_CATEGORY)
+        return next((name for name in named if len(name) <= MAX_CATEGORY_LENGTH), None)
+
+    def _is_article(self, tree: LexborHTMLParser) -> bool:
+        """Many sites give every page the Open Graph type `article`, so that is believed last."""
+        items = (node.attrs.sget("itemtype").rpartition("/")[2] for node in tree.css(TYPED_ITEMS))
+        # A list of posts marks each of them.
+        types = self._linked.types | {name for name, count in Counter(items).items() if count == 1}
+        is_timed = "article:published_time" in self._meta
+        if is_timed or self._entry.is_post or any(map(NEWS_TYPE.fullmatch, types)):
+            return True
+        kind = next(self._named("og:type"), "").lower()
+        if "Article" in types:
+            return kind in ("", "article")  # An encyclopedia says `website`.
+        return kind == "article" and not any(name.endswith("Page") for name in self._linked.types)
 
     def _language(self, tree: LexborHTMLParser) -> str | None:
         root = tree.root.attributes if tree.root else {}
@@ -76,8 +103,10 @@ class Metadata:
         return None
 
     def _dates(self, tree: LexborHTMLParser) -> Iterator[str]:
-        yield from self._linked("datePublished")
+        yield from self._linked.first("datePublished")
         yield from self._named(*DATE_NAMES)
+        yield from self._entry.values(microformats.PUBLISHED)
+        yield from self._linked.first("uploadDate")
         for node in tree.css(DATED_ELEMENTS)[:1]:
             yield (
                 label(node.attrs.get("datetime") or node.attrs.get("content") or node.text()) or ""
@@ -100,22 +129,8 @@ def _meta_tags(tree: LexborHTMLParser) -> dict[str, list[str]]:
     return tags
 
 
-def _linked_data(tree: LexborHTMLParser) -> Iterator[dict[str, Any]]:
-    for script in tree.tags("script"):
-        if script.attrs.get("type") != "application/ld+json":
-            continue
-        try:
-            parsed = json.loads(script.text(), strict=False)
-        except (ValueError, RecursionError):
-            continue
-        for thing in _as_list(parsed):
-            if isinstance(thing, dict):
-                members = _as_list(thing.get("@graph", thing))
-                yield from (member for member in members if isinstance(member, dict))
-
-
-def _as_list(value: object) -> list[Any]:
-    return value if isinstance(value, list) else [value]
+def _is_name(text: str) -> bool:
+    return not text.startswith(("http:", "https:"))
 
 
 def _parse_date(text: str) -> date | None:

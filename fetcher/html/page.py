@@ -5,11 +5,13 @@ import re
 from selectolax.lexbor import LexborHTMLParser
 
 from hushfind.fetcher.conversion import Conversion, Source, join_lines, label
-from hushfind.fetcher.html.content import main_content
+from hushfind.fetcher.html.content import Size, main_content
+from hushfind.fetcher.html.figures import clipped, shown_images
 from hushfind.fetcher.html.links import base_url, followed_links, refresh_target, relations
 from hushfind.fetcher.html.metadata import Metadata
 from hushfind.fetcher.html.shell import needs_browser
 from hushfind.fetcher.html.text import lines_and_headings
+from hushfind.fetcher.html.video import has_player, mark_players
 from hushfind.wire.documents import Document
 
 SELF_CLOSED = re.compile(r"<(?!br\b)([\w:-]++)([^<>]*)/>")
@@ -38,7 +40,12 @@ def _convert(markup: str, url: str) -> Conversion:
     # Links come first, because finding the main content takes the navigation away.
     links = followed_links(tree, base)
     related = relations(tree, base)
-    lines, headings = lines_and_headings(main_content(tree.body)) if tree.body else ([], [])
+    body = tree.body or tree.create_node("body")  # A frameset has none.
+    mark_players(body)
+    content = main_content(body)
+    images, has_video = shown_images(content, base), metadata.has_video or has_player(content)
+    is_article = metadata.is_article and not Size.of(content).is_mostly_links
+    lines, headings = lines_and_headings(content)
     first_heading = label(lines[headings[0].line]) if headings else None
     document = Document(
         title=metadata.title or first_heading or "",
@@ -48,14 +55,19 @@ def _convert(markup: str, url: str) -> Conversion:
         author=metadata.author,
         language=metadata.language,
         published=metadata.published,
+        category=metadata.category,
         type="html",
+        article=is_article,
+        video=has_video,
     )
+    setting = {"page_title": clipped(document.title), "language": document.language}
     return Conversion(
         document,
         canonical=related.canonical,
         links=list(dict.fromkeys(links.urls + related.pages)),
         link_texts=links.file_texts,
         anchors=links.anchors,
+        images=[each.model_copy(update=setting) for each in images],
         feeds=related.feeds,
         directives=metadata.directives,
         needs_browser=needs_browser(lines, lambda: _parse(markup)),  # The first tree is used up.

@@ -9,14 +9,14 @@ from sqlalchemy import Connection, delete, or_, select, update
 
 from hushfind.errors import InputError, NotFoundError
 from hushfind.hub.blobs import IN_FLIGHT_SECONDS
-from hushfind.hub.crawl import frontier, outlinks
+from hushfind.hub.crawl import frontier, images, outlinks
 from hushfind.hub.crawl.explanation import explain
 from hushfind.hub.crawl.frontier import PURGED, State
 from hushfind.hub.crawl.keys import duplicate_key
 from hushfind.hub.database import Record, add, change, drop, get
 from hushfind.hub.history import collection
 from hushfind.hub.hub import Hub
-from hushfind.hub.library import GONE, find, stored_url
+from hushfind.hub.library import GONE, Library, find, stored_url
 from hushfind.sql.tables import changes, documents, doubts, leases, links, purged, urls, versions
 from hushfind.urls import url_hash
 from hushfind.wire.operating import Purged
@@ -28,14 +28,14 @@ async def purge(hub: Hub, typed: str) -> Purged:
     """Return once neither search, history, the change log nor the disk has the document."""
     url = await hub.database.read(_named, typed)
     outcome = Purged(url=url, versions=0, changes=0, copies=[])
-    row = await hub.database.write(_shut_out, url)
+    row, images_files = await hub.database.write(_shut_out, hub.library, url)
     await hub.links.catch_up()  # Other documents hold the texts of its links.
     await hub.indexer.catch_up()
     hub.publisher.withdraw()
     if row:
         async with hub.historian.turn:
             outcome.copies = await hub.database.read(_copies, row)
-            await _erase_files(hub, row)
+            await _erase_files(hub, row, images_files)
             await hub.historian.erase(url)
             outcome.versions, outcome.changes = await hub.database.write(_erase_rows, row)
     await hub.indexer.rebuild()  # The cards of the present generation hold its text.
@@ -65,9 +65,13 @@ def _named(connection: Connection, typed: str) -> str:
     raise NotFoundError(f"Nothing is stored for {typed[:200]!r}. Check it with `hushfind why`.")
 
 
-def _shut_out(connection: Connection, url: str) -> Record | None:
-    """Keep out a URL and its known copies, and take its document out of search."""
+def _shut_out(connection: Connection, library: Library, url: str) -> tuple[Record | None, set[str]]:
+    """Keep out a URL and its known copies, and take its document and its images out of search.
+
+    Return its row, and the files that hold its words for those images.
+    """
     key = url_hash(url)
+    images_files = set(connection.scalars(select(documents.c.content).filter_by(shown_on=key)))
     copies = select(urls.c.id).filter_by(alias_of=key, reason="duplicate")
     for each in (key, *connection.scalars(copies)):
         if not get(connection, purged, each):
@@ -78,11 +82,12 @@ def _shut_out(connection: Connection, url: str) -> Record | None:
         connection.execute(delete(leases).filter_by(url_id=each))
         for table in (links, doubts):
             drop(connection, table, each)
+    images.hide(connection, library, key)
     if row := find(connection, url):
         change(connection, documents, row.id, unindexed=row.unindexed + 1, **GONE)
         outlinks.note_change(connection, row.site_id)
         connection.execute(update(versions).filter_by(document_id=row.id).values(stage="examined"))
-    return row
+    return row, images_files
 
 
 def _copies(connection: Connection, row: Record) -> list[str]:
@@ -100,9 +105,10 @@ def _copies(connection: Connection, row: Record) -> list[str]:
     return sorted(connection.scalars(others.limit(MAX_COPIES)))
 
 
-async def _erase_files(hub: Hub, row: Record) -> None:
+async def _erase_files(hub: Hub, row: Record, more: set[str]) -> None:
     own = await hub.database.rows(select(versions).filter_by(document_id=row.id))
     names = {name for v in (row, *own) for name in (v.content, v.original, v.screenshot) if name}
+    names |= more
     for site_id in {row.site_id, *(version.site_id for version in own)}:
         wanted = await hub.database.read(collection.referenced, site_id, row.id)
         await asyncio.to_thread(hub.blobs.collect, site_id, wanted, IN_FLIGHT_SECONDS, names)

@@ -26,6 +26,9 @@ def sift(connection: Connection, site: Record, rows: Rows, depth: int) -> Rows:
     """Return the rows that are new. Known URLs move up to this depth, and heed a new `lastmod`."""
     fresh, deeper = dict(rows), []
     for row in frontier.known(connection, rows):
+        if row.role == "image":  # A picture that is linked is read as a scan.
+            frontier.forget_image(connection, row)
+            continue
         if (stamp := fresh.pop(row.id).get("stamp")) and stamp != row.stamp:
             change(connection, urls, row.id, stamp=stamp)
             # A page that was fetched before it had a date may have changed since.
@@ -102,6 +105,7 @@ def _lower(connection: Connection, site: Record, rows: list[Record], depth: int)
                     targets.update(unpack(page.targets))
         depth += 1
         rows = [row for row in frontier.known(connection, targets) if row.depth > depth]
+        rows = [row for row in rows if row.role != "image"]
     if uncapped:
         lift_caps(connection, site.id, traps_too=False)
 

@@ -15,6 +15,7 @@ from hushfind.hub.crawl import frontier
 from hushfind.hub.crawl.frontier import State
 from hushfind.hub.crawl.keys import url_id
 from hushfind.hub.database import Record, add, change, drop, get
+from hushfind.hub.library import IS_TEXT
 from hushfind.sql.tables import documents, doubts, urls
 
 SECOND_LOOK_SECONDS = 3600
@@ -100,9 +101,7 @@ def _is_mass_loss(connection: Connection, site: Record, sign: str) -> bool:
     count = connection.scalar(alike.with_only_columns(func.count())) or 0
     if count > 1 and (start := pending(connection, url_id(site.start))) and start.sign == sign:
         return True
-    live = select(func.count()).where(
-        documents.c.site_id == site.id, documents.c.content.is_not(None)
-    )
+    live = select(func.count()).where(documents.c.site_id == site.id, IS_TEXT)
     return count > MASS_LOSS_DOCUMENTS and 2 * count > (connection.scalar(live) or 0)
 
 
@@ -119,9 +118,7 @@ def _seek_proof(connection: Connection, url: Record, sign: str, now: float) -> N
 def _ask_control(connection: Connection, url: Record, now: float) -> bool:
     """See that a page that is not in doubt is fetched. Return False if the site has none."""
     trusted = select(documents.c.url_hash).filter_by(site_id=url.site_id)
-    trusted = trusted.where(
-        documents.c.content.is_not(None), documents.c.url_hash.not_in(_doubted(url))
-    )
+    trusted = trusted.where(IS_TEXT, documents.c.url_hash.not_in(_doubted(url)))
     control = connection.scalar(trusted.order_by(documents.c.id).limit(1))
     if control and not _is_proof_coming(connection, url, now):
         frontier.make_due(connection, urls.c.id == control)
@@ -134,7 +131,7 @@ def _doubted(url: Record) -> Select[int]:
 
 def _is_proof_coming(connection: Connection, url: Record, now: float) -> bool:
     coming = or_(urls.c.state == State.LEASED, urls.c.revisit_order <= now)
-    document = exists().where(documents.c.url_hash == urls.c.id, documents.c.content.is_not(None))
+    document = exists().where(documents.c.url_hash == urls.c.id, IS_TEXT)
     doubted = exists().where(doubts.c.id == urls.c.id)
     fit = exists().where(urls.c.host_id == url.host_id, coming, document, ~doubted)
     return bool(connection.scalar(select(fit)))

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from sqlalchemy import Connection, select
 
-from hushfind.hub.crawl import doubts, scope
+from hushfind.hub.crawl import doubts, images, scope
 from hushfind.hub.crawl.frontier import PURGED, State
 from hushfind.hub.crawl.keys import duplicate_key, url_id
 from hushfind.hub.crawl.progress import moment, trouble
@@ -84,7 +84,7 @@ def _known(connection: Connection, row: Record) -> Why:
         explanation=" ".join(filter(None, sentences)),
         document=document.url if document else None,
         aliases=sorted(aliases),
-        depth=row.depth,
+        depth=None if row.role == "image" else row.depth,
         fetched=moment(row.fetched_at),
         next_fetch=moment(due_at) if due_at and due_at > row.fetched_at else None,
     )
@@ -97,6 +97,8 @@ def _state(connection: Connection, row: Record) -> str:
         )
     if row.reason:
         return trouble(row).detail.removesuffix(".") + "."
+    if row.role == "image":
+        return "It is an image, and is found under Images."
     return "" if row.role == "page" else "It is a sitemap or feed, and is read only for its links."
 
 
@@ -105,6 +107,8 @@ def _unknown(connection: Connection, owners: list[Record], address: str) -> str:
         return "It is hidden, a link, of a type that cannot be read, or too new to be listed."
     if not owners:
         return "No site is on its host. Add one, or name the host in a site's --file-host."
+    if images.is_decoration(connection, url_id(address)):
+        return f"It is an image on over {images.MAX_PAGES} pages, and so taken for decoration."
     objections = [(site, Scope.of(site).objection(address)) for site in owners]
     if all(objection for _, objection in objections):
         return " ".join(

@@ -9,8 +9,8 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, bindparam, exists, insert, select, update
 
-from hushfind.hub.database import KEYS_PER_STATEMENT, Record, add, change, get
-from hushfind.sql.tables import hosts, urls
+from hushfind.hub.database import KEYS_PER_STATEMENT, Record, add, change, drop, get
+from hushfind.sql.tables import hosts, leases, sites, urls
 from hushfind.urls import is_folder_url, origin, url_hash
 from hushfind.wire.work import Failure
 
@@ -22,11 +22,12 @@ SKIPPED_REVISIT_SECONDS = 30 * 86_400
 # Left out on purpose, by the site or by us.
 SKIPS = frozenset(
     {"robots", "noindex", "unsupported-type", "out-of-scope", "empty"}
-    | {"redirect", "duplicate", "no-sitemap", "purged"}
+    | {"redirect", "duplicate", "no-sitemap", "purged", "icon"}
 )
 PURGED = Failure(reason="purged", detail="It was purged. To let it in: hushfind purge --undo URL")
 
 _KNOWN = select(*urls.c["id", "depth", "reason", "alias_of", "stamp", "hints", "fetched_at"])
+_KNOWN = _KNOWN.add_columns(*urls.c["site_id", "role", "state"])
 _KNOWN = _KNOWN.where(urls.c.id.in_(bindparam("ids", expanding=True)))
 
 
@@ -76,7 +77,7 @@ def insert_rows(
 ) -> None:
     """Add URLs, by id. They are queued unless their columns, which must be alike, say otherwise."""
     host_ids = {
-        name: _host_id(connection, name) for name in {origin(r["url"]) for r in rows.values()}
+        name: host_id(connection, name) for name in {origin(r["url"]) for r in rows.values()}
     }
     shared = {"site_id": site_id, "state": State.QUEUED} | shared
     whole = [
@@ -114,6 +115,7 @@ def fail(
     failure: Failure,
     now: float,
     reading: bool = False,
+    /,
     **values: Any,
 ) -> None:
     """Record a failure, and plan another attempt: at OCR, if it was `reading`."""
@@ -147,8 +149,23 @@ def settle(
     change(connection, urls, url.id, **{"state": state, "revisit_at": None} | reason | values)
 
 
-def _host_id(connection: Connection, name: str) -> int:
-    host_id = url_hash(name)
-    if not get(connection, hosts, host_id):
-        add(connection, hosts, id=host_id, origin=name, is_folder=is_folder_url(name))
-    return host_id
+def disown_leases(connection: Connection, key: int) -> None:
+    """Have what is being fetched for a URL ignored. It holds its host until it ends."""
+    connection.execute(update(leases).filter_by(url_id=key).values(url_id=None))
+
+
+def forget_image(connection: Connection, url: Record) -> None:
+    """Delete an image's URL, which leaves room for another."""
+    disown_leases(connection, url.id)
+    drop(connection, urls, url.id)
+    if url.state != State.CAPPED:
+        own = update(sites).filter_by(id=url.site_id)
+        connection.execute(own.values(image_count=sites.c.image_count - 1))
+
+
+def host_id(connection: Connection, name: str) -> int:
+    """Return the id of an origin's row of `hosts`, adding that if need be."""
+    key = url_hash(name)
+    if not get(connection, hosts, key):
+        add(connection, hosts, id=key, origin=name, is_folder=is_folder_url(name))
+    return key

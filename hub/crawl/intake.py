@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 from sqlalchemy import Connection
 
-from hushfind.hub.crawl import folders, frontier, hosts
+from hushfind.hub.crawl import folders, frontier, hosts, images
 from hushfind.hub.crawl.fleet import Fleet
 from hushfind.hub.crawl.frontier import State
 from hushfind.hub.crawl.keys import duplicate_key
@@ -84,11 +84,13 @@ class Intake:
         if url and lease.kind == "ocr":
             self._fleet.note_pages(lease.id, url.ocr_pages if version else 0)
         self._leasing.end(connection, lease)
-        if url is None:
+        if lease.kind == "robots":
             hosts.take_robots(connection, lease, report, report.failure or _NOTHING, now)
+        elif url is None:
+            pass  # An image that was dropped, or given other words, while it was being fetched.
         elif lease.kind == "folder":
             folders.take_listing(connection, self._library, site, url, report, now)
-        elif lease.kind == "page":
+        elif lease.kind in ("page", "image"):
             self._take_page(connection, site, url, lease, report, version)
         else:
             self._take_file(connection, site, url, lease, report, version)
@@ -105,7 +107,7 @@ class Intake:
     ) -> None:
         visits, now, failure = self._visits, self._clock(), report.failure
         known = url.url == site.start or bool(
-            failure and current(connection, duplicate_key(url.url))
+            failure and url.role != "image" and current(connection, duplicate_key(url.url))
         )
         if failure and failure.retry and not report.status and self._leasing.has_just_woken():
             frontier.settle(
@@ -121,7 +123,9 @@ class Intake:
             change(connection, sites, site.id, checked_at=now)
         if url.role == "page" and (version or report.links):
             url = visits.follow_links(connection, site, url, report, version, now)
-        if report.unchanged:
+        if url.role == "image":
+            images.take(connection, self._library, url, report, version, now)
+        elif report.unchanged:
             visits.unchanged(connection, site, url, now)
         elif report.entries is not None:
             visits.listed(connection, site, url, report, now)

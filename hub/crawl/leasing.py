@@ -14,7 +14,7 @@ from contextlib import contextmanager, suppress
 from sqlalchemy import Connection, bindparam, select, update
 
 from hushfind.errors import UnavailableError
-from hushfind.hub.crawl import frontier, turns
+from hushfind.hub.crawl import frontier, images, turns
 from hushfind.hub.crawl.fleet import Fleet
 from hushfind.hub.crawl.frontier import State
 from hushfind.hub.crawl.robots import rules
@@ -210,7 +210,7 @@ class Leasing:
         allowed = self._allowed(connection, host, rows, now)
         wanted = allowed[:1] if pause_seconds else allowed
         return [
-            self._open(connection, worker, site, host.id, row, "page", pause_seconds)
+            self._open(connection, worker, site, host.id, row, _kind(row), pause_seconds)
             for row in wanted
         ]
 
@@ -233,6 +233,7 @@ class Leasing:
             private_origin=site.private_origin if site.private_origin == origin(address) else None,
             folder=site.source if kind in ("folder", "file") else None,
             link_text=url.link_text if url else None,
+            showing=images.showing(connection, url.id) if url and kind == "image" else None,
             languages=site.languages,
             render=site.render,
             screenshot=site.screenshots,
@@ -274,6 +275,10 @@ def holder(lease: str) -> int | None:
     """Return the worker that a lease was given to, whose id its own begins with."""
     worker = lease.partition("-")[0]
     return int(worker) if worker.isascii() and worker.isdigit() else None
+
+
+def _kind(url: Record) -> Kind:
+    return "image" if url.role == "image" else "page"
 
 
 def _expire(connection: Connection, url: Record, reading: bool, now: float) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, delete, select, update
 
 from hushfind.errors import InputError
-from hushfind.hub.crawl import admission, frontier, hosts, scope
+from hushfind.hub.crawl import admission, frontier, hosts, images, scope
 from hushfind.hub.crawl.frontier import State
 from hushfind.hub.crawl.keys import duplicate_key
 from hushfind.hub.crawl.schedule import HOUR
@@ -62,7 +62,9 @@ def apply(connection: Connection, library: Library, before: Record, options: Sit
         return
     if values.keys() & _SCOPING:
         _drop_outsiders(connection, library, site)
-    if values.keys() & _REFETCHING:
+    if values.keys() & {*_SCOPING, "images", "max_pages"}:
+        images.follow_options(connection, library, site)
+    if values.keys() & _REFETCHING or values.get("images"):
         frontier.make_site_due(connection, site.id, **frontier.AFRESH)
         hosts.wake(connection, site.id)
     if values.keys() & (_LIMITING | _SCOPING):  # A narrower scope leaves room under the limits.

@@ -3,12 +3,13 @@
 A page that may be a copy of one that is still to be fetched is held until that has been.
 """
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, select, update
 
 from hushfind.errors import DamagedError
-from hushfind.hub.crawl import admission, doubts, frontier, identity, outlinks, schedule
+from hushfind.hub.crawl import admission, doubts, frontier, identity, images, outlinks, schedule
 from hushfind.hub.crawl.frontier import State
 from hushfind.hub.crawl.keys import duplicate_key, url_id
 from hushfind.hub.crawl.likeness import has_collapsed, is_rewritten, shape
@@ -18,7 +19,7 @@ from hushfind.hub.library import Library, Version, current
 from hushfind.sql import tables
 from hushfind.sql.tables import sites, urls
 from hushfind.wire.documents import Document
-from hushfind.wire.work import Failure, Report
+from hushfind.wire.work import Failure, Report, Showing
 
 _SOFT_404 = Failure(
     reason="soft-404", detail="It gives the page that the site has for missing ones."
@@ -34,6 +35,7 @@ class Fetch(NamedTuple):
     version: Version
     now: float
     canonical: int | None = None  # The id of the URL that the page names as such.
+    images: Sequence[Showing] = ()
 
 
 class Placement:
@@ -41,10 +43,12 @@ class Placement:
 
     def __init__(self, library: Library) -> None:
         self._library = library
+        library.after_removal.append(images.hide)
 
     def take(self, connection: Connection, fetch: Fetch, report: Report) -> None:
         """Place a page that has just been fetched, or hold it."""
         site, url, validators = fetch.site, fetch.url, schedule.validators(report)
+        fetch = fetch._replace(images=report.images)
         named = Scope.of(site).admit(report.canonical) if report.canonical else None
         if named and url_id(named) != url.id:
             admission.add_target(connection, site, url, named)
@@ -62,7 +66,8 @@ class Placement:
             and (other := get(connection, urls, awaited))
             and other.state in frontier.PENDING
         ):
-            held = {"alias_of": awaited, "held": [fetch.version, fetch.canonical], **validators}
+            kept = [fetch.version, fetch.canonical, [each.model_dump() for each in fetch.images]]
+            held = {"alias_of": awaited, "held": kept, **validators}
             frontier.settle(connection, url, State.HELD, None, fetched_at=fetch.now, **held)
         else:
             self.place(connection, fetch, report.note, **validators)
@@ -70,14 +75,15 @@ class Placement:
     def release_held(self, connection: Connection, now: float) -> None:
         """Place the pages that waited for another, where that has been dealt with."""
         for url in connection.execute(_RELEASED).all():
-            site, (version, canonical) = one(connection, sites, url.site_id), url.held
-            self.place(connection, Fetch(site, url, Version(*version), now, canonical), None)
+            site, (version, canonical, shown) = one(connection, sites, url.site_id), url.held
+            fetch = Fetch(site, url, Version(*version), now, canonical)
+            self.place(connection, fetch._replace(images=[Showing(**s) for s in shown]), None)
 
     def place(
         self, connection: Connection, fetch: Fetch, note: Failure | None, **columns: Any
     ) -> None:
         """Place a version, and put its URL to rest with these columns."""
-        site, url, version, now, _ = fetch
+        site, url, version, now = fetch[:4]
         before = current(connection, duplicate_key(url.url))
         changed = before is not None and before.fingerprint != version.fingerprint
         columns |= {"held": None, "alias_of": None, "ocr_pages": 0}
@@ -130,7 +136,7 @@ class Placement:
         had_document: bool,
         columns: dict[str, Any],
     ) -> None:
-        site, url, _, now, canonical = fetch
+        site, url, _, now, canonical = fetch[:5]
         copy = Failure(reason="duplicate", detail=f"It is the same page as {original.url[:400]}")
         # "Not modified" would not say whether it is still a copy.
         columns |= {"alias_of": original.url_hash, **frontier.UNCONDITIONAL}
@@ -150,7 +156,7 @@ class Placement:
 
     def _holds_back(self, connection: Connection, fetch: Fetch, before: Record) -> bool:
         """Say whether a change is not to be recorded: it is in doubt, or it is a soft 404."""
-        site, url, _, now, _ = fetch
+        site, url, _, now = fetch[:4]
         if url.ocr_pages or not url.fetched_at:
             return False  # No error page is a scan, and what a first visit replaces is a part.
         try:
@@ -168,10 +174,11 @@ class Placement:
         return is_missing
 
     def _record(self, connection: Connection, fetch: Fetch, before: Record | None) -> None:
-        site, url, version, _, _ = fetch
+        site, url, version = fetch[:3]
         self._library.record(
             connection, site.id, duplicate_key(url.url), version, url.depth, url.baseline
         )
+        images.show(connection, self._library, site, url, fetch.images)
         if before:
             doubts.answered_normally(connection, url)
             if before.fingerprint != version.fingerprint:

@@ -11,6 +11,7 @@ from hushfind.hub.crawl.frontier import State
 from hushfind.hub.crawl.hosts import UNREACHABLE, WALLS
 from hushfind.hub.crawl.keys import url_id
 from hushfind.hub.database import Record, get, one
+from hushfind.hub.library import IS_TEXT
 from hushfind.sql.tables import documents, doubts, hosts, leases, sites, urls
 from hushfind.wire.changes import WatchedSite
 from hushfind.wire.sites import Health, Progress, Site, Trouble
@@ -22,6 +23,7 @@ _COUNTED_AS = {State.PAUSED: State.QUEUED, State.HELD: State.LEASED}
 _CAPS = {
     "max-depth": "It is deeper than the site's limit. Raise --max-depth to fetch it.",
     "max-pages": "The site has reached its limit of pages. Raise --max-pages to fetch it.",
+    "max-images": "The site has as many images as it may have pages. Raise --max-pages for more.",
     "trap": "It looks like an endless calendar, filter or path. Raise --trap-limit to fetch it.",
 }
 
@@ -33,7 +35,13 @@ def describe(connection: Connection, rows: list[Record]) -> list[Site]:
     by_state = select(urls.c.site_id, urls.c.state, func.count()).where(urls.c.site_id.in_(ids))
     for site_id, state, count in connection.execute(by_state.group_by("site_id", "state")):
         states[site_id][_COUNTED_AS.get(state, state)] += count
-    stored = _counts(connection, documents, ids, documents.c.content.is_not(None))
+    showing = [row.id for row in rows if row.image_count]
+    resting = by_state.where(urls.c.site_id.in_(showing), urls.c.role == "image")
+    resting = resting.where(urls.c.state.in_([State.DONE, State.SKIPPED, State.FAILED]))
+    for site_id, state, count in connection.execute(resting.group_by("site_id", "state")):
+        states[site_id][state] -= count
+    stored = _counts(connection, documents, ids, IS_TEXT)
+    images = _counts(connection, documents, showing, documents.c.shown_on.is_not(None))
     doubted = _counts(connection, doubts, ids, UNSETTLED)
     described = []
     for row in rows:
@@ -44,6 +52,7 @@ def describe(connection: Connection, rows: list[Record]) -> list[Site]:
                 added=moment(row.added_at),
                 checked=moment(row.checked_at),
                 documents=stored[row.id],
+                images_found=images[row.id],
                 urls=Progress(**states[row.id]),
                 health=health,
                 problem=problem,
@@ -71,7 +80,9 @@ def troubles(connection: Connection) -> list[Trouble]:
         query = select(urls).where(
             urls.c.site_id == sites.c.id, urls.c.state == state, urls.c.reason > ""
         )
-        found += connection.execute(query.limit(TROUBLES_SHOWN - len(found)))
+        found += connection.execute(
+            query.where(urls.c.role != "image").limit(TROUBLES_SHOWN - len(found))
+        )
     return list(map(trouble, found))
 
 
@@ -132,7 +143,7 @@ def watched_sites(connection: Connection) -> list[WatchedSite]:
     """Return what any visitor may know of each site's health. It counts no URLs."""
     rows = connection.execute(select(sites).order_by(sites.c.id)).all()
     doubted = _counts(connection, doubts, [row.id for row in rows], UNSETTLED)
-    stored = _counts(connection, documents, list(doubted), documents.c.content.is_not(None))
+    stored = _counts(connection, documents, list(doubted), IS_TEXT)
     return [
         WatchedSite(
             id=row.id,

@@ -26,7 +26,7 @@ BROKEN = (
 
 def site_report(connection: Connection, site: Site) -> SiteReport:
     """Return the report."""
-    own = select(urls).filter_by(site_id=site.id)
+    own = select(urls).filter_by(site_id=site.id).where(urls.c.role != "image")
     counts = own.with_only_columns(urls.c.reason, func.count()).where(urls.c.reason.is_not(None))
     reasons = [
         Reason(

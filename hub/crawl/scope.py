@@ -131,6 +131,11 @@ class Scope:
         url, objection = _judge(self, link)
         return None if objection else url
 
+    def admit_image(self, link: str) -> str | None:
+        """As `admit`, for an image. It may be wherever a linked document may."""
+        url, objection = _judge(self, link, True)
+        return None if objection else url
+
     def objection(self, link: str) -> str | None:
         """Say why a link is outside the scope, if it is."""
         return _judge(self, link)[1]
@@ -156,17 +161,18 @@ def matches(pattern: str, url: str) -> bool:
 
 
 @lru_cache(maxsize=20_000)  # Every page of a site has much the same links.
-def _judge(scope: Scope, link: str) -> tuple[str, str | None]:
+def _judge(scope: Scope, link: str, is_image: bool = False) -> tuple[str, str | None]:
     if not (url := resolve(link)) or has_credentials(url):
         return link, "it is no plain http or https URL"
-    if is_home := same_host(url, scope.prefix):
+    is_file = is_image or is_document(url)
+    if same_host(url, scope.prefix):
         # Old pages link to http, or without www. The site is crawled under one origin.
         url = f"{origin(scope.prefix)}/{url.split('/', 3)[3]}"
-    elif not (is_document(url) and _bare(origin(url)) in scope.file_hosts):
+    elif not (is_file and _bare(origin(url)) in scope.file_hosts):
         return url, "it is on another host"
     if pattern := next((each for each in scope.exclude if matches(each, url)), None):
         return url, f"it matches --exclude {pattern}"
-    if not is_home or is_document(url):
+    if is_file:
         return url, None
     if _ending(url) in ASSET_ENDINGS:
         return url, "its ending says that it is not text"

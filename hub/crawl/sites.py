@@ -17,7 +17,7 @@ from hushfind.hub.crawl.keys import url_id
 from hushfind.hub.crawl.progress import describe
 from hushfind.hub.database import Database, Record, add, change, drop, get, one
 from hushfind.hub.library import Library
-from hushfind.sql.tables import documents, doubts, leases, links, sites, urls, versions
+from hushfind.sql.tables import documents, doubts, leases, links, showings, sites, urls, versions
 from hushfind.urls import origin, url_hash
 from hushfind.wire.sites import NewSite, Site, SiteOptions
 
@@ -25,6 +25,7 @@ DEFAULT_DELAY_SECONDS = 1.0
 
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 PRIVATE = (sites.c.kind == "folder") | sites.c.private_origin.is_not(None)
+_IS_LIST = urls.c.role.in_(["list", "guess"])
 
 
 class Sites:
@@ -122,7 +123,7 @@ class Sites:
         options.check_bounds(one(connection, sites, site_id))
         _queue_start(connection, site_id, start)
         # Another site may have read this host's sitemaps without keeping this one's pages.
-        lists = (urls.c.host_id == url_hash(origin(start))) & (urls.c.role != "page")
+        lists = (urls.c.host_id == url_hash(origin(start))) & _IS_LIST
         frontier.make_due(connection, lists, **frontier.AFRESH)
         hosts.wake(connection, site_id)
         return site_id
@@ -145,6 +146,8 @@ async def look_up(host: str, proxied: bool = False) -> list[Address]:
 
 
 def _queue_start(connection: Connection, site_id: int, start: str) -> None:
+    if (known := get(connection, urls, url_id(start))) and known.role == "image":
+        frontier.forget_image(connection, known)
     frontier.insert_new(connection, site_id, {url_id(start): {"url": start}}, depth=0)
     # Another site may have found this page first, without following all its links.
     taken = update(urls).where(urls.c.id == url_id(start), urls.c.state != State.LEASED)
@@ -157,7 +160,7 @@ def _remove(connection: Connection, site_id: int) -> None:
     gone = _require(connection, site_id)
     own = select(documents.c.id).where(documents.c.site_id == site_id)
     connection.execute(delete(versions).where(versions.c.document_id.in_(own)))
-    for table in (documents, urls, links, doubts, leases):
+    for table in (documents, urls, links, showings, doubts, leases):
         connection.execute(delete(table).filter_by(site_id=site_id))
     drop(connection, sites, site_id)
     hosts.forget_unused(connection)
@@ -187,7 +190,7 @@ def _recrawl(connection: Connection, site_id: int, /, **values: Any) -> None:
         return
     frontier.make_site_due(connection, site_id, **values)
     # Another site on its host may own the sitemaps, and pages that both cover.
-    shared = (urls.c.role != "page") | urls.c.url.startswith(site.scope, autoescape=True)
+    shared = _IS_LIST | urls.c.url.startswith(site.scope, autoescape=True)
     neighbours = (urls.c.host_id == url_hash(origin(site.scope))) & (urls.c.site_id != site_id)
     frontier.make_due(connection, neighbours, shared)
     hosts.wake(connection, site_id)

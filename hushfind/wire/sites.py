@@ -35,6 +35,8 @@ class SiteOptions(Request):
     """When pages go through a browser. With `auto`, those whose plain HTML lacks the content."""
     screenshots: bool | None = None
     """Take one of every page, not only of those that are rendered."""
+    images: bool | None = None
+    """Fetch the images that its pages show, to be found under Images. True by default."""
     include: list[Pattern] | None = Field(default=None, max_length=100)
     """If any are given, the pages of its host that match one are crawled, not its directory."""
     exclude: list[Pattern] | None = Field(default=None, max_length=100)
@@ -63,7 +65,7 @@ class NewSite(SiteOptions):
 
 
 class Progress(Model):
-    """How many of a site's URLs are in each state."""
+    """How many of a site's URLs are in each state. An image's is left out once it is fetched."""
 
     queued: int = 0
     leased: int = 0
@@ -95,6 +97,7 @@ class Site(Model):
     languages: list[str]
     render: Render
     screenshots: bool
+    images: bool
     include: list[str]
     exclude: list[str]
     file_hosts: list[str]
@@ -110,6 +113,8 @@ class Site(Model):
     hints: list[str]
     """What was capped or passed over, each with the option that would take it in."""
     documents: int
+    """Without its images."""
+    images_found: int
     urls: Progress
     problem: str | None
     """Why its host or its start URL gives nothing, with the remedy."""

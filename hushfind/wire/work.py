@@ -20,6 +20,8 @@ MAX_LINKS = 100_000
 MAX_ANCHORS_PER_LINK = 4
 MAX_ANCHORED_LINKS = 20_000
 MAX_ANCHOR_LENGTH = 80
+MAX_IMAGES = 200  # Of a page.
+MAX_CAPTION_LENGTH = 190  # Too short to be cut into passages.
 MAX_ROBOTS_BYTES = 512_000
 MAX_DOWNLOAD_BYTES = 512_000_000
 MAX_FILES = 500_000
@@ -27,7 +29,7 @@ MAX_SCREENSHOT_BYTES = 200_000
 # Raise this when a converter gets better, so that unchanged files are converted again.
 CONVERTER_VERSION = 1
 
-Kind = Literal["page", "robots", "folder", "file", "ocr"]
+Kind = Literal["page", "image", "robots", "folder", "file", "ocr"]
 Render = Literal["auto", "always", "never"]
 LeaseId = Annotated[str, Field(max_length=64)]
 Url = Annotated[str, Field(max_length=MAX_URL_LENGTH)]
@@ -35,6 +37,19 @@ Anchors = Annotated[
     list[Annotated[str, Field(max_length=MAX_ANCHOR_LENGTH)]],
     Field(max_length=MAX_ANCHORS_PER_LINK),
 ]
+Caption = Annotated[str, Field(max_length=MAX_CAPTION_LENGTH)]
+
+
+class Showing(Request):
+    """An image in a page's main content, with the words that go with it there."""
+
+    url: Url
+    alt: Caption = ""
+    caption: Caption = ""
+    page: Url = ""
+    """The hub fills this in."""
+    page_title: Caption = ""
+    language: str | None = Field(default=None, max_length=35)
 
 
 class LeaseRequest(Request):
@@ -63,6 +78,8 @@ class Lease(Model):
     folder: str | None = None
     """The folder to list, or that the file is in. Only the hub's own worker is given these."""
     link_text: str | None = None
+    showing: Showing | None = None
+    """For an `image`, what to describe it by."""
     languages: list[str] = []
     render: Render = "auto"
     screenshot: bool = False
@@ -159,6 +176,7 @@ class Report(Request):
     """For links to files, which may need it as a title."""
     anchors: dict[Url, Anchors] = Field(default={}, max_length=MAX_ANCHORED_LINKS)
     """For each link, those of its texts that say something of where it leads."""
+    images: list[Showing] = Field(default=[], max_length=MAX_IMAGES)
     feeds: list[Url] = Field(default=[], max_length=20)
     rendered: bool = False
     """A browser made the document, so it can change while the server's answer does not."""

@@ -67,3 +67,15 @@ def test_import_keeps_the_good_lines_and_exits_non_zero(up):
     assert result.returncode == 1
     assert "line 1" in result.stderr and "1 new" in result.stdout
     assert up.found("decret") == [RECORD["url"]]
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [(True, True), ("Yes", True), (1, True), ("https://video.example/1", True), ("FALSE", False)],
+)
+def test_a_record_may_say_that_it_is_an_article_or_has_a_video(tmp_path, written, meant):
+    record = RECORD | {"article": written, "Video": written, "picture": "otter.jpg"}
+
+    (document,), complaints = read(tmp_path, json.dumps(record).encode())
+
+    assert (document.article, document.video, complaints) == (meant, meant, [])

@@ -211,8 +211,6 @@ def test_links_keep_a_few_texts_and_prefer_those_that_name_the_whole_page():
 
 def test_link_texts_that_only_point_are_left_out():
     texts = "Next »|Click HERE|Read more…|PDF (1.2 MB)|https://site.test/a|→|3|[12]|Page 2"
-    texts += (
-        "|Page précédente|En savoir plus|Lire l’article|Télécharger (300 ko)|www.site.test"
-    )
+    texts += "|Page précédente|En savoir plus|Lire l’article|Télécharger (300 ko)|www.site.test"
 
     assert convert("".join(f"<a href=a>{text}</a>" for text in texts.split("|"))).anchors == {}

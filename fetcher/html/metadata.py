@@ -51,7 +51,7 @@ class Metadata:
         self._linked, self._entry = LinkedData(tree), microformats.Entry(tree)
         self.title = _title(tree) or next(self._named("og:title"), None)
         self.description = next(self._named(*DESCRIPTION_NAMES), None)
-        self.author = self._author()
+        self.author = self._author() or microformats.linked_author(tree)
         self.language = self._language(tree)
         self.published = next(filter(None, map(_parse_date, self._dates(tree))), None)
         self.category = self._category()

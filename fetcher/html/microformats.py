@@ -43,6 +43,12 @@ class Entry:
         return self._root is not None and node.mem_id == self._root.mem_id
 
 
+def linked_author(tree: LexborHTMLParser) -> str | None:
+    """Return the name in a page's `rel=author` links, unless they name several people."""
+    names = set(filter(None, (label(link.text()) for link in tree.css("a[rel~=author]"))))
+    return names.pop() if len(names) == 1 else None
+
+
 def _classes(node: LexborNode) -> set[str]:
     return set(node.attrs.sget("class").split()) if node.is_element_node else set()
 

@@ -110,3 +110,4 @@ def test_real_pages_are_sorted_into_news_and_video():
     assert not news & {"uk-directgov-archive", "us-supreme-court-listing", "it-national-park"}
     assert {name for name, page in pages.items() if page.video} == {"de-bundesrat"}
     assert pages["pl-windows-1250"].category == "Polityka"
+    assert pages["wikimedia-news"].author == "Wikimedia Foundation"

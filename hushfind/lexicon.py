@@ -29,6 +29,7 @@ from hushfind.postings import (
     list_key,
     run_starts,
 )
+from hushfind.small_words import SMALL_TERMS, SMALL_WEIGHT
 from hushfind.wire.search import Facet
 
 if TYPE_CHECKING:
@@ -194,7 +195,8 @@ class Lexicon:
             live = (self._live(self.decoded(each)) for each in fetched)
             if own := [each for each in live if len(each.passages)]:
                 heard[field] = Hearsay.of(self.catalogue, own)
-        return Entry(known, found, seen, unread > 0, self.idf(found), having, tally, heard)
+        idf = self.idf(found) * (SMALL_WEIGHT if term in SMALL_TERMS and not exact else 1)
+        return Entry(known, found, seen, unread > 0, idf, having, tally, heard)
 
     def _new_tally(self) -> Tally:
         size, passages = len(self.catalogue), len(self.catalogue.pages)

@@ -19,7 +19,7 @@ from hushfind.standing import standing
 SATURATION = 2.0  # BM25's k1.
 LENGTH_EFFECT = 0.75  # BM25's b.
 HEADING_REWARD = 0.25
-TITLE_COVERAGE = 0.5
+TITLE_COVERAGE = 1.0
 EXACT_TITLE = 3.0
 SHARED_PASSAGE = 0.25
 UNREAD_WORTH = 1.5  # What a word is taken to give a document that has it, until that is read.

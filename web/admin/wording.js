@@ -160,7 +160,10 @@ export function plot(documents, fetched) {
  * @param {number} links
  * @param {boolean} orDeeper
  */
-export const depth = (links, orDeeper) => `Depth ${number(links)}${orDeeper ? "+" : ""}`;
+export function depth(links, orDeeper) {
+  const isPastEveryPage = links > 1_000_000;
+  return isPastEveryPage ? "Images" : `Depth ${number(links)}${orDeeper ? "+" : ""}`;
+}
 
 /** @param {Check} check */
 export function checked({ documents, files, faults }) {

@@ -7,6 +7,7 @@
 
 import { hear, heardWorth } from "./hearsay.js";
 import { COUNT, Field, HEADING, HEARSAY_FIELDS, WORD_FIELDS } from "./postings.js";
+import { SMALL_TERMS, SMALL_WEIGHT } from "./small-words.js";
 
 /** @import { Catalogue } from "./catalogue.js" */
 /** @import { Families } from "./families.js" */
@@ -111,7 +112,7 @@ export class Lexicon {
     let seen = 0;
     for (let each = 0; each < frequency.length; each++) if (frequency[each]) seen++;
     const documents = Math.min(liveCount, seen + unread);
-    const idf = this.idf(documents);
+    const idf = this.idf(documents) * (SMALL_TERMS.has(term) && !exact ? SMALL_WEIGHT : 1);
     const chance = (documents - seen) / Math.max(1, liveCount - seen);
     const scores = new Float64Array(frequency.length).fill(UNREAD_WORTH * chance);
     for (let each = 0; each < frequency.length; each++) {

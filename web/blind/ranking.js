@@ -25,7 +25,7 @@ import { standing } from "./standing.js";
  * @property {boolean} [corrected]
  */
 
-const TITLE_COVERAGE = 0.5;
+const TITLE_COVERAGE = 1.0;
 const EXACT_TITLE = 3.0;
 const SHARED_PASSAGE = 0.25;
 const RERANKED = 30; // How many of the best documents are looked at passage by passage.

@@ -1,0 +1,17 @@
+"""Words of grammar in English and French, which count for less in a query.
+
+Rarity alone overrates them: `how` and `does` are rare in documents, and say nothing of a subject.
+One that is also a noun or a name is not here. `web/blind/small-words.js` has the same hashes.
+"""
+
+from hushfind.terms import term_hash
+
+SMALL_WEIGHT = 0.25
+
+_WORDS = """
+about also an and any are as at be been between but by can could did do does for from had has have
+how if in into is its of on or should so some such than that the their there these they this those
+to was we were what when where which why with would
+au aux avec dans de des du est et la le les que qui sont sur une
+"""
+SMALL_TERMS = frozenset(map(term_hash, _WORDS.split()))

@@ -6,7 +6,9 @@ import pytest_asyncio
 
 from tests.support.browser import browser, make_proxy, open_page, settled, switch_to
 from tests.support.running import Running
+from tests.web import showcase as shown
 from tests.web.library import CIRCULARS, DOCUMENTS
+from tests.web.visit import Visit
 
 __all__ = ["browser", "make_proxy", "open_page"]
 
@@ -31,6 +33,19 @@ def archive(tmp_path_factory):
     with Running(tmp_path_factory.mktemp("archive") / "data", whole_cards_bytes=0) as running:
         running.push(DOCUMENTS + CIRCULARS)
         yield running
+
+
+@pytest.fixture(scope="session")
+def showcase(tmp_path_factory):
+    """As `archive`, with the documents of showcase.py."""
+    with Running(tmp_path_factory.mktemp("showcase") / "data", whole_cards_bytes=0) as running:
+        running.push(shown.DOCUMENTS)
+        yield running
+
+
+@pytest_asyncio.fixture(loop_scope="session")
+async def visit(showcase, make_proxy, open_page):
+    return await Visit.start(make_proxy(showcase.url), open_page)
 
 
 @pytest_asyncio.fixture(loop_scope="session")

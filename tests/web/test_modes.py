@@ -7,13 +7,18 @@ import threading
 import pytest
 from playwright.async_api import expect
 
-from tests.support.browser import accessibility_violations, search, settled, switch_to, titles
+from tests.support.browser import (
+    accessibility_violations,
+    search,
+    search_box,
+    settled,
+    switch_to,
+    titles,
+)
 from tests.web.library import DECREE, REPORT
+from tests.web.visit import NO_STORAGE
 
 SAVE_DATA = 'Object.defineProperty(navigator.connection, "saveData", { value: true })'
-NO_STORAGE = """Object.defineProperty(window, "localStorage", {
-  get() { throw new DOMException("Access is denied.", "SecurityError"); },
-})"""
 
 
 @pytest.fixture
@@ -60,7 +65,7 @@ async def test_a_damaged_file_is_named_and_never_leads_to_hashed_mode(proxy, ope
     assert proxy.posts == []
 
 
-async def test_hashed_mode_is_remembered_and_downloads_nothing(proxy, open_page):
+async def test_hashed_mode_is_remembered_and_downloads_only_the_vocabulary(proxy, open_page):
     page = await open_page(proxy.url, script=SAVE_DATA)
     await switch_to(page, "Hashed")
 
@@ -100,12 +105,12 @@ async def test_blind_searches_are_sent_hashed_only_when_made_again(proxy, open_p
     assert await accessibility_violations(page) == {}
     await page.reload()
     await page.go_back()
-    await expect(page.get_by_role("searchbox")).to_have_value("décret")
+    await expect(search_box(page)).to_have_value("décret")
     await settled(page)
     await expect(page.get_by_role("heading", name="has not been sent")).to_be_visible()
     assert proxy.posts == []
 
-    await page.get_by_role("searchbox").press("Enter")
+    await search_box(page).press("Enter")
     await expect(titles(page)).to_have_text([DECREE["title"]])
     assert len(proxy.posts) == 1
 
@@ -145,7 +150,7 @@ async def test_a_large_index_shows_its_cost_and_offers_both_modes(proxy, open_pa
     await page.get_by_role("button", name="Use hashed mode").click()
     await settled(page)
     assert proxy.posts == []
-    await page.get_by_role("searchbox").press("Enter")
+    await search_box(page).press("Enter")
 
     await expect(titles(page)).to_have_text([REPORT["title"]])
     assert files(proxy) == []

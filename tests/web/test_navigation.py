@@ -3,7 +3,7 @@ import threading
 
 from playwright.async_api import expect
 
-from tests.support.browser import search, switch_to, titles
+from tests.support.browser import search, search_box, switch_to, titles
 from tests.web.library import BULLETINS, DECREE, GUIDANCE, REPORT
 
 
@@ -19,11 +19,11 @@ async def test_bookmarks_back_and_forward_restore_a_search(library, open_page):
 
     await page.go_back()
     await expect(titles(page)).to_have_text([DECREE["title"]])
-    await expect(page.get_by_role("searchbox")).to_have_value("décret")
+    await expect(search_box(page)).to_have_value("décret")
 
     await page.go_forward()
     await expect(titles(page)).to_have_text([REPORT["title"]])
-    await expect(page.get_by_role("searchbox")).to_have_value("+reserves")
+    await expect(search_box(page)).to_have_value("+reserves")
 
 
 async def test_paging_reaches_every_result_once(page):
@@ -52,17 +52,17 @@ async def test_a_filter_edits_the_query_and_a_second_click_removes_it(page):
 
     await choose(page, "Category", "Staff notices 1")
     await expect(titles(page)).to_have_text([GUIDANCE["title"]])
-    await expect(page.get_by_role("searchbox")).to_have_value('currency category:"staff notices"')
+    await expect(search_box(page)).to_have_value('currency category:"staff notices"')
 
     await choose(page, "Category: Staff notices", "Staff notices")
     await expect(titles(page)).to_have_count(3)
-    await expect(page.get_by_role("searchbox")).to_have_value("currency")
+    await expect(search_box(page)).to_have_value("currency")
 
 
 async def test_only_filters_that_offer_a_choice_are_shown(page):
     await search(page, "currency")
     await expect(page.locator("summary")).to_have_text(
-        ["Site", "Type", "Language", "Category", "Date"]
+        ["Site", "Type", "Language", "Category", "Date", "Sort"]
     )
 
     await search(page, "rates")
@@ -78,21 +78,21 @@ async def test_a_period_replaces_the_dates_that_were_typed(page):
     await page.get_by_role("button", name="Apply").click()
 
     await expect(titles(page)).to_have_text([REPORT["title"]])
-    await expect(page.get_by_role("searchbox")).to_have_value("currency before:2020-01-01")
+    await expect(search_box(page)).to_have_value("currency before:2020-01-01")
 
 
 async def test_the_keyboard_alone_can_search_and_filter(page):
     await page.keyboard.type("currency\n")
     await expect(titles(page)).to_have_count(3)
 
-    # Past the button, three panels and Changes to the Site menu, then to its second choice.
-    for key in [*["Tab"] * 6, "Enter", "Escape", "Enter", "Tab", "Tab", "Enter"]:
+    # Past the button, three panels and two links to the Site menu, then to its second choice.
+    for key in [*["Tab"] * 7, "Enter", "Escape", "Enter", "Tab", "Tab", "Enter"]:
         await page.keyboard.press(key)
     await expect(titles(page)).to_have_text([REPORT["title"]])
     await expect(page.get_by_role("status")).to_be_focused()
 
     await page.keyboard.press("/")
-    await expect(page.get_by_role("searchbox")).to_be_focused()
+    await expect(search_box(page)).to_be_focused()
 
 
 async def test_a_slow_answer_never_replaces_a_newer_one(library, make_proxy, open_page):
@@ -106,7 +106,7 @@ async def test_a_slow_answer_never_replaces_a_newer_one(library, make_proxy, ope
             released.wait(30)
 
     proxy.before_answer = hold_the_first_search
-    await page.get_by_role("searchbox").press_sequentially("rates\n")
+    await search_box(page).press_sequentially("rates\n")
     assert await asyncio.to_thread(held.wait, 30)
     async with page.expect_event("requestfailed") as abandoned:
         await search(page, "reserves")

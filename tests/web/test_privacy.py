@@ -2,7 +2,7 @@ import pytest
 from playwright.async_api import expect
 
 from hushfind.terms import hex_hash
-from tests.support.browser import downloaded, search, settled, switch_to, titles
+from tests.support.browser import downloaded, search, search_box, settled, switch_to, titles
 from tests.web.library import GUIDANCE, PHRASE, REPORT
 
 
@@ -34,7 +34,7 @@ async def test_typing_sends_nothing_until_enter(proxy, open_page, mode):
     await switch_to(page, mode)
     proxy.exchanges.clear()
 
-    await page.get_by_role("searchbox").press_sequentially("reserves\n", delay=50)
+    await search_box(page).press_sequentially("reserves\n", delay=50)
 
     await expect(titles(page)).to_have_text([REPORT["title"]])
     assert [exchange.method for exchange in proxy.exchanges] == ["POST"]
@@ -84,10 +84,10 @@ async def test_the_panel_says_when_nothing_was_sent(page):
 async def test_without_javascript_the_page_explains_and_the_form_sends_nothing(proxy, open_page):
     page = await open_page(proxy.url, java_script_enabled=False)
 
-    await page.get_by_role("searchbox").press_sequentially("ledger\n")
+    await search_box(page).press_sequentially("ledger\n")
 
     await expect(page.get_by_role("heading", name="Searching needs JavaScript")).to_be_visible()
-    await expect(page.get_by_role("searchbox")).to_have_value("ledger")
+    await expect(search_box(page)).to_have_value("ledger")
     assert page.url == proxy.url
     assert not any("ledger" in exchange.text for exchange in proxy.exchanges)
 

@@ -15,7 +15,7 @@ async def test_a_result_shows_what_the_document_is_and_where_the_words_are(page)
     await expect(hit.locator("h2 mark")).to_contain_text(["virtual"])
     await expect(hit.locator(".address")).to_have_text("regulator.example/guidance")
     await expect(hit.locator(".facts > *")).to_have_text(
-        ["HTML", "5 Mar 2024", "Ada Clerk", "Custody", "History"]
+        ["HTML", "5 Mar 2024", "Ada Clerk", "Staff notices", "Custody"]
     )
     # The emoji before them is one code point, but two units of a JavaScript string.
     assert " ".join(await hit.locator(".snippet mark").all_inner_texts()) == "virtual currency"

@@ -10,6 +10,7 @@ from tests.support.browser import (
     REMOTE_HOST,
     accessibility_violations,
     search,
+    search_box,
     switch_to,
     titles,
 )
@@ -78,7 +79,7 @@ async def test_plain_http_away_from_localhost_asks_for_https(web_folder, open_pa
     page = await open_page(web_folder.url("/#q=ledger").replace("127.0.0.1", REMOTE_HOST))
 
     await expect(page.get_by_role("alert")).to_contain_text("hushfind up --cert FILE --key FILE")
-    await expect(page.get_by_role("searchbox")).to_be_disabled()
+    await expect(search_box(page)).to_be_disabled()
     assert not any("api" in path for path in web_folder.requested_paths)
 
 
@@ -102,4 +103,20 @@ async def test_no_view_breaks_a_rule_of_axe_core(library, open_page, options):
 
     await page.get_by_role("button", name="Read passage").first.click()
     await expect(page.locator("#passage mark").first).to_be_visible()
+    assert await accessibility_violations(page) == {}
+
+
+@pytest.mark.parametrize("options", [{"color_scheme": "dark"}, PHONE], ids=["dark", "phone"])
+async def test_nor_does_anything_around_the_results(showcase, open_page, options):
+    page = await open_page(showcase.url, **options)
+    await expect(page.locator(".holdings")).to_be_visible()
+
+    for query in ["define holt", "otter in:images", "coastal wildlife trust survey"]:
+        await search(page, query)
+        if "images" not in query:
+            await page.get_by_role("button", name="Why this result").first.click()
+        assert await accessibility_violations(page) == {}, query
+        assert await page.evaluate("document.documentElement.scrollWidth <= outerWidth"), query
+
+    await page.get_by_role("button", name="Learn from my clicks").click()
     assert await accessibility_violations(page) == {}

@@ -5,8 +5,8 @@
  * Back and Forward show what was fetched before, from memory.
  */
 
+import { readable } from "../page/crawled.js";
 import { element, fromTemplate } from "../page/dom.js";
-import { readable } from "../page/hit.js";
 import { diffText, versionText } from "./diff.js";
 import { documentLink } from "./entry.js";
 import { fetchButton } from "./fragment.js";

@@ -1,7 +1,7 @@
 /** @file One change, and changes by day and site. Crawled text stays text. */
 
+import { marked, outwardLink, readable } from "../page/crawled.js";
 import { element } from "../page/dom.js";
-import { marked, outwardLink, readable } from "../page/hit.js";
 import { facetValue } from "../page/wording.js";
 import { isFolderUrl } from "../wire.js";
 import { fetchButton } from "./fragment.js";
@@ -27,7 +27,7 @@ export function changeItem(change, titleMarks, ...body) {
   return element(
     "li",
     { class: "change" },
-    element("p", { class: `kind ${kind}` }, wording.kinds[kind]),
+    element("p", { class: `kind ${kind}` }, labels[kind]),
     element(
       "div",
       {},

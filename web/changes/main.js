@@ -1,7 +1,8 @@
 /** @file Runs the Changes page. The fragment says what to show; an outdated answer is dropped. */
 
 import { ForbiddenError, SearchError } from "../blind/errors.js";
-import { button, byId, element, fromTemplate, show } from "../page/dom.js";
+import { button, byId, fromTemplate, show } from "../page/dom.js";
+import { reason } from "../page/reason.js";
 import { labels } from "../page/wording.js";
 import { fetchLog } from "../watch/log.js";
 import { documentView } from "./document.js";
@@ -90,5 +91,5 @@ function failure(error, pressed) {
     recheck();
     showView(pressed);
   });
-  return [fromTemplate("unavailable", element("p", {}, error.message), retry)];
+  return [fromTemplate("unavailable", reason(error.message), retry)];
 }

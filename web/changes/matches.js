@@ -1,8 +1,8 @@
 /** @file A watch's matches, drawn from what this browser has stored and with no request. */
 
+import { marked } from "../page/crawled.js";
 import { button, element, fromTemplate } from "../page/dom.js";
 import { fragmentFor as searchFragment } from "../page/fragment.js";
-import { marked } from "../page/hit.js";
 import * as shared from "../page/wording.js";
 import { listMatches, listWatches, markRead, removeWatch } from "../watch/store.js";
 import { byDayAndSite, changeItem } from "./entry.js";

@@ -2,7 +2,8 @@
 
 import { SearchError } from "../blind/errors.js";
 import { call } from "../blind/transport.js";
-import { button, element } from "../page/dom.js";
+import { button } from "../page/dom.js";
+import { reason } from "../page/reason.js";
 import { API } from "../watch/log.js";
 
 /** @typedef {Record<string, string | number | boolean | undefined>} Fields */
@@ -31,14 +32,15 @@ export function get(url) {
  * @param {string} [className]
  */
 export function loadButton(label, load, className) {
-  const problem = element("p", { class: "caveat", role: "alert" });
+  /** @type {HTMLElement | undefined} */
+  let problem;
   const made = button(label, press, className);
   async function press() {
     made.disabled = true;
-    problem.remove();
+    problem?.remove();
     await load().catch((error) => {
       if (!(error instanceof SearchError)) throw error;
-      problem.textContent = error.message;
+      problem = reason(error.message, { class: "caveat", role: "alert" });
       made.after(problem);
     });
     made.disabled = false;

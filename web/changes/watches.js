@@ -4,6 +4,7 @@ import { SearchError } from "../blind/errors.js";
 import { button, byId, element, fromTemplate, show } from "../page/dom.js";
 import { patch } from "../page/patch.js";
 import { progressBar } from "../page/progress.js";
+import { reason } from "../page/reason.js";
 import * as shared from "../page/wording.js";
 import { askToPersist, check } from "../watch/check.js";
 import { readWatches, writeWatches } from "../watch/file.js";
@@ -116,11 +117,11 @@ async function importFile(input) {
  * @param {() => Promise<void>} work
  */
 async function explainedIn(region, work) {
+  if (!isSecureContext) return show(region, element("p", { class: "caveat" }, labels.needsHttps));
   try {
-    if (!isSecureContext) throw new SearchError(labels.needsHttps);
     await work();
   } catch (error) {
     if (!(error instanceof SearchError)) throw error;
-    show(region, element("span", { class: "caveat" }, error.message));
+    show(region, reason(error.message, { class: "caveat" }));
   }
 }

@@ -1,7 +1,9 @@
 /** @file Shows what there is to search, and asks again: often while it changes, else seldom. */
 
+import { say } from "../language.js";
 import { SearchError } from "../search.js";
 import { byId, element, fromTemplate, show } from "./dom.js";
+import { reason } from "./reason.js";
 import * as wording from "./wording.js";
 
 /** @import { Collection } from "../wire.js" */
@@ -15,8 +17,9 @@ const SITES_LISTED = 8;
  * @param {() => Promise<Collection>} ask
  * @param {(crawling: boolean) => Promise<void>} onTimer
  * @param {() => void} onHistory Called once, when the site is found to show its changes.
+ * @param {(collection: Collection) => void} onChange
  */
-export async function followCollection(ask, onTimer, onHistory) {
+export async function followCollection(ask, onTimer, onHistory, onChange) {
   let shown = "";
   let hasHistory = false;
   for (let seconds = SETTLED_SECONDS, first = true; ; first = false) {
@@ -24,9 +27,12 @@ export async function followCollection(ask, onTimer, onHistory) {
       if (error instanceof SearchError) return error.message;
       throw error;
     });
-    // Drawing the same thing again would drop a selection, such as of the command to copy.
-    if (shown !== (shown = JSON.stringify(found))) showCollection(found);
     const answered = typeof found !== "string";
+    // Drawing the same thing again would drop a selection, such as of the command to copy.
+    if (shown !== (shown = JSON.stringify(found))) {
+      showCollection(found);
+      if (answered) onChange(found);
+    }
     if (answered && found.history && !hasHistory) {
       hasHistory = true;
       onHistory();
@@ -46,7 +52,7 @@ function showCollection(found) {
   const empty = !failed && !found.documents && !found.crawling;
   document.body.toggleAttribute("data-empty", empty);
   if (!failed) document.body.toggleAttribute("data-no-history", !found.history);
-  if (failed) show("collection", fromTemplate("unavailable", element("p", {}, found)));
+  if (failed) show("collection", fromTemplate("unavailable", reason(found)));
   else show("collection", empty ? fromTemplate("nothing-indexed") : holdings(found));
 }
 
@@ -57,10 +63,11 @@ function holdings({ documents, sites }) {
     element("li", {}, element("bdi", {}, label), element("span", {}, wording.number(documents))),
   );
   const others = sites.length - largest.length;
+  const rest = others > 0 && element("li", {}, say(wording.labels.moreSites, { count: others }));
   return element(
     "section",
     { class: "holdings" },
     element("h2", {}, wording.holdings(documents, sites.length)),
-    element("ul", {}, ...items, others > 0 && element("li", {}, wording.moreSites(others))),
+    element("ul", {}, ...items, rest),
   );
 }

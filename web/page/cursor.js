@@ -79,6 +79,7 @@ export class Cursor {
     const { rows, pages } = this.#map;
     this.#index = index = Math.min(Math.max(index, 0), rows[0].length - 1);
     this.#marker?.setAttribute("x", String(index));
-    this.button.textContent = wording.readPassage(index, rows[0].length, pages?.[index]);
+    const place = { index, count: rows[0].length, page: pages?.[index] };
+    this.button.textContent = wording.passage(wording.labels.readPassage, place);
   }
 }

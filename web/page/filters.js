@@ -1,9 +1,18 @@
-/** @file The filter menus. Every choice is a link to the query as `refine.js` rewrites it. */
+/** @file The menus that filter and sort. Every choice is a link to the query as `refine.js` rewrites it. */
 
+import { say } from "../language.js";
 import { filterValue } from "../query.js";
 import { element } from "./dom.js";
 import { fragmentFor } from "./fragment.js";
-import { filtersOn, periodOf, toggleFilter, withPeriod } from "./refine.js";
+import {
+  filtersOn,
+  isByDate,
+  optionsOf,
+  periodOf,
+  toggleFilter,
+  withOptions,
+  withPeriod,
+} from "./refine.js";
 import * as wording from "./wording.js";
 
 /** @import { Count, Facet, SearchResult } from "../wire.js" */
@@ -30,6 +39,7 @@ export function filterMenus(query, { facets, hits }) {
   return [
     ...FACETS.map((facet) => facetMenu(query, facet, facets[facet] ?? [])),
     dated && dateMenu(query, period),
+    (dated || optionsOf(query).sort) && sortMenu(query),
   ];
 }
 
@@ -65,7 +75,7 @@ function facetMenu(query, facet, counts) {
   const entries = Array.from(options, ([folded, { value, count }]) => {
     const filter = filters.find((filter) => filter.value === folded);
     const name = wording.facetValue(facet, value);
-    const label = filter?.exclude ? wording.excluded(name) : name;
+    const label = filter?.exclude ? say(labels.excluded, { value: name }) : name;
     return { label, count, chosen: Boolean(filter), query: toggleFilter(query, facet, value) };
   });
   const chosen = entries.filter((entry) => entry.chosen).map((entry) => entry.label);
@@ -116,6 +126,20 @@ function periodForm(query, period) {
   return form;
 }
 
+/** @param {string} query */
+function sortMenu(query) {
+  const byDate = isByDate(query);
+  const usual = optionsOf(query).tab === "news" ? "date" : "relevance";
+  const options = /** @type {const} */ (["relevance", "date"]).map((sort) =>
+    option({
+      label: sort === "date" ? labels.byDate : labels.byRelevance,
+      chosen: byDate === (sort === "date"),
+      query: withOptions(query, { sort: sort === usual ? undefined : sort }),
+    }),
+  );
+  return menu(labels.sort, byDate ? [labels.byDate] : [], ...options);
+}
+
 /** @param {{ label: string, query: string, chosen: boolean, count?: Count }} entry */
 function option({ label, query, chosen, count }) {
   return element(
@@ -132,7 +156,7 @@ function option({ label, query, chosen, count }) {
  * @param {Node[]} contents
  */
 function menu(name, chosen, ...contents) {
-  const title = chosen.length ? `${name}: ${chosen.join(", ")}` : name;
+  const title = chosen.length ? say(labels.named, { name, value: chosen.join(", ") }) : name;
   return element(
     "details",
     { class: chosen.length ? "menu chosen" : "menu", name: "filter" },

@@ -1,54 +1,76 @@
-/** @file One result. Its text came from a crawl, so it stays text and links only to http(s). */
+/** @file One result: its text and facts, what can be done with it, and its page map. */
 
 import { isFolderUrl } from "../wire.js";
+import { copiesOf } from "./copies.js";
+import { marked, outwardLink, readable } from "./crawled.js";
 import { button, element } from "./dom.js";
+import { isOnlyRelated, lacking } from "./lacking.js";
 import { pageMap } from "./map.js";
+import { similarLink } from "./similar.js";
+import { whyThis } from "./why.js";
 import * as wording from "./wording.js";
 
-/** @import { Hit, Mark, Word } from "../wire.js" */
+/** @import { Hit, Word } from "../wire.js" */
+/** @import { Read } from "./reader.js" */
+
+export { outwardLink, readable };
 
 /**
  * @param {Hit} hit
  * @param {Word[]} words
- * @param {(index: number) => void} read Opens one of its passages in place.
+ * @param {Read} read
  */
 export function hitItem(hit, words, read) {
   const address = readable(hit.url);
   const title = hit.title ? marked(hit.title, hit.title_marks) : [address];
+  const own = { dir: "auto", lang: /^[a-z]{2,3}$/.test(hit.language ?? "") ? hit.language : null };
+  const why = whyThis(hit);
   const text = element(
     "div",
     { class: "text" },
     element("p", { class: "address", title: address }, address),
-    element("h2", { dir: "auto" }, outwardLink(hit.link, ...title)),
-    element("p", { class: "snippet", dir: "auto" }, ...marked(hit.snippet, hit.marks)),
-    facts(hit),
-    lacking(hit.missing.map((index) => words[index])),
+    element("h2", own, outwardLink(hit.link, ...title)),
+    element("p", { class: "snippet", ...own }, ...marked(hit.snippet, hit.marks)),
+    element("div", { class: "under" }, facts(hit), actions(hit, why?.toggle)),
+    why?.panel,
+    lacking(hit, words),
+    copiesOf(hit, read),
   );
-  return element("li", { class: "hit" }, text, pageMap(hit.map, words, read));
-}
-
-/**
- * @param {string} address
- * @param {(Node | string)[]} contents
- */
-export function outwardLink(address, ...contents) {
-  const href = /^https?:\/\//i.test(address) ? address : null;
-  return element("a", { href, rel: "noreferrer" }, ...contents);
+  const document = { name: hit.title || address, place: hit.place, count: hit.map.rows[0]?.length };
+  const map = pageMap(hit.map, words, (index) => read(document, index));
+  return element("li", { class: "hit" }, text, map);
 }
 
 /** @param {Hit} hit */
-function facts({ url, type, published, author, section, page, title, preview }) {
+function facts(hit) {
+  const { url, type, published, author, category, section, page, title } = hit;
   return element(
     "p",
     { class: "facts" },
+    isOnlyRelated(hit) && element("span", { class: "type related" }, wording.labels.related),
     element("span", { class: "type" }, wording.facetValue("type", type)),
     published && element("time", { datetime: published }, wording.day(published)),
     author && element("bdi", {}, author),
+    category && element("bdi", { title: wording.labels.category }, category),
     page !== null && element("span", {}, wording.page(page)),
     section && section !== title && element("bdi", { class: "section" }, section),
     isFolderUrl(url) && element("span", {}, wording.labels.opensHere),
-    element("a", { class: "quiet of-history", href: historyLink(url) }, wording.labels.history),
-    preview && previewButton(preview),
+  );
+}
+
+/**
+ * @param {Hit} hit
+ * @param {Node} [why]
+ */
+function actions(hit, why) {
+  const href = historyLink(hit.url);
+  return element(
+    "p",
+    { class: "doings" },
+    hit.preview && previewButton(hit.preview),
+    similarLink(hit),
+    why,
+    element("a", { class: "quiet of-history", href }, wording.labels.history),
   );
 }
 
@@ -72,39 +94,4 @@ function previewButton(address) {
     picture.focus({ preventScroll: true });
   }
   return made;
-}
-
-/**
- * Returns an address as people say it. A file's is its path, from its folder's name on.
- * @param {string} url
- */
-export function readable(url) {
-  const bare = url.replace(/^https?:\/\/|^folder:\/\/\d+\//, "");
-  try {
-    return isFolderUrl(url) ? decodeURIComponent(bare) : bare;
-  } catch {
-    return bare; // Its name is not UTF-8.
-  }
-}
-
-/** @param {Word[]} words */
-function lacking(words) {
-  const struck = words.flatMap((word) => [" ", element("s", { dir: "auto" }, word.text)]);
-  return words.length > 0 && element("p", { class: "lacks" }, wording.labels.lacks, ...struck);
-}
-
-/**
- * @param {string} text
- * @param {Mark[]} marks In order.
- */
-export function marked(text, marks) {
-  const characters = [...text];
-  let done = 0;
-  /** @param {number} end */
-  const takeUpTo = (end) => characters.slice(done, (done = Math.max(done, end))).join("");
-  const nodes = marks.flatMap(([start, end]) => [
-    takeUpTo(start),
-    element("mark", {}, takeUpTo(end)),
-  ]);
-  return [...nodes, takeUpTo(characters.length)];
 }

@@ -5,20 +5,28 @@
  * that were searched for blindly are hashed and sent only if the visitor searches for them again.
  */
 
+import { whileReachable } from "../blind/errors.js";
+import { say } from "../language.js";
 import { SearchError, Searcher } from "../search.js";
+import { offerLearning } from "./clicks.js";
 import { followCollection } from "./collection.js";
+import { Completion } from "./completion.js";
 import { button, byId, element, fromTemplate, show } from "./dom.js";
 import { Download } from "./download.js";
 import { closeMenusOnDismissal, filterMenus } from "./filters.js";
 import { HITS_PER_PAGE, fragmentFor, readFragment } from "./fragment.js";
 import { onModeChosen, rememberMode, rememberedMode, showMode } from "./mode.js";
+import { sitePanel } from "./panel.js";
+import { patch } from "./patch.js";
 import { closeReader, closeReaderOnDismissal, openReader } from "./reader.js";
+import { reason } from "./reason.js";
 import { resultsPage } from "./results.js";
 import { addRequests, showRequests } from "./seen.js";
+import { tabLinks } from "./tabs.js";
 import { followWatches, offerWatch } from "./watch.js";
 import * as wording from "./wording.js";
 
-/** @import { Mode } from "../wire.js" */
+/** @import { Collection, Mode, SearchResult } from "../wire.js" */
 /** @import { State } from "./fragment.js" */
 
 const input = /** @type {HTMLInputElement} */ (byId("query"));
@@ -28,22 +36,34 @@ let latest = new AbortController();
 let searcher;
 /** @type {?Download} Null in hashed mode. */
 let download = null;
+/** @type {Completion} */
+let completion;
+/** @type {?Collection} */
+let collection = null;
+/** @type {?{ state: State, result: SearchResult }} The search that is on the page. */
+let shown = null;
 
 if (isSecureContext) start();
 else explainHttps();
 
 function start() {
   enter(rememberedMode());
+  completion = new Completion(input, (text) => searcher.complete(text));
   byId("search").addEventListener("submit", submit);
   window.addEventListener("hashchange", showFragment);
   document.addEventListener("keydown", focusOnSlash);
   onModeChosen(switchTo);
   closeMenusOnDismissal();
   closeReaderOnDismissal();
+  offerLearning(showResults);
   followCollection(
     () => searcher.collection(),
-    async (crawling) => download?.update(crawling),
+    update,
     () => followWatches(() => !download),
+    (found) => {
+      collection = found;
+      showSurroundings();
+    },
   );
   showFragment();
 }
@@ -57,7 +77,24 @@ function explainHttps() {
 function enter(mode) {
   searcher = new Searcher(new URL(".", location.href), { mode });
   download = mode === "blind" ? new Download(searcher, () => switchTo("hashed")) : null;
+  if (!download) fetchVocabulary(() => searcher.load());
   showMode(mode);
+}
+
+/**
+ * Hashed searches work without it, so none waits for it, and it may fail or be cut short.
+ * @param {() => Promise<unknown>} fetch
+ */
+function fetchVocabulary(fetch) {
+  whileReachable(fetch).catch((error) => {
+    if (error.name !== "AbortError") throw error;
+  });
+}
+
+/** @param {boolean} crawling */
+async function update(crawling) {
+  if (download) await download.update(crawling);
+  else if (!crawling) fetchVocabulary(() => searcher.refresh());
 }
 
 /** @param {Mode} mode */
@@ -97,6 +134,7 @@ function focusOnSlash(event) {
 function showFragment() {
   const state = readFragment();
   closeReader();
+  completion.close();
   input.value = state.query;
   offerWatch(state.query);
   document.title = state.query ? `${state.query} – ${siteName}` : siteName;
@@ -145,19 +183,37 @@ async function showSearch(state, signal, more = false) {
   const { result } = answer;
   const focusWasInResults = byId("main").contains(document.activeElement);
   const total = element("strong", {}, wording.total(result));
-  show("summary", total, wording.timeTaken(performance.now() - started));
+  const milliseconds = Math.ceil(performance.now() - started);
+  show("summary", total, say(wording.labels.timeTaken, { milliseconds }));
   show("filters", ...filterMenus(state.query, result));
-  const page = resultsPage(state, result, {
-    read: (hit, index) => openReader(searcher, hit, index),
-    more: download && (() => attempt((signal) => showSearch(state, signal, true))),
-  });
-  show("results", ...page);
+  shown = { state, result };
+  showSurroundings();
+  showResults();
   if (more) addRequests(answer.requests);
   else showRequests(answer);
   // The control that was pressed is gone, and the keyboard needs a place to go on from.
   const onward = (more && byId("more")) || byId("summary");
   if (focusWasInResults) onward.focus({ preventScroll: true });
   if (!more) window.scrollTo(0, 0);
+}
+
+function showResults() {
+  if (!shown) return;
+  const { state, result } = shown;
+  const page = resultsPage(state, result, {
+    read: (document, index) => openReader(searcher, document, index),
+    more: download && (() => attempt((signal) => showSearch(state, signal, true))),
+  });
+  show("results", ...page);
+}
+
+/** Shows what needs both a search and the collection, whichever of them comes last. */
+function showSurroundings() {
+  if (!shown || !collection) return;
+  const { state, result } = shown;
+  // During a crawl this comes every few seconds, and a link must keep the focus.
+  patch("tabs", ...tabLinks(state.query, collection.tabs));
+  patch("panel", state.page === 1 && sitePanel(state.query, result, collection.sites));
 }
 
 async function showHome() {
@@ -170,10 +226,11 @@ async function showHome() {
 function showFailure(error) {
   const retry = button(wording.labels.retry, showFragment);
   clearSearch();
-  show("results", fromTemplate("unavailable", element("p", {}, error.message), retry));
+  show("results", fromTemplate("unavailable", reason(error.message), retry));
 }
 
 function clearSearch() {
-  for (const region of ["summary", "filters", "results"]) show(region);
+  shown = null;
+  for (const region of ["tabs", "summary", "filters", "panel", "results"]) show(region);
   showRequests();
 }

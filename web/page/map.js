@@ -4,6 +4,7 @@
  * A row is one path for each shade, so a thousand passages need no more elements than one does.
  */
 
+import { say } from "../language.js";
 import { Cursor } from "./cursor.js";
 import { element, shape } from "./dom.js";
 import * as wording from "./wording.js";
@@ -26,11 +27,12 @@ export function pageMap(map, words, read) {
   const collapsible = names.length > ROWS_AT_FIRST + 1;
   const cursor = new Cursor(map, read);
   let drawing = draw(map, cursor, collapsible ? names.slice(0, ROWS_AT_FIRST) : names);
-  const toggle = element("button", { "aria-expanded": "false" }, wording.allWords(names.length));
+  const allWords = say(wording.labels.allWords, { count: names.length });
+  const toggle = element("button", { "aria-expanded": "false" }, allWords);
   toggle.addEventListener("click", () => {
     const expand = toggle.ariaExpanded === "false";
     toggle.ariaExpanded = String(expand);
-    toggle.textContent = expand ? wording.labels.fewerWords : wording.allWords(names.length);
+    toggle.textContent = expand ? wording.labels.fewerWords : allWords;
     const drawn = expand ? names : names.slice(0, ROWS_AT_FIRST);
     drawing.replaceWith((drawing = draw(map, cursor, drawn)));
   });

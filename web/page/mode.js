@@ -1,29 +1,19 @@
 /** @file The choice of mode. Only a press on one of the page's own controls ever changes it. */
 
 import { byId } from "./dom.js";
+import { keep, recall } from "./storage.js";
 import { labels } from "./wording.js";
 
 /** @import { Mode } from "../wire.js" */
 
-const KEY = `hushfind-mode:${new URL(".", location.href).pathname}`;
-
 /** @returns {Mode} */
 export function rememberedMode() {
-  try {
-    return localStorage.getItem(KEY) === "hashed" ? "hashed" : "blind";
-  } catch {
-    return "blind";
-  }
+  return recall("mode") === "hashed" ? "hashed" : "blind";
 }
 
 /** @param {Mode} mode */
 export function rememberMode(mode) {
-  try {
-    if (mode === "hashed") localStorage.setItem(KEY, mode);
-    else localStorage.removeItem(KEY);
-  } catch {
-    byId("forgetful").hidden = false;
-  }
+  byId("forgetful").hidden = keep("mode", mode === "hashed" ? mode : null);
 }
 
 /** @param {Mode} mode */

@@ -1,13 +1,22 @@
 /** @file Reads a document in place, a passage at a time. It asks only when a control is pressed. */
 
 import { SearchError } from "../search.js";
+import { marked, outwardLink } from "./crawled.js";
 import { button, byId, element, fromTemplate, show } from "./dom.js";
-import { marked, outwardLink, readable } from "./hit.js";
+import { reason } from "./reason.js";
 import { addRequests } from "./seen.js";
 import * as wording from "./wording.js";
 
 /** @import { Searcher } from "../search.js" */
-/** @import { Hit, Mark, Passage } from "../wire.js" */
+/** @import { Mark, Passage, Place } from "../wire.js" */
+
+/**
+ * @typedef {object} Readable A result, or a near copy of one.
+ * @property {string} name
+ * @property {Place} [place] Only in blind mode.
+ * @property {number} [count] How many passages it has, if that is known yet.
+ */
+/** @typedef {(document: Readable, index: number) => void} Read Opens a passage in place. */
 
 const dialog = /** @type {HTMLDialogElement} */ (byId("reader"));
 const steps = { previous: -1, next: 1 };
@@ -26,38 +35,42 @@ export function closeReader() {
 
 /**
  * @param {Searcher} searcher
- * @param {Hit} hit
+ * @param {Readable} document
  * @param {number} index The passage, counted from 0 within its document.
  */
-export function openReader(searcher, hit, index) {
-  show("reader-title", hit.title || readable(hit.url));
+export function openReader(searcher, { name, place, count = 1 }, index) {
+  show("reader-title", name);
   for (const region of ["passage", "reader-place", "reader-source"]) show(region);
-  byId("reader-steps").hidden = !hit.place;
+  byId("reader-steps").hidden = !place;
   dialog.showModal();
-  if (hit.place) turnTo(searcher, hit, index);
+  if (place) turnTo(searcher, place, index, count);
   else show("passage", fromTemplate("needs-blind"));
 }
 
 /**
  * @param {Searcher} searcher
- * @param {Hit} hit
+ * @param {Place} place
  * @param {number} index
+ * @param {number} count
  */
-async function turnTo(searcher, hit, index) {
-  if (!hit.place) return;
+async function turnTo(searcher, place, index, count) {
+  /** @param {number} index */
+  const turn = (index) => turnTo(searcher, place, index, count);
   latest.abort();
   const { signal } = (latest = new AbortController());
-  aimSteps(index, hit.map.rows[0].length, (index) => turnTo(searcher, hit, index));
+  aimSteps(index, count, turn);
   byId("passage").ariaBusy = "true";
   try {
-    const { passage, requests } = await searcher.read(hit.place, index, { signal });
+    const { passage, requests } = await searcher.read(place, index, { signal });
     addRequests(requests);
-    if (!signal.aborted) showPassage(passage);
+    if (signal.aborted) return;
+    aimSteps(index, (count = passage.count), turn);
+    showPassage(passage);
   } catch (error) {
     if (signal.aborted) return;
     if (!(error instanceof SearchError)) throw error;
-    const retry = button(wording.labels.retry, () => turnTo(searcher, hit, index));
-    show("passage", fromTemplate("unreadable", element("p", {}, error.message), retry));
+    const retry = button(wording.labels.retry, () => turn(index));
+    show("passage", fromTemplate("unreadable", reason(error.message), retry));
   } finally {
     if (!signal.aborted) byId("passage").ariaBusy = "false";
   }
@@ -79,9 +92,9 @@ function aimSteps(index, count, turn) {
 
 /** @param {Passage} passage */
 function showPassage(passage) {
-  const { index, count, page, link, section, headings } = passage;
+  const { link, section, headings } = passage;
   const continued = section && !headings.includes(0) && section !== passage.title;
-  show("reader-place", wording.passage(index, count, page));
+  show("reader-place", wording.passage(wording.labels.passage, passage));
   show("reader-source", outwardLink(link, wording.labels.openOriginal));
   show("passage", continued && element("p", { class: "section" }, section), ...lines(passage));
   byId("passage").scrollTop = 0;

@@ -1,10 +1,11 @@
-/** @file Adds filters to a query's text and takes them out. That text is their only record. */
+/** @file Puts filters and options in a query's text and takes them out. It is their only record. */
 
 import { filterValue, scan } from "../query.js";
 
 /** @import { Token } from "../query.js" */
 /** @import { Facet } from "../wire.js" */
 
+/** @typedef {NonNullable<Token["option"]>} Options */
 /** @typedef {{ after?: string, before?: string }} Period Days, as `2024-06-30`. */
 
 /**
@@ -49,12 +50,46 @@ export function withPeriod(query, period) {
 }
 
 /**
+ * @param {string} query
+ * @returns {Options}
+ */
+export function optionsOf(query) {
+  return Object.assign({}, ...scan(query).map(({ option }) => option));
+}
+
+/**
+ * @param {string} query
+ * @param {Options} changed One that is undefined is taken out.
+ */
+export function withOptions(query, changed) {
+  const added = Object.entries({ ...optionsOf(query), ...changed }).flatMap(([name, value]) =>
+    value ? `${name === "tab" ? "in" : name}:${value}` : [],
+  );
+  return rewrite(query, ({ option }) => Boolean(option), added);
+}
+
+/** @param {string} query */
+export function isByDate(query) {
+  const { tab, sort } = optionsOf(query);
+  return sort ? sort === "date" : tab === "news";
+}
+
+/**
+ * Returns a document's phrase with nothing left in it that a query would read as syntax.
+ * @param {string} phrase
+ */
+export function asWords(phrase) {
+  const words = phrase.split(/[\s"“”„‟«»「」:*?]+/).map((word) => word.replace(/^[+-]+/, ""));
+  return words.filter(Boolean).join(" ");
+}
+
+/**
  * Returns the query's words alone, or nothing if it has no filter to remove.
  * @param {string} query
  */
 export function withoutFilters(query) {
   /** @param {Token} token */
-  const isFilter = ({ filter, bound }) => Boolean(filter ?? bound);
+  const isFilter = ({ filter, bound, option }) => Boolean(filter ?? bound ?? option?.tab);
   return scan(query).some(isFilter) ? rewrite(query, isFilter, []) : "";
 }
 

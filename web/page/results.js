@@ -1,17 +1,25 @@
 /** @file A page of results: what to know about them, the hits, and the way to the other pages. */
 
+import { say } from "../language.js";
+import { answerCard } from "./answer.js";
+import { learn, lifted } from "./clicks.js";
 import { button, element, fromTemplate } from "./dom.js";
 import { HITS_PER_PAGE, LAST_PAGE, fragmentFor } from "./fragment.js";
 import { hitItem } from "./hit.js";
-import { withoutFilters } from "./refine.js";
+import { imageItem } from "./images.js";
+import { relatedSearches } from "./keywords.js";
+import { isByDate, withoutFilters } from "./refine.js";
+import { likeNote } from "./similar.js";
+import { didYouMean } from "./suggestion.js";
 import * as wording from "./wording.js";
 
-/** @import { Hit, SearchResult } from "../wire.js" */
+/** @import { Hit, SearchResult, Word } from "../wire.js" */
 /** @import { State } from "./fragment.js" */
+/** @import { Read } from "./reader.js" */
 
 /**
  * @typedef {object} Actions
- * @property {(hit: Hit, index: number) => void} read
+ * @property {Read} read
  * @property {(() => void) | null} more Null where asking again would give the same answer.
  */
 
@@ -23,20 +31,48 @@ const { labels } = wording;
  * @param {Actions} actions
  */
 export function resultsPage(state, result, { read, more }) {
-  const { hits, words } = result;
-  const caveats = wording.caveats(result).map((text) => element("p", { class: "caveat" }, text));
+  const { hits, words, answer } = result;
+  const above = [
+    ...wording.caveats(result).map((text) => element("p", { class: "caveat" }, text)),
+    didYouMean(state.query, result),
+    likeNote(state.query, words),
+    answer && answerCard(answer),
+  ];
   const rest = remaining(state, result, more);
-  if (!hits.length) return [...caveats, rest ? fromTemplate("none-yet", rest) : noHits(state)];
-  const items = hits.map((hit) => hitItem(hit, words, (index) => read(hit, index)));
+  if (!hits.length) return [...above, rest ? fromTemplate("none-yet", rest) : noHits(state)];
+  const items = hits.map((hit) => itemOf(hit, words, read));
+  const ordered = isByDate(state.query) ? items : lifted(hits, items);
   const full = hits.length === HITS_PER_PAGE;
+  const areImages = hits.some(({ thumbnail }) => thumbnail);
   return [
-    ...caveats,
+    ...above,
     full && rest,
-    words.length > 0 && fromTemplate("legend"),
-    element("ol", { class: "hits" }, ...items),
+    words.length > 0 && !areImages && fromTemplate("legend"),
+    element("ol", { class: areImages ? "hits pictures" : "hits" }, ...ordered),
     !full && rest,
+    relatedSearches(result),
     pager(state, result),
   ];
+}
+
+/**
+ * @param {Hit} hit
+ * @param {Word[]} words
+ * @param {Read} read
+ */
+function itemOf(hit, words, read) {
+  /** @type {Read} */
+  const choose = (document, index) => {
+    learn(hit);
+    read(document, index);
+  };
+  const item = hit.thumbnail ? imageItem(hit, hit.thumbnail) : hitItem(hit, words, choose);
+  for (const link of item.querySelectorAll("a")) {
+    if (link.rel !== "noreferrer") continue;
+    // The middle button opens a link too.
+    link.onclick = link.onauxclick = ({ button }) => void (button < 2 && learn(hit));
+  }
+  return item;
 }
 
 /**
@@ -56,7 +92,7 @@ function remaining({ page }, result, more) {
   if (goOn) goOn.id = "more";
   const texts = [
     partial && wording.partial(result),
-    unchecked ? wording.unchecked(unchecked) : unread > 0 && wording.unread(unread),
+    unchecked ? wording.unchecked(unchecked) : unread > 0 && say(labels.unread, { count: unread }),
   ];
   return element("p", { class: "caveat remaining" }, texts.filter(Boolean).join(" "), goOn);
 }

@@ -12,6 +12,8 @@ import { fetchLog } from "../watch/log.js";
 import * as store from "../watch/store.js";
 import { asksAnything } from "../wire.js";
 import { button, byId, element, show } from "./dom.js";
+import { reason } from "./reason.js";
+import { optionsOf, withOptions } from "./refine.js";
 import * as wording from "./wording.js";
 
 const { labels } = wording;
@@ -34,11 +36,16 @@ export async function followWatches(isFrugal) {
   }
 }
 
-/** @param {string} query The search on the page, if any. */
+/**
+ * A change has no likeness, tab or order, and the log holds no images.
+ * @param {string} query The search on the page, if any.
+ */
 export function offerWatch(query) {
   show("watching");
-  byId("watch").hidden = !query;
-  byId("watch").onclick = () => explained(() => watch(query));
+  const { tab, sort, like } = optionsOf(query);
+  const watched = tab || sort ? withOptions(query, { tab: undefined, sort: undefined }) : query;
+  byId("watch").hidden = !watched || tab === "images" || Boolean(like);
+  byId("watch").onclick = () => explained(() => watch(watched));
 }
 
 /** @param {string} query */
@@ -52,7 +59,7 @@ async function watch(query) {
 /** @param {string} query */
 async function showWatch(query) {
   const offers = otherForms(query).map(({ form, widened }) =>
-    button(`+ “${form}”`, () =>
+    button(`+ ${wording.quoted(form)}`, () =>
       explained(() => store.rewordWatch(query, widened).then(() => showWatch(widened))),
     ),
   );
@@ -83,7 +90,7 @@ async function stop(query) {
 function explained(change) {
   return change().catch((error) => {
     if (!(error instanceof SearchError)) throw error;
-    show("watching", element("p", { class: "warning" }, error.message));
+    show("watching", reason(error.message, { class: "warning" }));
   });
 }
 

@@ -1,9 +1,14 @@
-/** @file Every phrase that scripts put on the page. Fixed text is in `index.html`. */
+/** @file Puts the search page's numbers, dates and sentences in its language. */
+
+import { LOCALE, chosen, say } from "../language.js";
+import { english } from "./english.js";
+import { french } from "./french.js";
 
 /** @import { Cost, Count, Facet, Round, SearchResult, Word } from "../wire.js" */
 
-export const LOCALE = "en-GB";
-const numbers = new Intl.NumberFormat(LOCALE);
+export { LOCALE };
+export const labels = chosen(english, french);
+
 const days = new Intl.DateTimeFormat(LOCALE, { dateStyle: "medium", timeZone: "UTC" });
 const languages = new Intl.DisplayNames(LOCALE, { type: "language" });
 const tenths = new Intl.NumberFormat(LOCALE, {
@@ -12,94 +17,29 @@ const tenths = new Intl.NumberFormat(LOCALE, {
 });
 const lists = new Intl.ListFormat(LOCALE, { type: "disjunction" });
 
-export const labels = {
-  site: "Site",
-  type: "Type",
-  lang: "Language",
-  category: "Category",
-  date: "Date",
-  anyTime: "Any time",
-  pastMonth: "Past month",
-  pastYear: "Past year",
-  pastFiveYears: "Past five years",
-  after: "From",
-  before: "Before",
-  apply: "Apply",
-  clearFilters: "Search without filters",
-  pages: "Pages of results",
-  firstPage: "Go to the first page",
-  previous: "Previous",
-  next: "Next",
-  retry: "Try again",
-  more: "More",
-  blind: "Blind mode",
-  hashed: "Hashed mode",
-  downloading: "Downloading the index. You can type meanwhile.",
-  updating: "Downloading the newer index…",
-  newerIndex: "A newer index is ready. Until you get it, you search the older one.",
-  hashedCost:
-    "Hashed mode needs no download, and a few kB a search. " +
-    "Whoever runs this server can work out your words with little effort.",
-  useHashed: "Use hashed mode",
-  arrowKeys: "Click a cell of the map, or choose one with the left and right arrow keys",
-  openOriginal: "Open the original, which tells whoever serves it",
-  opensHere: "Opening the file tells this server which one",
-  showPreview: "Show a preview (tells this server which document)",
-  preview: "The top of the document",
-  history: "History",
-  watching:
-    "Watching. The words stay in this browser, and matches appear under Changes. " +
-    "A change must have all the words, unless OR joins them.",
-  nothingToWatch: "There is nothing to watch in this search. Add a word or a filter.",
-  otherForms: "A quoted phrase matches only that form. Also watch:",
-  stopWatching: "Stop watching",
-  confirmStop: "Stop watching this, and forget its matches?",
-  mayBeCleared:
-    "This browser has not promised to keep watches if it runs short of room. " +
-    "Export them to be safe.",
-  toCheck: "to check",
-  lacks: "Lacks",
-  fewerWords: "Fewer words",
-  sent: "The request, exactly as sent",
-  noSearchYet: "Search for something, and what was sent appears here.",
-  nothingSent: "Nothing was sent",
-  nothingSentNote: "This search ran in your browser, with no request at all.",
-  roundsNote:
-    "A round is twelve encrypted reads of a table. It has the same size whether you search, ask " +
-    "for more, turn a page or read in place, and whatever is found.",
-  hashes: "What the hashes stand for",
-  hashesNote: "Shorter forms go along, to be tried if no document has the word as typed.",
-};
-
-export const number = numbers.format;
+export const number = new Intl.NumberFormat(LOCALE).format;
 
 /** @param {string} iso */
 export const day = (iso) => days.format(new Date(iso));
 
+/** @param {string} text */
+export const quoted = (text) => say(labels.quoted, { text });
+
 /** @param {number} page */
-export const page = (page) => `Page ${number(page)}`;
+export const page = (page) => say(labels.page, { page });
 
 /** @param {number} count */
-export const allWords = (count) => `All ${number(count)} words`;
-
-/** @param {number} count */
-export const moreSites = (count) => `and ${counted(count, "more site")}`;
-
-/** @param {number} count */
-export const unreadMatches = (count) => `${number(count)} unread`;
-
-/** @param {string} value */
-export const excluded = (value) => `not ${value}`;
-
-/** @param {number} milliseconds */
-export const timeTaken = (milliseconds) => ` in ${number(Math.ceil(milliseconds))} ms`;
+export const unreadMatches = (count) => say(labels.unreadMatches, { count });
 
 /**
  * @param {number} documents
  * @param {number} sites
  */
 export const holdings = (documents, sites) =>
-  `${counted(documents, "document")} from ${counted(sites, "site")}`;
+  say(labels.holdings, {
+    documents: say(labels.documents, { count: documents }),
+    sites: say(labels.sites, { count: sites }),
+  });
 
 /**
  * @param {Facet} facet
@@ -112,61 +52,52 @@ export function facetValue(facet, value) {
 
 /** @param {SearchResult} result */
 export function total({ total, unchecked, partial }) {
-  if (partial) return `${unchecked ? "Up to " : ""}${counted(total, "result")} so far`;
-  return total ? `${unchecked ? "Up to " : ""}${counted(total, "result")}` : "No results";
+  if (!total && !partial) return labels.noResults;
+  const exact = say(labels.results, { count: total });
+  const results = unchecked ? say(labels.upTo, { results: exact }) : exact;
+  return partial ? say(labels.soFar, { results }) : results;
 }
 
 /** @param {Count} count */
 export function facetCount({ count, unchecked }) {
-  return `${unchecked ? "up to " : ""}${number(count)}`;
+  return unchecked ? say(labels.upToCount, { count }) : number(count);
 }
 
 /** @param {number} count */
-export const unchecked = (count) =>
-  `${counted(count, "candidate")} not yet checked for the exact phrase. ` +
-  "Only checked matches are listed, and counts are upper bounds.";
+export const unchecked = (count) => `${say(labels.unchecked, { count })} ${labels.uncheckedNote}`;
 
 /** @param {SearchResult} result */
-export function partial({ words }) {
-  const named = words.filter((word) => word.partial).map(({ text }) => `“${text}”`);
-  return (
-    `Not all of the index fitted the rounds so far${named.length ? `, for ${named.join(", ")}` : ""}. ` +
-    "Results may be missing or out of order."
-  );
+export function partial(result) {
+  const words = result.words.flatMap(({ partial, text }) => (partial ? quoted(text) : []));
+  const phrase = words.length ? labels.partialFor : labels.partial;
+  return `${say(phrase, { words: words.join(", ") })} ${labels.partialNote}`;
 }
-
-/** @param {number} count */
-export const unread = (count) => `${counted(count, "result")} of this page did not fit the round.`;
 
 /**
- * @param {number} index Counted from 0.
- * @param {number} count
- * @param {?number} [page]
+ * @param {string} phrase
+ * @param {{ index: number, count: number, page?: ?number }} place Its index is counted from 0.
  */
-export function passage(index, count, page) {
-  const place = `Passage ${number(index + 1)} of ${number(count)}`;
-  return page ? `${place}, on page ${number(page)}` : place;
+export function passage(phrase, { index, count, page }) {
+  const passage = say(phrase, { place: index + 1, count });
+  return page ? say(labels.onPage, { passage, page }) : passage;
 }
 
-/** @type {typeof passage} */
-export const readPassage = (...place) => `Read ${passage(...place).toLowerCase()}`;
-
 /** @param {number} bytes */
-export const download = (bytes) => `Download ${size(bytes)}`;
+export const download = (bytes) => say(labels.download, { size: size(bytes) });
 
 /**
  * @param {number} loadedBytes
  * @param {number} totalBytes
  */
-export const progress = (loadedBytes, totalBytes) => `${size(loadedBytes)} of ${size(totalBytes)}`;
+export const progress = (loadedBytes, totalBytes) =>
+  say(labels.progress, { loaded: size(loadedBytes), total: size(totalBytes) });
 
 /** @param {Cost} cost */
 export function blindCost({ firstBytes, laterBytes, searchBytes }) {
-  const each = searchBytes ? `${size(searchBytes)} a search` : "nothing more to search";
-  return (
-    `Blind mode needs ${size(firstBytes)} now, ${size(laterBytes)} in the background, ` +
-    `and ${each}. The server cannot tell what you search for.`
-  );
+  const each = searchBytes
+    ? say(labels.eachSearch, { size: size(searchBytes) })
+    : labels.nothingMore;
+  return say(labels.blindCost, { first: size(firstBytes), later: size(laterBytes), each });
 }
 
 /**
@@ -174,14 +105,13 @@ export function blindCost({ firstBytes, laterBytes, searchBytes }) {
  * @param {number} listed
  */
 export function rounds(count, listed) {
-  const all = `${counted(count, "round")} for this search`;
-  return listed < count ? `${all}; the last ${listed}` : all;
+  const rounds = say(labels.rounds, { count });
+  return listed < count ? say(labels.lastRounds, { rounds, listed }) : rounds;
 }
 
 /** @param {Round} round */
 export function round({ method, url, bytes, answerBytes, sample }) {
-  const sizes = `${number(bytes)} bytes sent, ${number(answerBytes)} received`;
-  return `${method} ${url}\n\n${sizes}. It began:\n${sample}…`;
+  return `${method} ${url}\n\n${say(labels.round, { bytes, answerBytes })}\n${sample}…`;
 }
 
 /**
@@ -190,7 +120,7 @@ export function round({ method, url, bytes, answerBytes, sample }) {
  * @param {string} row
  */
 export function spread(word, row) {
-  return `“${word}” is in ${counted(row.replaceAll("0", "").length, "passage")}`;
+  return say(labels.spread, { word, count: row.replaceAll("0", "").length });
 }
 
 /**
@@ -206,24 +136,31 @@ export function searched({ text, shortened_by }) {
  * @param {SearchResult} result
  */
 export function caveats({ words, incomplete, truncated }) {
-  const absent = words.filter((word) => !word.documents).map((word) => `“${word.text}”`);
+  const absent = words.filter((word) => !word.documents).map((word) => quoted(word.text));
   return [
-    ...words
-      .filter((word) => word.shortened_by)
-      .map((word) => `No document has “${word.text}”, so it was shortened to “${searched(word)}”.`),
-    absent.length > 0 && `No document has ${lists.format(absent)}.`,
-    incomplete && "The index is being rebuilt, so some documents may be missing.",
-    truncated && "The query is longer than a search can be, so its end was left out.",
+    ...words.map(replacement),
+    absent.length > 0 && say(labels.absent, { words: lists.format(absent) }),
+    incomplete && labels.incomplete,
+    truncated &&
+      (words.some(({ text }) => text.endsWith("*")) ? labels.widePrefix : labels.truncated),
   ].filter((caveat) => caveat !== false);
+}
+
+/** @param {Word} word */
+function replacement(word) {
+  if (word.corrected) return say(labels.corrected, { typed: word.typed ?? "", word: word.text });
+  return word.shortened_by > 0 && say(labels.shortened, { typed: word.text, word: searched(word) });
 }
 
 /** @param {number} bytes */
 export function size(bytes) {
-  if (bytes >= 1e9) return `${tenths.format(bytes / 1e9)} GB`;
-  return bytes < 1e6 ? `${number(Math.ceil(bytes / 1e3))} kB` : `${tenths.format(bytes / 1e6)} MB`;
+  if (bytes >= 1e9) return say(labels.gigabytes, { amount: tenths.format(bytes / 1e9) });
+  if (bytes >= 1e6) return say(labels.megabytes, { amount: tenths.format(bytes / 1e6) });
+  return say(labels.kilobytes, { amount: Math.ceil(bytes / 1e3) });
 }
 
 /**
+ * For the console, which is English only.
  * @param {number} count
  * @param {string} noun
  */

@@ -1,0 +1,55 @@
+"""A visit under the recording proxy, which can say exactly what left the browser."""
+
+from contextlib import asynccontextmanager
+
+from playwright.async_api import expect
+
+from tests.support.browser import downloaded, settled
+
+# What tests type or are shown, and what no request may hold.
+SECRETS = ["otter", "kelp", "holt", "tide", "coastal", "pups", "cookie", "referer"]
+NO_STORAGE = """Object.defineProperty(window, "localStorage", {
+  get() { throw new DOMException("Access is denied.", "SecurityError"); },
+})"""
+
+
+class Visit:
+    """It starts once the first download is over."""
+
+    def __init__(self, page, proxy):
+        self.page, self.proxy = page, proxy
+        self.elsewhere = []
+
+    @classmethod
+    async def start(cls, proxy, open_page, **options):
+        visit = cls(await open_page(proxy.url, **options), proxy)
+        await downloaded(visit.page, proxy)
+        await expect(visit.page.locator(".holdings")).to_be_visible()
+        visit.page.on("request", visit._note)
+        return visit
+
+    def _note(self, request):
+        if not request.url.startswith((self.proxy.url, "data:")):
+            self.elsewhere.append(request.url)
+
+    @asynccontextmanager
+    async def sending(self, rounds):
+        """Check that this many rounds leave, like any others, and that nothing else does."""
+        start = len(self.proxy.exchanges)
+        yield
+        await settled(self.page)
+        sent = self.proxy.exchanges[start:]
+        assert [exchange.method for exchange in sent] == ["POST"] * rounds, sent
+        assert len({(post.path, len(post.body)) for post in self.proxy.posts}) <= 1
+        said = " ".join(exchange.text for exchange in self.proxy.exchanges).lower()
+        # A round is random bytes, which spell a word of four letters now and then.
+        plain = " ".join(f"{each.path} {each.headers}" for each in self.proxy.exchanges).lower()
+        assert [word for word in SECRETS if word in (said if len(word) > 5 else plain)] == []
+        assert self.elsewhere == []
+
+    async def follow(self, name, within="body"):
+        """Follow a link to another search, and wait for its results."""
+        await self.page.locator("#summary").evaluate("summary => summary.replaceChildren()")
+        await self.page.locator(within).get_by_role("link", name=name, exact=True).first.click()
+        await expect(self.page.locator("#summary")).not_to_be_empty()
+        await settled(self.page)

@@ -66,6 +66,8 @@ NEW_NEWS = page(
     "news/pier", "Pier reopens", "An otter watched.", article=True, published="2024-06-01"
 )
 FILM = page("film", "Feeding time", "A film of an otter at lunch.", video=True)
+DANCE = page("dance", "Dance", "The band played minuets.")
+MINUTES = page("board", "Board", "The minutes were read.\n" * 600)
 SHOP = {"url": "https://shop.example/", "title": "Shop", "text": "Our coastal home has a mug."}
 FLOATING = image("floating", "Otter floating", "lightblue", "f0f0f0f0f0f0f0f0")
 DOZING = image("dozing", "Otter dozing", "skyblue", "f0f0f0f0f0f0f0f1")
@@ -73,4 +75,4 @@ DOZING["picture"]["width"] = 6  # Of the same shape, it would be a repeat.
 RUNNING = image("running", "Otter running", "darkseagreen", "0f1e2d3c4b5a6978")
 TIDES = [table for number in range(10) for table in tide_tables(number)]
 DOCUMENTS = [FRONT, SURVEY, SURVEY_PDF, HABITAT, GLOSSARY, OLD_NEWS, NEW_NEWS, FILM, SHOP]
-DOCUMENTS += [FLOATING, DOZING, RUNNING, *TIDES]
+DOCUMENTS += [DANCE, MINUTES, FLOATING, DOZING, RUNNING, *TIDES]

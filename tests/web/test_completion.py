@@ -4,7 +4,7 @@ import pytest
 from playwright.async_api import expect
 
 from tests.support.browser import accessibility_violations, search, search_box, switch_to, titles
-from tests.web.showcase import HABITAT
+from tests.web.showcase import DANCE, HABITAT, MINUTES
 
 
 async def typed_until_suggested(page, text):
@@ -69,3 +69,23 @@ async def test_a_word_that_finds_nothing_is_corrected_in_the_same_request(visit,
         "No document has “ucrhins”; showing “urchins”."
     )
     await expect(page.locator(".suggestion")).to_have_count(0)
+
+
+async def test_a_rare_word_is_searched_as_typed_and_a_far_commoner_one_is_offered(visit):
+    page = visit.page
+
+    async with visit.sending(rounds=2):
+        await search(page, "minuets")
+        await expect(titles(page)).to_have_text([DANCE["title"]])
+        await expect(page.locator(".suggestion")).to_have_text("Did you mean minutes?")
+        await visit.follow("minutes", within=".suggestion")
+        await expect(titles(page)).to_have_text([MINUTES["title"]])
+
+
+async def test_a_star_finds_the_words_that_begin_so(visit):
+    async with visit.sending(rounds=1):
+        await search(visit.page, "minu*")
+
+    await expect(titles(visit.page)).to_have_count(2)
+    await expect(visit.page.locator(".names").first).to_have_text("minu*")
+    await expect(visit.page.locator(".caveat")).to_have_count(0)

@@ -22,15 +22,15 @@ async def test_suggestions_send_nothing_and_the_keyboard_chooses_one(visit):
     options = page.get_by_role("option")
 
     async with visit.sending(rounds=0):
-        await box.press_sequentially("sea kelp fo")
-        await expect(options.first).to_have_text("sea kelp forests")
+        await box.press_sequentially("sea urch")
+        await expect(options.first).to_have_text("sea urchins")
         await box.press("ArrowDown")
-        await expect(page.get_by_role("option", selected=True)).to_have_text("sea kelp forests")
+        await expect(page.get_by_role("option", selected=True)).to_have_text("sea urchins")
         await expect(box).to_have_attribute("aria-activedescendant", "suggestion-0")
         assert await accessibility_violations(page) == {}
         await box.press("Escape")
         await expect(box).to_have_attribute("aria-expanded", "false")
-        await expect(box).to_have_value("sea kelp fo")
+        await expect(box).to_have_value("sea urch")
         await box.press("ArrowDown")
         await expect(options.first).to_be_visible()
 
@@ -38,7 +38,7 @@ async def test_suggestions_send_nothing_and_the_keyboard_chooses_one(visit):
         await box.press("ArrowDown")
         await box.press("Enter")
         await expect(titles(page)).to_have_count(2)
-    await expect(box).to_have_value("sea kelp forests")
+    await expect(box).to_have_value("sea urchins")
     await expect(options).to_have_count(0)
 
 

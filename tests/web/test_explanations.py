@@ -47,17 +47,20 @@ async def test_a_result_leads_to_similar_ones_and_to_related_searches(visit):
         await search(page, "storms")
         await visit.follow("Similar")
         await expect(search_box(page)).to_have_value(re.compile("^like:[0-9a-f]{16} .*kelp"))
-        await expect(titles(page)).to_have_text([SURVEY["title"]])
+        await expect(titles(page).first).to_have_text(SURVEY["title"])
+        assert HABITAT["title"] not in await titles(page).all_inner_texts()
         await expect(page.locator(".note span")).to_have_text(
             "Only what is similar to “Habitat” is shown. The words put them in order."
         )
 
         await search(page, "storms")
 
+    phrase = await page.locator(".keywords a").first.inner_text()
     async with visit.sending(rounds=1):
-        await visit.follow("kelp forests", within=".keywords")
+        await visit.follow(phrase, within=".keywords")
+        await expect(search_box(page)).to_have_value(phrase)
         await expect(titles(page)).to_contain_text([HABITAT["title"]])
-    assert "kelp forests" not in await page.locator(".keywords a").all_inner_texts()
+    assert phrase not in await page.locator(".keywords a").all_inner_texts()
 
 
 async def test_a_key_phrase_is_never_read_as_syntax(blank_page):

@@ -58,6 +58,10 @@ async def test_no_english_is_left_in_the_markup_or_the_phrases(web_folder, open_
         assert sorted(re.findall(r"\{\w+\}", old)) == sorted(re.findall(r"\{\w+\}", new))
 
 
+def code_of(script):
+    return re.sub(r"(?s:/\*\*.*?\*/)|(?<=\s)// .*", "", script.read_text(encoding="utf-8"))
+
+
 def test_no_script_or_style_has_wording_of_its_own():
     web = Path(str(files("hushfind.web")))
     tables = {"english.js", "french.js", "french-markup.js"}
@@ -67,12 +71,13 @@ def test_no_script_or_style_has_wording_of_its_own():
     sentences = [
         (script.name, sentence)
         for script in scripts
-        for sentence in re.findall(r'["`]([A-Z][a-z]+ [^"`]*)["`]', script.read_text())
+        for sentence in re.findall(r'["`]([A-Z][a-z]+ [^"`]*)["`]', code_of(script))
     ]
-    spoken = re.findall(r'content: ".+" / "(.+)"', (web / "style/versions.css").read_text())
+    styles = "".join(sheet.read_text(encoding="utf-8") for sheet in web.glob("style/*.css"))
+    spoken = re.findall(r'content: ".+" / "(.+)"', styles)
 
     assert scripts and sentences == []
-    assert len(spoken) == 2 * (web / "style/versions.css").read_text().count(":lang(fr)")
+    assert len(spoken) == 2 * styles.count(":lang(fr)")
 
 
 async def test_french_follows_the_browser_and_the_switch_is_remembered(

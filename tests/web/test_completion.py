@@ -5,16 +5,7 @@ from playwright.async_api import expect
 
 from tests.support.browser import accessibility_violations, search, search_box, switch_to, titles
 from tests.web.showcase import DANCE, HABITAT, MINUTES
-
-
-async def typed_until_suggested(page, text):
-    """A vocabulary that is still on its way suggests nothing, and Down asks again."""
-    await search_box(page).fill(text)
-    await page.wait_for_function("""() => {
-      const box = document.getElementById("query");
-      if (box.ariaExpanded === "true") return true;
-      box.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowDown" }));
-    }""")
+from tests.web.visit import suggesting
 
 
 async def test_suggestions_send_nothing_and_the_keyboard_chooses_one(visit):
@@ -45,10 +36,9 @@ async def test_suggestions_send_nothing_and_the_keyboard_chooses_one(visit):
 async def test_in_hashed_mode_a_suggestion_is_sent_only_once_it_is_clicked(visit):
     page = visit.page
     await switch_to(page, "Hashed")
-    await typed_until_suggested(page, "kel")
+    await suggesting(page, "kel")
 
     async with visit.sending(rounds=0):
-        await search_box(page).fill("")
         await search_box(page).press_sequentially("urch")
     async with visit.sending(rounds=1):
         await page.get_by_role("option", name="urchins", exact=True).click()
@@ -59,7 +49,7 @@ async def test_in_hashed_mode_a_suggestion_is_sent_only_once_it_is_clicked(visit
 async def test_a_word_that_finds_nothing_is_corrected_in_the_same_request(visit, mode):
     page = visit.page
     await switch_to(page, mode)
-    await typed_until_suggested(page, "kel")
+    await suggesting(page, "kel")
 
     async with visit.sending(rounds=1):
         await search(page, "ucrhins storms")

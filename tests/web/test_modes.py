@@ -4,6 +4,7 @@ import json
 import re
 import threading
 
+import httpx2
 import pytest
 from playwright.async_api import expect
 
@@ -16,7 +17,7 @@ from tests.support.browser import (
     titles,
 )
 from tests.web.library import DECREE, REPORT
-from tests.web.visit import NO_STORAGE
+from tests.web.visit import NO_STORAGE, suggesting
 
 SAVE_DATA = 'Object.defineProperty(navigator.connection, "saveData", { value: true })'
 
@@ -32,6 +33,16 @@ def is_file(exchange):
 
 def files(proxy):
     return list(filter(is_file, proxy.exchanges))
+
+
+def file_names(proxy):
+    return {file.path.rpartition("/")[2] for file in files(proxy)}
+
+
+@pytest.fixture
+def vocabulary(library):
+    (segment,) = httpx2.get(f"{library.url}/api/v1/snapshot", trust_env=False).json()["segments"]
+    return segment["vocabulary"]["name"]
 
 
 async def test_one_can_search_while_the_index_downloads(proxy, open_page):
@@ -65,15 +76,17 @@ async def test_a_damaged_file_is_named_and_never_leads_to_hashed_mode(proxy, ope
     assert proxy.posts == []
 
 
-async def test_hashed_mode_is_remembered_and_downloads_only_the_vocabulary(proxy, open_page):
+async def test_hashed_mode_is_remembered_and_downloads_only_the_vocabulary(proxy, open_page, vocabulary):
     page = await open_page(proxy.url, script=SAVE_DATA)
     await switch_to(page, "Hashed")
 
     await page.reload()
+    await suggesting(page, "reser")
     await search(page, "reserves")
 
     await expect(page.get_by_role("button", name="Hashed mode")).to_be_visible()
-    assert ([post.path for post in proxy.posts], files(proxy)) == (["/api/v1/search"], [])
+    assert [post.path for post in proxy.posts] == ["/api/v1/search"]
+    assert file_names(proxy) == {vocabulary}
     await switch_to(page, "Blind")
     await page.reload()
     await expect(page.get_by_role("heading", name="Choose how to search")).to_be_visible()
@@ -142,7 +155,7 @@ def enlarge_snapshot(proxy, megabytes=26, crawling=False):
     proxy.instead = lambda e: e.path.endswith(("/snapshot", "/collection")) and enlarged(e)
 
 
-async def test_a_large_index_shows_its_cost_and_offers_both_modes(proxy, open_page):
+async def test_a_large_index_shows_its_cost_and_offers_both_modes(proxy, open_page, vocabulary):
     enlarge_snapshot(proxy)
     page = await open_page(f"{proxy.url}#q=reserves")
     await expect(page.get_by_role("button", name=re.compile(r"Download 26\.\d MB"))).to_be_visible()
@@ -153,7 +166,7 @@ async def test_a_large_index_shows_its_cost_and_offers_both_modes(proxy, open_pa
     await search_box(page).press("Enter")
 
     await expect(titles(page)).to_have_text([REPORT["title"]])
-    assert files(proxy) == []
+    assert file_names(proxy) <= {vocabulary}
 
 
 @pytest.mark.parametrize(("megabytes", "crawling"), [(26, False), (11, True)])

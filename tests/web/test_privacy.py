@@ -4,6 +4,7 @@ from playwright.async_api import expect
 from hushfind.terms import hex_hash
 from tests.support.browser import downloaded, search, search_box, settled, switch_to, titles
 from tests.web.library import GUIDANCE, PHRASE, REPORT
+from tests.web.visit import suggesting
 
 
 @pytest.fixture
@@ -32,6 +33,7 @@ async def test_typing_sends_nothing_until_enter(proxy, open_page, mode):
     page = await open_page(proxy.url)
     await downloaded(page, proxy)
     await switch_to(page, mode)
+    await suggesting(page, "reser")
     proxy.exchanges.clear()
 
     await search_box(page).press_sequentially("reserves\n", delay=50)

@@ -1,16 +1,28 @@
 """A visit under the recording proxy, which can say exactly what left the browser."""
 
+import asyncio
+import time
 from contextlib import asynccontextmanager
 
 from playwright.async_api import expect
 
-from tests.support.browser import downloaded, settled
+from tests.support.browser import downloaded, search_box, settled
 
 # What tests type or are shown, and what no request may hold.
 SECRETS = ["otter", "kelp", "holt", "tide", "coastal", "pups", "cookie", "referer"]
 NO_STORAGE = """Object.defineProperty(window, "localStorage", {
   get() { throw new DOMException("Access is denied.", "SecurityError"); },
 })"""
+
+
+async def suggesting(page, start):
+    """Wait for the vocabulary, which hashed mode fetches in the background."""
+    deadline = time.monotonic() + 60
+    while not await page.get_by_role("option").count():
+        assert time.monotonic() < deadline
+        await search_box(page).fill(start)
+        await asyncio.sleep(0.1)
+    await search_box(page).fill("")
 
 
 class Visit:

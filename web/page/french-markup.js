@@ -51,7 +51,7 @@ speak({
     "Des images, des articles datés ou des pages comportant une vidéo.",
   "Newest first, or best first.": "Les plus récents ou les plus pertinents d’abord.",
   "Similar to one result. Its “Similar” link writes this for you.":
-    "Semblable à un résultat. Son lien « Documents semblables » l’écrit pour vous.",
+    "Semblable à un résultat. Son lien « Semblables » l’écrit pour vous.",
   "Capitals and accents make no difference. A word that no document has is corrected, and the page says so. Press":
     "Les majuscules et les accents sont sans effet. Un mot absent de tous les documents est " +
     "corrigé, et la page l’indique. Appuyez sur",
@@ -134,7 +134,7 @@ speak({
   "This passage could not be read": "Impossible de lire ce passage",
   "A row a word, a cell a passage. Click one to read it.":
     "Une ligne par mot, une case par passage. Cliquez pour lire.",
-  "1 to 8+ uses": "de 1 à 8 emplois ou plus",
+  "1 to 8+ uses": "1 à 8 occurrences ou plus",
   "quoted passage, enlarged": "passage cité, agrandi",
   "Nothing to search yet": "Il n’y a encore aucun document",
   "Add a site from a terminal on the machine that runs this server:":

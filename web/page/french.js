@@ -95,7 +95,7 @@ export const french = {
   aboutSite: "À propos de ce site",
   searchSite: "Rechercher dans ce site",
   relatedSearches: "Recherches connexes",
-  similar: "Documents semblables",
+  similar: "Semblables",
   similarImages: "Images semblables",
   likeTitle: "Seuls les résultats semblables à « {title} » sont affichés.",
   likeUnknown: "Seuls les résultats semblables à celui que désigne {code} sont affichés.",

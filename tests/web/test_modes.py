@@ -76,7 +76,9 @@ async def test_a_damaged_file_is_named_and_never_leads_to_hashed_mode(proxy, ope
     assert proxy.posts == []
 
 
-async def test_hashed_mode_is_remembered_and_downloads_only_the_vocabulary(proxy, open_page, vocabulary):
+async def test_hashed_mode_is_remembered_and_downloads_only_the_vocabulary(
+    proxy, open_page, vocabulary
+):
     page = await open_page(proxy.url, script=SAVE_DATA)
     await switch_to(page, "Hashed")
 

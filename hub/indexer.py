@@ -40,6 +40,7 @@ BATCH_DOCUMENTS = 2000
 GATHER_SECONDS = 0.5
 PASSAGES_PER_GATHER_SECOND = 60_000
 WATCH_SECONDS = 3
+LARGE_PASSAGES = 500_000  # From here on, memory is worth the second that a new child takes.
 
 _INDEXED = documents.c[
     *("id", "site_id", "url", "content", "size", "depth", "screenshot", "unindexed"),
@@ -69,7 +70,7 @@ class Indexer:
         mend: Callable[[DamagedFileError], Awaitable[str]],
     ) -> None:
         self._mend = mend
-        self._database, self._stores = database, stores
+        self._database, self._stores, self._pool = database, stores, pool
         self.turn = asyncio.Lock()  # While it is held, the index does not change.
         self._showing = asyncio.Lock()
         self._woken = asyncio.Event()
@@ -93,8 +94,10 @@ class Indexer:
 
     @contextmanager
     def sparing_memory(self) -> Iterator[None]:
-        """Keep fewer words in memory for the length of the block."""
-        self._cache_bytes = CACHE_BYTES // 3
+        """Keep fewer words in memory, here and in the child, for the length of the block."""
+        if len(self.view.ledger.passages) > LARGE_PASSAGES:
+            self._pool.retire_idle()
+        self._cache_bytes = CACHE_BYTES // 4
         self.view.lexicon.keep(self._cache_bytes)
         memory.release()
         try:

@@ -74,6 +74,11 @@ class ProcessPool:
             raise error
         return cast(T, result)
 
+    def retire_idle(self) -> None:
+        """End the children that have no call, and so free all that they have gathered."""
+        while self._idle:
+            self._discard(self._idle.pop())
+
     async def close(self) -> None:
         """End every child. Calls in progress raise ProcessDiedError."""
         for child in list(self._children):

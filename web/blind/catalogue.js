@@ -33,7 +33,7 @@ const DAY_MILLISECONDS = 86_400_000;
  * @typedef {object} Part One segment's.
  * @property {Record<string, Int32Array>} columns
  * @property {Record<Facet, string[]>} values What the numbers in a facet's column mean; "" is none.
- * @property {Float64Array} pages For each passage, the page it is on, or 0.
+ * @property {Int32Array} pages For each passage, the page it is on, or 0.
  * @property {Uint8Array} live
  */
 
@@ -55,7 +55,7 @@ export function readPart(stored, values) {
     ensure(values[facet].every((value) => typeof value === "string"));
     ensure(columns[facet].every((number) => number < values[facet].length));
   }
-  return { columns, values, pages: stored.pages.numbers(), live: new Uint8Array(size).fill(1, 1) };
+  return { columns, values, pages: stored.pages.integers(), live: new Uint8Array(size).fill(1, 1) };
 }
 
 export class Catalogue {
@@ -65,13 +65,10 @@ export class Catalogue {
     /** @type {Part["values"]} */
     this.values = Object.fromEntries(values);
     this.columns = Object.fromEntries(
-      COLUMNS.map((name) => {
-        const own = parts.map(({ columns }) => columns[name]);
-        return [name, own.length > 1 ? new Int32Array(joined(own).buffer) : own[0]];
-      }),
+      COLUMNS.map((name) => [name, endToEnd(parts.map(({ columns }) => columns[name]))]),
     );
-    this.pages = concatenated(parts.map(({ pages }) => pages));
-    this.live = new Uint8Array(concatenated(parts.map(({ live }) => live)));
+    this.pages = endToEnd(parts.map(({ pages }) => pages));
+    this.live = joined(parts.map(({ live }) => live));
     this.size = this.live.length;
     /** For each document, its first passage, and then where the last one ends. */
     this.first = accumulate(concatenated([[0], this.columns.passages]));
@@ -155,6 +152,21 @@ export class Catalogue {
 }
 
 /**
+ * Zeros that are never written take no memory.
+ * @param {Int32Array[]} parts
+ */
+function endToEnd(parts) {
+  if (parts.length === 1) return parts[0];
+  const whole = new Int32Array(parts.reduce((sum, { length }) => sum + length, 0));
+  let at = 0;
+  for (const part of parts) {
+    if (part.some(Boolean)) whole.set(part, at);
+    at += part.length;
+  }
+  return whole;
+}
+
+/**
  * Returns all the parts' values of a facet, and makes their numbers point into that.
  * @param {Part[]} parts
  * @param {Facet} facet
@@ -164,7 +176,7 @@ function shareValues(parts, facet) {
   const numbers = new Map(all.map((value, number) => [value, number]));
   for (const { columns, values } of parts) {
     const own = values[facet].map((value) => numbers.get(value) ?? 0);
-    columns[facet] = columns[facet].map((number) => own[number]);
+    if (own.some((to, from) => to !== from)) columns[facet] = columns[facet].map((n) => own[n]);
   }
   return all;
 }

@@ -20,7 +20,7 @@ import { SMALL_TERMS, SMALL_WEIGHT } from "./small-words.js";
  * @property {number} documents Those that were seen, and about how many more there are to read.
  * @property {number} seen
  * @property {boolean} partial There is more to read.
- * @property {Float64Array} frequency For each document; above 0 exactly where the word was seen.
+ * @property {Float32Array} frequency For each document; above 0 exactly where the word was seen.
  * @property {number} idf
  * @property {Float64Array} scores For each document, before the weight.
  * @property {Uint8Array} inTitle For each document, how often.
@@ -168,7 +168,7 @@ export class Lexicon {
  * @param {List[]} lists
  */
 function tally({ size, documentOf }, typed, lists) {
-  const frequency = new Float64Array(size);
+  const frequency = new Float32Array(size);
   const inTitle = new Uint8Array(size);
   const inHeading = new Uint8Array(size);
   const cells = new Uint8Array(documentOf.length);

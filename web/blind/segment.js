@@ -24,7 +24,7 @@ import { Table } from "./tables.js";
  * @property {Lists | Directory} lists
  * @property {Bytes | Table} cards
  * @property {Float64Array} ends For each passage, where its card ends.
- * @property {Float64Array} sizes
+ * @property {Int32Array} sizes
  */
 
 /**
@@ -81,9 +81,9 @@ async function openTable(stored, fetch) {
  */
 function layout({ card_gaps, card_sizes, pages }, cards) {
   ensure(card_gaps.length === pages.length && card_sizes.length === pages.length);
-  const sizes = card_sizes.numbers();
-  const steps = card_gaps.numbers().map((gap, at) => (gap % 2 ? -1 - gap : gap) / 2 + sizes[at]);
-  const ends = accumulate(steps);
+  const [sizes, ends] = [card_sizes.integers(), card_gaps.numbers()];
+  ends.forEach((gap, at) => (ends[at] = (gap % 2 ? -1 - gap : gap) / 2 + sizes[at]));
+  accumulate(ends);
   const room = "hint" in cards ? cards.pages * cards.page_bytes : cards.bytes;
   const largest = "hint" in cards ? cards.page_bytes * (READS_PER_ROUND - 1) : room;
   ensure(sizes.every((size, at) => size <= largest && size <= ends[at] && ends[at] <= room));

@@ -32,6 +32,7 @@ from hushfind.hub.library import Library
 from hushfind.hub.links import LinkGraph
 from hushfind.hub.meaning import Meaning
 from hushfind.hub.overview import Observer
+from hushfind.hub.pushes import Pushes
 from hushfind.hub.scanner import Scanner
 from hushfind.hub.snapshots import kernel
 from hushfind.hub.snapshots.publisher import Publisher
@@ -82,6 +83,7 @@ class Hub:
         )
         self.fleet = Fleet(clock)
         self.library = Library(self.database, self.blobs, clock)
+        self.pushes = Pushes(self.database, self.library, clock)
         self.summaries = Summaries(self.database, self.library)
         self.links, self.meaning = LinkGraph(self, clock), Meaning(self, settings, clock)
         visits = Visits(self.library)

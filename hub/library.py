@@ -5,33 +5,25 @@ raises a document's `unindexed` count, which is how the indexer learns of it.
 """
 
 import asyncio
-from collections import Counter
 from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any, BinaryIO, NamedTuple
 
-from sqlalchemy import Connection, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, select, update
 from xxhash import xxh3_64_intdigest
 
 from hushfind.errors import InputError, NotFoundError
 from hushfind.hub.blobs import Blobs
 from hushfind.hub.crawl import outlinks
-from hushfind.hub.crawl.scope import default_label
 from hushfind.hub.database import Database, Record, add, change, get, one
 from hushfind.sql.tables import documents, purged, sites, versions
-from hushfind.urls import has_credentials, is_folder_url, origin, resolve, url_hash
+from hushfind.urls import has_credentials, is_folder_url, resolve, url_hash
 from hushfind.wire.documents import (
     Document,
     DocumentEntry,
     DocumentList,
-    PushedDocument,
-    PushResult,
     StoredDocument,
 )
-
-IMPORT_PAUSE_SECONDS = 600  # A first import has ended if it is not flushed, but rests this long.
-
-WRITING_THREADS = 4  # They mostly wait for the disk.
 
 # What a document copies of its version.
 _CURRENT = ("content", "size", "original", "screenshot", "fingerprint", "shown_on")
@@ -57,9 +49,6 @@ class Version(NamedTuple):
     fingerprint: int | None = None
     published: int = 0
     shown_on: int | None = None
-
-
-Placed = tuple[int, str, Version]  # With its site and URL.
 
 
 class Library:
@@ -112,7 +101,7 @@ class Library:
         row, now = find(connection, url), self._clock()
         if not (row and row.content) and get(connection, purged, url_hash(url)):
             return "purged"
-        values = _as_current(version, site_id, depth)
+        values = as_current(version, site_id, depth)
         if row and row.content and row.site_id == site_id and _says_the_same(row, version):
             self._renew(connection, row, version, partial)
             same = row.content == version.content and bool(row.screenshot) >= bool(
@@ -136,7 +125,7 @@ class Library:
         else:
             key = add(connection, documents, url_hash=url_hash(url), url=url, **values)
         news = not baseline or bool(
-            version.published and _is_dated_later(version, one(connection, sites, site_id))
+            version.published and is_dated_later(version, one(connection, sites, site_id))
         )
         stage = "partial" if partial else "fresh" if news or row else "examined"
         history = {
@@ -175,11 +164,6 @@ class Library:
                 follow(connection, self, row.url_hash)
         return True
 
-    async def end_imports(self) -> bool:
-        """End any first imports, so that what is pushed from now on is news. Say if it did."""
-        ended = update(sites).where(sites.c.baseline_until > 0).values(baseline_until=0)
-        return await self._database.write(lambda sql: sql.execute(ended).rowcount > 0)
-
     def _renew(self, connection: Connection, row: Record, version: Version, partial: bool) -> None:
         """Update the version that says the same. It keeps the original that first said so."""
         latest = connection.execute(_LATEST, {"key": row.id}).one()
@@ -189,48 +173,6 @@ class Library:
         if latest.stage == "partial" and not partial:
             values["stage"] = "fresh"
         change(connection, versions, latest.id, **values)
-
-    async def push(self, pushed: list[PushedDocument]) -> PushResult:
-        """Store documents that a program supplies, under a site for each origin."""
-        by_url = {stored_url(document.url): document for document in pushed}
-        hashes = {url_hash(url): url for url in by_url}
-        kept_out = await self._database.rows(select(purged).where(purged.c.id.in_(hashes)))
-        for row in kept_out:
-            del by_url[hashes[row.id]]
-        origins, now = dict.fromkeys(map(origin, by_url)), self._clock()
-        site_ids = await self._database.write(
-            lambda connection: {name: _import_site(connection, name, now) for name in origins}
-        )
-        urls, step = list(by_url), 1 + len(by_url) // WRITING_THREADS
-
-        def write(own: list[str]) -> list[Placed]:
-            owners = ((site_ids[origin(url)], url) for url in own)
-            return [(site, url, self.write(site, by_url[url])) for site, url in owners]
-
-        shares = (
-            asyncio.to_thread(write, urls[at : at + step]) for at in range(0, len(urls), step)
-        )
-        placed = {url_hash(e[1]): e for share in await asyncio.gather(*shares) for e in share}
-        outcomes = await self._database.write(self._record_pushed, placed)
-        return PushResult(**outcomes) + PushResult(purged=len(kept_out))
-
-    def _record_pushed(self, connection: Connection, placed: dict[int, Placed]) -> Counter[str]:
-        """A large import is nearly all new URLs, and those take a few statements together."""
-        now, site_ids = self._clock(), sorted({site_id for site_id, _, _ in placed.values()})
-        first = {key: _goes_on(connection, key, now) for key in site_ids}
-        known = {
-            key
-            for column in (documents.c.url_hash, purged.c.id)
-            for key in connection.scalars(select(column).where(column.in_(placed)))
-        }
-        outcomes = Counter(
-            self.record(connection, *each, baseline=first[each[0]])
-            for key, each in placed.items()
-            if key in known
-        )
-        if new := {key: each for key, each in placed.items() if key not in known}:
-            _record_new(connection, new, first, now)
-        return outcomes + Counter(new=len(new))
 
     async def delete(self, url: str) -> None:
         """Remove a document at a program's request."""
@@ -281,49 +223,15 @@ def _forget_history(connection: Connection, document_id: int, number: int) -> No
     connection.execute(update(versions).where(own).values(news=False, stage="examined"))
 
 
-def _as_current(version: Version, site_id: int, depth: int) -> dict[str, Any]:
+def as_current(version: Version, site_id: int, depth: int) -> dict[str, Any]:
+    """Return the columns of `documents` that make a version the current one."""
     values = {name: getattr(version, name) for name in _CURRENT}
     return values | {"site_id": site_id, "depth": depth, "damaged": False}
 
 
-def _record_new(
-    connection: Connection, placed: dict[int, Placed], baseline: dict[int, bool], now: float
-) -> None:
-    """Do what `Library.record` would for each of these URLs, which have no row yet."""
-    fresh = {"seen_at": now, "version_count": 1, "unindexed": 1}
-    rows = [
-        _as_current(version, site_id, 0) | fresh | {"url_hash": key, "url": url}
-        for key, (site_id, url, version) in placed.items()
-    ]
-    connection.execute(insert(documents), rows)
-    owners = {site.id: site for site in connection.execute(select(sites))}
-    added = select(documents.c.id, documents.c.url_hash).where(documents.c.url_hash.in_(placed))
-    firsts = []
-    for document_id, key in connection.execute(added.order_by(documents.c.id)).all():
-        site_id, _, version = placed[key]
-        news = not baseline[site_id] or _is_dated_later(version, owners[site_id])
-        news &= not version.shown_on
-        history = {"document_id": document_id, "site_id": site_id, "number": 1, "news": news}
-        times = {"seen_at": now, "last_seen_at": now, "stage": "fresh" if news else "examined"}
-        firsts.append(version._asdict() | history | times)
-    connection.execute(insert(versions), firsts)
-
-
-def _is_dated_later(version: Version, site: Record) -> bool:
+def is_dated_later(version: Version, site: Record) -> bool:
+    """Say whether a version was published after its site was added, which makes it news."""
     return version.published > datetime.fromtimestamp(site.added_at, UTC).toordinal()
-
-
-def _goes_on(connection: Connection, site_id: int, now: float) -> bool:
-    """Say whether a push is part of a site's first import, and if so let that last."""
-    first = bool(one(connection, sites, site_id).baseline_until > now)
-    change(
-        connection,
-        sites,
-        site_id,
-        checked_at=now,
-        baseline_until=first * (now + IMPORT_PAUSE_SECONDS),
-    )
-    return first
 
 
 def find(connection: Connection, url: str) -> Record | None:
@@ -347,21 +255,6 @@ def converted_before(
     query = query.where(versions.c.document_id == documents.c.id, documents.c.site_id == site_id)
     row = connection.execute(query.limit(1)).first()
     return Version(*(row._mapping[name] for name in Version._fields)) if row else None
-
-
-def _import_site(connection: Connection, name: str, now: float) -> int:
-    """Return the site that holds the documents pushed for an origin, making it if need be."""
-    places = dict.fromkeys(("source", "start", "scope"), f"{name}/")
-    found = connection.scalar(select(sites.c.id).filter_by(kind="import", source=places["source"]))
-    return found or add(
-        connection,
-        sites,
-        kind="import",
-        label=default_label(name),
-        added_at=now,
-        baseline_until=now + IMPORT_PAUSE_SECONDS,
-        **places,
-    )
 
 
 def _entry(row: Record) -> DocumentEntry:

@@ -53,7 +53,7 @@ async def activity(hub: Hub) -> Activity:
 @endpoints.add("POST /index/flush", "admin")
 async def flush(hub: Hub) -> None:
     """Answer once all that is stored can be found, in both modes, and its changes are logged."""
-    is_import = await hub.library.end_imports()
+    is_import = await hub.pushes.end_imports()
     await hub.links.catch_up()
     await hub.meaning.catch_up()
     await asyncio.gather(hub.publisher.flush(), *[hub.historian.pack()] if is_import else [])
@@ -134,7 +134,7 @@ async def list_documents(hub: Hub, query: ListQuery) -> DocumentList:
 @endpoints.add("POST /documents", "admin", MAX_PUSH_BYTES)
 async def push_documents(hub: Hub, body: Push) -> PushResult:
     """Store documents. They are on disk when this answers."""
-    result = await hub.library.push(body.documents)
+    result = await hub.pushes.store(body.documents)
     hub.indexer.wake()
     return result
 

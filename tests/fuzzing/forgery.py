@@ -51,7 +51,7 @@ def original():
 
 async def _published(folder):
     async with hub_on(folder) as hub:
-        await hub.library.push([PushedDocument(**document) for document in DOCUMENTS])
+        await hub.pushes.store([PushedDocument(**document) for document in DOCUMENTS])
         await hub.indexer.catch_up()
         await hub.publisher.publish()
         manifest = (await hub.publisher.manifest()).model_dump(mode="json")

@@ -87,7 +87,7 @@ async def test_a_rare_misreading_is_found_under_its_common_word_but_only_in_scan
     scan = PushedDocument(
         url="https://docs.example/scan", text="the govemment, a modem, modem", ocr=True
     )
-    await hub.library.push([scan])
+    await hub.pushes.store([scan])
     await hub.indexer.catch_up()
 
     assert await found(hub, "governments") == await found(hub, "government") == ["common", "scan"]

@@ -46,7 +46,7 @@ def objects(s3_url, top):
 
 async def store(hub, **texts):
     await push(hub, **texts)
-    await hub.library.end_imports()
+    await hub.pushes.end_imports()
     await hub.historian.catch_up()
 
 
@@ -109,7 +109,7 @@ async def test_a_bucket_that_is_down_costs_no_document(tmp_path, s3_url, monkeyp
     async with hub_on(tmp_path, s3_url=s3_url) as hub:
         down = BucketPath(f"http://key:hidden@{HOST}:{free_port()}/tests") / "documents"
         async with hub.indexer.turn:
-            await hub.library.push([PushedDocument(url="https://docs.example/a", text="otters")])
+            await hub.pushes.store([PushedDocument(url="https://docs.example/a", text="otters")])
             monkeypatch.setattr(hub.blobs, "folder", down)
         with pytest.raises(BucketError, match="HUSHFIND_S3_URL") as refusal:
             await hub.indexer.catch_up()

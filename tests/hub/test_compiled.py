@@ -36,7 +36,7 @@ async def test_thousands_of_documents_in_several_batches_give_what_numpy_does(
     rng = random.Random(2)
     async with hub_on(tmp_path, **deployment) as hub:
         for numbers in (range(2 * compiled.DOCUMENTS_AT_ONCE), range(99)):
-            await hub.library.push(documents(rng, numbers))
+            await hub.pushes.store(documents(rng, numbers))
             await hub.indexer.catch_up()
         view = hub.indexer.view
         plain = Lexicon(view.catalogue, view.ledger.families, view.generation)

@@ -28,7 +28,7 @@ async def logged(hub):
 
 
 async def store(hub, text, url=URL, **fields):
-    await hub.library.push([PushedDocument(url=url, text=text, **fields)])
+    await hub.pushes.store([PushedDocument(url=url, text=text, **fields)])
     await hub.historian.catch_up()
 
 
@@ -56,7 +56,7 @@ async def test_a_first_import_is_the_baseline_and_what_follows_is_news(hub, cloc
     await store(hub, "ten days")
     await store(hub, "old", "https://docs.example/gone")
     await store(hub, "dated", "https://docs.example/dated", published=tomorrow)
-    await hub.library.end_imports()
+    await hub.pushes.end_imports()
     assert await logged(hub) == [("new", "/dated")]
 
     await store(hub, "ten days", author="Only the metadata")

@@ -130,11 +130,11 @@ async def test_odd_metadata_is_indexed_and_a_password_in_a_url_is_refused(tmp_pa
     headings = [Heading(line=n, anchor="暗" * 200) for n in range(900)]
     odd = {"text": "otter\n" * 900, "language": "русский", "headings": headings}
     async with hub_on(tmp_path) as hub:
-        await hub.library.push([PushedDocument(url="https://docs.example/a", **odd)])
+        await hub.pushes.store([PushedDocument(url="https://docs.example/a", **odd)])
         await hub.indexer.catch_up()
         assert await found(hub, "otter") == ["a"]
         with pytest.raises(InputError, match="password"):
-            await hub.library.push([PushedDocument(url="https://ann:pw@docs.example/", text="")])
+            await hub.pushes.store([PushedDocument(url="https://ann:pw@docs.example/", text="")])
 
 
 async def test_a_document_that_makes_a_batch_fail_is_named_and_stops_no_other(caplog):
@@ -148,7 +148,7 @@ async def test_a_document_that_makes_a_batch_fail_is_named_and_stops_no_other(ca
 
 async def test_a_removed_site_leaves_search_at_once_and_then_the_disk(hub):
     await push(hub, a="otters")
-    await hub.library.push([PushedDocument(url="https://other.example/b", text="otters")])
+    await hub.pushes.store([PushedDocument(url="https://other.example/b", text="otters")])
     await hub.indexer.catch_up()
 
     await hub.sites.remove(1)

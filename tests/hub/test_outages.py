@@ -134,7 +134,7 @@ async def test_a_snapshot_of_a_commit_that_redis_lost_is_replaced(tmp_path, monk
                 await push(hub, b="otters")
             await hub.publisher.publish()
             redis.kill(), redis.start()
-            await hub.library.push([PushedDocument(url="https://docs.example/c", text="otters")])
+            await hub.pushes.store([PushedDocument(url="https://docs.example/c", text="otters")])
             await hub.publisher.flush()
 
             assert (await hub.publisher.manifest()).documents == 3

@@ -48,7 +48,7 @@ async def test_a_small_change_costs_a_small_download_and_ranks_as_the_index_does
     await large.library.delete("https://docs.example/gone")
     (alone,) = await published(large)
     await push(large, d1="a novel bank", fresh="the rate of banking")
-    await large.library.push([PushedDocument(url="https://new.example/", text="banks", type="pdf")])
+    await large.pushes.store([PushedDocument(url="https://new.example/", text="banks", type="pdf")])
     await published(large)
     await push(large, fresh="the rates")
 

@@ -35,7 +35,7 @@ async def hub_on(folder, clock=None, **deployment):
 async def push(hub, **texts):
     """Store and index a document for each name, at https://docs.example/NAME."""
     pushed = [PushedDocument(url=f"https://docs.example/{n}", text=t) for n, t in texts.items()]
-    await hub.library.push(pushed)
+    await hub.pushes.store(pushed)
     await hub.indexer.catch_up()
 
 

@@ -1,7 +1,8 @@
 /** @file Every phrase that scripts put on the console. Fixed text is in `admin.html`. */
 
 import { moment } from "../changes/wording.js";
-import { LOCALE, counted, number, size } from "../page/wording.js";
+import { LOCALE } from "../language.js";
+import { number, size } from "../page/wording.js";
 
 /** @import { Point } from "./plot.js" */
 /** @import { Check, Holdings, Site, SnapshotCost, Status, Worker } from "./wire.js" */
@@ -232,3 +233,11 @@ export const revocation = ({ name }) => ({
 
 /** @param {Worker} worker */
 export const revoked = ({ name }) => `Revoked ${name}.`;
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+function counted(count, noun) {
+  return `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+}

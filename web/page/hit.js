@@ -13,8 +13,6 @@ import * as wording from "./wording.js";
 /** @import { Hit, Word } from "../wire.js" */
 /** @import { Read } from "./reader.js" */
 
-export { outwardLink, readable };
-
 /**
  * @param {Hit} hit
  * @param {Word[]} words

@@ -6,7 +6,6 @@ import { french } from "./french.js";
 
 /** @import { Cost, Count, Facet, Round, SearchResult, Word } from "../wire.js" */
 
-export { LOCALE };
 export const labels = chosen(english, french);
 
 const days = new Intl.DateTimeFormat(LOCALE, { dateStyle: "medium", timeZone: "UTC" });
@@ -157,13 +156,4 @@ export function size(bytes) {
   if (bytes >= 1e9) return say(labels.gigabytes, { amount: tenths.format(bytes / 1e9) });
   if (bytes >= 1e6) return say(labels.megabytes, { amount: tenths.format(bytes / 1e6) });
   return say(labels.kilobytes, { amount: Math.ceil(bytes / 1e3) });
-}
-
-/**
- * For the console, which is English only.
- * @param {number} count
- * @param {string} noun
- */
-export function counted(count, noun) {
-  return `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 }

@@ -6,13 +6,14 @@ Numbers, citations and scripts without spaces are left out, as nothing corrects 
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import regex
 from deflate import deflate_compress
 from rapidfuzz.distance import Prefix
 
 from hushfind.cards import Card
+from hushfind.hub.snapshots.counting import count_chunks
 from hushfind.spelling.vocabulary import (
     DIGITS,
     MAX_ENTRIES,
@@ -25,7 +26,8 @@ from hushfind.terms import LINE_END_HYPHEN, document_terms, fold, is_unspaced, n
 from hushfind.wire.snapshot import MAX_VOCABULARY_BYTES
 
 MAX_PASSAGES_READ = 60_000
-MAX_CHUNKS_HELD = 300_000
+BATCH_PASSAGES = 3000
+MAX_CHUNKS_HELD = 400_000
 FEW_DOCUMENTS = 1000  # Up to so many, a phrase is kept though only one document has it.
 
 _RUN = regex.compile(r"[\p{L}\p{N}\p{M}]+(?:[._][\p{L}\p{N}\p{M}]+)*")
@@ -48,16 +50,22 @@ def pack_vocabulary(card: Callable[[int], Card], passage_count: int) -> bytes:
         kept = int(0.97 * kept / excess)
 
 
-def _counted(cards: Iterable[Card]) -> Counter[str]:
+def _counted(cards: Iterator[Card]) -> Counter[str]:
     """Count the uses of each word, and the documents of each key phrase."""
     words, chunks, phrases = Counter[str](), Counter[str](), Counter[str]()
     url, documents = None, 0
-    for card in cards:
-        if card.url != url:
-            url, documents = card.url, documents + 1
-            chunks.update(" ".join([card.title, *card.about()]).split())
-            phrases.update(filter(_PHRASE.fullmatch, map(normalise, card.keywords)))
-        chunks.update(card.text.split())
+
+    def text_of(card: Card) -> str:
+        nonlocal url, documents
+        if card.url == url:
+            return card.text
+        url, documents = card.url, documents + 1
+        phrases.update(filter(_PHRASE.fullmatch, map(normalise, card.keywords)))
+        return " ".join([card.title, *card.about(), card.text])
+
+    while text := b"".join(f"{text_of(card)} ".encode() for card in islice(cards, BATCH_PASSAGES)):
+        for chunk, count in count_chunks(text):
+            chunks[chunk] = chunks.get(chunk, 0) + count
         if len(chunks) > MAX_CHUNKS_HELD:
             words.update(_words(chunks))
             chunks.clear()

@@ -14,6 +14,7 @@ from hushfind.spelling.vocabulary import Vocabulary, is_spellable
 
 SHORTEST_FOR_ONE_EDIT = 3
 SHORTEST_FOR_TWO_EDITS = 6
+SHORTEST_BASE = 6  # A word that starts with a known one this long is not given two edits unasked.
 RARE_LEVEL = 2  # A word that is used three times at most may be a slip in the documents too.
 FAR_COMMONER_LEVELS = 8
 
@@ -53,7 +54,9 @@ def correct(word: str, vocabulary: Vocabulary) -> Correction | None:
         if near := _near(word, edits, vocabulary):
             key = min(near, key=lambda each: (_cost(word, each, edits) - levels[each], each))
             striking = edits == 1 and levels[key] >= own + FAR_COMMONER_LEVELS
-            is_longer = edits == 2 and any(form in levels for form in shorter_forms(word))
+            is_longer = edits == 2 and any(
+                form in levels and len(form) >= SHORTEST_BASE for form in shorter_forms(word)
+            )
             unasked = not (own or is_longer or _is_inflection(word, vocabulary))
             return Correction(word, key, vocabulary.written(key), unasked, striking)
     return None

@@ -7,6 +7,7 @@ import pytest
 
 from hushfind.cards import Card
 from hushfind.errors import DamagedError
+from hushfind.hub.snapshots import counting
 from hushfind.hub.snapshots import vocabulary as cutting
 from hushfind.query import parse
 from hushfind.spelling.amendment import MAX_DOUBTFUL_WORDS, amend
@@ -52,10 +53,12 @@ def test_words_are_kept_as_most_often_written_and_numbers_are_not():
     assert vocabulary.whole
 
 
-def test_the_file_does_not_depend_on_the_order_of_the_text_or_on_memory(monkeypatch):
-    texts = ["côte coté otter", "otter seal", "kelp"]
+def test_the_file_does_not_depend_on_the_order_of_the_text_or_on_how_it_is_counted(monkeypatch):
+    texts = ["côte coté otter", "otter\nseal otter seal a", "", "kelp"]
     first = packed(texts)
     monkeypatch.setattr(cutting, "MAX_CHUNKS_HELD", 1)
+    monkeypatch.setattr(cutting, "BATCH_PASSAGES", 1)
+    monkeypatch.setattr(counting, "LEAST_COMPILED_BYTES", 0)
 
     assert packed(texts[::-1]) == first
 
@@ -121,6 +124,15 @@ def test_the_likeliest_word_is_chosen(text, typed, meant):
     correction = correct(typed, opened(packed([text])))
 
     assert (correction and correction.key) == meant
+
+
+@pytest.mark.parametrize(
+    ("typed", "unasked"), [("curecny", True), ("smuggling", False), ("contractulay", False)]
+)
+def test_a_correction_gives_way_to_a_known_word_with_another_ending(typed, unasked):
+    vocabulary = opened(packed(["cure currency smuggled snuggling contract contractual"]))
+
+    assert correct(typed, vocabulary).unasked == unasked
 
 
 def test_a_long_query_stays_within_what_the_hub_takes_and_a_tick_hides():

@@ -20,6 +20,7 @@ import { isSpellable, letterBits } from "./vocabulary.js";
 
 const SHORTEST_FOR_ONE_EDIT = 3;
 const SHORTEST_FOR_TWO_EDITS = 6;
+const SHORTEST_BASE = 6;
 const RARE_LEVEL = 2;
 const FAR_COMMONER_LEVELS = 8;
 const ALIKE_COST = 3;
@@ -51,7 +52,9 @@ export function correct(word, vocabulary) {
   for (const edits of own || word.length < SHORTEST_FOR_TWO_EDITS ? [1] : [1, 2]) {
     const key = likeliest(word, edits, vocabulary);
     if (!key) continue;
-    const isLonger = edits === 2 && shorterForms(word).some((form) => vocabulary.level(form));
+    const isLonger =
+      edits === 2 &&
+      shorterForms(word).some((form) => vocabulary.level(form) && form.length >= SHORTEST_BASE);
     return {
       typed: word,
       key,

@@ -179,12 +179,12 @@ def test_files_are_kept_between_clients_and_a_damaged_or_old_one_is_replaced(hub
             assert client.search("waa").hits
         return sum("/files/" in exchange.path for exchange in proxy.exchanges)
 
-    assert (downloads(), downloads()) == (5, 0)
+    assert (downloads(), downloads()) == (6, 0)
     kept = next(tmp_path.glob("*/*"))
     kept.write_bytes(b"damaged")
     kept.with_name("older").touch()
-    assert (downloads(), len(list(tmp_path.glob("*/*")))) == (1, 5)
-    assert downloads(cache=kept / "not a folder") == 5
+    assert (downloads(), len(list(tmp_path.glob("*/*")))) == (1, 6)
+    assert downloads(cache=kept / "not a folder") == 6
 
 
 def test_the_hub_refuses_a_round_of_the_wrong_size_or_for_another_table(hub):

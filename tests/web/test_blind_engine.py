@@ -12,6 +12,7 @@ import pytest
 from hushfind.blind import pir
 from hushfind.cards import Card
 from hushfind.hub.snapshots import kernel
+from hushfind.hub.snapshots.vocabulary import pack_vocabulary
 from hushfind.terms import term_hash
 from tests.support.running import Running
 from tests.support.tables import hint_of
@@ -352,6 +353,9 @@ async def test_a_file_with_absurd_sizes_is_refused_by_name(blank_page, web_folde
     content = len(header).to_bytes(4, "little") + header
     file = {"name": hashlib.sha256(content).hexdigest(), "bytes": len(content)}
     segment = dict.fromkeys(["catalogue", "families", "postings", "masks", "cards"], file)
+    words = pack_vocabulary(None, 0)
+    segment["vocabulary"] = {"name": hashlib.sha256(words).hexdigest(), "bytes": len(words)}
+    web_folder.serve(f"/api/v1/snapshot/files/{segment['vocabulary']['name']}", body=words)
     manifest = json.dumps({"format": 1, "segments": [segment]})
     web_folder.serve("/api/v1/snapshot", body=manifest.encode())
     web_folder.serve(f"/api/v1/snapshot/files/{file['name']}", body=content)

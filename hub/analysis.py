@@ -24,6 +24,7 @@ from hushfind.hub.passages import passages
 from hushfind.hub.traits import traits
 from hushfind.postings import COUNT, Field, Ints
 from hushfind.query import filter_value
+from hushfind.terms import fold, query_terms
 from hushfind.urls import is_folder_url, url_hash
 from hushfind.wire.documents import Document
 
@@ -133,9 +134,8 @@ def _add(batch: Batch, inverter: Inverter, job: Job, document: Document) -> None
     for place in url_places(job.url):
         inverter.add_name(filter_value("site", place), first, Field.PLACE)
     for given, texts in ((Field.ANCHOR, job.anchors), (Field.RELATED, job.related)):
-        for text, count in texts or ():
-            inverter.add(f"{text} " * min(count, COUNT), first, given, language, False)
-            inverter.end_run()
+        for term, count in _heard(texts or []).items():
+            inverter.add_name(term, first, given, count)
     batch.signatures.append(own.signature)
     batch.rows.append(
         Row(
@@ -155,6 +155,19 @@ def _add(batch: Batch, inverter: Inverter, job: Job, document: Document) -> None
             stamp=stamp(job.content),
         )
     )
+
+
+def _heard(texts: list[tuple[str, int]]) -> dict[str, int]:
+    """Return each term's highest count. A word that is only part of a text gets less.
+
+    Names count only whole: a link to `os.stat` says nothing of which page is about `os`.
+    """
+    counts: dict[str, int] = {}
+    for text, count in texts:
+        terms = [term.text for run in query_terms(fold(text)) for term in run]
+        own = min(count, COUNT) if len(terms) == 1 else -(-count // 2)
+        counts |= {term: max(own, counts.get(term, 0)) for term in terms}
+    return counts
 
 
 def _pieces(card: Card) -> Iterator[tuple[str, bool]]:

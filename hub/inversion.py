@@ -45,10 +45,10 @@ class Inverter:
         self._stream.fromlist(numbers)
         self._pieces.append((len(numbers), passage, field, heading, code))
 
-    def add_name(self, name: str, passage: int, field: Field) -> None:
+    def add_name(self, name: str, passage: int, field: Field, count: int = 1) -> None:
         """Add a name as one term, whatever it holds."""
-        self._stream.append(self._vocabulary.add_name(name))
-        self._pieces.append((1, passage, field, False, 0))
+        self._stream.fromlist([self._vocabulary.add_name(name)] * count)
+        self._pieces.append((count, passage, field, False, 0))
         self.end_run()
 
     def end_run(self) -> None:

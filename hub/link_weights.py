@@ -24,7 +24,7 @@ DAMPING = 0.85
 MAX_ROUNDS = 100
 PRECISION = 1e-3  # Of a page's rank, and far finer than a step.
 MAX_HOPS = 12
-MAX_ANCHORS = 12
+MAX_ANCHORS = 200
 PAGES_FOR_FULL_COUNT = 100
 TEXTS_IN_MEMORY = 200_000
 WEIGHTS_AT_ONCE = 1000
@@ -120,7 +120,8 @@ class _Tally:
         self._spill()
         for number in range(count):
             rows = self._sql.execute(
-                "SELECT text, pages FROM said WHERE document = ? ORDER BY pages DESC, text LIMIT ?",
+                "SELECT text, pages FROM said WHERE document = ? "
+                "ORDER BY pages DESC, length(text), text LIMIT ?",
                 (number, MAX_ANCHORS),
             )
             yield {

@@ -79,7 +79,9 @@ class Vocabulary(dict[str, int]):
 
     def add_name(self, name: str) -> int:
         """Number a chunk that is one term, whatever it holds."""
-        return self._add([self.spellings[name], self.spellings[""], 0, 1])
+        if (key := f" {name}") not in self:  # No chunk of text has a space.
+            self[key] = self._add([self.spellings[name], self.spellings[""], 0, 1])
+        return self[key]
 
     def is_full(self) -> bool:
         """Say whether it is time to start afresh."""

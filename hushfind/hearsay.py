@@ -4,15 +4,15 @@ They add to its score and can make it a result, but never satisfy a phrase, `+wo
 `web/blind/hearsay.js` is the same in JavaScript.
 """
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from hushfind.catalogue import Catalogue
-from hushfind.postings import COUNT, Field, Flags, Ints, Postings
+from hushfind.postings import COUNT, Field, Flags, Ints, Postings, joined
 
 # What a count of 1 is worth, beside the most of 3 that a word in the text can give.
-WORTH = {Field.ANCHOR: 0.2, Field.RELATED: 0.1}
+WORTH = {Field.ANCHOR: 0.3, Field.RELATED: 0.1}
 
 
 class Hearsay(NamedTuple):
@@ -22,10 +22,16 @@ class Hearsay(NamedTuple):
     counts: Ints
 
     @classmethod
-    def of(cls, catalogue: Catalogue, lists: list[Postings]) -> "Hearsay":
-        """Merge a family's live lists. The highest count wins."""
-        documents = np.concatenate([catalogue.document_of[each.passages] for each in lists])
-        counts = np.concatenate([each.values & COUNT for each in lists]).astype(np.int64)
+    def of(cls, catalogue: Catalogue, field: Field, typed: int, lists: dict[int, Postings]) -> Self:
+        """Merge a family's live lists. The highest count wins.
+
+        A link's text is often a name, and `types` is not `typing`, so other forms count half there.
+        """
+        halved = [field == Field.ANCHOR and term != typed for term in lists]
+        passages, values, _ = joined(list(lists.values()))
+        documents = catalogue.document_of[passages]
+        counts = (values & COUNT).astype(np.int64)
+        counts -= counts // 2 * np.repeat(halved, [len(each.passages) for each in lists.values()])
         order = np.argsort(-counts, kind="stable")
         distinct, firsts = np.unique(documents[order], return_index=True)
         return cls(distinct, counts[order[firsts]])

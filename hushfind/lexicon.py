@@ -191,10 +191,10 @@ class Lexicon:
         known = frozenset(terms if unread else present)
         heard = {}
         for field in HEARSAY_FIELDS:
-            fetched = filter(None, (lists.get(list_key(member, field)) for member in terms))
-            live = (self._live(self.decoded(each)) for each in fetched)
-            if own := [each for each in live if len(each.passages)]:
-                heard[field] = Hearsay.of(self.catalogue, own)
+            fetched = ((member, lists.get(list_key(member, field))) for member in terms)
+            live = {member: self._live(self.decoded(each)) for member, each in fetched if each}
+            if any(len(each.passages) for each in live.values()):
+                heard[field] = Hearsay.of(self.catalogue, field, term, live)
         idf = self.idf(found) * (SMALL_WEIGHT if term in SMALL_TERMS and not exact else 1)
         return Entry(known, found, seen, unread > 0, idf, having, tally, heard)
 

@@ -18,7 +18,7 @@ from hushfind.standing import standing
 
 SATURATION = 2.0  # BM25's k1.
 LENGTH_EFFECT = 0.75  # BM25's b.
-HEADING_REWARD = 0.25
+HEADING_REWARD = 1.5
 TITLE_COVERAGE = 1.0
 EXACT_TITLE = 3.0
 SHARED_PASSAGE = 0.25

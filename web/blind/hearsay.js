@@ -11,21 +11,23 @@ import { COUNT, Field } from "./postings.js";
 
 /** @typedef {Map<number, Uint8Array>} Heard For the fields that have any, each document's count. */
 
-const WORTH = { [Field.ANCHOR]: 0.2, [Field.RELATED]: 0.1 };
+const WORTH = { [Field.ANCHOR]: 0.3, [Field.RELATED]: 0.1 };
 
 /**
- * Merges a family's live lists. The highest count wins.
+ * Merges a family's live lists. The highest count wins, and other forms count half in link texts.
  * @param {Catalogue} catalogue
- * @param {(Postings & { field: number })[]} lists
+ * @param {number} typed
+ * @param {(Postings & { term: number, field: number })[]} lists
  * @returns {Heard}
  */
-export function hear({ size, documentOf }, lists) {
+export function hear({ size, documentOf }, typed, lists) {
   const heard = new Map();
-  for (const { field, passages, values } of lists.toSorted((a, b) => a.field - b.field)) {
+  for (const { term, field, passages, values } of lists.toSorted((a, b) => a.field - b.field)) {
     const counts = heard.get(field) ?? new Uint8Array(size);
+    const share = field === Field.ANCHOR && term !== typed ? 0.5 : 1;
     for (const [at, passage] of passages.entries()) {
       const document = documentOf[passage];
-      counts[document] = Math.max(counts[document], values[at] & COUNT);
+      counts[document] = Math.max(counts[document], Math.ceil(share * (values[at] & COUNT)));
     }
     heard.set(field, counts);
   }

@@ -36,7 +36,7 @@ const LENGTH_EFFECT = 0.75; // BM25's b.
 const RELATIVE = 0.875;
 const FIELD_WEIGHTS = [1.0, 1.5, 1.5];
 const MAX_FREQUENCY = 65_535 / 16;
-export const HEADING_REWARD = 0.25;
+export const HEADING_REWARD = 1.5;
 const UNREAD_WORTH = 1.5; // What a word is taken to give a document that has it, until that is read.
 
 /** It keeps nothing between searches, so a repeated word is no quicker than a new one. */
@@ -107,7 +107,7 @@ export class Lexicon {
       terms = terms.filter((member) => own.includes(member));
       lists = lists.filter((list) => own.includes(list.term));
     }
-    const heard = hear(this.catalogue, this.#listsOf(terms, HEARSAY_FIELDS));
+    const heard = hear(this.catalogue, term, this.#listsOf(terms, HEARSAY_FIELDS));
     const { frequency, inHeading, inTitle, cells } = tally(this.catalogue, term, lists);
     let seen = 0;
     for (let each = 0; each < frequency.length; each++) if (frequency[each]) seen++;

@@ -36,7 +36,6 @@ class Job(NamedTuple):
     site: int
     url: str
     content: str
-    depth: int
     preview: bool
     language: str | None  # Its site's.
     links: int = 0  # These three are as `sql/tables.py` describes them.
@@ -54,7 +53,6 @@ class Row(NamedTuple):
     category: str
     passages: int
     published: int
-    depth: int
     links: int
     flaw: int
     kinds: int
@@ -146,7 +144,6 @@ def _add(batch: Batch, inverter: Inverter, job: Job, document: Document) -> None
             category=" ".join((document.category or "").replace('"', "").split()),
             passages=len(batch.cards) - first,
             published=document.published.toordinal() if document.published else 0,
-            depth=min(job.depth, 127),
             links=job.links,
             flaw=own.flaw,
             kinds=own.kinds,

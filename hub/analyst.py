@@ -43,7 +43,7 @@ class Analyst:
 def _jobs(rows: list[Record], languages: dict[int, str]) -> list[Job]:
     return [
         Job(
-            *(r.id, r.site_id, r.url, r.content, r.depth, bool(r.screenshot)),
+            *(r.id, r.site_id, r.url, r.content, bool(r.screenshot)),
             *(languages.get(r.site_id), r.links, r.anchors, r.related),
         )
         for r in rows

@@ -98,8 +98,10 @@ def word_of(chunk: str) -> str:
 def _code(chunk: str) -> int:
     word = word_of(chunk)
     folded = fold(word)
-    numbers = [part for part in _LETTERS.findall(folded) if part in _SPELLED]
-    if not (word.isascii() and word.isalpha()):
+    if word.isascii() and word.isalpha():
+        numbers = [folded] if folded in _SPELLED else []
+    else:
+        numbers = [part for part in _LETTERS.findall(folded) if part in _SPELLED]
         numbers += "".join(each if each.isnumeric() else " " for each in folded).split()
     if numbers:
         return (

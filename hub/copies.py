@@ -30,8 +30,8 @@ def numbers(document: Document, title: Reading, text: Reading, word_count: int) 
     if word_count < LEAST_WORDS:
         return 0
     own = (read(_without_page_numbers(document)) if document.pages else text).hashes(NUMBER)
-    titled = title.hashes(NUMBER)
-    return xxh32_intdigest(own.tobytes() + titled[~np.isin(titled, own)].tobytes()) >> 1 | 1 << 30
+    titled = b"".join(each.tobytes() for each in title.hashes(NUMBER) if each not in own)
+    return xxh32_intdigest(own.tobytes() + titled) >> 1 | 1 << 30
 
 
 def find(columns: dict[str, Ints], live: Flags, first: int) -> None:

@@ -43,7 +43,7 @@ WATCH_SECONDS = 3
 LARGE_PASSAGES = 500_000  # From here on, memory is worth the second that a new child takes.
 
 _INDEXED = documents.c[
-    *("id", "site_id", "url", "content", "size", "depth", "screenshot", "unindexed"),
+    *("id", "site_id", "url", "content", "size", "screenshot", "unindexed"),
     *("links", "anchors", "related"),
 ]
 

@@ -25,12 +25,28 @@ def keywords(reading: Reading) -> list[str]:
     places = np.flatnonzero(codes & WORD)
     if len(places) < LEAST_WORDS:
         return []
-    codes = codes[places]
-    nodes = np.unique(codes >> FLAG_BITS, return_inverse=True)[1]
-    joined = (np.diff(places) == 1) & (codes[:-1] & CLOSES == 0) & (codes[1:] & OPENS == 0)
-    phrases = _best_phrases(nodes, np.append(joined, False), _ranks(nodes))
+    nodes, joined = _graph(codes[places], places)
+    phrases = _best_phrases(nodes, joined, _ranks(nodes))
     runs = (reading.chunks[places[start] : places[start] + length] for start, length in phrases)
     return [" ".join(map(word_of, run)).lower() for run in runs]
+
+
+@njit(cache=True)
+def _graph(codes: Any, places: Any) -> Any:
+    """Number the words as they first appear, and say which of them the next one follows."""
+    nodes, joined = np.empty(len(codes), np.int64), np.zeros(len(codes), np.bool_)
+    firsts, count = np.full(2 * len(codes), -1), 0  # A hash table of where each word first is.
+    for at, code in enumerate(codes):
+        slot = (word := code >> FLAG_BITS) % len(firsts)
+        while firsts[slot] >= 0 and codes[firsts[slot]] >> FLAG_BITS != word:
+            slot = (slot + 1) % len(firsts)
+        if firsts[slot] < 0:
+            firsts[slot], nodes[at] = at, count
+            count += 1
+        nodes[at] = nodes[firsts[slot]]
+        if at and places[at] == places[at - 1] + 1:
+            joined[at - 1] = not (codes[at - 1] & CLOSES or code & OPENS)
+    return nodes, joined
 
 
 @njit(cache=True)

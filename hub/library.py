@@ -109,7 +109,7 @@ class Library:
             )
             values |= {
                 "screenshot": version.screenshot or row.screenshot,
-                "unindexed": row.unindexed + (row.damaged or not same or row.depth != depth),
+                "unindexed": row.unindexed + (row.damaged or not same),
                 "edition": 0 if row.damaged else row.edition,
             }
             change(connection, documents, row.id, **values)

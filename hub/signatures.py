@@ -21,8 +21,8 @@ _WORDS = len(SIGNATURE)
 
 def vector(reading: Reading) -> tuple[Ints, Floats]:
     """Return a text's different words, and how often it has each."""
-    words, counts = np.unique(reading.hashes(WORD), return_counts=True)
-    return words, counts.astype(np.float64)
+    words, counts = _counted(np.sort(reading.hashes(WORD)))
+    return words, counts
 
 
 def of_words(words: Ints, weights: Floats) -> list[int]:
@@ -36,6 +36,16 @@ def of_picture(perceptual_hash: str) -> list[int]:
     """Return a picture's signature: its hash, again and again."""
     number = int(perceptual_hash, 16)
     return [number >> 32 & _WORD_MASK or 1, number & _WORD_MASK or 1] * (_WORDS // 2)
+
+
+@njit(cache=True)
+def _counted(ordered: Any) -> Any:
+    counts, last = np.zeros(len(ordered)), -1
+    for word in ordered:
+        last += last < 0 or word != ordered[last]
+        ordered[last] = word
+        counts[last] += 1
+    return ordered[: last + 1], counts[: last + 1]
 
 
 @njit(cache=True)

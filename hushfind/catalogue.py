@@ -12,7 +12,7 @@ from hushfind.wire.search import Facet, Tab
 FACETS: tuple[Facet, ...] = ("site", "type", "lang", "category")
 SIGNATURE = tuple(f"signature_{word}" for word in range(8))
 SIGNATURE_WORD_BITS = 31
-SMALL_COLUMNS = ("depth", "links", "flaw", "kinds")  # Each is under 128.
+SMALL_COLUMNS = ("links", "flaw", "kinds")  # Each is under 128.
 COLUMNS = (
     *("first", "passages", "length", "title_length", "published", "tie", "copy_of"),
     *(*SMALL_COLUMNS, *FACETS, *SIGNATURE),

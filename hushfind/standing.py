@@ -10,7 +10,6 @@ from hushfind.postings import Floats, Ints
 
 THIN, STUFFED = 1, 2  # The values of the column `flaw`.
 
-DEPTH = 0.03  # For the start page. One click away gets half.
 LINKS = 0.01  # For each step of the column `links`.
 FRESHNESS = 0.03  # For the newest. A year older gets half, as does a document without a date.
 FLAWS = np.array([0, -0.2, -0.75])
@@ -22,7 +21,6 @@ def shares(catalogue: Catalogue, documents: Ints | slice) -> dict[str, Floats]:
     published = catalogue["published"][documents]
     age = np.where(published, np.maximum(catalogue.latest_day - published, 0), YEAR_DAYS)
     return {
-        "depth": DEPTH / (1.0 + catalogue["depth"][documents]),
         "links": LINKS * catalogue["links"][documents],
         "freshness": FRESHNESS / (1 + age / YEAR_DAYS),
         "flaw": FLAWS[catalogue["flaw"][documents]],

@@ -3,7 +3,7 @@
 Each set is asked with every signal, and again with each one's weight set to 0, in blind mode so
 that the ranking runs in this process.
 
-- Modules and functions: the names in the crawled Python manual's own inventory.
+- Modules, functions and terms: the names in the crawled Python manual's own inventory.
 - Acts: the title of each act. Any act of that title counts.
 - Editions: the laws that changed since April 2026 are there twice. The later should come first.
 - Spam: SciFact, with a stuffed page and an empty page generated from each query.
@@ -12,6 +12,7 @@ that the ranking runs in this process.
 import json
 import lzma
 import random
+import re
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -35,7 +36,6 @@ FUNCTIONS = 300
 WITHOUT: dict[str, Callable[[], AbstractContextManager[Any]]] = {
     "anchor text": lambda: patch.dict(hearsay.WORTH, {Field.ANCHOR: 0}),
     "PageRank": lambda: patch.object(standing, "LINKS", 0),
-    "depth": lambda: patch.object(standing, "DEPTH", 0),
     "freshness": lambda: patch.object(standing, "FRESHNESS", 0),
     "the thin penalty": lambda: _without_flaw(standing.THIN),
     "the stuffed penalty": lambda: _without_flaw(standing.STUFFED),
@@ -52,6 +52,8 @@ def measure(bench: Bench) -> Iterator[Figure]:
         functions = dict(random.Random(1).sample(sorted(functions.items()), FUNCTIONS))
         yield from ablated("Modules first, %", lambda: firsts(client, modules), 1, 95)
         yield from ablated("Functions first, %", lambda: firsts(client, functions), 1)
+        terms = inventory(site, "std:term")
+        yield from ablated("Glossary terms first, %", lambda: firsts(client, terms), 1)
     yield from on_the_laws(bench)
     yield from on_spam(bench)
 
@@ -124,8 +126,8 @@ def firsts(client: Client, answers: Answers) -> float:
 def inventory(site: Site, role: str) -> Answers:
     """Return the page of each name that Sphinx lists in this role."""
     listing = zlib.decompress((PYTHON_DOCS / "objects.inv").read_bytes().split(b"\n", 4)[4])
-    rows = (line.split(" ") for line in listing.decode().splitlines())
-    return {row[0]: {site.url("/" + row[3].partition("#")[0])} for row in rows if row[1] == role}
+    rows = re.findall(rf"^(.+?) {role} -?\d+ ([^# ]*)", listing.decode(), re.MULTILINE)
+    return {name: {site.url(f"/{page}")} for name, page in rows}
 
 
 def _without_flaw(flaw: int) -> AbstractContextManager[Any]:

@@ -193,7 +193,5 @@ async def test_a_page_ranks_by_its_shortest_path_whichever_is_found_first(web):
     await report_page(hub, leases["/slow"], "slow", [absolute("/moved")])
     await hub.indexer.catch_up()
 
-    catalogue = hub.indexer.view.catalogue
     document = await hub.database.read(current, far)
     assert (before.total, await found(hub, "otters"), document.depth) == (1, ["far"], 2)
-    assert catalogue["depth"][catalogue.live & (catalogue["id"] == document.id)] == [2]

@@ -18,7 +18,7 @@ export const MAX_PASSAGES = 1 << 23;
 
 export const SIGNATURE = Array.from({ length: 8 }, (_, word) => `signature_${word}`);
 
-const SMALL_COLUMNS = ["depth", "links", "flaw", "kinds"];
+const SMALL_COLUMNS = ["links", "flaw", "kinds"];
 const COLUMNS = [
   ...["passages", "length", "title_length", "published", "tie", "copy_of"],
   ...[...SMALL_COLUMNS, ...FACETS, ...SIGNATURE],

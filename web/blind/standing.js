@@ -6,7 +6,6 @@
 
 /** @import { Catalogue } from "./catalogue.js" */
 
-const DEPTH = 0.03;
 const LINKS = 0.01;
 const FRESHNESS = 0.03;
 export const FLAWS = [0, -0.2, -0.75];
@@ -21,7 +20,6 @@ export function shares({ columns, latestDay }, document) {
   const published = columns.published[document];
   const age = published ? Math.max(latestDay - published, 0) : YEAR_DAYS;
   return {
-    depth: DEPTH / (1 + columns.depth[document]),
     links: LINKS * columns.links[document],
     freshness: FRESHNESS / (1 + age / YEAR_DAYS),
     flaw: FLAWS[columns.flaw[document]],
@@ -34,6 +32,6 @@ export function shares({ columns, latestDay }, document) {
  * @param {number} document
  */
 export function standing(catalogue, document) {
-  const { depth, links, freshness, flaw } = shares(catalogue, document);
-  return 1 + depth + links + freshness + flaw;
+  const { links, freshness, flaw } = shares(catalogue, document);
+  return 1 + links + freshness + flaw;
 }

@@ -37,7 +37,8 @@ def _graph(codes: Any, places: Any) -> Any:
     nodes, joined = np.empty(len(codes), np.int64), np.zeros(len(codes), np.bool_)
     firsts, count = np.full(2 * len(codes), -1), 0  # A hash table of where each word first is.
     for at, code in enumerate(codes):
-        slot = (word := code >> FLAG_BITS) % len(firsts)
+        word = code >> FLAG_BITS
+        slot = word % len(firsts)
         while firsts[slot] >= 0 and codes[firsts[slot]] >> FLAG_BITS != word:
             slot = (slot + 1) % len(firsts)
         if firsts[slot] < 0:

@@ -177,7 +177,7 @@ async def test_a_copy_whose_worker_died_stays_a_copy_when_both_have_changed(web,
     assert set(await web.documents()) == {"/", "/a"}
 
 
-async def test_a_page_ranks_by_its_shortest_path_whichever_is_found_first(web):
+async def test_a_page_has_the_depth_of_its_shortest_path_whichever_is_found_first(web):
     hub, far = web.hub, absolute("/far")
     await add_site(hub, f"{ORIGIN}/")
     await report_page(hub, *await take(hub), "home", [absolute("/slow"), absolute("/long")])

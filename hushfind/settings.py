@@ -52,6 +52,8 @@ class Settings(BaseSettings):
     keep_days: float | None = Field(default=None, ge=0)
     notify: str | None = Field(default=None, repr=False)
     chromium: str | None = None
+    model: str | None = None
+    synonyms: Path | None = None
     whole_cards_bytes: int | None = Field(default=None, ge=0, le=1_000_000_000)
     whole_postings_passages: int = Field(default=200_000, ge=0, le=1_000_000)
     cache: Path = Field(default_factory=lambda: user_cache_path("hushfind", appauthor=False))
@@ -83,6 +85,11 @@ class Settings(BaseSettings):
     @classmethod
     def _absolute(cls, value: Path) -> Path:
         return value.expanduser().resolve()
+
+    @field_validator("synonyms")
+    @classmethod
+    def _at_home(cls, value: Path | None) -> Path | None:
+        return value and value.expanduser()
 
 
 def load_settings(**options: Any) -> Settings:

@@ -49,8 +49,9 @@ pip_install() {
 }
 
 # Install Hushfind in .venv at the locked versions, with the extras in $1, such as "[dev]".
+# If none is given, a model that is named in the environment gets the one that it needs.
 install_python_packages() {
-    local extras=${1:-} status=0
+    local extras=${1:-${HUSHFIND_MODEL:+[semantic]}} status=0
     local stamp=$venv/installed$extras
     [[ ! -e $venv/installing && $(cat "$stamp" 2>/dev/null) == "$(fingerprint)" ]] && return
     make_venv

@@ -1,21 +1,145 @@
-"""Meaning: fills in each document's `related`."""
+"""Meaning: gives each document related words, from an embedding model and from synonyms.
 
+All of it happens at index time, so no query is ever embedded. `editions` knows what is left to do,
+a child process does it in `workshop`, and the indexer takes the words from `documents.related`.
+"""
+
+import asyncio
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
-from hushfind.hub.holdups import Holdup
+from sqlalchemy import select
+from xxhash import xxh3_64_intdigest
+
+from hushfind.errors import InputError, UnavailableError
+from hushfind.hub.database import Record
+from hushfind.hub.holdups import Holdup, without_culprits
+from hushfind.hub.meaning import editions, synonyms, workshop
+from hushfind.hub.meaning.workshop import Job
+from hushfind.processes import ProcessPool
 from hushfind.settings import Settings
+from hushfind.sql.tables import sites
 
 if TYPE_CHECKING:
     from hushfind.hub.hub import Hub
 
+WATCH_SECONDS = 3
+RETRY_SECONDS = 60  # For a model that could not be loaded.
+EMBEDDED_AT_ONCE = 100
+RELATED_AT_ONCE = 1000
+SAMPLE_DOCUMENTS = 20_000
+UNLOADED = 1  # Stands for the digest of a model that is named, but cannot be had.
+
 
 class Meaning:
+    """A model that cannot be had does not hold up the synonyms, nor a faulty file the model."""
+
     def __init__(self, hub: "Hub", settings: Settings, clock: Callable[[], float]) -> None:
+        self._database, self._indexer, self._folder = hub.database, hub.indexer, hub.blobs.folder
+        self._name, self._file, self._clock = settings.model, settings.synonyms, clock
+        self._pool = ProcessPool(1, background=True)
+        self._model = UNLOADED if self._name else 0  # Its digest.
+        self._groups: synonyms.Groups = ()
+        self._synonyms = 0  # Their digest.
+        self._faults: dict[str, str] = {}  # By setting.
+        self._retry_at = 0.0
+        self._is_over = False  # Neither is set, and what they once gave has been cleared.
+        self.turn = asyncio.Lock()  # While it is held, nothing is done.
         self.holdup = Holdup("Finding related words")
 
-    async def run(self) -> None: ...
+    async def run(self) -> None:
+        """Keep up with the documents and with the file of synonyms."""
+        while not self._is_over:
+            await self._attempt()
+            await asyncio.sleep(WATCH_SECONDS)
 
-    async def catch_up(self) -> None: ...
+    async def catch_up(self) -> None:
+        """Return once every document has its words, or `holdup` says why not."""
+        self._retry_at = 0
+        if not self._is_over:
+            await self._attempt()
 
-    async def close(self) -> None: ...
+    async def close(self) -> None:
+        """End the child."""
+        await self._pool.close()
+
+    async def _attempt(self) -> None:
+        with self.holdup.noted():
+            while await self._step():
+                self._indexer.wake()
+            if self._faults:
+                raise InputError(" ".join(self._faults.values()))
+
+    async def _step(self) -> bool:
+        """Do one batch. Return False if there was nothing to do."""
+        async with self.turn:
+            if not (self._name or self._file):
+                return await self._clear()
+            await self._load_model()
+            await asyncio.to_thread(self._load_synonyms)
+            now = await self._database.read(editions.read)
+            name = self._name if self._model != UNLOADED else None
+            is_current = (now.model, now.synonyms) == (self._model, self._synonyms)
+            if is_current and name and await self._embed(name, now.vectors):
+                return True
+            if not is_current or now.has_drifted:
+                await self._database.write(editions.begin, self._model, self._synonyms)
+                return True
+            return await self._relate(name, now)
+
+    async def _clear(self) -> bool:
+        if keys := await self._database.read(editions.reached, RELATED_AT_ONCE):
+            await self._database.write(editions.clear, keys)
+        self._is_over = not keys
+        return bool(keys)
+
+    async def _load_model(self) -> None:
+        if self._name and self._model == UNLOADED and self._clock() >= self._retry_at:
+            try:
+                self._model = await self._pool.run(workshop.load_model, self._name)
+                self._faults.pop("model", None)
+            except (InputError, UnavailableError) as error:
+                self._faults["model"], self._retry_at = str(error), self._clock() + RETRY_SECONDS
+
+    def _load_synonyms(self) -> None:
+        """The last sound version of the file stays in use."""
+        try:
+            if self._file:
+                groups = synonyms.parse(synonyms.read_file(self._file), self._file)
+                self._faults.pop("synonyms", None)
+                if groups is not self._groups:
+                    digest = xxh3_64_intdigest(repr(groups).encode()) >> 1
+                    self._groups, self._synonyms = groups, digest
+        except InputError as error:
+            self._faults["synonyms"] = str(error)
+
+    async def _embed(self, name: str, edition: int) -> bool:
+        if rows := await self._database.read(editions.behind, edition, EMBEDDED_AT_ONCE):
+            work = partial(self._pool.run, workshop.embed, self._folder, name)
+            made = await without_culprits(work, await self._jobs(rows), "It has no related words")
+            await self._database.write(editions.put_vectors, rows, made)
+        return bool(rows)
+
+    async def _relate(self, name: str | None, now: editions.Editions) -> bool:
+        least = now.vectors if name else 0  # A document that has just come must be embedded first.
+        rows = await self._database.read(editions.behind, now.words, RELATED_AT_ONCE, least)
+        if not rows:
+            return False
+        run, edition = self._pool.run, now.words if name else None
+        if name and not await run(workshop.has_atlas, now.words):
+            sample = await self._jobs(await self._database.read(editions.sample, SAMPLE_DOCUMENTS))
+            await run(workshop.draw_atlas, self._folder, name, now.words, sample)
+        jobs = await self._jobs(rows)
+        made = await run(workshop.relate, self._folder, edition, self._groups, jobs)
+        await self._database.write(editions.put_words, rows, made, now.words, bool(self._name))
+        return True
+
+    async def _jobs(self, rows: list[Record]) -> list[Job]:
+        named = await self._database.rows(select(sites.c.id, sites.c.languages))
+        languages = {site.id: site.languages[0] for site in named if site.languages}
+        return [
+            Job(r.id, r.site_id, r.url, r.content, r.meaning, languages.get(r.site_id, ""))
+            for r in rows
+            if r.content
+        ]

@@ -1,4 +1,4 @@
-"""nDCG@10 on Cranfield and SciFact, beside tantivy.
+"""nDCG@10 on Cranfield and SciFact, without and with an embedding model, beside tantivy.
 
 The gain is the judged grade itself, as in trec_eval and BEIR. The queries are prose, so both
 engines get them as plain words.
@@ -6,31 +6,50 @@ engines get them as plain words.
 
 import gzip
 import json
+import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from math import log2
 from pathlib import Path
 from statistics import fmean
+from typing import NamedTuple
+from urllib.request import urlopen
 
-from hushfind import Client
+from hushfind.wire.snapshot import Manifest
 from scripts.benchmarks.figures import Figure
-from scripts.benchmarks.harness import Bench, plain_words
+from scripts.benchmarks.harness import Bench, BenchError, plain_words
 from scripts.benchmarks.peers import LIMIT, Entry, Tantivy
+from tests.support.meaning import MODEL
 
-TARGETS = {"Cranfield": 0.38, "SciFact": 0.685}
+TARGETS = {"Cranfield": (0.39, 0.41), "SciFact": (0.69, 0.71)}  # Without the model, and with it.
 BASE_URL = "https://judged.example/"
 
 Grades = dict[str, int]  # By URL.
 Rankings = dict[str, list[str]]  # URLs, best first, by query id.
 
 
+class Run(NamedTuple):
+    rankings: Rankings
+    load_seconds: float
+    snapshot_bytes: int  # What a first visit downloads of it.
+
+
 def measure(bench: Bench) -> Iterator[Figure]:
-    for name, target in TARGETS.items():
+    for name, (least, least_with_model) in TARGETS.items():
         folder = bench.sample(f"judged/{name.lower()}")
         corpus, queries, grades = read_corpus(folder), read_queries(folder), read_grades(folder)
-        ours = mean_ndcg(rank_with_hushfind(bench, corpus, queries), grades)
+        plain = run_hushfind(bench, corpus, queries)
+        ours = mean_ndcg(plain.rankings, grades)
         theirs = mean_ndcg(rank_with_tantivy(bench, corpus, queries), grades)
-        yield Figure(f"{name}, nDCG@10", ours, Tantivy.name, theirs, decimals=4, at_least=target)
+        yield Figure(f"{name}, nDCG@10", ours, Tantivy.name, theirs, decimals=4, at_least=least)
+        rich, label = run_hushfind(bench, corpus, queries, model=MODEL), f"{name} with the model"
+        ours = mean_ndcg(rich.rankings, grades)
+        yield Figure(f"{label}, nDCG@10", ours, decimals=4, at_least=least_with_model)
+        yield Figure(f"{label}, documents a second", len(corpus) / rich.load_seconds)
+        added = rich.snapshot_bytes - plain.snapshot_bytes
+        yield Figure(f"{label}, bytes added for a document", added / len(corpus))
+        share = 100 * added / plain.snapshot_bytes
+        yield Figure(f"{label}, % added to a first visit", share, decimals=1, at_most=20)
 
 
 def as_json_lines(bench: Bench, corpus: list[Entry]) -> Path:
@@ -39,13 +58,22 @@ def as_json_lines(bench: Bench, corpus: list[Entry]) -> Path:
     return file
 
 
-def rank_with_hushfind(bench: Bench, corpus: list[Entry], queries: Mapping[str, str]) -> Rankings:
-    with bench.hushfind() as hushfind, Client(hushfind.url) as client:
-        hushfind.load(as_json_lines(bench, corpus))
-        return {
+def run_hushfind(
+    bench: Bench, corpus: list[Entry], queries: Mapping[str, str], **settings: str
+) -> Run:
+    with bench.hushfind(**settings) as hushfind, hushfind.operator() as client:
+        file, started = as_json_lines(bench, corpus), time.monotonic()
+        hushfind.load(file)
+        seconds = time.monotonic() - started
+        if problem := client.status().problem:
+            raise BenchError(problem)
+        rankings = {
             key: [hit.url for hit in client.search(text, mode="hashed", limit=LIMIT).hits]
             for key, text in queries.items()
         }
+        with urlopen(f"{hushfind.url}/api/v1/snapshot") as answer:
+            segments = Manifest.model_validate_json(answer.read()).segments
+        return Run(rankings, seconds, sum(file.bytes for s in segments for file in s.files()))
 
 
 def rank_with_tantivy(bench: Bench, corpus: list[Entry], queries: Mapping[str, str]) -> Rankings:

@@ -1,0 +1,134 @@
+"""Which documents still need a vector or related words, as SQL records it.
+
+Each document has the number of the last edition that reached it, or 0 if its text is new. Two
+editions are current: the one that gives vectors, and a later one that gives words. To have work
+done again for all, a new edition begins, so nothing is scanned and a restart loses nothing.
+"""
+
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, bindparam, func, null, select, update
+
+from hushfind.hub.database import Record, read_state, write_state
+from hushfind.hub.library import IS_TEXT
+from hushfind.sql.tables import documents
+
+MAX_DRIFT = 1 / 2  # Of an edition's documents: how many may have come, changed or gone since.
+
+_EDITION = documents.c.edition
+_WANTED = documents.c["id", "site_id", "url", "content", "version_count", "meaning", "related"]
+_UNCHANGED = update(documents).where(
+    documents.c.id == bindparam("key"),
+    documents.c.version_count == bindparam("version"),
+    documents.c.content.is_not_distinct_from(bindparam("was")),
+)
+
+
+class Editions(NamedTuple):
+    """The numbers that the table `state` keeps, each after `meaning_`."""
+
+    model: int = 0  # Digests of what the editions are made with.
+    synonyms: int = 0
+    vectors: int = 1
+    words: int = 2
+    size: int = 0  # How many documents there were when the edition of words began.
+    drift: int = 0  # How many vectors have changed since.
+
+    @property
+    def has_drifted(self) -> bool:
+        """The collection is no longer the one that the words were chosen from."""
+        return self.drift > MAX_DRIFT * self.size
+
+
+def read(connection: Connection) -> Editions:
+    """Return the current editions."""
+    state = read_state(connection)
+    names = {name: f"meaning_{name}" for name in Editions._fields}
+    return Editions(**{name: state[key] for name, key in names.items() if key in state})
+
+
+def begin(connection: Connection, model: int, synonyms: int) -> None:
+    """Begin an edition of words, and one of vectors too if the model is another."""
+    old = read(connection)
+    vectors = old.vectors if model == old.model else old.words + 1
+    size = connection.scalar(select(func.count()).where(IS_TEXT)) or 0
+    _write(connection, Editions(model, synonyms, vectors, old.words + 2, size))
+
+
+def behind(connection: Connection, edition: int, limit: int, least: int = 0) -> list[Record]:
+    """Return documents that an edition has not reached, but edition `least` has."""
+    query = select(*_WANTED).where(_EDITION.between(least, edition - 1)).order_by(_EDITION)
+    return list(connection.execute(query.limit(limit)))
+
+
+def sample(connection: Connection, limit: int) -> list[Record]:
+    """Return documents with a current vector: all, or so many at random."""
+    current = read(connection).vectors <= _EDITION + 0  # The sum keeps SQL from using its index.
+    query = select(*_WANTED).where(current, documents.c.meaning.is_not(None))
+    return list(connection.execute(query.order_by(documents.c.url_hash).limit(limit)))
+
+
+def put_vectors(connection: Connection, rows: list[Record], made: dict[int, bytes]) -> None:
+    """Store what was made for these documents, by id, unless they have changed meanwhile."""
+    now = read(connection)
+    values = [_values(row, edition=now.vectors, meaning=made.get(row.id)) for row in rows]
+    connection.execute(_UNCHANGED, values)
+    changed = sum(not row.content or made.get(row.id) != row.meaning for row in rows)
+    _write(connection, now._replace(drift=now.drift + changed))
+
+
+def put_words(
+    connection: Connection,
+    rows: list[Record],
+    made: dict[int, list[list[Any]]],
+    edition: int,
+    keep_vectors: bool,
+) -> None:
+    """As `put_vectors`. Nothing is stored of an edition that has ended meanwhile."""
+    if read(connection).words != edition:
+        return
+    values = [
+        _values(
+            row,
+            edition=edition,
+            related=(related := made.get(row.id) or None),
+            changes=int(related != row.related),
+        )
+        for row in rows
+    ]
+    statement = _UNCHANGED.values(unindexed=documents.c.unindexed + bindparam("changes"))
+    connection.execute(statement if keep_vectors else statement.values(meaning=null()), values)
+
+
+def reached(connection: Connection, limit: int) -> list[int]:
+    """Return the ids of documents that any edition has reached."""
+    return list(connection.scalars(select(documents.c.id).where(_EDITION > 0).limit(limit)))
+
+
+def clear(connection: Connection, keys: list[int]) -> None:
+    """Take vectors and words from these documents."""
+    _take_words(connection, own := documents.c.id.in_(keys))
+    connection.execute(update(documents).where(own).values(edition=0, meaning=None))
+
+
+def forget(connection: Connection) -> None:
+    """Take back all words that a model chose, as some may come from what is being erased.
+
+    They are chosen again from the vectors that remain.
+    """
+    if (now := read(connection)).model:
+        _take_words(connection, _EDITION > 0, documents.c.meaning.is_not(None))
+        begin(connection, now.model, now.synonyms)
+
+
+def _take_words(connection: Connection, *which: Any) -> None:
+    having = update(documents).where(*which, documents.c.related.is_not(None))
+    connection.execute(having.values(related=None, unindexed=documents.c.unindexed + 1))
+
+
+def _values(row: Record, **values: object) -> dict[str, object]:
+    return {"key": row.id, "version": row.version_count, "was": row.content, **values}
+
+
+def _write(connection: Connection, editions: Editions) -> None:
+    write_state(connection, **{f"meaning_{k}": v for k, v in editions._asdict().items()})

@@ -50,5 +50,6 @@ async def _opened(settings: Settings) -> AsyncIterator[Hub]:
     if not (folder := DataFolder(settings.data)).identity.exists():
         raise InputError(f"{folder.path} holds no hub. Pass its folder as --data.")
     with occupy(folder, settings.s3_url) as home:
-        async with open_hub(settings, home) as hub:
+        # The command may lack the hub's model, which must not be taken for turning that off.
+        async with open_hub(settings, home) as hub, hub.meaning.turn:
             yield hub

@@ -153,7 +153,7 @@ class Hub:
         with suppress(HushfindError):
             await self.database.read(read_state)
             await asyncio.to_thread(self.indexer.view.generation.read, [])
-            if not self._problem():
+            if self._problem() in (None, self.meaning.holdup.problem):  # Search does without that.
                 return Health(status="rebuilding" if self.indexer.incomplete else "ok")
         raise UnavailableError("The hub is not working as it should. Run `hushfind status`.")
 

@@ -17,6 +17,7 @@ from hushfind.hub.database import Record, add, change, drop, get
 from hushfind.hub.history import collection
 from hushfind.hub.hub import Hub
 from hushfind.hub.library import GONE, Library, find, stored_url
+from hushfind.hub.meaning import editions
 from hushfind.sql.tables import changes, documents, doubts, leases, links, purged, urls, versions
 from hushfind.urls import url_hash
 from hushfind.wire.operating import Purged
@@ -87,6 +88,7 @@ def _shut_out(connection: Connection, library: Library, url: str) -> tuple[Recor
         change(connection, documents, row.id, unindexed=row.unindexed + 1, **GONE)
         outlinks.note_change(connection, row.site_id)
         connection.execute(update(versions).filter_by(document_id=row.id).values(stage="examined"))
+        editions.forget(connection)
     return row, images_files
 
 

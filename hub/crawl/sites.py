@@ -17,6 +17,7 @@ from hushfind.hub.crawl.keys import url_id
 from hushfind.hub.crawl.progress import describe
 from hushfind.hub.database import Database, Record, add, change, drop, get, one
 from hushfind.hub.library import Library
+from hushfind.hub.meaning import editions
 from hushfind.sql.tables import documents, doubts, leases, links, showings, sites, urls, versions
 from hushfind.urls import origin, url_hash
 from hushfind.wire.sites import NewSite, Site, SiteOptions
@@ -159,7 +160,8 @@ def _queue_start(connection: Connection, site_id: int, start: str) -> None:
 def _remove(connection: Connection, site_id: int) -> None:
     gone = _require(connection, site_id)
     own = select(documents.c.id).where(documents.c.site_id == site_id)
-    connection.execute(delete(versions).where(versions.c.document_id.in_(own)))
+    if connection.execute(delete(versions).where(versions.c.document_id.in_(own))).rowcount:
+        editions.forget(connection)
     for table in (documents, urls, links, showings, doubts, leases):
         connection.execute(delete(table).filter_by(site_id=site_id))
     drop(connection, sites, site_id)

@@ -19,25 +19,26 @@ FLAG_BITS = 4
 MAX_CODES = 150_000
 
 _SMALL_WORDS = """
-about above according after again against all also although among and another any are around
-because been before being below between both but can cannot could did does doing done down during
-each either else even ever every few following for from further had has have having her here hers
-him his how however including instead into its itself just least less like made make makes many may
-might more most much must neither nor not now off often once one only onto other others otherwise
-our ours out over own per rather same see shall she should since some still such than that the
-their them themselves then there thereafter thereby therefore therein thereof thereto these they
-this those though through thus too toward towards under unless until upon use used uses using very
-via was well were what whatever when whenever where whereas whether which while who whom whose why
-will with within without would yes yet you your afin ainsi alors apres aucun aucune aupres aussi
-autre autres aux avait avant avec avoir car ceci cela celle celles celui ces cet cette ceux chaque
-chez comme contre dans depuis des doit doivent donc dont elle elles encore entre est etaient etait
-ete etre fait ils jusqu laquelle lequel les lesquelles lesquels leur leurs lors lorsque lui mais
-meme mes moins non nos notre nous ont par parce parmi pas pendant peut peuvent plus pour quand que
-quel quelle quelles quels qui quoi sans selon sera seront ses soit son sont sous suivant sur tel
-telle telles tels tous tout toute toutes tres une vers vos votre vous aber als auch auf aus bei das
-dass dem den der die durch ein eine einem einen einer fur ist mit nach nicht noch oder sich sie
-sind uber und vom von vor werden wie wird zum zur che como con dei del della delle esta este gli
-las los nel nella para pero por sono sus una uno
+about above across along amongst behind beside beyond despite except like near past pursuant
+referred regarding throughout according after again against all also although among and another any
+are around because been before being below between both but can cannot could did does doing done
+down during each either else even ever every few following for from further had has have having her
+here hers him his how however including instead into its itself just least less made make makes
+many may might more most much must neither nor not now off often once one only onto other others
+otherwise our ours out over own per rather same see shall she should since some still such than
+that the their them themselves then there thereafter thereby therefore therein thereof thereto
+these they this those though through thus too toward towards under unless until upon use used uses
+using very via was well were what whatever when whenever where whereas whether which while who whom
+whose why will with within without would yes yet you your afin ainsi alors apres aucun aucune
+aupres aussi autre autres aux avait avant avec avoir car ceci cela celle celles celui ces cet cette
+ceux chaque chez comme contre dans depuis des doit doivent donc dont elle elles encore entre est
+etaient etait ete etre fait ils jusqu laquelle lequel les lesquelles lesquels leur leurs lors
+lorsque lui mais meme mes moins non nos notre nous ont par parce parmi pas pendant peut peuvent
+plus pour quand que quel quelle quelles quels qui quoi sans selon sera seront ses soit son sont
+sous suivant sur tel telle telles tels tous tout toute toutes tres une vers vos votre vous aber als
+auch auf aus bei das dass dem den der die durch ein eine einem einen einer fur ist mit nach nicht
+noch oder sich sie sind uber und vom von vor werden wie wird zum zur che como con dei del della
+delle esta este gli las los nel nella para pero por sono sus una uno
 """
 _NUMBER_WORDS = """
 zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen

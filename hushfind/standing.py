@@ -11,7 +11,7 @@ from hushfind.postings import Floats, Ints
 THIN, STUFFED = 1, 2  # The values of the column `flaw`.
 
 LINKS = 0.01  # For each step of the column `links`.
-FRESHNESS = 0.03  # For the newest. A year older gets half, as does a document without a date.
+FRESHNESS = 0.03  # From the oldest to the newest. A year older than that is as good as undated.
 FLAWS = np.array([0, -0.2, -0.75])
 YEAR_DAYS = 365
 
@@ -22,7 +22,7 @@ def shares(catalogue: Catalogue, documents: Ints | slice) -> dict[str, Floats]:
     age = np.where(published, np.maximum(catalogue.latest_day - published, 0), YEAR_DAYS)
     return {
         "links": LINKS * catalogue["links"][documents],
-        "freshness": FRESHNESS / (1 + age / YEAR_DAYS),
+        "freshness": FRESHNESS * (1 / (1 + age / YEAR_DAYS) - 0.5),
         "flaw": FLAWS[catalogue["flaw"][documents]],
     }
 

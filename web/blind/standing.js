@@ -21,7 +21,7 @@ export function shares({ columns, latestDay }, document) {
   const age = published ? Math.max(latestDay - published, 0) : YEAR_DAYS;
   return {
     links: LINKS * columns.links[document],
-    freshness: FRESHNESS / (1 + age / YEAR_DAYS),
+    freshness: FRESHNESS * (1 / (1 + age / YEAR_DAYS) - 0.5),
     flaw: FLAWS[columns.flaw[document]],
   };
 }

@@ -4,15 +4,23 @@ A collection is a whole site: pages, API and reader key. The list names them, an
 """
 
 from html import escape
-from importlib.resources import files
 
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, RedirectResponse, Response
+from starlette.responses import RedirectResponse
 from starlette.routing import BaseRoute, Mount, Route, Router
 
-from hushfind.app.pages import file_route
+from hushfind.app.brand import load_brand
+from hushfind.app.pages import file_route, web_files
+from hushfind.settings import Settings
 
-_SHARED = {"/base.css": "style/base.css", "/list.css": "style/list.css", "/icon.svg": "icon.svg"}
+# A collection's name has no dot, so none of these can hide one.
+_SHARED = {
+    "/": "/index.html",
+    "/base.css": "/style/base.css",
+    "/list.css": "/style/list.css",
+    "/brand.css": "/brand.css",
+    "/icon.svg": "/icon.svg",
+}
 _PAGE = """<!doctype html>
 <html lang="en">
   <head>
@@ -22,6 +30,7 @@ _PAGE = """<!doctype html>
     <link rel="icon" href="icon.svg" />
     <link rel="stylesheet" href="base.css" />
     <link rel="stylesheet" href="list.css" />
+    {head}
   </head>
   <body>
     <main>
@@ -34,20 +43,22 @@ _PAGE = """<!doctype html>
 """
 
 
-def collection_routes(sites: dict[str, list[Route]]) -> list[BaseRoute]:
+def collection_routes(sites: dict[str, list[Route]], settings: Settings) -> list[BaseRoute]:
     """Return each site's routes under its name, and the page that lists them."""
     items = "".join(f'<li><a href="{name}/">{name}</a></li>' for name in map(escape, sites))
-
-    async def listing(request: Request) -> Response:
-        return HTMLResponse(_PAGE.format(items=items))
+    brand = load_brand(settings)
+    listing = _PAGE.format(items=items, head="".join(brand.head)).encode()
+    web = brand.apply(web_files() | {"/index.html": listing})
 
     async def open_to_all(request: Request) -> None:
         return None
 
-    web = files("hushfind.web")
     return [
-        Route("/", listing),
-        *(file_route(path, web.joinpath(name), open_to_all) for path, name in _SHARED.items()),
+        *(
+            file_route(path, web[name], open_to_all)
+            for path, name in _SHARED.items()
+            if name in web
+        ),
         *(Route(f"/{name}", RedirectResponse(f"{name}/"), methods=["GET"]) for name in sites),
         *(Mount(f"/{name}", Router(own, redirect_slashes=False)) for name, own in sites.items()),
     ]

@@ -16,5 +16,5 @@ def hub_app(hub: Hub, settings: Settings, answer: api.Answer | None = None) -> A
     async def refusal(request: Request) -> None:
         hub.gate.admit(request, "public")
 
-    pages = page_routes(refusal, console=True)
+    pages = page_routes(refusal, settings, console=True)
     return guarded([*api.routes(hub, answer), *pages], settings, hub.gate.is_staff)

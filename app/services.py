@@ -10,6 +10,7 @@ import aiohttp
 from starlette.types import ASGIApp
 
 from hushfind.app import output
+from hushfind.app.brand import load_brand
 from hushfind.app.cache import Cache
 from hushfind.app.fronting import collection_routes
 from hushfind.app.guard import guarded
@@ -78,8 +79,9 @@ async def serve(settings: Settings, hub_urls: dict[str, str]) -> None:
             # One each, so that a hub that hangs holds no connection that another needs.
             session = aiohttp.ClientSession(timeout=timeout, cookie_jar=aiohttp.DummyCookieJar())
             relay = Relay(url, await stack.enter_async_context(session), cache, name)
-            sites[name] = [*relay.routes(), *page_routes(relay.refusal, console=False)]
-        app = guarded(sites.get("") or collection_routes(sites), settings)
+            pages = page_routes(relay.refusal, settings, console=False, collection=name)
+            sites[name] = [*relay.routes(), *pages]
+        app = guarded(sites.get("") or collection_routes(sites, settings), settings)
         async with serving(app, listener):
             output.say(f"The public site is running at {listener.url}/", "bold")
             await stop.wait()
@@ -90,6 +92,7 @@ async def _hub_serving(
     settings: Settings, default_port: int, sources: list[NewSite]
 ) -> AsyncIterator[tuple[Callable[[], Hub], str, str]]:
     """Yield what gives the hub, its address, and the address that commands on this machine use."""
+    load_brand(settings)  # A wrong file is named before anything starts.
     async with AsyncExitStack() as stack:
         home = stack.enter_context(occupy(DataFolder(settings.data), settings.s3_url))
         listener = local = listen(settings, default_port)

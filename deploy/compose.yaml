@@ -9,7 +9,7 @@ x-service: &service
 
 x-hushfind: &hushfind
   <<: *service
-  build: { context: .., dockerfile: deploy/Dockerfile }
+  build: { context: .., dockerfile: deploy/Dockerfile, args: { EXTRAS: "${EXTRAS:-}" } }
   init: true
   read_only: true
   cap_drop: [ALL]
@@ -45,6 +45,10 @@ services:
       HUSHFIND_ALLOWED_HOSTS: ${DOMAIN}
       HUSHFIND_URL: http://hub:8100
       HUSHFIND_CORS_ORIGINS:
+      HUSHFIND_NAME:
+      HUSHFIND_LOGO:
+      HUSHFIND_STYLESHEET:
+    volumes: [/tmp, "./files:/files:ro"]
     networks: [front]
 
   hub:
@@ -61,8 +65,11 @@ services:
       HUSHFIND_KEEP_DAYS:
       HUSHFIND_PROXY:
       HUSHFIND_WHOLE_CARDS_BYTES:
+      HUSHFIND_S3_URL:
+      HUSHFIND_MODEL:
+      HUSHFIND_SYNONYMS:
     ports: ["127.0.0.1:8100:8100"]  # The console, for an SSH tunnel.
-    volumes: [/tmp, "data:/data"]
+    volumes: [/tmp, "data:/data", "./files:/files:ro"]
     networks: [console, front, work, stores]
     depends_on:
       mysql: { condition: service_healthy }

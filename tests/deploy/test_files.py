@@ -27,3 +27,12 @@ def test_the_image_and_the_installer_take_all_that_the_package_is_built_from():
     assert (
         set(re.search(r"sources=\((.+)\)", (DEPLOY / "install").read_text())[1].split()) == needed
     )
+
+
+def test_the_installer_offers_each_extra_that_a_server_can_use():
+    extras = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"][
+        "optional-dependencies"
+    ]
+    offered = re.search(r",\$extras =~ .*,\(([\w|]+)\)", (DEPLOY / "install").read_text())[1]
+
+    assert set(offered.split("|")) == set(extras) - {"dev", "bench", "fuzz"}

@@ -33,7 +33,8 @@ class Brand:
     @property
     def head(self) -> list[str]:
         """What a page needs at the end of its head."""
-        return ['<link rel="stylesheet" href="brand.css" />'] if self.stylesheet else []
+        sheets = {"style/name.css": self.name != "Hushfind", "brand.css": self.stylesheet}
+        return [f'<link rel="stylesheet" href="{path}" />' for path in sheets if sheets[path]]
 
     def apply(self, files: dict[str, bytes]) -> dict[str, bytes]:
         """Return a site's files with this brand's in place of the built-in ones."""

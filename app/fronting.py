@@ -13,11 +13,11 @@ from hushfind.app.brand import load_brand
 from hushfind.app.pages import file_route, web_files
 from hushfind.settings import Settings
 
-# A collection's name has no dot, so none of these can hide one.
 _SHARED = {
     "/": "/index.html",
     "/base.css": "/style/base.css",
     "/list.css": "/style/list.css",
+    "/style/name.css": "/style/name.css",
     "/brand.css": "/brand.css",
     "/icon.svg": "/icon.svg",
 }

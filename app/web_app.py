@@ -12,7 +12,7 @@ HEAD = [
     '<link rel="manifest" href="manifest.webmanifest" crossorigin="use-credentials" />',
     '<script type="module" src="offline.js"></script>',
 ]
-_NOT_KEPT = ("/service-worker.js", "-vectors.json", ".png", ".webmanifest")
+_NOT_KEPT = ("/service-worker.js", "/needs-network.js", "-vectors.json", ".png", ".webmanifest")
 
 
 def manifest(short_name: str, name: str, paths: Container[str]) -> bytes:
@@ -25,7 +25,7 @@ def manifest(short_name: str, name: str, paths: Container[str]) -> bytes:
     described = {
         "name": name,
         "short_name": short_name,
-        "start_url": "./",
+        "start_url": "index.html",  # The whole scope of web/needs-network.js.
         "scope": "./",
         "display": "standalone",
         "icons": [*pictures] or [{"src": "icon.svg", "sizes": "any", "type": "image/svg+xml"}],

@@ -1,23 +1,27 @@
-/** @file Installs the service worker, and says what can be searched while the site is out of reach. */
+/** @file Installs a service worker, and says what can be searched while the site is out of reach. */
 
 import { blindTables } from "./blind/manifest.js";
+import { chosen } from "./language.js";
 import { byId, element } from "./page/dom.js";
-import { rememberedMode } from "./page/mode.js";
 
-// By then the page has loaded the files that are to be kept. No search can move this timer.
-const INSTALL_MILLISECONDS = 1000;
+const WAITING_SECONDS = 1;
+const SETTLED_SECONDS = 300;
 // `location.href` may carry a reader key, with which no request can be made.
 const HOME = new URL(".", location.origin + location.pathname).href;
+const WORKERS = {
+  kept: { script: "service-worker.js", scope: HOME },
+  large: { script: "needs-network.js", scope: `${HOME}index.html` },
+};
 
-const LABELS = {
-  en: {
+const labels = chosen(
+  {
     kept: "Offline. Searches use the copy on this device, which may be out of date.",
     large:
       "Offline. This collection is too large to keep whole, so searching it needs the network.",
     hashed: "Offline. Hashed mode needs the network.",
     absent: "Offline. This device has no copy of the index yet, so searching needs the network.",
   },
-  fr: {
+  {
     kept: "Hors ligne. La recherche utilise la copie de cet appareil, qui peut être périmée.",
     large:
       "Hors ligne. Cette collection est trop grande pour être gardée en entier : la recherche exige le réseau.",
@@ -25,7 +29,7 @@ const LABELS = {
     absent:
       "Hors ligne. Cet appareil n’a pas encore de copie de l’index : la recherche exige le réseau.",
   },
-};
+);
 const notice = element("p", { id: "offline", class: "crawling", role: "status", hidden: "" });
 
 byId("results").before(notice);
@@ -35,26 +39,50 @@ byId("mode").addEventListener("change", () => report(notice.hidden === true));
 try {
   const { serviceWorker } = navigator;
   serviceWorker.addEventListener("message", ({ data }) => report(data.isReachable));
-  setTimeout(install, INSTALL_MILLISECONDS, serviceWorker);
+  followSize(serviceWorker);
 } catch {
   // This browser has no service workers, or denies storage. The page then needs the network.
 }
 
-/** @param {ServiceWorkerContainer} container */
-function install(container) {
-  // Hashed mode promises no download.
-  if (rememberedMode() === "hashed") return;
-  container.register(`${HOME}service-worker.js`).catch(() => {});
+/**
+ * Keeps the worker that suits the snapshot, once there is one. No search can move this timer.
+ * @param {ServiceWorkerContainer} container
+ */
+async function followSize(container) {
+  let installed = "";
+  // The first snapshot found may be that of the last visit, so slow down by steps.
+  for (let seconds = WAITING_SECONDS; ;) {
+    await new Promise((resolve) => setTimeout(resolve, seconds * 1000));
+    const held = await holding();
+    if (installed) seconds = Math.min(2 * seconds, SETTLED_SECONDS);
+    if (held === installed || !(held === "kept" || held === "large")) continue;
+    installed = held;
+    await install(container, held).catch(() => {}); // The next visit tries again.
+  }
+}
+
+/**
+ * @param {ServiceWorkerContainer} container
+ * @param {keyof typeof WORKERS} held
+ */
+async function install(container, held) {
+  const other = WORKERS[held === "kept" ? "large" : "kept"];
+  const before = await container.getRegistration(other.scope);
+  if (before?.scope === other.scope) await before.unregister();
+  for (const name of held === "large" ? await caches.keys() : []) {
+    if (name.startsWith(`hushfind pages ${HOME} `)) await caches.delete(name);
+  }
+  const { script, scope } = WORKERS[held];
+  await container.register(HOME + script, { scope });
 }
 
 /** @param {boolean} isReachable */
 async function report(isReachable) {
   notice.hidden = isReachable;
-  const labels = LABELS[document.documentElement.lang === "fr" ? "fr" : "en"];
   if (!isReachable) notice.textContent = labels[await holding()];
 }
 
-/** @returns {Promise<keyof typeof LABELS.en>} */
+/** @returns {Promise<keyof typeof labels>} */
 async function holding() {
   if (document.body.dataset.mode === "hashed") return "hashed";
   const kept = await globalThis.caches?.match(`${HOME}api/v1/snapshot`).catch(() => null);

@@ -1,9 +1,10 @@
 /**
- * @file The service worker. It gives the pages from a copy when, and only when, the network fails.
+ * @file The service worker of a collection that is downloaded whole. It gives the pages from a copy
+ * when, and only when, the network fails.
  *
  * It keeps a fixed list of files and `/collection`, which are the same for every visitor. Snapshots
- * are kept by `blind/files.js`, with their manifest. It answers nothing else, so searches, rounds
- * and documents pass it by. A site with a reader key is not kept, as a copy would ask for none.
+ * are kept by `blind/files.js`, with their manifest. It answers nothing else, so searches and
+ * documents pass it by. A site with a reader key is not kept, as a copy would ask for none.
  *
  * It is no module, so that checking for a newer one takes one request. `app/web_app.py` puts `site`
  * before it.
@@ -45,7 +46,7 @@ worker.addEventListener("fetch", (/** @type {any} */ event) => {
 
 /**
  * Where the browser can, has it send the rest of the API and the console straight to the network,
- * so that no round waits for this worker to wake.
+ * so that neither waits for this worker to wake.
  * @param {any} event
  */
 async function route(event) {

@@ -150,7 +150,7 @@ async def test_chromium_would_install_each_site(
                 "installabilityErrors": []
             }
             manifest = (await session.send("Page.getAppManifest"))["manifest"]
-            assert [manifest[key] for key in ("id", "scope", "startUrl")] == [url] * 3
+            assert (manifest["scope"], manifest["startUrl"]) == (url, f"{url}index.html")
 
         await settled(page)
         proxy.exchanges.clear()

@@ -58,6 +58,27 @@ async def test_an_upper_bound_and_an_incomplete_index_are_admitted(hashed_page):
     )
 
 
+async def test_a_related_word_is_not_just_lacking_and_a_hit_with_no_word_says_so(hashed_page):
+    async def alter(route):
+        result = await (await route.fetch()).json()
+        _, some, none = result["hits"]
+        some["related"], none["related"] = [0], [1]
+        none |= {"missing": [0, 1], "marks": [], "title_marks": []}
+        none["map"]["rows"] = ["0" * len(row) for row in none["map"]["rows"]]
+        await route.fulfill(json=result)
+
+    await hashed_page.route("**/api/v1/search", alter)
+    await search(hashed_page, "virtual currency")
+
+    await expect(hashed_page.locator(".lacks")).to_have_text(
+        [
+            "Related in meaning to virtual",
+            "Has none of your words, but is related in meaning to currency",
+        ]
+    )
+    await expect(hashed_page.locator(".facts .related")).to_have_count(1)
+
+
 async def test_crawled_markup_stays_text(page):
     await search(page, "hostile")
 

@@ -60,6 +60,22 @@ export function sayWith(phrase, values) {
 }
 
 /**
+ * Returns what writes an ISO date. French has an ordinal for a month's first day, which Intl lacks.
+ * @param {Intl.DateTimeFormatOptions} options
+ * @returns {(iso: string) => string}
+ */
+export function dateFormat(options) {
+  const format = new Intl.DateTimeFormat(LOCALE, options);
+  return (iso) =>
+    format
+      .formatToParts(new Date(iso))
+      .map(({ type, value }) =>
+        LANGUAGE === "fr" && type === "day" && value === "1" ? "1er" : value,
+      )
+      .join("");
+}
+
+/**
  * Puts the markup in the page's language, and offers the other.
  * @param {Record<string, string>} french By the English of each text and attribute.
  */

@@ -94,7 +94,7 @@ async def test_french_follows_the_browser_and_the_switch_is_remembered(
     caveat = await page.locator(".caveat").text_content()
     assert caveat == "Aucun document ne contient «\xa0zebra\xa0»."
     await search(page, "otter in:news")
-    await expect(page.locator("time")).to_have_text(["1 juin 2024", "1 janv. 2020"])
+    await expect(page.locator("time")).to_have_text(["1er juin 2024", "1er janv. 2020"])
     assert await accessibility_violations(page) == {}
     await visit_changes(page, proxy.url)
     await expect(page).to_have_title("Modifications – Hushfind")

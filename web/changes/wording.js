@@ -1,6 +1,6 @@
 /** @file Puts the Changes page's numbers, dates and sentences in its language. */
 
-import { LOCALE, chosen, say } from "../language.js";
+import { chosen, dateFormat, say } from "../language.js";
 import { day, number } from "../page/wording.js";
 import { english } from "./english.js";
 import { french } from "./french.js";
@@ -9,18 +9,12 @@ import { french } from "./french.js";
 
 export const labels = chosen(english, french);
 
-const longDays = new Intl.DateTimeFormat(LOCALE, { dateStyle: "full" });
-const times = new Intl.DateTimeFormat(LOCALE, { timeStyle: "short" });
-const moments = new Intl.DateTimeFormat(LOCALE, { dateStyle: "medium", timeStyle: "short" });
+export const longDay = dateFormat({ dateStyle: "full" });
+export const moment = dateFormat({ dateStyle: "medium", timeStyle: "short" });
+const time = dateFormat({ timeStyle: "short" });
 
 /** @param {string} iso */
-export const longDay = (iso) => longDays.format(new Date(iso));
-
-/** @param {string} iso */
-export const moment = (iso) => moments.format(new Date(iso));
-
-/** @param {string} iso */
-export const seenAt = (iso) => say(labels.seenAt, { time: times.format(new Date(iso)) });
+export const seenAt = (iso) => say(labels.seenAt, { time: time(iso) });
 
 /** @param {string} iso */
 export const published = (iso) => say(labels.published, { day: day(iso) });

@@ -9,26 +9,25 @@ import { labels } from "./wording.js";
 /** @import { SearchResult } from "../wire.js" */
 
 const MOST_SEARCHES = 6;
+const SHARED_WORD_WEIGHT = 3;
 
 /**
- * Those that several results share come first, then each result's best.
+ * A phrase counts for more if better results have it, or if it shares a word with the query.
  * @param {SearchResult} result
  */
 export function relatedSearches({ hits, words }) {
-  const asked = new Set(words.map(({ text }) => text));
+  const asked = new Set(words.map(({ text }) => fold(text)));
   /** @type {Map<string, number>} */
   const worths = new Map();
-  for (const { keywords } of hits) {
+  for (const [rank, { keywords }] of hits.entries()) {
     for (const [place, phrase] of keywords.map(asWords).entries()) {
-      worths.set(phrase, (worths.get(phrase) ?? 0) + 1 + 1 / (1 + place));
+      const known = phrase.split(" ").map((word) => asked.has(fold(word)));
+      if (!phrase || !known.includes(false)) continue;
+      const worth = (known.includes(true) ? SHARED_WORD_WEIGHT : 1) / (2 + rank + place);
+      worths.set(phrase, (worths.get(phrase) ?? 0) + worth);
     }
   }
   const items = [...worths]
-    .filter(([phrase]) =>
-      fold(phrase)
-        .split(" ")
-        .some((word) => word && !asked.has(word)),
-    )
     .sort(([, a], [, b]) => b - a)
     .slice(0, MOST_SEARCHES)
     .map(([phrase]) =>

@@ -1,6 +1,6 @@
 /** @file Puts the search page's numbers, dates and sentences in its language. */
 
-import { LOCALE, chosen, say } from "../language.js";
+import { LOCALE, chosen, dateFormat, say } from "../language.js";
 import { english } from "./english.js";
 import { french } from "./french.js";
 
@@ -8,7 +8,6 @@ import { french } from "./french.js";
 
 export const labels = chosen(english, french);
 
-const days = new Intl.DateTimeFormat(LOCALE, { dateStyle: "medium", timeZone: "UTC" });
 const languages = new Intl.DisplayNames(LOCALE, { type: "language" });
 const tenths = new Intl.NumberFormat(LOCALE, {
   minimumFractionDigits: 1,
@@ -17,9 +16,7 @@ const tenths = new Intl.NumberFormat(LOCALE, {
 const lists = new Intl.ListFormat(LOCALE, { type: "disjunction" });
 
 export const number = new Intl.NumberFormat(LOCALE).format;
-
-/** @param {string} iso */
-export const day = (iso) => days.format(new Date(iso));
+export const day = dateFormat({ dateStyle: "medium", timeZone: "UTC" });
 
 /** @param {string} text */
 export const quoted = (text) => say(labels.quoted, { text });

@@ -128,9 +128,12 @@ def state(site: Site) -> str:
 
 
 def _hit(hit: Hit, result: SearchResult) -> RenderableType:
-    lacking = ", ".join(str(result.words[index].text) for index in hit.missing)
+    lacking, related = (
+        ", ".join(str(result.words[index].text) for index in indexes)
+        for indexes in ([each for each in hit.missing if each not in hit.related], hit.related)
+    )
     facts = [hit.author, hit.published, hit.type, hit.page and f"page {hit.page}", hit.section]
-    facts.append(lacking and f"lacks: {lacking}")
+    facts += [related and f"related to: {related}", lacking and f"lacks: {lacking}"]
     return Group(
         _marked(hit.title or hit.url, hit.title_marks, "bold"),
         text(hit.link, "cyan"),

@@ -41,6 +41,7 @@ def describe(endpoints: list[Endpoint]) -> dict[str, Any]:
     return {
         "openapi": "3.1.0",
         "info": {"title": "Hushfind", "version": __version__},
+        "servers": [{"url": "../.."}],  # From this document, so it is right under any path.
         "paths": paths,
         "components": {
             "schemas": schemas,

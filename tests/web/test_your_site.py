@@ -269,3 +269,5 @@ async def test_nothing_of_a_hub_leads_out_of_its_path(library, make_proxy, open_
     assert f"{proxy.url}api/v1/changes.atom" in own
     assert [url for url in own if not url.startswith(proxy.url)] == []
     assert [e.path for e in proxy.exchanges if not e.path.startswith("/search/")] == []
+    described = f"{proxy.url}api/v1/openapi.json"
+    assert urljoin(described, get(described).json()["servers"][0]["url"]) == proxy.url

@@ -122,7 +122,6 @@ export const english = {
   anchorsPart: "In links to it",
   relatedPart: "Related in meaning",
   passagePart: "Together in a passage",
-  depthPart: "Near the front page",
   linksPart: "Linked from other pages",
   freshnessPart: "How recent it is",
   flawPart: "Thin or repetitive text",

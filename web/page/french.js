@@ -127,7 +127,6 @@ export const french = {
   anchorsPart: "Dans les liens qui y mènent",
   relatedPart: "Proximité de sens",
   passagePart: "Réunis dans un passage",
-  depthPart: "Près de la page d’accueil",
   linksPart: "Cité par d’autres pages",
   freshnessPart: "Caractère récent",
   flawPart: "Texte pauvre ou répétitif",

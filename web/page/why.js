@@ -15,7 +15,6 @@ const NAMES = {
   anchors: labels.anchorsPart,
   related: labels.relatedPart,
   passage: labels.passagePart,
-  depth: labels.depthPart,
   links: labels.linksPart,
   freshness: labels.freshnessPart,
   flaw: labels.flawPart,

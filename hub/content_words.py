@@ -5,6 +5,7 @@ code, which is a hash of the word or number, shifted left over its flags.
 """
 
 import re
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from hushfind.terms import fold, is_unspaced, term_hash
 WORD, NUMBER, OPENS, CLOSES = 1, 2, 4, 8  # The last two: no phrase runs into it, or on from it.
 FLAG_BITS = 4
 MAX_CODES = 150_000
+PART_CHARACTERS = 200_000  # A text is split a part at a time. Only the first gives pairs.
 
 _SMALL_WORDS = """
 about above across along amongst behind beside beyond despite except like near past pursuant
@@ -50,7 +52,7 @@ deuxieme troisieme
 """
 _SMALL, _SPELLED = frozenset(_SMALL_WORDS.split()), frozenset(_NUMBER_WORDS.split())
 _ELISION = re.compile(r"^(?:[cdjlmnst]|qu)['’]", re.IGNORECASE)
-_SIGNED = re.compile(r"^[(\[]?[-−][$€£]?\d")
+_PART = re.compile(rf".{{1,{PART_CHARACTERS}}}\S{{0,100}}", re.DOTALL)
 _LETTERS = regex.compile(r"\p{L}+")
 _PLAIN_WORD = regex.compile(r"[\p{L}\p{M}]{2,30}(?:-[\p{L}\p{M}]{2,30})?")
 _UNSPACED_PAIR = regex.compile(r"[\p{Han}\p{Katakana}\p{Thai}]{2}")
@@ -58,7 +60,7 @@ _LINE_END = " ; "
 
 
 class Reading(NamedTuple):
-    """A text, chunk by chunk. Pairs of unspaced letters have codes, but no chunks."""
+    """A text, chunk by chunk. Only its start has `chunks`."""
 
     chunks: list[str]
     codes: Ints
@@ -82,13 +84,16 @@ _codes = _Codes()
 
 
 def read(text: str) -> Reading:
-    """Return a text's chunks and codes."""
-    chunks = text.replace("\n", _LINE_END).split()
-    codes = np.fromiter(map(_codes.__getitem__, chunks), np.int64, len(chunks))
-    if not text.isascii() and 20 * len(chunks) < len(text):
-        pairs = _UNSPACED_PAIR.findall(text, overlapped=True)
-        codes = np.append(codes, [term_hash(p) << FLAG_BITS | WORD for p in pairs]).astype(np.int64)
-    return Reading(chunks, codes)
+    """Return a text's codes, and the chunks of its start."""
+    parts = (part[0].replace("\n", _LINE_END).split() for part in _PART.finditer(text))
+    first = next(parts, [])
+    codes = [
+        np.fromiter(map(_codes.__getitem__, p), np.int64, len(p)) for p in chain([first], parts)
+    ]
+    if not text.isascii() and 20 * len(first) < min(len(text), PART_CHARACTERS):
+        pairs = _UNSPACED_PAIR.findall(text[:PART_CHARACTERS], overlapped=True)
+        codes.append(np.fromiter((term_hash(p) << FLAG_BITS | WORD for p in pairs), np.int64))
+    return Reading(first, np.concatenate(codes))
 
 
 def word_of(chunk: str) -> str:
@@ -96,18 +101,19 @@ def word_of(chunk: str) -> str:
     return _ELISION.sub("", chunk.strip(PUNCTUATION))
 
 
+def _has_number(folded: str) -> bool:
+    return any(map(str.isnumeric, folded)) or not _SPELLED.isdisjoint(_LETTERS.findall(folded))
+
+
 def _code(chunk: str) -> int:
     word = word_of(chunk)
     folded = fold(word)
-    if word.isascii() and word.isalpha():
-        numbers = [folded] if folded in _SPELLED else []
-    else:
-        numbers = [part for part in _LETTERS.findall(folded) if part in _SPELLED]
-        numbers += "".join(each if each.isnumeric() else " " for each in folded).split()
-    if numbers:
-        return (
-            term_hash(" ".join(["-"] * bool(_SIGNED.match(chunk)) + numbers)) << FLAG_BITS | NUMBER
-        )
+    if folded in _SPELLED or (not (word.isascii() and word.isalpha()) and _has_number(folded)):
+        # Signs, units and subsections count. In unspaced text a chunk is a whole sentence.
+        whole = fold(chunk).lstrip('(["“‘').rstrip(PUNCTUATION)
+        if _UNSPACED_PAIR.search(whole):
+            whole = " ".join("".join(each if each.isnumeric() else " " for each in whole).split())
+        return term_hash(whole) << FLAG_BITS | NUMBER
     if len(word) < 3 or folded in _SMALL or is_unspaced(word) or not _PLAIN_WORD.fullmatch(word):
         return 0
     flags = WORD | OPENS * (not chunk.startswith(word)) | CLOSES * (not chunk.endswith(word))

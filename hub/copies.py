@@ -19,7 +19,9 @@ LEAST_LENGTH_SHARE = 0.8
 LEAST_WORDS = 25  # Different ones. With fewer, a word or two is all that tells documents apart.
 MAX_COMPARED = 4000  # For one document: the latest that have the same numbers.
 
-_PAGE_NUMBER = re.compile(r"\W*(?:page|p\.)? ?\d+(?: ?(?:of|de|sur|/) ?\d+)?\W*", re.IGNORECASE)
+_PAGE_NUMBER = re.compile(
+    r"(?:[-–—] |page |p\. ?)?([0-9]+)(?: ?(?:of|de|sur|/) ?[0-9]+| [-–—])?", re.IGNORECASE
+)
 _SIEVE = (1 << 20) - 1
 
 
@@ -30,8 +32,12 @@ def numbers(document: Document, title: Reading, text: Reading, word_count: int) 
     if word_count < LEAST_WORDS:
         return 0
     own = (read(_without_page_numbers(document)) if document.pages else text).hashes(NUMBER)
-    titled = b"".join(each.tobytes() for each in title.hashes(NUMBER) if each not in own)
-    return xxh32_intdigest(own.tobytes() + titled) >> 1 | 1 << 30
+    written, titled = own.tobytes(), title.hashes(NUMBER).tobytes()
+    # A text that starts with its title has those numbers already, so its copy needs no title.
+    return (
+        xxh32_intdigest(written if written.startswith(titled) else titled + b" " + written) >> 1
+        | 1 << 30
+    )
 
 
 def find(columns: dict[str, Ints], live: Flags, first: int) -> None:
@@ -71,8 +77,9 @@ def renumbered(copy_of: Ints, rows: Ints) -> Ints:
 
 def _without_page_numbers(document: Document) -> str:
     lines = document.text.split("\n")
-    for start in (*document.pages, len(lines)):
+    for page, start in enumerate((*document.pages, len(lines)), start=1):
         for line in (start - 1, start):
-            if 0 <= line < len(lines) and _PAGE_NUMBER.fullmatch(lines[line][:40]):
+            found = 0 <= line < len(lines) and _PAGE_NUMBER.fullmatch(lines[line][:40])
+            if found and abs(int(found[1]) - page) <= 1:
                 lines[line] = ""
     return "\n".join(lines)

@@ -22,7 +22,7 @@ MAX_LENGTH = 900
 SENTENCE_LENGTHS = range(30, 451)
 LEAST_COVERAGE = 0.7  # Of the weight of a question's words.
 
-_VERBS = [term_hash(verb) for verb in ("means", "includes", "designe", "entend")]
+VERBS = [term_hash(verb) for verb in ("means", "includes", "designe", "entend")]
 _START = re.compile(
     r"(?:^|[,.;:)—]|\b(?:term|expression|word))"
     r"[ \"“«*]*(?:(?:an?|the|une?|les?|la) |l['’])?[\"“« ]*$",
@@ -61,7 +61,7 @@ def defining_passages(lexicon: Lexicon, subject: Phrase, among: Flags) -> list[i
     last = lexicon.postings(subject[-1], Field.TEXT)
     passages, _, at = np.intersect1d(passages, last.passages, True, return_indices=True)
     odds = np.zeros(len(passages))
-    for place, verb in enumerate(_VERBS):
+    for place, verb in enumerate(VERBS):
         own = lexicon.postings(verb, Field.TEXT)
         counts = np.zeros(len(passages))
         _, ours, theirs = np.intersect1d(passages, own.passages, True, return_indices=True)

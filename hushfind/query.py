@@ -176,7 +176,10 @@ def _without_lead(parts: list[_Part], request: SearchRequest, has_mark: bool) ->
     """Take off a `define` or the first words of a question, and note what answer is wanted."""
     plain = takewhile(lambda part: part.occur == "should" and not part.quoted, parts[:-1])
     words = [" ".join(term.text for run in part.runs for term in run) for part in plain]
-    count, wants_definition, request.question = questions.lead(words, has_mark)
+    count, wants_definition, is_question = questions.lead(words, has_mark)
+    if count and (parts[count].is_or or parts[count].occur == "not"):
+        return parts  # As in `define OR declare`, they are words to search for.
+    request.question = is_question
     subject = [
         term for part in parts[count:] if part.occur != "not" for run in part.runs for term in run
     ]

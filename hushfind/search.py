@@ -197,7 +197,8 @@ class Search:
         if not len(copies := catalogue.copies):
             return []
         own = copies[catalogue.originals(copies) == (catalogue["copy_of"][document] or document)]
-        own = own[(own != document) & self._kept(self._matching)[own]] if len(own) else own
+        if len(own):
+            own = own[(own != document) & self._kept(self._matching)[own] & ~self._unchecked[own]]
         return list(own[np.argsort(catalogue["tie"][own], kind="stable")][:MAX_COPIES].tolist())
 
     def _listed(self, document: int) -> list[Copy]:

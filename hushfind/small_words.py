@@ -1,7 +1,7 @@
 """Words of grammar in English and French, which count for less in a query.
 
 Rarity alone overrates them: `how` and `does` are rare in documents, and say nothing of a subject.
-One that is also a noun or a name is not here. `web/blind/small-words.js` has the same hashes.
+One that is also a noun or a name is not here. `web/blind/small-words.js` has the same list.
 """
 
 from hushfind.terms import term_hash

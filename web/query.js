@@ -189,6 +189,9 @@ function withoutLead(all, hasMark) {
     hasMark,
   );
   const parts = all.slice(count);
+  // As in `define OR declare`, they are words to search for.
+  if (count && (parts[0].source === "OR" || parts[0].occur === "not"))
+    return { parts: all, wanted: {} };
   const subject = parts.filter(({ occur }) => occur !== "not").flatMap(termsOf);
   const isDefined = definition && subject.length <= MAX_SUBJECT_TERMS;
   return { parts, wanted: { ...(isDefined && { subject }), ...(sentence && { question: true }) } };

@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable
 from itertools import chain
 from operator import itemgetter
 
+from hushfind.answers import VERBS
 from hushfind.blind.pir import READS_PER_ROUND
 from hushfind.blind.records import Records
 from hushfind.blind.snapshot import KnownLists, Snapshot
@@ -83,7 +84,7 @@ class Inquiry:
         places = [int(each.value, 16) for each in request.filters if each.facet == "site"]
         needs: list[Need] = [([place], False) for place in places]
         needs += [([int(term, 16)], True) for term in request.subject]
-        spare: list[Need] = []
+        spare: list[Need] = [([verb], False) for verb in VERBS if request.subject]
         for choice in (choice for clause in request.all_clauses() for choice in clause.any):
             terms = [int(term, 16) for term in choice.terms]
             if len(terms) > 1:

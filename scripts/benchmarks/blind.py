@@ -16,6 +16,7 @@ from hushfind.blind.rounds import TICK_SECONDS
 from scripts.benchmarks.browser import chromium_page
 from scripts.benchmarks.figures import Figure
 from scripts.benchmarks.harness import LAWS, Bench, BenchError, Hushfind, plain_words
+from tests.support.browser import SNAPSHOT_FILES
 from tests.support.needs import PYTHON_DOCS
 from tests.support.proxy import Exchange, Proxy
 from tests.support.site import Site
@@ -75,7 +76,7 @@ def visit_laws(hushfind: Hushfind, queries: list[str]) -> Iterator[Figure]:
         yield Figure("Laws, MB before the first search", everything - masks, decimals=2, at_most=17)
         yield Figure("Laws, MB in all", everything, decimals=2, at_most=24)
         times, late = [], 0
-        for query in queries[:SEARCHES]:
+        for query in map(varied, range(SEARCHES), queries):
             time.sleep(READING_SECONDS)
             pressed, milliseconds = page.evaluate(TIMED_SEARCH, query)
             arrived = proxy.posts[-1].time + time.time() - time.monotonic()
@@ -93,12 +94,21 @@ def visit_laws(hushfind: Hushfind, queries: list[str]) -> Iterator[Figure]:
         yield Figure("The same on the slow link, median ms", median(slow))
 
 
+def varied(number: int, query: str) -> str:
+    """One query in five gets a typo, a prefix, or a request for a definition."""
+    forms = {0: f"{query[:2]}q{query[2:]}", 5: f"{query} re*", 10: f"define {query}"}
+    return forms.get(number % 15, query)
+
+
 def first_visit(page: Page, proxy: Proxy) -> float:
     """Load the page and all of the snapshot. Return the megabytes of its last file, the masks."""
     page.goto(proxy.url)
     page.evaluate(TIMED_SEARCH, "first")
     deadline = time.monotonic() + 60
-    while len(files := [e for e in proxy.exchanges if "/files/" in e.path and e.answer_bytes]) < 5:
+    while (
+        len(files := [e for e in proxy.exchanges if "/files/" in e.path and e.answer_bytes])
+        < SNAPSHOT_FILES
+    ):
         if time.monotonic() > deadline:
             raise BenchError("the page did not download the whole snapshot.")
         time.sleep(0.1)

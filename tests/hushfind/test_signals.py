@@ -39,7 +39,11 @@ def test_texts_whose_numbers_differ_are_never_copies(shelf):
     shelf.holds(A=FEE, **{n: FEE.replace(*edit) for n, edit in zip("BCDE", edits, strict=True)})
     shelf.holds(F={"title": "Notice 7", "text": FEE}, G={"title": "Notice 8", "text": FEE})
 
-    assert sorted(shelf("otter")) == list("ABCDEFG")
+    ends = {"H": "$500", "I": "$900", "J": "12(1)(a)", "K": "12(1)(b)", "L": "5mg", "M": "5g"}
+    shelf.holds(**{n: {"text": f"{FEE}\n{end}", "pages": [0]} for n, end in ends.items()})
+    shelf.holds(N={"title": "45-106", "text": FEE})
+
+    assert sorted(shelf("otter", limit=20)) == list("ABCDEFGHIJKLMN")
 
 
 def test_pages_of_results_hold_each_group_of_copies_once(shelf):

@@ -40,6 +40,7 @@ PIECES = [
         "http://",
     ],
     *[" site:", " TYPE:", " lang:", " -category:", " after:", " -before:"],
+    *["define ", "what is ", "who ", "?", " in:news", " sort:date"],
     *["2024", "0000", "0001", "-02-29", "/13", ".0"],
 ]
 

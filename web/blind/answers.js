@@ -24,7 +24,7 @@ const MAX_LENGTH = 900;
 const [SHORTEST_SENTENCE, LONGEST_SENTENCE] = [30, 450];
 const LEAST_COVERAGE = 0.7; // Of the weight of a question's words.
 
-const VERBS = ["means", "includes", "designe", "entend"];
+export const VERBS = ["means", "includes", "designe", "entend"].map(termHash);
 const START =
   /(?:^|[,.;:)—]|\b(?:term|expression|word))[ "“«*]*(?:(?:an?|the|une?|les?|la) |l['’])?["“« ]*$/i;
 const ASIDE = /^["”» *]*(?:\([^()\n]{0,60}\) ?)?(?:, [^\n]{0,100}?, )?/;
@@ -48,13 +48,12 @@ const END = /(?<=[a-zé)\]"”]{2})\.(?= [A-ZÀ-Ý(])|\.(?=\n|$)|;(?= \([^()\n]*
 export function definingPassages(lexicon, subject, mayAnswer) {
   const starts = startingOdds(lexicon, [subject]);
   const last = lexicon.lists.postings(subject[subject.length - 1], Field.TEXT, true);
-  const verbs = VERBS.map(termHash);
-  const lists = verbs.map((verb) => lexicon.lists.postings(verb, Field.TEXT, false));
+  const lists = VERBS.map((verb) => lexicon.lists.postings(verb, Field.TEXT, false));
   const found = [];
   for (const [at, passage] of last?.passages.entries() ?? []) {
     if (!starts[passage] || !mayAnswer(lexicon.catalogue.documentOf[passage])) continue;
     const each = lists.map((list, place) => {
-      if (!(Number(last?.masks[at]) & (1 << (verbs[place] % MASK_BITS)))) return 0;
+      if (!(Number(last?.masks[at]) & (1 << (VERBS[place] % MASK_BITS)))) return 0;
       const count = list ? list.values[locate(list.passages, passage)] & COUNT : 0;
       return (count + 1 / 16) / (1 + place);
     });

@@ -6,6 +6,7 @@
  * Python.
  */
 
+import { VERBS } from "./answers.js";
 import { inflateCard } from "./cards.js";
 import { Lexicon } from "./lexicon.js";
 import { READS_PER_ROUND } from "./pir.js";
@@ -126,7 +127,11 @@ export class Inquiry {
         ...forms,
         ...others,
       ]);
-      await records.open([...this.#places(), ...words.flatMap((w) => lexicon.family(w, false))]);
+      await records.open([
+        ...this.#places(),
+        ...this.#verbs(),
+        ...words.flatMap((w) => lexicon.family(w, false)),
+      ]);
     }
     return lexicon;
   }
@@ -147,6 +152,10 @@ export class Inquiry {
     }));
   }
 
+  #verbs() {
+    return this.request.subject?.length ? VERBS : [];
+  }
+
   #places() {
     return this.request.filters.flatMap((each) =>
       each.facet === "site" ? hashOf(each.value) : [],
@@ -163,7 +172,7 @@ export class Inquiry {
     for (const term of this.request.subject ?? [])
       needs.push({ terms: [hashOf(term)], masks: true });
     /** @type {Need[]} */
-    const spare = [];
+    const spare = this.#verbs().map((verb) => ({ terms: [verb], masks: false }));
     for (const { terms, exact, forms, others } of this.#choices()) {
       /** @param {number} term */
       const word = (term) => ({ terms: lexicon.family(term, exact), masks: false });

@@ -220,7 +220,10 @@ export class Search {
       .filter(
         (copy) => copy !== document && catalogue.original(copy) === catalogue.original(document),
       )
-      .filter((copy) => this.#selection.matching[copy] && this.#filters.keeps(copy))
+      .filter(
+        (copy) =>
+          this.#selection.matching[copy] && this.#filters.keeps(copy) && !this.#unchecked[copy],
+      )
       .sort((a, b) => catalogue.tieRank[a] - catalogue.tieRank[b])
       .slice(0, MAX_COPIES);
   }

@@ -1,86 +1,17 @@
 /**
  * @file Words of grammar in English and French, which count for less in a query.
  *
- * `hushfind/small_words.py` is the same in Python. The hashes are written out because a browser
- * can only work them out asynchronously.
+ * `hushfind/small_words.py` is the same in Python.
  */
+
+import { termHash } from "./hashes.js";
 
 export const SMALL_WEIGHT = 0.25;
 
-export const SMALL_TERMS = new Set(
-  Object.values({
-    about: 0x5780daf6db0b,
-    also: 0x09706c418809,
-    an: 0xde73eac0c305,
-    and: 0xcffa50a32cb1,
-    any: 0xc5fe0200d1c7,
-    are: 0x5f9e5802bbab,
-    as: 0xdf211ccdd94a,
-    at: 0x27e90dfa57c3,
-    be: 0x986b1bc1eb8d,
-    been: 0x0d25cda1b818,
-    between: 0x709634051471,
-    but: 0x786e97b3ee9f,
-    by: 0x408158643ed5,
-    can: 0x7e9219a0599e,
-    could: 0xe30de8fdbd3f,
-    did: 0x5dd92d182350,
-    do: 0xeadcd9bd2a09,
-    does: 0xf0d521a5dc37,
-    for: 0x43eef9a62abb,
-    from: 0x0b1e95cfd977,
-    had: 0x85d72cb875cd,
-    has: 0xf6f39fbf678d,
-    have: 0xff87cea4a48b,
-    how: 0x0b064373fb4d,
-    if: 0x958f57f57d72,
-    in: 0xaf10ef20dd90,
-    into: 0xa379c85f8c69,
-    is: 0xb47f363e2b43,
-    its: 0xf803b2638836,
-    of: 0xde04fa0e29f9,
-    on: 0xdb3d405b1067,
-    or: 0x1758356db217,
-    should: 0xc6dc9bc9f77b,
-    so: 0xcd1b646ebd1f,
-    some: 0xeb875812858d,
-    such: 0x47080e9f573c,
-    than: 0xd820aa5f8750,
-    that: 0x33b82201081e,
-    the: 0xbbccdf2efb33,
-    their: 0xdf055c669423,
-    there: 0x490528f36deb,
-    these: 0x81b781d39d62,
-    they: 0xf1fdd46d8d22,
-    this: 0xc2543fff3bfa,
-    those: 0x6ccf720ae2a6,
-    to: 0x4374aaee247f,
-    was: 0x3de521d36191,
-    we: 0x676e6f35cfc1,
-    were: 0xa315dee0bd22,
-    what: 0xa110e6b9a361,
-    when: 0x30603fa9e0f6,
-    where: 0x46148cc3b4d2,
-    which: 0xed04ff4dabf1,
-    why: 0x10cff4034ced,
-    with: 0x8fcd25a39d20,
-    would: 0x0955dd818206,
-    au: 0xf095160c09b3,
-    aux: 0x2288e3ab3d4f,
-    avec: 0x84c87a11e6df,
-    dans: 0xd2c149c49f47,
-    de: 0x600ccd1b7156,
-    des: 0xe9d596e7807a,
-    du: 0xfa114377ef35,
-    est: 0x665de1f2775c,
-    et: 0xa5bc1d9b2ae7,
-    la: 0x3efd4c0fe185,
-    le: 0x593b743b207e,
-    les: 0xcd6487de8fa0,
-    que: 0x57b5ca459ef8,
-    qui: 0x61f611a4fd58,
-    sont: 0x540fb4a592f8,
-    sur: 0x3d54fd66df56,
-    une: 0xe3bae98deea8,
-  }),
-);
+const WORDS = `
+about also an and any are as at be been between but by can could did do does for from had has have
+how if in into is its of on or should so some such than that the their there these they this those
+to was we were what when where which why with would
+au aux avec dans de des du est et la le les que qui sont sur une
+`;
+export const SMALL_TERMS = new Set(WORDS.trim().split(/\s/).map(termHash));

@@ -1,8 +1,8 @@
 """Documents and originals on disk or in a bucket: zstd files named by their content's SHA-256.
 
 A file is whole and synced before its name exists, and is checked against that name when read.
-An older version may be a delta instead: the 32 bytes of its base's name, and a zstd frame that has
-the base as its dictionary. On disk, once a folder has many small files they move into a pack.
+An older version may be one of the `deltas` instead. On disk, once a folder has many small files
+they move into one of the `packs`.
 """
 
 import hashlib
@@ -20,7 +20,7 @@ from typing import IO, BinaryIO
 import zstandard
 
 from hushfind.errors import DamagedError, DamagedFileError, InputError, TooLargeError
-from hushfind.hub import packs
+from hushfind.hub import deltas, packs
 from hushfind.hub.bucket import REQUESTS_AT_ONCE, BucketPath, Place, remove_tree
 from hushfind.wire.work import MAX_DOWNLOAD_BYTES
 
@@ -30,7 +30,6 @@ PACKED_AT_ONCE = 8
 IN_FLIGHT_SECONDS = 600  # How long after a file is written the row that names it may come.
 MAX_DELTA_BYTES = 64_000_000  # Of content and base together.
 
-_NAME_BYTES = 32
 _STEP_BYTES = 1 << 16
 
 
@@ -172,8 +171,8 @@ class Blobs:
             content, dictionary = self.read(site, name), self.read(site, base)
             if len(content) + len(dictionary) > MAX_DELTA_BYTES:
                 return
-            delta = bytes.fromhex(base) + _delta(content, dictionary)
-            if 2 * len(delta) < whole.stat().st_size and _undo(delta, dictionary) == content:
+            delta = deltas.delta(content, dictionary, base)
+            if 2 * len(delta) < whole.stat().st_size and deltas.undo(delta, dictionary) == content:
                 write_durably(whole.with_suffix(DELTA), delta)
                 whole.unlink()
 
@@ -186,7 +185,7 @@ class Blobs:
         for path in files:
             if path.suffix == DELTA and not path.with_suffix(".zst").exists():
                 with path.open("rb") as file:
-                    bases[path.stem] = file.read(_NAME_BYTES).hex()
+                    bases[path.stem] = deltas.base_name(file.read(deltas.NAME_BYTES))
         kept, pending = set[str](), list(wanted)
         while pending:
             if (name := pending.pop()) not in kept:
@@ -224,6 +223,10 @@ class Blobs:
             with suppress(OSError):
                 folder.rmdir()
 
+    def remove_site(self, site: int) -> None:
+        """Delete every file of a site."""
+        remove_tree(self.folder / str(site))
+
     def _packs(self, site: int) -> list[Path]:
         own = self.folder / str(site)
         return list(own.glob(f"*{PACK}")) if isinstance(own, Path) else []
@@ -246,8 +249,8 @@ class Blobs:
                 yield from unpack(io.BytesIO(packed), MAX_DOWNLOAD_BYTES)
                 return
             delta = path.with_suffix(DELTA).read_bytes()
-            if self._file(site, base := delta[:_NAME_BYTES].hex()):  # Else this is the damaged one.
-                yield _undo(delta, self.read(site, base))
+            if self._file(site, base := deltas.base_name(delta)):  # Else this is the damaged one.
+                yield deltas.undo(delta, self.read(site, base))
         else:
             with file:
                 yield from unpack(file, MAX_DOWNLOAD_BYTES)
@@ -258,30 +261,5 @@ class Blobs:
             return whole
         if self._packed(site, name):
             return self._pack_of(site, name)
-        return next(filter(lambda path: path.exists(), [whole.with_suffix(DELTA)]), None)
-
-    def remove_site(self, site: int) -> None:
-        """Delete every file of a site."""
-        remove_tree(self.folder / str(site))
-
-
-def _delta(content: bytes, base: bytes) -> bytes:
-    reach = max(17, (len(content) + len(base)).bit_length())
-    parameters = zstandard.ZstdCompressionParameters.from_level(
-        9, window_log=reach, hash_log=min(reach, 24), write_checksum=True
-    )
-    return zstandard.ZstdCompressor(dict_data=_raw(base), compression_params=parameters).compress(
-        content
-    )
-
-
-def _undo(delta: bytes, base: bytes) -> bytes:
-    return (
-        zstandard.ZstdDecompressor(dict_data=_raw(base))
-        .decompressobj()
-        .decompress(delta[_NAME_BYTES:])
-    )
-
-
-def _raw(base: bytes) -> zstandard.ZstdCompressionDict:
-    return zstandard.ZstdCompressionDict(base, zstandard.DICT_TYPE_RAWCONTENT)
+        delta = whole.with_suffix(DELTA)
+        return delta if delta.exists() else None

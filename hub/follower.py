@@ -20,7 +20,7 @@ from hushfind.hub.home import Home
 from hushfind.hub.hub import Hub
 from hushfind.hub.leadership import TRUST_SECONDS
 from hushfind.hub.snapshots import mirror
-from hushfind.hub.snapshots.shelf import Edition
+from hushfind.hub.snapshots.shelf import Edition, read_record
 from hushfind.hub.stores import Store
 from hushfind.settings import Settings
 from hushfind.sql.tables import sites
@@ -137,7 +137,7 @@ class Follower(Hub):
         edition = self.shelf.current
         if not self._seen or seen.numbers(*news) != self._seen.numbers(*news):
             place = bucket / "snapshots" if bucket else self.shelf.folder
-            edition = await asyncio.to_thread(mirror.read_record, place)
+            edition = await asyncio.to_thread(read_record, place)
         is_known = edition and edition.source.labels.keys() <= seen.labels.keys()
         self.shelf.current, self._seen = edition if is_known else None, seen
         if self._loaded and self._loaded.numbers("announcements") == seen.numbers("announcements"):

@@ -4,22 +4,15 @@ Files go before the record that names them, and each is checked against its name
 Older snapshots are served only by the hub that cut them. Every function blocks.
 """
 
-import hashlib
 import shutil
 import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from hushfind.errors import DamagedError
 from hushfind.hub.blobs import write_durably
-from hushfind.hub.bucket import BucketPath, Place
-from hushfind.hub.snapshots.shelf import Edition
-
-RECORD = "current.json"
-
-_STEP_BYTES = 1 << 22
+from hushfind.hub.bucket import BucketPath
+from hushfind.hub.snapshots.shelf import RECORD, STEP_BYTES, Edition, matches_name, read_record
 
 
 def send(edition: Edition | None, folder: Path, copy: BucketPath) -> None:
@@ -38,22 +31,15 @@ def send(edition: Edition | None, folder: Path, copy: BucketPath) -> None:
 
 def drop_damaged(edition: Edition, copy: BucketPath) -> bool:
     """Delete the files of an edition that do not match their names. Say whether any was amiss."""
-    amiss = [name for name in edition.file_names() if not _is_sound(copy / name, name)]
+    amiss = [name for name in edition.file_names() if not matches_name(copy / name, name)]
     for name in amiss:
         (copy / name).unlink()
     return bool(amiss)
 
 
-def read_record(place: Place) -> Edition | None:
-    """Return the edition that is current in a folder or bucket."""
-    with suppress(FileNotFoundError, ValidationError):
-        return Edition.model_validate_json((place / RECORD).read_bytes())
-    return None
-
-
 def fetch_file(name: str, copy: BucketPath, folder: Path) -> None:
     """Download a file, unless it is here and sound."""
-    if _is_sound(folder / name, name):
+    if matches_name(folder / name, name):
         return
     (folder / name).unlink(missing_ok=True)
     folder.mkdir(exist_ok=True)
@@ -61,8 +47,8 @@ def fetch_file(name: str, copy: BucketPath, folder: Path) -> None:
         part = Path(file.name)
     try:
         with suppress(FileNotFoundError), (copy / name).open("rb") as source, part.open("wb") as to:
-            shutil.copyfileobj(source, to, _STEP_BYTES)
-        if not _is_sound(part, name):
+            shutil.copyfileobj(source, to, STEP_BYTES)
+        if not matches_name(part, name):
             raise DamagedError(f"snapshots/{name} is missing or damaged in the bucket.")
         part.replace(folder / name)
     finally:
@@ -86,12 +72,3 @@ def fetch(copy: BucketPath, folder: Path) -> None:
     with suppress(DamagedError):
         for name in edition.file_names() if edition else ():
             fetch_file(name, copy, folder)
-
-
-def _is_sound(path: Place, name: str) -> bool:
-    digest = hashlib.sha256()
-    with suppress(FileNotFoundError), path.open("rb") as file:
-        while chunk := file.read(_STEP_BYTES):
-            digest.update(chunk)
-        return digest.hexdigest() == name.partition(".")[0]
-    return False

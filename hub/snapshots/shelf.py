@@ -9,12 +9,15 @@ from pydantic import BaseModel, ValidationError
 
 from hushfind.errors import NotFoundError
 from hushfind.hub.blobs import write_durably
+from hushfind.hub.bucket import Place
 from hushfind.hub.snapshots.cutting import Base
 from hushfind.hub.snapshots.segments import Choices
 from hushfind.wire.snapshot import BlindTable, Manifest
 
 GRACE_SECONDS = 600
 MAX_KEPT = 40
+RECORD = "current.json"  # Holds the current edition.
+STEP_BYTES = 1 << 22
 
 _RETIRED = "That snapshot has been retired. Fetch /api/v1/snapshot again."
 
@@ -58,21 +61,20 @@ class Shelf:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.current: Edition | None = None
-        self._record = folder / "current.json"
+        self._record = folder / RECORD
         self._older: list[_Kept] = []
         self._stamps: list[object] = []
 
     def open(self) -> None:
         """Take up the last run's snapshot, if every file of it is sound. This blocks."""
         self.folder.mkdir(exist_ok=True)
-        with suppress(OSError, ValidationError):
-            edition = Edition.model_validate_json(self._record.read_bytes())
-            if self.is_sound(edition):
+        with suppress(OSError):
+            if (edition := read_record(self.folder)) and self.is_sound(edition):
                 self.current, self._stamps = edition, self._stamp(edition)
 
     def is_sound(self, edition: Edition) -> bool:
         """Say whether every file of an edition matches its name. This blocks."""
-        return all(_is_sound(self.folder / name) for name in edition.file_names())
+        return all(matches_name(self.folder / name, name) for name in edition.file_names())
 
     def put(self, edition: Edition, now: float) -> None:
         """Make an edition the current one."""
@@ -132,7 +134,18 @@ class Shelf:
         return [path.exists() and (path.stat().st_size, path.stat().st_mtime_ns) for path in paths]
 
 
-def _is_sound(path: Path) -> bool:
+def read_record(place: Place) -> Edition | None:
+    """Return the edition that is current in a folder or bucket. This blocks."""
+    with suppress(FileNotFoundError, ValidationError):
+        return Edition.model_validate_json((place / RECORD).read_bytes())
+    return None
+
+
+def matches_name(path: Place, name: str) -> bool:
+    """Say whether a file is there, and is what an edition means by this name. This blocks."""
+    digest = hashlib.sha256()
     with suppress(FileNotFoundError), path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest() == path.stem
+        while chunk := file.read(STEP_BYTES):
+            digest.update(chunk)
+        return digest.hexdigest() == name.partition(".")[0]
     return False

@@ -24,7 +24,7 @@ const TABLES = ["position", "watches", "matches"];
 const HERE = "here";
 
 /** The browser keeps nothing for this site, or nothing more. */
-export class StorageError extends SearchError {
+class StorageError extends SearchError {
   message =
     "This browser denies storage to this site, or has no room left, so it cannot keep watches. " +
     "Allow site data here, or use “hushfind watch” in a terminal.";

@@ -1,8 +1,8 @@
 """Ranking: puts documents in order, given the weighed words of a query.
 
-A score is BM25 over the whole document, plus rewards for covering the title and for words that
-share a passage, times the document's standing. `web/blind/ranking.js` is the same in JavaScript;
-keep the arithmetic in the same order.
+A score is BM25 over the whole document, plus rewards for headings, hearsay, covering the title and
+words that share a passage, times the document's standing. `web/blind/ranking.js` is the same in
+JavaScript; keep the arithmetic in the same order.
 """
 
 from dataclasses import dataclass

@@ -7,7 +7,7 @@ their front page on every page.
 from sqlalchemy import Connection, bindparam, select
 
 from hushfind.errors import DamagedError
-from hushfind.hub.crawl.likeness import share_kept
+from hushfind.hub.crawl.rewrites import share_kept
 from hushfind.hub.database import Record
 from hushfind.hub.library import Library, Version
 from hushfind.sql.tables import documents

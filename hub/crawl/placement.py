@@ -12,7 +12,7 @@ from hushfind.errors import DamagedError
 from hushfind.hub.crawl import admission, doubts, frontier, identity, images, outlinks, schedule
 from hushfind.hub.crawl.frontier import State
 from hushfind.hub.crawl.keys import duplicate_key, url_id
-from hushfind.hub.crawl.likeness import has_collapsed, is_rewritten, shape
+from hushfind.hub.crawl.rewrites import has_collapsed, is_rewritten, shape
 from hushfind.hub.crawl.scope import Scope
 from hushfind.hub.database import Record, get, one
 from hushfind.hub.library import Library, Version, current

@@ -15,7 +15,7 @@ import psutil
 from redis import Redis
 
 from hushfind.hub import blocks
-from hushfind.hub.snapshots.shelf import Edition
+from hushfind.hub.snapshots.shelf import RECORD, Edition
 from hushfind.hub.stores import Stores
 from scripts.benchmarks.figures import Figure
 from scripts.benchmarks.harness import Hushfind
@@ -51,7 +51,7 @@ def stored(hushfind: Hushfind, pages: int) -> Iterator[Figure]:
                 Event().wait(0.5)
         yield Figure("Redis, bytes a posting", each, decimals=2, at_most=5)
     snapshots = hushfind.data / "snapshots"
-    edition = Edition.model_validate_json((snapshots / "current.json").read_bytes())
+    edition = Edition.model_validate_json((snapshots / RECORD).read_bytes())
     parts = {name: disk((hushfind.data / name).rglob("*")) for name in ("documents", "index")}
     parts["snapshot"] = disk(snapshots / name for name in edition.file_names())
     servers = (path for folder in hushfind.server_folders for path in folder.rglob("*"))

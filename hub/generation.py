@@ -6,6 +6,8 @@ Every method blocks.
 
 import mmap
 import os
+import sys
+import weakref
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -137,8 +139,9 @@ class View:
         self.lexicon = CompiledLexicon(self.catalogue, ledger.families, generation, generation.read)
         self.cards: mmap.mmap | bytes = b""
         if len(ledger.passages) > 1:
-            with generation.cards_file.open("rb") as file:
-                self.cards = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            self._descriptor = os.open(generation.cards_file, os.O_RDONLY)
+            weakref.finalize(self, os.close, self._descriptor)
+            self.cards = mmap.mmap(self._descriptor, 0, access=mmap.ACCESS_READ)
 
     @property
     def progress(self) -> tuple[int, int, int]:
@@ -148,7 +151,9 @@ class View:
     def deflated_card(self, passage: int) -> bytes:
         """Return a card as it is stored."""
         _, offset, size = self.ledger.passages[passage].tolist()
-        return self.cards[offset : offset + size]
+        if sys.platform == "win32" or not size:
+            return self.cards[offset : offset + size]
+        return os.pread(self._descriptor, size, offset)  # A page fault would hold up every thread.
 
     def card(self, passage: int) -> Card:
         """Return a card."""

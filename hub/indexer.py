@@ -95,9 +95,8 @@ class Indexer:
     @contextmanager
     def sparing_memory(self) -> Iterator[None]:
         """Keep fewer words in memory, here and in the child, for the length of the block."""
-        if len(self.view.ledger.passages) > LARGE_PASSAGES:
-            self._pool.retire_idle()
-        self._cache_bytes = CACHE_BYTES // 4
+        self.spare(self._pool)
+        self._cache_bytes = CACHE_BYTES // 6
         self.view.lexicon.keep(self._cache_bytes)
         memory.release()
         try:
@@ -106,11 +105,17 @@ class Indexer:
             self._cache_bytes = CACHE_BYTES
             self.view.lexicon.keep(self._cache_bytes)
 
+    def spare(self, pool: ProcessPool) -> None:
+        """End a pool's idle children, if the index is so large that their memory is wanted."""
+        if len(self.view.ledger.passages) > LARGE_PASSAGES:
+            pool.retire_idle()
+
     async def run(self) -> None:
         """Index whatever arrives, for ever."""
         while True:
             with self.holdup.noted():
                 await self.catch_up(gathering=True)
+                self.spare(self._pool)
             with suppress(TimeoutError):
                 async with asyncio.timeout(WATCH_SECONDS):  # `wait_for` can swallow a cancellation.
                     await self._woken.wait()

@@ -40,7 +40,7 @@ UNIT = 16
 FIELD_WEIGHTS = {Field.TEXT: 2, Field.TITLE: 3, Field.ABOUT: 3}
 TYPED, RELATIVE = 8, 7
 MAX_FREQUENCY = 65_535
-CACHE_BYTES = 200_000_000
+CACHE_BYTES = 300_000_000
 
 
 class Index(Protocol):
@@ -70,9 +70,12 @@ class Entry:
     seen: int  # Those in the tally.
     partial: bool  # There is more to read.
     idf: float
-    having: Flags  # For each document.
     tally: Tally
     heard: dict[Field, Hearsay]  # For the fields that have any.
+
+    def having(self) -> Flags:
+        """Mark the documents in the tally."""
+        return self.tally.frequency > 0
 
 
 class Lexicon:
@@ -83,7 +86,7 @@ class Lexicon:
         self.partial = False  # Something that was asked for has not been read in full.
         self._families, self._index = families, index
         self._entries: dict[tuple[int, bool, tuple[int, ...]], Entry] = {}
-        self._entry_bytes = 4 * len(catalogue) + len(catalogue.pages) + 100_000
+        self._entry_bytes = 3 * len(catalogue) + len(catalogue.pages) + 100_000
         self._cache_bytes = CACHE_BYTES
         self._blank = self._new_tally()
 
@@ -186,7 +189,7 @@ class Lexicon:
             terms &= {*self._families.members(term), *forms}
         present.update(filter(add, terms - {term}))
         tally.frequency[0] = 0
-        seen = int(np.count_nonzero(having := tally.frequency > 0))
+        seen = int(np.count_nonzero(tally.frequency > 0))
         found = min(self.catalogue.live_count, seen + unread)
         known = frozenset(terms if unread else present)
         heard = {}
@@ -196,7 +199,7 @@ class Lexicon:
             if any(len(each.passages) for each in live.values()):
                 heard[field] = Hearsay.of(self.catalogue, field, term, live)
         idf = self.idf(found) * (SMALL_WEIGHT if term in SMALL_TERMS and not exact else 1)
-        return Entry(known, found, seen, unread > 0, idf, having, tally, heard)
+        return Entry(known, found, seen, unread > 0, idf, tally, heard)
 
     def _new_tally(self) -> Tally:
         size, passages = len(self.catalogue), len(self.catalogue.pages)

@@ -84,7 +84,7 @@ class Selection:
             index
             for index, word in enumerate(self.words)
             if (heard := word.entry.heard.get(Field.RELATED))
-            and not word.entry.having[document]
+            and not word.entry.tally.frequency[document]
             and heard.counts_of(np.array(document))
         ]
 
@@ -100,7 +100,7 @@ class Selection:
                     self._seek(Sought(term, self._lexicon.entry(term, True), 0, alone=False))
                 continue
             word = self._look_up(terms[0], choice)
-            alone.append(word.entry.having)
+            alone.append(word.entry.having())
             unread += word.entry.partial
             if wanted:
                 own.append(self._seek(word))

@@ -165,6 +165,7 @@ class Publisher:
         try:
             with self._indexer.sparing_memory():
                 made = await self._pool.run(cut, order)
+                self._indexer.spare(self._pool)
         except DamagedError:
             await self._indexer.recover(generation)
             return False

@@ -6,6 +6,8 @@ from collections.abc import Awaitable, Callable, Iterator
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 
+from starlette.middleware import Middleware
+from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -95,4 +97,4 @@ def file_route(
             return Response(status_code=304, headers=own)
         return Response(content, headers=own, media_type=kind)
 
-    return Route(path, serve)
+    return Route(path, serve, middleware=[Middleware(GZipMiddleware, compresslevel=6)])

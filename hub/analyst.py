@@ -1,10 +1,9 @@
 """Has a child process analyse batches. It starts on the next while the last is being committed."""
 
 import asyncio
-from functools import partial
 
 from hushfind.hub.analysis import Batch, Job, analyse
-from hushfind.hub.bucket import Place
+from hushfind.hub.blobs import Blobs
 from hushfind.hub.database import Record
 from hushfind.hub.holdups import without_culprits
 from hushfind.processes import ProcessPool
@@ -13,8 +12,8 @@ from hushfind.processes import ProcessPool
 class Analyst:
     """A batch that was begun early is used only if the very same is asked for."""
 
-    def __init__(self, folder: Place, pool: ProcessPool) -> None:
-        self._work = partial(pool.run, analyse, folder)
+    def __init__(self, blobs: Blobs, pool: ProcessPool) -> None:
+        self._blobs, self._pool = blobs, pool
         self._early: tuple[list[Job], asyncio.Task[Batch]] | None = None
 
     async def analyse(
@@ -38,6 +37,9 @@ class Analyst:
         early, self._early = self._early, None
         if early and not early[1].cancel():
             early[1].exception()
+
+    async def _work(self, jobs: list[Job]) -> Batch:
+        return await self._pool.run(analyse, self._blobs.folder, jobs)
 
 
 def _jobs(rows: list[Record], languages: dict[int, str]) -> list[Job]:

@@ -76,7 +76,7 @@ class Indexer:
         self._woken = asyncio.Event()
         self._current: Generation | None = None
         self._rebuild: _Rebuild | None = None
-        self._analyst = Analyst(blobs.folder, pool)
+        self._analyst = Analyst(blobs, pool)
         self._unsure = True  # Memory may differ from the store, as after a failed commit.
         self._damaged: Generation | None = None
         self._cache_bytes = CACHE_BYTES

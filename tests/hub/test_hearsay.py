@@ -25,6 +25,7 @@ async def searched(hub, query):
 async def test_what_others_say_finds_a_document_but_meets_no_demand(tmp_path, clock, monkeypatch):
     monkeypatch.setattr(compiled, "FEW_DOCUMENTS", 0)
     async with hub_on(tmp_path, clock) as hub:
+        await hub.meaning.catch_up()  # Without a model, it would clear related words once.
         others = {f"d{n}": f"kelp {prose(n)}" for n in range(50)}
         await push(
             hub, named=prose("a"), close=prose("b"), real=f"sea otter {prose('c')}", **others

@@ -84,7 +84,9 @@ def test_steps_agree_with_pagerank_solved_exactly_however_little_fits_in_memory(
     (weighed,) = link_weights.batches(file)
     steps = np.log2(ranks / np.median(ranks)).clip(0)
     assert [each.links for each in weighed] == pytest.approx(steps, abs=0.02)
-    assert list(weighed[1].anchors.values()) == [15] + [1] * 11
+    assert list(weighed[1].anchors.values()) == [15] + [1] * sum(
+        1 in own - {n} for n, own in enumerate(targets)
+    )
 
 
 async def test_crawl_order_and_weighing_on_the_way_leave_no_trace(tmp_path, clock):

@@ -165,7 +165,7 @@ async def test_one_shard_that_lost_writes_is_noticed_by_a_search(tmp_path, clust
     async with hub_on(tmp_path, redis_url=cluster.url) as hub:
         await push(hub, a=" ".join(WORDS))
         go_back = saved(cluster.nodes[shard])
-        await push(hub, b=" ".join(WORDS))
+        await push(hub, b=" ".join([*WORDS, "2"]))
         async with hub.indexer.turn:
             go_back()
             generation = hub.indexer.view.generation
@@ -181,7 +181,7 @@ async def test_a_shard_that_crashed_while_the_hub_was_stopped_is_noticed(tmp_pat
     async with hub_on(tmp_path, redis_url=cluster.url) as hub:
         await push(hub, a=" ".join(WORDS))
         cluster.nodes[0].ask("SAVE")
-        await push(hub, b=" ".join(WORDS))
+        await push(hub, b=" ".join([*WORDS, "2"]))
         cluster.nodes[0].kill()
         with pytest.raises(UnavailableError, match="Cannot use Redis"):
             await hub.indexer.catch_up()

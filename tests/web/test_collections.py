@@ -61,7 +61,7 @@ def test_clients_with_one_cache_each_get_their_own_collection(front, tmp_path, m
             return [hit.title for hit in client.search("dollars", mode).hits]
 
     assert [found("fees"), found("fines", KEY), found("fees")] == [["fee"], ["fine"], ["fee"]]
-    assert len(list(tmp_path.iterdir())) == (2 if mode == "blind" else 0)
+    assert len(list(tmp_path.iterdir())) == 2
     with pytest.raises(AccessError):
         found("fines")
     with pytest.raises(UnavailableError, match="not answering"):

@@ -39,6 +39,7 @@ SENT = {
     "max_recrawl_hours": 48,
     "render": "never",
     "screenshots": True,
+    "images": True,
     "paused": True,
 }
 

@@ -140,7 +140,8 @@ async def test_nothing_that_names_a_document_is_fetched_without_a_click(page, pr
 
     (rounds_path,) = {exchange.path for exchange in proxy.exchanges}
     assert asked == [proxy.url + rounds_path[1:]] * 2
-    await expect(page.locator("link:not([rel=stylesheet], [rel=icon]), [ping]")).to_have_count(0)
+    fixed = "[rel=stylesheet], [rel=icon], [rel=manifest], [rel=search]"
+    await expect(page.locator(f"link:not({fixed}), [ping]")).to_have_count(0)
     await expect(titles(page)).to_have_attribute("href", GUIDANCE["url"] + "#custody")
 
 

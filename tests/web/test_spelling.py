@@ -57,7 +57,7 @@ def visitor(proxy, tmp_path):
 @pytest_asyncio.fixture(loop_scope="session")
 async def open_searcher(proxy, open_page):
     async def open_searcher(mode):
-        page = await open_page(f"{proxy.url}icon.svg", tolerated="404")  # For favicon.ico.
+        page = await open_page(f"{proxy.url}api/v1/collection", tolerated="Failed to load")
         await page.evaluate(START, mode)
         return page
 

@@ -8,7 +8,7 @@ import { filterValue } from "../query.js";
 import { FACETS, dayNumber } from "./catalogue.js";
 import { termHash } from "./hashes.js";
 import { likeness } from "./likeness.js";
-import { bitCount, where } from "./numbers.js";
+import { bitCount } from "./numbers.js";
 import { Field } from "./postings.js";
 
 /** @import { Count, Facet, SearchRequest } from "../wire.js" */
@@ -74,11 +74,10 @@ export class Filters {
    */
   counts(matching, unchecked) {
     const { columns, values } = this.#lexicon.catalogue;
-    const documents = where(matching.length, (document) => matching[document]);
     const byFacet = FACETS.map((facet, bit) => {
       const counts = values[facet].map((value) => ({ value, count: 0, unchecked: 0 }));
-      for (const document of documents) {
-        if (this.#failures[document] & ~(1 << bit)) continue;
+      for (let document = 0; document < matching.length; document++) {
+        if (!matching[document] || this.#failures[document] & ~(1 << bit)) continue;
         const own = counts[columns[facet][document]];
         own.count += 1;
         own.unchecked += unchecked[document];

@@ -84,7 +84,7 @@ export function rank(catalogue, words, documents, firstClass, precedence) {
  * @param {Flags} firstClass
  */
 function diversified({ columns: { site } }, order, scores, firstClass) {
-  const [page, rest] = [order.slice(0, FIRST_PAGE), order.slice(FIRST_PAGE)];
+  const page = order.slice(0, FIRST_PAGE);
   const tenth = page[FIRST_PAGE - 1];
   /** @param {number} document */
   const fellows = (document) => page.filter((other) => site[other] === site[document]);
@@ -93,6 +93,7 @@ function diversified({ columns: { site } }, order, scores, firstClass) {
   const crowding = best(page, (document) => fellows(document).length);
   const excess = fellows(crowding).slice(MOST_OF_A_SITE).filter(isPeer);
   if (!excess.length) return order;
+  const rest = order.slice(FIRST_PAGE);
   const guests = rest
     .filter(
       (d) => site[d] !== site[crowding] && isPeer(d) && scores[d] >= GOOD_SHARE * scores[tenth],
@@ -172,9 +173,11 @@ export function rounded(score) {
  * @param {Flags} firstClass
  */
 function sorted({ byTie, tieRank }, documents, scores, firstClass) {
-  const keys = new Float64Array(documents).map((document) => {
+  const keys = Float64Array.from(documents);
+  keys.forEach((document, at) => {
     const demerit = (2 - firstClass[document]) * ABOVE_ANY_SCORE - 1 - scores[document];
-    return demerit * ABOVE_ANY_RANK + tieRank[document];
+    keys[at] = demerit * ABOVE_ANY_RANK + tieRank[document];
   });
-  return Array.from(keys.sort(), (key) => byTie[key % ABOVE_ANY_RANK]);
+  keys.sort();
+  return documents.map((_, at) => byTie[keys[at] % ABOVE_ANY_RANK]);
 }

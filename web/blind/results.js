@@ -95,8 +95,7 @@ export class Search {
    * @param {number} limit
    */
   wanted(offset, limit) {
-    const passages = this.#collapsed(this.#matches())
-      .slice(0, offset + limit)
+    const passages = this.#collapsed(this.#matches(), offset + limit)
       .filter((document, place) => place >= offset || this.#unchecked[document])
       .map((document) => this.#nextPassage(document))
       .concat(offset ? [] : this.#defining);
@@ -110,8 +109,8 @@ export class Search {
    */
   wantedForCopies(offset, limit) {
     if (!this.#catalogue.copies.length) return [];
-    return this.#collapsed(this.#matches())
-      .slice(offset, offset + limit)
+    return this.#collapsed(this.#matches(), offset + limit)
+      .slice(offset)
       .flatMap((document) => this.#copies(document))
       .map((copy) => this.#catalogue.first[copy])
       .filter((passage) => !this.cards.has(passage));
@@ -162,7 +161,11 @@ export class Search {
    */
   result(offset, limit) {
     const matches = this.#matches();
-    const settled = this.#collapsed(matches.filter((document) => !this.#unchecked[document]));
+    const hasChecks = this.#selection.checks.length > 0;
+    const all = this.#collapsed(matches);
+    const settled = hasChecks
+      ? this.#collapsed(matches.filter((each) => !this.#unchecked[each]))
+      : all;
     const hits = [];
     const shown = [];
     for (const document of settled.slice(offset, offset + limit)) {
@@ -188,7 +191,7 @@ export class Search {
       text: "",
     }));
     const facets = this.#filters.counts(this.#selection.matching, this.#unchecked);
-    const total = this.#collapsed(matches).length;
+    const total = all.length;
     const answer = offset ? null : this.#answer(shown.slice(0, ANSWERING_HITS));
     const { partial } = this.#lexicon;
     return { hits, total, unchecked: total - settled.length, words, facets, answer, partial };
@@ -196,21 +199,27 @@ export class Search {
 
   /** Returns the documents that match or still may, best first. */
   #matches() {
-    return this.#ranking.order.filter((document) => this.#selection.matching[document]);
+    const { checks, matching } = this.#selection;
+    const { order } = this.#ranking;
+    return checks.length ? order.filter((document) => matching[document]) : order;
   }
 
   /**
    * Keeps only the first of any near copies.
    * @param {number[]} documents
+   * @param {number} [most] How many are wanted, if not all.
    */
-  #collapsed(documents) {
+  #collapsed(documents, most) {
     const catalogue = this.#catalogue;
-    if (!catalogue.copies.length) return documents;
+    if (!catalogue.copies.length) return most ? documents.slice(0, most) : documents;
     const seen = new Uint8Array(catalogue.size);
-    return documents.filter((document) => {
-      const original = catalogue.original(document);
-      return !seen[original] && (seen[original] = 1);
-    });
+    const kept = [];
+    for (const document of documents) {
+      if (kept.length === most) break;
+      if (!seen[catalogue.original(document)]) kept.push(document);
+      seen[catalogue.original(document)] = 1;
+    }
+    return kept;
   }
 
   /** @param {number} document */

@@ -4,6 +4,8 @@ import { joined } from "./numbers.js";
 
 /** @import { Bytes } from "./numbers.js" */
 
+const LARGE_BYTES = 200_000;
+
 /**
  * Returns a stream's bytes. If there are too many, it is cut off one byte past `mostBytes`.
  * @param {?ReadableStream<Uint8Array>} stream
@@ -12,16 +14,21 @@ import { joined } from "./numbers.js";
  */
 export async function collect(stream, mostBytes, onBytes) {
   const reader = stream?.getReader();
-  const pieces = [];
-  for (let room = mostBytes + 1; reader && room > 0;) {
+  // A large limit is a file's own size. Filling that in place leaves no pile of pieces.
+  let bytes = new Uint8Array(mostBytes > LARGE_BYTES && mostBytes < Infinity ? mostBytes : 0);
+  let length = 0;
+  while (reader && length <= mostBytes) {
     const { value } = await reader.read();
     if (!value) break;
-    pieces.push(value.subarray(0, Math.min(room, value.length)));
+    const piece = value.subarray(0, Math.min(mostBytes + 1 - length, value.length));
+    if (length + piece.length > bytes.length)
+      bytes = joined([bytes, new Uint8Array(length + piece.length)]);
+    bytes.set(piece, length);
+    length += piece.length;
     onBytes?.(value.length);
-    room -= value.length;
   }
   await reader?.cancel();
-  return joined(pieces);
+  return length < bytes.length ? bytes.slice(0, length) : bytes;
 }
 
 /**

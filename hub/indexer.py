@@ -96,7 +96,7 @@ class Indexer:
     def sparing_memory(self) -> Iterator[None]:
         """Keep fewer words in memory, here and in the child, for the length of the block."""
         self.spare(self._pool)
-        self._cache_bytes = CACHE_BYTES // 6
+        self._cache_bytes = CACHE_BYTES // 5
         self.view.lexicon.keep(self._cache_bytes)
         memory.release()
         try:

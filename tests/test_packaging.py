@@ -23,6 +23,7 @@ PIP = [sys.executable, "-m", "pip", "--disable-pip-version-check"]
 # Nothing is downloaded: the build borrows setuptools from the running environment.
 OFFLINE = ["--no-deps", "--no-index", "--no-build-isolation"]
 ENVIRONMENT = {k: v for k, v in os.environ.items() if not k.startswith(("HUSHFIND", "PYTHONPATH"))}
+ENVIRONMENT["NUMBA_OPT"] = "0"  # Each copy compiles afresh, and its speed is not tested.
 
 
 def run(*command, cwd):

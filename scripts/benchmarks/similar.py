@@ -42,7 +42,7 @@ def recall(bench: Bench, name: str, corpus: list[Entry]) -> Iterator[Figure]:
     vectors = [signatures.vector(content_words.read(f"{e.title}\n{e.text}")) for e in entries]
     owners = np.repeat(np.arange(len(live)), [len(words) for words, _ in vectors])
     _, words = np.unique(np.concatenate([words for words, _ in vectors]), return_inverse=True)
-    weights = np.concatenate([counts / max(1, np.linalg.norm(counts)) for _, counts in vectors])
+    weights = np.concatenate([counts / np.sqrt(counts @ counts) for _, counts in vectors])
     groups, found, sizes = catalogue.originals(live), [], []
     for asked in random.Random(1).sample(range(len(live)), ASKED):
         own = np.bincount(words, weights * (owners == asked))

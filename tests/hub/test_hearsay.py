@@ -30,7 +30,7 @@ async def test_what_others_say_finds_a_document_but_meets_no_demand(tmp_path, cl
         await push(
             hub, named=prose("a"), close=prose("b"), real=f"sea otter {prose('c')}", **others
         )
-        await note(hub, "named", anchors=[["sea otters", 15], ["kelp", 15]], links=3)
+        await note(hub, "named", anchors=[["sea otter", 15], ["kelp", 15]], links=3)
         await note(hub, "close", related=[["otter", 9]])
 
         named, real, close = (await searched(hub, "otter")).hits

@@ -6,7 +6,9 @@ from hushfind.fetcher import parcel
 from hushfind.hub import blocks, compiled
 from hushfind.hub.analysis import analyse
 from hushfind.hub.scanner import Scanner
-from hushfind.hub.snapshots import kernel
+from hushfind.hub.snapshots import counting, kernel
+from hushfind.hub.traits import traits
+from hushfind.wire.documents import Document
 
 for name in ("history.examination", "snapshots.cutting"):
     import_module(f"hushfind.hub.{name}")
@@ -14,5 +16,7 @@ import_module("redis")
 blocks.decode(b"")
 blocks.encode(analyse(None, []).lists, 0)
 Scanner().find("a", frozenset())
+traits(Document(text="sea otters eat urchins. " * 9))
+counting.count_chunks(b"sea otters")
 for module in (compiled, kernel, parcel):
     module.warm_up()

@@ -39,7 +39,7 @@ SENT = {
     "max_recrawl_hours": 48,
     "render": "never",
     "screenshots": True,
-    "images": True,
+    "images": False,
     "paused": True,
 }
 
@@ -116,6 +116,7 @@ async def test_a_site_is_added_edited_crawled_and_removed(up, site, open_page, m
         await field(page, name).fill(text)
     await field(page, "Render").select_option("never")
     await field(page, "Take a screenshot").check()
+    await field(page, "Fetch the images").uncheck()
     await field(page, "Paused").check()
     assert await accessibility_violations(page) == {}
     await press(page, "Save")

@@ -108,7 +108,7 @@ async def test_a_slow_answer_never_replaces_a_newer_one(library, make_proxy, ope
     proxy.before_answer = hold_the_first_search
     await search_box(page).press_sequentially("rates\n")
     assert await asyncio.to_thread(held.wait, 30)
-    async with page.expect_event("requestfailed") as abandoned:
+    async with page.expect_event("requestfailed", lambda sent: sent.method == "POST") as abandoned:
         await search(page, "reserves")
     released.set()
 

@@ -130,7 +130,11 @@ async def test_online_nothing_is_stale_and_a_new_release_replaces_the_copy(up, v
     up.push([REPORT])
 
     def next_release(exchange):
-        exchange.headers = {k: v for k, v in exchange.headers.items() if k != "If-None-Match"}
+        exchange.headers = {
+            k: v
+            for k, v in exchange.headers.items()
+            if k not in ("If-None-Match", "Accept-Encoding")
+        }
         status, headers, body = proxy.forward(exchange)
         if release := dict(headers).get("hushfind-release"):
             headers = dict(headers) | {"hushfind-release": "next", "etag": '"next"'}

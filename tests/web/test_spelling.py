@@ -58,6 +58,7 @@ def visitor(proxy, tmp_path):
 async def open_searcher(proxy, open_page):
     async def open_searcher(mode):
         page = await open_page(f"{proxy.url}api/v1/collection", tolerated="Failed to load")
+        proxy.exchanges[:] = [e for e in proxy.exchanges if not e.path.endswith("/collection")]
         await page.evaluate(START, mode)
         return page
 
@@ -257,7 +258,7 @@ def test_the_command_line_says_what_it_corrected(hub):
 async def test_a_watch_that_changes_cannot_answer_is_refused(query, open_searcher):
     page = await open_searcher("hashed")
     add = """async (query) => {
-      const { addWatches } = await import("./watch/store.js");
+      const { addWatches } = await import("/watch/store.js");
       return addWatches([{ query }]).catch((error) => error.message);
     }"""
 

@@ -17,6 +17,6 @@ blocks.decode(b"")
 blocks.encode(analyse(None, []).lists, 0)
 Scanner().find("a", frozenset())
 traits(Document(text="sea otters eat urchins. " * 9))
-counting.count_chunks(b"sea otters")
+counting.count_chunks(b"a " * counting.LEAST_COMPILED_BYTES)
 for module in (compiled, kernel, parcel):
     module.warm_up()

@@ -14,9 +14,9 @@ from numba import njit
 from hushfind import ranking
 from hushfind.catalogue import FACETS, Catalogue
 from hushfind.families import Families
-from hushfind.hub import blocks
+from hushfind.hub import baton, blocks
 from hushfind.hub.blocks import DAMAGED, MAX_FIELDS, PLAIN, read_block
-from hushfind.lexicon import MAX_FREQUENCY, UNIT, Index, Lexicon, Tally
+from hushfind.lexicon import MAX_FREQUENCY, UNIT, Entry, Index, Lexicon, Tally
 from hushfind.postings import COUNT, HEADING, NO_POSTINGS, Field, Flags, Ints, Postings
 from hushfind.ranking import Sought
 from hushfind.standing import standing
@@ -25,6 +25,7 @@ from hushfind.wire.search import Facet
 MAX_WORDS = 8  # Each length of a tuple would be compiled anew, so all are padded to this.
 DOCUMENTS_AT_ONCE = 1024  # Their sums stay in the processor's cache.
 FEW_DOCUMENTS = 500  # These are quicker to score than to sift.
+SPARSE = 20  # If fewer than one in so many is marked, those are picked out before they are sifted.
 ROUGHNESS = 1e-5  # Many times what single precision can be out by.
 
 _CONSTANTS = tuple(
@@ -61,12 +62,15 @@ class CompiledLexicon(Lexicon):
 
     def contenders(self, words: list[Sought], among: Flags, count: int) -> Ints:
         """Score every document roughly, which takes a small part of the time."""
-        if not 0 < len(words) <= MAX_WORDS or np.count_nonzero(among) <= FEW_DOCUMENTS:
+        marked = np.count_nonzero(among)
+        if not 0 < len(words) <= MAX_WORDS or marked <= FEW_DOCUMENTS:
             return np.flatnonzero(among)
-        tallies = [word.entry.tally for word in (words * MAX_WORDS)[:MAX_WORDS]]
-        frequencies, marks, _ = zip(*tallies, strict=True)
-        weights = np.array([(word.entry.idf, word.repeats) for word in words], np.float32)
-        found: Ints = _sift(among, count, frequencies, marks, weights, self._columns, _CONSTANTS)
+        with baton.put_down():
+            if marked * SPARSE < len(among):
+                documents = np.flatnonzero(among)
+                found = documents[self._sifted(words, among, count, documents)]
+            else:
+                found = self._sifted(words, among, count, slice(None))
         for heard in (each for word in words for each in word.entry.heard.values()):
             # The rough score leaves hearsay out, so it is too low for these.
             found = np.union1d(found, heard.documents[among[heard.documents]])
@@ -82,6 +86,19 @@ class CompiledLexicon(Lexicon):
             )
             for f in FACETS
         }
+
+    def _entry(self, term: int, exact: bool, forms: tuple[int, ...]) -> Entry:
+        with baton.put_down():
+            return super()._entry(term, exact, forms)
+
+    def _sifted(self, words: list[Sought], among: Flags, count: int, own: Ints | slice) -> Ints:
+        """Return the places in `own` of the contenders among those documents."""
+        read = [(each.entry.tally.frequency[own], each.entry.tally.marks[own]) for each in words]
+        frequencies, marks = zip(*(read * MAX_WORDS)[:MAX_WORDS], strict=True)
+        weights = np.array([(word.entry.idf, word.repeats) for word in words], np.float32)
+        columns = tuple(column[own] for column in self._columns)
+        found: Ints = _sift(among[own], count, frequencies, marks, weights, columns, _CONSTANTS)
+        return found
 
     @cached_property
     def _columns(self) -> Any:
@@ -167,8 +184,13 @@ def _add(
         elif field == Field.TEXT.value:
             for place in range(count if flags & HEADING else 0):
                 marks[documents[place]] |= values[place] & HEADING
-            for place in range(count):
-                cells[passages[place]] = _merged(cells[passages[place]], values[place])
+            row = cells[passages[0] : last + 1]
+            if len(row) == count:  # No passage is skipped, so many can be done at once.
+                for place in range(count):
+                    row[place] = _merged(row[place], values[place])
+            else:
+                for place in range(count):
+                    cells[passages[place]] = _merged(cells[passages[place]], values[place])
     return live
 
 

@@ -90,6 +90,7 @@ class Shards:
                 protocol=2,
                 socket_connect_timeout=5,
                 socket_timeout=60,
+                socket_read_size=1 << 20,  # Each read lets go of the interpreter.
             )
             self._clients.setdefault(address, client)
         return self._clients[address]

@@ -82,6 +82,18 @@ class Catalogue:
         later = np.flatnonzero(self["copy_of"])
         return np.union1d(later, self["copy_of"][later])
 
+    def copies_of(self, document: int) -> Ints:
+        """Return a document's near copies, some of them dead, in the order of their ties."""
+        originals, copies = self._copies_by_original
+        original = self["copy_of"][document] or document
+        own = copies[slice(*originals.searchsorted((original, original + 1)))]
+        return own[own != document]
+
+    @cached_property
+    def _copies_by_original(self) -> tuple[Ints, Ints]:
+        copies = self.copies[np.lexsort((self["tie"][self.copies], self.originals(self.copies)))]
+        return self.originals(copies), copies
+
     def originals(self, documents: Ints) -> Ints:
         """Return a number for each document that only its near copies share."""
         return np.where(self["copy_of"][documents], self["copy_of"][documents], documents)

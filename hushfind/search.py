@@ -42,7 +42,7 @@ class Search:
         for check in selection.checks:
             self._unchecked |= check.applies & self._matching
         self._kept = self._filters.kept
-        ranked = self._kept(selection.matching)
+        self._ranked = ranked = self._kept(selection.matching)
         first, precedence = selection.first_class(ranked), self._precedence(request)
         self._ranking = Ranking(lexicon, selection.words, ranked, first, precedence)
         self._shown: dict[int, int] = {}  # By document, the passage to show.
@@ -193,13 +193,11 @@ class Search:
         return int(np.count_nonzero(kept)) - len(groups) + len(np.unique(groups))
 
     def _copies(self, document: int) -> list[int]:
-        catalogue = self._catalogue
-        if not len(copies := catalogue.copies):
+        if not len(self._catalogue.copies):
             return []
-        own = copies[catalogue.originals(copies) == (catalogue["copy_of"][document] or document)]
-        if len(own):
-            own = own[(own != document) & self._kept(self._matching)[own] & ~self._unchecked[own]]
-        return list(own[np.argsort(catalogue["tie"][own], kind="stable")][:MAX_COPIES].tolist())
+        own = self._catalogue.copies_of(document)
+        own = own[self._ranked[own] & self._matching[own] & ~self._unchecked[own]]
+        return list(own[:MAX_COPIES].tolist())
 
     def _listed(self, document: int) -> list[Copy]:
         firsts = {copy: self._catalogue.bounds(copy).start for copy in self._copies(document)}

@@ -34,6 +34,7 @@ DOUBTFUL_NAME = re.compile(r"(?<![a-z])(?:comments?|contact|connect|signup|login
 # `has-sidebar` or `tag-social` describes content; it does not name a sidebar.
 DESCRIPTIVE_NAME = re.compile(r"(?<!\S)(?:has|with|no|tag|category)[-_]\S*")
 CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+LINKED_HEADINGS = ":is(h1, h2, h3, h4) a[href], a[href] :is(h1, h2, h3, h4)"
 MAYBE_HIDDEN = "[hidden], [style]"
 HIDING_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 
@@ -41,6 +42,7 @@ MIN_ARTICLE_BYTES = 500
 MAX_NOTICE_BYTES = 200
 ARTICLE_SHARE = 0.6
 MAX_LAYOUT_DEPTH = 20
+MIN_TEASERS = 3
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,21 @@ def main_content(body: LexborNode) -> LexborNode:
     return root
 
 
+def is_listing(content: LexborNode) -> bool:
+    """Say whether the content mostly points to other pages, by bare links or by teasers."""
+    whole = Size.of(content)
+    teasers = [
+        node
+        for node in content.css("article")
+        # A selection includes the node itself.
+        if len(node.css("article")) == 1 and node.css_first(LINKED_HEADINGS)
+    ]
+    # The longest may be the story, whose heading links to itself.
+    sizes = sorted(Size.of(node).prose for node in teasers)
+    is_teasers = len(sizes) >= MIN_TEASERS and sum(sizes[:-1]) * 2 > whole.prose
+    return whole.is_mostly_links or is_teasers
+
+
 def _marked_main(mains: Iterable[LexborNode]) -> LexborNode | None:
     """Return the one element that the page marks as main, unless scripts have yet to fill it."""
     filled = [node for node in mains if node.text().strip()]
@@ -107,8 +124,8 @@ def _named_clutter(
     def is_minor(node: LexborNode) -> bool:
         size = Size.of(node)
         # With no article on the page, its longest list of links is what it is about.
-        is_listing = whole.prose < MIN_ARTICLE_BYTES and size.linked * 2 > whole.linked
-        is_main_part = size.prose * 2 > whole.prose or (is_listing and size.linked > whole.prose)
+        is_list = whole.prose < MIN_ARTICLE_BYTES and size.linked * 2 > whole.linked
+        is_main_part = size.prose * 2 > whole.prose or (is_list and size.linked > whole.prose)
         return not is_main_part and not (heading and _is_within(heading, node))
 
     return list(filter(is_minor, found))

@@ -1,4 +1,4 @@
-"""What a page says about itself, in meta tags, Open Graph, JSON-LD, microdata and classes.
+"""What a page says about itself, in meta tags, Open Graph, JSON-LD, microdata, RDFa and classes.
 
 Values are cut to the limits of a document, and one that makes no sense is passed over.
 """
@@ -38,7 +38,7 @@ VIDEO_NAMES = ("og:video", "og:video:url", "og:video:secure_url")
 NO_CATEGORY = ("uncategorized", "uncategorised", "non classé")
 MAX_CATEGORY_LENGTH = 100
 TYPED_ITEMS = "[itemtype$=Article], [itemtype$=Posting]"
-DATED_ELEMENTS = "[itemprop=datePublished], time[pubdate], time.published"
+DATED_ELEMENTS = "[itemprop=datePublished], [property~='dc:date'], time[pubdate], time.published"
 LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}(?:-[A-Za-z0-9]{2,8}){0,3}(?![A-Za-z])")
 FULL_YEAR = re.compile(r"\d{4}")
 
@@ -86,8 +86,11 @@ class Metadata:
         items = (node.attrs.sget("itemtype").rpartition("/")[2] for node in tree.css(TYPED_ITEMS))
         # A list of posts marks each of them.
         types = self._linked.types | {name for name, count in Counter(items).items() if count == 1}
-        is_timed = "article:published_time" in self._meta
-        if is_timed or self._entry.is_post or any(map(NEWS_TYPE.fullmatch, types)):
+        if self._entry.is_post or any(map(NEWS_TYPE.fullmatch, types)):
+            return True
+        if any("wiki" in name.lower() for name in self._named("generator")):
+            return False  # Its pages are kept up to date, and their date is only the first draft's.
+        if "article:published_time" in self._meta:
             return True
         kind = next(self._named("og:type"), "").lower()
         if "Article" in types:

@@ -5,7 +5,7 @@ import re
 from selectolax.lexbor import LexborHTMLParser
 
 from hushfind.fetcher.conversion import Conversion, Source, join_lines, label
-from hushfind.fetcher.html.content import Size, main_content
+from hushfind.fetcher.html.content import is_listing, main_content
 from hushfind.fetcher.html.figures import clipped, shown_images
 from hushfind.fetcher.html.links import base_url, followed_links, refresh_target, relations
 from hushfind.fetcher.html.metadata import Metadata
@@ -44,7 +44,7 @@ def _convert(markup: str, url: str) -> Conversion:
     mark_players(body)
     content = main_content(body)
     images, has_video = shown_images(content, base), metadata.has_video or has_player(content)
-    is_article = metadata.is_article and not Size.of(content).is_mostly_links
+    is_article = metadata.is_article and not is_listing(content)
     lines, headings = lines_and_headings(content)
     first_heading = label(lines[headings[0].line]) if headings else None
     document = Document(

@@ -9,6 +9,7 @@ from tests.fetcher.test_html import PROSE, URL, convert
 from tests.support.needs import shared
 
 OG_ARTICLE = "<meta property=og:type content=article>"
+TEASER = f"<article><h2><a href=ruling>A ruling</a></h2>{PROSE}</article>"
 YOUTUBE = "<iframe src=https://www.youtube-nocookie.com/embed/abc></iframe>"
 
 
@@ -70,6 +71,13 @@ def test_each_vocabulary_gives_a_posts_author_category_and_date(html):
         ("<div class=hentry>One</div><div class=hentry>Two</div>", False),
         ("<div class='type-page hentry'>About</div>", False),
         (OG_ARTICLE + "<p><a href=a>The title of a ruling</a></p>" * 100, False),
+        (f"{OG_ARTICLE}<article>{TEASER * 10}</article>", False),
+        (
+            f"{OG_ARTICLE}<article><h1><a href=me>Story</a></h1>{PROSE * 5}</article>{TEASER * 3}",
+            True,
+        ),
+        (OG_ARTICLE + f"<article><h3>A comment</h3>{PROSE}</article>" * 10, True),
+        ("<meta name=generator content=DokuWiki>" + OG_ARTICLE, False),
         (
             linked([3, {"@type": {}, "@id": [], "author": {"@id": []}, "video": 1}, {"@graph": 1}]),
             False,
@@ -106,8 +114,15 @@ def test_real_pages_are_sorted_into_news_and_video():
     }
     news = {name for name, page in pages.items() if page.article and page.published}
 
-    assert news >= {"fr-radio-prague", "pl-windows-1250", "wikimedia-news"}
-    assert not news & {"uk-directgov-archive", "us-supreme-court-listing", "it-national-park"}
+    # The other stories declare no date.
+    assert news == {
+        "ar-assabah",
+        "de-iso-8859-1",
+        "fr-radio-prague",
+        "pl-windows-1250",
+        "wikimedia-news",
+    }
+    assert pages["ar-assabah"].published == date(2019, 2, 8)
     assert {name for name, page in pages.items() if page.video} == {"de-bundesrat"}
     assert pages["pl-windows-1250"].category == "Polityka"
     assert pages["wikimedia-news"].author == "Wikimedia Foundation"

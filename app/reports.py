@@ -9,7 +9,7 @@ from rich.padding import Padding
 from rich.text import Text
 
 from hushfind.app.output import counted, table, text
-from hushfind.wire.search import Hit, Mark, SearchResult
+from hushfind.wire.search import Answer, Hit, Mark, SearchResult
 from hushfind.wire.sites import Site, Status, Trouble
 
 NO_SITES = "There is nothing to search yet. Add a site: hushfind site add https://example.org/"
@@ -85,7 +85,9 @@ def sites_table(sites: list[Site]) -> RenderableType:
 def troubles_table(troubles: list[Trouble]) -> RenderableType:
     """Lay out what failed or is waiting."""
     rows = [(each.reason, unquote(each.url), each.detail) for each in troubles[:TROUBLES_SHOWN]]
-    return table(("Reason", "URL", "Detail"), rows)
+    listed = table(("Reason", "URL", "Detail"), rows)
+    more = text("There are more. `hushfind report` counts them by reason.", "dim")
+    return Group(listed, more) if troubles[TROUBLES_SHOWN:] else listed
 
 
 def results(result: SearchResult) -> RenderableType:
@@ -112,8 +114,10 @@ def results(result: SearchResult) -> RenderableType:
         if result.unchecked
         else f"{count}."
     )
-    hits = [Padding(_hit(hit, result), (0, 0, 1, 0), expand=False) for hit in result.hits]
-    return Group(*hits, *(text(note, "dim") for note in notes))
+    items = [_answer(result.answer)] if result.answer else []
+    items += [_hit(hit, result) for hit in result.hits]
+    spaced = (Padding(item, (0, 0, 1, 0), expand=False) for item in items)
+    return Group(*spaced, *(text(note, "dim") for note in notes))
 
 
 def state(site: Site) -> str:
@@ -127,18 +131,25 @@ def state(site: Site) -> str:
     return "crawling" if site.urls.queued + site.urls.leased else "crawled"
 
 
+def _answer(answer: Answer) -> RenderableType:
+    kind = "Definition, quoted" if answer.kind == "definition" else "Quoted"
+    return Group(_marked(answer.text, answer.marks, ""), text(f"{kind} from {answer.link}", "dim"))
+
+
 def _hit(hit: Hit, result: SearchResult) -> RenderableType:
     lacking, related = (
         ", ".join(str(result.words[index].text) for index in indexes)
         for indexes in ([each for each in hit.missing if each not in hit.related], hit.related)
     )
-    facts = [hit.author, hit.published, hit.type, hit.page and f"page {hit.page}", hit.section]
+    section = hit.section if hit.section != hit.title else None
+    facts = [hit.author, hit.published, hit.type, hit.page and f"page {hit.page}", section]
     facts += [related and f"related to: {related}", lacking and f"lacks: {lacking}"]
     return Group(
         _marked(hit.title or hit.url, hit.title_marks, "bold"),
         text(hit.link, "cyan"),
         text(" · ".join(str(fact) for fact in facts if fact), "dim"),
         _marked(hit.snippet, hit.marks, ""),
+        *(text(f"Also at {copy.link or copy.site}", "dim") for copy in hit.copies),
     )
 
 

@@ -2,6 +2,7 @@
 
 from playwright.async_api import expect
 
+from hushfind.app import output, reports
 from tests.support.browser import search, search_box
 from tests.web.showcase import FRONT, GLOSSARY
 
@@ -31,6 +32,16 @@ async def test_a_definition_and_a_sentence_are_quoted_with_their_source(visit):
         await expect(answer).to_have_count(0)
 
 
+def test_a_terminal_shows_the_answer_and_near_copies(showcase):
+    def printed(query):
+        with output.console.capture() as capture:
+            output.console.print(reports.results(showcase.client.search(query, "hashed")))
+        return capture.get()
+
+    assert f"Definition, quoted from {GLOSSARY['url']}#terms" in printed("define holt")
+    assert "Also at https://otters.example/survey" in printed("wardens")
+
+
 async def test_a_query_that_names_a_site_gets_its_panel(visit):
     page, panel = visit.page, visit.page.get_by_role("region", name="About this site")
 
@@ -52,10 +63,10 @@ async def test_a_common_word_names_no_site(blank_page):
         {"label": "Rates", "url": "https://money.example/", "title": None},
     ]
     named = {
-        "bank of canada": bank,
-        "Bank of Canada interest": bank,
-        "https://www.bankofcanada.example/": bank,
-        "central": bank,
+        "bank of canada": "Bank of Canada (BoC)",
+        "Bank of Canada interest": "Bank of Canada (BoC)",
+        "https://www.bankofcanada.example/": "Bank of Canada (BoC)",
+        "central": "Bank of Canada (BoC)",
         "market": market,
         "rates": "Rates",
         "bank": None,

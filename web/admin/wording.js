@@ -116,7 +116,7 @@ export function scans({ pages, seconds_left: seconds }) {
  * @param {?number} seconds
  */
 export function timeLeft(urls, seconds) {
-  if (!urls) return ["None", "nothing is due"];
+  if (!urls) return ["0 s", "nothing is due"];
   return seconds ? [duration(seconds), "for the URLs known so far"] : ["–", "cannot be told yet"];
 }
 

@@ -15,6 +15,14 @@ export function outwardLink(address, ...contents) {
 }
 
 /**
+ * Returns the attributes that have a document's text laid out and spoken in its own language.
+ * @param {?string} [language]
+ */
+export function inLanguage(language) {
+  return { dir: "auto", lang: language && /^[a-z]{2,3}$/.test(language) ? language : null };
+}
+
+/**
  * Returns an address as people say it. A file's is its path, from its folder's name on.
  * @param {string} url
  */

@@ -5,7 +5,7 @@ import { speak } from "../language.js";
 speak({
   "Find the passage, not just the page.": "Trouvez le passage, pas seulement la page.",
   Search: "Rechercher",
-  "Words or “a phrase”": "Des mots ou « une expression »",
+  "Words or “a phrase”": "Mots à chercher",
   Suggestions: "Suggestions",
   "Settings and help": "Paramètres et aide",
   "Blind mode": "Mode aveugle",

@@ -2,7 +2,7 @@
 
 import { isFolderUrl } from "../wire.js";
 import { copiesOf } from "./copies.js";
-import { marked, outwardLink, readable } from "./crawled.js";
+import { inLanguage, marked, outwardLink, readable } from "./crawled.js";
 import { button, element } from "./dom.js";
 import { isOnlyRelated, lacking } from "./lacking.js";
 import { pageMap } from "./map.js";
@@ -21,7 +21,7 @@ import * as wording from "./wording.js";
 export function hitItem(hit, words, read) {
   const address = readable(hit.url);
   const title = hit.title ? marked(hit.title, hit.title_marks) : [address];
-  const own = { dir: "auto", lang: /^[a-z]{2,3}$/.test(hit.language ?? "") ? hit.language : null };
+  const own = inLanguage(hit.language);
   const why = whyThis(hit);
   const text = element(
     "div",

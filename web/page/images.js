@@ -1,6 +1,6 @@
 /** @file One image among the results. Its thumbnail came in its card, so showing it sends nothing. */
 
-import { marked, outwardLink, readable } from "./crawled.js";
+import { inLanguage, marked, outwardLink, readable } from "./crawled.js";
 import { element } from "./dom.js";
 import { similarLink } from "./similar.js";
 import { labels } from "./wording.js";
@@ -20,7 +20,7 @@ export function imageItem(hit, { data, page }) {
   const link = outwardLink(
     page,
     element("span", { class: "frame" }, picture),
-    element("bdi", { title: hit.title }, ...title),
+    element("bdi", { title: hit.title, ...inLanguage(hit.language) }, ...title),
   );
   return element(
     "li",

@@ -70,6 +70,16 @@ function nameIn(asked, { label, url, title }, leads) {
 }
 
 /**
+ * Returns a front page's title without a first or last part such as "Home".
+ * @param {string} title
+ */
+function nameOf(title) {
+  const parts = title.split(/(\s[-–—|·•»]\s|:\s)/);
+  if (GENERIC.has(spaced(parts[0]))) return parts.slice(2).join("");
+  return GENERIC.has(spaced(parts[parts.length - 1])) ? parts.slice(0, -2).join("") : title;
+}
+
+/**
  * Returns folded words with one space between them.
  * @param {string} text
  */
@@ -87,7 +97,7 @@ function panel({ label, documents, url, title, description }, within) {
   return element(
     "section",
     { class: "card panel", "aria-label": labels.aboutSite },
-    element("h2", { dir: "auto" }, title || label),
+    element("h2", { dir: "auto" }, nameOf(title ?? "") || label),
     description && element("blockquote", { dir: "auto" }, description),
     element(
       "p",

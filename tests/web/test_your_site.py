@@ -3,6 +3,7 @@
 import os
 import socket
 import subprocess
+from importlib.resources import files
 from io import BytesIO
 from types import SimpleNamespace
 from urllib.parse import quote_plus, urljoin
@@ -12,6 +13,7 @@ import httpx2
 import pytest
 from PIL import Image
 from playwright.async_api import expect
+from selectolax.lexbor import LexborHTMLParser
 
 from hushfind import Client
 from tests.support import needs
@@ -220,6 +222,21 @@ async def test_without_their_scripts_the_boxes_send_nothing(library, site, make_
         await expect(box.get_by_role("searchbox")).to_have_value("ledger")
 
     assert (page.url, site.requested_paths, heard(proxy)) == (site.url("/"), ["/"], [])
+
+
+def test_the_box_keeps_its_words_from_the_browser_as_the_search_page_does():
+    def attributes(name):
+        form = LexborHTMLParser(files("hushfind.web").joinpath(name).read_bytes()).css_first("form")
+        return [
+            {
+                key: value
+                for key, value in node.attributes.items()
+                if key not in ("id", "placeholder")
+            }
+            for node in (form, form.css_first("input"))
+        ]
+
+    assert attributes("box.html") == attributes("index.html")
 
 
 async def test_only_the_box_can_be_framed_and_it_speaks_french(library, open_page):

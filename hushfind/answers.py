@@ -13,7 +13,7 @@ from hushfind.cards import Card
 from hushfind.lexicon import Lexicon
 from hushfind.matches import Find, Span, occurrences
 from hushfind.phrases import Phrase, candidates
-from hushfind.postings import COUNT, Field, Flags, mask_bit
+from hushfind.postings import COUNT, HEADING, Field, Flags, mask_bit
 from hushfind.terms import term_hash
 
 DEFINING_READS = 2  # What a round has room for beside ten results.
@@ -43,6 +43,10 @@ _ENTRY_SIGNS = [
     re.compile(r"[\"”» *]*[:—–] [^\n]{20}"),
     re.compile(r"\n(?:An?|The|Any|Une?|Le|La) [^\n]{20}"),
 ]
+# In a glossary, whatever follows a phrase that is a line of its own.
+_GLOSSARY = re.compile("glossa|definitions|définitions|lexique|terminolog", re.IGNORECASE)
+_GLOSSARY_SIGN = re.compile(r"\n[A-ZÀ-Ý][^\n]{20}")
+_REPLY = re.compile(r"\n[^\n]{20,}\.(?=\n|$)")  # The paragraph under a question.
 _STOP = re.compile(r"(?<=[a-zé)\]\"”]{2})[.!?](?= [A-ZÀ-Ý(“\"])|\n")
 _END = re.compile(r"(?<=[a-zé)\]\"”]{2})\.(?= [A-ZÀ-Ý(])|\.(?=\n|$)|;(?= \([^()\n]*\)\n|\n(?!\())")
 
@@ -56,7 +60,9 @@ class Quote(NamedTuple):
 
 
 def defining_passages(lexicon: Lexicon, subject: Phrase, among: Flags) -> list[int]:
-    """Return the passages where the phrase is likeliest to stand before a word such as "means"."""
+    """Return the passages where the phrase is likeliest to stand before a word such as "means",
+    or else to head an entry.
+    """
     passages, _ = candidates(lexicon, [subject])
     last = lexicon.postings(subject[-1], Field.TEXT)
     passages, _, at = np.intersect1d(passages, last.passages, True, return_indices=True)
@@ -68,6 +74,7 @@ def defining_passages(lexicon: Lexicon, subject: Phrase, among: Flags) -> list[i
         counts[ours] = own.values[theirs] & COUNT
         follows = last.masks[at] & mask_bit(verb) > 0
         odds = np.maximum(odds, follows * (counts + 1 / 16) / (1 + place))
+    odds += (last.values[at] & HEADING > 0) * (last.values[at] & COUNT) / 32
     odds *= among[lexicon.catalogue.document_of[passages]]
     best = np.argsort(-odds, kind="stable")[:DEFINING_READS]
     return list(passages[best[odds[best] > 0]].tolist())
@@ -76,12 +83,13 @@ def defining_passages(lexicon: Lexicon, subject: Phrase, among: Flags) -> list[i
 def definitions(card: Card, subject: Phrase, find: Find) -> Iterator[Quote]:
     """Yield each place where a passage defines the phrase."""
     text = whole_text(card)
+    entry_signs = _ENTRY_SIGNS + [_GLOSSARY_SIGN] * bool(_GLOSSARY.search(card.title))
     for terms in occurrences(find(text, frozenset(subject)), [subject]):
         start, end = terms[0][3], terms[-1][4]
         line = text.rfind("\n", 0, start) + 1
         if start >= len(card.text) or not _START.search(text[max(line, start - 30) : start]):
             continue
-        signs = [bool(sign.match(text, end)) for sign in _SIGNS + _ENTRY_SIGNS * (start == line)]
+        signs = [bool(sign.match(text, end)) for sign in _SIGNS + entry_signs * (start == line)]
         if any(signs):
             begun = max([0, *(stop.end() for stop in _STOP.finditer(text[:start] + "A"))])
             ended = _END.search(text, end)
@@ -89,19 +97,22 @@ def definitions(card: Card, subject: Phrase, find: Find) -> Iterator[Quote]:
 
 
 def sentences(card: Card, spans: list[Span], weights: list[float]) -> Iterator[Quote]:
-    """Yield each whole sentence of a passage that holds most of a question."""
+    """Yield each whole sentence of a passage that holds most of a question.
+
+    A line that asks it is quoted with the paragraph under it, and wins a tie: the shortest first.
+    """
     text, start = whole_text(card), 0
     for stop in _STOP.finditer(text + "\n"):
         end = min(stop.end(), len(text))
-        if start < len(card.text) and end - start in SENTENCE_LENGTHS:
+        is_line = text[start - 1 : start] in ("", "\n")
+        reply = is_line and text[start:end].endswith("?\n") and _REPLY.match(text, end - 1)
+        is_sentence = end - start in SENTENCE_LENGTHS and text[start:end].rstrip().endswith(".")
+        if start < len(card.text) and (reply or is_sentence):
             words = sorted({word for first, _, word in spans if start <= first < end})
             worth = sum(weights[word] for word in words)
-            if (
-                worth
-                and worth >= LEAST_COVERAGE * sum(weights)
-                and text[start:end].rstrip().endswith(".")
-            ):
-                yield Quote(worth, start, end)
+            if worth and worth >= LEAST_COVERAGE * sum(weights):
+                bonus = 1 / (end - start) if reply else 0
+                yield Quote(worth + bonus, start, reply.end() if reply else end)
         start = end
 
 

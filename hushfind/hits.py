@@ -78,15 +78,17 @@ class Presenter:
 
     def answer(self, passage: int, card: Card, found: answers.Quote, is_definition: bool) -> Answer:
         """Return a quote with its source."""
+        catalogue = self._catalogue
         text, (section, anchor) = answers.quoted(card, found), section_at(card, found.start)
         return Answer(
             kind="definition" if is_definition else "sentence",
             text=text,
             marks=merge_marks(self._matcher.spans(text)),
             url=card.url,
-            link=_link(card, int(self._catalogue.pages[passage]), anchor),
+            link=_link(card, int(catalogue.pages[passage]), anchor),
             title=card.title,
             section=section or None,
+            language=catalogue.value("lang", int(catalogue.document_of[passage])) or None,
         )
 
 

@@ -29,7 +29,7 @@ def snippet(card: Card, spans: list[Span], weights: list[float]) -> Snippet:
     """Cut a snippet around the best of the spans, which are offsets into text and tail."""
     text = f"{card.text} {card.tail}".rstrip()
     focus = _focus(spans, weights, len(card.text))
-    start = _start(text, focus)
+    start = _start(text, focus) or _past_title(card)
     end = start + SNIPPET_LENGTH
     if end < len(text) and (space := text.rfind(" ", max(focus, end - 40), end)) > 0:
         end = space
@@ -89,6 +89,13 @@ def _start(text: str, focus: int) -> int:
     if (stop := text.find(". ", earliest, focus)) >= 0:
         return stop + 2
     return text.find(" ", earliest, focus) + 1 or earliest
+
+
+def _past_title(card: Card) -> int:
+    """Return the length of an opening heading that only repeats the title, shown above it."""
+    line, _, rest = card.text.partition("\n")
+    is_heading = any(number == 0 for number, _ in card.headings)
+    return len(line) + 1 if rest and is_heading and line in card.title else 0
 
 
 def section_at(card: Card, focus: int) -> tuple[str, str]:

@@ -49,6 +49,7 @@
  * @property {string} link
  * @property {string} title
  * @property {?string} section
+ * @property {?string} language
  */
 /**
  * @typedef {object} Hit
@@ -144,6 +145,7 @@
  * @property {string} url
  * @property {string} link
  * @property {string} title
+ * @property {?string} language
  * @property {string} text
  * @property {Mark[]} marks
  * @property {number[]} headings Which lines of the text are headings, counted from 0.

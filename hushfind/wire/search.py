@@ -158,6 +158,7 @@ class Answer(Model):
     link: str
     title: str
     section: str | None
+    language: str | None
 
 
 class Hit(Model):

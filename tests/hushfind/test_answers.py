@@ -6,6 +6,7 @@ from hushfind.answers import definitions, quoted
 from hushfind.cards import Card
 from hushfind.matches import find
 from hushfind.query import parse
+from hushfind.terms import term_hash
 from tests.support.prose import prose
 from tests.support.shelf import Shelf
 
@@ -66,3 +67,18 @@ def test_a_question_gets_the_sentence_that_holds_most_of_it_or_nothing(shelf):
 
     assert (answer.kind, answer.text) == ("sentence", sentence)
     assert shelf.search("why do dogs rust?").answer is None
+
+    asked = "Why do anchors rust?\nSalt water eats their iron. Paint helps."
+    longer = "Why do anchors rust less in lakes?\nThe water there is fresh."
+    shelf.holds(D=f"Why do anchors rust?\nQuestions\n{longer}\n{asked}\nThe end")
+
+    assert shelf.search("why do anchors rust?").answer.text == asked
+
+
+@pytest.mark.parametrize(("title", "count"), [("Glossary of boats", 1), ("Boats", 0)])
+def test_in_a_glossary_a_line_of_its_own_is_a_term(title, count):
+    card = Card("", title, "", "", "Berth\nWhere a ship is moored at night.", "", [], ("", ""))
+
+    found = definitions(card, (term_hash("berth"),), find)
+
+    assert [quoted(card, quote) for quote in found] == [card.text] * count

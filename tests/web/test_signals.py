@@ -22,6 +22,7 @@ QUERIES = [
     ],
     *["in:video", "otter in:images", "define berth", "what is a shell bank?", "lutra", "+lutra"],
     *["When does a mooring permit expire?", "otter site:small.example", "berth"],
+    *["define quay", "why do anchors rust?", "glossary"],
 ]
 SEARCHES = """async (queries) => {
   const { Searcher } = await import("/search.js");
@@ -48,6 +49,14 @@ def documents():
     yield {
         "url": "https://small.example/act",
         "text": f"{terms} A mooring permit expires after a year.",
+    }
+    yield {
+        "url": "https://small.example/glossary",
+        "title": "🙂 Glossary",
+        "language": "en",
+        "text": "🙂 Glossary\nQuay\nWhere a ship is loaded from.\n"
+        "Why do anchors rust?\nSalt water eats their iron.",
+        "headings": [{"line": 0}, {"line": 1}],
     }
 
 
@@ -80,7 +89,9 @@ async def test_every_search_gives_what_it_gives_in_python_for_one_round(hub, ope
     for query, result, wanted in zip(queries, results, expected, strict=True):
         assert result == wanted, query
     assert all(result["hits"] for result in results)
-    assert sum(bool(result["answer"]) for result in results) == 3
+    assert sum(bool(result["answer"]) for result in results) == 5
+    assert results[queries.index("define quay")]["answer"]["language"] == "en"
+    assert results[queries.index("glossary")]["hits"][0]["snippet"].startswith("Quay")
     assert any(hit["copies"] for result in results for hit in result["hits"])
     assert any("anchors" in hit["parts"] for result in results for hit in result["hits"])
     assert len({tuple(sizes) for sizes in sent}) == 1

@@ -9,7 +9,7 @@ import { termHash } from "./hashes.js";
 import { find, occurrences } from "./matches.js";
 import { locate } from "./numbers.js";
 import { startingOdds } from "./phrases.js";
-import { COUNT, Field, MASK_BITS } from "./postings.js";
+import { COUNT, HEADING, Field, MASK_BITS } from "./postings.js";
 
 /** @import { Card } from "./cards.js" */
 /** @import { Lexicon } from "./lexicon.js" */
@@ -36,11 +36,16 @@ const SIGNS = [
 ].map((sign) => new RegExp(ASIDE.source + sign.source, "i"));
 // The same, for a phrase that starts its line.
 const ENTRY_SIGNS = [/^["”» *]*[:—–] [^\n]{20}/, /^\n(?:An?|The|Any|Une?|Le|La) [^\n]{20}/];
+// In a glossary, whatever follows a phrase that is a line of its own.
+const GLOSSARY = /glossa|definitions|définitions|lexique|terminolog/i;
+const GLOSSARY_SIGN = /^\n[A-ZÀ-Ý][^\n]{20}/;
+const REPLY = /^[^\n]{20,}\.(?=\n|$)/; // The paragraph under a question.
 const STOP = /(?<=[a-zé)\]"”]{2})[.!?](?= [A-ZÀ-Ý(“"])|\n/g;
 const END = /(?<=[a-zé)\]"”]{2})\.(?= [A-ZÀ-Ý(])|\.(?=\n|$)|;(?= \([^()\n]*\)\n|\n(?!\())/g;
 
 /**
- * Returns the passages where the phrase is likeliest to stand before a word such as "means".
+ * Returns the passages where the phrase is likeliest to stand before a word such as "means", or else
+ * to head an entry.
  * @param {Lexicon} lexicon
  * @param {Phrase} subject
  * @param {(document: number) => unknown} mayAnswer
@@ -57,7 +62,8 @@ export function definingPassages(lexicon, subject, mayAnswer) {
       const count = list ? list.values[locate(list.passages, passage)] & COUNT : 0;
       return (count + 1 / 16) / (1 + place);
     });
-    found.push({ passage, odds: Math.max(...each) });
+    const value = Number(last?.values[at]);
+    found.push({ passage, odds: Math.max(...each) + (value & HEADING ? (value & COUNT) / 32 : 0) });
   }
   return found
     .filter(({ odds }) => odds)
@@ -74,12 +80,13 @@ export function definingPassages(lexicon, subject, mayAnswer) {
  */
 export function definitions(card, subject) {
   const text = narrowed(wholeText(card));
+  const entrySigns = GLOSSARY.test(card.title) ? [...ENTRY_SIGNS, GLOSSARY_SIGN] : ENTRY_SIGNS;
   return occurrences(find(wholeText(card), new Set(subject)), [subject]).flatMap((terms) => {
     const [{ start }, { end }] = [terms[0], terms[terms.length - 1]];
     const before = text.slice(0, start);
     const lead = before.slice(before.lastIndexOf("\n") + 1);
     if (start >= narrowed(card.text).length || !START.test(lead.slice(-30))) return [];
-    const signs = lead ? SIGNS : [...SIGNS, ...ENTRY_SIGNS];
+    const signs = lead ? SIGNS : [...SIGNS, ...entrySigns];
     const place = signs.findIndex((sign) => sign.test(text.slice(end)));
     if (place < 0) return [];
     const ends = endsOf(END, text).filter((each) => each > end);
@@ -93,6 +100,8 @@ export function definitions(card, subject) {
 
 /**
  * Returns each whole sentence of a passage that holds most of a question.
+ *
+ * A line that asks it is quoted with the paragraph under it, and wins a tie: the shortest first.
  * @param {Card} card
  * @param {Span[]} spans
  * @param {number[]} weights
@@ -106,9 +115,13 @@ export function sentences(card, spans, weights) {
     const inside = spans.filter((span) => start <= span.start && span.start < end);
     const words = new Set(inside.map(({ word }) => word));
     const worth = weights.reduce((sum, weight, word) => sum + (words.has(word) ? weight : 0), 0);
+    if (!worth || worth < least || start >= narrowed(card.text).length) return [];
+    const sentence = text.slice(start, end);
+    const isLine = !start || text[start - 1] === "\n";
+    const reply = isLine && sentence.endsWith("?\n") && REPLY.exec(text.slice(end));
+    if (reply) return { worth: worth + 1 / (end - start), start, end: end + reply[0].length };
     const fits = SHORTEST_SENTENCE <= end - start && end - start <= LONGEST_SENTENCE;
-    const isOwn = start < narrowed(card.text).length && text.slice(start, end).trim().endsWith(".");
-    return fits && isOwn && worth && worth >= least ? { worth, start, end } : [];
+    return fits && sentence.trim().endsWith(".") ? { worth, start, end } : [];
   });
 }
 

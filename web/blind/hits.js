@@ -56,7 +56,7 @@ export class Presenter {
       published: catalogue.published(document),
       site: catalogue.value("site", document),
       type: catalogue.value("type", document),
-      language: catalogue.value("lang", document) || null,
+      language: this.#language(passage),
       category: catalogue.value("category", document) || null,
       missing: this.#selection.missing(document),
       related: this.#selection.related(document),
@@ -116,6 +116,7 @@ export class Presenter {
       link: link(card, this.#catalogue.pages[passage], anchor),
       title: card.title,
       section: section || null,
+      language: this.#language(passage),
     };
   }
 
@@ -137,11 +138,17 @@ export class Presenter {
       url: card.url,
       link: link(card, page, anchor),
       title: card.title,
+      language: this.#language(passage),
       text: card.text,
       marks: mergeMarks(spans.filter((span) => span.end <= length)),
       headings: card.headings.map(([line]) => line),
       section: section || null,
     };
+  }
+
+  /** @param {number} passage */
+  #language(passage) {
+    return this.#catalogue.value("lang", this.#catalogue.documentOf[passage]) || null;
   }
 
   /**

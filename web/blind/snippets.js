@@ -26,7 +26,7 @@ export function snippet(card, spans, weights) {
   const written = `${card.text} ${card.tail}`.replace(/(?<![ \n])[ \n]+$/, "");
   const text = narrowed(written);
   const focus = focusOf(spans, weights, codePointCount(card.text));
-  const start = startOf(text, focus);
+  const start = startOf(text, focus) || pastTitle(card);
   const end = endOf(text, focus, start + SNIPPET_LENGTH);
   const lead = start && text[start - 1] !== "\n" && text.at(start - 2) !== "." ? "… " : "";
   const cut = (text === written ? text : [...written]).slice(start, end);
@@ -76,6 +76,16 @@ export function detailRows(card, spans, wordCount) {
  */
 export function mapRow(cells) {
   return cells.reduce((row, cell) => row + "0123456789abcdef"[cell & 15], "");
+}
+
+/**
+ * Returns the length of an opening heading that only repeats the title, shown above it.
+ * @param {Card} card
+ */
+function pastTitle({ text, title, headings }) {
+  const [line, next] = text.split("\n", 2);
+  const isHeading = headings.some(([number]) => number === 0);
+  return next && isHeading && title.includes(line) ? codePointCount(line) + 1 : 0;
 }
 
 /**

@@ -1,7 +1,7 @@
 /** @file Reads a document in place, a passage at a time. It asks only when a control is pressed. */
 
 import { SearchError } from "../search.js";
-import { marked, outwardLink } from "./crawled.js";
+import { inLanguage, marked, outwardLink } from "./crawled.js";
 import { button, byId, element, fromTemplate, show } from "./dom.js";
 import { reason } from "./reason.js";
 import { addRequests } from "./seen.js";
@@ -96,12 +96,13 @@ function showPassage(passage) {
   const continued = section && !headings.includes(0) && section !== passage.title;
   show("reader-place", wording.passage(wording.labels.passage, passage));
   show("reader-source", outwardLink(link, wording.labels.openOriginal));
-  show("passage", continued && element("p", { class: "section" }, section), ...lines(passage));
+  const above = element("p", { class: "section", ...inLanguage(passage.language) }, section);
+  show("passage", continued && above, ...lines(passage));
   byId("passage").scrollTop = 0;
 }
 
 /** @param {Passage} passage */
-function lines({ text, marks, headings }) {
+function lines({ text, marks, headings, language }) {
   let next = 0;
   return text.split("\n").map((line, number) => {
     const [start, end] = [next, next + [...line].length];
@@ -109,6 +110,7 @@ function lines({ text, marks, headings }) {
     const own = marks
       .filter(([from, to]) => from < end && to > start)
       .map(([from, to]) => /** @type {Mark} */ ([Math.max(from - start, 0), to - start]));
-    return element(headings.includes(number) ? "h3" : "p", { dir: "auto" }, ...marked(line, own));
+    const tag = headings.includes(number) ? "h3" : "p";
+    return element(tag, inLanguage(language), ...marked(line, own));
   });
 }

@@ -23,8 +23,8 @@ from hushfind.app.server import Listener, listen, serving, stop_signal
 from hushfind.app.supervision import keep_running
 from hushfind.errors import InputError
 from hushfind.folder import DataFolder
-from hushfind.hub.blobs import write_durably
 from hushfind.hub.database import Database
+from hushfind.hub.durable import write_durably
 from hushfind.hub.home import Home, occupy
 from hushfind.hub.hub import Hub, open_hub
 from hushfind.settings import Settings

@@ -20,13 +20,16 @@ from hushfind.hub.bucket import Place
 from hushfind.hub.checksums import checksum, passage_sums, stamp
 from hushfind.hub.inversion import Inverter, Lists
 from hushfind.hub.misreadings import Suspect, suspects
-from hushfind.hub.passages import passages
-from hushfind.hub.traits import traits
+from hushfind.hub.passages import Passage, passages
+from hushfind.hub.traits import Traits, traits
 from hushfind.postings import COUNT, Field, Ints
 from hushfind.query import filter_value
 from hushfind.terms import fold, query_terms
 from hushfind.urls import is_folder_url, url_hash
 from hushfind.wire.documents import Document
+
+# Each step is done to so many before the next, as its code and tables are then in the CPU's cache.
+DOCUMENTS_AT_ONCE = 64
 
 
 class Job(NamedTuple):
@@ -84,13 +87,9 @@ def analyse(folder: Place, jobs: list[Job]) -> Batch:
     """Read and analyse stored documents. One that cannot be read costs only itself."""
     blobs, batch, inverter = Blobs(folder), Batch(), Inverter()
     blobs.read_ahead((job.site, job.content) for job in jobs)
-    for job in jobs:
-        try:
-            document = Document.model_validate_json(blobs.read(job.site, job.content))
-        except DamagedFileError as error:
-            batch.damage[job.url] = error
-        else:
-            _add(batch, inverter, job, document)
+    for start in range(0, len(jobs), DOCUMENTS_AT_ONCE):
+        some = jobs[start : start + DOCUMENTS_AT_ONCE]
+        _add_all(batch, inverter, list(_read(blobs, some, batch)))
     batch.lists, batch.families = inverter.lists(), inverter.families()
     batch.suspects, batch.scanned = suspects(batch.scanned), Counter()
     text, title = (inverter.word_counts(f, len(batch.cards)) for f in (Field.TEXT, Field.TITLE))
@@ -107,16 +106,42 @@ def analyse(folder: Place, jobs: list[Job]) -> Batch:
     return batch
 
 
-def _add(batch: Batch, inverter: Inverter, job: Job, document: Document) -> None:
-    first = len(batch.cards)
-    language = filter_value("lang", document.language or job.language or "")
+def _read(blobs: Blobs, jobs: list[Job], batch: Batch) -> Iterator[tuple[Job, Document]]:
+    for job in jobs:
+        try:
+            yield job, Document.model_validate_json(blobs.read(job.site, job.content))
+        except DamagedFileError as error:
+            batch.damage[job.url] = error
+
+
+def _add_all(batch: Batch, inverter: Inverter, read: list[tuple[Job, Document]]) -> None:
+    noted = [traits(document) for _, document in read]
+    cut = [_cut(*each, own) for each, own in zip(read, noted, strict=True)]
+    for (job, document), own, parts in zip(read, noted, cut, strict=True):
+        _add(batch, inverter, job, document, own, parts)
+
+
+def _cut(job: Job, document: Document, own: Traits) -> list[Passage]:
+    """Return a document's passages, having filled in what its URL says of it."""
     *folders, name = map(unquote, urlsplit(job.url).path.split("/"))
     if is_folder_url(job.url):
         document.category = "/".join(folders[2:])
-    own = traits(document)
     if not document.title and document.type != "html" and "." in name:
         document.title = name
-    for card, deflated, page in passages(job.url, document, job.preview, own.keywords):
+    return list(passages(job.url, document, job.preview, own.keywords))
+
+
+def _add(
+    batch: Batch,
+    inverter: Inverter,
+    job: Job,
+    document: Document,
+    own: Traits,
+    parts: list[Passage],
+) -> None:
+    first = len(batch.cards)
+    language = filter_value("lang", document.language or job.language or "")
+    for card, deflated, page in parts:
         if document.ocr:
             batch.scanned.update((chunk, language) for chunk in card.text.split())
         for text, heading in _pieces(card):

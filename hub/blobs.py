@@ -7,21 +7,19 @@ they move into one of the `packs`.
 
 import hashlib
 import io
-import os
-import shutil
-import tempfile
 import time
 from collections.abc import Container, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, BinaryIO
+from typing import BinaryIO
 
 import zstandard
 
 from hushfind.errors import DamagedError, DamagedFileError, InputError, TooLargeError
 from hushfind.hub import deltas, packs
 from hushfind.hub.bucket import REQUESTS_AT_ONCE, BucketPath, Place, remove_tree
+from hushfind.hub.durable import write_all_durably, write_durably
 from hushfind.wire.work import MAX_DOWNLOAD_BYTES
 
 DELTA, PACK = ".delta", ".pack"
@@ -50,39 +48,6 @@ def unpack(packed: BinaryIO, most_bytes: int) -> Iterable[bytes]:
         raise InputError(f"This must be compressed with zstd: {error}.") from error
 
 
-def write_durably(path: Place, source: bytes | IO[bytes]) -> None:
-    """Write a file that only its owner can read, so that a crash leaves all of it or none."""
-    if isinstance(path, BucketPath):
-        path.write(source)
-        return
-    handle, temporary = _file_in(path.parent)
-    try:
-        with os.fdopen(handle, "wb") as file:
-            if isinstance(source, bytes):
-                file.write(source)
-            else:
-                shutil.copyfileobj(source, file)
-            file.flush()
-            os.fsync(handle)
-        Path(temporary).replace(path)
-    except BaseException:
-        Path(temporary).unlink(missing_ok=True)
-        raise
-    if os.name == "posix":  # Windows cannot open a folder, and journals the rename itself.
-        folder = os.open(path.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
-
-
-def _file_in(folder: Path) -> tuple[int, str]:
-    while True:  # Packing may remove the folder again.
-        with suppress(FileNotFoundError):
-            return tempfile.mkstemp(dir=folder, suffix=".part")
-        folder.mkdir(parents=True, exist_ok=True)
-
-
 class Blobs:
     """The files of all sites. Every method blocks."""
 
@@ -99,6 +64,15 @@ class Blobs:
         name = content_name(content)
         write_durably(self.path(site, name), zstandard.compress(content))
         return name
+
+    def write_all(self, contents: Iterable[tuple[int, bytes]]) -> list[str]:
+        """Store much content, each with its site, faster than `write` would. Return the names."""
+        names, files, compressor = [], {}, zstandard.ZstdCompressor()
+        for site, content in contents:
+            names.append(content_name(content))
+            files[self.path(site, names[-1])] = compressor.compress(content)
+        write_all_durably(files)
+        return names
 
     def write_packed(self, site: int, packed: BinaryIO) -> str:
         """Store content that is already compressed, without holding it in memory."""

@@ -13,8 +13,8 @@ import numpy as np
 from filelock import FileLock
 
 from hushfind.errors import DamagedError
-from hushfind.hub.blobs import write_durably
 from hushfind.hub.bucket import BucketPath
+from hushfind.hub.durable import write_durably
 from hushfind.postings import Ints
 
 

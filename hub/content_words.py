@@ -1,23 +1,24 @@
-"""Reads a text for what it is about: its words less the small ones, and its numbers.
+"""Reads a text for what it is about: its words less the small ones, and its details.
 
 Keywords, signatures, near copies and flaws all start from this. Each chunk of the text becomes one
-code, which is a hash of the word or number, shifted left over its flags.
+code, which is a hash of the word or number, shifted left over its flags. Mere punctuation is 0.
 """
 
 import re
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 import regex
 
 from hushfind.chunks import PUNCTUATION
+from hushfind.hub.chunk_memory import ChunkMemory, Chunks
 from hushfind.postings import Ints
 from hushfind.terms import fold, is_unspaced, term_hash
 
 WORD, NUMBER, OPENS, CLOSES = 1, 2, 4, 8  # The last two: no phrase runs into it, or on from it.
-FLAG_BITS = 4
-MAX_CODES = 150_000
+PIVOT = 16  # The meaning turns on it, as on "not", "may" or "€".
+FLAG_BITS = 5
+MAX_CODES = 500_000
 PART_CHARACTERS = 200_000  # A text is split a part at a time. Only the first gives pairs.
 
 _SMALL_WORDS = """
@@ -50,50 +51,75 @@ tenth deux trois quatre cinq sept huit neuf dix onze douze treize quatorze quinz
 vingts trente quarante cinquante soixante cent cents mille milliard demi moitie tiers quart premier
 deuxieme troisieme
 """
-_SMALL, _SPELLED = frozenset(_SMALL_WORDS.split()), frozenset(_NUMBER_WORDS.split())
+_PIVOT_WORDS = """
+not no never nor neither none cannot without except unless only must shall may should before after
+more less least most above below ne pas jamais aucun aucune ni sans sauf doit doivent peut peuvent
+avant apres plus moins nicht kein keine nie ohne non nunca sin senza mai nao
+"""
+_SMALL, _SPELLED, _PIVOTS = (
+    frozenset(words.split()) for words in (_SMALL_WORDS, _NUMBER_WORDS, _PIVOT_WORDS)
+)
+_PIVOT_MARK = regex.compile(r"n['’]t$|[\p{Sc}%‰°<>≤≥≠±]")
 _ELISION = re.compile(r"^(?:[cdjlmnst]|qu)['’]", re.IGNORECASE)
 _PART = re.compile(rf".{{1,{PART_CHARACTERS}}}\S{{0,100}}", re.DOTALL)
 _LETTERS = regex.compile(r"\p{L}+")
 _PLAIN_WORD = regex.compile(r"[\p{L}\p{M}]{2,30}(?:-[\p{L}\p{M}]{2,30})?")
 _UNSPACED_PAIR = regex.compile(r"[\p{Han}\p{Katakana}\p{Thai}]{2}")
 _LINE_END = " ; "
+_NO_CHUNK = np.zeros((1, 2), np.int64)
 
 
 class Reading(NamedTuple):
     """A text, chunk by chunk. Only its start has `chunks`."""
 
-    chunks: list[str]
+    chunks: Chunks
     codes: Ints
 
-    def hashes(self, kind: int) -> Ints:
-        """Return the hashes of its words or of its numbers, in order."""
-        return self.codes[self.codes & kind > 0] >> FLAG_BITS
+    @property
+    def start(self) -> Ints:
+        """The codes of `chunks`."""
+        return self.codes[: len(self.chunks.bounds)]
+
+    def words(self) -> Ints:
+        """Return the hashes of its words, in order."""
+        words: Ints = self.codes.compress(self.codes & WORD != 0) >> FLAG_BITS
+        return words
+
+    def details(self) -> Ints:
+        """Return the hashes of its numbers, of what may be their units, and of pivots, in order."""
+        codes = self.codes[self.codes != 0]
+        wanted = codes & (NUMBER | PIVOT) != 0
+        wanted[1:] |= codes[:-1] & (NUMBER | CLOSES) == NUMBER
+        details: Ints = codes[wanted] >> FLAG_BITS
+        return details
+
+    def after(self, title: "Reading") -> "Reading":
+        """Return a title and this as one text."""
+        text = f"{title.chunks.text} {self.chunks.text}"
+        shift = len(title.chunks.text) + 1
+        bounds = np.concatenate([title.chunks.bounds, _NO_CHUNK, self.chunks.bounds + shift])
+        return Reading(Chunks(text, bounds), np.concatenate([title.start, [0], self.codes]))
 
 
-class _Codes(dict[str, int]):
-    def __missing__(self, chunk: str) -> int:
-        if len(self) > MAX_CODES:
-            self.clear()
-        code = _code(chunk)
-        if len(chunk) < 40:
-            self[chunk] = code
-        return code
-
-
-_codes = _Codes()
+_codes = ChunkMemory()
 
 
 def read(text: str) -> Reading:
     """Return a text's codes, and the chunks of its start."""
-    parts = (part[0].replace("\n", _LINE_END).split() for part in _PART.finditer(text))
-    first = next(parts, [])
-    codes = [
-        np.fromiter(map(_codes.__getitem__, p), np.int64, len(p)) for p in chain([first], parts)
-    ]
-    if not text.isascii() and 20 * len(first) < min(len(text), PART_CHARACTERS):
+    cut = (part[0] for part in _PART.finditer(text)) if len(text) > PART_CHARACTERS else [text]
+    parts = map(_read_part, cut)
+    first = next(parts)
+    codes = [first.codes, *(part.codes for part in parts)]
+    if not text.isascii() and 20 * len(first.codes) < min(len(text), PART_CHARACTERS):
         pairs = _UNSPACED_PAIR.findall(text[:PART_CHARACTERS], overlapped=True)
         codes.append(np.fromiter((term_hash(p) << FLAG_BITS | WORD for p in pairs), np.int64))
-    return Reading(first, np.concatenate(codes))
+    return Reading(first.chunks, np.concatenate(codes))
+
+
+def _read_part(text: str) -> Reading:
+    if len(_codes) > MAX_CODES:
+        _codes.clear()
+    return Reading(*_codes.look_up(text.replace("\n", _LINE_END), _code))
 
 
 def word_of(chunk: str) -> str:
@@ -105,16 +131,24 @@ def _has_number(folded: str) -> bool:
     return any(map(str.isnumeric, folded)) or not _SPELLED.isdisjoint(_LETTERS.findall(folded))
 
 
+def _is_word(word: str, is_plain: bool) -> bool:
+    if is_plain:  # The same where it applies, and much faster.
+        return len(word) <= 30
+    return not is_unspaced(word) and bool(_PLAIN_WORD.fullmatch(word))
+
+
 def _code(chunk: str) -> int:
     word = word_of(chunk)
-    folded = fold(word)
-    if folded in _SPELLED or (not (word.isascii() and word.isalpha()) and _has_number(folded)):
+    folded, is_plain = fold(word), word.isascii() and word.isalpha()
+    if folded in _SPELLED or (not is_plain and _has_number(folded)):
         # Signs, units and subsections count. In unspaced text a chunk is a whole sentence.
         whole = fold(chunk).lstrip('(["“‘').rstrip(PUNCTUATION)
         if _UNSPACED_PAIR.search(whole):
             whole = " ".join("".join(each if each.isnumeric() else " " for each in whole).split())
-        return term_hash(whole) << FLAG_BITS | NUMBER
-    if len(word) < 3 or folded in _SMALL or is_unspaced(word) or not _PLAIN_WORD.fullmatch(word):
-        return 0
-    flags = WORD | OPENS * (not chunk.startswith(word)) | CLOSES * (not chunk.endswith(word))
+        return term_hash(whole) << FLAG_BITS | NUMBER | CLOSES * (chunk[-1] in ".,;:!?")
+    flags = PIVOT * bool(folded in _PIVOTS or (not is_plain and _PIVOT_MARK.search(folded)))
+    if len(word) < 3 or folded in _SMALL or not _is_word(word, is_plain):
+        is_said = flags or any(map(str.isalpha, folded))
+        return term_hash(folded.replace("’", "'")) << FLAG_BITS | flags if is_said else 0
+    flags |= WORD | OPENS * (not chunk.startswith(word)) | CLOSES * (not chunk.endswith(word))
     return term_hash(folded.removesuffix("s")) << FLAG_BITS | flags

@@ -1,7 +1,8 @@
 """Finds near copies, such as a print view or the PDF of a page, as documents are indexed.
 
-Two documents are near copies if they have the same numbers in the same order, much the same length,
-and signatures that hardly differ. A copy's `copy_of` is the ledger's row of the first of its group.
+Two documents are near copies if they have the same details in the same order (numbers, their units,
+and words such as "not"), much the same length, and signatures that hardly differ. A copy's
+`copy_of` is the ledger's row of the first of its group.
 """
 
 import re
@@ -10,7 +11,7 @@ import numpy as np
 from xxhash import xxh32_intdigest
 
 from hushfind.catalogue import KINDS, SIGNATURE
-from hushfind.hub.content_words import NUMBER, Reading, read
+from hushfind.hub.content_words import Reading, read
 from hushfind.postings import Flags, Ints
 from hushfind.wire.documents import Document
 
@@ -26,14 +27,14 @@ _SIEVE = (1 << 20) - 1
 
 
 def numbers(document: Document, title: Reading, text: Reading, word_count: int) -> int:
-    """Return what documents share only if their numbers are the same. 0 is never a copy."""
+    """Return what documents share only if their details are the same. 0 is never a copy."""
     if picture := document.picture:
         return 1 + round(4 * picture.width / picture.height)
     if word_count < LEAST_WORDS:
         return 0
-    own = (read(_without_page_numbers(document)) if document.pages else text).hashes(NUMBER)
-    written, titled = own.tobytes(), title.hashes(NUMBER).tobytes()
-    # A text that starts with its title has those numbers already, so its copy needs no title.
+    own = (read(_without_page_numbers(document)) if document.pages else text).details()
+    written, titled = own.tobytes(), title.details().tobytes()
+    # A text that starts with its title has those details already, so its copy needs no title.
     return (
         xxh32_intdigest(written if written.startswith(titled) else titled + b" " + written) >> 1
         | 1 << 30

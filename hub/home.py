@@ -11,8 +11,8 @@ from filelock import FileLock, Timeout
 
 from hushfind.errors import DamagedError, InputError
 from hushfind.folder import DataFolder, Role
-from hushfind.hub.blobs import write_durably
 from hushfind.hub.bucket import BucketPath, Place
+from hushfind.hub.durable import write_durably
 
 FORMAT = 1
 ROLES: tuple[Role, ...] = ("admin", "local")

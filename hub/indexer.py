@@ -28,13 +28,15 @@ from hushfind.hub.database import (
 )
 from hushfind.hub.generation import INDEX_FORMAT, Generation, View
 from hushfind.hub.holdups import Holdup
+from hushfind.hub.languages import site_languages
 from hushfind.hub.stores import Stores
 from hushfind.lexicon import CACHE_BYTES
 from hushfind.processes import ProcessPool
 from hushfind.sql.tables import documents, sites
 
-BATCH_BYTES = 8_000_000
-BATCH_DOCUMENTS = 2000
+# A commit costs by the word, and a batch twice the size has only three fifths more words.
+BATCH_BYTES = 16_000_000
+BATCH_DOCUMENTS = 3000
 # Small batches make small blocks, and each empties the cache of words, which costs more to fill
 # again the larger the index is.
 GATHER_SECONDS = 0.5
@@ -294,8 +296,7 @@ class Indexer:
         return batches[0], batches[1] if len(batches) > 2 else []
 
     async def _analyse(self, rows: list[Record], following: list[Record]) -> Batch:
-        named = await self._database.rows(select(sites.c.id, sites.c.languages))
-        languages = {site.id: site.languages[0] for site in named if site.languages}
+        languages = await self._database.read(site_languages)
         batch = await self._analyst.analyse(rows, following, languages)
         for url, damage in batch.damage.items():
             log.error("%s was not indexed. %s", url, await self._mend(damage))

@@ -1,24 +1,15 @@
-"""Turns texts into postings and families. All that happens once a word is done on arrays."""
+"""Turns texts into postings and families. All that happens once a word is compiled."""
 
-from array import array
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numba import njit
 
 from hushfind.hub.vocabulary import GAP, current_vocabulary
-from hushfind.postings import (
-    COUNT,
-    HEADING,
-    LAST,
-    MASK_BITS,
-    Bytes,
-    Field,
-    Ints,
-    Postings,
-    run_starts,
-    runs,
-)
+from hushfind.postings import COUNT, HEADING, LAST, MASK_BITS, Field, Ints, Postings, runs
+
+_FIELDS = len(Field)
 
 
 class Lists(NamedTuple):
@@ -30,100 +21,142 @@ class Lists(NamedTuple):
 
 
 class Inverter:
-    """Collects the texts of one batch."""
+    """Collects the texts of one batch, each field's in order of passage. Add all, and then ask."""
 
     def __init__(self) -> None:
         self._vocabulary = current_vocabulary()
-        self._stream = array("i")
-        self._pieces: list[tuple[int, ...]] = []  # Chunks, passage, field, heading, language.
-        self._languages = {"": 0}
+        self._stream = bytearray()  # The chunks' numbers, 32 bits each.
+        self._pieces: list[int] = []  # For each: its end in the stream, passage, field and flags.
 
     def add(self, text: str, passage: int, field: Field, language: str, heading: bool) -> None:
         """Add text that runs on from the last."""
-        numbers = list(map(self._vocabulary.__getitem__, text.split()))
-        code = self._languages.setdefault(language, len(self._languages))
-        self._stream.fromlist(numbers)
-        self._pieces.append((len(numbers), passage, field, heading, code))
+        if text:
+            self._stream += self._vocabulary.numbers(text, language).astype("<i4").tobytes()
+            self._pieces += (len(self._stream) // 4, passage, field, HEADING * heading)
 
     def add_name(self, name: str, passage: int, field: Field, count: int = 1) -> None:
         """Add a name as one term, whatever it holds."""
-        self._stream.fromlist([self._vocabulary.add_name(name)] * count)
-        self._pieces.append((count, passage, field, False, 0))
+        self._repeat(self._vocabulary.name_number(name), count, passage, field)
         self.end_run()
 
     def end_run(self) -> None:
         """Say that the next text does not follow the last."""
-        self._stream.append(GAP)
-        self._pieces.append((1, 0, Field.PLACE, False, 0))
+        self._repeat(GAP, 1, 0, Field.PLACE)
 
     def word_counts(self, field: Field, passage_count: int) -> Ints:
         """Return how many words each passage has in a field."""
-        lengths, passages, fields, *_ = self._columns()
-        words = _sums(self._vocabulary.arrays()[0][self._stream], lengths) * (fields == field)
+        _, passages, fields, _ = self._piece_rows.T
+        words = self._piece_words * (fields == field)
         return np.bincount(passages, words, passage_count).astype(np.int64)
 
     def lists(self) -> Lists:
-        """Return the postings of all that was added. The last run must have been ended."""
-        lists = _group(*self._occurrences())
-        # A hash is too wide to be sorted in 64 bits with its passage, so its spelling stood in.
-        hashes = self._vocabulary.arrays()[3]
-        return lists._replace(keys=hashes[lists.keys >> 4] << 4 | lists.keys & 15)
-
-    def _occurrences(self) -> tuple[Ints, Bytes, NDArray[np.uint16]]:
-        """Return each occurrence of a term: its spelling, field and passage, flags, and mask."""
-        word_counts, bounds, terms, hashes = self._vocabulary.arrays()
-        lengths, passages, fields, headings, _ = self._columns()
-        stream = np.asarray(memoryview(self._stream))
-        words, term_counts = (
-            each.astype(np.int32)[stream] for each in (word_counts, np.diff(bounds))
-        )
-        spelling, _, position, width = terms.take(runs(bounds[stream], term_counts), axis=0).T
-        position += np.repeat(np.cumsum(words, dtype=np.int32) - words, term_counts)
-        following = position + width
-        words, term_counts = (_sums(each, lengths) for each in (words, term_counts))  # By piece.
-        bits = np.zeros(words.sum(), np.uint16)
-        np.bitwise_or.at(bits, position, (1 << hashes % MASK_BITS).astype(np.uint16)[spelling])
-        masks, passage_at = bits[following], passages.astype(np.int32).repeat(words)
-        flags = (headings * HEADING).astype(np.uint8).repeat(term_counts)
-        flags[(masks > 0) & (passage_at[following] != passage_at[position])] |= LAST
-        packed = np.left_shift(spelling, 36, dtype=np.int64)
-        packed |= (fields << 32 | passages).repeat(term_counts)
-        return packed, flags, masks
+        """Return the postings of all that was added, by key. The last run must have been ended."""
+        word_counts, bounds, hashes, places = self._vocabulary.arrays()
+        terms = np.empty(len(hashes), np.int32)  # Each one's place among the batch's distinct ones.
+        distinct, terms[self._used] = np.unique(hashes[self._used, 0], return_inverse=True)
+        text = (self._chunks, self._piece_rows, word_counts, bounds, terms, places)
+        bits = np.zeros(self._piece_words.sum(), np.uint16)
+        sizes = np.zeros((_FIELDS, len(distinct), 2), np.int32)
+        _survey(*text, (1 << distinct % MASK_BITS).astype(np.uint16), bits, sizes)
+        term, field = np.nonzero(sizes[:, :, 0].T)
+        starts = np.append(0, np.cumsum(sizes[field, term, 0], dtype=np.int64))
+        sizes[field, term] = np.column_stack([starts[:-1], np.zeros_like(term)])
+        postings = Postings(*(np.zeros(starts[-1], k) for k in (np.int64, np.uint8, np.uint16)))
+        passage_at = self._piece_rows[:, 1].repeat(self._piece_words)
+        _post(*text, bits, passage_at, sizes, *postings)
+        return Lists(distinct[term] << 4 | field, starts, postings)
 
     def families(self) -> Ints:
         """Return the (word, stem) pairs of hashes, by the language of each text."""
-        _, bounds, terms, hashes = self._vocabulary.arrays()
-        lengths, *_, languages = self._columns()
-        stream = np.asarray(memoryview(self._stream))
-        found = [np.empty((0, 2), np.int64)]
-        for language, code in self._languages.items():
-            chunks = np.flatnonzero(np.bincount(stream[(languages == code).repeat(lengths)]))
-            own = terms[runs(bounds[chunks], bounds[chunks + 1] - bounds[chunks])]
-            written, firsts = np.unique(own[:, 1], return_index=True)
-            stems = np.array(self._vocabulary.spellings.stems(written.tolist(), language), np.int64)
-            words = hashes[own[firsts, 0]]
-            found.append(np.column_stack([words, stems])[(stems > 0) & (stems != words)])
-        return np.vstack(found)
+        pairs = self._vocabulary.arrays()[2][self._used]
+        pairs = pairs[(pairs[:, 1] > 0) & (pairs[:, 1] != pairs[:, 0])]
+        return np.unique(pairs, axis=0)
 
-    def _columns(self) -> Ints:
-        return np.array(self._pieces, np.int64).reshape(-1, 5).T
+    def _repeat(self, chunk: int, count: int, passage: int, field: Field) -> None:
+        self._stream += chunk.to_bytes(4, "little") * count
+        self._pieces += (len(self._stream) // 4, passage, field, 0)
+
+    @cached_property
+    def _chunks(self) -> Ints:
+        return np.frombuffer(self._stream, "<i4")
+
+    @cached_property
+    def _piece_rows(self) -> Ints:
+        return np.array(self._pieces, np.int32).reshape(-1, 4)
+
+    @cached_property
+    def _piece_words(self) -> Ints:
+        totals = np.zeros(len(self._chunks) + 1, np.int32)
+        np.cumsum(self._vocabulary.arrays()[0][self._chunks], out=totals[1:])
+        return np.diff(totals[self._piece_rows[:, 0]], prepend=0)
+
+    @cached_property
+    def _used(self) -> Ints:
+        """The vocabulary's terms that the batch has."""
+        bounds = self._vocabulary.arrays()[1]
+        seen = np.zeros(len(bounds), bool)
+        seen[self._chunks] = True
+        chunks = np.flatnonzero(seen)
+        return runs(bounds[chunks], bounds[chunks + 1] - bounds[chunks])
 
 
-def _sums(numbers: NDArray[np.integer], lengths: Ints) -> Ints:
-    """Add numbers up in consecutive runs, some of which may be empty."""
-    sums = np.zeros(len(lengths), np.int64)
-    sums[lengths > 0] = np.add.reduceat(numbers, (np.cumsum(lengths) - lengths)[lengths > 0])
-    return sums
+@njit(cache=True)
+def _survey(
+    chunks: Any,
+    pieces: Any,
+    word_counts: Any,
+    bounds: Any,
+    terms: Any,
+    places: Any,
+    term_bits: Any,
+    bits: Any,
+    sizes: Any,
+) -> None:
+    """Set each word's `bits` of the terms that start there, and count each list's postings.
+
+    For a field and term, `sizes` has that count, and one more than the last passage.
+    """
+    start = word = 0
+    for piece in range(len(pieces)):
+        end, passage, field = pieces[piece, 0], pieces[piece, 1], pieces[piece, 2]
+        for at in range(start, end):
+            for row in range(bounds[chunks[at]], bounds[chunks[at] + 1]):
+                term = terms[row]
+                bits[word + places[row, 0]] |= term_bits[term]
+                sizes[field, term, 0] += sizes[field, term, 1] != passage + 1
+                sizes[field, term, 1] = passage + 1
+            word += word_counts[chunks[at]]
+        start = end
 
 
-def _group(packed: Ints, flags: Bytes, masks: NDArray[np.uint16]) -> Lists:
-    """Merge the occurrences of each key in each passage into one posting."""
-    order = np.argsort(packed)
-    packed = packed[order]
-    firsts = run_starts(packed)
-    counts = np.minimum(np.diff(firsts, append=len(packed)), COUNT).astype(np.uint8)
-    values = counts | np.bitwise_or.reduceat(flags[order], firsts)
-    packed = packed[firsts]
-    postings = Postings(packed & 0xFFFFFFFF, values, np.bitwise_or.reduceat(masks[order], firsts))
-    starts = run_starts(packed >> 32)
-    return Lists(packed[starts] >> 32, np.append(starts, len(packed)), postings)
+@njit(cache=True)
+def _post(
+    chunks: Any,
+    pieces: Any,
+    word_counts: Any,
+    bounds: Any,
+    terms: Any,
+    places: Any,
+    bits: Any,
+    passage_at: Any,
+    ends: Any,
+    passages: Any,
+    values: Any,
+    masks: Any,
+) -> None:
+    """Fill in the last three. `ends` is as `sizes`, but has where each list ends so far."""
+    start = word = 0
+    for piece in range(len(pieces)):
+        end, passage, field = pieces[piece, 0], pieces[piece, 1], pieces[piece, 2]
+        for at in range(start, end):
+            for row in range(bounds[chunks[at]], bounds[chunks[at] + 1]):
+                term, following = terms[row], word + places[row, 0] + places[row, 1]
+                ends[field, term, 0] += ends[field, term, 1] != passage + 1
+                ends[field, term, 1] = passage + 1
+                own, mask = ends[field, term, 0] - 1, bits[following]
+                flags = pieces[piece, 3] | LAST * (mask > 0 and passage_at[following] != passage)
+                passages[own] = passage
+                values[own] = values[own] + (values[own] & COUNT < COUNT) | flags
+                masks[own] |= mask
+            word += word_counts[chunks[at]]
+        start = end

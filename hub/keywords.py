@@ -21,13 +21,13 @@ ITERATIONS = 12
 
 def keywords(reading: Reading) -> list[str]:
     """Return the best phrases in lower case, the best first. No two share a word."""
-    codes = reading.codes[: min(CHUNKS_READ, len(reading.chunks))]
-    places = np.flatnonzero(codes & WORD)
+    codes = reading.start[:CHUNKS_READ]
+    places = np.flatnonzero(codes & WORD != 0)
     if len(places) < LEAST_WORDS:
         return []
     nodes, joined = _graph(codes[places], places)
     phrases = _best_phrases(nodes, joined, _ranks(nodes))
-    runs = (reading.chunks[places[start] : places[start] + length] for start, length in phrases)
+    runs = (reading.chunks.at(places[start : start + length]) for start, length in phrases)
     return [" ".join(map(word_of, run)).lower() for run in runs]
 
 

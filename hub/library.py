@@ -5,7 +5,7 @@ raises a document's `unindexed` count, which is how the indexer learns of it.
 """
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from typing import Any, BinaryIO, NamedTuple
 
@@ -66,18 +66,17 @@ class Library:
         screenshot: bytes | None = None,
     ) -> Version:
         """Put a document, its compressed original and its screenshot on disk. This blocks."""
-        content = document.model_dump_json(exclude={"url"}, exclude_defaults=True).encode()
-        return Version(
-            self._blobs.write(site_id, content),
-            len(content),
+        content = _content(document)
+        return _version(document, self._blobs.write(site_id, content), len(content))._replace(
             original=self._blobs.write_packed(site_id, original) if original else None,
             screenshot=self._blobs.write(site_id, screenshot) if screenshot else None,
-            fingerprint=fingerprint(f"{document.title}\n{document.text}")
-            if document.text and not document.picture
-            else None,
-            published=document.published.toordinal() if document.published else 0,
-            shown_on=url_hash(document.picture.page) if document.picture else None,
         )
+
+    def write_all(self, owned: Sequence[tuple[int, Document]]) -> list[Version]:
+        """Put many documents on disk, each with its site's id. This blocks."""
+        contents = [(site_id, _content(document)) for site_id, document in owned]
+        written = zip(owned, contents, self._blobs.write_all(contents), strict=True)
+        return [_version(own, name, len(content)) for (_, own), (_, content), name in written]
 
     def load(self, site_id: int, content: str) -> Document:
         """Read a document from disk. This blocks."""
@@ -204,6 +203,21 @@ class Library:
 def fingerprint(text: str) -> int:
     """Return 63 bits that are the same for the same text."""
     return xxh3_64_intdigest(text.encode()) >> 1
+
+
+def _content(document: Document) -> bytes:
+    return document.model_dump_json(exclude={"url"}, exclude_defaults=True).encode()
+
+
+def _version(document: Document, name: str, size: int) -> Version:
+    has_text = document.text and not document.picture
+    return Version(
+        name,
+        size,
+        fingerprint=fingerprint(f"{document.title}\n{document.text}") if has_text else None,
+        published=document.published.toordinal() if document.published else 0,
+        shown_on=url_hash(document.picture.page) if document.picture else None,
+    )
 
 
 def _says_the_same(row: Record, version: Version) -> bool:

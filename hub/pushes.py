@@ -18,8 +18,6 @@ from hushfind.wire.documents import (
 
 IMPORT_PAUSE_SECONDS = 600  # A first import has ended if it is not flushed, but rests this long.
 
-WRITING_THREADS = 4  # They mostly wait for the disk.
-
 Placed = tuple[int, str, Version]  # With its site and URL.
 
 
@@ -40,16 +38,12 @@ class Pushes:
         site_ids = await self._database.write(
             lambda connection: {name: _import_site(connection, name, now) for name in origins}
         )
-        urls, step = list(by_url), 1 + len(by_url) // WRITING_THREADS
-
-        def write(own: list[str]) -> list[Placed]:
-            owners = ((site_ids[origin(url)], url) for url in own)
-            return [(site, url, self._library.write(site, by_url[url])) for site, url in owners]
-
-        shares = (
-            asyncio.to_thread(write, urls[at : at + step]) for at in range(0, len(urls), step)
-        )
-        placed = {url_hash(e[1]): e for share in await asyncio.gather(*shares) for e in share}
+        owned = [(site_ids[origin(url)], document) for url, document in by_url.items()]
+        written = await asyncio.to_thread(self._library.write_all, owned)
+        placed = {
+            url_hash(url): (site_id, url, version)
+            for url, (site_id, _), version in zip(by_url, owned, written, strict=True)
+        }
         outcomes = await self._database.write(self._record_pushed, placed)
         return PushResult(**outcomes) + PushResult(purged=len(kept_out))
 

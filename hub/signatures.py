@@ -11,7 +11,7 @@ import numpy as np
 from numba import njit
 
 from hushfind.catalogue import SIGNATURE, SIGNATURE_WORD_BITS
-from hushfind.hub.content_words import WORD, Reading
+from hushfind.hub.content_words import Reading
 from hushfind.postings import Floats, Ints
 
 LEAST_WORDS = 3  # Different ones.
@@ -21,7 +21,7 @@ _WORDS = len(SIGNATURE)
 
 def vector(reading: Reading) -> tuple[Ints, Floats]:
     """Return a text's different words, and how often it has each."""
-    words, counts = _counted(np.sort(reading.hashes(WORD)))
+    words, counts = _counted(np.sort(reading.words()))
     return words, counts
 
 

@@ -9,6 +9,8 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
 
 # Keys from 0 up are lists of postings.
 COMMITS, LIVE, CATALOGUE = -1, -2, -3
+RECENT_ROWS = 600_000  # In SQLite: those of some ten full batches.
 
 
 class Store(Protocol):
@@ -106,7 +109,11 @@ class Stores:
 
 
 class _SqliteStore:
-    """Keeps each addition as a row, so that an append never rewrites a long list."""
+    """Keeps each addition as a row, so that an append never rewrites a long list.
+
+    A commit touches nearly every page of an index by key. So additions go to a small table first,
+    and move to the large one many commits at a time, joined into one row for each key.
+    """
 
     def __init__(self, file: Path) -> None:
         self._file = file
@@ -117,28 +124,39 @@ class _SqliteStore:
                 "PRAGMA journal_mode=WAL;"
                 "CREATE TABLE IF NOT EXISTS blocks (key INTEGER NOT NULL, data BLOB NOT NULL);"
                 "CREATE INDEX IF NOT EXISTS blocks_by_key ON blocks (key);"
+                "CREATE TABLE IF NOT EXISTS recent (key INTEGER NOT NULL, data BLOB NOT NULL);"
+                "CREATE INDEX IF NOT EXISTS recent_by_key ON recent (key);"
             )
 
     def read(self, keys: Sequence[int]) -> dict[int, bytes]:
         marks = ",".join("?" * len(keys))
-        query = f"SELECT key, data FROM blocks WHERE key IN ({marks}) ORDER BY key, rowid"
         blocks: dict[int, list[bytes]] = {}
-        with self._connection() as connection:
-            for key, data in connection.execute(query, keys).fetchall():
-                blocks.setdefault(key, []).append(data)
-        return {key: b"".join(parts) for key, parts in blocks.items()}
+        with self._connection() as connection, connection:
+            connection.execute("BEGIN")  # So that no row moves between the two queries.
+            for table in ("blocks", "recent"):
+                query = f"SELECT key, data FROM {table} WHERE key IN ({marks}) ORDER BY key, rowid"
+                for key, data in connection.execute(query, keys).fetchall():
+                    blocks.setdefault(key, []).append(data)
+        return {key: b"".join(blocks[key]) for key in sorted(blocks)}
 
     def commit(self, additions: dict[int, bytes], live: bytes) -> int:
         count = int(self.read([COMMITS]).get(COMMITS, 0)) + 1
         with self._connection() as connection, connection:
             connection.execute("DELETE FROM blocks WHERE key IN (?, ?)", (LIVE, COMMITS))
-            rows = [*additions.items(), (LIVE, live), (COMMITS, b"%d" % count)]
+            connection.executemany("INSERT INTO recent VALUES (?, ?)", additions.items())
+            (last,) = connection.execute("SELECT max(rowid) FROM recent").fetchone()
+            if last and last > RECENT_ROWS:
+                _settle(connection)
+            rows = [(LIVE, live), (COMMITS, b"%d" % count)]
             connection.executemany("INSERT INTO blocks VALUES (?, ?)", rows)
         return count
 
     def keys(self) -> Ints:
         with self._connection() as connection:
-            query = "SELECT DISTINCT key FROM blocks WHERE key >= 0 ORDER BY key"
+            query = (
+                "SELECT key FROM blocks WHERE key >= 0 "
+                "UNION SELECT key FROM recent WHERE key >= 0 ORDER BY key"
+            )
             return np.fromiter((key for (key,) in connection.execute(query)), np.int64)
 
     def close(self) -> None:
@@ -154,6 +172,7 @@ class _SqliteStore:
             except IndexError:
                 connection = sqlite3.connect(self._file, timeout=30, check_same_thread=False)
                 connection.execute("PRAGMA mmap_size=2000000000")
+                connection.execute("PRAGMA journal_size_limit=8000000")
             try:
                 yield connection
             finally:
@@ -166,3 +185,10 @@ class _SqliteStore:
             ) from error
         except sqlite3.DatabaseError as error:
             raise DamagedError(f"{self._file} is damaged: {error}.") from error
+
+
+def _settle(connection: sqlite3.Connection) -> None:
+    rows = groupby(connection.execute("SELECT * FROM recent ORDER BY key, rowid"), itemgetter(0))
+    joined = ((key, b"".join([data for _, data in own])) for key, own in rows)
+    connection.executemany("INSERT INTO blocks VALUES (?, ?)", joined)
+    connection.execute("DELETE FROM recent")

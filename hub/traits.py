@@ -19,6 +19,8 @@ STUFFING_SHARE = 0.5
 PLAIN_SHARE = 0.85
 LINE_CHUNKS = 15
 
+_CONTENT = content_words.WORD | content_words.NUMBER
+
 
 class Traits(NamedTuple):
     """All but the keywords are columns of the catalogue or the ledger."""
@@ -33,10 +35,7 @@ class Traits(NamedTuple):
 def traits(document: Document) -> Traits:
     """Read a document once for all of them."""
     title, text = content_words.read(document.title), content_words.read(document.text)
-    both = content_words.Reading(
-        [*title.chunks, "", *text.chunks],
-        np.concatenate([title.codes[: len(title.chunks)], [0], text.codes]),
-    )
+    both = text.after(title)
     words, counts = signatures.vector(both)
     numbers = copies.numbers(document, title, text, len(words))
     if document.picture:
@@ -53,9 +52,8 @@ def _flaw(
     lines = 1 + document.text.count("\n")
     length = len(text.codes) + 1 - lines  # The end of a line is a chunk too.
     if length < SHORT_CHUNKS:
-        return THIN * bool(
-            np.count_nonzero(text.codes) < THIN_WORDS + np.count_nonzero(title.codes)
-        )
+        said, titled = (np.count_nonzero(each.codes & _CONTENT) for each in (text, title))
+        return THIN * bool(said < THIN_WORDS + titled)
     is_stuffed = (
         np.sort(counts)[-STUFFING_WORDS:].sum() >= STUFFING_SHARE * length
         and np.count_nonzero(text.codes & content_words.WORD) >= PLAIN_SHARE * length

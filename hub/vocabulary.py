@@ -1,15 +1,16 @@
-"""The distinct chunks and spellings that a process has analysed, numbered.
+"""The distinct chunks that a process has analysed, numbered, with their terms and stems.
 
 Reading a chunk costs a hundred times what looking it up does, so this outlives a batch.
 """
 
 from array import array
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import Stemmer
 
 from hushfind.chunks import PUNCTUATION
+from hushfind.hub.chunk_memory import ChunkMemory
 from hushfind.postings import Ints
 from hushfind.terms import (
     LINE_END_HYPHEN,
@@ -20,86 +21,73 @@ from hushfind.terms import (
     term_hash,
 )
 
-MAX_TERMS = 350_000
+MAX_TERMS = 600_000
 GAP = 0  # A chunk of one word and no term, which keeps a phrase from running on.
 
 _NOT_IN_WORDS = frozenset("0123456789._-/+#")  # Citations and names have no family.
 
 
-class Spellings(dict[str, int]):
-    """Numbers terms, and words as they were written before folding."""
+class Vocabulary:
+    """A chunk has a number for each language, as its stems may differ."""
 
     def __init__(self) -> None:
-        self.hashes = array("q")
-        self._texts: list[str] = []
-        self._stems: dict[str, dict[int, int]] = {}
+        self._chunks, self._names = ChunkMemory(), dict[str, int]()
+        self._word_counts = array("i", [1])
+        self._bounds = array("i", [0, 0])  # Where each chunk's terms begin.
+        self._hashes = array("q")  # For each term: its own, and its stem's or 0.
+        self._places = array("i")  # For each term: position and width.
 
-    def __missing__(self, text: str) -> int:
-        self[text] = number = len(self._texts)
-        self._texts.append(text)
-        self.hashes.append(term_hash(text))
-        return number
+    def numbers(self, text: str, language: str) -> Ints:
+        """Return the numbers of a text's chunks."""
+        return self._chunks.look_up(text, partial(self._read, stemmer_of(language)), language)[1]
 
-    def stems(self, numbers: list[int], language: str) -> list[int]:
-        """Return the hash of each word's stem, or 0 where it is its own or has none."""
-        known, stemmer = self._stems.setdefault(language, {}), stemmer_of(language)
-        for number in set(numbers).difference(known):
-            word = self._texts[number]
-            stem = stemmer.stemWord(word) if stemmer and _NOT_IN_WORDS.isdisjoint(word) else word
-            known[number] = term_hash(fold(stem)) if stem != word else 0
-        return [known[number] for number in numbers]
-
-
-class Vocabulary(dict[str, int]):
-    """Maps a chunk to its number, reading it on first sight."""
-
-    def __init__(self) -> None:
-        self.spellings = Spellings()
-        self._word_counts = array("q", [1])
-        self._bounds = array("q", [0, 0])  # Where each chunk's terms begin.
-        self._terms = array("i")  # For each: folded spelling, written spelling, position, width.
-
-    def __missing__(self, chunk: str) -> int:
-        spellings, core = self.spellings, chunk.strip(PUNCTUATION)
-        if core.isascii() and core.isalnum():  # Most are one plain word.
-            term = spellings[core.lower()]
-            self[chunk] = number = self._add([term, term, 0, 1])
-            return number
-        folded = fold(chunk)
-        offsets = None if folded == chunk.lower() else original_offsets(chunk, folded)
-        rows: list[int] = []
-        for text, position, width, start, end in document_terms(folded):
-            term = written = spellings[text]
-            if offsets:  # Stemmers need the accents that folding takes off.
-                word = chunk[offsets[start] : offsets[end]].replace(LINE_END_HYPHEN, "")
-                written = spellings[normalise(word).lower()]
-            rows += (term, written, position, width)
-        self[chunk] = number = self._add(rows)
-        return number
-
-    def add_name(self, name: str) -> int:
+    def name_number(self, name: str) -> int:
         """Number a chunk that is one term, whatever it holds."""
-        if (key := f" {name}") not in self:  # No chunk of text has a space.
-            self[key] = self._add([self.spellings[name], self.spellings[""], 0, 1])
-        return self[key]
+        if name not in self._names:
+            self._names[name] = self._add([term_hash(name), 0], [0, 1])
+        return self._names[name]
 
     def is_full(self) -> bool:
         """Say whether it is time to start afresh."""
-        return max(self._bounds[-1], len(self)) > MAX_TERMS
+        return max(self._bounds[-1], len(self._bounds)) + 3 * len(self._names) > MAX_TERMS
 
     def arrays(self) -> tuple[Ints, Ints, Ints, Ints]:
-        """Return each chunk's word count and first term, the terms, and each spelling's hash."""
-        words, bounds, terms, hashes = (
+        """Return each chunk's word count and first term, and each term's hashes and place."""
+        words, bounds, hashes, places = (
             np.asarray(memoryview(numbers))
-            for numbers in (self._word_counts, self._bounds, self._terms, self.spellings.hashes)
+            for numbers in (self._word_counts, self._bounds, self._hashes, self._places)
         )
-        return words, bounds, terms.reshape(-1, 4), hashes
+        return words, bounds, hashes.reshape(-1, 2), places.reshape(-1, 2)
 
-    def _add(self, rows: list[int]) -> int:
-        self._terms.fromlist(rows)
-        self._word_counts.append(rows[-2] + 1 if rows else 0)
-        self._bounds.append(len(self._terms) // 4)
+    def _read(self, stemmer: "Stemmer.Stemmer | None", chunk: str) -> int:
+        core = chunk.strip(PUNCTUATION)
+        if core.isascii() and core.isalnum():  # Most are one plain word.
+            core = core.lower()
+            return self._add([term_hash(core), _stem_hash(stemmer, core)], [0, 1])
+        folded = fold(chunk)
+        offsets = None if folded == chunk.lower() else original_offsets(chunk, folded)
+        hashes, places = list[int](), list[int]()
+        for text, position, width, start, end in document_terms(folded):
+            written = text
+            if offsets:  # Stemmers need the accents that folding takes off.
+                word = chunk[offsets[start] : offsets[end]].replace(LINE_END_HYPHEN, "")
+                written = normalise(word).lower()
+            hashes += (term_hash(text), _stem_hash(stemmer, written))
+            places += (position, width)
+        return self._add(hashes, places)
+
+    def _add(self, hashes: list[int], places: list[int]) -> int:
+        self._hashes.fromlist(hashes)
+        self._places.fromlist(places)
+        self._word_counts.append(places[-2] + 1 if places else 0)
+        self._bounds.append(len(self._places) // 2)
         return len(self._word_counts) - 1
+
+
+def _stem_hash(stemmer: "Stemmer.Stemmer | None", word: str) -> int:
+    """Return the hash of a word's stem, or 0 where it is its own or has none."""
+    stem = stemmer.stemWord(word) if stemmer and _NOT_IN_WORDS.isdisjoint(word) else word
+    return term_hash(fold(stem)) if stem != word else 0
 
 
 _current = Vocabulary()

@@ -16,12 +16,13 @@ from sqlalchemy import Connection, delete, select, update
 from hushfind.archives import FIRST_MEMBER
 from hushfind.errors import BucketError, InputError
 from hushfind.hub import packs
-from hushfind.hub.blobs import PACK, write_durably
+from hushfind.hub.blobs import PACK
 from hushfind.hub.bucket import REQUESTS_AT_ONCE, Place, remove_tree
 from hushfind.hub.care.backup import FORMAT, LAST_MEMBER
 from hushfind.hub.care.dump import load
 from hushfind.hub.crawl.frontier import State
 from hushfind.hub.database import Database, read_state, write_state
+from hushfind.hub.durable import write_durably
 from hushfind.hub.home import Home
 from hushfind.settings import Settings
 from hushfind.sql.tables import leases, sites, state, urls

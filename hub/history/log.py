@@ -4,8 +4,9 @@ import zlib
 from typing import NamedTuple
 
 from hushfind.errors import DamagedError
-from hushfind.hub.blobs import content_name, write_durably
+from hushfind.hub.blobs import content_name
 from hushfind.hub.bucket import Place
+from hushfind.hub.durable import write_durably
 from hushfind.hub.history.forms import families
 from hushfind.wire.changes import LoggedChange, LogPart
 

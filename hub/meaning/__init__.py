@@ -9,17 +9,16 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from sqlalchemy import select
 from xxhash import xxh3_64_intdigest
 
 from hushfind.errors import InputError, UnavailableError
 from hushfind.hub.database import Record
 from hushfind.hub.holdups import Holdup, without_culprits
+from hushfind.hub.languages import site_languages
 from hushfind.hub.meaning import editions, synonyms, workshop
 from hushfind.hub.meaning.workshop import Job
 from hushfind.processes import ProcessPool
 from hushfind.settings import Settings
-from hushfind.sql.tables import sites
 
 if TYPE_CHECKING:
     from hushfind.hub.hub import Hub
@@ -136,8 +135,7 @@ class Meaning:
         return True
 
     async def _jobs(self, rows: list[Record]) -> list[Job]:
-        named = await self._database.rows(select(sites.c.id, sites.c.languages))
-        languages = {site.id: site.languages[0] for site in named if site.languages}
+        languages = await self._database.read(site_languages)
         return [
             Job(r.id, r.site_id, r.url, r.content, r.meaning, languages.get(r.site_id, ""))
             for r in rows

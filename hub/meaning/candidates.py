@@ -43,9 +43,9 @@ class Candidates:
 
 def _forms(text: str, language: str) -> Counter[tuple[str, str]]:
     """Count a text's words, each with its stem. Small ones and numbers are left out."""
-    chunks, codes = content_words.read(text[:READ_LENGTH].replace("-", " "))
-    places = np.flatnonzero(codes[: len(chunks)] & content_words.WORD)
-    return Counter(_form(chunks[place], language) for place in places.tolist())
+    reading = content_words.read(text[:READ_LENGTH].replace("-", " "))
+    words = reading.chunks.at(np.flatnonzero(reading.start & content_words.WORD))
+    return Counter(_form(chunk, language) for chunk in words)
 
 
 @lru_cache(maxsize=100_000)

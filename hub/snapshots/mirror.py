@@ -10,8 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from hushfind.errors import DamagedError
-from hushfind.hub.blobs import write_durably
 from hushfind.hub.bucket import BucketPath
+from hushfind.hub.durable import write_durably
 from hushfind.hub.snapshots.shelf import RECORD, STEP_BYTES, Edition, matches_name, read_record
 
 

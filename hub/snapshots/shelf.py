@@ -8,8 +8,8 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from hushfind.errors import NotFoundError
-from hushfind.hub.blobs import write_durably
 from hushfind.hub.bucket import Place
+from hushfind.hub.durable import write_durably
 from hushfind.hub.snapshots.cutting import Base
 from hushfind.hub.snapshots.segments import Choices
 from hushfind.wire.snapshot import BlindTable, Manifest

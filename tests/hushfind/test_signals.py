@@ -34,16 +34,18 @@ def test_a_print_view_and_a_pdf_collapse_under_one_result_that_lists_them(shelf)
     assert [len(hit.copies) for hit in shelf.search("fee").hits] == [1]
 
 
-def test_texts_whose_numbers_differ_are_never_copies(shelf):
+def test_texts_whose_numbers_units_or_negations_differ_are_never_copies(shelf):
     edits = [("250", "520"), ("thirty", "sixty"), ("45-106", "45-107"), ("$250", "-$250")]
-    shelf.holds(A=FEE, **{n: FEE.replace(*edit) for n, edit in zip("BCDE", edits, strict=True)})
+    edits += [("days", "years"), ("fee is", "fee is not"), ("fee is", "fee isn’t")]
+    shelf.holds(A=FEE, **{n: FEE.replace(*edit) for n, edit in zip("BCDEOPQ", edits, strict=True)})
     shelf.holds(F={"title": "Notice 7", "text": FEE}, G={"title": "Notice 8", "text": FEE})
 
     ends = {"H": "$500", "I": "$900", "J": "12(1)(a)", "K": "12(1)(b)", "L": "5mg", "M": "5g"}
+    ends |= {"R": "5 mg", "S": "5 g", "T": "5 %", "U": "€ 5", "V": "£ 5", "W": "5\nkm", "X": "5\nm"}
     shelf.holds(**{n: {"text": f"{FEE}\n{end}", "pages": [0]} for n, end in ends.items()})
     shelf.holds(N={"title": "45-106", "text": FEE})
 
-    assert sorted(shelf("otter", limit=20)) == list("ABCDEFGHIJKLMN")
+    assert sorted(shelf("otter", limit=30)) == list("ABCDEFGHIJKLMNOPQRSTUVWX")
 
 
 def test_pages_of_results_hold_each_group_of_copies_once(shelf):

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel
 
+from hushfind import memory
 from hushfind.blind.columns import pack_columns
 from hushfind.blind.pir import DEGREE
 from hushfind.cards import CARD_BYTES, Card
@@ -66,7 +67,7 @@ class Cutter:
         self._is_recent = len(documents) < view.catalogue.live_count
 
     def segment(self, keys: Ints, read: Callable[[Sequence[int]], dict[int, bytes]]) -> Segment:
-        """Write the files, given the lists that the documents are in."""
+        """Write the files, given the lists that the documents are in. That uses the cutter up."""
         source = Source(keys, read, self._renumbered)
         lists: dict[str, Any]
         if self.passage_count <= self._choices.whole_postings_passages:
@@ -79,9 +80,14 @@ class Cutter:
             pairs = self._pairs(source.keys)
             lists = keep_records(self._folder, source, pairs, self._catalogue)
         families = {"word_steps": np.diff(pairs[:, 0], prepend=0), "stems": pairs[:, 1]}
+        del source, keys, self._renumbered
+        memory.release()
         offsets, cards = self._cards()
+        catalogue = self._keep_catalogue(offsets)
+        del offsets, self._catalogue
+        memory.release()
         return Segment(
-            catalogue=self._keep_catalogue(offsets),
+            catalogue=catalogue,
             families=files.keep(self._folder, [pack_columns(families)]),
             vocabulary=files.keep(self._folder, [pack_vocabulary(self._card, self.passage_count)]),
             cards=cards,

@@ -49,7 +49,7 @@ class Generation:
         try:
             stored = self.store.read([COMMITS, LIVE, CATALOGUE])
             self.commits = int(stored.get(COMMITS, 0))
-            ledger = Ledger().extended(Entry.unpack(stored.get(CATALOGUE, b"")))
+            ledger = Ledger.read(stored.pop(CATALOGUE, b""))
             self._check_cards(ledger)
         except BaseException as error:
             self.store.close()

@@ -7,8 +7,8 @@ index that is behind has lost writes, and the next generation is built from the 
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, Connection, select, update
@@ -81,7 +81,7 @@ class Indexer:
         self._analyst = Analyst(blobs, pool)
         self._unsure = True  # Memory may differ from the store, as after a failed commit.
         self._damaged: Generation | None = None
-        self._cache_bytes = CACHE_BYTES
+        self._is_sparing = False
         self.holdup = Holdup("Indexing")
 
     @property
@@ -94,18 +94,17 @@ class Indexer:
         """Searches are answered from a generation that is still being built."""
         return self.view.incomplete
 
-    @contextmanager
-    def sparing_memory(self) -> Iterator[None]:
+    @asynccontextmanager
+    async def sparing_memory(self) -> AsyncIterator[None]:
         """Keep fewer words in memory, here and in the child, for the length of the block."""
         self.spare(self._pool)
-        self._cache_bytes = CACHE_BYTES // 5
-        self.view.lexicon.keep(self._cache_bytes)
-        memory.release()
+        self._is_sparing = True
         try:
+            await self._fit_cache()
             yield
         finally:
-            self._cache_bytes = CACHE_BYTES
-            self.view.lexicon.keep(self._cache_bytes)
+            self._is_sparing = False
+            self.view.lexicon.keep(self._cache_bytes())
 
     def spare(self, pool: ProcessPool) -> None:
         """End a pool's idle children, if the index is so large that their memory is wanted."""
@@ -245,6 +244,7 @@ class Indexer:
         generation = rebuild.generation
         rows, following = await self._select(documents.c.id > rebuild.done_id, documents.c.id)
         if rows:
+            await self._fit_cache()
             await self._add(generation, await self._analyse(rows, following), rows)
             rebuild.done_id = rows[-1].id
             return
@@ -258,6 +258,7 @@ class Indexer:
         generation.incomplete = False
         await self._show(generation)
         retired, self._current, self._rebuild = self._current, generation, None
+        await self._fit_cache()
         if retired:
             retired.store.close()
         await asyncio.to_thread(self._stores.keep_only, generation.number)
@@ -317,6 +318,13 @@ class Indexer:
             rows = await self._database.rows(select(sites.c.id, sites.c.label))
             labels = {row.id: row.label for row in rows}
             self.view = await asyncio.to_thread(View, generation or self.view.generation, labels)
-            self.view.lexicon.keep(self._cache_bytes)
+        await self._fit_cache()
+
+    async def _fit_cache(self) -> None:
+        """Hold the cache of words to its size, and give back the memory of those that have gone."""
+        self.view.lexicon.keep(self._cache_bytes())
         if len(self.view.ledger.passages) > PASSAGES_PER_GATHER_SECOND:
-            await asyncio.to_thread(memory.release)  # The last view's cache has gone.
+            await asyncio.to_thread(memory.release)
+
+    def _cache_bytes(self) -> int:
+        return CACHE_BYTES // 5 if self._is_sparing or self._rebuild else CACHE_BYTES

@@ -6,6 +6,7 @@ of its rows count.
 
 import io
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -17,6 +18,8 @@ from hushfind.families import Families
 from hushfind.hub.analysis import Batch, Row
 from hushfind.postings import Flags, Ints
 from hushfind.wire.search import Facet
+
+ROWS_AT_ONCE = 100_000
 
 _NAMED: tuple[Facet, ...] = FACETS[1:]  # A row has these as text, and its site as an id.
 _FIELDS = (*Row._fields, *SIGNATURE)
@@ -57,18 +60,17 @@ class Entry:
         return zstandard.ZstdCompressor(write_checksum=True).compress(content)
 
     @classmethod
-    def unpack(cls, frames: bytes) -> list[Self]:
+    def unpack(cls, frames: bytes) -> Iterator[Self]:
         """Read every entry."""
         reader = zstandard.ZstdDecompressor().stream_reader(frames, read_across_frames=True)
-        stream, entries = io.BufferedReader(reader), []
+        stream = io.BufferedReader(reader)
         while line := stream.readline():
             first_passage, cards_offset, names, *lengths = json.loads(line)
             arrays = (
                 np.frombuffer(stream.read(kind.itemsize * n * width), kind).reshape(n, width)
                 for n, (width, kind) in zip(lengths, _SHAPES, strict=True)
             )
-            entries.append(cls(first_passage, cards_offset, names, *arrays))
-        return entries
+            yield cls(first_passage, cards_offset, names, *arrays)
 
 
 def _zeros(*shape: int) -> Ints:
@@ -94,6 +96,16 @@ class Ledger:
     )
     passages: Ints = field(default_factory=lambda: _zeros(1, 3))  # Page, card offset, card size.
     families: Families = field(default_factory=lambda: Families(_zeros(0, 2)))
+
+    @classmethod
+    def read(cls, frames: bytes) -> Self:
+        """Return the ledger of packed entries. It holds few of them at a time."""
+        ledger, waiting, rows = cls(), [], 0
+        for entry in Entry.unpack(frames):
+            waiting.append(entry)
+            if (rows := rows + len(entry.rows)) > ROWS_AT_ONCE:
+                ledger, waiting, rows = ledger.extended(waiting), [], 0
+        return ledger.extended(waiting)
 
     def extended(self, entries: list[Entry]) -> Self:
         """Return a ledger with these entries too. This one is unchanged, but may grow only once."""
@@ -136,8 +148,9 @@ def _grown(array: Ints, length: int) -> Ints:
     """Return a longer array that starts with this one, in the same memory while there is room."""
     room = array.base
     if room is None or len(room) < length:
-        room = np.zeros((length + length // 4, *array.shape[1:]), array.dtype)
+        room = np.empty((length + length // 4, *array.shape[1:]), array.dtype)
         room[: len(array)] = array
+    room[len(array) : length] = 0  # The rest takes no memory until it is written.
     return room[:length]
 
 

@@ -20,7 +20,7 @@ import numpy as np
 from hushfind.errors import DamagedError, UnavailableError
 from hushfind.hub.shards import TAGS, Shards
 from hushfind.hub.stores import CATALOGUE, COMMITS, LIVE
-from hushfind.postings import Ints
+from hushfind.postings import Ints, run_starts
 
 HOME = 0  # The bucket of all that is no list. Its mark is written last, and completes a commit.
 KEYS_AT_ONCE = 500  # A script holds up searches while it runs.
@@ -127,7 +127,9 @@ class RedisStore:
             start = self._prefix + (":" if self._count_buckets() == 1 else "{?}")
             pattern = start + "[0-9a-f]" * 13
             scans = (each.scan_iter(pattern, count=SCAN_KEYS) for each in self._clients())
-            return np.unique(np.fromiter((int(n[-13:], 16) for s in scans for n in s), np.int64))
+            keys = np.fromiter((int(name[-13:], 16) for scan in scans for name in scan), np.int64)
+        keys.sort()  # `np.unique` would take several times the memory.
+        return keys[run_starts(keys)]  # A scan may give a key twice.
 
     def delete_generations(self, is_wanted: Callable[[int], bool]) -> None:
         """Delete generations. The prefix must be that which they all share."""

@@ -163,7 +163,7 @@ class Publisher:
         del view  # It has a cache, and a cut may take minutes.
         order = Order(*index, self._shelf.folder, self._choices, base, self._clock())
         try:
-            with self._indexer.sparing_memory():
+            async with self._indexer.sparing_memory():
                 made = await self._pool.run(cut, order)
                 self._indexer.spare(self._pool)
         except DamagedError:

@@ -67,6 +67,7 @@ def at_size(bench: Bench, corpus: Corpus, size: int) -> Iterator[Figure]:
             hushfind, corpus, random.Random(1).sample(range(size), size // 100)
         )
         yield from load.search_hashed(hushfind, corpus, size, workload, peer, publish_all)
+        yield replace(peak(), measure="Hub's own memory at its peak so far, MB")
         yield timed(REINDEX, lambda: hushfind.run("reindex"))
         yield peak()
 

@@ -87,7 +87,8 @@ class Catalogue:
         originals, copies = self._copies_by_original
         original = self["copy_of"][document] or document
         own = copies[slice(*originals.searchsorted((original, original + 1)))]
-        return own[own != document]
+        others: Ints = own[own != document]
+        return others
 
     @cached_property
     def _copies_by_original(self) -> tuple[Ints, Ints]:

@@ -68,9 +68,10 @@ async def test_a_new_base_is_cut_whenever_the_old_one_will_not_do(large, clock):
         await large.sites_changed()
 
     async def lose_the_journal():
-        await push(large, d2="novel rates")
-        for file in large.home.folder.index.glob("*.batch"):
-            file.write_bytes(file.read_bytes()[:-1])
+        async with large.publisher._turn:  # Or the hub's own timer may publish before the loss.
+            await push(large, d2="novel rates")
+            for file in large.home.folder.index.glob("*.batch"):
+                file.write_bytes(file.read_bytes()[:-1])
 
     async def linger():
         await large.library.delete("https://docs.example/d3")

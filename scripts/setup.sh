@@ -15,7 +15,7 @@ has() { PATH=$PATH:/usr/sbin command -v "$1" >/dev/null; }
 # Print the name of a Python that is new enough and can make a virtual environment.
 find_python() {
     local name without_venv=
-    for name in python3 python3.{11..19} python; do
+    for name in ${preferred_python:-} python3 python3.{11..19} python; do
         "$name" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || continue
         "$name" -c 'import ensurepip, venv' 2>/dev/null && echo "$name" && return
         without_venv=${without_venv:-$name}
@@ -84,6 +84,7 @@ packages_for() {
         mariadb) has mariadbd || echo mariadb-server-core mariadb-client-core ;;
         redis) has redis-server || echo redis-server ;;
         chromium) has chromium || echo chromium ;;
+        headless-shell) has chromium-headless-shell || echo chromium-headless-shell ;;
         tesseract) [[ $(tesseract --list-langs 2>&1) == *fra* ]] ||
             echo tesseract-ocr tesseract-ocr-fra ;;
         poppler) has pdftotext || echo poppler-utils ;;
@@ -125,9 +126,12 @@ install_conda_programs() {
 install_test_programs() {
     install_conda_programs &
     local conda=$!
-    install_system_packages mariadb redis tesseract chromium node python-docs caddy ip
+    install_system_packages mariadb redis tesseract chromium headless-shell node python-docs caddy ip
     wait $conda
 }
+
+# Fill numba's cache once, or every process of the tests would compile at the same time.
+compile_for_tests() { (cd "$root" && "$python" -c 'import tests.support.preloaded'); }
 
 apt_install() {
     say "Installing $*."

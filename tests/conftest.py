@@ -1,3 +1,4 @@
+import gc
 import multiprocessing
 import os
 
@@ -9,6 +10,15 @@ from tests.support.services import MariaDB, Redis
 from tests.support.site import Site
 
 QUICK_FOLDERS = ("hub", "hushfind")
+
+
+def pytest_configure():
+    gc.set_threshold(20_000)  # By default, a quarter of the tests' own time goes on collecting.
+
+
+def pytest_collection_finish():
+    gc.collect()
+    gc.freeze()  # The libraries and the tests stay to the end.
 
 
 def pytest_collection_modifyitems(items):

@@ -40,8 +40,11 @@ expect.set_options(timeout=PATIENCE_MILLISECONDS)
 
 @pytest_asyncio.fixture(scope="session", loop_scope="session")
 async def browser():
-    """The system's Chromium, which can reach nothing but loopback."""
-    program = needs.program("chromium", "chromium-browser")
+    """The system's Chromium, which can reach nothing but loopback.
+
+    Its headless shell is the same engine with no window to build for each fresh profile.
+    """
+    program = needs.program("chromium-headless-shell", "chromium", "chromium-browser")
     async with async_playwright() as playwright:
         chromium = await playwright.chromium.launch(
             executable_path=program,

@@ -16,9 +16,10 @@ from hushfind.app.cli import main
 from hushfind.processes import when_parent_dies
 
 PRELOADED = [
-    *(__name__, "tests.support.preloaded", "hushfind.app.services", "hushfind.app.stopped"),
+    *(__name__, "hushfind.app.services", "hushfind.app.stopped"),
     *("hushfind.app.commands.tree", "hushfind.blind.searcher", "hushfind.fetcher.worker"),
     *("sqlalchemy.dialects.mysql", "sqlalchemy.dialects.sqlite", "aiomysql", "uvloop", "httpcore2"),
+    "tests.support.preloaded",
 ]
 
 _SERVER = forkserver.ForkServer()  # Not the shared one, which may be running without these.

@@ -1,5 +1,6 @@
 """All that a hub, a fetcher and their children load, for fork servers. It fills numba's cache."""
 
+import gc
 from importlib import import_module
 
 from hushfind.fetcher import parcel
@@ -20,3 +21,4 @@ traits(Document(text="sea otters eat urchins. " * 9))
 counting.count_chunks(b"a " * counting.LEAST_COMPILED_BYTES)
 for module in (compiled, kernel, parcel):
     module.warm_up()
+gc.freeze()  # Or each child's collector would walk over all this, and so copy it.

@@ -23,7 +23,7 @@ PIP = [sys.executable, "-m", "pip", "--disable-pip-version-check"]
 # Nothing is downloaded: the build borrows setuptools from the running environment.
 OFFLINE = ["--no-deps", "--no-index", "--no-build-isolation"]
 ENVIRONMENT = {k: v for k, v in os.environ.items() if not k.startswith(("HUSHFIND", "PYTHONPATH"))}
-ENVIRONMENT["NUMBA_OPT"] = "0"  # Each copy compiles afresh, and its speed is not tested.
+ENVIRONMENT["NUMBA_OPT"] = "0"  # A copy compiles afresh, and its speed is not tested.
 
 
 def run(*command, cwd):
@@ -70,6 +70,13 @@ def install(requirement, prefix):
     return python, Path(paths["purelib"], "hushfind")
 
 
+def lend_compiled_code(installed):
+    """Copy what numba has cached in the checkout. It ignores any that is of another source."""
+    for file in ROOT.glob("hub/**/__pycache__/*.nb[ic]"):
+        (installed / file.parent.relative_to(ROOT)).mkdir(parents=True, exist_ok=True)
+        shutil.copy(file, installed / file.relative_to(ROOT))
+
+
 @contextmanager
 def running(command, address, cwd):
     process = subprocess.Popen(command, cwd=cwd, env=ENVIRONMENT)
@@ -108,6 +115,8 @@ def test_an_installed_copy_crawls_serves_and_finds(package, source, site, tmp_pa
         where = f"import hushfind.{part} as part; print(part.__path__[0])"
         assert (installed / part).samefile(run(python, "-c", where, cwd=tmp_path).strip())
         assert files_in(installed / part) == files_in(source / part)
+    if package is git_url:  # The wheel has the same files, and shows that they compile.
+        lend_compiled_code(installed)
 
     hushfind, port, data = python.with_name("hushfind"), free_port(), ["--data", "data"]
     up = [hushfind, "up", site.url(), "--port", str(port), *data]

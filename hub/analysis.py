@@ -30,6 +30,7 @@ from hushfind.wire.documents import Document
 
 # Each step is done to so many before the next, as its code and tables are then in the CPU's cache.
 DOCUMENTS_AT_ONCE = 64
+LISTS_AT_ONCE = 4000
 
 
 class Job(NamedTuple):
@@ -93,8 +94,7 @@ def analyse(folder: Place, jobs: list[Job]) -> Batch:
     batch.lists, batch.families = inverter.lists(), inverter.families()
     batch.suspects, batch.scanned = suspects(batch.scanned), Counter()
     text, title = (inverter.word_counts(f, len(batch.cards)) for f in (Field.TEXT, Field.TITLE))
-    keys = np.repeat(batch.lists.keys, np.diff(batch.lists.starts))
-    sums, first = passage_sums(keys, batch.lists.postings, len(batch.cards)), 0
+    sums, first = _sums(batch.lists, len(batch.cards)), 0
     for index, row in enumerate(batch.rows):
         own = slice(first, first + row.passages)
         batch.rows[index] = row._replace(
@@ -104,6 +104,15 @@ def analyse(folder: Place, jobs: list[Job]) -> Batch:
         )
         first += row.passages
     return batch
+
+
+def _sums(lists: Lists, passage_count: int) -> Ints:
+    sums = np.zeros(passage_count, np.int64)
+    for at in range(0, len(lists.keys), LISTS_AT_ONCE):
+        starts = lists.starts[at : at + LISTS_AT_ONCE + 1]
+        keys = lists.keys[at : at + LISTS_AT_ONCE].repeat(np.diff(starts))
+        sums += passage_sums(keys, lists.postings.part(slice(starts[0], starts[-1])), passage_count)
+    return sums
 
 
 def _read(blobs: Blobs, jobs: list[Job], batch: Batch) -> Iterator[tuple[Job, Document]]:

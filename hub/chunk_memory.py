@@ -22,9 +22,9 @@ class Chunks(NamedTuple):
     text: str
     bounds: Ints  # Where each starts and ends.
 
-    def at(self, places: Ints | slice) -> list[str]:
+    def at(self, places: Ints) -> list[str]:
         """Return some of them."""
-        return [self.text[start:end] for start, end in self.bounds[places].tolist()]
+        return [self.text[start:end] for start, end in self.bounds.take(places, 0).tolist()]
 
 
 class ChunkMemory:

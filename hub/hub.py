@@ -42,7 +42,7 @@ from hushfind.hub.snapshots.shelf import Shelf
 from hushfind.hub.stores import Stores
 from hushfind.hub.summaries import Summaries
 from hushfind.hub.workers import Workers
-from hushfind.processes import ProcessPool
+from hushfind.processes import KEEP_SECONDS, ProcessPool
 from hushfind.search import Search
 from hushfind.settings import Settings
 from hushfind.sql.tables import documents
@@ -66,7 +66,7 @@ class Hub:
         database: Database | None = None,
     ) -> None:
         self.home, self._settings = home, settings
-        self.pool = ProcessPool(1)
+        self.pool = ProcessPool(1, keep_seconds=KEEP_SECONDS)
         self.searching = ThreadPoolExecutor(SEARCH_THREADS, "search")
         self.scanner = Scanner()
         self.database = database or Database(settings.database_url, home.folder.database)

@@ -145,10 +145,13 @@ class _SqliteStore:
             connection.execute("DELETE FROM blocks WHERE key IN (?, ?)", (LIVE, COMMITS))
             connection.executemany("INSERT INTO recent VALUES (?, ?)", additions.items())
             (last,) = connection.execute("SELECT max(rowid) FROM recent").fetchone()
-            if last and last > RECENT_ROWS:
+            if is_full := last and last > RECENT_ROWS:
                 _settle(connection)
             rows = [(LIVE, live), (COMMITS, b"%d" % count)]
             connection.executemany("INSERT INTO blocks VALUES (?, ?)", rows)
+        if is_full:  # Or the log would keep its size until the next commit.
+            with self._connection() as connection:
+                connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
         return count
 
     def keys(self) -> Ints:

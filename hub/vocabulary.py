@@ -21,7 +21,7 @@ from hushfind.terms import (
     term_hash,
 )
 
-MAX_TERMS = 600_000
+MAX_TERMS = 550_000
 GAP = 0  # A chunk of one word and no term, which keeps a phrase from running on.
 
 _NOT_IN_WORDS = frozenset("0123456789._-/+#")  # Citations and names have no family.

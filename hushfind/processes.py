@@ -25,6 +25,7 @@ from hushfind.errors import HushfindError
 
 MEMORY_WATCH_SECONDS = 0.1
 IDLE_SECONDS = 2
+KEEP_SECONDS = 60  # For a child that holds much, and takes a second or two to start.
 
 T = TypeVar("T")
 
@@ -36,11 +37,15 @@ class ProcessDiedError(HushfindError):
 class ProcessPool:
     """Runs up to `size` calls at once, in children that are started on demand and kept.
 
-    Those in the `background` give way to the machine's other work.
+    Those in the `background` give way to the machine's other work. Given `keep_seconds`, idle
+    children are ended once no call has returned for so long.
     """
 
-    def __init__(self, size: int, background: bool = False) -> None:
-        self._background = background
+    def __init__(
+        self, size: int, background: bool = False, keep_seconds: float | None = None
+    ) -> None:
+        self._background, self._keep_seconds = background, keep_seconds
+        self._retirement: asyncio.TimerHandle | None = None
         self._slots = asyncio.Semaphore(size)
         # Pipes block, and not every system's event loop can watch them.
         self._threads = ThreadPoolExecutor(size, thread_name_prefix="process-pool")
@@ -70,6 +75,10 @@ class ProcessPool:
                 self._discard(child)
                 raise
             self._idle.append(child)
+        if self._retirement:
+            self._retirement.cancel()
+        if self._keep_seconds is not None:
+            self._retirement = loop.call_later(self._keep_seconds, self.retire_idle)
         if error is not None:
             raise error
         return cast(T, result)
@@ -81,6 +90,7 @@ class ProcessPool:
 
     async def close(self) -> None:
         """End every child. Calls in progress raise ProcessDiedError."""
+        self.retire_idle()
         for child in list(self._children):
             self._discard(child)
         await asyncio.to_thread(self._threads.shutdown)

@@ -19,7 +19,7 @@ from hushfind.hub.snapshots.cutting import Base, Order, cut
 from hushfind.hub.snapshots.segments import Choices
 from hushfind.hub.snapshots.shelf import Edition, Shelf, Source
 from hushfind.hub.stores import Stores
-from hushfind.processes import ProcessPool
+from hushfind.processes import KEEP_SECONDS, ProcessPool
 from hushfind.wire.snapshot import Manifest
 
 REST_FACTOR = 9
@@ -45,7 +45,7 @@ class Publisher:
     ) -> None:
         self._indexer, self._stores, self._shelf = indexer, stores, shelf
         self._choices, self._clock = choices, clock
-        self._pool = ProcessPool(1, background=True)
+        self._pool = ProcessPool(1, background=True, keep_seconds=KEEP_SECONDS)
         self._turn = asyncio.Lock()
         self._base_due_at = self._recent_due_at = 0.0
         self._flushes = self._withdrawals = 0

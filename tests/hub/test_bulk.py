@@ -3,6 +3,7 @@
 import random
 from contextlib import closing
 
+import numpy as np
 import pytest
 
 from hushfind.hub import durable, stores
@@ -21,7 +22,7 @@ def test_chunks_are_split_as_python_splits_them_and_each_is_read_once():
         words = (rng.choice(["é", "😀", "\0", ""]) + str(rng.randrange(5000)) for _ in range(count))
         text = "".join(word + rng.choice(spaces) * rng.randrange(3) for word in words)
         chunks, numbers = memory.look_up(text, number)
-        assert chunks.at(slice(None)) == [read[each] for each in numbers] == text.split()
+        assert chunks.at(np.arange(len(numbers))) == [read[n] for n in numbers] == text.split()
     assert len(read) == len(set(read)) == len(memory)
 
 

@@ -59,6 +59,18 @@ async def test_a_crash_costs_one_call(pool):
     assert answer == 3
 
 
+async def test_an_idle_child_is_ended_but_not_a_busy_one():
+    pool = ProcessPool(1, keep_seconds=0.05)
+    child = await pool.run(os.getpid)
+    await pool.run(time.sleep, 0.1)
+    assert psutil.pid_exists(child)
+
+    await asyncio.sleep(0.1)
+
+    assert not psutil.pid_exists(child)
+    await pool.close()
+
+
 async def test_closing_ends_the_children(pool):
     child = await pool.run(os.getpid)
 

@@ -7,7 +7,7 @@
 import { narrowed } from "../terms.js";
 import { termHash } from "./hashes.js";
 import { find, occurrences } from "./matches.js";
-import { locate } from "./numbers.js";
+import { bestFew, locate } from "./numbers.js";
 import { startingOdds } from "./phrases.js";
 import { COUNT, HEADING, Field, MASK_BITS } from "./postings.js";
 
@@ -51,25 +51,27 @@ const END = /(?<=[a-zé)\]"”]{2})\.(?= [A-ZÀ-Ý(])|\.(?=\n|$)|;(?= \([^()\n]*
  * @param {(document: number) => unknown} mayAnswer
  */
 export function definingPassages(lexicon, subject, mayAnswer) {
-  const starts = startingOdds(lexicon, [subject]);
+  const starts = startingOdds(lexicon, [subject]).passages;
   const last = lexicon.lists.postings(subject[subject.length - 1], Field.TEXT, true);
+  if (!last) return [];
   const lists = VERBS.map((verb) => lexicon.lists.postings(verb, Field.TEXT, false));
-  const found = [];
-  for (const [at, passage] of last?.passages.entries() ?? []) {
-    if (!starts[passage] || !mayAnswer(lexicon.catalogue.documentOf[passage])) continue;
-    const each = lists.map((list, place) => {
-      if (!(Number(last?.masks[at]) & (1 << (VERBS[place] % MASK_BITS)))) return 0;
-      const count = list ? list.values[locate(list.passages, passage)] & COUNT : 0;
-      return (count + 1 / 16) / (1 + place);
-    });
-    const value = Number(last?.values[at]);
-    found.push({ passage, odds: Math.max(...each) + (value & HEADING ? (value & COUNT) / 32 : 0) });
-  }
-  return found
-    .filter(({ odds }) => odds)
-    .sort((a, b) => b.odds - a.odds)
-    .slice(0, DEFINING_READS)
-    .map(({ passage }) => passage);
+  const bits = VERBS.map((verb) => 1 << (verb % MASK_BITS));
+  /** @param {number} at */
+  const oddsAt = (at) => {
+    const passage = last.passages[at];
+    let odds = 0;
+    for (let place = 0; place < lists.length; place++) {
+      if (!(last.masks[at] & bits[place])) continue;
+      const list = lists[place];
+      const own = list ? locate(list.passages, passage) : -1;
+      const count = list && own >= 0 ? list.values[own] & COUNT : 0;
+      odds = Math.max(odds, (count + 1 / 16) / (1 + place));
+    }
+    if (last.values[at] & HEADING) odds += (last.values[at] & COUNT) / 32;
+    const isStart = odds && locate(starts, passage) >= 0;
+    return isStart && mayAnswer(lexicon.catalogue.documentOf[passage]) ? odds : 0;
+  };
+  return bestFew(last.passages.length, DEFINING_READS, oddsAt).map((at) => last.passages[at]);
 }
 
 /**

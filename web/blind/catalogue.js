@@ -6,11 +6,12 @@
  */
 
 import { ensure } from "./columns.js";
-import { accumulate, concatenated, joined, where } from "./numbers.js";
+import { accumulate, joined, release, where } from "./numbers.js";
 import { FLAWS } from "./standing.js";
 
 /** @import { Facet, Tab } from "../wire.js" */
 /** @import { Column } from "./columns.js" */
+/** @import { Integers } from "./numbers.js" */
 
 /** @type {Facet[]} */
 export const FACETS = ["site", "type", "lang", "category"];
@@ -23,6 +24,7 @@ const COLUMNS = [
   ...["passages", "length", "title_length", "published", "tie", "copy_of"],
   ...[...SMALL_COLUMNS, ...FACETS, ...SIGNATURE],
 ];
+const TIES = 2 ** 24;
 const KINDS = { news: 1, video: 2, images: 4 }; // The bits of `kinds`.
 // Days are numbered from 1 January of the year 1.
 const UNIX_EPOCH_DAY = 719_163;
@@ -49,11 +51,12 @@ export function readPart(stored, values) {
   const size = passages.length;
   ensure(size && Object.values(columns).every(({ length }) => length === size));
   ensure(!passages.includes(0) && passages.reduce((a, b) => a + b, 0) === stored.pages.length);
-  ensure(published.every((day) => day <= LAST_DAY) && flaw.every((value) => value < FLAWS.length));
-  ensure(SMALL_COLUMNS.every((name) => columns[name].every((value) => value < 128)));
+  ensure(highest(published) <= LAST_DAY && highest(flaw) < FLAWS.length);
+  ensure(SMALL_COLUMNS.every((name) => highest(columns[name]) < 128));
+  ensure(highest(columns.tie) < TIES);
   for (const facet of FACETS) {
     ensure(values[facet].every((value) => typeof value === "string"));
-    ensure(columns[facet].every((number) => number < values[facet].length));
+    ensure(highest(columns[facet]) < values[facet].length);
   }
   return { columns, values, pages: stored.pages.integers(), live: new Uint8Array(size).fill(1, 1) };
 }
@@ -71,28 +74,39 @@ export class Catalogue {
     this.live = joined(parts.map(({ live }) => live));
     this.size = this.live.length;
     /** For each document, its first passage, and then where the last one ends. */
-    this.first = accumulate(concatenated([[0], this.columns.passages]));
+    this.first = new Int32Array(this.size + 1);
+    this.first.set(this.columns.passages, 1);
+    accumulate(this.first);
     const documents = where(this.size, (each) => this.live[each]);
     this.liveCount = documents.length;
     /** For each passage, its document, or 0 if that is not live. */
     this.documentOf = new Int32Array(this.pages.length);
-    for (const each of documents) this.documentOf.fill(each, ...this.bounds(each));
-    const texts = documents.filter((each) => this.isOfKind("all", each));
-    const total = texts.reduce((sum, each) => sum + this.columns.length[each], 0);
-    this.averageLength = Math.max(1, total) / Math.max(1, texts.length);
-    const { tie, published, copy_of } = this.columns;
-    const days = published.filter((day, each) => day && this.live[each]).sort();
+    const { length, tie, published, copy_of } = this.columns;
+    let [texts, total] = [0, 0];
+    for (let at = 0; at < documents.length; at++) {
+      const each = documents[at];
+      this.documentOf.fill(each, this.first[each], this.first[each + 1]);
+      if (!this.isOfKind("all", each)) continue;
+      texts += 1;
+      total += length[each];
+    }
+    this.averageLength = Math.max(1, total) / Math.max(1, texts);
+    const days = documents.map((each) => published[each]).sort();
+    const dated = days.length - 1 - days.lastIndexOf(0);
     /** The day that the newest documents have, leaving out a hundredth as misdated. */
-    this.latestDay = days[days.length - 1 - Math.floor(days.length / 100)] ?? 0;
-    const later = where(this.size, (each) => copy_of[each]);
-    /** The documents that have near copies, in order, some of them dead. */
-    this.copies = [...new Set([...later, ...later.map((each) => copy_of[each])])].sort(
-      (a, b) => a - b,
-    );
+    this.latestDay = days[days.length - 1 - Math.floor(dated / 100)] ?? 0;
+    const keys = new Float64Array(documents.length);
+    documents.forEach((each, at) => (keys[at] = tie[each] * 2 * MAX_PASSAGES + each));
+    keys.sort();
     /** The live documents in order of URL hash, which breaks ties. */
-    this.byTie = new Int32Array(documents.sort((a, b) => tie[a] - tie[b]));
+    this.byTie = documents.map((_, rank) => keys[rank] % (2 * MAX_PASSAGES));
     this.tieRank = new Int32Array(this.size);
-    for (const [rank, document] of this.byTie.entries()) this.tieRank[document] = rank;
+    this.byTie.forEach((document, rank) => (this.tieRank[document] = rank));
+    /** @type {Map<number, number[]>} By original, the live near copies in that order. */
+    this.copies = new Map();
+    for (const each of where(this.size, (d) => copy_of[d])) this.copies.set(copy_of[each], []);
+    if (this.copies.size) this.byTie.forEach((d) => this.copies.get(this.original(d))?.push(d));
+    release(documents, days, keys);
   }
 
   /**
@@ -124,14 +138,6 @@ export class Catalogue {
     );
   }
 
-  /** @param {number} document */
-  passagesOf(document) {
-    const [start, end] = this.bounds(document);
-    const passages = [];
-    for (let passage = start; passage < end; passage++) passages.push(passage);
-    return passages;
-  }
-
   /**
    * Returns a document's site, type, language or category.
    * @param {Facet} facet
@@ -152,18 +158,29 @@ export class Catalogue {
 }
 
 /**
- * Zeros that are never written take no memory.
+ * Uses the parts up. The result is as narrow as can be, and zeros never written take no memory.
  * @param {Int32Array[]} parts
+ * @returns {Integers}
  */
 function endToEnd(parts) {
-  if (parts.length === 1) return parts[0];
-  const whole = new Int32Array(parts.reduce((sum, { length }) => sum + length, 0));
+  const tops = parts.map(highest);
+  const top = Math.max(...tops);
+  const Narrowest = top < 2 ** 8 ? Uint8Array : top < 2 ** 16 ? Uint16Array : Int32Array;
+  const whole = new Narrowest(parts.reduce((sum, { length }) => sum + length, 0));
   let at = 0;
-  for (const part of parts) {
-    if (part.some(Boolean)) whole.set(part, at);
+  for (const [number, part] of parts.entries()) {
+    if (tops[number]) whole.set(part, at);
     at += part.length;
+    release(part);
   }
   return whole;
+}
+
+/** @param {Int32Array} numbers */
+function highest(numbers) {
+  let top = 0;
+  for (let at = 0; at < numbers.length; at++) if (numbers[at] > top) top = numbers[at];
+  return top;
 }
 
 /**
@@ -176,7 +193,8 @@ function shareValues(parts, facet) {
   const numbers = new Map(all.map((value, number) => [value, number]));
   for (const { columns, values } of parts) {
     const own = values[facet].map((value) => numbers.get(value) ?? 0);
-    if (own.some((to, from) => to !== from)) columns[facet] = columns[facet].map((n) => own[n]);
+    if (own.some((to, from) => to !== from))
+      columns[facet].forEach((number, at, all) => (all[at] = own[number]));
   }
   return all;
 }

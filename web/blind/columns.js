@@ -5,7 +5,7 @@
  */
 
 import { DamagedError } from "./errors.js";
-import { isWhole } from "./numbers.js";
+import { isWhole, release } from "./numbers.js";
 import { inflate, parseJson } from "./streams.js";
 
 /** @import { Bytes } from "./numbers.js" */
@@ -28,22 +28,38 @@ export class Column {
     this.#planes = planes;
   }
 
-  /** Returns a stretch of the numbers, or all of them. */
-  numbers(start = 0, end = this.length) {
-    const numbers = new Float64Array(end - start);
+  /** Returns all the numbers, and uses the column up. */
+  numbers() {
+    const numbers = new Float64Array(this.length);
     for (const [index, plane] of this.#planes.entries()) {
       const scale = 256 ** index;
-      for (let at = 0; at < numbers.length; at++) numbers[at] += plane[start + at] * scale;
+      for (let at = 0; at < numbers.length; at++) numbers[at] += plane[at] * scale;
     }
+    release(...this.#planes);
     return numbers;
   }
 
-  /** Returns all the numbers, in half the memory. Throws unless they are under 2^31. */
+  /** The same in half the memory. Throws unless they are under 2^31. */
   integers() {
-    const integers = new Int32Array(this.length);
-    for (const [index, plane] of this.#planes.entries()) {
-      ensure(index < 3 || (index === 3 && plane.every((byte) => byte < 128)));
-      for (let at = 0; at < integers.length; at++) integers[at] |= plane[at] << (8 * index);
+    const planes = this.#planes;
+    ensure(planes.length < 4 || (planes.length === 4 && planes[3].every((byte) => byte < 128)));
+    const integers = this.stretch(0, this.length, 4);
+    release(...planes);
+    return integers;
+  }
+
+  /**
+   * Returns the lowest bytes of a stretch of the numbers.
+   * @param {number} start
+   * @param {number} end
+   * @param {number} bytes
+   */
+  stretch(start, end, bytes) {
+    const integers = new Int32Array(end - start);
+    for (let index = 0; index < Math.min(bytes, this.#planes.length); index++) {
+      const plane = this.#planes[index].subarray(start, end);
+      if (!index) integers.set(plane);
+      else for (let at = 0; at < plane.length; at++) integers[at] |= plane[at] << (8 * index);
     }
     return integers;
   }

@@ -6,8 +6,9 @@
 
 import { heardWorth } from "./hearsay.js";
 import { HEADING_REWARD } from "./lexicon.js";
-import { Field } from "./postings.js";
-import { rounded, titleReward, wordScore } from "./ranking.js";
+import { locate } from "./numbers.js";
+import { Field, HEADING } from "./postings.js";
+import { rounded, weigh } from "./ranking.js";
 import { shares, standing } from "./standing.js";
 
 /** @import { Catalogue } from "./catalogue.js" */
@@ -24,13 +25,18 @@ import { shares, standing } from "./standing.js";
  */
 export function explain(catalogue, words, document, score) {
   /** @param {(entry: Entry) => number} worth */
-  const weighed = (worth) => words.reduce((sum, { entry }) => sum + entry.idf * worth(entry), 0);
-  const title = titleReward(catalogue, words, document);
-  const own = wordScore(words, document) + title;
+  const weighed = (worth) => words.reduce((all, { entry }) => all + entry.idf * worth(entry), 0);
+  const {
+    sums: [sum],
+    titles: [title],
+  } = weigh(catalogue, words, Int32Array.of(document));
+  const own = sum + title;
   /** @type {Record<string, number>} */
   const worths = {
     title,
-    headings: weighed(({ inHeading }) => HEADING_REWARD * inHeading[document]),
+    headings: weighed(({ having, marks }) =>
+      marks[locate(having, document)] & HEADING ? HEADING_REWARD : 0,
+    ),
     anchors: weighed(({ heard }) => heardWorth(heard, Field.ANCHOR, document)),
     related: weighed(({ heard }) => heardWorth(heard, Field.RELATED, document)),
   };

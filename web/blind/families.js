@@ -5,19 +5,31 @@
  */
 
 import { ensure } from "./columns.js";
-import { accumulate } from "./numbers.js";
+import { accumulate, lowerBound } from "./numbers.js";
 
 /** @import { Column } from "./columns.js" */
 
+const CHAINS = 1 << 16;
+
 export class Families {
   #words;
+  /** @type {Float64Array} */
   #stems;
+  // Chaining the pairs by their stems' low bits costs far less than sorting them on every visit.
+  #firstInChain = new Int32Array(CHAINS).fill(-1);
+  #nextInChain;
 
   /** @param {Record<string, Column>} columns Pairs of a word and its stem. */
   constructor({ word_steps, stems }) {
     ensure(word_steps.length === stems.length);
     this.#words = accumulate(word_steps.numbers());
     this.#stems = stems.numbers();
+    this.#nextInChain = new Int32Array(stems.length);
+    for (let at = stems.length - 1; at >= 0; at--) {
+      const chain = this.#stems[at] & (CHAINS - 1);
+      this.#nextInChain[at] = this.#firstInChain[chain];
+      this.#firstInChain[chain] = at;
+    }
   }
 
   /**
@@ -25,7 +37,11 @@ export class Families {
    * @param {number} word
    */
   stems(word) {
-    return partners(this.#words, this.#stems, word);
+    const found = [];
+    for (let at = lowerBound(this.#words, word); this.#words[at] === word; at++) {
+      found.push(this.#stems[at]);
+    }
+    return found;
   }
 
   /**
@@ -33,18 +49,10 @@ export class Families {
    * @param {number} stem
    */
   members(stem) {
-    return [stem, ...partners(this.#stems, this.#words, stem)];
+    const found = [stem];
+    for (let at = this.#firstInChain[stem & (CHAINS - 1)]; at >= 0; at = this.#nextInChain[at]) {
+      if (this.#stems[at] === stem) found.push(this.#words[at]);
+    }
+    return found;
   }
-}
-
-/**
- * A native scan for each word of a query costs less than sorting the pairs on every visit.
- * @param {Float64Array} keys
- * @param {Float64Array} values
- * @param {number} key
- */
-function partners(keys, values, key) {
-  const found = [];
-  for (let at = keys.indexOf(key); at >= 0; at = keys.indexOf(key, at + 1)) found.push(values[at]);
-  return found;
 }

@@ -34,11 +34,13 @@ export class Filters {
     const end = before ? dayNumber(before) : Infinity;
     const { catalogue } = lexicon;
     const leads = (this.likeness = like ? likeness(catalogue, like) : null);
-    this.#failures = new Uint8Array(catalogue.size).map((_, document) => {
-      const day = catalogue.columns.published[document];
+    const failures = (this.#failures = new Uint8Array(catalogue.size));
+    const { published } = catalogue.columns;
+    for (let document = 0; document < failures.length; document++) {
+      const day = published[document];
       const isShown = catalogue.isOfKind(tab, document) && (!leads || leads[document]);
-      return isShown && earliest <= day && day < end ? 0 : UNCOUNTED;
-    });
+      if (!isShown || day < earliest || day >= end) failures[document] = UNCOUNTED;
+    }
     for (const [bit, facet] of FACETS.entries()) {
       for (const exclude of [false, true]) {
         const own = filters.filter((each) => each.facet === facet && each.exclude === exclude);
@@ -46,9 +48,10 @@ export class Filters {
         const hashes = own.map(({ value }) => parseInt(value, 16));
         // Any document may be in a place that has not been read in full.
         const doubted = facet === "site" && lexicon.unread(hashes) > 0 && exclude;
-        this.#having(facet, hashes).forEach((has, document) => {
-          if (doubted || Boolean(has) === exclude) this.#failures[document] |= 1 << bit;
-        });
+        const having = this.#having(facet, hashes);
+        for (let document = 0; document < failures.length; document++) {
+          if (doubted || Boolean(having[document]) === exclude) failures[document] |= 1 << bit;
+        }
       }
     }
   }
@@ -98,7 +101,9 @@ export class Filters {
     const chosen = catalogue.values[facet].map((value) =>
       names(facet, value).some((name) => hashes.includes(termHash(name))),
     );
-    const having = catalogue.columns[facet].map((number) => (chosen[number] ? 1 : 0));
+    const numbers = catalogue.columns[facet];
+    const having = new Uint8Array(catalogue.size);
+    for (let each = 0; each < having.length; each++) if (chosen[numbers[each]]) having[each] = 1;
     for (const place of facet === "site" ? hashes : []) {
       for (const passage of lists.postings(place, Field.PLACE, false)?.passages ?? []) {
         having[catalogue.documentOf[passage]] = 1;

@@ -67,7 +67,7 @@ export class Presenter {
         page: card.picture[1],
       },
       map: {
-        rows: words.map(({ entry }) => mapRow(entry.cells.subarray(...bounds))),
+        rows: words.map(({ entry }) => mapRow(entry.cellsOf(document))),
         shown: passage - bounds[0],
         detail: detailRows(card, spans, words.length),
         pages: page ? [...catalogue.pages.subarray(...bounds)] : null,

@@ -1,18 +1,19 @@
 /**
- * @file Looks a word up: finds its family and postings, and weighs it in every document.
+ * @file Looks a word up: finds its family and postings, and weighs it in each document.
  *
  * `hushfind/lexicon.py` and `ranking.py` are the same in Python; keep the arithmetic in the same
  * order.
  */
 
-import { hear, heardWorth } from "./hearsay.js";
-import { COUNT, Field, HEADING, HEARSAY_FIELDS, WORD_FIELDS } from "./postings.js";
+import { hear } from "./hearsay.js";
+import { Field, HEADING, HEARSAY_FIELDS, WORD_FIELDS } from "./postings.js";
 import { SMALL_TERMS, SMALL_WEIGHT } from "./small-words.js";
+import { cellsOf, tally } from "./tally.js";
 
 /** @import { Catalogue } from "./catalogue.js" */
 /** @import { Families } from "./families.js" */
-/** @import { Postings } from "./postings.js" */
 /** @import { KnownLists } from "./snapshot.js" */
+/** @import { List } from "./tally.js" */
 
 /**
  * @typedef {object} Entry One word, with its family unless it was quoted.
@@ -20,21 +21,17 @@ import { SMALL_TERMS, SMALL_WEIGHT } from "./small-words.js";
  * @property {number} documents Those that were seen, and about how many more there are to read.
  * @property {number} seen
  * @property {boolean} partial There is more to read.
- * @property {Float32Array} frequency For each document; above 0 exactly where the word was seen.
  * @property {number} idf
- * @property {Float64Array} scores For each document, before the weight.
- * @property {Uint8Array} inTitle For each document, how often.
- * @property {Uint8Array} inHeading For each document.
+ * @property {Int32Array} having The documents where it was seen, in order.
+ * @property {Float64Array} scores For each of those, before hearsay and the weight.
+ * @property {Uint8Array} marks For each of those, the count in the title and the heading flag.
+ * @property {number} guess The score of any other document.
  * @property {import("./hearsay.js").Heard} heard
- * @property {Uint8Array} cells For each passage, a count and the heading flag.
+ * @property {(document: number) => Uint8Array} cellsOf By passage, a count and the heading flag.
  */
-/** @typedef {Postings & { term: number, field: number }} List */
 
 const SATURATION = 2.0; // BM25's k1.
 const LENGTH_EFFECT = 0.75; // BM25's b.
-// What one occurrence counts as. Eighths add up exactly, in any order.
-const RELATIVE = 0.875;
-const FIELD_WEIGHTS = [1.0, 1.5, 1.5];
 const MAX_FREQUENCY = 65_535 / 16;
 export const HEADING_REWARD = 1.5;
 const UNREAD_WORTH = 1.5; // What a word is taken to give a document that has it, until that is read.
@@ -96,7 +93,8 @@ export class Lexicon {
    * @returns {Entry}
    */
   entry(term, exact, forms = []) {
-    const { liveCount, averageLength, columns } = this.catalogue;
+    const { catalogue } = this;
+    const { liveCount } = catalogue;
     const family = [...new Set([...this.family(term, exact), ...forms])];
     const unread = this.unread(family);
     let terms = family;
@@ -107,37 +105,25 @@ export class Lexicon {
       terms = terms.filter((member) => own.includes(member));
       lists = lists.filter((list) => own.includes(list.term));
     }
-    const heard = hear(this.catalogue, term, this.#listsOf(terms, HEARSAY_FIELDS));
-    const { frequency, inHeading, inTitle, cells } = tally(this.catalogue, term, lists);
-    let seen = 0;
-    for (let each = 0; each < frequency.length; each++) if (frequency[each]) seen++;
+    const heard = hear(catalogue, term, this.#listsOf(terms, HEARSAY_FIELDS));
+    const { having, frequencies, marks } = tally(catalogue, term, lists);
+    const seen = having.length;
     const documents = Math.min(liveCount, seen + unread);
     const idf = this.idf(documents) * (SMALL_TERMS.has(term) && !exact ? SMALL_WEIGHT : 1);
     const chance = (documents - seen) / Math.max(1, liveCount - seen);
-    const scores = new Float64Array(frequency.length).fill(UNREAD_WORTH * chance);
-    for (let each = 0; each < frequency.length; each++) {
-      if (!frequency[each]) continue;
-      const own = Math.min(frequency[each], MAX_FREQUENCY);
-      const length = 1 - LENGTH_EFFECT + LENGTH_EFFECT * (columns.length[each] / averageLength);
-      const saturated = (own * (SATURATION + 1)) / (own + SATURATION * length);
-      scores[each] = saturated + HEADING_REWARD * inHeading[each];
-    }
-    for (const field of heard.keys()) {
-      for (let each = 0; each < scores.length; each++)
-        scores[each] += heardWorth(heard, field, each);
-    }
+    const texts = lists.filter(({ field }) => field === Field.TEXT);
     const present = unread ? family : [...new Set(lists.map((list) => list.term))];
     const counts = { documents, seen, partial: unread > 0 };
     return {
       terms: present.sort((a, b) => a - b),
       ...counts,
       idf,
-      frequency,
-      scores,
-      inTitle,
-      inHeading,
+      having,
+      scores: scored(catalogue, having, frequencies, marks),
+      marks,
+      guess: UNREAD_WORTH * chance,
       heard,
-      cells,
+      cellsOf: (document) => cellsOf(catalogue, texts, document),
     };
   }
 
@@ -162,29 +148,18 @@ export class Lexicon {
 }
 
 /**
- * Adds up a family's lists.
+ * Turns frequencies into scores, in place.
  * @param {Catalogue} catalogue
- * @param {number} typed The member that outweighs the others.
- * @param {List[]} lists
+ * @param {Int32Array} having
+ * @param {Float64Array} frequencies
+ * @param {Uint8Array} marks
  */
-function tally({ size, documentOf }, typed, lists) {
-  const frequency = new Float32Array(size);
-  const inTitle = new Uint8Array(size);
-  const inHeading = new Uint8Array(size);
-  const cells = new Uint8Array(documentOf.length);
-  for (const { term, field, passages, values } of lists) {
-    const weight = FIELD_WEIGHTS[field] * (term === typed ? 1 : RELATIVE);
-    for (let at = 0; at < passages.length; at++) {
-      const passage = passages[at] | 0;
-      const document = documentOf[passage];
-      const count = values[at] & COUNT;
-      frequency[document] += weight * count;
-      if (field === Field.TITLE) inTitle[document] = Math.min(inTitle[document] + count, COUNT);
-      if (field !== Field.TEXT) continue;
-      const heading = (values[at] | cells[passage]) & HEADING;
-      cells[passage] = Math.min((cells[passage] & COUNT) + count, COUNT) | heading;
-      if (heading) inHeading[document] = 1;
-    }
+function scored({ averageLength, columns: { length: lengths } }, having, frequencies, marks) {
+  for (let at = 0; at < having.length; at++) {
+    const own = Math.min(frequencies[at], MAX_FREQUENCY);
+    const length = 1 - LENGTH_EFFECT + LENGTH_EFFECT * (lengths[having[at]] / averageLength);
+    const saturated = (own * (SATURATION + 1)) / (own + SATURATION * length);
+    frequencies[at] = saturated + (marks[at] & HEADING ? HEADING_REWARD : 0);
   }
-  return { frequency, inHeading, inTitle, cells };
+  return frequencies;
 }

@@ -2,6 +2,7 @@
 
 /** @typedef {Uint8Array<ArrayBuffer>} Bytes */
 /** @typedef {Uint8Array} Flags 0 or 1 for each document. */
+/** @typedef {Uint8Array | Uint16Array | Int32Array} Integers */
 
 /** @param {number} bits At most 32 of them. */
 export function bitCount(bits) {
@@ -12,7 +13,7 @@ export function bitCount(bits) {
 
 /**
  * Returns where a number is in an ascending array, or -1.
- * @param {Float64Array} sorted
+ * @param {Float64Array | Int32Array} sorted
  * @param {number} number
  */
 export function locate(sorted, number) {
@@ -22,7 +23,7 @@ export function locate(sorted, number) {
 
 /**
  * Returns how many numbers of an ascending array are below a number.
- * @param {Float64Array} sorted
+ * @param {Float64Array | Int32Array} sorted
  * @param {number} number
  */
 export function lowerBound(sorted, number) {
@@ -37,7 +38,8 @@ export function lowerBound(sorted, number) {
 
 /**
  * Turns steps into running totals, in place.
- * @param {Float64Array} steps
+ * @template {Float64Array | Int32Array} T
+ * @param {T} steps
  */
 export function accumulate(steps) {
   for (let at = 1; at < steps.length; at++) steps[at] += steps[at - 1];
@@ -50,9 +52,64 @@ export function accumulate(steps) {
  * @param {(index: number) => unknown} passes
  */
 export function where(count, passes) {
-  const indices = [];
-  for (let index = 0; index < count; index++) if (passes(index)) indices.push(index);
-  return indices;
+  const indices = new Int32Array(count);
+  let length = 0;
+  for (let index = 0; index < count; index++) if (passes(index)) indices[length++] = index;
+  return indices.subarray(0, length);
+}
+
+/**
+ * Sets the flag of each document whose count is not 0.
+ * @param {Flags} flags
+ * @param {Uint8Array} counts
+ */
+export function include(flags, counts) {
+  for (let each = 0; each < flags.length; each++) if (counts[each]) flags[each] = 1;
+}
+
+/**
+ * Clears the flags of the documents whose other flag is not as wanted.
+ * @param {Flags} flags
+ * @param {Flags} others
+ * @param {0 | 1} wanted
+ */
+export function keep(flags, others, wanted) {
+  for (let each = 0; each < flags.length; each++) flags[each] &= others[each] ^ wanted ^ 1;
+}
+
+/**
+ * Returns the first few items that pass a test, and looks no further.
+ * @template T
+ * @param {Iterable<T>} items
+ * @param {number} most
+ * @param {(item: T) => unknown} passes
+ */
+export function firstFew(items, most, passes) {
+  const kept = [];
+  for (const item of items) {
+    if (kept.length >= most) break;
+    if (passes(item)) kept.push(item);
+  }
+  return kept;
+}
+
+/**
+ * Returns the few numbers below `count` with the highest worth above 0, the first among equals.
+ * @param {number} count
+ * @param {number} most
+ * @param {(index: number) => number} worthOf It is called for each in turn.
+ */
+export function bestFew(count, most, worthOf) {
+  /** @type {{ index: number, worth: number }[]} */
+  const kept = [];
+  for (let index = 0, least = 0; index < count; index++) {
+    const worth = worthOf(index);
+    if (worth <= least) continue;
+    kept.splice(kept.findLastIndex((each) => each.worth >= worth) + 1, 0, { index, worth });
+    if (kept.length > most) kept.pop();
+    if (kept.length === most) least = kept[most - 1].worth;
+  }
+  return kept.map(({ index }) => index);
 }
 
 /**
@@ -90,6 +147,15 @@ export function concatenated(parts) {
   let at = 0;
   for (const part of parts) whole.set(part, (at += part.length) - part.length);
   return whole;
+}
+
+/**
+ * Frees the buffers of arrays that nothing will read again. Left to itself, a browser lets
+ * hundreds of megabytes of them pile up.
+ * @param {ArrayBufferView[]} arrays
+ */
+export function release(...arrays) {
+  for (const { buffer } of arrays) /** @type {any} */ (buffer).transfer?.(0);
 }
 
 /** @param {Uint8Array} bytes */

@@ -5,39 +5,74 @@
  * it is not, so each is checked against the text. `hushfind/phrases.py` is the same in Python.
  */
 
-import { best, bitCount, locate, where } from "./numbers.js";
+import { best, bitCount } from "./numbers.js";
 import { ANY_NEXT, COUNT, HEADING, LAST, MASK_BITS, WORD_FIELDS } from "./postings.js";
 
 /** @import { Lexicon } from "./lexicon.js" */
 
 /** @typedef {number[]} Phrase Its term hashes. */
+/** @typedef {{ passages: Int32Array, odds: Float64Array }} Starts In order, with odds above 0. */
 /**
  * @typedef {object} Step One word of a phrase.
- * @property {Float64Array} passages
- * @property {Float64Array} values
- * @property {Float64Array} masks
+ * @property {Int32Array} passages
+ * @property {Int32Array} values
+ * @property {Int32Array} masks
+ * @property {number} reached How many of the passages lie before the latest start.
  * @property {number} nextBit What the next word sets in a mask, or 0 if this is the last.
  */
 
 /**
- * Returns, for each passage, how likely it is that one of the phrases starts there. 0 is never.
+ * Returns the passages where one of the phrases may start, and how likely that is.
  * @param {Lexicon} lexicon
  * @param {Phrase[]} phrases
  */
 export function startingOdds(lexicon, phrases) {
-  const odds = new Float64Array(lexicon.catalogue.pages.length);
-  for (const phrase of phrases) {
-    for (const field of WORD_FIELDS) {
-      const steps = stepsOf(lexicon, phrase, field);
-      const starts = steps[0]?.passages ?? [];
-      for (let at = 0; at < starts.length; at++) {
-        const start = starts[at] | 0;
-        // The text makes a better snippet than the title or description.
-        odds[start] = Math.max(odds[start], follow(steps, start) / (1 + 15 * field));
-      }
+  return phrases
+    .flatMap((phrase) => WORD_FIELDS.map((field) => startsIn(lexicon, phrase, field)))
+    .reduce(either);
+}
+
+/**
+ * @param {Lexicon} lexicon
+ * @param {Phrase} phrase
+ * @param {number} field
+ * @returns {Starts}
+ */
+function startsIn(lexicon, phrase, field) {
+  const steps = stepsOf(lexicon, phrase, field);
+  const passages = steps[0]?.passages.slice() ?? new Int32Array(0);
+  const odds = new Float64Array(passages.length);
+  const walks = new Float64Array(steps.length + 1);
+  let length = 0;
+  for (let at = 0; at < passages.length; at++) {
+    // The text makes a better snippet than the title or description.
+    odds[length] = follow(steps, passages[at], walks) / (1 + 15 * field);
+    if (odds[length]) passages[length++] = passages[at];
+  }
+  return { passages: passages.subarray(0, length), odds: odds.subarray(0, length) };
+}
+
+/**
+ * Returns the passages of both, each with its better odds.
+ * @param {Starts} one
+ * @param {Starts} other
+ * @returns {Starts}
+ */
+function either(one, other) {
+  const [ours, theirs] = [one.passages, other.passages];
+  if (!theirs.length) return one;
+  const passages = new Int32Array(ours.length + theirs.length);
+  const odds = new Float64Array(passages.length);
+  let length = 0;
+  for (let here = 0, there = 0; here < ours.length || there < theirs.length; length++) {
+    const isOurs = there === theirs.length || (here < ours.length && ours[here] <= theirs[there]);
+    passages[length] = isOurs ? ours[here] : theirs[there];
+    if (isOurs) odds[length] = one.odds[here++];
+    if (there < theirs.length && theirs[there] === passages[length]) {
+      odds[length] = Math.max(odds[length], other.odds[there++]);
     }
   }
-  return odds;
+  return { passages: passages.subarray(0, length), odds: odds.subarray(0, length) };
 }
 
 /**
@@ -49,7 +84,7 @@ export function startingOdds(lexicon, phrases) {
  */
 function stepsOf(lexicon, phrase, field) {
   const lists = phrase.map((term) => lexicon.lists.postings(term, field, true));
-  const whole = where(phrase.length, (index) => !lexicon.unread([phrase[index]]));
+  const whole = [...phrase.keys()].filter((index) => !lexicon.unread([phrase[index]]));
   const sizes = lists.map((list) => list?.passages.length ?? 0);
   const anchor = whole.length
     ? best(whole, (index) => -sizes[index])
@@ -59,29 +94,33 @@ function stepsOf(lexicon, phrase, field) {
   return phrase.map((term, index) => {
     const nextBit = index + 1 < phrase.length ? 1 << (phrase[index + 1] % MASK_BITS) : 0;
     const known = (term === phrase[anchor] || whole.includes(index)) && lists[index];
-    if (known) return { ...known, nextBit };
-    return {
+    const own = known || {
       passages,
-      values: passages.map(() => 1),
-      masks: passages.map(() => ANY_NEXT),
-      nextBit,
+      values: new Int32Array(passages.length).fill(1),
+      masks: new Int32Array(passages.length).fill(ANY_NEXT),
     };
+    return { passages: own.passages, values: own.values, masks: own.masks, reached: 0, nextBit };
   });
 }
 
 /**
  * Walks from one passage, through the next where a word ends one, and returns the best odds.
  * @param {Step[]} steps
- * @param {number} start
+ * @param {number} start No lower than the one before.
+ * @param {Float64Array} walks Room for the odds, by how many passages ahead of the start a walk is.
  */
-function follow(steps, start) {
-  const walks = [1]; // The odds, by how many passages ahead of the start the walk is.
-  let highest = 0;
-  for (const { passages, values, masks, nextBit } of steps) {
-    highest = 0;
-    for (let ahead = walks.length - 1; ahead >= 0; ahead--) {
-      const at = walks[ahead] ? locate(passages, start + ahead) : -1;
-      if (at < 0 || (nextBit && !(masks[at] & nextBit))) {
+function follow(steps, start, walks) {
+  let highest = (walks[0] = 1);
+  for (let index = 0, furthest = 0; highest && index < steps.length; index++) {
+    const step = steps[index];
+    const { passages, values, masks, nextBit } = step;
+    while (step.reached < passages.length && passages[step.reached] < start) step.reached++;
+    highest = walks[furthest + 1] = 0;
+    for (let ahead = furthest; ahead >= 0; ahead--) {
+      let at = step.reached;
+      while (at < passages.length && passages[at] < start + ahead) at++;
+      const isThere = at < passages.length && passages[at] === start + ahead;
+      if (!isThere || (nextBit && !(masks[at] & nextBit))) {
         walks[ahead] = 0;
         continue;
       }
@@ -89,12 +128,12 @@ function follow(steps, start) {
       if (nextBit) {
         // The more bits a mask has, the less it means that the right one is among them.
         odds /= bitCount(masks[at]);
-        if (values[at] & LAST) walks[ahead + 1] = Math.max(walks[ahead + 1] ?? 0, odds / 16);
+        if (values[at] & LAST) walks[ahead + 1] = Math.max(walks[ahead + 1], odds / 16);
       }
       walks[ahead] = odds;
       highest = Math.max(highest, odds);
     }
-    if (!highest) break;
+    if (walks[furthest + 1]) furthest++;
   }
   return highest;
 }

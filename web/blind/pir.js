@@ -31,14 +31,16 @@ export class Read {
   /**
    * @param {Spectrum[]} publics One for each block of 2048 pages.
    * @param {Uint16Array} hint
+   * @param {Uint32Array} [query] Room for it, all of which is overwritten.
    */
-  constructor(publics, hint) {
+  constructor(publics, hint, query = new Uint32Array(publics.length * DEGREE)) {
     const secret = ternary(DEGREE);
     const transformed = spectrum(secret);
-    const query = new Uint32Array(publics.length * DEGREE);
+    const noiseless = new Float64Array(DEGREE);
+    const coins = new Int32Array(2 * DEGREE);
     for (const [block, polynomial] of publics.entries()) {
-      const noiseless = product(polynomial, transformed);
-      const errors = binomial(DEGREE);
+      product(polynomial, transformed, noiseless);
+      const errors = binomial(DEGREE, coins);
       for (let j = 0; j < DEGREE; j++) query[block * DEGREE + j] = noiseless[j] + errors[j];
     }
     this.#query = query;
@@ -86,11 +88,12 @@ export function ternary(count) {
 /**
  * Draws errors: the heads of 21 coins, less the heads of 21 more.
  * @param {number} count
+ * @param {Int32Array<ArrayBuffer>} [coins] Room for the tosses. The errors take its first half.
  */
-export function binomial(count) {
-  const coins = crypto.getRandomValues(new Int32Array(2 * count));
+export function binomial(count, coins = new Int32Array(2 * count)) {
+  crypto.getRandomValues(coins);
   const used = (1 << COIN_PAIRS) - 1;
-  const errors = new Int32Array(count);
+  const errors = coins.subarray(0, count);
   for (let j = 0; j < count; j++) {
     errors[j] = bitCount(coins[j] & used) - bitCount(coins[count + j] & used);
   }
@@ -134,9 +137,10 @@ export function spectrum(polynomial) {
  * Returns the coefficients of the product of two polynomials in the ring.
  * @param {Spectrum} left
  * @param {Spectrum} right
+ * @param {Float64Array} [z] Room for them.
  */
-export function product(left, right) {
-  const z = left.slice();
+export function product(left, right, z = new Float64Array(DEGREE)) {
+  z.set(left);
   for (let j = 0; j < HALF; j++) multiply(z, j, right[j], right[HALF + j]);
   for (let span = 1, step = DEGREE; span < HALF; span <<= 1, step >>= 1) {
     for (let j = 0; j < HALF; j = (j + span + 1) & ~span) {

@@ -5,11 +5,11 @@
  */
 
 import { ensure } from "./columns.js";
-import { accumulate, concatenated, locate } from "./numbers.js";
+import { accumulate, joined, locate } from "./numbers.js";
 
 /** @import { Column } from "./columns.js" */
 
-/** @typedef {{ passages: Float64Array, values: Float64Array, masks: Float64Array }} Postings */
+/** @typedef {{ passages: Int32Array, values: Int32Array, masks: Int32Array }} Postings */
 
 export const COUNT = 15;
 export const HEADING = 16;
@@ -81,7 +81,7 @@ export class Lists {
     const index = locate(this.#keys, term * 16 + field);
     if (index < 0) return null;
     const start = index && this.#ends[index - 1];
-    const passages = this.#gaps.numbers(start, this.#ends[index]);
+    const passages = this.#gaps.stretch(start, this.#ends[index], 3);
     let length = 0;
     for (let passage = 0; length < passages.length; length++) {
       passages[length] = shift + (passage += passages[length] + 1);
@@ -89,10 +89,10 @@ export class Lists {
     }
     return {
       passages: passages.subarray(0, length),
-      values: this.#values.numbers(start, start + length),
+      values: this.#values.stretch(start, start + length, 1),
       masks:
-        (masks && this.#masks?.numbers(start, start + length)) ||
-        new Float64Array(masks ? length : 0).fill(ANY_NEXT),
+        (masks && this.#masks?.stretch(start, start + length, MASK_BITS / 8)) ||
+        new Int32Array(masks ? length : 0).fill(ANY_NEXT),
     };
   }
 }
@@ -104,12 +104,17 @@ export class Lists {
  * @returns {?Postings}
  */
 export function merged(pieces, documentOf) {
-  const passages = concatenated(pieces.map((piece) => piece.passages));
-  const values = concatenated(pieces.map((piece) => piece.values));
-  const masks = concatenated(pieces.map((piece) => piece.masks));
-  let length = 0;
+  if (!pieces.length) return null;
+  /** @param {keyof Postings} name */
+  const all = (name) =>
+    pieces.length > 1
+      ? new Int32Array(joined(pieces.map((own) => own[name])).buffer)
+      : pieces[0][name];
+  const [passages, values, masks] = [all("passages"), all("values"), all("masks")];
+  let [length, isInOrder] = [0, true];
   for (let at = 0; at < passages.length; at++) {
     if (!documentOf[passages[at]]) continue;
+    if (length && passages[at] < passages[length - 1]) isInOrder = false;
     passages[length] = passages[at];
     values[length] = values[at];
     if (masks.length) masks[length] = masks[at];
@@ -121,15 +126,15 @@ export function merged(pieces, documentOf) {
     values: values.subarray(0, length),
     masks: masks.subarray(0, length),
   };
-  return pieces.length > 1 ? inOrder(live) : live;
+  return isInOrder ? live : inOrder(live);
 }
 
 /** @param {Postings} postings */
 function inOrder({ passages, values, masks }) {
   // With its place in one number, a passage sorts natively.
   const places = 2 ** 26;
-  const order = passages.map((passage, at) => passage * places + at).sort();
-  /** @param {Float64Array} column */
-  const sorted = (column) => column.map((_, at) => column[order[at] % places]);
+  const keys = new Float64Array(passages).map((passage, at) => passage * places + at).sort();
+  /** @param {Int32Array} column */
+  const sorted = (column) => column.map((_, at) => column[keys[at] & (places - 1)]);
   return { passages: sorted(passages), values: sorted(values), masks: sorted(masks) };
 }

@@ -7,13 +7,14 @@
  */
 
 import { MAX_PASSAGES } from "./catalogue.js";
-import { best } from "./numbers.js";
-import { COUNT, HEADING } from "./postings.js";
+import { HEARD_WORTH } from "./hearsay.js";
+import { best, firstFew, lowerBound, release } from "./numbers.js";
+import { COUNT, Field, HEADING } from "./postings.js";
 import { standing } from "./standing.js";
 
 /** @import { Catalogue } from "./catalogue.js" */
 /** @import { Entry } from "./lexicon.js" */
-/** @import { Flags } from "./numbers.js" */
+/** @import { Flags, Integers } from "./numbers.js" */
 
 /**
  * @typedef {object} Sought A word that counts towards the score.
@@ -46,45 +47,57 @@ const CELL_WORTH = Float64Array.from({ length: 2 * HEADING }, (_, cell) => {
  * Returns the documents best first, and scores by document. Those marked `firstClass` lead.
  * @param {Catalogue} catalogue
  * @param {Sought[]} words
- * @param {number[]} documents
+ * @param {Int32Array} documents In ascending order. They are sorted in place.
  * @param {Flags} firstClass
- * @param {?Int32Array} precedence Within a class the highest leads, whatever its score.
+ * @param {?Integers} precedence Within a class the highest leads, whatever its score.
  */
 export function rank(catalogue, words, documents, firstClass, precedence) {
-  const scores = new Int32Array(catalogue.size);
-  for (const document of documents) {
-    const own = wordScore(words, document) + titleReward(catalogue, words, document);
-    scores[document] = rounded(own * standing(catalogue, document));
-  }
-  /** @param {number[]} some */
-  const inOrder = (some) => {
-    const byScore = sorted(catalogue, some, scores, firstClass);
-    if (!precedence) return byScore;
-    return byScore.sort((a, b) => firstClass[b] - firstClass[a] || precedence[b] - precedence[a]);
+  const scores = scoresOf(catalogue, words, documents);
+  /** @param {Int32Array} some */
+  const putInOrder = (some) => {
+    sortBy(some, firstClass, scores, catalogue.tieRank, catalogue.byTie);
+    if (precedence) sortBy(some, firstClass, precedence, null, some.slice());
   };
-  const order = inOrder(documents);
+  putInOrder(documents);
   if (words.length > 1) {
     // The reward is never negative, so these stay ahead of all the rest.
-    const top = order.slice(0, RERANKED);
+    const top = documents.subarray(0, RERANKED);
     for (const document of top) {
-      const worth = passageScore(words, bestPassage(catalogue, words, document));
+      const worth = passageScores(catalogue, words, document).reduce((a, b) => Math.max(a, b));
       scores[document] += rounded(SHARED_PASSAGE * worth);
     }
-    order.splice(0, RERANKED, ...inOrder(top));
+    putInOrder(top);
   }
-  const mayCrowd = words.length && !precedence && order.length > FIRST_PAGE;
-  return { order: mayCrowd ? diversified(catalogue, order, scores, firstClass) : order, scores };
+  if (words.length && !precedence && documents.length > FIRST_PAGE) {
+    diversify(catalogue, documents, scores, firstClass);
+  }
+  return { order: documents, scores };
+}
+
+/**
+ * @param {Catalogue} catalogue
+ * @param {Sought[]} words
+ * @param {Int32Array} documents
+ */
+function scoresOf(catalogue, words, documents) {
+  const scores = new Int32Array(catalogue.size);
+  const { sums, titles } = weigh(catalogue, words, documents);
+  for (let at = 0; at < documents.length; at++) {
+    scores[documents[at]] = rounded((sums[at] + titles[at]) * standing(catalogue, documents[at]));
+  }
+  release(sums, titles);
+  return scores;
 }
 
 /**
  * Gives the last places of a site that crowds the first page to good answers of others.
  * @param {Catalogue} catalogue
- * @param {number[]} order
+ * @param {Int32Array} order
  * @param {Int32Array} scores
  * @param {Flags} firstClass
  */
-function diversified({ columns: { site } }, order, scores, firstClass) {
-  const page = order.slice(0, FIRST_PAGE);
+function diversify({ columns: { site } }, order, scores, firstClass) {
+  const page = [...order.subarray(0, FIRST_PAGE)];
   const tenth = page[FIRST_PAGE - 1];
   /** @param {number} document */
   const fellows = (document) => page.filter((other) => site[other] === site[document]);
@@ -92,20 +105,15 @@ function diversified({ columns: { site } }, order, scores, firstClass) {
   const isPeer = (document) => firstClass[document] === firstClass[tenth];
   const crowding = best(page, (document) => fellows(document).length);
   const excess = fellows(crowding).slice(MOST_OF_A_SITE).filter(isPeer);
-  if (!excess.length) return order;
-  const rest = order.slice(FIRST_PAGE);
-  const guests = rest
-    .filter(
-      (d) => site[d] !== site[crowding] && isPeer(d) && scores[d] >= GOOD_SHARE * scores[tenth],
-    )
-    .slice(0, excess.length);
+  const guests = firstFew(
+    order.subarray(FIRST_PAGE),
+    excess.length,
+    (d) => site[d] !== site[crowding] && isPeer(d) && scores[d] >= GOOD_SHARE * scores[tenth],
+  );
   const displaced = excess.slice(excess.length - guests.length);
   const staying = page.filter((document) => !displaced.includes(document));
-  return staying.concat(
-    guests,
-    displaced,
-    rest.filter((document) => !guests.includes(document)),
-  );
+  for (const guest of guests) order.copyWithin(1, 0, order.indexOf(guest, FIRST_PAGE));
+  order.set([...staying, ...guests, ...displaced]);
 }
 
 /**
@@ -115,49 +123,69 @@ function diversified({ columns: { site } }, order, scores, firstClass) {
  * @param {number} document
  */
 export function bestPassage(catalogue, words, document) {
-  return best(catalogue.passagesOf(document), (passage) => passageScore(words, passage));
+  const scores = passageScores(catalogue, words, document);
+  return catalogue.first[document] + scores.indexOf(scores.reduce((a, b) => Math.max(a, b)));
 }
 
 /**
- * @param {Sought[]} words
- * @param {number} passage
- */
-function passageScore(words, passage) {
-  let score = 0;
-  for (const { entry } of words) score += CELL_WORTH[entry.cells[passage]] * entry.idf;
-  return score;
-}
-
-/**
- * Returns the sum of what each word gives a document by itself.
- * @param {Sought[]} words
- * @param {number} document
- */
-export function wordScore(words, document) {
-  let score = 0;
-  for (const { entry } of words) score += entry.idf * entry.scores[document];
-  return score;
-}
-
-/**
- * Returns what a document gets for how much of its title the words cover.
  * @param {Catalogue} catalogue
  * @param {Sought[]} words
  * @param {number} document
  */
-export function titleReward({ columns }, words, document) {
-  let titleIdf = 0;
-  let titleWords = 0;
-  let wholeIdf = 0;
-  for (const { entry, repeats } of words) {
-    if (entry.inTitle[document]) titleIdf += entry.idf;
-    titleWords += Math.min(entry.inTitle[document], repeats);
-    wholeIdf += entry.idf;
+function passageScores({ columns }, words, document) {
+  const scores = new Float64Array(columns.passages[document]);
+  for (const { entry } of words) {
+    const cells = entry.cellsOf(document);
+    for (let at = 0; at < cells.length; at++) scores[at] += CELL_WORTH[cells[at]] * entry.idf;
   }
-  if (!titleWords) return 0;
-  const coverage = Math.min(titleWords / columns.title_length[document], 1);
-  const exact = coverage === 1 && titleIdf === wholeIdf;
-  return titleIdf * (TITLE_COVERAGE * coverage + (exact ? EXACT_TITLE : 0));
+  return scores;
+}
+
+/**
+ * Returns for each document the sum of what each word gives it by itself, and what it gets for how
+ * much of its title the words cover.
+ * @param {Catalogue} catalogue
+ * @param {Sought[]} words
+ * @param {Int32Array} documents In ascending order.
+ */
+export function weigh({ columns }, words, documents) {
+  const sums = new Float64Array(documents.length);
+  const titles = new Float64Array(documents.length);
+  const titleWords = new Uint16Array(documents.length);
+  for (const word of words) addWord(word, documents, sums, titles, titleWords);
+  const wholeIdf = words.reduce((sum, { entry }) => sum + entry.idf, 0);
+  for (let at = 0; at < documents.length; at++) {
+    if (!titleWords[at]) continue;
+    const coverage = Math.min(titleWords[at] / columns.title_length[documents[at]], 1);
+    const exact = coverage === 1 && titles[at] === wholeIdf;
+    titles[at] *= TITLE_COVERAGE * coverage + (exact ? EXACT_TITLE : 0);
+  }
+  return { sums, titles };
+}
+
+/**
+ * @param {Sought} word
+ * @param {Int32Array} documents
+ * @param {Float64Array} sums
+ * @param {Float64Array} titleIdfs
+ * @param {Uint16Array} titleWords
+ */
+function addWord({ entry, repeats }, documents, sums, titleIdfs, titleWords) {
+  const { having, scores, marks, guess, idf, heard } = entry;
+  const [anchors, related] = [heard.get(Field.ANCHOR), heard.get(Field.RELATED)];
+  for (let at = 0, own = lowerBound(having, documents[0]); at < documents.length; at++) {
+    const document = documents[at];
+    while (own < having.length && having[own] < document) own++;
+    let score = guess;
+    if (own < having.length && having[own] === document) {
+      score = scores[own];
+      if (marks[own] & COUNT) titleIdfs[at] += idf;
+      titleWords[at] += Math.min(marks[own] & COUNT, repeats);
+    }
+    if (anchors) score += HEARD_WORTH[Field.ANCHOR] * anchors[document];
+    if (related) score += HEARD_WORTH[Field.RELATED] * related[document];
+    sums[at] += idf * score;
+  }
 }
 
 /** @param {number} score */
@@ -166,18 +194,21 @@ export function rounded(score) {
 }
 
 /**
- * Sorts by class, score and tie, packed in one number, which is several times faster.
- * @param {Catalogue} catalogue
- * @param {number[]} documents
- * @param {Int32Array} scores
+ * Sorts by class, worth and rank, packed in one number, which is several times faster.
+ * @param {Int32Array} documents
  * @param {Flags} firstClass
+ * @param {Integers} worths
+ * @param {?Int32Array} ranks Without them, equals stay in their order.
+ * @param {Int32Array} byRank
  */
-function sorted({ byTie, tieRank }, documents, scores, firstClass) {
-  const keys = Float64Array.from(documents);
-  keys.forEach((document, at) => {
-    const demerit = (2 - firstClass[document]) * ABOVE_ANY_SCORE - 1 - scores[document];
-    keys[at] = demerit * ABOVE_ANY_RANK + tieRank[document];
-  });
+function sortBy(documents, firstClass, worths, ranks, byRank) {
+  const keys = new Float64Array(documents.length);
+  for (let at = 0; at < keys.length; at++) {
+    const document = documents[at];
+    const demerit = (2 - firstClass[document]) * ABOVE_ANY_SCORE - 1 - worths[document];
+    keys[at] = demerit * ABOVE_ANY_RANK + (ranks ? ranks[document] : at);
+  }
   keys.sort();
-  return documents.map((_, at) => byTie[keys[at] % ABOVE_ANY_RANK]);
+  for (let at = 0; at < keys.length; at++) documents[at] = byRank[keys[at] & (ABOVE_ANY_RANK - 1)];
+  release(keys);
 }

@@ -11,7 +11,7 @@ import { explain } from "./explanation.js";
 import { Filters } from "./filters.js";
 import { Presenter } from "./hits.js";
 import { holds } from "./matches.js";
-import { where } from "./numbers.js";
+import { bestFew, firstFew, include, keep, where } from "./numbers.js";
 import { bestPassage, rank } from "./ranking.js";
 import { Selection } from "./selection.js";
 
@@ -56,9 +56,9 @@ export class Search {
     this.#selection = new Selection(lexicon, request);
     this.#filters = new Filters(lexicon, request);
     const { matching, checks, words } = this.#selection;
-    this.#unchecked = matching.map((flag, document) =>
-      flag && checks.some(({ applies }) => applies[document]) ? 1 : 0,
-    );
+    this.#unchecked = new Uint8Array(catalogue.size);
+    for (const { applies } of checks) include(this.#unchecked, applies);
+    if (checks.length) keep(this.#unchecked, matching, 1);
     const documents = where(catalogue.size, (each) => matching[each] && this.#filters.keeps(each));
     const byDate = request.sort === "date" || (request.tab === "news" && !request.sort);
     const precedence = byDate
@@ -95,7 +95,7 @@ export class Search {
    * @param {number} limit
    */
   wanted(offset, limit) {
-    const passages = this.#collapsed(this.#matches(), offset + limit)
+    const passages = this.#leading(offset + limit)
       .filter((document, place) => place >= offset || this.#unchecked[document])
       .map((document) => this.#nextPassage(document))
       .concat(offset ? [] : this.#defining);
@@ -108,8 +108,8 @@ export class Search {
    * @param {number} limit
    */
   wantedForCopies(offset, limit) {
-    if (!this.#catalogue.copies.length) return [];
-    return this.#collapsed(this.#matches(), offset + limit)
+    if (!this.#catalogue.copies.size) return [];
+    return this.#leading(offset + limit)
       .slice(offset)
       .flatMap((document) => this.#copies(document))
       .map((copy) => this.#catalogue.first[copy])
@@ -123,9 +123,11 @@ export class Search {
   wantedForCounts(most) {
     if (!this.#selection.checks.length) return [];
     const unchecked = this.#unchecked;
-    const inside = this.#ranking.order.filter((document) => unchecked[document]);
-    const outside = where(unchecked.length, (d) => unchecked[d] && this.#filters.onlyCounts(d));
-    return [...inside, ...outside].slice(0, most).map((document) => this.#nextPassage(document));
+    const documents = firstFew(this.#ranking.order, most, (document) => unchecked[document]);
+    for (let each = -1; documents.length < most && (each = unchecked.indexOf(1, each + 1)) >= 0;) {
+      if (this.#filters.onlyCounts(each)) documents.push(each);
+    }
+    return documents.map((document) => this.#nextPassage(document));
   }
 
   /**
@@ -135,11 +137,19 @@ export class Search {
   likeliest(most) {
     const check = this.#selection.checks.find(({ required }) => required);
     if (!check) return [];
+    const { documentOf } = this.#catalogue;
+    const { passages, odds } = check.starts;
     // A document's passages are checked in order, so only its first unread one can settle it.
-    return where(this.#catalogue.size, (each) => this.#unchecked[each] && this.#filters.keeps(each))
-      .flatMap((each) => check.passagesIn(each).find((passage) => !this.cards.has(passage)) ?? [])
-      .sort((a, b) => check.odds[b] - check.odds[a])
-      .slice(0, most);
+    const next = new Uint8Array(passages.length);
+    for (let at = 0, chosen = -1; at < passages.length; at++) {
+      const document = documentOf[passages[at]];
+      if (!this.#unchecked[document] || !this.#filters.keeps(document)) continue;
+      const hasRival = chosen >= 0 && documentOf[passages[chosen]] === document;
+      if ((hasRival && odds[chosen] >= odds[at]) || this.cards.has(passages[at])) continue;
+      if (hasRival) next[chosen] = 0;
+      next[(chosen = at)] = 1;
+    }
+    return bestFew(next.length, most, (at) => next[at] * odds[at]).map((at) => passages[at]);
   }
 
   /**
@@ -160,15 +170,11 @@ export class Search {
    * @param {number} limit
    */
   result(offset, limit) {
-    const matches = this.#matches();
-    const hasChecks = this.#selection.checks.length > 0;
-    const all = this.#collapsed(matches);
-    const settled = hasChecks
-      ? this.#collapsed(matches.filter((each) => !this.#unchecked[each]))
-      : all;
+    /** @param {number} document */
+    const isSettled = (document) => !this.#unchecked[document];
     const hits = [];
     const shown = [];
-    for (const document of settled.slice(offset, offset + limit)) {
+    for (const document of this.#leading(offset + limit, isSettled).slice(offset)) {
       const passage = this.#nextPassage(document);
       const card = this.cards.get(passage);
       if (!card) break;
@@ -191,50 +197,57 @@ export class Search {
       text: "",
     }));
     const facets = this.#filters.counts(this.#selection.matching, this.#unchecked);
-    const total = all.length;
+    const total = this.#count(() => true);
+    const unchecked = this.#selection.checks.length ? total - this.#count(isSettled) : 0;
     const answer = offset ? null : this.#answer(shown.slice(0, ANSWERING_HITS));
     const { partial } = this.#lexicon;
-    return { hits, total, unchecked: total - settled.length, words, facets, answer, partial };
-  }
-
-  /** Returns the documents that match or still may, best first. */
-  #matches() {
-    const { checks, matching } = this.#selection;
-    const { order } = this.#ranking;
-    return checks.length ? order.filter((document) => matching[document]) : order;
+    return { hits, total, unchecked, words, facets, answer, partial };
   }
 
   /**
-   * Keeps only the first of any near copies.
-   * @param {number[]} documents
-   * @param {number} [most] How many are wanted, if not all.
+   * Returns the best of the documents that match or still may, and only the first of near copies.
+   * @param {number} most
+   * @param {(document: number) => boolean} [passes]
    */
-  #collapsed(documents, most) {
+  #leading(most, passes = () => true) {
+    return firstFew(this.#ranking.order, most, this.#collapsing(passes));
+  }
+
+  /**
+   * Returns how many such documents there are.
+   * @param {(document: number) => boolean} passes
+   */
+  #count(passes) {
+    const isResult = this.#collapsing(passes);
+    return this.#ranking.order.reduce((count, document) => count + Number(isResult(document)), 0);
+  }
+
+  /**
+   * Returns a test to give the documents in order. It accepts only the first of any near copies.
+   * @param {(document: number) => boolean} passes
+   * @returns {(document: number) => boolean}
+   */
+  #collapsing(passes) {
     const catalogue = this.#catalogue;
-    if (!catalogue.copies.length) return most ? documents.slice(0, most) : documents;
-    const seen = new Uint8Array(catalogue.size);
-    const kept = [];
-    for (const document of documents) {
-      if (kept.length === most) break;
-      if (!seen[catalogue.original(document)]) kept.push(document);
-      seen[catalogue.original(document)] = 1;
-    }
-    return kept;
+    const { matching } = this.#selection;
+    const seen = new Set();
+    return (document) => {
+      if (!matching[document] || !passes(document)) return false;
+      const original = catalogue.original(document);
+      if (!catalogue.copies.has(original)) return true;
+      return !seen.has(original) && Boolean(seen.add(original));
+    };
   }
 
   /** @param {number} document */
   #copies(document) {
-    const catalogue = this.#catalogue;
-    return catalogue.copies
-      .filter(
-        (copy) => copy !== document && catalogue.original(copy) === catalogue.original(document),
-      )
-      .filter(
-        (copy) =>
-          this.#selection.matching[copy] && this.#filters.keeps(copy) && !this.#unchecked[copy],
-      )
-      .sort((a, b) => catalogue.tieRank[a] - catalogue.tieRank[b])
-      .slice(0, MAX_COPIES);
+    const { matching } = this.#selection;
+    return firstFew(
+      this.#catalogue.copies.get(this.#catalogue.original(document)) ?? [],
+      MAX_COPIES,
+      (copy) =>
+        copy !== document && matching[copy] && this.#filters.keeps(copy) && !this.#unchecked[copy],
+    );
   }
 
   /**

@@ -32,8 +32,10 @@ const SILENCE_SECONDS = 150; // The hub allows two minutes for the upload.
 
 /** Reads a snapshot's tables of one kind. */
 export class Rounds {
-  /** @type {?Read[][]} */
+  /** @type {?{ reads: Read[][], queries: Bytes[] }} For each table, its queries end to end. */
   #prepared = null;
+  /** @type {?Bytes[]} Those of a round that is over, to be overwritten. They can be megabytes. */
+  #spent = null;
   #tables;
   #publics;
   #tick;
@@ -68,10 +70,18 @@ export class Rounds {
 
   /** Makes the next round's reads, unless they are ready. */
   prepare() {
-    return (this.#prepared ??= this.#tables.map(({ shape, hint, reads }) => {
-      const publics = this.#publics.slice(0, shape.pages / DEGREE);
-      return Array.from({ length: reads }, () => new Read(publics, hint));
-    }));
+    if (this.#prepared) return this.#prepared;
+    const queries =
+      this.#spent ??
+      this.#tables.map(({ shape, reads }) => new Uint8Array(4 * shape.pages * reads));
+    this.#spent = null;
+    const reads = this.#tables.map(({ shape: { pages }, hint, reads }, table) => {
+      const publics = this.#publics.slice(0, pages / DEGREE);
+      /** @param {number} index */
+      const room = (index) => new Uint32Array(queries[table].buffer, 4 * pages * index, pages);
+      return Array.from({ length: reads }, (_, index) => new Read(publics, hint, room(index)));
+    });
+    return (this.#prepared = { reads, queries });
   }
 
   /**
@@ -82,13 +92,16 @@ export class Rounds {
    * @returns {Promise<Pages[]>}
    */
   async read(chosen, trip) {
-    const reads = this.prepare();
+    const { reads, queries } = this.prepare();
     this.#prepared = null;
     // Reads to spare look like any other.
     const bodies = reads.map((own, table) => {
-      const queries = own.map((read, index) => read.aim(chosen[table]?.[index] ?? 0));
+      own.forEach((read, index) => read.aim(chosen[table]?.[index] ?? 0));
       const { turns } = this.#tables[table].shape;
-      return Array.from({ length: turns }, () => joined(queries.splice(0, READS_PER_ROUND)));
+      const size = queries[table].length / turns;
+      return Array.from({ length: turns }, (_, turn) =>
+        queries[table].subarray(turn * size, (turn + 1) * size),
+      );
     });
     await nextTick(trip.since, this.#tick);
     const sending = bodies.map((own, table) =>
@@ -97,6 +110,7 @@ export class Rounds {
     const answers = await Promise.all(sending).finally(() => {
       trip.since = Date.now();
     });
+    this.#spent = queries;
     return reads.map((own, table) => {
       const size = this.#tables[table].shape.page_bytes;
       const decoded = own.map((read, index) =>

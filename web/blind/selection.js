@@ -5,14 +5,14 @@
  */
 
 import { asksAnything } from "../wire.js";
-import { including } from "./hearsay.js";
+import { include, keep, locate, lowerBound, release } from "./numbers.js";
 import { startingOdds } from "./phrases.js";
 import { Field } from "./postings.js";
 
 /** @import { Choice, Clause, SearchRequest } from "../wire.js" */
-/** @import { Lexicon } from "./lexicon.js" */
+/** @import { Entry, Lexicon } from "./lexicon.js" */
 /** @import { Flags } from "./numbers.js" */
-/** @import { Phrase } from "./phrases.js" */
+/** @import { Phrase, Starts } from "./phrases.js" */
 /** @import { Sought } from "./ranking.js" */
 
 /**
@@ -20,7 +20,7 @@ import { Field } from "./postings.js";
  * @property {Phrase[]} phrases
  * @property {boolean} required False if a document must not hold them.
  * @property {Flags} applies
- * @property {Float64Array} odds For each passage, that one of them starts there.
+ * @property {Starts} starts
  * @property {(document: number) => number[]} passagesIn What there is to read, likeliest first.
  * @property {Map<number, boolean>} verdicts Whether each passage that was read holds them.
  */
@@ -35,9 +35,10 @@ export class Selection {
   checks = [];
   /** @type {{ having: Flags, own: number[] }[]} Who has each optional clause, and its words. */
   #optional = [];
-  /** @type {Flags[]} Who has an optional clause, or words related to it. */
-  #close = [];
+  /** @type {?Flags} Who has any optional clause, or words related to it. */
+  #close = null;
   #required = 0;
+  #isShort;
   #lexicon;
 
   /**
@@ -49,22 +50,17 @@ export class Selection {
     /** @type {Flags} */
     this.matching = lexicon.catalogue.live.slice();
     if (!asksAnything(request)) this.matching.fill(0);
+    const wanted = request.clauses.filter(({ occur }) => occur !== "not");
+    this.#isShort = wanted.length <= SHORT_QUERY_CLAUSES;
     for (const clause of request.clauses) this.#apply(clause);
-    const optional = this.#optional;
-    if (optional.length && !this.#required) {
-      this.#keep((document) => this.#close.some((having) => having[document]));
-    }
-    const isShort = optional.length + this.#required <= SHORT_QUERY_CLAUSES;
-    this.#optional = optional.filter(
-      ({ own }) => isShort && !own.some((word) => this.words[word].entry.partial),
-    );
+    if (this.#close && !this.#required) keep(this.matching, this.#close, 1);
   }
 
   /** Marks the documents that have every word of a short query that any document has. */
   firstClass() {
-    return this.#optional
-      .filter(({ having }) => having.includes(1))
-      .reduce((all, { having }) => all.map((flag, each) => flag & having[each]), this.matching);
+    const all = this.matching.slice();
+    for (const { having } of this.#optional) if (having.includes(1)) keep(all, having, 1);
+    return all;
   }
 
   /**
@@ -82,16 +78,17 @@ export class Selection {
    */
   related(document) {
     return this.words.flatMap(({ entry }, index) =>
-      entry.heard.get(Field.RELATED)?.[document] && !entry.frequency[document] ? index : [],
+      entry.heard.get(Field.RELATED)?.[document] && locate(entry.having, document) < 0 ? index : [],
     );
   }
 
   /** @param {Clause} clause */
   #apply({ any, occur }) {
     const wanted = occur !== "not";
-    const having = new Uint8Array(this.matching.length);
     const phrases = [];
     const own = [];
+    /** @type {Entry[]} */
+    const entries = [];
     let partial = false;
     for (const choice of any) {
       const terms = choice.terms.map((term) => parseInt(term, 16));
@@ -105,29 +102,36 @@ export class Selection {
         continue;
       }
       const word = { ...this.#lookUp(terms[0], choice), alone: true, repeats: 1 };
-      const { frequency } = word.entry;
-      for (let each = 0; each < frequency.length; each++) if (frequency[each]) having[each] = 1;
+      entries.push(word.entry);
       partial ||= word.entry.partial;
       if (wanted) own.push(this.#seek(word));
     }
-    const deferred = phrases.length ? this.#defer(phrases, wanted, having) : having;
-    if (!wanted) {
-      this.#keep((document) => !having[document] && !partial);
-    } else if (occur === "must" || phrases.length) {
-      this.#keep((document) => having[document] | deferred[document]);
+    const { matching } = this;
+    if (wanted && occur !== "must" && !phrases.length) return this.#prefer(own);
+    const having = mark(new Uint8Array(matching.length), entries, []);
+    const deferred = phrases.length ? this.#defer(phrases, wanted, having) : null;
+    if (wanted) {
+      if (deferred) include(having, deferred);
+      keep(matching, having, 1);
       this.#required += 1;
+    } else if (partial) {
+      matching.fill(0);
     } else {
-      const heard = own.map((word) => this.words[word].entry.heard);
-      const named = including(having, heard, Field.ANCHOR);
-      this.#optional.push({ having: named, own });
-      this.#close.push(including(named, heard, Field.RELATED));
+      keep(matching, having, 0);
     }
+    release(having);
   }
 
-  /** @param {(document: number) => unknown} passes */
-  #keep(passes) {
-    const { matching } = this;
-    for (let each = 0; each < matching.length; each++) if (!passes(each)) matching[each] = 0;
+  /**
+   * Takes in an optional clause.
+   * @param {number[]} own Its words.
+   */
+  #prefer(own) {
+    const entries = own.map((word) => this.words[word].entry);
+    const { length } = this.matching;
+    mark((this.#close ??= new Uint8Array(length)), entries, [Field.ANCHOR, Field.RELATED]);
+    if (!this.#isShort || entries.some(({ partial }) => partial)) return;
+    this.#optional.push({ having: mark(new Uint8Array(length), entries, [Field.ANCHOR]), own });
   }
 
   /**
@@ -173,19 +177,35 @@ export class Selection {
    */
   #defer(phrases, required, having) {
     const { catalogue } = this.#lexicon;
-    const odds = startingOdds(this.#lexicon, phrases);
+    const starts = startingOdds(this.#lexicon, phrases);
+    const { passages, odds } = starts;
     const applies = new Uint8Array(having.length);
-    for (let passage = 0; passage < odds.length; passage++) {
-      const document = catalogue.documentOf[passage];
-      if (odds[passage] && !having[document]) applies[document] = 1;
+    for (let at = 0; at < passages.length; at++) {
+      const document = catalogue.documentOf[passages[at]];
+      if (!having[document]) applies[document] = 1;
     }
     /** @param {number} document */
-    const passagesIn = (document) =>
-      catalogue
-        .passagesOf(document)
-        .filter((passage) => odds[passage])
-        .sort((a, b) => odds[b] - odds[a]);
-    this.checks.push({ phrases, required, applies, odds, passagesIn, verdicts: new Map() });
+    const passagesIn = (document) => {
+      const [first, end] = catalogue.bounds(document).map((each) => lowerBound(passages, each));
+      return Array.from({ length: end - first }, (_, step) => first + step)
+        .sort((a, b) => odds[b] - odds[a])
+        .map((at) => passages[at]);
+    };
+    this.checks.push({ phrases, required, applies, starts, passagesIn, verdicts: new Map() });
     return applies;
   }
+}
+
+/**
+ * Marks the documents that have any of the words, or are given one in any of the fields.
+ * @param {Flags} flags
+ * @param {Entry[]} entries
+ * @param {number[]} fields
+ */
+function mark(flags, entries, fields) {
+  for (const { having, heard } of entries) {
+    for (let at = 0; at < having.length; at++) flags[having[at]] = 1;
+    for (const counts of fields.flatMap((field) => heard.get(field) ?? [])) include(flags, counts);
+  }
+  return flags;
 }

@@ -4,6 +4,7 @@
  * A correction rides in the same request as the typed word, so there is never a second search.
  */
 
+import { firstFew } from "../blind/numbers.js";
 import { prefixesOf } from "../query.js";
 import { hexHash } from "../terms.js";
 import { MAX_FORMS, MAX_TERMS } from "../wire.js";
@@ -35,7 +36,7 @@ export async function amend(typed, vocabulary) {
   const prefixes = prefixesOf(query.request);
   const most = Math.min(MAX_FORMS, Math.floor(MAX_TERMS / prefixes.length));
   for (const choice of prefixes) {
-    const forms = formsOf(wordOf(choice).slice(0, -1), vocabulary);
+    const forms = formsOf(wordOf(choice).slice(0, -1), vocabulary, most + 1);
     choice.forms = await Promise.all(forms.slice(0, most).map(hash));
     query.truncated ||= forms.length > most || !vocabulary.whole;
   }
@@ -56,11 +57,11 @@ export async function amend(typed, vocabulary) {
 /**
  * @param {string} prefix
  * @param {Vocabulary} vocabulary
+ * @param {number} most
  */
-function formsOf(prefix, vocabulary) {
+function formsOf(prefix, vocabulary, most) {
   // Whatever has `tax_rate` or `tax rate` has `tax`.
-  const longer = vocabulary
-    .starting(prefix)
-    .filter((key) => !/[ ._]/.test(key.slice(prefix.length)));
-  return [...new Set([prefix, ...longer])];
+  /** @param {string} key */
+  const isForm = (key) => key !== prefix && !/[ ._]/.test(key.slice(prefix.length));
+  return [prefix, ...firstFew(vocabulary.starting(prefix), most - 1, isForm)];
 }

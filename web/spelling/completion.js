@@ -1,5 +1,6 @@
 /** @file Completes the last word of a query, or a key phrase that its last words begin. */
 
+import { firstFew } from "../blind/numbers.js";
 import { tidy } from "../query.js";
 import { codePointCount, fold } from "../terms.js";
 
@@ -32,10 +33,11 @@ export function complete(typed, vocabulary) {
    */
   function completions(start, arePhrases) {
     const begun = fold(text.slice(start));
-    return (begun.length >= SHORTEST_START ? vocabulary.starting(begun) : [])
-      .filter((key) => key !== begun && key.includes(" ") === arePhrases)
-      .slice(0, MAX_COMPLETIONS)
-      .map((key) => text.slice(0, start) + vocabulary.written(key) + closing);
+    return firstFew(
+      begun.length >= SHORTEST_START ? vocabulary.starting(begun) : [],
+      MAX_COMPLETIONS,
+      (key) => key !== begun && key.includes(" ") === arePhrases,
+    ).map((key) => text.slice(0, start) + vocabulary.written(key) + closing);
   }
 
   // A word with a sign begins no phrase, as the sign would cover only that word.

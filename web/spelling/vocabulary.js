@@ -16,6 +16,7 @@ import { fold } from "../terms.js";
 
 const MAX_ENTRIES = 150_000;
 const MAX_ENTRY_LENGTH = 48;
+const MAX_LEVEL = 35; // One digit in base 36.
 const MAX_INFLATED_BYTES = 8_000_000;
 const DIGITS = /^[0-9a-z]*$/;
 const LETTERS = /^\p{L}[\p{L}\p{M}]*$/u;
@@ -30,6 +31,7 @@ export class Vocabulary {
   /** @type {Shelf[]} */
   #byLength = [];
   #keys;
+  #keyLevels;
 
   /**
    * @param {Segment[]} segments
@@ -53,6 +55,7 @@ export class Vocabulary {
       }
     }
     this.#keys = [...this.#levels.keys()].sort();
+    this.#keyLevels = Uint8Array.from(this.#keys, (key) => this.level(key));
     for (const key of this.#keys.filter(isSpellable)) {
       const shelf = (this.#byLength[key.length] ??= { keys: [], letters: [] });
       shelf.keys.push(key);
@@ -83,12 +86,15 @@ export class Vocabulary {
   }
 
   /**
-   * Returns the keys that start so, the commonest first.
+   * Yields the keys that start so, the commonest first.
    * @param {string} prefix
    */
-  starting(prefix) {
-    const keys = this.#keys.slice(this.#place(prefix), this.#place(`${prefix}\uffff`));
-    return keys.sort((a, b) => this.level(b) - this.level(a));
+  *starting(prefix) {
+    const first = this.#place(prefix);
+    const levels = this.#keyLevels.subarray(first, this.#place(`${prefix}\uffff`));
+    for (let level = MAX_LEVEL; level > 0; level--) {
+      for (let at = -1; (at = levels.indexOf(level, at + 1)) >= 0;) yield this.#keys[first + at];
+    }
   }
 
   /** @param {string} key */

@@ -23,7 +23,8 @@ from tests.support.site import Site
 
 SEARCHES = 200
 SLOW_SEARCHES = 10
-READING_SECONDS = 0.4  # Between searches, as nobody types the next at once.
+READING_SECONDS = 0.25  # Between searches, as nobody types the next at once.
+PREFIXES = ("re*", "a*", "co*", "s*", "in* pro*", "t* de* e*")
 # Returns the wall-clock time of Enter, and the milliseconds until the results are in the page.
 TIMED_SEARCH = """(query) => new Promise((resolve) => {
     const box = document.querySelector("input[type=search]"), main = document.querySelector("main");
@@ -95,8 +96,9 @@ def visit_laws(hushfind: Hushfind, queries: list[str]) -> Iterator[Figure]:
 
 
 def varied(number: int, query: str) -> str:
-    """One query in five gets a typo, a prefix, or a request for a definition."""
-    forms = {0: f"{query[:2]}q{query[2:]}", 5: f"{query} re*", 10: f"define {query}"}
+    """One query in five gets a typo, broad prefixes, or a request for a definition."""
+    prefixes = PREFIXES[number // 15 % len(PREFIXES)]
+    forms = {0: f"{query[:2]}q{query[2:]}", 5: f"{query} {prefixes}", 10: f"define {query}"}
     return forms.get(number % 15, query)
 
 

@@ -24,7 +24,7 @@ import { Snapshot } from "./snapshot.js";
  */
 
 // Spelling and ranking this has the browser compile the code, so the first search makes its tick.
-const REHEARSAL = 'for a "in the" rehaersla';
+const REHEARSAL = 'define a* "in the" rehaersla';
 
 export class Loader {
   /** @type {?Edition} */
@@ -121,9 +121,8 @@ export class Loader {
       Snapshot.open(segments, fetch),
       Vocabulary.open(segments, fetch),
     ]);
-    const passageCount = snapshot.catalogue.pages.length;
-    const postings = await Rounds.of(snapshot.postingsTables, passageCount, this.#site);
-    const cards = await Rounds.of(snapshot.cardTables, passageCount, this.#site);
+    const postings = await Rounds.of(snapshot.postingsTables, snapshot.work, this.#site);
+    const cards = await Rounds.of(snapshot.cardTables, snapshot.work, this.#site);
     if (cards) {
       const { request } = await amend(await parse(REHEARSAL), vocabulary);
       await new Inquiry(snapshot, request).cardsWanted(0, 1);

@@ -24,7 +24,7 @@ import { send } from "./transport.js";
  */
 
 const TICK_MILLISECONDS = 100;
-const PASSAGES_PER_TICK = 200_000; // A larger snapshot takes longer to rank, and has a longer tick.
+const WORK_PER_TICK = 200_000; // A larger snapshot takes longer to rank, and has a longer tick.
 const LATE_MILLISECONDS = 20;
 const MAX_MISSED_TICKS = 3; // In a hidden tab every timer is late.
 const SAMPLE_BYTES = 32;
@@ -44,13 +44,13 @@ export class Rounds {
   /**
    * Returns null if there are no tables.
    * @param {Table[]} tables
-   * @param {number} passageCount
+   * @param {number} work The snapshot's.
    * @param {Site} site
    */
-  static async of(tables, passageCount, site) {
+  static async of(tables, work, site) {
     if (!tables.length) return null;
     const blocks = Math.max(...tables.map(({ shape }) => shape.pages / DEGREE));
-    const tick = TICK_MILLISECONDS * (1 + Math.floor(passageCount / PASSAGES_PER_TICK));
+    const tick = TICK_MILLISECONDS * (1 + Math.floor(work / WORK_PER_TICK));
     return new Rounds(tables, await publicSpectra(blocks), tick, site);
   }
 

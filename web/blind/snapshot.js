@@ -15,6 +15,9 @@ import { Table } from "./tables.js";
 /** @import { Segment } from "./manifest.js" */
 /** @import { Fetch, OpenSegment } from "./segment.js" */
 
+// Downloaded lists are weighed in full, but a round brings only so much of the others.
+const WHOLE_LISTS_WORK = 4;
+
 export class Snapshot {
   /**
    * @param {Segment[]} described
@@ -40,6 +43,12 @@ export class Snapshot {
     this.cardTables = segments.flatMap(({ cards }) => (cards instanceof Table ? cards : []));
     this.postingsTables = segments.flatMap(({ lists }) =>
       lists instanceof Directory ? lists.table : [],
+    );
+    /** What ranking may cost, in passages whose postings are read blindly. */
+    this.work = segments.reduce(
+      (sum, { lists, sizes }) =>
+        sum + sizes.length * (lists instanceof Lists ? WHOLE_LISTS_WORK : 1),
+      0,
     );
     let end = 0;
     this.starts = segments.map(({ sizes }) => (end += sizes.length) - sizes.length);

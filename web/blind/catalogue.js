@@ -106,7 +106,8 @@ export class Catalogue {
     this.copies = new Map();
     for (const each of where(this.size, (d) => copy_of[d])) this.copies.set(copy_of[each], []);
     if (this.copies.size) this.byTie.forEach((d) => this.copies.get(this.original(d))?.push(d));
-    release(documents, days, keys);
+    delete this.columns.tie;
+    release(documents, days, keys, tie);
   }
 
   /**

@@ -6,7 +6,7 @@
  */
 
 import { hear } from "./hearsay.js";
-import { Field, HEADING, HEARSAY_FIELDS, WORD_FIELDS } from "./postings.js";
+import { Field, HEADING, HEARSAY_FIELDS, WORD_FIELDS, discard } from "./postings.js";
 import { SMALL_TERMS, SMALL_WEIGHT } from "./small-words.js";
 import { cellsOf, tally } from "./tally.js";
 
@@ -112,6 +112,7 @@ export class Lexicon {
     const idf = this.idf(documents) * (SMALL_TERMS.has(term) && !exact ? SMALL_WEIGHT : 1);
     const chance = (documents - seen) / Math.max(1, liveCount - seen);
     const texts = lists.filter(({ field }) => field === Field.TEXT);
+    lists.filter(({ field }) => field !== Field.TEXT).forEach(discard);
     const present = unread ? family : [...new Set(lists.map((list) => list.term))];
     const counts = { documents, seen, partial: unread > 0 };
     return {

@@ -5,7 +5,7 @@
  */
 
 import { ensure } from "./columns.js";
-import { accumulate, joined, locate } from "./numbers.js";
+import { accumulate, joined, locate, release } from "./numbers.js";
 
 /** @import { Column } from "./columns.js" */
 
@@ -111,6 +111,7 @@ export function merged(pieces, documentOf) {
       ? new Int32Array(joined(pieces.map((own) => own[name])).buffer)
       : pieces[0][name];
   const [passages, values, masks] = [all("passages"), all("values"), all("masks")];
+  if (pieces.length > 1) pieces.forEach(discard);
   let [length, isInOrder] = [0, true];
   for (let at = 0; at < passages.length; at++) {
     if (!documentOf[passages[at]]) continue;
@@ -129,12 +130,21 @@ export function merged(pieces, documentOf) {
   return isInOrder ? live : inOrder(live);
 }
 
-/** @param {Postings} postings */
+/** @param {Postings} postings Nothing will read them again. */
+export function discard({ passages, values, masks }) {
+  release(passages, values, masks);
+}
+
+/** @param {Postings} postings They are used up. */
 function inOrder({ passages, values, masks }) {
   // With its place in one number, a passage sorts natively.
   const places = 2 ** 26;
-  const keys = new Float64Array(passages).map((passage, at) => passage * places + at).sort();
+  const keys = new Float64Array(passages.length);
+  for (let at = 0; at < keys.length; at++) keys[at] = passages[at] * places + at;
+  keys.sort();
   /** @param {Int32Array} column */
   const sorted = (column) => column.map((_, at) => column[keys[at] & (places - 1)]);
-  return { passages: sorted(passages), values: sorted(values), masks: sorted(masks) };
+  const ordered = { passages: sorted(passages), values: sorted(values), masks: sorted(masks) };
+  release(keys, passages, values, masks);
+  return ordered;
 }

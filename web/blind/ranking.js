@@ -160,6 +160,7 @@ export function weigh({ columns }, words, documents) {
     const exact = coverage === 1 && titles[at] === wholeIdf;
     titles[at] *= TITLE_COVERAGE * coverage + (exact ? EXACT_TITLE : 0);
   }
+  release(titleWords);
   return { sums, titles };
 }
 

@@ -11,7 +11,7 @@ import { explain } from "./explanation.js";
 import { Filters } from "./filters.js";
 import { Presenter } from "./hits.js";
 import { holds } from "./matches.js";
-import { bestFew, firstFew, include, keep, where } from "./numbers.js";
+import { bestFew, firstFew, include, keep, release, where } from "./numbers.js";
 import { bestPassage, rank } from "./ranking.js";
 import { Selection } from "./selection.js";
 
@@ -66,7 +66,9 @@ export class Search {
       : words.length
         ? null
         : this.#filters.likeness;
-    this.#ranking = rank(catalogue, words, documents, this.#selection.firstClass(), precedence);
+    const firstClass = this.#selection.firstClass();
+    this.#ranking = rank(catalogue, words, documents, firstClass, precedence);
+    release(firstClass);
     this.#subject = (request.subject ?? []).map((term) => parseInt(term, 16));
     /** @param {number} each One that is still to be checked is not known to be a result. */
     const mayAnswer = (each) =>

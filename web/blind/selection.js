@@ -54,6 +54,7 @@ export class Selection {
     this.#isShort = wanted.length <= SHORT_QUERY_CLAUSES;
     for (const clause of request.clauses) this.#apply(clause);
     if (this.#close && !this.#required) keep(this.matching, this.#close, 1);
+    if (this.#close) release(this.#close);
   }
 
   /** Marks the documents that have every word of a short query that any document has. */

@@ -1,6 +1,6 @@
 /** @file Reads streams of bytes, and stops as soon as one is longer than it should be. */
 
-import { joined } from "./numbers.js";
+import { joined, release } from "./numbers.js";
 
 /** @import { Bytes } from "./numbers.js" */
 
@@ -26,6 +26,7 @@ export async function collect(stream, mostBytes, onBytes) {
     bytes.set(piece, length);
     length += piece.length;
     onBytes?.(value.length);
+    if (value.length === value.buffer.byteLength) release(value);
   }
   await reader?.cancel();
   return length < bytes.length ? bytes.slice(0, length) : bytes;

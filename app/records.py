@@ -8,6 +8,7 @@ import sys
 import zlib
 from collections.abc import Callable, Iterator
 from datetime import UTC, date, datetime
+from functools import lru_cache
 from io import TextIOWrapper
 from pathlib import Path
 from typing import IO, Any
@@ -63,7 +64,7 @@ def _lines(file: IO[str]) -> Iterator[str]:
 def _document(line: str) -> PushedDocument:
     if len(line) >= MAX_LINE_LENGTH:
         raise InputError(f"it is longer than {MAX_LINE_LENGTH:,} characters. Split the document.")
-    if "\0" in line or _UNREADABLE.search(line):
+    if "\0" in line or not _is_readable(line):
         raise InputError("it is not UTF-8. Save the file as UTF-8.")
     try:
         record = json.loads(line.lstrip("\ufeff"), strict=False)
@@ -81,7 +82,7 @@ def _fields(record: dict[str, Any]) -> dict[str, Any]:
     fields = {key: _plain(named[key]) for key in PushedDocument.model_fields if key in named}
     fields = {key: value for key, value in fields.items() if value != "" or key == "text"}
     if isinstance(text := named.get("text"), str):
-        fields["text"] = _UNREADABLE.sub("\ufffd", text)  # Unstripped: it must read back exactly.
+        fields["text"] = _readable(text)  # Unstripped: it must read back exactly.
     if isinstance(url := fields.get("url"), str):
         if not (whole := resolve(url)):
             raise InputError(f"url: {url[:80]!r} is not a whole http or https URL.")
@@ -109,8 +110,20 @@ def _plain(value: Any) -> Any:
     if isinstance(value, int | float) and not isinstance(value, bool):
         return str(value)
     if isinstance(value, str):
-        return _UNREADABLE.sub("\ufffd", value).strip()
+        return _readable(value).strip()
     return "" if value == [] else value
+
+
+def _is_readable(text: str) -> bool:
+    try:
+        text.encode()  # Ten times as fast as a search for `_UNREADABLE`.
+    except UnicodeEncodeError:
+        return False
+    return True
+
+
+def _readable(text: str) -> str:
+    return text if _is_readable(text) else _UNREADABLE.sub("\ufffd", text)
 
 
 def _is_yes(value: Any) -> bool:
@@ -118,6 +131,7 @@ def _is_yes(value: Any) -> bool:
     return bool(value) and str(value).lower() not in ("false", "no", "non", "n", "0", "0.0", "off")
 
 
+@lru_cache(maxsize=20_000)  # Reading a date takes as long as all the rest of a record.
 def _day(text: str) -> date:
     if re.fullmatch(r"\d{9,10}|\d{12,13}", text):  # Seconds or milliseconds since 1970.
         return datetime.fromtimestamp(int(text) // (1000 if len(text) > 10 else 1), UTC).date()

@@ -79,6 +79,7 @@ def _write_together(files: dict[Path, bytes]) -> None:
 
 
 def _sync_disks(disks: dict[int, int]) -> None:
+    """Linux reports a failed write here since 5.8."""
     assert _LIBC
     for handle in disks.values():
         if _LIBC.syncfs(handle):

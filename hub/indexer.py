@@ -81,6 +81,7 @@ class Indexer:
         self._analyst = Analyst(blobs, pool)
         self._unsure = True  # Memory may differ from the store, as after a failed commit.
         self._damaged: Generation | None = None
+        self._is_behind = False  # Another full batch of changes is waiting.
         self._is_sparing = False
         self.holdup = Holdup("Indexing")
 
@@ -93,6 +94,11 @@ class Indexer:
     def incomplete(self) -> bool:
         """Searches are answered from a generation that is still being built."""
         return self.view.incomplete
+
+    @property
+    def swamped(self) -> bool:
+        """A large index is taking in changes as fast as it can, as in an import."""
+        return self._is_behind and len(self.view.ledger.passages) > LARGE_PASSAGES
 
     @asynccontextmanager
     async def sparing_memory(self) -> AsyncIterator[None]:
@@ -158,7 +164,7 @@ class Indexer:
                 try:
                     size = await self._step()
                 except BaseException as error:
-                    self._unsure = True
+                    self._unsure, self._is_behind = True, False
                     if not isinstance(error, DamagedError):
                         raise
                     self._damaged, size = self._current, 0
@@ -191,6 +197,7 @@ class Indexer:
             await self._load()
         await asyncio.to_thread(self.view.generation.lists, [])
         changed, following = await self._select(documents.c.unindexed > 0, documents.c.unindexed)
+        self._is_behind = bool(following)
         if changed:
             await self._index_changes(changed, [] if self._rebuild else following)
         elif self._current and not self._rebuild and self._current.is_wasteful():

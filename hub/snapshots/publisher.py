@@ -129,7 +129,8 @@ class Publisher:
 
     def _is_resting(self) -> bool:
         now = self._clock()
-        if now >= self._base_due_at:
+        # A base cut beside an import would take the memory, and be outdated before it was done.
+        if now >= self._base_due_at and not self._indexer.swamped:
             return False
         return now < self._recent_due_at or not self._base_to_keep(self._indexer.view)
 

@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from hushfind.hub import indexer
 from hushfind.hub.care.purging import purge
 from hushfind.hub.snapshots import publisher
 from hushfind.query import parse
@@ -97,3 +98,19 @@ async def test_a_restarted_hub_keeps_its_base(tmp_path, monkeypatch):
     async with hub_on(tmp_path) as hub:
         await push(hub, fresh="novel")
         assert (await published(hub))[0] == base
+
+
+async def test_no_base_is_cut_while_a_large_index_has_a_backlog(large, clock, monkeypatch):
+    await published(large)
+    monkeypatch.setattr(indexer, "LARGE_PASSAGES", 100)
+    monkeypatch.setattr(indexer, "BATCH_DOCUMENTS", 20)
+    clock.now += 3600
+    async with large.indexer.turn:
+        await large.pushes.store(
+            [PushedDocument(url=f"https://docs.example/n{n}", text="novel") for n in range(70)]
+        )
+        resting = []
+        while await large.indexer._step():
+            resting.append(large.publisher._is_resting())
+    assert resting == [True, True, False, False]  # Until no full batch follows.
+    assert len(await published(large)) == 1

@@ -45,6 +45,7 @@ export async function send({ method, url, body }, options = {}) {
       body,
       headers: body ? { "Content-Type": type } : {},
       credentials,
+      cache: "no-store", // Or Chromium makes a second try wait for the answer to the first.
       referrerPolicy: "no-referrer",
       signal: signal ? AbortSignal.any([signal, silence.signal]) : silence.signal,
     });

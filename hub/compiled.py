@@ -14,9 +14,9 @@ from numba import njit
 from hushfind import ranking
 from hushfind.catalogue import FACETS, Catalogue
 from hushfind.families import Families
-from hushfind.hub import baton, blocks
+from hushfind.hub import blocks
 from hushfind.hub.blocks import DAMAGED, MAX_FIELDS, PLAIN, read_block
-from hushfind.lexicon import MAX_FREQUENCY, UNIT, Entry, Index, Lexicon, Tally
+from hushfind.lexicon import MAX_FREQUENCY, UNIT, Index, Lexicon, Tally
 from hushfind.postings import COUNT, HEADING, NO_POSTINGS, Field, Flags, Ints, Postings
 from hushfind.ranking import Sought
 from hushfind.standing import standing
@@ -65,12 +65,11 @@ class CompiledLexicon(Lexicon):
         marked = np.count_nonzero(among)
         if not 0 < len(words) <= MAX_WORDS or marked <= FEW_DOCUMENTS:
             return np.flatnonzero(among)
-        with baton.put_down():
-            if marked * SPARSE < len(among):
-                documents = np.flatnonzero(among)
-                found = documents[self._sifted(words, among, count, documents)]
-            else:
-                found = self._sifted(words, among, count, slice(None))
+        if marked * SPARSE < len(among):
+            documents = np.flatnonzero(among)
+            found = documents[self._sifted(words, among, count, documents)]
+        else:
+            found = self._sifted(words, among, count, slice(None))
         for heard in (each for word in words for each in word.entry.heard.values()):
             # The rough score leaves hearsay out, so it is too low for these.
             found = np.union1d(found, heard.documents[among[heard.documents]])
@@ -86,10 +85,6 @@ class CompiledLexicon(Lexicon):
             )
             for f in FACETS
         }
-
-    def _entry(self, term: int, exact: bool, forms: tuple[int, ...]) -> Entry:
-        with baton.put_down():
-            return super()._entry(term, exact, forms)
 
     def _sifted(self, words: list[Sought], among: Flags, count: int, own: Ints | slice) -> Ints:
         """Return the places in `own` of the contenders among those documents."""

@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, func, select, true
 from hushfind import __version__
 from hushfind.catalogue import KINDS
 from hushfind.errors import DamagedError, DamagedFileError, HushfindError, UnavailableError
-from hushfind.hub import baton, compiled
+from hushfind.hub import compiled
 from hushfind.hub.blobs import Blobs
 from hushfind.hub.care.mending import mend
 from hushfind.hub.crawl import progress
@@ -203,9 +203,8 @@ class Hub:
         return next(filter(None, (chore.holdup.problem for chore in chores)), None)
 
     def _search(self, view: View, request: SearchRequest) -> SearchResult:
-        with baton.held():
-            search = Search(view.lexicon, request, self.scanner.find)
-            result = search.run(view.card, request.offset, request.limit)
+        search = Search(view.lexicon, request, self.scanner.find)
+        result = search.run(view.card, request.offset, request.limit)
         result.incomplete = view.incomplete
         return result
 

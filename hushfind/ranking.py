@@ -12,8 +12,8 @@ import numpy as np
 
 from hushfind import hearsay
 from hushfind.catalogue import Catalogue
-from hushfind.lexicon import UNIT, Entry, Lexicon
-from hushfind.postings import COUNT, HEADING, Flags, Floats, Ints
+from hushfind.lexicon import FIELD_WEIGHTS, TYPED, UNIT, Entry, Lexicon
+from hushfind.postings import COUNT, HEADING, Field, Flags, Floats, Ints
 from hushfind.standing import standing
 
 SATURATION = 2.0  # BM25's k1.
@@ -22,13 +22,14 @@ HEADING_REWARD = 1.5
 TITLE_COVERAGE = 1.0
 EXACT_TITLE = 3.0
 SHARED_PASSAGE = 0.25
-UNREAD_WORTH = 1.5  # What a word is taken to give a document that has it, until that is read.
+UNREAD_SHARE = 0.8  # Of its most: what a word is taken to give a document that surely has it.
 RERANKED = 30  # How many of the best documents are looked at passage by passage.
 SCORE_SCALE = 10_000
 FIRST_PAGE = 10
 MOST_OF_A_SITE = 7  # On the first page, as long as other sites have good answers:
 GOOD_SHARE = 0.75  # those with this share of the tenth score.
 
+_IN_A_TITLE = FIELD_WEIGHTS[Field.TITLE] * TYPED / UNIT
 # What a word gives a passage: mostly for being there, then for a heading, then for repeats.
 _COUNTS = np.arange(2 * HEADING) & COUNT
 _CELL_WORTH: Floats = (
@@ -72,13 +73,22 @@ def word_scores(catalogue: Catalogue, words: list[Sought], documents: Ints) -> F
         frequency, marks = entry.tally.frequency[documents] / UNIT, entry.tally.marks[documents]
         worth = frequency * (SATURATION + 1) / (frequency + halfway)
         if entry.partial:
-            chance = (entry.documents - entry.seen) / max(1, catalogue.live_count - entry.seen)
-            worth[frequency == 0] = UNREAD_WORTH * chance
+            is_unread = frequency <= _IN_A_TITLE * (marks & COUNT)  # Titles may come by themselves.
+            worth += (
+                is_unread * (SATURATION + 1 - worth) * _unread_share(catalogue, entry, documents)
+            )
         worth += HEADING_REWARD * (marks >= HEADING)
         for field in entry.heard:
             worth += hearsay.worth(entry.heard, field, documents)
         scores += entry.idf * worth
     return scores
+
+
+def _unread_share(catalogue: Catalogue, entry: Entry, documents: Ints) -> Floats:
+    """Return the share that a word's unread postings may give. A long text more likely has it."""
+    chance = (entry.documents - entry.seen) / max(1, catalogue.live_count - entry.seen)
+    odds = 2 * chance * (catalogue.relative_length[documents] + 1)
+    return UNREAD_SHARE * odds / (1 - chance + odds)
 
 
 def title_rewards(catalogue: Catalogue, words: list[Sought], documents: Ints) -> Floats:

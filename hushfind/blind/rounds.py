@@ -12,13 +12,13 @@ from hushfind.errors import DamagedError
 from hushfind.transport import Transport
 
 TICK_SECONDS = 0.1
-PASSAGES_PER_TICK = 200_000  # A larger snapshot takes longer to rank, and has a longer tick.
+WORK_PER_TICK = 200_000  # A larger snapshot takes longer to rank, and has a longer tick.
 
 
 def read_round(
     transport: Transport,
     tables: list[Table],
-    passage_count: int,
+    work: int,
     choose: Callable[[], list[list[int]]],
 ) -> list[Pages]:
     """Return the chosen pages of each table.
@@ -26,7 +26,7 @@ def read_round(
     All that depends on the words must happen in `choose`, whose time is hidden by the tick.
     """
     reads = [[Read(table.shape.pages) for _ in range(table.reads)] for table in tables]
-    started, tick = time.monotonic(), TICK_SECONDS * (1 + passage_count // PASSAGES_PER_TICK)
+    started, tick = time.monotonic(), TICK_SECONDS * (1 + work // WORK_PER_TICK)
     chosen = choose()
     bodies = list(map(_aimed, reads, chosen))
     time.sleep(tick - (time.monotonic() - started) % tick)

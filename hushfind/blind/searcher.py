@@ -74,7 +74,7 @@ class BlindSearcher:
         # An error drops what was read but not the query, or the next page's rounds would show it.
         self._last = (snapshot, asked, cache(begin))
         damage: list[DamagedError] = []
-        read = partial(self._round, len(snapshot.catalogue.pages), damage)
+        read = partial(self._round, snapshot.work, damage)
         # More postings can change the order, which must not happen between two pages of results.
         if snapshot.postings_tables and not (resumed and offset):
             for _ in range(rounds or 1):
@@ -92,7 +92,7 @@ class BlindSearcher:
 
     def _round(
         self,
-        passage_count: int,
+        work: int,
         damage: list[DamagedError],
         tables: list[Table],
         wanted: Callable[[], list[list[int]]],
@@ -106,4 +106,4 @@ class BlindSearcher:
                 damage.append(error)
                 return [[] for _ in tables]
 
-        return read_round(self._transport, tables, passage_count, choose)
+        return read_round(self._transport, tables, work, choose)

@@ -19,6 +19,9 @@ from hushfind.families import Families
 from hushfind.postings import Postings, joined
 from hushfind.wire.snapshot import Segment
 
+# Downloaded lists are weighed in full, but a round brings only so much of the others.
+WHOLE_LISTS_WORK = 4
+
 
 class Snapshot:
     """It makes no request once it is open."""
@@ -31,6 +34,11 @@ class Snapshot:
         self.families = reduce(Families.extended, others, segments[0].families)
         self.card_tables = [each.cards for each in segments if isinstance(each.cards, Table)]
         self.postings_tables = [e.lists.table for e in segments if isinstance(e.lists, Directory)]
+        # What ranking may cost, in passages whose postings are read blindly.
+        self.work = sum(
+            len(each.catalogue.pages) * (WHOLE_LISTS_WORK if isinstance(each.lists, Lists) else 1)
+            for each in segments
+        )
         self.starts = [0, *accumulate(len(each.catalogue.pages) for each in segments[:-1])]
 
     def locate(self, passage: int) -> tuple[bytes | Table, int, int]:

@@ -1,9 +1,8 @@
 """The hub's compiled loops against the numpy code that clients run."""
 
 import random
-from concurrent.futures import ThreadPoolExecutor
 
-from hushfind.hub import baton, compiled, indexer
+from hushfind.hub import compiled, indexer
 from hushfind.lexicon import Lexicon
 from hushfind.query import parse
 from hushfind.search import Search
@@ -51,16 +50,3 @@ async def test_thousands_of_documents_in_several_batches_give_what_numpy_does(
                 assert await hub.search(request) == Search(plain, request).run(
                     view.card, offset, 10
                 )
-
-
-def test_a_search_goes_on_without_the_baton_if_another_keeps_it():
-    def search():
-        with baton.held(), baton.put_down():
-            return "answered"
-
-    with ThreadPoolExecutor(1) as other:
-        with baton.held():
-            assert other.submit(search).result(60) == "answered"
-            assert baton._baton.locked()
-        assert other.submit(search).result(60) == "answered"
-    assert not baton._baton.locked()

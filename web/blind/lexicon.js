@@ -6,9 +6,9 @@
  */
 
 import { hear } from "./hearsay.js";
-import { Field, HEADING, HEARSAY_FIELDS, WORD_FIELDS, discard } from "./postings.js";
+import { COUNT, Field, HEADING, HEARSAY_FIELDS, WORD_FIELDS, discard } from "./postings.js";
 import { SMALL_TERMS, SMALL_WEIGHT } from "./small-words.js";
-import { cellsOf, tally } from "./tally.js";
+import { FIELD_WEIGHTS, cellsOf, tally } from "./tally.js";
 
 /** @import { Catalogue } from "./catalogue.js" */
 /** @import { Families } from "./families.js" */
@@ -25,7 +25,7 @@ import { cellsOf, tally } from "./tally.js";
  * @property {Int32Array} having The documents where it was seen, in order.
  * @property {Float64Array} scores For each of those, before hearsay and the weight.
  * @property {Uint8Array} marks For each of those, the count in the title and the heading flag.
- * @property {number} guess The score of any other document.
+ * @property {(document: number) => number} guess The score of any other document.
  * @property {import("./hearsay.js").Heard} heard
  * @property {(document: number) => Uint8Array} cellsOf By passage, a count and the heading flag.
  */
@@ -34,7 +34,7 @@ const SATURATION = 2.0; // BM25's k1.
 const LENGTH_EFFECT = 0.75; // BM25's b.
 const MAX_FREQUENCY = 65_535 / 16;
 export const HEADING_REWARD = 1.5;
-const UNREAD_WORTH = 1.5; // What a word is taken to give a document that has it, until that is read.
+const UNREAD_SHARE = 0.8; // Of its most: what a word is taken to give a document that surely has it.
 
 /** It keeps nothing between searches, so a repeated word is no quicker than a new one. */
 export class Lexicon {
@@ -120,9 +120,9 @@ export class Lexicon {
       ...counts,
       idf,
       having,
-      scores: scored(catalogue, having, frequencies, marks),
+      scores: scored(catalogue, having, frequencies, marks, chance),
       marks,
-      guess: UNREAD_WORTH * chance,
+      guess: (document) => (SATURATION + 1) * unreadShare(catalogue, chance, document),
       heard,
       cellsOf: (document) => cellsOf(catalogue, texts, document),
     };
@@ -154,13 +154,31 @@ export class Lexicon {
  * @param {Int32Array} having
  * @param {Float64Array} frequencies
  * @param {Uint8Array} marks
+ * @param {number} chance That a document has the word in postings that are not read.
  */
-function scored({ averageLength, columns: { length: lengths } }, having, frequencies, marks) {
+function scored(catalogue, having, frequencies, marks, chance) {
+  const { averageLength, columns } = catalogue;
+  const lengths = columns.length;
   for (let at = 0; at < having.length; at++) {
     const own = Math.min(frequencies[at], MAX_FREQUENCY);
     const length = 1 - LENGTH_EFFECT + LENGTH_EFFECT * (lengths[having[at]] / averageLength);
-    const saturated = (own * (SATURATION + 1)) / (own + SATURATION * length);
-    frequencies[at] = saturated + (marks[at] & HEADING ? HEADING_REWARD : 0);
+    let worth = (own * (SATURATION + 1)) / (own + SATURATION * length);
+    // Titles may come by themselves.
+    if (chance && own <= FIELD_WEIGHTS[Field.TITLE] * (marks[at] & COUNT)) {
+      worth += (SATURATION + 1 - worth) * unreadShare(catalogue, chance, having[at]);
+    }
+    frequencies[at] = worth + (marks[at] & HEADING ? HEADING_REWARD : 0);
   }
   return frequencies;
+}
+
+/**
+ * Returns the share that a word's unread postings may give. A long text more likely has it.
+ * @param {Catalogue} catalogue
+ * @param {number} chance
+ * @param {number} document
+ */
+function unreadShare({ averageLength, columns }, chance, document) {
+  const odds = 2 * chance * (columns.length[document] / averageLength + 1);
+  return (UNREAD_SHARE * odds) / (1 - chance + odds);
 }

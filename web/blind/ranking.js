@@ -172,12 +172,12 @@ export function weigh({ columns }, words, documents) {
  * @param {Uint16Array} titleWords
  */
 function addWord({ entry, repeats }, documents, sums, titleIdfs, titleWords) {
-  const { having, scores, marks, guess, idf, heard } = entry;
+  const { having, scores, marks, partial, guess, idf, heard } = entry;
   const [anchors, related] = [heard.get(Field.ANCHOR), heard.get(Field.RELATED)];
   for (let at = 0, own = lowerBound(having, documents[0]); at < documents.length; at++) {
     const document = documents[at];
     while (own < having.length && having[own] < document) own++;
-    let score = guess;
+    let score = partial ? guess(document) : 0;
     if (own < having.length && having[own] === document) {
       score = scores[own];
       if (marks[own] & COUNT) titleIdfs[at] += idf;

@@ -14,7 +14,7 @@ import { COUNT, Field, HEADING } from "./postings.js";
 
 // What one occurrence counts as. Eighths add up exactly, in any order.
 const RELATIVE = 0.875;
-const FIELD_WEIGHTS = [1.0, 1.5, 1.5];
+export const FIELD_WEIGHTS = [1.0, 1.5, 1.5];
 
 // Every tally is worked out in these, which have a place for each document.
 let allFrequencies = new Float32Array(0);

@@ -85,12 +85,12 @@ class Reading(NamedTuple):
         words: Ints = self.codes.compress(self.codes & WORD != 0) >> FLAG_BITS
         return words
 
-    def details(self) -> Ints:
+    def details(self, is_title: bool = False) -> Ints:
         """Return the hashes of its numbers, of what may be their units, and of pivots, in order."""
-        codes = self.codes[self.codes != 0]
+        codes = self.codes if is_title else self.codes[self.codes != 0]  # "7 | Site" has no unit.
         wanted = codes & (NUMBER | PIVOT) != 0
         wanted[1:] |= codes[:-1] & (NUMBER | CLOSES) == NUMBER
-        details: Ints = codes[wanted] >> FLAG_BITS
+        details: Ints = codes[wanted & (codes != 0)] >> FLAG_BITS
         return details
 
     def after(self, title: "Reading") -> "Reading":

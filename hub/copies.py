@@ -18,7 +18,7 @@ from hushfind.wire.documents import Document
 MAX_DISTANCE = 14  # Of 248 bits: a cosine of about 0.985.
 LEAST_LENGTH_SHARE = 0.8
 LEAST_WORDS = 25  # Different ones. With fewer, a word or two is all that tells documents apart.
-MAX_COMPARED = 4000  # For one document: the latest that have the same numbers.
+MAX_COMPARED = 4000  # For one document: the latest that have the same details.
 
 _PAGE_NUMBER = re.compile(
     r"(?:[-–—] |page |p\. ?)?([0-9]+)(?: ?(?:of|de|sur|/) ?[0-9]+| [-–—])?", re.IGNORECASE
@@ -33,7 +33,7 @@ def numbers(document: Document, title: Reading, text: Reading, word_count: int) 
     if word_count < LEAST_WORDS:
         return 0
     own = (read(_without_page_numbers(document)) if document.pages else text).details()
-    written, titled = own.tobytes(), title.details().tobytes()
+    written, titled = own.tobytes(), title.details(is_title=True).tobytes()
     # A text that starts with its title has those details already, so its copy needs no title.
     return (
         xxh32_intdigest(written if written.startswith(titled) else titled + b" " + written) >> 1

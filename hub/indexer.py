@@ -7,13 +7,12 @@ index that is behind has lost writes, and the next generation is built from the 
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, Connection, select, update
 
-from hushfind import memory
 from hushfind.errors import DamagedError, DamagedFileError
 from hushfind.hub import blocks
 from hushfind.hub.analysis import Batch
@@ -30,7 +29,7 @@ from hushfind.hub.generation import INDEX_FORMAT, Generation, View
 from hushfind.hub.holdups import Holdup
 from hushfind.hub.languages import site_languages
 from hushfind.hub.stores import Stores
-from hushfind.lexicon import CACHE_BYTES
+from hushfind.hub.thrift import Thrift
 from hushfind.processes import ProcessPool
 from hushfind.sql.tables import documents, sites
 
@@ -42,7 +41,6 @@ BATCH_DOCUMENTS = 3000
 GATHER_SECONDS = 0.5
 PASSAGES_PER_GATHER_SECOND = 60_000
 WATCH_SECONDS = 3
-LARGE_PASSAGES = 500_000  # From here on, memory is worth the second that a new child takes.
 
 _INDEXED = documents.c[
     *("id", "site_id", "url", "content", "size", "screenshot", "unindexed"),
@@ -82,7 +80,7 @@ class Indexer:
         self._unsure = True  # Memory may differ from the store, as after a failed commit.
         self._damaged: Generation | None = None
         self._is_behind = False  # Another full batch of changes is waiting.
-        self._is_sparing = False
+        self.thrift = Thrift(pool, lambda: self.view)
         self.holdup = Holdup("Indexing")
 
     @property
@@ -98,31 +96,14 @@ class Indexer:
     @property
     def swamped(self) -> bool:
         """A large index is taking in changes as fast as it can, as in an import."""
-        return self._is_behind and len(self.view.ledger.passages) > LARGE_PASSAGES
-
-    @asynccontextmanager
-    async def sparing_memory(self) -> AsyncIterator[None]:
-        """Keep fewer words in memory, here and in the child, for the length of the block."""
-        self.spare(self._pool)
-        self._is_sparing = True
-        try:
-            await self._fit_cache()
-            yield
-        finally:
-            self._is_sparing = False
-            self.view.lexicon.keep(self._cache_bytes())
-
-    def spare(self, pool: ProcessPool) -> None:
-        """End a pool's idle children, if the index is so large that their memory is wanted."""
-        if len(self.view.ledger.passages) > LARGE_PASSAGES:
-            pool.retire_idle()
+        return self._is_behind and self.thrift.is_large
 
     async def run(self) -> None:
         """Index whatever arrives, for ever."""
         while True:
             with self.holdup.noted():
                 await self.catch_up(gathering=True)
-                self.spare(self._pool)
+                self.thrift.spare(self._pool)
             with suppress(TimeoutError):
                 async with asyncio.timeout(WATCH_SECONDS):  # `wait_for` can swallow a cancellation.
                     await self._woken.wait()
@@ -251,7 +232,7 @@ class Indexer:
         generation = rebuild.generation
         rows, following = await self._select(documents.c.id > rebuild.done_id, documents.c.id)
         if rows:
-            await self._fit_cache()
+            await self.thrift.fit_cache(small=self.rebuilding)
             await self._add(generation, await self._analyse(rows, following), rows)
             rebuild.done_id = rows[-1].id
             return
@@ -265,12 +246,13 @@ class Indexer:
         generation.incomplete = False
         await self._show(generation)
         retired, self._current, self._rebuild = self._current, generation, None
-        await self._fit_cache()
+        await self.thrift.fit_cache(small=self.rebuilding)
         if retired:
             retired.store.close()
         await asyncio.to_thread(self._stores.keep_only, generation.number)
 
     async def _index_changes(self, rows: list[Record], following: list[Record]) -> None:
+        await self.thrift.fit_cache(small=True)  # The batch will empty it anyway.
         batch = await self._analyse(rows, following)
         if self._rebuild:
             await self._add(self._rebuild.generation, batch, rows)
@@ -325,13 +307,4 @@ class Indexer:
             rows = await self._database.rows(select(sites.c.id, sites.c.label))
             labels = {row.id: row.label for row in rows}
             self.view = await asyncio.to_thread(View, generation or self.view.generation, labels)
-        await self._fit_cache()
-
-    async def _fit_cache(self) -> None:
-        """Hold the cache of words to its size, and give back the memory of those that have gone."""
-        self.view.lexicon.keep(self._cache_bytes())
-        if len(self.view.ledger.passages) > PASSAGES_PER_GATHER_SECOND:
-            await asyncio.to_thread(memory.release)
-
-    def _cache_bytes(self) -> int:
-        return CACHE_BYTES // 5 if self._is_sparing or self._rebuild else CACHE_BYTES
+        await self.thrift.fit_cache(small=self.rebuilding)

@@ -13,8 +13,9 @@ import signal
 import sys
 import threading
 import traceback
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar, cast
 
@@ -82,6 +83,13 @@ class ProcessPool:
         if error is not None:
             raise error
         return cast(T, result)
+
+    @asynccontextmanager
+    async def lent(self) -> AsyncIterator[None]:
+        """Wait for a turn, and leave it unused for the length of the block, with no idle child."""
+        async with self._slots:
+            self.retire_idle()
+            yield
 
     def retire_idle(self) -> None:
         """End the children that have no call, and so free all that they have gathered."""

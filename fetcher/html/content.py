@@ -80,12 +80,8 @@ def main_content(body: LexborNode) -> LexborNode:
 def is_listing(content: LexborNode) -> bool:
     """Say whether the content mostly points to other pages, by bare links or by teasers."""
     whole = Size.of(content)
-    teasers = [
-        node
-        for node in content.css("article")
-        # A selection includes the node itself.
-        if len(node.css("article")) == 1 and node.css_first(LINKED_HEADINGS)
-    ]
+    innermost = content.css("article:not(:has(article))")
+    teasers = [node for node in innermost if node.css_first(LINKED_HEADINGS)]
     # The longest may be the story, whose heading links to itself.
     sizes = sorted(Size.of(node).prose for node in teasers)
     is_teasers = len(sizes) >= MIN_TEASERS and sum(sizes[:-1]) * 2 > whole.prose

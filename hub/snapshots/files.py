@@ -14,7 +14,7 @@ import numpy as np
 from hushfind.blind import pir
 from hushfind.wire.snapshot import MAX_PAGE_BYTES, BlindTable, File
 
-SEARCHES_EXPECTED = 2.8  # In a visit. It weighs a download against the rounds that it would save.
+SEARCHES_EXPECTED = 3.2  # In a visit. It weighs a download against the rounds that it would save.
 PAGE_STEP_BYTES = 256
 
 _HINT_BYTES = 2 * pir.DEGREE  # For each byte of a page.

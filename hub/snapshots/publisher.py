@@ -164,9 +164,9 @@ class Publisher:
         del view  # It has a cache, and a cut may take minutes.
         order = Order(*index, self._shelf.folder, self._choices, base, self._clock())
         try:
-            async with self._indexer.sparing_memory():
+            async with self._indexer.thrift.cutting():
                 made = await self._pool.run(cut, order)
-                self._indexer.spare(self._pool)
+                self._indexer.thrift.spare(self._pool)
         except DamagedError:
             await self._indexer.recover(generation)
             return False

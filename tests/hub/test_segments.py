@@ -1,10 +1,13 @@
 """A large index keeps its base segment, and publishes only what has changed since."""
 
+import asyncio
+import os
 import random
 
+import psutil
 import pytest
 
-from hushfind.hub import indexer
+from hushfind.hub import indexer, thrift
 from hushfind.hub.care.purging import purge
 from hushfind.hub.snapshots import publisher
 from hushfind.query import parse
@@ -102,7 +105,7 @@ async def test_a_restarted_hub_keeps_its_base(tmp_path, monkeypatch):
 
 async def test_no_base_is_cut_while_a_large_index_has_a_backlog(large, clock, monkeypatch):
     await published(large)
-    monkeypatch.setattr(indexer, "LARGE_PASSAGES", 100)
+    monkeypatch.setattr(thrift, "LARGE_PASSAGES", 100)
     monkeypatch.setattr(indexer, "BATCH_DOCUMENTS", 20)
     clock.now += 3600
     async with large.indexer.turn:
@@ -114,3 +117,15 @@ async def test_no_base_is_cut_while_a_large_index_has_a_backlog(large, clock, mo
             resting.append(large.publisher._is_resting())
     assert resting == [True, True, False, False]  # Until no full batch follows.
     assert len(await published(large)) == 1
+
+
+async def test_the_hubs_other_child_waits_while_a_large_index_is_cut(large, monkeypatch):
+    monkeypatch.setattr(thrift, "LARGE_PASSAGES", 100)
+    before = await large.pool.run(os.getpid)
+    async with large.indexer.thrift.cutting():
+        waiting = asyncio.create_task(large.pool.run(os.getpid))
+        await asyncio.sleep(0)
+        assert not psutil.pid_exists(before) and not large.pool._children
+    assert await waiting != before
+    await push(large, fresh="a novel bank")
+    await published(large)

@@ -173,3 +173,10 @@ def test_a_site_is_described_by_its_front_page(shelf):
         "Otter Board",
         "We license otters.",
     )
+
+
+def test_a_sites_name_after_a_number_in_the_title_is_not_its_unit(shelf):
+    text = f"Notice 7\n{FEE}"
+    shelf.holds(A={"title": "Notice 7 | Harbour Office", "text": text}, B=text)
+
+    assert [len(hit.copies) for hit in shelf.search("otter").hits] == [1]

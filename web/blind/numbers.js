@@ -107,7 +107,7 @@ export function bestFew(count, most, worthOf) {
     if (worth <= least) continue;
     kept.splice(kept.findLastIndex((each) => each.worth >= worth) + 1, 0, { index, worth });
     if (kept.length > most) kept.pop();
-    if (kept.length === most) least = kept[most - 1].worth;
+    if (kept.length === most) least = kept.at(-1)?.worth ?? Infinity;
   }
   return kept.map(({ index }) => index);
 }

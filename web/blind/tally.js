@@ -16,9 +16,8 @@ import { COUNT, Field, HEADING } from "./postings.js";
 const RELATIVE = 0.875;
 export const FIELD_WEIGHTS = [1.0, 1.5, 1.5];
 
-// Every tally is worked out in these, which have a place for each document.
-let allFrequencies = new Float32Array(0);
-let allMarks = new Uint8Array(0);
+/** @type {?[Float32Array, Uint8Array]} Every tally is worked out here, by document. */
+let room = null;
 
 /**
  * Returns the documents that have a word, in order. For each it gives a weighted frequency, and a
@@ -28,16 +27,17 @@ let allMarks = new Uint8Array(0);
  * @param {List[]} lists
  */
 export function tally({ size, documentOf }, typed, lists) {
-  if (allMarks.length !== size) {
-    allFrequencies = new Float32Array(size);
-    allMarks = new Uint8Array(size);
-  }
+  const [frequencies, marks] =
+    room?.[0].length === size ? room : [new Float32Array(size), new Uint8Array(size)];
+  room = null; // After a failure it would not be all zeros.
   let seen = 0;
   for (const list of lists) {
     const weight = FIELD_WEIGHTS[list.field] * (list.term === typed ? 1 : RELATIVE);
-    seen += add(list, weight, documentOf, allFrequencies, allMarks);
+    seen += add(list, weight, documentOf, frequencies, marks);
   }
-  return takeOut(seen, allFrequencies, allMarks);
+  const result = takeOut(seen, frequencies, marks);
+  room = [frequencies, marks];
+  return result;
 }
 
 /**

@@ -13,6 +13,7 @@ from hushfind.lexicon import CACHE_BYTES
 from hushfind.processes import ProcessPool
 
 LARGE_PASSAGES = 500_000  # From here on, memory is worth the second that a new child takes.
+LENT_PASSAGES = 200_000  # From here on, a cut and a batch together would come near 1 GB.
 RELEASED_PASSAGES = 60_000  # From here on, an emptied cache is worth giving back to the system.
 SMALL_CACHE_BYTES = CACHE_BYTES // 5
 
@@ -36,8 +37,8 @@ class Thrift:
 
     @asynccontextmanager
     async def cutting(self) -> AsyncIterator[None]:
-        """If the index is large, keep few words and have the child wait until the block ends."""
-        if not self.is_large:
+        """Unless the index is small, keep few words and have the child wait for the block."""
+        if len(self._view().ledger.passages) <= LENT_PASSAGES:
             yield
             return
         async with self._pool.lent():

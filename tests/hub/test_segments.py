@@ -120,7 +120,7 @@ async def test_no_base_is_cut_while_a_large_index_has_a_backlog(large, clock, mo
 
 
 async def test_the_hubs_other_child_waits_while_a_large_index_is_cut(large, monkeypatch):
-    monkeypatch.setattr(thrift, "LARGE_PASSAGES", 100)
+    monkeypatch.setattr(thrift, "LENT_PASSAGES", 100)
     before = await large.pool.run(os.getpid)
     async with large.indexer.thrift.cutting():
         waiting = asyncio.create_task(large.pool.run(os.getpid))

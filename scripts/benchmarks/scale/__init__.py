@@ -59,7 +59,6 @@ def at_size(bench: Bench, corpus: Corpus, size: int) -> Iterator[Figure]:
         file.with_suffix(".part").rename(file)
     queries = corpus.queries(QUERIES + WARM_UP_QUERIES, min(size, QUERIED_PAGES))
     workload = Workload(queries[QUERIES:], queries[:QUERIES])
-    peer = load.time_tantivy(file, workload)
     with bench.hushfind("hub") as hushfind, footprint.watching_memory(hushfind) as peak:
         yield timed(IMPORT, lambda: hushfind.load(file))
         yield timed(PUBLISH, lambda: publish_all(hushfind))
@@ -68,7 +67,7 @@ def at_size(bench: Bench, corpus: Corpus, size: int) -> Iterator[Figure]:
         yield from visits.return_visit(
             hushfind, corpus, random.Random(1).sample(range(size), size // 100)
         )
-        yield from load.search_hashed(hushfind, corpus, size, workload, peer, publish_all)
+        yield from load.search_hashed(hushfind, corpus, size, workload, file, publish_all)
         yield replace(peak(), measure="Hub's own memory at its peak so far, MB")
         yield timed(REINDEX, lambda: hushfind.run("reindex"))
         yield peak()

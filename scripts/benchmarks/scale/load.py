@@ -1,7 +1,9 @@
 """Hashed search at rest, under load, and during a crawl and a publish.
 
 Each run starts with no word in the hub's cache, and asks each query once. Tantivy indexes whole
-pages. The crawl is a push of 25 new pages a second, and the publish a whole base segment.
+pages. A rate is that of four connections.
+
+The crawl is a push of 25 new pages a second, and the publish a whole base segment.
 """
 
 import json
@@ -26,14 +28,15 @@ CONNECTIONS = 4
 CRAWLED_A_SECOND = 25
 
 
-def time_tantivy(file: Path, workload: Workload) -> list[float]:
+def time_tantivy(file: Path, workload: Workload) -> tuple[list[float], float]:
+    """Return each query's milliseconds, and the queries a second."""
     if not (folder := file.with_name("tantivy")).exists():
         with file.open(encoding="utf-8") as lines:
             entries = (Entry(e["url"], e["title"], e["text"]) for e in map(json.loads, lines))
             Tantivy(building := Path(mkdtemp(dir=file.parent))).load(entries)
         building.rename(folder)
     with serving([sys.executable, "-m", peers.__name__, Tantivy.name, folder]) as (port, _):
-        return workload.time(port, plain_request)
+        return workload.time(port, plain_request), throughput(port, workload, plain_request)
 
 
 def search_hashed(
@@ -41,7 +44,7 @@ def search_hashed(
     corpus: Corpus,
     size: int,
     workload: Workload,
-    peer: list[float],
+    file: Path,
     publish: Callable[[Hushfind], None],
 ) -> Iterator[Figure]:
     pages = map(corpus.page, count(size))
@@ -52,12 +55,14 @@ def search_hashed(
             client.flush()
         return Workload([], workload.queries)
 
+    peer, peer_rate = time_tantivy(file, workload)
     Workload([], workload.warm_up).time(hushfind.port, hashed_request)
     rest = cold().time(hushfind.port, hashed_request)
     limit = 2 * median(peer)
     yield Figure("Hashed, median ms", median(rest), Tantivy.name, median(peer), 1, at_most=limit)
     yield Figure("Hashed, 99th percentile ms", p99(rest), Tantivy.name, p99(peer), 1)
-    yield Figure("Hashed, queries a second", throughput(hushfind, cold()), at_least=100)
+    rate = throughput(hushfind.port, cold(), hashed_request)
+    yield Figure("Hashed, queries a second", rate, Tantivy.name, peer_rate, at_least=100)
 
     def crawl() -> None:
         with hushfind.operator() as client:
@@ -80,10 +85,10 @@ def search_hashed(
     )
 
 
-def throughput(hushfind: Hushfind, workload: Workload) -> float:
+def throughput(port: int, workload: Workload, encode: Callable[[str], bytes]) -> float:
     shares = [Workload([], workload.queries[n::CONNECTIONS]) for n in range(CONNECTIONS)]
-    bodies = {query: hashed_request(query) for query in workload.queries}
+    bodies = {query: encode(query) for query in workload.queries}
     with ThreadPoolExecutor(CONNECTIONS) as threads:
         started = time.perf_counter()
-        list(threads.map(lambda share: share.time(hushfind.port, bodies.__getitem__), shares))
+        list(threads.map(lambda share: share.time(port, bodies.__getitem__), shares))
         return len(workload.queries) / (time.perf_counter() - started)

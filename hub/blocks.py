@@ -53,7 +53,7 @@ def decode_many(lists: list[bytes]) -> tuple[Ints, Postings]:
 
 
 def padded(*lists: bytes) -> Bytes:
-    """Return lists end to end, as `read_block` needs them."""
+    """Return lists end to end, as `read_header` and `read_field` need them."""
     return np.frombuffer(b"".join([*lists, bytes(_SLACK)]), np.uint8)
 
 
@@ -139,25 +139,27 @@ _word: Any = intrinsic(_type_word)  # The eight bytes from an offset, as a big-e
 
 
 # These bytes come from outside the process, so every length is checked before it is relied on.
-@njit(cache=True, nogil=True)
-def read_block(data: Any, at: Any, end: Any, last: Any, passages: Any, codes: Any) -> Any:
-    """Put a block's fields in two arrays of `MAX_FIELDS`. They must come after passage `last`.
+@njit(cache=True, inline="always")
+def read_header(data: Any, at: Any, end: Any, last: Any) -> Any:
+    """Return the passage before a block's first, its fields, their width, and where they start in
+    bits and end in bytes.
 
-    Return how many there are, where their masks start, and where the block ends.
+    A block must come after passage `last`. A damaged one has no fields, and ends after `end`.
     """
     header = _word(data, at) >> 24 & (1 << 40) - 1
     passage, fields, bits = (header >> 13) - 1, (header >> 5 & 255) + 1, (header & 31) + CODE_BITS
     bit = 8 * (at + HEADER_BYTES)
-    masks_at = after = (bit + fields * bits + 7) >> 3
-    if masks_at > end or passage < last:
-        return DAMAGED, masks_at, end
-    for place in range(fields):
-        field = _word(data, bit >> 3) >> 64 - bits - (bit & 7) & (1 << bits) - 1
-        passage, bit = passage + (field >> CODE_BITS) + 1, bit + bits
-        passages[place], codes[place] = passage, field & 2 * PLAIN - 1
-    for place in range(fields):
-        after += 2 * ((codes[place] != 0) & (codes[place] < PLAIN))
-    return fields if after <= end else DAMAGED, masks_at, after
+    after = (bit + fields * bits + 7) >> 3
+    if after > end or passage < last:
+        fields, after = 0, end + 1
+    return passage, fields, bits, bit, after
+
+
+@njit(cache=True, inline="always")
+def read_field(data: Any, bit: Any, bits: Any, last: Any) -> Any:
+    """Return the passage and the code of the field that comes after passage `last`."""
+    field = _word(data, bit >> 3) >> 64 - bits - (bit & 7) & (1 << bits) - 1
+    return last + (field >> CODE_BITS) + 1, field & 2 * PLAIN - 1
 
 
 @njit(cache=True, nogil=True)
@@ -165,32 +167,16 @@ def _decode(data: Any, sizes: Any) -> Any:
     most = len(data) * 8 // CODE_BITS
     passages, counts = np.empty(most, np.int64), np.zeros(len(sizes), np.int64)
     values, masks = np.empty(most, np.uint8), np.empty(most, np.uint16)
-    own, codes = np.empty(MAX_FIELDS, np.int64), np.empty(MAX_FIELDS, np.uint8)
-    at, found = np.int64(0), 0  # For a literal, numba would compile `read_block` again.
+    end, found = 0, 0
     for index, size in enumerate(sizes):
-        end, last = at + size, np.int64(-1)
+        at, end, passage, before = end, end + size, -1, found
         while at < end:
-            fields, mask_at, at = read_block(data, at, end, last, own, codes)
-            if fields == DAMAGED:
-                counts[:] = DAMAGED
-                return counts, passages[:0], values[:0], masks[:0]
-            rest = passages[found:], values[found:], masks[found:]
-            count = _unpack(data, mask_at, own, codes[:fields], *rest)
-            last, found = own[fields - 1], found + count
-            counts[index] += count
+            passage, fields, bits, bit, at = read_header(data, at, end, passage)
+            for _ in range(fields):
+                passage, code = read_field(data, bit, bits, passage)
+                stored = _word(data, min(at, end)) >> 64 - MASK_BITS
+                passages[found], values[found] = passage, code if code < PLAIN else 1
+                masks[found] = stored if code < PLAIN else 1 << code % MASK_BITS
+                bit, at, found = bit + bits, at + 2 * (0 < code < PLAIN), found + (code > 0)
+        counts[index] = found - before if at == end else DAMAGED
     return counts, passages[:found], values[:found], masks[:found]
-
-
-@njit(cache=True, nogil=True)
-def _unpack(
-    data: Any, at: int, own: Any, codes: Any, passages: Any, values: Any, masks: Any
-) -> int:
-    """Put a block's postings in the last three arrays, and count them. Its masks start at `at`."""
-    found = 0
-    for place, code in enumerate(codes):
-        if code:
-            stored = _word(data, at) >> 64 - MASK_BITS
-            passages[found], values[found] = own[place], code if code < PLAIN else 1
-            masks[found] = stored if code < PLAIN else 1 << code % MASK_BITS
-            found, at = found + 1, at + 2 * (code < PLAIN)
-    return found

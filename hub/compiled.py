@@ -14,10 +14,9 @@ from numba import njit
 from hushfind import ranking
 from hushfind.catalogue import FACETS, Catalogue
 from hushfind.families import Families
-from hushfind.hub import blocks
-from hushfind.hub.blocks import DAMAGED, MAX_FIELDS, PLAIN, read_block
-from hushfind.lexicon import MAX_FREQUENCY, UNIT, Index, Lexicon, Tally
-from hushfind.postings import COUNT, HEADING, NO_POSTINGS, Field, Flags, Ints, Postings
+from hushfind.hub import adding, blocks
+from hushfind.lexicon import UNIT, Index, Lexicon, Tally, Weighed
+from hushfind.postings import COUNT, HEADING, NO_POSTINGS, Flags, Ints, Postings
 from hushfind.ranking import Sought
 from hushfind.standing import standing
 from hushfind.wire.search import Facet
@@ -56,9 +55,8 @@ class CompiledLexicon(Lexicon):
     def decoded(self, fetched: Any) -> Postings:
         return blocks.decode(fetched)
 
-    def add(self, tally: Tally, fetched: Any, field: Field, weight: int) -> bool:
-        arguments = (self.catalogue.document_of, int(field), weight, *tally)
-        return blocks.check(_add(blocks.padded(fetched), len(fetched), *arguments)) > 0
+    def add(self, tally: Tally, lists: Sequence[Weighed]) -> list[bool]:
+        return adding.add(tally, lists, self._owners)
 
     def contenders(self, words: list[Sought], among: Flags, count: int) -> Ints:
         """Score every document roughly, which takes a small part of the time."""
@@ -96,6 +94,10 @@ class CompiledLexicon(Lexicon):
         return found
 
     @cached_property
+    def _owners(self) -> adding.Owners:
+        return adding.owners_of(self.catalogue)
+
+    @cached_property
     def _columns(self) -> Any:
         """What `_sift` reads of every document, in as few bytes as will do."""
         catalogue = self.catalogue
@@ -121,7 +123,7 @@ class CompiledLexicon(Lexicon):
 def warm_up() -> None:
     """Load the compiled code."""
     (_, values, frequency), flags = NO_POSTINGS, np.zeros(0, bool)
-    _add(blocks.padded(), 0, np.zeros(0, np.int32), 0, 0, frequency, values, values)
+    adding.warm_up()
     words = ((frequency,) * MAX_WORDS, (values,) * MAX_WORDS, np.zeros((0, 2), np.float32))
     floats = np.zeros(0, np.float32)
     _sift(flags, 1, *words, (floats, frequency, floats), _CONSTANTS)
@@ -134,64 +136,6 @@ def _count(among: Any, kinds: Any, size: int) -> Any:
     for document in range(len(among)):
         counts[kinds[document]] += among[document]
     return counts
-
-
-@njit(cache=True, nogil=True)
-def _add(
-    data: Any,
-    end: int,
-    document_of: Any,
-    field: int,
-    weight: int,
-    frequency: Any,
-    marks: Any,
-    cells: Any,
-) -> int:
-    """Return a number above 0 if any posting is live. What is dead goes to document 0.
-
-    No loop has a branch that depends on a posting, as it would be mispredicted half the time.
-    """
-    passages, documents = np.empty(MAX_FIELDS, np.uint64), np.empty(MAX_FIELDS, np.uint64)
-    values, sums = np.empty(MAX_FIELDS, np.uint8), np.empty(MAX_FIELDS, np.uint16)
-    at, last, live = np.int64(0), np.int64(-1), 0
-    while at < end:
-        count, _, at = read_block(data, at, end, last, passages, values)
-        if count == DAMAGED:
-            return DAMAGED
-        last = np.int64(passages[count - 1])
-        if last >= len(document_of):
-            break  # Its batch is newer than this catalogue.
-        previous, total, flags = 0, 0, 0
-        for place in range(count):
-            values[place] = values[place] if values[place] < PLAIN else 1
-            flags |= values[place]
-        for place in range(count):
-            document = document_of[passages[place]]
-            total = (total & (document ^ previous) - 1 >> 63) + weight * (values[place] & COUNT)
-            documents[place], previous = document, document
-            sums[place] = min(frequency[np.uint64(document)] + total, MAX_FREQUENCY)
-            live |= document * total
-        for place in range(count):
-            frequency[documents[place]] = sums[place]
-        if field == Field.TITLE.value:
-            for place in range(count):
-                marks[documents[place]] = _merged(marks[documents[place]], values[place] & COUNT)
-        elif field == Field.TEXT.value:
-            for place in range(count if flags & HEADING else 0):
-                marks[documents[place]] |= values[place] & HEADING
-            row = cells[passages[0] : last + 1]
-            if len(row) == count:  # No passage is skipped, so many can be done at once.
-                for place in range(count):
-                    row[place] = _merged(row[place], values[place])
-            else:
-                for place in range(count):
-                    cells[passages[place]] = _merged(cells[passages[place]], values[place])
-    return live
-
-
-@njit(cache=True, inline="always")
-def _merged(cell: Any, value: Any) -> Any:
-    return min((cell & COUNT) + (value & COUNT), COUNT) | (cell | value) & HEADING
 
 
 @njit(cache=True, nogil=True, error_model="numpy")

@@ -7,6 +7,7 @@ It serves the hub's live index and a client's snapshot alike, which is why the t
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, cast
 
 import numpy as np
@@ -59,6 +60,14 @@ class Tally(NamedTuple):
     frequency: NDArray[np.uint16]  # For each document, in sixteenths.
     marks: Bytes  # For each document, the count in its title and the heading flag.
     cells: Bytes  # For each passage, a count and the heading flag.
+
+
+class Weighed(NamedTuple):
+    """A list as `Lexicon.fetch` gave it, and what each occurrence in it counts as."""
+
+    fetched: Any
+    field: Field
+    weight: int
 
 
 @dataclass(frozen=True)
@@ -152,8 +161,11 @@ class Lexicon:
         """Return what `fetch` gave as postings."""
         return cast(Postings, fetched)
 
-    def add(self, tally: Tally, fetched: Any, field: Field, weight: int) -> bool:
-        """Add one list to a tally. Say whether it has a live posting."""
+    def add(self, tally: Tally, lists: Sequence[Weighed]) -> list[bool]:
+        """Add lists to a tally. Say which of them have a live posting."""
+        return [self._add(tally, *each) for each in lists]
+
+    def _add(self, tally: Tally, fetched: Postings, field: Field, weight: int) -> bool:
         passages, values, _ = self._live(fetched)
         documents, counts = self.catalogue.document_of[passages], values & COUNT
         starts = run_starts(documents)
@@ -178,16 +190,16 @@ class Lexicon:
         lists = self.fetch([list_key(member, field) for member in terms for field in fields])
         tally, unread = self._new_tally() if lists else self._blank, self.unread(terms)
 
-        def add(member: int) -> bool:
-            form = TYPED if member == term else RELATIVE
-            own = ((lists.get(list_key(member, field)), field) for field in WORD_FIELDS)
-            return sum(self.add(tally, e, f, FIELD_WEIGHTS[f] * form) for e, f in own if e) > 0
+        def add(members: set[int], form: int) -> set[int]:
+            own = [(m, f) for m in members for f in WORD_FIELDS if list_key(m, f) in lists]
+            weighed = [Weighed(lists[list_key(m, f)], f, FIELD_WEIGHTS[f] * form) for m, f in own]
+            return {member for member, _ in compress(own, self.add(tally, weighed) if own else ())}
 
-        present = {term} if add(term) else set()
+        present = add({term}, TYPED)
         if not (present or unread):
             # Only removed documents knew this word's stems, and they must leave no trace.
             terms &= {*self._families.members(term), *forms}
-        present.update(filter(add, terms - {term}))
+        present |= add(terms - {term}, RELATIVE)
         tally.frequency[0] = 0
         seen = int(np.count_nonzero(tally.frequency > 0))
         found = min(self.catalogue.live_count, seen + unread)

@@ -12,6 +12,7 @@ from numba import njit
 
 from hushfind.postings import Ints
 
+_SPACE, _STOP = 1, 2
 _SPACES = np.array([chr(point).isspace() for point in range(0x3001)])  # U+3000 is the last.
 _FIRST_ROOM = 1 << 12
 
@@ -28,9 +29,11 @@ class Chunks(NamedTuple):
 
 
 class ChunkMemory:
-    """For one thread at a time."""
+    """For one thread at a time. Any `stops` at the end of a chunk are left out of it."""
 
-    def __init__(self) -> None:
+    def __init__(self, stops: str = "") -> None:
+        self._roles = _SPACES.astype(np.uint8)
+        self._roles[list(map(ord, stops))] = _STOP
         self._seed = secrets.randbits(62)  # So that no page can be written to collide.
         self.clear()
 
@@ -49,7 +52,7 @@ class ChunkMemory:
         Chunks of different kinds are remembered apart.
         """
         points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
-        hashes, bounds = _split(points, _SPACES, self._seed ^ hash(kind))
+        hashes, bounds = _split(points, self._roles, self._seed ^ hash(kind))
         if self._count + len(hashes) > len(self._entries):
             self._grow(self._count + len(hashes))
         chunks, before = Chunks(text, bounds), self._count
@@ -71,19 +74,22 @@ class ChunkMemory:
 
 
 @njit(cache=True)
-def _split(points: Any, spaces: Any, seed: int) -> Any:
+def _split(points: Any, roles: Any, seed: int) -> Any:
     """Return each chunk's hash and bounds."""
     most = len(points) // 2 + 1
     hashes, bounds = np.empty(most, np.int64), np.empty((most, 2), np.int64)
-    count, start, mixed = 0, 0, seed
+    count, start, end, mixed, kept = 0, 0, 0, seed, seed
     for at in range(len(points) + 1):
         point: Any = np.int64(points[at]) if at < len(points) else 32
-        if point >= len(spaces) or not spaces[point]:
+        role = roles[point] if point < len(roles) else 0
+        if role != _SPACE:
             mixed = (mixed ^ mixed >> 29 & (1 << 35) - 1 ^ point) * 0x2545F4914F6CDD1D
+            if role != _STOP:
+                end, kept = at + 1, mixed
             continue
-        hashes[count], bounds[count, 0], bounds[count, 1] = mixed, start, at
+        hashes[count], bounds[count, 0], bounds[count, 1] = kept, start, end
         count += at > start
-        start, mixed = at + 1, seed
+        start, end, mixed, kept = at + 1, at + 1, seed, seed
     return hashes[:count], bounds[:count]
 
 

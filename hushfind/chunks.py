@@ -8,6 +8,7 @@ from functools import lru_cache
 from hushfind.terms import document_terms, fold, original_offsets, term_hash
 
 PUNCTUATION = '.,;:!?()[]"“”‘’'
+STOPS = ",.;"  # A chunk has the same terms without those at its end.
 
 
 # A term's hash, position and width, and its start and end in the chunk as written.

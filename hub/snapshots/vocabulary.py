@@ -8,12 +8,14 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice, pairwise
 
+import numpy as np
 import regex
 from deflate import deflate_compress
 from rapidfuzz.distance import Prefix
 
 from hushfind.cards import Card
-from hushfind.hub.snapshots.counting import count_chunks
+from hushfind.chunks import STOPS
+from hushfind.hub.chunk_memory import ChunkMemory
 from hushfind.spelling.vocabulary import (
     DIGITS,
     MAX_ENTRIES,
@@ -26,7 +28,7 @@ from hushfind.terms import LINE_END_HYPHEN, document_terms, fold, is_unspaced, n
 from hushfind.wire.snapshot import MAX_VOCABULARY_BYTES
 
 MAX_PASSAGES_READ = 60_000
-BATCH_PASSAGES = 3000
+BATCH_PASSAGES = 500
 MAX_CHUNKS_HELD = 400_000
 FEW_DOCUMENTS = 1000  # Up to so many, a phrase is kept though only one document has it.
 
@@ -52,7 +54,7 @@ def pack_vocabulary(card: Callable[[int], Card], passage_count: int) -> bytes:
 
 def _counted(cards: Iterator[Card]) -> Counter[str]:
     """Count the uses of each word, and the documents of each key phrase."""
-    words, chunks, phrases = Counter[str](), Counter[str](), Counter[str]()
+    words, phrases = Counter[str](), Counter[str]()
     url, documents = None, 0
 
     def text_of(card: Card) -> str:
@@ -63,22 +65,32 @@ def _counted(cards: Iterator[Card]) -> Counter[str]:
         phrases.update(filter(_PHRASE.fullmatch, map(normalise, card.keywords)))
         return " ".join([card.title, *card.about(), card.text])
 
-    while text := b"".join(f"{text_of(card)} ".encode() for card in islice(cards, BATCH_PASSAGES)):
-        for chunk, count in count_chunks(text):
-            chunks[chunk] = chunks.get(chunk, 0) + count
-        if len(chunks) > MAX_CHUNKS_HELD:
-            words.update(_words(chunks))
-            chunks.clear()
-    words.update(_words(chunks))
+    texts = map(text_of, cards)
+    while chunks := _counted_chunks(texts):
+        words.update(_words(chunks))
     least = 1 if documents <= FEW_DOCUMENTS else 2
     words.update({phrase: count for phrase, count in phrases.items() if count >= least})
     return words
 
 
-def _words(chunks: Counter[str]) -> Counter[str]:
+def _counted_chunks(texts: Iterator[str]) -> list[tuple[str, int]]:
+    """Count the chunks of as many texts as there is room for, much faster than `Counter` does."""
+    memory, chunks, counts = ChunkMemory(STOPS), list[str](), np.zeros(0, np.int64)
+
+    def number(chunk: str) -> int:
+        chunks.append(chunk)
+        return len(chunks) - 1
+
+    while len(chunks) < MAX_CHUNKS_HELD and (some := list(islice(texts, BATCH_PASSAGES))):
+        more = np.bincount(memory.look_up(" ".join(some), number)[1], minlength=len(chunks))
+        counts = more + np.pad(counts, (0, len(more) - len(counts)))
+    return list(zip(chunks, counts.tolist(), strict=True))
+
+
+def _words(chunks: list[tuple[str, int]]) -> Counter[str]:
     """Text repeats its chunks endlessly, so all that are equally common are read as one text."""
     by_count = defaultdict[int, list[str]](list)
-    for chunk, count in chunks.items():
+    for chunk, count in chunks:
         by_count[count].append(chunk)
         if LINE_END_HYPHEN in chunk:
             by_count[count].append(chunk.replace(LINE_END_HYPHEN, ""))

@@ -7,8 +7,13 @@ from pathlib import Path
 
 import atheris
 
+ROOT = Path(__file__).parents[2]
 # Numba cannot compile instrumented code.
-COMPILED = ["hushfind.hub.blocks", "hushfind.hub.scanner", "hushfind.hub.snapshots.kernel"]
+COMPILED = [
+    ".".join(["hushfind", *file.relative_to(ROOT).with_suffix("").parts])
+    for file in ROOT.glob("hub/**/*.py")
+    if "@njit" in file.read_text(encoding="utf-8")
+]
 
 
 def main(name, corpus, *options):

@@ -2,10 +2,12 @@
 
 import random
 
-from hushfind.hub import compiled, indexer
+from hushfind.hub import compiled, indexer, scanner
 from hushfind.lexicon import Lexicon
+from hushfind.matches import find
 from hushfind.query import parse
 from hushfind.search import Search
+from hushfind.terms import term_hash
 from hushfind.wire.documents import PushedDocument
 from tests.support.hubs import hub_on
 
@@ -50,3 +52,15 @@ async def test_thousands_of_documents_in_several_batches_give_what_numpy_does(
                 assert await hub.search(request) == Search(plain, request).run(
                     view.card, offset, 10
                 )
+
+
+def test_the_scanner_finds_what_python_does_also_as_it_forgets(monkeypatch):
+    monkeypatch.setattr(scanner, "MAX_TERMS", 40)
+    rng, compiled_find = random.Random(3), scanner.Scanner().find
+    pieces = ["Tax", "décret", "12", "(a)", "c++", "税法", "-", ".", ",", ";", " ", " ", "\n"]
+    wanted = frozenset(map(term_hash, ["tax", "decret", "12(a)", "12", "c++", "税法", "tax.12"]))
+    texts = ["".join(rng.choices(pieces, k=rng.randrange(40))) for _ in range(300)]
+    found = [compiled_find(text, wanted) for text in texts]
+
+    assert found == [find(text, wanted) for text in texts]
+    assert {term for own in found for term, *_ in own} == wanted

@@ -7,7 +7,6 @@ import pytest
 
 from hushfind.cards import Card
 from hushfind.errors import DamagedError
-from hushfind.hub.snapshots import counting
 from hushfind.hub.snapshots import vocabulary as cutting
 from hushfind.query import parse
 from hushfind.spelling.amendment import MAX_DOUBTFUL_WORDS, amend
@@ -58,7 +57,6 @@ def test_the_file_does_not_depend_on_the_order_of_the_text_or_on_how_it_is_count
     first = packed(texts)
     monkeypatch.setattr(cutting, "MAX_CHUNKS_HELD", 1)
     monkeypatch.setattr(cutting, "BATCH_PASSAGES", 1)
-    monkeypatch.setattr(counting, "LEAST_COMPILED_BYTES", 0)
 
     assert packed(texts[::-1]) == first
 

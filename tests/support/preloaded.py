@@ -7,7 +7,7 @@ from hushfind.fetcher import parcel
 from hushfind.hub import blocks, compiled
 from hushfind.hub.analysis import analyse
 from hushfind.hub.scanner import Scanner
-from hushfind.hub.snapshots import counting, kernel
+from hushfind.hub.snapshots import kernel
 from hushfind.hub.traits import traits
 from hushfind.wire.documents import Document
 
@@ -18,7 +18,6 @@ blocks.decode(b"")
 blocks.encode(analyse(None, []).lists, 0)
 Scanner().find("a", frozenset())
 traits(Document(text="sea otters eat urchins. " * 9))
-counting.count_chunks(b"a " * counting.LEAST_COMPILED_BYTES)
 for module in (compiled, kernel, parcel):
     module.warm_up()
 gc.freeze()  # Or each child's collector would walk over all this, and so copy it.

@@ -112,7 +112,8 @@ class _SqliteStore:
     """Keeps each addition as a row, so that an append never rewrites a long list.
 
     A commit touches nearly every page of an index by key. So additions go to a small table first,
-    and move to the large one many commits at a time, joined into one row for each key.
+    and move to the large one many commits at a time, joined into one row for each key. The large
+    one has its keys only in `places`, as an index would store each twice.
     """
 
     def __init__(self, file: Path) -> None:
@@ -122,8 +123,9 @@ class _SqliteStore:
         with self._connection() as connection:
             connection.executescript(
                 "PRAGMA journal_mode=WAL;"
-                "CREATE TABLE IF NOT EXISTS blocks (key INTEGER NOT NULL, data BLOB NOT NULL);"
-                "CREATE INDEX IF NOT EXISTS blocks_by_key ON blocks (key);"
+                "CREATE TABLE IF NOT EXISTS blocks (id INTEGER PRIMARY KEY, data BLOB NOT NULL);"
+                "CREATE TABLE IF NOT EXISTS places"
+                " (key INTEGER, id INTEGER, PRIMARY KEY (key, id)) WITHOUT ROWID;"
                 "CREATE TABLE IF NOT EXISTS recent (key INTEGER NOT NULL, data BLOB NOT NULL);"
                 "CREATE INDEX IF NOT EXISTS recent_by_key ON recent (key);"
             )
@@ -133,8 +135,8 @@ class _SqliteStore:
         blocks: dict[int, list[bytes]] = {}
         with self._connection() as connection, connection:
             connection.execute("BEGIN")  # So that no row moves between the two queries.
-            for table in ("blocks", "recent"):
-                query = f"SELECT key, data FROM {table} WHERE key IN ({marks}) ORDER BY key, rowid"
+            for rows, order in (("places CROSS JOIN blocks USING (id)", "id"), ("recent", "rowid")):
+                query = f"SELECT key, data FROM {rows} WHERE key IN ({marks}) ORDER BY key, {order}"
                 for key, data in connection.execute(query, keys).fetchall():
                     blocks.setdefault(key, []).append(data)
         return {key: b"".join(blocks[key]) for key in sorted(blocks)}
@@ -142,13 +144,13 @@ class _SqliteStore:
     def commit(self, additions: dict[int, bytes], live: bytes) -> int:
         count = int(self.read([COMMITS]).get(COMMITS, 0)) + 1
         with self._connection() as connection, connection:
-            connection.execute("DELETE FROM blocks WHERE key IN (?, ?)", (LIVE, COMMITS))
+            connection.execute("DELETE FROM recent WHERE key IN (?, ?)", (LIVE, COMMITS))
             connection.executemany("INSERT INTO recent VALUES (?, ?)", additions.items())
             (last,) = connection.execute("SELECT max(rowid) FROM recent").fetchone()
             if is_full := last and last > RECENT_ROWS:
                 _settle(connection)
             rows = [(LIVE, live), (COMMITS, b"%d" % count)]
-            connection.executemany("INSERT INTO blocks VALUES (?, ?)", rows)
+            connection.executemany("INSERT INTO recent VALUES (?, ?)", rows)
         if is_full:  # Or the log would keep its size until the next commit.
             with self._connection() as connection:
                 connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
@@ -157,7 +159,7 @@ class _SqliteStore:
     def keys(self) -> Ints:
         with self._connection() as connection:
             query = (
-                "SELECT key FROM blocks WHERE key >= 0 "
+                "SELECT key FROM places WHERE key >= 0 "
                 "UNION SELECT key FROM recent WHERE key >= 0 ORDER BY key"
             )
             return np.fromiter((key for (key,) in connection.execute(query)), np.int64)
@@ -191,7 +193,11 @@ class _SqliteStore:
 
 
 def _settle(connection: sqlite3.Connection) -> None:
+    (first,) = connection.execute("SELECT coalesce(max(id), 0) + 1 FROM blocks").fetchone()
+    keys = connection.execute("SELECT DISTINCT key FROM recent ORDER BY key")
+    places = ((key, number) for number, (key,) in enumerate(keys, first))
+    connection.executemany("INSERT INTO places VALUES (?, ?)", places)
     rows = groupby(connection.execute("SELECT * FROM recent ORDER BY key, rowid"), itemgetter(0))
-    joined = ((key, b"".join([data for _, data in own])) for key, own in rows)
-    connection.executemany("INSERT INTO blocks VALUES (?, ?)", joined)
+    joined = (b"".join([data for _, data in own]) for _, own in rows)
+    connection.executemany("INSERT INTO blocks VALUES (?, ?)", enumerate(joined, first))
     connection.execute("DELETE FROM recent")

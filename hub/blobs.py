@@ -11,6 +11,7 @@ import time
 from collections.abc import Container, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -25,6 +26,7 @@ from hushfind.wire.work import MAX_DOWNLOAD_BYTES
 DELTA, PACK = ".delta", ".pack"
 PACKED_BYTES = 16_384  # The largest file that goes in a pack. There it never becomes a delta.
 PACKED_AT_ONCE = 8
+PACKING_THREADS = 8
 IN_FLIGHT_SECONDS = 600  # How long after a file is written the row that names it may come.
 MAX_DELTA_BYTES = 64_000_000  # Of content and base together.
 
@@ -181,21 +183,10 @@ class Blobs:
 
     def pack(self, site: int, wanted: Container[str]) -> None:
         """Move a site's small files into packs, wherever many of the wanted share a folder."""
-        if isinstance(self.folder, BucketPath):
-            return
-        for folder in (self.folder / str(site)).glob("??"):
-            names = {path.name for path in folder.iterdir()}
-            whole = (folder / n for n in names if n[64:] == ".zst" and n[:64] + DELTA not in names)
-            small = [e for e in whole if e.stem in wanted and e.stat().st_size <= PACKED_BYTES]
-            if len(small) < PACKED_AT_ONCE:
-                continue
-            pack = folder.with_suffix(PACK)
-            members = packs.members(pack) if pack.exists() else {}
-            write_durably(pack, packs.packed(members | {e.stem: e.read_bytes() for e in small}))
-            for path in small:
-                path.unlink()
-            with suppress(OSError):
-                folder.rmdir()
+        if isinstance(self.folder, Path):
+            # Deleting a file mostly waits for the disk, most of all where that is told at once.
+            with ThreadPoolExecutor(PACKING_THREADS) as threads:
+                list(threads.map(partial(_pack, wanted), (self.folder / str(site)).glob("??")))
 
     def remove_site(self, site: int) -> None:
         """Delete every file of a site."""
@@ -237,3 +228,19 @@ class Blobs:
             return self._pack_of(site, name)
         delta = whole.with_suffix(DELTA)
         return delta if delta.exists() else None
+
+
+def _pack(wanted: Container[str], folder: Path) -> None:
+    names = {path.name for path in folder.iterdir()}
+    whole = (n for n in names if n[64:] == ".zst" and n[:64] + DELTA not in names)
+    own = (folder / name for name in whole if name[:64] in wanted)
+    small = [path for path in own if path.stat().st_size <= PACKED_BYTES]
+    if len(small) < PACKED_AT_ONCE:
+        return
+    pack = folder.with_suffix(PACK)
+    members = packs.members(pack) if pack.exists() else {}
+    write_durably(pack, packs.packed(members | {e.stem: e.read_bytes() for e in small}))
+    for path in small:
+        path.unlink()
+    with suppress(OSError):
+        folder.rmdir()

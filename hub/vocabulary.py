@@ -9,7 +9,7 @@ from functools import cache, partial
 import numpy as np
 import Stemmer
 
-from hushfind.chunks import PUNCTUATION
+from hushfind.chunks import plain_word
 from hushfind.hub.chunk_memory import ChunkMemory
 from hushfind.postings import Ints
 from hushfind.terms import (
@@ -60,10 +60,8 @@ class Vocabulary:
         return words, bounds, hashes.reshape(-1, 2), places.reshape(-1, 2)
 
     def _read(self, stemmer: "Stemmer.Stemmer | None", chunk: str) -> int:
-        core = chunk.strip(PUNCTUATION)
-        if core.isascii() and core.isalnum():  # Most are one plain word.
-            core = core.lower()
-            return self._add([term_hash(core), _stem_hash(stemmer, core)], [0, 1])
+        if word := plain_word(chunk).lower():
+            return self._add([term_hash(word), _stem_hash(stemmer, word)], [0, 1])
         folded = fold(chunk)
         offsets = None if folded == chunk.lower() else original_offsets(chunk, folded)
         hashes, places = list[int](), list[int]()

@@ -17,12 +17,17 @@ HashedTerm = tuple[int, int, int, int, int]
 _hash = lru_cache(maxsize=50_000)(term_hash)
 
 
+def plain_word(chunk: str) -> str:
+    """Return the one plain word that most chunks are, whose term is its lower case, or else ""."""
+    word = chunk.strip(PUNCTUATION)
+    return word if word.isascii() and word.isalnum() else ""
+
+
 def read_chunk(chunk: str) -> list[HashedTerm]:
     """Return every term of a chunk, by position."""
-    core = chunk.strip(PUNCTUATION)
-    if core.isascii() and core.isalnum():  # Most are one plain word.
-        start = chunk.index(core)
-        return [(_hash(core.lower()), 0, 1, start, start + len(core))]
+    if word := plain_word(chunk):
+        start = chunk.index(word)
+        return [(_hash(word.lower()), 0, 1, start, start + len(word))]
     folded = fold(chunk)
     offsets = original_offsets(chunk, folded)
     return [

@@ -56,8 +56,8 @@ class Generation:
             if isinstance(error, ValueError | zstandard.ZstdError):
                 raise DamagedError("The index's catalogue is damaged.") from error
             raise
-        bits = np.frombuffer(stored.get(LIVE, b"\0"), np.uint8)
-        live = np.unpackbits(bits, count=len(ledger.passages))
+        self._live_bits = np.frombuffer(stored.get(LIVE, b"\0"), np.uint8)
+        live = np.unpackbits(self._live_bits, count=len(ledger.passages))
         # One attribute, so that another thread never sees half of a change.
         self.contents = Contents(ledger, live[ledger.columns["first"]].astype(bool))
 
@@ -79,19 +79,21 @@ class Generation:
         pairs = np.vstack([batch.families, misreadings(batch.suspects, batch.lists, self.lists)])
         entry = Entry.of(batch, first_passage, offset, before.ledger.families.unknown(pairs))
         ledger = before.ledger.extended([entry])
-        live = np.ones(len(ledger.columns["id"]), bool)
-        live[: len(before.live)] = before.live & ~np.isin(
-            before.ledger.columns["id"], list(replaced)
-        )
+        retired = np.flatnonzero(np.isin(before.ledger.columns["id"], list(replaced)))
+        live = np.append(before.live, np.ones(len(entry.rows), bool))
+        live[retired] = False
         copies.find(ledger.columns, live, len(before.live))
         entry.rows[:, Row._fields.index("copy_of")] = ledger.columns["copy_of"][len(before.live) :]
-        bits = np.zeros(len(ledger.passages), bool)
-        bits[runs(ledger.columns["first"][live], ledger.columns["passages"][live])] = True
+        bits = np.unpackbits(self._live_bits, count=len(ledger.passages))
+        bits[runs(ledger.columns["first"][retired], ledger.columns["passages"][retired])] = 0
+        bits[first_passage:] = 1
+        live_bits = np.packbits(bits)
         additions = blocks.encode(batch.lists, first_passage)
         self.journal.add(range(first_passage, len(ledger.passages)), additions)
         additions[CATALOGUE] = entry.pack()
-        if self.store.commit(additions, np.packbits(bits).tobytes()) != self.commits + 1:
+        if self.store.commit(additions, live_bits.tobytes()) != self.commits + 1:
             raise DamagedError("The index has lost writes.")
+        self._live_bits = live_bits
         self.contents, self.commits = Contents(ledger, live), self.commits + 1
 
     def read(self, keys: Sequence[int]) -> dict[int, bytes]:

@@ -96,7 +96,7 @@ class Indexer:
     @property
     def swamped(self) -> bool:
         """A large index is taking in changes as fast as it can, as in an import."""
-        return self._is_behind and self.thrift.is_large
+        return self._is_behind and self.thrift.takes_turns
 
     async def run(self) -> None:
         """Index whatever arrives, for ever."""
@@ -129,6 +129,7 @@ class Indexer:
         """Make `view` usable."""
         async with self.turn:
             await self._load()
+        await self.thrift.release()
 
     def close(self) -> None:
         """Let go of the stores."""
@@ -232,7 +233,7 @@ class Indexer:
         generation = rebuild.generation
         rows, following = await self._select(documents.c.id > rebuild.done_id, documents.c.id)
         if rows:
-            await self.thrift.fit_cache(small=self.rebuilding)
+            await self.thrift.make_room()
             await self._add(generation, await self._analyse(rows, following), rows)
             rebuild.done_id = rows[-1].id
             return
@@ -246,13 +247,13 @@ class Indexer:
         generation.incomplete = False
         await self._show(generation)
         retired, self._current, self._rebuild = self._current, generation, None
-        await self.thrift.fit_cache(small=self.rebuilding)
+        self.thrift.fit_cache(small=False)
         if retired:
             retired.store.close()
         await asyncio.to_thread(self._stores.keep_only, generation.number)
 
     async def _index_changes(self, rows: list[Record], following: list[Record]) -> None:
-        await self.thrift.fit_cache(small=True)  # The batch will empty it anyway.
+        await self.thrift.make_room()  # The batch will empty the cache anyway.
         batch = await self._analyse(rows, following)
         if self._rebuild:
             await self._add(self._rebuild.generation, batch, rows)
@@ -307,4 +308,4 @@ class Indexer:
             rows = await self._database.rows(select(sites.c.id, sites.c.label))
             labels = {row.id: row.label for row in rows}
             self.view = await asyncio.to_thread(View, generation or self.view.generation, labels)
-        await self.thrift.fit_cache(small=self.rebuilding)
+        self.thrift.fit_cache(small=self.rebuilding)

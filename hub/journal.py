@@ -22,15 +22,19 @@ class Journal:
 
     def add(self, passages: range, blocks: dict[int, bytes]) -> None:
         """Keep a batch, and drop those that have grown old."""
-        for own, path in self._files():
-            if own.stop < passages.stop * (1 - KEPT_SHARE):
-                path.unlink()
+        self.drop_before(int(passages.stop * (1 - KEPT_SHARE)))
         if passages:
             listing = np.array([len(blocks), *blocks, *map(len, blocks.values())], "<i8")
             content = b"".join([listing.tobytes(), *blocks.values()])
             packed = zstandard.ZstdCompressor(-1, write_checksum=True).compress(content)
             name = f"{self._generation}.{passages.start}.{passages.stop}.batch"
             (self._folder / name).write_bytes(packed)
+
+    def drop_before(self, passage: int) -> None:
+        """Drop the batches that have only earlier passages."""
+        for own, path in self._files():
+            if own.stop <= passage:
+                path.unlink(missing_ok=True)
 
     def lists(self, passages: Ints) -> dict[int, bytes] | None:
         """Return the lists of the batches that hold these passages, unless one of those is gone."""

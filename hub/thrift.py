@@ -26,32 +26,45 @@ class Thrift:
         self._is_cutting = False
 
     @property
-    def is_large(self) -> bool:
-        """The index is so large that memory is wanted."""
-        return len(self._view().ledger.passages) > LARGE_PASSAGES
+    def takes_turns(self) -> bool:
+        """The index is so large that nothing is indexed during a cut."""
+        return self._passages > LENT_PASSAGES
 
     def spare(self, pool: ProcessPool) -> None:
         """End a pool's idle children, if the index is large."""
-        if self.is_large:
+        if self._passages > LARGE_PASSAGES:
             pool.retire_idle()
 
     @asynccontextmanager
     async def cutting(self) -> AsyncIterator[None]:
         """Unless the index is small, keep few words and have the child wait for the block."""
-        if len(self._view().ledger.passages) <= LENT_PASSAGES:
+        if not self.takes_turns:
+            await self.release()
             yield
             return
         async with self._pool.lent():
             self._is_cutting = True
             try:
-                await self.fit_cache(small=True)
+                await self.make_room()
                 yield
             finally:
                 self._is_cutting = False
-                self._view().lexicon.keep(CACHE_BYTES)
+                self.fit_cache(small=False)
 
-    async def fit_cache(self, small: bool) -> None:
-        """Set the size of this view's cache, and give back the memory of words that have gone."""
+    async def make_room(self) -> None:
+        """Before a batch or a cut, keep few words and give back the memory of the rest."""
+        self.fit_cache(small=True)
+        await self.release()
+
+    def fit_cache(self, small: bool) -> None:
+        """Set the size of this view's cache."""
         self._view().lexicon.keep(SMALL_CACHE_BYTES if small or self._is_cutting else CACHE_BYTES)
-        if len(self._view().ledger.passages) > RELEASED_PASSAGES:
+
+    async def release(self) -> None:
+        """Give free memory back to the system, unless the index is small."""
+        if self._passages > RELEASED_PASSAGES:
             await asyncio.to_thread(memory.release)
+
+    @property
+    def _passages(self) -> int:
+        return len(self._view().ledger.passages)

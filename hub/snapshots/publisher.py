@@ -9,8 +9,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
 
-import numpy as np
-
 from hushfind.errors import DamagedError, HushfindError, UnavailableError
 from hushfind.hub.generation import View
 from hushfind.hub.holdups import Holdup
@@ -129,7 +127,7 @@ class Publisher:
 
     def _is_resting(self) -> bool:
         now = self._clock()
-        # A base cut beside an import would take the memory, and be outdated before it was done.
+        # A base cut beside an import would hold that up, and be outdated as soon as it went on.
         if now >= self._base_due_at and not self._indexer.swamped:
             return False
         return now < self._recent_due_at or not self._base_to_keep(self._indexer.view)
@@ -150,8 +148,9 @@ class Publisher:
             or not source.labels.items() <= view.labels.items()
         ):
             return None
-        gone = base.passages - int(np.count_nonzero(view.catalogue.document_of[: base.end]))
-        drift = max(gone, len(view.ledger.passages) - base.end)
+        catalogue = view.catalogue
+        kept = catalogue["passages"].sum(where=catalogue.live & (catalogue["first"] < base.end))
+        drift = max(base.passages - int(kept), len(view.ledger.passages) - base.end)
         own, *recent = (sum(file.bytes for file in s.files()) for s in edition.manifest.segments)
         is_close = drift <= MAX_DRIFT * base.passages and sum(recent) <= MAX_RECENT_COST * own
         return base if is_close else None
@@ -194,5 +193,6 @@ class Publisher:
             self._base_due_at = max(now + 2 * rest_seconds, self._base_due_at + rest_seconds)
         else:
             self._base_due_at = now + rest_seconds
+            generation.journal.drop_before(made.base.end)
         self.withdraw_removed()
         return self._shelf.current is not None

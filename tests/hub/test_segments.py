@@ -49,6 +49,7 @@ async def published(hub):
 
 async def test_a_small_change_costs_a_small_download_and_ranks_as_the_index_does(large):
     (base,) = await published(large)
+    assert not any(large.home.folder.index.glob("*.batch"))  # The base has all that they had.
     await large.library.delete("https://docs.example/gone")
     (alone,) = await published(large)
     await push(large, d1="a novel bank", fresh="the rate of banking")
@@ -105,7 +106,7 @@ async def test_a_restarted_hub_keeps_its_base(tmp_path, monkeypatch):
 
 async def test_no_base_is_cut_while_a_large_index_has_a_backlog(large, clock, monkeypatch):
     await published(large)
-    monkeypatch.setattr(thrift, "LARGE_PASSAGES", 100)
+    monkeypatch.setattr(thrift, "LENT_PASSAGES", 100)
     monkeypatch.setattr(indexer, "BATCH_DOCUMENTS", 20)
     clock.now += 3600
     async with large.indexer.turn:

@@ -12,6 +12,8 @@ from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
+from hushfind.fetcher.html.elements import Elements
+
 UNREADABLE = frozenset(
     {"script", "style", "noscript", "template", "svg", "iframe", "noframes", "noembed", "title"}
     | {"select", "datalist", "textarea", "audio", "video", "annotation", "rt", "rp"}
@@ -21,7 +23,6 @@ CONTAINERS = frozenset(
     | {"td"}
 )
 LAYOUT_BOXES = frozenset({"div", "td", "table"})
-NOTED = ", ".join([*UNREADABLE, "main", "[role=main]"])
 CLUTTER_ROLES = frozenset({"navigation", "banner", "contentinfo", "search", "menu", "menubar"})
 CLUTTER_NAME = re.compile(
     r"(?<![a-z])(?:(?:main|top|sub|site|side)?(?:nav|navi|navbar|navigation|menu)"
@@ -62,11 +63,10 @@ class Size:
         return self.linked > self.prose
 
 
-def main_content(body: LexborNode) -> LexborNode:
+def main_content(body: LexborNode, elements: Elements) -> LexborNode:
     """Return the element that holds the content, with the clutter inside it removed."""
-    nodes = body.css(NOTED)
-    _remove(node for node in nodes if node.tag in UNREADABLE)
-    main = _marked_main(node for node in nodes if node.tag not in UNREADABLE)
+    _remove(node for tag in UNREADABLE for node in elements[tag])
+    main = _marked_main(body.css("main, [role=main]"))
     root = main or body
     parts = [node for node in root.css(", ".join(CONTAINERS)) if node.mem_id != root.mem_id]
     _remove(_declared_clutter(root, parts, within_main=main is not None))

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborNode
 
 from hushfind.fetcher.conversion import label
 
@@ -18,8 +18,8 @@ Thing = dict[str, Any]
 class LinkedData:
     """The things that a page describes, articles first. Those within others are only parts."""
 
-    def __init__(self, tree: LexborHTMLParser) -> None:
-        things = list(_things(tree))
+    def __init__(self, scripts: list[LexborNode]) -> None:
+        things = list(_things(scripts))
         self._by_id = {each["@id"]: each for each in things if isinstance(each.get("@id"), str)}
         things += [inner for each in things for inner in _within(each, "mainEntity")]
         self._things = sorted(things, key=lambda each: not any(map(_is_article, _types(each))))
@@ -48,8 +48,8 @@ class LinkedData:
         return label(html.unescape(value.encode(errors="ignore").decode()))
 
 
-def _things(tree: LexborHTMLParser) -> Iterator[Thing]:
-    for script in tree.tags("script"):
+def _things(scripts: list[LexborNode]) -> Iterator[Thing]:
+    for script in scripts:
         if not script.attrs.sget("type").strip().lower().startswith("application/ld+json"):
             continue
         text = script.text().replace("<![CDATA[", "", 1)

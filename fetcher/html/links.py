@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from hushfind.fetcher.html.anchors import anchor
+from hushfind.fetcher.html.elements import Elements
 from hushfind.urls import resolve
 from hushfind.wire.work import MAX_ANCHORS_PER_LINK
 
@@ -48,9 +49,9 @@ class Relations:
     feeds: list[str] = field(default_factory=list)
 
 
-def base_url(tree: LexborHTMLParser, url: str) -> str:
+def base_url(elements: Elements, url: str) -> str:
     """Return what the page's relative links start from."""
-    references = (node.attrs.get("href") for node in tree.tags("base"))
+    references = (node.attrs.get("href") for node in elements["base"])
     return resolve(next(filter(None, references), ""), url) or url
 
 
@@ -96,9 +97,9 @@ def _name(link: LexborNode) -> str:
     return name or ""
 
 
-def relations(tree: LexborHTMLParser, base: str) -> Relations:
+def relations(elements: Elements, base: str) -> Relations:
     found = Relations()
-    for node in tree.tags("link"):
+    for node in elements["link"]:
         attributes = node.attrs
         kinds = attributes.sget("rel").lower().split()
         if not ("canonical" in kinds or "alternate" in kinds or "next" in kinds):

@@ -16,6 +16,7 @@ from selectolax.lexbor import LexborHTMLParser
 from hushfind.fetcher.conversion import label
 from hushfind.fetcher.directives import CRAWLER_NAME
 from hushfind.fetcher.html import microformats
+from hushfind.fetcher.html.elements import Elements
 from hushfind.fetcher.html.linked_data import NEWS_TYPE, LinkedData
 
 DESCRIPTION_NAMES = ("description", "og:description", "dcterms.description", "dc.description")
@@ -46,10 +47,10 @@ FULL_YEAR = re.compile(r"\d{4}")
 class Metadata:
     """Read at once, while the tree is still whole."""
 
-    def __init__(self, tree: LexborHTMLParser) -> None:
-        self._meta = _meta_tags(tree)
-        self._linked, self._entry = LinkedData(tree), microformats.Entry(tree)
-        self.title = _title(tree) or next(self._named("og:title"), None)
+    def __init__(self, tree: LexborHTMLParser, elements: Elements) -> None:
+        self._meta = _meta_tags(elements)
+        self._linked, self._entry = LinkedData(elements["script"]), microformats.Entry(tree)
+        self.title = _title(elements) or next(self._named("og:title"), None)
         self.description = next(self._named(*DESCRIPTION_NAMES), None)
         self.author = self._author() or microformats.linked_author(tree)
         self.language = self._language(tree)
@@ -116,15 +117,15 @@ class Metadata:
             )
 
 
-def _title(tree: LexborHTMLParser) -> str | None:
+def _title(elements: Elements) -> str | None:
     # Icons have <title> elements too.
-    titles = (node for node in tree.tags("title") if not (node.parent and node.parent.tag == "svg"))
+    titles = (node for node in elements["title"] if not (node.parent and node.parent.tag == "svg"))
     return next((label(node.text()) for node in titles), None)
 
 
-def _meta_tags(tree: LexborHTMLParser) -> dict[str, list[str]]:
+def _meta_tags(elements: Elements) -> dict[str, list[str]]:
     tags: dict[str, list[str]] = {}
-    for node in tree.tags("meta"):
+    for node in elements["meta"]:
         attributes = node.attributes
         for key in ("name", "property", "itemprop", "http-equiv"):
             if (name := attributes.get(key)) and (content := attributes.get("content")):

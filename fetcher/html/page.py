@@ -2,10 +2,11 @@
 
 import re
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from hushfind.fetcher.conversion import Conversion, Source, join_lines, label
 from hushfind.fetcher.html.content import is_listing, main_content
+from hushfind.fetcher.html.elements import by_tag
 from hushfind.fetcher.html.figures import clipped, shown_images
 from hushfind.fetcher.html.links import base_url, followed_links, refresh_target, relations
 from hushfind.fetcher.html.metadata import Metadata
@@ -27,23 +28,26 @@ def convert_xhtml(source: Source) -> Conversion:
 
 
 def _parse(markup: str) -> LexborHTMLParser:
-    # Without scripting, a careless <noscript> can come to hold the whole page.
-    return LexborHTMLParser(markup, scripting=True)
+    # Without scripting, a careless <noscript> can come to hold the whole page. Events cost time,
+    # and would only copy an option within its <select>.
+    return LexborHTMLParser(markup, scripting=True, options=LexborDocumentOptions.WO_EVENTS)
 
 
 def _convert(markup: str, url: str) -> Conversion:
     tree = _parse(markup)
-    metadata = Metadata(tree)
-    base = base_url(tree, url)
+    elements = by_tag(tree)
+    metadata = Metadata(tree, elements)
+    base = base_url(elements, url)
     if (target := refresh_target(metadata.refresh, base)) and target != url:
         return Conversion(redirect=target)
     # Links come first, because finding the main content takes the navigation away.
     links = followed_links(tree, base)
-    related = relations(tree, base)
+    related = relations(elements, base)
     body = tree.body or tree.create_node("body")  # A frameset has none.
-    mark_players(body)
-    content = main_content(body)
-    images, has_video = shown_images(content, base), metadata.has_video or has_player(content)
+    may_play = mark_players(elements)
+    content = main_content(body, elements)
+    images = shown_images(content, base)
+    has_video = metadata.has_video or (may_play and has_player(content))
     is_article = metadata.is_article and not is_listing(content)
     lines, headings = lines_and_headings(content)
     first_heading = label(lines[headings[0].line]) if headings else None

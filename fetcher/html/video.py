@@ -8,7 +8,12 @@ import re
 
 from selectolax.lexbor import LexborNode
 
-PLAYERS = "video, iframe, embed, lite-youtube, lite-vimeo, amp-youtube, amp-video, video-js"
+from hushfind.fetcher.html.elements import Elements
+
+PLAYERS = (
+    *("video", "iframe", "embed"),
+    *("lite-youtube", "lite-vimeo", "amp-youtube", "amp-video", "video-js"),
+)
 PLAYER_ADDRESS = re.compile(
     r"//(?:[\w-]+\.)*(?:youtube(?:-nocookie)?\.com/(?:embed|v)/|player\.vimeo\.com/"
     r"|dailymotion\.com/(?:embed|player)|wistia\.(?:net|com)/embed/|players\.brightcove\.net/"
@@ -22,11 +27,12 @@ PLAYER_ADDRESS = re.compile(
 _MARK = "data-hushfind-video"
 
 
-def mark_players(body: LexborNode) -> None:
-    """Mark the element that each player stands in."""
-    for node in body.css(PLAYERS):
-        if node.parent and _plays(node):
-            node.parent.attrs[_MARK] = ""
+def mark_players(elements: Elements) -> bool:
+    """Mark the element that each player stands in. Return whether there is any."""
+    places = [node.parent for tag in PLAYERS for node in elements[tag] if _plays(node)]
+    for place in filter(None, places):
+        place.attrs[_MARK] = ""
+    return bool(places)
 
 
 def has_player(content: LexborNode) -> bool:

@@ -58,7 +58,8 @@ def _has_work(*fit: ColumnElement[bool]) -> ColumnElement[bool]:
     return or_(*queued, first(_BY_REVISIT, and_(_DUE, *fit)))
 
 
-_REACHABLE = or_(~hosts.c.is_folder, bindparam("local", type_=Boolean))
+_LOCAL = bindparam("local", type_=Boolean)
+_REACHABLE = or_(~hosts.c.is_folder, _LOCAL)
 _HELD = exists().where(leases.c.host_id == hosts.c.id, leases.c.holds_host)
 _OPEN_HOSTS = select(*(column for column in hosts.c if column.name != "robots"))
 _OPEN_HOSTS = _OPEN_HOSTS.where(_REACHABLE, _has_work(), ~_HELD).order_by(hosts.c.leased_at)
@@ -67,6 +68,14 @@ _HOST, _COUNT = urls.c.host_id == bindparam("host"), bindparam("count", type_=In
 _FIRST_VISITS = _BY_DEPTH.where(_HOST, urls.c.state == bindparam("state"))
 _FIRST_VISITS = _FIRST_VISITS.order_by(urls.c.depth, urls.c.attempts).limit(_COUNT)
 _REVISITS = _BY_REVISIT.where(_HOST, _DUE).limit(_COUNT)
+
+_OTHERS = urls.alias()
+_HAS_TEXT = exists().where(_OTHERS.c.site_id == sites.c.id, _OTHERS.c.state == State.QUEUED)
+_SCANNED = select(sites.c.id).where(
+    ~sites.c.paused, (sites.c.kind != "folder") | (~_HAS_TEXT & _LOCAL)
+)
+_SCANS = select(urls).where(urls.c.state == State.OCR, urls.c.site_id.in_(_SCANNED))
+_SCANS = _SCANS.order_by(urls.c.attempts, urls.c.ocr_pages).limit(_COUNT)
 
 _UNPAUSED = select(~sites.c.paused).where(sites.c.id == urls.c.site_id).scalar_subquery()
 _WORKING = ~hosts.c.is_down & ((hosts.c.failures == 0) | (hosts.c.free_at <= _NOW + NEAR_SECONDS))
@@ -111,13 +120,7 @@ def next_urls(
 
 def next_scans(connection: Connection, count: int, local: bool) -> list[Record]:
     """Return the shortest scans. A folder's wait until its text files have been read."""
-    others = urls.alias()
-    has_text = exists().where(others.c.site_id == sites.c.id, others.c.state == State.QUEUED)
-    open_sites = select(sites.c.id).where(
-        ~sites.c.paused, (sites.c.kind != "folder") | (~has_text & local)
-    )
-    query = select(urls).where(urls.c.state == State.OCR, urls.c.site_id.in_(open_sites))
-    return list(connection.execute(query.order_by(urls.c.attempts, urls.c.ocr_pages).limit(count)))
+    return list(connection.execute(_SCANS, {"count": count, "local": local}))
 
 
 def is_busy(connection: Connection, states: list[State], local: bool, now: float) -> bool:

@@ -1,6 +1,6 @@
 """Prepares a batch of documents for the index: their cards, catalogue rows and postings.
 
-This is the heavy part of indexing. It touches no shared state, so it runs in a child process.
+This is the heavy part of indexing. It touches no state of the hub, so it runs in a child process.
 """
 
 from collections import Counter
@@ -31,6 +31,10 @@ from hushfind.wire.documents import Document
 # Each step is done to so many before the next, as its code and tables are then in the CPU's cache.
 DOCUMENTS_AT_ONCE = 64
 LISTS_AT_ONCE = 4000
+# A crawled page comes again with its link texts, so its passages are kept. An import's large
+# batches have no memory to spare for that.
+KEPT_PASSAGES = 6000
+SMALL_BATCH_DOCUMENTS = 1000
 
 
 class Job(NamedTuple):
@@ -45,6 +49,11 @@ class Job(NamedTuple):
     links: int = 0  # These three are as `sql/tables.py` describes them.
     anchors: list[tuple[str, int]] | None = None
     related: list[tuple[str, int]] | None = None
+
+    @property
+    def source(self) -> tuple[str, str, bool]:
+        """All that its traits and passages depend on."""
+        return self.url, self.content, self.preview
 
 
 class Row(NamedTuple):
@@ -84,6 +93,9 @@ class Batch:
     damage: dict[str, DamagedFileError] = field(default_factory=dict)  # By URL, what was left out.
 
 
+_kept: dict[tuple[str, str, bool], tuple[Traits, list[Passage]]] = {}
+
+
 def analyse(folder: Place, jobs: list[Job]) -> Batch:
     """Read and analyse stored documents. One that cannot be read costs only itself."""
     blobs, batch, inverter = Blobs(folder), Batch(), Inverter()
@@ -91,6 +103,9 @@ def analyse(folder: Place, jobs: list[Job]) -> Batch:
     for start in range(0, len(jobs), DOCUMENTS_AT_ONCE):
         some = jobs[start : start + DOCUMENTS_AT_ONCE]
         _add_all(batch, inverter, list(_read(blobs, some, batch)))
+        kept_passages = sum(len(parts) for _, parts in _kept.values())
+        if kept_passages > KEPT_PASSAGES or len(jobs) > SMALL_BATCH_DOCUMENTS:
+            _kept.clear()
     batch.lists, batch.families = inverter.lists(), inverter.families()
     batch.suspects, batch.scanned = suspects(batch.scanned), Counter()
     text, title = (inverter.word_counts(f, len(batch.cards)) for f in (Field.TEXT, Field.TITLE))
@@ -124,17 +139,17 @@ def _read(blobs: Blobs, jobs: list[Job], batch: Batch) -> Iterator[tuple[Job, Do
 
 
 def _add_all(batch: Batch, inverter: Inverter, read: list[tuple[Job, Document]]) -> None:
-    noted = [traits(document) for _, document in read]
-    cut = [_cut(*each, own) for each, own in zip(read, noted, strict=True)]
-    for (job, document), own, parts in zip(read, noted, cut, strict=True):
-        _add(batch, inverter, job, document, own, parts)
+    new = [(job, document) for job, document in read if job.source not in _kept]
+    noted = [traits(document) for _, document in new]
+    for (job, document), own in zip(new, noted, strict=True):
+        _kept[job.source] = own, _cut(job, document, own)
+    for job, document in read:
+        _add(batch, inverter, job, document, *_kept[job.source])
 
 
 def _cut(job: Job, document: Document, own: Traits) -> list[Passage]:
-    """Return a document's passages, having filled in what its URL says of it."""
-    *folders, name = map(unquote, urlsplit(job.url).path.split("/"))
-    if is_folder_url(job.url):
-        document.category = "/".join(folders[2:])
+    """Return a document's passages. A file without a title goes by its name."""
+    name = unquote(urlsplit(job.url).path.rpartition("/")[2])
     if not document.title and document.type != "html" and "." in name:
         document.title = name
     return list(passages(job.url, document, job.preview, own.keywords))
@@ -168,6 +183,8 @@ def _add(
     for given, texts in ((Field.ANCHOR, job.anchors), (Field.RELATED, job.related)):
         for term, count in _heard(texts or []).items():
             inverter.add_name(term, first, given, count)
+    if is_folder_url(job.url):
+        document.category = unquote("/".join(urlsplit(job.url).path.split("/")[2:-1]))
     batch.signatures.append(own.signature)
     batch.rows.append(
         Row(

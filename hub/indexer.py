@@ -39,6 +39,7 @@ BATCH_DOCUMENTS = 3000
 # Small batches make small blocks, and each empties the cache of words, which costs more to fill
 # again the larger the index is.
 GATHER_SECONDS = 0.5
+MAX_GATHER_SECONDS = 3  # It doubles up to this while changes keep coming.
 PASSAGES_PER_GATHER_SECOND = 60_000
 WATCH_SECONDS = 3
 
@@ -141,6 +142,7 @@ class Indexer:
 
     async def catch_up(self, gathering: bool = False) -> None:
         """Return once everything that is stored can be found."""
+        least = GATHER_SECONDS
         while True:
             async with self.turn:
                 try:
@@ -152,8 +154,9 @@ class Indexer:
                     self._damaged, size = self._current, 0
             if size is None:
                 return
-            seconds = GATHER_SECONDS + len(self.view.ledger.passages) / PASSAGES_PER_GATHER_SECOND
+            seconds = least + len(self.view.ledger.passages) / PASSAGES_PER_GATHER_SECOND
             await asyncio.sleep(gathering * seconds * max(0, 1 - 2 * size / BATCH_BYTES))
+            least = min(2 * least, MAX_GATHER_SECONDS)
 
     async def rebuild(self) -> None:
         """Start the next generation. Searches use this one until that is whole."""

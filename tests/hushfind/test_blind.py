@@ -35,13 +35,6 @@ def hub(tmp_path_factory):
 
 
 @pytest.fixture
-def proxy(hub):
-    recording = Proxy(hub.url)
-    yield recording
-    recording.close()
-
-
-@pytest.fixture
 def visitor(proxy, tmp_path):
     with Client(proxy.url, cache=tmp_path) as client:
         yield client

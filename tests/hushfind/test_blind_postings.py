@@ -10,20 +10,12 @@ from hushfind.blind.inquiry import Inquiry
 from hushfind.errors import DamagedError
 from hushfind.query import parse
 from tests.support.common_words import QUERIES, serving_common_words
-from tests.support.proxy import Proxy
 
 
 @pytest.fixture(scope="module")
 def hub(tmp_path_factory):
     with serving_common_words(tmp_path_factory.mktemp("postings") / "data") as running:
         yield running
-
-
-@pytest.fixture
-def proxy(hub):
-    recording = Proxy(hub.url)
-    yield recording
-    recording.close()
 
 
 @pytest.fixture

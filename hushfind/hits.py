@@ -8,7 +8,7 @@ from urllib.parse import quote
 from hushfind import answers, likeness
 from hushfind.cards import Card
 from hushfind.catalogue import Catalogue
-from hushfind.matches import Matcher
+from hushfind.matches import Matcher, Span
 from hushfind.selection import Selection
 from hushfind.snippets import detail_rows, merge_marks, section_at, snippet
 from hushfind.urls import is_folder_url
@@ -27,9 +27,9 @@ class Presenter:
         document = int(catalogue.document_of[passage])
         spans = self._matcher.spans(f"{card.text} {card.tail}")
         detail = detail_rows(card, spans, len(words))
-        if not spans and card.description:
+        if not (spans := self._matcher.telling(spans)) and card.description:
             card = card._replace(text=card.description, tail="", headings=[], section=("", ""))
-            spans = self._matcher.spans(card.text)
+            spans = self._marked(card.text)
         shown = snippet(card, spans, [word.entry.idf for word in words])
         page, own = int(catalogue.pages[passage]), catalogue.bounds(document)
         picture = card.picture
@@ -38,7 +38,7 @@ class Presenter:
             link=_link(card, page, shown.anchor),
             preview=f"api/v1/preview?url={_escaped(card.url)}" if card.preview else None,
             title=card.title,
-            title_marks=merge_marks(self._matcher.spans(card.title)),
+            title_marks=merge_marks(self._marked(card.title)),
             snippet=shown.text,
             marks=shown.marks,
             section=shown.section or None,
@@ -83,13 +83,16 @@ class Presenter:
         return Answer(
             kind="definition" if is_definition else "sentence",
             text=text,
-            marks=merge_marks(self._matcher.spans(text)),
+            marks=merge_marks(self._marked(text)),
             url=card.url,
             link=_link(card, int(catalogue.pages[passage]), anchor),
             title=card.title,
             section=section or None,
             language=catalogue.value("lang", int(catalogue.document_of[passage])) or None,
         )
+
+    def _marked(self, text: str) -> list[Span]:
+        return self._matcher.telling(self._matcher.spans(text))
 
 
 def _link(card: Card, page: int, anchor: str) -> str:

@@ -9,6 +9,7 @@ from hushfind.cards import Card
 from hushfind.chunks import HashedTerm, chunk_terms, word_count
 from hushfind.phrases import Phrase
 from hushfind.ranking import Sought
+from hushfind.small_words import UNMARKED_TERMS
 
 Span = tuple[int, int, int]  # Start, end, and which of the query's words.
 Find = Callable[[str, frozenset[int]], list[HashedTerm]]
@@ -33,6 +34,11 @@ class Matcher:
         self._phrases, self._find = phrases, find
         self._exact = {word.term: index for index, word in enumerate(words)}
         self._alone: dict[int, list[int]] = {term: [] for phrase in phrases for term in phrase}
+        small = UNMARKED_TERMS.intersection(self._exact).difference(self._alone)
+        says_more = small and any(word.entry.documents for word in words if word.term not in small)
+        self._unmarked = (
+            {at for at, word in enumerate(words) if word.term in small} if says_more else None
+        )
         for index, word in enumerate(words):
             for term in word.entry.terms if word.alone else ():
                 self._alone.setdefault(term, []).append(index)
@@ -47,6 +53,11 @@ class Matcher:
         for terms in occurrences(found, self._phrases):
             spans += [(start, end, self._exact[term]) for term, _, _, start, end in terms]
         return sorted(set(spans))
+
+    def telling(self, spans: list[Span]) -> list[Span]:
+        """Leave out small words, unless they stand in a phrase or nothing else was found."""
+        unmarked = self._unmarked
+        return [span for span in spans if span[2] not in unmarked] if unmarked else spans
 
     def holds(self, card: Card, phrases: list[Phrase]) -> bool:
         """Say whether any of the phrases starts in the passage, or stands in what describes it."""

@@ -15,3 +15,5 @@ to was we were what when where which why with would
 au aux avec dans de des du est et la le les que qui sont sur une
 """
 SMALL_TERMS = frozenset(map(term_hash, _WORDS.split()))
+# Marks leave these out too. They keep their weight, for the sake of `vitamin D` and `Schedule A`.
+UNMARKED_TERMS = SMALL_TERMS.union(map(term_hash, ["a", "d", "l", "un"]))

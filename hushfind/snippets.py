@@ -3,6 +3,7 @@
 `web/blind/snippets.js` is the same in JavaScript.
 """
 
+import re
 from bisect import bisect_left
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ SNIPPET_LENGTH = 280
 LEAD_LENGTH = 90  # The most that is shown before the rarest word.
 DETAIL_CELLS = 24
 _TRIES = 8
+# A line's end that nothing else would show: it has no stop, and no long line runs on in lower case.
+_BARE_END = re.compile(r"\n(?<![.,;:!?…—。]\n)(?!(?<=[^\n]{40}\n)\(?[a-z])")
 
 
 class Snippet(NamedTuple):
@@ -31,13 +34,19 @@ def snippet(card: Card, spans: list[Span], weights: list[float]) -> Snippet:
     focus = _focus(spans, weights, len(card.text))
     start = _start(text, focus) or _past_title(card)
     end = start + SNIPPET_LENGTH
-    if end < len(text) and (space := text.rfind(" ", max(focus, end - 40), end)) > 0:
+    if end > len(card.text) and card.text.endswith("."):
+        end = len(card.text)  # The tail does not say where its lines end.
+    elif end < len(text) and (space := text.rfind(" ", max(focus, end - 40), end)) > 0:
         end = space
     lead = "… " if start and text[start - 1] != "\n" and text[start - 2] != "." else ""
-    shown = lead + text[start:end].replace("\n", " ") + (" …" if end < len(text) else "")
-    shift = len(lead) - start
-    inside = [(a + shift, b + shift, word) for a, b, word in spans if start <= a and b <= end]
-    return Snippet(shown, merge_marks(inside), *section_at(card, focus))
+    shown, marks = lead, []
+    for piece in _BARE_END.split(text[start:end]):
+        shift, stop = len(shown) - start, start + len(piece)
+        inside = spans[bisect_left(spans, (start,)) : bisect_left(spans, (stop,))]
+        marks += [(a + shift, b + shift, word) for a, b, word in inside if b <= stop]
+        shown, start = f"{shown}{piece} · ", stop + 1
+    shown = shown.removesuffix(" · ").replace("\n", " ") + (" …" if end < len(text) else "")
+    return Snippet(shown, merge_marks(marks), *section_at(card, focus))
 
 
 def merge_marks(spans: list[Span]) -> list[Mark]:

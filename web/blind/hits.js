@@ -41,13 +41,13 @@ export class Presenter {
     const bounds = catalogue.bounds(document);
     const page = catalogue.pages[passage];
     const spans = this.#matcher.spans(`${card.text} ${card.tail}`);
-    const shown = this.#snippet(card, spans);
+    const shown = this.#snippet(card, this.#matcher.telling(spans));
     return {
       url: card.url,
       link: link(card, page, shown.anchor),
       preview: preview(card),
       title: card.title,
-      title_marks: mergeMarks(this.#matcher.spans(card.title)),
+      title_marks: mergeMarks(this.#marked(card.title)),
       snippet: shown.text,
       marks: shown.marks,
       section: shown.section || null,
@@ -111,7 +111,7 @@ export class Presenter {
     return {
       kind,
       text,
-      marks: mergeMarks(this.#matcher.spans(text)),
+      marks: mergeMarks(this.#marked(text)),
       url: card.url,
       link: link(card, this.#catalogue.pages[passage], anchor),
       title: card.title,
@@ -130,7 +130,7 @@ export class Presenter {
     const page = this.#catalogue.pages[passage];
     const { section, anchor } = sectionAt(card, 0);
     const length = codePointCount(card.text);
-    const spans = this.#matcher.spans(`${card.text} ${card.tail}`);
+    const spans = this.#marked(`${card.text} ${card.tail}`);
     return {
       index: passage - first,
       count: end - first,
@@ -144,6 +144,11 @@ export class Presenter {
       headings: card.headings.map(([line]) => line),
       section: section || null,
     };
+  }
+
+  /** @param {string} text */
+  #marked(text) {
+    return this.#matcher.telling(this.#matcher.spans(text));
   }
 
   /** @param {number} passage */
@@ -161,6 +166,6 @@ export class Presenter {
     if (spans.length || !card.description) return snippet(card, spans, weights);
     /** @type {Card} */
     const summary = { ...card, text: card.description, tail: "", headings: [], section: ["", ""] };
-    return snippet(summary, this.#matcher.spans(summary.text), weights);
+    return snippet(summary, this.#marked(summary.text), weights);
   }
 }

@@ -7,6 +7,7 @@
 import { codePointCount } from "../terms.js";
 import { about } from "./cards.js";
 import { readChunk } from "./chunks.js";
+import { UNMARKED_TERMS } from "./small-words.js";
 
 /** @import { Card } from "./cards.js" */
 /** @import { HashedTerm } from "./chunks.js" */
@@ -19,6 +20,7 @@ import { readChunk } from "./chunks.js";
 export class Matcher {
   #phrases;
   #exact;
+  #unmarked;
   /** @type {Map<number, number[]>} For each wanted term, the words that it matches by itself. */
   #alone;
 
@@ -30,6 +32,9 @@ export class Matcher {
     this.#phrases = phrases;
     this.#exact = new Map(words.map(({ term }, index) => [term, index]));
     this.#alone = new Map(phrases.flat().map((term) => [term, []]));
+    const small = words.map(({ term }) => UNMARKED_TERMS.has(term) && !this.#alone.has(term));
+    const saysMore = words.some(({ entry }, index) => entry.documents && !small[index]);
+    this.#unmarked = saysMore ? small : [];
     for (const [index, { alone, entry }] of words.entries()) {
       for (const term of alone ? entry.terms : []) {
         this.#alone.set(term, [...(this.#alone.get(term) ?? []), index]);
@@ -53,6 +58,14 @@ export class Matcher {
     spans.sort(compare);
     if (!this.#phrases.length) return spans;
     return spans.filter((span, index) => !index || compare(spans[index - 1], span));
+  }
+
+  /**
+   * Leaves out small words, unless they stand in a phrase or nothing else was found.
+   * @param {Span[]} spans
+   */
+  telling(spans) {
+    return spans.filter(({ word }) => !this.#unmarked[word]);
   }
 }
 

@@ -15,3 +15,5 @@ to was we were what when where which why with would
 au aux avec dans de des du est et la le les que qui sont sur une
 `;
 export const SMALL_TERMS = new Set(WORDS.trim().split(/\s/).map(termHash));
+// Marks leave these out too. They keep their weight, for the sake of `vitamin D` and `Schedule A`.
+export const UNMARKED_TERMS = new Set([...SMALL_TERMS, ...["a", "d", "l", "un"].map(termHash)]);

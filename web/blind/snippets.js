@@ -15,6 +15,8 @@ const SNIPPET_LENGTH = 280;
 const LEAD_LENGTH = 90; // The most that is shown before the rarest word.
 const DETAIL_CELLS = 24;
 const TRIES = 8;
+// A line's end that nothing else would show: it has no stop, and no long line runs on in lower case.
+const BARE_END = /\n(?<![.,;:!?…—。]\n)(?!(?<=[^\n]{40}\n)\(?[a-z])/u;
 
 /**
  * Cuts a snippet around the best of the spans, which are offsets into text and tail.
@@ -25,16 +27,25 @@ const TRIES = 8;
 export function snippet(card, spans, weights) {
   const written = `${card.text} ${card.tail}`.replace(/(?<![ \n])[ \n]+$/, "");
   const text = narrowed(written);
-  const focus = focusOf(spans, weights, codePointCount(card.text));
+  const length = codePointCount(card.text);
+  const focus = focusOf(spans, weights, length);
   const start = startOf(text, focus) || pastTitle(card);
-  const end = endOf(text, focus, start + SNIPPET_LENGTH);
+  const limit = start + SNIPPET_LENGTH;
+  // The tail does not say where its lines end.
+  const end = limit > length && card.text.endsWith(".") ? length : endOf(text, focus, limit);
   const lead = start && text[start - 1] !== "\n" && text.at(start - 2) !== "." ? "… " : "";
   const cut = (text === written ? text : [...written]).slice(start, end);
-  const shift = lead.length - start;
-  const inside = spans.filter((span) => start <= span.start && span.end <= end);
+  const pieces = [...cut].join("").split(BARE_END);
+  let next = start;
+  const marks = pieces.flatMap((piece, number) => {
+    const [first, shift] = [next, lead.length + 2 * number - start];
+    next += codePointCount(piece) + 1;
+    const inside = spans.filter((span) => first <= span.start && span.end < next);
+    return inside.map((span) => ({ start: span.start + shift, end: span.end + shift }));
+  });
   return {
-    text: lead + [...cut].join("").replaceAll("\n", " ") + (end < text.length ? " …" : ""),
-    marks: mergeMarks(inside.map((span) => ({ start: span.start + shift, end: span.end + shift }))),
+    text: lead + pieces.join(" · ").replaceAll("\n", " ") + (end < text.length ? " …" : ""),
+    marks: mergeMarks(marks),
     ...sectionAt(card, focus),
   };
 }

@@ -23,12 +23,13 @@ SENTENCE_LENGTHS = range(30, 451)
 LEAST_COVERAGE = 0.7  # Of the weight of a question's words.
 
 VERBS = [term_hash(verb) for verb in ("means", "includes", "designe", "entend")]
+GLOSSARY_WORDS = [term_hash(word) for word in ("glossary", "definitions", "glossaire", "lexique")]
 _START = re.compile(
     r"(?:^|[,.;:)—]|\b(?:term|expression|word))"
     r"[ \"“«*]*(?:(?:an?|the|une?|les?|la) |l['’])?[\"“« ]*$",
     re.IGNORECASE | re.ASCII,
 )
-_ASIDE = r"[\"”» *]*(?:\([^()\n]{0,60}\) ?)?(?:, [^\n]{0,100}?, )?"
+_ASIDE = r"[\"”» *]*(?:(?:\([^()\n]{0,60}\)|\[[0-9, ]+\]) ?)?(?:, [^\n]{0,100}?, )?"
 # What may follow a phrase that is being defined, the surest first.
 _SIGNS = [
     re.compile(_ASIDE + sign, re.IGNORECASE)
@@ -43,7 +44,7 @@ _ENTRY_SIGNS = [
     re.compile(r"[\"”» *]*[:—–] [^\n]{20}"),
     re.compile(r"\n(?:An?|The|Any|Une?|Le|La) [^\n]{20}"),
 ]
-# In a glossary, whatever follows a phrase that is a line of its own.
+# In a glossary, whatever follows a phrase that is a line of its own. Only "means" is surer.
 _GLOSSARY = re.compile("glossa|definitions|définitions|lexique|terminolog", re.IGNORECASE)
 _GLOSSARY_SIGN = re.compile(r"\n[A-ZÀ-Ý][^\n]{20}")
 _REPLY = re.compile(r"\n[^\n]{20,}\.(?=\n|$)")  # The paragraph under a question.
@@ -61,7 +62,7 @@ class Quote(NamedTuple):
 
 def defining_passages(lexicon: Lexicon, subject: Phrase, among: Flags) -> list[int]:
     """Return the passages where the phrase is likeliest to stand before a word such as "means",
-    or else to head an entry.
+    or to head an entry, above all in a glossary.
     """
     passages, _ = candidates(lexicon, [subject])
     last = lexicon.postings(subject[-1], Field.TEXT)
@@ -74,8 +75,12 @@ def defining_passages(lexicon: Lexicon, subject: Phrase, among: Flags) -> list[i
         counts[ours] = own.values[theirs] & COUNT
         follows = last.masks[at] & mask_bit(verb) > 0
         odds = np.maximum(odds, follows * (counts + 1 / 16) / (1 + place))
-    odds += (last.values[at] & HEADING > 0) * (last.values[at] & COUNT) / 32
-    odds *= among[lexicon.catalogue.document_of[passages]]
+    document_of = lexicon.catalogue.document_of
+    titled = np.concatenate([lexicon.postings(w, Field.TITLE).passages for w in GLOSSARY_WORDS])
+    in_glossary = np.isin(document_of[passages], document_of[titled])
+    values = last.values[at]
+    odds += (values & HEADING > 0) * ((values & COUNT) / 32 + 16 * in_glossary)
+    odds *= among[document_of[passages]]
     best = np.argsort(-odds, kind="stable")[:DEFINING_READS]
     return list(passages[best[odds[best] > 0]].tolist())
 
@@ -83,13 +88,17 @@ def defining_passages(lexicon: Lexicon, subject: Phrase, among: Flags) -> list[i
 def definitions(card: Card, subject: Phrase, find: Find) -> Iterator[Quote]:
     """Yield each place where a passage defines the phrase."""
     text = whole_text(card)
-    entry_signs = _ENTRY_SIGNS + [_GLOSSARY_SIGN] * bool(_GLOSSARY.search(card.title))
+    is_glossary = _GLOSSARY.search(card.title)
     for terms in occurrences(find(text, frozenset(subject)), [subject]):
         start, end = terms[0][3], terms[-1][4]
         line = text.rfind("\n", 0, start) + 1
-        if start >= len(card.text) or not _START.search(text[max(line, start - 30) : start]):
+        is_short_form = text[start - 1 : start] + text[end : end + 1] == "()"  # long form (X) is
+        opens = is_short_form or _START.search(text[max(line, start - 30) : start])
+        if start >= len(card.text) or not opens:
             continue
-        signs = [bool(sign.match(text, end)) for sign in _SIGNS + entry_signs * (start == line)]
+        known = _SIGNS + _ENTRY_SIGNS * (start == line)
+        signs = [bool(sign.match(text, end + is_short_form)) for sign in known]
+        signs.insert(1, bool(is_glossary and start == line and _GLOSSARY_SIGN.match(text, end)))
         if any(signs):
             begun = max([0, *(stop.end() for stop in _STOP.finditer(text[:start] + "A"))])
             ended = _END.search(text, end)

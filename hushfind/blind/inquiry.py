@@ -6,10 +6,12 @@ the next choice of pages, or for the result. `web/blind/inquiry.js` is the same 
 
 import math
 from collections.abc import Collection, Iterable
-from itertools import chain
+from itertools import chain, takewhile
 from operator import itemgetter
 
-from hushfind.answers import VERBS
+import numpy.ma  # noqa: F401  NumPy would load it for a first phrase, inside the tick.
+
+from hushfind.answers import GLOSSARY_WORDS, VERBS
 from hushfind.blind.pir import READS_PER_ROUND
 from hushfind.blind.records import Records
 from hushfind.blind.snapshot import KnownLists, Snapshot
@@ -20,6 +22,7 @@ from hushfind.search import COUNTING_READS, Search
 from hushfind.wire.search import SearchRequest, SearchResult
 
 SPARE_PASSAGES = 2 * READS_PER_ROUND
+CARDS_IN_A_TICK = 12  # Of a downloaded segment. The others wait until the rounds have left.
 
 Need = tuple[Collection[int], bool]  # Terms, and whether their masks are wanted too.
 
@@ -49,7 +52,7 @@ class Inquiry:
     def cards_wanted(self, offset: int, limit: int) -> list[list[int]]:
         """Return the pages to read of each table of cards: those of as many passages as fit."""
         chosen: dict[Table, set[int]] = {table: set() for table in self._pages}
-        for passage in self._wanted(offset, limit):
+        for passage in self._wanted(offset, limit, CARDS_IN_A_TICK):
             table, start, end = self._snapshot.locate(passage)
             if isinstance(table, Table):
                 pages = chosen[table] | set(table.pages_of(start, end)) - self._pages[table].keys()
@@ -67,7 +70,7 @@ class Inquiry:
         """Return as much of a page as the rounds so far allow."""
         if not self._pages:
             return self._ranked().run(lambda each: self._at_hand([each])[each], offset, limit)
-        self._wanted(offset, limit)
+        self._wanted(offset, limit, COUNTING_READS)
         return self._ranked().result(offset, limit)
 
     def _lexicon(self) -> Lexicon:
@@ -84,7 +87,7 @@ class Inquiry:
         places = [int(each.value, 16) for each in request.filters if each.facet == "site"]
         needs: list[Need] = [([place], False) for place in places]
         needs += [([int(term, 16)], True) for term in request.subject]
-        spare: list[Need] = [([verb], False) for verb in VERBS if request.subject]
+        spare: list[Need] = [([clue], False) for clue in VERBS + GLOSSARY_WORDS if request.subject]
         for choice in (choice for clause in request.all_clauses() for choice in clause.any):
             terms = [int(term, 16) for term in choice.terms]
             if len(terms) > 1:
@@ -116,23 +119,23 @@ class Inquiry:
         wanted = (page for _, page in sorted(turns, key=itemgetter(0)))
         return _one_round(chain(wanted, *(records.lacking(*need) for need in spare)))
 
-    def _wanted(self, offset: int, limit: int) -> list[int]:
-        """Give the search the cards that need no round, and return those that it wants next."""
+    def _wanted(self, offset: int, limit: int, room: int) -> list[int]:
+        """Give the search what was read and `room` more cards, and return what it wants next."""
         search = self._ranked()
         search.supply(self._at_hand(self._awaited.difference(search.cards)))
-        most = len(search.cards) + COUNTING_READS
         while True:
             spare = search.likeliest(SPARE_PASSAGES) + search.wanted_for_counts(SPARE_PASSAGES)
             wanted = search.wanted(offset, limit) + search.wanted_for_copies(offset, limit) + spare
-            fresh = set(wanted).difference(search.cards) if len(search.cards) < most else ()
-            if not (cards := self._at_hand(fresh)):
+            fresh = (each for each in dict.fromkeys(wanted) if each not in search.cards)
+            if not (cards := self._at_hand(fresh, room)):
                 return wanted
             search.supply(cards)
+            room -= len(cards)
 
-    def _at_hand(self, passages: Iterable[int]) -> dict[int, Card]:
+    def _at_hand(self, passages: Iterable[int], most: float = math.inf) -> dict[int, Card]:
         """Return those of the cards that need no round."""
-        cards = {}
-        for passage in passages:
+        cards: dict[int, Card] = {}
+        for passage in takewhile(lambda _: len(cards) < most, passages):
             source, start, end = self._snapshot.locate(passage)
             if isinstance(source, bytes):
                 cards[passage] = Card.inflate(source[start:end])

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 
+from hushfind.blind.brevity import shortened
 from hushfind.blind.files import Files
 from hushfind.blind.inquiry import Inquiry
 from hushfind.blind.rounds import read_round
@@ -63,8 +64,9 @@ class BlindSearcher:
     def _search(self, snapshot: Snapshot, query: Query, rounds: int | None) -> SearchResult:
         offset, limit = query.request.offset, query.request.limit
         asked = query.request.model_copy(update={"offset": 0, "limit": 1})
+        has_rounds, vocabulary = snapshot.card_tables or snapshot.postings_tables, self.vocabulary
         # How long spelling takes depends on the words, so it is left for the first round's tick.
-        amended = cache(partial(amend, query, self.vocabulary))
+        amended = cache(lambda: amend(shortened(query) if has_rounds else query, vocabulary))
 
         def begin() -> Inquiry:
             return Inquiry(snapshot, amended().query.request)

@@ -28,6 +28,9 @@ def shelf(up):
         ("émetteur", "", "L’émetteur désigne la personne qui émet.", ""),
         ("iterator", "Glossary\n", "iterator\nAn object that gives a stream of data.", " It ends."),
         ("berth", "🙂\n", "Berth: the place where a ship is moored.", ""),
+        ("t-SNE", "", "Neighbour embedding (t-SNE) is a way to draw data.", " It is slow."),
+        ("t-SNE", "", "t-SNE [1] is a way to draw data.", ""),
+        ("t-SNE", "We drew the data (t-SNE) and looked.", None, ""),
         ("bank", "A foreign shell bank means trouble.", None, ""),
         ("bank", "Apply to the bank: it will tell you what to do.", None, ""),
         ("levy", "The levy is due in May.", None, ""),
@@ -56,6 +59,17 @@ def test_the_defining_passage_is_read_though_no_result_shows_it(shelf):
     for query in ("shell bank", "define shell bank -office", "define deal"):
         assert shelf.search(query).answer is None
     assert shelf.search("define shell bank", offset=10).answer is None
+
+
+def test_a_glossarys_entry_is_read_and_quoted_however_common_its_word_is(shelf):
+    entry, headings = "list\nA sequence that can be changed.", [{"line": 0}]
+    uses = "The list\n" + "Our list means little. " * 9
+    shelf.holds(**{f"{n}": {"text": f"{uses} {prose(n)}", "headings": headings} for n in range(12)})
+    shelf.holds(A={"title": "Glossary", "text": f"{entry}\n{prose('a')}", "headings": headings})
+    shelf.holds(B={"title": "List", "text": "The list is a long one."})
+
+    assert "A" not in shelf("define list")
+    assert shelf.search("define list").answer.text == entry
 
 
 def test_a_question_gets_the_sentence_that_holds_most_of_it_or_nothing(shelf):

@@ -25,9 +25,10 @@ const [SHORTEST_SENTENCE, LONGEST_SENTENCE] = [30, 450];
 const LEAST_COVERAGE = 0.7; // Of the weight of a question's words.
 
 export const VERBS = ["means", "includes", "designe", "entend"].map(termHash);
+export const GLOSSARY_WORDS = ["glossary", "definitions", "glossaire", "lexique"].map(termHash);
 const START =
   /(?:^|[,.;:)—]|\b(?:term|expression|word))[ "“«*]*(?:(?:an?|the|une?|les?|la) |l['’])?["“« ]*$/i;
-const ASIDE = /^["”» *]*(?:\([^()\n]{0,60}\) ?)?(?:, [^\n]{0,100}?, )?/;
+const ASIDE = /^["”» *]*(?:(?:\([^()\n]{0,60}\)|\[[0-9, ]+\]) ?)?(?:, [^\n]{0,100}?, )?/;
 // What may follow a phrase that is being defined, the surest first.
 const SIGNS = [
   /(?:means|is defined as|désigne|s['’]entend|signifie)[ ,:\n]/,
@@ -36,7 +37,7 @@ const SIGNS = [
 ].map((sign) => new RegExp(ASIDE.source + sign.source, "i"));
 // The same, for a phrase that starts its line.
 const ENTRY_SIGNS = [/^["”» *]*[:—–] [^\n]{20}/, /^\n(?:An?|The|Any|Une?|Le|La) [^\n]{20}/];
-// In a glossary, whatever follows a phrase that is a line of its own.
+// In a glossary, whatever follows a phrase that is a line of its own. Only "means" is surer.
 const GLOSSARY = /glossa|definitions|définitions|lexique|terminolog/i;
 const GLOSSARY_SIGN = /^\n[A-ZÀ-Ý][^\n]{20}/;
 const REPLY = /^[^\n]{20,}\.(?=\n|$)/; // The paragraph under a question.
@@ -44,8 +45,8 @@ const STOP = /(?<=[a-zé)\]"”]{2})[.!?](?= [A-ZÀ-Ý(“"])|\n/g;
 const END = /(?<=[a-zé)\]"”]{2})\.(?= [A-ZÀ-Ý(])|\.(?=\n|$)|;(?= \([^()\n]*\)\n|\n(?!\())/g;
 
 /**
- * Returns the passages where the phrase is likeliest to stand before a word such as "means", or else
- * to head an entry.
+ * Returns the passages where the phrase is likeliest to stand before a word such as "means", or to
+ * head an entry, above all in a glossary.
  * @param {Lexicon} lexicon
  * @param {Phrase} subject
  * @param {(document: number) => unknown} mayAnswer
@@ -56,6 +57,11 @@ export function definingPassages(lexicon, subject, mayAnswer) {
   if (!last) return [];
   const lists = VERBS.map((verb) => lexicon.lists.postings(verb, Field.TEXT, false));
   const bits = VERBS.map((verb) => 1 << (verb % MASK_BITS));
+  const { documentOf } = lexicon.catalogue;
+  const titled = GLOSSARY_WORDS.flatMap((word) => [
+    ...(lexicon.lists.postings(word, Field.TITLE, true)?.passages ?? []),
+  ]);
+  const glossaries = new Set(titled.map((passage) => documentOf[passage]));
   /** @param {number} at */
   const oddsAt = (at) => {
     const passage = last.passages[at];
@@ -67,9 +73,10 @@ export function definingPassages(lexicon, subject, mayAnswer) {
       const count = list && own >= 0 ? list.values[own] & COUNT : 0;
       odds = Math.max(odds, (count + 1 / 16) / (1 + place));
     }
-    if (last.values[at] & HEADING) odds += (last.values[at] & COUNT) / 32;
+    const bonus = glossaries.has(documentOf[passage]) ? 16 : 0;
+    if (last.values[at] & HEADING) odds += (last.values[at] & COUNT) / 32 + bonus;
     const isStart = odds && locate(starts, passage) >= 0;
-    return isStart && mayAnswer(lexicon.catalogue.documentOf[passage]) ? odds : 0;
+    return isStart && mayAnswer(documentOf[passage]) ? odds : 0;
   };
   return bestFew(last.passages.length, DEFINING_READS, oddsAt).map((at) => last.passages[at]);
 }
@@ -82,14 +89,18 @@ export function definingPassages(lexicon, subject, mayAnswer) {
  */
 export function definitions(card, subject) {
   const text = narrowed(wholeText(card));
-  const entrySigns = GLOSSARY.test(card.title) ? [...ENTRY_SIGNS, GLOSSARY_SIGN] : ENTRY_SIGNS;
+  const isGlossary = GLOSSARY.test(card.title);
   return occurrences(find(wholeText(card), new Set(subject)), [subject]).flatMap((terms) => {
     const [{ start }, { end }] = [terms[0], terms[terms.length - 1]];
     const before = text.slice(0, start);
     const lead = before.slice(before.lastIndexOf("\n") + 1);
-    if (start >= narrowed(card.text).length || !START.test(lead.slice(-30))) return [];
-    const signs = lead ? SIGNS : [...SIGNS, ...entrySigns];
-    const place = signs.findIndex((sign) => sign.test(text.slice(end)));
+    const isShortForm = text[start - 1] === "(" && text[end] === ")"; // long form (X) is
+    const opens = isShortForm || START.test(lead.slice(-30));
+    if (start >= narrowed(card.text).length || !opens) return [];
+    const after = text.slice(end + Number(isShortForm));
+    const signs = (lead ? SIGNS : [...SIGNS, ...ENTRY_SIGNS]).map((sign) => sign.test(after));
+    signs.splice(1, 0, isGlossary && !lead && GLOSSARY_SIGN.test(after));
+    const place = signs.indexOf(true);
     if (place < 0) return [];
     const ends = endsOf(END, text).filter((each) => each > end);
     return {

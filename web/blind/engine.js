@@ -11,6 +11,7 @@ import { amend } from "../spelling/amendment.js";
 import { complete } from "../spelling/completion.js";
 import { label } from "../spelling/labels.js";
 import { MAX_LIMIT, MAX_OFFSET } from "../wire.js";
+import { shortened } from "./brevity.js";
 import { DamagedError, NotFoundError, SearchError } from "./errors.js";
 import { Inquiry } from "./inquiry.js";
 import { Loader } from "./loader.js";
@@ -125,7 +126,9 @@ export class Engine {
    * @returns {Promise<Answer>}
    */
   async #page(edition, text, offset, limit, trip) {
-    const query = await amend(await parse(text), edition.vocabulary);
+    const typed = await parse(text);
+    const hasRounds = edition.cards || edition.postings;
+    const query = await amend(hasRounds ? shortened(typed) : typed, edition.vocabulary);
     const { request, words } = query;
     const others = this.#searched.filter((other) => other !== edition);
     this.#searched = [edition, ...others].slice(0, KEPT_EDITIONS);

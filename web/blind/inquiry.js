@@ -6,7 +6,7 @@
  * Python.
  */
 
-import { VERBS } from "./answers.js";
+import { GLOSSARY_WORDS, VERBS } from "./answers.js";
 import { inflateCard } from "./cards.js";
 import { Lexicon } from "./lexicon.js";
 import { READS_PER_ROUND } from "./pir.js";
@@ -23,6 +23,7 @@ import { Table } from "./tables.js";
 /** @typedef {{ terms: number[], masks: boolean }} Need */
 
 const SPARE_PASSAGES = 2 * READS_PER_ROUND;
+const CARDS_IN_A_TICK = 12; // Of a downloaded segment. The others wait until the rounds have left.
 
 /** Keeps all that it has read, so that later pages and further rounds build on it. */
 export class Inquiry {
@@ -67,7 +68,7 @@ export class Inquiry {
    * @param {number} limit
    */
   async cardsWanted(offset, limit) {
-    return this.pagesFor(await this.#wanted(await this.#ranked(), offset, limit));
+    return this.pagesFor(await this.#wanted(await this.#ranked(), offset, limit, CARDS_IN_A_TICK));
   }
 
   /**
@@ -102,7 +103,7 @@ export class Inquiry {
    */
   async result(offset, limit) {
     const search = await this.#ranked();
-    if (this.#pages.length) await this.#wanted(search, offset, limit);
+    if (this.#pages.length) await this.#wanted(search, offset, limit, COUNTING_READS);
     else await search.readAll((passages) => this.#atHand(passages), offset, limit);
     return search.result(offset, limit);
   }
@@ -129,7 +130,7 @@ export class Inquiry {
       ]);
       await records.open([
         ...this.#places(),
-        ...this.#verbs(),
+        ...this.#clues(),
         ...words.flatMap((w) => lexicon.family(w, false)),
       ]);
     }
@@ -152,8 +153,9 @@ export class Inquiry {
     }));
   }
 
-  #verbs() {
-    return this.request.subject?.length ? VERBS : [];
+  /** Returns the words that lead to a definition, if one is wanted. */
+  #clues() {
+    return this.request.subject?.length ? [...VERBS, ...GLOSSARY_WORDS] : [];
   }
 
   #places() {
@@ -172,7 +174,7 @@ export class Inquiry {
     for (const term of this.request.subject ?? [])
       needs.push({ terms: [hashOf(term)], masks: true });
     /** @type {Need[]} */
-    const spare = this.#verbs().map((verb) => ({ terms: [verb], masks: false }));
+    const spare = this.#clues().map((clue) => ({ terms: [clue], masks: false }));
     for (const { terms, exact, forms, others } of this.#choices()) {
       /** @param {number} term */
       const word = (term) => ({ terms: lexicon.family(term, exact), masks: false });
@@ -213,16 +215,17 @@ export class Inquiry {
   }
 
   /**
-   * Gives the search the cards that need no round, and returns those that it wants next.
+   * Gives the search what was read and `room` more cards, and returns what it wants next.
    * @param {Search} search
    * @param {number} offset
    * @param {number} limit
+   * @param {number} room
    */
-  async #wanted(search, offset, limit) {
-    /** @param {number[]} passages */
-    const fresh = (passages) => this.#atHand(passages.filter((each) => !search.cards.has(each)));
-    search.supply(await fresh([...this.#awaited]));
-    for (const most = search.cards.size + COUNTING_READS; ;) {
+  async #wanted(search, offset, limit, room) {
+    /** @param {Iterable<number>} passages */
+    const fresh = (passages) => [...new Set(passages)].filter((each) => !search.cards.has(each));
+    search.supply(await this.#atHand(fresh(this.#awaited)));
+    for (;;) {
       const spare = [
         ...search.likeliest(SPARE_PASSAGES),
         ...search.wantedForCounts(SPARE_PASSAGES),
@@ -232,9 +235,10 @@ export class Inquiry {
         ...search.wantedForCopies(offset, limit),
         ...spare,
       ];
-      const cards = search.cards.size < most && (await fresh(wanted));
-      if (!cards || !cards.size) return wanted;
+      const cards = await this.#atHand(fresh(wanted), room);
+      if (!cards.size) return wanted;
       search.supply(cards);
+      room -= cards.size;
     }
   }
 
@@ -243,15 +247,17 @@ export class Inquiry {
    * @param {number[]} passages
    * @returns {Promise<Map<number, Card>>}
    */
-  async #atHand(passages) {
-    const stored = passages.flatMap((passage) => {
-      const { source, start, end } = this.snapshot.locate(passage);
-      const data =
-        source instanceof Table
-          ? source.stretch(this.#pages[this.snapshot.cardTables.indexOf(source)], start, end)
-          : source.subarray(start, end);
-      return data ? { passage, data } : [];
-    });
+  async #atHand(passages, most = Infinity) {
+    const stored = passages
+      .flatMap((passage) => {
+        const { source, start, end } = this.snapshot.locate(passage);
+        const data =
+          source instanceof Table
+            ? source.stretch(this.#pages[this.snapshot.cardTables.indexOf(source)], start, end)
+            : source.subarray(start, end);
+        return data ? { passage, data } : [];
+      })
+      .slice(0, most);
     const cards = await Promise.all(stored.map(({ data }) => inflateCard(data)));
     return new Map(stored.map(({ passage }, index) => [passage, cards[index]]));
   }

@@ -41,6 +41,8 @@ export class Lexicon {
   /** Something that was asked for has not been read in full. */
   partial = false;
   #families;
+  /** @type {Map<string, Entry>} A long query repeats the very words that are slowest to weigh. */
+  #entries = new Map();
 
   /**
    * @param {Catalogue} catalogue
@@ -93,6 +95,19 @@ export class Lexicon {
    * @returns {Entry}
    */
   entry(term, exact, forms = []) {
+    const key = [term, exact, ...forms].join();
+    const entry = this.#entries.get(key) ?? this.#weighed(term, exact, forms);
+    this.#entries.set(key, entry);
+    return entry;
+  }
+
+  /**
+   * @param {number} term
+   * @param {boolean} exact
+   * @param {number[]} forms
+   * @returns {Entry}
+   */
+  #weighed(term, exact, forms) {
     const { catalogue } = this;
     const { liveCount } = catalogue;
     const family = [...new Set([...this.family(term, exact), ...forms])];

@@ -83,7 +83,9 @@ function either(one, other) {
  * @returns {Step[]} None if the field lacks any of the words.
  */
 function stepsOf(lexicon, phrase, field) {
-  const lists = phrase.map((term) => lexicon.lists.postings(term, field, true));
+  const terms = [...new Set(phrase)];
+  const found = terms.map((term) => lexicon.lists.postings(term, field, true));
+  const lists = phrase.map((term) => found[terms.indexOf(term)]);
   const whole = [...phrase.keys()].filter((index) => !lexicon.unread([phrase[index]]));
   const sizes = lists.map((list) => list?.passages.length ?? 0);
   const anchor = whole.length

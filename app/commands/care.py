@@ -83,6 +83,11 @@ def purge(
     )
     for copy in erased.copies:
         output.complain(f"{copy} says or said the same, and was left. Purge it too if need be.")
+    for file in erased.titled:
+        output.complain(
+            f"{file} may have its title from a link of that page, and was left. "
+            "To fetch it afresh without that, purge it too, and then again with --undo."
+        )
 
 
 def _is_stopped(settings: Settings) -> bool:

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, delete, or_, select, update
 
 from hushfind.errors import InputError, NotFoundError
 from hushfind.hub.blobs import IN_FLIGHT_SECONDS
+from hushfind.hub.care import link_titles
 from hushfind.hub.crawl import frontier, images, outlinks
 from hushfind.hub.crawl.explanation import explain
 from hushfind.hub.crawl.frontier import PURGED, State
@@ -28,7 +29,8 @@ MAX_COPIES = 100
 async def purge(hub: Hub, typed: str) -> Purged:
     """Return once neither search, history, the change log nor the disk has the document."""
     url = await hub.database.read(_named, typed)
-    outcome = Purged(url=url, versions=0, changes=0, copies=[])
+    titled = await link_titles.forget(hub, url)
+    outcome = Purged(url=url, versions=0, changes=0, copies=[], titled=titled)
     row, images_files = await hub.database.write(_shut_out, hub.library, url)
     await hub.links.catch_up()  # Other documents hold the texts of its links.
     await hub.indexer.catch_up()

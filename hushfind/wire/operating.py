@@ -133,6 +133,8 @@ class Purged(Model):
     changes: int
     copies: list[str]
     """Up to a hundred other documents that say, or once said, the same. They were left."""
+    titled: list[str]
+    """The files whose title may be the text of one of its links. They were left."""
 
 
 class Health(Model):

@@ -7,8 +7,9 @@ from hushfind.errors import InputError, NotFoundError
 from hushfind.hub.care.checking import check
 from hushfind.hub.care.purging import let_back_in, purge
 from hushfind.sql.tables import metadata, versions
+from hushfind.wire.documents import Document
 from tests.support.hubs import found, push
-from tests.support.simulation import absolute, page, prose
+from tests.support.simulation import absolute, page, prose, redirect
 
 SECRET = "whistleblower"
 
@@ -104,3 +105,24 @@ async def test_a_mistyped_or_redirecting_url_purges_nothing(web):
     with pytest.raises(InputError, match="only leads to"):
         await purge(web.hub, absolute("/old"))
     assert set(await web.documents()) == {"/", "/a"}
+
+
+async def test_a_purge_names_the_files_that_have_its_link_texts_as_titles(web):
+    def file(title):
+        return {"status": 200, "document": Document(title=title, text=prose(title), type="pdf")}
+
+    texts = {absolute(path): SECRET for path in ("/moved.pdf", "/own.pdf", "/missing.pdf")}
+    web.answers = {
+        "/": page(prose("/"), "/a"),
+        "/a": page(prose("/a"), "/moved.pdf", "/own.pdf", "/missing.pdf", link_texts=texts),
+        "/moved.pdf": redirect("/lent.pdf"),
+        "/lent.pdf": file(SECRET),
+        "/own.pdf": file("Fees"),
+    }
+    await web.start()
+    await settle(web.hub)
+
+    assert (await purge(web.hub, absolute("/a"))).titled == [absolute("/lent.pdf")]
+
+    await purge(web.hub, absolute("/lent.pdf"))
+    assert await traces(web.hub) == set()

@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 from numba import njit
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from hushfind.catalogue import Catalogue
 from hushfind.hub import blocks
 from hushfind.hub.blocks import DAMAGED, PLAIN, read_field, read_header
+from hushfind.hub.instructions import ones
 from hushfind.lexicon import MAX_FREQUENCY, Tally, Weighed
 from hushfind.postings import COUNT, HEADING, NO_POSTINGS, Field
 
@@ -50,13 +50,6 @@ def warm_up() -> None:
     add(Tally(frequency, values, values), [], np.zeros((0, 3), np.uint32))
 
 
-def _type_ones(_: Any, number: Any) -> Any:
-    return number(number), lambda _, code, __, arguments: code.ctpop(arguments[0])
-
-
-_ones: Any = intrinsic(_type_ones)  # How many bits are set.
-
-
 @njit(cache=True, nogil=True)
 def _add(data: Any, rows: Any, owners: Any, frequency: Any, marks: Any, cells: Any) -> Any:
     """Return, for each list, a number above 0 if any posting is live, or `DAMAGED`."""
@@ -75,7 +68,7 @@ def _add(data: Any, rows: Any, owners: Any, frequency: Any, marks: Any, cells: A
                 bit, at = bit + bits, at + 2 * (0 < code < PLAIN)
                 document, count = _owner(owners, passage), value & COUNT
                 frequency[document] = min(frequency[document] + weight * count, MAX_FREQUENCY)
-                live |= np.int64(document) * count
+                live |= (document > 0) * count
                 if field == Field.TEXT.value:
                     cells[np.uint64(passage)] = _merged(cells[np.uint64(passage)], value)
                     if value & HEADING:
@@ -90,7 +83,7 @@ def _add(data: Any, rows: Any, owners: Any, frequency: Any, marks: Any, cells: A
 def _owner(owners: Any, passage: Any) -> Any:
     """Return a passage's document, or 0. Unsigned, as an index then needs no test of its sign."""
     row, place = np.uint64(passage >> 5), passage & 31
-    started = _ones(np.int64(owners[row, 1]) << 63 - place)
+    started = ones(np.int64(owners[row, 1]) << 63 - place)
     return np.uint64((owners[row, 0] + started) * (owners[row, 2] >> place & 1))
 
 

@@ -16,11 +16,10 @@ gap width 0 and a field for every passage, with code 0 where it is absent.
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import njit, types
-from numba.extending import intrinsic
+from numba import njit
 
 from hushfind.errors import DamagedError
+from hushfind.hub.instructions import word
 from hushfind.hub.inversion import Lists
 from hushfind.postings import MASK_BITS, VALUE_BITS, Bytes, Ints, Postings
 
@@ -126,18 +125,6 @@ def _put(data: Any, bit: int, number: Any, width: int) -> int:
     return bit
 
 
-def _type_word(_: Any, data: Any, at: Any) -> Any:
-    def emit(context: Any, code: Any, signature: Any, arguments: Any) -> Any:
-        start = context.make_array(data)(context, code, arguments[0]).data
-        place = code.bitcast(code.gep(start, [arguments[1]]), ir.IntType(64).as_pointer())
-        return code.bswap(code.load(place, align=1))
-
-    return types.int64(data, types.int64), emit
-
-
-_word: Any = intrinsic(_type_word)  # The eight bytes from an offset, as a big-endian number.
-
-
 # These bytes come from outside the process, so every length is checked before it is relied on.
 @njit(cache=True, inline="always")
 def read_header(data: Any, at: Any, end: Any, last: Any) -> Any:
@@ -146,7 +133,7 @@ def read_header(data: Any, at: Any, end: Any, last: Any) -> Any:
 
     A block must come after passage `last`. A damaged one has no fields, and ends after `end`.
     """
-    header = _word(data, at) >> 24 & (1 << 40) - 1
+    header = word(data, at) >> 24 & (1 << 40) - 1
     passage, fields, bits = (header >> 13) - 1, (header >> 5 & 255) + 1, (header & 31) + CODE_BITS
     bit = 8 * (at + HEADER_BYTES)
     after = (bit + fields * bits + 7) >> 3
@@ -158,7 +145,7 @@ def read_header(data: Any, at: Any, end: Any, last: Any) -> Any:
 @njit(cache=True, inline="always")
 def read_field(data: Any, bit: Any, bits: Any, last: Any) -> Any:
     """Return the passage and the code of the field that comes after passage `last`."""
-    field = _word(data, bit >> 3) >> 64 - bits - (bit & 7) & (1 << bits) - 1
+    field = word(data, bit >> 3) >> 64 - bits - (bit & 7) & (1 << bits) - 1
     return last + (field >> CODE_BITS) + 1, field & 2 * PLAIN - 1
 
 
@@ -174,7 +161,7 @@ def _decode(data: Any, sizes: Any) -> Any:
             passage, fields, bits, bit, at = read_header(data, at, end, passage)
             for _ in range(fields):
                 passage, code = read_field(data, bit, bits, passage)
-                stored = _word(data, min(at, end)) >> 64 - MASK_BITS
+                stored = word(data, min(at, end)) >> 64 - MASK_BITS
                 passages[found], values[found] = passage, code if code < PLAIN else 1
                 masks[found] = stored if code < PLAIN else 1 << code % MASK_BITS
                 bit, at, found = bit + bits, at + 2 * (0 < code < PLAIN), found + (code > 0)

@@ -2,7 +2,7 @@
 
 import random
 
-from hushfind.hub import compiled, indexer, scanner
+from hushfind.hub import compiled, indexer, scanner, sifting
 from hushfind.lexicon import Lexicon
 from hushfind.matches import find
 from hushfind.query import parse
@@ -39,13 +39,13 @@ async def test_thousands_of_documents_in_several_batches_give_what_numpy_does(
     monkeypatch.setattr(compiled, "FEW_DOCUMENTS", 50)
     rng = random.Random(2)
     async with hub_on(tmp_path, **deployment) as hub:
-        for numbers in (range(2 * compiled.DOCUMENTS_AT_ONCE), range(99)):
+        for numbers in (range(2 * sifting.DOCUMENTS_AT_ONCE), range(99)):
             await hub.pushes.store(documents(rng, numbers))
             await hub.indexer.catch_up()
         view = hub.indexer.view
         plain = Lexicon(view.catalogue, view.ledger.families, view.generation)
 
-        assert view.catalogue.live_count == 2 * compiled.DOCUMENTS_AT_ONCE
+        assert view.catalogue.live_count == 2 * sifting.DOCUMENTS_AT_ONCE
         for query in ("the", "of the", "the the tax", "levy duty otter", "tax -levy type:pdf"):
             for offset in (0, 95, 900):
                 request = parse(query).request.model_copy(update={"offset": offset})

@@ -178,6 +178,7 @@ class _SqliteStore:
                 connection = sqlite3.connect(self._file, timeout=30, check_same_thread=False)
                 connection.execute("PRAGMA mmap_size=2000000000")
                 connection.execute("PRAGMA journal_size_limit=8000000")
+                connection.execute("PRAGMA secure_delete=OFF")  # Lists are moved, never deleted.
             try:
                 yield connection
             finally:

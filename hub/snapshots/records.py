@@ -7,9 +7,8 @@ lists of the commonest are also given whole.
 import shutil
 import tempfile
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from itertools import islice, pairwise
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,7 +29,6 @@ from hushfind.postings import (
 from hushfind.wire.snapshot import BlindTable, File
 
 BYTES_PER_WORD = 1.0  # About what the table will take, which decides the size of its pages.
-RECORDS_AT_ONCE = 64
 
 
 class _Record(NamedTuple):
@@ -50,9 +48,11 @@ def keep_records(
         table, masks = (stack.enter_context(tempfile.TemporaryFile(dir=folder)) for _ in range(2))
         # A posting takes over a byte, so a record of this many is about a page.
         tiers = Tiers(catalogue, most=page_bytes * 3 // 4)
-        for record, files in _packed(_records(source, pairs, tiers)):
-            sizes = (file.write(data) for file, data in zip((table, masks), files, strict=True))
-            rows.append((record.group, record.documents, *sizes))
+        for record in _records(source, pairs, tiers):
+            lists, own_masks = _files(record)
+            rows.append(
+                (record.group, record.documents, table.write(lists), masks.write(own_masks))
+            )
         masks.seek(0)
         shutil.copyfileobj(masks, table)
         count = block_count(table.tell(), page_bytes)
@@ -120,17 +120,6 @@ def _runs(groups: Ints, firsts: Ints, total: int, most: int) -> Iterator[tuple[i
             begun, weight = begun if weight else at, weight + own
     if weight:
         yield int(groups[fresh[begun]]), slice(bounds[begun], bounds[-1]), False
-
-
-def _packed(records: Iterator[_Record]) -> Iterator[tuple[_Record, tuple[bytes, bytes]]]:
-    """Yield each record with its two files, which a thread compresses while more are made."""
-    with ThreadPoolExecutor(1) as thread:
-        waiting: Iterator[tuple[_Record, tuple[bytes, bytes]]] = iter(())
-        while some := list(islice(records, RECORDS_AT_ONCE)):
-            begun = zip(some, thread.map(_files, some), strict=True)
-            yield from waiting
-            waiting = begun
-        yield from waiting
 
 
 def _files(record: _Record) -> tuple[bytes, bytes]:

@@ -83,8 +83,10 @@ def _focus(spans: list[Span], weights: list[float], length: int) -> int:
         last = bisect_left(spans, (place + SNIPPET_LENGTH - LEAD_LENGTH,))
         nearest: dict[int, float] = {}
         for start, _, word in spans[first:last]:
-            worth = weights[word] * (2 if abs(start - place) < 32 else 1)
-            nearest[word] = max(worth, nearest.get(word, 0))
+            if abs(start - place) < 32:
+                nearest[word] = 2 * weights[word]
+            elif word not in nearest:
+                nearest[word] = weights[word]
         return sum(nearest.values())
 
     return max(places, key=company) if len(places) > 1 else places[0]

@@ -108,7 +108,7 @@ services:
     <<: *service
     image: redis:7.2
     # The slow log would keep the term hashes of searches.
-    command: [redis-server, --maxmemory-policy, noeviction, --slowlog-log-slower-than, "-1"]
+    command: redis-server --maxmemory-policy noeviction --slowlog-log-slower-than -1 --save 600 1
     volumes: ["index:/data"]
     networks: [stores]
     healthcheck:

@@ -1,16 +1,16 @@
 """Time for ten results with snippets over HTTP, beside tantivy and SQLite FTS5.
 
-The peers index the laws cut into Hushfind's own passages. Each engine runs alone, is warmed up on
-other queries and is asked each query once, so a cache of answers gains nothing. Hushfind is asked
-at its public address. Requests are encoded before the clock starts. FTS5 is asked every fifth
-query.
+The peers index the laws cut into Hushfind's own passages. One engine is asked at a time. Each is
+warmed up on other queries and asked each query once, so a cache of answers gains nothing. Hushfind
+is asked at its public address. Requests are encoded before the clock starts. FTS5 is asked every
+fifth query.
 """
 
 import json
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from statistics import median, quantiles
 
@@ -23,6 +23,7 @@ from scripts.benchmarks.harness import (
     LAWS,
     Bench,
     BenchError,
+    Command,
     Connection,
     plain_words,
     read_laws,
@@ -31,6 +32,7 @@ from scripts.benchmarks.harness import (
 from scripts.benchmarks.peers import Entry, Fts5, Tantivy
 
 WARM_UP_QUERIES = 200
+TURN_QUERIES = 200
 ALLOWED_RATIOS = {Tantivy.name: 2, Fts5.name: 1}
 
 
@@ -54,26 +56,36 @@ class Workload:
             raise BenchError(f"only {answered} of {len(self.queries)} queries gave a snippet.")
         return times_ms
 
+    def time_in_turns(self, own_port: int, peer_port: int) -> tuple[list[float], list[float]]:
+        """Time Hushfind and a peer by turns, so that a change in the machine's speed hits both."""
+        ours, theirs = list[float](), list[float]()
+        for start in range(0, len(self.queries), TURN_QUERIES):
+            turn = Workload(
+                [] if start else self.warm_up, self.queries[start : start + TURN_QUERIES]
+            )
+            ours += turn.time(own_port, hashed_request)
+            theirs += turn.time(peer_port, plain_request)
+        return ours, theirs
+
 
 def measure(bench: Bench) -> Iterator[Figure]:
     laws = [PushedDocument.model_validate(law) for law in read_laws(bench)]
     workload = read_workload(bench, laws)
-    with bench.hushfind() as hushfind:
-        hushfind.load(bench.sample(LAWS))
-        ours = workload.time(hushfind.port, hashed_request)
     passages = [Entry(law.url, law.title, card.text) for law in laws for card in cut(law.url, law)]
-    for name, ratio in ALLOWED_RATIOS.items():
-        folder = bench.folder()
-        peers.ENGINES[name](folder).load(passages)
-        with serving([sys.executable, "-m", peers.__name__, name, folder]) as (port, _):
-            # FTS5 is so slow that a sample of the queries says enough.
-            asked = (
-                workload
-                if name == Tantivy.name
-                else Workload(workload.warm_up[::10], workload.queries[::5])
-            )
-            theirs = asked.time(port, plain_request)
-        limit = ratio * median(theirs)
+    with ExitStack() as stack:
+        hushfind = stack.enter_context(bench.hushfind())
+        hushfind.load(bench.sample(LAWS))
+        ports = {}
+        for name, engine in peers.ENGINES.items():
+            engine(folder := bench.folder()).load(passages)
+            command: Command = [sys.executable, "-m", peers.__name__, name, folder]
+            ports[name], _ = stack.enter_context(serving(command))
+        ours, tantivy = workload.time_in_turns(hushfind.port, ports[Tantivy.name])
+        # FTS5 is so slow that a sample of the queries says enough.
+        sample = Workload(workload.warm_up[::10], workload.queries[::5])
+        fts5 = sample.time(ports[Fts5.name], plain_request)
+    for name, theirs in ((Tantivy.name, tantivy), (Fts5.name, fts5)):
+        limit = ALLOWED_RATIOS[name] * median(theirs)
         yield Figure("Search, median ms", median(ours), name, median(theirs), 2, at_most=limit)
         yield Figure("Search, 99th percentile ms", p99(ours), name, p99(theirs), 2)
 

@@ -133,14 +133,22 @@ class MariaDB(Service):
 
 
 class Redis(Service):
-    """Persists as Redis does by default: `stop` saves, and `kill` loses what came after a save."""
+    """Persists as the manual sets it up: `stop` saves, and `kill` loses what came after a save."""
 
     @property
     def url(self):
         return f"redis://{HOST}:{self.port}/0"
 
     def _command(self):
-        return [program("redis-server"), "--bind", HOST, "--port", str(self.port)]
+        return [
+            program("redis-server"),
+            "--bind",
+            HOST,
+            "--port",
+            str(self.port),
+            "--save",
+            "600 1",
+        ]
 
     def _answers(self):
         try:

@@ -43,7 +43,8 @@ def traits(document: Document) -> Traits:
     kinds = KINDS["news"] * bool(document.article and document.published)
     kinds += KINDS["video"] * document.video
     flaw = _flaw(document, title, text, counts)
-    return Traits(keywords(both), signatures.of_words(words, counts), numbers, flaw, kinds)
+    phrases = [] if flaw else keywords(both)  # Or spam would choose what completion offers.
+    return Traits(phrases, signatures.of_words(words, counts), numbers, flaw, kinds)
 
 
 def _flaw(

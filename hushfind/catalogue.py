@@ -95,6 +95,16 @@ class Catalogue:
         copies = self.copies[np.lexsort((self["tie"][self.copies], self.originals(self.copies)))]
         return self.originals(copies), copies
 
+    @cached_property
+    def outlinked(self) -> Flags:
+        """Marks the live documents that have a better linked near copy, as a print view has."""
+        marks, copies = np.zeros(len(self), bool), self.copies[self.live[self.copies]]
+        groups, links = self.originals(copies), self["links"][copies]
+        most = np.zeros(len(self), links.dtype)
+        np.maximum.at(most, groups, links)
+        marks[copies] = links < most[groups]
+        return marks
+
     def originals(self, documents: Ints) -> Ints:
         """Return a number for each document that only its near copies share."""
         return np.where(self["copy_of"][documents], self["copy_of"][documents], documents)

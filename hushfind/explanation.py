@@ -7,7 +7,7 @@ import numpy as np
 
 from hushfind import hearsay, ranking, standing
 from hushfind.catalogue import Catalogue
-from hushfind.postings import HEADING, Field, Floats, Ints
+from hushfind.postings import HEADING, Field, Ints
 from hushfind.ranking import Sought
 
 
@@ -19,20 +19,14 @@ def explain(
     for word in words:
         entry = word.entry
         headings += entry.idf * (ranking.HEADING_REWARD * (entry.tally.marks[documents] >= HEADING))
-        anchors += entry.idf * hearsay.worth(entry.heard, Field.ANCHOR, documents)
-        related += entry.idf * hearsay.worth(entry.heard, Field.RELATED, documents)
+        if entry.heard:
+            anchors += entry.idf * hearsay.worth(entry.heard, Field.ANCHOR, documents)
+            related += entry.idf * hearsay.worth(entry.heard, Field.RELATED, documents)
     titles = ranking.title_rewards(catalogue, words, documents)
     own = ranking.word_scores(catalogue, words, documents) + titles
-    worths: dict[str, Floats] = {
-        "title": titles,
-        "headings": headings,
-        "anchors": anchors,
-        "related": related,
-        **{name: own * share for name, share in standing.shares(catalogue, documents).items()},
-    }
-    parts = {name: ranking.rounded(worth) for name, worth in worths.items()}
-    parts["passage"] = scores - ranking.rounded(own * standing.standing(catalogue, documents))
-    rest = scores - sum(parts.values(), np.zeros(1, np.int64))
-    named = {"words": rest, **parts}
-    rows = np.array(list(named.values())).T.tolist()
-    return [{name: part for name, part in zip(named, row, strict=True) if part} for row in rows]
+    shares = standing.shares(catalogue, documents)
+    names = ["words", "title", "headings", "anchors", "related", *shares, "passage"]
+    worths = [titles, headings, anchors, related, *(own * share for share in shares.values())]
+    *parts, unshared = ranking.rounded(np.array([*worths, own * standing.total(shares)]))
+    rows = np.array([unshared - np.sum(parts, axis=0), *parts, scores - unshared]).T.tolist()
+    return [{name: part for name, part in zip(names, row, strict=True) if part} for row in rows]

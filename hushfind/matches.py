@@ -34,7 +34,8 @@ class Matcher:
         self._phrases, self._find = phrases, find
         self._exact = {word.term: index for index, word in enumerate(words)}
         self._alone: dict[int, list[int]] = {term: [] for phrase in phrases for term in phrase}
-        small = UNMARKED_TERMS.intersection(self._exact).difference(self._alone)
+        small = {w.term for w in words if w.term in UNMARKED_TERMS and not w.quoted}
+        small.difference_update(self._alone)
         says_more = small and any(word.entry.documents for word in words if word.term not in small)
         self._unmarked = (
             {at for at, word in enumerate(words) if word.term in small} if says_more else None
@@ -55,7 +56,7 @@ class Matcher:
         return sorted(set(spans))
 
     def telling(self, spans: list[Span]) -> list[Span]:
-        """Leave out small words, unless they stand in a phrase or nothing else was found."""
+        """Leave out small words, unless they were quoted or nothing else was found."""
         unmarked = self._unmarked
         return [span for span in spans if span[2] not in unmarked] if unmarked else spans
 

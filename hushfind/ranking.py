@@ -47,6 +47,7 @@ class Sought:
     alone: bool  # False if it stands only in phrases.
     repeats: int = 1
     corrected: bool = False
+    quoted: bool = False
 
     @cached_property
     def worth(self) -> Floats:
@@ -211,6 +212,8 @@ class Ranking:
             others[rows[0]] = False
             guests = np.hstack([guests, self._leaders(others, number, len(places))])
         guests = guests[:, guests[1] >= GOOD_SHARE * tenth][:, : len(places)]
+        if not guests.size:
+            return rows
         displaced = places[len(places) - guests.shape[1] :]
         rest = FIRST_PAGE + np.flatnonzero(~np.isin(rows[0, FIRST_PAGE:], guests[0]))
         staying = np.delete(rows[:, :FIRST_PAGE], displaced, axis=1)

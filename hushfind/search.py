@@ -189,6 +189,8 @@ class Search:
     def _count(self, among: Flags) -> int:
         """Count those of the marked documents that the filters keep, near copies as one."""
         kept, copies = self._kept(among), self._catalogue.copies
+        if not len(copies):
+            return int(np.count_nonzero(kept))
         groups = self._catalogue.originals(copies[kept[copies]])
         return int(np.count_nonzero(kept)) - len(groups) + len(np.unique(groups))
 

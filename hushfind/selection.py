@@ -100,6 +100,7 @@ class Selection:
                     self._seek(Sought(term, self._lexicon.entry(term, True), 0, alone=False))
                 continue
             word = self._look_up(terms[0], choice)
+            word.quoted = choice.exact
             alone.append(word.entry.having())
             unread += word.entry.partial
             if wanted:

@@ -44,6 +44,20 @@ async def test_what_others_say_finds_a_document_but_meets_no_demand(tmp_path, cl
         assert "close" in await found(hub, "the -otter")
 
 
+async def test_the_best_linked_of_near_copies_is_the_hit_unless_it_lacks_a_word(tmp_path, clock):
+    async with hub_on(tmp_path, clock) as hub:
+        text = f"sea otter {prose(1)}"
+        await push(hub, page=text, view=f"printed {text}", other=f"kelp {prose(2)}")
+        await note(hub, "view", links=1)
+        assert await found(hub, "otter") == ["view"]
+        await note(hub, "page", links=2)
+
+        for query in ("otter", '"sea otter"', "otter kelp"):
+            (hit,) = (each for each in (await searched(hub, query)).hits if each.copies)
+            assert (hit.url[21:], [copy.url[21:] for copy in hit.copies]) == ("page", ["view"])
+        assert await found(hub, "otter printed") == await found(hub, '"printed sea"') == ["view"]
+
+
 async def test_a_recent_copy_collapses_with_its_original_in_the_base(tmp_path, clock, monkeypatch):
     monkeypatch.setattr(publisher, "MIN_BASE_PASSAGES", 10)
     async with hub_on(tmp_path, clock) as hub:

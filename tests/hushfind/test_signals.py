@@ -97,6 +97,14 @@ def test_thin_and_stuffed_pages_fall_back_and_a_table_does_not(shelf):
     assert shelf("otter licence").index("A") < shelf("otter licence").index("B")
 
 
+def test_a_stuffed_page_gives_no_key_phrase(shelf):
+    shelf.holds(A="cheap otter licence, " * 40, B="A cheap otter ride is for you.\n" * 40)
+
+    phrases = {hit.url[-1]: hit.keywords for hit in shelf.search("cheap").hits}
+
+    assert phrases == {"A": [], "B": ["cheap otter ride"]}
+
+
 def test_the_parts_of_a_score_add_up_and_name_what_counted(shelf):
     text = {"text": f"Otters\nAn otter eats kelp. {prose(1)}", "headings": [{"line": 0}]}
     shelf.holds(A=text | {"title": "Otter"}, B=f"kelp {prose(2)}")

@@ -22,7 +22,7 @@ QUERIES = [
     ],
     *["in:video", "otter in:images", "define berth", "what is a shell bank?", "lutra", "+lutra"],
     *["When does a mooring permit expire?", "otter site:small.example", "berth"],
-    *["define quay", "why do anchors rust?", "glossary"],
+    *["define quay", "why do anchors rust?", "glossary", "otter site:127.0.0.1"],
 ]
 SEARCHES = """async (queries) => {
   const { Searcher } = await import("/search.js");
@@ -65,7 +65,8 @@ def hub(tmp_path_factory):
     folder = tmp_path_factory.mktemp("signals") / "data"
     with Running(folder, whole_cards_bytes=0) as running, closing(Site()) as site:
         links = "".join(f'<a href="/{n}">Page</a>' for n in range(3))
-        site.serve("/", html=f'{links}<a href="/named">Lutra</a>')
+        site.serve("/", html=f'{links}<a href="/named">Lutra</a><a href="/print">Page</a>')
+        site.serve("/print", html=f"<p>otter {prose('crawled named')} Lutra")
         for name in (*range(3), "named"):
             site.serve(
                 f"/{name}", html=f'<p>otter {prose(f"crawled {name}")}<a href="/named">Lutra</a>'
@@ -93,6 +94,10 @@ async def test_every_search_gives_what_it_gives_in_python_for_one_round(hub, ope
     assert results[queries.index("define quay")]["answer"]["language"] == "en"
     assert results[queries.index("glossary")]["hits"][0]["snippet"].startswith("Quay")
     assert any(hit["copies"] for result in results for hit in result["hits"])
+    (named,) = (
+        hit for hit in results[queries.index("otter site:127.0.0.1")]["hits"] if hit["copies"]
+    )
+    assert (named["url"][-6:], named["copies"][0]["url"][-6:]) == ("/named", "/print")
     assert any("anchors" in hit["parts"] for result in results for hit in result["hits"])
     assert len({tuple(sizes) for sizes in sent}) == 1
     assert sum(exchange.path.endswith("/reads") for exchange in proxy.exchanges) == len(queries)

@@ -81,7 +81,7 @@ export class Catalogue {
     this.liveCount = documents.length;
     /** For each passage, its document, or 0 if that is not live. */
     this.documentOf = new Int32Array(this.pages.length);
-    const { length, tie, published, copy_of } = this.columns;
+    const { length, tie, published, copy_of, links } = this.columns;
     let [texts, total] = [0, 0];
     for (let at = 0; at < documents.length; at++) {
       const each = documents[at];
@@ -106,6 +106,12 @@ export class Catalogue {
     this.copies = new Map();
     for (const each of where(this.size, (d) => copy_of[d])) this.copies.set(copy_of[each], []);
     if (this.copies.size) this.byTie.forEach((d) => this.copies.get(this.original(d))?.push(d));
+    /** Marks the live documents that have a better linked near copy, as a print view has. */
+    this.outlinked = new Uint8Array(this.size);
+    for (const group of this.copies.values()) {
+      const most = group.reduce((found, each) => Math.max(found, links[each]), 0);
+      for (const each of group) this.outlinked[each] = Number(links[each] < most);
+    }
     delete this.columns.tie;
     release(documents, days, keys, tie);
   }

@@ -32,7 +32,9 @@ export class Matcher {
     this.#phrases = phrases;
     this.#exact = new Map(words.map(({ term }, index) => [term, index]));
     this.#alone = new Map(phrases.flat().map((term) => [term, []]));
-    const small = words.map(({ term }) => UNMARKED_TERMS.has(term) && !this.#alone.has(term));
+    const small = words.map(
+      ({ term, quoted }) => UNMARKED_TERMS.has(term) && !quoted && !this.#alone.has(term),
+    );
     const saysMore = words.some(({ entry }, index) => entry.documents && !small[index]);
     this.#unmarked = saysMore ? small : [];
     for (const [index, { alone, entry }] of words.entries()) {
@@ -61,7 +63,7 @@ export class Matcher {
   }
 
   /**
-   * Leaves out small words, unless they stand in a phrase or nothing else was found.
+   * Leaves out small words, unless they were quoted or nothing else was found.
    * @param {Span[]} spans
    */
   telling(spans) {

@@ -24,6 +24,7 @@ import { standing } from "./standing.js";
  * @property {boolean} alone False if it stands only in phrases.
  * @property {number} repeats
  * @property {boolean} [corrected]
+ * @property {boolean} [quoted]
  */
 
 const TITLE_COVERAGE = 1.0;

@@ -102,7 +102,12 @@ export class Selection {
         }
         continue;
       }
-      const word = { ...this.#lookUp(terms[0], choice), alone: true, repeats: 1 };
+      const word = {
+        ...this.#lookUp(terms[0], choice),
+        alone: true,
+        repeats: 1,
+        quoted: choice.exact,
+      };
       entries.push(word.entry);
       partial ||= word.entry.partial;
       if (wanted) own.push(this.#seek(word));

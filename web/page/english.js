@@ -125,6 +125,7 @@ export const english = {
   linksPart: "Linked from other pages",
   freshnessPart: "How recent it is",
   flawPart: "Thin or repetitive text",
+  copyPart: "A near copy has more links",
 
   arrowKeys: "Click a cell of the map, or choose one with the left and right arrow keys",
   spread: { one: "“{word}” is in {count} passage", other: "“{word}” is in {count} passages" },

@@ -130,6 +130,7 @@ export const french = {
   linksPart: "Cité par d’autres pages",
   freshnessPart: "Caractère récent",
   flawPart: "Texte pauvre ou répétitif",
+  copyPart: "Une quasi-copie a plus de liens",
 
   arrowKeys:
     "Cliquez sur une case de la carte, ou choisissez-en une avec les flèches gauche et droite",

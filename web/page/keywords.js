@@ -19,8 +19,7 @@ export function relatedSearches({ hits, words }) {
   const asked = new Set(words.map(({ text }) => fold(text)));
   /** @type {Map<string, number>} */
   const worths = new Map();
-  for (const [rank, { keywords, parts }] of hits.entries()) {
-    if (parts.flaw) continue; // A stuffed page would choose what is offered.
+  for (const [rank, { keywords }] of hits.entries()) {
     for (const [place, phrase] of keywords.map(asWords).entries()) {
       const known = phrase.split(" ").map((word) => asked.has(fold(word)));
       if (!phrase || !known.includes(false)) continue;

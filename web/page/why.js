@@ -18,6 +18,7 @@ const NAMES = {
   links: labels.linksPart,
   freshness: labels.freshnessPart,
   flaw: labels.flawPart,
+  copy: labels.copyPart,
 };
 
 /**

@@ -9,7 +9,7 @@ from functools import cache, partial
 import numpy as np
 import Stemmer
 
-from hushfind.chunks import plain_word
+from hushfind.chunks import STOPS, plain_word
 from hushfind.hub.chunk_memory import ChunkMemory
 from hushfind.postings import Ints
 from hushfind.terms import (
@@ -31,7 +31,7 @@ class Vocabulary:
     """A chunk has a number for each language, as its stems may differ."""
 
     def __init__(self) -> None:
-        self._chunks, self._names = ChunkMemory(), dict[str, int]()
+        self._chunks, self._names = ChunkMemory(STOPS), dict[str, int]()
         self._word_counts = array("i", [1])
         self._bounds = array("i", [0, 0])  # Where each chunk's terms begin.
         self._hashes = array("q")  # For each term: its own, and its stem's or 0.

@@ -29,9 +29,7 @@ class Scanner:
             if max(len(self._chunks), len(self._terms) // 2) > MAX_TERMS:
                 self._chunks, self._terms = ChunkMemory(STOPS), array("q")
             chunks, numbers = self._chunks.look_up(text, self._read)
-            found = _pick(
-                numbers, chunks.bounds, np.frombuffer(self._terms, np.int64), _array(wanted)
-            )
+            found = _pick(numbers, chunks.bounds, self._terms, _array(wanted))
         return cast(list[HashedTerm], found)
 
     def _read(self, chunk: str) -> int:

@@ -69,14 +69,15 @@ def defining_passages(lexicon: Lexicon, subject: Phrase, among: Flags) -> list[i
     passages, _, at = np.intersect1d(passages, last.passages, True, return_indices=True)
     odds = np.zeros(len(passages))
     for place, verb in enumerate(VERBS):
-        own = lexicon.postings(verb, Field.TEXT)
+        own = lexicon.postings(verb, Field.TEXT, masks=False)
         counts = np.zeros(len(passages))
         _, ours, theirs = np.intersect1d(passages, own.passages, True, return_indices=True)
         counts[ours] = own.values[theirs] & COUNT
         follows = last.masks[at] & mask_bit(verb) > 0
         odds = np.maximum(odds, follows * (counts + 1 / 16) / (1 + place))
     document_of = lexicon.catalogue.document_of
-    titled = np.concatenate([lexicon.postings(w, Field.TITLE).passages for w in GLOSSARY_WORDS])
+    titles = (lexicon.postings(word, Field.TITLE, masks=False) for word in GLOSSARY_WORDS)
+    titled = np.concatenate([each.passages for each in titles])
     in_glossary = np.isin(document_of[passages], document_of[titled])
     values = last.values[at]
     odds += (values & HEADING > 0) * ((values & COUNT) / 32 + 16 * in_glossary)

@@ -121,15 +121,15 @@ class Lexicon:
             for key, _ in rarest_first[: excess + len(rarest_first) // 64]:
                 self._entries.pop(key, None)
 
-    def lists(self, keys: Sequence[int]) -> dict[int, Postings]:
+    def lists(self, keys: Sequence[int], masks: bool = True) -> dict[int, Postings]:
         """Return the live postings of those keys that have any."""
-        live = {key: self._live(own) for key, own in self._index.lists(keys, masks=True).items()}
+        live = {key: self._live(own) for key, own in self._index.lists(keys, masks).items()}
         return {key: own for key, own in live.items() if len(own.passages)}
 
-    def postings(self, term: int, field: Field) -> Postings:
+    def postings(self, term: int, field: Field, masks: bool = True) -> Postings:
         """Return the live postings of exactly this term."""
         key = list_key(term, field)
-        return self.lists([key]).get(key, NO_POSTINGS)
+        return self.lists([key], masks).get(key, NO_POSTINGS)
 
     def unread(self, terms: Collection[int]) -> int:
         """Return about how many documents of these terms have not been read."""

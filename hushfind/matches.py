@@ -34,12 +34,13 @@ class Matcher:
         self._phrases, self._find = phrases, find
         self._exact = {word.term: index for index, word in enumerate(words)}
         self._alone: dict[int, list[int]] = {term: [] for phrase in phrases for term in phrase}
-        small = {w.term for w in words if w.term in UNMARKED_TERMS and not w.quoted}
-        small.difference_update(self._alone)
-        says_more = small and any(word.entry.documents for word in words if word.term not in small)
-        self._unmarked = (
-            {at for at, word in enumerate(words) if word.term in small} if says_more else None
-        )
+        small = {
+            index
+            for index, word in enumerate(words)
+            if word.term in UNMARKED_TERMS and not word.quoted and word.term not in self._alone
+        }
+        says_more = any(word.entry.documents for at, word in enumerate(words) if at not in small)
+        self._unmarked = small if says_more else set()
         for index, word in enumerate(words):
             for term in word.entry.terms if word.alone else ():
                 self._alone.setdefault(term, []).append(index)

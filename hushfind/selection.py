@@ -137,6 +137,7 @@ class Selection:
             if known.term == word.term and known.entry.terms == word.entry.terms:
                 known.repeats += 1
                 known.alone |= word.alone
+                known.quoted |= word.quoted
                 return index
         self.words.append(word)
         return len(self.words) - 1

@@ -15,22 +15,23 @@ from hushfind.hub.database import Record, change, get
 from hushfind.hub.hub import Hub
 from hushfind.hub.library import current
 from hushfind.sql.tables import links, urls
-from hushfind.urls import url_hash
+
+Fetched = list[tuple[Record, str]]  # Documents that were fetched with a link text, and that text.
 
 
-async def forget(hub: Hub, url: str) -> list[str]:
-    """Erase the texts from the frontier. Return the documents that have one as their title."""
-    titled = []
-    for row, text in await hub.database.write(_erase, url_hash(url)):
+async def titled(hub: Hub, fetched: Fetched) -> list[str]:
+    """Return the addresses of the documents that have their text as their title."""
+    found = []
+    for row, text in fetched:
         with suppress(DamagedError):
             document = await asyncio.to_thread(hub.library.load, row.site_id, row.content)
             if document.title == text.strip():
-                titled.append(row.url)
-    return sorted(titled)
+                found.append(row.url)
+    return sorted(found)
 
 
-def _erase(connection: Connection, page_id: int) -> list[tuple[Record, str]]:
-    """Return the documents that were fetched with one of the texts, each with its text."""
+def erase(connection: Connection, page_id: int) -> Fetched:
+    """Erase a page's texts from the frontier."""
     page = get(connection, links, page_id)
     pending, fetched = unpack(page.targets) if page else [], []
     while pending:
@@ -39,6 +40,7 @@ def _erase(connection: Connection, page_id: int) -> list[tuple[Record, str]]:
         change(connection, urls, target.id, link_text=None)
         if document := current(connection, duplicate_key(target.url)):
             fetched.append((document, target.link_text))
-        if target.reason == "redirect":  # It has passed its text on.
-            pending.append(target.alias_of)
+        other = get(connection, urls, target.alias_of) if target.alias_of else None
+        if other and other.link_text == target.link_text:  # A redirect or canonical passed it on.
+            pending.append(other.id)
     return fetched

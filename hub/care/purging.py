@@ -29,9 +29,9 @@ MAX_COPIES = 100
 async def purge(hub: Hub, typed: str) -> Purged:
     """Return once neither search, history, the change log nor the disk has the document."""
     url = await hub.database.read(_named, typed)
-    titled = await link_titles.forget(hub, url)
+    row, images_files, lent = await hub.database.write(_shut_out, hub.library, url)
+    titled = await link_titles.titled(hub, lent)
     outcome = Purged(url=url, versions=0, changes=0, copies=[], titled=titled)
-    row, images_files = await hub.database.write(_shut_out, hub.library, url)
     await hub.links.catch_up()  # Other documents hold the texts of its links.
     await hub.indexer.catch_up()
     hub.publisher.withdraw()
@@ -68,13 +68,16 @@ def _named(connection: Connection, typed: str) -> str:
     raise NotFoundError(f"Nothing is stored for {typed[:200]!r}. Check it with `hushfind why`.")
 
 
-def _shut_out(connection: Connection, library: Library, url: str) -> tuple[Record | None, set[str]]:
+def _shut_out(
+    connection: Connection, library: Library, url: str
+) -> tuple[Record | None, set[str], link_titles.Fetched]:
     """Keep out a URL and its known copies, and take its document and its images out of search.
 
-    Return its row, and the files that hold its words for those images.
+    Return its row, the files that hold its words for those images, and what its links led to.
     """
     key = url_hash(url)
     images_files = set(connection.scalars(select(documents.c.content).filter_by(shown_on=key)))
+    lent = link_titles.erase(connection, key)
     copies = select(urls.c.id).filter_by(alias_of=key, reason="duplicate")
     for each in (key, *connection.scalars(copies)):
         if not get(connection, purged, each):
@@ -91,7 +94,7 @@ def _shut_out(connection: Connection, library: Library, url: str) -> tuple[Recor
         outlinks.note_change(connection, row.site_id)
         connection.execute(update(versions).filter_by(document_id=row.id).values(stage="examined"))
         editions.forget(connection)
-    return row, images_files
+    return row, images_files, lent
 
 
 def _copies(connection: Connection, row: Record) -> list[str]:

@@ -24,7 +24,7 @@ from tests.support.site import Site
 SEARCHES = 200
 SLOW_SEARCHES = 10
 READING_SECONDS = 0.25  # Between searches, as nobody types the next at once.
-PREFIXES = ("re*", "a*", "co*", "s*", "in* pro*", "t* de* e*")
+PREFIXES = ("re*", "a*", "co*", "s*", "in* pro*", "t* de* e*", "co* re* pr* de*")
 # Returns the wall-clock time of Enter, and the milliseconds until the results are in the page.
 TIMED_SEARCH = """(query) => new Promise((resolve) => {
     const box = document.querySelector("input[type=search]"), main = document.querySelector("main");

@@ -35,7 +35,7 @@ from tests.support.site import Site
 FUNCTIONS = 300
 WITHOUT: dict[str, Callable[[], AbstractContextManager[Any]]] = {
     "anchor text": lambda: patch.dict(hearsay.WORTH, {Field.ANCHOR: 0}),
-    "PageRank": lambda: patch.object(standing, "LINKS", 0),
+    "PageRank": lambda: patch.multiple(standing, LINKS=0, OUTLINKED=0),
     "freshness": lambda: patch.object(standing, "FRESHNESS", 0),
     "the thin penalty": lambda: _without_flaw(standing.THIN),
     "the stuffed penalty": lambda: _without_flaw(standing.STUFFED),

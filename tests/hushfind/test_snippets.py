@@ -48,6 +48,6 @@ def test_small_words_are_marked_only_in_a_phrase_or_when_nothing_else_is(up):
 
     assert marked("is the den of a otter") == "den otter"
     assert marked('the "den of a" otter') == "den of a otter"
-    assert marked('"is" the otter') == "otter is"
+    assert marked('"is" the otter') == marked('is "is" otter') == "otter is"
     assert marked("of the") == marked("of the zebra") == "The of the"
     assert shelf.search("of otter").hits[0].map.detail[0].strip("0") == "1"

@@ -59,7 +59,7 @@ export function definingPassages(lexicon, subject, mayAnswer) {
   const bits = VERBS.map((verb) => 1 << (verb % MASK_BITS));
   const { documentOf } = lexicon.catalogue;
   const titled = GLOSSARY_WORDS.flatMap((word) => [
-    ...(lexicon.lists.postings(word, Field.TITLE, true)?.passages ?? []),
+    ...(lexicon.lists.postings(word, Field.TITLE, false)?.passages ?? []),
   ]);
   const glossaries = new Set(titled.map((passage) => documentOf[passage]));
   /** @param {number} at */

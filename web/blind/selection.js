@@ -172,6 +172,7 @@ export class Selection {
     if (index < 0) return this.words.push(word) - 1;
     this.words[index].repeats += 1;
     this.words[index].alone ||= word.alone;
+    this.words[index].quoted ||= word.quoted;
     return index;
   }
 

@@ -1,7 +1,7 @@
-"""Adds lists to a tally as they are stored, with the results of `Lexicon.add`.
+"""Adds lists up as they are stored, with the results of `Lexicon.add`.
 
-A search of a large index spends most of its time here, waiting for memory. So one loop does it all,
-and finds a passage's document in a table that is small enough for the processor's cache.
+This is the largest part of a search of a large index, and much of it is waiting for memory. So one
+loop does it all, and finds a passage's document in a table that fits the processor's cache.
 """
 
 from collections.abc import Sequence
@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from hushfind.catalogue import Catalogue
 from hushfind.hub import blocks
 from hushfind.hub.blocks import DAMAGED, PLAIN, read_field, read_header
-from hushfind.hub.instructions import ones
+from hushfind.hub.instructions import nonzero_bits, ones
 from hushfind.lexicon import MAX_FREQUENCY, Tally, Weighed
-from hushfind.postings import COUNT, HEADING, NO_POSTINGS, Field
+from hushfind.postings import COUNT, HEADING, Field
 
 Owners = NDArray[np.uint32]
 
@@ -35,25 +35,31 @@ def owners_of(catalogue: Catalogue) -> Owners:
     return np.column_stack([np.cumsum(counts, dtype=np.uint32) - counts, starts, live])
 
 
-def add(tally: Tally, lists: Sequence[Weighed], owners: Owners) -> list[bool]:
-    """Say which of the lists have a live posting. What is dead goes to document 0."""
+def add(
+    lists: Sequence[Weighed], owners: Owners, documents: int, passages: int
+) -> tuple[Tally, list[bool]]:
+    """Return a tally of that size, and say which of the lists have a live posting."""
     data = blocks.padded(*(each.fetched for each in lists))
     rows = np.array([(len(own), field, weight) for own, field, weight in lists], np.int64)
-    return [
-        blocks.check(live) > 0 for live in _add(data, rows.reshape(-1, 3), owners, *tally).tolist()
-    ]
+    lives, *tally = _add(data, rows.reshape(-1, 3), owners, documents, passages)
+    return Tally(*tally), [blocks.check(live) > 0 for live in lives.tolist()]
 
 
 def warm_up() -> None:
     """Load the compiled code."""
-    _, values, frequency = NO_POSTINGS
-    add(Tally(frequency, values, values), [], np.zeros((0, 3), np.uint32))
+    add([], np.zeros((0, 3), np.uint32), 1, 1)
 
 
 @njit(cache=True, nogil=True)
-def _add(data: Any, rows: Any, owners: Any, frequency: Any, marks: Any, cells: Any) -> Any:
-    """Return, for each list, a number above 0 if any posting is live, or `DAMAGED`."""
-    lives, end = np.zeros(len(rows), np.int64), 0
+def _add(data: Any, rows: Any, owners: Any, documents: int, passages: int) -> Any:
+    """Return, for each list, a number above 0 if any posting is live, or `DAMAGED`; and the tally.
+
+    What is dead goes to document 0.
+    """
+    having = np.empty((documents + 63) // 64, np.int64)
+    frequency, marks = np.zeros(64 * len(having), np.uint16), np.zeros(documents, np.uint8)
+    cells, lives = np.zeros(passages, np.uint8), np.zeros(len(rows), np.int64)
+    end = 0
     for index in range(len(rows)):
         at, end, field, weight = end, end + rows[index, 0], rows[index, 1], rows[index, 2]
         passage, live = -1, 0
@@ -61,7 +67,7 @@ def _add(data: Any, rows: Any, owners: Any, frequency: Any, marks: Any, cells: A
             passage, fields, bits, bit, at = read_header(data, at, end, passage)
             for _ in range(fields):
                 passage, code = read_field(data, bit, bits, passage)
-                if passage >= len(cells):  # Its batch is newer than this catalogue.
+                if passage >= passages:  # Its batch is newer than this catalogue.
                     at = end
                     break
                 value = code if code < PLAIN else 1
@@ -76,7 +82,12 @@ def _add(data: Any, rows: Any, owners: Any, frequency: Any, marks: Any, cells: A
                 elif field == Field.TITLE.value:
                     marks[document] = _merged(marks[document], count)
         lives[index] = live if at == end else DAMAGED
-    return lives
+    frequency[0] = seen = 0
+    for at in range(len(having)):
+        having[at] = nonzero_bits(frequency, 64 * at)
+        seen += ones(having[at])
+    members = having.view(np.uint8)[: (documents + 7) // 8]
+    return lives, frequency[:documents], marks, cells, members, seen
 
 
 @njit(cache=True, inline="always")

@@ -11,7 +11,6 @@ import time
 from collections.abc import Container, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -181,12 +180,12 @@ class Blobs:
             if gone:
                 write_durably(pack, packs.packed({n: members[n] for n in members.keys() - gone}))
 
-    def pack(self, site: int, wanted: Container[str]) -> None:
-        """Move a site's small files into packs, wherever many of the wanted share a folder."""
+    def pack(self, site: int) -> None:
+        """Move a site's small files into packs, wherever many share a folder."""
         if isinstance(self.folder, Path):
             # Deleting a file mostly waits for the disk, most of all where that is told at once.
             with ThreadPoolExecutor(PACKING_THREADS) as threads:
-                list(threads.map(partial(_pack, wanted), (self.folder / str(site)).glob("??")))
+                list(threads.map(_pack, (self.folder / str(site)).glob("??")))
 
     def remove_site(self, site: int) -> None:
         """Delete every file of a site."""
@@ -230,17 +229,24 @@ class Blobs:
         return delta if delta.exists() else None
 
 
-def _pack(wanted: Container[str], folder: Path) -> None:
-    names = {path.name for path in folder.iterdir()}
-    whole = (n for n in names if n[64:] == ".zst" and n[:64] + DELTA not in names)
-    own = (folder / name for name in whole if name[:64] in wanted)
-    small = [path for path in own if path.stat().st_size <= PACKED_BYTES]
+def _pack(folder: Path) -> None:
+    paths = {path.name: path for path in folder.iterdir()}
+    whole = [name for name in paths if name[64:] == ".zst" and name[:64] + DELTA not in paths]
+    if len(whole) < PACKED_AT_ONCE:
+        return
+    starts = ((name[:64], _start_of(paths[name])) for name in whole)
+    small = {name: content for name, content in starts if len(content) <= PACKED_BYTES}
     if len(small) < PACKED_AT_ONCE:
         return
     pack = folder.with_suffix(PACK)
-    members = packs.members(pack) if pack.exists() else {}
-    write_durably(pack, packs.packed(members | {e.stem: e.read_bytes() for e in small}))
-    for path in small:
-        path.unlink()
+    write_durably(pack, packs.packed((packs.members(pack) if pack.exists() else {}) | small))
+    for name in small:
+        paths[f"{name}.zst"].unlink()
     with suppress(OSError):
         folder.rmdir()
+
+
+def _start_of(path: Path) -> bytes:
+    """Return a small file whole, and more than a small file has of any other."""
+    with path.open("rb") as file:
+        return file.read(PACKED_BYTES + 1)

@@ -1,6 +1,6 @@
 """Splits a text into chunks, and remembers a number for each, several times faster than a dict.
 
-No chunk is kept, only 64 bits of hash, so a million of them take some 25 MB.
+No chunk is kept, only 63 bits of hash, so a million of them take 34 MB.
 """
 
 import secrets
@@ -10,11 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import njit
 
+from hushfind.hub.instructions import prefetch
 from hushfind.postings import Ints
 
 _SPACE, _STOP = 1, 2
 _SPACES = np.array([chr(point).isspace() for point in range(0x3001)])  # U+3000 is the last.
-_FIRST_ROOM = 1 << 12
+_FIRST_ROOM = 1  # So that the first text loads all the compiled code.
 
 
 class Chunks(NamedTuple):
@@ -43,8 +44,7 @@ class ChunkMemory:
     def clear(self) -> None:
         """Forget every chunk."""
         self._count = 0
-        self._entries = np.empty((_FIRST_ROOM, 2), np.int64)  # Hash and number.
-        self._slots = np.zeros(2 * _FIRST_ROOM, np.int32)  # An entry, counted from 1.
+        self._table = np.zeros((_FIRST_ROOM, 2), np.int64)  # A hash, which is odd, and its number.
 
     def look_up(self, text: str, read: Callable[[str], int], kind: str = "") -> tuple[Chunks, Ints]:
         """Return a text's chunks and their numbers. `read` gives that of one not seen before.
@@ -52,30 +52,42 @@ class ChunkMemory:
         Chunks of different kinds are remembered apart.
         """
         points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
-        hashes, bounds = _split(points, self._roles, self._seed ^ hash(kind))
-        if self._count + len(hashes) > len(self._entries):
-            self._grow(self._count + len(hashes))
-        chunks, before = Chunks(text, bounds), self._count
-        own, firsts = _enter(hashes, self._slots, self._entries, before)
+        if 3 * (most := self._count + len(points) // 2 + 1) > 2 * len(self._table):
+            self._table = _grown(self._table, 1 << (3 * most // 2).bit_length())
+        bounds, slots, numbers, firsts = _look_up(
+            points, self._roles, self._seed ^ hash(kind), self._table
+        )
+        chunks = Chunks(text, bounds)
         if len(firsts):
             self._count += len(firsts)
+            known = self._table[:, 1]
             try:
-                self._entries[before : self._count, 1] = list(map(read, chunks.at(firsts)))
+                known[slots[firsts]] = list(map(read, chunks.at(firsts)))
             except BaseException:
                 self.clear()
                 raise
-        return chunks, self._entries[:, 1][own]
-
-    def _grow(self, count: int) -> None:
-        kept, room = self._entries[: self._count], 1 << count.bit_length()
-        self._entries, self._slots = np.empty((room, 2), np.int64), np.zeros(2 * room, np.int32)
-        self._entries[: len(kept)] = kept
-        _enter(kept[:, 0].copy(), self._slots, self._entries, 0)
+            numbers = known[slots]
+        return chunks, numbers
 
 
 @njit(cache=True)
-def _split(points: Any, roles: Any, seed: int) -> Any:
-    """Return each chunk's hash and bounds."""
+def _look_up(points: Any, roles: Any, seed: int, table: Any) -> Any:
+    """Return each chunk's bounds, slot and number, and the places of those that took a new slot."""
+    hashes, bounds = _split(points, roles, seed, table)
+    slots, firsts, added = np.empty_like(hashes), np.empty_like(hashes), 0
+    numbers = np.empty_like(hashes)
+    for at, own in enumerate(hashes):
+        slots[at] = slot = _slot(table, own)
+        numbers[at] = table[slot, 1]
+        if not table[slot, 0]:
+            table[slot, 0], firsts[added] = own, at
+            added += 1
+    return bounds, slots, numbers, firsts[:added]
+
+
+@njit(cache=True)
+def _split(points: Any, roles: Any, seed: int, table: Any) -> Any:
+    """Return each chunk's hash and bounds, and have its slot loaded meanwhile."""
     most = len(points) // 2 + 1
     hashes, bounds = np.empty(most, np.int64), np.empty((most, 2), np.int64)
     count, start, end, mixed, kept = 0, 0, 0, seed, seed
@@ -87,23 +99,27 @@ def _split(points: Any, roles: Any, seed: int) -> Any:
             if role != _STOP:
                 end, kept = at + 1, mixed
             continue
-        hashes[count], bounds[count, 0], bounds[count, 1] = kept, start, end
+        hashes[count], bounds[count, 0], bounds[count, 1] = kept | 1, start, end
+        prefetch(table, 2 * (kept >> 32 & len(table) - 1))
         count += at > start
         start, end, mixed, kept = at + 1, at + 1, seed, seed
     return hashes[:count], bounds[:count]
 
 
+@njit(cache=True, inline="always")
+def _slot(table: Any, own: Any) -> Any:
+    """Return the slot that has a hash, or else a free one for it."""
+    slot = own >> 32 & len(table) - 1
+    while table[slot, 0] != own and table[slot, 0]:
+        slot = slot + 1 & len(table) - 1
+    return slot
+
+
 @njit(cache=True)
-def _enter(hashes: Any, slots: Any, entries: Any, count: int) -> Any:
-    """Return the entry of each hash, and the places of those that were given a new one."""
-    own, firsts, added = np.empty(len(hashes), np.int64), np.empty(len(hashes), np.int64), 0
-    for at in range(len(hashes)):
-        slot = hashes[at] >> 32 & len(slots) - 1
-        while slots[slot] and entries[slots[slot] - 1, 0] != hashes[at]:
-            slot = slot + 1 & len(slots) - 1
-        if not slots[slot]:
-            entries[count + added, 0], firsts[added] = hashes[at], at
-            added += 1
-            slots[slot] = count + added
-        own[at] = slots[slot] - 1
-    return own, firsts[:added]
+def _grown(table: Any, room: int) -> Any:
+    grown = np.zeros((room, 2), np.int64)
+    for old in range(len(table)):
+        if table[old, 0]:
+            slot = _slot(grown, table[old, 0])
+            grown[slot, 0], grown[slot, 1] = table[old, 0], table[old, 1]
+    return grown

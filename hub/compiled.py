@@ -38,8 +38,8 @@ class CompiledLexicon(Lexicon):
     def decoded(self, fetched: Any) -> Postings:
         return blocks.decode(fetched)
 
-    def add(self, tally: Tally, lists: Sequence[Weighed]) -> list[bool]:
-        return adding.add(tally, lists, self._owners)
+    def add(self, lists: Sequence[Weighed]) -> tuple[Tally, list[bool]]:
+        return adding.add(lists, self._owners, len(self.catalogue), len(self.catalogue.pages))
 
     def contenders(self, words: list[Sought], among: Flags, count: int) -> Ints:
         """Score every document roughly, which takes a small part of the time."""

@@ -1,6 +1,7 @@
 """The hub: its parts, wired together, opened and closed in order."""
 
 import asyncio
+import os
 import time
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -50,7 +51,7 @@ from hushfind.wire.operating import Health
 from hushfind.wire.search import Collection, SearchRequest, SearchResult
 from hushfind.wire.sites import Ocr, Status
 
-SEARCH_THREADS = 4
+SEARCH_THREADS = 4 if (os.cpu_count() or 1) > 2 else 2  # More would only fight for Python's lock.
 
 
 class Hub:

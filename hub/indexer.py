@@ -42,6 +42,9 @@ GATHER_SECONDS = 0.5
 MAX_GATHER_SECONDS = 3  # It doubles up to this while changes keep coming.
 PASSAGES_PER_GATHER_SECOND = 60_000
 WATCH_SECONDS = 3
+# An import that runs further ahead only pushes its files and rows out of the system's caches.
+AHEAD_DOCUMENTS = 4 * BATCH_DOCUMENTS
+PACE_SECONDS = 0.2
 
 _INDEXED = documents.c[
     *("id", "site_id", "url", "content", "size", "screenshot", "unindexed"),
@@ -104,7 +107,7 @@ class Indexer:
         while True:
             with self.holdup.noted():
                 await self.catch_up(gathering=True)
-                self.thrift.spare(self._pool)
+                self.thrift.rest()
             with suppress(TimeoutError):
                 async with asyncio.timeout(WATCH_SECONDS):  # `wait_for` can swallow a cancellation.
                     await self._woken.wait()
@@ -125,6 +128,16 @@ class Indexer:
     def wake(self) -> None:
         """Say that documents have changed."""
         self._woken.set()
+
+    async def pace(self, most_seconds: float) -> None:
+        """Wait while the index is far behind, but for so long at most."""
+        beyond = select(documents.c.id).where(documents.c.unindexed > 0)
+        for _ in range(int(most_seconds / PACE_SECONDS)):
+            if self.holdup.problem or not await self._database.rows(
+                beyond.offset(AHEAD_DOCUMENTS).limit(1)
+            ):
+                return
+            await asyncio.sleep(PACE_SECONDS)
 
     async def open(self) -> None:
         """Make `view` usable."""

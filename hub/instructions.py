@@ -28,6 +28,16 @@ def _prefetch(_: Any, data: Any, at: Any) -> Any:
     return types.void(data, types.int64), emit
 
 
+def _nonzero_bits(_: Any, data: Any, at: Any) -> Any:
+    def emit(context: Any, code: Any, signature: Any, arguments: Any) -> Any:
+        kind = ir.VectorType(ir.IntType(data.dtype.bitwidth), 64)
+        place = code.bitcast(_pointer(context, code, data, arguments, 8), kind.as_pointer())
+        flags = code.icmp_unsigned("!=", code.load(place, align=1), kind(None))
+        return code.bitcast(flags, ir.IntType(64))
+
+    return types.int64(data, types.int64), emit
+
+
 def _pointer(context: Any, code: Any, kind: Any, arguments: Any, bits: int) -> Any:
     data, at = arguments
     start = context.make_array(kind)(context, code, data).data
@@ -36,4 +46,5 @@ def _pointer(context: Any, code: Any, kind: Any, arguments: Any, bits: int) -> A
 
 word: Any = intrinsic(_word)  # The eight bytes from an offset, as a big-endian number.
 ones: Any = intrinsic(_ones)  # How many bits are set.
+nonzero_bits: Any = intrinsic(_nonzero_bits)  # One for each of the 64 numbers from a place on.
 prefetch: Any = intrinsic(_prefetch)  # Starts to load a place in an array, or harmlessly past it.

@@ -5,6 +5,7 @@ be noticed: it counts its commits, and SQL knows what the count should be. Every
 may be called from any thread.
 """
 
+import json
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
@@ -27,6 +28,14 @@ if TYPE_CHECKING:
 # Keys from 0 up are lists of postings.
 COMMITS, LIVE, CATALOGUE = -1, -2, -3
 RECENT_ROWS = 600_000  # In SQLite: those of some ten full batches.
+
+# One statement, so that no row moves meanwhile. Its text never changes, so it is prepared once.
+_READ = """
+SELECT value, 0, blocks.id, data FROM json_each(:keys)
+CROSS JOIN places ON places.key = value CROSS JOIN blocks ON blocks.id = places.id
+UNION ALL SELECT value, 1, recent.rowid, data FROM json_each(:keys)
+CROSS JOIN recent ON recent.key = value
+"""
 
 
 class Store(Protocol):
@@ -131,15 +140,12 @@ class _SqliteStore:
             )
 
     def read(self, keys: Sequence[int]) -> dict[int, bytes]:
-        marks = ",".join("?" * len(keys))
         blocks: dict[int, list[bytes]] = {}
-        with self._connection() as connection, connection:
-            connection.execute("BEGIN")  # So that no row moves between the two queries.
-            for rows, order in (("places CROSS JOIN blocks USING (id)", "id"), ("recent", "rowid")):
-                query = f"SELECT key, data FROM {rows} WHERE key IN ({marks}) ORDER BY key, {order}"
-                for key, data in connection.execute(query, keys).fetchall():
-                    blocks.setdefault(key, []).append(data)
-        return {key: b"".join(blocks[key]) for key in sorted(blocks)}
+        with self._connection() as connection:
+            rows = connection.execute(_READ, {"keys": json.dumps(list(set(keys)))}).fetchall()
+        for key, _, _, data in sorted(rows):
+            blocks.setdefault(key, []).append(data)
+        return {key: b"".join(own) for key, own in blocks.items()}
 
     def commit(self, additions: dict[int, bytes], live: bytes) -> int:
         count = int(self.read([COMMITS]).get(COMMITS, 0)) + 1

@@ -16,6 +16,7 @@ LARGE_PASSAGES = 500_000  # From here on, memory is worth the second that a new 
 LENT_PASSAGES = 200_000  # From here on, a cut and a batch together would come near 1 GB.
 RELEASED_PASSAGES = 60_000  # From here on, an emptied cache is worth giving back to the system.
 SMALL_CACHE_BYTES = CACHE_BYTES // 5
+RESTING_CACHE_BYTES = 320_000_000  # While there is no child.
 
 
 class Thrift:
@@ -34,6 +35,12 @@ class Thrift:
         """End a pool's idle children, if the index is large."""
         if self._passages > LARGE_PASSAGES:
             pool.retire_idle()
+
+    def rest(self) -> None:
+        """With nothing left to index, let a large index's cache have the child's memory."""
+        self.spare(self._pool)
+        if self._passages > LARGE_PASSAGES and not self._is_cutting:
+            self._view().lexicon.keep(RESTING_CACHE_BYTES)
 
     @asynccontextmanager
     async def cutting(self) -> AsyncIterator[None]:

@@ -119,8 +119,8 @@ class Catalogue:
 
     def bounds(self, document: int) -> slice:
         """Return a document's passage numbers."""
-        first = int(self["first"][document])
-        return slice(first, first + int(self["passages"][document]))
+        first = self.columns["first"].item(document)
+        return slice(first, first + self.columns["passages"].item(document))
 
     def passages_of(self, documents: Ints) -> Ints:
         """Return the documents' passage numbers, end to end."""
@@ -128,9 +128,9 @@ class Catalogue:
 
     def value(self, facet: Facet, document: int) -> str:
         """Return a document's site, type, language or category."""
-        return self.values[facet][int(self[facet][document])]
+        return self.values[facet][self.columns[facet].item(document)]
 
     def published(self, document: int) -> date | None:
         """Return the day that the publisher dates a document."""
-        day = int(self["published"][document])
+        day = self.columns["published"].item(document)
         return date.fromordinal(day) if day else None

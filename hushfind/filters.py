@@ -6,6 +6,7 @@
 from functools import reduce
 
 import numpy as np
+from pydantic import TypeAdapter
 
 from hushfind.catalogue import FACETS
 from hushfind.facets import value_hashes
@@ -15,6 +16,8 @@ from hushfind.postings import Field, Flags, Ints
 from hushfind.wire.search import Count, Facet, SearchRequest
 
 MAX_COUNTS = 100
+
+_COUNTS = TypeAdapter(list[Count])
 
 
 class Filters:
@@ -56,26 +59,24 @@ class Filters:
 
     def counts(self, matching: Flags, unchecked: Flags | None) -> dict[Facet, list[Count]]:
         """Count the matching documents by each facet's values, the commonest first."""
-        totals, doubts = (
-            self._counts(matching),
-            {} if unchecked is None else self._counts(unchecked),
+        totals = self._counts(matching)
+        doubts = (
+            {f: 0 * totals[f] for f in FACETS} if unchecked is None else self._counts(unchecked)
         )
-        return {
-            f: self._listed(f, totals[f].tolist(), doubts.get(f, 0 * totals[f])) for f in FACETS
-        }
+        return {f: self._listed(f, totals[f].tolist(), doubts[f].tolist()) for f in FACETS}
 
     def _counts(self, among: Flags) -> dict[Facet, Ints]:
         count = self._lexicon.counts
         return count(self.kept(among)) | {f: count(self.kept(among, f))[f] for f in self._kept}
 
-    def _listed(self, facet: Facet, totals: list[int], doubts: Ints) -> list[Count]:
+    def _listed(self, facet: Facet, totals: list[int], doubts: list[int]) -> list[Count]:
         values = self._catalogue.values[facet]
         present = [number for number, total in enumerate(totals) if total and values[number]]
         present.sort(key=lambda number: (-totals[number], values[number]))
-        return [
-            Count(value=values[number], count=totals[number], unchecked=int(doubts[number]))
+        return _COUNTS.validate_python(
+            {"value": values[number], "count": totals[number], "unchecked": doubts[number]}
             for number in present[:MAX_COUNTS]
-        ]
+        )
 
     def _having(self, facet: Facet, hashes: list[int]) -> Flags:
         values = self._catalogue.values[facet]

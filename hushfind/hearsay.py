@@ -8,8 +8,9 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from hushfind.bitsets import Bits, packed
 from hushfind.catalogue import Catalogue
-from hushfind.postings import COUNT, Field, Flags, Ints, Postings, joined
+from hushfind.postings import COUNT, Field, Ints, Postings, joined
 
 # What a count of 1 is worth, beside the most of 3 that a word in the text can give.
 WORTH = {Field.ANCHOR: 0.3, Field.RELATED: 0.1}
@@ -20,6 +21,7 @@ class Hearsay(NamedTuple):
 
     documents: Ints
     counts: Ints
+    having: Bits
 
     @classmethod
     def of(cls, catalogue: Catalogue, field: Field, typed: int, lists: dict[int, Postings]) -> Self:
@@ -34,7 +36,9 @@ class Hearsay(NamedTuple):
         counts -= counts // 2 * np.repeat(halved, [len(each.passages) for each in lists.values()])
         order = np.argsort(-counts, kind="stable")
         distinct, firsts = np.unique(documents[order], return_index=True)
-        return cls(distinct, counts[order[firsts]])
+        having = np.zeros(len(catalogue), bool)
+        having[distinct] = True
+        return cls(distinct, counts[order[firsts]], packed(having))
 
     def counts_of(self, documents: Ints) -> Ints:
         """Return each document's count, or 0."""
@@ -45,12 +49,3 @@ class Hearsay(NamedTuple):
 def worth(heard: dict[Field, Hearsay], field: Field, documents: Ints) -> Any:
     """Return what a word gives documents through one field, before its weight."""
     return WORTH[field] * heard[field].counts_of(documents) if field in heard else 0.0
-
-
-def including(having: Flags, heard: list[Hearsay]) -> Flags:
-    """Mark these documents too. With nothing heard it is the same array."""
-    if heard:
-        having = having.copy()
-        for each in heard:
-            having[each.documents] = True
-    return having

@@ -7,12 +7,14 @@ It serves the hub's live index and a client's snapshot alike, which is why the t
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import compress
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hushfind.bitsets import Bits, packed
 from hushfind.catalogue import FACETS, Catalogue
 from hushfind.families import Families
 from hushfind.hearsay import Hearsay
@@ -42,6 +44,9 @@ FIELD_WEIGHTS = {Field.TEXT: 2, Field.TITLE: 3, Field.ABOUT: 3}
 TYPED, RELATIVE = 8, 7
 MAX_FREQUENCY = 65_535
 CACHE_BYTES = 200_000_000
+WORDS_AT_ONCE = 8  # In one request for lists.
+
+_FIELDS = WORD_FIELDS + HEARSAY_FIELDS
 
 
 class Index(Protocol):
@@ -60,6 +65,16 @@ class Tally(NamedTuple):
     frequency: NDArray[np.uint16]  # For each document, in sixteenths.
     marks: Bytes  # For each document, the count in its title and the heading flag.
     cells: Bytes  # For each passage, a count and the heading flag.
+    having: Bits
+    seen: int  # How many documents that is.
+
+
+class Asked(NamedTuple):
+    """A word to look up, with any other terms that are to count as it."""
+
+    term: int
+    exact: bool
+    forms: tuple[int, ...] = ()
 
 
 class Weighed(NamedTuple):
@@ -76,15 +91,10 @@ class Entry:
 
     terms: frozenset[int]
     documents: int  # Those in the tally, and about how many more there are to read.
-    seen: int  # Those in the tally.
     partial: bool  # There is more to read.
     idf: float
     tally: Tally
     heard: dict[Field, Hearsay]  # For the fields that have any.
-
-    def having(self) -> Flags:
-        """Mark the documents in the tally."""
-        return self.tally.frequency > 0
 
 
 class Lexicon:
@@ -94,23 +104,33 @@ class Lexicon:
         self.catalogue = catalogue
         self.partial = False  # Something that was asked for has not been read in full.
         self._families, self._index = families, index
-        self._entries: dict[tuple[int, bool, tuple[int, ...]], Entry] = {}
-        self._entry_bytes = 3 * len(catalogue) + len(catalogue.pages) + 100_000
+        self._entries: dict[Asked, Entry] = {}
+        self._entry_bytes = 25 * len(catalogue) // 8 + len(catalogue.pages) + 100_000
         self._cache_bytes = CACHE_BYTES
-        self._blank = self._new_tally()
 
     def family(self, term: int, exact: bool) -> set[int]:
         """Return the terms that a word may stand for."""
         stems = [] if exact else [term, *self._families.stems(term)]
         return {term}.union(*map(self._families.members, stems))
 
-    def entry(self, term: int, exact: bool, forms: tuple[int, ...] = ()) -> Entry:
-        """Return a word, added up with any other terms that are to count as it."""
-        if entry := self._entries.get((term, exact, forms)):
-            return entry
-        self._entries[term, exact, forms] = entry = self._entry(term, exact, forms)
-        self.keep(self._cache_bytes)
-        return entry
+    def entry(self, term: int, exact: bool) -> Entry:
+        """Return a word, added up."""
+        return self.entries([Asked(term, exact)])[Asked(term, exact)]
+
+    def entries(self, words: Collection[Asked]) -> dict[Asked, Entry]:
+        """Return words, added up. The lists of several are fetched together."""
+        found = {word: entry for word in words if (entry := self._entries.get(word))}
+        lacking = [word for word in dict.fromkeys(words) if word not in found]
+        for start in range(0, len(lacking), WORDS_AT_ONCE):
+            some = lacking[start : start + WORDS_AT_ONCE]
+            families = [self.family(term, exact).union(forms) for term, exact, forms in some]
+            lists = self.fetch(
+                [list_key(t, f) for t in set[int]().union(*families) for f in _FIELDS]
+            )
+            for word, terms in zip(some, families, strict=True):
+                self._entries[word] = found[word] = self._entry(word, terms, lists)
+                self.keep(self._cache_bytes)
+        return found
 
     def keep(self, cache_bytes: int) -> None:
         """Hold the cache to this size from now on."""
@@ -161,22 +181,25 @@ class Lexicon:
         """Return what `fetch` gave as postings."""
         return cast(Postings, fetched)
 
-    def add(self, tally: Tally, lists: Sequence[Weighed]) -> list[bool]:
-        """Add lists to a tally. Say which of them have a live posting."""
-        return [self._add(tally, *each) for each in lists]
-
-    def _add(self, tally: Tally, fetched: Postings, field: Field, weight: int) -> bool:
-        passages, values, _ = self._live(fetched)
-        documents, counts = self.catalogue.document_of[passages], values & COUNT
-        starts = run_starts(documents)
-        own, sums = documents[starts], np.add.reduceat(counts, starts, dtype=np.int64)
-        tally.frequency[own] = np.minimum(tally.frequency[own] + weight * sums, MAX_FREQUENCY)
-        if field == Field.TITLE:
-            tally.marks[documents] = _merged(tally.marks[documents], values & COUNT)
-        elif field == Field.TEXT:
-            tally.cells[passages] = _merged(tally.cells[passages], values)
-            tally.marks[documents[values & HEADING > 0]] |= HEADING
-        return len(passages) > 0
+    def add(self, lists: Sequence[Weighed]) -> tuple[Tally, list[bool]]:
+        """Add lists up, and say which of them have a live posting."""
+        frequency = np.zeros(len(self.catalogue), np.uint16)
+        marks, cells = (np.zeros(n, np.uint8) for n in (len(frequency), len(self.catalogue.pages)))
+        lives = []
+        for fetched, field, weight in lists:
+            passages, values, _ = self._live(fetched)
+            documents, counts = self.catalogue.document_of[passages], values & COUNT
+            starts = run_starts(documents)
+            own, sums = documents[starts], np.add.reduceat(counts, starts, dtype=np.int64)
+            frequency[own] = np.minimum(frequency[own] + weight * sums, MAX_FREQUENCY)
+            if field == Field.TITLE:
+                marks[documents] = _merged(marks[documents], counts)
+            elif field == Field.TEXT:
+                cells[passages] = _merged(cells[passages], values)
+                marks[documents[values & HEADING > 0]] |= HEADING
+            lives.append(len(passages) > 0)
+        having = frequency > 0
+        return Tally(frequency, marks, cells, packed(having), int(np.count_nonzero(having))), lives
 
     def _live(self, postings: Postings) -> Postings:
         # The index may already hold a batch that is newer than this catalogue.
@@ -184,26 +207,15 @@ class Lexicon:
         known = postings.passages[: postings.passages.searchsorted(len(document_of))]
         return postings.part(np.flatnonzero(document_of[known]))
 
-    def _entry(self, term: int, exact: bool, forms: tuple[int, ...]) -> Entry:
-        terms = self.family(term, exact).union(forms)
-        fields = WORD_FIELDS + HEARSAY_FIELDS
-        lists = self.fetch([list_key(member, field) for member in terms for field in fields])
-        tally, unread = self._new_tally() if lists else self._blank, self.unread(terms)
-
-        def add(members: set[int], form: int) -> set[int]:
-            own = [(m, f) for m in members for f in WORD_FIELDS if list_key(m, f) in lists]
-            weighed = [Weighed(lists[list_key(m, f)], f, FIELD_WEIGHTS[f] * form) for m, f in own]
-            return {member for member, _ in compress(own, self.add(tally, weighed) if own else ())}
-
-        present = add({term}, TYPED)
-        if not (present or unread):
+    def _entry(self, word: Asked, terms: set[int], lists: dict[int, Any]) -> Entry:
+        term, exact, forms = word
+        (tally, present), unread = self._tally(term, terms, lists), self.unread(terms)
+        if not (term in present or unread):
             # Only removed documents knew this word's stems, and they must leave no trace.
-            terms &= {*self._families.members(term), *forms}
-        present |= add(terms - {term}, RELATIVE)
-        tally.frequency[0] = 0
-        seen = int(np.count_nonzero(tally.frequency > 0))
-        found = min(self.catalogue.live_count, seen + unread)
-        known = frozenset(terms if unread else present)
+            terms = terms & {*self._families.members(term), *forms}
+            if not present <= terms:
+                tally, present = self._tally(term, terms, lists)
+        found = min(self.catalogue.live_count, tally.seen + unread)
         heard = {}
         for field in HEARSAY_FIELDS:
             fetched = ((member, lists.get(list_key(member, field))) for member in terms)
@@ -211,11 +223,26 @@ class Lexicon:
             if any(len(each.passages) for each in live.values()):
                 heard[field] = Hearsay.of(self.catalogue, field, term, live)
         idf = self.idf(found) * (SMALL_WEIGHT if term in SMALL_TERMS and not exact else 1)
-        return Entry(known, found, seen, unread > 0, idf, tally, heard)
+        return Entry(frozenset(terms if unread else present), found, unread > 0, idf, tally, heard)
 
-    def _new_tally(self) -> Tally:
-        size, passages = len(self.catalogue), len(self.catalogue.pages)
-        return Tally(np.zeros(size, np.uint16), *(np.zeros(n, np.uint8) for n in (size, passages)))
+    def _tally(self, typed: int, terms: set[int], lists: dict[int, Any]) -> tuple[Tally, set[int]]:
+        """Add the terms up, and say which of them have a live posting."""
+        own = [(t, f) for t in terms for f in WORD_FIELDS if list_key(t, f) in lists]
+        if not own:
+            return self._blank, set()
+        tally, lives = self.add(
+            [
+                Weighed(
+                    lists[list_key(t, f)], f, FIELD_WEIGHTS[f] * (TYPED if t == typed else RELATIVE)
+                )
+                for t, f in own
+            ]
+        )
+        return tally, {term for term, _ in compress(own, lives)}
+
+    @cached_property
+    def _blank(self) -> Tally:
+        return self.add([])[0]
 
 
 def _merged(cells: Bytes, values: NDArray[Any]) -> Any:

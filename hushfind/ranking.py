@@ -87,7 +87,7 @@ def word_scores(catalogue: Catalogue, words: list[Sought], documents: Ints) -> F
 
 def _unread_share(catalogue: Catalogue, entry: Entry, documents: Ints) -> Floats:
     """Return the share that a word's unread postings may give. A long text more likely has it."""
-    chance = (entry.documents - entry.seen) / max(1, catalogue.live_count - entry.seen)
+    chance = (entry.documents - entry.tally.seen) / max(1, catalogue.live_count - entry.tally.seen)
     odds = 2 * chance * (catalogue.relative_length[documents] + 1)
     return UNREAD_SHARE * odds / (1 - chance + odds)
 

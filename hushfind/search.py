@@ -43,7 +43,7 @@ class Search:
             self._unchecked |= check.applies & self._matching
         self._kept = self._filters.kept
         self._ranked = ranked = self._kept(selection.matching)
-        first, precedence = selection.first_class(ranked), self._precedence(request)
+        first, precedence = self._kept(selection.first_class), self._precedence(request)
         self._ranking = Ranking(lexicon, selection.words, ranked, first, precedence)
         self._shown: dict[int, int] = {}  # By document, the passage to show.
         self._holds: dict[tuple[int, int], bool] = {}

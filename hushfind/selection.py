@@ -6,15 +6,17 @@ word. It is not said to lack it, does not satisfy `+word`, and is not cleared of
 `web/blind/selection.js` is the same in JavaScript.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
+from operator import and_, or_
 
 import numpy as np
 
-from hushfind.hearsay import including
-from hushfind.lexicon import Lexicon
+from hushfind.bitsets import Bits, has, packed, unpacked
+from hushfind.lexicon import Asked, Lexicon
 from hushfind.phrases import Phrase, candidates
-from hushfind.postings import Field, Flags, Floats, Ints
+from hushfind.postings import HEARSAY_FIELDS, Field, Flags, Floats, Ints
 from hushfind.ranking import Sought
 from hushfind.wire.search import Choice, Clause, SearchRequest
 
@@ -42,40 +44,36 @@ class Selection:
     """The outcome of the clauses, before filters and before any text is read."""
 
     def __init__(self, lexicon: Lexicon, request: SearchRequest) -> None:
-        self._lexicon = lexicon
+        self._lexicon, self._size = lexicon, len(lexicon.catalogue)
         self.words: list[Sought] = []
         self.checks: list[Check] = []
-        self.matching = lexicon.catalogue.live  # Replaced, and never changed, here.
-        self._optional: list[tuple[Flags, list[int]]] = []  # Who has it, and its words.
-        self._close: list[Flags] = []  # Who has an optional clause, or words related to it.
+        self._conditions: list[Bits] = []  # A match is in each.
+        self._optional: list[tuple[Bits, list[int]]] = []  # Who has it, and its words.
+        self._close: list[Bits] = []  # Who has an optional clause, or words related to it.
         self._required = 0
         clauses = request.all_clauses()
+        self._entries = lexicon.entries([word for clause in clauses for word in _words_of(clause)])
         for clause in clauses:
             self._apply(clause)
-        present = self._close
-        if present and not self._required:
-            # A word has only live documents, so only an exclusion can take any of them away.
-            left = [] if self.matching is lexicon.catalogue.live else [self.matching]
-            self.matching = reduce(np.logical_and, left, reduce(np.logical_or, present))
-        if not request.asks_anything():
-            self.matching = np.zeros_like(self.matching)
-        if len(present) + self._required > SHORT_QUERY_CLAUSES:
-            self._optional.clear()
+        if not self._required:  # Words and phrases are only ever in live documents.
+            anyone = self._close or [packed(lexicon.catalogue.live & request.asks_anything())]
+            self._conditions.append(reduce(or_, anyone))
+        is_short = len(self._close) + self._required <= SHORT_QUERY_CLAUSES
         self._optional = [
             (having, own)
             for having, own in self._optional
-            if not any(self.words[word].entry.partial for word in own)
+            if is_short and not any(self.words[word].entry.partial for word in own)
         ]
-
-    def first_class(self, among: Flags) -> Flags:
-        """Mark those that have every word of a short query that any document has."""
-        seen = (having for having, _ in self._optional if having.any())
-        return reduce(np.logical_and, seen, among)
+        matching = reduce(and_, self._conditions)
+        self.matching = unpacked(matching, self._size)
+        # These have every word of a short query that any document has.
+        seen = [having for having, _ in self._optional if np.count_nonzero(having)]
+        self.first_class = unpacked(reduce(and_, seen, matching), self._size)
 
     def missing(self, document: int) -> list[int]:
         """Return which words of a short query a document lacks."""
         return sorted(
-            {word for having, own in self._optional if not having[document] for word in own}
+            {word for having, own in self._optional if not has(having, document) for word in own}
         )
 
     def related(self, document: int) -> list[int]:
@@ -85,7 +83,7 @@ class Selection:
             for index, word in enumerate(self.words)
             if (heard := word.entry.heard.get(Field.RELATED))
             and not word.entry.tally.frequency[document]
-            and heard.counts_of(np.array(document))
+            and has(heard.having, document)
         ]
 
     def _apply(self, clause: Clause) -> None:
@@ -97,35 +95,33 @@ class Selection:
                 phrases.append(terms)
                 unread += self._lexicon.unread(terms)
                 for term in terms if wanted else ():
-                    self._seek(Sought(term, self._lexicon.entry(term, True), 0, alone=False))
+                    self._seek(Sought(term, self._entries[Asked(term, True)], 0, alone=False))
                 continue
             word = self._look_up(terms[0], choice)
             word.quoted = choice.exact
-            alone.append(word.entry.having())
+            alone.append(word.entry.tally.having)
             unread += word.entry.partial
             if wanted:
                 own.append(self._seek(word))
-        having = reduce(np.logical_or, alone or [np.zeros_like(self.matching)])
+        having = reduce(or_, alone or [packed(np.zeros(self._size, bool))])
         possible = self._defer(phrases, wanted, having) if phrases else having
         if not wanted:
-            self.matching = self.matching & ~having & (not unread)
+            self._conditions.append(np.zeros_like(having) if unread else ~having)
         elif clause.occur == "must" or phrases:
-            self.matching = self.matching & possible
+            self._conditions.append(possible)
             self._required += 1
         else:
             heard = [self.words[word].entry.heard for word in own]
-            having = including(having, [e[Field.ANCHOR] for e in heard if Field.ANCHOR in e])
-            self._optional.append((having, own))
-            self._close.append(
-                including(having, [e[Field.RELATED] for e in heard if Field.RELATED in e])
-            )
+            linked, related = ([e[f].having for e in heard if f in e] for f in HEARSAY_FIELDS)
+            self._optional.append((having := reduce(or_, linked, having), own))
+            self._close.append(reduce(or_, related, having))
 
     def _look_up(self, term: int, choice: Choice) -> Sought:
-        entry = self._lexicon.entry(term, choice.exact, tuple(int(f, 16) for f in choice.forms))
+        entry = self._entries[_asked(choice)]
         forms = [] if entry.documents or entry.heard else [choice.instead, *choice.shorter]
         for letters, form in enumerate(forms):
             if form and (other := self._lexicon.entry(int(form, 16), choice.exact)).documents:
-                if not other.seen:
+                if not other.tally.seen:
                     return Sought(term, replace(entry, partial=True), 0, alone=True)
                 own = term if letters else int(form, 16)
                 return Sought(own, other, letters, alone=True, corrected=not letters)
@@ -142,11 +138,25 @@ class Selection:
         self.words.append(word)
         return len(self.words) - 1
 
-    def _defer(self, phrases: list[Phrase], wanted: bool, having: Flags) -> Flags:
-        """Record a check for the phrases, and mark the documents that may satisfy the clause."""
+    def _defer(self, phrases: list[Phrase], wanted: bool, having: Bits) -> Bits:
+        """Record a check for the phrases, and return the documents that may satisfy the clause."""
         passages, odds = candidates(self._lexicon, phrases)
         documents = self._lexicon.catalogue.document_of[passages].astype(np.int64)
-        possible = having.copy()
-        possible[documents] = True
-        self.checks.append(Check(phrases, wanted, passages, odds, documents, possible & ~having))
-        return possible
+        applies = np.zeros(self._size, bool)
+        applies[documents] = True
+        applies &= ~unpacked(having, self._size)
+        self.checks.append(Check(phrases, wanted, passages, odds, documents, applies))
+        return having | packed(applies)
+
+
+def _asked(choice: Choice) -> Asked:
+    return Asked(int(choice.terms[0], 16), choice.exact, tuple(int(f, 16) for f in choice.forms))
+
+
+def _words_of(clause: Clause) -> Iterator[Asked]:
+    """Yield the words that a clause surely needs."""
+    for choice in clause.any:
+        if len(choice.terms) == 1:
+            yield _asked(choice)
+        elif clause.occur != "not":
+            yield from (Asked(int(term, 16), True) for term in choice.terms)

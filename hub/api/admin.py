@@ -19,6 +19,7 @@ from hushfind.wire.documents import (
 from hushfind.wire.sites import Activity, NewSite, Site, SiteOptions, SiteReport, Sites, Status, Why
 
 MAX_PUSH_BYTES = 256_000_000
+LEAST_PUSHED_A_SECOND = 200  # Waiting for the index never slows an import below this.
 
 endpoints = Endpoints()
 
@@ -136,6 +137,7 @@ async def push_documents(hub: Hub, body: Push) -> PushResult:
     """Store documents. They are on disk when this answers."""
     result = await hub.pushes.store(body.documents)
     hub.indexer.wake()
+    await hub.indexer.pace(len(body.documents) / LEAST_PUSHED_A_SECOND)
     return result
 
 

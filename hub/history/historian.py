@@ -90,8 +90,7 @@ class Historian:
         counted = select(documents.c.site_id).group_by(documents.c.site_id)
         for (site,) in await self._database.rows(counted.having(func.count() >= PACKED_DOCUMENTS)):
             async with self.turn:
-                wanted = await self._database.read(collection.recorded, site)
-                await asyncio.to_thread(self._blobs.pack, site, wanted)
+                await asyncio.to_thread(self._blobs.pack, site)
 
     async def erase(self, url: str) -> None:
         """Rewrite the log's files without a document's changes. The caller holds the turn."""

@@ -98,7 +98,7 @@ class Inquiry:
             unread = self._known.unread(family)
             # Other forms matter only if the word is absent, and until then get spare reads.
             may_be_absent = unread <= len(self._known.records)
-            if may_be_absent and not lexicon.entry(terms[0], choice.exact).seen:
+            if may_be_absent and not lexicon.entry(terms[0], choice.exact).tally.seen:
                 others = filter(None, [choice.instead, *choice.shorter])
                 forms = (lexicon.family(int(each, 16), choice.exact) for each in others)
                 (spare if unread else needs).extend((form, False) for form in forms)

@@ -31,10 +31,6 @@ from hushfind.wire.documents import Document
 # Each step is done to so many before the next, as its code and tables are then in the CPU's cache.
 DOCUMENTS_AT_ONCE = 64
 LISTS_AT_ONCE = 4000
-# A crawled page comes again with its link texts, so its passages are kept. An import's large
-# batches have no memory to spare for that.
-KEPT_PASSAGES = 6000
-SMALL_BATCH_DOCUMENTS = 1000
 
 
 class Job(NamedTuple):
@@ -49,11 +45,6 @@ class Job(NamedTuple):
     links: int = 0  # These three are as `sql/tables.py` describes them.
     anchors: list[tuple[str, int]] | None = None
     related: list[tuple[str, int]] | None = None
-
-    @property
-    def source(self) -> tuple[str, str, bool]:
-        """All that its traits and passages depend on."""
-        return self.url, self.content, self.preview
 
 
 class Row(NamedTuple):
@@ -93,9 +84,6 @@ class Batch:
     damage: dict[str, DamagedFileError] = field(default_factory=dict)  # By URL, what was left out.
 
 
-_kept: dict[tuple[str, str, bool], tuple[Traits, list[Passage]]] = {}
-
-
 def analyse(folder: Place, jobs: list[Job]) -> Batch:
     """Read and analyse stored documents. One that cannot be read costs only itself."""
     blobs, batch, inverter = Blobs(folder), Batch(), Inverter()
@@ -103,9 +91,6 @@ def analyse(folder: Place, jobs: list[Job]) -> Batch:
     for start in range(0, len(jobs), DOCUMENTS_AT_ONCE):
         some = jobs[start : start + DOCUMENTS_AT_ONCE]
         _add_all(batch, inverter, list(_read(blobs, some, batch)))
-        kept_passages = sum(len(parts) for _, parts in _kept.values())
-        if kept_passages > KEPT_PASSAGES or len(jobs) > SMALL_BATCH_DOCUMENTS:
-            _kept.clear()
     batch.lists, batch.families = inverter.lists(), inverter.families()
     batch.suspects, batch.scanned = suspects(batch.scanned), Counter()
     text, title = (inverter.word_counts(f, len(batch.cards)) for f in (Field.TEXT, Field.TITLE))
@@ -139,12 +124,10 @@ def _read(blobs: Blobs, jobs: list[Job], batch: Batch) -> Iterator[tuple[Job, Do
 
 
 def _add_all(batch: Batch, inverter: Inverter, read: list[tuple[Job, Document]]) -> None:
-    new = [(job, document) for job, document in read if job.source not in _kept]
-    noted = [traits(document) for _, document in new]
-    for (job, document), own in zip(new, noted, strict=True):
-        _kept[job.source] = own, _cut(job, document, own)
-    for job, document in read:
-        _add(batch, inverter, job, document, *_kept[job.source])
+    noted = [traits(document) for _, document in read]
+    parts = [_cut(*each, own) for each, own in zip(read, noted, strict=True)]
+    for each, own, cut in zip(read, noted, parts, strict=True):
+        _add(batch, inverter, *each, own, cut)
 
 
 def _cut(job: Job, document: Document, own: Traits) -> list[Passage]:

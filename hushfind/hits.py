@@ -10,9 +10,9 @@ from hushfind.cards import Card
 from hushfind.catalogue import Catalogue
 from hushfind.matches import Matcher, Span
 from hushfind.selection import Selection
-from hushfind.snippets import detail_rows, merge_marks, section_at, snippet
+from hushfind.snippets import Snippet, detail_rows, merge_marks, section_at, snippet
 from hushfind.urls import is_folder_url
-from hushfind.wire.search import Answer, Copy, Hit, PageMap, Thumbnail
+from hushfind.wire.search import Answer, Copy, Hit, Mark, PageMap, Thumbnail
 
 
 class Presenter:
@@ -20,17 +20,40 @@ class Presenter:
 
     def __init__(self, catalogue: Catalogue, selection: Selection, matcher: Matcher) -> None:
         self._catalogue, self._selection, self._matcher = catalogue, selection, matcher
+        self._weights = [word.entry.idf for word in selection.words]
 
-    def hit(self, passage: int, card: Card, parts: dict[str, int], copies: list[Copy]) -> Hit:
-        """Return the hit that shows this passage."""
-        catalogue, words = self._catalogue, self._selection.words
-        document = int(catalogue.document_of[passage])
-        spans = self._matcher.spans(f"{card.text} {card.tail}")
-        detail = detail_rows(card, spans, len(words))
+    def hits(
+        self, cards: dict[int, Card], parts: list[dict[str, int]], copies: list[list[Copy]]
+    ) -> list[Hit]:
+        """Return the hits that show these passages."""
+        texts = [f"{card.text} {card.tail}" for card in cards.values()]
+        spans = self._matcher.spans(texts + [card.title for card in cards.values()])
+        snippets = list(map(self._snippet, cards.values(), spans))
+        details = [
+            detail_rows(*each, len(self._weights))
+            for each in zip(cards.values(), spans, strict=False)
+        ]
+        titles = list(map(self._marks, spans[len(cards) :]))
+        return list(map(self._hit, cards, cards.values(), snippets, details, titles, parts, copies))
+
+    def _snippet(self, card: Card, spans: list[Span]) -> Snippet:
         if not (spans := self._matcher.telling(spans)) and card.description:
             card = card._replace(text=card.description, tail="", headings=[], section=("", ""))
-            spans = self._marked(card.text)
-        shown = snippet(card, spans, [word.entry.idf for word in words])
+            spans = self._matcher.telling(*self._matcher.spans([card.text]))
+        return snippet(card, spans, self._weights)
+
+    def _hit(
+        self,
+        passage: int,
+        card: Card,
+        shown: Snippet,
+        detail: list[str],
+        title_marks: list[Mark],
+        parts: dict[str, int],
+        copies: list[Copy],
+    ) -> Hit:
+        catalogue, words = self._catalogue, self._selection.words
+        document = int(catalogue.document_of[passage])
         page, own = int(catalogue.pages[passage]), catalogue.bounds(document)
         picture = card.picture
         return Hit(
@@ -38,7 +61,7 @@ class Presenter:
             link=_link(card, page, shown.anchor),
             preview=f"api/v1/preview?url={_escaped(card.url)}" if card.preview else None,
             title=card.title,
-            title_marks=merge_marks(self._marked(card.title)),
+            title_marks=title_marks,
             snippet=shown.text,
             marks=shown.marks,
             section=shown.section or None,
@@ -83,7 +106,7 @@ class Presenter:
         return Answer(
             kind="definition" if is_definition else "sentence",
             text=text,
-            marks=merge_marks(self._marked(text)),
+            marks=self._marks(*self._matcher.spans([text])),
             url=card.url,
             link=_link(card, int(catalogue.pages[passage]), anchor),
             title=card.title,
@@ -91,8 +114,8 @@ class Presenter:
             language=catalogue.value("lang", int(catalogue.document_of[passage])) or None,
         )
 
-    def _marked(self, text: str) -> list[Span]:
-        return self._matcher.telling(self._matcher.spans(text))
+    def _marks(self, spans: list[Span]) -> list[Mark]:
+        return merge_marks(self._matcher.telling(spans))
 
 
 def _link(card: Card, page: int, anchor: str) -> str:

@@ -3,7 +3,9 @@
 `web/blind/matches.js` is the same in JavaScript.
 """
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
+from operator import itemgetter
 
 from hushfind.cards import Card
 from hushfind.chunks import HashedTerm, chunk_terms, word_count
@@ -13,6 +15,8 @@ from hushfind.small_words import UNMARKED_TERMS
 
 Span = tuple[int, int, int]  # Start, end, and which of the query's words.
 Find = Callable[[str, frozenset[int]], list[HashedTerm]]
+
+_START = itemgetter(3)
 
 
 def find(text: str, wanted: frozenset[int]) -> list[HashedTerm]:
@@ -46,14 +50,27 @@ class Matcher:
                 self._alone.setdefault(term, []).append(index)
         self._wanted = frozenset(self._alone)
 
-    def spans(self, text: str) -> list[Span]:
-        """Return every match in order. A phrase's words count only where all of it stands."""
-        found, alone = self._find(text, self._wanted), self._alone
-        spans = [(start, end, index) for term, _, _, start, end in found for index in alone[term]]
+    def spans(self, texts: list[str]) -> list[list[Span]]:
+        """Return each text's matches in order. A phrase's words count only where all of it stands.
+
+        The texts are read as one, which takes much less time.
+        """
+        found, spans, first, offset = self._find(" ".join(texts), self._wanted), [], 0, 0
+        for text in texts:
+            last = bisect_left(found, offset + len(text) + 1, first, key=_START)
+            spans.append(self._spans(found[first:last], offset))
+            first, offset = last, offset + len(text) + 1
+        return spans
+
+    def _spans(self, found: list[HashedTerm], offset: int) -> list[Span]:
+        alone = self._alone
+        spans = [
+            (a - offset, b - offset, word) for term, _, _, a, b in found for word in alone[term]
+        ]
         if not self._phrases:
             return sorted(spans)
         for terms in occurrences(found, self._phrases):
-            spans += [(start, end, self._exact[term]) for term, _, _, start, end in terms]
+            spans += [(a - offset, b - offset, self._exact[term]) for term, _, _, a, b in terms]
         return sorted(set(spans))
 
     def telling(self, spans: list[Span]) -> list[Span]:

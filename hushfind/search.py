@@ -125,10 +125,8 @@ class Search:
         )
         scores = list(map(self._ranking.score, documents.tolist()))
         explained = explain(self._catalogue, self._selection.words, documents, scores)
-        hits = [
-            self._presenter.hit(passage, self.cards[passage], parts, self._listed(document))
-            for passage, document, parts in zip(shown, documents.tolist(), explained, strict=False)
-        ]
+        copies = list(map(self._listed, documents.tolist()))
+        hits = self._presenter.hits({each: self.cards[each] for each in shown}, explained, copies)
         total = self._count(self._matching)
         words = [
             Word(
@@ -216,7 +214,7 @@ class Search:
         is_definition = bool(quotes)
         weights = [word.entry.idf * (word.entry.documents > 0) for word in self._selection.words]
         for passage in shown if self._is_question and not is_definition else ():
-            spans = self._matcher.spans(answers.whole_text(cards[passage]))
+            (spans,) = self._matcher.spans([answers.whole_text(cards[passage])])
             quotes += [
                 (each, passage) for each in answers.sentences(cards[passage], spans, weights)
             ]

@@ -48,6 +48,16 @@ async def test_packed_documents_read_back_and_later_ones_join_them(packed):
     assert (await check(packed)).faults == []
 
 
+async def test_a_file_whose_row_is_yet_to_come_outlasts_packing_and_collecting(packed):
+    name = packed.blobs.write(1, b"on its way")
+    await packed.historian.pack()
+    await packed.historian.collect()
+    assert name in members(packed) and packed.blobs.read(1, name) == b"on its way"
+
+    await packed.historian.collect(grace_seconds=0)
+    assert name not in members(packed)
+
+
 async def test_a_purge_takes_a_document_out_of_its_pack_and_no_other(packed):
     before = members(packed)
     name = (await packed.library.read("https://docs.example/d7")).content

@@ -8,10 +8,11 @@ import psutil
 import pytest
 
 from hushfind.hub import indexer, thrift
+from hushfind.hub.api.admin import push_documents
 from hushfind.hub.care.purging import purge
 from hushfind.hub.snapshots import publisher
 from hushfind.query import parse
-from hushfind.wire.documents import PushedDocument
+from hushfind.wire.documents import Push, PushedDocument
 from hushfind.wire.sites import SiteOptions
 from tests.support.hubs import found_blindly, hub_on, push
 
@@ -118,6 +119,30 @@ async def test_no_base_is_cut_while_a_large_index_has_a_backlog(large, clock, mo
             resting.append(large.publisher._is_resting())
     assert resting == [True, True, False, False]  # Until no full batch follows.
     assert len(await published(large)) == 1
+
+
+async def test_a_push_waits_for_the_index_but_not_for_ever(large, monkeypatch):
+    monkeypatch.setattr(indexer, "AHEAD_DOCUMENTS", 5)
+    monkeypatch.setattr(indexer, "PACE_SECONDS", 0.01)
+    pushed = [PushedDocument(url=f"https://docs.example/n{n}", text="novel") for n in range(20)]
+    async with large.indexer.turn:
+        await push_documents(large, Push(documents=pushed))
+        waiting = asyncio.create_task(large.indexer.pace(60))
+        await asyncio.sleep(0.1)
+        assert await large.unindexed() == 20 and not waiting.done()
+    await waiting
+    assert await large.unindexed() <= 5
+
+
+async def test_a_large_index_keeps_more_words_only_while_it_has_no_child(large, monkeypatch):
+    monkeypatch.setattr(thrift, "LENT_PASSAGES", 100)
+    monkeypatch.setattr(thrift, "LARGE_PASSAGES", 100)
+    own, lexicon = large.indexer.thrift, large.indexer.view.lexicon
+    own.rest()
+    assert lexicon._cache_bytes == thrift.RESTING_CACHE_BYTES and not large.pool._children
+    async with own.cutting():
+        own.rest()
+        assert lexicon._cache_bytes == thrift.SMALL_CACHE_BYTES
 
 
 async def test_the_hubs_other_child_waits_while_a_large_index_is_cut(large, monkeypatch):

@@ -21,7 +21,7 @@ from hushfind.hub.passages import PASSAGE_LENGTH
 SITES = 50
 MEAN_WORDS = 1000
 LENGTH_SPREAD = 1.1  # Of the logarithm: one page in a thousand has over 16,000 words.
-# These three were chosen so that `rewrites` gives about the same for the pages as for the laws.
+# These three were chosen so that `likeness` gives about the same for the pages as for the laws.
 RUN_WORDS = 20
 REACH = 2  # The stretch that a page takes its runs from, in its own lengths.
 STRAY_RUNS = 0.01

@@ -11,6 +11,7 @@ import time
 from collections.abc import Container, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -154,7 +155,7 @@ class Blobs:
     def collect(
         self, site: int, wanted: set[str], grace_seconds: float, urgent: Container[str] = ()
     ) -> None:
-        """Delete a site's files but the wanted, their bases, and recent ones unless urgent."""
+        """Delete a site's files but the wanted, their bases, and recent loose ones not urgent."""
         files = list[Place]((self.folder / str(site)).glob("*/*"))
         bases = {}
         for path in files:
@@ -174,18 +175,16 @@ class Blobs:
                 ):
                     path.unlink()
         for pack in self._packs(site):
-            is_settled = pack.stat().st_mtime < time.time() - min(grace_seconds, IN_FLIGHT_SECONDS)
-            members = packs.members(pack)
-            gone = {name for name in members.keys() - kept if is_settled or name in urgent}
-            if gone:
-                write_durably(pack, packs.packed({n: members[n] for n in members.keys() - gone}))
+            members = packs.members(pack)  # Each had its row when it was packed.
+            if not members.keys() <= kept:
+                write_durably(pack, packs.packed({n: members[n] for n in members.keys() & kept}))
 
-    def pack(self, site: int) -> None:
-        """Move a site's small files into packs, wherever many share a folder."""
+    def pack(self, site: int, wanted: Container[str]) -> None:
+        """Move a site's small files into packs, wherever many of the wanted share a folder."""
         if isinstance(self.folder, Path):
             # Deleting a file mostly waits for the disk, most of all where that is told at once.
             with ThreadPoolExecutor(PACKING_THREADS) as threads:
-                list(threads.map(_pack, (self.folder / str(site)).glob("??")))
+                list(threads.map(partial(_pack, wanted), (self.folder / str(site)).glob("??")))
 
     def remove_site(self, site: int) -> None:
         """Delete every file of a site."""
@@ -229,24 +228,17 @@ class Blobs:
         return delta if delta.exists() else None
 
 
-def _pack(folder: Path) -> None:
+def _pack(wanted: Container[str], folder: Path) -> None:
     paths = {path.name: path for path in folder.iterdir()}
-    whole = [name for name in paths if name[64:] == ".zst" and name[:64] + DELTA not in paths]
-    if len(whole) < PACKED_AT_ONCE:
-        return
-    starts = ((name[:64], _start_of(paths[name])) for name in whole)
-    small = {name: content for name, content in starts if len(content) <= PACKED_BYTES}
+    whole = (n for n in paths if n[64:] == ".zst" and n[:64] + DELTA not in paths)
+    own = (paths[name] for name in whole if name[:64] in wanted)
+    small = [path for path in own if path.stat().st_size <= PACKED_BYTES]
     if len(small) < PACKED_AT_ONCE:
         return
     pack = folder.with_suffix(PACK)
-    write_durably(pack, packs.packed((packs.members(pack) if pack.exists() else {}) | small))
-    for name in small:
-        paths[f"{name}.zst"].unlink()
+    members = packs.members(pack) if pack.exists() else {}
+    write_durably(pack, packs.packed(members | {e.stem: e.read_bytes() for e in small}))
+    for path in small:
+        path.unlink()
     with suppress(OSError):
         folder.rmdir()
-
-
-def _start_of(path: Path) -> bytes:
-    """Return a small file whole, and more than a small file has of any other."""
-    with path.open("rb") as file:
-        return file.read(PACKED_BYTES + 1)

@@ -24,7 +24,8 @@ class Thrift:
 
     def __init__(self, pool: ProcessPool, view: Callable[[], View]) -> None:
         self._pool, self._view = pool, view
-        self._is_cutting = False
+        self._is_cutting = self._is_resting = False
+        pool.before_start = self._wake
 
     @property
     def takes_turns(self) -> bool:
@@ -39,7 +40,8 @@ class Thrift:
     def rest(self) -> None:
         """With nothing left to index, let a large index's cache have the child's memory."""
         self.spare(self._pool)
-        if self._passages > LARGE_PASSAGES and not self._is_cutting:
+        if self._passages > LARGE_PASSAGES and self._pool.is_vacant:
+            self._is_resting = True
             self._view().lexicon.keep(RESTING_CACHE_BYTES)
 
     @asynccontextmanager
@@ -65,12 +67,18 @@ class Thrift:
 
     def fit_cache(self, small: bool) -> None:
         """Set the size of this view's cache."""
+        self._is_resting = False
         self._view().lexicon.keep(SMALL_CACHE_BYTES if small or self._is_cutting else CACHE_BYTES)
 
     async def release(self) -> None:
         """Give free memory back to the system, unless the index is small."""
         if self._passages > RELEASED_PASSAGES:
             await asyncio.to_thread(memory.release)
+
+    async def _wake(self) -> None:
+        if self._is_resting:
+            self.fit_cache(small=False)
+            await self.release()
 
     @property
     def _passages(self) -> int:

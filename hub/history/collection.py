@@ -2,7 +2,7 @@
 
 import re
 
-from sqlalchemy import Connection, delete, func, select
+from sqlalchemy import Column, Connection, delete, func, select
 
 from hushfind.hub.database import KEYS_PER_STATEMENT
 from hushfind.hub.history.banners import MEMORY_SECONDS
@@ -50,9 +50,16 @@ def referenced(connection: Connection, site_id: int, but_document: int = 0) -> s
 
 def recorded(connection: Connection, site_id: int, but_document: int = 0) -> set[str]:
     """Return the names of the files of a site's documents and versions."""
-    names = set[str]()
-    for table, document in ((documents, documents.c.id), (versions, versions.c.document_id)):
-        query = select(*table.c["content", "original", "screenshot"]).filter_by(site_id=site_id)
-        rows = connection.execute(query.where(document != but_document))
-        names.update(name for row in rows for name in row if name)
-    return names
+    own = current(connection, site_id, but_document)
+    return own | _names(connection, versions.c.document_id, site_id, but_document)
+
+
+def current(connection: Connection, site_id: int, but_document: int = 0) -> set[str]:
+    """Return the names of the files of a site's documents as they are now."""
+    return _names(connection, documents.c.id, site_id, but_document)
+
+
+def _names(connection: Connection, document: Column[int], site_id: int, but: int) -> set[str]:
+    files = select(*document.table.c["content", "original", "screenshot"])
+    rows = connection.execute(files.filter_by(site_id=site_id).where(document != but))
+    return {name for row in rows for name in row if name}

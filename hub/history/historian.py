@@ -90,7 +90,8 @@ class Historian:
         counted = select(documents.c.site_id).group_by(documents.c.site_id)
         for (site,) in await self._database.rows(counted.having(func.count() >= PACKED_DOCUMENTS)):
             async with self.turn:
-                await asyncio.to_thread(self._blobs.pack, site)
+                wanted = await self._database.read(collection.current, site)
+                await asyncio.to_thread(self._blobs.pack, site, wanted)
 
     async def erase(self, url: str) -> None:
         """Rewrite the log's files without a document's changes. The caller holds the turn."""

@@ -13,6 +13,7 @@ from hushfind.hub.care.restoring import restore
 from hushfind.hub.history import historian
 from hushfind.hub.home import occupy
 from hushfind.settings import Settings
+from hushfind.wire.documents import PushedDocument
 from tests.support.hubs import found, hub_on, push
 from tests.support.simulation import prose
 
@@ -48,14 +49,22 @@ async def test_packed_documents_read_back_and_later_ones_join_them(packed):
     assert (await check(packed)).faults == []
 
 
-async def test_a_file_whose_row_is_yet_to_come_outlasts_packing_and_collecting(packed):
+async def test_a_file_whose_row_is_yet_to_come_is_neither_packed_nor_collected(packed):
     name = packed.blobs.write(1, b"on its way")
     await packed.historian.pack()
     await packed.historian.collect()
-    assert name in members(packed) and packed.blobs.read(1, name) == b"on its way"
 
-    await packed.historian.collect(grace_seconds=0)
-    assert name not in members(packed)
+    assert name not in members(packed) and packed.blobs.read(1, name) == b"on its way"
+
+
+async def test_a_purge_erases_a_packed_copy_that_no_row_names_any_more(packed):
+    url = "https://docs.example/d7"
+    replaced = (await packed.library.read(url)).content
+    await packed.pushes.store([PushedDocument(url=url, text=TEXTS["d7"], author="Clerk")])
+    assert (await packed.library.read(url)).content != replaced
+    await purge(packed, url)
+
+    assert replaced not in members(packed)
 
 
 async def test_a_purge_takes_a_document_out_of_its_pack_and_no_other(packed):

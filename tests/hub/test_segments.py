@@ -140,6 +140,8 @@ async def test_a_large_index_keeps_more_words_only_while_it_has_no_child(large, 
     own, lexicon = large.indexer.thrift, large.indexer.view.lexicon
     own.rest()
     assert lexicon._cache_bytes == thrift.RESTING_CACHE_BYTES and not large.pool._children
+    await large.pool.run(os.getpid)
+    assert lexicon._cache_bytes == thrift.CACHE_BYTES
     async with own.cutting():
         own.rest()
         assert lexicon._cache_bytes == thrift.SMALL_CACHE_BYTES

@@ -59,6 +59,7 @@ class Thrift:
             finally:
                 self._is_cutting = False
                 self.fit_cache(small=False)
+        self.rest()
 
     async def make_room(self) -> None:
         """Before a batch or a cut, keep few words and give back the memory of the rest."""

@@ -37,11 +37,6 @@ class Passage(NamedTuple):
     page: int  # Counted from 1; 0 in a document without pages.
 
 
-def cut(url: str, document: Document) -> list[Card]:
-    """Return the cards of a document's passages."""
-    return [passage.card for passage in passages(url, document)]
-
-
 def passages(
     url: str, document: Document, preview: bool = False, keywords: Sequence[str] = ()
 ) -> Iterator[Passage]:

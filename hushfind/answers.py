@@ -23,7 +23,10 @@ SENTENCE_LENGTHS = range(30, 451)
 LEAST_COVERAGE = 0.7  # Of the weight of a question's words.
 
 VERBS = [term_hash(verb) for verb in ("means", "includes", "designe", "entend")]
-GLOSSARY_WORDS = [term_hash(word) for word in ("glossary", "definitions", "glossaire", "lexique")]
+GLOSSARY_WORDS = [
+    term_hash(word)
+    for word in ("glossary", "definitions", "terminology", "glossaire", "lexique", "terminologie")
+]
 _START = re.compile(
     r"(?:^|[,.;:)—]|\b(?:term|expression|word))"
     r"[ \"“«*]*(?:(?:an?|the|une?|les?|la) |l['’])?[\"“« ]*$",
@@ -45,8 +48,10 @@ _ENTRY_SIGNS = [
     re.compile(r"\n(?:An?|The|Any|Une?|Le|La) [^\n]{20}"),
 ]
 # In a glossary, whatever follows a phrase that is a line of its own. Only "means" is surer.
-_GLOSSARY = re.compile("glossa|definitions|définitions|lexique|terminolog", re.IGNORECASE)
 _GLOSSARY_SIGN = re.compile(r"\n[A-ZÀ-Ý][^\n]{20}")
+_SHORT_FORM = re.compile(
+    r"\(.*[A-Z][a-z.&]?[A-Z0-9].*\)"
+)  # `long form (LF) is`, not `(Ontario) is`.
 _REPLY = re.compile(r"\n[^\n]{20,}\.(?=\n|$)")  # The paragraph under a question.
 _STOP = re.compile(r"(?<=[a-zé)\]\"”]{2})[.!?](?= [A-ZÀ-Ý(“\"])|\n")
 _END = re.compile(r"(?<=[a-zé)\]\"”]{2})\.(?= [A-ZÀ-Ý(])|\.(?=\n|$)|;(?= \([^()\n]*\)\n|\n(?!\())")
@@ -89,11 +94,11 @@ def defining_passages(lexicon: Lexicon, subject: Phrase, among: Flags) -> list[i
 def definitions(card: Card, subject: Phrase, find: Find) -> Iterator[Quote]:
     """Yield each place where a passage defines the phrase."""
     text = whole_text(card)
-    is_glossary = _GLOSSARY.search(card.title)
+    is_glossary = find(card.title, frozenset(GLOSSARY_WORDS))
     for terms in occurrences(find(text, frozenset(subject)), [subject]):
         start, end = terms[0][3], terms[-1][4]
         line = text.rfind("\n", 0, start) + 1
-        is_short_form = text[start - 1 : start] + text[end : end + 1] == "()"  # long form (X) is
+        is_short_form = start > 0 and bool(_SHORT_FORM.fullmatch(text, start - 1, end + 1))
         opens = is_short_form or _START.search(text[max(line, start - 30) : start])
         if start >= len(card.text) or not opens:
             continue

@@ -27,19 +27,20 @@ class Presenter:
     ) -> list[Hit]:
         """Return the hits that show these passages."""
         texts = [f"{card.text} {card.tail}" for card in cards.values()]
-        spans = self._matcher.spans(texts + [card.title for card in cards.values()])
-        snippets = list(map(self._snippet, cards.values(), spans))
+        titles = [card.title for card in cards.values()]
+        spans = self._matcher.spans(texts + titles)
+        snippets = list(map(self._snippet, cards.values(), texts, spans))
         details = [
             detail_rows(*each, len(self._weights))
             for each in zip(cards.values(), spans, strict=False)
         ]
-        titles = list(map(self._marks, spans[len(cards) :]))
-        return list(map(self._hit, cards, cards.values(), snippets, details, titles, parts, copies))
+        marks = list(map(self._marks, titles, spans[len(cards) :]))
+        return list(map(self._hit, cards, cards.values(), snippets, details, marks, parts, copies))
 
-    def _snippet(self, card: Card, spans: list[Span]) -> Snippet:
-        if not (spans := self._matcher.telling(spans)) and card.description:
+    def _snippet(self, card: Card, text: str, spans: list[Span]) -> Snippet:
+        if not (spans := self._matcher.telling(text, spans)) and card.description:
             card = card._replace(text=card.description, tail="", headings=[], section=("", ""))
-            spans = self._matcher.telling(*self._matcher.spans([card.text]))
+            spans = self._matcher.telling(card.text, *self._matcher.spans([card.text]))
         return snippet(card, spans, self._weights)
 
     def _hit(
@@ -106,7 +107,7 @@ class Presenter:
         return Answer(
             kind="definition" if is_definition else "sentence",
             text=text,
-            marks=self._marks(*self._matcher.spans([text])),
+            marks=self._marks(text, *self._matcher.spans([text])),
             url=card.url,
             link=_link(card, int(catalogue.pages[passage]), anchor),
             title=card.title,
@@ -114,8 +115,8 @@ class Presenter:
             language=catalogue.value("lang", int(catalogue.document_of[passage])) or None,
         )
 
-    def _marks(self, spans: list[Span]) -> list[Mark]:
-        return merge_marks(self._matcher.telling(spans))
+    def _marks(self, text: str, spans: list[Span]) -> list[Mark]:
+        return merge_marks(self._matcher.telling(text, spans))
 
 
 def _link(card: Card, page: int, anchor: str) -> str:

@@ -3,6 +3,7 @@
 `web/blind/matches.js` is the same in JavaScript.
 """
 
+import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from operator import itemgetter
@@ -17,6 +18,7 @@ Span = tuple[int, int, int]  # Start, end, and which of the query's words.
 Find = Callable[[str, frozenset[int]], list[HashedTerm]]
 
 _START = itemgetter(3)
+_NAME = re.compile(r"[A-Z]{2,}|(?<=[A-Za-zé] )[A-Z]")  # As in `UN` and `vitamin D`.
 
 
 def find(text: str, wanted: frozenset[int]) -> list[HashedTerm]:
@@ -73,10 +75,11 @@ class Matcher:
             spans += [(a - offset, b - offset, self._exact[term]) for term, _, _, a, b in terms]
         return sorted(set(spans))
 
-    def telling(self, spans: list[Span]) -> list[Span]:
-        """Leave out small words, unless they were quoted or nothing else was found."""
-        unmarked = self._unmarked
-        return [span for span in spans if span[2] not in unmarked] if unmarked else spans
+    def telling(self, text: str, spans: list[Span]) -> list[Span]:
+        """Leave out small words, unless they are names, were quoted or are all that was found."""
+        if not (unmarked := self._unmarked):
+            return spans
+        return [s for s in spans if s[2] not in unmarked or _NAME.fullmatch(text, s[0], s[1])]
 
     def holds(self, card: Card, phrases: list[Phrase]) -> bool:
         """Say whether any of the phrases starts in the passage, or stands in what describes it."""

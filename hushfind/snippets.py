@@ -3,9 +3,10 @@
 `web/blind/snippets.js` is the same in JavaScript.
 """
 
-import re
 from bisect import bisect_left
 from typing import NamedTuple
+
+import regex
 
 from hushfind.cards import Card
 from hushfind.matches import Span
@@ -16,7 +17,7 @@ LEAD_LENGTH = 90  # The most that is shown before the rarest word.
 DETAIL_CELLS = 24
 _TRIES = 8
 # A line's end that nothing else would show: it has no stop, and no long line runs on in lower case.
-_BARE_END = re.compile(r"\n(?<![.,;:!?…—。]\n)(?!(?<=[^\n]{40}\n)\(?[a-z])")
+_BARE_END = regex.compile(r"\n(?<![.,;:!?…—。]\n)(?!(?<=[^\n]{40}\n)\(?\p{Ll})")
 
 
 class Snippet(NamedTuple):

@@ -18,6 +18,7 @@ from hushfind.hub.blobs import Blobs
 from hushfind.hub.bucket import Place
 from hushfind.hub.database import Database, Record, add, change, drop, get, read_state, write_state
 from hushfind.hub.history import banners, collection, log
+from hushfind.hub.history.collection import DAY_SECONDS
 from hushfind.hub.history.examination import Case, Finding, Stored, examine, summarised
 from hushfind.hub.holdups import Holdup, without_culprits
 from hushfind.processes import ProcessPool
@@ -32,7 +33,6 @@ PACKED_DOCUMENTS = 2000
 WATCH_SECONDS = 2
 PARTIAL_SECONDS = 12 * 3600
 FIRST_COLLECTION_SECONDS = 600
-DAY_SECONDS = 86_400
 
 logger = logging.getLogger(__name__)
 

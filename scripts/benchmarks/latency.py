@@ -14,7 +14,7 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from statistics import median, quantiles
 
-from hushfind.hub.passages import cut
+from hushfind.hub.passages import passages
 from hushfind.query import parse
 from hushfind.wire.documents import PushedDocument
 from scripts.benchmarks import peers
@@ -71,13 +71,13 @@ class Workload:
 def measure(bench: Bench) -> Iterator[Figure]:
     laws = [PushedDocument.model_validate(law) for law in read_laws(bench)]
     workload = read_workload(bench, laws)
-    passages = [Entry(law.url, law.title, card.text) for law in laws for card in cut(law.url, law)]
+    entries = [Entry(d.url, d.title, cut.card.text) for d in laws for cut in passages(d.url, d)]
     with ExitStack() as stack:
         hushfind = stack.enter_context(bench.hushfind())
         hushfind.load(bench.sample(LAWS))
         ports = {}
         for name, engine in peers.ENGINES.items():
-            engine(folder := bench.folder()).load(passages)
+            engine(folder := bench.folder()).load(entries)
             command: Command = [sys.executable, "-m", peers.__name__, name, folder]
             ports[name], _ = stack.enter_context(serving(command))
         ours, tantivy = workload.time_in_turns(hushfind.port, ports[Tantivy.name])

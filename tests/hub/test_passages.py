@@ -4,10 +4,14 @@ import string
 import pytest
 
 from hushfind.cards import CARD_BYTES
-from hushfind.hub.passages import cut, passages
+from hushfind.hub.passages import passages
 from hushfind.wire.documents import Document, Heading
 
 URL = "https://docs.example/a"
+
+
+def cards(document):
+    return [passage.card for passage in passages(URL, document)]
 
 
 def prose(rng, words):
@@ -32,7 +36,7 @@ def test_a_passage_ends_before_a_heading_and_knows_the_section_that_it_starts_in
     lines = ["One", prose(rng, 550), "Two", prose(rng, 30), prose(rng, 900)]
     headings = [Heading(line=0, anchor="one"), Heading(line=2)]
 
-    first, second, third = cut(URL, Document(text="\n".join(lines), headings=headings))
+    first, second, third = cards(Document(text="\n".join(lines), headings=headings))
 
     assert (first.headings, second.headings) == ([(0, "one")], [(0, "")])
     assert first.tail.split() == second.text.split()[:32]
@@ -46,4 +50,4 @@ def test_a_passage_never_spans_two_pages_and_empty_pages_keep_their_numbers():
 
 
 def test_an_empty_document_still_has_a_card_for_its_title():
-    assert [card.title for card in cut(URL, Document(title="Only", text=""))] == ["Only"]
+    assert [card.title for card in cards(Document(title="Only", text=""))] == ["Only"]

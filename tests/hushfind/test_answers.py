@@ -31,6 +31,7 @@ def shelf(up):
         ("t-SNE", "", "Neighbour embedding (t-SNE) is a way to draw data.", " It is slow."),
         ("t-SNE", "", "t-SNE [1] is a way to draw data.", ""),
         ("t-SNE", "We drew the data (t-SNE) and looked.", None, ""),
+        ("New York", "Albany (New York) is a city.", None, ""),
         ("bank", "A foreign shell bank means trouble.", None, ""),
         ("bank", "Apply to the bank: it will tell you what to do.", None, ""),
         ("levy", "The levy is due in May.", None, ""),
@@ -89,7 +90,9 @@ def test_a_question_gets_the_sentence_that_holds_most_of_it_or_nothing(shelf):
     assert shelf.search("why do anchors rust?").answer.text == asked
 
 
-@pytest.mark.parametrize(("title", "count"), [("Glossary of boats", 1), ("Boats", 0)])
+@pytest.mark.parametrize(
+    ("title", "count"), [("Boat glossary", 1), ("Définitions", 1), ("Boats", 0)]
+)
 def test_in_a_glossary_a_line_of_its_own_is_a_term(title, count):
     card = Card("", title, "", "", "Berth\nWhere a ship is moored at night.", "", [], ("", ""))
 

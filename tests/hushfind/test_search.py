@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from hushfind.hub.passages import cut
+from hushfind.hub.passages import passages
 from hushfind.wire.documents import Document
 from tests.support.shelf import Shelf
 
@@ -80,7 +80,7 @@ def test_a_phrase_is_found_in_a_title_but_never_across_two_documents(shelf):
 def test_phrases_across_a_cut_are_found_however_long(shelf):
     text = " ".join(f"w{n}" for n in range(3000))
     shelf.holds(A=text, B=" ".join(reversed(text.split())))
-    end = len(cut("https://docs.example/A", Document(text=text))[0].text.split())
+    end = len(next(passages("https://docs.example/A", Document(text=text))).card.text.split())
     for start, stop in [(-1, 1), (-1, 31), (-20, 5), (-40, 40)]:
         assert shelf('"{}"'.format(" ".join(text.split()[end + start : end + stop]))) == "A"
 

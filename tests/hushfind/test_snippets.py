@@ -22,6 +22,7 @@ LONG = "An otter that is kept in a zoo must be given"
         ("Otter terms\notter means a mammal", "", "Otter terms · otter means a mammal"),
         ("An otter swims.\nAn otter eats:\nFish", "", "An otter swims. An otter eats: Fish"),
         (f"{LONG}\n(a) fish for an otter", "", f"{LONG} (a) fish for an otter"),
+        (f"{LONG}\nà manger", "", f"{LONG} à manger"),
         (f"{LONG}\nOtter fees", "", f"{LONG} · Otter fees"),
         ("An otter swims.", "Diet An otter eats.", "An otter swims. …"),
         ("An otter swims to", "another otter.", "An otter swims to another otter."),
@@ -51,3 +52,13 @@ def test_small_words_are_marked_only_in_a_phrase_or_when_nothing_else_is(up):
     assert marked('"is" the otter') == marked('is "is" otter') == "otter is"
     assert marked("of the") == marked("of the zebra") == "The of the"
     assert shelf.search("of otter").hits[0].map.detail[0].strip("0") == "1"
+
+
+def test_a_small_word_that_is_a_name_is_marked_and_chooses_the_snippet(up):
+    shelf, last = Shelf(up), "A UN body says vitamin D is d'or."
+    shelf.holds(A=f"Vitamin C prevents scurvy. {'Eat well. ' * 40}\n{last}")
+
+    (hit,) = shelf.search("a vitamin d un").hits
+
+    assert hit.snippet == last
+    assert [last[start:end] for start, end in hit.marks] == ["UN", "vitamin", "D"]

@@ -14,6 +14,7 @@ from hushfind.cards import Card
 from hushfind.hub.snapshots import kernel
 from hushfind.hub.snapshots.vocabulary import pack_vocabulary
 from hushfind.terms import term_hash
+from hushfind.wire.search import SearchResult
 from tests.support.running import Running
 from tests.support.tables import hint_of
 
@@ -254,6 +255,21 @@ async def test_blind_results_equal_hashed_ones_in_every_field(request, visit, ca
     for search, result, expected in json.loads(pairs):
         assert result == expected, search
     assert sum(bool(result["hits"]) for _, result, _ in json.loads(pairs)) > count / 3
+
+
+async def test_names_and_short_forms_are_read_as_the_hub_reads_them(up, visit):
+    lines = [
+        "🙂 A UN body says that vitamin D is d'or, and wraps",
+        "à la ligne. Toronto (Ontario) is a city. The United Nations (UN) is a body.",
+    ]
+    up.push([{"url": "https://a.example/", "title": "Schedule A", "text": "\n".join(lines)}])
+    page, _ = await visit(up)
+
+    for text in ("a vitamin d un", "define ontario", "define UN"):
+        found = await page.evaluate("async (text) => (await searcher.search(text)).result", text)
+
+        assert SearchResult.model_validate(found) == up.client.search(text, "hashed")
+        assert bool(found["answer"]) == (text == "define UN")
 
 
 async def test_every_call_is_one_fresh_round_even_if_aborted(blind, visit):

@@ -25,7 +25,9 @@ const [SHORTEST_SENTENCE, LONGEST_SENTENCE] = [30, 450];
 const LEAST_COVERAGE = 0.7; // Of the weight of a question's words.
 
 export const VERBS = ["means", "includes", "designe", "entend"].map(termHash);
-export const GLOSSARY_WORDS = ["glossary", "definitions", "glossaire", "lexique"].map(termHash);
+export const GLOSSARY_WORDS = "glossary definitions terminology glossaire lexique terminologie"
+  .split(" ")
+  .map(termHash);
 const START =
   /(?:^|[,.;:)—]|\b(?:term|expression|word))[ "“«*]*(?:(?:an?|the|une?|les?|la) |l['’])?["“« ]*$/i;
 const ASIDE = /^["”» *]*(?:(?:\([^()\n]{0,60}\)|\[[0-9, ]+\]) ?)?(?:, [^\n]{0,100}?, )?/;
@@ -38,8 +40,8 @@ const SIGNS = [
 // The same, for a phrase that starts its line.
 const ENTRY_SIGNS = [/^["”» *]*[:—–] [^\n]{20}/, /^\n(?:An?|The|Any|Une?|Le|La) [^\n]{20}/];
 // In a glossary, whatever follows a phrase that is a line of its own. Only "means" is surer.
-const GLOSSARY = /glossa|definitions|définitions|lexique|terminolog/i;
 const GLOSSARY_SIGN = /^\n[A-ZÀ-Ý][^\n]{20}/;
+const SHORT_FORM = /^\(.*[A-Z][a-z.&]?[A-Z0-9].*\)$/; // `long form (LF) is`, not `(Ontario) is`.
 const REPLY = /^[^\n]{20,}\.(?=\n|$)/; // The paragraph under a question.
 const STOP = /(?<=[a-zé)\]"”]{2})[.!?](?= [A-ZÀ-Ý(“"])|\n/g;
 const END = /(?<=[a-zé)\]"”]{2})\.(?= [A-ZÀ-Ý(])|\.(?=\n|$)|;(?= \([^()\n]*\)\n|\n(?!\())/g;
@@ -89,12 +91,12 @@ export function definingPassages(lexicon, subject, mayAnswer) {
  */
 export function definitions(card, subject) {
   const text = narrowed(wholeText(card));
-  const isGlossary = GLOSSARY.test(card.title);
+  const isGlossary = find(card.title, new Set(GLOSSARY_WORDS)).length > 0;
   return occurrences(find(wholeText(card), new Set(subject)), [subject]).flatMap((terms) => {
     const [{ start }, { end }] = [terms[0], terms[terms.length - 1]];
     const before = text.slice(0, start);
     const lead = before.slice(before.lastIndexOf("\n") + 1);
-    const isShortForm = text[start - 1] === "(" && text[end] === ")"; // long form (X) is
+    const isShortForm = start > 0 && SHORT_FORM.test(text.slice(start - 1, end + 1));
     const opens = isShortForm || START.test(lead.slice(-30));
     if (start >= narrowed(card.text).length || !opens) return [];
     const after = text.slice(end + Number(isShortForm));

@@ -40,8 +40,9 @@ export class Presenter {
     const document = catalogue.documentOf[passage];
     const bounds = catalogue.bounds(document);
     const page = catalogue.pages[passage];
-    const spans = this.#matcher.spans(`${card.text} ${card.tail}`);
-    const shown = this.#snippet(card, this.#matcher.telling(spans));
+    const text = `${card.text} ${card.tail}`;
+    const spans = this.#matcher.spans(text);
+    const shown = this.#snippet(card, this.#matcher.telling(text, spans));
     return {
       url: card.url,
       link: link(card, page, shown.anchor),
@@ -148,7 +149,7 @@ export class Presenter {
 
   /** @param {string} text */
   #marked(text) {
-    return this.#matcher.telling(this.#matcher.spans(text));
+    return this.#matcher.telling(text, this.#matcher.spans(text));
   }
 
   /** @param {number} passage */

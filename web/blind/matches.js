@@ -4,7 +4,7 @@
  * `hushfind/matches.py` is the same in Python.
  */
 
-import { codePointCount } from "../terms.js";
+import { codePointCount, narrowed } from "../terms.js";
 import { about } from "./cards.js";
 import { readChunk } from "./chunks.js";
 import { UNMARKED_TERMS } from "./small-words.js";
@@ -15,6 +15,8 @@ import { UNMARKED_TERMS } from "./small-words.js";
 /** @import { Sought } from "./ranking.js" */
 
 /** @typedef {{ start: number, end: number, word: number }} Span In code points. */
+
+const NAME = /(?:[A-Z]{2,}|(?<=[A-Za-zé] )[A-Z])$/y; // As in `UN` and `vitamin D`.
 
 /** Marks what one query looks for. */
 export class Matcher {
@@ -63,11 +65,16 @@ export class Matcher {
   }
 
   /**
-   * Leaves out small words, unless they were quoted or nothing else was found.
+   * Leaves out small words, unless they are names, were quoted or are all that was found.
+   * @param {string} text
    * @param {Span[]} spans
    */
-  telling(spans) {
-    return spans.filter(({ word }) => !this.#unmarked[word]);
+  telling(text, spans) {
+    const narrow = narrowed(text);
+    return spans.filter(({ start, end, word }) => {
+      NAME.lastIndex = start;
+      return !this.#unmarked[word] || NAME.test(narrow.slice(0, end));
+    });
   }
 }
 

@@ -16,7 +16,7 @@ const LEAD_LENGTH = 90; // The most that is shown before the rarest word.
 const DETAIL_CELLS = 24;
 const TRIES = 8;
 // A line's end that nothing else would show: it has no stop, and no long line runs on in lower case.
-const BARE_END = /\n(?<![.,;:!?…—。]\n)(?!(?<=[^\n]{40}\n)\(?[a-z])/u;
+const BARE_END = /\n(?<![.,;:!?…—。]\n)(?!(?<=[^\n]{40}\n)\(?\p{Ll})/u;
 
 /**
  * Cuts a snippet around the best of the spans, which are offsets into text and tail.

@@ -6,7 +6,7 @@ Nothing is synced: a hub checks every file against its name before it serves an 
 import hashlib
 import math
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +17,7 @@ from hushfind.wire.snapshot import MAX_PAGE_BYTES, BlindTable, File
 SEARCHES_EXPECTED = 3.2  # In a visit. It weighs a download against the rounds that it would save.
 PAGE_STEP_BYTES = 256
 
+_STRIP_BYTES = 64
 _HINT_BYTES = 2 * pir.DEGREE  # For each byte of a page.
 _QUERY_BYTES = 4 * pir.READS_PER_ROUND  # In a round, for each page.
 
@@ -53,9 +54,16 @@ def keep(folder: Path, pieces: Iterable[bytes], suffix: str = "") -> File:
 
 def keep_table(folder: Path, blocks: Iterable[bytes | bytearray], page_bytes: int) -> BlindTable:
     """Write a table as the kernel reads it, and its hint. A block that is short is padded."""
-    padded = (each.ljust(pir.DEGREE * page_bytes, b"\0") for each in blocks)
-    turned = (np.frombuffer(each, np.int8).reshape(pir.DEGREE, -1).T.tobytes() for each in padded)
+    turned = (strip for block in blocks for strip in _turned(block, page_bytes))
     name = keep(folder, turned, ".table").name
     table = np.memmap(folder / f"{name}.table", np.int8, "r").reshape(-1, page_bytes, pir.DEGREE)
     hint = keep(folder, (rows.astype("<u2").tobytes() for rows in pir.hint_rows(np.asarray(table))))
     return BlindTable(name=name, pages=len(table) * pir.DEGREE, page_bytes=page_bytes, hint=hint)
+
+
+def _turned(block: bytes | bytearray, page_bytes: int) -> Iterator[bytes]:
+    """Transpose a block in strips. Whole, pages of 8,192 bytes would share a few cache lines."""
+    padded = block.ljust(pir.DEGREE * page_bytes, b"\0")
+    pages = np.frombuffer(padded, np.int8).reshape(pir.DEGREE, page_bytes)
+    for start in range(0, page_bytes, _STRIP_BYTES):
+        yield pages[:, start : start + _STRIP_BYTES].copy().T.tobytes()

@@ -41,7 +41,8 @@ const SIGNS = [
 const ENTRY_SIGNS = [/^["”» *]*[:—–] [^\n]{20}/, /^\n(?:An?|The|Any|Une?|Le|La) [^\n]{20}/];
 // In a glossary, whatever follows a phrase that is a line of its own. Only "means" is surer.
 const GLOSSARY_SIGN = /^\n[A-ZÀ-Ý][^\n]{20}/;
-const SHORT_FORM = /^\(.*[A-Z][a-z.&]?[A-Z0-9].*\)$/; // `long form (LF) is`, not `(Ontario) is`.
+// What may stand in `long form (…) is`: `LF` or `l-form`, but not `Ontario`.
+const SHORT_FORM = /^\((?:.*[A-Z][a-z.&]?[A-Z0-9]|.-).*\)$/;
 const REPLY = /^[^\n]{20,}\.(?=\n|$)/; // The paragraph under a question.
 const STOP = /(?<=[a-zé)\]"”]{2})[.!?](?= [A-ZÀ-Ý(“"])|\n/g;
 const END = /(?<=[a-zé)\]"”]{2})\.(?= [A-ZÀ-Ý(])|\.(?=\n|$)|;(?= \([^()\n]*\)\n|\n(?!\())/g;

@@ -50,9 +50,7 @@ _ENTRY_SIGNS = [
 # In a glossary, whatever follows a phrase that is a line of its own. Only "means" is surer.
 _GLOSSARY_SIGN = re.compile(r"\n[A-ZÀ-Ý][^\n]{20}")
 # What may stand in `long form (…) is`: `LF` or `l-form`, but not `Ontario`.
-_SHORT_FORM = re.compile(
-    r"\((?:.*[A-Z][a-z.&]?[A-Z0-9]|.-).*\)"
-)
+_SHORT_FORM = re.compile(r"\((?:.*[A-Z][a-z.&]?[A-Z0-9]|.-).*\)")
 _REPLY = re.compile(r"\n[^\n]{20,}\.(?=\n|$)")  # The paragraph under a question.
 _STOP = re.compile(r"(?<=[a-zé)\]\"”]{2})[.!?](?= [A-ZÀ-Ý(“\"])|\n")
 _END = re.compile(r"(?<=[a-zé)\]\"”]{2})\.(?= [A-ZÀ-Ý(])|\.(?=\n|$)|;(?= \([^()\n]*\)\n|\n(?!\())")

@@ -48,6 +48,7 @@ _ENTRY_SIGNS = [
     re.compile(r"\n(?:An?|The|Any|Une?|Le|La) [^\n]{20}"),
 ]
 # In a glossary, whatever follows a phrase that is a line of its own. Only "means" is surer.
+_GLOSSARY = re.compile("glossa|definitions|définitions|lexique|terminolog", re.IGNORECASE)
 _GLOSSARY_SIGN = re.compile(r"\n[A-ZÀ-Ý][^\n]{20}")
 # What may stand in `long form (…) is`: `LF` or `l-form`, but not `Ontario`.
 _SHORT_FORM = re.compile(r"\((?:.*[A-Z][a-z.&]?[A-Z0-9]|.-).*\)")
@@ -93,7 +94,7 @@ def defining_passages(lexicon: Lexicon, subject: Phrase, among: Flags) -> list[i
 def definitions(card: Card, subject: Phrase, find: Find) -> Iterator[Quote]:
     """Yield each place where a passage defines the phrase."""
     text = whole_text(card)
-    is_glossary = find(card.title, frozenset(GLOSSARY_WORDS))
+    is_glossary = _GLOSSARY.search(card.title)
     for terms in occurrences(find(text, frozenset(subject)), [subject]):
         start, end = terms[0][3], terms[-1][4]
         line = text.rfind("\n", 0, start) + 1

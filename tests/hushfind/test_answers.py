@@ -91,7 +91,8 @@ def test_a_question_gets_the_sentence_that_holds_most_of_it_or_nothing(shelf):
 
 
 @pytest.mark.parametrize(
-    ("title", "count"), [("Boat glossary", 1), ("Définitions", 1), ("Boats", 0)]
+    ("title", "count"),
+    [("Glossary of boats", 1), ("Glossaries", 1), ("Définitions", 1), ("Boats", 0)],
 )
 def test_in_a_glossary_a_line_of_its_own_is_a_term(title, count):
     card = Card("", title, "", "", "Berth\nWhere a ship is moored at night.", "", [], ("", ""))

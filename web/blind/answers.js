@@ -40,6 +40,7 @@ const SIGNS = [
 // The same, for a phrase that starts its line.
 const ENTRY_SIGNS = [/^["”» *]*[:—–] [^\n]{20}/, /^\n(?:An?|The|Any|Une?|Le|La) [^\n]{20}/];
 // In a glossary, whatever follows a phrase that is a line of its own. Only "means" is surer.
+const GLOSSARY = /glossa|definitions|définitions|lexique|terminolog/i;
 const GLOSSARY_SIGN = /^\n[A-ZÀ-Ý][^\n]{20}/;
 // What may stand in `long form (…) is`: `LF` or `l-form`, but not `Ontario`.
 const SHORT_FORM = /^\((?:.*[A-Z][a-z.&]?[A-Z0-9]|.-).*\)$/;
@@ -92,7 +93,7 @@ export function definingPassages(lexicon, subject, mayAnswer) {
  */
 export function definitions(card, subject) {
   const text = narrowed(wholeText(card));
-  const isGlossary = find(card.title, new Set(GLOSSARY_WORDS)).length > 0;
+  const isGlossary = GLOSSARY.test(card.title);
   return occurrences(find(wholeText(card), new Set(subject)), [subject]).flatMap((terms) => {
     const [{ start }, { end }] = [terms[0], terms[terms.length - 1]];
     const before = text.slice(0, start);

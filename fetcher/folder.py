@@ -26,6 +26,8 @@ def list_folder(folder: Path) -> Listing:
         path, prefix = pending.pop()
         try:
             entries = _entries(path)
+            if not prefix:  # After its entries, so that a drive that goes meanwhile is noticed.
+                listing.file_system = f"{folder.stat().st_dev:x}"
         except OSError as error:
             if not prefix:
                 detail = (

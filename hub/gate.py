@@ -60,6 +60,10 @@ class Gate:
             raise ForbiddenError("This site's operator keeps its changes and history private.")
         return None
 
+    def is_operator(self, headers: Headers) -> bool:
+        """Say whether a request carries the admin token."""
+        return self._is_admin(bearer(headers))
+
     def is_staff(self, headers: Headers) -> bool:
         """Say whether a request comes from the operator or a worker."""
         token = bearer(headers)

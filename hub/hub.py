@@ -25,6 +25,7 @@ from hushfind.hub.crawl.visits import Visits
 from hushfind.hub.database import Database, read_state
 from hushfind.hub.gate import Gate
 from hushfind.hub.generation import View
+from hushfind.hub.history import visibility
 from hushfind.hub.history.historian import Historian
 from hushfind.hub.home import Home
 from hushfind.hub.indexer import Indexer
@@ -83,7 +84,7 @@ class Hub:
             self.database, self.blobs, home.changes, self.pool, settings.keep_days, clock
         )
         self.fleet = Fleet(clock)
-        self.library = Library(self.database, self.blobs, clock)
+        self.library = Library(self.database, self.blobs, settings.public, clock)
         self.pushes = Pushes(self.database, self.library, clock)
         self.summaries = Summaries(self.database, self.library)
         self.links, self.meaning = LinkGraph(self, clock), Meaning(self, settings, clock)
@@ -164,6 +165,10 @@ class Hub:
         self.leasing.wake()
         return remedy
 
+    async def private_sites(self) -> set[int]:
+        """Return the ids of the sites of which visitors are given only current versions."""
+        return await self.database.read(visibility.private_sites, self._settings.public)
+
     async def unindexed(self) -> int:
         """Count the documents whose changes the index has not seen."""
         return await self._count(documents.c.unindexed > 0)
@@ -181,6 +186,7 @@ class Hub:
 
     async def sites_changed(self) -> None:
         """Make crawl and searches follow a site that was added, changed or removed."""
+        await self.database.write(visibility.follow_settings, self._settings.public)
         self.leasing.wake()
         self.indexer.wake()
         await self.indexer.sites_changed()

@@ -7,7 +7,7 @@ raises a document's `unindexed` count, which is how the indexer learns of it.
 import asyncio
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO, Literal, NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, select, update
 from xxhash import xxh3_64_intdigest
@@ -16,6 +16,7 @@ from hushfind.errors import InputError, NotFoundError
 from hushfind.hub.blobs import Blobs
 from hushfind.hub.crawl import outlinks
 from hushfind.hub.database import Database, Record, add, change, get, one
+from hushfind.hub.history import visibility
 from hushfind.sql.tables import documents, purged, sites, versions
 from hushfind.urls import has_credentials, is_folder_url, resolve, url_hash
 from hushfind.wire.documents import (
@@ -24,6 +25,8 @@ from hushfind.wire.documents import (
     DocumentList,
     StoredDocument,
 )
+
+Withdrawal = Literal["deleted", "unreadable", "excluded", "limit", "noindex", "robots", "purged"]
 
 # What a document copies of its version.
 _CURRENT = ("content", "size", "original", "screenshot", "fingerprint", "shown_on")
@@ -54,8 +57,11 @@ class Version(NamedTuple):
 class Library:
     """Stores, lists, reads and removes documents."""
 
-    def __init__(self, database: Database, blobs: Blobs, clock: Callable[[], float]) -> None:
+    def __init__(
+        self, database: Database, blobs: Blobs, is_public: bool, clock: Callable[[], float]
+    ) -> None:
         self._database, self._blobs, self._clock = database, blobs, clock
+        self._is_public = is_public
         self.after_removal: list[Callable[[Connection, Library, int], None]] = []  # By URL hash.
 
     def write(
@@ -120,7 +126,9 @@ class Library:
             "unindexed": row.unindexed + 1 if row else 1,
         }
         if row:
-            change(connection, documents, key := row.id, **values | _UNRELATED)
+            change(connection, documents, key := row.id, withdrawn=None, **values | _UNRELATED)
+            if row.withdrawn or site_id in visibility.private_sites(connection, self._is_public):
+                visibility.note_withdrawal(connection)
         else:
             key = add(connection, documents, url_hash=url_hash(url), url=url, **values)
         news = not baseline or bool(
@@ -162,6 +170,24 @@ class Library:
             for follow in self.after_removal:
                 follow(connection, self, row.url_hash)
         return True
+
+    def withdraw(self, connection: Connection, url: str, reason: Withdrawal) -> bool:
+        """Remove a URL's document, and keep its versions from visitors until it is recorded again.
+
+        Return False if it had none to remove. The versions of one that had gone are kept back too.
+        """
+        if not (row := find(connection, url)):
+            return False
+        if row.withdrawn not in (reason, "purged"):
+            change(connection, documents, row.id, withdrawn=reason)
+            visibility.note_withdrawal(connection)
+        return self.remove(connection, url)
+
+    def give_back_history(self, connection: Connection, url: str, *reasons: Withdrawal) -> None:
+        """Let visitors read the versions of a document that was withdrawn for such a reason."""
+        if (row := find(connection, url)) and row.withdrawn in reasons:
+            change(connection, documents, row.id, withdrawn=None)
+            visibility.note_withdrawal(connection)
 
     def _renew(self, connection: Connection, row: Record, version: Version, partial: bool) -> None:
         """Update the version that says the same. It keeps the original that first said so."""

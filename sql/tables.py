@@ -53,6 +53,7 @@ sites = _table(
     _column("render", String(8), default="auto"),
     _column("screenshots", Boolean, default=False),
     _column("images", Boolean, default=True),
+    _column("public_history", Boolean, server_default="0"),  # Of a folder, on a public hub.
     _column("include", JSON, default=[]),
     _column("exclude", JSON, default=[]),
     _column("file_hosts", JSON, default=[]),
@@ -208,6 +209,7 @@ documents = _table(
     _column("seen_at", Double),
     _column("unindexed", Integer),  # Changes that the index has not seen.
     _column("damaged", Boolean, default=False),  # A file of it, until that is stored again.
+    Column("withdrawn", String(16)),  # Why its versions are kept from visitors, while they are.
     # What other documents say of it. Whoever changes one of these raises `unindexed`.
     _column("links", Integer, default=0),  # Its PageRank within its site, in steps from 0 to 15.
     Column("anchors", JSON(none_as_null=True)),  # Texts of links to it, each with a count to 15.
@@ -219,6 +221,7 @@ documents = _table(
     Index("documents_by_url", "url_hash", unique=True),
     Index("documents_of_site", "site_id", "fingerprint"),
     Index("documents_unindexed", "unindexed"),
+    Index("documents_withdrawn", "withdrawn"),
     sqlite_autoincrement=True,
 )
 
@@ -254,7 +257,9 @@ changes = _table(
     _column("site_id", Integer),
     _column("url_hash", BigInteger),
     _column("summary", Text),  # A `Change`, as JSON.
+    Column("redaction", String(16)),  # What its entry in the log's files leaves out, if anything.
     Index("changes_of_site", "site_id"),
+    Index("changes_by_url", "url_hash"),
 )
 
 log_files = _table(

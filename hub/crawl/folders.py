@@ -1,10 +1,12 @@
 """Folders as sites. A local worker lists one now and then, and the difference is queued.
 
-A folder that is missing or wholly empty is taken for an unplugged drive: nothing is removed.
+A file that is deleted or excluded is withdrawn. A folder that is missing, or empty and on another
+file system than before, is taken for an unplugged drive: nothing is withdrawn.
 """
 
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 from urllib.request import url2pathname
@@ -14,11 +16,12 @@ from sqlalchemy import Connection, select, update
 from hushfind.errors import InputError
 from hushfind.hub.crawl import frontier
 from hushfind.hub.crawl.frontier import State
+from hushfind.hub.crawl.scope import matches
 from hushfind.hub.database import Record, change, drop
 from hushfind.hub.library import Library
 from hushfind.sql.tables import leases, sites, urls
 from hushfind.urls import url_hash
-from hushfind.wire.work import Failure, Report
+from hushfind.wire.work import Failure, Listing, Report
 
 RESCAN_SECONDS = 60
 FILES_PER_SECOND = 100  # A larger folder is listed less often.
@@ -28,6 +31,8 @@ _EMPTY = Failure(
     detail="It holds no file that Hushfind can read. If its drive is unplugged, plug it in: "
     "its documents are kept until the site is removed.",
 )
+_EMPTIED = Failure(reason="empty-folder", detail="It holds no file that Hushfind can read.")
+_EXCLUDED = "excluded"
 
 
 def named_folder(source: str) -> Path | None:
@@ -52,52 +57,95 @@ def root_url(site_id: int, folder: Path) -> str:
     return f"folder://{site_id}/{quote(os.fsencode(folder.name))}/"
 
 
+def objection(site: Record, url: str) -> Failure | None:
+    """Say why a folder's patterns leave a file out, if they do.
+
+    A pattern that starts with `/` starts at the folder, unless it is a whole path within that.
+    """
+    within = f"folder://{site.id}/{url.removeprefix(site.scope)}"
+
+    def fits(pattern: str) -> bool:
+        path, root = pattern.replace("\\", "/"), site.source.replace("\\", "/")
+        return matches(path.removeprefix(root) if path.startswith(f"{root}/") else path, within)
+
+    if pattern := next(filter(fits, site.exclude), None):
+        return Failure(reason=_EXCLUDED, detail=f"It matches the exclude pattern {pattern}")
+    if site.include and not any(map(fits, site.include)):
+        return Failure(reason=_EXCLUDED, detail="It matches no include pattern.")
+    return None
+
+
 def rescan(connection: Connection, site: Record, retrying: bool = False) -> None:
     """Have a folder listed now. When `retrying`, also redo what failed or was read in part."""
     which = urls.c.id == url_hash(site.start)
     if retrying:
-        which |= (
-            (urls.c.site_id == site.id) & urls.c.reason.is_not(None) & (urls.c.state != State.OCR)
-        )
+        failed = urls.c.reason != _EXCLUDED  # Null, and so false, where there is no reason.
+        which |= (urls.c.site_id == site.id) & failed & (urls.c.state != State.OCR)
     resting = update(urls).where(which, urls.c.state != State.LEASED)
     connection.execute(resting.values(**frontier.REQUEUED))
+
+
+def follow_options(connection: Connection, library: Library, site: Record) -> None:
+    """Withdraw the files that a folder's patterns leave out, and queue those that they let in."""
+    for row in _files(connection, site):
+        if why := objection(site, row.url):
+            leave_out(connection, library, row, why)
+        elif row.reason == _EXCLUDED:
+            frontier.settle(connection, row, State.QUEUED, None, attempts=0, baseline=True)
+
+
+def leave_out(connection: Connection, library: Library, file: Record, why: Failure) -> None:
+    """Withdraw an excluded file. Its row stays, so that reports can list it."""
+    connection.execute(leases.delete().filter_by(url_id=file.id))
+    frontier.settle(connection, file, State.SKIPPED, why, held=None, ocr_pages=0)
+    library.withdraw(connection, file.url, "excluded")
 
 
 def take_listing(
     connection: Connection, library: Library, site: Record, root: Record, report: Report, now: float
 ) -> None:
-    """Queue the files that are new or changed, and remove those that are gone."""
-    files = report.listing.files if report.listing else {}
-    if report.listing and files:
-        stamps = {site.scope + path: stamp for path, stamp in files.items()}
-        unknown = tuple(site.scope + path for path in report.listing.unreadable)
-        frontier.insert_new(
-            connection,
-            site.id,
-            {url_hash(url): {"url": url} for url in stamps},
-            depth=1,
-            baseline=root.baseline,
-        )
-        own = select(urls.c.id, urls.c.url, urls.c.stamp, urls.c.state).filter_by(site_id=site.id)
-        for row in connection.execute(own.where(urls.c.id != root.id)).all():
-            if row.url in stamps and row.stamp != stamps[row.url] and row.state != State.LEASED:
-                change(connection, urls, row.id, stamp=stamps[row.url], **frontier.REQUEUED)
-            elif row.url not in stamps and not row.url.startswith(unknown):
-                connection.execute(leases.delete().filter_by(url_id=row.id))
-                drop(connection, urls, row.id)
-                library.remove(connection, row.url)
-        if root.reason:  # The drive is back.
-            lost = update(urls).filter_by(site_id=site.id, state=State.FAILED, reason="unreadable")
-            connection.execute(lost.values(frontier.REQUEUED))
+    """Queue the files that are new or changed, and withdraw those that are gone."""
+    listing, problem = report.listing, report.failure or _EMPTY
+    files, file_system = (listing.files, listing.file_system) if listing else ({}, None)
+    is_there = bool(files) or (file_system is not None and file_system == root.stamp)
+    if listing and is_there:
+        _follow_listing(connection, library, site, root, listing)
         change(connection, sites, site.id, checked_at=now)
-    due_at = now + max(RESCAN_SECONDS, len(files) / FILES_PER_SECOND)
-    problem = None if files else report.failure or _EMPTY
+        problem = _EMPTIED
     frontier.settle(
         connection,
         root,
         State.DONE,
-        problem,
+        None if files else problem,
         attempts=0,
-        revisit_at=due_at,
-        baseline=root.baseline and not report.listing,
+        revisit_at=now + max(RESCAN_SECONDS, len(files) / FILES_PER_SECOND),
+        baseline=root.baseline and not listing,
+        stamp=file_system if is_there else root.stamp,
     )
+
+
+def _follow_listing(
+    connection: Connection, library: Library, site: Record, root: Record, listing: Listing
+) -> None:
+    stamps = {site.scope + path: stamp for path, stamp in listing.files.items()}
+    unknown = tuple(site.scope + path for path in listing.unreadable)
+    listed = {url_hash(url): {"url": url} for url in stamps}
+    frontier.insert_new(connection, site.id, listed, depth=1, baseline=root.baseline)
+    for row in _files(connection, site):
+        if row.url not in stamps:
+            if not row.url.startswith(unknown):
+                connection.execute(leases.delete().filter_by(url_id=row.id))
+                drop(connection, urls, row.id)
+                library.withdraw(connection, row.url, "deleted")
+        elif row.stamp != stamps[row.url] and row.state != State.LEASED:
+            change(connection, urls, row.id, stamp=stamps[row.url], **frontier.REQUEUED)
+            if why := objection(site, row.url):
+                leave_out(connection, library, row, why)
+    if root.reason:  # The drive is back.
+        lost = update(urls).filter_by(site_id=site.id, state=State.FAILED, reason="unreadable")
+        connection.execute(lost.values(frontier.REQUEUED))
+
+
+def _files(connection: Connection, site: Record) -> Sequence[Record]:
+    own = select(*urls.c["id", "url", "stamp", "state", "reason"]).filter_by(site_id=site.id)
+    return connection.execute(own.where(urls.c.id != url_hash(site.start))).all()

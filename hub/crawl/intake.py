@@ -90,6 +90,8 @@ class Intake:
             pass  # An image that was dropped, or given other words, while it was being fetched.
         elif lease.kind == "folder":
             folders.take_listing(connection, self._library, site, url, report, now)
+        elif site.kind == "folder" and (why := folders.objection(site, url.url)):
+            folders.leave_out(connection, self._library, url, why)
         elif lease.kind in ("page", "image"):
             self._take_page(connection, site, url, lease, report, version)
         else:
@@ -159,7 +161,7 @@ class Intake:
                 held, address = Version(*url.held), duplicate_key(url.url)
                 self._library.record(connection, site.id, address, held, url.depth, url.baseline)
             elif not (reading or failure.retry):
-                self._library.remove(connection, url.url)
+                self._library.withdraw(connection, url.url, "unreadable")
             return
         if reading:
             download = Version(*url.held)

@@ -33,6 +33,10 @@ class Change(Model):
     removed_lines: int
     excerpt: str
     """The start of what was added, or else of what was removed."""
+    withdrawn: bool = False
+    """The document was withdrawn, so this has none of its text, and there is no diff."""
+    private: bool = False
+    """The site's earlier versions are private, so this has none of their text, and no diff."""
 
 
 class Changes(Model):

@@ -135,6 +135,8 @@ class Listing(Request):
     """For each file, a stamp that changes when it does."""
     unreadable: list[Url] = Field(default=[], max_length=MAX_FILES)
     """Subfolders that could not be listed, each ending in a slash."""
+    file_system: str | None = Field(default=None, max_length=64)
+    """Names the file system that the folder is on. A mount point has another when unplugged."""
 
 
 class Entry(Request):

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 import zstandard
+from starlette.requests import Request
 
 from hushfind.errors import DamagedError, NotFoundError
 from hushfind.hub.api import versions as api
@@ -19,6 +20,7 @@ from tests.support.hubs import add_site, hub_on, report_robots, take
 from tests.support.simulation import DAY, ORIGIN, Simulation, error, page, prose
 
 URL = "https://docs.example/a"
+VISITOR = Request({"type": "http", "headers": []})
 
 
 async def logged(hub):
@@ -33,9 +35,9 @@ async def store(hub, text, url=URL, **fields):
 
 
 async def texts(hub, url=URL):
-    history = await api.history(hub, DocumentQuery(url=url))
+    history = await api.history(hub, DocumentQuery(url=url), VISITOR)
     return [
-        None if v.removed else (await api.version(hub, api.TextQuery(id=v.id))).text
+        None if v.removed else (await api.version(hub, api.TextQuery(id=v.id), VISITOR)).text
         for v in history.versions
     ]
 
@@ -193,7 +195,9 @@ async def test_a_regenerated_file_is_no_version_and_the_first_original_is_kept(e
     clock.now += DAY
     await report_pdf(embedded, "same text", b"second")
 
-    (version,) = (await api.history(embedded, DocumentQuery(url=f"{ORIGIN}/a.pdf"))).versions
+    (version,) = (
+        await api.history(embedded, DocumentQuery(url=f"{ORIGIN}/a.pdf"), VISITOR)
+    ).versions
     assert (version.last_seen - version.first_seen, version.headers) == (
         timedelta(1),
         {"etag": "1"},

@@ -150,6 +150,10 @@ class View:
         """Its commits, passages and documents. A commit that is lost and redone keeps its count."""
         return self.commits, len(self.ledger.passages), self.catalogue.live_count
 
+    def holds_removed_site(self) -> bool:
+        """Say whether its files have the text of a site that is gone, which no search shows."""
+        return not np.isin(self.ledger.columns["site"][1:], list(self.labels)).all()
+
     def deflated_card(self, passage: int) -> bytes:
         """Return a card as it is stored."""
         _, offset, size = self.ledger.passages[passage].tolist()

@@ -143,6 +143,8 @@ class Indexer:
         """Make `view` usable."""
         async with self.turn:
             await self._load()
+            if not self._rebuild and self.view.holds_removed_site():  # A removal was cut short.
+                await self._start_rebuild()
         await self.thrift.release()
 
     def close(self) -> None:

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from sqlalchemy import Connection, exists, select, update
 
+from hushfind.hub.clock import SteadyClock
 from hushfind.hub.crawl.frontier import State
 from hushfind.hub.database import Record, change
 from hushfind.hub.holdups import Holdup
@@ -51,7 +52,7 @@ class LinkGraph:
     """The one writer of `links` and `anchors`."""
 
     def __init__(self, hub: "Hub", clock: Callable[[], float]) -> None:
-        self._hub, self._database, self._clock = hub, hub.database, clock
+        self._hub, self._database, self._clock = hub, hub.database, SteadyClock(clock)
         self._turn = asyncio.Lock()
         self._waits: dict[int, _Wait] = {}
         self._idle_until: dict[int, float] = {}

@@ -13,7 +13,8 @@ from contextlib import contextmanager, suppress
 
 from sqlalchemy import Connection, bindparam, select, update
 
-from hushfind.errors import UnavailableError
+from hushfind.errors import HushfindError, UnavailableError
+from hushfind.hub.clock import SteadyClock, Timekeeper
 from hushfind.hub.crawl import frontier, images, turns
 from hushfind.hub.crawl.fleet import Fleet
 from hushfind.hub.crawl.frontier import State
@@ -50,11 +51,15 @@ class Leasing:
         self._visits = visits
         self._news = asyncio.Event()
         self._tidied_at = self._woken_at = self._failed_at = 0.0
-        self._awake_at = time.time()
+        self._timekeeper, self._steady = Timekeeper(database, clock), SteadyClock(clock)
+        self._machine_time = SteadyClock(time.time)
+        self._awake_at = self._machine_time()
         self._closed = False
+        self.has_room: Callable[[], bool] = lambda: True  # For what a lease would bring.
 
     async def open(self) -> None:
         """Give the workers that outlived the last hub a moment to renew their leases."""
+        await self._timekeeper.follow()
         grace = update(leases).values(expires_at=self._clock() + RESTART_GRACE_SECONDS)
         await self._database.write(lambda connection: connection.execute(grace))
 
@@ -75,6 +80,7 @@ class Leasing:
         while not self._closed:
             news = self._news
             with self._failure_noted():
+                await self._timekeeper.follow()
                 granted, idle_seconds = await self._database.write(self._grant, request, worker)
             if granted or time.monotonic() >= deadline:
                 return granted
@@ -108,11 +114,14 @@ class Leasing:
         """Keep time, for ever, so that a gap in it shows that the machine slept."""
         while True:
             self.has_just_woken()
+            with suppress(HushfindError):  # The chores that need the tables say why they fail.
+                await self._timekeeper.follow()
             await asyncio.sleep(POLL_SECONDS)
 
     def has_just_woken(self) -> bool:
         """Say whether work that was under way may have been cut off by this machine's sleep."""
-        now, before, self._awake_at = time.time(), self._awake_at, time.time()
+        now, before = self._machine_time(), self._awake_at
+        self._awake_at = now
         if now - before > SLEEP_SECONDS:
             self._woken_at = now
         return now - self._woken_at < WAKING_SECONDS
@@ -123,7 +132,7 @@ class Leasing:
         try:
             yield
         except UnavailableError:
-            self._failed_at = self._clock()
+            self._failed_at = self._steady()
             raise
 
     def _update(self, connection: Connection, news: LeaseUpdate) -> None:
@@ -152,6 +161,8 @@ class Leasing:
         self, connection: Connection, request: LeaseRequest, worker: int
     ) -> tuple[list[Lease], float]:
         """Return new leases, and how long it may be until there are more."""
+        if not self.has_room():
+            return [], POLL_SECONDS
         now, local = self._clock(), worker == LOCAL
         if abs(now - self._tidied_at) >= POLL_SECONDS / 2:
             self._tidy(connection, now)
@@ -177,7 +188,7 @@ class Leasing:
         """Expire leases, and queue or place what has waited long enough."""
         self._tidied_at = now
         for lease in connection.execute(_EXPIRING, {"now": now}).all():
-            if self.has_just_woken() or now < self._failed_at + RESTART_GRACE_SECONDS:
+            if self.has_just_woken() or self._steady() < self._failed_at + RESTART_GRACE_SECONDS:
                 change(connection, leases, lease.id, expires_at=now + RESTART_GRACE_SECONDS)
                 continue
             self.end(connection, lease)

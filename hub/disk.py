@@ -62,5 +62,6 @@ class Disk:
         file = self._folder.path / RESERVE_FILE
         lacking = RESERVE_BYTES - (file.stat().st_size if file.exists() else 0)
         if (size := min(lacking, shutil.disk_usage(self._folder.path).free - SPARE_BYTES)) > 0:
-            with open(os.open(file, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "ab") as out:
+            file.touch(0o600)
+            with file.open("ab") as out:
                 out.write(os.urandom(size))  # Zeros take no room on a disk that compresses.

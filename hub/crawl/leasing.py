@@ -52,7 +52,7 @@ class Leasing:
         self._news = asyncio.Event()
         self._tidied_at = self._woken_at = self._failed_at = 0.0
         self._timekeeper, self._steady = Timekeeper(database, clock), SteadyClock(clock)
-        self._machine_time = SteadyClock(time.time)
+        self._machine_time = SteadyClock(lambda: time.time())
         self._awake_at = self._machine_time()
         self._closed = False
         self.has_room: Callable[[], bool] = lambda: True  # For what a lease would bring.

@@ -67,7 +67,7 @@ class Hub:
         clock: Callable[[], float],
         database: Database | None = None,
     ) -> None:
-        self.home, self._settings = home, settings
+        self.home, self._settings, self.is_public = home, settings, settings.public
         self.pool = ProcessPool(1, keep_seconds=KEEP_SECONDS)
         self.searching = ThreadPoolExecutor(SEARCH_THREADS, "search")
         self.scanner = Scanner()
@@ -79,9 +79,11 @@ class Hub:
         self.shelf = Shelf(home.folder.snapshots)
         self.rounds = Rounds()
         choices = Choices.model_validate(settings, from_attributes=True)
-        self.publisher = Publisher(self.indexer, self.stores, self.shelf, choices, clock)
+        self.publisher = Publisher(
+            self.database, self.indexer, self.stores, self.shelf, choices, clock
+        )
         self.historian = Historian(
-            self.database, self.blobs, home.changes, self.pool, settings.keep_days, clock
+            self.database, self.blobs, home.changes, self.pool, settings, clock
         )
         self.fleet = Fleet(clock)
         self.library = Library(self.database, self.blobs, settings.public, clock)
@@ -167,7 +169,7 @@ class Hub:
 
     async def private_sites(self) -> set[int]:
         """Return the ids of the sites of which visitors are given only current versions."""
-        return await self.database.read(visibility.private_sites, self._settings.public)
+        return await self.database.read(visibility.private_sites, self.is_public)
 
     async def unindexed(self) -> int:
         """Count the documents whose changes the index has not seen."""
@@ -186,7 +188,7 @@ class Hub:
 
     async def sites_changed(self) -> None:
         """Make crawl and searches follow a site that was added, changed or removed."""
-        await self.database.write(visibility.follow_settings, self._settings.public)
+        await self.database.write(visibility.follow_settings, self.is_public)
         self.leasing.wake()
         self.indexer.wake()
         await self.indexer.sites_changed()

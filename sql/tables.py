@@ -110,6 +110,7 @@ urls = _table(
     Column("reason", String(32)),
     Column("detail", Text),
     Column("link_text", Text),
+    Column("link_from", BigInteger),  # The page that gave `link_text`, if that is known.
     Column("alias_of", BigInteger),  # The URL that it leads to or copies.
     Column("held", JSON(none_as_null=True)),  # A version that waits for OCR, or for another URL.
     _column("ocr_pages", Integer, default=0),
@@ -190,6 +191,7 @@ purged = _table(
     "purged",
     _column("id", Key, primary_key=True, autoincrement=False),
     _column("document", BigInteger),  # The hash of the URL that was named, of which it is a copy.
+    Column("pending", JSON(none_as_null=True)),  # What is left to erase: see `care/purging.py`.
 )
 
 documents = _table(

@@ -8,12 +8,13 @@ from pydantic import Field
 from sqlalchemy import select
 from starlette.responses import Response, StreamingResponse
 
-from hushfind.errors import DamagedError, NotFoundError
+from hushfind.errors import DamagedError, NotFoundError, UnavailableError
 from hushfind.hub.api.endpoints import Endpoints
 from hushfind.hub.api.files import BINARY
 from hushfind.hub.crawl import progress
 from hushfind.hub.database import read_state
 from hushfind.hub.history import exports, log
+from hushfind.hub.history.redaction import redact, with_redactions
 from hushfind.hub.hub import Hub
 from hushfind.sql import tables
 from hushfind.wire import Request
@@ -49,17 +50,15 @@ class ChangesQuery(CursorQuery):
 @endpoints.add("GET /changes", "history")
 async def list_changes(hub: Hub, query: ChangesQuery) -> Changes:
     """List changes. Keep the last id, and pass it as `after` next time."""
-    changes, sites = tables.changes, tables.sites
-    rows = select(changes).where(
-        changes.c.id > query.after, changes.c.site_id.in_(select(sites.c.id))
-    )
+    changes = tables.changes
+    rows = with_redactions(hub.is_public).where(changes.c.id > query.after)
     if query.site:
-        rows = rows.filter_by(site_id=query.site)
+        rows = rows.where(changes.c.site_id == query.site)
     if query.before > 0:
         rows = rows.where(changes.c.id < query.before)
     order = changes.c.id if query.before < 0 else changes.c.id.desc()
     found = await hub.database.rows(rows.order_by(order).limit(query.limit + 1))
-    page = [Change.model_validate_json(row.summary) for row in found[: query.limit]]
+    page = [redact(Change.model_validate_json(r.summary), r.required) for r in found[: query.limit]]
     return Changes(changes=page, next=page[-1].id if len(found) > query.limit else None)
 
 
@@ -78,13 +77,16 @@ async def change_log(hub: Hub) -> Log:
 async def change_file(hub: Hub, name: str) -> Response:
     """Download a file of the log."""
     listing = select(tables.log_files).filter_by(name=name)
-    try:
-        if name.isalnum() and (listed := await hub.database.rows(listing)):
-            content = await asyncio.to_thread(log.content, hub.historian.folder, listed[0].name)
+    for file in await hub.database.rows(listing) if name.isalnum() else ():
+        if await hub.historian.log.is_outdated(file):
+            raise UnavailableError("That file is being rewritten. Try again in a minute.")
+        try:
+            content = await asyncio.to_thread(log.content, hub.historian.folder, file.name)
             return Response(content, media_type=BINARY)
-    except DamagedError:
-        if await hub.database.rows(listing):
-            raise
+        except DamagedError:
+            if await hub.database.rows(listing):
+                hub.historian.suspect(file)
+                raise
     raise NotFoundError("That file has been replaced. Fetch /api/v1/changes/log again.")
 
 

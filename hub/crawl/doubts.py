@@ -48,25 +48,22 @@ def is_believed(
 ) -> bool:
     """Weigh a doubtful answer, once its URL is at rest. Unless it is believed, plan another look.
 
-    When `patient`, or when other pages give the same answer, it must outlast a wait.
+    When `patient`, or when other pages give the same answer, it must outlast a wait. A `noindex`
+    need not, as its page stays public meanwhile.
     """
     before = pending(connection, url.id)
-    doubt = {
-        "sightings": before.sightings + 1 if before else 1,
-        "first_at": before.first_at if before else now,
-    }
-    drop(connection, doubts, url.id)
-    add(connection, doubts, id=url.id, site_id=site.id, sign=sign, stage=Stage.OPEN, **doubt)
+    sightings, first_at = (before.sightings + 1, before.first_at) if before else (1, now)
+    open_doubt(connection, site.id, url.id, sign, first_at, sightings)
     proven = before is not None and before.stage == Stage.PROVEN
     # The look that follows a proof comes at once, so it does not show that the answer lasts.
-    lasted = doubt["sightings"] > 1 + proven
-    ready = lasted or not (patient or is_shared(connection, url, sign))
-    if ready and now - doubt["first_at"] < MASS_LOSS_SECONDS:
+    lasted = sightings > 1 + proven
+    ready = lasted or sign == "noindex" or not (patient or is_shared(connection, url, sign))
+    if ready and now - first_at < MASS_LOSS_SECONDS:
         ready = not _is_mass_loss(connection, site, sign)
     if ready and proven:
         change(connection, doubts, url.id, stage=Stage.SETTLED)
         return True
-    wait = min(SECOND_LOOK_SECONDS * 2 ** min(doubt["sightings"] - 1, 8), LONGEST_LOOK_SECONDS)
+    wait = min(SECOND_LOOK_SECONDS * 2 ** min(sightings - 1, 8), LONGEST_LOOK_SECONDS)
     change(connection, urls, url.id, revisit_at=now + wait, **frontier.UNCONDITIONAL)
     if ready:
         change(connection, doubts, url.id, stage=Stage.RIPE)
@@ -76,6 +73,23 @@ def is_believed(
             connection, url, now
         )  # This page may have been the proof that another awaited.
     return False
+
+
+def open_doubt(
+    connection: Connection, site_id: int, key: int, sign: str, first_at: float, sightings: int = 1
+) -> None:
+    """Put a URL in doubt, in place of any doubt that it had."""
+    drop(connection, doubts, key)
+    seen = {"first_at": first_at, "sightings": sightings}
+    add(connection, doubts, id=key, site_id=site_id, sign=sign, stage=Stage.OPEN, **seen)
+
+
+def is_most_of(connection: Connection, site: Record, count: int, with_start: bool) -> bool:
+    """Say whether losing so many documents, with or without the start page, is losing a site."""
+    if count > 1 and with_start:
+        return True
+    live = select(func.count()).where(documents.c.site_id == site.id, IS_TEXT)
+    return count > MASS_LOSS_DOCUMENTS and 2 * count > (connection.scalar(live) or 0)
 
 
 def answered_normally(connection: Connection, url: Record) -> None:
@@ -99,10 +113,8 @@ def is_shared(connection: Connection, url: Record, sign: str) -> bool:
 def _is_mass_loss(connection: Connection, site: Record, sign: str) -> bool:
     alike = select(doubts.c.id).filter_by(site_id=site.id, sign=sign).where(UNSETTLED)
     count = connection.scalar(alike.with_only_columns(func.count())) or 0
-    if count > 1 and (start := pending(connection, url_id(site.start))) and start.sign == sign:
-        return True
-    live = select(func.count()).where(documents.c.site_id == site.id, IS_TEXT)
-    return count > MASS_LOSS_DOCUMENTS and 2 * count > (connection.scalar(live) or 0)
+    start = pending(connection, url_id(site.start))
+    return is_most_of(connection, site, count, start is not None and start.sign == sign)
 
 
 def _seek_proof(connection: Connection, url: Record, sign: str, now: float) -> None:

@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 from sqlalchemy import Connection
 
-from hushfind.hub.crawl import folders, frontier, hosts, images
+from hushfind.hub.crawl import folders, forbidden, frontier, hosts, images
 from hushfind.hub.crawl.fleet import Fleet
 from hushfind.hub.crawl.frontier import State
 from hushfind.hub.crawl.keys import duplicate_key
@@ -86,6 +86,8 @@ class Intake:
         self._leasing.end(connection, lease)
         if lease.kind == "robots":
             hosts.take_robots(connection, lease, report, report.failure or _NOTHING, now)
+            if report.robots is not None:
+                forbidden.review(connection, self._library, lease.host_id, report.robots, now)
         elif url is None:
             pass  # An image that was dropped, or given other words, while it was being fetched.
         elif lease.kind == "folder":

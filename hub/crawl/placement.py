@@ -108,10 +108,15 @@ class Placement:
         now: float,
     ) -> None:
         """Remove a URL's document, if it has one, once the answer with this sign is believed."""
-        if current(connection, duplicate_key(url.url)) and doubts.is_believed(
-            connection, site, url, sign, patient, now
-        ):
+        address = duplicate_key(url.url)
+        if current(connection, address):
+            if not doubts.is_believed(connection, site, url, sign, patient, now):
+                return
             self._remove(connection, url)
+        if sign == "noindex":
+            self._library.withdraw(connection, address, "noindex")
+        else:  # It could be fetched, so it has been let in again, and its publisher has removed it.
+            self._library.give_back_history(connection, address, "excluded", "limit", "robots")
 
     def _original(self, connection: Connection, fetch: Fetch) -> Record | None:
         """Return the document that a version is a copy of."""

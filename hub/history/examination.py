@@ -2,18 +2,21 @@
 
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 from urllib.parse import unquote
 
 from hushfind.errors import DamagedError
 from hushfind.hub.blobs import Blobs
 from hushfind.hub.bucket import Place
+from hushfind.hub.database import Record
 from hushfind.hub.history.comparison import Found, Side, compare, lines_of
 from hushfind.urls import is_folder_url
 from hushfind.wire.changes import ChangeKind, Hunk, LoggedChange
 from hushfind.wire.documents import Document
 
 EXCERPT_LENGTH = 240
+
+Logged = TypeVar("Logged", bound=LoggedChange)
 
 
 class Stored(NamedTuple):
@@ -45,6 +48,11 @@ class Finding(NamedTuple):
     since: float  # When the document was last seen without it.
 
 
+def stored(row: Record) -> Stored:
+    """Return what examining needs of a row of `versions`."""
+    return Stored(*(row._mapping[name] for name in Stored._fields))
+
+
 def examine(folder: Place, cases: list[Case]) -> dict[int, Finding]:
     """Return what is to be logged, by the id of its version."""
     blobs = Blobs(folder)
@@ -57,7 +65,13 @@ def examine(folder: Place, cases: list[Case]) -> dict[int, Finding]:
     return findings
 
 
-def summarised(change: LoggedChange, hunks: list[Hunk]) -> LoggedChange:
+def hunks_between(blobs: Blobs, previous: Stored | None, version: Stored) -> list[Hunk]:
+    """Return what changed from one version to another."""
+    found = _compared(previous, _load(blobs, previous), version, _load(blobs, version))
+    return [each.hunk for each in found]
+
+
+def summarised(change: Logged, hunks: list[Hunk]) -> Logged:
     """Return a change with these hunks, and its counts and excerpt to match."""
     added, removed = (
         [line for hunk in hunks for line in getattr(hunk, side)] for side in ("added", "removed")
@@ -78,10 +92,7 @@ def _finding(blobs: Blobs, case: Case) -> Finding | None:
     )
     if not (described := new or old):
         return None
-    if old and new and previous:
-        found = compare(Side(old, previous.seen_at), Side(new, version.seen_at))
-    else:
-        found = [Found(Hunk(removed=lines_of(old), added=lines_of(new)), [])]
+    found = _compared(previous, old, version, new)
     *folders, name = map(unquote, case.url.split("/")[4:] or [""])
     change = LoggedChange(
         id=0,
@@ -102,6 +113,14 @@ def _finding(blobs: Blobs, case: Case) -> Finding | None:
         hunks=[],
     )
     return Finding(change, found, previous.last_seen_at if previous else 0) if found else None
+
+
+def _compared(
+    previous: Stored | None, old: Document | None, version: Stored, new: Document | None
+) -> list[Found]:
+    if old and new and previous:
+        return compare(Side(old, previous.seen_at), Side(new, version.seen_at))
+    return [Found(Hunk(removed=lines_of(old), added=lines_of(new)), [])]
 
 
 def _load(blobs: Blobs, version: Stored | None) -> Document | None:

@@ -4,11 +4,13 @@ import zlib
 from typing import NamedTuple
 
 from hushfind.errors import DamagedError
-from hushfind.hub.blobs import content_name
+from hushfind.hub.blobs import Blobs, content_name
 from hushfind.hub.bucket import Place
 from hushfind.hub.durable import write_durably
+from hushfind.hub.history.examination import Stored, hunks_between
 from hushfind.hub.history.forms import families
-from hushfind.wire.changes import LoggedChange, LogPart
+from hushfind.hub.history.redaction import redact
+from hushfind.wire.changes import Change, LoggedChange, LogPart
 
 # Every client downloads the open file again when it grows, so it is closed while still small.
 FULL_BYTES = 200_000
@@ -24,9 +26,19 @@ class Written(NamedTuple):
     site_ids: list[int]
 
 
+class Entry(NamedTuple):
+    """A change for a file that is being rewritten."""
+
+    summary: Change
+    redaction: str | None
+    is_outdated: bool  # The old file's entry will not do. Its hunks come from these, if given:
+    version: Stored | None = None
+    previous: Stored | None = None
+
+
 def append(folder: Place, name: str | None, changes: list[LoggedChange]) -> Written:
     """Write a file with what the named one holds, if any is named, and these changes."""
-    before = _read(folder, name) if name else LogPart(format=1, changes=[], families=[])
+    before = read(folder, name) if name else LogPart(format=1, changes=[], families=[])
     groups = {group[0]: set(group) for group in before.families}
     for change in changes:
         lines = [line for hunk in change.hunks for line in (*hunk.removed, *hunk.added)]
@@ -40,25 +52,36 @@ def append(folder: Place, name: str | None, changes: list[LoggedChange]) -> Writ
     return Written(content_name(packed), len(packed), ids[0], ids[-1], sites)
 
 
-def keep_sites(folder: Place, name: str, site_ids: set[int]) -> Written | None:
-    """Write a file with only these sites' changes, unless none is left."""
-    kept = [change for change in _read(folder, name).changes if change.site in site_ids]
-    return append(folder, None, kept) if kept else None
+def rewrite(
+    folder: Place, name: str | None, entries: list[Entry], documents: Place
+) -> Written | None:
+    """Write a file with these entries, unless there are none. The named one lends their hunks."""
+    before = {change.id: change for change in read(folder, name).changes} if name else {}
+    blobs, changes = Blobs(documents), []
+    for entry in entries:
+        if entry.is_outdated or not (change := before.get(entry.summary.id)):
+            hunks = hunks_between(blobs, entry.previous, entry.version) if entry.version else []
+            change = LoggedChange(**dict(entry.summary), hunks=hunks)
+        changes.append(redact(change, entry.redaction))
+    return append(folder, None, changes) if changes else None
 
 
-def leave_out(folder: Place, name: str, url: str) -> Written | None:
-    """Write a file without one document's changes, unless none is left."""
-    kept = [change for change in _read(folder, name).changes if change.url != url]
-    return append(folder, None, kept) if kept else None
+def is_sound(folder: Place, name: str) -> bool:
+    """Say whether a file is there, and matches its name."""
+    try:
+        return bool(content(folder, name))
+    except DamagedError:
+        return False
 
 
 def content(folder: Place, name: str) -> bytes:
     """Return a file as it is stored, having checked it against its name."""
     path = folder / name
     if not path.exists() or content_name(stored := path.read_bytes()) != name:
-        raise DamagedError(f"changes/{name} is missing or damaged. Take it from a backup.")
+        raise DamagedError(f"changes/{name} is missing or damaged. The hub is rebuilding it.")
     return stored
 
 
-def _read(folder: Place, name: str) -> LogPart:
+def read(folder: Place, name: str) -> LogPart:
+    """Return what a file holds."""
     return LogPart.model_validate_json(zlib.decompress(content(folder, name), wbits=-15))

@@ -7,11 +7,11 @@ Whatever changes the answer raises the `withdrawals` counter in the same transac
 and the snapshot follow that counter. These functions work inside the caller's transaction.
 """
 
-from sqlalchemy import ColumnElement, Connection, false, select
+from sqlalchemy import ColumnElement, Connection, exists, false, select
 from xxhash import xxh32_intdigest
 
 from hushfind.hub.database import read_state, take, write_state
-from hushfind.sql.tables import sites
+from hushfind.sql.tables import documents, sites
 
 
 def has_private_history(is_public: bool) -> ColumnElement[bool]:
@@ -32,6 +32,15 @@ def note_withdrawal(connection: Connection) -> None:
 def withdrawals(connection: Connection) -> int:
     """Return the counter that `note_withdrawal` raises."""
     return read_state(connection).get("withdrawals", 0)
+
+
+def indexed_withdrawals(connection: Connection) -> int | None:
+    """Return the counter, unless the index may still hold text that it stands for."""
+    count = withdrawals(connection)  # First, so that it stands for nothing later than the check.
+    in_folder = documents.c.site_id.in_(select(sites.c.id).filter_by(kind="folder"))
+    replaced = documents.c.withdrawn.is_not(None) | (in_folder & (documents.c.version_count > 1))
+    is_behind = connection.scalar(select(exists().where(documents.c.unindexed > 0, replaced)))
+    return None if is_behind else count
 
 
 def follow_settings(connection: Connection, is_public: bool) -> None:

@@ -2,6 +2,7 @@
 
 A large index keeps its base segment, and gets a small recent one, until the two have drifted apart.
 A snapshot that holds a removed site is withdrawn at once, and the next is cut without waiting.
+One that holds withdrawn text is replaced within a minute and the time that a cut takes.
 """
 
 import asyncio
@@ -10,7 +11,9 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 from hushfind.errors import DamagedError, HushfindError, UnavailableError
+from hushfind.hub.database import Database
 from hushfind.hub.generation import View
+from hushfind.hub.history import visibility
 from hushfind.hub.holdups import Holdup
 from hushfind.hub.indexer import Indexer
 from hushfind.hub.snapshots.cutting import Base, Order, cut
@@ -24,6 +27,7 @@ REST_FACTOR = 9
 WATCH_SECONDS = 1
 RETRY_SECONDS = 5
 PATIENCE_SECONDS = 20
+WITHDRAWAL_REST_SECONDS = 60  # The longest rest after a base, once some text has been withdrawn.
 MIN_BASE_PASSAGES = 2000  # Below this, downloading everything again costs a visitor little.
 MAX_DRIFT = 1 / 10  # Of the base's passages: how many may have come since, or have gone.
 MAX_RECENT_COST = 1 / 3  # Of the base's download.
@@ -35,6 +39,7 @@ class Publisher:
 
     def __init__(
         self,
+        database: Database,
         indexer: Indexer,
         stores: Stores,
         shelf: Shelf,
@@ -42,17 +47,18 @@ class Publisher:
         clock: Callable[[], float],
     ) -> None:
         self._indexer, self._stores, self._shelf = indexer, stores, shelf
-        self._choices, self._clock = choices, clock
+        self._database, self._choices, self._clock = database, choices, clock
         self._pool = ProcessPool(1, background=True, keep_seconds=KEEP_SECONDS)
         self._turn = asyncio.Lock()
-        self._base_due_at = self._recent_due_at = 0.0
-        self._flushes = self._withdrawals = 0
+        self._base_due_at = self._recent_due_at = self._withdrawal_due_at = 0.0
+        self._flushes = self._clearings = self._withdrawals = 0
         self.holdup = Holdup("Publishing")
 
     async def open(self) -> None:
         """Serve the last run's snapshot, if it may still be served."""
         await asyncio.to_thread(self._shelf.open)
         self.withdraw_removed()
+        self._withdrawals = self._shelf.current.source.withdrawals if self._shelf.current else 0
 
     async def close(self) -> None:
         """End the child."""
@@ -62,10 +68,10 @@ class Publisher:
         """Publish whenever that is due, for ever."""
         while True:
             await asyncio.sleep(WATCH_SECONDS)
-            if self._shelf.is_intact() and (self._flushes or self._is_resting()):
-                continue
             with self.holdup.noted():
-                await self.publish()
+                await self._count_withdrawals()
+                if self.holdup.problem or not self._may_wait():
+                    await self.publish()
             if self.holdup.problem:
                 await asyncio.sleep(RETRY_SECONDS)
 
@@ -81,6 +87,7 @@ class Publisher:
     async def publish(self) -> None:
         """Return once the snapshot holds all that the index did when this was called."""
         async with self._turn:
+            await self._count_withdrawals()
             while not self.is_level() and not await self._cut():
                 pass
             self._shelf.sweep(self._clock())
@@ -100,7 +107,7 @@ class Publisher:
 
     def withdraw(self) -> None:
         """Stop serving every snapshot so far, and one that is being cut."""
-        self._withdrawals += 1
+        self._clearings += 1
         self._shelf.clear()
 
     async def is_sound(self) -> bool:
@@ -117,6 +124,7 @@ class Publisher:
             labels=view.labels,
             incomplete=view.incomplete,
             choices=self._choices,
+            withdrawals=self._withdrawals,
         )
 
     def is_level(self) -> bool:
@@ -124,6 +132,18 @@ class Publisher:
         current = self._shelf.current
         same = current and current.source == self._source() and not self._is_overdue(current)
         return bool(same and self._shelf.is_intact())
+
+    async def _count_withdrawals(self) -> None:
+        count = await self._database.read(visibility.indexed_withdrawals)
+        self._withdrawals = self._withdrawals if count is None else count
+
+    def _may_wait(self) -> bool:
+        """A flush publishes once it has indexed, which may be too late for a withdrawal."""
+        if not (self._shelf.current and self._shelf.is_intact()):
+            return False
+        if self._shelf.current.source.withdrawals != self._withdrawals:
+            return self._clock() < self._withdrawal_due_at
+        return bool(self._flushes) or self._is_resting()
 
     def _is_resting(self) -> bool:
         now = self._clock()
@@ -150,6 +170,8 @@ class Publisher:
             return None
         catalogue = view.catalogue
         kept = catalogue["passages"].sum(where=catalogue.live & (catalogue["first"] < base.end))
+        if source.withdrawals != self._withdrawals and kept < base.passages:
+            return None
         drift = max(base.passages - int(kept), len(view.ledger.passages) - base.end)
         own, *recent = (sum(file.bytes for file in s.files()) for s in edition.manifest.segments)
         is_close = drift <= MAX_DRIFT * base.passages and sum(recent) <= MAX_RECENT_COST * own
@@ -157,7 +179,7 @@ class Publisher:
 
     async def _cut(self) -> bool:
         """Cut a snapshot. Return False if the index changed so that it cannot be served."""
-        view, source, withdrawals = self._indexer.view, self._source(), self._withdrawals
+        view, source, clearings = self._indexer.view, self._source(), self._clearings
         index = (self._stores, source.generation, view.labels)
         base, generation, commits = self._base_to_keep(view), view.generation, view.commits
         del view  # It has a cache, and a cut may take minutes.
@@ -176,7 +198,7 @@ class Publisher:
         if made.progress[0] < commits:
             await self._indexer.recover(generation)
             return False
-        if withdrawals != self._withdrawals:
+        if clearings != self._clearings:
             return False
         source.progress = made.progress
         manifest = Manifest(
@@ -193,6 +215,7 @@ class Publisher:
             self._base_due_at = max(now + 2 * rest_seconds, self._base_due_at + rest_seconds)
         else:
             self._base_due_at = now + rest_seconds
+            self._withdrawal_due_at = now + min(rest_seconds, WITHDRAWAL_REST_SECONDS)
             generation.journal.drop_before(made.base.end)
         self.withdraw_removed()
         return self._shelf.current is not None

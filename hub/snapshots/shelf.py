@@ -30,6 +30,7 @@ class Source(BaseModel):
     labels: dict[int, str]
     incomplete: bool
     choices: Choices
+    withdrawals: int  # It holds no text that this count of withdrawals stands for.
 
 
 class Edition(BaseModel):
@@ -77,10 +78,12 @@ class Shelf:
         return all(matches_name(self.folder / name, name) for name in edition.file_names())
 
     def put(self, edition: Edition, now: float) -> None:
-        """Make an edition the current one."""
+        """Make an edition the current one. Those that may hold withdrawn text go at once."""
         write_durably(self._record, edition.model_dump_json().encode())
         if self.current:
             self._older = [*self._older, _Kept(self.current, now + GRACE_SECONDS)][-MAX_KEPT:]
+        withdrawals = edition.source.withdrawals
+        self._older = [k for k in self._older if k.edition.source.withdrawals == withdrawals]
         self.current, self._stamps = edition, self._stamp(edition)
 
     def retire(self, site_ids: set[int]) -> None:

@@ -125,5 +125,5 @@ async def test_whichever_write_fails_the_outcome_is_the_same(
 
         assert (await check(hub)).faults == []
         (file,) = await hub.database.rows(select(log_files))
-        kinds = [change.kind for change in log._read(hub.historian.folder, file.name).changes]
+        kinds = [change.kind for change in log.read(hub.historian.folder, file.name).changes]
         assert kinds == [*TEXTS] * (most + 2)

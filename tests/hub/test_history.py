@@ -126,7 +126,7 @@ async def test_a_removed_site_leaves_the_logs_files(hub):
 
     assert await logged(hub) == [("changed", "/b")]
     (file,) = hub.historian.folder.iterdir()
-    assert "secret" not in log._read(file.parent, file.name).model_dump_json()
+    assert "secret" not in log.read(file.parent, file.name).model_dump_json()
     with pytest.raises(NotFoundError):
         await texts(hub)
 

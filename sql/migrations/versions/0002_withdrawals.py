@@ -3,8 +3,6 @@
 import sqlalchemy as sa
 from alembic import op
 
-from hushfind.sql.steps import add_column, create_index
-
 revision = "0002"
 down_revision = "0001"
 
@@ -14,15 +12,20 @@ _WITHDRAWN = {
     "deleted": _SITE_IS.format("folder"),
     "noindex": _HAS_URL.format("urls.reason = 'noindex'"),
     "excluded": f"{_SITE_IS.format('crawl')} AND NOT {_HAS_URL.format('1 = 1')}",
+    "purged": "url_hash IN (SELECT id FROM purged)",  # By a purge that was cut short.
 }
 
 
 def upgrade() -> None:
-    add_column("sites", sa.Column("public_history", sa.Boolean, nullable=False, server_default="0"))
-    add_column("documents", sa.Column("withdrawn", sa.String(16)))
-    add_column("changes", sa.Column("redaction", sa.String(16)))
-    create_index("documents_withdrawn", "documents", ["withdrawn"])
-    create_index("changes_by_url", "changes", ["url_hash"])
+    op.add_column(
+        "sites", sa.Column("public_history", sa.Boolean, nullable=False, server_default="0")
+    )
+    op.add_column("documents", sa.Column("withdrawn", sa.String(16)))
+    op.add_column("changes", sa.Column("redaction", sa.String(16)))
+    op.add_column("urls", sa.Column("link_from", sa.BigInteger))
+    op.add_column("purged", sa.Column("pending", sa.JSON(none_as_null=True)))
+    op.create_index("documents_withdrawn", "documents", ["withdrawn"])
+    op.create_index("changes_by_url", "changes", ["url_hash"])
     for reason, which in _WITHDRAWN.items():
         op.execute(f"UPDATE documents SET withdrawn = '{reason}' WHERE content IS NULL AND {which}")
     op.execute("UPDATE hosts SET robots_due_at = 0")  # Reading it withdraws what it forbids.

@@ -1,0 +1,209 @@
+"""Keeps the change log's files equal to what the `changes` table says visitors may read.
+
+A file is written before the transaction that lists it, and an unlisted one is never served. Any
+entry can be made again from its summary and its two versions, so a damaged file loses nothing.
+The historian calls all of this, holding its turn.
+"""
+
+import asyncio
+import logging
+from bisect import bisect_left, bisect_right
+from collections.abc import Collection
+from contextlib import suppress
+
+from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
+
+from hushfind.hub.bucket import Place
+from hushfind.hub.database import Database, Record, add, change, drop, get, write_state
+from hushfind.hub.history import log, redaction, visibility
+from hushfind.hub.history.examination import stored
+from hushfind.hub.history.log import Entry
+from hushfind.hub.history.redaction import Redaction, redact
+from hushfind.processes import ProcessPool
+from hushfind.sql.tables import changes, log_files, sites, versions
+from hushfind.urls import url_hash
+from hushfind.wire.changes import Change, LoggedChange
+
+Redacted = list[tuple[LoggedChange, Redaction | None]]
+
+logger = logging.getLogger(__name__)
+
+
+class LogWriter:
+    """`folder` holds the log's files, and `documents` the versions that entries are made from."""
+
+    def __init__(
+        self,
+        database: Database,
+        folder: Place,
+        documents: Place,
+        pool: ProcessPool,
+        is_public: bool,
+    ) -> None:
+        self._database, self._folder, self._documents = database, folder, documents
+        self._pool, self._is_public = pool, is_public
+        self._withdrawals: int | None = None  # The count that the files are known to follow.
+
+    async def append(self, logged: Redacted, day: int, examined: list[int]) -> None:
+        """Log changes, and in the same transaction mark the versions with these ids as examined."""
+        written = grown = None
+        if logged:
+            await self.mend({file.id for file in await self._files(newest=True)})
+            last = await self._files(newest=True)
+            grown = next((f for f in last if f.day == day and f.bytes < log.FULL_BYTES), None)
+            entries = [redact(*each) for each in logged]
+            written = await self._pool.run(log.append, self._folder, grown and grown.name, entries)
+        await self._database.write(_record, examined, logged, written, grown, day)
+        if any(kind for _, kind in logged):
+            self._withdrawals = None  # They may supersede earlier entries.
+        if grown:
+            await self.sweep()
+
+    async def follow_withdrawals(self) -> None:
+        """Rewrite the files that give too much or too little, or hold a site that was removed."""
+        count = await self._database.read(visibility.withdrawals)
+        files, known = await self._database.read(_of_removed_sites), self._withdrawals
+        if files:
+            gone = delete(changes).where(changes.c.site_id.not_in(select(sites.c.id)))
+            await self._database.write(lambda sql: sql.execute(gone))
+        if count != known:
+            files |= await self._database.read(_outdated, self._is_public)
+        for file in files.values():
+            await self._rewrite(file)
+        if files or known is None:
+            await self.sweep()
+        self._withdrawals = count
+
+    async def is_outdated(self, file: Record) -> bool:
+        """Say whether a listed file must be rewritten before it is served again."""
+
+        def check(connection: Connection) -> bool:
+            outdated = _outdated(connection, self._is_public, _in_file(file))
+            return bool(outdated or file.id in _of_removed_sites(connection, file.id))
+
+        return await self._database.read(check)
+
+    async def erase(self, url: str) -> None:
+        """Rewrite the files without a document's changes."""
+        own = changes.c.url_hash == url_hash(url)
+        ids = [row.id for row in await self._database.rows(select(changes.c.id).where(own))]
+        for file in _holding(await self._files(), ids).values():
+            await self._rewrite(file, ~own)
+        await self.sweep()
+
+    async def mend(self, file_ids: set[int] | None = None) -> list[str]:
+        """Rebuild those of these files, or of all, that are damaged. Return their old names."""
+        damaged = [
+            file
+            for file in await self._files()
+            if (file_ids is None or file.id in file_ids)
+            and not await asyncio.to_thread(log.is_sound, self._folder, file.name)
+        ]
+        for file in damaged:
+            logger.warning("changes/%s was missing or damaged. Rebuilding it.", file.name)
+            await self._rewrite(file)
+        if damaged:
+            await self.sweep()
+        return [file.name for file in damaged]
+
+    async def sweep(self) -> None:
+        """Delete the files that are not listed."""
+        await asyncio.to_thread(_keep_only, self._folder, {f.name for f in await self._files()})
+
+    async def _files(self, newest: bool = False) -> list[Record]:
+        query = select(log_files).order_by(log_files.c.id.desc())
+        return await self._database.rows(query.limit(1) if newest else query)
+
+    async def _rewrite(self, file: Record, *kept: ColumnElement[bool]) -> None:
+        query = redaction.with_redactions(self._is_public).where(_in_file(file), *kept)
+        rows = await self._database.rows(query.order_by(changes.c.id))
+        is_sound = await asyncio.to_thread(log.is_sound, self._folder, file.name)
+        entries = await self._database.read(lambda sql: [_entry(sql, r, is_sound) for r in rows])
+        written = await self._pool.run(
+            log.rewrite, self._folder, file.name if is_sound else None, entries, self._documents
+        )
+        await self._database.write(_record_rewrite, file, written, rows)
+
+
+def _in_file(file: Record) -> ColumnElement[bool]:
+    return changes.c.id.between(file.first, file.last)
+
+
+def _holding(files: Collection[Record], change_ids: list[int]) -> dict[int, Record]:
+    """Return, by id, the files that hold any of these changes."""
+    ids = sorted(change_ids)
+    return {f.id: f for f in files if bisect_left(ids, f.first) < bisect_right(ids, f.last)}
+
+
+def _outdated(
+    connection: Connection, is_public: bool, *which: ColumnElement[bool]
+) -> dict[int, Record]:
+    differs = redaction.required(is_public).is_distinct_from(changes.c.redaction)
+    query = redaction.with_redactions(is_public).with_only_columns(changes.c.id)
+    ids = list(connection.scalars(query.where(differs, *which)))
+    return _holding(connection.execute(select(log_files)).all(), ids) if ids else {}
+
+
+def _of_removed_sites(connection: Connection, file_id: int | None = None) -> dict[int, Record]:
+    query = select(log_files).filter_by(id=file_id) if file_id else select(log_files)
+    files, site_ids = connection.execute(query).all(), set(connection.scalars(select(sites.c.id)))
+    return {file.id: file for file in files if not site_ids.issuperset(file.site_ids)}
+
+
+def _entry(connection: Connection, row: Record, is_sound: bool) -> Entry:
+    summary = Change.model_validate_json(row.summary)
+    is_there = is_sound and row.redaction in (None, row.required)
+    if is_there or summary.withdrawn or row.required in (Redaction.WITHDRAWN, Redaction.SUPERSEDED):
+        return Entry(summary, row.required, not is_there)
+    old, new = (get(connection, versions, key) for key in (summary.previous, summary.version))
+    if not new or (summary.previous and not old):  # The retention setting has deleted one.
+        return Entry(summary, row.required, is_outdated=True)
+    return Entry(summary, row.required, True, stored(new), stored(old) if old else None)
+
+
+def _record(
+    connection: Connection,
+    examined: list[int],
+    logged: Redacted,
+    written: log.Written | None,
+    grown: Record | None,
+    day: int,
+) -> None:
+    connection.execute(update(versions).where(versions.c.id.in_(examined)).values(stage="examined"))
+    if not written:
+        return
+    rows = [
+        {
+            "id": c.id,
+            "site_id": c.site,
+            "url_hash": url_hash(c.url),
+            "summary": c.model_dump_json(exclude={"hunks"}),
+            "redaction": kind,
+        }
+        for c, kind in logged
+    ]
+    connection.execute(insert(changes), rows)
+    write_state(connection, latest_change=written.last)
+    if grown:
+        change(connection, log_files, grown.id, **written._asdict())
+    else:
+        add(connection, log_files, day=day, **written._asdict())
+
+
+def _record_rewrite(
+    connection: Connection, file: Record, written: log.Written | None, rows: list[Record]
+) -> None:
+    for row in rows:
+        if row.redaction != row.required:
+            change(connection, changes, row.id, redaction=row.required)
+    if written:
+        change(connection, log_files, file.id, **written._asdict())
+    else:
+        drop(connection, log_files, file.id)
+
+
+def _keep_only(folder: Place, names: set[str]) -> None:
+    for path in folder.glob("*"):
+        if path.name not in names:
+            with suppress(PermissionError):  # On Windows, while a request has it open.
+                path.unlink()

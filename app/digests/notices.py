@@ -8,6 +8,10 @@ from hushfind.errors import HushfindError
 from hushfind.wire.changes import Log, WatchedSite
 
 HUB = "hub"
+LAPSE = (
+    "The hub deleted some changes before your watches had read them, so matches may be missing. "
+    "If this comes again, run them more often."
+)
 
 _FAULTS = {
     "unreachable": "is unreachable",
@@ -35,6 +39,11 @@ def conditions(log: Log, stale_before: datetime) -> dict[str, Condition]:
     """Return the condition of a hub that answers, and of each site that it crawls."""
     sites = {str(site.id): _condition(site, stale_before) for site in log.sites if site.crawled}
     return {HUB: Condition(None, "The hub answers again, and watches have caught up.")} | sites
+
+
+def removal(label: str) -> str:
+    """Return the notice for a site that the hub had, and has no more."""
+    return f"{label} was removed from the hub, so changes there go unseen."
 
 
 def news(current: dict[str, Condition], told: dict[str, str]) -> tuple[list[str], dict[str, str]]:

@@ -13,7 +13,7 @@ from pydantic import BaseModel
 
 from hushfind.app.digests import notices
 from hushfind.app.digests.digest import Digest
-from hushfind.app.digests.targets import Target
+from hushfind.app.digests.targets import Message, PartlySentError, Service, Target
 from hushfind.errors import HushfindError, UnavailableError
 from hushfind.transport import Transport
 from hushfind.watching.alerts import Alert, find_alerts
@@ -28,12 +28,25 @@ class Receipt(BaseModel):
     log: str | None = None
     ahead: dict[str, int] = {}
     """By query, its own cursor while the watch's waits for another target."""
+    sites: dict[int, str] = {}
+    """By id, the label of each site that the hub had."""
+    unsent: list[Message] = []
+    """The rest of a digest whose first parts have arrived."""
+
+    def with_unsent(self, unsent: list[Message]) -> "Receipt":
+        """Return a copy that has these left to send."""
+        return self.model_copy(update={"unsent": unsent})
 
 
 class Receipts(BaseModel):
     """Those of all targets, by key."""
 
     targets: dict[str, Receipt] = {}
+
+    def of(self, target: Target) -> Receipt:
+        """Return a target's own, or else the one that is kept for its whole URL."""
+        shared = self.targets.get(target.url_key) if isinstance(target, Service) else None
+        return self.targets.get(target.key) or shared or Receipt()
 
 
 @dataclass
@@ -44,6 +57,9 @@ class Findings:
     log: str | None = None
     alerts: list[Alert] = field(default_factory=list)
     cursors: dict[str, int] = field(default_factory=dict)
+    sites: dict[int, str] = field(default_factory=dict)
+    lapsed: dict[str, int] = field(default_factory=dict)
+    """By query, the last of the changes that were deleted before it had seen them."""
 
 
 @dataclass
@@ -66,16 +82,23 @@ def run_round(
         file.write(content)  # A new watch keeps its starting point even if delivery fails.
         outcome = Outcome(reached_hub=findings.log is not None)
         for target in targets:
-            digest, receipt = _news(findings, receipts.targets.get(target.key, Receipt()))
+            receipt = receipts.of(target)
             try:
+                if receipt.unsent and isinstance(target, Service):
+                    target.finish(receipt.unsent)
+                    receipt = receipts.targets[target.key] = receipt.with_unsent([])
+                digest, receipt = _news(findings, receipt)
                 if digest:
                     target.send(digest)
                     outcome.told.append(target)
+            except PartlySentError as error:
+                outcome.failures.append(error)
+                receipts.targets[target.key] = receipt.with_unsent(error.unsent)
             except UnavailableError as error:
                 outcome.failures.append(error)
             else:
                 receipts.targets[target.key] = receipt
-                write_json(path, receipts)
+            write_json(path, receipts)
         if outcome.reached_hub and not outcome.failures:
             for watch in content.watches:
                 watch.cursor = max(watch.cursor or 0, findings.cursors[watch.query])
@@ -98,7 +121,16 @@ def _look(watches: list[Watch], reach: Callable[[], Transport], stale: timedelta
     except HushfindError as error:
         return Findings(notices.hub_failure(error))
     conditions = notices.conditions(reader.log, datetime.now(UTC) - stale)
-    return Findings(conditions, reader.log.name, alerts, dict.fromkeys(cursors, last))
+    log = reader.log
+    deleted = log.files[0].first - 1 if log.files else log.latest
+    return Findings(
+        conditions,
+        log.name,
+        alerts,
+        cursors=dict.fromkeys(cursors, max(last, deleted)),
+        sites={site.id: site.label for site in log.sites},
+        lapsed={query: deleted for query, cursor in cursors.items() if cursor < deleted},
+    )
 
 
 def _news(findings: Findings, had: Receipt) -> tuple[Digest, Receipt]:
@@ -108,5 +140,10 @@ def _news(findings: Findings, had: Receipt) -> tuple[Digest, Receipt]:
         return Digest(notices=said), had.model_copy(update={"faults": faults})
     ahead = had.ahead if had.log == findings.log else {}
     alerts = [a for a in findings.alerts if all(ahead.get(q, 0) < a.id for q in a.watches)]
-    receipt = Receipt(faults=faults, log=findings.log, ahead=findings.cursors)
+    said += [
+        notices.removal(label) for key, label in had.sites.items() if key not in findings.sites
+    ]
+    if any(ahead.get(query, 0) < deleted for query, deleted in findings.lapsed.items()):
+        said.append(notices.LAPSE)
+    receipt = Receipt(faults=faults, log=findings.log, ahead=findings.cursors, sites=findings.sites)
     return Digest(notices=said, changes=alerts), receipt

@@ -4,17 +4,21 @@ A service's URL holds credentials, so it is never printed, logged or stored.
 """
 
 import hashlib
-import logging
 import re
 from datetime import UTC, datetime
-from typing import Protocol
+from typing import Any, Protocol
+
+from pydantic import BaseModel
 
 from hushfind.app import output
 from hushfind.app.digests.digest import Digest
-from hushfind.errors import InputError, UnavailableError
+from hushfind.app.digests.recipients import recipients
+from hushfind.errors import UnavailableError
 from hushfind.watching.file import WatchFile, write_private
 
 MIN_BODY_LENGTH = 1000
+MIN_PART_LENGTH = 40
+TITLE_MARGIN = 12  # What Apprise keeps free beside a title, for a count of parts.
 FOOTER_LENGTH = 300
 
 _BETWEEN_URLS = re.compile(r"[\s,]+(?=[a-z0-9]+://)", re.IGNORECASE)
@@ -51,43 +55,80 @@ class Printer:
             ) from None
 
 
+class Message(BaseModel):
+    """A digest, or one part of it for a service that takes only a few lines at a time."""
+
+    title: str
+    body: str
+
+
+class PartlySentError(UnavailableError):
+    """A digest's first parts have arrived, and `unsent` have not."""
+
+    unsent: list[Message]
+
+
 class Service:
-    """A mailbox or chat. What does not fit one message is saved beside the watch file."""
+    """One mailbox or chat. What does not fit its messages is saved beside the watch file."""
 
-    def __init__(self, url: str, number: int, file: WatchFile) -> None:
-        import apprise  # Slow to load, and no other command needs it.
+    def __init__(self, service: Any, name: str, identity: str, url: str, file: WatchFile) -> None:
+        import apprise
 
-        # Its log holds message bodies, and at times a URL.
-        logging.getLogger("apprise").disabled = True
-        if not (service := apprise.Apprise.instantiate(url)):
-            raise InputError(
-                f"Notify URL {number} is not one that Apprise takes. Write it like "
-                "mailtos://user:password@example.org, with special characters percent-encoded."
-            )
-        service.overflow_mode = apprise.OverflowMode.SPLIT  # For those that take only a few lines.
-        self.key = hashlib.sha256(url.encode(errors="replace")).hexdigest()
-        self._name, self._file = f"notify URL {number} ({service.service_name})", file
+        # Escaping for the service may take a message past what it was cut to.
+        service.overflow_mode = apprise.OverflowMode.SPLIT
+        self.key, self.url_key = _hash(identity), _hash(url)
+        self._name, self._file = name, file
         self._apprise = apprise.Apprise(service)
-        # Escaping for the service lengthens the text.
+        self._message_length: int = service.body_maxlen - service.overflow_buffer
         self._length = max(service.body_maxlen * 4 // 5, MIN_BODY_LENGTH) - FOOTER_LENGTH
 
     def send(self, digest: Digest) -> None:
-        """Send a digest as one message."""
+        """Send a digest as one message, or as few as the service allows."""
         body, left_out = digest.within(self._length)
         whole = self._file.beside(f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{self.key[:4]}.txt")
         if left_out:
             write_private(whole, digest.text(len(digest.changes)) + "\n")
             body += f"\n\nAnd {output.counted(left_out, 'other')}. The whole digest is in {whole}"
-        body = _LIVE.sub("\\g<0>\u200b", body)
-        if not self._apprise.notify(body, digest.subject(), body_format="text"):
+        first, *rest = self._messages(digest.subject(), _LIVE.sub("\\g<0>\u200b", body))
+        if not self._deliver(first):
             whole.unlink(missing_ok=True)
-            raise UnavailableError(
-                f"Could not deliver to {self._name}. Check its address and credentials with "
-                "`hushfind watch run --test`. Nothing is lost: the next run tries again."
-            )
+            raise UnavailableError(self._failure())
+        self.finish(rest)
+
+    def finish(self, messages: list[Message]) -> None:
+        """Send the rest of a digest, or raise `PartlySentError`."""
+        for index, message in enumerate(messages):
+            if not self._deliver(message):
+                error = PartlySentError(self._failure())
+                error.unsent = messages[index:]
+                raise error
+
+    def _messages(self, title: str, body: str) -> list[Message]:
+        # Some services put the title in the body, or count it as part of it.
+        most = max(self._message_length - len(title) - TITLE_MARGIN, MIN_PART_LENGTH)
+        parts = re.findall(rf".{{1,{most}}}\Z|.{{0,{most - 1}}}\s|.{{{most}}}", body, re.DOTALL)
+        return [Message(title=title, body=part) for part in parts if part.strip()]
+
+    def _deliver(self, message: Message) -> bool:
+        return bool(self._apprise.notify(message.body, message.title, body_format="text"))
+
+    def _failure(self) -> str:
+        return (
+            f"Could not deliver to {self._name}. Check its address and credentials with "
+            "`hushfind watch run --test`. Nothing is lost: the next run tries again."
+        )
 
 
 def services(typed: list[str], file: WatchFile) -> list[Target]:
-    """Return a target for each distinct URL. One string may hold several."""
+    """Return a target for each recipient of each URL. One string may hold several URLs."""
     urls = dict.fromkeys(url for each in typed for url in _BETWEEN_URLS.split(each.strip()))
-    return [Service(url, number, file) for number, url in enumerate(urls, start=1)]
+    found = (
+        Service(*recipient, url, file)
+        for number, url in enumerate(urls, start=1)
+        for recipient in recipients(url, f"notify URL {number}")
+    )
+    return list({service.key: service for service in found}.values())
+
+
+def _hash(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()

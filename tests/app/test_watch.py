@@ -10,6 +10,7 @@ from contextlib import closing
 from datetime import timedelta
 from pathlib import Path
 
+import apprise
 import pytest
 from aiosmtpd.controller import Controller
 
@@ -34,14 +35,22 @@ class Mailbox:
         port = free_port()
         self.url = f"mailto://127.0.0.1:{port}?from=hub@example.org&to=me@example.org"
         self.messages, self.refusing = [], False
+        self.unknown, self.recipients = set(), []
         self.server = Controller(
             self, "127.0.0.1", port, server_hostname="localhost", ready_timeout=PATIENCE_SECONDS
         )
         self.server.start()
 
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        if address in self.unknown:
+            return "550 No such user"
+        envelope.rcpt_tos.append(address)
+        return "250 OK"
+
     async def handle_DATA(self, server, session, envelope):
         if self.refusing:
             return "451 Try again later"
+        self.recipients += envelope.rcpt_tos
         self.messages.append(email.message_from_bytes(envelope.content, policy=email.policy.SMTP))
         return "250 OK"
 
@@ -164,6 +173,70 @@ def test_a_failed_delivery_is_tried_again_and_the_others_are_not(served, run, fi
 
         assert list(map(addresses, flaky.take())) == [numbered(1, 2)]
         assert list(map(addresses, mailbox.take())) == [numbered(1), numbered(2)]
+
+
+@pytest.mark.parametrize("others", [",{},{}", "&cc={}&bcc={}", "&bcc={}&cc={}"])
+def test_each_recipient_gets_a_digest_once_though_one_is_refused(served, run, mailbox, others):
+    url = mailbox.url + others.format("lost@example.org", "you@example.org")
+    mailbox.unknown = {"lost@example.org"}
+    served.publish(["otters"])
+    failures = [run(url), run(url)]
+    assert sorted(mailbox.recipients) == ["me@example.org", "you@example.org"]
+    assert all("lost@example.org" in failure for failure in failures)
+
+    mailbox.unknown = set()
+    assert run(url) == run(url) == ""
+    assert mailbox.recipients[2:] == ["lost@example.org"]
+
+
+def test_taking_a_refused_recipient_out_repeats_nothing(served, run, mailbox):
+    mailbox.unknown = {"lost@example.org"}
+    served.publish(["otters"])
+    run(f"{mailbox.url},lost@example.org")
+
+    assert run(mailbox.url) == "" and mailbox.recipients == ["me@example.org"]
+
+
+def test_each_chat_gets_each_part_of_a_digest_once(served, run, make_site, monkeypatch):
+    chat, got, room = make_site(), {"first": [], "second": []}, {"first": 99, "second": 1}
+
+    def post(request):
+        message = json.loads(request.rfile.read(int(request.headers["Content-Length"])))
+        if len(got[message["topic"]]) >= room[message["topic"]]:
+            return request.answer(status=500)
+        got[message["topic"]].append(message["message"])
+        return request.answer(b"{}")
+
+    chat.server.RequestHandlerClass.do_POST = post
+    url = chat.url("/first/second?mode=private").replace("http", "ntfy")
+    service = type(apprise.Apprise.instantiate(url))
+    monkeypatch.setattr(service, "body_maxlen", 160)  # As short as a text message.
+    monkeypatch.setattr(service, "request_rate_per_sec", 0)
+    served.publish(*[["otters"]] * 4)
+    assert "Could not deliver" in run(url)
+
+    room["second"] = 99
+    served.publish(["seals"])
+    assert run(url) == run(url) == ""
+    assert [addresses("\n".join(each)) for each in got.values()] == [numbered(1, 2, 3, 4, 5)] * 2
+
+
+def test_a_removed_site_is_named_once(served, run):
+    run()
+    served.report(id=2, label="Office")
+
+    assert "Board was removed" in run()
+    assert run() == ""
+
+
+def test_changes_that_were_deleted_unread_are_named_once(served, run):
+    served.publish(["otters"])
+    served.publish(["Nothing."])
+    del served.files[0]
+    served.report()
+
+    assert "deleted some changes" in run()
+    assert run() == ""
 
 
 def test_weeks_of_changes_make_one_mail_and_none_is_lost(served, run, mailbox):

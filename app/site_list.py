@@ -31,6 +31,16 @@ _ADDRESS = re.compile(
 _WORD = re.compile(
     r"""[^\s"<>|,;()/]*/(?:[^\s"<>|,;]|(?<!/)[,;](?!\s|$|https?:))*|[^\s"<>|,;()]+"""
 )
+_ENDING = r"\.(?:[sx]?html?|aspx?|php|jsp|cfm|pdf|(?:doc|xls|ppt)[xm]?|od[tsp]|rtf|txt|csv|xml)\b"
+# A word with a slash, and those after it as far as a separator, a comment or another address.
+_PATH_AND_WORDS = re.compile(
+    r"""(?<![^\s"<(,;|])(?:https?://)?[^\s"<>|;,(/]++/[^\s"<>|;]*+"""
+    r"(?:[^\S\t]++(?!#|\W?(?:https?://|localhost\b|\d+(?:\.\d+){3}"
+    rf"""|[\w.-]+(?!{_ENDING})\.[^\W\d_]{{2,}}+(?![\w.-]*\w)))[^\s"<>|;]++)*+""",
+    re.IGNORECASE,
+)
+_END_OF_PATH = re.compile(rf"(/|{_ENDING}([?#]\S*)?)[),.:]*$", re.IGNORECASE)
+_DOUBTFUL_SPACE = "\0"  # Stands for a space that may or may not be in an address. No list has it.
 _COMMENT = re.compile(r"\s*\"?(#(?![,;|\t\"])|//)")
 _SECONDS = re.compile(
     r"([0-9]*\.?[0-9]+(?:e[-+]?\d+)?|\d+,\d\d?) *(s|secs?|seconds?)?", re.IGNORECASE
@@ -139,13 +149,36 @@ def _rows(lines: list[str], separator: str) -> Iterator[Row]:
         except csv.Error:
             cells, length = lines[at].replace('"', "").split(separator), 1
         if any(cells := [" ".join(cell.replace("\u200b", "").split()) for cell in cells]):
-            yield at + 1, cells
+            yield at + 1, [_PATH_AND_WORDS.sub(_kept_whole, cell) for cell in cells]
         at += length
 
 
 def _words(line: str) -> list[str]:
-    words = _WORD.findall(re.split(r"\s#", line.replace("\u200b", ""))[0])
-    return [word.removesuffix(")") if "(" not in word else word for word in words]
+    line = re.split(r"\s#", line.replace("\u200b", ""))[0]
+    words = _WORD.findall(_PATH_AND_WORDS.sub(_kept_whole, line))
+    return [word.removesuffix(")") if _closes_bracket(word) else word for word in words]
+
+
+def _closes_bracket(word: str) -> bool:
+    return word.count(")") > word.count("(")
+
+
+def _kept_whole(match: re.Match[str]) -> str:
+    """Keep an address from being cut at a space in its path, which would widen the crawl."""
+    first, *rest = words = match[0].split()
+    if not rest or not _is_address(first) or _closes_bracket(first) or _END_OF_PATH.search(first):
+        return match[0]
+    around = (
+        match.string[match.start() - 1 : match.start()]
+        + match.string[match.end() : match.end() + 1]
+    )
+    if around in ('""', "<>"):
+        return re.sub(r"\s", "%20", match[0])
+    for spaces, word in enumerate(rest, 1):
+        if _END_OF_PATH.search(word):
+            length = sum(map(len, re.split(r"(\s+)", match[0])[: 2 * spaces + 1]))
+            return re.sub(r"\s", "%20", match[0][:length]) + match[0][length:]
+    return match[0] if first.endswith(",") else _DOUBTFUL_SPACE.join(words)
 
 
 def _split_rows(rows: list[Row]) -> int:
@@ -159,6 +192,7 @@ def _split_rows(rows: list[Row]) -> int:
 
 
 def _is_cut_path(cell: str, following: str) -> bool:
+    following = following.partition(" http")[0]
     is_tail = re.fullmatch(r"\S*(/|=|\.html?)\S*", following) and not re.match(
         r"http|[\d/]+$", following
     )
@@ -208,8 +242,11 @@ def _site(cells: list[str], columns: _Columns) -> NewSite:
     if delay and not seconds:
         raise InputError(f"The delay {delay[:80]!r} is not in seconds. Write it like 2 or 0.5.")
     fields = {
-        "source": source,
-        "label": re.sub(r"[\0-\x1f]", "", label).replace('"', "'").strip() or None,
+        "source": _certain(source),
+        "label": re.sub(r"[\0-\x1f]", "", label.replace(_DOUBTFUL_SPACE, " "))
+        .replace('"', "'")
+        .strip()
+        or None,
         "delay_seconds": seconds and seconds[1].replace(",", "."),
     }
     return checked(NewSite, fields)
@@ -219,12 +256,23 @@ def _loose_sites(cells: list[str]) -> list[NewSite]:
     addresses = list(filter(_is_address, cells))
     if not addresses:
         raise _no_address(" ".join(cells))
-    # Beside a full URL, a bare `Example.org` is the site's name.
-    full = [each for each in addresses if "://" in each]
-    return [checked(NewSite, {"source": each}) for each in full or addresses]
+    # Beside an address with a slash, a bare `Example.org` is the site's name.
+    full = [each for each in addresses if "/" in each]
+    return [checked(NewSite, {"source": _certain(each)}) for each in full or addresses]
+
+
+def _certain(address: str) -> str:
+    if _DOUBTFUL_SPACE in address:
+        typed = address.replace(_DOUBTFUL_SPACE, " ")
+        raise InputError(
+            f"It is not clear where the address ends in {typed[:80]!r}. "
+            "Write a space in an address as %20, and put # before a note."
+        )
+    return address
 
 
 def _no_address(text: str) -> InputError:
+    text = text.replace(_DOUBTFUL_SPACE, " ")
     return InputError(
         f"{text.strip()[:80]!r} is not a web address. Write it like https://example.org/."
     )

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from hushfind.hub.crawl.robots import Rules
+from hushfind.robots import Rules
 from tests.support.needs import shared
 
 # RFC 9309, section 5.1.
@@ -62,6 +62,24 @@ def test_the_standards_example_holds_for_each_of_its_crawlers(agent, expected):
         ("Disallow: /this/*/exactly$ # comment", "/this/path/exactly", False),
         ("Disallow: /this/*/exactly$", "/this/path/exactly/not", True),
         ("Disallow: /", "/robots.txt", True),
+        ("Disallow: /", "/robots.txt?x", False),
+        ("Disallow: /\nAllow: /index.html", "/", False),
+        ("Disallow: /\nAllow: /index.html", "/index.html", True),
+        ("Disallow: /\nAllow: /a/index.html", "/a/", False),
+        ("Disallow: /\nAllow: /a$", "/a$b", False),
+        ("Disallow: /\nAllow /a", "/a", False),
+        ("Disalow /a", "/a", False),
+        ("Disallow: /\n# Once:\u2028Allow: /a", "/a", False),
+        ("Disallow: /\nAllow: /a%3Fb", "/a?b", False),
+        ("Disallow: /\nAllow: /caf%E9", "/caf%E8", False),
+        ("Disallow: /abc\nAllow: /*?", "/abc?", False),
+        ("Disallow: /*?u=https://a.test", "/x?u=https%3A%2F%2Fa.test", False),
+        ("Disallow: /*a%2fb", "/x?u=a%2Fb", False),
+        ("Disallow: /*ab*b$", "/ab", True),
+        ("Disallow: /*.pdf$", "/a.pdf.pdf", False),
+        ("Disallow: /a$b", "/a$b", False),
+        ("Disallow:\nUser-agent: other\nDisallow: /", "/a", True),
+        ("Crawl-delay: 1\nUser-agent: other\nDisallow: /", "/a", False),
     ],
 )
 def test_the_longest_matching_rule_decides(rules, path, expected):
@@ -82,6 +100,12 @@ def test_our_groups_are_combined():
     text = "User-agent: hushfind\nDisallow: /a\nUser-agent: Hushfind/2\nDisallow: /b"
 
     assert [allows(text, path) for path in ("/a", "/b", "/c")] == [False, False, True]
+
+
+def test_a_delay_is_for_the_agents_named_before_it():
+    text = "User-agent: *\nCrawl-delay: 2.5\nUser-agent: other\nCrawl-delay: 60\nDisallow: /a"
+
+    assert Rules(text).crawl_delay_seconds == 2.5
 
 
 def test_real_files_give_their_sitemaps_and_a_page_in_their_place_forbids_nothing():

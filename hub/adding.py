@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from hushfind.catalogue import Catalogue
 from hushfind.hub import blocks
 from hushfind.hub.blocks import DAMAGED, PLAIN, read_field, read_header
 from hushfind.hub.instructions import nonzero_bits, ones
+from hushfind.hub.jit import njit
 from hushfind.lexicon import MAX_FREQUENCY, Tally, Weighed
 from hushfind.postings import COUNT, HEADING, Field
 
@@ -50,7 +50,7 @@ def warm_up() -> None:
     add([], np.zeros((0, 3), np.uint32), 1, 1)
 
 
-@njit(cache=True, nogil=True)
+@njit(nogil=True)
 def _add(data: Any, rows: Any, owners: Any, documents: int, passages: int) -> Any:
     """Return, for each list, a number above 0 if any posting is live, or `DAMAGED`; and the tally.
 
@@ -90,7 +90,7 @@ def _add(data: Any, rows: Any, owners: Any, documents: int, passages: int) -> An
     return lives, frequency[:documents], marks, cells, members, seen
 
 
-@njit(cache=True, inline="always")
+@njit(inline="always")
 def _owner(owners: Any, passage: Any) -> Any:
     """Return a passage's document, or 0. Unsigned, as an index then needs no test of its sign."""
     row, place = np.uint64(passage >> 5), passage & 31
@@ -98,6 +98,6 @@ def _owner(owners: Any, passage: Any) -> Any:
     return np.uint64((owners[row, 0] + started) * (owners[row, 2] >> place & 1))
 
 
-@njit(cache=True, inline="always")
+@njit(inline="always")
 def _merged(cell: Any, value: Any) -> Any:
     return min((cell & COUNT) + (value & COUNT), COUNT) | (cell | value) & HEADING

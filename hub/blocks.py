@@ -16,11 +16,11 @@ gap width 0 and a field for every passage, with code 0 where it is absent.
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from hushfind.errors import DamagedError
 from hushfind.hub.instructions import word
 from hushfind.hub.inversion import Lists
+from hushfind.hub.jit import njit
 from hushfind.postings import MASK_BITS, VALUE_BITS, Bytes, Ints, Postings
 
 HEADER_BYTES = 5
@@ -69,7 +69,7 @@ def _read(lists: list[bytes]) -> tuple[Ints, Postings]:
     return counts, Postings(*postings)
 
 
-@njit(cache=True, nogil=True)
+@njit(nogil=True)
 def _encode(starts: Any, passages: Any, values: Any, masks: Any) -> Any:
     data = np.zeros(HEADER_BYTES * len(starts) + 8 * len(passages), np.uint8)
     ends = np.zeros(len(starts) - 1, np.int64)
@@ -92,7 +92,7 @@ def _encode(starts: Any, passages: Any, values: Any, masks: Any) -> Any:
     return data[: bit // 8], ends
 
 
-@njit(cache=True, nogil=True)
+@njit(nogil=True)
 def _shape(passages: Any) -> tuple[int, int, int]:
     """Return how many postings the next block takes, its fields, and its gap width."""
     count, width, near = min(len(passages), MAX_FIELDS), 0, 1
@@ -107,7 +107,7 @@ def _shape(passages: Any) -> tuple[int, int, int]:
     return count, count, width
 
 
-@njit(cache=True, nogil=True)
+@njit(nogil=True)
 def _code(value: Any, mask: Any) -> int:
     if value != 1 or mask == 0 or mask & (mask - 1):
         return int(value)
@@ -115,7 +115,7 @@ def _code(value: Any, mask: Any) -> int:
     return PLAIN + low + 4 * int(mask & 0xF0F0 != 0) + 8 * int(mask & 0xFF00 != 0)
 
 
-@njit(cache=True, nogil=True)
+@njit(nogil=True)
 def _put(data: Any, bit: int, number: Any, width: int) -> int:
     while width:
         taken = min(width, 8 - bit % 8)
@@ -126,7 +126,7 @@ def _put(data: Any, bit: int, number: Any, width: int) -> int:
 
 
 # These bytes come from outside the process, so every length is checked before it is relied on.
-@njit(cache=True, inline="always")
+@njit(inline="always")
 def read_header(data: Any, at: Any, end: Any, last: Any) -> Any:
     """Return the passage before a block's first, its fields, their width, and where they start in
     bits and end in bytes.
@@ -142,14 +142,14 @@ def read_header(data: Any, at: Any, end: Any, last: Any) -> Any:
     return passage, fields, bits, bit, after
 
 
-@njit(cache=True, inline="always")
+@njit(inline="always")
 def read_field(data: Any, bit: Any, bits: Any, last: Any) -> Any:
     """Return the passage and the code of the field that comes after passage `last`."""
     field = word(data, bit >> 3) >> 64 - bits - (bit & 7) & (1 << bits) - 1
     return last + (field >> CODE_BITS) + 1, field & 2 * PLAIN - 1
 
 
-@njit(cache=True, nogil=True)
+@njit(nogil=True)
 def _decode(data: Any, sizes: Any) -> Any:
     most = len(data) * 8 // CODE_BITS
     passages, counts = np.empty(most, np.int64), np.zeros(len(sizes), np.int64)

@@ -8,9 +8,9 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
 from hushfind.hub.instructions import prefetch
+from hushfind.hub.jit import njit
 from hushfind.postings import Ints
 
 _SPACE, _STOP = 1, 2
@@ -70,7 +70,7 @@ class ChunkMemory:
         return chunks, numbers
 
 
-@njit(cache=True)
+@njit()
 def _look_up(points: Any, roles: Any, seed: int, table: Any) -> Any:
     """Return each chunk's bounds, slot and number, and the places of those that took a new slot."""
     hashes, bounds = _split(points, roles, seed, table)
@@ -85,7 +85,7 @@ def _look_up(points: Any, roles: Any, seed: int, table: Any) -> Any:
     return bounds, slots, numbers, firsts[:added]
 
 
-@njit(cache=True)
+@njit()
 def _split(points: Any, roles: Any, seed: int, table: Any) -> Any:
     """Return each chunk's hash and bounds, and have its slot loaded meanwhile."""
     most = len(points) // 2 + 1
@@ -106,7 +106,7 @@ def _split(points: Any, roles: Any, seed: int, table: Any) -> Any:
     return hashes[:count], bounds[:count]
 
 
-@njit(cache=True, inline="always")
+@njit(inline="always")
 def _slot(table: Any, own: Any) -> Any:
     """Return the slot that has a hash, or else a free one for it."""
     slot = own >> 32 & len(table) - 1
@@ -115,7 +115,7 @@ def _slot(table: Any, own: Any) -> Any:
     return slot
 
 
-@njit(cache=True)
+@njit()
 def _grown(table: Any, room: int) -> Any:
     grown = np.zeros((room, 2), np.int64)
     for old in range(len(table)):

@@ -5,11 +5,11 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from hushfind.catalogue import FACETS, Catalogue
 from hushfind.families import Families
 from hushfind.hub import adding, blocks, sifting
+from hushfind.hub.jit import njit
 from hushfind.lexicon import Index, Lexicon, Tally, Weighed
 from hushfind.postings import Flags, Ints, Postings
 from hushfind.ranking import Sought
@@ -94,7 +94,7 @@ def warm_up() -> None:
     _count(np.zeros(0, bool), np.zeros(0, np.uint32), 0)
 
 
-@njit(cache=True, nogil=True)
+@njit(nogil=True)
 def _count(among: Any, kinds: Any, size: int) -> Any:
     counts = np.zeros(size, np.int32)
     for document in range(len(among)):

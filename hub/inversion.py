@@ -4,8 +4,8 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
+from hushfind.hub.jit import njit
 from hushfind.hub.vocabulary import GAP, current_vocabulary
 from hushfind.postings import COUNT, HEADING, LAST, MASK_BITS, Field, Ints, Postings, runs
 
@@ -100,7 +100,7 @@ class Inverter:
         return runs(bounds[chunks], bounds[chunks + 1] - bounds[chunks])
 
 
-@njit(cache=True)
+@njit()
 def _survey(
     chunks: Any,
     pieces: Any,
@@ -129,7 +129,7 @@ def _survey(
         start = end
 
 
-@njit(cache=True)
+@njit()
 def _post(
     chunks: Any,
     pieces: Any,

@@ -7,9 +7,9 @@ is a short run of words with nothing between them, and the best are those of hig
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from hushfind.hub.content_words import CLOSES, FLAG_BITS, OPENS, WORD, Reading, word_of
+from hushfind.hub.jit import njit
 
 KEYWORDS = 4
 CHUNKS_READ = 4000  # From the start of a document.
@@ -31,7 +31,7 @@ def keywords(reading: Reading) -> list[str]:
     return [" ".join(map(word_of, run)).lower() for run in runs]
 
 
-@njit(cache=True)
+@njit()
 def _graph(codes: Any, places: Any) -> Any:
     """Number the words as they first appear, and say which of them the next one follows."""
     nodes, joined = np.empty(len(codes), np.int64), np.zeros(len(codes), np.bool_)
@@ -50,7 +50,7 @@ def _graph(codes: Any, places: Any) -> Any:
     return nodes, joined
 
 
-@njit(cache=True)
+@njit()
 def _ranks(nodes: Any) -> Any:
     """Each word is joined to the next."""
     degrees = np.zeros(nodes.max() + 1)
@@ -67,7 +67,7 @@ def _ranks(nodes: Any) -> Any:
     return ranks
 
 
-@njit(cache=True)
+@njit()
 def _best_phrases(nodes: Any, joined: Any, ranks: Any) -> Any:
     """Return the start and length of each. `joined` says which words the next one follows."""
     runs = np.empty((len(nodes), 3), np.int64)  # What names its words, its start, its length.

@@ -6,10 +6,10 @@ from functools import lru_cache
 from typing import Any, cast
 
 import numpy as np
-from numba import njit
 
 from hushfind.chunks import STOPS, HashedTerm, read_chunk
 from hushfind.hub.chunk_memory import ChunkMemory
+from hushfind.hub.jit import njit
 from hushfind.postings import Ints
 
 MAX_TERMS = 250_000
@@ -50,7 +50,7 @@ def _array(wanted: frozenset[int]) -> Ints:
     return np.fromiter(wanted, np.int64, len(wanted))
 
 
-@njit(cache=True)
+@njit()
 def _pick(numbers: Any, bounds: Any, terms: Any, wanted: Any) -> Any:
     sieve = np.zeros(1024, np.bool_)
     for term in wanted:

@@ -1,18 +1,17 @@
 """Picks the few documents that may be among the best, by scoring all of them roughly.
 
-The rough score is `ranking.document_scores` in single precision, without hearsay. Ranking's
-constants come as arguments, since numba's cache would not notice a change to them.
+The rough score is `ranking.document_scores` in single precision, without hearsay.
 """
 
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from hushfind import ranking
 from hushfind.catalogue import Catalogue
 from hushfind.hub.instructions import prefetch
+from hushfind.hub.jit import njit
 from hushfind.lexicon import UNIT
 from hushfind.postings import COUNT, HEADING, NO_POSTINGS, Flags, Ints
 from hushfind.ranking import Sought
@@ -69,7 +68,7 @@ def warm_up() -> None:
     _sift(np.zeros(0, bool), 1, *words, (floats, frequency, floats), _CONSTANTS)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@njit(nogil=True, error_model="numpy")
 def _sift(
     among: Any,
     count: int,
@@ -100,7 +99,7 @@ def _sift(
     return documents[:found].copy()
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@njit(nogil=True, error_model="numpy")
 def _score_roughly(
     rough: Any,
     own: slice,
@@ -147,7 +146,7 @@ def _score_roughly(
     return int(reached)
 
 
-@njit(cache=True, inline="always")
+@njit(inline="always")
 def _look_ahead(part: Any) -> None:
     """Have the next documents' entries loaded: the processor loses track of so many arrays."""
     for at in range(DOCUMENTS_AT_ONCE, 2 * DOCUMENTS_AT_ONCE, CACHE_LINE_BYTES // part.itemsize):

@@ -8,10 +8,10 @@ stored, and a document's signature does not depend on any other. A picture's is 
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from hushfind.catalogue import SIGNATURE, SIGNATURE_WORD_BITS
 from hushfind.hub.content_words import Reading
+from hushfind.hub.jit import njit
 from hushfind.postings import Floats, Ints
 
 LEAST_WORDS = 3  # Different ones.
@@ -38,7 +38,7 @@ def of_picture(perceptual_hash: str) -> list[int]:
     return [number >> 32 & _WORD_MASK or 1, number & _WORD_MASK or 1] * (_WORDS // 2)
 
 
-@njit(cache=True)
+@njit()
 def _counted(ordered: Any) -> Any:
     counts, last = np.zeros(len(ordered)), -1
     for word in ordered:
@@ -48,7 +48,7 @@ def _counted(ordered: Any) -> Any:
     return ordered[: last + 1], counts[: last + 1]
 
 
-@njit(cache=True)
+@njit()
 def _project(words: Any, weights: Any) -> Any:
     signature, half = np.zeros(_WORDS, np.int64), weights.sum() / 2
     sums, places = np.empty(32, np.float32), np.uint32(1) << np.arange(32).astype(np.uint32)
@@ -67,7 +67,7 @@ def _project(words: Any, weights: Any) -> Any:
     return signature
 
 
-@njit(cache=True, inline="always")
+@njit(inline="always")
 def _mixed(number: Any) -> Any:
     """Return 32 bits that look random, by multiplying and folding twice."""
     number *= np.uint64(0x9E3779B97F4A7C15)

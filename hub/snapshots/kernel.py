@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 from llvmlite import binding, ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from hushfind.blind.pir import DEGREE, READS_PER_ROUND, top_bits
+from hushfind.hub.jit import njit
 
 LANES = 32 if binding.get_host_cpu_features().get("avx512bw") else 16
 READS_AT_ONCE = 4  # As many as the registers hold sums for.
@@ -37,7 +38,7 @@ def warm_up() -> None:
     answer(table, bytes(4 * READS_PER_ROUND * DEGREE))
 
 
-@njit(cache=True, nogil=True)
+@njit(nogil=True)
 def _add_block(block: Any, low: Any, high: Any, sums: Any) -> None:
     for first in range(0, READS_PER_ROUND, READS_AT_ONCE):
         lows, highs = low[first:], high[first:]

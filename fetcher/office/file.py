@@ -16,6 +16,7 @@ from hushfind.fetcher.conversion import Conversion, Source, join_lines, label
 from hushfind.fetcher.failures import FetchError
 from hushfind.fetcher.html.metadata import LANGUAGE_TAG
 from hushfind.fetcher.office.blocks import read_blocks
+from hushfind.fetcher.office.hidden_cells import unhidden
 from hushfind.fetcher.office.outline import Outline
 from hushfind.fetcher.office.package import Package
 from hushfind.fetcher.office.properties import (
@@ -99,8 +100,9 @@ def _read_compound(content: bytes) -> tuple[str, Outline, Properties]:
                 raise _damaged("its streams cannot be read")
         detail = "It is not a Word, Excel or PowerPoint file. To search it, save it as a PDF."
         raise FetchError("unsupported-type", detail)
-    ending = "xls" if file_format == "xlsx" else file_format
-    return ending, read_blocks(content, file_format), compound_properties(content)
+    if file_format == "xlsx":
+        return "xls", read_blocks(unhidden(content), file_format), compound_properties(content)
+    return file_format, read_blocks(content, file_format), compound_properties(content)
 
 
 def _locked() -> FetchError:

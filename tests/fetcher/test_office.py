@@ -1,9 +1,11 @@
 import json
+import struct
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
+import olefile
 import pytest
 
 from hushfind.fetcher.conversion import Source
@@ -197,3 +199,21 @@ def test_an_unreadable_file_is_refused_for_good_with_its_reason(make, reason):
     with pytest.raises(FetchError) as caught:
         read(make())
     assert (caught.value.failure.reason, caught.value.failure.retry) == (reason, False)
+
+
+def test_hidden_rows_and_columns_of_a_legacy_workbook_are_read():
+    content = (shared("documents") / "uk-finance-survey.xls").read_bytes()
+    with olefile.OleFileIO(buffer := BytesIO(content), write_mode=True) as file:
+        records, at = bytearray(file.openstream("Workbook").read()), 0
+        while at + 4 <= len(records):
+            kind, length = struct.unpack_from("<HH", records, at)
+            if kind == 0x0208:  # A row.
+                records[at + 16] |= 0x20
+            elif kind == 0x007D:  # Some columns.
+                records[at + 12] |= 0x01
+            at += 4 + length
+        file.write_stream("Workbook", bytes(records))
+        hidden = buffer.getvalue()
+
+    assert hidden != content
+    assert read(hidden).text == read(content).text != ""

@@ -1,6 +1,7 @@
 """What an HTTP answer says, short of its content: headers, redirect, pace and refusal."""
 
 import asyncio
+import re
 import string
 import time
 from contextlib import suppress
@@ -11,6 +12,7 @@ from urllib.parse import quote
 import aiohttp
 
 from hushfind.fetcher import notices
+from hushfind.fetcher.codings import decoded
 from hushfind.fetcher.failures import FetchError, status_error
 from hushfind.urls import resolve
 from hushfind.wire.work import Report
@@ -20,6 +22,8 @@ MAX_REPORTED_HEADER_LENGTH = 8192
 MAX_RETRY_AFTER_SECONDS = 86_400
 REFUSAL_SECONDS = 5
 REDIRECT_STATUSES = (301, 302, 303, 307, 308)
+
+_RANGE = re.compile(r"bytes (\d{1,20})-(\d{1,20})/(\d{1,20})")
 
 
 def note_answer(report: Report, response: aiohttp.ClientResponse, asked_at: float) -> None:
@@ -43,22 +47,32 @@ def redirect_target(response: aiohttp.ClientResponse, url: str) -> str | None:
 
 
 async def check_success(report: Report, response: aiohttp.ClientResponse) -> None:
-    """Raise if the answer, which the report has noted, is a bot wall or an error."""
+    """Raise if the answer, which the report has noted, is a bot wall, an error or only a part."""
     notices.check_headers(response.status, report.headers)
     if response.status in notices.WALL_STATUSES:
         notices.check_refusal(await _beginning(response))
     if response.status >= 300:
         raise status_error(response.status)
+    if response.status == 206 or _is_part(response.headers.get("Content-Range", "")):
+        detail = "The server sent only a part of it. If this goes on, check it in a browser."
+        raise FetchError("bad-response", detail, retry=True)
+
+
+def _is_part(content_range: str) -> bool:
+    span = _RANGE.fullmatch(content_range)
+    return bool(span and (int(span[1]), int(span[2]) + 1) != (0, int(span[3])))
 
 
 async def _beginning(response: aiohttp.ClientResponse) -> bytes:
     """Return what comes readily of an error's body. Its status stands even if none does."""
     body = bytearray()
-    with suppress(aiohttp.ClientError, TimeoutError):
+    with suppress(aiohttp.ClientError, TimeoutError, FetchError):
         async with asyncio.timeout(REFUSAL_SECONDS):
-            while chunk := await response.content.read(notices.MAX_WALL_BYTES - len(body)):
+            async for chunk in decoded(response):
                 body += chunk
-    return bytes(body)
+                if len(body) >= notices.MAX_WALL_BYTES:
+                    break
+    return bytes(body[: notices.MAX_WALL_BYTES])
 
 
 def _reported_headers(response: aiohttp.ClientResponse) -> dict[str, str]:

@@ -18,6 +18,7 @@ from yarl import URL
 
 from hushfind import __version__
 from hushfind.fetcher.body import Body
+from hushfind.fetcher.codings import ACCEPTED
 from hushfind.fetcher.failures import FetchError
 from hushfind.fetcher.guard import PrivateAddressError, public_socket
 from hushfind.fetcher.network_failures import network_error
@@ -140,6 +141,8 @@ def _cookie_to_return(response: aiohttp.ClientResponse, url: str) -> str:
 def _trusting(certificates: str) -> ssl.SSLContext:
     context = ssl.create_default_context()
     context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN  # An intermediate alone will do.
+    # Python 3.13 sets this, and then refuses a CA without a key usage, as `openssl req` makes it.
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
     try:
         context.load_verify_locations(cadata=certificates.encode("ascii", "ignore").decode())
     except (ssl.SSLError, ValueError) as error:
@@ -154,7 +157,8 @@ def _session(
     return aiohttp.ClientSession(
         connector=connector,
         timeout=timeout,
-        headers={"User-Agent": USER_AGENT},
+        headers={"User-Agent": USER_AGENT, "Accept-Encoding": ACCEPTED},
+        auto_decompress=False,  # See `codings`.
         cookie_jar=aiohttp.DummyCookieJar(),
         max_field_size=MAX_HEADER_BYTES,  # Real Content-Security-Policy lines pass the default.
     )

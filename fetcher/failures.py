@@ -18,9 +18,9 @@ class FetchError(HushfindError):
         self.failure = Failure(reason=reason, detail=line[:MAX_DETAIL_LENGTH], retry=retry)
 
 
-def status_error(status: int) -> FetchError:
+def status_error(status: int, retry: bool = False) -> FetchError:
     """Explain an HTTP status that brings neither content nor a redirect."""
-    retry = status in (408, 425, 429) or status >= 500
+    retry = retry or status in (408, 425, 429) or status >= 500
     if status in (401, 403, 407, 451):
         remedy = "It needs a login or turns crawlers away; ask its owner to admit Hushfind."
     elif status == 429:

@@ -17,10 +17,12 @@ from hushfind.fetcher import folder
 from hushfind.fetcher.answers import check_success, note_answer, redirect_target
 from hushfind.fetcher.body import Body
 from hushfind.fetcher.browser import Renderer
+from hushfind.fetcher.browser.permissions import Permissions, RobotsCache
+from hushfind.fetcher.codings import decoded
 from hushfind.fetcher.conversion import Source
 from hushfind.fetcher.directives import rules_for_us
 from hushfind.fetcher.download import Downloader, conditions
-from hushfind.fetcher.failures import FetchError
+from hushfind.fetcher.failures import FetchError, status_error
 from hushfind.fetcher.formats import check_type
 from hushfind.fetcher.lists import may_be_list
 from hushfind.fetcher.ocr import Reader
@@ -76,6 +78,7 @@ class Fetcher:
     ) -> None:
         self._hub, self._downloader, self._converters = hub, downloader, converters
         self._renderer, self._reader = renderer, Reader(converters)
+        self._robots = RobotsCache(downloader)
         self._conversion_seconds = conversion_seconds
         self._browser_rests_until = 0.0
 
@@ -167,8 +170,13 @@ class Fetcher:
     async def _render(
         self, lease: Lease, report: Report, download: Download, plain: Parcel
     ) -> Parcel:
+        permissions = Permissions(self._robots, lease)
         try:
-            rendered = await self._renderer.render(download.source, lease.private_origin)
+            rendered = await self._renderer.render(
+                download.source, lease.private_origin, permissions.allows
+            )
+            if permissions.failure:  # The page went without its own scripts.
+                raise permissions.failure
         except FetchError as error:
             if error.failure.reason == "needs-browser":
                 logger.warning("%s", error.failure.detail)
@@ -180,7 +188,9 @@ class Fetcher:
             return replace(plain, screenshot=rendered.screenshot)
         if rendered.redirect:
             return pack(report.model_copy(update={"redirect": rendered.redirect}))
-        download = replace(download, render="never", rendered=rendered.html)
+        download = replace(
+            download, render="never", rendered=rendered.html, forbidden=permissions.forbidden
+        )
         parcel = await self._convert(report, download, len(rendered.html))
         return replace(parcel, screenshot=rendered.screenshot)
 
@@ -222,12 +232,14 @@ async def _has_content(
     if report.redirect or report.unchanged:
         return False
     await check_success(report, response)
+    if response.status in (204, 205):  # No content, which is not the same as an empty page.
+        raise status_error(response.status, retry=True)
     return True
 
 
 async def _receive(response: aiohttp.ClientResponse, body: Body, max_bytes: int) -> None:
     body.expect(response.content_length or 0, max_bytes)
-    async for chunk in response.content.iter_any():
+    async for chunk in decoded(response):
         body.add(chunk, max_bytes)
 
 

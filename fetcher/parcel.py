@@ -13,8 +13,10 @@ import zstandard
 from hushfind.fetcher import notices
 from hushfind.fetcher.conversion import Conversion, Source
 from hushfind.fetcher.directives import rules_for_us
+from hushfind.fetcher.failures import FetchError
 from hushfind.fetcher.formats import convert
 from hushfind.fetcher.lists import read_list
+from hushfind.urls import origin
 from hushfind.wire.work import MAX_ANCHORED_LINKS, MAX_LINKS, Failure, Render, Report, Showing
 
 MAX_FEEDS = 20
@@ -44,6 +46,7 @@ class Download:
     render: Render = "never"
     rendered: bytes | None = None  # What a browser made of it, to convert in its place.
     may_be_list: bool = False
+    forbidden: str | None = None  # Something that its scripts needed, and robots.txt forbids.
 
 
 def pack(report: Report) -> Parcel:
@@ -68,6 +71,8 @@ def convert_and_pack(report: Report, download: Download) -> Parcel:
     conversion = convert(source)
     rules = rules_for_us(download.directives + conversion.directives)
     complete(report, conversion, rules)
+    if download.forbidden and "noindex" not in rules:
+        _name_forbidden(report, download.source, download.forbidden)
     is_page = bool(
         conversion.document and conversion.document.type == "html" and "noindex" not in rules
     )
@@ -81,6 +86,17 @@ def convert_and_pack(report: Report, download: Download) -> Parcel:
     return Parcel(
         pack(report).report, original, conversion.screenshot, is_page, report.needs_browser
     )
+
+
+def _name_forbidden(report: Report, plain: Source, url: str) -> None:
+    """Fail a page that its scripts could not fill, and mark one that they may have left short."""
+    cause = f"robots.txt forbids {url[:200]}, which its scripts ask for. Ask its owner to allow it."
+    shell = convert(plain)
+    before, after = (len(each.text) if each else 0 for each in (shell.document, report.document))
+    if shell.needs_browser and after <= before:
+        raise FetchError("forbidden-script", f"It stays unfilled: {cause}")
+    if origin(url) == origin(plain.url):
+        report.note = FetchError("forbidden-script", f"Some may be missing: {cause}").failure
 
 
 def convert_and_pack_image(report: Report, source: Source, showing: Showing) -> Parcel:

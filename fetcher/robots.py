@@ -1,4 +1,4 @@
-"""Fetches robots.txt as RFC 9309 asks. Reading and applying its rules is the hub's job."""
+"""Fetches robots.txt as RFC 9309 asks. `hushfind.robots` reads its rules."""
 
 import codecs
 import time
@@ -6,6 +6,7 @@ import time
 import aiohttp
 
 from hushfind.fetcher.answers import check_success, note_answer, redirect_target
+from hushfind.fetcher.codings import decoded
 from hushfind.fetcher.download import Downloader
 from hushfind.fetcher.failures import FetchError
 from hushfind.wire.work import MAX_ROBOTS_BYTES, Lease, Report
@@ -20,7 +21,8 @@ async def fetch_robots(downloader: Downloader, lease: Lease, report: Report) -> 
         asked_at = time.monotonic()
         async with downloader.get(url, lease) as response:
             note_answer(report, response, asked_at)
-            if response.status == 429 or not 300 <= response.status < 500:
+            # A 304 that was not asked for does not say that there is no file.
+            if response.status in (304, 429) or not 300 <= response.status < 500:
                 await check_success(report, response)
                 return await _read_rules(response)
             if (target := _next_url(response, url)) is None:
@@ -38,10 +40,10 @@ def _next_url(response: aiohttp.ClientResponse, url: str) -> str | None:
 
 async def _read_rules(response: aiohttp.ClientResponse) -> str:
     content = bytearray()
-    async for chunk in response.content.iter_any():
+    async for chunk in decoded(response):
         content += chunk
         if len(content) > MAX_ROBOTS_BYTES:
             # Half a rule would allow or forbid more than its author meant.
-            del content[content.rfind(b"\n", 0, MAX_ROBOTS_BYTES) + 1 :]
+            del content[max(content.rfind(end, 0, MAX_ROBOTS_BYTES) for end in b"\r\n") + 1 :]
             break
     return codecs.decode(content, "utf-8-sig", errors="replace")

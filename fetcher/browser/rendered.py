@@ -1,6 +1,10 @@
-"""What a render gives back."""
+"""What a render is given, and gives back."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+
+Allows = Callable[[str, bool], Awaitable[bool]]
+"""Says whether a page may request a URL, given whether its text may depend on that."""
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from aiohttp.abc import AbstractResolver
 
 from hushfind.fetcher.browser.limits import Limits
 from hushfind.fetcher.browser.program import find_chromium
-from hushfind.fetcher.browser.rendered import Rendered
+from hushfind.fetcher.browser.rendered import Allows, Rendered
 from hushfind.fetcher.conversion import Source
 from hushfind.fetcher.failures import FetchError
 from hushfind.fetcher.outbound import OutboundProxy
@@ -54,13 +54,18 @@ class Renderer:
         """Say whether a browser is installed, which may change while the worker runs."""
         return find_chromium(self._program) is not None
 
-    async def render(self, source: Source, private_origin: str | None) -> Rendered:
-        """Run the page's scripts, which may reach public addresses and `private_origin`."""
+    async def render(
+        self, source: Source, private_origin: str | None, allows: Allows | None = None
+    ) -> Rendered:
+        """Run the page's scripts, which may reach public addresses and `private_origin`.
+
+        Each URL that they ask for is first put to `allows`.
+        """
         async with self._tabs:
             session = await self._fit_session()
             self._open_pages += 1
             try:
-                return await session.render(source, private_origin)
+                return await session.render(source, private_origin, allows)
             finally:
                 self._open_pages -= 1
                 self._last_used = time.monotonic()

@@ -10,7 +10,7 @@ from playwright.async_api import Browser, Error
 from hushfind.fetcher.browser.chromium import STOP_SECONDS, Chromium, first_line
 from hushfind.fetcher.browser.limits import Limits
 from hushfind.fetcher.browser.proxy import Proxy
-from hushfind.fetcher.browser.rendered import Rendered
+from hushfind.fetcher.browser.rendered import Allows, Rendered
 from hushfind.fetcher.browser.tab import Tab, new_profile
 from hushfind.fetcher.conversion import Source
 from hushfind.fetcher.failures import FetchError
@@ -47,7 +47,9 @@ class Session:
         if used > self._limits.max_memory_bytes:
             self.chromium.kill_browser()
 
-    async def render(self, source: Source, private_origin: str | None) -> Rendered:
+    async def render(
+        self, source: Source, private_origin: str | None, allows: Allows | None
+    ) -> Rendered:
         self._pages += 1
         browser = await self.chromium.browser()
         limits = self._limits
@@ -55,7 +57,7 @@ class Session:
             async with Proxy(
                 private_origin, limits.max_traffic_bytes, self._resolver, self._outbound
             ) as proxy:
-                rendered = await self._read(browser, proxy, source)
+                rendered = await self._read(browser, proxy, source, allows)
         except TimeoutError as error:
             detail = f"Its scripts did not finish in {limits.page_seconds:g} seconds. {REMEDY}"
             raise FetchError("timeout", detail, retry=True) from error
@@ -67,11 +69,13 @@ class Session:
             raise FetchError("too-large", detail)
         return rendered
 
-    async def _read(self, browser: Browser, proxy: Proxy, source: Source) -> Rendered:
+    async def _read(
+        self, browser: Browser, proxy: Proxy, source: Source, allows: Allows | None
+    ) -> Rendered:
         try:
             async with asyncio.timeout(self._limits.page_seconds):
                 profile = await new_profile(browser, proxy)
-                tab = Tab(await profile.new_page(), source)
+                tab = Tab(await profile.new_page(), source, allows)
                 rendered = await tab.read(self._limits.settle_seconds)
         except BaseException:
             # The page may be past answering. It has lost its proxy, and goes with the browser.

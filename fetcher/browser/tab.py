@@ -12,7 +12,7 @@ from playwright.async_api import Browser, BrowserContext, Error, Page, Request, 
 
 from hushfind.fetcher.browser import dom
 from hushfind.fetcher.browser.proxy import HOST, USER, Proxy
-from hushfind.fetcher.browser.rendered import Rendered
+from hushfind.fetcher.browser.rendered import Allows, Rendered
 from hushfind.fetcher.conversion import Source
 from hushfind.fetcher.download import USER_AGENT
 from hushfind.fetcher.failures import FetchError
@@ -47,7 +47,8 @@ async def new_profile(browser: Browser, proxy: Proxy) -> BrowserContext:
 class Tab:
     """Follows what a page asks for, to tell when it has settled."""
 
-    def __init__(self, page: Page, source: Source) -> None:
+    def __init__(self, page: Page, source: Source, allows: Allows | None) -> None:
+        self._allows = allows
         self._page = page
         self._source = source
         self._is_served = False
@@ -74,7 +75,11 @@ class Tab:
         if request.resource_type in UNWANTED:
             await route.abort()
         elif not (request.is_navigation_request() and request.frame == self._page.main_frame):
-            await route.continue_()
+            is_needed = request.resource_type in AWAITED - {"stylesheet"}
+            if self._allows and not await self._allows(request.url, is_needed):
+                await route.abort()
+            else:
+                await route.continue_()
         elif not self._is_served:
             self._is_served = True
             kind = "application/xhtml+xml" if "xhtml" in self._source.content_type else "text/html"

@@ -1,5 +1,6 @@
 import socket
 import ssl
+import subprocess
 from base64 import b64encode
 from contextlib import closing
 from datetime import UTC, datetime
@@ -77,6 +78,28 @@ async def test_a_missing_intermediate_is_named_and_trusted_for_one_lease(
     assert "incomplete chain" in report.failure.detail
     assert "hushfind site set SITE --ca-certificate FILE" in report.failure.detail
     assert "PEM" in (await fetch(site.url(), ca_certificate="none")).failure.detail
+
+
+async def test_a_plain_openssl_authority_is_trusted_where_python_is_strict(
+    make_site, fetch, tmp_path, monkeypatch
+):
+    key, certificate = tmp_path / "ca.key", tmp_path / "ca.pem"
+    command = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=Pond"
+    files = ["-keyout", key, "-out", certificate]
+    subprocess.run([program("openssl"), *command.split(), *files], check=True, capture_output=True)
+    authority = trustme.CA.from_pem(certificate.read_bytes(), key.read_bytes())
+    site = make_site(tls=serving(authority.issue_cert("127.0.0.1"), tmp_path))
+    site.serve("/", "<p>Otters")
+    lenient = ssl.create_default_context
+
+    def as_in_python_3_13():
+        context = lenient()
+        context.verify_flags |= ssl.VERIFY_X509_STRICT | ssl.VERIFY_X509_PARTIAL_CHAIN
+        return context
+
+    monkeypatch.setattr(ssl, "create_default_context", as_in_python_3_13)
+
+    assert (await fetch(site.url(), ca_certificate=pem(authority))).document
 
 
 async def test_a_trusted_issuer_excuses_no_other_fault(make_site, fetch, tmp_path):

@@ -1,6 +1,7 @@
 import json
 
 from tests.support import needs
+from tests.support.fetching import outcome
 
 
 def shell(content):
@@ -20,3 +21,22 @@ def test_a_site_built_by_scripts_is_crawled_and_reaches_no_other_server(up, site
     assert up.found("forests") == [site.url("/kelp")]
     assert up.client.search("forests", "hashed").hits[0].preview
     assert other.visits == []
+
+
+async def test_a_pages_scripts_obey_robots_txt_and_what_that_costs_is_named(site, fetch):
+    needs.program("chromium", "chromium-browser")
+    site.serve("/robots.txt", body=b"User-agent: *\nDisallow: /private/")
+    for path in ("/private/app.js", "/app.js"):
+        site.serve(path, body=b"root.innerHTML = '<p>Otters eat urchins.'")
+    forbidden = "<div id=root></div><img src=/private/a.png><script src=/private/app.js></script>"
+    site.serve("/unfilled", forbidden)
+    site.serve("/partly", forbidden + "<script src=/app.js></script>")
+
+    unfilled = await fetch(site.url("/unfilled"), render="auto")
+    partly = await fetch(site.url("/partly"), render="auto")
+
+    assert not [path for path in site.requested_paths if path.startswith("/private/")]
+    assert outcome(unfilled) == ("forbidden-script", False)
+    assert "urchins" in partly.document.text
+    assert "/private/app.js" in unfilled.failure.detail and "/private/app.js" in partly.note.detail
+    assert site.requested_paths.count("/robots.txt") == 1

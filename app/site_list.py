@@ -256,9 +256,10 @@ def _loose_sites(cells: list[str]) -> list[NewSite]:
     addresses = list(filter(_is_address, cells))
     if not addresses:
         raise _no_address(" ".join(cells))
-    # Beside an address with a slash, a bare `Example.org` is the site's name.
-    full = [each for each in addresses if "/" in each]
-    return [checked(NewSite, {"source": _certain(each)}) for each in full or addresses]
+    # Beside a full URL, a bare `Example.org` is the site's name.
+    if any("://" in each for each in addresses):
+        addresses = [each for each in addresses if "/" in each]
+    return [checked(NewSite, {"source": _certain(each)}) for each in addresses]
 
 
 def _certain(address: str) -> str:

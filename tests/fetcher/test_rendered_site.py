@@ -32,8 +32,9 @@ async def test_a_pages_scripts_obey_robots_txt_and_what_that_costs_is_named(site
     site.serve("/unfilled", forbidden)
     site.serve("/partly", forbidden + "<script src=/app.js></script>")
 
-    unfilled = await fetch(site.url("/unfilled"), render="auto")
-    partly = await fetch(site.url("/partly"), render="auto")
+    named = site.origin.replace("127.0.0.1", "site.test")
+    unfilled = await fetch(f"{named}/unfilled", render="auto")
+    partly = await fetch(f"{named}/partly", render="auto")
 
     assert not [path for path in site.requested_paths if path.startswith("/private/")]
     assert outcome(unfilled) == ("forbidden-script", False)

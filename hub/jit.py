@@ -22,7 +22,8 @@ def njit(**options: Any) -> Callable[[Callable[..., Any]], Any]:
 
     def decorate(function: Callable[..., Any]) -> Any:
         dispatcher = numba.njit(**options)(function)
-        dispatcher._cache = _Cache(function)  # As `cache=True` does, with numba's own class.
+        # As `cache=True` does, with numba's own class.
+        dispatcher._cache = _Cache(function)  # type: ignore[no-untyped-call]
         return dispatcher
 
     return decorate
@@ -34,7 +35,8 @@ class _Cache(FunctionCache):
         digest = hashlib.sha256()
         for part in _ingredients(self._py_func, package, set()):
             digest.update(hashlib.sha256(part).digest())
-        return *super()._index_key(sig, codegen), digest.hexdigest()
+        key = super()._index_key(sig, codegen)  # type: ignore[no-untyped-call]
+        return *key, digest.hexdigest()
 
 
 def _ingredients(value: Any, package: str, seen: set[FunctionType]) -> Iterator[bytes]:

@@ -6,13 +6,18 @@ from collections.abc import Awaitable, Callable
 
 from rich.console import Group
 from rich.live import Live
+from rich.status import Status as Spinner
 
 from hushfind.app import output, reports
+from hushfind.client import Client
 from hushfind.errors import HushfindError
 from hushfind.wire.sites import Status
 
 LOG_EVERY_SECONDS = 5
+NOTICE_EVERY_SECONDS = 3
 SHOWN_SITES = 12
+# Counting a large queue takes a while, and must stay a small part of the hub's work.
+REST_FACTOR = 20
 
 
 async def show_progress(ask: Callable[[], Awaitable[Status]]) -> None:
@@ -38,5 +43,27 @@ async def show_progress(ask: Callable[[], Awaitable[Status]]) -> None:
             elif line != logged and started - logged_at >= LOG_EVERY_SECONDS:
                 output.say(line)
                 logged, logged_at = line, started
-            # Counting a large queue takes a while, and must stay a small part of the hub's work.
-            await asyncio.sleep(0.5 + 20 * (time.monotonic() - started))
+            await asyncio.sleep(0.5 + REST_FACTOR * (time.monotonic() - started))
+
+
+class WaitNotices:
+    """Tells someone who waits for the crawl how far it is, and once what keeps it from ending."""
+
+    def __init__(self, client: Client, spinner: Spinner) -> None:
+        self._client, self._spinner = client, spinner
+        self._due_at = time.monotonic() + NOTICE_EVERY_SECONDS
+        self._told: set[str] = set()
+
+    def update(self) -> None:
+        """Ask the hub, unless it was asked a moment ago."""
+        if (started := time.monotonic()) < self._due_at:
+            return
+        status, overview = self._client.status(), self._client.overview()
+        self._spinner.update(output.text(reports.summary(status, overview.seconds_left)))
+        obstacles = [overview.advice if overview.bottleneck == "no-worker" else "", status.problem]
+        for obstacle in filter(None, obstacles):
+            if obstacle not in self._told:
+                self._told.add(obstacle)
+                output.complain(obstacle)
+        now = time.monotonic()
+        self._due_at = now + NOTICE_EVERY_SECONDS + REST_FACTOR * (now - started)

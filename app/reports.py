@@ -25,20 +25,27 @@ TROUBLES_SHOWN = 20
 HINTS_SHOWN = 6
 
 
-def summary(status: Status) -> str:
+def summary(status: Status, seconds_left: float | None = None) -> str:
     """Say in one line how far the hub is."""
     if not status.sites:
         return NO_SITES
     left = sum(s.urls.queued + s.urls.leased for s in status.sites if not s.paused)
     parts = [f"{counted(status.documents, 'document')} searchable"]
-    parts += [f"{counted(left, 'URL')} to fetch"] if left else []
+    estimate = _time_left(None if status.problem else seconds_left)
+    parts += [f"{counted(left, 'URL')} to fetch{estimate}"] if left else []
     parts += [f"{status.unindexed:,} to index"] if status.unindexed else []
     if status.ocr.pages and "ocr" not in status.lacking:
-        seconds = status.ocr.seconds_left
-        estimate = f" (about {counted(math.ceil(seconds / 60), 'minute')} left)" if seconds else ""
+        estimate = _time_left(status.ocr.seconds_left)
         parts.append(f"{counted(status.ocr.pages, 'page')} to read by OCR{estimate}")
     parts += ["rebuilding the index"] if status.rebuilding else []
     return ", ".join(parts) + "."
+
+
+def _time_left(seconds: float | None) -> str:
+    if not seconds:
+        return ""
+    number, unit = (seconds, "second") if seconds < 90 else (seconds / 60, "minute")
+    return f" (about {counted(math.ceil(number), unit)} left)"
 
 
 def problems(status: Status) -> list[str]:
@@ -86,7 +93,7 @@ def troubles_table(troubles: list[Trouble]) -> RenderableType:
     """Lay out what failed or is waiting."""
     rows = [(each.reason, unquote(each.url), each.detail) for each in troubles[:TROUBLES_SHOWN]]
     listed = table(("Reason", "URL", "Detail"), rows)
-    more = text("There are more. `hushfind report` counts them by reason.", "dim")
+    more = text("There are more. `hushfind report --all` lists them.", "dim")
     return Group(listed, more) if troubles[TROUBLES_SHOWN:] else listed
 
 
@@ -128,7 +135,9 @@ def state(site: Site) -> str:
         return "paused"
     if site.health != "ok":
         return site.health
-    return "crawling" if site.urls.queued + site.urls.leased else "crawled"
+    if site.urls.queued + site.urls.leased:
+        return "crawling"
+    return "waiting" if site.urls.waiting + site.urls.ocr + site.urls.browser else "crawled"
 
 
 def _answer(answer: Answer) -> RenderableType:

@@ -19,12 +19,12 @@ Line = tuple[str, str]
 
 def coverage(site: Site) -> str:
     """Say what a site takes in."""
-    if site.kind == "folder":
-        return (
-            f"{'Paused' if site.paused else 'Reading'} {site.label}: the files under {site.source}."
-        )
-    pages = f"that match {' or '.join(site.include)}" if site.include else f"under {site.scope}"
     but = f", except {' and '.join(site.exclude)}" if site.exclude else ""
+    if site.kind == "folder":
+        only = f" that match {' or '.join(site.include)}" if site.include else ""
+        verb = "Paused" if site.paused else "Reading"
+        return f"{verb} {site.label}: the files under {site.source}{only}{but}."
+    pages = f"that match {' or '.join(site.include)}" if site.include else f"under {site.scope}"
     verb = "Paused" if site.paused else "Crawling"
     return f"{verb} {site.label}: the pages {pages} and the files they link to{but}."
 
@@ -38,11 +38,14 @@ def settings(site: Site) -> RenderableType:
         "label": site.label,
         "languages": ",".join(site.languages) or "none",
     }
+    if site.kind != "import":
+        facts["include"] = "\n".join(site.include) or "none"
+        facts["exclude"] = "\n".join(site.exclude) or "none"
+    if site.kind == "folder":
+        facts["public-history"] = "yes" if site.public_history else "no"
     if site.kind == "crawl":
         facts |= {
             "scope": site.scope,
-            "include": "\n".join(site.include) or "none",
-            "exclude": "\n".join(site.exclude) or "none",
             "file-host": "\n".join(site.file_hosts) or "none",
             "max-depth": f"{site.max_depth:,}",
             "max-pages": f"{site.max_pages:,}",
@@ -70,12 +73,14 @@ def explanation(why: Why) -> Iterator[Line]:
         yield f"Depth: {why.depth}", ""
     if why.fetched:
         yield f"Last fetched: {_time(why.fetched)}", ""
+    if why.withdrawn:
+        yield f"Withdrawn: {_time(why.withdrawn)}", ""
     if why.next_fetch:
         yield f"Next fetch: {_time(why.next_fetch)}", ""
     yield from _some("Also at: ", [each for each in why.aliases if each != why.url])
 
 
-def report(found: SiteReport) -> Iterator[Line]:
+def report(found: SiteReport, whole: bool = False) -> Iterator[Line]:
     """Yield a site's health, caps, failures and broken links."""
     site = found.site
     yield f"{site.label} (site {site.id}): {state(site)}", "bold"
@@ -84,8 +89,8 @@ def report(found: SiteReport) -> Iterator[Line]:
     if site.problem:
         yield site.problem, "red"
     yield from _section("Left out by a limit", ((f"  {hint}", "yellow") for hint in site.hints))
-    yield from _section("Failed or skipped", _reasons(found))
-    yield from _section("Broken links", _broken_links(found))
+    yield from _section("Failed or skipped", _reasons(found, None if whole else EXAMPLES_SHOWN))
+    yield from _section("Broken links", _broken_links(found, whole))
 
 
 def _section(title: str, content: Iterable[Line]) -> list[Line]:
@@ -93,29 +98,31 @@ def _section(title: str, content: Iterable[Line]) -> list[Line]:
     return [("", ""), (title, "dim"), *lines] if lines else []
 
 
-def _reasons(found: SiteReport) -> Iterator[Line]:
+def _reasons(found: SiteReport, most: int | None) -> Iterator[Line]:
     for reason in found.reasons:
-        if reason.reason == "no-sitemap" or all(e.state == "capped" for e in reason.examples):
-            continue  # To lack a sitemap is no failure, and the hints have what was capped.
         yield f"  {reason.reason}: {counted(reason.count, 'URL')}", ""
-        detail = None
-        for example in reason.examples[:EXAMPLES_SHOWN]:
+        detail, shown = None, sorted(reason.examples, key=lambda e: (e.detail, e.url))[:most]
+        for example in shown:
             if example.detail != detail:
                 yield f"    {(detail := example.detail)}", "dim"
             yield f"      {example.url}", "cyan"
+        if most and reason.count > len(shown):
+            yield f"      and {reason.count - len(shown):,} more, which --all lists", "dim"
 
 
-def _broken_links(found: SiteReport) -> Iterator[Line]:
-    for link in found.broken_links[:LINKS_SHOWN]:
-        yield f"  {link.url} ({link.reason})", ""
-        yield from _some("    on ", link.pages)
-    if rest := found.broken_links[LINKS_SHOWN:]:
-        yield f"  and {len(rest):,} more, which --json lists", "dim"
+def _broken_links(found: SiteReport, whole: bool) -> Iterator[Line]:
+    shown = found.broken_links if whole else found.broken_links[:LINKS_SHOWN]
+    for link in shown:
+        end = f"redirects to {link.leads_to}: " if link.leads_to else ""
+        yield f"  {link.url} ({end}{link.reason})", ""
+        yield from _some("    on ", link.pages, len(link.pages) if whole else EXAMPLES_SHOWN)
+    if rest := len(found.broken_links) - len(shown):
+        yield f"  and {rest:,} more, which --all lists", "dim"
 
 
-def _some(lead: str, urls: list[str]) -> Iterator[Line]:
-    yield from ((lead + url, "") for url in urls[:EXAMPLES_SHOWN])
-    if rest := urls[EXAMPLES_SHOWN:]:
+def _some(lead: str, urls: list[str], most: int = EXAMPLES_SHOWN) -> Iterator[Line]:
+    yield from ((lead + url, "") for url in urls[:most])
+    if rest := urls[most:]:
         yield f"{lead}{len(rest):,} more, which --json lists", "dim"
 
 

@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING
 from sqlalchemy import Connection, func, select
 
 from hushfind.blind.pir import READS_PER_ROUND
-from hushfind.hub.crawl import turns
-from hushfind.hub.crawl.frontier import State
+from hushfind.hub.crawl import advice
+from hushfind.hub.crawl.backlog import Backlog, backlog
 from hushfind.hub.crawl.progress import moment
-from hushfind.sql.tables import changes, documents, hosts, leases, sites, urls, versions
+from hushfind.sql.tables import changes, documents, versions
 from hushfind.wire.operating import (
-    Bottleneck,
     Depth,
     Holdings,
     Overview,
@@ -29,18 +28,9 @@ SAMPLE_SECONDS = 2
 MAX_SAMPLES = 360
 PACE_SAMPLES = 30
 ABSENCE_SECONDS = 30
-OVERDUE_SECONDS = 1
 BACKLOG_DOCUMENTS = 5000
 DISK_SECONDS = 60
 DISK_REST_FACTOR = 50  # So a small site is always counted afresh, and a large one seldom.
-
-ADVICE: dict[Bottleneck, str] = {
-    "none": "Nothing is waiting for a worker, so more would not help.",
-    "pace": "The sites' pauses set the pace, so more workers would not help.",
-    "hub": "The hub indexes more slowly than the workers fetch, so more would not help.",
-    "workers": "URLs are due while every worker is full. Another worker would help.",
-    "no-worker": "URLs are due and no worker is calling. Start one.",
-}
 
 
 class Observer:
@@ -49,31 +39,35 @@ class Observer:
     def __init__(self, hub: "Hub", clock: Callable[[], float]) -> None:
         self._hub, self._clock = hub, clock
         self._samples: list[Sample] = []
+        self._rested_at = moment(clock())  # An earlier crawl says nothing of this one's pace.
         self._disk: dict[int, tuple[float, int]] = {}  # By site: good until when, and bytes.
 
     async def run(self) -> None:
         """Take samples, for ever."""
         while True:
-            self._samples.append(self._sample())
+            self._samples = self._samples_until_now()
             if len(self._samples) > MAX_SAMPLES:
                 thin(self._samples)
             await asyncio.sleep(SAMPLE_SECONDS)
 
     async def overview(self) -> Overview:
         """Say how the crawl is getting on."""
-        hub, samples = self._hub, [*self._samples, self._sample()]
+        hub, samples = self._hub, self._samples_until_now()
         recent = samples[-PACE_SAMPLES:]
-        queue, pauses_seconds = await hub.database.read(_queue)
-        queued, workers = sum(each.urls for each in queue), await hub.workers.all()
-        bottleneck = await self._bottleneck(workers)
+        left, workers = await hub.database.read(backlog, self._clock()), await hub.workers.all()
+        verdict = await self._advice(left, workers)
+        if not left.fetchable or self._rested_at > samples[-1].time:
+            self._rested_at = samples[-1].time
+        crawl = [each for each in recent if each.time >= self._rested_at] or samples[-1:]
+        seconds = seconds_left(crawl, left.fetchable, max(left.pauses_seconds.values(), default=0))
         return Overview(
             workers=workers,
             samples=samples,
             pages_per_second=_pace(recent),
-            seconds_left=seconds_left(recent, queued, pauses_seconds),
-            queue=queue,
-            bottleneck=bottleneck,
-            advice=ADVICE[bottleneck],
+            seconds_left=None if verdict.bottleneck == "no-worker" else seconds,
+            queue=[Depth(depth=depth, urls=n) for depth, n in sorted(left.by_depth.items())],
+            bottleneck=verdict.bottleneck,
+            advice=verdict.text,
             snapshot=self.snapshot_cost(),
             free_bytes=shutil.disk_usage(hub.home.folder.path).free,
         )
@@ -82,7 +76,7 @@ class Observer:
         """Say what is stored for a site."""
         site = await self._hub.sites.get(site_id)
         fresh_until, size = self._disk.get(site_id, (0, 0))
-        if (started := self._clock()) >= fresh_until:
+        if not fresh_until - DISK_SECONDS <= (started := self._clock()) < fresh_until:
             size = await asyncio.to_thread(self._hub.blobs.size, site_id)
             rest_seconds = min(DISK_SECONDS, DISK_REST_FACTOR * (self._clock() - started))
             self._disk[site_id] = self._clock() + rest_seconds, size
@@ -102,21 +96,23 @@ class Observer:
             search_bytes=READS_PER_ROUND * read_bytes,
         )
 
+    def _samples_until_now(self) -> list[Sample]:
+        """Return the samples and a new one. A clock that was set back drops those ahead of it."""
+        latest = self._sample()
+        return [*(each for each in self._samples if each.time <= latest.time), latest]
+
     def _sample(self) -> Sample:
         found = self._hub.indexer.view.catalogue.text_count
         return Sample(
             time=moment(self._clock()), documents=found, fetched=self._hub.workers.reports
         )
 
-    async def _bottleneck(self, workers: list[Worker]) -> Bottleneck:
-        now, database = self._clock(), self._hub.database
-        waiting = await database.read(turns.open_hosts, [State.QUEUED], False, now)
-        if not any(host.free_at < now - OVERDUE_SECONDS for host in waiting):
-            held = await database.rows(select(leases.c.id).where(leases.c.pause_seconds > 0))
-            return "pace" if waiting or held else "none"
-        if not any(each.seen and each.seen > moment(now - ABSENCE_SECONDS) for each in workers):
-            return "no-worker"
-        return "hub" if await self._hub.unindexed() > BACKLOG_DOCUMENTS else "workers"
+    async def _advice(self, left: Backlog, workers: list[Worker]) -> advice.Advice:
+        now, hub = self._clock(), self._hub
+        has_worker = any(w.seen and w.seen > moment(now - ABSENCE_SECONDS) for w in workers)
+        found = await hub.database.read(advice.advise, left, hub.fleet, has_worker, now)
+        lags = found is advice.FULL and await hub.unindexed() > BACKLOG_DOCUMENTS
+        return advice.HUB if lags else found
 
 
 def thin(samples: list[Sample]) -> None:
@@ -133,32 +129,12 @@ def seconds_left(recent: list[Sample], queued: int, pauses_seconds: float) -> fl
     """Estimate the rest of the crawl. The quiet before it began says nothing of its pace."""
     quiet = sum(each.fetched == recent[0].fetched for each in recent)
     pace = _pace(recent[quiet - 1 :])
-    return max(queued / pace, pauses_seconds) if pace and queued else None
+    return max(queued / pace if pace else 0, pauses_seconds) or None
 
 
 def _pace(samples: list[Sample]) -> float:
     first, last = samples[0], samples[-1]
     return (last.fetched - first.fetched) / max(1, (last.time - first.time).total_seconds())
-
-
-def _queue(connection: Connection) -> tuple[list[Depth], float]:
-    """Return the queue by depth, and how long the slowest host's pauses will take over it."""
-    running = urls.c.site_id.in_(select(sites.c.id).where(~sites.c.paused))
-    counts = select(urls.c.depth, urls.c.site_id, urls.c.host_id, func.count())
-    counts = counts.where(urls.c.state == State.QUEUED, running)
-    delays = {row.id: row.delay_seconds for row in connection.execute(select(sites))}
-    own_pauses = select(*hosts.c["id", "crawl_delay_seconds", "slowdown_seconds"])
-    pauses = {row.id: max(row[1:]) for row in connection.execute(own_pauses)}
-    by_depth: dict[int, int] = {}
-    by_host: dict[int, float] = {}
-    for depth, site, host, count in connection.execute(
-        counts.group_by("depth", "site_id", "host_id")
-    ):
-        by_depth[depth] = by_depth.get(depth, 0) + count
-        pause_seconds = max(delays.get(site, 0), pauses.get(host, 0))
-        by_host[host] = by_host.get(host, 0) + count * pause_seconds
-    queue = [Depth(depth=depth, urls=count) for depth, count in sorted(by_depth.items())]
-    return queue, max(by_host.values(), default=0)
 
 
 def _history(connection: Connection, site_id: int) -> tuple[int, int]:

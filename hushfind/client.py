@@ -1,7 +1,7 @@
 """`Client`: Hushfind from Python. Words never leave this process."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from types import TracebackType
@@ -37,7 +37,8 @@ from hushfind.wire.operating import (
     Workers,
 )
 from hushfind.wire.search import Collection, SearchRequest, SearchResult
-from hushfind.wire.sites import Activity, NewSite, Site, SiteOptions, SiteReport, Sites, Status, Why
+from hushfind.wire.site_options import NewSite, Preview, SiteOptions
+from hushfind.wire.sites import Activity, Site, SiteReport, Sites, Status, Trouble, Troubles, Why
 
 if TYPE_CHECKING:
     from hushfind.blind.searcher import BlindSearcher
@@ -159,9 +160,14 @@ class Client:
         """Say what the hub holds and is doing."""
         return self._admin.call(Status, "GET status")
 
-    def wait(self) -> None:
-        """Return once nothing is due or leased, and all that is stored can be found."""
+    def wait(self, meanwhile: Callable[[], None] | None = None) -> None:
+        """Return once nothing is due or leased, and all that is stored can be found.
+
+        `meanwhile` is called several times a second while the crawl goes on.
+        """
         while self._admin.call(Activity, "GET activity").crawling:
+            if meanwhile:
+                meanwhile()
             time.sleep(POLL_SECONDS)
         self.flush()
 
@@ -192,6 +198,16 @@ class Client:
         """Set fields of `SiteOptions`."""
         return self._admin.call(Site, f"PATCH sites/{site_id}", checked(SiteOptions, options))
 
+    def preview_add(self, source: str, **options: Any) -> Preview:
+        """Say what `add_site` would remove, without doing it."""
+        new = checked(NewSite, options | {"source": source})
+        return self._admin.call(Preview, "POST previews", new, patient=True)
+
+    def preview_change(self, site_id: int, **options: Any) -> Preview:
+        """Say what `change_site` would remove, without doing it."""
+        given = checked(SiteOptions, options)
+        return self._admin.call(Preview, f"POST sites/{site_id}/preview", given, patient=True)
+
     def recrawl_site(self, site_id: int) -> Site:
         """Make every URL of a site due now."""
         return self._admin.call(Site, f"POST sites/{site_id}/recrawl")
@@ -199,6 +215,16 @@ class Client:
     def report(self, site_id: int) -> SiteReport:
         """Return a site's health, its failures by reason, and its broken links."""
         return self._admin.call(SiteReport, f"GET sites/{site_id}/report")
+
+    def urls(self, site_id: int, reason: str) -> Iterator[Trouble]:
+        """Yield all the URLs that a site's report counts under one reason."""
+        after: str | None = "0"
+        while after is not None:
+            page = self._admin.call(
+                Troubles, f"GET sites/{site_id}/urls", reason=reason, after=after
+            )
+            yield from page.urls
+            after = page.next
 
     def why(self, url: str) -> Why:
         """Say why a page is or is not in the index."""
@@ -234,19 +260,19 @@ class Client:
 
     def history(self, url: str) -> History:
         """List a URL's versions. Like the next three, this tells the server which document."""
-        return self._history.call(History, "GET history", url=url)
+        return self._admin.call(History, "GET history", url=url)
 
     def version(self, version_id: int) -> Document:
         """Return what a version said."""
-        return self._history.call(Document, "GET version", id=version_id)
+        return self._admin.call(Document, "GET version", id=version_id)
 
     def original(self, version_id: int) -> bytes:
         """Return the bytes that a version was made from."""
-        return self._history.send("GET version/original", params={"id": version_id})
+        return self._admin.send("GET version/original", params={"id": version_id})
 
     def diff(self, old: int, new: int) -> Diff:
         """Compare two versions of a document."""
-        return self._history.call(Diff, "GET diff", old=old, new=new)
+        return self._admin.call(Diff, "GET diff", old=old, new=new)
 
     def push(self, documents: Iterable[PushedDocument | dict[str, Any]]) -> PushResult:
         """Store any number of documents, each with at least `url` and `text`."""

@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Option
 
 from hushfind.client import Client
-from hushfind.errors import AccessError
+from hushfind.errors import AccessError, InputError
 from hushfind.folder import DataFolder, Role
 from hushfind.settings import Settings, load_settings
 from hushfind.transport import Transport
@@ -55,9 +55,16 @@ def as_reader(settings: Settings) -> Transport:
     return Transport(hub_address(settings), reader_token(settings), shy=True)
 
 
+def settings_for(data: Path | None, url: str | None) -> Settings:
+    """Return the settings of a command that finds its hub by a data folder or by an address."""
+    if data and url:
+        raise InputError("Pass --data for a hub on this machine or --url for another, not both.")
+    return load_settings(data=data, url=url)
+
+
 def connect(data: Path | None, url: str | None) -> Client:
     """Return a client that is signed in as the operator."""
-    settings = load_settings(data=data, url=url)
+    settings = settings_for(data, url)
     return Client(hub_address(settings), hub_token(settings, "admin") or settings.reader_key)
 
 

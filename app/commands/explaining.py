@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from typer import Argument, Typer
+from typer import Argument, Option, Typer
 
 from hushfind.app import output, reports, site_reports
 from hushfind.app.commands import AsJson, Data, Url, connect, source_of
@@ -38,12 +38,19 @@ def why(
 
 @commands.command()
 def report(
-    name: AnyName = None, as_json: AsJson = False, data: Data = None, url: Url = None
+    name: AnyName = None,
+    whole: Annotated[bool, Option("--all", help="List every URL, not a few of each.")] = False,
+    as_json: AsJson = False,
+    data: Data = None,
+    url: Url = None,
 ) -> None:
     """Show each site's health, caps, failures and broken links."""
     with connect(data, url) as client:
         sites = [find_site(client, name)] if name else client.sites()
         found = [client.report(site.id) for site in sites]
+        for each in found if whole else ():
+            for reason in each.reasons:
+                reason.examples = list(client.urls(each.site.id, reason.reason))
     if as_json:
         output.say_json(Reports(reports=found))
         return
@@ -52,5 +59,5 @@ def report(
     for each in found:
         if each is not found[0]:
             output.say("")
-        for line in site_reports.report(each):
+        for line in site_reports.report(each, whole):
             output.say(*line)

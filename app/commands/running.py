@@ -8,7 +8,7 @@ from typer import Argument, Option, Typer
 from hushfind.app.commands import Data, Delay, Url, hub_address
 from hushfind.app.commands.sites import named_sites
 from hushfind.errors import InputError
-from hushfind.settings import load_settings
+from hushfind.settings import Settings, load_settings
 
 Host = Annotated[str | None, Option(help="The address to listen on.", show_default="127.0.0.1")]
 SitePort = Annotated[int | None, Option(help="The port to listen on.", show_default="8000")]
@@ -51,8 +51,8 @@ def up(
         public=public or None,
         processes=processes,
     )
-    sites = [site for each in sources or [] for site in named_sites(each, delay)]
-    server.run(services.up(settings, sites))
+    _check_public(public, settings)
+    server.run(services.up(settings, named_sites(sources or [], delay)))
 
 
 @commands.command()
@@ -77,6 +77,7 @@ def hub(
         public=public or None,
         processes=processes,
     )
+    _check_public(public, settings)
     server.run(services.hub_alone(settings))
 
 
@@ -99,7 +100,15 @@ def serve(
     settings = load_settings(
         data=data, url=url, host=host, port=port, cert=cert, key=key, collections=collection or None
     )
-    if url and collection:
-        raise InputError("Pass --url for one hub or --collection for several, but not both.")
-    named = {} if url else settings.collections
+    if sum(map(bool, (data, url, collection))) > 1:
+        raise InputError("Pass --data or --url for one hub, or --collection for several: not both.")
+    named = {} if url or data else settings.collections
     server.run(services.serve(settings, named or {"": hub_address(settings)}))
+
+
+def _check_public(public: bool, settings: Settings) -> None:
+    if public and settings.reader_key:
+        raise InputError(
+            "--public lets anyone read, and HUSHFIND_READER_KEY only those who have the key. "
+            "Leave one of them out."
+        )

@@ -12,7 +12,7 @@ from typer import BadParameter, Option
 from hushfind.app.commands import Delay
 from hushfind.errors import InputError
 from hushfind.wire import checked
-from hushfind.wire.sites import SiteOptions
+from hushfind.wire.site_options import SiteOptions
 from hushfind.wire.work import Render
 
 MAX_CERTIFICATE_BYTES = 1 << 20
@@ -20,6 +20,12 @@ MAX_CERTIFICATE_BYTES = 1 << 20
 _DURATION = re.compile(
     r"(\d*\.?\d+) *(?:(m)(?:in(?:ute)?s?)?|h(?:ours?)?|(d)(?:ays?)?|(w)(?:eeks?)?)?"
 )
+_FLAGS = {
+    "delay_seconds": "delay",
+    "file_hosts": "file-host",
+    "min_recrawl_hours": "min-recrawl",
+    "max_recrawl_hours": "max-recrawl",
+}
 _HOURS = {"m": 1 / 60, "d": 24, "w": 7 * 24}
 
 
@@ -53,7 +59,9 @@ def _site_options(
     ] = None,
     include: Annotated[
         list[str] | None,
-        _scope("Crawl the host's pages that match, not the directory. Repeatable.", "PATTERN"),
+        _scope(
+            "Take only the host's pages, or a folder's files, that match. Repeatable.", "PATTERN"
+        ),
     ] = None,
     exclude: Annotated[
         list[str] | None,
@@ -75,6 +83,12 @@ def _site_options(
             help="One more to trust, in PEM or DER.", metavar="FILE", exists=True, dir_okay=False
         ),
     ] = None,
+    public_history: Annotated[
+        bool | None,
+        Option(
+            help="Give visitors of a public hub a folder's earlier versions.", show_default=False
+        ),
+    ] = None,
 ) -> SiteOptions:
     fields = {
         "label": label,
@@ -93,6 +107,7 @@ def _site_options(
         "min_recrawl_hours": min_recrawl,
         "max_recrawl_hours": max_recrawl,
         "ca_certificate": ca_certificate and _pem(ca_certificate),
+        "public_history": public_history,
     }
     return checked(SiteOptions, fields)
 
@@ -103,14 +118,25 @@ def with_site_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def run(**arguments: Any) -> None:
-        options = _site_options(**{name: arguments.pop(name) for name in shared})
-        command(options=options, **arguments)
+        try:
+            options = _site_options(**{name: arguments.pop(name) for name in shared})
+            command(options=options, **arguments)
+        except InputError as error:
+            raise InputError(with_flag(error)) from None
 
     parameters: list[Parameter] = []
     for name, parameter in signature(command).parameters.items():
         parameters += shared.values() if name == "options" else [parameter]
     vars(run)["__signature__"] = Signature(parameters)
     return run
+
+
+def with_flag(refusal: InputError) -> str:
+    """Return a refusal that begins with a field of the API as one that begins with its option."""
+    place, _, fault = str(refusal).partition(": ")
+    if (field := place.partition(".")[0]) not in SiteOptions.model_fields:
+        return str(refusal).removeprefix("source: ")
+    return f"--{_FLAGS.get(field, field.replace('_', '-'))}: {fault}"
 
 
 def _pem(file: Path) -> str:

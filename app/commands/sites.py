@@ -11,19 +11,24 @@ from typer import Argument, Exit, Option, Typer
 
 from hushfind.app import output, reports, site_reports
 from hushfind.app.commands import AsJson, Data, Url, connect, source_of
-from hushfind.app.commands.site_options import with_site_options
+from hushfind.app.commands.site_options import with_flag, with_site_options
 from hushfind.app.site_list import read_site_list
 from hushfind.client import Client
 from hushfind.errors import InputError, NotFoundError, UnavailableError
 from hushfind.query import filter_value
 from hushfind.wire import checked
 from hushfind.wire.operating import Holdings
-from hushfind.wire.sites import NewSite, Site, SiteOptions, Sites
+from hushfind.wire.site_options import LISTS, NARROWING, NewSite, Preview, SiteOptions
+from hushfind.wire.sites import Site, Sites
 
 FIRST_ANSWER_SECONDS = 3
 
 Name = Annotated[str, Argument(metavar="SOURCE", help="The site's address, label or id.")]
 AnyName = Annotated[str | None, Argument(metavar="[SOURCE]", help="All sites by default.")]
+Yes = Annotated[bool, Option("--yes", help="Remove documents without asking.")]
+DryRun = Annotated[
+    bool, Option("--dry-run", help="Say how many documents it would remove, and change nothing.")
+]
 
 commands = Typer(name="site", help="Add, change and remove sites.", no_args_is_help=True)
 
@@ -45,15 +50,16 @@ def add(
         Argument(help="A start URL such as example.org/rules/, a folder, or a text or CSV list."),
     ],
     options: SiteOptions,
+    yes: Yes = False,
     data: Data = None,
     url: Url = None,
 ) -> None:
     """Start crawling a site, or each site of a list."""
     with connect(data, url) as client:
         if file := _list_file(source):
-            _add_list(client, file, options)
+            _add_list(client, file, options, yes)
         else:
-            _add_one(client, source_of(source), options)
+            _add_one(client, source_of(source), options, yes)
 
 
 @commands.command("list")
@@ -90,6 +96,8 @@ def change(
         list[Clearable] | None,
         Option(help="Empty include, exclude, file-host or ca-certificate first.", metavar="OPTION"),
     ] = None,
+    yes: Yes = False,
+    dry_run: DryRun = False,
     data: Data = None,
     url: Url = None,
 ) -> None:
@@ -99,8 +107,14 @@ def change(
         raise InputError("Name an option to change. See `hushfind site set --help`.")
     with connect(data, url) as client:
         site = find_site(client, name)
-        for field in changes.keys() & {"include", "exclude", "file_hosts"} - cleared.keys():
+        for field in changes.keys() & set(LISTS) - cleared.keys():
             changes[field] = list(dict.fromkeys([*getattr(site, field), *changes[field]]))
+        if dry_run:
+            removed = output.counted(client.preview_change(site.id, **changes).removed, "document")
+            output.say(f"This would take {removed} out of search. Nothing was changed.")
+            return
+        if changes.keys() & NARROWING:
+            _confirm(site.label, client.preview_change(site.id, **changes), yes)
         site = client.change_site(site.id, **changes)
     output.say(f"Changed {site.label}.")
 
@@ -141,19 +155,38 @@ def remove(
 def recrawl(name: AnyName = None, data: Data = None, url: Url = None) -> None:
     """Fetch every page again now."""
     with connect(data, url) as client:
-        for site in [find_site(client, name)] if name else client.sites():
-            if site.kind != "import":
-                output.say(f"Recrawling {client.recrawl_site(site.id).label}.")
+        fetched = (site for site in client.sites() if site.kind != "import")
+        for site in [find_site(client, name)] if name else fetched:
+            client.recrawl_site(site.id)
+            later = f"{site.label} is paused, and will be recrawled once you resume it."
+            output.say(later if site.paused else f"Recrawling {site.label}.")
 
 
-def named_sites(typed: str, delay_seconds: float | None) -> list[NewSite]:
-    """Return the site that a source names, or those that it lists. Bad lines are printed."""
-    defaults = {"delay_seconds": delay_seconds}
+def named_sites(sources: list[str], delay_seconds: float | None) -> list[NewSite]:
+    """Return the sites that sources name or list. The delay is for the web sites among them."""
+    named = [site for typed in sources for site in _named(typed)]
+    on_web = [site for site in named if not _is_folder(site.source)]
+    if delay_seconds is not None and not on_web:
+        raise InputError(
+            "--delay is for the web sites that are named with it, and none is. "
+            "For a site that was added before: hushfind site set SITE --delay SECONDS"
+        )
+    for site in on_web:
+        if site.delay_seconds is None:
+            site.delay_seconds = delay_seconds
+    return named
+
+
+def _named(typed: str) -> list[NewSite]:
     if not (file := _list_file(typed)):
-        return [checked(NewSite, defaults | {"source": source_of(typed)})]
+        return [checked(NewSite, {"source": source_of(typed)})]
     listed = read_site_list(file)
     _name_faults(file, listed.faults)
-    return [checked(NewSite, defaults | _given(site)) for _, site in listed.sites]
+    return [site for _, site in listed.sites]
+
+
+def _is_folder(source: str) -> bool:
+    return Path(source).is_absolute() or source.lower().startswith("file:")
 
 
 def find_site(client: Client, name: str) -> Site:
@@ -188,8 +221,25 @@ def _ask_about_history(site: Site, held: Holdings) -> None:
         )
 
 
-def _add_one(client: Client, source: str, options: SiteOptions) -> None:
-    site = client.add_site(source, **_given(options))
+def _confirm(name: str, preview: Preview, yes: bool) -> None:
+    """Say what is about to be removed. Only a person at a terminal is asked."""
+    if not preview.removed:
+        return
+    output.say(f"{name}: this takes {output.counted(preview.removed, 'document')} out of search.")
+    if not yes and sys.stdin.isatty() and sys.stdout.isatty():
+        output.say("Go on? [y/N]")
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            raise InputError("Nothing was changed.")
+
+
+def _add(client: Client, fields: dict[str, Any], yes: bool) -> Site:
+    if fields.keys() & NARROWING:
+        _confirm(fields["source"], client.preview_add(**fields), yes)
+    return client.add_site(**fields)
+
+
+def _add_one(client: Client, source: str, options: SiteOptions, yes: bool) -> None:
+    site = _add(client, _given(options) | {"source": source}, yes)
     deadline = time.monotonic() + FIRST_ANSWER_SECONDS
     while not (site.problem or site.documents or site.paused) and time.monotonic() < deadline:
         time.sleep(0.1)
@@ -201,16 +251,16 @@ def _add_one(client: Client, source: str, options: SiteOptions) -> None:
     output.say(site_reports.coverage(site))
 
 
-def _add_list(client: Client, file: Path, options: SiteOptions) -> None:
+def _add_list(client: Client, file: Path, options: SiteOptions, yes: bool) -> None:
     listed = read_site_list(file)
     if options.label:
         raise InputError("--label names one site. Give the list a column headed label.")
     added, faults = set[int](), listed.faults
     for line, new in listed.sites:
         try:
-            site = client.add_site(**_given(options) | _given(new))
+            site = _add(client, _given(options) | _given(new), yes)
         except InputError as error:
-            faults.append((line, str(error)))
+            faults.append((line, with_flag(error)))
             continue
         if site.id not in added:
             added.add(site.id)

@@ -7,10 +7,19 @@ from typer import Argument, Exit, Option, Typer
 
 from hushfind.app import output, reports
 from hushfind.app.audit import Audit
-from hushfind.app.commands import AsJson, Data, Url, connect, hub_address, reader_token
+from hushfind.app.commands import (
+    AsJson,
+    Data,
+    Url,
+    connect,
+    hub_address,
+    reader_token,
+    settings_for,
+)
+from hushfind.app.progress import WaitNotices
 from hushfind.app.records import read_records
 from hushfind.client import Client, Mode
-from hushfind.settings import load_settings
+from hushfind.errors import InputError
 from hushfind.wire.search import MAX_LIMIT
 
 commands = Typer()
@@ -36,7 +45,9 @@ def search(
     url: Url = None,
 ) -> None:
     """Search."""
-    settings = load_settings(data=data, url=url)
+    if rounds and mode == "hashed":
+        raise InputError("--rounds is only for blind search. Leave it out with --mode hashed.")
+    settings = settings_for(data, url)
     with Client(hub_address(settings), reader_token(settings)) as client:
         result = client.search(" ".join(query), mode, limit, offset, rounds)
     if as_json:
@@ -94,8 +105,8 @@ def import_file(
 def wait(data: Data = None, url: Url = None) -> None:
     """Wait until nothing is due or leased, and all that was fetched can be found."""
     with connect(data, url) as client:
-        with output.errors.status("Waiting for the crawl"):
-            client.wait()
+        with output.errors.status("Waiting for the crawl") as spinner:
+            client.wait(WaitNotices(client, spinner).update)
         current = client.status()
     output.say(reports.summary(current))
     for problem in reports.problems(current):
@@ -106,7 +117,7 @@ def wait(data: Data = None, url: Url = None) -> None:
 def status(as_json: AsJson = False, data: Data = None, url: Url = None) -> None:
     """Show what the hub holds and is doing."""
     with connect(data, url) as client:
-        current = client.status()
+        current, overview = client.status(), client.overview()
     if as_json:
         output.say_json(current)
         return
@@ -114,7 +125,9 @@ def status(as_json: AsJson = False, data: Data = None, url: Url = None) -> None:
         output.console.print(reports.sites_table(current.sites), "")
     if current.troubles:
         output.console.print(reports.troubles_table(current.troubles), "")
-    output.say(reports.summary(current))
+    output.say(reports.summary(current, overview.seconds_left))
+    if overview.bottleneck == "no-worker":
+        output.say(overview.advice, "red")
     for problem in reports.problems(current):
         output.say(problem, "red")
 

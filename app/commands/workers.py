@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Context, Option, Typer
 
 from hushfind.app import output
-from hushfind.app.commands import AsJson, Data, Url, connect, hub_address, hub_token
+from hushfind.app.commands import AsJson, Data, Url, connect, hub_address, hub_token, settings_for
 from hushfind.app.dates import written
 from hushfind.errors import AccessError, InputError, NotFoundError
 from hushfind.settings import load_settings
@@ -33,7 +33,7 @@ def worker(
         return
     from hushfind.fetcher.worker import Options, run
 
-    settings = load_settings(data=data, url=url)
+    settings = settings_for(data, url)
     local = not (settings.url or settings.token)  # Found by its folder, so on the hub's machine.
     address, token = hub_address(settings), hub_token(settings, "local")
     if token is None:

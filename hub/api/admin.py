@@ -1,12 +1,11 @@
-"""What the operator and their programs may do."""
+"""What the operator and their programs may do. The routes for sites are in `sites`."""
 
 import asyncio
 
 from pydantic import Field
 
+from hushfind.hub.api import sites
 from hushfind.hub.api.endpoints import Endpoints
-from hushfind.hub.crawl import reports
-from hushfind.hub.crawl.explanation import explain
 from hushfind.hub.hub import Hub
 from hushfind.wire import Request
 from hushfind.wire.documents import (
@@ -16,18 +15,12 @@ from hushfind.wire.documents import (
     PushResult,
     StoredDocument,
 )
-from hushfind.wire.sites import Activity, NewSite, Site, SiteOptions, SiteReport, Sites, Status, Why
+from hushfind.wire.sites import Activity, Status
 
 MAX_PUSH_BYTES = 256_000_000
 LEAST_PUSHED_A_SECOND = 200  # Waiting for the index never slows an import below this.
 
-endpoints = Endpoints()
-
-
-class WhyQuery(Request):
-    """Names a page as people type it, or a folder's file by its path."""
-
-    url: str = Field(min_length=1, max_length=4096)
+endpoints = Endpoints(sites.endpoints)
 
 
 class ListQuery(Request):
@@ -68,67 +61,11 @@ async def reindex(hub: Hub) -> None:
     await hub.indexer.rebuild()
 
 
-@endpoints.add("GET /sites", "admin")
-async def list_sites(hub: Hub) -> Sites:
-    """List the sites."""
-    return Sites(sites=await hub.sites.all())
-
-
-@endpoints.add("POST /sites", "admin")
-async def add_site(hub: Hub, body: NewSite) -> Site:
-    """Add a site and start crawling it."""
-    site = await hub.sites.add(body)
-    await hub.sites_changed()
-    return site
-
-
-@endpoints.add("GET /sites/{site_id}", "admin")
-async def get_site(hub: Hub, site_id: int) -> Site:
-    """Read one site."""
-    return await hub.sites.get(site_id)
-
-
-@endpoints.add("PATCH /sites/{site_id}", "admin")
-async def change_site(hub: Hub, site_id: int, body: SiteOptions) -> Site:
-    """Change a site's options."""
-    site = await hub.sites.change(site_id, body)
-    await hub.sites_changed()
-    return site
-
-
-@endpoints.add("DELETE /sites/{site_id}", "admin")
-async def remove_site(hub: Hub, site_id: int) -> None:
-    """Delete a site with its documents and their versions."""
-    await hub.sites.remove(site_id)
-    await hub.sites_changed()
-    await hub.historian.catch_up()
-    await hub.indexer.rebuild()  # Its text is hidden already; this takes it off the disk.
-    await hub.herald.announce()
-
-
-@endpoints.add("POST /sites/{site_id}/recrawl", "admin")
-async def recrawl_site(hub: Hub, site_id: int) -> Site:
-    """Make every URL of a site due now."""
-    site = await hub.sites.recrawl(site_id)
-    hub.leasing.wake()
-    return site
-
-
-@endpoints.add("GET /sites/{site_id}/report", "admin")
-async def site_report(hub: Hub, site_id: int) -> SiteReport:
-    """Give a site's health, its failures by reason, and its broken links."""
-    return await hub.database.read(reports.site_report, await hub.sites.get(site_id))
-
-
-@endpoints.add("GET /why", "admin")
-async def why(hub: Hub, query: WhyQuery) -> Why:
-    """Say why a page is or is not in the index."""
-    return await hub.database.read(explain, query.url)
-
-
 @endpoints.add("GET /documents", "admin")
 async def list_documents(hub: Hub, query: ListQuery) -> DocumentList:
     """List documents."""
+    if query.site:
+        await hub.sites.require(query.site)
     return await hub.library.page(query.site or None, query.after, query.limit)
 
 

@@ -1,6 +1,6 @@
 """Lets URLs into the frontier, within each site's limits, inside the caller's transaction.
 
-What a limit keeps out is recorded as capped, so that the operator can see it and lift the limit.
+What a limit or a pattern keeps out is recorded as capped, so that the operator can see it.
 A URL that is known stays known, and only ever moves to a lower depth.
 """
 
@@ -9,15 +9,18 @@ from typing import Any
 
 from sqlalchemy import Connection, select, update
 
-from hushfind.hub.crawl import frontier
+from hushfind.hub.crawl import frontier, ownership
 from hushfind.hub.crawl.frontier import State
 from hushfind.hub.crawl.keys import url_id
 from hushfind.hub.crawl.outlinks import unpack
+from hushfind.hub.crawl.scope import Scope
 from hushfind.hub.crawl.traps import is_growing
 from hushfind.hub.database import Record, change, get, one
 from hushfind.sql.tables import documents, links, sites, urls
+from hushfind.urls import origin
 
 MAX_FALSE_HINTS = 3  # Some sitemaps date every page today.
+EXCLUDED = "excluded"
 
 Rows = dict[int, dict[str, Any]]
 
@@ -36,7 +39,7 @@ def sift(connection: Connection, site: Record, rows: Rows, depth: int) -> Rows:
                 frontier.make_due(connection, urls.c.id == row.id, hints=row.hints + 1)
         if row.depth > depth:
             deeper.append(row)
-    _lower(connection, site, deeper, depth)
+    _lower(connection, deeper, depth)
     return fresh
 
 
@@ -48,21 +51,36 @@ def admit(
     is_trap: Callable[[str], bool] = is_growing,
     **shared: Any,
 ) -> None:
-    """Add new URLs, queued or capped."""
+    """Add new URLs, queued or capped, each to the site that owns it."""
     if not fresh:
         return
-    count = one(connection, sites, site.id).url_count
-    for row in fresh.values():
-        limits = {
-            "max-depth": depth > site.max_depth,
-            "trap": is_trap(row["url"]),
-            "max-pages": count >= site.max_pages,
-        }
-        reason = next((name for name, reached in limits.items() if reached), None)
-        row |= {"state": State.CAPPED if reason else State.QUEUED, "reason": reason}
-        count += not reason
-    frontier.insert_rows(connection, site.id, fresh, depth=depth, **shared)
-    change(connection, sites, site.id, url_count=count)
+    neighbours = ownership.sites_on(connection, origin(site.scope))
+    shares: dict[int, Rows] = {}
+    for key, row in fresh.items():
+        shares.setdefault(ownership.owner(neighbours, site, row["url"]).id, {})[key] = row
+    for site_id, rows in shares.items():
+        owner = one(connection, sites, site_id)
+        count, objection = owner.url_count, Scope.of(owner).objection
+        for row in rows.values():
+            is_page = shared.get("role", "page") == "page" and row["url"] != owner.start
+            why = objection(row["url"]) if is_page else None
+            limits = {
+                EXCLUDED: why,
+                "max-depth": depth > owner.max_depth,
+                "trap": is_trap(row["url"]),
+                "max-pages": count >= owner.max_pages,
+            }
+            reason = next((name for name, reached in limits.items() if reached), None)
+            row |= {"state": State.CAPPED if reason else State.QUEUED, "reason": reason}
+            row["detail"] = why and exclusion_detail(why)
+            count += not reason
+        frontier.insert_rows(connection, owner.id, rows, depth=depth, **shared)
+        change(connection, sites, owner.id, url_count=count)
+
+
+def exclusion_detail(objection: str) -> str:
+    """Return what reports say of a URL that a site's scope objects to."""
+    return f"It is left out: {objection}"
 
 
 def add_target(
@@ -88,15 +106,21 @@ def lift_caps(connection: Connection, site_id: int, traps_too: bool) -> None:
     change(connection, sites, site.id, url_count=site.url_count + len(ids))
 
 
-def _lower(connection: Connection, site: Record, rows: list[Record], depth: int) -> None:
+def lower_below(connection: Connection, start_id: int) -> None:
+    """Count depths from a site's start page, along the links that are known."""
+    _lower(connection, list(frontier.known(connection, [start_id])), 0)
+
+
+def _lower(connection: Connection, rows: list[Record], depth: int) -> None:
     """Move URLs up to a depth, and with them all that their pages lead to."""
-    uncapped = False
+    uncapped = set[int]()
     while rows:
         targets: set[int] = set()
         while rows:
             row = rows.pop()
             change(connection, urls, row.id, depth=depth)
-            uncapped |= row.reason == "max-depth"
+            if row.reason == "max-depth":
+                uncapped.add(row.site_id)
             if row.reason == "redirect" and row.alias_of:  # Where it leads is no deeper than it.
                 rows += [r for r in frontier.known(connection, [row.alias_of]) if r.depth > depth]
             if row.fetched_at:
@@ -106,8 +130,8 @@ def _lower(connection: Connection, site: Record, rows: list[Record], depth: int)
         depth += 1
         rows = [row for row in frontier.known(connection, targets) if row.depth > depth]
         rows = [row for row in rows if row.role != "image"]
-    if uncapped:
-        lift_caps(connection, site.id, traps_too=False)
+    for site_id in uncapped:
+        lift_caps(connection, site_id, traps_too=False)
 
 
 def _lower_document(connection: Connection, key: int, depth: int) -> None:

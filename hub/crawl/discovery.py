@@ -6,10 +6,11 @@ These functions work inside the caller's transaction.
 from collections import Counter
 from collections.abc import Iterable
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
 from hushfind.hub.crawl import admission, frontier, identity, outlinks, scope
 from hushfind.hub.crawl.keys import url_id
+from hushfind.hub.crawl.ownership import sites_on
 from hushfind.hub.crawl.scope import Scope
 from hushfind.hub.crawl.traps import Traps
 from hushfind.hub.database import Record, change
@@ -54,7 +55,25 @@ def follow_links(
     admission.admit(
         connection, site, fresh, depth, trapped.__contains__, barren=barren, baseline=page.baseline
     )
+    _offer_the_rest(connection, site, page, report)
     return len(fresh)
+
+
+def _offer_the_rest(connection: Connection, site: Record, page: Record, report: Report) -> None:
+    """Record the links that a site's patterns keep out, and pass on those of a site around it."""
+    own, depth = Scope.of(site), page.depth + 1
+    rest = [link for link in report.links if not own.admit(link)]
+    on_host = sites_on(connection, origin(site.scope)) if rest else []
+    around = [s for s in on_host if s.scope != site.scope and site.scope.startswith(s.scope)]
+    for each in [site, *around]:
+        wanted = own.left_out if each is site else Scope.of(each).admit
+        rows = {url_id(url): {"url": url} for url in filter(None, map(wanted, rest))}
+        if each is site:  # Another site may want what this one leaves out.
+            others = [Scope.of(s).admit for s in on_host if s.id != site.id]
+            rows = {k: r for k, r in rows.items() if not any(o(r["url"]) for o in others)}
+        for row in frontier.known(connection, list(rows)):
+            del rows[row.id]
+        admission.admit(connection, each, rows, depth, baseline=page.baseline)
 
 
 def add_lists(
@@ -74,7 +93,7 @@ def add_lists(
 
 def add_sitemaps(connection: Connection, host: Record, declared: list[str]) -> None:
     """Queue a host's sitemaps: those that its robots.txt names, and the usual one."""
-    for site in _sites_on(connection, host.origin)[:1]:
+    for site in sites_on(connection, host.origin)[:1]:
         add_lists(connection, site, filter(None, (resolve(each, site.scope) for each in declared)))
         add_lists(connection, site, [f"{host.origin}/sitemap.xml"], role="guess")
 
@@ -87,7 +106,7 @@ def follow_entries(connection: Connection, site: Record, source: Record, report:
     if source.barren < MAX_SITEMAP_NESTING:
         add_lists(connection, site, nested, nesting=source.barren + 1, baseline=source.baseline)
     depth, useful = FEED_DEPTH if report.is_feed else SITEMAP_DEPTH, bool(nested)
-    for each in _sites_on(connection, origin(site.scope)):
+    for each in sites_on(connection, origin(site.scope)):
         in_scope = Scope.of(each).admit
         # A feed and a sitemap spell one date in two ways, and would undo each other's for ever.
         rows = {
@@ -96,6 +115,12 @@ def follow_entries(connection: Connection, site: Record, source: Record, report:
             if not entry.is_sitemap and (url := in_scope(entry.url))
         }
         useful |= bool(rows)
+        left_out = (Scope.of(each).left_out(e.url) for e in entries if not e.is_sitemap)
+        rows |= {
+            url_id(url): {"url": url, "stamp": None}
+            for url in (left_out if each.include or each.exclude else ())
+            if url and url.startswith(each.scope)
+        }
         admission.admit(
             connection,
             each,
@@ -121,9 +146,3 @@ def _note_passed_over(connection: Connection, site: Record, report: Report) -> N
     if others:
         counts = Counter(site.passed_over) + Counter(others)
         change(connection, sites, site.id, passed_over=dict(counts.most_common(MAX_HOSTS_NOTED)))
-
-
-def _sites_on(connection: Connection, name: str) -> list[Record]:
-    """Return the crawled sites of an origin, the narrowest first."""
-    crawled = connection.execute(select(sites).filter_by(kind="crawl"))
-    return sorted((s for s in crawled if origin(s.scope) == name), key=lambda s: -len(s.scope))

@@ -1,12 +1,14 @@
 """Says in plain words why a page is or is not in the index."""
 
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import quote
 
 from sqlalchemy import Connection, select
 
+from hushfind.errors import InputError
 from hushfind.hub.crawl import doubts, images, scope
 from hushfind.hub.crawl.frontier import PURGED, State
 from hushfind.hub.crawl.keys import duplicate_key, url_id
@@ -14,7 +16,7 @@ from hushfind.hub.crawl.progress import moment, trouble
 from hushfind.hub.crawl.robots import rules
 from hushfind.hub.crawl.scope import Scope
 from hushfind.hub.database import Record, get, one
-from hushfind.hub.library import current
+from hushfind.hub.library import current, find
 from hushfind.sql.tables import hosts, purged, sites, urls
 from hushfind.urls import is_folder_url, origin, url_hash
 from hushfind.wire.sites import Why
@@ -28,14 +30,36 @@ _ON_ITS_WAY = {
     State.LEASED: "It is being fetched.",
     State.HELD: "It is waiting for the page that it may be a copy of.",
 }
+_WITHDRAWALS = {
+    "deleted": "it was deleted from its folder or renamed",
+    "unreadable": "it cannot be read",
+    "excluded": "the site's patterns leave it out",
+    "limit": "it is past the site's limit of depth or pages",
+    "noindex": "it asks not to be indexed",
+    "robots": "the site's robots.txt forbids it",
+}
 
 
 def explain(connection: Connection, typed: str) -> Why:
     """Explain a URL as a person types it, or the path of a folder's file."""
+    typed = typed.strip()
     all_sites = connection.execute(select(sites)).all()
     address = _file_url(all_sites, typed) or scope.start_url(typed)
     owners = [s for s in all_sites if s.kind == "crawl" and scope.same_host(s.scope, address)]
     forms = [address, *(f"{origin(s.scope)}/{address.split('/', 3)[3]}" for s in owners)]
+    why = _explain(connection, owners, forms)
+    gone = next(filter(None, (find(connection, duplicate_key(form)) for form in forms)), None)
+    if gone and gone.withdrawn and gone.withdrawn != "purged":
+        why.withdrawn = moment(gone.seen_at)
+        why.explanation += (
+            f" It was withdrawn because {_WITHDRAWALS[gone.withdrawn]}, "
+            "so visitors cannot read it or its earlier versions."
+        )
+    return why
+
+
+def _explain(connection: Connection, owners: list[Record], forms: list[str]) -> Why:
+    address = forms[0]
     row = next(filter(None, (get(connection, urls, url_id(form)) for form in forms)), None)
     if row:
         return _known(connection, row)
@@ -104,6 +128,8 @@ def _state(connection: Connection, row: Record) -> str:
 
 def _unknown(connection: Connection, owners: list[Record], address: str) -> str:
     if is_folder_url(address):
+        if find(connection, address):
+            return "Its folder has no such file."
         return "It is hidden, a link, of a type that cannot be read, or too new to be listed."
     if not owners:
         return "No site is on its host. Add one, or name the host in a site's --file-host."
@@ -126,4 +152,9 @@ def _file_url(all_sites: Sequence[Record], typed: str) -> str | None:
             return str(site.scope) + quote(
                 os.fsencode(Path(typed).relative_to(site.source).as_posix())
             )
+    if re.match(r"/(?!/)|~|[A-Za-z]:[\\/]", typed):
+        raise InputError(
+            "That path is in no folder that was added. Give a file's full path on the hub's "
+            "machine, or a page's whole address, like https://example.org/rules."
+        )
     return typed if is_folder_url(typed) and typed.count("/") > 3 else None

@@ -6,6 +6,8 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Table, func, select
 
+from hushfind.hub.crawl.admission import EXCLUDED
+from hushfind.hub.crawl.backlog import is_due
 from hushfind.hub.crawl.doubts import UNSETTLED, pending
 from hushfind.hub.crawl.frontier import State
 from hushfind.hub.crawl.hosts import UNREACHABLE, WALLS
@@ -18,6 +20,7 @@ from hushfind.wire.sites import Health, Progress, Site, Trouble
 
 TROUBLES_SHOWN = 100
 MANY_PASSED_OVER = 5
+NO_SITEMAP = "no-sitemap"  # To lack one is no failure, so it is neither counted nor reported.
 
 _COUNTED_AS = {State.PAUSED: State.QUEUED, State.HELD: State.LEASED}
 _CAPS = {
@@ -28,18 +31,11 @@ _CAPS = {
 }
 
 
-def describe(connection: Connection, rows: list[Record]) -> list[Site]:
+def describe(connection: Connection, rows: list[Record], now: float) -> list[Site]:
     """Return rows of `sites` with their counts and health."""
     ids = [row.id for row in rows]
-    states = defaultdict[int, Counter[str]](Counter)
-    by_state = select(urls.c.site_id, urls.c.state, func.count()).where(urls.c.site_id.in_(ids))
-    for site_id, state, count in connection.execute(by_state.group_by("site_id", "state")):
-        states[site_id][_COUNTED_AS.get(state, state)] += count
     showing = [row.id for row in rows if row.image_count]
-    resting = by_state.where(urls.c.site_id.in_(showing), urls.c.role == "image")
-    resting = resting.where(urls.c.state.in_([State.DONE, State.SKIPPED, State.FAILED]))
-    for site_id, state, count in connection.execute(resting.group_by("site_id", "state")):
-        states[site_id][state] -= count
+    states = _states(connection, ids, showing, now)
     stored = _counts(connection, documents, ids, IS_TEXT)
     images = _counts(connection, documents, showing, documents.c.shown_on.is_not(None))
     doubted = _counts(connection, doubts, ids, UNSETTLED)
@@ -60,6 +56,32 @@ def describe(connection: Connection, rows: list[Record]) -> list[Site]:
             )
         )
     return described
+
+
+def _states(
+    connection: Connection, ids: list[int], showing: list[int], now: float
+) -> defaultdict[int, Counter[str]]:
+    """Count each site's URLs by state. One that is due for a revisit counts as queued."""
+    states = defaultdict[int, Counter[str]](Counter)
+    groups = urls.c["site_id", "state", "reason"]
+    counts = select(*groups, func.count()).group_by(*groups)
+
+    def tally(sign: int, *which: ColumnElement[bool]) -> Counter[int]:
+        totals = Counter[int]()
+        for site_id, state, reason, count in connection.execute(counts.where(*which)):
+            totals[site_id] += count
+            if not (reason == NO_SITEMAP and state == State.SKIPPED):
+                name = State.SKIPPED if reason == EXCLUDED else _COUNTED_AS.get(state, state)
+                states[site_id][name] += sign * count
+        return totals
+
+    tally(+1, urls.c.site_id.in_(ids))
+    resting = urls.c.state.in_([State.DONE, State.SKIPPED, State.FAILED])
+    images = (urls.c.site_id.in_(showing), urls.c.role == "image", resting)
+    tally(-1, *images, urls.c.revisit_order > now)
+    for site_id, count in tally(-1, is_due(now)).items():
+        states[site_id][State.QUEUED] += count
+    return states
 
 
 def moment(seconds: float) -> Any:
@@ -114,10 +136,13 @@ def _health(
         outage = reason in UNREACHABLE or reason in ("timeout", "unplugged", "empty-folder")
         return "blocked" if reason in WALLS else "unreachable" if outage else "unhealthy", problem
     if doubted > max(1, stored // 2) or (doubted > 1 and pending(connection, start.id)):
-        return (
-            "unhealthy",
-            f"{doubted:,} of its pages give an error page or nothing. Their documents are kept.",
+        forbidden = _counts(connection, doubts, [site.id], UNSETTLED & (doubts.c.sign == "robots"))
+        how = (
+            "are suddenly forbidden by its robots.txt"
+            if 2 * forbidden[site.id] > doubted
+            else "give an error page or nothing"
         )
+        return "unhealthy", f"{doubted:,} of its pages {how}. Their documents are kept."
     return "ok", None
 
 
@@ -125,6 +150,7 @@ def _hints(connection: Connection, site: Record, capped: int) -> list[str]:
     own = select(urls.c.reason, func.count(), func.min(urls.c.id)).filter_by(
         site_id=site.id, state=State.CAPPED
     )
+    own = own.where(urls.c.reason != EXCLUDED)
     hints = [
         f"{count:,} capped, such as {one(connection, urls, example).url}: {_CAPS[reason]}"
         for reason, count, example in (

@@ -1,14 +1,18 @@
 """One site's failures by reason, and its broken links with the pages that hold them."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 from sqlalchemy import Connection, func, select
 
 from hushfind.hub.crawl.frontier import State
 from hushfind.hub.crawl.outlinks import unpack
-from hushfind.hub.crawl.progress import trouble
+from hushfind.hub.crawl.ownership import sites_on
+from hushfind.hub.crawl.progress import NO_SITEMAP, trouble
+from hushfind.hub.database import Record
 from hushfind.sql.tables import links, urls
-from hushfind.wire.sites import BrokenLink, Reason, Site, SiteReport
+from hushfind.urls import origin
+from hushfind.wire.sites import BrokenLink, Reason, Site, SiteReport, Troubles
 
 EXAMPLES = 5
 MAX_BROKEN = 1000
@@ -24,46 +28,73 @@ BROKEN = (
 )
 
 
+_REPORTED = select(urls).where(
+    (urls.c.role != "image") | (urls.c.state == State.CAPPED), urls.c.reason != NO_SITEMAP
+)
+
+
 def site_report(connection: Connection, site: Site) -> SiteReport:
     """Return the report."""
-    own = select(urls).filter_by(site_id=site.id).where(urls.c.role != "image")
-    counts = own.with_only_columns(urls.c.reason, func.count()).where(urls.c.reason.is_not(None))
+    counts = _REPORTED.filter_by(site_id=site.id).with_only_columns(urls.c.reason, func.count())
     reasons = [
         Reason(
             reason=reason,
             count=count,
-            examples=list(
-                map(trouble, connection.execute(own.filter_by(reason=reason).limit(EXAMPLES)))
-            ),
+            examples=with_reason(connection, site.id, reason, 0, EXAMPLES).urls,
         )
         for reason, count in connection.execute(counts.group_by(urls.c.reason)).all()
     ]
     reasons.sort(key=lambda each: -each.count)
-    return SiteReport(site=site, reasons=reasons, broken_links=_broken_links(connection, site.id))
+    return SiteReport(site=site, reasons=reasons, broken_links=_broken_links(connection, site))
 
 
-def _broken_links(connection: Connection, site_id: int) -> list[BrokenLink]:
-    failed = select(urls).filter_by(site_id=site_id, state=State.FAILED, role="page")
+def with_reason(
+    connection: Connection, site_id: int, reason: str, after: int, limit: int
+) -> Troubles:
+    """Return a page of the URLs that a site's report counts under one reason."""
+    own = _REPORTED.filter_by(site_id=site_id, reason=reason).where(urls.c.id > after)
+    rows = connection.execute(own.order_by(urls.c.id).limit(limit + 1)).all()
+    following = str(rows[limit - 1].id) if len(rows) > limit else None
+    return Troubles(urls=list(map(trouble, rows[:limit])), next=following)
+
+
+def _broken_links(connection: Connection, site: Site) -> list[BrokenLink]:
+    failed = select(urls).filter_by(site_id=site.id, state=State.FAILED, role="page")
     broken = connection.execute(failed.where(urls.c.reason.in_(BROKEN)).limit(MAX_BROKEN)).all()
     if not broken:
         return []
-    # A link to a redirect that ends nowhere is broken too.
-    ends = {row.id: row.id for row in broken}
-    leading = select(urls.c.id, urls.c.alias_of).where(
-        urls.c.alias_of.in_(ends), urls.c.reason == "redirect"
-    )
-    ends |= {row.id: row.alias_of for row in connection.execute(leading)}
+    ends = _with_redirects(connection, broken)
     holders: defaultdict[int, list[str]] = defaultdict(list)
+    on_host = {site.id, *(each.id for each in sites_on(connection, origin(site.scope)))}
     pages = select(urls.c.url, links.c.targets).where(
-        links.c.site_id == site_id, urls.c.id == links.c.id
+        links.c.site_id.in_(on_host), urls.c.id == links.c.id
     )
     for page in connection.execute(pages.where(urls.c.state != State.FAILED)):
         for target in ends.keys() & unpack(page.targets):
-            if len(holders[ends[target]]) < MAX_PAGES:
-                holders[ends[target]].append(page.url)
+            if len(holders[target]) < MAX_PAGES:
+                holders[target].append(page.url)
     found = [
-        BrokenLink(url=r.url, reason=r.reason, pages=sorted(holders[r.id]))
-        for r in broken
-        if r.id in holders
+        BrokenLink(
+            url=url,
+            leads_to=None if key == end.id else end.url,
+            reason=end.reason,
+            pages=sorted(holders[key]),
+        )
+        for key, (url, end) in ends.items()
+        if key in holders
     ]
-    return sorted(found, key=lambda each: each.url)
+    return sorted(found, key=lambda each: each.url)[:MAX_BROKEN]
+
+
+def _with_redirects(
+    connection: Connection, broken: Sequence[Record]
+) -> dict[int, tuple[str, Record]]:
+    """Return, by id, each URL that is broken or redirects to one that is, with that one."""
+    ends = {row.id: (row.url, row) for row in broken}
+    redirects = select(*urls.c["id", "url", "alias_of"]).filter_by(reason="redirect")
+    reached = list(ends)
+    while reached:
+        rows = connection.execute(redirects.where(urls.c.alias_of.in_(reached)))
+        earlier = {row.id: (row.url, ends[row.alias_of][1]) for row in rows if row.id not in ends}
+        ends, reached = ends | earlier, list(earlier)
+    return ends

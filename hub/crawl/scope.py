@@ -1,14 +1,14 @@
 """What a site covers: its start URL, the pages under it, and the documents that they link to."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
 from hushfind.errors import InputError
 from hushfind.hub.database import Record
-from hushfind.urls import has_credentials, origin, resolve
+from hushfind.urls import has_credentials, is_folder_url, origin, resolve
 
 DOCUMENT_ENDINGS = frozenset(
     ["pdf", "doc", "docx", "xls", "xlsx", "ppt", "pptx", "odt", "ods", "odp", "rtf", "csv"]
@@ -68,6 +68,7 @@ ASSET_ENDINGS = frozenset(
         "zst",
     ]
 )
+_SCHEME = re.compile(r"^(https?://)?(www\.)?", re.IGNORECASE)
 _LOCAL = re.compile(r"(localhost|[\d.]+|\[[\da-f:]+\])(:\d+)?(/|$)", re.IGNORECASE)
 
 
@@ -136,6 +137,13 @@ class Scope:
         url, objection = _judge(self, link, True)
         return None if objection else url
 
+    def left_out(self, link: str) -> str | None:
+        """Return the URL of a link that only the site's patterns keep out."""
+        if self.admit(link):
+            return None
+        unexcluded = replace(self, exclude=())
+        return unexcluded.admit(link) or replace(unexcluded, include=()).admit(link)
+
     def objection(self, link: str) -> str | None:
         """Say why a link is outside the scope, if it is."""
         return _judge(self, link)[1]
@@ -151,8 +159,23 @@ def host_name(text: str) -> str:
     return _bare(origin(start_url(text)))
 
 
+def pattern_host(pattern: str) -> str:
+    """Return the part of a pattern that would be its host, without www."""
+    return _SCHEME.sub("", pattern.lower()).partition("/")[0]
+
+
+def host_forms(host: str) -> tuple[str, str]:
+    """Return the ways in which a pattern may name a host: with its port, and without."""
+    return host, re.sub(r":\d+$", "", host)
+
+
 def matches(pattern: str, url: str) -> bool:
-    """Match as robots.txt does, but anywhere in the path unless the pattern starts with `/`."""
+    """Match as robots.txt does, but anywhere in the path unless the pattern starts with `/`.
+
+    A pattern may begin with the URL's host, with or without a scheme and www.
+    """
+    if not is_folder_url(url) and pattern_host(pattern) in host_forms(_bare(origin(url))):
+        pattern = "/" + _SCHEME.sub("", pattern).partition("/")[2]
     text = unquote(url if "://" in pattern else "/" + url.split("/", 3)[3]).lower()
     pattern = unquote(pattern).lower()
     anchored = pattern.startswith("/") or "://" in pattern

@@ -2,25 +2,27 @@
 
 import asyncio
 import ipaddress
+import re
 import socket
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, delete, func, select
 
 from hushfind.errors import InputError, NotFoundError
-from hushfind.hub.crawl import folders, frontier, hosts, options, scope
-from hushfind.hub.crawl.frontier import State
+from hushfind.hub.crawl import folders, frontier, handover, hosts, options, scope
 from hushfind.hub.crawl.keys import url_id
 from hushfind.hub.crawl.progress import describe
-from hushfind.hub.database import Database, Record, add, change, drop, get, one
-from hushfind.hub.library import Library
+from hushfind.hub.database import Database, Record, add, change, drop, get
+from hushfind.hub.library import IS_TEXT, Library
 from hushfind.hub.meaning import editions
 from hushfind.sql.tables import documents, doubts, leases, links, showings, sites, urls, versions
 from hushfind.urls import origin, url_hash
-from hushfind.wire.sites import NewSite, Site, SiteOptions
+from hushfind.wire.site_options import NARROWING, NewSite, Preview, SiteOptions
+from hushfind.wire.sites import Site
 
 DEFAULT_DELAY_SECONDS = 1.0
 
@@ -29,8 +31,24 @@ PRIVATE = (sites.c.kind == "folder") | sites.c.private_origin.is_not(None)
 _IS_LIST = urls.c.role.in_(["list", "guess"])
 
 
+class _Place(NamedTuple):
+    """Where a source leads. Only a web site that is new has its addresses looked up."""
+
+    kind: str
+    source: str
+    addresses: list[Address]
+
+    @property
+    def is_private(self) -> bool:
+        return self.kind == "folder" or not all(address.is_global for address in self.addresses)
+
+
+class _RollbackError(Exception):
+    """Ends a transaction whose changes are not to be kept."""
+
+
 class Sites:
-    """The operator's side of the frontier."""
+    """The operator's side of the frontier. A request is one transaction, kept whole or refused."""
 
     def __init__(
         self,
@@ -44,20 +62,27 @@ class Sites:
         self._proxied, self._clock = proxied, clock
 
     async def add(self, new: NewSite) -> Site:
-        """Add a site and queue its start URL. One that is known only takes the options."""
-        values = options.columns(new)
-        if folder := await asyncio.to_thread(folders.named_folder, new.source):
-            return await self.change(await self._database.write(self._add_folder, folder), new)
-        start = scope.start_url(new.source)
-        if (site_id := await self._database.read(_find, "crawl", start)) is None:
-            addresses = await look_up(urlsplit(start).hostname or "", self._proxied)
-            site_id = await self._database.write(self._create, start, addresses, values)
-        return await self.change(site_id, new)
+        """Add a site and queue its start URL. One that is known takes the options."""
+        place = await self._locate(new.source)
+        return await self.get(await self._database.write(self._add, place, new))
 
     async def change(self, site_id: int, given: SiteOptions) -> Site:
         """Set the options that are given."""
         await self._database.write(self._change, site_id, given)
         return await self.get(site_id)
+
+    async def preview_add(self, new: NewSite) -> Preview:
+        """Say what `add` would remove, or refuse what it would."""
+        place = await self._locate(new.source)
+        return await self._rehearse(lambda connection: self._place(connection, place, new))
+
+    async def preview_change(self, site_id: int, given: SiteOptions) -> Preview:
+        """Say what `change` would remove, or refuse what it would."""
+        return await self._rehearse(lambda connection: self._change(connection, site_id, given))
+
+    async def require(self, site_id: int) -> None:
+        """Raise `NotFoundError` unless there is such a site."""
+        await self._database.read(_require, site_id)
 
     async def recrawl(self, site_id: int) -> Site:
         """Make every URL of a site due now, and its robots.txt too."""
@@ -77,60 +102,105 @@ class Sites:
     async def get(self, site_id: int) -> Site:
         """Return one site."""
         row = await self._database.read(_require, site_id)
-        return (await self._database.read(describe, [row]))[0]
+        return (await self._database.read(describe, [row], self._clock()))[0]
 
     async def all(self) -> list[Site]:
         """Return every site, oldest first."""
         rows = await self._database.rows(select(sites).order_by(sites.c.id))
-        return await self._database.read(describe, rows)
+        return await self._database.read(describe, rows, self._clock())
 
-    def _add_folder(self, connection: Connection, folder: Path) -> int:
-        if not (site_id := _find(connection, "folder", str(folder))):
-            self._check_may_hold(str(folder))
-            label = folder.name.encode(errors="replace").decode().replace('"', "")[:200]
-            named = {
-                "kind": "folder",
-                "source": str(folder),
-                "label": label,
-                "added_at": self._clock(),
-            }
-            site_id = add(connection, sites, start="", scope="", **named)
-            root = folders.root_url(site_id, folder)
-            change(connection, sites, site_id, start=root, scope=root)
-            _queue_start(connection, site_id, root)
-        folders.rescan(connection, _require(connection, site_id))
+    async def _locate(self, source: str) -> _Place:
+        try:
+            if folder := await asyncio.to_thread(folders.named_folder, source):
+                return _Place("folder", str(folder), [])
+            if re.match(r"\s*(~|\.\.?([/\\]|$))", source):
+                raise InputError(
+                    "Write a folder's full path on the hub's machine, without ~ or a leading dot, "
+                    "like /srv/papers."
+                )
+            start = scope.start_url(source)
+            if await self._database.read(_find, "crawl", start):
+                return _Place("crawl", start, [])
+            host = urlsplit(start).hostname or ""
+            return _Place("crawl", start, await look_up(host, self._proxied))
+        except InputError as error:
+            raise InputError(f"source: {error}") from None
+
+    async def _rehearse(self, work: Callable[[Connection], object]) -> Preview:
+        """Do some work in a transaction that is rolled back, and count the documents it removed."""
+        count, removed = select(func.count()).select_from(documents).where(IS_TEXT), 0
+
+        def rehearse(connection: Connection) -> None:
+            nonlocal removed
+            before = connection.execute(count).scalar_one()
+            work(connection)
+            removed = before - connection.execute(count).scalar_one()
+            raise _RollbackError
+
+        with suppress(_RollbackError):
+            await self._database.write(rehearse)
+        return Preview(removed=removed)
+
+    def _add(self, connection: Connection, place: _Place, new: NewSite) -> int:
+        is_known = _find(connection, place.kind, place.source)
+        site_id = self._place(connection, place, new)
+        if place.is_private and not is_known:
+            self._check_may_hold(place.source)  # Last, as it closes the gate.
         return site_id
 
-    def _create(
-        self, connection: Connection, start: str, addresses: list[Address], given: dict[str, Any]
-    ) -> int:
-        if known := _find(connection, "crawl", start):
-            return known
-        covered = scope.default_scope(start)
-        values = {
-            "source": start,
-            "start": start,
-            "scope": covered,
-            "label": scope.default_label(covered),
-        }
-        if not all(address.is_global for address in addresses):
-            self._check_may_hold(start)
-            values["private_origin"] = origin(start)
-        unpaced = addresses and all(address.is_loopback for address in addresses)
-        given = {"delay_seconds": 0 if unpaced else DEFAULT_DELAY_SECONDS} | given
-        site_id = add(
-            connection, sites, kind="crawl", url_count=1, added_at=self._clock(), **values | given
-        )
-        options.check_bounds(one(connection, sites, site_id))
-        _queue_start(connection, site_id, start)
-        # Another site may have read this host's sitemaps without keeping this one's pages.
-        lists = (urls.c.host_id == url_hash(origin(start))) & _IS_LIST
-        frontier.make_due(connection, lists, **frontier.AFRESH)
-        hosts.wake(connection, site_id)
+    def _place(self, connection: Connection, place: _Place, new: NewSite) -> int:
+        now, known = self._clock(), _find(connection, place.kind, place.source)
+        create = _create_folder if place.kind == "folder" else _create_crawl
+        site_id = known or create(connection, place, now)
+        before = _require(connection, site_id)
+        options.apply(connection, self._library, before, new, now, adding=True)
+        site = _require(connection, site_id)
+        if site.kind == "folder":
+            folders.rescan(connection, site)
+        else:
+            handover.take_pages(connection, self._library, site)
         return site_id
 
     def _change(self, connection: Connection, site_id: int, given: SiteOptions) -> None:
-        options.apply(connection, self._library, _require(connection, site_id), given)
+        site = _require(connection, site_id)
+        if site.kind == "crawl" and any(getattr(given, name) is not None for name in NARROWING):
+            handover.take_pages(connection, self._library, site)
+        options.apply(connection, self._library, site, given, self._clock())
+
+
+def _create_folder(connection: Connection, place: _Place, now: float) -> int:
+    folder = Path(place.source)
+    label = folder.name.encode(errors="replace").decode().replace('"', "")[:200]
+    named = {"kind": "folder", "source": place.source, "label": label, "added_at": now}
+    site_id = add(connection, sites, start="", scope="", **named)
+    root = folders.root_url(site_id, folder)
+    change(connection, sites, site_id, start=root, scope=root)
+    _queue_start(connection, site_id, root)
+    return site_id
+
+
+def _create_crawl(connection: Connection, place: _Place, now: float) -> int:
+    start, covered = place.source, scope.default_scope(place.source)
+    unpaced = place.addresses and all(address.is_loopback for address in place.addresses)
+    site_id = add(
+        connection,
+        sites,
+        kind="crawl",
+        source=start,
+        start=start,
+        scope=covered,
+        label=scope.default_label(covered),
+        private_origin=origin(start) if place.is_private else None,
+        delay_seconds=0 if unpaced else DEFAULT_DELAY_SECONDS,
+        url_count=1,
+        added_at=now,
+    )
+    _queue_start(connection, site_id, start)
+    # Another site may have read this host's sitemaps without keeping this one's pages.
+    lists = (urls.c.host_id == url_hash(origin(start))) & _IS_LIST
+    frontier.make_due(connection, lists, **frontier.AFRESH)
+    hosts.wake(connection, site_id)
+    return site_id
 
 
 async def look_up(host: str, proxied: bool = False) -> list[Address]:
@@ -151,14 +221,14 @@ def _queue_start(connection: Connection, site_id: int, start: str) -> None:
         frontier.forget_image(connection, known)
     frontier.insert_new(connection, site_id, {url_id(start): {"url": start}}, depth=0)
     # Another site may have found this page first, without following all its links.
-    taken = update(urls).where(urls.c.id == url_id(start), urls.c.state != State.LEASED)
-    connection.execute(
-        taken.values(site_id=site_id, depth=0, **frontier.REQUEUED, **frontier.AFRESH)
-    )
+    frontier.disown_leases(connection, url_id(start))
+    afresh = frontier.REQUEUED | frontier.AFRESH | {"reason": None, "detail": None}
+    change(connection, urls, url_id(start), site_id=site_id, depth=0, **afresh)
 
 
 def _remove(connection: Connection, site_id: int) -> None:
     gone = _require(connection, site_id)
+    handover.give_documents_back(connection, gone)
     own = select(documents.c.id).where(documents.c.site_id == site_id)
     if connection.execute(delete(versions).where(versions.c.document_id.in_(own))).rowcount:
         editions.forget(connection)
@@ -190,6 +260,8 @@ def _recrawl(connection: Connection, site_id: int, /, **values: Any) -> None:
     if (site := _require(connection, site_id)).kind == "folder":
         folders.rescan(connection, site, retrying=True)
         return
+    if site.kind == "import":
+        raise InputError(f"{site.label} was imported, and is never fetched. Import it again.")
     frontier.make_site_due(connection, site_id, **values)
     # Another site on its host may own the sitemaps, and pages that both cover.
     shared = _IS_LIST | urls.c.url.startswith(site.scope, autoescape=True)

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from hushfind.wire import Model, Request
+from hushfind.wire import Model, Request, shaped
 from hushfind.wire.documents import MAX_URL_LENGTH
 
 Bottleneck = Literal["none", "pace", "hub", "workers", "no-worker"]
@@ -14,8 +14,13 @@ Bottleneck = Literal["none", "pace", "hub", "workers", "no-worker"]
 class NewWorker(Request):
     """A worker to issue a token for."""
 
-    name: str = Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$")
-    address: str | None = Field(default=None, pattern=r"^https?://[!-~]+$", max_length=500)
+    name: str = shaped(
+        r"^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$",
+        "Use up to 63 letters, digits, dots and dashes, starting with a letter or digit.",
+    )
+    address: str | None = shaped(
+        r"^https?://[!-~]+$", "Write it like https://hub.example.org.", default=None, max_length=500
+    )
     """Where the worker will reach the hub. By default, where this request did."""
 
 
@@ -82,8 +87,12 @@ class Overview(Workers):
     pages_per_second: float
     """Over the last minute or so."""
     seconds_left: float | None
-    """Until the URLs that are known now have been fetched, if that can be told."""
+    """Until the URLs that are known now have been fetched, if that can be told.
+
+    Those on hosts that do not answer are left out.
+    """
     queue: list[Depth]
+    """With the revisits that are due."""
     bottleneck: Bottleneck
     advice: str
     """Whether more workers would help."""

@@ -1,73 +1,21 @@
 """Sites and the state of the hub, as its operator sees them."""
 
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Literal
 
-from pydantic import Field
-
-from hushfind.wire import Model, Request
-from hushfind.wire.documents import MAX_URL_LENGTH
+from hushfind.wire import Model
+from hushfind.wire.site_options import NewSite as NewSite
+from hushfind.wire.site_options import SiteOptions as SiteOptions
 from hushfind.wire.work import Render
 
-SiteLabel = Annotated[
-    str, Field(pattern=r'^[^"\x00-\x1f]*[^"\x00-\x20][^"\x00-\x1f]*$', max_length=200)
-]
-LanguageTag = Annotated[
-    str, Field(pattern=r"^[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*$", max_length=35)
-]
-# `*` is any text and a final `$` the end. One that starts with `/` matches from the path's start.
-Pattern = Annotated[str, Field(min_length=1, max_length=500)]
-HostName = Annotated[str, Field(min_length=1, max_length=300)]
 Health = Literal["ok", "unreachable", "blocked", "unhealthy"]
-
-
-class SiteOptions(Request):
-    """What can be set on a site. A field that is left out or null stays as it is."""
-
-    label: SiteLabel | None = None
-    """What results and filters call it, without double quotes. Its address by default."""
-    delay_seconds: float | None = Field(default=None, ge=0, le=3600)
-    """The pause between requests to its host: 1 by default, and 0 for loopback."""
-    paused: bool | None = None
-    languages: list[LanguageTag] | None = Field(default=None, max_length=8)
-    """For OCR. The first is also taken for documents that do not name their own."""
-    render: Render | None = None
-    """When pages go through a browser. With `auto`, those whose plain HTML lacks the content."""
-    screenshots: bool | None = None
-    """Take one of every page, not only of those that are rendered."""
-    images: bool | None = None
-    """Fetch the images that its pages show, to be found under Images. True by default."""
-    include: list[Pattern] | None = Field(default=None, max_length=100)
-    """If any are given, the pages of its host that match one are crawled, not its directory."""
-    exclude: list[Pattern] | None = Field(default=None, max_length=100)
-    """URLs that match one are left out, and removed if they are in."""
-    file_hosts: list[HostName] | None = Field(default=None, max_length=100)
-    """Other hosts from which to fetch the documents that its pages link to."""
-    max_depth: int | None = Field(default=None, ge=0, le=1_000_000)
-    """How many links from the start URL. A sitemap's URLs count as 3."""
-    max_pages: int | None = Field(default=None, ge=1, le=100_000_000)
-    trap_limit: int | None = Field(default=None, ge=1, le=100_000_000)
-    """How many pages with nothing new to follow, as in a calendar, before giving up on them."""
-    min_recrawl_hours: float | None = Field(default=None, ge=0.01, le=100_000)
-    max_recrawl_hours: float | None = Field(default=None, ge=0.01, le=100_000)
-    ca_certificate: str | None = Field(default=None, max_length=60_000)
-    """PEM certificates to trust for it, besides the system's. Empty takes them away."""
-
-
-class NewSite(SiteOptions):
-    """A site to crawl. Adding one that is known only sets the options."""
-
-    source: str = Field(min_length=1, max_length=MAX_URL_LENGTH)
-    """Its start URL. A bare `example.org` is taken as `https://example.org/`.
-
-    Or the full path of a folder on the hub's machine.
-    """
 
 
 class Progress(Model):
     """How many of a site's URLs are in each state. An image's is left out once it is fetched."""
 
     queued: int = 0
+    """With the revisits that are due."""
     leased: int = 0
     waiting: int = 0
     """Failed, and will be tried again."""
@@ -77,7 +25,7 @@ class Progress(Model):
     """Waiting for a worker that has a browser."""
     done: int = 0
     skipped: int = 0
-    """Left out on purpose, as by robots.txt or `noindex`."""
+    """Left out on purpose, as by a pattern, robots.txt or `noindex`."""
     capped: int = 0
     """Left out by a limit on depth, pages or traps."""
     failed: int = 0
@@ -98,6 +46,7 @@ class Site(Model):
     render: Render
     screenshots: bool
     images: bool
+    public_history: bool = False
     include: list[str]
     exclude: list[str]
     file_hosts: list[str]
@@ -136,18 +85,30 @@ class Trouble(Model):
     detail: str
 
 
+class Troubles(Model):
+    """A page of a site's URLs that have one reason."""
+
+    urls: list[Trouble]
+    next: str | None
+    """The `after` of the next page, if there is one."""
+
+
 class Reason(Model):
     """The URLs of a site that gave no document for one reason."""
 
     reason: str
     count: int
     examples: list[Trouble]
+    """Up to five. The site's `urls` route lists them all."""
 
 
 class BrokenLink(Model):
     """A URL within a site's scope that is linked to and does not work."""
 
     url: str
+    """As it is linked."""
+    leads_to: str | None = None
+    """Where its redirects end, if it has any."""
     reason: str
     pages: list[str]
     """Up to a hundred of those that hold the link."""
@@ -175,6 +136,8 @@ class Why(Model):
     depth: int | None = None
     fetched: datetime | None = None
     next_fetch: datetime | None = None
+    withdrawn: datetime | None = None
+    """When it left search, if its versions are kept from visitors."""
 
 
 class Ocr(Model):

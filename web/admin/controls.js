@@ -49,15 +49,15 @@ export function onSubmit(form, work, reword = (message) => message) {
     problem.textContent = "";
     await attempt(work, (message) => {
       // The operator may have closed the form while it waited.
-      if (form.closest("dialog")?.open) problem.textContent = reword(message);
-      else announce(message);
+      if (form.closest("dialog:not([open])")) announce(message);
+      else problem.textContent = reword(message);
     });
     form.ariaBusy = null;
   };
 }
 
 /**
- * Asks before something that cannot be undone.
+ * Asks before something that removes or ends what the operator has.
  * @param {{ question: string, loss: string, agree: string }} wording
  * @param {() => Promise<string>} work Returns what to announce.
  * @param {string} onward The id of what takes the focus, as the button that asked will be gone.

@@ -1,8 +1,8 @@
 /** @file Adds or edits a site. Fields are named as in the API, and only changed ones are sent. */
 
 import { byId, show } from "../page/dom.js";
-import { announce, dialog, onSubmit } from "./controls.js";
-import { HubError, change } from "./hub.js";
+import { announce, askFirst, dialog, onSubmit } from "./controls.js";
+import { HubError, change, preview } from "./hub.js";
 import * as wording from "./wording.js";
 
 /** @import { Site } from "./wire.js" */
@@ -11,6 +11,8 @@ import * as wording from "./wording.js";
 
 const { labels } = wording;
 const LINES = ["include", "exclude", "file_hosts"];
+const NARROWING = [...LINES, "max_depth", "max_pages"];
+const FOLDER = /^\s*(\/(?!\/)|~|[a-z]:[\\/]|\\\\|file:)/i;
 const CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
 
 const form = /** @type {HTMLFormElement} */ (byId("site-form"));
@@ -18,6 +20,7 @@ const fields = [.../** @type {NodeListOf<Field>} */ (form.querySelectorAll("[nam
 
 // A field that is folded away cannot show what is wrong with it.
 for (const field of fields) field.addEventListener("invalid", () => unfold(field));
+fields[0].addEventListener("input", () => offerFor(FOLDER.test(fields[0].value) ? "folder" : "crawl"));
 
 /**
  * @param {?Site} site Null adds one.
@@ -26,7 +29,7 @@ for (const field of fields) field.addEventListener("invalid", () => unfold(field
 export function openSiteForm(site, known = []) {
   form.reset();
   offer("when-new", !site);
-  offer("when-crawled", !site || site.kind === "crawl");
+  offerFor(site?.kind ?? "crawl");
   byId("when-known").hidden = !site;
   for (const field of fields) fill(field, site);
   const before = values();
@@ -34,6 +37,16 @@ export function openSiteForm(site, known = []) {
   show("site-title", site ? wording.editing(site) : labels.addSite);
   dialog("site-dialog").showModal();
   fields[site ? 1 : 0].focus();
+}
+
+/**
+ * Shows only the options that work on a kind of site.
+ * @param {Site["kind"]} kind
+ */
+function offerFor(kind) {
+  offer("when-fetched", kind !== "import");
+  offer("when-folder", kind === "folder");
+  offer("when-crawled", kind === "crawl");
 }
 
 /**
@@ -72,8 +85,9 @@ function valueOf({ name, type, value, checked }) {
 
 /** @param {Record<string, unknown>} before */
 function changesSince(before) {
+  const offered = fields.filter((field) => field.matches(":enabled")).map(({ name }) => name);
   const changed = Object.entries(values()).filter(
-    ([name, value]) => JSON.stringify(value) !== JSON.stringify(before[name]),
+    ([name, value]) => offered.includes(name) && JSON.stringify(value) !== JSON.stringify(before[name]),
   );
   const { forget_certificate: forget, ca_certificate: pem, ...rest } = Object.fromEntries(changed);
   if (pem) return { ...rest, ca_certificate: certificatesIn(String(pem)) };
@@ -96,11 +110,19 @@ function certificatesIn(pem) {
  * @param {Site[]} known
  */
 async function save(site, options, known) {
-  /** @type {Site} */
-  const saved = await change(site ? "PATCH" : "POST", site ? `sites/${site.id}` : "sites", options);
-  dialog("site-dialog").close();
-  const wasKnown = known.some(({ id }) => id === saved.id);
-  announce(site ? wording.saved(saved) : wording.added(saved, wasKnown));
+  const path = site ? `sites/${site.id}` : "sites";
+  const send = async () => {
+    /** @type {Site} */
+    const saved = await change(site ? "PATCH" : "POST", path, options);
+    dialog("site-dialog").close();
+    const wasKnown = known.some(({ id }) => id === saved.id);
+    return site ? wording.saved(saved) : wording.added(saved, wasKnown);
+  };
+  const { removed } = NARROWING.some((name) => name in options)
+    ? await preview(site ? `${path}/preview` : "previews", options)
+    : { removed: 0 };
+  if (removed) askFirst(wording.narrowing(removed), send, "sites-title");
+  else announce(await send());
 }
 
 /**
@@ -113,7 +135,8 @@ function pointAtField(message) {
   if (!field) return message;
   unfold(field);
   field.focus();
-  return `${field.previousElementSibling?.textContent}: ${message.slice(place.length)}`;
+  const caption = field.previousElementSibling ?? field.parentElement;
+  return `${caption?.textContent?.split(":")[0].trim()}: ${message.slice(place.length)}`;
 }
 
 /** @param {Field} field */

@@ -48,6 +48,16 @@ export async function change(method, path, body) {
 }
 
 /**
+ * Asks what a change would do, which changes nothing.
+ * @param {string} path
+ * @param {object} body
+ * @returns {Promise<{ removed: number }>}
+ */
+export function preview(path, body) {
+  return ask("POST", path, body);
+}
+
+/**
  * Runs some work, and hands on why the hub would not do it. After signing out it says nothing.
  * @param {() => Promise<void>} work
  * @param {(message: string) => void} explain

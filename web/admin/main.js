@@ -8,6 +8,7 @@ import { attempt, hasToken, hub, read, useToken } from "./hub.js";
 import { showPlot } from "./plot.js";
 import { measureSites, showSites } from "./sites.js";
 import { showSummary } from "./summary.js";
+import { startWhy } from "./why.js";
 import { toFetch } from "./wire.js";
 import * as wording from "./wording.js";
 import { showWorkers, startWorkers } from "./workers.js";
@@ -43,6 +44,7 @@ function start() {
   }
   startWorkers();
   startCheck();
+  startWhy();
   hub.addEventListener("refused", () => signOut(refusal));
   hub.addEventListener("changed", refresh);
   document.addEventListener("visibilitychange", refresh);

@@ -3,45 +3,79 @@
 import { outwardLink, readable } from "../page/crawled.js";
 import { element, show } from "../page/dom.js";
 import { dialog } from "./controls.js";
-import { read } from "./hub.js";
+import { attempt, read } from "./hub.js";
 import * as wording from "./wording.js";
 
-/** @import { BrokenLink, Reason, Site, SiteReport } from "./wire.js" */
+/** @import { BrokenLink, Reason, Site, SiteReport, Trouble } from "./wire.js" */
 
 const { labels } = wording;
+const LISTED_AT_ONCE = 500;
 
 /** @param {Site} site */
 export async function openReport({ id }) {
   /** @type {SiteReport} */
-  const { site, reasons, broken_links: broken } = await read(`sites/${id}/report`);
-  // To lack a sitemap is no failure.
-  const failures = reasons.filter(({ reason }) => reason !== "no-sitemap");
+  const { site, reasons: failures, broken_links: broken } = await read(`sites/${id}/report`);
   show("report-title", site.label);
   show(
     "report",
     element("p", {}, wording.lastAnswered(site)),
-    site.problem && element("p", { class: "problem" }, site.problem),
+    site.problem && element("p", { class: "problem" }, wording.withFields(site.problem)),
     element("h3", {}, labels.failures),
-    ...(failures.length ? failures.map(reasonItem) : [element("p", {}, labels.noFailures)]),
+    ...failures.map((reason) => reasonItem(id, reason)),
+    !failures.length && element("p", {}, labels.noFailures),
     element("h3", {}, labels.brokenLinks),
     ...(broken.length ? broken.map(brokenItem) : [element("p", {}, labels.noBrokenLinks)]),
   );
   dialog("report-dialog").showModal();
 }
 
-/** @param {Reason} reason */
-function reasonItem({ reason, count, examples }) {
-  const items = examples.map(({ url, detail }) =>
-    element("li", {}, link(url), element("small", {}, detail)),
-  );
-  const rest = count - examples.length;
-  if (rest > 0) items.push(element("li", {}, wording.more(rest)));
-  return folded(reason, wording.urls(count), items);
+/**
+ * Returns one reason's URLs. A list that the report cuts short is fetched when it is unfolded.
+ * @param {number} siteId
+ * @param {Reason} reason
+ */
+function reasonItem(siteId, { reason, count, examples }) {
+  const isWhole = examples.length === count;
+  const item = folded(reason, wording.urls(count), isWhole ? troubleItems(examples) : []);
+  if (isWhole) return item;
+  const list = /** @type {HTMLElement} */ (item.querySelector("ul"));
+  const problem = element("p", { class: "problem", role: "alert" });
+  const more = element("button", { class: "pill", hidden: "" }, labels.showMore);
+  let after = "0";
+  const load = async () => {
+    const query = new URLSearchParams({ reason, after, limit: String(LISTED_AT_ONCE) });
+    /** @type {{ urls: Trouble[], next: ?string }} */
+    const page = await read(`sites/${siteId}/urls?${query}`);
+    list.append(...troubleItems(page.urls));
+    after = page.next ?? "";
+  };
+  const showMore = async () => {
+    if (list.ariaBusy) return;
+    list.ariaBusy = "true";
+    problem.textContent = "";
+    await attempt(load, (message) => (problem.textContent = message));
+    list.ariaBusy = null;
+    more.hidden = !after;
+  };
+  more.onclick = showMore;
+  item.addEventListener("toggle", showMore, { once: true });
+  item.append(problem, more);
+  return item;
+}
+
+/** @param {Trouble[]} troubles */
+function troubleItems(troubles) {
+  return troubles
+    .sort((a, b) => a.url.localeCompare(b.url, undefined, { numeric: true }))
+    .map(({ url, detail }) =>
+      element("li", {}, link(url), element("small", {}, wording.withFields(detail))),
+    );
 }
 
 /** @param {BrokenLink} broken */
-function brokenItem({ url, reason, pages }) {
+function brokenItem({ url, leads_to: end, reason, pages }) {
   const items = pages.map((page) => element("li", {}, labels.linkedFrom, link(page)));
+  if (end) items.unshift(element("li", {}, labels.redirectsTo, link(end)));
   return folded(readable(url), wording.brokenOn(reason, pages.length), items);
 }
 

@@ -70,8 +70,9 @@ function siteItem(site) {
     counts(site),
     bar(site),
     actions(site),
-    site.problem && element("p", { class: "problem", "data-key": "problem" }, site.problem),
-    ...site.hints.map((hint) => element("p", { class: "caveat" }, hint)),
+    site.problem &&
+      element("p", { class: "problem", "data-key": "problem" }, wording.withFields(site.problem)),
+    ...site.hints.map((hint) => element("p", { class: "caveat" }, wording.withFields(hint))),
   );
 }
 

@@ -26,14 +26,14 @@ export function showSummary(status, overview) {
  * @param {Status} status
  * @param {Overview} overview
  */
-function figures(status, { pages_per_second: pace, seconds_left: seconds }) {
+function figures(status, overview) {
   const running = status.sites.filter(({ paused }) => !paused);
   const left = running.reduce((sum, site) => sum + toFetch(site), 0);
   return [
     [labels.searchable, number(status.documents), wording.unindexed(status.unindexed)],
     [labels.toFetch, number(left), wording.scans(status.ocr)],
-    [labels.pace, wording.pace(pace), labels.paceNote],
-    [labels.timeLeft, ...wording.timeLeft(left, seconds)],
+    [labels.pace, wording.pace(overview.pages_per_second), labels.paceNote],
+    [labels.timeLeft, ...wording.timeLeft(left, status, overview)],
   ].map(([name, value, note]) =>
     element(
       "div",

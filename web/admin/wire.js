@@ -34,8 +34,12 @@
  * @property {?string} problem
  */
 /** @typedef {{ reason: string, count: number, examples: Trouble[] }} Reason */
-/** @typedef {{ url: string, reason: string, pages: string[] }} BrokenLink */
+/** @typedef {{ url: string, leads_to: ?string, reason: string, pages: string[] }} BrokenLink */
 /** @typedef {{ site: Site, reasons: Reason[], broken_links: BrokenLink[] }} SiteReport */
+/**
+ * @typedef {{ url: string, explanation: string, depth: ?number } &
+ *   Record<"fetched" | "next_fetch" | "withdrawn", ?string>} Why
+ */
 /** @typedef {Record<"documents" | "older_versions" | "changes" | "bytes", number>} Holdings */
 
 /**

@@ -5,12 +5,26 @@ import { LOCALE } from "../language.js";
 import { number, size } from "../page/wording.js";
 
 /** @import { Point } from "./plot.js" */
-/** @import { Check, Holdings, Site, SnapshotCost, Status, Worker } from "./wire.js" */
+/** @import { Check, Holdings, Overview, Site, SnapshotCost, Status, Why, Worker } from "./wire.js" */
 
 const compacts = new Intl.NumberFormat(LOCALE, { notation: "compact" });
 const rough = new Intl.NumberFormat(LOCALE, { maximumSignificantDigits: 2 });
 const JUST_NOW_SECONDS = 30;
 const LINK_LIFE = "A link lasts a day, or until the hub restarts.";
+
+/** @type {Record<string, string>} By the commands' names for them. */
+const FIELDS = {
+  include: "Include",
+  exclude: "Exclude",
+  "file-host": "File hosts",
+  "max-depth": "Max depth",
+  "max-pages": "Max pages",
+  "trap-limit": "Trap limit",
+  "ca-certificate": "CA certificate",
+  delay: "Delay",
+  languages: "Languages",
+  render: "Render in a browser",
+};
 
 export const labels = {
   away: "The hub does not answer. Check that it is running.",
@@ -56,6 +70,8 @@ export const labels = {
   brokenLinks: "Broken links",
   noBrokenLinks: "None has been found.",
   linkedFrom: "Linked from ",
+  redirectsTo: "Redirects to ",
+  showMore: "Show more",
   revoke: "Revoke",
   copied: "Copied.",
   selected: "Selected. Copy it with your keyboard or menu.",
@@ -113,10 +129,14 @@ export function scans({ pages, seconds_left: seconds }) {
 /**
  * Returns the figure and its note.
  * @param {number} urls
- * @param {?number} seconds
+ * @param {Status} status
+ * @param {Overview} overview
  */
-export function timeLeft(urls, seconds) {
+export function timeLeft(urls, { problem }, { seconds_left: seconds, bottleneck }) {
   if (!urls) return ["0 s", "nothing is due"];
+  if (bottleneck === "no-worker") return ["–", "until a worker is started"];
+  if (problem) return ["–", "the hub is held up"];
+  if (!seconds && bottleneck === "none") return ["–", "until the sites answer"];
   return seconds ? [duration(seconds), "for the URLs known so far"] : ["–", "cannot be told yet"];
 }
 
@@ -183,7 +203,7 @@ export const saved = ({ label }) => `Saved ${label}.`;
  * @param {boolean} wasKnown
  */
 export const added = ({ label }, wasKnown) =>
-  wasKnown ? `${label} was here already. Any options you gave were set.` : `Added ${label}.`;
+  wasKnown ? `${label} was here already. Your options were set, and patterns added.` : `Added ${label}.`;
 
 /** @param {Site} site */
 export const pausedOrResumed = ({ label, paused }) => `${paused ? "Paused" : "Resumed"} ${label}.`;
@@ -216,7 +236,31 @@ export const lastAnswered = ({ checked }) =>
 export const urls = (count) => counted(count, "URL");
 
 /** @param {number} count */
-export const more = (count) => `and ${number(count)} more`;
+export const narrowing = (count) => ({
+  question: `Take ${counted(count, "document")} out of search?`,
+  loss:
+    "Visitors can then read neither what is taken out nor its earlier versions. " +
+    "All of it returns if you change the options back.",
+  agree: "Save and take out",
+});
+
+/**
+ * Returns one of the hub's sentences with the form's fields in place of the commands' options.
+ * @param {string} sentence
+ */
+export const withFields = (sentence) =>
+  sentence
+    .replace(/: hushfind site set \d+ --file-host (\S+)$/, ", add $1 to --file-host.")
+    .replace(/(?<=\s)--([a-z-]+)/g, (flag, name) => (FIELDS[name] ? `“${FIELDS[name]}”` : flag));
+
+/** @param {Why} why */
+export const whyFacts = ({ depth, fetched, next_fetch: next, withdrawn }) =>
+  [
+    depth !== null && `Depth ${number(depth)}.`,
+    fetched && `Last fetched ${moment(fetched)}.`,
+    next && `Next fetch ${moment(next)}.`,
+    withdrawn && `Withdrawn ${moment(withdrawn)}.`,
+  ].filter((fact) => typeof fact === "string");
 
 /**
  * @param {string} reason

@@ -1,0 +1,108 @@
+"""Adding, changing and removing sites, and the reports that explain their crawls."""
+
+from pydantic import Field
+
+from hushfind.hub.api.endpoints import Endpoints
+from hushfind.hub.crawl import reports
+from hushfind.hub.crawl.explanation import explain
+from hushfind.hub.hub import Hub
+from hushfind.wire import Request, shaped
+from hushfind.wire.site_options import NewSite, Preview, SiteOptions
+from hushfind.wire.sites import Site, SiteReport, Sites, Troubles, Why
+
+MAX_URL_ID = 2**63 - 1
+
+endpoints = Endpoints()
+
+
+class WhyQuery(Request):
+    """Names a page as people type it, or a folder's file by its path."""
+
+    url: str = Field(min_length=1, max_length=4096)
+
+
+class ReasonQuery(Request):
+    """A page of the URLs that have one reason."""
+
+    reason: str = Field(min_length=1, max_length=32)
+    """As the site's report gives it."""
+    after: str = shaped(r"^[0-9]{1,19}$", "Give the `next` of the page before.", default="0")
+    limit: int = Field(default=1000, ge=1, le=1000)
+
+
+@endpoints.add("GET /sites", "admin")
+async def list_sites(hub: Hub) -> Sites:
+    """List the sites."""
+    return Sites(sites=await hub.sites.all())
+
+
+@endpoints.add("POST /sites", "admin")
+async def add_site(hub: Hub, body: NewSite) -> Site:
+    """Add a site and start crawling it."""
+    site = await hub.sites.add(body)
+    await hub.sites_changed()
+    return site
+
+
+@endpoints.add("POST /previews", "admin")
+async def preview_new_site(hub: Hub, body: NewSite) -> Preview:
+    """Say what adding a site would remove, without adding it."""
+    return await hub.sites.preview_add(body)
+
+
+@endpoints.add("POST /sites/{site_id}/preview", "admin")
+async def preview_change(hub: Hub, site_id: int, body: SiteOptions) -> Preview:
+    """Say what a change of a site's options would remove, without making it."""
+    return await hub.sites.preview_change(site_id, body)
+
+
+@endpoints.add("GET /sites/{site_id}", "admin")
+async def get_site(hub: Hub, site_id: int) -> Site:
+    """Read one site."""
+    return await hub.sites.get(site_id)
+
+
+@endpoints.add("PATCH /sites/{site_id}", "admin")
+async def change_site(hub: Hub, site_id: int, body: SiteOptions) -> Site:
+    """Change a site's options."""
+    site = await hub.sites.change(site_id, body)
+    await hub.sites_changed()
+    return site
+
+
+@endpoints.add("DELETE /sites/{site_id}", "admin")
+async def remove_site(hub: Hub, site_id: int) -> None:
+    """Delete a site with its documents and their versions."""
+    await hub.sites.remove(site_id)
+    await hub.sites_changed()
+    await hub.historian.catch_up()
+    await hub.indexer.rebuild()  # Its text is hidden already; this takes it off the disk.
+    await hub.herald.announce()
+
+
+@endpoints.add("POST /sites/{site_id}/recrawl", "admin")
+async def recrawl_site(hub: Hub, site_id: int) -> Site:
+    """Make every URL of a site due now."""
+    site = await hub.sites.recrawl(site_id)
+    hub.leasing.wake()
+    return site
+
+
+@endpoints.add("GET /sites/{site_id}/report", "admin")
+async def site_report(hub: Hub, site_id: int) -> SiteReport:
+    """Give a site's health, its failures by reason, and its broken links."""
+    return await hub.database.read(reports.site_report, await hub.sites.get(site_id))
+
+
+@endpoints.add("GET /sites/{site_id}/urls", "admin")
+async def site_urls(hub: Hub, site_id: int, query: ReasonQuery) -> Troubles:
+    """List all of a site's URLs that failed or were left out for one reason."""
+    await hub.sites.require(site_id)
+    after = min(int(query.after), MAX_URL_ID)
+    return await hub.database.read(reports.with_reason, site_id, query.reason, after, query.limit)
+
+
+@endpoints.add("GET /why", "admin")
+async def why(hub: Hub, query: WhyQuery) -> Why:
+    """Say why a page is or is not in the index."""
+    return await hub.database.read(explain, query.url)

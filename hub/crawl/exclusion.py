@@ -1,0 +1,69 @@
+"""Makes the pages that a crawled site knows follow its patterns and limits.
+
+A page that they put out is withdrawn. Its URL stays, capped with the reason, so that reports can
+list it and a later change of options can let it in. These work inside the caller's transaction.
+"""
+
+from sqlalchemy import Connection, func, select
+
+from hushfind.hub.crawl import frontier
+from hushfind.hub.crawl.admission import EXCLUDED, exclusion_detail
+from hushfind.hub.crawl.frontier import State
+from hushfind.hub.crawl.keys import duplicate_key, url_id
+from hushfind.hub.crawl.scope import Scope
+from hushfind.hub.database import Record, change, drop
+from hushfind.hub.library import Library
+from hushfind.sql.tables import documents, doubts, links, sites, urls
+
+# What a URL must forget if its next fetch is to give a whole document.
+UNFETCHED = frontier.UNCONDITIONAL | {"held": None, "ocr_pages": 0, "attempts": 0}
+
+_PAGES = select(*urls.c["id", "url", "reason", "detail", "depth"]).filter_by(role="page")
+_COUNTED = urls.c.state != State.CAPPED
+
+
+def follow_scope(connection: Connection, library: Library, site: Record) -> None:
+    """Put out the pages that a site's scope lacks. Those it has again wait for `lift_caps`."""
+    objection = Scope.of(site).objection
+    # Format 1 kept no URL for an excluded page, and nothing need link to it any more.
+    withdrawn = select(documents.c.url).filter_by(site_id=site.id, withdrawn=EXCLUDED)
+    lost = {url_id(url): {"url": url} for url in connection.scalars(withdrawn)}
+    frontier.insert_new(connection, site.id, lost, depth=1, state=State.CAPPED, reason=EXCLUDED)
+    for row in connection.execute(_PAGES.filter_by(site_id=site.id)).all():
+        if row.url != site.start and (why := objection(row.url)):
+            if row.detail != (detail := exclusion_detail(why)):
+                _put_out(connection, library, row, EXCLUDED, detail)
+        elif row.reason == EXCLUDED:
+            limit = "max-depth" if row.depth > site.max_depth else "max-pages"
+            change(connection, urls, row.id, reason=limit, detail=None)
+    recount(connection, site.id)
+
+
+def follow_limits(connection: Connection, library: Library, site: Record) -> None:
+    """Put out the pages past a site's limits: the deepest first, and of those the unfetched."""
+    own = _PAGES.filter_by(site_id=site.id).where(_COUNTED, urls.c.id != url_id(site.start))
+    for row in connection.execute(own.where(urls.c.depth > site.max_depth)).all():
+        _put_out(connection, library, row, "max-depth")
+    in_order = own.order_by(urls.c.depth, urls.c.state != State.DONE, urls.c.id)
+    for row in connection.execute(in_order.offset(site.max_pages - 1)).all():
+        _put_out(connection, library, row, "max-pages")
+    recount(connection, site.id)
+
+
+def recount(connection: Connection, site_id: int) -> None:
+    """Set how many of a site's URLs count towards its limit of pages."""
+    pages = select(func.count()).select_from(urls).filter_by(site_id=site_id, role="page")
+    change(connection, sites, site_id, url_count=connection.scalar(pages.where(_COUNTED)))
+
+
+def _put_out(
+    connection: Connection, library: Library, row: Record, reason: str, detail: str | None = None
+) -> None:
+    frontier.disown_leases(connection, row.id)
+    capped = {"state": State.CAPPED, "reason": reason, "detail": detail, "revisit_at": None}
+    change(connection, urls, row.id, alias_of=None, **capped | UNFETCHED)
+    for table in (links, doubts):
+        drop(connection, table, row.id)
+    library.withdraw(
+        connection, duplicate_key(row.url), "excluded" if reason == EXCLUDED else "limit"
+    )

@@ -1,0 +1,28 @@
+"""Which of a host's sites a page belongs to: the one with the narrowest directory that holds it.
+
+These functions work inside the caller's transaction.
+"""
+
+from collections.abc import Sequence
+
+from sqlalchemy import Connection, select
+
+from hushfind.hub.database import Record
+from hushfind.sql.tables import sites
+from hushfind.urls import origin
+
+
+def sites_on(connection: Connection, name: str) -> list[Record]:
+    """Return the crawled sites of an origin, the narrowest first."""
+    near = sites.c.scope.startswith(f"{name}/", autoescape=True)
+    crawled = connection.execute(select(sites).filter_by(kind="crawl").where(near))
+    return sorted((s for s in crawled if origin(s.scope) == name), key=lambda s: -len(s.scope))
+
+
+def owner(neighbours: Sequence[Record], finder: Record, url: str) -> Record:
+    """Return the site that decides about a URL which `finder` came upon.
+
+    A site keeps what it finds in a directory around its own, such as the files that it links to.
+    """
+    holders = (s for s in neighbours if url.startswith(s.scope))
+    return next((s for s in holders if not finder.scope.startswith(s.scope)), finder)

@@ -87,7 +87,8 @@ def add_target(
     connection: Connection, site: Record, source: Record, target: str, redirects: int = 0
 ) -> None:
     """Queue the URL that another redirects to or names as canonical, at the same depth."""
-    rows = {url_id(target): {"url": target, "link_text": source.link_text}}
+    link = {"link_text": source.link_text, "link_from": source.link_from}
+    rows = {url_id(target): {"url": target, **link}}
     inherited = {"redirects": redirects, "role": source.role, "barren": source.barren}
     inherited["baseline"] = source.baseline
     admit(connection, site, sift(connection, site, rows, source.depth), source.depth, **inherited)

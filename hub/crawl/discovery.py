@@ -39,6 +39,7 @@ def follow_links(
     for link in report.links:
         if url := in_scope(link):
             rows[key := url_id(url)] = {"url": url, "link_text": report.link_texts.get(link)}
+            rows[key]["link_from"] = page.id
             texts[key] = texts.get(key) or report.anchors.get(link, [])
     if not page.fetched_at:
         _note_passed_over(connection, site, report)

@@ -10,7 +10,7 @@ from hushfind.app import reports
 from hushfind.app.site_list import read_site_list
 from hushfind.errors import InputError
 from tests.support.pdfs import text_pdf
-from tests.support.running import Running
+from tests.support.running import Command, Running, eventually, hushfind
 
 A, B = "https://a.example/x,y/", "b.example"
 PLAIN = [(A, None, None), (B, None, None)]
@@ -130,3 +130,63 @@ def test_a_hint_is_the_same_one_as_its_count_grows():
     first = reports.gist(hint.format(9, "a", "--max-depth"))
     assert first == reports.gist(hint.format("1,200", "b", "--max-depth"))
     assert first != reports.gist(hint.format(9, "a", "--max-pages"))
+
+
+def test_a_folder_obeys_its_patterns_and_a_change_says_what_it_removes(up, tmp_path):
+    folder = tmp_path / "papers"
+    for name in ("hr/pay.txt", "notes/a.txt", "notes/b.md", "open.txt"):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(f"The otter in {name}")
+
+    def found():
+        up.client.wait()
+        return {entry.url.partition("/papers/")[2] for entry in up.client.documents()}
+
+    assert "except /hr/" in up.run("site", "add", folder, "--exclude", "/hr/").stdout
+    assert found() == {"notes/a.txt", "notes/b.md", "open.txt"}
+    narrowing = ("site", "set", folder, "--exclude", "papers/notes/")
+    assert "would take 2 documents" in up.run(*narrowing, "--dry-run").stdout
+    assert len(found()) == 3
+    assert "takes 2 documents out of search" in up.run(*narrowing).stdout
+    assert found() == {"open.txt"}
+    assert "Withdrawn: " in up.run("why", folder / "notes/a.txt").stdout
+
+    up.run("site", "set", folder, "--clear", "exclude", "--include", "*.md$")
+    assert found() == {"notes/b.md"}
+    refused = up.run("site", "set", folder, "--max-recrawl", "2d")
+    assert refused.stderr.startswith("--max-recrawl: This is only for web sites")
+
+
+def test_the_report_lists_every_url_when_asked(up, site):
+    site.serve("/", "<p>Otters" + "".join(f'<a href="/news/{n}">{n}</a>' for n in range(1100)))
+    up.crawl(site.url(), exclude=["/news/"])
+
+    assert "and 1,097 more, which --all lists" in up.run("report").stdout
+    assert up.run("report", "--all").stdout.count(site.url("/news/")) == 1100
+
+
+def test_status_and_wait_say_that_no_worker_runs(tmp_path):
+    with Running(tmp_path / "data", command="hub") as hub:
+        hub.client.add_site(str(tmp_path))
+        assert "No worker is running" in hub.run("status").stdout
+        waiting = Command(tmp_path / "wait.log", "wait", data=hub.data)
+        waiting.start()
+        try:
+            eventually(lambda: "No worker is running" in waiting.output)
+        finally:
+            waiting.kill()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (("up", "--delay", 2), "--delay is for the web sites"),
+        (("up", "--public"), "Leave one of them out"),
+        (("search", "otter", "--mode", "hashed", "--rounds", 2), "only for blind search"),
+        (("status", "--data", ".", "--url", "http://127.0.0.1:9"), "not both"),
+        (("site", "add", "127.0.0.1:9", "--languages", "english"), "--languages: Write each"),
+    ],
+)
+def test_an_option_that_cannot_work_is_refused(tmp_path, arguments, words):
+    refused = hushfind(*arguments, data=tmp_path, port=0, reader_key="otters-eat-urchins")
+    assert refused.returncode == 1 and words in refused.stderr

@@ -109,8 +109,10 @@ async def test_the_report_groups_failures_and_names_the_pages_with_broken_links(
     }
     await web.start()
     report = await web.hub.database.read(site_report, await web.site())
-    (broken,) = report.broken_links
-    assert (broken.url, broken.pages) == (absolute("/dead"), [absolute("/"), absolute("/a")])
+    assert [(each.url, each.pages) for each in report.broken_links] == [
+        (absolute("/dead"), [absolute("/")]),
+        (absolute("/moved"), [absolute("/a")]),
+    ]
     assert {"http-404": 1, "robots": 1}.items() <= {
         r.reason: r.count for r in report.reasons
     }.items()

@@ -7,6 +7,7 @@ from playwright.async_api import expect
 
 from hushfind.wire.sites import SiteOptions
 from tests.support.browser import PHONE, accessibility_violations
+from tests.support.simulation import prose
 from tests.web.console import count, press, refresh, sign_in_link, signed_in
 from tests.web.watching import api_paths, notice
 
@@ -37,7 +38,7 @@ SENT = {
     "delay_seconds": 0.01,
     "min_recrawl_hours": 1.5,
     "max_recrawl_hours": 48,
-    "render": "never",
+    "render": "always",
     "screenshots": True,
     "images": False,
     "paused": True,
@@ -114,7 +115,7 @@ async def test_a_site_is_added_edited_crawled_and_removed(up, site, open_page, m
     pem = authority.private_key_pem.bytes().decode() + certificate
     for name, text in (TYPED | {"Start URL": site.url(), "CA certificate": pem}).items():
         await field(page, name).fill(text)
-    await field(page, "Render").select_option("never")
+    await field(page, "Render").select_option("always")
     await field(page, "Take a screenshot").check()
     await field(page, "Fetch the images").uncheck()
     await field(page, "Paused").check()
@@ -122,20 +123,23 @@ async def test_a_site_is_added_edited_crawled_and_removed(up, site, open_page, m
     await press(page, "Save")
     await expect(page.locator("#sites .state")).to_have_text("Paused")
     assert last_body(proxy, "POST") == SENT | {"source": site.url(), "ca_certificate": certificate}
-    assert {*SENT, "ca_certificate"} == set(SiteOptions.model_fields)
+    assert {*SENT, "ca_certificate", "public_history"} == set(SiteOptions.model_fields)
 
     await press(page, "Edit Otters")
     await expect(field(page, "Include")).to_have_value("/\n/more/")
     await field(page, "Languages").fill("Klingon")
     await press(page, "Save")
-    await expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("Languages: ")
+    await expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text(
+        "Languages: Write"
+    )
     await expect(field(page, "Languages")).to_be_focused()
     await field(page, "Languages").fill("")
     await field(page, "Take a screenshot").uncheck()
     await field(page, "Forget").check()
+    await field(page, "Render").select_option("never")
     await press(page, "Save")
     await expect(page.locator("#news")).to_have_text("Saved Otters.")
-    changed = {"languages": [], "screenshots": False, "ca_certificate": ""}
+    changed = {"languages": [], "render": "never", "screenshots": False, "ca_certificate": ""}
     assert last_body(proxy, "PATCH") == changed
 
     await press(page, "Resume Otters")
@@ -232,3 +236,60 @@ async def test_progress_workers_and_a_check_on_a_dark_phone(up, site, open_page)
     await press(page, "Run a check")
     await expect(page.locator("#checked")).to_contain_text("1 document and 1 file. All is sound.")
     await expect(page.locator("#storage")).to_contain_text("up to date")
+
+
+async def test_a_folder_is_offered_only_its_own_options(up, open_page, tmp_path):
+    for name in ("pay.txt", "open.txt"):
+        (tmp_path / name).write_text(f"The otter in {name}")
+    page = await signed_in(await open_page(sign_in_link(up.url, up.token("admin")), REFUSALS))
+
+    await press(page, "Add a site")
+    for summary in await page.locator("#site-form summary").all():
+        await summary.click()
+    await field(page, "Min recrawl").fill("9000")
+    await field(page, "Start URL").fill("~/papers")
+    await press(page, "Save")
+    refusal = page.get_by_role("dialog").get_by_role("alert")
+    await expect(refusal).to_contain_text("Start URL or folder: Write a folder's full path")
+    await expect(field(page, "Min recrawl")).to_be_hidden()
+    await field(page, "Start URL").fill(str(tmp_path))
+    await field(page, "Exclude").fill("/pay")
+    await field(page, "Public history").check()
+    await press(page, "Save")
+    await expect(page.locator("#news")).to_contain_text("Added")
+
+    up.client.wait()
+    (folder,) = up.client.sites()
+    assert (folder.documents, folder.public_history, folder.min_recrawl_hours) == (1, True, 6)
+
+
+async def test_a_narrower_scope_is_confirmed_then_listed_and_explained(up, site, open_page):
+    paths = [f"/news/{letter}" for letter in "abcdefg"]
+    site.serve("/", html="Otters" + "".join(f'<a href="{path}">more</a>' for path in paths))
+    for path in paths:
+        site.serve(path, html=f"<p>{prose(path)}")
+    up.crawl(site.url(), label="Otters")
+    link = sign_in_link(up.url, up.token("admin"))
+    page = await signed_in(await open_page(link, REFUSALS, **PHONE))
+
+    await press(page, "Edit Otters")
+    await page.get_by_text("Include and exclude").click()
+    await field(page, "Exclude").fill("/news/, /rules/")
+    await press(page, "Save")
+    await expect(page.locator("#question")).to_contain_text("Take 7 documents out of search?")
+    assert up.client.sites()[0].documents == 8
+    await press(page, "Save and take out")
+    await expect(count(page, "Documents")).to_have_text("1")
+    await expect(count(page, "Skipped")).to_have_text("7")
+
+    await press(page, "Report Otters")
+    await page.locator("#report summary", has_text="excluded").click()
+    await expect(page.locator("#report li a")).to_have_count(7)
+    await press(page, "Close")
+
+    await page.get_by_label("Its address").fill(site.url("/news/a"))
+    await press(page, "Explain")
+    await expect(page.locator("#explanation")).to_contain_text("matches “Exclude” /news/")
+    await expect(page.locator("#explanation")).to_contain_text("Withdrawn")
+    assert await accessibility_violations(page) == {}
+    assert await page.evaluate("document.documentElement.scrollWidth <= innerWidth")

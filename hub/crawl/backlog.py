@@ -35,7 +35,7 @@ def backlog(connection: Connection, now: float) -> Backlog:
     delays = {row.id: row.delay_seconds for row in connection.execute(running)}
     columns = hosts.c["id", "crawl_delay_seconds", "slowdown_seconds", "problem", "reason"]
     known = {row.id: row for row in connection.execute(select(*columns))}
-    groups = urls.c["depth", "site_id", "host_id"]
+    groups = (urls.c.depth, urls.c.site_id, urls.c.host_id)
     counts, found = select(*groups, func.count()).group_by(*groups), Backlog()
     for which in (urls.c.state == State.QUEUED, is_due(now)):
         for depth, site_id, host_id, count in connection.execute(counts.where(which)):

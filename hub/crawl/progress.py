@@ -63,7 +63,7 @@ def _states(
 ) -> defaultdict[int, Counter[str]]:
     """Count each site's URLs by state. One that is due for a revisit counts as queued."""
     states = defaultdict[int, Counter[str]](Counter)
-    groups = urls.c["site_id", "state", "reason"]
+    groups = (urls.c.site_id, urls.c.state, urls.c.reason)
     counts = select(*groups, func.count()).group_by(*groups)
 
     def tally(sign: int, *which: ColumnElement[bool]) -> Counter[int]:

@@ -1,6 +1,8 @@
-"""Writes a backup file so that an earlier one is replaced only by a whole new one."""
+"""Backup files: an earlier one is replaced only by a whole new one, and each names its damage."""
 
+import json
 import os
+import tarfile
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +12,7 @@ from typing import IO
 from hushfind.errors import InputError
 
 FIRST_MEMBER = "hushfind-backup.json"
+DAMAGE_MEMBER = "damage.json"  # The second: a sentence on each file that was damaged.
 
 
 @contextmanager
@@ -29,6 +32,15 @@ def backup_file(path: Path) -> Iterator[IO[bytes]]:
             Path(partial).unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. Name another place.") from error
+
+
+def damage_in(path: Path) -> list[str]:
+    """Return what the hub said of the damaged files that it put in a backup."""
+    with tarfile.open(path, "r|") as archive:
+        archive.next()
+        second = archive.next()
+        content = archive.extractfile(second) if second and second.name == DAMAGE_MEMBER else None
+        return list(json.load(content)) if content else []
 
 
 def _may_replace(path: Path) -> bool:

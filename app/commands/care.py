@@ -7,6 +7,7 @@ from typer import Argument, Exit, Option, Typer
 
 from hushfind.app import output
 from hushfind.app.commands import AsJson, Data, Url, connect, source_of
+from hushfind.archives import damage_in
 from hushfind.folder import DataFolder
 from hushfind.settings import Settings, load_settings
 from hushfind.wire.operating import Check
@@ -44,6 +45,8 @@ def backup(
             with connect(data, url) as client:
                 client.backup(file)
     output.say(f"Wrote {file}, {file.stat().st_size / 1e6:,.1f} MB.")
+    for damage in damage_in(file):
+        output.complain(f"The backup holds damage. {damage}")
 
 
 @commands.command()
@@ -84,10 +87,7 @@ def purge(
     for copy in erased.copies:
         output.complain(f"{copy} says or said the same, and was left. Purge it too if need be.")
     for file in erased.titled:
-        output.complain(
-            f"{file} may have its title from a link of that page, and was left. "
-            "To fetch it afresh without that, purge it too, and then again with --undo."
-        )
+        output.say(f"{file} had a link text of that page as its title, which was erased too.")
 
 
 def _is_stopped(settings: Settings) -> bool:

@@ -1,7 +1,8 @@
 """A backup: one tar file with the tables at one moment, and every file that they name.
 
 It holds no index, snapshot or admin token. Files are written before the rows that name them, and
-none is deleted while a backup runs, so listing them after the dump misses none.
+none is deleted while a backup runs, so listing them after the dump misses none. Every file is read
+through first, so that damage is mended, or else named in the backup.
 """
 
 import asyncio
@@ -14,8 +15,9 @@ from itertools import chain
 from pathlib import Path
 
 from hushfind import __version__
-from hushfind.archives import FIRST_MEMBER
+from hushfind.archives import DAMAGE_MEMBER, FIRST_MEMBER
 from hushfind.hub.bucket import BucketPath, Place, size_of
+from hushfind.hub.care.checking import check_files
 from hushfind.hub.care.dump import dump
 from hushfind.hub.hub import Hub
 
@@ -27,6 +29,10 @@ CHUNK_BYTES = 1 << 20
 async def backup(hub: Hub) -> AsyncGenerator[bytes]:
     """Yield the file in pieces. The change log rests until the last is taken."""
     folder = hub.home.folder
+    async with hub.purger.turn:  # Or the backup would hold what is being erased.
+        await hub.purger.finish()
+    _, faults = await check_files(hub)
+    damage = [fault.detail for fault in faults if not fault.repaired]
     async with hub.historian.turn:
         with tempfile.TemporaryDirectory(dir=folder.scratch) as scratch:
             (tables := Path(scratch, "tables")).mkdir()
@@ -34,6 +40,7 @@ async def backup(hub: Hub) -> AsyncGenerator[bytes]:
             about = json.dumps({"format": FORMAT, "release": __version__}).encode()
             pieces = chain(
                 _note(FIRST_MEMBER, about),
+                _note(DAMAGE_MEMBER, json.dumps(damage).encode()),
                 *map(_files, (tables, hub.home.changes, hub.home.documents)),
                 _note(LAST_MEMBER, b""),
                 [bytes(2 * tarfile.BLOCKSIZE)],

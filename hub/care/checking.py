@@ -29,13 +29,26 @@ _RESTORE = "Restore a backup."
 
 async def check(hub: Hub) -> Check:
     """Look at everything once."""
+    async with hub.purger.turn:
+        await hub.purger.finish()
     faults = await hub.database.read(_table_faults) + await hub.database.write(_requeue_lost)
-    async with hub.historian.turn:
-        file_count, file_faults = await _file_faults(hub)
-        faults += file_faults + await _log_faults(hub)
+    file_count, file_faults = await check_files(hub)
+    faults += file_faults
     faults += await _index_faults(hub) + await _snapshot_faults(hub) + await _copy_faults(hub)
     found = hub.indexer.view.catalogue.text_count
     return Check(documents=found, files=file_count, faults=faults)
+
+
+async def check_files(hub: Hub) -> tuple[int, list[Fault]]:
+    """Read the documents and the change log through. Return the count of documents' files too."""
+    rebuilt = "was missing or damaged. It has been rebuilt from the versions."
+    faults = [
+        Fault(part="changes", detail=f"changes/{name} {rebuilt}", repaired=True)
+        for name in await hub.historian.mend_log()
+    ]
+    async with hub.historian.turn:
+        count, file_faults = await _file_faults(hub)
+        return count, file_faults + faults + await _log_faults(hub)
 
 
 def _table_faults(connection: Connection) -> list[Fault]:

@@ -1,56 +1,126 @@
 """Erases a document from every place that holds it, and keeps its URL out.
 
-Its versions' rows go last of what names its files, so a purge that was cut short can be run again.
+One transaction withdraws the document, and notes in `purged.pending` what is left to erase. Every
+later step can be repeated, and the note goes last. So a purge that a crash or a fault cuts short is
+finished by the hub itself, and a hub that starts hides all of it before it serves anything.
 """
 
 import asyncio
+from typing import TYPE_CHECKING
 
-from sqlalchemy import Connection, delete, or_, select, update
+from sqlalchemy import Connection, delete, func, or_, select, update
 
-from hushfind.errors import InputError, NotFoundError
+from hushfind.errors import HushfindError, InputError, NotFoundError, UnavailableError
 from hushfind.hub.blobs import IN_FLIGHT_SECONDS
 from hushfind.hub.care import link_titles
+from hushfind.hub.care.link_titles import File
 from hushfind.hub.crawl import frontier, images, outlinks
 from hushfind.hub.crawl.explanation import explain
 from hushfind.hub.crawl.frontier import PURGED, State
 from hushfind.hub.crawl.keys import duplicate_key
-from hushfind.hub.database import Record, add, change, drop, get
+from hushfind.hub.database import Record, add, change, drop, get, one
 from hushfind.hub.history import collection
-from hushfind.hub.hub import Hub
+from hushfind.hub.holdups import Holdup
 from hushfind.hub.library import GONE, Library, find, stored_url
 from hushfind.hub.meaning import editions
 from hushfind.sql.tables import changes, documents, doubts, leases, links, purged, urls, versions
 from hushfind.urls import url_hash
 from hushfind.wire.operating import Purged
 
-MAX_COPIES = 100
+if TYPE_CHECKING:
+    from hushfind.hub.hub import Hub
+
+RETRY_SECONDS = 5
+
+_UNFINISHED = select(purged).where(purged.c.pending.is_not(None))
+_STILL_STORED = select(documents.c.url).where(
+    documents.c.url_hash == purged.c.id, purged.c.document == purged.c.id
+)
 
 
-async def purge(hub: Hub, typed: str) -> Purged:
-    """Return once neither search, history, the change log nor the disk has the document."""
-    url = await hub.database.read(_named, typed)
-    row, images_files, lent = await hub.database.write(_shut_out, hub.library, url)
-    titled = await link_titles.titled(hub, lent)
-    outcome = Purged(url=url, versions=0, changes=0, copies=[], titled=titled)
-    await hub.links.catch_up()  # Other documents hold the texts of its links.
-    await hub.indexer.catch_up()
-    hub.publisher.withdraw()
-    if row:
+class Purger:
+    """Finishes the purges that have been begun."""
+
+    def __init__(self, hub: "Hub") -> None:
+        self._hub = hub
+        self.turn = asyncio.Lock()
+        self.holdup = Holdup("A purge")
+
+    async def open(self) -> None:
+        """Hide what the last run had begun to purge. Nothing may be served before this returns."""
+        hub = self._hub
+        for row in await hub.database.rows(_STILL_STORED.where(purged.c.pending.is_(None))):
+            await hub.database.write(_shut_out, hub.library, row.url)  # Format 1 kept no note.
+        if unfinished := await hub.database.rows(_UNFINISHED):
+            try:
+                await self._hide(unfinished)
+            except (HushfindError, OSError) as error:
+                raise UnavailableError(
+                    f"A purge was cut short, and its text must be hidden before the start. {error}"
+                ) from error
+
+    async def run(self) -> None:
+        """Finish whatever purge is left unfinished, for ever."""
+        while True:
+            with self.holdup.noted():
+                async with self.turn:
+                    await self.finish()
+            await asyncio.sleep(RETRY_SECONDS)
+
+    async def finish(self) -> None:
+        """Return once no purge is unfinished. The caller holds the turn."""
+        hub = self._hub
+        if not (unfinished := await hub.database.rows(_UNFINISHED)):
+            return
+        await self._hide(unfinished)
         async with hub.historian.turn:
-            outcome.copies = await hub.database.read(_copies, row)
-            await _erase_files(hub, row, images_files)
-            await hub.historian.erase(url)
-            outcome.versions, outcome.changes = await hub.database.write(_erase_rows, row)
-    await hub.indexer.rebuild()  # The cards of the present generation hold its text.
-    await hub.publisher.flush()
-    await hub.herald.announce()
-    await hub.database.forget_deleted()
+            for note in (each for each in unfinished if each.pending):
+                await hub.historian.erase(note.pending["url"])
+                await hub.database.write(_erase_rows, note.pending["url"])
+                await self._erase_files(note.pending["files"])
+                await hub.database.write(change, purged, note.id, pending={})
+        await hub.indexer.rebuild()  # The cards of the present generation hold its text.
+        await hub.publisher.flush()
+        await hub.herald.announce()
+        await hub.database.forget_deleted()
+        for note in unfinished:
+            await hub.database.write(change, purged, note.id, pending=None)
+
+    async def _hide(self, unfinished: list[Record]) -> None:
+        """Take the text out of searches, snapshots and the change log."""
+        hub = self._hub
+        await hub.links.catch_up()  # Other documents hold the texts of its links.
+        await hub.indexer.catch_up()
+        hub.publisher.withdraw()
+        async with hub.historian.turn:
+            for note in (each for each in unfinished if each.pending):
+                titles = note.pending["titles"]
+                await hub.database.write(link_titles.erase_from_history, hub.blobs, titles)
+        await hub.historian.catch_up()
+
+    async def _erase_files(self, files: list[File]) -> None:
+        hub = self._hub
+        for site_id in {site_id for site_id, _ in files}:
+            names = {name for own, name in files if own == site_id}
+            wanted = await hub.database.read(collection.referenced, site_id)
+            await asyncio.to_thread(hub.blobs.collect, site_id, wanted, IN_FLIGHT_SECONDS, names)
+
+
+async def purge(hub: "Hub", typed: str) -> Purged:
+    """Return once neither search, history, the change log nor the disk has the document."""
+    async with hub.purger.turn:
+        url = await hub.database.read(_named, typed)
+        outcome = await hub.database.write(_shut_out, hub.library, url)
+        hub.leasing.wake()
+        await hub.purger.finish()
     return outcome
 
 
-async def let_back_in(hub: Hub, typed: str) -> None:
+async def let_back_in(hub: "Hub", typed: str) -> None:
     """Let a purged URL be fetched or imported again. What was erased stays erased."""
-    await hub.database.write(_let_back_in, await hub.database.read(_named, typed))
+    async with hub.purger.turn:
+        await hub.purger.finish()
+        await hub.database.write(_let_back_in, await hub.database.read(_named, typed))
     hub.leasing.wake()
 
 
@@ -68,33 +138,49 @@ def _named(connection: Connection, typed: str) -> str:
     raise NotFoundError(f"Nothing is stored for {typed[:200]!r}. Check it with `hushfind why`.")
 
 
-def _shut_out(
-    connection: Connection, library: Library, url: str
-) -> tuple[Record | None, set[str], link_titles.Fetched]:
-    """Keep out a URL and its known copies, and take its document and its images out of search.
-
-    Return its row, the files that hold its words for those images, and what its links led to.
-    """
+def _shut_out(connection: Connection, library: Library, url: str) -> Purged:
+    """Keep out a URL and its known copies, and withdraw its document, images and link texts."""
     key = url_hash(url)
-    images_files = set(connection.scalars(select(documents.c.content).filter_by(shown_on=key)))
-    lent = link_titles.erase(connection, key)
+    titles, files = link_titles.take_back(connection, library, url)
+    shown = select(*documents.c["site_id", "content"]).filter_by(shown_on=key)
+    files |= {(image.site_id, image.content) for image in connection.execute(shown)}
     copies = select(urls.c.id).filter_by(alias_of=key, reason="duplicate")
     for each in (key, *connection.scalars(copies)):
         if not get(connection, purged, each):
             add(connection, purged, id=each, document=key)
         if known := get(connection, urls, each):
+            files |= link_titles.held_files(known)
             blank = {"held": None, "link_text": None, "ocr_pages": 0, **frontier.UNCONDITIONAL}
             frontier.settle(connection, known, State.SKIPPED, PURGED, **blank)
         connection.execute(delete(leases).filter_by(url_id=each))
         for table in (links, doubts):
             drop(connection, table, each)
     images.hide(connection, library, key)
+    outcome = Purged(
+        url=url, versions=0, changes=0, copies=[], titled=sorted(titles.keys() - {url})
+    )
     if row := find(connection, url):
-        change(connection, documents, row.id, unindexed=row.unindexed + 1, **GONE)
-        outlinks.note_change(connection, row.site_id)
-        connection.execute(update(versions).filter_by(document_id=row.id).values(stage="examined"))
-        editions.forget(connection)
-    return row, images_files, lent
+        own = connection.execute(select(versions).filter_by(document_id=row.id)).all()
+        logged = select(func.count()).where(changes.c.url_hash == key)
+        outcome.versions, outcome.changes = len(own), connection.scalar(logged) or 0
+        outcome.copies = _copies(connection, row)
+        for stored in (row, *own):
+            names = (stored.content, stored.original, stored.screenshot)
+            files |= {(stored.site_id, name) for name in names if name}
+        _withdraw(connection, library, row)
+    noted = one(connection, purged, key).pending or {"files": [], "titles": {}}
+    pending = {"url": url, "files": [*noted["files"], *files], "titles": noted["titles"] | titles}
+    change(connection, purged, key, pending=pending)
+    return outcome
+
+
+def _withdraw(connection: Connection, library: Library, row: Record) -> None:
+    """Withdraw a document so that nothing more is logged of it, not even that it went."""
+    change(connection, documents, row.id, unindexed=row.unindexed + 1, **GONE)
+    library.withdraw(connection, row.url, "purged")
+    connection.execute(update(versions).filter_by(document_id=row.id).values(stage="examined"))
+    outlinks.note_change(connection, row.site_id)
+    editions.forget(connection)
 
 
 def _copies(connection: Connection, row: Record) -> list[str]:
@@ -109,24 +195,14 @@ def _copies(connection: Connection, row: Record) -> list[str]:
             documents.c.id != row.id,
         )
     )
-    return sorted(connection.scalars(others.limit(MAX_COPIES)))
+    return sorted(connection.scalars(others))
 
 
-async def _erase_files(hub: Hub, row: Record, more: set[str]) -> None:
-    own = await hub.database.rows(select(versions).filter_by(document_id=row.id))
-    names = {name for v in (row, *own) for name in (v.content, v.original, v.screenshot) if name}
-    names |= more
-    for site_id in {row.site_id, *(version.site_id for version in own)}:
-        wanted = await hub.database.read(collection.referenced, site_id, row.id)
-        await asyncio.to_thread(hub.blobs.collect, site_id, wanted, IN_FLIGHT_SECONDS, names)
-
-
-def _erase_rows(connection: Connection, row: Record) -> tuple[int, int]:
-    drop(connection, documents, row.id)
-    return (
-        connection.execute(delete(versions).filter_by(document_id=row.id)).rowcount,
-        connection.execute(delete(changes).filter_by(url_hash=row.url_hash)).rowcount,
-    )
+def _erase_rows(connection: Connection, url: str) -> None:
+    if row := find(connection, url):
+        drop(connection, documents, row.id)
+        connection.execute(delete(versions).filter_by(document_id=row.id))
+    connection.execute(delete(changes).filter_by(url_hash=url_hash(url)))
 
 
 def _let_back_in(connection: Connection, url: str) -> None:

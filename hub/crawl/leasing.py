@@ -15,7 +15,7 @@ from sqlalchemy import Connection, bindparam, select, update
 
 from hushfind.errors import HushfindError, UnavailableError
 from hushfind.hub.clock import SteadyClock, Timekeeper
-from hushfind.hub.crawl import frontier, images, turns
+from hushfind.hub.crawl import forbidden, frontier, images, turns
 from hushfind.hub.crawl.fleet import Fleet
 from hushfind.hub.crawl.frontier import State
 from hushfind.hub.crawl.robots import rules
@@ -31,7 +31,6 @@ POLL_SECONDS = 1.0
 SLEEP_SECONDS = 20
 WAKING_SECONDS = 90  # Longer than a download's deadline.
 
-_DISALLOWED = Failure(reason="robots", detail="The site's robots.txt does not allow this URL.")
 _EXPIRED = Failure(
     reason="lease-expired", detail="A worker took this URL and never reported.", retry=True
 )
@@ -278,7 +277,7 @@ class Leasing:
             if robots.allows(row.url):
                 allowed.append(row)
             else:
-                frontier.fail(connection, row, _DISALLOWED, now)
+                forbidden.rest(connection, row, now)
         return allowed
 
 

@@ -1,4 +1,8 @@
+import asyncio
+import shutil
 import zlib
+from contextlib import suppress
+from itertools import count
 
 import pytest
 from sqlalchemy import select
@@ -6,10 +10,14 @@ from sqlalchemy import select
 from hushfind.errors import InputError, NotFoundError
 from hushfind.hub.care.checking import check
 from hushfind.hub.care.purging import let_back_in, purge
-from hushfind.sql.tables import metadata, versions
+from hushfind.hub.library import GONE
+from hushfind.query import parse
+from hushfind.sql.tables import documents, metadata, purged, urls, versions
+from hushfind.urls import url_hash
 from hushfind.wire.documents import Document
-from tests.support.hubs import found, push
-from tests.support.simulation import absolute, page, prose, redirect
+from tests.support.hubs import found, found_blindly, hub_on, push, take
+from tests.support.simulation import Simulation, absolute, page, prose, redirect
+from tests.support.waiting import until
 
 SECRET = "whistleblower"
 
@@ -20,6 +28,10 @@ async def settle(hub):
     await hub.publisher.flush()
 
 
+def log_contents(hub):
+    return [zlib.decompress(file.read_bytes(), -15) for file in hub.home.folder.changes.glob("*")]
+
+
 async def traces(hub):
     """Return the places that hold the secret, looking inside what is compressed."""
     folder, view = hub.home.folder, hub.indexer.view
@@ -28,7 +40,7 @@ async def traces(hub):
             hub.blobs.read(int(file.parts[-3]), file.stem)
             for file in folder.documents.glob("*/*/*")
         ],
-        "log": [zlib.decompress(file.read_bytes(), -15) for file in folder.changes.glob("*")],
+        "log": log_contents(hub),
         "cards": [view.card(n) for n in range(1, view.generation.passage_count)],
         "tables": [await hub.database.rows(select(table)) for table in metadata.sorted_tables],
         "disk": [file.read_bytes() for file in folder.path.glob("*.sqlite3*")],
@@ -107,22 +119,132 @@ async def test_a_mistyped_or_redirecting_url_purges_nothing(web):
     assert set(await web.documents()) == {"/", "/a"}
 
 
-async def test_a_purge_names_the_files_that_have_its_link_texts_as_titles(web):
-    def file(title):
-        return {"status": 200, "document": Document(title=title, text=prose(title), type="pdf")}
+def file(title, edition=""):
+    """Answer as a PDF does whose worker gave it this title."""
+    text = f"{prose('file', 400)}\n{edition}" if title == SECRET else prose(title)
+    return {"status": 200, "document": Document(title=title, text=text, type="pdf")}
 
-    texts = {absolute(path): SECRET for path in ("/moved.pdf", "/own.pdf", "/missing.pdf")}
+
+async def lend_title(web):
+    """Crawl /a, whose link text is the title of both versions of /lent.pdf."""
+    paths = ("/moved.pdf", "/own.pdf", "/missing.pdf")
+    texts = {absolute(path): SECRET for path in paths}
     web.answers = {
         "/": page(prose("/"), "/a"),
-        "/a": page(prose("/a"), "/moved.pdf", "/own.pdf", "/missing.pdf", link_texts=texts),
+        "/a": page(f"{prose('/a')} {SECRET}", *paths, link_texts=texts),
         "/moved.pdf": redirect("/lent.pdf"),
-        "/lent.pdf": file(SECRET),
+        "/lent.pdf": file(SECRET, "ten days"),
         "/own.pdf": file("Fees"),
     }
     await web.start()
     await settle(web.hub)
+    web.answers["/lent.pdf"] = file(SECRET, "thirty days")
+    await web.recrawl()
+    await settle(web.hub)
+    assert await traces(web.hub) >= {"documents", "log", "cards", "tables"}
 
-    assert (await purge(web.hub, absolute("/a"))).titled == [absolute("/lent.pdf")]
 
-    await purge(web.hub, absolute("/lent.pdf"))
-    assert await traces(web.hub) == set()
+@pytest.mark.parametrize("still_linked", [True, False])
+@pytest.mark.parametrize("source_known", [True, False], ids=["format 2", "format 1"])
+async def test_a_title_that_a_purged_page_lent_goes_too(web, still_linked, source_known):
+    hub = web.hub
+    await lend_title(web)
+    if not source_known:
+        await hub.database.write(lambda sql: sql.execute(urls.update().values(link_from=None)))
+    if not still_linked:
+        web.answers["/a"] = page(prose("/a"))
+        await web.recrawl()
+        await settle(hub)
+
+    assert (await purge(hub, absolute("/a"))).titled == [absolute("/lent.pdf")]
+
+    assert await traces(hub) == set()
+    assert (await found(hub, SECRET), await found(hub, "thirty")) == ([], ["lent.pdf"])
+    assert "thirty days" in repr(log_contents(hub))
+    assert (await hub.library.read(absolute("/own.pdf"))).document.title == "Fees"
+    assert [(lease.url, lease.link_text) for lease in await take(hub, 8)] == [
+        (absolute("/lent.pdf"), None)
+    ]
+    assert (await check(hub)).faults == []
+
+
+async def test_a_title_that_another_page_lent_stays(web):
+    texts = {absolute("/fees.pdf"): "Fees"}
+    web.answers = {
+        "/": page(prose("/"), "/a", "/fees.pdf", link_texts=texts),
+        "/a": page(f"{prose('/a')} Fees", "/fees.pdf", link_texts=texts),
+        "/fees.pdf": file("Fees"),
+    }
+    await web.start()
+
+    assert (await purge(web.hub, absolute("/a"))).titled == []
+    assert (await web.hub.library.read(absolute("/fees.pdf"))).document.title == "Fees"
+
+
+class Killed(BaseException):
+    """Ends a purge as the death of its process would: no handler sees it."""
+
+
+def kill_at(hub, patch, step):
+    """Let this task write to the tables so many times. Every step of a purge lies between two."""
+    write, task, counted = hub.database.write, asyncio.current_task(), count()
+
+    async def write_or_die(*arguments, **named):
+        if asyncio.current_task() is task and next(counted) == step:
+            raise Killed
+        return await write(*arguments, **named)
+
+    patch.setattr(hub.database, "write", write_or_die)
+
+
+async def served(hub):
+    """Return the places from which a visitor could get the secret."""
+    current, request = hub.shelf.current, parse(SECRET).request
+    held = {
+        "search": await found(hub, SECRET),
+        "snapshot": current and (await found_blindly(hub, request)).total,
+        "log": SECRET in repr(log_contents(hub)),
+    }
+    return {place for place, holds in held.items() if holds}
+
+
+async def test_a_purge_that_is_killed_at_any_step_is_hidden_at_the_start_and_finished(
+    tmp_path, clock, monkeypatch
+):
+    async with hub_on(tmp_path / "before", clock) as hub:
+        await lend_title(Simulation(hub, clock))
+        assert await served(hub) == {"search", "snapshot", "log"}
+    for step in count(1):
+        folder = shutil.copytree(tmp_path / "before", tmp_path / str(step))
+        async with hub_on(folder, clock) as hub:
+            with monkeypatch.context() as patch, suppress(Killed):
+                kill_at(hub, patch, step)
+                await purge(hub, absolute("/a"))
+                break
+        async with hub_on(folder, clock) as hub:
+            assert await served(hub) == set(), step
+            await until(lambda: is_finished(hub))
+            assert await traces(hub) == set(), step
+            assert await found(hub, "thirty") == ["lent.pdf"]
+    assert step > 10
+
+
+async def is_finished(hub):
+    return not await hub.database.rows(select(purged).where(purged.c.pending.is_not(None)))
+
+
+async def test_a_purge_that_format_1_left_unfinished_is_finished(tmp_path, deployment):
+    def begin(connection):
+        key = url_hash("https://docs.example/a")
+        connection.execute(purged.insert().values(id=key, document=key))
+        connection.execute(documents.update().values(unindexed=1, **GONE))
+
+    async with hub_on(tmp_path, **deployment) as hub:
+        for text in ("first", SECRET):
+            await push(hub, a=text)
+            await settle(hub)
+        await hub.database.write(begin)
+    async with hub_on(tmp_path, **deployment) as hub:
+        assert await served(hub) == set()
+        await until(lambda: is_finished(hub))
+        assert await traces(hub) == set()

@@ -16,6 +16,8 @@ from hushfind.errors import DamagedError, DamagedFileError, HushfindError, Unava
 from hushfind.hub import compiled
 from hushfind.hub.blobs import Blobs
 from hushfind.hub.care.mending import mend
+from hushfind.hub.care.purging import Purger
+from hushfind.hub.clock import SteadyClock
 from hushfind.hub.crawl import progress
 from hushfind.hub.crawl.fleet import Ability, Fleet
 from hushfind.hub.crawl.intake import Intake
@@ -23,6 +25,7 @@ from hushfind.hub.crawl.leasing import Leasing
 from hushfind.hub.crawl.sites import Sites
 from hushfind.hub.crawl.visits import Visits
 from hushfind.hub.database import Database, read_state
+from hushfind.hub.disk import Disk
 from hushfind.hub.gate import Gate
 from hushfind.hub.generation import View
 from hushfind.hub.history import visibility
@@ -85,13 +88,16 @@ class Hub:
         self.historian = Historian(
             self.database, self.blobs, home.changes, self.pool, settings, clock
         )
-        self.fleet = Fleet(clock)
+        self.fleet = Fleet(SteadyClock(clock))
         self.library = Library(self.database, self.blobs, settings.public, clock)
         self.pushes = Pushes(self.database, self.library, clock)
         self.summaries = Summaries(self.database, self.library)
-        self.links, self.meaning = LinkGraph(self, clock), Meaning(self, settings, clock)
+        self.links = LinkGraph(self, clock)
+        self.meaning = Meaning(self, settings, SteadyClock(clock))
+        self.purger, self.disk = Purger(self), Disk(home.folder)
         visits = Visits(self.library)
         self.leasing = Leasing(self.database, visits, self.fleet, clock)
+        self.leasing.has_room = lambda: not self.disk.is_full
         self.intake = Intake(self.database, self.leasing, visits, self.library, self.fleet, clock)
         self.workers = Workers(self.database, self.leasing, home.tokens["local"], clock)
         self.gate = Gate(settings, home.tokens["admin"], self.workers)
@@ -153,7 +159,9 @@ class Hub:
         )
 
     async def health(self) -> Health:
-        """Raise `UnavailableError` unless all works. Anyone may ask, so it does not say why."""
+        """Raise `UnavailableError` unless all works. Anyone may ask, so it gives no details."""
+        if self.disk.is_full:
+            raise UnavailableError("The hub's disk is full, so it answers but does not crawl.")
         with suppress(HushfindError):
             await self.database.read(read_state)
             await asyncio.to_thread(self.indexer.view.generation.read, [])
@@ -202,6 +210,8 @@ class Hub:
 
     def _problem(self) -> str | None:
         chores = (
+            self.disk,
+            self.purger,
             self.indexer,
             self.publisher,
             self.historian,
@@ -254,11 +264,13 @@ async def open_hub(
         await hub.publisher.open()
         await hub.leasing.open()
         await hub.sites_changed()
+        await hub.purger.open()
+        await hub.disk.look()
         indexing = asyncio.create_task(hub.indexer.run())
         stack.push_async_callback(hub.indexer.stop, indexing)
         stack.push_async_callback(hub.meaning.close)
         chores = (hub.publisher, hub.leasing, hub.historian, hub.observer, hub.herald)
-        for part in (*chores, hub.links, hub.meaning):
+        for part in (*chores, hub.links, hub.meaning, hub.purger, hub.disk):
             stack.push_async_callback(_cancel, asyncio.create_task(part.run()))
         yield hub
 

@@ -113,7 +113,7 @@ class Historian:
         """Examine as it is a document whose OCR or rendering has not come."""
         overdue = select(versions.c.id).where(
             versions.c.stage == "partial",
-            versions.c.seen_at < self._clock() - PARTIAL_SECONDS,
+            func.abs(versions.c.seen_at - self._clock()) > PARTIAL_SECONDS,
             documents.c.id == versions.c.document_id,
             documents.c.version_count == versions.c.number,
         )

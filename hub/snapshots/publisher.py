@@ -11,6 +11,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 from hushfind.errors import DamagedError, HushfindError, UnavailableError
+from hushfind.hub.clock import SteadyClock
 from hushfind.hub.database import Database
 from hushfind.hub.generation import View
 from hushfind.hub.history import visibility
@@ -47,7 +48,8 @@ class Publisher:
         clock: Callable[[], float],
     ) -> None:
         self._indexer, self._stores, self._shelf = indexer, stores, shelf
-        self._database, self._choices, self._clock = database, choices, clock
+        self._database, self._choices, self._clock = database, choices, SteadyClock(clock)
+        self._wall_clock = clock  # For the times that a snapshot carries.
         self._pool = ProcessPool(1, background=True, keep_seconds=KEEP_SECONDS)
         self._turn = asyncio.Lock()
         self._base_due_at = self._recent_due_at = self._withdrawal_due_at = 0.0
@@ -153,7 +155,7 @@ class Publisher:
         return now < self._recent_due_at or not self._base_to_keep(self._indexer.view)
 
     def _is_overdue(self, edition: Edition) -> bool:
-        is_old = self._clock() > edition.base.cut_at + LINGER_SECONDS
+        is_old = abs(self._wall_clock() - edition.base.cut_at) > LINGER_SECONDS
         return is_old and edition.manifest.segments[0].removed is not None
 
     def _base_to_keep(self, view: View) -> Base | None:
@@ -183,7 +185,7 @@ class Publisher:
         index = (self._stores, source.generation, view.labels)
         base, generation, commits = self._base_to_keep(view), view.generation, view.commits
         del view  # It has a cache, and a cut may take minutes.
-        order = Order(*index, self._shelf.folder, self._choices, base, self._clock())
+        order = Order(*index, self._shelf.folder, self._choices, base, self._wall_clock())
         try:
             async with self._indexer.thrift.cutting():
                 made = await self._pool.run(cut, order)
@@ -203,7 +205,7 @@ class Publisher:
         source.progress = made.progress
         manifest = Manifest(
             format=1,
-            published=datetime.fromtimestamp(self._clock(), UTC),
+            published=datetime.fromtimestamp(self._wall_clock(), UTC),
             documents=made.documents,
             incomplete=source.incomplete,
             segments=made.segments,

@@ -24,6 +24,7 @@ from hushfind.wire.documents import PushedDocument
 from tests.support.hubs import found, hub_on, push
 from tests.support.services import HOST, free_port
 from tests.support.simulation import prose
+from tests.support.waiting import run_for_days
 
 DAY = 86_400
 LONG = prose(1, 500)
@@ -63,7 +64,7 @@ async def test_versions_become_deltas_and_retention_deletes_them(tmp_path, clock
     async with hub_on(tmp_path, clock, keep_days=30, s3_url=s3_url) as hub:
         for number, days in enumerate((10, 40, 5)):
             await store(hub, a=f"{LONG}\nedition {number}")
-            clock.now += days * DAY
+            await run_for_days(hub, clock, days)
         kinds = sorted(path.suffix for path in objects(s3_url, "documents"))
         assert kinds == [".delta", ".delta", ".zst"]
         assert [text[-1] for text in await texts(hub)] == ["0", "1", "2"]

@@ -18,6 +18,7 @@ from hushfind.wire.sites import SiteOptions
 from hushfind.wire.work import Report
 from tests.support.hubs import add_site, hub_on, report_robots, take
 from tests.support.simulation import DAY, ORIGIN, Simulation, error, page, prose
+from tests.support.waiting import run_for_days
 
 URL = "https://docs.example/a"
 VISITOR = Request({"type": "http", "headers": []})
@@ -101,7 +102,7 @@ async def test_retention_drops_old_history_and_its_files_but_never_the_present(
     async with hub_on(tmp_path, clock, keep_days=30, **deployment) as hub:
         for number, days in enumerate((10, 40, 5)):
             await store(hub, f"{prose(1, 500)}\nedition {number}")
-            clock.now += days * DAY
+            await run_for_days(hub, clock, days)
         await hub.historian.collect(grace_seconds=0)
 
         assert [text[-1] for text in await texts(hub)] == ["1", "2"]

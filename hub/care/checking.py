@@ -41,7 +41,7 @@ async def check(hub: Hub) -> Check:
 
 async def check_files(hub: Hub) -> tuple[int, list[Fault]]:
     """Read the documents and the change log through. Return the count of documents' files too."""
-    rebuilt = "was missing or damaged. It has been rebuilt from the versions."
+    rebuilt = "is missing or damaged. It has been rebuilt from the versions."
     faults = [
         Fault(part="changes", detail=f"changes/{name} {rebuilt}", repaired=True)
         for name in await hub.historian.mend_log()

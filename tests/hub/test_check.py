@@ -100,7 +100,7 @@ async def test_an_index_that_differs_from_the_tables_is_rebuilt(hub):
     assert await faults(hub) == []
 
 
-async def test_a_damaged_snapshot_is_cut_again_and_a_damaged_log_is_named(web):
+async def test_a_damaged_snapshot_is_cut_again_and_a_damaged_log_is_rebuilt(web):
     hub = web.hub
     for text in ("ten days", "nine days"):
         await push(hub, a=text)
@@ -114,7 +114,8 @@ async def test_a_damaged_snapshot_is_cut_again_and_a_damaged_log_is_named(web):
     truncate(file)
 
     (fault,) = (await check(hub)).faults
-    assert f"changes/{file.name}" in fault.detail and not fault.repaired
+    assert f"changes/{file.name}" in fault.detail and fault.repaired
+    assert await faults(hub) == []
 
 
 async def test_rows_that_contradict_each_other_are_found(web_on_both):

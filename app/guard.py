@@ -20,15 +20,17 @@ from starlette.routing import BaseRoute, Router
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
-from hushfind.app.visitors import MINUTE, Visitors
+from hushfind.app.visitors import MINUTE, Visitors, subscriber
 from hushfind.errors import (
     STATUSES,
     AccessError,
+    BusyError,
     HushfindError,
     InputError,
     RateError,
     ReaderKeyError,
 )
+from hushfind.hub.api.turns import visitor
 from hushfind.hub.gate import host_name
 from hushfind.settings import Settings
 
@@ -48,6 +50,7 @@ HEADERS = {
 _HINTS: dict[type, dict[str, str]] = {
     ReaderKeyError: {"www-authenticate": 'Basic realm="The reader key is the password"'},
     AccessError: {"www-authenticate": "Bearer"},
+    BusyError: {"retry-after": "5"},
     RateError: {"retry-after": "5"},
 }
 
@@ -86,6 +89,7 @@ class _Guard:
             await send(message)
 
         scope["app"] = self  # With this set, the router raises its 404 and 405.
+        visitor.set(subscriber(scope["client"][0]))
         try:
             self._check_host(host_name(headers := Headers(scope=scope)))
             if not (self._is_staff and self._is_staff(headers)):

@@ -1,15 +1,16 @@
 """The API of a hub that follows: it answers what it can, and passes the rest to the leader."""
 
-from collections.abc import AsyncIterator
+from contextlib import closing
 
-import aiohttp
 from starlette.requests import Request
-from starlette.responses import Response, StreamingResponse
+from starlette.responses import Response
 from starlette.types import Message
-from yarl import URL
 
-from hushfind.errors import AccessError, DamagedError, TooLargeError, UnavailableError
-from hushfind.hub.api.endpoints import Endpoint, capped
+from hushfind.app.upstream import Call, Upstream
+from hushfind.errors import AccessError, DamagedError, UnavailableError
+from hushfind.hub.api.bodies import Streamed, capped, received
+from hushfind.hub.api.endpoints import Endpoint
+from hushfind.hub.api.spools import SEARCHES, Spool
 from hushfind.hub.follower import Follower
 from hushfind.hub.gate import bearer, is_from_outside
 from hushfind.wire.work import RELEASE_HEADER
@@ -33,16 +34,16 @@ class Passing:
 
     def __init__(self, follower: Follower) -> None:
         self._follower = follower
-        self._leader, self._session = "", _session()
+        self._leader = Upstream("", _NO_LEADER)
 
     async def close(self) -> None:
         """Close every connection."""
-        await self._session.close()
+        await self._leader.close()
 
     async def answer(self, endpoint: Endpoint, request: Request) -> Response:
         """Answer a request, here or by the leader."""
         follower, request = self._follower, capped(request, endpoint.most_bytes)
-        if endpoint.access in ("worker", "admin"):
+        if endpoint.is_for_staff:
             return await self._pass_on(request, None)
         if not follower.is_current:
             return await self._pass_on(request)
@@ -52,11 +53,15 @@ class Passing:
             if not follower.has(request.path_params["name"]):
                 return await self._pass_on(request)
         elif endpoint.method == "POST":
-            request = _repeatable(request, await request.body())
+            with closing(await received(request, SEARCHES)) as body:
+                return await self._here_first(endpoint, _repeatable(request, body))
         elif is_from_outside(request):
             await follower.look_at_sites()
+        return await self._here_first(endpoint, request)
+
+    async def _here_first(self, endpoint: Endpoint, request: Request) -> Response:
         try:
-            return await endpoint.answer(follower, request)
+            return await endpoint.answer(self._follower, request)
         except AccessError:
             if not bearer(request.headers):  # Else it may be the leader's sign-in token.
                 raise
@@ -78,8 +83,8 @@ class Passing:
         leader, is_child = self._follower.leader, bool(self._follower.parent)
         if not leader or (PASSED_HEADER in request.headers and not is_child):
             raise UnavailableError(_NO_LEADER)
-        if leader != self._leader:  # What waits for the last one would wait for ever.
-            old, self._leader, self._session = self._session, leader, _session()
+        if leader != self._leader.url:  # What waits for the last one would wait for ever.
+            old, self._leader = self._leader, Upstream(leader, _NO_LEADER)
             await old.close()
         headers = {name: request.headers[name] for name in _SENT if name in request.headers}
         headers["x-forwarded-proto"] = request.url.scheme
@@ -87,36 +92,15 @@ class Passing:
         headers |= {"via": "1.1 hushfind"} if is_from_outside(request) else {}
         query = f"?{request.url.query}" if request.url.query else ""
         has_body = {"content-length", "transfer-encoding"} & set(request.headers)
-        try:
-            answer = await self._session.request(
-                request.method,
-                URL(leader + request.scope["raw_path"].decode() + query, encoded=True),
-                data=request.stream() if has_body else None,
-                headers=headers,
-                allow_redirects=False,
-                timeout=aiohttp.ClientTimeout(sock_connect=5, sock_read=patience_seconds),
-            )
-        except (aiohttp.ClientError, TimeoutError) as error:
-            if isinstance(error.__cause__, TooLargeError):
-                raise error.__cause__ from None
-            raise UnavailableError(_NO_LEADER) from None
+        path, upstream = request.scope["raw_path"].decode() + query, self._leader
+        call = Call(request.method, path, headers, request.stream() if has_body else None)
+        answer = await upstream.send(call, patience_seconds)
         returned = {k: v for k, v in answer.headers.items() if k.lower() not in _NOT_RETURNED}
-        return StreamingResponse(_chunks(answer), answer.status, returned)
+        return Streamed(upstream.body(answer), answer.status, returned)
 
 
-def _session() -> aiohttp.ClientSession:
-    unlimited = aiohttp.TCPConnector(limit=0)  # Each idle worker holds a request open.
-    return aiohttp.ClientSession(connector=unlimited, cookie_jar=aiohttp.DummyCookieJar())
-
-
-def _repeatable(request: Request, body: bytes) -> Request:
+def _repeatable(request: Request, body: Spool) -> Request:
     async def receive() -> Message:
-        return {"type": "http.request", "body": body}
+        return {"type": "http.request", "body": body.read()}
 
     return Request(request.scope, receive)
-
-
-async def _chunks(answer: aiohttp.ClientResponse) -> AsyncIterator[bytes]:
-    async with answer:
-        async for chunk in answer.content.iter_any():
-            yield chunk

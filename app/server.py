@@ -9,17 +9,20 @@ import ssl
 import sys
 from collections.abc import AsyncIterator, Coroutine, Iterator
 from contextlib import asynccontextmanager, contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import uvicorn
 from starlette.types import ASGIApp
 
 from hushfind import memory
+from hushfind.app.connections import Connection, Connections, Limits, limits_for_this_process
 from hushfind.errors import InputError
 from hushfind.settings import Settings
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
+UNSENT_BYTES = 1 << 17
 
 
 class Listener:
@@ -42,6 +45,9 @@ class Listener:
                 message = f"Cannot listen on {host}:{port}: {cause}. Pass another --host or --port."
             raise InputError(message) from error
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        if unsent_limit := getattr(socket, "TCP_NOTSENT_LOWAT", None):
+            # Or the system would queue megabytes for each slow reader.
+            self.socket.setsockopt(socket.IPPROTO_TCP, unsent_limit, UNSENT_BYTES)
         name = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         authority = f"[{name}]" if ":" in name else name
         self.url = f"http{'s' if cert else ''}://{authority}:{self.socket.getsockname()[1]}"
@@ -66,10 +72,14 @@ def listen(settings: Settings, default_port: int) -> Listener:
 
 
 @asynccontextmanager
-async def serving(app: ASGIApp, listener: Listener) -> AsyncIterator[None]:
+async def serving(
+    app: ASGIApp, listener: Listener, limits: Limits | None = None
+) -> AsyncIterator[None]:
     """Answer requests for the length of the block."""
+    connections = Connections(limits or limits_for_this_process())
     config = uvicorn.Config(
         app,
+        http=cast(type[asyncio.Protocol], partial(Connection, connections)),
         lifespan="off",
         ws="none",
         access_log=False,
@@ -84,9 +94,11 @@ async def serving(app: ASGIApp, listener: Listener) -> AsyncIterator[None]:
     )
     server = _Server(config)
     task = asyncio.create_task(server.serve([listener.socket]))
+    watching = asyncio.create_task(connections.watch())
     try:
         yield
     finally:
+        watching.cancel()
         server.should_exit = True
         await task
 

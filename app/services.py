@@ -6,7 +6,6 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, closing
 from functools import partial
 
-import aiohttp
 from starlette.types import ASGIApp
 
 from hushfind.app import output
@@ -72,13 +71,11 @@ async def hub_alone(settings: Settings) -> None:
 async def serve(settings: Settings, hub_urls: dict[str, str]) -> None:
     """Run the public site until told to stop, in front of named hubs or one with no name."""
     stop, listener, cache = stop_signal(), listen(settings, SITE_PORT), Cache()
-    timeout = aiohttp.ClientTimeout(sock_connect=5, sock_read=60)
     async with AsyncExitStack() as stack:
         sites = {}
         for name, url in hub_urls.items():
-            # One each, so that a hub that hangs holds no connection that another needs.
-            session = aiohttp.ClientSession(timeout=timeout, cookie_jar=aiohttp.DummyCookieJar())
-            relay = Relay(url, await stack.enter_async_context(session), cache, name)
+            relay = Relay(url, cache, name)
+            stack.push_async_callback(relay.close)
             pages = page_routes(relay.refusal, settings, console=False, collection=name)
             sites[name] = [*relay.routes(), *pages]
         app = guarded(sites.get("") or collection_routes(sites, settings), settings)

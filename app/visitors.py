@@ -48,11 +48,8 @@ class Visitors:
 
     def _visitor(self, host: str, headers: Headers) -> str | None:
         """Return who is counted: no one, for a proxy that does not say whom it speaks for."""
-        try:
-            address = ipaddress.ip_address(host)
-        except ValueError:
-            return "unknown"
-        address = getattr(address, "ipv4_mapped", None) or address
+        if not (address := _address(host)):
+            return subscriber(host)
         if any(address in network for network in self._proxies):
             return None
         forwarded = headers.get("x-forwarded-for", "")
@@ -62,5 +59,18 @@ class Visitors:
                 "A request came through a proxy or public site that is not in "
                 "HUSHFIND_TRUSTED_PROXIES. If it is yours, add it: its visitors share one limit."
             )
-        # One subscriber gets a whole /64.
-        return (address.packed if address.version == 4 else address.packed[:8]).hex()
+        return subscriber(host)
+
+
+def subscriber(host: str) -> str:
+    """Return what counts as one address. With IPv6, one subscriber gets a whole /64."""
+    address = _address(host)
+    return address.packed[:8].hex() if address else "unknown"
+
+
+def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return None
+    return getattr(address, "ipv4_mapped", None) or address

@@ -40,6 +40,13 @@ class UnavailableError(HushfindError):
     """A server is down or busy: the same request may work later."""
 
 
+class BusyError(UnavailableError):
+    """The server has no room for this request beside the others."""
+
+    def __str__(self) -> str:
+        return "The site is busy with other visitors. Try again in a moment."
+
+
 class RateError(UnavailableError):
     """This address has asked too often."""
 

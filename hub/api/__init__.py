@@ -34,9 +34,9 @@ def routes(hub: Hub, answer: Answer | None = None) -> list[Route]:
     answer = answer or (lambda endpoint, request: endpoint.answer(hub, request))
     answered = [_route(answer, path, by_method) for path, by_method in by_path.items()]
 
-    def description(request: Request) -> Response:
+    async def description(request: Request) -> Response:
         hub.gate.admit(request, "public")
-        return JSONResponse(_description())
+        return Response(_description(), media_type="application/json")
 
     return [*answered, Route("/api/v1/openapi.json", description)]
 
@@ -49,5 +49,5 @@ def _route(answer: Answer, path: str, by_method: dict[str, Endpoint]) -> Route:
 
 
 @cache
-def _description() -> dict[str, object]:
-    return describe(ENDPOINTS)
+def _description() -> bytes:
+    return bytes(JSONResponse(describe(ENDPOINTS)).body)

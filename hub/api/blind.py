@@ -1,26 +1,26 @@
 """What a blind client asks. Every answer but that to a read is the same for everyone."""
 
-import asyncio
-from pathlib import Path
+from contextlib import closing
 
-import numpy as np
 from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 
-from hushfind.blind.pir import DEGREE, MAX_PAGES, READS_PER_ROUND
-from hushfind.errors import InputError, UnavailableError
+from hushfind.blind.pir import MAX_PAGES, READS_PER_ROUND
+from hushfind.errors import InputError
+from hushfind.hub.api.bodies import received
 from hushfind.hub.api.endpoints import Endpoints
 from hushfind.hub.api.files import BINARY
+from hushfind.hub.api.spools import UPLOADS
+from hushfind.hub.api.turns import Turns
 from hushfind.hub.hub import Hub
-from hushfind.hub.snapshots import kernel
-from hushfind.wire.snapshot import BlindTable, Manifest
-
-UPLOAD_SECONDS = 120
+from hushfind.hub.snapshots.rounds import THREADS
+from hushfind.wire.snapshot import Manifest
 
 endpoints = Endpoints()
+_rounds = Turns(THREADS)
 
 
-@endpoints.add("GET /snapshot", "public")
+@endpoints.add("GET /snapshot", "public", queued=False)
 async def snapshot(hub: Hub) -> Manifest:
     """Return the manifest of the current snapshot."""
     return await hub.publisher.manifest()
@@ -37,6 +37,7 @@ async def snapshot_file(hub: Hub, name: str) -> Response:
     "POST /snapshot/tables/{name}/reads",
     "public",
     READS_PER_ROUND * MAX_PAGES * 4,
+    queued=False,
     requestBody={
         "required": True,
         "content": {BINARY: {"schema": {"type": "string", "format": "binary"}}},
@@ -48,22 +49,6 @@ async def read_blindly(hub: Hub, name: str, request: Request) -> Response:
     size = READS_PER_ROUND * table.pages * 4
     if request.headers.get("content-length") != str(size):
         raise InputError(f"A round of this table has exactly {size:,} bytes. State that length.")
-    with hub.rounds.place(size):
-        try:
-            async with asyncio.timeout(UPLOAD_SECONDS):
-                queries = await request.body()
-        except TimeoutError:
-            raise UnavailableError("The round took too long to arrive. Try again.") from None
-        run = asyncio.get_running_loop().run_in_executor
-        return Response(
-            await run(hub.rounds.threads, _answer, table, path, queries), media_type=BINARY
-        )
-
-
-def _answer(table: BlindTable, path: Path, queries: bytes) -> bytes:
-    shape = (table.pages // DEGREE, table.page_bytes, DEGREE)
-    try:
-        pages = np.memmap(path, np.int8, "r", shape=shape)
-    except (FileNotFoundError, ValueError):
-        raise UnavailableError(f"The table {table.name} is being replaced. Try again.") from None
-    return kernel.answer(pages, queries)
+    with closing(await received(request, UPLOADS)) as queries:
+        async with _rounds.turn():
+            return Response(await hub.rounds.answer(table, path, queries.read()), media_type=BINARY)

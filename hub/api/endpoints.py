@@ -2,19 +2,25 @@
 
 A handler takes the hub and any of `body`, `query`, `request`, `worker`, `name` and an id from its
 path. Its annotations and docstring are all that the OpenAPI document is made from.
+
+A visitor's request waits for a turn at its handler once all of it has arrived, and gives the turn
+back before the answer is sent. So a slow visitor never holds one.
 """
 
 import inspect
 from collections.abc import Awaitable, Callable
+from contextlib import closing, nullcontext
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.types import Message
 
-from hushfind.errors import DamagedError, DamagedFileError, NotFoundError, TooLargeError
+from hushfind.errors import DamagedError, DamagedFileError, NotFoundError
+from hushfind.hub.api.bodies import capped, received, spooled
+from hushfind.hub.api.spools import DOWNLOADS, SEARCHES, Spool
+from hushfind.hub.api.turns import Turns
 from hushfind.hub.gate import Access
 from hushfind.hub.hub import Hub
 from hushfind.wire import checked
@@ -23,6 +29,7 @@ from hushfind.wire.work import RELEASE_HEADER
 Handler = TypeVar("Handler", bound=Callable[..., Awaitable[Any]])
 
 SMALL_BODY_BYTES = 1_000_000
+HANDLERS_AT_ONCE = 4  # Of each endpoint, so that a crowd at one leaves threads for the others.
 PATH_NUMBERS = ("site_id", "worker_id")
 
 
@@ -35,11 +42,17 @@ class Endpoint:
     access: Access
     handler: Callable[..., Awaitable[Any]]
     most_bytes: int
+    turns: Turns | None  # None if its handler needs no queue, or has its own.
     openapi: dict[str, Any]  # What the annotations cannot say.
     types: dict[str, Any] = field(init=False)
 
     def __post_init__(self) -> None:
         self.types = inspect.get_annotations(self.handler)
+
+    @property
+    def is_for_staff(self) -> bool:
+        """Only the operator or a worker may call it."""
+        return self.access in ("worker", "admin")
 
     async def answer(self, hub: Hub, request: Request) -> Response:
         """Run the handler for a request."""
@@ -55,8 +68,18 @@ class Endpoint:
             arguments["name"] = request.path_params["name"]
         if "query" in self.types:
             arguments["query"] = checked(self.types["query"], dict(request.query_params))
+        takes_body = "body" in self.types
+        if self.is_for_staff:
+            return await self._run(hub, arguments, await request.body() if takes_body else b"")
+        # The only JSON that a visitor sends is a hashed search.
+        room = SEARCHES if takes_body else DOWNLOADS
+        with closing(await received(request, room) if takes_body else Spool(room)) as body:
+            async with self.turns.turn() if self.turns else nullcontext():
+                return await spooled(await self._run(hub, arguments, body.read()), room)
+
+    async def _run(self, hub: Hub, arguments: dict[str, Any], body: bytes) -> Response:
         if "body" in self.types:
-            arguments["body"] = checked(self.types["body"], await request.body())
+            arguments = arguments | {"body": checked(self.types["body"], body)}
         try:
             result = await self.handler(hub, **arguments)
         except DamagedFileError as error:
@@ -70,13 +93,21 @@ class Endpoints(list[Endpoint]):
     """The endpoints of one module."""
 
     def add(
-        self, route: str, access: Access, most_bytes: int = SMALL_BODY_BYTES, **openapi: Any
+        self,
+        route: str,
+        access: Access,
+        most_bytes: int = SMALL_BODY_BYTES,
+        queued: bool = True,
+        **openapi: Any,
     ) -> Callable[[Handler], Handler]:
         """Register a handler for a route such as `GET /sites`."""
 
         def register(handler: Handler) -> Handler:
             method, path = route.split()
-            self.append(Endpoint(method, f"/api/v1{path}", access, handler, most_bytes, openapi))
+            turns = Turns(HANDLERS_AT_ONCE) if queued else None
+            self.append(
+                Endpoint(method, f"/api/v1{path}", access, handler, most_bytes, turns, openapi)
+            )
             return handler
 
         return register
@@ -86,21 +117,3 @@ def _number(text: str) -> int:
     if not (text.isascii() and text.isdigit() and len(text) < 10):
         raise NotFoundError("Sites and workers are named by their ids. List them to see those.")
     return int(text)
-
-
-def capped(request: Request, most_bytes: int) -> Request:
-    """Refuse a long body before reading it, or as soon as it proves long."""
-    too_large = TooLargeError(f"The body may have {most_bytes:,} bytes at most. Send less at once.")
-    if int(request.headers.get("content-length", 0)) > most_bytes:
-        raise too_large
-    received = 0
-
-    async def receive() -> Message:
-        nonlocal received
-        message = await request.receive()
-        received += len(message.get("body", b""))
-        if received > most_bytes:
-            raise too_large
-        return message
-
-    return Request(request.scope, receive)

@@ -1,30 +1,36 @@
-"""Limits the blind rounds that a hub holds at once, so that a crowd is refused, not queued."""
+"""Answers blind rounds in threads, one for each core."""
 
+import asyncio
 import os
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from pathlib import Path
 
+import numpy as np
+
+from hushfind.blind.pir import DEGREE
 from hushfind.errors import UnavailableError
+from hushfind.hub.snapshots import kernel
+from hushfind.wire.snapshot import BlindTable
 
-MAX_ROUNDS = 64
-MAX_BYTES = 256_000_000
+THREADS = os.cpu_count() or 1
 
 
 class Rounds:
-    """Counts rounds from their first byte to their answer, and has the threads that answer them."""
+    """The threads that answer rounds."""
 
     def __init__(self) -> None:
-        self.threads = ThreadPoolExecutor(os.cpu_count(), "rounds")
-        self._sizes: list[int] = []
+        self.threads = ThreadPoolExecutor(THREADS, "rounds")
 
-    @contextmanager
-    def place(self, size: int) -> Iterator[None]:
-        """Hold a place for a round of so many bytes."""
-        if len(self._sizes) >= MAX_ROUNDS or sum(self._sizes) + size > MAX_BYTES:
-            raise UnavailableError("The site is busy with other searches. Try again in a moment.")
-        self._sizes.append(size)
-        try:
-            yield
-        finally:
-            self._sizes.remove(size)
+    async def answer(self, table: BlindTable, path: Path, queries: bytes) -> bytes:
+        """Return the answers to a round of the table that is in this file."""
+        run = asyncio.get_running_loop().run_in_executor
+        return await run(self.threads, _answer, table, path, queries)
+
+
+def _answer(table: BlindTable, path: Path, queries: bytes) -> bytes:
+    shape = (table.pages // DEGREE, table.page_bytes, DEGREE)
+    try:
+        pages = np.memmap(path, np.int8, "r", shape=shape)
+    except (FileNotFoundError, ValueError):
+        raise UnavailableError(f"The table {table.name} is being replaced. Try again.") from None
+    return kernel.answer(pages, queries)

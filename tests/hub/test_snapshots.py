@@ -1,5 +1,4 @@
 import asyncio
-from contextlib import ExitStack
 
 import numpy as np
 import pytest
@@ -7,10 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hushfind.blind.columns import pack_columns, read_columns
-from hushfind.errors import NotFoundError, UnavailableError
+from hushfind.errors import NotFoundError
 from hushfind.hub.snapshots import publisher
 from hushfind.hub.snapshots.packing import pack
-from hushfind.hub.snapshots.rounds import MAX_ROUNDS, Rounds
 from hushfind.hub.snapshots.shelf import GRACE_SECONDS
 from hushfind.query import parse
 from tests.support.hubs import found_blindly, hub_on, push
@@ -66,17 +64,6 @@ async def test_a_restarted_hub_serves_its_snapshot_at_once_unless_a_site_has_gon
         await hub.sites.remove(1)  # As if the hub died before it could withdraw anything.
     async with hub_on(tmp_path) as hub:
         assert hub.shelf.current is None
-
-
-def test_rounds_past_the_limit_are_refused_until_a_place_is_free():
-    rounds = Rounds()
-    with ExitStack() as held:
-        for _ in range(MAX_ROUNDS):
-            held.enter_context(rounds.place(1))
-        with pytest.raises(UnavailableError, match="busy"), rounds.place(1):
-            pass
-    with rounds.place(1):
-        pass
 
 
 @seeded

@@ -98,9 +98,13 @@ class Endpoints(list[Endpoint]):
         access: Access,
         most_bytes: int = SMALL_BODY_BYTES,
         queued: bool = True,
+        returns: type[BaseModel] | None = None,
         **openapi: Any,
     ) -> Callable[[Handler], Handler]:
-        """Register a handler for a route such as `GET /sites`."""
+        """Register a handler for a route such as `GET /sites`.
+
+        One that makes its own JSON response names the model that it `returns`.
+        """
 
         def register(handler: Handler) -> Handler:
             method, path = route.split()
@@ -108,6 +112,7 @@ class Endpoints(list[Endpoint]):
             self.append(
                 Endpoint(method, f"/api/v1{path}", access, handler, most_bytes, turns, openapi)
             )
+            self[-1].types |= {"return": returns} if returns else {}
             return handler
 
         return register

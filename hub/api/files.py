@@ -3,14 +3,16 @@
 A file is never served in a way that lets it run script in this site's origin.
 """
 
-import asyncio
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
-from starlette.responses import Response, StreamingResponse
+from starlette.concurrency import iterate_in_threadpool
+from starlette.responses import Response
 
 from hushfind.errors import NotFoundError
+from hushfind.hub.api.bodies import shared_answer
 from hushfind.hub.api.endpoints import Endpoints
+from hushfind.hub.api.spools import Spool
 from hushfind.hub.hub import Hub
 from hushfind.urls import is_folder_url
 from hushfind.wire.documents import DocumentQuery
@@ -56,10 +58,14 @@ async def preview(hub: Hub, query: DocumentQuery) -> Response:
 
 async def stored_file(hub: Hub, site_id: int, name: str, kind: str = BINARY) -> Response:
     """Answer with stored content, having read it through once to be sure that it is sound."""
-    size = await asyncio.to_thread(hub.blobs.verify, site_id, name)
+
+    async def unpack(spool: Spool) -> None:
+        async for chunk in iterate_in_threadpool(hub.blobs.chunks(site_id, name)):
+            await spool.write(chunk)
+
     # Browsers' PDF viewers refuse a sandbox, and give a PDF's scripts no origin anyway.
     policy = "frame-ancestors 'none'" if kind == "application/pdf" else _SANDBOX
-    headers = {"content-length": str(size), "content-security-policy": policy}
+    headers = {"content-security-policy": policy}
     if kind == "text/html":
         headers["content-type"] = kind  # With no charset, so that the file's own holds.
-    return StreamingResponse(hub.blobs.chunks(site_id, name), headers=headers, media_type=kind)
+    return await shared_answer((site_id, name), unpack, kind, headers)

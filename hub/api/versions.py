@@ -2,28 +2,39 @@
 
 import asyncio
 import json
+from collections.abc import Callable
+from itertools import accumulate
 
 from pydantic import Field
 from sqlalchemy import ColumnElement, select
 from starlette.requests import Request as HttpRequest
 from starlette.responses import Response
 
-from hushfind.errors import InputError, NotFoundError
+from hushfind.errors import InputError, NotFoundError, TooLargeError
+from hushfind.hub.api.bodies import shared_answer
 from hushfind.hub.api.endpoints import Endpoints
 from hushfind.hub.api.files import stored_file
+from hushfind.hub.api.spools import Spool
+from hushfind.hub.api.turns import Turns
 from hushfind.hub.crawl.keys import duplicate_key
 from hushfind.hub.crawl.progress import moment
 from hushfind.hub.database import Record, one
-from hushfind.hub.history.diff import diff
+from hushfind.hub.history.rendering import Stored, diff_json, version_json, version_type
 from hushfind.hub.hub import Hub
 from hushfind.hub.library import stored_url
+from hushfind.processes import ProcessPool
 from hushfind.sql.tables import documents, versions
 from hushfind.urls import url_hash
 from hushfind.wire import Request
 from hushfind.wire.changes import Diff, History, Version
 from hushfind.wire.documents import MAX_URL_LENGTH, Document, DocumentQuery
 
+LARGE_BYTES = 2_000_000  # Work on more goes to a child, where it holds up no other request.
+CHILD_SECONDS = 120
+CHILD_MEMORY_BYTES = 2_000_000_000
+
 endpoints = Endpoints()
+_small, _large = Turns(2), Turns(1)
 
 
 class VersionQuery(Request):
@@ -62,15 +73,15 @@ async def history(hub: Hub, query: DocumentQuery, request: HttpRequest) -> Histo
     )
 
 
-@endpoints.add("GET /version", "history")
-async def version(hub: Hub, query: TextQuery, request: HttpRequest) -> Document:
+@endpoints.add("GET /version", "history", queued=False, returns=Document)
+async def version(hub: Hub, query: TextQuery, request: HttpRequest) -> Response:
     """Return what a version said."""
     row = await _row(hub, request, query.id)
     if query.url and query.url != (await hub.database.read(one, documents, row.document_id)).url:
         raise NotFoundError("That version is of another document. Open this one's history.")
-    if not (document := await _load(hub, row)):
+    if not (stored := _stored(row)):
         raise NotFoundError("That version is the document's removal. Ask for the one before it.")
-    return document
+    return await _json(hub, version_json, stored)
 
 
 @endpoints.add("GET /version/original", "history")
@@ -79,24 +90,23 @@ async def original(hub: Hub, query: VersionQuery, request: HttpRequest) -> Respo
     row = await _row(hub, request, query.id)
     if not row.original:
         raise NotFoundError("That version has no original: it was imported, or is a removal.")
-    document = await _load(hub, row)
-    ending = {"text": "txt"}.get(document.type, document.type) if document else "bin"
+    stored = _stored(row)
+    kind = (await _rendered(hub, version_type, stored)).decode() if stored else "bin"
+    ending = {"text": "txt"}.get(kind, kind)
     response = await stored_file(hub, row.site_id, row.original)
     response.headers["content-disposition"] = f'attachment; filename="{row.original[:16]}.{ending}"'
     return response
 
 
-@endpoints.add("GET /diff", "history")
-async def compare(hub: Hub, query: DiffQuery, request: HttpRequest) -> Diff:
+@endpoints.add("GET /diff", "history", queued=False, returns=Diff)
+async def compare(hub: Hub, query: DiffQuery, request: HttpRequest) -> Response:
     """Compare two versions of a document, word by word."""
     new_row = await _row(hub, request, query.new)
     old_row = await _row(hub, request, query.old) if query.old else None
     if old_row and old_row.document_id != new_row.document_id:
         raise InputError("Those are versions of two documents. See /api/v1/history.")
-    old, new = await _load(hub, old_row), await _load(hub, new_row)
-    pieces = await asyncio.to_thread(diff, old, new, query.whole)
     url = (await hub.database.read(one, documents, new_row.document_id)).url
-    return Diff(url=url, title=next((each.title for each in (new, old) if each), ""), pieces=pieces)
+    return await _json(hub, diff_json, _stored(old_row), _stored(new_row), url, query.whole)
 
 
 async def _readable(hub: Hub, request: HttpRequest, which: ColumnElement[bool]) -> list[Record]:
@@ -117,12 +127,49 @@ async def _row(hub: Hub, request: HttpRequest, version_id: int) -> Record:
     )
 
 
-async def _load(hub: Hub, row: Record | None) -> Document | None:
-    return (
-        await asyncio.to_thread(hub.library.load, row.site_id, row.content)
-        if row and row.content
-        else None
-    )
+def _stored(row: Record | None) -> Stored | None:
+    return (row.site_id, row.content) if row and row.content else None
+
+
+async def _json(
+    hub: Hub, render: Callable[..., bytes], *arguments: Stored | str | bool | None
+) -> Response:
+    async def fill(spool: Spool) -> None:
+        await spool.write(await _rendered(hub, render, *arguments))
+
+    return await shared_answer((render, arguments), fill, "application/json")
+
+
+async def _rendered(
+    hub: Hub, render: Callable[..., bytes], *arguments: Stored | str | bool | None
+) -> bytes:
+    """Run a function of `rendering`: on small versions in a thread, on large ones one at a time."""
+    read = [each for each in arguments if isinstance(each, tuple)]
+    async with _small.turn():
+        if not await asyncio.to_thread(_are_large, hub, read):
+            return await asyncio.to_thread(render, hub.blobs.folder, *arguments)
+    async with _large.turn():
+        child = ProcessPool(1)
+        try:
+            return await child.run(
+                render,
+                hub.blobs.folder,
+                *arguments,
+                timeout_seconds=CHILD_SECONDS,
+                memory_bytes=CHILD_MEMORY_BYTES,
+            )
+        except (TimeoutError, MemoryError):
+            raise TooLargeError(
+                f"That takes over {CHILD_SECONDS} seconds or {CHILD_MEMORY_BYTES:,} bytes of "
+                "memory, the limit. Ask for one version at a time."
+            ) from None
+        finally:
+            await child.close()
+
+
+def _are_large(hub: Hub, read: list[Stored]) -> bool:
+    sizes = (len(chunk) for stored in read for chunk in hub.blobs.chunks(*stored))
+    return any(size > LARGE_BYTES for size in accumulate(sizes))
 
 
 def _version(row: Record) -> Version:

@@ -1,8 +1,13 @@
-"""Two versions compared word by word, for a person to read. Nothing is left out as noise here."""
+"""Two versions compared word by word, for a person to read. Nothing is left out as noise here.
+
+The work is bounded: past the limits below, a change is shown as one stretch removed and one added.
+"""
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, takewhile
+
+from rapidfuzz.distance import Postfix, Prefix
 
 from hushfind.hub.history.alignment import Edit, edits
 from hushfind.hub.history.comparison import lines_of
@@ -13,6 +18,9 @@ CONTEXT_LINES = 2
 SHORTEST_FOLD_LINES = 3
 ISLAND_CHARACTERS = 4  # A lone "of" between two changes reads better as part of them.
 LEAST_SHARE_KEPT = 0.3
+MAX_LINES = 2_000_000  # Of both versions, from the first line that differs to the last.
+MAX_EDITS = 100_000
+MAX_WORD_CHARACTERS = 4_000_000  # Of all the changed lines that are compared word by word.
 
 # A word, or any other character. Unspaced scripts go a character at a time.
 _TOKEN = re.compile(r"[^\W\u2e80-\u9fff]+|.", re.DOTALL)
@@ -22,13 +30,17 @@ def diff(old: Document | None, new: Document | None, whole: bool = False) -> lis
     """Return pieces whose `same` and `added` text is the new version, but for what is folded."""
     before, after = lines_of(old), lines_of(new)
     pieces: list[Piece] = []
-    done = 0
-    for edit in edits(before, after):
+    done, characters_left = 0, MAX_WORD_CHARACTERS
+    for edit in _line_edits(before, after):
         pieces += _unchanged(after, done, edit.new_start, whole)
-        pieces += _changed(
-            _text(before[edit.old_start : edit.old_end]),
-            _text(after[edit.new_start : edit.new_end]),
-        )
+        old_text = _text(before[edit.old_start : edit.old_end])
+        new_text = _text(after[edit.new_start : edit.new_end])
+        size = len(old_text) + len(new_text) if old_text and new_text else 0
+        if size <= characters_left:
+            characters_left -= size
+            pieces += _changed(old_text, new_text)
+        else:
+            pieces += _changed_coarsely(old_text, new_text)
         done = edit.new_end
     pieces += _unchanged(after, done, len(after), whole, last=True)
     merged = []
@@ -38,6 +50,24 @@ def diff(old: Document | None, new: Document | None, whole: bool = False) -> lis
             Piece(kind=kind, text="".join(p.text for p in alike), lines=sum(p.lines for p in alike))
         )
     return merged
+
+
+def _line_edits(old: list[str], new: list[str]) -> list[Edit]:
+    head = tail = 0
+    if len(old) + len(new) > MAX_LINES:
+        head = _alike(old, new)
+        tail = _alike(old[head:][::-1], new[head:][::-1])
+        old, new = old[head : len(old) - tail], new[head : len(new) - tail]
+    found = [Edit(0, len(old), 0, len(new))] if len(old) + len(new) > MAX_LINES else edits(old, new)
+    if len(found) > MAX_EDITS:
+        last = found[-1]
+        found[MAX_EDITS:] = [found[MAX_EDITS]._replace(old_end=last.old_end, new_end=last.new_end)]
+    return [Edit(*(head + at for at in edit)) for edit in found]
+
+
+def _alike(old: list[str], new: list[str]) -> int:
+    """Count the lines that both begin with."""
+    return sum(takewhile(bool, map(str.__eq__, old, new)))
 
 
 def _text(lines: list[str]) -> str:
@@ -71,6 +101,18 @@ def _changed(old_text: str, new_text: str) -> Iterator[Piece]:
         yield Piece(kind="added", text="".join(new[edit.new_start : edit.new_end]))
         done = edit.new_end
     yield Piece(kind="same", text="".join(new[done:]))
+
+
+def _changed_coarsely(old: str, new: str) -> Iterator[Piece]:
+    """Yield one change, from the first word that differs to the last."""
+    head = old.rfind(" ", 0, Prefix.similarity(old, new)) + 1
+    yield Piece(kind="same", text=old[:head])
+    old, new = old[head:], new[head:]
+    space = old.find(" ", len(old) - Postfix.similarity(old, new))
+    tail = len(old) - space if space >= 0 else 0
+    yield Piece(kind="removed", text=old[: len(old) - tail])
+    yield Piece(kind="added", text=new[: len(new) - tail])
+    yield Piece(kind="same", text=old[len(old) - tail :])
 
 
 def _joined(changes: list[Edit], new: list[str]) -> list[Edit]:

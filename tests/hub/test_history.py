@@ -37,10 +37,12 @@ async def store(hub, text, url=URL, **fields):
 
 async def texts(hub, url=URL):
     history = await api.history(hub, DocumentQuery(url=url), VISITOR)
-    return [
-        None if v.removed else (await api.version(hub, api.TextQuery(id=v.id), VISITOR)).text
-        for v in history.versions
-    ]
+    return [None if v.removed else await text_of(hub, v.id) for v in history.versions]
+
+
+async def text_of(hub, version_id):
+    answer = await api.version(hub, api.TextQuery(id=version_id), VISITOR)
+    return Document.model_validate_json(b"".join([p async for p in answer.body_iterator])).text
 
 
 @pytest.fixture

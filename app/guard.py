@@ -20,6 +20,7 @@ from starlette.routing import BaseRoute, Router
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
+from hushfind.app.problem_page import for_reader
 from hushfind.app.visitors import MINUTE, Visitors, subscriber
 from hushfind.errors import (
     STATUSES,
@@ -98,7 +99,7 @@ class _Guard:
         except ClientDisconnect:
             return
         except Exception as error:
-            response = _problem(error)
+            response = for_reader(_problem(error), Headers(scope=scope))
             if not started:
                 await response(scope, receive, send_with_headers)
 

@@ -17,6 +17,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from hushfind.app.cache import Answer, Cache
+from hushfind.app.problem_page import for_reader
 from hushfind.app.upstream import Call, Upstream
 from hushfind.errors import UnavailableError
 from hushfind.hub.api import ENDPOINTS
@@ -69,7 +70,7 @@ class Relay:
             call = Call("GET", "/api/v1/collection", _credentials(request))
             answer = await self._answer(call, FRESH_SECONDS, PAGE_PATIENCE_SECONDS)
             if answer.status_code in (401, 403):
-                return answer
+                return await _readable(answer, request)
             async for _ in answer.body_iterator:
                 pass
         return None
@@ -90,7 +91,8 @@ class Relay:
                     elif method == "POST":
                         headers = {**call.headers, "content-length": str(body.size)}
                         call = call._replace(headers=headers, body=body.pieces())
-                    return await self._answer(call, keep_seconds, PATIENCE_SECONDS)
+                    answer = await self._answer(call, keep_seconds, PATIENCE_SECONDS)
+            return await _readable(answer, request)
 
         return Route(path, forward, methods=[method])
 
@@ -124,6 +126,14 @@ class Relay:
         else:
             return Streamed(self._hub.body(answer), headers=headers)
         return Streamed(kept.pieces(), headers=kept.headers)
+
+
+async def _readable(answer: Streamed, request: Request) -> Response:
+    """Return an answer, with the hub's errors as a page if a person will read them."""
+    if answer.status_code < 400 or answer.headers.get("content-type") != "application/json":
+        return answer
+    body = b"".join([piece async for piece in answer.body_iterator])
+    return for_reader(Response(body, answer.status_code, answer.headers), request.headers)
 
 
 def _credentials(request: Request) -> dict[str, str]:

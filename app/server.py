@@ -8,6 +8,7 @@ import socket
 import ssl
 import sys
 from collections.abc import AsyncIterator, Coroutine, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, contextmanager
 from functools import partial
 from pathlib import Path
@@ -23,6 +24,8 @@ from hushfind.settings import Settings
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 UNSENT_BYTES = 1 << 17
+# For `asyncio.to_thread`. Visitors' queues allow ten at once, and the default may be six.
+BLOCKING_THREADS = 64
 
 
 class Listener:
@@ -56,13 +59,19 @@ class Listener:
 
 def run(service: Coroutine[Any, Any, None]) -> None:
     """Run a service on the fastest event loop that this system has."""
+
+    async def main() -> None:
+        threads = ThreadPoolExecutor(BLOCKING_THREADS, "blocking")
+        asyncio.get_running_loop().set_default_executor(threads)
+        await service
+
     if sys.platform == "win32":
-        asyncio.run(service)
+        asyncio.run(main())
     else:
         import uvloop
 
         memory.tune()
-        uvloop.run(service)
+        uvloop.run(main())
 
 
 def listen(settings: Settings, default_port: int) -> Listener:

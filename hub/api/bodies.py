@@ -19,6 +19,8 @@ class Streamed(StreamingResponse):
     body_iterator: AsyncGenerator[bytes]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["method"] == "HEAD":
+            await self.body_iterator.aclose()
         async with aclosing(self.body_iterator):
             await super().__call__(scope, receive, send)
 

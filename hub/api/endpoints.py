@@ -8,6 +8,7 @@ back before the answer is sent. So a slow visitor never holds one.
 """
 
 import inspect
+from collections import Counter
 from collections.abc import Awaitable, Callable
 from contextlib import closing, nullcontext
 from dataclasses import dataclass, field
@@ -17,7 +18,7 @@ from pydantic import BaseModel
 from starlette.requests import Request
 from starlette.responses import Response
 
-from hushfind.errors import DamagedError, DamagedFileError, NotFoundError
+from hushfind.errors import DamagedError, DamagedFileError, InputError, NotFoundError
 from hushfind.hub.api.bodies import capped, received, spooled
 from hushfind.hub.api.spools import DOWNLOADS, SEARCHES, Spool
 from hushfind.hub.api.turns import Turns
@@ -66,6 +67,7 @@ class Endpoint:
             arguments[name] = _number(request.path_params[name])
         if "name" in self.types:
             arguments["name"] = request.path_params["name"]
+        self._check_query_names(request)
         if "query" in self.types:
             arguments["query"] = checked(self.types["query"], dict(request.query_params))
         takes_body = "body" in self.types
@@ -76,6 +78,14 @@ class Endpoint:
         with closing(await received(request, room) if takes_body else Spool(room)) as body:
             async with self.turns.turn() if self.turns else nullcontext():
                 return await spooled(await self._run(hub, arguments, body.read()), room)
+
+    def _check_query_names(self, request: Request) -> None:
+        """Refuse a parameter that would be ignored, as `dry_run` would by a route that deletes."""
+        for name, count in Counter(name for name, _ in request.query_params.multi_items()).items():
+            if "query" not in self.types and self.access == "admin":
+                raise InputError(f"{name[:50]}: This route takes no query parameters.")
+            if "query" in self.types and count > 1:
+                raise InputError(f"{name[:50]}: Give it once.")
 
     async def _run(self, hub: Hub, arguments: dict[str, Any], body: bytes) -> Response:
         if "body" in self.types:

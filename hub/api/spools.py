@@ -74,6 +74,7 @@ class Spool:
         self._use()
         for start in range(0, self.size, PIECE_BYTES):
             yield self.read(start, PIECE_BYTES)
+            await asyncio.sleep(0)  # Sending does not wait for a reader who is fast, or has gone.
 
     def close(self) -> None:
         """Give the room back."""

@@ -23,7 +23,9 @@ def test_a_line_that_changes_among_millions_is_found():
     assert changes(f"{lines}fee is 30\n{lines}end", f"{lines}fee is 75\n{lines}end") == ["30", "75"]
 
 
-def test_changes_past_the_limit_are_shown_as_one():
-    old = "\n".join(f"{number}\nx{number}" for number in range(MAX_EDITS + 50))
-    new = "\n".join(map(str, range(MAX_EDITS + 50)))
-    assert len(changes(old, new)) < MAX_EDITS + 5
+def test_changes_past_the_limits_are_shown_as_one():
+    kept = [*map(str, range(MAX_EDITS)), *(f"{n}{'-' * MAX_WORD_CHARACTERS}" for n in range(3))]
+    old = "\n".join(f"{line}\nx{number}" for number, line in enumerate(kept[:-1]))
+    marked = changes(old, "\n".join(kept))
+    assert marked[:MAX_EDITS] == [f"x{number}\n" for number in range(MAX_EDITS)]
+    assert len(marked) == MAX_EDITS + 2

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 from typing import IO
 
@@ -17,6 +18,8 @@ MANY_FILES = 20  # From here on, syncing their whole file system costs less than
 
 _LIBC = ctypes.CDLL(None, use_errno=True) if sys.platform == "linux" else None
 _CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
+# Folders that this process made, and that a power cut would still take with all that is in them.
+_new_folders: set[Path] = set()
 
 
 def write_durably(path: Place, source: bytes | IO[bytes]) -> None:
@@ -37,12 +40,19 @@ def write_durably(path: Place, source: bytes | IO[bytes]) -> None:
     except BaseException:
         temporary.unlink(missing_ok=True)
         raise
-    if os.name == "posix":  # Windows cannot open a folder, and journals the rename itself.
-        folder = os.open(path.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
+    _sync_name(path)
+
+
+def make_folder(path: Path, mode: int = 0o777) -> None:
+    """Make a folder and its parents. They are durable once a file in them is."""
+    _new_folders.update(takewhile(lambda each: not each.exists(), (path, *path.parents)))
+    path.mkdir(mode, parents=True, exist_ok=True)
+
+
+def move_durably(folder: Path, target: Path) -> None:
+    """Move a folder of files that were written durably."""
+    shutil.move(folder, target)
+    _sync_name(target)
 
 
 def write_all_durably(files: Mapping[Place, bytes]) -> None:
@@ -69,6 +79,8 @@ def _write_together(files: dict[Path, bytes]) -> None:
         for path, temporary in written.items():
             temporary.replace(path)
         _sync_disks(disks)
+        if _new_folders:
+            _new_folders.difference_update(*(path.parents for path in written))
     except BaseException:
         for temporary in written.values():
             temporary.unlink(missing_ok=True)
@@ -76,6 +88,19 @@ def _write_together(files: dict[Path, bytes]) -> None:
     finally:
         for handle in disks.values():
             os.close(handle)
+
+
+def _sync_name(path: Path) -> None:
+    """Sync the folder that lists a file, and each one that lists a new folder on the way to it."""
+    if os.name != "posix":  # Windows cannot open a folder, and journals the rename itself.
+        return
+    for entry in (path, *filter(_new_folders.__contains__, path.parents)):
+        handle = os.open(entry.parent, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)
+        _new_folders.discard(entry)
 
 
 def _sync_disks(disks: dict[int, int]) -> None:
@@ -91,4 +116,4 @@ def _file_beside(path: Path) -> tuple[int, Path]:
     while True:  # Packing may remove the folder again.
         with suppress(FileNotFoundError):
             return os.open(temporary, _CREATE, 0o600), temporary
-        path.parent.mkdir(parents=True, exist_ok=True)
+        make_folder(path.parent)

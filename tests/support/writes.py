@@ -30,7 +30,7 @@ class Writes:
         self._watch(patch, redis.client.Pipeline, "execute", "index", redis.ConnectionError)
         self._watch_files(patch)
         self._watch_sql(patch)
-        patch.setattr(ProcessPool, "run", _in_this_process)
+        patch.setattr(ProcessPool, "run", in_this_process)
 
     def start(self, failing=None, after=False):
         """Count afresh. The write with this number fails, `after` it took effect or before."""
@@ -93,5 +93,5 @@ class Writes:
         patch.setattr(Database, "write", watched)
 
 
-async def _in_this_process(pool, function, *arguments):
+async def in_this_process(pool, function, *arguments):
     return function(*arguments)

@@ -12,9 +12,6 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from alembic import command
-from alembic.config import Config
-from alembic.util import CommandError
 from sqlalchemy import (
     URL,
     Connection,
@@ -27,23 +24,46 @@ from sqlalchemy import (
     delete,
     event,
     insert,
-    make_url,
+    inspect,
     select,
     update,
 )
-from sqlalchemy.exc import ArgumentError, DatabaseError, InterfaceError, OperationalError
-from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
+from sqlalchemy.exc import DatabaseError, InterfaceError, OperationalError
+from sqlalchemy.ext.asyncio import AsyncEngine
 
 from hushfind.errors import DamagedError, InputError, UnavailableError
+from hushfind.hub import mysql
 from hushfind.hub.sql_lock import SqlLock
+from hushfind.sql.migrating import migrate
 from hushfind.sql.tables import state
 
 # SQLite takes 32,766 parameters in one statement.
 KEYS_PER_STATEMENT = 5000
+READERS = 8
+LONG_READERS = 2
 
 P = ParamSpec("P")
 T = TypeVar("T")
 Record = Row[*tuple[Any, ...]]
+
+
+class _Pool:
+    """A share of the connections, kept for one kind of work so that no other kind can stall it."""
+
+    def __init__(self, engine: Engine | AsyncEngine, size: int) -> None:
+        self._engine = engine
+        self.threads = ThreadPoolExecutor(size, "sql")  # For SQLite.
+        self._places = asyncio.Semaphore(size)  # For MySQL.
+
+    async def run(
+        self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Return `work(connection, ...)`, done in one transaction."""
+        if isinstance(self._engine, Engine):
+            call = partial(_transact, self._engine, work, *args, **kwargs)
+            return await asyncio.get_running_loop().run_in_executor(self.threads, call)
+        async with self._places, self._engine.begin() as connection:
+            return await connection.run_sync(work, *args, **kwargs)
 
 
 class Database:
@@ -54,25 +74,21 @@ class Database:
     def __init__(self, server_url: str | None, file: Path) -> None:
         self._turn = asyncio.Lock()
         self._lock: SqlLock | None = None
-        self._threads = ThreadPoolExecutor(4, "sql")
+        connections = READERS + LONG_READERS + 1
         if server_url:
-            url = _mysql_url(server_url)
-            self._name = f"MySQL at {url.host}:{url.port or 3306}"
+            self._engine = mysql.open_engine(server_url, connections)
+            self._name = f"MySQL at {self._engine.url.host}:{self._engine.url.port or 3306}"
             self._remedy = "Start it, or correct HUSHFIND_DATABASE_URL."
-            self._engine = create_async_engine(
-                url,
-                hide_parameters=True,
-                isolation_level="READ COMMITTED",
-                pool_recycle=600,
-                connect_args={"connect_timeout": 5, "charset": "utf8mb4"},
-            )
-            event.listen(self._engine.sync_engine, "handle_error", _note_reset)
-            event.listen(self._engine.sync_engine, "invalidate", _close_at_once)
         else:
             self._name, self._remedy = str(file), "Check the disk's free space and permissions."
             url = URL.create("sqlite", database=str(file))
-            self._engine = create_engine(url, hide_parameters=True, pool_use_lifo=True)
+            self._engine = create_engine(
+                url, hide_parameters=True, pool_use_lifo=True, pool_size=connections
+            )
             event.listen(self._engine, "connect", _prepare_sqlite)
+        self._readers = _Pool(self._engine, READERS)
+        self._long_readers = _Pool(self._engine, LONG_READERS)
+        self._writer = _Pool(self._engine, 1)
 
     async def lock(self) -> bool:
         """Try to become the one hub that writes. All writes then go through the lock's holder."""
@@ -94,9 +110,8 @@ class Database:
         await self._lock.lost.wait()
 
     async def open(self, identity: int, has_documents: bool) -> None:
-        """Bring the tables up to date, and check that they belong with the data folder."""
-        await self.write(_migrate)
-        known = (await self.read(read_state)).get("identity")
+        """Check that the tables belong with the data folder, and bring them up to date."""
+        known = await self.read(_identity)
         if known is None and has_documents:  # They would be deleted as belonging to nothing.
             raise InputError(
                 f"The data folder holds documents, but the tables in {self._name} are empty. Set "
@@ -107,11 +122,14 @@ class Database:
                 f"The tables in {self._name} belong to another data folder, which holds their "
                 "documents. Pass that folder as --data, or use an empty database."
             )
-        await self.write(write_state, identity=identity)
+        await self.write(migrate)
+        if known is None:
+            await self.write(write_state, identity=identity)
 
     async def close(self) -> None:
         """Close every connection."""
-        await asyncio.to_thread(self._threads.shutdown)
+        for pool in (self._readers, self._long_readers, self._writer):
+            await asyncio.to_thread(pool.threads.shutdown)
         if self._lock:
             await self._lock.release()
         if isinstance(self._engine, Engine):
@@ -124,16 +142,15 @@ class Database:
     ) -> T:
         """Return `work(connection, ...)`, which sees what has been committed."""
         with _cancellable(), self._errors():
-            if isinstance(self._engine, Engine):
-                call = partial(_transact, self._engine, work, *args, **kwargs)
-                return await asyncio.get_running_loop().run_in_executor(self._threads, call)
-            async with self._engine.begin() as connection:
-                return await connection.run_sync(work, *args, **kwargs)
+            return await self._readers.run(work, *args, **kwargs)
 
     async def read_at_once(
         self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        """As `read`, but every query sees the tables as they were at the first."""
+        """As `read`, but every query sees the tables as they were at the first.
+
+        It may take long, so it uses none of the connections that other reads wait for.
+        """
 
         def frozen(connection: Connection) -> T:
             sqlite = connection.dialect.name == "sqlite"
@@ -142,7 +159,8 @@ class Database:
             )
             return work(connection, *args, **kwargs)
 
-        return await self.read(frozen)
+        with _cancellable(), self._errors():
+            return await self._long_readers.run(frozen)
 
     async def forget_deleted(self) -> None:
         """Empty SQLite's journal of deleted rows. MySQL's logs are its operator's."""
@@ -171,7 +189,8 @@ class Database:
         self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         if not self._lock:
-            return await self.read(work, *args, **kwargs)
+            with _cancellable(), self._errors():
+                return await self._writer.run(work, *args, **kwargs)
         with self._errors():
             async with self._lock.transaction() as connection:
                 return await connection.run_sync(work, *args, **kwargs)
@@ -272,28 +291,10 @@ def _transact(engine: Engine, work: Callable[..., T], *args: object, **kwargs: o
         return work(connection, *args, **kwargs)
 
 
-def _mysql_url(text: str) -> URL:
-    try:
-        url = make_url(text).set(drivername="mysql+aiomysql")
-    except (ArgumentError, ValueError):
-        url = None
-    if not (url and url.database):
-        raise InputError("Write HUSHFIND_DATABASE_URL as mysql://user:password@host/database.")
-    return url
-
-
-def _note_reset(context: Any) -> Exception | None:
-    """On uvloop, a socket that the server has reset gives a RuntimeError."""
-    error = context.original_exception
-    if not (isinstance(error, RuntimeError) and "handler is closed" in str(error)):
-        return None
-    context.is_disconnect = True
-    return OperationalError(None, None, ConnectionResetError("the connection was lost"))
-
-
-def _close_at_once(connection: Any, *_: object) -> None:
-    """Or SQLAlchemy would take its leave through a dead socket, and log that it could not."""
-    connection.driver_connection.close()
+def _identity(connection: Connection) -> int | None:
+    """Return which data folder the tables belong with, whatever their revision."""
+    has_state = inspect(connection).has_table(state.name)
+    return read_state(connection).get("identity") if has_state else None
 
 
 def _prepare_sqlite(connection: Any, _: object) -> None:
@@ -306,16 +307,3 @@ def _prepare_sqlite(connection: Any, _: object) -> None:
     ):
         cursor.execute(f"PRAGMA {pragma}")
     cursor.close()
-
-
-def _migrate(connection: Connection) -> None:
-    if connection.dialect.name == "sqlite":
-        connection.exec_driver_sql("BEGIN")  # The driver starts none for CREATE TABLE.
-    config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", "hushfind.sql:migrations")
-    try:
-        command.upgrade(config, "head")
-    except CommandError as error:
-        raise InputError(
-            f"The tables come from a newer release ({error}). Upgrade Hushfind."
-        ) from error

@@ -10,12 +10,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from redis import Redis, RedisError, ResponseError
+from redis import ConnectionPool, Redis, RedisError, ResponseError
 from redis.backoff import NoBackoff
 from redis.crc import key_slot
 from redis.retry import Retry
 
-from hushfind.errors import UnavailableError
+from hushfind.errors import InputError, UnavailableError
 
 # One byte each, since every key holds one, and one in each 64th of the slots.
 TAGS = sorted(
@@ -84,6 +84,7 @@ class Shards:
 
     def _client(self, address: str) -> Any:
         if address not in self._clients:
+            _check_options(self._before + address + self._after)
             client = Redis.from_url(
                 self._before + address + self._after,
                 retry=Retry(NoBackoff(), 0),
@@ -94,6 +95,19 @@ class Shards:
             )
             self._clients.setdefault(address, client)
         return self._clients[address]
+
+
+def _check_options(url: str) -> None:
+    """redis-py hands a URL's options to each new connection, which is when a wrong one fails."""
+    try:
+        pool = ConnectionPool.from_url(url)
+        pool.connection_class(**pool.connection_kwargs)
+    except (TypeError, ValueError, RedisError) as error:
+        cause = str(error).rpartition("got an ")[2].replace("keyword argument", "option")
+        raise InputError(
+            f"Cannot use HUSHFIND_REDIS_URL: {cause.rstrip('.')}. Give only options of redis-py, "
+            "and those for TLS, such as ssl_ca_certs, only after rediss://."
+        ) from None
 
 
 def _master(ranges: list[Any], slot: int, seed: str) -> str:

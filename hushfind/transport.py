@@ -1,5 +1,6 @@
 """HTTP to a hub or public site, with every failure turned into one clear error."""
 
+import ssl
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from typing import Any, TypeVar
@@ -38,6 +39,7 @@ class Transport:
         self._http = httpx2.Client(
             base_url=f"{self.url}/api/v1/",
             timeout=TIMEOUT,
+            verify=_trusted() if url.startswith("https://") else True,
             trust_env=not local,  # A proxy cannot reach this machine's loopback.
         )
 
@@ -108,6 +110,18 @@ class Transport:
         return UnavailableError(
             f"{self.url} answered {status}, but not as Hushfind does. Check the address."
         )
+
+
+def _trusted() -> ssl.SSLContext:
+    """Return whom to trust. httpx reads SSL_CERT_FILE itself only where it also uses a proxy."""
+    try:
+        context = httpx2.create_ssl_context()
+    except OSError as error:
+        raise InputError(
+            f"Cannot load SSL_CERT_FILE: {error.strerror}. Set it to a file of PEM certificates."
+        ) from None
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT  # It refuses a CA from `openssl req -x509`.
+    return context
 
 
 def _gathered(chunks: Iterator[bytes], most_bytes: int, route: str) -> bytes:

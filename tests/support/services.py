@@ -83,9 +83,9 @@ class Service:
 
 
 class MariaDB(Service):
-    def __init__(self, folder):
+    def __init__(self, folder, server_options=()):
         super().__init__(folder)
-        self.data = self.folder / "mariadb"
+        self.data, self.server_options = self.folder / "mariadb", server_options
         self.options = [
             "--no-defaults",
             f"--datadir={self.data}",
@@ -93,12 +93,15 @@ class MariaDB(Service):
             "--innodb-log-file-size=32M",
         ]
 
-    def new_database(self):
+    def new_database(self, require="NONE"):
         """Return the URL of an empty database, with a user that can reach no other."""
         name, password = f"test{secrets.token_hex(6)}", secrets.token_hex(12)
         with self._connect() as connection, connection.cursor() as cursor:
             cursor.execute(f"CREATE DATABASE {name}")
-            cursor.execute(f"GRANT ALL ON {name}.* TO {name}@'{HOST}' IDENTIFIED BY '{password}'")
+            cursor.execute(
+                f"GRANT ALL ON {name}.* TO {name}@'{HOST}' IDENTIFIED BY '{password}' "
+                f"REQUIRE {require}"
+            )
         return f"mysql://{name}:{password}@{HOST}:{self.port}/{name}"
 
     def _command(self):
@@ -113,6 +116,7 @@ class MariaDB(Service):
             f"--port={self.port}",
             "--socket=mariadb.sock",  # Relative, as a socket's path has room for 107 bytes.
             "--skip-name-resolve",
+            *self.server_options,
         ]
 
     def _install(self):

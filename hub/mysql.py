@@ -1,0 +1,163 @@
+"""Connects to MySQL as HUSHFIND_DATABASE_URL says. Each option in it is honoured or refused.
+
+TLS is always verified, and a server that does not offer it is never sent the password.
+"""
+
+import asyncio
+import ssl
+from typing import Any
+
+import aiomysql  # type: ignore[import-untyped]
+from pymysql.constants import CLIENT, CR
+from sqlalchemy import URL, event, make_url
+from sqlalchemy.exc import ArgumentError, OperationalError
+from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
+
+from hushfind.errors import InputError
+from hushfind.wire import Request, checked
+
+CONNECT_SECONDS = 10
+
+_DRIVER_OPTIONS = (
+    *("unix_socket", "user", "password", "auth_plugin", "server_public_key"),
+    *("init_command", "sql_mode", "program_name", "read_default_file", "read_default_group"),
+)
+_SSL_MODES = ("DISABLED", "REQUIRED", "VERIFY_CA", "VERIFY_IDENTITY")
+
+
+class _Options(Request):
+    """The options that are not passed to the driver as they are."""
+
+    ssl: bool | None = None
+    ssl_mode: str | None = None
+    ssl_ca: str | None = None
+    ssl_capath: str | None = None
+    ssl_cert: str | None = None
+    ssl_key: str | None = None
+    ssl_check_hostname: bool | None = None
+    charset: str = "utf8mb4"
+    connect_timeout: float = CONNECT_SECONDS
+
+
+def open_engine(address: str, pool_size: int) -> AsyncEngine:
+    """Return an engine that keeps `pool_size` connections, and opens more instead of waiting."""
+    url = _url(address)
+    query = {name.lower().replace("-", "_"): value for name, value in url.query.items()}
+    passed = {name: query.pop(name) for name in _DRIVER_OPTIONS if name in query}
+    options = _options(query)
+    engine = create_async_engine(
+        url.set(query=passed),
+        hide_parameters=True,
+        isolation_level="READ COMMITTED",
+        pool_recycle=600,
+        pool_size=pool_size,
+        max_overflow=-1,
+        connect_args={
+            "async_creator_fn": _connect,
+            "connect_timeout": options.connect_timeout,
+            "charset": options.charset,
+            "ssl": _tls_context(options),
+        },
+    )
+    event.listen(engine.sync_engine, "handle_error", _note_reset)
+    event.listen(engine.sync_engine, "invalidate", _close_at_once)
+    return engine
+
+
+def _url(address: str) -> URL:
+    try:
+        url = make_url(address).set(drivername="mysql+aiomysql")
+    except (ArgumentError, ValueError):
+        url = None
+    if not (url and url.database):
+        raise InputError("Write HUSHFIND_DATABASE_URL as mysql://user:password@host/database.")
+    return url
+
+
+def _options(query: dict[str, Any]) -> _Options:
+    if unknown := sorted(query.keys() - _Options.model_fields.keys()):
+        known = ", ".join((*_Options.model_fields, *_DRIVER_OPTIONS))
+        raise _refusal(f"there is no option {unknown[0]}. Remove it, or use one of {known}.")
+    try:
+        options = checked(_Options, query)
+    except InputError as error:
+        raise _refusal(str(error)) from None
+    if options.charset != "utf8mb4":
+        raise _refusal("only charset=utf8mb4 can hold every character. Remove the option.")
+    if not options.connect_timeout > 0:
+        raise _refusal("connect_timeout must be a number of seconds above 0.")
+    return options
+
+
+def _tls_context(options: _Options) -> ssl.SSLContext | None:
+    mode = options.ssl_mode and options.ssl_mode.upper()
+    if mode not in (None, *_SSL_MODES):
+        raise _refusal(f"ssl-mode must be one of {', '.join(_SSL_MODES)}.")
+    details = {name for name in options.model_fields_set if name.startswith("ssl_")} - {"ssl_mode"}
+    turned_on = options.ssl or details or mode not in (None, "DISABLED")
+    if not turned_on:
+        return None
+    if options.ssl is False or mode == "DISABLED":
+        raise _refusal("one option turns TLS off and another asks for it. Remove one.")
+    if options.ssl_key and not options.ssl_cert:
+        raise _refusal("ssl_key needs its certificate. Add ssl_cert.")
+    files = "ssl_ca"
+    try:
+        context = ssl.create_default_context(cafile=options.ssl_ca, capath=options.ssl_capath)
+        if options.ssl_cert:
+            files = "ssl_cert and ssl_key"
+            # With no password given, OpenSSL would ask for that of an encrypted key at a terminal.
+            context.load_cert_chain(options.ssl_cert, options.ssl_key, password="")
+    except OSError as error:
+        raise _refusal(f"cannot load {files}: {error.strerror}. Give unencrypted PEM.") from None
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT  # It refuses a CA from `openssl req -x509`.
+    context.check_hostname = options.ssl_check_hostname is not False and mode != "VERIFY_CA"
+    return context
+
+
+def _refusal(cause: str) -> InputError:
+    return InputError(f"In HUSHFIND_DATABASE_URL, {cause}")
+
+
+class _Connection(aiomysql.Connection):  # type: ignore[misc]
+    async def _request_authentication(self) -> None:
+        """aiomysql would go on in plain text if the server's greeting does not offer TLS."""
+        if self._ssl_context and not self.server_capabilities & CLIENT.SSL:
+            raise _failure("it does not offer TLS, which the address asks for")
+        await super()._request_authentication()
+
+
+async def _connect(**options: Any) -> _Connection:
+    connection = _Connection(**options)
+    try:
+        async with asyncio.timeout(options["connect_timeout"]):  # aiomysql's own ends with TCP's.
+            await connection._connect()
+    except BaseException as error:
+        connection.close()
+        if isinstance(error, TimeoutError):
+            raise _failure("it did not answer in time") from None
+        if isinstance(cause := error.__cause__, ssl.SSLCertVerificationError):
+            raise _failure(
+                f"its certificate was refused ({cause.verify_message.rstrip('.')}). Give its CA as "
+                "ssl_ca, and use a host name that the certificate has"
+            ) from None
+        raise
+    return connection
+
+
+def _failure(cause: str) -> Any:
+    return aiomysql.OperationalError(CR.CR_CONN_HOST_ERROR, cause)
+
+
+def _note_reset(context: Any) -> Exception | None:
+    """On uvloop, a socket that the server has reset gives a RuntimeError."""
+    error = context.original_exception
+    if not (isinstance(error, RuntimeError) and "handler is closed" in str(error)):
+        return None
+    context.is_disconnect = True
+    return OperationalError(None, None, ConnectionResetError("the connection was lost"))
+
+
+def _close_at_once(connection: Any, *_: object) -> None:
+    """Or SQLAlchemy would take its leave through a dead socket, and log that it could not."""
+    connection.driver_connection.close()

@@ -171,7 +171,7 @@ class Blobs:
             # A report's files are written before the row that names them.
             with suppress(FileNotFoundError):
                 if path.stem not in kept and (
-                    path.stem in urgent or path.stat().st_mtime < time.time() - grace_seconds
+                    path.stem in urgent or abs(time.time() - path.stat().st_mtime) > grace_seconds
                 ):
                     path.unlink()
         for pack in self._packs(site):

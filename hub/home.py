@@ -12,9 +12,10 @@ from filelock import FileLock, Timeout
 from hushfind.errors import DamagedError, InputError
 from hushfind.folder import DataFolder, Role
 from hushfind.hub.bucket import BucketPath, Place
-from hushfind.hub.durable import write_durably
+from hushfind.hub.disk import release_reserve
+from hushfind.hub.durable import make_folder, write_durably
 
-FORMAT = 1
+FORMAT = 2
 ROLES: tuple[Role, ...] = ("admin", "local")
 
 
@@ -52,7 +53,7 @@ def occupy(folder: DataFolder, s3_url: str | None = None) -> Iterator[Home]:
     """
     lock = FileLock(folder.lock, blocking=False)
     try:
-        folder.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        make_folder(folder.path, mode=0o700)
         lock.acquire()
     except Timeout:
         raise InputError(
@@ -64,6 +65,7 @@ def occupy(folder: DataFolder, s3_url: str | None = None) -> Iterator[Home]:
             f"Cannot keep data in {folder.path}: {error.strerror}. Choose a folder with --data."
         ) from error
     try:
+        release_reserve(folder)
         bucket = BucketPath(s3_url) if s3_url else None
         identity = _identity(folder, bucket)
         shutil.rmtree(folder.scratch, ignore_errors=True)
@@ -83,6 +85,7 @@ def _identity(folder: DataFolder, bucket: BucketPath | None) -> int:
     try:
         stored = json.loads(folder.identity.read_text())
         is_newer = stored["format"] > FORMAT
+        identity = 0 if is_newer else int(stored["identity"])
     except (ValueError, KeyError, TypeError):
         raise DamagedError(
             f"{folder.identity} is damaged. Restore a backup to a new folder."
@@ -92,14 +95,24 @@ def _identity(folder: DataFolder, bucket: BucketPath | None) -> int:
             f"{folder.path} has format {stored['format']}, and this release reads up to {FORMAT}. "
             "Upgrade Hushfind. Nothing was changed."
         )
-    if copy and not (copy.exists() and copy.read_bytes() == folder.identity.read_bytes()):
+    if copy and not (copy.exists() and _identity_in(copy) == identity):
         raise InputError(
             f"The hub on {folder.path} does not keep its documents in that bucket. Set "
             "HUSHFIND_S3_URL as it was. To move a hub, use `backup` and `restore`."
         )
     if stored.get("bucket") and not bucket:
         raise InputError(f"{folder.path} keeps its documents in a bucket. Set HUSHFIND_S3_URL.")
-    return int(stored["identity"])
+    if stored["format"] < FORMAT:  # Before anything else changes, so older releases keep out.
+        write_durably(folder.identity, json.dumps(stored | {"format": FORMAT}).encode())
+    return identity
+
+
+def _identity_in(copy: BucketPath) -> int | None:
+    """The bucket's copy keeps the format that it was made with, so only its identity counts."""
+    try:
+        return int(json.loads(copy.read_bytes())["identity"])
+    except (ValueError, KeyError, TypeError):
+        return None
 
 
 def _token(folder: DataFolder, role: Role, bucket: BucketPath | None) -> str:

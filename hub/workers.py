@@ -66,7 +66,7 @@ class Workers:
                 f"This worker runs Hushfind {member.release}, which does not fit the hub's "
                 f"{__version__}. Install {__version__} on the worker, or upgrade the hub."
             )
-        if member.id != LOCAL and member.seen_at > member.saved_at + SEEN_PRECISION_SECONDS:
+        if member.id != LOCAL and abs(member.seen_at - member.saved_at) > SEEN_PRECISION_SECONDS:
             member.saved_at = member.seen_at
             await self._database.write(change, workers, member.id, seen_at=member.seen_at)
 

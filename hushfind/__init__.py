@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from hushfind.client import Client
 
 __all__ = ["Client", "HushfindError", "__version__"]
-__version__ = "0.1.0.dev0"
+__version__ = "0.2.0.dev0"
 
 
 def __getattr__(name: str) -> object:

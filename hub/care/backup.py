@@ -21,7 +21,7 @@ from hushfind.hub.care.checking import check_files
 from hushfind.hub.care.dump import dump
 from hushfind.hub.hub import Hub
 
-FORMAT = 1
+FORMAT = 2
 LAST_MEMBER = "end"
 CHUNK_BYTES = 1 << 20
 

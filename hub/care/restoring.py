@@ -3,7 +3,6 @@
 import asyncio
 import json
 import re
-import shutil
 import tarfile
 import tempfile
 from collections.abc import Iterator
@@ -19,16 +18,17 @@ from hushfind.hub import packs
 from hushfind.hub.blobs import PACK
 from hushfind.hub.bucket import REQUESTS_AT_ONCE, Place, remove_tree
 from hushfind.hub.care.backup import FORMAT, LAST_MEMBER
-from hushfind.hub.care.dump import load
+from hushfind.hub.care.dump import REVISION_FILE, load, upgrade
 from hushfind.hub.crawl.frontier import State
 from hushfind.hub.database import Database, read_state, write_state
-from hushfind.hub.durable import write_durably
+from hushfind.hub.durable import move_durably, write_durably
 from hushfind.hub.home import Home
 from hushfind.settings import Settings
 from hushfind.sql.tables import leases, sites, state, urls
 
 _KEPT = re.compile(
-    r"tables/[a-z_]+\.jsonl\.zst|changes/[0-9a-f]{64}"
+    rf"tables/([a-z_]+\.jsonl\.zst|{REVISION_FILE})"
+    r"|changes/[0-9a-f]{64}"
     r"|documents/[0-9]+/[0-9a-f]{2}(/[0-9a-f]{64}\.(zst|delta)|\.pack)"
 )
 
@@ -48,6 +48,7 @@ async def restore(settings: Settings, home: Home, file: Path) -> None:
             )
         with tempfile.TemporaryDirectory(dir=folder.scratch) as scratch, _reading(file):
             await asyncio.to_thread(_extract, file, Path(scratch))
+            await asyncio.to_thread(upgrade, Path(scratch, "tables"))
             for target in (home.documents, home.changes):
                 await asyncio.to_thread(_put_in_place, Path(scratch, target.name), target)
             await database.write(_load, Path(scratch, "tables"))
@@ -89,7 +90,7 @@ def _put_in_place(unpacked: Path, target: Place) -> None:
     remove_tree(target)
     unpacked.mkdir(exist_ok=True)
     if isinstance(target, Path):
-        shutil.move(unpacked, target)
+        move_durably(unpacked, target)
         return
 
     for pack in list(unpacked.glob(f"*/*{PACK}")):  # A bucket wastes no blocks, so it has none.

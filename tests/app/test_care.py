@@ -140,10 +140,10 @@ async def test_data_from_a_newer_format_is_refused_untouched(tmp_path, quick_chi
     with closing(sqlite3.connect(data / "hub.sqlite3")) as tables, tables:
         tables.execute("UPDATE alembic_version SET version_num = '9999'")
     assert await refused()
-    (data / "hub.json").write_text('{"format": 2}')
+    (data / "hub.json").write_text('{"format": 99}')
     assert await refused()
 
-    about, member = b'{"format": 2, "release": "9.0"}', tarfile.TarInfo("hushfind-backup.json")
+    about, member = b'{"format": 99, "release": "9.0"}', tarfile.TarInfo("hushfind-backup.json")
     member.size = len(about)
     with tarfile.open(tmp_path / "newer.tar", "w") as archive:
         archive.addfile(member, io.BytesIO(about))

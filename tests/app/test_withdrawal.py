@@ -23,7 +23,7 @@ def page(word, head=""):
 
 def recrawl(up):
     for site in up.client.sites():
-        up.client.recrawl(site.id)
+        up.client.recrawl_site(site.id)
     up.client.wait()
 
 
@@ -39,7 +39,7 @@ def texts(up, url):
 @pytest.fixture
 def own(tmp_path):
     """A hub of this test alone, so that its versions have low ids."""
-    with Running(tmp_path / "data") as running:
+    with Running(tmp_path / "data", requests_per_minute=0) as running:
         yield running
 
 
@@ -112,7 +112,7 @@ def test_a_withdrawal_reaches_every_route_with_nobody_waiting_for_it(own, tmp_pa
     assert visitor.routes_that_give(NEW) >= EVERYWHERE | {"/file"}
 
     (folder / "case.html").unlink()
-    own.client.recrawl(site_id)
+    own.client.recrawl_site(site_id)
 
     eventually(lambda: not visitor.routes_that_give(NEW))
 
@@ -120,7 +120,7 @@ def test_a_withdrawal_reaches_every_route_with_nobody_waiting_for_it(own, tmp_pa
 def test_a_public_hub_gives_only_current_versions_of_a_folder_unless_its_site_asks(tmp_path):
     file = tmp_path / "papers" / "case.html"
     file.parent.mkdir()
-    with Running(tmp_path / "data", public=True) as up:
+    with Running(tmp_path / "data", public=True, requests_per_minute=0) as up:
         (tmp_path / "papers" / "other.txt").write_text("Another paper.")
         site_id = up.crawl(str(file.parent)).id
         for word in (OLD, NEW):

@@ -36,6 +36,7 @@ class Visitor:
 
         def get(route, name=None, **query):
             answer = http.get(route.format(name=name), params=query)
+            assert answer.status_code != 429, "a refusal would hide what the route gives"
             given[route].append(answer.content)
             if name and answer.is_success:
                 given[route] += _inflated(answer.content)

@@ -38,18 +38,20 @@ _VIOLATIONS = """async () => {
 expect.set_options(timeout=PATIENCE_MILLISECONDS)
 
 
+async def launch(browser_type, *flags):
+    program = needs.program("chromium-headless-shell", "chromium", "chromium-browser")
+    offline = [f"--host-resolver-rules={_ONLY_LOOPBACK}", "--no-proxy-server"]
+    return await browser_type.launch(executable_path=program, args=[*offline, *_LEAN, *flags])
+
+
 @pytest_asyncio.fixture(scope="session", loop_scope="session")
 async def browser():
     """The system's Chromium, which can reach nothing but loopback.
 
     Its headless shell is the same engine with no window to build for each fresh profile.
     """
-    program = needs.program("chromium-headless-shell", "chromium", "chromium-browser")
     async with async_playwright() as playwright:
-        chromium = await playwright.chromium.launch(
-            executable_path=program,
-            args=[f"--host-resolver-rules={_ONLY_LOOPBACK}", "--no-proxy-server", *_LEAN],
-        )
+        chromium = await launch(playwright.chromium)
         yield chromium
         await chromium.close()
 

@@ -6,7 +6,14 @@ import pytest
 import pytest_asyncio
 from playwright.async_api import expect
 
-from tests.support.browser import accessibility_violations, downloaded, search, settled, titles
+from tests.support.browser import (
+    accessibility_violations,
+    downloaded,
+    launch,
+    search,
+    settled,
+    titles,
+)
 from tests.web.library import CIRCULARS, GUIDANCE, PHRASE, REPORT
 
 MATCHES = [f"Circular {n}" for n in (0, 10, 20, 30)]
@@ -83,22 +90,36 @@ async def test_every_action_makes_the_same_request_whatever_it_finds(page, proxy
     assert seen == {name: [one_round] for name in seen}
 
 
-async def test_rounds_leave_on_the_tick_however_long_the_words_took(page):
+async def departures(page, *searches):
+    """Return how long after the click each round leaves, for queries that take so long to rank."""
     (worker,) = page.workers
     await worker.evaluate(STOP_THE_CLOCK)
     clicked = await page.evaluate(
         "() => { const now = Date.now(); return (Date.now = () => now)(); }"
     )
-
-    for query, work_milliseconds, tick in [
-        ("zebra", 3, 100),
-        ("rates", 71, 100),
-        (PHRASE, 130, 200),
-    ]:
+    delays = []
+    for query, work_milliseconds in searches:
         ready = clicked + work_milliseconds
         await worker.evaluate("now => { self.now = now; self.departures = []; }", ready)
         await search(page, query)
-        assert await worker.evaluate("self.departures") == [clicked + tick]
+        (left,) = await worker.evaluate("self.departures")
+        delays.append(left - clicked)
+    return delays
+
+
+async def test_rounds_leave_on_the_tick_however_long_the_words_took(page):
+    assert await departures(page, ("zebra", 3), ("rates", 71), (PHRASE, 130)) == [100, 100, 200]
+
+
+async def test_with_the_jit_off_the_tick_is_long_enough_for_a_long_question(browser, proxy):
+    async with await launch(browser.browser_type, "--js-flags=--jitless") as hardened:
+        page = await hardened.new_page()
+        await page.goto(proxy.url)
+        await downloaded(page, proxy)
+
+        rare, long = await departures(page, ("zebra", 6), (PHRASE, 101))
+
+    assert rare == long
 
 
 async def test_more_goes_on_until_every_candidate_is_checked(page):

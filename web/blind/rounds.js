@@ -7,6 +7,7 @@
 import { DamagedError } from "./errors.js";
 import { hex, joined } from "./numbers.js";
 import { DEGREE, READS_PER_ROUND, Read, publicSpectra } from "./pir.js";
+import { slowdown } from "./speed.js";
 import { send } from "./transport.js";
 
 /** @import { Sent } from "../wire.js" */
@@ -50,7 +51,7 @@ export class Rounds {
   static async of(tables, work, site) {
     if (!tables.length) return null;
     const blocks = Math.max(...tables.map(({ shape }) => shape.pages / DEGREE));
-    const tick = TICK_MILLISECONDS * (1 + Math.floor(work / WORK_PER_TICK));
+    const tick = TICK_MILLISECONDS * (1 + Math.floor(work / WORK_PER_TICK)) * slowdown();
     return new Rounds(tables, await publicSpectra(blocks), tick, site);
   }
 

@@ -33,7 +33,8 @@ class Brand:
     @property
     def head(self) -> list[str]:
         """What a page needs at the end of its head."""
-        sheets = {"style/name.css": self.name != "Hushfind", "brand.css": self.stylesheet}
+        is_own = self.name != "Hushfind" or self.logo
+        sheets = {"style/name.css": is_own, "brand.css": self.stylesheet}
         return [f'<link rel="stylesheet" href="{path}" />' for path in sheets if sheets[path]]
 
     def apply(self, files: dict[str, bytes]) -> dict[str, bytes]:

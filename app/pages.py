@@ -3,6 +3,7 @@
 import hashlib
 import mimetypes
 from collections.abc import Awaitable, Callable, Iterator
+from dataclasses import replace
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 
@@ -43,6 +44,8 @@ def page_routes(
     pages["/index.html"] = _with_head(pages["/index.html"], head)
     for path in ("/index.html", "/changes.html", "/box.html"):
         pages[path] = _with_head(pages[path], brand.head)
+    # The console takes the name, but not the stylesheet.
+    pages["/admin.html"] = _with_head(pages["/admin.html"], replace(brand, stylesheet=None).head)
     pages["/service-worker.js"], headers = web_app.service_worker(
         {path: content for path, content in pages.items() if not path.startswith(_NOT_OFFLINE)}
     )

@@ -84,6 +84,7 @@ packages_for() {
         mariadb) has mariadbd || echo mariadb-server-core mariadb-client-core ;;
         redis) has redis-server || echo redis-server ;;
         chromium) has chromium || echo chromium ;;
+        firefox) has firefox-esr || echo firefox-esr ;;
         headless-shell) has chromium-headless-shell || echo chromium-headless-shell ;;
         tesseract) [[ $(tesseract --list-langs 2>&1) == *fra* ]] ||
             echo tesseract-ocr tesseract-ocr-fra ;;
@@ -126,7 +127,8 @@ install_conda_programs() {
 install_test_programs() {
     install_conda_programs &
     local conda=$!
-    install_system_packages mariadb redis tesseract chromium headless-shell node python-docs caddy ip
+    install_system_packages mariadb redis tesseract chromium headless-shell firefox node \
+        python-docs caddy ip
     wait $conda
 }
 

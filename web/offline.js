@@ -1,5 +1,6 @@
 /** @file Installs a service worker, and says what can be searched while the site is out of reach. */
 
+import { inTime } from "./blind/deadline.js";
 import { blindTables } from "./blind/manifest.js";
 import { chosen } from "./language.js";
 import { byId, element } from "./page/dom.js";
@@ -85,7 +86,11 @@ async function report(isReachable) {
 /** @returns {Promise<keyof typeof labels>} */
 async function holding() {
   if (document.body.dataset.mode === "hashed") return "hashed";
-  const kept = await globalThis.caches?.match(`${HOME}api/v1/snapshot`).catch(() => null);
-  if (!kept) return "absent";
-  return blindTables((await kept.json()).segments).length ? "large" : "kept";
+  try {
+    const kept = await inTime(caches.match(`${HOME}api/v1/snapshot`));
+    if (!kept) return "absent";
+    return blindTables((await kept.json()).segments).length ? "large" : "kept";
+  } catch {
+    return "absent"; // This browser denies storage.
+  }
 }

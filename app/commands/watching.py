@@ -153,7 +153,7 @@ def run(
         time.sleep(pause.total_seconds())
     if as_json and printer not in outcome.told:
         printer.send(Digest())
-    raise Exit(bool(outcome.failures) or not outcome.reached_hub)
+    raise Exit(bool(outcome.failures) or not outcome.read_everything)
 
 
 def _test(targets: "list[Target]") -> bool:

@@ -4,6 +4,7 @@ from collections import Counter
 
 from hushfind.app import output
 from hushfind.app.dates import written
+from hushfind.change_kinds import shown_kind
 from hushfind.watching.alerts import Alert
 from hushfind.wire import Model
 
@@ -24,7 +25,7 @@ class Digest(Model):
 
     def subject(self) -> str:
         """Return a line of counts, with no crawled text."""
-        kinds = Counter(change.kind for change in self.changes)
+        kinds = Counter(map(shown_kind, self.changes))
         counts = [f"{count:,} {kind}" for kind, count in kinds.items()]
         counts += [output.counted(len(self.notices), "notice")] * bool(self.notices)
         return f"Hushfind: {', '.join(counts)}"
@@ -52,8 +53,9 @@ class Digest(Model):
 
 
 def _entry(change: Alert, detailed: bool) -> str:
+    title = _plain(change.title[:MAX_TITLE_LENGTH]) or "Untitled"
     lines = [
-        f"{change.kind.capitalize()}: {_plain(change.title[:MAX_TITLE_LENGTH]) or 'Untitled'}",
+        f"{shown_kind(change).capitalize()}: {title}",
         f"  {_plain(change.url)}",
         f"  Seen {written(change.seen)}" + f", dated {change.published}" * bool(change.published),
     ]

@@ -3,11 +3,15 @@
 from datetime import datetime
 from typing import NamedTuple
 
+from hushfind.app import output
 from hushfind.app.dates import written
 from hushfind.errors import HushfindError
+from hushfind.watching.log import Failure
 from hushfind.wire.changes import Log, WatchedSite
 
 HUB = "hub"
+LOG = "log"
+FILES_NAMED = 3
 LAPSE = (
     "The hub deleted some changes before your watches had read them, so matches may be missing. "
     "If this comes again, run them more often."
@@ -39,6 +43,20 @@ def conditions(log: Log, stale_before: datetime) -> dict[str, Condition]:
     """Return the condition of a hub that answers, and of each site that it crawls."""
     sites = {str(site.id): _condition(site, stale_before) for site in log.sites if site.crawled}
     return {HUB: Condition(None, "The hub answers again, and watches have caught up.")} | sites
+
+
+def log_condition(failures: list[Failure]) -> dict[str, Condition]:
+    """Return whether every file of the log that was needed could be read."""
+    if not failures:
+        return {LOG: Condition(None, "The change log is whole again, and watches have caught up.")}
+    named = [
+        f"Changes {file.first:,} to {file.last:,} are in the file {file.name}. {reason}"
+        for file, reason in failures[:FILES_NAMED]
+    ]
+    count = output.counted(len(failures), "file")
+    summary = f"{count} of the change log could not be read, and will be tried again."
+    fault = " ".join(str(file.first) for file, _ in failures)
+    return {LOG: Condition(fault, " ".join([summary, *named]))}
 
 
 def removal(label: str) -> str:

@@ -19,6 +19,7 @@ from hushfind.transport import Transport
 from hushfind.watching.alerts import Alert, find_alerts
 from hushfind.watching.file import Watch, WatchFile, read_json, write_json
 from hushfind.watching.log import LogReader
+from hushfind.watching.progress import Progress, Range
 
 
 class Receipt(BaseModel):
@@ -28,10 +29,17 @@ class Receipt(BaseModel):
     log: str | None = None
     ahead: dict[str, int] = {}
     """By query, its own cursor while the watch's waits for another target."""
+    done: dict[str, list[Range]] = {}
+    """By query, what it has been told beyond that cursor."""
     sites: dict[int, str] = {}
     """By id, the label of each site that the hub had."""
     unsent: list[Message] = []
     """The rest of a digest whose first parts have arrived."""
+
+    def has_had(self, query: str, change_id: int) -> bool:
+        """Say whether a change has been dealt with for a query."""
+        progress = Progress(self.ahead.get(query, 0), self.done.get(query, ()))
+        return progress.has_read(change_id, change_id)
 
     def with_unsent(self, unsent: list[Message]) -> "Receipt":
         """Return a copy that has these left to send."""
@@ -56,7 +64,9 @@ class Findings:
     conditions: dict[str, notices.Condition]
     log: str | None = None
     alerts: list[Alert] = field(default_factory=list)
-    cursors: dict[str, int] = field(default_factory=dict)
+    progress: dict[str, Progress] = field(default_factory=dict)
+    is_whole: bool = False
+    """Whether every file that was needed could be read."""
     sites: dict[int, str] = field(default_factory=dict)
     lapsed: dict[str, int] = field(default_factory=dict)
     """By query, the last of the changes that were deleted before it had seen them."""
@@ -66,7 +76,7 @@ class Findings:
 class Outcome:
     """How a round went."""
 
-    reached_hub: bool
+    read_everything: bool
     told: list[Target] = field(default_factory=list)
     failures: list[UnavailableError] = field(default_factory=list)
 
@@ -80,7 +90,7 @@ def run_round(
         receipts = read_json(path, Receipts) or Receipts()
         findings = _look(content.watches, reach, stale)
         file.write(content)  # A new watch keeps its starting point even if delivery fails.
-        outcome = Outcome(reached_hub=findings.log is not None)
+        outcome = Outcome(read_everything=findings.is_whole)
         for target in targets:
             receipt = receipts.of(target)
             try:
@@ -99,12 +109,13 @@ def run_round(
             else:
                 receipts.targets[target.key] = receipt
             write_json(path, receipts)
-        if outcome.reached_hub and not outcome.failures:
+        if findings.log is not None and not outcome.failures:
             for watch in content.watches:
-                watch.cursor = max(watch.cursor or 0, findings.cursors[watch.query])
+                reached = findings.progress[watch.query]
+                watch.move_to(watch.progress.including((0, reached.cursor), *reached.done))
             file.write(content)
             for receipt in receipts.targets.values():
-                receipt.ahead = {}
+                receipt.ahead, receipt.done = {}, {}
             write_json(path, receipts)
         return outcome
 
@@ -112,24 +123,26 @@ def run_round(
 def _look(watches: list[Watch], reach: Callable[[], Transport], stale: timedelta) -> Findings:
     try:
         with closing(reach()) as transport:
-            reader, cursors = LogReader(transport), dict[str, int]()
+            reader, before = LogReader(transport), dict[str, Progress]()
             for watch in watches:
                 watch.follow(reader.log)
-                cursor = watch.cursor or 0
-                cursors[watch.query] = min(cursor, cursors.get(watch.query, cursor))
-            alerts, last = find_alerts(reader, cursors)
+                before[watch.query] = before.get(watch.query, watch.progress).shared_with(
+                    watch.progress
+                )
+            alerts, reached = find_alerts(reader, before)
     except HushfindError as error:
         return Findings(notices.hub_failure(error))
     conditions = notices.conditions(reader.log, datetime.now(UTC) - stale)
     log = reader.log
     deleted = log.files[0].first - 1 if log.files else log.latest
     return Findings(
-        conditions,
+        conditions | notices.log_condition(reader.failures),
         log.name,
         alerts,
-        cursors=dict.fromkeys(cursors, max(last, deleted)),
+        progress={query: each.including((0, deleted)) for query, each in reached.items()},
+        is_whole=not reader.failures,
         sites={site.id: site.label for site in log.sites},
-        lapsed={query: deleted for query, cursor in cursors.items() if cursor < deleted},
+        lapsed={query: deleted for query, each in before.items() if each.cursor < deleted},
     )
 
 
@@ -138,12 +151,18 @@ def _news(findings: Findings, had: Receipt) -> tuple[Digest, Receipt]:
     said, faults = notices.news(findings.conditions, had.faults)
     if findings.log is None:
         return Digest(notices=said), had.model_copy(update={"faults": faults})
-    ahead = had.ahead if had.log == findings.log else {}
-    alerts = [a for a in findings.alerts if all(ahead.get(q, 0) < a.id for q in a.watches)]
+    told = had if had.log == findings.log else Receipt()
+    alerts = [a for a in findings.alerts if not any(told.has_had(q, a.id) for q in a.watches)]
     said += [
         notices.removal(label) for key, label in had.sites.items() if key not in findings.sites
     ]
-    if any(ahead.get(query, 0) < deleted for query, deleted in findings.lapsed.items()):
+    if not all(told.has_had(query, deleted) for query, deleted in findings.lapsed.items()):
         said.append(notices.LAPSE)
-    receipt = Receipt(faults=faults, log=findings.log, ahead=findings.cursors, sites=findings.sites)
+    receipt = Receipt(
+        faults=faults,
+        log=findings.log,
+        ahead={query: each.cursor for query, each in findings.progress.items()},
+        done={query: list(each.done) for query, each in findings.progress.items() if each.done},
+        sites=findings.sites,
+    )
     return Digest(notices=said, changes=alerts), receipt

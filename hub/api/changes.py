@@ -32,6 +32,13 @@ class SiteQuery(Request):
     """Its id; 0 is all."""
 
 
+class FeedQuery(SiteQuery):
+    """Which site's feed."""
+
+    author: str = Field(default="Hushfind", max_length=60)
+    """Left out, it is the name of the site that serves the feed."""
+
+
 class CursorQuery(SiteQuery):
     """Which site's changes, from where."""
 
@@ -91,12 +98,13 @@ async def change_file(hub: Hub, name: str) -> Response:
 
 
 @endpoints.add("GET /changes.atom", "history")
-async def change_feed(hub: Hub, query: SiteQuery) -> Response:
+async def change_feed(hub: Hub, query: FeedQuery) -> Response:
     """Follow the latest changes in a feed reader."""
     labels = await _labels(hub, query)
     page = await list_changes(hub, ChangesQuery(site=query.site, before=0, limit=FEED_ENTRIES))
     title = f"Changes on {labels[query.site]}" if query.site else "Changes"
-    feed = exports.atom(f"{_log_name(hub)}:site:{query.site}", title, page.changes, labels)
+    name = f"{_log_name(hub)}:site:{query.site}"
+    feed = exports.atom(name, title, page.changes, labels, query.author)
     return Response(feed, media_type="application/atom+xml")
 
 
@@ -109,7 +117,7 @@ async def change_table(hub: Hub, query: CursorQuery) -> Response:
         yield exports.csv_header()
         after: int | None = query.after
         while after is not None:
-            page = await list_changes(hub, ChangesQuery(site=query.site, after=after, limit=1000))
+            page = await list_changes(hub, ChangesQuery(site=query.site, after=after))
             yield exports.csv_lines(page.changes, labels)
             after = page.next
 

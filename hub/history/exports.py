@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+from hushfind.change_kinds import shown_kind
 from hushfind.urls import is_folder_url
 from hushfind.wire.changes import Change
 
@@ -16,15 +17,17 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _FORMULA = re.compile(r"[\s\x00-\x1f]*[=+\-@＝＋－＠]")
 
 
-def atom(name: str, title: str, changes: list[Change], labels: dict[int, str]) -> bytes:
+def atom(
+    name: str, title: str, changes: list[Change], labels: dict[int, str], author: str
+) -> bytes:
     """Return a feed of changes, which are newest first. `name` is the same for ever."""
     feed = Element("feed", xmlns="http://www.w3.org/2005/Atom")
     updated = changes[0].seen if changes else datetime.fromtimestamp(0, UTC)
     _add(feed, id=f"urn:hushfind:{name}", title=title, updated=_moment(updated))
-    _add(SubElement(feed, "author"), name="Hushfind")
+    _add(SubElement(feed, "author"), name=author)
     for change in changes:
         entry = SubElement(feed, "entry")
-        heading = f"{change.kind.capitalize()}: {change.title or change.url}"
+        heading = f"{shown_kind(change).capitalize()}: {change.title or change.url}"
         _add(entry, id=f"urn:hushfind:{name.partition(':')[0]}:change:{change.id}", title=heading)
         _add(entry, updated=_moment(change.seen), content=change.excerpt)
         SubElement(entry, "category", term=_NOT_XML.sub(" ", labels.get(change.site, "")))
@@ -44,7 +47,7 @@ def csv_lines(changes: list[Change], labels: dict[int, str]) -> str:
         (
             c.id,
             _moment(c.seen),
-            c.kind,
+            shown_kind(c),
             _cell(labels.get(c.site, "")),
             _cell(c.title),
             c.url,

@@ -5,6 +5,7 @@ from itertools import islice
 
 from hushfind.watching.log import LogReader
 from hushfind.watching.matching import Line, Match, Side, WatchMatcher
+from hushfind.watching.progress import Progress
 from hushfind.wire import Model
 from hushfind.wire.changes import Change, LoggedChange
 
@@ -28,18 +29,22 @@ class Alert(Change):
     """How many other lines match."""
 
 
-def find_alerts(reader: LogReader, cursors: Mapping[str, int]) -> tuple[list[Alert], int]:
-    """Match each query after its cursor. Return the alerts, and the last id that was read."""
+def find_alerts(
+    reader: LogReader, watches: Mapping[str, Progress]
+) -> tuple[list[Alert], dict[str, Progress]]:
+    """Match each query against what it has not read. Return the alerts, and its progress then."""
     labels = {site.id: site.label for site in reader.log.sites}
-    alerts, last = [], min(cursors.values(), default=reader.log.latest)
-    for reached, part in reader.parts(last):
-        matcher = WatchMatcher(list(cursors), part.families, labels)
+    alerts, reached = [], dict(watches)
+    for ids, part in reader.parts(watches.values()):
+        matcher = WatchMatcher(list(watches), part.families, labels)
         for change in part.changes:
-            due = [query for query, cursor in cursors.items() if cursor < change.id]
-            if match := matcher.match(change, due):
+            due = [
+                q for q, progress in reached.items() if not progress.has_read(change.id, change.id)
+            ]
+            if due and (match := matcher.match(change, due)):
                 alerts.append(_alert(change, match))
-        last = reached
-    return alerts, last
+        reached = {query: progress.including(ids) for query, progress in reached.items()}
+    return sorted(alerts, key=lambda alert: alert.id), reached
 
 
 def _alert(change: LoggedChange, match: Match) -> Alert:

@@ -20,6 +20,7 @@ from pydantic import BaseModel, Field
 from hushfind.errors import InputError, UnavailableError
 from hushfind.settings import Settings
 from hushfind.urls import resolve
+from hushfind.watching.progress import Progress, Range
 from hushfind.wire import checked
 from hushfind.wire.changes import Log
 
@@ -36,14 +37,27 @@ class Watch(BaseModel, extra="allow"):
     query: str
     log: str | None = Field(default=None, exclude_if=lambda log: log is None)
     cursor: int | None = Field(default=None, ge=0, exclude_if=lambda cursor: cursor is None)
-    """The last change that was dealt with."""
+    """Every change up to this one has been dealt with."""
+    done: list[Range] = Field(default=[], exclude_if=lambda done: not done)
+    """The later changes that have, while an earlier file of the log cannot be had."""
+
+    @property
+    def progress(self) -> Progress:
+        """How much of its log it has read."""
+        return Progress(self.cursor or 0, tuple(self.done))
+
+    def move_to(self, progress: Progress) -> None:
+        """Note how much of its log it has read."""
+        self.cursor, self.done = progress.cursor, list(progress.done)
 
     def follow(self, log: Log) -> None:
         """Take a place in this log: its start if the watch followed another, its end if none."""
         if self.log not in (None, log.name):
-            self.cursor = 0
+            self.move_to(Progress(0))
         self.log = log.name
-        self.cursor = log.latest if self.cursor is None else min(self.cursor, log.latest)
+        self.move_to(
+            Progress(log.latest) if self.cursor is None else self.progress.up_to(log.latest)
+        )
 
 
 class Watches(BaseModel, extra="allow"):

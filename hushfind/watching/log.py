@@ -1,17 +1,28 @@
-"""Downloads the change log. It is given a cursor and never a query, so it cannot leak one."""
+"""Downloads the change log. It is told what has been read and never a query, so it leaks none."""
 
 import hashlib
+import tempfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import IO, NamedTuple
 
 from pydantic import ValidationError
 
 from hushfind.errors import DamagedError, NotFoundError, UnavailableError
 from hushfind.transport import Transport
+from hushfind.watching.progress import Progress, Range
 from hushfind.wire.changes import Log, LogFile, LogPart
 
 MAX_PART_BYTES = 500_000_000
-MAX_REPLACEMENTS = 5
+MAX_LISTINGS = 5
+MAX_UNANSWERED = 3
+
+
+class Failure(NamedTuple):
+    """A file that could not be read, and why."""
+
+    file: LogFile
+    reason: str
 
 
 class LogReader:
@@ -20,40 +31,73 @@ class LogReader:
     def __init__(self, transport: Transport) -> None:
         self._transport = transport
         self.log = transport.call(Log, "GET changes/log")
+        self.failures: list[Failure] = []
 
-    def parts(self, after: int) -> Iterator[tuple[int, LogPart]]:
-        """Yield each file's last id and its changes after the cursor, every change once."""
-        name = self.log.name
-        for _ in range(MAX_REPLACEMENTS):
-            try:
-                for file in self.log.files:
-                    if file.last > after:
-                        part = self._download(file)
-                        part.changes = [change for change in part.changes if change.id > after]
-                        yield file.last, part
-                        after = file.last
-            except NotFoundError:  # The file was replaced since it was listed.
-                self.log = self._transport.call(Log, "GET changes/log")
-                if self.log.name != name:
-                    break
-            else:
-                return
-        raise UnavailableError("The change log kept changing as it was read. Try again shortly.")
+    def parts(self, readers: Iterable[Progress]) -> Iterator[tuple[Range, LogPart]]:
+        """Yield each file that a reader needs, with the ids that it stands for.
 
-    def _download(self, file: LogFile) -> LogPart:
+        Those that cannot be had are left in `failures`. All are downloaded before the first is
+        yielded, or the pauses between requests would show how long the matching takes.
+        """
+        with tempfile.TemporaryFile() as spool:
+            downloaded = self._download_unread(list(readers), spool)
+            spool.seek(0)
+            for ids, file in downloaded:
+                try:
+                    yield ids, _unpacked(spool.read(file.bytes))
+                except DamagedError as error:
+                    self.failures.append(Failure(file, str(error)))
+
+    def _download_unread(
+        self, readers: list[Progress], spool: IO[bytes]
+    ) -> list[tuple[Range, LogFile]]:
+        downloaded, name = [], self.log.name
+        for listings in range(1, MAX_LISTINGS + 1):
+            self.failures, is_replaced, unanswered = [], False, 0
+            for ids, file in _unread(self.log.files, readers):
+                try:
+                    spool.write(self._download(file))
+                except (DamagedError, NotFoundError, UnavailableError) as error:
+                    self.failures.append(Failure(file, str(error)))
+                    is_replaced |= isinstance(error, NotFoundError)
+                    unanswered += isinstance(error, UnavailableError)
+                    if unanswered == MAX_UNANSWERED:
+                        raise
+                else:
+                    downloaded.append((ids, file))
+                    readers, unanswered = [each.including(ids) for each in readers], 0
+            if not is_replaced or listings == MAX_LISTINGS:
+                break
+            self.log = self._transport.call(Log, "GET changes/log")
+            if self.log.name != name:
+                raise UnavailableError("The change log was replaced as it was read. Try again.")
+        return downloaded
+
+    def _download(self, file: LogFile) -> bytes:
         content = self._transport.send(f"GET changes/files/{file.name}", most_bytes=file.bytes)
-        if hashlib.sha256(content).hexdigest() != file.name:
-            raise _damage(file, "does not match its name")
-        try:
-            inflated = zlib.decompressobj(-15).decompress(content, MAX_PART_BYTES + 1)
-            if len(inflated) > MAX_PART_BYTES:
-                raise _damage(file, f"unpacks to more than {MAX_PART_BYTES:,} bytes")
-            return LogPart.model_validate_json(inflated)
-        except (zlib.error, ValidationError):
-            raise _damage(file, "is in no format that this release reads") from None
+        if len(content) != file.bytes or hashlib.sha256(content).hexdigest() != file.name:
+            raise _damage("does not match its name")
+        return content
 
 
-def _damage(file: LogFile, fault: str) -> DamagedError:
-    return DamagedError(
-        f"The change log's file {file.name} {fault}. Tell the hub's operator if this lasts."
-    )
+def _unread(files: list[LogFile], readers: list[Progress]) -> list[tuple[Range, LogFile]]:
+    """A file also stands for the ids before it that are in no file, such as purged ones."""
+    return [
+        ((before + 1, file.last), file)
+        for before, file in zip([0, *(each.last for each in files)], files, strict=False)
+        if not all(each.has_read(file.first, file.last) for each in readers)
+    ]
+
+
+def _unpacked(content: bytes) -> LogPart:
+    try:
+        inflated = zlib.decompressobj(-15).decompress(content, MAX_PART_BYTES + 1)
+        if len(inflated) > MAX_PART_BYTES:
+            raise _damage(f"unpacks to more than {MAX_PART_BYTES:,} bytes")
+        return LogPart.model_validate_json(inflated)
+    except (zlib.error, ValidationError):
+        raise _damage("is in no format that this release reads") from None
+
+
+def _damage(fault: str) -> DamagedError:
+    return DamagedError(f"The file {fault}. Tell the hub's operator if this lasts.")

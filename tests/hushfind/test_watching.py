@@ -7,7 +7,7 @@ from importlib.resources import files
 
 import pytest
 
-from hushfind.errors import DamagedError, InputError, UnavailableError
+from hushfind.errors import InputError, UnavailableError
 from hushfind.settings import load_settings
 from hushfind.transport import Transport
 from hushfind.watching import file as watch_file
@@ -16,6 +16,7 @@ from hushfind.watching.alerts import find_alerts
 from hushfind.watching.file import Watch, WatchFile
 from hushfind.watching.log import LogReader
 from hushfind.watching.matching import WatchMatcher
+from hushfind.watching.progress import Progress
 from hushfind.wire.changes import Log, LogPart
 from tests.support.logs import ServedLog
 
@@ -29,7 +30,14 @@ def served(site):
 
 def alerts(served, **cursors):
     with closing(Transport(served.url, None)) as transport:
-        return find_alerts(LogReader(transport), cursors)
+        return find_alerts(LogReader(transport), {q: Progress(n) for q, n in cursors.items()})
+
+
+def failures(served):
+    with closing(Transport(served.url, None)) as transport:
+        reader = LogReader(transport)
+        assert find_alerts(reader, {"otters": Progress(0)}) == ([], {"otters": Progress(0)})
+        return " ".join(reason for _, reason in reader.failures)
 
 
 @pytest.mark.parametrize("vector", VECTORS["queries"], ids=lambda vector: vector["name"])
@@ -54,10 +62,11 @@ def test_each_watch_goes_on_from_its_own_cursor_and_older_files_stay_put(served,
     for text in ("otters", "otters and seals", "otters and seals"):
         served.publish([text])
 
-    found, last = alerts(served, otters=1, seals=2)
+    found, reached = alerts(served, otters=1, seals=2)
 
     assert [(a.id, a.watches) for a in found] == [(2, ["otters"]), (3, ["otters", "seals"])]
-    assert last == 3 and served.path(0) not in site.requested_paths
+    assert reached == {"otters": Progress(3), "seals": Progress(3)}
+    assert served.path(0) not in site.requested_paths
 
 
 def test_a_file_that_was_just_replaced_is_found_under_its_new_name(served, site):
@@ -68,31 +77,41 @@ def test_a_file_that_was_just_replaced_is_found_under_its_new_name(served, site)
         served.files.clear()
         served.publish(["otters"], ["more otters"])
 
-        assert [alert.id for alert in find_alerts(reader, {"otters": 0})[0]] == [1, 2]
+        assert [each.id for each in find_alerts(reader, {"otters": Progress(0)})[0]] == [1, 2]
 
 
 def test_a_file_that_stays_missing_is_given_up_on(served, site):
     served.publish(["otters"])
     site.serve(served.path(0), body=b'{"error": "Replaced."}', status=404)
 
-    with pytest.raises(UnavailableError, match="kept changing"):
-        alerts(served, otters=0)
+    assert failures(served) == "Replaced."
 
 
 def test_a_file_that_is_not_what_its_name_says_is_refused(served, site):
     served.publish(["otters"])
     site.serve(served.path(0), body=zlib.compress(b"{}", wbits=-15))
 
-    with pytest.raises(DamagedError, match="does not match its name"):
-        alerts(served, otters=0)
+    assert "does not match its name" in failures(served)
 
 
 def test_a_file_is_not_unpacked_past_the_limit(served, monkeypatch):
     monkeypatch.setattr(change_log, "MAX_PART_BYTES", 10_000)
     served.publish(["otters " * 10_000])
 
-    with pytest.raises(DamagedError, match="more than 10,000 bytes"):
-        alerts(served, otters=0)
+    assert "more than 10,000 bytes" in failures(served)
+
+
+def test_after_a_renaming_every_file_is_asked_for_before_any_is_matched(served, site, monkeypatch):
+    for text in ("otters", "seals", "terns"):
+        served.publish([text])
+    asked_by_then = []
+    monkeypatch.setattr(
+        WatchMatcher, "match", lambda *_: asked_by_then.append(list(site.requested_paths))
+    )
+
+    alerts(served, otters=0)
+
+    assert asked_by_then == [["/api/v1/changes/log", *map(served.path, range(3))]] * 3
 
 
 @pytest.mark.parametrize(

@@ -8,29 +8,39 @@ import zlib
 class ServedLog:
     def __init__(self, site):
         self.site, self.url = site, site.origin
-        self.files = []
+        self.name, self.files, self.changes = "served", [], []
         self.report()
 
     def path(self, index):
         return f"/api/v1/changes/files/{self.files[index]['name']}"
 
-    def publish(self, *documents, title="Notice"):
+    def publish(self, *documents, title="Notice", padding_bytes=0):
         """Add one file, in which each list of lines is a new document."""
         first = self._latest() + 1
         changes = [_change(number, title, lines) for number, lines in enumerate(documents, first)]
-        part = json.dumps({"format": 1, "changes": changes, "families": []})
-        body = zlib.compress(part.encode(), wbits=-15)
-        name, last = hashlib.sha256(body).hexdigest(), changes[-1]["id"]
-        self.files.append({"name": name, "bytes": len(body), "first": first, "last": last})
-        self.site.serve(self.path(-1), body=body)
+        self.changes.append(changes)
+        self.files.append(self._file(changes, padding_bytes))
+        self.report()
+
+    def rewrite(self, index, **fields):
+        """Replace a file with one whose changes have the same ids, and these fields."""
+        self.site.serve(self.path(index), body=b'{"error": "Replaced."}', status=404)
+        self.files[index] = self._file([change | fields for change in self.changes[index]])
         self.report()
 
     def report(self, **state):
         """Serve the listing, with its one site in this state."""
         site = {"id": 1, "label": "Board", "crawled": True, "paused": False, "health": "ok"}
-        log = {"format": 1, "name": "served", "latest": self._latest(), "files": self.files}
+        log = {"format": 1, "name": self.name, "latest": self._latest(), "files": self.files}
         log["sites"] = [site | {"checked": None} | state]
         self.site.serve("/api/v1/changes/log", body=json.dumps(log).encode())
+
+    def _file(self, changes, padding_bytes=0):
+        part = json.dumps({"format": 1, "changes": changes, "families": []}) + " " * padding_bytes
+        body = zlib.compress(part.encode(), level=0 if padding_bytes else -1, wbits=-15)
+        name, ids = hashlib.sha256(body).hexdigest(), [change["id"] for change in changes]
+        self.site.serve(f"/api/v1/changes/files/{name}", body=body)
+        return {"name": name, "bytes": len(body), "first": ids[0], "last": ids[-1]}
 
     def _latest(self):
         return self.files[-1]["last"] if self.files else 0

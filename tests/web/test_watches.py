@@ -175,6 +175,7 @@ async def test_an_imported_watch_goes_on_from_its_cursor(up, proxy, watcher, ope
     others = [{"query": "walrus came"}, {"query": "walruses", "log": "another", "cursor": 10**9}]
 
     await import_file(second, exported | {"watches": exported["watches"] + others})
+    await second.get_by_role("button", name="Download").click()
 
     await expect(watches(second)).to_have_text(
         ["walrus1 unread", "walrus came", "walruses2 unread"]

@@ -1,4 +1,4 @@
-/** @file Reaches the engine or the speller: in a worker if there can be one, or in this thread. */
+/** @file Reaches a service, such as the engine: in a worker if there can be one, or in this thread. */
 
 import { SearchError } from "./errors.js";
 
@@ -14,6 +14,7 @@ import { SearchError } from "./errors.js";
 /** @typedef {{ resolve: Function, reject: Function, onProgress?: Function }} Waiting */
 
 const NOT_STARTED = "The search engine could not start. Check your connection and reload the page.";
+const NO_WORKERS = "This browser denies web workers to this site. Allow them, and reload the page.";
 
 /**
  * @param {string} api The address of the site's API, ending in a slash.
@@ -66,7 +67,12 @@ function inWorker(api, script) {
   }
 
   function start() {
-    const started = new Worker(script, { type: "module" });
+    let started;
+    try {
+      started = new Worker(script, { type: "module" });
+    } catch {
+      throw new SearchError(NO_WORKERS);
+    }
     started.onerror = () => stop(new SearchError(NOT_STARTED));
     started.onmessage = ({ data: { id, progress, value, refusal, error } }) => {
       const waiting = calls.get(id);

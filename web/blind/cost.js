@@ -11,6 +11,11 @@ export function bytesOf({ firstBytes, laterBytes }) {
 
 /** @param {Cost} cost */
 export function needsAsking(cost) {
+  return bytesOf(cost) > unaskedBytes();
+}
+
+/** Returns the most that may be downloaded at once without asking. */
+export function unaskedBytes() {
   const { connection } = /** @type {{ connection?: { saveData: boolean } }} */ (navigator);
-  return bytesOf(cost) > (connection?.saveData ? 0 : MOST_UNASKED_BYTES);
+  return connection?.saveData ? 0 : MOST_UNASKED_BYTES;
 }

@@ -2,9 +2,10 @@
  * @file Fetches a snapshot's files, checks each against its name, and keeps them in Cache Storage.
  *
  * Every visitor keeps the same files, so they say nothing of what was searched for. Where storage
- * is denied or full, they are downloaded on each visit.
+ * is denied, full or silent, they are downloaded on each visit.
  */
 
+import { inTime } from "./deadline.js";
 import { DamagedError } from "./errors.js";
 import { firstFiles, laterFiles } from "./manifest.js";
 import { hex } from "./numbers.js";
@@ -18,6 +19,7 @@ import { send } from "./transport.js";
 export class Files {
   #api;
   #signal;
+  #isSilent = false;
 
   /**
    * @param {string} api
@@ -91,12 +93,14 @@ export class Files {
   /**
    * @template T
    * @param {(cache: Cache) => Promise<T>} use
-   * @returns {Promise<?T>} Null where storage is denied or full.
+   * @returns {Promise<?T>} Null where storage is denied, full or silent.
    */
   async #withCache(use) {
+    if (this.#isSilent) return null;
     try {
-      return await use(await caches.open(`hushfind ${this.#api}`));
-    } catch {
+      return await inTime(caches.open(`hushfind ${this.#api}`).then(use));
+    } catch (error) {
+      this.#isSilent ||= error instanceof DOMException && error.name === "TimeoutError";
       return null;
     }
   }

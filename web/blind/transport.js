@@ -3,7 +3,7 @@
  * private site, whose first refusal makes the browser send the reader key from then on.
  */
 
-import { ForbiddenError, NotFoundError, SearchError } from "./errors.js";
+import { DamagedError, ForbiddenError, NotFoundError, SearchError } from "./errors.js";
 import { collect, parseJson } from "./streams.js";
 
 /** @import { Bytes } from "./numbers.js" */
@@ -19,7 +19,7 @@ import { collect, parseJson } from "./streams.js";
 
 const MAX_REFUSAL_BYTES = 100_000;
 /** @type {Record<number, typeof SearchError>} */
-const REFUSALS = { 403: ForbiddenError, 404: NotFoundError };
+const REFUSALS = { 403: ForbiddenError, 404: NotFoundError, 500: DamagedError };
 
 /** @type {Set<string>} The sites that have asked for a reader key. */
 const privateSites = new Set();
@@ -32,13 +32,16 @@ const privateSites = new Set();
  */
 export async function send({ method, url, body }, options = {}) {
   const { mostBytes = Infinity, silenceSeconds = 30, onBytes, signal } = options;
-  const silence = new AbortController();
-  const watch = () => setTimeout(() => silence.abort(), silenceSeconds * 1000);
+  signal?.throwIfAborted();
+  const stopper = new AbortController();
+  const stop = () => stopper.abort();
+  const watch = () => setTimeout(stop, silenceSeconds * 1000);
   const type = typeof body === "string" ? "application/json" : "application/octet-stream";
   const [site] = url.split("/api/v1/");
   const credentials = privateSites.has(site) ? "same-origin" : "omit";
   let timer = watch();
   let response, content;
+  signal?.addEventListener("abort", stop);
   try {
     response = await fetch(url, {
       method,
@@ -47,7 +50,7 @@ export async function send({ method, url, body }, options = {}) {
       credentials,
       cache: "no-store", // Or Chromium makes a second try wait for the answer to the first.
       referrerPolicy: "no-referrer",
-      signal: signal ? AbortSignal.any([signal, silence.signal]) : silence.signal,
+      signal: stopper.signal,
     });
     const { ok } = response;
     content = await collect(response.body, ok ? mostBytes : MAX_REFUSAL_BYTES, (bytes) => {
@@ -62,6 +65,7 @@ export async function send({ method, url, body }, options = {}) {
     );
   } finally {
     clearTimeout(timer);
+    signal?.removeEventListener("abort", stop);
   }
   if (response.ok) return content;
   if (response.status === 401 && credentials === "omit") {

@@ -9,6 +9,9 @@ export const english = {
   changed: "Changed",
   removed: "Removed",
   added: "Added",
+  withdrawn: "Withdrawn",
+  isWithdrawn: "This site has withdrawn the document, and gives neither its text nor its versions.",
+  isPrivate: "This site does not publish earlier versions of this file.",
   seenAt: "Seen at {time}",
   published: "Published {day}",
   extent: { one: "{lines} line", other: "{lines} lines" },
@@ -55,7 +58,16 @@ export const english = {
   moreLines: { one: "Show {count} more line", other: "Show {count} more lines" },
   leftOut: { one: "and {count} other changed line", other: "and {count} other changed lines" },
   downloading: "Downloading changes",
-  behind: "To check your watches, this browser needs the changes since its last visit.",
+  behind:
+    "Your watches have not been checked against some changes. Downloading those now tells this " +
+    "server that you have a watch, but not its words.",
+  notRead:
+    "Changes {first} to {last} have not been checked, as the log’s file {name} could not be " +
+    "read. It will be tried again.",
+  othersNotRead: {
+    one: "{count} other file could not be read.",
+    other: "{count} other files could not be read.",
+  },
   needsHttps: "Watches need HTTPS or localhost. Open this page over HTTPS.",
   imported: { one: "Imported {count} watch.", other: "Imported {count} watches." },
   alreadyHere: { one: "{count} already here.", other: "{count} already here." },

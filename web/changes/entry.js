@@ -22,8 +22,12 @@ const { labels } = wording;
  * @param {Child[]} body
  */
 export function changeItem(change, titleMarks, ...body) {
-  const { url, kind, title } = change;
+  const { url, title, withdrawn } = change;
   const name = title ? marked(title, titleMarks) : [readable(url)];
+  const isGone = change.kind === "removed";
+  const kind = withdrawn && isGone ? "withdrawn" : change.kind;
+  const withheld = (withdrawn && labels.isWithdrawn) || (change.private && labels.isPrivate);
+  const hasLink = !isFolderUrl(url) || !(withdrawn || isGone);
   return element(
     "li",
     { class: "change" },
@@ -31,10 +35,11 @@ export function changeItem(change, titleMarks, ...body) {
     element(
       "div",
       {},
-      element("h5", { dir: "auto" }, documentLink(url, ...name)),
-      element("p", { class: "address", title: readable(url) }, readable(url)),
+      element("h5", { dir: "auto" }, ...(hasLink ? [documentLink(url, ...name)] : name)),
+      title && element("p", { class: "address", title: readable(url) }, readable(url)),
       ...body,
-      element("div", { class: "foot" }, facts(change), actions(change)),
+      withheld && element("p", { class: "lead" }, withheld),
+      element("div", { class: "foot" }, facts(change), !withheld && actions(change)),
     ),
   );
 }

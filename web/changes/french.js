@@ -10,6 +10,9 @@ export const french = {
   changed: "Modifié",
   removed: "Supprimé",
   added: "Ajouté",
+  withdrawn: "Retiré",
+  isWithdrawn: "Ce site a retiré le document et n’en fournit ni le texte ni les versions.",
+  isPrivate: "Ce site ne publie pas les versions antérieures de ce fichier.",
   seenAt: "Constaté à {time}",
   published: "Publié le {day}",
   extent: { one: "{lines} ligne", other: "{lines} lignes" },
@@ -57,8 +60,15 @@ export const french = {
   leftOut: { one: "et {count} autre ligne modifiée", other: "et {count} autres lignes modifiées" },
   downloading: "Téléchargement des modifications",
   behind:
-    "Pour vérifier vos veilles, ce navigateur a besoin des modifications survenues depuis sa " +
-    "dernière visite.",
+    "Vos veilles n’ont pas été comparées à certaines modifications. Les télécharger maintenant " +
+    "révèle à ce serveur que vous avez une veille, mais pas ses mots.",
+  notRead:
+    "Les modifications {first} à {last} n’ont pas été vérifiées, car le fichier {name} du " +
+    "journal n’a pas pu être lu. Un nouvel essai aura lieu.",
+  othersNotRead: {
+    one: "{count} autre fichier n’a pas pu être lu.",
+    other: "{count} autres fichiers n’ont pas pu être lus.",
+  },
   needsHttps: "Les veilles exigent HTTPS ou localhost. Ouvrez cette page en HTTPS.",
   imported: { one: "{count} veille importée.", other: "{count} veilles importées." },
   alreadyHere: { one: "{count} existait déjà.", other: "{count} existaient déjà." },

@@ -19,7 +19,11 @@ const CHECK_SECONDS = 300;
 let latest = new AbortController();
 let log = fetchLog();
 
-startWatches({ recheck, onMatches: () => readFragment().watch && showView(false) });
+startWatches({
+  // A request at the moment of an import would tell the server of it.
+  checkAgain: () => checkWatches(log, { frugal: true }),
+  onMatches: () => readFragment().watch && showView(false),
+});
 onNavigation(navigate);
 showView(false);
 followLog();

@@ -64,7 +64,7 @@ function pager(matches, list) {
 /** @param {Match} match */
 function entryOf(match) {
   const { change, site, titleMarks, unread } = match;
-  const item = changeItem(change, titleMarks, changedLines(match));
+  const item = changeItem(change, titleMarks, match.lines.length > 0 && changedLines(match));
   const done = loadButton(labels.markRead, () => read([match], item), "quiet");
   const note = element("span", { class: "badge" }, labels.unread);
   if (unread) item.append(element("p", { class: "if-unread" }, note, done));

@@ -1,6 +1,7 @@
 /** @file The list of watches with their unread counts, checking them, and export and import. */
 
 import { SearchError } from "../blind/errors.js";
+import { TOO_OLD, isSupported } from "../blind/support.js";
 import { button, byId, element, fromTemplate, show } from "../page/dom.js";
 import { patch } from "../page/patch.js";
 import { progressBar } from "../page/progress.js";
@@ -12,11 +13,13 @@ import { addWatches, listWatches, onChangeElsewhere } from "../watch/store.js";
 import { fragmentFor, readFragment } from "./fragment.js";
 import * as wording from "./wording.js";
 
+/** @import { Options } from "../watch/check.js" */
 /** @import { Log, Watch } from "../watch/wire.js" */
 
-/** @typedef {{ recheck: () => void, onMatches: () => void }} Page */
+/** @typedef {{ checkAgain: () => void, onMatches: () => void }} Page */
 
 const { labels } = wording;
+const FAILURES_SHOWN = 3;
 /** @type {Page} */
 let page;
 let shown = "";
@@ -37,11 +40,12 @@ export function startWatches(own) {
 /**
  * Checks once any check that is under way has ended.
  * @param {Promise<Log>} log
+ * @param {Options} [options]
  */
-export function checkWatches(log, agreedBytes = 0) {
+export function checkWatches(log, options = {}) {
   checks = checks.then(async () => {
     byId("watches").ariaBusy = "true";
-    await explainedIn("checking", async () => checkNow(await log, agreedBytes));
+    await explainedIn("checking", async () => checkNow(await log, options));
     await showNews();
     byId("watches").ariaBusy = "false";
   });
@@ -56,7 +60,7 @@ export async function showWatches() {
     const items = watches.map(watchItem);
     patch("watches", items.length ? element("ul", {}, ...items) : fromTemplate("no-watches"));
     byId("export").hidden = !items.length;
-    byId("impermanent").hidden = !items.length || (await navigator.storage.persisted());
+    byId("impermanent").hidden = !items.length;
   });
   return shown !== before;
 }
@@ -67,20 +71,28 @@ async function showNews() {
 
 /**
  * @param {Log} log
- * @param {number} agreedBytes
+ * @param {Options} options
  */
-async function checkNow(log, agreedBytes) {
+async function checkNow(log, options) {
   const { bar, onProgress } = progressBar(labels.downloading);
-  const bytes = await check(log, {
-    agreedBytes,
+  const { waitingBytes: bytes, failures } = await check(log, {
+    ...options,
     onProgress(...progress) {
       onProgress(...progress);
       if (!bar.isConnected) show("checking", bar);
     },
   });
-  if (!bytes) return show("checking");
-  const agree = button(shared.download(bytes), () => checkWatches(Promise.resolve(log), bytes));
-  show("checking", element("p", { class: "update caveat" }, labels.behind, agree));
+  const agree = button(shared.download(bytes), () => checkWatches(Promise.resolve(log), { agreedBytes: bytes }));
+  show(
+    "checking",
+    ...failures.slice(0, FAILURES_SHOWN).flatMap(({ file, reason: why }) => [
+      element("p", { class: "caveat" }, wording.notRead(file)),
+      reason(why),
+    ]),
+    failures.length > FAILURES_SHOWN &&
+      element("p", { class: "caveat" }, wording.othersNotRead(failures.length - FAILURES_SHOWN)),
+    bytes > 0 && element("p", { class: "update caveat" }, labels.behind, agree),
+  );
 }
 
 /** @param {Watch & { unread: number }} watch */
@@ -108,8 +120,9 @@ async function importFile(input) {
   // Otherwise choosing the same file again would do nothing.
   const watches = await readWatches(file).finally(() => (input.value = ""));
   show("imported", wording.imported(await addWatches(watches), watches.length));
-  page.recheck();
-  await askToPersist();
+  askToPersist();
+  await showNews();
+  page.checkAgain();
 }
 
 /**
@@ -118,6 +131,7 @@ async function importFile(input) {
  */
 async function explainedIn(region, work) {
   if (!isSecureContext) return show(region, element("p", { class: "caveat" }, labels.needsHttps));
+  if (!isSupported()) return show(region, reason(TOO_OLD, { class: "caveat" }));
   try {
     await work();
   } catch (error) {

@@ -5,7 +5,7 @@ import { day, number } from "../page/wording.js";
 import { english } from "./english.js";
 import { french } from "./french.js";
 
-/** @import { Change, WatchedSite } from "../watch/wire.js" */
+/** @import { Change, LogFile, WatchedSite } from "../watch/wire.js" */
 
 export const labels = chosen(english, french);
 
@@ -52,6 +52,13 @@ export const folded = (count) => say(labels.folded, { count });
 
 /** @param {number} count */
 export const moreLines = (count) => say(labels.moreLines, { count });
+
+/** @param {LogFile} file */
+export const notRead = ({ name, first, last }) =>
+  say(labels.notRead, { name, first: number(first), last: number(last) });
+
+/** @param {number} count */
+export const othersNotRead = (count) => say(labels.othersNotRead, { count });
 
 /** @param {number} count */
 export const leftOut = (count) => say(labels.leftOut, { count });

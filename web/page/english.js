@@ -144,8 +144,8 @@ export const english = {
   stopWatching: "Stop watching",
   confirmStop: "Stop watching this, and forget its matches?",
   mayBeCleared:
-    "This browser has not promised to keep watches if it runs short of room. Export them to be " +
-    "safe.",
+    "A private window deletes watches when it closes, Safari after seven days without a visit, " +
+    "and any browser may when short of room. Export them to be safe.",
   unreadMatches: { one: "{count} unread", other: "{count} unread" },
   toCheck: "to check",
 

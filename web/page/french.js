@@ -154,8 +154,8 @@ export const french = {
   stopWatching: "Arrêter la veille",
   confirmStop: "Arrêter cette veille et en effacer les résultats?",
   mayBeCleared:
-    "Ce navigateur ne garantit pas de conserver les veilles s’il manque d’espace. Exportez-les " +
-    "par précaution.",
+    "Une fenêtre privée efface les veilles à sa fermeture, Safari après sept jours sans visite, " +
+    "et tout navigateur peut le faire s’il manque d’espace. Exportez-les par précaution.",
   unreadMatches: { one: "{count} non lu", other: "{count} non lus" },
   toCheck: "à vérifier",
 

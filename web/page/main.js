@@ -6,6 +6,7 @@
  */
 
 import { whileReachable } from "../blind/errors.js";
+import { TOO_OLD, isSupported } from "../blind/support.js";
 import { say } from "../language.js";
 import { SearchError, Searcher } from "../search.js";
 import { offerLearning } from "./clicks.js";
@@ -43,8 +44,9 @@ let collection = null;
 /** @type {?{ state: State, result: SearchResult }} The search that is on the page. */
 let shown = null;
 
-if (isSecureContext) start();
-else explainHttps();
+if (!isSecureContext) refuse(fromTemplate("needs-https"));
+else if (!isSupported()) refuse(fromTemplate("unavailable", reason(TOO_OLD)));
+else start();
 
 function start() {
   enter(rememberedMode());
@@ -68,9 +70,10 @@ function start() {
   showFragment();
 }
 
-function explainHttps() {
+/** @param {Node} notice Why nothing can be searched in this browser. */
+function refuse(notice) {
   for (const control of byId("search").children) control.setAttribute("disabled", "");
-  show("collection", fromTemplate("needs-https"));
+  show("collection", notice);
 }
 
 /** @param {Mode} mode */

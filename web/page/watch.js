@@ -27,10 +27,11 @@ export async function followWatches(isFrugal) {
   showUnread();
   for (;;) {
     const tick = new Promise((resolve) => setTimeout(resolve, CHECK_SECONDS * 1000));
-    const waitingBytes = await whileReachable(async () =>
-      check(await fetchLog(), { frugal: isFrugal() }),
-    );
-    behind = waitingBytes !== 0;
+    const isCurrent = await whileReachable(async () => {
+      const { waitingBytes, failures } = await check(await fetchLog(), { frugal: isFrugal() });
+      return !waitingBytes && !failures.length;
+    });
+    behind = !isCurrent;
     await showUnread();
     await tick;
   }
@@ -65,16 +66,16 @@ async function showWatch(query) {
   );
   const href = `changes.html#${new URLSearchParams({ watch: query })}`;
   const link = element("a", { href, dir: "auto" }, query);
-  const note = element("p", {}, labels.watching);
   show(
     "watching",
     link,
-    note,
+    element("p", {}, labels.watching),
+    element("p", {}, labels.mayBeCleared),
     offers.length > 0 && element("p", { class: "update" }, labels.otherForms, ...offers),
     button(labels.stopWatching, () => explained(() => stop(query)), "quiet"),
   );
   link.focus();
-  if (!(await askToPersist())) note.after(element("p", {}, labels.mayBeCleared));
+  askToPersist();
 }
 
 /** @param {string} query */

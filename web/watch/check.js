@@ -1,73 +1,106 @@
 /**
  * @file Brings the watches up to date with the hub's log.
  *
- * What is downloaded depends on how far this browser has read, never on the words. A browser with
- * no watch downloads the same, unless that is so much that it would have to ask.
+ * What is downloaded unasked depends on this browser's position in the log alone, so it is the
+ * same with and without a watch. Every request leaves before any matching, whose duration depends
+ * on the words and would show.
  */
 
-import { needsAsking } from "../blind/cost.js";
-import { SearchError } from "../blind/errors.js";
-import { fetchLog } from "./log.js";
-import { advance, enter } from "./store.js";
+import { connect } from "../blind/connection.js";
+import { unaskedBytes } from "../blind/cost.js";
+import { DamagedError, NotFoundError, SearchError } from "../blind/errors.js";
+import { API, download, fetchLog } from "./log.js";
+import { including, unreadFiles } from "./progress.js";
+import { enter, listWatches } from "./store.js";
 
 /** @import { OnProgress } from "../wire.js" */
-/** @import { Log } from "./wire.js" */
-/** @import { Job } from "./worker.js" */
+/** @import { Downloaded, Failure } from "./reader.js" */
+/** @import { Log, Progress } from "./wire.js" */
 
 /**
  * @typedef {object} Options
  * @property {boolean} [frugal] Whether any download at all is too large to make unasked.
- * @property {number} [agreedBytes]
+ * @property {number} [agreedBytes] What the visitor has agreed to download for their watches.
  * @property {OnProgress} [onProgress]
  */
+/**
+ * @typedef {object} Outcome
+ * @property {number} waitingBytes The size of the files that watches need and that were not tried.
+ * @property {Failure[]} failures The files that could not be had. The next check tries them again.
+ */
 
-const TRIES = 3;
-const NOT_STARTED = "Watches could not be checked. Check your connection and reload the page.";
-const UNSETTLED = "The change log is changing faster than it downloads. Try again shortly.";
+const LISTINGS = 3;
+const MAX_UNANSWERED = 3;
+const READER = {
+  script: new URL("worker.js", import.meta.url),
+  load: async () => (await import("./reader.js")).Reader,
+};
 
 /**
- * Returns the size of a download that waits for the visitor's consent, or 0 once up to date.
  * @param {Log} log
  * @param {Options} [options]
+ * @returns {Promise<Outcome>}
  */
 export async function check(log, { frugal = false, agreedBytes = 0, onProgress } = {}) {
-  for (let tries = 0; tries < TRIES; tries++) {
-    if (tries) log = await fetchLog();
-    const { watches, after } = await enter(log);
-    const files = log.files.filter(({ last }) => last > after);
-    const bytes = files.reduce((sum, file) => sum + file.bytes, 0);
-    if (!files.length) return 0;
-    const large = frugal || needsAsking({ firstBytes: bytes, laterBytes: 0, searchBytes: 0 });
-    if (large && bytes > agreedBytes) {
-      if (watches.length) return bytes;
-      await advance(log.name, log.latest, []);
-      return 0;
-    }
-    if (await inWorker({ log, files, watches }, (loaded) => onProgress?.(loaded, bytes))) return 0;
+  const { here, watches } = await enter(log);
+  const room = Math.max(frugal ? 0 : unaskedBytes(), agreedBytes);
+  const readers = agreedBytes ? watches : [here];
+  const { listed, downloaded, failures } = await downloadUnread(log, readers, room, onProgress);
+  if (downloaded.length) {
+    const reader = connect(API, READER);
+    failures.push(...(await reader.call("read", [listed, downloaded]).finally(reader.close)));
   }
-  throw new SearchError(UNSETTLED);
+  const placed = (await listWatches()).filter((watch) => watch.log === log.name);
+  const waiting = unreadFiles(listed.files, /** @type {Progress[]} */ (placed)).filter(
+    ({ name }) => !failures.some(({ file }) => file.name === name),
+  );
+  return { waitingBytes: sizeOf(waiting), failures };
 }
 
-/** Asks the browser not to clear the watches when it is short of room. Says whether it agreed. */
-export async function askToPersist() {
-  return navigator.storage.persist().catch(() => false);
+/** Asks the browser not to clear the watches when it is short of room. It may never answer. */
+export function askToPersist() {
+  navigator.storage?.persist?.().catch(() => {});
 }
 
 /**
- * @param {Job} job
- * @param {(loadedBytes: number) => void} onBytes
- * @returns {Promise<boolean>} False if a file had been replaced.
+ * Downloads as many unread files as there is room for, the newest first. The rest wait for the
+ * next check.
+ * @param {Log} log
+ * @param {Progress[]} readers
+ * @param {number} room In bytes.
+ * @param {OnProgress} [onProgress]
  */
-function inWorker(job, onBytes) {
-  const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
-  const outcome = new Promise((resolve, reject) => {
-    worker.onerror = () => reject(new SearchError(NOT_STARTED));
-    worker.onmessage = ({ data: { loadedBytes, complete, refusal, error } }) => {
-      if (loadedBytes !== undefined) onBytes(loadedBytes);
-      else if (complete !== undefined) resolve(complete);
-      else reject(error ?? new SearchError(refusal));
-    };
-  });
-  worker.postMessage(job);
-  return outcome.finally(() => worker.terminate());
+async function downloadUnread(log, readers, room, onProgress) {
+  /** @type {Downloaded[]} */
+  const downloaded = [];
+  const total = Math.min(room, sizeOf(unreadFiles(log.files, readers)));
+  let loaded = 0;
+  /** @param {number} bytes */
+  const onBytes = (bytes) => onProgress?.((loaded += bytes), Math.max(loaded, total));
+  for (let listings = 1; ; listings++) {
+    /** @type {Failure[]} */
+    const failures = [];
+    let [isReplaced, unanswered] = [false, 0];
+    for (const file of unreadFiles(log.files, readers).reverse()) {
+      if (file.bytes > room) continue;
+      try {
+        downloaded.push({ file, packed: await download(file, onBytes) });
+        readers = readers.map((progress) => including(progress, file.range));
+        [room, unanswered] = [room - file.bytes, 0];
+      } catch (error) {
+        if (!(error instanceof SearchError)) throw error;
+        failures.push({ file, reason: error.message });
+        if (error instanceof NotFoundError) isReplaced = true;
+        else if (!(error instanceof DamagedError) && ++unanswered === MAX_UNANSWERED) break;
+      }
+    }
+    const newer = isReplaced && listings < LISTINGS ? await fetchLog() : null;
+    if (newer?.name !== log.name) return { listed: log, downloaded, failures };
+    log = newer;
+  }
+}
+
+/** @param {{ bytes: number }[]} files */
+function sizeOf(files) {
+  return files.reduce((sum, { bytes }) => sum + bytes, 0);
 }

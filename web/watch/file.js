@@ -15,7 +15,12 @@ const NEWER =
 
 /** @param {Watch[]} watches */
 export function writeWatches(watches) {
-  const bare = watches.map(({ query, log, cursor }) => ({ query, log, cursor }));
+  const bare = watches.map(({ query, log, cursor, done }) => ({
+    query,
+    log,
+    cursor,
+    done: done?.length ? done : undefined,
+  }));
   const text = JSON.stringify({ format: FORMAT, watches: bare }, null, 2);
   return new Blob([text, "\n"], { type: "application/json" });
 }
@@ -39,11 +44,19 @@ export async function readWatches(file) {
  */
 function readWatch(entry) {
   const [query, log, cursor] = [entry?.query, entry?.log ?? undefined, entry?.cursor ?? undefined];
+  const done = entry?.done ?? [];
   const sound =
     typeof query === "string" &&
     query.trim() &&
     (log === undefined || typeof log === "string") &&
-    (cursor === undefined || (Number.isSafeInteger(cursor) && cursor >= 0));
+    (cursor === undefined || isId(cursor)) &&
+    Array.isArray(done) &&
+    done.every((range) => Array.isArray(range) && range.length === 2 && range.every(isId));
   if (!sound) throw new SearchError(BROKEN);
-  return { query: query.trim(), log, cursor };
+  return { query: query.trim(), log, cursor, done };
+}
+
+/** @param {any} value */
+function isId(value) {
+  return Number.isSafeInteger(value) && value >= 0;
 }

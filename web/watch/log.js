@@ -51,8 +51,5 @@ function readable(answer) {
 
 /** @param {string} cause */
 function damaged(cause) {
-  return new DamagedError(
-    `A file of the change log is damaged: ${cause}. Nothing has been skipped. ` +
-      "Try again shortly, and tell the site's operator if it lasts.",
-  );
+  return new DamagedError(`The file is damaged: ${cause}. Tell the site's operator if this lasts.`);
 }

@@ -5,17 +5,20 @@
  * second one can lose a match or keep it twice.
  */
 
+import { inTime } from "../blind/deadline.js";
 import { SearchError } from "../blind/errors.js";
 import { API } from "./log.js";
+import { hasRead, including, upTo } from "./progress.js";
 import { requireWatchable } from "./rules.js";
 
-/** @import { Log, Match, Watch } from "./wire.js" */
+/** @import { Change, Log, Match, Progress, Range, Watch } from "./wire.js" */
 
 /**
  * @typedef {object} Position Where this browser stands in the log, with or without watches.
  * @property {string} log
  * @property {number} latest The highest id that the hub has announced.
- * @property {number} cursor The highest id that has been downloaded or passed over.
+ * @property {number} cursor Every id up to this one has been downloaded or passed over.
+ * @property {Range[]} [done] The later ids that have been downloaded.
  */
 /** @typedef {Record<"position" | "watches" | "matches", IDBObjectStore>} Tables */
 
@@ -26,17 +29,17 @@ const HERE = "here";
 /** The browser keeps nothing for this site, or nothing more. */
 class StorageError extends SearchError {
   message =
-    "This browser denies storage to this site, or has no room left, so it cannot keep watches. " +
-    "Allow site data here, or use “hushfind watch” in a terminal.";
+    "This browser gives this site no storage, or has no room left, so it cannot keep watches. " +
+    "Allow cookies and site data here, or use “hushfind watch” in a terminal.";
 }
 
 /** @type {?Promise<IDBDatabase>} */
 let database = null;
-const otherTabs = new BroadcastChannel(NAME);
+const otherTabs = openChannel();
 
 /** @param {() => void} listener Called when another tab has changed something. */
 export function onChangeElsewhere(listener) {
-  otherTabs.addEventListener("message", listener);
+  otherTabs?.addEventListener("message", listener);
 }
 
 /** @returns {Promise<(Watch & { unread: number })[]>} */
@@ -109,53 +112,80 @@ export function markRead(read) {
 }
 
 /**
- * Takes note of the hub's log, and returns the watches and the id that downloads go on from.
+ * Takes note of the hub's log, and returns this browser's position and the watches.
  * @param {Log} log
  */
 export function enter({ name, latest }) {
   return transact("readwrite", async ({ position, watches }) => {
-    /** @type {Position | undefined} */
-    const before = await result(position.get(HERE));
-    const cursor = before?.log === name ? Math.min(before.cursor, latest) : latest;
-    const here = { log: name, latest, cursor };
+    const before = (await result(position.get(HERE))) ?? {};
+    const here = { log: name, latest, ...progressIn({ log: name, latest }, before) };
     const all = (await result(watches.getAll())).map((watch) => placed(watch, here));
     position.put(here, HERE);
     for (const watch of all) watches.put(watch);
-    return { watches: all, after: Math.min(cursor, ...all.map((watch) => watch.cursor)) };
+    return { here, watches: all };
   });
 }
 
 /**
- * Stores what the log up to `last` held for some watches, and moves their cursors there.
+ * Stores what a range of the log held for some watches, and notes that they have read it.
  * @param {string} log
- * @param {number} last
- * @param {{ watch: Required<Watch>, found: Match[] }[]} outcomes Each watch as it was matched.
+ * @param {Range} range
+ * @param {{ watch: Watch, found: Match[] }[]} outcomes Each watch as it was matched.
  */
-export function advance(log, last, outcomes) {
+export function advance(log, range, outcomes) {
   return transact("readwrite", async ({ position, watches, matches }) => {
     const here = await result(position.get(HERE));
-    if (here?.log === log && here.cursor < last) position.put({ ...here, cursor: last }, HERE);
+    if (here?.log === log) {
+      const latest = Math.max(here.latest, range[1]);
+      position.put({ log, latest, ...including(here, range) }, HERE);
+    }
     for (const { watch, found } of outcomes) {
       // Meanwhile another tab may have moved it on, removed it, or imported it from further back.
       const now = await result(watches.get(watch.query));
-      if (now?.log !== log || now.cursor < watch.cursor || now.cursor >= last) continue;
-      for (const match of found.filter(({ change }) => change.id > now.cursor)) {
+      if (now?.log !== log || now.cursor < (watch.cursor ?? 0)) continue;
+      for (const match of found.filter(({ change }) => !hasRead(now, change.id))) {
         if (!(await result(matches.count(keyOf(match))))) matches.put(match);
       }
-      watches.put({ ...now, cursor: last });
+      watches.put({ ...now, ...including(now, range) });
     }
   });
 }
 
 /**
- * Returns a watch with its place in the hub's log. A hub restored from a backup reuses ids.
+ * Marks the stored matches of documents that have since been withdrawn, or have returned.
+ * @param {Map<string, Pick<Change, "id" | "withdrawn">>} newest Each document's, by its URL.
+ */
+export function noteWithdrawals(newest) {
+  return transact("readwrite", async ({ matches }) => {
+    for (const match of await result(matches.getAll())) {
+      const { change } = match;
+      const { id = 0, withdrawn = false } = newest.get(change.url) ?? {};
+      const isWithdrawal = change.withdrawn && change.kind === "removed";
+      if (id <= change.id || isWithdrawal || withdrawn === Boolean(change.withdrawn)) continue;
+      matches.put({ ...match, change: { ...change, withdrawn } });
+    }
+  });
+}
+
+/**
+ * Returns a watch with its place in the hub's log.
  * @param {Watch} watch
  * @param {Position} here
  * @returns {Required<Watch>}
  */
-function placed({ query, log, cursor }, here) {
-  const foreign = log !== undefined && log !== here.log;
-  return { query, log: here.log, cursor: foreign ? 0 : Math.min(cursor ?? Infinity, here.latest) };
+function placed(watch, here) {
+  return { query: watch.query, log: here.log, ...progressIn(here, watch) };
+}
+
+/**
+ * Returns how much of the hub's log counts as read: none by a reader that followed another log, as
+ * a restored hub reuses ids, and all by a new one. The browser and its watches go by this one
+ * rule, so that a watch needs no file that a browser without one would leave.
+ * @param {Pick<Position, "log" | "latest">} current
+ * @param {Partial<Progress> & { log?: string }} reader
+ */
+function progressIn(current, { log = current.log, cursor = Infinity, done }) {
+  return upTo(log === current.log ? { cursor, done } : { cursor: 0 }, current.latest);
 }
 
 /**
@@ -165,14 +195,14 @@ function placed({ query, log, cursor }, here) {
  */
 async function transact(mode, work) {
   try {
-    const transaction = (await (database ??= open())).transaction(TABLES, mode);
+    const transaction = (await (database ??= inTime(open()))).transaction(TABLES, mode);
     const [position, watches, matches] = TABLES.map((name) => transaction.objectStore(name));
     const committed = new Promise((resolve, reject) => {
       transaction.oncomplete = resolve;
       transaction.onabort = () => reject(transaction.error);
     });
     const [value] = await Promise.all([work({ position, watches, matches }), committed]);
-    if (mode === "readwrite") otherTabs.postMessage(null);
+    if (mode === "readwrite") otherTabs?.postMessage(null);
     return value;
   } catch (error) {
     database = null;
@@ -180,7 +210,17 @@ async function transact(mode, work) {
   }
 }
 
+/** Returns null where there is no channel, as in Firefox with cookies blocked. */
+function openChannel() {
+  try {
+    return new BroadcastChannel(NAME);
+  } catch {
+    return null;
+  }
+}
+
 async function open() {
+  if (!globalThis.indexedDB) throw new StorageError();
   const request = indexedDB.open(NAME, 1);
   request.onupgradeneeded = () => {
     const created = request.result;

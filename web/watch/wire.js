@@ -19,6 +19,8 @@
  * @property {number} added_lines
  * @property {number} removed_lines
  * @property {string} excerpt
+ * @property {boolean} [withdrawn]
+ * @property {boolean} [private]
  */
 /** @typedef {{ changes: Change[], next: ?number }} Changes */
 /** @typedef {{ before?: string, removed?: string[], added?: string[], after?: string }} Hunk */
@@ -59,11 +61,14 @@
 
 // The rest never leave the browser.
 
+/** @typedef {[first: number, last: number]} Range Of ids. */
+/** @typedef {{ cursor: number, done?: Range[] }} Progress */
 /**
  * @typedef {object} Watch Without `log` and `cursor`, it starts from the next log that is seen.
  * @property {string} query
  * @property {string} [log]
- * @property {number} [cursor] The id of the last change that it has been matched against.
+ * @property {number} [cursor] It has been matched against every change up to this id.
+ * @property {Range[]} [done] The later changes that it has been matched against.
  */
 /** @typedef {{ kind: "same" | "removed" | "added", text: string, marks: Mark[] }} Line */
 /** @typedef {{ titleMarks: Mark[], lines: Line[], linesLeftOut: number }} Excerpt */

@@ -168,6 +168,19 @@ async def test_a_title_that_a_purged_page_lent_goes_too(web, still_linked, sourc
     assert (await check(hub)).faults == []
 
 
+async def test_a_title_that_another_page_lent_stays(web):
+    texts = {absolute("/fees.pdf"): "Fees"}
+    web.answers = {
+        "/": page(prose("/"), "/a", "/fees.pdf", link_texts=texts),
+        "/a": page(f"{prose('/a')} Fees", "/fees.pdf", link_texts=texts),
+        "/fees.pdf": file("Fees"),
+    }
+    await web.start()
+
+    assert (await purge(web.hub, absolute("/a"))).titled == []
+    assert (await web.hub.library.read(absolute("/fees.pdf"))).document.title == "Fees"
+
+
 class Killed(BaseException):
     """Ends a purge as the death of its process would: no handler sees it."""
 

@@ -48,6 +48,15 @@ def follow_limits(connection: Connection, library: Library, site: Record) -> Non
     for row in connection.execute(in_order.offset(site.max_pages - 1)).all():
         _put_out(connection, library, row, "max-pages")
     recount(connection, site.id)
+    shown = select(urls.c.id).filter_by(site_id=site.id, role="image").where(_COUNTED)
+    in_order = shown.order_by(urls.c.state != State.DONE, urls.c.id).offset(site.max_pages)
+    for key in connection.scalars(in_order).all():
+        frontier.disown_leases(connection, key)
+        capped = {"state": State.CAPPED, "reason": "max-images", "detail": None, "revisit_at": None}
+        change(connection, urls, key, **capped | UNFETCHED)
+        change(connection, sites, site.id, image_count=site.max_pages)
+        if address := connection.scalar(select(documents.c.url).filter_by(url_hash=key)):
+            library.remove(connection, address)
 
 
 def recount(connection: Connection, site_id: int) -> None:

@@ -12,7 +12,6 @@ from hushfind.errors import InputError
 from hushfind.hub.crawl import admission, exclusion, folders, frontier, hosts, images, patterns
 from hushfind.hub.crawl.frontier import State
 from hushfind.hub.crawl.schedule import HOUR
-from hushfind.hub.crawl.scope import matches
 from hushfind.hub.database import Record, change, one
 from hushfind.hub.library import IS_TEXT, Library
 from hushfind.sql import tables
@@ -47,7 +46,9 @@ def apply(
     if unfit := next((name for name in values if name not in OPTIONS_BY_KIND[before.kind]), None):
         raise InputError(f"{unfit}: {_NOT_FOR[before.kind]}")
     site = _store(connection, before, values)
-    _check(before, site, values)
+    _check(site, values)
+    for pattern in set(site.exclude) - set(before.exclude) if site.kind == "crawl" else ():
+        patterns.check_exclusion(connection, pattern, site)
     if values.get("paused") is False:
         parked = update(urls).filter_by(site_id=site.id, state=State.PAUSED)
         connection.execute(parked.values(state=State.QUEUED))
@@ -79,7 +80,7 @@ def _store(connection: Connection, site: Record, values: dict[str, Any]) -> Reco
     return one(connection, sites, site.id)
 
 
-def _check(before: Record, site: Record, values: dict[str, Any]) -> None:
+def _check(site: Record, values: dict[str, Any]) -> None:
     for name in _SCOPING & values.keys():
         if len(values[name]) > MAX_LISTED:
             raise InputError(f"{name}: A site may have {MAX_LISTED} at most. Take some out first.")
@@ -92,12 +93,6 @@ def _check(before: Record, site: Record, values: dict[str, Any]) -> None:
     if site.screenshots and site.render == "never" and values.keys() & {"screenshots", "render"}:
         name = "screenshots" if "screenshots" in values else "render"
         raise InputError(f"{name}: Screenshots need a browser. Allow one, or turn them off.")
-    for pattern in set(site.exclude) - set(before.exclude) if site.kind == "crawl" else ():
-        if matches(pattern, site.start):
-            raise InputError(
-                f"exclude: {pattern!r} matches the start URL, which is always fetched. "
-                "Narrow the pattern, or remove the site."
-            )
     if values.get("ca_certificate"):
         try:
             context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)

@@ -4,9 +4,12 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from sqlalchemy import Connection
+
 from hushfind.errors import InputError
-from hushfind.hub.crawl import scope
+from hushfind.hub.crawl import ownership, scope
 from hushfind.hub.database import Record
+from hushfind.urls import origin
 
 # A comma may be part of a name, so it separates only where a pattern plainly ends or begins.
 _BETWEEN = re.compile(
@@ -37,6 +40,23 @@ def read_hosts(typed: Iterable[str]) -> list[str]:
         return list(dict.fromkeys(map(scope.host_name, names)))
     except InputError as error:
         raise InputError(f"file_hosts: {error}") from None
+
+
+def check_exclusion(connection: Connection, pattern: str, site: Record) -> None:
+    """Refuse a crawled site's exclude pattern if it names pages that would stay in search."""
+    if scope.matches(pattern, site.start):
+        raise InputError(
+            f"exclude: {pattern!r} matches the start URL, which is always fetched. "
+            "Narrow the pattern, or remove the site."
+        )
+    host = origin(site.scope)
+    named = host + scope.as_path(pattern, site.scope)
+    other = ownership.owner(ownership.sites_on(connection, host), site, named)
+    if other.id != site.id and not scope.matches(pattern, other.scope):
+        raise InputError(
+            f"exclude: The pages of {pattern!r} belong to the site {other.label}. "
+            "Exclude them there."
+        )
 
 
 def _pattern(field: str, text: str, site: Record) -> str:

@@ -169,13 +169,19 @@ def host_forms(host: str) -> tuple[str, str]:
     return host, re.sub(r":\d+$", "", host)
 
 
+def as_path(pattern: str, url: str) -> str:
+    """Return a pattern without the URL's host, if it begins with that."""
+    if is_folder_url(url) or pattern_host(pattern) not in host_forms(_bare(origin(url))):
+        return pattern
+    return "/" + _SCHEME.sub("", pattern).partition("/")[2]
+
+
 def matches(pattern: str, url: str) -> bool:
     """Match as robots.txt does, but anywhere in the path unless the pattern starts with `/`.
 
     A pattern may begin with the URL's host, with or without a scheme and www.
     """
-    if not is_folder_url(url) and pattern_host(pattern) in host_forms(_bare(origin(url))):
-        pattern = "/" + _SCHEME.sub("", pattern).partition("/")[2]
+    pattern = as_path(pattern, url)
     text = unquote(url if "://" in pattern else "/" + url.split("/", 3)[3]).lower()
     pattern = unquote(pattern).lower()
     anchored = pattern.startswith("/") or "://" in pattern

@@ -230,6 +230,10 @@ def _remove(connection: Connection, site_id: int) -> None:
     gone = _require(connection, site_id)
     handover.give_documents_back(connection, gone)
     own = select(documents.c.id).where(documents.c.site_id == site_id)
+    # A document that a narrower site took over has earlier versions in this one's store.
+    connection.execute(
+        delete(versions).filter_by(site_id=site_id).where(versions.c.document_id.not_in(own))
+    )
     if connection.execute(delete(versions).where(versions.c.document_id.in_(own))).rowcount:
         editions.forget(connection)
     for table in (documents, urls, links, showings, doubts, leases):

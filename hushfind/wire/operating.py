@@ -141,9 +141,9 @@ class Purged(Model):
     versions: int
     changes: int
     copies: list[str]
-    """Up to a hundred other documents that say, or once said, the same. They were left."""
+    """The other documents that say, or once said, the same. They were left."""
     titled: list[str]
-    """The files whose title may be the text of one of its links. They were left."""
+    """The files whose title was the text of one of its links. That title was erased."""
 
 
 class Health(Model):

@@ -70,7 +70,7 @@ async def test_images_wait_behind_pages_and_are_neither_documents_nor_news_nor_t
         [],
         [],
     )
-    assert [each.reason for each in report.reasons] == ["no-sitemap"]
+    assert report.reasons == []
     assert (await check(hub)).faults == []
 
 
@@ -158,6 +158,8 @@ async def test_images_have_a_cap_of_their_own_and_follow_the_sites_options(galle
     ]:
         await web.set(**options)
         assert await web.images("otter") == [f"{name}.jpg" for name in left]
+    await web.set(max_pages=1)
+    assert len(await web.images("otter")) == 1
 
 
 async def test_a_picture_that_comes_to_be_linked_is_read_as_a_page(gallery):

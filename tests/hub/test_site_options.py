@@ -1,10 +1,12 @@
 """Each option of a site takes effect on what is known already, or is refused."""
 
 import pytest
+from sqlalchemy import select
 
 from hushfind.errors import InputError
 from hushfind.hub.crawl import reports
 from hushfind.hub.library import find
+from hushfind.sql.tables import changes, versions
 from hushfind.wire import checked
 from hushfind.wire.documents import PushedDocument
 from hushfind.wire.sites import NewSite, SiteOptions
@@ -193,6 +195,23 @@ async def test_a_narrower_site_takes_its_pages_and_gives_them_back(web_on_both):
     assert "The fee is 5." in await web.text("/rules/a")
     await web.work()
     assert set(await web.documents()) == web.answers.keys()
+
+
+async def test_pages_that_a_narrower_site_took_are_no_news_and_outlast_the_wider(web):
+    await web.publish("/rules/", "/rules/a")
+    narrower = await web.hub.sites.add(NewSite(source=f"{ORIGIN}/rules/"))
+    await web.work()
+    await web.hub.historian.catch_up()
+    assert await web.hub.database.rows(select(changes)) == []
+
+    with pytest.raises(InputError, match="Exclude them there"):
+        await set_options(web, exclude=["/rules/a"])
+    await set_options(web, exclude=["/rules/"])
+
+    await web.hub.sites.remove(web.site_id)
+    await web.hub.historian.catch_up()
+    assert await paths_of(web, narrower.id) == {"/rules/", "/rules/a"}
+    assert {row.site_id for row in await web.hub.database.rows(select(versions))} == {narrower.id}
 
 
 async def test_a_change_of_pace_moves_what_was_planned(web, clock):

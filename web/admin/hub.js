@@ -80,7 +80,11 @@ export async function attempt(work, explain) {
  * @returns {Promise<any>}
  */
 async function ask(method, path, body, ...deadline) {
-  const signal = AbortSignal.any([session.signal, ...deadline]);
+  const request = new AbortController();
+  const { signal } = request;
+  for (const reason of [session.signal, ...deadline]) {
+    reason.addEventListener("abort", () => request.abort(), { signal });
+  }
   let response, answer;
   try {
     response = await fetch(`${ADDRESS}api/v1/${path}`, {
@@ -98,6 +102,8 @@ async function ask(method, path, body, ...deadline) {
     answer = response.status === 204 ? null : await response.json();
   } catch {
     throw new HubError(labels.away);
+  } finally {
+    request.abort(); // This takes its listeners off the session.
   }
   if (response.ok) return answer;
   if (response.status === UNAUTHORIZED) hub.dispatchEvent(new Event("refused"));

@@ -1,6 +1,6 @@
 """Names the brand as the feed's author. The hub makes the feed, but the site has the brand."""
 
-from urllib.parse import urlencode
+from urllib.parse import parse_qs, urlencode
 
 from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
@@ -21,11 +21,13 @@ def with_branded_feed(routes: list[Route], settings: Settings) -> list[Route]:
 
 
 class _Adding:
-    """Passes requests to a route with one more parameter."""
+    """Passes requests to a route with an author, unless they name one."""
 
     def __init__(self, parameter: bytes, route: Route) -> None:
         self._parameter, self._route = parameter, route
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        query = b"&".join(filter(None, [self._parameter, scope["query_string"]]))
+        query = scope["query_string"]
+        if "author" not in parse_qs(query.decode("latin-1")):
+            query = b"&".join(filter(None, [self._parameter, query]))
         await self._route.handle({**scope, "query_string": query}, receive, send)

@@ -3,6 +3,7 @@
 from starlette.requests import Request
 from starlette.types import ASGIApp
 
+from hushfind.app.feed import with_branded_feed
 from hushfind.app.guard import guarded
 from hushfind.app.pages import page_routes
 from hushfind.hub import api
@@ -17,4 +18,6 @@ def hub_app(hub: Hub, settings: Settings, answer: api.Answer | None = None) -> A
         hub.gate.admit(request, "public")
 
     pages = page_routes(refusal, settings, console=True)
-    return guarded([*api.routes(hub, answer), *pages], settings, hub.gate.is_staff)
+    return guarded(
+        [*with_branded_feed(api.routes(hub, answer), settings), *pages], settings, hub.gate.is_staff
+    )

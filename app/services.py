@@ -11,6 +11,7 @@ from starlette.types import ASGIApp
 from hushfind.app import output
 from hushfind.app.brand import load_brand
 from hushfind.app.cache import Cache
+from hushfind.app.feed import with_branded_feed
 from hushfind.app.fronting import collection_routes
 from hushfind.app.guard import guarded
 from hushfind.app.hub_app import hub_app
@@ -77,7 +78,7 @@ async def serve(settings: Settings, hub_urls: dict[str, str]) -> None:
             relay = Relay(url, cache, name)
             stack.push_async_callback(relay.close)
             pages = page_routes(relay.refusal, settings, console=False, collection=name)
-            sites[name] = [*relay.routes(), *pages]
+            sites[name] = [*with_branded_feed(relay.routes(), settings), *pages]
         app = guarded(sites.get("") or collection_routes(sites, settings), settings)
         async with serving(app, listener):
             output.say(f"The public site is running at {listener.url}/", "bold")

@@ -7,9 +7,8 @@ from playwright.async_api import expect
 
 from tests.support.browser import accessibility_violations
 from tests.support.logs import ServedLog
+from tests.web.test_watches import SAVE_DATA
 from tests.web.watching import changed_titles, checked, import_file, visit_changes, watches
-
-SAVE_DATA = "Object.defineProperty(navigator, 'connection', { value: { saveData: true } })"
 
 
 @pytest.fixture
@@ -128,6 +127,19 @@ async def test_a_file_that_cannot_be_had_is_named_and_read_later(served, proxy, 
     assert await files_fetched(proxy, watcher, other) == {served.path(1)}
     await expect(watches(watcher)).to_have_text("otters1 unread")
     await expect(watcher.locator("#checking")).to_be_empty()
+
+
+async def test_a_watch_says_that_changes_were_deleted_unread(served, proxy, visitor):
+    watcher, other = await visitor("otters"), await visitor()
+    served.publish(["otters"])
+    served.publish(["seals"])
+    del served.files[0]
+    served.report()
+
+    await files_fetched(proxy, watcher, other)
+    await watches(watcher).click()
+
+    await expect(watcher.locator("#view")).to_contain_text("deleted some changes before this watch")
 
 
 async def test_a_withdrawal_repeats_nothing_and_leaves_no_dead_link(served, proxy, visitor):

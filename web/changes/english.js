@@ -55,6 +55,7 @@ export const english = {
   rules:
     "Matched in this browser. All the words must be in the title or the changed lines, unless " +
     "OR joins them.",
+  lapsed: "This site deleted some changes before this watch read them, so it may lack matches.",
   moreLines: { one: "Show {count} more line", other: "Show {count} more lines" },
   leftOut: { one: "and {count} other changed line", other: "and {count} other changed lines" },
   downloading: "Downloading changes",

@@ -56,6 +56,9 @@ export const french = {
   rules:
     "La comparaison se fait dans ce navigateur. Tous les mots doivent figurer dans le titre ou " +
     "les lignes modifiées, sauf s’ils sont reliés par OR.",
+  lapsed:
+    "Ce site a effacé des modifications avant que cette veille ne les lise. Des résultats " +
+    "peuvent donc manquer.",
   moreLines: { one: "Afficher {count} autre ligne", other: "Afficher {count} autres lignes" },
   leftOut: { one: "et {count} autre ligne modifiée", other: "et {count} autres lignes modifiées" },
   downloading: "Téléchargement des modifications",

@@ -22,7 +22,7 @@ const TAGS = { same: "span", removed: "del", added: "ins" };
 export async function matchesView(query) {
   const href = `./${searchFragment(query)}`;
   const search = element("a", { class: "pill", href }, labels.searchIt);
-  const watched = (await listWatches()).some((watch) => watch.query === query);
+  const watched = (await listWatches()).find((watch) => watch.query === query);
   if (!watched) return [fromTemplate("not-watched", search)];
   const matches = await listMatches(query);
   const list = element("div");
@@ -33,6 +33,7 @@ export async function matchesView(query) {
     {},
     element("h2", { dir: "auto" }, query),
     element("p", { class: "lead" }, labels.rules),
+    watched.lapsed && element("p", { class: "caveat" }, labels.lapsed),
     element(
       "p",
       { class: "update" },

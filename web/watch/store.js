@@ -115,11 +115,16 @@ export function markRead(read) {
  * Takes note of the hub's log, and returns this browser's position and the watches.
  * @param {Log} log
  */
-export function enter({ name, latest }) {
+export function enter({ name, latest, files }) {
+  const deleted = files.length ? files[0].first - 1 : latest;
   return transact("readwrite", async ({ position, watches }) => {
     const before = (await result(position.get(HERE))) ?? {};
     const here = { log: name, latest, ...progressIn({ log: name, latest }, before) };
-    const all = (await result(watches.getAll())).map((watch) => placed(watch, here));
+    const all = (await result(watches.getAll())).map((stored) => {
+      const watch = placed(stored, here);
+      const lapsed = watch.lapsed || (stored.log === name && watch.cursor < deleted);
+      return { ...watch, ...including(watch, [0, deleted]), lapsed };
+    });
     position.put(here, HERE);
     for (const watch of all) watches.put(watch);
     return { here, watches: all };
@@ -174,7 +179,8 @@ export function noteWithdrawals(newest) {
  * @returns {Required<Watch>}
  */
 function placed(watch, here) {
-  return { query: watch.query, log: here.log, ...progressIn(here, watch) };
+  const { query, lapsed = false } = watch;
+  return { query, log: here.log, lapsed, ...progressIn(here, watch) };
 }
 
 /**

@@ -69,6 +69,7 @@
  * @property {string} [log]
  * @property {number} [cursor] It has been matched against every change up to this id.
  * @property {Range[]} [done] The later changes that it has been matched against.
+ * @property {boolean} [lapsed] Whether the hub deleted changes before it had read them.
  */
 /** @typedef {{ kind: "same" | "removed" | "added", text: string, marks: Mark[] }} Line */
 /** @typedef {{ titleMarks: Mark[], lines: Line[], linesLeftOut: number }} Excerpt */

@@ -48,6 +48,16 @@ class Upgraded:
         return self.http.post("leases/update", json={}, headers=headers)
 
 
+class VisitorOfARestingHub(Visitor):
+    """Walks the routes once, however many words it is asked about."""
+
+    _given = None
+
+    def _walk(self, http):
+        self._given = self._given or super()._walk(http)
+        return self._given
+
+
 @pytest.fixture(scope="module")
 def upgrade(request, tmp_path_factory):
     """Returns the hub of a case, which runs from its first use to the end of this module."""
@@ -67,7 +77,8 @@ def upgrade(request, tmp_path_factory):
             assert restored.returncode == 0, restored.stdout + restored.stderr
         else:
             stored.data_folder(folder)
-        hub = stack.enter_context(Running(folder / "data", command="hub", **settings))
+        hub = Running(folder / "data", command="hub", requests_per_minute=0, **settings)
+        stack.enter_context(hub)
         hub.client.flush()
         http = stack.enter_context(httpx2.Client(base_url=f"{hub.url}/api/v1/", timeout=60))
         return Upgraded(hub, http, stored, is_restored)
@@ -130,16 +141,38 @@ def test_every_change_keeps_its_id(upgraded):
     assert upgraded.is_restored or log["name"] == expected["log"]["name"]
 
 
-@pytest.mark.parametrize("case", [FOLDERS[0], BACKUPS[0]])
-def test_what_the_release_should_have_withdrawn_is_kept_from_visitors(upgrade, case):
-    upgraded = upgrade(case)
+def test_what_the_release_should_have_withdrawn_is_kept_from_visitors(upgraded):
     gone = upgraded.expected["gone"]
-    visitor = Visitor(upgraded.hub.url, *(each["url"] for each in gone.values()))
+    histories = upgraded.expected["histories"]
+
+    def readable(kind):
+        versions = (each for each in histories[gone[kind]["url"]] if not each["removed"])
+        return {upgraded.http.get("version", params={"id": v["id"]}).is_success for v in versions}
+
+    assert readable("removed") == {True}  # Its publisher took it down, so its history is public.
+    assert [readable(kind) for kind in WITHDRAWN] == [{False}] * 3
+
+
+def test_no_public_route_gives_what_the_release_should_have_withdrawn(upgrade):
+    upgraded = upgrade("embedded folder")
+    gone = upgraded.expected["gone"]
+    visitor = VisitorOfARestingHub(upgraded.hub.url, *(each["url"] for each in gone.values()))
 
     given = {kind: visitor.routes_that_give(each["word"]) for kind, each in gone.items()}
 
-    assert "/version" in given.pop("removed")  # Its publisher took it down, so it has a history.
+    assert "/version" in given.pop("removed")
     assert given == {kind: set() for kind in (*WITHDRAWN, "purged")}
+
+
+def test_a_later_edit_continues_the_history_and_the_log(tmp_path):
+    stored, url = Stored("embedded"), "https://laws.example/ports"
+    latest, before = stored.expected["log"]["latest"], stored.expected["histories"][url][-1]
+
+    with Running(stored.data_folder(tmp_path), command="hub") as hub:
+        hub.push([{"url": url, "title": "ports", "text": "Le décret abolit les droits de port."}])
+        (change,) = hub.client.changes(after=latest)
+
+    assert (change.id, change.kind, change.previous) == (latest + 1, "changed", before["id"])
 
 
 def test_a_purged_url_stays_erased_and_out(upgraded):

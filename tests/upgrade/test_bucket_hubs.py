@@ -1,0 +1,28 @@
+"""Hubs of the first release that share a bucket are upgraded one after another."""
+
+import json
+
+import pytest
+
+from hushfind.errors import InputError
+from hushfind.folder import DataFolder
+from hushfind.hub.bucket import BucketPath
+from hushfind.hub.home import occupy
+
+RELEASED = b'{"format": 1, "identity": 7, "bucket": true}'
+
+
+def test_each_folder_still_belongs_with_the_bucket(tmp_path, seaweedfs):
+    (BucketPath(s3_url := seaweedfs.new_url()) / "hub.json").create(RELEASED)
+    for name in ("first", "second"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "hub.json").write_bytes(RELEASED)
+
+    for name in ("first", "second", "first", "new"):
+        with occupy(DataFolder(tmp_path / name), s3_url) as home:
+            assert home.identity == 7
+        assert json.loads((tmp_path / name / "hub.json").read_bytes())["format"] > 1
+
+    stranger = occupy(DataFolder(tmp_path / "first"), seaweedfs.new_url())
+    with pytest.raises(InputError, match="not keep its documents in that bucket"), stranger:
+        pass

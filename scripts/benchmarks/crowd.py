@@ -3,7 +3,8 @@
 On the laws, 500 download the snapshot's largest file and 500 upload rounds, each at 256 kbit/s and
 each starting again when done. They run in a process of their own on the same machine. The other
 visitor fetches the page with its scripts and styles, one file after another, and searches blindly
-with `Client`. Memory is the resident size of the hub, the site and their children.
+with `Client`. Memory is the resident size of the hub and the site. Their children are left
+out, as the import's child leaves meanwhile and would hide growth, and no request here starts one.
 """
 
 import multiprocessing
@@ -14,12 +15,14 @@ from http.client import HTTPConnection
 from multiprocessing.connection import Connection
 from statistics import median
 
+import psutil
+
 from hushfind import Client
 from hushfind.app.connections import limits_for_this_process
 from hushfind.app.pages import web_files
 from scripts.benchmarks.figures import Figure
 from scripts.benchmarks.harness import HUSHFIND, LAWS, Bench, BenchError, plain_words, serving
-from tests.support.crowd import Crowd, resident_bytes
+from tests.support.crowd import Crowd
 from tests.support.services import HOST
 
 VISITORS = 500  # Of each kind.
@@ -95,6 +98,10 @@ def visit(
             searches.append(time.perf_counter() - loaded)
             peak = max(peak, resident_bytes(*pids))
     return 1000 * median(pages), 1000 * median(searches), peak
+
+
+def resident_bytes(*pids: int) -> int:
+    return sum(psutil.Process(pid).memory_info().rss for pid in pids)
 
 
 def fetch(port: int, paths: list[str]) -> None:

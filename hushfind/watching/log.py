@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from typing import IO, NamedTuple
 
+import httpx2
 from pydantic import ValidationError
 
 from hushfind.errors import DamagedError, NotFoundError, UnavailableError
@@ -60,7 +61,8 @@ class LogReader:
                 except (DamagedError, NotFoundError, UnavailableError) as error:
                     self.failures.append(Failure(file, str(error)))
                     is_replaced |= isinstance(error, NotFoundError)
-                    unanswered += isinstance(error, UnavailableError)
+                    # A 503 is about one file, but a failed connection is about them all.
+                    unanswered += isinstance(error.__cause__, httpx2.HTTPError)
                     if unanswered == MAX_UNANSWERED:
                         raise
                 else:

@@ -26,6 +26,15 @@ def test_a_file_that_cannot_be_had_is_named_once_and_read_later(served, run, fil
     assert file.read().watches[0].model_dump() == {"query": "otters", "log": "served", "cursor": 4}
 
 
+def test_a_run_of_files_that_are_being_rebuilt_does_not_hide_the_next(served, run):
+    for index in range(5):
+        served.publish(["otters"])
+        if index < 4:
+            served.site.serve(served.path(index), body=b'{"error": "Not yet."}', status=503)
+
+    assert addresses(run()) == numbered(5)
+
+
 def test_a_target_that_is_ahead_of_another_gets_nothing_twice_around_a_gap(served, run, mailbox):
     for _ in range(3):
         served.publish(["otters"])

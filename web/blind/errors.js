@@ -8,6 +8,9 @@ export class SearchError extends Error {
 /** The site answered 404, as it does for a snapshot that has been retired. */
 export class NotFoundError extends SearchError {}
 
+/** The site gave no answer at all. */
+export class UnreachableError extends SearchError {}
+
 /** What the site sent cannot be used. */
 export class DamagedError extends SearchError {}
 

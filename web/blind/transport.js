@@ -3,7 +3,7 @@
  * private site, whose first refusal makes the browser send the reader key from then on.
  */
 
-import { DamagedError, ForbiddenError, NotFoundError, SearchError } from "./errors.js";
+import { ForbiddenError, NotFoundError, SearchError, UnreachableError } from "./errors.js";
 import { collect, parseJson } from "./streams.js";
 
 /** @import { Bytes } from "./numbers.js" */
@@ -19,7 +19,7 @@ import { collect, parseJson } from "./streams.js";
 
 const MAX_REFUSAL_BYTES = 100_000;
 /** @type {Record<number, typeof SearchError>} */
-const REFUSALS = { 403: ForbiddenError, 404: NotFoundError, 500: DamagedError };
+const REFUSALS = { 403: ForbiddenError, 404: NotFoundError };
 
 /** @type {Set<string>} The sites that have asked for a reader key. */
 const privateSites = new Set();
@@ -60,7 +60,7 @@ export async function send({ method, url, body }, options = {}) {
     });
   } catch {
     signal?.throwIfAborted();
-    throw new SearchError(
+    throw new UnreachableError(
       `${new URL(url).host} did not answer. Check your connection, and that Hushfind is running.`,
     );
   } finally {

@@ -8,7 +8,7 @@
 
 import { connect } from "../blind/connection.js";
 import { unaskedBytes } from "../blind/cost.js";
-import { DamagedError, NotFoundError, SearchError } from "../blind/errors.js";
+import { NotFoundError, SearchError, UnreachableError } from "../blind/errors.js";
 import { API, download, fetchLog } from "./log.js";
 import { including, unreadFiles } from "./progress.js";
 import { enter, listWatches } from "./store.js";
@@ -91,7 +91,7 @@ async function downloadUnread(log, readers, room, onProgress) {
         if (!(error instanceof SearchError)) throw error;
         failures.push({ file, reason: error.message });
         if (error instanceof NotFoundError) isReplaced = true;
-        else if (!(error instanceof DamagedError) && ++unanswered === MAX_UNANSWERED) break;
+        else if (error instanceof UnreachableError && ++unanswered === MAX_UNANSWERED) break;
       }
     }
     const newer = isReplaced && listings < LISTINGS ? await fetchLog() : null;

@@ -1,6 +1,8 @@
 """Folders and files, through a real worker."""
 
 import os
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import unquote
 
 import httpx2
@@ -70,15 +72,29 @@ def test_added_changed_moved_and_deleted_files_are_noticed(up, papers):
     assert all(file.stat().st_mtime_ns == time for file, time in written.items())  # Not converted.
 
 
+@pytest.fixture
+def mount_point(tmp_path):
+    """An empty folder on another file system, as is left when a drive is unplugged."""
+    places = [Path(name) for name in ("/dev/shm", "/var/tmp") if Path(name).is_dir()]
+    others = [place for place in places if place.stat().st_dev != tmp_path.stat().st_dev]
+    if not others:
+        pytest.skip("This machine has one file system for temporary files.")
+    with TemporaryDirectory(dir=others[0]) as folder:
+        yield folder
+
+
 @pytest.mark.parametrize("mount_point_stays", [False, True])
-def test_an_unplugged_drive_is_an_outage_and_removes_nothing(up, papers, mount_point_stays):
+def test_an_unplugged_drive_is_an_outage_and_removes_nothing(
+    up, papers, mount_point, mount_point_stays
+):
     up.crawl(str(papers))
     away = papers.rename(papers.with_name("away"))
     if mount_point_stays:
-        papers.mkdir()
+        papers.symlink_to(mount_point)
     rescan(up)
     assert len(names(up)) == 2 and "unplugged" in up.client.sites()[0].problem
 
+    papers.unlink(missing_ok=True)
     away.replace(papers)
     rescan(up)
     assert len(names(up)) == 2 and up.client.sites()[0].problem is None

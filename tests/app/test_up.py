@@ -48,8 +48,8 @@ def test_a_site_is_crawled_and_searched_from_the_command_line(up, site):
     assert "[red]T" in printed and "\x1b" not in printed
     assert not {"/drafts", "/ad"} & set(site.requested_paths)
     assert all(visit.headers["User-Agent"].startswith("Hushfind/") for visit in site.visits)
-    # Forbidden, noindex, a redirect, and the sitemap that it lacks.
-    assert json.loads(up.run("status", "--json").stdout)["sites"][0]["urls"]["skipped"] == 4
+    # Forbidden, noindex and a redirect. The sitemap that it lacks is not counted.
+    assert json.loads(up.run("status", "--json").stdout)["sites"][0]["urls"]["skipped"] == 3
 
 
 def test_a_site_can_be_renamed_recrawled_and_removed(up, site):

@@ -12,9 +12,9 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from math import log2
 
+from hushfind.analysis.terms import document_terms, fold, hex_hash
 from hushfind.client import Client, Mode
 from hushfind.errors import InputError
-from hushfind.terms import document_terms, fold, hex_hash
 
 Sent = tuple[str, bytes]  # A route and a body.
 

@@ -10,8 +10,8 @@ from hushfind.errors import HushfindError
 def main() -> None:
     """Run the command that the arguments name."""
     # Child processes import this module again, and need none of the commands.
-    from hushfind.app import output
     from hushfind.app.commands.tree import command_tree
+    from hushfind.app.terminal import output
 
     atexit.register(gc.freeze)  # Taking the libraries apart would be a fifth of a short command.
     output.start_logging()

@@ -8,26 +8,26 @@ from functools import partial
 
 from starlette.types import ASGIApp
 
-from hushfind.app import output
-from hushfind.app.brand import load_brand
-from hushfind.app.cache import Cache
-from hushfind.app.feed import with_branded_feed
-from hushfind.app.fronting import collection_routes
-from hushfind.app.guard import guarded
-from hushfind.app.hub_app import hub_app
-from hushfind.app.local_worker import work
-from hushfind.app.pages import page_routes
-from hushfind.app.progress import show_progress
-from hushfind.app.relay import Relay
-from hushfind.app.server import Listener, listen, serving, stop_signal
-from hushfind.app.supervision import keep_running
+from hushfind.app.server.cache import Cache
+from hushfind.app.server.hub_app import hub_app
+from hushfind.app.server.listener import Listener, listen, serving, stop_signal
+from hushfind.app.server.local_worker import work
+from hushfind.app.server.middleware import guarded
+from hushfind.app.server.site_proxy import Relay
+from hushfind.app.server.supervision import keep_running
+from hushfind.app.site.brand import load_brand
+from hushfind.app.site.collections import collection_routes
+from hushfind.app.site.feed import with_branded_feed
+from hushfind.app.site.pages import page_routes
+from hushfind.app.terminal import output
+from hushfind.app.terminal.progress import show_progress
 from hushfind.errors import InputError
-from hushfind.folder import DataFolder
-from hushfind.hub.database import Database
-from hushfind.hub.durable import write_durably
-from hushfind.hub.home import Home, occupy
 from hushfind.hub.hub import Hub, open_hub
+from hushfind.hub.storage.database import Database
+from hushfind.hub.storage.durable import write_durably
+from hushfind.hub.storage.home import Home, occupy
 from hushfind.settings import Settings
+from hushfind.system.data_folder import DataFolder
 from hushfind.wire.sites import NewSite
 
 SITE_PORT = 8000
@@ -42,7 +42,7 @@ async def up(settings: Settings, sources: list[NewSite]) -> None:
     async with _hub_serving(settings, SITE_PORT, sources) as (current, url, local_url):
         hub = current()
         output.say(f"Hushfind is running at {url}/  (Ctrl-C stops it)", "bold")
-        sign_in = f"#token={hub.gate.sign_in_token}" if hub.leads else ""
+        sign_in = f"#token={hub.auth.sign_in_token}" if hub.leads else ""
         output.say(f"The console is at {url}/admin{sign_in}")
         output.say(f"Data is in {settings.data}", "dim")
         tasks = [
@@ -108,7 +108,7 @@ async def _hub_serving(
             local = Listener("127.0.0.1", 0)
             await stack.enter_async_context(serving(app, local))
         if settings.processes > 1:
-            from hushfind.app.followers import children
+            from hushfind.app.server.followers import children
 
             await stack.enter_async_context(children(settings, home, listener, local.url))
         stack.callback(lambda: current().leasing.close())
@@ -125,7 +125,7 @@ async def _alone(settings: Settings, home: Home) -> AsyncIterator[Serving]:
 
 @asynccontextmanager
 async def _one_of_several(settings: Settings, home: Home, own: Listener) -> AsyncIterator[Serving]:
-    from hushfind.app.followers import standing
+    from hushfind.app.server.followers import standing
 
     if not settings.peer_url and settings.host in ("0.0.0.0", "::"):
         raise InputError(
@@ -143,7 +143,7 @@ async def _leading(
 ) -> AsyncIterator[Hub]:
     async with open_hub(settings, home, locked=locked, address=address) as hub:
         for source in await hub.sites.private_sources():
-            hub.gate.check_may_hold(source)
+            hub.auth.check_may_hold(source)
         yield hub
 
 

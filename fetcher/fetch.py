@@ -14,29 +14,29 @@ from typing import Protocol
 import aiohttp
 
 from hushfind.fetcher import folder
-from hushfind.fetcher.answers import check_success, note_answer, redirect_target
-from hushfind.fetcher.body import Body
 from hushfind.fetcher.browser import Renderer
 from hushfind.fetcher.browser.permissions import Permissions, RobotsCache
-from hushfind.fetcher.codings import decoded
-from hushfind.fetcher.conversion import Source
-from hushfind.fetcher.directives import rules_for_us
-from hushfind.fetcher.download import Downloader, conditions
-from hushfind.fetcher.failures import FetchError, status_error
-from hushfind.fetcher.formats import check_type
-from hushfind.fetcher.lists import may_be_list
-from hushfind.fetcher.ocr import Reader
-from hushfind.fetcher.parcel import (
+from hushfind.fetcher.convert.conversion import Source
+from hushfind.fetcher.convert.formats import check_type
+from hushfind.fetcher.convert.ocr import Reader
+from hushfind.fetcher.convert.robots_directives import rules_for_us
+from hushfind.fetcher.convert.sitemaps import may_be_list
+from hushfind.fetcher.encoded_report import (
     NOINDEX,
     Download,
-    Parcel,
+    EncodedReport,
     complete,
     convert_and_pack,
     convert_and_pack_image,
     pack,
 )
-from hushfind.fetcher.robots import fetch_robots
-from hushfind.processes import ProcessDiedError, ProcessPool
+from hushfind.fetcher.failures import FetchError, status_error
+from hushfind.fetcher.http.body import Body
+from hushfind.fetcher.http.codings import decoded
+from hushfind.fetcher.http.download import Downloader, conditions
+from hushfind.fetcher.http.responses import check_success, note_answer, redirect_target
+from hushfind.fetcher.http.robots import fetch_robots
+from hushfind.system.processes import ProcessDiedError, ProcessPool
 from hushfind.wire.work import MAX_DOWNLOAD_BYTES, Lease, Report, Showing
 
 MAX_PAGE_BYTES = 64_000_000
@@ -87,7 +87,7 @@ class Fetcher:
         """There is a browser, and it has not lately failed to start."""
         return time.monotonic() >= self._browser_rests_until and self._renderer.available
 
-    async def fetch(self, lease: Lease, body: Body) -> Parcel | None:
+    async def fetch(self, lease: Lease, body: Body) -> EncodedReport | None:
         """Return the lease's report, which may lean on `body`, or None if the hub needs none."""
         report = Report(lease=lease.id)
         try:
@@ -122,7 +122,7 @@ class Fetcher:
         await self._renderer.close()
         await self._converters.close()
 
-    async def _page(self, lease: Lease, report: Report, body: Body) -> Parcel | None:
+    async def _page(self, lease: Lease, report: Report, body: Body) -> EncodedReport | None:
         asked_at = time.monotonic()
         async with self._downloader.get(lease.url, lease, body) as response:
             if not await _has_content(lease, report, response, asked_at):
@@ -138,17 +138,19 @@ class Fetcher:
             self._hub.note_download(lease)
             return await self._file(report, body, replace(download, render="never"))
         # The host is held until it is known whether a browser will ask it for more.
-        parcel = await self._convert(report, download, body.size)
-        wanted = parcel.needs_browser or (
-            parcel.is_page and lease.screenshot and lease.render != "never"
+        encoded = await self._convert(report, download, body.size)
+        wanted = encoded.needs_browser or (
+            encoded.is_page and lease.screenshot and lease.render != "never"
         )
         return (
-            await self._render(lease, report, download, parcel)
+            await self._render(lease, report, download, encoded)
             if wanted and self.can_render
-            else parcel
+            else encoded
         )
 
-    async def _image(self, lease: Lease, showing: Showing, report: Report, body: Body) -> Parcel:
+    async def _image(
+        self, lease: Lease, showing: Showing, report: Report, body: Body
+    ) -> EncodedReport:
         asked_at = time.monotonic()
         async with self._downloader.get(lease.url, lease, body) as response:
             if not await _has_content(lease, report, response, asked_at):
@@ -161,15 +163,15 @@ class Fetcher:
         source = _source(lease, "", body)
         return await self._in_child(body.size, convert_and_pack_image, report, source, showing)
 
-    async def _file(self, report: Report, body: Body, download: Download) -> Parcel | None:
+    async def _file(self, report: Report, body: Body, download: Download) -> EncodedReport | None:
         copy = report.model_copy(update={"copy_of": body.digest.hexdigest()})
         if not (download.directives or download.may_be_list) and await self._hub.offer(copy):
             return None
         return await self._convert(report, download, body.size)
 
     async def _render(
-        self, lease: Lease, report: Report, download: Download, plain: Parcel
-    ) -> Parcel:
+        self, lease: Lease, report: Report, download: Download, plain: EncodedReport
+    ) -> EncodedReport:
         permissions = Permissions(self._robots, lease)
         try:
             rendered = await self._renderer.render(
@@ -191,10 +193,10 @@ class Fetcher:
         download = replace(
             download, render="never", rendered=rendered.html, forbidden=permissions.forbidden
         )
-        parcel = await self._convert(report, download, len(rendered.html))
-        return replace(parcel, screenshot=rendered.screenshot)
+        encoded = await self._convert(report, download, len(rendered.html))
+        return replace(encoded, screenshot=rendered.screenshot)
 
-    async def _scan(self, lease: Lease, report: Report, body: Body) -> Parcel:
+    async def _scan(self, lease: Lease, report: Report, body: Body) -> EncodedReport:
         self._hub.note_pages(lease, 0)
         await self._hub.original(lease, body)
         source = _source(lease, "", body)
@@ -202,10 +204,12 @@ class Fetcher:
         complete(report, conversion, set())
         return replace(await asyncio.to_thread(pack, report), screenshot=conversion.screenshot)
 
-    async def _convert(self, report: Report, download: Download, size: int) -> Parcel:
+    async def _convert(self, report: Report, download: Download, size: int) -> EncodedReport:
         return await self._in_child(size, convert_and_pack, report, download)
 
-    async def _in_child(self, size: int, convert: Callable[..., Parcel], *given: object) -> Parcel:
+    async def _in_child(
+        self, size: int, convert: Callable[..., EncodedReport], *given: object
+    ) -> EncodedReport:
         seconds = self._conversion_seconds + size * CONVERSION_SECONDS_PER_BYTE
         try:
             return await self._converters.run(

@@ -9,9 +9,9 @@ import stat
 from pathlib import Path
 from urllib.parse import quote, unquote_to_bytes
 
-from hushfind.fetcher.body import Body
+from hushfind.fetcher.convert.formats import READABLE_ENDINGS
 from hushfind.fetcher.failures import FetchError
-from hushfind.fetcher.formats import READABLE_ENDINGS
+from hushfind.fetcher.http.body import Body
 from hushfind.wire.documents import MAX_URL_LENGTH
 from hushfind.wire.work import MAX_DOWNLOAD_BYTES, MAX_FILES, Listing
 

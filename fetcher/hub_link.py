@@ -18,10 +18,10 @@ from pydantic import ValidationError
 
 from hushfind import __version__
 from hushfind.errors import AccessError, InputError, UnavailableError, VersionError
-from hushfind.fetcher.body import Body
+from hushfind.fetcher.encoded_report import EncodedReport
 from hushfind.fetcher.failures import FetchError
-from hushfind.fetcher.parcel import Parcel
-from hushfind.folder import DataFolder
+from hushfind.fetcher.http.body import Body
+from hushfind.system.data_folder import DataFolder
 from hushfind.urls import resolve
 from hushfind.wire import Problem, Request
 from hushfind.wire.work import (
@@ -72,9 +72,9 @@ class HubLink:
     async def update(self, update: LeaseUpdate) -> None:
         await self._post("leases/update", lambda: _json(update))
 
-    async def report(self, parcel: Parcel) -> bool:
+    async def report(self, encoded: EncodedReport) -> bool:
         """Return whether the hub took it. Raises UnavailableError if it keeps failing on it."""
-        answer = await self._post("reports", lambda: _form(parcel), MAX_REPORT_FAULTS)
+        answer = await self._post("reports", lambda: _form(encoded), MAX_REPORT_FAULTS)
         return Receipt.model_validate_json(answer).accepted
 
     async def original(self, lease: Lease, body: Body) -> None:
@@ -159,10 +159,10 @@ def _json(request: Request) -> aiohttp.BytesPayload:
     return aiohttp.BytesPayload(request.model_dump_json().encode(), content_type="application/json")
 
 
-def _form(parcel: Parcel) -> aiohttp.FormData:
+def _form(encoded: EncodedReport) -> aiohttp.FormData:
     form = aiohttp.FormData()
     for name in ("report", "original", "screenshot"):
-        if (part := getattr(parcel, name)) is not None:
+        if (part := getattr(encoded, name)) is not None:
             # aiohttp closes the file when it has sent it.
             file = part.open("rb") if isinstance(part, Path) else io.BytesIO(part)
             form.add_field(name, file, filename=name, content_type="application/octet-stream")

@@ -12,17 +12,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from hushfind.errors import AccessError, HushfindError, InputError, UnavailableError
-from hushfind.fetcher.body import Body
 from hushfind.fetcher.browser import Renderer
 from hushfind.fetcher.capacity import own_capacity
-from hushfind.fetcher.download import Downloader
+from hushfind.fetcher.convert.ocr import has_tesseract
+from hushfind.fetcher.encoded_report import pack, warm_up
 from hushfind.fetcher.failures import FetchError
 from hushfind.fetcher.fetch import Fetcher
+from hushfind.fetcher.http.body import Body
+from hushfind.fetcher.http.download import Downloader
+from hushfind.fetcher.http.proxy import OutboundProxy
 from hushfind.fetcher.hub_link import HubLink
-from hushfind.fetcher.ocr import has_tesseract
-from hushfind.fetcher.outbound import OutboundProxy
-from hushfind.fetcher.parcel import pack, warm_up
-from hushfind.processes import ProcessPool, when_parent_dies
+from hushfind.system.processes import ProcessPool, when_parent_dies
 from hushfind.wire.work import LEASE_SECONDS, MAX_LEASES, Lease, LeaseUpdate, Report
 
 RENEW_SECONDS = LEASE_SECONDS / 4
@@ -121,8 +121,8 @@ class Worker:
     async def _work(self, lease: Lease) -> None:
         with closing(Body()) as body:
             try:
-                if parcel := await self._fetcher.fetch(lease, body):
-                    await self._hub.report(parcel)
+                if encoded := await self._fetcher.fetch(lease, body):
+                    await self._hub.report(encoded)
             except (InputError, UnavailableError) as error:
                 await self._report_refusal(lease, error)
         self._held.discard(lease.id)

@@ -11,46 +11,46 @@ import numpy as np
 from sqlalchemy import ColumnElement, func, select, true
 
 from hushfind import __version__
-from hushfind.catalogue import KINDS
 from hushfind.errors import DamagedError, DamagedFileError, HushfindError, UnavailableError
-from hushfind.hub import compiled
-from hushfind.hub.blobs import Blobs
-from hushfind.hub.care.mending import mend
-from hushfind.hub.care.purging import Purger
-from hushfind.hub.clock import SteadyClock
-from hushfind.hub.crawl import progress
-from hushfind.hub.crawl.fleet import Ability, Fleet
-from hushfind.hub.crawl.intake import Intake
-from hushfind.hub.crawl.leasing import Leasing
-from hushfind.hub.crawl.sites import Sites
-from hushfind.hub.crawl.visits import Visits
-from hushfind.hub.database import Database, read_state
-from hushfind.hub.disk import Disk
-from hushfind.hub.gate import Gate
-from hushfind.hub.generation import View
-from hushfind.hub.history import visibility
-from hushfind.hub.history.historian import Historian
-from hushfind.hub.home import Home
-from hushfind.hub.indexer import Indexer
-from hushfind.hub.leadership import Herald, begin_term
-from hushfind.hub.library import Library
-from hushfind.hub.links import LinkGraph
+from hushfind.hub.api.auth import Auth
+from hushfind.hub.cluster.leadership import Announcer, begin_term
+from hushfind.hub.crawl.capabilities import Ability, Capabilities
+from hushfind.hub.crawl.frontier.leasing import Leasing
+from hushfind.hub.crawl.ingest.ingester import Ingester
+from hushfind.hub.crawl.ingest.visits import Visits
+from hushfind.hub.crawl.sites.registry import Sites
+from hushfind.hub.crawl.workers import Workers
+from hushfind.hub.documents import visibility
+from hushfind.hub.documents.importer import Importer
+from hushfind.hub.documents.site_summaries import Summaries
+from hushfind.hub.documents.store import DocumentStore
+from hushfind.hub.history.change_detector import ChangeDetector
+from hushfind.hub.index.generation import IndexReader
+from hushfind.hub.index.indexer import Indexer
+from hushfind.hub.index.stores import Stores
+from hushfind.hub.jobs.clock import SteadyClock
+from hushfind.hub.links.graph import LinkGraph
+from hushfind.hub.maintenance.purge import Purger
+from hushfind.hub.maintenance.repair import mend
 from hushfind.hub.meaning import Meaning
-from hushfind.hub.overview import Observer
-from hushfind.hub.pushes import Pushes
-from hushfind.hub.scanner import Scanner
-from hushfind.hub.snapshots import kernel
-from hushfind.hub.snapshots.publisher import Publisher
-from hushfind.hub.snapshots.rounds import Rounds
-from hushfind.hub.snapshots.segments import Choices
-from hushfind.hub.snapshots.shelf import Shelf
-from hushfind.hub.stores import Stores
-from hushfind.hub.summaries import Summaries
-from hushfind.hub.workers import Workers
-from hushfind.processes import KEEP_SECONDS, ProcessPool
-from hushfind.search import Search
+from hushfind.hub.monitoring import progress
+from hushfind.hub.monitoring.overview import Monitor
+from hushfind.hub.search import compiled_reader
+from hushfind.hub.search.compiled_highlighter import CompiledHighlighter
+from hushfind.hub.snapshot import pir_kernel
+from hushfind.hub.snapshot.publisher import Publisher
+from hushfind.hub.snapshot.rounds import Rounds
+from hushfind.hub.snapshot.segment_writer import Choices
+from hushfind.hub.snapshot.store import SnapshotStore
+from hushfind.hub.storage.blobs import Blobs
+from hushfind.hub.storage.database import Database, read_state
+from hushfind.hub.storage.disk_space import Disk
+from hushfind.hub.storage.home import Home
+from hushfind.index.catalogue import KINDS
+from hushfind.search.execution import Search
 from hushfind.settings import Settings
 from hushfind.sql.tables import documents
+from hushfind.system.processes import KEEP_SECONDS, ProcessPool
 from hushfind.wire.operating import Health
 from hushfind.wire.search import Collection, SearchRequest, SearchResult
 from hushfind.wire.sites import Ocr, Status
@@ -73,40 +73,42 @@ class Hub:
         self.home, self._settings, self.is_public = home, settings, settings.public
         self.pool = ProcessPool(1, keep_seconds=KEEP_SECONDS)
         self.searching = ThreadPoolExecutor(SEARCH_THREADS, "search")
-        self.scanner = Scanner()
+        self.highlighter = CompiledHighlighter()
         self.database = database or Database(settings.database_url, home.folder.database)
         self.blobs = Blobs(home.documents)
         shared = home.bucket if settings.is_shared else None
         self.stores = Stores(home.folder.index, home.identity, settings.redis_url, shared)
         self.indexer = Indexer(self.database, self.blobs, self.stores, self.pool, self.mend)
-        self.shelf = Shelf(home.folder.snapshots)
+        self.snapshots = SnapshotStore(home.folder.snapshots)
         self.rounds = Rounds()
         choices = Choices.model_validate(settings, from_attributes=True)
         self.publisher = Publisher(
-            self.database, self.indexer, self.stores, self.shelf, choices, clock
+            self.database, self.indexer, self.stores, self.snapshots, choices, clock
         )
-        self.historian = Historian(
+        self.change_detector = ChangeDetector(
             self.database, self.blobs, home.changes, self.pool, settings, clock
         )
-        self.fleet = Fleet(SteadyClock(clock))
-        self.library = Library(self.database, self.blobs, settings.public, clock)
-        self.pushes = Pushes(self.database, self.library, clock)
-        self.summaries = Summaries(self.database, self.library)
+        self.capabilities = Capabilities(SteadyClock(clock))
+        self.doc_store = DocumentStore(self.database, self.blobs, settings.public, clock)
+        self.importer = Importer(self.database, self.doc_store, clock)
+        self.summaries = Summaries(self.database, self.doc_store)
         self.links = LinkGraph(self, clock)
         self.meaning = Meaning(self, settings, SteadyClock(clock))
         self.purger, self.disk = Purger(self), Disk(home.folder)
-        visits = Visits(self.library)
-        self.leasing = Leasing(self.database, visits, self.fleet, clock)
+        visits = Visits(self.doc_store)
+        self.leasing = Leasing(self.database, visits, self.capabilities, clock)
         self.leasing.has_room = lambda: not self.disk.is_full
-        self.intake = Intake(self.database, self.leasing, visits, self.library, self.fleet, clock)
-        self.workers = Workers(self.database, self.leasing, home.tokens["local"], clock)
-        self.gate = Gate(settings, home.tokens["admin"], self.workers)
-        self.sites = Sites(
-            self.database, self.library, self._take_private, bool(settings.proxy), clock
+        self.ingester = Ingester(
+            self.database, self.leasing, visits, self.doc_store, self.capabilities, clock
         )
-        self.observer = Observer(self, clock)
+        self.workers = Workers(self.database, self.leasing, home.tokens["local"], clock)
+        self.auth = Auth(settings, home.tokens["admin"], self.workers)
+        self.sites = Sites(
+            self.database, self.doc_store, self._take_private, bool(settings.proxy), clock
+        )
+        self.monitor = Monitor(self, clock)
         is_followed = settings.is_shared or settings.processes > 1
-        self.herald = Herald(self.database, self.shelf, home.bucket, is_followed)
+        self.announcer = Announcer(self.database, self.snapshots, home.bucket, is_followed)
 
     async def search(self, request: SearchRequest) -> SearchResult:
         """Answer a hashed query from the live index."""
@@ -137,7 +139,7 @@ class Hub:
         """Say what the hub holds and is doing."""
         sites = await self.sites.all()
         scans, pages = await self.database.read(progress.scans_left)
-        pages = max(0, pages - self.fleet.pages_in_hand)
+        pages = max(0, pages - self.capabilities.pages_in_hand)
         needed: dict[Ability, bool] = {
             "ocr": scans > 0,
             "browser": any(site.urls.browser for site in sites),
@@ -146,9 +148,13 @@ class Hub:
         return Status(
             version=__version__,
             sites=sites,
-            ocr=Ocr(documents=scans, pages=pages, seconds_left=self.fleet.seconds_for(pages)),
+            ocr=Ocr(
+                documents=scans, pages=pages, seconds_left=self.capabilities.seconds_for(pages)
+            ),
             lacking=[
-                name for name, wanted in needed.items() if wanted and not self.fleet.can(name)
+                name
+                for name, wanted in needed.items()
+                if wanted and not self.capabilities.can(name)
             ],
             troubles=await self.database.read(progress.troubles),
             unindexed=await self.unindexed(),
@@ -190,9 +196,9 @@ class Hub:
 
     async def warm_up_search(self) -> None:
         """Load what the first search would otherwise wait for."""
-        await asyncio.to_thread(self.scanner.find, "a", frozenset())
-        await asyncio.to_thread(compiled.warm_up)
-        await asyncio.to_thread(kernel.warm_up)
+        await asyncio.to_thread(self.highlighter.find, "a", frozenset())
+        await asyncio.to_thread(compiled_reader.warm_up)
+        await asyncio.to_thread(pir_kernel.warm_up)
 
     async def sites_changed(self) -> None:
         """Make crawl and searches follow a site that was added, changed or removed."""
@@ -201,12 +207,12 @@ class Hub:
         self.indexer.wake()
         await self.indexer.sites_changed()
         self.publisher.withdraw_removed()
-        self.gate.holds_private = bool(await self.sites.private_sources())
+        self.auth.holds_private = bool(await self.sites.private_sources())
 
     def _take_private(self, source: str) -> None:
         """Close the gate before a private site has a row, or refuse the site."""
-        self.gate.check_may_hold(source)
-        self.gate.holds_private = True
+        self.auth.check_may_hold(source)
+        self.auth.holds_private = True
 
     def _problem(self) -> str | None:
         chores = (
@@ -214,15 +220,15 @@ class Hub:
             self.purger,
             self.indexer,
             self.publisher,
-            self.historian,
-            self.herald,
+            self.change_detector,
+            self.announcer,
             self.links,
             self.meaning,
         )
         return next(filter(None, (chore.holdup.problem for chore in chores)), None)
 
-    def _search(self, view: View, request: SearchRequest) -> SearchResult:
-        search = Search(view.lexicon, request, self.scanner.find)
+    def _search(self, view: IndexReader, request: SearchRequest) -> SearchResult:
+        search = Search(view.term_reader, request, self.highlighter.find)
         result = search.run(view.card, request.offset, request.limit)
         result.incomplete = view.incomplete
         return result
@@ -260,7 +266,7 @@ async def open_hub(
         stack.push_async_callback(hub.publisher.close)
         await hub.workers.open()
         await hub.indexer.open()
-        await hub.herald.open()
+        await hub.announcer.open()
         await hub.publisher.open()
         await hub.leasing.open()
         await hub.sites_changed()
@@ -269,7 +275,7 @@ async def open_hub(
         indexing = asyncio.create_task(hub.indexer.run())
         stack.push_async_callback(hub.indexer.stop, indexing)
         stack.push_async_callback(hub.meaning.close)
-        chores = (hub.publisher, hub.leasing, hub.historian, hub.observer, hub.herald)
+        chores = (hub.publisher, hub.leasing, hub.change_detector, hub.monitor, hub.announcer)
         for part in (*chores, hub.links, hub.meaning, hub.purger, hub.disk):
             stack.push_async_callback(_cancel, asyncio.create_task(part.run()))
         yield hub

@@ -7,10 +7,10 @@ from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, Literal, Self, get_args
 
-from hushfind.archives import backup_file
 from hushfind.errors import InputError
-from hushfind.query import Query, parse
+from hushfind.query.parser import Query, parse
 from hushfind.settings import load_settings
+from hushfind.system.archives import backup_file
 from hushfind.transport import OnRequest, Transport
 from hushfind.urls import is_folder_url
 from hushfind.wire import checked

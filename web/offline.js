@@ -1,7 +1,7 @@
 /** @file Installs a service worker, and says what can be searched while the site is out of reach. */
 
-import { inTime } from "./blind/deadline.js";
-import { blindTables } from "./blind/manifest.js";
+import { inTime } from "./engine/runtime/deadline.js";
+import { blindTables } from "./engine/wire/snapshot.js";
 import { chosen } from "./language.js";
 import { byId, element } from "./page/dom.js";
 

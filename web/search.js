@@ -8,17 +8,17 @@
  * their hashes, which its operator can reverse with little effort. Neither falls back to the other.
  */
 
-import { connect } from "./blind/connection.js";
-import { SearchError } from "./blind/errors.js";
-import { call } from "./blind/transport.js";
-import { SpellerLink } from "./spelling/link.js";
-import { asksAnything, isFolderUrl } from "./wire.js";
+import { connect } from "./engine/runtime/worker_link.js";
+import { SearchError } from "./engine/errors.js";
+import { call } from "./engine/transport.js";
+import { SpellerLink } from "./engine/runtime/speller_link.js";
+import { asksAnything, isFolderUrl } from "./engine/wire/search.js";
 
-/** @import { Connection, Method } from "./blind/connection.js" */
-/** @import { Collection, Cost, Mode, OnProgress, Place, Reading } from "./wire.js" */
+/** @import { Connection, Method } from "./engine/runtime/worker_link.js" */
+/** @import { Collection, Cost, Mode, OnProgress, Place, Reading } from "./engine/wire/search.js" */
 
-/** @typedef {import("./wire.js").Answer} Answer */
-/** @typedef {import("./wire.js").Sent} Sent */
+/** @typedef {import("./engine/wire/search.js").Answer} Answer */
+/** @typedef {import("./engine/wire/search.js").Sent} Sent */
 
 export { SearchError };
 
@@ -152,8 +152,8 @@ export class Searcher {
   async #ask(method, parameters, onProgress) {
     requireSecureContext();
     this.#engine ??= connect(this.#api, {
-      script: new URL("blind/worker.js", import.meta.url),
-      load: async () => (await import("./blind/engine.js")).Engine,
+      script: new URL("engine/runtime/search_worker.js", import.meta.url),
+      load: async () => (await import("./engine/blind/searcher.js")).Engine,
     });
     return this.#engine.call(method, parameters, onProgress);
   }

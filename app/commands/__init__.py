@@ -9,8 +9,8 @@ from typer import Option
 
 from hushfind.client import Client
 from hushfind.errors import AccessError, InputError
-from hushfind.folder import DataFolder, Role
 from hushfind.settings import Settings, load_settings
+from hushfind.system.data_folder import DataFolder, Role
 from hushfind.transport import Transport
 
 Data = Annotated[

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from hushfind.app import output, reports, site_reports
 from hushfind.app.commands import AsJson, Data, Url, connect, source_of
 from hushfind.app.commands.sites import AnyName, find_site
+from hushfind.app.terminal import output, reports, site_reports
 from hushfind.wire import Model
 from hushfind.wire.sites import SiteReport
 

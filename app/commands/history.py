@@ -9,13 +9,13 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from hushfind.app import output
 from hushfind.app.commands import AsJson, Data, Url, as_reader, connect
 from hushfind.app.commands.sites import find_site
-from hushfind.app.dates import read_moment, written
+from hushfind.app.inputs.dates import read_moment, written
+from hushfind.app.terminal import output
 from hushfind.client import Client
 from hushfind.errors import DamagedError, InputError, NotFoundError
-from hushfind.query import filter_value
+from hushfind.query.parser import filter_value
 from hushfind.settings import load_settings
 from hushfind.transport import Transport
 from hushfind.watching.log import LogReader

@@ -40,7 +40,8 @@ def up(
     data: Data = None,
 ) -> None:
     """Run the hub, one worker and the public site."""
-    from hushfind.app import server, services
+    from hushfind.app import services
+    from hushfind.app.server import listener
 
     settings = load_settings(
         data=data,
@@ -52,7 +53,7 @@ def up(
         processes=processes,
     )
     _check_public(public, settings)
-    server.run(services.up(settings, named_sites(sources or [], delay)))
+    listener.run(services.up(settings, named_sites(sources or [], delay)))
 
 
 @commands.command()
@@ -66,7 +67,8 @@ def hub(
     data: Data = None,
 ) -> None:
     """Run the hub alone."""
-    from hushfind.app import server, services
+    from hushfind.app import services
+    from hushfind.app.server import listener
 
     settings = load_settings(
         data=data,
@@ -78,7 +80,7 @@ def hub(
         processes=processes,
     )
     _check_public(public, settings)
-    server.run(services.hub_alone(settings))
+    listener.run(services.hub_alone(settings))
 
 
 @commands.command()
@@ -95,7 +97,8 @@ def serve(
     ] = None,
 ) -> None:
     """Run the public site alone, in front of a hub or several."""
-    from hushfind.app import server, services
+    from hushfind.app import services
+    from hushfind.app.server import listener
 
     settings = load_settings(
         data=data, url=url, host=host, port=port, cert=cert, key=key, collections=collection or None
@@ -103,7 +106,7 @@ def serve(
     if sum(map(bool, (data, url, collection))) > 1:
         raise InputError("Pass --data or --url for one hub, or --collection for several: not both.")
     named = {} if url or data else settings.collections
-    server.run(services.serve(settings, named or {"": hub_address(settings)}))
+    listener.run(services.serve(settings, named or {"": hub_address(settings)}))
 
 
 def _check_public(public: bool, settings: Settings) -> None:

@@ -9,13 +9,13 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit, Option, Typer
 
-from hushfind.app import output, reports, site_reports
 from hushfind.app.commands import AsJson, Data, Url, connect, source_of
 from hushfind.app.commands.site_options import with_flag, with_site_options
-from hushfind.app.site_list import read_site_list
+from hushfind.app.inputs.site_list import read_site_list
+from hushfind.app.terminal import output, reports, site_reports
 from hushfind.client import Client
 from hushfind.errors import InputError, NotFoundError, UnavailableError
-from hushfind.query import filter_value
+from hushfind.query.parser import filter_value
 from hushfind.wire import checked
 from hushfind.wire.operating import Holdings
 from hushfind.wire.site_options import LISTS, NARROWING, NewSite, Preview, SiteOptions

@@ -6,12 +6,12 @@ from typer import Exit, Option, Typer
 
 from hushfind import __version__
 from hushfind.app.commands import (
-    care,
     explaining,
     history,
+    maintenance,
     running,
+    searching,
     sites,
-    using,
     watching,
     workers,
 )
@@ -22,7 +22,7 @@ def command_tree() -> Typer:
     # Rich tracebacks can print local variables, and a query is one.
     tree = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
     tree.callback()(_hushfind)
-    for group in (running, using, explaining, history, care, sites, workers, watching):
+    for group in (running, searching, explaining, history, maintenance, sites, workers, watching):
         tree.add_typer(group.commands)
     return tree
 

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option, Typer
 
-from hushfind.app import output
 from hushfind.app.commands import AsJson, Data, Url, as_reader
+from hushfind.app.terminal import output
 from hushfind.errors import InputError, NotFoundError, UnavailableError
 from hushfind.settings import Settings, load_settings
 from hushfind.watching.file import Watch, WatchFile

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from typer import Argument, Context, Option, Typer
 
-from hushfind.app import output
 from hushfind.app.commands import AsJson, Data, Url, connect, hub_address, hub_token, settings_for
-from hushfind.app.dates import written
+from hushfind.app.inputs.dates import written
+from hushfind.app.terminal import output
 from hushfind.errors import AccessError, InputError, NotFoundError
 from hushfind.settings import load_settings
 from hushfind.wire.operating import Workers

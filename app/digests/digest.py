@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from hushfind.app import output
-from hushfind.app.dates import written
+from hushfind.app.inputs.dates import written
+from hushfind.app.terminal import output
 from hushfind.change_kinds import shown_kind
 from hushfind.watching.alerts import Alert
 from hushfind.wire import Model

@@ -3,8 +3,8 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from hushfind.app import output
-from hushfind.app.dates import written
+from hushfind.app.inputs.dates import written
+from hushfind.app.terminal import output
 from hushfind.errors import HushfindError
 from hushfind.watching.log import Failure
 from hushfind.wire.changes import Log, WatchedSite

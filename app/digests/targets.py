@@ -10,9 +10,9 @@ from typing import Any, Protocol
 
 from pydantic import BaseModel
 
-from hushfind.app import output
 from hushfind.app.digests.digest import Digest
 from hushfind.app.digests.recipients import recipients
+from hushfind.app.terminal import output
 from hushfind.errors import UnavailableError
 from hushfind.watching.file import WatchFile, write_private
 

@@ -4,9 +4,9 @@ import asyncio
 import time
 from collections import OrderedDict
 
-from hushfind.fetcher.download import Downloader
 from hushfind.fetcher.failures import FetchError
-from hushfind.fetcher.robots import fetch_robots
+from hushfind.fetcher.http.download import Downloader
+from hushfind.fetcher.http.robots import fetch_robots
 from hushfind.robots import Rules
 from hushfind.urls import origin, resolve
 from hushfind.wire.work import Lease, Report

@@ -16,9 +16,9 @@ from urllib.parse import urlsplit
 import aiohappyeyeballs
 from aiohttp.abc import AbstractResolver
 
-from hushfind.fetcher.download import CONNECT_SECONDS
-from hushfind.fetcher.guard import public_socket
-from hushfind.fetcher.outbound import OutboundProxy, check_public
+from hushfind.fetcher.http.address_guard import public_socket
+from hushfind.fetcher.http.download import CONNECT_SECONDS
+from hushfind.fetcher.http.proxy import OutboundProxy, check_public
 
 HOST = "127.0.0.1"
 USER = "hushfind"

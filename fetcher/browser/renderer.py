@@ -14,9 +14,9 @@ from aiohttp.abc import AbstractResolver
 from hushfind.fetcher.browser.limits import Limits
 from hushfind.fetcher.browser.program import find_chromium
 from hushfind.fetcher.browser.rendered import Allows, Rendered
-from hushfind.fetcher.conversion import Source
+from hushfind.fetcher.convert.conversion import Source
 from hushfind.fetcher.failures import FetchError
-from hushfind.fetcher.outbound import OutboundProxy
+from hushfind.fetcher.http.proxy import OutboundProxy
 
 if TYPE_CHECKING:
     from hushfind.fetcher.browser.session import Session

@@ -12,9 +12,9 @@ from hushfind.fetcher.browser.limits import Limits
 from hushfind.fetcher.browser.proxy import Proxy
 from hushfind.fetcher.browser.rendered import Allows, Rendered
 from hushfind.fetcher.browser.tab import Tab, new_profile
-from hushfind.fetcher.conversion import Source
+from hushfind.fetcher.convert.conversion import Source
 from hushfind.fetcher.failures import FetchError
-from hushfind.fetcher.outbound import OutboundProxy
+from hushfind.fetcher.http.proxy import OutboundProxy
 
 REMEDY = "Check it in a browser, or set the site's rendering to never."
 

@@ -13,10 +13,10 @@ from playwright.async_api import Browser, BrowserContext, Error, Page, Request, 
 from hushfind.fetcher.browser import dom
 from hushfind.fetcher.browser.proxy import HOST, USER, Proxy
 from hushfind.fetcher.browser.rendered import Allows, Rendered
-from hushfind.fetcher.conversion import Source
-from hushfind.fetcher.download import USER_AGENT
+from hushfind.fetcher.convert.conversion import Source
+from hushfind.fetcher.convert.screenshots import small_webp
 from hushfind.fetcher.failures import FetchError
-from hushfind.fetcher.screenshots import small_webp
+from hushfind.fetcher.http.download import USER_AGENT
 from hushfind.urls import resolve
 
 MAX_DOM_CHARACTERS = 20_000_000

@@ -7,7 +7,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from hushfind.hub.api import admin, blind, care, changes, files, public, versions, work
+from hushfind.hub.api import admin, blind, changes, files, maintenance, public, versions, work
 from hushfind.hub.api.endpoints import Endpoint
 from hushfind.hub.api.openapi import describe
 from hushfind.hub.hub import Hub
@@ -22,7 +22,7 @@ ENDPOINTS = [
     *versions.endpoints,
     *work.endpoints,
     *admin.endpoints,
-    *care.endpoints,
+    *maintenance.endpoints,
 ]
 
 
@@ -35,7 +35,7 @@ def routes(hub: Hub, answer: Answer | None = None) -> list[Route]:
     answered = [_route(answer, path, by_method) for path, by_method in by_path.items()]
 
     async def description(request: Request) -> Response:
-        hub.gate.admit(request, "public")
+        hub.auth.admit(request, "public")
         return Response(_description(), media_type="application/json")
 
     return [*answered, Route("/api/v1/openapi.json", description)]

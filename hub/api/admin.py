@@ -8,13 +8,7 @@ from hushfind.hub.api import sites
 from hushfind.hub.api.endpoints import Endpoints
 from hushfind.hub.hub import Hub
 from hushfind.wire import Request
-from hushfind.wire.documents import (
-    DocumentList,
-    DocumentQuery,
-    Push,
-    PushResult,
-    StoredDocument,
-)
+from hushfind.wire.documents import DocumentList, DocumentQuery, Push, PushResult, StoredDocument
 from hushfind.wire.sites import Activity, Status
 
 MAX_PUSH_BYTES = 256_000_000
@@ -47,12 +41,12 @@ async def activity(hub: Hub) -> Activity:
 @endpoints.add("POST /index/flush", "admin")
 async def flush(hub: Hub) -> None:
     """Answer once all that is stored can be found, in both modes, and its changes are logged."""
-    is_import = await hub.pushes.end_imports()
+    is_import = await hub.importer.end_imports()
     await hub.links.catch_up()
     await hub.meaning.catch_up()
-    await asyncio.gather(hub.publisher.flush(), *[hub.historian.pack()] if is_import else [])
-    await hub.historian.catch_up()
-    await hub.herald.announce()
+    await asyncio.gather(hub.publisher.flush(), *[hub.change_detector.pack()] if is_import else [])
+    await hub.change_detector.catch_up()
+    await hub.announcer.announce()
 
 
 @endpoints.add("POST /index/rebuild", "admin")
@@ -66,13 +60,13 @@ async def list_documents(hub: Hub, query: ListQuery) -> DocumentList:
     """List documents."""
     if query.site:
         await hub.sites.require(query.site)
-    return await hub.library.page(query.site or None, query.after, query.limit)
+    return await hub.doc_store.page(query.site or None, query.after, query.limit)
 
 
 @endpoints.add("POST /documents", "admin", MAX_PUSH_BYTES)
 async def push_documents(hub: Hub, body: Push) -> PushResult:
     """Store documents. They are on disk when this answers."""
-    result = await hub.pushes.store(body.documents)
+    result = await hub.importer.store(body.documents)
     hub.indexer.wake()
     await hub.indexer.pace(len(body.documents) / LEAST_PUSHED_A_SECOND)
     return result
@@ -81,11 +75,11 @@ async def push_documents(hub: Hub, body: Push) -> PushResult:
 @endpoints.add("GET /document", "admin")
 async def read_document(hub: Hub, query: DocumentQuery) -> StoredDocument:
     """Read a document."""
-    return await hub.library.read(query.url)
+    return await hub.doc_store.read(query.url)
 
 
 @endpoints.add("DELETE /document", "admin")
 async def delete_document(hub: Hub, query: DocumentQuery) -> None:
     """Take a document out of search. A crawled one returns when its page is next fetched."""
-    await hub.library.delete(query.url)
+    await hub.doc_store.delete(query.url)
     hub.indexer.wake()

@@ -9,11 +9,11 @@ from hushfind.blind.pir import MAX_PAGES, READS_PER_ROUND
 from hushfind.errors import InputError
 from hushfind.hub.api.bodies import received
 from hushfind.hub.api.endpoints import Endpoints
+from hushfind.hub.api.fair_queue import Turns
 from hushfind.hub.api.files import BINARY
 from hushfind.hub.api.spools import UPLOADS
-from hushfind.hub.api.turns import Turns
 from hushfind.hub.hub import Hub
-from hushfind.hub.snapshots.rounds import THREADS
+from hushfind.hub.snapshot.rounds import THREADS
 from hushfind.wire.snapshot import Manifest
 
 endpoints = Endpoints()
@@ -30,7 +30,7 @@ async def snapshot(hub: Hub) -> Manifest:
 async def snapshot_file(hub: Hub, name: str) -> Response:
     """Download a file that a manifest names."""
     # Clients keep these themselves. A shared cache would go on serving a removed site.
-    return FileResponse(hub.shelf.file(name), media_type=BINARY)
+    return FileResponse(hub.snapshots.file(name), media_type=BINARY)
 
 
 @endpoints.add(
@@ -45,7 +45,7 @@ async def snapshot_file(hub: Hub, name: str) -> Response:
 )
 async def read_blindly(hub: Hub, name: str, request: Request) -> Response:
     """Answer a round of twelve blind reads, each four bytes for every page of the table."""
-    table, path = hub.shelf.table(name)
+    table, path = hub.snapshots.table(name)
     size = READS_PER_ROUND * table.pages * 4
     if request.headers.get("content-length") != str(size):
         raise InputError(f"A round of this table has exactly {size:,} bytes. State that length.")

@@ -11,11 +11,11 @@ from starlette.responses import Response, StreamingResponse
 from hushfind.errors import DamagedError, NotFoundError, UnavailableError
 from hushfind.hub.api.endpoints import Endpoints
 from hushfind.hub.api.files import BINARY
-from hushfind.hub.crawl import progress
-from hushfind.hub.database import read_state
 from hushfind.hub.history import exports, log
 from hushfind.hub.history.redaction import redact, with_redactions
 from hushfind.hub.hub import Hub
+from hushfind.hub.monitoring import progress
+from hushfind.hub.storage.database import read_state
 from hushfind.sql import tables
 from hushfind.wire import Request
 from hushfind.wire.changes import Change, Changes, Log, LogFile
@@ -85,14 +85,14 @@ async def change_file(hub: Hub, name: str) -> Response:
     """Download a file of the log."""
     listing = select(tables.log_files).filter_by(name=name)
     for file in await hub.database.rows(listing) if name.isalnum() else ():
-        if await hub.historian.log.is_outdated(file):
+        if await hub.change_detector.log.is_outdated(file):
             raise UnavailableError("That file is being rewritten. Try again in a minute.")
         try:
-            content = await asyncio.to_thread(log.content, hub.historian.folder, file.name)
+            content = await asyncio.to_thread(log.content, hub.change_detector.folder, file.name)
             return Response(content, media_type=BINARY)
         except DamagedError:
             if await hub.database.rows(listing):
-                hub.historian.suspect(file)
+                hub.change_detector.suspect(file)
                 raise
     raise NotFoundError("That file has been replaced. Fetch /api/v1/changes/log again.")
 

@@ -19,10 +19,10 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from hushfind.errors import DamagedError, DamagedFileError, InputError, NotFoundError
+from hushfind.hub.api.auth import Access
 from hushfind.hub.api.bodies import capped, received, spooled
+from hushfind.hub.api.fair_queue import Turns
 from hushfind.hub.api.spools import DOWNLOADS, SEARCHES, Spool
-from hushfind.hub.api.turns import Turns
-from hushfind.hub.gate import Access
 from hushfind.hub.hub import Hub
 from hushfind.wire import checked
 from hushfind.wire.work import RELEASE_HEADER
@@ -57,7 +57,7 @@ class Endpoint:
 
     async def answer(self, hub: Hub, request: Request) -> Response:
         """Run the handler for a request."""
-        worker = hub.gate.admit(request, self.access)
+        worker = hub.auth.admit(request, self.access)
         if worker:
             await hub.workers.greet(worker, request.headers.get(RELEASE_HEADER))
         request = capped(request, self.most_bytes)

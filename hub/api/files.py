@@ -36,7 +36,7 @@ endpoints = Endpoints()
 @endpoints.add("GET /file", "public")
 async def file(hub: Hub, query: DocumentQuery) -> Response:
     """Open a file of a folder, as it was when it was indexed."""
-    row = await hub.library.row(query.url)
+    row = await hub.doc_store.row(query.url)
     if not (is_folder_url(row.url) and row.original):
         raise NotFoundError("Only a folder's files are served here. Open this one at its URL.")
     name = row.url.rpartition("/")[2]
@@ -50,7 +50,7 @@ async def file(hub: Hub, query: DocumentQuery) -> Response:
 @endpoints.add("GET /preview", "public")
 async def preview(hub: Hub, query: DocumentQuery) -> Response:
     """Return a document's screenshot."""
-    row = await hub.library.row(query.url)
+    row = await hub.doc_store.row(query.url)
     if not row.screenshot:
         raise NotFoundError("That document has no screenshot. Open it at its URL.")
     return await stored_file(hub, row.site_id, row.screenshot, "image/webp")

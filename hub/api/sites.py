@@ -3,9 +3,9 @@
 from pydantic import Field
 
 from hushfind.hub.api.endpoints import Endpoints
-from hushfind.hub.crawl import reports
-from hushfind.hub.crawl.explanation import explain
 from hushfind.hub.hub import Hub
+from hushfind.hub.monitoring import site_report as reports
+from hushfind.hub.monitoring.why import explain
 from hushfind.wire import Request, shaped
 from hushfind.wire.site_options import NewSite, Preview, SiteOptions
 from hushfind.wire.sites import Site, SiteReport, Sites, Troubles, Why
@@ -75,9 +75,9 @@ async def remove_site(hub: Hub, site_id: int) -> None:
     """Delete a site with its documents and their versions."""
     await hub.sites.remove(site_id)
     await hub.sites_changed()
-    await hub.historian.catch_up()
+    await hub.change_detector.catch_up()
     await hub.indexer.rebuild()  # Its text is hidden already; this takes it off the disk.
-    await hub.herald.announce()
+    await hub.announcer.announce()
 
 
 @endpoints.add("POST /sites/{site_id}/recrawl", "admin")

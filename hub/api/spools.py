@@ -15,7 +15,7 @@ from typing import IO
 from weakref import WeakSet
 
 from hushfind.errors import BusyError
-from hushfind.hub.api.turns import visitor
+from hushfind.hub.api.fair_queue import visitor
 
 PIECE_BYTES = 1 << 16
 

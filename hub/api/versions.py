@@ -13,17 +13,17 @@ from starlette.responses import Response
 from hushfind.errors import InputError, NotFoundError, TooLargeError
 from hushfind.hub.api.bodies import shared_answer
 from hushfind.hub.api.endpoints import Endpoints
+from hushfind.hub.api.fair_queue import Turns
 from hushfind.hub.api.files import stored_file
 from hushfind.hub.api.spools import Spool
-from hushfind.hub.api.turns import Turns
-from hushfind.hub.crawl.keys import duplicate_key
-from hushfind.hub.crawl.progress import moment
-from hushfind.hub.database import Record, one
+from hushfind.hub.crawl.url_keys import duplicate_key
+from hushfind.hub.documents.store import stored_url
 from hushfind.hub.history.rendering import Stored, diff_json, version_json, version_type
 from hushfind.hub.hub import Hub
-from hushfind.hub.library import stored_url
-from hushfind.processes import ProcessPool
+from hushfind.hub.monitoring.progress import moment
+from hushfind.hub.storage.database import Record, one
 from hushfind.sql.tables import documents, versions
+from hushfind.system.processes import ProcessPool
 from hushfind.urls import url_hash
 from hushfind.wire import Request
 from hushfind.wire.changes import Diff, History, Version
@@ -112,7 +112,7 @@ async def compare(hub: Hub, query: DiffQuery, request: HttpRequest) -> Response:
 async def _readable(hub: Hub, request: HttpRequest, which: ColumnElement[bool]) -> list[Record]:
     """Return those of some versions that the caller may read, oldest first."""
     query = select(versions).where(versions.c.document_id == documents.c.id, which)
-    if not hub.gate.is_operator(request.headers):
+    if not hub.auth.is_operator(request.headers):
         is_current = versions.c.number == documents.c.version_count
         has_history = documents.c.site_id.not_in(await hub.private_sites())
         query = query.where(documents.c.withdrawn.is_(None), is_current | has_history)

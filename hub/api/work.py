@@ -11,10 +11,10 @@ from starlette.responses import Response
 from hushfind.errors import ForbiddenError, InputError, NotFoundError
 from hushfind.hub.api.endpoints import Endpoints
 from hushfind.hub.api.files import stored_file
-from hushfind.hub.blobs import unpack
+from hushfind.hub.crawl.workers import Member
+from hushfind.hub.documents.store import Version
 from hushfind.hub.hub import Hub
-from hushfind.hub.library import Version
-from hushfind.hub.workers import Member
+from hushfind.hub.storage.blobs import unpack
 from hushfind.sql.tables import leases, urls
 from hushfind.wire import checked
 from hushfind.wire.work import (
@@ -74,7 +74,7 @@ async def report(hub: Hub, request: Request, worker: Member) -> Receipt:
             raise InputError("Send the report as a file part named `report`.")
         parsed = await asyncio.to_thread(_read_report, packed)
         _require_own(worker, parsed.lease)
-        accepted = await hub.intake.take(parsed, _file(form, "original"), _screenshot(form))
+        accepted = await hub.ingester.take(parsed, _file(form, "original"), _screenshot(form))
     if accepted:
         hub.workers.count_report(worker)
         hub.indexer.wake()

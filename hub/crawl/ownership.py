@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, select
 
-from hushfind.hub.database import Record
+from hushfind.hub.storage.database import Record
 from hushfind.sql.tables import sites
 from hushfind.urls import origin
 

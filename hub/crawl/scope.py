@@ -7,7 +7,7 @@ from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
 from hushfind.errors import InputError
-from hushfind.hub.database import Record
+from hushfind.hub.storage.database import Record
 from hushfind.urls import has_credentials, is_folder_url, origin, resolve
 
 DOCUMENT_ENDINGS = frozenset(

@@ -2,8 +2,8 @@
 
 from sqlalchemy import Connection, delete, insert, select
 
-from hushfind.hub.database import Record
 from hushfind.hub.history.comparison import Found
+from hushfind.hub.storage.database import Record
 from hushfind.sql.tables import edits
 
 MEMORY_SECONDS = 45 * 86_400  # Longer than it takes to revisit a whole site.

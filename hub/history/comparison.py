@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from hushfind.hub.documents.store import fingerprint
 from hushfind.hub.history.alignment import Edit, edits
 from hushfind.hub.history.noise import plain, unordered
-from hushfind.hub.library import fingerprint
 from hushfind.wire.changes import Hunk
 from hushfind.wire.documents import Document
 from hushfind.wire.search import MAX_PHRASE_TERMS

@@ -6,10 +6,10 @@ from typing import NamedTuple, TypeVar
 from urllib.parse import unquote
 
 from hushfind.errors import DamagedError
-from hushfind.hub.blobs import Blobs
-from hushfind.hub.bucket import Place
-from hushfind.hub.database import Record
 from hushfind.hub.history.comparison import Found, Side, compare, lines_of
+from hushfind.hub.storage.blobs import Blobs
+from hushfind.hub.storage.bucket import Place
+from hushfind.hub.storage.database import Record
 from hushfind.urls import is_folder_url
 from hushfind.wire.changes import ChangeKind, Hunk, LoggedChange
 from hushfind.wire.documents import Document

@@ -8,9 +8,9 @@ from functools import lru_cache
 
 import regex
 
-from hushfind.hub.vocabulary import stemmer_of
-from hushfind.query import filter_value
-from hushfind.terms import LINE_END_HYPHEN, fold, normalise
+from hushfind.analysis.terms import LINE_END_HYPHEN, fold, normalise
+from hushfind.hub.analysis.vocabulary import stemmer_of
+from hushfind.query.parser import filter_value
 
 LONGEST_WORD = 30
 

@@ -4,12 +4,12 @@ import zlib
 from typing import NamedTuple
 
 from hushfind.errors import DamagedError
-from hushfind.hub.blobs import Blobs, content_name
-from hushfind.hub.bucket import Place
-from hushfind.hub.durable import write_durably
 from hushfind.hub.history.examination import Stored, hunks_between
 from hushfind.hub.history.forms import families
 from hushfind.hub.history.redaction import redact
+from hushfind.hub.storage.blobs import Blobs, content_name
+from hushfind.hub.storage.bucket import Place
+from hushfind.hub.storage.durable import write_durably
 from hushfind.wire.changes import Change, LoggedChange, LogPart
 
 # Every client downloads the open file again when it grows, so it is closed while still small.

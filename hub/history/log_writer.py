@@ -2,7 +2,7 @@
 
 A file is written before the transaction that lists it, and an unlisted one is never served. Any
 entry can be made again from its summary and its two versions, so a damaged file loses nothing.
-The historian calls all of this, holding its turn.
+The change detector calls all of this, holding its turn.
 """
 
 import asyncio
@@ -13,14 +13,15 @@ from contextlib import suppress
 
 from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 
-from hushfind.hub.bucket import Place
-from hushfind.hub.database import Database, Record, add, change, drop, get, write_state
-from hushfind.hub.history import log, redaction, visibility
+from hushfind.hub.documents import visibility
+from hushfind.hub.history import log, redaction
 from hushfind.hub.history.examination import stored
 from hushfind.hub.history.log import Entry
 from hushfind.hub.history.redaction import Redaction, redact
-from hushfind.processes import ProcessPool
+from hushfind.hub.storage.bucket import Place
+from hushfind.hub.storage.database import Database, Record, add, change, drop, get, write_state
 from hushfind.sql.tables import changes, log_files, sites, versions
+from hushfind.system.processes import ProcessPool
 from hushfind.urls import url_hash
 from hushfind.wire.changes import Change, LoggedChange
 

@@ -9,8 +9,8 @@ from typing import TypeVar
 
 from sqlalchemy import ColumnElement, Select, case, exists, select
 
+from hushfind.hub.documents.visibility import has_private_history
 from hushfind.hub.history.examination import summarised
-from hushfind.hub.history.visibility import has_private_history
 from hushfind.sql.tables import changes, documents, sites
 from hushfind.wire.changes import Change, LoggedChange
 

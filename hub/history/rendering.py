@@ -1,8 +1,8 @@
 """Stored versions as the bytes that the API answers with. For large ones these run in a child."""
 
-from hushfind.hub.blobs import Blobs
-from hushfind.hub.bucket import Place
 from hushfind.hub.history.diff import diff
+from hushfind.hub.storage.blobs import Blobs
+from hushfind.hub.storage.bucket import Place
 from hushfind.wire.changes import Diff
 from hushfind.wire.documents import Document
 

@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING
 from xxhash import xxh3_64_intdigest
 
 from hushfind.errors import InputError, UnavailableError
-from hushfind.hub.database import Record
-from hushfind.hub.holdups import Holdup, without_culprits
-from hushfind.hub.languages import site_languages
-from hushfind.hub.meaning import editions, synonyms, workshop
-from hushfind.hub.meaning.workshop import Job
-from hushfind.processes import ProcessPool
+from hushfind.hub.documents.languages import site_languages
+from hushfind.hub.jobs.failures import JobStatus, without_culprits
+from hushfind.hub.meaning import editions, embedding_worker, synonyms
+from hushfind.hub.meaning.embedding_worker import Job
+from hushfind.hub.storage.database import Record
 from hushfind.settings import Settings
+from hushfind.system.processes import ProcessPool
 
 if TYPE_CHECKING:
     from hushfind.hub.hub import Hub
@@ -45,7 +45,7 @@ class Meaning:
         self._retry_at = 0.0
         self._is_over = False  # Neither is set, and what they once gave has been cleared.
         self.turn = asyncio.Lock()  # While it is held, nothing is done.
-        self.holdup = Holdup("Finding related words")
+        self.holdup = JobStatus("Finding related words")
 
     async def run(self) -> None:
         """Keep up with the documents and with the file of synonyms."""
@@ -96,7 +96,7 @@ class Meaning:
     async def _load_model(self) -> None:
         if self._name and self._model == UNLOADED and self._clock() >= self._retry_at:
             try:
-                self._model = await self._pool.run(workshop.load_model, self._name)
+                self._model = await self._pool.run(embedding_worker.load_model, self._name)
                 self._faults.pop("model", None)
             except (InputError, UnavailableError) as error:
                 self._faults["model"], self._retry_at = str(error), self._clock() + RETRY_SECONDS
@@ -115,7 +115,7 @@ class Meaning:
 
     async def _embed(self, name: str, edition: int) -> bool:
         if rows := await self._database.read(editions.behind, edition, EMBEDDED_AT_ONCE):
-            work = partial(self._pool.run, workshop.embed, self._folder, name)
+            work = partial(self._pool.run, embedding_worker.embed, self._folder, name)
             made = await without_culprits(work, await self._jobs(rows), "It has no related words")
             await self._database.write(editions.put_vectors, rows, made)
         return bool(rows)
@@ -126,11 +126,11 @@ class Meaning:
         if not rows:
             return False
         run, edition = self._pool.run, now.words if name else None
-        if name and not await run(workshop.has_atlas, now.words):
+        if name and not await run(embedding_worker.has_atlas, now.words):
             sample = await self._jobs(await self._database.read(editions.sample, SAMPLE_DOCUMENTS))
-            await run(workshop.draw_atlas, self._folder, name, now.words, sample)
+            await run(embedding_worker.draw_atlas, self._folder, name, now.words, sample)
         jobs = await self._jobs(rows)
-        made = await run(workshop.relate, self._folder, edition, self._groups, jobs)
+        made = await run(embedding_worker.relate, self._folder, edition, self._groups, jobs)
         await self._database.write(editions.put_words, rows, made, now.words, bool(self._name))
         return True
 

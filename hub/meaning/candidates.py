@@ -10,8 +10,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from hushfind.hub import content_words
-from hushfind.hub.vocabulary import stemmer_of
+from hushfind.hub.analysis import content_words
+from hushfind.hub.analysis.vocabulary import stemmer_of
 
 LEAST_DOCUMENTS = 3
 MAX_WORDS = 20_000

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, func, null, select, update
 
-from hushfind.hub.database import Record, read_state, write_state
-from hushfind.hub.library import IS_TEXT
+from hushfind.hub.documents.store import IS_TEXT
+from hushfind.hub.storage.database import Record, read_state, write_state
 from hushfind.sql.tables import documents
 
 MAX_DRIFT = 1 / 2  # Of an edition's documents: how many may have come, changed or gone since.

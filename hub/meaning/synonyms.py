@@ -11,9 +11,9 @@ from pathlib import Path
 
 from w3lib.encoding import read_bom
 
+from hushfind.analysis.terms import LINE_END_HYPHEN, document_terms, fold, normalise
 from hushfind.errors import InputError
-from hushfind.hub.vocabulary import stemmer_of
-from hushfind.terms import LINE_END_HYPHEN, document_terms, fold, normalise
+from hushfind.hub.analysis.vocabulary import stemmer_of
 
 MAX_BYTES = 1_000_000
 MAX_ENTRY_WORDS = 16

@@ -2,7 +2,7 @@
 
 This is SimplePIR (Henzinger et al., USENIX Security 2023) with a ring-structured matrix, as in YPIR
 (Menon and Wu, 2024), over Z[x]/(x^2048 + 1) modulo 2^32. Every parameter is a constant here: none
-comes from the server. `web/blind/pir.js` is the same in JavaScript. It has had no outside audit.
+comes from the server. `web/engine/blind/pir.js` is the same in JavaScript. It has had no outside audit.
 
 A table is in blocks of 2048 pages: `block[r, j]` is byte r of page j, read as -128..127.
 """

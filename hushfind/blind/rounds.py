@@ -1,14 +1,14 @@
 """A round: blind reads of each table, of the same number, size and timing whatever is wanted.
 
-`web/blind/rounds.js` is the same in JavaScript.
+`web/engine/blind/rounds.js` is the same in JavaScript.
 """
 
 import time
 from collections.abc import Callable
 
 from hushfind.blind.pir import READS_PER_ROUND, Read
-from hushfind.blind.tables import Pages, Table
 from hushfind.errors import DamagedError
+from hushfind.snapshot.tables import Pages, Table
 from hushfind.transport import Transport
 
 TICK_SECONDS = 0.1

@@ -5,14 +5,14 @@ from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 
-from hushfind.blind.brevity import shortened
-from hushfind.blind.files import Files
-from hushfind.blind.inquiry import Inquiry
+from hushfind.blind.query_session import QuerySession
 from hushfind.blind.rounds import read_round
-from hushfind.blind.snapshot import Snapshot
-from hushfind.blind.tables import Pages, Table
 from hushfind.errors import DamagedError, NotFoundError
-from hushfind.query import Query
+from hushfind.query.parser import Query
+from hushfind.query.truncation import shortened
+from hushfind.snapshot.files import Files
+from hushfind.snapshot.reader import Snapshot
+from hushfind.snapshot.tables import Pages, Table
 from hushfind.spelling.amendment import amend
 from hushfind.spelling.vocabulary import Vocabulary
 from hushfind.transport import Transport
@@ -31,7 +31,7 @@ class BlindSearcher:
         self.vocabulary: Vocabulary | None = None  # The snapshot's.
         self._incomplete = False
         self._fresh_until = 0.0
-        self._last: tuple[Snapshot, SearchRequest, Callable[[], Inquiry]] | None = None
+        self._last: tuple[Snapshot, SearchRequest, Callable[[], QuerySession]] | None = None
 
     def search(self, query: Query, rounds: int | None = None) -> SearchResult:
         """Return a page of results. `rounds` are of postings and of cards, where those are tables.
@@ -68,11 +68,11 @@ class BlindSearcher:
         # How long spelling takes depends on the words, so it is left for the first round's tick.
         amended = cache(lambda: amend(shortened(query) if has_rounds else query, vocabulary))
 
-        def begin() -> Inquiry:
-            return Inquiry(snapshot, amended().query.request)
+        def begin() -> QuerySession:
+            return QuerySession(snapshot, amended().query.request)
 
         resumed = self._last and self._last[:2] == (snapshot, asked) and self._last[2]
-        inquiry = resumed or cache(begin)
+        query_session = resumed or cache(begin)
         # An error drops what was read but not the query, or the next page's rounds would show it.
         self._last = (snapshot, asked, cache(begin))
         damage: list[DamagedError] = []
@@ -80,16 +80,18 @@ class BlindSearcher:
         # More postings can change the order, which must not happen between two pages of results.
         if snapshot.postings_tables and not (resumed and offset):
             for _ in range(rounds or 1):
-                pages = read(snapshot.postings_tables, lambda: inquiry().postings_wanted())
-                inquiry().take_postings(pages)
+                pages = read(snapshot.postings_tables, lambda: query_session().postings_wanted())
+                query_session().take_postings(pages)
         if snapshot.card_tables:
             for _ in range(rounds or -(-limit // HITS_PER_ROUND)):
-                pages = read(snapshot.card_tables, lambda: inquiry().cards_wanted(offset, limit))
-                inquiry().take_cards(pages)
+                pages = read(
+                    snapshot.card_tables, lambda: query_session().cards_wanted(offset, limit)
+                )
+                query_session().take_cards(pages)
         if damage:
             raise damage[0]
-        result = inquiry().result(offset, limit)
-        self._last = (snapshot, asked, inquiry)
+        result = query_session().result(offset, limit)
+        self._last = (snapshot, asked, query_session)
         return amended().label(result)
 
     def _round(

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 
 import regex
 
-from hushfind.query import Query
+from hushfind.analysis.terms import fold, hex_hash
+from hushfind.query.parser import Query
 from hushfind.spelling.corrections import Correction, correct, is_doubtful
 from hushfind.spelling.vocabulary import Vocabulary
-from hushfind.terms import fold, hex_hash
 from hushfind.wire.search import MAX_FORMS, MAX_TERMS, Choice, SearchResult
 
 MAX_DOUBTFUL_WORDS = 6  # So that spelling fits a blind round's tick with room to spare.

@@ -4,9 +4,9 @@ from itertools import islice
 
 import regex
 
-from hushfind.query import tidy
+from hushfind.analysis.terms import fold
+from hushfind.query.parser import tidy
 from hushfind.spelling.vocabulary import Vocabulary
-from hushfind.terms import fold
 
 MAX_COMPLETIONS = 8
 MAX_TEXT_LENGTH = 500

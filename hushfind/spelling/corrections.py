@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rapidfuzz import process
 from rapidfuzz.distance import OSA, Prefix
 
-from hushfind.query import shorter_forms
+from hushfind.query.parser import shorter_forms
 from hushfind.spelling.vocabulary import Vocabulary, is_spellable
 
 SHORTEST_FOR_ONE_EDIT = 3

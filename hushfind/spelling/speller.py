@@ -9,8 +9,8 @@ import time
 from pathlib import Path
 from threading import Thread
 
-from hushfind.blind.files import Files
 from hushfind.errors import DamagedError, HushfindError
+from hushfind.snapshot.files import Files
 from hushfind.spelling.vocabulary import Vocabulary
 from hushfind.transport import Transport
 

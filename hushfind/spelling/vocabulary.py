@@ -1,6 +1,6 @@
 """A snapshot's words and key phrases, each with a rough frequency.
 
-`hub/snapshots/vocabulary.py` writes the files, and docs/snapshots.md gives their layout.
+`hub/snapshot/vocabulary.py` writes the files, and docs/snapshots.md gives their layout.
 """
 
 from bisect import bisect_left
@@ -11,8 +11,8 @@ import regex
 from deflate import DeflateError, deflate_decompress
 from pydantic import BaseModel, Field
 
+from hushfind.analysis.terms import fold
 from hushfind.errors import DamagedError
-from hushfind.terms import fold
 from hushfind.wire.snapshot import File, Segment
 
 DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"

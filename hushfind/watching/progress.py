@@ -1,4 +1,4 @@
-"""How much of the log has been read. `web/watch/progress.js` is the same in JavaScript."""
+"""How much of the log has been read. `web/engine/watching/progress.js` is the same in JavaScript."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

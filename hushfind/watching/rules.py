@@ -1,7 +1,7 @@
-"""What can be watched. `web/watch/rules.js` refuses the same options."""
+"""What can be watched. `web/engine/watching/rules.js` refuses the same options."""
 
 from hushfind.errors import InputError
-from hushfind.query import MAX_QUERY_LENGTH, parse
+from hushfind.query.parser import MAX_QUERY_LENGTH, parse
 from hushfind.wire.search import MAX_FILTERS, MAX_TERMS
 
 

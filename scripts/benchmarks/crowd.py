@@ -18,8 +18,8 @@ from statistics import median
 import psutil
 
 from hushfind import Client
-from hushfind.app.connections import limits_for_this_process
-from hushfind.app.pages import web_files
+from hushfind.app.server.connections import limits_for_this_process
+from hushfind.app.site.pages import web_files
 from scripts.benchmarks.figures import Figure
 from scripts.benchmarks.harness import HUSHFIND, LAWS, Bench, BenchError, plain_words, serving
 from tests.support.crowd import Crowd

@@ -19,8 +19,8 @@ from statistics import fmean
 import psutil
 from pypdfium2 import PdfDocument
 
-from hushfind.fetcher.conversion import Source
-from hushfind.fetcher.pdf.reading import draft_pdf
+from hushfind.fetcher.convert.conversion import Source
+from hushfind.fetcher.convert.pdf.reading import draft_pdf
 from scripts.benchmarks.figures import Figure
 from scripts.benchmarks.harness import START_SECONDS, Bench, BenchError, Hushfind, run
 from tests.support.needs import program

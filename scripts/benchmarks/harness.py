@@ -20,7 +20,7 @@ from tempfile import TemporaryFile, mkdtemp
 from typing import Any
 
 from hushfind import Client
-from hushfind.folder import DataFolder
+from hushfind.system.data_folder import DataFolder
 from tests.support.services import HOST, MariaDB, Redis, free_port
 
 HUSHFIND = Path(sys.executable).with_name("hushfind")

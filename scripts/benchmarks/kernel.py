@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from hushfind.blind.pir import DEGREE, READS_PER_ROUND
-from hushfind.cards import CARD_BYTES
-from hushfind.hub.snapshots import kernel
+from hushfind.hub.snapshot import pir_kernel
+from hushfind.index.cards import CARD_BYTES
 from scripts.benchmarks.figures import Figure
 from scripts.benchmarks.harness import Bench
 
@@ -34,7 +34,7 @@ def measure(_: Bench) -> Iterator[Figure]:
         return READS_PER_ROUND * table.size / min(seconds(work) for _ in range(9)) / 1e9
 
     with threadpool_limits(1):
-        ours = rate(lambda: kernel.answer(table, queries))
+        ours = rate(lambda: pir_kernel.answer(table, queries))
         theirs = max(rate(partial(blas, table, numbers, rows)) for rows in (24, 192, CARD_BYTES))
         ready = rate(lambda: numbers @ widened)
     name = "Kernel, G multiply-adds a second"

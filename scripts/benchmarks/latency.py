@@ -14,8 +14,8 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from statistics import median, quantiles
 
-from hushfind.hub.passages import passages
-from hushfind.query import parse
+from hushfind.hub.analysis.passages import passages
+from hushfind.query.parser import parse
 from hushfind.wire.documents import PushedDocument
 from scripts.benchmarks import peers
 from scripts.benchmarks.figures import Figure

@@ -14,7 +14,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Integer, String, cast, column, insert, literal, select, table
 
-from hushfind.hub.crawl.frontier import State
+from hushfind.hub.crawl.frontier.url_queue import State
 from hushfind.sql.tables import urls
 from hushfind.urls import url_hash
 from hushfind.wire.work import LeaseUpdate

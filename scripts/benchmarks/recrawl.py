@@ -16,10 +16,10 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-from hushfind.folder import DataFolder
-from hushfind.hub.home import occupy
 from hushfind.hub.hub import Hub
+from hushfind.hub.storage.home import occupy
 from hushfind.settings import Settings
+from hushfind.system.data_folder import DataFolder
 from scripts.benchmarks.figures import Figure
 from scripts.benchmarks.harness import Bench
 from tests.support.hubs import Clock
@@ -97,7 +97,7 @@ def run(sitemap_kind: str, folder: Path, pages: int = PAGES) -> list[Figure]:
     world = World(pages, sitemap_kind)
     with (
         patch("os.fsync"),
-        patch("hushfind.hub.database._prepare_sqlite", never_sync),
+        patch("hushfind.hub.storage.database._prepare_sqlite", never_sync),
         patch("concurrent.futures.ThreadPoolExecutor.submit", run_at_once),
     ):
         simulation, daily_requests = asyncio.run(simulate(world, folder))

@@ -23,8 +23,9 @@ from unittest.mock import patch
 
 import numpy as np
 
-from hushfind import Client, hearsay, standing
-from hushfind.postings import Field
+from hushfind import Client
+from hushfind.index.postings import Field
+from hushfind.search import expansion_fields, static_rank
 from scripts.benchmarks import quality
 from scripts.benchmarks.figures import Figure
 from scripts.benchmarks.harness import Bench, Hushfind, plain_words, read_laws
@@ -34,11 +35,11 @@ from tests.support.site import Site
 
 FUNCTIONS = 300
 WITHOUT: dict[str, Callable[[], AbstractContextManager[Any]]] = {
-    "anchor text": lambda: patch.dict(hearsay.WORTH, {Field.ANCHOR: 0}),
-    "PageRank": lambda: patch.multiple(standing, LINKS=0, OUTLINKED=0),
-    "freshness": lambda: patch.object(standing, "FRESHNESS", 0),
-    "the thin penalty": lambda: _without_flaw(standing.THIN),
-    "the stuffed penalty": lambda: _without_flaw(standing.STUFFED),
+    "anchor text": lambda: patch.dict(expansion_fields.WORTH, {Field.ANCHOR: 0}),
+    "PageRank": lambda: patch.multiple(static_rank, LINKS=0, OUTLINKED=0),
+    "freshness": lambda: patch.object(static_rank, "FRESHNESS", 0),
+    "the thin penalty": lambda: _without_flaw(static_rank.THIN),
+    "the stuffed penalty": lambda: _without_flaw(static_rank.STUFFED),
 }
 
 Answers = dict[str, set[str]]  # By query, the URLs that may come first.
@@ -132,5 +133,5 @@ def inventory(site: Site, role: str) -> Answers:
 
 def _without_flaw(flaw: int) -> AbstractContextManager[Any]:
     return patch.object(
-        standing, "FLAWS", standing.FLAWS * (np.arange(len(standing.FLAWS)) != flaw)
+        static_rank, "FLAWS", static_rank.FLAWS * (np.arange(len(static_rank.FLAWS)) != flaw)
     )

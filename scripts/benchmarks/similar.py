@@ -11,10 +11,10 @@ from statistics import fmean
 
 import numpy as np
 
-from hushfind.blind.snapshot import Snapshot
-from hushfind.cards import Card
-from hushfind.hub import content_words, signatures
-from hushfind.likeness import handle, likeness
+from hushfind.hub.analysis import content_words, simhash
+from hushfind.index.cards import Card
+from hushfind.search.more_like_this import handle, likeness
+from hushfind.snapshot.reader import Snapshot
 from scripts.benchmarks import quality
 from scripts.benchmarks.figures import Figure
 from scripts.benchmarks.harness import Bench, read_laws
@@ -39,7 +39,7 @@ def recall(bench: Bench, name: str, corpus: list[Entry]) -> Iterator[Figure]:
     catalogue, by_url = snapshot.catalogue, {entry.url: entry for entry in corpus}
     live = np.flatnonzero(catalogue.live)
     entries = (by_url[first_card(snapshot, document).url] for document in live.tolist())
-    vectors = [signatures.vector(content_words.read(f"{e.title}\n{e.text}")) for e in entries]
+    vectors = [simhash.vector(content_words.read(f"{e.title}\n{e.text}")) for e in entries]
     owners = np.repeat(np.arange(len(live)), [len(words) for words, _ in vectors])
     _, words = np.unique(np.concatenate([words for words, _ in vectors]), return_inverse=True)
     weights = np.concatenate([counts / np.sqrt(counts @ counts) for _, counts in vectors])

@@ -16,10 +16,10 @@ from collections.abc import Iterator
 from contextlib import closing
 from statistics import quantiles
 
-from hushfind.query import parse
+from hushfind.analysis.terms import fold
+from hushfind.query.parser import parse
 from hushfind.spelling.amendment import amend
 from hushfind.spelling.speller import Speller
-from hushfind.terms import fold
 from hushfind.transport import Transport
 from scripts.benchmarks.browser import chromium_page
 from scripts.benchmarks.figures import Figure
@@ -29,7 +29,7 @@ TYPOS = 1000
 SHORTEST_WORD = 4
 IN_CHROMIUM = """async (typos) => {
     const { Searcher } = await import(`${location.origin}/search.js`);
-    const { Speller } = await import(`${location.origin}/spelling/speller.js`);
+    const { Speller } = await import(`${location.origin}/engine/spelling/speller.js`);
     const searcher = new Searcher(location.origin, { mode: "hashed" });
     const speller = new Speller(`${location.origin}/api/v1/`), suggestions = [], times = [];
     await searcher.load();

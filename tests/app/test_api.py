@@ -4,8 +4,8 @@ import sys
 import httpx2
 import pytest
 
+from hushfind.analysis.terms import hex_hash
 from hushfind.errors import InputError, NotFoundError
-from hushfind.terms import hex_hash
 from tests.support.running import Running
 
 

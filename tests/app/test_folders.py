@@ -8,9 +8,9 @@ from urllib.parse import unquote
 import httpx2
 import pytest
 
-from hushfind.fetcher.body import Body
 from hushfind.fetcher.failures import FetchError
 from hushfind.fetcher.folder import read_file
+from hushfind.fetcher.http.body import Body
 from tests.support.pdfs import text_pdf
 
 

@@ -11,8 +11,8 @@ import pytest
 import trustme
 
 from hushfind import Client
+from hushfind.analysis.terms import hex_hash
 from hushfind.errors import UnavailableError
-from hushfind.terms import hex_hash
 from tests.support.running import Process, Running, eventually, hushfind
 from tests.support.services import MariaDB, Redis, free_port
 

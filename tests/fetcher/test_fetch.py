@@ -5,8 +5,8 @@ import time
 
 import pytest
 
-from hushfind.fetcher.body import MAX_BYTES_IN_MEMORY
-from hushfind.fetcher.download import USER_AGENT
+from hushfind.fetcher.http.body import MAX_BYTES_IN_MEMORY
+from hushfind.fetcher.http.download import USER_AGENT
 from hushfind.urls import origin
 from hushfind.wire.work import MAX_ROBOTS_BYTES
 from tests.support.fetching import outcome

@@ -15,8 +15,8 @@ from pathlib import Path
 import numpy as np
 
 from hushfind.blind import pir
-from hushfind.blind.columns import read_columns
 from hushfind.errors import NotFoundError
+from hushfind.snapshot.columns import read_columns
 from hushfind.wire.documents import PushedDocument
 from tests.support.hubs import hub_on
 from tests.support.tables import hint_of
@@ -51,12 +51,14 @@ def original():
 
 async def _published(folder):
     async with hub_on(folder) as hub:
-        await hub.pushes.store([PushedDocument(**document) for document in DOCUMENTS])
+        await hub.importer.store([PushedDocument(**document) for document in DOCUMENTS])
         await hub.indexer.catch_up()
         await hub.publisher.publish()
         manifest = (await hub.publisher.manifest()).model_dump(mode="json")
         named = {part: file["name"] for part, file in manifest["segments"][0].items() if file}
-        return manifest, {part: hub.shelf.file(name).read_bytes() for part, name in named.items()}
+        return manifest, {
+            part: hub.snapshots.file(name).read_bytes() for part, name in named.items()
+        }
 
 
 class Forgery:

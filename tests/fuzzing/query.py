@@ -1,7 +1,7 @@
 """Any text gives a request that the hub accepts, and no word is left out unless that is said."""
 
-from hushfind.query import MAX_QUERY_LENGTH, parse
-from hushfind.terms import document_terms, fold, hex_hash
+from hushfind.analysis.terms import document_terms, fold, hex_hash
+from hushfind.query.parser import MAX_QUERY_LENGTH, parse
 from hushfind.wire import checked
 from hushfind.wire.search import MAX_PHRASE_TERMS, MAX_TERMS, SearchRequest
 from tests.fuzzing.inputs import random_seeds, text_of

@@ -13,7 +13,7 @@ from unittest import mock
 from hushfind.blind import rounds
 from hushfind.blind.searcher import BlindSearcher
 from hushfind.errors import HushfindError
-from hushfind.query import parse
+from hushfind.query.parser import parse
 from hushfind.wire.search import SearchResult
 from tests.fuzzing.forgery import COLUMN_FILES, Forgery
 from tests.fuzzing.inputs import Choices, random_seeds

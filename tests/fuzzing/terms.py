@@ -1,8 +1,7 @@
 """Folding is stable, terms stand where they say, and any text is found by quoting it."""
 
-from hushfind.chunks import read_chunk
-from hushfind.matches import find, occurrences
-from hushfind.terms import (
+from hushfind.analysis.raw_tokens import read_chunk
+from hushfind.analysis.terms import (
     MAX_JOINED_WORDS,
     document_terms,
     fold,
@@ -11,6 +10,7 @@ from hushfind.terms import (
     query_terms,
     term_hash,
 )
+from hushfind.results.highlighter import find, occurrences
 from tests.fuzzing.inputs import random_seeds, text_of
 from tests.support.vectors import TEXTS
 

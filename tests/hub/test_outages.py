@@ -7,16 +7,16 @@ import pytest
 import redis as redis_client
 
 from hushfind.errors import DamagedError, UnavailableError
-from hushfind.hub import indexer, redis_store, stores
-from hushfind.hub.crawl import frontier
-from hushfind.hub.crawl.keys import url_id
-from hushfind.hub.database import one
-from hushfind.hub.generation import View
-from hushfind.hub.indexer import Indexer
-from hushfind.hub.library import current
-from hushfind.hub.snapshots import cutting
-from hushfind.hub.snapshots.segments import Choices
-from hushfind.query import parse
+from hushfind.hub.crawl.frontier import url_queue
+from hushfind.hub.crawl.url_keys import url_id
+from hushfind.hub.documents.store import current
+from hushfind.hub.index import indexer, redis_store, stores
+from hushfind.hub.index.generation import IndexReader
+from hushfind.hub.index.indexer import Indexer
+from hushfind.hub.snapshot import builder
+from hushfind.hub.snapshot.segment_writer import Choices
+from hushfind.hub.storage.database import one
+from hushfind.query.parser import parse
 from hushfind.sql.tables import urls
 from hushfind.wire.documents import PushedDocument
 from hushfind.wire.work import LEASE_SECONDS, LeaseUpdate, Report
@@ -107,16 +107,16 @@ async def test_no_snapshot_is_cut_from_a_redis_that_is_emptied_under_it(
 ):
     def emptied(*arguments):
         empty(redis)
-        return View(*arguments)
+        return IndexReader(*arguments)
 
-    monkeypatch.setattr(cutting, "View", emptied)
+    monkeypatch.setattr(builder, "View", emptied)
     async with hub_on(tmp_path / "data", redis_url=redis.start().url) as hub:
         await push(hub, a="otters")
         view = hub.indexer.view
         index = (hub.stores, view.generation.number, view.labels)
         choices = Choices(whole_cards_bytes=None, whole_postings_passages=100)
         with pytest.raises(DamagedError):
-            cutting.cut(cutting.Order(*index, tmp_path, choices, base=None, now=0))
+            builder.cut(builder.Order(*index, tmp_path, choices, base=None, now=0))
 
 
 async def test_a_snapshot_of_a_commit_that_redis_lost_is_replaced(tmp_path, monkeypatch):
@@ -134,7 +134,7 @@ async def test_a_snapshot_of_a_commit_that_redis_lost_is_replaced(tmp_path, monk
                 await push(hub, b="otters")
             await hub.publisher.publish()
             redis.kill(), redis.start()
-            await hub.pushes.store([PushedDocument(url="https://docs.example/c", text="otters")])
+            await hub.importer.store([PushedDocument(url="https://docs.example/c", text="otters")])
             await hub.publisher.flush()
 
             assert (await hub.publisher.manifest()).documents == 3
@@ -169,7 +169,7 @@ async def test_a_copy_whose_worker_died_stays_a_copy_when_both_have_changed(web,
     web.answers = {"/": page(prose("/"), "/a"), "/a": page(prose(1), "/b"), "/b": page(prose(1))}
     await web.start()
     web.answers |= {"/a": page(f"{prose(1)} more", "/b"), "/b": page(f"{prose(1)} more")}
-    await web.hub.database.write(frontier.make_due, urls.c.id == url_id(absolute("/b")))
+    await web.hub.database.write(url_queue.make_due, urls.c.id == url_id(absolute("/b")))
     assert await take(web.hub)
     clock.now += 2 * LEASE_SECONDS
     await web.work()
@@ -185,7 +185,7 @@ async def test_a_page_has_the_depth_of_its_shortest_path_whichever_is_found_firs
     await report_page(hub, leases["/long"], "long", [absolute("/way")])
     await report_page(hub, *await take(hub), "way", [absolute("/moved")])
     (moved,) = await take(hub)
-    await hub.intake.take(Report(lease=moved.id, status=301, redirect=far))
+    await hub.ingester.take(Report(lease=moved.id, status=301, redirect=far))
     await report_page(hub, *await take(hub), "otters")
     await hub.indexer.catch_up()
     before = await hub.search(OTTERS)

@@ -7,11 +7,11 @@ from pathlib import Path
 import zstandard
 from aiohttp.abc import AbstractResolver
 
-from hushfind.fetcher.body import Body
 from hushfind.fetcher.browser import Renderer
-from hushfind.fetcher.download import Downloader
 from hushfind.fetcher.fetch import Fetcher
-from hushfind.processes import ProcessPool
+from hushfind.fetcher.http.body import Body
+from hushfind.fetcher.http.download import Downloader
+from hushfind.system.processes import ProcessPool
 from hushfind.urls import origin
 from hushfind.wire.work import Lease, Report
 
@@ -49,14 +49,14 @@ class Harness:
             id="1", url=url, kind=kind, render=render, private_origin=private_origin, **fields
         )
         with closing(Body()) as body:
-            parcel = await self.fetcher.fetch(lease, body)
+            encoded = await self.fetcher.fetch(lease, body)
             packed = (
-                parcel.original.read_bytes()
-                if isinstance(parcel.original, Path)
-                else parcel.original
+                encoded.original.read_bytes()
+                if isinstance(encoded.original, Path)
+                else encoded.original
             )
         self.original = packed and zstandard.ZstdDecompressor().decompressobj().decompress(packed)
-        return Report.model_validate_json(zstandard.decompress(parcel.report))
+        return Report.model_validate_json(zstandard.decompress(encoded.report))
 
 
 def outcome(report):

@@ -2,15 +2,15 @@
 
 from contextlib import asynccontextmanager
 
-from hushfind.blind.inquiry import Inquiry
-from hushfind.blind.snapshot import Snapshot
-from hushfind.folder import DataFolder
-from hushfind.hub.crawl.leasing import LOCAL
-from hushfind.hub.home import occupy
+from hushfind.blind.query_session import QuerySession
+from hushfind.hub.crawl.frontier.leasing import LOCAL
 from hushfind.hub.hub import open_hub
-from hushfind.query import parse
+from hushfind.hub.storage.home import occupy
+from hushfind.query.parser import parse
 from hushfind.settings import Settings
+from hushfind.snapshot.reader import Snapshot
 from hushfind.sql.tables import urls
+from hushfind.system.data_folder import DataFolder
 from hushfind.wire.documents import Document, PushedDocument
 from hushfind.wire.sites import NewSite
 from hushfind.wire.work import Failure, LeaseRequest, Report
@@ -35,7 +35,7 @@ async def hub_on(folder, clock=None, **deployment):
 async def push(hub, **texts):
     """Store and index a document for each name, at https://docs.example/NAME."""
     pushed = [PushedDocument(url=f"https://docs.example/{n}", text=t) for n, t in texts.items()]
-    await hub.pushes.store(pushed)
+    await hub.importer.store(pushed)
     await hub.indexer.catch_up()
 
 
@@ -48,8 +48,8 @@ async def found(hub, query):
 async def found_blindly(hub, request):
     """Return the result that a visitor gets from the published snapshot, if all of it is files."""
     segments = (await hub.publisher.manifest()).segments
-    snapshot = Snapshot(segments, lambda file: hub.shelf.file(file.name).read_bytes())
-    return Inquiry(snapshot, request).result(request.offset, request.limit)
+    snapshot = Snapshot(segments, lambda file: hub.snapshots.file(file.name).read_bytes())
+    return QuerySession(snapshot, request).result(request.offset, request.limit)
 
 
 async def take(hub, count=1, local=False, **asking):
@@ -59,7 +59,7 @@ async def take(hub, count=1, local=False, **asking):
 
 async def report_robots(hub, lease, robots=""):
     """Answer for robots.txt, and spare the test the hub's guess at a sitemap."""
-    await hub.intake.take(Report(lease=lease.id, robots=robots))
+    await hub.ingester.take(Report(lease=lease.id, robots=robots))
     await hub.database.write(lambda sql: sql.execute(urls.delete().filter_by(role="guess")))
 
 
@@ -75,9 +75,9 @@ async def add_site(hub, source, robots="", **options):
 async def report_page(hub, lease, text="words", links=()):
     document = Document(text=text, type="html")
     report = Report(lease=lease.id, status=200, document=document, links=list(links))
-    return await hub.intake.take(report)
+    return await hub.ingester.take(report)
 
 
 async def report_failure(hub, lease, reason="timeout", retry=True, **fields):
     failure = Failure(reason=reason, detail=f"It ended in {reason}.", retry=retry)
-    return await hub.intake.take(Report(lease=lease.id, failure=failure, **fields))
+    return await hub.ingester.take(Report(lease=lease.id, failure=failure, **fields))

@@ -13,10 +13,10 @@ from multiprocessing import context, forkserver
 from unittest.mock import patch
 
 from hushfind.app.cli import main
-from hushfind.processes import when_parent_dies
+from hushfind.system.processes import when_parent_dies
 
 PRELOADED = [
-    *(__name__, "hushfind.app.services", "hushfind.app.stopped"),
+    *(__name__, "hushfind.app.services", "hushfind.app.offline_hub"),
     *("hushfind.app.commands.tree", "hushfind.blind.searcher", "hushfind.fetcher.worker"),
     *("sqlalchemy.dialects.mysql", "sqlalchemy.dialects.sqlite", "aiomysql", "uvloop", "httpcore2"),
     "tests.support.preloaded",

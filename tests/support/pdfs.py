@@ -6,7 +6,7 @@ from itertools import chain, pairwise
 
 from PIL import Image, ImageDraw, ImageFont
 
-from hushfind.terms import document_terms, fold, query_terms
+from hushfind.analysis.terms import document_terms, fold, query_terms
 
 
 def text_pdf(pages, title=None, outline=()):

@@ -12,8 +12,8 @@ import threading
 from contextlib import closing
 from pathlib import Path
 
-from hushfind.hub import durable
-from hushfind.hub.database import Database
+from hushfind.hub.storage import durable
+from hushfind.hub.storage.database import Database
 
 SYNCHRONOUS_FULL = 2
 

@@ -3,21 +3,22 @@
 import gc
 from importlib import import_module
 
-from hushfind.fetcher import parcel
-from hushfind.hub import blocks, compiled
-from hushfind.hub.analysis import analyse
-from hushfind.hub.scanner import Scanner
-from hushfind.hub.snapshots import kernel
-from hushfind.hub.traits import traits
+from hushfind.fetcher import encoded_report
+from hushfind.hub.analysis.batch import analyse
+from hushfind.hub.analysis.features import features
+from hushfind.hub.index import postings_codec
+from hushfind.hub.search import compiled_reader
+from hushfind.hub.search.compiled_highlighter import CompiledHighlighter
+from hushfind.hub.snapshot import pir_kernel
 from hushfind.wire.documents import Document
 
 for name in ("history.examination", "snapshots.cutting"):
     import_module(f"hushfind.hub.{name}")
 import_module("redis")
-blocks.decode(b"")
-blocks.encode(analyse(None, []).lists, 0)
-Scanner().find("a", frozenset())
-traits(Document(text="sea otters eat urchins. " * 9))
-for module in (compiled, kernel, parcel):
+postings_codec.decode(b"")
+postings_codec.encode(analyse(None, []).lists, 0)
+CompiledHighlighter().find("a", frozenset())
+features(Document(text="sea otters eat urchins. " * 9))
+for module in (compiled_reader, pir_kernel, encoded_report):
     module.warm_up()
 gc.freeze()  # Or each child's collector would walk over all this, and so copy it.

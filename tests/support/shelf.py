@@ -1,7 +1,7 @@
 """Documents named by letters in a running hub, and searches that both modes must agree on."""
 
 
-class Shelf:
+class SnapshotStore:
     def __init__(self, up):
         self.up = up
 

@@ -8,7 +8,7 @@ import zlib
 from collections import namedtuple
 from functools import lru_cache
 
-from hushfind.hub.crawl.explanation import explain
+from hushfind.hub.monitoring.why import explain
 from hushfind.wire.documents import Document
 from hushfind.wire.sites import NewSite
 from hushfind.wire.work import Entry, Failure, LeaseRequest, Report
@@ -83,7 +83,7 @@ class Simulation:
                     await self.report(lease)
 
     async def report(self, lease):
-        await self.hub.intake.take(Report(lease=lease.id, **self.answer(lease)))
+        await self.hub.ingester.take(Report(lease=lease.id, **self.answer(lease)))
 
     async def live(self, seconds, step_seconds=HOUR):
         for _ in range(int(seconds / step_seconds)):
@@ -111,11 +111,11 @@ class Simulation:
 
     async def documents(self):
         """Return the name of each document's content, by path."""
-        listed = await self.hub.library.page(None, 0, 100_000)
+        listed = await self.hub.doc_store.page(None, 0, 100_000)
         return {entry.url.removeprefix(ORIGIN): entry.content for entry in listed.documents}
 
     async def text(self, path):
-        return (await self.hub.library.read(absolute(path))).document.text
+        return (await self.hub.doc_store.read(absolute(path))).document.text
 
     async def site(self):
         return await self.hub.sites.get(self.site_id)

@@ -9,9 +9,9 @@ from pathlib import Path
 import redis
 
 from hushfind.errors import UnavailableError
-from hushfind.hub import stores
-from hushfind.hub.database import Database
-from hushfind.processes import ProcessPool
+from hushfind.hub.index import stores
+from hushfind.hub.storage.database import Database
+from hushfind.system.processes import ProcessPool
 
 
 def _disk_error():

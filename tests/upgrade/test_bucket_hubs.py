@@ -5,9 +5,9 @@ import json
 import pytest
 
 from hushfind.errors import InputError
-from hushfind.folder import DataFolder
-from hushfind.hub.bucket import BucketPath
-from hushfind.hub.home import occupy
+from hushfind.hub.storage.bucket import BucketPath
+from hushfind.hub.storage.home import occupy
+from hushfind.system.data_folder import DataFolder
 
 RELEASED = b'{"format": 1, "identity": 7, "bucket": true}'
 

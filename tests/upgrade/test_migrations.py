@@ -10,7 +10,7 @@ from alembic.migration import MigrationContext
 from alembic.operations import Operations
 
 from hushfind.errors import InputError
-from hushfind.hub.database import Database
+from hushfind.hub.storage.database import Database
 from hushfind.sql.migrating import latest_revision, migrate
 from tests.upgrade.stored import Stored
 

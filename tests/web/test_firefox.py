@@ -6,7 +6,7 @@ from tests.support.firefox import COOKIES_BLOCKED, NO_JIT, firefox
 from tests.support.running import Running
 from tests.web.watching import notice
 
-SLOWDOWN = "import('/blind/speed.js').then(({ slowdown }) => slowdown())"
+SLOWDOWN = "import('/engine/runtime/speed.js').then(({ slowdown }) => slowdown())"
 
 
 @pytest.fixture(scope="module")

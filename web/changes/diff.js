@@ -9,7 +9,7 @@ import { element } from "../page/dom.js";
 import { loadButton } from "./requests.js";
 import * as wording from "./wording.js";
 
-/** @import { Piece, StoredText } from "../watch/wire.js" */
+/** @import { Piece, StoredText } from "../engine/wire/changes.js" */
 
 /** @typedef {Piece[]} Row The pieces of one line, or one folded piece. */
 

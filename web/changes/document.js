@@ -15,7 +15,7 @@ import { address, get } from "./requests.js";
 import * as wording from "./wording.js";
 
 /** @import { Child } from "../page/dom.js" */
-/** @import { Diff, History, StoredText } from "../watch/wire.js" */
+/** @import { Diff, History, StoredText } from "../engine/wire/changes.js" */
 /** @import { State } from "./fragment.js" */
 
 const { labels } = wording;

@@ -6,7 +6,7 @@ import { address } from "./requests.js";
 import * as wording from "./wording.js";
 
 /** @import { Child } from "../page/dom.js" */
-/** @import { History, Version } from "../watch/wire.js" */
+/** @import { History, Version } from "../engine/wire/changes.js" */
 
 /** @typedef {Version & { name: string }} Named */
 

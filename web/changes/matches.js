@@ -10,7 +10,7 @@ import { loadButton } from "./requests.js";
 import { showWatches } from "./watches.js";
 import * as wording from "./wording.js";
 
-/** @import { Line, Match } from "../watch/wire.js" */
+/** @import { Line, Match } from "../engine/wire/changes.js" */
 
 const { labels } = wording;
 const LINES_AT_FIRST = 8;

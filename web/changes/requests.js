@@ -1,10 +1,10 @@
 /** @file Asks the hub about changes and versions. */
 
-import { SearchError } from "../blind/errors.js";
-import { call } from "../blind/transport.js";
+import { SearchError } from "../engine/errors.js";
+import { call } from "../engine/transport.js";
 import { button } from "../page/dom.js";
 import { reason } from "../page/reason.js";
-import { API } from "../watch/log.js";
+import { API } from "../engine/watching/log.js";
 
 /** @typedef {Record<string, string | number | boolean | undefined>} Fields */
 

@@ -1,12 +1,12 @@
 /** @file Lists the sites with when each was last checked, since silence must mean something. */
 
-import { whileReachable } from "../blind/errors.js";
+import { whileReachable } from "../engine/errors.js";
 import { element } from "../page/dom.js";
 import { patch } from "../page/patch.js";
 import { fragmentFor, readFragment } from "./fragment.js";
 import * as wording from "./wording.js";
 
-/** @import { Log, WatchedSite } from "../watch/wire.js" */
+/** @import { Log, WatchedSite } from "../engine/wire/changes.js" */
 
 /** @param {Promise<Log>} log If it fails, the list stays as it is, and the watches say why. */
 export function showSites(log) {

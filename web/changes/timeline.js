@@ -5,7 +5,7 @@ import { byDayAndSite, changeItem } from "./entry.js";
 import { address, get, loadButton } from "./requests.js";
 import { labels } from "./wording.js";
 
-/** @import { Change, Changes, Log } from "../watch/wire.js" */
+/** @import { Change, Changes, Log } from "../engine/wire/changes.js" */
 /** @import { Entry } from "./entry.js" */
 
 const CHANGES_PER_PAGE = 50;

@@ -5,7 +5,7 @@ import { day, number } from "../page/wording.js";
 import { english } from "./english.js";
 import { french } from "./french.js";
 
-/** @import { Change, LogFile, WatchedSite } from "../watch/wire.js" */
+/** @import { Change, LogFile, WatchedSite } from "../engine/wire/changes.js" */
 
 export const labels = chosen(english, french);
 

@@ -4,7 +4,7 @@ import { inLanguage, marked, outwardLink, readable } from "./crawled.js";
 import { element } from "./dom.js";
 import { labels } from "./wording.js";
 
-/** @param {import("../wire.js").Quotation} quotation */
+/** @param {import("../engine/wire/search.js").Quotation} quotation */
 export function answerCard({ kind, text, marks, url, link, title, section, language }) {
   const own = inLanguage(language);
   return element(

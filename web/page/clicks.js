@@ -5,13 +5,13 @@
  * a hash of each address with a count, and no query.
  */
 
-import { termHash } from "../blind/hashes.js";
+import { termHash } from "../engine/analysis/hashes.js";
 import { say } from "../language.js";
 import { byId, element, show } from "./dom.js";
 import { keep, recall } from "./storage.js";
 import { labels } from "./wording.js";
 
-/** @import { Hit } from "../wire.js" */
+/** @import { Hit } from "../engine/wire/search.js" */
 
 /** @typedef {Map<number, number>} Counts By the hash of a URL, the latest chosen last. */
 

@@ -6,7 +6,7 @@ import { byId, element, fromTemplate, show } from "./dom.js";
 import { reason } from "./reason.js";
 import * as wording from "./wording.js";
 
-/** @import { Collection } from "../wire.js" */
+/** @import { Collection } from "../engine/wire/search.js" */
 
 const CHANGING_SECONDS = 2;
 const SETTLED_SECONDS = 300;

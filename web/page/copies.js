@@ -5,7 +5,7 @@ import { outwardLink, readable } from "./crawled.js";
 import { button, element } from "./dom.js";
 import { facetValue, labels } from "./wording.js";
 
-/** @import { Copy, Hit } from "../wire.js" */
+/** @import { Copy, Hit } from "../engine/wire/search.js" */
 /** @import { Read } from "./reader.js" */
 
 /**

@@ -1,9 +1,9 @@
 /** @file Shows what came from a crawl: its text stays text, and it links only to http(s). */
 
-import { isFolderUrl } from "../wire.js";
+import { isFolderUrl } from "../engine/wire/search.js";
 import { element } from "./dom.js";
 
-/** @import { Mark } from "../wire.js" */
+/** @import { Mark } from "../engine/wire/search.js" */
 
 /**
  * @param {string} address

@@ -3,7 +3,7 @@
 import { button } from "./dom.js";
 import * as wording from "./wording.js";
 
-/** @import { PageMap } from "../wire.js" */
+/** @import { PageMap } from "../engine/wire/search.js" */
 
 // In a long document a cell is thinner than a pixel, so a shaded one this near is taken as meant.
 const REACH_PIXELS = 4;

@@ -1,7 +1,7 @@
 /** @file The menus that filter and sort. Every choice is a link to the query as `refine.js` rewrites it. */
 
 import { say } from "../language.js";
-import { filterValue } from "../query.js";
+import { filterValue } from "../engine/query/parser.js";
 import { element } from "./dom.js";
 import { fragmentFor } from "./fragment.js";
 import {
@@ -15,7 +15,7 @@ import {
 } from "./refine.js";
 import * as wording from "./wording.js";
 
-/** @import { Count, Facet, SearchResult } from "../wire.js" */
+/** @import { Count, Facet, SearchResult } from "../engine/wire/search.js" */
 /** @import { Period } from "./refine.js" */
 
 const { labels } = wording;

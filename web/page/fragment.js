@@ -1,6 +1,6 @@
 /** @file The page's state, kept in the URL fragment because browsers never send that part. */
 
-import { MAX_OFFSET } from "../wire.js";
+import { MAX_OFFSET } from "../engine/wire/search.js";
 
 /** @typedef {{ query: string, page: number }} State Pages are counted from 1. */
 

@@ -1,6 +1,6 @@
 /** @file One result: its text and facts, what can be done with it, and its page map. */
 
-import { isFolderUrl } from "../wire.js";
+import { isFolderUrl } from "../engine/wire/search.js";
 import { copiesOf } from "./copies.js";
 import { inLanguage, marked, outwardLink, readable } from "./crawled.js";
 import { button, element } from "./dom.js";
@@ -10,7 +10,7 @@ import { similarLink } from "./similar.js";
 import { whyThis } from "./why.js";
 import * as wording from "./wording.js";
 
-/** @import { Hit, Word } from "../wire.js" */
+/** @import { Hit, Word } from "../engine/wire/search.js" */
 /** @import { Read } from "./reader.js" */
 
 /**

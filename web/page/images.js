@@ -5,7 +5,7 @@ import { element } from "./dom.js";
 import { similarLink } from "./similar.js";
 import { labels } from "./wording.js";
 
-/** @import { Hit } from "../wire.js" */
+/** @import { Hit } from "../engine/wire/search.js" */
 
 /**
  * @param {Hit} hit

@@ -1,12 +1,12 @@
 /** @file Related searches: the key phrases of the results on the page. */
 
-import { fold } from "../terms.js";
+import { fold } from "../engine/analysis/terms.js";
 import { element } from "./dom.js";
 import { fragmentFor } from "./fragment.js";
 import { asWords } from "./refine.js";
 import { labels } from "./wording.js";
 
-/** @import { SearchResult } from "../wire.js" */
+/** @import { SearchResult } from "../engine/wire/search.js" */
 
 const MOST_SEARCHES = 6;
 const SHARED_WORD_WEIGHT = 3;

@@ -4,7 +4,7 @@ import { sayWith } from "../language.js";
 import { element } from "./dom.js";
 import { labels, searched } from "./wording.js";
 
-/** @import { Hit, Word } from "../wire.js" */
+/** @import { Hit, Word } from "../engine/wire/search.js" */
 
 /** @param {Hit} hit */
 export function isOnlyRelated({ related, title_marks, marks, map }) {

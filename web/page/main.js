@@ -5,8 +5,8 @@
  * that were searched for blindly are hashed and sent only if the visitor searches for them again.
  */
 
-import { whileReachable } from "../blind/errors.js";
-import { TOO_OLD, isSupported } from "../blind/support.js";
+import { whileReachable } from "../engine/errors.js";
+import { TOO_OLD, isSupported } from "../engine/runtime/support.js";
 import { say } from "../language.js";
 import { SearchError, Searcher } from "../search.js";
 import { offerLearning } from "./clicks.js";
@@ -27,7 +27,7 @@ import { tabLinks } from "./tabs.js";
 import { followWatches, offerWatch } from "./watch.js";
 import * as wording from "./wording.js";
 
-/** @import { Collection, Mode, SearchResult } from "../wire.js" */
+/** @import { Collection, Mode, SearchResult } from "../engine/wire/search.js" */
 /** @import { State } from "./fragment.js" */
 
 const input = /** @type {HTMLInputElement} */ (byId("query"));

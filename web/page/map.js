@@ -9,7 +9,7 @@ import { Cursor } from "./cursor.js";
 import { element, shape } from "./dom.js";
 import * as wording from "./wording.js";
 
-/** @import { PageMap, Word } from "../wire.js" */
+/** @import { PageMap, Word } from "../engine/wire/search.js" */
 
 const ROWS_AT_FIRST = 5;
 const WIDEST_CELL_PIXELS = 13;

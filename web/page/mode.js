@@ -4,7 +4,7 @@ import { byId } from "./dom.js";
 import { keep, recall } from "./storage.js";
 import { labels } from "./wording.js";
 
-/** @import { Mode } from "../wire.js" */
+/** @import { Mode } from "../engine/wire/search.js" */
 
 /** @returns {Mode} */
 export function rememberedMode() {

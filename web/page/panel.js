@@ -1,15 +1,15 @@
 /** @file A panel for the site that a query names, from the list that every visitor is given. */
 
 import { say } from "../language.js";
-import { scan } from "../query.js";
-import { fold } from "../terms.js";
+import { scan } from "../engine/query/parser.js";
+import { fold } from "../engine/analysis/terms.js";
 import { outwardLink, readable } from "./crawled.js";
 import { element } from "./dom.js";
 import { fragmentFor } from "./fragment.js";
 import { toggleFilter } from "./refine.js";
 import { labels } from "./wording.js";
 
-/** @import { SearchResult, SiteSummary } from "../wire.js" */
+/** @import { SearchResult, SiteSummary } from "../engine/wire/search.js" */
 
 const TITLE_BREAK = /\s[-–—]\s|[|:·•»()]/;
 // Parts of titles and hosts that name nobody.

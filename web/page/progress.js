@@ -3,7 +3,7 @@
 import { element } from "./dom.js";
 import * as wording from "./wording.js";
 
-/** @import { OnProgress } from "../wire.js" */
+/** @import { OnProgress } from "../engine/wire/search.js" */
 
 /**
  * @param {string} caption

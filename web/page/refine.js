@@ -1,9 +1,9 @@
 /** @file Puts filters and options in a query's text and takes them out. It is their only record. */
 
-import { filterValue, scan } from "../query.js";
+import { filterValue, scan } from "../engine/query/parser.js";
 
-/** @import { Token } from "../query.js" */
-/** @import { Facet } from "../wire.js" */
+/** @import { Token } from "../engine/query/parser.js" */
+/** @import { Facet } from "../engine/wire/search.js" */
 
 /** @typedef {NonNullable<Token["option"]>} Options */
 /** @typedef {{ after?: string, before?: string }} Period Days, as `2024-06-30`. */

@@ -13,7 +13,7 @@ import { likeNote } from "./similar.js";
 import { didYouMean } from "./suggestion.js";
 import * as wording from "./wording.js";
 
-/** @import { Hit, SearchResult, Word } from "../wire.js" */
+/** @import { Hit, SearchResult, Word } from "../engine/wire/search.js" */
 /** @import { State } from "./fragment.js" */
 /** @import { Read } from "./reader.js" */
 

@@ -3,7 +3,7 @@
 import { element, show } from "./dom.js";
 import * as wording from "./wording.js";
 
-/** @import { Answer, Round, Sent } from "../wire.js" */
+/** @import { Answer, Round, Sent } from "../engine/wire/search.js" */
 
 const { labels } = wording;
 const ROUNDS_LISTED = 3;

@@ -7,7 +7,7 @@ import { fragmentFor } from "./fragment.js";
 import { asWords, optionsOf, withOptions } from "./refine.js";
 import { labels } from "./wording.js";
 
-/** @import { Hit, Word } from "../wire.js" */
+/** @import { Hit, Word } from "../engine/wire/search.js" */
 
 /** @type {Map<string, string>} By `like`, the titles of the results that this visit has shown. */
 const titles = new Map();

@@ -1,14 +1,14 @@
 /** @file "Did you mean": offers the query respelled, unless that is what the results are for. */
 
 import { sayWith } from "../language.js";
-import { fold, queryTerms } from "../terms.js";
+import { fold, queryTerms } from "../engine/analysis/terms.js";
 import { element } from "./dom.js";
 import { fragmentFor } from "./fragment.js";
 import { labels } from "./wording.js";
 
 /**
  * @param {string} typed
- * @param {import("../wire.js").SearchResult} result
+ * @param {import("../engine/wire/search.js").SearchResult} result
  */
 export function didYouMean(typed, { suggestion, words }) {
   if (!suggestion) return null;

@@ -5,7 +5,7 @@ import { fragmentFor } from "./fragment.js";
 import { optionsOf, withOptions } from "./refine.js";
 import { labels } from "./wording.js";
 
-/** @import { Collection, Tab } from "../wire.js" */
+/** @import { Collection, Tab } from "../engine/wire/search.js" */
 
 /** @type {Tab[]} */
 const TABS = ["all", "images", "news", "video"];

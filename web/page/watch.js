@@ -4,13 +4,13 @@
  * Pressing it makes no request. The log is followed on a timer, for every visitor alike.
  */
 
-import { SearchError, whileReachable } from "../blind/errors.js";
-import { parse } from "../query.js";
+import { SearchError, whileReachable } from "../engine/errors.js";
+import { parse } from "../engine/query/parser.js";
 import { askToPersist, check } from "../watch/check.js";
-import { otherForms } from "../watch/forms.js";
-import { fetchLog } from "../watch/log.js";
+import { otherForms } from "../engine/watching/forms.js";
+import { fetchLog } from "../engine/watching/log.js";
 import * as store from "../watch/store.js";
-import { asksAnything } from "../wire.js";
+import { asksAnything } from "../engine/wire/search.js";
 import { button, byId, element, show } from "./dom.js";
 import { reason } from "./reason.js";
 import { optionsOf, withOptions } from "./refine.js";

@@ -4,7 +4,7 @@ import { LOCALE } from "../language.js";
 import { button, element } from "./dom.js";
 import { labels, number } from "./wording.js";
 
-/** @import { Hit } from "../wire.js" */
+/** @import { Hit } from "../engine/wire/search.js" */
 
 const signed = new Intl.NumberFormat(LOCALE, { signDisplay: "always" });
 /** @type {Record<string, string>} */

@@ -4,7 +4,7 @@ import { LOCALE, chosen, dateFormat, say } from "../language.js";
 import { english } from "./english.js";
 import { french } from "./french.js";
 
-/** @import { Cost, Count, Facet, Round, SearchResult, Word } from "../wire.js" */
+/** @import { Cost, Count, Facet, Round, SearchResult, Word } from "../engine/wire/search.js" */
 
 export const labels = chosen(english, french);
 

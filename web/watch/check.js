@@ -6,16 +6,16 @@
  * on the words and would show.
  */
 
-import { connect } from "../blind/connection.js";
-import { unaskedBytes } from "../blind/cost.js";
-import { NotFoundError, SearchError, UnreachableError } from "../blind/errors.js";
-import { API, download, fetchLog } from "./log.js";
-import { including, unreadFiles } from "./progress.js";
+import { connect } from "../engine/runtime/worker_link.js";
+import { unaskedBytes } from "../engine/runtime/download_cost.js";
+import { NotFoundError, SearchError, UnreachableError } from "../engine/errors.js";
+import { API, download, fetchLog } from "../engine/watching/log.js";
+import { including, unreadFiles } from "../engine/watching/progress.js";
 import { enter, listWatches } from "./store.js";
 
-/** @import { OnProgress } from "../wire.js" */
+/** @import { OnProgress } from "../engine/wire/search.js" */
 /** @import { Downloaded, Failure } from "./reader.js" */
-/** @import { Log, Progress } from "./wire.js" */
+/** @import { Log, Progress } from "../engine/wire/changes.js" */
 
 /**
  * @typedef {object} Options

@@ -1,14 +1,14 @@
 /** @file Matches downloaded files of the log against the stored watches. It makes no request. */
 
-import { DamagedError } from "../blind/errors.js";
-import { parse } from "../query.js";
-import { excerpt } from "./excerpt.js";
-import { unpack } from "./log.js";
-import { PartMatcher } from "./matching.js";
+import { DamagedError } from "../engine/errors.js";
+import { parse } from "../engine/query/parser.js";
+import { excerpt } from "../engine/watching/excerpt.js";
+import { unpack } from "../engine/watching/log.js";
+import { PartMatcher } from "../engine/watching/matching.js";
 import { advance, listWatches, noteWithdrawals } from "./store.js";
 
-/** @import { Bytes } from "../blind/numbers.js" */
-/** @import { Change, Log, LogFile, LogPart, Match, Range, Watch } from "./wire.js" */
+/** @import { Bytes } from "../engine/runtime/numbers.js" */
+/** @import { Change, Log, LogFile, LogPart, Match, Range, Watch } from "../engine/wire/changes.js" */
 
 /** @typedef {{ file: LogFile & { range: Range }, packed: Bytes }} Downloaded */
 /** @typedef {{ file: LogFile, reason: string }} Failure */

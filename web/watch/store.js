@@ -5,13 +5,13 @@
  * second one can lose a match or keep it twice.
  */
 
-import { inTime } from "../blind/deadline.js";
-import { SearchError } from "../blind/errors.js";
-import { API } from "./log.js";
-import { hasRead, including, upTo } from "./progress.js";
-import { requireWatchable } from "./rules.js";
+import { inTime } from "../engine/runtime/deadline.js";
+import { SearchError } from "../engine/errors.js";
+import { API } from "../engine/watching/log.js";
+import { hasRead, including, upTo } from "../engine/watching/progress.js";
+import { requireWatchable } from "../engine/watching/rules.js";
 
-/** @import { Change, Log, Match, Progress, Range, Watch } from "./wire.js" */
+/** @import { Change, Log, Match, Progress, Range, Watch } from "../engine/wire/changes.js" */
 
 /**
  * @typedef {object} Position Where this browser stands in the log, with or without watches.

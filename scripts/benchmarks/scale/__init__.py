@@ -14,7 +14,7 @@ from scripts.benchmarks.figures import Figure
 from scripts.benchmarks.harness import Bench, Hushfind, read_laws
 from scripts.benchmarks.latency import WARM_UP_QUERIES, Workload
 from scripts.benchmarks.scale import footprint, load, plots, visits
-from scripts.benchmarks.scale.corpus import Corpus, Likeness, likeness
+from scripts.benchmarks.scale.corpus import Corpus, MoreLikeThis, likeness
 
 QUERIES = 1000
 QUERIED_PAGES = 7500  # So that every size is asked the same.
@@ -35,7 +35,7 @@ def measure(bench: Bench) -> Iterator[Figure]:
     corpus = Corpus(texts)
     pages = (corpus.page(number)["text"] for number in range(10**6))
     ours, theirs = (likeness(each, LIKENESS_WORDS) for each in (pages, texts))
-    for name, own, other in zip(Likeness._fields, ours, theirs, strict=True):
+    for name, own, other in zip(MoreLikeThis._fields, ours, theirs, strict=True):
         yield Figure(f"Corpus: {name.replace('_', ' ')}", own, "The laws", other, 2)
     del texts
     results: dict[int, dict[str, float]] = {}

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hushfind.hub.passages import PASSAGE_LENGTH
+from hushfind.hub.analysis.passages import PASSAGE_LENGTH
 
 SITES = 50
 MEAN_WORDS = 1000
@@ -31,7 +31,7 @@ _WORD = re.compile(r"[^\W_]+")
 _SITE_SHARES = np.cumsum(1 / np.arange(3, SITES + 3))
 
 
-class Likeness(NamedTuple):
+class MoreLikeThis(NamedTuple):
     """What decides the size of an index."""
 
     vocabulary: int
@@ -97,7 +97,7 @@ def _prefix(variant: int, chunk: str) -> str:
     return "".join(ascii_lowercase[int(d)] for d in digits) if chunk[0].isalpha() else digits
 
 
-def likeness(texts: Iterable[str], words: int) -> Likeness:
+def likeness(texts: Iterable[str], words: int) -> MoreLikeThis:
     """Measure the first so many words of some texts."""
     vocabulary, totals = set[str](), Counter[str]()
     for passage in _passages(texts):
@@ -113,7 +113,7 @@ def likeness(texts: Iterable[str], words: int) -> Likeness:
         if totals["words"] >= words:
             break
     shares = (totals["distinct"] / totals["passages"], totals["deflated"] / totals["plain"])
-    return Likeness(len(vocabulary), *shares)
+    return MoreLikeThis(len(vocabulary), *shares)
 
 
 def _passages(texts: Iterable[str]) -> Iterator[str]:

@@ -14,9 +14,9 @@ from threading import Event, Thread
 import psutil
 from redis import Redis
 
-from hushfind.hub import blocks
-from hushfind.hub.snapshots.shelf import RECORD, Edition
-from hushfind.hub.stores import Stores
+from hushfind.hub.index import postings_codec
+from hushfind.hub.index.stores import Stores
+from hushfind.hub.snapshot.store import RECORD, Edition
 from scripts.benchmarks.figures import Figure
 from scripts.benchmarks.harness import Hushfind
 
@@ -73,4 +73,4 @@ def count_postings(hushfind: Hushfind, redis_url: str) -> int:
         batches = (
             store.read(keys[n : n + KEYS_AT_ONCE]) for n in range(0, len(keys), KEYS_AT_ONCE)
         )
-        return sum(len(blocks.decode_many(list(batch.values()))[0]) for batch in batches)
+        return sum(len(postings_codec.decode_many(list(batch.values()))[0]) for batch in batches)

@@ -10,11 +10,11 @@ from statistics import fmean, median
 import numpy as np
 import psutil
 
-from hushfind.blind.inquiry import Inquiry
 from hushfind.blind.pir import DEGREE, READS_PER_ROUND
-from hushfind.blind.snapshot import Snapshot
-from hushfind.blind.tables import Pages, Table
-from hushfind.query import parse
+from hushfind.blind.query_session import QuerySession
+from hushfind.query.parser import parse
+from hushfind.snapshot.reader import Snapshot
+from hushfind.snapshot.tables import Pages, Table
 from hushfind.transport import Transport
 from hushfind.wire.snapshot import BlindTable, File, Manifest, Segment
 from scripts.benchmarks.browser import chromium_page
@@ -106,13 +106,15 @@ def agreement(
         stored = np.memmap(path, np.int8, "r", shape=shape)
         return {page: stored[page // DEGREE, :, page % DEGREE].tobytes() for page in pages}
 
-    inquiry, done = Inquiry(snapshot, parse(query).request), 0
+    query_session, done = QuerySession(snapshot, parse(query).request), 0
     for rounds in ROUNDS_SHOWN:
-        while done < rounds and any(wanted := inquiry.postings_wanted()):
-            inquiry.take_postings(list(map(read, snapshot.postings_tables, wanted)))
+        while done < rounds and any(wanted := query_session.postings_wanted()):
+            query_session.take_postings(list(map(read, snapshot.postings_tables, wanted)))
             done += 1
-        inquiry.take_cards(list(map(read, snapshot.card_tables, inquiry.cards_wanted(0, 10))))
-        yield len(urls & {hit.url for hit in inquiry.result(0, 10).hits}) / len(urls)
+        query_session.take_cards(
+            list(map(read, snapshot.card_tables, query_session.cards_wanted(0, 10)))
+        )
+        yield len(urls & {hit.url for hit in query_session.result(0, 10).hits}) / len(urls)
 
 
 def in_a_browser(hushfind: Hushfind, queries: list[str]) -> Iterator[Figure]:

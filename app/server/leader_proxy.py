@@ -1,0 +1,106 @@
+"""The API of a hub that follows: it answers what it can, and passes the rest to the leader."""
+
+from contextlib import closing
+
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.types import Message
+
+from hushfind.app.server.reverse_proxy import Call, Upstream
+from hushfind.errors import AccessError, DamagedError, UnavailableError
+from hushfind.hub.api.auth import bearer, is_from_outside
+from hushfind.hub.api.bodies import Streamed, capped, received
+from hushfind.hub.api.endpoints import Endpoint
+from hushfind.hub.api.spools import SEARCHES, Spool
+from hushfind.hub.cluster.follower import Follower
+from hushfind.wire.work import RELEASE_HEADER
+
+PASSED_HEADER = "hushfind-passed"
+PATIENCE_SECONDS = 30  # For a visitor's answer. The operator's and the workers' may take any time.
+SHORT_PATIENCE_SECONDS = 3  # For an answer that this hub could give too.
+
+# The leader's answer to these is the better one, and keeps visitors from seeing two snapshots.
+_LEADER_FIRST = ("/api/v1/snapshot", "/api/v1/collection")
+_SENT = (
+    *("authorization", "content-type", "content-length", "host", "range"),
+    *(RELEASE_HEADER, PASSED_HEADER),
+)
+_NOT_RETURNED = ("connection", "date", "keep-alive", "transfer-encoding", "vary")
+_NO_LEADER = "The hub that leads is not answering. Another will take over: try again shortly."
+
+
+class Passing:
+    """The leader learns of a visitor what a public site would tell it."""
+
+    def __init__(self, follower: Follower) -> None:
+        self._follower = follower
+        self._leader = Upstream("", _NO_LEADER)
+
+    async def close(self) -> None:
+        """Close every connection."""
+        await self._leader.close()
+
+    async def answer(self, endpoint: Endpoint, request: Request) -> Response:
+        """Answer a request, here or by the leader."""
+        follower, request = self._follower, capped(request, endpoint.most_bytes)
+        if endpoint.is_for_staff:
+            return await self._pass_on(request, None)
+        if not follower.is_current:
+            return await self._pass_on(request)
+        if endpoint.path in _LEADER_FIRST:
+            return await self._leader_first(endpoint, request)
+        if endpoint.path.startswith("/api/v1/snapshot/"):
+            if not follower.has(request.path_params["name"]):
+                return await self._pass_on(request)
+        elif endpoint.method == "POST":
+            with closing(await received(request, SEARCHES)) as body:
+                return await self._here_first(endpoint, _repeatable(request, body))
+        elif is_from_outside(request):
+            await follower.look_at_sites()
+        return await self._here_first(endpoint, request)
+
+    async def _here_first(self, endpoint: Endpoint, request: Request) -> Response:
+        try:
+            return await endpoint.answer(self._follower, request)
+        except AccessError:
+            if not bearer(request.headers):  # Else it may be the leader's sign-in token.
+                raise
+        except (DamagedError, UnavailableError):
+            if endpoint.path.endswith("/reads"):  # Its body has been used up.
+                raise
+        return await self._pass_on(request)
+
+    async def _leader_first(self, endpoint: Endpoint, request: Request) -> Response:
+        seconds = SHORT_PATIENCE_SECONDS if self._follower.snapshots.current else PATIENCE_SECONDS
+        try:
+            return await self._pass_on(request, seconds)
+        except UnavailableError:
+            return await endpoint.answer(self._follower, request)
+
+    async def _pass_on(
+        self, request: Request, patience_seconds: float | None = PATIENCE_SECONDS
+    ) -> Response:
+        leader, is_child = self._follower.leader, bool(self._follower.parent)
+        if not leader or (PASSED_HEADER in request.headers and not is_child):
+            raise UnavailableError(_NO_LEADER)
+        if leader != self._leader.url:  # What waits for the last one would wait for ever.
+            old, self._leader = self._leader, Upstream(leader, _NO_LEADER)
+            await old.close()
+        headers = {name: request.headers[name] for name in _SENT if name in request.headers}
+        headers["x-forwarded-proto"] = request.url.scheme
+        headers |= {} if is_child else {PASSED_HEADER: "1"}
+        headers |= {"via": "1.1 hushfind"} if is_from_outside(request) else {}
+        query = f"?{request.url.query}" if request.url.query else ""
+        has_body = {"content-length", "transfer-encoding"} & set(request.headers)
+        path, upstream = request.scope["raw_path"].decode() + query, self._leader
+        call = Call(request.method, path, headers, request.stream() if has_body else None)
+        answer = await upstream.send(call, patience_seconds)
+        returned = {k: v for k, v in answer.headers.items() if k.lower() not in _NOT_RETURNED}
+        return Streamed(upstream.body(answer), answer.status, returned)
+
+
+def _repeatable(request: Request, body: Spool) -> Request:
+    async def receive() -> Message:
+        return {"type": "http.request", "body": body.read()}
+
+    return Request(request.scope, receive)

@@ -1,0 +1,123 @@
+"""Where a page leads. Every URL returned is absolute, http(s) and without a fragment."""
+
+import re
+from dataclasses import dataclass, field
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from hushfind.fetcher.convert.html.anchors import anchor
+from hushfind.fetcher.convert.html.elements import Elements
+from hushfind.urls import resolve
+from hushfind.wire.work import MAX_ANCHORS_PER_LINK
+
+# A refresh that leaves no time to read the page is a redirect.
+IMMEDIATE_REFRESH = re.compile(
+    r"""\s*+[01](?:\.\d*+)?+[\s;,]++(?:url\s*+=\s*+)?+(?:"([^"]*)|'([^']*)|(.+))""", re.IGNORECASE
+)
+MAX_LINK_TEXT_LENGTH = 200
+FILE_REFERENCE = re.compile(
+    r"\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|[ct]sv|txt|md|tiff?|png|jpe?g)(?:$|[?&;])"
+    r"|download|attachment|getfile|blob=|=pdf\b",
+    re.IGNORECASE,
+)
+FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
+COMMENT_FEED = re.compile(
+    r"\b(?:comments?(?:[ /-](?:feed|rss|atom|default)| on )|(?:feed|rss)\W+comments\b)"
+    r"|kommentar-?feed|flux des commentaires|feed de (?:los )?comentarios|feed dei commenti",
+    re.IGNORECASE,
+)
+
+
+@dataclass
+class Links:
+    """What a page's links and frames lead to, each once."""
+
+    urls: list[str] = field(default_factory=list)
+    anchors: dict[str, list[str]] = field(default_factory=dict)
+    """A few texts for each. Links to its parts count only if none names the whole."""
+    file_texts: dict[str, str] = field(default_factory=dict)
+    """The longest text of each that seems to be a file."""
+
+
+@dataclass
+class Relations:
+    """What a page's `link` elements point to."""
+
+    canonical: str | None = None
+    pages: list[str] = field(default_factory=list)
+    """Its translations, and the next page."""
+    feeds: list[str] = field(default_factory=list)
+
+
+def base_url(elements: Elements, url: str) -> str:
+    """Return what the page's relative links start from."""
+    references = (node.attrs.get("href") for node in elements["base"])
+    return resolve(next(filter(None, references), ""), url) or url
+
+
+def followed_links(tree: LexborHTMLParser, base: str) -> Links:
+    """Return the targets of links and frames, but for those marked `nofollow`, with their texts."""
+    found, resolved = Links(), dict[str, str | None]()
+    to_parts: dict[str, list[str]] = {}  # The texts of links that have a fragment.
+    for node in tree.css("a, area, frame, iframe"):
+        attributes = node.attributes
+        reference = attributes.get("href") or attributes.get("src") or ""
+        before, hash_sign, fragment = reference.partition("#")
+        if not before or "nofollow" in (attributes.get("rel") or "").lower():
+            continue
+        # An index has thousands of links that differ only in their fragments.
+        if (page := before + hash_sign) not in resolved:
+            resolved[page] = resolve(page, base)
+        if not (url := resolved[page]):
+            continue
+        texts = (to_parts if fragment else found.anchors).setdefault(url, [])
+        if len(texts) < MAX_ANCHORS_PER_LINK and (text := anchor(_link_text(node))):
+            texts += [text] * (text not in texts)
+        if before.endswith((".html", "/")):
+            continue
+        is_file = "download" in attributes or FILE_REFERENCE.search(before.strip())
+        if is_file and (text := _link_text(node)):
+            # Of a title and a bare "PDF" that lead to one file, the title is the longer.
+            found.file_texts[url] = max(found.file_texts.get(url, ""), text, key=len)
+    found.urls = list(dict.fromkeys(filter(None, resolved.values())))
+    best = ((url, found.anchors.get(url) or to_parts.get(url)) for url in found.urls)
+    found.anchors = {url: texts for url, texts in best if texts}
+    return found
+
+
+def _link_text(link: LexborNode) -> str:
+    words = link.text().split() or _name(link).split()
+    return " ".join(words)[:MAX_LINK_TEXT_LENGTH]
+
+
+def _name(link: LexborNode) -> str:
+    """Return what stands for the text of a link that has none."""
+    image = link.css_first("img[alt], area[alt]")
+    name = link.attrs.get("aria-label") or link.attrs.get("title") or (image and image.attrs["alt"])
+    return name or ""
+
+
+def relations(elements: Elements, base: str) -> Relations:
+    found = Relations()
+    for node in elements["link"]:
+        attributes = node.attrs
+        kinds = attributes.sget("rel").lower().split()
+        if not ("canonical" in kinds or "alternate" in kinds or "next" in kinds):
+            continue
+        if not ((reference := attributes.get("href")) and (url := resolve(reference, base))):
+            continue
+        if "canonical" in kinds:
+            found.canonical = found.canonical or url
+        elif attributes.sget("type").lower().startswith(FEED_TYPES):
+            if not COMMENT_FEED.search(f"{attributes.sget('title')} {url}"):
+                found.feeds.append(url)
+        elif "nofollow" not in kinds and ("next" in kinds or attributes.get("hreflang")):
+            found.pages.append(url)
+    return found
+
+
+def refresh_target(refresh: str | None, base: str) -> str | None:
+    """Return where the content of a refresh meta tag sends a visitor at once, if anywhere."""
+    match = IMMEDIATE_REFRESH.match(refresh or "")
+    reference = match and (match[1] or match[2] or match[3])
+    return resolve(reference, base) if reference else None

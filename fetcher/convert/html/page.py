@@ -1,0 +1,78 @@
+"""An HTML page to a document with its links."""
+
+import re
+
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
+
+from hushfind.fetcher.convert.conversion import Conversion, Source, join_lines, label
+from hushfind.fetcher.convert.html.content import is_listing, main_content
+from hushfind.fetcher.convert.html.elements import by_tag
+from hushfind.fetcher.convert.html.figures import clipped, shown_images
+from hushfind.fetcher.convert.html.links import base_url, followed_links, refresh_target, relations
+from hushfind.fetcher.convert.html.metadata import Metadata
+from hushfind.fetcher.convert.html.shell import needs_browser
+from hushfind.fetcher.convert.html.text import lines_and_headings
+from hushfind.fetcher.convert.html.video import has_player, mark_players
+from hushfind.wire.documents import Document
+
+SELF_CLOSED = re.compile(r"<(?!br\b)([\w:-]++)([^<>]*)/>")
+
+
+def convert_html(source: Source) -> Conversion:
+    return _convert(source.decode(), source.url)
+
+
+def convert_xhtml(source: Source) -> Conversion:
+    # To an HTML parser `<script/>` only opens a script, which would swallow the page.
+    return _convert(SELF_CLOSED.sub(r"<\1\2></\1>", source.decode()), source.url)
+
+
+def _parse(markup: str) -> LexborHTMLParser:
+    # Without scripting, a careless <noscript> can come to hold the whole page. Events cost time,
+    # and would only copy an option within its <select>.
+    return LexborHTMLParser(markup, scripting=True, options=LexborDocumentOptions.WO_EVENTS)
+
+
+def _convert(markup: str, url: str) -> Conversion:
+    tree = _parse(markup)
+    elements = by_tag(tree)
+    metadata = Metadata(tree, elements)
+    base = base_url(elements, url)
+    if (target := refresh_target(metadata.refresh, base)) and target != url:
+        return Conversion(redirect=target)
+    # Links come first, because finding the main content takes the navigation away.
+    links = followed_links(tree, base)
+    related = relations(elements, base)
+    body = tree.body or tree.create_node("body")  # A frameset has none.
+    may_play = mark_players(elements)
+    content = main_content(body, elements)
+    images = shown_images(content, base)
+    has_video = metadata.has_video or (may_play and has_player(content))
+    is_article = metadata.is_article and not is_listing(content)
+    lines, headings = lines_and_headings(content)
+    first_heading = label(lines[headings[0].line]) if headings else None
+    document = Document(
+        title=metadata.title or first_heading or "",
+        text=join_lines(lines),
+        headings=headings,
+        description=metadata.description,
+        author=metadata.author,
+        language=metadata.language,
+        published=metadata.published,
+        category=metadata.category,
+        type="html",
+        article=is_article,
+        video=has_video,
+    )
+    setting = {"page_title": clipped(document.title), "language": document.language}
+    return Conversion(
+        document,
+        canonical=related.canonical,
+        links=list(dict.fromkeys(links.urls + related.pages)),
+        link_texts=links.file_texts,
+        anchors=links.anchors,
+        images=[each.model_copy(update=setting) for each in images],
+        feeds=related.feeds,
+        directives=metadata.directives,
+        needs_browser=needs_browser(lines, lambda: _parse(markup)),  # The first tree is used up.
+    )

@@ -1,0 +1,79 @@
+"""Markdown to a document, as GitHub would show it and with GitHub's anchors."""
+
+import re
+from collections import Counter
+from contextlib import suppress
+from datetime import date
+from itertools import pairwise
+
+import regex
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from selectolax.lexbor import LexborHTMLParser
+
+from hushfind.fetcher.convert.conversion import Conversion, Source, join_lines, label
+from hushfind.fetcher.convert.html.metadata import LANGUAGE_TAG
+from hushfind.fetcher.convert.html.text import lines_and_headings
+from hushfind.fetcher.convert.titles import choose_title
+from hushfind.wire.documents import Document
+
+_MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+_FRONT_MATTER = re.compile(r"(---|\+\+\+) *\n(\w[\w-]* *[:=].*?\n)\1 *(?:\n|\Z)", re.DOTALL)
+_FIELD = re.compile(r"^(\w+) *[:=] *(\S.*)", re.MULTILINE)
+_NOT_IN_ANCHOR = regex.compile(r"[^\p{L}\p{M}\p{N}_ -]")
+_TASK_BOX = re.compile(r"(?<=<li>)(\n<p>)?\[[ xX]] ")
+# GitHub shows these tags as text. Left open, one would swallow the rest of the file.
+_FILTERED_TAG = re.compile(r"<(?=/?(?:title|textarea|xmp|iframe|no(?:embed|frames)|plaintext)\b)")
+
+
+def convert_markdown(source: Source) -> Conversion:
+    fields, body = _split_front_matter("\n".join(source.decode().splitlines()))
+    tree = LexborHTMLParser(_render(body))
+    tree.strip_tags(["script", "style"])
+    lines, headings = lines_and_headings(tree.body) if tree.body else ([], [])
+    first_heading = lines[headings[0].line] if headings else None
+    language = LANGUAGE_TAG.match(fields.get("lang") or fields.get("language", ""))
+    # A heading that opens the file is its author's title, and better than any link's text.
+    opening = first_heading if headings and headings[0].line == 0 else None
+    document = Document(
+        title=choose_title(fields.get("title") or opening, source, first_heading),
+        text=join_lines(lines),
+        headings=headings,
+        description=label(fields.get("description")),
+        author=label(fields.get("author")),
+        language=language[0] if language else None,
+        published=_day(fields.get("date", "")),
+        type="md",
+    )
+    return Conversion(document)
+
+
+def _split_front_matter(text: str) -> tuple[dict[str, str], str]:
+    """Return the one-line fields of a YAML or TOML header, and the text after it."""
+    if not (header := _FRONT_MATTER.match(text)):
+        return {}, text
+    fields = {name.lower(): value.strip(" \"'[]>|") for name, value in _FIELD.findall(header[2])}
+    return fields, text[header.end() :]
+
+
+def _render(text: str) -> str:
+    tokens = _MARKDOWN.parse(text)
+    seen: Counter[str] = Counter()
+    for token, following in pairwise(tokens):
+        if token.type == "heading_open":
+            anchor = _anchor(following)
+            token.attrSet("id", f"{anchor}-{seen[anchor]}" if seen[anchor] else anchor)
+            seen[anchor] += 1
+    markup = _MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {})
+    return _FILTERED_TAG.sub("&lt;", _TASK_BOX.sub(r"\1", markup))
+
+
+def _anchor(inline: Token) -> str:
+    words = (each.content for each in inline.children or [] if each.type in ("text", "code_inline"))
+    return _NOT_IN_ANCHOR.sub("", "".join(words).lower()).replace(" ", "-")
+
+
+def _day(timestamp: str) -> date | None:
+    with suppress(ValueError):
+        return date.fromisoformat(timestamp[:10])
+    return None

@@ -1,0 +1,65 @@
+"""The part of OCR that opens the file, and so runs in a child: pages as straight, grey pictures."""
+
+import ctypes
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import pairwise
+from pathlib import Path
+
+from PIL import Image, ImageOps
+
+from hushfind.fetcher.convert.conversion import Source
+from hushfind.fetcher.convert.images import draft_image, draw_image_page
+from hushfind.fetcher.convert.pdf.draft import Draft
+from hushfind.fetcher.convert.pdf.file import draw_pdf_page
+from hushfind.fetcher.convert.pdf.reading import draft_pdf
+
+MAX_PIXELS = 8_000_000  # Nearly 300 dots an inch for A4. Tesseract's memory grows with it.
+MAX_SIDE_PIXELS = 30_000  # Tesseract's coordinates have 16 bits.
+MAX_SKEW_DEGREES = 15
+SKETCH_PIXELS = 600
+
+
+@contextmanager
+def _returning_memory() -> Iterator[None]:
+    """Glibc would keep a page's freed bitmaps, some 60 MB, while Tesseract needs the room."""
+    try:
+        yield
+    finally:
+        if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
+            libc.malloc_trim(0)
+
+
+@_returning_memory()
+def draft_of(source: Source) -> Draft:
+    return draft_pdf(source) if _is_pdf(source) else draft_image(source)
+
+
+@_returning_memory()
+def save_page(source: Source, index: int, clockwise_degrees: int, picture: Path) -> None:
+    """Write a page as a PGM file, turned as asked and then straightened."""
+    draw = draw_pdf_page if _is_pdf(source) else draw_image_page
+    page = draw(source, index, MAX_PIXELS).rotate(-clockwise_degrees, expand=True)
+    if abs(skew := _skew_degrees(page)) > 1:  # Tesseract copes with less.
+        page = page.rotate(skew, Image.Resampling.BILINEAR, expand=True, fillcolor="white")
+    page.thumbnail((MAX_SIDE_PIXELS, MAX_SIDE_PIXELS))
+    page.save(picture, "PPM")
+
+
+def _is_pdf(source: Source) -> bool:
+    with source.open() as file:
+        return b"%PDF-" in file.read(1029)  # Viewers allow 1,024 bytes before it.
+
+
+def _skew_degrees(page: Image.Image) -> int:
+    """Return the anticlockwise turn that best lines the ink up, in rows or else in columns."""
+    sketch = ImageOps.invert(page.reduce(max(1, max(page.size) // SKETCH_PIXELS)))
+    angles = sorted(range(-MAX_SKEW_DEGREES, MAX_SKEW_DEGREES + 1), key=abs)
+    return max(angles, key=lambda angle: _stripiness(sketch.rotate(angle)))
+
+
+def _stripiness(sketch: Image.Image) -> int:
+    shapes = (1, sketch.height), (sketch.width, 1)
+    profiles = (sketch.resize(shape, Image.Resampling.BOX).tobytes() for shape in shapes)
+    return max(sum((a - b) ** 2 for a, b in pairwise(profile)) for profile in profiles)

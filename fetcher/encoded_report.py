@@ -1,0 +1,149 @@
+"""Reports made ready to send.
+
+`convert_and_pack` runs in a child process and does all the work that grows with a file, so the
+worker's event loop only moves bytes.
+"""
+
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+import zstandard
+
+from hushfind.fetcher.convert import error_pages
+from hushfind.fetcher.convert.conversion import Conversion, Source
+from hushfind.fetcher.convert.formats import convert
+from hushfind.fetcher.convert.robots_directives import rules_for_us
+from hushfind.fetcher.convert.sitemaps import read_list
+from hushfind.fetcher.failures import FetchError
+from hushfind.urls import origin
+from hushfind.wire.work import MAX_ANCHORED_LINKS, MAX_LINKS, Failure, Render, Report, Showing
+
+MAX_FEEDS = 20
+NOINDEX = Failure(
+    reason="noindex", detail="The page asks not to be indexed. Only its owner can change that."
+)
+EMPTY = Failure(reason="empty", detail="It has no text. Open it to see whether it should.")
+
+
+@dataclass(frozen=True)
+class EncodedReport:
+    """The parts of a report request. All but the screenshot are compressed."""
+
+    report: bytes
+    original: bytes | Path | None = None
+    screenshot: bytes | None = None
+    is_page: bool = False  # HTML, which a browser could show.
+    needs_browser: bool = False
+
+
+@dataclass(frozen=True)
+class Download:
+    """What waits to be converted."""
+
+    source: Source
+    directives: list[str]
+    render: Render = "never"
+    rendered: bytes | None = None  # What a browser made of it, to convert in its place.
+    may_be_list: bool = False
+    forbidden: str | None = None  # Something that its scripts needed, and robots.txt forbids.
+
+
+def pack(report: Report) -> EncodedReport:
+    """Compress a report."""
+    return EncodedReport(
+        _compressor().compress(report.model_dump_json(exclude_defaults=True).encode())
+    )
+
+
+def warm_up() -> None:
+    """Have a child process import the commonest converter."""
+    convert(Source("http://localhost/", "text/html", b"<p>"))
+
+
+def convert_and_pack(report: Report, download: Download) -> EncodedReport:
+    """Complete the report with what the download holds."""
+    source = download.source
+    if download.may_be_list and (listed := read_list(source)):
+        report.entries, report.is_feed = listed.entries, listed.is_feed
+        return pack(report)
+    if download.rendered is not None:
+        report.rendered = True
+        source = replace(source, content_type="text/html; charset=utf-8", data=download.rendered)
+    conversion = convert(source)
+    rules = rules_for_us(download.directives + conversion.directives)
+    complete(report, conversion, rules)
+    if download.forbidden and "noindex" not in rules:
+        _name_forbidden(report, download.source, download.forbidden)
+    is_page = bool(
+        conversion.document and conversion.document.type == "html" and "noindex" not in rules
+    )
+    wanted = download.render == "always" or (download.render == "auto" and conversion.needs_browser)
+    report.needs_browser = is_page and wanted
+    if report.status:  # A file in a folder is what it is, whatever it says.
+        error_pages.check_wall(source, conversion.document)
+        if not (report.needs_browser and conversion.needs_browser):
+            error_pages.check_presence(conversion.document)
+    original = _compressed(download.source.data) if report.document else None
+    return EncodedReport(
+        pack(report).report, original, conversion.screenshot, is_page, report.needs_browser
+    )
+
+
+def _name_forbidden(report: Report, plain: Source, url: str) -> None:
+    """Fail a page that its scripts could not fill, and mark one that they may have left short."""
+    cause = f"robots.txt forbids {url[:200]}, which its scripts ask for. Ask its owner to allow it."
+    shell = convert(plain)
+    before, after = (len(each.text) if each else 0 for each in (shell.document, report.document))
+    if shell.needs_browser and after <= before:
+        raise FetchError("forbidden-script", f"It stays unfilled: {cause}")
+    if origin(url) == origin(plain.url):
+        report.note = FetchError("forbidden-script", f"Some may be missing: {cause}").failure
+
+
+def convert_and_pack_image(report: Report, source: Source, showing: Showing) -> EncodedReport:
+    """Complete the report with an image that a page shows. Its bytes are not kept."""
+    from hushfind.fetcher.convert.thumbnails import (
+        convert_shown,  # Loaded when needed, as converters are.
+    )
+
+    report.document = convert_shown(source, showing)
+    return pack(report)
+
+
+def complete(report: Report, conversion: Conversion, rules: set[str]) -> None:
+    """Put a conversion in a report, as far as the page's rules for crawlers allow."""
+    document = conversion.document
+    report.canonical = conversion.canonical
+    if "nofollow" not in rules:
+        report.links = conversion.links[:MAX_LINKS]
+        report.feeds = conversion.feeds[:MAX_FEEDS]
+        report.link_texts = {
+            k: conversion.link_texts[k] for k in report.links if k in conversion.link_texts
+        }
+        report.anchors = dict(islice(conversion.anchors.items(), MAX_ANCHORED_LINKS))
+    if document is None:
+        report.redirect = conversion.redirect
+    elif "noindex" in rules:
+        report.failure = NOINDEX
+    elif not document.text and document.type == "html":
+        report.failure = EMPTY
+    else:  # A file with no text can still be found by its name.
+        report.document, report.ocr_pages, report.note = (
+            document,
+            conversion.ocr_pages,
+            conversion.note,
+        )
+        report.images = [] if "noimageindex" in rules else conversion.images
+
+
+def _compressor() -> zstandard.ZstdCompressor:
+    return zstandard.ZstdCompressor(write_checksum=True)
+
+
+def _compressed(data: bytes | Path) -> bytes | Path:
+    if isinstance(data, bytes):
+        return _compressor().compress(data)
+    with data.open("rb") as plain, data.with_suffix(".zst").open("wb") as packed:
+        _compressor().copy_stream(plain, packed)
+    return data.with_suffix(".zst")

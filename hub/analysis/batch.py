@@ -1,0 +1,211 @@
+"""Prepares a batch of documents for the index: their cards, catalogue rows and postings.
+
+This is the heavy part of indexing. It touches no state of the hub, so it runs in a child process.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
+
+import numpy as np
+
+from hushfind.analysis.terms import fold, query_terms
+from hushfind.errors import DamagedFileError
+from hushfind.hub.analysis.features import Features, features
+from hushfind.hub.analysis.inversion import Inverter, Lists
+from hushfind.hub.analysis.ocr_errors import Suspect, suspects
+from hushfind.hub.analysis.passages import Passage, passages
+from hushfind.hub.index.checksums import checksum, passage_sums, stamp
+from hushfind.hub.storage.blobs import Blobs
+from hushfind.hub.storage.bucket import Place
+from hushfind.index.cards import Card
+from hushfind.index.catalogue import TIE_BITS
+from hushfind.index.facets import url_places
+from hushfind.index.postings import COUNT, Field, Ints
+from hushfind.query.parser import filter_value
+from hushfind.urls import is_folder_url, url_hash
+from hushfind.wire.documents import Document
+
+# Each step is done to so many before the next, as its code and tables are then in the CPU's cache.
+DOCUMENTS_AT_ONCE = 64
+LISTS_AT_ONCE = 4000
+
+
+class Job(NamedTuple):
+    """A stored document to index."""
+
+    id: int
+    site: int
+    url: str
+    content: str
+    preview: bool
+    language: str | None  # Its site's.
+    links: int = 0  # These three are as `sql/tables.py` describes them.
+    anchors: list[tuple[str, int]] | None = None
+    related: list[tuple[str, int]] | None = None
+
+
+class Row(NamedTuple):
+    """A document's line in the catalogue."""
+
+    id: int
+    site: int
+    type: str
+    lang: str
+    category: str
+    passages: int
+    published: int
+    links: int
+    flaw: int
+    kinds: int
+    numbers: int
+    tie: int
+    stamp: int
+    copy_of: int = 0
+    length: int = 0
+    title_length: int = 0
+    checksum: int = 0
+
+
+@dataclass
+class Batch:
+    """Its passages are numbered from 0. The indexer shifts them to fresh numbers."""
+
+    lists: Lists = field(init=False)
+    families: Ints = field(init=False)
+    rows: list[Row] = field(default_factory=list)
+    signatures: list[list[int]] = field(default_factory=list)  # For each row.
+    cards: list[bytes] = field(default_factory=list)
+    pages: list[int] = field(default_factory=list)
+    scanned: Counter[tuple[str, str]] = field(default_factory=Counter)  # Chunk and language.
+    suspects: list[Suspect] = field(default_factory=list)
+    damage: dict[str, DamagedFileError] = field(default_factory=dict)  # By URL, what was left out.
+
+
+def analyse(folder: Place, jobs: list[Job]) -> Batch:
+    """Read and analyse stored documents. One that cannot be read costs only itself."""
+    blobs, batch, inverter = Blobs(folder), Batch(), Inverter()
+    blobs.read_ahead((job.site, job.content) for job in jobs)
+    for start in range(0, len(jobs), DOCUMENTS_AT_ONCE):
+        some = jobs[start : start + DOCUMENTS_AT_ONCE]
+        _add_all(batch, inverter, list(_read(blobs, some, batch)))
+    batch.lists, batch.families = inverter.lists(), inverter.families()
+    batch.suspects, batch.scanned = suspects(batch.scanned), Counter()
+    text, title = (inverter.word_counts(f, len(batch.cards)) for f in (Field.TEXT, Field.TITLE))
+    sums, first = _sums(batch.lists, len(batch.cards)), 0
+    for index, row in enumerate(batch.rows):
+        own = slice(first, first + row.passages)
+        batch.rows[index] = row._replace(
+            length=int(text[own].sum() + title[first]),
+            title_length=int(title[first]),
+            checksum=checksum(sums[own], batch.cards[own]),
+        )
+        first += row.passages
+    return batch
+
+
+def _sums(lists: Lists, passage_count: int) -> Ints:
+    sums = np.zeros(passage_count, np.int64)
+    for at in range(0, len(lists.keys), LISTS_AT_ONCE):
+        starts = lists.starts[at : at + LISTS_AT_ONCE + 1]
+        keys = lists.keys[at : at + LISTS_AT_ONCE].repeat(np.diff(starts))
+        sums += passage_sums(keys, lists.postings.part(slice(starts[0], starts[-1])), passage_count)
+    return sums
+
+
+def _read(blobs: Blobs, jobs: list[Job], batch: Batch) -> Iterator[tuple[Job, Document]]:
+    for job in jobs:
+        try:
+            yield job, Document.model_validate_json(blobs.read(job.site, job.content))
+        except DamagedFileError as error:
+            batch.damage[job.url] = error
+
+
+def _add_all(batch: Batch, inverter: Inverter, read: list[tuple[Job, Document]]) -> None:
+    noted = [features(document) for _, document in read]
+    parts = [_cut(*each, own) for each, own in zip(read, noted, strict=True)]
+    for each, own, cut in zip(read, noted, parts, strict=True):
+        _add(batch, inverter, *each, own, cut)
+
+
+def _cut(job: Job, document: Document, own: Features) -> list[Passage]:
+    """Return a document's passages. A file without a title goes by its name."""
+    name = unquote(urlsplit(job.url).path.rpartition("/")[2])
+    if not document.title and document.type != "html" and "." in name:
+        document.title = name
+    return list(passages(job.url, document, job.preview, own.keywords))
+
+
+def _add(
+    batch: Batch,
+    inverter: Inverter,
+    job: Job,
+    document: Document,
+    own: Features,
+    parts: list[Passage],
+) -> None:
+    first = len(batch.cards)
+    language = filter_value("lang", document.language or job.language or "")
+    for card, deflated, page in parts:
+        if document.ocr:
+            batch.scanned.update((chunk, language) for chunk in card.text.split())
+        for text, heading in _pieces(card):
+            inverter.add(text, len(batch.cards), Field.TEXT, language, heading)
+        batch.cards.append(deflated)
+        batch.pages.append(page)
+    inverter.end_run()
+    inverter.add(card.title, first, Field.TITLE, language, False)
+    for text in card.about():
+        inverter.end_run()
+        inverter.add(text, first, Field.ABOUT, language, False)
+    inverter.end_run()
+    for place in url_places(job.url):
+        inverter.add_name(filter_value("site", place), first, Field.PLACE)
+    for given, texts in ((Field.ANCHOR, job.anchors), (Field.RELATED, job.related)):
+        for term, count in _heard(texts or []).items():
+            inverter.add_name(term, first, given, count)
+    if is_folder_url(job.url):
+        document.category = unquote("/".join(urlsplit(job.url).path.split("/")[2:-1]))
+    batch.signatures.append(own.signature)
+    batch.rows.append(
+        Row(
+            id=job.id,
+            site=job.site,
+            type=document.type,
+            lang=language,
+            category=" ".join((document.category or "").replace('"', "").split()),
+            passages=len(batch.cards) - first,
+            published=document.published.toordinal() if document.published else 0,
+            links=job.links,
+            flaw=own.flaw,
+            kinds=own.kinds,
+            numbers=own.numbers,
+            tie=url_hash(job.url) >> 63 - TIE_BITS,
+            stamp=stamp(job.content),
+        )
+    )
+
+
+def _heard(texts: list[tuple[str, int]]) -> dict[str, int]:
+    """Return each term's highest count. A word that is only part of a text gets less.
+
+    Names count only whole: a link to `os.stat` says nothing of which page is about `os`.
+    """
+    counts: dict[str, int] = {}
+    for text, count in texts:
+        terms = [term.text for run in query_terms(fold(text)) for term in run]
+        own = min(count, COUNT) if len(terms) == 1 else -(-count // 2)
+        counts |= {term: max(own, counts.get(term, 0)) for term in terms}
+    return counts
+
+
+def _pieces(card: Card) -> Iterator[tuple[str, bool]]:
+    """Split a passage into its headings and the text between them."""
+    lines, done = card.text.split("\n"), 0
+    for line, _ in card.headings:
+        yield " ".join(lines[done:line]), False
+        yield lines[line], True
+        done = line + 1
+    yield " ".join(lines[done:]), False

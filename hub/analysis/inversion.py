@@ -1,0 +1,162 @@
+"""Turns texts into postings and families. All that happens once a word is compiled."""
+
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hushfind.hub.analysis.vocabulary import GAP, current_vocabulary
+from hushfind.hub.compilation.jit import njit
+from hushfind.index.postings import COUNT, HEADING, LAST, MASK_BITS, Field, Ints, Postings, runs
+
+_FIELDS = len(Field)
+
+
+class Lists(NamedTuple):
+    """Many lists end to end: `keys[i]` owns `postings[starts[i] : starts[i + 1]]`."""
+
+    keys: Ints
+    starts: Ints
+    postings: Postings
+
+
+class Inverter:
+    """Collects the texts of one batch, each field's in order of passage. Add all, and then ask."""
+
+    def __init__(self) -> None:
+        self._vocabulary = current_vocabulary()
+        self._stream = bytearray()  # The chunks' numbers, 32 bits each.
+        self._pieces: list[int] = []  # For each: its end in the stream, passage, field and flags.
+
+    def add(self, text: str, passage: int, field: Field, language: str, heading: bool) -> None:
+        """Add text that runs on from the last."""
+        if text:
+            self._stream += self._vocabulary.numbers(text, language).astype("<i4").tobytes()
+            self._pieces += (len(self._stream) // 4, passage, field, HEADING * heading)
+
+    def add_name(self, name: str, passage: int, field: Field, count: int = 1) -> None:
+        """Add a name as one term, whatever it holds."""
+        self._repeat(self._vocabulary.name_number(name), count, passage, field)
+        self.end_run()
+
+    def end_run(self) -> None:
+        """Say that the next text does not follow the last."""
+        self._repeat(GAP, 1, 0, Field.PLACE)
+
+    def word_counts(self, field: Field, passage_count: int) -> Ints:
+        """Return how many words each passage has in a field."""
+        _, passages, fields, _ = self._piece_rows.T
+        words = self._piece_words * (fields == field)
+        return np.bincount(passages, words, passage_count).astype(np.int64)
+
+    def lists(self) -> Lists:
+        """Return the postings of all that was added, by key. The last run must have been ended."""
+        word_counts, bounds, hashes, places = self._vocabulary.arrays()
+        terms = np.empty(len(hashes), np.int32)  # Each one's place among the batch's distinct ones.
+        distinct, terms[self._used] = np.unique(hashes[self._used, 0], return_inverse=True)
+        text = (self._chunks, self._piece_rows, word_counts, bounds, terms, places)
+        bits = np.zeros(self._piece_words.sum(), np.uint16)
+        sizes = np.zeros((_FIELDS, len(distinct), 2), np.int32)
+        _survey(*text, (1 << distinct % MASK_BITS).astype(np.uint16), bits, sizes)
+        term, field = np.nonzero(sizes[:, :, 0].T)
+        starts = np.append(0, np.cumsum(sizes[field, term, 0], dtype=np.int64))
+        sizes[field, term] = np.column_stack([starts[:-1], np.zeros_like(term)])
+        postings = Postings(*(np.zeros(starts[-1], k) for k in (np.int64, np.uint8, np.uint16)))
+        passage_at = self._piece_rows[:, 1].repeat(self._piece_words)
+        _post(*text, bits, passage_at, sizes, *postings)
+        return Lists(distinct[term] << 4 | field, starts, postings)
+
+    def families(self) -> Ints:
+        """Return the (word, stem) pairs of hashes, by the language of each text."""
+        pairs = self._vocabulary.arrays()[2][self._used]
+        pairs = pairs[(pairs[:, 1] > 0) & (pairs[:, 1] != pairs[:, 0])]
+        return np.unique(pairs, axis=0)
+
+    def _repeat(self, chunk: int, count: int, passage: int, field: Field) -> None:
+        self._stream += chunk.to_bytes(4, "little") * count
+        self._pieces += (len(self._stream) // 4, passage, field, 0)
+
+    @cached_property
+    def _chunks(self) -> Ints:
+        return np.frombuffer(self._stream, "<i4")
+
+    @cached_property
+    def _piece_rows(self) -> Ints:
+        return np.array(self._pieces, np.int32).reshape(-1, 4)
+
+    @cached_property
+    def _piece_words(self) -> Ints:
+        totals = np.zeros(len(self._chunks) + 1, np.int32)
+        np.cumsum(self._vocabulary.arrays()[0][self._chunks], out=totals[1:])
+        return np.diff(totals[self._piece_rows[:, 0]], prepend=0)
+
+    @cached_property
+    def _used(self) -> Ints:
+        """The vocabulary's terms that the batch has."""
+        bounds = self._vocabulary.arrays()[1]
+        seen = np.zeros(len(bounds), bool)
+        seen[self._chunks] = True
+        chunks = np.flatnonzero(seen)
+        return runs(bounds[chunks], bounds[chunks + 1] - bounds[chunks])
+
+
+@njit()
+def _survey(
+    chunks: Any,
+    pieces: Any,
+    word_counts: Any,
+    bounds: Any,
+    terms: Any,
+    places: Any,
+    term_bits: Any,
+    bits: Any,
+    sizes: Any,
+) -> None:
+    """Set each word's `bits` of the terms that start there, and count each list's postings.
+
+    For a field and term, `sizes` has that count, and one more than the last passage.
+    """
+    start = word = 0
+    for piece in range(len(pieces)):
+        end, passage, field = pieces[piece, 0], pieces[piece, 1], pieces[piece, 2]
+        for at in range(start, end):
+            for row in range(bounds[chunks[at]], bounds[chunks[at] + 1]):
+                term = terms[row]
+                bits[word + places[row, 0]] |= term_bits[term]
+                sizes[field, term, 0] += sizes[field, term, 1] != passage + 1
+                sizes[field, term, 1] = passage + 1
+            word += word_counts[chunks[at]]
+        start = end
+
+
+@njit()
+def _post(
+    chunks: Any,
+    pieces: Any,
+    word_counts: Any,
+    bounds: Any,
+    terms: Any,
+    places: Any,
+    bits: Any,
+    passage_at: Any,
+    ends: Any,
+    passages: Any,
+    values: Any,
+    masks: Any,
+) -> None:
+    """Fill in the last three. `ends` is as `sizes`, but has where each list ends so far."""
+    start = word = 0
+    for piece in range(len(pieces)):
+        end, passage, field = pieces[piece, 0], pieces[piece, 1], pieces[piece, 2]
+        for at in range(start, end):
+            for row in range(bounds[chunks[at]], bounds[chunks[at] + 1]):
+                term, following = terms[row], word + places[row, 0] + places[row, 1]
+                ends[field, term, 0] += ends[field, term, 1] != passage + 1
+                ends[field, term, 1] = passage + 1
+                own, mask = ends[field, term, 0] - 1, bits[following]
+                flags = pieces[piece, 3] | LAST * (mask > 0 and passage_at[following] != passage)
+                passages[own] = passage
+                values[own] = values[own] + (values[own] & COUNT < COUNT) | flags
+                masks[own] |= mask
+            word += word_counts[chunks[at]]
+        start = end

@@ -1,0 +1,313 @@
+"""Hands URLs to workers, in the order that `turns` chooses, and takes them back.
+
+robots.txt is leased before a host's pages. A paced host has one download in flight across all
+workers, and its pause starts when that ends. No lease expires because the hub was down, asleep or
+unable to write. One that does expire costs its URL an attempt only if the one before did too.
+"""
+
+import asyncio
+import secrets
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+
+from sqlalchemy import Connection, bindparam, select, update
+
+from hushfind.errors import HushfindError, UnavailableError
+from hushfind.hub.crawl.capabilities import Capabilities
+from hushfind.hub.crawl.frontier import next_urls, url_queue
+from hushfind.hub.crawl.frontier.robots import rules
+from hushfind.hub.crawl.frontier.url_queue import State
+from hushfind.hub.crawl.ingest import forbidden, images
+from hushfind.hub.crawl.ingest.visits import Visits
+from hushfind.hub.jobs.clock import SteadyClock, Timekeeper
+from hushfind.hub.storage.database import Database, Record, add, change, drop, get, one
+from hushfind.sql.tables import hosts, leases, purged, sites, urls
+from hushfind.urls import origin
+from hushfind.wire.work import LEASE_SECONDS, Failure, Kind, Lease, LeaseRequest, LeaseUpdate
+
+LOCAL = 0  # The id of the worker on the hub's machine.
+RESTART_GRACE_SECONDS = 12  # Workers renew more often than this.
+POLL_SECONDS = 1.0
+SLEEP_SECONDS = 20
+WAKING_SECONDS = 90  # Longer than a download's deadline.
+
+_EXPIRED = Failure(
+    reason="lease-expired", detail="A worker took this URL and never reported.", retry=True
+)
+_EXPIRING = select(leases).where(leases.c.expires_at <= bindparam("now"))
+_PURGED = select(purged.c.id).where(purged.c.id.in_(bindparam("ids", expanding=True)))
+_REQUEUE_DUE = update(urls).where(urls.c.state == State.WAITING, urls.c.due_at <= bindparam("now"))
+_REQUEUE_DUE = _REQUEUE_DUE.values(state=State.QUEUED)
+
+
+class Leasing:
+    """The frontier as workers see it."""
+
+    def __init__(
+        self,
+        database: Database,
+        visits: Visits,
+        capabilities: Capabilities,
+        clock: Callable[[], float],
+    ) -> None:
+        self._database, self._capabilities, self._clock = database, capabilities, clock
+        self._visits = visits
+        self._news = asyncio.Event()
+        self._tidied_at = self._woken_at = self._failed_at = 0.0
+        self._timekeeper, self._steady = Timekeeper(database, clock), SteadyClock(clock)
+        self._machine_time = SteadyClock(lambda: time.time())
+        self._awake_at = self._machine_time()
+        self._closed = False
+        self.has_room: Callable[[], bool] = lambda: True  # For what a lease would bring.
+
+    async def open(self) -> None:
+        """Give the workers that outlived the last hub a moment to renew their leases."""
+        await self._timekeeper.follow()
+        grace = update(leases).values(expires_at=self._clock() + RESTART_GRACE_SECONDS)
+        await self._database.write(lambda connection: connection.execute(grace))
+
+    def close(self) -> None:
+        """Let waiting workers go."""
+        self._closed = True
+        self.wake()
+
+    def wake(self) -> None:
+        """Say that there may be new work."""
+        self._news.set()
+        self._news = asyncio.Event()
+
+    async def lease(self, request: LeaseRequest, worker: int) -> list[Lease]:
+        """Return leases, waiting for the first if asked. Only the `LOCAL` worker gets folders."""
+        self._capabilities.saw(request, worker == LOCAL)
+        deadline = time.monotonic() + request.wait_seconds
+        while not self._closed:
+            news = self._news
+            with self._failure_noted():
+                await self._timekeeper.follow()
+                granted, idle_seconds = await self._database.write(self._grant, request, worker)
+            if granted or time.monotonic() >= deadline:
+                return granted
+            if request.ocr:  # It can wait, and need not be woken by every page.
+                await asyncio.sleep(POLL_SECONDS / 2)
+                continue
+            with suppress(TimeoutError):
+                async with asyncio.timeout(min(idle_seconds, deadline - time.monotonic())):
+                    await news.wait()
+        return []
+
+    async def update(self, news: LeaseUpdate) -> None:
+        """Renew leases, free their hosts, or take them back."""
+        with self._failure_noted():
+            await self._database.write(self._update, news)
+        self.wake()
+
+    def end(self, connection: Connection, lease: Record) -> None:
+        """Close a lease. The caller says what becomes of its URL."""
+        drop(connection, leases, lease.id)
+        self._free_host(connection, lease)
+        self._capabilities.forget(lease.id)
+
+    async def is_busy(self) -> bool:
+        """Say whether anything is leased, or is due and some worker can do it."""
+        can = self._capabilities.can
+        states = [State.QUEUED] + [State.OCR] * can("ocr") + [State.BROWSER] * can("browser")
+        return await self._database.read(next_urls.is_busy, states, can("folder"), self._clock())
+
+    async def run(self) -> None:
+        """Keep time, for ever, so that a gap in it shows that the machine slept."""
+        while True:
+            self.has_just_woken()
+            with suppress(HushfindError):  # The chores that need the tables say why they fail.
+                await self._timekeeper.follow()
+            await asyncio.sleep(POLL_SECONDS)
+
+    def has_just_woken(self) -> bool:
+        """Say whether work that was under way may have been cut off by this machine's sleep."""
+        now, before = self._machine_time(), self._awake_at
+        self._awake_at = now
+        if now - before > SLEEP_SECONDS:
+            self._woken_at = now
+        return now - self._woken_at < WAKING_SECONDS
+
+    @contextmanager
+    def _failure_noted(self) -> Iterator[None]:
+        """While the tables cannot be written, no worker can renew a lease."""
+        try:
+            yield
+        except UnavailableError:
+            self._failed_at = self._steady()
+            raise
+
+    def _update(self, connection: Connection, news: LeaseUpdate) -> None:
+        def named(keys: Iterable[str]) -> Iterator[Record]:
+            return filter(None, (get(connection, leases, key) for key in keys))
+
+        for key in news.renew:
+            change(connection, leases, key, expires_at=self._clock() + LEASE_SECONDS)
+        for lease in named(news.pages_read):
+            self._capabilities.note_pages(lease.id, news.pages_read[lease.id])
+        for lease in named(news.downloaded):
+            self._free_host(connection, lease)
+            change(connection, leases, lease.id, holds_host=False)
+        for lease in named(news.release):
+            self.end(connection, lease)
+            state = State.OCR if lease.kind == "ocr" else State.QUEUED
+            change(connection, urls, lease.url_id, state=state)
+
+    def _free_host(self, connection: Connection, lease: Record) -> None:
+        if lease.holds_host:
+            before = one(connection, hosts, lease.host_id).free_at
+            free_at = max(before, self._clock() + lease.pause_seconds)
+            change(connection, hosts, lease.host_id, free_at=free_at)
+
+    def _grant(
+        self, connection: Connection, request: LeaseRequest, worker: int
+    ) -> tuple[list[Lease], float]:
+        """Return new leases, and how long it may be until there are more."""
+        if not self.has_room():
+            return [], POLL_SECONDS
+        now, local = self._clock(), worker == LOCAL
+        if abs(now - self._tidied_at) >= POLL_SECONDS / 2:
+            self._tidy(connection, now)
+        if request.ocr:
+            scans = next_urls.next_scans(connection, request.count, local)
+            return [
+                self._open(
+                    connection, worker, one(connection, sites, r.site_id), r.host_id, r, "ocr"
+                )
+                for r in scans
+            ], 0
+        states = [State.BROWSER, State.QUEUED] if request.browser else [State.QUEUED]
+        candidates = next_urls.open_hosts(connection, states, local, now)
+        ready = [host for host in candidates if host.free_at <= now][: request.count]
+        granted: list[Lease] = []
+        for turn, host in enumerate(ready):
+            share = (request.count - len(granted)) // (len(ready) - turn)
+            rows = next_urls.next_urls(connection, host, states, share, now)
+            granted += self._grant_from(connection, worker, host, rows, now)
+        return granted, max(0, min([POLL_SECONDS, *(host.free_at - now for host in candidates)]))
+
+    def _tidy(self, connection: Connection, now: float) -> None:
+        """Expire leases, and queue or place what has waited long enough."""
+        self._tidied_at = now
+        for lease in connection.execute(_EXPIRING, {"now": now}).all():
+            if self.has_just_woken() or self._steady() < self._failed_at + RESTART_GRACE_SECONDS:
+                change(connection, leases, lease.id, expires_at=now + RESTART_GRACE_SECONDS)
+                continue
+            self.end(connection, lease)
+            if url := get(connection, urls, lease.url_id):
+                _expire(connection, url, lease.kind == "ocr", now)
+        connection.execute(_REQUEUE_DUE, {"now": now})
+        self._visits.deduplicator.release_held(connection, now)
+
+    def _grant_from(
+        self, connection: Connection, worker: int, host: Record, rows: list[Record], now: float
+    ) -> list[Lease]:
+        site = one(connection, sites, rows[0].site_id)
+        rows = [row for row in rows if row.site_id == site.id]
+        if site.paused:
+            due = urls.c.state.in_([State.QUEUED, State.BROWSER]) | (urls.c.revisit_at <= now)
+            parked = update(urls).where(urls.c.site_id == site.id, due)
+            connection.execute(parked.values(state=State.PAUSED, revisit_at=None))
+            return []
+        change(connection, hosts, host.id, leased_at=now, revisits_next=rows[0].revisit_at is None)
+        rows = _unless_purged(connection, rows)
+        if host.is_folder:
+            kinds: list[Kind] = ["folder" if row.url == site.start else "file" for row in rows]
+            return [
+                self._open(connection, worker, site, host.id, *each)
+                for each in zip(rows, kinds, strict=True)
+            ]
+        pause_seconds = max(site.delay_seconds, host.crawl_delay_seconds, host.slowdown_seconds)
+        if host.robots_due_at <= now:
+            return [self._open(connection, worker, site, host.id, None, "robots", pause_seconds)]
+        allowed = self._allowed(connection, host, rows, now)
+        wanted = allowed[:1] if pause_seconds else allowed
+        return [
+            self._open(connection, worker, site, host.id, row, _kind(row), pause_seconds)
+            for row in wanted
+        ]
+
+    def _open(
+        self,
+        connection: Connection,
+        worker: int,
+        site: Record,
+        host_id: int,
+        url: Record | None,
+        kind: Kind,
+        pause_seconds: float = 0,
+    ) -> Lease:
+        address = url.url if url else f"{one(connection, hosts, host_id).origin}/robots.txt"
+        lease = Lease(
+            id=f"{worker}-{secrets.token_hex(11)}",
+            url=address,
+            kind=kind,
+            paced=pause_seconds > 0,
+            private_origin=site.private_origin if site.private_origin == origin(address) else None,
+            folder=site.source if kind in ("folder", "file") else None,
+            link_text=url.link_text if url else None,
+            showing=images.showing(connection, url.id) if url and kind == "image" else None,
+            languages=site.languages,
+            render=site.render,
+            screenshot=site.screenshots,
+            etag=url.etag if url else None,
+            last_modified=url.last_modified if url else None,
+            ca_certificate=site.ca_certificate or None,
+        )
+        add(
+            connection,
+            leases,
+            id=lease.id,
+            kind=kind,
+            site_id=site.id,
+            host_id=host_id,
+            url_id=url and url.id,
+            holds_host=lease.paced or not url,
+            pause_seconds=pause_seconds,
+            opened_at=self._clock(),
+            expires_at=self._clock() + LEASE_SECONDS,
+        )
+        if url:
+            change(connection, urls, url.id, state=State.LEASED, revisit_at=None)
+        return lease
+
+    def _allowed(
+        self, connection: Connection, host: Record, rows: list[Record], now: float
+    ) -> list[Record]:
+        robots = rules(one(connection, hosts, host.id).robots)
+        allowed = []
+        for row in rows:
+            if robots.allows(row.url):
+                allowed.append(row)
+            else:
+                forbidden.rest(connection, row, now)
+        return allowed
+
+
+def holder(lease: str) -> int | None:
+    """Return the worker that a lease was given to, whose id its own begins with."""
+    worker = lease.partition("-")[0]
+    return int(worker) if worker.isascii() and worker.isdigit() else None
+
+
+def _kind(url: Record) -> Kind:
+    return "image" if url.role == "image" else "page"
+
+
+def _expire(connection: Connection, url: Record, reading: bool, now: float) -> None:
+    """Workers die of many things. A URL is suspected only when that happens twice in a row."""
+    if url.reason == _EXPIRED.reason:
+        url_queue.fail(connection, url, _EXPIRED, now, reading, due_at=now)
+    else:
+        state = State.OCR if reading else State.QUEUED
+        url_queue.settle(connection, url, state, _EXPIRED, **url_queue.UNCONDITIONAL)
+
+
+def _unless_purged(connection: Connection, rows: list[Record]) -> list[Record]:
+    kept_out = set(connection.scalars(_PURGED, {"ids": [row.id for row in rows]}))
+    for row in rows:
+        if row.id in kept_out:
+            url_queue.settle(connection, row, State.SKIPPED, url_queue.PURGED)
+    return [row for row in rows if row.id not in kept_out]

@@ -1,0 +1,171 @@
+"""The URL queue: what is known, and what became of it.
+
+These functions work inside the caller's transaction. Handing URLs out is in `leasing`.
+"""
+
+from collections.abc import Iterable, Iterator
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, bindparam, exists, insert, select, update
+
+from hushfind.hub.storage.database import KEYS_PER_STATEMENT, Record, add, change, drop, get
+from hushfind.sql.tables import hosts, leases, sites, urls
+from hushfind.urls import is_folder_url, origin, url_hash
+from hushfind.wire.work import Failure
+
+MAX_ATTEMPTS = 5
+FIRST_RETRY_SECONDS = 2
+LONGEST_RETRY_SECONDS = 3600
+FAILED_REVISIT_SECONDS = 3 * 86_400
+SKIPPED_REVISIT_SECONDS = 30 * 86_400
+# Left out on purpose, by the site or by us.
+SKIPS = frozenset(
+    {"robots", "noindex", "unsupported-type", "out-of-scope", "empty"}
+    | {"redirect", "duplicate", "no-sitemap", "purged", "icon"}
+)
+PURGED = Failure(reason="purged", detail="It was purged. To let it in: hushfind purge --undo URL")
+
+_KNOWN = select(*urls.c["id", "depth", "reason", "alias_of", "stamp", "hints", "fetched_at"])
+_KNOWN = _KNOWN.add_columns(*urls.c["site_id", "role", "state"])
+_KNOWN = _KNOWN.where(urls.c.id.in_(bindparam("ids", expanding=True)))
+
+
+class State(StrEnum):
+    """Where a URL stands. One that has come to rest is fetched again at its `revisit_at`."""
+
+    QUEUED = "queued"
+    PAUSED = "paused"  # Queued, in a site that is paused.
+    BROWSER = "browser"  # Queued, for a worker that can render.
+    LEASED = "leased"
+    WAITING = "waiting"  # To be queued at `due_at`.
+    OCR = "ocr"  # Downloaded, and waiting for a worker that can read scans.
+    HELD = "held"  # Fetched, and waiting for the URL that it may be a copy of.
+    CAPPED = "capped"
+    DONE = "done"
+    SKIPPED = "skipped"
+    FAILED = "failed"
+
+
+PENDING = (State.QUEUED, State.LEASED)
+_AWAITED = urls.alias()
+IS_RELEASED = (urls.c.state == State.HELD) & ~exists().where(
+    _AWAITED.c.id == urls.c.alias_of, _AWAITED.c.state.in_(PENDING)
+)
+
+REQUEUED: dict[str, Any] = {"state": State.QUEUED, "attempts": 0, "revisit_at": None}
+UNCONDITIONAL: dict[str, Any] = {"etag": None, "last_modified": None}
+AFRESH = UNCONDITIONAL | {"baseline": True}  # What turns up now was there all along.
+
+
+def retry_seconds(failures: int) -> float:
+    """Return how long to wait after so many failures in a row."""
+    return float(min(FIRST_RETRY_SECONDS * 4 ** min(failures - 1, 8), LONGEST_RETRY_SECONDS))
+
+
+def known(connection: Connection, ids: Iterable[int]) -> Iterator[Record]:
+    """Yield a few columns of those of the URLs that have rows."""
+    keys = list(ids)
+    for start in range(0, len(keys), KEYS_PER_STATEMENT):
+        yield from connection.execute(
+            _KNOWN, {"ids": keys[start : start + KEYS_PER_STATEMENT]}
+        ).all()
+
+
+def insert_rows(
+    connection: Connection, site_id: int, rows: dict[int, dict[str, Any]], **shared: Any
+) -> None:
+    """Add URLs, by id. They are queued unless their columns, which must be alike, say otherwise."""
+    host_ids = {
+        name: host_id(connection, name) for name in {origin(r["url"]) for r in rows.values()}
+    }
+    shared = {"site_id": site_id, "state": State.QUEUED} | shared
+    whole = [
+        shared | row | {"id": key, "host_id": host_ids[origin(row["url"])]}
+        for key, row in rows.items()
+    ]
+    if whole:
+        connection.execute(insert(urls), whole)
+
+
+def insert_new(
+    connection: Connection, site_id: int, rows: dict[int, dict[str, Any]], **shared: Any
+) -> None:
+    """Add those of the URLs that have no row yet."""
+    have = {row.id for row in known(connection, rows)}
+    insert_rows(connection, site_id, {k: row for k, row in rows.items() if k not in have}, **shared)
+
+
+def make_due(connection: Connection, *which: ColumnElement[bool], **values: Any) -> None:
+    """Have URLs that are at rest fetched again now, the shallowest first."""
+    resting = update(urls).where(*which, urls.c.revisit_at.is_not(None))
+    connection.execute(resting.values(revisit_at=urls.c.depth, **values))
+
+
+def make_site_due(connection: Connection, site_id: int, **values: Any) -> None:
+    """Have all that a site knows fetched again now, without waiting for retries."""
+    make_due(connection, urls.c.site_id == site_id, **values)
+    waiting = update(urls).filter_by(site_id=site_id, state=State.WAITING)
+    connection.execute(waiting.values(due_at=0))
+
+
+def fail(
+    connection: Connection,
+    url: Record,
+    failure: Failure,
+    now: float,
+    reading: bool = False,
+    /,
+    **values: Any,
+) -> None:
+    """Record a failure, and plan another attempt: at OCR, if it was `reading`."""
+    attempts = url.attempts + 1
+    if failure.retry and attempts < MAX_ATTEMPTS:
+        state, plan = (
+            State.OCR if reading else State.WAITING,
+            {"due_at": now + retry_seconds(attempts)},
+        )
+    else:
+        state = State.SKIPPED if failure.reason in SKIPS else State.FAILED
+        rest = SKIPPED_REVISIT_SECONDS if state == State.SKIPPED else FAILED_REVISIT_SECONDS
+        # What keeps failing is tried less and less often. A file waits until it changes.
+        rest = min(
+            SKIPPED_REVISIT_SECONDS, max(rest, 2 * url.interval_seconds if url.reason else 0)
+        )
+        plan = (
+            {} if is_folder_url(url.url) else {"revisit_at": now + rest, "interval_seconds": rest}
+        )
+        attempts = 0
+    settle(
+        connection, url, state, failure, **{"attempts": attempts} | plan | UNCONDITIONAL | values
+    )
+
+
+def settle(
+    connection: Connection, url: Record, state: State, why: Failure | None, /, **values: Any
+) -> None:
+    """Put a URL in a state, with the reason if there is one."""
+    reason = {"reason": why and why.reason, "detail": why and why.detail}
+    change(connection, urls, url.id, **{"state": state, "revisit_at": None} | reason | values)
+
+
+def disown_leases(connection: Connection, key: int) -> None:
+    """Have what is being fetched for a URL ignored. It holds its host until it ends."""
+    connection.execute(update(leases).filter_by(url_id=key).values(url_id=None))
+
+
+def forget_image(connection: Connection, url: Record) -> None:
+    """Delete an image's URL, which leaves room for another."""
+    disown_leases(connection, url.id)
+    drop(connection, urls, url.id)
+    if url.state != State.CAPPED:
+        own = update(sites).filter_by(id=url.site_id)
+        connection.execute(own.values(image_count=sites.c.image_count - 1))
+
+
+def host_id(connection: Connection, name: str) -> int:
+    """Return the id of an origin's row of `hosts`, adding that if need be."""
+    key = url_hash(name)
+    if not get(connection, hosts, key):
+        add(connection, hosts, id=key, origin=name, is_folder=is_folder_url(name))
+    return key

@@ -1,0 +1,214 @@
+"""Takes a worker's report: files first, then one transaction, and only then the receipt.
+
+A lease is closed in the transaction that records its outcome, so a repeated or late report finds
+none and changes nothing.
+"""
+
+import asyncio
+import json
+from collections.abc import Callable
+from typing import BinaryIO
+
+from sqlalchemy import Connection
+
+from hushfind.hub.crawl.capabilities import Capabilities
+from hushfind.hub.crawl.frontier import hosts, url_queue
+from hushfind.hub.crawl.frontier.leasing import Leasing
+from hushfind.hub.crawl.frontier.revisits import validators
+from hushfind.hub.crawl.frontier.url_queue import State
+from hushfind.hub.crawl.ingest import folders, forbidden, images
+from hushfind.hub.crawl.ingest.deduplication import Fetch
+from hushfind.hub.crawl.ingest.visits import Visits
+from hushfind.hub.crawl.url_keys import duplicate_key
+from hushfind.hub.documents.store import DocumentStore, Version, converted_before, current
+from hushfind.hub.storage.database import Database, Record, change, get, one
+from hushfind.sql.tables import leases, sites, urls
+from hushfind.urls import is_folder_url, resolve
+from hushfind.wire.work import CONVERTER_VERSION, Failure, Report
+
+CHECKED_PRECISION_SECONDS = 60
+WAITING_REVISIT_SECONDS = 86_400
+
+_NOTHING = Failure(reason="bad-report", detail="The worker reported no outcome.", retry=True)
+_NOT_A_LIST = Failure(reason="no-sitemap", detail="It is no sitemap or feed.")
+_NEEDS_BROWSER = Failure(
+    reason="needs-browser", detail="It is waiting for a worker with a browser."
+)
+_NEEDS_OCR = Failure(reason="needs-ocr", detail="It is waiting for OCR.")
+
+
+class Ingester:
+    """Checks each report against its lease, and passes it on by its kind."""
+
+    def __init__(
+        self,
+        database: Database,
+        leasing: Leasing,
+        visits: Visits,
+        doc_store: DocumentStore,
+        capabilities: Capabilities,
+        clock: Callable[[], float],
+    ) -> None:
+        self._database, self._leasing, self._visits = database, leasing, visits
+        self._doc_store, self._capabilities, self._clock = doc_store, capabilities, clock
+
+    async def take(
+        self, report: Report, original: BinaryIO | None = None, screenshot: bytes | None = None
+    ) -> bool:
+        """Record a report. Return False if its lease is no longer open, or its copy is unknown."""
+        if not (lease := await self._database.read(get, leases, report.lease)):
+            return False
+        version = None
+        if report.document and lease.url_id:
+            write = self._doc_store.write
+            version = await asyncio.to_thread(
+                write, lease.site_id, report.document, original, screenshot
+            )
+        accepted = await self._database.write(self._record, report, version)
+        self._leasing.wake()
+        return accepted
+
+    def _record(self, connection: Connection, report: Report, version: Version | None) -> bool:
+        if not (lease := get(connection, leases, report.lease)):
+            return False
+        site, url = one(connection, sites, lease.site_id), get(connection, urls, lease.url_id)
+        recipe, now = " ".join([str(CONVERTER_VERSION), *site.languages]), self._clock()
+        if report.copy_of and not (
+            version := converted_before(connection, site.id, report.copy_of, recipe)
+        ):
+            return False
+        if version:
+            whole = not (report.ocr_pages or report.note or report.needs_browser)
+            recipe += " rendered" * report.rendered
+            headers = json.dumps(report.headers) if report.headers else None
+            version = version._replace(headers=headers, recipe=recipe if whole else None)
+        if url and lease.kind == "ocr":
+            self._capabilities.note_pages(lease.id, url.ocr_pages if version else 0)
+        self._leasing.end(connection, lease)
+        if lease.kind == "robots":
+            hosts.take_robots(connection, lease, report, report.failure or _NOTHING, now)
+            if report.robots is not None:
+                forbidden.review(connection, self._doc_store, lease.host_id, report.robots, now)
+        elif url is None:
+            pass  # An image that was dropped, or given other words, while it was being fetched.
+        elif lease.kind == "folder":
+            folders.take_listing(connection, self._doc_store, site, url, report, now)
+        elif site.kind == "folder" and (why := folders.objection(site, url.url)):
+            folders.leave_out(connection, self._doc_store, url, why)
+        elif lease.kind in ("page", "image"):
+            self._take_page(connection, site, url, lease, report, version)
+        else:
+            self._take_file(connection, site, url, lease, report, version)
+        return True
+
+    def _take_page(
+        self,
+        connection: Connection,
+        site: Record,
+        url: Record,
+        lease: Record,
+        report: Report,
+        version: Version | None,
+    ) -> None:
+        visits, now, failure = self._visits, self._clock(), report.failure
+        known = url.url == site.start or bool(
+            failure and url.role != "image" and current(connection, duplicate_key(url.url))
+        )
+        if failure and failure.retry and not report.status and self._leasing.has_just_woken():
+            url_queue.settle(
+                connection, url, State.WAITING, failure, due_at=now + url_queue.FIRST_RETRY_SECONDS
+            )
+            return
+        # A wrong guess says nothing about its host, unless that asks to be left alone.
+        telling = url.role != "guess" or report.retry_after_seconds
+        if telling and hosts.note_answer(connection, site, lease, report, known, now):
+            url_queue.settle(connection, url, State.QUEUED, failure, **url_queue.UNCONDITIONAL)
+            return
+        if (version or report.unchanged) and now - site.checked_at > CHECKED_PRECISION_SECONDS:
+            change(connection, sites, site.id, checked_at=now)
+        if url.role == "page" and (version or report.links):
+            url = visits.follow_links(connection, site, url, report, version, now)
+        if url.role == "image":
+            images.take(connection, self._doc_store, url, report, version, now)
+        elif report.unchanged:
+            visits.unchanged(connection, site, url, now)
+        elif report.entries is not None:
+            visits.listed(connection, site, url, report, now)
+        elif report.redirect and (target := resolve(report.redirect)):
+            visits.redirected(connection, site, url, target, now)
+        elif url.role != "page":
+            visits.failed(connection, site, url, failure or _NOT_A_LIST, now)
+        elif report.needs_browser or (version and report.ocr_pages):
+            self._await_more(connection, url, report, version)
+        elif version:
+            visits.deduplicator.take(connection, Fetch(site, url, version, now), report)
+        else:
+            visits.failed(connection, site, url, failure or _NOTHING, now)
+
+    def _take_file(
+        self,
+        connection: Connection,
+        site: Record,
+        url: Record,
+        lease: Record,
+        report: Report,
+        version: Version | None,
+    ) -> None:
+        """Take a folder's file, or what OCR has read."""
+        reading, now = lease.kind == "ocr", self._clock()
+        if not version:
+            failure = report.failure or _NOTHING
+            url_queue.fail(connection, url, failure, now, reading)
+            if reading and one(connection, urls, url.id).state != State.OCR:
+                # What could be read without OCR is better than what it said before.
+                held, address = Version(*url.held), duplicate_key(url.url)
+                self._doc_store.record(connection, site.id, address, held, url.depth, url.baseline)
+            elif not (reading or failure.retry):
+                self._doc_store.withdraw(connection, url.url, "unreadable")
+            return
+        if reading:
+            download = Version(*url.held)
+            version = version._replace(original=download.original, headers=download.headers)
+        if report.ocr_pages and not reading:
+            self._await_more(connection, url, report, version)
+        elif site.kind == "crawl":
+            self._visits.deduplicator.place(connection, Fetch(site, url, version, now), report.note)
+        else:
+            self._doc_store.record(connection, site.id, url.url, version, url.depth, url.baseline)
+            url_queue.settle(
+                connection,
+                url,
+                State.DONE,
+                report.note,
+                attempts=0,
+                held=None,
+                fetched_at=now,
+                baseline=False,
+            )
+
+    def _await_more(
+        self, connection: Connection, url: Record, report: Report, version: Version | None
+    ) -> None:
+        """Keep what there is of a document that needs a browser or OCR."""
+        address = duplicate_key(url.url)
+        # A part does not replace the whole that is about to be renewed.
+        soon = self._capabilities.can("browser" if report.needs_browser else "ocr")
+        if version and not (soon and current(connection, address)):
+            self._doc_store.record(
+                connection, url.site_id, address, version, url.depth, url.baseline, soon
+            )
+        # No worker may ever come, and the page can change or go meanwhile.
+        plan = {
+            "revisit_at": None
+            if is_folder_url(url.url)
+            else self._clock() + WAITING_REVISIT_SECONDS
+        }
+        if report.needs_browser or not (version and version.original):
+            url_queue.settle(
+                connection, url, State.BROWSER, _NEEDS_BROWSER, **plan | url_queue.UNCONDITIONAL
+            )
+        else:
+            job = {"ocr_pages": report.ocr_pages, "held": version, "attempts": 0}
+            url_queue.settle(
+                connection, url, State.OCR, _NEEDS_OCR, **plan | job | validators(report)
+            )

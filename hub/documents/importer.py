@@ -1,0 +1,127 @@
+"""Documents that a program supplies, in batches. Each origin's are a site of their own."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable
+
+from sqlalchemy import Connection, insert, select, update
+
+from hushfind.hub.crawl.scope import default_label
+from hushfind.hub.documents.store import (
+    DocumentStore,
+    Version,
+    as_current,
+    is_dated_later,
+    stored_url,
+)
+from hushfind.hub.storage.database import Database, add, change, one
+from hushfind.sql.tables import documents, purged, sites, versions
+from hushfind.urls import origin, url_hash
+from hushfind.wire.documents import PushedDocument, PushResult
+
+IMPORT_PAUSE_SECONDS = 600  # A first import has ended if it is not flushed, but rests this long.
+
+Placed = tuple[int, str, Version]  # With its site and URL.
+
+
+class Importer:
+    """A site's first import may take many pushes, and none of it is news."""
+
+    def __init__(
+        self, database: Database, doc_store: DocumentStore, clock: Callable[[], float]
+    ) -> None:
+        self._database, self._doc_store, self._clock = database, doc_store, clock
+
+    async def store(self, pushed: list[PushedDocument]) -> PushResult:
+        """Store documents that a program supplies, under a site for each origin."""
+        by_url = {stored_url(document.url): document for document in pushed}
+        hashes = {url_hash(url): url for url in by_url}
+        kept_out = await self._database.rows(select(purged).where(purged.c.id.in_(hashes)))
+        for row in kept_out:
+            del by_url[hashes[row.id]]
+        origins, now = dict.fromkeys(map(origin, by_url)), self._clock()
+        site_ids = await self._database.write(
+            lambda connection: {name: _import_site(connection, name, now) for name in origins}
+        )
+        owned = [(site_ids[origin(url)], document) for url, document in by_url.items()]
+        written = await asyncio.to_thread(self._doc_store.write_all, owned)
+        placed = {
+            url_hash(url): (site_id, url, version)
+            for url, (site_id, _), version in zip(by_url, owned, written, strict=True)
+        }
+        outcomes = await self._database.write(self._record_pushed, placed)
+        return PushResult(**outcomes) + PushResult(purged=len(kept_out))
+
+    async def end_imports(self) -> bool:
+        """End any first imports, so that what is pushed from now on is news. Say if it did."""
+        ended = update(sites).where(sites.c.baseline_until > 0).values(baseline_until=0)
+        return await self._database.write(lambda sql: sql.execute(ended).rowcount > 0)
+
+    def _record_pushed(self, connection: Connection, placed: dict[int, Placed]) -> Counter[str]:
+        """A large import is nearly all new URLs, and those take a few statements together."""
+        now, site_ids = self._clock(), sorted({site_id for site_id, _, _ in placed.values()})
+        first = {key: _goes_on(connection, key, now) for key in site_ids}
+        known = {
+            key
+            for column in (documents.c.url_hash, purged.c.id)
+            for key in connection.scalars(select(column).where(column.in_(placed)))
+        }
+        outcomes = Counter(
+            self._doc_store.record(connection, *each, baseline=first[each[0]])
+            for key, each in placed.items()
+            if key in known
+        )
+        if new := {key: each for key, each in placed.items() if key not in known}:
+            _record_new(connection, new, first, now)
+        return outcomes + Counter(new=len(new))
+
+
+def _record_new(
+    connection: Connection, placed: dict[int, Placed], baseline: dict[int, bool], now: float
+) -> None:
+    """Do what `DocumentStore.record` would for each of these URLs, which have no row yet."""
+    fresh = {"seen_at": now, "version_count": 1, "unindexed": 1}
+    rows = [
+        as_current(version, site_id, 0) | fresh | {"url_hash": key, "url": url}
+        for key, (site_id, url, version) in placed.items()
+    ]
+    connection.execute(insert(documents), rows)
+    owners = {site.id: site for site in connection.execute(select(sites))}
+    added = select(documents.c.id, documents.c.url_hash).where(documents.c.url_hash.in_(placed))
+    firsts = []
+    for document_id, key in connection.execute(added.order_by(documents.c.id)).all():
+        site_id, _, version = placed[key]
+        news = not baseline[site_id] or is_dated_later(version, owners[site_id])
+        news &= not version.shown_on
+        history = {"document_id": document_id, "site_id": site_id, "number": 1, "news": news}
+        times = {"seen_at": now, "last_seen_at": now, "stage": "fresh" if news else "examined"}
+        firsts.append(version._asdict() | history | times)
+    connection.execute(insert(versions), firsts)
+
+
+def _goes_on(connection: Connection, site_id: int, now: float) -> bool:
+    """Say whether a push is part of a site's first import, and if so let that last."""
+    first = bool(one(connection, sites, site_id).baseline_until > now)
+    change(
+        connection,
+        sites,
+        site_id,
+        checked_at=now,
+        baseline_until=first * (now + IMPORT_PAUSE_SECONDS),
+    )
+    return first
+
+
+def _import_site(connection: Connection, name: str, now: float) -> int:
+    """Return the site that holds the documents pushed for an origin, making it if need be."""
+    places = dict.fromkeys(("source", "start", "scope"), f"{name}/")
+    found = connection.scalar(select(sites.c.id).filter_by(kind="import", source=places["source"]))
+    return found or add(
+        connection,
+        sites,
+        kind="import",
+        label=default_label(name),
+        added_at=now,
+        baseline_until=now + IMPORT_PAUSE_SECONDS,
+        **places,
+    )

@@ -1,0 +1,317 @@
+"""The documents: which content each URL has now, and its versions.
+
+Content goes to disk before the row that names it, so a row never points at nothing. Every change
+raises a document's `unindexed` count, which is how the indexer learns of it.
+"""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
+from typing import Any, BinaryIO, Literal, NamedTuple
+
+from sqlalchemy import Connection, bindparam, delete, select, update
+from xxhash import xxh3_64_intdigest
+
+from hushfind.errors import InputError, NotFoundError
+from hushfind.hub.documents import visibility
+from hushfind.hub.links import outlinks
+from hushfind.hub.storage.blobs import Blobs
+from hushfind.hub.storage.database import Database, Record, add, change, get, one
+from hushfind.sql.tables import documents, purged, sites, versions
+from hushfind.urls import has_credentials, is_folder_url, resolve, url_hash
+from hushfind.wire.documents import Document, DocumentEntry, DocumentList, StoredDocument
+
+Withdrawal = Literal["deleted", "unreadable", "excluded", "limit", "noindex", "robots", "purged"]
+
+# What a document copies of its version.
+_CURRENT = ("content", "size", "original", "screenshot", "fingerprint", "shown_on")
+_UNRELATED = {"related": None, "edition": 0}  # Related words go with the text that they were for.
+GONE: dict[str, Any] = dict.fromkeys((*_CURRENT, "anchors", "meaning")) | _UNRELATED
+GONE |= {"size": 0, "damaged": False, "links": 0}
+IS_TEXT = documents.c.content.is_not(None) & documents.c.shown_on.is_(None)  # Live, and no image.
+_LATEST = (
+    select(versions).filter_by(document_id=bindparam("key")).order_by(versions.c.id.desc()).limit(1)
+)
+_BY_URL = select(documents).where(documents.c.url_hash == bindparam("key"))
+
+
+class Version(NamedTuple):
+    """Content that is on disk."""
+
+    content: str
+    size: int
+    original: str | None = None
+    headers: str | None = None
+    screenshot: str | None = None
+    recipe: str | None = None
+    fingerprint: int | None = None
+    published: int = 0
+    shown_on: int | None = None
+
+
+class DocumentStore:
+    """Stores, lists, reads and removes documents."""
+
+    def __init__(
+        self, database: Database, blobs: Blobs, is_public: bool, clock: Callable[[], float]
+    ) -> None:
+        self._database, self._blobs, self._clock = database, blobs, clock
+        self._is_public = is_public
+        self.after_removal: list[
+            Callable[[Connection, DocumentStore, int], None]
+        ] = []  # By URL hash.
+
+    def write(
+        self,
+        site_id: int,
+        document: Document,
+        original: BinaryIO | None = None,
+        screenshot: bytes | None = None,
+    ) -> Version:
+        """Put a document, its compressed original and its screenshot on disk. This blocks."""
+        content = _content(document)
+        return _version(document, self._blobs.write(site_id, content), len(content))._replace(
+            original=self._blobs.write_packed(site_id, original) if original else None,
+            screenshot=self._blobs.write(site_id, screenshot) if screenshot else None,
+        )
+
+    def write_all(self, owned: Sequence[tuple[int, Document]]) -> list[Version]:
+        """Put many documents on disk, each with its site's id. This blocks."""
+        contents = [(site_id, _content(document)) for site_id, document in owned]
+        written = zip(owned, contents, self._blobs.write_all(contents), strict=True)
+        return [_version(own, name, len(content)) for (_, own), (_, content), name in written]
+
+    def load(self, site_id: int, content: str) -> Document:
+        """Read a document from disk. This blocks."""
+        return Document.model_validate_json(self._blobs.read(site_id, content))
+
+    def record(
+        self,
+        connection: Connection,
+        site_id: int,
+        url: str,
+        version: Version,
+        depth: int = 0,
+        baseline: bool = False,
+        partial: bool = False,
+    ) -> str:
+        """Make a version the current one of its URL. Return a field of `PushResult`.
+
+        It is kept as a version of its own only if the text differs. A document that arrives with
+        the `baseline` is not news, and a `partial` one is not until it has been completed.
+        """
+        row, now = find(connection, url), self._clock()
+        if not (row and row.content) and get(connection, purged, url_hash(url)):
+            return "purged"
+        values = as_current(version, site_id, depth)
+        if row and row.content and row.site_id == site_id and _says_the_same(row, version):
+            self._renew(connection, row, version, partial)
+            same = row.content == version.content and bool(row.screenshot) >= bool(
+                version.screenshot
+            )
+            values |= {
+                "screenshot": version.screenshot or row.screenshot,
+                "unindexed": row.unindexed + (row.damaged or not same),
+                "edition": 0 if row.damaged else row.edition,
+            }
+            change(connection, documents, row.id, **values)
+            return "unchanged" if row.content == version.content else "changed"
+        number = row.version_count + 1 if row else 1
+        values |= {
+            "seen_at": now,
+            "version_count": number,
+            "unindexed": row.unindexed + 1 if row else 1,
+        }
+        if row:
+            change(connection, documents, key := row.id, withdrawn=None, **values | _UNRELATED)
+            if row.withdrawn or site_id in visibility.private_sites(connection, self._is_public):
+                visibility.note_withdrawal(connection)
+        else:
+            key = add(connection, documents, url_hash=url_hash(url), url=url, **values)
+        news = not baseline or bool(
+            version.published and is_dated_later(version, one(connection, sites, site_id))
+        )
+        stage = "partial" if partial else "fresh" if news or row else "examined"
+        history = {
+            "document_id": key,
+            "site_id": site_id,
+            "number": number,
+            "news": news,
+            "stage": stage,
+        }
+        add(connection, versions, seen_at=now, last_seen_at=now, **history | version._asdict())
+        if (row and row.shown_on) or version.shown_on:
+            _forget_history(connection, key, number)
+        if not version.shown_on and not (row and row.content and row.site_id == site_id):
+            outlinks.note_change(connection, site_id)
+        return "changed" if row and row.content else "new"
+
+    def confirm(self, connection: Connection, row: Record) -> None:
+        """Note that a document was seen again as it is."""
+        latest = connection.execute(_LATEST, {"key": row.id}).one()
+        change(connection, versions, latest.id, last_seen_at=self._clock())
+
+    def remove(self, connection: Connection, url: str, news: bool = True) -> bool:
+        """Take a URL's document out of search. Return False if it has none."""
+        if not (row := current(connection, url)):
+            return False
+        now, number = self._clock(), row.version_count + 1
+        removal = GONE | {"seen_at": now, "version_count": number}
+        change(connection, documents, row.id, unindexed=row.unindexed + 1, **removal)
+        history = {"document_id": row.id, "site_id": row.site_id, "number": number, "news": news}
+        add(connection, versions, seen_at=now, last_seen_at=now, stage="fresh", **history)
+        if row.shown_on:
+            _forget_history(connection, row.id, number)
+        else:
+            outlinks.note_change(connection, row.site_id)
+            for follow in self.after_removal:
+                follow(connection, self, row.url_hash)
+        return True
+
+    def withdraw(self, connection: Connection, url: str, reason: Withdrawal) -> bool:
+        """Remove a URL's document, and keep its versions from visitors until it is recorded again.
+
+        Return False if it had none to remove. The versions of one that had gone are kept back too.
+        """
+        if not (row := find(connection, url)):
+            return False
+        if row.withdrawn not in (reason, "purged"):
+            change(connection, documents, row.id, withdrawn=reason)
+            visibility.note_withdrawal(connection)
+        return self.remove(connection, url)
+
+    def give_back_history(self, connection: Connection, url: str, *reasons: Withdrawal) -> None:
+        """Let visitors read the versions of a document that was withdrawn for such a reason."""
+        if (row := find(connection, url)) and row.withdrawn in reasons:
+            change(connection, documents, row.id, withdrawn=None)
+            visibility.note_withdrawal(connection)
+
+    def _renew(self, connection: Connection, row: Record, version: Version, partial: bool) -> None:
+        """Update the version that says the same. It keeps the original that first said so."""
+        latest = connection.execute(_LATEST, {"key": row.id}).one()
+        values: dict[str, Any] = {"last_seen_at": self._clock()}
+        if version.original == latest.original:
+            values |= {"content": version.content, "size": version.size, "recipe": version.recipe}
+        if latest.stage == "partial" and not partial:
+            values["stage"] = "fresh"
+        change(connection, versions, latest.id, **values)
+
+    async def delete(self, url: str) -> None:
+        """Remove a document at a program's request."""
+        if not await self._database.write(self.remove, stored_url(url)):
+            raise _unknown(url)
+
+    async def read(self, url: str) -> StoredDocument:
+        """Return a URL's current document."""
+        row = await self.row(url)
+        document = await asyncio.to_thread(self.load, row.site_id, row.content)
+        return StoredDocument(**dict(_entry(row)), document=document)
+
+    async def row(self, url: str) -> Record:
+        """Return a URL's row of `documents`."""
+        if not (row := await self._database.read(current, stored_url(url))):
+            raise _unknown(url)
+        return row
+
+    async def page(self, site_id: int | None, after: int, limit: int) -> DocumentList:
+        """List current documents, without images."""
+        query = select(documents).where(documents.c.id > after, IS_TEXT)
+        if site_id is not None:
+            query = query.where(documents.c.site_id == site_id)
+        rows = await self._database.rows(query.order_by(documents.c.id).limit(limit + 1))
+        following = rows[limit - 1].id if len(rows) > limit else None
+        return DocumentList(documents=[_entry(row) for row in rows[:limit]], next=following)
+
+
+def fingerprint(text: str) -> int:
+    """Return 63 bits that are the same for the same text."""
+    return xxh3_64_intdigest(text.encode()) >> 1
+
+
+def _content(document: Document) -> bytes:
+    return document.model_dump_json(exclude={"url"}, exclude_defaults=True).encode()
+
+
+def _version(document: Document, name: str, size: int) -> Version:
+    has_text = document.text and not document.picture
+    return Version(
+        name,
+        size,
+        fingerprint=fingerprint(f"{document.title}\n{document.text}") if has_text else None,
+        published=document.published.toordinal() if document.published else 0,
+        shown_on=url_hash(document.picture.page) if document.picture else None,
+    )
+
+
+def _says_the_same(row: Record, version: Version) -> bool:
+    """Without any text, only the same bytes say the same."""
+    if version.fingerprint is None and (version.original or row.original):
+        return bool(row.fingerprint is None and row.original == version.original)
+    return bool(
+        row.fingerprint == version.fingerprint
+        and (version.fingerprint or row.content == version.content)
+    )
+
+
+def _forget_history(connection: Connection, document_id: int, number: int) -> None:
+    """An image is never news, and keeps no versions: they would hold the words of other pages."""
+    own = versions.c.document_id == document_id
+    connection.execute(delete(versions).where(own, versions.c.number < number))
+    connection.execute(update(versions).where(own).values(news=False, stage="examined"))
+
+
+def as_current(version: Version, site_id: int, depth: int) -> dict[str, Any]:
+    """Return the columns of `documents` that make a version the current one."""
+    values = {name: getattr(version, name) for name in _CURRENT}
+    return values | {"site_id": site_id, "depth": depth, "damaged": False}
+
+
+def is_dated_later(version: Version, site: Record) -> bool:
+    """Say whether a version was published after its site was added, which makes it news."""
+    return version.published > datetime.fromtimestamp(site.added_at, UTC).toordinal()
+
+
+def find(connection: Connection, url: str) -> Record | None:
+    """Return a URL's row of `documents`, also if that was removed."""
+    return connection.execute(_BY_URL, {"key": url_hash(url)}).first()
+
+
+def current(connection: Connection, url: str) -> Record | None:
+    """Return a URL's row of `documents`, unless it has none or that was removed."""
+    row = find(connection, url)
+    return row if row and row.content else None
+
+
+def converted_before(
+    connection: Connection, site_id: int, original: str, recipe: str
+) -> Version | None:
+    """Return what the same bytes gave when they were last converted in this way, at any URL."""
+    query = (
+        select(versions).filter_by(original=original, recipe=recipe).order_by(versions.c.id.desc())
+    )
+    query = query.where(versions.c.document_id == documents.c.id, documents.c.site_id == site_id)
+    row = connection.execute(query.limit(1)).first()
+    return Version(*(row._mapping[name] for name in Version._fields)) if row else None
+
+
+def _entry(row: Record) -> DocumentEntry:
+    seen = datetime.fromtimestamp(row.seen_at, UTC)
+    return DocumentEntry(url=row.url, site=row.site_id, content=row.content, seen=seen)
+
+
+def stored_url(text: str) -> str:
+    """Return a URL as documents have it, with its fragment: records often differ only there."""
+    if is_folder_url(text):
+        return text
+    if not (url := resolve(text)):
+        raise InputError(f"{text[:200]!r} is not an http or https URL. Correct it and send again.")
+    if has_credentials(url):
+        raise InputError(
+            "A URL holds a user name or password, which results would show. Take it out."
+        )
+    fragment = text.partition("#")[2]
+    return f"{url}#{fragment}" if fragment else url
+
+
+def _unknown(url: str) -> NotFoundError:
+    return NotFoundError(f"No document has the URL {url[:200]!r}. List them to see their URLs.")

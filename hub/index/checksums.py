@@ -1,0 +1,27 @@
+"""A checksum for each document over its postings and cards, so that a lost part can be noticed.
+
+Postings are summed by passage, so they may be added in any order and in any number of steps.
+"""
+
+import zlib
+from collections.abc import Iterable
+
+import numpy as np
+
+from hushfind.index.postings import Ints, Postings
+
+
+def passage_sums(keys: Ints, postings: Postings, passage_count: int) -> Ints:
+    """Sum postings by passage. `keys` names each posting's list."""
+    worth = keys % 1_000_003 + 1 + 257 * postings.values.astype(np.int64) + postings.masks
+    return np.bincount(postings.passages, worth, passage_count)[:passage_count].astype(np.int64)
+
+
+def checksum(sums: Ints, cards: Iterable[bytes]) -> int:
+    """Return the checksum of a document, given its passages' sums and cards."""
+    return zlib.crc32(b"".join([sums.astype("<i8").tobytes(), *cards]))
+
+
+def stamp(content: str) -> int:
+    """Return as much of a file's name as it takes to tell which content was indexed."""
+    return int(content[:8], 16)

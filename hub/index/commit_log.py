@@ -1,0 +1,165 @@
+"""The index's record of its batches, from which the catalogue and the families are built.
+
+Each batch appends one entry. The commit log remembers replaced documents too: the live bits say which
+of its rows count.
+"""
+
+import io
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+import zstandard
+
+from hushfind.hub.analysis.batch import Batch, Row
+from hushfind.index.catalogue import FACETS, SIGNATURE, SMALL_COLUMNS, Catalogue
+from hushfind.index.families import Families
+from hushfind.index.postings import Flags, Ints
+from hushfind.wire.search import Facet
+
+ROWS_AT_ONCE = 100_000
+
+_NAMED: tuple[Facet, ...] = FACETS[1:]  # A row has these as text, and its site as an id.
+_FIELDS = (*Row._fields, *SIGNATURE)
+# Of an entry's arrays. Rows fit 32 bits, which halves the memory. Checksums wrap round.
+_SHAPES: Any = ((len(_FIELDS), np.dtype("<i4")), (2, np.dtype("<i4")), (2, np.dtype("<i8")))
+
+
+@dataclass
+class Entry:
+    """What one batch added."""
+
+    first_passage: int
+    cards_offset: int
+    names: list[str]  # What the numbers mean that stand for a row's texts.
+    rows: Ints  # The fields of `Row`, and then its signature.
+    passages: Ints  # Page and card size.
+    families: Ints
+
+    @classmethod
+    def of(cls, batch: Batch, first_passage: int, cards_offset: int, families: Ints) -> Self:
+        """Describe a batch."""
+        names: dict[str, int] = {}
+        rows = [
+            [names.setdefault(each, len(names)) if isinstance(each, str) else each for each in row]
+            for row in batch.rows
+        ]
+        signed = [row + signature for row, signature in zip(rows, batch.signatures, strict=True)]
+        table = np.array(signed, np.int64).reshape(-1, len(_FIELDS))
+        passages = np.array([batch.pages, list(map(len, batch.cards))], np.int64).T
+        return cls(first_passage, cards_offset, list(names), table, passages, families)
+
+    def pack(self) -> bytes:
+        """Return a zstd frame with a line of JSON and the arrays. `unpack` reads any number."""
+        given = (self.rows, self.passages, self.families)
+        arrays = [each.astype(kind) for each, (_, kind) in zip(given, _SHAPES, strict=True)]
+        header = json.dumps([self.first_passage, self.cards_offset, self.names, *map(len, arrays)])
+        content = b"".join([header.encode(), b"\n", *(each.tobytes() for each in arrays)])
+        return zstandard.ZstdCompressor(write_checksum=True).compress(content)
+
+    @classmethod
+    def unpack(cls, frames: bytes) -> Iterator[Self]:
+        """Read every entry."""
+        reader = zstandard.ZstdDecompressor().stream_reader(frames, read_across_frames=True)
+        stream = io.BufferedReader(reader)
+        while line := stream.readline():
+            first_passage, cards_offset, names, *lengths = json.loads(line)
+            arrays = (
+                np.frombuffer(stream.read(kind.itemsize * n * width), kind).reshape(n, width)
+                for n, (width, kind) in zip(lengths, _SHAPES, strict=True)
+            )
+            yield cls(first_passage, cards_offset, names, *arrays)
+
+
+def _zeros(*shape: int) -> Ints:
+    return np.zeros(shape, np.int64)
+
+
+def _narrow(length: int) -> Any:
+    return np.zeros(length, np.int32)
+
+
+@dataclass(frozen=True)
+class CommitLog:
+    """All entries so far. Row 0 and passage 0 are placeholders."""
+
+    columns: dict[str, Ints] = field(
+        default_factory=lambda: {
+            name: np.zeros(1, np.int8 if name in SMALL_COLUMNS else np.int32)
+            for name in ("first", *_FIELDS)
+        }
+    )
+    names: dict[Facet, dict[str, int]] = field(
+        default_factory=lambda: {facet: {"": 0} for facet in _NAMED}
+    )
+    passages: Ints = field(default_factory=lambda: _zeros(1, 3))  # Page, card offset, card size.
+    families: Families = field(default_factory=lambda: Families(_zeros(0, 2)))
+
+    @classmethod
+    def read(cls, frames: bytes) -> Self:
+        """Return the commit log of packed entries. It holds few of them at a time."""
+        commit_log, waiting, rows = cls(), [], 0
+        for entry in Entry.unpack(frames):
+            waiting.append(entry)
+            if (rows := rows + len(entry.rows)) > ROWS_AT_ONCE:
+                commit_log, waiting, rows = commit_log.extended(waiting), [], 0
+        return commit_log.extended(waiting)
+
+    def extended(self, entries: list[Entry]) -> Self:
+        """Return a commit log with these entries too. This one is unchanged, but may grow only once."""
+        entries = [entry for entry in entries if len(entry.rows)]
+        if not entries:
+            return self
+        names = {facet: dict(known) for facet, known in self.names.items()}
+        end, added = len(self.columns["id"]), sum(len(entry.rows) for entry in entries)
+        columns = {name: _grown(own, end + added) for name, own in self.columns.items()}
+        passages = _grown(self.passages, entries[-1].first_passage + len(entries[-1].passages))
+        for entry in entries:
+            for name, column in _columns(entry, names).items():
+                columns[name][end : end + len(column)] = column
+            end += len(entry.rows)
+            pages, sizes = entry.passages.T
+            offsets = entry.cards_offset + np.cumsum(sizes) - sizes
+            own = slice(entry.first_passage, entry.first_passage + len(sizes))
+            passages[own] = np.column_stack([pages, offsets, sizes])
+        return replace(
+            self,
+            columns=columns,
+            names=names,
+            passages=passages,
+            families=self.families.extended(np.vstack([entry.families for entry in entries])),
+        )
+
+    def catalogue(self, live: Flags, labels: dict[int, str]) -> Catalogue:
+        """Return the catalogue. Documents of a site that has no label are gone."""
+        values = {facet: list(names) for facet, names in self.names.items()}
+        values["site"] = ["", *dict.fromkeys(labels.values())]
+        places = {label: place for place, label in enumerate(values["site"])}
+        by_id = _narrow(max([self.columns["site"].max(), *labels]) + 1)
+        by_id[list(labels)] = [places[label] for label in labels.values()]
+        sites = by_id[self.columns["site"]]
+        columns = self.columns | {"site": sites}
+        return Catalogue(columns, live & (sites > 0), values, self.passages[:, 0])
+
+
+def _grown(array: Ints, length: int) -> Ints:
+    """Return a longer array that starts with this one, in the same memory while there is room."""
+    room = array.base
+    if room is None or len(room) < length:
+        room = np.empty((length + length // 4, *array.shape[1:]), array.dtype)
+        room[: len(array)] = array
+    room[len(array) : length] = 0  # The rest takes no memory until it is written.
+    return room[:length]
+
+
+def _columns(entry: Entry, names: dict[Facet, dict[str, int]]) -> dict[str, Ints]:
+    columns = dict(zip(_FIELDS, entry.rows.T, strict=True))
+    for facet, known in names.items():
+        numbers = _zeros(len(entry.names))
+        for own in dict.fromkeys(columns[facet].tolist()):
+            numbers[own] = known.setdefault(entry.names[own], len(known))
+        columns[facet] = numbers[columns[facet]]
+    columns["first"] = entry.first_passage + np.cumsum(columns["passages"]) - columns["passages"]
+    return columns

@@ -1,0 +1,172 @@
+"""One generation of the index: a store, a file of cards, and the commit log in memory.
+
+It only ever grows. Searches work on a `IndexReader`, which a later batch does not change.
+Every method blocks.
+"""
+
+import mmap
+import os
+import sys
+import weakref
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import zstandard
+
+from hushfind.errors import DamagedError
+from hushfind.hub.analysis.batch import Batch, Row
+from hushfind.hub.analysis.ocr_errors import misreadings
+from hushfind.hub.index import near_duplicates, postings_codec
+from hushfind.hub.index.commit_log import CommitLog, Entry
+from hushfind.hub.index.journal import Journal
+from hushfind.hub.index.stores import CATALOGUE, COMMITS, LIVE, Stores
+from hushfind.hub.search.compiled_reader import CompiledTermReader
+from hushfind.index.cards import Card
+from hushfind.index.postings import Flags, Postings, runs
+
+# Raise this when terms, passages, cards or blocks change: the hub then rebuilds its index.
+INDEX_FORMAT = 1
+
+
+class Contents(NamedTuple):
+    """A commit log, and which of its rows are live."""
+
+    commit_log: CommitLog
+    live: Flags
+
+
+class Generation:
+    """Raises `DamagedError` wherever it finds that something it wrote is gone."""
+
+    def __init__(self, stores: Stores, number: int) -> None:
+        self.number = number
+        self.incomplete = False  # The indexer sets it while it builds the generation.
+        self.cards_file = stores.cards_file(number)
+        self.journal = Journal(stores.folder, number)
+        self.store = stores.open(number)
+        self._cards_copy = stores.cards_copy(number)
+        try:
+            stored = self.store.read([COMMITS, LIVE, CATALOGUE])
+            self.commits = int(stored.get(COMMITS, 0))
+            commit_log = CommitLog.read(stored.pop(CATALOGUE, b""))
+            self._check_cards(commit_log)
+        except BaseException as error:
+            self.store.close()
+            if isinstance(error, ValueError | zstandard.ZstdError):
+                raise DamagedError("The index's catalogue is damaged.") from error
+            raise
+        self._live_bits = np.frombuffer(stored.get(LIVE, b"\0"), np.uint8)
+        live = np.unpackbits(self._live_bits, count=len(commit_log.passages))
+        # One attribute, so that another thread never sees half of a change.
+        self.contents = Contents(commit_log, live[commit_log.columns["first"]].astype(bool))
+
+    @property
+    def passage_count(self) -> int:
+        """How many passage numbers it has used, 0 among them."""
+        return len(self.contents.commit_log.passages)
+
+    def add(self, batch: Batch, replaced: Collection[int], first_passage: int) -> None:
+        """Add a batch under fresh passage numbers, and retire the documents with these ids."""
+        with self.cards_file.open("ab") as file:
+            offset = file.tell()
+            file.write(b"".join(batch.cards))
+            file.flush()
+            os.fsync(file.fileno())
+        if self._cards_copy:
+            self._cards_copy.send(first_passage, batch.cards)
+        before = self.contents
+        pairs = np.vstack([batch.families, misreadings(batch.suspects, batch.lists, self.lists)])
+        entry = Entry.of(batch, first_passage, offset, before.commit_log.families.unknown(pairs))
+        commit_log = before.commit_log.extended([entry])
+        retired = np.flatnonzero(np.isin(before.commit_log.columns["id"], list(replaced)))
+        live = np.append(before.live, np.ones(len(entry.rows), bool))
+        live[retired] = False
+        near_duplicates.find(commit_log.columns, live, len(before.live))
+        entry.rows[:, Row._fields.index("copy_of")] = commit_log.columns["copy_of"][
+            len(before.live) :
+        ]
+        bits = np.unpackbits(self._live_bits, count=len(commit_log.passages))
+        bits[
+            runs(commit_log.columns["first"][retired], commit_log.columns["passages"][retired])
+        ] = 0
+        bits[first_passage:] = 1
+        live_bits = np.packbits(bits)
+        additions = postings_codec.encode(batch.lists, first_passage)
+        self.journal.add(range(first_passage, len(commit_log.passages)), additions)
+        additions[CATALOGUE] = entry.pack()
+        if self.store.commit(additions, live_bits.tobytes()) != self.commits + 1:
+            raise DamagedError("The index has lost writes.")
+        self._live_bits = live_bits
+        self.contents, self.commits = Contents(commit_log, live), self.commits + 1
+
+    def read(self, keys: Sequence[int]) -> dict[int, bytes]:
+        """Return stored lists, having checked that the store still holds every commit."""
+        commits = self.commits
+        stored = self.store.read([*keys, COMMITS])
+        if int(stored.pop(COMMITS, 0)) < commits:
+            raise DamagedError("The index has lost writes.")
+        return stored
+
+    def lists(self, keys: Sequence[int], masks: bool = False) -> dict[int, Postings]:
+        """Return stored lists, decoded. Masks come whether they are asked for or not."""
+        return {key: postings_codec.decode(data) for key, data in self.read(keys).items()}
+
+    def unread(self, terms: Collection[int]) -> int:
+        """Return 0, as `lists` gives every list whole."""
+        return 0
+
+    def forget(self) -> None:
+        """Let go of the commit log. Lists can still be read."""
+        del self.contents
+
+    def is_wasteful(self) -> bool:
+        """Say whether dead passages or tiny blocks make a rebuild worth its cost."""
+        live = int(self.contents.commit_log.columns["passages"][self.contents.live].sum())
+        return self.passage_count > 2 * live + 2000 or self.commits > 300 + live // 50
+
+    def _check_cards(self, commit_log: CommitLog) -> None:
+        if self._cards_copy and len(commit_log.passages) > 1:
+            self._cards_copy.fetch(*commit_log.passages[:, 1:].T)
+        size = self.cards_file.stat().st_size if self.cards_file.exists() else 0
+        if size < commit_log.passages[-1, 1:].sum():
+            raise DamagedError(f"{self.cards_file} is cut short.")
+
+
+class IndexReader:
+    """A generation as it was at one moment."""
+
+    def __init__(self, generation: Generation, labels: dict[int, str]) -> None:
+        self.generation, self.labels, self.commits = generation, labels, generation.commits
+        self.incomplete = generation.incomplete
+        commit_log, live = generation.contents
+        self.commit_log = commit_log
+        self.catalogue = commit_log.catalogue(live, labels)
+        self.term_reader = CompiledTermReader(
+            self.catalogue, commit_log.families, generation, generation.read
+        )
+        self.cards: mmap.mmap | bytes = b""
+        if len(commit_log.passages) > 1:
+            self._descriptor = os.open(generation.cards_file, os.O_RDONLY)
+            weakref.finalize(self, os.close, self._descriptor)
+            self.cards = mmap.mmap(self._descriptor, 0, access=mmap.ACCESS_READ)
+
+    @property
+    def progress(self) -> tuple[int, int, int]:
+        """Its commits, passages and documents. A commit that is lost and redone keeps its count."""
+        return self.commits, len(self.commit_log.passages), self.catalogue.live_count
+
+    def holds_removed_site(self) -> bool:
+        """Say whether its files have the text of a site that is gone, which no search shows."""
+        return not np.isin(self.commit_log.columns["site"][1:], list(self.labels)).all()
+
+    def deflated_card(self, passage: int) -> bytes:
+        """Return a card as it is stored."""
+        _, offset, size = self.commit_log.passages[passage].tolist()
+        if sys.platform == "win32" or not size:
+            return self.cards[offset : offset + size]
+        return os.pread(self._descriptor, size, offset)  # A page fault would hold up every thread.
+
+    def card(self, passage: int) -> Card:
+        """Return a card."""
+        return Card.inflate(self.deflated_card(passage))

@@ -1,0 +1,325 @@
+"""Keeps the index in step with SQL, which is the truth.
+
+A batch takes fresh passage numbers from SQL, goes into the index, and only then is marked as
+indexed. So after a crash the index is level with SQL or ahead of it, and the batch is redone. An
+index that is behind has lost writes, and the next generation is built from the documents.
+"""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, Connection, select, update
+
+from hushfind.errors import DamagedError, DamagedFileError
+from hushfind.hub.analysis.analyzer import Analyzer
+from hushfind.hub.analysis.batch import Batch
+from hushfind.hub.documents.languages import site_languages
+from hushfind.hub.index import postings_codec
+from hushfind.hub.index.generation import INDEX_FORMAT, Generation, IndexReader
+from hushfind.hub.index.memory_budget import MemoryBudget
+from hushfind.hub.index.stores import Stores
+from hushfind.hub.jobs.failures import JobStatus
+from hushfind.hub.storage.blobs import Blobs
+from hushfind.hub.storage.database import Database, Record, read_state, take, write_state
+from hushfind.sql.tables import documents, sites
+from hushfind.system.processes import ProcessPool
+
+# A commit costs by the word, and a batch twice the size has only three fifths more words.
+BATCH_BYTES = 16_000_000
+BATCH_DOCUMENTS = 3000
+# Small batches make small blocks, and each empties the cache of words, which costs more to fill
+# again the larger the index is.
+GATHER_SECONDS = 0.5
+MAX_GATHER_SECONDS = 3  # It doubles up to this while changes keep coming.
+PASSAGES_PER_GATHER_SECOND = 60_000
+WATCH_SECONDS = 3
+# An import that runs further ahead only pushes its files and rows out of the system's caches.
+AHEAD_DOCUMENTS = 4 * BATCH_DOCUMENTS
+PACE_SECONDS = 0.2
+
+_INDEXED = documents.c[
+    *("id", "site_id", "url", "content", "size", "screenshot", "unindexed"),
+    *("links", "anchors", "related"),
+]
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class _Rebuild:
+    generation: Generation
+    done_id: int = 0
+
+
+class Indexer:
+    """The one writer of the index."""
+
+    view: IndexReader
+
+    def __init__(
+        self,
+        database: Database,
+        blobs: Blobs,
+        stores: Stores,
+        pool: ProcessPool,
+        mend: Callable[[DamagedFileError], Awaitable[str]],
+    ) -> None:
+        self._mend = mend
+        self._database, self._stores, self._pool = database, stores, pool
+        self.turn = asyncio.Lock()  # While it is held, the index does not change.
+        self._showing = asyncio.Lock()
+        self._woken = asyncio.Event()
+        self._current: Generation | None = None
+        self._rebuild: _Rebuild | None = None
+        self._analyzer = Analyzer(blobs, pool)
+        self._unsure = True  # Memory may differ from the store, as after a failed commit.
+        self._damaged: Generation | None = None
+        self._is_behind = False  # Another full batch of changes is waiting.
+        self.memory_budget = MemoryBudget(pool, lambda: self.view)
+        self.holdup = JobStatus("Indexing")
+
+    @property
+    def rebuilding(self) -> bool:
+        """The next generation is being built."""
+        return self._rebuild is not None
+
+    @property
+    def incomplete(self) -> bool:
+        """Searches are answered from a generation that is still being built."""
+        return self.view.incomplete
+
+    @property
+    def swamped(self) -> bool:
+        """A large index is taking in changes as fast as it can, as in an import."""
+        return self._is_behind and self.memory_budget.takes_turns
+
+    async def run(self) -> None:
+        """Index whatever arrives, for ever."""
+        while True:
+            with self.holdup.noted():
+                await self.catch_up(gathering=True)
+                self.memory_budget.rest()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(WATCH_SECONDS):  # `wait_for` can swallow a cancellation.
+                    await self._woken.wait()
+            self._woken.clear()
+
+    async def warm_up(self) -> None:
+        """Start the child and compile the codec, before a page or a search waits for them."""
+        nothing = await self._analyse([], [])
+        await asyncio.to_thread(postings_codec.decode, b"")
+        await asyncio.to_thread(postings_codec.encode, nothing.lists, 0)
+
+    async def stop(self, running: asyncio.Task[None]) -> None:
+        """End `run` between two batches."""
+        async with self.turn:
+            running.cancel()
+            await asyncio.wait([running])
+
+    def wake(self) -> None:
+        """Say that documents have changed."""
+        self._woken.set()
+
+    async def pace(self, most_seconds: float) -> None:
+        """Wait while the index is far behind, but for so long at most."""
+        beyond = select(documents.c.id).where(documents.c.unindexed > 0)
+        for _ in range(int(most_seconds / PACE_SECONDS)):
+            if self.holdup.problem or not await self._database.rows(
+                beyond.offset(AHEAD_DOCUMENTS).limit(1)
+            ):
+                return
+            await asyncio.sleep(PACE_SECONDS)
+
+    async def open(self) -> None:
+        """Make `view` usable."""
+        async with self.turn:
+            await self._load()
+            if not self._rebuild and self.view.holds_removed_site():  # A removal was cut short.
+                await self._start_rebuild()
+        await self.memory_budget.release()
+
+    def close(self) -> None:
+        """Let go of the stores."""
+        self._analyzer.forget()
+        for generation in (self._current, self._rebuild and self._rebuild.generation):
+            if generation:
+                generation.store.close()
+        self._current = self._rebuild = None
+
+    async def catch_up(self, gathering: bool = False) -> None:
+        """Return once everything that is stored can be found."""
+        least = GATHER_SECONDS
+        while True:
+            async with self.turn:
+                try:
+                    size = await self._step()
+                except BaseException as error:
+                    self._unsure, self._is_behind = True, False
+                    if not isinstance(error, DamagedError):
+                        raise
+                    self._damaged, size = self._current, 0
+            if size is None:
+                return
+            seconds = least + len(self.view.commit_log.passages) / PASSAGES_PER_GATHER_SECOND
+            await asyncio.sleep(gathering * seconds * max(0, 1 - 2 * size / BATCH_BYTES))
+            least = min(2 * least, MAX_GATHER_SECONDS)
+
+    async def rebuild(self) -> None:
+        """Start the next generation. Searches use this one until that is whole."""
+        async with self.turn:
+            await self._start_rebuild()
+        self.wake()
+
+    async def recover(self, generation: Generation) -> None:
+        """Move on from a generation in which a search found damage."""
+        async with self.turn:
+            if generation is self.view.generation:
+                self._damaged = generation
+                await self._load()
+        self.wake()
+
+    async def sites_changed(self) -> None:
+        """Make searches follow a site's new label, or its removal."""
+        await self._show()
+
+    async def _step(self) -> int | None:
+        """Index one batch. Return its size, or None if there was nothing to do."""
+        if self._unsure:
+            await self._load()
+        await asyncio.to_thread(self.view.generation.lists, [])
+        changed, following = await self._select(documents.c.unindexed > 0, documents.c.unindexed)
+        self._is_behind = bool(following)
+        if changed:
+            await self._index_changes(changed, [] if self._rebuild else following)
+        elif self._current and not self._rebuild and self._current.is_wasteful():
+            await self._start_rebuild()
+        if self._rebuild:
+            await self._continue_rebuild(self._rebuild)
+            return BATCH_BYTES
+        return sum(row.size for row in changed) if changed else None
+
+    async def _load(self) -> None:
+        self._unsure = True
+        state = await self._database.read(read_state)
+        usable = state.get("index_format") == INDEX_FORMAT and self._damaged is None
+        wanted_rebuild = state.get("newest_generation") != state.get("generation")
+        abandoned = self._rebuild
+        self.close()
+        self._rebuild = abandoned if wanted_rebuild else None  # The next start deletes it.
+        if usable:
+            with suppress(DamagedError):
+                self._current = await self._open(state["generation"])
+            if self._current and self._current.commits < state["commits"]:
+                self._current.store.close()
+                self._current = None
+        if not self._current:
+            if state.get("index_format"):
+                log.warning("The index is lost, damaged or outdated. Rebuilding it.")
+            await self._database.write(write_state, index_format=0)
+        if wanted_rebuild or not self._current:
+            await self._start_rebuild()
+        if self._current:
+            await self._show(self._current)
+        if self._current and not self._rebuild:  # A crash may have come just after a switch.
+            await asyncio.to_thread(self._stores.keep_only, self._current.number)
+        self._unsure, self._damaged = False, None
+
+    async def _open(self, number: int) -> Generation:
+        return await asyncio.to_thread(Generation, self._stores, number)
+
+    async def _start_rebuild(self) -> None:
+        number = await self._database.write(take, "newest_generation", 1) + 1
+        abandoned, self._rebuild = self._rebuild, _Rebuild(await self._open(number))
+        self._rebuild.generation.incomplete = True
+        if not self._current:
+            await self._show(self._rebuild.generation)
+        if abandoned:
+            abandoned.generation.store.close()
+            kept = [number, *([self._current.number] if self._current else [])]
+            await asyncio.to_thread(self._stores.keep_only, *kept)
+
+    async def _continue_rebuild(self, rebuild: _Rebuild) -> None:
+        generation = rebuild.generation
+        rows, following = await self._select(documents.c.id > rebuild.done_id, documents.c.id)
+        if rows:
+            await self.memory_budget.make_room()
+            await self._add(generation, await self._analyse(rows, following), rows)
+            rebuild.done_id = rows[-1].id
+            return
+        await self._database.write(
+            write_state,
+            generation=generation.number,
+            commits=generation.commits,
+            next_passage=generation.passage_count,
+            index_format=INDEX_FORMAT,
+        )
+        generation.incomplete = False
+        await self._show(generation)
+        retired, self._current, self._rebuild = self._current, generation, None
+        self.memory_budget.fit_cache(small=False)
+        if retired:
+            retired.store.close()
+        await asyncio.to_thread(self._stores.keep_only, generation.number)
+
+    async def _index_changes(self, rows: list[Record], following: list[Record]) -> None:
+        await self.memory_budget.make_room()  # The batch will empty the cache anyway.
+        batch = await self._analyse(rows, following)
+        if self._rebuild:
+            await self._add(self._rebuild.generation, batch, rows)
+        if self._current:
+            first = await self._database.write(take, "next_passage", len(batch.cards))
+            await self._add(self._current, batch, rows, first)
+        await self._database.write(self._mark_indexed, rows)
+
+    def _mark_indexed(self, connection: Connection, rows: Sequence[Record]) -> None:
+        # A document that changed again meanwhile keeps a count above 0.
+        for seen in {row.unindexed for row in rows}:
+            own = documents.c.id.in_([row.id for row in rows if row.unindexed == seen])
+            left = documents.c.unindexed - seen
+            connection.execute(update(documents).where(own).values(unindexed=left))
+        if self._current:
+            write_state(connection, commits=self._current.commits)
+
+    async def _select(
+        self, which: ColumnElement[bool], order: ColumnElement[int]
+    ) -> tuple[list[Record], list[Record]]:
+        """Return a batch, and the one after it if that is full too."""
+        query = select(*_INDEXED).where(which).order_by(order).limit(2 * BATCH_DOCUMENTS + 1)
+        batches: list[list[Record]] = [[]]
+        size = 0
+        for row in await self._database.rows(query):
+            if size >= BATCH_BYTES or len(batches[-1]) == BATCH_DOCUMENTS:
+                batches.append([])
+                size = 0
+            batches[-1].append(row)
+            size += row.size
+        return batches[0], batches[1] if len(batches) > 2 else []
+
+    async def _analyse(self, rows: list[Record], following: list[Record]) -> Batch:
+        languages = await self._database.read(site_languages)
+        batch = await self._analyzer.analyse(rows, following, languages)
+        for url, damage in batch.damage.items():
+            log.error("%s was not indexed. %s", url, await self._mend(damage))
+        return batch
+
+    async def _add(
+        self, generation: Generation, batch: Batch, rows: Sequence[Record], first: int = 0
+    ) -> None:
+        # A generation that is being built is thrown away by a crash, so it numbers by itself.
+        first = first or generation.passage_count
+        await asyncio.to_thread(generation.add, batch, [row.id for row in rows], first)
+        if generation is self.view.generation:
+            await self._show(generation)
+
+    async def _show(self, generation: Generation | None = None) -> None:
+        """Give searches a new view: of this generation, or of the one that they have."""
+        async with self._showing:
+            rows = await self._database.rows(select(sites.c.id, sites.c.label))
+            labels = {row.id: row.label for row in rows}
+            self.view = await asyncio.to_thread(
+                IndexReader, generation or self.view.generation, labels
+            )
+        self.memory_budget.fit_cache(small=self.rebuilding)

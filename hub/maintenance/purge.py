@@ -1,0 +1,219 @@
+"""Erases a document from every place that holds it, and keeps its URL out.
+
+One transaction withdraws the document, and notes in `purged.pending` what is left to erase. Every
+later step can be repeated, and the note goes last. So a purge that a crash or a fault cuts short is
+finished by the hub itself, and a hub that starts hides all of it before it serves anything.
+"""
+
+import asyncio
+from typing import TYPE_CHECKING
+
+from sqlalchemy import Connection, delete, func, or_, select, update
+
+from hushfind.errors import HushfindError, InputError, NotFoundError, UnavailableError
+from hushfind.hub.crawl.frontier import url_queue
+from hushfind.hub.crawl.frontier.url_queue import PURGED, State
+from hushfind.hub.crawl.ingest import images
+from hushfind.hub.crawl.url_keys import duplicate_key
+from hushfind.hub.documents.store import GONE, DocumentStore, find, stored_url
+from hushfind.hub.history import retention
+from hushfind.hub.jobs.failures import JobStatus
+from hushfind.hub.links import outlinks
+from hushfind.hub.maintenance import link_titles
+from hushfind.hub.maintenance.link_titles import File
+from hushfind.hub.meaning import editions
+from hushfind.hub.monitoring.why import explain
+from hushfind.hub.storage.blobs import IN_FLIGHT_SECONDS
+from hushfind.hub.storage.database import Record, add, change, drop, get, one
+from hushfind.sql.tables import changes, documents, doubts, leases, links, purged, urls, versions
+from hushfind.urls import url_hash
+from hushfind.wire.operating import Purged
+
+if TYPE_CHECKING:
+    from hushfind.hub.hub import Hub
+
+RETRY_SECONDS = 5
+
+_UNFINISHED = select(purged).where(purged.c.pending.is_not(None))
+_STILL_STORED = select(documents.c.url).where(
+    documents.c.url_hash == purged.c.id, purged.c.document == purged.c.id
+)
+
+
+class Purger:
+    """Finishes the purges that have been begun."""
+
+    def __init__(self, hub: "Hub") -> None:
+        self._hub = hub
+        self.turn = asyncio.Lock()
+        self.holdup = JobStatus("A purge")
+
+    async def open(self) -> None:
+        """Hide what the last run had begun to purge. Nothing may be served before this returns."""
+        hub = self._hub
+        for row in await hub.database.rows(_STILL_STORED.where(purged.c.pending.is_(None))):
+            await hub.database.write(_shut_out, hub.doc_store, row.url)  # Format 1 kept no note.
+        if unfinished := await hub.database.rows(_UNFINISHED):
+            try:
+                await self._hide(unfinished)
+            except (HushfindError, OSError) as error:
+                raise UnavailableError(
+                    f"A purge was cut short, and its text must be hidden before the start. {error}"
+                ) from error
+
+    async def run(self) -> None:
+        """Finish whatever purge is left unfinished, for ever."""
+        while True:
+            with self.holdup.noted():
+                async with self.turn:
+                    await self.finish()
+            await asyncio.sleep(RETRY_SECONDS)
+
+    async def finish(self) -> None:
+        """Return once no purge is unfinished. The caller holds the turn."""
+        hub = self._hub
+        if not (unfinished := await hub.database.rows(_UNFINISHED)):
+            return
+        await self._hide(unfinished)
+        async with hub.change_detector.turn:
+            for note in (each for each in unfinished if each.pending):
+                await hub.change_detector.erase(note.pending["url"])
+                await hub.database.write(_erase_rows, note.pending["url"])
+                await self._erase_files(note.pending["files"])
+                await hub.database.write(change, purged, note.id, pending={})
+        await hub.indexer.rebuild()  # The cards of the present generation hold its text.
+        await hub.publisher.flush()
+        await hub.announcer.announce()
+        await hub.database.forget_deleted()
+        for note in unfinished:
+            await hub.database.write(change, purged, note.id, pending=None)
+
+    async def _hide(self, unfinished: list[Record]) -> None:
+        """Take the text out of searches, snapshots and the change log."""
+        hub = self._hub
+        await hub.links.catch_up()  # Other documents hold the texts of its links.
+        await hub.indexer.catch_up()
+        hub.publisher.withdraw()
+        async with hub.change_detector.turn:
+            for note in (each for each in unfinished if each.pending):
+                titles = note.pending["titles"]
+                await hub.database.write(link_titles.erase_from_history, hub.blobs, titles)
+        await hub.change_detector.catch_up()
+
+    async def _erase_files(self, files: list[File]) -> None:
+        hub = self._hub
+        for site_id in {site_id for site_id, _ in files}:
+            names = {name for own, name in files if own == site_id}
+            wanted = await hub.database.read(retention.referenced, site_id)
+            await asyncio.to_thread(hub.blobs.collect, site_id, wanted, IN_FLIGHT_SECONDS, names)
+
+
+async def purge(hub: "Hub", typed: str) -> Purged:
+    """Return once neither search, history, the change log nor the disk has the document."""
+    async with hub.purger.turn:
+        url = await hub.database.read(_named, typed)
+        outcome = await hub.database.write(_shut_out, hub.doc_store, url)
+        hub.leasing.wake()
+        await hub.purger.finish()
+    return outcome
+
+
+async def let_back_in(hub: "Hub", typed: str) -> None:
+    """Let a purged URL be fetched or imported again. What was erased stays erased."""
+    async with hub.purger.turn:
+        await hub.purger.finish()
+        await hub.database.write(_let_back_in, await hub.database.read(_named, typed))
+    hub.leasing.wake()
+
+
+def _named(connection: Connection, typed: str) -> str:
+    """Return the URL that the document is, or was, stored under."""
+    why = explain(connection, typed)
+    exact = [stored_url(typed)] if "#" in typed and "://" in typed else []
+    for url in (*exact, why.url, duplicate_key(why.url)):
+        if find(connection, url) or get(connection, purged, url_hash(url)):
+            return url
+    if why.document:
+        raise InputError(f"That URL only leads to {why.document}. Purge that, if you mean it.")
+    if get(connection, urls, url_hash(duplicate_key(why.url))):
+        return duplicate_key(why.url)
+    raise NotFoundError(f"Nothing is stored for {typed[:200]!r}. Check it with `hushfind why`.")
+
+
+def _shut_out(connection: Connection, doc_store: DocumentStore, url: str) -> Purged:
+    """Keep out a URL and its known copies, and withdraw its document, images and link texts."""
+    key = url_hash(url)
+    titles, files = link_titles.take_back(connection, doc_store, url)
+    shown = select(*documents.c["site_id", "content"]).filter_by(shown_on=key)
+    files |= {(image.site_id, image.content) for image in connection.execute(shown)}
+    copies = select(urls.c.id).filter_by(alias_of=key, reason="duplicate")
+    for each in (key, *connection.scalars(copies)):
+        if not get(connection, purged, each):
+            add(connection, purged, id=each, document=key)
+        if known := get(connection, urls, each):
+            files |= link_titles.held_files(known)
+            blank = {"held": None, "link_text": None, "ocr_pages": 0, **url_queue.UNCONDITIONAL}
+            url_queue.settle(connection, known, State.SKIPPED, PURGED, **blank)
+        connection.execute(delete(leases).filter_by(url_id=each))
+        for table in (links, doubts):
+            drop(connection, table, each)
+    images.hide(connection, doc_store, key)
+    outcome = Purged(
+        url=url, versions=0, changes=0, copies=[], titled=sorted(titles.keys() - {url})
+    )
+    if row := find(connection, url):
+        own = connection.execute(select(versions).filter_by(document_id=row.id)).all()
+        logged = select(func.count()).where(changes.c.url_hash == key)
+        outcome.versions, outcome.changes = len(own), connection.scalar(logged) or 0
+        outcome.copies = _copies(connection, row)
+        for stored in (row, *own):
+            names = (stored.content, stored.original, stored.screenshot)
+            files |= {(stored.site_id, name) for name in names if name}
+        _withdraw(connection, doc_store, row)
+    noted = one(connection, purged, key).pending or {"files": [], "titles": {}}
+    pending = {"url": url, "files": [*noted["files"], *files], "titles": noted["titles"] | titles}
+    change(connection, purged, key, pending=pending)
+    return outcome
+
+
+def _withdraw(connection: Connection, doc_store: DocumentStore, row: Record) -> None:
+    """Withdraw a document so that nothing more is logged of it, not even that it went."""
+    change(connection, documents, row.id, unindexed=row.unindexed + 1, **GONE)
+    doc_store.withdraw(connection, row.url, "purged")
+    connection.execute(update(versions).filter_by(document_id=row.id).values(stage="examined"))
+    outlinks.note_change(connection, row.site_id)
+    editions.forget(connection)
+
+
+def _copies(connection: Connection, row: Record) -> list[str]:
+    own = select(versions.c.fingerprint).filter_by(document_id=row.id)
+    fingerprints = list(filter(None, connection.scalars(own)))
+    others = (
+        select(documents.c.url)
+        .distinct()
+        .where(
+            versions.c.fingerprint.in_(fingerprints),
+            versions.c.document_id == documents.c.id,
+            documents.c.id != row.id,
+        )
+    )
+    return sorted(connection.scalars(others))
+
+
+def _erase_rows(connection: Connection, url: str) -> None:
+    if row := find(connection, url):
+        drop(connection, documents, row.id)
+        connection.execute(delete(versions).filter_by(document_id=row.id))
+    connection.execute(delete(changes).filter_by(url_hash=url_hash(url)))
+
+
+def _let_back_in(connection: Connection, url: str) -> None:
+    key = url_hash(url)
+    own = or_(purged.c.id == key, purged.c.document == key)
+    if not (keys := connection.scalars(select(purged.c.id).where(own)).all()):
+        raise NotFoundError(f"{url[:200]!r} has not been purged. See `hushfind why`.")
+    connection.execute(delete(purged).where(own))
+    again = (
+        url_queue.REQUEUED | url_queue.AFRESH | {"reason": None, "detail": None, "alias_of": None}
+    )
+    connection.execute(update(urls).where(urls.c.id.in_(keys)).values(again))

@@ -1,0 +1,103 @@
+"""What the child process does for `Meaning`. It keeps the model and the atlas between calls."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from xxhash import xxh3_64_digest
+
+from hushfind.errors import DamagedFileError
+from hushfind.hub.meaning.candidates import Candidates
+from hushfind.hub.meaning.model import Model
+from hushfind.hub.meaning.synonyms import Groups, synonyms_for
+from hushfind.hub.meaning.term_vectors import Point, TermVectors
+from hushfind.hub.storage.blobs import Blobs
+from hushfind.hub.storage.bucket import Place
+from hushfind.index.postings import COUNT
+from hushfind.query.parser import filter_value
+from hushfind.wire.documents import Document
+
+EMBEDDED_LENGTH = 3000  # In characters: more than the model reads.
+READ_AT_ONCE = 100
+STAMP_BYTES = 8  # `documents.meaning` is a hash of model and text, and then the vector.
+STORED = np.dtype(np.float16).newbyteorder("<")
+
+
+class Job(NamedTuple):
+    """A stored document."""
+
+    id: int
+    site: int
+    url: str
+    content: str
+    meaning: bytes | None
+    language: str  # Its site's.
+
+
+_model = lru_cache(maxsize=1)(Model)
+_atlases: dict[int, TermVectors] = {}  # Of one edition at most.
+
+
+def load_model(name: str) -> int:
+    """Return a digest of the model's files."""
+    return _model(name).digest >> 1
+
+
+def embed(folder: Place, name: str, jobs: list[Job]) -> dict[int, bytes]:
+    """Return the `meaning` of each that has text. One made of the same text is kept."""
+    model, made = _model(name), {}
+    for job, text, _ in _texts(folder, jobs):
+        if opening := text[:EMBEDDED_LENGTH].strip():
+            stamp = xxh3_64_digest(opening.encode(), model.digest)
+            if job.meaning and job.meaning.startswith(stamp):
+                made[job.id] = job.meaning
+            else:
+                made[job.id] = stamp + model.embed([opening]).astype(STORED).tobytes()
+    return made
+
+
+def has_atlas(edition: int) -> bool:
+    """Say whether this process has drawn the edition's atlas."""
+    return edition in _atlases
+
+
+def draw_atlas(folder: Place, name: str, edition: int, sample: list[Job]) -> None:
+    """Make the atlas of an edition from documents that have vectors."""
+    _atlases.clear()
+    candidates = Candidates((text, language) for _, text, language in _texts(folder, sample))
+    points = [_point(candidates, *each) for each in _texts(folder, sample)]
+    _atlases[edition] = TermVectors(points, candidates, _model(name).embed_words(candidates.words))
+
+
+def relate(
+    folder: Place, edition: int | None, groups: Groups, jobs: list[Job]
+) -> dict[int, list[list[Any]]]:
+    """Return each document's `related`: from an edition's atlas, if one is named, and synonyms."""
+    atlas, points, counts = _atlases[edition] if edition else None, [], {}
+    for job, text, language in _texts(folder, jobs):
+        counts[job.id] = dict.fromkeys(synonyms_for(text, language, groups), COUNT)
+        if atlas and job.meaning:
+            points.append(_point(atlas.candidates, job, text, language))
+    for point, words in zip(points, atlas.related(points) if atlas else (), strict=True):
+        counts[point.id] = words | counts[point.id]
+    return {key: [list(pair) for pair in sorted(own.items())] for key, own in counts.items()}
+
+
+def _point(candidates: Candidates, job: Job, text: str, language: str) -> Point:
+    vector = np.frombuffer((job.meaning or b"")[STAMP_BYTES:], STORED)
+    return Point(job.id, vector, candidates.uses(text, language))
+
+
+def _texts(folder: Place, jobs: list[Job]) -> Iterator[tuple[Job, str, str]]:
+    """Yield each with its title and text, and its language. Images are left out."""
+    for start in range(0, len(jobs), READ_AT_ONCE):
+        blobs, some = Blobs(folder), jobs[start : start + READ_AT_ONCE]
+        blobs.read_ahead((job.site, job.content) for job in some)
+        for job in some:
+            with suppress(DamagedFileError):  # The indexer reports it.
+                document = Document.model_validate_json(blobs.read(job.site, job.content))
+                if not document.picture:
+                    language = filter_value("lang", document.language or job.language)
+                    yield job, f"{document.title}\n{document.text}", language

@@ -1,0 +1,141 @@
+"""What an operator watches: the pace of the crawl, what holds it back, and what is stored."""
+
+import asyncio
+import shutil
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from sqlalchemy import Connection, func, select
+
+from hushfind.blind.pir import READS_PER_ROUND
+from hushfind.hub.monitoring import advice
+from hushfind.hub.monitoring.backlog import Backlog, backlog
+from hushfind.hub.monitoring.progress import moment
+from hushfind.sql.tables import changes, documents, versions
+from hushfind.wire.operating import Depth, Holdings, Overview, Sample, SnapshotCost, Worker
+
+if TYPE_CHECKING:
+    from hushfind.hub.hub import Hub
+
+SAMPLE_SECONDS = 2
+MAX_SAMPLES = 360
+PACE_SAMPLES = 30
+ABSENCE_SECONDS = 30
+BACKLOG_DOCUMENTS = 5000
+DISK_SECONDS = 60
+DISK_REST_FACTOR = 50  # So a small site is always counted afresh, and a large one seldom.
+
+
+class Monitor:
+    """Samples the hub in memory, so the plot starts afresh with each run."""
+
+    def __init__(self, hub: "Hub", clock: Callable[[], float]) -> None:
+        self._hub, self._clock = hub, clock
+        self._samples: list[Sample] = []
+        self._rested_at = moment(clock())  # An earlier crawl says nothing of this one's pace.
+        self._disk: dict[int, tuple[float, int]] = {}  # By site: good until when, and bytes.
+
+    async def run(self) -> None:
+        """Take samples, for ever."""
+        while True:
+            self._samples = self._samples_until_now()
+            if len(self._samples) > MAX_SAMPLES:
+                thin(self._samples)
+            await asyncio.sleep(SAMPLE_SECONDS)
+
+    async def overview(self) -> Overview:
+        """Say how the crawl is getting on."""
+        hub, samples = self._hub, self._samples_until_now()
+        recent = samples[-PACE_SAMPLES:]
+        left, workers = await hub.database.read(backlog, self._clock()), await hub.workers.all()
+        verdict = await self._advice(left, workers)
+        if not left.fetchable or self._rested_at > samples[-1].time:
+            self._rested_at = samples[-1].time
+        crawl = [each for each in recent if each.time >= self._rested_at] or samples[-1:]
+        seconds = seconds_left(crawl, left.fetchable, max(left.pauses_seconds.values(), default=0))
+        return Overview(
+            workers=workers,
+            samples=samples,
+            pages_per_second=_pace(recent),
+            seconds_left=None if verdict.bottleneck == "no-worker" else seconds,
+            queue=[Depth(depth=depth, urls=n) for depth, n in sorted(left.by_depth.items())],
+            bottleneck=verdict.bottleneck,
+            advice=verdict.text,
+            snapshot=self.snapshot_cost(),
+            free_bytes=shutil.disk_usage(hub.home.folder.path).free,
+        )
+
+    async def holdings(self, site_id: int) -> Holdings:
+        """Say what is stored for a site."""
+        site = await self._hub.sites.get(site_id)
+        fresh_until, size = self._disk.get(site_id, (0, 0))
+        if not fresh_until - DISK_SECONDS <= (started := self._clock()) < fresh_until:
+            size = await asyncio.to_thread(self._hub.blobs.size, site_id)
+            rest_seconds = min(DISK_SECONDS, DISK_REST_FACTOR * (self._clock() - started))
+            self._disk[site_id] = self._clock() + rest_seconds, size
+        older, logged = await self._hub.database.read(_history, site_id)
+        return Holdings(documents=site.documents, older_versions=older, changes=logged, bytes=size)
+
+    def snapshot_cost(self) -> SnapshotCost | None:
+        """Say how old the snapshot is, and what it costs a visitor."""
+        if not (edition := self._hub.snapshots.current):
+            return None
+        files = (file for segment in edition.manifest.segments for file in segment.files())
+        read_bytes = sum(4 * table.pages + 2 * table.page_bytes for table in edition.tables())
+        return SnapshotCost(
+            published=edition.manifest.published,
+            level=self._hub.publisher.is_level(),
+            first_visit_bytes=sum(file.bytes for file in files),
+            search_bytes=READS_PER_ROUND * read_bytes,
+        )
+
+    def _samples_until_now(self) -> list[Sample]:
+        """Return the samples and a new one. A clock that was set back drops those ahead of it."""
+        latest = self._sample()
+        return [*(each for each in self._samples if each.time <= latest.time), latest]
+
+    def _sample(self) -> Sample:
+        found = self._hub.indexer.view.catalogue.text_count
+        return Sample(
+            time=moment(self._clock()), documents=found, fetched=self._hub.workers.reports
+        )
+
+    async def _advice(self, left: Backlog, workers: list[Worker]) -> advice.Advice:
+        now, hub = self._clock(), self._hub
+        has_worker = any(w.seen and w.seen > moment(now - ABSENCE_SECONDS) for w in workers)
+        found = await hub.database.read(advice.advise, left, hub.capabilities, has_worker, now)
+        lags = found is advice.FULL and await hub.unindexed() > BACKLOG_DOCUMENTS
+        return advice.HUB if lags else found
+
+
+def thin(samples: list[Sample]) -> None:
+    """Drop the older sample whose neighbours are closest for its age, so every span has detail."""
+
+    def gap_for_age(at: int) -> float:
+        age_seconds = max(1, (samples[-1].time - samples[at].time).total_seconds())
+        return (samples[at + 1].time - samples[at - 1].time).total_seconds() / age_seconds
+
+    del samples[min(range(1, len(samples) - PACE_SAMPLES), key=gap_for_age)]
+
+
+def seconds_left(recent: list[Sample], queued: int, pauses_seconds: float) -> float | None:
+    """Estimate the rest of the crawl. The quiet before it began says nothing of its pace."""
+    quiet = sum(each.fetched == recent[0].fetched for each in recent)
+    pace = _pace(recent[quiet - 1 :])
+    return max(queued / pace if pace else 0, pauses_seconds) or None
+
+
+def _pace(samples: list[Sample]) -> float:
+    first, last = samples[0], samples[-1]
+    return (last.fetched - first.fetched) / max(1, (last.time - first.time).total_seconds())
+
+
+def _history(connection: Connection, site_id: int) -> tuple[int, int]:
+    older = select(func.count()).where(
+        versions.c.site_id == site_id,
+        versions.c.content.is_not(None),
+        documents.c.id == versions.c.document_id,
+        documents.c.version_count > versions.c.number,
+    )
+    logged = select(func.count()).where(changes.c.site_id == site_id)
+    return connection.execute(older).scalar_one(), connection.execute(logged).scalar_one()

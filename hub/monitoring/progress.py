@@ -1,0 +1,183 @@
+"""How the crawl is getting on, counted from the tables."""
+
+from collections import Counter, defaultdict
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Table, func, select
+
+from hushfind.hub.crawl.frontier.admission import EXCLUDED
+from hushfind.hub.crawl.frontier.hosts import UNREACHABLE, WALLS
+from hushfind.hub.crawl.frontier.url_queue import State
+from hushfind.hub.crawl.ingest.removals import UNSETTLED, pending
+from hushfind.hub.crawl.url_keys import url_id
+from hushfind.hub.documents.store import IS_TEXT
+from hushfind.hub.monitoring.backlog import is_due
+from hushfind.hub.storage.database import Record, get, one
+from hushfind.sql.tables import documents, doubts, hosts, leases, sites, urls
+from hushfind.wire.changes import WatchedSite
+from hushfind.wire.sites import Health, Progress, Site, Trouble
+
+TROUBLES_SHOWN = 100
+MANY_PASSED_OVER = 5
+NO_SITEMAP = "no-sitemap"  # To lack one is no failure, so it is neither counted nor reported.
+
+_COUNTED_AS = {State.PAUSED: State.QUEUED, State.HELD: State.LEASED}
+_CAPS = {
+    "max-depth": "It is deeper than the site's limit. Raise --max-depth to fetch it.",
+    "max-pages": "The site has reached its limit of pages. Raise --max-pages to fetch it.",
+    "max-images": "The site has as many images as it may have pages. Raise --max-pages for more.",
+    "trap": "It looks like an endless calendar, filter or path. Raise --trap-limit to fetch it.",
+}
+
+
+def describe(connection: Connection, rows: list[Record], now: float) -> list[Site]:
+    """Return rows of `sites` with their counts and health."""
+    ids = [row.id for row in rows]
+    showing = [row.id for row in rows if row.image_count]
+    states = _states(connection, ids, showing, now)
+    stored = _counts(connection, documents, ids, IS_TEXT)
+    images = _counts(connection, documents, showing, documents.c.shown_on.is_not(None))
+    doubted = _counts(connection, doubts, ids, UNSETTLED)
+    described = []
+    for row in rows:
+        health, problem = _health(connection, row, stored[row.id], doubted[row.id])
+        described.append(
+            Site(
+                **{name: row._mapping[name] for name in Site.model_fields if name in sites.c},
+                added=moment(row.added_at),
+                checked=moment(row.checked_at),
+                documents=stored[row.id],
+                images_found=images[row.id],
+                urls=Progress(**states[row.id]),
+                health=health,
+                problem=problem,
+                hints=_hints(connection, row, states[row.id][State.CAPPED]),
+            )
+        )
+    return described
+
+
+def _states(
+    connection: Connection, ids: list[int], showing: list[int], now: float
+) -> defaultdict[int, Counter[str]]:
+    """Count each site's URLs by state. One that is due for a revisit counts as queued."""
+    states = defaultdict[int, Counter[str]](Counter)
+    groups = (urls.c.site_id, urls.c.state, urls.c.reason)
+    counts = select(*groups, func.count()).group_by(*groups)
+
+    def tally(sign: int, *which: ColumnElement[bool]) -> Counter[int]:
+        totals = Counter[int]()
+        for site_id, state, reason, count in connection.execute(counts.where(*which)):
+            totals[site_id] += count
+            if not (reason == NO_SITEMAP and state == State.SKIPPED):
+                name = State.SKIPPED if reason == EXCLUDED else _COUNTED_AS.get(state, state)
+                states[site_id][name] += sign * count
+        return totals
+
+    tally(+1, urls.c.site_id.in_(ids))
+    resting = urls.c.state.in_([State.DONE, State.SKIPPED, State.FAILED])
+    images = (urls.c.site_id.in_(showing), urls.c.role == "image", resting)
+    tally(-1, *images, urls.c.revisit_order > now)
+    for site_id, count in tally(-1, is_due(now)).items():
+        states[site_id][State.QUEUED] += count
+    return states
+
+
+def moment(seconds: float) -> Any:
+    """Return a time from the tables, where 0 is never."""
+    return datetime.fromtimestamp(seconds, UTC) if seconds else None
+
+
+def trouble(row: Record) -> Trouble:
+    """Describe a URL that has a reason."""
+    detail = row.detail or _CAPS[row.reason]
+    return Trouble(url=row.url, site=row.site_id, state=row.state, reason=row.reason, detail=detail)
+
+
+def troubles(connection: Connection) -> list[Trouble]:
+    """Return the first URLs that failed, wait for something, or were read only in part."""
+    found: list[Record] = []
+    for state in (State.FAILED, State.BROWSER, State.OCR, State.WAITING, State.DONE):
+        query = select(urls).where(
+            urls.c.site_id == sites.c.id, urls.c.state == state, urls.c.reason > ""
+        )
+        found += connection.execute(
+            query.where(urls.c.role != "image").limit(TROUBLES_SHOWN - len(found))
+        )
+    return list(map(trouble, found))
+
+
+def scans_left(connection: Connection) -> tuple[int, int]:
+    """Return how many documents, and how many of their pages, OCR has not finished."""
+    reading = urls.c.id.in_(select(leases.c.url_id).where(leases.c.kind == "ocr"))
+    counts = select(func.count(), func.coalesce(func.sum(urls.c.ocr_pages), 0))
+    parts = [
+        connection.execute(counts.where(w)).one() for w in (urls.c.state == State.OCR, reading)
+    ]
+    return sum(part[0] for part in parts), int(sum(part[1] for part in parts))
+
+
+def _counts(
+    connection: Connection, table: Table, ids: list[int], which: ColumnElement[bool]
+) -> Counter[int]:
+    query = select(table.c.site_id, func.count()).where(table.c.site_id.in_(ids), which)
+    return Counter({row[0]: row[1] for row in connection.execute(query.group_by(table.c.site_id))})
+
+
+def _health(
+    connection: Connection, site: Record, stored: int, doubted: int
+) -> tuple[Health, str | None]:
+    if site.kind == "import" or not (start := get(connection, urls, url_id(site.start))):
+        return "ok", None
+    host = one(connection, hosts, start.host_id)
+    reason, problem = (host.reason, host.problem) if host.problem else (start.reason, start.detail)
+    if problem and reason not in ("duplicate", "redirect", "noindex", "needs-ocr", "language-pack"):
+        outage = reason in UNREACHABLE or reason in ("timeout", "unplugged", "empty-folder")
+        return "blocked" if reason in WALLS else "unreachable" if outage else "unhealthy", problem
+    if doubted > max(1, stored // 2) or (doubted > 1 and pending(connection, start.id)):
+        forbidden = _counts(connection, doubts, [site.id], UNSETTLED & (doubts.c.sign == "robots"))
+        how = (
+            "are suddenly forbidden by its robots.txt"
+            if 2 * forbidden[site.id] > doubted
+            else "give an error page or nothing"
+        )
+        return "unhealthy", f"{doubted:,} of its pages {how}. Their documents are kept."
+    return "ok", None
+
+
+def _hints(connection: Connection, site: Record, capped: int) -> list[str]:
+    own = select(urls.c.reason, func.count(), func.min(urls.c.id)).filter_by(
+        site_id=site.id, state=State.CAPPED
+    )
+    own = own.where(urls.c.reason != EXCLUDED)
+    hints = [
+        f"{count:,} capped, such as {one(connection, urls, example).url}: {_CAPS[reason]}"
+        for reason, count, example in (
+            connection.execute(own.group_by(urls.c.reason)).all() if capped else ()
+        )
+    ]
+    return hints + [
+        f"{count:,} links to documents on {host} were passed over. To fetch them: "
+        f"hushfind site set {site.id} --file-host {host}"
+        for host, count in site.passed_over.items()
+        if count >= MANY_PASSED_OVER and host not in site.file_hosts
+    ]
+
+
+def watched_sites(connection: Connection) -> list[WatchedSite]:
+    """Return what any visitor may know of each site's health. It counts no URLs."""
+    rows = connection.execute(select(sites).order_by(sites.c.id)).all()
+    doubted = _counts(connection, doubts, [row.id for row in rows], UNSETTLED)
+    stored = _counts(connection, documents, list(doubted), IS_TEXT)
+    return [
+        WatchedSite(
+            id=row.id,
+            label=row.label,
+            crawled=row.kind != "import",
+            paused=row.paused,
+            checked=moment(row.checked_at),
+            health=_health(connection, row, stored[row.id], doubted[row.id])[0],
+        )
+        for row in rows
+    ]

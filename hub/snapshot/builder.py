@@ -1,0 +1,101 @@
+"""Cuts a snapshot from the index, in a child process: a base segment, or a recent one beside it."""
+
+import time
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from pydantic import BaseModel
+
+from hushfind.hub.index import postings_codec
+from hushfind.hub.index.generation import Generation, IndexReader
+from hushfind.hub.index.stores import Stores
+from hushfind.hub.snapshot.files import keep
+from hushfind.hub.snapshot.segment_writer import Choices, SegmentWriter
+from hushfind.snapshot.columns import pack_columns, read_columns
+from hushfind.system import memory
+from hushfind.wire.snapshot import Segment
+
+
+class Base(BaseModel):
+    """A segment of all the documents that were live when it was cut."""
+
+    segment: Segment
+    rows_file: str  # Says which row of the commit log each document is. It is never served.
+    passages: int  # How many it holds.
+    end: int  # The first passage number that came after it.
+    cut_at: float
+
+
+@dataclass(frozen=True)
+class Order:
+    """What to cut, and where to put it."""
+
+    stores: Stores
+    generation: int
+    labels: dict[int, str]
+    folder: Path
+    choices: Choices
+    base: Base | None  # To keep, if that can be done.
+    now: float
+
+
+class Cut(NamedTuple):
+    """What was cut."""
+
+    segments: list[Segment]
+    base: Base
+    documents: int
+    progress: tuple[int, int, int]
+    seconds: float
+
+
+def cut(order: Order) -> Cut:
+    """Write the files of a snapshot of the generation as it is now."""
+    postings_codec.decode_many(
+        []
+    )  # Loading compiled code is no measure of what the next cut will cost.
+    started = time.monotonic()
+    generation = Generation(order.stores, order.generation)
+    with closing(generation.store):
+        view, base = IndexReader(generation, order.labels), order.base
+        documents, progress = view.catalogue.text_count, view.progress
+        if not (base and (segments := _beside(base, view, order))):
+            rows = np.flatnonzero(view.catalogue.live)
+            writer, end = (
+                SegmentWriter(view, rows, order.folder, order.choices),
+                len(view.commit_log.passages),
+            )
+            listing = pack_columns({"steps": np.diff(rows, prepend=0)})
+            del view, rows  # The cutter has what it needs, and the memory is wanted.
+            generation.forget()
+            memory.release()
+            base = Base(
+                segment=writer.segment(generation.store.keys(), generation.read),
+                rows_file=keep(order.folder, [listing], ".rows").name + ".rows",
+                passages=writer.passage_count,
+                end=end,
+                cut_at=order.now,
+            )
+            segments = [base.segment]
+        generation.read([])  # A store that was emptied meanwhile has no keys to fail on.
+    return Cut(segments, base, documents, progress, time.monotonic() - started)
+
+
+def _beside(base: Base, view: IndexReader, order: Order) -> list[Segment] | None:
+    """Return the base and what has come since, unless the journal no longer has all that."""
+    catalogue, segments = view.catalogue, [base.segment]
+    recent = np.flatnonzero(catalogue.live & (catalogue["first"] >= base.end))
+    lists = view.generation.journal.lists(catalogue["first"][recent])
+    if lists is None or len(view.commit_log.passages) < base.end:
+        return None
+    rows = np.cumsum(read_columns((order.folder / base.rows_file).read_bytes())[0]["steps"][:])
+    if len(removed := 1 + np.flatnonzero(~catalogue.live[rows])):
+        file = keep(order.folder, [pack_columns({"steps": np.diff(removed, prepend=0)})])
+        segments = [base.segment.model_copy(update={"removed": file})]
+    if len(recent):
+        writer = SegmentWriter(view, recent, order.folder, order.choices, rows)
+        segments.append(writer.segment(np.array(list(lists), np.int64), lambda keys: lists))
+    return segments

@@ -1,0 +1,99 @@
+"""Answers blind reads: every query times the table, modulo 2^32, in one pass over it.
+
+Processors multiply 16-bit numbers much faster than 32-bit ones. So each query number is split as
+low + high * 2^16: the low products are summed in 32 bits, and the high ones need only 16.
+"""
+
+from functools import reduce
+from typing import Any
+
+import numpy as np
+from llvmlite import binding, ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+from hushfind.blind.pir import DEGREE, READS_PER_ROUND, top_bits
+from hushfind.hub.compilation.jit import njit
+
+LANES = 32 if binding.get_host_cpu_features().get("avx512bw") else 16
+READS_AT_ONCE = 4  # As many as the registers hold sums for.
+
+
+def answer(table: NDArray[np.int8], queries: bytes) -> bytes:
+    """Return a round's answers. The table is by block, byte position and page."""
+    by_read = np.frombuffer(queries, "<i4").reshape(READS_PER_ROUND, len(table), DEGREE)
+    sums = np.zeros((READS_PER_ROUND, table.shape[1]), np.int32)
+    for index, block in enumerate(table):
+        low = by_read[:, index].astype(np.int16)
+        high = ((by_read[:, index] - low) >> 16).astype(np.int16)
+        _add_block(np.ascontiguousarray(block), low, high, sums)
+    return top_bits(sums).astype("<u2").tobytes()
+
+
+def warm_up() -> None:
+    """Load the compiled code."""
+    table = np.frombuffer(bytes(DEGREE), np.int8).reshape(1, 1, DEGREE)
+    answer(table, bytes(4 * READS_PER_ROUND * DEGREE))
+
+
+@njit(nogil=True)
+def _add_block(block: Any, low: Any, high: Any, sums: Any) -> None:
+    for first in range(0, READS_PER_ROUND, READS_AT_ONCE):
+        lows, highs = low[first:], high[first:]
+        for row in range(len(block)):
+            for step, product in enumerate(_products(block[row], lows, highs)):
+                sums[first + step, row] += product
+
+
+def _type_products(_: Any, row: Any, lows: Any, highs: Any) -> Any:
+    return types.UniTuple(types.int32, READS_AT_ONCE)(row, lows, highs), _emit_products
+
+
+def _emit_products(context: Any, code: Any, signature: Any, arguments: Any) -> Any:
+    """Emit a row's dot product with four queries, as portable vector operations.
+
+    Numba's own vectoriser widens the numbers first, which halves the speed.
+    """
+    i8, i16, i32, i64 = map(ir.IntType, (8, 16, 32, 64))
+    arrays = zip(signature.args, arguments, strict=True)
+    row, lows, highs = (context.make_array(kind)(context, code, each).data for kind, each in arrays)
+    narrow, wide, pairs = (
+        ir.VectorType(i16, LANES),
+        ir.VectorType(i32, LANES),
+        ir.VectorType(i32, LANES // 2),
+    )
+
+    def load(array: Any, at: Any, kind: Any) -> Any:
+        return code.load(code.bitcast(code.gep(array, [at]), kind.as_pointer()), align=1)
+
+    def add_to(total: Any, vector: Any) -> None:
+        code.store(code.add(code.load(total), vector), total)
+
+    def sum_of(total: Any) -> Any:
+        vector = code.load(total)
+        lanes = (code.extract_element(vector, i32(lane)) for lane in range(vector.type.count))
+        return reduce(code.add, lanes)
+
+    totals = [
+        [cgutils.alloca_once_value(code, kind(None)) for kind in (pairs, narrow)]
+        for _ in range(READS_AT_ONCE)
+    ]
+    with cgutils.for_range(code, i64(DEGREE // LANES)) as loop:
+        page = code.mul(loop.index, i64(LANES))
+        entries = code.sext(load(row, page, ir.VectorType(i8, LANES)), narrow)
+        for read, (low_total, high_total) in enumerate(totals):
+            at = code.add(page, i64(read * DEGREE))
+            full = code.mul(code.sext(entries, wide), code.sext(load(lows, at, narrow), wide))
+            halves = (pairs(list(range(start, LANES, 2))) for start in (0, 1))
+            add_to(low_total, code.add(*(code.shuffle_vector(full, full, h) for h in halves)))
+            add_to(high_total, code.mul(entries, load(highs, at, narrow)))
+    products = [
+        code.add(sum_of(low), code.shl(code.zext(sum_of(high), i32), i32(16)))
+        for low, high in totals
+    ]
+    return context.make_tuple(code, signature.return_type, products)
+
+
+_products: Any = intrinsic(_type_products)

@@ -1,0 +1,65 @@
+"""A segment's postings, taken from the index a few lists at a time and packed as files."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from hushfind.hub.index import postings_codec
+from hushfind.index.postings import ANY_NEXT, VALUE_BITS, Ints, Postings, run_starts
+from hushfind.snapshot.columns import ColumnWriter, pack_columns
+
+KEYS_AT_ONCE = 500
+
+
+class Source(NamedTuple):
+    """The index's lists, and what a segment calls each passage: 0 if it is not among its own."""
+
+    keys: Ints
+    read: Callable[[Sequence[int]], dict[int, bytes]]
+    renumbered: Ints  # It ends in a 0, for passages that are newer than it.
+
+    def postings(self, keys: Ints) -> tuple[Ints, Postings]:
+        """Return the segment's postings of these lists, and the key of each."""
+        stored = self.read(own := keys.tolist())
+        owners, postings = postings_codec.decode_many([stored.get(key, b"") for key in own])
+        postings = postings._replace(passages=self.renumbered.take(postings.passages, mode="clip"))
+        keys.take(owners, mode="clip", out=owners)
+        if postings.passages.all():
+            return owners, postings
+        live = np.flatnonzero(postings.passages)
+        return owners[live], postings.part(live)
+
+    def without_dead_lists(self) -> "Source":
+        """Leave out the keys that only other documents have."""
+        parts = np.split(self.keys, range(KEYS_AT_ONCE, len(self.keys), KEYS_AT_ONCE))
+        kept = [list_columns(*self.postings(keys))[0] for keys in parts]
+        return self._replace(keys=np.concatenate(kept))
+
+
+def list_columns(keys: Ints, postings: Postings) -> tuple[Ints, Ints, Ints]:
+    """Return each list's key and length, and each posting's gap. `keys` names each one's list."""
+    starts = run_starts(keys)
+    gaps = postings.passages - 1
+    gaps[1:] -= postings.passages[:-1]
+    gaps[starts] = postings.passages[starts] - 1
+    return keys[starts], np.diff(starts, append=len(keys)), gaps
+
+
+def packed_whole(source: Source) -> tuple[Ints, bytes, bytes]:
+    """Return the keys that have any postings, the file of those, and the file of their masks."""
+    largest = (int(source.renumbered.max()), (1 << VALUE_BITS) - 1, ANY_NEXT)
+    gaps, values, masks = map(ColumnWriter, largest)
+    lists = [np.empty((2, 0), np.int64)]
+    for start in range(0, len(source.keys), KEYS_AT_ONCE):
+        owners, postings = source.postings(source.keys[start : start + KEYS_AT_ONCE])
+        own_keys, own_counts, own_gaps = list_columns(owners, postings)
+        lists.append(np.array([own_keys, own_counts]))
+        gaps.extend(own_gaps)
+        values.extend(postings.values)
+        masks.extend(postings.masks)
+    keys, counts = np.hstack(lists)
+    content = pack_columns(
+        {"key_steps": np.diff(keys, prepend=0), "counts": counts, "gaps": gaps, "values": values}
+    )
+    return keys, content, pack_columns({"masks": masks})

@@ -1,0 +1,227 @@
+"""Decides when a snapshot is cut: soon after the index changes, but a tenth of the time at most.
+
+A large index keeps its base segment, and gets a small recent one, until the two have drifted apart.
+A snapshot that holds a removed site is withdrawn at once, and the next is cut without waiting.
+One that holds withdrawn text is replaced within a minute and the time that a cut takes.
+"""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from hushfind.errors import DamagedError, HushfindError, UnavailableError
+from hushfind.hub.documents import visibility
+from hushfind.hub.index.generation import IndexReader
+from hushfind.hub.index.indexer import Indexer
+from hushfind.hub.index.stores import Stores
+from hushfind.hub.jobs.clock import SteadyClock
+from hushfind.hub.jobs.failures import JobStatus
+from hushfind.hub.snapshot.builder import Base, Order, cut
+from hushfind.hub.snapshot.segment_writer import Choices
+from hushfind.hub.snapshot.store import PublishedSnapshot, SnapshotStore, Source
+from hushfind.hub.storage.database import Database
+from hushfind.system.processes import KEEP_SECONDS, ProcessPool
+from hushfind.wire.snapshot import Manifest
+
+REST_FACTOR = 9
+WATCH_SECONDS = 1
+RETRY_SECONDS = 5
+PATIENCE_SECONDS = 20
+WITHDRAWAL_REST_SECONDS = 60  # The longest rest after a base, once some text has been withdrawn.
+MIN_BASE_PASSAGES = 2000  # Below this, downloading everything again costs a visitor little.
+MAX_DRIFT = 1 / 10  # Of the base's passages: how many may have come since, or have gone.
+MAX_RECENT_COST = 1 / 3  # Of the base's download.
+LINGER_SECONDS = 7 * 86_400  # A base this old is not kept once it holds what has been removed.
+
+
+class Publisher:
+    """Cuts in a child process, so searches and the crawl go on."""
+
+    def __init__(
+        self,
+        database: Database,
+        indexer: Indexer,
+        stores: Stores,
+        snapshots: SnapshotStore,
+        choices: Choices,
+        clock: Callable[[], float],
+    ) -> None:
+        self._indexer, self._stores, self._snapshots = indexer, stores, snapshots
+        self._database, self._choices, self._clock = database, choices, SteadyClock(clock)
+        self._wall_clock = clock  # For the times that a snapshot carries.
+        self._pool = ProcessPool(1, background=True, keep_seconds=KEEP_SECONDS)
+        self._turn = asyncio.Lock()
+        self._base_due_at = self._recent_due_at = self._withdrawal_due_at = 0.0
+        self._flushes = self._clearings = self._withdrawals = 0
+        self.holdup = JobStatus("Publishing")
+
+    async def open(self) -> None:
+        """Serve the last run's snapshot, if it may still be served."""
+        await asyncio.to_thread(self._snapshots.open)
+        self.withdraw_removed()
+        self._withdrawals = (
+            self._snapshots.current.source.withdrawals if self._snapshots.current else 0
+        )
+
+    async def close(self) -> None:
+        """End the child."""
+        await self._pool.close()
+
+    async def run(self) -> None:
+        """Publish whenever that is due, for ever."""
+        while True:
+            await asyncio.sleep(WATCH_SECONDS)
+            with self.holdup.noted():
+                await self._count_withdrawals()
+                if self.holdup.problem or not self._may_wait():
+                    await self.publish()
+            if self.holdup.problem:
+                await asyncio.sleep(RETRY_SECONDS)
+
+    async def flush(self) -> None:
+        """Index all that is stored, and publish. A cut begun meanwhile would be wasted."""
+        self._flushes += 1
+        try:
+            await self._indexer.catch_up()
+            await self.publish()
+        finally:
+            self._flushes -= 1
+
+    async def publish(self) -> None:
+        """Return once the snapshot holds all that the index did when this was called."""
+        async with self._turn:
+            await self._count_withdrawals()
+            while not self.is_level() and not await self._cut():
+                pass
+            self._snapshots.sweep(self._clock())
+
+    async def manifest(self) -> Manifest:
+        """Return the current manifest, waiting a while if there is none yet."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(PATIENCE_SECONDS):
+                while not self._snapshots.current:
+                    await asyncio.sleep(0.1)
+                return self._snapshots.current.manifest
+        raise UnavailableError("The site is preparing its snapshot. Try again in a minute.")
+
+    def withdraw_removed(self) -> None:
+        """Stop serving what holds a site that the index no longer has."""
+        self._snapshots.retire(set(self._indexer.view.labels))
+
+    def withdraw(self) -> None:
+        """Stop serving every snapshot so far, and one that is being cut."""
+        self._clearings += 1
+        self._snapshots.clear()
+
+    async def is_sound(self) -> bool:
+        """Say whether the files of the current snapshot, if there is one, match their names."""
+        async with self._turn:
+            snapshot = self._snapshots.current
+            return not snapshot or await asyncio.to_thread(self._snapshots.is_sound, snapshot)
+
+    def _source(self) -> Source:
+        view = self._indexer.view
+        return Source(
+            generation=view.generation.number,
+            progress=view.progress,
+            labels=view.labels,
+            incomplete=view.incomplete,
+            choices=self._choices,
+            withdrawals=self._withdrawals,
+        )
+
+    def is_level(self) -> bool:
+        """Say whether the snapshot holds all that the index does."""
+        current = self._snapshots.current
+        same = current and current.source == self._source() and not self._is_overdue(current)
+        return bool(same and self._snapshots.is_intact())
+
+    async def _count_withdrawals(self) -> None:
+        count = await self._database.read(visibility.indexed_withdrawals)
+        self._withdrawals = self._withdrawals if count is None else count
+
+    def _may_wait(self) -> bool:
+        """A flush publishes once it has indexed, which may be too late for a withdrawal."""
+        if not (self._snapshots.current and self._snapshots.is_intact()):
+            return False
+        if self._snapshots.current.source.withdrawals != self._withdrawals:
+            return self._clock() < self._withdrawal_due_at
+        return bool(self._flushes) or self._is_resting()
+
+    def _is_resting(self) -> bool:
+        now = self._clock()
+        # A base cut beside an import would hold that up, and be outdated as soon as it went on.
+        if now >= self._base_due_at and not self._indexer.swamped:
+            return False
+        return now < self._recent_due_at or not self._base_to_keep(self._indexer.view)
+
+    def _is_overdue(self, snapshot: PublishedSnapshot) -> bool:
+        is_old = abs(self._wall_clock() - snapshot.base.cut_at) > LINGER_SECONDS
+        return is_old and snapshot.manifest.segments[0].removed is not None
+
+    def _base_to_keep(self, view: IndexReader) -> Base | None:
+        """Return the base of the current snapshot, if the next can have it too."""
+        snapshot = self._snapshots.current
+        if not (snapshot and self._snapshots.is_intact()) or self._is_overdue(snapshot):
+            return None
+        base, source = snapshot.base, snapshot.source
+        if (
+            base.passages < MIN_BASE_PASSAGES
+            or (source.generation, source.choices) != (view.generation.number, self._choices)
+            or not source.labels.items() <= view.labels.items()
+        ):
+            return None
+        catalogue = view.catalogue
+        kept = catalogue["passages"].sum(where=catalogue.live & (catalogue["first"] < base.end))
+        if source.withdrawals != self._withdrawals and kept < base.passages:
+            return None
+        drift = max(base.passages - int(kept), len(view.commit_log.passages) - base.end)
+        own, *recent = (sum(file.bytes for file in s.files()) for s in snapshot.manifest.segments)
+        is_close = drift <= MAX_DRIFT * base.passages and sum(recent) <= MAX_RECENT_COST * own
+        return base if is_close else None
+
+    async def _cut(self) -> bool:
+        """Cut a snapshot. Return False if the index changed so that it cannot be served."""
+        view, source, clearings = self._indexer.view, self._source(), self._clearings
+        index = (self._stores, source.generation, view.labels)
+        base, generation, commits = self._base_to_keep(view), view.generation, view.commits
+        del view  # It has a cache, and a cut may take minutes.
+        order = Order(*index, self._snapshots.folder, self._choices, base, self._wall_clock())
+        try:
+            async with self._indexer.memory_budget.cutting():
+                made = await self._pool.run(cut, order)
+                self._indexer.memory_budget.spare(self._pool)
+        except DamagedError:
+            await self._indexer.recover(generation)
+            return False
+        except HushfindError:
+            if self._indexer.view.generation is generation:
+                raise
+            return False  # It was deleted under the child.
+        if made.progress[0] < commits:
+            await self._indexer.recover(generation)
+            return False
+        if clearings != self._clearings:
+            return False
+        source.progress = made.progress
+        manifest = Manifest(
+            format=1,
+            published=datetime.fromtimestamp(self._wall_clock(), UTC),
+            documents=made.documents,
+            incomplete=source.incomplete,
+            segments=made.segments,
+        )
+        now, rest_seconds = self._clock(), REST_FACTOR * made.seconds
+        self._snapshots.put(
+            PublishedSnapshot(manifest=manifest, source=source, base=made.base), now
+        )
+        if made.base == base:  # Recent segments take half the share, and leave the rest for a base.
+            self._recent_due_at = now + 2 * rest_seconds
+            self._base_due_at = max(now + 2 * rest_seconds, self._base_due_at + rest_seconds)
+        else:
+            self._base_due_at = now + rest_seconds
+            self._withdrawal_due_at = now + min(rest_seconds, WITHDRAWAL_REST_SECONDS)
+            generation.journal.drop_before(made.base.end)
+        self.withdraw_removed()
+        return self._snapshots.current is not None

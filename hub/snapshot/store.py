@@ -1,0 +1,154 @@
+"""The snapshots being served: the current one, and recent ones that visitors may be using."""
+
+import hashlib
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from hushfind.errors import NotFoundError
+from hushfind.hub.snapshot.builder import Base
+from hushfind.hub.snapshot.segment_writer import Choices
+from hushfind.hub.storage.bucket import Place
+from hushfind.hub.storage.durable import write_durably
+from hushfind.wire.snapshot import BlindTable, Manifest
+
+GRACE_SECONDS = 600
+MAX_KEPT = 40
+RECORD = "current.json"  # Holds the current edition.
+STEP_BYTES = 1 << 22
+
+_RETIRED = "That snapshot has been retired. Fetch /api/v1/snapshot again."
+
+
+class Source(BaseModel):
+    """What a snapshot was cut from. When this differs from the index, another is due."""
+
+    generation: int
+    progress: tuple[int, int, int]
+    labels: dict[int, str]
+    incomplete: bool
+    choices: Choices
+    withdrawals: int  # It holds no text that this count of withdrawals stands for.
+
+
+class PublishedSnapshot(BaseModel):
+    """A published snapshot."""
+
+    manifest: Manifest
+    source: Source
+    base: Base
+
+    def tables(self) -> list[BlindTable]:
+        """Return the tables that are read blindly."""
+        return [table for segment in self.manifest.segments for table in segment.tables()]
+
+    def file_names(self) -> set[str]:
+        """Return all that it has on disk."""
+        served = {file.name for segment in self.manifest.segments for file in segment.files()}
+        return {*served, *(f"{table.name}.table" for table in self.tables()), self.base.rows_file}
+
+
+@dataclass
+class _Kept:
+    snapshot: PublishedSnapshot
+    until: float
+
+
+class SnapshotStore:
+    """Owns the snapshots folder. Nothing is served that no edition here names."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.current: PublishedSnapshot | None = None
+        self._record = folder / RECORD
+        self._older: list[_Kept] = []
+        self._stamps: list[object] = []
+
+    def open(self) -> None:
+        """Take up the last run's snapshot, if every file of it is sound. This blocks."""
+        self.folder.mkdir(exist_ok=True)
+        with suppress(OSError):
+            if (snapshot := read_record(self.folder)) and self.is_sound(snapshot):
+                self.current, self._stamps = snapshot, self._stamp(snapshot)
+
+    def is_sound(self, snapshot: PublishedSnapshot) -> bool:
+        """Say whether every file of an edition matches its name. This blocks."""
+        return all(matches_name(self.folder / name, name) for name in snapshot.file_names())
+
+    def put(self, snapshot: PublishedSnapshot, now: float) -> None:
+        """Make an edition the current one. Those that may hold withdrawn text go at once."""
+        write_durably(self._record, snapshot.model_dump_json().encode())
+        if self.current:
+            self._older = [*self._older, _Kept(self.current, now + GRACE_SECONDS)][-MAX_KEPT:]
+        withdrawals = snapshot.source.withdrawals
+        self._older = [k for k in self._older if k.snapshot.source.withdrawals == withdrawals]
+        self.current, self._stamps = snapshot, self._stamp(snapshot)
+
+    def retire(self, site_ids: set[int]) -> None:
+        """Stop serving every edition that holds any site but these."""
+        self._older = [k for k in self._older if k.snapshot.source.labels.keys() <= site_ids]
+        if self.current and not self.current.source.labels.keys() <= site_ids:
+            self.current = None
+            self._record.unlink(missing_ok=True)
+
+    def clear(self) -> None:
+        """Stop serving every edition."""
+        self.current, self._older = None, []
+        self._record.unlink(missing_ok=True)
+
+    def sweep(self, now: float) -> None:
+        """Delete what is no longer served. No snapshot may be being cut."""
+        self._older = [kept for kept in self._older if kept.until > now]
+        wanted = {self._record.name}.union(*(each.file_names() for each in self._served()))
+        for path in self.folder.iterdir():
+            if path.name not in wanted:
+                with suppress(PermissionError):  # On Windows, while a request has it open.
+                    path.unlink()
+
+    def is_intact(self) -> bool:
+        """Say whether there is a current edition, and nothing has touched its files."""
+        return bool(self.current and self._stamps == self._stamp(self.current))
+
+    def file(self, name: str) -> Path:
+        """Return a file that is being served."""
+        path = self.folder / name
+        if (
+            "." not in name
+            and any(name in e.file_names() for e in self._served())
+            and path.exists()
+        ):
+            return path
+        raise NotFoundError(_RETIRED)
+
+    def table(self, name: str) -> tuple[BlindTable, Path]:
+        """Return a table that is being served, and its file."""
+        for table in (table for snapshot in self._served() for table in snapshot.tables()):
+            if table.name == name:
+                return table, self.folder / f"{name}.table"
+        raise NotFoundError(_RETIRED)
+
+    def _served(self) -> list[PublishedSnapshot]:
+        return [*filter(None, [self.current]), *(kept.snapshot for kept in self._older)]
+
+    def _stamp(self, snapshot: PublishedSnapshot) -> list[object]:
+        paths = (self.folder / name for name in sorted(snapshot.file_names()))
+        return [path.exists() and (path.stat().st_size, path.stat().st_mtime_ns) for path in paths]
+
+
+def read_record(place: Place) -> PublishedSnapshot | None:
+    """Return the edition that is current in a folder or bucket. This blocks."""
+    with suppress(FileNotFoundError, ValidationError):
+        return PublishedSnapshot.model_validate_json((place / RECORD).read_bytes())
+    return None
+
+
+def matches_name(path: Place, name: str) -> bool:
+    """Say whether a file is there, and is what an edition means by this name. This blocks."""
+    digest = hashlib.sha256()
+    with suppress(FileNotFoundError), path.open("rb") as file:
+        while chunk := file.read(STEP_BYTES):
+            digest.update(chunk)
+        return digest.hexdigest() == name.partition(".")[0]
+    return False

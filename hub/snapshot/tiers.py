@@ -1,0 +1,81 @@
+"""Puts a common group's documents in records, those first where it counts for most.
+
+So one round gets the likeliest results of a list that would take many.
+"""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from hushfind.index.catalogue import Catalogue
+from hushfind.index.postings import COUNT, EXPANSION_FIELDS, HEADING, Field, Ints, Postings
+from hushfind.search import expansion_fields, ranking
+from hushfind.search.static_rank import standing
+
+# Where tiers end, in records. Each is in order of passage, so few tiers make for small gaps.
+TIER_ENDS = (1, 2, 4, 8, 24)
+TITLED_RECORDS = 6  # From this many, a group's title lists are downloaded too.
+SORTED_POSTINGS = 20_000  # So few are quicker to sort than to mark among all documents.
+
+
+class Tiers:
+    """For one segment, whose records hold about `most` postings."""
+
+    def __init__(self, catalogue: Catalogue, most: int) -> None:
+        self._catalogue, self.most = catalogue, most
+        self._standings = standing(catalogue, slice(None)).astype(np.float32)
+        self._halfway = ranking.damping(catalogue.relative_length).astype(np.float32)
+
+    def records(self, keys: Ints, postings: Postings) -> Iterator[tuple[int, Ints]]:
+        """Yield each record's count for the directory, and the places of its postings.
+
+        A document's postings stay together.
+        """
+        documents, owner = self._numbered(self._catalogue.document_of[postings.passages])
+        sizes, fields = np.bincount(owner), keys.astype(np.uint8) & 15
+        amounts, frequency = postings.values & COUNT, np.zeros(len(documents), np.float32)
+        np.add.at(frequency, owner, (amounts * (fields < min(EXPANSION_FIELDS))).astype(np.float32))
+        worth = frequency * (ranking.K1 + 1) / (frequency + self._halfway[documents])
+        worth[owner[postings.values & HEADING > 0]] += ranking.HEADING_REWARD
+        for field in EXPANSION_FIELDS:
+            worth[owner[fields == field]] += (
+                expansion_fields.WORTH[field] * amounts[fields == field]
+            )
+        titled = owner[fields == Field.TITLE]
+        lengths = self._catalogue["title_length"][documents[titled]]
+        worth[titled] += ranking.TITLE_COVERAGE * (1 + 1 / lengths)
+        worth *= self._standings[documents]
+
+        record_of = self._record_numbers(np.argsort(-worth), sizes)
+        by_record = np.argsort(record_of[owner], kind="stable")
+        ends = np.cumsum(np.bincount(record_of, sizes).astype(np.int64)).tolist()
+        counts = np.bincount(record_of[frequency > 0], minlength=len(ends))
+        if np.count_nonzero(np.bincount(record_of)) >= TITLED_RECORDS:
+            counts -= np.bincount(record_of[np.unique(titled)], minlength=len(counts))
+        for count, (start, end) in zip(counts.tolist(), pairwise([0, *ends]), strict=True):
+            if end > start:
+                yield max(1, count), by_record[start:end]
+
+    def _numbered(self, documents: Ints) -> tuple[Ints, Ints]:
+        """Return the distinct documents, and each one's place among them, in little memory."""
+        if len(documents) <= SORTED_POSTINGS:
+            return np.unique(documents, return_inverse=True)
+        present = np.zeros(len(self._catalogue), bool)
+        present[documents] = True
+        distinct, places = np.flatnonzero(present), np.empty(len(present), np.int32)
+        places[distinct] = np.arange(len(distinct), dtype=np.int32)
+        return distinct, places[documents]
+
+    def _record_numbers(self, best_first: Ints, sizes: Ints) -> Ints:
+        """Return each document's record, in a type so small that it sorts quickly."""
+        tiers = np.empty(len(sizes), np.uint8)
+        tiers[best_first] = np.searchsorted(TIER_ENDS, self._filled(sizes[best_first]), "right")
+        order = np.argsort(tiers, kind="stable")
+        numbers: Ints = np.empty(len(sizes), np.min_scalar_type(sizes.sum() // self.most))
+        numbers[order] = self._filled(sizes[order])
+        return numbers
+
+    def _filled(self, sizes: Ints) -> Ints:
+        """Return how many records those before each document would fill."""
+        return (np.cumsum(sizes) - sizes) // self.most

@@ -1,0 +1,81 @@
+"""Postings: for one term hash in one field, the passages that hold it.
+
+This is their shape in memory. The hub packs them one way for its index and another for snapshots.
+"""
+
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Flags = NDArray[np.bool_]
+Bytes = NDArray[np.uint8]
+Ints = NDArray[np.signedinteger[Any]]
+Floats = NDArray[np.float64]
+
+# A posting's value is a count that stops at 15, and two flags.
+COUNT = 15
+HEADING = 16
+LAST = 32  # The term ends its passage, so a phrase may go on in the next.
+VALUE_BITS = 6
+MASK_BITS = 16
+ANY_NEXT = (1 << MASK_BITS) - 1  # The mask of a posting whose own is not known.
+
+
+class Field(IntEnum):
+    """Where a term stood. Outside `TEXT`, a posting names its document's first passage."""
+
+    TEXT = 0
+    TITLE = 1
+    ABOUT = 2  # Description, author and the words of the address.
+    PLACE = 3  # What `site:` can name: hosts and folders, each hashed whole.
+    ANCHOR = 4  # The text of links to the document.
+    RELATED = 5  # Words that are close to it in meaning, and synonyms of its own.
+
+
+WORD_FIELDS = (Field.TEXT, Field.TITLE, Field.ABOUT)
+EXPANSION_FIELDS = (Field.ANCHOR, Field.RELATED)
+
+
+class Postings(NamedTuple):
+    """Three arrays of one length, in order of passage."""
+
+    passages: Ints
+    values: Bytes
+    masks: NDArray[np.uint16]  # A `mask_bit` for each term that follows this one there.
+
+    def part(self, which: slice | Ints) -> "Postings":
+        """Return some of the postings."""
+        return Postings(self.passages[which], self.values[which], self.masks[which])
+
+
+NO_POSTINGS = Postings(np.empty(0, np.int64), np.empty(0, np.uint8), np.empty(0, np.uint16))
+
+
+def list_key(term: int, field: int) -> int:
+    """Name a list. In hex this is the term hash and one more digit."""
+    return term << 4 | field
+
+
+def mask_bit(term: int) -> int:
+    """Return the bit that a term sets in the mask of the word before it."""
+    return 1 << (term % MASK_BITS)
+
+
+def joined(parts: list[Postings]) -> Postings:
+    """Return lists end to end."""
+    return Postings(*map(np.concatenate, zip(NO_POSTINGS, *parts, strict=True)))
+
+
+def run_starts(numbers: Ints) -> Ints:
+    """Return where each run of equal numbers starts."""
+    return np.flatnonzero(np.append(len(numbers) > 0, numbers[1:] != numbers[:-1]))
+
+
+def runs(starts: Ints, lengths: Ints) -> Ints:
+    """Return `lengths[i]` consecutive numbers from each `starts[i]`, end to end."""
+    offsets = np.cumsum(lengths) - lengths
+    numbers: Ints = np.arange(lengths.sum())
+    numbers += np.repeat(starts - offsets, lengths)
+    return numbers

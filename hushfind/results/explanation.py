@@ -1,0 +1,32 @@
+"""Why this result: takes a score apart again.
+
+`web/engine/results/explanation.js` is the same in JavaScript.
+"""
+
+import numpy as np
+
+from hushfind.index.catalogue import Catalogue
+from hushfind.index.postings import HEADING, Field, Ints
+from hushfind.search import expansion_fields, ranking, static_rank
+from hushfind.search.ranking import QueryTerm
+
+
+def explain(
+    catalogue: Catalogue, words: list[QueryTerm], documents: Ints, scores: list[int]
+) -> list[dict[str, int]]:
+    """Return the parts of each document's score that are not 0. They add up to it."""
+    headings, anchors, related = np.zeros((3, len(documents)))
+    for word in words:
+        entry = word.entry
+        headings += entry.idf * (ranking.HEADING_REWARD * (entry.tally.marks[documents] >= HEADING))
+        if entry.heard:
+            anchors += entry.idf * expansion_fields.worth(entry.heard, Field.ANCHOR, documents)
+            related += entry.idf * expansion_fields.worth(entry.heard, Field.RELATED, documents)
+    titles = ranking.title_rewards(catalogue, words, documents)
+    own = ranking.word_scores(catalogue, words, documents) + titles
+    shares = static_rank.shares(catalogue, documents)
+    names = ["words", "title", "headings", "anchors", "related", *shares, "passage"]
+    worths = [titles, headings, anchors, related, *(own * share for share in shares.values())]
+    *parts, unshared = ranking.rounded(np.array([*worths, own * static_rank.total(shares)]))
+    rows = np.array([unshared - np.sum(parts, axis=0), *parts, scores - unshared]).T.tolist()
+    return [{name: part for name, part in zip(names, row, strict=True) if part} for row in rows]

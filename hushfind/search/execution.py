@@ -1,0 +1,222 @@
+"""One search, from a hashed request to a page of results.
+
+It ranks at once but reads no text by itself: it says which cards it wants, and whoever runs it
+supplies them. The hub reads them from disk, a blind client a round at a time. A document whose
+phrases have not been checked is never a hit. `web/engine/search/execution.js` is the same in JavaScript.
+"""
+
+from collections.abc import Callable
+from itertools import takewhile
+
+import numpy as np
+
+from hushfind.index.cards import Card
+from hushfind.index.postings import Flags, Ints
+from hushfind.results import answers
+from hushfind.results.explanation import explain
+from hushfind.results.highlighter import Find, Highlighter, find
+from hushfind.results.hits import Presenter
+from hushfind.search.filters import Filters
+from hushfind.search.matcher import Matcher
+from hushfind.search.ranking import Ranking, passage_scores
+from hushfind.search.term_reader import TermReader
+from hushfind.wire.search import Answer, Copy, SearchRequest, SearchResult, Word
+
+MAX_READS = 5000  # For one page of results.
+COUNTING_READS = 300  # After the page is full, to make the counts exact.
+MAX_COPIES = 5  # For one hit.
+
+
+class Search:
+    """Keeps what it has read, so that later pages and further rounds build on it."""
+
+    def __init__(self, term_reader: TermReader, request: SearchRequest, find: Find = find) -> None:
+        self.cards: dict[int, Card] = {}
+        self._term_reader = term_reader
+        self._catalogue = catalogue = term_reader.catalogue
+        self._matcher = matcher = Matcher(term_reader, request)
+        self._filters = Filters(term_reader, request)
+        # Checks change these two.
+        self._matching = matcher.matching.copy() if matcher.checks else matcher.matching
+        self._unchecked = np.zeros(len(catalogue), bool)
+        for check in matcher.checks:
+            self._unchecked |= check.applies & self._matching
+        self._kept = self._filters.kept
+        self._ranked = ranked = self._kept(matcher.matching)
+        first, precedence = self._kept(matcher.first_class), self._precedence(request)
+        self._ranking = Ranking(term_reader, matcher.words, ranked, first, precedence)
+        self._shown: dict[int, int] = {}  # By document, the passage to show.
+        self._holds: dict[tuple[int, int], bool] = {}
+        phrases = [phrase for check in matcher.checks if check.required for phrase in check.phrases]
+        self._highlighter = Highlighter(matcher.words, phrases, find)
+        self._presenter = Presenter(catalogue, matcher, self._highlighter)
+        self._find, self._is_question = find, request.question
+        self._subject = subject = tuple(int(term, 16) for term in request.subject)
+        # A document that is still to be checked is not known to be a result.
+        sources = ranked & ~self._unchecked if subject else ranked
+        self._defining = answers.defining_passages(term_reader, subject, sources) if subject else []
+
+    def run(self, read: Callable[[int], Card], offset: int, limit: int) -> SearchResult:
+        """Return a page of results, where any card can be read at once."""
+        most = len(self.cards) + MAX_READS
+        while len(self.cards) < most and (wanted := self.wanted(offset, limit)):
+            self.supply({passage: read(passage) for passage in wanted})
+        self.supply({passage: read(passage) for passage in self.wanted_for_copies(offset, limit)})
+        most = len(self.cards) + COUNTING_READS
+        while wanted := self.wanted_for_counts(most - len(self.cards)):
+            self.supply({passage: read(passage) for passage in wanted})
+        return self.result(offset, limit)
+
+    def wanted(self, offset: int, limit: int) -> list[int]:
+        """Return the passages to read next for a page of results, and for its answer."""
+        documents = self._ranking.best(self._matching, offset + limit)
+        useful = self._unchecked[documents]
+        useful[offset:] = True
+        passages = [self._next_passage(document) for document in documents[useful].tolist()]
+        passages += [] if offset else self._defining
+        return [passage for passage in dict.fromkeys(passages) if passage not in self.cards]
+
+    def wanted_for_copies(self, offset: int, limit: int) -> list[int]:
+        """Return the passages that would give the addresses of the results' near copies."""
+        if not len(self._catalogue.copies):
+            return []
+        documents = self._ranking.best(self._matching, offset + limit)[offset:]
+        copies = (copy for document in documents.tolist() for copy in self._copies(document))
+        firsts = (self._catalogue.bounds(copy).start for copy in copies)
+        return [passage for passage in firsts if passage not in self.cards]
+
+    def wanted_for_counts(self, most: int) -> list[int]:
+        """Return passages that would settle further documents: results first, then facets."""
+        if most <= 0 or not self._matcher.checks:
+            return []
+        outside = self._filters.only_counted(self._unchecked)
+        inside = self._ranking.best(self._unchecked, most, collapse=False)
+        documents = np.append(inside, np.flatnonzero(outside))
+        return [self._next_passage(document) for document in documents[:most].tolist()]
+
+    def likeliest(self, most: int) -> list[int]:
+        """Return the passages with the best odds of adding a match, wherever they rank."""
+        check = next((check for check in self._matcher.checks if check.required), None)
+        if check is None:
+            return []
+        useful = self._kept(self._unchecked)[check.documents]
+        useful &= ~np.isin(check.passages, list(self.cards))
+        # A document's passages are checked in order, so only its first unread one can settle it.
+        places = np.flatnonzero(useful)[np.diff(check.documents[useful], prepend=0) > 0]
+        best = places[np.argsort(-check.odds[places], kind="stable")[:most]]
+        return list(check.passages[best].tolist())
+
+    def supply(self, cards: dict[int, Card]) -> None:
+        """Take in cards, and settle the documents that they can."""
+        self.cards.update(cards)
+        for document in self._catalogue.document_of[list(cards)].tolist():
+            if self._unchecked[document] and self._check(document) is None:
+                self._unchecked[document] = False
+
+    def result(self, offset: int, limit: int) -> SearchResult:
+        """Return as much of a page as the cards so far allow."""
+        unchecked = self._unchecked if self._matcher.checks else None
+        settled = self._matching if unchecked is None else self._matching & ~unchecked
+        documents = self._ranking.best(settled, offset + limit)[offset:]
+        shown = list(
+            takewhile(self.cards.__contains__, map(self._next_passage, documents.tolist()))
+        )
+        scores = list(map(self._ranking.score, documents.tolist()))
+        explained = explain(self._catalogue, self._matcher.words, documents, scores)
+        copies = list(map(self._listed, documents.tolist()))
+        hits = self._presenter.hits({each: self.cards[each] for each in shown}, explained, copies)
+        total = self._count(self._matching)
+        words = [
+            Word(
+                term=f"{w.term:012x}",
+                documents=w.entry.documents,
+                shortened_by=w.shortened_by,
+                corrected=w.corrected,
+                partial=w.entry.partial,
+            )
+            for w in self._matcher.words
+        ]
+        return SearchResult(
+            hits=hits,
+            total=total,
+            unchecked=0 if unchecked is None else total - self._count(settled),
+            answer=None if offset else self._answer(shown[: answers.ANSWERING_HITS]),
+            words=words,
+            facets=self._filters.counts(self._matching, unchecked),
+            partial=self._term_reader.partial,
+        )
+
+    def _next_passage(self, document: int) -> int:
+        """Return the passage that a document needs: one to check, or else the one to show."""
+        if self._unchecked[document] and (passage := self._check(document)) is not None:
+            return passage
+        if document not in self._shown:
+            passages = self._catalogue.bounds(document)
+            scores = passage_scores(self._matcher.words, passages)
+            self._shown[document] = passages.start + int(scores.argmax())
+        return self._shown[document]
+
+    def _check(self, document: int) -> int | None:
+        """Go through a document's phrases. Return the first card that is lacking, if one is."""
+        for index, check in enumerate(self._matcher.checks):
+            if not check.applies[document]:
+                continue
+            found = False
+            for passage in check.passages_in(document):
+                if passage not in self.cards:
+                    return passage
+                if (index, passage) not in self._holds:
+                    self._holds[index, passage] = self._highlighter.holds(
+                        self.cards[passage], check.phrases
+                    )
+                if found := self._holds[index, passage]:
+                    self._shown.setdefault(document, passage)
+                    break
+            if found != check.required:
+                self._matching[document] = False
+                break
+        return None
+
+    def _precedence(self, request: SearchRequest) -> Ints | None:
+        if request.sort == "date" or (request.tab == "news" and not request.sort):
+            return self._catalogue["published"]
+        return None if self._matcher.words else self._filters.likeness
+
+    def _count(self, among: Flags) -> int:
+        """Count those of the marked documents that the filters keep, near copies as one."""
+        kept, copies = self._kept(among), self._catalogue.copies
+        if not len(copies):
+            return int(np.count_nonzero(kept))
+        groups = self._catalogue.originals(copies[kept[copies]])
+        return int(np.count_nonzero(kept)) - len(groups) + len(np.unique(groups))
+
+    def _copies(self, document: int) -> list[int]:
+        if not len(self._catalogue.copies):
+            return []
+        own = self._catalogue.copies_of(document)
+        own = own[self._ranked[own] & self._matching[own] & ~self._unchecked[own]]
+        return list(own[:MAX_COPIES].tolist())
+
+    def _listed(self, document: int) -> list[Copy]:
+        firsts = {copy: self._catalogue.bounds(copy).start for copy in self._copies(document)}
+        return [self._presenter.copy(copy, self.cards.get(first)) for copy, first in firsts.items()]
+
+    def _answer(self, shown: list[int]) -> Answer | None:
+        """Return the best quote of the passages. Among equals the first wins."""
+        cards = {each: self.cards[each] for each in self._defining + shown if each in self.cards}
+        quotes = [
+            (quote, passage)
+            for passage in (cards if self._subject else ())
+            for quote in answers.definitions(cards[passage], self._subject, self._find)
+        ]
+        is_definition = bool(quotes)
+        weights = [word.entry.idf * (word.entry.documents > 0) for word in self._matcher.words]
+        for passage in shown if self._is_question and not is_definition else ():
+            (spans,) = self._highlighter.spans([answers.whole_text(cards[passage])])
+            quotes += [
+                (each, passage) for each in answers.sentences(cards[passage], spans, weights)
+            ]
+        if not quotes:
+            return None
+        quote, passage = max(quotes, key=lambda each: each[0].worth)
+        return self._presenter.answer(passage, cards[passage], quote, is_definition)

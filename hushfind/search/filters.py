@@ -1,0 +1,88 @@
+"""Filters: which documents a query's tab, `site:`, dates and the like keep, and what each leaves.
+
+`web/engine/search/filters.js` is the same in JavaScript.
+"""
+
+from functools import reduce
+
+import numpy as np
+from pydantic import TypeAdapter
+
+from hushfind.index.catalogue import FACETS
+from hushfind.index.facets import value_hashes
+from hushfind.index.postings import Field, Flags, Ints
+from hushfind.search.more_like_this import likeness
+from hushfind.search.term_reader import TermReader
+from hushfind.wire.search import Count, Facet, SearchRequest
+
+MAX_COUNTS = 100
+
+_COUNTS = TypeAdapter(list[Count])
+
+
+class Filters:
+    """The filters of one request."""
+
+    def __init__(self, term_reader: TermReader, request: SearchRequest) -> None:
+        self._term_reader = term_reader
+        self._catalogue = catalogue = term_reader.catalogue
+        self.likeness = likeness(catalogue, request.like) if request.like else None
+        self._uncounted: list[Flags] = [] if self.likeness is None else [self.likeness > 0]
+        if (shown := catalogue.of_kind(request.tab)) is not catalogue.live:
+            self._uncounted.append(shown)
+        published = catalogue["published"]
+        if request.after:
+            self._uncounted.append(published >= request.after.toordinal())
+        if request.before:
+            self._uncounted.append((published > 0) & (published < request.before.toordinal()))
+        self._kept: dict[Facet, Flags] = {}
+        for facet in {each.facet for each in request.filters}:
+            own = [each for each in request.filters if each.facet == facet]
+            wanted = [int(each.value, 16) for each in own if not each.exclude]
+            unwanted = [int(each.value, 16) for each in own if each.exclude]
+            self._kept[facet] = ~self._having(facet, unwanted)
+            if facet == "site":
+                term_reader.unread(wanted)
+                self._kept[facet] &= not term_reader.unread(unwanted)  # Any document may be there.
+            if wanted:
+                self._kept[facet] &= self._having(facet, wanted)
+
+    def kept(self, among: Flags, ignoring: Facet | None = None) -> Flags:
+        """Mark those of the marked documents that pass. It may be the same array."""
+        others = [kept for facet, kept in self._kept.items() if facet != ignoring]
+        return reduce(np.logical_and, self._uncounted + others, among)
+
+    def only_counted(self, among: Flags) -> Flags:
+        """Mark those that are no results, but that a facet counts, as they fail only that one."""
+        kept = self.kept(among)
+        return reduce(np.logical_or, (self.kept(among, f) for f in self._kept), kept) & ~kept
+
+    def counts(self, matching: Flags, unchecked: Flags | None) -> dict[Facet, list[Count]]:
+        """Count the matching documents by each facet's values, the commonest first."""
+        totals = self._counts(matching)
+        doubts = (
+            {f: 0 * totals[f] for f in FACETS} if unchecked is None else self._counts(unchecked)
+        )
+        return {f: self._listed(f, totals[f].tolist(), doubts[f].tolist()) for f in FACETS}
+
+    def _counts(self, among: Flags) -> dict[Facet, Ints]:
+        count = self._term_reader.counts
+        return count(self.kept(among)) | {f: count(self.kept(among, f))[f] for f in self._kept}
+
+    def _listed(self, facet: Facet, totals: list[int], doubts: list[int]) -> list[Count]:
+        values = self._catalogue.values[facet]
+        present = [number for number, total in enumerate(totals) if total and values[number]]
+        present.sort(key=lambda number: (-totals[number], values[number]))
+        return _COUNTS.validate_python(
+            {"value": values[number], "count": totals[number], "unchecked": doubts[number]}
+            for number in present[:MAX_COUNTS]
+        )
+
+    def _having(self, facet: Facet, hashes: list[int]) -> Flags:
+        values = self._catalogue.values[facet]
+        chosen = np.array([not value_hashes(facet, value).isdisjoint(hashes) for value in values])
+        having: Flags = chosen[self._catalogue[facet]]
+        for place in hashes if facet == "site" else ():
+            passages = self._term_reader.postings(place, Field.PLACE).passages
+            having[self._catalogue.document_of[passages]] = True
+        return having

@@ -1,0 +1,51 @@
+"""Lists of postings as a snapshot holds them: all of a segment's, or one record of its table.
+
+`web/engine/index/postings.js` is the same in JavaScript.
+"""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from hushfind.index.postings import ANY_NEXT, NO_POSTINGS, Postings
+from hushfind.snapshot.columns import Column, read_columns, require
+
+MAX_POSTINGS_PER_PASSAGE = 2000
+
+
+class Lists:
+    """Raises ValueError if a file's parts do not fit together."""
+
+    def __init__(self, data: bytes, passage_count: int) -> None:
+        columns, _ = read_columns(data, MAX_POSTINGS_PER_PASSAGE * passage_count)
+        self._gaps, self._values = columns["gaps"], columns["values"]
+        require(columns["key_steps"].length == columns["counts"].length <= self._gaps.length)
+        self._keys, counts = np.cumsum(columns["key_steps"][:]), columns["counts"][:]
+        require(counts.max(initial=0) <= passage_count)
+        self._starts = np.append(0, np.cumsum(counts))
+        require(self._starts[-1] == self._gaps.length == self._values.length)
+        self.passage_count = passage_count
+        self.masks: Column | None = None
+
+    def add_masks(self, data: bytes) -> None:
+        """Take the next-word masks. Until then, any word may follow any other."""
+        masks = read_columns(data, self._gaps.length)[0]["masks"]
+        require(masks.length == self._gaps.length)
+        self.masks = masks
+
+    def postings(self, key: int, masks: bool) -> Postings:
+        """Return a list, which may be empty."""
+        index = int(self._keys.searchsorted(key))
+        if index == len(self._keys) or self._keys[index] != key:
+            return NO_POSTINGS
+        start, end = self._starts[index : index + 2]
+        gaps = np.minimum(self._gaps[start:end], self.passage_count)  # So that no sum overflows.
+        passages = np.cumsum(gaps + 1)
+        passages = passages[: passages.searchsorted(self.passage_count)]
+        own = slice(start, start + len(passages))
+        following = self.masks[own] if masks and self.masks else np.full(len(passages), ANY_NEXT)
+        return Postings(passages, self._values[own].astype(np.uint8), following.astype(np.uint16))
+
+    def unread(self, terms: Collection[int]) -> int:
+        """Return 0, as it has every list whole."""
+        return 0

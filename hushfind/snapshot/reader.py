@@ -1,0 +1,85 @@
+"""A snapshot's segments as one index, their documents and passages numbered end to end.
+
+`web/engine/snapshot/reader.js` is the same in JavaScript.
+"""
+
+from bisect import bisect_right
+from collections.abc import Collection, Sequence
+from functools import reduce
+from itertools import accumulate
+
+import numpy as np
+
+from hushfind.index.catalogue import COLUMNS, FACETS, Catalogue
+from hushfind.index.families import Families
+from hushfind.index.postings import Postings, joined
+from hushfind.snapshot.posting_lists import Lists
+from hushfind.snapshot.records import Directory, Records
+from hushfind.snapshot.segment import Fetch, OpenSegment
+from hushfind.snapshot.tables import Table
+from hushfind.wire.snapshot import Segment
+
+# Downloaded lists are weighed in full, but a round brings only so much of the others.
+WHOLE_LISTS_WORK = 4
+
+
+class Snapshot:
+    """It makes no request once it is open."""
+
+    def __init__(self, described: list[Segment], fetch: Fetch) -> None:
+        self.described = described
+        self.segments = segments = [OpenSegment(segment, fetch) for segment in described]
+        self.catalogue = _joined([segment.catalogue for segment in segments])
+        others = (segment.families.pairs for segment in segments[1:])
+        self.families = reduce(Families.extended, others, segments[0].families)
+        self.card_tables = [each.cards for each in segments if isinstance(each.cards, Table)]
+        self.postings_tables = [e.lists.table for e in segments if isinstance(e.lists, Directory)]
+        # What ranking may cost, in passages whose postings are read blindly.
+        self.work = sum(
+            len(each.catalogue.pages) * (WHOLE_LISTS_WORK if isinstance(each.lists, Lists) else 1)
+            for each in segments
+        )
+        self.starts = [0, *accumulate(len(each.catalogue.pages) for each in segments[:-1])]
+
+    def locate(self, passage: int) -> tuple[bytes | Table, int, int]:
+        """Return what holds a passage's card, and where in that it starts and ends."""
+        number = bisect_right(self.starts, passage) - 1
+        segment = self.segments[number]
+        return segment.cards, *segment.card_bounds(passage - self.starts[number])
+
+
+class KnownLists:
+    """The lists that one search has: those that were downloaded, and those that it has read."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        stored = (segment.lists for segment in snapshot.segments)
+        self._parts = [each if isinstance(each, Lists) else Records(each) for each in stored]
+        self._starts = snapshot.starts
+        self.records = [part for part in self._parts if isinstance(part, Records)]
+
+    def lists(self, keys: Sequence[int], masks: bool) -> dict[int, Postings]:
+        """Return those of the lists that exist."""
+        return {key: own for key in keys if len((own := self._list(key, masks)).passages)}
+
+    def unread(self, terms: Collection[int]) -> int:
+        """Return about how many documents of these terms `lists` still lacks."""
+        return sum(part.unread(terms) for part in self._parts)
+
+    def _list(self, key: int, masks: bool) -> Postings:
+        found = zip((part.postings(key, masks) for part in self._parts), self._starts, strict=True)
+        return joined([own._replace(passages=own.passages + start) for own, start in found])
+
+
+def _joined(parts: list[Catalogue]) -> Catalogue:
+    columns = {name: np.concatenate([part[name] for part in parts]) for name in COLUMNS}
+    columns["first"] = np.cumsum(columns["passages"]) - columns["passages"]
+    columns["copy_of"][columns["copy_of"] >= len(columns["first"])] = 0
+    values = {}
+    for facet in FACETS:
+        values[facet] = list(dict.fromkeys(each for part in parts for each in part.values[facet]))
+        numbers = {value: number for number, value in enumerate(values[facet])}
+        columns[facet] = np.concatenate(
+            [np.array([numbers[each] for each in p.values[facet]])[p[facet]] for p in parts]
+        )
+    live, pages = (np.concatenate([getattr(p, name) for p in parts]) for name in ("live", "pages"))
+    return Catalogue(columns, live, values, pages)

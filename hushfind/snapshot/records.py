@@ -1,0 +1,86 @@
+"""Postings that are read blindly: where a term's records are, and those that a search has read.
+
+A group is a stem with its words. Many rare groups share a record. A common one has several, and
+the first hold the documents where it counts for most. `web/engine/snapshot/records.js` is the same in
+JavaScript.
+"""
+
+from collections.abc import Collection, Iterator
+
+import numpy as np
+
+from hushfind.index.families import Families
+from hushfind.index.postings import Postings, joined
+from hushfind.snapshot.columns import read_columns, reading, require
+from hushfind.snapshot.posting_lists import Lists
+from hushfind.snapshot.tables import Pages, Table
+
+
+class Directory:
+    """Raises ValueError if a file's parts do not fit together."""
+
+    def __init__(self, data: bytes, table: Table, families: Families, titles: Lists) -> None:
+        self.table, self.titles, self._families = table, titles, families
+        columns, _ = read_columns(data)
+        names = ("group_steps", "documents", "sizes", "mask_sizes")
+        require(len({columns[name].length for name in names}) == 1)
+        steps, self.documents, *sizes = (columns[name][:] for name in names)
+        require(np.max([self.documents, *sizes], initial=0) <= table.size)
+        self._groups, self._bounds = np.cumsum(steps), np.append(0, np.cumsum(sizes))
+        require(self._bounds[-1] <= table.size)
+
+    def records(self, terms: Collection[int]) -> list[int]:
+        """Return the records that hold whatever lists the terms have."""
+        found: set[int] = set()
+        for group in {min(self._families.stems(term), default=term) for term in terms}:
+            first, end = self._groups.searchsorted((group, group + 1)).tolist()
+            shared = first == end > 0 and not self.documents[first - 1]
+            found.update(range(first - shared, end))
+        return sorted(found)
+
+    def bounds(self, record: int, masks: bool) -> list[int]:
+        """Return where a record's postings start and end in the table, or its masks."""
+        at = record + masks * len(self._groups)
+        return list(self._bounds[at : at + 2].tolist())
+
+
+class Records:
+    """What one search has read of one table."""
+
+    def __init__(self, directory: Directory) -> None:
+        self.pages: Pages = {}
+        self._directory = directory
+        self._opened: dict[int, Lists] = {}
+
+    def postings(self, key: int, masks: bool) -> Postings:
+        """Return as much of a list as has been read."""
+        if not masks and len((given := self._directory.titles.postings(key, masks)).passages):
+            return given
+        opened = filter(None, map(self._open, self._directory.records([key >> 4])))
+        whole = joined([lists.postings(key, masks) for lists in opened])
+        return whole.part(np.argsort(whole.passages, kind="stable"))
+
+    def unread(self, terms: Collection[int]) -> int:
+        """Return how many documents the terms' unread records hold. A shared one counts as 1."""
+        lacking = [record for record in self._directory.records(terms) if not self._open(record)]
+        return int(np.maximum(self._directory.documents[lacking], 1).sum())
+
+    def lacking(self, terms: Collection[int], masks: bool) -> Iterator[int]:
+        """Yield the pages that the terms still need, the most useful first."""
+        for record in self._directory.records(terms):
+            for part in {False, masks}:
+                pages = self._directory.table.pages_of(*self._directory.bounds(record, part))
+                yield from (page for page in pages if page not in self.pages)
+
+    def _open(self, record: int) -> Lists | None:
+        lists = self._opened.get(record)
+        if not lists and (data := self._content(record, masks=False)) is not None:
+            with reading(self._directory.table.shape):
+                self._opened[record] = lists = Lists(data, self._directory.titles.passage_count)
+        if lists and not lists.masks and (data := self._content(record, masks=True)) is not None:
+            with reading(self._directory.table.shape):
+                lists.add_masks(data)
+        return lists
+
+    def _content(self, record: int, masks: bool) -> bytes | None:
+        return self._directory.table.stretch(self.pages, *self._directory.bounds(record, masks))

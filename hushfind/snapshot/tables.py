@@ -1,0 +1,31 @@
+"""A table that is read blindly, as its pages laid end to end.
+
+`web/engine/snapshot/tables.js` is the same in JavaScript.
+"""
+
+import numpy as np
+
+from hushfind.blind.pir import DEGREE, READS_PER_ROUND
+from hushfind.wire.snapshot import BlindTable
+
+Pages = dict[int, bytes]  # Those that have been read, by number.
+
+
+class Table:
+    """Raises ValueError if the hint is not that of such a table."""
+
+    def __init__(self, shape: BlindTable, hint: bytes) -> None:
+        self.shape, self.size = shape, shape.pages * shape.page_bytes
+        self.reads = shape.turns * READS_PER_ROUND  # In a round.
+        self.hint = np.frombuffer(hint, "<u2").reshape(shape.page_bytes, DEGREE)
+
+    def pages_of(self, start: int, end: int) -> range:
+        """Return the pages that hold a stretch of bytes."""
+        return range(start // self.shape.page_bytes, -(-end // self.shape.page_bytes))
+
+    def stretch(self, pages: Pages, start: int, end: int) -> bytes | None:
+        """Return a stretch of bytes, if all its pages have been read."""
+        numbers, skipped = self.pages_of(start, end), start % self.shape.page_bytes
+        if not all(number in pages for number in numbers):
+            return None
+        return b"".join(map(pages.__getitem__, numbers))[skipped : skipped + end - start]

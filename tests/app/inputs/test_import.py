@@ -1,0 +1,81 @@
+import gzip
+import json
+import lzma
+from datetime import date
+
+import pytest
+
+from hushfind.app.inputs.records import read_records
+
+RECORD = {"url": "https://docs.example/a", "title": "Décret", "text": "otters"}
+LINE = json.dumps(RECORD, ensure_ascii=False)
+
+
+def read(tmp_path, content, name="records.jsonl"):
+    (tmp_path / name).write_bytes(content)
+    complaints = []
+    return list(read_records(tmp_path / name, complaints.append)), complaints
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.jsonl", f"\ufeff{LINE}\r\n\r\n  \r\n".encode()),
+        ("a.jsonl", json.dumps({k.upper(): v for k, v in RECORD.items()} | {"id": 4}).encode()),
+        ("a.jsonl", json.dumps(RECORD | {"author": None, "published": ""}).encode()),
+        ("a.jsonl", f"{LINE}\r\n".encode("utf-16")),
+        ("a.jsonl.gz", gzip.compress(LINE.encode("utf-16-be"))),
+        ("a.jsonl.GZ", gzip.compress(LINE.encode())),
+        ("a.xz", lzma.compress(LINE.encode())),
+    ],
+)
+def test_files_as_people_save_them_give_the_same_document(tmp_path, name, content):
+    (document,), complaints = read(tmp_path, content, name)
+    assert (document.model_dump(exclude_defaults=True), complaints) == (RECORD, [])
+
+
+@pytest.mark.parametrize(
+    "written",
+    ["2024-03-25", "2024/3/25", "25.03.2024", "03/25/2024", "March 25, 2024", 20240325, 1711368000],
+)
+def test_dates_are_read_in_any_spelling_that_has_one_meaning(tmp_path, written):
+    (document,), _ = read(tmp_path, json.dumps(RECORD | {"published": written}).encode())
+    assert document.published == date(2024, 3, 25)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        (json.dumps(RECORD | {"published": "01/02/2024"}).encode(), "two ways. Write it as YYYY"),
+        (json.dumps(RECORD | {"url": "/a"}).encode(), "not a whole http or https URL"),
+        (b'{"url": "https://docs.example/b"}', "text: Field required"),
+        (LINE.encode("cp1252"), "Save the file as UTF-8"),
+        (b"[" * 100_000, "not JSON"),
+        (b"[]", "not an object"),
+    ],
+    ids=range(6),
+)
+def test_a_bad_line_is_named_and_costs_only_itself(tmp_path, line, cause):
+    documents, (complaint,) = read(tmp_path, b"\n".join([LINE.encode(), line, LINE.encode()]))
+    assert len(documents) == 2
+    assert "line 2: " in complaint and cause in complaint
+
+
+def test_import_keeps_the_good_lines_and_exits_non_zero(up):
+    result = up.run("import", "-", input=f"oops\n{LINE}\n")
+
+    assert result.returncode == 1
+    assert "line 1" in result.stderr and "1 new" in result.stdout
+    assert up.found("decret") == [RECORD["url"]]
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [(True, True), ("Yes", True), (1, True), ("https://video.example/1", True), ("FALSE", False)],
+)
+def test_a_record_may_say_that_it_is_an_article_or_has_a_video(tmp_path, written, meant):
+    record = RECORD | {"article": written, "Video": written, "picture": "otter.jpg"}
+
+    (document,), complaints = read(tmp_path, json.dumps(record).encode())
+
+    assert (document.article, document.video, complaints) == (meant, meant, [])

@@ -1,0 +1,58 @@
+import pytest
+from starlette.datastructures import Headers
+
+from hushfind.app.server.rate_limit import Visitors
+from hushfind.errors import RateError
+from hushfind.settings import Settings
+from tests.support.hubs import Clock
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def visitors(clock):
+    return Visitors(Settings(requests_per_minute=60), clock)
+
+
+def allowed(visitors, address, path="/api/v1/search"):
+    """Ask until refused, and return how often that was."""
+    for count in range(1000):
+        try:
+            visitors.count({"client": (address, 1), "path": path}, Headers())
+        except RateError:
+            return count
+    return None
+
+
+def test_a_minutes_requests_may_come_at_once_and_then_at_the_steady_rate(visitors, clock):
+    assert allowed(visitors, "203.0.113.7") == 60
+    clock.now += 10
+    assert allowed(visitors, "203.0.113.7") == 10
+    assert allowed(visitors, "203.0.113.8", "/search.js") == pytest.approx(600, abs=1)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "left"),
+    [
+        ("2001:db8:0:1::1", "2001:db8:0:1::2", 0),
+        ("2001:db8:0:1::1", "2001:db8:0:2::1", 60),
+        ("203.0.113.7", "::ffff:203.0.113.7", 0),
+        ("::ffff:203.0.113.7", "::ffff:203.0.113.8", 60),
+        ("127.0.0.1", "127.0.0.1", None),
+    ],
+)
+def test_a_visitor_is_an_address_or_an_ipv6_subscriber(visitors, first, second, left):
+    allowed(visitors, first)
+    assert allowed(visitors, second) == left
+
+
+def test_an_address_is_forgotten_once_it_owes_nothing(visitors, clock):
+    allowed(visitors, "203.0.113.7")
+    visitors.forget()
+    assert allowed(visitors, "203.0.113.7") == 0
+    clock.now += 61
+    visitors.forget()
+    assert not visitors._paid_at

@@ -1,0 +1,87 @@
+import asyncio
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from hushfind.errors import NotFoundError
+from hushfind.hub.snapshot import publisher
+from hushfind.hub.snapshot.packing import pack
+from hushfind.hub.snapshot.store import GRACE_SECONDS
+from hushfind.query.parser import parse
+from hushfind.snapshot.columns import pack_columns, read_columns
+from tests.support.hubs import found_blindly, hub_on, push
+
+seeded = settings(derandomize=True, deadline=None, database=None)
+
+
+async def segment(hub):
+    await hub.publisher.publish()
+    return (await hub.publisher.manifest()).segments[0]
+
+
+async def test_a_snapshot_is_what_a_fresh_index_of_the_live_documents_would_give(hub, tmp_path):
+    await push(hub, gone="whistleblowers otters", kept="beavers")
+    await push(hub, kept="sea otters")
+    await hub.doc_store.delete("https://docs.example/gone")
+    await hub.indexer.catch_up()
+    async with hub_on(tmp_path / "fresh") as fresh:
+        await push(fresh, kept="sea otters")
+        assert await segment(hub) == await segment(fresh)
+
+    request = parse("otter whistleblowers").request
+    assert await found_blindly(hub, request) == await hub.search(request)
+
+
+async def test_the_publisher_rests_between_cuts_and_keeps_the_old_files_a_while(
+    tmp_path, clock, monkeypatch
+):
+    monkeypatch.setattr(publisher, "WATCH_SECONDS", 0.01)
+    async with hub_on(tmp_path, clock) as hub:
+        old = await segment(hub)
+        await push(hub, a="otters")
+        await asyncio.sleep(0.3)
+        assert (await hub.publisher.manifest()).documents == 0
+
+        clock.now += 3600
+        async with asyncio.timeout(60):
+            while not hub.publisher.is_level():
+                await asyncio.sleep(0.01)
+        assert hub.snapshots.file(old.postings.name).exists()
+        clock.now += GRACE_SECONDS
+        await hub.publisher.publish()
+        with pytest.raises(NotFoundError, match="retired"):
+            hub.snapshots.file(old.postings.name)
+
+
+async def test_a_restarted_hub_serves_its_snapshot_at_once_unless_a_site_has_gone(tmp_path):
+    async with hub_on(tmp_path) as hub:
+        await push(hub, a="otters")
+        await hub.publisher.publish()
+    async with hub_on(tmp_path) as hub:
+        assert hub.publisher.is_level()
+        await hub.sites.remove(1)  # As if the hub died before it could withdraw anything.
+    async with hub_on(tmp_path) as hub:
+        assert hub.snapshots.current is None
+
+
+@seeded
+@given(st.lists(st.integers(1, 250) | st.integers(1, 5), min_size=1))
+def test_packed_cards_never_overlap_and_span_no_more_pages_than_they_must(sizes):
+    sizes = np.array(sizes)
+    offsets = pack(sizes, 100)
+    order = np.argsort(offsets)
+    assert ((offsets + sizes)[order][:-1] <= offsets[order][1:]).all()
+    assert ((offsets + sizes - 1) // 100 - offsets // 100 == (sizes - 1) // 100).all()
+
+
+@seeded
+@given(st.lists(st.integers(0, 2**53 - 1)), st.data())
+def test_columns_read_back_and_a_file_cut_short_is_refused(numbers, data):
+    file = pack_columns({"a": np.array(numbers, np.int64)}, ["note"])
+    columns, notes = read_columns(file)
+    assert (columns["a"][:].tolist(), notes) == (numbers, ["note"])
+
+    with pytest.raises(ValueError):
+        read_columns(file[: data.draw(st.integers(0, len(file) // 2))])

@@ -1,0 +1,163 @@
+"""A large index keeps its base segment, and publishes only what has changed since."""
+
+import asyncio
+import os
+import random
+
+import psutil
+import pytest
+
+from hushfind.hub.api.admin import push_documents
+from hushfind.hub.index import indexer, memory_budget
+from hushfind.hub.maintenance.purge import purge
+from hushfind.hub.snapshot import publisher
+from hushfind.query.parser import parse
+from hushfind.wire.documents import Push, PushedDocument
+from hushfind.wire.sites import SiteOptions
+from tests.support.hubs import found_blindly, hub_on, push
+
+WORDS = ["bank", "banks", "banking", "rate", "rates", "the", *(f"rare{n}" for n in range(300))]
+QUERIES = [
+    "bank",
+    "banked rate",
+    '"the rate"',
+    "rare7 -banks",
+    "novel",
+    "site:new.example",
+    "gone",
+]
+
+
+def text(rng):
+    return " ".join(rng.choices(WORDS, [40] * 6 + [1] * 300, k=rng.randint(20, 200)))
+
+
+@pytest.fixture
+async def large(tmp_path, clock, monkeypatch):
+    monkeypatch.setattr(publisher, "MIN_BASE_PASSAGES", 100)
+    async with hub_on(tmp_path, clock) as hub:
+        rng = random.Random(1)
+        await push(hub, gone="gone banked", **{f"d{n}": text(rng) for n in range(150)})
+        yield hub
+
+
+async def published(hub):
+    await hub.publisher.flush()
+    for request in (parse(query).request for query in QUERIES):
+        assert await found_blindly(hub, request) == await hub.search(request)
+    return (await hub.publisher.manifest()).segments
+
+
+async def test_a_small_change_costs_a_small_download_and_ranks_as_the_index_does(large):
+    (base,) = await published(large)
+    assert not any(large.home.folder.index.glob("*.batch"))  # The base has all that they had.
+    await large.doc_store.delete("https://docs.example/gone")
+    (alone,) = await published(large)
+    await push(large, d1="a novel bank", fresh="the rate of banking")
+    await large.importer.store(
+        [PushedDocument(url="https://new.example/", text="banks", type="pdf")]
+    )
+    await published(large)
+    await push(large, fresh="the rates")
+
+    kept, recent = await published(large)
+
+    assert kept.postings == alone.postings == base.postings
+    again = [file for file in (*kept.files(), *recent.files()) if file not in base.files()]
+    assert sum(file.bytes for file in again) < 0.1 * sum(file.bytes for file in base.files())
+
+
+async def test_a_new_base_is_cut_whenever_the_old_one_will_not_do(large, clock):
+    async def drift():
+        await push(large, **{f"more{n}": "the bank" for n in range(20)})
+
+    async def rename():
+        await large.sites.change(1, SiteOptions(label="Renamed"))
+        await large.sites_changed()
+
+    async def lose_the_journal():
+        async with large.publisher._turn:  # Or the hub's own timer may publish before the loss.
+            await push(large, d2="novel rates")
+            for file in large.home.folder.index.glob("*.batch"):
+                file.write_bytes(file.read_bytes()[:-1])
+
+    async def linger():
+        await large.doc_store.delete("https://docs.example/d3")
+        assert (await published(large))[0].removed
+        clock.now += publisher.LINGER_SECONDS + 1
+
+    async def erase():
+        await purge(large, "https://docs.example/gone")
+
+    (before,) = await published(large)
+    for cause in (drift, rename, lose_the_journal, linger, erase):
+        await cause()
+        (after,) = await published(large)
+        assert after.removed is None and after.catalogue != before.catalogue, cause
+        before = after
+
+
+async def test_a_restarted_hub_keeps_its_base(tmp_path, monkeypatch):
+    monkeypatch.setattr(publisher, "MIN_BASE_PASSAGES", 10)
+    async with hub_on(tmp_path) as hub:
+        await push(hub, **{f"d{n}": text(random.Random(n)) for n in range(40)})
+        (base,) = await published(hub)
+    async with hub_on(tmp_path) as hub:
+        await push(hub, fresh="novel")
+        assert (await published(hub))[0] == base
+
+
+async def test_no_base_is_cut_while_a_large_index_has_a_backlog(large, clock, monkeypatch):
+    await published(large)
+    monkeypatch.setattr(memory_budget, "LENT_PASSAGES", 100)
+    monkeypatch.setattr(indexer, "BATCH_DOCUMENTS", 20)
+    clock.now += 3600
+    async with large.indexer.turn:
+        await large.importer.store(
+            [PushedDocument(url=f"https://docs.example/n{n}", text="novel") for n in range(70)]
+        )
+        resting = []
+        while await large.indexer._step():
+            resting.append(large.publisher._is_resting())
+    assert resting == [True, True, False, False]  # Until no full batch follows.
+    assert len(await published(large)) == 1
+
+
+async def test_a_push_waits_for_the_index_but_not_for_ever(large, monkeypatch):
+    monkeypatch.setattr(indexer, "AHEAD_DOCUMENTS", 5)
+    monkeypatch.setattr(indexer, "PACE_SECONDS", 0.01)
+    pushed = [PushedDocument(url=f"https://docs.example/n{n}", text="novel") for n in range(20)]
+    async with large.indexer.turn:
+        await push_documents(large, Push(documents=pushed))
+        waiting = asyncio.create_task(large.indexer.pace(60))
+        await asyncio.sleep(0.1)
+        assert await large.unindexed() == 20 and not waiting.done()
+    await waiting
+    assert await large.unindexed() <= 5
+
+
+async def test_a_large_index_keeps_more_words_only_while_it_has_no_child(large, monkeypatch):
+    monkeypatch.setattr(memory_budget, "LENT_PASSAGES", 100)
+    monkeypatch.setattr(memory_budget, "LARGE_PASSAGES", 100)
+    own, term_reader = large.indexer.memory_budget, large.indexer.view.term_reader
+    own.rest()
+    assert (
+        term_reader._cache_bytes == memory_budget.RESTING_CACHE_BYTES and not large.pool._children
+    )
+    await large.pool.run(os.getpid)
+    assert term_reader._cache_bytes == memory_budget.CACHE_BYTES
+    async with own.cutting():
+        own.rest()
+        assert term_reader._cache_bytes == memory_budget.SMALL_CACHE_BYTES
+
+
+async def test_the_hubs_other_child_waits_while_a_large_index_is_cut(large, monkeypatch):
+    monkeypatch.setattr(memory_budget, "LENT_PASSAGES", 100)
+    before = await large.pool.run(os.getpid)
+    async with large.indexer.memory_budget.cutting():
+        waiting = asyncio.create_task(large.pool.run(os.getpid))
+        await asyncio.sleep(0)
+        assert not psutil.pid_exists(before) and not large.pool._children
+    assert await waiting != before
+    await push(large, fresh="a novel bank")
+    await published(large)

@@ -1,0 +1,95 @@
+"""`Client` against a hub whose postings are read blindly too."""
+
+import secrets
+
+import httpx2
+import pytest
+
+from hushfind import Client
+from hushfind.blind.query_session import QuerySession
+from hushfind.errors import DamagedError
+from hushfind.query.parser import parse
+from tests.support.common_words import QUERIES, serving_common_words
+
+
+@pytest.fixture(scope="module")
+def hub(tmp_path_factory):
+    with serving_common_words(tmp_path_factory.mktemp("postings") / "data") as running:
+        yield running
+
+
+@pytest.fixture
+def visitor(proxy, monkeypatch):
+    monkeypatch.setattr("hushfind.blind.rounds.TICK_SECONDS", 0.001)
+    with Client(proxy.url) as client:
+        yield client
+
+
+def is_settled(result):
+    counts = (count for counts in result.facets.values() for count in counts)
+    return not (result.partial or result.unchecked or any(count.unchecked for count in counts))
+
+
+@pytest.mark.parametrize("query", QUERIES)
+def test_no_round_shows_a_false_match_and_enough_rounds_give_the_hashed_result(visitor, query):
+    matches = [visitor.search(query, "hashed", 100, offset).hits for offset in (0, 100)]
+    lacking = {hit.url: hit.missing for hits in matches for hit in hits}
+    for _ in range(40):
+        result = visitor.search(query)
+        assert all(set(hit.missing) <= set(lacking[hit.url]) for hit in result.hits)
+        if is_settled(result):
+            break
+
+    assert result == visitor.search(query, "hashed")
+
+
+def test_a_round_goes_to_the_rarest_words_and_then_to_the_likeliest_documents(visitor):
+    result = visitor.search("the rare3 of")
+    assert [word.partial for word in result.words] == [True, False, True]
+    assert result.partial and result.hits
+
+    common, exact = visitor.search("the"), visitor.search("the", "hashed")
+    assert common.partial and common.total < exact.total
+    assert [hit.url for hit in common.hits] == [hit.url for hit in exact.hits]
+
+
+def test_the_titles_of_common_words_count_before_any_of_their_postings_are_read(hub, visitor):
+    visitor.search("")
+    query_session = QuerySession(visitor._blind.snapshot(), parse("the").request)
+    titled = [
+        h for n in (0, 100) for h in visitor.search("the", "hashed", 100, n).hits if h.title_marks
+    ]
+
+    assert query_session.result(0, 10).total == len(titled) > 0
+
+
+def test_every_search_reads_every_table_alike_and_a_later_page_only_cards(hub, visitor, proxy):
+    def tables(query, **options):
+        start = len(proxy.posts)
+        visitor.search(query, **options)
+        return [(e.path.split("/")[-2], len(e.body), e.answer_bytes) for e in proxy.posts[start:]]
+
+    segments = httpx2.get(f"{hub.url}/api/v1/snapshot").json()["segments"]
+    names = [segment[part]["name"] for part in ("postings", "cards") for segment in segments]
+    first, *others = (tables(query) for query in ["", *QUERIES, "the", "the"])
+
+    assert [name for name, *_ in first] == [*names, names[-1]] and len(names) == 4
+    assert others == [first] * len(others)
+    assert tables("the", offset=10) == first[2:]
+
+
+def test_spoiled_postings_do_not_change_what_is_sent(visitor, proxy):
+    visitor.search("")
+    forward, start = proxy.forward, len(proxy.posts)
+
+    def spoiled(exchange):
+        status, headers, body = forward(exchange)
+        return status, headers, secrets.token_bytes(len(body)) if exchange.body else body
+
+    proxy.forward = spoiled
+    with pytest.raises(DamagedError):
+        visitor.search("the", rounds=2)
+    assert len(proxy.posts) - start == 10
+    proxy.forward = forward
+    assert visitor.search("the", offset=10).partial
+    assert len(proxy.posts) - start == 13  # Only cards, as after a sound answer.

@@ -1,0 +1,463 @@
+"""The browser's blind engine must agree with the hub, and survive what a site or a browser does."""
+
+import base64
+import hashlib
+import json
+import math
+import random
+
+import numpy as np
+import pytest
+
+from hushfind.analysis.terms import term_hash
+from hushfind.blind import pir
+from hushfind.hub.snapshot import pir_kernel
+from hushfind.hub.snapshot.vocabulary import pack_vocabulary
+from hushfind.index.cards import Card
+from hushfind.wire.search import SearchResult
+from tests.support.running import Running
+from tests.support.tables import hint_of
+
+WORDS = [
+    *["bank", "banks", "banking", "rate", "rates", "currency", "dealer", "dealers", "the", "of"],
+    *["Décret", "Straße", "ﬁling", "45-106", "12(1)(a)", "c++", "os.path", "regu-\xadlation"],
+    *["暗号資産", "資産", "𠮷野家", "🙂", "𝐀udit", "(held)", "end.", "broker-dealer", "otter™"],
+    *[f"rare{number}" for number in range(60)],
+]
+FILTERS = [
+    *["site:a.example", "-site:b.example", "site:a.example/laws", "type:pdf", "-type:html"],
+    *["lang:fr", "category:notices", "after:2020", "before:2022-06", "bankingly", "absent"],
+]
+START = """async ([base, options]) => {
+  const { Searcher } = await import(new URL("search.js", base));
+  window.searcher = new Searcher(base, options);
+  window.hashed = new Searcher(base, { mode: "hashed" });
+}"""
+CACHED = """async () => {
+  const cache = await caches.open((await caches.keys())[0]);
+  return (await cache.keys()).flatMap(({ url }) => url.split("/files/")[1] ?? []);
+}"""
+FAILURE = "searcher.search('bank').then(() => '', (error) => `${error.name}: ${error.message}`)"
+
+
+def phrase(rng, length):
+    return " ".join(rng.choices(WORDS, [8] * 27 + [1] * 60, k=length))
+
+
+def document(rng, number):
+    lines = [phrase(rng, rng.randint(2, 70)) for _ in range(rng.choice([1, 3, 40]))]
+    return {
+        "url": f"https://{rng.choice('ab')}.example/{rng.choice(['laws', 'd%C3%A9cret'])}/{number}",
+        "title": phrase(rng, rng.randint(0, 3)),
+        "text": "\n".join(lines),
+        "headings": [
+            {"line": line, "anchor": rng.choice([None, f"§ {line}"])}
+            for line in range(0, len(lines), 7)
+        ],
+        "pages": rng.choice([[], list(range(0, len(lines), 9))]),
+        "description": rng.choice([None, phrase(rng, 9)]),
+        "author": rng.choice([None, "Ada Dealer"]),
+        "language": rng.choice([None, "en", "fr"]),
+        "published": rng.choice([None, "2019-03-04", "2021-01-01", "2024-12-31"]),
+        "category": rng.choice([None, "Notices/Staff", "Notices", "🙂", "Ａ"]),
+        "type": rng.choice(["html", "pdf"]),
+    }
+
+
+def query(rng):
+    shapes = ["{}", "{}", "{}", "+{}", "-{}", '"{}"', '"{} {}"', '-"{} {}"', '{} OR "{} {}"']
+    parts = [
+        rng.choice(shapes).format(*(phrase(rng, 1) for _ in range(3)))
+        for _ in range(rng.choice([0, 1, 1, 2, 2, 3, 8]))
+    ]
+    return " ".join(parts + rng.sample(FILTERS, rng.randint(0 if parts else 1, 2)))
+
+
+def serve_corpus(tmp_path_factory, **settings):
+    rng = random.Random(3)
+    documents = [document(rng, number) for number in range(45)]
+    with Running(tmp_path_factory.mktemp("corpus") / "data", **settings) as running:
+        running.push(documents)
+        for removed in documents[::9]:
+            running.client.delete(removed["url"])
+        running.client.flush()
+        yield running
+
+
+@pytest.fixture(scope="module")
+def whole(tmp_path_factory):
+    yield from serve_corpus(tmp_path_factory)
+
+
+@pytest.fixture(scope="module")
+def blind(tmp_path_factory):
+    yield from serve_corpus(tmp_path_factory, whole_cards_bytes=0)
+
+
+@pytest.fixture
+def visit(open_page, make_proxy):
+    """Returns an empty page with a `searcher` for a hub, and the proxy that stands between them."""
+
+    async def visit(hub, before="0"):
+        proxy = make_proxy(hub.url)
+        page = await open_page(f"{proxy.url}api/v1/collection", tolerated="Failed to load")
+        await page.evaluate(before)
+        await page.evaluate(START, [proxy.url, {}])
+        return page, proxy
+
+    return visit
+
+
+def alter(proxy, ending, change):
+    """Change the body of the answers to one path, until `del proxy.forward`."""
+
+    def forward(exchange):
+        status, headers, body = type(proxy).forward(proxy, exchange)
+        return status, headers, change(body) if exchange.path.endswith(ending) else body
+
+    proxy.forward = forward
+
+
+def downloads(proxy):
+    return [each.path.split("/")[-1] for each in proxy.exchanges if "/files/" in each.path]
+
+
+async def segment_of(page):
+    return await page.evaluate("fetch('snapshot').then(async (r) => (await r.json()).segments[0])")
+
+
+async def test_fft_products_equal_schoolbook_ones(blank_page):
+    rng = np.random.default_rng(1)
+    cases = [
+        (rng.integers(-(2**31), 2**31, pir.DEGREE), rng.integers(-1, 2, pir.DEGREE)),
+        (np.full(pir.DEGREE, -(2**31)), np.ones(pir.DEGREE, np.int64)),
+    ]
+    for public, secret in cases:
+        full = np.append(np.convolve(public, secret), 0)
+        product = await blank_page.evaluate(
+            """async (factors) => {
+              const { product, spectrum } = await import("./blind/pir.js");
+              return [...product(...factors.map((each) => spectrum(new Int32Array(each))))];
+            }""",
+            [public.tolist(), secret.tolist()],
+        )
+
+        assert product == (full[: pir.DEGREE] - full[pir.DEGREE :]).tolist()
+
+
+async def prepare_reads(page, hint, block_count, pages):
+    """Return a round's queries. The reads stay in the page."""
+    queries = await page.evaluate(
+        """async ([hint, blockCount, pages]) => {
+          const { Read, publicSpectra } = await import("./blind/pir.js");
+          const publics = await publicSpectra(blockCount);
+          window.reads = pages.map(() => new Read(publics, new Uint16Array(JSON.parse(hint))));
+          const bytes = (read, index) => new Uint8Array(read.aim(pages[index]).buffer);
+          return reads.map((read, index) => btoa(String.fromCharCode(...bytes(read, index))));
+        }""",
+        [json.dumps(hint.ravel().tolist()), block_count, pages],
+    )
+    return b"".join(map(base64.b64decode, queries))
+
+
+@pytest.mark.parametrize("values", [range(-128, 128), [-128], [127], [-128, 127]])
+async def test_the_hubs_answers_decode_to_the_pages_asked_for(blank_page, values):
+    rng = np.random.default_rng(2)
+    table = rng.choice(values, (3, 16, pir.DEGREE)).astype(np.int8)
+    pages = [0, 3 * pir.DEGREE - 1, *rng.integers(0, 3 * pir.DEGREE, 10).tolist()]
+    queries = await prepare_reads(blank_page, hint_of(table), 3, pages)
+
+    answers = np.frombuffer(pir_kernel.answer(table, queries), "<u2").reshape(len(pages), -1)
+    decoded = await blank_page.evaluate(
+        "(all) => reads.map((read, i) => [...new Int8Array(read.decode(new Uint16Array(all[i])))])",
+        answers.tolist(),
+    )
+
+    assert decoded == [table[page // pir.DEGREE, :, page % pir.DEGREE].tolist() for page in pages]
+
+
+async def test_secrets_and_errors_have_their_distributions(blank_page):
+    draws = await blank_page.evaluate(
+        """import("./blind/pir.js").then(({ ternary, binomial }) => [ternary, binomial].map(
+          (draw) => JSON.stringify(Array.from({ length: 100 }, () => [...draw(2048)]))))"""
+    )
+    secrets, errors = (np.array(json.loads(draw)).ravel() for draw in draws)
+
+    assert np.bincount(secrets + 1) / len(secrets) == pytest.approx([1 / 3] * 3, abs=0.008)
+    binomial = [math.comb(42, heads) / 2**42 for heads in range(43)]
+    assert np.bincount(errors + 21, minlength=43) / len(errors) == pytest.approx(
+        binomial, abs=0.006
+    )
+    assert errors.var() == pytest.approx(10.5, abs=0.25)
+
+
+async def test_every_read_has_its_own_secret_and_error(blank_page):
+    # With the public polynomial 2^16, the secret is a query's high half and the error its low.
+    queries = await blank_page.evaluate(
+        """import("./blind/pir.js").then(({ Read, spectrum }) => {
+          const shift = spectrum(new Int32Array(2048).fill(1 << 16, 0, 1));
+          const query = () => new Read([shift, shift], new Uint16Array(0)).aim(0);
+          return [query(), query()].map((each) => [...new Int32Array(each.buffer)]);
+        })"""
+    )
+    blocks = np.array(queries).reshape(4, pir.DEGREE)[:, 1:]
+    secrets, errors = (blocks + 2**15) >> 16, blocks.astype(np.int16)
+
+    assert secrets.var(axis=1) == pytest.approx([2 / 3] * 4, abs=0.08)
+    assert errors.var(axis=1) == pytest.approx([10.5] * 4, abs=2.5)
+    assert np.corrcoef([secrets[0], secrets[2], *errors]) == pytest.approx(np.eye(6), abs=0.15)
+
+
+@pytest.mark.parametrize("use", ["aim(1)", "decode(new Uint16Array(1))"])
+async def test_a_read_cannot_be_used_twice(blank_page, use):
+    await prepare_reads(blank_page, np.zeros(pir.DEGREE, int), 1, [0])
+    await blank_page.evaluate("reads[0].decode(new Uint16Array(1))")
+
+    with pytest.raises(Exception, match="twice"):
+        await blank_page.evaluate(f"reads[0].{use}")
+
+
+async def test_words_of_any_length_hash_as_in_python(blank_page):
+    terms = [letter * length for letter in "aé𠮷" for length in range(130)]
+    script = "async (terms) => terms.map((await import('./blind/hashes.js')).termHash)"
+
+    assert await blank_page.evaluate(script, terms) == list(map(term_hash, terms))
+
+
+@pytest.mark.parametrize(("cards", "count"), [("whole", 400), ("blind", 25)])
+async def test_blind_results_equal_hashed_ones_in_every_field(request, visit, cards, count):
+    page, _ = await visit(request.getfixturevalue(cards))
+    rng = random.Random(count)
+    searches = [[query(rng), {"offset": rng.choice([0, 0, 0, 4])}] for _ in range(count)]
+
+    pairs = await page.evaluate(
+        """async (searches) => {
+          await searcher.load();
+          await searcher.refresh();
+          const pairs = [];
+          for (const search of searches) {
+            const expected = (await hashed.search(...search)).result;
+            const unsettled = ({ hits, facets, unchecked }) =>
+              unchecked || hits.length < expected.hits.length ||
+              Object.values(facets).flat().some((count) => count.unchecked);
+            let { result } = await searcher.search(...search);
+            for (let more = 0; more < 30 && unsettled(result); more++) {
+              ({ result } = await searcher.search(...search));
+            }
+            for (const hit of result.hits) delete hit.place;
+            if (expected.facets.site) pairs.push([search, result, expected]);
+          }
+          return JSON.stringify(pairs);
+        }""",
+        searches,
+    )
+
+    for search, result, expected in json.loads(pairs):
+        assert result == expected, search
+    assert sum(bool(result["hits"]) for _, result, _ in json.loads(pairs)) > count / 3
+
+
+async def test_names_and_short_forms_are_read_as_the_hub_reads_them(up, visit):
+    lines = [
+        "🙂 A UN body says that vitamin D is d'or, and wraps",
+        "à la ligne. Toronto (Ontario) is a city. The United Nations (UN) is a body.",
+    ]
+    up.push([{"url": "https://a.example/", "title": "Schedule A", "text": "\n".join(lines)}])
+    page, _ = await visit(up)
+
+    for text in ("a vitamin d un", "define ontario", "define UN"):
+        found = await page.evaluate("async (text) => (await searcher.search(text)).result", text)
+
+        assert SearchResult.model_validate(found) == up.client.search(text, "hashed")
+        assert bool(found["answer"]) == (text == "define UN")
+
+
+async def test_every_call_is_one_fresh_round_even_if_aborted(blind, visit):
+    page, proxy = await visit(blind)
+
+    sent = await page.evaluate(
+        """async () => {
+          const abort = new AbortController();
+          const aborted = searcher.search("rate", { signal: abort.signal }).catch(() => {});
+          abort.abort();
+          await aborted;
+          const answers = [];
+          for (const text of ["bank", "bank", "absent", ""]) {
+            answers.push(await searcher.search(text));
+          }
+          answers.push(await searcher.read(answers[0].result.hits[0].place, 0));
+          answers.push(await searcher.search("absent", { limit: 11 }));
+          return answers.map(({ requests }) => requests);
+        }"""
+    )
+
+    assert list(map(len, sent)) == [1, 1, 1, 1, 1, 2]
+    assert len({post.body[:32] for post in proxy.posts}) == len(proxy.posts) == 8
+    assert {(len(post.body), post.answer_bytes) for post in proxy.posts} == {
+        (each["bytes"], each["answerBytes"]) for requests in sent for each in requests
+    }
+    assert sent[0][0]["sample"] in [post.body[:32].hex() for post in proxy.posts]
+    assert sum(each.path.endswith("/snapshot") for each in proxy.exchanges) == 1
+
+
+async def test_phrases_are_found_while_the_masks_are_missing(whole, visit):
+    page, proxy = await visit(whole)
+    masks = (await segment_of(page))["masks"]["name"]
+    alter(proxy, masks, lambda body: b"")
+
+    answer = await page.evaluate("""searcher.search('"bank rate"')""")
+
+    expected = whole.found('"bank rate"', mode="hashed")
+    assert [hit["url"] for hit in answer["result"]["hits"]] == expected != []
+    assert masks in await page.evaluate("searcher.refresh().catch((error) => error.message)")
+    del proxy.forward
+    await page.evaluate("searcher.refresh()")
+    assert (await page.evaluate("searcher.cost()"))["laterBytes"] == 0
+
+
+@pytest.mark.parametrize(
+    "change", [lambda b: b[::-1], lambda b: b[:-1], lambda b: b + bytes(10**6)]
+)
+async def test_a_damaged_download_is_named_and_can_be_tried_again(whole, visit, change):
+    page, proxy = await visit(whole)
+    name = (await segment_of(page))["postings"]["name"]
+    alter(proxy, name, change)
+
+    assert f"SearchError: The snapshot file {name} is damaged" in await page.evaluate(FAILURE)
+    del proxy.forward
+    assert await page.evaluate(FAILURE) == ""
+    assert proxy.posts == []
+
+
+@pytest.mark.parametrize(
+    ("part", "change"),
+    [
+        ("postings", {"bytes": 10**12}),
+        ("masks", {"bytes": -1}),
+        ("catalogue", {"name": "../collection"}),
+        ("cards", {"pages": 2**21}),
+        ("cards", {"pages": 2049}),
+        ("cards", {"page_bytes": 10**6}),
+        ("cards", {"hint": None}),
+    ],
+)
+async def test_an_absurd_manifest_is_refused_before_any_download(blind, visit, part, change):
+    page, proxy = await visit(blind)
+    segment = await segment_of(page)
+    segment[part] |= change
+    alter(proxy, "/snapshot", lambda _: json.dumps({"format": 1, "segments": [segment]}).encode())
+
+    assert "SearchError: The site's snapshot was refused" in await page.evaluate(FAILURE)
+    assert downloads(proxy) == []
+
+
+@pytest.mark.parametrize("change", [{}, {"title": 7}, {"headings": [(1, "")]}])
+async def test_only_a_card_of_the_right_shape_is_opened(blank_page, change):
+    card = Card("https://a.example/", "", "", "", "otters", "", [(0, "")], ("", ""))
+    script = """async (bytes) => {
+      const { inflateCard } = await import("./blind/cards.js");
+      return inflateCard(Uint8Array.from(bytes)).then(({ text }) => text, String);
+    }"""
+
+    outcome = await blank_page.evaluate(script, list(card._replace(**change).deflate()))
+
+    assert ("card is damaged" if change else "otters") in outcome
+
+
+async def test_a_file_with_absurd_sizes_is_refused_by_name(blank_page, web_folder):
+    header = json.dumps({"columns": {"pages": {"length": 10**12, "planes": []}}}).encode()
+    content = len(header).to_bytes(4, "little") + header
+    file = {"name": hashlib.sha256(content).hexdigest(), "bytes": len(content)}
+    segment = dict.fromkeys(["catalogue", "families", "postings", "masks", "cards"], file)
+    words = pack_vocabulary(None, 0)
+    segment["vocabulary"] = {"name": hashlib.sha256(words).hexdigest(), "bytes": len(words)}
+    web_folder.serve(f"/api/v1/snapshot/files/{segment['vocabulary']['name']}", body=words)
+    manifest = json.dumps({"format": 1, "segments": [segment]})
+    web_folder.serve("/api/v1/snapshot", body=manifest.encode())
+    web_folder.serve(f"/api/v1/snapshot/files/{file['name']}", body=content)
+    await blank_page.evaluate(START, [web_folder.url(), {}])
+
+    assert f"{file['name']} cannot be read" in await blank_page.evaluate(FAILURE)
+
+
+@pytest.mark.parametrize(
+    "storage",
+    [
+        "Object.defineProperty(window, 'caches', { get() { throw new DOMException('Denied'); } })",
+        "Cache.prototype.put = () => Promise.reject(new DOMException('', 'QuotaExceededError'))",
+    ],
+)
+async def test_it_works_without_a_worker_where_storage_is_denied_or_full(blind, visit, storage):
+    page, _ = await visit(blind, before=f"() => {{ delete window.Worker; {storage}; }}")
+
+    answer = await page.evaluate("searcher.search('bank')")
+
+    assert [hit["url"] for hit in answer["result"]["hits"]] == blind.found("bank", mode="hashed")
+    assert page.workers == []
+
+
+async def test_a_second_visit_downloads_only_what_was_damaged_in_the_cache(whole, visit):
+    page, proxy = await visit(whole)
+    cost = await page.evaluate("searcher.cost()")
+    progress = await page.evaluate(
+        """async (last) => {
+          await searcher.load({ onProgress: (...bytes) => (last = bytes) });
+          await searcher.refresh();
+          searcher.close();
+          return last;
+        }"""
+    )
+    assert progress == [cost["firstBytes"]] * 2
+    assert await page.evaluate("searcher.cost()") == dict.fromkeys(cost, 0)
+    spoiled = await page.evaluate(
+        """async () => {
+          const cache = await caches.open((await caches.keys())[0]);
+          const [{ url }] = await cache.keys();
+          await cache.put(url, new Response("spoiled"));
+          return url.split("/").at(-1);
+        }"""
+    )
+    proxy.exchanges.clear()
+
+    assert await page.evaluate(FAILURE) == ""
+    assert downloads(proxy) == [spoiled]
+
+
+async def test_hits_are_read_in_their_own_snapshot_until_it_is_retired(tmp_path, visit):
+    lines = ["The board met. " * 40] * 9 + ["Custody", "🙂 An otter"]
+    old = {"url": "https://a.example/", "text": "\n".join(lines), "headings": [{"line": 9}]}
+    read = "searcher.read(hit.place, hit.map.shown).then((r) => r.passage, (e) => e.message)"
+    with Running(tmp_path / "data", whole_cards_bytes=0) as hub:
+        hub.push([old])
+        page, proxy = await visit(hub)
+        await page.evaluate("searcher.search('otters').then((a) => ([hit] = a.result.hits))")
+        assert await page.evaluate("searcher.refresh()") is False
+        first_files = set(downloads(proxy))
+        hub.push([old | {"text": "Another otter"}])
+
+        assert await page.evaluate("searcher.refresh()") is True
+        passage = await page.evaluate(read)
+        assert [passage["text"][start:end] for start, end in passage["marks"]] == ["otter"]
+        assert [passage["text"].split("\n")[line] for line in passage["headings"]] == ["Custody"]
+        assert passage["index"] == passage["count"] - 1 > 0
+        current = json.dumps(await segment_of(page))
+        assert any(name not in current for name in first_files)
+        assert all(name in current for name in await page.evaluate(CACHED))
+
+        hub.clear()
+        hub.push([{"url": "https://b.example/", "text": "A third otter"}])
+        assert "Search again" in await page.evaluate(read)
+        answer = await page.evaluate("searcher.search('otter')")
+        assert [hit["url"] for hit in answer["result"]["hits"]] == ["https://b.example/"]
+        assert len({each["sample"] for each in answer["requests"]}) == 2
+
+
+async def test_another_origin_searches_blindly_in_its_own_thread(tmp_path, blank_page, web_folder):
+    with Running(tmp_path / "data", whole_cards_bytes=0, cors_origins=web_folder.url()) as hub:
+        hub.push([{"url": "https://a.example/", "text": "An otter"}])
+        await blank_page.evaluate(START, [hub.url, {}])
+
+        answer = await blank_page.evaluate("searcher.search('otter')")
+
+    assert [hit["url"] for hit in answer["result"]["hits"]] == ["https://a.example/"]
+    assert (len(answer["requests"]), blank_page.workers) == (1, [])

@@ -1,0 +1,290 @@
+/**
+ * @file One query on one snapshot: which pages each round should read, and what they add up to.
+ *
+ * Taking pages in costs the same whatever they hold. All work that depends on the words is left
+ * for the next choice of pages, or for the result. `hushfind/blind/query_session.py` is the same in
+ * Python.
+ */
+
+import { GLOSSARY_WORDS, VERBS } from "../results/answers.js";
+import { inflateCard } from "../index/cards.js";
+import { TermReader } from "../search/term_reader.js";
+import { READS_PER_ROUND } from "./pir.js";
+import { COUNTING_READS, Search } from "../search/execution.js";
+import { KnownLists } from "../snapshot/reader.js";
+import { Table } from "../snapshot/tables.js";
+
+/** @import { SearchRequest } from "../wire/search.js" */
+/** @import { Card } from "../index/cards.js" */
+/** @import { Records } from "../snapshot/records.js" */
+/** @import { Snapshot } from "../snapshot/reader.js" */
+/** @import { Pages } from "../snapshot/tables.js" */
+
+/** @typedef {{ terms: number[], masks: boolean }} Need */
+
+const SPARE_PASSAGES = 2 * READS_PER_ROUND;
+const CARDS_IN_A_TICK = 12; // Of a downloaded segment. The others wait until the rounds have left.
+
+/** Keeps all that it has read, so that later pages and further rounds build on it. */
+export class QuerySession {
+  /** @type {Set<number>} The passages whose pages have been asked for. */
+  #awaited = new Set();
+  /** @type {?Promise<Search>} */
+  #search = null;
+  /** @type {Pages[]} For each table of cards. */
+  #pages;
+  #known;
+
+  /**
+   * @param {Snapshot} snapshot
+   * @param {SearchRequest} request
+   */
+  constructor(snapshot, request) {
+    this.snapshot = snapshot;
+    this.request = request;
+    this.#known = new KnownLists(snapshot);
+    this.#pages = snapshot.cardTables.map(() => new Map());
+  }
+
+  /** Returns the pages to read of each table of postings. */
+  async postingsWanted() {
+    const termReader = await this.#termReader();
+    const { needs, spare } = this.#needs(termReader);
+    return this.#known.records.map((records) => this.#shareOut(termReader, records, needs, spare));
+  }
+
+  /** @param {Pages[]} read What a round has read. */
+  takePostings(read) {
+    addPages(
+      this.#known.records.map(({ pages }) => pages),
+      read,
+    );
+    this.#search = null;
+  }
+
+  /**
+   * Returns the pages to read of each table of cards for a page of results.
+   * @param {number} offset
+   * @param {number} limit
+   */
+  async cardsWanted(offset, limit) {
+    return this.pagesFor(await this.#wanted(await this.#ranked(), offset, limit, CARDS_IN_A_TICK));
+  }
+
+  /**
+   * Returns the pages to read of each table of cards, for as many of the passages as fit.
+   * @param {number[]} passages
+   */
+  pagesFor(passages) {
+    /** @type {number[][]} */
+    const chosen = this.#pages.map(() => []);
+    for (const passage of passages) {
+      const { source, start, end } = this.snapshot.locate(passage);
+      if (!(source instanceof Table)) continue;
+      const number = this.snapshot.cardTables.indexOf(source);
+      const lacking = source.pagesOf(start, end).filter((page) => !this.#pages[number].has(page));
+      const pages = new Set([...chosen[number], ...lacking]);
+      if (pages.size > source.reads) continue;
+      chosen[number] = [...pages];
+      this.#awaited.add(passage);
+    }
+    return chosen;
+  }
+
+  /** @param {Pages[]} read What a round has read. */
+  takeCards(read) {
+    addPages(this.#pages, read);
+  }
+
+  /**
+   * Returns as much of a page as the rounds so far allow.
+   * @param {number} offset
+   * @param {number} limit
+   */
+  async result(offset, limit) {
+    const search = await this.#ranked();
+    if (this.#pages.length) await this.#wanted(search, offset, limit, COUNTING_READS);
+    else await search.readAll((passages) => this.#atHand(passages), offset, limit);
+    return search.result(offset, limit);
+  }
+
+  /**
+   * Returns a passage with the query's words marked. Its card must need no further round.
+   * @param {number} passage
+   */
+  async passage(passage) {
+    const [card] = (await this.#atHand([passage])).values();
+    return (await this.#ranked()).presenter.passage(passage, card);
+  }
+
+  /** Returns a term reader of all that has been read for the query. */
+  async #termReader() {
+    const { catalogue, segments } = this.snapshot;
+    const families = segments.map((segment) => segment.families);
+    const termReader = new TermReader(catalogue, families, this.#known);
+    for (const records of this.#known.records) {
+      const words = this.#choices().flatMap(({ terms, forms, others }) => [
+        ...terms,
+        ...forms,
+        ...others,
+      ]);
+      await records.open([
+        ...this.#places(),
+        ...this.#clues(),
+        ...words.flatMap((w) => termReader.family(w, false)),
+      ]);
+    }
+    return termReader;
+  }
+
+  #ranked() {
+    return (this.#search ??= this.#termReader().then(
+      (termReader) => new Search(termReader, this.request, this.snapshot.identity),
+    ));
+  }
+
+  #choices() {
+    const choices = this.request.clauses.flatMap(({ any }) => any);
+    return choices.map(({ terms, exact, shorter, instead, forms = [] }) => ({
+      terms: terms.map(hashOf),
+      exact,
+      forms: forms.map(hashOf),
+      others: (instead ? [instead, ...shorter] : shorter).map(hashOf),
+    }));
+  }
+
+  /** Returns the words that lead to a definition, if one is wanted. */
+  #clues() {
+    return this.request.subject?.length ? [...VERBS, ...GLOSSARY_WORDS] : [];
+  }
+
+  #places() {
+    return this.request.filters.flatMap((each) =>
+      each.facet === "site" ? hashOf(each.value) : [],
+    );
+  }
+
+  /**
+   * Returns what the query needs, and what it may turn out to.
+   * @param {TermReader} termReader
+   */
+  #needs(termReader) {
+    /** @type {Need[]} */
+    const needs = this.#places().map((place) => ({ terms: [place], masks: false }));
+    for (const term of this.request.subject ?? [])
+      needs.push({ terms: [hashOf(term)], masks: true });
+    /** @type {Need[]} */
+    const spare = this.#clues().map((clue) => ({ terms: [clue], masks: false }));
+    for (const { terms, exact, forms, others } of this.#choices()) {
+      /** @param {number} term */
+      const word = (term) => ({ terms: termReader.family(term, exact), masks: false });
+      if (terms.length > 1) {
+        needs.push(...terms.map((term) => ({ terms: [term], masks: true })));
+        continue;
+      }
+      needs.push({ terms: [...word(terms[0]).terms, ...forms], masks: false });
+      // Other forms matter only if the word is absent, and until then get spare reads.
+      const unread = this.#known.unread(word(terms[0]).terms);
+      if (unread > this.#known.records.length || termReader.entry(terms[0], exact).seen) continue;
+      (unread ? spare : needs).push(...others.map(word));
+    }
+    return { needs, spare };
+  }
+
+  /**
+   * Rare words come first and whole, the rarest first. The others share by their weights.
+   * @param {TermReader} termReader
+   * @param {Records} records
+   * @param {Need[]} needs
+   * @param {Need[]} spare
+   */
+  #shareOut(termReader, records, needs, spare) {
+    const turns = needs.flatMap(({ terms, masks }) => {
+      const pages = oneRound(records.lacking(terms, masks));
+      const unread = this.#known.unread(terms);
+      const isRare = 2 * pages.length <= READS_PER_ROUND;
+      const weight = Math.sqrt(termReader.idf(unread));
+      return pages.map((page, at) => ({
+        page,
+        turn: isRare ? -1 / (1 + unread) : (1 + at) / weight,
+      }));
+    });
+    const wanted = turns.sort((a, b) => a.turn - b.turn).map(({ page }) => page);
+    const perhaps = spare.flatMap(({ terms, masks }) => oneRound(records.lacking(terms, masks)));
+    return oneRound([...wanted, ...perhaps]);
+  }
+
+  /**
+   * Gives the search what was read and `room` more cards, and returns what it wants next.
+   * @param {Search} search
+   * @param {number} offset
+   * @param {number} limit
+   * @param {number} room
+   */
+  async #wanted(search, offset, limit, room) {
+    /** @param {Iterable<number>} passages */
+    const fresh = (passages) => [...new Set(passages)].filter((each) => !search.cards.has(each));
+    search.supply(await this.#atHand(fresh(this.#awaited)));
+    for (;;) {
+      const spare = [
+        ...search.likeliest(SPARE_PASSAGES),
+        ...search.wantedForCounts(SPARE_PASSAGES),
+      ];
+      const wanted = [
+        ...search.wanted(offset, limit),
+        ...search.wantedForCopies(offset, limit),
+        ...spare,
+      ];
+      const cards = await this.#atHand(fresh(wanted), room);
+      if (!cards.size) return wanted;
+      search.supply(cards);
+      room -= cards.size;
+    }
+  }
+
+  /**
+   * Returns those of the cards that need no round.
+   * @param {number[]} passages
+   * @returns {Promise<Map<number, Card>>}
+   */
+  async #atHand(passages, most = Infinity) {
+    const stored = passages
+      .flatMap((passage) => {
+        const { source, start, end } = this.snapshot.locate(passage);
+        const data =
+          source instanceof Table
+            ? source.stretch(this.#pages[this.snapshot.cardTables.indexOf(source)], start, end)
+            : source.subarray(start, end);
+        return data ? { passage, data } : [];
+      })
+      .slice(0, most);
+    const cards = await Promise.all(stored.map(({ data }) => inflateCard(data)));
+    return new Map(stored.map(({ passage }, index) => [passage, cards[index]]));
+  }
+}
+
+/**
+ * Returns as many different pages as a round reads.
+ * @param {Iterable<number>} pages
+ */
+function oneRound(pages) {
+  /** @type {Set<number>} */
+  const found = new Set();
+  for (const page of pages) if (found.add(page).size === READS_PER_ROUND) break;
+  return [...found];
+}
+
+/** @param {string} digits */
+function hashOf(digits) {
+  return parseInt(digits, 16);
+}
+
+/**
+ * @param {Pages[]} known
+ * @param {Pages[]} read
+ */
+function addPages(known, read) {
+  for (const [number, pages] of read.entries()) {
+    for (const [page, content] of pages) known[number].set(page, content);
+  }
+}

@@ -1,0 +1,95 @@
+/**
+ * @file A card: one passage with all that is needed to show it as a result.
+ *
+ * `hushfind/index/cards.py` is the same in Python.
+ */
+
+import { isFolderUrl } from "../wire/search.js";
+import { ensure } from "../snapshot/columns.js";
+import { DamagedError } from "../errors.js";
+import { isWhole } from "../runtime/numbers.js";
+import { inflate, parseJson } from "../runtime/streams.js";
+
+/** @import { Bytes } from "../runtime/numbers.js" */
+
+/**
+ * @typedef {object} Card
+ * @property {string} url
+ * @property {string} title
+ * @property {string} description
+ * @property {string} author
+ * @property {string} text It has single spaces and line feeds, and no other white space.
+ * @property {string} tail The next 32 words, so that a phrase across the cut can be checked.
+ * @property {[line: number, anchor: string][]} headings
+ * @property {[text: string, anchor: string]} section The heading in force where it starts.
+ * @property {boolean} preview The site has a screenshot.
+ * @property {string[]} keywords
+ * @property {?[thumbnail: string, page: string]} picture An image's, in base64, and its page's URL.
+ */
+
+const MAX_INFLATED_BYTES = 120_000;
+
+/**
+ * @param {Bytes} data
+ * @returns {Promise<Card>}
+ */
+export async function inflateCard(data) {
+  try {
+    const fields = parseJson(await inflate(data, MAX_INFLATED_BYTES));
+    const [url, title, description, author, text, tail, [...headings], [heading, anchor]] = fields;
+    const [preview, [...keywords], picture] = fields.slice(8);
+    const whole = { url, title, description, author, preview: preview === true, keywords, picture };
+    const texts = [url, title, description, author, text, tail, heading, anchor];
+    const lineCount = text.split("\n").length;
+    ensure(
+      [...texts, ...keywords, ...(picture === null ? [] : [picture[0], picture[1]])].every(isText),
+    );
+    for (const [line, own] of headings) ensure(isWhole(line, 0, lineCount - 1) && isText(own));
+    return { ...whole, text, tail, headings, section: [heading, anchor] };
+  } catch {
+    throw new DamagedError("A card is damaged. Try again, and tell the operator if it lasts.");
+  }
+}
+
+/** @param {unknown} value */
+function isText(value) {
+  return typeof value === "string" && !/\p{Surrogate}/u.test(value);
+}
+
+/**
+ * Returns the texts that describe the document, apart from its title.
+ * @param {Card} card
+ */
+export function about({ url, description, author }) {
+  const [path] = url.replace(/^(?:[^/]*\/){0,3}/, "").split("?");
+  const words = unescaped(path.replace(/\.[A-Za-z0-9]{1,5}$/, "")).replaceAll("/", " ");
+  return [description, author, words];
+}
+
+/**
+ * Returns the document's URL with a fragment for a page or an anchor, where there is one.
+ * @param {Card} card
+ * @param {number} page
+ * @param {string} anchor
+ */
+export function link({ url }, page, anchor) {
+  const fragment = page ? `page=${page}` : encodeURIComponent(anchor);
+  const address = isFolderUrl(url) ? `api/v1/file?url=${encodeURIComponent(url)}` : url;
+  return fragment && !address.includes("#") ? `${address}#${fragment}` : address;
+}
+
+/** @param {Card} card */
+export function preview({ url, preview }) {
+  return preview ? `api/v1/preview?url=${encodeURIComponent(url)}` : null;
+}
+
+/**
+ * Unlike `decodeURIComponent`, this accepts escapes that are not UTF-8.
+ * @param {string} path
+ */
+function unescaped(path) {
+  return path.replace(/(?:%[0-9a-f]{2})+/gi, (run) => {
+    const bytes = Uint8Array.from(run.split("%").slice(1), (digits) => parseInt(digits, 16));
+    return new TextDecoder().decode(bytes);
+  });
+}

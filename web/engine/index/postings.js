@@ -1,0 +1,150 @@
+/**
+ * @file Postings: for one term hash in one field, the passages that hold it.
+ *
+ * `hushfind/index/postings.py` says what the values, masks and fields mean.
+ */
+
+import { ensure } from "../snapshot/columns.js";
+import { accumulate, joined, locate, release } from "../runtime/numbers.js";
+
+/** @import { Column } from "../snapshot/columns.js" */
+
+/** @typedef {{ passages: Int32Array, values: Int32Array, masks: Int32Array }} Postings */
+
+export const COUNT = 15;
+export const HEADING = 16;
+export const LAST = 32;
+export const MASK_BITS = 16;
+export const ANY_NEXT = 2 ** MASK_BITS - 1; // The mask of a posting whose own is not known.
+
+export const Field = { TEXT: 0, TITLE: 1, ABOUT: 2, PLACE: 3, ANCHOR: 4, RELATED: 5 };
+export const WORD_FIELDS = [Field.TEXT, Field.TITLE, Field.ABOUT];
+export const EXPANSION_FIELDS = [Field.ANCHOR, Field.RELATED];
+
+export const MAX_POSTINGS_PER_PASSAGE = 2000;
+
+/** All the lists of a segment, or those of one record of its table. */
+export class Lists {
+  #keys;
+  #ends;
+  #gaps;
+  #values;
+  /** @type {?Column} */
+  #masks = null;
+
+  /**
+   * @param {Record<string, Column>} columns
+   * @param {number} passageCount
+   */
+  constructor({ key_steps, counts, gaps, values }, passageCount) {
+    ensure(key_steps.length === counts.length && counts.length <= gaps.length);
+    ensure(gaps.length <= MAX_POSTINGS_PER_PASSAGE * passageCount);
+    this.#keys = accumulate(key_steps.numbers());
+    const lengths = counts.numbers();
+    ensure(lengths.every((length) => length <= passageCount));
+    this.#ends = accumulate(lengths);
+    ensure((this.#ends.at(-1) ?? 0) === gaps.length && gaps.length === values.length);
+    this.#gaps = gaps;
+    this.#values = values;
+    this.passageCount = passageCount;
+  }
+
+  get hasMasks() {
+    return Boolean(this.#masks);
+  }
+
+  /**
+   * @param {number} term
+   * @param {number} field
+   */
+  has(term, field) {
+    return locate(this.#keys, term * 16 + field) >= 0;
+  }
+
+  /**
+   * Takes the next-word masks. Until then, any word may follow any other.
+   * @param {Column} masks
+   */
+  addMasks(masks) {
+    ensure(masks.length === this.#gaps.length);
+    this.#masks = masks;
+  }
+
+  /**
+   * @param {number} term
+   * @param {number} field
+   * @param {number} shift To add to each passage.
+   * @param {boolean} masks Whether they are wanted too.
+   * @returns {?Postings}
+   */
+  postings(term, field, shift, masks) {
+    const index = locate(this.#keys, term * 16 + field);
+    if (index < 0) return null;
+    const start = index && this.#ends[index - 1];
+    const passages = this.#gaps.stretch(start, this.#ends[index], 3);
+    let length = 0;
+    for (let passage = 0; length < passages.length; length++) {
+      passages[length] = shift + (passage += passages[length] + 1);
+      if (passage >= this.passageCount) break;
+    }
+    return {
+      passages: passages.subarray(0, length),
+      values: this.#values.stretch(start, start + length, 1),
+      masks:
+        (masks && this.#masks?.stretch(start, start + length, MASK_BITS / 8)) ||
+        new Int32Array(masks ? length : 0).fill(ANY_NEXT),
+    };
+  }
+}
+
+/**
+ * Returns the live postings of a list's pieces in order, if there are any. It uses the pieces up.
+ * @param {Postings[]} pieces
+ * @param {Int32Array} documentOf
+ * @returns {?Postings}
+ */
+export function merged(pieces, documentOf) {
+  if (!pieces.length) return null;
+  /** @param {keyof Postings} name */
+  const all = (name) =>
+    pieces.length > 1
+      ? new Int32Array(joined(pieces.map((own) => own[name])).buffer)
+      : pieces[0][name];
+  const [passages, values, masks] = [all("passages"), all("values"), all("masks")];
+  if (pieces.length > 1) pieces.forEach(discard);
+  let [length, isInOrder] = [0, true];
+  for (let at = 0; at < passages.length; at++) {
+    if (!documentOf[passages[at]]) continue;
+    if (length && passages[at] < passages[length - 1]) isInOrder = false;
+    passages[length] = passages[at];
+    values[length] = values[at];
+    if (masks.length) masks[length] = masks[at];
+    length++;
+  }
+  if (!length) return null;
+  const live = {
+    passages: passages.subarray(0, length),
+    values: values.subarray(0, length),
+    masks: masks.subarray(0, length),
+  };
+  return isInOrder ? live : inOrder(live);
+}
+
+/** @param {Postings} postings Nothing will read them again. */
+export function discard({ passages, values, masks }) {
+  release(passages, values, masks);
+}
+
+/** @param {Postings} postings They are used up. */
+function inOrder({ passages, values, masks }) {
+  // With its place in one number, a passage sorts natively.
+  const places = 2 ** 26;
+  const keys = new Float64Array(passages.length);
+  for (let at = 0; at < keys.length; at++) keys[at] = passages[at] * places + at;
+  keys.sort();
+  /** @param {Int32Array} column */
+  const sorted = (column) => column.map((_, at) => column[keys[at] & (places - 1)]);
+  const ordered = { passages: sorted(passages), values: sorted(values), masks: sorted(masks) };
+  release(keys, passages, values, masks);
+  return ordered;
+}

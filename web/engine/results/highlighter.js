@@ -1,0 +1,150 @@
+/**
+ * @file Finds a query's words and phrases in text, knowing only their hashes.
+ *
+ * `hushfind/results/highlighter.py` is the same in Python.
+ */
+
+import { codePointCount, narrowed } from "../analysis/terms.js";
+import { about } from "../index/cards.js";
+import { readChunk } from "../analysis/raw_tokens.js";
+import { UNMARKED_TERMS } from "../analysis/stop_words.js";
+
+/** @import { Card } from "../index/cards.js" */
+/** @import { HashedTerm } from "../analysis/raw_tokens.js" */
+/** @import { Phrase } from "../search/phrases.js" */
+/** @import { QueryTerm } from "../search/ranking.js" */
+
+/** @typedef {{ start: number, end: number, word: number }} Span In code points. */
+
+const NAME = /(?:[A-Z]{2,}|(?<=[A-Za-zé] )[A-Z])$/y; // As in `UN` and `vitamin D`.
+
+/** Marks what one query looks for. */
+export class Highlighter {
+  #phrases;
+  #exact;
+  #unmarked;
+  /** @type {Map<number, number[]>} For each wanted term, the words that it matches by itself. */
+  #alone;
+
+  /**
+   * @param {QueryTerm[]} words
+   * @param {Phrase[]} phrases
+   */
+  constructor(words, phrases) {
+    this.#phrases = phrases;
+    this.#exact = new Map(words.map(({ term }, index) => [term, index]));
+    this.#alone = new Map(phrases.flat().map((term) => [term, []]));
+    const small = words.map(
+      ({ term, quoted }) => UNMARKED_TERMS.has(term) && !quoted && !this.#alone.has(term),
+    );
+    const saysMore = words.some(({ entry }, index) => entry.documents && !small[index]);
+    this.#unmarked = saysMore ? small : [];
+    for (const [index, { alone, entry }] of words.entries()) {
+      for (const term of alone ? entry.terms : []) {
+        this.#alone.set(term, [...(this.#alone.get(term) ?? []), index]);
+      }
+    }
+  }
+
+  /**
+   * Returns every match in order. A phrase's words count only where all of it stands.
+   * @param {string} text
+   * @returns {Span[]}
+   */
+  spans(text) {
+    const found = find(text, this.#alone);
+    const spans = found.flatMap(({ term, start, end }) =>
+      (this.#alone.get(term) ?? []).map((word) => ({ start, end, word })),
+    );
+    for (const { term, start, end } of occurrences(found, this.#phrases).flat()) {
+      spans.push({ start, end, word: Number(this.#exact.get(term)) });
+    }
+    spans.sort(compare);
+    if (!this.#phrases.length) return spans;
+    return spans.filter((span, index) => !index || compare(spans[index - 1], span));
+  }
+
+  /**
+   * Leaves out small words, unless they are names, were quoted or are all that was found.
+   * @param {string} text
+   * @param {Span[]} spans
+   */
+  telling(text, spans) {
+    const narrow = narrowed(text);
+    return spans.filter(({ start, end, word }) => {
+      NAME.lastIndex = start;
+      return !this.#unmarked[word] || NAME.test(narrow.slice(0, end));
+    });
+  }
+}
+
+/**
+ * Says whether any of the phrases starts in the passage, or stands in what describes it.
+ * @param {Card} card
+ * @param {Phrase[]} phrases
+ */
+export function holds(card, phrases) {
+  const wanted = new Set(phrases.flat());
+  /** @param {string} text */
+  const startsIn = (text, tail = "") =>
+    occurrences(find(`${text} ${tail}`, wanted), phrases).some(
+      ([first]) => first.start < codePointCount(text),
+    );
+  return startsIn(card.text, card.tail) || [card.title, ...about(card)].some((t) => startsIn(t));
+}
+
+/**
+ * Returns the wanted terms of the text, in order.
+ * @param {string} text
+ * @param {{ has(term: number): boolean }} wanted
+ * @returns {HashedTerm[]}
+ */
+export function find(text, wanted) {
+  const found = [];
+  let words = 0;
+  let offset = 0;
+  for (const written of text.split(/[ \n]/)) {
+    const chunk = readChunk(written);
+    for (const { term, position, width, start, end } of chunk.terms) {
+      if (!wanted.has(term)) continue;
+      const place = { position: words + position, start: offset + start, end: offset + end };
+      found.push({ term, width, ...place });
+    }
+    words += chunk.words;
+    offset += chunk.length + 1;
+  }
+  return found;
+}
+
+/**
+ * Returns the terms of each place where one of the phrases stands.
+ * @param {HashedTerm[]} found
+ * @param {Phrase[]} phrases
+ */
+export function occurrences(found, phrases) {
+  /** @type {HashedTerm[][]} */
+  const byPosition = [];
+  for (const term of found) (byPosition[term.position] ??= []).push(term);
+  const whole = [];
+  for (const phrase of phrases) {
+    for (let { position } of found.filter(({ term }) => term === phrase[0])) {
+      const terms = [];
+      for (const wanted of phrase) {
+        const next = byPosition[position]?.findLast(({ term }) => term === wanted);
+        if (!next) break;
+        terms.push(next);
+        position += next.width;
+      }
+      if (terms.length === phrase.length) whole.push(terms);
+    }
+  }
+  return whole;
+}
+
+/**
+ * @param {Span} a
+ * @param {Span} b
+ */
+function compare(a, b) {
+  return a.start - b.start || a.end - b.end || a.word - b.word;
+}

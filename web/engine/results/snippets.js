@@ -1,0 +1,164 @@
+/**
+ * @file Chooses the few lines of a passage that best show why it matched.
+ *
+ * Every offset counts code points. `hushfind/results/snippets.py` is the same in Python.
+ */
+
+import { codePointCount, narrowed } from "../analysis/terms.js";
+import { best } from "../runtime/numbers.js";
+
+/** @import { Mark } from "../wire/search.js" */
+/** @import { Card } from "../index/cards.js" */
+/** @import { Span } from "./highlighter.js" */
+
+const SNIPPET_LENGTH = 280;
+const LEAD_LENGTH = 90; // The most that is shown before the rarest word.
+const DETAIL_CELLS = 24;
+const TRIES = 8;
+// A line's end that nothing else would show: it has no stop, and no long line runs on in lower case.
+const BARE_END = /\n(?<![.,;:!?…—。]\n)(?!(?<=[^\n]{40}\n)\(?\p{Ll})/u;
+
+/**
+ * Cuts a snippet around the best of the spans, which are offsets into text and tail.
+ * @param {Card} card
+ * @param {Span[]} spans
+ * @param {number[]} weights For each word.
+ */
+export function snippet(card, spans, weights) {
+  const written = `${card.text} ${card.tail}`.replace(/(?<![ \n])[ \n]+$/, "");
+  const text = narrowed(written);
+  const length = codePointCount(card.text);
+  const focus = focusOf(spans, weights, length);
+  const start = startOf(text, focus) || pastTitle(card);
+  const limit = start + SNIPPET_LENGTH;
+  // The tail does not say where its lines end.
+  const end = limit > length && card.text.endsWith(".") ? length : endOf(text, focus, limit);
+  const lead = start && text[start - 1] !== "\n" && text.at(start - 2) !== "." ? "… " : "";
+  const cut = (text === written ? text : [...written]).slice(start, end);
+  const pieces = [...cut].join("").split(BARE_END);
+  let next = start;
+  const marks = pieces.flatMap((piece, number) => {
+    const [first, shift] = [next, lead.length + 2 * number - start];
+    next += codePointCount(piece) + 1;
+    const inside = spans.filter((span) => first <= span.start && span.end < next);
+    return inside.map((span) => ({ start: span.start + shift, end: span.end + shift }));
+  });
+  return {
+    text: lead + pieces.join(" · ").replaceAll("\n", " ") + (end < text.length ? " …" : ""),
+    marks: mergeMarks(marks),
+    ...sectionAt(card, focus),
+  };
+}
+
+/**
+ * Joins spans that touch or overlap.
+ * @param {{ start: number, end: number }[]} spans
+ */
+export function mergeMarks(spans) {
+  /** @type {Mark[]} */
+  const marks = [];
+  for (const { start, end } of spans) {
+    const last = marks.at(-1);
+    if (last && start <= last[1]) last[1] = Math.max(end, last[1]);
+    else marks.push([start, end]);
+  }
+  return marks;
+}
+
+/**
+ * Maps one passage finely: for each word, a hex digit for each slice of the text.
+ * @param {Card} card
+ * @param {Span[]} spans
+ * @param {number} wordCount
+ */
+export function detailRows(card, spans, wordCount) {
+  const rows = Array.from({ length: wordCount }, () => new Uint8Array(DETAIL_CELLS));
+  const length = codePointCount(card.text);
+  for (const { start, word } of spans) {
+    const cell = Math.floor((start * DETAIL_CELLS) / length);
+    if (start < length && rows[word][cell] < 15) rows[word][cell] += 1;
+  }
+  return rows.map(mapRow);
+}
+
+/**
+ * Returns a row of the page map. A cell's low hex digit is its count.
+ * @param {Uint8Array} cells
+ */
+export function mapRow(cells) {
+  return cells.reduce((row, cell) => row + "0123456789abcdef"[cell & 15], "");
+}
+
+/**
+ * Returns the length of an opening heading that only repeats the title, shown above it.
+ * @param {Card} card
+ */
+function pastTitle({ text, title, headings }) {
+  const [line, next] = text.split("\n", 2);
+  const isHeading = headings.some(([number]) => number === 0);
+  return next && isHeading && title.includes(line) ? codePointCount(line) + 1 : 0;
+}
+
+/**
+ * Returns the heading above an offset, and the nearest anchor at or above that.
+ * @param {Card} card
+ * @param {number} offset
+ */
+export function sectionAt(card, offset) {
+  const line = narrowed(card.text).slice(0, offset).split("\n").length - 1;
+  const above = card.headings.filter(([own]) => own <= line);
+  const nearest = above.at(-1);
+  return {
+    section: nearest ? card.text.split("\n")[nearest[0]] : card.section[0],
+    anchor: (above.findLast(([, anchor]) => anchor) ?? card.section)[1],
+  };
+}
+
+/**
+ * Returns the occurrence of the rarest word that has the best company.
+ * @param {Span[]} spans
+ * @param {number[]} weights
+ * @param {number} length
+ */
+function focusOf(spans, weights, length) {
+  const own = spans.filter(({ start }) => start < length);
+  if (!own.length) return 0;
+  const words = [...new Set(own.map(({ word }) => word))].sort((a, b) => a - b);
+  const rarest = best(words, (word) => weights[word]);
+  const places = own.filter(({ word }) => word === rarest).map(({ start }) => start);
+  return best(places.slice(0, TRIES), (place) => {
+    /** @type {Map<number, number>} */
+    const nearest = new Map();
+    for (const { start, word } of spans) {
+      if (start < place - LEAD_LENGTH || start >= place + SNIPPET_LENGTH - LEAD_LENGTH) continue;
+      const worth = weights[word] * (Math.abs(start - place) < 32 ? 2 : 1);
+      nearest.set(word, Math.max(worth, nearest.get(word) ?? 0));
+    }
+    return [...nearest.values()].reduce((sum, worth) => sum + worth, 0);
+  });
+}
+
+/**
+ * Begins at the start of the line or sentence if that is near, or else at a word.
+ * @param {string} text
+ * @param {number} focus
+ */
+function startOf(text, focus) {
+  const earliest = Math.max(0, focus - LEAD_LENGTH);
+  const lead = text.slice(earliest, focus);
+  const line = lead.lastIndexOf("\n");
+  if (line >= 0 || earliest === 0) return earliest + line + 1;
+  const stop = lead.indexOf(". ");
+  return earliest + (stop >= 0 ? stop + 2 : lead.indexOf(" ") + 1);
+}
+
+/**
+ * Ends with a word, if one ends near the limit.
+ * @param {string} text
+ * @param {number} focus
+ * @param {number} limit
+ */
+function endOf(text, focus, limit) {
+  const space = text.lastIndexOf(" ", limit - 1);
+  return limit < text.length && space >= Math.max(focus, limit - 40) ? space : limit;
+}

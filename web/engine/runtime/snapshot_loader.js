@@ -1,0 +1,142 @@
+/** @file Keeps the current snapshot loaded. What it fetches is the same for every visitor. */
+
+import { parse } from "../query/parser.js";
+import { amend } from "../spelling/amendment.js";
+import { Vocabulary } from "../spelling/vocabulary.js";
+import { Files } from "../snapshot/files.js";
+import { QuerySession } from "../blind/query_session.js";
+import { blindTables, fetchManifest, firstFiles, identity, laterFiles } from "../wire/snapshot.js";
+import { Rounds, roundBytes } from "../blind/rounds.js";
+import { Snapshot } from "../snapshot/reader.js";
+
+/** @import { Cost, OnProgress } from "../wire/search.js" */
+/** @import { File, Segment } from "../wire/snapshot.js" */
+
+/**
+ * @typedef {object} Edition A snapshot that is ready to search.
+ * @property {Snapshot} snapshot
+ * @property {Vocabulary} vocabulary
+ * @property {?Rounds} postings Null if they are whole.
+ * @property {?Rounds} cards The same.
+ * @property {boolean} incomplete
+ * @property {number} readyAt By `Date.now`.
+ * @property {Promise<void>} [masks] Their download, unless it has failed.
+ */
+
+// Spelling and ranking this has the browser compile the code, so the first search makes its tick.
+const REHEARSAL = 'define a* "in the" rehaersla';
+
+export class Loader {
+  /** @type {?Edition} */
+  #current = null;
+  /** @type {?Promise<Edition>} */
+  #updating = null;
+  /** @type {Set<OnProgress>} */
+  #listeners = new Set();
+  #site;
+  #files;
+
+  /** @param {{ api: string, signal: AbortSignal }} site */
+  constructor(site) {
+    this.#site = site;
+    this.#files = new Files(site.api, site.signal);
+  }
+
+  /** That of the edition in use, if there is one yet. */
+  get vocabulary() {
+    return this.#current?.vocabulary;
+  }
+
+  /** @returns {Promise<Cost>} */
+  async cost() {
+    const { segments } = await fetchManifest(this.#site.api, this.#site.signal);
+    const snapshot = this.#holding(segments)?.snapshot;
+    return {
+      firstBytes: snapshot ? 0 : await this.#files.bytesToDownload(firstFiles(segments)),
+      laterBytes: snapshot?.hasMasks ? 0 : await this.#files.bytesToDownload(laterFiles(segments)),
+      searchBytes: blindTables(segments).reduce((sum, table) => sum + roundBytes(table), 0),
+    };
+  }
+
+  /**
+   * Returns the edition in use, and makes no request if there is one.
+   * @param {OnProgress} [onProgress]
+   */
+  async load(onProgress) {
+    if (this.#current) return this.#current;
+    if (onProgress) this.#listeners.add(onProgress);
+    return this.update();
+  }
+
+  /** Returns the site's newest edition. Calls that overlap share one download. */
+  update() {
+    return (this.#updating ??= this.#fetchNewest().finally(() => {
+      this.#updating = null;
+      this.#listeners.clear();
+    }));
+  }
+
+  /** Says whether a newer snapshot is now in use. If not, it sees to masks that are still due. */
+  async refresh() {
+    const before = this.#current;
+    const edition = await this.update();
+    if (edition === before) await this.#fetchMasks(edition);
+    return edition !== before;
+  }
+
+  async #fetchNewest() {
+    const { segments, incomplete } = await fetchManifest(this.#site.api, this.#site.signal);
+    const edition = this.#holding(segments) ?? (await this.#open(segments));
+    if (edition !== this.#current)
+      await this.#files.keepManifest({ format: 1, segments, incomplete });
+    edition.incomplete = incomplete;
+    // Searches are right without masks. `refresh` tries them again, and reports a failure.
+    this.#fetchMasks(edition).catch(() => {});
+    return (this.#current = edition);
+  }
+
+  /** @param {Segment[]} segments */
+  #holding(segments) {
+    return this.#current?.snapshot.identity === identity(segments) ? this.#current : null;
+  }
+
+  /**
+   * @param {Segment[]} segments
+   * @returns {Promise<Edition>}
+   */
+  async #open(segments) {
+    // The older snapshot is in memory, so its files can make room first.
+    await this.#files.keepOnly(segments);
+    const total = await this.#files.bytesToDownload(firstFiles(segments));
+    let loaded = 0;
+    /** @param {number} bytes */
+    const advance = (bytes) => {
+      loaded += bytes;
+      for (const listener of this.#listeners) listener(loaded, Math.max(loaded, total));
+    };
+    advance(0);
+    /** @param {File} file */
+    const fetch = (file) => this.#files.fetch(file, advance);
+    const [snapshot, vocabulary] = await Promise.all([
+      Snapshot.open(segments, fetch),
+      Vocabulary.open(segments, fetch),
+    ]);
+    const postings = await Rounds.of(snapshot.postingsTables, snapshot.work, this.#site);
+    const cards = await Rounds.of(snapshot.cardTables, snapshot.work, this.#site);
+    if (cards) {
+      const { request } = await amend(await parse(REHEARSAL), vocabulary);
+      await new QuerySession(snapshot, request).cardsWanted(0, 1);
+    }
+    return { snapshot, vocabulary, postings, cards, incomplete: false, readyAt: Date.now() };
+  }
+
+  /** @param {Edition} edition */
+  #fetchMasks(edition) {
+    return (edition.masks ??= edition.snapshot
+      .addMasks((file) => this.#files.fetch(file))
+      .catch((error) => {
+        delete edition.masks;
+        throw error;
+      }));
+  }
+}

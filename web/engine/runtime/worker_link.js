@@ -1,0 +1,113 @@
+/** @file Reaches a service, such as the engine: in a worker if there can be one, or in this thread. */
+
+import { SearchError } from "../errors.js";
+
+/** @import { OnProgress } from "../wire/search.js" */
+
+/** @typedef {"cost" | "load" | "refresh" | "search" | "read" | "amend" | "complete"} Method */
+/** @typedef {new (api: string) => any} Service */
+/**
+ * @typedef {object} Connection
+ * @property {(method: Method, parameters: unknown[], onProgress?: OnProgress) => Promise<any>} call
+ * @property {() => void} close
+ */
+/** @typedef {{ resolve: Function, reject: Function, onProgress?: Function }} Waiting */
+
+const NOT_STARTED = "The search engine could not start. Check your connection and reload the page.";
+const NO_WORKERS = "This browser denies web workers to this site. Allow them, and reload the page.";
+
+/**
+ * @param {string} api The address of the site's API, ending in a slash.
+ * @param {{ script: URL, load: () => Promise<Service> }} service Its worker, and its class.
+ * @returns {Connection}
+ */
+export function connect(api, { script, load }) {
+  const possible = typeof Worker === "function" && script.origin === globalThis.origin;
+  return possible ? inWorker(api, script) : inThisThread(api, load);
+}
+
+/**
+ * Answers calls, as the worker's end of a connection.
+ * @param {Service} Service
+ */
+export function serve(Service) {
+  /** @type {any} */
+  let service;
+  addEventListener("message", async ({ data: { id, api, method, parameters } }) => {
+    service ??= new Service(api);
+    /** @param {number[]} progress */
+    const onProgress = (...progress) => postMessage({ id, progress });
+    try {
+      postMessage({ id, value: await service[method](...parameters, onProgress) });
+    } catch (error) {
+      // A message keeps an error's text, but not its class.
+      postMessage(error instanceof SearchError ? { id, refusal: error.message } : { id, error });
+    }
+  });
+}
+
+/**
+ * @param {string} api
+ * @param {URL} script
+ * @returns {Connection}
+ */
+function inWorker(api, script) {
+  /** @type {Map<number, Waiting>} */
+  const calls = new Map();
+  /** @type {?Worker} */
+  let worker = null;
+  let lastId = 0;
+
+  /** @param {Error} reason */
+  function stop(reason) {
+    worker?.terminate();
+    worker = null;
+    for (const { reject } of calls.values()) reject(reason);
+    calls.clear();
+  }
+
+  function start() {
+    let started;
+    try {
+      started = new Worker(script, { type: "module" });
+    } catch {
+      throw new SearchError(NO_WORKERS);
+    }
+    started.onerror = () => stop(new SearchError(NOT_STARTED));
+    started.onmessage = ({ data: { id, progress, value, refusal, error } }) => {
+      const waiting = calls.get(id);
+      if (progress) return waiting?.onProgress?.(...progress);
+      calls.delete(id);
+      if (refusal !== undefined) waiting?.reject(new SearchError(refusal));
+      else if (error) waiting?.reject(error);
+      else waiting?.resolve(value);
+    };
+    return started;
+  }
+
+  return {
+    call: (method, parameters, onProgress) =>
+      new Promise((resolve, reject) => {
+        (worker ??= start()).postMessage({ id: ++lastId, api, method, parameters });
+        calls.set(lastId, { resolve, reject, onProgress });
+      }),
+    close: () => stop(new DOMException("The searcher was closed.", "AbortError")),
+  };
+}
+
+/**
+ * @param {string} api
+ * @param {() => Promise<Service>} load
+ * @returns {Connection}
+ */
+function inThisThread(api, load) {
+  const service = load().then(
+    (Service) => new Service(api),
+    () => Promise.reject(new SearchError(NOT_STARTED)),
+  );
+  return {
+    call: async (method, parameters, onProgress) =>
+      (await service)[method](...parameters, onProgress),
+    close: () => void service.then((started) => started.close()),
+  };
+}

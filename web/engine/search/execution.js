@@ -1,0 +1,323 @@
+/**
+ * @file One search, from a hashed request to a page of results.
+ *
+ * It ranks at once but reads no text by itself: it says which cards it wants, and whoever runs it
+ * supplies them. A document whose phrases have not been checked is never a hit.
+ * `hushfind/search/execution.py` is the same in Python.
+ */
+
+import { ANSWERING_HITS, definingPassages, definitions } from "../results/answers.js";
+import { explain } from "../results/explanation.js";
+import { Filters } from "./filters.js";
+import { Presenter } from "../results/hits.js";
+import { holds } from "../results/highlighter.js";
+import { bestFew, firstFew, include, keep, release, where } from "../runtime/numbers.js";
+import { bestPassage, rank } from "./ranking.js";
+import { Matcher } from "./matcher.js";
+
+/** @import { SearchRequest } from "../wire/search.js" */
+/** @import { Quote } from "../results/answers.js" */
+/** @import { Card } from "../index/cards.js" */
+/** @import { TermReader } from "./term_reader.js" */
+
+/** @typedef {(passages: number[]) => Promise<Map<number, Card>>} ReadCards */
+/** @typedef {{ passage: number, card: Card, quote: Quote }} Found */
+
+const MAX_READS = 5000; // For one page of results.
+export const COUNTING_READS = 300; // After the page is full, to make the counts exact.
+const MAX_COPIES = 5; // For one hit.
+
+/** Keeps what it has read, so that later pages and further rounds build on it. */
+export class Search {
+  /** @type {Map<number, Card>} By passage. */
+  cards = new Map();
+  /** @type {Map<number, number>} By document, the passage to show. */
+  #shown = new Map();
+  #termReader;
+  #catalogue;
+  #origin;
+  #matcher;
+  #filters;
+  #unchecked;
+  #ranking;
+  #subject;
+  #defining;
+
+  /**
+   * @param {TermReader} termReader
+   * @param {SearchRequest} request
+   * @param {string} snapshot Its identity.
+   */
+  constructor(termReader, request, snapshot) {
+    const { catalogue } = termReader;
+    this.#termReader = termReader;
+    this.#origin = { snapshot, request };
+    this.#catalogue = catalogue;
+    this.#matcher = new Matcher(termReader, request);
+    this.#filters = new Filters(termReader, request);
+    const { matching, checks, words } = this.#matcher;
+    this.#unchecked = new Uint8Array(catalogue.size);
+    for (const { applies } of checks) include(this.#unchecked, applies);
+    if (checks.length) keep(this.#unchecked, matching, 1);
+    const documents = where(catalogue.size, (each) => matching[each] && this.#filters.keeps(each));
+    const byDate = request.sort === "date" || (request.tab === "news" && !request.sort);
+    const precedence = byDate
+      ? catalogue.columns.published
+      : words.length
+        ? null
+        : this.#filters.likeness;
+    const firstClass = this.#matcher.firstClass();
+    this.#ranking = rank(catalogue, words, documents, firstClass, precedence);
+    release(firstClass);
+    this.#subject = (request.subject ?? []).map((term) => parseInt(term, 16));
+    /** @param {number} each One that is still to be checked is not known to be a result. */
+    const mayAnswer = (each) =>
+      matching[each] && this.#filters.keeps(each) && !this.#unchecked[each];
+    this.#defining = this.#subject.length
+      ? definingPassages(termReader, this.#subject, mayAnswer)
+      : [];
+    this.presenter = new Presenter(catalogue, this.#matcher);
+  }
+
+  /**
+   * Reads all that a page of results needs, where any card can be read at once.
+   * @param {ReadCards} read
+   * @param {number} offset
+   * @param {number} limit
+   */
+  async readAll(read, offset, limit) {
+    await this.#readWhile(read, MAX_READS, () => this.wanted(offset, limit));
+    this.supply(await read(this.wantedForCopies(offset, limit)));
+    await this.#readWhile(read, COUNTING_READS, (room) => this.wantedForCounts(room));
+  }
+
+  /**
+   * Returns the passages to read next for a page of results, and for its answer.
+   * @param {number} offset
+   * @param {number} limit
+   */
+  wanted(offset, limit) {
+    const passages = this.#leading(offset + limit)
+      .filter((document, place) => place >= offset || this.#unchecked[document])
+      .map((document) => this.#nextPassage(document))
+      .concat(offset ? [] : this.#defining);
+    return [...new Set(passages)].filter((passage) => !this.cards.has(passage));
+  }
+
+  /**
+   * Returns the passages that would give the addresses of the results' near copies.
+   * @param {number} offset
+   * @param {number} limit
+   */
+  wantedForCopies(offset, limit) {
+    if (!this.#catalogue.copies.size) return [];
+    return this.#leading(offset + limit)
+      .slice(offset)
+      .flatMap((document) => this.#copies(document))
+      .map((copy) => this.#catalogue.first[copy])
+      .filter((passage) => !this.cards.has(passage));
+  }
+
+  /**
+   * Returns passages that would settle further documents: results first, then facets.
+   * @param {number} most
+   */
+  wantedForCounts(most) {
+    if (!this.#matcher.checks.length) return [];
+    const unchecked = this.#unchecked;
+    const documents = firstFew(this.#ranking.order, most, (document) => unchecked[document]);
+    for (let each = -1; documents.length < most && (each = unchecked.indexOf(1, each + 1)) >= 0;) {
+      if (this.#filters.onlyCounts(each)) documents.push(each);
+    }
+    return documents.map((document) => this.#nextPassage(document));
+  }
+
+  /**
+   * Returns the passages with the best odds of adding a match, wherever they rank.
+   * @param {number} most
+   */
+  likeliest(most) {
+    const check = this.#matcher.checks.find(({ required }) => required);
+    if (!check) return [];
+    const { documentOf } = this.#catalogue;
+    const { passages, odds } = check.starts;
+    // A document's passages are checked in order, so only its first unread one can settle it.
+    const next = new Uint8Array(passages.length);
+    for (let at = 0, chosen = -1; at < passages.length; at++) {
+      const document = documentOf[passages[at]];
+      if (!this.#unchecked[document] || !this.#filters.keeps(document)) continue;
+      const hasRival = chosen >= 0 && documentOf[passages[chosen]] === document;
+      if ((hasRival && odds[chosen] >= odds[at]) || this.cards.has(passages[at])) continue;
+      if (hasRival) next[chosen] = 0;
+      next[(chosen = at)] = 1;
+    }
+    return bestFew(next.length, most, (at) => next[at] * odds[at]).map((at) => passages[at]);
+  }
+
+  /**
+   * Takes in cards, and settles the documents that they can.
+   * @param {Map<number, Card>} cards By passage.
+   */
+  supply(cards) {
+    for (const [passage, card] of cards) this.cards.set(passage, card);
+    for (const passage of cards.keys()) {
+      const document = this.#catalogue.documentOf[passage];
+      if (this.#unchecked[document] && !this.#check(document)) this.#unchecked[document] = 0;
+    }
+  }
+
+  /**
+   * Returns as much of a page as the cards so far allow.
+   * @param {number} offset
+   * @param {number} limit
+   */
+  result(offset, limit) {
+    /** @param {number} document */
+    const isSettled = (document) => !this.#unchecked[document];
+    const hits = [];
+    const shown = [];
+    for (const document of this.#leading(offset + limit, isSettled).slice(offset)) {
+      const passage = this.#nextPassage(document);
+      const card = this.cards.get(passage);
+      if (!card) break;
+      const place = { ...this.#origin, document };
+      const score = this.#ranking.scores[document];
+      const parts = explain(this.#catalogue, this.#matcher.words, document, score);
+      const copies = this.#copies(document).map((copy) => ({
+        ...this.presenter.copy(copy, this.cards.get(this.#catalogue.first[copy])),
+        place: { ...this.#origin, document: copy },
+      }));
+      hits.push({ ...this.presenter.hit(passage, card), score, parts, copies, place });
+      shown.push(passage);
+    }
+    const words = this.#matcher.words.map(({ term, entry, shortenedBy, corrected }) => ({
+      term: term.toString(16).padStart(12, "0"),
+      documents: entry.documents,
+      shortened_by: shortenedBy,
+      corrected: Boolean(corrected),
+      partial: entry.partial,
+      text: "",
+    }));
+    const facets = this.#filters.counts(this.#matcher.matching, this.#unchecked);
+    const total = this.#count(() => true);
+    const unchecked = this.#matcher.checks.length ? total - this.#count(isSettled) : 0;
+    const answer = offset ? null : this.#answer(shown.slice(0, ANSWERING_HITS));
+    const { partial } = this.#termReader;
+    return { hits, total, unchecked, words, facets, answer, partial };
+  }
+
+  /**
+   * Returns the best of the documents that match or still may, and only the first of near copies.
+   * @param {number} most
+   * @param {(document: number) => boolean} [passes]
+   */
+  #leading(most, passes = () => true) {
+    return firstFew(this.#ranking.order, most, this.#collapsing(passes));
+  }
+
+  /**
+   * Returns how many such documents there are.
+   * @param {(document: number) => boolean} passes
+   */
+  #count(passes) {
+    const isResult = this.#collapsing(passes);
+    return this.#ranking.order.reduce((count, document) => count + Number(isResult(document)), 0);
+  }
+
+  /**
+   * Returns a test to give the documents in order. It accepts only the first of any near copies.
+   * @param {(document: number) => boolean} passes
+   * @returns {(document: number) => boolean}
+   */
+  #collapsing(passes) {
+    const catalogue = this.#catalogue;
+    const { matching } = this.#matcher;
+    const seen = new Set();
+    return (document) => {
+      if (!matching[document] || !passes(document)) return false;
+      const original = catalogue.original(document);
+      if (!catalogue.copies.has(original)) return true;
+      return !seen.has(original) && Boolean(seen.add(original));
+    };
+  }
+
+  /** @param {number} document */
+  #copies(document) {
+    const { matching } = this.#matcher;
+    return firstFew(
+      this.#catalogue.copies.get(this.#catalogue.original(document)) ?? [],
+      MAX_COPIES,
+      (copy) =>
+        copy !== document && matching[copy] && this.#filters.keeps(copy) && !this.#unchecked[copy],
+    );
+  }
+
+  /**
+   * Returns the best quote of the passages. Among equals the first wins.
+   * @param {number[]} shown
+   */
+  #answer(shown) {
+    /** @type {(passages: number[], quotesOf: (card: Card) => Quote[]) => Found[]} */
+    const found = (passages, quotesOf) =>
+      passages.flatMap((passage) => {
+        const card = this.cards.get(passage);
+        return card ? quotesOf(card).map((quote) => ({ passage, card, quote })) : [];
+      });
+    const defining = this.#subject.length ? [...this.#defining, ...shown] : [];
+    const defined = found(defining, (card) => definitions(card, this.#subject));
+    const asked = this.#origin.request.question && !defined.length ? shown : [];
+    const quotes = [...defined, ...found(asked, (card) => this.presenter.sentences(card))];
+    const [best] = quotes.sort((a, b) => b.quote.worth - a.quote.worth);
+    const kind = defined.length ? "definition" : "sentence";
+    return best ? this.presenter.answer(best.passage, best.card, best.quote, kind) : null;
+  }
+
+  /**
+   * @param {ReadCards} read
+   * @param {number} reads It stops once it has read this many.
+   * @param {(room: number) => number[]} choose
+   */
+  async #readWhile(read, reads, choose) {
+    for (let room = reads, wanted; room > 0 && (wanted = choose(room)).length;) {
+      this.supply(await read(wanted));
+      room -= wanted.length;
+    }
+  }
+
+  /**
+   * Returns the passage that a document needs: one to check, or else the one to show.
+   * @param {number} document
+   */
+  #nextPassage(document) {
+    return (
+      (this.#unchecked[document] && this.#check(document)) ||
+      this.#shown.get(document) ||
+      bestPassage(this.#catalogue, this.#matcher.words, document)
+    );
+  }
+
+  /**
+   * Goes through a document's phrases. Returns the first passage whose card is lacking, if one is.
+   * @param {number} document
+   */
+  #check(document) {
+    for (const { phrases, required, applies, passagesIn, verdicts } of this.#matcher.checks) {
+      if (!applies[document]) continue;
+      let found = false;
+      for (const passage of passagesIn(document)) {
+        const card = this.cards.get(passage);
+        if (!card) return passage;
+        found = verdicts.get(passage) ?? holds(card, phrases);
+        verdicts.set(passage, found);
+        if (!found) continue;
+        if (!this.#shown.has(document)) this.#shown.set(document, passage);
+        break;
+      }
+      if (found !== required) {
+        this.#matcher.matching[document] = 0;
+        break;
+      }
+    }
+    return null;
+  }
+}

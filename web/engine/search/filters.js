@@ -1,0 +1,136 @@
+/**
+ * @file Filters: which documents a tab, `site:`, dates and the like keep, and what each leaves.
+ *
+ * `hushfind/search/filters.py` is the same in Python.
+ */
+
+import { filterValue } from "../query/parser.js";
+import { FACETS, dayNumber } from "../index/catalogue.js";
+import { termHash } from "../analysis/hashes.js";
+import { likeness } from "./more_like_this.js";
+import { bitCount } from "../runtime/numbers.js";
+import { Field } from "../index/postings.js";
+
+/** @import { Count, Facet, SearchRequest } from "../wire/search.js" */
+/** @import { TermReader } from "./term_reader.js" */
+/** @import { Flags } from "../runtime/numbers.js" */
+
+const MAX_COUNTS = 100;
+const UNCOUNTED = 1 << FACETS.length;
+
+/** The filters of one request. */
+export class Filters {
+  #termReader;
+  /** For each document, a bit for each facet whose filters it fails, and one for all else. */
+  #failures;
+
+  /**
+   * @param {TermReader} termReader
+   * @param {SearchRequest} request
+   */
+  constructor(termReader, { filters, after, before, tab = "all", like }) {
+    this.#termReader = termReader;
+    const earliest = after ? dayNumber(after) : before ? 1 : 0;
+    const end = before ? dayNumber(before) : Infinity;
+    const { catalogue } = termReader;
+    const leads = (this.likeness = like ? likeness(catalogue, like) : null);
+    const failures = (this.#failures = new Uint8Array(catalogue.size));
+    const { published } = catalogue.columns;
+    for (let document = 0; document < failures.length; document++) {
+      const day = published[document];
+      const isShown = catalogue.isOfKind(tab, document) && (!leads || leads[document]);
+      if (!isShown || day < earliest || day >= end) failures[document] = UNCOUNTED;
+    }
+    for (const [bit, facet] of FACETS.entries()) {
+      for (const exclude of [false, true]) {
+        const own = filters.filter((each) => each.facet === facet && each.exclude === exclude);
+        if (!own.length) continue;
+        const hashes = own.map(({ value }) => parseInt(value, 16));
+        // Any document may be in a place that has not been read in full.
+        const doubted = facet === "site" && termReader.unread(hashes) > 0 && exclude;
+        const having = this.#having(facet, hashes);
+        for (let document = 0; document < failures.length; document++) {
+          if (doubted || Boolean(having[document]) === exclude) failures[document] |= 1 << bit;
+        }
+      }
+    }
+  }
+
+  /** @param {number} document */
+  keeps(document) {
+    return !this.#failures[document];
+  }
+
+  /**
+   * Says whether a document fails just one facet, which therefore still counts it.
+   * @param {number} document
+   */
+  onlyCounts(document) {
+    return this.#failures[document] < UNCOUNTED && bitCount(this.#failures[document]) === 1;
+  }
+
+  /**
+   * Counts the matching documents by each facet's values, the commonest first.
+   * @param {Flags} matching
+   * @param {Flags} unchecked
+   * @returns {Partial<Record<Facet, Count[]>>}
+   */
+  counts(matching, unchecked) {
+    const { columns, values } = this.#termReader.catalogue;
+    const byFacet = FACETS.map((facet, bit) => {
+      const counts = values[facet].map((value) => ({ value, count: 0, unchecked: 0 }));
+      for (let document = 0; document < matching.length; document++) {
+        if (!matching[document] || this.#failures[document] & ~(1 << bit)) continue;
+        const own = counts[columns[facet][document]];
+        own.count += 1;
+        own.unchecked += unchecked[document];
+      }
+      const present = counts.filter(({ value, count }) => value && count);
+      present.sort((a, b) => b.count - a.count || byCodePoint(a.value, b.value));
+      return [facet, present.slice(0, MAX_COUNTS)];
+    });
+    return Object.fromEntries(byFacet);
+  }
+
+  /**
+   * @param {Facet} facet
+   * @param {number[]} hashes
+   */
+  #having(facet, hashes) {
+    const { catalogue, lists } = this.#termReader;
+    const chosen = catalogue.values[facet].map((value) =>
+      names(facet, value).some((name) => hashes.includes(termHash(name))),
+    );
+    const numbers = catalogue.columns[facet];
+    const having = new Uint8Array(catalogue.size);
+    for (let each = 0; each < having.length; each++) if (chosen[numbers[each]]) having[each] = 1;
+    for (const place of facet === "site" ? hashes : []) {
+      for (const passage of lists.postings(place, Field.PLACE, false)?.passages ?? []) {
+        having[catalogue.documentOf[passage]] = 1;
+      }
+    }
+    return having;
+  }
+}
+
+/**
+ * Returns the names that pick a value. A category `a/b` is also picked by `a`.
+ * @param {Facet} facet
+ * @param {string} value
+ */
+export function names(facet, value) {
+  const name = filterValue(facet, value);
+  const parts = facet === "category" ? name.split("/") : [name];
+  return name ? parts.map((_, end) => parts.slice(0, end + 1).join("/")) : [];
+}
+
+/**
+ * Orders as Python does. JavaScript's `<` would put an emoji before a full-width letter.
+ * @param {string} left
+ * @param {string} right
+ */
+function byCodePoint(left, right) {
+  let at = 0;
+  while (at < left.length && left[at] === right[at]) at++;
+  return (left.codePointAt(at) ?? -1) - (right.codePointAt(at) ?? -1);
+}

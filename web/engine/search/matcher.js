@@ -1,0 +1,218 @@
+/**
+ * @file Applies a query's clauses: which documents match, and which must be read to be sure.
+ *
+ * `hushfind/search/matcher.py` is the same in Python, and says what a partly read word means here.
+ */
+
+import { asksAnything } from "../wire/search.js";
+import { include, keep, locate, lowerBound, release } from "../runtime/numbers.js";
+import { startingOdds } from "./phrases.js";
+import { Field } from "../index/postings.js";
+
+/** @import { Choice, Clause, SearchRequest } from "../wire/search.js" */
+/** @import { Entry, TermReader } from "./term_reader.js" */
+/** @import { Flags } from "../runtime/numbers.js" */
+/** @import { Phrase, Starts } from "./phrases.js" */
+/** @import { QueryTerm } from "./ranking.js" */
+
+/**
+ * @typedef {object} Check A clause that postings cannot settle, because it has phrases.
+ * @property {Phrase[]} phrases
+ * @property {boolean} required False if a document must not hold them.
+ * @property {Flags} applies
+ * @property {Starts} starts
+ * @property {(document: number) => number[]} passagesIn What there is to read, likeliest first.
+ * @property {Map<number, boolean>} verdicts Whether each passage that was read holds them.
+ */
+
+const SHORT_QUERY_CLAUSES = 6;
+
+/** The outcome of the clauses, before filters and before any text is read. */
+export class Matcher {
+  /** @type {QueryTerm[]} */
+  words = [];
+  /** @type {Check[]} */
+  checks = [];
+  /** @type {{ having: Flags, own: number[] }[]} Who has each optional clause, and its words. */
+  #optional = [];
+  /** @type {?Flags} Who has any optional clause, or words related to it. */
+  #close = null;
+  #required = 0;
+  #isShort;
+  #termReader;
+
+  /**
+   * @param {TermReader} termReader
+   * @param {SearchRequest} request
+   */
+  constructor(termReader, request) {
+    this.#termReader = termReader;
+    /** @type {Flags} */
+    this.matching = termReader.catalogue.live.slice();
+    if (!asksAnything(request)) this.matching.fill(0);
+    const wanted = request.clauses.filter(({ occur }) => occur !== "not");
+    this.#isShort = wanted.length <= SHORT_QUERY_CLAUSES;
+    for (const clause of request.clauses) this.#apply(clause);
+    if (this.#close && !this.#required) keep(this.matching, this.#close, 1);
+    if (this.#close) release(this.#close);
+  }
+
+  /** Marks the documents that have every word of a short query that any document has. */
+  firstClass() {
+    const all = this.matching.slice();
+    for (const { having } of this.#optional) if (having.includes(1)) keep(all, having, 1);
+    return all;
+  }
+
+  /**
+   * Returns which words of a short query a document lacks.
+   * @param {number} document
+   */
+  missing(document) {
+    const lacking = this.#optional.flatMap(({ having, own }) => (having[document] ? [] : own));
+    return [...new Set(lacking)].sort((a, b) => a - b);
+  }
+
+  /**
+   * Returns which words a document lacks, but is related to.
+   * @param {number} document
+   */
+  related(document) {
+    return this.words.flatMap(({ entry }, index) =>
+      entry.heard.get(Field.RELATED)?.[document] && locate(entry.having, document) < 0 ? index : [],
+    );
+  }
+
+  /** @param {Clause} clause */
+  #apply({ any, occur }) {
+    const wanted = occur !== "not";
+    const phrases = [];
+    const own = [];
+    /** @type {Entry[]} */
+    const entries = [];
+    let partial = false;
+    for (const choice of any) {
+      const terms = choice.terms.map((term) => parseInt(term, 16));
+      if (terms.length > 1) {
+        phrases.push(terms);
+        if (this.#termReader.unread(terms)) partial = true;
+        for (const term of wanted ? terms : []) {
+          const entry = this.#termReader.entry(term, true);
+          this.#seek({ term, entry, shortenedBy: 0, alone: false, repeats: 1 });
+        }
+        continue;
+      }
+      const word = {
+        ...this.#lookUp(terms[0], choice),
+        alone: true,
+        repeats: 1,
+        quoted: choice.exact,
+      };
+      entries.push(word.entry);
+      partial ||= word.entry.partial;
+      if (wanted) own.push(this.#seek(word));
+    }
+    const { matching } = this;
+    if (wanted && occur !== "must" && !phrases.length) return this.#prefer(own);
+    const having = mark(new Uint8Array(matching.length), entries, []);
+    const deferred = phrases.length ? this.#defer(phrases, wanted, having) : null;
+    if (wanted) {
+      if (deferred) include(having, deferred);
+      keep(matching, having, 1);
+      this.#required += 1;
+    } else if (partial) {
+      matching.fill(0);
+    } else {
+      keep(matching, having, 0);
+    }
+    release(having);
+  }
+
+  /**
+   * Takes in an optional clause.
+   * @param {number[]} own Its words.
+   */
+  #prefer(own) {
+    const entries = own.map((word) => this.words[word].entry);
+    const { length } = this.matching;
+    mark((this.#close ??= new Uint8Array(length)), entries, [Field.ANCHOR, Field.RELATED]);
+    if (!this.#isShort || entries.some(({ partial }) => partial)) return;
+    this.#optional.push({ having: mark(new Uint8Array(length), entries, [Field.ANCHOR]), own });
+  }
+
+  /**
+   * @param {number} term
+   * @param {Choice} choice
+   */
+  #lookUp(term, { exact, shorter, instead, forms: joined }) {
+    const entry = this.#termReader.entry(
+      term,
+      exact,
+      joined?.map((form) => parseInt(form, 16)),
+    );
+    const forms = entry.documents || entry.heard.size ? [] : [instead, ...shorter];
+    for (const [letters, form] of forms.entries()) {
+      if (!form) continue;
+      const other = this.#termReader.entry(parseInt(form, 16), exact);
+      const own = letters ? term : parseInt(form, 16);
+      if (other.seen) return { term: own, entry: other, shortenedBy: letters, corrected: !letters };
+      if (other.partial) return { term, entry: { ...entry, partial: true }, shortenedBy: 0 };
+    }
+    return { term, entry, shortenedBy: 0 };
+  }
+
+  /**
+   * Adds a word to those that score, once, and returns its place among them.
+   * @param {QueryTerm} word
+   */
+  #seek(word) {
+    const index = this.words.findIndex(
+      ({ term, entry }) => term === word.term && entry.terms.join() === word.entry.terms.join(),
+    );
+    if (index < 0) return this.words.push(word) - 1;
+    this.words[index].repeats += 1;
+    this.words[index].alone ||= word.alone;
+    this.words[index].quoted ||= word.quoted;
+    return index;
+  }
+
+  /**
+   * Records a check for the phrases, and marks the documents that it applies to.
+   * @param {Phrase[]} phrases
+   * @param {boolean} required
+   * @param {Flags} having Those that satisfy the clause by a single word.
+   */
+  #defer(phrases, required, having) {
+    const { catalogue } = this.#termReader;
+    const starts = startingOdds(this.#termReader, phrases);
+    const { passages, odds } = starts;
+    const applies = new Uint8Array(having.length);
+    for (let at = 0; at < passages.length; at++) {
+      const document = catalogue.documentOf[passages[at]];
+      if (!having[document]) applies[document] = 1;
+    }
+    /** @param {number} document */
+    const passagesIn = (document) => {
+      const [first, end] = catalogue.bounds(document).map((each) => lowerBound(passages, each));
+      return Array.from({ length: end - first }, (_, step) => first + step)
+        .sort((a, b) => odds[b] - odds[a])
+        .map((at) => passages[at]);
+    };
+    this.checks.push({ phrases, required, applies, starts, passagesIn, verdicts: new Map() });
+    return applies;
+  }
+}
+
+/**
+ * Marks the documents that have any of the words, or are given one in any of the fields.
+ * @param {Flags} flags
+ * @param {Entry[]} entries
+ * @param {number[]} fields
+ */
+function mark(flags, entries, fields) {
+  for (const { having, heard } of entries) {
+    for (let at = 0; at < having.length; at++) flags[having[at]] = 1;
+    for (const counts of fields.flatMap((field) => heard.get(field) ?? [])) include(flags, counts);
+  }
+  return flags;
+}

@@ -1,0 +1,216 @@
+/**
+ * @file Ranking: puts documents in order, given the weighed words of a query.
+ *
+ * A score is BM25 over the whole document, plus rewards for covering the title and for words that
+ * share a passage, times the document's standing. `hushfind/search/ranking.py` is the same in Python;
+ * keep the arithmetic in the same order.
+ */
+
+import { MAX_PASSAGES } from "../index/catalogue.js";
+import { HEARD_WORTH } from "./expansion_fields.js";
+import { best, firstFew, lowerBound, release } from "../runtime/numbers.js";
+import { COUNT, Field, HEADING } from "../index/postings.js";
+import { standing } from "./static_rank.js";
+
+/** @import { Catalogue } from "../index/catalogue.js" */
+/** @import { Entry } from "./term_reader.js" */
+/** @import { Flags, Integers } from "../runtime/numbers.js" */
+
+/**
+ * @typedef {object} QueryTerm A word that counts towards the score.
+ * @property {number} term
+ * @property {Entry} entry
+ * @property {number} shortenedBy
+ * @property {boolean} alone False if it stands only in phrases.
+ * @property {number} repeats
+ * @property {boolean} [corrected]
+ * @property {boolean} [quoted]
+ */
+
+const TITLE_COVERAGE = 1.0;
+const EXACT_TITLE = 3.0;
+const SHARED_PASSAGE = 0.25;
+const RERANKED = 30; // How many of the best documents are looked at passage by passage.
+const SCORE_SCALE = 10_000;
+const FIRST_PAGE = 10;
+const MOST_OF_A_SITE = 7; // On the first page, as long as other sites have good answers:
+const GOOD_SHARE = 0.75; // those with this share of the tenth score.
+const ABOVE_ANY_SCORE = 2 ** 28;
+const ABOVE_ANY_RANK = 2 * MAX_PASSAGES; // There may be two segments.
+
+// What a word gives a passage: mostly for being there, then for a heading, then for repeats.
+const CELL_WORTH = Float64Array.from({ length: 2 * HEADING }, (_, cell) => {
+  const count = cell & COUNT;
+  return (count ? 1 : 0) + count / (count + 3) + (cell >= HEADING ? 0.5 : 0);
+});
+
+/**
+ * Returns the documents best first, and scores by document. Those marked `firstClass` lead.
+ * @param {Catalogue} catalogue
+ * @param {QueryTerm[]} words
+ * @param {Int32Array} documents In ascending order. They are sorted in place.
+ * @param {Flags} firstClass
+ * @param {?Integers} precedence Within a class the highest leads, whatever its score.
+ */
+export function rank(catalogue, words, documents, firstClass, precedence) {
+  const scores = scoresOf(catalogue, words, documents);
+  /** @param {Int32Array} some */
+  const putInOrder = (some) => {
+    sortBy(some, firstClass, scores, catalogue.tieRank, catalogue.byTie);
+    if (precedence) sortBy(some, firstClass, precedence, null, some.slice());
+  };
+  putInOrder(documents);
+  if (words.length > 1) {
+    // The reward is never negative, so these stay ahead of all the rest.
+    const top = documents.subarray(0, RERANKED);
+    for (const document of top) {
+      const worth = passageScores(catalogue, words, document).reduce((a, b) => Math.max(a, b));
+      scores[document] += rounded(SHARED_PASSAGE * worth);
+    }
+    putInOrder(top);
+  }
+  if (words.length && !precedence && documents.length > FIRST_PAGE) {
+    diversify(catalogue, documents, scores, firstClass);
+  }
+  return { order: documents, scores };
+}
+
+/**
+ * @param {Catalogue} catalogue
+ * @param {QueryTerm[]} words
+ * @param {Int32Array} documents
+ */
+function scoresOf(catalogue, words, documents) {
+  const scores = new Int32Array(catalogue.size);
+  const { sums, titles } = weigh(catalogue, words, documents);
+  for (let at = 0; at < documents.length; at++) {
+    scores[documents[at]] = rounded((sums[at] + titles[at]) * standing(catalogue, documents[at]));
+  }
+  release(sums, titles);
+  return scores;
+}
+
+/**
+ * Gives the last places of a site that crowds the first page to good answers of others.
+ * @param {Catalogue} catalogue
+ * @param {Int32Array} order
+ * @param {Int32Array} scores
+ * @param {Flags} firstClass
+ */
+function diversify({ columns: { site } }, order, scores, firstClass) {
+  const page = [...order.subarray(0, FIRST_PAGE)];
+  const tenth = page[FIRST_PAGE - 1];
+  /** @param {number} document */
+  const fellows = (document) => page.filter((other) => site[other] === site[document]);
+  /** @param {number} document */
+  const isPeer = (document) => firstClass[document] === firstClass[tenth];
+  const crowding = best(page, (document) => fellows(document).length);
+  const excess = fellows(crowding).slice(MOST_OF_A_SITE).filter(isPeer);
+  const guests = firstFew(
+    order.subarray(FIRST_PAGE),
+    excess.length,
+    (d) => site[d] !== site[crowding] && isPeer(d) && scores[d] >= GOOD_SHARE * scores[tenth],
+  );
+  const displaced = excess.slice(excess.length - guests.length);
+  const staying = page.filter((document) => !displaced.includes(document));
+  for (const guest of guests) order.copyWithin(1, 0, order.indexOf(guest, FIRST_PAGE));
+  order.set([...staying, ...guests, ...displaced]);
+}
+
+/**
+ * Returns the passage of a document that best answers the query.
+ * @param {Catalogue} catalogue
+ * @param {QueryTerm[]} words
+ * @param {number} document
+ */
+export function bestPassage(catalogue, words, document) {
+  const scores = passageScores(catalogue, words, document);
+  return catalogue.first[document] + scores.indexOf(scores.reduce((a, b) => Math.max(a, b)));
+}
+
+/**
+ * @param {Catalogue} catalogue
+ * @param {QueryTerm[]} words
+ * @param {number} document
+ */
+function passageScores({ columns }, words, document) {
+  const scores = new Float64Array(columns.passages[document]);
+  for (const { entry } of words) {
+    const cells = entry.cellsOf(document);
+    for (let at = 0; at < cells.length; at++) scores[at] += CELL_WORTH[cells[at]] * entry.idf;
+  }
+  return scores;
+}
+
+/**
+ * Returns for each document the sum of what each word gives it by itself, and what it gets for how
+ * much of its title the words cover.
+ * @param {Catalogue} catalogue
+ * @param {QueryTerm[]} words
+ * @param {Int32Array} documents In ascending order.
+ */
+export function weigh({ columns }, words, documents) {
+  const sums = new Float64Array(documents.length);
+  const titles = new Float64Array(documents.length);
+  const titleWords = new Uint16Array(documents.length);
+  for (const word of words) addWord(word, documents, sums, titles, titleWords);
+  const wholeIdf = words.reduce((sum, { entry }) => sum + entry.idf, 0);
+  for (let at = 0; at < documents.length; at++) {
+    if (!titleWords[at]) continue;
+    const coverage = Math.min(titleWords[at] / columns.title_length[documents[at]], 1);
+    const exact = coverage === 1 && titles[at] === wholeIdf;
+    titles[at] *= TITLE_COVERAGE * coverage + (exact ? EXACT_TITLE : 0);
+  }
+  release(titleWords);
+  return { sums, titles };
+}
+
+/**
+ * @param {QueryTerm} word
+ * @param {Int32Array} documents
+ * @param {Float64Array} sums
+ * @param {Float64Array} titleIdfs
+ * @param {Uint16Array} titleWords
+ */
+function addWord({ entry, repeats }, documents, sums, titleIdfs, titleWords) {
+  const { having, scores, marks, partial, guess, idf, heard } = entry;
+  const [anchors, related] = [heard.get(Field.ANCHOR), heard.get(Field.RELATED)];
+  for (let at = 0, own = lowerBound(having, documents[0]); at < documents.length; at++) {
+    const document = documents[at];
+    while (own < having.length && having[own] < document) own++;
+    let score = partial ? guess(document) : 0;
+    if (own < having.length && having[own] === document) {
+      score = scores[own];
+      if (marks[own] & COUNT) titleIdfs[at] += idf;
+      titleWords[at] += Math.min(marks[own] & COUNT, repeats);
+    }
+    if (anchors) score += HEARD_WORTH[Field.ANCHOR] * anchors[document];
+    if (related) score += HEARD_WORTH[Field.RELATED] * related[document];
+    sums[at] += idf * score;
+  }
+}
+
+/** @param {number} score */
+export function rounded(score) {
+  return Math.floor(score * SCORE_SCALE + 0.5);
+}
+
+/**
+ * Sorts by class, worth and rank, packed in one number, which is several times faster.
+ * @param {Int32Array} documents
+ * @param {Flags} firstClass
+ * @param {Integers} worths
+ * @param {?Int32Array} ranks Without them, equals stay in their order.
+ * @param {Int32Array} byRank
+ */
+function sortBy(documents, firstClass, worths, ranks, byRank) {
+  const keys = new Float64Array(documents.length);
+  for (let at = 0; at < keys.length; at++) {
+    const document = documents[at];
+    const demerit = (2 - firstClass[document]) * ABOVE_ANY_SCORE - 1 - worths[document];
+    keys[at] = demerit * ABOVE_ANY_RANK + (ranks ? ranks[document] : at);
+  }
+  keys.sort();
+  for (let at = 0; at < keys.length; at++) documents[at] = byRank[keys[at] & (ABOVE_ANY_RANK - 1)];
+  release(keys);
+}

@@ -1,0 +1,199 @@
+/**
+ * @file Looks a word up: finds its family and postings, and weighs it in each document.
+ *
+ * `hushfind/search/term_reader.py` and `ranking.py` are the same in Python; keep the arithmetic in the same
+ * order.
+ */
+
+import { hear } from "./expansion_fields.js";
+import { COUNT, Field, HEADING, EXPANSION_FIELDS, WORD_FIELDS, discard } from "../index/postings.js";
+import { STOP_TERMS, STOP_WORD_WEIGHT } from "../analysis/stop_words.js";
+import { FIELD_WEIGHTS, cellsOf, tally } from "./term_frequencies.js";
+
+/** @import { Catalogue } from "../index/catalogue.js" */
+/** @import { Families } from "../index/families.js" */
+/** @import { KnownLists } from "../snapshot/reader.js" */
+/** @import { List } from "./term_frequencies.js" */
+
+/**
+ * @typedef {object} Entry One word, with its family unless it was quoted.
+ * @property {number[]} terms In ascending order.
+ * @property {number} documents Those that were seen, and about how many more there are to read.
+ * @property {number} seen
+ * @property {boolean} partial There is more to read.
+ * @property {number} idf
+ * @property {Int32Array} having The documents where it was seen, in order.
+ * @property {Float64Array} scores For each of those, before expansion fields and the weight.
+ * @property {Uint8Array} marks For each of those, the count in the title and the heading flag.
+ * @property {(document: number) => number} guess The score of any other document.
+ * @property {import("./expansion_fields.js").Heard} heard
+ * @property {(document: number) => Uint8Array} cellsOf By passage, a count and the heading flag.
+ */
+
+const K1 = 2.0; // BM25's k1.
+const B = 0.75; // BM25's b.
+const MAX_FREQUENCY = 65_535 / 16;
+export const HEADING_REWARD = 1.5;
+const UNREAD_SHARE = 0.8; // Of its most: what a word is taken to give a document that surely has it.
+
+/** It keeps nothing between searches, so a repeated word is no quicker than a new one. */
+export class TermReader {
+  /** Something that was asked for has not been read in full. */
+  partial = false;
+  #families;
+  /** @type {Map<string, Entry>} A long query repeats the very words that are slowest to weigh. */
+  #entries = new Map();
+
+  /**
+   * @param {Catalogue} catalogue
+   * @param {Families[]} families Those of each segment.
+   * @param {KnownLists} lists
+   */
+  constructor(catalogue, families, lists) {
+    this.catalogue = catalogue;
+    this.lists = lists;
+    this.#families = families;
+  }
+
+  /**
+   * Returns the terms that a word may stand for.
+   * @param {number} term
+   * @param {boolean} exact
+   */
+  family(term, exact) {
+    if (exact) return [term];
+    const stems = [term, ...this.#families.flatMap((own) => own.stems(term))];
+    return [...new Set(stems.flatMap((stem) => this.#members(stem)))];
+  }
+
+  /**
+   * Returns about how many documents of these terms have not been read.
+   * @param {number[]} terms
+   */
+  unread(terms) {
+    const count = this.lists.unread(terms);
+    this.partial ||= count > 0;
+    return count;
+  }
+
+  /**
+   * Returns the weight of a word that so many documents have.
+   * @param {number} documents
+   */
+  idf(documents) {
+    const lacking = Math.max(0, this.catalogue.liveCount - documents);
+    const rarity = Math.log(1 + (lacking + 0.5) / (documents + 0.5));
+    // Logarithms differ in their last bit from one language to the next.
+    return Math.ceil(rarity * 1024) / 1024;
+  }
+
+  /**
+   * Returns a word, weighed.
+   * @param {number} term
+   * @param {boolean} exact
+   * @param {number[]} forms Other terms that are to count as it.
+   * @returns {Entry}
+   */
+  entry(term, exact, forms = []) {
+    const key = [term, exact, ...forms].join();
+    const entry = this.#entries.get(key) ?? this.#weighed(term, exact, forms);
+    this.#entries.set(key, entry);
+    return entry;
+  }
+
+  /**
+   * @param {number} term
+   * @param {boolean} exact
+   * @param {number[]} forms
+   * @returns {Entry}
+   */
+  #weighed(term, exact, forms) {
+    const { catalogue } = this;
+    const { liveCount } = catalogue;
+    const family = [...new Set([...this.family(term, exact), ...forms])];
+    const unread = this.unread(family);
+    let terms = family;
+    let lists = this.#listsOf(terms, WORD_FIELDS);
+    if (!unread && !lists.some((list) => list.term === term)) {
+      // Only removed documents knew this word's stems, and they must leave no trace.
+      const own = [...this.#members(term), ...forms];
+      terms = terms.filter((member) => own.includes(member));
+      lists = lists.filter((list) => own.includes(list.term));
+    }
+    const heard = hear(catalogue, term, this.#listsOf(terms, EXPANSION_FIELDS));
+    const { having, frequencies, marks } = tally(catalogue, term, lists);
+    const seen = having.length;
+    const documents = Math.min(liveCount, seen + unread);
+    const idf = this.idf(documents) * (STOP_TERMS.has(term) && !exact ? STOP_WORD_WEIGHT : 1);
+    const chance = (documents - seen) / Math.max(1, liveCount - seen);
+    const texts = lists.filter(({ field }) => field === Field.TEXT);
+    lists.filter(({ field }) => field !== Field.TEXT).forEach(discard);
+    const present = unread ? family : [...new Set(lists.map((list) => list.term))];
+    const counts = { documents, seen, partial: unread > 0 };
+    return {
+      terms: present.sort((a, b) => a - b),
+      ...counts,
+      idf,
+      having,
+      scores: scored(catalogue, having, frequencies, marks, chance),
+      marks,
+      guess: (document) => (K1 + 1) * unreadShare(catalogue, chance, document),
+      heard,
+      cellsOf: (document) => cellsOf(catalogue, texts, document),
+    };
+  }
+
+  /** @param {number} stem */
+  #members(stem) {
+    return this.#families.flatMap((own) => own.members(stem));
+  }
+
+  /**
+   * @param {number[]} terms
+   * @param {number[]} fields
+   * @returns {List[]}
+   */
+  #listsOf(terms, fields) {
+    return terms.flatMap((term) =>
+      fields.flatMap((field) => {
+        const postings = this.lists.postings(term, field, false);
+        return postings ? { ...postings, term, field } : [];
+      }),
+    );
+  }
+}
+
+/**
+ * Turns frequencies into scores, in place.
+ * @param {Catalogue} catalogue
+ * @param {Int32Array} having
+ * @param {Float64Array} frequencies
+ * @param {Uint8Array} marks
+ * @param {number} chance That a document has the word in postings that are not read.
+ */
+function scored(catalogue, having, frequencies, marks, chance) {
+  const { averageLength, columns } = catalogue;
+  const lengths = columns.length;
+  for (let at = 0; at < having.length; at++) {
+    const own = Math.min(frequencies[at], MAX_FREQUENCY);
+    const length = 1 - B + B * (lengths[having[at]] / averageLength);
+    let worth = (own * (K1 + 1)) / (own + K1 * length);
+    // Titles may come by themselves.
+    if (chance && own <= FIELD_WEIGHTS[Field.TITLE] * (marks[at] & COUNT)) {
+      worth += (K1 + 1 - worth) * unreadShare(catalogue, chance, having[at]);
+    }
+    frequencies[at] = worth + (marks[at] & HEADING ? HEADING_REWARD : 0);
+  }
+  return frequencies;
+}
+
+/**
+ * Returns the share that a word's unread postings may give. A long text more likely has it.
+ * @param {Catalogue} catalogue
+ * @param {number} chance
+ * @param {number} document
+ */
+function unreadShare({ averageLength, columns }, chance, document) {
+  const odds = 2 * chance * (columns.length[document] / averageLength + 1);
+  return (UNREAD_SHARE * odds) / (1 - chance + odds);
+}

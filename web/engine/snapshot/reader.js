@@ -1,0 +1,119 @@
+/**
+ * @file A snapshot's segments as one index, their documents and passages numbered end to end.
+ *
+ * `hushfind/snapshot/reader.py` is the same in Python.
+ */
+
+import { Catalogue } from "../index/catalogue.js";
+import { opened } from "./columns.js";
+import { identity } from "../wire/snapshot.js";
+import { Lists, merged } from "../index/postings.js";
+import { Directory, Records } from "./records.js";
+import { openSegment } from "./segment.js";
+import { Table } from "./tables.js";
+
+/** @import { Segment } from "../wire/snapshot.js" */
+/** @import { Fetch, OpenSegment } from "./segment.js" */
+
+// Downloaded lists are weighed in full, but a round brings only so much of the others.
+const WHOLE_LISTS_WORK = 4;
+
+export class Snapshot {
+  /**
+   * @param {Segment[]} described
+   * @param {Fetch} fetch
+   */
+  static async open(described, fetch) {
+    const all = await Promise.all(described.map((segment) => openSegment(segment, fetch)));
+    const segments = all.map(({ open }) => open);
+    return new Snapshot(described, segments, new Catalogue(all.map(({ part }) => part)));
+  }
+
+  /**
+   * @param {Segment[]} described
+   * @param {OpenSegment[]} segments
+   * @param {Catalogue} catalogue
+   */
+  constructor(described, segments, catalogue) {
+    this.described = described;
+    this.identity = identity(described);
+    this.segments = segments;
+    this.catalogue = catalogue;
+    this.hasMasks = false;
+    this.cardTables = segments.flatMap(({ cards }) => (cards instanceof Table ? cards : []));
+    this.postingsTables = segments.flatMap(({ lists }) =>
+      lists instanceof Directory ? lists.table : [],
+    );
+    /** What ranking may cost, in passages whose postings are read blindly. */
+    this.work = segments.reduce(
+      (sum, { lists, sizes }) =>
+        sum + sizes.length * (lists instanceof Lists ? WHOLE_LISTS_WORK : 1),
+      0,
+    );
+    let end = 0;
+    this.starts = segments.map(({ sizes }) => (end += sizes.length) - sizes.length);
+  }
+
+  /**
+   * Downloads the next-word masks of the postings that were downloaded.
+   * @param {Fetch} fetch
+   */
+  async addMasks(fetch) {
+    for (const [number, { lists }] of this.segments.entries()) {
+      const file = this.described[number].masks;
+      if (!file || !(lists instanceof Lists) || lists.hasMasks) continue;
+      await opened(file, fetch(file), ({ masks }) => lists.addMasks(masks));
+    }
+    this.hasMasks = true;
+  }
+
+  /**
+   * Returns what holds a passage's card, and where in that it starts and ends.
+   * @param {number} passage
+   */
+  locate(passage) {
+    const number = this.starts.filter((start) => start <= passage).length - 1;
+    const { cards, ends, sizes } = this.segments[number];
+    const own = passage - this.starts[number];
+    return { source: cards, start: ends[own] - sizes[own], end: ends[own] };
+  }
+}
+
+/** The lists that one search has: those that were downloaded, and those that it has read. */
+export class KnownLists {
+  #snapshot;
+  #parts;
+
+  /** @param {Snapshot} snapshot */
+  constructor(snapshot) {
+    this.#snapshot = snapshot;
+    this.#parts = snapshot.segments.map(({ lists }) =>
+      lists instanceof Lists ? lists : new Records(lists),
+    );
+    this.records = this.#parts.flatMap((part) => (part instanceof Records ? part : []));
+  }
+
+  /**
+   * Returns a list's live postings, if it has any.
+   * @param {number} term
+   * @param {number} field
+   * @param {boolean} masks Whether they are wanted too.
+   */
+  postings(term, field, masks) {
+    const { starts, catalogue } = this.#snapshot;
+    const pieces = this.#parts.flatMap((part, number) =>
+      (part instanceof Lists ? [part] : part.holding(term, field, masks)).flatMap(
+        (lists) => lists.postings(term, field, starts[number], masks) ?? [],
+      ),
+    );
+    return merged(pieces, catalogue.documentOf);
+  }
+
+  /**
+   * Returns about how many documents of these terms `postings` still lacks.
+   * @param {number[]} terms
+   */
+  unread(terms) {
+    return this.records.reduce((sum, records) => sum + records.unread(terms), 0);
+  }
+}

@@ -1,0 +1,67 @@
+/**
+ * @file Amends a query from the vocabulary before it is searched.
+ *
+ * A correction rides in the same request as the typed word, so there is never a second search.
+ */
+
+import { firstFew } from "../runtime/numbers.js";
+import { prefixesOf } from "../query/parser.js";
+import { hexHash } from "../analysis/terms.js";
+import { MAX_FORMS, MAX_TERMS } from "../wire/search.js";
+import { correct, isDoubtful } from "./corrections.js";
+
+/** @import { Query } from "../query/parser.js" */
+/** @import { Choice } from "../wire/search.js" */
+/** @import { Amended } from "./labels.js" */
+/** @import { Vocabulary } from "./vocabulary.js" */
+
+const MAX_DOUBTFUL_WORDS = 6; // So that spelling fits a blind round's tick with room to spare.
+
+/**
+ * Returns the query with its prefixes expanded and its corrections attached.
+ * @param {Query} typed
+ * @param {Vocabulary} vocabulary
+ * @returns {Promise<Amended>}
+ */
+export async function amend(typed, vocabulary) {
+  const query = structuredClone(typed);
+  /** @param {Choice} choice */
+  const wordOf = ({ terms }) => String(query.words.get(terms[0]));
+  /** @param {string} word */
+  const hash = async (word) => {
+    const term = await hexHash(word);
+    query.words.set(term, word);
+    return term;
+  };
+  const prefixes = prefixesOf(query.request);
+  const most = Math.min(MAX_FORMS, Math.floor(MAX_TERMS / prefixes.length));
+  for (const choice of prefixes) {
+    const forms = formsOf(wordOf(choice).slice(0, -1), vocabulary, most + 1);
+    choice.forms = await Promise.all(forms.slice(0, most).map(hash));
+    query.truncated ||= forms.length > most || !vocabulary.whole;
+  }
+  const plain = query.request.clauses
+    .flatMap(({ any, occur }) => (occur === "not" ? [] : any))
+    .filter(({ exact }) => !exact);
+  const corrections = [...new Set(plain.map(wordOf))]
+    .filter((word) => isDoubtful(word, vocabulary))
+    .slice(0, MAX_DOUBTFUL_WORDS)
+    .flatMap((word) => correct(word, vocabulary) ?? []);
+  for (const choice of plain) {
+    const own = corrections.find(({ typed }) => typed === wordOf(choice));
+    if (own?.unasked) choice.instead = await hash(own.key);
+  }
+  return { ...query, corrections };
+}
+
+/**
+ * @param {string} prefix
+ * @param {Vocabulary} vocabulary
+ * @param {number} most
+ */
+function formsOf(prefix, vocabulary, most) {
+  // Whatever has `tax_rate` or `tax rate` has `tax`.
+  /** @param {string} key */
+  const isForm = (key) => key !== prefix && !/[ ._]/.test(key.slice(prefix.length));
+  return [prefix, ...firstFew(vocabulary.starting(prefix), most - 1, isForm)];
+}

@@ -1,0 +1,53 @@
+/** @file Completes the last word of a query, or a key phrase that its last words begin. */
+
+import { firstFew } from "../runtime/numbers.js";
+import { tidy } from "../query/parser.js";
+import { codePointCount, fold } from "../analysis/terms.js";
+
+/** @import { Vocabulary } from "./vocabulary.js" */
+
+const MAX_COMPLETIONS = 8;
+const MAX_TEXT_LENGTH = 500;
+const WORDS_BEFORE_PHRASES = 5;
+const SHORTEST_START = 2;
+const LONGEST_PHRASE = 3;
+
+const LAST_WORD = /(?<![\p{L}\p{N}\p{M}._])\p{L}[\p{L}\p{N}\p{M}._]*$/u;
+const WORD_START = /(?<=^|[ "])\p{L}/gu;
+const IN_FILTER = /:(?:"[^"]*|[^ "]*)$/;
+
+/**
+ * Returns whole queries. Phrases that go on from more of what was typed come first.
+ * @param {string} typed
+ * @param {Vocabulary} vocabulary
+ */
+export function complete(typed, vocabulary) {
+  if (codePointCount(typed) > MAX_TEXT_LENGTH) return [];
+  const text = tidy(typed).replace(/^ /, "");
+  if (IN_FILTER.test(text)) return [];
+  const closing = text.split('"').length % 2 ? "" : '"';
+
+  /**
+   * @param {number} start
+   * @param {boolean} arePhrases
+   */
+  function completions(start, arePhrases) {
+    const begun = fold(text.slice(start));
+    return firstFew(
+      begun.length >= SHORTEST_START ? vocabulary.starting(begun) : [],
+      MAX_COMPLETIONS,
+      (key) => key !== begun && key.includes(" ") === arePhrases,
+    ).map((key) => text.slice(0, start) + vocabulary.written(key) + closing);
+  }
+
+  // A word with a sign begins no phrase, as the sign would cover only that word.
+  const starts = Array.from(text.matchAll(WORD_START), ({ index }) => index).slice(-LONGEST_PHRASE);
+  const [begun, fresh] = [true, false].map((isBegun) =>
+    starts.flatMap((at) => (text.includes(" ", at) === isBegun ? completions(at, true) : [])),
+  );
+  const last = LAST_WORD.exec(text);
+  const words = last ? completions(last.index, false) : [];
+  const ordered = [...begun, ...words.slice(0, WORDS_BEFORE_PHRASES), ...fresh, ...words];
+  // `Virtual cur` gives the same query by the phrase and by the word.
+  return [...new Map(ordered.map((each) => [fold(each), each])).values()].slice(0, MAX_COMPLETIONS);
+}

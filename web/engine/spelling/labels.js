@@ -1,0 +1,63 @@
+/**
+ * @file Puts the words back into a result, with what was corrected and what is suggested.
+ *
+ * It needs no vocabulary, so it can run on a page's own thread.
+ */
+
+import { prefixesOf } from "../query/parser.js";
+import { fold } from "../analysis/terms.js";
+
+/** @import { Query } from "../query/parser.js" */
+/** @import { SearchResult, Word } from "../wire/search.js" */
+/** @import { Correction } from "./corrections.js" */
+
+/** @typedef {Query & { corrections: Correction[] }} Amended */
+/**
+ * @typedef {Omit<SearchResult, "words" | "truncated" | "suggestion"> & {
+ *   words: Omit<Word, "text" | "typed">[] }} Unlabelled A result that knows only hashes.
+ */
+
+const TERM = /[\p{L}\p{N}\p{M}]+(?:[._][\p{L}\p{N}\p{M}]+)*/gu;
+
+/**
+ * Without a vocabulary nothing is corrected, and a prefix stands only for itself.
+ * @param {Query} query
+ * @returns {Amended}
+ */
+export function unamended(query) {
+  const truncated = query.truncated || prefixesOf(query.request).length > 0;
+  return { ...query, truncated, corrections: [] };
+}
+
+/**
+ * @param {Unlabelled} result
+ * @param {Amended} query
+ * @returns {SearchResult}
+ */
+export function label(result, { words: known, truncated, tokens, corrections }) {
+  const plain = result.words.map((word) => {
+    return { ...word, text: known.get(word.term) ?? word.term, typed: null };
+  });
+  const words = plain.map((word) => {
+    const own = word.corrected && corrections.find((c) => c.unasked && c.key === word.text);
+    return own ? { ...word, text: own.written, typed: own.typed } : word;
+  });
+  const offered = new Map(
+    corrections.filter((each) => helps(each, plain)).map(({ typed, written }) => [typed, written]),
+  );
+  const sources = tokens.map(({ source, isPlain }) =>
+    isPlain ? source.replace(TERM, (term) => offered.get(fold(term)) ?? term) : source,
+  );
+  return { ...result, words, truncated, suggestion: offered.size ? sources.join(" ") : null };
+}
+
+/**
+ * Says whether a correction is worth offering, given what the typed word found.
+ * @param {Correction} correction
+ * @param {Word[]} words
+ */
+function helps({ typed, key, striking }, words) {
+  const word = words.find(({ text }) => text === typed);
+  if (word?.shortened_by) return !typed.startsWith(key); // That has been said already.
+  return striking || !word?.documents;
+}

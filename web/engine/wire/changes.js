@@ -1,0 +1,78 @@
+/** @file The change log's shapes. `hushfind/wire/changes.py` describes every field that travels. */
+
+/** @import { Mark } from "./search.js" */
+
+/**
+ * @typedef {object} Change
+ * @property {number} id
+ * @property {string} url
+ * @property {"new" | "changed" | "removed"} kind
+ * @property {string} title
+ * @property {number} site
+ * @property {string} seen
+ * @property {?string} published
+ * @property {string} type
+ * @property {?string} language
+ * @property {?string} category
+ * @property {number} version
+ * @property {?number} previous
+ * @property {number} added_lines
+ * @property {number} removed_lines
+ * @property {string} excerpt
+ * @property {boolean} [withdrawn]
+ * @property {boolean} [private]
+ */
+/** @typedef {{ changes: Change[], next: ?number }} Changes */
+/** @typedef {{ before?: string, removed?: string[], added?: string[], after?: string }} Hunk */
+/** @typedef {Change & { hunks: Hunk[] }} LoggedChange */
+/** @typedef {{ format: number, changes: LoggedChange[], families: string[][] }} LogPart */
+/** @typedef {{ name: string, bytes: number, first: number, last: number }} LogFile */
+/**
+ * @typedef {object} WatchedSite
+ * @property {number} id
+ * @property {string} label
+ * @property {boolean} crawled
+ * @property {boolean} paused
+ * @property {?string} checked
+ * @property {"ok" | "unreachable" | "blocked" | "unhealthy"} health
+ */
+/**
+ * @typedef {object} Log
+ * @property {number} format
+ * @property {string} name
+ * @property {number} latest
+ * @property {LogFile[]} files
+ * @property {WatchedSite[]} sites
+ */
+/**
+ * @typedef {object} Version
+ * @property {number} id
+ * @property {boolean} removed
+ * @property {string} first_seen
+ * @property {string} last_seen
+ * @property {?string} content
+ * @property {?string} original
+ * @property {Record<string, string>} headers
+ */
+/** @typedef {{ url: string, versions: Version[] }} History */
+/** @typedef {{ title: string, text: string, headings: { line: number }[] }} StoredText */
+/** @typedef {{ kind: Line["kind"] | "folded", text: string, lines?: number }} Piece */
+/** @typedef {{ url: string, title: string, pieces: Piece[] }} Diff */
+
+// The rest never leave the browser.
+
+/** @typedef {[first: number, last: number]} Range Of ids. */
+/** @typedef {{ cursor: number, done?: Range[] }} Progress */
+/**
+ * @typedef {object} Watch Without `log` and `cursor`, it starts from the next log that is seen.
+ * @property {string} query
+ * @property {string} [log]
+ * @property {number} [cursor] It has been matched against every change up to this id.
+ * @property {Range[]} [done] The later changes that it has been matched against.
+ * @property {boolean} [lapsed] Whether the hub deleted changes before it had read them.
+ */
+/** @typedef {{ kind: "same" | "removed" | "added", text: string, marks: Mark[] }} Line */
+/** @typedef {{ titleMarks: Mark[], lines: Line[], linesLeftOut: number }} Excerpt */
+/** @typedef {Excerpt & { query: string, change: Change, site: string, unread: 0 | 1 }} Match */
+
+export const FORMAT = 1;

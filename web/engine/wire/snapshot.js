@@ -1,0 +1,137 @@
+/**
+ * @file A snapshot's manifest. Its limits are the client's own: a manifest past them is refused.
+ *
+ * `hushfind/wire/snapshot.py` describes every field.
+ */
+
+import { DamagedError } from "../errors.js";
+import { isWhole } from "../runtime/numbers.js";
+import { DEGREE, MAX_PAGES } from "../blind/pir.js";
+import { call } from "../transport.js";
+
+/** @typedef {{ name: string, bytes: number }} File */
+/**
+ * @typedef {{ name: string, pages: number, page_bytes: number, turns: number, hint: File }} BlindTable
+ */
+/**
+ * @typedef {object} Segment
+ * @property {File} catalogue
+ * @property {?File} removed
+ * @property {File} families
+ * @property {File} vocabulary
+ * @property {File | BlindTable} postings
+ * @property {?File} masks
+ * @property {?File} directory
+ * @property {?File} titles
+ * @property {File | BlindTable} cards
+ */
+
+const MAX_MANIFEST_BYTES = 100_000;
+const MAX_FILE_BYTES = 1_000_000_000;
+const MAX_PAGE_BYTES = 16_384;
+const MAX_VOCABULARY_BYTES = 700_000;
+const MAX_SEGMENTS = 2;
+const MAX_TURNS = 2;
+
+/**
+ * @param {string} api The address of the site's API, ending in a slash.
+ * @param {AbortSignal} signal
+ * @returns {Promise<{ segments: Segment[], incomplete: boolean }>}
+ */
+export async function fetchManifest(api, signal) {
+  const request = { method: "GET", url: `${api}snapshot` };
+  const manifest = await call(request, { mostBytes: MAX_MANIFEST_BYTES, signal });
+  const { format, segments, incomplete } = manifest;
+  const counted = Array.isArray(segments) && isWhole(segments.length, 1, MAX_SEGMENTS);
+  if (format !== 1 || !counted || !segments.every(isSegment)) {
+    throw new DamagedError(
+      "The site's snapshot was refused: its form or its sizes are not those of any real one. " +
+        "Reload the page, and tell the site's operator if it lasts.",
+    );
+  }
+  return { segments, incomplete: Boolean(incomplete) };
+}
+
+/**
+ * Returns what is read blindly.
+ * @param {Segment[]} segments
+ */
+export function blindTables(segments) {
+  const stored = segments.flatMap(({ postings, cards }) => [postings, cards]);
+  return stored.flatMap((each) => ("hint" in each ? each : []));
+}
+
+/**
+ * Returns the files that a search needs.
+ * @param {Segment[]} segments
+ */
+export function firstFiles(segments) {
+  return segments
+    .flatMap((own) => [
+      own.catalogue,
+      own.removed,
+      own.families,
+      own.vocabulary,
+      own.postings,
+      own.directory,
+      own.titles,
+      own.cards,
+    ])
+    .flatMap((each) => (each && "hint" in each ? each.hint : (each ?? [])));
+}
+
+/**
+ * Returns the files that can come later.
+ * @param {Segment[]} segments
+ */
+export function laterFiles(segments) {
+  return segments.flatMap(({ masks }) => masks ?? []);
+}
+
+/**
+ * Returns a text that two snapshots share only if they are the same.
+ * @param {Segment[]} segments
+ */
+export function identity(segments) {
+  const named = [...firstFiles(segments), ...laterFiles(segments), ...blindTables(segments)];
+  return named.map(({ name }) => name).join();
+}
+
+/** @param {any} segment */
+function isSegment(segment) {
+  const { catalogue, removed, families, postings, masks, directory, titles, cards } = segment ?? {};
+  return (
+    [
+      catalogue,
+      families,
+      segment?.vocabulary,
+      ...(postings?.hint ? [directory, titles] : [masks]),
+    ].every(isFile) &&
+    segment.vocabulary.bytes <= MAX_VOCABULARY_BYTES &&
+    [removed, masks, directory, titles].every((file) => (file ?? null) === null || isFile(file)) &&
+    [postings, cards].every((each) => (each?.hint === undefined ? isFile(each) : isTable(each)))
+  );
+}
+
+/** @param {any} table */
+function isTable({ name, pages, page_bytes, turns, hint }) {
+  return (
+    isName(name) &&
+    isWhole(pages, DEGREE, MAX_PAGES) &&
+    pages % DEGREE === 0 &&
+    isWhole(page_bytes, 2, MAX_PAGE_BYTES) &&
+    isWhole(turns, 1, MAX_TURNS) &&
+    isFile(hint) &&
+    hint.bytes === 2 * DEGREE * page_bytes
+  );
+}
+
+/** @param {any} file */
+function isFile(file) {
+  return isName(file?.name) && isWhole(file.bytes, 0, MAX_FILE_BYTES);
+}
+
+/** @param {unknown} name */
+function isName(name) {
+  return typeof name === "string" && /^[0-9a-f]{64}$/.test(name);
+}

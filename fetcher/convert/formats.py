@@ -95,7 +95,7 @@ def convert(source: Source) -> Conversion:
     if size > kind.max_megabytes * 1_000_000:
         detail = f"It is over {kind.max_megabytes} MB, the limit for its type. Split it into parts."
         raise FetchError("too-large", detail)
-    conversion: Conversion = pkgutil.resolve_name(f"hushfind.fetcher.{kind.converter}")(source)
+    conversion: Conversion = pkgutil.resolve_name(f"{__package__}.{kind.converter}")(source)
     return conversion
 
 

@@ -10,8 +10,8 @@ from tests.support.vectors import QUERIES, TEXTS, expected_request
 
 # JSON both ways is quick, and carries lone surrogates.
 READ = """async (texts) => {
-  const { fold, hexHash, queryTerms } = await import("./terms.js");
-  const { parse } = await import("./query.js");
+  const { fold, hexHash, queryTerms } = await import("./engine/analysis/terms.js");
+  const { parse } = await import("./engine/query/parser.js");
   const readings = [];
   for (const text of JSON.parse(texts)) {
     const terms = queryTerms(fold(text)).map((run) => run.map((term) => term.text));

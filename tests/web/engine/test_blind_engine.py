@@ -136,7 +136,7 @@ async def test_fft_products_equal_schoolbook_ones(blank_page):
         full = np.append(np.convolve(public, secret), 0)
         product = await blank_page.evaluate(
             """async (factors) => {
-              const { product, spectrum } = await import("./blind/pir.js");
+              const { product, spectrum } = await import("./engine/blind/pir.js");
               return [...product(...factors.map((each) => spectrum(new Int32Array(each))))];
             }""",
             [public.tolist(), secret.tolist()],
@@ -149,7 +149,7 @@ async def prepare_reads(page, hint, block_count, pages):
     """Return a round's queries. The reads stay in the page."""
     queries = await page.evaluate(
         """async ([hint, blockCount, pages]) => {
-          const { Read, publicSpectra } = await import("./blind/pir.js");
+          const { Read, publicSpectra } = await import("./engine/blind/pir.js");
           const publics = await publicSpectra(blockCount);
           window.reads = pages.map(() => new Read(publics, new Uint16Array(JSON.parse(hint))));
           const bytes = (read, index) => new Uint8Array(read.aim(pages[index]).buffer);
@@ -178,7 +178,7 @@ async def test_the_hubs_answers_decode_to_the_pages_asked_for(blank_page, values
 
 async def test_secrets_and_errors_have_their_distributions(blank_page):
     draws = await blank_page.evaluate(
-        """import("./blind/pir.js").then(({ ternary, binomial }) => [ternary, binomial].map(
+        """import("./engine/blind/pir.js").then(({ ternary, binomial }) => [ternary, binomial].map(
           (draw) => JSON.stringify(Array.from({ length: 100 }, () => [...draw(2048)]))))"""
     )
     secrets, errors = (np.array(json.loads(draw)).ravel() for draw in draws)
@@ -194,7 +194,7 @@ async def test_secrets_and_errors_have_their_distributions(blank_page):
 async def test_every_read_has_its_own_secret_and_error(blank_page):
     # With the public polynomial 2^16, the secret is a query's high half and the error its low.
     queries = await blank_page.evaluate(
-        """import("./blind/pir.js").then(({ Read, spectrum }) => {
+        """import("./engine/blind/pir.js").then(({ Read, spectrum }) => {
           const shift = spectrum(new Int32Array(2048).fill(1 << 16, 0, 1));
           const query = () => new Read([shift, shift], new Uint16Array(0)).aim(0);
           return [query(), query()].map((each) => [...new Int32Array(each.buffer)]);
@@ -219,7 +219,7 @@ async def test_a_read_cannot_be_used_twice(blank_page, use):
 
 async def test_words_of_any_length_hash_as_in_python(blank_page):
     terms = [letter * length for letter in "aé𠮷" for length in range(130)]
-    script = "async (terms) => terms.map((await import('./blind/hashes.js')).termHash)"
+    script = "async (terms) => terms.map((await import('./engine/analysis/hashes.js')).termHash)"
 
     assert await blank_page.evaluate(script, terms) == list(map(term_hash, terms))
 
@@ -355,7 +355,7 @@ async def test_an_absurd_manifest_is_refused_before_any_download(blind, visit, p
 async def test_only_a_card_of_the_right_shape_is_opened(blank_page, change):
     card = Card("https://a.example/", "", "", "", "otters", "", [(0, "")], ("", ""))
     script = """async (bytes) => {
-      const { inflateCard } = await import("./blind/cards.js");
+      const { inflateCard } = await import("./engine/index/cards.js");
       return inflateCard(Uint8Array.from(bytes)).then(({ text }) => text, String);
     }"""
 

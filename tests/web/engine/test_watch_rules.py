@@ -6,9 +6,9 @@ from importlib.resources import files
 VECTORS = json.loads((files("hushfind.web") / "watch-vectors.json").read_bytes())
 
 MATCH = """async ({ part, sites, queries }) => {
-  const { parse } = await import("./query.js");
-  const { PartMatcher } = await import("./watch/matching.js");
-  const { excerpt } = await import("./watch/excerpt.js");
+  const { parse } = await import("./engine/query/parser.js");
+  const { PartMatcher } = await import("./engine/watching/matching.js");
+  const { excerpt } = await import("./engine/watching/excerpt.js");
   const matcher = new PartMatcher(await Promise.all(queries.map(parse)), part.families);
   const found = queries.map(() => []);
   for (const change of part.changes) {
@@ -75,7 +75,7 @@ async def test_quoted_phrases_are_offered_in_their_other_number(blank_page):
 
     forms = await blank_page.evaluate(
         """async (queries) => {
-          const { otherForms } = await import("./watch/forms.js");
+          const { otherForms } = await import("./engine/watching/forms.js");
           return queries.map((query) => otherForms(query).map(({ form }) => form));
         }""",
         list(expected),

@@ -34,7 +34,7 @@ export class SpellerLink {
   /** Calls that overlap share one download. */
   refresh() {
     this.#speller ??= connect(this.#api, {
-      script: new URL("worker.js", import.meta.url),
+      script: new URL("speller_worker.js", import.meta.url),
       load: async () => (await import("../spelling/speller.js")).Speller,
     });
     return (this.#loading ??= this.#speller

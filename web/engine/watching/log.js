@@ -9,7 +9,7 @@ import { FORMAT } from "../wire/changes.js";
 /** @import { Bytes } from "../runtime/numbers.js" */
 /** @import { Log, LogFile, LogPart } from "../wire/changes.js" */
 
-export const API = new URL("../api/v1/", import.meta.url).href;
+export const API = new URL("../../api/v1/", import.meta.url).href;
 // About the longest string that a browser can hold.
 const MAX_PART_BYTES = 500_000_000;
 

@@ -29,6 +29,7 @@ from hushfind.hub.index.generation import IndexReader
 from hushfind.hub.index.indexer import Indexer
 from hushfind.hub.index.stores import Stores
 from hushfind.hub.jobs.clock import SteadyClock
+from hushfind.hub.limits import DEFAULT_LIMITS, Limits
 from hushfind.hub.links.graph import LinkGraph
 from hushfind.hub.maintenance.purge import Purger
 from hushfind.hub.maintenance.repair import mend
@@ -69,6 +70,7 @@ class Hub:
         home: Home,
         clock: Callable[[], float],
         database: Database | None = None,
+        limits: Limits = DEFAULT_LIMITS,
     ) -> None:
         self.home, self._settings, self.is_public = home, settings, settings.public
         self.pool = ProcessPool(1, keep_seconds=KEEP_SECONDS)
@@ -78,15 +80,15 @@ class Hub:
         self.blobs = Blobs(home.documents)
         shared = home.bucket if settings.is_shared else None
         self.stores = Stores(home.folder.index, home.identity, settings.redis_url, shared)
-        self.indexer = Indexer(self.database, self.blobs, self.stores, self.pool, self.mend)
+        self.indexer = Indexer(self.database, self.blobs, self.stores, self.pool, self.mend, limits)
         self.snapshots = SnapshotStore(home.folder.snapshots)
         self.rounds = Rounds()
         choices = Choices.model_validate(settings, from_attributes=True)
         self.publisher = Publisher(
-            self.database, self.indexer, self.stores, self.snapshots, choices, clock
+            self.database, self.indexer, self.stores, self.snapshots, choices, clock, limits
         )
         self.change_detector = ChangeDetector(
-            self.database, self.blobs, home.changes, self.pool, settings, clock
+            self.database, self.blobs, home.changes, self.pool, settings, clock, limits
         )
         self.capabilities = Capabilities(SteadyClock(clock))
         self.doc_store = DocumentStore(self.database, self.blobs, settings.public, clock)
@@ -244,6 +246,7 @@ async def open_hub(
     clock: Callable[[], float] = time.time,
     locked: Database | None = None,
     address: str = "",
+    limits: Limits = DEFAULT_LIMITS,
 ) -> AsyncIterator[Hub]:
     """Run a hub on the data folder for the length of the block.
 
@@ -258,7 +261,7 @@ async def open_hub(
         await database.open(home.identity, await asyncio.to_thread(lambda: home.has_documents))
         if settings.is_shared:
             home = await begin_term(database, home, settings.redis_url, address)
-        hub = Hub(settings, home, clock, database)
+        hub = Hub(settings, home, clock, database, limits)
         stack.push_async_callback(hub.pool.close)
         stack.callback(hub.indexer.close)
         stack.callback(hub.searching.shutdown)

@@ -18,6 +18,7 @@ from hushfind.hub.history.log_writer import LogWriter, Redacted
 from hushfind.hub.history.redaction import Redaction, redact
 from hushfind.hub.history.retention import DAY_SECONDS
 from hushfind.hub.jobs.failures import JobStatus, without_culprits
+from hushfind.hub.limits import Limits
 from hushfind.hub.storage.blobs import Blobs
 from hushfind.hub.storage.bucket import Place
 from hushfind.hub.storage.database import Database, Record, change, get, read_state
@@ -28,8 +29,6 @@ from hushfind.system.processes import ProcessPool
 BATCH_BYTES = 4_000_000
 BATCH_VERSIONS = 1000
 WHOLE_EVERY = 16  # So that no chain of deltas is longer.
-PACKED_DOCUMENTS = 2000
-WATCH_SECONDS = 2
 PARTIAL_SECONDS = 12 * 3600
 FIRST_COLLECTION_SECONDS = 600
 
@@ -45,7 +44,9 @@ class ChangeDetector:
         pool: ProcessPool,
         settings: Settings,
         clock: Callable[[], float],
+        limits: Limits,
     ) -> None:
+        self._limits = limits
         self._database, self._blobs, self._pool, self._clock = database, blobs, pool, clock
         self._keep_days, self._is_public = settings.keep_days, settings.public
         self._suspects: set[int] = set()
@@ -59,7 +60,7 @@ class ChangeDetector:
         loop = asyncio.get_running_loop()
         collect_at = loop.time() + FIRST_COLLECTION_SECONDS
         while True:
-            await asyncio.sleep(WATCH_SECONDS)
+            await asyncio.sleep(self._limits.detect_changes_seconds)
             with self.holdup.noted():
                 await self.catch_up()
                 if loop.time() >= collect_at:
@@ -92,7 +93,9 @@ class ChangeDetector:
     async def pack(self) -> None:
         """Put small files in packs, in the sites that have enough documents for that."""
         counted = select(documents.c.site_id).group_by(documents.c.site_id)
-        for (site,) in await self._database.rows(counted.having(func.count() >= PACKED_DOCUMENTS)):
+        for (site,) in await self._database.rows(
+            counted.having(func.count() >= self._limits.packed_documents)
+        ):
             async with self.turn:
                 wanted = await self._database.read(retention.current, site)
                 await asyncio.to_thread(self._blobs.pack, site, wanted)

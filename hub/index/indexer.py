@@ -22,23 +22,18 @@ from hushfind.hub.index.generation import INDEX_FORMAT, Generation, IndexReader
 from hushfind.hub.index.memory_budget import MemoryBudget
 from hushfind.hub.index.stores import Stores
 from hushfind.hub.jobs.failures import JobStatus
+from hushfind.hub.limits import Limits
 from hushfind.hub.storage.blobs import Blobs
 from hushfind.hub.storage.database import Database, Record, read_state, take, write_state
 from hushfind.sql.tables import documents, sites
 from hushfind.system.processes import ProcessPool
 
-# A commit costs by the word, and a batch twice the size has only three fifths more words.
 BATCH_BYTES = 16_000_000
-BATCH_DOCUMENTS = 3000
 # Small batches make small blocks, and each empties the cache of words, which costs more to fill
 # again the larger the index is.
 GATHER_SECONDS = 0.5
 MAX_GATHER_SECONDS = 3  # It doubles up to this while changes keep coming.
 PASSAGES_PER_GATHER_SECOND = 60_000
-WATCH_SECONDS = 3
-# An import that runs further ahead only pushes its files and rows out of the system's caches.
-AHEAD_DOCUMENTS = 4 * BATCH_DOCUMENTS
-PACE_SECONDS = 0.2
 
 _INDEXED = documents.c[
     *("id", "site_id", "url", "content", "size", "screenshot", "unindexed"),
@@ -66,8 +61,9 @@ class Indexer:
         stores: Stores,
         pool: ProcessPool,
         mend: Callable[[DamagedFileError], Awaitable[str]],
+        limits: Limits,
     ) -> None:
-        self._mend = mend
+        self._mend, self._limits = mend, limits
         self._database, self._stores, self._pool = database, stores, pool
         self.turn = asyncio.Lock()  # While it is held, the index does not change.
         self._showing = asyncio.Lock()
@@ -78,7 +74,7 @@ class Indexer:
         self._unsure = True  # Memory may differ from the store, as after a failed commit.
         self._damaged: Generation | None = None
         self._is_behind = False  # Another full batch of changes is waiting.
-        self.memory_budget = MemoryBudget(pool, lambda: self.view)
+        self.memory_budget = MemoryBudget(pool, lambda: self.view, limits)
         self.holdup = JobStatus("Indexing")
 
     @property
@@ -103,7 +99,7 @@ class Indexer:
                 await self.catch_up(gathering=True)
                 self.memory_budget.rest()
             with suppress(TimeoutError):
-                async with asyncio.timeout(WATCH_SECONDS):  # `wait_for` can swallow a cancellation.
+                async with asyncio.timeout(self._limits.index_seconds):
                     await self._woken.wait()
             self._woken.clear()
 
@@ -126,12 +122,12 @@ class Indexer:
     async def pace(self, most_seconds: float) -> None:
         """Wait while the index is far behind, but for so long at most."""
         beyond = select(documents.c.id).where(documents.c.unindexed > 0)
-        for _ in range(int(most_seconds / PACE_SECONDS)):
+        for _ in range(int(most_seconds / self._limits.pace_seconds)):
             if self.holdup.problem or not await self._database.rows(
-                beyond.offset(AHEAD_DOCUMENTS).limit(1)
+                beyond.offset(self._limits.ahead_documents).limit(1)
             ):
                 return
-            await asyncio.sleep(PACE_SECONDS)
+            await asyncio.sleep(self._limits.pace_seconds)
 
     async def open(self) -> None:
         """Make `view` usable."""
@@ -287,11 +283,16 @@ class Indexer:
         self, which: ColumnElement[bool], order: ColumnElement[int]
     ) -> tuple[list[Record], list[Record]]:
         """Return a batch, and the one after it if that is full too."""
-        query = select(*_INDEXED).where(which).order_by(order).limit(2 * BATCH_DOCUMENTS + 1)
+        query = (
+            select(*_INDEXED)
+            .where(which)
+            .order_by(order)
+            .limit(2 * self._limits.batch_documents + 1)
+        )
         batches: list[list[Record]] = [[]]
         size = 0
         for row in await self._database.rows(query):
-            if size >= BATCH_BYTES or len(batches[-1]) == BATCH_DOCUMENTS:
+            if size >= BATCH_BYTES or len(batches[-1]) == self._limits.batch_documents:
                 batches.append([])
                 size = 0
             batches[-1].append(row)

@@ -8,12 +8,11 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
 from hushfind.hub.index.generation import IndexReader
+from hushfind.hub.limits import Limits
 from hushfind.search.term_reader import CACHE_BYTES
 from hushfind.system import memory
 from hushfind.system.processes import ProcessPool
 
-LARGE_PASSAGES = 500_000  # From here on, memory is worth the second that a new child takes.
-LENT_PASSAGES = 200_000  # From here on, a cut and a batch together would come near 1 GB.
 RELEASED_PASSAGES = 60_000  # From here on, an emptied cache is worth giving back to the system.
 SMALL_CACHE_BYTES = CACHE_BYTES // 5
 RESTING_CACHE_BYTES = 320_000_000  # While there is no child.
@@ -22,25 +21,25 @@ RESTING_CACHE_BYTES = 320_000_000  # While there is no child.
 class MemoryBudget:
     """`view` gives the one that searches have now."""
 
-    def __init__(self, pool: ProcessPool, view: Callable[[], IndexReader]) -> None:
-        self._pool, self._view = pool, view
+    def __init__(self, pool: ProcessPool, view: Callable[[], IndexReader], limits: Limits) -> None:
+        self._pool, self._view, self._limits = pool, view, limits
         self._is_cutting = self._is_resting = False
         pool.before_start = self._wake
 
     @property
     def takes_turns(self) -> bool:
         """The index is so large that nothing is indexed during a cut."""
-        return self._passages > LENT_PASSAGES
+        return self._passages > self._limits.exclusive_build_passages
 
     def spare(self, pool: ProcessPool) -> None:
         """End a pool's idle children, if the index is large."""
-        if self._passages > LARGE_PASSAGES:
+        if self._passages > self._limits.large_passages:
             pool.retire_idle()
 
     def rest(self) -> None:
         """With nothing left to index, let a large index's cache have the child's memory."""
         self.spare(self._pool)
-        if self._passages > LARGE_PASSAGES and self._pool.is_vacant:
+        if self._passages > self._limits.large_passages and self._pool.is_vacant:
             self._is_resting = True
             self._view().term_reader.keep(RESTING_CACHE_BYTES)
 

@@ -9,7 +9,7 @@ from hushfind.hub.storage.blobs import PACK
 from hushfind.hub.storage.database import change, one
 from hushfind.sql.tables import documents, sites, urls, versions
 
-FROM_BACKUP = "Take that file from a backup, as docs/operating.md shows."
+FROM_BACKUP = "Take that file from a backup, as docs/backup.md shows."
 # An older pack lacks what has been packed since.
 _WHOLE_BACKUP = "Restore a backup to a new folder. Do not put back that file alone."
 

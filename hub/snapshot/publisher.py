@@ -17,6 +17,7 @@ from hushfind.hub.index.indexer import Indexer
 from hushfind.hub.index.stores import Stores
 from hushfind.hub.jobs.clock import SteadyClock
 from hushfind.hub.jobs.failures import JobStatus
+from hushfind.hub.limits import Limits
 from hushfind.hub.snapshot.builder import Base, Order, cut
 from hushfind.hub.snapshot.segment_writer import Choices
 from hushfind.hub.snapshot.store import PublishedSnapshot, SnapshotStore, Source
@@ -25,11 +26,9 @@ from hushfind.system.processes import KEEP_SECONDS, ProcessPool
 from hushfind.wire.snapshot import Manifest
 
 REST_FACTOR = 9
-WATCH_SECONDS = 1
 RETRY_SECONDS = 5
 PATIENCE_SECONDS = 20
 WITHDRAWAL_REST_SECONDS = 60  # The longest rest after a base, once some text has been withdrawn.
-MIN_BASE_PASSAGES = 2000  # Below this, downloading everything again costs a visitor little.
 MAX_DRIFT = 1 / 10  # Of the base's passages: how many may have come since, or have gone.
 MAX_RECENT_COST = 1 / 3  # Of the base's download.
 LINGER_SECONDS = 7 * 86_400  # A base this old is not kept once it holds what has been removed.
@@ -46,7 +45,9 @@ class Publisher:
         snapshots: SnapshotStore,
         choices: Choices,
         clock: Callable[[], float],
+        limits: Limits,
     ) -> None:
+        self._limits = limits
         self._indexer, self._stores, self._snapshots = indexer, stores, snapshots
         self._database, self._choices, self._clock = database, choices, SteadyClock(clock)
         self._wall_clock = clock  # For the times that a snapshot carries.
@@ -71,7 +72,7 @@ class Publisher:
     async def run(self) -> None:
         """Publish whenever that is due, for ever."""
         while True:
-            await asyncio.sleep(WATCH_SECONDS)
+            await asyncio.sleep(self._limits.publish_seconds)
             with self.holdup.noted():
                 await self._count_withdrawals()
                 if self.holdup.problem or not self._may_wait():
@@ -167,7 +168,7 @@ class Publisher:
             return None
         base, source = snapshot.base, snapshot.source
         if (
-            base.passages < MIN_BASE_PASSAGES
+            base.passages < self._limits.min_base_passages
             or (source.generation, source.choices) != (view.generation.number, self._choices)
             or not source.labels.items() <= view.labels.items()
         ):

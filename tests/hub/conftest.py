@@ -1,5 +1,6 @@
 import pytest
 
+from hushfind.hub.limits import Limits
 from tests.support.hubs import Clock, hub_on
 from tests.support.simulation import Simulation
 
@@ -15,16 +16,22 @@ def clock():
 
 
 @pytest.fixture
-async def hub(tmp_path, clock, deployment):
+def limits():
+    """A test gives `hub` and `web` other limits by parametrizing or overriding this."""
+    return Limits()
+
+
+@pytest.fixture
+async def hub(tmp_path, clock, limits, deployment):
     """An empty hub in each deployment: tests that take it are the contract of both."""
-    async with hub_on(tmp_path / "data", clock, **deployment) as opened:
+    async with hub_on(tmp_path / "data", clock, limits, **deployment) as opened:
         yield opened
 
 
 @pytest.fixture
-async def web(tmp_path, clock):
+async def web(tmp_path, clock, limits):
     """A simulated site, and an embedded hub to crawl it."""
-    async with hub_on(tmp_path / "data", clock) as opened:
+    async with hub_on(tmp_path / "data", clock, limits) as opened:
         yield Simulation(opened, clock)
 
 

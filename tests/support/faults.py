@@ -35,7 +35,6 @@ QUICKER = {
     "hushfind.hub.crawl.frontier.leasing.RESTART_GRACE_SECONDS": 1.2,
     "hushfind.fetcher.worker.RENEW_SECONDS": LEASE_SECONDS / 4,
     "hushfind.fetcher.hub_link.MAX_RETRY_SECONDS": 0.5,
-    "hushfind.hub.history.change_detector.WATCH_SECONDS": 0.2,
 }
 
 

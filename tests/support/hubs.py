@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager
 from hushfind.blind.query_session import QuerySession
 from hushfind.hub.crawl.frontier.leasing import LOCAL
 from hushfind.hub.hub import open_hub
+from hushfind.hub.limits import DEFAULT_LIMITS
 from hushfind.hub.storage.home import occupy
 from hushfind.query.parser import parse
 from hushfind.settings import Settings
@@ -25,10 +26,10 @@ class Clock:
 
 
 @asynccontextmanager
-async def hub_on(folder, clock=None, **deployment):
+async def hub_on(folder, clock=None, limits=DEFAULT_LIMITS, **deployment):
     settings = Settings(data=folder, **{"database_url": None, "redis_url": None} | deployment)
     with occupy(DataFolder(settings.data), settings.s3_url) as home:
-        async with open_hub(settings, home, clock or Clock()) as hub:
+        async with open_hub(settings, home, clock or Clock(), limits=limits) as hub:
             yield hub
 
 

@@ -1,0 +1,35 @@
+"""The sizes and intervals that the hub works by. They are not settings: only tests pass others."""
+
+from dataclasses import dataclass
+
+from hushfind.wire.work import LEASE_SECONDS
+
+
+@dataclass(frozen=True)
+class Limits:
+    """`open_hub` takes one of these, and hands it to the parts."""
+
+    # The pause between two runs of each background job.
+    index_seconds: float = 3  # A new document wakes the indexer sooner.
+    publish_seconds: float = 1
+    detect_changes_seconds: float = 2
+
+    # A commit's cost grows with its terms, and twice the documents have only 60% more terms.
+    batch_documents: int = 3000
+    # An import that runs further ahead of the index pushes its own files out of the page cache.
+    ahead_documents: int = 12_000
+    pace_seconds: float = 0.2  # How often a waiting import checks the index's backlog.
+
+    # Above this, a snapshot build and an indexing batch together would come near 1 GB.
+    exclusive_build_passages: int = 200_000
+    # Above this, an idle child process's memory is worth the second that a new one takes to start.
+    large_passages: int = 500_000
+    # Below this, a visitor can cheaply download a whole snapshot again, so no base is kept.
+    min_base_passages: int = 2000
+    packed_documents: int = 2000  # A site with this many has its small files put in packs.
+
+    lease_seconds: float = LEASE_SECONDS
+    restart_grace_seconds: float = 12  # For workers to renew their leases after the hub restarts.
+
+
+DEFAULT_LIMITS = Limits()

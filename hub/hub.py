@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, func, select, true
 
 from hushfind import __version__
 from hushfind.errors import DamagedError, DamagedFileError, HushfindError, UnavailableError
-from hushfind.hub.api.auth import Auth
+from hushfind.hub.auth import Auth
 from hushfind.hub.cluster.leadership import Announcer, begin_term
 from hushfind.hub.crawl.capabilities import Ability, Capabilities
 from hushfind.hub.crawl.frontier.leasing import Leasing

@@ -8,10 +8,10 @@ from starlette.types import Message
 
 from hushfind.app.server.reverse_proxy import Call, Upstream
 from hushfind.errors import AccessError, DamagedError, UnavailableError
-from hushfind.hub.api.auth import bearer, is_from_outside
 from hushfind.hub.api.bodies import Streamed, capped, received
 from hushfind.hub.api.endpoints import Endpoint
 from hushfind.hub.api.spools import SEARCHES, Spool
+from hushfind.hub.auth import bearer, is_from_outside
 from hushfind.hub.cluster.follower import Follower
 from hushfind.wire.work import RELEASE_HEADER
 

@@ -31,8 +31,8 @@ from hushfind.errors import (
     RateError,
     ReaderKeyError,
 )
-from hushfind.hub.api.auth import host_name
 from hushfind.hub.api.fair_queue import visitor
+from hushfind.hub.auth import host_name
 from hushfind.settings import Settings
 
 POLICY = (

@@ -10,7 +10,7 @@ from starlette.datastructures import Headers
 from starlette.types import Scope
 
 from hushfind.errors import RateError
-from hushfind.hub.api.auth import PROXY_HEADERS
+from hushfind.hub.auth import PROXY_HEADERS
 from hushfind.settings import Settings
 
 MINUTE = 60

@@ -21,11 +21,11 @@ from hushfind.app.server.problem_page import for_reader
 from hushfind.app.server.reverse_proxy import Call, Upstream
 from hushfind.errors import UnavailableError
 from hushfind.hub.api import ENDPOINTS
-from hushfind.hub.api.auth import is_from_outside, offered_key
 from hushfind.hub.api.bodies import Streamed, capped, received
 from hushfind.hub.api.endpoints import SMALL_BODY_BYTES
 from hushfind.hub.api.fair_queue import Turns
 from hushfind.hub.api.spools import SEARCHES, UPLOADS
+from hushfind.hub.auth import is_from_outside, offered_key
 
 PATIENCE_SECONDS = 60
 PAGE_PATIENCE_SECONDS = 5

@@ -19,10 +19,10 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from hushfind.errors import DamagedError, DamagedFileError, InputError, NotFoundError
-from hushfind.hub.api.auth import Access
 from hushfind.hub.api.bodies import capped, received, spooled
 from hushfind.hub.api.fair_queue import Turns
 from hushfind.hub.api.spools import DOWNLOADS, SEARCHES, Spool
+from hushfind.hub.auth import Access
 from hushfind.hub.hub import Hub
 from hushfind.wire import checked
 from hushfind.wire.work import RELEASE_HEADER

@@ -199,7 +199,7 @@ class DocumentStore:
     async def delete(self, url: str) -> None:
         """Remove a document at a program's request."""
         if not await self._database.write(self.remove, stored_url(url)):
-            raise _unknown(url)
+            raise not_found(url)
 
     async def read(self, url: str) -> StoredDocument:
         """Return a URL's current document."""
@@ -210,7 +210,7 @@ class DocumentStore:
     async def row(self, url: str) -> Record:
         """Return a URL's row of `documents`."""
         if not (row := await self._database.read(current, stored_url(url))):
-            raise _unknown(url)
+            raise not_found(url)
         return row
 
     async def page(self, site_id: int | None, after: int, limit: int) -> DocumentList:
@@ -313,5 +313,5 @@ def stored_url(text: str) -> str:
     return f"{url}#{fragment}" if fragment else url
 
 
-def _unknown(url: str) -> NotFoundError:
+def not_found(url: str) -> NotFoundError:
     return NotFoundError(f"No document has the URL {url[:200]!r}. List them to see their URLs.")

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar, TypeVarTuple, cast, overload
 
 from sqlalchemy import (
     URL,
@@ -18,6 +18,7 @@ from sqlalchemy import (
     Engine,
     Executable,
     Row,
+    Select,
     Table,
     bindparam,
     create_engine,
@@ -35,6 +36,7 @@ from hushfind.errors import DamagedError, InputError, UnavailableError
 from hushfind.hub.storage import mysql
 from hushfind.hub.storage.sql_lock import SqlLock
 from hushfind.sql.migrating import migrate
+from hushfind.sql.rows import R, TypedTable
 from hushfind.sql.tables import state
 
 # SQLite takes 32,766 parameters in one statement.
@@ -44,7 +46,8 @@ LONG_READERS = 2
 
 P = ParamSpec("P")
 T = TypeVar("T")
-Record = Row[*tuple[Any, ...]]
+Ts = TypeVarTuple("Ts")
+Record = Any
 
 
 class _Pool:
@@ -181,8 +184,12 @@ class Database:
                 await asyncio.wait([writing])  # The turn lasts as long as the transaction.
                 raise
 
-    async def rows(self, query: Executable) -> list[Record]:
-        """Return the rows of one query."""
+    @overload
+    async def rows(self, query: Select[*Ts]) -> list[Row[*Ts]]: ...
+    @overload
+    async def rows(self, query: Executable, row_type: type[R]) -> list[R]: ...
+    async def rows(self, query: Executable, row_type: object = None) -> list[Any]:
+        """Return the rows of one query. Give their type if they are from one table."""
         return await self.read(lambda connection: list(connection.execute(query)))
 
     async def _write(
@@ -219,24 +226,38 @@ class ReadOnlyDatabase(Database):
         raise UnavailableError("Only the hub that leads writes. Try again shortly.")
 
 
-def get(connection: Connection, table: Table, key: object) -> Record | None:
+def fetch_all(connection: Connection, query: Executable, _: type[R], /, **bound: object) -> list[R]:
+    """Return a query's rows as rows of one table. They have only the columns that it selects."""
+    return cast("list[R]", connection.execute(query, bound).all())
+
+
+def fetch_first(
+    connection: Connection, query: Executable, _: type[R], /, **bound: object
+) -> R | None:
+    """Return the first row that `fetch_all` would, if there is one."""
+    return cast("R | None", connection.execute(query, bound).first())
+
+
+def get(connection: Connection, table: TypedTable[P, R], key: object) -> R | None:
     """Return the row with this id, if there is one."""
-    return connection.execute(_by_id(table)["get"], {"key": key}).first()
+    return cast("R | None", connection.execute(_by_id(table)["get"], {"key": key}).first())
 
 
-def one(connection: Connection, table: Table, key: object) -> Record:
+def one(connection: Connection, table: TypedTable[P, R], key: object) -> R:
     """Return the row with this id, which must exist."""
-    return connection.execute(_by_id(table)["get"], {"key": key}).one()
+    return cast("R", connection.execute(_by_id(table)["get"], {"key": key}).one())
 
 
-def add(connection: Connection, table: Table, /, **values: object) -> int:
+def add(connection: Connection, table: TypedTable[P, R], /, *_: P.args, **values: P.kwargs) -> int:
     """Insert a row, and return the id that the database gave it."""
     return connection.execute(_by_id(table)["add"], values).lastrowid
 
 
-def change(connection: Connection, table: Table, key: object, /, **values: object) -> None:
+def change(
+    connection: Connection, table: TypedTable[P, R], key: object, /, *_: P.args, **values: P.kwargs
+) -> None:
     """Set columns of the row with this id."""
-    connection.execute(_by_id(table)["change"], values | {"key": key})
+    connection.execute(_by_id(table)["change"], {**values, "key": key})
 
 
 def drop(connection: Connection, table: Table, key: object) -> None:

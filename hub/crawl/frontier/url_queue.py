@@ -55,6 +55,7 @@ IS_RELEASED = (urls.c.state == State.HELD) & ~exists().where(
 
 REQUEUED: dict[str, Any] = {"state": State.QUEUED, "attempts": 0, "revisit_at": None}
 UNCONDITIONAL: dict[str, Any] = {"etag": None, "last_modified": None}
+NOT_HELD: dict[str, Any] = {"held": None, "ocr_pages": 0}
 AFRESH = UNCONDITIONAL | {"baseline": True}  # What turns up now was there all along.
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import zstandard
 
 from hushfind.fetcher.convert import error_pages
-from hushfind.fetcher.convert.conversion import Conversion, Source
+from hushfind.fetcher.convert.conversion import Conversion, SourceFile
 from hushfind.fetcher.convert.formats import convert
 from hushfind.fetcher.convert.robots_directives import rules_for_us
 from hushfind.fetcher.convert.sitemaps import read_list
@@ -41,7 +41,7 @@ class EncodedReport:
 class Download:
     """What waits to be converted."""
 
-    source: Source
+    source: SourceFile
     directives: list[str]
     render: Render = "never"
     rendered: bytes | None = None  # What a browser made of it, to convert in its place.
@@ -58,7 +58,7 @@ def pack(report: Report) -> EncodedReport:
 
 def warm_up() -> None:
     """Have a child process import the commonest converter."""
-    convert(Source("http://localhost/", "text/html", b"<p>"))
+    convert(SourceFile("http://localhost/", "text/html", b"<p>"))
 
 
 def convert_and_pack(report: Report, download: Download) -> EncodedReport:
@@ -83,14 +83,14 @@ def convert_and_pack(report: Report, download: Download) -> EncodedReport:
     if report.status:  # A file in a folder is what it is, whatever it says.
         error_pages.check_wall(source, conversion.document)
         if not (report.needs_browser and conversion.needs_browser):
-            error_pages.check_presence(conversion.document)
+            error_pages.check_soft_error(conversion.document)
     original = _compressed(download.source.data) if report.document else None
     return EncodedReport(
         pack(report).report, original, conversion.screenshot, is_page, report.needs_browser
     )
 
 
-def _name_forbidden(report: Report, plain: Source, url: str) -> None:
+def _name_forbidden(report: Report, plain: SourceFile, url: str) -> None:
     """Fail a page that its scripts could not fill, and mark one that they may have left short."""
     cause = f"robots.txt forbids {url[:200]}, which its scripts ask for. Ask its owner to allow it."
     shell = convert(plain)
@@ -101,7 +101,7 @@ def _name_forbidden(report: Report, plain: Source, url: str) -> None:
         report.note = FetchError("forbidden-script", f"Some may be missing: {cause}").failure
 
 
-def convert_and_pack_image(report: Report, source: Source, showing: Showing) -> EncodedReport:
+def convert_and_pack_image(report: Report, source: SourceFile, showing: Showing) -> EncodedReport:
     """Complete the report with an image that a page shows. Its bytes are not kept."""
     from hushfind.fetcher.convert.thumbnails import (
         convert_shown,  # Loaded when needed, as converters are.

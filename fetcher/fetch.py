@@ -16,9 +16,9 @@ import aiohttp
 from hushfind.fetcher import folder
 from hushfind.fetcher.browser import Renderer
 from hushfind.fetcher.browser.permissions import Permissions, RobotsCache
-from hushfind.fetcher.convert.conversion import Source
+from hushfind.fetcher.convert.conversion import SourceFile
 from hushfind.fetcher.convert.formats import check_type
-from hushfind.fetcher.convert.ocr import Reader
+from hushfind.fetcher.convert.ocr.reader import OcrReader
 from hushfind.fetcher.convert.robots_directives import rules_for_us
 from hushfind.fetcher.convert.sitemaps import may_be_list
 from hushfind.fetcher.encoded_report import (
@@ -77,7 +77,7 @@ class Fetcher:
         conversion_seconds: float = CONVERSION_SECONDS,
     ) -> None:
         self._hub, self._downloader, self._converters = hub, downloader, converters
-        self._renderer, self._reader = renderer, Reader(converters)
+        self._renderer, self._reader = renderer, OcrReader(converters)
         self._robots = RobotsCache(downloader)
         self._conversion_seconds = conversion_seconds
         self._browser_rests_until = 0.0
@@ -247,5 +247,5 @@ async def _receive(response: aiohttp.ClientResponse, body: Body, max_bytes: int)
         body.add(chunk, max_bytes)
 
 
-def _source(lease: Lease, content_type: str, body: Body) -> Source:
-    return Source(lease.url, content_type, body.data(), lease.link_text, tuple(lease.languages))
+def _source(lease: Lease, content_type: str, body: Body) -> SourceFile:
+    return SourceFile(lease.url, content_type, body.data(), lease.link_text, tuple(lease.languages))

@@ -14,7 +14,7 @@ from pathlib import Path
 from hushfind.errors import AccessError, HushfindError, InputError, UnavailableError
 from hushfind.fetcher.browser import Renderer
 from hushfind.fetcher.capacity import own_capacity
-from hushfind.fetcher.convert.ocr import has_tesseract
+from hushfind.fetcher.convert.ocr.tesseract import has_tesseract
 from hushfind.fetcher.encoded_report import pack, warm_up
 from hushfind.fetcher.failures import FetchError
 from hushfind.fetcher.fetch import Fetcher

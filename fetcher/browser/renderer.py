@@ -14,7 +14,7 @@ from aiohttp.abc import AbstractResolver
 from hushfind.fetcher.browser.limits import Limits
 from hushfind.fetcher.browser.program import find_chromium
 from hushfind.fetcher.browser.rendered import Allows, Rendered
-from hushfind.fetcher.convert.conversion import Source
+from hushfind.fetcher.convert.conversion import SourceFile
 from hushfind.fetcher.failures import FetchError
 from hushfind.fetcher.http.proxy import OutboundProxy
 
@@ -55,7 +55,7 @@ class Renderer:
         return find_chromium(self._program) is not None
 
     async def render(
-        self, source: Source, private_origin: str | None, allows: Allows | None = None
+        self, source: SourceFile, private_origin: str | None, allows: Allows | None = None
     ) -> Rendered:
         """Run the page's scripts, which may reach public addresses and `private_origin`.
 

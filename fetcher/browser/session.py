@@ -12,7 +12,7 @@ from hushfind.fetcher.browser.limits import Limits
 from hushfind.fetcher.browser.proxy import Proxy
 from hushfind.fetcher.browser.rendered import Allows, Rendered
 from hushfind.fetcher.browser.tab import Tab, new_profile
-from hushfind.fetcher.convert.conversion import Source
+from hushfind.fetcher.convert.conversion import SourceFile
 from hushfind.fetcher.failures import FetchError
 from hushfind.fetcher.http.proxy import OutboundProxy
 
@@ -48,7 +48,7 @@ class Session:
             self.chromium.kill_browser()
 
     async def render(
-        self, source: Source, private_origin: str | None, allows: Allows | None
+        self, source: SourceFile, private_origin: str | None, allows: Allows | None
     ) -> Rendered:
         self._pages += 1
         browser = await self.chromium.browser()
@@ -70,7 +70,7 @@ class Session:
         return rendered
 
     async def _read(
-        self, browser: Browser, proxy: Proxy, source: Source, allows: Allows | None
+        self, browser: Browser, proxy: Proxy, source: SourceFile, allows: Allows | None
     ) -> Rendered:
         try:
             async with asyncio.timeout(self._limits.page_seconds):

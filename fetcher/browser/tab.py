@@ -13,7 +13,7 @@ from playwright.async_api import Browser, BrowserContext, Error, Page, Request, 
 from hushfind.fetcher.browser import dom
 from hushfind.fetcher.browser.proxy import HOST, USER, Proxy
 from hushfind.fetcher.browser.rendered import Allows, Rendered
-from hushfind.fetcher.convert.conversion import Source
+from hushfind.fetcher.convert.conversion import SourceFile
 from hushfind.fetcher.convert.screenshots import small_webp
 from hushfind.fetcher.failures import FetchError
 from hushfind.fetcher.http.download import USER_AGENT
@@ -47,7 +47,7 @@ async def new_profile(browser: Browser, proxy: Proxy) -> BrowserContext:
 class Tab:
     """Follows what a page asks for, to tell when it has settled."""
 
-    def __init__(self, page: Page, source: Source, allows: Allows | None) -> None:
+    def __init__(self, page: Page, source: SourceFile, allows: Allows | None) -> None:
         self._allows = allows
         self._page = page
         self._source = source

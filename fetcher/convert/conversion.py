@@ -1,6 +1,8 @@
 """What every converter is given, and what it gives back."""
 
+import re
 from dataclasses import dataclass, field
+from datetime import date
 from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
@@ -11,9 +13,12 @@ from hushfind.fetcher.failures import FetchError
 from hushfind.wire.documents import MAX_LABEL_LENGTH, MAX_TEXT_LENGTH, Document
 from hushfind.wire.work import Failure, Showing
 
+MAX_HEADING_LENGTH = 500  # A longer one is a paragraph that is styled as a heading.
+LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}(?:-[A-Za-z0-9]{2,8}){0,3}(?![A-Za-z])")
+
 
 @dataclass(frozen=True)
-class Source:
+class SourceFile:
     """A downloaded or local file. A large one stays on disk."""
 
     url: str
@@ -28,6 +33,15 @@ class Source:
     def content(self) -> bytes:
         """All of it, in memory."""
         return self.data if isinstance(self.data, bytes) else self.data.read_bytes()
+
+    @property
+    def size(self) -> int:
+        return len(self.data) if isinstance(self.data, bytes) else self.data.stat().st_size
+
+    def head(self, size: int) -> bytes:
+        """Return the first bytes."""
+        with self.open() as file:
+            return file.read(size)
 
     def open(self) -> BinaryIO:
         """Return it as a file to read."""
@@ -50,7 +64,7 @@ class Conversion:
     directives: list[str] = field(default_factory=list)
     """What it asks of crawlers, in the syntax of `X-Robots-Tag`."""
     link_texts: dict[str, str] = field(default_factory=dict)
-    """For links to files, which may need it as a title."""
+    """The text of each link to a file, which may need it as a title."""
     anchors: dict[str, list[str]] = field(default_factory=dict)
     """For each link, the texts that say something of where it leads."""
     images: list[Showing] = field(default_factory=list)
@@ -66,6 +80,19 @@ class Conversion:
 def label(text: str | None) -> str | None:
     """Return the text as one line that fits a title or the like, or None if it is blank."""
     return " ".join((text or "").split())[:MAX_LABEL_LENGTH] or None
+
+
+def language_tag(text: str | None) -> str | None:
+    """Return the tag, such as `fr-CA`, that the text begins with."""
+    return tag[0] if (tag := LANGUAGE_TAG.match(text or "")) else None
+
+
+def iso_day(timestamp: str) -> date | None:
+    """Return the day of an ISO 8601 date or time, or None if it is neither."""
+    try:
+        return date.fromisoformat(timestamp[:10])
+    except ValueError:
+        return None
 
 
 def join_lines(lines: list[str]) -> str:

@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from io import StringIO
 from itertools import islice
 
-from hushfind.fetcher.convert.conversion import Conversion, Source, join_lines
-from hushfind.fetcher.convert.plain import MAX_TITLE_LENGTH, tidy
-from hushfind.fetcher.convert.titles import choose_title
+from hushfind.fetcher.convert.conversion import Conversion, SourceFile, join_lines
+from hushfind.fetcher.convert.plain import tidy
+from hushfind.fetcher.convert.titles import MAX_TITLE_LENGTH, choose_title
 from hushfind.wire.documents import MAX_TEXT_LENGTH, Document
 
 SEPARATORS = "\t;,|"
@@ -23,7 +23,7 @@ _DECLARATION = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*[\r\n]', re.IGNORECASE)
 _KEPT_AS_TEXT = re.compile(r'(?<!\S)="([^"]*)"')  # ="00501" stops Excel dropping the zeros.
 
 
-def convert_delimited(source: Source) -> Conversion:
+def convert_delimited(source: SourceFile) -> Conversion:
     csv.field_size_limit(MAX_TEXT_LENGTH)
     text = source.decode()
     if declared := _DECLARATION.match(text):

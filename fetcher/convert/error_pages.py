@@ -1,4 +1,4 @@
-"""Answers that stand in for a page: bot walls, and "not found" or "back soon" with status 200.
+"""Detects bot walls, soft 404s and maintenance notices, which are served in place of a page.
 
 A wrong verdict loses a real page, so only what is unmistakable counts: a wall's own headers or
 code, or a short page whose title or opening heading says nothing else. Walls are never evaded.
@@ -8,14 +8,14 @@ import html
 import re
 from collections.abc import Mapping
 
-from hushfind.fetcher.convert.conversion import Source
+from hushfind.fetcher.convert.conversion import SourceFile
 from hushfind.fetcher.failures import FetchError
 from hushfind.wire.documents import Document
 
 MAX_NOTICE_CHARACTERS = 1000
 MAX_WALL_BYTES = 262_144
 WALL_STATUSES = (401, 403, 405, 429, 503)
-"""Those whose body may show a wall."""
+"""The error statuses whose body may be a bot wall."""
 
 _WALL_HEADERS = {
     "cf-mitigated": "Cloudflare",
@@ -80,7 +80,7 @@ _WORD = re.compile(r"\w+")
 
 
 def check_headers(status: int, headers: Mapping[str, str]) -> None:
-    """Raise if a wall has signed the answer. Names are in lower case."""
+    """Raise if a header shows that a bot wall answered. Names are in lower case."""
     for name, wall in _WALL_HEADERS.items():
         if name in headers:
             raise _blocked(wall)
@@ -90,7 +90,7 @@ def check_headers(status: int, headers: Mapping[str, str]) -> None:
         raise _blocked("Akamai")
 
 
-def check_refusal(body: bytes) -> None:
+def check_error_body(body: bytes) -> None:
     """Raise if the body of an error is a wall."""
     markup = body.decode(errors="replace")
     _check_code(markup, "")
@@ -98,18 +98,17 @@ def check_refusal(body: bytes) -> None:
         raise _blocked("a captcha")
 
 
-def check_wall(source: Source, document: Document | None) -> None:
+def check_wall(source: SourceFile, document: Document | None) -> None:
     """Raise if a page that came as a success is a wall. One that redirects has no document."""
     if document and not _is_short_page(document):
         return
-    with source.open() as file:
-        markup = file.read(MAX_WALL_BYTES).decode(errors="replace")
+    markup = source.head(MAX_WALL_BYTES).decode(errors="replace")
     _check_code(markup, document.text if document else "")
     if document and _says(_WALL, _headlines(document)):
         raise _blocked("a captcha")
 
 
-def check_presence(document: Document | None) -> None:
+def check_soft_error(document: Document | None) -> None:
     """Raise if a page only says that it is missing, or that its site is down."""
     if not (document and _is_short_page(document)):
         return

@@ -9,60 +9,57 @@ import codecs
 import pkgutil
 import re
 from dataclasses import dataclass
-from pathlib import Path
 
-from hushfind.fetcher.convert.conversion import Conversion, Source
+from hushfind.fetcher.convert.conversion import Conversion, SourceFile
 from hushfind.fetcher.failures import FetchError
 
 HEAD_BYTES = 1024
 
 
 @dataclass(frozen=True)
-class _Kind:
-    converter: str
+class _Format:
+    converter: str  # As `module:function`, within this folder.
     max_megabytes: int
     endings: str
-    media_types: str
-    """A pattern."""
-    signature: bytes | None = None
-    """A pattern that every file of a binary kind begins with."""
+    media_types: str  # A regular expression.
+    magic: bytes | None = None  # Matches the first bytes of every file of a binary format.
 
 
-_PDF = _Kind(
-    "pdf:convert_pdf",
+_PDF = _Format(
+    "pdf.reading:convert_pdf",
     500,
     "pdf",
     r"application/(x-)?pdf",
     # Readers allow stray bytes first, but a text that speaks of "%PDF-1.7" is not one.
     rb"(\xef\xbb\xbf)?\s*%PDF-|.*%PDF-\d\.\d *[\r\n]+(%[\x80-\xff]|\d+ 0 obj)",
 )
-_IMAGE = _Kind(
+_IMAGE = _Format(
     "images:convert_image",
     100,
     "png jpg jpeg tif tiff gif bmp webp",
     r"image/(png|p?jpe?g|tiff|gif|bmp|webp)",
     rb"\x89PNG|\xff\xd8\xff|II[*+]\0|MM\0[*+]|GIF8[79]a|BM.{4}\0{4}|RIFF.{4}WEBP",
 )
-_OFFICE = _Kind(
+_OFFICE = _Format(
     "office.file:convert_office",
     200,
     "doc docx docm xls xlsx xlsm ppt pptx pptm pps ppsx odt ods odp rtf",
     r"(application|text)/(msword|rtf|vnd\.(ms-(word|excel|powerpoint)|openxmlformats|oasis).*)",
     rb"PK\x03\x04|\xd0\xcf\x11\xe0|\s*\{\\rtf",
 )
-_HTML = _Kind("html.page:convert_html", 64, "html htm", r"text/html")
-_XHTML = _Kind("html.page:convert_xhtml", 64, "xhtml", r"application/xhtml\+xml")
-_CSV = _Kind(
+_HTML = _Format("html.page:convert_html", 64, "html htm", r"text/html")
+_XHTML = _Format("html.page:convert_xhtml", 64, "xhtml", r"application/xhtml\+xml")
+_CSV = _Format(
     "delimited:convert_delimited",
     50,
     "csv tsv",
     r"(text|application)/(x-)?(csv|(comma|tab)-separated-values)",
 )
-_MARKDOWN = _Kind("markdown:convert_markdown", 5, "md markdown", r"text/(x-)?markdown")
-_PLAIN = _Kind("plain:convert_plain", 50, "txt text", r"text/plain")
+_MARKDOWN = _Format("markdown:convert_markdown", 5, "md markdown", r"text/(x-)?markdown")
+_PLAIN = _Format("plain:convert_plain", 50, "txt text", r"text/plain")
 
-_KINDS = (_PDF, _IMAGE, _OFFICE, _HTML, _XHTML, _CSV, _MARKDOWN, _PLAIN)
-_BY_ENDING = {ending: kind for kind in _KINDS for ending in kind.endings.split()}
+_FORMATS = (_PDF, _IMAGE, _OFFICE, _HTML, _XHTML, _CSV, _MARKDOWN, _PLAIN)
+_BY_ENDING = {ending: kind for kind in _FORMATS for ending in kind.endings.split()}
 _UNREADABLE_TYPE = re.compile(
     r"(video|audio|font|model)/.*|text/css|image/(svg\+xml|x-icon|vnd\.microsoft\.icon)"
     r"|(text|application)/(x-)?(java|ecma)script"
@@ -86,29 +83,26 @@ def check_type(content_type: str, url: str) -> None:
         raise _unsupported(media_type)
 
 
-def convert(source: Source) -> Conversion:
+def convert(source: SourceFile) -> Conversion:
     """Return what a file holds, or raise a `FetchError` that says why it cannot be read."""
-    with source.open() as file:
-        head = file.read(HEAD_BYTES)
-    kind = _signed_kind(head) or _text_kind(source, head)
-    size = source.data.stat().st_size if isinstance(source.data, Path) else len(source.data)
-    if size > kind.max_megabytes * 1_000_000:
+    head = source.head(HEAD_BYTES)
+    kind = _binary_format(head) or _text_format(source, head)
+    if source.size > kind.max_megabytes * 1_000_000:
         detail = f"It is over {kind.max_megabytes} MB, the limit for its type. Split it into parts."
         raise FetchError("too-large", detail)
     conversion: Conversion = pkgutil.resolve_name(f"{__package__}.{kind.converter}")(source)
     return conversion
 
 
-def _signed_kind(head: bytes) -> _Kind | None:
+def _binary_format(head: bytes) -> _Format | None:
     # PDF comes last: an archive may hold one, uncompressed, within its first bytes.
-    signed = (kind for kind in reversed(_KINDS) if kind.signature)
-    return next((kind for kind in signed if re.match(kind.signature or b"", head, re.S)), None)
+    return next((f for f in reversed(_FORMATS) if f.magic and re.match(f.magic, head, re.S)), None)
 
 
-def _text_kind(source: Source, head: bytes) -> _Kind:
-    """Return the kind of a file that has no signature, and so is either text or unreadable."""
+def _text_format(source: SourceFile, head: bytes) -> _Format:
+    """Return the format of a file that has no magic number, and so is either text or unreadable."""
     media_type, ending = _media_type(source.content_type), _ending(source.url)
-    served = next((kind for kind in _KINDS if re.fullmatch(kind.media_types, media_type)), None)
+    served = next((kind for kind in _FORMATS if re.fullmatch(kind.media_types, media_type)), None)
     named = _BY_ENDING.get(ending)
     claimed = served or named
     if claimed is _XHTML:
@@ -116,14 +110,14 @@ def _text_kind(source: Source, head: bytes) -> _Kind:
     if _MARKUP.match(head):
         return _HTML
     if served is not _HTML and _is_binary(head, source.content_type):
-        raise _damaged() if claimed and claimed.signature else _unsupported("this type of file")
+        raise _damaged() if claimed and claimed.magic else _unsupported("this type of file")
     # Servers call any text plain or HTML, and Windows calls CSV an Excel file.
     if named in (_CSV, _MARKDOWN) and (served is not _HTML or b"<" not in head):
         return served if served in (_CSV, _MARKDOWN) else named
     if claimed is _OFFICE and head and (ending in ("xls", "doc") or "ms-excel" in media_type):
         # Many programs export text or a bare table under a name that makes Office open it.
         return _HTML if head.lstrip().startswith(b"<") else _PLAIN if ending == "doc" else _CSV
-    if claimed and claimed.signature:
+    if claimed and claimed.magic:
         raise _damaged()
     if claimed is None and media_type:
         raise _unsupported(media_type)

@@ -2,8 +2,6 @@
 
 import re
 from collections import Counter
-from contextlib import suppress
-from datetime import date
 from itertools import pairwise
 
 import regex
@@ -11,8 +9,14 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from selectolax.lexbor import LexborHTMLParser
 
-from hushfind.fetcher.convert.conversion import Conversion, Source, join_lines, label
-from hushfind.fetcher.convert.html.metadata import LANGUAGE_TAG
+from hushfind.fetcher.convert.conversion import (
+    Conversion,
+    SourceFile,
+    iso_day,
+    join_lines,
+    label,
+    language_tag,
+)
 from hushfind.fetcher.convert.html.text import lines_and_headings
 from hushfind.fetcher.convert.titles import choose_title
 from hushfind.wire.documents import Document
@@ -26,13 +30,12 @@ _TASK_BOX = re.compile(r"(?<=<li>)(\n<p>)?\[[ xX]] ")
 _FILTERED_TAG = re.compile(r"<(?=/?(?:title|textarea|xmp|iframe|no(?:embed|frames)|plaintext)\b)")
 
 
-def convert_markdown(source: Source) -> Conversion:
+def convert_markdown(source: SourceFile) -> Conversion:
     fields, body = _split_front_matter("\n".join(source.decode().splitlines()))
     tree = LexborHTMLParser(_render(body))
     tree.strip_tags(["script", "style"])
     lines, headings = lines_and_headings(tree.body) if tree.body else ([], [])
     first_heading = lines[headings[0].line] if headings else None
-    language = LANGUAGE_TAG.match(fields.get("lang") or fields.get("language", ""))
     # A heading that opens the file is its author's title, and better than any link's text.
     opening = first_heading if headings and headings[0].line == 0 else None
     document = Document(
@@ -41,8 +44,8 @@ def convert_markdown(source: Source) -> Conversion:
         headings=headings,
         description=label(fields.get("description")),
         author=label(fields.get("author")),
-        language=language[0] if language else None,
-        published=_day(fields.get("date", "")),
+        language=language_tag(fields.get("lang") or fields.get("language")),
+        published=iso_day(fields.get("date", "")),
         type="md",
     )
     return Conversion(document)
@@ -71,9 +74,3 @@ def _render(text: str) -> str:
 def _anchor(inline: Token) -> str:
     words = (each.content for each in inline.children or [] if each.type in ("text", "code_inline"))
     return _NOT_IN_ANCHOR.sub("", "".join(words).lower()).replace(" ", "-")
-
-
-def _day(timestamp: str) -> date | None:
-    with suppress(ValueError):
-        return date.fromisoformat(timestamp[:10])
-    return None

@@ -14,7 +14,7 @@ from itertools import islice
 
 from lxml import etree
 
-from hushfind.fetcher.convert.conversion import Source
+from hushfind.fetcher.convert.conversion import SourceFile
 from hushfind.fetcher.failures import FetchError
 from hushfind.urls import resolve
 from hushfind.wire.work import MAX_LINKS, Entry
@@ -43,14 +43,13 @@ class UrlList:
     is_feed: bool = False
 
 
-def may_be_list(source: Source) -> bool:
+def may_be_list(source: SourceFile) -> bool:
     """Say from its first bytes whether a download is worth giving to `read_list`."""
-    with source.open() as file:
-        head = file.read(HEAD_BYTES)
+    head = source.head(HEAD_BYTES)
     return head.startswith(GZIP) or _begins_list(head, source.url)
 
 
-def read_list(source: Source) -> UrlList | None:
+def read_list(source: SourceFile) -> UrlList | None:
     """Return what a sitemap or feed lists, or None if the download is neither."""
     if not _begins_list(_unpacked(source, HEAD_BYTES), source.url):
         return None
@@ -75,9 +74,8 @@ def _begins_list(head: bytes, url: str) -> bool:
     return bool(_ROOT.match(text) or (_URL.match(text) and "sitemap" in url.lower()))
 
 
-def _unpacked(source: Source, most_bytes: int) -> bytes:
-    with source.open() as file:
-        data = file.read(MAX_BYTES + 1)
+def _unpacked(source: SourceFile, most_bytes: int) -> bytes:
+    data = source.head(MAX_BYTES + 1)
     try:
         for _ in range(MAX_GZIP_LAYERS):
             if data.startswith(GZIP):

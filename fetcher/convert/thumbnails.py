@@ -7,9 +7,9 @@ from io import BytesIO
 import numpy as np
 from PIL import Image, ImageOps, features
 
-from hushfind.fetcher.convert.conversion import Source
+from hushfind.fetcher.convert.conversion import SourceFile
 from hushfind.fetcher.convert.html.figures import MIN_SIDE_PIXELS
-from hushfind.fetcher.convert.images import on_paper, open_image
+from hushfind.fetcher.convert.images import flattened, open_image
 from hushfind.fetcher.failures import FetchError
 from hushfind.index.cards import CARD_BYTES, Card
 from hushfind.wire.documents import MAX_THUMBNAIL_LENGTH, Document, Picture
@@ -17,28 +17,28 @@ from hushfind.wire.work import Showing
 
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", *["AVIF"] * ("avif" in features.get_supported()))
 MIN_PIXELS = 129 * 129  # Icons come in sizes up to 128.
-MAX_STRETCH = 6  # Of the long side over the short. Beyond it are rules and banners.
+MAX_ASPECT_RATIO = 6  # Longer shapes are rules and banners.
 MIN_CONTRAST = 8  # Between the darkest and the lightest of 256 shades.
 SIDES_PIXELS = (192, 160, 144, 128, 112, 96, 80, 64, 48, 32)
 QUALITIES = (60, 35, 18)
 WORKING_PIXELS = 2 * SIDES_PIXELS[0]
-HASHED_PIXELS, HASHED_WAVES = 32, 8
+HASHED_PIXELS, DCT_FREQUENCIES = 32, 8
 SPARE_BYTES = 40  # For the file's name, which the hub takes for a title that is missing.
 
-_WAVES = np.cos(
-    np.outer(np.arange(HASHED_WAVES), np.arange(HASHED_PIXELS) + 0.5) * np.pi / HASHED_PIXELS
+_DCT = np.cos(
+    np.outer(np.arange(DCT_FREQUENCIES), np.arange(HASHED_PIXELS) + 0.5) * np.pi / HASHED_PIXELS
 )
 
 
-def convert_shown(source: Source, showing: Showing) -> Document:
+def convert_shown(source: SourceFile, showing: Showing) -> Document:
     """Return the document, or raise a `FetchError` if the image is an icon or cannot be read."""
     with open_image(source, FORMATS) as image:
         kind = "jpeg" if image.format == "MPO" else str(image.format).lower()
         short, long = sorted(image.size)
-        if short < MIN_SIDE_PIXELS or short * long < MIN_PIXELS or long > MAX_STRETCH * short:
+        if short < MIN_SIDE_PIXELS or short * long < MIN_PIXELS or long > MAX_ASPECT_RATIO * short:
             raise FetchError("icon", "It has the size of an icon, a rule or a spacer.")
         image.draft(None, (WORKING_PIXELS, WORKING_PIXELS))
-        small = ImageOps.contain(on_paper(image).convert("RGB"), (min(long, WORKING_PIXELS),) * 2)
+        small = ImageOps.contain(flattened(image).convert("RGB"), (min(long, WORKING_PIXELS),) * 2)
     shades = np.asarray(small.convert("L").resize((HASHED_PIXELS,) * 2, Image.Resampling.LANCZOS))
     if np.ptp(shades) < MIN_CONTRAST:
         raise FetchError("icon", "It is all of one shade, as a spacer is.")
@@ -52,7 +52,7 @@ def convert_shown(source: Source, showing: Showing) -> Document:
         language=showing.language,
         type=kind,
         picture=Picture(
-            thumbnail=_fitting(small, card, showing.page),
+            thumbnail=_fitting_thumbnail(small, card, showing.page),
             hash=_perceptual_hash(shades),
             page=showing.page,
             width=width,
@@ -61,7 +61,7 @@ def convert_shown(source: Source, showing: Showing) -> Document:
     )
 
 
-def _fitting(image: Image.Image, card: Card, page: str) -> str:
+def _fitting_thumbnail(image: Image.Image, card: Card, page: str) -> str:
     """Return the largest thumbnail that leaves the card within a table's page."""
     for thumbnail in _thumbnails(image):
         filled = card._replace(picture=(thumbnail, page))
@@ -85,6 +85,6 @@ def _thumbnails(image: Image.Image) -> Iterator[str]:
 
 
 def _perceptual_hash(shades: np.ndarray) -> str:
-    """Return a bit for each of the 64 coarsest cosine waves: whether it is over their median."""
-    waves = _WAVES @ shades @ _WAVES.T
-    return np.packbits(waves > np.median(waves)).tobytes().hex()
+    """Return the pHash: a bit for each of the 64 lowest DCT terms, set if it is over the median."""
+    terms = _DCT @ shades @ _DCT.T
+    return np.packbits(terms > np.median(terms)).tobytes().hex()

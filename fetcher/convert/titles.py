@@ -5,7 +5,9 @@ It is never the file's name, because a document must not depend on where it is k
 
 import re
 
-from hushfind.fetcher.convert.conversion import Source, label
+from hushfind.fetcher.convert.conversion import SourceFile, label
+
+MAX_TITLE_LENGTH = 200  # Of a line of the text that is taken for a title or a heading.
 
 _PLACEHOLDER = re.compile(
     r"""
@@ -41,11 +43,11 @@ _LINK_WORD = re.compile(
 )
 
 
-def choose_title(metadata_title: str | None, source: Source, first_heading: str | None) -> str:
+def choose_title(metadata_title: str | None, source: SourceFile, first_heading: str | None) -> str:
     """Return the first of the three that tells a reader something, or else nothing."""
     if (title := label(metadata_title)) and not is_junk(title):
         return title
-    if (link := label(source.link_text)) and not is_junk(link) and not _only_points(link):
+    if (link := label(source.link_text)) and not is_junk(link) and not _is_generic(link):
         return link
     return label(first_heading) or ""
 
@@ -60,6 +62,6 @@ def is_junk(title: str) -> bool:
     )
 
 
-def _only_points(link_text: str) -> bool:
+def _is_generic(link_text: str) -> bool:
     """Say whether a link says no more than that there is a file, as "Download (2 MB)" does."""
     return all(map(_LINK_WORD.fullmatch, _WORD.findall(_SIZE.sub("", link_text))))

@@ -50,7 +50,7 @@ async def check_success(report: Report, response: aiohttp.ClientResponse) -> Non
     """Raise if the answer, which the report has noted, is a bot wall, an error or only a part."""
     error_pages.check_headers(response.status, report.headers)
     if response.status in error_pages.WALL_STATUSES:
-        error_pages.check_refusal(await _beginning(response))
+        error_pages.check_error_body(await _beginning(response))
     if response.status >= 300:
         raise status_error(response.status)
     if response.status == 206 or _is_part(response.headers.get("Content-Range", "")):

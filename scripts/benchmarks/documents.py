@@ -19,7 +19,7 @@ from statistics import fmean
 import psutil
 from pypdfium2 import PdfDocument
 
-from hushfind.fetcher.convert.conversion import Source
+from hushfind.fetcher.convert.conversion import SourceFile
 from hushfind.fetcher.convert.pdf.reading import draft_pdf
 from scripts.benchmarks.figures import Figure
 from scripts.benchmarks.harness import START_SECONDS, Bench, BenchError, Hushfind, run
@@ -47,7 +47,7 @@ def measure(bench: Bench) -> Iterator[Figure]:
     for file in text_folder.iterdir():
         run([pdftotext, file, os.devnull])
     theirs = pages / (time.monotonic() - started)
-    screenshots = [draft_pdf(Source("", "", file)).screenshot for file in texts + scans]
+    screenshots = [draft_pdf(SourceFile("", "", file)).screenshot for file in texts + scans]
     kilobytes = fmean(len(each) for each in screenshots if each) / 1000
 
     yield Figure("Text PDFs, pages a second", ours, "pdftotext", theirs, at_least=theirs / 2)
@@ -63,7 +63,7 @@ def sample_pdfs(bench: Bench, needs_ocr: bool) -> list[Path]:
 
 def write_copies(sample: Path, folder: Path) -> int:
     """Write different copies of a PDF's text pages, and return how many pages they make."""
-    draft = draft_pdf(Source("", "", sample))
+    draft = draft_pdf(SourceFile("", "", sample))
     indexes = [index for index in range(len(draft.pages)) if index not in draft.unread]
     for copy in range(COPIES):
         name = f"{sample.stem}-{copy}.pdf"

@@ -1,4 +1,4 @@
-"""Which link texts say something of the page that they lead to."""
+"""Anchor texts: link texts that describe their target, unlike "click here" or "next"."""
 
 import re
 from functools import lru_cache
@@ -9,7 +9,7 @@ _ADDRESS = re.compile(r"(?:https?://|www\.)\S*")
 _SIZE = re.compile(r"\d[\d.,]*\s*(?:[kmg]i?[bo]|bytes|octets)\b")
 _WORD = re.compile(r"[^\W\d_]+")
 _CITATION = re.compile(r"\d[-./(]\d")
-_POINTING = re.compile(
+_GENERIC_WORD = re.compile(
     r"next|prev|previous|back|forward|up|top|first|last|older|newer|home|here|there|this|that|it"
     r"|the|a|an|to|of|for|in|on|as|and|click|tap|read|reading|learn|find|out|more|see|also|view|show"
     r"|continue|go|skip|jump|main|content|full|text|story|article|post|posts|page|pages|link"
@@ -23,10 +23,10 @@ _POINTING = re.compile(
 
 @lru_cache(maxsize=20_000)  # Every page of a site has much the same links.
 def anchor(text: str) -> str | None:
-    """Return a link's text in lower case and clipped, or None if it only points or is a URL."""
+    """Return a link's text in lower case and clipped, or None if it is generic or a URL."""
     text = " ".join(_ADDRESS.sub("", text.lower()).split())
     plain = _SIZE.sub("", text)
-    if all(map(_POINTING.fullmatch, _WORD.findall(plain))) and not _CITATION.search(plain):
+    if all(map(_GENERIC_WORD.fullmatch, _WORD.findall(plain))) and not _CITATION.search(plain):
         return None
     if len(text) > MAX_ANCHOR_LENGTH:
         text = text[: MAX_ANCHOR_LENGTH + 1].rsplit(" ", 1)[0][:MAX_ANCHOR_LENGTH]

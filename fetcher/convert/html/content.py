@@ -47,16 +47,16 @@ MIN_TEASERS = 3
 
 
 @dataclass(frozen=True)
-class Size:
-    """An element's text without whitespace, in UTF-8 bytes, which weigh scripts about fairly."""
+class TextSize:
+    """An element's text without whitespace, in UTF-8 bytes: about fair across writing systems."""
 
     prose: int
     linked: int
 
     @classmethod
-    def of(cls, node: LexborNode) -> "Size":
-        linked = _weigh("".join([link.text() for link in node.css("a[href]")]))
-        return cls(max(_weigh(node.text()) - linked, 0), linked)
+    def of(cls, node: LexborNode) -> "TextSize":
+        linked = _text_bytes("".join([link.text() for link in node.css("a[href]")]))
+        return cls(max(_text_bytes(node.text()) - linked, 0), linked)
 
     @property
     def is_mostly_links(self) -> bool:
@@ -79,11 +79,11 @@ def main_content(body: LexborNode, elements: Elements) -> LexborNode:
 
 def is_listing(content: LexborNode) -> bool:
     """Say whether the content mostly points to other pages, by bare links or by teasers."""
-    whole = Size.of(content)
+    whole = TextSize.of(content)
     innermost = content.css("article:not(:has(article))")
     teasers = [node for node in innermost if node.css_first(LINKED_HEADINGS)]
     # The longest may be the story, whose heading links to itself.
-    sizes = sorted(Size.of(node).prose for node in teasers)
+    sizes = sorted(TextSize.of(node).prose for node in teasers)
     is_teasers = len(sizes) >= MIN_TEASERS and sum(sizes[:-1]) * 2 > whole.prose
     return whole.is_mostly_links or is_teasers
 
@@ -103,9 +103,11 @@ def _declared_clutter(
     found = [node for node in parts if _is_declared_clutter(node, within_main)]
     if not found:
         return []
-    whole = Size.of(root)
+    whole = TextSize.of(root)
     most_prose = max(whole.prose / 2, MAX_NOTICE_BYTES)
-    return [node for node in found if (size := Size.of(node)).prose <= most_prose and size != whole]
+    return [
+        node for node in found if (size := TextSize.of(node)).prose <= most_prose and size != whole
+    ]
 
 
 def _named_clutter(
@@ -115,10 +117,10 @@ def _named_clutter(
     found = [node for node in parts if _has_clutter_name(node, within_main)]
     if not found:
         return []
-    whole, heading = Size.of(root), root.css_first("h1")
+    whole, heading = TextSize.of(root), root.css_first("h1")
 
     def is_minor(node: LexborNode) -> bool:
-        size = Size.of(node)
+        size = TextSize.of(node)
         # With no article on the page, its longest list of links is what it is about.
         is_list = whole.prose < MIN_ARTICLE_BYTES and size.linked * 2 > whole.linked
         is_main_part = size.prose * 2 > whole.prose or (is_list and size.linked > whole.prose)
@@ -133,7 +135,7 @@ def _is_declared_clutter(node: LexborNode, within_main: bool) -> bool:
     if node.tag in ("header", "footer"):
         # In an article these hold its title or its notes, and a page's header may hold its title.
         return not (within_main or node.css_first("h1") or _is_in_article(node))
-    return node.tag == "aside" and not within_main and Size.of(node).is_mostly_links
+    return node.tag == "aside" and not within_main and TextSize.of(node).is_mostly_links
 
 
 def _is_hidden_notice(node: LexborNode) -> bool:
@@ -142,12 +144,14 @@ def _is_hidden_notice(node: LexborNode) -> bool:
     hidden = "hidden" in attributes or HIDING_STYLE.search(attributes.get("style") or "")
     is_panel = attributes.get("hidden") == "until-found" or attributes.keys() & {"id", "role"}
     is_page = node.tag in ("body", "main")
-    return bool(hidden) and not (is_panel or is_page) and _weigh(node.text()) < MAX_NOTICE_BYTES
+    return (
+        bool(hidden) and not (is_panel or is_page) and _text_bytes(node.text()) < MAX_NOTICE_BYTES
+    )
 
 
 @lru_cache(maxsize=1000)
-def _suspicion(names: str) -> tuple[bool, bool]:
-    """Say whether classes and an id name clutter, and whether they may."""
+def _match_names(names: str) -> tuple[bool, bool]:
+    """Say whether the classes and id match `CLUTTER_NAME`, and whether `DOUBTFUL_NAME`."""
     words = CAMEL_HUMP.sub("-", DESCRIPTIVE_NAME.sub("", names)).lower()
     return bool(CLUTTER_NAME.search(words)), bool(DOUBTFUL_NAME.search(words))
 
@@ -156,28 +160,28 @@ def _has_clutter_name(node: LexborNode, within_main: bool) -> bool:
     classes = node.attrs.sget("class")
     # A section's id is made from its heading, which may well be "Navigation" or "Credits".
     is_section = node.tag == "section" or "section" in classes.split()
-    named, doubtful = _suspicion(classes if is_section else f"{classes} {node.id or ''}")
+    named, doubtful = _match_names(classes if is_section else f"{classes} {node.id or ''}")
     if named:
-        return not within_main or _is_slight(node)
-    return doubtful and _is_invitation(node)
+        return not within_main or _is_minor_part(node)
+    return doubtful and _is_small_form(node)
 
 
-def _is_slight(node: LexborNode) -> bool:
-    size = Size.of(node)
-    return size.is_mostly_links or size.prose < MAX_NOTICE_BYTES or _is_invitation(node)
+def _is_minor_part(node: LexborNode) -> bool:
+    size = TextSize.of(node)
+    return size.is_mostly_links or size.prose < MAX_NOTICE_BYTES or _is_small_form(node)
 
 
-def _is_invitation(node: LexborNode) -> bool:
+def _is_small_form(node: LexborNode) -> bool:
     """Say whether this is a form with a few words around it."""
-    return node.css_first("form") is not None and Size.of(node).prose < MIN_ARTICLE_BYTES
+    return node.css_first("form") is not None and TextSize.of(node).prose < MIN_ARTICLE_BYTES
 
 
 def _link_columns(root: LexborNode) -> list[LexborNode]:
     """Follow the prose down through the layout, and return the boxes of links passed on the way."""
-    needed = max(Size.of(root).prose * ARTICLE_SHARE, MIN_ARTICLE_BYTES)
+    needed = max(TextSize.of(root).prose * ARTICLE_SHARE, MIN_ARTICLE_BYTES)
     passed: list[LexborNode] = []
     for _ in range(MAX_LAYOUT_DEPTH):
-        children = [(child, Size.of(child)) for child in root.iter() if child.is_element_node]
+        children = [(child, TextSize.of(child)) for child in root.iter() if child.is_element_node]
         article = next((child for child, size in children if size.prose >= needed), None)
         if article is None or not _are_layout(child for child, _ in children):
             break
@@ -211,7 +215,7 @@ def _ancestors(node: LexborNode) -> Iterable[LexborNode]:
         parent = parent.parent
 
 
-def _weigh(text: str) -> int:
+def _text_bytes(text: str) -> int:
     return len(text.encode().translate(None, b" \t\r\n"))
 
 

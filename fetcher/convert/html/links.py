@@ -30,13 +30,13 @@ COMMENT_FEED = re.compile(
 
 @dataclass
 class Links:
-    """What a page's links and frames lead to, each once."""
+    """The URLs that a page's links and frames lead to, each once."""
 
     urls: list[str] = field(default_factory=list)
     anchors: dict[str, list[str]] = field(default_factory=dict)
-    """A few texts for each. Links to its parts count only if none names the whole."""
+    """A few anchor texts for each URL. Links with a fragment count only if it has no other."""
     file_texts: dict[str, str] = field(default_factory=dict)
-    """The longest text of each that seems to be a file."""
+    """The longest text of each link that seems to be a file."""
 
 
 @dataclass

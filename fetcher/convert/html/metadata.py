@@ -13,7 +13,7 @@ from itertools import chain
 from dateutil import parser as date_parser
 from selectolax.lexbor import LexborHTMLParser
 
-from hushfind.fetcher.convert.conversion import label
+from hushfind.fetcher.convert.conversion import label, language_tag
 from hushfind.fetcher.convert.html import microformats
 from hushfind.fetcher.convert.html.elements import Elements
 from hushfind.fetcher.convert.html.linked_data import NEWS_TYPE, LinkedData
@@ -40,16 +40,15 @@ NO_CATEGORY = ("uncategorized", "uncategorised", "non classé")
 MAX_CATEGORY_LENGTH = 100
 TYPED_ITEMS = "[itemtype$=Article], [itemtype$=Posting]"
 DATED_ELEMENTS = "[itemprop=datePublished], [property~='dc:date'], time[pubdate], time.published"
-LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}(?:-[A-Za-z0-9]{2,8}){0,3}(?![A-Za-z])")
 FULL_YEAR = re.compile(r"\d{4}")
 
 
 class Metadata:
-    """Read at once, while the tree is still whole."""
+    """All of it is read in the constructor, before finding the main content changes the tree."""
 
     def __init__(self, tree: LexborHTMLParser, elements: Elements) -> None:
         self._meta = _meta_tags(elements)
-        self._linked, self._entry = LinkedData(elements["script"]), microformats.Entry(tree)
+        self._linked, self._entry = LinkedData(elements["script"]), microformats.HEntry(tree)
         self.title = _title(elements) or next(self._named("og:title"), None)
         self.description = next(self._named(*DESCRIPTION_NAMES), None)
         self.author = self._author() or microformats.linked_author(tree)
@@ -101,10 +100,8 @@ class Metadata:
     def _language(self, tree: LexborHTMLParser) -> str | None:
         root = tree.root.attributes if tree.root else {}
         declared = filter(None, (root.get("lang"), root.get("xml:lang")))
-        for value in chain(declared, self._named(*LANGUAGE_NAMES)):
-            if tag := LANGUAGE_TAG.match(value.strip().replace("_", "-")):
-                return tag[0]
-        return None
+        values = chain(declared, self._named(*LANGUAGE_NAMES))
+        return next(filter(None, (language_tag(v.strip().replace("_", "-")) for v in values)), None)
 
     def _dates(self, tree: LexborHTMLParser) -> Iterator[str]:
         yield from self._linked.first("datePublished")
@@ -112,9 +109,8 @@ class Metadata:
         yield from self._entry.values(microformats.PUBLISHED)
         yield from self._linked.first("uploadDate")
         for node in tree.css(DATED_ELEMENTS)[:1]:
-            yield (
-                label(node.attrs.get("datetime") or node.attrs.get("content") or node.text()) or ""
-            )
+            written = node.attrs.get("datetime") or node.attrs.get("content") or node.text()
+            yield label(written) or ""
 
 
 def _title(elements: Elements) -> str | None:

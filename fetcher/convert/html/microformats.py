@@ -18,7 +18,7 @@ _MAX_NESTING = 50
 _MAX_MATCHES = 20
 
 
-class Entry:
+class HEntry:
     """The page's own post. A list of posts has none, and gives no values."""
 
     def __init__(self, tree: LexborHTMLParser) -> None:
@@ -26,17 +26,17 @@ class Entry:
         if len(posts) > 1:  # The others may be its comments, or teasers beside it.
             posts = [each for each in posts if each.css_first("h1")]
         self._root = posts[0] if len(posts) == 1 else None
-        # WordPress marks its standing pages as entries too.
+        # WordPress marks its static pages as entries too.
         self.is_post = self._root is not None and "type-page" not in _classes(self._root)
 
     def values(self, selectors: tuple[str, ...]) -> Iterator[str]:
         """Yield the values of a property, but not those of the posts within this one."""
         for selector in selectors:
             for node in self._root.css(selector)[:_MAX_MATCHES] if self._root else ():
-                if self._is_own(node) and (value := label(_value(node))):
+                if self._belongs_to_post(node) and (value := label(_value(node))):
                     yield value
 
-    def _is_own(self, node: LexborNode) -> bool:
+    def _belongs_to_post(self, node: LexborNode) -> bool:
         for _ in range(_MAX_NESTING):
             if node.parent is None or _OTHER_POSTS & _classes(node := node.parent):
                 break

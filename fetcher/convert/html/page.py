@@ -4,7 +4,7 @@ import re
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
-from hushfind.fetcher.convert.conversion import Conversion, Source, join_lines, label
+from hushfind.fetcher.convert.conversion import Conversion, SourceFile, join_lines, label
 from hushfind.fetcher.convert.html.content import is_listing, main_content
 from hushfind.fetcher.convert.html.elements import by_tag
 from hushfind.fetcher.convert.html.figures import clipped, shown_images
@@ -18,11 +18,11 @@ from hushfind.wire.documents import Document
 SELF_CLOSED = re.compile(r"<(?!br\b)([\w:-]++)([^<>]*)/>")
 
 
-def convert_html(source: Source) -> Conversion:
+def convert_html(source: SourceFile) -> Conversion:
     return _convert(source.decode(), source.url)
 
 
-def convert_xhtml(source: Source) -> Conversion:
+def convert_xhtml(source: SourceFile) -> Conversion:
     # To an HTML parser `<script/>` only opens a script, which would swallow the page.
     return _convert(SELF_CLOSED.sub(r"<\1\2></\1>", source.decode()), source.url)
 
@@ -64,14 +64,14 @@ def _convert(markup: str, url: str) -> Conversion:
         article=is_article,
         video=has_video,
     )
-    setting = {"page_title": clipped(document.title), "language": document.language}
+    context = {"page_title": clipped(document.title), "language": document.language}
     return Conversion(
         document,
         canonical=related.canonical,
         links=list(dict.fromkeys(links.urls + related.pages)),
         link_texts=links.file_texts,
         anchors=links.anchors,
-        images=[each.model_copy(update=setting) for each in images],
+        images=[each.model_copy(update=context) for each in images],
         feeds=related.feeds,
         directives=metadata.directives,
         needs_browser=needs_browser(lines, lambda: _parse(markup)),  # The first tree is used up.

@@ -1,4 +1,4 @@
-"""Tells a shell, which its scripts have yet to fill, from a page that merely has scripts.
+"""Tells an app shell, which its scripts have yet to fill, from a page that merely has scripts.
 
 Rendering is slow, so it takes proof: the page runs a script, has little content, and shows where
 the rest is to go. A page with content enough is judged by its length alone, at no cost.

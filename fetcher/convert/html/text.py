@@ -10,6 +10,7 @@ from collections.abc import Iterator
 import regex
 from selectolax.lexbor import LexborNode
 
+from hushfind.fetcher.convert.conversion import MAX_HEADING_LENGTH
 from hushfind.wire.documents import MAX_LABEL_LENGTH, Heading
 
 BREAK = "\0\0"
@@ -30,7 +31,6 @@ MARKED = HEADINGS | BLOCKS | BOXES | {"sup"}
 
 ORDINAL_ENDINGS = frozenset({"st", "nd", "rd", "th", "e", "er", "re", "ème", "es", "o", "a", "me"})
 PERMALINK_SIGNS = frozenset({"¶", "#", "§", "🔗", "\uf0c1"})
-MAX_HEADING_LENGTH = 500
 # Korean is left out: it has spaces between words.
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\u3001-\u303f\u30fc\uff01-\uff60]"
 BREAK_WITHIN_CJK = regex.compile(rf"({UNSPACED})[ \t]*+\n[ \t\n]*+(?={UNSPACED})")

@@ -39,7 +39,7 @@ def pack_for(tag: str) -> str:
     return _PACKS.get("-".join([language, *details[:1]])) or _PACKS.get(language, language)
 
 
-class Packs:
+class LanguagePacks:
     """One document's packs: those of its site's languages, or else those its text calls for."""
 
     def __init__(self, installed: set[str], languages: Iterable[str]) -> None:
@@ -49,7 +49,7 @@ class Packs:
         self._missing = set(named) - installed
         self.chosen = [pack for pack in named if pack in installed] or self._english()
         if not self.chosen:
-            raise FetchError("language-pack", _advice(self._missing or {ENGLISH}))
+            raise _lacking(self._missing or {ENGLISH})
 
     def adapt(self, language: str | None) -> None:
         """Take up a language that a page has proved to be in."""
@@ -62,18 +62,17 @@ class Packs:
 
     @property
     def note(self) -> Failure | None:
-        return (
-            FetchError("language-pack", _advice(self._missing)).failure if self._missing else None
-        )
+        return _lacking(self._missing).failure if self._missing else None
 
     def _english(self) -> list[str]:
         return [ENGLISH] if ENGLISH in self._installed else []
 
 
-def _advice(missing: set[str]) -> str:
+def _lacking(missing: set[str]) -> FetchError:
     packs = sorted(missing)
     packages = " ".join(f"tesseract-ocr-{pack.replace('_', '-')}" for pack in packs)
-    return (
+    return FetchError(
+        "language-pack",
         f"OCR lacks the language pack {', '.join(packs)}, so words may be misread. Run "
-        f"`sudo apt install {packages}` (macOS: `brew install tesseract-lang`) and recrawl."
+        f"`sudo apt install {packages}` (macOS: `brew install tesseract-lang`) and recrawl.",
     )

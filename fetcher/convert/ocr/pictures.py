@@ -9,7 +9,7 @@ from pathlib import Path
 
 from PIL import Image, ImageOps
 
-from hushfind.fetcher.convert.conversion import Source
+from hushfind.fetcher.convert.conversion import SourceFile
 from hushfind.fetcher.convert.images import draft_image, draw_image_page
 from hushfind.fetcher.convert.pdf.draft import Draft
 from hushfind.fetcher.convert.pdf.file import draw_pdf_page
@@ -32,12 +32,12 @@ def _returning_memory() -> Iterator[None]:
 
 
 @_returning_memory()
-def draft_of(source: Source) -> Draft:
+def draft_of(source: SourceFile) -> Draft:
     return draft_pdf(source) if _is_pdf(source) else draft_image(source)
 
 
 @_returning_memory()
-def save_page(source: Source, index: int, clockwise_degrees: int, picture: Path) -> None:
+def save_page(source: SourceFile, index: int, clockwise_degrees: int, picture: Path) -> None:
     """Write a page as a PGM file, turned as asked and then straightened."""
     draw = draw_pdf_page if _is_pdf(source) else draw_image_page
     page = draw(source, index, MAX_PIXELS).rotate(-clockwise_degrees, expand=True)
@@ -47,19 +47,19 @@ def save_page(source: Source, index: int, clockwise_degrees: int, picture: Path)
     page.save(picture, "PPM")
 
 
-def _is_pdf(source: Source) -> bool:
-    with source.open() as file:
-        return b"%PDF-" in file.read(1029)  # Viewers allow 1,024 bytes before it.
+def _is_pdf(source: SourceFile) -> bool:
+    return b"%PDF-" in source.head(1029)  # Viewers allow 1,024 bytes before it.
 
 
 def _skew_degrees(page: Image.Image) -> int:
     """Return the anticlockwise turn that best lines the ink up, in rows or else in columns."""
     sketch = ImageOps.invert(page.reduce(max(1, max(page.size) // SKETCH_PIXELS)))
     angles = sorted(range(-MAX_SKEW_DEGREES, MAX_SKEW_DEGREES + 1), key=abs)
-    return max(angles, key=lambda angle: _stripiness(sketch.rotate(angle)))
+    return max(angles, key=lambda angle: _projection_score(sketch.rotate(angle)))
 
 
-def _stripiness(sketch: Image.Image) -> int:
+def _projection_score(sketch: Image.Image) -> int:
+    """Return how sharply dark and light rows, or columns, alternate."""
     shapes = (1, sketch.height), (sketch.width, 1)
     profiles = (sketch.resize(shape, Image.Resampling.BOX).tobytes() for shape in shapes)
     return max(sum((a - b) ** 2 for a, b in pairwise(profile)) for profile in profiles)

@@ -11,11 +11,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
 
-from hushfind.fetcher.convert.conversion import Conversion, Source
+from hushfind.fetcher.convert.conversion import Conversion, SourceFile
 from hushfind.fetcher.convert.ocr import tesseract
-from hushfind.fetcher.convert.ocr.packs import SCRIPT_LANGUAGES, Packs
+from hushfind.fetcher.convert.ocr.packs import SCRIPT_LANGUAGES, LanguagePacks
 from hushfind.fetcher.convert.ocr.pictures import draft_of, save_page
-from hushfind.fetcher.convert.ocr.tesseract import Reading, TesseractError
+from hushfind.fetcher.convert.ocr.tesseract import PageText, TesseractError
 from hushfind.fetcher.convert.pdf.draft import Draft
 from hushfind.fetcher.convert.pdf.language import guess_language
 from hushfind.fetcher.failures import FetchError
@@ -29,26 +29,26 @@ GOOD_CONFIDENCE = 70
 T = TypeVar("T")
 
 
-class Reader:
+class OcrReader:
     """Reads as many pages at once as there are cores, less one, however many documents it has."""
 
     def __init__(self, pool: ProcessPool) -> None:
         self._pool = pool
-        self._width = max(1, (os.cpu_count() or 1) - 1)
-        self._cores = asyncio.Semaphore(self._width)
+        self._pages_at_once = max(1, (os.cpu_count() or 1) - 1)
+        self._cores = asyncio.Semaphore(self._pages_at_once)
 
-    async def read(self, source: Source, on_progress: Callable[[int], None]) -> Conversion:
+    async def read(self, source: SourceFile, on_progress: Callable[[int], None]) -> Conversion:
         """Return a PDF or picture in full. `on_progress` is told how many `ocr_pages` are done."""
         try:
-            packs = Packs(await tesseract.installed_packs(), source.languages)
+            packs = LanguagePacks(await tesseract.installed_packs(), source.languages)
         except TesseractError as error:
             raise FetchError("ocr-failed", f"{error}. Reinstall it.", retry=True) from None
         draft = await _in_child(self._pool, DRAFT_TIMEOUT_SECONDS, draft_of, source)
         job = _Job(self._pool, source, draft, packs, on_progress)
         indexes = iter(sorted(draft.unread))
-        async with asyncio.TaskGroup() as lanes:
-            for _ in range(self._width):
-                lanes.create_task(self._work(job, indexes))
+        async with asyncio.TaskGroup() as tasks:
+            for _ in range(self._pages_at_once):
+                tasks.create_task(self._work(job, indexes))
         return await job.finish()
 
     async def _work(self, job: "_Job", indexes: Iterator[int]) -> None:
@@ -60,9 +60,9 @@ class Reader:
 @dataclass
 class _Job:
     pool: ProcessPool
-    source: Source
+    source: SourceFile
     draft: Draft
-    packs: Packs
+    packs: LanguagePacks
     on_progress: Callable[[int], None]
     done: int = 0
     faults: list[str] = field(default_factory=list)
@@ -90,7 +90,7 @@ class _Job:
             self.draft.note = error.failure
         return await _in_child(self.pool, DRAFT_TIMEOUT_SECONDS, self.draft.finish, self.source)
 
-    async def _best_reading(self, index: int, picture: Path) -> Reading:
+    async def _best_reading(self, index: int, picture: Path) -> PageText:
         """Most pages are upright and in the expected language, and so are read only once."""
         await self._draw(index, picture)
         packs = self.packs.chosen
@@ -105,20 +105,13 @@ class _Job:
         self.packs.adapt(guess_language(" ".join(reading.paragraphs)))
         return reading if packs == self.packs.chosen else await self._reread(picture, reading)
 
-    async def _reread(self, picture: Path, earlier: Reading) -> Reading:
+    async def _reread(self, picture: Path, earlier: PageText) -> PageText:
         later = await tesseract.recognise(picture, self.packs.chosen)
         return later if later.paragraphs and later.confidence >= earlier.confidence else earlier
 
     async def _draw(self, index: int, picture: Path, clockwise_degrees: int = 0) -> None:
-        await _in_child(
-            self.pool,
-            DRAW_TIMEOUT_SECONDS,
-            save_page,
-            self.source,
-            index,
-            clockwise_degrees,
-            picture,
-        )
+        page = self.source, index, clockwise_degrees, picture
+        await _in_child(self.pool, DRAW_TIMEOUT_SECONDS, save_page, *page)
 
 
 async def _in_child(

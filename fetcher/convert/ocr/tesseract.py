@@ -38,12 +38,12 @@ class TesseractError(HushfindError):
 
 
 @dataclass(frozen=True)
-class Reading:
+class PageText:
     """What was read on one page."""
 
     paragraphs: list[str]
     confidence: float
-    """From 0 to 100. A page that shows no word at all leaves no doubt."""
+    """From 0 to 100. A page with no words has 100."""
 
 
 class Layout(NamedTuple):
@@ -69,7 +69,7 @@ async def installed_packs() -> set[str]:
     return set(packs)
 
 
-async def recognise(picture: Path, packs: Sequence[str]) -> Reading:
+async def recognise(picture: Path, packs: Sequence[str]) -> PageText:
     options = "-l", "+".join(packs), "-c", "tessedit_create_tsv=1"
     table = await _run(str(picture), "stdout", *options)
     rows = (row.split("\t") for row in table.splitlines()[1:])
@@ -82,7 +82,7 @@ async def recognise(picture: Path, packs: Sequence[str]) -> Reading:
         if _confidence(members) >= MIN_PARAGRAPH_CONFIDENCE:
             lines = groupby(members, lambda word: word.line)
             read.append("\n".join(_line([word.text for word in line]) for _, line in lines))
-    return Reading(paragraphs("\n".join(read)), _confidence(words) if words else 100)
+    return PageText(paragraphs("\n".join(read)), _confidence(words) if words else 100)
 
 
 async def detect_layout(picture: Path) -> Layout:

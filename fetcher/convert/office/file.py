@@ -12,8 +12,13 @@ from zipfile import BadZipFile, ZipFile
 import anydoc
 import olefile
 
-from hushfind.fetcher.convert.conversion import Conversion, Source, join_lines, label
-from hushfind.fetcher.convert.html.metadata import LANGUAGE_TAG
+from hushfind.fetcher.convert.conversion import (
+    Conversion,
+    SourceFile,
+    join_lines,
+    label,
+    language_tag,
+)
 from hushfind.fetcher.convert.office.blocks import read_blocks
 from hushfind.fetcher.convert.office.hidden_cells import unhidden
 from hushfind.fetcher.convert.office.outline import Outline
@@ -38,7 +43,7 @@ _BROKEN = (
 )
 
 
-def convert_office(source: Source) -> Conversion:
+def convert_office(source: SourceFile) -> Conversion:
     try:
         ending, outline, properties = _read(source.content)
     except anydoc.EncryptedError:
@@ -48,7 +53,6 @@ def convert_office(source: Source) -> Conversion:
         raise FetchError("too-large", detail) from None
     except _BROKEN as error:
         raise _damaged(str(error)) from None
-    language = LANGUAGE_TAG.match(properties.language or "")
     document = Document(
         title=choose_title(properties.title, source, outline.first_heading),
         text=join_lines(outline.lines),
@@ -56,7 +60,7 @@ def convert_office(source: Source) -> Conversion:
         pages=outline.pages,
         description=label(properties.description),
         author=label(properties.author),
-        language=language[0] if language else None,
+        language=language_tag(properties.language),
         published=properties.created,
         type=ending,
     )

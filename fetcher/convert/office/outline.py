@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from hushfind.fetcher.convert.conversion import join_lines
+from hushfind.fetcher.convert.conversion import MAX_HEADING_LENGTH, join_lines
 from hushfind.fetcher.convert.titles import is_junk
 from hushfind.wire.documents import MAX_TEXT_LENGTH, Heading
 
-MAX_HEADING_LENGTH = 500
 _INVISIBLE = dict.fromkeys(map(ord, "\0\xad\ufeff"))
 
 
@@ -34,6 +33,6 @@ class Outline:
 
     @property
     def first_heading(self) -> str | None:
-        """Unless it is a placeholder, such as "Sheet1"."""
+        """The first heading, unless it is a placeholder, such as "Sheet1"."""
         first = self.lines[self.headings[0].line] if self.headings else ""
         return None if is_junk(first) else first

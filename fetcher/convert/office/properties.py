@@ -1,4 +1,4 @@
-"""What an Office file says about itself. Damaged properties are passed over, as the text may do."""
+"""An Office file's metadata. Damaged properties are skipped, since the text may still be sound."""
 
 import re
 from collections import Counter
@@ -11,6 +11,7 @@ from xml.etree.ElementTree import ParseError
 import anydoc
 import olefile
 
+from hushfind.fetcher.convert.conversion import iso_day
 from hushfind.fetcher.convert.office.blocks import read_blocks
 from hushfind.fetcher.convert.office.package import Package, attribute, local_name
 
@@ -35,31 +36,31 @@ class Properties:
 
 
 def package_properties(package: Package) -> Properties:
-    """Read those of an Office Open XML or OpenDocument file."""
+    """Read the properties of an Office Open XML or OpenDocument file."""
     with suppress(ParseError):
         part = next(iter(package.related("", "core-properties")), "meta.xml")
-        said = {local_name(each): each.text for each in package.tree(part).iter()}
+        fields = {local_name(each): each.text for each in package.tree(part).iter()}
         return Properties(
-            title=said.get("title"),
-            author=said.get("initial-creator") or said.get("creator"),
-            created=_day(said.get("created") or said.get("creation-date") or ""),
-            language=said.get("language") or _proofing_language(package),
-            description=said.get("description"),
+            title=fields.get("title"),
+            author=fields.get("initial-creator") or fields.get("creator"),
+            created=_day(fields.get("created") or fields.get("creation-date") or ""),
+            language=fields.get("language") or _proofing_language(package),
+            description=fields.get("description"),
         )
     return Properties()
 
 
 def compound_properties(content: bytes) -> Properties:
-    """Read those of a doc, xls or ppt file."""
+    """Read the properties of a doc, xls or ppt file."""
     with suppress(OSError, ValueError, LookupError, TypeError), olefile.OleFileIO(content) as file:
-        said: dict[int, Any] = file.getproperties(_SUMMARY, convert_time=True)
-        code_page = said.get(_CODE_PAGE, 1252) % 2**16  # It is stored as a signed number.
+        fields: dict[int, Any] = file.getproperties(_SUMMARY, convert_time=True)
+        code_page = fields.get(_CODE_PAGE, 1252) % 2**16  # It is stored as a signed number.
         codec = _CODECS.get(code_page, f"cp{code_page}")
         title, author = (
             text.decode(codec, "replace") if isinstance(text, bytes) else str(text).rstrip("\0")
-            for text in (said.get(_TITLE) or "", said.get(_AUTHOR) or "")
+            for text in (fields.get(_TITLE) or "", fields.get(_AUTHOR) or "")
         )
-        return Properties(title, author, _day(str(said.get(_CREATED))))
+        return Properties(title, author, _day(str(fields.get(_CREATED))))
     return Properties()
 
 
@@ -96,7 +97,5 @@ def _proofing_language(package: Package) -> str | None:
 
 
 def _day(timestamp: str) -> date | None:
-    with suppress(ValueError):
-        day = date.fromisoformat(timestamp.strip()[:10])
-        return day if day.year >= EARLIEST_YEAR else None
-    return None
+    day = iso_day(timestamp.strip())
+    return day if day and day.year >= EARLIEST_YEAR else None

@@ -13,7 +13,7 @@ _LINES = frozenset({"p", "h", "tr", "table-row", "pt"})
 _GAPS = _LINES | {"br", "line-break", "tab", "s"}
 _UNSEEN = frozenset({"Fallback", "annotation", "numCache"})
 _TITLES = frozenset({"title", "ctrTitle"})
-_FURNITURE = frozenset({"sldNum", "dt", "page-number", "date-time"})
+_FOOTER_FIELDS = frozenset({"sldNum", "dt", "page-number", "date-time"})
 
 
 def read_pptx(package: Package) -> Outline:
@@ -37,7 +37,7 @@ def read_odp(package: Package) -> Outline:
 
 def _add(outline: Outline, element: Element) -> None:
     name, role = local_name(element), _role(element)
-    if name in _UNSEEN or role in _FURNITURE:
+    if name in _UNSEEN or role in _FOOTER_FIELDS:
         return
     if name in _LINES or role in _TITLES:
         outline.add("".join(_pieces(element)), heading=role in _TITLES)

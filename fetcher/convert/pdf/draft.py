@@ -6,15 +6,14 @@ from datetime import date
 from itertools import accumulate, chain
 
 from hushfind.analysis.terms import LINE_END_HYPHEN, fold
-from hushfind.fetcher.convert.conversion import Conversion, Source, join_lines
+from hushfind.fetcher.convert.conversion import Conversion, SourceFile, join_lines
 from hushfind.fetcher.convert.pdf.language import SAMPLE_LENGTH, guess_language
-from hushfind.fetcher.convert.titles import choose_title
+from hushfind.fetcher.convert.titles import MAX_TITLE_LENGTH, choose_title
 from hushfind.fetcher.failures import FetchError
 from hushfind.wire.documents import Document, Heading
 from hushfind.wire.work import Failure
 
 MAX_PAGES = 20_000
-MAX_HEADING_LENGTH = 200
 LANGUAGE_SAMPLES = 4
 
 
@@ -25,11 +24,11 @@ def check_page_count(count: int) -> None:
 
 @dataclass
 class Draft:
-    """Pages are counted from 0 here."""
+    """The pages of a PDF or picture, counted from 0, and its metadata."""
 
     type: str
     pages: list[list[str]] = field(default_factory=list)
-    """The paragraphs of each."""
+    """The paragraphs of each page."""
     unread: set[int] = field(default_factory=set)
     """The pages that need OCR."""
     garbled: set[int] = field(default_factory=set)
@@ -55,7 +54,7 @@ class Draft:
         if index == 0:
             self.headline = next(filter(_is_headline, read[:3]), None)
 
-    def finish(self, source: Source) -> Conversion:
+    def finish(self, source: SourceFile) -> Conversion:
         lines = [page or [""] for page in self.pages]  # So that no two pages start together.
         starts = [0, *accumulate(map(len, lines[:-1]))]
         text = join_lines(list(chain.from_iterable(lines)))
@@ -79,7 +78,7 @@ class Draft:
         for index, page in enumerate(self.pages):
             titles = {_letters(title) for title in self.outline.get(index, [])} - {""}
             for line, text in enumerate(page if titles else [], starts[index]):
-                if len(text) <= MAX_HEADING_LENGTH and (letters := _letters(text)) in titles:
+                if len(text) <= MAX_TITLE_LENGTH and (letters := _letters(text)) in titles:
                     titles.remove(letters)
                     yield Heading(line=line)
 
@@ -98,4 +97,4 @@ def _letters(text: str) -> str:
 
 
 def _is_headline(line: str) -> bool:
-    return len(line) <= MAX_HEADING_LENGTH and len(_letters(line)) > max(3, len(line) * 0.6)
+    return len(line) <= MAX_TITLE_LENGTH and len(_letters(line)) > max(3, len(line) * 0.6)

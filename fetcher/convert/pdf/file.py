@@ -8,7 +8,7 @@ from PIL import Image
 from pypdfium2 import PdfDocument, PdfiumError, PdfPage, raw
 
 from hushfind.fetcher.convert import screenshots
-from hushfind.fetcher.convert.conversion import Source
+from hushfind.fetcher.convert.conversion import SourceFile
 from hushfind.fetcher.convert.pdf.draft import check_page_count
 from hushfind.fetcher.failures import FetchError
 
@@ -24,7 +24,7 @@ def damaged() -> FetchError:
 
 
 @contextmanager
-def open_pdf(source: Source) -> Iterator[PdfDocument]:
+def open_pdf(source: SourceFile) -> Iterator[PdfDocument]:
     """Open a PDF where it lies. One that has only an owner password opens like any other."""
     try:
         with closing(PdfDocument(source.data)) as pdf:
@@ -39,11 +39,10 @@ def open_pdf(source: Source) -> Iterator[PdfDocument]:
         raise damaged() from None
 
 
-def each_page(source: Source, count: int) -> Iterator[PdfPage | None]:
+def each_page(source: SourceFile, count: int) -> Iterator[PdfPage | None]:
     """Yield every page, or None for a broken one. A page is good until the next is asked for."""
-    size = len(source.data) if isinstance(source.data, bytes) else source.data.stat().st_size
     # PDFium keeps every stream that it has met, pictures too, until the file is closed.
-    step = max(1, min(BATCH_PAGES, count * BATCH_BYTES // size))
+    step = max(1, min(BATCH_PAGES, count * BATCH_BYTES // source.size))
     for start in range(0, count, step):
         with open_pdf(source) as pdf:
             yield from _pages(pdf, range(start, min(start + step, count)))
@@ -73,7 +72,7 @@ def preview(page: PdfPage) -> bytes:
     return screenshots.small_webp(page.render(scale=scale, crop=(0, below, 0, 0)).to_pil())
 
 
-def draw_pdf_page(source: Source, index: int, max_pixels: int) -> Image.Image:
+def draw_pdf_page(source: SourceFile, index: int, max_pixels: int) -> Image.Image:
     """Return a page in shades of grey, as finely as OCR can use."""
     with open_pdf(source) as pdf:
         page = pdf[index]

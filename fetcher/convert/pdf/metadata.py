@@ -10,15 +10,15 @@ from itertools import groupby, islice
 
 from pypdfium2 import PdfDocument, PdfTextPage, raw
 
-from hushfind.fetcher.convert.conversion import label
-from hushfind.fetcher.convert.pdf.draft import MAX_HEADING_LENGTH, Draft
+from hushfind.fetcher.convert.conversion import LANGUAGE_TAG, label
+from hushfind.fetcher.convert.pdf.draft import Draft
 from hushfind.fetcher.convert.pdf.paragraphs import paragraphs
+from hushfind.fetcher.convert.titles import MAX_TITLE_LENGTH
 
 MAX_BOOKMARKS = 50_000
 MAX_HEADLINE_LINES = 200
 
 _DATE = re.compile(r"(?:D:)?((?:19|20)\d\d)-?(\d\d)?-?(\d\d)?")
-_LANGUAGE = re.compile(r"[A-Za-z]{2,3}(?:-[A-Za-z0-9]{2,8}){0,3}")
 _LINE = re.compile(r"\S[^\r\n]*")
 
 
@@ -30,7 +30,7 @@ def describe(pdf: PdfDocument) -> Draft:
         outline=_outline(pdf),
         title=label(_string(raw.FPDF_GetMetaText, pdf, b"Title")),
         author=label(_string(raw.FPDF_GetMetaText, pdf, b"Author")),
-        language=language if _LANGUAGE.fullmatch(language) else None,
+        language=language if LANGUAGE_TAG.fullmatch(language) else None,
         published=_day(_string(raw.FPDF_GetMetaText, pdf, b"CreationDate")),
     )
 
@@ -44,9 +44,9 @@ def headline(layer: PdfTextPage, text: str) -> str | None:
     ]
     wordy = (run for run in runs if sum(map(str.isalpha, run[1])) > 3)
     _, largest = max(wordy, key=lambda run: run[0], default=(0, ""))
-    if len(largest) > MAX_HEADING_LENGTH:  # Nothing stands out from the body.
+    if len(largest) > MAX_TITLE_LENGTH:  # Nothing stands out from the body.
         largest = next(iter(paragraphs(text)), "")
-    return label(largest) if len(largest) <= MAX_HEADING_LENGTH else None
+    return label(largest) if len(largest) <= MAX_TITLE_LENGTH else None
 
 
 def _type_size(layer: PdfTextPage, offset: int) -> int:

@@ -5,7 +5,7 @@ That is reading order, columns included, in all but rare files. A broken page co
 
 from pypdfium2 import PdfPage
 
-from hushfind.fetcher.convert.conversion import Source
+from hushfind.fetcher.convert.conversion import Conversion, SourceFile
 from hushfind.fetcher.convert.pdf.coverage import is_garbled, needs_ocr
 from hushfind.fetcher.convert.pdf.draft import Draft
 from hushfind.fetcher.convert.pdf.file import damaged, each_page, open_pdf, preview
@@ -15,7 +15,12 @@ from hushfind.wire.documents import MAX_TEXT_LENGTH
 from hushfind.wire.work import Failure
 
 
-def draft_pdf(source: Source) -> Draft:
+def convert_pdf(source: SourceFile) -> Conversion:
+    """Return the text layer, and say how many pages still need OCR."""
+    return draft_pdf(source).finish(source)
+
+
+def draft_pdf(source: SourceFile) -> Draft:
     with open_pdf(source) as pdf:
         draft, count = describe(pdf), len(pdf)
     broken = length = 0

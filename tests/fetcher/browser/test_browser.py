@@ -14,7 +14,7 @@ from PIL import Image
 
 from hushfind.fetcher.browser import Renderer, tab
 from hushfind.fetcher.browser.limits import Limits
-from hushfind.fetcher.convert.conversion import Source
+from hushfind.fetcher.convert.conversion import SourceFile
 from hushfind.fetcher.convert.html.page import convert_html
 from hushfind.fetcher.failures import FetchError
 from hushfind.fetcher.http.download import USER_AGENT
@@ -73,11 +73,11 @@ async def make_renderer(program, resolver):
 
 
 def render(renderer, site, html):
-    return renderer.render(Source(site.url("/page"), "text/html", html.encode()), site.origin)
+    return renderer.render(SourceFile(site.url("/page"), "text/html", html.encode()), site.origin)
 
 
 def convert(rendered, site):
-    return convert_html(Source(site.url("/page"), "text/html; charset=utf-8", rendered.html))
+    return convert_html(SourceFile(site.url("/page"), "text/html; charset=utf-8", rendered.html))
 
 
 async def text_of(renderer, site, html):
@@ -267,10 +267,10 @@ async def test_a_killed_worker_takes_its_browser_with_it(program, site):
     code = f"""if True:
         import asyncio, sys
         from hushfind.fetcher.browser import Renderer
-        from hushfind.fetcher.convert.conversion import Source
+        from hushfind.fetcher.convert.conversion import SourceFile
         renderer = Renderer({program!r})
         assert renderer.available and "playwright" not in sys.modules
-        source = Source({site.url()!r}, "text/html", {ENDLESS.encode()!r})
+        source = SourceFile({site.url()!r}, "text/html", {ENDLESS.encode()!r})
         asyncio.run(renderer.render(source, {site.origin!r}))"""
     worker = await asyncio.create_subprocess_exec(sys.executable, "-c", code)
     try:

@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from hushfind.fetcher.convert.conversion import Source
+from hushfind.fetcher.convert.conversion import SourceFile
 from hushfind.fetcher.convert.formats import check_type, convert
 from hushfind.fetcher.convert.titles import choose_title
 from hushfind.fetcher.failures import FetchError
@@ -13,7 +13,7 @@ RTF = rb"{\rtf1\ansi otters\par}"
 
 
 def read(name, content, content_type=""):
-    return convert(Source(f"https://docs.example/{name}", content_type, content)).document
+    return convert(SourceFile(f"https://docs.example/{name}", content_type, content)).document
 
 
 @pytest.mark.parametrize(
@@ -81,7 +81,8 @@ def test_converters_are_not_imported_until_they_are_used():
 )
 def test_a_junk_title_gives_way_to_the_link_and_then_the_heading(metadata, link, title):
     assert (
-        choose_title(metadata, Source("https://docs.example/a", "", b"", link), "Heading") == title
+        choose_title(metadata, SourceFile("https://docs.example/a", "", b"", link), "Heading")
+        == title
     )
 
 

@@ -3,7 +3,7 @@ from datetime import date
 
 import pytest
 
-from hushfind.fetcher.convert.conversion import Source
+from hushfind.fetcher.convert.conversion import SourceFile
 from hushfind.fetcher.convert.html.page import convert_html, convert_xhtml
 from hushfind.wire.documents import MAX_LABEL_LENGTH
 from tests.support.needs import shared
@@ -13,14 +13,14 @@ PROSE = "<p>" + "Otters eat sea urchins. " * 40 + "</p>"
 
 
 def convert(html, converter=convert_html):
-    return converter(Source(URL, "text/html; charset=utf-8", html.encode()))
+    return converter(SourceFile(URL, "text/html; charset=utf-8", html.encode()))
 
 
 def test_real_pages_keep_their_content_and_lose_most_clutter():
     folder = shared("pages")
     clutter = []
     for name, page in json.loads((folder / "expected.json").read_bytes()).items():
-        document = convert_html(Source(URL, "text/html", (folder / name).read_bytes())).document
+        document = convert_html(SourceFile(URL, "text/html", (folder / name).read_bytes())).document
         text = " ".join(document.text.split())
 
         assert document.title == page["title"]
@@ -32,7 +32,7 @@ def test_real_pages_keep_their_content_and_lose_most_clutter():
 
 @pytest.mark.parametrize("content_type", ["text/html", "text/html; charset=windows-1252"])
 def test_a_declared_encoding_is_obeyed(content_type):
-    source = Source(URL, content_type, b"<meta charset=windows-1252><p>d\xe9cret")
+    source = SourceFile(URL, content_type, b"<meta charset=windows-1252><p>d\xe9cret")
 
     assert convert_html(source).document.text == "décret"
 

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from hushfind.fetcher.convert import images
-from hushfind.fetcher.convert.conversion import Source
+from hushfind.fetcher.convert.conversion import SourceFile
 from hushfind.fetcher.convert.images import convert_image, draw_image_page
 from hushfind.fetcher.convert.screenshots import small_webp
 from hushfind.fetcher.failures import FetchError
@@ -15,7 +15,7 @@ from hushfind.fetcher.failures import FetchError
 def saved(image, format, **options):
     output = BytesIO()
     image.save(output, format, **options)
-    return Source("https://files.example/scan", "", output.getvalue())
+    return SourceFile("https://files.example/scan", "", output.getvalue())
 
 
 @pytest.mark.parametrize("format", images.FORMATS)
@@ -52,7 +52,7 @@ def test_a_photograph_is_turned_as_its_camera_says():
 def test_damaged_and_oversized_pictures_are_refused(monkeypatch):
     source = saved(Image.linear_gradient("L"), "PNG")
     with pytest.raises(FetchError, match="damaged"):
-        convert_image(Source(source.url, "", source.data[:100]))
+        convert_image(SourceFile(source.url, "", source.data[:100]))
 
     monkeypatch.setattr(images, "MAX_PIXELS", 1000)
     with pytest.raises(FetchError, match="over 1,000 pixels"):

@@ -3,7 +3,7 @@ from datetime import date
 
 import pytest
 
-from hushfind.fetcher.convert.conversion import Source
+from hushfind.fetcher.convert.conversion import SourceFile
 from hushfind.fetcher.convert.html.page import convert_html
 from tests.fetcher.convert.test_html import PROSE, URL, convert
 from tests.support.needs import shared
@@ -109,7 +109,7 @@ def test_a_video_counts_where_it_is_part_of_the_content(inside, outside, has_vid
 
 def test_real_pages_are_sorted_into_news_and_video():
     pages = {
-        file.stem: convert_html(Source(URL, "text/html", file.read_bytes())).document
+        file.stem: convert_html(SourceFile(URL, "text/html", file.read_bytes())).document
         for file in shared("pages").glob("*.html")
     }
     news = {name for name, page in pages.items() if page.article and page.published}

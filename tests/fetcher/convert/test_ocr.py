@@ -9,9 +9,11 @@ import psutil
 import pytest
 from PIL import Image
 
-from hushfind.fetcher.convert.conversion import Source
-from hushfind.fetcher.convert.ocr import Reader, has_tesseract, tesseract
-from hushfind.fetcher.convert.ocr.packs import Packs, pack_for
+from hushfind.fetcher.convert.conversion import SourceFile
+from hushfind.fetcher.convert.ocr import tesseract
+from hushfind.fetcher.convert.ocr.packs import LanguagePacks, pack_for
+from hushfind.fetcher.convert.ocr.reader import OcrReader
+from hushfind.fetcher.convert.ocr.tesseract import has_tesseract
 from hushfind.fetcher.failures import FetchError
 from hushfind.system.processes import ProcessPool
 from tests.support.needs import missing, program, shared
@@ -35,8 +37,8 @@ def usual_priority(monkeypatch):
 
 
 async def read(pool, data, on_progress=lambda done: None, **options):
-    source = Source("https://files.example/scan", "", data, **options)
-    return await Reader(pool).read(source, on_progress)
+    source = SourceFile("https://files.example/scan", "", data, **options)
+    return await OcrReader(pool).read(source, on_progress)
 
 
 def running_tesseracts():
@@ -104,7 +106,7 @@ def test_language_tags_pick_packs():
 
 
 def test_packs_follow_the_text_only_if_the_site_names_no_language():
-    free, named = Packs({"eng", "fra"}, ()), Packs({"eng", "fra"}, ["en"])
+    free, named = LanguagePacks({"eng", "fra"}, ()), LanguagePacks({"eng", "fra"}, ["en"])
     for packs in free, named:
         packs.adapt("fr")
         packs.adapt("zh")

@@ -9,7 +9,7 @@ import olefile
 import pytest
 
 from hushfind.analysis.terms import document_terms, fold, query_terms
-from hushfind.fetcher.convert.conversion import Source
+from hushfind.fetcher.convert.conversion import SourceFile
 from hushfind.fetcher.convert.formats import convert
 from hushfind.fetcher.convert.office.number_formats import shown
 from hushfind.fetcher.failures import FetchError
@@ -21,7 +21,7 @@ ODF = "urn:oasis:names:tc:opendocument:xmlns"
 
 
 def read(data):
-    return convert(Source("https://docs.example/download", "", data)).document
+    return convert(SourceFile("https://docs.example/download", "", data)).document
 
 
 def zipped(parts):
@@ -89,7 +89,9 @@ def holds(text, phrase):
 def test_every_phrase_of_the_real_files_is_found():
     for name, expected in json.loads(shared("documents/expected.json").read_bytes()).items():
         if not name.endswith(".pdf"):
-            document = convert(Source(f"file:///{name}", "", shared(f"documents/{name}"))).document
+            document = convert(
+                SourceFile(f"file:///{name}", "", shared(f"documents/{name}"))
+            ).document
             assert document.type == name.rpartition(".")[2]
             assert [p for p in expected["phrases"] if not holds(document.text, p["text"])] == []
 

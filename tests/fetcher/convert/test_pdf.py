@@ -12,18 +12,21 @@ from PIL import Image
 from pypdfium2 import PdfDocument, PdfMatrix
 
 from hushfind.analysis.terms import LINE_END_HYPHEN
-from hushfind.fetcher.convert.conversion import Source
-from hushfind.fetcher.convert.pdf import convert_pdf, draft
+from hushfind.fetcher.convert.conversion import SourceFile
+from hushfind.fetcher.convert.pdf import draft
 from hushfind.fetcher.convert.pdf.coverage import is_garbled
 from hushfind.fetcher.convert.pdf.language import guess_language
 from hushfind.fetcher.convert.pdf.paragraphs import paragraphs
+from hushfind.fetcher.convert.pdf.reading import convert_pdf
 from hushfind.fetcher.failures import FetchError
 from tests.support.needs import shared
 from tests.support.pdfs import PdfMaker, pages_with, scanned_pdf, text_pdf
 
 
 def convert(data, **options):
-    return convert_pdf(Source("https://files.example/a.pdf", "application/pdf", data, **options))
+    return convert_pdf(
+        SourceFile("https://files.example/a.pdf", "application/pdf", data, **options)
+    )
 
 
 def refusal(data):
@@ -202,9 +205,9 @@ def test_too_many_pages_are_refused_with_the_limit(monkeypatch):
 PEAK_OF_CONVERSION = """
 import re, sys
 from pathlib import Path
-from hushfind.fetcher.convert.conversion import Source
-from hushfind.fetcher.convert.pdf import convert_pdf
-document = convert_pdf(Source("", "", Path(sys.argv[1]))).document
+from hushfind.fetcher.convert.conversion import SourceFile
+from hushfind.fetcher.convert.pdf.reading import convert_pdf
+document = convert_pdf(SourceFile("", "", Path(sys.argv[1]))).document
 print(len(document.pages), re.search(r"VmHWM:\\s*(\\d+)", Path("/proc/self/status").read_text())[1])
 """
 

@@ -1,6 +1,6 @@
 import pytest
 
-from hushfind.fetcher.convert.conversion import Source
+from hushfind.fetcher.convert.conversion import SourceFile
 from hushfind.fetcher.convert.html.page import convert_html
 from tests.support.needs import shared
 
@@ -11,7 +11,7 @@ ARTICLE = "<p>" + "Otters eat sea urchins. " * 60 + "</p>"
 
 
 def needs_browser(html):
-    return convert_html(Source("https://site.test/", "text/html", html)).needs_browser
+    return convert_html(SourceFile("https://site.test/", "text/html", html)).needs_browser
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from hushfind.fetcher.convert.conversion import Source
+from hushfind.fetcher.convert.conversion import SourceFile
 from hushfind.fetcher.convert.html.page import convert_html
 from hushfind.fetcher.convert.sitemaps import MAX_BYTES, read_list
 from hushfind.fetcher.failures import FetchError
@@ -14,7 +14,7 @@ SITEMAP = f"<urlset><url><loc>{HOME}/a</loc><lastmod> 2024-05 </lastmod></url></
 
 
 def read(data, path="/list"):
-    return read_list(Source(HOME + path, "", data.encode() if isinstance(data, str) else data))
+    return read_list(SourceFile(HOME + path, "", data.encode() if isinstance(data, str) else data))
 
 
 def paths(data, path="/list"):
@@ -108,6 +108,6 @@ def test_a_page_names_its_feeds_translations_and_next_page():
         <link rel=alternate hreflang=fr href=/fr><link rel=next href=/2>
         <link rel="alternate stylesheet" href=/dark.css><a href=/2>Next</a>"""
 
-    page = convert_html(Source(HOME + "/", "text/html", markup))
+    page = convert_html(SourceFile(HOME + "/", "text/html", markup))
 
     assert (page.feeds, page.links) == ([HOME + "/feed"], [HOME + "/2", HOME + "/fr"])

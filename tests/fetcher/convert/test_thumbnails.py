@@ -4,7 +4,7 @@ from io import BytesIO
 import pytest
 from PIL import ExifTags, Image
 
-from hushfind.fetcher.convert.conversion import Source
+from hushfind.fetcher.convert.conversion import SourceFile
 from hushfind.fetcher.convert.thumbnails import convert_shown
 from hushfind.fetcher.failures import FetchError
 from hushfind.hub.analysis.passages import passages
@@ -18,7 +18,7 @@ SHOWING = Showing(url="https://site.test/a.jpg", page=URL)
 
 
 def document(data, showing=SHOWING):
-    return convert_shown(Source(showing.url, "", data), showing)
+    return convert_shown(SourceFile(showing.url, "", data), showing)
 
 
 def thumbnail(data):

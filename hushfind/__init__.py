@@ -1,4 +1,8 @@
-"""What every side of Hushfind agrees on. Imports none of hub, fetcher and app."""
+"""The search engine, `Client`, and what every side agrees on. It imports no hub, fetcher or app.
+
+Each module of the engine's folders has a JavaScript twin at the same path in `web/engine`. The
+Python one explains the formats and the constants.
+"""
 
 from typing import TYPE_CHECKING
 

@@ -1,6 +1,6 @@
 /** @file Installs a service worker, and says what can be searched while the site is out of reach. */
 
-import { inTime } from "./engine/runtime/deadline.js";
+import { inTime } from "./engine/runtime/browser.js";
 import { blindTables } from "./engine/wire/snapshot.js";
 import { chosen } from "./language.js";
 import { byId, element } from "./page/dom.js";

@@ -8,10 +8,10 @@
  * their hashes, which its operator can reverse with little effort. Neither falls back to the other.
  */
 
-import { connect } from "./engine/runtime/worker_link.js";
 import { SearchError } from "./engine/errors.js";
-import { call } from "./engine/transport.js";
 import { SpellerLink } from "./engine/runtime/speller_link.js";
+import { connect } from "./engine/runtime/worker_link.js";
+import { call } from "./engine/transport.js";
 import { asksAnything, isFolderUrl } from "./engine/wire/search.js";
 
 /** @import { Connection, Method } from "./engine/runtime/worker_link.js" */
@@ -153,7 +153,7 @@ export class Searcher {
     requireSecureContext();
     this.#engine ??= connect(this.#api, {
       script: new URL("engine/runtime/search_worker.js", import.meta.url),
-      load: async () => (await import("./engine/blind/searcher.js")).Engine,
+      load: async () => (await import("./engine/blind/searcher.js")).BlindSearcher,
     });
     return this.#engine.call(method, parameters, onProgress);
   }

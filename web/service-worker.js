@@ -3,11 +3,11 @@
  * when, and only when, the network fails.
  *
  * It keeps a fixed list of files and `/collection`, which are the same for every visitor. Snapshots
- * are kept by `engine/snapshot/files.js`, with their manifest. It answers nothing else, so searches and
- * documents pass it by. A site with a reader key is not kept, as a copy would ask for none.
+ * are kept by `engine/snapshot/files.js`, with their manifest. It answers nothing else, so searches
+ * and documents pass it by. A site with a reader key is not kept, as a copy would ask for none.
  *
- * It is no module, so that checking for a newer one takes one request. `app/site/web_app.py` puts `site`
- * before it.
+ * It is not a module, so that checking for a newer one takes one request. `app/site/web_app.py`
+ * puts `site` before it.
  */
 
 /** @type {any} The types of a service worker cannot be loaded beside those of a page. */

@@ -2,7 +2,7 @@
 
 This is SimplePIR (Henzinger et al., USENIX Security 2023) with a ring-structured matrix, as in YPIR
 (Menon and Wu, 2024), over Z[x]/(x^2048 + 1) modulo 2^32. Every parameter is a constant here: none
-comes from the server. `web/engine/blind/pir.js` is the same in JavaScript. It has had no outside audit.
+comes from the server. It has had no outside audit.
 
 A table is in blocks of 2048 pages: `block[r, j]` is byte r of page j, read as -128..127.
 """
@@ -16,10 +16,11 @@ import numpy as np
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from numpy.typing import NDArray
 
+from hushfind.wire.snapshot import READS_PER_ROUND as READS_PER_ROUND
+
 DEGREE = 2048
 COIN_PAIRS = 21
 MAX_PAGES = 1 << 20
-READS_PER_ROUND = 12
 SEED = hashlib.sha256(b"Hushfind blind reads 1").digest()
 
 Spectrum = NDArray[np.complex128]

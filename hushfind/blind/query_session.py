@@ -1,7 +1,7 @@
 """One query on one snapshot: which pages each round should read, and what they add up to.
 
 Taking pages in costs the same whatever they hold. All work that depends on the words is left for
-the next choice of pages, or for the result. `web/engine/blind/query_session.js` is the same in JavaScript.
+the next choice of pages, or for the result.
 """
 
 import math
@@ -11,15 +11,16 @@ from operator import itemgetter
 
 import numpy.ma  # noqa: F401  NumPy would load it for a first phrase, inside the tick.
 
-from hushfind.blind.pir import READS_PER_ROUND
 from hushfind.index.cards import Card
 from hushfind.results.answers import GLOSSARY_WORDS, VERBS
+from hushfind.search import bm25
 from hushfind.search.execution import COUNTING_READS, Search
 from hushfind.search.term_reader import TermReader
 from hushfind.snapshot.reader import KnownLists, Snapshot
 from hushfind.snapshot.records import Records
 from hushfind.snapshot.tables import Pages, Table
 from hushfind.wire.search import SearchRequest, SearchResult
+from hushfind.wire.snapshot import READS_PER_ROUND
 
 SPARE_PASSAGES = 2 * READS_PER_ROUND
 CARDS_IN_A_TICK = 12  # Of a downloaded segment. The others wait until the rounds have left.
@@ -39,9 +40,8 @@ class QuerySession:
 
     def postings_wanted(self) -> list[list[int]]:
         """Return the pages to read of each table of postings."""
-        term_reader = self._term_reader()
-        needs, spare = self._needs(term_reader)
-        return [self._share_out(term_reader, each, needs, spare) for each in self._known.records]
+        needs, spare = self._needs(self._term_reader())
+        return [self._share_out(each, needs, spare) for each in self._known.records]
 
     def take_postings(self, read: list[Pages]) -> None:
         """Take what a round has read."""
@@ -104,14 +104,13 @@ class QuerySession:
                 (spare if unread else needs).extend((form, False) for form in forms)
         return needs, spare
 
-    def _share_out(
-        self, term_reader: TermReader, records: Records, needs: list[Need], spare: list[Need]
-    ) -> list[int]:
+    def _share_out(self, records: Records, needs: list[Need], spare: list[Need]) -> list[int]:
         """Rare words come first and whole, the rarest first. The others share by their weights."""
         turns: list[tuple[float, int]] = []
         for terms, masks in needs:
             pages, unread = _one_round(records.lacking(terms, masks)), self._known.unread(terms)
-            is_rare, idf = 2 * len(pages) <= READS_PER_ROUND, term_reader.idf(unread)
+            is_rare = 2 * len(pages) <= READS_PER_ROUND
+            idf = bm25.idf(unread, self._snapshot.catalogue.live_count)
             turns += [
                 (-1 / (1 + unread) if is_rare else (1 + place) / math.sqrt(idf), page)
                 for place, page in enumerate(pages)

@@ -1,15 +1,13 @@
-"""A round: blind reads of each table, of the same number, size and timing whatever is wanted.
-
-`web/engine/blind/rounds.js` is the same in JavaScript.
-"""
+"""A round: blind reads of each table, of the same number, size and timing whatever is wanted."""
 
 import time
 from collections.abc import Callable
 
-from hushfind.blind.pir import READS_PER_ROUND, Read
+from hushfind.blind.pir import Read
 from hushfind.errors import DamagedError
 from hushfind.snapshot.tables import Pages, Table
 from hushfind.transport import Transport
+from hushfind.wire.snapshot import READS_PER_ROUND
 
 TICK_SECONDS = 0.1
 WORK_PER_TICK = 200_000  # A larger snapshot takes longer to rank, and has a longer tick.

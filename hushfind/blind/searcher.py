@@ -72,7 +72,7 @@ class BlindSearcher:
             return QuerySession(snapshot, amended().query.request)
 
         resumed = self._last and self._last[:2] == (snapshot, asked) and self._last[2]
-        query_session = resumed or cache(begin)
+        session = resumed or cache(begin)
         # An error drops what was read but not the query, or the next page's rounds would show it.
         self._last = (snapshot, asked, cache(begin))
         damage: list[DamagedError] = []
@@ -80,18 +80,16 @@ class BlindSearcher:
         # More postings can change the order, which must not happen between two pages of results.
         if snapshot.postings_tables and not (resumed and offset):
             for _ in range(rounds or 1):
-                pages = read(snapshot.postings_tables, lambda: query_session().postings_wanted())
-                query_session().take_postings(pages)
+                pages = read(snapshot.postings_tables, lambda: session().postings_wanted())
+                session().take_postings(pages)
         if snapshot.card_tables:
             for _ in range(rounds or -(-limit // HITS_PER_ROUND)):
-                pages = read(
-                    snapshot.card_tables, lambda: query_session().cards_wanted(offset, limit)
-                )
-                query_session().take_cards(pages)
+                pages = read(snapshot.card_tables, lambda: session().cards_wanted(offset, limit))
+                session().take_cards(pages)
         if damage:
             raise damage[0]
-        result = query_session().result(offset, limit)
-        self._last = (snapshot, asked, query_session)
+        result = session().result(offset, limit)
+        self._last = (snapshot, asked, session)
         return amended().label(result)
 
     def _round(

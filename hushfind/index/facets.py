@@ -1,4 +1,4 @@
-"""What a filter may name to pick a document, the same for a search and for a watch."""
+"""The values by which a filter selects a document."""
 
 import ipaddress
 from functools import lru_cache

@@ -1,7 +1,7 @@
 """The query syntax: typed text in, a request made of hashes out.
 
-Nothing is ever refused: what is not syntax is read as plain words. `web/engine/query/parser.js` is the same in
-JavaScript, and both pass `web/term-vectors.json`.
+Nothing is ever refused: what is not syntax is read as plain words.
+`web/term-vectors.json` has examples.
 """
 
 import re

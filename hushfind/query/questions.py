@@ -1,7 +1,4 @@
-"""Tells a question, or a request for a definition, by its first words in English or French.
-
-`web/engine/query/questions.js` is the same in JavaScript.
-"""
+"""Tells a question, or a request for a definition, by its first words in English or French."""
 
 import re
 

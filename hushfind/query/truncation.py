@@ -1,7 +1,4 @@
-"""Cuts a query to what can be ranked within a tick, so that its round does not leave late.
-
-`web/engine/query/truncation.js` is the same in JavaScript.
-"""
+"""Cuts a query to what can be ranked within a tick, so that its round does not leave late."""
 
 from dataclasses import replace
 

@@ -1,6 +1,6 @@
 """Answers: the definition of a phrase, or the sentence that best fits a question.
 
-Both are quoted from cards that a search has read. `web/engine/results/answers.js` is the same in JavaScript.
+Both are quoted from cards that a search has read.
 """
 
 import re

@@ -1,14 +1,11 @@
-"""Why this result: takes a score apart again.
-
-`web/engine/results/explanation.js` is the same in JavaScript.
-"""
+"""Explains a result: splits its score into named parts."""
 
 import numpy as np
 
 from hushfind.index.catalogue import Catalogue
 from hushfind.index.postings import HEADING, Field, Ints
 from hushfind.search import expansion_fields, ranking, static_rank
-from hushfind.search.ranking import QueryTerm
+from hushfind.search.term_reader import QueryTerm
 
 
 def explain(

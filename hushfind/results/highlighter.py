@@ -1,7 +1,4 @@
-"""Finds a query's words and phrases in text, knowing only their hashes.
-
-`web/engine/results/highlighter.js` is the same in JavaScript.
-"""
+"""Finds a query's words and phrases in text, knowing only their hashes."""
 
 import re
 from bisect import bisect_left
@@ -12,7 +9,7 @@ from hushfind.analysis.raw_tokens import HashedTerm, chunk_terms, word_count
 from hushfind.analysis.stop_words import UNMARKED_TERMS
 from hushfind.index.cards import Card
 from hushfind.search.phrases import Phrase
-from hushfind.search.ranking import QueryTerm
+from hushfind.search.term_reader import QueryTerm
 
 Span = tuple[int, int, int]  # Start, end, and which of the query's words.
 Find = Callable[[str, frozenset[int]], list[HashedTerm]]
@@ -40,13 +37,15 @@ class Highlighter:
         self._phrases, self._find = phrases, find
         self._exact = {word.term: index for index, word in enumerate(words)}
         self._alone: dict[int, list[int]] = {term: [] for phrase in phrases for term in phrase}
-        small = {
+        stop_words = {
             index
             for index, word in enumerate(words)
             if word.term in UNMARKED_TERMS and not word.quoted and word.term not in self._alone
         }
-        says_more = any(word.entry.documents for at, word in enumerate(words) if at not in small)
-        self._unmarked = small if says_more else set()
+        says_more = any(
+            word.entry.documents for at, word in enumerate(words) if at not in stop_words
+        )
+        self._unmarked = stop_words if says_more else set()
         for index, word in enumerate(words):
             for term in word.entry.terms if word.alone else ():
                 self._alone.setdefault(term, []).append(index)
@@ -75,8 +74,8 @@ class Highlighter:
             spans += [(a - offset, b - offset, self._exact[term]) for term, _, _, a, b in terms]
         return sorted(set(spans))
 
-    def telling(self, text: str, spans: list[Span]) -> list[Span]:
-        """Leave out small words, unless they are names, were quoted or are all that was found."""
+    def without_stop_words(self, text: str, spans: list[Span]) -> list[Span]:
+        """Leave out stop words, unless they are names, were quoted or are all that was found."""
         if not (unmarked := self._unmarked):
             return spans
         return [s for s in spans if s[2] not in unmarked or _NAME.fullmatch(text, s[0], s[1])]

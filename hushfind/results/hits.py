@@ -1,7 +1,4 @@
-"""Turns cards into what a person sees: a hit, its near copies, or an answer.
-
-`web/engine/results/hits.js` is the same in JavaScript.
-"""
+"""Turns cards into what a person sees: a hit, its near copies, or an answer."""
 
 from urllib.parse import quote
 
@@ -17,7 +14,7 @@ from hushfind.wire.search import Answer, Copy, Hit, Mark, PageMap, Thumbnail
 
 
 class Presenter:
-    """For one query."""
+    """Presents the results of one query."""
 
     def __init__(self, catalogue: Catalogue, matcher: Matcher, highlighter: Highlighter) -> None:
         self._catalogue, self._matcher, self._highlighter = catalogue, matcher, highlighter
@@ -39,9 +36,11 @@ class Presenter:
         return list(map(self._hit, cards, cards.values(), snippets, details, marks, parts, copies))
 
     def _snippet(self, card: Card, text: str, spans: list[Span]) -> Snippet:
-        if not (spans := self._highlighter.telling(text, spans)) and card.description:
+        if not (spans := self._highlighter.without_stop_words(text, spans)) and card.description:
             card = card._replace(text=card.description, tail="", headings=[], section=("", ""))
-            spans = self._highlighter.telling(card.text, *self._highlighter.spans([card.text]))
+            spans = self._highlighter.without_stop_words(
+                card.text, *self._highlighter.spans([card.text])
+            )
         return snippet(card, spans, self._weights)
 
     def _hit(
@@ -117,7 +116,7 @@ class Presenter:
         )
 
     def _marks(self, text: str, spans: list[Span]) -> list[Mark]:
-        return merge_marks(self._highlighter.telling(text, spans))
+        return merge_marks(self._highlighter.without_stop_words(text, spans))
 
 
 def _link(card: Card, page: int, anchor: str) -> str:

@@ -1,7 +1,4 @@
-"""Chooses the few lines of a passage that best show why it matched.
-
-`web/engine/results/snippets.js` is the same in JavaScript.
-"""
+"""Chooses the few lines of a passage that best show why it matched."""
 
 from bisect import bisect_left
 from typing import NamedTuple
@@ -72,14 +69,14 @@ def detail_rows(card: Card, spans: list[Span], word_count: int) -> list[str]:
 
 
 def _focus(spans: list[Span], weights: list[float], length: int) -> int:
-    """Return the occurrence of the rarest word that has the best company."""
+    """Return the occurrence of the rarest word that has the most query words near it."""
     own = spans[: bisect_left(spans, (length,))]
     if not own:
         return 0
     rarest = max(sorted({word for _, _, word in own}), key=weights.__getitem__)
     places = [start for start, _, word in own if word == rarest][:_TRIES]
 
-    def company(place: int) -> float:
+    def proximity(place: int) -> float:
         first = bisect_left(spans, (place - LEAD_LENGTH,))
         last = bisect_left(spans, (place + SNIPPET_LENGTH - LEAD_LENGTH,))
         nearest: dict[int, float] = {}
@@ -90,7 +87,7 @@ def _focus(spans: list[Span], weights: list[float], length: int) -> int:
                 nearest[word] = weights[word]
         return sum(nearest.values())
 
-    return max(places, key=company) if len(places) > 1 else places[0]
+    return max(places, key=proximity) if len(places) > 1 else places[0]
 
 
 def _start(text: str, focus: int) -> int:

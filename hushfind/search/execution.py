@@ -2,7 +2,7 @@
 
 It ranks at once but reads no text by itself: it says which cards it wants, and whoever runs it
 supplies them. The hub reads them from disk, a blind client a round at a time. A document whose
-phrases have not been checked is never a hit. `web/engine/search/execution.js` is the same in JavaScript.
+phrases have not been checked is never a hit.
 """
 
 from collections.abc import Callable

@@ -1,14 +1,13 @@
-"""Words that a document is given by others: the text of links to it, and words close in meaning.
+"""Document expansion: the anchor text of links to a document, and words close to it in meaning.
 
 They add to its score and can make it a result, but never satisfy a phrase, `+word` or `-word`.
-`web/engine/search/expansion_fields.js` is the same in JavaScript.
 """
 
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from hushfind.index.bitsets import Bits, packed
+from hushfind.bitsets import Bits, packed
 from hushfind.index.catalogue import Catalogue
 from hushfind.index.postings import COUNT, Field, Ints, Postings, joined
 

@@ -1,7 +1,4 @@
-"""Filters: which documents a query's tab, `site:`, dates and the like keep, and what each leaves.
-
-`web/engine/search/filters.js` is the same in JavaScript.
-"""
+"""Applies a query's tab, `site:`, dates and other filters, and counts facets."""
 
 from functools import reduce
 
@@ -60,21 +57,27 @@ class Filters:
     def counts(self, matching: Flags, unchecked: Flags | None) -> dict[Facet, list[Count]]:
         """Count the matching documents by each facet's values, the commonest first."""
         totals = self._counts(matching)
-        doubts = (
+        unchecked_totals = (
             {f: 0 * totals[f] for f in FACETS} if unchecked is None else self._counts(unchecked)
         )
-        return {f: self._listed(f, totals[f].tolist(), doubts[f].tolist()) for f in FACETS}
+        return {
+            f: self._listed(f, totals[f].tolist(), unchecked_totals[f].tolist()) for f in FACETS
+        }
 
     def _counts(self, among: Flags) -> dict[Facet, Ints]:
         count = self._term_reader.counts
         return count(self.kept(among)) | {f: count(self.kept(among, f))[f] for f in self._kept}
 
-    def _listed(self, facet: Facet, totals: list[int], doubts: list[int]) -> list[Count]:
+    def _listed(self, facet: Facet, totals: list[int], unchecked_totals: list[int]) -> list[Count]:
         values = self._catalogue.values[facet]
         present = [number for number, total in enumerate(totals) if total and values[number]]
         present.sort(key=lambda number: (-totals[number], values[number]))
         return _COUNTS.validate_python(
-            {"value": values[number], "count": totals[number], "unchecked": doubts[number]}
+            {
+                "value": values[number],
+                "count": totals[number],
+                "unchecked": unchecked_totals[number],
+            }
             for number in present[:MAX_COUNTS]
         )
 

@@ -2,8 +2,6 @@
 
 Where a word's postings are only partly read, a document that was not among them may yet have the
 word. It is not said to lack it, does not satisfy `+word`, and is not cleared of `-word`.
-
-`web/engine/search/matcher.js` is the same in JavaScript.
 """
 
 from collections.abc import Iterator
@@ -13,11 +11,10 @@ from operator import and_, or_
 
 import numpy as np
 
-from hushfind.index.bitsets import Bits, has, packed, unpacked
+from hushfind.bitsets import Bits, has, packed, unpacked
 from hushfind.index.postings import EXPANSION_FIELDS, Field, Flags, Floats, Ints
 from hushfind.search.phrases import Phrase, candidates
-from hushfind.search.ranking import QueryTerm
-from hushfind.search.term_reader import Asked, TermReader
+from hushfind.search.term_reader import Lookup, QueryTerm, TermReader
 from hushfind.wire.search import Choice, Clause, SearchRequest
 
 SHORT_QUERY_CLAUSES = 6
@@ -47,9 +44,9 @@ class Matcher:
         self._term_reader, self._size = term_reader, len(term_reader.catalogue)
         self.words: list[QueryTerm] = []
         self.checks: list[Check] = []
-        self._conditions: list[Bits] = []  # A match is in each.
-        self._optional: list[tuple[Bits, list[int]]] = []  # Who has it, and its words.
-        self._close: list[Bits] = []  # Who has an optional clause, or words related to it.
+        self._conditions: list[Bits] = []  # A matching document is in every one of these sets.
+        self._optional: list[tuple[Bits, list[int]]] = []  # Each clause's documents and words.
+        self._close: list[Bits] = []  # The documents with an optional clause or a related word.
         self._required = 0
         clauses = request.all_clauses()
         self._entries = term_reader.entries(
@@ -97,14 +94,16 @@ class Matcher:
                 phrases.append(terms)
                 unread += self._term_reader.unread(terms)
                 for term in terms if wanted else ():
-                    self._seek(QueryTerm(term, self._entries[Asked(term, True)], 0, alone=False))
+                    self._add_term(
+                        QueryTerm(term, self._entries[Lookup(term, True)], 0, alone=False)
+                    )
                 continue
             word = self._look_up(terms[0], choice)
             word.quoted = choice.exact
             alone.append(word.entry.tally.having)
             unread += word.entry.partial
             if wanted:
-                own.append(self._seek(word))
+                own.append(self._add_term(word))
         having = reduce(or_, alone or [packed(np.zeros(self._size, bool))])
         possible = self._defer(phrases, wanted, having) if phrases else having
         if not wanted:
@@ -119,7 +118,7 @@ class Matcher:
             self._close.append(reduce(or_, related, having))
 
     def _look_up(self, term: int, choice: Choice) -> QueryTerm:
-        entry = self._entries[_asked(choice)]
+        entry = self._entries[_lookup_of(choice)]
         forms = [] if entry.documents or entry.heard else [choice.instead, *choice.shorter]
         for letters, form in enumerate(forms):
             if form and (other := self._term_reader.entry(int(form, 16), choice.exact)).documents:
@@ -129,7 +128,7 @@ class Matcher:
                 return QueryTerm(own, other, letters, alone=True, corrected=not letters)
         return QueryTerm(term, entry, 0, alone=True)
 
-    def _seek(self, word: QueryTerm) -> int:
+    def _add_term(self, word: QueryTerm) -> int:
         """Add a word to those that score, once, and return its place among them."""
         for index, known in enumerate(self.words):
             if known.term == word.term and known.entry.terms == word.entry.terms:
@@ -151,14 +150,14 @@ class Matcher:
         return having | packed(applies)
 
 
-def _asked(choice: Choice) -> Asked:
-    return Asked(int(choice.terms[0], 16), choice.exact, tuple(int(f, 16) for f in choice.forms))
+def _lookup_of(choice: Choice) -> Lookup:
+    return Lookup(int(choice.terms[0], 16), choice.exact, tuple(int(f, 16) for f in choice.forms))
 
 
-def _words_of(clause: Clause) -> Iterator[Asked]:
+def _words_of(clause: Clause) -> Iterator[Lookup]:
     """Yield the words that a clause surely needs."""
     for choice in clause.any:
         if len(choice.terms) == 1:
-            yield _asked(choice)
+            yield _lookup_of(choice)
         elif clause.occur != "not":
-            yield from (Asked(int(term, 16), True) for term in choice.terms)
+            yield from (Lookup(int(term, 16), True) for term in choice.terms)

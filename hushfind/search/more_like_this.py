@@ -1,7 +1,6 @@
-"""`like:`: finds the documents whose signatures differ from one document's in the fewest bits.
+"""`like:` finds the documents whose SimHash signatures are nearest in Hamming distance.
 
 A large snapshot leaves the later words of its signatures out, as zeros.
-`web/engine/search/more_like_this.js` is the same in JavaScript.
 """
 
 import numpy as np
@@ -11,8 +10,8 @@ from hushfind.index.postings import Ints
 
 CANDIDATES = 400
 CANDIDATE_SHARE = 50  # In a large collection, one document in so many is a candidate.
-LEAST_LEAD = 24  # Bits that agree, less those that differ. Chance gives 0, give or take 16.
-LEAST_IMAGE_LEAD = 17  # For each word of the signature: all but 7 of its 31 bits.
+MIN_SIMILARITY = 24  # Bits that agree, less those that differ. Chance gives 0, give or take 16.
+MIN_IMAGE_SIMILARITY = 17  # For each word of the signature: all but 7 of its 31 bits.
 
 
 def handle(catalogue: Catalogue, document: int) -> str | None:
@@ -25,19 +24,19 @@ def likeness(catalogue: Catalogue, like: str) -> Ints:
     """Return a number for each document: higher for the closer, and 0 unless it is a candidate."""
     first, second = (catalogue[name] for name in SIGNATURE[:2])
     named = catalogue.live & (first == int(like[:8], 16)) & (second == int(like[8:], 16))
-    leads = np.zeros(len(catalogue), np.int32)
+    similarity = np.zeros(len(catalogue), np.int32)
     if not (first[target := int(named.argmax())] and named[target]):
-        return leads
+        return similarity
     words = [catalogue[name] for name in SIGNATURE if catalogue[name][target]]
     for column in words:
         differing = np.bitwise_count(column ^ column[target]).astype(np.int32)
-        leads += np.where(column, SIGNATURE_WORD_BITS - 2 * differing, 0)
+        similarity += np.where(column, SIGNATURE_WORD_BITS - 2 * differing, 0)
     is_image = catalogue["kinds"][target] & KINDS["images"]
-    leads[~catalogue.of_kind("images" if is_image else "all")] = 0
+    similarity[~catalogue.of_kind("images" if is_image else "all")] = 0
     copies = catalogue.copies
-    leads[copies[catalogue.originals(copies) == catalogue.originals(np.array(target))]] = 0
-    leads[target] = 0
-    place = max(0, len(leads) - max(CANDIDATES, catalogue.live_count // CANDIDATE_SHARE))
-    least = LEAST_IMAGE_LEAD * len(words) if is_image else LEAST_LEAD
-    leads[leads < max(least, np.partition(leads, place)[place])] = 0
-    return leads
+    similarity[copies[catalogue.originals(copies) == catalogue.originals(np.array(target))]] = 0
+    similarity[target] = 0
+    place = max(0, len(similarity) - max(CANDIDATES, catalogue.live_count // CANDIDATE_SHARE))
+    least = MIN_IMAGE_SIMILARITY * len(words) if is_image else MIN_SIMILARITY
+    similarity[similarity < max(least, np.partition(similarity, place)[place])] = 0
+    return similarity

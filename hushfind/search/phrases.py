@@ -1,7 +1,7 @@
 """Picks the passages that may hold a phrase, from postings and their next-word masks.
 
 Given whole lists, it never misses a passage in which the phrase starts. It does pick some where it
-is not, so each is checked against the text. `web/engine/search/phrases.js` is the same in JavaScript.
+is not, so each is checked against the text.
 """
 
 import numpy as np
@@ -27,18 +27,18 @@ Phrase = tuple[int, ...]
 
 def candidates(term_reader: TermReader, phrases: list[Phrase]) -> tuple[Ints, Floats]:
     """Return where any of the phrases may start, and the odds: by document, the likeliest first."""
-    promise = np.zeros(len(term_reader.catalogue.pages))
+    best_odds = np.zeros(len(term_reader.catalogue.pages))
     for phrase in phrases:
         for field in WORD_FIELDS:
             if steps := _steps(term_reader, phrase, field):
                 starts, odds = _follow(phrase, steps)
                 # The text makes a better snippet than the title or description.
-                np.maximum.at(promise, starts, odds / (1 + 15 * field))
-    passages = np.flatnonzero(promise)
+                np.maximum.at(best_odds, starts, odds / (1 + 15 * field))
+    passages = np.flatnonzero(best_odds)
     passages = passages[
-        np.lexsort((-promise[passages], term_reader.catalogue.document_of[passages]))
+        np.lexsort((-best_odds[passages], term_reader.catalogue.document_of[passages]))
     ]
-    return passages, promise[passages]
+    return passages, best_odds[passages]
 
 
 def _steps(term_reader: TermReader, phrase: Phrase, field: Field) -> list[Postings]:

@@ -1,63 +1,34 @@
-"""Ranking: puts documents in order, given the weighed words of a query.
+"""Ranking: scores the matching documents and puts the best in order.
 
-A score is BM25 over the whole document, plus rewards for headings, expansion fields, covering the title and
-words that share a passage, times the document's standing. `web/engine/search/ranking.js` is the same in
-JavaScript; keep the arithmetic in the same order.
+A score is BM25, plus boosts for headings, expansion fields and covering the title, times the
+static rank. The best few are then reranked by how many of the words share a passage.
 """
 
-from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import reduce
 
 import numpy as np
 
 from hushfind.index.catalogue import Catalogue
 from hushfind.index.postings import COUNT, HEADING, Field, Flags, Floats, Ints
-from hushfind.search import expansion_fields
+from hushfind.search import bm25, expansion_fields
+from hushfind.search.bm25 import K1
 from hushfind.search.static_rank import standing
-from hushfind.search.term_reader import FIELD_WEIGHTS, TYPED, UNIT, Entry, TermReader
+from hushfind.search.term_frequencies import FIELD_WEIGHTS, TYPED, UNIT
+from hushfind.search.term_reader import QueryTerm, TermReader, TermStats
 
-K1 = 2.0  # BM25's k1.
-B = 0.75  # BM25's b.
 HEADING_REWARD = 1.5
 TITLE_COVERAGE = 1.0
 EXACT_TITLE = 3.0
 SHARED_PASSAGE = 0.25
-UNREAD_SHARE = 0.8  # Of its most: what a word is taken to give a document that surely has it.
+UNREAD_SHARE = 0.8  # The share of its top score assumed for an unread posting.
 RERANKED = 30  # How many of the best documents are looked at passage by passage.
 SCORE_SCALE = 10_000
 FIRST_PAGE = 10
-MOST_OF_A_SITE = 7  # On the first page, as long as other sites have good answers:
-GOOD_SHARE = 0.75  # those with this share of the tenth score.
+MAX_PER_SITE = 7  # On the first page, if other sites have good results.
+GOOD_SHARE = 0.75  # A good result has at least this share of the tenth score.
 
+damping = bm25.length_norm
 _IN_A_TITLE = FIELD_WEIGHTS[Field.TITLE] * TYPED / UNIT
-# What a word gives a passage: mostly for being there, then for a heading, then for repeats.
-_COUNTS = np.arange(2 * HEADING) & COUNT
-_CELL_WORTH: Floats = (
-    (_COUNTS > 0) + _COUNTS / (_COUNTS + 3) + 0.5 * (np.arange(2 * HEADING) >= HEADING)
-)
-
-
-@dataclass
-class QueryTerm:
-    """A word that counts towards the score."""
-
-    term: int
-    entry: Entry
-    shortened_by: int
-    alone: bool  # False if it stands only in phrases.
-    repeats: int = 1
-    corrected: bool = False
-    quoted: bool = False
-
-    @cached_property
-    def worth(self) -> Floats:
-        """What it gives a passage, for each value of a cell."""
-        return _CELL_WORTH * self.entry.idf
-
-
-def damping(relative_lengths: Floats) -> Floats:
-    """Return the frequency at which a word gives documents of these lengths half its most."""
-    return K1 * (1 - B + B * relative_lengths)
 
 
 def document_scores(catalogue: Catalogue, words: list[QueryTerm], documents: Ints) -> Ints:
@@ -68,13 +39,14 @@ def document_scores(catalogue: Catalogue, words: list[QueryTerm], documents: Int
 
 def word_scores(catalogue: Catalogue, words: list[QueryTerm], documents: Ints) -> Floats:
     """Return the sum of what each word gives the documents by itself."""
-    scores, halfway = np.zeros(len(documents)), damping(catalogue.relative_length[documents])
+    scores, norms = np.zeros(len(documents)), bm25.length_norm(catalogue.relative_length[documents])
     for word in words:
         entry = word.entry
         frequency, marks = entry.tally.frequency[documents] / UNIT, entry.tally.marks[documents]
-        worth = frequency * (K1 + 1) / (frequency + halfway)
+        worth = bm25.saturation(frequency, norms)
         if entry.partial:
-            is_unread = frequency <= _IN_A_TITLE * (marks & COUNT)  # Titles may come by themselves.
+            # The title's list may have been read without the others.
+            is_unread = frequency <= _IN_A_TITLE * (marks & COUNT)
             worth += is_unread * (K1 + 1 - worth) * _unread_share(catalogue, entry, documents)
         worth += HEADING_REWARD * (marks >= HEADING)
         for field in entry.heard:
@@ -83,8 +55,8 @@ def word_scores(catalogue: Catalogue, words: list[QueryTerm], documents: Ints) -
     return scores
 
 
-def _unread_share(catalogue: Catalogue, entry: Entry, documents: Ints) -> Floats:
-    """Return the share that a word's unread postings may give. A long text more likely has it."""
+def _unread_share(catalogue: Catalogue, entry: TermStats, documents: Ints) -> Floats:
+    """Estimate the share of a word's top score in unread postings. Long texts get more."""
     chance = (entry.documents - entry.tally.seen) / max(1, catalogue.live_count - entry.tally.seen)
     odds = 2 * chance * (catalogue.relative_length[documents] + 1)
     return UNREAD_SHARE * odds / (1 - chance + odds)
@@ -106,7 +78,7 @@ def title_rewards(catalogue: Catalogue, words: list[QueryTerm], documents: Ints)
 
 def passage_scores(words: list[QueryTerm], passages: Ints | slice) -> Floats:
     """Say how well each passage answers the query."""
-    worths = (word.worth.take(word.entry.tally.cells[passages]) for word in words)
+    worths = (word.cell_scores.take(word.entry.tally.cells[passages]) for word in words)
     return reduce(np.add, worths, np.zeros(1))
 
 
@@ -116,10 +88,10 @@ def rounded(scores: Floats) -> Ints:
 
 
 class Ranking:
-    """Orders only as many results as are asked for, and scores no class that they do not reach.
+    """Lazy top-k: it sorts only as deep as asked, and scores a class only when that is reached.
 
     Those of the `ranked` documents that are marked `first` come before the others. Within a class
-    the highest `precedence` leads, if one is given, and then the highest score.
+    the highest `precedence` similarity, if one is given, and then the highest score.
     """
 
     def __init__(
@@ -160,7 +132,7 @@ class Ranking:
         rows, self._depth = np.empty((3, 0), np.int64), depth  # Document, score and class.
         for number in range(2):
             if (room := depth - rows.shape[1]) > 0:
-                rows = np.hstack([rows, self._leaders(self._class(number), number, room)])
+                rows = np.hstack([rows, self._top_k(self._class(number), number, room)])
         top = rows[:, :RERANKED]
         if top.size and len(self._words) > 1:
             # The reward is never negative, so these stay ahead of all the rest.
@@ -176,7 +148,7 @@ class Ranking:
     def _class(self, number: int) -> Flags:
         return self._ranked & ~self._first if number else self._first
 
-    def _leaders(self, among: Flags, number: int, count: int) -> Ints:
+    def _top_k(self, among: Flags, number: int, count: int) -> Ints:
         """Return the rows of the best marked documents, which are of this class."""
         if self._precedence is None:
             documents = self._term_reader.contenders(self._words, among, count)
@@ -196,26 +168,26 @@ class Ranking:
         return rows[:, np.lexsort(keys)]
 
     def _diversified(self, rows: Ints) -> Ints:
-        """Give the last places of a site that crowds the first page to good answers of others."""
+        """Give the last places of a site that dominates the first page to other sites' results."""
         sites, (_, tenth, number) = self._catalogue["site"], rows[:, FIRST_PAGE - 1].tolist()
-        crowding = int(np.bincount(sites[rows[0, :FIRST_PAGE]]).argmax())
-        places = np.flatnonzero(sites[rows[0, :FIRST_PAGE]] == crowding)[MOST_OF_A_SITE:]
+        dominant = int(np.bincount(sites[rows[0, :FIRST_PAGE]]).argmax())
+        places = np.flatnonzero(sites[rows[0, :FIRST_PAGE]] == dominant)[MAX_PER_SITE:]
         places = places[rows[2, places] == number]
         if not len(places) or len(self._catalogue.values["site"]) <= 2:
             return rows
-        guests = rows[:, FIRST_PAGE:]
-        guests = guests[:, (sites[guests[0]] != crowding) & (guests[2] == number)]
-        if guests.shape[1] < len(places) and rows[1, -1] >= GOOD_SHARE * tenth:
-            others = self._class(number) & (sites != crowding)
+        promoted = rows[:, FIRST_PAGE:]
+        promoted = promoted[:, (sites[promoted[0]] != dominant) & (promoted[2] == number)]
+        if promoted.shape[1] < len(places) and rows[1, -1] >= GOOD_SHARE * tenth:
+            others = self._class(number) & (sites != dominant)
             others[rows[0]] = False
-            guests = np.hstack([guests, self._leaders(others, number, len(places))])
-        guests = guests[:, guests[1] >= GOOD_SHARE * tenth][:, : len(places)]
-        if not guests.size:
+            promoted = np.hstack([promoted, self._top_k(others, number, len(places))])
+        promoted = promoted[:, promoted[1] >= GOOD_SHARE * tenth][:, : len(places)]
+        if not promoted.size:
             return rows
-        displaced = places[len(places) - guests.shape[1] :]
-        rest = FIRST_PAGE + np.flatnonzero(~np.isin(rows[0, FIRST_PAGE:], guests[0]))
+        displaced = places[len(places) - promoted.shape[1] :]
+        rest = FIRST_PAGE + np.flatnonzero(~np.isin(rows[0, FIRST_PAGE:], promoted[0]))
         staying = np.delete(rows[:, :FIRST_PAGE], displaced, axis=1)
-        return np.hstack([staying, guests, rows[:, displaced], rows[:, rest]])
+        return np.hstack([staying, promoted, rows[:, displaced], rows[:, rest]])
 
 
 def _highest(numbers: Ints, count: int) -> Ints | slice:

@@ -1,7 +1,4 @@
-"""A document's standing: what its score is multiplied by, whatever the query.
-
-It is 1 plus a small share for each signal. `web/engine/search/static_rank.js` is the same in JavaScript.
-"""
+"""Static rank: a factor on a document's score that does not depend on the query."""
 
 import numpy as np
 
@@ -13,7 +10,7 @@ THIN, STUFFED = 1, 2  # The values of the column `flaw`.
 LINKS = 0.01  # For each step of the column `links`.
 FRESHNESS = 0.03  # From the oldest to the newest. A year older than that is as good as undated.
 FLAWS = np.array([0, -0.2, -0.75])
-OUTLINKED = -0.15  # So that the original leads, unless its copy is a clearly better match.
+OUTLINKED = -0.15  # So that the original similarity, unless its copy is a clearly better match.
 YEAR_DAYS = 365
 
 
@@ -35,5 +32,5 @@ def total(own: dict[str, Floats]) -> Floats:
 
 
 def standing(catalogue: Catalogue, documents: Ints | slice) -> Floats:
-    """Return the documents' standing."""
+    """Return the documents' static rank."""
     return total(shares(catalogue, documents))

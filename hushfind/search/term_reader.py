@@ -1,48 +1,45 @@
 """Looks a word up: finds its family and postings, and adds them up for every document.
 
 It serves the hub's live index and a client's snapshot alike, which is why the two rank the same.
-`web/engine/search/term_reader.js` is the same in JavaScript.
 """
 
-import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, cast
+from typing import Any, NamedTuple, Protocol, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hushfind.analysis.stop_words import STOP_TERMS, STOP_WORD_WEIGHT
-from hushfind.index.bitsets import Bits, packed
 from hushfind.index.catalogue import FACETS, Catalogue
 from hushfind.index.families import Families
 from hushfind.index.postings import (
-    COUNT,
     EXPANSION_FIELDS,
-    HEADING,
     NO_POSTINGS,
     WORD_FIELDS,
-    Bytes,
     Field,
     Flags,
+    Floats,
     Ints,
     Postings,
     list_key,
-    run_starts,
 )
+from hushfind.search import bm25
 from hushfind.search.expansion_fields import Expansion
+from hushfind.search.term_frequencies import (
+    CELL_SCORES,
+    FIELD_WEIGHTS,
+    RELATIVE,
+    TYPED,
+    TermFrequencies,
+    Weighed,
+    sum_postings,
+)
+from hushfind.search.term_frequencies import MAX_FREQUENCY as MAX_FREQUENCY
+from hushfind.search.term_frequencies import UNIT as UNIT
 from hushfind.wire.search import Facet
 
-if TYPE_CHECKING:
-    pass
-
-# What one occurrence counts as, in sixteenths: its field's weight times its form's.
-UNIT = 16
-FIELD_WEIGHTS = {Field.TEXT: 2, Field.TITLE: 3, Field.ABOUT: 3}
-TYPED, RELATIVE = 8, 7
-MAX_FREQUENCY = 65_535
 CACHE_BYTES = 200_000_000
 WORDS_AT_ONCE = 8  # In one request for lists.
 
@@ -50,7 +47,7 @@ _FIELDS = WORD_FIELDS + EXPANSION_FIELDS
 
 
 class Index(Protocol):
-    """Where lists come from."""
+    """A source of posting lists."""
 
     def lists(self, keys: Sequence[int], masks: bool) -> dict[int, Postings]:
         """Return those of the lists that exist, dead postings and all. Masks only if asked for."""
@@ -59,17 +56,7 @@ class Index(Protocol):
         """Return about how many documents of these terms `lists` still lacks."""
 
 
-class TermFrequencies(NamedTuple):
-    """The lists of one word, added up."""
-
-    frequency: NDArray[np.uint16]  # For each document, in sixteenths.
-    marks: Bytes  # For each document, the count in its title and the heading flag.
-    cells: Bytes  # For each passage, a count and the heading flag.
-    having: Bits
-    seen: int  # How many documents that is.
-
-
-class Asked(NamedTuple):
+class Lookup(NamedTuple):
     """A word to look up, with any other terms that are to count as it."""
 
     term: int
@@ -77,24 +64,34 @@ class Asked(NamedTuple):
     forms: tuple[int, ...] = ()
 
 
-class Weighed(NamedTuple):
-    """A list as `TermReader.fetch` gave it, and what each occurrence in it counts as."""
-
-    fetched: Any
-    field: Field
-    weight: int
-
-
 @dataclass(frozen=True)
-class Entry:
-    """One word, with its family unless it was quoted."""
+class TermStats:
+    """One word's statistics, with its family unless it was quoted."""
 
     terms: frozenset[int]
-    documents: int  # Those in the tally, and about how many more there are to read.
+    documents: int  # Those that were seen, and about how many more there are to read.
     partial: bool  # There is more to read.
     idf: float
     tally: TermFrequencies
     heard: dict[Field, Expansion]  # For the fields that have any.
+
+
+@dataclass
+class QueryTerm:
+    """A word of the query that counts towards the score."""
+
+    term: int
+    entry: TermStats
+    shortened_by: int
+    alone: bool  # False if it occurs only in phrases.
+    repeats: int = 1
+    corrected: bool = False
+    quoted: bool = False
+
+    @cached_property
+    def cell_scores(self) -> Floats:
+        """The score that it gives a passage, for each value of the passage's cell."""
+        return CELL_SCORES * self.entry.idf
 
 
 class TermReader:
@@ -104,7 +101,7 @@ class TermReader:
         self.catalogue = catalogue
         self.partial = False  # Something that was asked for has not been read in full.
         self._families, self._index = families, index
-        self._entries: dict[Asked, Entry] = {}
+        self._entries: dict[Lookup, TermStats] = {}
         self._entry_bytes = 25 * len(catalogue) // 8 + len(catalogue.pages) + 100_000
         self._cache_bytes = CACHE_BYTES
 
@@ -113,12 +110,12 @@ class TermReader:
         stems = [] if exact else [term, *self._families.stems(term)]
         return {term}.union(*map(self._families.members, stems))
 
-    def entry(self, term: int, exact: bool) -> Entry:
-        """Return a word, added up."""
-        return self.entries([Asked(term, exact)])[Asked(term, exact)]
+    def entry(self, term: int, exact: bool) -> TermStats:
+        """Return a word's statistics."""
+        return self.entries([Lookup(term, exact)])[Lookup(term, exact)]
 
-    def entries(self, words: Collection[Asked]) -> dict[Asked, Entry]:
-        """Return words, added up. The lists of several are fetched together."""
+    def entries(self, words: Collection[Lookup]) -> dict[Lookup, TermStats]:
+        """Return the statistics of several words, whose lists are fetched together."""
         found = {word: entry for word in words if (entry := self._entries.get(word))}
         lacking = [word for word in dict.fromkeys(words) if word not in found]
         for start in range(0, len(lacking), WORDS_AT_ONCE):
@@ -157,15 +154,8 @@ class TermReader:
         self.partial |= count > 0
         return count
 
-    def idf(self, documents: int) -> float:
-        """Return the weight of a word that so many documents have."""
-        lacking = max(0, self.catalogue.live_count - documents)
-        rarity = math.log(1 + (lacking + 0.5) / (documents + 0.5))
-        # Logarithms differ in their last bit from one language to the next.
-        return math.ceil(rarity * 1024) / 1024
-
-    def contenders(self, words: list["QueryTerm"], among: Flags, count: int) -> Ints:
-        """Return marked documents, among them all that could be in the best so many."""
+    def contenders(self, words: list[QueryTerm], among: Flags, count: int) -> Ints:
+        """Return the candidates for the top `count` of the marked documents. Here, all are."""
         return np.flatnonzero(among)
 
     def counts(self, among: Flags) -> dict[Facet, Ints]:
@@ -183,25 +173,8 @@ class TermReader:
 
     def add(self, lists: Sequence[Weighed]) -> tuple[TermFrequencies, list[bool]]:
         """Add lists up, and say which of them have a live posting."""
-        frequency = np.zeros(len(self.catalogue), np.uint16)
-        marks, cells = (np.zeros(n, np.uint8) for n in (len(frequency), len(self.catalogue.pages)))
-        lives = []
-        for fetched, field, weight in lists:
-            passages, values, _ = self._live(fetched)
-            documents, counts = self.catalogue.document_of[passages], values & COUNT
-            starts = run_starts(documents)
-            own, sums = documents[starts], np.add.reduceat(counts, starts, dtype=np.int64)
-            frequency[own] = np.minimum(frequency[own] + weight * sums, MAX_FREQUENCY)
-            if field == Field.TITLE:
-                marks[documents] = _merged(marks[documents], counts)
-            elif field == Field.TEXT:
-                cells[passages] = _merged(cells[passages], values)
-                marks[documents[values & HEADING > 0]] |= HEADING
-            lives.append(len(passages) > 0)
-        having = frequency > 0
-        return TermFrequencies(
-            frequency, marks, cells, packed(having), int(np.count_nonzero(having))
-        ), lives
+        live = [each._replace(fetched=self._live(each.fetched)) for each in lists]
+        return sum_postings(self.catalogue, live), [len(e.fetched.passages) > 0 for e in live]
 
     def _live(self, postings: Postings) -> Postings:
         # The index may already hold a batch that is newer than this catalogue.
@@ -209,7 +182,7 @@ class TermReader:
         known = postings.passages[: postings.passages.searchsorted(len(document_of))]
         return postings.part(np.flatnonzero(document_of[known]))
 
-    def _entry(self, word: Asked, terms: set[int], lists: dict[int, Any]) -> Entry:
+    def _entry(self, word: Lookup, terms: set[int], lists: dict[int, Any]) -> TermStats:
         term, exact, forms = word
         (tally, present), unread = self._tally(term, terms, lists), self.unread(terms)
         if not (term in present or unread):
@@ -224,8 +197,12 @@ class TermReader:
             live = {member: self._live(self.decoded(each)) for member, each in fetched if each}
             if any(len(each.passages) for each in live.values()):
                 heard[field] = Expansion.of(self.catalogue, field, term, live)
-        idf = self.idf(found) * (STOP_WORD_WEIGHT if term in STOP_TERMS and not exact else 1)
-        return Entry(frozenset(terms if unread else present), found, unread > 0, idf, tally, heard)
+        idf = bm25.idf(found, self.catalogue.live_count)
+        if term in STOP_TERMS and not exact:
+            idf *= STOP_WORD_WEIGHT
+        return TermStats(
+            frozenset(terms if unread else present), found, unread > 0, idf, tally, heard
+        )
 
     def _tally(
         self, typed: int, terms: set[int], lists: dict[int, Any]
@@ -247,8 +224,3 @@ class TermReader:
     @cached_property
     def _blank(self) -> TermFrequencies:
         return self.add([])[0]
-
-
-def _merged(cells: Bytes, values: NDArray[Any]) -> Any:
-    """Add counts, stopping at the largest, and keep either heading flag."""
-    return np.minimum((cells & COUNT) + (values & COUNT), COUNT) | (cells | values) & HEADING

@@ -62,7 +62,7 @@ def read_columns(data: bytes, longest: int = MAX_INFLATED_BYTES) -> tuple[dict[s
         raise ValueError("it is not a file of columns") from error
 
 
-def require(condition: object) -> None:
+def ensure(condition: object) -> None:
     """Raise ValueError unless something holds that does in every sound file."""
     if not condition:
         raise ValueError("its parts do not fit together")

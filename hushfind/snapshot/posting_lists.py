@@ -1,36 +1,33 @@
-"""Lists of postings as a snapshot holds them: all of a segment's, or one record of its table.
-
-`web/engine/index/postings.js` is the same in JavaScript.
-"""
+"""Decodes a snapshot's posting lists, whose passages are stored as gaps."""
 
 from collections.abc import Collection
 
 import numpy as np
 
 from hushfind.index.postings import ANY_NEXT, NO_POSTINGS, Postings
-from hushfind.snapshot.columns import Column, read_columns, require
+from hushfind.snapshot.columns import Column, ensure, read_columns
 
 MAX_POSTINGS_PER_PASSAGE = 2000
 
 
-class Lists:
-    """Raises ValueError if a file's parts do not fit together."""
+class PostingLists:
+    """All the lists of a segment, or of one record. Raises ValueError if the file is damaged."""
 
     def __init__(self, data: bytes, passage_count: int) -> None:
         columns, _ = read_columns(data, MAX_POSTINGS_PER_PASSAGE * passage_count)
         self._gaps, self._values = columns["gaps"], columns["values"]
-        require(columns["key_steps"].length == columns["counts"].length <= self._gaps.length)
+        ensure(columns["key_steps"].length == columns["counts"].length <= self._gaps.length)
         self._keys, counts = np.cumsum(columns["key_steps"][:]), columns["counts"][:]
-        require(counts.max(initial=0) <= passage_count)
+        ensure(counts.max(initial=0) <= passage_count)
         self._starts = np.append(0, np.cumsum(counts))
-        require(self._starts[-1] == self._gaps.length == self._values.length)
+        ensure(self._starts[-1] == self._gaps.length == self._values.length)
         self.passage_count = passage_count
         self.masks: Column | None = None
 
     def add_masks(self, data: bytes) -> None:
         """Take the next-word masks. Until then, any word may follow any other."""
         masks = read_columns(data, self._gaps.length)[0]["masks"]
-        require(masks.length == self._gaps.length)
+        ensure(masks.length == self._gaps.length)
         self.masks = masks
 
     def postings(self, key: int, masks: bool) -> Postings:

@@ -1,7 +1,4 @@
-"""A snapshot's segments as one index, their documents and passages numbered end to end.
-
-`web/engine/snapshot/reader.js` is the same in JavaScript.
-"""
+"""A snapshot's segments as one index, their documents and passages numbered end to end."""
 
 from bisect import bisect_right
 from collections.abc import Collection, Sequence
@@ -13,18 +10,18 @@ import numpy as np
 from hushfind.index.catalogue import COLUMNS, FACETS, Catalogue
 from hushfind.index.families import Families
 from hushfind.index.postings import Postings, joined
-from hushfind.snapshot.posting_lists import Lists
+from hushfind.snapshot.posting_lists import PostingLists
 from hushfind.snapshot.records import Directory, Records
 from hushfind.snapshot.segment import Fetch, OpenSegment
 from hushfind.snapshot.tables import Table
 from hushfind.wire.snapshot import Segment
 
-# Downloaded lists are weighed in full, but a round brings only so much of the others.
+# Ranking downloaded lists costs this many times more, as a round brings only part of a list.
 WHOLE_LISTS_WORK = 4
 
 
 class Snapshot:
-    """It makes no request once it is open."""
+    """An open snapshot. It makes no further request."""
 
     def __init__(self, described: list[Segment], fetch: Fetch) -> None:
         self.described = described
@@ -36,7 +33,8 @@ class Snapshot:
         self.postings_tables = [e.lists.table for e in segments if isinstance(e.lists, Directory)]
         # What ranking may cost, in passages whose postings are read blindly.
         self.work = sum(
-            len(each.catalogue.pages) * (WHOLE_LISTS_WORK if isinstance(each.lists, Lists) else 1)
+            len(each.catalogue.pages)
+            * (WHOLE_LISTS_WORK if isinstance(each.lists, PostingLists) else 1)
             for each in segments
         )
         self.starts = [0, *accumulate(len(each.catalogue.pages) for each in segments[:-1])]
@@ -53,7 +51,7 @@ class KnownLists:
 
     def __init__(self, snapshot: Snapshot) -> None:
         stored = (segment.lists for segment in snapshot.segments)
-        self._parts = [each if isinstance(each, Lists) else Records(each) for each in stored]
+        self._parts = [each if isinstance(each, PostingLists) else Records(each) for each in stored]
         self._starts = snapshot.starts
         self.records = [part for part in self._parts if isinstance(part, Records)]
 

@@ -1,8 +1,7 @@
 """Postings that are read blindly: where a term's records are, and those that a search has read.
 
 A group is a stem with its words. Many rare groups share a record. A common one has several, and
-the first hold the documents where it counts for most. `web/engine/snapshot/records.js` is the same in
-JavaScript.
+the first hold the documents where it counts for most.
 """
 
 from collections.abc import Collection, Iterator
@@ -11,23 +10,23 @@ import numpy as np
 
 from hushfind.index.families import Families
 from hushfind.index.postings import Postings, joined
-from hushfind.snapshot.columns import read_columns, reading, require
-from hushfind.snapshot.posting_lists import Lists
+from hushfind.snapshot.columns import ensure, read_columns, reading
+from hushfind.snapshot.posting_lists import PostingLists
 from hushfind.snapshot.tables import Pages, Table
 
 
 class Directory:
-    """Raises ValueError if a file's parts do not fit together."""
+    """Says where each term's records are. Raises ValueError if the file is damaged."""
 
-    def __init__(self, data: bytes, table: Table, families: Families, titles: Lists) -> None:
+    def __init__(self, data: bytes, table: Table, families: Families, titles: PostingLists) -> None:
         self.table, self.titles, self._families = table, titles, families
         columns, _ = read_columns(data)
         names = ("group_steps", "documents", "sizes", "mask_sizes")
-        require(len({columns[name].length for name in names}) == 1)
+        ensure(len({columns[name].length for name in names}) == 1)
         steps, self.documents, *sizes = (columns[name][:] for name in names)
-        require(np.max([self.documents, *sizes], initial=0) <= table.size)
+        ensure(np.max([self.documents, *sizes], initial=0) <= table.size)
         self._groups, self._bounds = np.cumsum(steps), np.append(0, np.cumsum(sizes))
-        require(self._bounds[-1] <= table.size)
+        ensure(self._bounds[-1] <= table.size)
 
     def records(self, terms: Collection[int]) -> list[int]:
         """Return the records that hold whatever lists the terms have."""
@@ -50,7 +49,7 @@ class Records:
     def __init__(self, directory: Directory) -> None:
         self.pages: Pages = {}
         self._directory = directory
-        self._opened: dict[int, Lists] = {}
+        self._opened: dict[int, PostingLists] = {}
 
     def postings(self, key: int, masks: bool) -> Postings:
         """Return as much of a list as has been read."""
@@ -72,11 +71,13 @@ class Records:
                 pages = self._directory.table.pages_of(*self._directory.bounds(record, part))
                 yield from (page for page in pages if page not in self.pages)
 
-    def _open(self, record: int) -> Lists | None:
+    def _open(self, record: int) -> PostingLists | None:
         lists = self._opened.get(record)
         if not lists and (data := self._content(record, masks=False)) is not None:
             with reading(self._directory.table.shape):
-                self._opened[record] = lists = Lists(data, self._directory.titles.passage_count)
+                self._opened[record] = lists = PostingLists(
+                    data, self._directory.titles.passage_count
+                )
         if lists and not lists.masks and (data := self._content(record, masks=True)) is not None:
             with reading(self._directory.table.shape):
                 lists.add_masks(data)

@@ -1,23 +1,19 @@
-"""One downloaded segment, checked and opened. `hub/snapshot/builder.py` writes its files.
-
-`web/engine/snapshot/segment.js` is the same in JavaScript.
-"""
+"""One downloaded segment, checked and opened. `hub/snapshot/builder.py` writes its files."""
 
 from collections.abc import Callable
 
 import numpy as np
 from pydantic import TypeAdapter
 
-from hushfind.blind.pir import READS_PER_ROUND
 from hushfind.index.catalogue import COLUMNS, FACETS, SMALL_COLUMNS, Catalogue
 from hushfind.index.families import Families
 from hushfind.search.static_rank import STUFFED
-from hushfind.snapshot.columns import read_columns, reading, require
-from hushfind.snapshot.posting_lists import Lists
+from hushfind.snapshot.columns import ensure, read_columns, reading
+from hushfind.snapshot.posting_lists import PostingLists
 from hushfind.snapshot.records import Directory
 from hushfind.snapshot.tables import Table
 from hushfind.wire.search import Facet
-from hushfind.wire.snapshot import BlindTable, File, Segment
+from hushfind.wire.snapshot import READS_PER_ROUND, BlindTable, File, Segment
 
 MAX_PASSAGES = 1 << 23
 LAST_DAY = 3_652_059
@@ -28,7 +24,7 @@ _VALUES = TypeAdapter(dict[Facet, list[str]])
 
 
 class OpenSegment:
-    """It numbers its documents and passages by itself."""
+    """A segment, with its own numbering of documents and passages."""
 
     def __init__(self, segment: Segment, fetch: Fetch) -> None:
         self.cards = _open_table(segment.cards, fetch)
@@ -37,7 +33,7 @@ class OpenSegment:
         if segment.removed:
             with reading(segment.removed):
                 steps = read_columns(fetch(segment.removed), len(self.catalogue))[0]["steps"][:]
-                require(np.minimum(steps, MAX_PASSAGES).sum() < len(self.catalogue))
+                ensure(np.minimum(steps, MAX_PASSAGES).sum() < len(self.catalogue))
                 self.catalogue.live[np.cumsum(steps)] = False
         with reading(segment.families):
             columns, _ = read_columns(fetch(segment.families))
@@ -56,31 +52,31 @@ class OpenSegment:
         # Ranking divides by it, but only for a document with a word in its title.
         columns["title_length"] = np.maximum(columns["title_length"], 1)
         pages, gaps, sizes = (stored[name][:] for name in ("pages", "card_gaps", "card_sizes"))
-        require(len({len(column) for column in columns.values()}) == 1 and counts.min() > 0)
-        require(counts.max() <= len(pages) == counts.sum() == len(gaps) == len(sizes))
-        require(all(columns[facet].max() < len(values[facet]) for facet in FACETS))
-        require(columns["published"].max() <= LAST_DAY and columns["flaw"].max() <= STUFFED)
-        require(all(columns[name].max() < 128 for name in SMALL_COLUMNS))
-        require(all(column.max() < 1 << 31 for column in columns.values()))
+        ensure(len({len(column) for column in columns.values()}) == 1 and counts.min() > 0)
+        ensure(counts.max() <= len(pages) == counts.sum() == len(gaps) == len(sizes))
+        ensure(all(columns[facet].max() < len(values[facet]) for facet in FACETS))
+        ensure(columns["published"].max() <= LAST_DAY and columns["flaw"].max() <= STUFFED)
+        ensure(all(columns[name].max() < 128 for name in SMALL_COLUMNS))
+        ensure(all(column.max() < 1 << 31 for column in columns.values()))
         room = largest = self.cards.size if isinstance(self.cards, Table) else len(self.cards)
         if isinstance(self.cards, Table):
             largest = self.cards.shape.page_bytes * (READS_PER_ROUND - 1)
-        require(sizes.max() <= largest and gaps.max() <= 2 * room)
+        ensure(sizes.max() <= largest and gaps.max() <= 2 * room)
         self._sizes, self._ends = sizes, np.cumsum((gaps >> 1 ^ -(gaps & 1)) + sizes)
-        require((self._ends - sizes).min() >= 0 and self._ends.max() <= room)
+        ensure((self._ends - sizes).min() >= 0 and self._ends.max() <= room)
         columns["first"] = np.cumsum(counts) - counts
         return Catalogue(columns, np.arange(len(counts)) > 0, values, pages)
 
-    def _open_lists(self, segment: Segment, fetch: Fetch) -> Lists | Directory:
+    def _open_lists(self, segment: Segment, fetch: Fetch) -> PostingLists | Directory:
         postings, passage_count = _open_table(segment.postings, fetch), len(self._sizes)
         if isinstance(postings, Table):
             assert segment.directory and segment.titles  # The manifest has been validated.
             with reading(segment.titles):
-                titles = Lists(fetch(segment.titles), passage_count)
+                titles = PostingLists(fetch(segment.titles), passage_count)
             with reading(segment.directory):
                 return Directory(fetch(segment.directory), postings, self.families, titles)
         with reading(segment.postings):
-            lists = Lists(postings, passage_count)
+            lists = PostingLists(postings, passage_count)
         if segment.masks:
             with reading(segment.masks):
                 lists.add_masks(fetch(segment.masks))

@@ -1,23 +1,19 @@
-"""A table that is read blindly, as its pages laid end to end.
-
-`web/engine/snapshot/tables.js` is the same in JavaScript.
-"""
+"""A table that is read blindly, as its pages laid end to end."""
 
 import numpy as np
 
-from hushfind.blind.pir import DEGREE, READS_PER_ROUND
-from hushfind.wire.snapshot import BlindTable
+from hushfind.wire.snapshot import BLOCK_PAGES, READS_PER_ROUND, BlindTable
 
 Pages = dict[int, bytes]  # Those that have been read, by number.
 
 
 class Table:
-    """Raises ValueError if the hint is not that of such a table."""
+    """A table's shape and hint. Raises ValueError if the hint has the wrong size."""
 
     def __init__(self, shape: BlindTable, hint: bytes) -> None:
         self.shape, self.size = shape, shape.pages * shape.page_bytes
         self.reads = shape.turns * READS_PER_ROUND  # In a round.
-        self.hint = np.frombuffer(hint, "<u2").reshape(shape.page_bytes, DEGREE)
+        self.hint = np.frombuffer(hint, "<u2").reshape(shape.page_bytes, BLOCK_PAGES)
 
     def pages_of(self, start: int, end: int) -> range:
         """Return the pages that hold a stretch of bytes."""

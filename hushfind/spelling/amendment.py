@@ -1,44 +1,22 @@
-"""Amends a query from the vocabulary before it is searched, and says afterwards what came of that.
+"""Amends a query from the vocabulary before it is searched.
 
 A correction rides in the same request as the typed word, so there is never a second search.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import regex
 
-from hushfind.analysis.terms import fold, hex_hash
+from hushfind.analysis.terms import hex_hash
 from hushfind.query.parser import Query
-from hushfind.spelling.corrections import Correction, correct, is_doubtful
+from hushfind.spelling.corrections import correct, is_doubtful
+from hushfind.spelling.labels import Amended
 from hushfind.spelling.vocabulary import Vocabulary
-from hushfind.wire.search import MAX_FORMS, MAX_TERMS, Choice, SearchResult
+from hushfind.wire.search import MAX_FORMS, MAX_TERMS, Choice
 
 MAX_DOUBTFUL_WORDS = 6  # So that spelling fits a blind round's tick with room to spare.
 
 _JOINER = regex.compile("[ ._]")
-_TERM = regex.compile(r"[\p{L}\p{N}\p{M}]+(?:[._][\p{L}\p{N}\p{M}]+)*")
-
-
-@dataclass
-class Amended:
-    """A query with its prefixes expanded and its corrections attached."""
-
-    query: Query
-    corrections: list[Correction]
-
-    def label(self, result: SearchResult) -> SearchResult:
-        """Put the words back into a result, with what was corrected and what is suggested."""
-        self.query.label(result)
-        offered = {each.typed: each.written for each in self.corrections if _helps(each, result)}
-        for word in (word for word in result.words if word.corrected):
-            if own := next((c for c in self.corrections if c.unasked and c.key == word.text), None):
-                word.text, word.typed = own.written, own.typed
-        if offered:
-            result.suggestion = " ".join(
-                _TERM.sub(lambda m: offered.get(fold(m[0]), m[0]), source) if is_plain else source
-                for source, is_plain in self.query.tokens
-            )
-        return result
 
 
 def amend(typed: Query, vocabulary: Vocabulary | None) -> Amended:
@@ -66,11 +44,3 @@ def _expand(choice: Choice, query: Query, vocabulary: Vocabulary, most: int) -> 
     forms = list(dict.fromkeys([prefix, *longer]))
     choice.forms = list(map(hex_hash, forms[:most]))
     query.truncated |= len(forms) > most or not vocabulary.whole
-
-
-def _helps(correction: Correction, result: SearchResult) -> bool:
-    """Say whether a correction is worth offering, given what the typed word found."""
-    word = next((word for word in result.words if word.text == correction.typed), None)
-    if word and word.shortened_by:
-        return not correction.typed.startswith(correction.key)  # That has been said already.
-    return correction.striking or not (word and word.documents)

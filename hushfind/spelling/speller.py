@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 
 
 class Speller:
-    """For one site."""
+    """Holds the vocabulary of one site."""
 
     def __init__(self, transport: Transport, cache: Path) -> None:
         self.vocabulary: Vocabulary | None = None

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from hushfind.errors import DamagedError, NotFoundError, UnavailableError
 from hushfind.transport import Transport
-from hushfind.watching.progress import Progress, Range
+from hushfind.watching.progress import Progress, Range, unread_files
 from hushfind.wire.changes import Log, LogFile, LogPart
 
 MAX_PART_BYTES = 500_000_000
@@ -55,7 +55,7 @@ class LogReader:
         downloaded, name = [], self.log.name
         for listings in range(1, MAX_LISTINGS + 1):
             self.failures, is_replaced, unanswered = [], False, 0
-            for ids, file in _unread(self.log.files, readers):
+            for ids, file in unread_files(self.log.files, readers):
                 try:
                     spool.write(self._download(file))
                 except (DamagedError, NotFoundError, UnavailableError) as error:
@@ -80,15 +80,6 @@ class LogReader:
         if len(content) != file.bytes or hashlib.sha256(content).hexdigest() != file.name:
             raise _damage("does not match its name")
         return content
-
-
-def _unread(files: list[LogFile], readers: list[Progress]) -> list[tuple[Range, LogFile]]:
-    """A file also stands for the ids before it that are in no file, such as purged ones."""
-    return [
-        ((before + 1, file.last), file)
-        for before, file in zip([0, *(each.last for each in files)], files, strict=False)
-        if not all(each.has_read(file.first, file.last) for each in readers)
-    ]
 
 
 def _unpacked(content: bytes) -> LogPart:

@@ -1,7 +1,9 @@
-"""How much of the log has been read. `web/engine/watching/progress.js` is the same in JavaScript."""
+"""How much of the log has been read."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
+
+from hushfind.wire.changes import LogFile
 
 Range = tuple[int, int]
 """The first and the last of some ids."""
@@ -37,3 +39,12 @@ class Progress(NamedTuple):
         """Return the progress without the ids that a log has not reached."""
         done = tuple((first, min(last, latest)) for first, last in self.done if first <= latest)
         return Progress(min(self.cursor, latest), done)
+
+
+def unread_files(files: list[LogFile], readers: list[Progress]) -> list[tuple[Range, LogFile]]:
+    """Return the files that any reader needs, each with its ids and the purged ones before it."""
+    return [
+        ((before + 1, file.last), file)
+        for before, file in zip([0, *(each.last for each in files)], files, strict=False)
+        if not all(each.has_read(file.first, file.last) for each in readers)
+    ]

@@ -1,4 +1,4 @@
-"""What can be watched. `web/engine/watching/rules.js` refuses the same options."""
+"""Refuses the queries that cannot be watched."""
 
 from hushfind.errors import InputError
 from hushfind.query.parser import MAX_QUERY_LENGTH, parse

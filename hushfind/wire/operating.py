@@ -147,6 +147,6 @@ class Purged(Model):
 
 
 class Health(Model):
-    """The hub can reach its tables and its index, and none of its chores is held up."""
+    """The hub can reach its tables and its index, and none of its background jobs is stalled."""
 
     status: Literal["ok", "rebuilding"]

@@ -190,7 +190,7 @@ class Hit(Model):
     category: str | None
     score: int
     parts: dict[str, int]
-    """What the score is the sum of, leaving out zeros. docs/searching.md names the parts."""
+    """What the score is the sum of, leaving out zeros. docs/ranking.md names the parts."""
     missing: list[int]
     """The `words` that a short query asked for and this document lacks."""
     related: list[int]

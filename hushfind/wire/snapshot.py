@@ -10,6 +10,8 @@ from hushfind.wire import Model
 MAX_FILE_BYTES = 1_000_000_000
 MAX_PAGE_BYTES = 16_384
 MAX_VOCABULARY_BYTES = 700_000
+BLOCK_PAGES = 2048  # A blind table has whole blocks of pages, and its hint has as many columns.
+READS_PER_ROUND = 12
 
 Name = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 
@@ -26,7 +28,7 @@ class BlindTable(Model):
     """Read a page at a time, through `snapshot/tables/{name}/reads`."""
 
     name: Name
-    pages: int = Field(ge=2048, le=1 << 20, multiple_of=2048)
+    pages: int = Field(ge=BLOCK_PAGES, le=1 << 20, multiple_of=BLOCK_PAGES)
     page_bytes: int = Field(ge=2, le=MAX_PAGE_BYTES)
     turns: int = Field(default=1, ge=1, le=2)
     """How many requests of twelve reads a round sends."""

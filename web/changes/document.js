@@ -14,8 +14,8 @@ import { historyList } from "./history.js";
 import { address, get } from "./requests.js";
 import * as wording from "./wording.js";
 
-/** @import { Child } from "../page/dom.js" */
 /** @import { Diff, History, StoredText } from "../engine/wire/changes.js" */
+/** @import { Child } from "../page/dom.js" */
 /** @import { State } from "./fragment.js" */
 
 const { labels } = wording;

@@ -1,16 +1,16 @@
 /** @file One change, and changes by day and site. Crawled text stays text. */
 
+import { isFolderUrl } from "../engine/wire/search.js";
 import { marked, outwardLink, readable } from "../page/crawled.js";
 import { element } from "../page/dom.js";
 import { facetValue } from "../page/wording.js";
-import { isFolderUrl } from "../engine/wire/search.js";
 import { fetchButton } from "./fragment.js";
 import { address } from "./requests.js";
 import * as wording from "./wording.js";
 
-/** @import { Child } from "../page/dom.js" */
 /** @import { Change } from "../engine/wire/changes.js" */
 /** @import { Mark } from "../engine/wire/search.js" */
+/** @import { Child } from "../page/dom.js" */
 
 /** @typedef {{ seen: string, site: string, item: HTMLElement }} Entry */
 

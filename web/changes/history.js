@@ -5,8 +5,8 @@ import { fetchButton } from "./fragment.js";
 import { address } from "./requests.js";
 import * as wording from "./wording.js";
 
-/** @import { Child } from "../page/dom.js" */
 /** @import { History, Version } from "../engine/wire/changes.js" */
+/** @import { Child } from "../page/dom.js" */
 
 /** @typedef {Version & { name: string }} Named */
 

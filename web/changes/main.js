@@ -1,10 +1,10 @@
 /** @file Runs the Changes page. The fragment says what to show; an outdated answer is dropped. */
 
 import { ForbiddenError, SearchError } from "../engine/errors.js";
+import { fetchLog } from "../engine/watching/log.js";
 import { button, byId, fromTemplate, show } from "../page/dom.js";
 import { reason } from "../page/reason.js";
 import { labels } from "../page/wording.js";
-import { fetchLog } from "../engine/watching/log.js";
 import { documentView } from "./document.js";
 import { onNavigation, readFragment } from "./fragment.js";
 import { matchesView } from "./matches.js";

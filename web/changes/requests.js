@@ -2,9 +2,9 @@
 
 import { SearchError } from "../engine/errors.js";
 import { call } from "../engine/transport.js";
+import { API } from "../engine/watching/log.js";
 import { button } from "../page/dom.js";
 import { reason } from "../page/reason.js";
-import { API } from "../engine/watching/log.js";
 
 /** @typedef {Record<string, string | number | boolean | undefined>} Fields */
 

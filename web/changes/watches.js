@@ -1,20 +1,20 @@
 /** @file The list of watches with their unread counts, checking them, and export and import. */
 
 import { SearchError } from "../engine/errors.js";
-import { TOO_OLD, isSupported } from "../engine/runtime/support.js";
+import { TOO_OLD, isSupported } from "../engine/runtime/browser.js";
+import { readWatches, writeWatches } from "../engine/watching/file.js";
 import { button, byId, element, fromTemplate, show } from "../page/dom.js";
 import { patch } from "../page/patch.js";
 import { progressBar } from "../page/progress.js";
 import { reason } from "../page/reason.js";
 import * as shared from "../page/wording.js";
 import { askToPersist, check } from "../watch/check.js";
-import { readWatches, writeWatches } from "../engine/watching/file.js";
 import { addWatches, listWatches, onChangeElsewhere } from "../watch/store.js";
 import { fragmentFor, readFragment } from "./fragment.js";
 import * as wording from "./wording.js";
 
-/** @import { Options } from "../watch/check.js" */
 /** @import { Log, Watch } from "../engine/wire/changes.js" */
+/** @import { Options } from "../watch/check.js" */
 
 /** @typedef {{ checkAgain: () => void, onMatches: () => void }} Page */
 

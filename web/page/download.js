@@ -4,15 +4,15 @@
  * Nothing large is downloaded unasked, and what is downloaded never depends on the words.
  */
 
-import { bytesOf, needsAsking } from "../engine/runtime/download_cost.js";
 import { whileReachable } from "../engine/errors.js";
+import { bytesOf, needsAsking } from "../engine/runtime/browser.js";
 import { button, byId, element, fromTemplate, show } from "./dom.js";
 import { patch } from "./patch.js";
 import { progressBar } from "./progress.js";
 import * as wording from "./wording.js";
 
-/** @import { Searcher } from "../search.js" */
 /** @import { Cost } from "../engine/wire/search.js" */
+/** @import { Searcher } from "../search.js" */
 
 const { labels } = wording;
 // For all the snapshots of one crawl together, each of which is soon out of date.

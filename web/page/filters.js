@@ -1,7 +1,7 @@
 /** @file The menus that filter and sort. Every choice is a link to the query as `refine.js` rewrites it. */
 
-import { say } from "../language.js";
 import { filterValue } from "../engine/query/parser.js";
+import { say } from "../language.js";
 import { element } from "./dom.js";
 import { fragmentFor } from "./fragment.js";
 import {

@@ -6,7 +6,7 @@
  */
 
 import { whileReachable } from "../engine/errors.js";
-import { TOO_OLD, isSupported } from "../engine/runtime/support.js";
+import { TOO_OLD, isSupported } from "../engine/runtime/browser.js";
 import { say } from "../language.js";
 import { SearchError, Searcher } from "../search.js";
 import { offerLearning } from "./clicks.js";

@@ -1,8 +1,8 @@
 /** @file A panel for the site that a query names, from the list that every visitor is given. */
 
-import { say } from "../language.js";
-import { scan } from "../engine/query/parser.js";
 import { fold } from "../engine/analysis/terms.js";
+import { scan } from "../engine/query/parser.js";
+import { say } from "../language.js";
 import { outwardLink, readable } from "./crawled.js";
 import { element } from "./dom.js";
 import { fragmentFor } from "./fragment.js";

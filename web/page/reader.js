@@ -7,8 +7,8 @@ import { reason } from "./reason.js";
 import { addRequests } from "./seen.js";
 import * as wording from "./wording.js";
 
-/** @import { Searcher } from "../search.js" */
 /** @import { Mark, Passage, Place } from "../engine/wire/search.js" */
+/** @import { Searcher } from "../search.js" */
 
 /**
  * @typedef {object} Readable A result, or a near copy of one.

@@ -1,7 +1,7 @@
 /** @file "Did you mean": offers the query respelled, unless that is what the results are for. */
 
-import { sayWith } from "../language.js";
 import { fold, queryTerms } from "../engine/analysis/terms.js";
+import { sayWith } from "../language.js";
 import { element } from "./dom.js";
 import { fragmentFor } from "./fragment.js";
 import { labels } from "./wording.js";

@@ -6,11 +6,11 @@
 
 import { SearchError, whileReachable } from "../engine/errors.js";
 import { parse } from "../engine/query/parser.js";
-import { askToPersist, check } from "../watch/check.js";
-import { otherForms } from "../engine/watching/forms.js";
 import { fetchLog } from "../engine/watching/log.js";
-import * as store from "../watch/store.js";
 import { asksAnything } from "../engine/wire/search.js";
+import { askToPersist, check } from "../watch/check.js";
+import { otherForms } from "../watch/plurals.js";
+import * as store from "../watch/store.js";
 import { button, byId, element, show } from "./dom.js";
 import { reason } from "./reason.js";
 import { optionsOf, withOptions } from "./refine.js";

@@ -6,16 +6,16 @@
  * on the words and would show.
  */
 
-import { connect } from "../engine/runtime/worker_link.js";
-import { unaskedBytes } from "../engine/runtime/download_cost.js";
 import { NotFoundError, SearchError, UnreachableError } from "../engine/errors.js";
+import { unaskedBytes } from "../engine/runtime/browser.js";
+import { connect } from "../engine/runtime/worker_link.js";
 import { API, download, fetchLog } from "../engine/watching/log.js";
 import { including, unreadFiles } from "../engine/watching/progress.js";
 import { enter, listWatches } from "./store.js";
 
+/** @import { Log, Progress } from "../engine/wire/changes.js" */
 /** @import { OnProgress } from "../engine/wire/search.js" */
 /** @import { Downloaded, Failure } from "./reader.js" */
-/** @import { Log, Progress } from "../engine/wire/changes.js" */
 
 /**
  * @typedef {object} Options

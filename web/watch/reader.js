@@ -2,9 +2,9 @@
 
 import { DamagedError } from "../engine/errors.js";
 import { parse } from "../engine/query/parser.js";
-import { excerpt } from "../engine/watching/excerpt.js";
+import { excerpt } from "../engine/watching/alerts.js";
 import { unpack } from "../engine/watching/log.js";
-import { PartMatcher } from "../engine/watching/matching.js";
+import { WatchMatcher } from "../engine/watching/matching.js";
 import { advance, listWatches, noteWithdrawals } from "./store.js";
 
 /** @import { Bytes } from "../engine/runtime/numbers.js" */
@@ -49,7 +49,7 @@ export class Reader {
  */
 async function matchesIn({ changes, families }, watches, { sites }) {
   const queries = await Promise.all(watches.map(({ query }) => parse(query)));
-  const matcher = new PartMatcher(queries, families);
+  const matcher = new WatchMatcher(queries, families);
   const labels = new Map(sites.map(({ id, label }) => [id, label]));
   const after = Math.min(...watches.map(({ cursor = 0 }) => cursor));
   /** @type {Match[][]} */

@@ -5,8 +5,8 @@
  * second one can lose a match or keep it twice.
  */
 
-import { inTime } from "../engine/runtime/deadline.js";
 import { SearchError } from "../engine/errors.js";
+import { inTime } from "../engine/runtime/browser.js";
 import { API } from "../engine/watching/log.js";
 import { hasRead, including, upTo } from "../engine/watching/progress.js";
 import { requireWatchable } from "../engine/watching/rules.js";

@@ -1,4 +1,4 @@
-"""What orders results beyond their words: standing, copies, sites, dates, tabs and likeness."""
+"""What orders results beyond their words: static rank, copies, sites, dates, tabs and likeness."""
 
 import pytest
 

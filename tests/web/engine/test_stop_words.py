@@ -1,7 +1,8 @@
 from hushfind.analysis import stop_words
 
 CONSTANTS = """async () => {
-  const { STOP_TERMS, STOP_WORD_WEIGHT, UNMARKED_TERMS } = await import("/engine/analysis/stop_words.js");
+  const { STOP_TERMS, STOP_WORD_WEIGHT, UNMARKED_TERMS } =
+    await import("/engine/analysis/stop_words.js");
   return [[...SMALL_TERMS], SMALL_WEIGHT, [...UNMARKED_TERMS]];
 }"""
 

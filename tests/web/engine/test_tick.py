@@ -20,9 +20,9 @@ TERMS = [
     {"title": "Charts", "text": "Sea-map [2] is a chart of the water."},
 ]
 SEARCH = """async (query) => {
-  const { Engine } = await import("/engine/blind/searcher.js");
+  const { BlindSearcher } = await import("/engine/blind/searcher.js");
   const { Search } = await import("/engine/search/execution.js");
-  const engine = new Engine(`${location.origin}/api/v1/`);
+  const engine = new BlindSearcher(`${location.origin}/api/v1/`);
   await engine.load();
   const [send, supply, counts] = [fetch, Search.prototype.supply, []];
   let supplied = 0;

@@ -1,4 +1,4 @@
-"""The modules of web/watch/, with no hub behind them."""
+"""The modules of web/engine/watching/, with no hub behind them."""
 
 import json
 from importlib.resources import files
@@ -7,9 +7,9 @@ VECTORS = json.loads((files("hushfind.web") / "watch-vectors.json").read_bytes()
 
 MATCH = """async ({ part, sites, queries }) => {
   const { parse } = await import("./engine/query/parser.js");
-  const { PartMatcher } = await import("./engine/watching/matching.js");
-  const { excerpt } = await import("./engine/watching/excerpt.js");
-  const matcher = new PartMatcher(await Promise.all(queries.map(parse)), part.families);
+  const { WatchMatcher } = await import("./engine/watching/matching.js");
+  const { excerpt } = await import("./engine/watching/alerts.js");
+  const matcher = new WatchMatcher(await Promise.all(queries.map(parse)), part.families);
   const found = queries.map(() => []);
   for (const change of part.changes) {
     const { label } = sites.find(({ id }) => id === change.site);
@@ -75,7 +75,7 @@ async def test_quoted_phrases_are_offered_in_their_other_number(blank_page):
 
     forms = await blank_page.evaluate(
         """async (queries) => {
-          const { otherForms } = await import("./engine/watching/forms.js");
+          const { otherForms } = await import("./watch/plurals.js");
           return queries.map((query) => otherForms(query).map(({ form }) => form));
         }""",
         list(expected),

@@ -3,15 +3,13 @@
  *
  * This is SimplePIR (Henzinger et al., USENIX Security 2023) with a ring-structured matrix, as in
  * YPIR (Menon and Wu, 2024), over Z[x]/(x^2048 + 1) modulo 2^32. Every parameter is a constant
- * here: none comes from the server. `hushfind/blind/pir.py` is the same in Python. It has had no
+ * here: none comes from the server. It has had no
  * outside audit.
  */
 
 import { bitCount } from "../runtime/numbers.js";
 
 export const DEGREE = 2048;
-export const MAX_PAGES = 1 << 20;
-export const READS_PER_ROUND = 12;
 const COIN_PAIRS = 21;
 const SEED_TEXT = "Hushfind blind reads 1";
 

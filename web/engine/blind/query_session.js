@@ -2,23 +2,23 @@
  * @file One query on one snapshot: which pages each round should read, and what they add up to.
  *
  * Taking pages in costs the same whatever they hold. All work that depends on the words is left
- * for the next choice of pages, or for the result. `hushfind/blind/query_session.py` is the same in
- * Python.
+ * for the next choice of pages, or for the result.
  */
 
-import { GLOSSARY_WORDS, VERBS } from "../results/answers.js";
 import { inflateCard } from "../index/cards.js";
-import { TermReader } from "../search/term_reader.js";
-import { READS_PER_ROUND } from "./pir.js";
+import { GLOSSARY_WORDS, VERBS } from "../results/answers.js";
+import { idf } from "../search/bm25.js";
 import { COUNTING_READS, Search } from "../search/execution.js";
+import { TermReader } from "../search/term_reader.js";
 import { KnownLists } from "../snapshot/reader.js";
 import { Table } from "../snapshot/tables.js";
+import { READS_PER_ROUND } from "../wire/snapshot.js";
 
-/** @import { SearchRequest } from "../wire/search.js" */
 /** @import { Card } from "../index/cards.js" */
-/** @import { Records } from "../snapshot/records.js" */
 /** @import { Snapshot } from "../snapshot/reader.js" */
+/** @import { Records } from "../snapshot/records.js" */
 /** @import { Pages } from "../snapshot/tables.js" */
+/** @import { SearchRequest } from "../wire/search.js" */
 
 /** @typedef {{ terms: number[], masks: boolean }} Need */
 
@@ -48,9 +48,8 @@ export class QuerySession {
 
   /** Returns the pages to read of each table of postings. */
   async postingsWanted() {
-    const termReader = await this.#termReader();
-    const { needs, spare } = this.#needs(termReader);
-    return this.#known.records.map((records) => this.#shareOut(termReader, records, needs, spare));
+    const { needs, spare } = this.#needs(await this.#termReader());
+    return this.#known.records.map((records) => this.#shareOut(records, needs, spare));
   }
 
   /** @param {Pages[]} read What a round has read. */
@@ -185,7 +184,7 @@ export class QuerySession {
       needs.push({ terms: [...word(terms[0]).terms, ...forms], masks: false });
       // Other forms matter only if the word is absent, and until then get spare reads.
       const unread = this.#known.unread(word(terms[0]).terms);
-      if (unread > this.#known.records.length || termReader.entry(terms[0], exact).seen) continue;
+      if (unread > this.#known.records.length || termReader.stats(terms[0], exact).seen) continue;
       (unread ? spare : needs).push(...others.map(word));
     }
     return { needs, spare };
@@ -193,17 +192,16 @@ export class QuerySession {
 
   /**
    * Rare words come first and whole, the rarest first. The others share by their weights.
-   * @param {TermReader} termReader
    * @param {Records} records
    * @param {Need[]} needs
    * @param {Need[]} spare
    */
-  #shareOut(termReader, records, needs, spare) {
+  #shareOut(records, needs, spare) {
     const turns = needs.flatMap(({ terms, masks }) => {
       const pages = oneRound(records.lacking(terms, masks));
       const unread = this.#known.unread(terms);
       const isRare = 2 * pages.length <= READS_PER_ROUND;
-      const weight = Math.sqrt(termReader.idf(unread));
+      const weight = Math.sqrt(idf(unread, this.snapshot.catalogue.liveCount));
       return pages.map((page, at) => ({
         page,
         turn: isRare ? -1 / (1 + unread) : (1 + at) / weight,

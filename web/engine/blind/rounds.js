@@ -1,20 +1,17 @@
-/**
- * @file A round: blind reads of each table, the same in number and timing whatever is wanted.
- *
- * `hushfind/blind/rounds.py` is the same in Python.
- */
+/** @file A round: blind reads of each table, the same in number and timing whatever is wanted. */
 
 import { DamagedError } from "../errors.js";
 import { hex, joined } from "../runtime/numbers.js";
-import { DEGREE, READS_PER_ROUND, Read, publicSpectra } from "./pir.js";
 import { slowdown } from "../runtime/speed.js";
 import { send } from "../transport.js";
+import { READS_PER_ROUND } from "../wire/snapshot.js";
+import { DEGREE, Read, publicSpectra } from "./pir.js";
 
+/** @import { Bytes } from "../runtime/numbers.js" */
+/** @import { Pages, Table } from "../snapshot/tables.js" */
 /** @import { Sent } from "../wire/search.js" */
 /** @import { BlindTable } from "../wire/snapshot.js" */
-/** @import { Bytes } from "../runtime/numbers.js" */
 /** @import { Spectrum } from "./pir.js" */
-/** @import { Pages, Table } from "../snapshot/tables.js" */
 
 /** @typedef {{ api: string, signal: AbortSignal }} Site */
 /**

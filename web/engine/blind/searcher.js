@@ -2,33 +2,32 @@
  * @file Blind search, start to finish. What it sends depends on the snapshot, never on the words.
  *
  * It knows nothing of aborts: once called, it sends every round of the call.
- * `hushfind/blind/searcher.py` is the same in Python.
  */
 
-import { needsAsking } from "../runtime/download_cost.js";
+import { DamagedError, NotFoundError, SearchError } from "../errors.js";
 import { parse } from "../query/parser.js";
+import { shortened } from "../query/truncation.js";
+import { needsAsking } from "../runtime/browser.js";
+import { isWhole } from "../runtime/numbers.js";
+import { SnapshotLoader } from "../runtime/snapshot_loader.js";
 import { amend } from "../spelling/amendment.js";
 import { complete } from "../spelling/completion.js";
 import { label } from "../spelling/labels.js";
 import { MAX_LIMIT, MAX_OFFSET } from "../wire/search.js";
-import { shortened } from "../query/truncation.js";
-import { DamagedError, NotFoundError, SearchError } from "../errors.js";
 import { QuerySession } from "./query_session.js";
-import { Loader } from "../runtime/snapshot_loader.js";
-import { isWhole } from "../runtime/numbers.js";
 
-/** @import { Answer, OnProgress, Place, Reading, SearchRequest } from "../wire/search.js" */
-/** @import { Edition } from "../runtime/snapshot_loader.js" */
-/** @import { Trip } from "./rounds.js" */
+/** @import { Loaded } from "../runtime/snapshot_loader.js" */
 /** @import { Snapshot } from "../snapshot/reader.js" */
+/** @import { Answer, OnProgress, Place, Reading, SearchRequest } from "../wire/search.js" */
+/** @import { Trip } from "./rounds.js" */
 
 const HITS_PER_ROUND = 10;
 const REPLACED = "The site has replaced its index. Reload the page to get the new one.";
-const KEPT_EDITIONS = 3;
+const KEPT_SNAPSHOTS = 3;
 const RETIRED = "The index has changed since this result was found. Search again to read it.";
 
-export class Engine {
-  /** @type {Edition[]} Those last searched, newest first, so that their hits can be read. */
+export class BlindSearcher {
+  /** @type {Loaded[]} Those last searched, newest first, so that their hits can be read. */
   #searched = [];
   /** @type {?QuerySession} */
   #last = null;
@@ -37,7 +36,7 @@ export class Engine {
 
   /** @param {string} api The address of the site's API, ending in a slash. */
   constructor(api) {
-    this.#loader = new Loader({ api, signal: this.#closing.signal });
+    this.#loader = new SnapshotLoader({ api, signal: this.#closing.signal });
   }
 
   cost() {
@@ -70,10 +69,10 @@ export class Engine {
     if (!isWhole(offset, 0, MAX_OFFSET) || !isWhole(limit, 1, MAX_LIMIT)) {
       throw new SearchError(`Give an offset of 0 to ${MAX_OFFSET}, a limit of 1 to ${MAX_LIMIT}.`);
     }
-    const edition = await this.#loader.load();
+    const loaded = await this.#loader.load();
     /** @type {Trip} */
     const trip = { since: calledAt, requests: [] };
-    return this.#page(edition, text, offset, limit, trip).catch(async (error) => {
+    return this.#page(loaded, text, offset, limit, trip).catch(async (error) => {
       if (!(error instanceof NotFoundError)) throw error;
       // The snapshot was retired under us.
       if (needsAsking(await this.#loader.cost())) throw new SearchError(REPLACED);
@@ -90,9 +89,9 @@ export class Engine {
    * @returns {Promise<Reading>}
    */
   async read(place, index, calledAt) {
-    const edition = this.#searched.find(({ snapshot }) => snapshot.identity === place.snapshot);
-    if (!edition) throw new SearchError(RETIRED);
-    const { snapshot, cards } = edition;
+    const loaded = this.#searched.find(({ snapshot }) => snapshot.identity === place.snapshot);
+    if (!loaded) throw new SearchError(RETIRED);
+    const { snapshot, cards } = loaded;
     const [first, end] = snapshot.catalogue.bounds(place.document);
     if (!isWhole(index, 0, end - first - 1)) {
       throw new SearchError(`There is no such passage. Ask for one from 0 to ${end - first - 1}.`);
@@ -101,15 +100,15 @@ export class Engine {
     /** @type {Trip} */
     const trip = { since: calledAt, requests: [] };
     try {
-      const querySession =
+      const session =
         this.#resumed(snapshot, place.request) ?? new QuerySession(snapshot, place.request);
-      if (cards) querySession.takeCards(await cards.read(querySession.pagesFor([passage]), trip));
-      return { passage: await querySession.passage(passage), requests: trip.requests };
+      if (cards) session.takeCards(await cards.read(session.pagesFor([passage]), trip));
+      return { passage: await session.passage(passage), requests: trip.requests };
     } catch (error) {
       if (error instanceof DamagedError) this.#dropWhatWasRead();
       throw error instanceof NotFoundError ? new SearchError(RETIRED) : error;
     } finally {
-      prepareSoon(edition);
+      prepareSoon(loaded);
     }
   }
 
@@ -118,34 +117,34 @@ export class Engine {
   }
 
   /**
-   * @param {Edition} edition
+   * @param {Loaded} loaded
    * @param {string} text
    * @param {number} offset
    * @param {number} limit
    * @param {Trip} trip Its tick is already running, and hides the time that spelling takes.
    * @returns {Promise<Answer>}
    */
-  async #page(edition, text, offset, limit, trip) {
+  async #page(loaded, text, offset, limit, trip) {
     const typed = await parse(text);
-    const hasRounds = edition.cards || edition.postings;
-    const query = await amend(hasRounds ? shortened(typed) : typed, edition.vocabulary);
+    const hasRounds = loaded.cards || loaded.postings;
+    const query = await amend(hasRounds ? shortened(typed) : typed, loaded.vocabulary);
     const { request, words } = query;
-    const others = this.#searched.filter((other) => other !== edition);
-    this.#searched = [edition, ...others].slice(0, KEPT_EDITIONS);
-    trip.since = Math.max(trip.since, edition.readyAt);
-    const resumed = this.#resumed(edition.snapshot, request);
-    const querySession = (this.#last = resumed ?? new QuerySession(edition.snapshot, request));
+    const others = this.#searched.filter((other) => other !== loaded);
+    this.#searched = [loaded, ...others].slice(0, KEPT_SNAPSHOTS);
+    trip.since = Math.max(trip.since, loaded.readyAt);
+    const resumed = this.#resumed(loaded.snapshot, request);
+    const session = (this.#last = resumed ?? new QuerySession(loaded.snapshot, request));
     // More postings can change the order, which must not happen between two pages of results.
-    const postings = resumed && offset ? null : edition.postings;
+    const postings = resumed && offset ? null : loaded.postings;
     try {
-      await readPage({ ...edition, postings }, querySession, offset, limit, trip);
-      const result = { ...(await querySession.result(offset, limit)), incomplete: edition.incomplete };
+      await readPage({ ...loaded, postings }, session, offset, limit, trip);
+      const result = { ...(await session.result(offset, limit)), incomplete: loaded.incomplete };
       return { result: label(result, query), requests: trip.requests, words };
     } catch (error) {
       if (error instanceof DamagedError) this.#dropWhatWasRead();
       throw error;
     } finally {
-      prepareSoon(edition);
+      prepareSoon(loaded);
     }
   }
 
@@ -167,13 +166,13 @@ export class Engine {
 
 /**
  * Makes a round of postings, and one of cards for each ten results, where those are tables.
- * @param {Edition} edition
- * @param {QuerySession} querySession
+ * @param {Loaded} loaded
+ * @param {QuerySession} session
  * @param {number} offset
  * @param {number} limit
  * @param {Trip} trip
  */
-async function readPage({ postings, cards }, querySession, offset, limit, trip) {
+async function readPage({ postings, cards }, session, offset, limit, trip) {
   let damage = null;
   /** @param {unknown} error Stopping for it would tell a server which page it had spoiled. */
   const note = (error) => {
@@ -182,17 +181,17 @@ async function readPage({ postings, cards }, querySession, offset, limit, trip) 
     return [];
   };
   if (postings) {
-    querySession.takePostings(await postings.read(await querySession.postingsWanted().catch(note), trip));
+    session.takePostings(await postings.read(await session.postingsWanted().catch(note), trip));
   }
   for (let asked = 0; cards && asked < limit; asked += HITS_PER_ROUND) {
-    querySession.takeCards(await cards.read(await querySession.cardsWanted(offset, limit).catch(note), trip));
+    session.takeCards(await cards.read(await session.cardsWanted(offset, limit).catch(note), trip));
   }
   if (damage) throw damage;
 }
 
 /**
  * Makes the next rounds' reads, once the caller has its answer.
- * @param {Edition} edition
+ * @param {Loaded} loaded
  */
 function prepareSoon({ postings, cards }) {
   setTimeout(() => [postings, cards].forEach((rounds) => rounds?.prepare()));

@@ -1,14 +1,10 @@
-/**
- * @file A card: one passage with all that is needed to show it as a result.
- *
- * `hushfind/index/cards.py` is the same in Python.
- */
+/** @file A card: one passage with all that is needed to show it as a result. */
 
-import { isFolderUrl } from "../wire/search.js";
-import { ensure } from "../snapshot/columns.js";
 import { DamagedError } from "../errors.js";
 import { isWhole } from "../runtime/numbers.js";
 import { inflate, parseJson } from "../runtime/streams.js";
+import { ensure } from "../snapshot/columns.js";
+import { isFolderUrl } from "../wire/search.js";
 
 /** @import { Bytes } from "../runtime/numbers.js" */
 
@@ -62,7 +58,7 @@ function isText(value) {
  */
 export function about({ url, description, author }) {
   const [path] = url.replace(/^(?:[^/]*\/){0,3}/, "").split("?");
-  const words = unescaped(path.replace(/\.[A-Za-z0-9]{1,5}$/, "")).replaceAll("/", " ");
+  const words = percentDecoded(path.replace(/\.[A-Za-z0-9]{1,5}$/, "")).replaceAll("/", " ");
   return [description, author, words];
 }
 
@@ -87,7 +83,7 @@ export function preview({ url, preview }) {
  * Unlike `decodeURIComponent`, this accepts escapes that are not UTF-8.
  * @param {string} path
  */
-function unescaped(path) {
+function percentDecoded(path) {
   return path.replace(/(?:%[0-9a-f]{2})+/gi, (run) => {
     const bytes = Uint8Array.from(run.split("%").slice(1), (digits) => parseInt(digits, 16));
     return new TextDecoder().decode(bytes);

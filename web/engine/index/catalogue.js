@@ -2,16 +2,15 @@
  * @file The catalogue: what ranking and filters know of each document without reading it.
  *
  * Each segment's document 0 and passage 0 are placeholders, which are never live.
- * `hushfind/index/catalogue.py` is the same in Python.
  */
 
-import { ensure } from "../snapshot/columns.js";
 import { accumulate, joined, release, where } from "../runtime/numbers.js";
 import { FLAWS } from "../search/static_rank.js";
+import { ensure } from "../snapshot/columns.js";
 
-/** @import { Facet, Tab } from "../wire/search.js" */
-/** @import { Column } from "../snapshot/columns.js" */
 /** @import { Integers } from "../runtime/numbers.js" */
+/** @import { Column } from "../snapshot/columns.js" */
+/** @import { Facet, Tab } from "../wire/search.js" */
 
 /** @type {Facet[]} */
 export const FACETS = ["site", "type", "lang", "category"];

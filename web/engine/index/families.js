@@ -1,11 +1,7 @@
-/**
- * @file Families: the term hashes that share a stem, the stem's own hash among them.
- *
- * `hushfind/index/families.py` is the same in Python.
- */
+/** @file Families: the term hashes that share a stem, the stem's own hash among them. */
 
-import { ensure } from "../snapshot/columns.js";
 import { accumulate, lowerBound } from "../runtime/numbers.js";
+import { ensure } from "../snapshot/columns.js";
 
 /** @import { Column } from "../snapshot/columns.js" */
 

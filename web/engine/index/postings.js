@@ -4,10 +4,7 @@
  * `hushfind/index/postings.py` says what the values, masks and fields mean.
  */
 
-import { ensure } from "../snapshot/columns.js";
-import { accumulate, joined, locate, release } from "../runtime/numbers.js";
-
-/** @import { Column } from "../snapshot/columns.js" */
+import { joined, release } from "../runtime/numbers.js";
 
 /** @typedef {{ passages: Int32Array, values: Int32Array, masks: Int32Array }} Postings */
 
@@ -20,82 +17,6 @@ export const ANY_NEXT = 2 ** MASK_BITS - 1; // The mask of a posting whose own i
 export const Field = { TEXT: 0, TITLE: 1, ABOUT: 2, PLACE: 3, ANCHOR: 4, RELATED: 5 };
 export const WORD_FIELDS = [Field.TEXT, Field.TITLE, Field.ABOUT];
 export const EXPANSION_FIELDS = [Field.ANCHOR, Field.RELATED];
-
-export const MAX_POSTINGS_PER_PASSAGE = 2000;
-
-/** All the lists of a segment, or those of one record of its table. */
-export class Lists {
-  #keys;
-  #ends;
-  #gaps;
-  #values;
-  /** @type {?Column} */
-  #masks = null;
-
-  /**
-   * @param {Record<string, Column>} columns
-   * @param {number} passageCount
-   */
-  constructor({ key_steps, counts, gaps, values }, passageCount) {
-    ensure(key_steps.length === counts.length && counts.length <= gaps.length);
-    ensure(gaps.length <= MAX_POSTINGS_PER_PASSAGE * passageCount);
-    this.#keys = accumulate(key_steps.numbers());
-    const lengths = counts.numbers();
-    ensure(lengths.every((length) => length <= passageCount));
-    this.#ends = accumulate(lengths);
-    ensure((this.#ends.at(-1) ?? 0) === gaps.length && gaps.length === values.length);
-    this.#gaps = gaps;
-    this.#values = values;
-    this.passageCount = passageCount;
-  }
-
-  get hasMasks() {
-    return Boolean(this.#masks);
-  }
-
-  /**
-   * @param {number} term
-   * @param {number} field
-   */
-  has(term, field) {
-    return locate(this.#keys, term * 16 + field) >= 0;
-  }
-
-  /**
-   * Takes the next-word masks. Until then, any word may follow any other.
-   * @param {Column} masks
-   */
-  addMasks(masks) {
-    ensure(masks.length === this.#gaps.length);
-    this.#masks = masks;
-  }
-
-  /**
-   * @param {number} term
-   * @param {number} field
-   * @param {number} shift To add to each passage.
-   * @param {boolean} masks Whether they are wanted too.
-   * @returns {?Postings}
-   */
-  postings(term, field, shift, masks) {
-    const index = locate(this.#keys, term * 16 + field);
-    if (index < 0) return null;
-    const start = index && this.#ends[index - 1];
-    const passages = this.#gaps.stretch(start, this.#ends[index], 3);
-    let length = 0;
-    for (let passage = 0; length < passages.length; length++) {
-      passages[length] = shift + (passage += passages[length] + 1);
-      if (passage >= this.passageCount) break;
-    }
-    return {
-      passages: passages.subarray(0, length),
-      values: this.#values.stretch(start, start + length, 1),
-      masks:
-        (masks && this.#masks?.stretch(start, start + length, MASK_BITS / 8)) ||
-        new Int32Array(masks ? length : 0).fill(ANY_NEXT),
-    };
-  }
-}
 
 /**
  * Returns the live postings of a list's pieces in order, if there are any. It uses the pieces up.

@@ -1,13 +1,12 @@
 /**
  * @file The query syntax: typed text in, a request made of hashes out.
  *
- * Nothing is ever refused: what is not syntax is read as plain words. `hushfind/query/parser.py` is the
- * same in Python, and both pass `term-vectors.json`.
+ * Nothing is ever refused: what is not syntax is read as plain words.
  */
 
-import { lead } from "./questions.js";
 import { fold, hexHash, isUnspaced, normalise, queryTerms } from "../analysis/terms.js";
 import { MAX_FILTERS, MAX_PHRASE_TERMS, MAX_SUBJECT_TERMS, MAX_TERMS } from "../wire/search.js";
+import { lead } from "./questions.js";
 
 /** @import { Term } from "../analysis/terms.js" */
 /** @import { Choice, Clause, Facet, Filter, Occur, SearchRequest } from "../wire/search.js" */

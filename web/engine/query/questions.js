@@ -1,7 +1,5 @@
 /**
  * @file Tells a question, or a request for a definition, by its first words in English or French.
- *
- * `hushfind/query/questions.py` is the same in Python.
  */
 
 const ARTICLE = "(?:(?:an?|the|une?|les?|la) )?";

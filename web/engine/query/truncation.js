@@ -1,7 +1,5 @@
 /**
  * @file Cuts a query to what can be ranked within a tick, so that its round does not leave late.
- *
- * `hushfind/query/truncation.py` is the same in Python.
  */
 
 const MAX_TERMS_IN_A_TICK = 48;

@@ -1,20 +1,20 @@
 /**
  * @file Answers: the definition of a phrase, or the sentence that best fits a question.
  *
- * Both are quoted from cards that a search has read. `hushfind/results/answers.py` is the same in Python.
+ * Both are quoted from cards that a search has read.
  */
 
-import { narrowed } from "../analysis/terms.js";
 import { termHash } from "../analysis/hashes.js";
-import { find, occurrences } from "./highlighter.js";
+import { narrowed } from "../analysis/terms.js";
+import { COUNT, Field, HEADING, MASK_BITS } from "../index/postings.js";
 import { bestFew, locate } from "../runtime/numbers.js";
-import { startingOdds } from "../search/phrases.js";
-import { COUNT, HEADING, Field, MASK_BITS } from "../index/postings.js";
+import { candidates } from "../search/phrases.js";
+import { find, occurrences } from "./highlighter.js";
 
 /** @import { Card } from "../index/cards.js" */
+/** @import { Phrase } from "../search/phrases.js" */
 /** @import { TermReader } from "../search/term_reader.js" */
 /** @import { Span } from "./highlighter.js" */
-/** @import { Phrase } from "../search/phrases.js" */
 
 /** @typedef {{ worth: number, start: number, end: number }} Quote In code points of text and tail. */
 
@@ -50,13 +50,13 @@ const END = /(?<=[a-zé)\]"”]{2})\.(?= [A-ZÀ-Ý(])|\.(?=\n|$)|;(?= \([^()\n]*
 
 /**
  * Returns the passages where the phrase is likeliest to stand before a word such as "means", or to
- * head an entry, above all in a glossary.
+ * head an stats, above all in a glossary.
  * @param {TermReader} termReader
  * @param {Phrase} subject
  * @param {(document: number) => unknown} mayAnswer
  */
 export function definingPassages(termReader, subject, mayAnswer) {
-  const starts = startingOdds(termReader, [subject]).passages;
+  const starts = candidates(termReader, [subject]).passages;
   const last = termReader.lists.postings(subject[subject.length - 1], Field.TEXT, true);
   if (!last) return [];
   const lists = VERBS.map((verb) => termReader.lists.postings(verb, Field.TEXT, false));

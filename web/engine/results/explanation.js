@@ -1,19 +1,14 @@
-/**
- * @file Why this result: takes a score apart again.
- *
- * `hushfind/results/explanation.py` is the same in Python.
- */
+/** @file Explains a result: splits its score into named parts. */
 
-import { heardWorth } from "../search/expansion_fields.js";
-import { HEADING_REWARD } from "../search/term_reader.js";
-import { locate } from "../runtime/numbers.js";
 import { Field, HEADING } from "../index/postings.js";
-import { rounded, weigh } from "../search/ranking.js";
-import { shares, standing } from "../search/static_rank.js";
+import { locate } from "../runtime/numbers.js";
+import { expansionScore } from "../search/expansion_fields.js";
+import { rounded, wordScores } from "../search/ranking.js";
+import { shares, staticRank } from "../search/static_rank.js";
+import { HEADING_REWARD } from "../search/term_reader.js";
 
 /** @import { Catalogue } from "../index/catalogue.js" */
-/** @import { Entry } from "../search/term_reader.js" */
-/** @import { QueryTerm } from "../search/ranking.js" */
+/** @import { QueryTerm, TermStats } from "../search/term_reader.js" */
 
 /**
  * Returns the parts of a document's score that are not 0. They add up to it.
@@ -24,27 +19,27 @@ import { shares, standing } from "../search/static_rank.js";
  * @returns {Record<string, number>}
  */
 export function explain(catalogue, words, document, score) {
-  /** @param {(entry: Entry) => number} worth */
-  const weighed = (worth) => words.reduce((all, { entry }) => all + entry.idf * worth(entry), 0);
+  /** @param {(stats: TermStats) => number} worth */
+  const weighted = (worth) => words.reduce((all, { stats }) => all + stats.idf * worth(stats), 0);
   const {
     sums: [sum],
     titles: [title],
-  } = weigh(catalogue, words, Int32Array.of(document));
+  } = wordScores(catalogue, words, Int32Array.of(document));
   const own = sum + title;
   /** @type {Record<string, number>} */
   const worths = {
     title,
-    headings: weighed(({ having, marks }) =>
+    headings: weighted(({ having, marks }) =>
       marks[locate(having, document)] & HEADING ? HEADING_REWARD : 0,
     ),
-    anchors: weighed(({ heard }) => heardWorth(heard, Field.ANCHOR, document)),
-    related: weighed(({ heard }) => heardWorth(heard, Field.RELATED, document)),
+    anchors: weighted(({ expansions }) => expansionScore(expansions, Field.ANCHOR, document)),
+    related: weighted(({ expansions }) => expansionScore(expansions, Field.RELATED, document)),
   };
   for (const [name, share] of Object.entries(shares(catalogue, document)))
     worths[name] = own * share;
   /** @type {[string, number][]} */
   const parts = Object.entries(worths).map(([name, worth]) => [name, rounded(worth)]);
-  parts.push(["passage", score - rounded(own * standing(catalogue, document))]);
+  parts.push(["passage", score - rounded(own * staticRank(catalogue, document))]);
   parts.unshift(["words", parts.reduce((rest, [, part]) => rest - part, score)]);
   return Object.fromEntries(parts.filter(([, part]) => part));
 }

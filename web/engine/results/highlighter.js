@@ -1,18 +1,14 @@
-/**
- * @file Finds a query's words and phrases in text, knowing only their hashes.
- *
- * `hushfind/results/highlighter.py` is the same in Python.
- */
+/** @file Finds a query's words and phrases in text, knowing only their hashes. */
 
-import { codePointCount, narrowed } from "../analysis/terms.js";
-import { about } from "../index/cards.js";
 import { readChunk } from "../analysis/raw_tokens.js";
 import { UNMARKED_TERMS } from "../analysis/stop_words.js";
+import { codePointCount, narrowed } from "../analysis/terms.js";
+import { about } from "../index/cards.js";
 
-/** @import { Card } from "../index/cards.js" */
 /** @import { HashedTerm } from "../analysis/raw_tokens.js" */
+/** @import { Card } from "../index/cards.js" */
 /** @import { Phrase } from "../search/phrases.js" */
-/** @import { QueryTerm } from "../search/ranking.js" */
+/** @import { QueryTerm } from "../search/term_reader.js" */
 
 /** @typedef {{ start: number, end: number, word: number }} Span In code points. */
 
@@ -34,13 +30,13 @@ export class Highlighter {
     this.#phrases = phrases;
     this.#exact = new Map(words.map(({ term }, index) => [term, index]));
     this.#alone = new Map(phrases.flat().map((term) => [term, []]));
-    const small = words.map(
+    const isStopWord = words.map(
       ({ term, quoted }) => UNMARKED_TERMS.has(term) && !quoted && !this.#alone.has(term),
     );
-    const saysMore = words.some(({ entry }, index) => entry.documents && !small[index]);
-    this.#unmarked = saysMore ? small : [];
-    for (const [index, { alone, entry }] of words.entries()) {
-      for (const term of alone ? entry.terms : []) {
+    const saysMore = words.some(({ stats }, index) => stats.documents && !isStopWord[index]);
+    this.#unmarked = saysMore ? isStopWord : [];
+    for (const [index, { alone, stats }] of words.entries()) {
+      for (const term of alone ? stats.terms : []) {
         this.#alone.set(term, [...(this.#alone.get(term) ?? []), index]);
       }
     }
@@ -65,11 +61,11 @@ export class Highlighter {
   }
 
   /**
-   * Leaves out small words, unless they are names, were quoted or are all that was found.
+   * Leaves out stop words, unless they are names, were quoted or are all that was found.
    * @param {string} text
    * @param {Span[]} spans
    */
-  telling(text, spans) {
+  withoutStopWords(text, spans) {
     const narrow = narrowed(text);
     return spans.filter(({ start, end, word }) => {
       NAME.lastIndex = start;

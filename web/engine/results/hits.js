@@ -1,17 +1,17 @@
 /** @file Turns cards into what a person sees: a hit, its near copies, an answer or a passage. */
 
 import { codePointCount } from "../analysis/terms.js";
-import { quoted, sentences, wholeText } from "./answers.js";
 import { link, preview } from "../index/cards.js";
 import { handle } from "../search/more_like_this.js";
+import { quoted, sentences, wholeText } from "./answers.js";
 import { Highlighter } from "./highlighter.js";
 import { detailRows, mapRow, mergeMarks, sectionAt, snippet } from "./snippets.js";
 
-/** @import { Copy, Hit, Passage, Quotation } from "../wire/search.js" */
-/** @import { Quote } from "./answers.js" */
 /** @import { Card } from "../index/cards.js" */
 /** @import { Catalogue } from "../index/catalogue.js" */
 /** @import { Matcher } from "../search/matcher.js" */
+/** @import { Copy, Hit, Passage, Quotation } from "../wire/search.js" */
+/** @import { Quote } from "./answers.js" */
 
 export class Presenter {
   #catalogue;
@@ -42,7 +42,7 @@ export class Presenter {
     const page = catalogue.pages[passage];
     const text = `${card.text} ${card.tail}`;
     const spans = this.#highlighter.spans(text);
-    const shown = this.#snippet(card, this.#highlighter.telling(text, spans));
+    const shown = this.#snippet(card, this.#highlighter.withoutStopWords(text, spans));
     return {
       url: card.url,
       link: link(card, page, shown.anchor),
@@ -68,7 +68,7 @@ export class Presenter {
         page: card.picture[1],
       },
       map: {
-        rows: words.map(({ entry }) => mapRow(entry.cellsOf(document))),
+        rows: words.map(({ stats }) => mapRow(stats.cellsOf(document))),
         shown: passage - bounds[0],
         detail: detailRows(card, spans, words.length),
         pages: page ? [...catalogue.pages.subarray(...bounds)] : null,
@@ -95,7 +95,7 @@ export class Presenter {
    * @param {Card} card
    */
   sentences(card) {
-    const weights = this.#matcher.words.map(({ entry }) => (entry.documents ? entry.idf : 0));
+    const weights = this.#matcher.words.map(({ stats }) => (stats.documents ? stats.idf : 0));
     return sentences(card, this.#highlighter.spans(wholeText(card)), weights);
   }
 
@@ -149,7 +149,7 @@ export class Presenter {
 
   /** @param {string} text */
   #marked(text) {
-    return this.#highlighter.telling(text, this.#highlighter.spans(text));
+    return this.#highlighter.withoutStopWords(text, this.#highlighter.spans(text));
   }
 
   /** @param {number} passage */
@@ -163,7 +163,7 @@ export class Presenter {
    * @param {import("./highlighter.js").Span[]} spans
    */
   #snippet(card, spans) {
-    const weights = this.#matcher.words.map(({ entry }) => entry.idf);
+    const weights = this.#matcher.words.map(({ stats }) => stats.idf);
     if (spans.length || !card.description) return snippet(card, spans, weights);
     /** @type {Card} */
     const summary = { ...card, text: card.description, tail: "", headings: [], section: ["", ""] };

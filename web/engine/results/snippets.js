@@ -1,14 +1,14 @@
 /**
  * @file Chooses the few lines of a passage that best show why it matched.
  *
- * Every offset counts code points. `hushfind/results/snippets.py` is the same in Python.
+ * Every offset counts code points.
  */
 
 import { codePointCount, narrowed } from "../analysis/terms.js";
 import { best } from "../runtime/numbers.js";
 
-/** @import { Mark } from "../wire/search.js" */
 /** @import { Card } from "../index/cards.js" */
+/** @import { Mark } from "../wire/search.js" */
 /** @import { Span } from "./highlighter.js" */
 
 const SNIPPET_LENGTH = 280;
@@ -115,7 +115,7 @@ export function sectionAt(card, offset) {
 }
 
 /**
- * Returns the occurrence of the rarest word that has the best company.
+ * Returns the occurrence of the rarest word that has the most query words near it.
  * @param {Span[]} spans
  * @param {number[]} weights
  * @param {number} length

@@ -1,6 +1,6 @@
 /** @file Runs the engine off the page's thread. */
 
+import { BlindSearcher } from "../blind/searcher.js";
 import { serve } from "./worker_link.js";
-import { Engine } from "../blind/searcher.js";
 
-serve(Engine);
+serve(BlindSearcher);

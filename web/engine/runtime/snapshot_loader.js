@@ -1,19 +1,19 @@
 /** @file Keeps the current snapshot loaded. What it fetches is the same for every visitor. */
 
+import { QuerySession } from "../blind/query_session.js";
+import { Rounds, roundBytes } from "../blind/rounds.js";
 import { parse } from "../query/parser.js";
+import { Files } from "../snapshot/files.js";
+import { Snapshot } from "../snapshot/reader.js";
 import { amend } from "../spelling/amendment.js";
 import { Vocabulary } from "../spelling/vocabulary.js";
-import { Files } from "../snapshot/files.js";
-import { QuerySession } from "../blind/query_session.js";
 import { blindTables, fetchManifest, firstFiles, identity, laterFiles } from "../wire/snapshot.js";
-import { Rounds, roundBytes } from "../blind/rounds.js";
-import { Snapshot } from "../snapshot/reader.js";
 
 /** @import { Cost, OnProgress } from "../wire/search.js" */
 /** @import { File, Segment } from "../wire/snapshot.js" */
 
 /**
- * @typedef {object} Edition A snapshot that is ready to search.
+ * @typedef {object} Loaded A snapshot that is ready to search.
  * @property {Snapshot} snapshot
  * @property {Vocabulary} vocabulary
  * @property {?Rounds} postings Null if they are whole.
@@ -24,12 +24,12 @@ import { Snapshot } from "../snapshot/reader.js";
  */
 
 // Spelling and ranking this has the browser compile the code, so the first search makes its tick.
-const REHEARSAL = 'define a* "in the" rehaersla';
+const WARM_UP_QUERY = 'define a* "in the" rehaersla';
 
-export class Loader {
-  /** @type {?Edition} */
+export class SnapshotLoader {
+  /** @type {?Loaded} */
   #current = null;
-  /** @type {?Promise<Edition>} */
+  /** @type {?Promise<Loaded>} */
   #updating = null;
   /** @type {Set<OnProgress>} */
   #listeners = new Set();
@@ -42,7 +42,7 @@ export class Loader {
     this.#files = new Files(site.api, site.signal);
   }
 
-  /** That of the edition in use, if there is one yet. */
+  /** That of the snapshot in use, if there is one yet. */
   get vocabulary() {
     return this.#current?.vocabulary;
   }
@@ -59,7 +59,7 @@ export class Loader {
   }
 
   /**
-   * Returns the edition in use, and makes no request if there is one.
+   * Returns the snapshot in use, and makes no request if there is one.
    * @param {OnProgress} [onProgress]
    */
   async load(onProgress) {
@@ -68,7 +68,7 @@ export class Loader {
     return this.update();
   }
 
-  /** Returns the site's newest edition. Calls that overlap share one download. */
+  /** Returns the site's newest snapshot. Calls that overlap share one download. */
   update() {
     return (this.#updating ??= this.#fetchNewest().finally(() => {
       this.#updating = null;
@@ -79,20 +79,20 @@ export class Loader {
   /** Says whether a newer snapshot is now in use. If not, it sees to masks that are still due. */
   async refresh() {
     const before = this.#current;
-    const edition = await this.update();
-    if (edition === before) await this.#fetchMasks(edition);
-    return edition !== before;
+    const loaded = await this.update();
+    if (loaded === before) await this.#fetchMasks(loaded);
+    return loaded !== before;
   }
 
   async #fetchNewest() {
     const { segments, incomplete } = await fetchManifest(this.#site.api, this.#site.signal);
-    const edition = this.#holding(segments) ?? (await this.#open(segments));
-    if (edition !== this.#current)
+    const loaded = this.#holding(segments) ?? (await this.#open(segments));
+    if (loaded !== this.#current)
       await this.#files.keepManifest({ format: 1, segments, incomplete });
-    edition.incomplete = incomplete;
+    loaded.incomplete = incomplete;
     // Searches are right without masks. `refresh` tries them again, and reports a failure.
-    this.#fetchMasks(edition).catch(() => {});
-    return (this.#current = edition);
+    this.#fetchMasks(loaded).catch(() => {});
+    return (this.#current = loaded);
   }
 
   /** @param {Segment[]} segments */
@@ -102,7 +102,7 @@ export class Loader {
 
   /**
    * @param {Segment[]} segments
-   * @returns {Promise<Edition>}
+   * @returns {Promise<Loaded>}
    */
   async #open(segments) {
     // The older snapshot is in memory, so its files can make room first.
@@ -124,18 +124,18 @@ export class Loader {
     const postings = await Rounds.of(snapshot.postingsTables, snapshot.work, this.#site);
     const cards = await Rounds.of(snapshot.cardTables, snapshot.work, this.#site);
     if (cards) {
-      const { request } = await amend(await parse(REHEARSAL), vocabulary);
+      const { request } = await amend(await parse(WARM_UP_QUERY), vocabulary);
       await new QuerySession(snapshot, request).cardsWanted(0, 1);
     }
     return { snapshot, vocabulary, postings, cards, incomplete: false, readyAt: Date.now() };
   }
 
-  /** @param {Edition} edition */
-  #fetchMasks(edition) {
-    return (edition.masks ??= edition.snapshot
+  /** @param {Loaded} loaded */
+  #fetchMasks(loaded) {
+    return (loaded.masks ??= loaded.snapshot
       .addMasks((file) => this.#files.fetch(file))
       .catch((error) => {
-        delete edition.masks;
+        delete loaded.masks;
         throw error;
       }));
   }

@@ -4,14 +4,14 @@
  * Only `load` and `refresh` make a request, so what is fetched never depends on the words.
  */
 
-import { connect } from "./worker_link.js";
 import { parse, prefixesOf } from "../query/parser.js";
 import { label, unamended } from "../spelling/labels.js";
+import { connect } from "./worker_link.js";
 
-/** @import { Connection } from "./worker_link.js" */
 /** @import { Amended, Unlabelled } from "../spelling/labels.js" */
+/** @import { Connection } from "./worker_link.js" */
 
-// A page that opens on a search loads and searches at once. A word that found nothing waits so long.
+// How long a search that found nothing waits for the first download of the vocabulary.
 const PATIENCE_MILLISECONDS = 500;
 
 export class SpellerLink {

@@ -1,6 +1,6 @@
 /** @file Runs the speller off the page's thread. */
 
-import { serve } from "./worker_link.js";
 import { Speller } from "../spelling/speller.js";
+import { serve } from "./worker_link.js";
 
 serve(Speller);

@@ -3,21 +3,20 @@
  *
  * It ranks at once but reads no text by itself: it says which cards it wants, and whoever runs it
  * supplies them. A document whose phrases have not been checked is never a hit.
- * `hushfind/search/execution.py` is the same in Python.
  */
 
 import { ANSWERING_HITS, definingPassages, definitions } from "../results/answers.js";
 import { explain } from "../results/explanation.js";
-import { Filters } from "./filters.js";
-import { Presenter } from "../results/hits.js";
 import { holds } from "../results/highlighter.js";
+import { Presenter } from "../results/hits.js";
 import { bestFew, firstFew, include, keep, release, where } from "../runtime/numbers.js";
-import { bestPassage, rank } from "./ranking.js";
+import { Filters } from "./filters.js";
 import { Matcher } from "./matcher.js";
+import { bestPassage, rank } from "./ranking.js";
 
-/** @import { SearchRequest } from "../wire/search.js" */
-/** @import { Quote } from "../results/answers.js" */
 /** @import { Card } from "../index/cards.js" */
+/** @import { Quote } from "../results/answers.js" */
+/** @import { SearchRequest } from "../wire/search.js" */
 /** @import { TermReader } from "./term_reader.js" */
 
 /** @typedef {(passages: number[]) => Promise<Map<number, Card>>} ReadCards */
@@ -190,12 +189,12 @@ export class Search {
       hits.push({ ...this.presenter.hit(passage, card), score, parts, copies, place });
       shown.push(passage);
     }
-    const words = this.#matcher.words.map(({ term, entry, shortenedBy, corrected }) => ({
+    const words = this.#matcher.words.map(({ term, stats, shortenedBy, corrected }) => ({
       term: term.toString(16).padStart(12, "0"),
-      documents: entry.documents,
+      documents: stats.documents,
       shortened_by: shortenedBy,
       corrected: Boolean(corrected),
-      partial: entry.partial,
+      partial: stats.partial,
       text: "",
     }));
     const facets = this.#filters.counts(this.#matcher.matching, this.#unchecked);

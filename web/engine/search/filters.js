@@ -1,22 +1,22 @@
-/**
- * @file Filters: which documents a tab, `site:`, dates and the like keep, and what each leaves.
- *
- * `hushfind/search/filters.py` is the same in Python.
- */
+/** @file Applies a query's tab, `site:`, dates and other filters, and counts facets. */
 
-import { filterValue } from "../query/parser.js";
-import { FACETS, dayNumber } from "../index/catalogue.js";
 import { termHash } from "../analysis/hashes.js";
-import { likeness } from "./more_like_this.js";
-import { bitCount } from "../runtime/numbers.js";
+import { FACETS, dayNumber } from "../index/catalogue.js";
 import { Field } from "../index/postings.js";
+import { filterValue } from "../query/parser.js";
+import { bitCount } from "../runtime/numbers.js";
+import { likeness } from "./more_like_this.js";
 
+/** @import { Flags } from "../runtime/numbers.js" */
 /** @import { Count, Facet, SearchRequest } from "../wire/search.js" */
 /** @import { TermReader } from "./term_reader.js" */
-/** @import { Flags } from "../runtime/numbers.js" */
 
 const MAX_COUNTS = 100;
 const UNCOUNTED = 1 << FACETS.length;
+const MAX_FOLDER_DEPTH = 8;
+// Not `URL`, which would rewrite the path and drop a default port.
+const ADDRESS = /^[^:]*:\/\/(?:[^/?#]*@)?([^/?#]*)([^?#]*)/;
+const IP_ADDRESS = /^[0-9.]+$|:/;
 
 /** The filters of one request. */
 export class Filters {
@@ -33,12 +33,12 @@ export class Filters {
     const earliest = after ? dayNumber(after) : before ? 1 : 0;
     const end = before ? dayNumber(before) : Infinity;
     const { catalogue } = termReader;
-    const leads = (this.likeness = like ? likeness(catalogue, like) : null);
+    const similarity = (this.likeness = like ? likeness(catalogue, like) : null);
     const failures = (this.#failures = new Uint8Array(catalogue.size));
     const { published } = catalogue.columns;
     for (let document = 0; document < failures.length; document++) {
       const day = published[document];
-      const isShown = catalogue.isOfKind(tab, document) && (!leads || leads[document]);
+      const isShown = catalogue.isOfKind(tab, document) && (!similarity || similarity[document]);
       if (!isShown || day < earliest || day >= end) failures[document] = UNCOUNTED;
     }
     for (const [bit, facet] of FACETS.entries()) {
@@ -99,7 +99,7 @@ export class Filters {
   #having(facet, hashes) {
     const { catalogue, lists } = this.#termReader;
     const chosen = catalogue.values[facet].map((value) =>
-      names(facet, value).some((name) => hashes.includes(termHash(name))),
+      valueNames(facet, value).some((name) => hashes.includes(termHash(name))),
     );
     const numbers = catalogue.columns[facet];
     const having = new Uint8Array(catalogue.size);
@@ -118,10 +118,33 @@ export class Filters {
  * @param {Facet} facet
  * @param {string} value
  */
-export function names(facet, value) {
+export function valueNames(facet, value) {
   const name = filterValue(facet, value);
   const parts = facet === "category" ? name.split("/") : [name];
   return name ? parts.map((_, end) => parts.slice(0, end + 1).join("/")) : [];
+}
+
+/**
+ * Returns what `site:` may name to find a URL: its host, domains above it, its folders.
+ * @param {string} url
+ */
+export function urlPlaces(url) {
+  const [, authority = "", path = ""] = ADDRESS.exec(url) ?? [];
+  const host = authority.replace(/:\d*$/, "").replace(/^\[|\]$/g, "");
+  const labels = IP_ADDRESS.test(host) ? [host] : host.split(".");
+  const folders = path.split("/").slice(1, -1).slice(0, MAX_FOLDER_DEPTH);
+  const paths = folders.map((_, last) => [authority, ...folders.slice(0, last + 1)].join("/"));
+  const domains = labels.map((_, first) => labels.slice(first).join("."));
+  return [authority, ...domains, ...paths, ...paths.map(percentDecoded)];
+}
+
+/** @param {string} path */
+function percentDecoded(path) {
+  try {
+    return decodeURIComponent(path);
+  } catch {
+    return path; // Its name is not UTF-8.
+  }
 }
 
 /**

@@ -1,19 +1,14 @@
-/**
- * @file Applies a query's clauses: which documents match, and which must be read to be sure.
- *
- * `hushfind/search/matcher.py` is the same in Python, and says what a partly read word means here.
- */
+/** @file Applies a query's clauses: which documents match, and which must be read to be sure. */
 
-import { asksAnything } from "../wire/search.js";
-import { include, keep, locate, lowerBound, release } from "../runtime/numbers.js";
-import { startingOdds } from "./phrases.js";
 import { Field } from "../index/postings.js";
+import { include, keep, locate, lowerBound, release } from "../runtime/numbers.js";
+import { asksAnything } from "../wire/search.js";
+import { candidates } from "./phrases.js";
 
-/** @import { Choice, Clause, SearchRequest } from "../wire/search.js" */
-/** @import { Entry, TermReader } from "./term_reader.js" */
 /** @import { Flags } from "../runtime/numbers.js" */
+/** @import { Choice, Clause, SearchRequest } from "../wire/search.js" */
 /** @import { Phrase, Starts } from "./phrases.js" */
-/** @import { QueryTerm } from "./ranking.js" */
+/** @import { QueryTerm, TermReader, TermStats } from "./term_reader.js" */
 
 /**
  * @typedef {object} Check A clause that postings cannot settle, because it has phrases.
@@ -33,9 +28,9 @@ export class Matcher {
   words = [];
   /** @type {Check[]} */
   checks = [];
-  /** @type {{ having: Flags, own: number[] }[]} Who has each optional clause, and its words. */
+  /** @type {{ having: Flags, own: number[] }[]} Each optional clause's documents and words. */
   #optional = [];
-  /** @type {?Flags} Who has any optional clause, or words related to it. */
+  /** @type {?Flags} The documents with an optional clause or a related word. */
   #close = null;
   #required = 0;
   #isShort;
@@ -78,8 +73,8 @@ export class Matcher {
    * @param {number} document
    */
   related(document) {
-    return this.words.flatMap(({ entry }, index) =>
-      entry.heard.get(Field.RELATED)?.[document] && locate(entry.having, document) < 0 ? index : [],
+    return this.words.flatMap(({ stats: { expansions, having } }, index) =>
+      expansions.get(Field.RELATED)?.[document] && locate(having, document) < 0 ? index : [],
     );
   }
 
@@ -88,7 +83,7 @@ export class Matcher {
     const wanted = occur !== "not";
     const phrases = [];
     const own = [];
-    /** @type {Entry[]} */
+    /** @type {TermStats[]} */
     const entries = [];
     let partial = false;
     for (const choice of any) {
@@ -97,8 +92,8 @@ export class Matcher {
         phrases.push(terms);
         if (this.#termReader.unread(terms)) partial = true;
         for (const term of wanted ? terms : []) {
-          const entry = this.#termReader.entry(term, true);
-          this.#seek({ term, entry, shortenedBy: 0, alone: false, repeats: 1 });
+          const stats = this.#termReader.stats(term, true);
+          this.#addTerm({ term, stats, shortenedBy: 0, alone: false, repeats: 1 });
         }
         continue;
       }
@@ -108,9 +103,9 @@ export class Matcher {
         repeats: 1,
         quoted: choice.exact,
       };
-      entries.push(word.entry);
-      partial ||= word.entry.partial;
-      if (wanted) own.push(this.#seek(word));
+      entries.push(word.stats);
+      partial ||= word.stats.partial;
+      if (wanted) own.push(this.#addTerm(word));
     }
     const { matching } = this;
     if (wanted && occur !== "must" && !phrases.length) return this.#prefer(own);
@@ -133,7 +128,7 @@ export class Matcher {
    * @param {number[]} own Its words.
    */
   #prefer(own) {
-    const entries = own.map((word) => this.words[word].entry);
+    const entries = own.map((word) => this.words[word].stats);
     const { length } = this.matching;
     mark((this.#close ??= new Uint8Array(length)), entries, [Field.ANCHOR, Field.RELATED]);
     if (!this.#isShort || entries.some(({ partial }) => partial)) return;
@@ -145,29 +140,29 @@ export class Matcher {
    * @param {Choice} choice
    */
   #lookUp(term, { exact, shorter, instead, forms: joined }) {
-    const entry = this.#termReader.entry(
+    const stats = this.#termReader.stats(
       term,
       exact,
       joined?.map((form) => parseInt(form, 16)),
     );
-    const forms = entry.documents || entry.heard.size ? [] : [instead, ...shorter];
+    const forms = stats.documents || stats.expansions.size ? [] : [instead, ...shorter];
     for (const [letters, form] of forms.entries()) {
       if (!form) continue;
-      const other = this.#termReader.entry(parseInt(form, 16), exact);
+      const other = this.#termReader.stats(parseInt(form, 16), exact);
       const own = letters ? term : parseInt(form, 16);
-      if (other.seen) return { term: own, entry: other, shortenedBy: letters, corrected: !letters };
-      if (other.partial) return { term, entry: { ...entry, partial: true }, shortenedBy: 0 };
+      if (other.seen) return { term: own, stats: other, shortenedBy: letters, corrected: !letters };
+      if (other.partial) return { term, stats: { ...stats, partial: true }, shortenedBy: 0 };
     }
-    return { term, entry, shortenedBy: 0 };
+    return { term, stats, shortenedBy: 0 };
   }
 
   /**
    * Adds a word to those that score, once, and returns its place among them.
    * @param {QueryTerm} word
    */
-  #seek(word) {
+  #addTerm(word) {
     const index = this.words.findIndex(
-      ({ term, entry }) => term === word.term && entry.terms.join() === word.entry.terms.join(),
+      ({ term, stats }) => term === word.term && stats.terms.join() === word.stats.terms.join(),
     );
     if (index < 0) return this.words.push(word) - 1;
     this.words[index].repeats += 1;
@@ -184,7 +179,7 @@ export class Matcher {
    */
   #defer(phrases, required, having) {
     const { catalogue } = this.#termReader;
-    const starts = startingOdds(this.#termReader, phrases);
+    const starts = candidates(this.#termReader, phrases);
     const { passages, odds } = starts;
     const applies = new Uint8Array(having.length);
     for (let at = 0; at < passages.length; at++) {
@@ -206,13 +201,13 @@ export class Matcher {
 /**
  * Marks the documents that have any of the words, or are given one in any of the fields.
  * @param {Flags} flags
- * @param {Entry[]} entries
+ * @param {TermStats[]} entries
  * @param {number[]} fields
  */
 function mark(flags, entries, fields) {
-  for (const { having, heard } of entries) {
+  for (const { having, expansions } of entries) {
     for (let at = 0; at < having.length; at++) flags[having[at]] = 1;
-    for (const counts of fields.flatMap((field) => heard.get(field) ?? [])) include(flags, counts);
+    for (const counts of fields.flatMap((f) => expansions.get(f) ?? [])) include(flags, counts);
   }
   return flags;
 }

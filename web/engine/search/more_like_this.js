@@ -1,8 +1,4 @@
-/**
- * @file `like:`: finds the documents whose signatures differ from one document's in the fewest bits.
- *
- * `hushfind/search/more_like_this.py` is the same in Python, and explains the numbers.
- */
+/** @file `like:` finds the documents whose SimHash signatures are nearest in Hamming distance. */
 
 import { SIGNATURE } from "../index/catalogue.js";
 import { bitCount, where } from "../runtime/numbers.js";
@@ -12,8 +8,8 @@ import { bitCount, where } from "../runtime/numbers.js";
 const WORD_BITS = 31;
 const CANDIDATES = 400;
 const CANDIDATE_SHARE = 50;
-const LEAST_LEAD = 24;
-const LEAST_IMAGE_LEAD = 17;
+const MIN_SIMILARITY = 24;
+const MIN_IMAGE_SIMILARITY = 17;
 
 /**
  * Returns what names a document after `like:`, if it has a signature.
@@ -35,19 +31,19 @@ export function likeness(catalogue, like) {
   const [first, second] = [like.slice(0, 8), like.slice(8)].map((word) => parseInt(word, 16));
   const [firsts, seconds] = SIGNATURE.map((name) => columns[name]);
   const [target] = where(size, (d) => live[d] && firsts[d] === first && seconds[d] === second);
-  const leads = new Int32Array(size);
-  if (!first || !target) return leads;
+  const similarity = new Int32Array(size);
+  if (!first || !target) return similarity;
   const words = SIGNATURE.map((name) => columns[name]).filter((column) => column[target]);
   const tab = catalogue.isOfKind("images", target) ? "images" : "all";
   for (let each = 0; each < size; each++) {
     if (!catalogue.isOfKind(tab, each)) continue;
     if (catalogue.original(each) === catalogue.original(target)) continue;
     for (const column of words) {
-      if (column[each]) leads[each] += WORD_BITS - 2 * bitCount(column[each] ^ column[target]);
+      if (column[each]) similarity[each] += WORD_BITS - 2 * bitCount(column[each] ^ column[target]);
     }
   }
   const place = Math.max(0, size - Math.max(CANDIDATES, Math.floor(liveCount / CANDIDATE_SHARE)));
-  const floor = tab === "images" ? LEAST_IMAGE_LEAD * words.length : LEAST_LEAD;
-  const least = Math.max(floor, leads.toSorted()[place]);
-  return leads.map((lead) => (lead < least ? 0 : lead));
+  const floor = tab === "images" ? MIN_IMAGE_SIMILARITY * words.length : MIN_SIMILARITY;
+  const least = Math.max(floor, similarity.toSorted()[place]);
+  return similarity.map((each) => (each < least ? 0 : each));
 }

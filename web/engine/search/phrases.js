@@ -2,11 +2,11 @@
  * @file Picks the passages that may hold a phrase, from postings and their next-word masks.
  *
  * Given whole lists, it never misses a passage in which the phrase starts. It does pick some where
- * it is not, so each is checked against the text. `hushfind/search/phrases.py` is the same in Python.
+ * it is not, so each is checked against the text.
  */
 
-import { best, bitCount } from "../runtime/numbers.js";
 import { ANY_NEXT, COUNT, HEADING, LAST, MASK_BITS, WORD_FIELDS } from "../index/postings.js";
+import { best, bitCount } from "../runtime/numbers.js";
 
 /** @import { TermReader } from "./term_reader.js" */
 
@@ -26,7 +26,7 @@ import { ANY_NEXT, COUNT, HEADING, LAST, MASK_BITS, WORD_FIELDS } from "../index
  * @param {TermReader} termReader
  * @param {Phrase[]} phrases
  */
-export function startingOdds(termReader, phrases) {
+export function candidates(termReader, phrases) {
   return phrases
     .flatMap((phrase) => WORD_FIELDS.map((field) => startsIn(termReader, phrase, field)))
     .reduce(either);

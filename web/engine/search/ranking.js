@@ -1,31 +1,20 @@
 /**
- * @file Ranking: puts documents in order, given the weighed words of a query.
+ * @file Ranking: scores the matching documents and puts the best in order.
  *
- * A score is BM25 over the whole document, plus rewards for covering the title and for words that
- * share a passage, times the document's standing. `hushfind/search/ranking.py` is the same in Python;
- * keep the arithmetic in the same order.
+ * A score is BM25, plus boosts for headings, expansion fields and covering the title, times the
+ * static rank. The best few are then reranked by how many of the words share a passage.
  */
 
 import { MAX_PASSAGES } from "../index/catalogue.js";
-import { HEARD_WORTH } from "./expansion_fields.js";
+import { COUNT, Field } from "../index/postings.js";
 import { best, firstFew, lowerBound, release } from "../runtime/numbers.js";
-import { COUNT, Field, HEADING } from "../index/postings.js";
-import { standing } from "./static_rank.js";
+import { WEIGHTS } from "./expansion_fields.js";
+import { staticRank } from "./static_rank.js";
+import { CELL_SCORES } from "./term_frequencies.js";
 
 /** @import { Catalogue } from "../index/catalogue.js" */
-/** @import { Entry } from "./term_reader.js" */
 /** @import { Flags, Integers } from "../runtime/numbers.js" */
-
-/**
- * @typedef {object} QueryTerm A word that counts towards the score.
- * @property {number} term
- * @property {Entry} entry
- * @property {number} shortenedBy
- * @property {boolean} alone False if it stands only in phrases.
- * @property {number} repeats
- * @property {boolean} [corrected]
- * @property {boolean} [quoted]
- */
+/** @import { QueryTerm } from "./term_reader.js" */
 
 const TITLE_COVERAGE = 1.0;
 const EXACT_TITLE = 3.0;
@@ -33,16 +22,10 @@ const SHARED_PASSAGE = 0.25;
 const RERANKED = 30; // How many of the best documents are looked at passage by passage.
 const SCORE_SCALE = 10_000;
 const FIRST_PAGE = 10;
-const MOST_OF_A_SITE = 7; // On the first page, as long as other sites have good answers:
-const GOOD_SHARE = 0.75; // those with this share of the tenth score.
+const MAX_PER_SITE = 7; // On the first page, if other sites have good results.
+const GOOD_SHARE = 0.75; // A good result has at least this share of the tenth score.
 const ABOVE_ANY_SCORE = 2 ** 28;
 const ABOVE_ANY_RANK = 2 * MAX_PASSAGES; // There may be two segments.
-
-// What a word gives a passage: mostly for being there, then for a heading, then for repeats.
-const CELL_WORTH = Float64Array.from({ length: 2 * HEADING }, (_, cell) => {
-  const count = cell & COUNT;
-  return (count ? 1 : 0) + count / (count + 3) + (cell >= HEADING ? 0.5 : 0);
-});
 
 /**
  * Returns the documents best first, and scores by document. Those marked `firstClass` lead.
@@ -50,10 +33,10 @@ const CELL_WORTH = Float64Array.from({ length: 2 * HEADING }, (_, cell) => {
  * @param {QueryTerm[]} words
  * @param {Int32Array} documents In ascending order. They are sorted in place.
  * @param {Flags} firstClass
- * @param {?Integers} precedence Within a class the highest leads, whatever its score.
+ * @param {?Integers} precedence Within a class the highest similarity, whatever its score.
  */
 export function rank(catalogue, words, documents, firstClass, precedence) {
-  const scores = scoresOf(catalogue, words, documents);
+  const scores = documentScores(catalogue, words, documents);
   /** @param {Int32Array} some */
   const putInOrder = (some) => {
     sortBy(some, firstClass, scores, catalogue.tieRank, catalogue.byTie);
@@ -80,18 +63,18 @@ export function rank(catalogue, words, documents, firstClass, precedence) {
  * @param {QueryTerm[]} words
  * @param {Int32Array} documents
  */
-function scoresOf(catalogue, words, documents) {
+function documentScores(catalogue, words, documents) {
   const scores = new Int32Array(catalogue.size);
-  const { sums, titles } = weigh(catalogue, words, documents);
+  const { sums, titles } = wordScores(catalogue, words, documents);
   for (let at = 0; at < documents.length; at++) {
-    scores[documents[at]] = rounded((sums[at] + titles[at]) * standing(catalogue, documents[at]));
+    scores[documents[at]] = rounded((sums[at] + titles[at]) * staticRank(catalogue, documents[at]));
   }
   release(sums, titles);
   return scores;
 }
 
 /**
- * Gives the last places of a site that crowds the first page to good answers of others.
+ * Gives the last places of a site that dominates the first page to other sites' results.
  * @param {Catalogue} catalogue
  * @param {Int32Array} order
  * @param {Int32Array} scores
@@ -101,20 +84,20 @@ function diversify({ columns: { site } }, order, scores, firstClass) {
   const page = [...order.subarray(0, FIRST_PAGE)];
   const tenth = page[FIRST_PAGE - 1];
   /** @param {number} document */
-  const fellows = (document) => page.filter((other) => site[other] === site[document]);
+  const sameSite = (document) => page.filter((other) => site[other] === site[document]);
   /** @param {number} document */
   const isPeer = (document) => firstClass[document] === firstClass[tenth];
-  const crowding = best(page, (document) => fellows(document).length);
-  const excess = fellows(crowding).slice(MOST_OF_A_SITE).filter(isPeer);
-  const guests = firstFew(
+  const dominant = best(page, (document) => sameSite(document).length);
+  const excess = sameSite(dominant).slice(MAX_PER_SITE).filter(isPeer);
+  const promoted = firstFew(
     order.subarray(FIRST_PAGE),
     excess.length,
-    (d) => site[d] !== site[crowding] && isPeer(d) && scores[d] >= GOOD_SHARE * scores[tenth],
+    (d) => site[d] !== site[dominant] && isPeer(d) && scores[d] >= GOOD_SHARE * scores[tenth],
   );
-  const displaced = excess.slice(excess.length - guests.length);
+  const displaced = excess.slice(excess.length - promoted.length);
   const staying = page.filter((document) => !displaced.includes(document));
-  for (const guest of guests) order.copyWithin(1, 0, order.indexOf(guest, FIRST_PAGE));
-  order.set([...staying, ...guests, ...displaced]);
+  for (const each of promoted) order.copyWithin(1, 0, order.indexOf(each, FIRST_PAGE));
+  order.set([...staying, ...promoted, ...displaced]);
 }
 
 /**
@@ -135,9 +118,9 @@ export function bestPassage(catalogue, words, document) {
  */
 function passageScores({ columns }, words, document) {
   const scores = new Float64Array(columns.passages[document]);
-  for (const { entry } of words) {
-    const cells = entry.cellsOf(document);
-    for (let at = 0; at < cells.length; at++) scores[at] += CELL_WORTH[cells[at]] * entry.idf;
+  for (const { stats } of words) {
+    const cells = stats.cellsOf(document);
+    for (let at = 0; at < cells.length; at++) scores[at] += CELL_SCORES[cells[at]] * stats.idf;
   }
   return scores;
 }
@@ -149,12 +132,12 @@ function passageScores({ columns }, words, document) {
  * @param {QueryTerm[]} words
  * @param {Int32Array} documents In ascending order.
  */
-export function weigh({ columns }, words, documents) {
+export function wordScores({ columns }, words, documents) {
   const sums = new Float64Array(documents.length);
   const titles = new Float64Array(documents.length);
   const titleWords = new Uint16Array(documents.length);
   for (const word of words) addWord(word, documents, sums, titles, titleWords);
-  const wholeIdf = words.reduce((sum, { entry }) => sum + entry.idf, 0);
+  const wholeIdf = words.reduce((sum, { stats }) => sum + stats.idf, 0);
   for (let at = 0; at < documents.length; at++) {
     if (!titleWords[at]) continue;
     const coverage = Math.min(titleWords[at] / columns.title_length[documents[at]], 1);
@@ -172,9 +155,9 @@ export function weigh({ columns }, words, documents) {
  * @param {Float64Array} titleIdfs
  * @param {Uint16Array} titleWords
  */
-function addWord({ entry, repeats }, documents, sums, titleIdfs, titleWords) {
-  const { having, scores, marks, partial, guess, idf, heard } = entry;
-  const [anchors, related] = [heard.get(Field.ANCHOR), heard.get(Field.RELATED)];
+function addWord({ stats, repeats }, documents, sums, titleIdfs, titleWords) {
+  const { having, scores, marks, partial, guess, idf, expansions } = stats;
+  const [anchors, related] = [expansions.get(Field.ANCHOR), expansions.get(Field.RELATED)];
   for (let at = 0, own = lowerBound(having, documents[0]); at < documents.length; at++) {
     const document = documents[at];
     while (own < having.length && having[own] < document) own++;
@@ -184,8 +167,8 @@ function addWord({ entry, repeats }, documents, sums, titleIdfs, titleWords) {
       if (marks[own] & COUNT) titleIdfs[at] += idf;
       titleWords[at] += Math.min(marks[own] & COUNT, repeats);
     }
-    if (anchors) score += HEARD_WORTH[Field.ANCHOR] * anchors[document];
-    if (related) score += HEARD_WORTH[Field.RELATED] * related[document];
+    if (anchors) score += WEIGHTS[Field.ANCHOR] * anchors[document];
+    if (related) score += WEIGHTS[Field.RELATED] * related[document];
     sums[at] += idf * score;
   }
 }
@@ -207,8 +190,8 @@ function sortBy(documents, firstClass, worths, ranks, byRank) {
   const keys = new Float64Array(documents.length);
   for (let at = 0; at < keys.length; at++) {
     const document = documents[at];
-    const demerit = (2 - firstClass[document]) * ABOVE_ANY_SCORE - 1 - worths[document];
-    keys[at] = demerit * ABOVE_ANY_RANK + (ranks ? ranks[document] : at);
+    const sortKey = (2 - firstClass[document]) * ABOVE_ANY_SCORE - 1 - worths[document];
+    keys[at] = sortKey * ABOVE_ANY_RANK + (ranks ? ranks[document] : at);
   }
   keys.sort();
   for (let at = 0; at < keys.length; at++) documents[at] = byRank[keys[at] & (ABOVE_ANY_RANK - 1)];

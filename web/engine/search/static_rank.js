@@ -1,8 +1,4 @@
-/**
- * @file A document's standing: what its score is multiplied by, whatever the query.
- *
- * `hushfind/search/static_rank.py` is the same in Python, and explains the numbers.
- */
+/** @file Static rank: a factor on a document's score that does not depend on the query. */
 
 /** @import { Catalogue } from "../index/catalogue.js" */
 
@@ -33,7 +29,7 @@ export function shares({ columns, latestDay, outlinked }, document) {
  * @param {Catalogue} catalogue
  * @param {number} document
  */
-export function standing(catalogue, document) {
+export function staticRank(catalogue, document) {
   const { links, freshness, flaw, copy } = shares(catalogue, document);
   return 1 + links + freshness + flaw + copy;
 }

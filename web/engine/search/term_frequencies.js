@@ -1,11 +1,11 @@
 /**
  * @file Adds up the lists of a word's family, by document and by passage.
  *
- * A tally's size is that of its lists, however large the collection.
+ * The result is as large as the lists, however large the collection.
  */
 
-import { lowerBound } from "../runtime/numbers.js";
 import { COUNT, Field, HEADING } from "../index/postings.js";
+import { lowerBound } from "../runtime/numbers.js";
 
 /** @import { Catalogue } from "../index/catalogue.js" */
 /** @import { Postings } from "../index/postings.js" */
@@ -16,8 +16,14 @@ import { COUNT, Field, HEADING } from "../index/postings.js";
 const RELATIVE = 0.875;
 export const FIELD_WEIGHTS = [1.0, 1.5, 1.5];
 
-/** @type {?[Float32Array, Uint8Array]} Every tally is worked out here, by document. */
-let room = null;
+// A word's score in a passage: mostly for being there, then for a heading, then for repeats.
+export const CELL_SCORES = Float64Array.from({ length: 2 * HEADING }, (_, cell) => {
+  const count = cell & COUNT;
+  return (count ? 1 : 0) + count / (count + 3) + (cell >= HEADING ? 0.5 : 0);
+});
+
+/** @type {?[Float32Array, Uint8Array]} The accumulators, by document, reused for each word. */
+let scratch = null;
 
 /**
  * Returns the documents that have a word, in order. For each it gives a weighted frequency, and a
@@ -26,17 +32,17 @@ let room = null;
  * @param {number} typed The member that outweighs the others.
  * @param {List[]} lists
  */
-export function tally({ size, documentOf }, typed, lists) {
+export function sumPostings({ size, documentOf }, typed, lists) {
   const [frequencies, marks] =
-    room?.[0].length === size ? room : [new Float32Array(size), new Uint8Array(size)];
-  room = null; // After a failure it would not be all zeros.
+    scratch?.[0].length === size ? scratch : [new Float32Array(size), new Uint8Array(size)];
+  scratch = null; // After a failure it would not be all zeros.
   let seen = 0;
   for (const list of lists) {
     const weight = FIELD_WEIGHTS[list.field] * (list.term === typed ? 1 : RELATIVE);
     seen += add(list, weight, documentOf, frequencies, marks);
   }
   const result = takeOut(seen, frequencies, marks);
-  room = [frequencies, marks];
+  scratch = [frequencies, marks];
   return result;
 }
 

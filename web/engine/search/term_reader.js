@@ -1,14 +1,10 @@
-/**
- * @file Looks a word up: finds its family and postings, and weighs it in each document.
- *
- * `hushfind/search/term_reader.py` and `ranking.py` are the same in Python; keep the arithmetic in the same
- * order.
- */
+/** @file Looks a word up: finds its family and postings, and scores it in each document. */
 
-import { hear } from "./expansion_fields.js";
-import { COUNT, Field, HEADING, EXPANSION_FIELDS, WORD_FIELDS, discard } from "../index/postings.js";
 import { STOP_TERMS, STOP_WORD_WEIGHT } from "../analysis/stop_words.js";
-import { FIELD_WEIGHTS, cellsOf, tally } from "./term_frequencies.js";
+import { COUNT, EXPANSION_FIELDS, Field, HEADING, WORD_FIELDS, discard } from "../index/postings.js";
+import * as bm25 from "./bm25.js";
+import { expansionsOf } from "./expansion_fields.js";
+import { FIELD_WEIGHTS, cellsOf, sumPostings } from "./term_frequencies.js";
 
 /** @import { Catalogue } from "../index/catalogue.js" */
 /** @import { Families } from "../index/families.js" */
@@ -16,7 +12,7 @@ import { FIELD_WEIGHTS, cellsOf, tally } from "./term_frequencies.js";
 /** @import { List } from "./term_frequencies.js" */
 
 /**
- * @typedef {object} Entry One word, with its family unless it was quoted.
+ * @typedef {object} TermStats One word's statistics, with its family unless it was quoted.
  * @property {number[]} terms In ascending order.
  * @property {number} documents Those that were seen, and about how many more there are to read.
  * @property {number} seen
@@ -26,23 +22,32 @@ import { FIELD_WEIGHTS, cellsOf, tally } from "./term_frequencies.js";
  * @property {Float64Array} scores For each of those, before expansion fields and the weight.
  * @property {Uint8Array} marks For each of those, the count in the title and the heading flag.
  * @property {(document: number) => number} guess The score of any other document.
- * @property {import("./expansion_fields.js").Heard} heard
+ * @property {import("./expansion_fields.js").Expansions} expansions
  * @property {(document: number) => Uint8Array} cellsOf By passage, a count and the heading flag.
  */
 
-const K1 = 2.0; // BM25's k1.
-const B = 0.75; // BM25's b.
+/**
+ * @typedef {object} QueryTerm A word that counts towards the score.
+ * @property {number} term
+ * @property {TermStats} stats
+ * @property {number} shortenedBy
+ * @property {boolean} alone False if it stands only in phrases.
+ * @property {number} repeats
+ * @property {boolean} [corrected]
+ * @property {boolean} [quoted]
+ */
+
 const MAX_FREQUENCY = 65_535 / 16;
 export const HEADING_REWARD = 1.5;
-const UNREAD_SHARE = 0.8; // Of its most: what a word is taken to give a document that surely has it.
+const UNREAD_SHARE = 0.8; // The share of its top score assumed for an unread posting.
 
-/** It keeps nothing between searches, so a repeated word is no quicker than a new one. */
+/** Nothing is cached between searches, so timing cannot show that a word was repeated. */
 export class TermReader {
   /** Something that was asked for has not been read in full. */
   partial = false;
   #families;
-  /** @type {Map<string, Entry>} A long query repeats the very words that are slowest to weigh. */
-  #entries = new Map();
+  /** @type {Map<string, TermStats>} A long query repeats the words that are slowest to score. */
+  #cache = new Map();
 
   /**
    * @param {Catalogue} catalogue
@@ -77,37 +82,26 @@ export class TermReader {
   }
 
   /**
-   * Returns the weight of a word that so many documents have.
-   * @param {number} documents
-   */
-  idf(documents) {
-    const lacking = Math.max(0, this.catalogue.liveCount - documents);
-    const rarity = Math.log(1 + (lacking + 0.5) / (documents + 0.5));
-    // Logarithms differ in their last bit from one language to the next.
-    return Math.ceil(rarity * 1024) / 1024;
-  }
-
-  /**
-   * Returns a word, weighed.
+   * Returns a word's statistics and scores.
    * @param {number} term
    * @param {boolean} exact
    * @param {number[]} forms Other terms that are to count as it.
-   * @returns {Entry}
+   * @returns {TermStats}
    */
-  entry(term, exact, forms = []) {
+  stats(term, exact, forms = []) {
     const key = [term, exact, ...forms].join();
-    const entry = this.#entries.get(key) ?? this.#weighed(term, exact, forms);
-    this.#entries.set(key, entry);
-    return entry;
+    const stats = this.#cache.get(key) ?? this.#compute(term, exact, forms);
+    this.#cache.set(key, stats);
+    return stats;
   }
 
   /**
    * @param {number} term
    * @param {boolean} exact
    * @param {number[]} forms
-   * @returns {Entry}
+   * @returns {TermStats}
    */
-  #weighed(term, exact, forms) {
+  #compute(term, exact, forms) {
     const { catalogue } = this;
     const { liveCount } = catalogue;
     const family = [...new Set([...this.family(term, exact), ...forms])];
@@ -120,25 +114,26 @@ export class TermReader {
       terms = terms.filter((member) => own.includes(member));
       lists = lists.filter((list) => own.includes(list.term));
     }
-    const heard = hear(catalogue, term, this.#listsOf(terms, EXPANSION_FIELDS));
-    const { having, frequencies, marks } = tally(catalogue, term, lists);
+    const expansions = expansionsOf(catalogue, term, this.#listsOf(terms, EXPANSION_FIELDS));
+    const { having, frequencies, marks } = sumPostings(catalogue, term, lists);
     const seen = having.length;
     const documents = Math.min(liveCount, seen + unread);
-    const idf = this.idf(documents) * (STOP_TERMS.has(term) && !exact ? STOP_WORD_WEIGHT : 1);
+    const boost = STOP_TERMS.has(term) && !exact ? STOP_WORD_WEIGHT : 1;
     const chance = (documents - seen) / Math.max(1, liveCount - seen);
     const texts = lists.filter(({ field }) => field === Field.TEXT);
     lists.filter(({ field }) => field !== Field.TEXT).forEach(discard);
     const present = unread ? family : [...new Set(lists.map((list) => list.term))];
-    const counts = { documents, seen, partial: unread > 0 };
     return {
       terms: present.sort((a, b) => a - b),
-      ...counts,
-      idf,
+      documents,
+      seen,
+      partial: unread > 0,
+      idf: bm25.idf(documents, liveCount) * boost,
       having,
       scores: scored(catalogue, having, frequencies, marks, chance),
       marks,
-      guess: (document) => (K1 + 1) * unreadShare(catalogue, chance, document),
-      heard,
+      guess: (document) => (bm25.K1 + 1) * unreadShare(catalogue, chance, document),
+      expansions,
       cellsOf: (document) => cellsOf(catalogue, texts, document),
     };
   }
@@ -176,11 +171,10 @@ function scored(catalogue, having, frequencies, marks, chance) {
   const lengths = columns.length;
   for (let at = 0; at < having.length; at++) {
     const own = Math.min(frequencies[at], MAX_FREQUENCY);
-    const length = 1 - B + B * (lengths[having[at]] / averageLength);
-    let worth = (own * (K1 + 1)) / (own + K1 * length);
-    // Titles may come by themselves.
+    let worth = bm25.saturation(own, bm25.lengthNorm(lengths[having[at]] / averageLength));
+    // The title's list may have been read without the others.
     if (chance && own <= FIELD_WEIGHTS[Field.TITLE] * (marks[at] & COUNT)) {
-      worth += (K1 + 1 - worth) * unreadShare(catalogue, chance, having[at]);
+      worth += (bm25.K1 + 1 - worth) * unreadShare(catalogue, chance, having[at]);
     }
     frequencies[at] = worth + (marks[at] & HEADING ? HEADING_REWARD : 0);
   }
@@ -188,7 +182,7 @@ function scored(catalogue, having, frequencies, marks, chance) {
 }
 
 /**
- * Returns the share that a word's unread postings may give. A long text more likely has it.
+ * Estimates the share of a word's top score in unread postings. Long texts get more.
  * @param {Catalogue} catalogue
  * @param {number} chance
  * @param {number} document

@@ -5,15 +5,15 @@
  * is denied, full or silent, they are downloaded on each visit.
  */
 
-import { inTime } from "../runtime/deadline.js";
 import { DamagedError } from "../errors.js";
-import { firstFiles, laterFiles } from "../wire/snapshot.js";
+import { inTime } from "../runtime/browser.js";
 import { hex } from "../runtime/numbers.js";
 import { collect } from "../runtime/streams.js";
 import { send } from "../transport.js";
+import { firstFiles, laterFiles } from "../wire/snapshot.js";
 
-/** @import { File, Segment } from "../wire/snapshot.js" */
 /** @import { Bytes } from "../runtime/numbers.js" */
+/** @import { File, Segment } from "../wire/snapshot.js" */
 
 /** The files of one site. */
 export class Files {

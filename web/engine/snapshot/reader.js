@@ -1,13 +1,10 @@
-/**
- * @file A snapshot's segments as one index, their documents and passages numbered end to end.
- *
- * `hushfind/snapshot/reader.py` is the same in Python.
- */
+/** @file A snapshot's segments as one index, their documents and passages numbered end to end. */
 
 import { Catalogue } from "../index/catalogue.js";
-import { opened } from "./columns.js";
+import { merged } from "../index/postings.js";
 import { identity } from "../wire/snapshot.js";
-import { Lists, merged } from "../index/postings.js";
+import { opened } from "./columns.js";
+import { PostingLists } from "./posting_lists.js";
 import { Directory, Records } from "./records.js";
 import { openSegment } from "./segment.js";
 import { Table } from "./tables.js";
@@ -15,7 +12,7 @@ import { Table } from "./tables.js";
 /** @import { Segment } from "../wire/snapshot.js" */
 /** @import { Fetch, OpenSegment } from "./segment.js" */
 
-// Downloaded lists are weighed in full, but a round brings only so much of the others.
+// Ranking downloaded lists costs this many times more, as a round brings only part of a list.
 const WHOLE_LISTS_WORK = 4;
 
 export class Snapshot {
@@ -47,7 +44,7 @@ export class Snapshot {
     /** What ranking may cost, in passages whose postings are read blindly. */
     this.work = segments.reduce(
       (sum, { lists, sizes }) =>
-        sum + sizes.length * (lists instanceof Lists ? WHOLE_LISTS_WORK : 1),
+        sum + sizes.length * (lists instanceof PostingLists ? WHOLE_LISTS_WORK : 1),
       0,
     );
     let end = 0;
@@ -61,7 +58,7 @@ export class Snapshot {
   async addMasks(fetch) {
     for (const [number, { lists }] of this.segments.entries()) {
       const file = this.described[number].masks;
-      if (!file || !(lists instanceof Lists) || lists.hasMasks) continue;
+      if (!file || !(lists instanceof PostingLists) || lists.hasMasks) continue;
       await opened(file, fetch(file), ({ masks }) => lists.addMasks(masks));
     }
     this.hasMasks = true;
@@ -88,7 +85,7 @@ export class KnownLists {
   constructor(snapshot) {
     this.#snapshot = snapshot;
     this.#parts = snapshot.segments.map(({ lists }) =>
-      lists instanceof Lists ? lists : new Records(lists),
+      lists instanceof PostingLists ? lists : new Records(lists),
     );
     this.records = this.#parts.flatMap((part) => (part instanceof Records ? part : []));
   }
@@ -102,7 +99,7 @@ export class KnownLists {
   postings(term, field, masks) {
     const { starts, catalogue } = this.#snapshot;
     const pieces = this.#parts.flatMap((part, number) =>
-      (part instanceof Lists ? [part] : part.holding(term, field, masks)).flatMap(
+      (part instanceof PostingLists ? [part] : part.holding(term, field, masks)).flatMap(
         (lists) => lists.postings(term, field, starts[number], masks) ?? [],
       ),
     );

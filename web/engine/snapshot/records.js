@@ -1,15 +1,13 @@
 /**
  * @file Postings that are read blindly: where a term's records are, and those a search has read.
- *
- * `hushfind/snapshot/records.py` is the same in Python, and says how records are made up.
  */
 
-import { ensure, opened } from "./columns.js";
 import { accumulate, concatenated, lowerBound } from "../runtime/numbers.js";
-import { Lists, MAX_POSTINGS_PER_PASSAGE } from "../index/postings.js";
+import { ensure, opened } from "./columns.js";
+import { MAX_POSTINGS_PER_PASSAGE, PostingLists } from "./posting_lists.js";
 
-/** @import { Column } from "./columns.js" */
 /** @import { Families } from "../index/families.js" */
+/** @import { Column } from "./columns.js" */
 /** @import { Pages, Table } from "./tables.js" */
 
 export class Directory {
@@ -22,7 +20,7 @@ export class Directory {
    * @param {Record<string, Column>} columns
    * @param {Table} table
    * @param {Families} families
-   * @param {Lists} titles
+   * @param {PostingLists} titles
    */
   constructor({ group_steps, documents, sizes, mask_sizes }, table, families, titles) {
     ensure([documents, sizes, mask_sizes].every(({ length }) => length === group_steps.length));
@@ -67,7 +65,7 @@ export class Directory {
 export class Records {
   /** @type {Pages} */
   pages = new Map();
-  /** @type {Map<number, Lists>} */
+  /** @type {Map<number, PostingLists>} */
   #opened = new Map();
   #directory;
 
@@ -130,7 +128,7 @@ export class Records {
     const postings = !this.#opened.has(record) && content(false);
     if (postings) {
       /** @param {Record<string, Column>} columns */
-      const make = (columns) => new Lists(columns, passageCount);
+      const make = (columns) => new PostingLists(columns, passageCount);
       this.#opened.set(record, await opened(table.shape, postings, make, longest));
     }
     const lists = this.#opened.get(record);

@@ -1,27 +1,23 @@
-/**
- * @file One downloaded segment, checked and opened.
- *
- * `hushfind/snapshot/segment.py` is the same in Python.
- */
+/** @file One downloaded segment, checked and opened. */
 
 import { MAX_PASSAGES, readPart } from "../index/catalogue.js";
-import { ensure, opened } from "./columns.js";
 import { Families } from "../index/families.js";
 import { accumulate } from "../runtime/numbers.js";
-import { READS_PER_ROUND } from "../blind/pir.js";
-import { Lists } from "../index/postings.js";
+import { READS_PER_ROUND } from "../wire/snapshot.js";
+import { ensure, opened } from "./columns.js";
+import { PostingLists } from "./posting_lists.js";
 import { Directory } from "./records.js";
 import { Table } from "./tables.js";
 
-/** @import { Column } from "./columns.js" */
-/** @import { BlindTable, File, Segment } from "../wire/snapshot.js" */
 /** @import { Bytes } from "../runtime/numbers.js" */
+/** @import { BlindTable, File, Segment } from "../wire/snapshot.js" */
+/** @import { Column } from "./columns.js" */
 
 /** @typedef {(file: File) => Promise<Bytes>} Fetch Returns a file that matches its name. */
 /**
- * @typedef {object} OpenSegment It numbers its documents and passages by itself.
+ * @typedef {object} OpenSegment A segment, with its own numbering of documents and passages.
  * @property {Families} families
- * @property {Lists | Directory} lists
+ * @property {PostingLists | Directory} lists
  * @property {Bytes | Table} cards
  * @property {Float64Array} ends For each passage, where its card ends.
  * @property {Int32Array} sizes
@@ -50,7 +46,7 @@ export async function openSegment(segment, fetch) {
     await opened(removed, fetch(removed), ({ steps }) => remove(part.live, steps), count);
   }
   /** @param {Record<string, Column>} columns */
-  const whole = (columns) => new Lists(columns, count);
+  const whole = (columns) => new PostingLists(columns, count);
   let lists;
   if (postings instanceof Table && directory && titles) {
     const given = await opened(titles, fetch(titles), whole);

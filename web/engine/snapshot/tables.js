@@ -1,14 +1,10 @@
-/**
- * @file A table that is read blindly, as its pages laid end to end.
- *
- * `hushfind/snapshot/tables.py` is the same in Python.
- */
+/** @file A table that is read blindly, as its pages laid end to end. */
 
 import { joined } from "../runtime/numbers.js";
-import { READS_PER_ROUND } from "../blind/pir.js";
+import { READS_PER_ROUND } from "../wire/snapshot.js";
 
-/** @import { BlindTable } from "../wire/snapshot.js" */
 /** @import { Bytes } from "../runtime/numbers.js" */
+/** @import { BlindTable } from "../wire/snapshot.js" */
 
 /** @typedef {Map<number, Bytes>} Pages Those that have been read, by number. */
 

@@ -4,9 +4,9 @@
  * A correction rides in the same request as the typed word, so there is never a second search.
  */
 
-import { firstFew } from "../runtime/numbers.js";
-import { prefixesOf } from "../query/parser.js";
 import { hexHash } from "../analysis/terms.js";
+import { prefixesOf } from "../query/parser.js";
+import { firstFew } from "../runtime/numbers.js";
 import { MAX_FORMS, MAX_TERMS } from "../wire/search.js";
 import { correct, isDoubtful } from "./corrections.js";
 

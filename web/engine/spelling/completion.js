@@ -1,8 +1,8 @@
 /** @file Completes the last word of a query, or a key phrase that its last words begin. */
 
-import { firstFew } from "../runtime/numbers.js";
-import { tidy } from "../query/parser.js";
 import { codePointCount, fold } from "../analysis/terms.js";
+import { tidy } from "../query/parser.js";
+import { firstFew } from "../runtime/numbers.js";
 
 /** @import { Vocabulary } from "./vocabulary.js" */
 

@@ -1,8 +1,4 @@
-/**
- * @file Finds the word that was most likely meant: a common one, reached by a likely slip.
- *
- * `hushfind/spelling/corrections.py` is the same in Python, and gives the reasons for the figures.
- */
+/** @file Finds the word that was most likely meant: a common one, reached by a likely slip. */
 
 import { shorterForms } from "../query/parser.js";
 import { isSpellable, letterBits } from "./vocabulary.js";

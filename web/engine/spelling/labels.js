@@ -4,8 +4,8 @@
  * It needs no vocabulary, so it can run on a page's own thread.
  */
 
-import { prefixesOf } from "../query/parser.js";
 import { fold } from "../analysis/terms.js";
+import { prefixesOf } from "../query/parser.js";
 
 /** @import { Query } from "../query/parser.js" */
 /** @import { SearchResult, Word } from "../wire/search.js" */

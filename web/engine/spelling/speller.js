@@ -1,8 +1,8 @@
 /** @file Holds the vocabulary for hashed mode, which needs no other part of the snapshot. */
 
+import { parse } from "../query/parser.js";
 import { Files } from "../snapshot/files.js";
 import { fetchManifest } from "../wire/snapshot.js";
-import { parse } from "../query/parser.js";
 import { amend } from "./amendment.js";
 import { complete } from "./completion.js";
 import { unamended } from "./labels.js";

@@ -4,12 +4,12 @@
  * `hushfind/spelling/` is this folder in Python, and docs/snapshots.md gives the file's layout.
  */
 
+import { fold } from "../analysis/terms.js";
 import { DamagedError } from "../errors.js";
 import { inflate, parseJson } from "../runtime/streams.js";
-import { fold } from "../analysis/terms.js";
 
-/** @import { File, Segment } from "../wire/snapshot.js" */
 /** @import { Bytes } from "../runtime/numbers.js" */
+/** @import { File, Segment } from "../wire/snapshot.js" */
 
 /** @typedef {{ whole: boolean, entries: string[], levels: number[] }} Listing */
 /** @typedef {{ keys: string[], letters: number[] }} Shelf With each key's `letterBits`. */

@@ -1,8 +1,8 @@
 /** @file Downloads the change log, which is the same for everyone, and checks it. */
 
 import { DamagedError } from "../errors.js";
-import { isSound } from "../snapshot/files.js";
 import { inflate, parseJson } from "../runtime/streams.js";
+import { isSound } from "../snapshot/files.js";
 import { call, send } from "../transport.js";
 import { FORMAT } from "../wire/changes.js";
 

@@ -2,20 +2,20 @@
  * @file Decides which changes a watch matches, and where.
  *
  * A change's text is its title and all its removed and added lines. Every clause that is not
- * negated must match somewhere in it, and no negated one. `hushfind/watching/matching.py` is the
- * same in Python, and both pass `watch-vectors.json`.
+ * negated must match somewhere in it, and no negated one. `watch-vectors.json` has examples.
  */
 
 import { termHash } from "../analysis/hashes.js";
-import { find, occurrences } from "../results/highlighter.js";
 import { codePointCount, documentTerms, fold } from "../analysis/terms.js";
+import { filterValue } from "../query/parser.js";
+import { find, occurrences } from "../results/highlighter.js";
+import { urlPlaces, valueNames } from "../search/filters.js";
 import { asksAnything } from "../wire/search.js";
-import { passesFilters } from "./filters.js";
 
 /** @import { HashedTerm } from "../analysis/raw_tokens.js" */
 /** @import { Query } from "../query/parser.js" */
-/** @import { Choice } from "../wire/search.js" */
-/** @import { LoggedChange } from "../wire/changes.js" */
+/** @import { Change, LoggedChange } from "../wire/changes.js" */
+/** @import { Choice, Facet } from "../wire/search.js" */
 
 /**
  * @typedef {object} Stretch Lines that a phrase may run across, with their unchanged neighbours.
@@ -28,14 +28,14 @@ import { passesFilters } from "./filters.js";
 /** @typedef {Stretch & { spans: Span[] }} MarkedStretch */
 /** @typedef {{ found: HashedTerm[], start: number, end: number }} Reading Bounds the lines. */
 /**
- * @typedef {object} QueryTerm One clause.
+ * @typedef {object} WatchClause One clause.
  * @property {boolean} negated
  * @property {number[][]} phrases A word is a phrase of one.
  * @property {string[]} prefixes Without their stars.
  */
 
 /** Matches some watches against the changes of one file, reading each change once. */
-export class PartMatcher {
+export class WatchMatcher {
   #watches;
   #wanted;
   #prefixes;
@@ -86,7 +86,7 @@ export class PartMatcher {
 /**
  * @param {Query} query
  * @param {string[][]} families
- * @returns {QueryTerm[]}
+ * @returns {WatchClause[]}
  */
 function soughtBy({ request, words }, families) {
   /** @param {Choice} choice */
@@ -131,7 +131,7 @@ function read({ before, lines, after }, wanted) {
 
 /**
  * Returns what matched in each stretch, or null if the clauses are not met.
- * @param {QueryTerm[]} clauses
+ * @param {WatchClause[]} clauses
  * @param {Reading[]} readings
  */
 function spansOf(clauses, readings) {
@@ -153,4 +153,37 @@ function changedOccurrences({ found, start, end }, phrases) {
   return occurrences(found, phrases)
     .filter((terms) => terms.some((term) => start <= term.start && term.start < end))
     .map((terms) => ({ start: terms[0].start, end: terms[terms.length - 1].end }));
+}
+
+/**
+ * Filters of one facet are alternatives. A change with no date fails any bound on dates.
+ * @param {Query} query
+ * @param {Change} change
+ * @param {string} site Its site's label.
+ */
+function passesFilters({ request, words }, change, site) {
+  const { filters, after, before } = request;
+  const { published } = change;
+  if (after && !(published && published >= after)) return false;
+  if (before && !(published && published < before)) return false;
+  return [...new Set(filters.map(({ facet }) => facet))].every((facet) => {
+    const own = namesOf(facet, change, site);
+    /** @param {boolean} exclude */
+    const picked = (exclude) =>
+      filters
+        .filter((filter) => filter.facet === facet && filter.exclude === exclude)
+        .map(({ value }) => own.includes(String(words.get(value))));
+    const wanted = picked(false);
+    return (!wanted.length || wanted.includes(true)) && !picked(true).includes(true);
+  });
+}
+
+/**
+ * @param {Facet} facet
+ * @param {Change} change
+ * @param {string} site
+ */
+function namesOf(facet, { url, type, language, category }, site) {
+  if (facet === "site") return [site, ...urlPlaces(url)].map((name) => filterValue(facet, name));
+  return valueNames(facet, { type, lang: language, category }[facet] ?? "");
 }

@@ -1,8 +1,7 @@
 /**
  * @file How much of the log has been read: every id up to a cursor, and some ranges beyond it.
  *
- * There are ranges only while an earlier file is still to be had. `hushfind/watching/progress.py`
- * is the same in Python.
+ * There are ranges only while an earlier file is still to be had.
  */
 
 /** @import { LogFile, Progress, Range } from "../wire/changes.js" */

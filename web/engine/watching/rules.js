@@ -1,4 +1,4 @@
-/** @file What can be watched. `hushfind/watching/rules.py` refuses the same options. */
+/** @file Refuses the queries that cannot be watched. */
 
 import { SearchError } from "../errors.js";
 import { scan } from "../query/parser.js";

@@ -6,7 +6,6 @@
 
 import { DamagedError } from "../errors.js";
 import { isWhole } from "../runtime/numbers.js";
-import { DEGREE, MAX_PAGES } from "../blind/pir.js";
 import { call } from "../transport.js";
 
 /** @typedef {{ name: string, bytes: number }} File */
@@ -32,6 +31,9 @@ const MAX_PAGE_BYTES = 16_384;
 const MAX_VOCABULARY_BYTES = 700_000;
 const MAX_SEGMENTS = 2;
 const MAX_TURNS = 2;
+const MAX_PAGES = 1 << 20;
+const BLOCK_PAGES = 2048;
+export const READS_PER_ROUND = 12;
 
 /**
  * @param {string} api The address of the site's API, ending in a slash.
@@ -117,12 +119,12 @@ function isSegment(segment) {
 function isTable({ name, pages, page_bytes, turns, hint }) {
   return (
     isName(name) &&
-    isWhole(pages, DEGREE, MAX_PAGES) &&
-    pages % DEGREE === 0 &&
+    isWhole(pages, BLOCK_PAGES, MAX_PAGES) &&
+    pages % BLOCK_PAGES === 0 &&
     isWhole(page_bytes, 2, MAX_PAGE_BYTES) &&
     isWhole(turns, 1, MAX_TURNS) &&
     isFile(hint) &&
-    hint.bytes === 2 * DEGREE * page_bytes
+    hint.bytes === 2 * BLOCK_PAGES * page_bytes
   );
 }
 

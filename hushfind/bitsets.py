@@ -1,18 +1,17 @@
 """Sets of documents with a bit for each, which combine eight times as fast as flags."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from hushfind.index.postings import Bytes, Flags
-
-Bits = Bytes  # The lowest bit comes first.
+Bits = NDArray[np.uint8]  # The lowest bit comes first.
 
 
-def packed(flags: Flags) -> Bits:
+def packed(flags: NDArray[np.bool_]) -> Bits:
     """Return the set of the marked documents."""
     return np.packbits(flags, bitorder="little")
 
 
-def unpacked(bits: Bits, size: int) -> Flags:
+def unpacked(bits: Bits, size: int) -> NDArray[np.bool_]:
     """Mark the members among so many documents."""
     return np.unpackbits(bits, count=size, bitorder="little").view(bool)
 

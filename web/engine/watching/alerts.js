@@ -1,15 +1,15 @@
 /**
- * @file Chooses what is kept of a matched change, so that showing it needs no request.
+ * @file Chooses what an alert keeps of a change, so that showing it needs no request.
  *
  * A small change is kept whole. Of a large one, the lines that matched are kept.
  */
 
-import { mergeMarks } from "../results/snippets.js";
 import { codePointCount } from "../analysis/terms.js";
+import { mergeMarks } from "../results/snippets.js";
 
+/** @import { Excerpt, Line } from "../wire/changes.js" */
 /** @import { Mark } from "../wire/search.js" */
 /** @import { MarkedStretch } from "./matching.js" */
-/** @import { Excerpt, Line } from "../wire/changes.js" */
 
 const WHOLE_LINES = 8;
 const MAX_LINES = 200;

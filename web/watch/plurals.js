@@ -4,8 +4,8 @@
  * A guess is only ever offered, so a wrong one costs nothing.
  */
 
-import { scan } from "../query/parser.js";
-import { fold } from "../analysis/terms.js";
+import { fold } from "../engine/analysis/terms.js";
+import { scan } from "../engine/query/parser.js";
 
 /** @typedef {[ending: RegExp, replacement: string][]} Rules The first that fits is used. */
 

@@ -1,0 +1,42 @@
+"""Puts the words back into a result, with what was corrected and what is suggested."""
+
+from dataclasses import dataclass
+
+import regex
+
+from hushfind.analysis.terms import fold
+from hushfind.query.parser import Query
+from hushfind.spelling.corrections import Correction
+from hushfind.wire.search import SearchResult
+
+_TERM = regex.compile(r"[\p{L}\p{N}\p{M}]+(?:[._][\p{L}\p{N}\p{M}]+)*")
+
+
+@dataclass
+class Amended:
+    """A query with its prefixes expanded and its corrections attached."""
+
+    query: Query
+    corrections: list[Correction]
+
+    def label(self, result: SearchResult) -> SearchResult:
+        """Put the words back into a result, with what was corrected and what is suggested."""
+        self.query.label(result)
+        offered = {each.typed: each.written for each in self.corrections if _helps(each, result)}
+        for word in (word for word in result.words if word.corrected):
+            if own := next((c for c in self.corrections if c.unasked and c.key == word.text), None):
+                word.text, word.typed = own.written, own.typed
+        if offered:
+            result.suggestion = " ".join(
+                _TERM.sub(lambda m: offered.get(fold(m[0]), m[0]), source) if is_plain else source
+                for source, is_plain in self.query.tokens
+            )
+        return result
+
+
+def _helps(correction: Correction, result: SearchResult) -> bool:
+    """Say whether a correction is worth offering, given what the typed word found."""
+    word = next((word for word in result.words if word.text == correction.typed), None)
+    if word and word.shortened_by:
+        return not correction.typed.startswith(correction.key)  # That has been said already.
+    return correction.striking or not (word and word.documents)

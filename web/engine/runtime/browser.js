@@ -1,0 +1,48 @@
+/** @file The limits of this browser: missing features, silent storage, and metered downloads. */
+
+/** @import { Cost } from "../wire/search.js" */
+
+const STORAGE_SECONDS = 10;
+const MOST_UNASKED_BYTES = 25_000_000;
+export const TOO_OLD =
+  "This browser lacks features that Hushfind needs. Update it, or use another browser.";
+
+/** Storage, workers and channels between tabs are not needed: the code does without them. */
+export function isSupported() {
+  try {
+    new DecompressionStream("deflate-raw");
+    return Boolean([].toSorted() && structuredClone(crypto.subtle.digest.name));
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * Returns the answer of a browser's storage, or throws a `TimeoutError`.
+ * @template T
+ * @param {Promise<T>} answer
+ * @returns {Promise<T>}
+ */
+export function inTime(answer) {
+  return new Promise((resolve, reject) => {
+    const giveUp = () => reject(new DOMException("Storage did not answer.", "TimeoutError"));
+    const timer = setTimeout(giveUp, STORAGE_SECONDS * 1000);
+    answer.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}
+
+/** @param {Cost} cost */
+export function bytesOf({ firstBytes, laterBytes }) {
+  return firstBytes + laterBytes;
+}
+
+/** @param {Cost} cost */
+export function needsAsking(cost) {
+  return bytesOf(cost) > unaskedBytes();
+}
+
+/** Returns the most that may be downloaded at once without asking. */
+export function unaskedBytes() {
+  const { connection } = /** @type {{ connection?: { saveData: boolean } }} */ (navigator);
+  return connection?.saveData ? 0 : MOST_UNASKED_BYTES;
+}

@@ -91,7 +91,7 @@ class Ranking:
     """Lazy top-k: it sorts only as deep as asked, and scores a class only when that is reached.
 
     Those of the `ranked` documents that are marked `first` come before the others. Within a class
-    the highest `precedence` similarity, if one is given, and then the highest score.
+    the highest `precedence` leads, if one is given, and then the highest score.
     """
 
     def __init__(

@@ -10,7 +10,7 @@ THIN, STUFFED = 1, 2  # The values of the column `flaw`.
 LINKS = 0.01  # For each step of the column `links`.
 FRESHNESS = 0.03  # From the oldest to the newest. A year older than that is as good as undated.
 FLAWS = np.array([0, -0.2, -0.75])
-OUTLINKED = -0.15  # So that the original similarity, unless its copy is a clearly better match.
+OUTLINKED = -0.15  # So that the original leads, unless its copy is a clearly better match.
 YEAR_DAYS = 365
 
 

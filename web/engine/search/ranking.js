@@ -33,7 +33,7 @@ const ABOVE_ANY_RANK = 2 * MAX_PASSAGES; // There may be two segments.
  * @param {QueryTerm[]} words
  * @param {Int32Array} documents In ascending order. They are sorted in place.
  * @param {Flags} firstClass
- * @param {?Integers} precedence Within a class the highest similarity, whatever its score.
+ * @param {?Integers} precedence Within a class the highest leads, whatever its score.
  */
 export function rank(catalogue, words, documents, firstClass, precedence) {
   const scores = documentScores(catalogue, words, documents);

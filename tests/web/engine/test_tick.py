@@ -4,7 +4,7 @@ import pytest
 
 from hushfind import Client
 from hushfind.blind.query_session import CARDS_IN_A_TICK
-from hushfind.hub.snapshot.publisher import MIN_BASE_PASSAGES
+from hushfind.hub.limits import Limits
 from hushfind.index.cards import Card
 from hushfind.query.truncation import MAX_TERMS_IN_A_TICK
 from tests.support.running import Running
@@ -42,7 +42,7 @@ SEARCH = """async (query) => {
 @pytest.fixture(scope="module")
 def hub(tmp_path_factory):
     """Its base's cards are read blindly, and its recent segment's are downloaded."""
-    pages = list(range(MIN_BASE_PASSAGES))
+    pages = list(range(Limits().min_base_passages))
     book = {"url": "https://a.example/", "text": "lonely\n" * len(pages), "pages": pages}
     recent = [{"text": f"Harbour notice {number}"} for number in range(NOTICES)] + TERMS
     with Running(tmp_path_factory.mktemp("tick") / "data", whole_cards_bytes=20_000) as running:

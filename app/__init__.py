@@ -1,1 +1,1 @@
-"""What people run: the command line, the `up` supervisor and the public site."""
+"""What people run: the command line and the servers. Start at `commands`, then `services`."""

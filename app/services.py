@@ -13,7 +13,7 @@ from hushfind.app.server.hub_app import hub_app
 from hushfind.app.server.listener import Listener, listen, serving, stop_signal
 from hushfind.app.server.local_worker import work
 from hushfind.app.server.middleware import guarded
-from hushfind.app.server.site_proxy import Relay
+from hushfind.app.server.site_proxy import SiteProxy
 from hushfind.app.server.supervision import keep_running
 from hushfind.app.site.brand import load_brand
 from hushfind.app.site.collections import collection_routes
@@ -75,10 +75,10 @@ async def serve(settings: Settings, hub_urls: dict[str, str]) -> None:
     async with AsyncExitStack() as stack:
         sites = {}
         for name, url in hub_urls.items():
-            relay = Relay(url, cache, name)
-            stack.push_async_callback(relay.close)
-            pages = page_routes(relay.refusal, settings, console=False, collection=name)
-            sites[name] = [*with_branded_feed(relay.routes(), settings), *pages]
+            proxy = SiteProxy(url, cache, name)
+            stack.push_async_callback(proxy.close)
+            pages = page_routes(proxy.refusal, settings, console=False, collection=name)
+            sites[name] = [*with_branded_feed(proxy.routes(), settings), *pages]
         app = guarded(sites.get("") or collection_routes(sites, settings), settings)
         async with serving(app, listener):
             output.say(f"The public site is running at {listener.url}/", "bold")

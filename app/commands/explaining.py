@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from hushfind.app.commands import AsJson, Data, Url, connect, source_of
+from hushfind.app.commands.common import AsJson, Data, Url, connect, source_of
 from hushfind.app.commands.sites import AnyName, find_site
 from hushfind.app.terminal import output, reports, site_reports
 from hushfind.wire import Model

@@ -9,10 +9,11 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from hushfind.app.commands import AsJson, Data, Url, as_reader, connect
+from hushfind.app.commands.common import AsJson, Data, Url, as_reader, connect
 from hushfind.app.commands.sites import find_site
 from hushfind.app.inputs.dates import read_moment, written
 from hushfind.app.terminal import output
+from hushfind.change_kinds import shown_kind
 from hushfind.client import Client
 from hushfind.errors import DamagedError, InputError, NotFoundError
 from hushfind.query.parser import filter_value
@@ -118,8 +119,8 @@ def _list(found: Iterable[Change]) -> None:
     change = None
     for change in found:
         lines = f"+{change.added_lines:,} -{change.removed_lines:,}"
-        row = f"{change.id:>6}  {written(change.seen)}  {change.kind:<7}  {change.url}  {lines}"
-        print(output.text(f"{row}  {' '.join(change.title.split())}").plain)
+        row = f"{change.id:>6}  {written(change.seen)}  {shown_kind(change):<7}  {change.url}"
+        print(output.text(f"{row}  {lines}  {' '.join(change.title.split())}").plain)
     if change is None:
         output.say("No changes. A site's first crawl or import is not counted as one.")
 

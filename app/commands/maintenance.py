@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import Annotated
 
+from rich import filesize
 from typer import Argument, Exit, Option, Typer
 
-from hushfind.app.commands import AsJson, Data, Url, connect, source_of
+from hushfind.app.commands.common import AsJson, Data, Url, connect, source_of
 from hushfind.app.terminal import output
 from hushfind.settings import Settings, load_settings
 from hushfind.system.archives import damage_in
@@ -26,7 +27,7 @@ def check(as_json: AsJson = False, data: Data = None, url: Url = None) -> None:
         else:
             with connect(data, url) as client:
                 outcome = client.check()
-    _tell(outcome, as_json)
+    _print_check(outcome, as_json)
 
 
 @commands.command()
@@ -44,7 +45,7 @@ def backup(
         else:
             with connect(data, url) as client:
                 client.backup(file)
-    output.say(f"Wrote {file}, {file.stat().st_size / 1e6:,.1f} MB.")
+    output.say(f"Wrote {file}, {filesize.decimal(file.stat().st_size)}.")
     for damage in damage_in(file):
         output.complain(f"The backup holds damage. {damage}")
 
@@ -60,7 +61,7 @@ def restore(
     with output.errors.status("Restoring"):
         outcome = offline_hub.restore(settings, file)
     output.say(f"Restored to {settings.data}. It has a new admin.token; workers keep theirs.")
-    _tell(outcome, as_json=False)
+    _print_check(outcome, as_json=False)
 
 
 @commands.command()
@@ -94,7 +95,7 @@ def _is_stopped(settings: Settings) -> bool:
     return not (settings.url or DataFolder(settings.data).is_in_use())
 
 
-def _tell(outcome: Check, as_json: bool) -> None:
+def _print_check(outcome: Check, as_json: bool) -> None:
     left = sum(not fault.repaired for fault in outcome.faults)
     if as_json:
         output.say_json(outcome)

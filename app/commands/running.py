@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from hushfind.app.commands import Data, Delay, Url, hub_address
+from hushfind.app.commands.common import Data, Delay, Url, hub_address
 from hushfind.app.commands.sites import named_sites
 from hushfind.errors import InputError
 from hushfind.settings import Settings, load_settings
@@ -28,7 +28,7 @@ commands = Typer()
 @commands.command()
 def up(
     sources: Annotated[
-        list[str] | None, Argument(metavar="[SOURCE]...", help="Sites, folders or lists to add.")
+        list[str] | None, Argument(metavar="SOURCE", help="Sites, folders or lists to add.")
     ] = None,
     port: SitePort = None,
     delay: Delay = None,
@@ -43,16 +43,9 @@ def up(
     from hushfind.app import services
     from hushfind.app.server import listener
 
-    settings = load_settings(
-        data=data,
-        host=host,
-        port=port,
-        cert=cert,
-        key=key,
-        public=public or None,
-        processes=processes,
+    settings = _hub_settings(
+        public, data=data, host=host, port=port, cert=cert, key=key, processes=processes
     )
-    _check_public(public, settings)
     listener.run(services.up(settings, named_sites(sources or [], delay)))
 
 
@@ -70,16 +63,9 @@ def hub(
     from hushfind.app import services
     from hushfind.app.server import listener
 
-    settings = load_settings(
-        data=data,
-        host=host,
-        port=port,
-        cert=cert,
-        key=key,
-        public=public or None,
-        processes=processes,
+    settings = _hub_settings(
+        public, data=data, host=host, port=port, cert=cert, key=key, processes=processes
     )
-    _check_public(public, settings)
     listener.run(services.hub_alone(settings))
 
 
@@ -109,9 +95,11 @@ def serve(
     listener.run(services.serve(settings, named or {"": hub_address(settings)}))
 
 
-def _check_public(public: bool, settings: Settings) -> None:
+def _hub_settings(public: bool, **options: object) -> Settings:
+    settings = load_settings(public=public or None, **options)
     if public and settings.reader_key:
         raise InputError(
             "--public lets anyone read, and HUSHFIND_READER_KEY only those who have the key. "
             "Leave one of them out."
         )
+    return settings

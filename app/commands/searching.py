@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option, Typer
 
 from hushfind.app.audit import Audit
-from hushfind.app.commands import (
+from hushfind.app.commands.common import (
     AsJson,
     Data,
     Url,

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from typer import BadParameter, Option
 
-from hushfind.app.commands import Delay
+from hushfind.app.commands.common import Delay
 from hushfind.errors import InputError
 from hushfind.wire import checked
 from hushfind.wire.site_options import SiteOptions
@@ -132,7 +132,7 @@ def with_site_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def with_flag(refusal: InputError) -> str:
-    """Return a refusal that begins with a field of the API as one that begins with its option."""
+    """Return an error's message with the command's option in place of the API's field."""
     place, _, fault = str(refusal).partition(": ")
     if (field := place.partition(".")[0]) not in SiteOptions.model_fields:
         return str(refusal).removeprefix("source: ")

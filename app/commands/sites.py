@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit, Option, Typer
 
-from hushfind.app.commands import AsJson, Data, Url, connect, source_of
+from hushfind.app.commands.common import AsJson, Data, Url, connect, source_of
 from hushfind.app.commands.site_options import with_flag, with_site_options
 from hushfind.app.inputs.site_list import read_site_list
 from hushfind.app.terminal import output, reports, site_reports
@@ -24,7 +24,7 @@ from hushfind.wire.sites import Site, Sites
 FIRST_ANSWER_SECONDS = 3
 
 Name = Annotated[str, Argument(metavar="SOURCE", help="The site's address, label or id.")]
-AnyName = Annotated[str | None, Argument(metavar="[SOURCE]", help="All sites by default.")]
+AnyName = Annotated[str | None, Argument(metavar="SOURCE", help="All sites by default.")]
 Yes = Annotated[bool, Option("--yes", help="Remove documents without asking.")]
 DryRun = Annotated[
     bool, Option("--dry-run", help="Say how many documents it would remove, and change nothing.")
@@ -215,7 +215,7 @@ def _ask_about_history(site: Site, held: Holdings) -> None:
         f"{output.counted(held.changes, 'logged change')}, which cannot be fetched again. "
         "Destroy them? [y/N]"
     )
-    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+    if not _answers_yes():
         raise InputError(
             f"Nothing was removed. Pass --yes, or keep the history: hushfind site pause {site.id}"
         )
@@ -228,8 +228,12 @@ def _confirm(name: str, preview: Preview, yes: bool) -> None:
     output.say(f"{name}: this takes {output.counted(preview.removed, 'document')} out of search.")
     if not yes and sys.stdin.isatty() and sys.stdout.isatty():
         output.say("Go on? [y/N]")
-        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        if not _answers_yes():
             raise InputError("Nothing was changed.")
+
+
+def _answers_yes() -> bool:
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
 def _add(client: Client, fields: dict[str, Any], yes: bool) -> Site:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option, Typer
 
-from hushfind.app.commands import AsJson, Data, Url, as_reader
+from hushfind.app.commands.common import AsJson, Data, Url, as_reader
 from hushfind.app.terminal import output
 from hushfind.errors import InputError, NotFoundError, UnavailableError
 from hushfind.settings import Settings, load_settings
@@ -21,9 +21,8 @@ from hushfind.watching.rules import watchable
 if TYPE_CHECKING:
     from hushfind.app.digests.targets import Target
 
-commands = Typer()
-watch = Typer(no_args_is_help=True, help="Be told of changes, without telling the hub your words.")
-commands.add_typer(watch, name="watch")
+HELP = "Be told of changes, without telling the hub your words."
+commands = Typer(name="watch", help=HELP, no_args_is_help=True)
 
 File = Annotated[
     Path | None,
@@ -42,7 +41,7 @@ _DASHED_WORDS = {"ignore_unknown_options": True}  # So that `-word` is part of t
 _UNIT_SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86_400}
 
 
-@watch.command(context_settings=_DASHED_WORDS)
+@commands.command(context_settings=_DASHED_WORDS)
 def add(
     query: Annotated[list[str], Argument(help="As for search, but every word is required.")],
     file: File = None,
@@ -56,33 +55,33 @@ def add(
             added.follow(LogReader(transport).log)
     except UnavailableError as error:
         output.complain(f"{error} The watch starts at the first run that reaches the hub.")
-    with (kept := _watch_file(file, settings)).locked():
-        content = kept.read()
+    with (watch_file := _watch_file(file, settings)).locked():
+        content = watch_file.read()
         known = any(each.query == added.query for each in content.watches)
         if not known:
             content.watches.append(added)
-            kept.write(content)
+            watch_file.write(content)
     output.say(f"{'Already watching' if known else 'Watching'}: {added.query}")
 
 
-@watch.command("list")
+@commands.command("list")
 def list_watches(
     as_json: AsJson = False, file: File = None, data: Data = None, url: Url = None
 ) -> None:
     """List the watches. With --json, as a file that the page can import."""
-    kept = _watch_file(file, load_settings(data=data, url=url))
-    content = kept.read()
+    watch_file = _watch_file(file, load_settings(data=data, url=url))
+    content = watch_file.read()
     if as_json:
         output.say_json(content)
     elif content.watches:
         rows = enumerate((each.query for each in content.watches), start=1)
         output.console.print(output.table(("#", "Watch"), rows))
-        output.say(f"Kept in {kept.path}", "dim")
+        output.say(f"Kept in {watch_file.path}", "dim")
     else:
         output.say(NO_WATCHES)
 
 
-@watch.command(context_settings=_DASHED_WORDS)
+@commands.command(context_settings=_DASHED_WORDS)
 def remove(
     query: Annotated[list[str], Argument(help="The query, or its number in the list.")],
     file: File = None,
@@ -91,18 +90,18 @@ def remove(
 ) -> None:
     """Stop watching."""
     typed = " ".join(query).strip()
-    with (kept := _watch_file(file, load_settings(data=data, url=url))).locked():
-        content = kept.read()
+    with (watch_file := _watch_file(file, load_settings(data=data, url=url))).locked():
+        content = watch_file.read()
         names = {str(number): each.query for number, each in enumerate(content.watches, start=1)}
         names |= {each.query.strip(): each.query for each in content.watches}
         if typed not in names:
             raise NotFoundError("There is no such watch. See `hushfind watch list`.")
         content.watches = [each for each in content.watches if each.query != names[typed]]
-        kept.write(content)
+        watch_file.write(content)
     output.say(f"No longer watching: {names[typed]}")
 
 
-@watch.command()
+@commands.command()
 def run(
     notify: Annotated[
         list[str] | None,
@@ -136,16 +135,16 @@ def run(
     from hushfind.app.digests.targets import Printer, services
 
     settings = load_settings(data=data, url=url)
-    kept, printer = _watch_file(file, settings), Printer(as_json)
-    pause, patience = _duration(every) if every else None, _duration(stale)
-    targets = services(notify or ([settings.notify] if settings.notify else []), kept)
+    watch_file, printer = _watch_file(file, settings), Printer(as_json)
+    pause, stale_after = _duration(every) if every else None, _duration(stale)
+    targets = services(notify or ([settings.notify] if settings.notify else []), watch_file)
     targets += [printer] if as_json or not targets else []
     if test:
         raise Exit(_test(targets))
-    if not kept.read().watches:
+    if not watch_file.read().watches:
         raise InputError(NO_WATCHES)
     while True:
-        outcome = run_round(kept, partial(as_reader, settings), targets, patience)
+        outcome = run_round(watch_file, partial(as_reader, settings), targets, stale_after)
         for failure in outcome.failures:
             output.complain(failure)
         if pause is None:

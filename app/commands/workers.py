@@ -4,7 +4,15 @@ from typing import Annotated
 
 from typer import Argument, Context, Option, Typer
 
-from hushfind.app.commands import AsJson, Data, Url, connect, hub_address, hub_token, settings_for
+from hushfind.app.commands.common import (
+    AsJson,
+    Data,
+    Url,
+    connect,
+    hub_address,
+    hub_token,
+    settings_for,
+)
 from hushfind.app.inputs.dates import written
 from hushfind.app.terminal import output
 from hushfind.errors import AccessError, InputError, NotFoundError

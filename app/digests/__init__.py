@@ -1,1 +1,1 @@
-"""What `hushfind watch run` says, and to whom. Start with `rounds`."""
+"""Writes and delivers the digests of `hushfind watch run`. Start at `rounds`."""

@@ -15,7 +15,7 @@ _SIGNS = {"removed": "-", "added": "+"}
 
 
 class Digest(Model):
-    """All that there is to say. `watch run --json` prints it."""
+    """The notices and changes of one round. `watch run --json` prints it."""
 
     notices: list[str] = []
     changes: list[Alert] = []
@@ -31,7 +31,7 @@ class Digest(Model):
         return f"Hushfind: {', '.join(counts)}"
 
     def paragraphs(self, detailed: int = MAX_DETAILED) -> list[str]:
-        """Return one for each notice and change. The first `detailed` changes show their lines."""
+        """Return a paragraph for each notice and change. The first `detailed` show their lines."""
         changes = [_entry(change, index < detailed) for index, change in enumerate(self.changes)]
         return [f"! {_plain(notice)}" for notice in self.notices] + changes
 

@@ -1,4 +1,4 @@
-"""Says when silence stops meaning that nothing changed, and when it means that again."""
+"""Notices of outages that could hide changes from a watch, and of their recovery."""
 
 from datetime import datetime
 from typing import NamedTuple

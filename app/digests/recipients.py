@@ -25,7 +25,7 @@ class Recipient(NamedTuple):
 
 
 def recipients(url: str, name: str) -> Iterator[Recipient]:
-    """Yield those of a URL, which errors call `name`."""
+    """Yield a URL's recipients. Error messages call the URL `name`."""
     service = _service(url, name)
     name = f"{name} ({service.service_name})"
     if hasattr(service, "smtp_host"):

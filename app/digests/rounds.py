@@ -47,19 +47,19 @@ class Receipt(BaseModel):
 
 
 class Receipts(BaseModel):
-    """Those of all targets, by key."""
+    """The receipts of all targets, by key."""
 
     targets: dict[str, Receipt] = {}
 
     def of(self, target: Target) -> Receipt:
-        """Return a target's own, or else the one that is kept for its whole URL."""
+        """Return a target's receipt, or else the one that is kept for its whole URL."""
         shared = self.targets.get(target.url_key) if isinstance(target, Service) else None
         return self.targets.get(target.key) or shared or Receipt()
 
 
 @dataclass
 class Findings:
-    """What the hub had to say. `log` is None if it could not be read."""
+    """What was read from the change log. `log` is None if it could not be read."""
 
     conditions: dict[str, notices.Condition]
     log: str | None = None
@@ -74,7 +74,7 @@ class Findings:
 
 @dataclass
 class Outcome:
-    """How a round went."""
+    """Whether a round read the whole log, and which deliveries succeeded."""
 
     read_everything: bool
     told: list[Target] = field(default_factory=list)
@@ -82,13 +82,13 @@ class Outcome:
 
 
 def run_round(
-    file: WatchFile, reach: Callable[[], Transport], targets: list[Target], stale: timedelta
+    file: WatchFile, connect: Callable[[], Transport], targets: list[Target], stale: timedelta
 ) -> Outcome:
-    """Deliver all that is new. `reach` finds the hub, which may have moved or stopped."""
+    """Deliver all that is new. `connect` finds the hub, which may have moved or stopped."""
     with file.locked():
         content, path = file.read(), file.beside("receipts")
         receipts = read_json(path, Receipts) or Receipts()
-        findings = _look(content.watches, reach, stale)
+        findings = _read_log(content.watches, connect, stale)
         file.write(content)  # A new watch keeps its starting point even if delivery fails.
         outcome = Outcome(read_everything=findings.is_whole)
         for target in targets:
@@ -97,7 +97,7 @@ def run_round(
                 if receipt.unsent and isinstance(target, Service):
                     target.finish(receipt.unsent)
                     receipt = receipts.targets[target.key] = receipt.with_unsent([])
-                digest, receipt = _news(findings, receipt)
+                digest, receipt = _unsent_digest(findings, receipt)
                 if digest:
                     target.send(digest)
                     outcome.told.append(target)
@@ -120,9 +120,9 @@ def run_round(
         return outcome
 
 
-def _look(watches: list[Watch], reach: Callable[[], Transport], stale: timedelta) -> Findings:
+def _read_log(watches: list[Watch], connect: Callable[[], Transport], stale: timedelta) -> Findings:
     try:
-        with closing(reach()) as transport:
+        with closing(connect()) as transport:
             reader, before = LogReader(transport), dict[str, Progress]()
             for watch in watches:
                 watch.follow(reader.log)
@@ -146,7 +146,7 @@ def _look(watches: list[Watch], reach: Callable[[], Transport], stale: timedelta
     )
 
 
-def _news(findings: Findings, had: Receipt) -> tuple[Digest, Receipt]:
+def _unsent_digest(findings: Findings, had: Receipt) -> tuple[Digest, Receipt]:
     """Return what a target has not had yet, and its receipt for when it has."""
     said, faults = notices.news(findings.conditions, had.faults)
     if findings.log is None:

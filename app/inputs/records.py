@@ -44,11 +44,8 @@ def read_records(path: Path, reject: Callable[[str], None]) -> Iterator[PushedDo
 
 
 def _open(path: Path) -> IO[str]:
-    binary: Any = (
-        sys.stdin.buffer
-        if str(path) == "-"
-        else _OPENERS.get(path.suffix.lower(), open)(path, "rb")
-    )
+    opener = _OPENERS.get(path.suffix.lower(), open)
+    binary: Any = sys.stdin.buffer if str(path) == "-" else opener(path, "rb")
     # Windows PowerShell writes UTF-16 wherever output is redirected.
     return TextIOWrapper(binary, json.detect_encoding(binary.peek(4)[:4]), "surrogateescape")
 

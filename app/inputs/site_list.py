@@ -168,11 +168,8 @@ def _kept_whole(match: re.Match[str]) -> str:
     first, *rest = words = match[0].split()
     if not rest or not _is_address(first) or _closes_bracket(first) or _END_OF_PATH.search(first):
         return match[0]
-    around = (
-        match.string[match.start() - 1 : match.start()]
-        + match.string[match.end() : match.end() + 1]
-    )
-    if around in ('""', "<>"):
+    line, (start, end) = match.string, match.span()
+    if line[start - 1 : start] + line[end : end + 1] in ('""', "<>"):
         return re.sub(r"\s", "%20", match[0])
     for spaces, word in enumerate(rest, 1):
         if _END_OF_PATH.search(word):
@@ -182,7 +179,7 @@ def _kept_whole(match: re.Match[str]) -> str:
 
 
 def _split_rows(rows: list[Row]) -> int:
-    """Count the rows that speak for their separator."""
+    """Count the rows that the separator has split into plausible cells."""
     return sum(
         len(cells) > 1
         and (any(map(_is_address, cells)) or _is_header(cells))
@@ -241,12 +238,10 @@ def _site(cells: list[str], columns: _Columns) -> NewSite:
     seconds = _SECONDS.fullmatch(delay)
     if delay and not seconds:
         raise InputError(f"The delay {delay[:80]!r} is not in seconds. Write it like 2 or 0.5.")
+    label = re.sub(r"[\0-\x1f]", "", label.replace(_DOUBTFUL_SPACE, " ")).replace('"', "'")
     fields = {
         "source": _certain(source),
-        "label": re.sub(r"[\0-\x1f]", "", label.replace(_DOUBTFUL_SPACE, " "))
-        .replace('"', "'")
-        .strip()
-        or None,
+        "label": label.strip() or None,
         "delay_seconds": seconds and seconds[1].replace(",", "."),
     }
     return checked(NewSite, fields)

@@ -1,15 +1,19 @@
-"""The public site's memory of what the hub answered. Nothing of it is ever written down."""
+"""The public site's cache of the hub's answers. It is in memory only."""
 
 import asyncio
+import hashlib
 import time
 import weakref
 from collections.abc import AsyncGenerator, AsyncIterator
 
+from hushfind.app.server.reverse_proxy import Call, ReverseProxy
 from hushfind.errors import UnavailableError
+from hushfind.hub.api.bodies import Streamed
 
 MAX_BYTES = 256_000_000
 MAX_ANSWER_BYTES = 64_000_000
-OVERHEAD_BYTES = 2000
+OVERHEAD_BYTES = 2000  # Of an entry's key, headers and objects.
+FRESH_SECONDS = 1  # An older answer is given only if the hub confirms that it still has it.
 
 
 class Answer:
@@ -28,7 +32,7 @@ class Answer:
 
     @property
     def is_fresh(self) -> bool:
-        """It may be given as it is."""
+        """It may be given without asking the hub."""
         return time.monotonic() < self.fresh_until
 
     async def pieces(self) -> AsyncGenerator[bytes]:
@@ -66,6 +70,33 @@ class Cache:
         self._answers: dict[bytes, Answer] = {}
         self._free_bytes = most_bytes
 
+    async def send(
+        self, proxy: ReverseProxy, call: Call, keep_seconds: float, timeout_seconds: float
+    ) -> Streamed:
+        """Answer from the cache, or else ask the hub and keep a success for `keep_seconds`."""
+        if not keep_seconds:
+            return await proxy.send(call, timeout_seconds)
+        key = hashlib.sha256(repr((proxy.url, call)).encode()).digest()
+        kept, is_file = self.get(key), keep_seconds > FRESH_SECONDS
+        if kept and not kept.is_fresh and is_file:
+            head = await proxy.send(call._replace(method="HEAD"), timeout_seconds)
+            head.upstream.release()
+            kept.fresh_until = time.monotonic() + FRESH_SECONDS if head.status_code == 200 else 0
+        if not (kept and kept.is_fresh):
+            self.drop(key)
+            response = await proxy.send(call, timeout_seconds)
+            if response.status_code != 200:
+                return response
+            if is_file and (kept := self.get(key)):
+                response.upstream.close()  # Another visitor asked for this file at the same moment.
+            elif self.make_room(size := response.upstream.content_length or 0):
+                fresh_until = time.monotonic() + FRESH_SECONDS
+                kept = Answer(dict(response.headers), response.body_iterator, fresh_until)
+                self.put(key, kept, size, keep_seconds)
+            else:
+                return response
+        return Streamed(kept.pieces(), headers=kept.headers)
+
     def get(self, key: bytes) -> Answer | None:
         """Return an answer, fresh or not."""
         if answer := self._answers.pop(key, None):
@@ -93,7 +124,7 @@ class Cache:
         if (answer := self._answers.pop(key, None)) and answer.timer:
             answer.timer.cancel()
 
-    def doubt_all(self) -> None:
+    def mark_stale(self) -> None:
         """Have the hub asked again about everything."""
         for answer in self._answers.values():
             answer.fresh_until = 0

@@ -13,7 +13,7 @@ from typing import Any
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
-from hushfind.app.server.rate_limit import subscriber
+from hushfind.app.server.rate_limit import address_key
 
 MAX_HEAD_BYTES = 65_536
 MAX_HEADERS = 100
@@ -90,16 +90,16 @@ class Connections:
 class Connection(HttpToolsProtocol):
     """Uvicorn's HTTP/1.1, which by itself limits neither a head's size nor any wait but one."""
 
-    def __init__(self, among: Connections, **arguments: Any) -> None:
+    def __init__(self, connections: Connections, **arguments: Any) -> None:
         super().__init__(**arguments)
-        self._among, self._limits = among, among.limits
+        self._connections, self._limits = connections, connections.limits
         self.address, self.active_at = "", self.loop.time()
         self._head_bytes = 0
         self._request_waited_seconds = self._reading_waited_seconds = 0.0
 
     @property
     def is_awaited(self) -> bool:
-        """The next move is the other side's."""
+        """The server is waiting for the client to send or to read."""
         return self._owes_reading() or self._owes_request()
 
     def is_overdue_after(self, seconds: float) -> bool:
@@ -125,12 +125,12 @@ class Connection(HttpToolsProtocol):
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         """Join the server's connections."""
         super().connection_made(transport)
-        self.address = subscriber(self.client[0] if self.client else "")
-        self._among.add(self)
+        self.address = address_key(self.client[0] if self.client else "")
+        self._connections.add(self)
 
     def connection_lost(self, exc: Exception | None) -> None:
         """Leave the server's connections."""
-        self._among.discard(self)
+        self._connections.discard(self)
         super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:

@@ -11,7 +11,7 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from hushfind.app.server.hub_app import hub_app
-from hushfind.app.server.leader_proxy import Passing
+from hushfind.app.server.leader_proxy import LeaderProxy
 from hushfind.app.server.listener import Listener, run, serving, stop_signal
 from hushfind.app.server.supervision import keep_running
 from hushfind.app.terminal import output
@@ -156,11 +156,11 @@ async def _follower(
     settings: Settings, home: Home, parent: str = ""
 ) -> AsyncIterator[tuple[Follower, ASGIApp]]:
     follower = Follower(settings, home, parent)
-    passing = Passing(follower)
+    proxy = LeaderProxy(follower)
     try:
-        yield follower, hub_app(follower, settings, passing.answer)
+        yield follower, hub_app(follower, settings, proxy.answer)
     finally:
-        await passing.close()
+        await proxy.close()
         await follower.close()
 
 

@@ -6,12 +6,12 @@ from starlette.types import ASGIApp
 from hushfind.app.server.middleware import guarded
 from hushfind.app.site.feed import with_branded_feed
 from hushfind.app.site.pages import page_routes
-from hushfind.hub import api
+from hushfind.hub.api.routes import Answer, routes
 from hushfind.hub.hub import Hub
 from hushfind.settings import Settings
 
 
-def hub_app(hub: Hub, settings: Settings, answer: api.Answer | None = None) -> ASGIApp:
+def hub_app(hub: Hub, settings: Settings, answer: Answer | None = None) -> ASGIApp:
     """Return the application. With `answer`, that decides how each endpoint is answered."""
 
     async def refusal(request: Request) -> None:
@@ -19,5 +19,5 @@ def hub_app(hub: Hub, settings: Settings, answer: api.Answer | None = None) -> A
 
     pages = page_routes(refusal, settings, console=True)
     return guarded(
-        [*with_branded_feed(api.routes(hub, answer), settings), *pages], settings, hub.auth.is_staff
+        [*with_branded_feed(routes(hub, answer), settings), *pages], settings, hub.auth.is_staff
     )

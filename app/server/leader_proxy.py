@@ -1,4 +1,4 @@
-"""The API of a hub that follows: it answers what it can, and passes the rest to the leader."""
+"""A follower's proxy policy: it answers what it can, and forwards the rest to the leader."""
 
 from contextlib import closing
 
@@ -6,18 +6,18 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import Message
 
-from hushfind.app.server.reverse_proxy import Call, Upstream
+from hushfind.app.server.reverse_proxy import ReverseProxy, call_for
 from hushfind.errors import AccessError, DamagedError, UnavailableError
-from hushfind.hub.api.bodies import Streamed, capped, received
+from hushfind.hub.api.bodies import capped, received
 from hushfind.hub.api.endpoints import Endpoint
 from hushfind.hub.api.spools import SEARCHES, Spool
 from hushfind.hub.auth import bearer, is_from_outside
 from hushfind.hub.cluster.follower import Follower
 from hushfind.wire.work import RELEASE_HEADER
 
-PASSED_HEADER = "hushfind-passed"
-PATIENCE_SECONDS = 30  # For a visitor's answer. The operator's and the workers' may take any time.
-SHORT_PATIENCE_SECONDS = 3  # For an answer that this hub could give too.
+PASSED_HEADER = "hushfind-passed"  # Keeps two followers from forwarding to each other.
+TIMEOUT_SECONDS = 30  # For a visitor's answer. The operator's and the workers' may take any time.
+SHORT_TIMEOUT_SECONDS = 3  # For an answer that this hub could give too.
 
 # The leader's answer to these is the better one, and keeps visitors from seeing two snapshots.
 _LEADER_FIRST = ("/api/v1/snapshot", "/api/v1/collection")
@@ -29,37 +29,35 @@ _NOT_RETURNED = ("connection", "date", "keep-alive", "transfer-encoding", "vary"
 _NO_LEADER = "The hub that leads is not answering. Another will take over: try again shortly."
 
 
-class Passing:
-    """The leader learns of a visitor what a public site would tell it."""
+class LeaderProxy:
+    """Tells the leader no more about a visitor than a public site would."""
 
     def __init__(self, follower: Follower) -> None:
-        self._follower = follower
-        self._leader = Upstream("", _NO_LEADER)
+        self._follower, self._proxy = follower, _proxy_to("")
 
     async def close(self) -> None:
-        """Close every connection."""
-        await self._leader.close()
+        await self._proxy.close()
 
     async def answer(self, endpoint: Endpoint, request: Request) -> Response:
         """Answer a request, here or by the leader."""
         follower, request = self._follower, capped(request, endpoint.most_bytes)
         if endpoint.is_for_staff:
-            return await self._pass_on(request, None)
+            return await self._forward(request, None)
         if not follower.is_current:
-            return await self._pass_on(request)
+            return await self._forward(request)
         if endpoint.path in _LEADER_FIRST:
             return await self._leader_first(endpoint, request)
         if endpoint.path.startswith("/api/v1/snapshot/"):
             if not follower.has(request.path_params["name"]):
-                return await self._pass_on(request)
+                return await self._forward(request)
         elif endpoint.method == "POST":
             with closing(await received(request, SEARCHES)) as body:
-                return await self._here_first(endpoint, _repeatable(request, body))
+                return await self._local_first(endpoint, _repeatable(request, body))
         elif is_from_outside(request):
             await follower.look_at_sites()
-        return await self._here_first(endpoint, request)
+        return await self._local_first(endpoint, request)
 
-    async def _here_first(self, endpoint: Endpoint, request: Request) -> Response:
+    async def _local_first(self, endpoint: Endpoint, request: Request) -> Response:
         try:
             return await endpoint.answer(self._follower, request)
         except AccessError:
@@ -68,35 +66,35 @@ class Passing:
         except (DamagedError, UnavailableError):
             if endpoint.path.endswith("/reads"):  # Its body has been used up.
                 raise
-        return await self._pass_on(request)
+        return await self._forward(request)
 
     async def _leader_first(self, endpoint: Endpoint, request: Request) -> Response:
-        seconds = SHORT_PATIENCE_SECONDS if self._follower.snapshots.current else PATIENCE_SECONDS
+        seconds = SHORT_TIMEOUT_SECONDS if self._follower.snapshots.current else TIMEOUT_SECONDS
         try:
-            return await self._pass_on(request, seconds)
+            return await self._forward(request, seconds)
         except UnavailableError:
             return await endpoint.answer(self._follower, request)
 
-    async def _pass_on(
-        self, request: Request, patience_seconds: float | None = PATIENCE_SECONDS
+    async def _forward(
+        self, request: Request, timeout_seconds: float | None = TIMEOUT_SECONDS
     ) -> Response:
         leader, is_child = self._follower.leader, bool(self._follower.parent)
         if not leader or (PASSED_HEADER in request.headers and not is_child):
             raise UnavailableError(_NO_LEADER)
-        if leader != self._leader.url:  # What waits for the last one would wait for ever.
-            old, self._leader = self._leader, Upstream(leader, _NO_LEADER)
+        if leader != self._proxy.url:  # Requests that wait for the old leader would wait for ever.
+            old, self._proxy = self._proxy, _proxy_to(leader)
             await old.close()
         headers = {name: request.headers[name] for name in _SENT if name in request.headers}
         headers["x-forwarded-proto"] = request.url.scheme
         headers |= {} if is_child else {PASSED_HEADER: "1"}
-        headers |= {"via": "1.1 hushfind"} if is_from_outside(request) else {}
-        query = f"?{request.url.query}" if request.url.query else ""
-        has_body = {"content-length", "transfer-encoding"} & set(request.headers)
-        path, upstream = request.scope["raw_path"].decode() + query, self._leader
-        call = Call(request.method, path, headers, request.stream() if has_body else None)
-        answer = await upstream.send(call, patience_seconds)
-        returned = {k: v for k, v in answer.headers.items() if k.lower() not in _NOT_RETURNED}
-        return Streamed(upstream.body(answer), answer.status, returned)
+        call = call_for(request, request.method, request.scope["raw_path"].decode(), headers)
+        if {"content-length", "transfer-encoding"} & set(request.headers):
+            call = call._replace(body=request.stream())
+        return await self._proxy.send(call, timeout_seconds)
+
+
+def _proxy_to(url: str) -> ReverseProxy:
+    return ReverseProxy(url, lambda name: name not in _NOT_RETURNED, _NO_LEADER)
 
 
 def _repeatable(request: Request, body: Spool) -> Request:

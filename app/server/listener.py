@@ -42,9 +42,8 @@ class Listener:
             if error.errno == errno.EADDRINUSE:
                 message = f"Port {port} is in use. Stop what is using it, or pass another --port."
             else:
-                cause = (
-                    os.strerror(error.errno) if error.errno and error.errno > 0 else "unknown name"
-                )
+                code = error.errno or 0  # The resolver's codes are negative.
+                cause = os.strerror(code) if code > 0 else "unknown name"
                 message = f"Cannot listen on {host}:{port}: {cause}. Pass another --host or --port."
             raise InputError(message) from error
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -20,8 +20,9 @@ from starlette.routing import BaseRoute, Router
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
-from hushfind.app.server.problem_page import for_reader
-from hushfind.app.server.rate_limit import MINUTE, Visitors, subscriber
+from hushfind.app.server.problem_page import page_for_browser
+from hushfind.app.server.rate_limit import MINUTE, RateLimiter, address_key
+from hushfind.app.site.pages import POLICY
 from hushfind.errors import (
     STATUSES,
     AccessError,
@@ -35,11 +36,6 @@ from hushfind.hub.api.fair_queue import visitor
 from hushfind.hub.auth import host_name
 from hushfind.settings import Settings
 
-POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; "
-    "font-src data:; connect-src 'self'; worker-src 'self'; manifest-src 'self'; "
-    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
-)
 HEADERS = {
     b"content-security-policy": POLICY.encode(),
     b"referrer-policy": b"no-referrer",
@@ -48,7 +44,7 @@ HEADERS = {
     b"cross-origin-opener-policy": b"same-origin",
     b"cache-control": b"no-store",
 }
-_HINTS: dict[type, dict[str, str]] = {
+_ERROR_HEADERS: dict[type, dict[str, str]] = {
     ReaderKeyError: {"www-authenticate": 'Basic realm="The reader key is the password"'},
     AccessError: {"www-authenticate": "Bearer"},
     BusyError: {"retry-after": "5"},
@@ -64,16 +60,16 @@ def guarded(
     routes: Sequence[BaseRoute], settings: Settings, is_staff: IsStaff | None = None
 ) -> ASGIApp:
     """Return the application that serves these routes. Staff may ask as often as they like."""
-    app: Any = _Guard(Router(routes, redirect_slashes=False), settings, is_staff)
+    app: Any = _Middleware(Router(routes, redirect_slashes=False), settings, is_staff)
     if settings.cors_origins:
         origins = [origin.rstrip("/") for origin in settings.cors_origins]
         app = CORSMiddleware(app, origins, allow_methods=["GET", "POST"], max_age=7200)
     return cast(ASGIApp, ProxyHeadersMiddleware(app, list(map(str, settings.trusted_proxies))))
 
 
-class _Guard:
+class _Middleware:
     def __init__(self, app: ASGIApp, settings: Settings, is_staff: IsStaff | None) -> None:
-        self._app, self._is_staff, self._visitors = app, is_staff, Visitors(settings)
+        self._app, self._is_staff, self._limiter = app, is_staff, RateLimiter(settings)
         names = ["localhost", settings.host, *settings.allowed_hosts]
         self._names = {name.lower() for name in names}
         self._forget_visitors()
@@ -90,21 +86,21 @@ class _Guard:
             await send(message)
 
         scope["app"] = self  # With this set, the router raises its 404 and 405.
-        visitor.set(subscriber(scope["client"][0]))
+        visitor.set(address_key(scope["client"][0]))
         try:
             self._check_host(host_name(headers := Headers(scope=scope)))
             if not (self._is_staff and self._is_staff(headers)):
-                self._visitors.count(scope, headers)
+                self._limiter.count(scope, headers)
             await self._app(scope, receive, send_with_headers)
         except ClientDisconnect:
             return
         except Exception as error:
-            response = for_reader(_problem(error), Headers(scope=scope))
+            response = page_for_browser(_problem(error), Headers(scope=scope))
             if not started:
                 await response(scope, receive, send_with_headers)
 
     def _forget_visitors(self) -> None:
-        self._visitors.forget()
+        self._limiter.forget()
         asyncio.get_running_loop().call_later(MINUTE, self._forget_visitors)
 
     def _check_host(self, name: str) -> None:
@@ -124,7 +120,9 @@ def _problem(error: Exception) -> Response:
         return JSONResponse({"error": f"{error.detail}."}, error.status_code, error.headers)
     if isinstance(error, HushfindError):
         status = next((STATUSES[kind] for kind in type(error).__mro__ if kind in STATUSES), 503)
-        headers = next((_HINTS[kind] for kind in type(error).__mro__ if kind in _HINTS), None)
+        headers = next(
+            (_ERROR_HEADERS[kind] for kind in type(error).__mro__ if kind in _ERROR_HEADERS), None
+        )
         return JSONResponse({"error": str(error)}, status, headers)
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
         # Workers keep trying, and a line in the log for each try would use more of the disk.

@@ -40,7 +40,7 @@ _WRONG_ADDRESS = ("This address does not work", "Check that it was copied whole.
 _FAILURE = ("The site cannot answer just now", "Try again in a moment.")
 
 
-def for_reader(problem: Response, request: Headers) -> Response:
+def page_for_browser(problem: Response, request: Headers) -> Response:
     """Return a JSON error as a page if the request is a browser's navigation, or else as it is."""
     if "text/html" not in request.get("accept", ""):
         return problem

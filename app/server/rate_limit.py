@@ -19,13 +19,13 @@ PAGE_COST = 0.1  # Opening the site takes some sixty small files.
 log = logging.getLogger(__name__)
 
 
-class Visitors:
-    """Each may make a minute's requests at once, and then goes on at the steady rate."""
+class RateLimiter:
+    """A token bucket: each address may make a minute's requests at once, then a steady rate."""
 
     def __init__(self, settings: Settings, clock: Callable[[], float] = time.monotonic) -> None:
         self._per_minute, self._clock = settings.requests_per_minute, clock
         self._proxies = settings.trusted_proxies
-        self._paid_at: dict[str, float] = {}  # When each visitor's allowance is whole again.
+        self._full_at: dict[str, float] = {}  # When each visitor's bucket is full again.
         self._warned = False
 
     def count(self, scope: Scope, headers: Headers) -> None:
@@ -33,23 +33,23 @@ class Visitors:
         if not self._per_minute or not (visitor := self._visitor(scope["client"][0], headers)):
             return
         now, cost = self._clock(), 1 if "/api/v1/" in scope["path"] else PAGE_COST
-        paid_at = max(now, self._paid_at.get(visitor, 0)) + cost * MINUTE / self._per_minute
-        if (early_seconds := paid_at - now - MINUTE) > 1e-6:
+        full_at = max(now, self._full_at.get(visitor, 0)) + cost * MINUTE / self._per_minute
+        if (early_seconds := full_at - now - MINUTE) > 1e-6:
             raise RateError(
                 f"Your address has made over {self._per_minute:,} requests in a minute, which is "
                 f"this site's limit. Try again in {math.ceil(early_seconds)} s."
             )
-        self._paid_at[visitor] = paid_at
+        self._full_at[visitor] = full_at
 
     def forget(self) -> None:
-        """Drop the visitors that owe nothing."""
+        """Drop the visitors whose buckets are full."""
         now = self._clock()
-        self._paid_at = {who: at for who, at in self._paid_at.items() if at > now}
+        self._full_at = {who: at for who, at in self._full_at.items() if at > now}
 
     def _visitor(self, host: str, headers: Headers) -> str | None:
         """Return who is counted: no one, for a proxy that does not say whom it speaks for."""
         if not (address := _address(host)):
-            return subscriber(host)
+            return address_key(host)
         if any(address in network for network in self._proxies):
             return None
         forwarded = headers.get("x-forwarded-for", "")
@@ -59,11 +59,11 @@ class Visitors:
                 "A request came through a proxy or public site that is not in "
                 "HUSHFIND_TRUSTED_PROXIES. If it is yours, add it: its visitors share one limit."
             )
-        return subscriber(host)
+        return address_key(host)
 
 
-def subscriber(host: str) -> str:
-    """Return what counts as one address. With IPv6, one subscriber gets a whole /64."""
+def address_key(host: str) -> str:
+    """Return what counts as one address. With IPv6, one customer gets a whole /64."""
     address = _address(host)
     return address.packed[:8].hex() if address else "unknown"
 

@@ -5,7 +5,7 @@ import logging
 import multiprocessing
 from collections.abc import Callable
 
-PATIENCE_SECONDS = 8
+STOP_SECONDS = 8
 
 log = logging.getLogger(__name__)
 
@@ -20,6 +20,6 @@ async def keep_running(name: str, target: Callable[..., None], *arguments: objec
                 await asyncio.sleep(1)
         finally:
             process.terminate()
-            await asyncio.to_thread(process.join, PATIENCE_SECONDS)
+            await asyncio.to_thread(process.join, STOP_SECONDS)
             process.kill()
         log.warning("%s ended with code %s. Starting another.", name, process.exitcode)

@@ -15,12 +15,12 @@ def with_branded_feed(routes: list[Route], settings: Settings) -> list[Route]:
     """Return the routes of the API, with the feed's asking for this site's name as its author."""
     author = urlencode({"author": load_brand(settings).name}).encode()
     return [
-        Route(_PATH, _Adding(author, route), methods=["GET"]) if route.path == _PATH else route
+        Route(_PATH, _WithAuthor(author, route), methods=["GET"]) if route.path == _PATH else route
         for route in routes
     ]
 
 
-class _Adding:
+class _WithAuthor:
     """Passes requests to a route with an author, unless they name one."""
 
     def __init__(self, parameter: bytes, route: Route) -> None:

@@ -43,7 +43,7 @@ def description(request: Request, settings: Settings, short_name: str, name: str
 
 
 def _origin(request: Request) -> str:
-    """The guard has checked the host's name, and takes the scheme only from a trusted proxy."""
+    """The middleware has checked the host, and takes the scheme only from a trusted proxy."""
     host = request.headers.get("host", "")
     if not _AUTHORITY.fullmatch(host):
         raise InputError("The Host header is not a name or address with a port. Send only those.")

@@ -13,13 +13,17 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from hushfind.app.server.middleware import POLICY
 from hushfind.app.site import opensearch, web_app
 from hushfind.app.site.brand import load_brand
 from hushfind.settings import Settings
 
 Refusal = Callable[[Request], Awaitable[Response | None]]
 
+POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; "
+    "font-src data:; connect-src 'self'; worker-src 'self'; manifest-src 'self'; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+)
 _ALIASES = {"/": "/index.html", "/admin": "/admin.html"}
 _CONSOLE = ("/admin", "/style/admin")
 _NOT_OFFLINE = (*_CONSOLE, "/box", "/style/box", "/style/list")

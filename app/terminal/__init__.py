@@ -1,0 +1,1 @@
+"""Prints tables, reports and progress for the commands. Start at `output`."""

@@ -17,7 +17,7 @@ LOG_EVERY_SECONDS = 5
 NOTICE_EVERY_SECONDS = 3
 SHOWN_SITES = 12
 # Counting a large queue takes a while, and must stay a small part of the hub's work.
-REST_FACTOR = 20
+PAUSE_FACTOR = 20
 
 
 async def show_progress(ask: Callable[[], Awaitable[Status]]) -> None:
@@ -32,9 +32,9 @@ async def show_progress(ask: Callable[[], Awaitable[Status]]) -> None:
             except HushfindError:  # The indexer says why.
                 await asyncio.sleep(LOG_EVERY_SECONDS)
                 continue
-            problems = {reports.gist(each): each for each in reports.problems(status)}
-            for gist in sorted(problems.keys() - told):
-                output.say(problems[gist], "red")
+            problems = {reports.problem_key(each): each for each in reports.problems(status)}
+            for key in sorted(problems.keys() - told):
+                output.say(problems[key], "red")
             told, line = set(problems), reports.summary(status)
             if output.console.is_terminal:
                 busiest = sorted(status.sites, key=lambda site: not site.urls.queued)[:SHOWN_SITES]
@@ -43,7 +43,7 @@ async def show_progress(ask: Callable[[], Awaitable[Status]]) -> None:
             elif line != logged and started - logged_at >= LOG_EVERY_SECONDS:
                 output.say(line)
                 logged, logged_at = line, started
-            await asyncio.sleep(0.5 + REST_FACTOR * (time.monotonic() - started))
+            await asyncio.sleep(0.5 + PAUSE_FACTOR * (time.monotonic() - started))
 
 
 class WaitNotices:
@@ -66,4 +66,4 @@ class WaitNotices:
                 self._told.add(obstacle)
                 output.complain(obstacle)
         now = time.monotonic()
-        self._due_at = now + NOTICE_EVERY_SECONDS + REST_FACTOR * (now - started)
+        self._due_at = now + NOTICE_EVERY_SECONDS + PAUSE_FACTOR * (now - started)

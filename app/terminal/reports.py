@@ -63,29 +63,19 @@ def problems(status: Status) -> list[str]:
     return found + ([status.problem] if status.problem else [])
 
 
-def gist(problem: str) -> str:
+def problem_key(problem: str) -> str:
     """Return a problem without its count and example, which change as the crawl goes on."""
     return re.sub(r"(?<=: )[\d,]+ |such as \S+", "", problem)
 
 
 def sites_table(sites: list[Site]) -> RenderableType:
     """Lay out each site's counts."""
-    rows = [
-        (
-            site.id,
-            site.label,
-            site.documents,
-            site.urls.queued
-            + site.urls.leased
-            + site.urls.waiting
-            + site.urls.ocr
-            + site.urls.browser,
-            site.urls.skipped + site.urls.capped,
-            site.urls.failed,
-            state(site),
-        )
-        for site in sites
-    ]
+    rows = []
+    for site in sites:
+        urls = site.urls
+        to_fetch = urls.queued + urls.leased + urls.waiting + urls.ocr + urls.browser
+        counts = site.documents, to_fetch, urls.skipped + urls.capped, urls.failed
+        rows.append((site.id, site.label, *counts, state(site)))
     return table(("Id", "Site", "Documents", "To fetch", "Skipped", "Failed", "State"), rows)
 
 

@@ -9,7 +9,7 @@ from hushfind.blind.pir import MAX_PAGES, READS_PER_ROUND
 from hushfind.errors import InputError
 from hushfind.hub.api.bodies import received
 from hushfind.hub.api.endpoints import Endpoints
-from hushfind.hub.api.fair_queue import Turns
+from hushfind.hub.api.fair_queue import FairQueue
 from hushfind.hub.api.files import BINARY
 from hushfind.hub.api.spools import UPLOADS
 from hushfind.hub.hub import Hub
@@ -17,7 +17,7 @@ from hushfind.hub.snapshot.rounds import THREADS
 from hushfind.wire.snapshot import Manifest
 
 endpoints = Endpoints()
-_rounds = Turns(THREADS)
+_rounds = FairQueue(THREADS)
 
 
 @endpoints.add("GET /snapshot", "public", queued=False)

@@ -10,7 +10,7 @@ from starlette.responses import Response, StreamingResponse
 from starlette.types import Message, Receive, Scope, Send
 
 from hushfind.errors import TooLargeError
-from hushfind.hub.api.spools import DOWNLOADS, PIECE_BYTES, Room, Spool
+from hushfind.hub.api.spools import DOWNLOADS, PIECE_BYTES, Quota, Spool
 
 
 class Streamed(StreamingResponse):
@@ -43,9 +43,9 @@ def capped(request: Request, most_bytes: int) -> Request:
     return Request(request.scope, receive)
 
 
-async def received(request: Request, room: Room) -> Spool:
+async def received(request: Request, quota: Quota) -> Spool:
     """Return a request's whole body. The caller closes it."""
-    spool = Spool(room)
+    spool = Spool(quota)
     try:
         async for chunk in request.stream():
             await spool.write(chunk)
@@ -55,11 +55,11 @@ async def received(request: Request, room: Room) -> Spool:
     return spool
 
 
-async def spooled(response: Response, room: Room) -> Response:
-    """Return the same answer in a form whose bytes count against the room until they are read."""
+async def spooled(response: Response, quota: Quota) -> Response:
+    """Return the same answer in a form whose bytes count against the quota until they are read."""
     if len(getattr(response, "body", b"")) <= PIECE_BYTES:
         return response
-    spool = Spool(room)
+    spool = Spool(quota)
     await spool.write(bytes(response.body))
     return Streamed(spool.pieces(), response.status_code, response.headers)
 

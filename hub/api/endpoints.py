@@ -1,4 +1,4 @@
-"""Turns typed functions into routes: checks the token, caps and parses the input, sends JSON.
+"""Runs typed handlers: checks the token, caps the input, has pydantic validate it, sends JSON.
 
 A handler takes the hub and any of `body`, `query`, `request`, `worker`, `name` and an id from its
 path. Its annotations and docstring are all that the OpenAPI document is made from.
@@ -11,7 +11,7 @@ import inspect
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from contextlib import closing, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
@@ -20,7 +20,7 @@ from starlette.responses import Response
 
 from hushfind.errors import DamagedError, DamagedFileError, InputError, NotFoundError
 from hushfind.hub.api.bodies import capped, received, spooled
-from hushfind.hub.api.fair_queue import Turns
+from hushfind.hub.api.fair_queue import FairQueue
 from hushfind.hub.api.spools import DOWNLOADS, SEARCHES, Spool
 from hushfind.hub.auth import Access
 from hushfind.hub.hub import Hub
@@ -43,12 +43,9 @@ class Endpoint:
     access: Access
     handler: Callable[..., Awaitable[Any]]
     most_bytes: int
-    turns: Turns | None  # None if its handler needs no queue, or has its own.
+    queue: FairQueue | None  # None if its handler needs no queue, or has its own.
     openapi: dict[str, Any]  # What the annotations cannot say.
-    types: dict[str, Any] = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.types = inspect.get_annotations(self.handler)
+    types: dict[str, Any]  # The handler's annotations.
 
     @property
     def is_for_staff(self) -> bool:
@@ -61,8 +58,8 @@ class Endpoint:
         if worker:
             await hub.workers.greet(worker, request.headers.get(RELEASE_HEADER))
         request = capped(request, self.most_bytes)
-        at_hand = {"request": request, "worker": worker}
-        arguments: dict[str, Any] = {k: v for k, v in at_hand.items() if k in self.types}
+        available = {"request": request, "worker": worker}
+        arguments: dict[str, Any] = {k: v for k, v in available.items() if k in self.types}
         for name in self.types.keys() & PATH_NUMBERS:
             arguments[name] = _number(request.path_params[name])
         if "name" in self.types:
@@ -74,10 +71,10 @@ class Endpoint:
         if self.is_for_staff:
             return await self._run(hub, arguments, await request.body() if takes_body else b"")
         # The only JSON that a visitor sends is a hashed search.
-        room = SEARCHES if takes_body else DOWNLOADS
-        with closing(await received(request, room) if takes_body else Spool(room)) as body:
-            async with self.turns.turn() if self.turns else nullcontext():
-                return await spooled(await self._run(hub, arguments, body.read()), room)
+        quota = SEARCHES if takes_body else DOWNLOADS
+        with closing(await received(request, quota) if takes_body else Spool(quota)) as body:
+            async with self.queue.turn() if self.queue else nullcontext():
+                return await spooled(await self._run(hub, arguments, body.read()), quota)
 
     def _check_query_names(self, request: Request) -> None:
         """Refuse a parameter that would be ignored, as `dry_run` would by a route that deletes."""
@@ -113,16 +110,15 @@ class Endpoints(list[Endpoint]):
     ) -> Callable[[Handler], Handler]:
         """Register a handler for a route such as `GET /sites`.
 
-        One that makes its own JSON response names the model that it `returns`.
+        A handler that makes its own JSON response names the model that it `returns`.
         """
 
         def register(handler: Handler) -> Handler:
             method, path = route.split()
-            turns = Turns(HANDLERS_AT_ONCE) if queued else None
-            self.append(
-                Endpoint(method, f"/api/v1{path}", access, handler, most_bytes, turns, openapi)
-            )
-            self[-1].types |= {"return": returns} if returns else {}
+            queue = FairQueue(HANDLERS_AT_ONCE) if queued else None
+            types = inspect.get_annotations(handler) | ({"return": returns} if returns else {})
+            path = f"/api/v1{path}"
+            self.append(Endpoint(method, path, access, handler, most_bytes, queue, openapi, types))
             return handler
 
         return register

@@ -16,7 +16,7 @@ from hushfind.errors import BusyError
 visitor: ContextVar[str] = ContextVar("visitor", default="")
 
 
-class Turns:
+class FairQueue:
     """A queue for one kind of work. One address may have `share` of the places, or else all."""
 
     def __init__(

@@ -1,16 +1,21 @@
-"""Describes the endpoints as an OpenAPI 3.1 document."""
+"""Describes the endpoints as an OpenAPI 3.1 document. Pydantic writes the schemas."""
 
 import inspect
 from typing import Any
 
 from pydantic import BaseModel
-from pydantic.json_schema import JsonSchemaMode, models_json_schema
+from pydantic.json_schema import models_json_schema
 
 from hushfind import __version__
 from hushfind.hub.api.endpoints import PATH_NUMBERS, Endpoint
 from hushfind.wire import Problem
 from hushfind.wire.work import Report
 
+_REF = "#/components/schemas/{model}"
+_PATH_SCHEMAS: dict[str, dict[str, Any]] = {
+    **{name: {"type": "integer", "minimum": 1} for name in PATH_NUMBERS},
+    "name": {"type": "string", "pattern": "^[0-9a-f]{64}$"},
+}
 _PROBLEMS = {
     "400": "The request is wrong.",
     "401": "The token or reader key is missing or wrong.",
@@ -27,13 +32,9 @@ _SECURITY = {"anyone": [], "public": _READER, "history": _READER}
 
 def describe(endpoints: list[Endpoint]) -> dict[str, Any]:
     """Return the whole document."""
-    models: set[tuple[Any, JsonSchemaMode]] = {
-        (kind, "validation")
-        for kind in (Problem, Report, *(k for each in endpoints for k in each.types.values()))
-        if _is_model(kind)
-    }
-    ordered = sorted(models, key=lambda model: model[0].__name__)
-    schemas = models_json_schema(ordered, ref_template="#/components/schemas/{model}")[1]["$defs"]
+    kinds = {Problem, Report, *(kind for each in endpoints for kind in each.types.values())}
+    models = sorted(filter(_is_model, kinds), key=lambda model: model.__name__)
+    schemas = models_json_schema([(m, "validation") for m in models], ref_template=_REF)[1]["$defs"]
     paths: dict[str, dict[str, Any]] = {}
     for endpoint in endpoints:
         paths.setdefault(endpoint.path, {})[endpoint.method.lower()] = _operation(endpoint, schemas)
@@ -52,9 +53,7 @@ def describe(endpoints: list[Endpoint]) -> dict[str, Any]:
 
 def _operation(endpoint: Endpoint, schemas: dict[str, Any]) -> dict[str, Any]:
     types, returned = endpoint.types, endpoint.types["return"]
-    responses = {
-        status: {"description": text} | _json(Problem) for status, text in _PROBLEMS.items()
-    }
+    responses = {code: {"description": text} | _json(Problem) for code, text in _PROBLEMS.items()}
     if _is_model(returned):
         responses["200"] = {"description": "Success."} | _json(returned)
     elif returned is None:
@@ -76,26 +75,19 @@ def _operation(endpoint: Endpoint, schemas: dict[str, Any]) -> dict[str, Any]:
 
 def _parameters(types: dict[str, Any], schemas: dict[str, Any]) -> list[dict[str, Any]]:
     query = schemas[types["query"].__name__] if "query" in types else {}
-    parameters = [
-        {
-            "name": name,
-            "in": "query",
-            "required": name in query.get("required", ()),
-            "schema": schema,
-        }
+    required = query.get("required", ())
+    return [
+        {"name": name, "in": "query", "required": name in required, "schema": schema}
         for name, schema in query.get("properties", {}).items()
+    ] + [
+        {"name": name, "in": "path", "required": True, "schema": schema}
+        for name, schema in _PATH_SCHEMAS.items()
+        if name in types
     ]
-    for key in types.keys() & PATH_NUMBERS:
-        number = {"type": "integer", "minimum": 1}
-        parameters.append({"name": key, "in": "path", "required": True, "schema": number})
-    if "name" in types:
-        name = {"type": "string", "pattern": "^[0-9a-f]{64}$"}
-        parameters.append({"name": "name", "in": "path", "required": True, "schema": name})
-    return parameters
 
 
 def _json(model: type[BaseModel]) -> dict[str, Any]:
-    schema = {"$ref": f"#/components/schemas/{model.__name__}"}
+    schema = {"$ref": _REF.format(model=model.__name__)}
     return {"content": {"application/json": {"schema": schema}}}
 
 

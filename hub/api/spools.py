@@ -1,7 +1,7 @@
 """Holds bodies that visitors send or read slowly, so that they cost their bytes and nothing else.
 
 A spool is in memory while there is room, and otherwise in a temporary file that has no name. When
-all room is used, the address that holds the most loses the spool that has been idle for longest.
+the quota is used, the address that holds the most loses the spool that has been idle for longest.
 """
 
 import asyncio
@@ -20,7 +20,7 @@ from hushfind.hub.api.fair_queue import visitor
 PIECE_BYTES = 1 << 16
 
 
-class Room:
+class Quota:
     """The bytes that spools may hold: so many in all, and so many of those in memory."""
 
     def __init__(self, most_bytes: int, most_memory_bytes: int) -> None:
@@ -28,7 +28,7 @@ class Room:
         self.bytes = self.memory_bytes = 0
         self.spools: WeakSet[Spool] = WeakSet()
 
-    def make_way(self, size: int) -> None:
+    def evict_for(self, size: int) -> None:
         """Close spools until there is room for so many more bytes."""
         while self.bytes + size > self.most_bytes:
             if not (spools := [spool for spool in self.spools if spool.size]):
@@ -45,11 +45,11 @@ class Spool:
     Once it has been closed, using it raises `BusyError`.
     """
 
-    def __init__(self, room: Room) -> None:
-        self._room, self.owner = room, visitor.get()
+    def __init__(self, quota: Quota) -> None:
+        self._quota, self.owner = quota, visitor.get()
         self._file: IO[bytes] = BytesIO()
         self.size, self.used_at = 0, time.monotonic()
-        room.spools.add(self)
+        quota.spools.add(self)
 
     @property
     def is_closed(self) -> bool:
@@ -77,11 +77,11 @@ class Spool:
             await asyncio.sleep(0)  # Sending does not wait for a reader who is fast, or has gone.
 
     def close(self) -> None:
-        """Give the room back."""
+        """Free the bytes."""
         if not self.is_closed:
-            self._room.bytes -= self.size
-            self._room.memory_bytes -= self.size if isinstance(self._file, BytesIO) else 0
-            self._room.spools.discard(self)
+            self._quota.bytes -= self.size
+            self._quota.memory_bytes -= self.size if isinstance(self._file, BytesIO) else 0
+            self._quota.spools.discard(self)
             with suppress(OSError):  # A full disk refuses the last bytes, which nobody needs.
                 self._file.close()
 
@@ -94,21 +94,21 @@ class Spool:
         return self._file
 
     def _append(self, piece: bytes) -> None:
-        room = self._room
+        quota = self._quota
         self._use()
-        room.make_way(len(piece))
+        quota.evict_for(len(piece))
         file = self._use()
-        if isinstance(file, BytesIO) and room.memory_bytes + len(piece) > room.most_memory_bytes:
+        if isinstance(file, BytesIO) and quota.memory_bytes + len(piece) > quota.most_memory_bytes:
             self._file = TemporaryFile()  # noqa: SIM115
-            room.memory_bytes -= self.size
+            quota.memory_bytes -= self.size
             self._file.write(file.getvalue())
         self._file.write(piece)
         self.size += len(piece)
-        room.bytes += len(piece)
-        room.memory_bytes += len(piece) if isinstance(self._file, BytesIO) else 0
+        quota.bytes += len(piece)
+        quota.memory_bytes += len(piece) if isinstance(self._file, BytesIO) else 0
 
 
 # Memory and the temporary folder belong to the process, so these do too.
-UPLOADS = Room(2_000_000_000, 64_000_000)
-DOWNLOADS = Room(2_000_000_000, 64_000_000)
-SEARCHES = Room(64_000_000, 64_000_000)  # Hashed searches and their answers never reach a disk.
+UPLOADS = Quota(2_000_000_000, 64_000_000)
+DOWNLOADS = Quota(2_000_000_000, 64_000_000)
+SEARCHES = Quota(64_000_000, 64_000_000)  # Hashed searches and their answers never reach a disk.

@@ -13,7 +13,7 @@ from starlette.responses import Response
 from hushfind.errors import InputError, NotFoundError, TooLargeError
 from hushfind.hub.api.bodies import shared_answer
 from hushfind.hub.api.endpoints import Endpoints
-from hushfind.hub.api.fair_queue import Turns
+from hushfind.hub.api.fair_queue import FairQueue
 from hushfind.hub.api.files import stored_file
 from hushfind.hub.api.spools import Spool
 from hushfind.hub.crawl.url_keys import duplicate_key
@@ -34,7 +34,7 @@ CHILD_SECONDS = 120
 CHILD_MEMORY_BYTES = 2_000_000_000
 
 endpoints = Endpoints()
-_small, _large = Turns(2), Turns(1)
+_small, _large = FairQueue(2), FairQueue(1)
 
 
 class VersionQuery(Request):

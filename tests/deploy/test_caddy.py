@@ -12,7 +12,7 @@ import pytest
 from hushfind import Client, __version__
 from hushfind.errors import VersionError
 from hushfind.fetcher import hub_link
-from hushfind.hub.api import ENDPOINTS
+from hushfind.hub.api.routes import ENDPOINTS
 from tests.deploy.caddy import ADDRESS, Caddy
 from tests.deploy.crawls import HeldSite
 from tests.support.running import Process, Running, eventually

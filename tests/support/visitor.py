@@ -7,7 +7,7 @@ from contextlib import suppress
 import httpx2
 
 from hushfind import Client
-from hushfind.hub.api import ENDPOINTS
+from hushfind.hub.api.routes import ENDPOINTS
 
 VERSION_IDS = 40  # More than any test makes.
 BLIND_READS = "/snapshot/tables/{name}/reads"

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.async_api import expect
 
-from hushfind.hub.api import ENDPOINTS
+from hushfind.hub.api.routes import ENDPOINTS
 from tests.support.browser import search, switch_to, titles
 from tests.support.running import Process, Running
 from tests.web.console import count, sign_in_link, signed_in

@@ -9,7 +9,7 @@ import pytest
 from hushfind import Client
 from hushfind.analysis.terms import hex_hash
 from hushfind.errors import AccessError, ForbiddenError, InputError, NotFoundError
-from hushfind.hub.api import ENDPOINTS
+from hushfind.hub.api.routes import ENDPOINTS
 from tests.support.running import Process, Running, eventually, hushfind
 
 KEY = "a-long-reader-key"

@@ -16,8 +16,8 @@ PAGE = "https://docs.example/a"
 TIMES = {
     "hushfind.app.server.followers.RETRY_SECONDS": 0.2,
     "hushfind.app.server.followers.TRY_SECONDS": 0.2,
-    "hushfind.app.server.leader_proxy.PATIENCE_SECONDS": 10,
-    "hushfind.app.server.leader_proxy.SHORT_PATIENCE_SECONDS": 1,
+    "hushfind.app.server.leader_proxy.TIMEOUT_SECONDS": 10,
+    "hushfind.app.server.leader_proxy.SHORT_TIMEOUT_SECONDS": 1,
     "hushfind.hub.storage.sql_lock.SILENCE_SECONDS": 600,
 }
 

@@ -1,7 +1,7 @@
 import pytest
 from starlette.datastructures import Headers
 
-from hushfind.app.server.rate_limit import Visitors
+from hushfind.app.server.rate_limit import RateLimiter
 from hushfind.errors import RateError
 from hushfind.settings import Settings
 from tests.support.hubs import Clock
@@ -14,7 +14,7 @@ def clock():
 
 @pytest.fixture
 def visitors(clock):
-    return Visitors(Settings(requests_per_minute=60), clock)
+    return RateLimiter(Settings(requests_per_minute=60), clock)
 
 
 def allowed(visitors, address, path="/api/v1/search"):
@@ -55,4 +55,4 @@ def test_an_address_is_forgotten_once_it_owes_nothing(visitors, clock):
     assert allowed(visitors, "203.0.113.7") == 0
     clock.now += 61
     visitors.forget()
-    assert not visitors._paid_at
+    assert not visitors._full_at

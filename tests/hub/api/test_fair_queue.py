@@ -5,8 +5,8 @@ import asyncio
 import pytest
 
 from hushfind.errors import BusyError
-from hushfind.hub.api.fair_queue import Turns, visitor
-from hushfind.hub.api.spools import Room, Spool
+from hushfind.hub.api.fair_queue import FairQueue, visitor
+from hushfind.hub.api.spools import Quota, Spool
 
 
 async def served(turns, addresses):
@@ -27,22 +27,22 @@ async def served(turns, addresses):
 
 
 async def test_addresses_take_turns_however_many_requests_one_has_waiting():
-    assert await served(Turns(1), "aaaaabbc") == ("aabcabaa", "")
+    assert await served(FairQueue(1), "aaaaabbc") == ("aabcabaa", "")
 
 
 async def test_a_full_queue_refuses_the_address_with_the_most_in_it():
-    assert await served(Turns(1, most_waiting=3), "aaaaab") == ("aaba", "aa")
+    assert await served(FairQueue(1, most_waiting=3), "aaaaab") == ("aaba", "aa")
 
 
 async def test_places_past_an_addresss_share_are_kept_for_others():
-    turns = Turns(2, share=1, wait_seconds=0)
+    turns = FairQueue(2, share=1, wait_seconds=0)
     visitor.set("a")
     async with turns.turn():
         assert await served(turns, "ab") == ("b", "a")
 
 
 async def test_a_cancelled_request_leaves_the_queue():
-    turns = Turns(1)
+    turns = FairQueue(1)
     async with turns.turn():
         waiting = asyncio.create_task(served(turns, "a"))
         await asyncio.sleep(0.01)
@@ -59,7 +59,7 @@ async def spool_of(room, address, content):
 
 
 async def test_a_full_room_costs_the_address_with_the_most_its_idlest_spool():
-    room = Room(100, 100)
+    room = Quota(100, 100)
     spools = [await spool_of(room, address, bytes(25)) for address in "baaa"]
     spools[1].read()
     spools.append(await spool_of(room, "c", bytes(25)))
@@ -69,7 +69,7 @@ async def test_a_full_room_costs_the_address_with_the_most_its_idlest_spool():
 
 
 async def test_what_does_not_fit_in_memory_is_kept_whole_and_all_room_comes_back():
-    room = Room(100, 10)
+    room = Quota(100, 10)
     spool = await spool_of(room, "a", b"otters ")
     await spool.write(b"eat urchins")
     assert (spool.read(), room.bytes, room.memory_bytes) == (b"otters eat urchins", 18, 0)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import psutil
 
-OWN_BYTES = 250_000_000  # The worker itself, and the system beside it.
+RESERVED_BYTES = 250_000_000  # The worker itself, and the system beside it.
 DOWNLOAD_BYTES = 40_000_000
 CONVERTER_BYTES = 350_000_000
 USUAL_DOWNLOADS = 16
@@ -28,12 +28,12 @@ class Capacity(NamedTuple):
 
 def capacity(memory_bytes: int, cores: int) -> Capacity:
     """Return what fits in this much memory."""
-    room = memory_bytes - OWN_BYTES
+    room = memory_bytes - RESERVED_BYTES
     downloads = min(room // DOWNLOAD_BYTES, max(USUAL_DOWNLOADS, DOWNLOADS_PER_CORE * cores))
     return Capacity(max(2, downloads), max(1, min(room // CONVERTER_BYTES, cores)))
 
 
-def own_capacity(root: Path = Path("/")) -> Capacity:
+def machine_capacity(root: Path = Path("/")) -> Capacity:
     """Return what fits this machine, or the container or service that this runs in."""
     memory_bytes = min([psutil.virtual_memory().total, *_group_limits(root)])
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()

@@ -1,4 +1,4 @@
-"""Reports made ready to send.
+"""Builds a report from a download, and compresses it for sending.
 
 `convert_and_pack` runs in a child process and does all the work that grows with a file, so the
 worker's event loop only moves bytes.
@@ -51,9 +51,8 @@ class Download:
 
 def pack(report: Report) -> EncodedReport:
     """Compress a report."""
-    return EncodedReport(
-        _compressor().compress(report.model_dump_json(exclude_defaults=True).encode())
-    )
+    text = report.model_dump_json(exclude_defaults=True)
+    return EncodedReport(_compressor().compress(text.encode()))
 
 
 def warm_up() -> None:
@@ -74,23 +73,22 @@ def convert_and_pack(report: Report, download: Download) -> EncodedReport:
     rules = rules_for_us(download.directives + conversion.directives)
     complete(report, conversion, rules)
     if download.forbidden and "noindex" not in rules:
-        _name_forbidden(report, download.source, download.forbidden)
-    is_page = bool(
-        conversion.document and conversion.document.type == "html" and "noindex" not in rules
-    )
+        _report_forbidden_script(report, download.source, download.forbidden)
+    document = conversion.document
+    is_page = bool(document and document.type == "html" and "noindex" not in rules)
     wanted = download.render == "always" or (download.render == "auto" and conversion.needs_browser)
     report.needs_browser = is_page and wanted
-    if report.status:  # A file in a folder is what it is, whatever it says.
-        error_pages.check_wall(source, conversion.document)
+    if report.status:  # A file in a folder has no status, and is never an error page.
+        error_pages.check_wall(source, document)
         if not (report.needs_browser and conversion.needs_browser):
-            error_pages.check_soft_error(conversion.document)
+            error_pages.check_soft_error(document)
     original = _compressed(download.source.data) if report.document else None
     return EncodedReport(
         pack(report).report, original, conversion.screenshot, is_page, report.needs_browser
     )
 
 
-def _name_forbidden(report: Report, plain: SourceFile, url: str) -> None:
+def _report_forbidden_script(report: Report, plain: SourceFile, url: str) -> None:
     """Fail a page that its scripts could not fill, and mark one that they may have left short."""
     cause = f"robots.txt forbids {url[:200]}, which its scripts ask for. Ask its owner to allow it."
     shell = convert(plain)
@@ -103,11 +101,9 @@ def _name_forbidden(report: Report, plain: SourceFile, url: str) -> None:
 
 def convert_and_pack_image(report: Report, source: SourceFile, showing: Showing) -> EncodedReport:
     """Complete the report with an image that a page shows. Its bytes are not kept."""
-    from hushfind.fetcher.convert.thumbnails import (
-        convert_shown,  # Loaded when needed, as converters are.
-    )
+    from hushfind.fetcher.convert import thumbnails  # Loaded when needed, as converters are.
 
-    report.document = convert_shown(source, showing)
+    report.document = thumbnails.convert_shown(source, showing)
     return pack(report)
 
 
@@ -118,9 +114,8 @@ def complete(report: Report, conversion: Conversion, rules: set[str]) -> None:
     if "nofollow" not in rules:
         report.links = conversion.links[:MAX_LINKS]
         report.feeds = conversion.feeds[:MAX_FEEDS]
-        report.link_texts = {
-            k: conversion.link_texts[k] for k in report.links if k in conversion.link_texts
-        }
+        texts = conversion.link_texts
+        report.link_texts = {url: texts[url] for url in report.links if url in texts}
         report.anchors = dict(islice(conversion.anchors.items(), MAX_ANCHORED_LINKS))
     if document is None:
         report.redirect = conversion.redirect
@@ -129,11 +124,8 @@ def complete(report: Report, conversion: Conversion, rules: set[str]) -> None:
     elif not document.text and document.type == "html":
         report.failure = EMPTY
     else:  # A file with no text can still be found by its name.
-        report.document, report.ocr_pages, report.note = (
-            document,
-            conversion.ocr_pages,
-            conversion.note,
-        )
+        report.document = document
+        report.ocr_pages, report.note = conversion.ocr_pages, conversion.note
         report.images = [] if "noimageindex" in rules else conversion.images
 
 

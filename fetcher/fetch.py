@@ -13,9 +13,8 @@ from typing import Protocol
 
 import aiohttp
 
-from hushfind.fetcher import folder
-from hushfind.fetcher.browser import Renderer
 from hushfind.fetcher.browser.permissions import Permissions, RobotsCache
+from hushfind.fetcher.browser.renderer import Renderer
 from hushfind.fetcher.convert.conversion import SourceFile
 from hushfind.fetcher.convert.formats import check_type
 from hushfind.fetcher.convert.ocr.reader import OcrReader
@@ -31,19 +30,20 @@ from hushfind.fetcher.encoded_report import (
     pack,
 )
 from hushfind.fetcher.failures import FetchError, status_error
+from hushfind.fetcher.folder import list_folder, read_file
 from hushfind.fetcher.http.body import Body
 from hushfind.fetcher.http.codings import decoded
-from hushfind.fetcher.http.download import Downloader, conditions
-from hushfind.fetcher.http.responses import check_success, note_answer, redirect_target
+from hushfind.fetcher.http.download import Downloader, conditional_headers
+from hushfind.fetcher.http.responses import check_success, record_response, redirect_target
 from hushfind.fetcher.http.robots import fetch_robots
 from hushfind.system.processes import ProcessDiedError, ProcessPool
 from hushfind.wire.work import MAX_DOWNLOAD_BYTES, Lease, Report, Showing
 
 MAX_PAGE_BYTES = 64_000_000
 MAX_IMAGE_BYTES = 30_000_000
-BROWSER_REST_SECONDS = 600
+BROWSER_RETRY_SECONDS = 600
 CONVERSION_SECONDS = 60
-CONVERSION_SECONDS_PER_BYTE = 3e-6  # Besides: ten more minutes for 200 MB.
+CONVERSION_SECONDS_PER_BYTE = 3e-6  # Added to that: ten more minutes for 200 MB.
 CONVERSION_BYTES = 2_000_000_000
 
 logger = logging.getLogger(__name__)
@@ -53,7 +53,7 @@ class Hub(Protocol):
     """What a fetcher says to the hub, and asks of it, before it has a report."""
 
     def note_download(self, lease: Lease) -> None:
-        """The host is needed no more."""
+        """The download has ended, so the host is free for its next request."""
 
     def note_pages(self, lease: Lease, pages: int) -> None:
         """So many pages have been read by OCR."""
@@ -77,18 +77,18 @@ class Fetcher:
         conversion_seconds: float = CONVERSION_SECONDS,
     ) -> None:
         self._hub, self._downloader, self._converters = hub, downloader, converters
-        self._renderer, self._reader = renderer, OcrReader(converters)
+        self._renderer, self._ocr_reader = renderer, OcrReader(converters)
         self._robots = RobotsCache(downloader)
         self._conversion_seconds = conversion_seconds
-        self._browser_rests_until = 0.0
+        self._browser_retry_at = 0.0
 
     @property
     def can_render(self) -> bool:
         """There is a browser, and it has not lately failed to start."""
-        return time.monotonic() >= self._browser_rests_until and self._renderer.available
+        return time.monotonic() >= self._browser_retry_at and self._renderer.available
 
     async def fetch(self, lease: Lease, body: Body) -> EncodedReport | None:
-        """Return the lease's report, which may lean on `body`, or None if the hub needs none."""
+        """Return the lease's report, which may use `body`, or None if the hub needs none."""
         report = Report(lease=lease.id)
         try:
             match lease.kind:
@@ -99,16 +99,12 @@ class Fetcher:
                 case "image" if lease.showing:
                     return await self._image(lease, lease.showing, report, body)
                 case "ocr":
-                    return await self._scan(lease, report, body)
+                    return await self._ocr(lease, report, body)
                 case "file":
-                    await asyncio.to_thread(
-                        folder.read_file, Path(str(lease.folder)), lease.url, body
-                    )
+                    await asyncio.to_thread(read_file, Path(str(lease.folder)), lease.url, body)
                     return await self._file(report, body, Download(_source(lease, "", body), []))
                 case "folder":
-                    report.listing = await asyncio.to_thread(
-                        folder.list_folder, Path(str(lease.folder))
-                    )
+                    report.listing = await asyncio.to_thread(list_folder, Path(str(lease.folder)))
         except FetchError as error:
             report.failure = error.failure
         except Exception as error:
@@ -139,14 +135,10 @@ class Fetcher:
             return await self._file(report, body, replace(download, render="never"))
         # The host is held until it is known whether a browser will ask it for more.
         encoded = await self._convert(report, download, body.size)
-        wanted = encoded.needs_browser or (
-            encoded.is_page and lease.screenshot and lease.render != "never"
-        )
-        return (
-            await self._render(lease, report, download, encoded)
-            if wanted and self.can_render
-            else encoded
-        )
+        needs_screenshot = encoded.is_page and lease.screenshot and lease.render != "never"
+        if (encoded.needs_browser or needs_screenshot) and self.can_render:
+            return await self._render(lease, report, download, encoded)
+        return encoded
 
     async def _image(
         self, lease: Lease, showing: Showing, report: Report, body: Body
@@ -182,7 +174,7 @@ class Fetcher:
         except FetchError as error:
             if error.failure.reason == "needs-browser":
                 logger.warning("%s", error.failure.detail)
-                self._browser_rests_until = time.monotonic() + BROWSER_REST_SECONDS
+                self._browser_retry_at = time.monotonic() + BROWSER_RETRY_SECONDS
             elif plain.needs_browser:
                 raise
             return plain
@@ -196,11 +188,13 @@ class Fetcher:
         encoded = await self._convert(report, download, len(rendered.html))
         return replace(encoded, screenshot=rendered.screenshot)
 
-    async def _scan(self, lease: Lease, report: Report, body: Body) -> EncodedReport:
+    async def _ocr(self, lease: Lease, report: Report, body: Body) -> EncodedReport:
         self._hub.note_pages(lease, 0)
         await self._hub.original(lease, body)
         source = _source(lease, "", body)
-        conversion = await self._reader.read(source, lambda done: self._hub.note_pages(lease, done))
+        conversion = await self._ocr_reader.read(
+            source, lambda done: self._hub.note_pages(lease, done)
+        )
         complete(report, conversion, set())
         return replace(await asyncio.to_thread(pack, report), screenshot=conversion.screenshot)
 
@@ -230,9 +224,9 @@ async def _has_content(
     lease: Lease, report: Report, response: aiohttp.ClientResponse, asked_at: float
 ) -> bool:
     """Put an answer's head in the report. Raise for an error, and say if there is more to read."""
-    note_answer(report, response, asked_at)
+    record_response(report, response, asked_at)
     report.redirect = redirect_target(response, lease.url)
-    report.unchanged = response.status == 304 and bool(conditions(lease))
+    report.unchanged = response.status == 304 and bool(conditional_headers(lease))
     if report.redirect or report.unchanged:
         return False
     await check_success(report, response)

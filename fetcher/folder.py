@@ -15,6 +15,7 @@ from hushfind.fetcher.http.body import Body
 from hushfind.wire.documents import MAX_URL_LENGTH
 from hushfind.wire.work import MAX_DOWNLOAD_BYTES, MAX_FILES, Listing
 
+MAX_PATH_LENGTH = MAX_URL_LENGTH - 1000  # Leaves room for the folder's own URL in front.
 # Without these, opening a pipe that took a file's place would wait for ever.
 _OPEN_FLAGS = os.O_RDONLY | sum(getattr(os, n, 0) for n in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
 
@@ -30,21 +31,19 @@ def list_folder(folder: Path) -> Listing:
                 listing.file_system = f"{folder.stat().st_dev:x}"
         except OSError as error:
             if not prefix:
-                detail = (
-                    f"It cannot be read: {error.strerror}. If its drive is unplugged, plug it in."
-                )
+                remedy = "If its drive is unplugged, plug it in."
+                detail = f"It cannot be read: {error.strerror}. {remedy}"
                 raise FetchError("unplugged", detail, retry=True) from error
             listing.unreadable.append(prefix)
             continue
         for name, facts in entries:
-            if len(place := prefix + quote(os.fsencode(name))) > MAX_URL_LENGTH - 1000:
+            if len(place := prefix + quote(os.fsencode(name))) > MAX_PATH_LENGTH:
                 continue
             if stat.S_ISDIR(facts.st_mode):
                 pending.append((path / name, f"{place}/"))
             elif stat.S_ISREG(facts.st_mode) and Path(name).suffix[1:].lower() in READABLE_ENDINGS:
-                listing.files[place] = (
-                    f"{facts.st_size:x} {facts.st_mtime_ns:x} {facts.st_ctime_ns:x}"
-                )
+                stamp = f"{facts.st_size:x} {facts.st_mtime_ns:x} {facts.st_ctime_ns:x}"
+                listing.files[place] = stamp
         if len(listing.files) > MAX_FILES:
             detail = f"It holds over {MAX_FILES:,} files. Add its subfolders one by one."
             raise FetchError("too-large", detail)
@@ -75,11 +74,8 @@ def read_file(folder: Path, url: str, body: Body) -> None:
 def _entries(path: Path) -> list[tuple[str, os.stat_result]]:
     with os.scandir(path) as entries:
         # Office keeps a ~$ file beside each that is open.
-        named = [
-            (e.name, e.stat(follow_symlinks=False))
-            for e in entries
-            if not e.name.startswith((".", "~$"))
-        ]
+        visible = (entry for entry in entries if not entry.name.startswith((".", "~$")))
+        named = [(entry.name, entry.stat(follow_symlinks=False)) for entry in visible]
     return [(name, facts) for name, facts in named if not _is_hidden_on_windows(facts)]
 
 

@@ -45,7 +45,7 @@ logger = logging.getLogger(__name__)
 
 
 class HubLink:
-    """Calls raise AccessError or VersionError if the hub refuses us, InputError if the request."""
+    """A refused worker gets AccessError or VersionError, and a refused request InputError."""
 
     def __init__(self, hub_url: str, token: str, data: Path | None = None) -> None:
         if resolve(hub_url) is None:
@@ -53,7 +53,9 @@ class HubLink:
         if not (token.isascii() and token.isprintable()):
             raise AccessError("The worker token holds stray characters. Copy it again.")
         self._url, self._data = hub_url.rstrip("/"), data
-        self._held_up: set[object] = set()  # An outage lasts until every call has got through.
+        self._waiting_calls: set[object] = (
+            set()
+        )  # An outage lasts until every call has got through.
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0),
             headers={"Authorization": f"Bearer {token}", RELEASE_HEADER: __version__},
@@ -116,10 +118,10 @@ class HubLink:
                 # An outage stops every worker at once; jitter keeps them from returning together.
                 await asyncio.sleep(random.uniform(longest_seconds / 2, longest_seconds))
                 longest_seconds = min(longest_seconds * 2, MAX_RETRY_SECONDS)
-            if self._held_up == {call}:
+            if self._waiting_calls == {call}:
                 logger.warning("The hub at %s is back.", self._url)
         finally:
-            self._held_up.discard(call)
+            self._waiting_calls.discard(call)
         return self._accept(status, answer)
 
     def _accept(self, status: int, answer: bytes) -> bytes:
@@ -137,13 +139,13 @@ class HubLink:
         return answer
 
     def _note_outage(self, call: object, cause: str) -> None:
-        if not self._held_up:
+        if not self._waiting_calls:
             logger.warning(
                 "The hub at %s is unavailable (%s). Check that it runs; the worker keeps trying.",
                 self._url,
                 cause,
             )
-        self._held_up.add(call)
+        self._waiting_calls.add(call)
 
     def _follow_hub(self) -> None:
         """A hub that was found by its data folder may come back on another port."""

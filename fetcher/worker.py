@@ -1,7 +1,7 @@
 """The worker: takes leases from a hub, keeps them alive, and reports each one.
 
 It holds no state. When it stops it gives its unfinished leases back, and if it is killed they
-expire. Start reading here; `fetch` has the way of a single URL.
+expire. Start reading here; `fetch` handles a single URL.
 """
 
 import asyncio
@@ -12,8 +12,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from hushfind.errors import AccessError, HushfindError, InputError, UnavailableError
-from hushfind.fetcher.browser import Renderer
-from hushfind.fetcher.capacity import own_capacity
+from hushfind.fetcher.browser.renderer import Renderer
+from hushfind.fetcher.capacity import machine_capacity
 from hushfind.fetcher.convert.ocr.tesseract import has_tesseract
 from hushfind.fetcher.encoded_report import pack, warm_up
 from hushfind.fetcher.failures import FetchError
@@ -51,7 +51,7 @@ class Worker:
     _fetcher: Fetcher
 
     def __init__(self, hub_url: str, token: str, options: Options) -> None:
-        fitting = own_capacity()
+        fitting = machine_capacity()
         self._concurrency = options.concurrency or min(fitting.downloads, MAX_CONCURRENCY)
         self._converters = min(self._concurrency, fitting.converters)
         if not 1 <= self._concurrency <= MAX_CONCURRENCY:
@@ -61,10 +61,10 @@ class Worker:
         self._held: set[str] = set()
         self._downloaded: set[str] = set()
         self._pages_read: dict[str, int] = {}
-        self._has_news = asyncio.Event()
+        self._has_update = asyncio.Event()
 
     async def run(self) -> None:
-        """Work until cancelled. Raises `HushfindError` if the hub will not have us."""
+        """Work until cancelled. Raises `HushfindError` if the hub refuses this worker."""
         async with AsyncExitStack() as cleanup:
             self._hub = HubLink(self._hub_url, self._token, self._options.data)
             cleanup.push_async_callback(self._hub.close)
@@ -85,15 +85,15 @@ class Worker:
         raise refusal
 
     def note_download(self, lease: Lease) -> None:
-        """Let a paced host's pause start."""
+        """Tell the hub that the download has ended, so that the host's crawl delay can start."""
         if lease.paced:
             self._downloaded.add(lease.id)
-            self._has_news.set()
+            self._has_update.set()
 
     def note_pages(self, lease: Lease, pages: int) -> None:
         """Let the hub say how long OCR will take."""
         self._pages_read[lease.id] = pages
-        self._has_news.set()
+        self._has_update.set()
 
     async def offer(self, report: Report) -> bool:
         """Return True if the hub has converted the same bytes before."""
@@ -139,16 +139,16 @@ class Worker:
         while True:
             with suppress(TimeoutError):
                 async with asyncio.timeout(RENEW_SECONDS):
-                    await self._has_news.wait()
-            news = LeaseUpdate(
+                    await self._has_update.wait()
+            update = LeaseUpdate(
                 renew=list(self._held),
                 downloaded=list(self._downloaded & self._held),
                 pages_read=self._pages_read,
             )
             self._downloaded, self._pages_read = set(), {}
-            self._has_news.clear()
+            self._has_update.clear()
             if self._held:
-                await self._hub.update(news)
+                await self._hub.update(update)
 
     async def _release(self) -> None:
         if not self._held:

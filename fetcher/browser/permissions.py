@@ -1,4 +1,4 @@
-"""Holds what a page's scripts ask for to the robots.txt of each origin that they ask."""
+"""Checks each request of a page's scripts against the robots.txt of its origin."""
 
 import asyncio
 import time
@@ -18,7 +18,7 @@ _Key = tuple[str, bool]  # An origin, and whether it may be at a private address
 
 
 class RobotsCache:
-    """The files that this worker has lately read. One that could not be had is not kept."""
+    """The robots.txt rules that this worker has lately read. Failures are not cached."""
 
     def __init__(self, downloader: Downloader) -> None:
         self._downloader = downloader
@@ -41,7 +41,7 @@ class RobotsCache:
 
 
 class Permissions:
-    """Those of one page."""
+    """What one page may request."""
 
     def __init__(self, cache: RobotsCache, lease: Lease) -> None:
         self._cache, self._lease = cache, lease

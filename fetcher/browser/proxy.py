@@ -66,7 +66,7 @@ class Proxy:
         await asyncio.gather(*self._connections, return_exceptions=True)
 
     @property
-    def is_spent(self) -> bool:
+    def is_over_limit(self) -> bool:
         """Say whether the page has moved more bytes than it may."""
         return self._bytes_left < 0
 
@@ -130,7 +130,7 @@ class Proxy:
             # Or the browser would send its next request, for any host, down this connection.
             if announce_close and (status_line := await reader.readline()):
                 to.write(status_line + CLOSE)
-            while not self.is_spent and (chunk := await reader.read(CHUNK_BYTES)):
+            while not self.is_over_limit and (chunk := await reader.read(CHUNK_BYTES)):
                 self._bytes_left -= len(chunk)
                 to.write(chunk)
                 await to.drain()

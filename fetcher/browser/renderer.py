@@ -1,7 +1,7 @@
 """Renders pages, a few at a time, in a browser that runs only while it is needed.
 
-There is never more than one browser. One that is worn out finishes its pages and is closed before
-the next starts. `session` renders, `tab` reads a page, and `proxy` holds it to the address guard.
+There is never more than one browser. One that needs a restart finishes its pages and is closed
+before the next starts. `session` renders, `tab` reads a page, and `proxy` guards its requests.
 """
 
 import asyncio
@@ -11,9 +11,8 @@ from typing import TYPE_CHECKING
 
 from aiohttp.abc import AbstractResolver
 
-from hushfind.fetcher.browser.limits import Limits
 from hushfind.fetcher.browser.program import find_chromium
-from hushfind.fetcher.browser.rendered import Allows, Rendered
+from hushfind.fetcher.browser.rendered import Allows, Limits, Rendered
 from hushfind.fetcher.convert.conversion import SourceFile
 from hushfind.fetcher.failures import FetchError
 from hushfind.fetcher.http.proxy import OutboundProxy
@@ -43,10 +42,10 @@ class Renderer:
         self._resolver, self._outbound = resolver, outbound
         self._tabs = asyncio.Semaphore(self._limits.tabs)
         self._session: Session | None = None
-        self._keeper: asyncio.Task[None] | None = None
+        self._supervisor: asyncio.Task[None] | None = None
         self._open_pages = 0
         self._last_used = 0.0
-        self._has_news = asyncio.Event()
+        self._changed = asyncio.Event()
         self._is_closed = False
 
     @property
@@ -62,27 +61,27 @@ class Renderer:
         Each URL that they ask for is first put to `allows`.
         """
         async with self._tabs:
-            session = await self._fit_session()
+            session = await self._healthy_session()
             self._open_pages += 1
             try:
                 return await session.render(source, private_origin, allows)
             finally:
                 self._open_pages -= 1
                 self._last_used = time.monotonic()
-                self._has_news.set()
+                self._changed.set()
 
     async def close(self) -> None:
         """End the browser and its driver. Pages that are still open fail."""
         self._is_closed = True
-        self._has_news.set()
-        if self._keeper:
-            await asyncio.shield(self._keeper)
+        self._changed.set()
+        if self._supervisor:
+            await asyncio.shield(self._supervisor)
 
-    async def _fit_session(self) -> "Session":
-        while self._keeper and not self._keeper.done():
-            if self._session and not self._session.is_worn_out:
+    async def _healthy_session(self) -> "Session":
+        while self._supervisor and not self._supervisor.done():
+            if self._session and not self._session.needs_restart:
                 return self._session
-            await asyncio.shield(self._keeper)
+            await asyncio.shield(self._supervisor)
         if self._is_closed:
             raise FetchError("crash", "The worker stopped before rendering it.", retry=True)
         if not (program := find_chromium(self._program)):
@@ -91,22 +90,22 @@ class Renderer:
         from hushfind.fetcher.browser.session import Session
 
         self._session = Session(program, self._limits, self._resolver, self._outbound)
-        self._keeper = asyncio.create_task(self._keep(self._session))
+        self._supervisor = asyncio.create_task(self._supervise(self._session))
         return self._session
 
-    async def _keep(self, session: "Session") -> None:
-        """Watch over a session, and close it when its time has come."""
+    async def _supervise(self, session: "Session") -> None:
+        """Check a session's memory, and close the session once it is idle or needs a restart."""
         try:
-            while not self._is_closed and (self._open_pages or self._is_worth_keeping(session)):
+            while not self._is_closed and (self._open_pages or self._is_still_useful(session)):
                 with suppress(TimeoutError):
                     async with asyncio.timeout(CHECK_SECONDS):
-                        await self._has_news.wait()
-                self._has_news.clear()
+                        await self._changed.wait()
+                self._changed.clear()
                 await session.check_memory()
         finally:
             self._session = None
             await session.chromium.close()
 
-    def _is_worth_keeping(self, session: "Session") -> bool:
+    def _is_still_useful(self, session: "Session") -> bool:
         is_idle = time.monotonic() - self._last_used > self._limits.idle_seconds
-        return not (is_idle or session.is_worn_out)
+        return not (is_idle or session.needs_restart)

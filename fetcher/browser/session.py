@@ -1,4 +1,4 @@
-"""The working life of one browser: it renders pages until it is worn out, and says when that is."""
+"""One browser's lifetime: it renders pages until its age, memory or a failure ends it."""
 
 import asyncio
 from contextlib import suppress
@@ -8,9 +8,8 @@ from aiohttp.abc import AbstractResolver
 from playwright.async_api import Browser, Error
 
 from hushfind.fetcher.browser.chromium import STOP_SECONDS, Chromium, first_line
-from hushfind.fetcher.browser.limits import Limits
 from hushfind.fetcher.browser.proxy import Proxy
-from hushfind.fetcher.browser.rendered import Allows, Rendered
+from hushfind.fetcher.browser.rendered import Allows, Limits, Rendered
 from hushfind.fetcher.browser.tab import Tab, new_profile
 from hushfind.fetcher.convert.conversion import SourceFile
 from hushfind.fetcher.failures import FetchError
@@ -34,16 +33,16 @@ class Session:
         self._resolver = resolver or ThreadedResolver()
         self._outbound = outbound
         self._pages = 0
-        self._is_spoilt = False
+        self._is_unhealthy = False
 
     @property
-    def is_worn_out(self) -> bool:
+    def needs_restart(self) -> bool:
         is_old = self._pages >= self._limits.pages_per_browser
-        return is_old or self._is_spoilt or self.chromium.has_failed
+        return is_old or self._is_unhealthy or self.chromium.has_failed
 
     async def check_memory(self) -> None:
         used = await asyncio.to_thread(self.chromium.memory_bytes)
-        self._is_spoilt |= used > self._limits.recycle_memory_bytes
+        self._is_unhealthy |= used > self._limits.recycle_memory_bytes
         if used > self._limits.max_memory_bytes:
             self.chromium.kill_browser()
 
@@ -64,7 +63,7 @@ class Session:
         except Error as error:
             detail = f"The browser failed on it ({first_line(error)}). {REMEDY}"
             raise FetchError("crash", detail, retry=True) from error
-        if proxy.is_spent:
+        if proxy.is_over_limit:
             detail = f"It loads over {limits.max_traffic_bytes / 1e6:g} MB in a browser. {REMEDY}"
             raise FetchError("too-large", detail)
         return rendered
@@ -75,13 +74,13 @@ class Session:
         try:
             async with asyncio.timeout(self._limits.page_seconds):
                 profile = await new_profile(browser, proxy)
-                tab = Tab(await profile.new_page(), source, allows)
-                rendered = await tab.read(self._limits.settle_seconds)
+                tab = Tab(await profile.new_page(), source, allows, self._limits)
+                rendered = await tab.read()
         except BaseException:
             # The page may be past answering. It has lost its proxy, and goes with the browser.
-            self._is_spoilt = True
+            self._is_unhealthy = True
             raise
         with suppress(Error, TimeoutError):
             await asyncio.wait_for(profile.close(), STOP_SECONDS)
-        self._is_spoilt |= profile in browser.contexts
+        self._is_unhealthy |= profile in browser.contexts
         return rendered

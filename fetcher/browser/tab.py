@@ -12,14 +12,13 @@ from playwright.async_api import Browser, BrowserContext, Error, Page, Request, 
 
 from hushfind.fetcher.browser import dom
 from hushfind.fetcher.browser.proxy import HOST, USER, Proxy
-from hushfind.fetcher.browser.rendered import Allows, Rendered
+from hushfind.fetcher.browser.rendered import Allows, Limits, Rendered
 from hushfind.fetcher.convert.conversion import SourceFile
 from hushfind.fetcher.convert.screenshots import small_webp
 from hushfind.fetcher.failures import FetchError
 from hushfind.fetcher.http.download import USER_AGENT
 from hushfind.urls import resolve
 
-MAX_DOM_CHARACTERS = 20_000_000
 POLL_SECONDS = 0.1
 QUIET_SECONDS = 0.3
 SCREENSHOT_SECONDS = 10
@@ -47,25 +46,24 @@ async def new_profile(browser: Browser, proxy: Proxy) -> BrowserContext:
 class Tab:
     """Follows what a page asks for, to tell when it has settled."""
 
-    def __init__(self, page: Page, source: SourceFile, allows: Allows | None) -> None:
-        self._allows = allows
-        self._page = page
-        self._source = source
+    def __init__(self, page: Page, source: SourceFile, allows: Allows | None, limits: Limits):
+        self._page, self._source = page, source
+        self._allows, self._limits = allows, limits
         self._is_served = False
         self._redirect: str | None = None
         self._awaited: set[Request] = set()
-        self._last_news = time.monotonic()
+        self._active_at = time.monotonic()
         page.on("request", self._note_start)
         page.on("requestfinished", self._note_end)
         page.on("requestfailed", self._note_end)
 
-    async def read(self, settle_seconds: float) -> Rendered:
+    async def read(self) -> Rendered:
         """Return the page once it is quiet, or as it stands after `settle_seconds`."""
         await self._page.add_init_script(dom.PREPARE)
         await self._page.context.route("**/*", lambda route: route.abort())  # Any other window.
         await self._page.route("**/*", self._route)
         await self._page.goto(self._source.url, wait_until="commit", timeout=0)
-        await self._settle(time.monotonic() + settle_seconds)
+        await self._settle(time.monotonic() + self._limits.settle_seconds)
         if self._redirect:
             return Rendered(redirect=self._redirect)
         return Rendered(await self._html(), await self._screenshot())
@@ -96,8 +94,8 @@ class Tab:
             asked = time.monotonic()
             previous, size = size, await self._page.evaluate(dom.PROGRESS)
             if size is None or size != previous or self._awaited:
-                self._last_news = time.monotonic()
-            elif asked - self._last_news >= QUIET_SECONDS:
+                self._active_at = time.monotonic()
+            elif asked - self._active_at >= QUIET_SECONDS:
                 return
             await asyncio.sleep(POLL_SECONDS)
 
@@ -108,13 +106,14 @@ class Tab:
     def _note_end(self, request: Request) -> None:
         if request in self._awaited:
             self._awaited.remove(request)
-            self._last_news = time.monotonic()
+            self._active_at = time.monotonic()
 
     async def _html(self) -> bytes:
-        html = await self._page.evaluate(dom.SERIALISE, MAX_DOM_CHARACTERS)
+        most = self._limits.max_dom_characters
+        html = await self._page.evaluate(dom.SERIALISE, most)
         if not isinstance(html, str):
             detail = (
-                f"Its scripts build a page of over {MAX_DOM_CHARACTERS:,} characters. "
+                f"Its scripts build a page of over {most:,} characters. "
                 "Set the site's rendering to never, or import it in parts."
             )
             raise FetchError("too-large", detail)

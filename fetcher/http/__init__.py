@@ -1,0 +1,1 @@
+"""Downloads from sites within limits, and only from public addresses. Start at `download`."""

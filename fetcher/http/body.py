@@ -21,9 +21,8 @@ class Body:
     def expect(self, size: int, max_bytes: int) -> None:
         """Refuse a size that is over the limit."""
         if size > max_bytes:
-            detail = (
-                f"It is over the limit of {max_bytes / 1e6:g} MB. Split it, or import its text."
-            )
+            limit = f"{max_bytes / 1e6:g} MB"
+            detail = f"It is over the limit of {limit}. Split it, or import its text."
             raise FetchError("too-large", detail)
 
     def add(self, chunk: bytes, max_bytes: int) -> None:

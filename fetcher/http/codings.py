@@ -20,6 +20,7 @@ MAX_CODINGS = 4
 PIECE_BYTES = 262_144
 ZSTD_INPUT_BYTES = 256  # Its output cannot be capped, but so much gives 8 MB at most.
 GZIP_FIRST_BYTE = 0x1F
+GZIP_WBITS = 16 + zlib.MAX_WBITS  # Tells zlib to expect a gzip header.
 
 
 class _Decoder(Protocol):
@@ -50,9 +51,8 @@ class _Zlib:
                 return
             if self.is_complete or not self._stream:
                 has_header = data[0] & 0xF == zlib.DEFLATED
-                self._stream = zlib.decompressobj(
-                    31 if self._is_gzip else 15 if has_header else -15
-                )
+                wbits = GZIP_WBITS if self._is_gzip else zlib.MAX_WBITS * (1 if has_header else -1)
+                self._stream = zlib.decompressobj(wbits)
             yield (piece := self._stream.decompress(data, PIECE_BYTES))
             while piece and not self.is_complete:
                 yield (piece := self._stream.decompress(self._stream.unconsumed_tail, PIECE_BYTES))

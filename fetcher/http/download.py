@@ -42,10 +42,11 @@ class Downloader:
         timeout_seconds: float = DOWNLOAD_SECONDS,
         resolver: AbstractResolver | None = None,
         proxy: OutboundProxy | None = None,
+        connect_seconds: float = CONNECT_SECONDS,
     ) -> None:
         self._timeout_seconds = timeout_seconds
         self._resolver, self._proxy = resolver or aiohttp.ThreadedResolver(), proxy
-        timeout = aiohttp.ClientTimeout(sock_read=timeout_seconds, sock_connect=CONNECT_SECONDS)
+        timeout = aiohttp.ClientTimeout(sock_read=timeout_seconds, sock_connect=connect_seconds)
         # Two pools, so that a connection opened with one lease's permission is never reused
         # for a lease that lacks it.
         self._public = _session(
@@ -68,13 +69,13 @@ class Downloader:
             async with self._deadline(body):
                 if proxy:
                     await check_public(URL(url, encoded=True).raw_host or "", self._resolver)
-                async with await _ask(session, url, lease, proxy) as response:
+                async with await _request(session, url, lease, proxy) as response:
                     # Within a tunnel, it is the site that speaks.
                     if proxy and response.status == 407 and url.startswith("http:"):
                         raise proxy.failure("wants other credentials")
                     yield response
         except (aiohttp.ClientError, PrivateAddressError, TimeoutError, ValueError) as error:
-            if proxy and (failure := proxy.blame(error)):
+            if proxy and (failure := proxy.explain(error)):
                 raise failure from None  # aiohttp's error holds the credentials.
             raise network_error(error, origin(url).partition("//")[2]) from error
 
@@ -84,16 +85,16 @@ class Downloader:
         least = loop.time() + self._timeout_seconds
         timer: asyncio.TimerHandle
 
-        def review() -> None:
+        def extend_or_expire() -> None:
             nonlocal timer
             earned = least + (body.size if body else 0) / SLOWEST_BYTES_PER_SECOND
             if earned > loop.time():
-                timer = loop.call_at(earned, review)
+                timer = loop.call_at(earned, extend_or_expire)
             else:
                 timeout.reschedule(earned)
 
         async with asyncio.timeout(None) as timeout:
-            timer = loop.call_at(least, review)
+            timer = loop.call_at(least, extend_or_expire)
             try:
                 yield
             finally:
@@ -104,13 +105,13 @@ class Downloader:
         await self._unguarded.close()
 
 
-def conditions(lease: Lease) -> dict[str, str]:
+def conditional_headers(lease: Lease) -> dict[str, str]:
     """Return the headers that ask for a page only if it has changed."""
     known = {"If-None-Match": lease.etag, "If-Modified-Since": lease.last_modified}
     return {name: value for name, value in known.items() if value and HEADER_VALUE.fullmatch(value)}
 
 
-async def _ask(
+async def _request(
     session: aiohttp.ClientSession, url: str, lease: Lease, proxy: OutboundProxy | None
 ) -> aiohttp.ClientResponse:
     get = partial(
@@ -119,12 +120,12 @@ async def _ask(
         allow_redirects=False,
         proxy=proxy.url if proxy else None,
         # aiohttp pools connections by context, so no other site inherits this trust.
-        ssl=_trusting(lease.ca_certificate) if lease.ca_certificate else True,
+        ssl=_ssl_context(lease.ca_certificate) if lease.ca_certificate else True,
     )
-    response = await get(headers=conditions(lease))
+    response = await get(headers=conditional_headers(lease))
     if cookie := _cookie_to_return(response, url):
         response.release()
-        return await get(headers=conditions(lease) | {"Cookie": cookie})
+        return await get(headers=conditional_headers(lease) | {"Cookie": cookie})
     return response
 
 
@@ -138,7 +139,7 @@ def _cookie_to_return(response: aiohttp.ClientResponse, url: str) -> str:
 
 
 @lru_cache(maxsize=32)
-def _trusting(certificates: str) -> ssl.SSLContext:
+def _ssl_context(certificates: str) -> ssl.SSLContext:
     context = ssl.create_default_context()
     context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN  # An intermediate alone will do.
     # Python 3.13 sets this, and then refuses a CA without a key usage, as `openssl req` makes it.

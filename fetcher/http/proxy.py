@@ -46,7 +46,7 @@ class OutboundProxy:
         secure = self.url.scheme == "https"
         return await asyncio.open_connection(self.url.raw_host, self.url.port, ssl=secure or None)
 
-    def blame(self, error: Exception) -> FetchError | None:
+    def explain(self, error: Exception) -> FetchError | None:
         """Explain an exception that aiohttp raised, if the proxy is at fault."""
         match error:
             case aiohttp.ClientHttpProxyError(status=407):

@@ -8,7 +8,7 @@ import aiohttp
 from hushfind.fetcher.failures import FetchError
 from hushfind.fetcher.http.codings import decoded
 from hushfind.fetcher.http.download import Downloader
-from hushfind.fetcher.http.responses import check_success, note_answer, redirect_target
+from hushfind.fetcher.http.responses import check_success, record_response, redirect_target
 from hushfind.wire.work import MAX_ROBOTS_BYTES, Lease, Report
 
 MAX_REDIRECTS = 5
@@ -20,7 +20,7 @@ async def fetch_robots(downloader: Downloader, lease: Lease, report: Report) -> 
     for _ in range(MAX_REDIRECTS + 1):
         asked_at = time.monotonic()
         async with downloader.get(url, lease) as response:
-            note_answer(report, response, asked_at)
+            record_response(report, response, asked_at)
             # A 304 that was not asked for does not say that there is no file.
             if response.status in (304, 429) or not 300 <= response.status < 500:
                 await check_success(report, response)

@@ -12,7 +12,7 @@ from aiohttp.test_utils import TestServer
 
 from hushfind.errors import AccessError, InputError
 from hushfind.fetcher import worker
-from hushfind.fetcher.capacity import capacity, own_capacity
+from hushfind.fetcher.capacity import capacity, machine_capacity
 from hushfind.fetcher.hub_link import HubLink
 from hushfind.fetcher.worker import Options, Worker
 from hushfind.wire.work import Lease, LeaseRequest, Leases, LeaseUpdate, Report
@@ -249,16 +249,16 @@ def test_memory_and_cores_set_how_much_runs_at_once(megabytes, cores, fitting):
 )
 def test_a_control_groups_limit_counts_as_the_machines_memory(tmp_path, membership, limits):
     files = {f"sys/fs/cgroup/{name}": limit for name, limit in limits.items()}
-    assert own_capacity(tmp_path).downloads > 5
+    assert machine_capacity(tmp_path).downloads > 5
     for name, content in (files | {"proc/self/cgroup": membership}).items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(f"{content}\n")
 
-    assert own_capacity(tmp_path) == (5, 1)
+    assert machine_capacity(tmp_path) == (5, 1)
 
 
 async def test_a_worker_leases_no_more_than_fits(hub, stalled, monkeypatch):
-    monkeypatch.setattr(worker, "own_capacity", lambda: capacity(380_000_000, 4))
+    monkeypatch.setattr(worker, "machine_capacity", lambda: capacity(380_000_000, 4))
     monkeypatch.setattr(worker, "RENEW_SECONDS", 0.05)
     for number in range(5):
         hub.offer(stalled, f"/{number}")

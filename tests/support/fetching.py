@@ -7,7 +7,7 @@ from pathlib import Path
 import zstandard
 from aiohttp.abc import AbstractResolver
 
-from hushfind.fetcher.browser import Renderer
+from hushfind.fetcher.browser.renderer import Renderer
 from hushfind.fetcher.fetch import Fetcher
 from hushfind.fetcher.http.body import Body
 from hushfind.fetcher.http.download import Downloader
@@ -30,8 +30,8 @@ class LoopbackResolver(AbstractResolver):
 
 
 class Harness:
-    def __init__(self, download_seconds=20, conversion_seconds=60, proxy=None):
-        downloader = Downloader(download_seconds, LoopbackResolver(), proxy)
+    def __init__(self, download_seconds=20, conversion_seconds=60, proxy=None, **limits):
+        downloader = Downloader(download_seconds, LoopbackResolver(), proxy, **limits)
         renderer = Renderer(resolver=LoopbackResolver(), outbound=proxy)
         self.offers = []
         self.fetcher = Fetcher(self, downloader, ProcessPool(1), renderer, conversion_seconds)

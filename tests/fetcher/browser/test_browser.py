@@ -12,8 +12,8 @@ import pytest_asyncio
 from aiohttp.abc import AbstractResolver
 from PIL import Image
 
-from hushfind.fetcher.browser import Renderer, tab
-from hushfind.fetcher.browser.limits import Limits
+from hushfind.fetcher.browser.rendered import Limits
+from hushfind.fetcher.browser.renderer import Renderer
 from hushfind.fetcher.convert.conversion import SourceFile
 from hushfind.fetcher.convert.html.page import convert_html
 from hushfind.fetcher.failures import FetchError
@@ -223,10 +223,9 @@ async def test_a_page_that_never_ends_fails_alone_and_leaves_no_process(make_ren
     assert await text_of(renderer, site, "<p>next") == "next"
 
 
-async def test_too_much_traffic_and_too_large_a_tree_are_refused(make_renderer, site, monkeypatch):
-    monkeypatch.setattr(tab, "MAX_DOM_CHARACTERS", 1000)
+async def test_too_much_traffic_and_too_large_a_tree_are_refused(make_renderer, site):
     site.serve("/big", body=bytes(300_000))
-    renderer = make_renderer(max_traffic_bytes=100_000)
+    renderer = make_renderer(max_traffic_bytes=100_000, max_dom_characters=1000)
 
     for script in ("fetch('/big')", "document.write('word '.repeat(1000))"):
         with pytest.raises(FetchError) as caught:
@@ -266,7 +265,7 @@ async def test_closing_after_a_cancelled_render_leaves_no_process(make_renderer,
 async def test_a_killed_worker_takes_its_browser_with_it(program, site):
     code = f"""if True:
         import asyncio, sys
-        from hushfind.fetcher.browser import Renderer
+        from hushfind.fetcher.browser.renderer import Renderer
         from hushfind.fetcher.convert.conversion import SourceFile
         renderer = Renderer({program!r})
         assert renderer.available and "playwright" not in sys.modules

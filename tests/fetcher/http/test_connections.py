@@ -10,7 +10,6 @@ import pytest
 import trustme
 
 from hushfind.errors import InputError
-from hushfind.fetcher.http import download
 from hushfind.fetcher.http.proxy import OutboundProxy
 from tests.support.fetching import Harness, outcome
 from tests.support.needs import program
@@ -121,9 +120,8 @@ async def test_a_self_signed_certificate_is_named(make_site, fetch, tmp_path):
     assert "self-signed" in (await fetch(site.url())).failure.detail
 
 
-async def test_a_server_that_takes_no_connection_is_unreachable(monkeypatch):
-    monkeypatch.setattr(download, "CONNECT_SECONDS", 0.1)
-    fetch = Harness()
+async def test_a_server_that_takes_no_connection_is_unreachable():
+    fetch = Harness(connect_seconds=0.1)
     with closing(socket.create_server(("127.0.0.1", 0))) as mute:
         report = await fetch(f"https://127.0.0.1:{mute.getsockname()[1]}/")
     await fetch.fetcher.close()

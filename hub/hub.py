@@ -15,14 +15,15 @@ from hushfind.errors import DamagedError, DamagedFileError, HushfindError, Unava
 from hushfind.hub.auth import Auth
 from hushfind.hub.cluster.leadership import Announcer, begin_term
 from hushfind.hub.crawl.capabilities import Ability, Capabilities
-from hushfind.hub.crawl.frontier.leasing import Leasing
-from hushfind.hub.crawl.ingest.ingester import Ingester
 from hushfind.hub.crawl.ingest.visits import Visits
+from hushfind.hub.crawl.ingester import Ingester
+from hushfind.hub.crawl.leasing import Leasing
+from hushfind.hub.crawl.sites import progress
 from hushfind.hub.crawl.sites.registry import Sites
+from hushfind.hub.crawl.sites.summaries import Summaries
 from hushfind.hub.crawl.workers import Workers
 from hushfind.hub.documents import visibility
 from hushfind.hub.documents.importer import Importer
-from hushfind.hub.documents.site_summaries import Summaries
 from hushfind.hub.documents.store import DocumentStore
 from hushfind.hub.history.change_detector import ChangeDetector
 from hushfind.hub.index.generation import IndexReader
@@ -34,7 +35,6 @@ from hushfind.hub.links.graph import LinkGraph
 from hushfind.hub.maintenance.purge import Purger
 from hushfind.hub.maintenance.repair import mend
 from hushfind.hub.meaning import Meaning
-from hushfind.hub.monitoring import progress
 from hushfind.hub.monitoring.overview import Monitor
 from hushfind.hub.search import compiled_reader
 from hushfind.hub.search.compiled_highlighter import CompiledHighlighter
@@ -98,7 +98,7 @@ class Hub:
         self.meaning = Meaning(self, settings, SteadyClock(clock))
         self.purger, self.disk = Purger(self), Disk(home.folder)
         visits = Visits(self.doc_store)
-        self.leasing = Leasing(self.database, visits, self.capabilities, clock)
+        self.leasing = Leasing(self.database, visits, self.capabilities, clock, limits)
         self.leasing.has_room = lambda: not self.disk.is_full
         self.ingester = Ingester(
             self.database, self.leasing, visits, self.doc_store, self.capabilities, clock

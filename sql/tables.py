@@ -40,7 +40,7 @@ class SiteRow(TableRow):
     """A web site, a folder, or the imported documents of one origin."""
 
     id: int = column(Integer, primary_key=True)
-    kind: str = column(String(8))
+    kind: str = column(String(8))  # Crawl, folder or import.
     source: str = column(Text)
     label: str = column(Text)
     start: str = column(Text)  # The source, or where it redirected to.
@@ -65,19 +65,16 @@ class SiteRow(TableRow):
     url_count: int = column(Integer, default=0)  # Those that count towards `max_pages`.
     image_count: int = column(Integer, default=0)  # Counted apart, to the same limit.
     unweighed: int = column(Integer, default=0)  # Changes that the link graph has not seen.
-    links_settled: bool = column(Boolean, default=False)  # It was last weighed with its crawl done.
+    links_settled: bool = column(Boolean, default=False)  # PageRank has seen its whole crawl.
     # Links to documents, by the other host they are on.
     passed_over: dict[str, int] = column(JSON, default={})
     checked_at: float = column(Double, default=0)
     baseline_until: float = column(Double, default=0)  # While its first import goes on.
     added_at: float = column(Double)
+    file_system: str | None = column(String(64))  # The one that a folder was last listed on.
 
 
-sites = table(
-    "sites",
-    SiteRow,
-    sqlite_autoincrement=True,  # The index may still name a removed site.
-)
+sites = table("sites", SiteRow, sqlite_autoincrement=True)  # The index may name a removed site.
 
 
 class HostRow(TableRow):
@@ -115,38 +112,38 @@ class UrlRow(TableRow):
     depth: int = column(Integer)
     redirects: int = column(Integer, default=0)  # In a row, on the way here.
     barren: int = column(Integer, default=0)  # Pages with nothing new in a row, on the way here.
+    nesting: int = column(Integer, server_default="0")  # Sitemap indexes above a sitemap.
     attempts: int = column(Integer, default=0)
-    # What it first gives, or leads to, is not news.
-    baseline: bool = column(Boolean, default=False)
+    baseline: bool = column(Boolean, default=False)  # What it first gives or leads to is not news.
     due_at: float = column(Double, default=0)
     reason: str | None = column(String(32))
     detail: str | None = column(Text)
     link_text: str | None = column(Text)
     link_from: int | None = column(BigInteger)  # The page that gave `link_text`, if that is known.
     alias_of: int | None = column(BigInteger)  # The URL that it leads to or copies.
-    # A version that waits for OCR, or for another URL.
-    held: list[Any] | None = column(NullableJson)
+    held: list[Any] | None = column(NullableJson)  # A `Version` that waits for OCR or `alias_of`.
+    held_canonical: int | None = column(BigInteger)  # The URL that the held page names as such.
+    held_images: list[Any] | None = column(NullableJson)  # The held page's `Showing`s.
     ocr_pages: int = column(Integer, default=0)
-    # A file as last listed, a `lastmod`, or an image's showing.
-    stamp: str | None = column(String(64))
-    hints: int = column(Integer, default=0)  # New stamps since it last changed.
+    file_stamp: str | None = column(String(64))  # A file's size and time, as last listed.
+    showing_hash: str | None = column(String(64))  # Of the `Showing` that describes an image.
+    lastmod: str | None = column(String(64))  # As a sitemap last gave it.
+    lastmod_changes: int = column(Integer, default=0)  # Since the page itself last changed.
     etag: str | None = column(Text)
     last_modified: str | None = column(Text)
     fetched_at: float = column(Double, default=0)
     gained_at: float = column(Double, default=0)  # When it last linked to something new.
     interval_seconds: float = column(Double, default=0)
-    revisit_at: float | None = column(Double)  # Null while it is on its way.
+    revisit_at: float | None = column(Double)  # 0 is at once. Null while it is on its way.
     # Nulls sort first. Without them, a host's next revisit is the first entry in its index.
-    revisit_order: float | None = column(
-        Double, Computed("coalesce(revisit_at, 1e18)", persisted=True)
-    )
+    revisit_order: float | None = column(Double, Computed("coalesce(revisit_at, 1e18)", True))
 
 
 urls = table(
     "urls",
     UrlRow,
     Index("urls_next", "host_id", "state", "depth", "attempts"),
-    Index("urls_revisit", "host_id", "revisit_order"),
+    Index("urls_revisit", "host_id", "revisit_order", "depth"),
     Index("urls_due", "state", "due_at"),
     Index("urls_of_site", "site_id", "state", "reason"),
     Index("urls_aliases", "alias_of"),
@@ -207,8 +204,7 @@ class LeaseRow(TableRow):
     id: str = column(String(32), primary_key=True)
     site_id: int = column(Integer)
     host_id: int = column(BigInteger)
-    # Null for robots.txt, and for an image that is not wanted now.
-    url_id: int | None = column(BigInteger)
+    url_id: int | None = column(BigInteger)  # Null for robots.txt, or if the answer is unwanted.
     kind: str = column(String(8))
     holds_host: bool = column(Boolean)
     pause_seconds: float = column(Double)
@@ -236,8 +232,7 @@ class PurgedRow(TableRow):
 
     id: int = column(Key, primary_key=True, autoincrement=False)
     document: int = column(BigInteger)  # The hash of the URL that was named, of which it is a copy.
-    # What is left to erase: see `care/purging.py`.
-    pending: dict[str, Any] | None = column(NullableJson)
+    pending: dict[str, Any] | None = column(NullableJson)  # What is left to erase.
 
 
 purged = table("purged", PurgedRow)
@@ -255,15 +250,12 @@ class DocumentRow(TableRow):
     original: str | None = column(String(64))
     screenshot: str | None = column(String(64))
     fingerprint: int | None = column(BigInteger)  # Of its title and text, if it has any text.
-    # Of an image, and of nothing else: the hash of its page's URL.
-    shown_on: int | None = column(BigInteger)
-    depth: int = column(Integer)
+    shown_on: int | None = column(BigInteger)  # Only of an image: the hash of its page's URL.
     version_count: int = column(Integer)
     seen_at: float = column(Double)
     unindexed: int = column(Integer)  # Changes that the index has not seen.
     damaged: bool = column(Boolean, default=False)  # A file of it, until that is stored again.
-    # Why its versions are kept from visitors, while they are.
-    withdrawn: str | None = column(String(16))
+    withdrawn: str | None = column(String(16))  # Why its versions are kept from visitors.
     # What other documents say of it. Whoever changes one of these raises `unindexed`.
     links: int = column(Integer, default=0)  # Its PageRank within its site, in steps from 0 to 15.
     # Texts of links to it, each with a count to 15.
@@ -302,8 +294,7 @@ class VersionRow(TableRow):
     fingerprint: int | None = column(BigInteger)
     shown_on: int | None = column(BigInteger)
     published: int = column(Integer, default=0)  # As an ordinal day.
-    # How the original was converted, if it was converted in full.
-    recipe: str | None = column(Text)
+    recipe: str | None = column(Text)  # How the original was converted, if that was in full.
     seen_at: float = column(Double)
     last_seen_at: float = column(Double)
     news: bool = column(Boolean)  # False if its coming or going is only Hushfind's doing.
@@ -328,8 +319,7 @@ class ChangeRow(TableRow):
     site_id: int = column(Integer)
     url_hash: int = column(BigInteger)
     summary: str = column(Text)  # A `Change`, as JSON.
-    # What its entry in the log's files leaves out, if anything.
-    redaction: str | None = column(String(16))
+    redaction: str | None = column(String(16))  # What the log's files leave out of it.
 
 
 changes = table(

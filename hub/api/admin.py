@@ -81,5 +81,5 @@ async def read_document(hub: Hub, query: DocumentQuery) -> StoredDocument:
 @endpoints.add("DELETE /document", "admin")
 async def delete_document(hub: Hub, query: DocumentQuery) -> None:
     """Take a document out of search. A crawled one returns when its page is next fetched."""
-    await hub.doc_store.delete(query.url)
+    await hub.sites.delete_document(query.url)
     hub.indexer.wake()

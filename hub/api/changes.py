@@ -11,10 +11,10 @@ from starlette.responses import Response, StreamingResponse
 from hushfind.errors import DamagedError, NotFoundError, UnavailableError
 from hushfind.hub.api.endpoints import Endpoints
 from hushfind.hub.api.files import BINARY
+from hushfind.hub.crawl.sites import progress
 from hushfind.hub.history import exports, log
 from hushfind.hub.history.redaction import redact, with_redactions
 from hushfind.hub.hub import Hub
-from hushfind.hub.monitoring import progress
 from hushfind.hub.storage.database import read_state
 from hushfind.sql import tables
 from hushfind.wire import Request

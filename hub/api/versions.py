@@ -16,11 +16,11 @@ from hushfind.hub.api.endpoints import Endpoints
 from hushfind.hub.api.fair_queue import FairQueue
 from hushfind.hub.api.files import stored_file
 from hushfind.hub.api.spools import Spool
+from hushfind.hub.crawl.sites.progress import moment
 from hushfind.hub.crawl.url_keys import duplicate_key
 from hushfind.hub.documents.store import stored_url
 from hushfind.hub.history.rendering import Stored, diff_json, version_json, version_type
 from hushfind.hub.hub import Hub
-from hushfind.hub.monitoring.progress import moment
 from hushfind.hub.storage.database import Record, one
 from hushfind.sql.tables import documents, versions
 from hushfind.system.processes import ProcessPool

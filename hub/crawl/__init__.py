@@ -1,8 +1,6 @@
-"""Everything that the hub decides about crawling.
+"""Everything that the hub decides about crawling. The workers, in `fetcher`, do the fetching.
 
-A URL's way: `discovery` finds it within a `scope`, `admission` queues or caps it by the site's
-limits and `traps`, `leasing` hands it out under `robots` and `hosts`, and `ingester` passes the
-report to `visits`. For a page, `deduplicator` then asks `identity` whether it is a copy and
-`doubts` whether a loss is to be believed, and `schedule` says when to look again.
-`outlinks` keeps what a page links to, and `images` fetches and describes what it shows.
+`frontier` queues URLs and chooses the next one, `leasing` hands it to a worker, and `ingester`
+passes the worker's report to `ingest`, which stores the page and queues its links. `sites` is the
+operator's side. Start with `frontier/next_urls.py` or `ingester.py`.
 """

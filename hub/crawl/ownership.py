@@ -7,19 +7,22 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, select
 
-from hushfind.hub.storage.database import Record
-from hushfind.sql.tables import sites
+from hushfind.hub.storage.database import fetch_all
+from hushfind.sql.tables import (
+    SiteRow,
+    sites,
+)
 from hushfind.urls import origin
 
 
-def sites_on(connection: Connection, name: str) -> list[Record]:
+def sites_on(connection: Connection, name: str) -> list[SiteRow]:
     """Return the crawled sites of an origin, the narrowest first."""
     near = sites.c.scope.startswith(f"{name}/", autoescape=True)
-    crawled = connection.execute(select(sites).filter_by(kind="crawl").where(near))
+    crawled = fetch_all(connection, select(sites).filter_by(kind="crawl").where(near), SiteRow)
     return sorted((s for s in crawled if origin(s.scope) == name), key=lambda s: -len(s.scope))
 
 
-def owner(neighbours: Sequence[Record], finder: Record, url: str) -> Record:
+def owner(neighbours: Sequence[SiteRow], finder: SiteRow, url: str) -> SiteRow:
     """Return the site that decides about a URL which `finder` came upon.
 
     A site keeps what it finds in a directory around its own, such as the files that it links to.

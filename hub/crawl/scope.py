@@ -7,66 +7,21 @@ from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
 from hushfind.errors import InputError
-from hushfind.hub.storage.database import Record
+from hushfind.sql.tables import (
+    SiteRow,
+)
 from hushfind.urls import has_credentials, is_folder_url, origin, resolve
 
 DOCUMENT_ENDINGS = frozenset(
     ["pdf", "doc", "docx", "xls", "xlsx", "ppt", "pptx", "odt", "ods", "odp", "rtf", "csv"]
 )
 # Never text, so not worth a request.
-ASSET_ENDINGS = frozenset(
-    [
-        "7z",
-        "avi",
-        "avif",
-        "bin",
-        "bmp",
-        "bz2",
-        "css",
-        "deb",
-        "dmg",
-        "eot",
-        "epub",
-        "exe",
-        "flac",
-        "gif",
-        "gz",
-        "ico",
-        "iso",
-        "jar",
-        "jpeg",
-        "jpg",
-        "js",
-        "m4a",
-        "m4v",
-        "mkv",
-        "mov",
-        "mp3",
-        "mp4",
-        "mpg",
-        "msi",
-        "ogg",
-        "otf",
-        "png",
-        "rar",
-        "rpm",
-        "svg",
-        "tar",
-        "tgz",
-        "tif",
-        "tiff",
-        "ttf",
-        "wav",
-        "webm",
-        "webp",
-        "whl",
-        "wmv",
-        "woff",
-        "woff2",
-        "xz",
-        "zip",
-        "zst",
-    ]
+_ASSET_ENDING = re.compile(
+    "avif|bmp|gif|ico|jpe?g|png|svg|tiff?|webp"  # Images.
+    "|avi|flac|m4a|m4v|mkv|mov|mp3|mp4|mpg|ogg|wav|webm|wmv"  # Sound and video.
+    "|7z|bz2|epub|gz|rar|tar|tgz|xz|zip|zst"  # Archives.
+    "|bin|deb|dmg|exe|iso|jar|msi|rpm|whl"  # Programs.
+    "|css|eot|js|otf|ttf|woff2?"  # Styles, scripts and fonts.
 )
 _SCHEME = re.compile(r"^(https?://)?(www\.)?", re.IGNORECASE)
 _LOCAL = re.compile(r"(localhost|[\d.]+|\[[\da-f:]+\])(:\d+)?(/|$)", re.IGNORECASE)
@@ -90,11 +45,6 @@ def start_url(source: str) -> str:
 def default_scope(start: str) -> str:
     """Return the start URL's directory."""
     return start.partition("?")[0].rpartition("/")[0] + "/"
-
-
-def default_label(scope: str) -> str:
-    """Return a scope as people say it: `example.org/rules`."""
-    return unquote(_bare(scope)).replace('"', "").rstrip("/")[:200]
 
 
 def moved_scope(start: str, scope: str, target: str) -> str:
@@ -123,7 +73,7 @@ class Scope:
     file_hosts: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, site: Record) -> "Scope":
+    def of(cls, site: SiteRow) -> "Scope":
         """Return the scope of a row of `sites`."""
         return cls(site.scope, tuple(site.include), tuple(site.exclude), tuple(site.file_hosts))
 
@@ -203,12 +153,11 @@ def _judge(scope: Scope, link: str, is_image: bool = False) -> tuple[str, str | 
         return url, f"it matches --exclude {pattern}"
     if is_file:
         return url, None
-    if _ending(url) in ASSET_ENDINGS:
+    if _ASSET_ENDING.fullmatch(_ending(url)):
         return url, "its ending says that it is not text"
     if scope.include:
-        return url, None if any(
-            matches(each, url) for each in scope.include
-        ) else "it matches no --include"
+        is_included = any(matches(each, url) for each in scope.include)
+        return url, None if is_included else "it matches no --include"
     return url, None if url.startswith(scope.prefix) else f"it is not under {scope.prefix}"
 
 

@@ -11,10 +11,20 @@ from sqlalchemy import Connection, select
 
 from hushfind import __version__
 from hushfind.errors import InputError, NotFoundError, VersionError
-from hushfind.hub.crawl.frontier.leasing import LOCAL, Leasing, holder
-from hushfind.hub.monitoring.progress import moment
-from hushfind.hub.storage.database import Database, add, change, drop
-from hushfind.sql.tables import leases, workers
+from hushfind.hub.crawl.leasing import LOCAL, Leasing, holder
+from hushfind.hub.crawl.sites.progress import moment
+from hushfind.hub.storage.database import (
+    Database,
+    add,
+    change,
+    drop,
+)
+from hushfind.sql.tables import (
+    LeaseRow,
+    WorkerRow,
+    leases,
+    workers,
+)
 from hushfind.wire.operating import IssuedWorker, Worker
 from hushfind.wire.work import LeaseUpdate
 
@@ -50,7 +60,7 @@ class Workers:
 
     async def open(self) -> None:
         """Read the tokens that were issued."""
-        rows = await self._database.rows(select(workers).order_by(workers.c.id))
+        rows = await self._database.rows(select(workers).order_by(workers.c.id), WorkerRow)
         local = {key: member for key, member in self._by_hash.items() if member.id == LOCAL}
         self._by_hash = local | {r.token_hash: Member(r.id, r.name, r.seen_at) for r in rows}
 
@@ -103,7 +113,7 @@ class Workers:
         return [_describe(member, held[member.id]) for member in members]
 
     async def _open_leases(self) -> list[str]:
-        return [row.id for row in await self._database.rows(select(leases.c.id))]
+        return [row.id for row in await self._database.rows(select(leases.c.id), LeaseRow)]
 
 
 def _insert(connection: Connection, name: str, token_hash: str) -> int:

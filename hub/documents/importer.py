@@ -3,10 +3,11 @@
 import asyncio
 from collections import Counter
 from collections.abc import Callable
+from typing import Any
+from urllib.parse import unquote
 
 from sqlalchemy import Connection, insert, select, update
 
-from hushfind.hub.crawl.scope import default_label
 from hushfind.hub.documents.store import (
     DocumentStore,
     Version,
@@ -14,8 +15,15 @@ from hushfind.hub.documents.store import (
     is_dated_later,
     stored_url,
 )
-from hushfind.hub.storage.database import Database, add, change, one
-from hushfind.sql.tables import documents, purged, sites, versions
+from hushfind.hub.storage.database import Database, add, change, fetch_all, one
+from hushfind.sql.tables import (
+    PurgedRow,
+    SiteRow,
+    documents,
+    purged,
+    sites,
+    versions,
+)
 from hushfind.urls import origin, url_hash
 from hushfind.wire.documents import PushedDocument, PushResult
 
@@ -36,7 +44,9 @@ class Importer:
         """Store documents that a program supplies, under a site for each origin."""
         by_url = {stored_url(document.url): document for document in pushed}
         hashes = {url_hash(url): url for url in by_url}
-        kept_out = await self._database.rows(select(purged).where(purged.c.id.in_(hashes)))
+        kept_out = await self._database.rows(
+            select(purged).where(purged.c.id.in_(hashes)), PurgedRow
+        )
         for row in kept_out:
             del by_url[hashes[row.id]]
         origins, now = dict.fromkeys(map(origin, by_url)), self._clock()
@@ -60,7 +70,7 @@ class Importer:
     def _record_pushed(self, connection: Connection, placed: dict[int, Placed]) -> Counter[str]:
         """A large import is nearly all new URLs, and those take a few statements together."""
         now, site_ids = self._clock(), sorted({site_id for site_id, _, _ in placed.values()})
-        first = {key: _goes_on(connection, key, now) for key in site_ids}
+        first = {key: _extend_first_import(connection, key, now) for key in site_ids}
         known = {
             key
             for column in (documents.c.url_hash, purged.c.id)
@@ -76,17 +86,23 @@ class Importer:
         return outcomes + Counter(new=len(new))
 
 
+def default_label(scope: str) -> str:
+    """Return a site's scope as people say it: `example.org/rules`."""
+    bare = scope.partition("://")[2].removeprefix("www.")
+    return unquote(bare).replace('"', "").rstrip("/")[:200]
+
+
 def _record_new(
     connection: Connection, placed: dict[int, Placed], baseline: dict[int, bool], now: float
 ) -> None:
     """Do what `DocumentStore.record` would for each of these URLs, which have no row yet."""
     fresh = {"seen_at": now, "version_count": 1, "unindexed": 1}
     rows = [
-        as_current(version, site_id, 0) | fresh | {"url_hash": key, "url": url}
+        as_current(version, site_id) | fresh | {"url_hash": key, "url": url}
         for key, (site_id, url, version) in placed.items()
     ]
     connection.execute(insert(documents), rows)
-    owners = {site.id: site for site in connection.execute(select(sites))}
+    owners = {site.id: site for site in fetch_all(connection, select(sites), SiteRow)}
     added = select(documents.c.id, documents.c.url_hash).where(documents.c.url_hash.in_(placed))
     firsts = []
     for document_id, key in connection.execute(added.order_by(documents.c.id)).all():
@@ -99,29 +115,17 @@ def _record_new(
     connection.execute(insert(versions), firsts)
 
 
-def _goes_on(connection: Connection, site_id: int, now: float) -> bool:
+def _extend_first_import(connection: Connection, site_id: int, now: float) -> bool:
     """Say whether a push is part of a site's first import, and if so let that last."""
-    first = bool(one(connection, sites, site_id).baseline_until > now)
-    change(
-        connection,
-        sites,
-        site_id,
-        checked_at=now,
-        baseline_until=first * (now + IMPORT_PAUSE_SECONDS),
-    )
+    first = one(connection, sites, site_id).baseline_until > now
+    until = now + IMPORT_PAUSE_SECONDS if first else 0
+    change(connection, sites, site_id, checked_at=now, baseline_until=until)
     return first
 
 
 def _import_site(connection: Connection, name: str, now: float) -> int:
     """Return the site that holds the documents pushed for an origin, making it if need be."""
-    places = dict.fromkeys(("source", "start", "scope"), f"{name}/")
+    places: dict[str, Any] = dict.fromkeys(("source", "start", "scope"), f"{name}/")
     found = connection.scalar(select(sites.c.id).filter_by(kind="import", source=places["source"]))
-    return found or add(
-        connection,
-        sites,
-        kind="import",
-        label=default_label(name),
-        added_at=now,
-        baseline_until=now + IMPORT_PAUSE_SECONDS,
-        **places,
-    )
+    places.update(kind="import", label=default_label(name), added_at=now)
+    return found or add(connection, sites, baseline_until=now + IMPORT_PAUSE_SECONDS, **places)

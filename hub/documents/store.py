@@ -14,10 +14,27 @@ from xxhash import xxh3_64_intdigest
 
 from hushfind.errors import InputError, NotFoundError
 from hushfind.hub.documents import visibility
-from hushfind.hub.links import outlinks
 from hushfind.hub.storage.blobs import Blobs
-from hushfind.hub.storage.database import Database, Record, add, change, get, one
-from hushfind.sql.tables import documents, purged, sites, versions
+from hushfind.hub.storage.database import (
+    Database,
+    Values,
+    add,
+    change,
+    fetch_all,
+    fetch_first,
+    get,
+    one,
+)
+from hushfind.sql.tables import (
+    DocumentRow,
+    LiveDocumentRow,
+    SiteRow,
+    VersionRow,
+    documents,
+    purged,
+    sites,
+    versions,
+)
 from hushfind.urls import has_credentials, is_folder_url, resolve, url_hash
 from hushfind.wire.documents import Document, DocumentEntry, DocumentList, StoredDocument
 
@@ -25,14 +42,15 @@ Withdrawal = Literal["deleted", "unreadable", "excluded", "limit", "noindex", "r
 
 # What a document copies of its version.
 _CURRENT = ("content", "size", "original", "screenshot", "fingerprint", "shown_on")
-_UNRELATED = {"related": None, "edition": 0}  # Related words go with the text that they were for.
-GONE: dict[str, Any] = dict.fromkeys((*_CURRENT, "anchors", "meaning")) | _UNRELATED
+_UNRELATED: Values = {"related": None, "edition": 0}  # Related words are for one text only.
+GONE: Values = dict.fromkeys((*_CURRENT, "anchors", "meaning")) | _UNRELATED
 GONE |= {"size": 0, "damaged": False, "links": 0}
 IS_TEXT = documents.c.content.is_not(None) & documents.c.shown_on.is_(None)  # Live, and no image.
-_LATEST = (
-    select(versions).filter_by(document_id=bindparam("key")).order_by(versions.c.id.desc()).limit(1)
-)
+_LATEST = select(versions).filter_by(document_id=bindparam("key"))
+_LATEST = _LATEST.order_by(versions.c.id.desc()).limit(1)
 _BY_URL = select(documents).where(documents.c.url_hash == bindparam("key"))
+_LINKS_CHANGED = update(sites).where(sites.c.id == bindparam("site"), sites.c.kind == "crawl")
+_LINKS_CHANGED = _LINKS_CHANGED.values(unweighed=sites.c.unweighed + 1)
 
 
 class Version(NamedTuple):
@@ -48,6 +66,11 @@ class Version(NamedTuple):
     published: int = 0
     shown_on: int | None = None
 
+    @classmethod
+    def of(cls, row: VersionRow) -> "Version":
+        """Return what a row of `versions` names."""
+        return cls(*(row._mapping[name] for name in cls._fields))
+
 
 class DocumentStore:
     """Stores, lists, reads and removes documents."""
@@ -57,9 +80,6 @@ class DocumentStore:
     ) -> None:
         self._database, self._blobs, self._clock = database, blobs, clock
         self._is_public = is_public
-        self.after_removal: list[
-            Callable[[Connection, DocumentStore, int], None]
-        ] = []  # By URL hash.
 
     def write(
         self,
@@ -79,7 +99,7 @@ class DocumentStore:
         """Put many documents on disk, each with its site's id. This blocks."""
         contents = [(site_id, _content(document)) for site_id, document in owned]
         written = zip(owned, contents, self._blobs.write_all(contents), strict=True)
-        return [_version(own, name, len(content)) for (_, own), (_, content), name in written]
+        return [_version(doc, name, len(content)) for (_, doc), (_, content), name in written]
 
     def load(self, site_id: int, content: str) -> Document:
         """Read a document from disk. This blocks."""
@@ -91,7 +111,6 @@ class DocumentStore:
         site_id: int,
         url: str,
         version: Version,
-        depth: int = 0,
         baseline: bool = False,
         partial: bool = False,
     ) -> str:
@@ -103,27 +122,19 @@ class DocumentStore:
         row, now = find(connection, url), self._clock()
         if not (row and row.content) and get(connection, purged, url_hash(url)):
             return "purged"
-        values = as_current(version, site_id, depth)
+        values = as_current(version, site_id)
         if row and row.content and row.site_id == site_id and _says_the_same(row, version):
             self._renew(connection, row, version, partial)
-            same = row.content == version.content and bool(row.screenshot) >= bool(
-                version.screenshot
-            )
-            values |= {
-                "screenshot": version.screenshot or row.screenshot,
-                "unindexed": row.unindexed + (row.damaged or not same),
-                "edition": 0 if row.damaged else row.edition,
-            }
-            change(connection, documents, row.id, **values)
+            is_stale = row.damaged or row.content != version.content
+            is_stale |= bool(version.screenshot and not row.screenshot)
+            values["screenshot"] = version.screenshot or row.screenshot
+            values["edition"] = 0 if row.damaged else row.edition
+            change(connection, documents, row.id, unindexed=row.unindexed + is_stale, **values)
             return "unchanged" if row.content == version.content else "changed"
         number = row.version_count + 1 if row else 1
-        values |= {
-            "seen_at": now,
-            "version_count": number,
-            "unindexed": row.unindexed + 1 if row else 1,
-        }
+        values.update(seen_at=now, version_count=number, unindexed=row.unindexed + 1 if row else 1)
         if row:
-            change(connection, documents, key := row.id, withdrawn=None, **values | _UNRELATED)
+            change(connection, documents, key := row.id, withdrawn=None, **_UNRELATED, **values)
             if row.withdrawn or site_id in visibility.private_sites(connection, self._is_public):
                 visibility.note_withdrawal(connection)
         else:
@@ -132,40 +143,38 @@ class DocumentStore:
             version.published and is_dated_later(version, one(connection, sites, site_id))
         )
         stage = "partial" if partial else "fresh" if news or row else "examined"
-        history = {
-            "document_id": key,
-            "site_id": site_id,
-            "number": number,
-            "news": news,
-            "stage": stage,
-        }
-        add(connection, versions, seen_at=now, last_seen_at=now, **history | version._asdict())
+        history = version._asdict()
+        history.update(document_id=key, site_id=site_id, number=number, news=news, stage=stage)
+        add(connection, versions, seen_at=now, last_seen_at=now, **history)
         if (row and row.shown_on) or version.shown_on:
             _forget_history(connection, key, number)
         if not version.shown_on and not (row and row.content and row.site_id == site_id):
-            outlinks.note_change(connection, site_id)
+            note_link_change(connection, site_id)
         return "changed" if row and row.content else "new"
 
-    def confirm(self, connection: Connection, row: Record) -> None:
+    def confirm(self, connection: Connection, row: DocumentRow) -> None:
         """Note that a document was seen again as it is."""
-        latest = connection.execute(_LATEST, {"key": row.id}).one()
+        [latest] = fetch_all(connection, _LATEST, VersionRow, key=row.id)
         change(connection, versions, latest.id, last_seen_at=self._clock())
 
     def remove(self, connection: Connection, url: str, news: bool = True) -> bool:
-        """Take a URL's document out of search. Return False if it has none."""
+        """Take a URL's document out of search. Return False if it has none.
+
+        Its images stay: the crawl removes a page together with them, in `ingest/takedown.py`.
+        """
         if not (row := current(connection, url)):
             return False
         now, number = self._clock(), row.version_count + 1
-        removal = GONE | {"seen_at": now, "version_count": number}
+        removal: Values = {**GONE, "seen_at": now, "version_count": number}
         change(connection, documents, row.id, unindexed=row.unindexed + 1, **removal)
-        history = {"document_id": row.id, "site_id": row.site_id, "number": number, "news": news}
-        add(connection, versions, seen_at=now, last_seen_at=now, stage="fresh", **history)
+        history: Values = {"document_id": row.id, "site_id": row.site_id, "number": number}
+        add(
+            connection, versions, seen_at=now, last_seen_at=now, stage="fresh", news=news, **history
+        )
         if row.shown_on:
             _forget_history(connection, row.id, number)
         else:
-            outlinks.note_change(connection, row.site_id)
-            for follow in self.after_removal:
-                follow(connection, self, row.url_hash)
+            note_link_change(connection, row.site_id)
         return True
 
     def withdraw(self, connection: Connection, url: str, reason: Withdrawal) -> bool:
@@ -186,20 +195,17 @@ class DocumentStore:
             change(connection, documents, row.id, withdrawn=None)
             visibility.note_withdrawal(connection)
 
-    def _renew(self, connection: Connection, row: Record, version: Version, partial: bool) -> None:
+    def _renew(
+        self, connection: Connection, row: DocumentRow, version: Version, partial: bool
+    ) -> None:
         """Update the version that says the same. It keeps the original that first said so."""
-        latest = connection.execute(_LATEST, {"key": row.id}).one()
-        values: dict[str, Any] = {"last_seen_at": self._clock()}
+        [latest] = fetch_all(connection, _LATEST, VersionRow, key=row.id)
+        values: Values = {"last_seen_at": self._clock()}
         if version.original == latest.original:
             values |= {"content": version.content, "size": version.size, "recipe": version.recipe}
         if latest.stage == "partial" and not partial:
             values["stage"] = "fresh"
         change(connection, versions, latest.id, **values)
-
-    async def delete(self, url: str) -> None:
-        """Remove a document at a program's request."""
-        if not await self._database.write(self.remove, stored_url(url)):
-            raise not_found(url)
 
     async def read(self, url: str) -> StoredDocument:
         """Return a URL's current document."""
@@ -207,7 +213,7 @@ class DocumentStore:
         document = await asyncio.to_thread(self.load, row.site_id, row.content)
         return StoredDocument(**dict(_entry(row)), document=document)
 
-    async def row(self, url: str) -> Record:
+    async def row(self, url: str) -> LiveDocumentRow:
         """Return a URL's row of `documents`."""
         if not (row := await self._database.read(current, stored_url(url))):
             raise not_found(url)
@@ -218,9 +224,16 @@ class DocumentStore:
         query = select(documents).where(documents.c.id > after, IS_TEXT)
         if site_id is not None:
             query = query.where(documents.c.site_id == site_id)
-        rows = await self._database.rows(query.order_by(documents.c.id).limit(limit + 1))
+        rows = await self._database.rows(
+            query.order_by(documents.c.id).limit(limit + 1), LiveDocumentRow
+        )
         following = rows[limit - 1].id if len(rows) > limit else None
         return DocumentList(documents=[_entry(row) for row in rows[:limit]], next=following)
+
+
+def note_link_change(connection: Connection, site_id: int) -> None:
+    """Have a site's PageRank computed again, as its pages, links or aliases have changed."""
+    connection.execute(_LINKS_CHANGED, {"site": site_id})
 
 
 def fingerprint(text: str) -> int:
@@ -243,42 +256,40 @@ def _version(document: Document, name: str, size: int) -> Version:
     )
 
 
-def _says_the_same(row: Record, version: Version) -> bool:
-    """Without any text, only the same bytes say the same."""
+def _says_the_same(row: DocumentRow, version: Version) -> bool:
+    """Say whether a version has the document's text or, if it has no text, its bytes."""
     if version.fingerprint is None and (version.original or row.original):
-        return bool(row.fingerprint is None and row.original == version.original)
-    return bool(
-        row.fingerprint == version.fingerprint
-        and (version.fingerprint or row.content == version.content)
-    )
+        return row.fingerprint is None and row.original == version.original
+    has_text = bool(version.fingerprint)
+    return row.fingerprint == version.fingerprint and (has_text or row.content == version.content)
 
 
 def _forget_history(connection: Connection, document_id: int, number: int) -> None:
     """An image is never news, and keeps no versions: they would hold the words of other pages."""
-    own = versions.c.document_id == document_id
-    connection.execute(delete(versions).where(own, versions.c.number < number))
-    connection.execute(update(versions).where(own).values(news=False, stage="examined"))
+    of_document = versions.c.document_id == document_id
+    connection.execute(delete(versions).where(of_document, versions.c.number < number))
+    connection.execute(update(versions).where(of_document).values(news=False, stage="examined"))
 
 
-def as_current(version: Version, site_id: int, depth: int) -> dict[str, Any]:
+def as_current(version: Version, site_id: int) -> dict[str, Any]:
     """Return the columns of `documents` that make a version the current one."""
     values = {name: getattr(version, name) for name in _CURRENT}
-    return values | {"site_id": site_id, "depth": depth, "damaged": False}
+    return values | {"site_id": site_id, "damaged": False}
 
 
-def is_dated_later(version: Version, site: Record) -> bool:
+def is_dated_later(version: Version, site: SiteRow) -> bool:
     """Say whether a version was published after its site was added, which makes it news."""
     return version.published > datetime.fromtimestamp(site.added_at, UTC).toordinal()
 
 
-def find(connection: Connection, url: str) -> Record | None:
+def find(connection: Connection, url: str) -> DocumentRow | None:
     """Return a URL's row of `documents`, also if that was removed."""
-    return connection.execute(_BY_URL, {"key": url_hash(url)}).first()
+    return fetch_first(connection, _BY_URL, DocumentRow, key=url_hash(url))
 
 
-def current(connection: Connection, url: str) -> Record | None:
+def current(connection: Connection, url: str) -> LiveDocumentRow | None:
     """Return a URL's row of `documents`, unless it has none or that was removed."""
-    row = find(connection, url)
+    row = fetch_first(connection, _BY_URL, LiveDocumentRow, key=url_hash(url))
     return row if row and row.content else None
 
 
@@ -286,15 +297,13 @@ def converted_before(
     connection: Connection, site_id: int, original: str, recipe: str
 ) -> Version | None:
     """Return what the same bytes gave when they were last converted in this way, at any URL."""
-    query = (
-        select(versions).filter_by(original=original, recipe=recipe).order_by(versions.c.id.desc())
-    )
+    query = select(versions).filter_by(original=original, recipe=recipe)
     query = query.where(versions.c.document_id == documents.c.id, documents.c.site_id == site_id)
-    row = connection.execute(query.limit(1)).first()
-    return Version(*(row._mapping[name] for name in Version._fields)) if row else None
+    row = fetch_first(connection, query.order_by(versions.c.id.desc()).limit(1), VersionRow)
+    return Version.of(row) if row else None
 
 
-def _entry(row: Record) -> DocumentEntry:
+def _entry(row: LiveDocumentRow) -> DocumentEntry:
     seen = datetime.fromtimestamp(row.seen_at, UTC)
     return DocumentEntry(url=row.url, site=row.site_id, content=row.content, seen=seen)
 

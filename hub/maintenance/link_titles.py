@@ -145,4 +145,4 @@ def _read_again(connection: Connection, url: Record) -> None:
     """Queue a URL, and drop what a worker has made of it, or is making, with the link text."""
     connection.execute(delete(leases).filter_by(url_id=url.id))
     again = url_queue.REQUEUED | url_queue.UNCONDITIONAL
-    change(connection, urls, url.id, held=None, ocr_pages=0, **again)
+    change(connection, urls, url.id, **url_queue.NOT_HELD | again)

@@ -15,10 +15,9 @@ from hushfind.hub.crawl.frontier import url_queue
 from hushfind.hub.crawl.frontier.url_queue import PURGED, State
 from hushfind.hub.crawl.ingest import images
 from hushfind.hub.crawl.url_keys import duplicate_key
-from hushfind.hub.documents.store import GONE, DocumentStore, find, stored_url
+from hushfind.hub.documents.store import GONE, DocumentStore, find, note_link_change, stored_url
 from hushfind.hub.history import retention
 from hushfind.hub.jobs.failures import JobStatus
-from hushfind.hub.links import outlinks
 from hushfind.hub.maintenance import link_titles
 from hushfind.hub.maintenance.link_titles import File
 from hushfind.hub.meaning import editions
@@ -152,7 +151,7 @@ def _shut_out(connection: Connection, doc_store: DocumentStore, url: str) -> Pur
             add(connection, purged, id=each, document=key)
         if known := get(connection, urls, each):
             files |= link_titles.held_files(known)
-            blank = {"held": None, "link_text": None, "ocr_pages": 0, **url_queue.UNCONDITIONAL}
+            blank = {"link_text": None, **url_queue.NOT_HELD, **url_queue.UNCONDITIONAL}
             url_queue.settle(connection, known, State.SKIPPED, PURGED, **blank)
         connection.execute(delete(leases).filter_by(url_id=each))
         for table in (links, doubts):
@@ -181,7 +180,7 @@ def _withdraw(connection: Connection, doc_store: DocumentStore, row: Record) -> 
     change(connection, documents, row.id, unindexed=row.unindexed + 1, **GONE)
     doc_store.withdraw(connection, row.url, "purged")
     connection.execute(update(versions).filter_by(document_id=row.id).values(stage="examined"))
-    outlinks.note_change(connection, row.site_id)
+    note_link_change(connection, row.site_id)
     editions.forget(connection)
 
 

@@ -10,8 +10,15 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, bindparam, func, null, select, update
 
 from hushfind.hub.documents.store import IS_TEXT
-from hushfind.hub.storage.database import Record, read_state, write_state
-from hushfind.sql.tables import documents
+from hushfind.hub.storage.database import (
+    fetch_all,
+    read_state,
+    write_state,
+)
+from hushfind.sql.tables import (
+    DocumentRow,
+    documents,
+)
 
 MAX_DRIFT = 1 / 2  # Of an edition's documents: how many may have come, changed or gone since.
 
@@ -55,20 +62,20 @@ def begin(connection: Connection, model: int, synonyms: int) -> None:
     _write(connection, Editions(model, synonyms, vectors, old.words + 2, size))
 
 
-def behind(connection: Connection, edition: int, limit: int, least: int = 0) -> list[Record]:
+def behind(connection: Connection, edition: int, limit: int, least: int = 0) -> list[DocumentRow]:
     """Return documents that an edition has not reached, but edition `least` has."""
     query = select(*_WANTED).where(_EDITION.between(least, edition - 1)).order_by(_EDITION)
-    return list(connection.execute(query.limit(limit)))
+    return fetch_all(connection, query.limit(limit), DocumentRow)
 
 
-def sample(connection: Connection, limit: int) -> list[Record]:
+def sample(connection: Connection, limit: int) -> list[DocumentRow]:
     """Return documents with a current vector: all, or so many at random."""
     current = read(connection).vectors <= _EDITION + 0  # The sum keeps SQL from using its index.
     query = select(*_WANTED).where(current, documents.c.meaning.is_not(None))
-    return list(connection.execute(query.order_by(documents.c.url_hash).limit(limit)))
+    return fetch_all(connection, query.order_by(documents.c.url_hash).limit(limit), DocumentRow)
 
 
-def put_vectors(connection: Connection, rows: list[Record], made: dict[int, bytes]) -> None:
+def put_vectors(connection: Connection, rows: list[DocumentRow], made: dict[int, bytes]) -> None:
     """Store what was made for these documents, by id, unless they have changed meanwhile."""
     now = read(connection)
     values = [_values(row, edition=now.vectors, meaning=made.get(row.id)) for row in rows]
@@ -79,7 +86,7 @@ def put_vectors(connection: Connection, rows: list[Record], made: dict[int, byte
 
 def put_words(
     connection: Connection,
-    rows: list[Record],
+    rows: list[DocumentRow],
     made: dict[int, list[list[Any]]],
     edition: int,
     keep_vectors: bool,
@@ -107,8 +114,8 @@ def reached(connection: Connection, limit: int) -> list[int]:
 
 def clear(connection: Connection, keys: list[int]) -> None:
     """Take vectors and words from these documents."""
-    _take_words(connection, own := documents.c.id.in_(keys))
-    connection.execute(update(documents).where(own).values(edition=0, meaning=None))
+    _take_words(connection, chosen := documents.c.id.in_(keys))
+    connection.execute(update(documents).where(chosen).values(edition=0, meaning=None))
 
 
 def forget(connection: Connection) -> None:
@@ -126,7 +133,7 @@ def _take_words(connection: Connection, *which: Any) -> None:
     connection.execute(having.values(related=None, unindexed=documents.c.unindexed + 1))
 
 
-def _values(row: Record, **values: object) -> dict[str, object]:
+def _values(row: DocumentRow, **values: object) -> dict[str, object]:
     return {"key": row.id, "version": row.version_count, "was": row.content, **values}
 
 

@@ -3,11 +3,19 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from sqlalchemy import ColumnElement, Connection, func, select
+from sqlalchemy import Connection, func, select
 
 from hushfind.hub.crawl.frontier.hosts import UNREACHABLE
+from hushfind.hub.crawl.frontier.next_urls import is_due
 from hushfind.hub.crawl.frontier.url_queue import State
-from hushfind.sql.tables import hosts, sites, urls
+from hushfind.hub.storage.database import fetch_all
+from hushfind.sql.tables import (
+    HostRow,
+    SiteRow,
+    hosts,
+    sites,
+    urls,
+)
 
 
 @dataclass
@@ -24,17 +32,12 @@ class Backlog:
         return self.by_depth.total() - self.stuck
 
 
-def is_due(now: float) -> ColumnElement[bool]:
-    """Test for a URL that is at rest and due for a revisit, by the index that starts with hosts."""
-    return urls.c.host_id.in_(select(hosts.c.id)) & (urls.c.revisit_order <= now)
-
-
 def backlog(connection: Connection, now: float) -> Backlog:
     """Count what is to be fetched, and how long each host's pauses will take over it."""
     running = select(sites.c.id, sites.c.delay_seconds).where(~sites.c.paused)
-    delays = {row.id: row.delay_seconds for row in connection.execute(running)}
+    delays = {row.id: row.delay_seconds for row in fetch_all(connection, running, SiteRow)}
     columns = hosts.c["id", "crawl_delay_seconds", "slowdown_seconds", "problem", "reason"]
-    known = {row.id: row for row in connection.execute(select(*columns))}
+    known = {row.id: row for row in fetch_all(connection, select(*columns), HostRow)}
     groups = (urls.c.depth, urls.c.site_id, urls.c.host_id)
     counts, found = select(*groups, func.count()).group_by(*groups), Backlog()
     for which in (urls.c.state == State.QUEUED, is_due(now)):

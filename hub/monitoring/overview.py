@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from sqlalchemy import Connection, func, select
 
 from hushfind.blind.pir import READS_PER_ROUND
+from hushfind.hub.crawl.sites.progress import moment
 from hushfind.hub.monitoring import advice
 from hushfind.hub.monitoring.backlog import Backlog, backlog
-from hushfind.hub.monitoring.progress import moment
 from hushfind.sql.tables import changes, documents, versions
 from hushfind.wire.operating import Depth, Holdings, Overview, Sample, SnapshotCost, Worker
 

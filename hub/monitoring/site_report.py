@@ -1,32 +1,27 @@
 """One site's failures by reason, and its broken links with the pages that hold them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 
 from sqlalchemy import Connection, func, select
 
 from hushfind.hub.crawl.frontier.url_queue import State
 from hushfind.hub.crawl.ownership import sites_on
+from hushfind.hub.crawl.sites.progress import NO_SITEMAP, trouble
 from hushfind.hub.links.outlinks import unpack
-from hushfind.hub.monitoring.progress import NO_SITEMAP, trouble
-from hushfind.hub.storage.database import Record
-from hushfind.sql.tables import links, urls
+from hushfind.hub.storage.database import fetch_all
+from hushfind.sql.tables import (
+    UrlRow,
+    links,
+    urls,
+)
 from hushfind.urls import origin
 from hushfind.wire.sites import BrokenLink, Reason, Site, SiteReport, Troubles
 
 EXAMPLES = 5
 MAX_BROKEN = 1000
 MAX_PAGES = 100
-BROKEN = (
-    "http-404",
-    "http-410",
-    "soft-404",
-    "redirect-loop",
-    "bad-redirect",
-    "http-400",
-    "http-500",
-)
-
+BROKEN = ["http-400", "http-404", "http-410", "http-500", "soft-404"]
+BROKEN += ["redirect-loop", "bad-redirect"]
 
 _REPORTED = select(urls).where(
     (urls.c.role != "image") | (urls.c.state == State.CAPPED), urls.c.reason != NO_SITEMAP
@@ -52,15 +47,17 @@ def with_reason(
     connection: Connection, site_id: int, reason: str, after: int, limit: int
 ) -> Troubles:
     """Return a page of the URLs that a site's report counts under one reason."""
-    own = _REPORTED.filter_by(site_id=site_id, reason=reason).where(urls.c.id > after)
-    rows = connection.execute(own.order_by(urls.c.id).limit(limit + 1)).all()
+    query = _REPORTED.filter_by(site_id=site_id, reason=reason).where(urls.c.id > after)
+    rows = fetch_all(connection, query.order_by(urls.c.id).limit(limit + 1), UrlRow)
     following = str(rows[limit - 1].id) if len(rows) > limit else None
     return Troubles(urls=list(map(trouble, rows[:limit])), next=following)
 
 
 def _broken_links(connection: Connection, site: Site) -> list[BrokenLink]:
     failed = select(urls).filter_by(site_id=site.id, state=State.FAILED, role="page")
-    broken = connection.execute(failed.where(urls.c.reason.in_(BROKEN)).limit(MAX_BROKEN)).all()
+    broken = fetch_all(
+        connection, failed.where(urls.c.reason.in_(BROKEN)).limit(MAX_BROKEN), UrlRow
+    )
     if not broken:
         return []
     ends = _with_redirects(connection, broken)
@@ -77,7 +74,7 @@ def _broken_links(connection: Connection, site: Site) -> list[BrokenLink]:
         BrokenLink(
             url=url,
             leads_to=None if key == end.id else end.url,
-            reason=end.reason,
+            reason=end.reason or "",
             pages=sorted(holders[key]),
         )
         for key, (url, end) in ends.items()
@@ -86,9 +83,7 @@ def _broken_links(connection: Connection, site: Site) -> list[BrokenLink]:
     return sorted(found, key=lambda each: each.url)[:MAX_BROKEN]
 
 
-def _with_redirects(
-    connection: Connection, broken: Sequence[Record]
-) -> dict[int, tuple[str, Record]]:
+def _with_redirects(connection: Connection, broken: list[UrlRow]) -> dict[int, tuple[str, UrlRow]]:
     """Return, by id, each URL that is broken or redirects to one that is, with that one."""
     ends = {row.id: (row.url, row) for row in broken}
     redirects = select(*urls.c["id", "url", "alias_of"]).filter_by(reason="redirect")

@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import quote
 
@@ -10,22 +9,29 @@ from sqlalchemy import Connection, select
 
 from hushfind.errors import InputError
 from hushfind.hub.crawl import scope
-from hushfind.hub.crawl.frontier.robots import rules
+from hushfind.hub.crawl.frontier.hosts import rules
 from hushfind.hub.crawl.frontier.url_queue import PURGED, State
 from hushfind.hub.crawl.ingest import images, removals
 from hushfind.hub.crawl.scope import Scope
+from hushfind.hub.crawl.sites.progress import moment, trouble
 from hushfind.hub.crawl.url_keys import duplicate_key, url_id
 from hushfind.hub.documents.store import current, find
-from hushfind.hub.monitoring.progress import moment, trouble
-from hushfind.hub.storage.database import Record, get, one
-from hushfind.sql.tables import hosts, purged, sites, urls
+from hushfind.hub.storage.database import fetch_all, get, one
+from hushfind.sql.tables import (
+    SiteRow,
+    UrlRow,
+    hosts,
+    purged,
+    sites,
+    urls,
+)
 from hushfind.urls import is_folder_url, origin, url_hash
 from hushfind.wire.sites import Why
 
 MAX_HOPS = 12
 MAX_ALIASES = 100
 
-_ON_ITS_WAY = {
+_ON_ITS_WAY: dict[str, str] = {
     State.QUEUED: "It is in the queue.",
     State.PAUSED: "It is in the queue of a site that is paused.",
     State.LEASED: "It is being fetched.",
@@ -44,7 +50,7 @@ _WITHDRAWALS = {
 def explain(connection: Connection, typed: str) -> Why:
     """Explain a URL as a person types it, or the path of a folder's file."""
     typed = typed.strip()
-    all_sites = connection.execute(select(sites)).all()
+    all_sites = fetch_all(connection, select(sites), SiteRow)
     address = _file_url(all_sites, typed) or scope.start_url(typed)
     owners = [s for s in all_sites if s.kind == "crawl" and scope.same_host(s.scope, address)]
     forms = [address, *(f"{origin(s.scope)}/{address.split('/', 3)[3]}" for s in owners)]
@@ -59,7 +65,7 @@ def explain(connection: Connection, typed: str) -> Why:
     return why
 
 
-def _explain(connection: Connection, owners: list[Record], forms: list[str]) -> Why:
+def _explain(connection: Connection, owners: list[SiteRow], forms: list[str]) -> Why:
     address = forms[0]
     row = next(filter(None, (get(connection, urls, url_id(form)) for form in forms)), None)
     if row:
@@ -67,20 +73,13 @@ def _explain(connection: Connection, owners: list[Record], forms: list[str]) -> 
     if get(connection, purged, url_hash(address)):
         return Why(url=address, indexed=False, explanation=PURGED.detail)
     if current(connection, address):
-        return Why(
-            url=address,
-            indexed=True,
-            document=address,
-            explanation="It is in the index: it was imported.",
-        )
-    return Why(
-        url=address,
-        indexed=False,
-        explanation=f"It is not in the index. {_unknown(connection, owners, address)}",
-    )
+        explanation = "It is in the index: it was imported."
+        return Why(url=address, indexed=True, document=address, explanation=explanation)
+    explanation = f"It is not in the index. {_unknown(connection, owners, address)}"
+    return Why(url=address, indexed=False, explanation=explanation)
 
 
-def _known(connection: Connection, row: Record) -> Why:
+def _known(connection: Connection, row: UrlRow) -> Why:
     end = row
     for _ in range(MAX_HOPS):
         if current(connection, duplicate_key(end.url)) or not (
@@ -89,13 +88,9 @@ def _known(connection: Connection, row: Record) -> Why:
             break
         end = step
     document = current(connection, duplicate_key(end.url))
-    verdict = (
-        "It is not in the index."
-        if not document
-        else "It is in the index."
-        if end is row
-        else f"It is in the index as {document.url}."
-    )
+    verdict = "It is not in the index."
+    if document:
+        verdict = "It is in the index." if end is row else f"It is in the index as {document.url}."
     sentences = [verdict, _state(connection, row)]
     if end is not row and not document:
         sentences.append(f"As for that: {_state(connection, end)}")
@@ -115,7 +110,7 @@ def _known(connection: Connection, row: Record) -> Why:
     )
 
 
-def _state(connection: Connection, row: Record) -> str:
+def _state(connection: Connection, row: UrlRow) -> str:
     if row.state in _ON_ITS_WAY:
         return (
             f"{_ON_ITS_WAY[row.state]} {one(connection, hosts, row.host_id).problem or ''}".strip()
@@ -127,7 +122,7 @@ def _state(connection: Connection, row: Record) -> str:
     return "" if row.role == "page" else "It is a sitemap or feed, and is read only for its links."
 
 
-def _unknown(connection: Connection, owners: list[Record], address: str) -> str:
+def _unknown(connection: Connection, owners: list[SiteRow], address: str) -> str:
     if is_folder_url(address):
         if find(connection, address):
             return "Its folder has no such file."
@@ -147,12 +142,10 @@ def _unknown(connection: Connection, owners: list[Record], address: str) -> str:
     return "It is within a site's scope, but no link, sitemap or feed has led to it."
 
 
-def _file_url(all_sites: Sequence[Record], typed: str) -> str | None:
+def _file_url(all_sites: list[SiteRow], typed: str) -> str | None:
     for site in all_sites:
         if site.kind == "folder" and Path(typed).is_relative_to(site.source):
-            return str(site.scope) + quote(
-                os.fsencode(Path(typed).relative_to(site.source).as_posix())
-            )
+            return site.scope + quote(os.fsencode(Path(typed).relative_to(site.source).as_posix()))
     if re.match(r"/(?!/)|~|[A-Za-z]:[\\/]", typed):
         raise InputError(
             "That path is in no folder that was added. Give a file's full path on the hub's "

@@ -47,6 +47,7 @@ LONG_READERS = 2
 P = ParamSpec("P")
 T = TypeVar("T")
 Ts = TypeVarTuple("Ts")
+Values = dict[str, Any]  # Columns by name.
 Record = Any
 
 
@@ -218,7 +219,7 @@ class Database:
 
 
 class ReadOnlyDatabase(Database):
-    """That of a hub that follows."""
+    """The database of a follower, which refuses to write."""
 
     async def write(
         self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs

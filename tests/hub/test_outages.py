@@ -9,13 +9,12 @@ import redis as redis_client
 from hushfind.errors import DamagedError, UnavailableError
 from hushfind.hub.crawl.frontier import url_queue
 from hushfind.hub.crawl.url_keys import url_id
-from hushfind.hub.documents.store import current
 from hushfind.hub.index import indexer, redis_store, stores
 from hushfind.hub.index.generation import IndexReader
 from hushfind.hub.index.indexer import Indexer
 from hushfind.hub.snapshot import builder
 from hushfind.hub.snapshot.segment_writer import Choices
-from hushfind.hub.storage.database import one
+from hushfind.hub.storage.database import get, one
 from hushfind.query.parser import parse
 from hushfind.sql.tables import urls
 from hushfind.wire.documents import PushedDocument
@@ -193,5 +192,5 @@ async def test_a_page_has_the_depth_of_its_shortest_path_whichever_is_found_firs
     await report_page(hub, leases["/slow"], "slow", [absolute("/moved")])
     await hub.indexer.catch_up()
 
-    document = await hub.database.read(current, far)
+    document = await hub.database.read(get, urls, url_id(far))
     assert (before.total, await found(hub, "otters"), document.depth) == (1, ["far"], 2)

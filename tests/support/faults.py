@@ -31,8 +31,8 @@ DISK_MEGABYTES = 32
 # A tenth of the real times, or a run would mostly wait for dead workers' leases.
 LEASE_SECONDS = 3
 QUICKER = {
-    "hushfind.hub.crawl.frontier.leasing.LEASE_SECONDS": LEASE_SECONDS,
-    "hushfind.hub.crawl.frontier.leasing.RESTART_GRACE_SECONDS": 1.2,
+    "hushfind.hub.crawl.leasing.LEASE_SECONDS": LEASE_SECONDS,
+    "hushfind.hub.crawl.leasing.RESTART_GRACE_SECONDS": 1.2,
     "hushfind.fetcher.worker.RENEW_SECONDS": LEASE_SECONDS / 4,
     "hushfind.fetcher.hub_link.MAX_RETRY_SECONDS": 0.5,
 }

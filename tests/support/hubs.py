@@ -3,7 +3,7 @@
 from contextlib import asynccontextmanager
 
 from hushfind.blind.query_session import QuerySession
-from hushfind.hub.crawl.frontier.leasing import LOCAL
+from hushfind.hub.crawl.leasing import LOCAL
 from hushfind.hub.hub import open_hub
 from hushfind.hub.limits import DEFAULT_LIMITS
 from hushfind.hub.storage.home import occupy

@@ -12,6 +12,7 @@ from alembic.operations import Operations
 from hushfind.errors import InputError
 from hushfind.hub.storage.database import Database
 from hushfind.sql.migrating import latest_revision, migrate
+from hushfind.sql.tables import sites, urls
 from tests.upgrade.stored import Stored
 
 _READS = re.compile(r"\s*(SELECT|SHOW|DESCRIBE|PRAGMA|SET)\b", re.IGNORECASE)
@@ -90,6 +91,51 @@ def test_a_migration_that_is_killed_after_each_statement_ends_as_an_undisturbed_
     assert deaths > 5
     assert contents(killed) == contents(undisturbed)
     assert contents(killed)["alembic_version"][2] == [repr((latest_revision(),))]
+
+
+@pytest.mark.parametrize("kind", ["SQLite", "MySQL"])
+def test_each_meaning_of_a_format_1_column_moves_to_its_own(kind, request, tmp_path):
+    url = f"sqlite:///{tmp_path / 'hub.sqlite3'}"
+    if kind == "MySQL":
+        url = request.getfixturevalue("mariadb").start().new_database()
+    version, images, key = ["content", 7], [{"url": "a.png"}], 2**62 + 1
+    cases = [  # A row's site, its columns in format 1, and the same afterwards.
+        (1, {"role": "list", "barren": 2}, {"nesting": 2, "barren": 0}),
+        (1, {"barren": 2}, {"nesting": 0, "barren": 2}),
+        (1, {"stamp": "May", "hints": 1}, {"lastmod": "May", "lastmod_changes": 1}),
+        (1, {"role": "image", "stamp": "ab"}, {"showing_hash": "ab", "lastmod": None}),
+        (1, {"held": version}, {"held": version, "held_images": None}),
+        (1, {"held": [version, key, images]}, {"held_canonical": key, "held_images": images}),
+        (1, {"held": [version, None, []]}, {"held": version, "held_canonical": None}),
+        (1, {"depth": 3, "revisit_at": 3}, {"revisit_at": 0}),
+        (1, {"revisit_at": 1.8e9}, {"revisit_at": 1.8e9}),
+        (2, {"stamp": "9-1"}, {"file_stamp": "9-1", "lastmod": None}),
+        (2, {"depth": 0, "stamp": "drive"}, {"file_stamp": None}),
+    ]
+    with connected(url) as connection:
+        migrate(connection, "0001")
+        (old := sa.MetaData()).reflect(connection)
+
+        def insert(name, **values):
+            table = old.tables[name]
+            blank = {c.name: "0" for c in table.c if not c.nullable and c.computed is None}
+            blank |= {c.name: 0 for c in table.c if isinstance(c.type, sa.Boolean)}
+            connection.execute(table.insert().values(blank | values))
+
+        old.tables["urls"].c.held.type = sa.JSON()
+        insert("sites", id=1, kind="crawl")
+        insert("sites", id=2, kind="folder")
+        for number, (site_id, before, _) in enumerate(cases):
+            insert("urls", id=number, site_id=site_id, **{"role": "page", "depth": 1} | before)
+
+    with connected(url) as connection:
+        migrate(connection)
+        rows = connection.execute(urls.select().order_by(urls.c.id)).mappings().all()
+        drives = connection.scalars(sa.select(sites.c.file_system).order_by(sites.c.id)).all()
+
+    expected = [after for *_, after in cases]
+    assert [{k: row[k] for k in each} for row, each in zip(rows, expected, strict=True)] == expected
+    assert drives == [None, "drive"]
 
 
 def test_on_mysql_every_kind_of_step_can_be_repeated(mariadb):

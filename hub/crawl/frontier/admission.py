@@ -7,7 +7,7 @@ A URL that is known stays known, and only ever moves to a lower depth.
 from collections.abc import Callable
 from typing import Any
 
-from sqlalchemy import Connection, select, update
+from sqlalchemy import Connection, select
 
 from hushfind.hub.crawl import ownership
 from hushfind.hub.crawl.frontier import url_queue
@@ -16,28 +16,35 @@ from hushfind.hub.crawl.frontier.url_queue import State
 from hushfind.hub.crawl.scope import Scope
 from hushfind.hub.crawl.url_keys import url_id
 from hushfind.hub.links.outlinks import unpack
-from hushfind.hub.storage.database import Record, change, get, one
-from hushfind.sql.tables import documents, links, sites, urls
+from hushfind.hub.storage.database import Values, change, get, one
+from hushfind.sql.tables import (
+    SiteRow,
+    UrlRow,
+    links,
+    sites,
+    urls,
+)
 from hushfind.urls import origin
 
-MAX_FALSE_HINTS = 3  # Some sitemaps date every page today.
+MAX_FALSE_LASTMODS = 3  # Some sitemaps date every page today.
 EXCLUDED = "excluded"
 
 Rows = dict[int, dict[str, Any]]
 
 
-def sift(connection: Connection, site: Record, rows: Rows, depth: int) -> Rows:
+def keep_new(connection: Connection, rows: Rows, depth: int) -> Rows:
     """Return the rows that are new. Known URLs move up to this depth, and heed a new `lastmod`."""
     fresh, deeper = dict(rows), []
     for row in url_queue.known(connection, rows):
         if row.role == "image":  # A picture that is linked is read as a scan.
             url_queue.forget_image(connection, row)
             continue
-        if (stamp := fresh.pop(row.id).get("stamp")) and stamp != row.stamp:
-            change(connection, urls, row.id, stamp=stamp)
+        if (lastmod := fresh.pop(row.id).get("lastmod")) and lastmod != row.lastmod:
+            change(connection, urls, row.id, lastmod=lastmod)
             # A page that was fetched before it had a date may have changed since.
-            if row.fetched_at and row.hints < MAX_FALSE_HINTS:
-                url_queue.make_due(connection, urls.c.id == row.id, hints=row.hints + 1)
+            if row.fetched_at and row.lastmod_changes < MAX_FALSE_LASTMODS:
+                changes = row.lastmod_changes + 1
+                url_queue.make_due(connection, urls.c.id == row.id, lastmod_changes=changes)
         if row.depth > depth:
             deeper.append(row)
     _lower(connection, deeper, depth)
@@ -46,7 +53,7 @@ def sift(connection: Connection, site: Record, rows: Rows, depth: int) -> Rows:
 
 def admit(
     connection: Connection,
-    site: Record,
+    site: SiteRow,
     fresh: Rows,
     depth: int,
     is_trap: Callable[[str], bool] = is_growing,
@@ -85,14 +92,14 @@ def exclusion_detail(objection: str) -> str:
 
 
 def add_target(
-    connection: Connection, site: Record, source: Record, target: str, redirects: int = 0
+    connection: Connection, site: SiteRow, source: UrlRow, target: str, redirects: int = 0
 ) -> None:
     """Queue the URL that another redirects to or names as canonical, at the same depth."""
     link = {"link_text": source.link_text, "link_from": source.link_from}
     rows = {url_id(target): {"url": target, **link}}
-    inherited = {"redirects": redirects, "role": source.role, "barren": source.barren}
-    inherited["baseline"] = source.baseline
-    admit(connection, site, sift(connection, site, rows, source.depth), source.depth, **inherited)
+    inherited: Values = {"redirects": redirects, "role": source.role, "barren": source.barren}
+    inherited |= {"nesting": source.nesting, "baseline": source.baseline}
+    admit(connection, site, keep_new(connection, rows, source.depth), source.depth, **inherited)
 
 
 def lift_caps(connection: Connection, site_id: int, traps_too: bool) -> None:
@@ -113,7 +120,7 @@ def lower_below(connection: Connection, start_id: int) -> None:
     _lower(connection, list(url_queue.known(connection, [start_id])), 0)
 
 
-def _lower(connection: Connection, rows: list[Record], depth: int) -> None:
+def _lower(connection: Connection, rows: list[UrlRow], depth: int) -> None:
     """Move URLs up to a depth, and with them all that their pages lead to."""
     uncapped = set[int]()
     while rows:
@@ -125,18 +132,10 @@ def _lower(connection: Connection, rows: list[Record], depth: int) -> None:
                 uncapped.add(row.site_id)
             if row.reason == "redirect" and row.alias_of:  # Where it leads is no deeper than it.
                 rows += [r for r in url_queue.known(connection, [row.alias_of]) if r.depth > depth]
-            if row.fetched_at:
-                _lower_document(connection, row.id, depth)
-                if page := get(connection, links, row.id):
-                    targets.update(unpack(page.targets))
+            if row.fetched_at and (page := get(connection, links, row.id)):
+                targets.update(unpack(page.targets))
         depth += 1
         rows = [row for row in url_queue.known(connection, targets) if row.depth > depth]
         rows = [row for row in rows if row.role != "image"]
     for site_id in uncapped:
         lift_caps(connection, site_id, traps_too=False)
-
-
-def _lower_document(connection: Connection, key: int, depth: int) -> None:
-    """Depth counts in ranking, which must not depend on the order in which pages were fetched."""
-    own = update(documents).where(documents.c.url_hash == key, documents.c.depth > depth)
-    connection.execute(own.values(depth=depth, unindexed=documents.c.unindexed + 1))

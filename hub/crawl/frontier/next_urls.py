@@ -1,9 +1,10 @@
-"""Chooses which URLs go out next.
+"""Chooses the next URL to fetch: `open_hosts` orders the hosts, and `next_urls` each one's URLs.
 
 Hosts take turns. Within a host, first visits go shallowest first and then by fewest attempts,
 revisits go longest overdue first, and the two kinds take turns so that neither starves.
 """
 
+from functools import partial
 from itertools import chain, zip_longest
 from typing import Any
 
@@ -22,8 +23,15 @@ from sqlalchemy import (
 )
 
 from hushfind.hub.crawl.frontier.url_queue import IS_RELEASED, State
-from hushfind.hub.storage.database import Record
-from hushfind.sql.tables import hosts, leases, sites, urls
+from hushfind.hub.storage.database import fetch_all
+from hushfind.sql.tables import (
+    HostRow,
+    UrlRow,
+    hosts,
+    leases,
+    sites,
+    urls,
+)
 
 NEAR_SECONDS = 10  # A retry that is this close is as good as due.
 
@@ -40,15 +48,15 @@ def _by_index(name: str) -> Query:
 
 
 _BY_DEPTH = _by_index("urls_next")
-_BY_REVISIT = _by_index("urls_revisit").order_by(urls.c.revisit_order)
+_BY_REVISIT = _by_index("urls_revisit").order_by(urls.c.revisit_order, urls.c.depth)
 
 
 def _has_work(*fit: ColumnElement[bool]) -> ColumnElement[bool]:
     """Test a host by one entry of each index. MariaDB would run EXISTS over all of its URLs."""
 
     def first(query: Query, value: ColumnElement[Any]) -> ColumnElement[Any]:
-        own = query.with_only_columns(value).where(urls.c.host_id == hosts.c.id)
-        return own.correlate(hosts).limit(1).scalar_subquery()
+        on_host = query.with_only_columns(value).where(urls.c.host_id == hosts.c.id)
+        return on_host.correlate(hosts).limit(1).scalar_subquery()
 
     queued = (
         literal(state.value).in_(_STATES)
@@ -79,48 +87,41 @@ _SCANS = _SCANS.order_by(urls.c.attempts, urls.c.ocr_pages).limit(_COUNT)
 
 _UNPAUSED = select(~sites.c.paused).where(sites.c.id == urls.c.site_id).scalar_subquery()
 _WORKING = ~hosts.c.is_down & ((hosts.c.failures == 0) | (hosts.c.free_at <= _NOW + NEAR_SECONDS))
+_READY = select(hosts.c.id).where(_REACHABLE, _WORKING | (hosts.c.free_at <= _NOW))
 _BUSY = select(
-    or_(
-        exists(select(leases.c.id)),
-        exists(
-            select(hosts.c.id).where(
-                _REACHABLE,
-                _WORKING | (hosts.c.free_at <= _NOW),
-                _has_work(_UNPAUSED),
-            )
-        ),
-        exists().where(urls.c.state == State.WAITING, urls.c.due_at <= _NOW + NEAR_SECONDS / 4),
-        exists(select(urls.c.id).where(IS_RELEASED)),
-    )
+    exists(select(leases.c.id))
+    | exists(_READY.where(_has_work(_UNPAUSED)))
+    | exists().where(urls.c.state == State.WAITING, urls.c.due_at <= _NOW + NEAR_SECONDS / 4)
+    | exists(select(urls.c.id).where(IS_RELEASED))
 )
 
 
 def open_hosts(
     connection: Connection, states: list[State], local: bool, now: float
-) -> list[Record]:
+) -> list[HostRow]:
     """Return the hosts that have work and no download that holds them, in turn."""
-    return list(connection.execute(_OPEN_HOSTS, {"states": states, "local": local, "now": now}))
+    return fetch_all(connection, _OPEN_HOSTS, HostRow, states=states, local=local, now=now)
 
 
 def next_urls(
-    connection: Connection, host: Record, states: list[State], count: int, now: float
-) -> list[Record]:
+    connection: Connection, host: HostRow, states: list[State], count: int, now: float
+) -> list[UrlRow]:
     """Return a host's next URLs. One that is down is probed with a page that is known to work."""
-    values = {"host": host.id, "count": count}
-    batches = (
-        connection.execute(_FIRST_VISITS, values | {"state": state}).all() for state in states
-    )
-    kinds = [
-        next(filter(None, batches), []),
-        connection.execute(_REVISITS, values | {"now": now}).all(),
-    ]
+    fetch = partial(fetch_all, connection, host=host.id, count=count)
+    first_visits = (fetch(_FIRST_VISITS, UrlRow, state=state) for state in states)
+    kinds = [next(filter(None, first_visits), []), fetch(_REVISITS, UrlRow, now=now)]
     in_turn = zip_longest(*(reversed(kinds) if host.revisits_next or host.is_down else kinds))
     return list({row.id: row for row in chain.from_iterable(in_turn) if row}.values())[:count]
 
 
-def next_scans(connection: Connection, count: int, local: bool) -> list[Record]:
+def next_scans(connection: Connection, count: int, local: bool) -> list[UrlRow]:
     """Return the shortest scans. A folder's wait until its text files have been read."""
-    return list(connection.execute(_SCANS, {"count": count, "local": local}))
+    return fetch_all(connection, _SCANS, UrlRow, count=count, local=local)
+
+
+def is_due(now: float) -> ColumnElement[bool]:
+    """Test for a URL that is at rest and due for a revisit, by the index that starts with hosts."""
+    return urls.c.host_id.in_(select(hosts.c.id)) & (urls.c.revisit_order <= now)
 
 
 def is_busy(connection: Connection, states: list[State], local: bool, now: float) -> bool:

@@ -2,7 +2,10 @@
 
 from typing import Any
 
-from hushfind.hub.storage.database import Record
+from hushfind.sql.tables import (
+    SiteRow,
+    UrlRow,
+)
 from hushfind.wire.work import Report
 
 HOUR = 3600
@@ -12,12 +15,12 @@ WATCHED_SECONDS = 21 * 24 * HOUR  # After a page has gained a link.
 GROWTH, SHRINKAGE = 2, 3
 
 
-def next_visit(site: Record, url: Record, changed: bool, daily: bool, now: float) -> dict[str, Any]:
+def next_visit(
+    site: SiteRow, url: UrlRow, changed: bool, daily: bool, now: float
+) -> dict[str, Any]:
     """Return the columns that plan a URL's next fetch, after one that went well."""
     before = url.interval_seconds
-    interval = (
-        (before / SHRINKAGE if changed else before * GROWTH) if before else FIRST_INTERVAL_SECONDS
-    )
+    interval = (before / SHRINKAGE if changed else before * GROWTH) or FIRST_INTERVAL_SECONDS
     if daily or url.url == site.start or (url.gained_at and now - url.gained_at < WATCHED_SECONDS):
         interval = min(interval, DAILY_SECONDS)
     # Pages that were found together must not come due together for ever.
@@ -29,7 +32,7 @@ def next_visit(site: Record, url: Record, changed: bool, daily: bool, now: float
         "fetched_at": now,
         "attempts": 0,
         "baseline": False,
-        "hints": 0 if changed else url.hints,
+        "lastmod_changes": 0 if changed else url.lastmod_changes,
     }
 
 

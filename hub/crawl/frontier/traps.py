@@ -1,8 +1,8 @@
-"""Tells a site's endless parts from its large ones: an endless part stops saying anything new.
+"""Detects crawler traps, such as endless calendars: unlike a large site, they say nothing new.
 
-URLs that differ only in numbers and queries are a family. A page is barren if every line of it,
-numbers and the words of its query aside, has been seen in its family, and the pages that it lists
-have said nothing new either. That is known in memory only, so a restart forgives.
+URLs that differ only in numbers and queries share a pattern. A page is barren if every line of it,
+numbers and the words of its query aside, has been seen under its pattern, and the pages that it
+lists have said nothing new either. That is kept in memory only, so a restart forgets it.
 """
 
 import re
@@ -11,11 +11,14 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from urllib.parse import parse_qsl
 
-from hushfind.hub.storage.database import Record
+from hushfind.sql.tables import (
+    SiteRow,
+    UrlRow,
+)
 
 MAX_SEGMENTS = 30
 MAX_REPEATS = 2
-MAX_FAMILIES = 500
+MAX_PATTERNS = 500
 MAX_LINES = 5000
 FACETS_PER_LIMIT = 3
 
@@ -23,11 +26,11 @@ _WORD = re.compile(r"\w+")
 
 
 @dataclass
-class Family:
-    """What the pages of one family have said."""
+class UrlPattern:
+    """What the pages of one pattern have said."""
 
     lines: set[int] = field(default_factory=set)
-    barren_queries: int = 0  # URLs with a query that only barren pages of the family led to.
+    barren_queries: int = 0  # URLs with a query that only barren pages of the pattern led to.
     has_news: bool = False  # A page has said something new, and no list has had the credit.
 
     def is_barren(self, url: str, text: str) -> bool:
@@ -46,36 +49,36 @@ class Family:
 
 
 class Traps:
-    """The families that were met most recently."""
+    """The URL patterns that were met most recently."""
 
     def __init__(self) -> None:
-        self._family = lru_cache(maxsize=MAX_FAMILIES)(lambda _site_id, _name: Family())
+        self._pattern = lru_cache(maxsize=MAX_PATTERNS)(lambda _site_id, _name: UrlPattern())
 
     def assess(
-        self, site: Record, page: Record, text: str, fresh: list[str]
+        self, site: SiteRow, page: UrlRow, text: str, fresh: list[str]
     ) -> tuple[int, set[str]]:
         """Return how many barren pages lead to a page's new links, and which of them to cap."""
-        own, names = family_name(page.url), {url: family_name(url) for url in fresh}
+        this, names = pattern_of(page.url), {url: pattern_of(url) for url in fresh}
         trapped = set(filter(is_growing, fresh))
-        if not (page.barren or own in names.values()):
+        if not (page.barren or this in names.values()):
             return 0, trapped
-        family = self._family(site.id, own)
-        if not family.is_barren(page.url, text):
+        pattern = self._pattern(site.id, this)
+        if not pattern.is_barren(page.url, text):
             return 0, trapped
-        listed = (self._family(site.id, name) for name in set(names.values()) - {own})
+        listed = (self._pattern(site.id, name) for name in set(names.values()) - {this})
         if fruitful := next((each for each in listed if each.has_news), None):
-            fruitful.has_news, family.barren_queries = False, 0
+            fruitful.has_news, pattern.barren_queries = False, 0
             return 0, trapped
-        queries = [url for url, name in names.items() if name == own and "?" in url]
+        queries = [url for url, name in names.items() if name == this and "?" in url]
         trapped.update(
-            queries[max(0, FACETS_PER_LIMIT * site.trap_limit - family.barren_queries) :]
+            queries[max(0, FACETS_PER_LIMIT * site.trap_limit - pattern.barren_queries) :]
         )
-        family.barren_queries += len(queries)
+        pattern.barren_queries += len(queries)
         return page.barren + 1, set(fresh) if page.barren + 1 >= site.trap_limit else trapped
 
 
-def family_name(url: str) -> str:
-    """Return what a URL shares with its family."""
+def pattern_of(url: str) -> str:
+    """Return a URL's path with each number replaced by N."""
     return re.sub(r"\d+", "N", "/" + url.split("/", 3)[3].partition("?")[0].partition(";")[0])
 
 

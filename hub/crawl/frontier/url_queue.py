@@ -1,6 +1,6 @@
 """The URL queue: what is known, and what became of it.
 
-These functions work inside the caller's transaction. Handing URLs out is in `leasing`.
+These functions work inside the caller's transaction. The next URL is chosen in `next_urls`.
 """
 
 from collections.abc import Iterable, Iterator
@@ -9,8 +9,22 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, bindparam, exists, insert, select, update
 
-from hushfind.hub.storage.database import KEYS_PER_STATEMENT, Record, add, change, drop, get
-from hushfind.sql.tables import hosts, leases, sites, urls
+from hushfind.hub.storage.database import (
+    KEYS_PER_STATEMENT,
+    Values,
+    add,
+    change,
+    drop,
+    fetch_all,
+    get,
+)
+from hushfind.sql.tables import (
+    UrlRow,
+    hosts,
+    leases,
+    sites,
+    urls,
+)
 from hushfind.urls import is_folder_url, origin, url_hash
 from hushfind.wire.work import Failure
 
@@ -26,8 +40,8 @@ SKIPS = frozenset(
 )
 PURGED = Failure(reason="purged", detail="It was purged. To let it in: hushfind purge --undo URL")
 
-_KNOWN = select(*urls.c["id", "depth", "reason", "alias_of", "stamp", "hints", "fetched_at"])
-_KNOWN = _KNOWN.add_columns(*urls.c["site_id", "role", "state"])
+_KNOWN = select(*urls.c["id", "depth", "reason", "alias_of", "lastmod", "lastmod_changes"])
+_KNOWN = _KNOWN.add_columns(*urls.c["site_id", "role", "state", "fetched_at"])
 _KNOWN = _KNOWN.where(urls.c.id.in_(bindparam("ids", expanding=True)))
 
 
@@ -53,10 +67,12 @@ IS_RELEASED = (urls.c.state == State.HELD) & ~exists().where(
     _AWAITED.c.id == urls.c.alias_of, _AWAITED.c.state.in_(PENDING)
 )
 
-REQUEUED: dict[str, Any] = {"state": State.QUEUED, "attempts": 0, "revisit_at": None}
-UNCONDITIONAL: dict[str, Any] = {"etag": None, "last_modified": None}
-NOT_HELD: dict[str, Any] = {"held": None, "ocr_pages": 0}
-AFRESH = UNCONDITIONAL | {"baseline": True}  # What turns up now was there all along.
+REQUEUED: Values = {"state": State.QUEUED, "attempts": 0, "revisit_at": None}
+UNCONDITIONAL: Values = {"etag": None, "last_modified": None}
+NOT_HELD: Values = {"held": None, "held_canonical": None, "held_images": None, "ocr_pages": 0}
+# What a URL must forget if its next fetch is to give a whole document.
+UNFETCHED: Values = {**UNCONDITIONAL, **NOT_HELD, "attempts": 0}
+AFRESH: Values = {**UNCONDITIONAL, "baseline": True}  # What turns up now was there all along.
 
 
 def retry_seconds(failures: int) -> float:
@@ -64,13 +80,12 @@ def retry_seconds(failures: int) -> float:
     return float(min(FIRST_RETRY_SECONDS * 4 ** min(failures - 1, 8), LONGEST_RETRY_SECONDS))
 
 
-def known(connection: Connection, ids: Iterable[int]) -> Iterator[Record]:
+def known(connection: Connection, ids: Iterable[int]) -> Iterator[UrlRow]:
     """Yield a few columns of those of the URLs that have rows."""
     keys = list(ids)
     for start in range(0, len(keys), KEYS_PER_STATEMENT):
-        yield from connection.execute(
-            _KNOWN, {"ids": keys[start : start + KEYS_PER_STATEMENT]}
-        ).all()
+        batch = keys[start : start + KEYS_PER_STATEMENT]
+        yield from fetch_all(connection, _KNOWN, UrlRow, ids=batch)
 
 
 def insert_rows(
@@ -100,7 +115,7 @@ def insert_new(
 def make_due(connection: Connection, *which: ColumnElement[bool], **values: Any) -> None:
     """Have URLs that are at rest fetched again now, the shallowest first."""
     resting = update(urls).where(*which, urls.c.revisit_at.is_not(None))
-    connection.execute(resting.values(revisit_at=urls.c.depth, **values))
+    connection.execute(resting.values(revisit_at=0, **values))
 
 
 def make_site_due(connection: Connection, site_id: int, **values: Any) -> None:
@@ -112,7 +127,7 @@ def make_site_due(connection: Connection, site_id: int, **values: Any) -> None:
 
 def fail(
     connection: Connection,
-    url: Record,
+    url: UrlRow,
     failure: Failure,
     now: float,
     reading: bool = False,
@@ -122,32 +137,33 @@ def fail(
     """Record a failure, and plan another attempt: at OCR, if it was `reading`."""
     attempts = url.attempts + 1
     if failure.retry and attempts < MAX_ATTEMPTS:
-        state, plan = (
-            State.OCR if reading else State.WAITING,
-            {"due_at": now + retry_seconds(attempts)},
-        )
+        state = State.OCR if reading else State.WAITING
+        plan = {"attempts": attempts, "due_at": now + retry_seconds(attempts)}
     else:
         state = State.SKIPPED if failure.reason in SKIPS else State.FAILED
-        rest = SKIPPED_REVISIT_SECONDS if state == State.SKIPPED else FAILED_REVISIT_SECONDS
+        least = SKIPPED_REVISIT_SECONDS if state == State.SKIPPED else FAILED_REVISIT_SECONDS
         # What keeps failing is tried less and less often. A file waits until it changes.
-        rest = min(
-            SKIPPED_REVISIT_SECONDS, max(rest, 2 * url.interval_seconds if url.reason else 0)
-        )
-        plan = (
-            {} if is_folder_url(url.url) else {"revisit_at": now + rest, "interval_seconds": rest}
-        )
-        attempts = 0
-    settle(
-        connection, url, state, failure, **{"attempts": attempts} | plan | UNCONDITIONAL | values
-    )
+        wait = max(least, 2 * url.interval_seconds if url.reason else 0)
+        wait, plan = min(wait, SKIPPED_REVISIT_SECONDS), {"attempts": 0}
+        if not is_folder_url(url.url):
+            plan |= {"revisit_at": now + wait, "interval_seconds": wait}
+    settle(connection, url, state, failure, **plan | UNCONDITIONAL | values)
 
 
 def settle(
-    connection: Connection, url: Record, state: State, why: Failure | None, /, **values: Any
+    connection: Connection, url: UrlRow, state: State, why: Failure | None, /, **values: Any
 ) -> None:
     """Put a URL in a state, with the reason if there is one."""
-    reason = {"reason": why and why.reason, "detail": why and why.detail}
-    change(connection, urls, url.id, **{"state": state, "revisit_at": None} | reason | values)
+    reason, detail = (why.reason, why.detail) if why else (None, None)
+    values = {"state": state, "revisit_at": None, "reason": reason, "detail": detail, **values}
+    change(connection, urls, url.id, **values)
+
+
+def cap(connection: Connection, key: int, reason: str, /, **values: Any) -> None:
+    """Keep a URL out of the queue, and forget what was fetched for it."""
+    disown_leases(connection, key)
+    values = {"detail": None, "revisit_at": None, **UNFETCHED, **values}
+    change(connection, urls, key, state=State.CAPPED, reason=reason, **values)
 
 
 def disown_leases(connection: Connection, key: int) -> None:
@@ -155,13 +171,13 @@ def disown_leases(connection: Connection, key: int) -> None:
     connection.execute(update(leases).filter_by(url_id=key).values(url_id=None))
 
 
-def forget_image(connection: Connection, url: Record) -> None:
+def forget_image(connection: Connection, url: UrlRow) -> None:
     """Delete an image's URL, which leaves room for another."""
     disown_leases(connection, url.id)
     drop(connection, urls, url.id)
     if url.state != State.CAPPED:
-        own = update(sites).filter_by(id=url.site_id)
-        connection.execute(own.values(image_count=sites.c.image_count - 1))
+        site = update(sites).filter_by(id=url.site_id)
+        connection.execute(site.values(image_count=sites.c.image_count - 1))
 
 
 def host_id(connection: Connection, name: str) -> int:

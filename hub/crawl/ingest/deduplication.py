@@ -1,4 +1,4 @@
-"""What becomes of a fetched version: its URL's document, an alias of another, or a doubt.
+"""Deduplication: a fetched page becomes a document, an alias of one, or a change to be confirmed.
 
 A page that may be a copy of one that is still to be fetched is held until that has been.
 """
@@ -11,15 +11,21 @@ from sqlalchemy import Connection, select, update
 from hushfind.errors import DamagedError
 from hushfind.hub.crawl.frontier import admission, revisits, url_queue
 from hushfind.hub.crawl.frontier.url_queue import State
-from hushfind.hub.crawl.ingest import aliases, images, removals
-from hushfind.hub.crawl.ingest.similarity import has_collapsed, is_rewritten, shape
+from hushfind.hub.crawl.ingest import aliases, images, removals, takedown
+from hushfind.hub.crawl.ingest.similarity import has_collapsed, is_rewritten, template_hash
 from hushfind.hub.crawl.scope import Scope
 from hushfind.hub.crawl.url_keys import duplicate_key, url_id
-from hushfind.hub.documents.store import DocumentStore, Version, current
-from hushfind.hub.links import outlinks
-from hushfind.hub.storage.database import Record, get, one
+from hushfind.hub.documents.store import DocumentStore, Version, current, note_link_change
+from hushfind.hub.storage.database import fetch_all, get, one
 from hushfind.sql import tables
-from hushfind.sql.tables import sites, urls
+from hushfind.sql.tables import (
+    DocumentRow,
+    LiveDocumentRow,
+    SiteRow,
+    UrlRow,
+    sites,
+    urls,
+)
 from hushfind.wire.documents import Document
 from hushfind.wire.work import Failure, Report, Showing
 
@@ -32,8 +38,8 @@ _RELEASED = select(urls).where(url_queue.IS_RELEASED)
 class Fetch(NamedTuple):
     """A version, with the rows of its site and of its URL as that was when leased."""
 
-    site: Record
-    url: Record
+    site: SiteRow
+    url: UrlRow
     version: Version
     now: float
     canonical: int | None = None  # The id of the URL that the page names as such.
@@ -45,7 +51,6 @@ class Deduplicator:
 
     def __init__(self, doc_store: DocumentStore) -> None:
         self._doc_store = doc_store
-        doc_store.after_removal.append(images.hide)
 
     def take(self, connection: Connection, fetch: Fetch, report: Report) -> None:
         """Place a page that has just been fetched, or hold it."""
@@ -63,48 +68,45 @@ class Deduplicator:
             awaited = url.alias_of
         else:
             awaited = fetch.canonical
-        if (
-            awaited
-            and (other := get(connection, urls, awaited))
-            and other.state in url_queue.PENDING
-        ):
-            kept = [fetch.version, fetch.canonical, [each.model_dump() for each in fetch.images]]
-            held = {"alias_of": awaited, "held": kept, **validators}
+        other = get(connection, urls, awaited) if awaited else None
+        if other and other.state in url_queue.PENDING:
+            held = dict(validators, alias_of=awaited, held_canonical=fetch.canonical)
+            held.update(held=fetch.version, held_images=[i.model_dump() for i in fetch.images])
             url_queue.settle(connection, url, State.HELD, None, fetched_at=fetch.now, **held)
         else:
             self.place(connection, fetch, report.note, **validators)
 
     def release_held(self, connection: Connection, now: float) -> None:
         """Place the pages that waited for another, where that has been dealt with."""
-        for url in connection.execute(_RELEASED).all():
-            site, (version, canonical, shown) = one(connection, sites, url.site_id), url.held
-            fetch = Fetch(site, url, Version(*version), now, canonical)
-            self.place(connection, fetch._replace(images=[Showing(**s) for s in shown]), None)
+        for url in fetch_all(connection, _RELEASED, UrlRow):
+            site, version = one(connection, sites, url.site_id), Version(*url.held or ())
+            shown = [Showing(**each) for each in url.held_images or ()]
+            self.place(connection, Fetch(site, url, version, now, url.held_canonical, shown), None)
 
     def place(
         self, connection: Connection, fetch: Fetch, note: Failure | None, **columns: Any
     ) -> None:
-        """Place a version, and put its URL to rest with these columns."""
+        """Store a version as a document or an alias, and plan its URL's next visit."""
         site, url, version, now = fetch[:4]
         before = current(connection, duplicate_key(url.url))
         changed = before is not None and before.fingerprint != version.fingerprint
-        columns |= {"held": None, "alias_of": None, "ocr_pages": 0}
+        columns |= {"alias_of": None, **url_queue.NOT_HELD}
         columns |= revisits.next_visit(site, url, changed, False, now)
         is_news = changed or not before or fetch.canonical
         if original := self._original(connection, fetch) if is_news else None:
             self._make_alias(connection, fetch, original, before is not None, columns)
         elif not before and self._is_error_page(connection, fetch):
-            url_queue.fail(connection, url, _SOFT_404, now, held=None, alias_of=None)
+            url_queue.fail(connection, url, _SOFT_404, now, alias_of=None, **url_queue.NOT_HELD)
         else:
             url_queue.settle(connection, url, State.DONE, note, **columns)
             if not (before and changed and self._holds_back(connection, fetch, before)):
                 self._record(connection, fetch, before)
 
-    def lose(
+    def remove_if_confirmed(
         self,
         connection: Connection,
-        site: Record,
-        url: Record,
+        site: SiteRow,
+        url: UrlRow,
         sign: str,
         patient: bool,
         now: float,
@@ -116,22 +118,22 @@ class Deduplicator:
                 return
             self._remove(connection, url)
         if sign == "noindex":
-            self._doc_store.withdraw(connection, address, "noindex")
+            takedown.withdraw(connection, self._doc_store, address, "noindex")
         else:  # It could be fetched, so it has been let in again, and its publisher has removed it.
             self._doc_store.give_back_history(connection, address, "excluded", "limit", "robots")
 
-    def _original(self, connection: Connection, fetch: Fetch) -> Record | None:
+    def _original(self, connection: Connection, fetch: Fetch) -> DocumentRow | None:
         """Return the document that a version is a copy of."""
         url, version = fetch.url, fetch.version
         if fetch.canonical and (
             named := aliases.canonical(connection, self._doc_store, url, version, fetch.canonical)
         ):
             return named
-        if twin := aliases.twin(connection, url, version):
-            return twin
+        if copy := aliases.exact_copy(connection, url, version):
+            return copy
         # A copy whose original shows the same doubtful change waits for the verdict on that.
         doubt = removals.pending(connection, url.alias_of) if url.alias_of else None
-        if doubt and doubt.sign == shape(self._load(fetch)):
+        if doubt and doubt.sign == template_hash(self._load(fetch)):
             return current(connection, duplicate_key(one(connection, urls, doubt.id).url))
         return None
 
@@ -139,7 +141,7 @@ class Deduplicator:
         self,
         connection: Connection,
         fetch: Fetch,
-        original: Record,
+        original: DocumentRow,
         had_document: bool,
         columns: dict[str, Any],
     ) -> None:
@@ -149,19 +151,21 @@ class Deduplicator:
         columns |= {"alias_of": original.url_hash, **url_queue.UNCONDITIONAL}
         url_queue.settle(connection, url, State.SKIPPED, copy, **columns)
         if (url.alias_of, url.reason) != (original.url_hash, copy.reason):
-            outlinks.note_change(connection, site.id)
+            note_link_change(connection, site.id)
         only_a_part = url.ocr_pages and not url.fetched_at
         if had_document and (only_a_part or original.url_hash == canonical):
             self._remove(connection, url, news=False)
         elif had_document:
-            self.lose(connection, site, url, shape(self._load(fetch)), True, now)
+            self.remove_if_confirmed(
+                connection, site, url, template_hash(self._load(fetch)), True, now
+            )
 
     def _is_error_page(self, connection: Connection, fetch: Fetch) -> bool:
         """Say whether a URL still gives the page for which its document was removed."""
         doubt = get(connection, tables.doubts, fetch.url.id) if fetch.url.fetched_at else None
-        return doubt is not None and doubt.sign == shape(self._load(fetch))
+        return doubt is not None and doubt.sign == template_hash(self._load(fetch))
 
-    def _holds_back(self, connection: Connection, fetch: Fetch, before: Record) -> bool:
+    def _holds_back(self, connection: Connection, fetch: Fetch, before: LiveDocumentRow) -> bool:
         """Say whether a change is not to be recorded: it is in doubt, or it is a soft 404."""
         site, url, _, now = fetch[:4]
         if url.ocr_pages or not url.fetched_at:
@@ -173,32 +177,32 @@ class Deduplicator:
         new = self._load(fetch)
         if not ((collapsed := has_collapsed(old, new)) or is_rewritten(old, new)):
             return False
-        if not removals.is_believed(connection, site, url, sign := shape(new), collapsed, now):
+        if not removals.is_believed(
+            connection, site, url, sign := template_hash(new), collapsed, now
+        ):
             return True
         if is_missing := removals.is_shared(connection, url, sign):
             url_queue.fail(connection, url, _SOFT_404, now)
             self._remove(connection, url)
         return is_missing
 
-    def _record(self, connection: Connection, fetch: Fetch, before: Record | None) -> None:
+    def _record(self, connection: Connection, fetch: Fetch, before: LiveDocumentRow | None) -> None:
         site, url, version = fetch[:3]
-        self._doc_store.record(
-            connection, site.id, duplicate_key(url.url), version, url.depth, url.baseline
-        )
+        self._doc_store.record(connection, site.id, duplicate_key(url.url), version, url.baseline)
         images.show(connection, self._doc_store, site, url, fetch.images)
         if before:
             removals.answered_normally(connection, url)
             if before.fingerprint != version.fingerprint:
                 _recheck_copies(connection, url)
 
-    def _remove(self, connection: Connection, url: Record, news: bool = True) -> None:
-        self._doc_store.remove(connection, duplicate_key(url.url), news)
+    def _remove(self, connection: Connection, url: UrlRow, news: bool = True) -> None:
+        takedown.remove(connection, self._doc_store, duplicate_key(url.url), news)
         _recheck_copies(connection, url)
 
     def _load(self, fetch: Fetch) -> Document:
         return self._doc_store.load(fetch.site.id, fetch.version.content)
 
 
-def _recheck_copies(connection: Connection, url: Record) -> None:
+def _recheck_copies(connection: Connection, url: UrlRow) -> None:
     """A copy that has not changed along with its original is now a document of its own."""
     url_queue.make_due(connection, urls.c.alias_of == url.id, urls.c.reason == "duplicate")

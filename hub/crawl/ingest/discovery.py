@@ -17,8 +17,13 @@ from hushfind.hub.crawl.scope import Scope
 from hushfind.hub.crawl.url_keys import url_id
 from hushfind.hub.documents.store import Version
 from hushfind.hub.links import outlinks
-from hushfind.hub.storage.database import Record, change
-from hushfind.sql.tables import sites
+from hushfind.hub.storage.database import change, one
+from hushfind.sql.tables import (
+    SiteRow,
+    UrlRow,
+    hosts,
+    sites,
+)
 from hushfind.urls import origin, resolve
 from hushfind.wire.work import Report
 
@@ -31,8 +36,8 @@ MAX_HOSTS_NOTED = 20
 def follow_links(
     connection: Connection,
     traps: Traps,
-    site: Record,
-    page: Record,
+    site: SiteRow,
+    page: UrlRow,
     report: Report,
     version: Version | None,
 ) -> int:
@@ -49,12 +54,12 @@ def follow_links(
     outlinks.store(connection, page, texts)
     if page.depth <= FEED_DEPTH:
         add_lists(connection, site, _on_hosts(report.feeds, site.scope))
-    fresh = admission.sift(connection, site, rows, depth)
+    fresh = admission.keep_new(connection, rows, depth)
     addresses = [row["url"] for row in fresh.values()]
     text = report.document.text if report.document else ""
     barren, trapped = traps.assess(site, page, text, addresses)
     below = {url for url in addresses if page.url.endswith("/") and url.startswith(page.url)}
-    if below and page.depth and version and aliases.twin(connection, page, version):
+    if below and page.depth and version and aliases.exact_copy(connection, page, version):
         trapped |= below  # The same page again, with its relative links one level deeper.
     admission.admit(
         connection, site, fresh, depth, trapped.__contains__, barren=barren, baseline=page.baseline
@@ -63,14 +68,14 @@ def follow_links(
     return len(fresh)
 
 
-def _offer_the_rest(connection: Connection, site: Record, page: Record, report: Report) -> None:
+def _offer_the_rest(connection: Connection, site: SiteRow, page: UrlRow, report: Report) -> None:
     """Record the links that a site's patterns keep out, and pass on those of a site around it."""
-    own, depth = Scope.of(site), page.depth + 1
-    rest = [link for link in report.links if not own.admit(link)]
+    in_site, depth = Scope.of(site), page.depth + 1
+    rest = [link for link in report.links if not in_site.admit(link)]
     on_host = sites_on(connection, origin(site.scope)) if rest else []
     around = [s for s in on_host if s.scope != site.scope and site.scope.startswith(s.scope)]
     for each in [site, *around]:
-        wanted = own.left_out if each is site else Scope.of(each).admit
+        wanted = in_site.left_out if each is site else Scope.of(each).admit
         rows = {url_id(url): {"url": url} for url in filter(None, map(wanted, rest))}
         if each is site:  # Another site may want what this one leaves out.
             others = [Scope.of(s).admit for s in on_host if s.id != site.id]
@@ -82,7 +87,7 @@ def _offer_the_rest(connection: Connection, site: Record, page: Record, report: 
 
 def add_lists(
     connection: Connection,
-    site: Record,
+    site: SiteRow,
     addresses: Iterable[str],
     role: str = "list",
     nesting: int = 0,
@@ -91,47 +96,43 @@ def add_lists(
     """Queue sitemaps or feeds. They need not be within the scope that they serve."""
     rows = {url_id(url): {"url": url} for url in map(resolve, addresses) if url}
     url_queue.insert_new(
-        connection, site.id, rows, role=role, depth=1, barren=nesting, baseline=baseline
+        connection, site.id, rows, role=role, depth=1, nesting=nesting, baseline=baseline
     )
 
 
-def add_sitemaps(connection: Connection, host: Record, declared: list[str]) -> None:
+def add_sitemaps(connection: Connection, host_id: int, declared: list[str]) -> None:
     """Queue a host's sitemaps: those that its robots.txt names, and the usual one."""
+    host = one(connection, hosts, host_id)
     for site in sites_on(connection, host.origin)[:1]:
         add_lists(connection, site, filter(None, (resolve(each, site.scope) for each in declared)))
         add_lists(connection, site, [f"{host.origin}/sitemap.xml"], role="guess")
 
 
-def follow_entries(connection: Connection, site: Record, source: Record, report: Report) -> bool:
+def follow_entries(connection: Connection, site: SiteRow, source: UrlRow, report: Report) -> bool:
     """Queue what a sitemap or feed lists. Return whether any of that is within a scope."""
     entries = report.entries or []
     indexed = (entry.url for entry in entries if entry.is_sitemap)
     nested = _on_hosts(indexed, source.url, site.scope)
-    if source.barren < MAX_SITEMAP_NESTING:
-        add_lists(connection, site, nested, nesting=source.barren + 1, baseline=source.baseline)
+    if source.nesting < MAX_SITEMAP_NESTING:
+        add_lists(connection, site, nested, nesting=source.nesting + 1, baseline=source.baseline)
     depth, useful = FEED_DEPTH if report.is_feed else SITEMAP_DEPTH, bool(nested)
     for each in sites_on(connection, origin(site.scope)):
         in_scope = Scope.of(each).admit
         # A feed and a sitemap spell one date in two ways, and would undo each other's for ever.
         rows = {
-            url_id(url): {"url": url, "stamp": None if report.is_feed else entry.modified}
+            url_id(url): {"url": url, "lastmod": None if report.is_feed else entry.modified}
             for entry in entries
             if not entry.is_sitemap and (url := in_scope(entry.url))
         }
         useful |= bool(rows)
         left_out = (Scope.of(each).left_out(e.url) for e in entries if not e.is_sitemap)
         rows |= {
-            url_id(url): {"url": url, "stamp": None}
+            url_id(url): {"url": url, "lastmod": None}
             for url in (left_out if each.include or each.exclude else ())
             if url and url.startswith(each.scope)
         }
-        admission.admit(
-            connection,
-            each,
-            admission.sift(connection, each, rows, depth),
-            depth,
-            baseline=source.baseline,
-        )
+        fresh = admission.keep_new(connection, rows, depth)
+        admission.admit(connection, each, fresh, depth, baseline=source.baseline)
     return useful
 
 
@@ -140,7 +141,7 @@ def _on_hosts(addresses: Iterable[str], *homes: str) -> list[str]:
     return [url for url in resolved if any(scope.same_host(url, home) for home in homes)]
 
 
-def _note_passed_over(connection: Connection, site: Record, report: Report) -> None:
+def _note_passed_over(connection: Connection, site: SiteRow, report: Report) -> None:
     files = filter(None, map(resolve, filter(scope.is_document, report.links)))
     others = [
         origin(url).partition("//")[2].removeprefix("www.")

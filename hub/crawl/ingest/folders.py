@@ -6,7 +6,6 @@ file system than before, is taken for an unplugged drive: nothing is withdrawn.
 
 import os
 import re
-from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 from urllib.request import url2pathname
@@ -18,8 +17,14 @@ from hushfind.hub.crawl.frontier import url_queue
 from hushfind.hub.crawl.frontier.url_queue import State
 from hushfind.hub.crawl.scope import matches
 from hushfind.hub.documents.store import DocumentStore
-from hushfind.hub.storage.database import Record, change, drop
-from hushfind.sql.tables import leases, sites, urls
+from hushfind.hub.storage.database import change, drop, fetch_all
+from hushfind.sql.tables import (
+    SiteRow,
+    UrlRow,
+    leases,
+    sites,
+    urls,
+)
 from hushfind.urls import url_hash
 from hushfind.wire.work import Failure, Listing, Report
 
@@ -57,7 +62,7 @@ def root_url(site_id: int, folder: Path) -> str:
     return f"folder://{site_id}/{quote(os.fsencode(folder.name))}/"
 
 
-def objection(site: Record, url: str) -> Failure | None:
+def objection(site: SiteRow, url: str) -> Failure | None:
     """Say why a folder's patterns leave a file out, if they do.
 
     A pattern that starts with `/` starts at the folder, unless it is a whole path within that.
@@ -75,7 +80,7 @@ def objection(site: Record, url: str) -> Failure | None:
     return None
 
 
-def rescan(connection: Connection, site: Record, retrying: bool = False) -> None:
+def rescan(connection: Connection, site: SiteRow, retrying: bool = False) -> None:
     """Have a folder listed now. When `retrying`, also redo what failed or was read in part."""
     which = urls.c.id == url_hash(site.start)
     if retrying:
@@ -85,7 +90,7 @@ def rescan(connection: Connection, site: Record, retrying: bool = False) -> None
     connection.execute(resting.values(**url_queue.REQUEUED))
 
 
-def follow_options(connection: Connection, doc_store: DocumentStore, site: Record) -> None:
+def follow_options(connection: Connection, doc_store: DocumentStore, site: SiteRow) -> None:
     """Withdraw the files that a folder's patterns leave out, and queue those that they let in."""
     for row in _files(connection, site):
         if why := objection(site, row.url):
@@ -94,43 +99,36 @@ def follow_options(connection: Connection, doc_store: DocumentStore, site: Recor
             url_queue.settle(connection, row, State.QUEUED, None, attempts=0, baseline=True)
 
 
-def leave_out(connection: Connection, doc_store: DocumentStore, file: Record, why: Failure) -> None:
+def leave_out(connection: Connection, doc_store: DocumentStore, file: UrlRow, why: Failure) -> None:
     """Withdraw an excluded file. Its row stays, so that reports can list it."""
     connection.execute(leases.delete().filter_by(url_id=file.id))
-    url_queue.settle(connection, file, State.SKIPPED, why, held=None, ocr_pages=0)
+    url_queue.settle(connection, file, State.SKIPPED, why, **url_queue.NOT_HELD)
     doc_store.withdraw(connection, file.url, "excluded")
 
 
 def take_listing(
     connection: Connection,
     doc_store: DocumentStore,
-    site: Record,
-    root: Record,
+    site: SiteRow,
+    root: UrlRow,
     report: Report,
     now: float,
 ) -> None:
     """Queue the files that are new or changed, and withdraw those that are gone."""
     listing, problem = report.listing, report.failure or _EMPTY
     files, file_system = (listing.files, listing.file_system) if listing else ({}, None)
-    is_there = bool(files) or (file_system is not None and file_system == root.stamp)
+    is_there = bool(files) or (file_system is not None and file_system == site.file_system)
     if listing and is_there:
         _follow_listing(connection, doc_store, site, root, listing)
-        change(connection, sites, site.id, checked_at=now)
+        change(connection, sites, site.id, checked_at=now, file_system=file_system)
         problem = _EMPTIED
-    url_queue.settle(
-        connection,
-        root,
-        State.DONE,
-        None if files else problem,
-        attempts=0,
-        revisit_at=now + max(RESCAN_SECONDS, len(files) / FILES_PER_SECOND),
-        baseline=root.baseline and not listing,
-        stamp=file_system if is_there else root.stamp,
-    )
+    due_at = now + max(RESCAN_SECONDS, len(files) / FILES_PER_SECOND)
+    plan = {"attempts": 0, "revisit_at": due_at, "baseline": root.baseline and not listing}
+    url_queue.settle(connection, root, State.DONE, None if files else problem, **plan)
 
 
 def _follow_listing(
-    connection: Connection, doc_store: DocumentStore, site: Record, root: Record, listing: Listing
+    connection: Connection, doc_store: DocumentStore, site: SiteRow, root: UrlRow, listing: Listing
 ) -> None:
     stamps = {site.scope + path: stamp for path, stamp in listing.files.items()}
     unknown = tuple(site.scope + path for path in listing.unreadable)
@@ -142,8 +140,8 @@ def _follow_listing(
                 connection.execute(leases.delete().filter_by(url_id=row.id))
                 drop(connection, urls, row.id)
                 doc_store.withdraw(connection, row.url, "deleted")
-        elif row.stamp != stamps[row.url] and row.state != State.LEASED:
-            change(connection, urls, row.id, stamp=stamps[row.url], **url_queue.REQUEUED)
+        elif row.file_stamp != stamps[row.url] and row.state != State.LEASED:
+            change(connection, urls, row.id, file_stamp=stamps[row.url], **url_queue.REQUEUED)
             if why := objection(site, row.url):
                 leave_out(connection, doc_store, row, why)
     if root.reason:  # The drive is back.
@@ -151,6 +149,6 @@ def _follow_listing(
         connection.execute(lost.values(url_queue.REQUEUED))
 
 
-def _files(connection: Connection, site: Record) -> Sequence[Record]:
-    own = select(*urls.c["id", "url", "stamp", "state", "reason"]).filter_by(site_id=site.id)
-    return connection.execute(own.where(urls.c.id != url_hash(site.start))).all()
+def _files(connection: Connection, site: SiteRow) -> list[UrlRow]:
+    query = select(*urls.c["id", "url", "file_stamp", "state", "reason"]).filter_by(site_id=site.id)
+    return fetch_all(connection, query.where(urls.c.id != url_hash(site.start)), UrlRow)

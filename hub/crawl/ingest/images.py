@@ -15,13 +15,21 @@ from hushfind.hub.crawl.frontier.url_queue import State
 from hushfind.hub.crawl.scope import Scope
 from hushfind.hub.crawl.url_keys import duplicate_key, url_id
 from hushfind.hub.documents.store import DocumentStore, Version, fingerprint
-from hushfind.hub.storage.database import Record, change, get, one
-from hushfind.sql.tables import documents, showings, sites, urls
+from hushfind.hub.storage.database import change, fetch_all, fetch_first, get, one
+from hushfind.sql.tables import (
+    DocumentRow,
+    ShowingRow,
+    SiteRow,
+    UrlRow,
+    documents,
+    showings,
+    sites,
+    urls,
+)
 from hushfind.urls import origin
 from hushfind.wire.work import Failure, Report, Showing
 
 DEPTH = 1_000_001  # Past any page's, so that images wait behind pages.
-RANKED_DEPTH = 1
 MAX_PAGES = 8  # A photo may be on its article, the front page and a few lists.
 MAX_REDIRECTS = 5
 
@@ -37,15 +45,15 @@ class _Choice(NamedTuple):
 
     site_id: int
     showing: Showing
-    stamp: str
+    digest: str
     page_ids: list[int]  # Of all that show it.
 
 
 def show(
     connection: Connection,
     doc_store: DocumentStore,
-    site: Record,
-    page: Record,
+    site: SiteRow,
+    page: UrlRow,
     shown: Sequence[Showing],
 ) -> None:
     """Take the images of a page whose document has just been recorded."""
@@ -55,29 +63,31 @@ def show(
         for each in shown
         if site.images and (url := in_scope(each.url))
     }
-    before = {r.image_id: r.showing for r in connection.execute(_OF_PAGE, {"page": page.id})}
+    before = {
+        r.image_id: r.showing for r in fetch_all(connection, _OF_PAGE, ShowingRow, page=page.id)
+    }
     if rows != before:
         connection.execute(delete(showings).filter_by(page_id=page.id))
-        own = {"page_id": page.id, "site_id": site.id}
-        if values := [own | {"image_id": key, "showing": each} for key, each in rows.items()]:
+        place = {"page_id": page.id, "site_id": site.id}
+        if values := [place | {"image_id": key, "showing": each} for key, each in rows.items()]:
             connection.execute(insert(showings), values)
     _review(connection, doc_store, rows | before)
 
 
 def hide(connection: Connection, doc_store: DocumentStore, page_id: int) -> None:
-    """Take it that a page which has lost its document shows nothing."""
+    """Forget the images of a page that has lost its document."""
     _drop_showings(connection, doc_store, showings.c.page_id == page_id)
 
 
-def follow_options(connection: Connection, doc_store: DocumentStore, site: Record) -> None:
+def follow_options(connection: Connection, doc_store: DocumentStore, site: SiteRow) -> None:
     """Drop the images that a site no longer wants, and queue those that it now has room for."""
-    own, in_scope = showings.c.site_id == site.id, Scope.of(site).admit_image
+    of_site, in_scope = showings.c.site_id == site.id, Scope.of(site).admit_image
     if not site.images:
-        _drop_showings(connection, doc_store, own)
+        _drop_showings(connection, doc_store, of_site)
     known = select(urls.c.id, urls.c.url, urls.c.state).filter_by(site_id=site.id, role="image")
-    for row in connection.execute(known).all():
+    for row in fetch_all(connection, known, UrlRow):
         if not in_scope(row.url):
-            _drop_showings(connection, doc_store, own & (showings.c.image_id == row.id))
+            _drop_showings(connection, doc_store, of_site & (showings.c.image_id == row.id))
         elif row.state == State.CAPPED and _take_room(connection, site.id):
             change(connection, urls, row.id, state=State.QUEUED, reason=None)
 
@@ -90,13 +100,13 @@ def showing(connection: Connection, image_id: int) -> Showing | None:
 
 def is_decoration(connection: Connection, image_id: int) -> bool:
     """Say whether an image is on too many pages."""
-    return len(connection.execute(_OF_IMAGE, {"image": image_id}).all()) > MAX_PAGES
+    return len(fetch_all(connection, _OF_IMAGE, ShowingRow, image=image_id)) > MAX_PAGES
 
 
 def take(
     connection: Connection,
     doc_store: DocumentStore,
-    url: Record,
+    url: UrlRow,
     report: Report,
     version: Version | None,
     now: float,
@@ -113,7 +123,7 @@ def take(
             return
         failure = Failure(reason="out-of-scope", detail=f"It redirects to {report.redirect[:400]}")
     if version and version.shown_on:
-        doc_store.record(connection, site.id, duplicate_key(address), version, RANKED_DEPTH)
+        doc_store.record(connection, site.id, duplicate_key(address), version)
         rest |= {} if url.redirects else revisits.validators(report)
     elif not report.unchanged:
         url_queue.fail(connection, url, failure, now, **rest)
@@ -146,15 +156,16 @@ def _review(connection: Connection, doc_store: DocumentStore, image_ids: Iterabl
             url = None
         if choice and not url:
             _admit(connection, key, choice)
-        elif choice and url and url.stamp != choice.stamp:
+        elif choice and url and url.showing_hash != choice.digest:
             url_queue.disown_leases(connection, key)
             again = url_queue.REQUEUED if url.state in (State.DONE, State.LEASED) else {}
-            change(connection, urls, key, stamp=choice.stamp, **again | url_queue.UNCONDITIONAL)
+            again = again | url_queue.UNCONDITIONAL
+            change(connection, urls, key, showing_hash=choice.digest, **again)
 
 
 def _choose(connection: Connection, image_id: int) -> _Choice | None:
     """The page that says most of an image describes it, whichever was fetched first."""
-    rows = connection.execute(_OF_IMAGE, {"image": image_id}).all()
+    rows = fetch_all(connection, _OF_IMAGE, ShowingRow, image=image_id)
     if not 0 < len(rows) <= MAX_PAGES:
         return None
     row, best = max(
@@ -165,7 +176,7 @@ def _choose(connection: Connection, image_id: int) -> _Choice | None:
 
 
 def _admit(connection: Connection, key: int, choice: _Choice) -> None:
-    row = {"url": choice.showing.url, "stamp": choice.stamp}
+    row = {"url": choice.showing.url, "showing_hash": choice.digest}
     if not _take_room(connection, choice.site_id):
         row |= {"state": State.CAPPED, "reason": "max-images"}
     url_queue.insert_rows(connection, choice.site_id, {key: row}, role="image", depth=DEPTH)
@@ -173,13 +184,13 @@ def _admit(connection: Connection, key: int, choice: _Choice) -> None:
 
 def _take_room(connection: Connection, site_id: int) -> bool:
     site = one(connection, sites, site_id)
-    if has_room := bool(site.image_count < site.max_pages):
+    if has_room := site.image_count < site.max_pages:
         change(connection, sites, site.id, image_count=site.image_count + 1)
     return has_room
 
 
-def _document(connection: Connection, image_id: int) -> Record | None:
-    return connection.execute(_DOCUMENT, {"image": image_id}).first()
+def _document(connection: Connection, image_id: int) -> DocumentRow | None:
+    return fetch_first(connection, _DOCUMENT, DocumentRow, image=image_id)
 
 
 def _at(connection: Connection, address: str) -> dict[str, Any]:

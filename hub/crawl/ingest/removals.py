@@ -15,8 +15,15 @@ from hushfind.hub.crawl.frontier import url_queue
 from hushfind.hub.crawl.frontier.url_queue import State
 from hushfind.hub.crawl.url_keys import url_id
 from hushfind.hub.documents.store import IS_TEXT
-from hushfind.hub.storage.database import Record, add, change, drop, get
-from hushfind.sql.tables import documents, doubts, urls
+from hushfind.hub.storage.database import Values, add, change, drop, get
+from hushfind.sql.tables import (
+    DoubtRow,
+    SiteRow,
+    UrlRow,
+    documents,
+    doubts,
+    urls,
+)
 
 SECOND_LOOK_SECONDS = 3600
 LONGEST_LOOK_SECONDS = 86_400
@@ -33,8 +40,8 @@ class Stage(StrEnum):
     """How far a doubt has come."""
 
     OPEN = "open"  # To be looked at again later.
-    RIPE = "ripe"  # Waiting for the site to prove well.
-    PROVEN = "proven"  # The site has, so the URL's next answer decides.
+    RIPE = "ripe"  # Waiting for another page of the site to answer normally.
+    PROVEN = "proven"  # One has, so the URL's next answer decides.
     SETTLED = "settled"  # Its document was removed.
 
 
@@ -44,9 +51,9 @@ _RIPE = select(doubts.c.id).filter_by(site_id=bindparam("site"), stage=Stage.RIP
 
 
 def is_believed(
-    connection: Connection, site: Record, url: Record, sign: str, patient: bool, now: float
+    connection: Connection, site: SiteRow, url: UrlRow, sign: str, patient: bool, now: float
 ) -> bool:
-    """Weigh a doubtful answer, once its URL is at rest. Unless it is believed, plan another look.
+    """Say whether to believe an answer that removes a document. If not, plan another fetch.
 
     When `patient`, or when other pages give the same answer, it must outlast a wait. A `noindex`
     need not, as its page stays public meanwhile.
@@ -69,9 +76,8 @@ def is_believed(
         change(connection, doubts, url.id, stage=Stage.RIPE)
         _seek_proof(connection, url, sign, now)
     elif connection.scalar(_RIPE.where(doubts.c.sign != sign).limit(1), {"site": site.id}):
-        _ask_control(
-            connection, url, now
-        )  # This page may have been the proof that another awaited.
+        # This page may have been the proof that another awaited.
+        _fetch_control_page(connection, url, now)
     return False
 
 
@@ -80,11 +86,11 @@ def open_doubt(
 ) -> None:
     """Put a URL in doubt, in place of any doubt that it had."""
     drop(connection, doubts, key)
-    seen = {"first_at": first_at, "sightings": sightings}
+    seen: Values = {"first_at": first_at, "sightings": sightings}
     add(connection, doubts, id=key, site_id=site_id, sign=sign, stage=Stage.OPEN, **seen)
 
 
-def is_most_of(connection: Connection, site: Record, count: int, with_start: bool) -> bool:
+def is_most_of(connection: Connection, site: SiteRow, count: int, with_start: bool) -> bool:
     """Say whether losing so many documents, with or without the start page, is losing a site."""
     if count > 1 and with_start:
         return True
@@ -92,42 +98,42 @@ def is_most_of(connection: Connection, site: Record, count: int, with_start: boo
     return count > MASS_LOSS_DOCUMENTS and 2 * count > (connection.scalar(live) or 0)
 
 
-def answered_normally(connection: Connection, url: Record) -> None:
+def answered_normally(connection: Connection, url: UrlRow) -> None:
     """Note that a URL with a document is as it should be, which speaks for its site."""
     drop(connection, doubts, url.id)
     _prove(connection, url.site_id)
 
 
-def pending(connection: Connection, key: int) -> Record | None:
+def pending(connection: Connection, key: int) -> DoubtRow | None:
     """Return a URL's doubt, unless it has none or that is settled."""
     doubt = get(connection, doubts, key)
     return doubt if doubt and doubt.stage != Stage.SETTLED else None
 
 
-def is_shared(connection: Connection, url: Record, sign: str) -> bool:
+def is_shared(connection: Connection, url: UrlRow, sign: str) -> bool:
     """Say whether another page of the site has been doubted for the same answer."""
     others = select(doubts.c.id).filter_by(site_id=url.site_id, sign=sign)
     return connection.scalar(others.where(doubts.c.id != url.id).limit(1)) is not None
 
 
-def _is_mass_loss(connection: Connection, site: Record, sign: str) -> bool:
+def _is_mass_loss(connection: Connection, site: SiteRow, sign: str) -> bool:
     alike = select(doubts.c.id).filter_by(site_id=site.id, sign=sign).where(UNSETTLED)
     count = connection.scalar(alike.with_only_columns(func.count())) or 0
     start = pending(connection, url_id(site.start))
     return is_most_of(connection, site, count, start is not None and start.sign == sign)
 
 
-def _seek_proof(connection: Connection, url: Record, sign: str, now: float) -> None:
+def _seek_proof(connection: Connection, url: UrlRow, sign: str, now: float) -> None:
     """Find out whether the site is well, by a page that is not in doubt if need be."""
     others = _doubted(url).with_only_columns(doubts.c.sign).where(doubts.c.id != url.id)
     signs = connection.scalars(others.limit(SIGNS_COMPARED)).all()
     # A site in trouble gives one answer for everything. Unlike pages are real changes.
     unlike = sign not in SIGNS.values() and set(signs) - {sign, *SIGNS.values()}
-    if unlike or not (_ask_control(connection, url, now) or signs or sign == "gone"):
+    if unlike or not (_fetch_control_page(connection, url, now) or signs or sign == "gone"):
         _prove(connection, url.site_id)
 
 
-def _ask_control(connection: Connection, url: Record, now: float) -> bool:
+def _fetch_control_page(connection: Connection, url: UrlRow, now: float) -> bool:
     """See that a page that is not in doubt is fetched. Return False if the site has none."""
     trusted = select(documents.c.url_hash).filter_by(site_id=url.site_id)
     trusted = trusted.where(IS_TEXT, documents.c.url_hash.not_in(_doubted(url)))
@@ -137,11 +143,11 @@ def _ask_control(connection: Connection, url: Record, now: float) -> bool:
     return control is not None
 
 
-def _doubted(url: Record) -> Select[int]:
+def _doubted(url: UrlRow) -> Select[int]:
     return select(doubts.c.id).filter_by(site_id=url.site_id).where(UNSETTLED)
 
 
-def _is_proof_coming(connection: Connection, url: Record, now: float) -> bool:
+def _is_proof_coming(connection: Connection, url: UrlRow, now: float) -> bool:
     coming = or_(urls.c.state == State.LEASED, urls.c.revisit_order <= now)
     document = exists().where(documents.c.url_hash == urls.c.id, IS_TEXT)
     doubted = exists().where(doubts.c.id == urls.c.id)

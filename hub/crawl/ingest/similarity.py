@@ -28,8 +28,8 @@ def is_rewritten(before: Document, after: Document) -> bool:
     return share_kept(before, after) < REWRITTEN
 
 
-def shape(document: Document) -> str:
-    """Return what is the same for every showing of one error page."""
+def template_hash(document: Document) -> str:
+    """Return a hash that is the same whenever a site serves one error page."""
     words = (
         w for w in f"{document.title} {document.text[:20_000]}".split() if not _VARYING.search(w)
     )

@@ -7,7 +7,7 @@ They work inside the caller's transaction.
 from sqlalchemy import Connection
 
 from hushfind.hub.crawl.ingest import images
-from hushfind.hub.documents.store import DocumentStore, Withdrawal, not_found, stored_url
+from hushfind.hub.documents.store import DocumentStore, Withdrawal
 from hushfind.urls import url_hash
 
 
@@ -23,9 +23,3 @@ def withdraw(connection: Connection, doc_store: DocumentStore, url: str, why: Wi
     if removed := doc_store.withdraw(connection, url, why):
         images.hide(connection, doc_store, url_hash(url))
     return removed
-
-
-def delete(connection: Connection, doc_store: DocumentStore, url: str) -> None:
-    """Remove a document at a program's request."""
-    if not remove(connection, doc_store, stored_url(url)):
-        raise not_found(url)

@@ -1,4 +1,4 @@
-"""What becomes of a crawled URL once a worker has reported on it. Versions go to `deduplicator`."""
+"""What becomes of a crawled URL once a worker has reported on it. Pages go to `deduplication`."""
 
 import re
 
@@ -12,10 +12,21 @@ from hushfind.hub.crawl.ingest import discovery, removals
 from hushfind.hub.crawl.ingest.deduplication import Deduplicator
 from hushfind.hub.crawl.scope import Scope
 from hushfind.hub.crawl.url_keys import duplicate_key, url_id
-from hushfind.hub.documents.store import DocumentStore, Version, current, fingerprint
-from hushfind.hub.links import outlinks
-from hushfind.hub.storage.database import Record, change, get, one
-from hushfind.sql.tables import documents, sites, urls
+from hushfind.hub.documents.store import (
+    DocumentStore,
+    Version,
+    current,
+    fingerprint,
+    note_link_change,
+)
+from hushfind.hub.storage.database import Values, change, get, one
+from hushfind.sql.tables import (
+    SiteRow,
+    UrlRow,
+    documents,
+    sites,
+    urls,
+)
 from hushfind.wire.work import Failure, Report
 
 MAX_REDIRECTS = 10
@@ -30,21 +41,18 @@ class Visits:
     """Works inside the caller's transaction. `url` is always the row as it was when leased."""
 
     def __init__(self, doc_store: DocumentStore) -> None:
-        self._doc_store, self.deduplicator, self._traps = (
-            doc_store,
-            Deduplicator(doc_store),
-            Traps(),
-        )
+        self._doc_store, self._traps = doc_store, Traps()
+        self.deduplicator = Deduplicator(doc_store)
 
     def follow_links(
         self,
         connection: Connection,
-        site: Record,
-        url: Record,
+        site: SiteRow,
+        url: UrlRow,
         report: Report,
         version: Version | None,
         now: float,
-    ) -> Record:
+    ) -> UrlRow:
         """Queue a page's links. Return its row, which may now say that it gains links."""
         found = discovery.follow_links(connection, self._traps, site, url, report, version)
         if found < (1 if url.fetched_at else LISTING_LINKS):
@@ -52,8 +60,8 @@ class Visits:
         change(connection, urls, url.id, gained_at=now)
         return one(connection, urls, url.id)
 
-    def unchanged(self, connection: Connection, site: Record, url: Record, now: float) -> None:
-        """The server says that nothing has changed."""
+    def unchanged(self, connection: Connection, site: SiteRow, url: UrlRow, now: float) -> None:
+        """Record an answer of "not modified"."""
         rest = State.OCR if url.ocr_pages else State.DONE
         state = State.SKIPPED if url.reason in url_queue.SKIPS else rest
         plan = revisits.next_visit(site, url, False, url.role == "list", now)
@@ -63,25 +71,25 @@ class Visits:
             removals.answered_normally(connection, url)
 
     def listed(
-        self, connection: Connection, site: Record, url: Record, report: Report, now: float
+        self, connection: Connection, site: SiteRow, url: UrlRow, report: Report, now: float
     ) -> None:
-        """It is a sitemap or a feed. One that lists only others' URLs is not worth a daily look."""
+        """Record a sitemap or feed. One that lists only others' URLs is not fetched daily."""
         useful = discovery.follow_entries(connection, site, url, report) or not report.entries
         plan = revisits.next_visit(site, url, False, useful, now) | revisits.validators(report)
         role = "list" if useful else "guess"
         url_queue.settle(connection, url, State.DONE, None, role=role, **plan)
 
     def redirected(
-        self, connection: Connection, site: Record, url: Record, target: str, now: float
+        self, connection: Connection, site: SiteRow, url: UrlRow, target: str, now: float
     ) -> None:
-        """It leads elsewhere. A start URL takes its site along."""
+        """Record a redirect. That of a start URL moves the site's scope too."""
         if url.role != "page" and not _LIST_ADDRESS.search(target.split("/", 3)[3]):
-            self.failed(connection, site, url, _NO_SITEMAP, now)  # All that is missing may go home.
+            self.failed(connection, site, url, _NO_SITEMAP, now)  # Such as the front page.
             return
         admitted = target if url.role != "page" else Scope.of(site).admit(target)
         if url.url == site.start and _may_move(connection, site, target):
-            moved = {"start": target, "scope": scope.moved_scope(site.start, site.scope, target)}
-            change(connection, sites, site.id, **moved)
+            moved = scope.moved_scope(site.start, site.scope, target)
+            change(connection, sites, site.id, start=target, scope=moved)
             admitted = target
         if admitted and _loops(connection, url, admitted):
             url_queue.fail(connection, url, _LOOP, now, redirects=0, alias_of=None)
@@ -98,18 +106,18 @@ class Visits:
         plan["alias_of"] = admitted and url_id(admitted)
         url_queue.settle(connection, url, State.SKIPPED, why, **plan)
         if (url.alias_of, url.reason) != (plan["alias_of"], reason):
-            outlinks.note_change(connection, site.id)
+            note_link_change(connection, site.id)
         sign = f"{fingerprint(target.partition('?')[0]):x}"
-        self.deduplicator.lose(connection, site, url, sign, False, now)
+        self.deduplicator.remove_if_confirmed(connection, site, url, sign, False, now)
 
     def failed(
-        self, connection: Connection, site: Record, url: Record, failure: Failure, now: float
+        self, connection: Connection, site: SiteRow, url: UrlRow, failure: Failure, now: float
     ) -> None:
-        """It gave nothing. Its document, if it has one, stays unless it proves to be gone."""
+        """Record a failure. The URL's document stays unless it proves to be gone."""
         # A guess is not retried, but one that met a passing fault is still an open question.
         daily = url.role == "list" or (url.role == "guess" and failure.retry)
         failure = _NO_SITEMAP if url.role == "guess" else failure
-        plan = {"fetched_at": now}
+        plan: Values = {"fetched_at": now}
         resting = not failure.retry or url.attempts + 1 >= url_queue.MAX_ATTEMPTS
         if resting and (daily or url.url == site.start or failure.reason == "noindex"):
             plan = revisits.next_visit(site, url, False, daily, now)
@@ -118,12 +126,14 @@ class Visits:
         plan["baseline"] = url.baseline and not (missing or failure.reason == "noindex")
         url_queue.fail(connection, url, failure, now, False, **plan)
         if url.alias_of:
-            outlinks.note_change(connection, site.id)
+            note_link_change(connection, site.id)
         if sign := removals.SIGNS.get(failure.reason):
-            self.deduplicator.lose(connection, site, url, sign, sign != "noindex", now)
+            self.deduplicator.remove_if_confirmed(
+                connection, site, url, sign, sign != "noindex", now
+            )
 
 
-def _loops(connection: Connection, url: Record, target: str) -> bool:
+def _loops(connection: Connection, url: UrlRow, target: str) -> bool:
     """Say whether a redirect is one too many, or the redirects after it lead back to it."""
     if url.redirects >= MAX_REDIRECTS or target == url.url:
         return True
@@ -141,7 +151,7 @@ def _loops(connection: Connection, url: Record, target: str) -> bool:
     return False
 
 
-def _may_move(connection: Connection, site: Record, target: str) -> bool:
+def _may_move(connection: Connection, site: SiteRow, target: str) -> bool:
     """A site that has been crawled follows its front page only to https or www, not to a notice."""
     crawled = connection.scalar(select(exists().where(documents.c.site_id == site.id)))
     same_path = site.start.split("/", 3)[3] == target.split("/", 3)[3]

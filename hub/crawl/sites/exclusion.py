@@ -1,6 +1,6 @@
 """Makes the pages that a crawled site knows follow its patterns and limits.
 
-A page that they put out is withdrawn. Its URL stays, capped with the reason, so that reports can
+A page that they exclude is withdrawn. Its URL stays, capped with the reason, so that reports can
 list it and a later change of options can let it in. These work inside the caller's transaction.
 """
 
@@ -9,51 +9,55 @@ from sqlalchemy import Connection, func, select
 from hushfind.hub.crawl.frontier import url_queue
 from hushfind.hub.crawl.frontier.admission import EXCLUDED, exclusion_detail
 from hushfind.hub.crawl.frontier.url_queue import State
+from hushfind.hub.crawl.ingest import takedown
 from hushfind.hub.crawl.scope import Scope
 from hushfind.hub.crawl.url_keys import duplicate_key, url_id
-from hushfind.hub.documents.store import DocumentStore
-from hushfind.hub.storage.database import Record, change, drop
-from hushfind.sql.tables import documents, doubts, links, sites, urls
-
-# What a URL must forget if its next fetch is to give a whole document.
-UNFETCHED = url_queue.UNCONDITIONAL | {"held": None, "ocr_pages": 0, "attempts": 0}
+from hushfind.hub.documents.store import DocumentStore, Withdrawal
+from hushfind.hub.storage.database import change, drop, fetch_all
+from hushfind.sql.tables import (
+    SiteRow,
+    UrlRow,
+    documents,
+    doubts,
+    links,
+    sites,
+    urls,
+)
 
 _PAGES = select(*urls.c["id", "url", "reason", "detail", "depth"]).filter_by(role="page")
 _COUNTED = urls.c.state != State.CAPPED
 
 
-def follow_scope(connection: Connection, doc_store: DocumentStore, site: Record) -> None:
-    """Put out the pages that a site's scope lacks. Those it has again wait for `lift_caps`."""
+def follow_scope(connection: Connection, doc_store: DocumentStore, site: SiteRow) -> None:
+    """Exclude the pages that a site's scope lacks. Those it has again wait for `lift_caps`."""
     objection = Scope.of(site).objection
     # Format 1 kept no URL for an excluded page, and nothing need link to it any more.
     withdrawn = select(documents.c.url).filter_by(site_id=site.id, withdrawn=EXCLUDED)
     lost = {url_id(url): {"url": url} for url in connection.scalars(withdrawn)}
     url_queue.insert_new(connection, site.id, lost, depth=1, state=State.CAPPED, reason=EXCLUDED)
-    for row in connection.execute(_PAGES.filter_by(site_id=site.id)).all():
+    for row in fetch_all(connection, _PAGES.filter_by(site_id=site.id), UrlRow):
         if row.url != site.start and (why := objection(row.url)):
             if row.detail != (detail := exclusion_detail(why)):
-                _put_out(connection, doc_store, row, EXCLUDED, detail)
+                _exclude(connection, doc_store, row, EXCLUDED, detail)
         elif row.reason == EXCLUDED:
             limit = "max-depth" if row.depth > site.max_depth else "max-pages"
             change(connection, urls, row.id, reason=limit, detail=None)
     recount(connection, site.id)
 
 
-def follow_limits(connection: Connection, doc_store: DocumentStore, site: Record) -> None:
-    """Put out the pages past a site's limits: the deepest first, and of those the unfetched."""
-    own = _PAGES.filter_by(site_id=site.id).where(_COUNTED, urls.c.id != url_id(site.start))
-    for row in connection.execute(own.where(urls.c.depth > site.max_depth)).all():
-        _put_out(connection, doc_store, row, "max-depth")
-    in_order = own.order_by(urls.c.depth, urls.c.state != State.DONE, urls.c.id)
-    for row in connection.execute(in_order.offset(site.max_pages - 1)).all():
-        _put_out(connection, doc_store, row, "max-pages")
+def follow_limits(connection: Connection, doc_store: DocumentStore, site: SiteRow) -> None:
+    """Exclude the pages past a site's limits: the deepest first, and of those the unfetched."""
+    pages = _PAGES.filter_by(site_id=site.id).where(_COUNTED, urls.c.id != url_id(site.start))
+    for row in fetch_all(connection, pages.where(urls.c.depth > site.max_depth), UrlRow):
+        _exclude(connection, doc_store, row, "max-depth", None)
+    in_order = pages.order_by(urls.c.depth, urls.c.state != State.DONE, urls.c.id)
+    for row in fetch_all(connection, in_order.offset(site.max_pages - 1), UrlRow):
+        _exclude(connection, doc_store, row, "max-pages", None)
     recount(connection, site.id)
     shown = select(urls.c.id).filter_by(site_id=site.id, role="image").where(_COUNTED)
     in_order = shown.order_by(urls.c.state != State.DONE, urls.c.id).offset(site.max_pages)
     for key in connection.scalars(in_order).all():
-        url_queue.disown_leases(connection, key)
-        capped = {"state": State.CAPPED, "reason": "max-images", "detail": None, "revisit_at": None}
-        change(connection, urls, key, **capped | UNFETCHED)
+        url_queue.cap(connection, key, "max-images")
         change(connection, sites, site.id, image_count=site.max_pages)
         if address := connection.scalar(select(documents.c.url).filter_by(url_hash=key)):
             doc_store.remove(connection, address)
@@ -62,21 +66,14 @@ def follow_limits(connection: Connection, doc_store: DocumentStore, site: Record
 def recount(connection: Connection, site_id: int) -> None:
     """Set how many of a site's URLs count towards its limit of pages."""
     pages = select(func.count()).select_from(urls).filter_by(site_id=site_id, role="page")
-    change(connection, sites, site_id, url_count=connection.scalar(pages.where(_COUNTED)))
+    change(connection, sites, site_id, url_count=connection.scalar(pages.where(_COUNTED)) or 0)
 
 
-def _put_out(
-    connection: Connection,
-    doc_store: DocumentStore,
-    row: Record,
-    reason: str,
-    detail: str | None = None,
+def _exclude(
+    connection: Connection, doc_store: DocumentStore, url: UrlRow, reason: str, detail: str | None
 ) -> None:
-    url_queue.disown_leases(connection, row.id)
-    capped = {"state": State.CAPPED, "reason": reason, "detail": detail, "revisit_at": None}
-    change(connection, urls, row.id, alias_of=None, **capped | UNFETCHED)
+    url_queue.cap(connection, url.id, reason, detail=detail, alias_of=None)
     for table in (links, doubts):
-        drop(connection, table, row.id)
-    doc_store.withdraw(
-        connection, duplicate_key(row.url), "excluded" if reason == EXCLUDED else "limit"
-    )
+        drop(connection, table, url.id)
+    why: Withdrawal = "excluded" if reason == EXCLUDED else "limit"
+    takedown.withdraw(connection, doc_store, duplicate_key(url.url), why)

@@ -15,9 +15,14 @@ from hushfind.hub.crawl.frontier.url_queue import State
 from hushfind.hub.crawl.ingest import folders, images
 from hushfind.hub.crawl.sites import exclusion, patterns
 from hushfind.hub.documents.store import IS_TEXT, DocumentStore
-from hushfind.hub.storage.database import Record, change, one
+from hushfind.hub.storage.database import change, one
 from hushfind.sql import tables
-from hushfind.sql.tables import documents, sites, urls
+from hushfind.sql.tables import (
+    SiteRow,
+    documents,
+    sites,
+    urls,
+)
 from hushfind.wire.site_options import LISTS, MAX_LISTED, OPTIONS_BY_KIND, SiteOptions
 
 _SCOPING = set(LISTS)
@@ -34,7 +39,7 @@ _NOT_FOR = {
 def apply(
     connection: Connection,
     doc_store: DocumentStore,
-    before: Record,
+    before: SiteRow,
     options: SiteOptions,
     now: float,
     adding: bool = False,
@@ -64,12 +69,12 @@ def apply(
         _follow_pace(connection, site, values, now)
 
 
-def _changes(before: Record, given: dict[str, Any]) -> dict[str, Any]:
+def _changes(before: SiteRow, given: dict[str, Any]) -> dict[str, Any]:
     had = {**before._mapping, "ca_certificate": before.ca_certificate or ""}
     return {name: value for name, value in given.items() if had[name] != value}
 
 
-def _store(connection: Connection, site: Record, values: dict[str, Any]) -> Record:
+def _store(connection: Connection, site: SiteRow, values: dict[str, Any]) -> SiteRow:
     """Write the options, with lists in their plain form. Patterns may name the new file hosts."""
     if "file_hosts" in values:
         values["file_hosts"] = patterns.read_hosts(values["file_hosts"])
@@ -82,7 +87,7 @@ def _store(connection: Connection, site: Record, values: dict[str, Any]) -> Reco
     return one(connection, sites, site.id)
 
 
-def _check(site: Record, values: dict[str, Any]) -> None:
+def _check(site: SiteRow, values: dict[str, Any]) -> None:
     for name in _SCOPING & values.keys():
         if len(values[name]) > MAX_LISTED:
             raise InputError(f"{name}: A site may have {MAX_LISTED} at most. Take some out first.")
@@ -106,7 +111,7 @@ def _check(site: Record, values: dict[str, Any]) -> None:
 
 
 def _follow_in_folder(
-    connection: Connection, doc_store: DocumentStore, site: Record, values: dict[str, Any]
+    connection: Connection, doc_store: DocumentStore, site: SiteRow, values: dict[str, Any]
 ) -> None:
     if values.keys() & _SCOPING:
         folders.follow_options(connection, doc_store, site)
@@ -118,8 +123,8 @@ def _follow_in_folder(
 def _follow_in_crawl(
     connection: Connection,
     doc_store: DocumentStore,
-    before: Record,
-    site: Record,
+    before: SiteRow,
+    site: SiteRow,
     values: dict[str, Any],
 ) -> None:
     if values.keys() & _SCOPING:
@@ -135,7 +140,7 @@ def _follow_in_crawl(
         admission.lift_caps(connection, site.id, site.trap_limit > before.trap_limit)
 
 
-def _follow_pace(connection: Connection, site: Record, values: dict[str, Any], now: float) -> None:
+def _follow_pace(connection: Connection, site: SiteRow, values: dict[str, Any], now: float) -> None:
     """Move the visits and the pause that were planned under the earlier options."""
     planned = update(urls).filter_by(site_id=site.id).where(urls.c.revisit_at > now)
     if "max_recrawl_hours" in values:
@@ -146,8 +151,8 @@ def _follow_pace(connection: Connection, site: Record, values: dict[str, Any], n
         connection.execute(planned.where(urls.c.revisit_at < earliest).values(revisit_at=earliest))
     if "delay_seconds" in values:
         host, free_at = tables.hosts.c, now + site.delay_seconds
-        own = host.id.in_(select(urls.c.host_id).filter_by(site_id=site.id))
+        of_site = host.id.in_(select(urls.c.host_id).filter_by(site_id=site.id))
         # A host that is failing, or that asks for a longer pause, keeps the one it has.
         willing = (host.failures == 0) & (host.crawl_delay_seconds <= site.delay_seconds)
-        pausing = update(tables.hosts).where(own, willing, host.free_at > free_at)
+        pausing = update(tables.hosts).where(of_site, willing, host.free_at > free_at)
         connection.execute(pausing.values(free_at=free_at))

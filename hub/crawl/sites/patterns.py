@@ -8,7 +8,9 @@ from sqlalchemy import Connection
 
 from hushfind.errors import InputError
 from hushfind.hub.crawl import ownership, scope
-from hushfind.hub.storage.database import Record
+from hushfind.sql.tables import (
+    SiteRow,
+)
 from hushfind.urls import origin
 
 # A comma may be part of a name, so it separates only where a pattern plainly ends or begins.
@@ -17,7 +19,7 @@ _BETWEEN = re.compile(
 )
 
 
-def read_patterns(field: str, typed: Iterable[str], site: Record) -> list[str]:
+def read_patterns(field: str, typed: Iterable[str], site: SiteRow) -> list[str]:
     """Return a site's patterns, each alone and once. Those that it has already stay as they are."""
     read: list[str] = []
     for text in typed:
@@ -42,7 +44,7 @@ def read_hosts(typed: Iterable[str]) -> list[str]:
         raise InputError(f"file_hosts: {error}") from None
 
 
-def check_exclusion(connection: Connection, pattern: str, site: Record) -> None:
+def check_exclusion(connection: Connection, pattern: str, site: SiteRow) -> None:
     """Refuse a crawled site's exclude pattern if it names pages that would stay in search."""
     if scope.matches(pattern, site.start):
         raise InputError(
@@ -59,7 +61,7 @@ def check_exclusion(connection: Connection, pattern: str, site: Record) -> None:
         )
 
 
-def _pattern(field: str, text: str, site: Record) -> str:
+def _pattern(field: str, text: str, site: SiteRow) -> str:
     if ", " in text:
         raise InputError(
             f"{field}: {text!r} may be one pattern or several. Give each by itself, "

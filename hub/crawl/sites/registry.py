@@ -15,14 +15,33 @@ from sqlalchemy import Connection, delete, func, select
 from hushfind.errors import InputError, NotFoundError
 from hushfind.hub.crawl import scope
 from hushfind.hub.crawl.frontier import hosts, url_queue
-from hushfind.hub.crawl.ingest import folders
+from hushfind.hub.crawl.ingest import folders, takedown
 from hushfind.hub.crawl.sites import handover, options
+from hushfind.hub.crawl.sites.progress import describe
 from hushfind.hub.crawl.url_keys import url_id
-from hushfind.hub.documents.store import IS_TEXT, DocumentStore
+from hushfind.hub.documents.importer import default_label
+from hushfind.hub.documents.store import IS_TEXT, DocumentStore, not_found, stored_url
 from hushfind.hub.meaning import editions
-from hushfind.hub.monitoring.progress import describe
-from hushfind.hub.storage.database import Database, Record, add, change, drop, get
-from hushfind.sql.tables import documents, doubts, leases, links, showings, sites, urls, versions
+from hushfind.hub.storage.database import (
+    Database,
+    Values,
+    add,
+    change,
+    drop,
+    fetch_all,
+    get,
+)
+from hushfind.sql.tables import (
+    SiteRow,
+    documents,
+    doubts,
+    leases,
+    links,
+    showings,
+    sites,
+    urls,
+    versions,
+)
 from hushfind.urls import origin, url_hash
 from hushfind.wire.site_options import NARROWING, NewSite, Preview, SiteOptions
 from hushfind.wire.sites import Site
@@ -77,11 +96,11 @@ class Sites:
     async def preview_add(self, new: NewSite) -> Preview:
         """Say what `add` would remove, or refuse what it would."""
         place = await self._locate(new.source)
-        return await self._rehearse(lambda connection: self._place(connection, place, new))
+        return await self._dry_run(lambda connection: self._place(connection, place, new))
 
     async def preview_change(self, site_id: int, given: SiteOptions) -> Preview:
         """Say what `change` would remove, or refuse what it would."""
-        return await self._rehearse(lambda connection: self._change(connection, site_id, given))
+        return await self._dry_run(lambda connection: self._change(connection, site_id, given))
 
     async def require(self, site_id: int) -> None:
         """Raise `NotFoundError` unless there is such a site."""
@@ -96,6 +115,11 @@ class Sites:
         """Delete a site's rows. Its files are the change detector's to delete."""
         await self._database.write(_remove, site_id)
 
+    async def delete_document(self, url: str) -> None:
+        """Remove one document at a program's request."""
+        if not await self._database.write(takedown.remove, self._doc_store, stored_url(url)):
+            raise not_found(url)
+
     async def private_sources(self) -> list[str]:
         """Return the folders, and the sites at addresses that are not public."""
         query = select(sites.c.source).where(PRIVATE)
@@ -109,7 +133,7 @@ class Sites:
 
     async def all(self) -> list[Site]:
         """Return every site, oldest first."""
-        rows = await self._database.rows(select(sites).order_by(sites.c.id))
+        rows = await self._database.rows(select(sites).order_by(sites.c.id), SiteRow)
         return await self._database.read(describe, rows, self._clock())
 
     async def _locate(self, source: str) -> _Place:
@@ -129,11 +153,11 @@ class Sites:
         except InputError as error:
             raise InputError(f"source: {error}") from None
 
-    async def _rehearse(self, work: Callable[[Connection], object]) -> Preview:
+    async def _dry_run(self, work: Callable[[Connection], object]) -> Preview:
         """Do some work in a transaction that is rolled back, and count the documents it removed."""
         count, removed = select(func.count()).select_from(documents).where(IS_TEXT), 0
 
-        def rehearse(connection: Connection) -> None:
+        def attempt(connection: Connection) -> None:
             nonlocal removed
             before = connection.execute(count).scalar_one()
             work(connection)
@@ -141,14 +165,14 @@ class Sites:
             raise _RollbackError
 
         with suppress(_RollbackError):
-            await self._database.write(rehearse)
+            await self._database.write(attempt)
         return Preview(removed=removed)
 
     def _add(self, connection: Connection, place: _Place, new: NewSite) -> int:
         is_known = _find(connection, place.kind, place.source)
         site_id = self._place(connection, place, new)
         if place.is_private and not is_known:
-            self._check_may_hold(place.source)  # Last, as it closes the gate.
+            self._check_may_hold(place.source)  # Last, as it makes the hub ask for tokens.
         return site_id
 
     def _place(self, connection: Connection, place: _Place, new: NewSite) -> int:
@@ -174,7 +198,7 @@ class Sites:
 def _create_folder(connection: Connection, place: _Place, now: float) -> int:
     folder = Path(place.source)
     label = folder.name.encode(errors="replace").decode().replace('"', "")[:200]
-    named = {"kind": "folder", "source": place.source, "label": label, "added_at": now}
+    named: Values = {"kind": "folder", "source": place.source, "label": label, "added_at": now}
     site_id = add(connection, sites, start="", scope="", **named)
     root = folders.root_url(site_id, folder)
     change(connection, sites, site_id, start=root, scope=root)
@@ -192,7 +216,7 @@ def _create_crawl(connection: Connection, place: _Place, now: float) -> int:
         source=start,
         start=start,
         scope=covered,
-        label=scope.default_label(covered),
+        label=default_label(covered),
         private_origin=origin(start) if place.is_private else None,
         delay_seconds=0 if unpaced else DEFAULT_DELAY_SECONDS,
         url_count=1,
@@ -225,25 +249,26 @@ def _queue_start(connection: Connection, site_id: int, start: str) -> None:
     url_queue.insert_new(connection, site_id, {url_id(start): {"url": start}}, depth=0)
     # Another site may have found this page first, without following all its links.
     url_queue.disown_leases(connection, url_id(start))
-    afresh = url_queue.REQUEUED | url_queue.AFRESH | {"reason": None, "detail": None}
+    afresh = url_queue.REQUEUED | url_queue.AFRESH
+    afresh.update(reason=None, detail=None)
     change(connection, urls, url_id(start), site_id=site_id, depth=0, **afresh)
 
 
 def _remove(connection: Connection, site_id: int) -> None:
     gone = _require(connection, site_id)
     handover.give_documents_back(connection, gone)
-    own = select(documents.c.id).where(documents.c.site_id == site_id)
+    of_site = select(documents.c.id).where(documents.c.site_id == site_id)
     # A document that a narrower site took over has earlier versions in this one's store.
     connection.execute(
-        delete(versions).filter_by(site_id=site_id).where(versions.c.document_id.not_in(own))
+        delete(versions).filter_by(site_id=site_id).where(versions.c.document_id.not_in(of_site))
     )
-    if connection.execute(delete(versions).where(versions.c.document_id.in_(own))).rowcount:
+    if connection.execute(delete(versions).where(versions.c.document_id.in_(of_site))).rowcount:
         editions.forget(connection)
     for table in (documents, urls, links, showings, doubts, leases):
         connection.execute(delete(table).filter_by(site_id=site_id))
     drop(connection, sites, site_id)
     hosts.forget_unused(connection)
-    for other in connection.execute(select(sites).filter_by(kind="crawl")).all():
+    for other in fetch_all(connection, select(sites).filter_by(kind="crawl"), SiteRow):
         # A page in two scopes belonged to this site alone. The other must find it again.
         if gone.kind == "crawl" and origin(other.scope) == origin(gone.scope):
             _queue_start(connection, other.id, other.start)
@@ -252,12 +277,12 @@ def _remove(connection: Connection, site_id: int) -> None:
 
 def _find(connection: Connection, kind: str, start: str) -> int | None:
     named = (sites.c.source == start) | (sites.c.start == start)
-    rows = connection.execute(select(sites).where(sites.c.kind == kind, named))
+    rows = fetch_all(connection, select(sites).where(sites.c.kind == kind, named), SiteRow)
     # MySQL compares text without regard to case.
     return next((row.id for row in rows if start in (row.source, row.start)), None)
 
 
-def _require(connection: Connection, site_id: int) -> Record:
+def _require(connection: Connection, site_id: int) -> SiteRow:
     if row := get(connection, sites, site_id):
         return row
     raise NotFoundError(f"There is no site {site_id}. See `hushfind site list`.")

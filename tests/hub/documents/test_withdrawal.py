@@ -9,7 +9,8 @@ from hushfind.errors import DamagedError, UnavailableError
 from hushfind.hub.api.changes import change_file, change_log
 from hushfind.hub.crawl.ingest import folders
 from hushfind.hub.history import change_detector, log
-from hushfind.hub.snapshot.publisher import MIN_BASE_PASSAGES, WITHDRAWAL_REST_SECONDS
+from hushfind.hub.limits import DEFAULT_LIMITS
+from hushfind.hub.snapshot.publisher import WITHDRAWAL_REST_SECONDS
 from hushfind.sql.tables import documents, sites
 from hushfind.wire.documents import PushedDocument
 from hushfind.wire.sites import NewSite
@@ -180,7 +181,7 @@ async def test_a_damaged_log_file_is_rebuilt_from_the_versions(hub, finder):
     await push(hub, a="first\nline", b="gone")
     await hub.importer.end_imports()
     await push(hub, a="second\nline", c="fresh")
-    await hub.doc_store.delete("https://docs.example/b")
+    await hub.sites.delete_document("https://docs.example/b")
     before = await logged(hub)
     (file,) = hub.change_detector.folder.iterdir()
     file.write_bytes(bytes([file.read_bytes()[0] ^ 1]) + file.read_bytes()[1:])
@@ -202,7 +203,7 @@ async def test_the_removal_of_large_documents_is_logged_a_few_at_a_time(tmp_path
     async with hub_on(tmp_path) as hub, hub.change_detector.turn, hub.indexer.turn:
         await hub.importer.store([PushedDocument(url=url, text=text) for url in urls])
         for url in urls:
-            await hub.doc_store.delete(url)
+            await hub.sites.delete_document(url)
         assert len(await hub.database.read(change_detector._unexamined)) == 3
 
 
@@ -212,7 +213,7 @@ async def test_a_large_snapshot_drops_a_base_that_holds_a_withdrawn_document(tmp
         return (await hub.publisher.manifest()).segments
 
     async with hub_on(tmp_path, clock) as hub:
-        await push(hub, **{f"d{n}": f"word{n}" for n in range(MIN_BASE_PASSAGES + 10)})
+        await push(hub, **{f"d{n}": f"word{n}" for n in range(DEFAULT_LIMITS.min_base_passages + 10)})
         (base,) = await segments()
         await push(hub, fresh="novel")
         _, recent = await segments()

@@ -67,7 +67,7 @@ async def test_a_first_import_is_the_baseline_and_what_follows_is_news(hub, cloc
     await store(hub, "ten days", author="Only the metadata")
     await store(hub, "thirty days")
     await store(hub, "fresh", "https://docs.example/b")
-    await hub.doc_store.delete("https://docs.example/gone")
+    await hub.sites.delete_document("https://docs.example/gone")
 
     assert await logged(hub) == [
         ("changed", "/a"),

@@ -27,7 +27,7 @@ async def test_the_migrations_make_exactly_the_tables_that_the_code_uses(hub):
 async def test_a_changed_document_is_found_by_its_new_words_only(hub):
     await push(hub, a="otters swim", b="otters dive")
     await push(hub, a="beavers build")
-    await hub.doc_store.delete("https://docs.example/b")
+    await hub.sites.delete_document("https://docs.example/b")
     await hub.indexer.catch_up()
 
     assert (await found(hub, "otters"), await found(hub, "beavers")) == ([], ["a"])

@@ -1,7 +1,7 @@
 from itertools import pairwise
 
+from hushfind.hub.crawl.sites.progress import moment
 from hushfind.hub.monitoring.overview import MAX_SAMPLES, seconds_left, thin
-from hushfind.hub.monitoring.progress import moment
 from hushfind.wire.operating import Sample
 
 

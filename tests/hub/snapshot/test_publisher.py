@@ -24,7 +24,7 @@ async def segment(hub):
 async def test_a_snapshot_is_what_a_fresh_index_of_the_live_documents_would_give(hub, tmp_path):
     await push(hub, gone="whistleblowers otters", kept="beavers")
     await push(hub, kept="sea otters")
-    await hub.doc_store.delete("https://docs.example/gone")
+    await hub.sites.delete_document("https://docs.example/gone")
     await hub.indexer.catch_up()
     async with hub_on(tmp_path / "fresh") as fresh:
         await push(fresh, kept="sea otters")

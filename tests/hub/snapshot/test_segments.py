@@ -51,7 +51,7 @@ async def published(hub):
 async def test_a_small_change_costs_a_small_download_and_ranks_as_the_index_does(large):
     (base,) = await published(large)
     assert not any(large.home.folder.index.glob("*.batch"))  # The base has all that they had.
-    await large.doc_store.delete("https://docs.example/gone")
+    await large.sites.delete_document("https://docs.example/gone")
     (alone,) = await published(large)
     await push(large, d1="a novel bank", fresh="the rate of banking")
     await large.importer.store(
@@ -82,7 +82,7 @@ async def test_a_new_base_is_cut_whenever_the_old_one_will_not_do(large, clock):
                 file.write_bytes(file.read_bytes()[:-1])
 
     async def linger():
-        await large.doc_store.delete("https://docs.example/d3")
+        await large.sites.delete_document("https://docs.example/d3")
         assert (await published(large))[0].removed
         clock.now += publisher.LINGER_SECONDS + 1
 

@@ -12,7 +12,11 @@ from hushfind.hub.crawl.url_keys import url_id
 from hushfind.hub.documents.store import DocumentStore
 from hushfind.hub.storage.database import Database
 from hushfind.index.catalogue import Catalogue
-from hushfind.sql.tables import documents, sites
+from hushfind.sql.tables import (
+    LiveDocumentRow,
+    documents,
+    sites,
+)
 from hushfind.wire.search import SiteSummary
 
 DESCRIPTION_LENGTH = 400
@@ -38,11 +42,11 @@ class Summaries:
 
     async def _describe(self, found: dict[str, SiteSummary]) -> None:
         query = select(sites.c.label, sites.c.start).where(sites.c.kind != "folder")
-        starts = {r.label: r.start for r in await self._database.rows(query.order_by(-sites.c.id))}
-        own = select(documents.c.url_hash, documents.c.site_id, documents.c.content).where(
+        starts = dict(await self._database.rows(query.order_by(-sites.c.id)))
+        fronts = select(documents.c.url_hash, documents.c.site_id, documents.c.content).where(
             documents.c.url_hash.in_(map(url_id, starts.values())), documents.c.content.is_not(None)
         )
-        rows = await self._database.rows(own)
+        rows = await self._database.rows(fronts, LiveDocumentRow)
         words = await asyncio.to_thread(
             lambda: {row.url_hash: self._words(row.site_id, row.content) for row in rows}
         )

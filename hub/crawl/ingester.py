@@ -13,16 +13,23 @@ from sqlalchemy import Connection
 
 from hushfind.hub.crawl.capabilities import Capabilities
 from hushfind.hub.crawl.frontier import hosts, url_queue
-from hushfind.hub.crawl.frontier.leasing import Leasing
 from hushfind.hub.crawl.frontier.revisits import validators
 from hushfind.hub.crawl.frontier.url_queue import State
-from hushfind.hub.crawl.ingest import folders, forbidden, images
+from hushfind.hub.crawl.ingest import discovery, folders, forbidden, images
 from hushfind.hub.crawl.ingest.deduplication import Fetch
 from hushfind.hub.crawl.ingest.visits import Visits
+from hushfind.hub.crawl.leasing import Leasing
 from hushfind.hub.crawl.url_keys import duplicate_key
 from hushfind.hub.documents.store import DocumentStore, Version, converted_before, current
-from hushfind.hub.storage.database import Database, Record, change, get, one
-from hushfind.sql.tables import leases, sites, urls
+from hushfind.hub.storage.database import Database, change, get, one
+from hushfind.sql.tables import (
+    LeaseRow,
+    SiteRow,
+    UrlRow,
+    leases,
+    sites,
+    urls,
+)
 from hushfind.urls import is_folder_url, resolve
 from hushfind.wire.work import CONVERTER_VERSION, Failure, Report
 
@@ -88,6 +95,8 @@ class Ingester:
         if lease.kind == "robots":
             hosts.take_robots(connection, lease, report, report.failure or _NOTHING, now)
             if report.robots is not None:
+                declared = hosts.rules(report.robots).sitemaps
+                discovery.add_sitemaps(connection, lease.host_id, declared)
                 forbidden.review(connection, self._doc_store, lease.host_id, report.robots, now)
         elif url is None:
             pass  # An image that was dropped, or given other words, while it was being fetched.
@@ -104,9 +113,9 @@ class Ingester:
     def _take_page(
         self,
         connection: Connection,
-        site: Record,
-        url: Record,
-        lease: Record,
+        site: SiteRow,
+        url: UrlRow,
+        lease: LeaseRow,
         report: Report,
         version: Version | None,
     ) -> None:
@@ -120,8 +129,8 @@ class Ingester:
             )
             return
         # A wrong guess says nothing about its host, unless that asks to be left alone.
-        telling = url.role != "guess" or report.retry_after_seconds
-        if telling and hosts.note_answer(connection, site, lease, report, known, now):
+        is_about_host = url.role != "guess" or report.retry_after_seconds
+        if is_about_host and hosts.note_answer(connection, site, lease, report, known, now):
             url_queue.settle(connection, url, State.QUEUED, failure, **url_queue.UNCONDITIONAL)
             return
         if (version or report.unchanged) and now - site.checked_at > CHECKED_PRECISION_SECONDS:
@@ -148,9 +157,9 @@ class Ingester:
     def _take_file(
         self,
         connection: Connection,
-        site: Record,
-        url: Record,
-        lease: Record,
+        site: SiteRow,
+        url: UrlRow,
+        lease: LeaseRow,
         report: Report,
         version: Version | None,
     ) -> None:
@@ -161,54 +170,37 @@ class Ingester:
             url_queue.fail(connection, url, failure, now, reading)
             if reading and one(connection, urls, url.id).state != State.OCR:
                 # What could be read without OCR is better than what it said before.
-                held, address = Version(*url.held), duplicate_key(url.url)
-                self._doc_store.record(connection, site.id, address, held, url.depth, url.baseline)
+                held, address = Version(*url.held or ()), duplicate_key(url.url)
+                self._doc_store.record(connection, site.id, address, held, url.baseline)
             elif not (reading or failure.retry):
                 self._doc_store.withdraw(connection, url.url, "unreadable")
             return
         if reading:
-            download = Version(*url.held)
+            download = Version(*url.held or ())
             version = version._replace(original=download.original, headers=download.headers)
         if report.ocr_pages and not reading:
             self._await_more(connection, url, report, version)
         elif site.kind == "crawl":
             self._visits.deduplicator.place(connection, Fetch(site, url, version, now), report.note)
         else:
-            self._doc_store.record(connection, site.id, url.url, version, url.depth, url.baseline)
-            url_queue.settle(
-                connection,
-                url,
-                State.DONE,
-                report.note,
-                attempts=0,
-                held=None,
-                fetched_at=now,
-                baseline=False,
-            )
+            self._doc_store.record(connection, site.id, url.url, version, url.baseline)
+            done = {"attempts": 0, "held": None, "fetched_at": now, "baseline": False}
+            url_queue.settle(connection, url, State.DONE, report.note, **done)
 
     def _await_more(
-        self, connection: Connection, url: Record, report: Report, version: Version | None
+        self, connection: Connection, url: UrlRow, report: Report, version: Version | None
     ) -> None:
         """Keep what there is of a document that needs a browser or OCR."""
         address = duplicate_key(url.url)
         # A part does not replace the whole that is about to be renewed.
         soon = self._capabilities.can("browser" if report.needs_browser else "ocr")
         if version and not (soon and current(connection, address)):
-            self._doc_store.record(
-                connection, url.site_id, address, version, url.depth, url.baseline, soon
-            )
+            self._doc_store.record(connection, url.site_id, address, version, url.baseline, soon)
         # No worker may ever come, and the page can change or go meanwhile.
-        plan = {
-            "revisit_at": None
-            if is_folder_url(url.url)
-            else self._clock() + WAITING_REVISIT_SECONDS
-        }
+        revisit_at = None if is_folder_url(url.url) else self._clock() + WAITING_REVISIT_SECONDS
         if report.needs_browser or not (version and version.original):
-            url_queue.settle(
-                connection, url, State.BROWSER, _NEEDS_BROWSER, **plan | url_queue.UNCONDITIONAL
-            )
+            state, why, values = State.BROWSER, _NEEDS_BROWSER, url_queue.UNCONDITIONAL
         else:
             job = {"ocr_pages": report.ocr_pages, "held": version, "attempts": 0}
-            url_queue.settle(
-                connection, url, State.OCR, _NEEDS_OCR, **plan | job | validators(report)
-            )
+            state, why, values = State.OCR, _NEEDS_OCR, job | validators(report)
+        url_queue.settle(connection, url, state, why, revisit_at=revisit_at, **values)

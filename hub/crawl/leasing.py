@@ -1,4 +1,4 @@
-"""Hands URLs to workers, in the order that `turns` chooses, and takes them back.
+"""Leases URLs to workers, in the order that `frontier/next_urls.py` chooses, and takes them back.
 
 robots.txt is leased before a host's pages. A paced host has one download in flight across all
 workers, and its pause starts when that ends. No lease expires because the hub was down, asleep or
@@ -10,24 +10,43 @@ import secrets
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 
 from sqlalchemy import Connection, bindparam, select, update
 
 from hushfind.errors import HushfindError, UnavailableError
 from hushfind.hub.crawl.capabilities import Capabilities
 from hushfind.hub.crawl.frontier import next_urls, url_queue
-from hushfind.hub.crawl.frontier.robots import rules
+from hushfind.hub.crawl.frontier.hosts import rules
 from hushfind.hub.crawl.frontier.url_queue import State
 from hushfind.hub.crawl.ingest import forbidden, images
 from hushfind.hub.crawl.ingest.visits import Visits
 from hushfind.hub.jobs.clock import SteadyClock, Timekeeper
-from hushfind.hub.storage.database import Database, Record, add, change, drop, get, one
-from hushfind.sql.tables import hosts, leases, purged, sites, urls
+from hushfind.hub.limits import DEFAULT_LIMITS, Limits
+from hushfind.hub.storage.database import (
+    Database,
+    add,
+    change,
+    drop,
+    fetch_all,
+    get,
+    one,
+)
+from hushfind.sql.tables import (
+    HostRow,
+    LeaseRow,
+    SiteRow,
+    UrlRow,
+    hosts,
+    leases,
+    purged,
+    sites,
+    urls,
+)
 from hushfind.urls import origin
-from hushfind.wire.work import LEASE_SECONDS, Failure, Kind, Lease, LeaseRequest, LeaseUpdate
+from hushfind.wire.work import Failure, Kind, Lease, LeaseRequest, LeaseUpdate
 
 LOCAL = 0  # The id of the worker on the hub's machine.
-RESTART_GRACE_SECONDS = 12  # Workers renew more often than this.
 POLL_SECONDS = 1.0
 SLEEP_SECONDS = 20
 WAKING_SECONDS = 90  # Longer than a download's deadline.
@@ -50,11 +69,12 @@ class Leasing:
         visits: Visits,
         capabilities: Capabilities,
         clock: Callable[[], float],
+        limits: Limits = DEFAULT_LIMITS,
     ) -> None:
         self._database, self._capabilities, self._clock = database, capabilities, clock
-        self._visits = visits
-        self._news = asyncio.Event()
-        self._tidied_at = self._woken_at = self._failed_at = 0.0
+        self._visits, self._limits = visits, limits
+        self._woken = asyncio.Event()
+        self._expired_at = self._woken_at = self._failed_at = 0.0
         self._timekeeper, self._steady = Timekeeper(database, clock), SteadyClock(clock)
         self._machine_time = SteadyClock(lambda: time.time())
         self._awake_at = self._machine_time()
@@ -64,7 +84,7 @@ class Leasing:
     async def open(self) -> None:
         """Give the workers that outlived the last hub a moment to renew their leases."""
         await self._timekeeper.follow()
-        grace = update(leases).values(expires_at=self._clock() + RESTART_GRACE_SECONDS)
+        grace = update(leases).values(expires_at=self._clock() + self._limits.restart_grace_seconds)
         await self._database.write(lambda connection: connection.execute(grace))
 
     def close(self) -> None:
@@ -74,15 +94,15 @@ class Leasing:
 
     def wake(self) -> None:
         """Say that there may be new work."""
-        self._news.set()
-        self._news = asyncio.Event()
+        self._woken.set()
+        self._woken = asyncio.Event()
 
     async def lease(self, request: LeaseRequest, worker: int) -> list[Lease]:
         """Return leases, waiting for the first if asked. Only the `LOCAL` worker gets folders."""
         self._capabilities.saw(request, worker == LOCAL)
         deadline = time.monotonic() + request.wait_seconds
         while not self._closed:
-            news = self._news
+            woken = self._woken
             with self._failure_noted():
                 await self._timekeeper.follow()
                 granted, idle_seconds = await self._database.write(self._grant, request, worker)
@@ -93,16 +113,16 @@ class Leasing:
                 continue
             with suppress(TimeoutError):
                 async with asyncio.timeout(min(idle_seconds, deadline - time.monotonic())):
-                    await news.wait()
+                    await woken.wait()
         return []
 
-    async def update(self, news: LeaseUpdate) -> None:
+    async def update(self, given: LeaseUpdate) -> None:
         """Renew leases, free their hosts, or take them back."""
         with self._failure_noted():
-            await self._database.write(self._update, news)
+            await self._database.write(self._update, given)
         self.wake()
 
-    def end(self, connection: Connection, lease: Record) -> None:
+    def end(self, connection: Connection, lease: LeaseRow) -> None:
         """Close a lease. The caller says what becomes of its URL."""
         drop(connection, leases, lease.id)
         self._free_host(connection, lease)
@@ -114,12 +134,16 @@ class Leasing:
         states = [State.QUEUED] + [State.OCR] * can("ocr") + [State.BROWSER] * can("browser")
         return await self._database.read(next_urls.is_busy, states, can("folder"), self._clock())
 
+    async def keep_time(self) -> None:
+        """Note the time. Call it every `POLL_SECONDS`: a gap shows that the machine slept."""
+        self.has_just_woken()
+        with suppress(HushfindError):  # The jobs that need the tables say why they fail.
+            await self._timekeeper.follow()
+
     async def run(self) -> None:
-        """Keep time, for ever, so that a gap in it shows that the machine slept."""
+        """Keep time, for ever."""
         while True:
-            self.has_just_woken()
-            with suppress(HushfindError):  # The chores that need the tables say why they fail.
-                await self._timekeeper.follow()
+            await self.keep_time()
             await asyncio.sleep(POLL_SECONDS)
 
     def has_just_woken(self) -> bool:
@@ -139,23 +163,23 @@ class Leasing:
             self._failed_at = self._steady()
             raise
 
-    def _update(self, connection: Connection, news: LeaseUpdate) -> None:
-        def named(keys: Iterable[str]) -> Iterator[Record]:
+    def _update(self, connection: Connection, given: LeaseUpdate) -> None:
+        def named(keys: Iterable[str]) -> Iterator[LeaseRow]:
             return filter(None, (get(connection, leases, key) for key in keys))
 
-        for key in news.renew:
-            change(connection, leases, key, expires_at=self._clock() + LEASE_SECONDS)
-        for lease in named(news.pages_read):
-            self._capabilities.note_pages(lease.id, news.pages_read[lease.id])
-        for lease in named(news.downloaded):
+        for key in given.renew:
+            change(connection, leases, key, expires_at=self._clock() + self._limits.lease_seconds)
+        for lease in named(given.pages_read):
+            self._capabilities.note_pages(lease.id, given.pages_read[lease.id])
+        for lease in named(given.downloaded):
             self._free_host(connection, lease)
             change(connection, leases, lease.id, holds_host=False)
-        for lease in named(news.release):
+        for lease in named(given.release):
             self.end(connection, lease)
             state = State.OCR if lease.kind == "ocr" else State.QUEUED
             change(connection, urls, lease.url_id, state=state)
 
-    def _free_host(self, connection: Connection, lease: Record) -> None:
+    def _free_host(self, connection: Connection, lease: LeaseRow) -> None:
         if lease.holds_host:
             before = one(connection, hosts, lease.host_id).free_at
             free_at = max(before, self._clock() + lease.pause_seconds)
@@ -168,16 +192,12 @@ class Leasing:
         if not self.has_room():
             return [], POLL_SECONDS
         now, local = self._clock(), worker == LOCAL
-        if abs(now - self._tidied_at) >= POLL_SECONDS / 2:
-            self._tidy(connection, now)
+        if abs(now - self._expired_at) >= POLL_SECONDS / 2:
+            self._expire_and_requeue(connection, now)
         if request.ocr:
             scans = next_urls.next_scans(connection, request.count, local)
-            return [
-                self._open(
-                    connection, worker, one(connection, sites, r.site_id), r.host_id, r, "ocr"
-                )
-                for r in scans
-            ], 0
+            opening = ((one(connection, sites, r.site_id), r.host_id, r) for r in scans)
+            return [self._open(connection, worker, *each, "ocr") for each in opening], 0
         states = [State.BROWSER, State.QUEUED] if request.browser else [State.QUEUED]
         candidates = next_urls.open_hosts(connection, states, local, now)
         ready = [host for host in candidates if host.free_at <= now][: request.count]
@@ -188,12 +208,12 @@ class Leasing:
             granted += self._grant_from(connection, worker, host, rows, now)
         return granted, max(0, min([POLL_SECONDS, *(host.free_at - now for host in candidates)]))
 
-    def _tidy(self, connection: Connection, now: float) -> None:
+    def _expire_and_requeue(self, connection: Connection, now: float) -> None:
         """Expire leases, and queue or place what has waited long enough."""
-        self._tidied_at = now
-        for lease in connection.execute(_EXPIRING, {"now": now}).all():
-            if self.has_just_woken() or self._steady() < self._failed_at + RESTART_GRACE_SECONDS:
-                change(connection, leases, lease.id, expires_at=now + RESTART_GRACE_SECONDS)
+        self._expired_at, grace = now, self._limits.restart_grace_seconds
+        for lease in fetch_all(connection, _EXPIRING, LeaseRow, now=now):
+            if self.has_just_woken() or self._steady() < self._failed_at + grace:
+                change(connection, leases, lease.id, expires_at=now + grace)
                 continue
             self.end(connection, lease)
             if url := get(connection, urls, lease.url_id):
@@ -202,7 +222,7 @@ class Leasing:
         self._visits.deduplicator.release_held(connection, now)
 
     def _grant_from(
-        self, connection: Connection, worker: int, host: Record, rows: list[Record], now: float
+        self, connection: Connection, worker: int, host: HostRow, rows: list[UrlRow], now: float
     ) -> list[Lease]:
         site = one(connection, sites, rows[0].site_id)
         rows = [row for row in rows if row.site_id == site.id]
@@ -213,29 +233,23 @@ class Leasing:
             return []
         change(connection, hosts, host.id, leased_at=now, revisits_next=rows[0].revisit_at is None)
         rows = _unless_purged(connection, rows)
+        lease = partial(self._open, connection, worker, site, host.id)
         if host.is_folder:
-            kinds: list[Kind] = ["folder" if row.url == site.start else "file" for row in rows]
-            return [
-                self._open(connection, worker, site, host.id, *each)
-                for each in zip(rows, kinds, strict=True)
-            ]
+            return [lease(row, "folder" if row.url == site.start else "file") for row in rows]
         pause_seconds = max(site.delay_seconds, host.crawl_delay_seconds, host.slowdown_seconds)
         if host.robots_due_at <= now:
-            return [self._open(connection, worker, site, host.id, None, "robots", pause_seconds)]
+            return [lease(None, "robots", pause_seconds)]
         allowed = self._allowed(connection, host, rows, now)
         wanted = allowed[:1] if pause_seconds else allowed
-        return [
-            self._open(connection, worker, site, host.id, row, _kind(row), pause_seconds)
-            for row in wanted
-        ]
+        return [lease(r, "image" if r.role == "image" else "page", pause_seconds) for r in wanted]
 
     def _open(
         self,
         connection: Connection,
         worker: int,
-        site: Record,
+        site: SiteRow,
         host_id: int,
-        url: Record | None,
+        url: UrlRow | None,
         kind: Kind,
         pause_seconds: float = 0,
     ) -> Lease:
@@ -263,26 +277,26 @@ class Leasing:
             kind=kind,
             site_id=site.id,
             host_id=host_id,
-            url_id=url and url.id,
+            url_id=url.id if url else None,
             holds_host=lease.paced or not url,
             pause_seconds=pause_seconds,
             opened_at=self._clock(),
-            expires_at=self._clock() + LEASE_SECONDS,
+            expires_at=self._clock() + self._limits.lease_seconds,
         )
         if url:
             change(connection, urls, url.id, state=State.LEASED, revisit_at=None)
         return lease
 
     def _allowed(
-        self, connection: Connection, host: Record, rows: list[Record], now: float
-    ) -> list[Record]:
+        self, connection: Connection, host: HostRow, rows: list[UrlRow], now: float
+    ) -> list[UrlRow]:
         robots = rules(one(connection, hosts, host.id).robots)
         allowed = []
         for row in rows:
             if robots.allows(row.url):
                 allowed.append(row)
             else:
-                forbidden.rest(connection, row, now)
+                forbidden.skip(connection, row, now)
         return allowed
 
 
@@ -292,11 +306,7 @@ def holder(lease: str) -> int | None:
     return int(worker) if worker.isascii() and worker.isdigit() else None
 
 
-def _kind(url: Record) -> Kind:
-    return "image" if url.role == "image" else "page"
-
-
-def _expire(connection: Connection, url: Record, reading: bool, now: float) -> None:
+def _expire(connection: Connection, url: UrlRow, reading: bool, now: float) -> None:
     """Workers die of many things. A URL is suspected only when that happens twice in a row."""
     if url.reason == _EXPIRED.reason:
         url_queue.fail(connection, url, _EXPIRED, now, reading, due_at=now)
@@ -305,7 +315,7 @@ def _expire(connection: Connection, url: Record, reading: bool, now: float) -> N
         url_queue.settle(connection, url, state, _EXPIRED, **url_queue.UNCONDITIONAL)
 
 
-def _unless_purged(connection: Connection, rows: list[Record]) -> list[Record]:
+def _unless_purged(connection: Connection, rows: list[UrlRow]) -> list[UrlRow]:
     kept_out = set(connection.scalars(_PURGED, {"ids": [row.id for row in rows]}))
     for row in rows:
         if row.id in kept_out:

@@ -1,4 +1,4 @@
-"""How the crawl is getting on, counted from the tables."""
+"""Each site's progress and health, counted from the tables."""
 
 from collections import Counter, defaultdict
 from datetime import UTC, datetime
@@ -8,13 +8,22 @@ from sqlalchemy import ColumnElement, Connection, Table, func, select
 
 from hushfind.hub.crawl.frontier.admission import EXCLUDED
 from hushfind.hub.crawl.frontier.hosts import UNREACHABLE, WALLS
+from hushfind.hub.crawl.frontier.next_urls import is_due
 from hushfind.hub.crawl.frontier.url_queue import State
 from hushfind.hub.crawl.ingest.removals import UNSETTLED, pending
 from hushfind.hub.crawl.url_keys import url_id
 from hushfind.hub.documents.store import IS_TEXT
-from hushfind.hub.monitoring.backlog import is_due
-from hushfind.hub.storage.database import Record, get, one
-from hushfind.sql.tables import documents, doubts, hosts, leases, sites, urls
+from hushfind.hub.storage.database import fetch_all, get, one
+from hushfind.sql.tables import (
+    SiteRow,
+    UrlRow,
+    documents,
+    doubts,
+    hosts,
+    leases,
+    sites,
+    urls,
+)
 from hushfind.wire.changes import WatchedSite
 from hushfind.wire.sites import Health, Progress, Site, Trouble
 
@@ -31,7 +40,7 @@ _CAPS = {
 }
 
 
-def describe(connection: Connection, rows: list[Record], now: float) -> list[Site]:
+def describe(connection: Connection, rows: list[SiteRow], now: float) -> list[Site]:
     """Return rows of `sites` with their counts and health."""
     ids = [row.id for row in rows]
     showing = [row.id for row in rows if row.image_count]
@@ -89,22 +98,22 @@ def moment(seconds: float) -> Any:
     return datetime.fromtimestamp(seconds, UTC) if seconds else None
 
 
-def trouble(row: Record) -> Trouble:
+def trouble(row: UrlRow) -> Trouble:
     """Describe a URL that has a reason."""
-    detail = row.detail or _CAPS[row.reason]
-    return Trouble(url=row.url, site=row.site_id, state=row.state, reason=row.reason, detail=detail)
+    reason = row.reason or ""
+    detail = row.detail or _CAPS[reason]
+    return Trouble(url=row.url, site=row.site_id, state=row.state, reason=reason, detail=detail)
 
 
 def troubles(connection: Connection) -> list[Trouble]:
     """Return the first URLs that failed, wait for something, or were read only in part."""
-    found: list[Record] = []
+    found: list[UrlRow] = []
     for state in (State.FAILED, State.BROWSER, State.OCR, State.WAITING, State.DONE):
         query = select(urls).where(
             urls.c.site_id == sites.c.id, urls.c.state == state, urls.c.reason > ""
         )
-        found += connection.execute(
-            query.where(urls.c.role != "image").limit(TROUBLES_SHOWN - len(found))
-        )
+        query = query.where(urls.c.role != "image").limit(TROUBLES_SHOWN - len(found))
+        found += fetch_all(connection, query, UrlRow)
     return list(map(trouble, found))
 
 
@@ -126,7 +135,7 @@ def _counts(
 
 
 def _health(
-    connection: Connection, site: Record, stored: int, doubted: int
+    connection: Connection, site: SiteRow, stored: int, doubted: int
 ) -> tuple[Health, str | None]:
     if site.kind == "import" or not (start := get(connection, urls, url_id(site.start))):
         return "ok", None
@@ -146,16 +155,12 @@ def _health(
     return "ok", None
 
 
-def _hints(connection: Connection, site: Record, capped: int) -> list[str]:
-    own = select(urls.c.reason, func.count(), func.min(urls.c.id)).filter_by(
-        site_id=site.id, state=State.CAPPED
-    )
-    own = own.where(urls.c.reason != EXCLUDED)
+def _hints(connection: Connection, site: SiteRow, capped: int) -> list[str]:
+    groups = select(urls.c.reason, func.count(), func.min(urls.c.id)).group_by(urls.c.reason)
+    groups = groups.filter_by(site_id=site.id, state=State.CAPPED).where(urls.c.reason != EXCLUDED)
     hints = [
         f"{count:,} capped, such as {one(connection, urls, example).url}: {_CAPS[reason]}"
-        for reason, count, example in (
-            connection.execute(own.group_by(urls.c.reason)).all() if capped else ()
-        )
+        for reason, count, example in (connection.execute(groups).all() if capped else ())
     ]
     return hints + [
         f"{count:,} links to documents on {host} were passed over. To fetch them: "
@@ -167,7 +172,7 @@ def _hints(connection: Connection, site: Record, capped: int) -> list[str]:
 
 def watched_sites(connection: Connection) -> list[WatchedSite]:
     """Return what any visitor may know of each site's health. It counts no URLs."""
-    rows = connection.execute(select(sites).order_by(sites.c.id)).all()
+    rows = fetch_all(connection, select(sites).order_by(sites.c.id), SiteRow)
     doubted = _counts(connection, doubts, [row.id for row in rows], UNSETTLED)
     stored = _counts(connection, documents, list(doubted), IS_TEXT)
     return [

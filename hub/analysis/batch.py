@@ -14,10 +14,11 @@ import numpy as np
 from hushfind.analysis.terms import fold, query_terms
 from hushfind.errors import DamagedFileError
 from hushfind.hub.analysis.features import Features, features
-from hushfind.hub.analysis.inversion import Inverter, Lists
+from hushfind.hub.analysis.inversion import Inverter
 from hushfind.hub.analysis.ocr_errors import Suspect, suspects
 from hushfind.hub.analysis.passages import Passage, passages
-from hushfind.hub.index.checksums import checksum, passage_sums, stamp
+from hushfind.hub.postings.checksums import checksum, passage_sums, stamp
+from hushfind.hub.postings.codec import Lists
 from hushfind.hub.storage.blobs import Blobs
 from hushfind.hub.storage.bucket import Place
 from hushfind.index.cards import Card
@@ -28,7 +29,7 @@ from hushfind.query.parser import filter_value
 from hushfind.urls import is_folder_url, url_hash
 from hushfind.wire.documents import Document
 
-# Each step is done to so many before the next, as its code and tables are then in the CPU's cache.
+# Each step handles this many documents in a row, which keeps its tables in the CPU's cache.
 DOCUMENTS_AT_ONCE = 64
 LISTS_AT_ONCE = 4000
 
@@ -48,7 +49,7 @@ class Job(NamedTuple):
 
 
 class Row(NamedTuple):
-    """A document's line in the catalogue."""
+    """A document's row in the catalogue (its doc values)."""
 
     id: int
     site: int
@@ -71,7 +72,7 @@ class Row(NamedTuple):
 
 @dataclass
 class Batch:
-    """Its passages are numbered from 0. The indexer shifts them to fresh numbers."""
+    """Analysed documents. Passages are numbered from 0. The indexer renumbers them."""
 
     lists: Lists = field(init=False)
     families: Ints = field(init=False)
@@ -79,7 +80,7 @@ class Batch:
     signatures: list[list[int]] = field(default_factory=list)  # For each row.
     cards: list[bytes] = field(default_factory=list)
     pages: list[int] = field(default_factory=list)
-    scanned: Counter[tuple[str, str]] = field(default_factory=Counter)  # Chunk and language.
+    scanned: Counter[tuple[str, str]] = field(default_factory=Counter)  # Token and language.
     suspects: list[Suspect] = field(default_factory=list)
     damage: dict[str, DamagedFileError] = field(default_factory=dict)  # By URL, what was left out.
 
@@ -90,17 +91,20 @@ def analyse(folder: Place, jobs: list[Job]) -> Batch:
     blobs.read_ahead((job.site, job.content) for job in jobs)
     for start in range(0, len(jobs), DOCUMENTS_AT_ONCE):
         some = jobs[start : start + DOCUMENTS_AT_ONCE]
-        _add_all(batch, inverter, list(_read(blobs, some, batch)))
+        read = list(_read(blobs, some, batch))
+        featured = [(job, document, features(document)) for job, document in read]
+        for each, parts in [(each, _split(*each)) for each in featured]:
+            _add(batch, inverter, *each, parts)
     batch.lists, batch.families = inverter.lists(), inverter.families()
     batch.suspects, batch.scanned = suspects(batch.scanned), Counter()
     text, title = (inverter.word_counts(f, len(batch.cards)) for f in (Field.TEXT, Field.TITLE))
     sums, first = _sums(batch.lists, len(batch.cards)), 0
     for index, row in enumerate(batch.rows):
-        own = slice(first, first + row.passages)
+        span = slice(first, first + row.passages)
         batch.rows[index] = row._replace(
-            length=int(text[own].sum() + title[first]),
+            length=int(text[span].sum() + title[first]),
             title_length=int(title[first]),
-            checksum=checksum(sums[own], batch.cards[own]),
+            checksum=checksum(sums[span], batch.cards[span]),
         )
         first += row.passages
     return batch
@@ -123,19 +127,12 @@ def _read(blobs: Blobs, jobs: list[Job], batch: Batch) -> Iterator[tuple[Job, Do
             batch.damage[job.url] = error
 
 
-def _add_all(batch: Batch, inverter: Inverter, read: list[tuple[Job, Document]]) -> None:
-    noted = [features(document) for _, document in read]
-    parts = [_cut(*each, own) for each, own in zip(read, noted, strict=True)]
-    for each, own, cut in zip(read, noted, parts, strict=True):
-        _add(batch, inverter, *each, own, cut)
-
-
-def _cut(job: Job, document: Document, own: Features) -> list[Passage]:
+def _split(job: Job, document: Document, found: Features) -> list[Passage]:
     """Return a document's passages. A file without a title goes by its name."""
     name = unquote(urlsplit(job.url).path.rpartition("/")[2])
     if not document.title and document.type != "html" and "." in name:
         document.title = name
-    return list(passages(job.url, document, job.preview, own.keywords))
+    return list(passages(job.url, document, job.preview, found.keywords))
 
 
 def _add(
@@ -143,14 +140,14 @@ def _add(
     inverter: Inverter,
     job: Job,
     document: Document,
-    own: Features,
+    found: Features,
     parts: list[Passage],
 ) -> None:
     first = len(batch.cards)
     language = filter_value("lang", document.language or job.language or "")
     for card, deflated, page in parts:
         if document.ocr:
-            batch.scanned.update((chunk, language) for chunk in card.text.split())
+            batch.scanned.update((token, language) for token in card.text.split())
         for text, heading in _pieces(card):
             inverter.add(text, len(batch.cards), Field.TEXT, language, heading)
         batch.cards.append(deflated)
@@ -164,11 +161,11 @@ def _add(
     for place in url_places(job.url):
         inverter.add_name(filter_value("site", place), first, Field.PLACE)
     for given, texts in ((Field.ANCHOR, job.anchors), (Field.RELATED, job.related)):
-        for term, count in _heard(texts or []).items():
+        for term, count in _expansion_terms(texts or []).items():
             inverter.add_name(term, first, given, count)
     if is_folder_url(job.url):
         document.category = unquote("/".join(urlsplit(job.url).path.split("/")[2:-1]))
-    batch.signatures.append(own.signature)
+    batch.signatures.append(found.signature)
     batch.rows.append(
         Row(
             id=job.id,
@@ -179,25 +176,25 @@ def _add(
             passages=len(batch.cards) - first,
             published=document.published.toordinal() if document.published else 0,
             links=job.links,
-            flaw=own.flaw,
-            kinds=own.kinds,
-            numbers=own.numbers,
+            flaw=found.flaw,
+            kinds=found.kinds,
+            numbers=found.numbers,
             tie=url_hash(job.url) >> 63 - TIE_BITS,
             stamp=stamp(job.content),
         )
     )
 
 
-def _heard(texts: list[tuple[str, int]]) -> dict[str, int]:
-    """Return each term's highest count. A word that is only part of a text gets less.
+def _expansion_terms(texts: list[tuple[str, int]]) -> dict[str, int]:
+    """Return each term's highest count. A word that is only part of a text gets half.
 
     Names count only whole: a link to `os.stat` says nothing of which page is about `os`.
     """
     counts: dict[str, int] = {}
     for text, count in texts:
         terms = [term.text for run in query_terms(fold(text)) for term in run]
-        own = min(count, COUNT) if len(terms) == 1 else -(-count // 2)
-        counts |= {term: max(own, counts.get(term, 0)) for term in terms}
+        share = min(count, COUNT) if len(terms) == 1 else -(-count // 2)
+        counts |= {term: max(share, counts.get(term, 0)) for term in terms}
     return counts
 
 

@@ -1,25 +1,31 @@
-"""What the index notes of a document as a whole, apart from its terms."""
+"""A document's features: key phrases, SimHash, quality penalty (flaw) and result kinds."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
+from xxhash import xxh32_intdigest
 
 from hushfind.hub.analysis import content_words, simhash
+from hushfind.hub.analysis.content_words import ClassifiedText
 from hushfind.hub.analysis.key_phrases import keywords
-from hushfind.hub.index import near_duplicates
 from hushfind.index.catalogue import KINDS
 from hushfind.index.postings import Floats
 from hushfind.search.static_rank import STUFFED, THIN
 from hushfind.wire.documents import Document
 
 THIN_WORDS = 8  # A short text with fewer, beyond as many as its title has, says next to nothing.
-SHORT_CHUNKS = 40
-# A stuffed text is mostly a few words, in long lines with hardly a small word or a number.
+SHORT_TOKENS = 40
+# A stuffed text is mostly a few words, in long lines with hardly a stop word or a number.
 STUFFING_WORDS = 12
 STUFFING_SHARE = 0.5
 PLAIN_SHARE = 0.85
-LINE_CHUNKS = 15
+LINE_TOKENS = 15
+MIN_DUPLICATE_WORDS = 25  # With fewer distinct words, one or two are all that tell texts apart.
 
+_PAGE_NUMBER = re.compile(
+    r"(?:[-–—] |page |p\. ?)?([0-9]+)(?: ?(?:of|de|sur|/) ?[0-9]+| [-–—])?", re.IGNORECASE
+)
 _CONTENT = content_words.WORD | content_words.NUMBER
 
 
@@ -34,11 +40,11 @@ class Features(NamedTuple):
 
 
 def features(document: Document) -> Features:
-    """Read a document once for all of them."""
+    """Return all of a document's features, from one pass over its text."""
     title, text = content_words.read(document.title), content_words.read(document.text)
     both = text.after(title)
     words, counts = simhash.vector(both)
-    numbers = near_duplicates.numbers(document, title, text, len(words))
+    numbers = _details_hash(document, title, text, len(words))
     if document.picture:
         return Features([], simhash.of_picture(document.picture.hash), numbers, 0, KINDS["images"])
     kinds = KINDS["news"] * bool(document.article and document.published)
@@ -48,17 +54,40 @@ def features(document: Document) -> Features:
     return Features(phrases, simhash.of_words(words, counts), numbers, flaw, kinds)
 
 
-def _flaw(
-    document: Document, title: content_words.Reading, text: content_words.Reading, counts: Floats
-) -> int:
+def _flaw(document: Document, title: ClassifiedText, text: ClassifiedText, counts: Floats) -> int:
     lines = 1 + document.text.count("\n")
-    length = len(text.codes) + 1 - lines  # The end of a line is a chunk too.
-    if length < SHORT_CHUNKS:
-        said, titled = (np.count_nonzero(each.codes & _CONTENT) for each in (text, title))
-        return THIN * bool(said < THIN_WORDS + titled)
+    length = len(text.codes) + 1 - lines  # The end of a line is a token too.
+    if length < SHORT_TOKENS:
+        in_text, titled = (np.count_nonzero(each.codes & _CONTENT) for each in (text, title))
+        return THIN * bool(in_text < THIN_WORDS + titled)
     is_stuffed = (
         np.sort(counts)[-STUFFING_WORDS:].sum() >= STUFFING_SHARE * length
         and np.count_nonzero(text.codes & content_words.WORD) >= PLAIN_SHARE * length
-        and length >= LINE_CHUNKS * lines
+        and length >= LINE_TOKENS * lines
     )
     return STUFFED * bool(is_stuffed)
+
+
+def _details_hash(
+    document: Document, title: ClassifiedText, text: ClassifiedText, word_count: int
+) -> int:
+    """Return a hash that near duplicates must share, or 0 for a document that can have none."""
+    if picture := document.picture:
+        return 1 + round(4 * picture.width / picture.height)
+    if word_count < MIN_DUPLICATE_WORDS:
+        return 0
+    body = content_words.read(_without_page_numbers(document)) if document.pages else text
+    written, titled = body.details().tobytes(), title.details(is_title=True).tobytes()
+    # A text that starts with its title has those details already, so its copy needs no title.
+    details = written if written.startswith(titled) else titled + b" " + written
+    return xxh32_intdigest(details) >> 1 | 1 << 30  # It is above 0, and fits a signed 32 bits.
+
+
+def _without_page_numbers(document: Document) -> str:
+    lines = document.text.split("\n")
+    for page, start in enumerate((*document.pages, len(lines)), start=1):
+        for line in (start - 1, start):
+            found = 0 <= line < len(lines) and _PAGE_NUMBER.fullmatch(lines[line][:40])
+            if found and abs(int(found[1]) - page) <= 1:
+                lines[line] = ""
+    return "\n".join(lines)

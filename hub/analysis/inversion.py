@@ -1,23 +1,16 @@
-"""Turns texts into postings and families. All that happens once a word is compiled."""
+"""Turns texts into postings and families. The loops over every word are compiled."""
 
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from hushfind.hub.analysis.vocabulary import GAP, current_vocabulary
 from hushfind.hub.compilation.jit import njit
+from hushfind.hub.postings.codec import Lists
 from hushfind.index.postings import COUNT, HEADING, LAST, MASK_BITS, Field, Ints, Postings, runs
 
 _FIELDS = len(Field)
-
-
-class Lists(NamedTuple):
-    """Many lists end to end: `keys[i]` owns `postings[starts[i] : starts[i + 1]]`."""
-
-    keys: Ints
-    starts: Ints
-    postings: Postings
 
 
 class Inverter:
@@ -25,7 +18,7 @@ class Inverter:
 
     def __init__(self) -> None:
         self._vocabulary = current_vocabulary()
-        self._stream = bytearray()  # The chunks' numbers, 32 bits each.
+        self._stream = bytearray()  # The tokens' numbers, 32 bits each.
         self._pieces: list[int] = []  # For each: its end in the stream, passage, field and flags.
 
     def add(self, text: str, passage: int, field: Field, language: str, heading: bool) -> None:
@@ -54,16 +47,16 @@ class Inverter:
         word_counts, bounds, hashes, places = self._vocabulary.arrays()
         terms = np.empty(len(hashes), np.int32)  # Each one's place among the batch's distinct ones.
         distinct, terms[self._used] = np.unique(hashes[self._used, 0], return_inverse=True)
-        text = (self._chunks, self._piece_rows, word_counts, bounds, terms, places)
+        text = (self._tokens, self._piece_rows, word_counts, bounds, terms, places)
         bits = np.zeros(self._piece_words.sum(), np.uint16)
         sizes = np.zeros((_FIELDS, len(distinct), 2), np.int32)
-        _survey(*text, (1 << distinct % MASK_BITS).astype(np.uint16), bits, sizes)
+        _count_postings(text, (1 << distinct % MASK_BITS).astype(np.uint16), bits, sizes)
         term, field = np.nonzero(sizes[:, :, 0].T)
         starts = np.append(0, np.cumsum(sizes[field, term, 0], dtype=np.int64))
         sizes[field, term] = np.column_stack([starts[:-1], np.zeros_like(term)])
         postings = Postings(*(np.zeros(starts[-1], k) for k in (np.int64, np.uint8, np.uint16)))
         passage_at = self._piece_rows[:, 1].repeat(self._piece_words)
-        _post(*text, bits, passage_at, sizes, *postings)
+        _fill_postings(text, bits, passage_at, sizes, tuple(postings))
         return Lists(distinct[term] << 4 | field, starts, postings)
 
     def families(self) -> Ints:
@@ -72,12 +65,12 @@ class Inverter:
         pairs = pairs[(pairs[:, 1] > 0) & (pairs[:, 1] != pairs[:, 0])]
         return np.unique(pairs, axis=0)
 
-    def _repeat(self, chunk: int, count: int, passage: int, field: Field) -> None:
-        self._stream += chunk.to_bytes(4, "little") * count
+    def _repeat(self, token: int, count: int, passage: int, field: Field) -> None:
+        self._stream += token.to_bytes(4, "little") * count
         self._pieces += (len(self._stream) // 4, passage, field, 0)
 
     @cached_property
-    def _chunks(self) -> Ints:
+    def _tokens(self) -> Ints:
         return np.frombuffer(self._stream, "<i4")
 
     @cached_property
@@ -86,8 +79,8 @@ class Inverter:
 
     @cached_property
     def _piece_words(self) -> Ints:
-        totals = np.zeros(len(self._chunks) + 1, np.int32)
-        np.cumsum(self._vocabulary.arrays()[0][self._chunks], out=totals[1:])
+        totals = np.zeros(len(self._tokens) + 1, np.int32)
+        np.cumsum(self._vocabulary.arrays()[0][self._tokens], out=totals[1:])
         return np.diff(totals[self._piece_rows[:, 0]], prepend=0)
 
     @cached_property
@@ -95,68 +88,48 @@ class Inverter:
         """The vocabulary's terms that the batch has."""
         bounds = self._vocabulary.arrays()[1]
         seen = np.zeros(len(bounds), bool)
-        seen[self._chunks] = True
-        chunks = np.flatnonzero(seen)
-        return runs(bounds[chunks], bounds[chunks + 1] - bounds[chunks])
+        seen[self._tokens] = True
+        tokens = np.flatnonzero(seen)
+        return runs(bounds[tokens], bounds[tokens + 1] - bounds[tokens])
 
 
 @njit()
-def _survey(
-    chunks: Any,
-    pieces: Any,
-    word_counts: Any,
-    bounds: Any,
-    terms: Any,
-    places: Any,
-    term_bits: Any,
-    bits: Any,
-    sizes: Any,
-) -> None:
+def _count_postings(text: Any, term_bits: Any, bits: Any, sizes: Any) -> None:
     """Set each word's `bits` of the terms that start there, and count each list's postings.
 
     For a field and term, `sizes` has that count, and one more than the last passage.
     """
+    tokens, pieces, word_counts, bounds, terms, places = text
     start = word = 0
     for piece in range(len(pieces)):
         end, passage, field = pieces[piece, 0], pieces[piece, 1], pieces[piece, 2]
         for at in range(start, end):
-            for row in range(bounds[chunks[at]], bounds[chunks[at] + 1]):
+            for row in range(bounds[tokens[at]], bounds[tokens[at] + 1]):
                 term = terms[row]
                 bits[word + places[row, 0]] |= term_bits[term]
                 sizes[field, term, 0] += sizes[field, term, 1] != passage + 1
                 sizes[field, term, 1] = passage + 1
-            word += word_counts[chunks[at]]
+            word += word_counts[tokens[at]]
         start = end
 
 
 @njit()
-def _post(
-    chunks: Any,
-    pieces: Any,
-    word_counts: Any,
-    bounds: Any,
-    terms: Any,
-    places: Any,
-    bits: Any,
-    passage_at: Any,
-    ends: Any,
-    passages: Any,
-    values: Any,
-    masks: Any,
-) -> None:
-    """Fill in the last three. `ends` is as `sizes`, but has where each list ends so far."""
+def _fill_postings(text: Any, bits: Any, passage_at: Any, ends: Any, postings: Any) -> None:
+    """Fill in `postings`. `ends` is like `sizes`, but has where each list ends so far."""
+    passages, values, masks = postings
+    tokens, pieces, word_counts, bounds, terms, places = text
     start = word = 0
     for piece in range(len(pieces)):
         end, passage, field = pieces[piece, 0], pieces[piece, 1], pieces[piece, 2]
         for at in range(start, end):
-            for row in range(bounds[chunks[at]], bounds[chunks[at] + 1]):
+            for row in range(bounds[tokens[at]], bounds[tokens[at] + 1]):
                 term, following = terms[row], word + places[row, 0] + places[row, 1]
                 ends[field, term, 0] += ends[field, term, 1] != passage + 1
                 ends[field, term, 1] = passage + 1
-                own, mask = ends[field, term, 0] - 1, bits[following]
+                posting, mask = ends[field, term, 0] - 1, bits[following]
                 flags = pieces[piece, 3] | LAST * (mask > 0 and passage_at[following] != passage)
-                passages[own] = passage
-                values[own] = values[own] + (values[own] & COUNT < COUNT) | flags
-                masks[own] |= mask
-            word += word_counts[chunks[at]]
+                passages[posting] = passage
+                values[posting] = values[posting] + (values[posting] & COUNT < COUNT) | flags
+                masks[posting] |= mask
+            word += word_counts[tokens[at]]
         start = end

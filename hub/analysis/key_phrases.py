@@ -8,26 +8,28 @@ from typing import Any
 
 import numpy as np
 
-from hushfind.hub.analysis.content_words import CLOSES, FLAG_BITS, OPENS, WORD, Reading, word_of
+from hushfind.hub.analysis import content_words
+from hushfind.hub.analysis.content_words import CLOSES, FLAG_BITS, OPENS, WORD, word_of
 from hushfind.hub.compilation.jit import njit
 
 KEYWORDS = 4
-CHUNKS_READ = 4000  # From the start of a document.
-LEAST_WORDS = 15
+TOKENS_READ = 4000  # From the start of a document.
+MIN_WORDS = 15
 LONGEST_PHRASE = 3
 DAMPING = 0.85
 ITERATIONS = 12
+SINGLE_WORD_WEIGHT = 0.4  # A phrase of several words says more about a document.
 
 
-def keywords(reading: Reading) -> list[str]:
+def keywords(text: content_words.ClassifiedText) -> list[str]:
     """Return the best phrases in lower case, the best first. No two share a word."""
-    codes = reading.start[:CHUNKS_READ]
+    codes = text.start[:TOKENS_READ]
     places = np.flatnonzero(codes & WORD != 0)
-    if len(places) < LEAST_WORDS:
+    if len(places) < MIN_WORDS:
         return []
     nodes, joined = _graph(codes[places], places)
     phrases = _best_phrases(nodes, joined, _ranks(nodes))
-    runs = (reading.chunks.at(places[start : start + length]) for start, length in phrases)
+    runs = (text.tokens.at(places[start : start + length]) for start, length in phrases)
     return [" ".join(map(word_of, run)).lower() for run in runs]
 
 
@@ -52,7 +54,7 @@ def _graph(codes: Any, places: Any) -> Any:
 
 @njit()
 def _ranks(nodes: Any) -> Any:
-    """Each word is joined to the next."""
+    """Return the PageRank of each word, in the graph that links it to the next."""
     degrees = np.zeros(nodes.max() + 1)
     for at in range(len(nodes) - 1):
         degrees[nodes[at]] += 1
@@ -70,7 +72,7 @@ def _ranks(nodes: Any) -> Any:
 @njit()
 def _best_phrases(nodes: Any, joined: Any, ranks: Any) -> Any:
     """Return the start and length of each. `joined` says which words the next one follows."""
-    runs = np.empty((len(nodes), 3), np.int64)  # What names its words, its start, its length.
+    runs = np.empty((len(nodes), 3), np.int64)  # A key for its words, its start, its length.
     count = start = name = 0
     for at in range(len(nodes)):
         name = (name * len(ranks) + nodes[at] + 1) & (1 << 48) - 1
@@ -79,17 +81,18 @@ def _best_phrases(nodes: Any, joined: Any, ranks: Any) -> Any:
             count += at - start < LONGEST_PHRASE
             start, name = at + 1, 0
     runs = runs[np.argsort(runs[:count, 0], kind="mergesort")]
-    worth, first = np.zeros(count), 0
+    scores, first = np.zeros(count), 0
     for at in range(count):
         if at + 1 == count or runs[at + 1, 0] != runs[at, 0]:
             _, start, length = runs[first]
             together = np.sqrt(ranks[nodes[start : start + length]]).sum()
-            worth[first] = together * np.log(2 + at - first) * (1 if length > 1 else 0.4)
+            weight = 1 if length > 1 else SINGLE_WORD_WEIGHT
+            scores[first] = together * np.log(2 + at - first) * weight
             first = at + 1
     chosen, used = [(0, 0)][:0], np.zeros(len(ranks), np.bool_)
-    for at in np.argsort(-worth, kind="mergesort"):
+    for at in np.argsort(-scores, kind="mergesort"):
         _, start, length = runs[at]
-        if worth[at] and not used[nodes[start : start + length]].any():
+        if scores[at] and not used[nodes[start : start + length]].any():
             used[nodes[start : start + length]] = True
             chosen.append((start, length))
             if len(chosen) == KEYWORDS:

@@ -4,15 +4,16 @@
 and a quoted word still matches only itself.
 """
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from hushfind.analysis.terms import fold, term_hash
+from hushfind.analysis.terms import MAX_DICTIONARY_LENGTH, fold, term_hash
 from hushfind.hub.analysis.inversion import Lists
-from hushfind.hub.analysis.vocabulary import stemmer_of
+from hushfind.hub.analysis.stemming import stem
 from hushfind.index.postings import COUNT, Field, Ints, Postings, list_key
 
 SHORTEST_WORD = 5  # Shorter words are too often one letter from another.
@@ -20,29 +21,8 @@ RARE = 2  # Occurrences, at most.
 TIMES_COMMONER = 3
 KEYS_AT_ONCE = 2000
 
-_BOTH_WAYS = [
-    ("rn", "m"),
-    ("cl", "d"),
-    ("li", "h"),
-    ("l", "i"),
-    ("c", "e"),
-    ("u", "n"),
-    ("h", "b"),
-    ("f", "t"),
-    ("in", "m"),
-    ("ri", "n"),
-]
-_ONE_WAY = [
-    ("0", "o"),
-    ("1", "l"),
-    ("1", "i"),
-    ("5", "s"),
-    ("8", "b"),
-    ("vv", "w"),
-    ("ii", "u"),
-    ("l", "t"),
-    ("v", "y"),
-]
+_BOTH_WAYS = re.findall(r"(\w+)=(\w+)", "rn=m cl=d li=h l=i c=e u=n h=b f=t in=m ri=n")
+_ONE_WAY = re.findall(r"(\w+)>(\w+)", "0>o 1>l 1>i 5>s 8>b vv>w ii>u l>t v>y")
 CONFUSIONS = [*_BOTH_WAYS, *((b, a) for a, b in _BOTH_WAYS), *_ONE_WAY]  # As read, as printed.
 
 
@@ -55,15 +35,14 @@ class Suspect(NamedTuple):
 
 
 def suspects(scanned: Counter[tuple[str, str]]) -> list[Suspect]:
-    """Return what the rare ones among these chunks, each with its language, may stand for."""
+    """Return what the rare ones among these tokens, each with its language, may stand for."""
     found = set()
-    for (chunk, language), count in scanned.items():
-        word = chunk.strip(".,;:!?()[]\"'“”‘’").lower()
-        if count <= RARE and SHORTEST_WORD <= len(word) <= 30 and word.isalnum():
-            stemmer = stemmer_of(language)
+    for (token, language), count in scanned.items():
+        word = token.strip(".,;:!?()[]\"'“”‘’").lower()
+        if count <= RARE and SHORTEST_WORD <= len(word) <= MAX_DICTIONARY_LENGTH and word.isalnum():
             for meant in filter(str.isalpha, _corrections(word)):
-                stem = stemmer.stemWord(meant) if stemmer else meant
-                found.add(Suspect(*(term_hash(fold(each)) for each in (word, meant, stem))))
+                forms = word, meant, stem(meant, language)
+                found.add(Suspect(*(term_hash(fold(each)) for each in forms)))
     return list(found)
 
 
@@ -80,8 +59,8 @@ def misreadings(
         for key, postings in read_lists(keys[start : start + KEYS_AT_ONCE]).items():
             seen[key] += int((postings.values & COUNT).sum())
     pairs = [
-        (read, stem)
-        for read, meant, stem in candidates
+        (read, family)
+        for read, meant, family in candidates
         if seen[_key(read)] <= RARE and seen[_key(meant)] >= TIMES_COMMONER * seen[_key(read)] > 0
     ]
     return np.array(pairs, np.int64).reshape(-1, 2)

@@ -1,6 +1,6 @@
-"""Cuts a document into passages, each about a printed page and each with its card.
+"""Splits a document into passages, each about a printed page and each with its card.
 
-A cut falls between pages, else before a heading, else between lines, else between words. No text
+A split falls between pages, else before a heading, else between lines, else between words. No text
 is dropped, and a deflated card fits `CARD_BYTES` unless its URL and title alone nearly fill that.
 """
 
@@ -56,6 +56,7 @@ def passages(
         card = text.card(blank, start, end)
         deflated = card.deflate()
         if len(deflated) > CARD_BYTES and end - start > SHORTEST_LENGTH:
+            # Shorten it in proportion, aiming 100 bytes low so that one more try is enough.
             length = max(SHORTEST_LENGTH, (end - start) * (CARD_BYTES - 100) // len(deflated))
             continue
         yield Passage(card, deflated, bisect_right(text.pages, start))
@@ -91,9 +92,9 @@ class _Text:
         """Choose where a passage of at most this length ends."""
         following = bisect_right(self.pages, start)
         stop = self.pages[following] - 1 if following < len(self.pages) else len(self.whole)
-        crowd = bisect_right(self._headings, start) + MAX_HEADINGS
-        if crowd < len(self._headings):
-            stop = min(stop, self._headings[crowd] - 1)
+        excess = bisect_right(self._headings, start) + MAX_HEADINGS
+        if excess < len(self._headings):
+            stop = min(stop, self._headings[excess] - 1)
         if stop - start <= length:
             return stop
         latest, earliest = start + length, start + length * 2 // 3
@@ -117,14 +118,14 @@ class _Text:
         return blank._replace(text=text, tail=self._tail(end), headings=headings, section=section)
 
     def _tail(self, end: int) -> str:
-        chunks: list[str] = []
+        tokens: list[str] = []
         words = 0
-        for chunk in self.whole[end : end + 1000].split():
-            chunks.append(chunk[: 4 * MAX_PHRASE_TERMS])
-            words += (chunk.isascii() and chunk.isalnum()) or word_count(chunk_terms(chunks[-1]))
+        for token in self.whole[end : end + 1000].split():
+            tokens.append(token[: 4 * MAX_PHRASE_TERMS])
+            words += (token.isascii() and token.isalnum()) or word_count(chunk_terms(tokens[-1]))
             if words >= MAX_PHRASE_TERMS:
                 break
-        return " ".join(chunks)
+        return " ".join(tokens)
 
 
 def _tidied(text: str) -> str:

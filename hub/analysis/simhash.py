@@ -1,4 +1,4 @@
-"""A document's signature: which side of each of 248 random hyperplanes its words fall on.
+"""A document's SimHash (signature): which side of each of 248 random hyperplanes its words fall on.
 
 The share of bits in which two signatures differ estimates the angle between the documents' vectors
 (Charikar, 2002). A word's place in each hyperplane is a bit that its hash gives, so nothing is
@@ -9,31 +9,31 @@ from typing import Any
 
 import numpy as np
 
-from hushfind.hub.analysis.content_words import Reading
+from hushfind.hub.analysis.content_words import ClassifiedText
 from hushfind.hub.compilation.jit import njit
 from hushfind.index.catalogue import SIGNATURE, SIGNATURE_WORD_BITS
 from hushfind.index.postings import Floats, Ints
 
-LEAST_WORDS = 3  # Different ones.
+MIN_WORDS = 3  # Different ones.
 _WORD_MASK = (1 << SIGNATURE_WORD_BITS) - 1
 _WORDS = len(SIGNATURE)
 
 
-def vector(reading: Reading) -> tuple[Ints, Floats]:
+def vector(text: ClassifiedText) -> tuple[Ints, Floats]:
     """Return a text's different words, and how often it has each."""
-    words, counts = _counted(np.sort(reading.words()))
+    words, counts = _counted(np.sort(text.words()))
     return words, counts
 
 
 def of_words(words: Ints, weights: Floats) -> list[int]:
     """Return the signature of a vector, which is all zeros if it has too few words."""
-    if len(words) < LEAST_WORDS:
+    if len(words) < MIN_WORDS:
         return [0] * _WORDS
     return list(_project(words.astype(np.uint64), weights.astype(np.float32)).tolist())
 
 
 def of_picture(perceptual_hash: str) -> list[int]:
-    """Return a picture's signature: its hash, again and again."""
+    """Return a picture's signature: its perceptual hash, repeated to fill it."""
     number = int(perceptual_hash, 16)
     return [number >> 32 & _WORD_MASK or 1, number & _WORD_MASK or 1] * (_WORDS // 2)
 
@@ -56,10 +56,8 @@ def _project(words: Any, weights: Any) -> Any:
     for part in range(_WORDS):
         sums[:] = 0
         for at in range(len(words)):
-            bits, weight = (
-                np.uint32(_mixed(words[at] * np.uint64(_WORDS) + np.uint64(part))),
-                weights[at],
-            )
+            bits = np.uint32(_mixed(words[at] * np.uint64(_WORDS) + np.uint64(part)))
+            weight = weights[at]
             for bit in range(32):
                 sums[bit] += weight if bits & places[bit] else np.float32(0)
         for bit in range(SIGNATURE_WORD_BITS):

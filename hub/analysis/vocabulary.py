@@ -1,76 +1,70 @@
-"""The distinct chunks that a process has analysed, numbered, with their terms and stems.
+"""Numbers the distinct raw tokens that a process has analysed, and keeps their terms and stems.
 
-Reading a chunk costs a hundred times what looking it up does, so this outlives a batch.
+Analysing a token costs a hundred times what looking it up does, so this outlives a batch.
 """
 
 from array import array
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
-import Stemmer
 
-from hushfind.analysis.raw_tokens import STOPS, plain_word
-from hushfind.analysis.terms import (
-    LINE_END_HYPHEN,
-    document_terms,
-    fold,
-    normalise,
-    original_offsets,
-    term_hash,
-)
+from hushfind.analysis import terms
+from hushfind.analysis.raw_tokens import TRAILING_PUNCTUATION, plain_word
+from hushfind.analysis.terms import LINE_END_HYPHEN, document_terms, fold, normalise, term_hash
+from hushfind.hub.analysis.stemming import stem
 from hushfind.hub.analysis.token_cache import TokenCache
 from hushfind.index.postings import Ints
 
 MAX_TERMS = 550_000
-GAP = 0  # A chunk of one word and no term, which keeps a phrase from running on.
+GAP = 0  # A token of one word and no term, which keeps a phrase from running on.
 
 _NOT_IN_WORDS = frozenset("0123456789._-/+#")  # Citations and names have no family.
 
 
 class Vocabulary:
-    """A chunk has a number for each language, as its stems may differ."""
+    """A token has a number for each language, as its stems may differ."""
 
     def __init__(self) -> None:
-        self._chunks, self._names = TokenCache(STOPS), dict[str, int]()
+        self._tokens, self._names = TokenCache(TRAILING_PUNCTUATION), dict[str, int]()
         self._word_counts = array("i", [1])
-        self._bounds = array("i", [0, 0])  # Where each chunk's terms begin.
+        self._bounds = array("i", [0, 0])  # Where each token's terms begin.
         self._hashes = array("q")  # For each term: its own, and its stem's or 0.
         self._places = array("i")  # For each term: position and width.
 
     def numbers(self, text: str, language: str) -> Ints:
-        """Return the numbers of a text's chunks."""
-        return self._chunks.look_up(text, partial(self._read, stemmer_of(language)), language)[1]
+        """Return the numbers of a text's tokens."""
+        return self._tokens.look_up(text, partial(self._read, language), language)[1]
 
     def name_number(self, name: str) -> int:
-        """Number a chunk that is one term, whatever it holds."""
+        """Number a token that is one term, whatever it holds."""
         if name not in self._names:
             self._names[name] = self._add([term_hash(name), 0], [0, 1])
         return self._names[name]
 
     def is_full(self) -> bool:
-        """Say whether it is time to start afresh."""
+        """Say whether it has used up its memory. A name takes about as much as three terms."""
         return max(self._bounds[-1], len(self._bounds)) + 3 * len(self._names) > MAX_TERMS
 
     def arrays(self) -> tuple[Ints, Ints, Ints, Ints]:
-        """Return each chunk's word count and first term, and each term's hashes and place."""
+        """Return each token's word count and first term, and each term's hashes and place."""
         words, bounds, hashes, places = (
             np.asarray(memoryview(numbers))
             for numbers in (self._word_counts, self._bounds, self._hashes, self._places)
         )
         return words, bounds, hashes.reshape(-1, 2), places.reshape(-1, 2)
 
-    def _read(self, stemmer: "Stemmer.Stemmer | None", chunk: str) -> int:
-        if word := plain_word(chunk).lower():
-            return self._add([term_hash(word), _stem_hash(stemmer, word)], [0, 1])
-        folded = fold(chunk)
-        offsets = None if folded == chunk.lower() else original_offsets(chunk, folded)
+    def _read(self, language: str, token: str) -> int:
+        if word := plain_word(token).lower():
+            return self._add([term_hash(word), _stem_hash(language, word)], [0, 1])
+        folded = fold(token)
+        offsets = None if folded == token.lower() else terms.original_offsets(token, folded)
         hashes, places = list[int](), list[int]()
         for text, position, width, start, end in document_terms(folded):
             written = text
             if offsets:  # Stemmers need the accents that folding takes off.
-                word = chunk[offsets[start] : offsets[end]].replace(LINE_END_HYPHEN, "")
+                word = token[offsets[start] : offsets[end]].replace(LINE_END_HYPHEN, "")
                 written = normalise(word).lower()
-            hashes += (term_hash(text), _stem_hash(stemmer, written))
+            hashes += (term_hash(text), _stem_hash(language, written))
             places += (position, width)
         return self._add(hashes, places)
 
@@ -82,10 +76,10 @@ class Vocabulary:
         return len(self._word_counts) - 1
 
 
-def _stem_hash(stemmer: "Stemmer.Stemmer | None", word: str) -> int:
+def _stem_hash(language: str, word: str) -> int:
     """Return the hash of a word's stem, or 0 where it is its own or has none."""
-    stem = stemmer.stemWord(word) if stemmer and _NOT_IN_WORDS.isdisjoint(word) else word
-    return term_hash(fold(stem)) if stem != word else 0
+    stemmed = stem(word, language) if _NOT_IN_WORDS.isdisjoint(word) else word
+    return term_hash(fold(stemmed)) if stemmed != word else 0
 
 
 _current = Vocabulary()
@@ -97,12 +91,3 @@ def current_vocabulary() -> Vocabulary:
     if _current.is_full():
         _current = Vocabulary()
     return _current
-
-
-@cache
-def stemmer_of(language: str) -> "Stemmer.Stemmer | None":
-    """Return a language's Snowball stemmer, if there is one. English is the default."""
-    try:
-        return Stemmer.Stemmer({"": "en", "nb": "no", "nn": "no"}.get(language, language), 0)
-    except (KeyError, UnicodeError):
-        return None

@@ -1,0 +1,1 @@
+"""What compiled (numba) functions share: the decorator in `jit`, and processor `intrinsics`."""

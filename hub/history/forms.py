@@ -1,20 +1,15 @@
 """The families of a text's words, with the other forms that someone may have typed.
 
 A log file must match a watch for `regulation` to `regulations` though it holds only the second,
-and clients have no stemmer. So likely forms are made up here, and kept if they stem alike.
+and clients have no stemmer. So likely forms are generated here, and kept if they stem alike.
 """
 
 from functools import lru_cache
 
-import regex
-
-from hushfind.analysis.terms import LINE_END_HYPHEN, fold, normalise
-from hushfind.hub.analysis.vocabulary import stemmer_of
+from hushfind.analysis.terms import ALPHABETIC_WORD, MAX_DICTIONARY_LENGTH, fold, spellings
+from hushfind.hub.analysis.stemming import stemmer_of
 from hushfind.query.parser import filter_value
 
-LONGEST_WORD = 30
-
-_WORD = regex.compile(r"\p{L}[\p{L}\p{M}]+")
 _COMMON = ["", "s", "e", "es"]
 _ENDINGS = {
     "en": "ed ing y ies ied ly er ers al ion ions ation ations "
@@ -28,17 +23,10 @@ _OTHER_ENDINGS = "a o i as os is en er ar ir ado ada ción ciones ione ioni y ы
 
 def families(text: str, language: str | None) -> dict[str, set[str]]:
     """Return folded words by their folded stem."""
-    chunks = " ".join(set(text.split()))
-    words = _WORD.findall(
-        normalise(
-            f"{chunks} {chunks.replace(LINE_END_HYPHEN, '')}"
-            if LINE_END_HYPHEN in chunks
-            else chunks
-        ).lower()
-    )
+    words = set(ALPHABETIC_WORD.findall(spellings(set(text.split()))))
     code = filter_value("lang", language or "") or "en"
     found: dict[str, set[str]] = {}
-    for stem, forms in (_family(word, code) for word in set(words) if len(word) <= LONGEST_WORD):
+    for stem, forms in (_family(word, code) for word in words):
         if len(forms) > 1:
             found.setdefault(stem, set()).update(forms)
     return found
@@ -46,13 +34,12 @@ def families(text: str, language: str | None) -> dict[str, set[str]]:
 
 @lru_cache(maxsize=100_000)
 def _family(word: str, language: str) -> tuple[str, tuple[str, ...]]:
-    if not (stemmer := stemmer_of(language)):
+    if not (1 < len(word) <= MAX_DICTIONARY_LENGTH and (stemmer := stemmer_of(language))):
         return word, ()
     stem = stemmer.stemWord(word)
     endings = _COMMON + _ENDINGS.get(language, _OTHER_ENDINGS).split()
     guesses = [base + ending for base in {stem, stem[:-1]} for ending in endings]
     guesses += [word[:end] for end in range(len(stem), len(word) + 1)] + [f"{word}s"]
-    alike = (
-        guess for guess, own in zip(guesses, stemmer.stemWords(guesses), strict=True) if own == stem
-    )
+    stems = stemmer.stemWords(guesses)
+    alike = (guess for guess, other in zip(guesses, stems, strict=True) if other == stem)
     return fold(stem), tuple({fold(form) for form in (word, stem, *alike)})

@@ -1,6 +1,6 @@
 """The index's record of its batches, from which the catalogue and the families are built.
 
-Each batch appends one entry. The commit log remembers replaced documents too: the live bits say which
+Each batch appends one commit. The log keeps replaced documents too: the live bits say which
 of its rows count.
 """
 
@@ -23,17 +23,18 @@ ROWS_AT_ONCE = 100_000
 
 _NAMED: tuple[Facet, ...] = FACETS[1:]  # A row has these as text, and its site as an id.
 _FIELDS = (*Row._fields, *SIGNATURE)
-# Of an entry's arrays. Rows fit 32 bits, which halves the memory. Checksums wrap round.
+# The width and type of a commit's arrays.
+# Rows fit 32 bits, which halves the memory. Checksums wrap round.
 _SHAPES: Any = ((len(_FIELDS), np.dtype("<i4")), (2, np.dtype("<i4")), (2, np.dtype("<i8")))
 
 
 @dataclass
-class Entry:
+class Commit:
     """What one batch added."""
 
     first_passage: int
     cards_offset: int
-    names: list[str]  # What the numbers mean that stand for a row's texts.
+    names: list[str]  # The rows' strings, which `rows` holds as indexes into this.
     rows: Ints  # The fields of `Row`, and then its signature.
     passages: Ints  # Page and card size.
     families: Ints
@@ -61,7 +62,7 @@ class Entry:
 
     @classmethod
     def unpack(cls, frames: bytes) -> Iterator[Self]:
-        """Read every entry."""
+        """Read every commit."""
         reader = zstandard.ZstdDecompressor().stream_reader(frames, read_across_frames=True)
         stream = io.BufferedReader(reader)
         while line := stream.readline():
@@ -73,17 +74,9 @@ class Entry:
             yield cls(first_passage, cards_offset, names, *arrays)
 
 
-def _zeros(*shape: int) -> Ints:
-    return np.zeros(shape, np.int64)
-
-
-def _narrow(length: int) -> Any:
-    return np.zeros(length, np.int32)
-
-
 @dataclass(frozen=True)
 class CommitLog:
-    """All entries so far. Row 0 and passage 0 are placeholders."""
+    """All commits so far. Row 0 and passage 0 are placeholders."""
 
     columns: dict[str, Ints] = field(
         default_factory=lambda: {
@@ -94,50 +87,46 @@ class CommitLog:
     names: dict[Facet, dict[str, int]] = field(
         default_factory=lambda: {facet: {"": 0} for facet in _NAMED}
     )
-    passages: Ints = field(default_factory=lambda: _zeros(1, 3))  # Page, card offset, card size.
-    families: Families = field(default_factory=lambda: Families(_zeros(0, 2)))
+    # For each passage: its page, and its card's offset and size.
+    passages: Ints = field(default_factory=lambda: np.zeros((1, 3), np.int64))
+    families: Families = field(default_factory=lambda: Families(np.zeros((0, 2), np.int64)))
 
     @classmethod
     def read(cls, frames: bytes) -> Self:
-        """Return the commit log of packed entries. It holds few of them at a time."""
+        """Return the commit log of packed commits. It holds few of them at a time."""
         commit_log, waiting, rows = cls(), [], 0
-        for entry in Entry.unpack(frames):
-            waiting.append(entry)
-            if (rows := rows + len(entry.rows)) > ROWS_AT_ONCE:
+        for commit in Commit.unpack(frames):
+            waiting.append(commit)
+            if (rows := rows + len(commit.rows)) > ROWS_AT_ONCE:
                 commit_log, waiting, rows = commit_log.extended(waiting), [], 0
         return commit_log.extended(waiting)
 
-    def extended(self, entries: list[Entry]) -> Self:
-        """Return a commit log with these entries too. This one is unchanged, but may grow only once."""
-        entries = [entry for entry in entries if len(entry.rows)]
-        if not entries:
+    def extended(self, commits: list[Commit]) -> Self:
+        """Return a log with these commits too. It shares memory, so extend each log only once."""
+        commits = [commit for commit in commits if len(commit.rows)]
+        if not commits:
             return self
         names = {facet: dict(known) for facet, known in self.names.items()}
-        end, added = len(self.columns["id"]), sum(len(entry.rows) for entry in entries)
-        columns = {name: _grown(own, end + added) for name, own in self.columns.items()}
-        passages = _grown(self.passages, entries[-1].first_passage + len(entries[-1].passages))
-        for entry in entries:
-            for name, column in _columns(entry, names).items():
+        end, added = len(self.columns["id"]), sum(len(commit.rows) for commit in commits)
+        columns = {name: _grown(old, end + added) for name, old in self.columns.items()}
+        passages = _grown(self.passages, commits[-1].first_passage + len(commits[-1].passages))
+        for commit in commits:
+            for name, column in _columns(commit, names).items():
                 columns[name][end : end + len(column)] = column
-            end += len(entry.rows)
-            pages, sizes = entry.passages.T
-            offsets = entry.cards_offset + np.cumsum(sizes) - sizes
-            own = slice(entry.first_passage, entry.first_passage + len(sizes))
-            passages[own] = np.column_stack([pages, offsets, sizes])
-        return replace(
-            self,
-            columns=columns,
-            names=names,
-            passages=passages,
-            families=self.families.extended(np.vstack([entry.families for entry in entries])),
-        )
+            end += len(commit.rows)
+            pages, sizes = commit.passages.T
+            offsets = commit.cards_offset + np.cumsum(sizes) - sizes
+            first = commit.first_passage
+            passages[first : first + len(sizes)] = np.column_stack([pages, offsets, sizes])
+        families = self.families.extended(np.vstack([commit.families for commit in commits]))
+        return replace(self, columns=columns, names=names, passages=passages, families=families)
 
     def catalogue(self, live: Flags, labels: dict[int, str]) -> Catalogue:
         """Return the catalogue. Documents of a site that has no label are gone."""
         values = {facet: list(names) for facet, names in self.names.items()}
         values["site"] = ["", *dict.fromkeys(labels.values())]
         places = {label: place for place, label in enumerate(values["site"])}
-        by_id = _narrow(max([self.columns["site"].max(), *labels]) + 1)
+        by_id = np.zeros(max([self.columns["site"].max(), *labels]) + 1, np.int32)
         by_id[list(labels)] = [places[label] for label in labels.values()]
         sites = by_id[self.columns["site"]]
         columns = self.columns | {"site": sites}
@@ -154,12 +143,12 @@ def _grown(array: Ints, length: int) -> Ints:
     return room[:length]
 
 
-def _columns(entry: Entry, names: dict[Facet, dict[str, int]]) -> dict[str, Ints]:
-    columns = dict(zip(_FIELDS, entry.rows.T, strict=True))
+def _columns(commit: Commit, names: dict[Facet, dict[str, int]]) -> dict[str, Ints]:
+    columns = dict(zip(_FIELDS, commit.rows.T, strict=True))
     for facet, known in names.items():
-        numbers = _zeros(len(entry.names))
-        for own in dict.fromkeys(columns[facet].tolist()):
-            numbers[own] = known.setdefault(entry.names[own], len(known))
+        numbers = np.zeros(len(commit.names), np.int64)
+        for number in dict.fromkeys(columns[facet].tolist()):
+            numbers[number] = known.setdefault(commit.names[number], len(known))
         columns[facet] = numbers[columns[facet]]
-    columns["first"] = entry.first_passage + np.cumsum(columns["passages"]) - columns["passages"]
+    columns["first"] = commit.first_passage + np.cumsum(columns["passages"]) - columns["passages"]
     return columns

@@ -1,6 +1,6 @@
 """One generation of the index: a store, a file of cards, and the commit log in memory.
 
-It only ever grows. Searches work on a `IndexReader`, which a later batch does not change.
+It only ever grows. Searches work on an `IndexReader`, which a later batch does not change.
 Every method blocks.
 """
 
@@ -17,16 +17,22 @@ import zstandard
 from hushfind.errors import DamagedError
 from hushfind.hub.analysis.batch import Batch, Row
 from hushfind.hub.analysis.ocr_errors import misreadings
-from hushfind.hub.index import near_duplicates, postings_codec
-from hushfind.hub.index.commit_log import CommitLog, Entry
+from hushfind.hub.index import near_duplicates
+from hushfind.hub.index.commit_log import Commit, CommitLog
 from hushfind.hub.index.journal import Journal
 from hushfind.hub.index.stores import CATALOGUE, COMMITS, LIVE, Stores
+from hushfind.hub.postings import codec
 from hushfind.hub.search.compiled_reader import CompiledTermReader
 from hushfind.index.cards import Card
 from hushfind.index.postings import Flags, Postings, runs
 
 # Raise this when terms, passages, cards or blocks change: the hub then rebuilds its index.
 INDEX_FORMAT = 1
+# A rebuild's cost grows with the live passages, so the waste that justifies one does too.
+# The two allowances keep a small index from being rebuilt all the time.
+DEAD_PASSAGES_ALLOWED = 2000  # Beyond one for each live passage.
+COMMITS_ALLOWED = 300  # Beyond one for each `MIN_PASSAGES_PER_COMMIT` live passages.
+MIN_PASSAGES_PER_COMMIT = 50  # Each commit adds a block to its lists, and tiny blocks read slowly.
 
 
 class Contents(NamedTuple):
@@ -77,24 +83,21 @@ class Generation:
             self._cards_copy.send(first_passage, batch.cards)
         before = self.contents
         pairs = np.vstack([batch.families, misreadings(batch.suspects, batch.lists, self.lists)])
-        entry = Entry.of(batch, first_passage, offset, before.commit_log.families.unknown(pairs))
-        commit_log = before.commit_log.extended([entry])
+        commit = Commit.of(batch, first_passage, offset, before.commit_log.families.unknown(pairs))
+        commit_log = before.commit_log.extended([commit])
         retired = np.flatnonzero(np.isin(before.commit_log.columns["id"], list(replaced)))
-        live = np.append(before.live, np.ones(len(entry.rows), bool))
+        live = np.append(before.live, np.ones(len(commit.rows), bool))
         live[retired] = False
-        near_duplicates.find(commit_log.columns, live, len(before.live))
-        entry.rows[:, Row._fields.index("copy_of")] = commit_log.columns["copy_of"][
-            len(before.live) :
-        ]
+        columns, first_row = commit_log.columns, len(before.live)
+        near_duplicates.find(columns, live, first_row)
+        commit.rows[:, Row._fields.index("copy_of")] = columns["copy_of"][first_row:]
         bits = np.unpackbits(self._live_bits, count=len(commit_log.passages))
-        bits[
-            runs(commit_log.columns["first"][retired], commit_log.columns["passages"][retired])
-        ] = 0
+        bits[runs(columns["first"][retired], columns["passages"][retired])] = 0
         bits[first_passage:] = 1
         live_bits = np.packbits(bits)
-        additions = postings_codec.encode(batch.lists, first_passage)
+        additions = codec.encode(batch.lists, first_passage)
         self.journal.add(range(first_passage, len(commit_log.passages)), additions)
-        additions[CATALOGUE] = entry.pack()
+        additions[CATALOGUE] = commit.pack()
         if self.store.commit(additions, live_bits.tobytes()) != self.commits + 1:
             raise DamagedError("The index has lost writes.")
         self._live_bits = live_bits
@@ -110,7 +113,7 @@ class Generation:
 
     def lists(self, keys: Sequence[int], masks: bool = False) -> dict[int, Postings]:
         """Return stored lists, decoded. Masks come whether they are asked for or not."""
-        return {key: postings_codec.decode(data) for key, data in self.read(keys).items()}
+        return {key: codec.decode(data) for key, data in self.read(keys).items()}
 
     def unread(self, terms: Collection[int]) -> int:
         """Return 0, as `lists` gives every list whole."""
@@ -123,7 +126,8 @@ class Generation:
     def is_wasteful(self) -> bool:
         """Say whether dead passages or tiny blocks make a rebuild worth its cost."""
         live = int(self.contents.commit_log.columns["passages"][self.contents.live].sum())
-        return self.passage_count > 2 * live + 2000 or self.commits > 300 + live // 50
+        is_fragmented = self.commits > COMMITS_ALLOWED + live // MIN_PASSAGES_PER_COMMIT
+        return is_fragmented or self.passage_count - live > live + DEAD_PASSAGES_ALLOWED
 
     def _check_cards(self, commit_log: CommitLog) -> None:
         if self._cards_copy and len(commit_log.passages) > 1:

@@ -1,6 +1,6 @@
-"""The blocks of the latest batches, a file each, so that a recent segment is cut without a scan.
+"""The blocks of the latest batches, a file each, so that a recent segment is built without a scan.
 
-The store has the same blocks, so nothing is synced here: a loss only costs cutting a new base.
+The store has the same blocks, so nothing is synced here: a loss only costs building a new base.
 """
 
 from itertools import accumulate
@@ -15,7 +15,7 @@ KEPT_SHARE = 1 / 8  # Of the passages. No recent segment grows so large.
 
 
 class Journal:
-    """That of one generation."""
+    """The journal of one generation."""
 
     def __init__(self, folder: Path, generation: int) -> None:
         self._folder, self._generation = folder, generation
@@ -32,16 +32,16 @@ class Journal:
 
     def drop_before(self, passage: int) -> None:
         """Drop the batches that have only earlier passages."""
-        for own, path in self._files():
-            if own.stop <= passage:
+        for span, path in self._files():
+            if span.stop <= passage:
                 path.unlink(missing_ok=True)
 
     def lists(self, passages: Ints) -> dict[int, bytes] | None:
         """Return the lists of the batches that hold these passages, unless one of those is gone."""
         lists: dict[int, bytearray] = {}
-        for own, path in self._files():
-            if inside := np.ptp(passages.searchsorted([own.start, own.stop])):
-                if passages[0] < own.start:
+        for span, path in self._files():
+            if inside := np.ptp(passages.searchsorted([span.start, span.stop])):
+                if passages[0] < span.start:
                     return None
                 passages = passages[inside:]
                 try:

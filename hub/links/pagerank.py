@@ -1,6 +1,6 @@
-"""Works out one site's PageRank and link texts. It runs in a child process.
+"""Computes one site's PageRank and anchor texts. It runs in a child process.
 
-Links come and weights go in files of pickled batches, so memory grows with a site's documents and
+Links come and signals go in files of pickled batches, so memory grows with a site's documents and
 not with its links. Everything is taken in order of id, so crawl order cannot show in the result.
 """
 
@@ -21,19 +21,18 @@ import zstandard
 from hushfind.index.postings import COUNT, Floats, Ints
 
 DAMPING = 0.85
-MAX_ROUNDS = 100
+MAX_ITERATIONS = 100
 PRECISION = 1e-3  # Of a page's rank, and far finer than a step.
-MAX_HOPS = 12
+MAX_REDIRECTS = 12
 MAX_ANCHORS = 200
 PAGES_FOR_FULL_COUNT = 100
-TEXTS_IN_MEMORY = 200_000
-WEIGHTS_AT_ONCE = 1000
+SIGNALS_AT_ONCE = 1000
 
 Page = tuple[int, bytes, bytes]  # The `id`, `targets` and `texts` of a row of `links`.
 
 
-class Weight(NamedTuple):
-    """What a site's links say of one document, in steps that are not rounded yet."""
+class LinkSignals(NamedTuple):
+    """One document's PageRank and anchor texts, on logarithmic scales and not yet rounded."""
 
     url_hash: int
     links: float
@@ -58,27 +57,27 @@ def batches(file: Path) -> Generator[Any, None, None]:
             yield pickle.load(opened)
 
 
-def weigh(documents: Ints, aliases: Ints, pages: Path) -> Path:
-    """Return a file with a `Weight` for each document, beside the file of `Page`s.
+def rank_site(documents: Ints, aliases: Ints, pages: Path, texts_in_memory: int = 200_000) -> Path:
+    """Return a file with `LinkSignals` for each document, beside the file of `Page`s.
 
     `documents` are URL hashes, and `aliases` has rows of a URL's id and the id that it leads to.
     """
-    edges, tally, weights = (pages.with_name(name) for name in ("edges", "tally", "weights"))
+    edges, anchors, signals = (pages.with_name(name) for name in ("edges", "anchors", "signals"))
     if not len(documents):
-        return weights
-    names = _Names(np.sort(documents), aliases)
-    with closing(_Tally(tally)) as texts:
+        return signals
+    known = _DocumentIds(np.sort(documents), aliases)
+    with closing(_AnchorCounts(anchors, texts_in_memory)) as texts:
         for batch in batches(pages):
-            append(edges, _read(batch, names, texts))
+            append(edges, _read(batch, known, texts))
         ranks = _pagerank(len(documents), edges)
         steps = np.clip(np.log2(ranks / np.median(ranks)), 0, COUNT).tolist()
-        found = map(Weight, names.documents.tolist(), steps, texts.commonest(len(documents)))
-        while some := list(islice(found, WEIGHTS_AT_ONCE)):
-            append(weights, some)
-    return weights
+        found = map(LinkSignals, known.documents.tolist(), steps, texts.commonest(len(documents)))
+        while some := list(islice(found, SIGNALS_AT_ONCE)):
+            append(signals, some)
+    return signals
 
 
-class _Names:
+class _DocumentIds:
     """Every id by which a document is reached. Documents are numbered in order of their own."""
 
     def __init__(self, documents: Ints, aliases: Ints) -> None:
@@ -86,33 +85,33 @@ class _Names:
         self._aliases, leads_to = aliases[np.argsort(aliases[:, 0])].T
         self._ends = _places(documents, leads_to)
         following = _places(self._aliases, leads_to)
-        for _ in range(MAX_HOPS):
+        for _ in range(MAX_REDIRECTS):
             goes_on = (self._ends < 0) & (following >= 0)
             self._ends[goes_on] = self._ends[following[goes_on]]
 
     def numbers(self, ids: Ints) -> Ints:
         """Return the number of the document that each id leads to, or -1."""
-        own, alias = _places(self.documents, ids), _places(self._aliases, ids)
-        is_alias = (own < 0) & (alias >= 0)
-        own[is_alias] = self._ends[alias[is_alias]]
-        return own
+        found, alias = _places(self.documents, ids), _places(self._aliases, ids)
+        is_alias = (found < 0) & (alias >= 0)
+        found[is_alias] = self._ends[alias[is_alias]]
+        return found
 
 
-class _Tally:
+class _AnchorCounts:
     """How many pages use each text for each document. What memory cannot hold goes to a file."""
 
-    def __init__(self, file: Path) -> None:
-        self._counts = Counter[tuple[int, str]]()
+    def __init__(self, file: Path, in_memory: int) -> None:
+        self._counts, self._in_memory = Counter[tuple[int, str]](), in_memory
         self._sql = sqlite3.connect(file)
         self._sql.executescript(
             "PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF; PRAGMA cache_size=-32000;"
-            "CREATE TABLE said (document, text, pages, PRIMARY KEY (document, text)) WITHOUT ROWID"
+            "CREATE TABLE uses (document, text, pages, PRIMARY KEY (document, text)) WITHOUT ROWID"
         )
 
-    def add(self, said: Iterable[tuple[int, str]]) -> None:
+    def add(self, uses: Iterable[tuple[int, str]]) -> None:
         """Count one page's texts, each with the document that it leads to."""
-        self._counts.update(set(said))
-        if len(self._counts) >= TEXTS_IN_MEMORY:
+        self._counts.update(set(uses))
+        if len(self._counts) >= self._in_memory:
             self._spill()
 
     def commonest(self, count: int) -> Iterator[dict[str, float]]:
@@ -120,7 +119,7 @@ class _Tally:
         self._spill()
         for number in range(count):
             rows = self._sql.execute(
-                "SELECT text, pages FROM said WHERE document = ? "
+                "SELECT text, pages FROM uses WHERE document = ? "
                 "ORDER BY pages DESC, length(text), text LIMIT ?",
                 (number, MAX_ANCHORS),
             )
@@ -134,35 +133,37 @@ class _Tally:
 
     def _spill(self) -> None:
         self._sql.executemany(
-            "INSERT INTO said VALUES (?, ?, ?) "
+            "INSERT INTO uses VALUES (?, ?, ?) "
             "ON CONFLICT (document, text) DO UPDATE SET pages = pages + excluded.pages",
             sorted((*key, pages) for key, pages in self._counts.items()),
         )
         self._counts.clear()
 
 
-def _read(pages: list[Page], names: _Names, tally: _Tally) -> tuple[Ints, Ints, Ints]:
+def _read(
+    pages: list[Page], known: _DocumentIds, anchors: _AnchorCounts
+) -> tuple[Ints, Ints, Ints]:
     """Count the pages' texts. Return their numbers, how many links each has, and the targets."""
-    numbers = _places(names.documents, np.array([page[0] for page in pages], np.int64))
+    numbers = _places(known.documents, np.array([page[0] for page in pages], np.int64))
     sources, counts, targets = [], [], list[int]()
     for source, (_, ids, packed) in zip(numbers.tolist(), pages, strict=True):
         if source < 0:  # It was removed, or is a copy.
             continue
-        reached = names.numbers(np.frombuffer(ids, "<i8")).tolist()
-        own = set(reached) - {-1, source}
+        reached = known.numbers(np.frombuffer(ids, "<i8")).tolist()
+        found = set(reached) - {-1, source}
         texts = zip(reached, json.loads(zstandard.decompress(packed)), strict=True)
-        tally.add((target, text) for target, some in texts if target in own for text in some)
-        if own:
+        anchors.add((target, text) for target, some in texts if target in found for text in some)
+        if found:
             sources.append(source)
-            counts.append(len(own))
-            targets += own
+            counts.append(len(found))
+            targets += found
     return np.array(sources, np.int32), np.array(counts, np.int32), np.array(targets, np.int32)
 
 
 def _pagerank(count: int, edges: Path) -> Floats:
     """Return PageRank times a constant. Pages without links would only change the constant."""
     ranks = np.ones(count)
-    for _ in range(MAX_ROUNDS):
+    for _ in range(MAX_ITERATIONS):
         before, ranks = ranks, np.ones(count)
         for sources, counts, targets in batches(edges):
             np.add.at(ranks, targets, np.repeat(DAMPING * before[sources] / counts, counts))

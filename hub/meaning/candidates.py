@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hushfind.hub.analysis import content_words
-from hushfind.hub.analysis.vocabulary import stemmer_of
+from hushfind.hub.analysis.stemming import stem
 
-LEAST_DOCUMENTS = 3
+MIN_DOCUMENTS = 3
 MAX_WORDS = 20_000
 READ_LENGTH = 20_000  # In characters, from the start of a document.
 
@@ -26,29 +26,29 @@ class Candidates:
     def __init__(self, texts: Iterable[tuple[str, str]]) -> None:
         forms = Counter(form for text, language in texts for form in _forms(text, language))
         commonest: dict[str, str] = {}  # By stem.
-        for (word, stem), count in sorted(forms.items(), key=lambda item: (-item[1], item[0])):
-            if count >= LEAST_DOCUMENTS and len(commonest) < MAX_WORDS:
-                commonest.setdefault(stem, word)
-        self._places = {stem: place for place, stem in enumerate(commonest)}
+        for (word, family), count in sorted(forms.items(), key=lambda item: (-item[1], item[0])):
+            if count >= MIN_DOCUMENTS and len(commonest) < MAX_WORDS:
+                commonest.setdefault(family, word)
+        self._places = {family: place for place, family in enumerate(commonest)}
         self.words = list(commonest.values())
 
     def uses(self, text: str, language: str) -> Uses:
         """Return which of them a text has, and how often."""
         counts = Counter[int]()
-        for (_, stem), count in _forms(text, language).items():
-            if stem in self._places:
-                counts[self._places[stem]] += count
+        for (_, family), count in _forms(text, language).items():
+            if family in self._places:
+                counts[self._places[family]] += count
         return np.array([list(counts), list(counts.values())], np.uint16)
 
 
 def _forms(text: str, language: str) -> Counter[tuple[str, str]]:
-    """Count a text's words, each with its stem. Small ones and numbers are left out."""
-    reading = content_words.read(text[:READ_LENGTH].replace("-", " "))
-    words = reading.chunks.at(np.flatnonzero(reading.start & content_words.WORD))
-    return Counter(_form(chunk, language) for chunk in words)
+    """Count a text's words, each with its stem. Stop words and numbers are left out."""
+    classified = content_words.read(text[:READ_LENGTH].replace("-", " "))
+    words = classified.tokens.at(np.flatnonzero(classified.start & content_words.WORD))
+    return Counter(_form(token, language) for token in words)
 
 
 @lru_cache(maxsize=100_000)
-def _form(chunk: str, language: str) -> tuple[str, str]:
-    word, stemmer = content_words.word_of(chunk).lower(), stemmer_of(language)
-    return word, stemmer.stemWord(word) if stemmer else word
+def _form(token: str, language: str) -> tuple[str, str]:
+    word = content_words.word_of(token).lower()
+    return word, stem(word, language)

@@ -1,4 +1,4 @@
-"""What the child process does for `Meaning`. It keeps the model and the atlas between calls."""
+"""What the child process does for `Meaning`. It keeps the model and term vectors between calls."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -37,7 +37,7 @@ class Job(NamedTuple):
 
 
 _model = lru_cache(maxsize=1)(Model)
-_atlases: dict[int, TermVectors] = {}  # Of one edition at most.
+_term_vectors: dict[int, TermVectors] = {}  # Of one edition at most.
 
 
 def load_model(name: str) -> int:
@@ -58,31 +58,33 @@ def embed(folder: Place, name: str, jobs: list[Job]) -> dict[int, bytes]:
     return made
 
 
-def has_atlas(edition: int) -> bool:
-    """Say whether this process has drawn the edition's atlas."""
-    return edition in _atlases
+def has_term_vectors(edition: int) -> bool:
+    """Say whether this process has built the edition's term vectors."""
+    return edition in _term_vectors
 
 
-def draw_atlas(folder: Place, name: str, edition: int, sample: list[Job]) -> None:
-    """Make the atlas of an edition from documents that have vectors."""
-    _atlases.clear()
+def build_term_vectors(folder: Place, name: str, edition: int, sample: list[Job]) -> None:
+    """Build the term vectors of an edition from documents that have vectors."""
+    _term_vectors.clear()
     candidates = Candidates((text, language) for _, text, language in _texts(folder, sample))
     points = [_point(candidates, *each) for each in _texts(folder, sample)]
-    _atlases[edition] = TermVectors(points, candidates, _model(name).embed_words(candidates.words))
+    _term_vectors[edition] = TermVectors(
+        points, candidates, _model(name).embed_words(candidates.words)
+    )
 
 
 def relate(
     folder: Place, edition: int | None, groups: Groups, jobs: list[Job]
 ) -> dict[int, list[list[Any]]]:
-    """Return each document's `related`: from an edition's atlas, if one is named, and synonyms."""
-    atlas, points, counts = _atlases[edition] if edition else None, [], {}
+    """Return each document's `related`: synonyms, and an edition's words if one is named."""
+    vectors, points, counts = _term_vectors[edition] if edition else None, [], {}
     for job, text, language in _texts(folder, jobs):
         counts[job.id] = dict.fromkeys(synonyms_for(text, language, groups), COUNT)
-        if atlas and job.meaning:
-            points.append(_point(atlas.candidates, job, text, language))
-    for point, words in zip(points, atlas.related(points) if atlas else (), strict=True):
+        if vectors and job.meaning:
+            points.append(_point(vectors.candidates, job, text, language))
+    for point, words in zip(points, vectors.related(points) if vectors else (), strict=True):
         counts[point.id] = words | counts[point.id]
-    return {key: [list(pair) for pair in sorted(own.items())] for key, own in counts.items()}
+    return {key: [list(pair) for pair in sorted(words.items())] for key, words in counts.items()}
 
 
 def _point(candidates: Candidates, job: Job, text: str, language: str) -> Point:

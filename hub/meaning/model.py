@@ -46,14 +46,14 @@ class Model:
             self.width = self._run([self._tokens("trial")]).shape[1]
         except Exception as error:  # The runtime's errors share no narrower base.
             raise InputError(
-                f"{name} does not work as an embedding model: {_gist(error)}. "
+                f"{name} does not work as an embedding model: {_first_line(error)}. "
                 "Name another in HUSHFIND_MODEL."
             ) from None
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """Return a vector for the first tokens of each text, one text at a time.
 
-        A quantised model scales a batch as a whole, so company would change a text's vector.
+        A quantised model scales a batch as a whole, so other texts would change a text's vector.
         """
         vectors = [self._run([self._tokens(text)])[0] for text in texts]
         return np.array(vectors, np.float32).reshape(-1, self.width)
@@ -61,8 +61,8 @@ class Model:
     def embed_words(self, words: Sequence[str]) -> Vectors:
         """As `embed`, but in batches of equal length, which is quicker for short texts."""
         tokens, by_length = list(map(self._tokens, words)), defaultdict(list)
-        for place, own in enumerate(tokens):
-            by_length[len(own)].append(place)
+        for place, ids in enumerate(tokens):
+            by_length[len(ids)].append(place)
         vectors = np.empty((len(words), self.width), np.float32)
         for places in by_length.values():
             for start in range(0, len(places), TEXTS_AT_ONCE):
@@ -129,11 +129,11 @@ def _download(name: str, choices: Sequence[str]) -> Path | None:
         ) from None
     except Exception as error:  # Those of its HTTP client come through too.
         raise UnavailableError(
-            f"Cannot download {name} from Hugging Face: {_gist(error.__cause__ or error)}. "
+            f"Cannot download {name} from Hugging Face: {_first_line(error.__cause__ or error)}. "
             "Check the network, or name a folder that holds the model in HUSHFIND_MODEL."
         ) from None
     return None
 
 
-def _gist(error: BaseException) -> str:
+def _first_line(error: BaseException) -> str:
     return str(error).strip().partition("\n")[0][:200].rstrip(".") or type(error).__name__

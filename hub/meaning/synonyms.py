@@ -13,7 +13,7 @@ from w3lib.encoding import read_bom
 
 from hushfind.analysis.terms import LINE_END_HYPHEN, document_terms, fold, normalise
 from hushfind.errors import InputError
-from hushfind.hub.analysis.vocabulary import stemmer_of
+from hushfind.hub.analysis.stemming import stem
 
 MAX_BYTES = 1_000_000
 MAX_ENTRY_WORDS = 16
@@ -76,17 +76,16 @@ def _index(groups: Groups, language: str) -> dict[int, dict[tuple[str, ...], set
 
 
 def _stems(text: str, language: str) -> tuple[str, ...]:
-    chunks = text.replace(LINE_END_HYPHEN, "").split()
-    known = {chunk: _chunk_stems(chunk, language) for chunk in set(chunks)}
-    return tuple(chain.from_iterable(map(known.__getitem__, chunks)))
+    tokens = text.replace(LINE_END_HYPHEN, "").split()
+    known = {token: _token_stems(token, language) for token in set(tokens)}
+    return tuple(chain.from_iterable(map(known.__getitem__, tokens)))
 
 
 @lru_cache(maxsize=100_000)
-def _chunk_stems(chunk: str, language: str) -> list[str]:
+def _token_stems(token: str, language: str) -> list[str]:
     # Of the terms that cover one word the last is the fullest, such as `c++`.
-    words = {at: text for text, at, width, *_ in document_terms(fold(chunk)) if width == 1}
-    stemmer = stemmer_of(language)
-    return [stemmer.stemWord(word) if stemmer else word for word in words.values()]
+    words = {at: text for text, at, width, *_ in document_terms(fold(token)) if width == 1}
+    return [stem(word, language) for word in words.values()]
 
 
 def _decoded(content: bytes, path: Path) -> str:

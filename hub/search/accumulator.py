@@ -1,4 +1,4 @@
-"""Adds lists up as they are stored, with the results of `TermReader.add`.
+"""Accumulates term frequencies directly from compressed postings, as `TermReader.add` does.
 
 This is the largest part of a search of a large index, and much of it is waiting for memory. So one
 loop does it all, and finds a passage's document in a table that fits the processor's cache.
@@ -12,16 +12,15 @@ from numpy.typing import NDArray
 
 from hushfind.hub.compilation.intrinsics import nonzero_bits, ones
 from hushfind.hub.compilation.jit import njit
-from hushfind.hub.index import postings_codec
-from hushfind.hub.index.postings_codec import DAMAGED, PLAIN, read_field, read_header
+from hushfind.hub.postings.codec import DAMAGED, PLAIN, check, padded, read_field, read_header
 from hushfind.index.catalogue import Catalogue
 from hushfind.index.postings import COUNT, HEADING, Field
 from hushfind.search.term_reader import MAX_FREQUENCY, TermFrequencies, Weighed
 
-Owners = NDArray[np.uint32]
+DocumentTable = NDArray[np.uint32]
 
 
-def owners_of(catalogue: Catalogue) -> Owners:
+def document_table(catalogue: Catalogue) -> DocumentTable:
     """Return a row for every 32 passages.
 
     It has how many documents start before them, a bit for each that starts one, and a bit for each
@@ -36,13 +35,13 @@ def owners_of(catalogue: Catalogue) -> Owners:
 
 
 def add(
-    lists: Sequence[Weighed], owners: Owners, documents: int, passages: int
+    lists: Sequence[Weighed], table: DocumentTable, documents: int, passages: int
 ) -> tuple[TermFrequencies, list[bool]]:
-    """Return a tally of that size, and say which of the lists have a live posting."""
-    data = postings_codec.padded(*(each.fetched for each in lists))
-    rows = np.array([(len(own), field, weight) for own, field, weight in lists], np.int64)
-    lives, *tally = _add(data, rows.reshape(-1, 3), owners, documents, passages)
-    return TermFrequencies(*tally), [postings_codec.check(live) > 0 for live in lives.tolist()]
+    """Return the lists' term frequencies, and say which of the lists have a live posting."""
+    data = padded(*(each.fetched for each in lists))
+    rows = np.array([(len(stored), field, weight) for stored, field, weight in lists], np.int64)
+    lives, *fields = _add(data, rows.reshape(-1, 3), table, documents, passages)
+    return TermFrequencies(*fields), [check(live) > 0 for live in lives.tolist()]
 
 
 def warm_up() -> None:
@@ -51,10 +50,9 @@ def warm_up() -> None:
 
 
 @njit(nogil=True)
-def _add(data: Any, rows: Any, owners: Any, documents: int, passages: int) -> Any:
-    """Return, for each list, a number above 0 if any posting is live, or `DAMAGED`; and the tally.
-
-    What is dead goes to document 0.
+def _add(data: Any, rows: Any, table: Any, documents: int, passages: int) -> Any:
+    """Return, for each list, a number above 0 if any posting is live, or `DAMAGED`. The rest
+    are the fields of `TermFrequencies`. Dead passages are counted as document 0.
     """
     having = np.empty((documents + 63) // 64, np.int64)
     frequency, marks = np.zeros(64 * len(having), np.uint16), np.zeros(documents, np.uint8)
@@ -72,7 +70,7 @@ def _add(data: Any, rows: Any, owners: Any, documents: int, passages: int) -> An
                     break
                 value = code if code < PLAIN else 1
                 bit, at = bit + bits, at + 2 * (0 < code < PLAIN)
-                document, count = _owner(owners, passage), value & COUNT
+                document, count = _document_of(table, passage), value & COUNT
                 frequency[document] = min(frequency[document] + weight * count, MAX_FREQUENCY)
                 live |= (document > 0) * count
                 if field == Field.TEXT.value:
@@ -91,11 +89,11 @@ def _add(data: Any, rows: Any, owners: Any, documents: int, passages: int) -> An
 
 
 @njit(inline="always")
-def _owner(owners: Any, passage: Any) -> Any:
+def _document_of(table: Any, passage: Any) -> Any:
     """Return a passage's document, or 0. Unsigned, as an index then needs no test of its sign."""
     row, place = np.uint64(passage >> 5), passage & 31
-    started = ones(np.int64(owners[row, 1]) << 63 - place)
-    return np.uint64((owners[row, 0] + started) * (owners[row, 2] >> place & 1))
+    started = ones(np.int64(table[row, 1]) << 63 - place)
+    return np.uint64((table[row, 0] + started) * (table[row, 2] >> place & 1))
 
 
 @njit(inline="always")

@@ -1,4 +1,4 @@
-"""Locates terms in text as `matches.find` does, but compiled. Each chunk is read in Python once."""
+"""A compiled version of `highlighter.find`. Each distinct raw token is analysed in Python once."""
 
 import threading
 from array import array
@@ -7,38 +7,36 @@ from typing import Any, cast
 
 import numpy as np
 
-from hushfind.analysis.raw_tokens import STOPS, HashedTerm, read_chunk
+from hushfind.analysis.raw_tokens import TRAILING_PUNCTUATION, HashedTerm, read_chunk
 from hushfind.hub.analysis.token_cache import TokenCache
 from hushfind.hub.compilation.jit import njit
 from hushfind.index.postings import Ints
-
-MAX_TERMS = 250_000
 
 
 class CompiledHighlighter:
     """Safe to share between threads. It forgets everything when it is full."""
 
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._chunks = TokenCache(STOPS)
+    def __init__(self, max_terms: int = 250_000) -> None:
+        self._lock, self._max_terms = threading.Lock(), max_terms
+        self._tokens = TokenCache(TRAILING_PUNCTUATION)
         self._terms = array("q")  # For each: its hash; its position, width, start and end.
 
     def find(self, text: str, wanted: frozenset[int]) -> list[HashedTerm]:
         """Return the wanted terms of the text, in order."""
         with self._lock:
-            if max(len(self._chunks), len(self._terms) // 2) > MAX_TERMS:
-                self._chunks, self._terms = TokenCache(STOPS), array("q")
-            chunks, numbers = self._chunks.look_up(text, self._read)
-            found = _pick(numbers, chunks.bounds, self._terms, _array(wanted))
+            if max(len(self._tokens), len(self._terms) // 2) > self._max_terms:
+                self._tokens, self._terms = TokenCache(TRAILING_PUNCTUATION), array("q")
+            tokens, numbers = self._tokens.look_up(text, self._read)
+            found = _pick(numbers, tokens.bounds, self._terms, _array(wanted))
         return cast(list[HashedTerm], found)
 
-    def _read(self, chunk: str) -> int:
-        """Return where the chunk's terms start and end, as one number.
+    def _read(self, token: str) -> int:
+        """Return where the token's terms start and end, as one number.
 
-        Most chunks are one bare word. Those get its hash, inverted, which saves a look into memory.
+        Most tokens are one bare word. Those get its hash, inverted, which saves a look into memory.
         """
-        first, terms = len(self._terms), read_chunk(chunk)
-        if len(terms) == 1 and terms[0][4] - terms[0][3] == len(chunk):
+        first, terms = len(self._terms), read_chunk(token)
+        if len(terms) == 1 and terms[0][4] - terms[0][3] == len(token):
             return ~terms[0][0]
         for term, position, width, start, end in terms:
             self._terms.fromlist([term, position << 40 | width << 32 | start << 16 | end])
@@ -52,21 +50,21 @@ def _array(wanted: frozenset[int]) -> Ints:
 
 @njit()
 def _pick(numbers: Any, bounds: Any, terms: Any, wanted: Any) -> Any:
-    sieve = np.zeros(1024, np.bool_)
+    maybe_wanted = np.zeros(1024, np.bool_)
     for term in wanted:
-        sieve[term & 1023] = True
+        maybe_wanted[term & 1023] = True
     found, words = [(0, 0, 0, 0, 0)][:0], 0
-    for chunk, number in enumerate(numbers):
-        start, position = bounds[chunk, 0], -1
+    for token, number in enumerate(numbers):
+        start, position = bounds[token, 0], -1
         if number < 0:
-            if sieve[~number & 1023] and ~number in wanted:
-                found.append((~number, words, 1, start, bounds[chunk, 1]))
+            if maybe_wanted[~number & 1023] and ~number in wanted:
+                found.append((~number, words, 1, start, bounds[token, 1]))
             words += 1
             continue
         for at in range(number >> 32, number & 0xFFFFFFFF, 2):
             term, packed = terms[at], terms[at + 1]
             position = packed >> 40
-            if sieve[term & 1023] and term in wanted:
+            if maybe_wanted[term & 1023] and term in wanted:
                 first, last = start + (packed >> 16 & 0xFFFF), start + (packed & 0xFFFF)
                 found.append((term, words + position, packed >> 32 & 0xFF, first, last))
         words += position + 1

@@ -1,4 +1,4 @@
-"""A term reader whose busiest loops are compiled. It gives the results of the one that clients run."""
+"""A `TermReader` whose busiest loops are compiled. Its results equal those of the plain one."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from hushfind.hub.compilation.jit import njit
-from hushfind.hub.index import postings_codec
+from hushfind.hub.postings import codec
 from hushfind.hub.search import accumulator, top_k
 from hushfind.index.catalogue import FACETS, Catalogue
 from hushfind.index.families import Families
@@ -16,12 +16,12 @@ from hushfind.search.ranking import QueryTerm
 from hushfind.search.term_reader import Index, TermFrequencies, TermReader, Weighed
 from hushfind.wire.search import Facet
 
-FEW_DOCUMENTS = 500  # These are quicker to score than to sift.
-SPARSE = 60  # If fewer than one in so many is marked, those are picked out before they are sifted.
+FEW_DOCUMENTS = 500  # Up to this many matches, it is quicker to score them all exactly.
+SPARSE = 60  # If under one document in this many matches, the matches are gathered first.
 
 
 class CompiledTermReader(TermReader):
-    """It adds lists up as they are stored."""
+    """Works on postings as the index stores them, without decoding them first."""
 
     def __init__(
         self,
@@ -37,55 +37,53 @@ class CompiledTermReader(TermReader):
         return self._read_blocks(keys)
 
     def decoded(self, fetched: Any) -> Postings:
-        return postings_codec.decode(fetched)
+        return codec.decode(fetched)
 
     def add(self, lists: Sequence[Weighed]) -> tuple[TermFrequencies, list[bool]]:
-        return accumulator.add(lists, self._owners, len(self.catalogue), len(self.catalogue.pages))
+        return accumulator.add(
+            lists, self._document_table, len(self.catalogue), len(self.catalogue.pages)
+        )
 
     def contenders(self, words: list[QueryTerm], among: Flags, count: int) -> Ints:
-        """Score every document roughly, which takes a small part of the time."""
+        """Return the matches that could be in the top `count`, by a quick approximate score."""
         marked = np.count_nonzero(among)
         if not 0 < len(words) <= top_k.MAX_WORDS or marked <= FEW_DOCUMENTS:
             return np.flatnonzero(among)
         if marked * SPARSE < len(among):
             documents = np.flatnonzero(among)
-            found = documents[top_k.sift(self._columns, words, among, count, documents)]
+            found = documents[top_k.select(self._columns, words, among, count, documents)]
         else:
-            found = top_k.sift(self._columns, words, among, count, slice(None))
+            found = top_k.select(self._columns, words, among, count, slice(None))
         for heard in (each for word in words for each in word.entry.heard.values()):
             # The rough score leaves expansion fields out, so it is too low for these.
             found = np.union1d(found, heard.documents[among[heard.documents]])
         return found
 
     def counts(self, among: Flags) -> dict[Facet, Ints]:
-        """Count each combination of values, in one pass."""
-        kinds, examples = self._kinds
-        counts, catalogue = _count(among, kinds, len(examples)), self.catalogue
-        return {
-            f: np.bincount(catalogue[f][examples], counts, len(catalogue.values[f])).astype(
-                np.int64
-            )
-            for f in FACETS
-        }
+        """Count each combination of facet values, in one pass."""
+        combinations, examples = self._combinations
+        counts, table = _count(among, combinations, len(examples)), self.catalogue
+        sums = (np.bincount(table[f][examples], counts, len(table.values[f])) for f in FACETS)
+        return {facet: each.astype(np.int64) for facet, each in zip(FACETS, sums, strict=True)}
 
     @cached_property
-    def _owners(self) -> accumulator.Owners:
-        return accumulator.owners_of(self.catalogue)
+    def _document_table(self) -> accumulator.DocumentTable:
+        return accumulator.document_table(self.catalogue)
 
     @cached_property
     def _columns(self) -> top_k.Columns:
         return top_k.Columns.of(self.catalogue)
 
     @cached_property
-    def _kinds(self) -> Any:
-        """Each document's combination of values, and a document that has each."""
+    def _combinations(self) -> Any:
+        """Each document's combination of facet values, and a document that has each."""
         catalogue = self.catalogue
         sizes = [len(catalogue.values[facet]) for facet in FACETS]
         combined = np.ravel_multi_index([catalogue[facet] for facet in FACETS], sizes)
-        kinds = np.unique(combined).searchsorted(combined).astype(np.uint32)
-        examples = np.empty(kinds.max() + 1, np.int64)
-        examples[kinds] = np.arange(len(kinds))
-        return kinds, examples
+        combinations = np.unique(combined).searchsorted(combined).astype(np.uint32)
+        examples = np.empty(combinations.max() + 1, np.int64)
+        examples[combinations] = np.arange(len(combinations))
+        return combinations, examples
 
 
 def warm_up() -> None:
@@ -96,8 +94,8 @@ def warm_up() -> None:
 
 
 @njit(nogil=True)
-def _count(among: Any, kinds: Any, size: int) -> Any:
+def _count(among: Any, combinations: Any, size: int) -> Any:
     counts = np.zeros(size, np.int32)
     for document in range(len(among)):
-        counts[kinds[document]] += among[document]
+        counts[combinations[document]] += among[document]
     return counts

@@ -1,1 +1,4 @@
-"""Snapshots for blind search: `publisher` says when, `cutting` how, and `kernel` answers reads."""
+"""Snapshots for blind search: `publisher` decides when to build one, and `builder` builds it.
+
+`rounds` answers blind reads of its tables. Clients read the files with `hushfind/snapshot`.
+"""

@@ -1,4 +1,4 @@
-"""Cuts a snapshot from the index, in a child process: a base segment, or a recent one beside it."""
+"""Builds a snapshot from the index, in a child process: a base segment, or a recent one beside it."""
 
 import time
 from contextlib import closing
@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import BaseModel
 
-from hushfind.hub.index import postings_codec
 from hushfind.hub.index.generation import Generation, IndexReader
 from hushfind.hub.index.stores import Stores
-from hushfind.hub.snapshot.files import keep
+from hushfind.hub.postings import codec
+from hushfind.hub.snapshot.files import write_file
 from hushfind.hub.snapshot.segment_writer import Choices, SegmentWriter
 from hushfind.snapshot.columns import pack_columns, read_columns
 from hushfind.system import memory
@@ -20,7 +20,7 @@ from hushfind.wire.snapshot import Segment
 
 
 class Base(BaseModel):
-    """A segment of all the documents that were live when it was cut."""
+    """A segment of all the documents that were live when it was built."""
 
     segment: Segment
     rows_file: str  # Says which row of the commit log each document is. It is never served.
@@ -31,7 +31,7 @@ class Base(BaseModel):
 
 @dataclass(frozen=True)
 class Order:
-    """What to cut, and where to put it."""
+    """What to build, and where to put it."""
 
     stores: Stores
     generation: int
@@ -43,7 +43,7 @@ class Order:
 
 
 class Cut(NamedTuple):
-    """What was cut."""
+    """A snapshot that was built."""
 
     segments: list[Segment]
     base: Base
@@ -54,27 +54,23 @@ class Cut(NamedTuple):
 
 def cut(order: Order) -> Cut:
     """Write the files of a snapshot of the generation as it is now."""
-    postings_codec.decode_many(
-        []
-    )  # Loading compiled code is no measure of what the next cut will cost.
+    codec.decode_many([])  # Loading compiled code must not count as the cost of a build.
     started = time.monotonic()
     generation = Generation(order.stores, order.generation)
     with closing(generation.store):
-        view, base = IndexReader(generation, order.labels), order.base
-        documents, progress = view.catalogue.text_count, view.progress
-        if not (base and (segments := _beside(base, view, order))):
-            rows = np.flatnonzero(view.catalogue.live)
-            writer, end = (
-                SegmentWriter(view, rows, order.folder, order.choices),
-                len(view.commit_log.passages),
-            )
+        reader, base = IndexReader(generation, order.labels), order.base
+        documents, progress = reader.catalogue.text_count, reader.progress
+        if not (base and (segments := _with_recent_segment(base, reader, order))):
+            rows = np.flatnonzero(reader.catalogue.live)
+            writer = SegmentWriter(reader, rows, order.folder, order.choices)
+            end = len(reader.commit_log.passages)
             listing = pack_columns({"steps": np.diff(rows, prepend=0)})
-            del view, rows  # The cutter has what it needs, and the memory is wanted.
+            del reader, rows  # The writer has what it needs, and the memory is wanted.
             generation.forget()
             memory.release()
             base = Base(
                 segment=writer.segment(generation.store.keys(), generation.read),
-                rows_file=keep(order.folder, [listing], ".rows").name + ".rows",
+                rows_file=write_file(order.folder, [listing], ".rows").name + ".rows",
                 passages=writer.passage_count,
                 end=end,
                 cut_at=order.now,
@@ -84,18 +80,18 @@ def cut(order: Order) -> Cut:
     return Cut(segments, base, documents, progress, time.monotonic() - started)
 
 
-def _beside(base: Base, view: IndexReader, order: Order) -> list[Segment] | None:
+def _with_recent_segment(base: Base, reader: IndexReader, order: Order) -> list[Segment] | None:
     """Return the base and what has come since, unless the journal no longer has all that."""
-    catalogue, segments = view.catalogue, [base.segment]
+    catalogue, segments = reader.catalogue, [base.segment]
     recent = np.flatnonzero(catalogue.live & (catalogue["first"] >= base.end))
-    lists = view.generation.journal.lists(catalogue["first"][recent])
-    if lists is None or len(view.commit_log.passages) < base.end:
+    lists = reader.generation.journal.lists(catalogue["first"][recent])
+    if lists is None or len(reader.commit_log.passages) < base.end:
         return None
     rows = np.cumsum(read_columns((order.folder / base.rows_file).read_bytes())[0]["steps"][:])
     if len(removed := 1 + np.flatnonzero(~catalogue.live[rows])):
-        file = keep(order.folder, [pack_columns({"steps": np.diff(removed, prepend=0)})])
+        file = write_file(order.folder, [pack_columns({"steps": np.diff(removed, prepend=0)})])
         segments = [base.segment.model_copy(update={"removed": file})]
     if len(recent):
-        writer = SegmentWriter(view, recent, order.folder, order.choices, rows)
+        writer = SegmentWriter(reader, recent, order.folder, order.choices, rows)
         segments.append(writer.segment(np.array(list(lists), np.int64), lambda keys: lists))
     return segments

@@ -14,7 +14,7 @@ import numpy as np
 from hushfind.blind import pir
 from hushfind.wire.snapshot import MAX_PAGE_BYTES, BlindTable, File
 
-SEARCHES_EXPECTED = 3.2  # In a visit. It weighs a download against the rounds that it would save.
+SEARCHES_EXPECTED = 3.2  # In a visit. It trades a download against the rounds that it would save.
 PAGE_STEP_BYTES = 256
 
 _STRIP_BYTES = 64
@@ -40,7 +40,7 @@ def blind_cost(table_bytes: int, page_bytes: int) -> float:
     return _HINT_BYTES * page_bytes + SEARCHES_EXPECTED * (queries + answers)
 
 
-def keep(folder: Path, pieces: Iterable[bytes], suffix: str = "") -> File:
+def write_file(folder: Path, pieces: Iterable[bytes], suffix: str = "") -> File:
     """Write a file. What a failure leaves is swept away with the files that are not served."""
     digest = hashlib.sha256()
     with tempfile.NamedTemporaryFile(dir=folder, delete=False) as file:
@@ -52,16 +52,18 @@ def keep(folder: Path, pieces: Iterable[bytes], suffix: str = "") -> File:
     return File.model_construct(name=digest.hexdigest(), bytes=size)
 
 
-def keep_table(folder: Path, blocks: Iterable[bytes | bytearray], page_bytes: int) -> BlindTable:
+def write_table(folder: Path, blocks: Iterable[bytes | bytearray], page_bytes: int) -> BlindTable:
     """Write a table as the kernel reads it, and its hint. A block that is short is padded."""
-    turned = (strip for block in blocks for strip in _turned(block, page_bytes))
-    name = keep(folder, turned, ".table").name
+    strips = (strip for block in blocks for strip in _transposed(block, page_bytes))
+    name = write_file(folder, strips, ".table").name
     table = np.memmap(folder / f"{name}.table", np.int8, "r").reshape(-1, page_bytes, pir.DEGREE)
-    hint = keep(folder, (rows.astype("<u2").tobytes() for rows in pir.hint_rows(np.asarray(table))))
+    hint = write_file(
+        folder, (rows.astype("<u2").tobytes() for rows in pir.hint_rows(np.asarray(table)))
+    )
     return BlindTable(name=name, pages=len(table) * pir.DEGREE, page_bytes=page_bytes, hint=hint)
 
 
-def _turned(block: bytes | bytearray, page_bytes: int) -> Iterator[bytes]:
+def _transposed(block: bytes | bytearray, page_bytes: int) -> Iterator[bytes]:
     """Transpose a block in strips. Whole, pages of 8,192 bytes would share a few cache lines."""
     padded = block.ljust(pir.DEGREE * page_bytes, b"\0")
     pages = np.frombuffer(padded, np.int8).reshape(pir.DEGREE, page_bytes)

@@ -1,19 +1,19 @@
-"""A segment's postings, taken from the index a few lists at a time and packed as files."""
+"""Encodes a snapshot segment's postings as columns, reading the index a few lists at a time."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from hushfind.hub.index import postings_codec
+from hushfind.hub.postings import codec
 from hushfind.index.postings import ANY_NEXT, VALUE_BITS, Ints, Postings, run_starts
 from hushfind.snapshot.columns import ColumnWriter, pack_columns
 
 KEYS_AT_ONCE = 500
 
 
-class Source(NamedTuple):
-    """The index's lists, and what a segment calls each passage: 0 if it is not among its own."""
+class IndexLists(NamedTuple):
+    """The index's lists, and each passage's number in the segment, or 0 if it is not there."""
 
     keys: Ints
     read: Callable[[Sequence[int]], dict[int, bytes]]
@@ -21,8 +21,8 @@ class Source(NamedTuple):
 
     def postings(self, keys: Ints) -> tuple[Ints, Postings]:
         """Return the segment's postings of these lists, and the key of each."""
-        stored = self.read(own := keys.tolist())
-        owners, postings = postings_codec.decode_many([stored.get(key, b"") for key in own])
+        stored = self.read(wanted := keys.tolist())
+        owners, postings = codec.decode_many([stored.get(key, b"") for key in wanted])
         postings = postings._replace(passages=self.renumbered.take(postings.passages, mode="clip"))
         keys.take(owners, mode="clip", out=owners)
         if postings.passages.all():
@@ -30,7 +30,7 @@ class Source(NamedTuple):
         live = np.flatnonzero(postings.passages)
         return owners[live], postings.part(live)
 
-    def without_dead_lists(self) -> "Source":
+    def without_dead_lists(self) -> "IndexLists":
         """Leave out the keys that only other documents have."""
         parts = np.split(self.keys, range(KEYS_AT_ONCE, len(self.keys), KEYS_AT_ONCE))
         kept = [list_columns(*self.postings(keys))[0] for keys in parts]
@@ -46,16 +46,16 @@ def list_columns(keys: Ints, postings: Postings) -> tuple[Ints, Ints, Ints]:
     return keys[starts], np.diff(starts, append=len(keys)), gaps
 
 
-def packed_whole(source: Source) -> tuple[Ints, bytes, bytes]:
+def packed_whole(source: IndexLists) -> tuple[Ints, bytes, bytes]:
     """Return the keys that have any postings, the file of those, and the file of their masks."""
     largest = (int(source.renumbered.max()), (1 << VALUE_BITS) - 1, ANY_NEXT)
     gaps, values, masks = map(ColumnWriter, largest)
     lists = [np.empty((2, 0), np.int64)]
     for start in range(0, len(source.keys), KEYS_AT_ONCE):
         owners, postings = source.postings(source.keys[start : start + KEYS_AT_ONCE])
-        own_keys, own_counts, own_gaps = list_columns(owners, postings)
-        lists.append(np.array([own_keys, own_counts]))
-        gaps.extend(own_gaps)
+        part_keys, part_counts, part_gaps = list_columns(owners, postings)
+        lists.append(np.array([part_keys, part_counts]))
+        gaps.extend(part_gaps)
         values.extend(postings.values)
         masks.extend(postings.masks)
     keys, counts = np.hstack(lists)

@@ -1,7 +1,7 @@
 """A segment's postings as a table of records, for `hushfind/snapshot/records.py` to read blindly.
 
-Rare groups share records, and a common one has several, in `tiers`. Titles weigh most, so the title
-lists of the commonest are also given whole.
+A group is the terms with one stem. Rare groups share a record, and a common one has several, in
+`tiers`. Titles count most, so the title lists of the commonest groups are also a download.
 """
 
 import shutil
@@ -15,8 +15,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hushfind.blind.pir import DEGREE
-from hushfind.hub.snapshot.files import best_page_bytes, block_count, keep, keep_table
-from hushfind.hub.snapshot.postings import KEYS_AT_ONCE, Source, list_columns, packed_whole
+from hushfind.hub.snapshot.files import best_page_bytes, block_count, write_file, write_table
+from hushfind.hub.snapshot.postings import KEYS_AT_ONCE, IndexLists, list_columns, packed_whole
 from hushfind.hub.snapshot.tiers import TITLED_RECORDS, Tiers
 from hushfind.index.catalogue import Catalogue
 from hushfind.index.postings import Field, Ints, Postings, run_starts
@@ -33,8 +33,8 @@ class _Record(NamedTuple):
     postings: Postings
 
 
-def keep_records(
-    folder: Path, source: Source, pairs: Ints, catalogue: Catalogue
+def write_records(
+    folder: Path, source: IndexLists, pairs: Ints, catalogue: Catalogue
 ) -> dict[str, BlindTable | File]:
     """Write the table, its directory and the titles. `pairs` are the segment's families, sorted."""
     page_bytes = best_page_bytes(int(BYTES_PER_WORD * catalogue["length"].sum()))
@@ -44,16 +44,15 @@ def keep_records(
         # A posting takes over a byte, so a record of this many is about a page.
         tiers = Tiers(catalogue, most=page_bytes * 3 // 4)
         for record in _records(source, pairs, tiers):
-            lists, own_masks = _files(record)
-            rows.append(
-                (record.group, record.documents, table.write(lists), masks.write(own_masks))
-            )
+            lists, list_masks = _files(record)
+            sizes = table.write(lists), masks.write(list_masks)
+            rows.append((record.group, record.documents, *sizes))
         masks.seek(0)
         shutil.copyfileobj(masks, table)
         count = block_count(table.tell(), page_bytes)
         table.seek(0)
         blocks = (table.read(DEGREE * page_bytes) for _ in range(count))
-        kept = keep_table(folder, blocks, page_bytes)
+        written = write_table(folder, blocks, page_bytes)
     groups, *columns = np.array(rows, np.int64).reshape(-1, 4).T
     named = dict(zip(("documents", "sizes", "mask_sizes"), columns, strict=True))
     directory = pack_columns({"group_steps": np.diff(groups, prepend=0), **named})
@@ -61,14 +60,11 @@ def keep_records(
     keys = source.keys[source.keys & 15 == Field.TITLE]
     keys = keys[np.isin(_groups(keys >> 4, pairs), distinct[counts >= TITLED_RECORDS])]
     _, titles, _ = packed_whole(source._replace(keys=keys))
-    return {
-        "postings": kept,
-        "directory": keep(folder, [directory]),
-        "titles": keep(folder, [titles]),
-    }
+    files = {"directory": write_file(folder, [directory]), "titles": write_file(folder, [titles])}
+    return {"postings": written, **files}
 
 
-def _records(source: Source, pairs: Ints, tiers: Tiers) -> Iterator[_Record]:
+def _records(source: IndexLists, pairs: Ints, tiers: Tiers) -> Iterator[_Record]:
     """Yield records in order of group."""
     groups = _groups(source.keys >> 4, pairs)
     order = np.argsort(groups, kind="stable")
@@ -78,14 +74,14 @@ def _records(source: Source, pairs: Ints, tiers: Tiers) -> Iterator[_Record]:
     for start, end in pairwise([*cuts, len(keys)]):
         owners, postings = source.postings(keys[start:end])
         firsts = run_starts(owners)
-        own_groups = _groups(owners[firsts] >> 4, pairs)
-        for group, own, is_common in _runs(own_groups, firsts, len(owners), tiers.most):
+        list_groups = _groups(owners[firsts] >> 4, pairs)
+        for group, span, is_common in _runs(list_groups, firsts, len(owners), tiers.most):
             if is_common:
-                own_keys, own_postings = owners[own], postings.part(own)
-                for count, places in tiers.records(own_keys, own_postings):
-                    yield _Record(group, count, own_keys[places], own_postings.part(places))
+                group_keys, group_postings = owners[span], postings.part(span)
+                for count, places in tiers.records(group_keys, group_postings):
+                    yield _Record(group, count, group_keys[places], group_postings.part(places))
             else:
-                by_key = own.start + np.argsort(owners[own], kind="stable")
+                by_key = span.start + np.argsort(owners[span], kind="stable")
                 yield _Record(group, 0, owners[by_key], postings.part(by_key))
 
 
@@ -105,14 +101,14 @@ def _runs(groups: Ints, firsts: Ints, total: int, most: int) -> Iterator[tuple[i
     lists = np.diff(fresh, append=len(groups)).tolist()
     begun, weight = 0, 0
     for at, (start, end) in enumerate(pairwise(bounds)):
-        own = end - start + 6 * lists[at]  # A list's key takes as much as several postings.
-        if weight and (weight + own > most or end - start > most // 2):
+        size = end - start + 6 * lists[at]  # A list's key takes as much as several postings.
+        if weight and (weight + size > most or end - start > most // 2):
             yield int(groups[fresh[begun]]), slice(bounds[begun], start), False
             weight = 0
         if end - start > most // 2:
             yield int(groups[fresh[at]]), slice(start, end), True
         else:
-            begun, weight = begun if weight else at, weight + own
+            begun, weight = begun if weight else at, weight + size
     if weight:
         yield int(groups[fresh[begun]]), slice(bounds[begun], bounds[-1]), False
 
@@ -120,7 +116,5 @@ def _runs(groups: Ints, firsts: Ints, total: int, most: int) -> Iterator[tuple[i
 def _files(record: _Record) -> tuple[bytes, bytes]:
     keys, counts, gaps = list_columns(record.keys, record.postings)
     lists = {"key_steps": np.diff(keys, prepend=0), "counts": counts, "gaps": gaps}
-    return (
-        pack_columns({**lists, "values": record.postings.values}),
-        pack_columns({"masks": record.postings.masks}),
-    )
+    _, values, masks = record.postings
+    return pack_columns({**lists, "values": values}), pack_columns({"masks": masks})

@@ -1,4 +1,4 @@
-"""Cuts one segment: some live documents, numbered afresh, with nothing that names any other.
+"""Writes one segment: some live documents, numbered afresh, with nothing that names any other.
 
 Memory holds the catalogue, the keys, and a few lists or one block of cards. docs/snapshots.md gives
 the layouts, and `hushfind/snapshot/segment.py` reads them.
@@ -15,9 +15,10 @@ from hushfind.blind.pir import DEGREE
 from hushfind.hub.index import near_duplicates
 from hushfind.hub.index.generation import IndexReader
 from hushfind.hub.snapshot import files
+from hushfind.hub.snapshot.files import write_file
 from hushfind.hub.snapshot.packing import pack
-from hushfind.hub.snapshot.postings import Source, packed_whole
-from hushfind.hub.snapshot.records import keep_records
+from hushfind.hub.snapshot.postings import IndexLists, packed_whole
+from hushfind.hub.snapshot.records import write_records
 from hushfind.hub.snapshot.vocabulary import pack_vocabulary
 from hushfind.index.cards import CARD_BYTES, Card
 from hushfind.index.catalogue import COLUMNS, FACETS, SIGNATURE, Catalogue
@@ -37,59 +38,59 @@ class Choices(BaseModel):
 
 
 class SegmentWriter:
-    """`documents` are rows of the view's catalogue, in order: all that are live, or the latest.
+    """`documents` are rows of the reader's catalogue, in order: all that are live, or the latest.
 
     `earlier` are the rows of the segment that this one goes beside.
     """
 
     def __init__(
         self,
-        view: IndexReader,
+        reader: IndexReader,
         documents: Ints,
         folder: Path,
         choices: Choices,
         earlier: Ints | None = None,
     ) -> None:
-        self._folder, self._choices, self._stored = folder, choices, view.cards
+        self._folder, self._choices, self._stored = folder, choices, reader.cards
         # The placeholders keep their place, as document 0 and passage 0.
-        passages = np.append(0, view.catalogue.passages_of(documents)).astype(np.int32)
+        passages = np.append(0, reader.catalogue.passages_of(documents)).astype(np.int32)
         self.passage_count = len(passages) - 1
-        self._renumbered = np.zeros(len(view.catalogue.pages) + 1, np.int32)
+        self._renumbered = np.zeros(len(reader.catalogue.pages) + 1, np.int32)
         self._renumbered[passages] = np.arange(len(passages), dtype=np.int32)
-        self._starts = view.commit_log.passages[:, 1][passages]
-        self._sizes = view.commit_log.passages[:, 2][passages].astype(np.int32)
-        self._catalogue = _part(view.catalogue, np.append(0, documents), passages)
+        self._starts = reader.commit_log.passages[:, 1][passages]
+        self._sizes = reader.commit_log.passages[:, 2][passages].astype(np.int32)
+        self._catalogue = _part(reader.catalogue, np.append(0, documents), passages)
         parts = [documents] if earlier is None else [earlier, documents]
         numbering = np.concatenate([np.append(0, part) for part in parts])
-        copy_of = near_duplicates.renumbered(view.catalogue["copy_of"], numbering)
+        copy_of = near_duplicates.renumbered(reader.catalogue["copy_of"], numbering)
         self._catalogue.columns["copy_of"] = copy_of[-1 - len(documents) :]
-        self._families = view.commit_log.families.pairs
-        self._is_recent = len(documents) < view.catalogue.live_count
+        self._families = reader.commit_log.families.pairs
+        self._is_recent = len(documents) < reader.catalogue.live_count
 
     def segment(self, keys: Ints, read: Callable[[Sequence[int]], dict[int, bytes]]) -> Segment:
-        """Write the files, given the lists that the documents are in. That uses the cutter up."""
-        source = Source(keys, read, self._renumbered)
+        """Write the files, given the lists that the documents are in. Call it only once."""
+        source = IndexLists(keys, read, self._renumbered)
         lists: dict[str, Any]
         if self.passage_count <= self._choices.whole_postings_passages:
             keys, *whole = packed_whole(source)
-            postings, masks = (files.keep(self._folder, [each]) for each in whole)
+            postings, masks = (write_file(self._folder, [each]) for each in whole)
             pairs, lists = self._pairs(keys), {"postings": postings, "masks": masks}
         else:
             if not self._renumbered[1:-1].all():
                 source = source.without_dead_lists()
             pairs = self._pairs(source.keys)
-            lists = keep_records(self._folder, source, pairs, self._catalogue)
+            lists = write_records(self._folder, source, pairs, self._catalogue)
         families = {"word_steps": np.diff(pairs[:, 0], prepend=0), "stems": pairs[:, 1]}
         del source, keys, self._renumbered
         memory.release()
         offsets, cards = self._cards()
-        catalogue = self._keep_catalogue(offsets)
+        catalogue = self._write_catalogue(offsets)
         del offsets, self._catalogue
         memory.release()
         return Segment(
             catalogue=catalogue,
-            families=files.keep(self._folder, [pack_columns(families)]),
-            vocabulary=files.keep(self._folder, [pack_vocabulary(self._card, self.passage_count)]),
+            families=write_file(self._folder, [pack_columns(families)]),
+            vocabulary=write_file(self._folder, [pack_vocabulary(self._card, self.passage_count)]),
             cards=cards,
             **lists,
         )
@@ -99,13 +100,13 @@ class SegmentWriter:
         pairs = pairs[terms.searchsorted(pairs[:, 0]) < terms.searchsorted(pairs[:, 0], "right")]
         return np.asfortranarray(pairs[np.lexsort((pairs[:, 1], pairs[:, 0]))])
 
-    def _keep_catalogue(self, offsets: Ints) -> File:
+    def _write_catalogue(self, offsets: Ints) -> File:
         catalogue = self._catalogue
         gaps = offsets - np.append(0, (offsets + self._sizes)[:-1])
         columns = {name: catalogue[name] for name in COLUMNS if name != "first"}
         columns |= {"pages": catalogue.pages, "card_sizes": self._sizes}
-        columns["card_gaps"] = gaps << 1 ^ gaps >> 63
-        return files.keep(self._folder, [pack_columns(columns, catalogue.values)])
+        columns["card_gaps"] = gaps << 1 ^ gaps >> 63  # Zigzag encoding, as a gap may be negative.
+        return write_file(self._folder, [pack_columns(columns, catalogue.values)])
 
     def _cards(self) -> tuple[Ints, File | BlindTable]:
         """Return each card's offset, and the table in whichever form costs a visitor less."""
@@ -114,16 +115,15 @@ class SegmentWriter:
         page_bytes = files.best_page_bytes(total, CARD_BYTES)
         if total <= (files.blind_cost(total, page_bytes) if most is None else most):
             cards = self._stored_cards(slice(None))
-            return np.cumsum(sizes) - sizes, files.keep(self._folder, cards)
+            return np.cumsum(sizes) - sizes, write_file(self._folder, cards)
         offsets = pack(sizes, page_bytes)
         # A recent segment is downloaded again and again. Half pages halve its hint.
         turns = 2 if self._is_recent and page_bytes == CARD_BYTES else 1
         page_bytes //= turns
         count = files.block_count(int((offsets + sizes).max()), page_bytes)
         blocks = self._blocks(offsets, page_bytes * DEGREE, count)
-        return offsets, files.keep_table(self._folder, blocks, page_bytes).model_copy(
-            update={"turns": turns}
-        )
+        table = files.write_table(self._folder, blocks, page_bytes)
+        return offsets, table.model_copy(update={"turns": turns})
 
     def _blocks(self, offsets: Ints, size: int, count: int) -> Iterator[bytearray]:
         ends = offsets + self._sizes
@@ -142,9 +142,8 @@ class SegmentWriter:
         return Card.inflate(self._stored[start : start + int(self._sizes[passage])])
 
     def _stored_cards(self, passages: Ints | slice) -> Iterator[bytes]:
-        for start, size in zip(
-            self._starts[passages].tolist(), self._sizes[passages].tolist(), strict=True
-        ):
+        starts, sizes = self._starts[passages].tolist(), self._sizes[passages].tolist()
+        for start, size in zip(starts, sizes, strict=True):
             yield self._stored[start : start + size]
 
 

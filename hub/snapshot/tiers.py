@@ -1,4 +1,4 @@
-"""Puts a common group's documents in records, those first where it counts for most.
+"""Impact ordering: puts a common term's highest-scoring documents in its first records.
 
 So one round gets the likeliest results of a list that would take many.
 """
@@ -24,8 +24,8 @@ class Tiers:
 
     def __init__(self, catalogue: Catalogue, most: int) -> None:
         self._catalogue, self.most = catalogue, most
-        self._standings = standing(catalogue, slice(None)).astype(np.float32)
-        self._halfway = ranking.damping(catalogue.relative_length).astype(np.float32)
+        self._static_ranks = standing(catalogue, slice(None)).astype(np.float32)
+        self._length_norms = ranking.damping(catalogue.relative_length).astype(np.float32)
 
     def records(self, keys: Ints, postings: Postings) -> Iterator[tuple[int, Ints]]:
         """Yield each record's count for the directory, and the places of its postings.
@@ -36,18 +36,17 @@ class Tiers:
         sizes, fields = np.bincount(owner), keys.astype(np.uint8) & 15
         amounts, frequency = postings.values & COUNT, np.zeros(len(documents), np.float32)
         np.add.at(frequency, owner, (amounts * (fields < min(EXPANSION_FIELDS))).astype(np.float32))
-        worth = frequency * (ranking.K1 + 1) / (frequency + self._halfway[documents])
-        worth[owner[postings.values & HEADING > 0]] += ranking.HEADING_REWARD
+        impact = frequency * (ranking.K1 + 1) / (frequency + self._length_norms[documents])
+        impact[owner[postings.values & HEADING > 0]] += ranking.HEADING_REWARD
         for field in EXPANSION_FIELDS:
-            worth[owner[fields == field]] += (
-                expansion_fields.WORTH[field] * amounts[fields == field]
-            )
+            in_field = fields == field
+            impact[owner[in_field]] += expansion_fields.WORTH[field] * amounts[in_field]
         titled = owner[fields == Field.TITLE]
         lengths = self._catalogue["title_length"][documents[titled]]
-        worth[titled] += ranking.TITLE_COVERAGE * (1 + 1 / lengths)
-        worth *= self._standings[documents]
+        impact[titled] += ranking.TITLE_COVERAGE * (1 + 1 / lengths)
+        impact *= self._static_ranks[documents]
 
-        record_of = self._record_numbers(np.argsort(-worth), sizes)
+        record_of = self._record_numbers(np.argsort(-impact), sizes)
         by_record = np.argsort(record_of[owner], kind="stable")
         ends = np.cumsum(np.bincount(record_of, sizes).astype(np.int64)).tolist()
         counts = np.bincount(record_of[frequency > 0], minlength=len(ends))

@@ -7,52 +7,55 @@ Numbers, citations and scripts without spaces are left out, as nothing corrects 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice, pairwise
+from typing import NamedTuple
 
 import numpy as np
 import regex
 from deflate import deflate_compress
 from rapidfuzz.distance import Prefix
 
-from hushfind.analysis.raw_tokens import STOPS
-from hushfind.analysis.terms import LINE_END_HYPHEN, document_terms, fold, is_unspaced, normalise
+from hushfind.analysis import terms
+from hushfind.analysis.raw_tokens import TRAILING_PUNCTUATION
+from hushfind.analysis.terms import DOTTED_NAME, document_terms, fold, is_unspaced, normalise
 from hushfind.hub.analysis.token_cache import TokenCache
 from hushfind.index.cards import Card
-from hushfind.spelling.vocabulary import (
-    DIGITS,
-    MAX_ENTRIES,
-    MAX_ENTRY_LENGTH,
-    MAX_INFLATED_BYTES,
-    Listing,
-    is_narrow,
-)
+from hushfind.spelling import vocabulary
+from hushfind.spelling.vocabulary import DIGITS, MAX_ENTRIES, MAX_ENTRY_LENGTH, Listing, is_narrow
 from hushfind.wire.snapshot import MAX_VOCABULARY_BYTES
 
-MAX_PASSAGES_READ = 60_000
-BATCH_PASSAGES = 500
-MAX_CHUNKS_HELD = 400_000
-FEW_DOCUMENTS = 1000  # Up to so many, a phrase is kept though only one document has it.
-
-_RUN = regex.compile(r"[\p{L}\p{N}\p{M}]+(?:[._][\p{L}\p{N}\p{M}]+)*")
 _PHRASE = regex.compile(r"\p{L}[\p{L}\p{N}\p{M}._'’-]*(?: \p{L}[\p{L}\p{N}\p{M}._'’-]*)+")
 
 
-def pack_vocabulary(card: Callable[[int], Card], passage_count: int) -> bytes:
-    """Return the file. Passages are numbered from 1."""
-    read = min(passage_count, MAX_PASSAGES_READ)
-    found = _counted(card(1 + step * passage_count // read) for step in range(read))
-    counts = {entry: count * passage_count // read for entry, count in _commonest_forms(found)}
+class Limits(NamedTuple):
+    """What bounds the time, the memory and the size of the file."""
+
+    passages_read: int = 60_000
+    batch_passages: int = 500
+    tokens_held: int = 400_000
+    few_documents: int = 1000  # Up to this many, a phrase is kept though only one document has it.
+    file_bytes: int = MAX_VOCABULARY_BYTES
+
+
+_DEFAULTS = Limits()
+
+
+def pack_vocabulary(card: Callable[[int], Card], total: int, limits: Limits = _DEFAULTS) -> bytes:
+    """Return the file, given the cards of passages 1 to `total`."""
+    read = min(total, limits.passages_read)
+    found = _counted((card(1 + step * total // read) for step in range(read)), limits)
+    counts = {entry: count * total // read for entry, count in _commonest_forms(found)}
     ranked = sorted(counts, key=lambda entry: (-counts[entry], len(entry), entry))
     kept = min(len(ranked), MAX_ENTRIES)
     while True:
-        listing = _listing(ranked[:kept], counts, read == passage_count and kept == len(ranked))
+        listing = _listing(ranked[:kept], counts, read == total and kept == len(ranked))
         content = bytes(deflate_compress(listing, 9))
-        excess = max(len(content) / MAX_VOCABULARY_BYTES, len(listing) / MAX_INFLATED_BYTES)
+        excess = max(len(content) / limits.file_bytes, len(listing) / vocabulary.MAX_INFLATED_BYTES)
         if excess <= 1:
             return content
-        kept = int(0.97 * kept / excess)
+        kept = int(0.97 * kept / excess)  # Aiming a little low saves further tries.
 
 
-def _counted(cards: Iterator[Card]) -> Counter[str]:
+def _counted(cards: Iterator[Card], limits: Limits) -> Counter[str]:
     """Count the uses of each word, and the documents of each key phrase."""
     words, phrases = Counter[str](), Counter[str]()
     url, documents = None, 0
@@ -66,38 +69,36 @@ def _counted(cards: Iterator[Card]) -> Counter[str]:
         return " ".join([card.title, *card.about(), card.text])
 
     texts = map(text_of, cards)
-    while chunks := _counted_chunks(texts):
-        words.update(_words(chunks))
-    least = 1 if documents <= FEW_DOCUMENTS else 2
+    while tokens := _counted_tokens(texts, limits):
+        words.update(_words(tokens))
+    least = 1 if documents <= limits.few_documents else 2
     words.update({phrase: count for phrase, count in phrases.items() if count >= least})
     return words
 
 
-def _counted_chunks(texts: Iterator[str]) -> list[tuple[str, int]]:
-    """Count the chunks of as many texts as there is room for, much faster than `Counter` does."""
-    memory, chunks, counts = TokenCache(STOPS), list[str](), np.zeros(0, np.int64)
+def _counted_tokens(texts: Iterator[str], limits: Limits) -> list[tuple[str, int]]:
+    """Count the tokens of as many texts as there is room for, much faster than `Counter` does."""
+    cache, tokens, counts = TokenCache(TRAILING_PUNCTUATION), list[str](), np.zeros(0, np.int64)
 
-    def number(chunk: str) -> int:
-        chunks.append(chunk)
-        return len(chunks) - 1
+    def number(token: str) -> int:
+        tokens.append(token)
+        return len(tokens) - 1
 
-    while len(chunks) < MAX_CHUNKS_HELD and (some := list(islice(texts, BATCH_PASSAGES))):
-        more = np.bincount(memory.look_up(" ".join(some), number)[1], minlength=len(chunks))
+    while len(tokens) < limits.tokens_held and (some := [*islice(texts, limits.batch_passages)]):
+        more = np.bincount(cache.look_up(" ".join(some), number)[1], minlength=len(tokens))
         counts = more + np.pad(counts, (0, len(more) - len(counts)))
-    return list(zip(chunks, counts.tolist(), strict=True))
+    return list(zip(tokens, counts.tolist(), strict=True))
 
 
-def _words(chunks: list[tuple[str, int]]) -> Counter[str]:
-    """Text repeats its chunks endlessly, so all that are equally common are read as one text."""
+def _words(tokens: list[tuple[str, int]]) -> Counter[str]:
+    """Count the words of counted tokens. Equally common tokens are analysed as one text."""
     by_count = defaultdict[int, list[str]](list)
-    for chunk, count in chunks:
-        by_count[count].append(chunk)
-        if LINE_END_HYPHEN in chunk:
-            by_count[count].append(chunk.replace(LINE_END_HYPHEN, ""))
+    for token, count in tokens:
+        by_count[count].append(token)
     words = Counter[str]()
-    for count, own in by_count.items():
-        text = normalise(" ".join(own)).lower().replace("ʼ", "'")
-        for run, repeats in Counter(_RUN.findall(text)).items():
+    for count, alike in by_count.items():
+        text = terms.spellings(alike).replace("ʼ", "'")
+        for run, repeats in Counter(DOTTED_NAME.findall(text)).items():
             for word in [run] if run.isascii() and run.isalpha() else _terms(run):
                 words[word] += count * repeats
     return words

@@ -1,6 +1,6 @@
-"""The terms of a chunk, which is what stands between two spaces.
+"""The terms of a raw token, which is the text between two spaces.
 
-Text repeats its chunks endlessly, so remembering them is what makes reading a passage fast.
+Raw tokens recur often, so caching their terms makes a passage quick to analyse.
 """
 
 from functools import lru_cache
@@ -8,28 +8,27 @@ from functools import lru_cache
 from hushfind.analysis.terms import document_terms, fold, original_offsets, term_hash
 
 PUNCTUATION = '.,;:!?()[]"“”‘’'
-STOPS = ",.;"  # A chunk has the same terms without those at its end.
+TRAILING_PUNCTUATION = ",.;"  # Removing these from a token's end does not change its terms.
 
-
-# A term's hash, position and width, and its start and end in the chunk as written.
+# A term's hash, position and width, and its start and end in the token as written.
 HashedTerm = tuple[int, int, int, int, int]
 
 _hash = lru_cache(maxsize=50_000)(term_hash)
 
 
-def plain_word(chunk: str) -> str:
-    """Return the one plain word that most chunks are, whose term is its lower case, or else ""."""
-    word = chunk.strip(PUNCTUATION)
+def plain_word(token: str) -> str:
+    """Return the token's word if it is a single ASCII one, as most are, or else ""."""
+    word = token.strip(PUNCTUATION)
     return word if word.isascii() and word.isalnum() else ""
 
 
-def read_chunk(chunk: str) -> list[HashedTerm]:
-    """Return every term of a chunk, by position."""
-    if word := plain_word(chunk):
-        start = chunk.index(word)
+def read_chunk(token: str) -> list[HashedTerm]:
+    """Return every term of a token, by position."""
+    if word := plain_word(token):
+        start = token.index(word)
         return [(_hash(word.lower()), 0, 1, start, start + len(word))]
-    folded = fold(chunk)
-    offsets = original_offsets(chunk, folded)
+    folded = fold(token)
+    offsets = original_offsets(token, folded)
     return [
         (_hash(text), position, width, offsets[start], offsets[end])
         for text, position, width, start, end in document_terms(folded)
@@ -37,13 +36,13 @@ def read_chunk(chunk: str) -> list[HashedTerm]:
 
 
 def word_count(terms: list[HashedTerm]) -> int:
-    """Return how many words the terms of one chunk cover."""
+    """Return how many words the terms of one token cover."""
     return terms[-1][1] + 1 if terms else 0
 
 
-_read_short_chunk = lru_cache(maxsize=20_000)(read_chunk)
+_read_short_token = lru_cache(maxsize=20_000)(read_chunk)
 
 
-def chunk_terms(chunk: str) -> list[HashedTerm]:
-    """Return the same as `read_chunk`, from memory where it can. Do not change the list."""
-    return _read_short_chunk(chunk) if len(chunk) < 32 else read_chunk(chunk)
+def chunk_terms(token: str) -> list[HashedTerm]:
+    """Return the same as `read_chunk`, from a cache if it is short. Do not change the list."""
+    return _read_short_token(token) if len(token) < 32 else read_chunk(token)

@@ -1,14 +1,14 @@
-"""Terms: how text becomes the words that are indexed and searched, and their hashes.
+"""The definition of a word: how text becomes the terms that are indexed and searched.
 
-Text is a row of words. A term covers one word, or several for a citation (`12(1)(a)`), a dotted
-name or a CJK pair. A document gives every term it holds, overlapping ones too; a query uses the
-widest. `web/engine/analysis/terms.js` is the same in JavaScript, and both pass `web/term-vectors.json`.
+A term covers one word, or several for a citation (`12(1)(a)`), a dotted name or a CJK pair.
+A document gives every term it holds, overlapping ones too; a query uses the widest.
+The JavaScript twin gives the same terms: both pass `web/term-vectors.json`.
 """
 
 import hashlib
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import regex
@@ -16,6 +16,13 @@ import regex
 # A converter writes this for a hyphen that ended a line, which may or may not belong to the word.
 LINE_END_HYPHEN = "-\u00ad"
 MAX_JOINED_WORDS = 8
+MAX_DICTIONARY_LENGTH = 30  # A longer run of letters is indexed, but is no word of a language.
+
+# A word is a run of letters and numbers, with their combining marks.
+_LETTER, _CHARACTER = r"[\p{L}\p{M}]", r"[\p{L}\p{N}\p{M}]"
+# Stemming and spelling apply only to words without numbers, and to names such as `os.path`.
+ALPHABETIC_WORD = regex.compile(rf"\p{{L}}{_LETTER}*")
+DOTTED_NAME = regex.compile(rf"{_CHARACTER}+(?:[._]{_CHARACTER}+)*")
 
 _BREAK = "\u2027"
 _INVISIBLE = regex.compile(r"\p{Default_Ignorable_Code_Point}")
@@ -34,9 +41,10 @@ _UNSPACED_LETTER = regex.compile(rf"(?V1)[[{_UNSPACED}]&&\p{{L}}]")
 _WORD = regex.compile(
     rf"(?V1)([[{_UNSPACED}]&&\p{{L}}]\p{{M}}*"
     rf"|[[\p{{L}}\p{{N}}]--[[{_UNSPACED}]&&\p{{L}}]]"
-    rf"[[\p{{L}}\p{{N}}\p{{M}}]--[[{_UNSPACED}]&&\p{{L}}]]*)"
+    rf"[{_CHARACTER}--[[{_UNSPACED}]&&\p{{L}}]]*)"
 )
-_ASCII_WORD = re.compile("([a-z0-9]+)")  # The same where it applies, and much faster.
+_ASCII_WORD = re.compile("([a-z0-9]+)")  # Equal to `_WORD` on ASCII text, and much faster.
+_DICTIONARY_WORD = regex.compile("{0}(?:-{0})?".format(f"{_LETTER}{{2,{MAX_DICTIONARY_LENGTH}}}"))
 _JOINERS = "._-/:,(+#" + _BREAK
 _SYMBOLS = regex.compile(r"(?<=[a-z])\+\+|(?<=(?<![a-z0-9])[a-z])#(?![a-z0-9])")
 _DIGITS = frozenset("0123456789")
@@ -53,7 +61,7 @@ class Term(NamedTuple):
     end: int
 
 
-Located = tuple[str, int, int, int, int]  # A `Term`, which is too slow to make for each.
+Located = tuple[str, int, int, int, int]  # A `Term` as a bare tuple, which is quicker to make.
 
 
 def normalise(text: str) -> str:
@@ -68,6 +76,12 @@ def fold(text: str) -> str:
         return text.lower()
     decomposed = unicodedata.normalize("NFD", normalise(text).lower())
     return unicodedata.normalize("NFC", _ACCENTS.sub("", decomposed)).translate(_PLAIN)
+
+
+def spellings(raw_tokens: Collection[str]) -> str:
+    """Return tokens in lower case with their accents. One broken at a line end comes both ways."""
+    joined = [each.replace(LINE_END_HYPHEN, "") for each in raw_tokens if LINE_END_HYPHEN in each]
+    return normalise(" ".join([*raw_tokens, *joined])).lower()
 
 
 def term_hash(term: str) -> int:
@@ -116,6 +130,11 @@ def query_terms(folded: str) -> list[list[Term]]:
 def is_unspaced(term: str) -> bool:
     """Say whether a term is in a script that is written without spaces."""
     return bool(_UNSPACED_LETTER.match(term))
+
+
+def is_dictionary_word(word: str) -> bool:
+    """Say whether text is one alphabetic word of a spaced script, or two with a hyphen."""
+    return not is_unspaced(word) and bool(_DICTIONARY_WORD.fullmatch(word))
 
 
 def original_offsets(text: str, folded: str) -> list[int] | range:

@@ -54,10 +54,7 @@ async def test_a_page_is_weighed_and_found_by_the_links_to_it_and_to_its_aliases
     assert await found(web.hub, "tariff") == await found(web.hub, "levy") == ["fees"]
 
 
-def test_steps_agree_with_pagerank_solved_exactly_however_little_fits_in_memory(
-    tmp_path, monkeypatch
-):
-    monkeypatch.setattr(pagerank, "TEXTS_IN_MEMORY", 50)
+def test_steps_agree_with_pagerank_solved_exactly_however_little_fits_in_memory(tmp_path):
     rng, count = random.Random(1), 300
     targets = [{int(rng.paretovariate(0.5)) % count for _ in range(n % 9)} for n in range(count)]
     moves = np.full((count, count), 1 / count)
@@ -68,7 +65,9 @@ def test_steps_agree_with_pagerank_solved_exactly_however_little_fits_in_memory(
         pagerank.append(tmp_path / "pages", [(source, np.array(list(own), "<i8").tobytes(), texts)])
     ranks = np.linalg.solve(np.eye(count) - 0.85 * moves, np.ones(count))
 
-    file = pagerank.weigh(np.arange(count), np.zeros((0, 2), int), tmp_path / "pages")
+    file = pagerank.rank_site(
+        np.arange(count), np.zeros((0, 2), int), tmp_path / "pages", texts_in_memory=50
+    )
 
     (weighed,) = pagerank.batches(file)
     steps = np.log2(ranks / np.median(ranks)).clip(0)

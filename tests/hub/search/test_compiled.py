@@ -55,9 +55,11 @@ async def test_thousands_of_documents_in_several_batches_give_what_numpy_does(
                 )
 
 
-def test_the_scanner_finds_what_python_does_also_as_it_forgets(monkeypatch):
-    monkeypatch.setattr(compiled_highlighter, "MAX_TERMS", 40)
-    rng, compiled_find = random.Random(3), compiled_highlighter.CompiledHighlighter().find
+def test_the_highlighter_finds_what_python_does_also_as_it_forgets():
+    rng, compiled_find = (
+        random.Random(3),
+        compiled_highlighter.CompiledHighlighter(max_terms=40).find,
+    )
     pieces = ["Tax", "décret", "12", "(a)", "c++", "税法", "-", ".", ",", ";", " ", " ", "\n"]
     wanted = frozenset(map(term_hash, ["tax", "decret", "12(a)", "12", "c++", "税法", "tax.12"]))
     texts = ["".join(rng.choices(pieces, k=rng.randrange(40))) for _ in range(300)]

@@ -7,7 +7,7 @@ import pytest
 
 from hushfind.analysis.terms import LINE_END_HYPHEN
 from hushfind.errors import DamagedError
-from hushfind.hub.snapshot import vocabulary as cutting
+from hushfind.hub.snapshot import vocabulary as building
 from hushfind.index.cards import Card
 from hushfind.query.parser import parse
 from hushfind.spelling.amendment import MAX_DOUBTFUL_WORDS, amend
@@ -19,7 +19,7 @@ from hushfind.wire.snapshot import File, Segment
 from tests.support.spellings import FORGERIES
 
 
-def packed(texts, keywords=()):
+def packed(texts, keywords=(), **limits):
     """Each text is a document of one passage."""
 
     def card(passage):
@@ -27,7 +27,7 @@ def packed(texts, keywords=()):
         url = f"https://a.example/{passage}"
         return Card(url, "", "", "", texts[passage - 1], "", [], ("", ""), keywords=own)
 
-    return cutting.pack_vocabulary(card, len(texts))
+    return building.pack_vocabulary(card, len(texts), building.Limits(**limits))
 
 
 def opened(*contents):
@@ -52,42 +52,36 @@ def test_words_are_kept_as_most_often_written_and_numbers_are_not():
     assert vocabulary.whole
 
 
-def test_the_file_does_not_depend_on_the_order_of_the_text_or_on_how_it_is_counted(monkeypatch):
+def test_the_file_does_not_depend_on_the_order_of_the_text_or_on_how_it_is_counted():
     texts = ["côte coté otter", "otter\nseal otter seal a", "", "kelp"]
     first = packed(texts)
-    monkeypatch.setattr(cutting, "MAX_CHUNKS_HELD", 1)
-    monkeypatch.setattr(cutting, "BATCH_PASSAGES", 1)
 
-    assert packed(texts[::-1]) == first
+    assert packed(texts[::-1], tokens_held=1, batch_passages=1) == first
 
 
 def test_no_passage_gives_an_empty_vocabulary():
     assert opened(packed([])).starting("a") == []
 
 
-def test_a_larger_collection_keeps_only_the_phrases_that_recur(monkeypatch):
+def test_a_larger_collection_keeps_only_the_phrases_that_recur():
     texts, keywords = ["", ""], [["sea otter", "sea kelp", 'a "b'], ["sea otter"]]
     assert opened(packed(texts, keywords)).starting("") == ["sea otter", "sea kelp"]
 
-    monkeypatch.setattr(cutting, "FEW_DOCUMENTS", 1)
-
-    assert opened(packed(texts, keywords)).starting("") == ["sea otter"]
+    assert opened(packed(texts, keywords, few_documents=1)).starting("") == ["sea otter"]
 
 
-def test_a_sample_is_even_and_a_prefix_then_says_that_words_may_be_missing(monkeypatch):
-    monkeypatch.setattr(cutting, "MAX_PASSAGES_READ", 2)
+def test_a_sample_is_even_and_a_prefix_then_says_that_words_may_be_missing():
 
-    vocabulary = opened(packed(["first", "second", "third", "fourth"]))
+    vocabulary = opened(packed(["first", "second", "third", "fourth"], passages_read=2))
 
     assert vocabulary.levels == {"first": 2, "third": 2}
     assert amend(parse("fir*"), vocabulary).query.truncated
     assert not amend(parse("fir"), vocabulary).query.truncated
 
 
-def test_a_file_that_would_be_too_large_loses_its_rarest_words(monkeypatch):
-    monkeypatch.setattr(cutting, "MAX_VOCABULARY_BYTES", 2000)
+def test_a_file_that_would_be_too_large_loses_its_rarest_words():
 
-    content = packed([" ".join(random_words(2000)), "zymurgical zymurgical"])
+    content = packed([" ".join(random_words(2000)), "zymurgical zymurgical"], file_bytes=2000)
 
     vocabulary = opened(content)
     assert 1500 < len(content) <= 2000

@@ -1,12 +1,10 @@
 /**
- * @file The terms of a chunk, which is what stands between two spaces.
+ * @file The terms of a raw token, which is the text between two spaces.
  *
- * Text repeats its chunks endlessly, so remembering them is what makes reading a passage fast.
- * `hushfind/analysis/raw_tokens.py` is the same in Python.
+ * Raw tokens recur often, so caching their terms makes a passage quick to analyse.
  */
 
-import { codePointCount, documentTerms, fold, originalOffsets } from "./terms.js";
-import { termHash } from "./hashes.js";
+import { codePointCount, documentTerms, fold, originalOffsets, termHash } from "./terms.js";
 
 /**
  * @typedef {object} HashedTerm
@@ -16,42 +14,42 @@ import { termHash } from "./hashes.js";
  * @property {number} start In code points of the text as written, as is `end`.
  * @property {number} end
  */
-/** @typedef {{ terms: HashedTerm[], words: number, length: number }} Chunk */
+/** @typedef {{ terms: HashedTerm[], words: number, length: number }} Token */
 
 const PLAIN_WORD = /^([.,;:!?()[\]"“”‘’]*)([A-Za-z0-9]+)[.,;:!?()[\]"“”‘’]*$/;
-const MAX_REMEMBERED = 20_000;
-const MAX_REMEMBERED_LENGTH = 31;
+const MAX_CACHED = 20_000;
+const MAX_CACHED_LENGTH = 31;
 
-/** @type {Map<string, Chunk>} */
-const remembered = new Map();
+/** @type {Map<string, Token>} */
+const cache = new Map();
 
 /**
- * Returns a chunk's terms by position, from memory where it can. Do not change them.
+ * Returns a token's terms by position, from a cache if it is short. Do not change them.
  * @param {string} text
  */
 export function readChunk(text) {
-  let chunk = remembered.get(text);
-  if (chunk) return chunk;
+  let token = cache.get(text);
+  if (token) return token;
   const terms = termsOf(text);
-  chunk = { terms, words: (terms.at(-1)?.position ?? -1) + 1, length: codePointCount(text) };
-  if (remembered.size === MAX_REMEMBERED) remembered.clear();
-  if (text.length <= MAX_REMEMBERED_LENGTH) remembered.set(text, chunk);
-  return chunk;
+  token = { terms, words: (terms.at(-1)?.position ?? -1) + 1, length: codePointCount(text) };
+  if (cache.size === MAX_CACHED) cache.clear();
+  if (text.length <= MAX_CACHED_LENGTH) cache.set(text, token);
+  return token;
 }
 
 /**
- * @param {string} chunk
+ * @param {string} token
  * @returns {HashedTerm[]}
  */
-function termsOf(chunk) {
-  const plain = PLAIN_WORD.exec(chunk);
+function termsOf(token) {
+  const plain = PLAIN_WORD.exec(token);
   if (plain) {
     const [, { length: start }, word] = plain;
     const term = termHash(word.toLowerCase());
     return [{ term, position: 0, width: 1, start, end: start + word.length }];
   }
-  const folded = fold(chunk);
-  const offsets = originalOffsets(chunk, folded);
+  const folded = fold(token);
+  const offsets = originalOffsets(token, folded);
   return documentTerms(folded).map(({ text, position, width, start, end }) => ({
     term: termHash(text),
     position,

@@ -1,10 +1,6 @@
-/**
- * @file Words of grammar in English and French, which count for less in a query.
- *
- * `hushfind/analysis/stop_words.py` is the same in Python.
- */
+/** @file The first tier of the stop list in `stop_words.py`: words that weigh less in a query. */
 
-import { termHash } from "./hashes.js";
+import { termHash } from "./terms.js";
 
 export const STOP_WORD_WEIGHT = 0.25;
 
@@ -15,5 +11,5 @@ to was we were what when where which why with would
 au aux avec dans de des du est et la le les que qui sont sur une
 `;
 export const STOP_TERMS = new Set(WORDS.trim().split(/\s/).map(termHash));
-// Marks leave these out too. They keep their weight, for the sake of `vitamin D` and `Schedule A`.
+// Highlighting skips these too. They keep their weight because of `vitamin D` and `Schedule A`.
 export const UNMARKED_TERMS = new Set([...STOP_TERMS, ...["a", "d", "l", "un"].map(termHash)]);

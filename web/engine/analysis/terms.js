@@ -1,9 +1,11 @@
 /**
- * @file Terms: how text becomes the words that are searched, and their hashes.
+ * @file The definition of a word: how text becomes the terms that are searched.
  *
  * A term covers one word, or several for a citation (`12(1)(a)`), a dotted name or a CJK pair.
  * `hushfind/analysis/terms.py` is the same in Python, and both pass `term-vectors.json`.
  */
+
+export { sha1Prefix as termHash } from "../runtime/sha1.js";
 
 /**
  * @typedef {object} Term
@@ -30,18 +32,8 @@ const PLAIN = {
   ...{ "‐": "-", "‒": "-", "–": "-", "−": "-" },
 };
 const NOT_PLAIN = new RegExp(`[${Object.keys(PLAIN).join("")}]`, "g");
-const UNSPACED_SCRIPTS = [
-  "Han",
-  "Hiragana",
-  "Katakana",
-  "Hangul",
-  "Thai",
-  "Lao",
-  "Khmer",
-  "Myanmar",
-]
-  .map((script) => `\\p{Script=${script}}`)
-  .join("");
+const SCRIPT_NAMES = "Han Hiragana Katakana Hangul Thai Lao Khmer Myanmar".split(" ");
+const UNSPACED_SCRIPTS = SCRIPT_NAMES.map((script) => `\\p{Script=${script}}`).join("");
 const UNSPACED = `(?=\\p{L})[${UNSPACED_SCRIPTS}ー]`;
 const WORD = new RegExp(
   `(${UNSPACED}\\p{M}*)|[\\p{L}\\p{N}](?:(?!${UNSPACED})[\\p{L}\\p{N}\\p{M}])*`,

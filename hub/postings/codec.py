@@ -1,4 +1,4 @@
-"""Postings as the index stores them: self-contained blocks of packed bit fields.
+"""Encodes and decodes the index's postings, as self-contained blocks of packed bit fields.
 
 A list is its blocks end to end, so adding a batch is one append. Bits run from the high end of
 each byte, as Redis's BITFIELD reads them. A block is:
@@ -13,12 +13,11 @@ their code is 64 plus that bit's place. A rare term has a field for each posting
 gap width 0 and a field for every passage, with code 0 where it is absent.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from hushfind.errors import DamagedError
-from hushfind.hub.analysis.inversion import Lists
 from hushfind.hub.compilation.intrinsics import word
 from hushfind.hub.compilation.jit import njit
 from hushfind.index.postings import MASK_BITS, VALUE_BITS, Bytes, Ints, Postings
@@ -30,6 +29,14 @@ PLAIN = 1 << VALUE_BITS
 DAMAGED = -1  # Compiled code that raises never frees its arrays, so it returns this count.
 
 _SLACK = 8  # Bytes after the last list, as fields are read 64 bits at a time.
+
+
+class Lists(NamedTuple):
+    """Many lists end to end: `keys[i]` owns `postings[starts[i] : starts[i + 1]]`."""
+
+    keys: Ints
+    starts: Ints
+    postings: Postings
 
 
 def encode(lists: Lists, first_passage: int) -> dict[int, bytes]:
@@ -111,6 +118,7 @@ def _shape(passages: Any) -> tuple[int, int, int]:
 def _code(value: Any, mask: Any) -> int:
     if value != 1 or mask == 0 or mask & (mask - 1):
         return int(value)
+    # The mask has one bit, and these four tests give the binary digits of its place.
     low = int(mask & 0xAAAA != 0) + 2 * int(mask & 0xCCCC != 0)
     return PLAIN + low + 4 * int(mask & 0xF0F0 != 0) + 8 * int(mask & 0xFF00 != 0)
 

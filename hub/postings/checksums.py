@@ -13,8 +13,8 @@ from hushfind.index.postings import Ints, Postings
 
 def passage_sums(keys: Ints, postings: Postings, passage_count: int) -> Ints:
     """Sum postings by passage. `keys` names each posting's list."""
-    worth = keys % 1_000_003 + 1 + 257 * postings.values.astype(np.int64) + postings.masks
-    return np.bincount(postings.passages, worth, passage_count)[:passage_count].astype(np.int64)
+    mixed = keys % 1_000_003 + 1 + 257 * postings.values.astype(np.int64) + postings.masks
+    return np.bincount(postings.passages, mixed, passage_count)[:passage_count].astype(np.int64)
 
 
 def checksum(sums: Ints, cards: Iterable[bytes]) -> int:

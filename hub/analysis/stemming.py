@@ -1,0 +1,20 @@
+"""Snowball stemming. Only the hub stems: clients get the result as families (stem classes)."""
+
+from functools import cache
+
+import Stemmer
+
+
+def stem(word: str, language: str) -> str:
+    """Return the stem of a lower-case word, or the word if its language has no stemmer."""
+    stemmer = stemmer_of(language)
+    return stemmer.stemWord(word) if stemmer else word
+
+
+@cache
+def stemmer_of(language: str) -> "Stemmer.Stemmer | None":
+    """Return a language's Snowball stemmer, if there is one. English is the default."""
+    try:
+        return Stemmer.Stemmer({"": "en", "nb": "no", "nn": "no"}.get(language, language), 0)
+    except (KeyError, UnicodeError):
+        return None

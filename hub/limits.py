@@ -28,6 +28,9 @@ class Limits:
     min_base_passages: int = 2000
     packed_documents: int = 2000  # A site with this many has its small files put in packs.
 
+    few_matches: int = 500  # Up to this many, a search skips top-k selection and scores them all.
+    sparse_matches: int = 60  # If under one document in this many matches, they are gathered first.
+
     lease_seconds: float = LEASE_SECONDS
     restart_grace_seconds: float = 12  # For workers to renew their leases after the hub restarts.
 

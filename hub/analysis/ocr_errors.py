@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hushfind.analysis.terms import MAX_DICTIONARY_LENGTH, fold, term_hash
-from hushfind.hub.analysis.inversion import Lists
 from hushfind.hub.analysis.stemming import stem
+from hushfind.hub.postings.codec import Lists
 from hushfind.index.postings import COUNT, Field, Ints, Postings, list_key
 
 SHORTEST_WORD = 5  # Shorter words are too often one letter from another.

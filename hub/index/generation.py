@@ -21,6 +21,7 @@ from hushfind.hub.index import near_duplicates
 from hushfind.hub.index.commit_log import Commit, CommitLog
 from hushfind.hub.index.journal import Journal
 from hushfind.hub.index.stores import CATALOGUE, COMMITS, LIVE, Stores
+from hushfind.hub.limits import DEFAULT_LIMITS, Limits
 from hushfind.hub.postings import codec
 from hushfind.hub.search.compiled_reader import CompiledTermReader
 from hushfind.index.cards import Card
@@ -140,14 +141,16 @@ class Generation:
 class IndexReader:
     """A generation as it was at one moment."""
 
-    def __init__(self, generation: Generation, labels: dict[int, str]) -> None:
+    def __init__(
+        self, generation: Generation, labels: dict[int, str], limits: Limits = DEFAULT_LIMITS
+    ) -> None:
         self.generation, self.labels, self.commits = generation, labels, generation.commits
         self.incomplete = generation.incomplete
         commit_log, live = generation.contents
         self.commit_log = commit_log
         self.catalogue = commit_log.catalogue(live, labels)
         self.term_reader = CompiledTermReader(
-            self.catalogue, commit_log.families, generation, generation.read
+            self.catalogue, commit_log.families, generation, generation.read, limits
         )
         self.cards: mmap.mmap | bytes = b""
         if len(commit_log.passages) > 1:

@@ -17,12 +17,12 @@ from hushfind.errors import DamagedError, DamagedFileError
 from hushfind.hub.analysis.analyzer import Analyzer
 from hushfind.hub.analysis.batch import Batch
 from hushfind.hub.documents.languages import site_languages
-from hushfind.hub.index import postings_codec
 from hushfind.hub.index.generation import INDEX_FORMAT, Generation, IndexReader
 from hushfind.hub.index.memory_budget import MemoryBudget
 from hushfind.hub.index.stores import Stores
 from hushfind.hub.jobs.failures import JobStatus
 from hushfind.hub.limits import Limits
+from hushfind.hub.postings import codec
 from hushfind.hub.storage.blobs import Blobs
 from hushfind.hub.storage.database import Database, Record, read_state, take, write_state
 from hushfind.sql.tables import documents, sites
@@ -106,8 +106,8 @@ class Indexer:
     async def warm_up(self) -> None:
         """Start the child and compile the codec, before a page or a search waits for them."""
         nothing = await self._analyse([], [])
-        await asyncio.to_thread(postings_codec.decode, b"")
-        await asyncio.to_thread(postings_codec.encode, nothing.lists, 0)
+        await asyncio.to_thread(codec.decode, b"")
+        await asyncio.to_thread(codec.encode, nothing.lists, 0)
 
     async def stop(self, running: asyncio.Task[None]) -> None:
         """End `run` between two batches."""

@@ -1,8 +1,8 @@
 """Finds near duplicates, such as a print view or the PDF of a page, as documents are indexed.
 
-Two documents are near duplicates if they have the same details in the same order (numbers, their units,
-and words such as "not"), much the same length, and signatures that hardly differ. A copy's
-`copy_of` is the commit log's row of the first of its group.
+Near duplicates have the same details in the same order (numbers, their units, and words such as
+"not"), much the same length, and SimHashes that hardly differ. A copy's `copy_of` is the commit
+log's row of the first of its group.
 """
 
 import numpy as np

@@ -19,7 +19,7 @@ from hushfind.hub.crawl.frontier.url_queue import State
 from hushfind.hub.documents.store import IS_TEXT
 from hushfind.hub.jobs.clock import SteadyClock
 from hushfind.hub.jobs.failures import JobStatus
-from hushfind.hub.links.pagerank import Weight, append, batches, weigh
+from hushfind.hub.links.pagerank import LinkSignals, append, batches, rank_site
 from hushfind.hub.storage.database import Record, change
 from hushfind.index.postings import Ints
 from hushfind.sql.tables import documents, links, sites, urls
@@ -94,7 +94,7 @@ class LinkGraph:
             pages = Path(folder, "pages")
             await self._copy_links(site.id, pages)
             names = await self._database.read(_names, site.id)
-            with closing(batches(await self._hub.pool.run(weigh, *names, pages))) as weights:
+            with closing(batches(await self._hub.pool.run(rank_site, *names, pages))) as weights:
                 for batch in weights:
                     # What was weighed during a crawl shows its order, and must leave no trace.
                     await self._database.write(_store, batch, site.links_settled)
@@ -127,7 +127,7 @@ def _names(connection: Connection, site_id: int) -> tuple[Ints, Ints]:
     )
 
 
-def _store(connection: Connection, batch: list[Weight], is_settled: bool) -> None:
+def _store(connection: Connection, batch: list[LinkSignals], is_settled: bool) -> None:
     weights = {each.url_hash: each for each in batch}
     own = select(*documents.c["id", "url_hash", "links", "anchors", "unindexed"])
     own = own.where(documents.c.url_hash.in_(weights), documents.c.content.is_not(None))
@@ -140,7 +140,7 @@ def _store(connection: Connection, batch: list[Weight], is_settled: bool) -> Non
         change(connection, documents, row.id, unindexed=row.unindexed + 1, **values)
 
 
-def _is_close(row: Record, weight: Weight) -> bool:
+def _is_close(row: Record, weight: LinkSignals) -> bool:
     """Say whether a document has the right texts, and values that are not worth reindexing."""
     before = dict(row.anchors or ())
     return (

@@ -13,10 +13,10 @@ from hushfind.errors import DamagedError, DamagedFileError
 from hushfind.hub.crawl.frontier.url_queue import State
 from hushfind.hub.history import log, retention
 from hushfind.hub.hub import Hub
-from hushfind.hub.index import postings_codec
-from hushfind.hub.index.checksums import checksum, passage_sums, stamp
 from hushfind.hub.index.generation import Generation, IndexReader
 from hushfind.hub.maintenance.repair import FROM_BACKUP
+from hushfind.hub.postings import codec
+from hushfind.hub.postings.checksums import checksum, passage_sums, stamp
 from hushfind.hub.storage.blobs import Blobs
 from hushfind.hub.storage.database import Record
 from hushfind.sql.tables import documents, leases, log_files, purged, sites, urls, versions
@@ -192,7 +192,7 @@ def _sums(generation: Generation) -> np.ndarray:
     sums = np.zeros(count, np.int64)
     for start in range(0, len(keys), KEYS_AT_ONCE):
         stored = generation.read(keys[start : start + KEYS_AT_ONCE].tolist())
-        owners, postings = postings_codec.decode_many(list(stored.values()))
+        owners, postings = codec.decode_many(list(stored.values()))
         # Later batches are no concern of this check, and a damaged number may be huge.
         postings = postings._replace(passages=np.clip(postings.passages, 0, count))
         sums += passage_sums(np.array(list(stored), np.int64)[owners], postings, count)

@@ -126,9 +126,9 @@ class Meaning:
         if not rows:
             return False
         run, edition = self._pool.run, now.words if name else None
-        if name and not await run(embedding_worker.has_atlas, now.words):
+        if name and not await run(embedding_worker.has_term_vectors, now.words):
             sample = await self._jobs(await self._database.read(editions.sample, SAMPLE_DOCUMENTS))
-            await run(embedding_worker.draw_atlas, self._folder, name, now.words, sample)
+            await run(embedding_worker.build_term_vectors, self._folder, name, now.words, sample)
         jobs = await self._jobs(rows)
         made = await run(embedding_worker.relate, self._folder, edition, self._groups, jobs)
         await self._database.write(editions.put_words, rows, made, now.words, bool(self._name))

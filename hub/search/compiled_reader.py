@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from hushfind.hub.compilation.jit import njit
+from hushfind.hub.limits import Limits
 from hushfind.hub.postings import codec
 from hushfind.hub.search import accumulator, top_k
 from hushfind.index.catalogue import FACETS, Catalogue
@@ -15,9 +16,6 @@ from hushfind.index.postings import Flags, Ints, Postings
 from hushfind.search.ranking import QueryTerm
 from hushfind.search.term_reader import Index, TermFrequencies, TermReader, Weighed
 from hushfind.wire.search import Facet
-
-FEW_DOCUMENTS = 500  # Up to this many matches, it is quicker to score them all exactly.
-SPARSE = 60  # If under one document in this many matches, the matches are gathered first.
 
 
 class CompiledTermReader(TermReader):
@@ -29,9 +27,10 @@ class CompiledTermReader(TermReader):
         families: Families,
         index: Index,
         read: Callable[[Sequence[int]], dict[int, bytes]],
+        limits: Limits,
     ) -> None:
         super().__init__(catalogue, families, index)
-        self._read_blocks = read
+        self._read_blocks, self._limits = read, limits
 
     def fetch(self, keys: Sequence[int]) -> dict[int, Any]:
         return self._read_blocks(keys)
@@ -47,9 +46,9 @@ class CompiledTermReader(TermReader):
     def contenders(self, words: list[QueryTerm], among: Flags, count: int) -> Ints:
         """Return the matches that could be in the top `count`, by a quick approximate score."""
         marked = np.count_nonzero(among)
-        if not 0 < len(words) <= top_k.MAX_WORDS or marked <= FEW_DOCUMENTS:
+        if not 0 < len(words) <= top_k.MAX_WORDS or marked <= self._limits.few_matches:
             return np.flatnonzero(among)
-        if marked * SPARSE < len(among):
+        if marked * self._limits.sparse_matches < len(among):
             documents = np.flatnonzero(among)
             found = documents[top_k.select(self._columns, words, among, count, documents)]
         else:

@@ -1,4 +1,4 @@
-"""Builds a snapshot from the index, in a child process: a base segment, or a recent one beside it."""
+"""Builds a snapshot in a child process: a base segment, or a recent one beside it."""
 
 import time
 from contextlib import closing

@@ -6,7 +6,7 @@ from importlib import import_module
 from hushfind.fetcher import encoded_report
 from hushfind.hub.analysis.batch import analyse
 from hushfind.hub.analysis.features import features
-from hushfind.hub.index import postings_codec
+from hushfind.hub.postings import codec
 from hushfind.hub.search import compiled_reader
 from hushfind.hub.search.compiled_highlighter import CompiledHighlighter
 from hushfind.hub.snapshot import pir_kernel
@@ -15,8 +15,8 @@ from hushfind.wire.documents import Document
 for name in ("history.examination", "snapshots.cutting"):
     import_module(f"hushfind.hub.{name}")
 import_module("redis")
-postings_codec.decode(b"")
-postings_codec.encode(analyse(None, []).lists, 0)
+codec.decode(b"")
+codec.encode(analyse(None, []).lists, 0)
 CompiledHighlighter().find("a", frozenset())
 features(Document(text="sea otters eat urchins. " * 9))
 for module in (compiled_reader, pir_kernel, encoded_report):

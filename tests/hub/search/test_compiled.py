@@ -3,8 +3,8 @@
 import random
 
 from hushfind.analysis.terms import term_hash
-from hushfind.hub.index import indexer
-from hushfind.hub.search import compiled_highlighter, compiled_reader, top_k
+from hushfind.hub.limits import Limits
+from hushfind.hub.search import compiled_highlighter, top_k
 from hushfind.query.parser import parse
 from hushfind.results.highlighter import find
 from hushfind.search.execution import Search
@@ -32,14 +32,10 @@ def documents(rng, numbers):
     ]
 
 
-async def test_thousands_of_documents_in_several_batches_give_what_numpy_does(
-    tmp_path, deployment, monkeypatch
-):
-    monkeypatch.setattr(indexer, "BATCH_DOCUMENTS", 150)
-    monkeypatch.setattr(compiled_reader, "SPARSE", 2)
-    monkeypatch.setattr(compiled_reader, "FEW_DOCUMENTS", 50)
+async def test_thousands_of_documents_in_several_batches_give_what_numpy_does(tmp_path, deployment):
     rng = random.Random(2)
-    async with hub_on(tmp_path, **deployment) as hub:
+    limits = Limits(batch_documents=150, few_matches=50, sparse_matches=2)
+    async with hub_on(tmp_path, limits=limits, **deployment) as hub:
         for numbers in (range(2 * top_k.DOCUMENTS_AT_ONCE), range(99)):
             await hub.importer.store(documents(rng, numbers))
             await hub.indexer.catch_up()

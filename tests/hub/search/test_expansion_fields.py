@@ -1,9 +1,8 @@
-"""Anchor texts, related words and links, once a chore has noted them beside a document."""
+"""Anchor texts, related words and links, once a background job has noted them beside a document."""
 
 from sqlalchemy import update
 
-from hushfind.hub.search import compiled_reader
-from hushfind.hub.snapshot import publisher
+from hushfind.hub.limits import Limits
 from hushfind.query.parser import parse
 from hushfind.sql.tables import documents
 from tests.support.hubs import found, found_blindly, hub_on, push
@@ -22,9 +21,8 @@ async def searched(hub, query):
     return result
 
 
-async def test_what_others_say_finds_a_document_but_meets_no_demand(tmp_path, clock, monkeypatch):
-    monkeypatch.setattr(compiled_reader, "FEW_DOCUMENTS", 0)
-    async with hub_on(tmp_path, clock) as hub:
+async def test_what_others_say_finds_a_document_but_meets_no_demand(tmp_path, clock):
+    async with hub_on(tmp_path, clock, limits=Limits(few_matches=0)) as hub:
         await hub.meaning.catch_up()  # Without a model, it would clear related words once.
         others = {f"d{n}": f"kelp {prose(n)}" for n in range(50)}
         await push(
@@ -58,9 +56,8 @@ async def test_the_best_linked_of_near_copies_is_the_hit_unless_it_lacks_a_word(
         assert await found(hub, "otter printed") == await found(hub, '"printed sea"') == ["view"]
 
 
-async def test_a_recent_copy_collapses_with_its_original_in_the_base(tmp_path, clock, monkeypatch):
-    monkeypatch.setattr(publisher, "MIN_BASE_PASSAGES", 10)
-    async with hub_on(tmp_path, clock) as hub:
+async def test_a_recent_copy_collapses_with_its_original_in_the_base(tmp_path, clock):
+    async with hub_on(tmp_path, clock, limits=Limits(min_base_passages=10)) as hub:
         await push(hub, gone="gone", **{f"d{n}": f"name{n} {prose(n)}" for n in range(40)})
         await hub.doc_store.delete("https://docs.example/gone")
         await hub.publisher.flush()

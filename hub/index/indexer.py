@@ -321,6 +321,6 @@ class Indexer:
             rows = await self._database.rows(select(sites.c.id, sites.c.label))
             labels = {row.id: row.label for row in rows}
             self.view = await asyncio.to_thread(
-                IndexReader, generation or self.view.generation, labels
+                IndexReader, generation or self.view.generation, labels, self._limits
             )
         self.memory_budget.fit_cache(small=self.rebuilding)

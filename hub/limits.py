@@ -27,6 +27,7 @@ class Limits:
     # Below this, a visitor can cheaply download a whole snapshot again, so no base is kept.
     min_base_passages: int = 2000
     packed_documents: int = 2000  # A site with this many has its small files put in packs.
+    packed_files: int = 8  # Fewer small files than this are not worth rewriting a pack for.
 
     few_matches: int = 500  # Up to this many, a search skips top-k selection and scores them all.
     sparse_matches: int = 60  # If under one document in this many matches, they are gathered first.

@@ -22,6 +22,7 @@ from hushfind.hub.snapshot.store import PublishedSnapshot, read_record
 from hushfind.hub.storage.bucket import LEADERS
 from hushfind.hub.storage.database import ReadOnlyDatabase, read_state
 from hushfind.hub.storage.home import Home
+from hushfind.hub.storage.local_store import LocalStore
 from hushfind.settings import Settings
 from hushfind.sql.tables import sites
 from hushfind.wire.operating import Health
@@ -138,7 +139,7 @@ class Follower(Hub):
             await self._find_leader(term)
         snapshot = self.snapshots.current
         if not self._seen or seen.numbers(*news) != self._seen.numbers(*news):
-            place = bucket / "snapshots" if bucket else self.snapshots.folder
+            place = bucket / "snapshots" if bucket else LocalStore(self.snapshots.folder)
             snapshot = await asyncio.to_thread(read_record, place)
         is_known = snapshot and snapshot.source.labels.keys() <= seen.labels.keys()
         self.snapshots.current, self._seen = snapshot if is_known else None, seen
@@ -149,7 +150,7 @@ class Follower(Hub):
     async def _find_leader(self, term: int) -> None:
         assert self.home.bucket
         try:
-            address = await asyncio.to_thread((self.home.bucket / LEADERS / str(term)).read_bytes)
+            address = await asyncio.to_thread(self.home.bucket.read, f"{LEADERS}/{term}")
         except FileNotFoundError:
             return  # It is still starting.
         self._term, self.leader = term, address.decode().strip()

@@ -12,7 +12,7 @@ from hushfind.hub.cluster import snapshot_replication
 from hushfind.hub.index.stores import Stores
 from hushfind.hub.jobs.failures import JobStatus
 from hushfind.hub.snapshot.store import PublishedSnapshot, SnapshotStore
-from hushfind.hub.storage.bucket import LEADERS, BucketPath
+from hushfind.hub.storage.bucket import LEADERS, S3Store
 from hushfind.hub.storage.database import Database, read_state, take, write_state
 from hushfind.hub.storage.home import Home
 
@@ -24,9 +24,7 @@ RETRY_SECONDS = 5
 async def begin_term(database: Database, home: Home, redis_url: str | None, address: str) -> Home:
     """Take over from the last leader, and return the home to work in. The lock must be held."""
     assert home.bucket
-    earlier = [
-        int(path.name) for path in await asyncio.to_thread((home.bucket / LEADERS).glob, "*")
-    ]
+    earlier = map(int, await asyncio.to_thread((home.bucket / LEADERS).children))
     term = max([(await database.read(read_state)).get("term", 0), *earlier]) + 1
     await database.write(write_state, term=term)
     bucket = replace(home.bucket, term=term)
@@ -37,11 +35,11 @@ async def begin_term(database: Database, home: Home, redis_url: str | None, addr
     return replace(home, bucket=bucket)
 
 
-def _put_up_address(leaders: BucketPath, address: str) -> None:
-    (leaders / str(leaders.term)).write(f"{address}\n".encode())
-    for path in leaders.glob("*"):
-        if int(path.name) < leaders.term:
-            path.unlink()
+def _put_up_address(leaders: S3Store, address: str) -> None:
+    leaders.write(str(leaders.term), f"{address}\n".encode())
+    for name in leaders.children():
+        if int(name) < leaders.term:
+            leaders.delete(name)
 
 
 class Announcer:
@@ -51,7 +49,7 @@ class Announcer:
         self,
         database: Database,
         snapshots: SnapshotStore,
-        bucket: BucketPath | None,
+        bucket: S3Store | None,
         is_followed: bool,
     ) -> None:
         self._database, self._snapshots, self._is_followed = database, snapshots, is_followed

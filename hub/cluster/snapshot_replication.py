@@ -1,7 +1,7 @@
 """The current snapshot's copy in the bucket, and the copies that other hubs make of that.
 
 Files go before the record that names them, and each is checked against its name when it arrives.
-Older snapshots are served only by the hub that cut them. Every function blocks.
+Older snapshots are served only by the hub that built them. Every function blocks.
 """
 
 import shutil
@@ -17,44 +17,44 @@ from hushfind.hub.snapshot.store import (
     matches_name,
     read_record,
 )
-from hushfind.hub.storage.bucket import BucketPath
-from hushfind.hub.storage.durable import write_durably
+from hushfind.hub.storage.bucket import S3Store
+from hushfind.hub.storage.local_store import LocalStore
 
 
-def send(snapshot: PublishedSnapshot | None, folder: Path, copy: BucketPath) -> None:
-    """Leave this edition in the bucket, and nothing else."""
-    there = {path.name for path in copy.glob("*")}
+def send(snapshot: PublishedSnapshot | None, folder: Path, copy: S3Store) -> None:
+    """Leave this snapshot in the bucket, and nothing else."""
+    there = copy.children()
     wanted = {RECORD, *snapshot.file_names()} if snapshot else set()
     for name in wanted - there - {RECORD}:
         with (folder / name).open("rb") as file:
-            (copy / name).write(file)
+            copy.write(name, file)
     if snapshot:
         copy.check_term()
-        (copy / RECORD).write(snapshot.model_dump_json().encode())
-    for name in sorted(there - wanted, key=RECORD.__ne__):
-        (copy / name).unlink()
+        copy.write(RECORD, snapshot.model_dump_json().encode())
+    for name in sorted(there - wanted, key=RECORD.__ne__):  # The record goes first.
+        copy.delete(name)
 
 
-def drop_damaged(snapshot: PublishedSnapshot, copy: BucketPath) -> bool:
-    """Delete the files of an edition that do not match their names. Say whether any was amiss."""
-    amiss = [name for name in snapshot.file_names() if not matches_name(copy / name, name)]
-    for name in amiss:
-        (copy / name).unlink()
-    return bool(amiss)
+def drop_damaged(snapshot: PublishedSnapshot, copy: S3Store) -> bool:
+    """Delete the files of a snapshot that do not match their names. Say whether any did not."""
+    damaged = [name for name in snapshot.file_names() if not matches_name(copy, name)]
+    for name in damaged:
+        copy.delete(name)
+    return bool(damaged)
 
 
-def fetch_file(name: str, copy: BucketPath, folder: Path) -> None:
+def fetch_file(name: str, copy: S3Store, folder: Path) -> None:
     """Download a file, unless it is here and sound."""
-    if matches_name(folder / name, name):
+    if matches_name(local := LocalStore(folder), name):
         return
-    (folder / name).unlink(missing_ok=True)
+    local.delete(name)
     folder.mkdir(exist_ok=True)
     with tempfile.NamedTemporaryFile(dir=folder, suffix=".part", delete=False) as file:
         part = Path(file.name)
     try:
-        with suppress(FileNotFoundError), (copy / name).open("rb") as source, part.open("wb") as to:
+        with suppress(FileNotFoundError), copy.open(name)[0] as source, part.open("wb") as to:
             shutil.copyfileobj(source, to, STEP_BYTES)
-        if not matches_name(part, name):
+        if not matches_name(local, name, stored_as=part.name):
             raise DamagedError(f"snapshots/{name} is missing or damaged in the bucket.")
         part.replace(folder / name)
     finally:
@@ -62,18 +62,15 @@ def fetch_file(name: str, copy: BucketPath, folder: Path) -> None:
 
 
 def keep_only(snapshot: PublishedSnapshot | None, folder: Path) -> None:
-    """Make an edition a folder's current one, and delete the files of every other."""
-    wanted = {RECORD, *snapshot.file_names()} if snapshot else set()
-    for path in folder.glob("*"):
-        if path.name not in wanted:
-            with suppress(PermissionError):  # On Windows, while a request has it open.
-                path.unlink(missing_ok=True)
+    """Make a snapshot a folder's current one, and delete the files of every other."""
+    local = LocalStore(folder)
+    local.keep_only({RECORD, *snapshot.file_names()} if snapshot else ())
     if snapshot:
-        write_durably(folder / RECORD, snapshot.model_dump_json().encode())
+        local.write(RECORD, snapshot.model_dump_json().encode())
 
 
-def fetch(copy: BucketPath, folder: Path) -> None:
-    """Make a folder hold what the bucket does. If that is damaged, another snapshot is cut."""
+def fetch(copy: S3Store, folder: Path) -> None:
+    """Make a folder hold what the bucket does. If that is damaged, another snapshot is built."""
     keep_only(snapshot := read_record(copy), folder)
     with suppress(DamagedError):
         for name in snapshot.file_names() if snapshot else ():

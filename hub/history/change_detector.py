@@ -19,8 +19,8 @@ from hushfind.hub.history.redaction import Redaction, redact
 from hushfind.hub.history.retention import DAY_SECONDS
 from hushfind.hub.jobs.failures import JobStatus, without_culprits
 from hushfind.hub.limits import Limits
+from hushfind.hub.storage.blob_store import BlobStore
 from hushfind.hub.storage.blobs import Blobs
-from hushfind.hub.storage.bucket import Place
 from hushfind.hub.storage.database import Database, Record, change, get, read_state
 from hushfind.settings import Settings
 from hushfind.sql.tables import documents, sites, versions
@@ -40,7 +40,7 @@ class ChangeDetector:
         self,
         database: Database,
         blobs: Blobs,
-        folder: Place,
+        folder: BlobStore,
         pool: ProcessPool,
         settings: Settings,
         clock: Callable[[], float],
@@ -98,7 +98,7 @@ class ChangeDetector:
         ):
             async with self.turn:
                 wanted = await self._database.read(retention.current, site)
-                await asyncio.to_thread(self._blobs.pack, site, wanted)
+                await asyncio.to_thread(self._blobs.pack, site, wanted, self._limits.packed_files)
 
     async def erase(self, url: str) -> None:
         """Rewrite the log's files without a document's changes. The caller holds the turn."""

@@ -7,8 +7,8 @@ from urllib.parse import unquote
 
 from hushfind.errors import DamagedError
 from hushfind.hub.history.comparison import Found, Side, compare, lines_of
+from hushfind.hub.storage.blob_store import BlobStore
 from hushfind.hub.storage.blobs import Blobs
-from hushfind.hub.storage.bucket import Place
 from hushfind.hub.storage.database import Record
 from hushfind.urls import is_folder_url
 from hushfind.wire.changes import ChangeKind, Hunk, LoggedChange
@@ -53,7 +53,7 @@ def stored(row: Record) -> Stored:
     return Stored(*(row._mapping[name] for name in Stored._fields))
 
 
-def examine(folder: Place, cases: list[Case]) -> dict[int, Finding]:
+def examine(folder: BlobStore, cases: list[Case]) -> dict[int, Finding]:
     """Return what is to be logged, by the id of its version."""
     blobs = Blobs(folder)
     findings = {c.version.id: found for c in cases if c.news and (found := _finding(blobs, c))}

@@ -7,9 +7,8 @@ from hushfind.errors import DamagedError
 from hushfind.hub.history.examination import Stored, hunks_between
 from hushfind.hub.history.forms import families
 from hushfind.hub.history.redaction import redact
+from hushfind.hub.storage.blob_store import BlobStore
 from hushfind.hub.storage.blobs import Blobs, content_name
-from hushfind.hub.storage.bucket import Place
-from hushfind.hub.storage.durable import write_durably
 from hushfind.wire.changes import Change, LoggedChange, LogPart
 
 # Every client downloads the open file again when it grows, so it is closed while still small.
@@ -36,7 +35,7 @@ class Entry(NamedTuple):
     previous: Stored | None = None
 
 
-def append(folder: Place, name: str | None, changes: list[LoggedChange]) -> Written:
+def append(folder: BlobStore, name: str | None, changes: list[LoggedChange]) -> Written:
     """Write a file with what the named one holds, if any is named, and these changes."""
     before = read(folder, name) if name else LogPart(format=1, changes=[], families=[])
     groups = {group[0]: set(group) for group in before.families}
@@ -47,13 +46,13 @@ def append(folder: Place, name: str | None, changes: list[LoggedChange]) -> Writ
     listed = [[stem, *sorted(groups[stem] - {stem})] for stem in sorted(groups)]
     part = LogPart(format=1, changes=before.changes + changes, families=listed)
     packed = zlib.compress(part.model_dump_json().encode(), wbits=-15)
-    write_durably(folder / content_name(packed), packed)
+    folder.write(content_name(packed), packed)
     ids, sites = [c.id for c in part.changes], sorted({c.site for c in part.changes})
     return Written(content_name(packed), len(packed), ids[0], ids[-1], sites)
 
 
 def rewrite(
-    folder: Place, name: str | None, entries: list[Entry], documents: Place
+    folder: BlobStore, name: str | None, entries: list[Entry], documents: BlobStore
 ) -> Written | None:
     """Write a file with these entries, unless there are none. The named one lends their hunks."""
     before = {change.id: change for change in read(folder, name).changes} if name else {}
@@ -66,7 +65,7 @@ def rewrite(
     return append(folder, None, changes) if changes else None
 
 
-def is_sound(folder: Place, name: str) -> bool:
+def is_sound(folder: BlobStore, name: str) -> bool:
     """Say whether a file is there, and matches its name."""
     try:
         return bool(content(folder, name))
@@ -74,14 +73,13 @@ def is_sound(folder: Place, name: str) -> bool:
         return False
 
 
-def content(folder: Place, name: str) -> bytes:
+def content(folder: BlobStore, name: str) -> bytes:
     """Return a file as it is stored, having checked it against its name."""
-    path = folder / name
-    if not path.exists() or content_name(stored := path.read_bytes()) != name:
+    if not folder.exists(name) or content_name(stored := folder.read(name)) != name:
         raise DamagedError(f"changes/{name} is missing or damaged. The hub is rebuilding it.")
     return stored
 
 
-def read(folder: Place, name: str) -> LogPart:
+def read(folder: BlobStore, name: str) -> LogPart:
     """Return what a file holds."""
     return LogPart.model_validate_json(zlib.decompress(content(folder, name), wbits=-15))

@@ -9,7 +9,6 @@ import asyncio
 import logging
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection
-from contextlib import suppress
 
 from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 
@@ -18,7 +17,7 @@ from hushfind.hub.history import log, redaction
 from hushfind.hub.history.examination import stored
 from hushfind.hub.history.log import Entry
 from hushfind.hub.history.redaction import Redaction, redact
-from hushfind.hub.storage.bucket import Place
+from hushfind.hub.storage.blob_store import BlobStore
 from hushfind.hub.storage.database import Database, Record, add, change, drop, get, write_state
 from hushfind.sql.tables import changes, log_files, sites, versions
 from hushfind.system.processes import ProcessPool
@@ -36,8 +35,8 @@ class LogWriter:
     def __init__(
         self,
         database: Database,
-        folder: Place,
-        documents: Place,
+        folder: BlobStore,
+        documents: BlobStore,
         pool: ProcessPool,
         is_public: bool,
     ) -> None:
@@ -109,7 +108,7 @@ class LogWriter:
 
     async def sweep(self) -> None:
         """Delete the files that are not listed."""
-        await asyncio.to_thread(_keep_only, self._folder, {f.name for f in await self._files()})
+        await asyncio.to_thread(self._folder.keep_only, {f.name for f in await self._files()})
 
     async def _files(self, newest: bool = False) -> list[Record]:
         query = select(log_files).order_by(log_files.c.id.desc())
@@ -201,10 +200,3 @@ def _record_rewrite(
         change(connection, log_files, file.id, **written._asdict())
     else:
         drop(connection, log_files, file.id)
-
-
-def _keep_only(folder: Place, names: set[str]) -> None:
-    for path in folder.glob("*"):
-        if path.name not in names:
-            with suppress(PermissionError):  # On Windows, while a request has it open.
-                path.unlink()

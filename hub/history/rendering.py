@@ -1,26 +1,26 @@
 """Stored versions as the bytes that the API answers with. For large ones these run in a child."""
 
 from hushfind.hub.history.diff import diff
+from hushfind.hub.storage.blob_store import BlobStore
 from hushfind.hub.storage.blobs import Blobs
-from hushfind.hub.storage.bucket import Place
 from hushfind.wire.changes import Diff
 from hushfind.wire.documents import Document
 
 Stored = tuple[int, str]  # A site's id, and the name of content that it has.
 
 
-def version_json(folder: Place, version: Stored) -> bytes:
+def version_json(folder: BlobStore, version: Stored) -> bytes:
     """Return a version with every field, as the stored form leaves out defaults."""
     return _load(folder, version).model_dump_json().encode()
 
 
-def version_type(folder: Place, version: Stored) -> bytes:
+def version_type(folder: BlobStore, version: Stored) -> bytes:
     """Return a version's type, such as `pdf`."""
     return _load(folder, version).type.encode()
 
 
 def diff_json(
-    folder: Place, old: Stored | None, new: Stored | None, url: str, whole: bool
+    folder: BlobStore, old: Stored | None, new: Stored | None, url: str, whole: bool
 ) -> bytes:
     """Return the comparison of two versions. None is the empty document."""
     before, after = (_load(folder, each) if each else None for each in (old, new))
@@ -28,5 +28,5 @@ def diff_json(
     return Diff(url=url, title=title, pieces=diff(before, after, whole)).model_dump_json().encode()
 
 
-def _load(folder: Place, version: Stored) -> Document:
+def _load(folder: BlobStore, version: Stored) -> Document:
     return Document.model_validate_json(Blobs(folder).read(*version))

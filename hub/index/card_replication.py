@@ -13,30 +13,30 @@ import numpy as np
 from filelock import FileLock
 
 from hushfind.errors import DamagedError
-from hushfind.hub.storage.bucket import BucketPath
+from hushfind.hub.storage.bucket import S3Store
 from hushfind.hub.storage.durable import write_durably
 from hushfind.index.postings import Ints
 
 
 class CardsCopy:
-    """The processes of one machine share the file, and take turns to fill it."""
+    """Replicates one cards file. The processes of a machine share it, and lock it to fill it."""
 
-    def __init__(self, file: Path, parts: BucketPath) -> None:
+    def __init__(self, file: Path, parts: S3Store) -> None:
         self._file, self._parts = file, parts
-        self._record, self._turn = file.with_suffix(".upto"), FileLock(file.with_suffix(".lock"))
+        self._progress, self._lock = file.with_suffix(".upto"), FileLock(file.with_suffix(".lock"))
 
     def send(self, first_passage: int, cards: list[bytes]) -> None:
         """Copy a batch that has just been added to the file."""
         if cards:
-            (self._parts / str(first_passage)).write(b"".join(cards))
-            with self._turn:
-                self._note(first_passage + len(cards))
+            self._parts.write(str(first_passage), b"".join(cards))
+            with self._lock:
+                self._write_progress(first_passage + len(cards))
 
     def fetch(self, offsets: Ints, sizes: Ints) -> None:
-        """Fill in what the file lacks of the cards that have these places, by passage."""
-        with self._turn:
+        """Download the cards that the file lacks, given each passage's offset and size in it."""
+        with self._lock:
             self._file.touch()
-            start, ends = self._noted(), offsets + sizes
+            start, ends = self._read_progress(), offsets + sizes
             if ends[:start].max(initial=0) > self._file.stat().st_size:
                 start = 0
             wanted = start + np.flatnonzero(sizes[start:])
@@ -48,23 +48,23 @@ class CardsCopy:
                     part = self._part(first := int(wanted[at]))
                     last = int(totals.searchsorted(total := totals[at] - sizes[first] + len(part)))
                     if not (at <= last < len(wanted) and totals[last] == total):
-                        raise DamagedError(f"{self._parts.key}/{first} in the bucket is damaged.")
+                        raise DamagedError(f"{self._parts.prefix}{first} in the bucket is damaged.")
                     file.seek(offsets[first])
                     file.write(part)
                     at = last + 1
                 file.flush()
                 os.fsync(file.fileno())
-            self._note(len(sizes))
+            self._write_progress(len(sizes))
 
     def _part(self, first_passage: int) -> bytes:
         with suppress(FileNotFoundError):
-            return (self._parts / str(first_passage)).read_bytes()
+            return self._parts.read(str(first_passage))
         return b""
 
-    def _noted(self) -> int:
+    def _read_progress(self) -> int:
         with suppress(FileNotFoundError, ValueError):
-            return int(self._record.read_bytes())
+            return int(self._progress.read_bytes())
         return 0
 
-    def _note(self, end: int) -> None:
-        write_durably(self._record, b"%d" % end)
+    def _write_progress(self, end: int) -> None:
+        write_durably(self._progress, b"%d" % end)

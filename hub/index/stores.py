@@ -19,7 +19,7 @@ import numpy as np
 
 from hushfind.errors import DamagedError, UnavailableError
 from hushfind.hub.index.card_replication import CardsCopy
-from hushfind.hub.storage.bucket import BucketPath
+from hushfind.hub.storage.bucket import S3Store
 from hushfind.index.postings import Ints
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ class Stores:
     folder: Path
     identity: int
     redis_url: str | None = field(repr=False)
-    bucket: BucketPath | None = None  # If hubs on other machines need the cards.
+    bucket: S3Store | None = None  # If hubs on other machines need the cards.
 
     def open(self, generation: int) -> Store:
         """Return a generation's store, which is empty if it never existed."""
@@ -93,9 +93,10 @@ class Stores:
         if self.redis_url:
             with closing(self._redis("")) as store:
                 store.delete_generations(is_wanted)
-        for parts in (self.bucket / "cards").glob("*") if self.bucket else ():
-            if not is_wanted(int(parts.name)):
-                parts.clear()
+        if cards := self.bucket and self.bucket / "cards":
+            for name in cards.children():
+                if not is_wanted(int(name)):
+                    (cards / name).clear()
 
     def keep_files(self, *generations: int) -> None:
         """Delete this machine's files of every other generation."""

@@ -7,10 +7,10 @@ through first, so that damage is mended, or else named in the backup.
 
 import asyncio
 import json
-import os
 import tarfile
 import tempfile
 from collections.abc import AsyncGenerator, Iterator
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -18,7 +18,8 @@ from hushfind import __version__
 from hushfind.hub.hub import Hub
 from hushfind.hub.maintenance.check import check_files
 from hushfind.hub.maintenance.dump import dump
-from hushfind.hub.storage.bucket import BucketPath, Place, size_of
+from hushfind.hub.storage.blob_store import BlobStore
+from hushfind.hub.storage.local_store import LocalStore
 from hushfind.system.archives import DAMAGE_MEMBER, FIRST_MEMBER
 
 FORMAT = 2
@@ -41,7 +42,9 @@ async def backup(hub: Hub) -> AsyncGenerator[bytes]:
             pieces = chain(
                 _note(FIRST_MEMBER, about),
                 _note(DAMAGE_MEMBER, json.dumps(damage).encode()),
-                *map(_files, (tables, hub.home.changes, hub.home.documents)),
+                _files("tables", LocalStore(tables)),
+                _files("changes", hub.home.changes),
+                _files("documents", hub.home.documents),
                 _note(LAST_MEMBER, b""),
                 [bytes(2 * tarfile.BLOCKSIZE)],
             )
@@ -58,27 +61,15 @@ def _gather(pieces: Iterator[bytes]) -> bytes:
     return bytes(chunk)
 
 
-def _files(top: Place) -> Iterator[bytes]:
-    for name, path, modified in _listing(top):
-        with path.open("rb") as file:
-            yield _header(name, size := size_of(file), modified)
-            yield from iter(lambda: file.read(CHUNK_BYTES), b"")
+def _files(top: str, store: BlobStore) -> Iterator[bytes]:
+    for blob in store.list():
+        if blob.name.endswith(".part"):  # An unfinished write.
+            continue
+        file, size = store.open(blob.name)
+        with file:
+            yield _header(f"{top}/{blob.name}", size, blob.modified_at)
+            yield from iter(partial(file.read, CHUNK_BYTES), b"")
             yield bytes(-size % tarfile.BLOCKSIZE)
-
-
-def _listing(top: Place) -> Iterator[tuple[str, Place, float]]:
-    if isinstance(top, BucketPath):
-        yield from ((str(path.key), path, status.st_mtime) for path, status in top.walk())
-        return
-    for folder, _, names in os.walk(top, onerror=_unless_absent):
-        for file in (Path(folder, name) for name in names if not name.endswith(".part")):
-            yield file.relative_to(top.parent).as_posix(), file, file.stat().st_mtime
-
-
-def _unless_absent(error: OSError) -> None:
-    """A folder that cannot be listed must fail the backup, not be left out of it."""
-    if not isinstance(error, FileNotFoundError):
-        raise error
 
 
 def _note(name: str, content: bytes) -> list[bytes]:

@@ -5,8 +5,8 @@ from sqlalchemy import Connection, or_, select, update
 from hushfind.errors import DamagedFileError
 from hushfind.hub.crawl.frontier import url_queue
 from hushfind.hub.crawl.frontier.url_queue import State
-from hushfind.hub.storage.blobs import PACK
 from hushfind.hub.storage.database import change, one
+from hushfind.hub.storage.packs import PACK
 from hushfind.sql.tables import documents, sites, urls, versions
 
 FROM_BACKUP = "Take that file from a backup, as docs/backup.md shows."

@@ -6,7 +6,6 @@ import re
 import tarfile
 import tempfile
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -17,10 +16,9 @@ from hushfind.hub.crawl.frontier.url_queue import State
 from hushfind.hub.maintenance.backup import FORMAT, LAST_MEMBER
 from hushfind.hub.maintenance.dump import REVISION_FILE, load, upgrade
 from hushfind.hub.storage import packs
-from hushfind.hub.storage.blobs import PACK
-from hushfind.hub.storage.bucket import REQUESTS_AT_ONCE, Place, remove_tree
+from hushfind.hub.storage.blob_store import BlobStore
 from hushfind.hub.storage.database import Database, read_state, write_state
-from hushfind.hub.storage.durable import move_durably, write_durably
+from hushfind.hub.storage.durable import write_durably
 from hushfind.hub.storage.home import Home
 from hushfind.settings import Settings
 from hushfind.sql.tables import leases, sites, state, urls
@@ -49,8 +47,8 @@ async def restore(settings: Settings, home: Home, file: Path) -> None:
         with tempfile.TemporaryDirectory(dir=folder.scratch) as scratch, _reading(file):
             await asyncio.to_thread(_extract, file, Path(scratch))
             await asyncio.to_thread(upgrade, Path(scratch, "tables"))
-            for target in (home.documents, home.changes):
-                await asyncio.to_thread(_put_in_place, Path(scratch, target.name), target)
+            for name, target in (("documents", home.documents), ("changes", home.changes)):
+                await asyncio.to_thread(_put_in_place, Path(scratch, name), target)
             await database.write(_load, Path(scratch, "tables"))
     finally:
         await database.close()
@@ -86,37 +84,22 @@ def _extract(file: Path, scratch: Path) -> None:
         raise ValueError("it is cut short")
 
 
-def _put_in_place(unpacked: Path, target: Place) -> None:
-    remove_tree(target)
-    unpacked.mkdir(exist_ok=True)
-    if isinstance(target, Path):
-        move_durably(unpacked, target)
-        return
-
-    for pack in list(unpacked.glob(f"*/*{PACK}")):  # A bucket wastes no blocks, so it has none.
-        (folder := pack.with_suffix("")).mkdir(exist_ok=True)
-        for name, content in packs.members(pack).items():
-            if not (file := folder / f"{name}.zst").exists():
-                file.write_bytes(content)
-        pack.unlink()
-
-    def send(folder: Path) -> None:
-        for path in filter(Path.is_file, folder.iterdir()):
-            with path.open("rb") as file:
-                write_durably(target / path.relative_to(unpacked).as_posix(), file)
-
-    with ThreadPoolExecutor(REQUESTS_AT_ONCE) as threads:
-        list(threads.map(send, [unpacked, *unpacked.glob("*/*")]))
+def _put_in_place(extracted: Path, target: BlobStore) -> None:
+    target.clear()
+    extracted.mkdir(exist_ok=True)
+    if not target.path:  # Only a local folder has packs.
+        packs.unpack_all(extracted)
+    target.fill_from(extracted)
 
 
 def _load(connection: Connection, tables: Path) -> None:
-    own = read_state(connection)
+    fresh = read_state(connection)
     load(connection, tables)
     # The index's numbers were the old hub's. With a new identity, the change log gets a new name,
     # so no reader's cursor can skip what is logged again under ids that it has seen.
     latest_change = read_state(connection).get("latest_change", 0)
     connection.execute(delete(state))
-    write_state(connection, **own | {"latest_change": latest_change, "index_format": 0})
+    write_state(connection, **fresh | {"latest_change": latest_change, "index_format": 0})
     reading = urls.c.id.in_(select(leases.c.url_id).filter_by(kind="ocr"))
     connection.execute(update(urls).where(reading).values(state=State.OCR))
     connection.execute(update(urls).filter_by(state=State.LEASED).values(state=State.QUEUED))

@@ -10,8 +10,9 @@ from pydantic import BaseModel, ValidationError
 from hushfind.errors import NotFoundError
 from hushfind.hub.snapshot.builder import Base
 from hushfind.hub.snapshot.segment_writer import Choices
-from hushfind.hub.storage.bucket import Place
+from hushfind.hub.storage.blob_store import BlobStore
 from hushfind.hub.storage.durable import write_durably
+from hushfind.hub.storage.local_store import LocalStore
 from hushfind.wire.snapshot import BlindTable, Manifest
 
 GRACE_SECONDS = 600
@@ -70,12 +71,12 @@ class SnapshotStore:
         """Take up the last run's snapshot, if every file of it is sound. This blocks."""
         self.folder.mkdir(exist_ok=True)
         with suppress(OSError):
-            if (snapshot := read_record(self.folder)) and self.is_sound(snapshot):
+            if (snapshot := read_record(LocalStore(self.folder))) and self.is_sound(snapshot):
                 self.current, self._stamps = snapshot, self._stamp(snapshot)
 
     def is_sound(self, snapshot: PublishedSnapshot) -> bool:
         """Say whether every file of an edition matches its name. This blocks."""
-        return all(matches_name(self.folder / name, name) for name in snapshot.file_names())
+        return all(matches_name(LocalStore(self.folder), name) for name in snapshot.file_names())
 
     def put(self, snapshot: PublishedSnapshot, now: float) -> None:
         """Make an edition the current one. Those that may hold withdrawn text go at once."""
@@ -137,17 +138,17 @@ class SnapshotStore:
         return [path.exists() and (path.stat().st_size, path.stat().st_mtime_ns) for path in paths]
 
 
-def read_record(place: Place) -> PublishedSnapshot | None:
+def read_record(store: BlobStore) -> PublishedSnapshot | None:
     """Return the edition that is current in a folder or bucket. This blocks."""
     with suppress(FileNotFoundError, ValidationError):
-        return PublishedSnapshot.model_validate_json((place / RECORD).read_bytes())
+        return PublishedSnapshot.model_validate_json(store.read(RECORD))
     return None
 
 
-def matches_name(path: Place, name: str) -> bool:
+def matches_name(store: BlobStore, name: str, stored_as: str = "") -> bool:
     """Say whether a file is there, and is what an edition means by this name. This blocks."""
     digest = hashlib.sha256()
-    with suppress(FileNotFoundError), path.open("rb") as file:
+    with suppress(FileNotFoundError), store.open(stored_as or name)[0] as file:
         while chunk := file.read(STEP_BYTES):
             digest.update(chunk)
         return digest.hexdigest() == name.partition(".")[0]

@@ -1,32 +1,25 @@
-"""Documents and originals on disk or in a bucket: zstd files named by their content's SHA-256.
+"""Content-addressed storage of documents and originals: zstd blobs named by their SHA-256.
 
-A file is whole and synced before its name exists, and is checked against that name when read.
-An older version may be one of the `deltas` instead. On disk, once a folder has many small files
-they move into one of the `packs`.
+Content is checked against its name when it is read. An older version may be kept as one of the
+`deltas`. In a local folder, small files move into `packs`; a bucket wastes no blocks, and has none.
 """
 
 import hashlib
 import io
 import time
 from collections.abc import Container, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import partial
-from pathlib import Path
 from typing import BinaryIO
 
 import zstandard
 
 from hushfind.errors import DamagedError, DamagedFileError, InputError, TooLargeError
 from hushfind.hub.storage import deltas, packs
-from hushfind.hub.storage.bucket import REQUESTS_AT_ONCE, BucketPath, Place, remove_tree
-from hushfind.hub.storage.durable import write_all_durably, write_durably
+from hushfind.hub.storage.blob_store import BlobStore
+from hushfind.hub.storage.durable import in_threads
+from hushfind.hub.storage.packs import DELTA, PACK, WHOLE
 from hushfind.wire.work import MAX_DOWNLOAD_BYTES
 
-DELTA, PACK = ".delta", ".pack"
-PACKED_BYTES = 16_384  # The largest file that goes in a pack. There it never becomes a delta.
-PACKED_AT_ONCE = 8
-PACKING_THREADS = 8
 IN_FLIGHT_SECONDS = 600  # How long after a file is written the row that names it may come.
 MAX_DELTA_BYTES = 64_000_000  # Of content and base together.
 
@@ -36,6 +29,11 @@ _STEP_BYTES = 1 << 16
 def content_name(content: bytes) -> str:
     """Return the name that content is stored under."""
     return hashlib.sha256(content).hexdigest()
+
+
+def blob_name(site: int, name: str, suffix: str = WHOLE) -> str:
+    """Return where in the store a site's content is kept, unless it is in a pack."""
+    return f"{site}/{name[:2]}/{name}{suffix}"
 
 
 def unpack(packed: BinaryIO, most_bytes: int) -> Iterable[bytes]:
@@ -51,20 +49,16 @@ def unpack(packed: BinaryIO, most_bytes: int) -> Iterable[bytes]:
 
 
 class Blobs:
-    """The files of all sites. Every method blocks."""
+    """The content of all sites. Every method blocks."""
 
-    def __init__(self, folder: Place) -> None:
+    def __init__(self, folder: BlobStore) -> None:
         self.folder = folder
         self._ahead: dict[tuple[int, str], bytes] = {}
-
-    def path(self, site: int, name: str) -> Place:
-        """Return where content is kept."""
-        return self.folder / f"{site}/{name[:2]}/{name}.zst"
 
     def write(self, site: int, content: bytes) -> str:
         """Store content and return its name."""
         name = content_name(content)
-        write_durably(self.path(site, name), zstandard.compress(content))
+        self.folder.write(blob_name(site, name), zstandard.compress(content))
         return name
 
     def write_all(self, contents: Iterable[tuple[int, bytes]]) -> list[str]:
@@ -72,8 +66,8 @@ class Blobs:
         names, files, compressor = [], {}, zstandard.ZstdCompressor()
         for site, content in contents:
             names.append(content_name(content))
-            files[self.path(site, names[-1])] = compressor.compress(content)
-        write_all_durably(files)
+            files[blob_name(site, names[-1])] = compressor.compress(content)
+        self.folder.write_all(files)
         return names
 
     def write_packed(self, site: int, packed: BinaryIO) -> str:
@@ -82,7 +76,7 @@ class Blobs:
         for chunk in unpack(packed, MAX_DOWNLOAD_BYTES):
             digest.update(chunk)
         packed.seek(0)
-        write_durably(self.path(site, digest.hexdigest()), packed)
+        self.folder.write(blob_name(site, digest.hexdigest()), packed)
         return digest.hexdigest()
 
     def read(self, site: int, name: str) -> bytes:
@@ -96,9 +90,8 @@ class Blobs:
             with suppress(DamagedError):
                 self._ahead[which] = self.read(*which)
 
-        if isinstance(self.folder, BucketPath):
-            with ThreadPoolExecutor(REQUESTS_AT_ONCE) as threads:
-                list(threads.map(fetch, set(wanted)))
+        if not self.folder.path:
+            in_threads(fetch, set(wanted))
 
     def chunks(self, site: int, name: str) -> Iterator[bytes]:
         """Yield content in pieces. Damage shows only after the last."""
@@ -108,10 +101,9 @@ class Blobs:
                 digest.update(chunk)
                 yield chunk
         if digest.hexdigest() != name:
-            pack = self._pack_of(site, name)
-            path = self._file(site, name) or (pack if pack.exists() else self.path(site, name))
-            within = "" if path.suffix == PACK else f"{name[:2]}/"
-            raise DamagedFileError(site, name, f"documents/{site}/{within}{path.name}")
+            pack = _pack_name(site, name)
+            likely = pack if self.folder.exists(pack) else blob_name(site, name)
+            raise DamagedFileError(site, name, f"documents/{self._holder(site, name) or likely}")
 
     def verify(self, site: int, name: str) -> int:
         """Read content through, and return its size."""
@@ -119,126 +111,105 @@ class Blobs:
 
     def size(self, site: int) -> int:
         """Return the bytes of a site's files."""
-        if isinstance(self.folder, BucketPath):
-            return sum(status.st_size for _, status in (self.folder / str(site)).walk())
-        total = 0
-        for path in (*(self.folder / str(site)).glob("*/*"), *self._packs(site)):
-            with suppress(FileNotFoundError):
-                total += path.stat().st_size
-        return total
+        return sum(blob.size for blob in (self.folder / str(site)).list())
 
     def site_ids(self) -> set[int]:
         """Return the sites that have files."""
-        return {int(path.name) for path in self.folder.glob("*") if path.name.isdigit()}
+        return {int(name) for name in self.folder.children() if name.isdigit()}
 
     def shrink(self, site: int, name: str, base: str) -> None:
         """Keep content as a delta from other content, if that is much smaller.
 
-        The base must be whole, which is what keeps deltas from ever forming a ring.
+        The base must be whole, which keeps deltas from ever forming a cycle.
         """
-        whole, other = self.path(site, name), self.path(site, base)
+        if name == base or self._packed(site, name):
+            return
         with suppress(FileNotFoundError, DamagedError):
-            if (
-                name == base
-                or self._packed(site, name)
-                or max(whole.stat().st_size, other.stat().st_size) > MAX_DELTA_BYTES // 2
-            ):
+            whole, other = (self.folder.stat(blob_name(site, each)) for each in (name, base))
+            if max(whole.size, other.size) > MAX_DELTA_BYTES // 2:
                 return
             content, dictionary = self.read(site, name), self.read(site, base)
             if len(content) + len(dictionary) > MAX_DELTA_BYTES:
                 return
             delta = deltas.delta(content, dictionary, base)
-            if 2 * len(delta) < whole.stat().st_size and deltas.undo(delta, dictionary) == content:
-                write_durably(whole.with_suffix(DELTA), delta)
-                whole.unlink()
+            if 2 * len(delta) < whole.size and deltas.undo(delta, dictionary) == content:
+                self.folder.write(blob_name(site, name, DELTA), delta)
+                self.folder.delete(whole.name)
 
     def collect(
         self, site: int, wanted: set[str], grace_seconds: float, urgent: Container[str] = ()
     ) -> None:
-        """Delete a site's files but the wanted, their bases, and recent loose ones not urgent."""
-        files = list[Place]((self.folder / str(site)).glob("*/*"))
+        """Delete a site's content unless it is wanted, or is the base of a delta that is.
+
+        A file is written before the row that names it, so a recent one is spared unless `urgent`.
+        """
+        store = self.folder / str(site)
+        loose = {blob.name for blob in store.list() if "/" in blob.name}
         bases = {}
-        for path in files:
-            if path.suffix == DELTA and not path.with_suffix(".zst").exists():
-                with path.open("rb") as file:
-                    bases[path.stem] = deltas.base_name(file.read(deltas.NAME_BYTES))
+        for file in loose:
+            if file.endswith(DELTA) and not store.exists(file.removesuffix(DELTA) + WHOLE):
+                with store.open(file)[0] as delta:
+                    bases[_stem(file)] = deltas.base_name(delta.read(deltas.NAME_BYTES))
         kept, pending = set[str](), list(wanted)
         while pending:
             if (name := pending.pop()) not in kept:
                 kept.add(name)
                 pending += [bases[name]] if name in bases else []
-        for path in files:
-            # A report's files are written before the row that names them.
-            with suppress(FileNotFoundError):
-                if path.stem not in kept and (
-                    path.stem in urgent or abs(time.time() - path.stat().st_mtime) > grace_seconds
+        for file in loose:
+            with suppress(FileNotFoundError):  # Its time is read again: it may have been rewritten.
+                if (name := _stem(file)) not in kept and (
+                    name in urgent
+                    or abs(time.time() - store.stat(file).modified_at) > grace_seconds
                 ):
-                    path.unlink()
-        for pack in self._packs(site):
+                    store.delete(file)
+        for pack in list(store.path.glob(f"*{PACK}")) if store.path else ():
             members = packs.members(pack)  # Each had its row when it was packed.
             if not members.keys() <= kept:
-                write_durably(pack, packs.packed({n: members[n] for n in members.keys() & kept}))
+                packs.write(pack, {name: members[name] for name in members.keys() & kept})
 
-    def pack(self, site: int, wanted: Container[str]) -> None:
-        """Move a site's small files into packs, wherever many of the wanted share a folder."""
-        if isinstance(self.folder, Path):
-            # Deleting a file mostly waits for the disk, most of all where that is told at once.
-            with ThreadPoolExecutor(PACKING_THREADS) as threads:
-                list(threads.map(partial(_pack, wanted), (self.folder / str(site)).glob("??")))
+    def pack(self, site: int, wanted: Container[str], min_files: int) -> None:
+        """Move a site's small files into packs, wherever enough wanted ones share a folder."""
+        if path := (self.folder / str(site)).path:
+            in_threads(
+                lambda each: packs.pack_folder(each, wanted, min_files), path.glob("??")
+            )
 
     def remove_site(self, site: int) -> None:
         """Delete every file of a site."""
-        remove_tree(self.folder / str(site))
-
-    def _packs(self, site: int) -> list[Path]:
-        own = self.folder / str(site)
-        return list(own.glob(f"*{PACK}")) if isinstance(own, Path) else []
-
-    def _pack_of(self, site: int, name: str) -> Place:
-        return self.folder / f"{site}/{name[:2]}{PACK}"
+        (self.folder / str(site)).clear()
 
     def _packed(self, site: int, name: str) -> bytes | None:
-        if isinstance(pack := self._pack_of(site, name), Path):
+        if self.folder.path:
             with suppress(FileNotFoundError):
-                return packs.member(pack, name)
+                return packs.member(self.folder.path / _pack_name(site, name), name)
         return None
 
     def _stored(self, site: int, name: str) -> Iterator[bytes]:
-        path = self.path(site, name)
         try:
-            file = path.open("rb")
+            file, _ = self.folder.open(blob_name(site, name))
         except FileNotFoundError:
             if packed := self._packed(site, name):
                 yield from unpack(io.BytesIO(packed), MAX_DOWNLOAD_BYTES)
                 return
-            delta = path.with_suffix(DELTA).read_bytes()
-            if self._file(site, base := deltas.base_name(delta)):  # Else this is the damaged one.
+            delta = self.folder.read(blob_name(site, name, DELTA))
+            if self._holder(site, base := deltas.base_name(delta)):  # Else the delta is blamed.
                 yield deltas.undo(delta, self.read(site, base))
         else:
             with file:
                 yield from unpack(file, MAX_DOWNLOAD_BYTES)
 
-    def _file(self, site: int, name: str) -> Place | None:
-        whole = self.path(site, name)
-        if whole.exists():
+    def _holder(self, site: int, name: str) -> str | None:
+        """Return the name of the blob that holds content: whole, in a pack, or as a delta."""
+        if self.folder.exists(whole := blob_name(site, name)):
             return whole
         if self._packed(site, name):
-            return self._pack_of(site, name)
-        delta = whole.with_suffix(DELTA)
-        return delta if delta.exists() else None
+            return _pack_name(site, name)
+        return delta if self.folder.exists(delta := blob_name(site, name, DELTA)) else None
 
 
-def _pack(wanted: Container[str], folder: Path) -> None:
-    paths = {path.name: path for path in folder.iterdir()}
-    whole = (n for n in paths if n[64:] == ".zst" and n[:64] + DELTA not in paths)
-    own = (paths[name] for name in whole if name[:64] in wanted)
-    small = [path for path in own if path.stat().st_size <= PACKED_BYTES]
-    if len(small) < PACKED_AT_ONCE:
-        return
-    pack = folder.with_suffix(PACK)
-    members = packs.members(pack) if pack.exists() else {}
-    write_durably(pack, packs.packed(members | {e.stem: e.read_bytes() for e in small}))
-    for path in small:
-        path.unlink()
-    with suppress(OSError):
-        folder.rmdir()
+def _pack_name(site: int, name: str) -> str:
+    return f"{site}/{name[:2]}{PACK}"
+
+
+def _stem(blob: str) -> str:
+    return blob.rpartition("/")[2].partition(".")[0]

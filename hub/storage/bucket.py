@@ -1,143 +1,102 @@
-"""Paths in an S3-compatible bucket, which do as much of what `pathlib`'s do as the hub needs.
-
-Code that takes a `Place` works on disk and in a bucket alike. An object is whole before its name
-exists. Every method blocks, and a path can be sent to a child process.
-"""
+"""A `BlobStore` in an S3-compatible bucket, which several hubs may share."""
 
 import io
-import os
-import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field, replace
-from pathlib import Path, PurePosixPath
-from typing import IO, Any, BinaryIO, Literal, NamedTuple, Self
+from pathlib import Path
+from typing import IO, Any, BinaryIO, Self
 
 from hushfind.errors import BucketError
+from hushfind.hub.storage.blob_store import BlobInfo, BlobStore
+from hushfind.hub.storage.durable import in_threads
+from hushfind.hub.storage.local_store import LocalStore
 
 LEADERS = "leaders"  # Holds the address of the hub that leads, under the number of its term.
-REQUESTS_AT_ONCE = 16
 
-
-class Status(NamedTuple):
-    """What `stat` gives."""
-
-    st_size: int
-    st_mtime: float
+Place = BlobStore
 
 
 @dataclass(frozen=True)
-class BucketPath:
-    """One that has a `term` deletes nothing once a later term has begun."""
+class S3Store(BlobStore):
+    """A store that has a leader's `term` deletes nothing once a later term has begun."""
 
     url: str = field(repr=False)
-    key: PurePosixPath = field(default_factory=PurePosixPath)
+    prefix: str = ""  # Empty, or ends with a slash.
     term: int = 0
+    path = None
 
-    def __truediv__(self, name: str) -> Self:
-        return replace(self, key=self.key / name)
+    def __truediv__(self, prefix: str) -> Self:
+        return replace(self, prefix=f"{self.prefix}{prefix}/")
 
-    @property
-    def name(self) -> str:
-        return self.key.name
+    def stat(self, name: str) -> BlobInfo:
+        with self._client() as client:
+            return self._info(client.head(self.prefix + name))
 
-    @property
-    def stem(self) -> str:
-        return self.key.stem
+    def list(self) -> Iterator[BlobInfo]:
+        with self._client() as client:
+            for page in client.list(self.prefix, chunk_size=1000):
+                yield from map(self._info, page)
 
-    @property
-    def suffix(self) -> str:
-        return self.key.suffix
+    def children(self) -> set[str]:
+        with self._client() as client:
+            found = client.list_with_delimiter(self.prefix)
+        keys = [*found["common_prefixes"], *(each["path"] for each in found["objects"])]
+        return {key.removeprefix(self.prefix) for key in keys}
 
-    def with_suffix(self, suffix: str) -> Self:
-        return replace(self, key=self.key.with_suffix(suffix))
+    def read(self, name: str) -> bytes:
+        with self._client() as client:
+            return bytes(client.get(self.prefix + name).bytes())
 
-    def stat(self) -> Status:
-        with self._store() as store:
-            return _status(store.head(str(self.key)))
-
-    def exists(self) -> bool:
-        with suppress(FileNotFoundError):
-            return bool(self.stat())
-        return False
-
-    def open(self, mode: Literal["rb"]) -> BinaryIO:
+    def open(self, name: str) -> tuple[BinaryIO, int]:
         from hushfind.hub.storage.s3 import Download
 
-        return io.BufferedReader(Download(self.url, str(self.key)))
+        download = Download(self.url, self.prefix + name)
+        return io.BufferedReader(download), download.size
 
-    def read_bytes(self) -> bytes:
-        with self._store() as store:
-            return bytes(store.get(str(self.key)).bytes())
+    def write(self, name: str, source: bytes | IO[bytes]) -> None:
+        with self._client() as client:
+            client.put(self.prefix + name, source, max_concurrency=4)  # Parts of a large file.
 
-    def write(self, source: bytes | IO[bytes]) -> None:
-        """Store an object. A large file goes in parts."""
-        with self._store() as store:
-            store.put(str(self.key), source, max_concurrency=4)
+    def write_all(self, blobs: Mapping[str, bytes]) -> None:
+        in_threads(self.write, blobs, blobs.values())
 
-    def create(self, content: bytes) -> bytes:
-        """Store an object unless there is one, and return what is there."""
-        if not self.exists():
-            with suppress(FileExistsError), self._store() as store:
-                store.put(str(self.key), content, mode="create")
-        return self.read_bytes()
-
-    def unlink(self) -> None:
+    def delete(self, name: str) -> None:
         self.check_term()
-        with suppress(FileNotFoundError), self._store() as store:
-            store.delete(str(self.key))
-
-    def glob(self, pattern: Literal["*", "*/*"]) -> list[Self]:
-        """Return what is directly below, or for `*/*` every object below."""
-        if pattern != "*":
-            return [path for path, _ in self.walk()]
-        with self._store() as store:
-            found = store.list_with_delimiter(str(self.key))
-        names = [*found["common_prefixes"], *(each["path"] for each in found["objects"])]
-        return [replace(self, key=PurePosixPath(name)) for name in names]
-
-    def walk(self) -> Iterator[tuple[Self, Status]]:
-        """Yield every object below."""
-        with self._store() as store:
-            for page in store.list(str(self.key), chunk_size=1000):
-                for each in page:
-                    yield replace(self, key=PurePosixPath(each["path"])), _status(each)
+        with suppress(FileNotFoundError), self._client() as client:
+            client.delete(self.prefix + name)
 
     def clear(self) -> None:
-        """Delete every object below."""
-        if keys := [str(path.key) for path, _ in self.walk()]:
+        if keys := [self.prefix + blob.name for blob in self.list()]:
             self.check_term()
-            with self._store() as store:
-                store.delete(keys)
+            with self._client() as client:
+                client.delete(keys)
+
+    def fill_from(self, folder: Path) -> None:
+        def upload(blob: BlobInfo) -> None:
+            with (folder / blob.name).open("rb") as file:
+                self.write(blob.name, file)
+
+        in_threads(upload, LocalStore(folder).list())
+
+    def create(self, name: str, content: bytes) -> bytes:
+        """Store a blob unless some hub has done so already, and return what is there."""
+        if not self.exists(name):
+            with suppress(FileExistsError), self._client() as client:
+                client.put(self.prefix + name, content, mode="create")
+        return self.read(name)
 
     def check_term(self) -> None:
         """Raise `BucketError` if another hub has begun to lead."""
-        leaders = BucketPath(self.url) / LEADERS
-        if self.term and any(int(path.name) > self.term for path in leaders.glob("*")):
+        leaders = S3Store(self.url) / LEADERS
+        if self.term and any(int(name) > self.term for name in leaders.children()):
             raise BucketError("Another hub has taken over the bucket.")
 
-    def _store(self) -> AbstractContextManager[Any]:
+    def _info(self, meta: Any) -> BlobInfo:
+        name = meta["path"].removeprefix(self.prefix)
+        return BlobInfo(name, meta["size"], meta["last_modified"].timestamp())
+
+    def _client(self) -> AbstractContextManager[Any]:
         from hushfind.hub.storage.s3 import using  # obstore is optional.
 
         return using(self.url)
-
-
-Place = Path | BucketPath
-
-
-def remove_tree(top: Place) -> None:
-    """Delete all that is below a place."""
-    if isinstance(top, BucketPath):
-        top.clear()
-    else:
-        shutil.rmtree(top, ignore_errors=True)
-
-
-def size_of(file: BinaryIO) -> int:
-    """Return the size of what a place's `open` gave."""
-    size: int | None = getattr(getattr(file, "raw", None), "size", None)
-    return os.fstat(file.fileno()).st_size if size is None else size
-
-
-def _status(meta: Any) -> Status:
-    return Status(meta["size"], meta["last_modified"].timestamp())

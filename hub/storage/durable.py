@@ -5,16 +5,16 @@ import os
 import secrets
 import shutil
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from itertools import takewhile
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import IO
 
-from hushfind.hub.storage.bucket import REQUESTS_AT_ONCE, BucketPath, Place
-
 MANY_FILES = 20  # From here on, syncing their whole file system costs less than syncing each.
+THREADS = 16
+QUEUED_CALLS = 4096  # So that memory does not grow with the number of files.
 
 _LIBC = ctypes.CDLL(None, use_errno=True) if sys.platform == "linux" else None
 _CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
@@ -22,11 +22,16 @@ _CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
 _new_folders: set[Path] = set()
 
 
-def write_durably(path: Place, source: bytes | IO[bytes]) -> None:
+def in_threads(call: Callable[..., object], *arguments: Iterable[object]) -> None:
+    """Make calls as `map` would, but many at once. It suits calls that wait for disk or network."""
+    rows = zip(*arguments, strict=True)
+    with ThreadPoolExecutor(THREADS) as threads:
+        while some := list(islice(rows, QUEUED_CALLS)):
+            list(threads.map(lambda row: call(*row), some))
+
+
+def write_durably(path: Path, source: bytes | IO[bytes]) -> None:
     """Write one file."""
-    if isinstance(path, BucketPath):
-        path.write(source)
-        return
     handle, temporary = _file_beside(path)
     try:
         with os.fdopen(handle, "wb") as file:
@@ -55,17 +60,15 @@ def move_durably(folder: Path, target: Path) -> None:
     _sync_name(target)
 
 
-def write_all_durably(files: Mapping[Place, bytes]) -> None:
+def write_all_durably(files: Mapping[Path, bytes]) -> None:
     """Write many files. A failure may leave some of them."""
-    local = {path: content for path, content in files.items() if isinstance(path, Path)}
-    if _LIBC and len(local) == len(files) >= MANY_FILES:
-        _write_together(local)
-        return
-    with ThreadPoolExecutor(REQUESTS_AT_ONCE) as threads:  # They mostly wait.
-        list(threads.map(write_durably, files, files.values()))
+    if _LIBC and len(files) >= MANY_FILES:
+        _write_together(files)
+    else:
+        in_threads(write_durably, files, files.values())
 
 
-def _write_together(files: dict[Path, bytes]) -> None:
+def _write_together(files: Mapping[Path, bytes]) -> None:
     written: dict[Path, Path] = {}
     disks: dict[int, int] = {}  # A handle on each, as a folder may be a link to another disk.
     try:
@@ -104,7 +107,7 @@ def _sync_name(path: Path) -> None:
 
 
 def _sync_disks(disks: dict[int, int]) -> None:
-    """Linux reports a failed write here since 5.8."""
+    """Sync whole file systems. Since Linux 5.8 this reports a write that failed."""
     assert _LIBC
     for handle in disks.values():
         if _LIBC.syncfs(handle):

@@ -10,9 +10,11 @@ from dataclasses import dataclass
 from filelock import FileLock, Timeout
 
 from hushfind.errors import DamagedError, InputError
-from hushfind.hub.storage.bucket import BucketPath, Place
+from hushfind.hub.storage.blob_store import BlobStore
+from hushfind.hub.storage.bucket import S3Store
 from hushfind.hub.storage.disk_space import release_reserve
 from hushfind.hub.storage.durable import make_folder, write_durably
+from hushfind.hub.storage.local_store import LocalStore
 from hushfind.system.data_folder import DataFolder, Role
 
 FORMAT = 2
@@ -26,23 +28,23 @@ class Home:
     folder: DataFolder
     identity: int  # Ties the tables and the Redis keys to this folder.
     tokens: dict[Role, str]
-    bucket: BucketPath | None = None
+    bucket: S3Store | None = None
 
     @property
-    def documents(self) -> Place:
+    def documents(self) -> BlobStore:
         """Where the sites' files are."""
-        return self.bucket / "documents" if self.bucket else self.folder.documents
+        return self.bucket / "documents" if self.bucket else LocalStore(self.folder.documents)
 
     @property
-    def changes(self) -> Place:
+    def changes(self) -> BlobStore:
         """Where the change log's files are."""
-        return self.bucket / "changes" if self.bucket else self.folder.changes
+        return self.bucket / "changes" if self.bucket else LocalStore(self.folder.changes)
 
     @property
     def has_documents(self) -> bool:
         """Some site has files."""
-        documents = self.documents
-        return any(documents.walk() if isinstance(documents, BucketPath) else documents.glob("*"))
+        sites = filter(str.isdigit, self.documents.children())
+        return any(any((self.documents / site).list()) for site in sites)
 
 
 @contextmanager
@@ -66,7 +68,7 @@ def occupy(folder: DataFolder, s3_url: str | None = None) -> Iterator[Home]:
         ) from error
     try:
         release_reserve(folder)
-        bucket = BucketPath(s3_url) if s3_url else None
+        bucket = S3Store(s3_url) if s3_url else None
         identity = _identity(folder, bucket)
         shutil.rmtree(folder.scratch, ignore_errors=True)
         folder.scratch.mkdir(exist_ok=True)
@@ -76,12 +78,12 @@ def occupy(folder: DataFolder, s3_url: str | None = None) -> Iterator[Home]:
         lock.release()
 
 
-def _identity(folder: DataFolder, bucket: BucketPath | None) -> int:
-    copy = bucket and bucket / folder.identity.name
+def _identity(folder: DataFolder, bucket: S3Store | None) -> int:
+    name = folder.identity.name
     if not folder.identity.exists():
         fields = {"format": FORMAT, "identity": secrets.randbits(32), "bucket": bool(bucket)}
         fresh = json.dumps(fields).encode()
-        write_durably(folder.identity, copy.create(fresh) if copy else fresh)
+        write_durably(folder.identity, bucket.create(name, fresh) if bucket else fresh)
     try:
         stored = json.loads(folder.identity.read_text())
         is_newer = stored["format"] > FORMAT
@@ -95,7 +97,7 @@ def _identity(folder: DataFolder, bucket: BucketPath | None) -> int:
             f"{folder.path} has format {stored['format']}, and this release reads up to {FORMAT}. "
             "Upgrade Hushfind. Nothing was changed."
         )
-    if copy and not (copy.exists() and _identity_in(copy) == identity):
+    if bucket and _identity_in(bucket, name) != identity:
         raise InputError(
             f"The hub on {folder.path} does not keep its documents in that bucket. Set "
             "HUSHFIND_S3_URL as it was. To move a hub, use `backup` and `restore`."
@@ -107,18 +109,18 @@ def _identity(folder: DataFolder, bucket: BucketPath | None) -> int:
     return identity
 
 
-def _identity_in(copy: BucketPath) -> int | None:
+def _identity_in(bucket: S3Store, name: str) -> int | None:
     """The bucket's copy keeps the format that it was made with, so only its identity counts."""
     try:
-        return int(json.loads(copy.read_bytes())["identity"])
-    except (ValueError, KeyError, TypeError):
+        return int(json.loads(bucket.read(name))["identity"])
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
         return None
 
 
-def _token(folder: DataFolder, role: Role, bucket: BucketPath | None) -> str:
+def _token(folder: DataFolder, role: Role, bucket: S3Store | None) -> str:
     file, fresh = folder.token_file(role), f"{secrets.token_hex(24)}\n".encode()
     if bucket:
-        write_durably(file, (bucket / file.name).create(fresh))
+        write_durably(file, bucket.create(file.name, fresh))
     if not (file.exists() and folder.read_token(role)):
         write_durably(file, fresh)
     return folder.read_token(role)

@@ -5,17 +5,51 @@ members end to end. Numbers are little-endian. Members are checked by whoever re
 """
 
 import struct
+from collections.abc import Container
+from contextlib import suppress
 from itertools import accumulate
 from pathlib import Path
+
+from hushfind.hub.storage.durable import write_durably
+
+WHOLE, DELTA, PACK = ".zst", ".delta", ".pack"  # The suffixes of the three ways to keep content.
+MAX_MEMBER_BYTES = 16_384  # A member never becomes a delta, which would save little.
 
 _COUNT, _ENTRY = struct.Struct("<I"), struct.Struct("<32sI")
 
 
-def packed(members: dict[str, bytes]) -> bytes:
-    """Return a pack."""
+def write(pack: Path, members: dict[str, bytes]) -> None:
+    """Write a pack."""
     ends = accumulate(map(len, members.values()))
     listing = map(_ENTRY.pack, map(bytes.fromhex, members), ends)
-    return b"".join([_COUNT.pack(len(members)), *listing, *members.values()])
+    write_durably(pack, b"".join([_COUNT.pack(len(members)), *listing, *members.values()]))
+
+
+def pack_folder(folder: Path, wanted: Container[str], min_files: int) -> None:
+    """Move a folder's small files that are wanted into its pack, if there are enough of them."""
+    paths = {path.name: path for path in folder.iterdir()}
+    whole = (n for n in paths if n[64:] == WHOLE and n[:64] + DELTA not in paths)
+    candidates = (paths[name] for name in whole if name[:64] in wanted)
+    small = [path for path in candidates if path.stat().st_size <= MAX_MEMBER_BYTES]
+    if len(small) < min_files:
+        return
+    pack = folder.with_suffix(PACK)
+    before = members(pack) if pack.exists() else {}
+    write(pack, before | {path.stem: path.read_bytes() for path in small})
+    for path in small:
+        path.unlink()
+    with suppress(OSError):
+        folder.rmdir()
+
+
+def unpack_all(documents: Path) -> None:
+    """Turn every site's packs into loose files again. This is not safe against a crash."""
+    for pack in list(documents.glob(f"*/*{PACK}")):
+        (folder := pack.with_suffix("")).mkdir(exist_ok=True)
+        for name, content in members(pack).items():
+            if not (file := folder / (name + WHOLE)).exists():
+                file.write_bytes(content)
+        pack.unlink()
 
 
 def members(pack: Path) -> dict[str, bytes]:

@@ -1,4 +1,4 @@
-"""Requests to an S3-compatible store. Only a hub that has a bucket imports this."""
+"""The obstore client behind `bucket`, and its errors. Only a hub that has a bucket imports this."""
 
 import io
 import re
@@ -20,14 +20,14 @@ except ImportError:
         "HUSHFIND_S3_URL needs the s3 extra. In the checkout, run: pip install '.[s3]'"
     ) from None
 
-CHUNK_BYTES = 1 << 22
+CHUNK_BYTES = 1 << 22  # Of a download, held in memory at a time.
 
 
 @contextmanager
 def using(url: str) -> Iterator[Any]:
-    """Yield the store. A missing object raises `FileNotFoundError`, as a missing file does."""
+    """Yield the client. A missing object raises `FileNotFoundError`, as a missing file does."""
     try:
-        yield _store(url)
+        yield _client(url)
     except AlreadyExistsError:
         raise FileExistsError from None
     except (BaseError, OSError, ValueError) as error:
@@ -63,7 +63,7 @@ class Download(io.RawIOBase):
 
 
 @cache
-def _store(text: str) -> S3Store:
+def _client(text: str) -> S3Store:
     url = URL(text)
     bucket, _, prefix = url.path.strip("/").partition("/")
     if not (url.user and url.password and bucket):

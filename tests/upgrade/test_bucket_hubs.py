@@ -5,7 +5,7 @@ import json
 import pytest
 
 from hushfind.errors import InputError
-from hushfind.hub.storage.bucket import BucketPath
+from hushfind.hub.storage.bucket import S3Store
 from hushfind.hub.storage.home import occupy
 from hushfind.system.data_folder import DataFolder
 
@@ -13,7 +13,7 @@ RELEASED = b'{"format": 1, "identity": 7, "bucket": true}'
 
 
 def test_each_folder_still_belongs_with_the_bucket(tmp_path, seaweedfs):
-    (BucketPath(s3_url := seaweedfs.new_url()) / "hub.json").create(RELEASED)
+    S3Store(s3_url := seaweedfs.new_url()).create("hub.json", RELEASED)
     for name in ("first", "second"):
         (tmp_path / name).mkdir()
         (tmp_path / name / "hub.json").write_bytes(RELEASED)

@@ -173,7 +173,7 @@ async def test_a_log_file_is_refused_until_it_has_been_rewritten(hub):
 
     assert other == before[1] and (changed.id, gone.kind) == (before[0].id, "removed")
     assert changed.withdrawn and gone.withdrawn and not (changed.hunks or gone.hunks)
-    assert len(list(hub.change_detector.folder.iterdir())) == 1
+    assert len(list(hub.change_detector.folder.path.iterdir())) == 1
 
 
 @pytest.mark.parametrize("finder", ["a visitor", "the next change", "the daily check"])
@@ -183,7 +183,7 @@ async def test_a_damaged_log_file_is_rebuilt_from_the_versions(hub, finder):
     await push(hub, a="second\nline", c="fresh")
     await hub.sites.delete_document("https://docs.example/b")
     before = await logged(hub)
-    (file,) = hub.change_detector.folder.iterdir()
+    (file,) = hub.change_detector.folder.path.iterdir()
     file.write_bytes(bytes([file.read_bytes()[0] ^ 1]) + file.read_bytes()[1:])
 
     if finder == "a visitor":

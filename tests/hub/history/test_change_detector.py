@@ -89,9 +89,9 @@ async def test_older_versions_become_short_chains_of_deltas_that_all_read_back(e
     await embedded.change_detector.collect(grace_seconds=0)
 
     assert await texts(embedded) == written
-    assert 2 <= len(list(embedded.blobs.folder.rglob("*.zst"))) <= 1 + 40 // WHOLE_EVERY
+    assert 2 <= len(list(embedded.blobs.folder.path.rglob("*.zst"))) <= 1 + 40 // WHOLE_EVERY
     delta = next(
-        f for f in embedded.blobs.folder.rglob("*.delta") if not f.with_suffix(".zst").exists()
+        f for f in embedded.blobs.folder.path.rglob("*.delta") if not f.with_suffix(".zst").exists()
     )
     delta.write_bytes(delta.read_bytes()[:-5] + b"wrong")
     with pytest.raises(DamagedError):
@@ -108,16 +108,19 @@ async def test_retention_drops_old_history_and_its_files_but_never_the_present(
         await hub.change_detector.collect(grace_seconds=0)
 
         assert [text[-1] for text in await texts(hub)] == ["1", "2"]
-        assert (len(await logged(hub)), len(list(hub.change_detector.folder.iterdir()))) == (1, 1)
-        assert len(list(hub.blobs.folder.rglob("*.*"))) == 2
+        assert (len(await logged(hub)), len(list(hub.change_detector.folder.path.iterdir()))) == (
+            1,
+            1,
+        )
+        assert len(list(hub.blobs.folder.path.rglob("*.*"))) == 2
 
 
 async def test_a_failure_to_write_the_log_loses_and_doubles_nothing(embedded):
     await store(embedded, "ten days")
-    embedded.change_detector.folder.write_text("in the way")
+    embedded.change_detector.folder.path.write_text("in the way")
     with pytest.raises(OSError):
         await store(embedded, "thirty days")
-    embedded.change_detector.folder.unlink()
+    embedded.change_detector.folder.path.unlink()
     assert await logged(embedded) == [("changed", "/a")]
 
 
@@ -128,8 +131,8 @@ async def test_a_removed_site_leaves_the_logs_files(hub):
     await hub.sites.remove(1)
 
     assert await logged(hub) == [("changed", "/b")]
-    (file,) = hub.change_detector.folder.iterdir()
-    assert "secret" not in log.read(file.parent, file.name).model_dump_json()
+    (file,) = hub.change_detector.folder.path.iterdir()
+    assert "secret" not in log.read(hub.change_detector.folder, file.name).model_dump_json()
     with pytest.raises(NotFoundError):
         await texts(hub)
 

@@ -11,6 +11,7 @@ from hushfind.errors import InputError, UnavailableError
 from hushfind.hub.index import indexer
 from hushfind.hub.index.generation import Generation
 from hushfind.hub.jobs.failures import without_culprits
+from hushfind.hub.storage.blobs import blob_name
 from hushfind.query.parser import parse
 from hushfind.sql.tables import metadata
 from hushfind.wire.documents import Heading, PushedDocument
@@ -117,7 +118,7 @@ async def test_redis_holds_bit_fields_under_term_hashes(tmp_path, redis):
 async def test_a_damaged_document_costs_only_itself(hub, caplog):
     await push(hub, a="otters", b="more otters")
     entry = await hub.doc_store.read("https://docs.example/a")
-    hub.blobs.path(entry.site, entry.content).write_bytes(b"junk")
+    (hub.blobs.folder.path / blob_name(entry.site, entry.content)).write_bytes(b"junk")
 
     await hub.indexer.rebuild()
     await hub.indexer.catch_up()
@@ -156,7 +157,7 @@ async def test_a_removed_site_leaves_search_at_once_and_then_the_disk(hub):
 
     assert await found(hub, "otters") == ["b"]
     await hub.change_detector.catch_up()
-    assert [folder.name for folder in hub.blobs.folder.iterdir()] == ["2"]
+    assert [folder.name for folder in hub.blobs.folder.path.iterdir()] == ["2"]
 
 
 async def test_tables_are_refused_to_a_folder_that_lacks_their_documents(tmp_path, mariadb):

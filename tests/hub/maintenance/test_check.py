@@ -10,6 +10,7 @@ from hushfind.errors import DamagedFileError
 from hushfind.hub.crawl.frontier.url_queue import State
 from hushfind.hub.index.stores import LIVE
 from hushfind.hub.maintenance.check import check
+from hushfind.hub.storage.blobs import blob_name
 from hushfind.index.postings import Field, list_key
 from hushfind.sql.tables import documents, urls, versions
 from tests.support.hubs import found, push
@@ -29,7 +30,7 @@ def alter(path):
 
 async def file_of(hub, url):
     row = await hub.doc_store.row(url)
-    return hub.blobs.path(row.site_id, row.content)
+    return hub.blobs.folder.path / blob_name(row.site_id, row.content)
 
 
 async def faults(hub):
@@ -110,7 +111,7 @@ async def test_a_damaged_snapshot_is_cut_again_and_a_damaged_log_is_rebuilt(web)
     assert await faults(hub) == [("snapshot", True)]
     assert await faults(hub) == []
 
-    (file,) = hub.change_detector.folder.iterdir()
+    (file,) = hub.change_detector.folder.path.iterdir()
     truncate(file)
 
     (fault,) = (await check(hub)).faults

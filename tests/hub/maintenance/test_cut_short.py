@@ -4,6 +4,7 @@ import tarfile
 
 from hushfind.hub.maintenance.backup import backup
 from hushfind.hub.maintenance.check import check
+from hushfind.hub.storage.blobs import blob_name
 from hushfind.system.archives import damage_in
 from hushfind.wire.documents import PushedDocument
 from tests.hub.maintenance.test_purge import SECRET, settle, traces
@@ -51,10 +52,10 @@ async def test_a_backup_mends_the_log_and_names_what_stays_damaged(web, tmp_path
         await settle(hub)
     await push(hub, b="otters")
     await settle(hub)
-    (log_file,) = hub.change_detector.folder.iterdir()
+    (log_file,) = hub.change_detector.folder.path.iterdir()
     log_file.write_bytes(b"junk")
     row = await hub.doc_store.row("https://docs.example/b")
-    hub.blobs.path(row.site_id, row.content).write_bytes(b"junk")
+    (hub.blobs.folder.path / blob_name(row.site_id, row.content)).write_bytes(b"junk")
 
     (file := tmp_path / "backup.tar").write_bytes(b"".join([each async for each in backup(hub)]))
 

@@ -5,6 +5,7 @@ import random
 import sys
 import zlib
 from contextlib import aclosing
+from pathlib import PurePosixPath
 
 import pytest
 from sqlalchemy import select
@@ -14,7 +15,7 @@ from hushfind.hub.maintenance.backup import backup
 from hushfind.hub.maintenance.check import check
 from hushfind.hub.maintenance.purge import purge
 from hushfind.hub.maintenance.restore import restore
-from hushfind.hub.storage.bucket import BucketPath
+from hushfind.hub.storage.bucket import S3Store
 from hushfind.hub.storage.database import write_state
 from hushfind.hub.storage.home import occupy
 from hushfind.settings import Settings
@@ -42,7 +43,7 @@ def shared(s3_url, mariadb, redis):
 
 
 def objects(s3_url, top):
-    return [path for path, _ in (BucketPath(s3_url) / top).walk()]
+    return [PurePosixPath(top, blob.name) for blob in (S3Store(s3_url) / top).list()]
 
 
 async def store(hub, **texts):
@@ -86,29 +87,30 @@ async def test_check_names_objects_that_are_missing_or_damaged(tmp_path, s3_url)
     async with hub_on(tmp_path, s3_url=s3_url) as hub:
         await store(hub, a="otters")
         await store(hub, b="beavers")
-        first, second = objects(s3_url, "documents")
-        first.unlink(), second.write(b"junk"), objects(s3_url, "changes")[0].write(b"junk")
+        (first, second), bucket = map(str, objects(s3_url, "documents")), S3Store(s3_url)
+        bucket.delete(first)
+        bucket.write_all({second: b"junk", str(objects(s3_url, "changes")[0]): b"junk"})
 
         details = " ".join(fault.detail for fault in (await check(hub)).faults)
 
     assert details.count("is missing or damaged") == 3
-    assert str(first.key) in details and str(second.key) in details
+    assert first in details and second in details
 
 
 async def test_check_sends_again_what_is_damaged_of_the_snapshot(tmp_path, s3_url):
     async with hub_on(tmp_path, s3_url=s3_url) as hub:
         await store(hub, a="otters")
         assert await faults(hub) == []
-        copy = BucketPath(s3_url) / "snapshots" / min(hub.snapshots.current.file_names())
-        copy.write(b"junk")
+        copy, name = S3Store(s3_url) / "snapshots", min(hub.snapshots.current.file_names())
+        copy.write(name, b"junk")
 
         assert await faults(hub) == [("snapshot", True)]
-        assert copy.read_bytes() == (hub.snapshots.folder / copy.name).read_bytes()
+        assert copy.read(name) == (hub.snapshots.folder / name).read_bytes()
 
 
 async def test_a_bucket_that_is_down_costs_no_document(tmp_path, s3_url, monkeypatch):
     async with hub_on(tmp_path, s3_url=s3_url) as hub:
-        down = BucketPath(f"http://key:hidden@{HOST}:{free_port()}/tests") / "documents"
+        down = S3Store(f"http://key:hidden@{HOST}:{free_port()}/tests") / "documents"
         async with hub.indexer.turn:
             await hub.importer.store([PushedDocument(url="https://docs.example/a", text="otters")])
             monkeypatch.setattr(hub.blobs, "folder", down)
@@ -143,27 +145,28 @@ async def test_a_purge_leaves_nothing_in_the_bucket(tmp_path, shared, s3_url):
             await store(hub, a=f"{LONG}\nwhistleblower {edition}", b=f"harmless {edition}")
         await hub.publisher.flush()
         await hub.announcer.announce()
-        before = {path.key for path in objects(s3_url, "cards")}
+        before = set(objects(s3_url, "cards"))
         cards = (await hub.publisher.manifest()).segments[0].cards.name
         assert cards in {path.name for path in objects(s3_url, "snapshots")}
 
         await purge(hub, "https://docs.example/a")
 
         stored = [hub.blobs.read(1, path.stem) for path in objects(s3_url, "documents")]
-        stored += [zlib.decompress(path.read_bytes(), -15) for path in objects(s3_url, "changes")]
+        log = S3Store(s3_url) / "changes"
+        stored += [zlib.decompress(log.read(blob.name), -15) for blob in log.list()]
         assert len(stored) == 3 and b"whistleblower" not in b"".join(stored)
-        assert before and not before & {path.key for path in objects(s3_url, "cards")}
+        assert before and not before & set(objects(s3_url, "cards"))
         names = {path.name for path in objects(s3_url, "snapshots")}
         assert names == {"current.json", *hub.snapshots.current.file_names()} and cards not in names
 
 
 def test_a_large_file_goes_in_parts_and_comes_back_whole(tmp_path, s3_url):
-    content, path = random.Random(1).randbytes(11_000_000), BucketPath(s3_url) / "large"
+    content, bucket = random.Random(1).randbytes(11_000_000), S3Store(s3_url)
     (tmp_path / "large").write_bytes(content)
     with (tmp_path / "large").open("rb") as file:
-        path.write(file)
+        bucket.write("large", file)
 
-    with path.open("rb") as file:
+    with bucket.open("large")[0] as file:
         assert b"".join(iter(lambda: file.read(1_000_003), b"")) == content
 
 
@@ -185,7 +188,7 @@ def test_without_the_extra_the_remedy_is_named(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "obstore.store", None)
 
     with pytest.raises(InputError, match="s3 extra"):
-        BucketPath(f"http://key:secret@{HOST}:{free_port()}/tests").exists()
+        S3Store(f"http://key:secret@{HOST}:{free_port()}/tests").exists("hub.json")
 
 
 async def test_hubs_that_take_turns_each_get_the_cards_and_the_snapshot(tmp_path, shared):
@@ -207,7 +210,7 @@ async def test_hubs_that_take_turns_each_get_the_cards_and_the_snapshot(tmp_path
 async def test_cards_that_are_gone_from_the_bucket_are_made_again(tmp_path, shared, s3_url):
     async with hub_on(tmp_path / "first", **shared) as hub:
         await push(hub, a="otters")
-    objects(s3_url, "cards")[0].unlink()
+    S3Store(s3_url).delete(str(objects(s3_url, "cards")[0]))
     async with hub_on(tmp_path / "second", **shared) as hub:
         await hub.indexer.catch_up()
 

@@ -4,12 +4,12 @@ from contextlib import aclosing
 
 import pytest
 
-from hushfind.hub.history import change_detector
+from hushfind.hub.limits import Limits
 from hushfind.hub.maintenance.backup import backup
 from hushfind.hub.maintenance.check import check
 from hushfind.hub.maintenance.purge import purge
 from hushfind.hub.maintenance.restore import restore
-from hushfind.hub.storage import blobs, packs
+from hushfind.hub.storage import packs
 from hushfind.hub.storage.home import occupy
 from hushfind.settings import Settings
 from hushfind.system.data_folder import DataFolder
@@ -21,13 +21,11 @@ TEXTS = {f"d{n}": f"otter{n} {prose(n, 3)}" for n in range(40)}
 
 
 @pytest.fixture
-async def packed(tmp_path, monkeypatch):
-    monkeypatch.setattr(change_detector, "PACKED_DOCUMENTS", 1)
-    monkeypatch.setattr(blobs, "PACKED_AT_ONCE", 1)
-    async with hub_on(tmp_path / "data") as hub:
+async def packed(tmp_path):
+    async with hub_on(tmp_path / "data", limits=Limits(packed_documents=1, packed_files=1)) as hub:
         await push(hub, **TEXTS)
         await hub.change_detector.collect()
-        assert {path.suffix for path in hub.blobs.folder.glob("1/*")} == {blobs.PACK}
+        assert {path.suffix for path in hub.blobs.folder.path.glob("1/*")} == {packs.PACK}
         yield hub
 
 
@@ -36,7 +34,7 @@ async def text_of(hub, name):
 
 
 def members(hub):
-    return {name for pack in hub.blobs.folder.glob("1/*.pack") for name in packs.members(pack)}
+    return {name for pack in hub.blobs.folder.path.glob("1/*.pack") for name in packs.members(pack)}
 
 
 async def test_packed_documents_read_back_and_later_ones_join_them(packed):
@@ -79,7 +77,7 @@ async def test_a_purge_takes_a_document_out_of_its_pack_and_no_other(packed):
 @pytest.mark.parametrize("kept", [0, 3, 20, -5])
 async def test_a_damaged_pack_is_named_and_an_import_mends_it(packed, kept):
     name = (await packed.doc_store.read("https://docs.example/d7")).content
-    pack = packed.blobs.folder / "1" / f"{name[:2]}.pack"
+    pack = packed.blobs.folder.path / "1" / f"{name[:2]}.pack"
     pack.write_bytes(pack.read_bytes()[:kept])
 
     faults = (await check(packed)).faults

@@ -19,7 +19,7 @@ from hushfind.hub.index.indexer import Indexer
 from hushfind.hub.maintenance.check import check
 from hushfind.hub.maintenance.restore import restore
 from hushfind.hub.snapshot.publisher import Publisher
-from hushfind.hub.storage import blobs, durable
+from hushfind.hub.storage import durable
 from hushfind.hub.storage.home import occupy
 from hushfind.settings import Settings
 from hushfind.sql.tables import changes, documents, urls, versions
@@ -113,8 +113,6 @@ async def test_a_crawl_with_its_change_log_and_deltas(tmp_path, clock, power, mo
 
 
 async def test_imports_and_their_packing(tmp_path, power, monkeypatch):
-    monkeypatch.setattr(blobs, "PACKED_AT_ONCE", 1)
-
     async def push(name):
         """Each push has the same texts, so a later one writes files that are acknowledged."""
         numbers = range(durable.MANY_FILES)
@@ -129,7 +127,7 @@ async def test_imports_and_their_packing(tmp_path, power, monkeypatch):
         await hub.indexer.catch_up()
         await hub.publisher.publish()
         names = {row.content for row in await hub.database.rows(select(documents.c.content))}
-        hub.blobs.pack(1, sorted(names)[:3])
+        hub.blobs.pack(1, sorted(names)[:3], min_files=1)
         await acknowledge(power, hub)
 
     assert any(tmp_path.rglob("*.pack"))

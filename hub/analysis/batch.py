@@ -19,8 +19,8 @@ from hushfind.hub.analysis.ocr_errors import Suspect, suspects
 from hushfind.hub.analysis.passages import Passage, passages
 from hushfind.hub.postings.checksums import checksum, passage_sums, stamp
 from hushfind.hub.postings.codec import Lists
+from hushfind.hub.storage.blob_store import BlobStore
 from hushfind.hub.storage.blobs import Blobs
-from hushfind.hub.storage.bucket import Place
 from hushfind.index.cards import Card
 from hushfind.index.catalogue import TIE_BITS
 from hushfind.index.facets import url_places
@@ -85,7 +85,7 @@ class Batch:
     damage: dict[str, DamagedFileError] = field(default_factory=dict)  # By URL, what was left out.
 
 
-def analyse(folder: Place, jobs: list[Job]) -> Batch:
+def analyse(folder: BlobStore, jobs: list[Job]) -> Batch:
     """Read and analyse stored documents. One that cannot be read costs only itself."""
     blobs, batch, inverter = Blobs(folder), Batch(), Inverter()
     blobs.read_ahead((job.site, job.content) for job in jobs)

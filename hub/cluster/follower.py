@@ -16,7 +16,7 @@ from hushfind.hub.cluster.leadership import TRUST_SECONDS
 from hushfind.hub.crawl.sites.registry import PRIVATE
 from hushfind.hub.hub import Hub
 from hushfind.hub.index.generation import INDEX_FORMAT, Generation, IndexReader
-from hushfind.hub.index.stores import Store
+from hushfind.hub.index.store import Store
 from hushfind.hub.jobs.failures import JobStatus
 from hushfind.hub.snapshot.store import PublishedSnapshot, read_record
 from hushfind.hub.storage.bucket import LEADERS

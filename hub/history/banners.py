@@ -3,8 +3,7 @@
 from sqlalchemy import Connection, delete, insert, select
 
 from hushfind.hub.history.comparison import Found
-from hushfind.hub.storage.database import Record
-from hushfind.sql.tables import edits
+from hushfind.sql.tables import VersionRow, edits
 
 MEMORY_SECONDS = 45 * 86_400  # Longer than it takes to revisit a whole site.
 MAX_LINES = 50  # A longer hunk is content.
@@ -12,7 +11,7 @@ MAX_HUNKS = 50
 
 
 def unreported(
-    connection: Connection, version: Record, last_seen_at: float, found: list[Found]
+    connection: Connection, version: VersionRow, last_seen_at: float, found: list[Found]
 ) -> list[Found]:
     """Note a version's edits, and return the hunks that other documents have not reported.
 
@@ -21,11 +20,11 @@ def unreported(
     """
     short = (each for each in found[:MAX_HUNKS] if len(each.signs) <= MAX_LINES)
     signs = {sign for each in short for sign in each.signs}
-    own = (edits.c.site_id == version.site_id) & edits.c.sign.in_(signs)
+    same = (edits.c.site_id == version.site_id) & edits.c.sign.in_(signs)
     others = (edits.c.document_id != version.document_id) & (edits.c.seen_at >= last_seen_at)
-    known = set(connection.scalars(select(edits.c.sign).where(own, others)))
+    known = set(connection.scalars(select(edits.c.sign).where(same, others)))
     if fresh := signs - known:
-        connection.execute(delete(edits).where(own, edits.c.sign.in_(fresh)))
-        noted = {name: version._mapping[name] for name in ("site_id", "document_id", "seen_at")}
+        connection.execute(delete(edits).where(same, edits.c.sign.in_(fresh)))
+        noted = {name: getattr(version, name) for name in ("site_id", "document_id", "seen_at")}
         connection.execute(insert(edits), [noted | {"sign": sign} for sign in fresh])
     return [each for each in found if not each.signs or not known.issuperset(each.signs)]

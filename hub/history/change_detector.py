@@ -13,7 +13,7 @@ from sqlalchemy import Connection, exists, func, select
 
 from hushfind.hub.documents import visibility
 from hushfind.hub.history import banners, retention
-from hushfind.hub.history.examination import Case, Finding, examine, stored, summarised
+from hushfind.hub.history.classification import Case, Finding, classify_all, stored, summarised
 from hushfind.hub.history.log_writer import LogWriter, Redacted
 from hushfind.hub.history.redaction import Redaction, redact
 from hushfind.hub.history.retention import DAY_SECONDS
@@ -128,7 +128,7 @@ class ChangeDetector:
         cases = await self._database.read(
             lambda connection: [_case(connection, row) for row in rows]
         )
-        work = partial(self._pool.run, examine, self._blobs.folder)
+        work = partial(self._pool.run, classify_all, self._blobs.folder)
         findings = await without_culprits(work, cases, "Its change was not logged")
         logged = await self._database.write(_choose, rows, findings, self._is_public)
         await self.log.append(logged, int(self._clock() // DAY_SECONDS), [row.id for row in rows])

@@ -19,7 +19,7 @@ _FIGURE = re.compile(r"[\W\d]+|[^:]{1,40}: .{0,8}\d.{0,20}")  # Bare, or `Fee: $
 
 
 class Found(NamedTuple):
-    """A hunk, and a sign for each of its lines that is the same wherever that edit is made."""
+    """A hunk, and a hash (sign) of each line's edit, the same on whatever page it is made."""
 
     hunk: Hunk
     signs: list[int]

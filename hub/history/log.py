@@ -1,10 +1,10 @@
-"""The files of the change log: one or more a day, named by content. These run in a child."""
+"""The files of the change log: one or more a day, named by content. This runs in a child."""
 
 import zlib
 from typing import NamedTuple
 
 from hushfind.errors import DamagedError
-from hushfind.hub.history.examination import Stored, hunks_between
+from hushfind.hub.history.classification import StoredVersion, hunks_between
 from hushfind.hub.history.forms import families
 from hushfind.hub.history.redaction import redact
 from hushfind.hub.storage.blob_store import BlobStore
@@ -15,7 +15,7 @@ from hushfind.wire.changes import Change, LoggedChange, LogPart
 FULL_BYTES = 200_000
 
 
-class Written(NamedTuple):
+class WrittenFile(NamedTuple):
     """The columns of `log_files` that a file's content decides."""
 
     name: str
@@ -25,17 +25,17 @@ class Written(NamedTuple):
     site_ids: list[int]
 
 
-class Entry(NamedTuple):
+class PlannedEntry(NamedTuple):
     """A change for a file that is being rewritten."""
 
     summary: Change
     redaction: str | None
-    is_outdated: bool  # The old file's entry will not do. Its hunks come from these, if given:
-    version: Stored | None = None
-    previous: Stored | None = None
+    is_outdated: bool  # If so, its hunks are made again from these versions, where given:
+    version: StoredVersion | None = None
+    previous: StoredVersion | None = None
 
 
-def append(folder: BlobStore, name: str | None, changes: list[LoggedChange]) -> Written:
+def append(folder: BlobStore, name: str | None, changes: list[LoggedChange]) -> WrittenFile:
     """Write a file with what the named one holds, if any is named, and these changes."""
     before = read(folder, name) if name else LogPart(format=1, changes=[], families=[])
     groups = {group[0]: set(group) for group in before.families}
@@ -48,13 +48,13 @@ def append(folder: BlobStore, name: str | None, changes: list[LoggedChange]) -> 
     packed = zlib.compress(part.model_dump_json().encode(), wbits=-15)
     folder.write(content_name(packed), packed)
     ids, sites = [c.id for c in part.changes], sorted({c.site for c in part.changes})
-    return Written(content_name(packed), len(packed), ids[0], ids[-1], sites)
+    return WrittenFile(content_name(packed), len(packed), ids[0], ids[-1], sites)
 
 
 def rewrite(
-    folder: BlobStore, name: str | None, entries: list[Entry], documents: BlobStore
-) -> Written | None:
-    """Write a file with these entries, unless there are none. The named one lends their hunks."""
+    folder: BlobStore, name: str | None, entries: list[PlannedEntry], documents: BlobStore
+) -> WrittenFile | None:
+    """Write a file with these entries, unless there are none. Hunks come from the named file."""
     before = {change.id: change for change in read(folder, name).changes} if name else {}
     blobs, changes = Blobs(documents), []
     for entry in entries:

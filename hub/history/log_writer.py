@@ -2,7 +2,7 @@
 
 A file is written before the transaction that lists it, and an unlisted one is never served. Any
 entry can be made again from its summary and its two versions, so a damaged file loses nothing.
-The change detector calls all of this, holding its turn.
+The change detector calls all of this, holding its lock.
 """
 
 import asyncio
@@ -14,12 +14,12 @@ from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 
 from hushfind.hub.documents import visibility
 from hushfind.hub.history import log, redaction
-from hushfind.hub.history.examination import stored
-from hushfind.hub.history.log import Entry
+from hushfind.hub.history.classification import stored
+from hushfind.hub.history.log import PlannedEntry
 from hushfind.hub.history.redaction import Redaction, redact
 from hushfind.hub.storage.blob_store import BlobStore
-from hushfind.hub.storage.database import Database, Record, add, change, drop, get, write_state
-from hushfind.sql.tables import changes, log_files, sites, versions
+from hushfind.hub.storage.database import Database, add, change, drop, fetch_all, get, write_state
+from hushfind.sql.tables import ChangeRow, LogFileRow, changes, log_files, sites, versions
 from hushfind.system.processes import ProcessPool
 from hushfind.urls import url_hash
 from hushfind.wire.changes import Change, LoggedChange
@@ -27,6 +27,10 @@ from hushfind.wire.changes import Change, LoggedChange
 Redacted = list[tuple[LoggedChange, Redaction | None]]
 
 logger = logging.getLogger(__name__)
+
+
+class _RequiredChange(ChangeRow):
+    required: str | None  # The redaction that it must have.
 
 
 class LogWriter:
@@ -60,7 +64,7 @@ class LogWriter:
             await self.sweep()
 
     async def follow_withdrawals(self) -> None:
-        """Rewrite the files that give too much or too little, or hold a site that was removed."""
+        """Rewrite the files that have the wrong redactions, or hold a site that was removed."""
         count = await self._database.read(visibility.withdrawals)
         files, known = await self._database.read(_of_removed_sites), self._withdrawals
         if files:
@@ -74,7 +78,7 @@ class LogWriter:
             await self.sweep()
         self._withdrawals = count
 
-    async def is_outdated(self, file: Record) -> bool:
+    async def is_outdated(self, file: LogFileRow) -> bool:
         """Say whether a listed file must be rewritten before it is served again."""
 
         def check(connection: Connection) -> bool:
@@ -85,10 +89,10 @@ class LogWriter:
 
     async def erase(self, url: str) -> None:
         """Rewrite the files without a document's changes."""
-        own = changes.c.url_hash == url_hash(url)
-        ids = [row.id for row in await self._database.rows(select(changes.c.id).where(own))]
+        of_url = changes.c.url_hash == url_hash(url)
+        ids = [row.id for row in await self._database.rows(select(changes.c.id).where(of_url))]
         for file in _holding(await self._files(), ids).values():
-            await self._rewrite(file, ~own)
+            await self._rewrite(file, ~of_url)
         await self.sweep()
 
     async def mend(self, file_ids: set[int] | None = None) -> list[str]:
@@ -110,13 +114,13 @@ class LogWriter:
         """Delete the files that are not listed."""
         await asyncio.to_thread(self._folder.keep_only, {f.name for f in await self._files()})
 
-    async def _files(self, newest: bool = False) -> list[Record]:
+    async def _files(self, newest: bool = False) -> list[LogFileRow]:
         query = select(log_files).order_by(log_files.c.id.desc())
-        return await self._database.rows(query.limit(1) if newest else query)
+        return await self._database.rows(query.limit(1) if newest else query, LogFileRow)
 
-    async def _rewrite(self, file: Record, *kept: ColumnElement[bool]) -> None:
+    async def _rewrite(self, file: LogFileRow, *kept: ColumnElement[bool]) -> None:
         query = redaction.with_redactions(self._is_public).where(_in_file(file), *kept)
-        rows = await self._database.rows(query.order_by(changes.c.id))
+        rows = await self._database.rows(query.order_by(changes.c.id), _RequiredChange)
         is_sound = await asyncio.to_thread(log.is_sound, self._folder, file.name)
         entries = await self._database.read(lambda sql: [_entry(sql, r, is_sound) for r in rows])
         written = await self._pool.run(
@@ -125,11 +129,11 @@ class LogWriter:
         await self._database.write(_record_rewrite, file, written, rows)
 
 
-def _in_file(file: Record) -> ColumnElement[bool]:
+def _in_file(file: LogFileRow) -> ColumnElement[bool]:
     return changes.c.id.between(file.first, file.last)
 
 
-def _holding(files: Collection[Record], change_ids: list[int]) -> dict[int, Record]:
+def _holding(files: Collection[LogFileRow], change_ids: list[int]) -> dict[int, LogFileRow]:
     """Return, by id, the files that hold any of these changes."""
     ids = sorted(change_ids)
     return {f.id: f for f in files if bisect_left(ids, f.first) < bisect_right(ids, f.last)}
@@ -137,36 +141,37 @@ def _holding(files: Collection[Record], change_ids: list[int]) -> dict[int, Reco
 
 def _outdated(
     connection: Connection, is_public: bool, *which: ColumnElement[bool]
-) -> dict[int, Record]:
+) -> dict[int, LogFileRow]:
     differs = redaction.required(is_public).is_distinct_from(changes.c.redaction)
     query = redaction.with_redactions(is_public).with_only_columns(changes.c.id)
     ids = list(connection.scalars(query.where(differs, *which)))
-    return _holding(connection.execute(select(log_files)).all(), ids) if ids else {}
+    return _holding(fetch_all(connection, select(log_files), LogFileRow), ids) if ids else {}
 
 
-def _of_removed_sites(connection: Connection, file_id: int | None = None) -> dict[int, Record]:
+def _of_removed_sites(connection: Connection, file_id: int | None = None) -> dict[int, LogFileRow]:
     query = select(log_files).filter_by(id=file_id) if file_id else select(log_files)
-    files, site_ids = connection.execute(query).all(), set(connection.scalars(select(sites.c.id)))
+    files = fetch_all(connection, query, LogFileRow)
+    site_ids = set(connection.scalars(select(sites.c.id)))
     return {file.id: file for file in files if not site_ids.issuperset(file.site_ids)}
 
 
-def _entry(connection: Connection, row: Record, is_sound: bool) -> Entry:
+def _entry(connection: Connection, row: _RequiredChange, is_sound: bool) -> PlannedEntry:
     summary = Change.model_validate_json(row.summary)
     is_there = is_sound and row.redaction in (None, row.required)
     if is_there or summary.withdrawn or row.required in (Redaction.WITHDRAWN, Redaction.SUPERSEDED):
-        return Entry(summary, row.required, not is_there)
+        return PlannedEntry(summary, row.required, not is_there)
     old, new = (get(connection, versions, key) for key in (summary.previous, summary.version))
     if not new or (summary.previous and not old):  # The retention setting has deleted one.
-        return Entry(summary, row.required, is_outdated=True)
-    return Entry(summary, row.required, True, stored(new), stored(old) if old else None)
+        return PlannedEntry(summary, row.required, is_outdated=True)
+    return PlannedEntry(summary, row.required, True, stored(new), stored(old) if old else None)
 
 
 def _record(
     connection: Connection,
     examined: list[int],
     logged: Redacted,
-    written: log.Written | None,
-    grown: Record | None,
+    written: log.WrittenFile | None,
+    grown: LogFileRow | None,
     day: int,
 ) -> None:
     connection.execute(update(versions).where(versions.c.id.in_(examined)).values(stage="examined"))
@@ -191,7 +196,10 @@ def _record(
 
 
 def _record_rewrite(
-    connection: Connection, file: Record, written: log.Written | None, rows: list[Record]
+    connection: Connection,
+    file: LogFileRow,
+    written: log.WrittenFile | None,
+    rows: list[_RequiredChange],
 ) -> None:
     for row in rows:
         if row.redaction != row.required:

@@ -1,6 +1,6 @@
-"""What two showings of a line may differ in without anything having been said.
+"""Normalises a line, so that differences that mean nothing do not count as a change.
 
-That is spacing, the order of a list, and a stamp that gives the time of the visit. Any other
+Noise is spacing, the order of a list, and a stamp that gives the time of the visit. Any other
 number that changes is a change.
 """
 

@@ -1,7 +1,7 @@
 """What the change log leaves out of a change whose text visitors may not read.
 
 The `changes` table keeps each summary whole, so a document that is let in again gets its entries
-back. Its `redaction` column says how the entry stands in the log's files.
+back. Its `redaction` column says what the entry in the log's files leaves out.
 """
 
 from enum import StrEnum
@@ -10,7 +10,7 @@ from typing import TypeVar
 from sqlalchemy import ColumnElement, Select, case, exists, select
 
 from hushfind.hub.documents.visibility import has_private_history
-from hushfind.hub.history.examination import summarised
+from hushfind.hub.history.classification import summarised
 from hushfind.sql.tables import changes, documents, sites
 from hushfind.wire.changes import Change, LoggedChange
 

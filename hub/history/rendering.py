@@ -1,4 +1,4 @@
-"""Stored versions as the bytes that the API answers with. For large ones these run in a child."""
+"""Stored versions as the bytes that the API answers with. For large ones this runs in a child."""
 
 from hushfind.hub.history.diff import diff
 from hushfind.hub.storage.blob_store import BlobStore

@@ -47,7 +47,7 @@ def forget(connection: Connection, keep_days: float | None, now: float) -> None:
 
 def referenced(connection: Connection, site_id: int) -> set[str]:
     """Return the names of a site's files that some row may refer to."""
-    # Those that wait come first: they may be recorded while this reads.
+    # Pages held for deduplication are read first, as they may become documents meanwhile.
     held = select(urls.c.held).filter_by(site_id=site_id).where(urls.c.held.is_not(None))
     names = set(_NAME.findall(str(connection.scalars(held).all())))
     return names | recorded(connection, site_id)
@@ -55,8 +55,7 @@ def referenced(connection: Connection, site_id: int) -> set[str]:
 
 def recorded(connection: Connection, site_id: int) -> set[str]:
     """Return the names of the files of a site's documents and versions."""
-    own = current(connection, site_id)
-    return own | _names(connection, versions, site_id)
+    return current(connection, site_id) | _names(connection, versions, site_id)
 
 
 def current(connection: Connection, site_id: int) -> set[str]:

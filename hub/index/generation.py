@@ -20,7 +20,8 @@ from hushfind.hub.analysis.ocr_errors import misreadings
 from hushfind.hub.index import near_duplicates
 from hushfind.hub.index.commit_log import Commit, CommitLog
 from hushfind.hub.index.journal import Journal
-from hushfind.hub.index.stores import CATALOGUE, COMMITS, LIVE, Stores
+from hushfind.hub.index.store import CATALOGUE, COMMITS, LIVE
+from hushfind.hub.index.stores import Stores
 from hushfind.hub.limits import DEFAULT_LIMITS, Limits
 from hushfind.hub.postings import codec
 from hushfind.hub.search.compiled_reader import CompiledTermReader

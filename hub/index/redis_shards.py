@@ -1,8 +1,7 @@
 """The servers behind HUSHFIND_REDIS_URL: one, or the masters of a cluster.
 
-Keys fall into buckets. One server has a single bucket; in a cluster each is a hash tag, so a
-command may name any keys of one. Nothing here sends a command twice, as redis-py's cluster client
-would.
+Keys fall into partitions. One server has a single partition. In a cluster each is a hash tag, so a
+command may name any keys of one. No command is sent twice, as redis-py's cluster client would do.
 """
 
 import re
@@ -27,7 +26,7 @@ _URL = re.compile(r"(\w+://(?:[^/]*@)?)([^/?]*)(.*)")
 
 
 class Shards:
-    """Asks who holds what when first used, and again after any failure."""
+    """Finds each partition's server when first used, and again after any failure."""
 
     def __init__(self, url: str) -> None:
         _, self._before, seeds, self._after, _ = _URL.split(url)
@@ -36,25 +35,25 @@ class Shards:
         self._owners: list[Any] = []
 
     def owners(self) -> list[Any]:
-        """Return a client for each bucket."""
+        """Return a client for each partition."""
         owners = self._owners = self._owners or self._discover()
         return owners
 
-    def by_owner(self, buckets: Iterable[int]) -> dict[Any, list[int]]:
-        """Group buckets by their clients, in the order given."""
+    def by_owner(self, partitions: Iterable[int]) -> dict[Any, list[int]]:
+        """Group partitions by their clients, in the order given."""
         owners, groups = self.owners(), dict[Any, list[int]]()
-        for bucket in buckets:
-            groups.setdefault(owners[bucket], []).append(bucket)
+        for partition in partitions:
+            groups.setdefault(owners[partition], []).append(partition)
         return groups
 
     def close(self) -> None:
-        """Let go of connections. One that a search is using goes when this does."""
+        """Let go of connections. One that a search is using is closed by garbage collection."""
         for client in list(self._clients.values()):
             client.connection_pool.disconnect(inuse_connections=False)
 
     @contextmanager
     def errors(self) -> Iterator[None]:
-        """Explain a failure."""
+        """Turn a Redis error into an `UnavailableError` that names cause and remedy."""
         try:
             yield
         except RedisError as error:

@@ -1,9 +1,9 @@
 """A generation in Redis, a Redis Cluster or Kvrocks.
 
-Each bucket of keys has a mark. Every write is one script, which does nothing unless the mark is
-the one that the write before it left. So a write is refused if it comes twice, after a loss, or
-from a hub that has been replaced. Lists are read together with their bucket's mark, so a bucket
-that has gone back in time is never taken for one that lacks a word.
+Each partition of the keys has a mark, which is its version. Every write is a compare-and-set script
+that does nothing unless the mark is the one that the write before it left. So a write is refused if
+it comes twice, after a loss, or from a hub that has been replaced. Posting lists are read together
+with their mark, so a partition that was rolled back is never taken for one that lacks a term.
 
 Redis doubles the memory of a value that is appended to. So a long list is appended to a second key,
 its tail, which is moved to the first whenever it has grown to an eighth of that.
@@ -19,10 +19,10 @@ import numpy as np
 
 from hushfind.errors import DamagedError, UnavailableError
 from hushfind.hub.index.redis_shards import TAGS, Shards
-from hushfind.hub.index.stores import CATALOGUE, COMMITS, LIVE
+from hushfind.hub.index.store import CATALOGUE, COMMITS, LIVE, Store
 from hushfind.index.postings import Ints, run_starts
 
-HOME = 0  # The bucket of all that is no list. Its mark is written last, and completes a commit.
+META = 0  # The partition of the reserved keys. Its mark is written last, and completes a commit.
 KEYS_AT_ONCE = 500  # A script holds up searches while it runs.
 SCAN_KEYS = 2000
 
@@ -45,66 +45,70 @@ return 1
 
 
 class Mark(NamedTuple):
-    """How far a bucket has got."""
+    """The version of a partition."""
 
     commits: int = 0
     stamp: int = 0  # Grows with every commit, also with one that is redone and keeps its count.
     term: int = 0  # That of the latest hub to lead.
-    write: int = 0  # Random.
+    write: int = 0  # Random, so that no two writes leave the same mark.
 
     @classmethod
     def read(cls, value: bytes | None) -> "Mark":
-        """Parse a stored mark. One that is missing or damaged is that of an empty bucket."""
+        """Parse a stored mark. One that is missing or damaged is that of an empty partition."""
         parts = (value or b"").split()[: len(cls._fields)]
         return cls(*map(int, parts)) if all(map(bytes.isdigit, parts)) else cls()
 
 
-class RedisStore:
-    """No step needs two buckets in one command."""
+class RedisStore(Store):
+    """No command names keys of two partitions, as a cluster would refuse it."""
 
-    def __init__(self, url: str, prefix: str, term: int = 0) -> None:
+    def __init__(
+        self, url: str, prefix: str, term: int = 0, keys_at_once: int = KEYS_AT_ONCE
+    ) -> None:
         self._shards, self._prefix, self._term = Shards(url), prefix, term
+        self._keys_at_once = keys_at_once
         self._stamp = 0  # That of the latest commit that is known to be complete.
 
     def read(self, keys: Sequence[int]) -> dict[int, bytes]:
-        """Return values. Without any list among the keys, the count speaks for every bucket."""
+        """Return values. If all keys are reserved ones, the count covers every partition."""
         least, whole = self._stamp, all(key < 0 for key in keys)
         try:
             stored, values = self._read(keys, whole)
         except UnavailableError:
-            if self._count_buckets() == 1:
+            if self._count_partitions() == 1:
                 raise
-            stored, values = self._read(keys, whole)  # A bucket may have moved.
-        marks = {bucket: Mark.read(value) for bucket, value in stored.items()}
+            stored, values = self._read(keys, whole)  # A partition may have moved.
+        marks = {partition: Mark.read(value) for partition, value in stored.items()}
         if whole:
-            least = self._stamp = max(least, marks[HOME].stamp)
+            least = self._stamp = max(least, marks[META].stamp)
         if COMMITS in keys and all(mark.stamp >= least for mark in marks.values()):
             values[COMMITS] = b"%d" % min(mark.commits for mark in marks.values())
         return values
 
     def commit(self, additions: dict[int, bytes], live: bytes) -> int:
-        """As `Store.commit`."""
-        stored = self._own_marks()
+        stored = self._writable_marks()
         marks = [Mark.read(value) for value in stored.values()]
-        home, stamps = Mark.read(stored[HOME]), [mark.stamp for mark in marks]
-        if min(stamps) < max(self._stamp, home.stamp):
+        meta, stamps = Mark.read(stored[META]), [mark.stamp for mark in marks]
+        if min(stamps) < max(self._stamp, meta.stamp):
             raise DamagedError("The index has lost writes.")
-        done = Mark(home.commits + 1, max(max(stamps) + 1, time.time_ns() // 1000), self._term)
+        done = Mark(meta.commits + 1, max(max(stamps) + 1, time.time_ns() // 1000), self._term)
         with self._shards.errors():
-            keys = self._by_bucket(list(additions))
+            keys = self._by_partition(list(additions))
 
-            def scripts(bucket: int) -> Iterator[tuple[int, list[Any]]]:
-                own, mark = keys.get(bucket, []), Mark.read(stored[bucket])
-                for start in range(0, len(own), KEYS_AT_ONCE):
-                    part = {key: additions[key] for key in own[start : start + KEYS_AT_ONCE]}
-                    yield len(part), self._script(stored, bucket, mark, "APPEND", part)
-                if bucket != HOME:
-                    yield 0, self._script(stored, bucket, done, "SET", {})
+            def scripts(partition: int) -> Iterator[tuple[int, list[Any]]]:
+                pending, mark = keys.get(partition, []), Mark.read(stored[partition])
+                for start in range(0, len(pending), self._keys_at_once):
+                    part = {
+                        key: additions[key] for key in pending[start : start + self._keys_at_once]
+                    }
+                    yield len(part), self._script(stored, partition, mark, "APPEND", part)
+                if partition != META:
+                    yield 0, self._script(stored, partition, done, "SET", {})
 
-            sound = self._send(list(stored), scripts) and self._send(
-                [HOME], lambda _: iter([(1, self._script(stored, HOME, done, "SET", {LIVE: live}))])
+            accepted = self._send(list(stored), scripts) and self._send(
+                [META], lambda _: iter([(1, self._script(stored, META, done, "SET", {LIVE: live}))])
             )
-        if not sound:
+        if not accepted:
             raise DamagedError("The index has lost writes.")
         self._stamp = done.stamp
         return done.commits
@@ -112,19 +116,18 @@ class RedisStore:
     def fence(self) -> None:
         """Have every write refused from now on that comes from a hub of an earlier term."""
 
-        def scripts(bucket: int) -> Iterator[tuple[int, list[Any]]]:
-            yield 0, self._script(stored, bucket, Mark.read(stored[bucket]), "SET", {})
+        def scripts(partition: int) -> Iterator[tuple[int, list[Any]]]:
+            yield 0, self._script(stored, partition, Mark.read(stored[partition]), "SET", {})
 
         while True:
-            stored = self._own_marks()
+            stored = self._writable_marks()
             with self._shards.errors():
                 if self._send(list(stored), scripts):
                     return
 
     def keys(self) -> Ints:
-        """Return the keys of all lists, in order."""
         with self._shards.errors():
-            start = self._prefix + (":" if self._count_buckets() == 1 else "{?}")
+            start = self._prefix + (":" if self._count_partitions() == 1 else "{?}")
             pattern = start + "[0-9a-f]" * 13
             scans = (each.scan_iter(pattern, count=SCAN_KEYS) for each in self._clients())
             keys = np.fromiter((int(name[-13:], 16) for scan in scans for name in scan), np.int64)
@@ -147,48 +150,52 @@ class RedisStore:
                     pipeline.execute()
 
     def close(self) -> None:
-        """Let go of connections."""
         self._shards.close()
 
     def _read(self, keys: Sequence[int], whole: bool) -> tuple[dict[int, bytes], dict[int, bytes]]:
         """Return marks and values, in one request to each server that has any of them."""
-        wanted = self._by_bucket([key for key in keys if key != COMMITS])
+        wanted = self._by_partition([key for key in keys if key != COMMITS])
         marks, values = dict[int, bytes](), dict[int, bytes]()
         with self._shards.errors():
-            # `HOME` comes first, so no other bucket is seen as it was before `HOME`'s commit.
-            buckets = range(self._count_buckets()) if whole else wanted
-            for client, own in self._shards.by_owner(buckets).items():
-                names = [self._names(each, wanted.get(each, [])) for each in own]
-                for bucket, (mark, *found) in zip(own, _get_all(client, names), strict=True):
-                    marks[bucket] = mark or b""
-                    pairs = zip(wanted.get(bucket, []), found[::2], found[1::2], strict=True)
-                    values |= {key: own + (tail or b"") for key, own, tail in pairs if own}
+            # `META` comes first, so no other partition is seen as it was before `META`'s commit.
+            partitions = range(self._count_partitions()) if whole else wanted
+            for client, held in self._shards.by_owner(partitions).items():
+                names = [self._names(each, wanted.get(each, [])) for each in held]
+                for partition, (mark, *found) in zip(held, _get_all(client, names), strict=True):
+                    marks[partition] = mark or b""
+                    pairs = zip(wanted.get(partition, []), found[::2], found[1::2], strict=True)
+                    values |= {key: head + (tail or b"") for key, head, tail in pairs if head}
         return marks, values
 
-    def _own_marks(self) -> dict[int, bytes]:
+    def _writable_marks(self) -> dict[int, bytes]:
         stored, _ = self._read([], whole=True)
         if self._term and any(Mark.read(mark).term > self._term for mark in stored.values()):
             raise UnavailableError("Another hub has taken over the index.")
         return stored
 
     def _script(
-        self, stored: dict[int, bytes], bucket: int, mark: Mark, verb: str, part: dict[int, bytes]
+        self,
+        stored: dict[int, bytes],
+        partition: int,
+        mark: Mark,
+        verb: str,
+        part: dict[int, bytes],
     ) -> list[Any]:
         """Return the arguments of one write, and note in `stored` the mark that it will leave."""
         after = b"%d %d %d %d" % mark._replace(term=self._term, write=secrets.randbits(48))
-        before, stored[bucket] = stored[bucket], after
-        names = self._names(bucket, part)
+        before, stored[partition] = stored[partition], after
+        names = self._names(partition, part)
         return [_WRITE, len(names), *names, before, after, verb, *part.values()]
 
     def _send(
-        self, buckets: list[int], scripts: Callable[[int], Iterator[tuple[int, list[Any]]]]
+        self, partitions: list[int], scripts: Callable[[int], Iterator[tuple[int, list[Any]]]]
     ) -> bool:
-        """Run each bucket's scripts, which come with their sizes. Say whether all were taken."""
-        for client, own in self._shards.by_owner(buckets).items():
+        """Run each partition's scripts, which come with their sizes. Say whether all were taken."""
+        for client, held in self._shards.by_owner(partitions).items():
             pipeline, waiting = client.pipeline(transaction=False), 0
-            for size, arguments in (script for bucket in own for script in scripts(bucket)):
+            for size, arguments in (script for partition in held for script in scripts(partition)):
                 pipeline.eval(*arguments)
-                if (waiting := waiting + size) >= KEYS_AT_ONCE:
+                if (waiting := waiting + size) >= self._keys_at_once:
                     if not all(pipeline.execute()):
                         return False
                     waiting = 0
@@ -196,26 +203,26 @@ class RedisStore:
                 return False
         return True
 
-    def _count_buckets(self) -> int:
+    def _count_partitions(self) -> int:
         with self._shards.errors():
             return len(self._shards.owners())
 
     def _clients(self) -> list[Any]:
         return list(dict.fromkeys(self._shards.owners()))
 
-    def _by_bucket(self, keys: list[int]) -> dict[int, list[int]]:
+    def _by_partition(self, keys: list[int]) -> dict[int, list[int]]:
         """Group keys. The lists of one term stay together."""
-        count, groups = self._count_buckets(), dict[int, list[int]]()
+        count, groups = self._count_partitions(), dict[int, list[int]]()
         for key in keys:
-            groups.setdefault(HOME if key < 0 else (key >> 4) % count, []).append(key)
+            groups.setdefault(META if key < 0 else (key >> 4) % count, []).append(key)
         return groups
 
-    def _names(self, bucket: int, keys: Iterable[int]) -> list[bytes]:
-        """Return the name of a bucket's mark, and then of each key and its tail."""
-        tag = b":" if self._count_buckets() == 1 else b"{%s}" % TAGS[bucket]
+    def _names(self, partition: int, keys: Iterable[int]) -> list[bytes]:
+        """Return the name of a partition's mark, and then of each key and its tail."""
+        tag = b":" if self._count_partitions() == 1 else b"{%s}" % TAGS[partition]
         start = self._prefix.encode() + tag
-        own = (start + (_NAMES[key] if key < 0 else b"%013x" % key) for key in keys)
-        return [start + _NAMES[COMMITS], *(each for name in own for each in (name, name + b"+"))]
+        heads = (start + (_NAMES[key] if key < 0 else b"%013x" % key) for key in keys)
+        return [start + _NAMES[COMMITS], *(each for name in heads for each in (name, name + b"+"))]
 
 
 def _get_all(client: Any, groups: list[list[bytes]]) -> Any:

@@ -13,8 +13,8 @@ from hushfind.hub.meaning.candidates import Candidates
 from hushfind.hub.meaning.model import Model
 from hushfind.hub.meaning.synonyms import Groups, synonyms_for
 from hushfind.hub.meaning.term_vectors import Point, TermVectors
+from hushfind.hub.storage.blob_store import BlobStore
 from hushfind.hub.storage.blobs import Blobs
-from hushfind.hub.storage.bucket import Place
 from hushfind.index.postings import COUNT
 from hushfind.query.parser import filter_value
 from hushfind.wire.documents import Document
@@ -45,7 +45,7 @@ def load_model(name: str) -> int:
     return _model(name).digest >> 1
 
 
-def embed(folder: Place, name: str, jobs: list[Job]) -> dict[int, bytes]:
+def embed(folder: BlobStore, name: str, jobs: list[Job]) -> dict[int, bytes]:
     """Return the `meaning` of each that has text. One made of the same text is kept."""
     model, made = _model(name), {}
     for job, text, _ in _texts(folder, jobs):
@@ -63,7 +63,7 @@ def has_term_vectors(edition: int) -> bool:
     return edition in _term_vectors
 
 
-def build_term_vectors(folder: Place, name: str, edition: int, sample: list[Job]) -> None:
+def build_term_vectors(folder: BlobStore, name: str, edition: int, sample: list[Job]) -> None:
     """Build the term vectors of an edition from documents that have vectors."""
     _term_vectors.clear()
     candidates = Candidates((text, language) for _, text, language in _texts(folder, sample))
@@ -74,7 +74,7 @@ def build_term_vectors(folder: Place, name: str, edition: int, sample: list[Job]
 
 
 def relate(
-    folder: Place, edition: int | None, groups: Groups, jobs: list[Job]
+    folder: BlobStore, edition: int | None, groups: Groups, jobs: list[Job]
 ) -> dict[int, list[list[Any]]]:
     """Return each document's `related`: synonyms, and an edition's words if one is named."""
     vectors, points, counts = _term_vectors[edition] if edition else None, [], {}
@@ -92,7 +92,7 @@ def _point(candidates: Candidates, job: Job, text: str, language: str) -> Point:
     return Point(job.id, vector, candidates.uses(text, language))
 
 
-def _texts(folder: Place, jobs: list[Job]) -> Iterator[tuple[Job, str, str]]:
+def _texts(folder: BlobStore, jobs: list[Job]) -> Iterator[tuple[Job, str, str]]:
     """Yield each with its title and text, and its language. Images are left out."""
     for start in range(0, len(jobs), READ_AT_ONCE):
         blobs, some = Blobs(folder), jobs[start : start + READ_AT_ONCE]

@@ -170,9 +170,7 @@ class Blobs:
     def pack(self, site: int, wanted: Container[str], min_files: int) -> None:
         """Move a site's small files into packs, wherever enough wanted ones share a folder."""
         if path := (self.folder / str(site)).path:
-            in_threads(
-                lambda each: packs.pack_folder(each, wanted, min_files), path.glob("??")
-            )
+            in_threads(lambda each: packs.pack_folder(each, wanted, min_files), path.glob("??"))
 
     def remove_site(self, site: int) -> None:
         """Delete every file of a site."""

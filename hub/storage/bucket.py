@@ -14,8 +14,6 @@ from hushfind.hub.storage.local_store import LocalStore
 
 LEADERS = "leaders"  # Holds the address of the hub that leads, under the number of its term.
 
-Place = BlobStore
-
 
 @dataclass(frozen=True)
 class S3Store(BlobStore):

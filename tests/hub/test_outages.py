@@ -9,7 +9,7 @@ import redis as redis_client
 from hushfind.errors import DamagedError, UnavailableError
 from hushfind.hub.crawl.frontier import url_queue
 from hushfind.hub.crawl.url_keys import url_id
-from hushfind.hub.index import indexer, redis_store, stores
+from hushfind.hub.index import indexer, redis_store
 from hushfind.hub.index.generation import IndexReader
 from hushfind.hub.index.indexer import Indexer
 from hushfind.hub.snapshot import builder
@@ -93,9 +93,8 @@ def test_redis_emptied_within_the_first_commit_is_noticed(
         sent.append(execute(pipeline))
         return sent[-1]
 
-    monkeypatch.setattr(redis_store, "KEYS_AT_ONCE", 2)
     monkeypatch.setattr(redis_client.client.Pipeline, "execute", interrupted)
-    store = stores.Stores(tmp_path, requests_before, redis.start().url).open(1)
+    store = redis_store.RedisStore(redis.start().url, f"hf:{requests_before}:1", keys_at_once=2)
     with pytest.raises(DamagedError):
         store.commit(dict.fromkeys(range(5), b"postings"), b"live")
     store.close()

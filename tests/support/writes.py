@@ -9,7 +9,7 @@ from pathlib import Path
 import redis
 
 from hushfind.errors import UnavailableError
-from hushfind.hub.index import stores
+from hushfind.hub.index.sqlite_store import SqliteStore
 from hushfind.hub.storage.database import Database
 from hushfind.system.processes import ProcessPool
 
@@ -26,7 +26,7 @@ class Writes:
         patch.setattr(os, "fsync", lambda file: None)  # No power is lost, so it changes nothing.
         self._watch(patch, os, "fsync", "file sync", _disk_error)
         self._watch(patch, Path, "replace", "file rename", _disk_error)
-        self._watch(patch, stores._SqliteStore, "commit", "index", UnavailableError)
+        self._watch(patch, SqliteStore, "commit", "index", UnavailableError)
         self._watch(patch, redis.client.Pipeline, "execute", "index", redis.ConnectionError)
         self._watch_files(patch)
         self._watch_sql(patch)

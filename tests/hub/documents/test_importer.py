@@ -1,13 +1,11 @@
 """What makes a large import fast must store just what the plain way would."""
 
 import random
-from contextlib import closing
 
 import numpy as np
 import pytest
 
 from hushfind.hub.analysis.token_cache import TokenCache
-from hushfind.hub.index import stores
 from hushfind.hub.storage import durable
 
 
@@ -43,15 +41,3 @@ def test_many_files_are_written_whole_and_a_failure_leaves_no_part_behind(tmp_pa
         durable.write_all_durably(files | {tmp_path / "0/0/inside a file": b""})
 
     assert {path: path.read_bytes() for path in tmp_path.glob("*/*")} == files
-
-
-def test_sqlite_keeps_additions_in_order_as_they_move_between_its_tables(tmp_path, monkeypatch):
-    monkeypatch.setattr(stores, "RECENT_ROWS", 5)
-    wanted = {}
-    with closing(stores.Stores(tmp_path, 1, None).open(1)) as store:
-        for count in range(1, 9):
-            additions = dict.fromkeys([16, count % 3, stores.CATALOGUE], b"\0%d" % count)
-            assert store.commit(additions, b"%d" % count) == count
-            wanted |= {key: wanted.get(key, b"") + data for key, data in additions.items()}
-            assert store.read([*wanted, stores.LIVE]) == wanted | {stores.LIVE: b"%d" % count}
-            assert store.keys().tolist() == sorted(key for key in wanted if key >= 0)

@@ -8,10 +8,9 @@ import redis as redis_client
 from redis.crc import key_slot
 
 from hushfind.errors import DamagedError, UnavailableError
-from hushfind.hub.index import redis_store
 from hushfind.hub.index.redis_shards import TAGS
 from hushfind.hub.index.redis_store import RedisStore
-from hushfind.hub.index.stores import COMMITS, LIVE
+from hushfind.hub.index.store import COMMITS, LIVE
 from hushfind.hub.maintenance.check import check
 from tests.support.clusters import SLOTS, Kvrocks, RedisCluster
 from tests.support.hubs import found, hub_on, push
@@ -47,8 +46,10 @@ def url(request):
 
 @pytest.fixture
 def open_store(request):
-    def opened(url, term=0):
-        store = RedisStore(url, f"test:{request.node.name.replace('[', ':')[:-1]}:1", term)
+    def opened(url, term=0, **limits):
+        store = RedisStore(
+            url, f"test:{request.node.name.replace('[', ':')[:-1]}:1", term, **limits
+        )
         request.addfinalizer(store.close)
         return store
 
@@ -210,7 +211,7 @@ def test_a_shard_that_goes_back_to_a_commit_that_failed_is_noticed(
 
 
 def test_a_shard_that_goes_back_within_a_commit_fails_it(cluster, open_store, monkeypatch):
-    store, execute = open_store(cluster.url), redis_client.client.Pipeline.execute
+    store, execute = open_store(cluster.url, keys_at_once=2), redis_client.client.Pipeline.execute
     store.commit(dict.fromkeys(KEYS, b"a"), b"")
     go_back, writes = [saved(node) for node in cluster.nodes], []
 
@@ -221,7 +222,6 @@ def test_a_shard_that_goes_back_within_a_commit_fails_it(cluster, open_store, mo
                 each()
         return execute(pipeline)
 
-    monkeypatch.setattr(redis_store, "KEYS_AT_ONCE", 2)
     monkeypatch.setattr(redis_client.client.Pipeline, "execute", interrupted)
     with pytest.raises(DamagedError):
         store.commit(dict.fromkeys(KEYS, b"b"), b"")

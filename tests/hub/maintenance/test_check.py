@@ -8,7 +8,7 @@ from sqlalchemy import delete, select, update
 from hushfind.analysis.terms import term_hash
 from hushfind.errors import DamagedFileError
 from hushfind.hub.crawl.frontier.url_queue import State
-from hushfind.hub.index.stores import LIVE
+from hushfind.hub.index.store import LIVE
 from hushfind.hub.maintenance.check import check
 from hushfind.hub.storage.blobs import blob_name
 from hushfind.index.postings import Field, list_key

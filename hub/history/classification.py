@@ -1,4 +1,7 @@
-"""Compares versions with those before them, and stores the older as deltas. It runs in a child."""
+"""Classifies a version as new, changed, removed or no change at all. It runs in a child process.
+
+`comparison` finds the hunks, less what `noise` explains. A version with none is no change.
+"""
 
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -9,7 +12,7 @@ from hushfind.errors import DamagedError
 from hushfind.hub.history.comparison import Found, Side, compare, lines_of
 from hushfind.hub.storage.blob_store import BlobStore
 from hushfind.hub.storage.blobs import Blobs
-from hushfind.hub.storage.database import Record
+from hushfind.sql.tables import VersionRow
 from hushfind.urls import is_folder_url
 from hushfind.wire.changes import ChangeKind, Hunk, LoggedChange
 from hushfind.wire.documents import Document
@@ -19,7 +22,7 @@ EXCERPT_LENGTH = 240
 Logged = TypeVar("Logged", bound=LoggedChange)
 
 
-class Stored(NamedTuple):
+class StoredVersion(NamedTuple):
     """A row of `versions`."""
 
     id: int
@@ -31,12 +34,12 @@ class Stored(NamedTuple):
 
 
 class Case(NamedTuple):
-    """A version to examine."""
+    """A version to classify."""
 
     url: str
-    version: Stored
-    previous: Stored | None
-    news: bool
+    version: StoredVersion
+    previous: StoredVersion | None
+    news: bool  # It may be logged as a change.
     shrink: bool  # The previous one may become a delta.
 
 
@@ -48,15 +51,15 @@ class Finding(NamedTuple):
     since: float  # When the document was last seen without it.
 
 
-def stored(row: Record) -> Stored:
-    """Return what examining needs of a row of `versions`."""
-    return Stored(*(row._mapping[name] for name in Stored._fields))
+def stored(row: VersionRow) -> StoredVersion:
+    """Return what classifying needs of a row of `versions`."""
+    return StoredVersion(*(getattr(row, name) for name in StoredVersion._fields))
 
 
-def examine(folder: BlobStore, cases: list[Case]) -> dict[int, Finding]:
-    """Return what is to be logged, by the id of its version."""
+def classify_all(folder: BlobStore, cases: list[Case]) -> dict[int, Finding]:
+    """Return the changes by the ids of their versions, and store replaced versions as deltas."""
     blobs = Blobs(folder)
-    findings = {c.version.id: found for c in cases if c.news and (found := _finding(blobs, c))}
+    findings = {c.version.id: found for c in cases if c.news and (found := classify(blobs, c))}
     for case in cases:
         if case.shrink and case.previous and case.previous.site_id == case.version.site_id:
             for old, new in zip(case.previous[2:4], case.version[2:4], strict=True):
@@ -65,7 +68,9 @@ def examine(folder: BlobStore, cases: list[Case]) -> dict[int, Finding]:
     return findings
 
 
-def hunks_between(blobs: Blobs, previous: Stored | None, version: Stored) -> list[Hunk]:
+def hunks_between(
+    blobs: Blobs, previous: StoredVersion | None, version: StoredVersion
+) -> list[Hunk]:
     """Return what changed from one version to another."""
     found = _compared(previous, _load(blobs, previous), version, _load(blobs, version))
     return [each.hunk for each in found]
@@ -84,7 +89,8 @@ def summarised(change: Logged, hunks: list[Hunk]) -> Logged:
     return change.model_copy(update={"hunks": hunks, "excerpt": excerpt} | counts)
 
 
-def _finding(blobs: Blobs, case: Case) -> Finding | None:
+def classify(blobs: Blobs, case: Case) -> Finding | None:
+    """Return the change that a version makes, or None if it differs only by noise."""
     version, previous = case.version, case.previous
     old, new = _load(blobs, previous), _load(blobs, version)
     kind: ChangeKind = (
@@ -116,14 +122,17 @@ def _finding(blobs: Blobs, case: Case) -> Finding | None:
 
 
 def _compared(
-    previous: Stored | None, old: Document | None, version: Stored, new: Document | None
+    previous: StoredVersion | None,
+    old: Document | None,
+    version: StoredVersion,
+    new: Document | None,
 ) -> list[Found]:
     if old and new and previous:
         return compare(Side(old, previous.seen_at), Side(new, version.seen_at))
     return [Found(Hunk(removed=lines_of(old), added=lines_of(new)), [])]
 
 
-def _load(blobs: Blobs, version: Stored | None) -> Document | None:
+def _load(blobs: Blobs, version: StoredVersion | None) -> Document | None:
     with suppress(DamagedError):  # The indexer names the file. A change is better than silence.
         if version and version.content:
             return Document.model_validate_json(blobs.read(version.site_id, version.content))

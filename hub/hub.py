@@ -41,7 +41,7 @@ from hushfind.hub.search.compiled_highlighter import CompiledHighlighter
 from hushfind.hub.snapshot import pir_kernel
 from hushfind.hub.snapshot.publisher import Publisher
 from hushfind.hub.snapshot.rounds import Rounds
-from hushfind.hub.snapshot.segment_writer import Choices
+from hushfind.hub.snapshot.segment_writer import DownloadSettings
 from hushfind.hub.snapshot.store import SnapshotStore
 from hushfind.hub.storage.blobs import Blobs
 from hushfind.hub.storage.database import Database, read_state
@@ -83,7 +83,7 @@ class Hub:
         self.indexer = Indexer(self.database, self.blobs, self.stores, self.pool, self.mend, limits)
         self.snapshots = SnapshotStore(home.folder.snapshots)
         self.rounds = Rounds()
-        choices = Choices.model_validate(settings, from_attributes=True)
+        choices = DownloadSettings.model_validate(settings, from_attributes=True)
         self.publisher = Publisher(
             self.database, self.indexer, self.stores, self.snapshots, choices, clock, limits
         )

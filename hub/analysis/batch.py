@@ -91,10 +91,11 @@ def analyse(folder: BlobStore, jobs: list[Job]) -> Batch:
     blobs.read_ahead((job.site, job.content) for job in jobs)
     for start in range(0, len(jobs), DOCUMENTS_AT_ONCE):
         some = jobs[start : start + DOCUMENTS_AT_ONCE]
-        read = list(_read(blobs, some, batch))
-        featured = [(job, document, features(document)) for job, document in read]
-        for each, parts in [(each, _split(*each)) for each in featured]:
-            _add(batch, inverter, *each, parts)
+        documents = list(_read(blobs, some, batch))
+        all_features = [features(document) for _, document in documents]
+        parts = [_split(*pair, found) for pair, found in zip(documents, all_features, strict=True)]
+        for (job, document), found, split in zip(documents, all_features, parts, strict=True):
+            _add(batch, inverter, job, document, found, split)
     batch.lists, batch.families = inverter.lists(), inverter.families()
     batch.suspects, batch.scanned = suspects(batch.scanned), Counter()
     text, title = (inverter.word_counts(f, len(batch.cards)) for f in (Field.TEXT, Field.TITLE))

@@ -45,7 +45,7 @@ _LINE_END = " ; "
 _NO_TOKEN = np.zeros((1, 2), np.int64)
 
 
-class ClassifiedText(NamedTuple):
+class CodedText(NamedTuple):
     """A code for each token of a text. `tokens` covers only the text's first part."""
 
     tokens: Tokens
@@ -69,18 +69,18 @@ class ClassifiedText(NamedTuple):
         details: Ints = codes[wanted & (codes != 0)] >> FLAG_BITS
         return details
 
-    def after(self, title: "ClassifiedText") -> "ClassifiedText":
+    def after(self, title: "CodedText") -> "CodedText":
         """Return a title and this as one text."""
         text = f"{title.tokens.text} {self.tokens.text}"
         shift = len(title.tokens.text) + 1
         bounds = np.concatenate([title.tokens.bounds, _NO_TOKEN, self.tokens.bounds + shift])
-        return ClassifiedText(Tokens(text, bounds), np.concatenate([title.start, [0], self.codes]))
+        return CodedText(Tokens(text, bounds), np.concatenate([title.start, [0], self.codes]))
 
 
 _codes = TokenCache()
 
 
-def read(text: str) -> ClassifiedText:
+def read(text: str) -> CodedText:
     """Return a text's codes, and the tokens of its start."""
     texts = (part[0] for part in _PART.finditer(text)) if len(text) > PART_CHARACTERS else [text]
     parts = map(_read_part, texts)
@@ -90,13 +90,13 @@ def read(text: str) -> ClassifiedText:
     if not text.isascii() and 20 * len(first.codes) < min(len(text), PART_CHARACTERS):
         pairs = _UNSPACED_PAIR.findall(text[:PART_CHARACTERS], overlapped=True)
         codes.append(np.fromiter((term_hash(p) << FLAG_BITS | WORD for p in pairs), np.int64))
-    return ClassifiedText(first.tokens, np.concatenate(codes))
+    return CodedText(first.tokens, np.concatenate(codes))
 
 
-def _read_part(text: str) -> ClassifiedText:
+def _read_part(text: str) -> CodedText:
     if len(_codes) > MAX_CODES:
         _codes.clear()
-    return ClassifiedText(*_codes.look_up(text.replace("\n", _LINE_END), _code))
+    return CodedText(*_codes.look_up(text.replace("\n", _LINE_END), _code))
 
 
 def word_of(token: str) -> str:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from xxhash import xxh32_intdigest
 
-from hushfind.hub.analysis import content_words, simhash
-from hushfind.hub.analysis.content_words import ClassifiedText
+from hushfind.hub.analysis import simhash
+from hushfind.hub.analysis.content_words import NUMBER, WORD, CodedText, read
 from hushfind.hub.analysis.key_phrases import keywords
 from hushfind.index.catalogue import KINDS
 from hushfind.index.postings import Floats
@@ -26,7 +26,6 @@ MIN_DUPLICATE_WORDS = 25  # With fewer distinct words, one or two are all that t
 _PAGE_NUMBER = re.compile(
     r"(?:[-–—] |page |p\. ?)?([0-9]+)(?: ?(?:of|de|sur|/) ?[0-9]+| [-–—])?", re.IGNORECASE
 )
-_CONTENT = content_words.WORD | content_words.NUMBER
 
 
 class Features(NamedTuple):
@@ -41,7 +40,7 @@ class Features(NamedTuple):
 
 def features(document: Document) -> Features:
     """Return all of a document's features, from one pass over its text."""
-    title, text = content_words.read(document.title), content_words.read(document.text)
+    title, text = read(document.title), read(document.text)
     both = text.after(title)
     words, counts = simhash.vector(both)
     numbers = _details_hash(document, title, text, len(words))
@@ -54,29 +53,27 @@ def features(document: Document) -> Features:
     return Features(phrases, simhash.of_words(words, counts), numbers, flaw, kinds)
 
 
-def _flaw(document: Document, title: ClassifiedText, text: ClassifiedText, counts: Floats) -> int:
+def _flaw(document: Document, title: CodedText, text: CodedText, counts: Floats) -> int:
     lines = 1 + document.text.count("\n")
     length = len(text.codes) + 1 - lines  # The end of a line is a token too.
     if length < SHORT_TOKENS:
-        in_text, titled = (np.count_nonzero(each.codes & _CONTENT) for each in (text, title))
+        in_text, titled = (np.count_nonzero(each.codes & (WORD | NUMBER)) for each in (text, title))
         return THIN * bool(in_text < THIN_WORDS + titled)
     is_stuffed = (
         np.sort(counts)[-STUFFING_WORDS:].sum() >= STUFFING_SHARE * length
-        and np.count_nonzero(text.codes & content_words.WORD) >= PLAIN_SHARE * length
+        and np.count_nonzero(text.codes & WORD) >= PLAIN_SHARE * length
         and length >= LINE_TOKENS * lines
     )
     return STUFFED * bool(is_stuffed)
 
 
-def _details_hash(
-    document: Document, title: ClassifiedText, text: ClassifiedText, word_count: int
-) -> int:
+def _details_hash(document: Document, title: CodedText, text: CodedText, word_count: int) -> int:
     """Return a hash that near duplicates must share, or 0 for a document that can have none."""
     if picture := document.picture:
         return 1 + round(4 * picture.width / picture.height)
     if word_count < MIN_DUPLICATE_WORDS:
         return 0
-    body = content_words.read(_without_page_numbers(document)) if document.pages else text
+    body = read(_without_page_numbers(document)) if document.pages else text
     written, titled = body.details().tobytes(), title.details(is_title=True).tobytes()
     # A text that starts with its title has those details already, so its copy needs no title.
     details = written if written.startswith(titled) else titled + b" " + written

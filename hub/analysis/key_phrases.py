@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from hushfind.hub.analysis import content_words
-from hushfind.hub.analysis.content_words import CLOSES, FLAG_BITS, OPENS, WORD, word_of
+from hushfind.hub.analysis.content_words import CLOSES, FLAG_BITS, OPENS, WORD, CodedText, word_of
 from hushfind.hub.compilation.jit import njit
 
 KEYWORDS = 4
@@ -21,7 +20,7 @@ ITERATIONS = 12
 SINGLE_WORD_WEIGHT = 0.4  # A phrase of several words says more about a document.
 
 
-def keywords(text: content_words.ClassifiedText) -> list[str]:
+def keywords(text: CodedText) -> list[str]:
     """Return the best phrases in lower case, the best first. No two share a word."""
     codes = text.start[:TOKENS_READ]
     places = np.flatnonzero(codes & WORD != 0)

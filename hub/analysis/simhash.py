@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from hushfind.hub.analysis.content_words import ClassifiedText
+from hushfind.hub.analysis.content_words import CodedText
 from hushfind.hub.compilation.jit import njit
 from hushfind.index.catalogue import SIGNATURE, SIGNATURE_WORD_BITS
 from hushfind.index.postings import Floats, Ints
@@ -19,10 +19,10 @@ _WORD_MASK = (1 << SIGNATURE_WORD_BITS) - 1
 _WORDS = len(SIGNATURE)
 
 
-def vector(text: ClassifiedText) -> tuple[Ints, Floats]:
+def vector(text: CodedText) -> tuple[Ints, Floats]:
     """Return a text's different words, and how often it has each."""
-    words, counts = _counted(np.sort(text.words()))
-    return words, counts
+    words, counts = np.unique(text.words(), return_counts=True)
+    return words, counts.astype(np.float64)
 
 
 def of_words(words: Ints, weights: Floats) -> list[int]:
@@ -39,20 +39,9 @@ def of_picture(perceptual_hash: str) -> list[int]:
 
 
 @njit()
-def _counted(ordered: Any) -> Any:
-    counts, last = np.zeros(len(ordered)), -1
-    for word in ordered:
-        last += last < 0 or word != ordered[last]
-        ordered[last] = word
-        counts[last] += 1
-    return ordered[: last + 1], counts[: last + 1]
-
-
-@njit()
 def _project(words: Any, weights: Any) -> Any:
     signature, half = np.zeros(_WORDS, np.int64), weights.sum() / 2
-    sums, places = np.empty(32, np.float32), np.uint32(1) << np.arange(32).astype(np.uint32)
-    places = places.astype(np.uint32)
+    sums, places = np.empty(32, np.float32), (1 << np.arange(32)).astype(np.uint32)
     for part in range(_WORDS):
         sums[:] = 0
         for at in range(len(words)):

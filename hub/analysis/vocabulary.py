@@ -8,9 +8,15 @@ from functools import partial
 
 import numpy as np
 
-from hushfind.analysis import terms
 from hushfind.analysis.raw_tokens import TRAILING_PUNCTUATION, plain_word
-from hushfind.analysis.terms import LINE_END_HYPHEN, document_terms, fold, normalise, term_hash
+from hushfind.analysis.terms import (
+    LINE_END_HYPHEN,
+    document_terms,
+    fold,
+    normalise,
+    original_offsets,
+    term_hash,
+)
 from hushfind.hub.analysis.stemming import stem
 from hushfind.hub.analysis.token_cache import TokenCache
 from hushfind.index.postings import Ints
@@ -57,7 +63,7 @@ class Vocabulary:
         if word := plain_word(token).lower():
             return self._add([term_hash(word), _stem_hash(language, word)], [0, 1])
         folded = fold(token)
-        offsets = None if folded == token.lower() else terms.original_offsets(token, folded)
+        offsets = None if folded == token.lower() else original_offsets(token, folded)
         hashes, places = list[int](), list[int]()
         for text, position, width, start, end in document_terms(folded):
             written = text

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from hushfind.hub.meaning.candidates import Candidates, Uses
 from hushfind.hub.meaning.model import Vectors, unit
 from hushfind.index.postings import COUNT, Field, Floats, Ints
-from hushfind.search import expansion_fields, ranking
+from hushfind.search import bm25, expansion_fields
 
 NEAREST_WORDS = 50
 NEAREST_DOCUMENTS = 10
@@ -46,7 +46,7 @@ class TermVectors:
         self._words = unit(word_vectors - _mean(word_vectors))
         self._ids = np.array([point.id for point in sample])
         lengths = np.array([1.0 + point.uses[1].sum() for point in sample])
-        self._length_norms = ranking.damping(lengths * len(sample) / max(1, lengths.sum()))
+        self._length_norms = bm25.length_norm(lengths * len(sample) / max(1, lengths.sum()))
 
     def related(self, points: list[Point]) -> Iterator[dict[str, int]]:
         """Yield each document's words, with counts up to 15."""
@@ -69,8 +69,7 @@ class TermVectors:
         weights /= max(weights.sum(), NEAREST_DOCUMENTS * CLOSE_COSINE**3)
         for other, weight in zip(nearest, weights, strict=True):
             places, counts = self._sample[other].uses
-            saturated = (ranking.K1 + 1) * counts / (counts + self._length_norms[other])
-            scores[places] += weight * saturated
+            scores[places] += weight * bm25.saturation(counts, self._length_norms[other])
         return scores
 
     def _counts(self, scores: Floats) -> dict[str, int]:

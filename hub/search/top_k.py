@@ -24,7 +24,7 @@ CACHE_LINE_BYTES = 64
 # Compiled code needs these in single precision, or it would compute in double.
 _K1_PLUS_1, _HEADING_REWARD = np.float32(ranking.K1 + 1), np.float32(ranking.HEADING_REWARD)
 _TITLE_COVERAGE, _EXACT_TITLE = np.float32(ranking.TITLE_COVERAGE), np.float32(ranking.EXACT_TITLE)
-# The threshold is lowered by both, so that no document is lost that ties with the k-th best.
+# The cutoff is lowered by both, so that no document is lost that ties with the k-th best.
 _PRECISION_MARGIN = np.float32(1 - 1e-5)  # Many times the relative error of single precision.
 _ROUNDING_STEP = np.float32(1 / ranking.SCORE_SCALE)  # Exact scores are rounded to this.
 
@@ -51,6 +51,7 @@ def select(
     columns: Columns, words: list[QueryTerm], among: Flags, count: int, span: Ints | slice
 ) -> Ints:
     """Return the places in `span` of the marked documents that could be in the top `count`."""
+    # Padding repeats the words. Only as many as there are weights are scored.
     read = [(each.entry.tally.frequency[span], each.entry.tally.marks[span]) for each in words]
     frequencies, marks = zip(*(read * MAX_WORDS)[:MAX_WORDS], strict=True)
     weights = np.array([(word.entry.idf, word.repeats) for word in words], np.float32)

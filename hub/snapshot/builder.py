@@ -13,7 +13,7 @@ from hushfind.hub.index.generation import Generation, IndexReader
 from hushfind.hub.index.stores import Stores
 from hushfind.hub.postings import codec
 from hushfind.hub.snapshot.files import write_file
-from hushfind.hub.snapshot.segment_writer import Choices, SegmentWriter
+from hushfind.hub.snapshot.segment_writer import DownloadSettings, SegmentWriter
 from hushfind.snapshot.columns import pack_columns, read_columns
 from hushfind.system import memory
 from hushfind.wire.snapshot import Segment
@@ -30,19 +30,19 @@ class Base(BaseModel):
 
 
 @dataclass(frozen=True)
-class Order:
+class BuildRequest:
     """What to build, and where to put it."""
 
     stores: Stores
     generation: int
     labels: dict[int, str]
     folder: Path
-    choices: Choices
+    choices: DownloadSettings
     base: Base | None  # To keep, if that can be done.
     now: float
 
 
-class Cut(NamedTuple):
+class BuiltSnapshot(NamedTuple):
     """A snapshot that was built."""
 
     segments: list[Segment]
@@ -52,17 +52,17 @@ class Cut(NamedTuple):
     seconds: float
 
 
-def cut(order: Order) -> Cut:
+def build(request: BuildRequest) -> BuiltSnapshot:
     """Write the files of a snapshot of the generation as it is now."""
     codec.decode_many([])  # Loading compiled code must not count as the cost of a build.
     started = time.monotonic()
-    generation = Generation(order.stores, order.generation)
+    generation = Generation(request.stores, request.generation)
     with closing(generation.store):
-        reader, base = IndexReader(generation, order.labels), order.base
+        reader, base = IndexReader(generation, request.labels), request.base
         documents, progress = reader.catalogue.text_count, reader.progress
-        if not (base and (segments := _with_recent_segment(base, reader, order))):
+        if not (base and (segments := _with_recent_segment(base, reader, request))):
             rows = np.flatnonzero(reader.catalogue.live)
-            writer = SegmentWriter(reader, rows, order.folder, order.choices)
+            writer = SegmentWriter(reader, rows, request.folder, request.choices)
             end = len(reader.commit_log.passages)
             listing = pack_columns({"steps": np.diff(rows, prepend=0)})
             del reader, rows  # The writer has what it needs, and the memory is wanted.
@@ -70,28 +70,30 @@ def cut(order: Order) -> Cut:
             memory.release()
             base = Base(
                 segment=writer.segment(generation.store.keys(), generation.read),
-                rows_file=write_file(order.folder, [listing], ".rows").name + ".rows",
+                rows_file=write_file(request.folder, [listing], ".rows").name + ".rows",
                 passages=writer.passage_count,
                 end=end,
-                cut_at=order.now,
+                cut_at=request.now,
             )
             segments = [base.segment]
         generation.read([])  # A store that was emptied meanwhile has no keys to fail on.
-    return Cut(segments, base, documents, progress, time.monotonic() - started)
+    return BuiltSnapshot(segments, base, documents, progress, time.monotonic() - started)
 
 
-def _with_recent_segment(base: Base, reader: IndexReader, order: Order) -> list[Segment] | None:
+def _with_recent_segment(
+    base: Base, reader: IndexReader, request: BuildRequest
+) -> list[Segment] | None:
     """Return the base and what has come since, unless the journal no longer has all that."""
     catalogue, segments = reader.catalogue, [base.segment]
     recent = np.flatnonzero(catalogue.live & (catalogue["first"] >= base.end))
     lists = reader.generation.journal.lists(catalogue["first"][recent])
     if lists is None or len(reader.commit_log.passages) < base.end:
         return None
-    rows = np.cumsum(read_columns((order.folder / base.rows_file).read_bytes())[0]["steps"][:])
+    rows = np.cumsum(read_columns((request.folder / base.rows_file).read_bytes())[0]["steps"][:])
     if len(removed := 1 + np.flatnonzero(~catalogue.live[rows])):
-        file = write_file(order.folder, [pack_columns({"steps": np.diff(removed, prepend=0)})])
+        file = write_file(request.folder, [pack_columns({"steps": np.diff(removed, prepend=0)})])
         segments = [base.segment.model_copy(update={"removed": file})]
     if len(recent):
-        writer = SegmentWriter(reader, recent, order.folder, order.choices, rows)
+        writer = SegmentWriter(reader, recent, request.folder, request.choices, rows)
         segments.append(writer.segment(np.array(list(lists), np.int64), lambda keys: lists))
     return segments

@@ -59,11 +59,8 @@ def _emit_products(context: Any, code: Any, signature: Any, arguments: Any) -> A
     i8, i16, i32, i64 = map(ir.IntType, (8, 16, 32, 64))
     arrays = zip(signature.args, arguments, strict=True)
     row, lows, highs = (context.make_array(kind)(context, code, each).data for kind, each in arrays)
-    narrow, wide, pairs = (
-        ir.VectorType(i16, LANES),
-        ir.VectorType(i32, LANES),
-        ir.VectorType(i32, LANES // 2),
-    )
+    narrow, wide = ir.VectorType(i16, LANES), ir.VectorType(i32, LANES)
+    pairs = ir.VectorType(i32, LANES // 2)
 
     def load(array: Any, at: Any, kind: Any) -> Any:
         return code.load(code.bitcast(code.gep(array, [at]), kind.as_pointer()), align=1)

@@ -18,8 +18,8 @@ from hushfind.hub.index.stores import Stores
 from hushfind.hub.jobs.clock import SteadyClock
 from hushfind.hub.jobs.failures import JobStatus
 from hushfind.hub.limits import Limits
-from hushfind.hub.snapshot.builder import Base, Order, cut
-from hushfind.hub.snapshot.segment_writer import Choices
+from hushfind.hub.snapshot.builder import Base, BuildRequest, build
+from hushfind.hub.snapshot.segment_writer import DownloadSettings
 from hushfind.hub.snapshot.store import PublishedSnapshot, SnapshotStore, Source
 from hushfind.hub.storage.database import Database
 from hushfind.system.processes import KEEP_SECONDS, ProcessPool
@@ -43,7 +43,7 @@ class Publisher:
         indexer: Indexer,
         stores: Stores,
         snapshots: SnapshotStore,
-        choices: Choices,
+        choices: DownloadSettings,
         clock: Callable[[], float],
         limits: Limits,
     ) -> None:
@@ -188,10 +188,12 @@ class Publisher:
         index = (self._stores, source.generation, view.labels)
         base, generation, commits = self._base_to_keep(view), view.generation, view.commits
         del view  # It has a cache, and a cut may take minutes.
-        order = Order(*index, self._snapshots.folder, self._choices, base, self._wall_clock())
+        order = BuildRequest(
+            *index, self._snapshots.folder, self._choices, base, self._wall_clock()
+        )
         try:
             async with self._indexer.memory_budget.cutting():
-                made = await self._pool.run(cut, order)
+                made = await self._pool.run(build, order)
                 self._indexer.memory_budget.spare(self._pool)
         except DamagedError:
             await self._indexer.recover(generation)

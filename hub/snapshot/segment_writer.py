@@ -30,7 +30,7 @@ from hushfind.wire.snapshot import BlindTable, File, Segment
 SIGNATURE_BYTES = 9_500_000  # A segment with more documents than fit this has shorter signatures.
 
 
-class Choices(BaseModel):
+class DownloadSettings(BaseModel):
     """The settings that say what is downloaded whole."""
 
     whole_cards_bytes: int | None
@@ -48,7 +48,7 @@ class SegmentWriter:
         reader: IndexReader,
         documents: Ints,
         folder: Path,
-        choices: Choices,
+        choices: DownloadSettings,
         earlier: Ints | None = None,
     ) -> None:
         self._folder, self._choices, self._stored = folder, choices, reader.cards

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from hushfind.errors import NotFoundError
 from hushfind.hub.snapshot.builder import Base
-from hushfind.hub.snapshot.segment_writer import Choices
+from hushfind.hub.snapshot.segment_writer import DownloadSettings
 from hushfind.hub.storage.blob_store import BlobStore
 from hushfind.hub.storage.durable import write_durably
 from hushfind.hub.storage.local_store import LocalStore
@@ -30,7 +30,7 @@ class Source(BaseModel):
     progress: tuple[int, int, int]
     labels: dict[int, str]
     incomplete: bool
-    choices: Choices
+    choices: DownloadSettings
     withdrawals: int  # It holds no text that this count of withdrawals stands for.
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from hushfind.index.catalogue import Catalogue
 from hushfind.index.postings import COUNT, EXPANSION_FIELDS, HEADING, Field, Ints, Postings
-from hushfind.search import expansion_fields, ranking
+from hushfind.search import bm25, expansion_fields, ranking
 from hushfind.search.static_rank import standing
 
 # Where tiers end, in records. Each is in order of passage, so few tiers make for small gaps.
@@ -25,7 +25,7 @@ class Tiers:
     def __init__(self, catalogue: Catalogue, most: int) -> None:
         self._catalogue, self.most = catalogue, most
         self._static_ranks = standing(catalogue, slice(None)).astype(np.float32)
-        self._length_norms = ranking.damping(catalogue.relative_length).astype(np.float32)
+        self._length_norms = bm25.length_norm(catalogue.relative_length).astype(np.float32)
 
     def records(self, keys: Ints, postings: Postings) -> Iterator[tuple[int, Ints]]:
         """Yield each record's count for the directory, and the places of its postings.
@@ -36,7 +36,7 @@ class Tiers:
         sizes, fields = np.bincount(owner), keys.astype(np.uint8) & 15
         amounts, frequency = postings.values & COUNT, np.zeros(len(documents), np.float32)
         np.add.at(frequency, owner, (amounts * (fields < min(EXPANSION_FIELDS))).astype(np.float32))
-        impact = frequency * (ranking.K1 + 1) / (frequency + self._length_norms[documents])
+        impact = bm25.saturation(frequency, self._length_norms[documents])
         impact[owner[postings.values & HEADING > 0]] += ranking.HEADING_REWARD
         for field in EXPANSION_FIELDS:
             in_field = fields == field

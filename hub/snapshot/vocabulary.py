@@ -16,11 +16,10 @@ from rapidfuzz.distance import Prefix
 
 from hushfind.analysis import terms
 from hushfind.analysis.raw_tokens import TRAILING_PUNCTUATION
-from hushfind.analysis.terms import DOTTED_NAME, document_terms, fold, is_unspaced, normalise
 from hushfind.hub.analysis.token_cache import TokenCache
 from hushfind.index.cards import Card
 from hushfind.spelling import vocabulary
-from hushfind.spelling.vocabulary import DIGITS, MAX_ENTRIES, MAX_ENTRY_LENGTH, Listing, is_narrow
+from hushfind.spelling.vocabulary import DIGITS, Listing
 from hushfind.wire.snapshot import MAX_VOCABULARY_BYTES
 
 _PHRASE = regex.compile(r"\p{L}[\p{L}\p{N}\p{M}._'’-]*(?: \p{L}[\p{L}\p{N}\p{M}._'’-]*)+")
@@ -45,7 +44,7 @@ def pack_vocabulary(card: Callable[[int], Card], total: int, limits: Limits = _D
     found = _counted((card(1 + step * total // read) for step in range(read)), limits)
     counts = {entry: count * total // read for entry, count in _commonest_forms(found)}
     ranked = sorted(counts, key=lambda entry: (-counts[entry], len(entry), entry))
-    kept = min(len(ranked), MAX_ENTRIES)
+    kept = min(len(ranked), vocabulary.MAX_ENTRIES)
     while True:
         listing = _listing(ranked[:kept], counts, read == total and kept == len(ranked))
         content = bytes(deflate_compress(listing, 9))
@@ -65,7 +64,7 @@ def _counted(cards: Iterator[Card], limits: Limits) -> Counter[str]:
         if card.url == url:
             return card.text
         url, documents = card.url, documents + 1
-        phrases.update(filter(_PHRASE.fullmatch, map(normalise, card.keywords)))
+        phrases.update(filter(_PHRASE.fullmatch, map(terms.normalise, card.keywords)))
         return " ".join([card.title, *card.about(), card.text])
 
     texts = map(text_of, cards)
@@ -98,7 +97,7 @@ def _words(tokens: list[tuple[str, int]]) -> Counter[str]:
     words = Counter[str]()
     for count, alike in by_count.items():
         text = terms.spellings(alike).replace("ʼ", "'")
-        for run, repeats in Counter(DOTTED_NAME.findall(text)).items():
+        for run, repeats in Counter(terms.DOTTED_NAME.findall(text)).items():
             for word in [run] if run.isascii() and run.isalpha() else _terms(run):
                 words[word] += count * repeats
     return words
@@ -106,8 +105,8 @@ def _words(tokens: list[tuple[str, int]]) -> Counter[str]:
 
 def _terms(run: str) -> Iterator[str]:
     """Yield the words of a name such as `os.path.join`, and its leading parts."""
-    for text, position, width, _, _ in document_terms(run) if not run.isdigit() else ():
-        if (width == 1 or not position) and text[0].isalpha() and not is_unspaced(text):
+    for text, position, width, _, _ in terms.document_terms(run) if not run.isdigit() else ():
+        if (width == 1 or not position) and text[0].isalpha() and not terms.is_unspaced(text):
             yield text
 
 
@@ -115,8 +114,8 @@ def _commonest_forms(counts: Counter[str]) -> Iterable[tuple[str, int]]:
     """Those that differ only in accents are one term, so the commonest stands for them all."""
     forms: dict[str, tuple[str, int]] = {}
     for entry in sorted(counts, key=lambda entry: (-counts[entry], entry)):
-        if len(entry) <= MAX_ENTRY_LENGTH and is_narrow(entry):
-            form, count = forms.get(key := fold(entry), (entry, 0))
+        if len(entry) <= vocabulary.MAX_ENTRY_LENGTH and vocabulary.is_narrow(entry):
+            form, count = forms.get(key := terms.fold(entry), (entry, 0))
             forms[key] = form, count + counts[entry]
     return forms.values()
 

@@ -13,7 +13,7 @@ from hushfind.hub.index import indexer, redis_store
 from hushfind.hub.index.generation import IndexReader
 from hushfind.hub.index.indexer import Indexer
 from hushfind.hub.snapshot import builder
-from hushfind.hub.snapshot.segment_writer import Choices
+from hushfind.hub.snapshot.segment_writer import DownloadSettings
 from hushfind.hub.storage.database import get, one
 from hushfind.query.parser import parse
 from hushfind.sql.tables import urls
@@ -112,9 +112,9 @@ async def test_no_snapshot_is_cut_from_a_redis_that_is_emptied_under_it(
         await push(hub, a="otters")
         view = hub.indexer.view
         index = (hub.stores, view.generation.number, view.labels)
-        choices = Choices(whole_cards_bytes=None, whole_postings_passages=100)
+        choices = DownloadSettings(whole_cards_bytes=None, whole_postings_passages=100)
         with pytest.raises(DamagedError):
-            builder.cut(builder.Order(*index, tmp_path, choices, base=None, now=0))
+            builder.build(builder.BuildRequest(*index, tmp_path, choices, base=None, now=0))
 
 
 async def test_a_snapshot_of_a_commit_that_redis_lost_is_replaced(tmp_path, monkeypatch):

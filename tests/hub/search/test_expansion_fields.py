@@ -59,13 +59,13 @@ async def test_the_best_linked_of_near_copies_is_the_hit_unless_it_lacks_a_word(
 async def test_a_recent_copy_collapses_with_its_original_in_the_base(tmp_path, clock):
     async with hub_on(tmp_path, clock, limits=Limits(min_base_passages=10)) as hub:
         await push(hub, gone="gone", **{f"d{n}": f"name{n} {prose(n)}" for n in range(40)})
-        await hub.doc_store.delete("https://docs.example/gone")
+        await hub.sites.delete_document("https://docs.example/gone")
         await hub.publisher.flush()
         await push(hub, copy=f"name7 {prose(7)} Print", again=f"name7 {prose(7)} Share")
         await hub.publisher.flush()
 
         assert len((await hub.publisher.manifest()).segments) == 2
         assert [len(hit.copies) for hit in (await searched(hub, "name7")).hits] == [2]
-        await hub.doc_store.delete("https://docs.example/d7")
+        await hub.sites.delete_document("https://docs.example/d7")
         await hub.publisher.flush()
         assert [len(hit.copies) for hit in (await searched(hub, "name7")).hits] == [1]

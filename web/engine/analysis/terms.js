@@ -5,7 +5,9 @@
  * `hushfind/analysis/terms.py` is the same in Python, and both pass `term-vectors.json`.
  */
 
-export { sha1Prefix as termHash } from "../runtime/sha1.js";
+import { sha1Prefix } from "../runtime/sha1.js";
+
+export { sha1Prefix as termHash };
 
 /**
  * @typedef {object} Term
@@ -68,13 +70,10 @@ export function fold(text) {
 
 /**
  * Returns the first 48 bits of a folded term's SHA-1, as 12 hex digits.
- * Browsers offer the digest only on HTTPS and on localhost.
  * @param {string} term
  */
-export async function hexHash(term) {
-  const bytes = new TextEncoder().encode(term.replace(LONE_SURROGATE, "?"));
-  const digest = new Uint8Array(await crypto.subtle.digest("SHA-1", bytes), 0, 6);
-  return Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("");
+export function hexHash(term) {
+  return sha1Prefix(term.replace(LONE_SURROGATE, "?")).toString(16).padStart(12, "0");
 }
 
 /**

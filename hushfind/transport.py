@@ -25,7 +25,7 @@ _ERRORS = {status: kind for kind, status in STATUSES.items()}
 class Transport:
     """One keep-alive connection. It keeps no cookies and follows no redirects.
 
-    A `shy` one sends its token only once the server has refused a request without it.
+    With `shy`, it sends its token only once the server has refused a request without it.
     """
 
     def __init__(
@@ -39,7 +39,7 @@ class Transport:
         self._http = httpx2.Client(
             base_url=f"{self.url}/api/v1/",
             timeout=TIMEOUT,
-            verify=_trusted() if url.startswith("https://") else True,
+            verify=_ssl_context() if url.startswith("https://") else True,
             trust_env=not local,  # A proxy cannot reach this machine's loopback.
         )
 
@@ -70,7 +70,7 @@ class Transport:
     def send(self, route: str, most_bytes: int = MAX_ANSWER_BYTES, **options: Any) -> bytes:
         """Make a request and return the body of its answer."""
         with closing(self.stream(route, **options)) as chunks:
-            return _gathered(chunks, most_bytes, route)
+            return _read_at_most(chunks, most_bytes, route)
 
     def stream(
         self, route: str, headers: dict[str, str] | None = None, **options: Any
@@ -87,7 +87,7 @@ class Transport:
                 if got.is_success:
                     yield from got.iter_bytes()
                     return
-                body = _gathered(got.iter_bytes(), MAX_PROBLEM_BYTES, route)
+                body = _read_at_most(got.iter_bytes(), MAX_PROBLEM_BYTES, route)
         except httpx2.HTTPError as error:
             raise UnavailableError(
                 f"Cannot reach Hushfind at {self.url}: {error or 'no answer'}. "
@@ -112,8 +112,8 @@ class Transport:
         )
 
 
-def _trusted() -> ssl.SSLContext:
-    """Return whom to trust. httpx reads SSL_CERT_FILE itself only where it also uses a proxy."""
+def _ssl_context() -> ssl.SSLContext:
+    """Load the trusted certificates. Without `trust_env`, httpx would ignore SSL_CERT_FILE."""
     try:
         context = httpx2.create_ssl_context()
     except OSError as error:
@@ -124,7 +124,7 @@ def _trusted() -> ssl.SSLContext:
     return context
 
 
-def _gathered(chunks: Iterator[bytes], most_bytes: int, route: str) -> bytes:
+def _read_at_most(chunks: Iterator[bytes], most_bytes: int, route: str) -> bytes:
     body = bytearray()
     for chunk in chunks:
         body += chunk

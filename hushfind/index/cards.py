@@ -30,6 +30,11 @@ class Card(NamedTuple):
     keywords: list[str] = []
     picture: tuple[str, str] | None = None  # An image's thumbnail in base64, and its page's URL.
 
+    @property
+    def whole_text(self) -> str:
+        """The text and its tail, which snippets and quotes are cut from."""
+        return f"{self.text} {self.tail}".rstrip()
+
     def about(self) -> list[str]:
         """Return the texts that describe the document, apart from its title."""
         path = re.sub(r"\.[A-Za-z0-9]{1,5}$", "", self.url.split("/", 3)[-1].partition("?")[0])

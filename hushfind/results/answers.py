@@ -93,7 +93,7 @@ def defining_passages(term_reader: TermReader, subject: Phrase, among: Flags) ->
 
 def definitions(card: Card, subject: Phrase, find: Find) -> Iterator[Quote]:
     """Yield each place where a passage defines the phrase."""
-    text = whole_text(card)
+    text = card.whole_text
     is_glossary = _GLOSSARY.search(card.title)
     for terms in occurrences(find(text, frozenset(subject)), [subject]):
         start, end = terms[0][3], terms[-1][4]
@@ -116,7 +116,7 @@ def sentences(card: Card, spans: list[Span], weights: list[float]) -> Iterator[Q
 
     A line that asks it is quoted with the paragraph under it, and wins a tie: the shortest first.
     """
-    text, start = whole_text(card), 0
+    text, start = card.whole_text, 0
     for stop in _STOP.finditer(text + "\n"):
         end = min(stop.end(), len(text))
         is_line = text[start - 1 : start] in ("", "\n")
@@ -131,14 +131,9 @@ def sentences(card: Card, spans: list[Span], weights: list[float]) -> Iterator[Q
         start = end
 
 
-def whole_text(card: Card) -> str:
-    """Return what quotes are stretches of."""
-    return f"{card.text} {card.tail}".rstrip()
-
-
 def quoted(card: Card, quote: Quote) -> str:
     """Return a quote's text, saying so where it is cut short."""
-    whole = whole_text(card)
+    whole = card.whole_text
     text = whole[quote.start : quote.end].strip()
     if len(text) > MAX_LENGTH:
         return f"{text[:MAX_LENGTH].rpartition(' ')[0]} …"

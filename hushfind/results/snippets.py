@@ -28,7 +28,7 @@ class Snippet(NamedTuple):
 
 def snippet(card: Card, spans: list[Span], weights: list[float]) -> Snippet:
     """Cut a snippet around the best of the spans, which are offsets into text and tail."""
-    text = f"{card.text} {card.tail}".rstrip()
+    text = card.whole_text
     focus = _focus(spans, weights, len(card.text))
     start = _start(text, focus) or _past_title(card)
     end = start + SNIPPET_LENGTH

@@ -212,7 +212,7 @@ class Search:
         is_definition = bool(quotes)
         weights = [word.entry.idf * (word.entry.documents > 0) for word in self._matcher.words]
         for passage in shown if self._is_question and not is_definition else ():
-            (spans,) = self._highlighter.spans([answers.whole_text(cards[passage])])
+            (spans,) = self._highlighter.spans([cards[passage].whole_text])
             quotes += [
                 (each, passage) for each in answers.sentences(cards[passage], spans, weights)
             ]

@@ -24,6 +24,8 @@ from hushfind.search.term_reader import TermReader
 
 Phrase = tuple[int, ...]
 
+FIELD_PENALTY = 15  # The text makes a better snippet than the title or description.
+
 
 def candidates(term_reader: TermReader, phrases: list[Phrase]) -> tuple[Ints, Floats]:
     """Return where any of the phrases may start, and the odds: by document, the likeliest first."""
@@ -32,8 +34,7 @@ def candidates(term_reader: TermReader, phrases: list[Phrase]) -> tuple[Ints, Fl
         for field in WORD_FIELDS:
             if steps := _steps(term_reader, phrase, field):
                 starts, odds = _follow(phrase, steps)
-                # The text makes a better snippet than the title or description.
-                np.maximum.at(best_odds, starts, odds / (1 + 15 * field))
+                np.maximum.at(best_odds, starts, odds / (1 + FIELD_PENALTY * field))
     passages = np.flatnonzero(best_odds)
     passages = passages[
         np.lexsort((-best_odds[passages], term_reader.catalogue.document_of[passages]))

@@ -1,7 +1,5 @@
 """Decodes a snapshot's posting lists, whose passages are stored as gaps."""
 
-from collections.abc import Collection
-
 import numpy as np
 
 from hushfind.index.postings import ANY_NEXT, NO_POSTINGS, Postings
@@ -42,7 +40,3 @@ class PostingLists:
         own = slice(start, start + len(passages))
         following = self.masks[own] if masks and self.masks else np.full(len(passages), ANY_NEXT)
         return Postings(passages, self._values[own].astype(np.uint8), following.astype(np.uint16))
-
-    def unread(self, terms: Collection[int]) -> int:
-        """Return 0, as it has every list whole."""
-        return 0

@@ -61,7 +61,7 @@ class KnownLists:
 
     def unread(self, terms: Collection[int]) -> int:
         """Return about how many documents of these terms `lists` still lacks."""
-        return sum(part.unread(terms) for part in self._parts)
+        return sum(part.unread(terms) for part in self.records)
 
     def _list(self, key: int, masks: bool) -> Postings:
         found = zip((part.postings(key, masks) for part in self._parts), self._starts, strict=True)

@@ -1,4 +1,4 @@
-"""Finds the word that was most likely meant: a common one, reached by a likely slip.
+"""Finds the word that was most likely meant: a common one, reached by a likely typo.
 
 An edit is a letter left out, added or replaced, or two that are swapped.
 """
@@ -15,10 +15,10 @@ from hushfind.spelling.vocabulary import Vocabulary, is_spellable
 SHORTEST_FOR_ONE_EDIT = 3
 SHORTEST_FOR_TWO_EDITS = 6
 SHORTEST_BASE = 6  # A word that starts with a known one this long is not given two edits unasked.
-RARE_LEVEL = 2  # A word that is used three times at most may be a slip in the documents too.
+RARE_LEVEL = 2  # A word that is used three times at most may be a typo in the documents too.
 FAR_COMMONER_LEVELS = 8
 
-# What a slip costs, in levels of frequency. Leaving out, doubling and swapping cost nothing: there
+# What a typo costs, in levels of frequency. Leaving out, doubling and swapping cost nothing: there
 # is one way to do each at a place, and there are many ways to put a wrong letter there.
 ALIKE_COST = 3
 STRAY_COST = 6
@@ -26,7 +26,7 @@ FIRST_LETTER_COST = 2
 
 _KEYBOARD = "qwertyuiop asdfghjkl zxcvbnm"
 _SOUNDS = ("aeiouy", "cks", "sz")
-# English and French. In other languages an ending usually takes two edits, which also gives way.
+# English and French. In other languages an ending usually takes two edits, so `shorter` wins there too.
 _ENDINGS = {"s", "es", "ed", "ing", "ings", "ly", "er", "ers", "est", "able", "ment", "ness"}
 _ENDINGS |= {"e", "ee", "ees", "ent", "ez", "ait"}
 
@@ -75,7 +75,7 @@ def _near(word: str, edits: int, vocabulary: Vocabulary) -> list[str]:
 
 
 def _cost(typed: str, meant: str, edits: int, here: int = 0, there: int = 0) -> float:
-    """Return the cost of the cheapest slips that give `typed[here:]` from `meant[there:]`."""
+    """Return the cost of the cheapest typos that give `typed[here:]` from `meant[there:]`."""
     agreed = Prefix.similarity(typed[here:], meant[there:])
     here, there = here + agreed, there + agreed
     ours, theirs = typed[here : here + 1], meant[there : there + 1]
@@ -83,14 +83,14 @@ def _cost(typed: str, meant: str, edits: int, here: int = 0, there: int = 0) -> 
         return 0
     if not edits:
         return math.inf
-    slips = [(0, 0, 1)] if theirs else []  # Its cost, and how far it goes in each word.
+    typos = [(0, 0, 1)] if theirs else []  # Its cost, and how far it goes in each word.
     if ours:
-        slips.append((0 if meant[:there].endswith(ours) else STRAY_COST, 1, 0))
+        typos.append((0 if meant[:there].endswith(ours) else STRAY_COST, 1, 0))
     if ours and theirs:
-        slips.append((ALIKE_COST if _are_alike(ours, theirs) else STRAY_COST, 1, 1))
+        typos.append((ALIKE_COST if _are_alike(ours, theirs) else STRAY_COST, 1, 1))
         if typed.startswith(theirs, here + 1) and meant.startswith(ours, there + 1):
-            slips.append((0, 2, 2))
-    best = min(cost + _cost(typed, meant, edits - 1, here + a, there + b) for cost, a, b in slips)
+            typos.append((0, 2, 2))
+    best = min(cost + _cost(typed, meant, edits - 1, here + a, there + b) for cost, a, b in typos)
     return best + (0 if there else FIRST_LETTER_COST)
 
 

@@ -1,4 +1,4 @@
-"""Keeps a process's memory near what it uses. Only glibc needs this, and only there it acts."""
+"""Keeps a process's memory near what it uses. It does nothing unless the C library is glibc."""
 
 import ctypes
 import sys

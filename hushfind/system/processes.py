@@ -100,7 +100,7 @@ class ProcessPool:
             yield
 
     def retire_idle(self) -> None:
-        """End the children that have no call, and so free all that they have gathered."""
+        """End the children that have no call, which frees their memory."""
         while self._idle:
             self._discard(self._idle.pop())
 

@@ -93,12 +93,12 @@ class WatchFile:
         write_json(self.path, watches)
 
     @contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self, wait_seconds: float = LOCK_SECONDS) -> Iterator[None]:
         """Keep every other run out."""
         with ExitStack() as stack:
             try:
                 self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                stack.enter_context(FileLock(self.beside("lock"), LOCK_SECONDS, mode=0o600))
+                stack.enter_context(FileLock(self.beside("lock"), wait_seconds, mode=0o600))
             except Timeout:
                 raise UnavailableError(
                     f"Another `hushfind watch` is using {self.path}. Try again when it has ended."

@@ -29,8 +29,8 @@ class Failure(NamedTuple):
 class LogReader:
     """The log of one hub. `log` is its listing as last fetched."""
 
-    def __init__(self, transport: Transport) -> None:
-        self._transport = transport
+    def __init__(self, transport: Transport, max_part_bytes: int = MAX_PART_BYTES) -> None:
+        self._transport, self._max_part_bytes = transport, max_part_bytes
         self.log = transport.call(Log, "GET changes/log")
         self.failures: list[Failure] = []
 
@@ -45,7 +45,7 @@ class LogReader:
             spool.seek(0)
             for ids, file in downloaded:
                 try:
-                    yield ids, _unpacked(spool.read(file.bytes))
+                    yield ids, _unpacked(spool.read(file.bytes), self._max_part_bytes)
                 except DamagedError as error:
                     self.failures.append(Failure(file, str(error)))
 
@@ -82,11 +82,11 @@ class LogReader:
         return content
 
 
-def _unpacked(content: bytes) -> LogPart:
+def _unpacked(content: bytes, max_bytes: int) -> LogPart:
     try:
-        inflated = zlib.decompressobj(-15).decompress(content, MAX_PART_BYTES + 1)
-        if len(inflated) > MAX_PART_BYTES:
-            raise _damage(f"unpacks to more than {MAX_PART_BYTES:,} bytes")
+        inflated = zlib.decompressobj(-15).decompress(content, max_bytes + 1)
+        if len(inflated) > max_bytes:
+            raise _damage(f"unpacks to more than {max_bytes:,} bytes")
         return LogPart.model_validate_json(inflated)
     except (zlib.error, ValidationError):
         raise _damage("is in no format that this release reads") from None

@@ -10,7 +10,7 @@ from itertools import accumulate
 import numpy as np
 
 from hushfind.errors import DamagedError
-from hushfind.hub.analysis.inversion import PostingLists
+from hushfind.hub.analysis.inversion import Lists
 from hushfind.hub.index import postings_codec
 from hushfind.index.postings import Postings
 from hushfind.snapshot.columns import ColumnWriter, pack_columns, read_columns
@@ -80,7 +80,7 @@ def encode(batch, first):
     passages, values, masks = np.array([row for own in batch for row in own]).T
     postings = Postings(passages, values.astype(np.uint8), masks.astype(np.uint16))
     starts = np.array([0, *accumulate(map(len, batch))])
-    return postings_codec.encode(PostingLists(np.arange(len(batch)), starts, postings), first)
+    return postings_codec.encode(Lists(np.arange(len(batch)), starts, postings), first)
 
 
 def outcome(read, data):

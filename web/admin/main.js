@@ -2,13 +2,12 @@
 
 import { byId, show } from "../page/dom.js";
 import { patch } from "../page/patch.js";
-import { startCheck } from "./check.js";
+import { startCheck, startWhy } from "./diagnostics.js";
 import { openSiteForm } from "./form.js";
 import { attempt, hasToken, hub, read, useToken } from "./hub.js";
 import { showPlot } from "./plot.js";
 import { measureSites, showSites } from "./sites.js";
 import { showSummary } from "./summary.js";
-import { startWhy } from "./why.js";
 import { toFetch } from "./wire.js";
 import * as wording from "./wording.js";
 import { showWorkers, startWorkers } from "./workers.js";

@@ -3,7 +3,7 @@
 import { ForbiddenError, SearchError } from "../engine/errors.js";
 import { fetchLog } from "../engine/watching/log.js";
 import { button, byId, fromTemplate, show } from "../page/dom.js";
-import { reason } from "../page/reason.js";
+import { reason } from "../page/status.js";
 import { labels } from "../page/wording.js";
 import { documentView } from "./document.js";
 import { onNavigation, readFragment } from "./fragment.js";

@@ -4,7 +4,7 @@ import { SearchError } from "../engine/errors.js";
 import { call } from "../engine/transport.js";
 import { API } from "../engine/watching/log.js";
 import { button } from "../page/dom.js";
-import { reason } from "../page/reason.js";
+import { reason } from "../page/status.js";
 
 /** @typedef {Record<string, string | number | boolean | undefined>} Fields */
 

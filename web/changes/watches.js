@@ -5,8 +5,7 @@ import { TOO_OLD, isSupported } from "../engine/runtime/browser.js";
 import { readWatches, writeWatches } from "../engine/watching/file.js";
 import { button, byId, element, fromTemplate, show } from "../page/dom.js";
 import { patch } from "../page/patch.js";
-import { progressBar } from "../page/progress.js";
-import { reason } from "../page/reason.js";
+import { progressBar, reason } from "../page/status.js";
 import * as shared from "../page/wording.js";
 import { askToPersist, check } from "../watch/check.js";
 import { addWatches, listWatches, onChangeElsewhere } from "../watch/store.js";
@@ -82,7 +81,9 @@ async function checkNow(log, options) {
       if (!bar.isConnected) show("checking", bar);
     },
   });
-  const agree = button(shared.download(bytes), () => checkWatches(Promise.resolve(log), { agreedBytes: bytes }));
+  const agree = button(shared.download(bytes), () =>
+    checkWatches(Promise.resolve(log), { agreedBytes: bytes }),
+  );
   show(
     "checking",
     ...failures.slice(0, FAILURES_SHOWN).flatMap(({ file, reason: why }) => [

@@ -1,9 +1,9 @@
-/** @file Shows what there is to search, and asks again: often while it changes, else seldom. */
+/** @file Shows what there is to search. It polls often while that changes, and else seldom. */
 
 import { say } from "../language.js";
 import { SearchError } from "../search.js";
 import { byId, element, fromTemplate, show } from "./dom.js";
-import { reason } from "./reason.js";
+import { reason } from "./status.js";
 import * as wording from "./wording.js";
 
 /** @import { Collection } from "../engine/wire/search.js" */

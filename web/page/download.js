@@ -8,7 +8,7 @@ import { whileReachable } from "../engine/errors.js";
 import { bytesOf, needsAsking } from "../engine/runtime/browser.js";
 import { button, byId, element, fromTemplate, show } from "./dom.js";
 import { patch } from "./patch.js";
-import { progressBar } from "./progress.js";
+import { progressBar } from "./status.js";
 import * as wording from "./wording.js";
 
 /** @import { Cost } from "../engine/wire/search.js" */

@@ -1,4 +1,4 @@
-/** @file The menus that filter and sort. Every choice is a link to the query as `refine.js` rewrites it. */
+/** @file The menus that filter and sort. Each choice links to a query that `refine.js` made. */
 
 import { filterValue } from "../engine/query/parser.js";
 import { say } from "../language.js";

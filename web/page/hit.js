@@ -1,16 +1,16 @@
-/** @file One result: its text and facts, what can be done with it, and its page map. */
+/** @file One result: its text and facts, missing words, near copies, actions and page map. */
 
 import { isFolderUrl } from "../engine/wire/search.js";
-import { copiesOf } from "./copies.js";
+import { say, sayWith } from "../language.js";
 import { inLanguage, marked, outwardLink, readable } from "./crawled.js";
 import { button, element } from "./dom.js";
-import { isOnlyRelated, lacking } from "./lacking.js";
 import { pageMap } from "./map.js";
 import { similarLink } from "./similar.js";
 import { whyThis } from "./why.js";
+import { facetValue, labels } from "./wording.js";
 import * as wording from "./wording.js";
 
-/** @import { Hit, Word } from "../engine/wire/search.js" */
+/** @import { Copy, Hit, Word } from "../engine/wire/search.js" */
 /** @import { Read } from "./reader.js" */
 
 /**
@@ -92,4 +92,51 @@ function previewButton(address) {
     picture.focus({ preventScroll: true });
   }
   return made;
+}
+
+/** @param {Hit} hit */
+function isOnlyRelated({ related, title_marks, marks, map }) {
+  const hasWord = title_marks.length || marks.length || map.rows.some((row) => /[^0]/.test(row));
+  return related.length > 0 && !hasWord;
+}
+
+/**
+ * @param {Hit} hit
+ * @param {Word[]} words
+ */
+function lacking(hit, words) {
+  /** @type {(phrase: string, indexes: number[], tag: "s" | "em") => Node | false} */
+  const note = (phrase, indexes, tag) => {
+    const named = indexes.map((index) => element(tag, { dir: "auto" }, wording.searched(words[index])));
+    const list = element("span", {}, ...named.flatMap((word, at) => [at > 0 && " ", word]));
+    return named.length > 0 && element("span", {}, ...sayWith(phrase, { words: list }));
+  };
+  const absent = hit.missing.filter((index) => !hit.related.includes(index));
+  const notes = isOnlyRelated(hit)
+    ? [note(wording.labels.onlyRelated, hit.related, "em")]
+    : [note(wording.labels.relatedTo, hit.related, "em"), note(wording.labels.lacks, absent, "s")];
+  return notes.some(Boolean) && element("p", { class: "lacks" }, ...notes);
+}
+
+/**
+ * @param {Hit} hit
+ * @param {Read} read
+ */
+function copiesOf(hit, read) {
+  /** @param {Copy} copy Its address is unknown if the round had no room for its card. */
+  function wayTo({ site, url, link, place }) {
+    if (url && link) return outwardLink(link, readable(url));
+    const name = hit.title || readable(hit.url);
+    return button(say(wording.labels.readCopy, { site }), () => read({ name, place }, 0), "quiet");
+  }
+  const items = hit.copies.map((copy) =>
+    element(
+      "li",
+      {},
+      element("span", { class: "type" }, facetValue("type", copy.type)),
+      wayTo(copy),
+    ),
+  );
+  const list = element("ul", {}, ...items);
+  return items.length > 0 && element("div", { class: "copies" }, wording.labels.copies, list);
 }

@@ -20,9 +20,9 @@ import { onModeChosen, rememberMode, rememberedMode, showMode } from "./mode.js"
 import { sitePanel } from "./panel.js";
 import { patch } from "./patch.js";
 import { closeReader, closeReaderOnDismissal, openReader } from "./reader.js";
-import { reason } from "./reason.js";
 import { resultsPage } from "./results.js";
 import { addRequests, showRequests } from "./seen.js";
+import { reason } from "./status.js";
 import { tabLinks } from "./tabs.js";
 import { followWatches, offerWatch } from "./watch.js";
 import * as wording from "./wording.js";

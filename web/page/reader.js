@@ -3,8 +3,8 @@
 import { SearchError } from "../search.js";
 import { inLanguage, marked, outwardLink } from "./crawled.js";
 import { button, byId, element, fromTemplate, show } from "./dom.js";
-import { reason } from "./reason.js";
 import { addRequests } from "./seen.js";
+import { reason } from "./status.js";
 import * as wording from "./wording.js";
 
 /** @import { Mark, Passage, Place } from "../engine/wire/search.js" */

@@ -1,4 +1,4 @@
-/** @file Puts filters and options in a query's text and takes them out. It is their only record. */
+/** @file Adds and removes filters and options in a query's text, the only place that has them. */
 
 import { filterValue, scan } from "../engine/query/parser.js";
 

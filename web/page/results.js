@@ -7,10 +7,9 @@ import { button, element, fromTemplate } from "./dom.js";
 import { HITS_PER_PAGE, LAST_PAGE, fragmentFor } from "./fragment.js";
 import { hitItem } from "./hit.js";
 import { imageItem } from "./images.js";
-import { relatedSearches } from "./keywords.js";
 import { isByDate, withoutFilters } from "./refine.js";
 import { likeNote } from "./similar.js";
-import { didYouMean } from "./suggestion.js";
+import { didYouMean, relatedSearches } from "./suggestions.js";
 import * as wording from "./wording.js";
 
 /** @import { Hit, SearchResult, Word } from "../engine/wire/search.js" */

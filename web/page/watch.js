@@ -12,8 +12,8 @@ import { askToPersist, check } from "../watch/check.js";
 import { otherForms } from "../watch/plurals.js";
 import * as store from "../watch/store.js";
 import { button, byId, element, show } from "./dom.js";
-import { reason } from "./reason.js";
 import { optionsOf, withOptions } from "./refine.js";
+import { reason } from "./status.js";
 import * as wording from "./wording.js";
 
 const { labels } = wording;
@@ -38,7 +38,7 @@ export async function followWatches(isFrugal) {
 }
 
 /**
- * A change has no likeness, tab or order, and the log holds no images.
+ * A change has no signature, tab or sort order, and the log holds no images.
  * @param {string} query The search on the page, if any.
  */
 export function offerWatch(query) {

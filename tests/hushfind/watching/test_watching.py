@@ -10,8 +10,6 @@ import pytest
 from hushfind.errors import InputError, UnavailableError
 from hushfind.settings import load_settings
 from hushfind.transport import Transport
-from hushfind.watching import file as watch_file
-from hushfind.watching import log as change_log
 from hushfind.watching.alerts import find_alerts
 from hushfind.watching.file import Watch, WatchFile
 from hushfind.watching.log import LogReader
@@ -33,9 +31,9 @@ def alerts(served, **cursors):
         return find_alerts(LogReader(transport), {q: Progress(n) for q, n in cursors.items()})
 
 
-def failures(served):
+def failures(served, **limits):
     with closing(Transport(served.url, None)) as transport:
-        reader = LogReader(transport)
+        reader = LogReader(transport, **limits)
         assert find_alerts(reader, {"otters": Progress(0)}) == ([], {"otters": Progress(0)})
         return " ".join(reason for _, reason in reader.failures)
 
@@ -72,7 +70,7 @@ def test_each_watch_goes_on_from_its_own_cursor_and_older_files_stay_put(served,
 def test_a_file_that_was_just_replaced_is_found_under_its_new_name(served, site):
     served.publish(["otters"])
     with closing(Transport(served.url, None)) as transport:
-        reader = LogReader(transport)
+        reader = LogReader(transport, **limits)
         site.serve(served.path(0), body=b'{"error": "Replaced."}', status=404)
         served.files.clear()
         served.publish(["otters"], ["more otters"])
@@ -94,11 +92,10 @@ def test_a_file_that_is_not_what_its_name_says_is_refused(served, site):
     assert "does not match its name" in failures(served)
 
 
-def test_a_file_is_not_unpacked_past_the_limit(served, monkeypatch):
-    monkeypatch.setattr(change_log, "MAX_PART_BYTES", 10_000)
+def test_a_file_is_not_unpacked_past_the_limit(served):
     served.publish(["otters " * 10_000])
 
-    assert "more than 10,000 bytes" in failures(served)
+    assert "more than 10,000 bytes" in failures(served, max_part_bytes=10_000)
 
 
 def test_after_a_renaming_every_file_is_asked_for_before_any_is_matched(served, site, monkeypatch):
@@ -154,11 +151,10 @@ def test_a_file_that_cannot_be_used_is_refused_without_quoting_it(tmp_path, cont
     assert "otters" not in str(refusal.value)
 
 
-def test_a_file_is_held_by_one_run_at_a_time(tmp_path, monkeypatch):
-    monkeypatch.setattr(watch_file, "LOCK_SECONDS", 0)
+def test_a_file_is_held_by_one_run_at_a_time(tmp_path):
     first, second = WatchFile(tmp_path / "w.json"), WatchFile(tmp_path / "w.json")
 
-    with first.locked(), pytest.raises(UnavailableError, match="Another"), second.locked():
+    with first.locked(), pytest.raises(UnavailableError, match="Another"), second.locked(0):
         pass
 
 

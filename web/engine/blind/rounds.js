@@ -42,7 +42,7 @@ export class Rounds {
   /**
    * Returns null if there are no tables.
    * @param {Table[]} tables
-   * @param {number} work The snapshot's.
+   * @param {number} work How costly the snapshot is to rank.
    * @param {Site} site
    */
   static async of(tables, work, site) {

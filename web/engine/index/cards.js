@@ -52,6 +52,11 @@ function isText(value) {
   return typeof value === "string" && !/\p{Surrogate}/u.test(value);
 }
 
+/** @param {Card} card Quotes are cut from its text and tail together. */
+export function wholeText({ text, tail }) {
+  return `${text} ${tail}`.trimEnd();
+}
+
 /**
  * Returns the texts that describe the document, apart from its title.
  * @param {Card} card

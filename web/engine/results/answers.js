@@ -6,6 +6,7 @@
 
 import { termHash } from "../analysis/hashes.js";
 import { narrowed } from "../analysis/terms.js";
+import { wholeText } from "../index/cards.js";
 import { COUNT, Field, HEADING, MASK_BITS } from "../index/postings.js";
 import { bestFew, locate } from "../runtime/numbers.js";
 import { candidates } from "../search/phrases.js";
@@ -140,14 +141,6 @@ export function sentences(card, spans, weights) {
     const fits = SHORTEST_SENTENCE <= end - start && end - start <= LONGEST_SENTENCE;
     return fits && sentence.trim().endsWith(".") ? { worth, start, end } : [];
   });
-}
-
-/**
- * Returns what quotes are stretches of.
- * @param {Card} card
- */
-export function wholeText(card) {
-  return `${card.text} ${card.tail}`.trimEnd();
 }
 
 /**

@@ -1,9 +1,9 @@
 /** @file Turns cards into what a person sees: a hit, its near copies, an answer or a passage. */
 
 import { codePointCount } from "../analysis/terms.js";
-import { link, preview } from "../index/cards.js";
+import { link, preview, wholeText } from "../index/cards.js";
 import { handle } from "../search/more_like_this.js";
-import { quoted, sentences, wholeText } from "./answers.js";
+import { quoted, sentences } from "./answers.js";
 import { Highlighter } from "./highlighter.js";
 import { detailRows, mapRow, mergeMarks, sectionAt, snippet } from "./snippets.js";
 

@@ -1,4 +1,4 @@
-/** @file Reaches a service, such as the engine: in a worker if there can be one, or in this thread. */
+/** @file Calls a service, such as the searcher, in a worker if possible, or else in this thread. */
 
 import { SearchError } from "../errors.js";
 

@@ -21,6 +21,8 @@ import { best, bitCount } from "../runtime/numbers.js";
  * @property {number} nextBit What the next word sets in a mask, or 0 if this is the last.
  */
 
+const FIELD_PENALTY = 15; // The text makes a better snippet than the title or description.
+
 /**
  * Returns the passages where one of the phrases may start, and how likely that is.
  * @param {TermReader} termReader
@@ -45,8 +47,7 @@ function startsIn(termReader, phrase, field) {
   const walks = new Float64Array(steps.length + 1);
   let length = 0;
   for (let at = 0; at < passages.length; at++) {
-    // The text makes a better snippet than the title or description.
-    odds[length] = follow(steps, passages[at], walks) / (1 + 15 * field);
+    odds[length] = follow(steps, passages[at], walks) / (1 + FIELD_PENALTY * field);
     if (odds[length]) passages[length++] = passages[at];
   }
   return { passages: passages.subarray(0, length), odds: odds.subarray(0, length) };

@@ -1,4 +1,4 @@
-/** @file Finds the word that was most likely meant: a common one, reached by a likely slip. */
+/** @file Finds the word that was most likely meant: a common one, reached by a likely typo. */
 
 import { shorterForms } from "../query/parser.js";
 import { isSpellable, letterBits } from "./vocabulary.js";
@@ -93,7 +93,7 @@ function exceeds(bits, most) {
 }
 
 /**
- * Returns the cost of the cheapest slips that give the rest of `typed` from the rest of `meant`.
+ * Returns the cost of the cheapest typos that give the rest of `typed` from the rest of `meant`.
  * @param {string} typed
  * @param {string} meant
  * @param {number} edits

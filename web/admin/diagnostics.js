@@ -1,12 +1,15 @@
-/** @file Runs the hub's check, and lists what it found. */
+/** @file Runs the hub's check, or asks why a page is or is not indexed, and shows the answer. */
 
+import { readable } from "../page/crawled.js";
 import { byId, element, show } from "../page/dom.js";
-import { attempt, change } from "./hub.js";
+import { onSubmit } from "./controls.js";
+import { attempt, change, read } from "./hub.js";
 import * as wording from "./wording.js";
 
-/** @import { Check, Fault } from "./wire.js" */
+/** @import { Check, Fault, Why } from "./wire.js" */
 
 const { labels } = wording;
+const field = /** @type {HTMLInputElement} */ (byId("why-url"));
 
 export function startCheck() {
   const button = byId("check");
@@ -30,4 +33,20 @@ async function check() {
 function faultItem({ detail, repaired }) {
   const outcome = element("strong", {}, repaired ? labels.repaired : labels.notRepaired);
   return element("p", { class: repaired ? "caveat" : "problem" }, outcome, " ", detail);
+}
+
+export function startWhy() {
+  onSubmit(byId("why-form"), explain);
+}
+
+async function explain() {
+  show("explanation");
+  /** @type {Why} */
+  const why = await read(`why?${new URLSearchParams({ url: field.value })}`);
+  show(
+    "explanation",
+    element("p", { class: "subject" }, element("bdi", {}, readable(why.url))),
+    element("p", {}, wording.withFields(why.explanation)),
+    ...wording.whyFacts(why).map((fact) => element("small", {}, fact)),
+  );
 }

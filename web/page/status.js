@@ -1,5 +1,6 @@
-/** @file A bar that shows how far a download has come. */
+/** @file Shows how work is going: a download's progress bar, or the reason for a failure. */
 
+import { sayWith } from "../language.js";
 import { element } from "./dom.js";
 import * as wording from "./wording.js";
 
@@ -20,4 +21,13 @@ export function progressBar(caption) {
       amount.textContent = wording.progress(loadedBytes, totalBytes);
     },
   };
+}
+
+/**
+ * @param {string} english The engine and the server give their reasons in English.
+ * @param {import("./dom.js").Attributes} [attributes]
+ */
+export function reason(english, attributes = {}) {
+  const message = element("span", { lang: "en" }, english);
+  return element("p", attributes, ...sayWith(wording.labels.error, { message }));
 }

@@ -1,6 +1,7 @@
-/** @file Related searches: the key phrases of the results on the page. */
+/** @file Other queries to try: "Did you mean", and the key phrases of the results. */
 
-import { fold } from "../engine/analysis/terms.js";
+import { fold, queryTerms } from "../engine/analysis/terms.js";
+import { sayWith } from "../language.js";
 import { element } from "./dom.js";
 import { fragmentFor } from "./fragment.js";
 import { asWords } from "./refine.js";
@@ -10,6 +11,24 @@ import { labels } from "./wording.js";
 
 const MOST_SEARCHES = 6;
 const SHARED_WORD_WEIGHT = 3;
+
+/**
+ * Offers the query respelled, unless the results are already for that spelling.
+ * @param {string} typed
+ * @param {import("../engine/wire/search.js").SearchResult} result
+ */
+export function didYouMean(typed, { suggestion, words }) {
+  if (!suggestion) return null;
+  const used = [...termsOf(typed), ...words.map(({ text }) => text)];
+  if (termsOf(suggestion).every((term) => used.includes(term))) return null;
+  const query = element("a", { href: fragmentFor(suggestion), dir: "auto" }, suggestion);
+  return element("p", { class: "suggestion" }, ...sayWith(labels.didYouMean, { query }));
+}
+
+/** @param {string} query */
+function termsOf(query) {
+  return queryTerms(fold(query)).flatMap((run) => run.map(({ text }) => text));
+}
 
 /**
  * A phrase counts for more if better results have it, or if it shares a word with the query.

@@ -26,7 +26,7 @@ FIRST_LETTER_COST = 2
 
 _KEYBOARD = "qwertyuiop asdfghjkl zxcvbnm"
 _SOUNDS = ("aeiouy", "cks", "sz")
-# English and French. In other languages an ending usually takes two edits, so `shorter` wins there too.
+# English and French. In other languages an ending usually takes two edits, so `shorter` wins.
 _ENDINGS = {"s", "es", "ed", "ing", "ings", "ly", "er", "ers", "est", "able", "ment", "ness"}
 _ENDINGS |= {"e", "ee", "ees", "ent", "ez", "ait"}
 

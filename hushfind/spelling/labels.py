@@ -2,14 +2,10 @@
 
 from dataclasses import dataclass
 
-import regex
-
-from hushfind.analysis.terms import fold
+from hushfind.analysis.terms import DOTTED_NAME, fold
 from hushfind.query.parser import Query
 from hushfind.spelling.corrections import Correction
 from hushfind.wire.search import SearchResult
-
-_TERM = regex.compile(r"[\p{L}\p{N}\p{M}]+(?:[._][\p{L}\p{N}\p{M}]+)*")
 
 
 @dataclass
@@ -28,7 +24,9 @@ class Amended:
                 word.text, word.typed = own.written, own.typed
         if offered:
             result.suggestion = " ".join(
-                _TERM.sub(lambda m: offered.get(fold(m[0]), m[0]), source) if is_plain else source
+                DOTTED_NAME.sub(lambda m: offered.get(fold(m[0]), m[0]), source)
+                if is_plain
+                else source
                 for source, is_plain in self.query.tokens
             )
         return result

@@ -7,11 +7,10 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable
 
-import regex
 from deflate import DeflateError, deflate_decompress
 from pydantic import BaseModel, Field
 
-from hushfind.analysis.terms import fold
+from hushfind.analysis.terms import ALPHABETIC_WORD, fold
 from hushfind.errors import DamagedError
 from hushfind.wire.snapshot import File, Segment
 
@@ -20,7 +19,6 @@ MAX_ENTRIES = 150_000
 MAX_ENTRY_LENGTH = 48
 MAX_INFLATED_BYTES = 8_000_000
 
-_LETTERS = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 _VALUES = {digit: value for value, digit in enumerate(DIGITS)}
 
 
@@ -68,7 +66,7 @@ class Vocabulary:
 
 def is_spellable(key: str) -> bool:
     """Say whether it is a word of letters alone: no number, citation, name or phrase."""
-    return (key.isalpha() or bool(_LETTERS.fullmatch(key))) and is_narrow(key)
+    return (key.isalpha() or bool(ALPHABETIC_WORD.fullmatch(key))) and is_narrow(key)
 
 
 def is_narrow(text: str) -> bool:

@@ -10,8 +10,8 @@ from itertools import accumulate
 import numpy as np
 
 from hushfind.errors import DamagedError
-from hushfind.hub.analysis.inversion import Lists
-from hushfind.hub.index import postings_codec
+from hushfind.hub.postings import codec
+from hushfind.hub.postings.codec import Lists
 from hushfind.index.postings import Postings
 from hushfind.snapshot.columns import ColumnWriter, pack_columns, read_columns
 from tests.fuzzing.inputs import Choices, random_seeds
@@ -80,7 +80,7 @@ def encode(batch, first):
     passages, values, masks = np.array([row for own in batch for row in own]).T
     postings = Postings(passages, values.astype(np.uint8), masks.astype(np.uint16))
     starts = np.array([0, *accumulate(map(len, batch))])
-    return postings_codec.encode(Lists(np.arange(len(batch)), starts, postings), first)
+    return codec.encode(Lists(np.arange(len(batch)), starts, postings), first)
 
 
 def outcome(read, data):
@@ -91,11 +91,11 @@ def outcome(read, data):
 
 
 def rows(data):
-    return list(zip(*(column.tolist() for column in postings_codec.decode(data)), strict=True))
+    return list(zip(*(column.tolist() for column in codec.decode(data)), strict=True))
 
 
 def many_rows(lists):
-    owners, postings = postings_codec.decode_many(lists)
+    owners, postings = codec.decode_many(lists)
     table = np.column_stack(postings)
     return [list(map(tuple, table[owners == key].tolist())) for key in range(len(lists))]
 

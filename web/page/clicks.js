@@ -5,7 +5,7 @@
  * a hash of each address with a count, and no query.
  */
 
-import { termHash } from "../engine/analysis/hashes.js";
+import { termHash } from "../engine/analysis/terms.js";
 import { say } from "../language.js";
 import { byId, element, show } from "./dom.js";
 import { keep, recall } from "./storage.js";

@@ -7,11 +7,12 @@ import { button, element } from "./dom.js";
 import { pageMap } from "./map.js";
 import { similarLink } from "./similar.js";
 import { whyThis } from "./why.js";
-import { facetValue, labels } from "./wording.js";
 import * as wording from "./wording.js";
 
 /** @import { Copy, Hit, Word } from "../engine/wire/search.js" */
 /** @import { Read } from "./reader.js" */
+
+const { labels } = wording;
 
 /**
  * @param {Hit} hit
@@ -45,14 +46,14 @@ function facts(hit) {
   return element(
     "p",
     { class: "facts" },
-    isOnlyRelated(hit) && element("span", { class: "type related" }, wording.labels.related),
+    isOnlyRelated(hit) && element("span", { class: "type related" }, labels.related),
     element("span", { class: "type" }, wording.facetValue("type", type)),
     published && element("time", { datetime: published }, wording.day(published)),
     author && element("bdi", {}, author),
-    category && element("bdi", { title: wording.labels.category }, category),
+    category && element("bdi", { title: labels.category }, category),
     page !== null && element("span", {}, wording.page(page)),
     section && section !== title && element("bdi", { class: "section" }, section),
-    isFolderUrl(url) && element("span", {}, wording.labels.opensHere),
+    isFolderUrl(url) && element("span", {}, labels.opensHere),
   );
 }
 
@@ -68,7 +69,7 @@ function actions(hit, why) {
     hit.preview && previewButton(hit.preview),
     similarLink(hit),
     why,
-    element("a", { class: "quiet of-history", href }, wording.labels.history),
+    element("a", { class: "quiet of-history", href }, labels.history),
   );
 }
 
@@ -85,9 +86,9 @@ function historyLink(url) {
  * @param {string} address
  */
 function previewButton(address) {
-  const made = button(wording.labels.showPreview, show, "quiet");
+  const made = button(labels.showPreview, show, "quiet");
   function show() {
-    const picture = element("img", { src: address, alt: wording.labels.preview, tabindex: -1 });
+    const picture = element("img", { src: address, alt: labels.preview, tabindex: -1 });
     made.replaceWith(element("span", { class: "preview" }, picture));
     picture.focus({ preventScroll: true });
   }
@@ -107,14 +108,14 @@ function isOnlyRelated({ related, title_marks, marks, map }) {
 function lacking(hit, words) {
   /** @type {(phrase: string, indexes: number[], tag: "s" | "em") => Node | false} */
   const note = (phrase, indexes, tag) => {
-    const named = indexes.map((index) => element(tag, { dir: "auto" }, wording.searched(words[index])));
+    const named = indexes.map((at) => element(tag, { dir: "auto" }, wording.searched(words[at])));
     const list = element("span", {}, ...named.flatMap((word, at) => [at > 0 && " ", word]));
     return named.length > 0 && element("span", {}, ...sayWith(phrase, { words: list }));
   };
   const absent = hit.missing.filter((index) => !hit.related.includes(index));
   const notes = isOnlyRelated(hit)
-    ? [note(wording.labels.onlyRelated, hit.related, "em")]
-    : [note(wording.labels.relatedTo, hit.related, "em"), note(wording.labels.lacks, absent, "s")];
+    ? [note(labels.onlyRelated, hit.related, "em")]
+    : [note(labels.relatedTo, hit.related, "em"), note(labels.lacks, absent, "s")];
   return notes.some(Boolean) && element("p", { class: "lacks" }, ...notes);
 }
 
@@ -127,16 +128,16 @@ function copiesOf(hit, read) {
   function wayTo({ site, url, link, place }) {
     if (url && link) return outwardLink(link, readable(url));
     const name = hit.title || readable(hit.url);
-    return button(say(wording.labels.readCopy, { site }), () => read({ name, place }, 0), "quiet");
+    return button(say(labels.readCopy, { site }), () => read({ name, place }, 0), "quiet");
   }
   const items = hit.copies.map((copy) =>
     element(
       "li",
       {},
-      element("span", { class: "type" }, facetValue("type", copy.type)),
+      element("span", { class: "type" }, wording.facetValue("type", copy.type)),
       wayTo(copy),
     ),
   );
   const list = element("ul", {}, ...items);
-  return items.length > 0 && element("div", { class: "copies" }, wording.labels.copies, list);
+  return items.length > 0 && element("div", { class: "copies" }, labels.copies, list);
 }

@@ -70,7 +70,7 @@ def test_each_watch_goes_on_from_its_own_cursor_and_older_files_stay_put(served,
 def test_a_file_that_was_just_replaced_is_found_under_its_new_name(served, site):
     served.publish(["otters"])
     with closing(Transport(served.url, None)) as transport:
-        reader = LogReader(transport, **limits)
+        reader = LogReader(transport)
         site.serve(served.path(0), body=b'{"error": "Replaced."}', status=404)
         served.files.clear()
         served.publish(["otters"], ["more otters"])

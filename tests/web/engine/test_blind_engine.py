@@ -219,7 +219,7 @@ async def test_a_read_cannot_be_used_twice(blank_page, use):
 
 async def test_words_of_any_length_hash_as_in_python(blank_page):
     terms = [letter * length for letter in "aé𠮷" for length in range(130)]
-    script = "async (terms) => terms.map((await import('./engine/analysis/hashes.js')).termHash)"
+    script = "async (terms) => terms.map((await import('./engine/analysis/terms.js')).termHash)"
 
     assert await blank_page.evaluate(script, terms) == list(map(term_hash, terms))
 

@@ -4,8 +4,7 @@
  * Both are quoted from cards that a search has read.
  */
 
-import { termHash } from "../analysis/hashes.js";
-import { narrowed } from "../analysis/terms.js";
+import { narrowed, termHash } from "../analysis/terms.js";
 import { wholeText } from "../index/cards.js";
 import { COUNT, Field, HEADING, MASK_BITS } from "../index/postings.js";
 import { bestFew, locate } from "../runtime/numbers.js";

@@ -1,6 +1,6 @@
 /** @file Applies a query's tab, `site:`, dates and other filters, and counts facets. */
 
-import { termHash } from "../analysis/hashes.js";
+import { termHash } from "../analysis/terms.js";
 import { FACETS, dayNumber } from "../index/catalogue.js";
 import { Field } from "../index/postings.js";
 import { filterValue } from "../query/parser.js";

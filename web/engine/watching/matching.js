@@ -5,8 +5,7 @@
  * negated must match somewhere in it, and no negated one. `watch-vectors.json` has examples.
  */
 
-import { termHash } from "../analysis/hashes.js";
-import { codePointCount, documentTerms, fold } from "../analysis/terms.js";
+import { codePointCount, documentTerms, fold, termHash } from "../analysis/terms.js";
 import { filterValue } from "../query/parser.js";
 import { find, occurrences } from "../results/highlighter.js";
 import { urlPlaces, valueNames } from "../search/filters.js";

@@ -1,1 +1,0 @@
-export { termHash } from "./terms.js";

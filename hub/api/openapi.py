@@ -33,7 +33,7 @@ _SECURITY = {"anyone": [], "public": _READER, "history": _READER}
 def describe(endpoints: list[Endpoint]) -> dict[str, Any]:
     """Return the whole document."""
     kinds = {Problem, Report, *(kind for each in endpoints for kind in each.types.values())}
-    models = sorted(filter(_is_model, kinds), key=lambda model: model.__name__)
+    models: list[Any] = sorted(filter(_is_model, kinds), key=lambda model: model.__name__)
     schemas = models_json_schema([(m, "validation") for m in models], ref_template=_REF)[1]["$defs"]
     paths: dict[str, dict[str, Any]] = {}
     for endpoint in endpoints:

@@ -16,7 +16,7 @@ from redis import Redis
 
 from hushfind.hub.index import postings_codec
 from hushfind.hub.index.stores import Stores
-from hushfind.hub.snapshot.store import RECORD, Edition
+from hushfind.hub.snapshot.store import RECORD, PublishedSnapshot
 from scripts.benchmarks.figures import Figure
 from scripts.benchmarks.harness import Hushfind
 
@@ -51,9 +51,9 @@ def stored(hushfind: Hushfind, pages: int) -> Iterator[Figure]:
                 Event().wait(0.5)
         yield Figure("Redis, bytes a posting", each, decimals=2, at_most=5)
     snapshots = hushfind.data / "snapshots"
-    edition = Edition.model_validate_json((snapshots / RECORD).read_bytes())
+    published = PublishedSnapshot.model_validate_json((snapshots / RECORD).read_bytes())
     parts = {name: disk((hushfind.data / name).rglob("*")) for name in ("documents", "index")}
-    parts["snapshot"] = disk(snapshots / name for name in edition.file_names())
+    parts["snapshot"] = disk(snapshots / name for name in published.file_names())
     servers = (path for folder in hushfind.server_folders for path in folder.rglob("*"))
     parts["databases"] = disk(hushfind.data.glob("*.sqlite3*")) + disk(servers)
     for name, size in parts.items():

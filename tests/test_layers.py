@@ -10,15 +10,15 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 SOURCE = ("hushfind", "sql", "hub", "fetcher", "app")
-ENGINE = "analysis index query search results snapshot spelling blind watching"
+ENGINE = "analysis query index search results snapshot spelling blind watching"
 MOST_MODULES = 22
 
 # Lowest first. A module may import from its own entry and from earlier ones.
 LAYERS = {
-    "hushfind": "errors urls settings robots change_kinds system wire transport "
+    "hushfind": "errors settings system wire urls robots change_kinds transport bitsets "
     f"{ENGINE} client __init__",
-    "hub": "limits compilation storage jobs documents analysis search index links meaning snapshot "
-    "history crawl monitoring maintenance cluster hub api",
+    "hub": "limits compilation postings storage jobs documents analysis search index links meaning "
+    "snapshot history crawl auth monitoring maintenance node cluster pipeline hub api",
 }
 
 

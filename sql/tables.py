@@ -2,19 +2,9 @@
 
 from typing import Any, Literal
 
-from sqlalchemy import (
-    JSON,
-    BigInteger,
-    Boolean,
-    Computed,
-    Double,
-    Index,
-    Integer,
-    LargeBinary,
-    String,
-    Text,
-)
+from sqlalchemy import Computed, Index
 from sqlalchemy.dialects.mysql import MEDIUMBLOB, MEDIUMTEXT
+from sqlalchemy.types import JSON, BigInteger, Boolean, Double, Integer, LargeBinary, String, Text
 
 from hushfind.sql.rows import TableRow, column, table
 from hushfind.sql.rows import metadata as metadata

@@ -14,7 +14,7 @@ PACE_PAGES = 200
 
 
 class Capabilities:
-    """Fed by the workers' own requests."""
+    """Learns what workers can do from their requests for leases."""
 
     def __init__(self, clock: Callable[[], float]) -> None:
         self._clock = clock

@@ -22,14 +22,7 @@ from hushfind.hub.crawl.leasing import Leasing
 from hushfind.hub.crawl.url_keys import duplicate_key
 from hushfind.hub.documents.store import DocumentStore, Version, converted_before, current
 from hushfind.hub.storage.database import Database, change, get, one
-from hushfind.sql.tables import (
-    LeaseRow,
-    SiteRow,
-    UrlRow,
-    leases,
-    sites,
-    urls,
-)
+from hushfind.sql.tables import LeaseRow, SiteRow, UrlRow, leases, sites, urls
 from hushfind.urls import is_folder_url, resolve
 from hushfind.wire.work import CONVERTER_VERSION, Failure, Report
 

@@ -23,15 +23,7 @@ from hushfind.hub.crawl.ingest import forbidden, images
 from hushfind.hub.crawl.ingest.visits import Visits
 from hushfind.hub.jobs.clock import SteadyClock, Timekeeper
 from hushfind.hub.limits import DEFAULT_LIMITS, Limits
-from hushfind.hub.storage.database import (
-    Database,
-    add,
-    change,
-    drop,
-    fetch_all,
-    get,
-    one,
-)
+from hushfind.hub.storage.database import Database, add, change, drop, fetch_all, get, one
 from hushfind.sql.tables import (
     HostRow,
     LeaseRow,

@@ -8,10 +8,7 @@ from collections.abc import Sequence
 from sqlalchemy import Connection, select
 
 from hushfind.hub.storage.database import fetch_all
-from hushfind.sql.tables import (
-    SiteRow,
-    sites,
-)
+from hushfind.sql.tables import SiteRow, sites
 from hushfind.urls import origin
 
 

@@ -7,9 +7,7 @@ from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
 from hushfind.errors import InputError
-from hushfind.sql.tables import (
-    SiteRow,
-)
+from hushfind.sql.tables import SiteRow
 from hushfind.urls import has_credentials, is_folder_url, origin, resolve
 
 DOCUMENT_ENDINGS = frozenset(

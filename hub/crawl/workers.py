@@ -13,18 +13,8 @@ from hushfind import __version__
 from hushfind.errors import InputError, NotFoundError, VersionError
 from hushfind.hub.crawl.leasing import LOCAL, Leasing, holder
 from hushfind.hub.crawl.sites.progress import moment
-from hushfind.hub.storage.database import (
-    Database,
-    add,
-    change,
-    drop,
-)
-from hushfind.sql.tables import (
-    LeaseRow,
-    WorkerRow,
-    leases,
-    workers,
-)
+from hushfind.hub.storage.database import Database, add, change, drop
+from hushfind.sql.tables import LeaseRow, WorkerRow, leases, workers
 from hushfind.wire.operating import IssuedWorker, Worker
 from hushfind.wire.work import LeaseUpdate
 

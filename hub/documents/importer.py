@@ -16,14 +16,7 @@ from hushfind.hub.documents.store import (
     stored_url,
 )
 from hushfind.hub.storage.database import Database, add, change, fetch_all, one
-from hushfind.sql.tables import (
-    PurgedRow,
-    SiteRow,
-    documents,
-    purged,
-    sites,
-    versions,
-)
+from hushfind.sql.tables import PurgedRow, SiteRow, documents, purged, sites, versions
 from hushfind.urls import origin, url_hash
 from hushfind.wire.documents import PushedDocument, PushResult
 

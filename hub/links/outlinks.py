@@ -6,10 +6,7 @@ from sqlalchemy import Connection
 from hushfind.hub.documents.store import note_link_change
 from hushfind.hub.links.pagerank import pack_texts
 from hushfind.hub.storage.database import add, drop, get
-from hushfind.sql.tables import (
-    UrlRow,
-    links,
-)
+from hushfind.sql.tables import UrlRow, links
 
 
 def store(connection: Connection, page: UrlRow, targets: dict[int, list[str]]) -> None:

@@ -11,18 +11,8 @@ from pathlib import Path
 from typing import Any
 
 import zstandard
-from sqlalchemy import (
-    JSON,
-    URL,
-    Connection,
-    LargeBinary,
-    MetaData,
-    Table,
-    create_engine,
-    delete,
-    insert,
-    select,
-)
+from sqlalchemy import URL, Connection, MetaData, Table, create_engine, select
+from sqlalchemy.types import JSON, LargeBinary
 
 from hushfind.sql.migrating import latest_revision, migrate
 from hushfind.sql.tables import metadata
@@ -75,9 +65,9 @@ def upgrade(folder: Path) -> None:
 def load(connection: Connection, folder: Path, schema: MetaData = metadata) -> None:
     """Replace every table's rows. Raises ValueError if a file is not whole."""
     for table in schema.sorted_tables:
-        connection.execute(delete(table))
+        connection.execute(table.delete())
         for rows in _batches(folder / file_name(table), table):
-            connection.execute(insert(table), rows)
+            connection.execute(table.insert(), rows)
 
 
 def _reflected(connection: Connection) -> MetaData:

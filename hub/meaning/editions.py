@@ -1,8 +1,8 @@
 """Which documents still need a vector or related words, as SQL records it.
 
-Each document has the number of the last edition that reached it, or 0 if its text is new. Two
-editions are current: the one that gives vectors, and a later one that gives words. To have work
-done again for all, a new edition begins, so nothing is scanned and a restart loses nothing.
+An edition is one numbered pass over all documents. Each document has the number of the last one
+that reached it, or 0 if its text is new. Two are current: one that gives vectors, and a later one
+that gives words. Beginning a new edition has all work done again, and a restart loses nothing.
 """
 
 from typing import Any, NamedTuple
@@ -10,15 +10,8 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, bindparam, func, null, select, update
 
 from hushfind.hub.documents.store import IS_TEXT
-from hushfind.hub.storage.database import (
-    fetch_all,
-    read_state,
-    write_state,
-)
-from hushfind.sql.tables import (
-    DocumentRow,
-    documents,
-)
+from hushfind.hub.storage.database import fetch_all, read_state, write_state
+from hushfind.sql.tables import DocumentRow, documents
 
 MAX_DRIFT = 1 / 2  # Of an edition's documents: how many may have come, changed or gone since.
 

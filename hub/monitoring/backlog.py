@@ -9,13 +9,7 @@ from hushfind.hub.crawl.frontier.hosts import UNREACHABLE
 from hushfind.hub.crawl.frontier.next_urls import is_due
 from hushfind.hub.crawl.frontier.url_queue import State
 from hushfind.hub.storage.database import fetch_all
-from hushfind.sql.tables import (
-    HostRow,
-    SiteRow,
-    hosts,
-    sites,
-    urls,
-)
+from hushfind.sql.tables import HostRow, SiteRow, hosts, sites, urls
 
 
 @dataclass

@@ -9,11 +9,7 @@ from hushfind.hub.crawl.ownership import sites_on
 from hushfind.hub.crawl.sites.progress import NO_SITEMAP, trouble
 from hushfind.hub.links.outlinks import unpack
 from hushfind.hub.storage.database import fetch_all
-from hushfind.sql.tables import (
-    UrlRow,
-    links,
-    urls,
-)
+from hushfind.sql.tables import UrlRow, links, urls
 from hushfind.urls import origin
 from hushfind.wire.sites import BrokenLink, Reason, Site, SiteReport, Troubles
 

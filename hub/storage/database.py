@@ -12,23 +12,8 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar, TypeVarTuple, cast, overload
 
-from sqlalchemy import (
-    URL,
-    Connection,
-    Engine,
-    Executable,
-    Row,
-    Select,
-    Table,
-    bindparam,
-    create_engine,
-    delete,
-    event,
-    insert,
-    inspect,
-    select,
-    update,
-)
+from sqlalchemy import Executable, Select, Table, bindparam, event, inspect, select
+from sqlalchemy.engine import URL, Connection, Engine, Row, create_engine
 from sqlalchemy.exc import DatabaseError, InterfaceError, OperationalError
 from sqlalchemy.ext.asyncio import AsyncEngine
 
@@ -273,8 +258,8 @@ def read_state(connection: Connection) -> dict[str, int]:
 
 def write_state(connection: Connection, /, **values: int) -> None:
     """Set some of the hub's single numbers."""
-    connection.execute(delete(state).where(state.c.name.in_(values)))
-    connection.execute(insert(state), [{"name": k, "value": v} for k, v in values.items()])
+    connection.execute(state.delete().where(state.c.name.in_(values)))
+    connection.execute(state.insert(), [{"name": k, "value": v} for k, v in values.items()])
 
 
 def take(connection: Connection, name: str, count: int) -> int:
@@ -290,9 +275,9 @@ def _by_id(table: Table) -> dict[str, Executable]:
     this = table.c.id == bindparam("key")
     return {
         "get": select(table).where(this),
-        "add": insert(table),
-        "change": update(table).where(this),
-        "drop": delete(table).where(this),
+        "add": table.insert(),
+        "change": table.update().where(this),
+        "drop": table.delete().where(this),
     }
 
 

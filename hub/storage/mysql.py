@@ -159,5 +159,5 @@ def _note_reset(context: Any) -> Exception | None:
 
 
 def _close_at_once(connection: Any, *_: object) -> None:
-    """Or SQLAlchemy would take its leave through a dead socket, and log that it could not."""
+    """Close a dead socket before SQLAlchemy tries to send on it and logs the failure."""
     connection.driver_connection.close()

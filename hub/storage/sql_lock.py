@@ -19,7 +19,7 @@ PING_SECONDS = 1
 
 
 class SqlLock:
-    """Once `lost`, it is never held again."""
+    """The lock of the leading hub. Once `lost`, it is never held again."""
 
     def __init__(self, connection: AsyncConnection, turn: asyncio.Lock) -> None:
         self._connection, self._turn = connection, turn

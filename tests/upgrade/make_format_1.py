@@ -26,7 +26,7 @@ from playwright.async_api import async_playwright
 from sqlalchemy import make_url
 
 from hushfind import __version__
-from hushfind.hub.storage import blobs
+from hushfind.hub import blobs
 from tests.support.browser import switch_to
 from tests.support.needs import program
 from tests.support.pdfs import text_pdf

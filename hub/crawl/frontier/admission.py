@@ -17,13 +17,7 @@ from hushfind.hub.crawl.scope import Scope
 from hushfind.hub.crawl.url_keys import url_id
 from hushfind.hub.links.outlinks import unpack
 from hushfind.hub.storage.database import Values, change, get, one
-from hushfind.sql.tables import (
-    SiteRow,
-    UrlRow,
-    links,
-    sites,
-    urls,
-)
+from hushfind.sql.tables import SiteRow, UrlRow, links, sites, urls
 from hushfind.urls import origin
 
 MAX_FALSE_LASTMODS = 3  # Some sitemaps date every page today.

@@ -13,13 +13,7 @@ from hushfind.hub.crawl.frontier import url_queue
 from hushfind.hub.crawl.url_keys import url_id
 from hushfind.hub.storage.database import change, one
 from hushfind.robots import Rules
-from hushfind.sql.tables import (
-    HostRow,
-    LeaseRow,
-    SiteRow,
-    hosts,
-    urls,
-)
+from hushfind.sql.tables import HostRow, LeaseRow, SiteRow, hosts, urls
 from hushfind.wire.work import Failure, Report
 
 ROBOTS_LIFE_SECONDS = 86_400

@@ -8,30 +8,13 @@ from functools import partial
 from itertools import chain, zip_longest
 from typing import Any
 
-from sqlalchemy import (
-    Boolean,
-    ColumnElement,
-    Connection,
-    Integer,
-    Select,
-    and_,
-    bindparam,
-    exists,
-    literal,
-    or_,
-    select,
-)
+from sqlalchemy import ColumnElement, Connection, Select
+from sqlalchemy.sql import and_, bindparam, exists, literal, or_, select
+from sqlalchemy.types import Boolean, Integer
 
 from hushfind.hub.crawl.frontier.url_queue import IS_RELEASED, State
 from hushfind.hub.storage.database import fetch_all
-from hushfind.sql.tables import (
-    HostRow,
-    UrlRow,
-    hosts,
-    leases,
-    sites,
-    urls,
-)
+from hushfind.sql.tables import HostRow, UrlRow, hosts, leases, sites, urls
 
 NEAR_SECONDS = 10  # A retry that is this close is as good as due.
 
@@ -67,7 +50,7 @@ def _has_work(*fit: ColumnElement[bool]) -> ColumnElement[bool]:
 
 
 _LOCAL = bindparam("local", type_=Boolean)
-_REACHABLE = or_(~hosts.c.is_folder, _LOCAL)
+_REACHABLE = ~hosts.c.is_folder | _LOCAL
 _HELD = exists().where(leases.c.host_id == hosts.c.id, leases.c.holds_host)
 _OPEN_HOSTS = select(*(column for column in hosts.c if column.name != "robots"))
 _OPEN_HOSTS = _OPEN_HOSTS.where(_REACHABLE, _has_work(), ~_HELD).order_by(hosts.c.leased_at)

@@ -2,10 +2,7 @@
 
 from typing import Any
 
-from hushfind.sql.tables import (
-    SiteRow,
-    UrlRow,
-)
+from hushfind.sql.tables import SiteRow, UrlRow
 from hushfind.wire.work import Report
 
 HOUR = 3600

@@ -11,10 +11,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from urllib.parse import parse_qsl
 
-from hushfind.sql.tables import (
-    SiteRow,
-    UrlRow,
-)
+from hushfind.sql.tables import SiteRow, UrlRow
 
 MAX_SEGMENTS = 30
 MAX_REPEATS = 2

@@ -18,13 +18,7 @@ from hushfind.hub.storage.database import (
     fetch_all,
     get,
 )
-from hushfind.sql.tables import (
-    UrlRow,
-    hosts,
-    leases,
-    sites,
-    urls,
-)
+from hushfind.sql.tables import UrlRow, hosts, leases, sites, urls
 from hushfind.urls import is_folder_url, origin, url_hash
 from hushfind.wire.work import Failure
 

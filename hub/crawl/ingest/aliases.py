@@ -10,12 +10,7 @@ from hushfind.errors import DamagedError
 from hushfind.hub.crawl.ingest.similarity import share_kept
 from hushfind.hub.documents.store import DocumentStore, Version
 from hushfind.hub.storage.database import fetch_first, get
-from hushfind.sql.tables import (
-    DocumentRow,
-    UrlRow,
-    documents,
-    urls,
-)
+from hushfind.sql.tables import DocumentRow, UrlRow, documents, urls
 
 ALIKE = 0.5  # The share of a page's words that its canonical page must have.
 ALIKE_TO_FRONT_PAGE = 0.9

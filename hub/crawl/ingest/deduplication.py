@@ -18,14 +18,7 @@ from hushfind.hub.crawl.url_keys import duplicate_key, url_id
 from hushfind.hub.documents.store import DocumentStore, Version, current, note_link_change
 from hushfind.hub.storage.database import fetch_all, get, one
 from hushfind.sql import tables
-from hushfind.sql.tables import (
-    DocumentRow,
-    LiveDocumentRow,
-    SiteRow,
-    UrlRow,
-    sites,
-    urls,
-)
+from hushfind.sql.tables import DocumentRow, LiveDocumentRow, SiteRow, UrlRow, sites, urls
 from hushfind.wire.documents import Document
 from hushfind.wire.work import Failure, Report, Showing
 

@@ -18,12 +18,7 @@ from hushfind.hub.crawl.url_keys import url_id
 from hushfind.hub.documents.store import Version
 from hushfind.hub.links import outlinks
 from hushfind.hub.storage.database import change, one
-from hushfind.sql.tables import (
-    SiteRow,
-    UrlRow,
-    hosts,
-    sites,
-)
+from hushfind.sql.tables import SiteRow, UrlRow, hosts, sites
 from hushfind.urls import origin, resolve
 from hushfind.wire.work import Report
 

@@ -18,13 +18,7 @@ from hushfind.hub.crawl.frontier.url_queue import State
 from hushfind.hub.crawl.scope import matches
 from hushfind.hub.documents.store import DocumentStore
 from hushfind.hub.storage.database import change, drop, fetch_all
-from hushfind.sql.tables import (
-    SiteRow,
-    UrlRow,
-    leases,
-    sites,
-    urls,
-)
+from hushfind.sql.tables import SiteRow, UrlRow, leases, sites, urls
 from hushfind.urls import url_hash
 from hushfind.wire.work import Failure, Listing, Report
 

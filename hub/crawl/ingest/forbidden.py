@@ -15,14 +15,7 @@ from hushfind.hub.crawl.ingest import removals, takedown
 from hushfind.hub.crawl.url_keys import url_id
 from hushfind.hub.documents.store import IS_TEXT, DocumentStore
 from hushfind.hub.storage.database import fetch_all, get, one
-from hushfind.sql.tables import (
-    DocumentRow,
-    UrlRow,
-    documents,
-    doubts,
-    sites,
-    urls,
-)
+from hushfind.sql.tables import DocumentRow, UrlRow, documents, doubts, sites, urls
 from hushfind.wire.work import Failure
 
 _FORBIDDEN = Failure(reason="robots", detail="The site's robots.txt does not allow this URL.")

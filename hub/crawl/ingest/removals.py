@@ -16,14 +16,7 @@ from hushfind.hub.crawl.frontier.url_queue import State
 from hushfind.hub.crawl.url_keys import url_id
 from hushfind.hub.documents.store import IS_TEXT
 from hushfind.hub.storage.database import Values, add, change, drop, get
-from hushfind.sql.tables import (
-    DoubtRow,
-    SiteRow,
-    UrlRow,
-    documents,
-    doubts,
-    urls,
-)
+from hushfind.sql.tables import DoubtRow, SiteRow, UrlRow, documents, doubts, urls
 
 SECOND_LOOK_SECONDS = 3600
 LONGEST_LOOK_SECONDS = 86_400

@@ -20,13 +20,7 @@ from hushfind.hub.documents.store import (
     note_link_change,
 )
 from hushfind.hub.storage.database import Values, change, get, one
-from hushfind.sql.tables import (
-    SiteRow,
-    UrlRow,
-    documents,
-    sites,
-    urls,
-)
+from hushfind.sql.tables import SiteRow, UrlRow, documents, sites, urls
 from hushfind.wire.work import Failure, Report
 
 MAX_REDIRECTS = 10

@@ -14,15 +14,7 @@ from hushfind.hub.crawl.scope import Scope
 from hushfind.hub.crawl.url_keys import duplicate_key, url_id
 from hushfind.hub.documents.store import DocumentStore, Withdrawal
 from hushfind.hub.storage.database import change, drop, fetch_all
-from hushfind.sql.tables import (
-    SiteRow,
-    UrlRow,
-    documents,
-    doubts,
-    links,
-    sites,
-    urls,
-)
+from hushfind.sql.tables import SiteRow, UrlRow, documents, doubts, links, sites, urls
 
 _PAGES = select(*urls.c["id", "url", "reason", "detail", "depth"]).filter_by(role="page")
 _COUNTED = urls.c.state != State.CAPPED

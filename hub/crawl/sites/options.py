@@ -17,12 +17,7 @@ from hushfind.hub.crawl.sites import exclusion, patterns
 from hushfind.hub.documents.store import IS_TEXT, DocumentStore
 from hushfind.hub.storage.database import change, one
 from hushfind.sql import tables
-from hushfind.sql.tables import (
-    SiteRow,
-    documents,
-    sites,
-    urls,
-)
+from hushfind.sql.tables import SiteRow, documents, sites, urls
 from hushfind.wire.site_options import LISTS, MAX_LISTED, OPTIONS_BY_KIND, SiteOptions
 
 _SCOPING = set(LISTS)

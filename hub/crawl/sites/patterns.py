@@ -8,9 +8,7 @@ from sqlalchemy import Connection
 
 from hushfind.errors import InputError
 from hushfind.hub.crawl import ownership, scope
-from hushfind.sql.tables import (
-    SiteRow,
-)
+from hushfind.sql.tables import SiteRow
 from hushfind.urls import origin
 
 # A comma may be part of a name, so it separates only where a pattern plainly ends or begins.

@@ -14,16 +14,7 @@ from hushfind.hub.crawl.ingest.removals import UNSETTLED, pending
 from hushfind.hub.crawl.url_keys import url_id
 from hushfind.hub.documents.store import IS_TEXT
 from hushfind.hub.storage.database import fetch_all, get, one
-from hushfind.sql.tables import (
-    SiteRow,
-    UrlRow,
-    documents,
-    doubts,
-    hosts,
-    leases,
-    sites,
-    urls,
-)
+from hushfind.sql.tables import SiteRow, UrlRow, documents, doubts, hosts, leases, sites, urls
 from hushfind.wire.changes import WatchedSite
 from hushfind.wire.sites import Health, Progress, Site, Trouble
 

@@ -22,15 +22,7 @@ from hushfind.hub.crawl.url_keys import url_id
 from hushfind.hub.documents.importer import default_label
 from hushfind.hub.documents.store import IS_TEXT, DocumentStore, not_found, stored_url
 from hushfind.hub.meaning import editions
-from hushfind.hub.storage.database import (
-    Database,
-    Values,
-    add,
-    change,
-    drop,
-    fetch_all,
-    get,
-)
+from hushfind.hub.storage.database import Database, Values, add, change, drop, fetch_all, get
 from hushfind.sql.tables import (
     SiteRow,
     documents,

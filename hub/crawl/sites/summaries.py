@@ -12,11 +12,7 @@ from hushfind.hub.crawl.url_keys import url_id
 from hushfind.hub.documents.store import DocumentStore
 from hushfind.hub.storage.database import Database
 from hushfind.index.catalogue import Catalogue
-from hushfind.sql.tables import (
-    LiveDocumentRow,
-    documents,
-    sites,
-)
+from hushfind.sql.tables import LiveDocumentRow, documents, sites
 from hushfind.wire.search import SiteSummary
 
 DESCRIPTION_LENGTH = 400

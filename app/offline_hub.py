@@ -1,4 +1,4 @@
-"""Care of a hub that is not running: it is opened for one job, with no port and no worker."""
+"""Maintains a hub that is not running, by opening it for one job with no port and no worker."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -7,8 +7,6 @@ from pathlib import Path
 
 from hushfind.errors import InputError
 from hushfind.hub.hub import Hub, open_hub
-from hushfind.hub.maintenance import backup
-from hushfind.hub.maintenance import check as checking
 from hushfind.hub.maintenance import restore as restoring
 from hushfind.hub.storage.home import occupy
 from hushfind.settings import Settings
@@ -22,7 +20,7 @@ def check(settings: Settings) -> Check:
 
     async def job() -> Check:
         async with _opened(settings) as hub:
-            return await checking.check(hub)
+            return await hub.checker.check()
 
     return asyncio.run(job())
 
@@ -31,7 +29,7 @@ def back_up(settings: Settings, path: Path) -> None:
     """Write a backup of the hub on the data folder."""
 
     async def job() -> None:
-        async with _opened(settings) as hub, aclosing(backup.backup(hub)) as chunks:
+        async with _opened(settings) as hub, aclosing(await hub.backup()) as chunks:
             with backup_file(path) as file:
                 async for chunk in chunks:
                     file.write(chunk)

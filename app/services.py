@@ -21,19 +21,22 @@ from hushfind.app.site.feed import with_branded_feed
 from hushfind.app.site.pages import page_routes
 from hushfind.app.terminal import output
 from hushfind.app.terminal.progress import show_progress
-from hushfind.errors import InputError
+from hushfind.errors import InputError, UnavailableError
 from hushfind.hub.hub import Hub, open_hub
+from hushfind.hub.limits import Limits
+from hushfind.hub.node import Node
 from hushfind.hub.storage.database import Database
 from hushfind.hub.storage.durable import write_durably
 from hushfind.hub.storage.home import Home, occupy
 from hushfind.settings import Settings
 from hushfind.system.data_folder import DataFolder
-from hushfind.wire.sites import NewSite
+from hushfind.wire.sites import NewSite, Status
 
 SITE_PORT = 8000
 HUB_PORT = 8100
+LIMITS = Limits()
 
-Serving = tuple[Callable[[], Hub], ASGIApp]
+Serving = tuple[Callable[[], Node], ASGIApp]
 
 
 async def up(settings: Settings, sources: list[NewSite]) -> None:
@@ -42,15 +45,15 @@ async def up(settings: Settings, sources: list[NewSite]) -> None:
     async with _hub_serving(settings, SITE_PORT, sources) as (current, url, local_url):
         hub = current()
         output.say(f"Hushfind is running at {url}/  (Ctrl-C stops it)", "bold")
-        sign_in = f"#token={hub.auth.sign_in_token}" if hub.leads else ""
+        sign_in = f"#token={hub.auth.sign_in_token}" if isinstance(hub, Hub) else ""
         output.say(f"The console is at {url}/admin{sign_in}")
         output.say(f"Data is in {settings.data}", "dim")
         tasks = [
             asyncio.create_task(
                 keep_running("The worker", work, local_url, hub.home.tokens["local"], settings)
             ),
-            asyncio.create_task(show_progress(lambda: current().status())),
-            asyncio.create_task(hub.warm_up() if hub.leads else hub.warm_up_search()),
+            asyncio.create_task(show_progress(lambda: _status(current()))),
+            asyncio.create_task(hub.warm_up()),
         ]
         await stop.wait()
         for task in tasks:
@@ -88,8 +91,8 @@ async def serve(settings: Settings, hub_urls: dict[str, str]) -> None:
 @asynccontextmanager
 async def _hub_serving(
     settings: Settings, default_port: int, sources: list[NewSite]
-) -> AsyncIterator[tuple[Callable[[], Hub], str, str]]:
-    """Yield what gives the hub, its address, and the address that commands on this machine use."""
+) -> AsyncIterator[tuple[Callable[[], Node], str, str]]:
+    """Yield a getter of the serving node, its address, and the address for local commands."""
     load_brand(settings)  # A wrong file is named before anything starts.
     async with AsyncExitStack() as stack:
         home = stack.enter_context(occupy(DataFolder(settings.data), settings.s3_url))
@@ -111,7 +114,7 @@ async def _hub_serving(
             from hushfind.app.server.followers import children
 
             await stack.enter_async_context(children(settings, home, listener, local.url))
-        stack.callback(lambda: current().leasing.close())
+        stack.callback(lambda: _release_workers(current()))
         gc.freeze()  # Or each full collection would hold up a search to walk over the libraries.
         write_durably(home.folder.address, local.url.encode())
         yield current, listener.url, local.url
@@ -124,16 +127,20 @@ async def _alone(settings: Settings, home: Home) -> AsyncIterator[Serving]:
 
 
 @asynccontextmanager
-async def _one_of_several(settings: Settings, home: Home, own: Listener) -> AsyncIterator[Serving]:
-    from hushfind.app.server.followers import standing
+async def _one_of_several(
+    settings: Settings, home: Home, listener: Listener
+) -> AsyncIterator[Serving]:
+    from hushfind.app.server.followers import as_candidate
 
     if not settings.peer_url and settings.host in ("0.0.0.0", "::"):
         raise InputError(
             "Other hubs on these servers could not find this one. "
             "Set HUSHFIND_PEER_URL to its address, such as http://10.0.0.1:8100."
         )
-    address = (settings.peer_url or own.url).rstrip("/")
-    async with standing(settings, home, partial(_leading, settings, home, address)) as candidate:
+    address = (settings.peer_url or listener.url).rstrip("/")
+    async with as_candidate(
+        settings, home, partial(_leading, settings, home, address)
+    ) as candidate:
         yield lambda: candidate.hub, candidate
 
 
@@ -141,15 +148,28 @@ async def _one_of_several(settings: Settings, home: Home, own: Listener) -> Asyn
 async def _leading(
     settings: Settings, home: Home, address: str = "", locked: Database | None = None
 ) -> AsyncIterator[Hub]:
-    async with open_hub(settings, home, locked=locked, address=address) as hub:
+    async with open_hub(settings, home, locked=locked, address=address, limits=LIMITS) as hub:
         for source in await hub.sites.private_sources():
             hub.auth.check_may_hold(source)
         yield hub
 
 
-async def _add_all(hub: Hub, sources: list[NewSite]) -> None:
+async def _status(hub: Node) -> Status:
+    if not isinstance(hub, Hub):
+        raise UnavailableError("Only the hub that leads knows the status.")
+    return await hub.status()
+
+
+def _release_workers(hub: Node) -> None:
+    if isinstance(hub, Hub):
+        hub.leasing.close()
+
+
+async def _add_all(hub: Node, sources: list[NewSite]) -> None:
     """Add sites. A bad one among several is named, and costs only itself."""
-    if sources and not hub.leads:
+    if not sources:
+        return
+    if not isinstance(hub, Hub):
         raise InputError("Another hub leads. Start this one with no source, then use `site add`.")
     for source in sources:
         try:
@@ -158,5 +178,4 @@ async def _add_all(hub: Hub, sources: list[NewSite]) -> None:
             if len(sources) == 1:
                 raise
             output.complain(error)
-    if sources:
-        await hub.sites_changed()
+    await hub.sites_changed()

@@ -1,7 +1,7 @@
 """Who may use which route.
 
 A reader key may come as the password of HTTP Basic, so that browsers and feed readers can ask for
-it and no cookie is needed. A browser sends that unasked, so tokens count only as Bearer.
+it and no cookie is needed. A browser resends Basic by itself, so tokens count only as Bearer.
 """
 
 import binascii
@@ -77,6 +77,11 @@ class Auth:
                 f"{private_source} is not public, and whoever can reach this server could "
                 f"download all of it. {_REMEDY}"
             )
+
+    def hold_private(self, private_source: str) -> None:
+        """Shut out strangers before a private site gets its row, or refuse the site."""
+        self.check_may_hold(private_source)
+        self.holds_private = True
 
     def _is_admin(self, token: str) -> bool:
         return _same(token, self._admin_token) or (

@@ -19,6 +19,8 @@ from hushfind.errors import HushfindError
 from hushfind.hub.cluster.follower import Follower
 from hushfind.hub.hub import Hub
 from hushfind.hub.jobs.failures import JobStatus
+from hushfind.hub.jobs.scheduler import in_background
+from hushfind.hub.node import Node
 from hushfind.hub.storage.database import Database
 from hushfind.hub.storage.home import Home
 from hushfind.settings import Settings
@@ -38,17 +40,17 @@ class Candidate:
     def __init__(self, settings: Settings, follower: Follower, app: ASGIApp, leading: Leading):
         self._settings, self._leading = settings, leading
         self._follower, self._followers_app = follower, app
-        self.hub: Hub = follower
+        self.hub: Node = follower
         self._app = app
         self._following: asyncio.Task[None] | None = None
-        self.settled = asyncio.Event()  # It has found out what it is.
+        self.settled = asyncio.Event()  # It has begun to lead or to follow.
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         await self._app(scope, receive, send)
 
     async def run(self) -> None:
         """Run for ever. Only a failure before it has settled ends it."""
-        holdup = JobStatus("Taking the lead")
+        status = JobStatus("Taking the lead")
         try:
             while True:
                 if not self.settled.is_set():
@@ -56,7 +58,7 @@ class Candidate:
                     continue
                 self._follow()
                 await asyncio.sleep(RETRY_SECONDS)
-                with holdup.noted():
+                with status.noted():
                     await self._try_to_lead()
         finally:
             await self._stop_following()
@@ -103,12 +105,14 @@ class Candidate:
 
 
 @asynccontextmanager
-async def standing(settings: Settings, home: Home, leading: Leading) -> AsyncIterator[Candidate]:
+async def as_candidate(
+    settings: Settings, home: Home, leading: Leading
+) -> AsyncIterator[Candidate]:
     """Be one of several hubs for the length of the block."""
     async with _follower(settings, home) as (follower, app):
         candidate = Candidate(settings, follower, app, leading)
-        async with _running(asyncio.create_task(candidate.run())) as task:
-            async with _running(asyncio.create_task(candidate.settled.wait())) as settled:
+        async with in_background(candidate.run()) as task:
+            async with in_background(candidate.settled.wait()) as settled:
                 await asyncio.wait([task, settled], return_when=asyncio.FIRST_COMPLETED)
             if task.done():
                 task.result()
@@ -140,9 +144,9 @@ def _child(settings: Settings, home: Home, listener: Listener, parent: str) -> N
         when_parent_dies(lambda: os._exit(1))
         async with (
             _follower(settings, home, parent) as (follower, app),
-            _running(asyncio.create_task(follower.run())),
+            in_background(follower.run()),
         ):
-            await follower.warm_up_search()
+            await follower.warm_up()
             gc.freeze()
             async with serving(app, listener):
                 await stop.wait()
@@ -162,12 +166,3 @@ async def _follower(
     finally:
         await proxy.close()
         await follower.close()
-
-
-@asynccontextmanager
-async def _running(task: asyncio.Task[object]) -> AsyncIterator[asyncio.Task[object]]:
-    try:
-        yield task
-    finally:
-        task.cancel()
-        await asyncio.wait([task])

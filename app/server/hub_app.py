@@ -7,11 +7,11 @@ from hushfind.app.server.middleware import guarded
 from hushfind.app.site.feed import with_branded_feed
 from hushfind.app.site.pages import page_routes
 from hushfind.hub.api.routes import Answer, routes
-from hushfind.hub.hub import Hub
+from hushfind.hub.node import Node
 from hushfind.settings import Settings
 
 
-def hub_app(hub: Hub, settings: Settings, answer: Answer | None = None) -> ASGIApp:
+def hub_app(hub: Node, settings: Settings, answer: Answer | None = None) -> ASGIApp:
     """Return the application. With `answer`, that decides how each endpoint is answered."""
 
     async def refusal(request: Request) -> None:

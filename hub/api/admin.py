@@ -1,7 +1,5 @@
 """What the operator and their programs may do. The routes for sites are in `sites`."""
 
-import asyncio
-
 from pydantic import Field
 
 from hushfind.hub.api import sites
@@ -12,7 +10,7 @@ from hushfind.wire.documents import DocumentList, DocumentQuery, Push, PushResul
 from hushfind.wire.sites import Activity, Status
 
 MAX_PUSH_BYTES = 256_000_000
-LEAST_PUSHED_A_SECOND = 200  # Waiting for the index never slows an import below this.
+MIN_PUSHED_PER_SECOND = 200  # Waiting for the index never slows an import below this.
 
 endpoints = Endpoints(sites.endpoints)
 
@@ -41,12 +39,7 @@ async def activity(hub: Hub) -> Activity:
 @endpoints.add("POST /index/flush", "admin")
 async def flush(hub: Hub) -> None:
     """Answer once all that is stored can be found, in both modes, and its changes are logged."""
-    is_import = await hub.importer.end_imports()
-    await hub.links.catch_up()
-    await hub.meaning.catch_up()
-    await asyncio.gather(hub.publisher.flush(), *[hub.change_detector.pack()] if is_import else [])
-    await hub.change_detector.catch_up()
-    await hub.announcer.announce()
+    await hub.pipeline.flush()
 
 
 @endpoints.add("POST /index/rebuild", "admin")
@@ -68,7 +61,7 @@ async def push_documents(hub: Hub, body: Push) -> PushResult:
     """Store documents. They are on disk when this answers."""
     result = await hub.importer.store(body.documents)
     hub.indexer.wake()
-    await hub.indexer.pace(len(body.documents) / LEAST_PUSHED_A_SECOND)
+    await hub.indexer.pace(len(body.documents) / MIN_PUSHED_PER_SECOND)
     return result
 
 

@@ -12,7 +12,7 @@ from hushfind.hub.api.endpoints import Endpoints
 from hushfind.hub.api.fair_queue import FairQueue
 from hushfind.hub.api.files import BINARY
 from hushfind.hub.api.spools import UPLOADS
-from hushfind.hub.hub import Hub
+from hushfind.hub.node import Node
 from hushfind.hub.snapshot.rounds import THREADS
 from hushfind.wire.snapshot import Manifest
 
@@ -21,13 +21,13 @@ _rounds = FairQueue(THREADS)
 
 
 @endpoints.add("GET /snapshot", "public", queued=False)
-async def snapshot(hub: Hub) -> Manifest:
+async def snapshot(hub: Node) -> Manifest:
     """Return the manifest of the current snapshot."""
-    return await hub.publisher.manifest()
+    return await hub.snapshots.manifest()
 
 
 @endpoints.add("GET /snapshot/files/{name}", "public")
-async def snapshot_file(hub: Hub, name: str) -> Response:
+async def snapshot_file(hub: Node, name: str) -> Response:
     """Download a file that a manifest names."""
     # Clients keep these themselves. A shared cache would go on serving a removed site.
     return FileResponse(hub.snapshots.file(name), media_type=BINARY)
@@ -43,7 +43,7 @@ async def snapshot_file(hub: Hub, name: str) -> Response:
         "content": {BINARY: {"schema": {"type": "string", "format": "binary"}}},
     },
 )
-async def read_blindly(hub: Hub, name: str, request: Request) -> Response:
+async def read_blindly(hub: Node, name: str, request: Request) -> Response:
     """Answer a round of twelve blind reads, each four bytes for every page of the table."""
     table, path = hub.snapshots.table(name)
     size = READS_PER_ROUND * table.pages * 4

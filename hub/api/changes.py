@@ -13,8 +13,10 @@ from hushfind.hub.api.endpoints import Endpoints
 from hushfind.hub.api.files import BINARY
 from hushfind.hub.crawl.sites import progress
 from hushfind.hub.history import exports, log
+from hushfind.hub.history.log_writer import is_outdated
 from hushfind.hub.history.redaction import redact, with_redactions
 from hushfind.hub.hub import Hub
+from hushfind.hub.node import Node
 from hushfind.hub.storage.database import read_state
 from hushfind.sql import tables
 from hushfind.wire import Request
@@ -55,10 +57,10 @@ class ChangesQuery(CursorQuery):
 
 
 @endpoints.add("GET /changes", "history")
-async def list_changes(hub: Hub, query: ChangesQuery) -> Changes:
+async def list_changes(hub: Node, query: ChangesQuery) -> Changes:
     """List changes. Keep the last id, and pass it as `after` next time."""
     changes = tables.changes
-    rows = with_redactions(hub.is_public).where(changes.c.id > query.after)
+    rows = with_redactions(hub.settings.public).where(changes.c.id > query.after)
     if query.site:
         rows = rows.where(changes.c.site_id == query.site)
     if query.before > 0:
@@ -70,7 +72,7 @@ async def list_changes(hub: Hub, query: ChangesQuery) -> Changes:
 
 
 @endpoints.add("GET /changes/log", "history")
-async def change_log(hub: Hub) -> Log:
+async def change_log(hub: Node) -> Log:
     """List the files that hold all changes in full, and say when each site was last checked."""
     latest = (await hub.database.read(read_state)).get("latest_change", 0)
     rows = await hub.database.rows(select(tables.log_files).order_by(tables.log_files.c.id))
@@ -81,24 +83,25 @@ async def change_log(hub: Hub) -> Log:
 
 
 @endpoints.add("GET /changes/files/{name}", "history")
-async def change_file(hub: Hub, name: str) -> Response:
+async def change_file(hub: Node, name: str) -> Response:
     """Download a file of the log."""
     listing = select(tables.log_files).filter_by(name=name)
-    for file in await hub.database.rows(listing) if name.isalnum() else ():
-        if await hub.change_detector.log.is_outdated(file):
+    for file in await hub.database.rows(listing, tables.LogFileRow) if name.isalnum() else ():
+        if await hub.database.read(is_outdated, file, hub.settings.public):
             raise UnavailableError("That file is being rewritten. Try again in a minute.")
         try:
-            content = await asyncio.to_thread(log.content, hub.change_detector.folder, file.name)
+            content = await asyncio.to_thread(log.content, hub.home.changes, file.name)
             return Response(content, media_type=BINARY)
         except DamagedError:
             if await hub.database.rows(listing):
-                hub.change_detector.suspect(file)
+                if isinstance(hub, Hub):
+                    hub.change_detector.suspect(file)
                 raise
     raise NotFoundError("That file has been replaced. Fetch /api/v1/changes/log again.")
 
 
 @endpoints.add("GET /changes.atom", "history")
-async def change_feed(hub: Hub, query: FeedQuery) -> Response:
+async def change_feed(hub: Node, query: FeedQuery) -> Response:
     """Follow the latest changes in a feed reader."""
     labels = await _labels(hub, query)
     page = await list_changes(hub, ChangesQuery(site=query.site, before=0, limit=FEED_ENTRIES))
@@ -109,7 +112,7 @@ async def change_feed(hub: Hub, query: FeedQuery) -> Response:
 
 
 @endpoints.add("GET /changes.csv", "history")
-async def change_table(hub: Hub, query: CursorQuery) -> Response:
+async def change_table(hub: Node, query: CursorQuery) -> Response:
     """Download changes for a spreadsheet."""
     labels = await _labels(hub, query)
 
@@ -125,7 +128,7 @@ async def change_table(hub: Hub, query: CursorQuery) -> Response:
     return StreamingResponse(lines(), headers=headers, media_type="text/csv")
 
 
-async def _labels(hub: Hub, query: SiteQuery) -> dict[int, str]:
+async def _labels(hub: Node, query: SiteQuery) -> dict[int, str]:
     rows = await hub.database.rows(select(tables.sites.c.id, tables.sites.c.label))
     labels = {row.id: row.label for row in rows}
     if query.site and query.site not in labels:
@@ -133,5 +136,5 @@ async def _labels(hub: Hub, query: SiteQuery) -> dict[int, str]:
     return labels
 
 
-def _log_name(hub: Hub) -> str:
+def _log_name(hub: Node) -> str:
     return hashlib.sha256(f"log {hub.home.identity}".encode()).hexdigest()[:16]

@@ -24,6 +24,7 @@ from hushfind.hub.api.fair_queue import FairQueue
 from hushfind.hub.api.spools import DOWNLOADS, SEARCHES, Spool
 from hushfind.hub.auth import Access
 from hushfind.hub.hub import Hub
+from hushfind.hub.node import Node
 from hushfind.wire import checked
 from hushfind.wire.work import RELEASE_HEADER
 
@@ -52,10 +53,11 @@ class Endpoint:
         """Only the operator or a worker may call it."""
         return self.access in ("worker", "admin")
 
-    async def answer(self, hub: Hub, request: Request) -> Response:
+    async def answer(self, hub: Node, request: Request) -> Response:
         """Run the handler for a request."""
         worker = hub.auth.admit(request, self.access)
         if worker:
+            assert isinstance(hub, Hub)  # A follower passes a worker's requests on.
             await hub.workers.greet(worker, request.headers.get(RELEASE_HEADER))
         request = capped(request, self.most_bytes)
         available = {"request": request, "worker": worker}
@@ -84,7 +86,7 @@ class Endpoint:
             if "query" in self.types and count > 1:
                 raise InputError(f"{name[:50]}: Give it once.")
 
-    async def _run(self, hub: Hub, arguments: dict[str, Any], body: bytes) -> Response:
+    async def _run(self, hub: Node, arguments: dict[str, Any], body: bytes) -> Response:
         if "body" in self.types:
             arguments = arguments | {"body": checked(self.types["body"], body)}
         try:

@@ -13,7 +13,7 @@ from hushfind.errors import NotFoundError
 from hushfind.hub.api.bodies import shared_answer
 from hushfind.hub.api.endpoints import Endpoints
 from hushfind.hub.api.spools import Spool
-from hushfind.hub.hub import Hub
+from hushfind.hub.node import Node
 from hushfind.urls import is_folder_url
 from hushfind.wire.documents import DocumentQuery
 
@@ -34,7 +34,7 @@ endpoints = Endpoints()
 
 
 @endpoints.add("GET /file", "public")
-async def file(hub: Hub, query: DocumentQuery) -> Response:
+async def file(hub: Node, query: DocumentQuery) -> Response:
     """Open a file of a folder, as it was when it was indexed."""
     row = await hub.doc_store.row(query.url)
     if not (is_folder_url(row.url) and row.original):
@@ -48,7 +48,7 @@ async def file(hub: Hub, query: DocumentQuery) -> Response:
 
 
 @endpoints.add("GET /preview", "public")
-async def preview(hub: Hub, query: DocumentQuery) -> Response:
+async def preview(hub: Node, query: DocumentQuery) -> Response:
     """Return a document's screenshot."""
     row = await hub.doc_store.row(query.url)
     if not row.screenshot:
@@ -56,7 +56,7 @@ async def preview(hub: Hub, query: DocumentQuery) -> Response:
     return await stored_file(hub, row.site_id, row.screenshot, "image/webp")
 
 
-async def stored_file(hub: Hub, site_id: int, name: str, kind: str = BINARY) -> Response:
+async def stored_file(hub: Node, site_id: int, name: str, kind: str = BINARY) -> Response:
     """Answer with stored content, having read it through once to be sure that it is sound."""
 
     async def unpack(spool: Spool) -> None:

@@ -10,10 +10,8 @@ from starlette.types import Receive, Scope, Send
 
 from hushfind.hub.api.endpoints import Endpoints
 from hushfind.hub.hub import Hub
-from hushfind.hub.maintenance import backup
-from hushfind.hub.maintenance import check as checking
-from hushfind.hub.maintenance import purge as purging
 from hushfind.hub.monitoring.metrics import exposition
+from hushfind.hub.node import Node
 from hushfind.wire.operating import (
     Check,
     Health,
@@ -30,7 +28,7 @@ endpoints = Endpoints()
 
 
 @endpoints.add("GET /health", "anyone")
-async def health(hub: Hub) -> Health:
+async def health(hub: Node) -> Health:
     """Answer 200 while the hub works, and 503 while it does not. The status says why."""
     return await hub.health()
 
@@ -75,26 +73,26 @@ async def revoke_worker(hub: Hub, worker_id: int) -> None:
 @endpoints.add("POST /check", "admin")
 async def check(hub: Hub) -> Check:
     """Compare tables, files and index, and repair what can be rebuilt. It reads everything."""
-    return await checking.check(hub)
+    return await hub.checker.check()
 
 
 @endpoints.add("GET /backup", "admin")
 async def download_backup(hub: Hub) -> Response:
     """Download a backup, as a tar file."""
-    chunks = backup.backup(hub)
+    chunks = await hub.backup()
     return _Download(await anext(chunks), chunks)
 
 
 @endpoints.add("POST /purged", "admin")
 async def purge(hub: Hub, body: PurgeQuery) -> Purged:
     """Erase a document with its history, and keep its URL out. This rebuilds the index."""
-    return await purging.purge(hub, body.url)
+    return await hub.purger.purge(body.url)
 
 
 @endpoints.add("DELETE /purged", "admin")
 async def unpurge(hub: Hub, query: PurgeQuery) -> None:
     """Let a purged URL be fetched or imported again."""
-    await purging.let_back_in(hub, query.url)
+    await hub.purger.let_back_in(query.url)
 
 
 class _Download(StreamingResponse):

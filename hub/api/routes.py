@@ -10,7 +10,7 @@ from starlette.routing import Route
 from hushfind.hub.api import admin, blind, changes, files, maintenance, public, versions, work
 from hushfind.hub.api.endpoints import Endpoint
 from hushfind.hub.api.openapi import describe
-from hushfind.hub.hub import Hub
+from hushfind.hub.node import Node
 
 Answer = Callable[[Endpoint, Request], Awaitable[Response]]
 
@@ -26,7 +26,7 @@ ENDPOINTS = [
 ]
 
 
-def routes(hub: Hub, answer: Answer | None = None) -> list[Route]:
+def routes(hub: Node, answer: Answer | None = None) -> list[Route]:
     """Return a route for each path of the API."""
     by_path: dict[str, dict[str, Endpoint]] = {}
     for endpoint in ENDPOINTS:

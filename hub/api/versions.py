@@ -18,11 +18,12 @@ from hushfind.hub.api.files import stored_file
 from hushfind.hub.api.spools import Spool
 from hushfind.hub.crawl.sites.progress import moment
 from hushfind.hub.crawl.url_keys import duplicate_key
+from hushfind.hub.documents import visibility
 from hushfind.hub.documents.store import stored_url
 from hushfind.hub.history.rendering import Stored, diff_json, version_json, version_type
-from hushfind.hub.hub import Hub
-from hushfind.hub.storage.database import Record, one
-from hushfind.sql.tables import documents, versions
+from hushfind.hub.node import Node
+from hushfind.hub.storage.database import one
+from hushfind.sql.tables import VersionRow, documents, versions
 from hushfind.system.processes import ProcessPool
 from hushfind.urls import url_hash
 from hushfind.wire import Request
@@ -60,7 +61,7 @@ class DiffQuery(Request):
 
 
 @endpoints.add("GET /history", "history")
-async def history(hub: Hub, query: DocumentQuery, request: HttpRequest) -> History:
+async def history(hub: Node, query: DocumentQuery, request: HttpRequest) -> History:
     """List a URL's versions, also if it has been removed."""
     typed = stored_url(query.url)
     page = typed.partition("#")[0]
@@ -74,7 +75,7 @@ async def history(hub: Hub, query: DocumentQuery, request: HttpRequest) -> Histo
 
 
 @endpoints.add("GET /version", "history", queued=False, returns=Document)
-async def version(hub: Hub, query: TextQuery, request: HttpRequest) -> Response:
+async def version(hub: Node, query: TextQuery, request: HttpRequest) -> Response:
     """Return what a version said."""
     row = await _row(hub, request, query.id)
     if query.url and query.url != (await hub.database.read(one, documents, row.document_id)).url:
@@ -85,7 +86,7 @@ async def version(hub: Hub, query: TextQuery, request: HttpRequest) -> Response:
 
 
 @endpoints.add("GET /version/original", "history")
-async def original(hub: Hub, query: VersionQuery, request: HttpRequest) -> Response:
+async def original(hub: Node, query: VersionQuery, request: HttpRequest) -> Response:
     """Download the bytes that a version was made from."""
     row = await _row(hub, request, query.id)
     if not row.original:
@@ -99,7 +100,7 @@ async def original(hub: Hub, query: VersionQuery, request: HttpRequest) -> Respo
 
 
 @endpoints.add("GET /diff", "history", queued=False, returns=Diff)
-async def compare(hub: Hub, query: DiffQuery, request: HttpRequest) -> Response:
+async def compare(hub: Node, query: DiffQuery, request: HttpRequest) -> Response:
     """Compare two versions of a document, word by word."""
     new_row = await _row(hub, request, query.new)
     old_row = await _row(hub, request, query.old) if query.old else None
@@ -109,17 +110,20 @@ async def compare(hub: Hub, query: DiffQuery, request: HttpRequest) -> Response:
     return await _json(hub, diff_json, _stored(old_row), _stored(new_row), url, query.whole)
 
 
-async def _readable(hub: Hub, request: HttpRequest, which: ColumnElement[bool]) -> list[Record]:
+async def _readable(
+    hub: Node, request: HttpRequest, which: ColumnElement[bool]
+) -> list[VersionRow]:
     """Return those of some versions that the caller may read, oldest first."""
     query = select(versions).where(versions.c.document_id == documents.c.id, which)
     if not hub.auth.is_operator(request.headers):
         is_current = versions.c.number == documents.c.version_count
-        has_history = documents.c.site_id.not_in(await hub.private_sites())
+        private = await hub.database.read(visibility.private_sites, hub.settings.public)
+        has_history = documents.c.site_id.not_in(private)
         query = query.where(documents.c.withdrawn.is_(None), is_current | has_history)
-    return await hub.database.rows(query.order_by(versions.c.id))
+    return await hub.database.rows(query.order_by(versions.c.id), VersionRow)
 
 
-async def _row(hub: Hub, request: HttpRequest, version_id: int) -> Record:
+async def _row(hub: Node, request: HttpRequest, version_id: int) -> VersionRow:
     if rows := await _readable(hub, request, versions.c.id == version_id):
         return rows[0]
     raise NotFoundError(
@@ -127,12 +131,12 @@ async def _row(hub: Hub, request: HttpRequest, version_id: int) -> Record:
     )
 
 
-def _stored(row: Record | None) -> Stored | None:
+def _stored(row: VersionRow | None) -> Stored | None:
     return (row.site_id, row.content) if row and row.content else None
 
 
 async def _json(
-    hub: Hub, render: Callable[..., bytes], *arguments: Stored | str | bool | None
+    hub: Node, render: Callable[..., bytes], *arguments: Stored | str | bool | None
 ) -> Response:
     async def fill(spool: Spool) -> None:
         await spool.write(await _rendered(hub, render, *arguments))
@@ -141,7 +145,7 @@ async def _json(
 
 
 async def _rendered(
-    hub: Hub, render: Callable[..., bytes], *arguments: Stored | str | bool | None
+    hub: Node, render: Callable[..., bytes], *arguments: Stored | str | bool | None
 ) -> bytes:
     """Run a function of `rendering`: on small versions in a thread, on large ones one at a time."""
     read = [each for each in arguments if isinstance(each, tuple)]
@@ -167,12 +171,12 @@ async def _rendered(
             await child.close()
 
 
-def _are_large(hub: Hub, read: list[Stored]) -> bool:
+def _are_large(hub: Node, read: list[Stored]) -> bool:
     sizes = (len(chunk) for stored in read for chunk in hub.blobs.chunks(*stored))
     return any(size > LARGE_BYTES for size in accumulate(sizes))
 
 
-def _version(row: Record) -> Version:
+def _version(row: VersionRow) -> Version:
     return Version(
         id=row.id,
         removed=not row.content,

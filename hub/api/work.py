@@ -57,7 +57,7 @@ async def lease(hub: Hub, body: LeaseRequest, request: Request, worker: Member) 
 async def update_leases(hub: Hub, body: LeaseUpdate, worker: Member) -> None:
     """Renew leases, say that their downloads have ended, or give them back."""
     named = {*body.renew, *body.downloaded, *body.release, *body.pages_read}
-    _require_own(worker, *named)
+    _require_held(worker, *named)
     await hub.leasing.update(body)
 
 
@@ -73,7 +73,7 @@ async def report(hub: Hub, request: Request, worker: Member) -> Receipt:
         if not (packed := _file(form, "report")):
             raise InputError("Send the report as a file part named `report`.")
         parsed = await asyncio.to_thread(_read_report, packed)
-        _require_own(worker, parsed.lease)
+        _require_held(worker, parsed.lease)
         accepted = await hub.ingester.take(parsed, _file(form, "original"), _screenshot(form))
     if accepted:
         hub.workers.count_report(worker)
@@ -84,7 +84,7 @@ async def report(hub: Hub, request: Request, worker: Member) -> Receipt:
 @endpoints.add("POST /leases/original", "worker")
 async def leased_original(hub: Hub, body: LeaseName, worker: Member) -> Response:
     """Download the file that an OCR lease is for."""
-    _require_own(worker, body.lease)
+    _require_held(worker, body.lease)
     query = select(urls).where(
         leases.c.id == body.lease, leases.c.kind == "ocr", urls.c.id == leases.c.url_id
     )
@@ -93,7 +93,7 @@ async def leased_original(hub: Hub, body: LeaseName, worker: Member) -> Response
     return await stored_file(hub, rows[0].site_id, str(Version(*rows[0].held).original))
 
 
-def _require_own(worker: Member, *lease_ids: str) -> None:
+def _require_held(worker: Member, *lease_ids: str) -> None:
     if not all(map(worker.holds, lease_ids)):
         raise ForbiddenError("That lease was not given to this worker. Ask for your own.")
 

@@ -11,13 +11,21 @@ from typing import NamedTuple
 from sqlalchemy import Connection, select
 
 from hushfind.errors import DamagedError, DamagedFileError, HushfindError, UnavailableError
+from hushfind.hub.auth import Auth
 from hushfind.hub.cluster import snapshot_replication
 from hushfind.hub.cluster.leadership import TRUST_SECONDS
+from hushfind.hub.crawl.capabilities import Capabilities
+from hushfind.hub.crawl.ingest.visits import Visits
+from hushfind.hub.crawl.leasing import Leasing
 from hushfind.hub.crawl.sites.registry import PRIVATE
-from hushfind.hub.hub import Hub
+from hushfind.hub.crawl.workers import Workers
 from hushfind.hub.index.generation import INDEX_FORMAT, Generation, IndexReader
+from hushfind.hub.index.searcher import Searcher
 from hushfind.hub.index.store import Store
 from hushfind.hub.jobs.failures import JobStatus
+from hushfind.hub.jobs.scheduler import Job
+from hushfind.hub.monitoring.status import probe
+from hushfind.hub.node import Node
 from hushfind.hub.snapshot.store import PublishedSnapshot, read_record
 from hushfind.hub.storage.bucket import LEADERS
 from hushfind.hub.storage.database import ReadOnlyDatabase, read_state
@@ -26,15 +34,13 @@ from hushfind.hub.storage.local_store import LocalStore
 from hushfind.settings import Settings
 from hushfind.sql.tables import sites
 from hushfind.wire.operating import Health
-from hushfind.wire.search import Collection, SearchRequest, SearchResult
-from hushfind.wire.sites import Status
 
 LOOK_SECONDS = 0.3
 REST_FACTOR = 9  # Loading the index's catalogue takes a tenth of the time at most.
 RETRY_SECONDS = 10
 
 
-class _Seen(NamedTuple):
+class _LeaderState(NamedTuple):
     state: dict[str, int]
     labels: dict[int, str]
     holds_private: bool
@@ -43,88 +49,74 @@ class _Seen(NamedTuple):
         return [self.state.get(name, 0) for name in names]
 
 
-class Follower(Hub):
-    """With a `parent`, the address of the process that keeps its folder, it deletes nothing."""
-
-    leads = False
+class Follower(Node):
+    """`parent` is the leader's address if both share a data folder. Then this deletes nothing."""
 
     def __init__(self, settings: Settings, home: Home, parent: str = "") -> None:
         database = ReadOnlyDatabase(settings.database_url, home.folder.database)
-        super().__init__(settings, home, time.time, database)
+        super().__init__(settings, home, database, time.time)
+        self.searcher = Searcher(self._required_view)
+        leasing = Leasing(database, Visits(self.doc_store), Capabilities(time.time), time.time)
+        self._worker_tokens = Workers(database, leasing, home.tokens["local"], time.time)
+        self.auth = Auth(settings, home.tokens["admin"], self._worker_tokens)
         self.parent = self.leader = parent
         self.auth.holds_private = True
         self._view: IndexReader | None = None
         self._retired: Store | None = None  # Searches may still be using it.
-        self._seen: _Seen | None = None
-        self._loaded: _Seen | None = None
+        self._seen: _LeaderState | None = None
+        self._loaded: _LeaderState | None = None
         self._term, self._trusted_until, self._is_cut_off = 0, 0.0, False
 
     @property
     def is_current(self) -> bool:
-        """It has missed no announcement, or it has no one to hear any from."""
+        """The follower has missed no announcement, or it cannot reach the tables to find out."""
         return self._is_cut_off or time.monotonic() < self._trusted_until
 
     async def run(self) -> None:
         """Follow, until cancelled. It then answers from what it has."""
         try:
-            async with asyncio.TaskGroup() as chores:
-                chores.create_task(self._keep_looking())
-                chores.create_task(self._keep_loading())
+            async with asyncio.TaskGroup() as tasks:
+                looking = Job("Following the hub that leads", self._look, LOOK_SECONDS)
+                tasks.create_task(looking.repeat())
+                tasks.create_task(self._keep_loading())
                 if self.home.bucket and not self.parent:
-                    chores.create_task(self._keep_mirroring())
+                    tasks.create_task(self._keep_mirroring())
         finally:
             self._is_cut_off = True
 
-    def take_over(self, hub: Hub | None) -> None:
-        """Go on from a hub of this process that has stopped leading, or let go of everything."""
-        self._show(hub.indexer.view if hub else None)
-        self._show(self._view)
-        self.snapshots.current = hub.snapshots.current if hub else None
-        self.auth.holds_private = hub.auth.holds_private if hub else True
+    def take_over(self, leader: Node | None) -> None:
+        """Serve what this process's deposed leader was serving. Given None, drop everything."""
+        self._show(leader.searcher.reader() if leader else None)
+        self._show(self._view)  # This closes the store that the line above retired.
+        self.snapshots.current = leader.snapshots.current if leader else None
+        self.auth.holds_private = leader.auth.holds_private if leader else True
         self._seen, self._loaded, self._is_cut_off, self.leader = None, None, True, self.parent
 
     async def close(self) -> None:
         """Let go of connections and threads."""
-        for threads in (self.searching, self.rounds.threads):
-            threads.shutdown()
+        self.close_threads()
         self.take_over(None)
         await self.database.close()
 
     def has(self, name: str) -> bool:
         """Say whether a file or table of the current snapshot is here."""
-        own = self.snapshots.current.file_names() if self.snapshots.current else ()
+        names = self.snapshots.current.file_names() if self.snapshots.current else ()
         return any(
-            n in own and (self.snapshots.folder / n).exists() for n in (name, f"{name}.table")
+            n in names and (self.snapshots.folder / n).exists() for n in (name, f"{name}.table")
         )
 
     async def look_at_sites(self) -> None:
         """Learn at once of a private site, before its rows are read."""
         self.auth.holds_private = (await self.database.read(_look)).holds_private
 
-    async def search(self, request: SearchRequest) -> SearchResult:
-        run = asyncio.get_running_loop().run_in_executor
-        return await run(self.searching, self._search, self._required_view(), request)
-
-    async def collection(self) -> Collection:
-        self._required_view()
-        return await super().collection()
-
     async def health(self) -> Health:
-        self._required_view()
-        return await super().health()
+        return await probe(self.database, self._required_view())
 
-    async def status(self) -> Status:
-        raise UnavailableError("Only the hub that leads knows the status.")
+    async def is_crawling(self) -> bool:
+        return True  # Only the leader can know that nothing is left to do.
 
     async def mend(self, damage: DamagedFileError) -> str:
         return str(damage)
-
-    async def _keep_looking(self) -> None:
-        holdup = JobStatus("Following the hub that leads")
-        while True:
-            with holdup.noted():
-                await self._look()
-            await asyncio.sleep(LOOK_SECONDS)
 
     async def _look(self) -> None:
         started = time.monotonic()
@@ -145,7 +137,7 @@ class Follower(Hub):
         self.snapshots.current, self._seen = snapshot if is_known else None, seen
         if self._loaded and self._loaded.numbers("announcements") == seen.numbers("announcements"):
             self._trusted_until = started + TRUST_SECONDS
-        await self.workers.open()
+        await self._worker_tokens.open()
 
     async def _find_leader(self, term: int) -> None:
         assert self.home.bucket
@@ -156,7 +148,7 @@ class Follower(Hub):
         self._term, self.leader = term, address.decode().strip()
 
     async def _keep_loading(self) -> None:
-        holdup, due_at = JobStatus("Loading the index"), 0.0
+        status, due_at = JobStatus("Loading the index"), 0.0
         while True:
             await asyncio.sleep(LOOK_SECONDS / 3)
             seen, loaded, started = self._seen, self._loaded, time.monotonic()
@@ -166,14 +158,14 @@ class Follower(Hub):
             is_urgent = not loaded or seen.numbers(*urgent) != loaded.numbers(*urgent)
             if not (is_urgent or started >= due_at):
                 continue
-            if holdup.problem or not loaded or _index(seen) != _index(loaded):
-                with holdup.noted():
+            if status.problem or not loaded or _index(seen) != _index(loaded):
+                with status.noted():
                     await self._load(seen)
                 rest_seconds = REST_FACTOR * (time.monotonic() - started)
-                due_at = time.monotonic() + (RETRY_SECONDS if holdup.problem else rest_seconds)
+                due_at = time.monotonic() + (RETRY_SECONDS if status.problem else rest_seconds)
             self._loaded = seen
 
-    async def _load(self, seen: _Seen) -> None:
+    async def _load(self, seen: _LeaderState) -> None:
         view = None
         try:
             if seen.state.get("index_format") == INDEX_FORMAT:
@@ -188,7 +180,7 @@ class Follower(Hub):
         if view and not self.parent:
             self.stores.keep_files(view.generation.number)
 
-    def _open(self, seen: _Seen) -> IndexReader:
+    def _open(self, seen: _LeaderState) -> IndexReader:
         generation = Generation(self.stores, seen.state["generation"])
         if generation.commits < seen.state["commits"]:
             generation.store.close()
@@ -201,10 +193,6 @@ class Follower(Hub):
         is_replaced = self._view and self._view is not view
         self._retired = self._view.generation.store if self._view and is_replaced else None
         self._view = view
-        if view:
-            self.indexer.view = view
-        else:
-            vars(self.indexer).pop("view", None)
 
     def _required_view(self) -> IndexReader:
         if not self._view:
@@ -212,16 +200,16 @@ class Follower(Hub):
         return self._view
 
     async def _keep_mirroring(self) -> None:
-        holdup, sound = JobStatus("Copying the snapshot"), set[str]()
+        status, sound = JobStatus("Copying the snapshot"), set[str]()
         tried: list[PublishedSnapshot | None] = []
         again_at = 0.0
         while True:
             snapshot, is_due = (
                 self.snapshots.current,
-                holdup.problem and time.monotonic() > again_at,
+                status.problem and time.monotonic() > again_at,
             )
             if self._seen and (tried != [snapshot] or is_due):
-                with holdup.noted():
+                with status.noted():
                     await self._mirror(snapshot, sound)
                 tried, again_at = [snapshot], time.monotonic() + RETRY_SECONDS
             await asyncio.sleep(LOOK_SECONDS / 3)
@@ -244,13 +232,13 @@ class Follower(Hub):
             sound.add(name)
 
 
-def _look(connection: Connection) -> _Seen:
+def _look(connection: Connection) -> _LeaderState:
     state = read_state(connection)  # First, so that the sites are at least as new.
     rows = connection.execute(select(sites.c.id, sites.c.label, PRIVATE)).all()
-    return _Seen(state, {row.id: row.label for row in rows}, any(row[2] for row in rows))
+    return _LeaderState(state, {row.id: row.label for row in rows}, any(row[2] for row in rows))
 
 
-def _index(seen: _Seen) -> tuple[object, ...]:
+def _index(seen: _LeaderState) -> tuple[object, ...]:
     return *seen.numbers("index_format", "generation", "commits"), seen.labels
 
 

@@ -1,8 +1,8 @@
 """What the hub that leads does for those that follow, and how it shuts out the one before it.
 
 Each leader has a term, which is one more than the last. The tables are written only through the
-connection that holds the lock. Redis refuses writes, and the bucket is asked before deletions,
-once they have heard of a later term.
+connection that holds the lock. Once a later term has begun, Redis refuses an old leader's writes,
+and the old leader, which checks the bucket's term first, deletes nothing there.
 """
 
 import asyncio
@@ -10,15 +10,12 @@ from dataclasses import replace
 
 from hushfind.hub.cluster import snapshot_replication
 from hushfind.hub.index.stores import Stores
-from hushfind.hub.jobs.failures import JobStatus
 from hushfind.hub.snapshot.store import PublishedSnapshot, SnapshotStore
 from hushfind.hub.storage.bucket import LEADERS, S3Store
 from hushfind.hub.storage.database import Database, read_state, take, write_state
 from hushfind.hub.storage.home import Home
 
 TRUST_SECONDS = 1.0  # A follower answers by itself for this long after it has looked at the tables.
-WATCH_SECONDS = 0.3
-RETRY_SECONDS = 5
 
 
 async def begin_term(database: Database, home: Home, redis_url: str | None, address: str) -> Home:
@@ -28,14 +25,14 @@ async def begin_term(database: Database, home: Home, redis_url: str | None, addr
     term = max([(await database.read(read_state)).get("term", 0), *earlier]) + 1
     await database.write(write_state, term=term)
     bucket = replace(home.bucket, term=term)
-    await asyncio.to_thread(_put_up_address, bucket / LEADERS, address)
+    await asyncio.to_thread(_publish_address, bucket / LEADERS, address)
     if generation := (await database.read(read_state)).get("generation"):
         stores = Stores(home.folder.index, home.identity, redis_url, bucket)
         await asyncio.to_thread(stores.fence, generation)
     return replace(home, bucket=bucket)
 
 
-def _put_up_address(leaders: S3Store, address: str) -> None:
+def _publish_address(leaders: S3Store, address: str) -> None:
     leaders.write(str(leaders.term), f"{address}\n".encode())
     for name in leaders.children():
         if int(name) < leaders.term:
@@ -56,30 +53,23 @@ class Announcer:
         self._copy = bucket and bucket / "snapshots"
         self._told: list[PublishedSnapshot | None] = []
         self._turn = asyncio.Lock()
-        self.holdup = JobStatus("Sharing the snapshot")
+        self.has_audience = bool(bucket) or is_followed
 
     async def open(self) -> None:
-        """Put the bucket's snapshot where the shelf will find it."""
+        """Put the bucket's snapshot where the snapshot store will find it."""
         if self._copy:
             await asyncio.to_thread(snapshot_replication.fetch, self._copy, self._snapshots.folder)
 
-    async def run(self) -> None:
-        """Pass on each new snapshot, for ever."""
-        while self._copy or self._is_followed:
-            with self.holdup.noted():
-                await self._share()
-            await asyncio.sleep(RETRY_SECONDS if self.holdup.problem else WATCH_SECONDS)
-
     async def announce(self) -> None:
         """Return once neither the bucket nor a follower gives anything older than this hub does."""
-        await self._share()
+        await self.share()
         if self._is_followed:
             await self._database.write(take, "announcements", 1)
             await asyncio.sleep(TRUST_SECONDS)
 
     async def mend(self) -> bool:
         """Read the bucket's snapshot through. Say whether some of it had to be sent again."""
-        await self._share()
+        await self.share()
         async with self._turn:
             snapshot = self._told[0] if self._told else None
             if not (self._copy and snapshot):
@@ -87,10 +77,11 @@ class Announcer:
             if not await asyncio.to_thread(snapshot_replication.drop_damaged, snapshot, self._copy):
                 return False
             self._told = []
-        await self._share()
+        await self.share()
         return True
 
-    async def _share(self) -> None:
+    async def share(self) -> None:
+        """Copy the current snapshot to the bucket and tell followers, unless that is done."""
         async with self._turn:
             while self._told != [snapshot := self._snapshots.current]:
                 try:

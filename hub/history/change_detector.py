@@ -17,20 +17,31 @@ from hushfind.hub.history.classification import Case, Finding, classify_all, sto
 from hushfind.hub.history.log_writer import LogWriter, Redacted
 from hushfind.hub.history.redaction import Redaction, redact
 from hushfind.hub.history.retention import DAY_SECONDS
-from hushfind.hub.jobs.failures import JobStatus, without_culprits
+from hushfind.hub.jobs.failures import without_culprits
 from hushfind.hub.limits import Limits
 from hushfind.hub.storage.blob_store import BlobStore
 from hushfind.hub.storage.blobs import Blobs
-from hushfind.hub.storage.database import Database, Record, change, get, read_state
+from hushfind.hub.storage.database import (
+    Database,
+    change,
+    fetch_all,
+    fetch_first,
+    get,
+    read_state,
+)
 from hushfind.settings import Settings
-from hushfind.sql.tables import documents, sites, versions
+from hushfind.sql.tables import LogFileRow, VersionRow, documents, sites, versions
 from hushfind.system.processes import ProcessPool
 
 BATCH_BYTES = 4_000_000
 BATCH_VERSIONS = 1000
 WHOLE_EVERY = 16  # So that no chain of deltas is longer.
-PARTIAL_SECONDS = 12 * 3600
-FIRST_COLLECTION_SECONDS = 600
+PARTIAL_SECONDS = 12 * 3600  # How long a version waits for its OCR or rendering.
+
+
+class _Unexamined(VersionRow):
+    url: str
+    previous_size: int | None
 
 
 class ChangeDetector:
@@ -53,19 +64,6 @@ class ChangeDetector:
         self.turn = asyncio.Lock()  # While it is held, no stored file is deleted or shrunk.
         self.folder = folder
         self.log = LogWriter(database, folder, blobs.folder, pool, settings.public)
-        self.holdup = JobStatus("The change log")
-
-    async def run(self) -> None:
-        """Examine whatever arrives, and collect once a day, for ever."""
-        loop = asyncio.get_running_loop()
-        collect_at = loop.time() + FIRST_COLLECTION_SECONDS
-        while True:
-            await asyncio.sleep(self._limits.detect_changes_seconds)
-            with self.holdup.noted():
-                await self.catch_up()
-                if loop.time() >= collect_at:
-                    collect_at = loop.time() + DAY_SECONDS
-                    await self.collect()
 
     async def catch_up(self) -> None:
         """Return once every version is examined, and the log holds nothing that was withdrawn."""
@@ -93,9 +91,8 @@ class ChangeDetector:
     async def pack(self) -> None:
         """Put small files in packs, in the sites that have enough documents for that."""
         counted = select(documents.c.site_id).group_by(documents.c.site_id)
-        for (site,) in await self._database.rows(
-            counted.having(func.count() >= self._limits.packed_documents)
-        ):
+        large = counted.having(func.count() >= self._limits.packed_documents)
+        for (site,) in await self._database.rows(large):
             async with self.turn:
                 wanted = await self._database.read(retention.current, site)
                 await asyncio.to_thread(self._blobs.pack, site, wanted, self._limits.packed_files)
@@ -109,7 +106,7 @@ class ChangeDetector:
         async with self.turn:
             return await self.log.mend()
 
-    def suspect(self, file: Record) -> None:
+    def suspect(self, file: LogFileRow) -> None:
         """Have a file of the log checked and rebuilt soon."""
         self._suspects.add(file.id)
 
@@ -124,7 +121,7 @@ class ChangeDetector:
         for row in await self._database.rows(overdue):
             await self._database.write(change, versions, row.id, stage="fresh")
 
-    async def _examine(self, rows: list[Record]) -> None:
+    async def _examine(self, rows: list[_Unexamined]) -> None:
         cases = await self._database.read(
             lambda connection: [_case(connection, row) for row in rows]
         )
@@ -140,7 +137,7 @@ class ChangeDetector:
             await asyncio.to_thread(self._blobs.remove_site, removed)
 
 
-def _unexamined(connection: Connection) -> list[Record]:
+def _unexamined(connection: Connection) -> list[_Unexamined]:
     """Return a batch. Its size counts the versions that it is compared with too."""
     earlier = versions.alias()
     previous_size = (
@@ -152,15 +149,15 @@ def _unexamined(connection: Connection) -> list[Record]:
     )
     query = select(versions, documents.c.url, previous_size.label("previous_size"))
     query = query.where(documents.c.id == versions.c.document_id, versions.c.stage == "fresh")
-    rows = connection.execute(query.order_by(versions.c.id).limit(BATCH_VERSIONS)).all()
+    rows = fetch_all(connection, query.order_by(versions.c.id).limit(BATCH_VERSIONS), _Unexamined)
     before = accumulate((max(row.size, row.previous_size or 0) for row in rows), initial=0)
     return [row for row, size in zip(rows, before, strict=False) if size < BATCH_BYTES]
 
 
-def _case(connection: Connection, row: Record) -> Case:
+def _case(connection: Connection, row: _Unexamined) -> Case:
     earlier = select(versions).filter_by(document_id=row.document_id).where(versions.c.id < row.id)
     earlier = earlier.where(versions.c.stage != "partial").order_by(versions.c.id.desc())
-    previous = connection.execute(earlier.limit(1)).first()
+    previous = fetch_first(connection, earlier.limit(1), VersionRow)
     if previous is None:
         return Case(row.url, stored(row), None, row.news, False)
     # The same bytes read in a better way say nothing new.
@@ -174,7 +171,7 @@ def _case(connection: Connection, row: Record) -> Case:
 
 
 def _choose(
-    connection: Connection, rows: list[Record], findings: dict[int, Finding], is_public: bool
+    connection: Connection, rows: list[_Unexamined], findings: dict[int, Finding], is_public: bool
 ) -> Redacted:
     """Return the changes to log, with their ids, and what the log leaves out of each."""
     latest, logged = read_state(connection).get("latest_change", 0), Redacted()

@@ -78,15 +78,6 @@ class LogWriter:
             await self.sweep()
         self._withdrawals = count
 
-    async def is_outdated(self, file: LogFileRow) -> bool:
-        """Say whether a listed file must be rewritten before it is served again."""
-
-        def check(connection: Connection) -> bool:
-            outdated = _outdated(connection, self._is_public, _in_file(file))
-            return bool(outdated or file.id in _of_removed_sites(connection, file.id))
-
-        return await self._database.read(check)
-
     async def erase(self, url: str) -> None:
         """Rewrite the files without a document's changes."""
         of_url = changes.c.url_hash == url_hash(url)
@@ -137,6 +128,12 @@ def _holding(files: Collection[LogFileRow], change_ids: list[int]) -> dict[int, 
     """Return, by id, the files that hold any of these changes."""
     ids = sorted(change_ids)
     return {f.id: f for f in files if bisect_left(ids, f.first) < bisect_right(ids, f.last)}
+
+
+def is_outdated(connection: Connection, file: LogFileRow, is_public: bool) -> bool:
+    """Say whether a listed file must be rewritten before it is served again."""
+    outdated = _outdated(connection, is_public, _in_file(file))
+    return bool(outdated or file.id in _of_removed_sites(connection, file.id))
 
 
 def _outdated(

@@ -1,7 +1,7 @@
 """Keeps the index in step with SQL, which is the truth.
 
 A batch takes fresh passage numbers from SQL, goes into the index, and only then is marked as
-indexed. So after a crash the index is level with SQL or ahead of it, and the batch is redone. An
+indexed. So after a crash the index is equal to SQL or ahead of it, and the batch is redone. An
 index that is behind has lost writes, and the next generation is built from the documents.
 """
 
@@ -11,7 +11,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, Connection, select, update
+from sqlalchemy import ColumnElement, Connection, func, select, update
 
 from hushfind.errors import DamagedError, DamagedFileError
 from hushfind.hub.analysis.analyzer import Analyzer
@@ -20,21 +20,20 @@ from hushfind.hub.documents.languages import site_languages
 from hushfind.hub.index.generation import INDEX_FORMAT, Generation, IndexReader
 from hushfind.hub.index.memory_budget import MemoryBudget
 from hushfind.hub.index.stores import Stores
-from hushfind.hub.jobs.failures import JobStatus
 from hushfind.hub.limits import Limits
 from hushfind.hub.postings import codec
 from hushfind.hub.storage.blobs import Blobs
-from hushfind.hub.storage.database import Database, Record, read_state, take, write_state
-from hushfind.sql.tables import documents, sites
-from hushfind.system.processes import ProcessPool
+from hushfind.hub.storage.database import Database, read_state, take, write_state
+from hushfind.sql.tables import DocumentRow, documents, sites
 
 BATCH_BYTES = 16_000_000
-# Small batches make small blocks, and each empties the cache of words, which costs more to fill
-# again the larger the index is.
+# The indexer pauses after a small batch, to let changes gather. Each commit empties the term cache,
+# which costs more to refill the larger the index is, so the pause grows with the index.
 GATHER_SECONDS = 0.5
 MAX_GATHER_SECONDS = 3  # It doubles up to this while changes keep coming.
 PASSAGES_PER_GATHER_SECOND = 60_000
 
+_IS_UNINDEXED = documents.c.unindexed > 0
 _INDEXED = documents.c[
     *("id", "site_id", "url", "content", "size", "screenshot", "unindexed"),
     *("links", "anchors", "related"),
@@ -59,23 +58,22 @@ class Indexer:
         database: Database,
         blobs: Blobs,
         stores: Stores,
-        pool: ProcessPool,
+        budget: MemoryBudget,
         mend: Callable[[DamagedFileError], Awaitable[str]],
         limits: Limits,
     ) -> None:
         self._mend, self._limits = mend, limits
-        self._database, self._stores, self._pool = database, stores, pool
+        self._database, self._stores, self._budget = database, stores, budget
         self.turn = asyncio.Lock()  # While it is held, the index does not change.
-        self._showing = asyncio.Lock()
-        self._woken = asyncio.Event()
+        self._refreshing = asyncio.Lock()
+        self.woken = asyncio.Event()
         self._current: Generation | None = None
         self._rebuild: _Rebuild | None = None
-        self._analyzer = Analyzer(blobs, pool)
-        self._unsure = True  # Memory may differ from the store, as after a failed commit.
+        self._analyzer = Analyzer(blobs, budget.pool)
+        self._must_reload = True  # Memory may differ from the store, as after a failed commit.
         self._damaged: Generation | None = None
         self._is_behind = False  # Another full batch of changes is waiting.
-        self.memory_budget = MemoryBudget(pool, lambda: self.view, limits)
-        self.holdup = JobStatus("Indexing")
+        self._is_failing = False
 
     @property
     def rebuilding(self) -> bool:
@@ -88,20 +86,18 @@ class Indexer:
         return self.view.incomplete
 
     @property
-    def swamped(self) -> bool:
+    def is_saturated(self) -> bool:
         """A large index is taking in changes as fast as it can, as in an import."""
-        return self._is_behind and self.memory_budget.takes_turns
+        return self._is_behind and self._budget.builds_exclusively
 
-    async def run(self) -> None:
-        """Index whatever arrives, for ever."""
-        while True:
-            with self.holdup.noted():
-                await self.catch_up(gathering=True)
-                self.memory_budget.rest()
-            with suppress(TimeoutError):
-                async with asyncio.timeout(self._limits.index_seconds):
-                    await self._woken.wait()
-            self._woken.clear()
+    async def index_changes(self) -> None:
+        """Index what has arrived, pausing between batches so that they grow."""
+        await self.catch_up(gathering=True)
+        self._budget.rest()
+
+    async def unindexed(self) -> int:
+        """Count the documents whose changes the index has not seen."""
+        return int((await self._database.rows(select(func.count()).where(_IS_UNINDEXED)))[0][0])
 
     async def warm_up(self) -> None:
         """Start the child and compile the codec, before a page or a search waits for them."""
@@ -109,21 +105,15 @@ class Indexer:
         await asyncio.to_thread(codec.decode, b"")
         await asyncio.to_thread(codec.encode, nothing.lists, 0)
 
-    async def stop(self, running: asyncio.Task[None]) -> None:
-        """End `run` between two batches."""
-        async with self.turn:
-            running.cancel()
-            await asyncio.wait([running])
-
     def wake(self) -> None:
         """Say that documents have changed."""
-        self._woken.set()
+        self.woken.set()
 
     async def pace(self, most_seconds: float) -> None:
-        """Wait while the index is far behind, but for so long at most."""
-        beyond = select(documents.c.id).where(documents.c.unindexed > 0)
+        """Hold an import back while the index is far behind, for `most_seconds` at most."""
+        beyond = select(documents.c.id).where(_IS_UNINDEXED)
         for _ in range(int(most_seconds / self._limits.pace_seconds)):
-            if self.holdup.problem or not await self._database.rows(
+            if self._is_failing or not await self._database.rows(
                 beyond.offset(self._limits.ahead_documents).limit(1)
             ):
                 return
@@ -135,7 +125,7 @@ class Indexer:
             await self._load()
             if not self._rebuild and self.view.holds_removed_site():  # A removal was cut short.
                 await self._start_rebuild()
-        await self.memory_budget.release()
+        await self._budget.release()
 
     def close(self) -> None:
         """Let go of the stores."""
@@ -153,11 +143,13 @@ class Indexer:
                 try:
                     size = await self._step()
                 except BaseException as error:
-                    self._unsure, self._is_behind = True, False
+                    self._must_reload, self._is_behind = True, False
                     if not isinstance(error, DamagedError):
+                        self._is_failing = True
                         raise
                     self._damaged, size = self._current, 0
             if size is None:
+                self._is_failing = False
                 return
             seconds = least + len(self.view.commit_log.passages) / PASSAGES_PER_GATHER_SECOND
             await asyncio.sleep(gathering * seconds * max(0, 1 - 2 * size / BATCH_BYTES))
@@ -179,17 +171,17 @@ class Indexer:
 
     async def sites_changed(self) -> None:
         """Make searches follow a site's new label, or its removal."""
-        await self._show()
+        await self._refresh()
 
     async def _step(self) -> int | None:
         """Index one batch. Return its size, or None if there was nothing to do."""
-        if self._unsure:
+        if self._must_reload:
             await self._load()
         await asyncio.to_thread(self.view.generation.lists, [])
-        changed, following = await self._select(documents.c.unindexed > 0, documents.c.unindexed)
+        changed, following = await self._select(_IS_UNINDEXED, documents.c.unindexed)
         self._is_behind = bool(following)
         if changed:
-            await self._index_changes(changed, [] if self._rebuild else following)
+            await self._index_batch(changed, [] if self._rebuild else following)
         elif self._current and not self._rebuild and self._current.is_wasteful():
             await self._start_rebuild()
         if self._rebuild:
@@ -198,7 +190,7 @@ class Indexer:
         return sum(row.size for row in changed) if changed else None
 
     async def _load(self) -> None:
-        self._unsure = True
+        self._must_reload = True
         state = await self._database.read(read_state)
         usable = state.get("index_format") == INDEX_FORMAT and self._damaged is None
         wanted_rebuild = state.get("newest_generation") != state.get("generation")
@@ -218,10 +210,10 @@ class Indexer:
         if wanted_rebuild or not self._current:
             await self._start_rebuild()
         if self._current:
-            await self._show(self._current)
+            await self._refresh(self._current)
         if self._current and not self._rebuild:  # A crash may have come just after a switch.
             await asyncio.to_thread(self._stores.keep_only, self._current.number)
-        self._unsure, self._damaged = False, None
+        self._must_reload, self._damaged = False, None
 
     async def _open(self, number: int) -> Generation:
         return await asyncio.to_thread(Generation, self._stores, number)
@@ -231,7 +223,7 @@ class Indexer:
         abandoned, self._rebuild = self._rebuild, _Rebuild(await self._open(number))
         self._rebuild.generation.incomplete = True
         if not self._current:
-            await self._show(self._rebuild.generation)
+            await self._refresh(self._rebuild.generation)
         if abandoned:
             abandoned.generation.store.close()
             kept = [number, *([self._current.number] if self._current else [])]
@@ -241,7 +233,7 @@ class Indexer:
         generation = rebuild.generation
         rows, following = await self._select(documents.c.id > rebuild.done_id, documents.c.id)
         if rows:
-            await self.memory_budget.make_room()
+            await self._budget.make_room()
             await self._add(generation, await self._analyse(rows, following), rows)
             rebuild.done_id = rows[-1].id
             return
@@ -253,15 +245,15 @@ class Indexer:
             index_format=INDEX_FORMAT,
         )
         generation.incomplete = False
-        await self._show(generation)
+        await self._refresh(generation)
         retired, self._current, self._rebuild = self._current, generation, None
-        self.memory_budget.fit_cache(small=False)
+        self._budget.fit_cache(small=False)
         if retired:
             retired.store.close()
         await asyncio.to_thread(self._stores.keep_only, generation.number)
 
-    async def _index_changes(self, rows: list[Record], following: list[Record]) -> None:
-        await self.memory_budget.make_room()  # The batch will empty the cache anyway.
+    async def _index_batch(self, rows: list[DocumentRow], following: list[DocumentRow]) -> None:
+        await self._budget.make_room()  # The batch will empty the cache anyway.
         batch = await self._analyse(rows, following)
         if self._rebuild:
             await self._add(self._rebuild.generation, batch, rows)
@@ -270,18 +262,18 @@ class Indexer:
             await self._add(self._current, batch, rows, first)
         await self._database.write(self._mark_indexed, rows)
 
-    def _mark_indexed(self, connection: Connection, rows: Sequence[Record]) -> None:
+    def _mark_indexed(self, connection: Connection, rows: Sequence[DocumentRow]) -> None:
         # A document that changed again meanwhile keeps a count above 0.
         for seen in {row.unindexed for row in rows}:
-            own = documents.c.id.in_([row.id for row in rows if row.unindexed == seen])
+            same = documents.c.id.in_([row.id for row in rows if row.unindexed == seen])
             left = documents.c.unindexed - seen
-            connection.execute(update(documents).where(own).values(unindexed=left))
+            connection.execute(update(documents).where(same).values(unindexed=left))
         if self._current:
             write_state(connection, commits=self._current.commits)
 
     async def _select(
         self, which: ColumnElement[bool], order: ColumnElement[int]
-    ) -> tuple[list[Record], list[Record]]:
+    ) -> tuple[list[DocumentRow], list[DocumentRow]]:
         """Return a batch, and the one after it if that is full too."""
         query = (
             select(*_INDEXED)
@@ -289,9 +281,9 @@ class Indexer:
             .order_by(order)
             .limit(2 * self._limits.batch_documents + 1)
         )
-        batches: list[list[Record]] = [[]]
+        batches: list[list[DocumentRow]] = [[]]
         size = 0
-        for row in await self._database.rows(query):
+        for row in await self._database.rows(query, DocumentRow):
             if size >= BATCH_BYTES or len(batches[-1]) == self._limits.batch_documents:
                 batches.append([])
                 size = 0
@@ -299,7 +291,7 @@ class Indexer:
             size += row.size
         return batches[0], batches[1] if len(batches) > 2 else []
 
-    async def _analyse(self, rows: list[Record], following: list[Record]) -> Batch:
+    async def _analyse(self, rows: list[DocumentRow], following: list[DocumentRow]) -> Batch:
         languages = await self._database.read(site_languages)
         batch = await self._analyzer.analyse(rows, following, languages)
         for url, damage in batch.damage.items():
@@ -307,20 +299,20 @@ class Indexer:
         return batch
 
     async def _add(
-        self, generation: Generation, batch: Batch, rows: Sequence[Record], first: int = 0
+        self, generation: Generation, batch: Batch, rows: Sequence[DocumentRow], first: int = 0
     ) -> None:
-        # A generation that is being built is thrown away by a crash, so it numbers by itself.
+        # A crash discards a generation that is being built, so that needs no numbers from SQL.
         first = first or generation.passage_count
         await asyncio.to_thread(generation.add, batch, [row.id for row in rows], first)
         if generation is self.view.generation:
-            await self._show(generation)
+            await self._refresh(generation)
 
-    async def _show(self, generation: Generation | None = None) -> None:
-        """Give searches a new view: of this generation, or of the one that they have."""
-        async with self._showing:
+    async def _refresh(self, generation: Generation | None = None) -> None:
+        """Give searches a new reader, of this generation or else of the current one."""
+        async with self._refreshing:
             rows = await self._database.rows(select(sites.c.id, sites.c.label))
             labels = {row.id: row.label for row in rows}
             self.view = await asyncio.to_thread(
                 IndexReader, generation or self.view.generation, labels, self._limits
             )
-        self.memory_budget.fit_cache(small=self.rebuilding)
+        self._budget.fit_cache(small=self.rebuilding)

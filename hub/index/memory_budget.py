@@ -1,75 +1,84 @@
-"""Shares a large hub's memory between its cache of words, its child and the one that cuts.
+"""Shares a large hub's memory between the term cache, the child process and a snapshot build.
 
-Each takes hundreds of MB, so they are not all full at once.
+Each can take hundreds of MB, so they are never all at their largest at once.
 """
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from typing import Any, TypeVar
 
 from hushfind.hub.index.generation import IndexReader
 from hushfind.hub.limits import Limits
 from hushfind.search.term_reader import CACHE_BYTES
 from hushfind.system import memory
-from hushfind.system.processes import ProcessPool
+from hushfind.system.processes import KEEP_SECONDS, ProcessPool
 
 RELEASED_PASSAGES = 60_000  # From here on, an emptied cache is worth giving back to the system.
 SMALL_CACHE_BYTES = CACHE_BYTES // 5
-RESTING_CACHE_BYTES = 320_000_000  # While there is no child.
+RESTING_CACHE_BYTES = 320_000_000  # While there is no child process.
+
+T = TypeVar("T")
 
 
 class MemoryBudget:
-    """`view` gives the one that searches have now."""
+    """`reader` returns the index reader in use. `pool` is the child process that jobs share."""
 
-    def __init__(self, pool: ProcessPool, view: Callable[[], IndexReader], limits: Limits) -> None:
-        self._pool, self._view, self._limits = pool, view, limits
-        self._is_cutting = self._is_resting = False
-        pool.before_start = self._wake
+    def __init__(self, reader: Callable[[], IndexReader], limits: Limits) -> None:
+        self._reader, self._limits = reader, limits
+        self._is_building = self._is_resting = False
+        self.pool = _BudgetedPool(self)
 
     @property
-    def takes_turns(self) -> bool:
-        """The index is so large that nothing is indexed during a cut."""
+    def builds_exclusively(self) -> bool:
+        """The index is so large that nothing is indexed during a snapshot build."""
         return self._passages > self._limits.exclusive_build_passages
 
-    def spare(self, pool: ProcessPool) -> None:
+    def retire_idle(self, pool: ProcessPool) -> None:
         """End a pool's idle children, if the index is large."""
         if self._passages > self._limits.large_passages:
             pool.retire_idle()
 
     def rest(self) -> None:
-        """With nothing left to index, let a large index's cache have the child's memory."""
-        self.spare(self._pool)
-        if self._passages > self._limits.large_passages and self._pool.is_vacant:
+        """With nothing left to index, give a large index's cache the memory of the child."""
+        self.retire_idle(self.pool)
+        if self._passages > self._limits.large_passages and self.pool.is_vacant:
             self._is_resting = True
-            self._view().term_reader.keep(RESTING_CACHE_BYTES)
+            self._reader().term_reader.keep(RESTING_CACHE_BYTES)
+
+    async def end_rest(self) -> None:
+        """Take back what `rest` gave to the cache, as a child is about to start."""
+        while self._is_resting:
+            self.fit_cache(small=False)
+            await self.release()
 
     @asynccontextmanager
-    async def cutting(self) -> AsyncIterator[None]:
-        """Unless the index is small, keep few words and have the child wait for the block."""
-        if not self.takes_turns:
+    async def building_snapshot(self) -> AsyncIterator[None]:
+        """Unless the index is small, shrink the cache and keep the pool empty during the block."""
+        if not self.builds_exclusively:
             await self.release()
             yield
             return
-        async with self._pool.lent():
-            self._is_cutting = True
+        async with self.pool.lent():
+            self._is_building = True
             try:
                 await self.make_room()
                 yield
             finally:
-                self._is_cutting = False
+                self._is_building = False
                 self.fit_cache(small=False)
         self.rest()
 
     async def make_room(self) -> None:
-        """Before a batch or a cut, keep few words and give back the memory of the rest."""
+        """Before a batch or a snapshot build, shrink the cache and give its memory back."""
         self.fit_cache(small=True)
         await self.release()
 
     def fit_cache(self, small: bool) -> None:
-        """Set the size of this view's cache."""
+        """Set the size of the current reader's cache."""
         self._is_resting = False
-        self._view().term_reader.keep(
-            SMALL_CACHE_BYTES if small or self._is_cutting else CACHE_BYTES
+        self._reader().term_reader.keep(
+            SMALL_CACHE_BYTES if small or self._is_building else CACHE_BYTES
         )
 
     async def release(self) -> None:
@@ -77,11 +86,16 @@ class MemoryBudget:
         if self._passages > RELEASED_PASSAGES:
             await asyncio.to_thread(memory.release)
 
-    async def _wake(self) -> None:
-        if self._is_resting:
-            self.fit_cache(small=False)
-            await self.release()
-
     @property
     def _passages(self) -> int:
-        return len(self._view().commit_log.passages)
+        return len(self._reader().commit_log.passages)
+
+
+class _BudgetedPool(ProcessPool):
+    def __init__(self, budget: MemoryBudget) -> None:
+        super().__init__(1, keep_seconds=KEEP_SECONDS)
+        self._budget = budget
+
+    async def run(self, function: Callable[..., T], *args: object, **options: Any) -> T:
+        await self._budget.end_rest()
+        return await super().run(function, *args, **options)

@@ -1,4 +1,4 @@
-"""How the hub's endless chores fail: they say so once, show it in the status, and try again."""
+"""A background job's failure is logged once and shown in the status. The job then tries again."""
 
 import logging
 from collections.abc import Awaitable, Callable, Iterator
@@ -20,19 +20,19 @@ Result = TypeVar("Result")
 
 
 class JobStatus:
-    """What keeps one chore from being done, if anything does."""
+    """Why a job's last attempt failed, if it did."""
 
-    def __init__(self, chore: str) -> None:
-        self._chore = chore
+    def __init__(self, name: str) -> None:
+        self._name = name
         self.problem: str | None = None
 
     @contextmanager
     def noted(self) -> Iterator[None]:
-        """Run one attempt. Its failure goes no further."""
+        """Run one attempt. Its failure is recorded, and not raised."""
         try:
             yield
         except Exception as error:
-            problem = f"{self._chore} is held up. {error}"
+            problem = f"{self._name} is held up. {error}"
             if problem != self.problem:
                 log.error("%s", problem, exc_info=not isinstance(error, HushfindError | OSError))
             self.problem = problem
@@ -45,14 +45,16 @@ async def without_culprits(
 ) -> Result:
     """Do work on a batch. A document that makes it fail is named and left out."""
 
-    async def sound(part: list[Item]) -> list[Item]:
+    async def harmless(part: list[Item]) -> list[Item]:
         try:
             await work(part)
         except OSError:
             raise  # The machine's fault, and no document's.
         except Exception:
             if len(part) > 1:
-                return await sound(part[: len(part) // 2]) + await sound(part[len(part) // 2 :])
+                return await harmless(part[: len(part) // 2]) + await harmless(
+                    part[len(part) // 2 :]
+                )
             log.exception("A fault in Hushfind cost it %s. %s.", part[0].url, loss)
             return []
         return part
@@ -61,4 +63,4 @@ async def without_culprits(
         return await work(items)
     except Exception:
         await work([])  # If even this fails, no document is to blame.
-        return await work(await sound(items))
+        return await work(await harmless(items))

@@ -1,7 +1,7 @@
 """The link graph: fills in each document's `links` and `anchors`, a site at a time.
 
 A site's `unweighed` count says that this is due, and falls only once all is written, so work that
-a restart cuts short is done again. `crawl.outlinks` keeps the links and `link_weights` weighs them.
+a restart cuts short is done again. `outlinks` stores the links, and `pagerank` scores them.
 """
 
 import asyncio
@@ -10,7 +10,6 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
 
 import numpy as np
 from sqlalchemy import Connection, exists, select, update
@@ -18,18 +17,14 @@ from sqlalchemy import Connection, exists, select, update
 from hushfind.hub.crawl.frontier.url_queue import State
 from hushfind.hub.documents.store import IS_TEXT
 from hushfind.hub.jobs.clock import SteadyClock
-from hushfind.hub.jobs.failures import JobStatus
 from hushfind.hub.links.pagerank import LinkSignals, append, batches, rank_site
-from hushfind.hub.storage.database import Record, change
+from hushfind.hub.storage.database import Database, Values, change, fetch_all
 from hushfind.index.postings import Ints
-from hushfind.sql.tables import documents, links, sites, urls
+from hushfind.sql.tables import DocumentRow, SiteRow, documents, links, sites, urls
+from hushfind.system.processes import ProcessPool
 
-if TYPE_CHECKING:
-    from hushfind.hub.hub import Hub
-
-WATCH_SECONDS = 2
 REST_SECONDS = 5  # Without a change, and with no page queued, a crawl has rested.
-CRAWLING_SECONDS = 600  # Between weighings while it has not.
+CRAWLING_SECONDS = 600  # Between updates while the crawl goes on.
 IDLE_FACTOR = 20  # So a site that changes all the time takes a twentieth of the time at most.
 PAGES_AT_ONCE = 250
 SLACK_STEPS = 0.9  # A settled value stays while the true one is this close.
@@ -51,32 +46,36 @@ class _Wait:
 class LinkGraph:
     """The one writer of `links` and `anchors`."""
 
-    def __init__(self, hub: "Hub", clock: Callable[[], float]) -> None:
-        self._hub, self._database, self._clock = hub, hub.database, SteadyClock(clock)
+    def __init__(
+        self,
+        database: Database,
+        pool: ProcessPool,
+        scratch: Path,
+        wake_indexer: Callable[[], None],
+        clock: Callable[[], float],
+    ) -> None:
+        self._database, self._pool, self._scratch = database, pool, scratch
+        self._wake_indexer, self._clock = wake_indexer, SteadyClock(clock)
         self._turn = asyncio.Lock()
         self._waits: dict[int, _Wait] = {}
         self._idle_until: dict[int, float] = {}
-        self.holdup = JobStatus("Weighing links")
 
-    async def run(self) -> None:
-        """Weigh each site when its crawl has rested, and now and then until it has, for ever."""
-        while True:
-            await asyncio.sleep(WATCH_SECONDS)
-            with self.holdup.noted():
-                await self.catch_up(patiently=True)
+    async def update_if_due(self) -> None:
+        """Compute each site's PageRank when its crawl has rested, and now and then until it has."""
+        await self.catch_up(patiently=True)
 
     async def catch_up(self, patiently: bool = False) -> None:
-        """Weigh every site whose links have changed, or `patiently` those whose time has come."""
+        """Update every site whose links have changed, or `patiently` only those that are due."""
         async with self._turn:
-            for site in await self._database.rows(_UNWEIGHED):
+            for site in await self._database.rows(_UNWEIGHED, SiteRow):
                 if not patiently or await self._is_due(site):
                     started = asyncio.get_running_loop().time()
-                    await self._weigh(site)
+                    await self._update(site)
                     seconds = asyncio.get_running_loop().time() - started
                     self._idle_until[site.id] = self._clock() + IDLE_FACTOR * seconds
                     self._waits.pop(site.id, None)
 
-    async def _is_due(self, site: Record) -> bool:
+    async def _is_due(self, site: SiteRow) -> bool:
         now = self._clock()
         wait = self._waits.setdefault(site.id, _Wait(now))
         if wait.count != site.unweighed:
@@ -88,32 +87,34 @@ class LinkGraph:
             and not await self._database.read(_has_pages, site.id, _MOVING)
         )
 
-    async def _weigh(self, site: Record) -> None:
+    async def _update(self, site: SiteRow) -> None:
         settled = not await self._database.read(_has_pages, site.id, _UNFINISHED)
-        with TemporaryDirectory(dir=self._hub.home.folder.scratch) as folder:
+        with TemporaryDirectory(dir=self._scratch) as folder:
             pages = Path(folder, "pages")
             await self._copy_links(site.id, pages)
             names = await self._database.read(_names, site.id)
-            with closing(batches(await self._hub.pool.run(rank_site, *names, pages))) as weights:
+            with closing(batches(await self._pool.run(rank_site, *names, pages))) as weights:
                 for batch in weights:
-                    # What was weighed during a crawl shows its order, and must leave no trace.
+                    # Scores from an unfinished crawl depend on its order, so none is kept as close.
                     await self._database.write(_store, batch, site.links_settled)
         done = update(sites).filter_by(id=site.id)
         done = done.values(unweighed=sites.c.unweighed - site.unweighed, links_settled=settled)
         await self._database.write(lambda sql: sql.execute(done))
-        self._hub.indexer.wake()
+        self._wake_indexer()
 
     async def _copy_links(self, site_id: int, file: Path) -> None:
-        own = select(*links.c["id", "targets", "texts"]).filter_by(site_id=site_id)
-        own, last = own.order_by(links.c.id).limit(PAGES_AT_ONCE), -1
-        while rows := await self._database.rows(own.where(links.c.id > last)):
+        query = select(*links.c["id", "targets", "texts"]).filter_by(site_id=site_id)
+        query, last = query.order_by(links.c.id).limit(PAGES_AT_ONCE), -1
+        while rows := await self._database.rows(query.where(links.c.id > last)):
             await asyncio.to_thread(append, file, list(map(tuple, rows)))
             last = rows[-1].id
 
 
 def _has_pages(connection: Connection, site_id: int, states: tuple[State, ...]) -> bool:
-    own = exists().where(urls.c.site_id == site_id, urls.c.state.in_(states), urls.c.role == "page")
-    return bool(connection.scalar(select(own)))
+    query = exists().where(
+        urls.c.site_id == site_id, urls.c.state.in_(states), urls.c.role == "page"
+    )
+    return bool(connection.scalar(select(query)))
 
 
 def _names(connection: Connection, site_id: int) -> tuple[Ints, Ints]:
@@ -129,18 +130,18 @@ def _names(connection: Connection, site_id: int) -> tuple[Ints, Ints]:
 
 def _store(connection: Connection, batch: list[LinkSignals], is_settled: bool) -> None:
     weights = {each.url_hash: each for each in batch}
-    own = select(*documents.c["id", "url_hash", "links", "anchors", "unindexed"])
-    own = own.where(documents.c.url_hash.in_(weights), documents.c.content.is_not(None))
-    for row in connection.execute(own).all():
+    query = select(*documents.c["id", "url_hash", "links", "anchors", "unindexed"])
+    query = query.where(documents.c.url_hash.in_(weights), documents.c.content.is_not(None))
+    for row in fetch_all(connection, query, DocumentRow):
         weight, before = weights[row.url_hash], dict(row.anchors or ())
         steps, counts = round(weight.links), {t: round(n) for t, n in weight.anchors.items()}
         if (row.links, before) == (steps, counts) or (is_settled and _is_close(row, weight)):
             continue
-        values = {"links": steps, "anchors": list(counts.items()) or None}
+        values: Values = {"links": steps, "anchors": list(counts.items()) or None}
         change(connection, documents, row.id, unindexed=row.unindexed + 1, **values)
 
 
-def _is_close(row: Record, weight: LinkSignals) -> bool:
+def _is_close(row: DocumentRow, weight: LinkSignals) -> bool:
     """Say whether a document has the right texts, and values that are not worth reindexing."""
     before = dict(row.anchors or ())
     return (

@@ -1,1 +1,4 @@
-"""Keeping what is stored sound: `checking`, `mending`, `backup` and `purging`."""
+"""Keeps stored data sound: checks, repairs, purges, backups and restores.
+
+The stores themselves are in `storage` and `index`. Start at `check` or `purge`.
+"""

@@ -15,10 +15,10 @@ from itertools import chain
 from pathlib import Path
 
 from hushfind import __version__
-from hushfind.hub.hub import Hub
-from hushfind.hub.maintenance.check import check_files
 from hushfind.hub.maintenance.dump import dump
 from hushfind.hub.storage.blob_store import BlobStore
+from hushfind.hub.storage.database import Database
+from hushfind.hub.storage.home import Home
 from hushfind.hub.storage.local_store import LocalStore
 from hushfind.system.archives import DAMAGE_MEMBER, FIRST_MEMBER
 
@@ -27,24 +27,21 @@ LAST_MEMBER = "end"
 CHUNK_BYTES = 1 << 20
 
 
-async def backup(hub: Hub) -> AsyncGenerator[bytes]:
-    """Yield the file in pieces. The change log rests until the last is taken."""
-    folder = hub.home.folder
-    async with hub.purger.turn:  # Or the backup would hold what is being erased.
-        await hub.purger.finish()
-    _, faults = await check_files(hub)
-    damage = [fault.detail for fault in faults if not fault.repaired]
-    async with hub.change_detector.turn:
-        with tempfile.TemporaryDirectory(dir=folder.scratch) as scratch:
+async def backup(
+    home: Home, database: Database, turn: asyncio.Lock, damage: list[str]
+) -> AsyncGenerator[bytes]:
+    """Yield the file in pieces. `turn` stops deletions, and is held until the last is taken."""
+    async with turn:
+        with tempfile.TemporaryDirectory(dir=home.folder.scratch) as scratch:
             (tables := Path(scratch, "tables")).mkdir()
-            await hub.database.read_at_once(dump, tables)
+            await database.read_at_once(dump, tables)
             about = json.dumps({"format": FORMAT, "release": __version__}).encode()
             pieces = chain(
                 _note(FIRST_MEMBER, about),
                 _note(DAMAGE_MEMBER, json.dumps(damage).encode()),
                 _files("tables", LocalStore(tables)),
-                _files("changes", hub.home.changes),
-                _files("documents", hub.home.documents),
+                _files("changes", home.changes),
+                _files("documents", home.documents),
                 _note(LAST_MEMBER, b""),
                 [bytes(2 * tarfile.BLOCKSIZE)],
             )

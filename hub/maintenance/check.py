@@ -4,22 +4,37 @@ The crawl and searches go on meanwhile. Nothing is deleted while it runs.
 """
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from contextlib import closing
+from dataclasses import dataclass
 
 import numpy as np
-from sqlalchemy import Connection, exists, func, select, update
+from sqlalchemy import Connection, Table, exists, func, select, update
 
 from hushfind.errors import DamagedError, DamagedFileError
 from hushfind.hub.crawl.frontier.url_queue import State
 from hushfind.hub.history import log, retention
-from hushfind.hub.hub import Hub
+from hushfind.hub.history.change_detector import ChangeDetector
 from hushfind.hub.index.generation import Generation, IndexReader
+from hushfind.hub.index.indexer import Indexer
+from hushfind.hub.index.stores import Stores
+from hushfind.hub.maintenance.purge import Purger
 from hushfind.hub.maintenance.repair import FROM_BACKUP
 from hushfind.hub.postings import codec
 from hushfind.hub.postings.checksums import checksum, passage_sums, stamp
+from hushfind.hub.snapshot.publisher import Publisher
 from hushfind.hub.storage.blobs import Blobs
-from hushfind.hub.storage.database import Record
-from hushfind.sql.tables import documents, leases, log_files, purged, sites, urls, versions
+from hushfind.hub.storage.database import Database
+from hushfind.sql.tables import (
+    DocumentRow,
+    documents,
+    leases,
+    log_files,
+    purged,
+    sites,
+    urls,
+    versions,
+)
 from hushfind.wire.operating import Check, Fault
 
 KEYS_AT_ONCE = 2000
@@ -27,28 +42,118 @@ KEYS_AT_ONCE = 2000
 _RESTORE = "Restore a backup."
 
 
-async def check(hub: Hub) -> Check:
-    """Look at everything once."""
-    async with hub.purger.turn:
-        await hub.purger.finish()
-    faults = await hub.database.read(_table_faults) + await hub.database.write(_requeue_lost)
-    file_count, file_faults = await check_files(hub)
-    faults += file_faults
-    faults += await _index_faults(hub) + await _snapshot_faults(hub) + await _copy_faults(hub)
-    found = hub.indexer.view.catalogue.text_count
-    return Check(documents=found, files=file_count, faults=faults)
+@dataclass
+class Checker:
+    """`_mend` repairs a document's file, and `_mend_copy` the snapshot's copy in the bucket."""
 
+    _database: Database
+    _blobs: Blobs
+    _stores: Stores
+    _indexer: Indexer
+    _publisher: Publisher
+    _change_detector: ChangeDetector
+    _purger: Purger
+    _mend: Callable[[DamagedFileError], Awaitable[str]]
+    _mend_copy: Callable[[], Awaitable[bool]]
 
-async def check_files(hub: Hub) -> tuple[int, list[Fault]]:
-    """Read the documents and the change log through. Return the count of documents' files too."""
-    rebuilt = "is missing or damaged. It has been rebuilt from the versions."
-    faults = [
-        Fault(part="changes", detail=f"changes/{name} {rebuilt}", repaired=True)
-        for name in await hub.change_detector.mend_log()
-    ]
-    async with hub.change_detector.turn:
-        count, file_faults = await _file_faults(hub)
-        return count, file_faults + faults + await _log_faults(hub)
+    async def check(self) -> Check:
+        """Look at everything once."""
+        await self._purger.finish()
+        faults = await self._database.read(_table_faults)
+        faults += await self._database.write(_requeue_lost)
+        file_count, file_faults = await self._check_files()
+        faults += file_faults + await self._index_faults()
+        faults += await self._snapshot_faults() + await self._copy_faults()
+        found = self._indexer.view.catalogue.text_count
+        return Check(documents=found, files=file_count, faults=faults)
+
+    async def unrepaired_damage(self) -> list[str]:
+        """Make the files fit for a backup, and describe the damage that remains."""
+        await self._purger.finish()  # Or the backup would hold what is being erased.
+        _, faults = await self._check_files()
+        return [fault.detail for fault in faults if not fault.repaired]
+
+    async def _check_files(self) -> tuple[int, list[Fault]]:
+        """Read every document and log file. Return the count of the former, and the faults."""
+        rebuilt = "is missing or damaged. It has been rebuilt from the versions."
+        faults = [
+            Fault(part="changes", detail=f"changes/{name} {rebuilt}", repaired=True)
+            for name in await self._change_detector.mend_log()
+        ]
+        async with self._change_detector.turn:
+            count, file_faults = await self._file_faults()
+            return count, file_faults + faults + await self._log_faults()
+
+    async def _file_faults(self) -> tuple[int, list[Fault]]:
+        count, faults = 0, []
+        for site in await self._database.rows(select(sites.c.id)):
+            flagged = await self._database.rows(
+                select(documents).filter_by(site_id=site.id, damaged=True), DocumentRow
+            )
+            names = await self._database.read(retention.recorded, site.id)
+            damaged = await asyncio.to_thread(_damaged, self._blobs, site.id, names)
+            await self._database.write(_clear_flags, flagged)
+            for damage in damaged:
+                remedy = await self._mend(damage)
+                owner = await self._database.read(_owner, damage)
+                faults.append(Fault(part="documents", detail=f"{owner}{remedy}", repaired=False))
+            count += len(names)
+        return count, faults
+
+    async def _log_faults(self) -> list[Fault]:
+        faults = []
+        for file in await self._database.rows(select(log_files)):
+            try:
+                await asyncio.to_thread(log.content, self._change_detector.folder, file.name)
+            except DamagedError:
+                detail = f"changes/{file.name} is missing or damaged. {FROM_BACKUP}"
+                faults.append(Fault(part="changes", detail=detail, repaired=False))
+        return faults
+
+    async def _index_faults(self) -> list[Fault]:
+        await self._indexer.catch_up()
+        if not (problem := await self._index_problem()):
+            return []
+        await self._indexer.rebuild()
+        await self._indexer.catch_up()
+        if lasting := await self._index_problem():
+            detail = f"{lasting} Rebuilding it did not help. See the hub's log."
+            return [Fault(part="index", detail=detail, repaired=False)]
+        return [Fault(part="index", detail=f"{problem} It has been rebuilt.", repaired=True)]
+
+    async def _index_problem(self) -> str | None:
+        """Read the index afresh from its store, and say how it differs from the tables."""
+        while True:
+            number = self._indexer.view.generation.number
+            try:
+                async with self._indexer.turn:
+                    labels = self._indexer.view.labels
+                    stored = await asyncio.to_thread(Generation, self._stores, number)
+                    columns = documents.c["id", "site_id", "content", "unindexed", "damaged"]
+                    rows = await self._database.rows(select(*columns), DocumentRow)
+                with closing(stored.store):
+                    problem = await asyncio.to_thread(_compare, stored, labels, rows)
+            except DamagedError as error:
+                problem = str(error)
+            if number == self._indexer.view.generation.number and not self._indexer.incomplete:
+                return problem
+            await self._indexer.catch_up()  # It was replaced while it was being read.
+
+    async def _snapshot_faults(self) -> list[Fault]:
+        sound = await self._publisher.is_sound()
+        if not sound:
+            self._publisher.withdraw()
+        await self._publisher.publish()
+        detail = "A file of the snapshot was damaged. Another has been cut."
+        return [] if sound else [Fault(part="snapshot", detail=detail, repaired=True)]
+
+    async def _copy_faults(self) -> list[Fault]:
+        detail = "A file of the snapshot was damaged in the bucket. It has been sent again."
+        return (
+            [Fault(part="snapshot", detail=detail, repaired=True)]
+            if await self._mend_copy()
+            else []
+        )
 
 
 def _table_faults(connection: Connection) -> list[Fault]:
@@ -67,7 +172,7 @@ def _table_faults(connection: Connection) -> list[Fault]:
         "versions belong to no document": ~exists().where(documents.c.id == versions.c.document_id),
         "URLs belong to no site": urls.c.site_id.not_in(site_ids),
     }
-    tables = (documents, documents, versions, urls)
+    tables: list[Table] = [documents, documents, versions, urls]
     for table, (what, which) in zip(tables, strays.items(), strict=True):
         if count := connection.scalar(select(func.count()).select_from(table).where(which)):
             details.append(f"{count:,} {what}.")
@@ -82,23 +187,6 @@ def _requeue_lost(connection: Connection) -> list[Fault]:
     return [Fault(part="tables", detail=detail, repaired=True)] if count else []
 
 
-async def _file_faults(hub: Hub) -> tuple[int, list[Fault]]:
-    count, faults = 0, []
-    for site in await hub.database.rows(select(sites.c.id)):
-        flagged = await hub.database.rows(
-            select(documents).filter_by(site_id=site.id, damaged=True)
-        )
-        names = await hub.database.read(retention.recorded, site.id)
-        damaged = await asyncio.to_thread(_damaged, hub.blobs, site.id, names)
-        await hub.database.write(_clear_flags, flagged)
-        for damage in damaged:
-            remedy = await hub.mend(damage)
-            owner = await hub.database.read(_owner, damage)
-            faults.append(Fault(part="documents", detail=f"{owner}{remedy}", repaired=False))
-        count += len(names)
-    return count, faults
-
-
 def _damaged(blobs: Blobs, site_id: int, names: set[str]) -> list[DamagedFileError]:
     found = {}  # A damaged base spoils all its deltas, and is named once.
     for name in sorted(names):
@@ -109,7 +197,7 @@ def _damaged(blobs: Blobs, site_id: int, names: set[str]) -> list[DamagedFileErr
     return list(found.values())
 
 
-def _clear_flags(connection: Connection, flagged: list[Record]) -> None:
+def _clear_flags(connection: Connection, flagged: list[DocumentRow]) -> None:
     """Index again what was damaged, as its file may have been put back."""
     for row in flagged:
         again = {"damaged": False, "unindexed": documents.c.unindexed + 1}
@@ -126,49 +214,7 @@ def _owner(connection: Connection, damage: DamagedFileError) -> str:
     return f"{url}: " if url else ""
 
 
-async def _log_faults(hub: Hub) -> list[Fault]:
-    faults = []
-    for file in await hub.database.rows(select(log_files)):
-        try:
-            await asyncio.to_thread(log.content, hub.change_detector.folder, file.name)
-        except DamagedError:
-            detail = f"changes/{file.name} is missing or damaged. {FROM_BACKUP}"
-            faults.append(Fault(part="changes", detail=detail, repaired=False))
-    return faults
-
-
-async def _index_faults(hub: Hub) -> list[Fault]:
-    await hub.indexer.catch_up()
-    if not (problem := await _index_problem(hub)):
-        return []
-    await hub.indexer.rebuild()
-    await hub.indexer.catch_up()
-    if lasting := await _index_problem(hub):
-        detail = f"{lasting} Rebuilding it did not help. See the hub's log."
-        return [Fault(part="index", detail=detail, repaired=False)]
-    return [Fault(part="index", detail=f"{problem} It has been rebuilt.", repaired=True)]
-
-
-async def _index_problem(hub: Hub) -> str | None:
-    """Read the index afresh from its store, and say how it differs from the tables."""
-    while True:
-        number = hub.indexer.view.generation.number
-        try:
-            async with hub.indexer.turn:
-                labels = hub.indexer.view.labels
-                stored = await asyncio.to_thread(Generation, hub.stores, number)
-                columns = documents.c["id", "site_id", "content", "unindexed", "damaged"]
-                rows = await hub.database.rows(select(*columns))
-            with closing(stored.store):
-                problem = await asyncio.to_thread(_compare, stored, labels, rows)
-        except DamagedError as error:
-            problem = str(error)
-        if number == hub.indexer.view.generation.number and not hub.indexer.incomplete:
-            return problem
-        await hub.indexer.catch_up()  # It was replaced while it was being read.
-
-
-def _compare(generation: Generation, labels: dict[int, str], rows: list[Record]) -> str | None:
+def _compare(generation: Generation, labels: dict[int, str], rows: list[DocumentRow]) -> str | None:
     view = IndexReader(generation, labels)
     catalogue, sums = view.catalogue, _sums(generation)
     indexed: dict[int, int | None] = {}
@@ -197,19 +243,3 @@ def _sums(generation: Generation) -> np.ndarray:
         postings = postings._replace(passages=np.clip(postings.passages, 0, count))
         sums += passage_sums(np.array(list(stored), np.int64)[owners], postings, count)
     return sums
-
-
-async def _snapshot_faults(hub: Hub) -> list[Fault]:
-    sound = await hub.publisher.is_sound()
-    if not sound:
-        hub.publisher.withdraw()
-    await hub.publisher.publish()
-    detail = "A file of the snapshot was damaged. Another has been cut."
-    return [] if sound else [Fault(part="snapshot", detail=detail, repaired=True)]
-
-
-async def _copy_faults(hub: Hub) -> list[Fault]:
-    detail = "A file of the snapshot was damaged in the bucket. It has been sent again."
-    return (
-        [Fault(part="snapshot", detail=detail, repaired=True)] if await hub.announcer.mend() else []
-    )

@@ -1,4 +1,4 @@
-"""Takes back the link texts that a page lent to files as titles, in the caller's transaction.
+"""Erases a purged page's link texts where they serve as the titles of the files it links to.
 
 Each text leaves the frontier, and every version and change of the file that has it as its title.
 The file is then read again, for a title of its own.
@@ -19,8 +19,18 @@ from hushfind.hub.documents import visibility
 from hushfind.hub.documents.store import DocumentStore, Version, find
 from hushfind.hub.links.outlinks import unpack
 from hushfind.hub.storage.blobs import Blobs
-from hushfind.hub.storage.database import Record, change, get
-from hushfind.sql.tables import changes, documents, leases, links, urls, versions
+from hushfind.hub.storage.database import change, fetch_all, get
+from hushfind.sql.tables import (
+    DocumentRow,
+    UrlRow,
+    VersionRow,
+    changes,
+    documents,
+    leases,
+    links,
+    urls,
+    versions,
+)
 from hushfind.urls import url_hash
 from hushfind.wire.changes import Change
 from hushfind.wire.documents import Document
@@ -41,9 +51,10 @@ class TakenBack(NamedTuple):
 def take_back(connection: Connection, doc_store: DocumentStore, page_url: str) -> TakenBack:
     """Erase the texts of the links that a page has, or had in any version."""
     taken = TakenBack({}, set())
-    for target in _borrowers(connection, doc_store, page_url):
+    for target in _link_targets(connection, doc_store, page_url):
         change(connection, urls, target.id, link_text=None, link_from=None)
-        document, text = find(connection, duplicate_key(target.url)), target.link_text.strip()
+        document = find(connection, duplicate_key(target.url))
+        text = str(target.link_text).strip()
         untitled = _untitled(connection, doc_store, document, text) if document else {}
         for file, version in untitled.items():
             taken.titles.update(dict.fromkeys(_replace(connection, file, version), text))
@@ -61,8 +72,9 @@ def erase_from_history(connection: Connection, blobs: Blobs, titles: dict[str, s
             summary = Change.model_validate_json(row.summary)
             summary.title = "" if summary.title == title else summary.title
             summary.excerpt = summary.excerpt.replace(title, "").strip()
-            stale = {"summary": summary.model_dump_json(), "redaction": "stale"}
-            change(connection, changes, row.id, **stale)
+            change(
+                connection, changes, row.id, summary=summary.model_dump_json(), redaction="stale"
+            )
         document = find(connection, url)
         for site_id, name in _files(connection, document) if document else ():
             with suppress(DamagedError):  # Stored whole, as a delta would keep its base on disk.
@@ -71,44 +83,46 @@ def erase_from_history(connection: Connection, blobs: Blobs, titles: dict[str, s
         visibility.note_withdrawal(connection)
 
 
-def held_files(url: Record) -> set[File]:
+def held_files(url: UrlRow) -> set[File]:
     """Return the files of the version that waits in a URL's row, if one does."""
     return {(url.site_id, name) for name in _NAME.findall(str(url.held))}
 
 
-def _borrowers(connection: Connection, doc_store: DocumentStore, page_url: str) -> list[Record]:
+def _link_targets(connection: Connection, doc_store: DocumentStore, page_url: str) -> list[UrlRow]:
     """Return the URLs that have a link text from a page.
 
     Where the frontier does not say whose a text is, it counts as the page's if the page links to
     that URL, or if some version of the page has those words.
     """
     key = url_hash(page_url)
-    found = list(connection.execute(_WITH_TEXT.where(urls.c.link_from == key)))
-    unknown = {r.id: r for r in connection.execute(_WITH_TEXT.where(urls.c.link_from.is_(None)))}
+    found = fetch_all(connection, _WITH_TEXT.where(urls.c.link_from == key), UrlRow)
+    sourceless = _WITH_TEXT.where(urls.c.link_from.is_(None))
+    unknown = {r.id: r for r in fetch_all(connection, sourceless, UrlRow)}
     page = get(connection, links, key)
     linked = unpack(page.targets) if page else []
     if unknown and (document := find(connection, page_url)):
         for (site_id, _), content in _contents(connection, doc_store, document):
             text = " ".join(content.text.split())
             linked += [
-                r.id for r in unknown.values() if r.site_id == site_id and r.link_text in text
+                r.id for r in unknown.values() if r.site_id == site_id and str(r.link_text) in text
             ]
     while linked:
         if target := unknown.pop(linked.pop(), None):
             found.append(target)
-            other = unknown.get(target.alias_of)
+            other = None if target.alias_of is None else unknown.get(target.alias_of)
             if other and other.link_text == target.link_text:  # A redirect passed it on.
                 linked.append(other.id)
     return found
 
 
-def _files(connection: Connection, document: Record) -> set[File]:
-    own = connection.execute(select(versions).filter_by(document_id=document.id)).all()
-    return {(each.site_id, each.content) for each in (document, *own) if each.content}
+def _files(connection: Connection, document: DocumentRow) -> set[File]:
+    past = fetch_all(connection, select(versions).filter_by(document_id=document.id), VersionRow)
+    stored: list[DocumentRow | VersionRow] = [document, *past]
+    return {(each.site_id, each.content) for each in stored if each.content}
 
 
 def _contents(
-    connection: Connection, doc_store: DocumentStore, document: Record
+    connection: Connection, doc_store: DocumentStore, document: DocumentRow
 ) -> Iterator[tuple[File, Document]]:
     for file in _files(connection, document):
         with suppress(DamagedError):
@@ -116,7 +130,7 @@ def _contents(
 
 
 def _untitled(
-    connection: Connection, doc_store: DocumentStore, document: Record, title: str
+    connection: Connection, doc_store: DocumentStore, document: DocumentRow, title: str
 ) -> dict[File, Version]:
     """Store again, without it, each content of a document that has a title."""
     return {
@@ -141,7 +155,7 @@ def _replace(connection: Connection, file: File, version: Version) -> list[str]:
     return owners
 
 
-def _read_again(connection: Connection, url: Record) -> None:
+def _read_again(connection: Connection, url: UrlRow) -> None:
     """Queue a URL, and drop what a worker has made of it, or is making, with the link text."""
     connection.execute(delete(leases).filter_by(url_id=url.id))
     again = url_queue.REQUEUED | url_queue.UNCONDITIONAL

@@ -6,7 +6,8 @@ finished by the hub itself, and a hub that starts hides all of it before it serv
 """
 
 import asyncio
-from typing import TYPE_CHECKING
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
 
 from sqlalchemy import Connection, delete, func, or_, select, update
 
@@ -17,21 +18,31 @@ from hushfind.hub.crawl.ingest import images
 from hushfind.hub.crawl.url_keys import duplicate_key
 from hushfind.hub.documents.store import GONE, DocumentStore, find, note_link_change, stored_url
 from hushfind.hub.history import retention
-from hushfind.hub.jobs.failures import JobStatus
+from hushfind.hub.history.change_detector import ChangeDetector
+from hushfind.hub.index.indexer import Indexer
+from hushfind.hub.links.graph import LinkGraph
 from hushfind.hub.maintenance import link_titles
 from hushfind.hub.maintenance.link_titles import File
 from hushfind.hub.meaning import editions
 from hushfind.hub.monitoring.why import explain
-from hushfind.hub.storage.blobs import IN_FLIGHT_SECONDS
-from hushfind.hub.storage.database import Record, add, change, drop, get, one
-from hushfind.sql.tables import changes, documents, doubts, leases, links, purged, urls, versions
+from hushfind.hub.snapshot.publisher import Publisher
+from hushfind.hub.storage.blobs import IN_FLIGHT_SECONDS, Blobs
+from hushfind.hub.storage.database import Database, add, change, drop, fetch_all, get, one
+from hushfind.sql.tables import (
+    DocumentRow,
+    PurgedRow,
+    VersionRow,
+    changes,
+    documents,
+    doubts,
+    leases,
+    links,
+    purged,
+    urls,
+    versions,
+)
 from hushfind.urls import url_hash
 from hushfind.wire.operating import Purged
-
-if TYPE_CHECKING:
-    from hushfind.hub.hub import Hub
-
-RETRY_SECONDS = 5
 
 _UNFINISHED = select(purged).where(purged.c.pending.is_not(None))
 _STILL_STORED = select(documents.c.url).where(
@@ -39,20 +50,28 @@ _STILL_STORED = select(documents.c.url).where(
 )
 
 
+@dataclass
 class Purger:
-    """Finishes the purges that have been begun."""
+    """Runs one purge at a time, and finishes those that were cut short."""
 
-    def __init__(self, hub: "Hub") -> None:
-        self._hub = hub
-        self.turn = asyncio.Lock()
-        self.holdup = JobStatus("A purge")
+    _database: Database
+    _blobs: Blobs
+    _doc_store: DocumentStore
+    _links: LinkGraph
+    _indexer: Indexer
+    _publisher: Publisher
+    _change_detector: ChangeDetector
+    _announce: Callable[[], Awaitable[None]]
+    _wake_workers: Callable[[], None]
+    _turn: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     async def open(self) -> None:
         """Hide what the last run had begun to purge. Nothing may be served before this returns."""
-        hub = self._hub
-        for row in await hub.database.rows(_STILL_STORED.where(purged.c.pending.is_(None))):
-            await hub.database.write(_shut_out, hub.doc_store, row.url)  # Format 1 kept no note.
-        if unfinished := await hub.database.rows(_UNFINISHED):
+        for row in await self._database.rows(_STILL_STORED.where(purged.c.pending.is_(None))):
+            await self._database.write(
+                _shut_out, self._doc_store, row.url
+            )  # Format 1 kept no note.
+        if unfinished := await self._database.rows(_UNFINISHED, PurgedRow):
             try:
                 await self._hide(unfinished)
             except (HushfindError, OSError) as error:
@@ -60,69 +79,61 @@ class Purger:
                     f"A purge was cut short, and its text must be hidden before the start. {error}"
                 ) from error
 
-    async def run(self) -> None:
-        """Finish whatever purge is left unfinished, for ever."""
-        while True:
-            with self.holdup.noted():
-                async with self.turn:
-                    await self.finish()
-            await asyncio.sleep(RETRY_SECONDS)
+    async def purge(self, typed: str) -> Purged:
+        """Return once neither search, history, the change log nor the disk has the document."""
+        async with self._turn:
+            url = await self._database.read(_named, typed)
+            outcome = await self._database.write(_shut_out, self._doc_store, url)
+            self._wake_workers()
+            await self._finish()
+        return outcome
+
+    async def let_back_in(self, typed: str) -> None:
+        """Let a purged URL be fetched or imported again. What was erased stays erased."""
+        async with self._turn:
+            await self._finish()
+            await self._database.write(_let_back_in, await self._database.read(_named, typed))
+        self._wake_workers()
 
     async def finish(self) -> None:
-        """Return once no purge is unfinished. The caller holds the turn."""
-        hub = self._hub
-        if not (unfinished := await hub.database.rows(_UNFINISHED)):
+        """Return once no purge is unfinished."""
+        async with self._turn:
+            await self._finish()
+
+    async def _finish(self) -> None:
+        if not (unfinished := await self._database.rows(_UNFINISHED, PurgedRow)):
             return
         await self._hide(unfinished)
-        async with hub.change_detector.turn:
-            for note in (each for each in unfinished if each.pending):
-                await hub.change_detector.erase(note.pending["url"])
-                await hub.database.write(_erase_rows, note.pending["url"])
+        async with self._change_detector.turn:
+            for note in unfinished:
+                if not note.pending:
+                    continue
+                await self._change_detector.erase(note.pending["url"])
+                await self._database.write(_erase_rows, note.pending["url"])
                 await self._erase_files(note.pending["files"])
-                await hub.database.write(change, purged, note.id, pending={})
-        await hub.indexer.rebuild()  # The cards of the present generation hold its text.
-        await hub.publisher.flush()
-        await hub.announcer.announce()
-        await hub.database.forget_deleted()
+                await self._database.write(change, purged, note.id, pending={})
+        await self._indexer.rebuild()  # The cards of the present generation hold its text.
+        await self._publisher.flush()
+        await self._announce()
+        await self._database.forget_deleted()
         for note in unfinished:
-            await hub.database.write(change, purged, note.id, pending=None)
+            await self._database.write(change, purged, note.id, pending=None)
 
-    async def _hide(self, unfinished: list[Record]) -> None:
+    async def _hide(self, unfinished: list[PurgedRow]) -> None:
         """Take the text out of searches, snapshots and the change log."""
-        hub = self._hub
-        await hub.links.catch_up()  # Other documents hold the texts of its links.
-        await hub.indexer.catch_up()
-        hub.publisher.withdraw()
-        async with hub.change_detector.turn:
-            for note in (each for each in unfinished if each.pending):
-                titles = note.pending["titles"]
-                await hub.database.write(link_titles.erase_from_history, hub.blobs, titles)
-        await hub.change_detector.catch_up()
+        await self._links.catch_up()  # Other documents hold the texts of its links.
+        await self._indexer.catch_up()
+        self._publisher.withdraw()
+        async with self._change_detector.turn:
+            for titles in (note.pending["titles"] for note in unfinished if note.pending):
+                await self._database.write(link_titles.erase_from_history, self._blobs, titles)
+        await self._change_detector.catch_up()
 
     async def _erase_files(self, files: list[File]) -> None:
-        hub = self._hub
         for site_id in {site_id for site_id, _ in files}:
-            names = {name for own, name in files if own == site_id}
-            wanted = await hub.database.read(retention.referenced, site_id)
-            await asyncio.to_thread(hub.blobs.collect, site_id, wanted, IN_FLIGHT_SECONDS, names)
-
-
-async def purge(hub: "Hub", typed: str) -> Purged:
-    """Return once neither search, history, the change log nor the disk has the document."""
-    async with hub.purger.turn:
-        url = await hub.database.read(_named, typed)
-        outcome = await hub.database.write(_shut_out, hub.doc_store, url)
-        hub.leasing.wake()
-        await hub.purger.finish()
-    return outcome
-
-
-async def let_back_in(hub: "Hub", typed: str) -> None:
-    """Let a purged URL be fetched or imported again. What was erased stays erased."""
-    async with hub.purger.turn:
-        await hub.purger.finish()
-        await hub.database.write(_let_back_in, await hub.database.read(_named, typed))
-    hub.leasing.wake()
+            names = {name for site, name in files if site == site_id}
+            wanted = await self._database.read(retention.referenced, site_id)
+            await asyncio.to_thread(self._blobs.collect, site_id, wanted, IN_FLIGHT_SECONDS, names)
 
 
 def _named(connection: Connection, typed: str) -> str:
@@ -161,11 +172,12 @@ def _shut_out(connection: Connection, doc_store: DocumentStore, url: str) -> Pur
         url=url, versions=0, changes=0, copies=[], titled=sorted(titles.keys() - {url})
     )
     if row := find(connection, url):
-        own = connection.execute(select(versions).filter_by(document_id=row.id)).all()
+        past = fetch_all(connection, select(versions).filter_by(document_id=row.id), VersionRow)
         logged = select(func.count()).where(changes.c.url_hash == key)
-        outcome.versions, outcome.changes = len(own), connection.scalar(logged) or 0
+        outcome.versions, outcome.changes = len(past), connection.scalar(logged) or 0
         outcome.copies = _copies(connection, row)
-        for stored in (row, *own):
+        holders: list[DocumentRow | VersionRow] = [row, *past]
+        for stored in holders:
             names = (stored.content, stored.original, stored.screenshot)
             files |= {(stored.site_id, name) for name in names if name}
         _withdraw(connection, doc_store, row)
@@ -175,7 +187,7 @@ def _shut_out(connection: Connection, doc_store: DocumentStore, url: str) -> Pur
     return outcome
 
 
-def _withdraw(connection: Connection, doc_store: DocumentStore, row: Record) -> None:
+def _withdraw(connection: Connection, doc_store: DocumentStore, row: DocumentRow) -> None:
     """Withdraw a document so that nothing more is logged of it, not even that it went."""
     change(connection, documents, row.id, unindexed=row.unindexed + 1, **GONE)
     doc_store.withdraw(connection, row.url, "purged")
@@ -184,9 +196,9 @@ def _withdraw(connection: Connection, doc_store: DocumentStore, row: Record) -> 
     editions.forget(connection)
 
 
-def _copies(connection: Connection, row: Record) -> list[str]:
-    own = select(versions.c.fingerprint).filter_by(document_id=row.id)
-    fingerprints = list(filter(None, connection.scalars(own)))
+def _copies(connection: Connection, row: DocumentRow) -> list[str]:
+    matching = select(versions.c.fingerprint).filter_by(document_id=row.id)
+    fingerprints = list(filter(None, connection.scalars(matching)))
     others = (
         select(documents.c.url)
         .distinct()
@@ -208,10 +220,10 @@ def _erase_rows(connection: Connection, url: str) -> None:
 
 def _let_back_in(connection: Connection, url: str) -> None:
     key = url_hash(url)
-    own = or_(purged.c.id == key, purged.c.document == key)
-    if not (keys := connection.scalars(select(purged.c.id).where(own)).all()):
+    matching = or_(purged.c.id == key, purged.c.document == key)
+    if not (keys := connection.scalars(select(purged.c.id).where(matching)).all()):
         raise NotFoundError(f"{url[:200]!r} has not been purged. See `hushfind why`.")
-    connection.execute(delete(purged).where(own))
+    connection.execute(delete(purged).where(matching))
     again = (
         url_queue.REQUEUED | url_queue.AFRESH | {"reason": None, "detail": None, "alias_of": None}
     )

@@ -3,21 +3,26 @@
 import asyncio
 import shutil
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
 from sqlalchemy import Connection, func, select
 
 from hushfind.blind.pir import READS_PER_ROUND
+from hushfind.hub.crawl.capabilities import Capabilities
 from hushfind.hub.crawl.sites.progress import moment
+from hushfind.hub.crawl.sites.registry import Sites
+from hushfind.hub.crawl.workers import Workers
+from hushfind.hub.index.indexer import Indexer
 from hushfind.hub.monitoring import advice
 from hushfind.hub.monitoring.backlog import Backlog, backlog
+from hushfind.hub.snapshot.publisher import Publisher
+from hushfind.hub.snapshot.store import SnapshotStore
+from hushfind.hub.storage.blobs import Blobs
+from hushfind.hub.storage.database import Database
 from hushfind.sql.tables import changes, documents, versions
+from hushfind.system.data_folder import DataFolder
 from hushfind.wire.operating import Depth, Holdings, Overview, Sample, SnapshotCost, Worker
 
-if TYPE_CHECKING:
-    from hushfind.hub.hub import Hub
-
-SAMPLE_SECONDS = 2
 MAX_SAMPLES = 360
 PACE_SAMPLES = 30
 ABSENCE_SECONDS = 30
@@ -26,28 +31,38 @@ DISK_SECONDS = 60
 DISK_REST_FACTOR = 50  # So a small site is always counted afresh, and a large one seldom.
 
 
+@dataclass
 class Monitor:
     """Samples the hub in memory, so the plot starts afresh with each run."""
 
-    def __init__(self, hub: "Hub", clock: Callable[[], float]) -> None:
-        self._hub, self._clock = hub, clock
+    _database: Database
+    _blobs: Blobs
+    _folder: DataFolder
+    _sites: Sites
+    _workers: Workers
+    _capabilities: Capabilities
+    _indexer: Indexer
+    _snapshots: SnapshotStore
+    _publisher: Publisher
+    _clock: Callable[[], float]
+
+    def __post_init__(self) -> None:
         self._samples: list[Sample] = []
-        self._rested_at = moment(clock())  # An earlier crawl says nothing of this one's pace.
+        self._rested_at = moment(self._clock())  # The pace is measured from when the crawl began.
         self._disk: dict[int, tuple[float, int]] = {}  # By site: good until when, and bytes.
 
-    async def run(self) -> None:
-        """Take samples, for ever."""
-        while True:
-            self._samples = self._samples_until_now()
-            if len(self._samples) > MAX_SAMPLES:
-                thin(self._samples)
-            await asyncio.sleep(SAMPLE_SECONDS)
+    async def take_sample(self) -> None:
+        """Note how many documents have been fetched and indexed by now."""
+        self._samples = self._samples_until_now()
+        if len(self._samples) > MAX_SAMPLES:
+            thin(self._samples)
 
     async def overview(self) -> Overview:
         """Say how the crawl is getting on."""
-        hub, samples = self._hub, self._samples_until_now()
+        samples = self._samples_until_now()
         recent = samples[-PACE_SAMPLES:]
-        left, workers = await hub.database.read(backlog, self._clock()), await hub.workers.all()
+        left = await self._database.read(backlog, self._clock())
+        workers = await self._workers.all()
         verdict = await self._advice(left, workers)
         if not left.fetchable or self._rested_at > samples[-1].time:
             self._rested_at = samples[-1].time
@@ -62,29 +77,30 @@ class Monitor:
             bottleneck=verdict.bottleneck,
             advice=verdict.text,
             snapshot=self.snapshot_cost(),
-            free_bytes=shutil.disk_usage(hub.home.folder.path).free,
+            free_bytes=shutil.disk_usage(self._folder.path).free,
         )
 
     async def holdings(self, site_id: int) -> Holdings:
         """Say what is stored for a site."""
-        site = await self._hub.sites.get(site_id)
+        site = await self._sites.get(site_id)
         fresh_until, size = self._disk.get(site_id, (0, 0))
         if not fresh_until - DISK_SECONDS <= (started := self._clock()) < fresh_until:
-            size = await asyncio.to_thread(self._hub.blobs.size, site_id)
+            size = await asyncio.to_thread(self._blobs.size, site_id)
             rest_seconds = min(DISK_SECONDS, DISK_REST_FACTOR * (self._clock() - started))
             self._disk[site_id] = self._clock() + rest_seconds, size
-        older, logged = await self._hub.database.read(_history, site_id)
+        older, logged = await self._database.read(_history, site_id)
         return Holdings(documents=site.documents, older_versions=older, changes=logged, bytes=size)
 
     def snapshot_cost(self) -> SnapshotCost | None:
         """Say how old the snapshot is, and what it costs a visitor."""
-        if not (edition := self._hub.snapshots.current):
+        if not (snapshot := self._snapshots.current):
             return None
-        files = (file for segment in edition.manifest.segments for file in segment.files())
-        read_bytes = sum(4 * table.pages + 2 * table.page_bytes for table in edition.tables())
+        files = (file for segment in snapshot.manifest.segments for file in segment.files())
+        # A blind read sends 4 bytes for each page of a table, and gets 2 for each byte of a page.
+        read_bytes = sum(4 * table.pages + 2 * table.page_bytes for table in snapshot.tables())
         return SnapshotCost(
-            published=edition.manifest.published,
-            level=self._hub.publisher.is_level(),
+            published=snapshot.manifest.published,
+            level=self._publisher.is_level(),
             first_visit_bytes=sum(file.bytes for file in files),
             search_bytes=READS_PER_ROUND * read_bytes,
         )
@@ -95,16 +111,14 @@ class Monitor:
         return [*(each for each in self._samples if each.time <= latest.time), latest]
 
     def _sample(self) -> Sample:
-        found = self._hub.indexer.view.catalogue.text_count
-        return Sample(
-            time=moment(self._clock()), documents=found, fetched=self._hub.workers.reports
-        )
+        found = self._indexer.view.catalogue.text_count
+        return Sample(time=moment(self._clock()), documents=found, fetched=self._workers.reports)
 
     async def _advice(self, left: Backlog, workers: list[Worker]) -> advice.Advice:
-        now, hub = self._clock(), self._hub
+        now = self._clock()
         has_worker = any(w.seen and w.seen > moment(now - ABSENCE_SECONDS) for w in workers)
-        found = await hub.database.read(advice.advise, left, hub.capabilities, has_worker, now)
-        lags = found is advice.FULL and await hub.unindexed() > BACKLOG_DOCUMENTS
+        found = await self._database.read(advice.advise, left, self._capabilities, has_worker, now)
+        lags = found is advice.FULL and await self._indexer.unindexed() > BACKLOG_DOCUMENTS
         return advice.HUB if lags else found
 
 

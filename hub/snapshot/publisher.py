@@ -1,22 +1,21 @@
-"""Decides when a snapshot is cut: soon after the index changes, but a tenth of the time at most.
+"""Decides when to build a snapshot: soon after the index changes, but a tenth of the time at most.
 
 A large index keeps its base segment, and gets a small recent one, until the two have drifted apart.
-A snapshot that holds a removed site is withdrawn at once, and the next is cut without waiting.
-One that holds withdrawn text is replaced within a minute and the time that a cut takes.
+A snapshot that holds a removed site is withdrawn at once, and the next is built without waiting.
+One that holds withdrawn text is replaced within a minute and the time that a build takes.
 """
 
 import asyncio
 from collections.abc import Callable
-from contextlib import suppress
 from datetime import UTC, datetime
 
-from hushfind.errors import DamagedError, HushfindError, UnavailableError
+from hushfind.errors import DamagedError, HushfindError
 from hushfind.hub.documents import visibility
 from hushfind.hub.index.generation import IndexReader
 from hushfind.hub.index.indexer import Indexer
+from hushfind.hub.index.memory_budget import MemoryBudget
 from hushfind.hub.index.stores import Stores
 from hushfind.hub.jobs.clock import SteadyClock
-from hushfind.hub.jobs.failures import JobStatus
 from hushfind.hub.limits import Limits
 from hushfind.hub.snapshot.builder import Base, BuildRequest, build
 from hushfind.hub.snapshot.segment_writer import DownloadSettings
@@ -25,9 +24,7 @@ from hushfind.hub.storage.database import Database
 from hushfind.system.processes import KEEP_SECONDS, ProcessPool
 from hushfind.wire.snapshot import Manifest
 
-REST_FACTOR = 9
-RETRY_SECONDS = 5
-PATIENCE_SECONDS = 20
+REST_FACTOR = 9  # The pause after a build, as a multiple of the time that it took.
 WITHDRAWAL_REST_SECONDS = 60  # The longest rest after a base, once some text has been withdrawn.
 MAX_DRIFT = 1 / 10  # Of the base's passages: how many may have come since, or have gone.
 MAX_RECENT_COST = 1 / 3  # Of the base's download.
@@ -35,19 +32,20 @@ LINGER_SECONDS = 7 * 86_400  # A base this old is not kept once it holds what ha
 
 
 class Publisher:
-    """Cuts in a child process, so searches and the crawl go on."""
+    """Builds in a child process, so searches and the crawl go on."""
 
     def __init__(
         self,
         database: Database,
         indexer: Indexer,
+        budget: MemoryBudget,
         stores: Stores,
         snapshots: SnapshotStore,
         choices: DownloadSettings,
         clock: Callable[[], float],
         limits: Limits,
     ) -> None:
-        self._limits = limits
+        self._budget, self._limits = budget, limits
         self._indexer, self._stores, self._snapshots = indexer, stores, snapshots
         self._database, self._choices, self._clock = database, choices, SteadyClock(clock)
         self._wall_clock = clock  # For the times that a snapshot carries.
@@ -55,7 +53,6 @@ class Publisher:
         self._turn = asyncio.Lock()
         self._base_due_at = self._recent_due_at = self._withdrawal_due_at = 0.0
         self._flushes = self._clearings = self._withdrawals = 0
-        self.holdup = JobStatus("Publishing")
 
     async def open(self) -> None:
         """Serve the last run's snapshot, if it may still be served."""
@@ -69,19 +66,14 @@ class Publisher:
         """End the child."""
         await self._pool.close()
 
-    async def run(self) -> None:
-        """Publish whenever that is due, for ever."""
-        while True:
-            await asyncio.sleep(self._limits.publish_seconds)
-            with self.holdup.noted():
-                await self._count_withdrawals()
-                if self.holdup.problem or not self._may_wait():
-                    await self.publish()
-            if self.holdup.problem:
-                await asyncio.sleep(RETRY_SECONDS)
+    async def publish_if_due(self) -> None:
+        """Publish, unless the pause after the last build has yet to end."""
+        await self._count_withdrawals()
+        if not self._may_wait():
+            await self.publish()
 
     async def flush(self) -> None:
-        """Index all that is stored, and publish. A cut begun meanwhile would be wasted."""
+        """Index all that is stored, and publish. A build begun meanwhile would be wasted."""
         self._flushes += 1
         try:
             await self._indexer.catch_up()
@@ -93,25 +85,16 @@ class Publisher:
         """Return once the snapshot holds all that the index did when this was called."""
         async with self._turn:
             await self._count_withdrawals()
-            while not self.is_level() and not await self._cut():
+            while not self.is_level() and not await self._build():
                 pass
             self._snapshots.sweep(self._clock())
-
-    async def manifest(self) -> Manifest:
-        """Return the current manifest, waiting a while if there is none yet."""
-        with suppress(TimeoutError):
-            async with asyncio.timeout(PATIENCE_SECONDS):
-                while not self._snapshots.current:
-                    await asyncio.sleep(0.1)
-                return self._snapshots.current.manifest
-        raise UnavailableError("The site is preparing its snapshot. Try again in a minute.")
 
     def withdraw_removed(self) -> None:
         """Stop serving what holds a site that the index no longer has."""
         self._snapshots.retire(set(self._indexer.view.labels))
 
     def withdraw(self) -> None:
-        """Stop serving every snapshot so far, and one that is being cut."""
+        """Stop serving every snapshot so far, and one that is being built."""
         self._clearings += 1
         self._snapshots.clear()
 
@@ -143,7 +126,7 @@ class Publisher:
         self._withdrawals = self._withdrawals if count is None else count
 
     def _may_wait(self) -> bool:
-        """A flush publishes once it has indexed, which may be too late for a withdrawal."""
+        """Say whether publishing can be put off. A withdrawal does not wait for a flush to end."""
         if not (self._snapshots.current and self._snapshots.is_intact()):
             return False
         if self._snapshots.current.source.withdrawals != self._withdrawals:
@@ -152,8 +135,8 @@ class Publisher:
 
     def _is_resting(self) -> bool:
         now = self._clock()
-        # A base cut beside an import would hold that up, and be outdated as soon as it went on.
-        if now >= self._base_due_at and not self._indexer.swamped:
+        # Building a base during an import would slow the import, and be outdated at once.
+        if now >= self._base_due_at and not self._indexer.is_saturated:
             return False
         return now < self._recent_due_at or not self._base_to_keep(self._indexer.view)
 
@@ -178,23 +161,23 @@ class Publisher:
         if source.withdrawals != self._withdrawals and kept < base.passages:
             return None
         drift = max(base.passages - int(kept), len(view.commit_log.passages) - base.end)
-        own, *recent = (sum(file.bytes for file in s.files()) for s in snapshot.manifest.segments)
-        is_close = drift <= MAX_DRIFT * base.passages and sum(recent) <= MAX_RECENT_COST * own
+        first, *recent = (sum(f.bytes for f in s.files()) for s in snapshot.manifest.segments)
+        is_close = drift <= MAX_DRIFT * base.passages and sum(recent) <= MAX_RECENT_COST * first
         return base if is_close else None
 
-    async def _cut(self) -> bool:
-        """Cut a snapshot. Return False if the index changed so that it cannot be served."""
+    async def _build(self) -> bool:
+        """Build a snapshot. Return False if the index changed so that it cannot be served."""
         view, source, clearings = self._indexer.view, self._source(), self._clearings
         index = (self._stores, source.generation, view.labels)
         base, generation, commits = self._base_to_keep(view), view.generation, view.commits
-        del view  # It has a cache, and a cut may take minutes.
-        order = BuildRequest(
+        del view  # It has a cache, and a build may take minutes.
+        request = BuildRequest(
             *index, self._snapshots.folder, self._choices, base, self._wall_clock()
         )
         try:
-            async with self._indexer.memory_budget.cutting():
-                made = await self._pool.run(build, order)
-                self._indexer.memory_budget.spare(self._pool)
+            async with self._budget.building_snapshot():
+                made = await self._pool.run(build, request)
+                self._budget.retire_idle(self._pool)
         except DamagedError:
             await self._indexer.recover(generation)
             return False
@@ -219,7 +202,7 @@ class Publisher:
         self._snapshots.put(
             PublishedSnapshot(manifest=manifest, source=source, base=made.base), now
         )
-        if made.base == base:  # Recent segments take half the share, and leave the rest for a base.
+        if made.base == base:  # Recent segments get half of the build time, and bases the rest.
             self._recent_due_at = now + 2 * rest_seconds
             self._base_due_at = max(now + 2 * rest_seconds, self._base_due_at + rest_seconds)
         else:

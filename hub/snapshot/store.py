@@ -1,5 +1,6 @@
 """The snapshots being served: the current one, and recent ones that visitors may be using."""
 
+import asyncio
 import hashlib
 from contextlib import suppress
 from dataclasses import dataclass
@@ -7,7 +8,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from hushfind.errors import NotFoundError
+from hushfind.errors import NotFoundError, UnavailableError
 from hushfind.hub.snapshot.builder import Base
 from hushfind.hub.snapshot.segment_writer import DownloadSettings
 from hushfind.hub.storage.blob_store import BlobStore
@@ -15,23 +16,24 @@ from hushfind.hub.storage.durable import write_durably
 from hushfind.hub.storage.local_store import LocalStore
 from hushfind.wire.snapshot import BlindTable, Manifest
 
-GRACE_SECONDS = 600
+GRACE_SECONDS = 600  # How long a replaced snapshot is still served.
 MAX_KEPT = 40
-RECORD = "current.json"  # Holds the current edition.
+PATIENCE_SECONDS = 20  # How long a visitor waits for the first snapshot.
+RECORD = "current.json"  # Holds the current snapshot.
 STEP_BYTES = 1 << 22
 
 _RETIRED = "That snapshot has been retired. Fetch /api/v1/snapshot again."
 
 
 class Source(BaseModel):
-    """What a snapshot was cut from. When this differs from the index, another is due."""
+    """What a snapshot was built from. When this differs from the index, another is due."""
 
     generation: int
     progress: tuple[int, int, int]
     labels: dict[int, str]
     incomplete: bool
     choices: DownloadSettings
-    withdrawals: int  # It holds no text that this count of withdrawals stands for.
+    withdrawals: int  # The snapshot holds no text of the first so many withdrawals.
 
 
 class PublishedSnapshot(BaseModel):
@@ -58,7 +60,7 @@ class _Kept:
 
 
 class SnapshotStore:
-    """Owns the snapshots folder. Nothing is served that no edition here names."""
+    """Owns the snapshots folder. Nothing is served that no snapshot here names."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -74,12 +76,21 @@ class SnapshotStore:
             if (snapshot := read_record(LocalStore(self.folder))) and self.is_sound(snapshot):
                 self.current, self._stamps = snapshot, self._stamp(snapshot)
 
+    async def manifest(self) -> Manifest:
+        """Return the current manifest, waiting a while if there is none yet."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(PATIENCE_SECONDS):
+                while not self.current:
+                    await asyncio.sleep(0.1)
+                return self.current.manifest
+        raise UnavailableError("The site is preparing its snapshot. Try again in a minute.")
+
     def is_sound(self, snapshot: PublishedSnapshot) -> bool:
-        """Say whether every file of an edition matches its name. This blocks."""
+        """Say whether every file of a snapshot matches its name. This blocks."""
         return all(matches_name(LocalStore(self.folder), name) for name in snapshot.file_names())
 
     def put(self, snapshot: PublishedSnapshot, now: float) -> None:
-        """Make an edition the current one. Those that may hold withdrawn text go at once."""
+        """Make a snapshot the current one. Those that may hold withdrawn text go at once."""
         write_durably(self._record, snapshot.model_dump_json().encode())
         if self.current:
             self._older = [*self._older, _Kept(self.current, now + GRACE_SECONDS)][-MAX_KEPT:]
@@ -88,19 +99,19 @@ class SnapshotStore:
         self.current, self._stamps = snapshot, self._stamp(snapshot)
 
     def retire(self, site_ids: set[int]) -> None:
-        """Stop serving every edition that holds any site but these."""
+        """Stop serving every snapshot that holds any site but these."""
         self._older = [k for k in self._older if k.snapshot.source.labels.keys() <= site_ids]
         if self.current and not self.current.source.labels.keys() <= site_ids:
             self.current = None
             self._record.unlink(missing_ok=True)
 
     def clear(self) -> None:
-        """Stop serving every edition."""
+        """Stop serving every snapshot."""
         self.current, self._older = None, []
         self._record.unlink(missing_ok=True)
 
     def sweep(self, now: float) -> None:
-        """Delete what is no longer served. No snapshot may be being cut."""
+        """Delete what is no longer served. No snapshot may be being built."""
         self._older = [kept for kept in self._older if kept.until > now]
         wanted = {self._record.name}.union(*(each.file_names() for each in self._served()))
         for path in self.folder.iterdir():
@@ -109,7 +120,7 @@ class SnapshotStore:
                     path.unlink()
 
     def is_intact(self) -> bool:
-        """Say whether there is a current edition, and nothing has touched its files."""
+        """Say whether there is a current snapshot, and nothing has touched its files."""
         return bool(self.current and self._stamps == self._stamp(self.current))
 
     def file(self, name: str) -> Path:
@@ -139,14 +150,14 @@ class SnapshotStore:
 
 
 def read_record(store: BlobStore) -> PublishedSnapshot | None:
-    """Return the edition that is current in a folder or bucket. This blocks."""
+    """Return the snapshot that is current in a folder or bucket. This blocks."""
     with suppress(FileNotFoundError, ValidationError):
         return PublishedSnapshot.model_validate_json(store.read(RECORD))
     return None
 
 
 def matches_name(store: BlobStore, name: str, stored_as: str = "") -> bool:
-    """Say whether a file is there, and is what an edition means by this name. This blocks."""
+    """Say whether a file is there, and is what a snapshot means by this name. This blocks."""
     digest = hashlib.sha256()
     with suppress(FileNotFoundError), store.open(stored_as or name)[0] as file:
         while chunk := file.read(STEP_BYTES):

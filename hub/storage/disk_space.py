@@ -1,6 +1,6 @@
 """Stops the crawl while the disk is full, and keeps the room that the hub needs to start.
 
-SQLite cannot even read without some free space. So the hub holds a reserve, a file of no meaning,
+SQLite cannot even read without some free space. So the hub holds a reserve, a file of random bytes,
 which it gives up for a start on a full disk and then takes back.
 """
 
@@ -10,14 +10,12 @@ import shutil
 from contextlib import suppress
 
 from hushfind.errors import UnavailableError
-from hushfind.hub.jobs.failures import JobStatus
 from hushfind.system.data_folder import DataFolder
 
 RESERVE_FILE = "reserve"
 RESERVE_BYTES = 2_000_000
 SPARE_BYTES = 500_000  # The reserve leaves this much for the rest of a start.
 MIN_FREE_BYTES = 4_000_000  # With less, the disk counts as full.
-WATCH_SECONDS = 1
 
 
 def release_reserve(folder: DataFolder) -> None:
@@ -31,25 +29,18 @@ class Disk:
 
     def __init__(self, folder: DataFolder) -> None:
         self._folder = folder
-        self.holdup = JobStatus("The crawl")
+        self.is_full = False  # The last check failed.
 
-    @property
-    def is_full(self) -> bool:
-        """There was no room for the crawl at the last look."""
-        return self.holdup.problem is not None
+    async def check(self) -> None:
+        """Refill the reserve, and raise `UnavailableError` if the disk is full."""
+        try:
+            await asyncio.to_thread(self._check)
+        except Exception:
+            self.is_full = True
+            raise
+        self.is_full = False
 
-    async def run(self) -> None:
-        """Look at the free space, for ever."""
-        while True:
-            await asyncio.sleep(WATCH_SECONDS)
-            await self.look()
-
-    async def look(self) -> None:
-        """Look at the free space now, and keep the reserve."""
-        with self.holdup.noted():
-            await asyncio.to_thread(self._look)
-
-    def _look(self) -> None:
+    def _check(self) -> None:
         with suppress(OSError):  # Another program may have taken the room first.
             self._fill_reserve()
         for path in (self._folder.path, self._folder.documents):

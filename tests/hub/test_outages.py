@@ -9,9 +9,10 @@ import redis as redis_client
 from hushfind.errors import DamagedError, UnavailableError
 from hushfind.hub.crawl.frontier import url_queue
 from hushfind.hub.crawl.url_keys import url_id
-from hushfind.hub.index import indexer, redis_store
+from hushfind.hub.index import redis_store
 from hushfind.hub.index.generation import IndexReader
 from hushfind.hub.index.indexer import Indexer
+from hushfind.hub.limits import Limits
 from hushfind.hub.snapshot import builder
 from hushfind.hub.snapshot.segment_writer import DownloadSettings
 from hushfind.hub.storage.database import get, one
@@ -39,7 +40,7 @@ def empty(redis):
 async def test_redis_is_rebuilt_unasked_and_both_searches_say_so_meanwhile(
     tmp_path, monkeypatch, loss
 ):
-    monkeypatch.setattr(indexer, "WATCH_SECONDS", 0.01)
+    limits = Limits(index_seconds=0.01)
     may_build, build = asyncio.Event(), Indexer._continue_rebuild
 
     async def held_back(*arguments):
@@ -48,7 +49,7 @@ async def test_redis_is_rebuilt_unasked_and_both_searches_say_so_meanwhile(
         await asyncio.sleep(0.01)
 
     with Redis(tmp_path / "redis") as redis:
-        async with hub_on(tmp_path / "data", redis_url=redis.url) as hub:
+        async with hub_on(tmp_path / "data", limits=limits, redis_url=redis.url) as hub:
             await push(hub, a="otters")
             redis.stop(), redis.start()
             await push(hub, b="more otters")
@@ -58,13 +59,13 @@ async def test_redis_is_rebuilt_unasked_and_both_searches_say_so_meanwhile(
             while not hub.indexer.incomplete:
                 await asyncio.sleep(0.01)
             await hub.publisher.publish()
-            assert (await hub.search(OTTERS)).incomplete
-            assert (await hub.publisher.manifest()).incomplete
+            assert (await hub.searcher.search(OTTERS)).incomplete
+            assert (await hub.snapshots.manifest()).incomplete
             may_build.set()
             while hub.indexer.incomplete:
                 await asyncio.sleep(0.01)
             await hub.publisher.publish()
-            result, manifest = await hub.search(OTTERS), await hub.publisher.manifest()
+            result, manifest = await hub.searcher.search(OTTERS), await hub.snapshots.manifest()
 
     assert (result.incomplete, result.total) == (False, 2)
     assert (manifest.incomplete, manifest.documents) == (False, 2)
@@ -76,7 +77,7 @@ async def test_a_search_that_a_rebuild_overtakes_still_says_that_it_is_incomplet
         await hub.indexer.recover(hub.indexer.view.generation)
         begun = hub.indexer.view
         await hub.indexer.catch_up()
-        overtaken = hub._search(begun, OTTERS)
+        overtaken = hub.searcher.search_in(begun, OTTERS)
 
     assert (overtaken.total, overtaken.incomplete) == (0, True)
 
@@ -107,7 +108,7 @@ async def test_no_snapshot_is_cut_from_a_redis_that_is_emptied_under_it(
         empty(redis)
         return IndexReader(*arguments)
 
-    monkeypatch.setattr(builder, "View", emptied)
+    monkeypatch.setattr(builder, "IndexReader", emptied)
     async with hub_on(tmp_path / "data", redis_url=redis.start().url) as hub:
         await push(hub, a="otters")
         view = hub.indexer.view
@@ -118,7 +119,7 @@ async def test_no_snapshot_is_cut_from_a_redis_that_is_emptied_under_it(
 
 
 async def test_a_snapshot_of_a_commit_that_redis_lost_is_replaced(tmp_path, monkeypatch):
-    monkeypatch.setattr(Indexer, "run", lambda self: asyncio.Event().wait())
+    monkeypatch.setattr(Indexer, "index_changes", lambda self: asyncio.Event().wait())
 
     def lost(*arguments):
         raise UnavailableError("The power went.")
@@ -135,7 +136,7 @@ async def test_a_snapshot_of_a_commit_that_redis_lost_is_replaced(tmp_path, monk
             await hub.importer.store([PushedDocument(url="https://docs.example/c", text="otters")])
             await hub.publisher.flush()
 
-            assert (await hub.publisher.manifest()).documents == 3
+            assert (await hub.snapshots.manifest()).documents == 3
 
 
 async def test_no_lease_expires_because_the_tables_could_not_be_written(web, clock, monkeypatch):
@@ -186,7 +187,7 @@ async def test_a_page_has_the_depth_of_its_shortest_path_whichever_is_found_firs
     await hub.ingester.take(Report(lease=moved.id, status=301, redirect=far))
     await report_page(hub, *await take(hub), "otters")
     await hub.indexer.catch_up()
-    before = await hub.search(OTTERS)
+    before = await hub.searcher.search(OTTERS)
 
     await report_page(hub, leases["/slow"], "slow", [absolute("/moved")])
     await hub.indexer.catch_up()

@@ -20,6 +20,7 @@ from redis import Redis
 
 from hushfind import Client
 from hushfind.errors import UnavailableError
+from hushfind.hub.limits import Limits
 from hushfind.wire.sites import Activity
 from tests.support.editions import EDITIONS, LASTING, differences
 from tests.support.running import Command, eventually
@@ -31,6 +32,9 @@ DISK_MEGABYTES = 32
 # A tenth of the real times, or a run would mostly wait for dead workers' leases.
 LEASE_SECONDS = 3
 QUICKER = {
+    "hushfind.app.services.LIMITS": Limits(
+        lease_seconds=LEASE_SECONDS, restart_grace_seconds=1.2, detect_changes_seconds=0.2
+    ),
     "hushfind.hub.crawl.leasing.LEASE_SECONDS": LEASE_SECONDS,
     "hushfind.hub.crawl.leasing.RESTART_GRACE_SECONDS": 1.2,
     "hushfind.fetcher.worker.RENEW_SECONDS": LEASE_SECONDS / 4,

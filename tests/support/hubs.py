@@ -43,12 +43,12 @@ async def push(hub, **texts):
 async def found(hub, query):
     """Return the last part of each hit's URL."""
     request = parse(query).request.model_copy(update={"limit": 100})
-    return [hit.url.rpartition("/")[2] for hit in (await hub.search(request)).hits]
+    return [hit.url.rpartition("/")[2] for hit in (await hub.searcher.search(request)).hits]
 
 
 async def found_blindly(hub, request):
     """Return the result that a visitor gets from the published snapshot, if all of it is files."""
-    segments = (await hub.publisher.manifest()).segments
+    segments = (await hub.snapshots.manifest()).segments
     snapshot = Snapshot(segments, lambda file: hub.snapshots.file(file.name).read_bytes())
     return QuerySession(snapshot, request).result(request.offset, request.limit)
 

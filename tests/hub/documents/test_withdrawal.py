@@ -210,10 +210,12 @@ async def test_the_removal_of_large_documents_is_logged_a_few_at_a_time(tmp_path
 async def test_a_large_snapshot_drops_a_base_that_holds_a_withdrawn_document(tmp_path, clock):
     async def segments():
         await hub.publisher.flush()
-        return (await hub.publisher.manifest()).segments
+        return (await hub.snapshots.manifest()).segments
 
     async with hub_on(tmp_path, clock) as hub:
-        await push(hub, **{f"d{n}": f"word{n}" for n in range(DEFAULT_LIMITS.min_base_passages + 10)})
+        await push(
+            hub, **{f"d{n}": f"word{n}" for n in range(DEFAULT_LIMITS.min_base_passages + 10)}
+        )
         (base,) = await segments()
         await push(hub, fresh="novel")
         _, recent = await segments()
@@ -224,7 +226,7 @@ async def test_a_large_snapshot_drops_a_base_that_holds_a_withdrawn_document(tmp
         await withdraw(hub, "d7")
         await hub.indexer.catch_up()
         clock.now += WITHDRAWAL_REST_SECONDS
-        while (new := (await hub.publisher.manifest()).segments) == [base]:
+        while (new := (await hub.snapshots.manifest()).segments) == [base]:
             await asyncio.sleep(0.1)
         assert len(new) == 1 and new[0].removed is None
         assert not (hub.snapshots.folder / base.cards.name).exists()

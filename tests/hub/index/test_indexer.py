@@ -43,13 +43,13 @@ async def test_many_small_batches_rank_as_one_rebuilt_index_does(hub):
     requests = [
         parse(q).request for q in ("tax", "levy duty", '"the rebate of" -"tax tax tax tax"')
     ]
-    before = [await hub.search(request) for request in requests]
+    before = [await hub.searcher.search(request) for request in requests]
 
     await hub.indexer.rebuild()
     await hub.indexer.catch_up()
 
     assert all(result.hits for result in before)
-    assert [await hub.search(request) for request in requests] == before
+    assert [await hub.searcher.search(request) for request in requests] == before
     assert len(list(hub.stores.folder.glob("*.cards"))) == 1
 
 
@@ -97,9 +97,9 @@ async def test_an_emptied_redis_is_noticed_and_search_says_so_until_it_is_rebuil
         with redis_client.Redis.from_url(redis.url) as client:
             client.flushall()
 
-        meanwhile = await hub.search(parse("otters").request)
+        meanwhile = await hub.searcher.search(parse("otters").request)
         await hub.indexer.catch_up()
-        after = await hub.search(parse("otters").request)
+        after = await hub.searcher.search(parse("otters").request)
 
     assert meanwhile.incomplete or meanwhile.hits
     assert (after.incomplete, after.total) == (False, 1)

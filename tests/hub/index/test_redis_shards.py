@@ -11,7 +11,6 @@ from hushfind.errors import DamagedError, UnavailableError
 from hushfind.hub.index.redis_shards import TAGS
 from hushfind.hub.index.redis_store import RedisStore
 from hushfind.hub.index.store import COMMITS, LIVE
-from hushfind.hub.maintenance.check import check
 from tests.support.clusters import SLOTS, Kvrocks, RedisCluster
 from tests.support.hubs import found, hub_on, push
 from tests.support.services import HOST
@@ -79,8 +78,8 @@ async def test_a_hub_indexes_rebuilds_publishes_and_checks(tmp_path, request, se
 
         assert [await found(hub, word) for word in ("otters", "swim")] == [[], ["a"]]
         assert [await found(hub, word) for word in WORDS] == [["b"]] * len(WORDS)
-        assert (await hub.publisher.manifest()).documents == 2
-        assert (await check(hub)).faults == []
+        assert (await hub.snapshots.manifest()).documents == 2
+        assert (await hub.checker.check()).faults == []
         with closing(hub.stores.open(retired)) as store:
             assert (store.keys().tolist(), store.read([LIVE])) == ([], {})
 

@@ -5,7 +5,6 @@ import pytest
 from sqlalchemy import select
 
 from hushfind.hub.links import graph, pagerank
-from hushfind.hub.maintenance.purge import purge
 from hushfind.sql.tables import documents, sites
 from hushfind.wire.sites import SiteOptions
 from tests.hub.maintenance.test_purge import SECRET, settle, traces
@@ -123,7 +122,7 @@ async def test_a_recrawl_reindexes_only_what_really_changed(web):
 
     assert after["/fees"] == before["/fees"]
     assert after["/leaf-b"][1] == {"sibling": 1}
-    assert await web.hub.unindexed() <= 1
+    assert await web.hub.indexer.unindexed() <= 1
 
 
 @pytest.mark.parametrize("is_purged", [True, False])
@@ -136,7 +135,7 @@ async def test_the_link_texts_of_a_page_go_with_it(web, is_purged):
     assert await found(web.hub, SECRET) == ["fees"]
 
     if is_purged:
-        await purge(web.hub, absolute("/leaf-a"))
+        await web.hub.purger.purge(absolute("/leaf-a"))
         assert await traces(web.hub) == set()
     else:
         web.answers["/leaf-a"] = error(404)

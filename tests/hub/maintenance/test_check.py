@@ -9,7 +9,6 @@ from hushfind.analysis.terms import term_hash
 from hushfind.errors import DamagedFileError
 from hushfind.hub.crawl.frontier.url_queue import State
 from hushfind.hub.index.store import LIVE
-from hushfind.hub.maintenance.check import check
 from hushfind.hub.storage.blobs import blob_name
 from hushfind.index.postings import Field, list_key
 from hushfind.sql.tables import documents, urls, versions
@@ -34,7 +33,7 @@ async def file_of(hub, url):
 
 
 async def faults(hub):
-    return [(fault.part, fault.repaired) for fault in (await check(hub)).faults]
+    return [(fault.part, fault.repaired) for fault in (await hub.checker.check()).faults]
 
 
 async def test_a_damaged_page_is_named_and_fetched_again(web_on_both):
@@ -47,7 +46,7 @@ async def test_a_damaged_page_is_named_and_fetched_again(web_on_both):
         with pytest.raises(DamagedFileError, match=file.name):
             await web.text(path)
 
-        (fault,) = (await check(hub)).faults
+        (fault,) = (await hub.checker.check()).faults
         await web.work()
 
         assert all(part in fault.detail for part in (file.name, absolute(path), "fetched again"))
@@ -72,7 +71,7 @@ async def test_for_an_old_version_or_an_import_the_remedy_is_the_backup(web):
     for file in saved:
         alter(file)
 
-    older, imported = (fault.detail for fault in (await check(hub)).faults)
+    older, imported = (fault.detail for fault in (await hub.checker.check()).faults)
 
     assert old.name in older and "older version" in older and "from a backup" in older
     assert "import it again" in imported and "from a backup" in imported
@@ -107,14 +106,14 @@ async def test_a_damaged_snapshot_is_cut_again_and_a_damaged_log_is_rebuilt(web)
         await push(hub, a=text)
         await hub.change_detector.catch_up()
     await hub.publisher.flush()
-    alter(hub.snapshots.file((await hub.publisher.manifest()).segments[0].catalogue.name))
+    alter(hub.snapshots.file((await hub.snapshots.manifest()).segments[0].catalogue.name))
     assert await faults(hub) == [("snapshot", True)]
     assert await faults(hub) == []
 
     (file,) = hub.change_detector.folder.path.iterdir()
     truncate(file)
 
-    (fault,) = (await check(hub)).faults
+    (fault,) = (await hub.checker.check()).faults
     assert f"changes/{file.name}" in fault.detail and fault.repaired
     assert await faults(hub) == []
 

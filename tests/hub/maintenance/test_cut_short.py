@@ -2,8 +2,6 @@
 
 import tarfile
 
-from hushfind.hub.maintenance.backup import backup
-from hushfind.hub.maintenance.check import check
 from hushfind.hub.storage.blobs import blob_name
 from hushfind.system.archives import damage_in
 from hushfind.wire.documents import PushedDocument
@@ -42,7 +40,7 @@ async def test_a_rebuild_that_was_cut_short_is_made_again(tmp_path, deployment):
     async with hub_on(tmp_path, **deployment) as hub:
         assert await found(hub, "otters") == ["a"]
         await until(is_rebuilt)
-        assert (await check(hub)).faults == []
+        assert (await hub.checker.check()).faults == []
 
 
 async def test_a_backup_mends_the_log_and_names_what_stays_damaged(web, tmp_path):
@@ -57,7 +55,9 @@ async def test_a_backup_mends_the_log_and_names_what_stays_damaged(web, tmp_path
     row = await hub.doc_store.row("https://docs.example/b")
     (hub.blobs.folder.path / blob_name(row.site_id, row.content)).write_bytes(b"junk")
 
-    (file := tmp_path / "backup.tar").write_bytes(b"".join([each async for each in backup(hub)]))
+    (file := tmp_path / "backup.tar").write_bytes(
+        b"".join([each async for each in await hub.backup()])
+    )
 
     (named,) = damage_in(file)
     assert "https://docs.example/b" in named and row.content in named

@@ -9,8 +9,6 @@ from sqlalchemy import select
 
 from hushfind.errors import InputError, NotFoundError
 from hushfind.hub.documents.store import GONE
-from hushfind.hub.maintenance.check import check
-from hushfind.hub.maintenance.purge import let_back_in, purge
 from hushfind.query.parser import parse
 from hushfind.sql.tables import documents, metadata, purged, urls, versions
 from hushfind.urls import url_hash
@@ -59,22 +57,22 @@ async def test_a_purged_page_leaves_every_place_and_stays_out(web_on_both):
     await settle(hub)
     assert await traces(hub) >= {"documents", "log", "cards", "tables"}
     before = {file.name for file in hub.home.folder.snapshots.rglob("*") if file.is_file()}
-    cards = (await hub.publisher.manifest()).segments[0].cards.name
+    cards = (await hub.snapshots.manifest()).segments[0].cards.name
 
-    erased = await purge(hub, absolute("/a#top"))
+    erased = await hub.purger.purge(absolute("/a#top"))
 
     assert (erased.versions, erased.changes, erased.copies) == (3, 2, [])
     assert await traces(hub) == set()
     assert cards in before and not list(hub.home.folder.snapshots.rglob(cards))
     assert (await found(hub, SECRET), await found(hub, "harmless")) == ([], ["b"])
-    assert (await check(hub)).faults == []
+    assert (await hub.checker.check()).faults == []
     visits = len(web.times("/a"))
     await web.recrawl()
     await web.live(40 * 86_400, 10 * 86_400)
     assert len(web.times("/a")) == visits
     assert "purge" in (await web.why("/a")).model_dump_json()
 
-    await let_back_in(hub, absolute("/a"))
+    await hub.purger.let_back_in(absolute("/a"))
     await web.work()
     await settle(hub)
     assert await found(hub, SECRET) == ["a"]
@@ -84,12 +82,12 @@ async def test_a_purged_import_stays_out_and_its_copies_are_named_and_kept_whole
     hub = web.hub
     await push(hub, a=SECRET, copy=SECRET)
 
-    erased = await purge(hub, "https://docs.example/a")
+    erased = await hub.purger.purge("https://docs.example/a")
     await push(hub, a=SECRET)
 
     assert erased.copies == ["https://docs.example/copy"]
     assert await found(hub, SECRET) == ["copy"]
-    assert (await check(hub)).faults == []
+    assert (await hub.checker.check()).faults == []
 
 
 async def test_a_purge_that_was_cut_short_can_be_run_again(web, monkeypatch):
@@ -99,9 +97,9 @@ async def test_a_purge_that_was_cut_short_can_be_run_again(web, monkeypatch):
         await settle(hub)
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr(hub.change_detector, "erase", lambda url: 1 / 0)
-        await purge(hub, "https://docs.example/a")
+        await hub.purger.purge("https://docs.example/a")
 
-    await purge(hub, "https://docs.example/a")
+    await hub.purger.purge("https://docs.example/a")
 
     assert await traces(hub) == set()
     assert await hub.database.rows(select(versions)) == []
@@ -113,9 +111,9 @@ async def test_a_mistyped_or_redirecting_url_purges_nothing(web):
     await web.start()
 
     with pytest.raises(NotFoundError, match="hushfind why"):
-        await purge(web.hub, absolute("/b"))
+        await web.hub.purger.purge(absolute("/b"))
     with pytest.raises(InputError, match="only leads to"):
-        await purge(web.hub, absolute("/old"))
+        await web.hub.purger.purge(absolute("/old"))
     assert set(await web.documents()) == {"/", "/a"}
 
 
@@ -156,7 +154,7 @@ async def test_a_title_that_a_purged_page_lent_goes_too(web, still_linked, sourc
         await web.recrawl()
         await settle(hub)
 
-    assert (await purge(hub, absolute("/a"))).titled == [absolute("/lent.pdf")]
+    assert (await hub.purger.purge(absolute("/a"))).titled == [absolute("/lent.pdf")]
 
     assert await traces(hub) == set()
     assert (await found(hub, SECRET), await found(hub, "thirty")) == ([], ["lent.pdf"])
@@ -165,7 +163,7 @@ async def test_a_title_that_a_purged_page_lent_goes_too(web, still_linked, sourc
     assert [(lease.url, lease.link_text) for lease in await take(hub, 8)] == [
         (absolute("/lent.pdf"), None)
     ]
-    assert (await check(hub)).faults == []
+    assert (await hub.checker.check()).faults == []
 
 
 async def test_a_title_that_another_page_lent_stays(web):
@@ -177,7 +175,7 @@ async def test_a_title_that_another_page_lent_stays(web):
     }
     await web.start()
 
-    assert (await purge(web.hub, absolute("/a"))).titled == []
+    assert (await web.hub.purger.purge(absolute("/a"))).titled == []
     assert (await web.hub.doc_store.read(absolute("/fees.pdf"))).document.title == "Fees"
 
 
@@ -219,7 +217,7 @@ async def test_a_purge_that_is_killed_at_any_step_is_hidden_at_the_start_and_fin
         async with hub_on(folder, clock) as hub:
             with monkeypatch.context() as patch, suppress(Killed):
                 kill_at(hub, patch, step)
-                await purge(hub, absolute("/a"))
+                await hub.purger.purge(absolute("/a"))
                 break
         async with hub_on(folder, clock) as hub:
             assert await served(hub) == set(), step

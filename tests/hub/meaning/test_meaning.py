@@ -5,7 +5,6 @@ import pytest
 from sqlalchemy import select
 
 from hushfind.errors import InputError
-from hushfind.hub.maintenance.purge import purge
 from hushfind.hub.meaning import editions, model
 from hushfind.sql.tables import documents
 from hushfind.wire.documents import Picture, PushedDocument
@@ -16,7 +15,7 @@ LOAD = "from hushfind.hub.meaning.model import Model; Model('someone/model')"
 
 
 async def settle(hub):
-    await hub.meaning.catch_up()
+    await hub.pipeline.find_related_words()
     await hub.indexer.catch_up()
 
 
@@ -81,7 +80,7 @@ async def test_erased_documents_leave_no_word_with_others(tmp_path):
         assert "clinic" in await found(hub, "cardiologist")
         async with hub.meaning.turn:  # Nothing waits for the chore.
             begun = await hub.database.read(editions.read)
-            await purge(hub, secret[0].url)
+            await hub.purger.purge(secret[0].url)
             late = {(row := (await rows(hub))["clinic"]).id: [["cardiologist", 9]]}
             await hub.database.write(editions.put_words, [row], late, begun.words, True)
             assert await given(hub) == set()

@@ -75,7 +75,7 @@ def test_a_text_with_one_entry_is_given_the_others(text, given):
 
 async def test_synonyms_follow_the_file_the_documents_and_the_setting(tmp_path, deployment):
     async def settled(query):
-        await hub.meaning.catch_up()
+        await hub.pipeline.find_related_words()
         await hub.indexer.catch_up()
         return await found(hub, query)
 
@@ -109,7 +109,7 @@ async def test_a_check_of_a_stopped_hub_without_its_settings_clears_nothing(tmp_
     (file := tmp_path / "terms.txt").write_text("otter, lutra")
     async with hub_on(tmp_path / "data", synonyms=file) as hub:
         await push(hub, otters="Otters")
-        await hub.meaning.catch_up()
+        await hub.pipeline.find_related_words()
     await asyncio.to_thread(offline_hub.check, Settings(data=tmp_path / "data"))
     async with hub_on(tmp_path / "data", synonyms=file) as hub, hub.meaning.turn:
         assert await found(hub, "lutra") == ["otters"]

@@ -46,7 +46,7 @@ async def test_thousands_of_documents_in_several_batches_give_what_numpy_does(tm
         for query in ("the", "of the", "the the tax", "levy duty otter", "tax -levy type:pdf"):
             for offset in (0, 95, 900):
                 request = parse(query).request.model_copy(update={"offset": offset})
-                assert await hub.search(request) == Search(plain, request).run(
+                assert await hub.searcher.search(request) == Search(plain, request).run(
                     view.card, offset, 10
                 )
 

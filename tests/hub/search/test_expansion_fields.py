@@ -16,14 +16,16 @@ async def note(hub, name, **values):
 
 
 async def searched(hub, query):
-    result = await hub.search(request := parse(query).request)
+    result = await hub.searcher.search(request := parse(query).request)
     assert await found_blindly(hub, request) == result
     return result
 
 
 async def test_what_others_say_finds_a_document_but_meets_no_demand(tmp_path, clock):
     async with hub_on(tmp_path, clock, limits=Limits(few_matches=0)) as hub:
-        await hub.meaning.catch_up()  # Without a model, it would clear related words once.
+        await (
+            hub.pipeline.find_related_words()
+        )  # Without a model, it would clear related words once.
         others = {f"d{n}": f"kelp {prose(n)}" for n in range(50)}
         await push(
             hub, named=prose("a"), close=prose("b"), real=f"sea otter {prose('c')}", **others
@@ -64,7 +66,7 @@ async def test_a_recent_copy_collapses_with_its_original_in_the_base(tmp_path, c
         await push(hub, copy=f"name7 {prose(7)} Print", again=f"name7 {prose(7)} Share")
         await hub.publisher.flush()
 
-        assert len((await hub.publisher.manifest()).segments) == 2
+        assert len((await hub.snapshots.manifest()).segments) == 2
         assert [len(hit.copies) for hit in (await searched(hub, "name7")).hits] == [2]
         await hub.sites.delete_document("https://docs.example/d7")
         await hub.publisher.flush()

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hushfind.errors import NotFoundError
-from hushfind.hub.snapshot import publisher
+from hushfind.hub.limits import Limits
 from hushfind.hub.snapshot.packing import pack
 from hushfind.hub.snapshot.store import GRACE_SECONDS
 from hushfind.query.parser import parse
@@ -18,7 +18,7 @@ seeded = settings(derandomize=True, deadline=None, database=None)
 
 async def segment(hub):
     await hub.publisher.publish()
-    return (await hub.publisher.manifest()).segments[0]
+    return (await hub.snapshots.manifest()).segments[0]
 
 
 async def test_a_snapshot_is_what_a_fresh_index_of_the_live_documents_would_give(hub, tmp_path):
@@ -31,18 +31,15 @@ async def test_a_snapshot_is_what_a_fresh_index_of_the_live_documents_would_give
         assert await segment(hub) == await segment(fresh)
 
     request = parse("otter whistleblowers").request
-    assert await found_blindly(hub, request) == await hub.search(request)
+    assert await found_blindly(hub, request) == await hub.searcher.search(request)
 
 
-async def test_the_publisher_rests_between_cuts_and_keeps_the_old_files_a_while(
-    tmp_path, clock, monkeypatch
-):
-    monkeypatch.setattr(publisher, "WATCH_SECONDS", 0.01)
-    async with hub_on(tmp_path, clock) as hub:
+async def test_the_publisher_rests_between_cuts_and_keeps_the_old_files_a_while(tmp_path, clock):
+    async with hub_on(tmp_path, clock, Limits(publish_seconds=0.01)) as hub:
         old = await segment(hub)
         await push(hub, a="otters")
         await asyncio.sleep(0.3)
-        assert (await hub.publisher.manifest()).documents == 0
+        assert (await hub.snapshots.manifest()).documents == 0
 
         clock.now += 3600
         async with asyncio.timeout(60):

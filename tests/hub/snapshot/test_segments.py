@@ -8,8 +8,8 @@ import psutil
 import pytest
 
 from hushfind.hub.api.admin import push_documents
-from hushfind.hub.index import indexer, memory_budget
-from hushfind.hub.maintenance.purge import purge
+from hushfind.hub.index import memory_budget
+from hushfind.hub.limits import Limits
 from hushfind.hub.snapshot import publisher
 from hushfind.query.parser import parse
 from hushfind.wire.documents import Push, PushedDocument
@@ -32,10 +32,18 @@ def text(rng):
     return " ".join(rng.choices(WORDS, [40] * 6 + [1] * 300, k=rng.randint(20, 200)))
 
 
+def with_limits(**limits):
+    return pytest.mark.parametrize("limits", [Limits(min_base_passages=100, **limits)], ids=[""])
+
+
 @pytest.fixture
-async def large(tmp_path, clock, monkeypatch):
-    monkeypatch.setattr(publisher, "MIN_BASE_PASSAGES", 100)
-    async with hub_on(tmp_path, clock) as hub:
+def limits():
+    return Limits(min_base_passages=100)
+
+
+@pytest.fixture
+async def large(tmp_path, clock, limits):
+    async with hub_on(tmp_path, clock, limits) as hub:
         rng = random.Random(1)
         await push(hub, gone="gone banked", **{f"d{n}": text(rng) for n in range(150)})
         yield hub
@@ -44,8 +52,8 @@ async def large(tmp_path, clock, monkeypatch):
 async def published(hub):
     await hub.publisher.flush()
     for request in (parse(query).request for query in QUERIES):
-        assert await found_blindly(hub, request) == await hub.search(request)
-    return (await hub.publisher.manifest()).segments
+        assert await found_blindly(hub, request) == await hub.searcher.search(request)
+    return (await hub.snapshots.manifest()).segments
 
 
 async def test_a_small_change_costs_a_small_download_and_ranks_as_the_index_does(large):
@@ -87,7 +95,7 @@ async def test_a_new_base_is_cut_whenever_the_old_one_will_not_do(large, clock):
         clock.now += publisher.LINGER_SECONDS + 1
 
     async def erase():
-        await purge(large, "https://docs.example/gone")
+        await large.purger.purge("https://docs.example/gone")
 
     (before,) = await published(large)
     for cause in (drift, rename, lose_the_journal, linger, erase):
@@ -97,20 +105,18 @@ async def test_a_new_base_is_cut_whenever_the_old_one_will_not_do(large, clock):
         before = after
 
 
-async def test_a_restarted_hub_keeps_its_base(tmp_path, monkeypatch):
-    monkeypatch.setattr(publisher, "MIN_BASE_PASSAGES", 10)
-    async with hub_on(tmp_path) as hub:
+async def test_a_restarted_hub_keeps_its_base(tmp_path):
+    async with hub_on(tmp_path, limits=Limits(min_base_passages=10)) as hub:
         await push(hub, **{f"d{n}": text(random.Random(n)) for n in range(40)})
         (base,) = await published(hub)
-    async with hub_on(tmp_path) as hub:
+    async with hub_on(tmp_path, limits=Limits(min_base_passages=10)) as hub:
         await push(hub, fresh="novel")
         assert (await published(hub))[0] == base
 
 
-async def test_no_base_is_cut_while_a_large_index_has_a_backlog(large, clock, monkeypatch):
+@with_limits(exclusive_build_passages=100, batch_documents=20)
+async def test_no_base_is_cut_while_a_large_index_has_a_backlog(large, clock):
     await published(large)
-    monkeypatch.setattr(memory_budget, "LENT_PASSAGES", 100)
-    monkeypatch.setattr(indexer, "BATCH_DOCUMENTS", 20)
     clock.now += 3600
     async with large.indexer.turn:
         await large.importer.store(
@@ -123,38 +129,36 @@ async def test_no_base_is_cut_while_a_large_index_has_a_backlog(large, clock, mo
     assert len(await published(large)) == 1
 
 
-async def test_a_push_waits_for_the_index_but_not_for_ever(large, monkeypatch):
-    monkeypatch.setattr(indexer, "AHEAD_DOCUMENTS", 5)
-    monkeypatch.setattr(indexer, "PACE_SECONDS", 0.01)
+@with_limits(ahead_documents=5, pace_seconds=0.01)
+async def test_a_push_waits_for_the_index_but_not_for_ever(large):
     pushed = [PushedDocument(url=f"https://docs.example/n{n}", text="novel") for n in range(20)]
     async with large.indexer.turn:
         await push_documents(large, Push(documents=pushed))
         waiting = asyncio.create_task(large.indexer.pace(60))
         await asyncio.sleep(0.1)
-        assert await large.unindexed() == 20 and not waiting.done()
+        assert await large.indexer.unindexed() == 20 and not waiting.done()
     await waiting
-    assert await large.unindexed() <= 5
+    assert await large.indexer.unindexed() <= 5
 
 
-async def test_a_large_index_keeps_more_words_only_while_it_has_no_child(large, monkeypatch):
-    monkeypatch.setattr(memory_budget, "LENT_PASSAGES", 100)
-    monkeypatch.setattr(memory_budget, "LARGE_PASSAGES", 100)
-    own, term_reader = large.indexer.memory_budget, large.indexer.view.term_reader
-    own.rest()
+@with_limits(exclusive_build_passages=100, large_passages=100)
+async def test_a_large_index_keeps_more_words_only_while_it_has_no_child(large):
+    budget, term_reader = large.memory_budget, large.indexer.view.term_reader
+    budget.rest()
     assert (
         term_reader._cache_bytes == memory_budget.RESTING_CACHE_BYTES and not large.pool._children
     )
     await large.pool.run(os.getpid)
     assert term_reader._cache_bytes == memory_budget.CACHE_BYTES
-    async with own.cutting():
-        own.rest()
+    async with budget.building_snapshot():
+        budget.rest()
         assert term_reader._cache_bytes == memory_budget.SMALL_CACHE_BYTES
 
 
-async def test_the_hubs_other_child_waits_while_a_large_index_is_cut(large, monkeypatch):
-    monkeypatch.setattr(memory_budget, "LENT_PASSAGES", 100)
+@with_limits(exclusive_build_passages=100)
+async def test_the_shared_child_process_waits_while_a_large_snapshot_is_built(large):
     before = await large.pool.run(os.getpid)
-    async with large.indexer.memory_budget.cutting():
+    async with large.memory_budget.building_snapshot():
         waiting = asyncio.create_task(large.pool.run(os.getpid))
         await asyncio.sleep(0)
         assert not psutil.pid_exists(before) and not large.pool._children

@@ -11,9 +11,6 @@ import pytest
 from sqlalchemy import select
 
 from hushfind.errors import BucketError, InputError, UnavailableError
-from hushfind.hub.maintenance.backup import backup
-from hushfind.hub.maintenance.check import check
-from hushfind.hub.maintenance.purge import purge
 from hushfind.hub.maintenance.restore import restore
 from hushfind.hub.storage.bucket import S3Store
 from hushfind.hub.storage.database import write_state
@@ -58,7 +55,7 @@ async def texts(hub):
 
 
 async def faults(hub):
-    return [(fault.part, fault.repaired) for fault in (await check(hub)).faults]
+    return [(fault.part, fault.repaired) for fault in (await hub.checker.check()).faults]
 
 
 async def test_versions_become_deltas_and_retention_deletes_them(tmp_path, clock, s3_url):
@@ -91,7 +88,7 @@ async def test_check_names_objects_that_are_missing_or_damaged(tmp_path, s3_url)
         bucket.delete(first)
         bucket.write_all({second: b"junk", str(objects(s3_url, "changes")[0]): b"junk"})
 
-        details = " ".join(fault.detail for fault in (await check(hub)).faults)
+        details = " ".join(fault.detail for fault in (await hub.checker.check()).faults)
 
     assert details.count("is missing or damaged") == 3
     assert first in details and second in details
@@ -135,7 +132,7 @@ async def test_a_backup_goes_from_a_bucket_to_a_folder_and_back(tmp_path, shared
             await store(hub, a=written[number])
             assert await faults(hub) == []
             assert (await texts(hub), await found(hub, "edition")) == (written[: number + 1], ["a"])
-            async with aclosing(backup(hub)) as chunks:
+            async with aclosing(await hub.backup()) as chunks:
                 file.write_bytes(b"".join([chunk async for chunk in chunks]))
 
 
@@ -146,10 +143,10 @@ async def test_a_purge_leaves_nothing_in_the_bucket(tmp_path, shared, s3_url):
         await hub.publisher.flush()
         await hub.announcer.announce()
         before = set(objects(s3_url, "cards"))
-        cards = (await hub.publisher.manifest()).segments[0].cards.name
+        cards = (await hub.snapshots.manifest()).segments[0].cards.name
         assert cards in {path.name for path in objects(s3_url, "snapshots")}
 
-        await purge(hub, "https://docs.example/a")
+        await hub.purger.purge("https://docs.example/a")
 
         stored = [hub.blobs.read(1, path.stem) for path in objects(s3_url, "documents")]
         log = S3Store(s3_url) / "changes"
@@ -198,7 +195,7 @@ async def test_hubs_that_take_turns_each_get_the_cards_and_the_snapshot(tmp_path
             assert number == 0 or hub.publisher.is_level()
             await push(hub, **{word: f"{word} swim"})
             await hub.publisher.flush()
-            await hub.announcer._share()
+            await hub.announcer.share()
             generation = hub.indexer.view.generation
             with generation.cards_file.open("ab") as file:
                 file.write(b"of a batch that was never committed")

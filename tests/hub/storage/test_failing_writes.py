@@ -18,7 +18,6 @@ from hushfind.hub.documents.store import find
 from hushfind.hub.history import log
 from hushfind.hub.history.change_detector import ChangeDetector
 from hushfind.hub.index.indexer import Indexer
-from hushfind.hub.maintenance.check import check
 from hushfind.hub.snapshot.publisher import Publisher
 from hushfind.query.parser import parse
 from hushfind.sql.tables import changes, log_files, urls, versions
@@ -81,7 +80,7 @@ def history(connection, url):
 async def outcome(hub, url):
     """Return all that is known of a page, with its own URL left out."""
     document, stored, logged = await hub.database.read(history, url)
-    results = [await hub.search(QUERY), await found_blindly(hub, QUERY)]
+    results = [await hub.searcher.search(QUERY), await found_blindly(hub, QUERY)]
     return {
         "document": document,
         "versions": stored,
@@ -123,7 +122,7 @@ async def test_whichever_write_fails_the_outcome_is_the_same(
                     assert step[: number + 1] == expected_step[: number + 1]
                 assert end == expected, f"Write {number} failed for a {kind} page."
 
-        assert (await check(hub)).faults == []
+        assert (await hub.checker.check()).faults == []
         (file,) = await hub.database.rows(select(log_files))
         kinds = [change.kind for change in log.read(hub.change_detector.folder, file.name).changes]
         assert kinds == [*TEXTS] * (most + 2)

@@ -5,9 +5,6 @@ from contextlib import aclosing
 import pytest
 
 from hushfind.hub.limits import Limits
-from hushfind.hub.maintenance.backup import backup
-from hushfind.hub.maintenance.check import check
-from hushfind.hub.maintenance.purge import purge
 from hushfind.hub.maintenance.restore import restore
 from hushfind.hub.storage import packs
 from hushfind.hub.storage.home import occupy
@@ -44,7 +41,7 @@ async def test_packed_documents_read_back_and_later_ones_join_them(packed):
 
     assert len(members(packed)) == 101
     assert [await text_of(packed, name) for name in ("d0", "d1")] == [TEXTS["d0"], "beavers"]
-    assert (await check(packed)).faults == []
+    assert (await packed.checker.check()).faults == []
 
 
 async def test_a_file_whose_row_is_yet_to_come_is_neither_packed_nor_collected(packed):
@@ -60,7 +57,7 @@ async def test_a_purge_erases_a_packed_copy_that_no_row_names_any_more(packed):
     replaced = (await packed.doc_store.read(url)).content
     await packed.importer.store([PushedDocument(url=url, text=TEXTS["d7"], author="Clerk")])
     assert (await packed.doc_store.read(url)).content != replaced
-    await purge(packed, url)
+    await packed.purger.purge(url)
 
     assert replaced not in members(packed)
 
@@ -68,7 +65,7 @@ async def test_a_purge_erases_a_packed_copy_that_no_row_names_any_more(packed):
 async def test_a_purge_takes_a_document_out_of_its_pack_and_no_other(packed):
     before = members(packed)
     name = (await packed.doc_store.read("https://docs.example/d7")).content
-    await purge(packed, "https://docs.example/d7")
+    await packed.purger.purge("https://docs.example/d7")
 
     assert members(packed) == before - {name}
     assert await found(packed, "otter8") == ["d8"]
@@ -80,16 +77,16 @@ async def test_a_damaged_pack_is_named_and_an_import_mends_it(packed, kept):
     pack = packed.blobs.folder.path / "1" / f"{name[:2]}.pack"
     pack.write_bytes(pack.read_bytes()[:kept])
 
-    faults = (await check(packed)).faults
+    faults = (await packed.checker.check()).faults
     assert faults and all(f"documents/1/{pack.name}" in fault.detail for fault in faults)
     await push(packed, **TEXTS)
     await packed.change_detector.pack()
-    assert (await check(packed)).faults == []
+    assert (await packed.checker.check()).faults == []
 
 
 @pytest.mark.parametrize("in_bucket", [False, True])
 async def test_a_backup_holds_the_packs(packed, tmp_path, request, in_bucket):
-    async with aclosing(backup(packed)) as pieces:
+    async with aclosing(await packed.backup()) as pieces:
         (file := tmp_path / "hub.tar").write_bytes(b"".join([piece async for piece in pieces]))
     data = tmp_path / "other"
     s3_url = request.getfixturevalue("seaweedfs").new_url() if in_bucket else None

@@ -16,7 +16,6 @@ from sqlalchemy import select
 from hushfind.hub.crawl.frontier import url_queue
 from hushfind.hub.history.change_detector import ChangeDetector
 from hushfind.hub.index.indexer import Indexer
-from hushfind.hub.maintenance.check import check
 from hushfind.hub.maintenance.restore import restore
 from hushfind.hub.snapshot.publisher import Publisher
 from hushfind.hub.storage import durable
@@ -89,7 +88,9 @@ async def assert_every_cut_is_survived(power, folder, monkeypatch):
                 assert found.token == acknowledged.token
                 assert found.versions >= acknowledged.versions
                 assert found.changes >= acknowledged.changes
-            assert [fault for fault in (await check(hub)).faults if not fault.repaired] == []
+            assert [
+                fault for fault in (await hub.checker.check()).faults if not fault.repaired
+            ] == []
         shutil.rmtree(folder)
 
 

@@ -2,8 +2,6 @@ import pytest
 from sqlalchemy import select
 
 from hushfind.hub.crawl.ingest import images
-from hushfind.hub.maintenance.check import check
-from hushfind.hub.maintenance.purge import purge
 from hushfind.hub.monitoring.site_report import site_report
 from hushfind.sql.tables import changes
 from hushfind.wire.documents import Document, Picture
@@ -71,7 +69,7 @@ async def test_images_wait_behind_pages_and_are_neither_documents_nor_news_nor_t
         [],
     )
     assert report.reasons == []
-    assert (await check(hub)).faults == []
+    assert (await hub.checker.check()).faults == []
 
 
 async def test_an_image_follows_its_words_and_goes_when_no_page_shows_it(gallery):
@@ -130,15 +128,15 @@ async def test_a_purged_page_takes_its_images_and_its_words_for_shared_ones(gall
     await web.start()
     assert await web.images(SECRET) == ["own.jpg", "shared.jpg"]
 
-    await purge(web.hub, absolute("/page"))
+    await web.hub.purger.purge(absolute("/page"))
 
     assert await traces(web.hub) == set()
     await web.work()
     assert await web.images("seal") == ["shared.jpg"]
-    await purge(web.hub, absolute("/shared.jpg"))
+    await web.hub.purger.purge(absolute("/shared.jpg"))
     await web.recrawl()
     assert await web.images("seal") == []
-    assert (await check(web.hub)).faults == []
+    assert (await web.hub.checker.check()).faults == []
 
 
 async def test_images_have_a_cap_of_their_own_and_follow_the_sites_options(gallery):

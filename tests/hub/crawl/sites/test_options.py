@@ -231,7 +231,7 @@ async def test_a_new_language_reaches_the_documents_that_are_indexed(web):
 
     site = await web.hub.sites.change(1, SiteOptions(languages=["fr"]))
 
-    assert await web.hub.unindexed() == site.documents == 1
+    assert await web.hub.indexer.unindexed() == site.documents == 1
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,55 @@
+"""Answers hashed searches from an index reader. It writes nothing, so followers use it too."""
+
+import asyncio
+import os
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+
+from hushfind.errors import DamagedError
+from hushfind.hub.index.generation import Generation, IndexReader
+from hushfind.hub.search import compiled_reader
+from hushfind.hub.search.compiled_highlighter import CompiledHighlighter
+from hushfind.search.execution import Search
+from hushfind.wire.search import SearchRequest, SearchResult
+
+SEARCH_THREADS = 4 if (os.cpu_count() or 1) > 2 else 2  # More would only fight for Python's lock.
+
+
+class Searcher:
+    """`reader` returns the current reader. `recover`, if given, replaces a damaged generation."""
+
+    def __init__(
+        self,
+        reader: Callable[[], IndexReader],
+        recover: Callable[[Generation], Awaitable[None]] | None = None,
+    ) -> None:
+        self.reader, self._recover = reader, recover
+        self._threads = ThreadPoolExecutor(SEARCH_THREADS, "search")
+        self._highlighter = CompiledHighlighter()
+
+    async def search(self, request: SearchRequest) -> SearchResult:
+        """Answer a query from the current reader, in a thread."""
+        reader, run = self.reader(), asyncio.get_running_loop().run_in_executor
+        try:
+            return await run(self._threads, self.search_in, reader, request)
+        except DamagedError:
+            if not self._recover:
+                raise
+            await self._recover(reader.generation)
+            return await run(self._threads, self.search_in, self.reader(), request)
+
+    def search_in(self, reader: IndexReader, request: SearchRequest) -> SearchResult:
+        """Answer a query from one reader. This blocks."""
+        search = Search(reader.term_reader, request, self._highlighter.find)
+        result = search.run(reader.card, request.offset, request.limit)
+        result.incomplete = reader.incomplete
+        return result
+
+    async def warm_up(self) -> None:
+        """Load the compiled code that the first search would otherwise wait for."""
+        await asyncio.to_thread(self._highlighter.find, "a", frozenset())
+        await asyncio.to_thread(compiled_reader.warm_up)
+
+    def close(self) -> None:
+        """End the threads."""
+        self._threads.shutdown()

@@ -5,6 +5,7 @@ So one round gets the likeliest results of a list that would take many.
 
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -25,7 +26,7 @@ class Tiers:
     def __init__(self, catalogue: Catalogue, most: int) -> None:
         self._catalogue, self.most = catalogue, most
         self._static_ranks = standing(catalogue, slice(None)).astype(np.float32)
-        self._length_norms = bm25.length_norm(catalogue.relative_length).astype(np.float32)
+        self._length_norms: Any = bm25.length_norm(catalogue.relative_length).astype(np.float32)
 
     def records(self, keys: Ints, postings: Postings) -> Iterator[tuple[int, Ints]]:
         """Yield each record's count for the directory, and the places of its postings.
@@ -34,7 +35,8 @@ class Tiers:
         """
         documents, owner = self._numbered(self._catalogue.document_of[postings.passages])
         sizes, fields = np.bincount(owner), keys.astype(np.uint8) & 15
-        amounts, frequency = postings.values & COUNT, np.zeros(len(documents), np.float32)
+        amounts = postings.values & COUNT
+        frequency: Any = np.zeros(len(documents), np.float32)  # Single precision, to spare memory.
         np.add.at(frequency, owner, (amounts * (fields < min(EXPANSION_FIELDS))).astype(np.float32))
         impact = bm25.saturation(frequency, self._length_norms[documents])
         impact[owner[postings.values & HEADING > 0]] += ranking.HEADING_REWARD

@@ -59,12 +59,12 @@ def _gather(pieces: Iterator[bytes]) -> bytes:
 
 
 def _files(top: str, store: BlobStore) -> Iterator[bytes]:
-    for blob in store.list():
-        if blob.name.endswith(".part"):  # An unfinished write.
+    for name in store.list():
+        if name.endswith(".part"):  # An unfinished write.
             continue
-        file, size = store.open(blob.name)
+        file, (size, modified_at) = store.open(name)
         with file:
-            yield _header(f"{top}/{blob.name}", size, blob.modified_at)
+            yield _header(f"{top}/{name}", size, modified_at)
             yield from iter(partial(file.read, CHUNK_BYTES), b"")
             yield bytes(-size % tarfile.BLOCKSIZE)
 

@@ -8,9 +8,8 @@ from typing import IO, BinaryIO, NamedTuple, Self
 
 
 class BlobInfo(NamedTuple):
-    """A blob's name in its store, its size in bytes, and the Unix time when it was written."""
+    """A blob's size in bytes, and the Unix time when it was written."""
 
-    name: str
     size: int
     modified_at: float
 
@@ -33,8 +32,12 @@ class BlobStore(ABC):
         """Describe a blob."""
 
     @abstractmethod
-    def list(self) -> Iterator[BlobInfo]:
-        """Yield every blob, at any depth."""
+    def list(self) -> Iterator[str]:
+        """Yield the name of every blob, at any depth."""
+
+    @abstractmethod
+    def size(self) -> int:
+        """Return the bytes of all blobs."""
 
     @abstractmethod
     def children(self) -> set[str]:
@@ -45,8 +48,8 @@ class BlobStore(ABC):
         """Return a whole blob."""
 
     @abstractmethod
-    def open(self, name: str) -> tuple[BinaryIO, int]:
-        """Return a blob as a file to read from start to end and then close, and its size."""
+    def open(self, name: str) -> tuple[BinaryIO, BlobInfo]:
+        """Return a blob as a file to read from start to end and then close, and describe it."""
 
     @abstractmethod
     def write(self, name: str, source: bytes | IO[bytes]) -> None:

@@ -111,7 +111,7 @@ class Blobs:
 
     def size(self, site: int) -> int:
         """Return the bytes of a site's files."""
-        return sum(blob.size for blob in (self.folder / str(site)).list())
+        return (self.folder / str(site)).size()
 
     def site_ids(self) -> set[int]:
         """Return the sites that have files."""
@@ -134,7 +134,7 @@ class Blobs:
             delta = deltas.delta(content, dictionary, base)
             if 2 * len(delta) < whole.size and deltas.undo(delta, dictionary) == content:
                 self.folder.write(blob_name(site, name, DELTA), delta)
-                self.folder.delete(whole.name)
+                self.folder.delete(blob_name(site, name))
 
     def collect(
         self, site: int, wanted: set[str], grace_seconds: float, urgent: Container[str] = ()
@@ -144,7 +144,7 @@ class Blobs:
         A file is written before the row that names it, so a recent one is spared unless `urgent`.
         """
         store = self.folder / str(site)
-        loose = {blob.name for blob in store.list() if "/" in blob.name}
+        loose = [file for file in store.list() if "/" in file]
         bases = {}
         for file in loose:
             if file.endswith(DELTA) and not store.exists(file.removesuffix(DELTA) + WHOLE):
@@ -156,7 +156,7 @@ class Blobs:
                 kept.add(name)
                 pending += [bases[name]] if name in bases else []
         for file in loose:
-            with suppress(FileNotFoundError):  # Its time is read again: it may have been rewritten.
+            with suppress(FileNotFoundError):
                 if (name := _stem(file)) not in kept and (
                     name in urgent
                     or abs(time.time() - store.stat(file).modified_at) > grace_seconds

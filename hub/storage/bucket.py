@@ -29,12 +29,13 @@ class S3Store(BlobStore):
 
     def stat(self, name: str) -> BlobInfo:
         with self._client() as client:
-            return self._info(client.head(self.prefix + name))
+            return _info(client.head(self.prefix + name))
 
-    def list(self) -> Iterator[BlobInfo]:
-        with self._client() as client:
-            for page in client.list(self.prefix, chunk_size=1000):
-                yield from map(self._info, page)
+    def list(self) -> Iterator[str]:
+        return (meta["path"].removeprefix(self.prefix) for meta in self._objects())
+
+    def size(self) -> int:
+        return sum(meta["size"] for meta in self._objects())
 
     def children(self) -> set[str]:
         with self._client() as client:
@@ -46,11 +47,11 @@ class S3Store(BlobStore):
         with self._client() as client:
             return bytes(client.get(self.prefix + name).bytes())
 
-    def open(self, name: str) -> tuple[BinaryIO, int]:
+    def open(self, name: str) -> tuple[BinaryIO, BlobInfo]:
         from hushfind.hub.storage.s3 import Download
 
         download = Download(self.url, self.prefix + name)
-        return io.BufferedReader(download), download.size
+        return io.BufferedReader(download), _info(download.meta)
 
     def write(self, name: str, source: bytes | IO[bytes]) -> None:
         with self._client() as client:
@@ -65,15 +66,15 @@ class S3Store(BlobStore):
             client.delete(self.prefix + name)
 
     def clear(self) -> None:
-        if keys := [self.prefix + blob.name for blob in self.list()]:
+        if keys := [self.prefix + name for name in self.list()]:
             self.check_term()
             with self._client() as client:
                 client.delete(keys)
 
     def fill_from(self, folder: Path) -> None:
-        def upload(blob: BlobInfo) -> None:
-            with (folder / blob.name).open("rb") as file:
-                self.write(blob.name, file)
+        def upload(name: str) -> None:
+            with (folder / name).open("rb") as file:
+                self.write(name, file)
 
         in_threads(upload, LocalStore(folder).list())
 
@@ -90,11 +91,16 @@ class S3Store(BlobStore):
         if self.term and any(int(name) > self.term for name in leaders.children()):
             raise BucketError("Another hub has taken over the bucket.")
 
-    def _info(self, meta: Any) -> BlobInfo:
-        name = meta["path"].removeprefix(self.prefix)
-        return BlobInfo(name, meta["size"], meta["last_modified"].timestamp())
+    def _objects(self) -> Iterator[Any]:
+        with self._client() as client:
+            for page in client.list(self.prefix, chunk_size=1000):
+                yield from page
 
     def _client(self) -> AbstractContextManager[Any]:
         from hushfind.hub.storage.s3 import using  # obstore is optional.
 
         return using(self.url)
+
+
+def _info(meta: Any) -> BlobInfo:
+    return BlobInfo(meta["size"], meta["last_modified"].timestamp())

@@ -23,10 +23,17 @@ class LocalStore(BlobStore):
 
     def stat(self, name: str) -> BlobInfo:
         status = (self.path / name).stat()
-        return BlobInfo(name, status.st_size, status.st_mtime)
+        return BlobInfo(status.st_size, status.st_mtime)
 
-    def list(self) -> Iterator[BlobInfo]:
-        return _walk(self.path, "")
+    def list(self) -> Iterator[str]:
+        return (name for name, _ in _walk(self.path))
+
+    def size(self) -> int:
+        total = 0
+        for _, entry in _walk(self.path):
+            with suppress(FileNotFoundError):  # It was deleted meanwhile.
+                total += entry.stat().st_size
+        return total
 
     def children(self) -> set[str]:
         return {path.name for path in self.path.glob("*")}
@@ -34,9 +41,10 @@ class LocalStore(BlobStore):
     def read(self, name: str) -> bytes:
         return (self.path / name).read_bytes()
 
-    def open(self, name: str) -> tuple[BinaryIO, int]:
+    def open(self, name: str) -> tuple[BinaryIO, BlobInfo]:
         file = (self.path / name).open("rb")
-        return file, os.fstat(file.fileno()).st_size
+        status = os.fstat(file.fileno())
+        return file, BlobInfo(status.st_size, status.st_mtime)
 
     def write(self, name: str, source: bytes | IO[bytes]) -> None:
         write_durably(self.path / name, source)
@@ -54,13 +62,11 @@ class LocalStore(BlobStore):
         move_durably(folder, self.path)
 
 
-def _walk(folder: Path | str, prefix: str) -> Iterator[BlobInfo]:
+def _walk(folder: Path | str, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
     """A folder that cannot be listed raises an error, or a backup would leave it out."""
     with suppress(FileNotFoundError, NotADirectoryError):
         for entry in list(os.scandir(folder)):
             if entry.is_dir():
                 yield from _walk(entry.path, f"{prefix}{entry.name}/")
-                continue
-            with suppress(FileNotFoundError):  # It was deleted meanwhile.
-                status = entry.stat()
-                yield BlobInfo(prefix + entry.name, status.st_size, status.st_mtime)
+            else:
+                yield prefix + entry.name, entry

@@ -48,7 +48,7 @@ class Download(io.RawIOBase):
         self._url, self._rest = url, memoryview(b"")
         with using(url) as store:
             answer = store.get(key)
-            self.size, self._chunks = answer.meta["size"], iter(answer.stream(CHUNK_BYTES))
+            self.meta, self._chunks = answer.meta, iter(answer.stream(CHUNK_BYTES))
 
     def readable(self) -> bool:
         return True

@@ -20,7 +20,7 @@ def store(request, tmp_path):
 
 
 def contents(store):
-    return {blob.name: store.read(blob.name) for blob in store.list()}
+    return {name: store.read(name) for name in store.list()}
 
 
 def test_a_new_store_is_empty_and_deleting_from_it_is_harmless(store):
@@ -37,16 +37,17 @@ def test_a_blob_is_replaced_whole_and_read_back_in_another_process(store):
     store.write("a/b", b"the first, which is longer")
     store.write("a/b", io.BytesIO(b"second"))
 
-    file, size = pickle.loads(pickle.dumps(store)).open("a/b")
+    file, info = pickle.loads(pickle.dumps(store)).open("a/b")
     with file:
-        assert (file.read(), size) == (b"second", 6)
-    assert store.stat("a/b") == ("a/b", 6, pytest.approx(time.time(), abs=600))
+        assert (file.read(), info.size) == (b"second", 6)
+    assert store.stat("a/b") == info == (6, pytest.approx(time.time(), abs=600))
 
 
 def test_a_prefix_covers_whole_parts_of_names(store):
     store.write_all(BLOBS)
     assert (contents(store), store.children()) == (BLOBS, {"top", "1", "10"})
     assert contents(store / "1") == {"ab/deep": b"otter", "near": b"mink"}
+    assert (store / "1").size() == 9
 
     (store / "1").clear()
 

@@ -40,7 +40,7 @@ def shared(s3_url, mariadb, redis):
 
 
 def objects(s3_url, top):
-    return [PurePosixPath(top, blob.name) for blob in (S3Store(s3_url) / top).list()]
+    return [PurePosixPath(top, name) for name in (S3Store(s3_url) / top).list()]
 
 
 async def store(hub, **texts):
@@ -150,7 +150,7 @@ async def test_a_purge_leaves_nothing_in_the_bucket(tmp_path, shared, s3_url):
 
         stored = [hub.blobs.read(1, path.stem) for path in objects(s3_url, "documents")]
         log = S3Store(s3_url) / "changes"
-        stored += [zlib.decompress(log.read(blob.name), -15) for blob in log.list()]
+        stored += [zlib.decompress(log.read(name), -15) for name in log.list()]
         assert len(stored) == 3 and b"whistleblower" not in b"".join(stored)
         assert before and not before & set(objects(s3_url, "cards"))
         names = {path.name for path in objects(s3_url, "snapshots")}

@@ -14,8 +14,8 @@ from threading import Event, Thread
 import psutil
 from redis import Redis
 
-from hushfind.hub.index import postings_codec
 from hushfind.hub.index.stores import Stores
+from hushfind.hub.postings import codec
 from hushfind.hub.snapshot.store import RECORD, PublishedSnapshot
 from scripts.benchmarks.figures import Figure
 from scripts.benchmarks.harness import Hushfind
@@ -73,4 +73,4 @@ def count_postings(hushfind: Hushfind, redis_url: str) -> int:
         batches = (
             store.read(keys[n : n + KEYS_AT_ONCE]) for n in range(0, len(keys), KEYS_AT_ONCE)
         )
-        return sum(len(postings_codec.decode_many(list(batch.values()))[0]) for batch in batches)
+        return sum(len(codec.decode_many(list(batch.values()))[0]) for batch in batches)

@@ -132,12 +132,6 @@ class Leasing:
         with suppress(HushfindError):  # The jobs that need the tables say why they fail.
             await self._timekeeper.follow()
 
-    async def run(self) -> None:
-        """Keep time, for ever."""
-        while True:
-            await self.keep_time()
-            await asyncio.sleep(POLL_SECONDS)
-
     def has_just_woken(self) -> bool:
         """Say whether work that was under way may have been cut off by this machine's sleep."""
         now, before = self._machine_time(), self._awake_at

@@ -33,7 +33,6 @@ P = ParamSpec("P")
 T = TypeVar("T")
 Ts = TypeVarTuple("Ts")
 Values = dict[str, Any]  # Columns by name.
-Record = Any
 
 
 class _Pool:

@@ -1,5 +1,6 @@
 """The hub's tables. Times are seconds since 1970; a hash of a URL is `urls.url_hash`."""
 
+from enum import StrEnum
 from typing import Any, Literal
 
 from sqlalchemy import Computed, Index
@@ -90,6 +91,22 @@ class HostRow(TableRow):
 hosts = table("hosts", HostRow)
 
 
+class State(StrEnum):
+    """Where a URL stands. One that has come to rest is fetched again at its `revisit_at`."""
+
+    QUEUED = "queued"
+    PAUSED = "paused"  # Queued, in a site that is paused.
+    BROWSER = "browser"  # Queued, for a worker that can render.
+    LEASED = "leased"
+    WAITING = "waiting"  # To be queued at `due_at`.
+    OCR = "ocr"  # Downloaded, and waiting for a worker that can read scans.
+    HELD = "held"  # Fetched, and waiting for the URL that it may be a copy of.
+    CAPPED = "capped"
+    DONE = "done"
+    SKIPPED = "skipped"
+    FAILED = "failed"
+
+
 class UrlRow(TableRow):
     """A URL that the crawl knows, and what became of it."""
 
@@ -98,7 +115,7 @@ class UrlRow(TableRow):
     site_id: int = column(Integer)
     host_id: int = column(BigInteger)
     role: str = column(String(8), default="page")  # Or image, list (sitemap or feed) or guess.
-    state: str = column(String(8))
+    state: str = column(String(8))  # A `State`.
     depth: int = column(Integer)
     redirects: int = column(Integer, default=0)  # In a row, on the way here.
     barren: int = column(Integer, default=0)  # Pages with nothing new in a row, on the way here.

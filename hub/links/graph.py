@@ -14,13 +14,12 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from sqlalchemy import Connection, exists, select, update
 
-from hushfind.hub.crawl.frontier.url_queue import State
 from hushfind.hub.documents.store import IS_TEXT
 from hushfind.hub.jobs.clock import SteadyClock
 from hushfind.hub.links.pagerank import LinkSignals, append, batches, rank_site
 from hushfind.hub.storage.database import Database, Values, change, fetch_all
 from hushfind.index.postings import Ints
-from hushfind.sql.tables import DocumentRow, SiteRow, documents, links, sites, urls
+from hushfind.sql.tables import DocumentRow, SiteRow, State, documents, links, sites, urls
 from hushfind.system.processes import ProcessPool
 
 REST_SECONDS = 5  # Without a change, and with no page queued, a crawl has rested.

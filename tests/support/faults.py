@@ -35,8 +35,6 @@ QUICKER = {
     "hushfind.app.services.LIMITS": Limits(
         lease_seconds=LEASE_SECONDS, restart_grace_seconds=1.2, detect_changes_seconds=0.2
     ),
-    "hushfind.hub.crawl.leasing.LEASE_SECONDS": LEASE_SECONDS,
-    "hushfind.hub.crawl.leasing.RESTART_GRACE_SECONDS": 1.2,
     "hushfind.fetcher.worker.RENEW_SECONDS": LEASE_SECONDS / 4,
     "hushfind.fetcher.hub_link.MAX_RETRY_SECONDS": 0.5,
 }

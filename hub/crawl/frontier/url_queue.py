@@ -4,7 +4,6 @@ These functions work inside the caller's transaction. The next URL is chosen in 
 """
 
 from collections.abc import Iterable, Iterator
-from enum import StrEnum
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, bindparam, exists, insert, select, update
@@ -18,6 +17,7 @@ from hushfind.hub.storage.database import (
     fetch_all,
     get,
 )
+from hushfind.sql.tables import State as State
 from hushfind.sql.tables import UrlRow, hosts, leases, sites, urls
 from hushfind.urls import is_folder_url, origin, url_hash
 from hushfind.wire.work import Failure
@@ -37,22 +37,6 @@ PURGED = Failure(reason="purged", detail="It was purged. To let it in: hushfind 
 _KNOWN = select(*urls.c["id", "depth", "reason", "alias_of", "lastmod", "lastmod_changes"])
 _KNOWN = _KNOWN.add_columns(*urls.c["site_id", "role", "state", "fetched_at"])
 _KNOWN = _KNOWN.where(urls.c.id.in_(bindparam("ids", expanding=True)))
-
-
-class State(StrEnum):
-    """Where a URL stands. One that has come to rest is fetched again at its `revisit_at`."""
-
-    QUEUED = "queued"
-    PAUSED = "paused"  # Queued, in a site that is paused.
-    BROWSER = "browser"  # Queued, for a worker that can render.
-    LEASED = "leased"
-    WAITING = "waiting"  # To be queued at `due_at`.
-    OCR = "ocr"  # Downloaded, and waiting for a worker that can read scans.
-    HELD = "held"  # Fetched, and waiting for the URL that it may be a copy of.
-    CAPPED = "capped"
-    DONE = "done"
-    SKIPPED = "skipped"
-    FAILED = "failed"
 
 
 PENDING = (State.QUEUED, State.LEASED)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -9,7 +10,6 @@ from hushfind.blind.query_session import QuerySession
 from hushfind.blind.rounds import read_round
 from hushfind.errors import DamagedError, NotFoundError
 from hushfind.query.parser import Query
-from hushfind.query.truncation import shortened
 from hushfind.snapshot.files import Files
 from hushfind.snapshot.reader import Snapshot
 from hushfind.snapshot.tables import Pages, Table
@@ -19,6 +19,7 @@ from hushfind.transport import Transport
 from hushfind.wire.search import SearchRequest, SearchResult
 
 HITS_PER_ROUND = 10
+MAX_TERMS_IN_A_TICK = 48  # More could not be ranked in time, and the round would leave late.
 
 
 class BlindSearcher:
@@ -109,3 +110,13 @@ class BlindSearcher:
                 return [[] for _ in tables]
 
         return read_round(self._transport, tables, work, choose)
+
+
+def shortened(query: Query) -> Query:
+    """Return the query without the words and phrases that are past the limit."""
+    clauses, room = [], MAX_TERMS_IN_A_TICK
+    for clause in query.request.clauses:
+        if kept := [choice for choice in clause.any if (room := room - len(choice.terms)) >= 0]:
+            clauses.append(clause.model_copy(update={"any": kept}))
+    request = query.request.model_copy(update={"clauses": clauses})
+    return replace(query, request=request, truncated=query.truncated or room < 0)

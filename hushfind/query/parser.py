@@ -11,7 +11,6 @@ from itertools import takewhile
 from typing import NamedTuple, cast
 
 from hushfind.analysis.terms import Term, fold, hex_hash, is_unspaced, normalise, query_terms
-from hushfind.query import questions
 from hushfind.wire.search import (
     MAX_FILTERS,
     MAX_PHRASE_TERMS,
@@ -38,6 +37,15 @@ _PART = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _DATE = re.compile(r"([0-9]{4})(?:[-/.]([0-9]{1,2})(?:[-/.]([0-9]{1,2}))?)?")
+# How a question, or a request for a definition, starts in English or French.
+_ARTICLE = "(?:(?:an?|the|une?|les?|la) )?"
+_DEFINE = re.compile(f"(?:define|definir|definition (?:of|de|du)) {_ARTICLE}")
+_WHAT_IS = re.compile(f"(?:what (?:is|are|s)|qu est ce (?:que|qu une?)|que signifie) {_ARTICLE}")
+_QUESTION = re.compile(
+    "(?:what|when|where|which|who|whom|why|how(?: (?:long|many|much|often))?"
+    "|quand|comment|pourquoi|combien(?: de)?|quel(?:le)?s?|qui|ou) "
+    "(?P<verb>(?:is|are|was|were|do|does|did|can|could|may|must|should|has|have|est|sont) )?"
+)
 _OCCURS: dict[str, Occur] = {"": "should", "+": "must", "-": "not"}
 _OPTIONS = {
     "in": ("tab", re.compile("images|news|video")),
@@ -172,11 +180,27 @@ def _day(text: str) -> date | None:
         return None
 
 
+def _question_prefix(words: list[str], has_mark: bool) -> tuple[int, bool, bool]:
+    """Return how many words only introduce a question, and whether a definition and a sentence
+    are wanted. `words` are folded, with a space between terms, and lack the query's last.
+    """
+    text = "".join(f"{word} " for word in words)
+    define, what_is, question = (each.match(text) for each in (_DEFINE, _WHAT_IS, _QUESTION))
+    # `WHO guidelines` and `comment letters` are no questions.
+    if question and not (has_mark or question["verb"]):
+        question = None
+    match = define or what_is or question
+    length, count = match.end() if match else 0, 0
+    while count < len(words) and (length := length - len(words[count]) - 1) >= 0:
+        count += 1
+    return count, bool(define or what_is), bool(what_is or question or (has_mark and words))
+
+
 def _without_lead(parts: list[_Part], request: SearchRequest, has_mark: bool) -> list[_Part]:
     """Take off a `define` or the first words of a question, and note what answer is wanted."""
     plain = takewhile(lambda part: part.occur == "should" and not part.quoted, parts[:-1])
     words = [" ".join(term.text for run in part.runs for term in run) for part in plain]
-    count, wants_definition, is_question = questions.lead(words, has_mark)
+    count, wants_definition, is_question = _question_prefix(words, has_mark)
     if count and (parts[count].is_or or parts[count].occur == "not"):
         return parts  # As in `define OR declare`, they are words to search for.
     request.question = is_question

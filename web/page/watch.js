@@ -51,7 +51,7 @@ export function offerWatch(query) {
 
 /** @param {string} query */
 async function watch(query) {
-  const { request } = await parse(query);
+  const { request } = parse(query);
   if (!asksAnything(request)) return show("watching", labels.nothingToWatch);
   await store.addWatches([{ query }]);
   await showWatch(query);

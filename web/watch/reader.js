@@ -27,7 +27,7 @@ export class Reader {
     for (const { file, packed } of downloaded.toSorted((a, b) => a.file.last - b.file.last)) {
       try {
         const part = await unpack(packed);
-        await advance(log.name, file.range, await matchesIn(part, await listWatches(), log));
+        await advance(log.name, file.range, matchesIn(part, await listWatches(), log));
         for (const { url, id, withdrawn } of part.changes) newest.set(url, { id, withdrawn });
       } catch (error) {
         if (!(error instanceof DamagedError)) throw error;
@@ -47,8 +47,8 @@ export class Reader {
  * @param {Watch[]} watches
  * @param {Log} log
  */
-async function matchesIn({ changes, families }, watches, { sites }) {
-  const queries = await Promise.all(watches.map(({ query }) => parse(query)));
+function matchesIn({ changes, families }, watches, { sites }) {
+  const queries = watches.map(({ query }) => parse(query));
   const matcher = new WatchMatcher(queries, families);
   const labels = new Map(sites.map(({ id, label }) => [id, label]));
   const after = Math.min(...watches.map(({ cursor = 0 }) => cursor));

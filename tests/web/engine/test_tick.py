@@ -4,9 +4,9 @@ import pytest
 
 from hushfind import Client
 from hushfind.blind.query_session import CARDS_IN_A_TICK
+from hushfind.blind.searcher import MAX_TERMS_IN_A_TICK
 from hushfind.hub.limits import Limits
 from hushfind.index.cards import Card
-from hushfind.query.truncation import MAX_TERMS_IN_A_TICK
 from tests.support.running import Running
 
 NOTICES = 4 * CARDS_IN_A_TICK

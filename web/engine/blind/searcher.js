@@ -6,7 +6,6 @@
 
 import { DamagedError, NotFoundError, SearchError } from "../errors.js";
 import { parse } from "../query/parser.js";
-import { shortened } from "../query/truncation.js";
 import { needsAsking } from "../runtime/browser.js";
 import { isWhole } from "../runtime/numbers.js";
 import { SnapshotLoader } from "../runtime/snapshot_loader.js";
@@ -22,6 +21,7 @@ import { QuerySession } from "./query_session.js";
 /** @import { Trip } from "./rounds.js" */
 
 const HITS_PER_ROUND = 10;
+const MAX_TERMS_IN_A_TICK = 48; // More could not be ranked in time, and the round would leave late.
 const REPLACED = "The site has replaced its index. Reload the page to get the new one.";
 const KEPT_SNAPSHOTS = 3;
 const RETIRED = "The index has changed since this result was found. Search again to read it.";
@@ -125,9 +125,9 @@ export class BlindSearcher {
    * @returns {Promise<Answer>}
    */
   async #page(loaded, text, offset, limit, trip) {
-    const typed = await parse(text);
+    const typed = parse(text);
     const hasRounds = loaded.cards || loaded.postings;
-    const query = await amend(hasRounds ? shortened(typed) : typed, loaded.vocabulary);
+    const query = amend(hasRounds ? shortened(typed) : typed, loaded.vocabulary);
     const { request, words } = query;
     const others = this.#searched.filter((other) => other !== loaded);
     this.#searched = [loaded, ...others].slice(0, KEPT_SNAPSHOTS);
@@ -195,4 +195,20 @@ async function readPage({ postings, cards }, session, offset, limit, trip) {
  */
 function prepareSoon({ postings, cards }) {
   setTimeout(() => [postings, cards].forEach((rounds) => rounds?.prepare()));
+}
+
+/**
+ * Returns the query without the words and phrases that are past the limit.
+ * @param {import("../query/parser.js").Query} query
+ */
+function shortened(query) {
+  let room = MAX_TERMS_IN_A_TICK;
+  const clauses = query.request.clauses
+    .map(({ any, occur }) => ({
+      any: any.filter(({ terms }) => (room -= terms.length) >= 0),
+      occur,
+    }))
+    .filter(({ any }) => any.length);
+  const request = { ...query.request, clauses };
+  return { ...query, request, truncated: query.truncated || room < 0 };
 }

@@ -6,7 +6,6 @@
 
 import { fold, hexHash, isUnspaced, normalise, queryTerms } from "../analysis/terms.js";
 import { MAX_FILTERS, MAX_PHRASE_TERMS, MAX_SUBJECT_TERMS, MAX_TERMS } from "../wire/search.js";
-import { lead } from "./questions.js";
 
 /** @import { Term } from "../analysis/terms.js" */
 /** @import { Choice, Clause, Facet, Filter, Occur, SearchRequest } from "../wire/search.js" */
@@ -49,12 +48,24 @@ const OPTIONS = {
   like: ["like", /^[0-9a-f]{16}$/],
 };
 
+// How a question, or a request for a definition, starts in English or French.
+const ARTICLE = "(?:(?:an?|the|une?|les?|la) )?";
+const DEFINE = new RegExp(`^(?:define|definir|definition (?:of|de|du)) ${ARTICLE}`);
+const WHAT_IS = new RegExp(
+  `^(?:what (?:is|are|s)|qu est ce (?:que|qu une?)|que signifie) ${ARTICLE}`,
+);
+const QUESTION = new RegExp(
+  "^(?:what|when|where|which|who|whom|why|how(?: (?:long|many|much|often))?" +
+    "|quand|comment|pourquoi|combien(?: de)?|quel(?:le)?s?|qui|ou) " +
+    "((?:is|are|was|were|do|does|did|can|could|may|must|should|has|have|est|sont) )?",
+);
+
 /**
  * Reads a query as a person types it.
  * @param {string} text
- * @returns {Promise<Query>}
+ * @returns {Query}
  */
-export async function parse(text) {
+export function parse(text) {
   const characters = [...text];
   const kept = characters.slice(0, MAX_QUERY_LENGTH).join("");
   const tokens = scan(kept).map(partOf);
@@ -78,7 +89,7 @@ export async function parse(text) {
   const typed = tokens.map(({ source, runs, quoted, occur, isPrefix }) => {
     return { source, isPlain: runs.length > 0 && !quoted && occur !== "not" && !isPrefix };
   });
-  return { ...(await hashRequest(plain)), truncated, tokens: typed };
+  return { ...hashRequest(plain), truncated, tokens: typed };
 }
 
 /**
@@ -183,7 +194,7 @@ function withoutLead(all, hasMark) {
     0,
     all.findIndex(({ occur, quoted }) => occur !== "should" || quoted),
   );
-  const { count, definition, sentence } = lead(
+  const { count, definition, sentence } = questionPrefix(
     plain.map((part) => termsOf(part).join(" ")),
     hasMark,
   );
@@ -288,22 +299,40 @@ export function shorterForms(word) {
  * Replaces every word of a request by its hash.
  * @param {SearchRequest} plain
  */
-async function hashRequest(plain) {
+function hashRequest(plain) {
   const request = structuredClone(plain);
   /** @type {Query["words"]} */
   const words = new Map();
   /** @param {string} word */
-  const hash = async (word) => {
-    const term = await hexHash(word);
+  const hash = (word) => {
+    const term = hexHash(word);
     words.set(term, word);
     return term;
   };
   for (const choice of request.clauses.flatMap((clause) => clause.any)) {
-    choice.terms = await Promise.all(choice.terms.map(hash));
-    choice.shorter = await Promise.all(choice.shorter.map(hash));
-    choice.forms &&= await Promise.all(choice.forms.map(hash));
+    choice.terms = choice.terms.map(hash);
+    choice.shorter = choice.shorter.map(hash);
+    choice.forms &&= choice.forms.map(hash);
   }
-  for (const filter of request.filters) filter.value = await hash(filter.value);
-  request.subject &&= await Promise.all(request.subject.map(hash));
+  for (const filter of request.filters) filter.value = hash(filter.value);
+  request.subject &&= request.subject.map(hash);
   return { request, words };
+}
+
+/**
+ * Returns how many words only introduce a question, and which answers are wanted.
+ * @param {string[]} words Folded, with a space between terms, and without the query's last.
+ * @param {boolean} hasMark The query ends in a question mark.
+ */
+function questionPrefix(words, hasMark) {
+  const text = words.map((word) => `${word} `).join("");
+  const [define, whatIs, asking] = [DEFINE, WHAT_IS, QUESTION].map((each) => each.exec(text));
+  // `WHO guidelines` and `comment letters` are no questions.
+  const question = hasMark || asking?.[1] ? asking : null;
+  let length = (define ?? whatIs ?? question)?.[0].length ?? 0;
+  return {
+    count: words.filter((word) => (length -= word.length + 1) >= 0).length,
+    definition: Boolean(define ?? whatIs),
+    sentence: Boolean(whatIs ?? question) || (hasMark && words.length > 0),
+  };
 }

@@ -124,7 +124,7 @@ export class SnapshotLoader {
     const postings = await Rounds.of(snapshot.postingsTables, snapshot.work, this.#site);
     const cards = await Rounds.of(snapshot.cardTables, snapshot.work, this.#site);
     if (cards) {
-      const { request } = await amend(await parse(WARM_UP_QUERY), vocabulary);
+      const { request } = amend(parse(WARM_UP_QUERY), vocabulary);
       await new QuerySession(snapshot, request).cardsWanted(0, 1);
     }
     return { snapshot, vocabulary, postings, cards, incomplete: false, readyAt: Date.now() };

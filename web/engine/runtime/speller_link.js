@@ -60,7 +60,7 @@ export class SpellerLink {
    * @returns {Promise<Amended>}
    */
   async amend(text) {
-    const query = await parse(text);
+    const query = parse(text);
     if (prefixesOf(query.request).length) await this.#firstDownload();
     return (await this.#ask("amend", text)) ?? unamended(query);
   }

@@ -21,15 +21,15 @@ const MAX_DOUBTFUL_WORDS = 6; // So that spelling fits a blind round's tick with
  * Returns the query with its prefixes expanded and its corrections attached.
  * @param {Query} typed
  * @param {Vocabulary} vocabulary
- * @returns {Promise<Amended>}
+ * @returns {Amended}
  */
-export async function amend(typed, vocabulary) {
+export function amend(typed, vocabulary) {
   const query = structuredClone(typed);
   /** @param {Choice} choice */
   const wordOf = ({ terms }) => String(query.words.get(terms[0]));
   /** @param {string} word */
-  const hash = async (word) => {
-    const term = await hexHash(word);
+  const hash = (word) => {
+    const term = hexHash(word);
     query.words.set(term, word);
     return term;
   };
@@ -37,7 +37,7 @@ export async function amend(typed, vocabulary) {
   const most = Math.min(MAX_FORMS, Math.floor(MAX_TERMS / prefixes.length));
   for (const choice of prefixes) {
     const forms = formsOf(wordOf(choice).slice(0, -1), vocabulary, most + 1);
-    choice.forms = await Promise.all(forms.slice(0, most).map(hash));
+    choice.forms = forms.slice(0, most).map(hash);
     query.truncated ||= forms.length > most || !vocabulary.whole;
   }
   const plain = query.request.clauses
@@ -49,7 +49,7 @@ export async function amend(typed, vocabulary) {
     .flatMap((word) => correct(word, vocabulary) ?? []);
   for (const choice of plain) {
     const own = corrections.find(({ typed }) => typed === wordOf(choice));
-    if (own?.unasked) choice.instead = await hash(own.key);
+    if (own?.unasked) choice.instead = hash(own.key);
   }
   return { ...query, corrections };
 }

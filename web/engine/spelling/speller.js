@@ -34,8 +34,8 @@ export class Speller {
   }
 
   /** @param {string} text */
-  async amend(text) {
-    const query = await parse(text);
+  amend(text) {
+    const query = parse(text);
     return this.#vocabulary ? amend(query, this.#vocabulary) : unamended(query);
   }
 

@@ -16,9 +16,7 @@ from hushfind.hub.crawl.frontier import url_queue
 from hushfind.hub.crawl.url_keys import url_id
 from hushfind.hub.documents.store import find
 from hushfind.hub.history import log
-from hushfind.hub.history.change_detector import ChangeDetector
-from hushfind.hub.index.indexer import Indexer
-from hushfind.hub.snapshot.publisher import Publisher
+from hushfind.hub.jobs.scheduler import Job
 from hushfind.query.parser import parse
 from hushfind.sql.tables import changes, log_files, urls, versions
 from hushfind.wire.documents import Document
@@ -35,9 +33,8 @@ QUERY = parse("otters new changed").request
 
 @pytest.fixture
 def writes(monkeypatch):
-    """The test takes each step of the hub's chores itself, so the writes come in one order."""
-    for chore in (Indexer, Publisher, ChangeDetector):
-        monkeypatch.setattr(chore, "run", lambda self: asyncio.Event().wait())
+    """The test takes each step of the background jobs itself, so the writes come in one order."""
+    monkeypatch.setattr(Job, "repeat", lambda self: asyncio.Event().wait())
     return Writes(monkeypatch)
 
 

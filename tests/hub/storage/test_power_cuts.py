@@ -14,10 +14,8 @@ import zstandard
 from sqlalchemy import select
 
 from hushfind.hub.crawl.frontier import url_queue
-from hushfind.hub.history.change_detector import ChangeDetector
-from hushfind.hub.index.indexer import Indexer
+from hushfind.hub.jobs.scheduler import Job
 from hushfind.hub.maintenance.restore import restore
-from hushfind.hub.snapshot.publisher import Publisher
 from hushfind.hub.storage import durable
 from hushfind.hub.storage.home import occupy
 from hushfind.settings import Settings
@@ -45,9 +43,8 @@ class Holdings(NamedTuple):
 
 @pytest.fixture
 def power(tmp_path, monkeypatch):
-    """The test takes each step of the hub's chores itself, and all of them in this process."""
-    for chore in (Indexer, Publisher, ChangeDetector):
-        monkeypatch.setattr(chore, "run", lambda self: asyncio.Event().wait())
+    """The test takes each step of the background jobs itself, and all of them in this process."""
+    monkeypatch.setattr(Job, "repeat", lambda self: asyncio.Event().wait())
     monkeypatch.setattr(ProcessPool, "run", in_this_process)
     (tmp_path / "disk").mkdir()
     with pytest.MonkeyPatch.context() as patch:

@@ -1,6 +1,5 @@
 """The long-running commands: `hub`, `serve`, and `up`, which is all parts on one machine."""
 
-import asyncio
 import gc
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, closing
@@ -23,6 +22,7 @@ from hushfind.app.terminal import output
 from hushfind.app.terminal.progress import show_progress
 from hushfind.errors import InputError, UnavailableError
 from hushfind.hub.hub import Hub, open_hub
+from hushfind.hub.jobs.scheduler import in_background
 from hushfind.hub.limits import Limits
 from hushfind.hub.node import Node
 from hushfind.hub.storage.database import Database
@@ -48,17 +48,13 @@ async def up(settings: Settings, sources: list[NewSite]) -> None:
         sign_in = f"#token={hub.auth.sign_in_token}" if isinstance(hub, Hub) else ""
         output.say(f"The console is at {url}/admin{sign_in}")
         output.say(f"Data is in {settings.data}", "dim")
-        tasks = [
-            asyncio.create_task(
-                keep_running("The worker", work, local_url, hub.home.tokens["local"], settings)
-            ),
-            asyncio.create_task(show_progress(lambda: _status(current()))),
-            asyncio.create_task(hub.warm_up()),
-        ]
-        await stop.wait()
-        for task in tasks:
-            task.cancel()
-        await asyncio.wait(tasks)
+        token = hub.home.tokens["local"]
+        async with (
+            in_background(keep_running("The worker", work, local_url, token, settings)),
+            in_background(show_progress(lambda: _status(current()))),
+            in_background(hub.warm_up()),
+        ):
+            await stop.wait()
 
 
 async def hub_alone(settings: Settings) -> None:

@@ -204,10 +204,8 @@ class Follower(Node):
         tried: list[PublishedSnapshot | None] = []
         again_at = 0.0
         while True:
-            snapshot, is_due = (
-                self.snapshots.current,
-                status.problem and time.monotonic() > again_at,
-            )
+            snapshot = self.snapshots.current
+            is_due = status.problem and time.monotonic() > again_at
             if self._seen and (tried != [snapshot] or is_due):
                 with status.noted():
                     await self._mirror(snapshot, sound)

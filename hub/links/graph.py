@@ -110,10 +110,8 @@ class LinkGraph:
 
 
 def _has_pages(connection: Connection, site_id: int, states: tuple[State, ...]) -> bool:
-    query = exists().where(
-        urls.c.site_id == site_id, urls.c.state.in_(states), urls.c.role == "page"
-    )
-    return bool(connection.scalar(select(query)))
+    pages = exists().where(urls.c.site_id == site_id, urls.c.role == "page")
+    return bool(connection.scalar(select(pages.where(urls.c.state.in_(states)))))
 
 
 def _names(connection: Connection, site_id: int) -> tuple[Ints, Ints]:

@@ -148,12 +148,9 @@ class Checker:
         return [] if sound else [Fault(part="snapshot", detail=detail, repaired=True)]
 
     async def _copy_faults(self) -> list[Fault]:
+        was_damaged = await self._mend_copy()
         detail = "A file of the snapshot was damaged in the bucket. It has been sent again."
-        return (
-            [Fault(part="snapshot", detail=detail, repaired=True)]
-            if await self._mend_copy()
-            else []
-        )
+        return [Fault(part="snapshot", detail=detail, repaired=True)] if was_damaged else []
 
 
 def _table_faults(connection: Connection) -> list[Fault]:

@@ -72,9 +72,8 @@ def erase_from_history(connection: Connection, blobs: Blobs, titles: dict[str, s
             summary = Change.model_validate_json(row.summary)
             summary.title = "" if summary.title == title else summary.title
             summary.excerpt = summary.excerpt.replace(title, "").strip()
-            change(
-                connection, changes, row.id, summary=summary.model_dump_json(), redaction="stale"
-            )
+            untitled = summary.model_dump_json()
+            change(connection, changes, row.id, summary=untitled, redaction="stale")
         document = find(connection, url)
         for site_id, name in _files(connection, document) if document else ():
             with suppress(DamagedError):  # Stored whole, as a delta would keep its base on disk.

@@ -20,7 +20,10 @@ async def test_a_failure_is_shown_and_logged_once_until_the_retry_works(caplog):
     scheduler = Scheduler(job := Job("Publishing", fail, HOUR, retry_step=retry))
     await job.run_once()
     await job.run_once()
-    assert (scheduler.problem, scheduler.is_healthy) == ("Publishing is held up. It is down.", False)
+    assert (scheduler.problem, scheduler.is_healthy) == (
+        "Publishing is held up. It is down.",
+        False,
+    )
     assert caplog.messages == [scheduler.problem]
 
     recovered.set()

@@ -13,7 +13,7 @@ import signal
 import sys
 import threading
 import traceback
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from multiprocessing.connection import Connection
@@ -52,7 +52,6 @@ class ProcessPool:
         self._threads = ThreadPoolExecutor(size, thread_name_prefix="process-pool")
         self._children: set[_Child] = set()
         self._idle: list[_Child] = []
-        self.before_start: Callable[[], Awaitable[None]] | None = None  # Of each child.
 
     @property
     def is_vacant(self) -> bool:
@@ -72,8 +71,6 @@ class ProcessPool:
         """
         loop = asyncio.get_running_loop()
         async with self._slots:
-            if self.before_start and not self._idle:
-                await self.before_start()
             child = self._take()
             try:
                 async with asyncio.timeout(timeout_seconds):

@@ -13,7 +13,7 @@ from hushfind.hub.index.stores import Stores
 from hushfind.hub.snapshot import pir_kernel
 from hushfind.hub.snapshot.rounds import Rounds
 from hushfind.hub.snapshot.store import SnapshotStore
-from hushfind.hub.storage.blobs import Blobs
+from hushfind.hub.storage.blobs import ContentStore
 from hushfind.hub.storage.database import Database
 from hushfind.hub.storage.home import Home
 from hushfind.settings import Settings
@@ -30,7 +30,7 @@ class Node(ABC):
         self, settings: Settings, home: Home, database: Database, clock: Callable[[], float]
     ) -> None:
         self.settings, self.home, self.database = settings, home, database
-        self.blobs = Blobs(home.documents)
+        self.blobs = ContentStore(home.documents)
         shared = home.bucket if settings.is_shared else None
         self.stores = Stores(home.folder.index, home.identity, settings.redis_url, shared)
         self.snapshots, self.rounds = SnapshotStore(home.folder.snapshots), Rounds()

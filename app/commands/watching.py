@@ -16,7 +16,7 @@ from hushfind.errors import InputError, NotFoundError, UnavailableError
 from hushfind.settings import Settings, load_settings
 from hushfind.watching.file import Watch, WatchFile
 from hushfind.watching.log import LogReader
-from hushfind.watching.rules import watchable
+from hushfind.watching.rules import require_watchable
 
 if TYPE_CHECKING:
     from hushfind.app.digests.targets import Target
@@ -49,7 +49,10 @@ def add(
     url: Url = None,
 ) -> None:
     """Watch for changes that match a query, from now on."""
-    settings, added = load_settings(data=data, url=url), Watch(query=watchable(" ".join(query)))
+    settings, added = (
+        load_settings(data=data, url=url),
+        Watch(query=require_watchable(" ".join(query))),
+    )
     try:
         with closing(as_reader(settings)) as transport:
             added.follow(LogReader(transport).log)

@@ -5,7 +5,7 @@ from typing import cast
 
 from hushfind.hub.analysis.batch import Batch, Job, analyse
 from hushfind.hub.jobs.failures import without_culprits
-from hushfind.hub.storage.blobs import Blobs
+from hushfind.hub.storage.blobs import ContentStore
 from hushfind.sql.tables import DocumentRow
 from hushfind.system.processes import ProcessPool
 
@@ -15,7 +15,7 @@ _Pairs = list[tuple[str, int]] | None  # JSON gives each pair back as a list.
 class Analyzer:
     """A prefetched batch is used only if exactly the same documents are then asked for."""
 
-    def __init__(self, blobs: Blobs, pool: ProcessPool) -> None:
+    def __init__(self, blobs: ContentStore, pool: ProcessPool) -> None:
         self._blobs, self._pool = blobs, pool
         self._prefetched: tuple[list[Job], asyncio.Task[Batch]] | None = None
 
@@ -42,7 +42,7 @@ class Analyzer:
             prefetched[1].exception()
 
     async def _work(self, jobs: list[Job]) -> Batch:
-        return await self._pool.run(analyse, self._blobs.folder, jobs)
+        return await self._pool.run(analyse, self._blobs.store, jobs)
 
 
 def _jobs(rows: list[DocumentRow], languages: dict[int, str]) -> list[Job]:

@@ -20,12 +20,12 @@ from hushfind.hub.analysis.passages import Passage, passages
 from hushfind.hub.postings.checksums import checksum, passage_sums, stamp
 from hushfind.hub.postings.codec import Lists
 from hushfind.hub.storage.blob_store import BlobStore
-from hushfind.hub.storage.blobs import Blobs
+from hushfind.hub.storage.blobs import ContentStore
 from hushfind.index.cards import Card
 from hushfind.index.catalogue import TIE_BITS
-from hushfind.index.facets import url_places
 from hushfind.index.postings import COUNT, Field, Ints
 from hushfind.query.parser import filter_value
+from hushfind.search.filters import url_places
 from hushfind.urls import is_folder_url, url_hash
 from hushfind.wire.documents import Document
 
@@ -87,7 +87,7 @@ class Batch:
 
 def analyse(folder: BlobStore, jobs: list[Job]) -> Batch:
     """Read and analyse stored documents. One that cannot be read costs only itself."""
-    blobs, batch, inverter = Blobs(folder), Batch(), Inverter()
+    blobs, batch, inverter = ContentStore(folder), Batch(), Inverter()
     blobs.read_ahead((job.site, job.content) for job in jobs)
     for start in range(0, len(jobs), DOCUMENTS_AT_ONCE):
         some = jobs[start : start + DOCUMENTS_AT_ONCE]
@@ -120,7 +120,7 @@ def _sums(lists: Lists, passage_count: int) -> Ints:
     return sums
 
 
-def _read(blobs: Blobs, jobs: list[Job], batch: Batch) -> Iterator[tuple[Job, Document]]:
+def _read(blobs: ContentStore, jobs: list[Job], batch: Batch) -> Iterator[tuple[Job, Document]]:
     for job in jobs:
         try:
             yield job, Document.model_validate_json(blobs.read(job.site, job.content))

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import regex
 
-from hushfind.analysis.raw_tokens import chunk_terms, word_count
+from hushfind.analysis.raw_tokens import token_terms, word_count
 from hushfind.index.cards import CARD_BYTES, Card
 from hushfind.wire.documents import Document
 from hushfind.wire.search import MAX_PHRASE_TERMS
@@ -122,7 +122,7 @@ class _Text:
         words = 0
         for token in self.whole[end : end + 1000].split():
             tokens.append(token[: 4 * MAX_PHRASE_TERMS])
-            words += (token.isascii() and token.isalnum()) or word_count(chunk_terms(tokens[-1]))
+            words += (token.isascii() and token.isalnum()) or word_count(token_terms(tokens[-1]))
             if words >= MAX_PHRASE_TERMS:
                 break
         return " ".join(tokens)

@@ -5,7 +5,7 @@ from contextlib import closing
 from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 
-from hushfind.blind.pir import MAX_PAGES, READS_PER_ROUND
+from hushfind.blind.pir import MAX_PAGES
 from hushfind.errors import InputError
 from hushfind.hub.api.bodies import received
 from hushfind.hub.api.endpoints import Endpoints
@@ -14,7 +14,7 @@ from hushfind.hub.api.files import BINARY
 from hushfind.hub.api.spools import UPLOADS
 from hushfind.hub.node import Node
 from hushfind.hub.snapshot.rounds import THREADS
-from hushfind.wire.snapshot import Manifest
+from hushfind.wire.snapshot import READS_PER_ROUND, Manifest
 
 endpoints = Endpoints()
 _rounds = FairQueue(THREADS)

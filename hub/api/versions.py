@@ -151,13 +151,13 @@ async def _rendered(
     read = [each for each in arguments if isinstance(each, tuple)]
     async with _small.turn():
         if not await asyncio.to_thread(_are_large, hub, read):
-            return await asyncio.to_thread(render, hub.blobs.folder, *arguments)
+            return await asyncio.to_thread(render, hub.blobs.store, *arguments)
     async with _large.turn():
         child = ProcessPool(1)
         try:
             return await child.run(
                 render,
-                hub.blobs.folder,
+                hub.blobs.store,
                 *arguments,
                 timeout_seconds=CHILD_SECONDS,
                 memory_bytes=CHILD_MEMORY_BYTES,

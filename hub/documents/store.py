@@ -14,7 +14,7 @@ from xxhash import xxh3_64_intdigest
 
 from hushfind.errors import InputError, NotFoundError
 from hushfind.hub.documents import visibility
-from hushfind.hub.storage.blobs import Blobs
+from hushfind.hub.storage.blobs import ContentStore
 from hushfind.hub.storage.database import (
     Database,
     Values,
@@ -76,7 +76,7 @@ class DocumentStore:
     """Stores, lists, reads and removes documents."""
 
     def __init__(
-        self, database: Database, blobs: Blobs, is_public: bool, clock: Callable[[], float]
+        self, database: Database, blobs: ContentStore, is_public: bool, clock: Callable[[], float]
     ) -> None:
         self._database, self._blobs, self._clock = database, blobs, clock
         self._is_public = is_public

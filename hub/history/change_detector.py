@@ -20,7 +20,7 @@ from hushfind.hub.history.retention import DAY_SECONDS
 from hushfind.hub.jobs.failures import without_culprits
 from hushfind.hub.limits import Limits
 from hushfind.hub.storage.blob_store import BlobStore
-from hushfind.hub.storage.blobs import Blobs
+from hushfind.hub.storage.blobs import ContentStore
 from hushfind.hub.storage.database import (
     Database,
     change,
@@ -50,7 +50,7 @@ class ChangeDetector:
     def __init__(
         self,
         database: Database,
-        blobs: Blobs,
+        blobs: ContentStore,
         folder: BlobStore,
         pool: ProcessPool,
         settings: Settings,
@@ -63,7 +63,7 @@ class ChangeDetector:
         self._suspects: set[int] = set()
         self.turn = asyncio.Lock()  # While it is held, no stored file is deleted or shrunk.
         self.folder = folder
-        self.log = LogWriter(database, folder, blobs.folder, pool, settings.public)
+        self.log = LogWriter(database, folder, blobs.store, pool, settings.public)
 
     async def catch_up(self) -> None:
         """Return once every version is examined, and the log holds nothing that was withdrawn."""
@@ -125,7 +125,7 @@ class ChangeDetector:
         cases = await self._database.read(
             lambda connection: [_case(connection, row) for row in rows]
         )
-        work = partial(self._pool.run, classify_all, self._blobs.folder)
+        work = partial(self._pool.run, classify_all, self._blobs.store)
         findings = await without_culprits(work, cases, "Its change was not logged")
         logged = await self._database.write(_choose, rows, findings, self._is_public)
         await self.log.append(logged, int(self._clock() // DAY_SECONDS), [row.id for row in rows])

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from hushfind.errors import DamagedError
 from hushfind.hub.history.comparison import Found, Side, compare, lines_of
 from hushfind.hub.storage.blob_store import BlobStore
-from hushfind.hub.storage.blobs import Blobs
+from hushfind.hub.storage.blobs import ContentStore
 from hushfind.sql.tables import VersionRow
 from hushfind.urls import is_folder_url
 from hushfind.wire.changes import ChangeKind, Hunk, LoggedChange
@@ -58,7 +58,7 @@ def stored(row: VersionRow) -> StoredVersion:
 
 def classify_all(folder: BlobStore, cases: list[Case]) -> dict[int, Finding]:
     """Return the changes by the ids of their versions, and store replaced versions as deltas."""
-    blobs = Blobs(folder)
+    blobs = ContentStore(folder)
     findings = {c.version.id: found for c in cases if c.news and (found := classify(blobs, c))}
     for case in cases:
         if case.shrink and case.previous and case.previous.site_id == case.version.site_id:
@@ -69,7 +69,7 @@ def classify_all(folder: BlobStore, cases: list[Case]) -> dict[int, Finding]:
 
 
 def hunks_between(
-    blobs: Blobs, previous: StoredVersion | None, version: StoredVersion
+    blobs: ContentStore, previous: StoredVersion | None, version: StoredVersion
 ) -> list[Hunk]:
     """Return what changed from one version to another."""
     found = _compared(previous, _load(blobs, previous), version, _load(blobs, version))
@@ -89,7 +89,7 @@ def summarised(change: Logged, hunks: list[Hunk]) -> Logged:
     return change.model_copy(update={"hunks": hunks, "excerpt": excerpt} | counts)
 
 
-def classify(blobs: Blobs, case: Case) -> Finding | None:
+def classify(blobs: ContentStore, case: Case) -> Finding | None:
     """Return the change that a version makes, or None if it differs only by noise."""
     version, previous = case.version, case.previous
     old, new = _load(blobs, previous), _load(blobs, version)
@@ -132,7 +132,7 @@ def _compared(
     return [Found(Hunk(removed=lines_of(old), added=lines_of(new)), [])]
 
 
-def _load(blobs: Blobs, version: StoredVersion | None) -> Document | None:
+def _load(blobs: ContentStore, version: StoredVersion | None) -> Document | None:
     with suppress(DamagedError):  # The indexer names the file. A change is better than silence.
         if version and version.content:
             return Document.model_validate_json(blobs.read(version.site_id, version.content))

@@ -8,7 +8,7 @@ from hushfind.hub.history.classification import StoredVersion, hunks_between
 from hushfind.hub.history.forms import families
 from hushfind.hub.history.redaction import redact
 from hushfind.hub.storage.blob_store import BlobStore
-from hushfind.hub.storage.blobs import Blobs, content_name
+from hushfind.hub.storage.blobs import ContentStore, content_name
 from hushfind.wire.changes import Change, LoggedChange, LogPart
 
 # Every client downloads the open file again when it grows, so it is closed while still small.
@@ -56,7 +56,7 @@ def rewrite(
 ) -> WrittenFile | None:
     """Write a file with these entries, unless there are none. Hunks come from the named file."""
     before = {change.id: change for change in read(folder, name).changes} if name else {}
-    blobs, changes = Blobs(documents), []
+    blobs, changes = ContentStore(documents), []
     for entry in entries:
         if entry.is_outdated or not (change := before.get(entry.summary.id)):
             hunks = hunks_between(blobs, entry.previous, entry.version) if entry.version else []

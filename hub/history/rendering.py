@@ -2,7 +2,7 @@
 
 from hushfind.hub.history.diff import diff
 from hushfind.hub.storage.blob_store import BlobStore
-from hushfind.hub.storage.blobs import Blobs
+from hushfind.hub.storage.blobs import ContentStore
 from hushfind.wire.changes import Diff
 from hushfind.wire.documents import Document
 
@@ -29,4 +29,4 @@ def diff_json(
 
 
 def _load(folder: BlobStore, version: Stored) -> Document:
-    return Document.model_validate_json(Blobs(folder).read(*version))
+    return Document.model_validate_json(ContentStore(folder).read(*version))

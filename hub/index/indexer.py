@@ -22,7 +22,7 @@ from hushfind.hub.index.memory_budget import MemoryBudget
 from hushfind.hub.index.stores import Stores
 from hushfind.hub.limits import Limits
 from hushfind.hub.postings import codec
-from hushfind.hub.storage.blobs import Blobs
+from hushfind.hub.storage.blobs import ContentStore
 from hushfind.hub.storage.database import Database, read_state, take, write_state
 from hushfind.sql.tables import DocumentRow, documents, sites
 
@@ -56,7 +56,7 @@ class Indexer:
     def __init__(
         self,
         database: Database,
-        blobs: Blobs,
+        blobs: ContentStore,
         stores: Stores,
         budget: MemoryBudget,
         mend: Callable[[DamagedFileError], Awaitable[str]],

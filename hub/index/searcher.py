@@ -9,7 +9,7 @@ from hushfind.errors import DamagedError
 from hushfind.hub.index.generation import Generation, IndexReader
 from hushfind.hub.search import compiled_reader
 from hushfind.hub.search.compiled_highlighter import CompiledHighlighter
-from hushfind.search.execution import Search
+from hushfind.results.execution import Search
 from hushfind.wire.search import SearchRequest, SearchResult
 
 SEARCH_THREADS = 4 if (os.cpu_count() or 1) > 2 else 2  # More would only fight for Python's lock.

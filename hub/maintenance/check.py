@@ -23,7 +23,7 @@ from hushfind.hub.maintenance.repair import FROM_BACKUP
 from hushfind.hub.postings import codec
 from hushfind.hub.postings.checksums import checksum, passage_sums, stamp
 from hushfind.hub.snapshot.publisher import Publisher
-from hushfind.hub.storage.blobs import Blobs
+from hushfind.hub.storage.blobs import ContentStore
 from hushfind.hub.storage.database import Database
 from hushfind.sql.tables import (
     DocumentRow,
@@ -47,7 +47,7 @@ class Checker:
     """`_mend` repairs a document's file, and `_mend_copy` the snapshot's copy in the bucket."""
 
     _database: Database
-    _blobs: Blobs
+    _blobs: ContentStore
     _stores: Stores
     _indexer: Indexer
     _publisher: Publisher
@@ -184,7 +184,7 @@ def _requeue_lost(connection: Connection) -> list[Fault]:
     return [Fault(part="tables", detail=detail, repaired=True)] if count else []
 
 
-def _damaged(blobs: Blobs, site_id: int, names: set[str]) -> list[DamagedFileError]:
+def _damaged(blobs: ContentStore, site_id: int, names: set[str]) -> list[DamagedFileError]:
     found = {}  # A damaged base spoils all its deltas, and is named once.
     for name in sorted(names):
         try:

@@ -18,7 +18,7 @@ from hushfind.hub.crawl.url_keys import duplicate_key
 from hushfind.hub.documents import visibility
 from hushfind.hub.documents.store import DocumentStore, Version, find
 from hushfind.hub.links.outlinks import unpack
-from hushfind.hub.storage.blobs import Blobs
+from hushfind.hub.storage.blobs import ContentStore
 from hushfind.hub.storage.database import change, fetch_all, get
 from hushfind.sql.tables import (
     DocumentRow,
@@ -65,7 +65,7 @@ def take_back(connection: Connection, doc_store: DocumentStore, page_url: str) -
     return taken
 
 
-def erase_from_history(connection: Connection, blobs: Blobs, titles: dict[str, str]) -> None:
+def erase_from_history(connection: Connection, blobs: ContentStore, titles: dict[str, str]) -> None:
     """Take titles, by URL, out of the changes. The caller holds the change detector's turn."""
     for url, title in titles.items():
         for row in connection.execute(select(changes).filter_by(url_hash=url_hash(url))).all():

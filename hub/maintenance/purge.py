@@ -26,7 +26,7 @@ from hushfind.hub.maintenance.link_titles import File
 from hushfind.hub.meaning import editions
 from hushfind.hub.monitoring.why import explain
 from hushfind.hub.snapshot.publisher import Publisher
-from hushfind.hub.storage.blobs import IN_FLIGHT_SECONDS, Blobs
+from hushfind.hub.storage.blobs import IN_FLIGHT_SECONDS, ContentStore
 from hushfind.hub.storage.database import Database, add, change, drop, fetch_all, get, one
 from hushfind.sql.tables import (
     DocumentRow,
@@ -55,7 +55,7 @@ class Purger:
     """Runs one purge at a time, and finishes those that were cut short."""
 
     _database: Database
-    _blobs: Blobs
+    _blobs: ContentStore
     _doc_store: DocumentStore
     _links: LinkGraph
     _indexer: Indexer

@@ -14,7 +14,7 @@ from hushfind.hub.meaning.model import Model
 from hushfind.hub.meaning.synonyms import Groups, synonyms_for
 from hushfind.hub.meaning.term_vectors import Point, TermVectors
 from hushfind.hub.storage.blob_store import BlobStore
-from hushfind.hub.storage.blobs import Blobs
+from hushfind.hub.storage.blobs import ContentStore
 from hushfind.index.postings import COUNT
 from hushfind.query.parser import filter_value
 from hushfind.wire.documents import Document
@@ -95,7 +95,7 @@ def _point(candidates: Candidates, job: Job, text: str, language: str) -> Point:
 def _texts(folder: BlobStore, jobs: list[Job]) -> Iterator[tuple[Job, str, str]]:
     """Yield each with its title and text, and its language. Images are left out."""
     for start in range(0, len(jobs), READ_AT_ONCE):
-        blobs, some = Blobs(folder), jobs[start : start + READ_AT_ONCE]
+        blobs, some = ContentStore(folder), jobs[start : start + READ_AT_ONCE]
         blobs.read_ahead((job.site, job.content) for job in some)
         for job in some:
             with suppress(DamagedFileError):  # The indexer reports it.

@@ -14,7 +14,7 @@ from hushfind.hub.documents.languages import site_languages
 from hushfind.hub.jobs.failures import without_culprits
 from hushfind.hub.meaning import editions, embedding_worker, synonyms
 from hushfind.hub.meaning.embedding_worker import Job
-from hushfind.hub.storage.blobs import Blobs
+from hushfind.hub.storage.blobs import ContentStore
 from hushfind.hub.storage.database import Database
 from hushfind.settings import Settings
 from hushfind.sql.tables import DocumentRow
@@ -33,12 +33,12 @@ class Meaning:
     def __init__(
         self,
         database: Database,
-        blobs: Blobs,
+        blobs: ContentStore,
         wake_indexer: Callable[[], None],
         settings: Settings,
         clock: Callable[[], float],
     ) -> None:
-        self._database, self._folder, self._wake_indexer = database, blobs.folder, wake_indexer
+        self._database, self._folder, self._wake_indexer = database, blobs.store, wake_indexer
         self._name, self._file, self._clock = settings.model, settings.synonyms, clock
         self._pool = ProcessPool(1, background=True)
         self._model = UNLOADED if self._name else 0  # Its digest.

@@ -76,7 +76,7 @@ class TermVectors:
         """Keep the words that are worth most."""
         near = np.flatnonzero(scores >= MIN_SCORE)
         best = near[_highest(scores[near], NEAREST_WORDS)]
-        counts = np.minimum(np.rint(scores[best] / expansion_fields.WORTH[Field.RELATED]), COUNT)
+        counts = np.minimum(np.rint(scores[best] / expansion_fields.WEIGHTS[Field.RELATED]), COUNT)
         words = (self.candidates.words[place] for place in best)
         return dict(zip(words, map(int, counts), strict=True))
 

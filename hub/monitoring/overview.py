@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, func, select
 
-from hushfind.blind.pir import READS_PER_ROUND
 from hushfind.hub.crawl.capabilities import Capabilities
 from hushfind.hub.crawl.sites.progress import moment
 from hushfind.hub.crawl.sites.registry import Sites
@@ -17,11 +16,12 @@ from hushfind.hub.monitoring import advice
 from hushfind.hub.monitoring.backlog import Backlog, backlog
 from hushfind.hub.snapshot.publisher import Publisher
 from hushfind.hub.snapshot.store import SnapshotStore
-from hushfind.hub.storage.blobs import Blobs
+from hushfind.hub.storage.blobs import ContentStore
 from hushfind.hub.storage.database import Database
 from hushfind.sql.tables import changes, documents, versions
 from hushfind.system.data_folder import DataFolder
 from hushfind.wire.operating import Depth, Holdings, Overview, Sample, SnapshotCost, Worker
+from hushfind.wire.snapshot import READS_PER_ROUND
 
 MAX_SAMPLES = 360
 PACE_SAMPLES = 30
@@ -36,7 +36,7 @@ class Monitor:
     """Samples the hub in memory, so the plot starts afresh with each run."""
 
     _database: Database
-    _blobs: Blobs
+    _blobs: ContentStore
     _folder: DataFolder
     _sites: Sites
     _workers: Workers

@@ -15,7 +15,7 @@ from hushfind.hub.compilation.jit import njit
 from hushfind.hub.postings.codec import DAMAGED, PLAIN, check, padded, read_field, read_header
 from hushfind.index.catalogue import Catalogue
 from hushfind.index.postings import COUNT, HEADING, Field
-from hushfind.search.term_reader import MAX_FREQUENCY, TermFrequencies, Weighed
+from hushfind.search.term_frequencies import MAX_FREQUENCY, TermFrequencies, WeightedList
 
 DocumentTable = NDArray[np.uint32]
 
@@ -35,7 +35,7 @@ def document_table(catalogue: Catalogue) -> DocumentTable:
 
 
 def add(
-    lists: Sequence[Weighed], table: DocumentTable, documents: int, passages: int
+    lists: Sequence[WeightedList], table: DocumentTable, documents: int, passages: int
 ) -> tuple[TermFrequencies, list[bool]]:
     """Return the lists' term frequencies, and say which of the lists have a live posting."""
     data = padded(*(each.fetched for each in lists))

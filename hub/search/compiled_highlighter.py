@@ -7,7 +7,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from hushfind.analysis.raw_tokens import TRAILING_PUNCTUATION, HashedTerm, read_chunk
+from hushfind.analysis.raw_tokens import TRAILING_PUNCTUATION, HashedTerm, analyse_token
 from hushfind.hub.analysis.token_cache import TokenCache
 from hushfind.hub.compilation.jit import njit
 from hushfind.index.postings import Ints
@@ -35,7 +35,7 @@ class CompiledHighlighter:
 
         Most tokens are one bare word. Those get its hash, inverted, which saves a look into memory.
         """
-        first, terms = len(self._terms), read_chunk(token)
+        first, terms = len(self._terms), analyse_token(token)
         if len(terms) == 1 and terms[0][4] - terms[0][3] == len(token):
             return ~terms[0][0]
         for term, position, width, start, end in terms:

@@ -13,8 +13,8 @@ from hushfind.hub.search import accumulator, top_k
 from hushfind.index.catalogue import FACETS, Catalogue
 from hushfind.index.families import Families
 from hushfind.index.postings import Flags, Ints, Postings
-from hushfind.search.ranking import QueryTerm
-from hushfind.search.term_reader import Index, TermFrequencies, TermReader, Weighed
+from hushfind.search.term_frequencies import TermFrequencies, WeightedList
+from hushfind.search.term_reader import Index, QueryTerm, TermReader
 from hushfind.wire.search import Facet
 
 
@@ -38,7 +38,7 @@ class CompiledTermReader(TermReader):
     def decoded(self, fetched: Any) -> Postings:
         return codec.decode(fetched)
 
-    def add(self, lists: Sequence[Weighed]) -> tuple[TermFrequencies, list[bool]]:
+    def add(self, lists: Sequence[WeightedList]) -> tuple[TermFrequencies, list[bool]]:
         return accumulator.add(
             lists, self._document_table, len(self.catalogue), len(self.catalogue.pages)
         )
@@ -53,9 +53,9 @@ class CompiledTermReader(TermReader):
             found = documents[top_k.select(self._columns, words, among, count, documents)]
         else:
             found = top_k.select(self._columns, words, among, count, slice(None))
-        for heard in (each for word in words for each in word.entry.heard.values()):
+        for expansions in (each for word in words for each in word.stats.expansions.values()):
             # The rough score leaves expansion fields out, so it is too low for these.
-            found = np.union1d(found, heard.documents[among[heard.documents]])
+            found = np.union1d(found, expansions.documents[among[expansions.documents]])
         return found
 
     def counts(self, among: Flags) -> dict[Facet, Ints]:

@@ -12,17 +12,17 @@ from hushfind.hub.compilation.intrinsics import prefetch
 from hushfind.hub.compilation.jit import njit
 from hushfind.index.catalogue import Catalogue
 from hushfind.index.postings import COUNT, HEADING, NO_POSTINGS, Flags, Ints
-from hushfind.search import ranking
-from hushfind.search.ranking import QueryTerm
-from hushfind.search.static_rank import standing
-from hushfind.search.term_reader import UNIT
+from hushfind.search import bm25, ranking
+from hushfind.search.static_rank import static_rank
+from hushfind.search.term_frequencies import UNIT
+from hushfind.search.term_reader import QueryTerm
 
 MAX_WORDS = 8  # Each length of a tuple would be compiled anew, so all are padded to this.
 DOCUMENTS_AT_ONCE = 1024  # Their sums stay in the processor's cache.
 CACHE_LINE_BYTES = 64
 
 # Compiled code needs these in single precision, or it would compute in double.
-_K1_PLUS_1, _HEADING_REWARD = np.float32(ranking.K1 + 1), np.float32(ranking.HEADING_REWARD)
+_K1_PLUS_1, _HEADING_REWARD = np.float32(bm25.K1 + 1), np.float32(ranking.HEADING_REWARD)
 _TITLE_COVERAGE, _EXACT_TITLE = np.float32(ranking.TITLE_COVERAGE), np.float32(ranking.EXACT_TITLE)
 # The cutoff is lowered by both, so that no document is lost that ties with the k-th best.
 _PRECISION_MARGIN = np.float32(1 - 1e-5)  # Many times the relative error of single precision.
@@ -39,11 +39,13 @@ class Columns(NamedTuple):
     @classmethod
     def of(cls, catalogue: Catalogue) -> Self:
         """Compute the columns of a catalogue."""
-        norms = (UNIT * ranking.damping(catalogue.relative_length)).astype(np.float32)
+        norms = (UNIT * bm25.length_norm(catalogue.relative_length)).astype(np.float32)
         title_lengths = np.maximum(catalogue["title_length"], 1).astype(np.uint16)
         static_ranks = np.empty(len(catalogue), np.float32)
         for start in range(0, len(catalogue), 50_000):  # In parts, to spare memory.
-            static_ranks[start : start + 50_000] = standing(catalogue, slice(start, start + 50_000))
+            static_ranks[start : start + 50_000] = static_rank(
+                catalogue, slice(start, start + 50_000)
+            )
         return cls(norms, title_lengths, static_ranks)
 
 
@@ -52,9 +54,12 @@ def select(
 ) -> Ints:
     """Return the places in `span` of the marked documents that could be in the top `count`."""
     # Padding repeats the words. Only as many as there are weights are scored.
-    read = [(each.entry.tally.frequency[span], each.entry.tally.marks[span]) for each in words]
+    read = [
+        (each.stats.frequencies.frequency[span], each.stats.frequencies.marks[span])
+        for each in words
+    ]
     frequencies, marks = zip(*(read * MAX_WORDS)[:MAX_WORDS], strict=True)
-    weights = np.array([(word.entry.idf, word.repeats) for word in words], np.float32)
+    weights = np.array([(word.stats.idf, word.repeats) for word in words], np.float32)
     parts = tuple(column[span] for column in columns)
     found: Ints = _select(among[span], count, (frequencies, marks, weights), parts)
     return found

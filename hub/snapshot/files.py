@@ -12,14 +12,14 @@ from pathlib import Path
 import numpy as np
 
 from hushfind.blind import pir
-from hushfind.wire.snapshot import MAX_PAGE_BYTES, BlindTable, File
+from hushfind.wire.snapshot import MAX_PAGE_BYTES, READS_PER_ROUND, BlindTable, File
 
 SEARCHES_EXPECTED = 3.2  # In a visit. It trades a download against the rounds that it would save.
 PAGE_STEP_BYTES = 256
 
 _STRIP_BYTES = 64
 _HINT_BYTES = 2 * pir.DEGREE  # For each byte of a page.
-_QUERY_BYTES = 4 * pir.READS_PER_ROUND  # In a round, for each page.
+_QUERY_BYTES = 4 * READS_PER_ROUND  # In a round, for each page.
 
 
 def best_page_bytes(table_bytes: int, least: int = PAGE_STEP_BYTES) -> int:
@@ -36,7 +36,7 @@ def block_count(table_bytes: int, page_bytes: int) -> int:
 def blind_cost(table_bytes: int, page_bytes: int) -> float:
     """Return the bytes of a table's hint and of the expected rounds."""
     queries = _QUERY_BYTES * pir.DEGREE * block_count(table_bytes, page_bytes)
-    answers = 2 * pir.READS_PER_ROUND * page_bytes
+    answers = 2 * READS_PER_ROUND * page_bytes
     return _HINT_BYTES * page_bytes + SEARCHES_EXPECTED * (queries + answers)
 
 

@@ -14,8 +14,9 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from hushfind.blind.pir import DEGREE, READS_PER_ROUND, top_bits
+from hushfind.blind.pir import DEGREE, top_bits
 from hushfind.hub.compilation.jit import njit
+from hushfind.wire.snapshot import READS_PER_ROUND
 
 LANES = 32 if binding.get_host_cpu_features().get("avx512bw") else 16
 READS_AT_ONCE = 4  # As many as the registers hold sums for.

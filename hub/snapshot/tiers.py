@@ -12,7 +12,7 @@ import numpy as np
 from hushfind.index.catalogue import Catalogue
 from hushfind.index.postings import COUNT, EXPANSION_FIELDS, HEADING, Field, Ints, Postings
 from hushfind.search import bm25, expansion_fields, ranking
-from hushfind.search.static_rank import standing
+from hushfind.search.static_rank import static_rank
 
 # Where tiers end, in records. Each is in order of passage, so few tiers make for small gaps.
 TIER_ENDS = (1, 2, 4, 8, 24)
@@ -25,7 +25,7 @@ class Tiers:
 
     def __init__(self, catalogue: Catalogue, most: int) -> None:
         self._catalogue, self.most = catalogue, most
-        self._static_ranks = standing(catalogue, slice(None)).astype(np.float32)
+        self._static_ranks = static_rank(catalogue, slice(None)).astype(np.float32)
         self._length_norms: Any = bm25.length_norm(catalogue.relative_length).astype(np.float32)
 
     def records(self, keys: Ints, postings: Postings) -> Iterator[tuple[int, Ints]]:
@@ -42,7 +42,7 @@ class Tiers:
         impact[owner[postings.values & HEADING > 0]] += ranking.HEADING_REWARD
         for field in EXPANSION_FIELDS:
             in_field = fields == field
-            impact[owner[in_field]] += expansion_fields.WORTH[field] * amounts[in_field]
+            impact[owner[in_field]] += expansion_fields.WEIGHTS[field] * amounts[in_field]
         titled = owner[fields == Field.TITLE]
         lengths = self._catalogue["title_length"][documents[titled]]
         impact[titled] += ranking.TITLE_COVERAGE * (1 + 1 / lengths)

@@ -48,17 +48,17 @@ def unpack(packed: BinaryIO, most_bytes: int) -> Iterable[bytes]:
         raise InputError(f"This must be compressed with zstd: {error}.") from error
 
 
-class Blobs:
+class ContentStore:
     """The content of all sites. Every method blocks."""
 
-    def __init__(self, folder: BlobStore) -> None:
-        self.folder = folder
+    def __init__(self, store: BlobStore) -> None:
+        self.store = store
         self._ahead: dict[tuple[int, str], bytes] = {}
 
     def write(self, site: int, content: bytes) -> str:
         """Store content and return its name."""
         name = content_name(content)
-        self.folder.write(blob_name(site, name), zstandard.compress(content))
+        self.store.write(blob_name(site, name), zstandard.compress(content))
         return name
 
     def write_all(self, contents: Iterable[tuple[int, bytes]]) -> list[str]:
@@ -67,7 +67,7 @@ class Blobs:
         for site, content in contents:
             names.append(content_name(content))
             files[blob_name(site, names[-1])] = compressor.compress(content)
-        self.folder.write_all(files)
+        self.store.write_all(files)
         return names
 
     def write_packed(self, site: int, packed: BinaryIO) -> str:
@@ -76,7 +76,7 @@ class Blobs:
         for chunk in unpack(packed, MAX_DOWNLOAD_BYTES):
             digest.update(chunk)
         packed.seek(0)
-        self.folder.write(blob_name(site, digest.hexdigest()), packed)
+        self.store.write(blob_name(site, digest.hexdigest()), packed)
         return digest.hexdigest()
 
     def read(self, site: int, name: str) -> bytes:
@@ -90,7 +90,7 @@ class Blobs:
             with suppress(DamagedError):
                 self._ahead[which] = self.read(*which)
 
-        if not self.folder.path:
+        if not self.store.path:
             in_threads(fetch, set(wanted))
 
     def chunks(self, site: int, name: str) -> Iterator[bytes]:
@@ -102,7 +102,7 @@ class Blobs:
                 yield chunk
         if digest.hexdigest() != name:
             pack = _pack_name(site, name)
-            likely = pack if self.folder.exists(pack) else blob_name(site, name)
+            likely = pack if self.store.exists(pack) else blob_name(site, name)
             raise DamagedFileError(site, name, f"documents/{self._holder(site, name) or likely}")
 
     def verify(self, site: int, name: str) -> int:
@@ -111,11 +111,11 @@ class Blobs:
 
     def size(self, site: int) -> int:
         """Return the bytes of a site's files."""
-        return (self.folder / str(site)).size()
+        return (self.store / str(site)).size()
 
     def site_ids(self) -> set[int]:
         """Return the sites that have files."""
-        return {int(name) for name in self.folder.children() if name.isdigit()}
+        return {int(name) for name in self.store.children() if name.isdigit()}
 
     def shrink(self, site: int, name: str, base: str) -> None:
         """Keep content as a delta from other content, if that is much smaller.
@@ -125,7 +125,7 @@ class Blobs:
         if name == base or self._packed(site, name):
             return
         with suppress(FileNotFoundError, DamagedError):
-            whole, other = (self.folder.stat(blob_name(site, each)) for each in (name, base))
+            whole, other = (self.store.stat(blob_name(site, each)) for each in (name, base))
             if max(whole.size, other.size) > MAX_DELTA_BYTES // 2:
                 return
             content, dictionary = self.read(site, name), self.read(site, base)
@@ -133,8 +133,8 @@ class Blobs:
                 return
             delta = deltas.delta(content, dictionary, base)
             if 2 * len(delta) < whole.size and deltas.undo(delta, dictionary) == content:
-                self.folder.write(blob_name(site, name, DELTA), delta)
-                self.folder.delete(blob_name(site, name))
+                self.store.write(blob_name(site, name, DELTA), delta)
+                self.store.delete(blob_name(site, name))
 
     def collect(
         self, site: int, wanted: set[str], grace_seconds: float, urgent: Container[str] = ()
@@ -143,7 +143,7 @@ class Blobs:
 
         A file is written before the row that names it, so a recent one is spared unless `urgent`.
         """
-        store = self.folder / str(site)
+        store = self.store / str(site)
         loose = [file for file in store.list() if "/" in file]
         bases = {}
         for file in loose:
@@ -169,27 +169,27 @@ class Blobs:
 
     def pack(self, site: int, wanted: Container[str], min_files: int) -> None:
         """Move a site's small files into packs, wherever enough wanted ones share a folder."""
-        if path := (self.folder / str(site)).path:
+        if path := (self.store / str(site)).path:
             in_threads(lambda each: packs.pack_folder(each, wanted, min_files), path.glob("??"))
 
     def remove_site(self, site: int) -> None:
         """Delete every file of a site."""
-        (self.folder / str(site)).clear()
+        (self.store / str(site)).clear()
 
     def _packed(self, site: int, name: str) -> bytes | None:
-        if self.folder.path:
+        if self.store.path:
             with suppress(FileNotFoundError):
-                return packs.member(self.folder.path / _pack_name(site, name), name)
+                return packs.member(self.store.path / _pack_name(site, name), name)
         return None
 
     def _stored(self, site: int, name: str) -> Iterator[bytes]:
         try:
-            file, _ = self.folder.open(blob_name(site, name))
+            file, _ = self.store.open(blob_name(site, name))
         except FileNotFoundError:
             if packed := self._packed(site, name):
                 yield from unpack(io.BytesIO(packed), MAX_DOWNLOAD_BYTES)
                 return
-            delta = self.folder.read(blob_name(site, name, DELTA))
+            delta = self.store.read(blob_name(site, name, DELTA))
             if self._holder(site, base := deltas.base_name(delta)):  # Else the delta is blamed.
                 yield deltas.undo(delta, self.read(site, base))
         else:
@@ -198,11 +198,11 @@ class Blobs:
 
     def _holder(self, site: int, name: str) -> str | None:
         """Return the name of the blob that holds content: whole, in a pack, or as a delta."""
-        if self.folder.exists(whole := blob_name(site, name)):
+        if self.store.exists(whole := blob_name(site, name)):
             return whole
         if self._packed(site, name):
             return _pack_name(site, name)
-        return delta if self.folder.exists(delta := blob_name(site, name, DELTA)) else None
+        return delta if self.store.exists(delta := blob_name(site, name, DELTA)) else None
 
 
 def _pack_name(site: int, name: str) -> str:

@@ -22,7 +22,7 @@ def plain_word(token: str) -> str:
     return word if word.isascii() and word.isalnum() else ""
 
 
-def read_chunk(token: str) -> list[HashedTerm]:
+def analyse_token(token: str) -> list[HashedTerm]:
     """Return every term of a token, by position."""
     if word := plain_word(token):
         start = token.index(word)
@@ -40,9 +40,9 @@ def word_count(terms: list[HashedTerm]) -> int:
     return terms[-1][1] + 1 if terms else 0
 
 
-_read_short_token = lru_cache(maxsize=20_000)(read_chunk)
+_read_short_token = lru_cache(maxsize=20_000)(analyse_token)
 
 
-def chunk_terms(token: str) -> list[HashedTerm]:
-    """Return the same as `read_chunk`, from a cache if it is short. Do not change the list."""
-    return _read_short_token(token) if len(token) < 32 else read_chunk(token)
+def token_terms(token: str) -> list[HashedTerm]:
+    """Return the same as `analyse_token`, from a cache if it is short. Do not change the list."""
+    return _read_short_token(token) if len(token) < 32 else analyse_token(token)

@@ -16,8 +16,6 @@ import numpy as np
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from numpy.typing import NDArray
 
-from hushfind.wire.snapshot import READS_PER_ROUND as READS_PER_ROUND
-
 DEGREE = 2048
 COIN_PAIRS = 21
 MAX_PAGES = 1 << 20

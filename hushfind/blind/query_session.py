@@ -13,8 +13,8 @@ import numpy.ma  # noqa: F401  NumPy would load it for a first phrase, inside th
 
 from hushfind.index.cards import Card
 from hushfind.results.answers import GLOSSARY_WORDS, VERBS
+from hushfind.results.execution import COUNTING_READS, Search
 from hushfind.search import bm25
-from hushfind.search.execution import COUNTING_READS, Search
 from hushfind.search.term_reader import TermReader
 from hushfind.snapshot.reader import KnownLists, Snapshot
 from hushfind.snapshot.records import Records
@@ -98,7 +98,7 @@ class QuerySession:
             unread = self._known.unread(family)
             # Other forms matter only if the word is absent, and until then get spare reads.
             may_be_absent = unread <= len(self._known.records)
-            if may_be_absent and not term_reader.entry(terms[0], choice.exact).tally.seen:
+            if may_be_absent and not term_reader.stats(terms[0], choice.exact).frequencies.seen:
                 others = filter(None, [choice.instead, *choice.shorter])
                 forms = (term_reader.family(int(each, 16), choice.exact) for each in others)
                 (spare if unread else needs).extend((form, False) for form in forms)

@@ -14,11 +14,17 @@ def explain(
     """Return the parts of each document's score that are not 0. They add up to it."""
     headings, anchors, related = np.zeros((3, len(documents)))
     for word in words:
-        entry = word.entry
-        headings += entry.idf * (ranking.HEADING_REWARD * (entry.tally.marks[documents] >= HEADING))
-        if entry.heard:
-            anchors += entry.idf * expansion_fields.worth(entry.heard, Field.ANCHOR, documents)
-            related += entry.idf * expansion_fields.worth(entry.heard, Field.RELATED, documents)
+        stats = word.stats
+        headings += stats.idf * (
+            ranking.HEADING_REWARD * (stats.frequencies.marks[documents] >= HEADING)
+        )
+        if stats.expansions:
+            anchors += stats.idf * expansion_fields.expansion_score(
+                stats.expansions, Field.ANCHOR, documents
+            )
+            related += stats.idf * expansion_fields.expansion_score(
+                stats.expansions, Field.RELATED, documents
+            )
     titles = ranking.title_rewards(catalogue, words, documents)
     own = ranking.word_scores(catalogue, words, documents) + titles
     shares = static_rank.shares(catalogue, documents)

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from operator import itemgetter
 
-from hushfind.analysis.raw_tokens import HashedTerm, chunk_terms, word_count
+from hushfind.analysis.raw_tokens import HashedTerm, token_terms, word_count
 from hushfind.analysis.stop_words import UNMARKED_TERMS
 from hushfind.index.cards import Card
 from hushfind.search.phrases import Phrase
@@ -22,7 +22,7 @@ def find(text: str, wanted: frozenset[int]) -> list[HashedTerm]:
     """Return the wanted terms of the text, in order."""
     found, words, offset = [], 0, 0
     for chunk in text.replace("\n", " ").split(" "):
-        terms = chunk_terms(chunk)
+        terms = token_terms(chunk)
         for term, position, width, start, end in terms:
             if term in wanted:
                 found.append((term, words + position, width, offset + start, offset + end))
@@ -43,11 +43,11 @@ class Highlighter:
             if word.term in UNMARKED_TERMS and not word.quoted and word.term not in self._alone
         }
         says_more = any(
-            word.entry.documents for at, word in enumerate(words) if at not in stop_words
+            word.stats.documents for at, word in enumerate(words) if at not in stop_words
         )
         self._unmarked = stop_words if says_more else set()
         for index, word in enumerate(words):
-            for term in word.entry.terms if word.alone else ():
+            for term in word.stats.terms if word.alone else ():
                 self._alone.setdefault(term, []).append(index)
         self._wanted = frozenset(self._alone)
 

@@ -18,7 +18,7 @@ class Presenter:
 
     def __init__(self, catalogue: Catalogue, matcher: Matcher, highlighter: Highlighter) -> None:
         self._catalogue, self._matcher, self._highlighter = catalogue, matcher, highlighter
-        self._weights = [word.entry.idf for word in matcher.words]
+        self._weights = [word.stats.idf for word in matcher.words]
 
     def hits(
         self, cards: dict[int, Card], parts: list[dict[str, int]], copies: list[list[Copy]]
@@ -84,7 +84,7 @@ class Presenter:
             and Thumbnail(data=f"data:image/webp;base64,{picture[0]}", page=picture[1]),
             map=PageMap(
                 # A cell's low hex digit is its count.
-                rows=[word.entry.tally.cells[own].tobytes().hex()[1::2] for word in words],
+                rows=[word.stats.frequencies.cells[own].tobytes().hex()[1::2] for word in words],
                 shown=passage - own.start,
                 detail=detail,
                 pages=catalogue.pages[own].tolist() if page else None,

@@ -12,7 +12,7 @@ from hushfind.index.catalogue import Catalogue
 from hushfind.index.postings import COUNT, Field, Ints, Postings, joined
 
 # What a count of 1 is worth, beside the most of 3 that a word in the text can give.
-WORTH = {Field.ANCHOR: 0.3, Field.RELATED: 0.1}
+WEIGHTS = {Field.ANCHOR: 0.3, Field.RELATED: 0.1}
 
 
 class Expansion(NamedTuple):
@@ -45,6 +45,6 @@ class Expansion(NamedTuple):
         return np.where(self.documents[at] == documents, self.counts[at], 0)
 
 
-def worth(heard: dict[Field, Expansion], field: Field, documents: Ints) -> Any:
+def expansion_score(expansions: dict[Field, Expansion], field: Field, documents: Ints) -> Any:
     """Return what a word gives documents through one field, before its weight."""
-    return WORTH[field] * heard[field].counts_of(documents) if field in heard else 0.0
+    return WEIGHTS[field] * expansions[field].counts_of(documents) if field in expansions else 0.0

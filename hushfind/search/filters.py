@@ -1,18 +1,22 @@
 """Applies a query's tab, `site:`, dates and other filters, and counts facets."""
 
-from functools import reduce
+import ipaddress
+from functools import lru_cache, reduce
+from urllib.parse import unquote, urlsplit
 
 import numpy as np
 from pydantic import TypeAdapter
 
+from hushfind.analysis.terms import term_hash
 from hushfind.index.catalogue import FACETS
-from hushfind.index.facets import value_hashes
 from hushfind.index.postings import Field, Flags, Ints
+from hushfind.query.parser import filter_value
 from hushfind.search.more_like_this import likeness
 from hushfind.search.term_reader import TermReader
 from hushfind.wire.search import Count, Facet, SearchRequest
 
 MAX_COUNTS = 100
+MAX_FOLDER_DEPTH = 8
 
 _COUNTS = TypeAdapter(list[Count])
 
@@ -89,3 +93,25 @@ class Filters:
             passages = self._term_reader.postings(place, Field.PLACE).passages
             having[self._catalogue.document_of[passages]] = True
         return having
+
+
+@lru_cache(maxsize=50_000)
+def value_hashes(facet: Facet, value: str) -> frozenset[int]:
+    """Return the hashes that pick a value. A category `a/b` is also picked by `a`."""
+    name = filter_value(facet, value)
+    parts = name.split("/") if facet == "category" else [name]
+    return frozenset(term_hash("/".join(parts[: end + 1])) for end in range(len(parts)) if name)
+
+
+def url_places(url: str) -> set[str]:
+    """Return what `site:` may name to find a URL: its host, domains above it, its folders."""
+    parts = urlsplit(url)
+    host, authority = parts.hostname or "", parts.netloc.rpartition("@")[2]
+    places = {host, authority}
+    try:
+        ipaddress.ip_address(host)
+    except ValueError:
+        places.update(host.split(".", depth)[-1] for depth in range(1, host.count(".") + 1))
+    folders = parts.path.split("/")[:-1][: MAX_FOLDER_DEPTH + 1]
+    paths = ["/".join(folders[:depth]) for depth in range(2, len(folders) + 1)]
+    return places | {authority + form for path in paths for form in (path, unquote(path))}

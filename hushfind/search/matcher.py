@@ -49,7 +49,7 @@ class Matcher:
         self._close: list[Bits] = []  # The documents with an optional clause or a related word.
         self._required = 0
         clauses = request.all_clauses()
-        self._entries = term_reader.entries(
+        self._stats = term_reader.stats_of_all(
             [word for clause in clauses for word in _words_of(clause)]
         )
         for clause in clauses:
@@ -61,7 +61,7 @@ class Matcher:
         self._optional = [
             (having, own)
             for having, own in self._optional
-            if is_short and not any(self.words[word].entry.partial for word in own)
+            if is_short and not any(self.words[word].stats.partial for word in own)
         ]
         matching = reduce(and_, self._conditions)
         self.matching = unpacked(matching, self._size)
@@ -80,9 +80,9 @@ class Matcher:
         return [
             index
             for index, word in enumerate(self.words)
-            if (heard := word.entry.heard.get(Field.RELATED))
-            and not word.entry.tally.frequency[document]
-            and has(heard.having, document)
+            if (expansions := word.stats.expansions.get(Field.RELATED))
+            and not word.stats.frequencies.frequency[document]
+            and has(expansions.having, document)
         ]
 
     def _apply(self, clause: Clause) -> None:
@@ -94,14 +94,12 @@ class Matcher:
                 phrases.append(terms)
                 unread += self._term_reader.unread(terms)
                 for term in terms if wanted else ():
-                    self._add_term(
-                        QueryTerm(term, self._entries[Lookup(term, True)], 0, alone=False)
-                    )
+                    self._add_term(QueryTerm(term, self._stats[Lookup(term, True)], 0, alone=False))
                 continue
             word = self._look_up(terms[0], choice)
             word.quoted = choice.exact
-            alone.append(word.entry.tally.having)
-            unread += word.entry.partial
+            alone.append(word.stats.frequencies.having)
+            unread += word.stats.partial
             if wanted:
                 own.append(self._add_term(word))
         having = reduce(or_, alone or [packed(np.zeros(self._size, bool))])
@@ -112,26 +110,28 @@ class Matcher:
             self._conditions.append(possible)
             self._required += 1
         else:
-            heard = [self.words[word].entry.heard for word in own]
-            linked, related = ([e[f].having for e in heard if f in e] for f in EXPANSION_FIELDS)
+            expansions = [self.words[word].stats.expansions for word in own]
+            linked, related = (
+                [e[f].having for e in expansions if f in e] for f in EXPANSION_FIELDS
+            )
             self._optional.append((having := reduce(or_, linked, having), own))
             self._close.append(reduce(or_, related, having))
 
     def _look_up(self, term: int, choice: Choice) -> QueryTerm:
-        entry = self._entries[_lookup_of(choice)]
-        forms = [] if entry.documents or entry.heard else [choice.instead, *choice.shorter]
+        stats = self._stats[_lookup_of(choice)]
+        forms = [] if stats.documents or stats.expansions else [choice.instead, *choice.shorter]
         for letters, form in enumerate(forms):
-            if form and (other := self._term_reader.entry(int(form, 16), choice.exact)).documents:
-                if not other.tally.seen:
-                    return QueryTerm(term, replace(entry, partial=True), 0, alone=True)
+            if form and (other := self._term_reader.stats(int(form, 16), choice.exact)).documents:
+                if not other.frequencies.seen:
+                    return QueryTerm(term, replace(stats, partial=True), 0, alone=True)
                 own = term if letters else int(form, 16)
                 return QueryTerm(own, other, letters, alone=True, corrected=not letters)
-        return QueryTerm(term, entry, 0, alone=True)
+        return QueryTerm(term, stats, 0, alone=True)
 
     def _add_term(self, word: QueryTerm) -> int:
         """Add a word to those that score, once, and return its place among them."""
         for index, known in enumerate(self.words):
-            if known.term == word.term and known.entry.terms == word.entry.terms:
+            if known.term == word.term and known.stats.terms == word.stats.terms:
                 known.repeats += 1
                 known.alone |= word.alone
                 known.quoted |= word.quoted

@@ -11,8 +11,7 @@ import numpy as np
 from hushfind.index.catalogue import Catalogue
 from hushfind.index.postings import COUNT, HEADING, Field, Flags, Floats, Ints
 from hushfind.search import bm25, expansion_fields
-from hushfind.search.bm25 import K1
-from hushfind.search.static_rank import standing
+from hushfind.search.static_rank import static_rank
 from hushfind.search.term_frequencies import FIELD_WEIGHTS, TYPED, UNIT
 from hushfind.search.term_reader import QueryTerm, TermReader, TermStats
 
@@ -27,37 +26,41 @@ FIRST_PAGE = 10
 MAX_PER_SITE = 7  # On the first page, if other sites have good results.
 GOOD_SHARE = 0.75  # A good result has at least this share of the tenth score.
 
-damping = bm25.length_norm
 _IN_A_TITLE = FIELD_WEIGHTS[Field.TITLE] * TYPED / UNIT
 
 
 def document_scores(catalogue: Catalogue, words: list[QueryTerm], documents: Ints) -> Ints:
     """Return the documents' scores, but for the reward for a shared passage."""
     own = word_scores(catalogue, words, documents) + title_rewards(catalogue, words, documents)
-    return rounded(own * standing(catalogue, documents))
+    return rounded(own * static_rank(catalogue, documents))
 
 
 def word_scores(catalogue: Catalogue, words: list[QueryTerm], documents: Ints) -> Floats:
     """Return the sum of what each word gives the documents by itself."""
     scores, norms = np.zeros(len(documents)), bm25.length_norm(catalogue.relative_length[documents])
     for word in words:
-        entry = word.entry
-        frequency, marks = entry.tally.frequency[documents] / UNIT, entry.tally.marks[documents]
+        stats = word.stats
+        frequency, marks = (
+            stats.frequencies.frequency[documents] / UNIT,
+            stats.frequencies.marks[documents],
+        )
         worth = bm25.saturation(frequency, norms)
-        if entry.partial:
+        if stats.partial:
             # The title's list may have been read without the others.
             is_unread = frequency <= _IN_A_TITLE * (marks & COUNT)
-            worth += is_unread * (K1 + 1 - worth) * _unread_share(catalogue, entry, documents)
+            worth += is_unread * (bm25.K1 + 1 - worth) * _unread_share(catalogue, stats, documents)
         worth += HEADING_REWARD * (marks >= HEADING)
-        for field in entry.heard:
-            worth += expansion_fields.worth(entry.heard, field, documents)
-        scores += entry.idf * worth
+        for field in stats.expansions:
+            worth += expansion_fields.expansion_score(stats.expansions, field, documents)
+        scores += stats.idf * worth
     return scores
 
 
-def _unread_share(catalogue: Catalogue, entry: TermStats, documents: Ints) -> Floats:
+def _unread_share(catalogue: Catalogue, stats: TermStats, documents: Ints) -> Floats:
     """Estimate the share of a word's top score in unread postings. Long texts get more."""
-    chance = (entry.documents - entry.tally.seen) / max(1, catalogue.live_count - entry.tally.seen)
+    chance = (stats.documents - stats.frequencies.seen) / max(
+        1, catalogue.live_count - stats.frequencies.seen
+    )
     odds = 2 * chance * (catalogue.relative_length[documents] + 1)
     return UNREAD_SHARE * odds / (1 - chance + odds)
 
@@ -66,10 +69,10 @@ def title_rewards(catalogue: Catalogue, words: list[QueryTerm], documents: Ints)
     """Return what the documents get for how much of their titles the words cover."""
     (title_idf, title_words), whole_idf = np.zeros((2, len(documents))), 0.0
     for word in words:
-        counts = word.entry.tally.marks[documents] & COUNT
-        title_idf += word.entry.idf * (counts > 0)
+        counts = word.stats.frequencies.marks[documents] & COUNT
+        title_idf += word.stats.idf * (counts > 0)
         title_words += np.minimum(counts, min(word.repeats, COUNT))
-        whole_idf += word.entry.idf
+        whole_idf += word.stats.idf
     coverage = np.minimum(title_words / np.maximum(catalogue["title_length"][documents], 1), 1)
     exact = (coverage == 1) & (title_idf == whole_idf)
     rewards: Floats = title_idf * (TITLE_COVERAGE * coverage + EXACT_TITLE * exact)
@@ -78,7 +81,7 @@ def title_rewards(catalogue: Catalogue, words: list[QueryTerm], documents: Ints)
 
 def passage_scores(words: list[QueryTerm], passages: Ints | slice) -> Floats:
     """Say how well each passage answers the query."""
-    worths = (word.cell_scores.take(word.entry.tally.cells[passages]) for word in words)
+    worths = (word.cell_scores.take(word.stats.frequencies.cells[passages]) for word in words)
     return reduce(np.add, worths, np.zeros(1))
 
 

@@ -31,6 +31,6 @@ def total(own: dict[str, Floats]) -> Floats:
     return sum(own.values(), np.ones(1))
 
 
-def standing(catalogue: Catalogue, documents: Ints | slice) -> Floats:
+def static_rank(catalogue: Catalogue, documents: Ints | slice) -> Floats:
     """Return the documents' static rank."""
     return total(shares(catalogue, documents))

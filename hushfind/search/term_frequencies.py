@@ -33,7 +33,7 @@ class TermFrequencies(NamedTuple):
     seen: int  # How many documents that is.
 
 
-class Weighed(NamedTuple):
+class WeightedList(NamedTuple):
     """A posting list as `TermReader.fetch` gave it, and the weight of each occurrence in it."""
 
     fetched: Any
@@ -41,7 +41,7 @@ class Weighed(NamedTuple):
     weight: int
 
 
-def sum_postings(catalogue: Catalogue, lists: Sequence[Weighed]) -> TermFrequencies:
+def sum_postings(catalogue: Catalogue, lists: Sequence[WeightedList]) -> TermFrequencies:
     """Add up lists that are decoded and hold only live postings."""
     frequency = np.zeros(len(catalogue), np.uint16)
     marks, cells = (np.zeros(n, np.uint8) for n in (len(frequency), len(catalogue.pages)))

@@ -33,11 +33,9 @@ from hushfind.search.term_frequencies import (
     RELATIVE,
     TYPED,
     TermFrequencies,
-    Weighed,
+    WeightedList,
     sum_postings,
 )
-from hushfind.search.term_frequencies import MAX_FREQUENCY as MAX_FREQUENCY
-from hushfind.search.term_frequencies import UNIT as UNIT
 from hushfind.wire.search import Facet
 
 CACHE_BYTES = 200_000_000
@@ -72,8 +70,8 @@ class TermStats:
     documents: int  # Those that were seen, and about how many more there are to read.
     partial: bool  # There is more to read.
     idf: float
-    tally: TermFrequencies
-    heard: dict[Field, Expansion]  # For the fields that have any.
+    frequencies: TermFrequencies
+    expansions: dict[Field, Expansion]  # For the fields that have any.
 
 
 @dataclass
@@ -81,7 +79,7 @@ class QueryTerm:
     """A word of the query that counts towards the score."""
 
     term: int
-    entry: TermStats
+    stats: TermStats
     shortened_by: int
     alone: bool  # False if it occurs only in phrases.
     repeats: int = 1
@@ -91,7 +89,7 @@ class QueryTerm:
     @cached_property
     def cell_scores(self) -> Floats:
         """The score that it gives a passage, for each value of the passage's cell."""
-        return CELL_SCORES * self.entry.idf
+        return CELL_SCORES * self.stats.idf
 
 
 class TermReader:
@@ -101,8 +99,8 @@ class TermReader:
         self.catalogue = catalogue
         self.partial = False  # Something that was asked for has not been read in full.
         self._families, self._index = families, index
-        self._entries: dict[Lookup, TermStats] = {}
-        self._entry_bytes = 25 * len(catalogue) // 8 + len(catalogue.pages) + 100_000
+        self._cache: dict[Lookup, TermStats] = {}
+        self._stats_bytes = 25 * len(catalogue) // 8 + len(catalogue.pages) + 100_000
         self._cache_bytes = CACHE_BYTES
 
     def family(self, term: int, exact: bool) -> set[int]:
@@ -110,13 +108,13 @@ class TermReader:
         stems = [] if exact else [term, *self._families.stems(term)]
         return {term}.union(*map(self._families.members, stems))
 
-    def entry(self, term: int, exact: bool) -> TermStats:
+    def stats(self, term: int, exact: bool) -> TermStats:
         """Return a word's statistics."""
-        return self.entries([Lookup(term, exact)])[Lookup(term, exact)]
+        return self.stats_of_all([Lookup(term, exact)])[Lookup(term, exact)]
 
-    def entries(self, words: Collection[Lookup]) -> dict[Lookup, TermStats]:
+    def stats_of_all(self, words: Collection[Lookup]) -> dict[Lookup, TermStats]:
         """Return the statistics of several words, whose lists are fetched together."""
-        found = {word: entry for word in words if (entry := self._entries.get(word))}
+        found = {word: stats for word in words if (stats := self._cache.get(word))}
         lacking = [word for word in dict.fromkeys(words) if word not in found]
         for start in range(0, len(lacking), WORDS_AT_ONCE):
             some = lacking[start : start + WORDS_AT_ONCE]
@@ -125,18 +123,18 @@ class TermReader:
                 [list_key(t, f) for t in set[int]().union(*families) for f in _FIELDS]
             )
             for word, terms in zip(some, families, strict=True):
-                self._entries[word] = found[word] = self._entry(word, terms, lists)
+                self._cache[word] = found[word] = self._compute(word, terms, lists)
                 self.keep(self._cache_bytes)
         return found
 
     def keep(self, cache_bytes: int) -> None:
         """Hold the cache to this size from now on."""
         self._cache_bytes = cache_bytes
-        if (excess := len(self._entries) - cache_bytes // self._entry_bytes) > 0:
+        if (excess := len(self._cache) - cache_bytes // self._stats_bytes) > 0:
             # A common word is both the likeliest to be asked for and the slowest to add up.
-            rarest_first = sorted(self._entries.copy().items(), key=lambda item: item[1].documents)
+            rarest_first = sorted(self._cache.copy().items(), key=lambda item: item[1].documents)
             for key, _ in rarest_first[: excess + len(rarest_first) // 64]:
-                self._entries.pop(key, None)
+                self._cache.pop(key, None)
 
     def lists(self, keys: Sequence[int], masks: bool = True) -> dict[int, Postings]:
         """Return the live postings of those keys that have any."""
@@ -171,7 +169,7 @@ class TermReader:
         """Return what `fetch` gave as postings."""
         return cast(Postings, fetched)
 
-    def add(self, lists: Sequence[Weighed]) -> tuple[TermFrequencies, list[bool]]:
+    def add(self, lists: Sequence[WeightedList]) -> tuple[TermFrequencies, list[bool]]:
         """Add lists up, and say which of them have a live posting."""
         live = [each._replace(fetched=self._live(each.fetched)) for each in lists]
         return sum_postings(self.catalogue, live), [len(e.fetched.passages) > 0 for e in live]
@@ -182,44 +180,44 @@ class TermReader:
         known = postings.passages[: postings.passages.searchsorted(len(document_of))]
         return postings.part(np.flatnonzero(document_of[known]))
 
-    def _entry(self, word: Lookup, terms: set[int], lists: dict[int, Any]) -> TermStats:
+    def _compute(self, word: Lookup, terms: set[int], lists: dict[int, Any]) -> TermStats:
         term, exact, forms = word
-        (tally, present), unread = self._tally(term, terms, lists), self.unread(terms)
+        (frequencies, present), unread = self._frequencies(term, terms, lists), self.unread(terms)
         if not (term in present or unread):
             # Only removed documents knew this word's stems, and they must leave no trace.
             terms = terms & {*self._families.members(term), *forms}
             if not present <= terms:
-                tally, present = self._tally(term, terms, lists)
-        found = min(self.catalogue.live_count, tally.seen + unread)
-        heard = {}
+                frequencies, present = self._frequencies(term, terms, lists)
+        found = min(self.catalogue.live_count, frequencies.seen + unread)
+        expansions = {}
         for field in EXPANSION_FIELDS:
             fetched = ((member, lists.get(list_key(member, field))) for member in terms)
             live = {member: self._live(self.decoded(each)) for member, each in fetched if each}
             if any(len(each.passages) for each in live.values()):
-                heard[field] = Expansion.of(self.catalogue, field, term, live)
+                expansions[field] = Expansion.of(self.catalogue, field, term, live)
         idf = bm25.idf(found, self.catalogue.live_count)
         if term in STOP_TERMS and not exact:
             idf *= STOP_WORD_WEIGHT
         return TermStats(
-            frozenset(terms if unread else present), found, unread > 0, idf, tally, heard
+            frozenset(terms if unread else present), found, unread > 0, idf, frequencies, expansions
         )
 
-    def _tally(
+    def _frequencies(
         self, typed: int, terms: set[int], lists: dict[int, Any]
     ) -> tuple[TermFrequencies, set[int]]:
         """Add the terms up, and say which of them have a live posting."""
         own = [(t, f) for t in terms for f in WORD_FIELDS if list_key(t, f) in lists]
         if not own:
             return self._blank, set()
-        tally, lives = self.add(
+        frequencies, lives = self.add(
             [
-                Weighed(
+                WeightedList(
                     lists[list_key(t, f)], f, FIELD_WEIGHTS[f] * (TYPED if t == typed else RELATIVE)
                 )
                 for t, f in own
             ]
         )
-        return tally, {term for term, _ in compress(own, lives)}
+        return frequencies, {term for term, _ in compress(own, lives)}
 
     @cached_property
     def _blank(self) -> TermFrequencies:

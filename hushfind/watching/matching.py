@@ -11,9 +11,9 @@ from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from hushfind.analysis.terms import document_terms, fold, term_hash
-from hushfind.index.facets import url_places, value_hashes
 from hushfind.query.parser import Query, parse
 from hushfind.results.highlighter import find, occurrences
+from hushfind.search.filters import url_places, value_hashes
 from hushfind.search.phrases import Phrase
 from hushfind.wire.changes import Change, LoggedChange
 from hushfind.wire.search import Choice, Facet, SearchRequest

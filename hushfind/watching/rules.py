@@ -5,7 +5,7 @@ from hushfind.query.parser import MAX_QUERY_LENGTH, parse
 from hushfind.wire.search import MAX_FILTERS, MAX_TERMS
 
 
-def watchable(query: str) -> str:
+def require_watchable(query: str) -> str:
     """Return a query as it is kept, or say why it cannot be watched. `sort:` does no harm."""
     parsed = parse(query)
     if parsed.truncated:

@@ -14,9 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-from hushfind.blind.pir import DEGREE, READS_PER_ROUND
+from hushfind.blind.pir import DEGREE
 from hushfind.hub.snapshot import pir_kernel
 from hushfind.index.cards import CARD_BYTES
+from hushfind.wire.snapshot import READS_PER_ROUND
 from scripts.benchmarks.figures import Figure
 from scripts.benchmarks.harness import Bench
 

@@ -35,7 +35,7 @@ from tests.support.site import Site
 
 FUNCTIONS = 300
 WITHOUT: dict[str, Callable[[], AbstractContextManager[Any]]] = {
-    "anchor text": lambda: patch.dict(expansion_fields.WORTH, {Field.ANCHOR: 0}),
+    "anchor text": lambda: patch.dict(expansion_fields.WEIGHTS, {Field.ANCHOR: 0}),
     "PageRank": lambda: patch.multiple(static_rank, LINKS=0, OUTLINKED=0),
     "freshness": lambda: patch.object(static_rank, "FRESHNESS", 0),
     "the thin penalty": lambda: _without_flaw(static_rank.THIN),

@@ -1,6 +1,6 @@
 """Folding is stable, terms stand where they say, and any text is found by quoting it."""
 
-from hushfind.analysis.raw_tokens import read_chunk
+from hushfind.analysis.raw_tokens import analyse_token
 from hushfind.analysis.terms import (
     MAX_JOINED_WORDS,
     document_terms,
@@ -40,7 +40,7 @@ def check_places(text, folded):
         written = folded[start:end]
         assert term in (written.replace("‧", "-"), written.replace("‧", ""))
     for chunk in text.split():
-        assert all(0 <= start <= end <= len(chunk) for *_, start, end in read_chunk(chunk))
+        assert all(0 <= start <= end <= len(chunk) for *_, start, end in analyse_token(chunk))
 
 
 def check_found(text, folded):

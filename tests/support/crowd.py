@@ -11,7 +11,7 @@ from urllib.request import urlopen
 
 import psutil
 
-from hushfind.blind.pir import READS_PER_ROUND
+from hushfind.wire.snapshot import READS_PER_ROUND
 
 TICK_SECONDS = 0.25
 

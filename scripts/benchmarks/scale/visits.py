@@ -10,13 +10,13 @@ from statistics import fmean, median
 import numpy as np
 import psutil
 
-from hushfind.blind.pir import DEGREE, READS_PER_ROUND
+from hushfind.blind.pir import DEGREE
 from hushfind.blind.query_session import QuerySession
 from hushfind.query.parser import parse
 from hushfind.snapshot.reader import Snapshot
 from hushfind.snapshot.tables import Pages, Table
 from hushfind.transport import Transport
-from hushfind.wire.snapshot import BlindTable, File, Manifest, Segment
+from hushfind.wire.snapshot import READS_PER_ROUND, BlindTable, File, Manifest, Segment
 from scripts.benchmarks.browser import chromium_page
 from scripts.benchmarks.figures import Figure
 from scripts.benchmarks.harness import Hushfind

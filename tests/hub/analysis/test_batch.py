@@ -1,5 +1,5 @@
 from hushfind.hub.analysis.batch import Job, analyse
-from hushfind.hub.storage.blobs import Blobs
+from hushfind.hub.storage.blobs import ContentStore
 from hushfind.hub.storage.local_store import LocalStore
 from hushfind.index.cards import Card
 from hushfind.wire.documents import Document
@@ -7,7 +7,7 @@ from hushfind.wire.documents import Document
 
 def test_the_same_content_is_described_by_each_address_that_has_it(tmp_path):
     document = Document(text="Otters eat sea urchins. " * 400, type="pdf")
-    content = Blobs(LocalStore(tmp_path)).write(1, document.model_dump_json().encode())
+    content = ContentStore(LocalStore(tmp_path)).write(1, document.model_dump_json().encode())
     first = Job(1, 1, "folder://1/rules/sea%20life/otters.pdf", content, False, None)
     later = [
         first._replace(links=3, anchors=[("weasels", 2)], language="fr"),

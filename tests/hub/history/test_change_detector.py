@@ -89,9 +89,9 @@ async def test_older_versions_become_short_chains_of_deltas_that_all_read_back(e
     await embedded.change_detector.collect(grace_seconds=0)
 
     assert await texts(embedded) == written
-    assert 2 <= len(list(embedded.blobs.folder.path.rglob("*.zst"))) <= 1 + 40 // WHOLE_EVERY
+    assert 2 <= len(list(embedded.blobs.store.path.rglob("*.zst"))) <= 1 + 40 // WHOLE_EVERY
     delta = next(
-        f for f in embedded.blobs.folder.path.rglob("*.delta") if not f.with_suffix(".zst").exists()
+        f for f in embedded.blobs.store.path.rglob("*.delta") if not f.with_suffix(".zst").exists()
     )
     delta.write_bytes(delta.read_bytes()[:-5] + b"wrong")
     with pytest.raises(DamagedError):
@@ -112,7 +112,7 @@ async def test_retention_drops_old_history_and_its_files_but_never_the_present(
             1,
             1,
         )
-        assert len(list(hub.blobs.folder.path.rglob("*.*"))) == 2
+        assert len(list(hub.blobs.store.path.rglob("*.*"))) == 2
 
 
 async def test_a_failure_to_write_the_log_loses_and_doubles_nothing(embedded):

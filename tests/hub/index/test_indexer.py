@@ -118,7 +118,7 @@ async def test_redis_holds_bit_fields_under_term_hashes(tmp_path, redis):
 async def test_a_damaged_document_costs_only_itself(hub, caplog):
     await push(hub, a="otters", b="more otters")
     entry = await hub.doc_store.read("https://docs.example/a")
-    (hub.blobs.folder.path / blob_name(entry.site, entry.content)).write_bytes(b"junk")
+    (hub.blobs.store.path / blob_name(entry.site, entry.content)).write_bytes(b"junk")
 
     await hub.indexer.rebuild()
     await hub.indexer.catch_up()
@@ -157,7 +157,7 @@ async def test_a_removed_site_leaves_search_at_once_and_then_the_disk(hub):
 
     assert await found(hub, "otters") == ["b"]
     await hub.change_detector.catch_up()
-    assert [folder.name for folder in hub.blobs.folder.path.iterdir()] == ["2"]
+    assert [folder.name for folder in hub.blobs.store.path.iterdir()] == ["2"]
 
 
 async def test_tables_are_refused_to_a_folder_that_lacks_their_documents(tmp_path, mariadb):

@@ -29,7 +29,7 @@ def alter(path):
 
 async def file_of(hub, url):
     row = await hub.doc_store.row(url)
-    return hub.blobs.folder.path / blob_name(row.site_id, row.content)
+    return hub.blobs.store.path / blob_name(row.site_id, row.content)
 
 
 async def faults(hub):

@@ -53,7 +53,7 @@ async def test_a_backup_mends_the_log_and_names_what_stays_damaged(web, tmp_path
     (log_file,) = hub.change_detector.folder.path.iterdir()
     log_file.write_bytes(b"junk")
     row = await hub.doc_store.row("https://docs.example/b")
-    (hub.blobs.folder.path / blob_name(row.site_id, row.content)).write_bytes(b"junk")
+    (hub.blobs.store.path / blob_name(row.site_id, row.content)).write_bytes(b"junk")
 
     (file := tmp_path / "backup.tar").write_bytes(
         b"".join([each async for each in await hub.backup()])

@@ -6,8 +6,8 @@ from hushfind.analysis.terms import term_hash
 from hushfind.hub.limits import Limits
 from hushfind.hub.search import compiled_highlighter, top_k
 from hushfind.query.parser import parse
+from hushfind.results.execution import Search
 from hushfind.results.highlighter import find
-from hushfind.search.execution import Search
 from hushfind.search.term_reader import TermReader
 from hushfind.wire.documents import PushedDocument
 from tests.support.hubs import hub_on

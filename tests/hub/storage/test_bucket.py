@@ -110,7 +110,7 @@ async def test_a_bucket_that_is_down_costs_no_document(tmp_path, s3_url, monkeyp
         down = S3Store(f"http://key:hidden@{HOST}:{free_port()}/tests") / "documents"
         async with hub.indexer.turn:
             await hub.importer.store([PushedDocument(url="https://docs.example/a", text="otters")])
-            monkeypatch.setattr(hub.blobs, "folder", down)
+            monkeypatch.setattr(hub.blobs, "store", down)
         with pytest.raises(BucketError, match="HUSHFIND_S3_URL") as refusal:
             await hub.indexer.catch_up()
         monkeypatch.undo()

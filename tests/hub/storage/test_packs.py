@@ -22,7 +22,7 @@ async def packed(tmp_path):
     async with hub_on(tmp_path / "data", limits=Limits(packed_documents=1, packed_files=1)) as hub:
         await push(hub, **TEXTS)
         await hub.change_detector.collect()
-        assert {path.suffix for path in hub.blobs.folder.path.glob("1/*")} == {packs.PACK}
+        assert {path.suffix for path in hub.blobs.store.path.glob("1/*")} == {packs.PACK}
         yield hub
 
 
@@ -31,7 +31,7 @@ async def text_of(hub, name):
 
 
 def members(hub):
-    return {name for pack in hub.blobs.folder.path.glob("1/*.pack") for name in packs.members(pack)}
+    return {name for pack in hub.blobs.store.path.glob("1/*.pack") for name in packs.members(pack)}
 
 
 async def test_packed_documents_read_back_and_later_ones_join_them(packed):
@@ -74,7 +74,7 @@ async def test_a_purge_takes_a_document_out_of_its_pack_and_no_other(packed):
 @pytest.mark.parametrize("kept", [0, 3, 20, -5])
 async def test_a_damaged_pack_is_named_and_an_import_mends_it(packed, kept):
     name = (await packed.doc_store.read("https://docs.example/d7")).content
-    pack = packed.blobs.folder.path / "1" / f"{name[:2]}.pack"
+    pack = packed.blobs.store.path / "1" / f"{name[:2]}.pack"
     pack.write_bytes(pack.read_bytes()[:kept])
 
     faults = (await packed.checker.check()).faults

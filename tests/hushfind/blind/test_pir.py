@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from hushfind.blind import pir
-from hushfind.blind.pir import DEGREE, READS_PER_ROUND, Read
+from hushfind.blind.pir import DEGREE, Read
 from hushfind.hub.snapshot import pir_kernel
+from hushfind.wire.snapshot import READS_PER_ROUND
 from tests.support.tables import hint_of
 
 

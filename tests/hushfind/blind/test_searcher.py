@@ -10,7 +10,7 @@ import pytest
 from hushfind import Client
 from hushfind.blind import rounds
 from hushfind.errors import DamagedError, UnavailableError
-from hushfind.search.execution import Search
+from hushfind.results.execution import Search
 from tests.support.proxy import Proxy
 from tests.support.running import Running, eventually
 

@@ -21,7 +21,7 @@ TERMS = [
 ]
 SEARCH = """async (query) => {
   const { BlindSearcher } = await import("/engine/blind/searcher.js");
-  const { Search } = await import("/engine/search/execution.js");
+  const { Search } = await import("/engine/results/execution.js");
   const engine = new BlindSearcher(`${location.origin}/api/v1/`);
   await engine.load();
   const [send, supply, counts] = [fetch, Search.prototype.supply, []];

@@ -12,7 +12,7 @@ from hushfind.analysis.terms import hex_hash
 from hushfind.blind import searcher as blind_searcher
 from hushfind.errors import DamagedError, InputError
 from hushfind.spelling import speller
-from hushfind.watching.rules import watchable
+from hushfind.watching.rules import require_watchable
 from tests.support.running import Running
 from tests.support.spellings import (
     COMPLETIONS,
@@ -264,4 +264,4 @@ async def test_a_watch_that_changes_cannot_answer_is_refused(query, open_searche
 
     assert "cannot use in: or like:" in await page.evaluate(add, query)
     with pytest.raises(InputError, match="cannot use in: or like:"):
-        watchable(query)
+        require_watchable(query)

@@ -27,7 +27,7 @@ const cache = new Map();
  * Returns a token's terms by position, from a cache if it is short. Do not change them.
  * @param {string} text
  */
-export function readChunk(text) {
+export function readToken(text) {
   let token = cache.get(text);
   if (token) return token;
   const terms = termsOf(text);

@@ -7,8 +7,8 @@
 
 import { inflateCard } from "../index/cards.js";
 import { GLOSSARY_WORDS, VERBS } from "../results/answers.js";
+import { COUNTING_READS, Search } from "../results/execution.js";
 import { idf } from "../search/bm25.js";
-import { COUNTING_READS, Search } from "../search/execution.js";
 import { TermReader } from "../search/term_reader.js";
 import { KnownLists } from "../snapshot/reader.js";
 import { Table } from "../snapshot/tables.js";

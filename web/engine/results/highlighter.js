@@ -1,6 +1,6 @@
 /** @file Finds a query's words and phrases in text, knowing only their hashes. */
 
-import { readChunk } from "../analysis/raw_tokens.js";
+import { readToken } from "../analysis/raw_tokens.js";
 import { UNMARKED_TERMS } from "../analysis/stop_words.js";
 import { codePointCount, narrowed } from "../analysis/terms.js";
 import { about } from "../index/cards.js";
@@ -100,7 +100,7 @@ export function find(text, wanted) {
   let words = 0;
   let offset = 0;
   for (const written of text.split(/[ \n]/)) {
-    const chunk = readChunk(written);
+    const chunk = readToken(written);
     for (const { term, position, width, start, end } of chunk.terms) {
       if (!wanted.has(term)) continue;
       const place = { position: words + position, start: offset + start, end: offset + end };

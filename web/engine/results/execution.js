@@ -5,19 +5,19 @@
  * supplies them. A document whose phrases have not been checked is never a hit.
  */
 
-import { ANSWERING_HITS, definingPassages, definitions } from "../results/answers.js";
-import { explain } from "../results/explanation.js";
-import { holds } from "../results/highlighter.js";
-import { Presenter } from "../results/hits.js";
 import { bestFew, firstFew, include, keep, release, where } from "../runtime/numbers.js";
-import { Filters } from "./filters.js";
-import { Matcher } from "./matcher.js";
-import { bestPassage, rank } from "./ranking.js";
+import { Filters } from "../search/filters.js";
+import { Matcher } from "../search/matcher.js";
+import { bestPassage, rank } from "../search/ranking.js";
+import { ANSWERING_HITS, definingPassages, definitions } from "./answers.js";
+import { explain } from "./explanation.js";
+import { holds } from "./highlighter.js";
+import { Presenter } from "./hits.js";
 
 /** @import { Card } from "../index/cards.js" */
-/** @import { Quote } from "../results/answers.js" */
+/** @import { TermReader } from "../search/term_reader.js" */
 /** @import { SearchRequest } from "../wire/search.js" */
-/** @import { TermReader } from "./term_reader.js" */
+/** @import { Quote } from "./answers.js" */
 
 /** @typedef {(passages: number[]) => Promise<Map<number, Card>>} ReadCards */
 /** @typedef {{ passage: number, card: Card, quote: Quote }} Found */

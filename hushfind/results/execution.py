@@ -129,10 +129,10 @@ class Search:
         words = [
             Word(
                 term=f"{w.term:012x}",
-                documents=w.entry.documents,
+                documents=w.stats.documents,
                 shortened_by=w.shortened_by,
                 corrected=w.corrected,
-                partial=w.entry.partial,
+                partial=w.stats.partial,
             )
             for w in self._matcher.words
         ]
@@ -210,7 +210,7 @@ class Search:
             for quote in answers.definitions(cards[passage], self._subject, self._find)
         ]
         is_definition = bool(quotes)
-        weights = [word.entry.idf * (word.entry.documents > 0) for word in self._matcher.words]
+        weights = [word.stats.idf * (word.stats.documents > 0) for word in self._matcher.words]
         for passage in shown if self._is_question and not is_definition else ():
             (spans,) = self._highlighter.spans([cards[passage].whole_text])
             quotes += [

@@ -16,7 +16,7 @@ from starlette.datastructures import Headers
 from starlette.requests import HTTPConnection
 
 from hushfind.errors import AccessError, ForbiddenError, InputError, ReaderKeyError
-from hushfind.hub.crawl.workers import Member, Workers
+from hushfind.hub.crawl.workers import Member, WorkerTokens
 from hushfind.settings import Settings
 
 Access = Literal["anyone", "public", "history", "worker", "admin"]
@@ -30,7 +30,7 @@ _REMEDY = "Set HUSHFIND_READER_KEY for the hub, or start it with --public to let
 class Auth:
     """`holds_private` is true while any site is a folder or has a private address."""
 
-    def __init__(self, settings: Settings, admin_token: str, workers: Workers) -> None:
+    def __init__(self, settings: Settings, admin_token: str, workers: WorkerTokens) -> None:
         self._settings, self._admin_token, self._workers = settings, admin_token, workers
         self._unguarded = not (settings.reader_key or settings.public)
         # For the link that `up` prints, so that no log holds a secret that lasts.

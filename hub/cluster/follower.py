@@ -14,11 +14,8 @@ from hushfind.errors import DamagedError, DamagedFileError, HushfindError, Unava
 from hushfind.hub.auth import Auth
 from hushfind.hub.cluster import snapshot_replication
 from hushfind.hub.cluster.leadership import TRUST_SECONDS
-from hushfind.hub.crawl.capabilities import Capabilities
-from hushfind.hub.crawl.ingest.visits import Visits
-from hushfind.hub.crawl.leasing import Leasing
 from hushfind.hub.crawl.sites.registry import PRIVATE
-from hushfind.hub.crawl.workers import Workers
+from hushfind.hub.crawl.workers import WorkerTokens
 from hushfind.hub.index.generation import INDEX_FORMAT, Generation, IndexReader
 from hushfind.hub.index.searcher import Searcher
 from hushfind.hub.index.store import Store
@@ -56,8 +53,7 @@ class Follower(Node):
         database = ReadOnlyDatabase(settings.database_url, home.folder.database)
         super().__init__(settings, home, database, time.time)
         self.searcher = Searcher(self._required_view)
-        leasing = Leasing(database, Visits(self.doc_store), Capabilities(time.time), time.time)
-        self._worker_tokens = Workers(database, leasing, home.tokens["local"], time.time)
+        self._worker_tokens = WorkerTokens(database, home.tokens["local"])
         self.auth = Auth(settings, home.tokens["admin"], self._worker_tokens)
         self.parent = self.leader = parent
         self.auth.holds_private = True

@@ -38,15 +38,12 @@ class Member:
         return holder(lease) == self.id
 
 
-class Workers:
-    """Issues and revokes tokens, and notes when each is used."""
+class WorkerTokens:
+    """Knows whose each token is. It only reads, so a follower has one too."""
 
-    def __init__(
-        self, database: Database, leasing: Leasing, local_token: str, clock: Callable[[], float]
-    ) -> None:
-        self._database, self._leasing, self._clock = database, leasing, clock
+    def __init__(self, database: Database, local_token: str) -> None:
+        self._database = database
         self._by_hash = {_hash(local_token): Member(LOCAL, LOCAL_NAME)}
-        self.reports = 0
 
     async def open(self) -> None:
         """Read the tokens that were issued."""
@@ -57,6 +54,17 @@ class Workers:
     def find(self, token: str) -> Member | None:
         """Return whose token this is."""
         return self._by_hash.get(_hash(token))
+
+
+class Workers(WorkerTokens):
+    """Issues and revokes tokens, and notes when each is used."""
+
+    def __init__(
+        self, database: Database, leasing: Leasing, local_token: str, clock: Callable[[], float]
+    ) -> None:
+        super().__init__(database, local_token)
+        self._leasing, self._clock = leasing, clock
+        self.reports = 0
 
     async def greet(self, member: Member, release: str | None) -> None:
         """Note a call, and refuse it if the worker's release converts or reports differently."""

@@ -12,7 +12,7 @@ from hushfind.hub.search.compiled_highlighter import CompiledHighlighter
 from hushfind.hub.snapshot import pir_kernel
 from hushfind.wire.documents import Document
 
-for name in ("history.classification", "snapshots.cutting"):
+for name in ("history.classification", "snapshot.builder"):
     import_module(f"hushfind.hub.{name}")
 import_module("redis")
 codec.decode(b"")

@@ -11,7 +11,8 @@ import * as wording from "./wording.js";
 const { labels } = wording;
 const field = /** @type {HTMLInputElement} */ (byId("why-url"));
 
-export function startCheck() {
+export function startDiagnostics() {
+  onSubmit(byId("why-form"), explain);
   const button = byId("check");
   button.addEventListener("click", async () => {
     if (button.ariaDisabled) return;
@@ -33,10 +34,6 @@ async function check() {
 function faultItem({ detail, repaired }) {
   const outcome = element("strong", {}, repaired ? labels.repaired : labels.notRepaired);
   return element("p", { class: repaired ? "caveat" : "problem" }, outcome, " ", detail);
-}
-
-export function startWhy() {
-  onSubmit(byId("why-form"), explain);
 }
 
 async function explain() {

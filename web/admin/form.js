@@ -2,7 +2,7 @@
 
 import { byId, show } from "../page/dom.js";
 import { announce, askFirst, dialog, onSubmit } from "./controls.js";
-import { HubError, change, preview } from "./hub.js";
+import { HubError, ask, change } from "./hub.js";
 import * as wording from "./wording.js";
 
 /** @import { Site } from "./wire.js" */
@@ -118,8 +118,9 @@ async function save(site, options, known) {
     const wasKnown = known.some(({ id }) => id === saved.id);
     return site ? wording.saved(saved) : wording.added(saved, wasKnown);
   };
+  /** @type {{ removed: number }} */
   const { removed } = NARROWING.some((name) => name in options)
-    ? await preview(site ? `${path}/preview` : "previews", options)
+    ? await ask("POST", site ? `${path}/preview` : "previews", options)
     : { removed: 0 };
   if (removed) askFirst(wording.narrowing(removed), send, "sites-title");
   else announce(await send());

@@ -48,16 +48,6 @@ export async function change(method, path, body) {
 }
 
 /**
- * Asks what a change would do, which changes nothing.
- * @param {string} path
- * @param {object} body
- * @returns {Promise<{ removed: number }>}
- */
-export function preview(path, body) {
-  return ask("POST", path, body);
-}
-
-/**
  * Runs some work, and hands on why the hub would not do it. After signing out it says nothing.
  * @param {() => Promise<void>} work
  * @param {(message: string) => void} explain
@@ -73,13 +63,14 @@ export async function attempt(work, explain) {
 }
 
 /**
+ * Asks without firing `changed`, as for a preview of what a change would do.
  * @param {string} method
  * @param {string} path
  * @param {object | undefined} body
  * @param {AbortSignal[]} deadline
  * @returns {Promise<any>}
  */
-async function ask(method, path, body, ...deadline) {
+export async function ask(method, path, body, ...deadline) {
   const request = new AbortController();
   const { signal } = request;
   for (const reason of [session.signal, ...deadline]) {

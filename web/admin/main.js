@@ -2,7 +2,7 @@
 
 import { byId, show } from "../page/dom.js";
 import { patch } from "../page/patch.js";
-import { startCheck, startWhy } from "./diagnostics.js";
+import { startDiagnostics } from "./diagnostics.js";
 import { openSiteForm } from "./form.js";
 import { attempt, hasToken, hub, read, useToken } from "./hub.js";
 import { showPlot } from "./plot.js";
@@ -42,8 +42,7 @@ function start() {
     closer.addEventListener("click", () => closer.closest("dialog")?.close());
   }
   startWorkers();
-  startCheck();
-  startWhy();
+  startDiagnostics();
   hub.addEventListener("refused", () => signOut(refusal));
   hub.addEventListener("changed", refresh);
   document.addEventListener("visibilitychange", refresh);

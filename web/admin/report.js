@@ -36,7 +36,8 @@ export async function openReport({ id }) {
  */
 function reasonItem(siteId, { reason, count, examples }) {
   const isWhole = examples.length === count;
-  const item = folded(reason, wording.urls(count), isWhole ? troubleItems(examples) : []);
+  const note = wording.counted(count, "URL");
+  const item = folded(reason, note, isWhole ? troubleItems(examples) : []);
   if (isWhole) return item;
   const list = /** @type {HTMLElement} */ (item.querySelector("ul"));
   const problem = element("p", { class: "problem", role: "alert" });

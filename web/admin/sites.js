@@ -10,7 +10,7 @@ import { openReport } from "./report.js";
 import { toFetch } from "./wire.js";
 import * as wording from "./wording.js";
 
-/** @import { Holdings, Site } from "./wire.js" */
+/** @import { Site } from "./wire.js" */
 
 const { labels } = wording;
 const MEASURED_AT_ONCE = 6;
@@ -39,18 +39,11 @@ export async function measureSites(sites) {
     lastTime(site) < time - FRESH_SECONDS * 1000;
   const due = sites.filter(isStale).sort((a, b) => lastTime(a) - lastTime(b));
   for (const { id } of due.slice(0, MEASURED_AT_ONCE)) {
-    const measure = async () => void measured.set(id, { ...(await holdings(id)), time });
+    const path = `sites/${id}/holdings`;
+    const measure = async () => void measured.set(id, { ...(await read(path)), time });
     // The site may have been removed meanwhile. If the hub is away, the next refresh says so.
     await attempt(measure, () => measured.delete(id));
   }
-}
-
-/**
- * @param {number} id
- * @returns {Promise<Holdings>}
- */
-function holdings(id) {
-  return read(`sites/${id}/holdings`);
 }
 
 /** @param {Site} site */
@@ -123,29 +116,20 @@ function bar(site) {
 /** @param {Site} site */
 function actions(site) {
   const { label, paused } = site;
+  const path = `sites/${site.id}`;
   const crawled = site.kind !== "import";
+  const pauseOrResume = async () =>
+    announce(wording.pausedOrResumed(await change("PATCH", path, { paused: !paused })));
+  const recrawl = async () => announce(wording.recrawling(await change("POST", `${path}/recrawl`)));
   return element(
     "div",
     { class: "row-actions", "data-key": "actions" },
     crawled && action(labels.report, label, () => openReport(site)),
-    crawled && action(paused ? labels.resume : labels.pause, label, () => pause(site, !paused)),
-    crawled && action(labels.recrawl, label, () => recrawl(site)),
-    action(labels.edit, label, async () => openSiteForm(await read(`sites/${site.id}`))),
+    crawled && action(paused ? labels.resume : labels.pause, label, pauseOrResume),
+    crawled && action(labels.recrawl, label, recrawl),
+    action(labels.edit, label, async () => openSiteForm(await read(path))),
     action(labels.remove, label, () => remove(site)),
   );
-}
-
-/**
- * @param {Site} site
- * @param {boolean} paused
- */
-async function pause({ id }, paused) {
-  announce(wording.pausedOrResumed(await change("PATCH", `sites/${id}`, { paused })));
-}
-
-/** @param {Site} site */
-async function recrawl({ id }) {
-  announce(wording.recrawling(await change("POST", `sites/${id}/recrawl`)));
 }
 
 /** @param {Site} site */
@@ -155,5 +139,5 @@ async function remove(site) {
     measured.delete(site.id);
     return wording.removed(site);
   };
-  askFirst(wording.removal(site, await holdings(site.id)), work, "sites-title");
+  askFirst(wording.removal(site, await read(`sites/${site.id}/holdings`)), work, "sites-title");
 }

@@ -32,7 +32,7 @@ function figures(status, overview) {
   return [
     [labels.searchable, number(status.documents), wording.unindexed(status.unindexed)],
     [labels.toFetch, number(left), wording.scans(status.ocr)],
-    [labels.pace, wording.pace(overview.pages_per_second), labels.paceNote],
+    [labels.pace, wording.rough(overview.pages_per_second), labels.paceNote],
     [labels.timeLeft, ...wording.timeLeft(left, status, overview)],
   ].map(([name, value, note]) =>
     element(

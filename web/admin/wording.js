@@ -7,8 +7,8 @@ import { number, size } from "../page/wording.js";
 /** @import { Point } from "./plot.js" */
 /** @import { Check, Holdings, Overview, Site, SnapshotCost, Status, Why, Worker } from "./wire.js" */
 
-const compacts = new Intl.NumberFormat(LOCALE, { notation: "compact" });
-const rough = new Intl.NumberFormat(LOCALE, { maximumSignificantDigits: 2 });
+export const compact = new Intl.NumberFormat(LOCALE, { notation: "compact" }).format;
+export const rough = new Intl.NumberFormat(LOCALE, { maximumSignificantDigits: 2 }).format;
 const JUST_NOW_SECONDS = 30;
 const LINK_LIFE = "A link lasts a day, or until the hub restarts.";
 
@@ -96,9 +96,6 @@ const lacking = {
   folder: "Only a worker on the hub’s machine reads folders. Run “hushfind worker” there.",
 };
 
-export const compact = compacts.format;
-export const pace = rough.format;
-
 /**
  * @param {string} cause
  * @param {boolean} hasFigures
@@ -144,7 +141,7 @@ export function timeLeft(urls, { problem }, { seconds_left: seconds, bottleneck 
 function duration(seconds) {
   if (seconds < 90) return `${Math.ceil(seconds)} s`;
   if (seconds < 90 * 60) return `${Math.round(seconds / 60)} min`;
-  if (seconds < 48 * 3600) return `${rough.format(seconds / 3600)} h`;
+  if (seconds < 48 * 3600) return `${rough(seconds / 3600)} h`;
   return counted(Math.round(seconds / 86_400), "day");
 }
 
@@ -173,7 +170,7 @@ export function plot(documents, fetched) {
   const [[start, before], [, now]] = [documents[0], documents[documents.length - 1]];
   return (
     `In the last ${duration(-start)}, searchable documents went from ${number(before)} to ` +
-    `${number(now)}, with ${urls(fetched[fetched.length - 1][1])} fetched.`
+    `${number(now)}, with ${counted(fetched[fetched.length - 1][1], "URL")} fetched.`
   );
 }
 
@@ -233,9 +230,6 @@ export const lastAnswered = ({ checked }) =>
   checked ? `Last answered ${moment(checked)}.` : "It has not answered yet.";
 
 /** @param {number} count */
-export const urls = (count) => counted(count, "URL");
-
-/** @param {number} count */
 export const narrowing = (count) => ({
   question: `Take ${counted(count, "document")} out of search?`,
   loss:
@@ -282,6 +276,6 @@ export const revoked = ({ name }) => `Revoked ${name}.`;
  * @param {number} count
  * @param {string} noun
  */
-function counted(count, noun) {
+export function counted(count, noun) {
   return `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 }

@@ -64,10 +64,14 @@ function holdings({ documents, sites }) {
   );
   const others = sites.length - largest.length;
   const rest = others > 0 && element("li", {}, say(wording.labels.moreSites, { count: others }));
+  const heading = say(wording.labels.holdings, {
+    documents: say(wording.labels.documents, { count: documents }),
+    sites: say(wording.labels.sites, { count: sites.length }),
+  });
   return element(
     "section",
     { class: "holdings" },
-    element("h2", {}, wording.holdings(documents, sites.length)),
+    element("h2", {}, heading),
     element("ul", {}, ...items, rest),
   );
 }

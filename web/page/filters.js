@@ -1,4 +1,4 @@
-/** @file The menus that filter and sort. Each choice links to a query that `refine.js` made. */
+/** @file The tabs and menus that filter and sort. Each links to a query that `refine.js` made. */
 
 import { filterValue } from "../engine/query/parser.js";
 import { say } from "../language.js";
@@ -15,10 +15,12 @@ import {
 } from "./refine.js";
 import * as wording from "./wording.js";
 
-/** @import { Count, Facet, SearchResult } from "../engine/wire/search.js" */
+/** @import { Collection, Count, Facet, SearchResult, Tab } from "../engine/wire/search.js" */
 /** @import { Period } from "./refine.js" */
 
 const { labels } = wording;
+/** @type {Tab[]} */
+const TABS = ["all", "images", "news", "video"];
 /** @type {Facet[]} */
 const FACETS = ["site", "type", "lang", "category"];
 const RECENT_DAYS = {
@@ -27,6 +29,24 @@ const RECENT_DAYS = {
   [labels.pastFiveYears]: 1827,
 };
 const DAY_MILLISECONDS = 86_400_000;
+
+/**
+ * Returns the tabs: All, and each kind that the collection has. A tab is `in:` in the query.
+ * @param {string} query
+ * @param {Collection["tabs"]} counts
+ */
+export function tabLinks(query, counts) {
+  const { tab: current = "all", like } = optionsOf(query);
+  const shown = TABS.filter((tab) => tab === "all" || tab === current || counts[tab]);
+  if (shown.length < 2) return [];
+  return shown.map((tab) => {
+    // Images are only ever like images, and texts like texts.
+    const isSameKind = (tab === "images") === (current === "images");
+    const options = { tab: tab === "all" ? undefined : tab, like: isSameKind ? like : undefined };
+    const href = fragmentFor(withOptions(query, options));
+    return element("a", { href, "aria-current": tab === current ? "true" : null }, labels[tab]);
+  });
+}
 
 /**
  * Returns a menu for each filter that is in use or offers a choice.
@@ -142,11 +162,12 @@ function sortMenu(query) {
 
 /** @param {{ label: string, query: string, chosen: boolean, count?: Count }} entry */
 function option({ label, query, chosen, count }) {
+  const phrase = count?.unchecked ? labels.upToCount : "{count}";
   return element(
     "a",
     { class: "option", href: fragmentFor(query), "aria-current": chosen ? "true" : null },
     element("bdi", {}, label),
-    count && element("span", { class: "count" }, ` ${wording.facetCount(count)}`),
+    count && element("span", { class: "count" }, ` ${say(phrase, count)}`),
   );
 }
 

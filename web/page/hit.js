@@ -5,7 +5,7 @@ import { say, sayWith } from "../language.js";
 import { inLanguage, marked, outwardLink, readable } from "./crawled.js";
 import { button, element } from "./dom.js";
 import { pageMap } from "./map.js";
-import { similarLink } from "./similar.js";
+import { similarLink } from "./suggestions.js";
 import { whyThis } from "./why.js";
 import * as wording from "./wording.js";
 
@@ -51,7 +51,7 @@ function facts(hit) {
     published && element("time", { datetime: published }, wording.day(published)),
     author && element("bdi", {}, author),
     category && element("bdi", { title: labels.category }, category),
-    page !== null && element("span", {}, wording.page(page)),
+    page !== null && element("span", {}, say(labels.page, { page })),
     section && section !== title && element("bdi", { class: "section" }, section),
     isFolderUrl(url) && element("span", {}, labels.opensHere),
   );
@@ -62,7 +62,8 @@ function facts(hit) {
  * @param {Node} [why]
  */
 function actions(hit, why) {
-  const href = historyLink(hit.url);
+  // The document is named in the fragment, and the page there asks before it fetches anything.
+  const href = `changes.html#${new URLSearchParams({ url: hit.url })}`;
   return element(
     "p",
     { class: "doings" },
@@ -71,14 +72,6 @@ function actions(hit, why) {
     why,
     element("a", { class: "quiet of-history", href }, labels.history),
   );
-}
-
-/**
- * The document is named in the fragment, and the page there asks before it fetches anything.
- * @param {string} url
- */
-function historyLink(url) {
-  return `changes.html#${new URLSearchParams({ url })}`;
 }
 
 /**
@@ -140,4 +133,29 @@ function copiesOf(hit, read) {
   );
   const list = element("ul", {}, ...items);
   return items.length > 0 && element("div", { class: "copies" }, labels.copies, list);
+}
+
+/**
+ * An image's thumbnail came in its card, so showing it sends nothing.
+ * @param {Hit} hit
+ * @param {NonNullable<Hit["thumbnail"]>} thumbnail
+ */
+export function imageItem(hit, { data, page }) {
+  const address = readable(page);
+  const picture = data.startsWith("data:image/") && element("img", { src: data, alt: "" });
+  const title = hit.title ? marked(hit.title, hit.title_marks) : [readable(hit.url)];
+  const original = outwardLink(hit.link, labels.openImage);
+  original.className = "quiet";
+  const link = outwardLink(
+    page,
+    element("span", { class: "frame" }, picture),
+    element("bdi", { title: hit.title, ...inLanguage(hit.language) }, ...title),
+  );
+  return element(
+    "li",
+    { class: "hit picture" },
+    element("h2", {}, link),
+    element("p", { class: "address", title: address }, address),
+    element("p", { class: "doings" }, original, similarLink(hit)),
+  );
 }

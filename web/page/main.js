@@ -14,16 +14,15 @@ import { followCollection } from "./collection.js";
 import { Completion } from "./completion.js";
 import { button, byId, element, fromTemplate, show } from "./dom.js";
 import { Download } from "./download.js";
-import { closeMenusOnDismissal, filterMenus } from "./filters.js";
+import { closeMenusOnDismissal, filterMenus, tabLinks } from "./filters.js";
 import { HITS_PER_PAGE, fragmentFor, readFragment } from "./fragment.js";
-import { onModeChosen, rememberMode, rememberedMode, showMode } from "./mode.js";
 import { sitePanel } from "./panel.js";
 import { patch } from "./patch.js";
 import { closeReader, closeReaderOnDismissal, openReader } from "./reader.js";
 import { resultsPage } from "./results.js";
 import { addRequests, showRequests } from "./seen.js";
 import { reason } from "./status.js";
-import { tabLinks } from "./tabs.js";
+import { keep, recall } from "./storage.js";
 import { followWatches, offerWatch } from "./watch.js";
 import * as wording from "./wording.js";
 
@@ -31,6 +30,7 @@ import * as wording from "./wording.js";
 /** @import { State } from "./fragment.js" */
 
 const input = /** @type {HTMLInputElement} */ (byId("query"));
+const modeRadios = byId("mode").querySelectorAll("input");
 const siteName = document.title;
 let latest = new AbortController();
 /** @type {Searcher} */
@@ -49,12 +49,14 @@ else if (!isSupported()) refuse(fromTemplate("unavailable", reason(TOO_OLD)));
 else start();
 
 function start() {
-  enter(rememberedMode());
+  enter(recall("mode") === "hashed" ? "hashed" : "blind");
   completion = new Completion(input, (text) => searcher.complete(text));
   byId("search").addEventListener("submit", submit);
   window.addEventListener("hashchange", showFragment);
   document.addEventListener("keydown", focusOnSlash);
-  onModeChosen(switchTo);
+  for (const radio of modeRadios) {
+    radio.addEventListener("change", () => switchTo(/** @type {Mode} */ (radio.value)));
+  }
   closeMenusOnDismissal();
   closeReaderOnDismissal();
   offerLearning(showResults);
@@ -81,7 +83,9 @@ function enter(mode) {
   searcher = new Searcher(new URL(".", location.href), { mode });
   download = mode === "blind" ? new Download(searcher, () => switchTo("hashed")) : null;
   if (!download) fetchVocabulary(() => searcher.load());
-  showMode(mode);
+  document.body.dataset.mode = mode;
+  show("mode-name", wording.labels[mode]);
+  for (const radio of modeRadios) radio.checked = radio.value === mode;
 }
 
 /**
@@ -100,12 +104,15 @@ async function update(crawling) {
   else if (!crawling) fetchVocabulary(() => searcher.refresh());
 }
 
-/** @param {Mode} mode */
+/**
+ * Only a press on one of the page's own controls ever changes the mode.
+ * @param {Mode} mode
+ */
 function switchTo(mode) {
   latest.abort();
   download?.close();
   searcher.close();
-  rememberMode(mode);
+  byId("forgetful").hidden = keep("mode", mode === "hashed" ? mode : null);
   enter(mode);
   attempt(async () => {
     clearSearch();

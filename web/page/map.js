@@ -53,7 +53,9 @@ function draw({ rows, detail, shown }, cursor, names) {
   const firstShaded = whole.querySelector("path:not(.shade-0)");
   whole.insertBefore(shape("rect", { class: "outline", ...outline }), firstShaded);
   cursor.attach(whole, whole.appendChild(shape("rect", { class: "cursor", ...outline })));
-  const spreads = names.map((name, row) => wording.spread(name, rows[row]));
+  const spreads = names.map((word, row) =>
+    say(wording.labels.spread, { word, count: rows[row].replaceAll("0", "").length }),
+  );
   const labels = names.map((name, row) => element("bdi", { title: spreads[row] }, name));
   return element(
     "div",

@@ -1,18 +1,16 @@
 /** @file A page of results: what to know about them, the hits, and the way to the other pages. */
 
 import { say } from "../language.js";
-import { answerCard } from "./answer.js";
 import { learn, lifted } from "./clicks.js";
+import { inLanguage, marked, outwardLink, readable } from "./crawled.js";
 import { button, element, fromTemplate } from "./dom.js";
 import { HITS_PER_PAGE, LAST_PAGE, fragmentFor } from "./fragment.js";
-import { hitItem } from "./hit.js";
-import { imageItem } from "./images.js";
+import { hitItem, imageItem } from "./hit.js";
 import { isByDate, withoutFilters } from "./refine.js";
-import { likeNote } from "./similar.js";
-import { didYouMean, relatedSearches } from "./suggestions.js";
+import { didYouMean, likeNote, relatedSearches } from "./suggestions.js";
 import * as wording from "./wording.js";
 
-/** @import { Hit, SearchResult, Word } from "../engine/wire/search.js" */
+/** @import { Hit, Quotation, SearchResult, Word } from "../engine/wire/search.js" */
 /** @import { State } from "./fragment.js" */
 /** @import { Read } from "./reader.js" */
 
@@ -120,7 +118,27 @@ function pager({ query, page }, { hits, total }) {
     "nav",
     { class: "pager", "aria-label": labels.pages },
     page > 1 && link(page - 1, "prev", labels.previous),
-    element("span", {}, wording.page(page)),
+    element("span", {}, say(labels.page, { page })),
     more && link(page + 1, "next", labels.next),
+  );
+}
+
+/**
+ * Returns the definition or sentence that answers the query: a quotation, with its source.
+ * @param {Quotation} quotation
+ */
+function answerCard({ kind, text, marks, url, link, title, section, language }) {
+  const own = inLanguage(language);
+  return element(
+    "figure",
+    { class: "card answer" },
+    element("blockquote", own, ...marked(text, marks)),
+    element(
+      "figcaption",
+      {},
+      `${labels[kind]} `,
+      outwardLink(link, element("bdi", own, title || readable(url))),
+      section && section !== title && element("bdi", { class: "section", ...own }, section),
+    ),
   );
 }

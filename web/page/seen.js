@@ -1,5 +1,6 @@
 /** @file Fills "What the server saw" from the requests that a search really made. */
 
+import { say } from "../language.js";
 import { element, show } from "./dom.js";
 import * as wording from "./wording.js";
 
@@ -25,12 +26,15 @@ export function showRequests(answer) {
 export function addRequests(requests) {
   rounds.push(...requests.filter((request) => "sample" in request));
   if (!rounds.length) {
-    return show("requests", heading(labels.nothingSent), element("p", {}, labels.nothingSentNote));
+    const title = element("h3", {}, labels.nothingSent);
+    return show("requests", title, element("p", {}, labels.nothingSentNote));
   }
   const listed = rounds.slice(-ROUNDS_LISTED);
   const latest = listed.map((round) => element("pre", {}, wording.round(round)));
-  const title = heading(wording.rounds(rounds.length, latest.length));
-  show("requests", title, element("p", {}, labels.roundsNote), ...latest);
+  const all = say(labels.rounds, { count: rounds.length });
+  const isCut = listed.length < rounds.length;
+  const title = isCut ? say(labels.lastRounds, { rounds: all, listed: listed.length }) : all;
+  show("requests", element("h3", {}, title), element("p", {}, labels.roundsNote), ...latest);
 }
 
 /** @param {Answer} answer */
@@ -44,17 +48,12 @@ function showHashed({ requests, words }) {
   ]);
   show(
     "requests",
-    heading(labels.sent),
+    element("h3", {}, labels.sent),
     ...sent,
-    heading(labels.hashes),
+    element("h3", {}, labels.hashes),
     element("p", {}, labels.hashesNote),
     element("dl", { class: "pairs" }, ...key),
   );
-}
-
-/** @param {string} text */
-function heading(text) {
-  return element("h3", {}, text);
 }
 
 /**

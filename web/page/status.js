@@ -1,8 +1,8 @@
 /** @file Shows how work is going: a download's progress bar, or the reason for a failure. */
 
-import { sayWith } from "../language.js";
+import { say, sayWith } from "../language.js";
 import { element } from "./dom.js";
-import * as wording from "./wording.js";
+import { labels, size } from "./wording.js";
 
 /** @import { OnProgress } from "../engine/wire/search.js" */
 
@@ -15,10 +15,10 @@ export function progressBar(caption) {
   const amount = element("span");
   return {
     bar: element("label", { class: "progress" }, element("span", {}, caption), amount, meter),
-    onProgress(loadedBytes, totalBytes) {
-      meter.max = totalBytes || 1;
-      meter.value = loadedBytes;
-      amount.textContent = wording.progress(loadedBytes, totalBytes);
+    onProgress(loaded, total) {
+      meter.max = total || 1;
+      meter.value = loaded;
+      amount.textContent = say(labels.progress, { loaded: size(loaded), total: size(total) });
     },
   };
 }
@@ -29,5 +29,5 @@ export function progressBar(caption) {
  */
 export function reason(english, attributes = {}) {
   const message = element("span", { lang: "en" }, english);
-  return element("p", attributes, ...sayWith(wording.labels.error, { message }));
+  return element("p", attributes, ...sayWith(labels.error, { message }));
 }

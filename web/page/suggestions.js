@@ -1,21 +1,25 @@
-/** @file Other queries to try: "Did you mean", and the key phrases of the results. */
+/** @file Other queries to try: "Did you mean", the results' key phrases, and what is like one. */
 
 import { fold, queryTerms } from "../engine/analysis/terms.js";
-import { sayWith } from "../language.js";
+import { say, sayWith } from "../language.js";
+import { readable } from "./crawled.js";
 import { element } from "./dom.js";
 import { fragmentFor } from "./fragment.js";
-import { asWords } from "./refine.js";
+import { asWords, optionsOf, withOptions } from "./refine.js";
 import { labels } from "./wording.js";
 
-/** @import { SearchResult } from "../engine/wire/search.js" */
+/** @import { Hit, SearchResult, Word } from "../engine/wire/search.js" */
 
 const MOST_SEARCHES = 6;
 const SHARED_WORD_WEIGHT = 3;
 
+/** @type {Map<string, string>} By `like`, the titles of the results that this visit has shown. */
+const titles = new Map();
+
 /**
  * Offers the query respelled, unless the results are already for that spelling.
  * @param {string} typed
- * @param {import("../engine/wire/search.js").SearchResult} result
+ * @param {SearchResult} result
  */
 export function didYouMean(typed, { suggestion, words }) {
   if (!suggestion) return null;
@@ -55,4 +59,35 @@ export function relatedSearches({ hits, words }) {
   const attributes = { class: "keywords", "aria-label": labels.relatedSearches };
   const title = element("h2", {}, labels.relatedSearches);
   return items.length > 0 && element("nav", attributes, title, ...items);
+}
+
+/** @param {Hit} hit */
+export function similarLink({ like, keywords, thumbnail, title, url }) {
+  if (!like) return null;
+  titles.set(like, title || readable(url));
+  const rest = thumbnail ? ["in:images"] : keywords.map(asWords);
+  const href = fragmentFor([`like:${like}`, ...rest].join(" "));
+  return element("a", { class: "quiet", href }, thumbnail ? labels.similarImages : labels.similar);
+}
+
+/**
+ * Says what `like:` is doing.
+ * @param {string} query
+ * @param {Word[]} words
+ */
+export function likeNote(query, words) {
+  const { like, sort } = optionsOf(query);
+  if (!like) return null;
+  const title = titles.get(like);
+  const what = title
+    ? [say(labels.likeTitle, { title })]
+    : sayWith(labels.likeUnknown, { code: element("code", {}, `like:${like}`) });
+  const order = sort !== "date" && ` ${words.length ? labels.likeWords : labels.likeClosest}`;
+  const wider = withOptions(query, { like: undefined });
+  return element(
+    "p",
+    { class: "update note" },
+    element("span", {}, ...what, order),
+    wider && element("a", { class: "pill", href: fragmentFor(wider) }, labels.unlike),
+  );
 }

@@ -7,19 +7,8 @@ import { labels, number } from "./wording.js";
 /** @import { Hit } from "../engine/wire/search.js" */
 
 const signed = new Intl.NumberFormat(LOCALE, { signDisplay: "always" });
-/** @type {Record<string, string>} */
-const NAMES = {
-  words: labels.wordsPart,
-  title: labels.titlePart,
-  headings: labels.headingsPart,
-  anchors: labels.anchorsPart,
-  related: labels.relatedPart,
-  passage: labels.passagePart,
-  links: labels.linksPart,
-  freshness: labels.freshnessPart,
-  flaw: labels.flawPart,
-  copy: labels.copyPart,
-};
+/** @type {Record<string, any>} A part such as `title` is named by the label `titlePart`. */
+const NAMES = labels;
 
 /**
  * Returns the breakdown, hidden, and the button that shows it. Without words there is no score.
@@ -32,7 +21,7 @@ export function whyThis({ parts, score }) {
   const rows = sorted.map(([name, points]) => {
     const bar = element("i", { class: points < 0 ? "against" : null });
     bar.style.width = `${(100 * Math.abs(points)) / largest}%`;
-    return row(NAMES[name] ?? name, signed.format(points), bar);
+    return row(NAMES[`${name}Part`] ?? name, signed.format(points), bar);
   });
   const sum = row(labels.score, number(score));
   const panel = element("dl", { class: "why", hidden: "" }, ...rows, sum);

@@ -4,7 +4,7 @@ import { LOCALE, chosen, dateFormat, say } from "../language.js";
 import { english } from "./english.js";
 import { french } from "./french.js";
 
-/** @import { Cost, Count, Facet, Round, SearchResult, Word } from "../engine/wire/search.js" */
+/** @import { Cost, Facet, Round, SearchResult, Word } from "../engine/wire/search.js" */
 
 export const labels = chosen(english, french);
 
@@ -21,21 +21,8 @@ export const day = dateFormat({ dateStyle: "medium", timeZone: "UTC" });
 /** @param {string} text */
 export const quoted = (text) => say(labels.quoted, { text });
 
-/** @param {number} page */
-export const page = (page) => say(labels.page, { page });
-
 /** @param {number} count */
 export const unreadMatches = (count) => say(labels.unreadMatches, { count });
-
-/**
- * @param {number} documents
- * @param {number} sites
- */
-export const holdings = (documents, sites) =>
-  say(labels.holdings, {
-    documents: say(labels.documents, { count: documents }),
-    sites: say(labels.sites, { count: sites }),
-  });
 
 /**
  * @param {Facet} facet
@@ -52,11 +39,6 @@ export function total({ total, unchecked, partial }) {
   const exact = say(labels.results, { count: total });
   const results = unchecked ? say(labels.upTo, { results: exact }) : exact;
   return partial ? say(labels.soFar, { results }) : results;
-}
-
-/** @param {Count} count */
-export function facetCount({ count, unchecked }) {
-  return unchecked ? say(labels.upToCount, { count }) : number(count);
 }
 
 /** @param {number} count */
@@ -81,13 +63,6 @@ export function passage(phrase, { index, count, page }) {
 /** @param {number} bytes */
 export const download = (bytes) => say(labels.download, { size: size(bytes) });
 
-/**
- * @param {number} loadedBytes
- * @param {number} totalBytes
- */
-export const progress = (loadedBytes, totalBytes) =>
-  say(labels.progress, { loaded: size(loadedBytes), total: size(totalBytes) });
-
 /** @param {Cost} cost */
 export function blindCost({ firstBytes, laterBytes, searchBytes }) {
   const each = searchBytes
@@ -96,27 +71,9 @@ export function blindCost({ firstBytes, laterBytes, searchBytes }) {
   return say(labels.blindCost, { first: size(firstBytes), later: size(laterBytes), each });
 }
 
-/**
- * @param {number} count
- * @param {number} listed
- */
-export function rounds(count, listed) {
-  const rounds = say(labels.rounds, { count });
-  return listed < count ? say(labels.lastRounds, { rounds, listed }) : rounds;
-}
-
 /** @param {Round} round */
 export function round({ method, url, bytes, answerBytes, sample }) {
   return `${method} ${url}\n\n${say(labels.round, { bytes, answerBytes })}\n${sample}…`;
-}
-
-/**
- * Says in words what one row of a page map shows.
- * @param {string} word
- * @param {string} row
- */
-export function spread(word, row) {
-  return say(labels.spread, { word, count: row.replaceAll("0", "").length });
 }
 
 /**

@@ -138,18 +138,6 @@ export function joined(parts) {
 }
 
 /**
- * Returns arrays of numbers end to end.
- * @param {ArrayLike<number>[]} parts
- */
-export function concatenated(parts) {
-  if (parts.length === 1 && parts[0] instanceof Float64Array) return parts[0];
-  const whole = new Float64Array(parts.reduce((sum, { length }) => sum + length, 0));
-  let at = 0;
-  for (const part of parts) whole.set(part, (at += part.length) - part.length);
-  return whole;
-}
-
-/**
  * Frees the buffers of arrays that nothing will read again. Left to itself, a browser lets
  * hundreds of megabytes of them pile up.
  * @param {ArrayBufferView[]} arrays

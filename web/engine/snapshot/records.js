@@ -2,7 +2,7 @@
  * @file Postings that are read blindly: where a term's records are, and those a search has read.
  */
 
-import { accumulate, concatenated, lowerBound } from "../runtime/numbers.js";
+import { accumulate, joined, lowerBound } from "../runtime/numbers.js";
 import { ensure, opened } from "./columns.js";
 import { MAX_POSTINGS_PER_PASSAGE, PostingLists } from "./posting_lists.js";
 
@@ -29,7 +29,8 @@ export class Directory {
     this.documents = documents.numbers();
     this.#families = families;
     this.#groups = accumulate(group_steps.numbers());
-    this.#bounds = accumulate(concatenated([[0], sizes.numbers(), mask_sizes.numbers()]));
+    const steps = joined([Float64Array.of(0), sizes.numbers(), mask_sizes.numbers()]);
+    this.#bounds = accumulate(new Float64Array(steps.buffer));
     ensure(this.#bounds[2 * sizes.length] <= table.size);
   }
 

@@ -2,6 +2,7 @@
 
 import gc
 from importlib import import_module
+from pathlib import Path
 
 from hushfind.fetcher import encoded_report
 from hushfind.hub.analysis.batch import analyse
@@ -10,13 +11,14 @@ from hushfind.hub.postings import codec
 from hushfind.hub.search import compiled_reader
 from hushfind.hub.search.compiled_highlighter import CompiledHighlighter
 from hushfind.hub.snapshot import pir_kernel
+from hushfind.hub.storage.local_store import LocalStore
 from hushfind.wire.documents import Document
 
 for name in ("history.classification", "snapshot.builder"):
     import_module(f"hushfind.hub.{name}")
 import_module("redis")
 codec.decode(b"")
-codec.encode(analyse(None, []).lists, 0)
+codec.encode(analyse(LocalStore(Path()), []).lists, 0)
 CompiledHighlighter().find("a", frozenset())
 features(Document(text="sea otters eat urchins. " * 9))
 for module in (compiled_reader, pir_kernel, encoded_report):

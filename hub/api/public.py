@@ -1,8 +1,10 @@
 """What anyone may ask. Nothing here takes a word, and nothing here is logged."""
 
+import numpy as np
+
 from hushfind.hub.api.endpoints import Endpoints
-from hushfind.hub.monitoring.status import describe_collection
 from hushfind.hub.node import Node
+from hushfind.index.catalogue import KINDS
 from hushfind.wire.search import Collection, SearchRequest, SearchResult
 
 endpoints = Endpoints()
@@ -17,5 +19,11 @@ async def search(hub: Node, body: SearchRequest) -> SearchResult:
 @endpoints.add("GET /collection", "public")
 async def collection(hub: Node) -> Collection:
     """Say what there is to search."""
-    catalogue, history = hub.searcher.reader().catalogue, not hub.settings.private_history
-    return await describe_collection(catalogue, hub.summaries, await hub.is_crawling(), history)
+    catalogue, crawling = hub.searcher.reader().catalogue, await hub.is_crawling()
+    return Collection(
+        documents=catalogue.text_count,
+        sites=await hub.summaries.sites(catalogue),
+        tabs={tab: int(np.count_nonzero(catalogue.of_kind(tab))) for tab in KINDS},
+        crawling=crawling,
+        history=not hub.settings.private_history,
+    )

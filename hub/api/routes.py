@@ -14,16 +14,8 @@ from hushfind.hub.node import Node
 
 Answer = Callable[[Endpoint, Request], Awaitable[Response]]
 
-ENDPOINTS = [
-    *public.endpoints,
-    *blind.endpoints,
-    *files.endpoints,
-    *changes.endpoints,
-    *versions.endpoints,
-    *work.endpoints,
-    *admin.endpoints,
-    *maintenance.endpoints,
-]
+_MODULES = (public, blind, files, changes, versions, work, admin, maintenance)
+ENDPOINTS: list[Endpoint] = [endpoint for module in _MODULES for endpoint in module.endpoints]
 
 
 def routes(hub: Node, answer: Answer | None = None) -> list[Route]:

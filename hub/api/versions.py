@@ -34,6 +34,8 @@ LARGE_BYTES = 2_000_000  # Work on more goes to a child, where it holds up no ot
 CHILD_SECONDS = 120
 CHILD_MEMORY_BYTES = 2_000_000_000
 
+_Argument = Stored | str | bool | None
+
 endpoints = Endpoints()
 _small, _large = FairQueue(2), FairQueue(1)
 
@@ -135,18 +137,14 @@ def _stored(row: VersionRow | None) -> Stored | None:
     return (row.site_id, row.content) if row and row.content else None
 
 
-async def _json(
-    hub: Node, render: Callable[..., bytes], *arguments: Stored | str | bool | None
-) -> Response:
+async def _json(hub: Node, render: Callable[..., bytes], *arguments: _Argument) -> Response:
     async def fill(spool: Spool) -> None:
         await spool.write(await _rendered(hub, render, *arguments))
 
     return await shared_answer((render, arguments), fill, "application/json")
 
 
-async def _rendered(
-    hub: Node, render: Callable[..., bytes], *arguments: Stored | str | bool | None
-) -> bytes:
+async def _rendered(hub: Node, render: Callable[..., bytes], *arguments: _Argument) -> bytes:
     """Run a function of `rendering`: on small versions in a thread, on large ones one at a time."""
     read = [each for each in arguments if isinstance(each, tuple)]
     async with _small.turn():

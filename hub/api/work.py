@@ -56,8 +56,7 @@ async def lease(hub: Hub, body: LeaseRequest, request: Request, worker: Member) 
 @endpoints.add("POST /leases/update", "worker")
 async def update_leases(hub: Hub, body: LeaseUpdate, worker: Member) -> None:
     """Renew leases, say that their downloads have ended, or give them back."""
-    named = {*body.renew, *body.downloaded, *body.release, *body.pages_read}
-    _require_held(worker, *named)
+    _require_held(worker, *body.renew, *body.downloaded, *body.release, *body.pages_read)
     await hub.leasing.update(body)
 
 

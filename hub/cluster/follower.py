@@ -186,9 +186,8 @@ class Follower(Node):
     def _show(self, view: IndexReader | None) -> None:
         if self._retired:
             self._retired.close()
-        is_replaced = self._view and self._view is not view
-        self._retired = self._view.generation.store if self._view and is_replaced else None
-        self._view = view
+        old, self._view = self._view, view
+        self._retired = old.generation.store if old and old is not view else None
 
     def _required_view(self) -> IndexReader:
         if not self._view:
@@ -213,11 +212,10 @@ class Follower(Node):
         folder, names = self.snapshots.folder, snapshot.file_names() if snapshot else set()
         snapshot_replication.keep_only(snapshot, folder)
         sound &= names
+        copy = self.home.bucket / "snapshots"
         for name in names - sound:
             try:
-                await asyncio.to_thread(
-                    snapshot_replication.fetch_file, name, self.home.bucket / "snapshots", folder
-                )
+                await asyncio.to_thread(snapshot_replication.fetch_file, name, copy, folder)
             except DamagedError:
                 await asyncio.sleep(TRUST_SECONDS)
                 if snapshot is self.snapshots.current:

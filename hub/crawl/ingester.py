@@ -7,6 +7,7 @@ none and changes nothing.
 import asyncio
 import json
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import BinaryIO
 
 from sqlalchemy import Connection
@@ -37,20 +38,16 @@ _NEEDS_BROWSER = Failure(
 _NEEDS_OCR = Failure(reason="needs-ocr", detail="It is waiting for OCR.")
 
 
+@dataclass
 class Ingester:
     """Checks each report against its lease, and passes it on by its kind."""
 
-    def __init__(
-        self,
-        database: Database,
-        leasing: Leasing,
-        visits: Visits,
-        doc_store: DocumentStore,
-        capabilities: Capabilities,
-        clock: Callable[[], float],
-    ) -> None:
-        self._database, self._leasing, self._visits = database, leasing, visits
-        self._doc_store, self._capabilities, self._clock = doc_store, capabilities, clock
+    _database: Database
+    _leasing: Leasing
+    _visits: Visits
+    _doc_store: DocumentStore
+    _capabilities: Capabilities
+    _clock: Callable[[], float]
 
     async def take(
         self, report: Report, original: BinaryIO | None = None, screenshot: bytes | None = None
@@ -117,9 +114,8 @@ class Ingester:
             failure and url.role != "image" and current(connection, duplicate_key(url.url))
         )
         if failure and failure.retry and not report.status and self._leasing.has_just_woken():
-            url_queue.settle(
-                connection, url, State.WAITING, failure, due_at=now + url_queue.FIRST_RETRY_SECONDS
-            )
+            due_at = now + url_queue.FIRST_RETRY_SECONDS
+            url_queue.settle(connection, url, State.WAITING, failure, due_at=due_at)
             return
         # A wrong guess says nothing about its host, unless that asks to be left alone.
         is_about_host = url.role != "guess" or report.retry_after_seconds

@@ -224,9 +224,8 @@ class DocumentStore:
         query = select(documents).where(documents.c.id > after, IS_TEXT)
         if site_id is not None:
             query = query.where(documents.c.site_id == site_id)
-        rows = await self._database.rows(
-            query.order_by(documents.c.id).limit(limit + 1), LiveDocumentRow
-        )
+        query = query.order_by(documents.c.id).limit(limit + 1)
+        rows = await self._database.rows(query, LiveDocumentRow)
         following = rows[limit - 1].id if len(rows) > limit else None
         return DocumentList(documents=[_entry(row) for row in rows[:limit]], next=following)
 
@@ -324,3 +323,12 @@ def stored_url(text: str) -> str:
 
 def not_found(url: str) -> NotFoundError:
     return NotFoundError(f"No document has the URL {url[:200]!r}. List them to see their URLs.")
+
+
+def site_languages(connection: Connection) -> dict[int, str]:
+    """Return the first language of each site that lists any, by its id.
+
+    A site's documents are taken to be in that language when they name none.
+    """
+    named = connection.execute(select(sites.c.id, sites.c.languages))
+    return {site.id: site.languages[0] for site in named if site.languages}

@@ -30,7 +30,7 @@ class CardsCopy:
         if cards:
             self._parts.write(str(first_passage), b"".join(cards))
             with self._lock:
-                self._write_progress(first_passage + len(cards))
+                write_durably(self._progress, b"%d" % (first_passage + len(cards)))
 
     def fetch(self, offsets: Ints, sizes: Ints) -> None:
         """Download the cards that the file lacks, given each passage's offset and size in it."""
@@ -54,7 +54,7 @@ class CardsCopy:
                     at = last + 1
                 file.flush()
                 os.fsync(file.fileno())
-            self._write_progress(len(sizes))
+            write_durably(self._progress, b"%d" % len(sizes))
 
     def _part(self, first_passage: int) -> bytes:
         with suppress(FileNotFoundError):
@@ -65,6 +65,3 @@ class CardsCopy:
         with suppress(FileNotFoundError, ValueError):
             return int(self._progress.read_bytes())
         return 0
-
-    def _write_progress(self, end: int) -> None:
-        write_durably(self._progress, b"%d" % end)

@@ -16,7 +16,7 @@ from sqlalchemy import ColumnElement, Connection, func, select, update
 from hushfind.errors import DamagedError, DamagedFileError
 from hushfind.hub.analysis.analyzer import Analyzer
 from hushfind.hub.analysis.batch import Batch
-from hushfind.hub.documents.languages import site_languages
+from hushfind.hub.documents.store import site_languages
 from hushfind.hub.index.generation import INDEX_FORMAT, Generation, IndexReader
 from hushfind.hub.index.memory_budget import MemoryBudget
 from hushfind.hub.index.stores import Stores
@@ -112,10 +112,9 @@ class Indexer:
     async def pace(self, most_seconds: float) -> None:
         """Hold an import back while the index is far behind, for `most_seconds` at most."""
         beyond = select(documents.c.id).where(_IS_UNINDEXED)
+        beyond = beyond.offset(self._limits.ahead_documents).limit(1)
         for _ in range(int(most_seconds / self._limits.pace_seconds)):
-            if self._is_failing or not await self._database.rows(
-                beyond.offset(self._limits.ahead_documents).limit(1)
-            ):
+            if self._is_failing or not await self._database.rows(beyond):
                 return
             await asyncio.sleep(self._limits.pace_seconds)
 
@@ -275,16 +274,12 @@ class Indexer:
         self, which: ColumnElement[bool], order: ColumnElement[int]
     ) -> tuple[list[DocumentRow], list[DocumentRow]]:
         """Return a batch, and the one after it if that is full too."""
-        query = (
-            select(*_INDEXED)
-            .where(which)
-            .order_by(order)
-            .limit(2 * self._limits.batch_documents + 1)
-        )
+        most = self._limits.batch_documents
+        query = select(*_INDEXED).where(which).order_by(order).limit(2 * most + 1)
         batches: list[list[DocumentRow]] = [[]]
         size = 0
         for row in await self._database.rows(query, DocumentRow):
-            if size >= BATCH_BYTES or len(batches[-1]) == self._limits.batch_documents:
+            if size >= BATCH_BYTES or len(batches[-1]) == most:
                 batches.append([])
                 size = 0
             batches[-1].append(row)

@@ -77,9 +77,8 @@ class MemoryBudget:
     def fit_cache(self, small: bool) -> None:
         """Set the size of the current reader's cache."""
         self._is_resting = False
-        self._reader().term_reader.keep(
-            SMALL_CACHE_BYTES if small or self._is_building else CACHE_BYTES
-        )
+        size = SMALL_CACHE_BYTES if small or self._is_building else CACHE_BYTES
+        self._reader().term_reader.keep(size)
 
     async def release(self) -> None:
         """Give free memory back to the system, unless the index is small."""

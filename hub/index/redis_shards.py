@@ -6,7 +6,7 @@ command may name any keys of one. No command is sent twice, as redis-py's cluste
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from redis import ConnectionPool, Redis, RedisError, ResponseError
@@ -68,10 +68,8 @@ class Shards:
 
     def _discover(self) -> list[Any]:
         for seed in self._seeds[:-1]:
-            try:
+            with suppress(RedisError):
                 return self._ask(seed)
-            except RedisError:
-                continue
         return self._ask(self._seeds[-1])
 
     def _ask(self, seed: str) -> list[Any]:

@@ -98,9 +98,8 @@ class RedisStore(Store):
             def scripts(partition: int) -> Iterator[tuple[int, list[Any]]]:
                 pending, mark = keys.get(partition, []), Mark.read(stored[partition])
                 for start in range(0, len(pending), self._keys_at_once):
-                    part = {
-                        key: additions[key] for key in pending[start : start + self._keys_at_once]
-                    }
+                    some = pending[start : start + self._keys_at_once]
+                    part = {key: additions[key] for key in some}
                     yield len(part), self._script(stored, partition, mark, "APPEND", part)
                 if partition != META:
                     yield 0, self._script(stored, partition, done, "SET", {})

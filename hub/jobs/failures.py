@@ -52,9 +52,8 @@ async def without_culprits(
             raise  # The machine's fault, and no document's.
         except Exception:
             if len(part) > 1:
-                return await harmless(part[: len(part) // 2]) + await harmless(
-                    part[len(part) // 2 :]
-                )
+                half = len(part) // 2
+                return await harmless(part[:half]) + await harmless(part[half:])
             log.exception("A fault in Hushfind cost it %s. %s.", part[0].url, loss)
             return []
         return part

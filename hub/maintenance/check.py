@@ -9,7 +9,7 @@ from contextlib import closing
 from dataclasses import dataclass
 
 import numpy as np
-from sqlalchemy import Connection, Table, exists, func, select, update
+from sqlalchemy import ColumnElement, Connection, Table, exists, func, select, update
 
 from hushfind.errors import DamagedError, DamagedFileError
 from hushfind.hub.crawl.frontier.url_queue import State
@@ -63,7 +63,10 @@ class Checker:
         faults += await self._database.write(_requeue_lost)
         file_count, file_faults = await self._check_files()
         faults += file_faults + await self._index_faults()
-        faults += await self._snapshot_faults() + await self._copy_faults()
+        faults += await self._snapshot_faults()
+        if await self._mend_copy():
+            detail = "A file of the snapshot was damaged in the bucket. It has been sent again."
+            faults.append(Fault(part="snapshot", detail=detail, repaired=True))
         found = self._indexer.view.catalogue.text_count
         return Check(documents=found, files=file_count, faults=faults)
 
@@ -147,11 +150,6 @@ class Checker:
         detail = "A file of the snapshot was damaged. Another has been cut."
         return [] if sound else [Fault(part="snapshot", detail=detail, repaired=True)]
 
-    async def _copy_faults(self) -> list[Fault]:
-        was_damaged = await self._mend_copy()
-        detail = "A file of the snapshot was damaged in the bucket. It has been sent again."
-        return [Fault(part="snapshot", detail=detail, repaired=True)] if was_damaged else []
-
 
 def _table_faults(connection: Connection) -> list[Fault]:
     details = []
@@ -162,15 +160,15 @@ def _table_faults(connection: Connection) -> list[Fault]:
     latest = exists().where(
         versions.c.document_id == documents.c.id, versions.c.number == documents.c.version_count
     )
-    strays = {
-        "documents lack their latest version": ~latest
-        & documents.c.url_hash.not_in(select(purged.c.id)),
-        "documents belong to no site": documents.c.site_id.not_in(site_ids),
-        "versions belong to no document": ~exists().where(documents.c.id == versions.c.document_id),
-        "URLs belong to no site": urls.c.site_id.not_in(site_ids),
-    }
-    tables: list[Table] = [documents, documents, versions, urls]
-    for table, (what, which) in zip(tables, strays.items(), strict=True):
+    is_kept = documents.c.url_hash.not_in(select(purged.c.id))
+    has_document = exists().where(documents.c.id == versions.c.document_id)
+    strays: list[tuple[Table, str, ColumnElement[bool]]] = [
+        (documents, "documents lack their latest version", ~latest & is_kept),
+        (documents, "documents belong to no site", documents.c.site_id.not_in(site_ids)),
+        (versions, "versions belong to no document", ~has_document),
+        (urls, "URLs belong to no site", urls.c.site_id.not_in(site_ids)),
+    ]
+    for table, what, which in strays:
         if count := connection.scalar(select(func.count()).select_from(table).where(which)):
             details.append(f"{count:,} {what}.")
     return [Fault(part="tables", detail=f"{each} {_RESTORE}", repaired=False) for each in details]

@@ -68,9 +68,8 @@ class Purger:
     async def open(self) -> None:
         """Hide what the last run had begun to purge. Nothing may be served before this returns."""
         for row in await self._database.rows(_STILL_STORED.where(purged.c.pending.is_(None))):
-            await self._database.write(
-                _shut_out, self._doc_store, row.url
-            )  # Format 1 kept no note.
+            # Format 1 kept no note.
+            await self._database.write(_shut_out, self._doc_store, row.url)
         if unfinished := await self._database.rows(_UNFINISHED, PurgedRow):
             try:
                 await self._hide(unfinished)
@@ -199,16 +198,12 @@ def _withdraw(connection: Connection, doc_store: DocumentStore, row: DocumentRow
 def _copies(connection: Connection, row: DocumentRow) -> list[str]:
     matching = select(versions.c.fingerprint).filter_by(document_id=row.id)
     fingerprints = list(filter(None, connection.scalars(matching)))
-    others = (
-        select(documents.c.url)
-        .distinct()
-        .where(
-            versions.c.fingerprint.in_(fingerprints),
-            versions.c.document_id == documents.c.id,
-            documents.c.id != row.id,
-        )
+    others = select(documents.c.url).where(
+        versions.c.fingerprint.in_(fingerprints),
+        versions.c.document_id == documents.c.id,
+        documents.c.id != row.id,
     )
-    return sorted(connection.scalars(others))
+    return sorted(connection.scalars(others.distinct()))
 
 
 def _erase_rows(connection: Connection, url: str) -> None:
@@ -224,7 +219,5 @@ def _let_back_in(connection: Connection, url: str) -> None:
     if not (keys := connection.scalars(select(purged.c.id).where(matching)).all()):
         raise NotFoundError(f"{url[:200]!r} has not been purged. See `hushfind why`.")
     connection.execute(delete(purged).where(matching))
-    again = (
-        url_queue.REQUEUED | url_queue.AFRESH | {"reason": None, "detail": None, "alias_of": None}
-    )
+    again = url_queue.REQUEUED | url_queue.AFRESH | dict.fromkeys(("reason", "detail", "alias_of"))
     connection.execute(update(urls).where(urls.c.id.in_(keys)).values(again))

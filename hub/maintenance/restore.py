@@ -73,11 +73,8 @@ def _extract(file: Path, scratch: Path) -> None:
     with tarfile.open(file, "r|*") as archive:
         while member := archive.next():
             name = member.name
-            if (
-                member.isfile()
-                and _KEPT.fullmatch(name)
-                and (content := archive.extractfile(member))
-            ):
+            is_kept = member.isfile() and _KEPT.fullmatch(name)
+            if is_kept and (content := archive.extractfile(member)):
                 write_durably(scratch / name, content)
             archive.members.clear()  # type: ignore[attr-defined]  # Or it remembers millions.
     if name != LAST_MEMBER:

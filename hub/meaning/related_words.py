@@ -10,7 +10,7 @@ from functools import partial
 from xxhash import xxh3_64_intdigest
 
 from hushfind.errors import InputError, UnavailableError
-from hushfind.hub.documents.languages import site_languages
+from hushfind.hub.documents.store import site_languages
 from hushfind.hub.jobs.failures import without_culprits
 from hushfind.hub.meaning import editions, embedding_worker, synonyms
 from hushfind.hub.meaning.embedding_worker import Job

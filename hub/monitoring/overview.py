@@ -107,12 +107,9 @@ class Monitor:
 
     def _samples_until_now(self) -> list[Sample]:
         """Return the samples and a new one. A clock that was set back drops those ahead of it."""
-        latest = self._sample()
+        found, now = self._indexer.view.catalogue.text_count, moment(self._clock())
+        latest = Sample(time=now, documents=found, fetched=self._workers.reports)
         return [*(each for each in self._samples if each.time <= latest.time), latest]
-
-    def _sample(self) -> Sample:
-        found = self._indexer.view.catalogue.text_count
-        return Sample(time=moment(self._clock()), documents=found, fetched=self._workers.reports)
 
     async def _advice(self, left: Backlog, workers: list[Worker]) -> advice.Advice:
         now = self._clock()

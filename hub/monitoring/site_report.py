@@ -51,10 +51,8 @@ def with_reason(
 
 def _broken_links(connection: Connection, site: Site) -> list[BrokenLink]:
     failed = select(urls).filter_by(site_id=site.id, state=State.FAILED, role="page")
-    broken = fetch_all(
-        connection, failed.where(urls.c.reason.in_(BROKEN)).limit(MAX_BROKEN), UrlRow
-    )
-    if not broken:
+    query = failed.where(urls.c.reason.in_(BROKEN)).limit(MAX_BROKEN)
+    if not (broken := fetch_all(connection, query, UrlRow)):
         return []
     ends = _with_redirects(connection, broken)
     holders: defaultdict[int, list[str]] = defaultdict(list)

@@ -1,10 +1,9 @@
-"""Answers the questions about a hub's state: its status, its health and its collection."""
+"""Answers the questions about a hub's state: its status and its health."""
 
 import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
 
-import numpy as np
 from sqlalchemy import func, select
 
 from hushfind import __version__
@@ -13,17 +12,14 @@ from hushfind.hub.crawl.capabilities import Ability, Capabilities
 from hushfind.hub.crawl.leasing import Leasing
 from hushfind.hub.crawl.sites import progress
 from hushfind.hub.crawl.sites.registry import Sites
-from hushfind.hub.crawl.sites.summaries import Summaries
 from hushfind.hub.index.generation import IndexReader
 from hushfind.hub.index.indexer import Indexer
 from hushfind.hub.jobs.scheduler import Scheduler
 from hushfind.hub.snapshot.publisher import Publisher
 from hushfind.hub.storage.database import Database, read_state
 from hushfind.hub.storage.disk_space import Disk
-from hushfind.index.catalogue import KINDS, Catalogue
 from hushfind.sql.tables import documents
 from hushfind.wire.operating import Health
-from hushfind.wire.search import Collection
 from hushfind.wire.sites import Ocr, Status
 
 _DAMAGED = select(func.count()).select_from(documents).filter_by(damaged=True)
@@ -88,16 +84,3 @@ async def probe(database: Database, reader: IndexReader, jobs_work: bool = True)
         if jobs_work:
             return Health(status="rebuilding" if reader.incomplete else "ok")
     raise UnavailableError("The hub is not working as it should. Run `hushfind status`.")
-
-
-async def describe_collection(
-    catalogue: Catalogue, summaries: Summaries, crawling: bool, history: bool
-) -> Collection:
-    """Say what there is to search."""
-    return Collection(
-        documents=catalogue.text_count,
-        sites=await summaries.sites(catalogue),
-        tabs={tab: int(np.count_nonzero(catalogue.of_kind(tab))) for tab in KINDS},
-        crawling=crawling,
-        history=history,
-    )

@@ -105,9 +105,8 @@ def _known(connection: Connection, row: UrlRow) -> Why:
 
 def _state(connection: Connection, row: UrlRow) -> str:
     if row.state in _ON_ITS_WAY:
-        return (
-            f"{_ON_ITS_WAY[row.state]} {one(connection, hosts, row.host_id).problem or ''}".strip()
-        )
+        problem = one(connection, hosts, row.host_id).problem or ""
+        return f"{_ON_ITS_WAY[row.state]} {problem}".strip()
     if row.reason:
         return trouble(row).detail.removesuffix(".") + "."
     if row.role == "image":

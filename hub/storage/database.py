@@ -28,10 +28,12 @@ from hushfind.sql.tables import state
 KEYS_PER_STATEMENT = 5000
 READERS = 8
 LONG_READERS = 2
+_SQLITE_PRAGMAS = ("journal_mode=WAL", "synchronous=FULL", "busy_timeout=30000", "secure_delete=ON")
 
 P = ParamSpec("P")
 T = TypeVar("T")
 Ts = TypeVarTuple("Ts")
+Work = Callable[Concatenate[Connection, P], T]
 Values = dict[str, Any]  # Columns by name.
 
 
@@ -43,9 +45,7 @@ class _Pool:
         self.threads = ThreadPoolExecutor(size, "sql")  # For SQLite.
         self._places = asyncio.Semaphore(size)  # For MySQL.
 
-    async def run(
-        self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
-    ) -> T:
+    async def run(self, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Return `work(connection, ...)`, done in one transaction."""
         if isinstance(self._engine, Engine):
             call = partial(_transact, self._engine, work, *args, **kwargs)
@@ -125,16 +125,12 @@ class Database:
         else:
             await self._engine.dispose()
 
-    async def read(
-        self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
-    ) -> T:
+    async def read(self, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Return `work(connection, ...)`, which sees what has been committed."""
         with _cancellable(), self._errors():
             return await self._readers.run(work, *args, **kwargs)
 
-    async def read_at_once(
-        self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
-    ) -> T:
+    async def read_at_once(self, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """As `read`, but every query sees the tables as they were at the first.
 
         It may take long, so it uses none of the connections that other reads wait for.
@@ -157,9 +153,7 @@ class Database:
                 lambda sql: sql.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").all()
             )
 
-    async def write(
-        self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
-    ) -> T:
+    async def write(self, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Return `work(connection, ...)`, whose changes are kept all together or not at all."""
         async with self._turn:
             writing = asyncio.ensure_future(self._write(work, *args, **kwargs))
@@ -177,9 +171,7 @@ class Database:
         """Return the rows of one query. Give their type if they are from one table."""
         return await self.read(lambda connection: list(connection.execute(query)))
 
-    async def _write(
-        self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
-    ) -> T:
+    async def _write(self, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         if not self._lock:
             with _cancellable(), self._errors():
                 return await self._writer.run(work, *args, **kwargs)
@@ -205,9 +197,7 @@ class Database:
 class ReadOnlyDatabase(Database):
     """The database of a follower, which refuses to write."""
 
-    async def write(
-        self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
-    ) -> T:
+    async def write(self, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         raise UnavailableError("Only the hub that leads writes. Try again shortly.")
 
 
@@ -305,11 +295,6 @@ def _identity(connection: Connection) -> int | None:
 
 def _prepare_sqlite(connection: Any, _: object) -> None:
     cursor = connection.cursor()
-    for pragma in (
-        "journal_mode=WAL",
-        "synchronous=FULL",
-        "busy_timeout=30000",
-        "secure_delete=ON",
-    ):
+    for pragma in _SQLITE_PRAGMAS:
         cursor.execute(f"PRAGMA {pragma}")
     cursor.close()

@@ -5,6 +5,7 @@ TLS is always verified, and a server that does not offer it is never sent the pa
 
 import asyncio
 import ssl
+from contextlib import suppress
 from typing import Any
 
 import aiomysql  # type: ignore[import-untyped]
@@ -65,13 +66,10 @@ def open_engine(address: str, pool_size: int) -> AsyncEngine:
 
 
 def _url(address: str) -> URL:
-    try:
-        url = make_url(address).set(drivername="mysql+aiomysql")
-    except (ArgumentError, ValueError):
-        url = None
-    if not (url and url.database):
-        raise InputError("Write HUSHFIND_DATABASE_URL as mysql://user:password@host/database.")
-    return url
+    with suppress(ArgumentError, ValueError):
+        if (url := make_url(address)).database:
+            return url.set(drivername="mysql+aiomysql")
+    raise InputError("Write HUSHFIND_DATABASE_URL as mysql://user:password@host/database.")
 
 
 def _options(query: dict[str, Any]) -> _Options:

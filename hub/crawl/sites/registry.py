@@ -6,6 +6,7 @@ import re
 import socket
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
@@ -61,19 +62,15 @@ class _RollbackError(Exception):
     """Ends a transaction whose changes are not to be kept."""
 
 
+@dataclass
 class Sites:
     """The operator's side of the frontier. A request is one transaction, kept whole or refused."""
 
-    def __init__(
-        self,
-        database: Database,
-        doc_store: DocumentStore,
-        check_may_hold: Callable[[str], None],
-        proxied: bool,
-        clock: Callable[[], float],
-    ) -> None:
-        self._database, self._doc_store, self._check_may_hold = database, doc_store, check_may_hold
-        self._proxied, self._clock = proxied, clock
+    _database: Database
+    _doc_store: DocumentStore
+    _check_may_hold: Callable[[str], None]
+    _proxied: bool
+    _clock: Callable[[], float]
 
     async def add(self, new: NewSite) -> Site:
         """Add a site and queue its start URL. One that is known takes the options."""
@@ -251,9 +248,8 @@ def _remove(connection: Connection, site_id: int) -> None:
     handover.give_documents_back(connection, gone)
     of_site = select(documents.c.id).where(documents.c.site_id == site_id)
     # A document that a narrower site took over has earlier versions in this one's store.
-    connection.execute(
-        delete(versions).filter_by(site_id=site_id).where(versions.c.document_id.not_in(of_site))
-    )
+    own_versions = delete(versions).filter_by(site_id=site_id)
+    connection.execute(own_versions.where(versions.c.document_id.not_in(of_site)))
     if connection.execute(delete(versions).where(versions.c.document_id.in_(of_site))).rowcount:
         editions.forget(connection)
     for table in (documents, urls, links, showings, doubts, leases):

@@ -16,6 +16,11 @@ def pytest_configure():
     gc.set_threshold(20_000)  # By default, a quarter of the tests' own time goes on collecting.
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Bytes may hold the time, as gzip's do, and every worker must give a test the same name."""
+    return argname if isinstance(val, bytes) else None
+
+
 def pytest_collection_finish():
     gc.collect()
     gc.freeze()  # The libraries and the tests stay to the end.

@@ -36,8 +36,6 @@ SITE_PORT = 8000
 HUB_PORT = 8100
 LIMITS = Limits()
 
-Serving = tuple[Callable[[], Node], ASGIApp]
-
 
 async def up(settings: Settings, sources: list[NewSite]) -> None:
     """Run hub, one worker and the public site until told to stop."""
@@ -94,12 +92,12 @@ async def _hub_serving(
         home = stack.enter_context(occupy(DataFolder(settings.data), settings.s3_url))
         listener = local = listen(settings, default_port)
         stack.enter_context(closing(listener.socket))
-        start = (
-            _one_of_several(settings, home, listener)
-            if settings.is_shared
-            else _alone(settings, home)
-        )
-        current, app = await stack.enter_async_context(start)
+        if settings.is_shared:
+            start = _one_of_several(settings, home, listener)
+            current, app = await stack.enter_async_context(start)
+        else:
+            hub = await stack.enter_async_context(_leading(settings, home))
+            current, app = lambda: hub, hub_app(hub, settings)
         await _add_all(current(), sources)
         await stack.enter_async_context(serving(app, listener))
         if not listener.is_plain_loopback or settings.processes > 1:
@@ -117,15 +115,9 @@ async def _hub_serving(
 
 
 @asynccontextmanager
-async def _alone(settings: Settings, home: Home) -> AsyncIterator[Serving]:
-    async with _leading(settings, home) as hub:
-        yield lambda: hub, hub_app(hub, settings)
-
-
-@asynccontextmanager
 async def _one_of_several(
     settings: Settings, home: Home, listener: Listener
-) -> AsyncIterator[Serving]:
+) -> AsyncIterator[tuple[Callable[[], Node], ASGIApp]]:
     from hushfind.app.server.followers import as_candidate
 
     if not settings.peer_url and settings.host in ("0.0.0.0", "::"):

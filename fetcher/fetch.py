@@ -134,7 +134,7 @@ class Fetcher:
             self._hub.note_download(lease)
             return await self._file(report, body, replace(download, render="never"))
         # The host is held until it is known whether a browser will ask it for more.
-        encoded = await self._convert(report, download, body.size)
+        encoded = await self._in_child(body.size, convert_and_pack, report, download)
         needs_screenshot = encoded.is_page and lease.screenshot and lease.render != "never"
         if (encoded.needs_browser or needs_screenshot) and self.can_render:
             return await self._render(lease, report, download, encoded)
@@ -159,7 +159,7 @@ class Fetcher:
         copy = report.model_copy(update={"copy_of": body.digest.hexdigest()})
         if not (download.directives or download.may_be_list) and await self._hub.offer(copy):
             return None
-        return await self._convert(report, download, body.size)
+        return await self._in_child(body.size, convert_and_pack, report, download)
 
     async def _render(
         self, lease: Lease, report: Report, download: Download, plain: EncodedReport
@@ -185,7 +185,7 @@ class Fetcher:
         download = replace(
             download, render="never", rendered=rendered.html, forbidden=permissions.forbidden
         )
-        encoded = await self._convert(report, download, len(rendered.html))
+        encoded = await self._in_child(len(rendered.html), convert_and_pack, report, download)
         return replace(encoded, screenshot=rendered.screenshot)
 
     async def _ocr(self, lease: Lease, report: Report, body: Body) -> EncodedReport:
@@ -197,9 +197,6 @@ class Fetcher:
         )
         complete(report, conversion, set())
         return replace(await asyncio.to_thread(pack, report), screenshot=conversion.screenshot)
-
-    async def _convert(self, report: Report, download: Download, size: int) -> EncodedReport:
-        return await self._in_child(size, convert_and_pack, report, download)
 
     async def _in_child(
         self, size: int, convert: Callable[..., EncodedReport], *given: object

@@ -53,9 +53,8 @@ class HubLink:
         if not (token.isascii() and token.isprintable()):
             raise AccessError("The worker token holds stray characters. Copy it again.")
         self._url, self._data = hub_url.rstrip("/"), data
-        self._waiting_calls: set[object] = (
-            set()
-        )  # An outage lasts until every call has got through.
+        # An outage lasts until every call has got through.
+        self._waiting_calls: set[object] = set()
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0),
             headers={"Authorization": f"Bearer {token}", RELEASE_HEADER: __version__},

@@ -59,10 +59,8 @@ class Transport:
         content = body.model_dump_json(exclude_defaults=True).encode() if body else None
         headers = {"content-type": "application/json"} if body else {}
         timeout = None if patient else TIMEOUT
+        answer = self.send(route, content=content, headers=headers, params=query, timeout=timeout)
         try:
-            answer = self.send(
-                route, content=content, headers=headers, params=query, timeout=timeout
-            )
             return model.model_validate_json(answer)
         except ValidationError:
             raise self._not_a_hub("200") from None

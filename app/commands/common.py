@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from hushfind.client import Client
 from hushfind.errors import AccessError, InputError
@@ -21,6 +21,7 @@ Url = Annotated[
     Option("--url", help="A hub elsewhere; its token goes in HUSHFIND_TOKEN.", metavar="URL"),
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+Page = Annotated[str, Argument(metavar="URL", help="Or the path of a folder's file.")]
 Delay = Annotated[
     float | None,
     Option(
@@ -66,6 +67,12 @@ def connect(data: Path | None, url: str | None) -> Client:
     """Return a client that is signed in as the operator."""
     settings = settings_for(data, url)
     return Client(hub_address(settings), hub_token(settings, "admin") or settings.reader_key)
+
+
+def visit(data: Path | None, url: str | None) -> Client:
+    """Return a client for searching, which needs no token unless the site is private."""
+    settings = settings_for(data, url)
+    return Client(hub_address(settings), reader_token(settings))
 
 
 def source_of(typed: str) -> str:

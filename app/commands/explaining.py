@@ -2,9 +2,9 @@
 
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Option, Typer
 
-from hushfind.app.commands.common import AsJson, Data, Url, connect, source_of
+from hushfind.app.commands.common import AsJson, Data, Page, Url, connect, source_of
 from hushfind.app.commands.sites import AnyName, find_site
 from hushfind.app.terminal import output, reports, site_reports
 from hushfind.wire import Model
@@ -20,12 +20,7 @@ class Reports(Model):
 
 
 @commands.command()
-def why(
-    page: Annotated[str, Argument(metavar="URL", help="Or the path of a folder's file.")],
-    as_json: AsJson = False,
-    data: Data = None,
-    url: Url = None,
-) -> None:
+def why(page: Page, as_json: AsJson = False, data: Data = None, url: Url = None) -> None:
     """Say why a page is or is not in the index."""
     with connect(data, url) as client:
         answer = client.why(source_of(page))

@@ -6,7 +6,7 @@ from typing import Annotated
 from rich import filesize
 from typer import Argument, Exit, Option, Typer
 
-from hushfind.app.commands.common import AsJson, Data, Url, connect, source_of
+from hushfind.app.commands.common import AsJson, Data, Page, Url, connect, source_of
 from hushfind.app.terminal import output
 from hushfind.settings import Settings, load_settings
 from hushfind.system.archives import damage_in
@@ -66,7 +66,7 @@ def restore(
 
 @commands.command()
 def purge(
-    page: Annotated[str, Argument(metavar="URL", help="Or the path of a folder's file.")],
+    page: Page,
     undo: Annotated[
         bool, Option("--undo", help="Let it in again. What was erased stays erased.")
     ] = False,

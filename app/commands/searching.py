@@ -6,19 +6,11 @@ from typing import Annotated
 from typer import Argument, Exit, Option, Typer
 
 from hushfind.app.audit import Audit
-from hushfind.app.commands.common import (
-    AsJson,
-    Data,
-    Url,
-    connect,
-    hub_address,
-    reader_token,
-    settings_for,
-)
+from hushfind.app.commands.common import AsJson, Data, Url, connect, visit
 from hushfind.app.inputs.records import read_records
 from hushfind.app.terminal import output, reports
 from hushfind.app.terminal.progress import WaitNotices
-from hushfind.client import Client, Mode
+from hushfind.client import Mode
 from hushfind.errors import InputError
 from hushfind.wire.search import MAX_LIMIT
 
@@ -47,8 +39,7 @@ def search(
     """Search."""
     if rounds and mode == "hashed":
         raise InputError("--rounds is only for blind search. Leave it out with --mode hashed.")
-    settings = settings_for(data, url)
-    with Client(hub_address(settings), reader_token(settings)) as client:
+    with visit(data, url) as client:
         result = client.search(" ".join(query), mode, limit, offset, rounds)
     if as_json:
         output.say_json(result)

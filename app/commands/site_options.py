@@ -89,26 +89,17 @@ def _site_options(
             help="Give visitors of a public hub a folder's earlier versions.", show_default=False
         ),
     ] = None,
-) -> SiteOptions:
-    fields = {
-        "label": label,
-        "delay_seconds": delay,
-        "paused": paused,
-        "languages": None if languages is None else re.findall(r"[^\s,+]+", languages),
-        "render": render,
-        "screenshots": screenshots,
-        "images": images,
-        "include": include,
-        "exclude": exclude,
-        "file_hosts": file_host,
-        "max_depth": max_depth,
-        "max_pages": max_pages,
-        "trap_limit": trap_limit,
-        "min_recrawl_hours": min_recrawl,
-        "max_recrawl_hours": max_recrawl,
-        "ca_certificate": ca_certificate and _pem(ca_certificate),
-        "public_history": public_history,
-    }
+) -> None:
+    """Declare the options. Only the signature is used."""
+
+
+def _take_options(arguments: dict[str, Any]) -> SiteOptions:
+    """Take the shared options out of a command's arguments."""
+    fields = {f: arguments.pop(_flag(f).replace("-", "_")) for f in SiteOptions.model_fields}
+    if fields["languages"] is not None:
+        fields["languages"] = re.findall(r"[^\s,+]+", fields["languages"])
+    if fields["ca_certificate"]:
+        fields["ca_certificate"] = _pem(fields["ca_certificate"])
     return checked(SiteOptions, fields)
 
 
@@ -119,7 +110,7 @@ def with_site_options(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def run(**arguments: Any) -> None:
         try:
-            options = _site_options(**{name: arguments.pop(name) for name in shared})
+            options = _take_options(arguments)
             command(options=options, **arguments)
         except InputError as error:
             raise InputError(with_flag(error)) from None
@@ -136,7 +127,11 @@ def with_flag(refusal: InputError) -> str:
     place, _, fault = str(refusal).partition(": ")
     if (field := place.partition(".")[0]) not in SiteOptions.model_fields:
         return str(refusal).removeprefix("source: ")
-    return f"--{_FLAGS.get(field, field.replace('_', '-'))}: {fault}"
+    return f"--{_flag(field)}: {fault}"
+
+
+def _flag(field: str) -> str:
+    return _FLAGS.get(field, field.replace("_", "-"))
 
 
 def _pem(file: Path) -> str:

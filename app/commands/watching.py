@@ -49,10 +49,8 @@ def add(
     url: Url = None,
 ) -> None:
     """Watch for changes that match a query, from now on."""
-    settings, added = (
-        load_settings(data=data, url=url),
-        Watch(query=require_watchable(" ".join(query))),
-    )
+    settings = load_settings(data=data, url=url)
+    added = Watch(query=require_watchable(" ".join(query)))
     try:
         with closing(as_reader(settings)) as transport:
             added.follow(LogReader(transport).log)

@@ -119,10 +119,9 @@ def _problem(error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return JSONResponse({"error": f"{error.detail}."}, error.status_code, error.headers)
     if isinstance(error, HushfindError):
-        status = next((STATUSES[kind] for kind in type(error).__mro__ if kind in STATUSES), 503)
-        headers = next(
-            (_ERROR_HEADERS[kind] for kind in type(error).__mro__ if kind in _ERROR_HEADERS), None
-        )
+        kinds = type(error).__mro__
+        status = next((STATUSES[kind] for kind in kinds if kind in STATUSES), 503)
+        headers = next((_ERROR_HEADERS[kind] for kind in kinds if kind in _ERROR_HEADERS), None)
         return JSONResponse({"error": str(error)}, status, headers)
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
         # Workers keep trying, and a line in the log for each try would use more of the disk.

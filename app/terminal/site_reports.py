@@ -71,12 +71,8 @@ def explanation(why: Why) -> Iterator[Line]:
     yield why.explanation, "bold"
     if why.depth is not None:
         yield f"Depth: {why.depth}", ""
-    if why.fetched:
-        yield f"Last fetched: {_time(why.fetched)}", ""
-    if why.withdrawn:
-        yield f"Withdrawn: {_time(why.withdrawn)}", ""
-    if why.next_fetch:
-        yield f"Next fetch: {_time(why.next_fetch)}", ""
+    times = {"Last fetched": why.fetched, "Withdrawn": why.withdrawn, "Next fetch": why.next_fetch}
+    yield from ((f"{name}: {_time(moment)}", "") for name, moment in times.items() if moment)
     yield from _some("Also at: ", [each for each in why.aliases if each != why.url])
 
 

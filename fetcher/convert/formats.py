@@ -75,11 +75,8 @@ READABLE_ENDINGS = frozenset(_BY_ENDING)
 
 def check_type(content_type: str, url: str) -> None:
     """Refuse, before it is downloaded, what is surely unreadable."""
-    media_type = _media_type(content_type)
-    if (
-        _UNREADABLE_TYPE.fullmatch(media_type)
-        and _ending(url) not in READABLE_ENDINGS | _LIST_ENDINGS
-    ):
+    media_type, ending = _media_type(content_type), _ending(url)
+    if _UNREADABLE_TYPE.fullmatch(media_type) and ending not in READABLE_ENDINGS | _LIST_ENDINGS:
         raise _unsupported(media_type)
 
 

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from hushfind.errors import InputError
 
@@ -16,20 +16,27 @@ DAMAGE_MEMBER = "damage.json"  # The second: a sentence on each file that was da
 
 
 @contextmanager
+def replacing(path: Path, prefix: str, suffix: str = "", text: bool = False) -> Iterator[IO[Any]]:
+    """Yield a private file with a temporary name, and rename it to `path` if the block succeeds."""
+    handle, partial = tempfile.mkstemp(suffix, prefix, path.parent)
+    try:
+        with os.fdopen(handle, "w" if text else "wb", encoding="utf-8" if text else None) as file:
+            yield file
+            file.flush()
+            os.fsync(handle)
+        Path(partial).replace(path)
+    finally:
+        Path(partial).unlink(missing_ok=True)
+
+
+@contextmanager
 def backup_file(path: Path) -> Iterator[IO[bytes]]:
     """Yield a file that only its owner can read. It takes the name if the block succeeds."""
     try:
         if path.exists() and not _may_replace(path):
             raise InputError(f"{path} exists and is no backup. Name another file.")
-        handle, partial = tempfile.mkstemp(".part", path.name, path.parent)
-        try:
-            with os.fdopen(handle, "wb") as file:
-                yield file
-                file.flush()
-                os.fsync(handle)
-            Path(partial).replace(path)
-        finally:
-            Path(partial).unlink(missing_ok=True)
+        with replacing(path, path.name, ".part") as file:
+            yield file
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. Name another place.") from error
 

@@ -7,7 +7,6 @@ Fields that this release does not know are written back as they were.
 import hashlib
 import json
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -19,6 +18,7 @@ from pydantic import BaseModel, Field
 
 from hushfind.errors import InputError, UnavailableError
 from hushfind.settings import Settings
+from hushfind.system.archives import replacing
 from hushfind.urls import resolve
 from hushfind.watching.progress import Progress, Range
 from hushfind.wire import checked
@@ -136,15 +136,8 @@ def write_json(path: Path, content: BaseModel) -> None:
 def write_private(path: Path, text: str) -> None:
     """Replace a file, whole or not at all, with one that only its owner can read."""
     try:
-        descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
-        try:
-            with os.fdopen(descriptor, "w", encoding="utf-8") as file:
-                file.write(text)
-                file.flush()
-                os.fsync(descriptor)
-            Path(name).replace(path)
-        finally:
-            Path(name).unlink(missing_ok=True)
+        with replacing(path, f".{path.name}.", text=True) as file:
+            file.write(text)
     except OSError as error:
         raise _unwritable(path, error) from None
 

@@ -17,20 +17,11 @@ _PAIRS = """
     sr-latn:srp_latn zh-hant:chi_tra zh-hk:chi_tra zh-mo:chi_tra zh-tw:chi_tra
 """
 _PACKS = dict(pair.split(":") for pair in _PAIRS.split())
-SCRIPT_LANGUAGES = {
-    "Arabic": "ar",
-    "Bengali": "bn",
-    "Cyrillic": "ru",
-    "Devanagari": "hi",
-    "Greek": "el",
-    "Han": "zh",
-    "Hangul": "ko",
-    "Hebrew": "he",
-    "Japanese": "ja",
-    "Korean": "ko",
-    "Tamil": "ta",
-    "Thai": "th",
-}
+_SCRIPTS = """
+    Arabic:ar Bengali:bn Cyrillic:ru Devanagari:hi Greek:el Han:zh Hangul:ko Hebrew:he Japanese:ja
+    Korean:ko Tamil:ta Thai:th
+"""
+SCRIPT_LANGUAGES = dict(pair.split(":") for pair in _SCRIPTS.split())
 
 
 def pack_for(tag: str) -> str:

@@ -127,9 +127,9 @@ def test_why_knows_a_folders_file_by_its_path(up, tmp_path):
 
 def test_a_hint_is_the_same_one_as_its_count_grows():
     hint = "Pond: {} capped, such as https://a.example/{}: Raise {}."
-    first = reports.gist(hint.format(9, "a", "--max-depth"))
-    assert first == reports.gist(hint.format("1,200", "b", "--max-depth"))
-    assert first != reports.gist(hint.format(9, "a", "--max-pages"))
+    first = reports.problem_key(hint.format(9, "a", "--max-depth"))
+    assert first == reports.problem_key(hint.format("1,200", "b", "--max-depth"))
+    assert first != reports.problem_key(hint.format(9, "a", "--max-pages"))
 
 
 def test_a_folder_obeys_its_patterns_and_a_change_says_what_it_removes(up, tmp_path):

@@ -15,7 +15,7 @@ MOST_MODULES = 22
 
 # Lowest first. A module may import from its own entry and from earlier ones.
 LAYERS = {
-    "hushfind": "errors settings system wire urls robots change_kinds transport bitsets "
+    "hushfind": "errors settings system wire urls robots change_kinds transport bitsets structure "
     f"{ENGINE} client __init__",
     "hub": "limits compilation postings storage jobs documents analysis search index links meaning "
     "snapshot history crawl auth monitoring maintenance node cluster pipeline hub api",

@@ -10,6 +10,37 @@ from hushfind.wire.snapshot import File
 ChangeKind = Literal["new", "changed", "removed"]
 
 
+class Place(Model):
+    """Where in a document something changed."""
+
+    section: str | None = None
+    """The label of its section as a reader cites that, such as `9.6`, or else its heading."""
+    label: str | None = None
+    """The label of the innermost provision, such as `9.6(1)(a)`."""
+    headings: list[str] = []
+    """Those that it stands under, outermost first."""
+    anchor: str | None = None
+    """The fragment that leads there, without `#` and not percent-encoded."""
+    row: str | None = None
+    column: str | None = None
+    """With `row`, the headings that a table's cell is known by."""
+
+
+EditKind = Literal["text", "moved", "struck", "unstruck", "link"]
+
+
+class Edit(Place):
+    """One difference in brief, to act on without opening the diff."""
+
+    kind: EditKind = "text"
+    old: str
+    """What it said, in whole words and amounts. Empty if text was only added."""
+    new: str
+    before: str = ""
+    after: str = ""
+    """With `before`, a few unchanged words around it."""
+
+
 class Change(Model):
     """Something that happened to one document."""
 
@@ -33,6 +64,20 @@ class Change(Model):
     removed_lines: int
     excerpt: str
     """The start of what was added, or else of what was removed."""
+    previous_seen: datetime | None = None
+    """When the previous version was last seen. The change came between then and `seen`."""
+    sections: list[str] = []
+    """The sections that changed: their labels, or their headings where they have none."""
+    edits: list[Edit] = []
+    """The first differences, in brief."""
+    more_edits: int = 0
+    """How many others there are."""
+    minor: str | None = None
+    """Why it is not news, or null if it is."""
+    group: int | None = None
+    """The same edit on several pages has the same number."""
+    sitewide: bool = False
+    """The edit was made across much of a large site, as with a banner."""
     withdrawn: bool = False
     """The document was withdrawn, so this has none of its text, and there is no diff."""
     private: bool = False
@@ -47,7 +92,7 @@ class Changes(Model):
     """Pass as `after`, or as `before` if that was asked, for the following page."""
 
 
-class Hunk(Model):
+class Hunk(Place):
     """Neighbouring lines that changed. A new or removed document is one hunk with all its text."""
 
     before: str = ""
@@ -55,6 +100,9 @@ class Hunk(Model):
     removed: list[str] = []
     added: list[str] = []
     after: str = ""
+    kind: EditKind = "text"
+    minor: str | None = None
+    """Why it is not news, or null if it is."""
 
 
 class LoggedChange(Change):

@@ -1,4 +1,4 @@
-"""Documents: text with its headings, pages and metadata."""
+"""Documents: text with its structure and metadata."""
 
 from datetime import date, datetime
 from typing import Annotated
@@ -14,6 +14,7 @@ MAX_PUSHED_DOCUMENTS = 1000
 MAX_THUMBNAIL_LENGTH = 1400
 
 Label = Annotated[str, Field(max_length=MAX_LABEL_LENGTH)]
+Line = Annotated[int, Field(ge=0)]  # Of `Document.text`, counted from 0.
 
 
 class Heading(Request):
@@ -23,6 +24,63 @@ class Heading(Request):
     """Counted from 0, with lines ended by a line feed alone."""
     anchor: Label | None = None
     """The fragment that leads to it, without `#` and not percent-encoded."""
+    level: int = Field(default=1, ge=1, le=9)
+    """A heading is within the nearest one before it that has a lower level."""
+
+
+class Anchor(Request):
+    """The fragment that leads to a line that is no heading."""
+
+    line: Line
+    name: Label
+
+
+class Table(Request):
+    """Lines that are the rows of a table. Tabs part their cells, and empty cells are kept."""
+
+    first: Line
+    end: Line
+    """The line after the last."""
+    header_rows: int = Field(default=1, ge=0)
+    """How many of its first rows head the columns."""
+
+
+class ItemList(Request):
+    """Lines that are a list. A list within an item has an entry of its own."""
+
+    items: list[Line]
+    """The line that each item starts at."""
+    end: Line
+    """The line after the last."""
+    ordered: bool = False
+    markers: list[Label] = []
+    """Each item's number as a reader sees it, such as `3.`, where the text does not hold it."""
+
+
+class Struck(Request):
+    """Characters of a line that are struck through."""
+
+    line: Line
+    start: int = Field(ge=0)
+    end: int = Field(ge=0)
+
+
+class Link(Request):
+    """A link in a line."""
+
+    line: Line
+    text: Label
+    target: str = Field(max_length=MAX_URL_LENGTH)
+
+
+class Clutter(Request):
+    """A part of a page that is left out of search. It is still compared."""
+
+    lines: list[str]
+    navigation: bool = False
+    """Its markup says that it is a menu, header or footer, or it is nothing but links."""
+    ignored: bool = False
+    """One of its site's ignore selectors matches it."""
 
 
 class Picture(Request):
@@ -47,6 +105,16 @@ class Document(Request):
     headings: list[Heading] = []
     pages: list[Annotated[int, Field(ge=0)]] = []
     """The line that each page starts at, for documents that have pages."""
+    anchors: list[Anchor] = []
+    tables: list[Table] = []
+    lists: list[ItemList] = []
+    struck: list[Struck] = []
+    links: list[Link] = []
+    clutter: list[Clutter] = []
+    ignored: list[Line] = []
+    """The lines that one of its site's ignore selectors matches."""
+    structured: bool = False
+    """A converter looked for all of these, so one that is empty means that there is none."""
     description: Label | None = None
     author: Label | None = None
     language: str | None = Field(default=None, max_length=35)

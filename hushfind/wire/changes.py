@@ -75,7 +75,11 @@ class Change(Model):
     minor: str | None = None
     """Why it is not news, or null if it is."""
     group: int | None = None
-    """The same edit on several pages has the same number."""
+    """The same edit on several pages has the same number: the id of the first to show it."""
+    group_size: int = 1
+    """In a list that folds groups, how many entries this one stands for."""
+    key: str | None = None
+    """The same if a hub that was restored from a backup finds this change again, under a new id."""
     sitewide: bool = False
     """The edit was made across much of a large site, as with a banner."""
     withdrawn: bool = False
@@ -103,6 +107,8 @@ class Hunk(Place):
     kind: EditKind = "text"
     minor: str | None = None
     """Why it is not news, or null if it is."""
+    sitewide: bool = False
+    """It was made across much of a large site. The change may have others that were not."""
 
 
 class LoggedChange(Change):
@@ -114,7 +120,8 @@ class LoggedChange(Change):
 class LogPart(Model):
     """What a file of the log holds, as JSON in raw deflate."""
 
-    format: Literal[1]
+    format: Literal[1, 2]
+    """Format 1 has no minor entries, and its hunks have no places."""
     changes: list[LoggedChange]
     families: list[list[str]]
     """Folded words that share a stem: those of these changes, and their likely other forms."""
@@ -128,6 +135,24 @@ class LogFile(File):
     """With `first`, the ids of the changes in it."""
 
 
+class Outage(Model):
+    """A time in which a site could not be checked."""
+
+    since: datetime
+    until: datetime | None
+    """Null while it lasts."""
+    health: Health = "unreachable"
+
+
+class Doubt(Model):
+    """A page whose latest answer is held back until it is confirmed."""
+
+    url: str
+    since: datetime
+    reason: str
+    """What it seems to say, in words to show. It has none of the page's text."""
+
+
 class WatchedSite(Model):
     """Whether silence from a site means that nothing changed."""
 
@@ -139,14 +164,20 @@ class WatchedSite(Model):
     checked: datetime | None
     """When it last answered as it should."""
     health: Health
+    outages: list[Outage] = []
+    """The latest, oldest first."""
+    doubts: list[Doubt] = []
+    """The first of those that are held back."""
+    doubted: int = 0
+    """How many are held back in all."""
 
 
 class Log(Model):
     """The change log's files, the same for everyone."""
 
-    format: Literal[1]
+    format: Literal[1, 2]
     name: str
-    """Ids mean nothing in a log of another name."""
+    """Ids mean nothing in a log of another name. A backup keeps it, and no id is used twice."""
     latest: int
     """The highest id so far, or 0."""
     files: list[LogFile]

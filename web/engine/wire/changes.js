@@ -3,6 +3,18 @@
 /** @import { Mark } from "./search.js" */
 
 /**
+ * @typedef {object} Place
+ * @property {?string} [section]
+ * @property {?string} [label]
+ * @property {string[]} [headings]
+ * @property {?string} [anchor]
+ * @property {?string} [row]
+ * @property {?string} [column]
+ */
+/** @typedef {"text" | "moved" | "struck" | "unstruck" | "link"} EditKind */
+/** @typedef {{ kind?: EditKind, before?: string, after?: string }} Surroundings */
+/** @typedef {Place & Surroundings & { old: string, new: string }} Edit */
+/**
  * @typedef {object} Change
  * @property {number} id
  * @property {string} url
@@ -19,11 +31,18 @@
  * @property {number} added_lines
  * @property {number} removed_lines
  * @property {string} excerpt
+ * @property {?string} [previous_seen]
+ * @property {string[]} [sections]
+ * @property {Edit[]} [edits]
+ * @property {number} [more_edits]
+ * @property {?string} [minor]
+ * @property {?number} [group]
+ * @property {boolean} [sitewide]
  * @property {boolean} [withdrawn]
  * @property {boolean} [private]
  */
 /** @typedef {{ changes: Change[], next: ?number }} Changes */
-/** @typedef {{ before?: string, removed?: string[], added?: string[], after?: string }} Hunk */
+/** @typedef {Place & Surroundings & { removed?: string[], added?: string[], minor?: ?string }} Hunk */
 /** @typedef {Change & { hunks: Hunk[] }} LoggedChange */
 /** @typedef {{ format: number, changes: LoggedChange[], families: string[][] }} LogPart */
 /** @typedef {{ name: string, bytes: number, first: number, last: number }} LogFile */
@@ -71,8 +90,19 @@
  * @property {Range[]} [done] The later changes that it has been matched against.
  * @property {boolean} [lapsed] Whether the hub deleted changes before it had read them.
  */
-/** @typedef {{ kind: "same" | "removed" | "added", text: string, marks: Mark[] }} Line */
-/** @typedef {{ titleMarks: Mark[], lines: Line[], linesLeftOut: number }} Excerpt */
+/**
+ * @typedef {object} Line
+ * @property {"same" | "removed" | "added"} kind
+ * @property {string} text
+ * @property {Mark[]} marks
+ * @property {Place} [place] Its hunk's, if that has one.
+ */
+/**
+ * @typedef {object} Excerpt
+ * @property {Mark[]} titleMarks
+ * @property {Line[]} lines
+ * @property {number} linesLeftOut
+ */
 /** @typedef {Excerpt & { query: string, change: Change, site: string, unread: 0 | 1 }} Match */
 
 export const FORMAT = 1;

@@ -1,0 +1,55 @@
+"""A change in words, the same in digests, feeds and tables: `Section 7, Fines: $25 → $250`."""
+
+import re
+from urllib.parse import quote
+
+from hushfind.wire.changes import Change, Edit, Place
+
+_NUMBER = re.compile("[0-9][^ ]*")
+_VERBS = {"moved": "moved", "struck": "struck out", "unstruck": "restored", "link": "link"}
+
+
+def place_name(place: Place) -> str:
+    """Return its label, innermost heading, row and column, or nothing if it has none."""
+    label = place.label or place.section
+    heading = place.headings[-1] if place.headings else None
+    if label and heading and f"{heading} ".lower().startswith(f"{label} ".lower()):
+        label = None  # The heading starts with it.
+    elif label and _NUMBER.fullmatch(label):
+        label = f"Section {label}"
+    return ", ".join(dict.fromkeys(filter(None, (label, heading, place.row, place.column))))
+
+
+def difference(edit: Edit) -> str:
+    """Return what an edit did, without its place."""
+    verb = _VERBS.get(edit.kind)
+    if edit.old and edit.new and edit.old != edit.new:
+        return f"{verb} " * bool(verb) + f"{edit.old} → {edit.new}"
+    if edit.kind in ("text", "link") and edit.old != edit.new:
+        verb = f"{verb} " * bool(verb) + ("added" if edit.new else "removed")
+    return f"{verb or 'changed'} “{edit.new or edit.old}”"
+
+
+def edit_line(edit: Edit) -> str:
+    """Return an edit with its place."""
+    return ": ".join(filter(None, (place_name(edit), difference(edit))))
+
+
+def change_lines(change: Change) -> list[str]:
+    """Return a line for each edit and one that counts the rest, or else the excerpt."""
+    lines = list(map(edit_line, change.edits)) or [change.excerpt] * bool(change.excerpt)
+    if more := change.more_edits:
+        lines.append(f"and {more:,} more edit{'s' * (more > 1)}")
+    return lines
+
+
+def section_link(url: str, place: Place | None) -> str:
+    """Return the address that leads to a place, or the document's if it has no anchor."""
+    if not (place and place.anchor):
+        return url
+    return f"{url.partition('#')[0]}#{quote(place.anchor, safe='=')}"
+
+
+def change_link(change: Change) -> str:
+    """Return the address of a change's first edit."""
+    return section_link(change.url, next(iter(change.edits), None))

@@ -1,10 +1,10 @@
 /** @file The file that watches are exported to and imported from. The command line shares it. */
 
 import { SearchError } from "../errors.js";
-import { FORMAT } from "../wire/changes.js";
 
 /** @import { Watch } from "../wire/changes.js" */
 
+const FORMAT = 1;
 const MAX_FILE_BYTES = 10_000_000;
 const BROKEN =
   "This is not a file of watches, or it is damaged, so nothing was imported. " +

@@ -45,7 +45,7 @@ export async function unpack(packed) {
  * @param {Answer} answer
  */
 function readable(answer) {
-  if (answer.format === FORMAT) return answer;
+  if (answer.format >= 1 && answer.format <= FORMAT) return answer;
   throw new DamagedError("The change log is in a format that this page cannot read. Reload it.");
 }
 

@@ -105,4 +105,5 @@
  */
 /** @typedef {Excerpt & { query: string, change: Change, site: string, unread: 0 | 1 }} Match */
 
-export const FORMAT = 1;
+/** The newest format of the log. Every earlier one is read too. */
+export const FORMAT = 2;

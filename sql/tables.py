@@ -47,6 +47,8 @@ class SiteRow(TableRow):
     include: list[str] = column(JSON, default=[])
     exclude: list[str] = column(JSON, default=[])
     file_hosts: list[str] = column(JSON, default=[])
+    ignore: list[str] = column(JSON, default=[])  # Texts of lines whose changes are minor.
+    ignore_selectors: list[str] = column(JSON, default=[])
     max_depth: int = column(Integer, default=1000)
     max_pages: int = column(Integer, default=200_000)
     trap_limit: int = column(Integer, default=100)
@@ -205,6 +207,19 @@ doubts = table(
 )
 
 
+class OutageRow(TableRow):
+    """A time in which a site did not answer as it should."""
+
+    id: int = column(Integer, primary_key=True)
+    site_id: int = column(Integer)
+    health: str = column(String(16))  # As it was at first.
+    began_at: float = column(Double)
+    ended_at: float | None = column(Double)
+
+
+outages = table("outages", OutageRow, Index("outages_of_site", "site_id", "ended_at"))
+
+
 class LeaseRow(TableRow):
     """A task that a worker holds."""
 
@@ -212,6 +227,7 @@ class LeaseRow(TableRow):
     site_id: int = column(Integer)
     host_id: int = column(BigInteger)
     url_id: int | None = column(BigInteger)  # Null for robots.txt, or if the answer is unwanted.
+    document_id: int | None = column(BigInteger)  # The one to convert again, if that is wanted.
     kind: str = column(String(8))
     holds_host: bool = column(Boolean)
     pause_seconds: float = column(Double)
@@ -257,11 +273,14 @@ class DocumentRow(TableRow):
     original: str | None = column(String(64))
     screenshot: str | None = column(String(64))
     fingerprint: int | None = column(BigInteger)  # Of its title and text, if it has any text.
+    search_hash: int | None = column(BigInteger)  # Of all that the index takes from its content.
     shown_on: int | None = column(BigInteger)  # Only of an image: the hash of its page's URL.
     version_count: int = column(Integer)
     seen_at: float = column(Double)
     unindexed: int = column(Integer)  # Changes that the index has not seen.
     damaged: bool = column(Boolean, default=False)  # A file of it, until that is stored again.
+    # While it is to be converted again from its original, how many attempts are left.
+    outdated: int = column(Integer, server_default="0")
     withdrawn: str | None = column(String(16))  # Why its versions are kept from visitors.
     # What other documents say of it. Whoever changes one of these raises `unindexed`.
     links: int = column(Integer, default=0)  # Its PageRank within its site, in steps from 0 to 15.
@@ -280,6 +299,7 @@ documents = table(
     Index("documents_by_edition", "edition"),
     Index("documents_by_url", "url_hash", unique=True),
     Index("documents_of_site", "site_id", "fingerprint"),
+    Index("documents_outdated", "outdated"),
     Index("documents_unindexed", "unindexed"),
     Index("documents_withdrawn", "withdrawn"),
     sqlite_autoincrement=True,
@@ -299,6 +319,8 @@ class VersionRow(TableRow):
     size: int = column(Integer, default=0)
     screenshot: str | None = column(String(64))
     fingerprint: int | None = column(BigInteger)
+    digest: str | None = column(String(64))  # Of its text and structure. Null in format 1.
+    search_hash: int | None = column(BigInteger)
     shown_on: int | None = column(BigInteger)
     published: int = column(Integer, default=0)  # As an ordinal day.
     recipe: str | None = column(Text)  # How the original was converted, if that was in full.
@@ -325,12 +347,23 @@ class ChangeRow(TableRow):
     id: int = column(Key, primary_key=True, autoincrement=False)
     site_id: int = column(Integer)
     url_hash: int = column(BigInteger)
-    summary: str = column(Text)  # A `Change`, as JSON.
+    summary: str = column(LongText)  # A `Change`, as JSON.
+    kind: str = column(String(8), server_default="changed")
+    seen_at: float = column(Double, server_default="0")
+    minor: bool = column(Boolean, server_default="0")
+    group_id: int | None = column(BigInteger)
+    sign: int | None = column(BigInteger)  # The same for the same edit on any page of its site.
     redaction: str | None = column(String(16))  # What the log's files leave out of it.
 
 
 changes = table(
-    "changes", ChangeRow, Index("changes_of_site", "site_id"), Index("changes_by_url", "url_hash")
+    "changes",
+    ChangeRow,
+    Index("changes_of_site", "site_id"),
+    Index("changes_by_url", "url_hash"),
+    Index("changes_by_group", "group_id"),
+    Index("changes_by_sign", "sign"),
+    Index("changes_by_time", "seen_at"),
 )
 
 

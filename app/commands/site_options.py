@@ -23,6 +23,7 @@ _DURATION = re.compile(
 _FLAGS = {
     "delay_seconds": "delay",
     "file_hosts": "file-host",
+    "ignore_selectors": "ignore-selector",
     "min_recrawl_hours": "min-recrawl",
     "max_recrawl_hours": "max-recrawl",
 }
@@ -69,6 +70,14 @@ def _site_options(
     ] = None,
     file_host: Annotated[
         list[str] | None, _scope("Fetch linked documents from there too. Repeatable.", "HOST")
+    ] = None,
+    ignore: Annotated[
+        list[str] | None,
+        Option(help="Changes to lines that hold this text are minor. Repeatable.", metavar="TEXT"),
+    ] = None,
+    ignore_selector: Annotated[
+        list[str] | None,
+        Option(help="Changes within such elements are minor. Repeatable.", metavar="CSS"),
     ] = None,
     max_depth: Annotated[int | None, _scope("Links from the start URL.", "N", min=0)] = None,
     max_pages: Annotated[int | None, _scope("Pages in all.", "N", min=1)] = None,

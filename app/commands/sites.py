@@ -39,6 +39,8 @@ class Clearable(StrEnum):
     include = "include"
     exclude = "exclude"
     file_hosts = "file-host"
+    ignore = "ignore"
+    ignore_selectors = "ignore-selector"
     ca_certificate = "ca-certificate"
 
 
@@ -94,14 +96,14 @@ def change(
     options: SiteOptions,
     clear: Annotated[
         list[Clearable] | None,
-        Option(help="Empty include, exclude, file-host or ca-certificate first.", metavar="OPTION"),
+        Option(help=f"Empty one of these first: {', '.join(Clearable)}.", metavar="OPTION"),
     ] = None,
     yes: Yes = False,
     dry_run: DryRun = False,
     data: Data = None,
     url: Url = None,
 ) -> None:
-    """Change a site's options. Patterns and file hosts are added to those that it has."""
+    """Change a site's options. Patterns, file hosts and ignore rules are added to its own."""
     cleared = {c.name: "" if c is Clearable.ca_certificate else [] for c in clear or []}
     if not (changes := cleared | _given(options)):
         raise InputError("Name an option to change. See `hushfind site set --help`.")

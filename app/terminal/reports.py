@@ -23,6 +23,7 @@ LACKING = {
 }
 TROUBLES_SHOWN = 20
 HINTS_SHOWN = 6
+DOUBTS_SHOWN = 5
 
 
 def summary(status: Status, seconds_left: float | None = None) -> str:
@@ -34,6 +35,7 @@ def summary(status: Status, seconds_left: float | None = None) -> str:
     estimate = _time_left(None if status.problem else seconds_left)
     parts += [f"{counted(left, 'URL')} to fetch{estimate}"] if left else []
     parts += [f"{status.unindexed:,} to index"] if status.unindexed else []
+    parts += [f"{status.outdated:,} to convert again"] if status.outdated else []
     if status.ocr.pages and "ocr" not in status.lacking:
         estimate = _time_left(status.ocr.seconds_left)
         parts.append(f"{counted(status.ocr.pages, 'page')} to read by OCR{estimate}")
@@ -51,6 +53,7 @@ def _time_left(seconds: float | None) -> str:
 def problems(status: Status) -> list[str]:
     """Return what the operator should know is wrong or left out."""
     found = [f"{site.label}: {site.problem}" for site in status.sites if site.problem]
+    found += [f"{s.label}: {line}" for s in status.sites for line in held_back(s, DOUBTS_SHOWN)]
     found += [LACKING[ability] for ability in status.lacking]
     found += sorted({each.detail for each in status.troubles if each.reason == "language-pack"})
     hints = [f"{site.label}: {hint}" for site in status.sites for hint in site.hints]
@@ -61,6 +64,16 @@ def problems(status: Status) -> list[str]:
             f"A file is damaged in {counted(status.damaged, 'document')}. Run `hushfind check`."
         )
     return found + ([status.problem] if status.problem else [])
+
+
+def held_back(site: Site, most: int | None = None) -> list[str]:
+    """Return a line for each answer of a site that is not believed yet."""
+    lines = [
+        f"{doubt.url} is held back since {doubt.since.astimezone():%Y-%m-%d %H:%M}. {doubt.reason}"
+        for doubt in site.doubts[:most]
+    ]
+    rest = site.doubted - len(lines)
+    return lines + ([f"{rest:,} more held back."] if rest > 0 else [])
 
 
 def problem_key(problem: str) -> str:

@@ -7,7 +7,7 @@ from rich.console import RenderableType
 from rich.table import Table
 
 from hushfind.app.terminal.output import counted, text
-from hushfind.app.terminal.reports import state
+from hushfind.app.terminal.reports import held_back, state
 from hushfind.wire.sites import Site, SiteReport, Why
 
 EXAMPLES_SHOWN = 3
@@ -38,7 +38,9 @@ def settings(site: Site) -> RenderableType:
         "label": site.label,
         "languages": ",".join(site.languages) or "none",
     }
+    facts["ignore"] = "\n".join(site.ignore) or "none"
     if site.kind != "import":
+        facts["ignore-selector"] = "\n".join(site.ignore_selectors) or "none"
         facts["include"] = "\n".join(site.include) or "none"
         facts["exclude"] = "\n".join(site.exclude) or "none"
     if site.kind == "folder":
@@ -84,6 +86,7 @@ def report(found: SiteReport, whole: bool = False) -> Iterator[Line]:
     yield f"{counted(site.documents, 'document')}. {'' if site.kind == 'import' else checked}", ""
     if site.problem:
         yield site.problem, "red"
+    yield from _section("Held back", ((f"  {line}", "yellow") for line in held_back(site)))
     yield from _section("Left out by a limit", ((f"  {hint}", "yellow") for hint in site.hints))
     yield from _section("Failed or skipped", _reasons(found, None if whole else EXAMPLES_SHOWN))
     yield from _section("Broken links", _broken_links(found, whole))

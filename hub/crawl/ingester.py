@@ -20,10 +20,11 @@ from hushfind.hub.crawl.ingest import discovery, folders, forbidden, images
 from hushfind.hub.crawl.ingest.deduplication import Fetch
 from hushfind.hub.crawl.ingest.visits import Visits
 from hushfind.hub.crawl.leasing import Leasing
+from hushfind.hub.crawl.sites import health
 from hushfind.hub.crawl.url_keys import duplicate_key
 from hushfind.hub.documents.store import DocumentStore, Version, converted_before, current
 from hushfind.hub.storage.database import Database, change, get, one
-from hushfind.sql.tables import LeaseRow, SiteRow, UrlRow, leases, sites, urls
+from hushfind.sql.tables import LeaseRow, SiteRow, UrlRow, doubts, leases, sites, urls
 from hushfind.urls import is_folder_url, resolve
 from hushfind.wire.work import CONVERTER_VERSION, Failure, Report
 
@@ -98,6 +99,8 @@ class Ingester:
             self._take_page(connection, site, url, lease, report, version)
         else:
             self._take_file(connection, site, url, lease, report, version)
+        is_suspect = report.failure or report.listing or not url or get(connection, doubts, url.id)
+        health.note_outage(connection, site, bool(is_suspect), now)
         return True
 
     def _take_page(

@@ -250,6 +250,7 @@ class Leasing:
             link_text=url.link_text if url else None,
             showing=images.showing(connection, url.id) if url and kind == "image" else None,
             languages=site.languages,
+            ignore_selectors=site.ignore_selectors,
             render=site.render,
             screenshot=site.screenshots,
             etag=url.etag if url else None,

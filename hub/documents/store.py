@@ -12,7 +12,7 @@ from typing import Any, BinaryIO, Literal, NamedTuple
 from sqlalchemy import Connection, bindparam, delete, select, update
 from xxhash import xxh3_64_intdigest
 
-from hushfind.errors import InputError, NotFoundError
+from hushfind.errors import DamagedError, InputError, NotFoundError
 from hushfind.hub.documents import visibility
 from hushfind.hub.storage.blobs import ContentStore
 from hushfind.hub.storage.database import (
@@ -35,16 +35,18 @@ from hushfind.sql.tables import (
     sites,
     versions,
 )
+from hushfind.structure.digest import digest
 from hushfind.urls import has_credentials, is_folder_url, resolve, url_hash
 from hushfind.wire.documents import Document, DocumentEntry, DocumentList, StoredDocument
 
 Withdrawal = Literal["deleted", "unreadable", "excluded", "limit", "noindex", "robots", "purged"]
 
 # What a document copies of its version.
-_CURRENT = ("content", "size", "original", "screenshot", "fingerprint", "shown_on")
+_CURRENT = ("content", "size", "original", "screenshot", "fingerprint", "search_hash", "shown_on")
+_NOT_SEARCHED = {"url", "clutter", "links", "struck", "ignored"}
 _UNRELATED: Values = {"related": None, "edition": 0}  # Related words are for one text only.
 GONE: Values = dict.fromkeys((*_CURRENT, "anchors", "meaning")) | _UNRELATED
-GONE |= {"size": 0, "damaged": False, "links": 0}
+GONE |= {"size": 0, "damaged": False, "links": 0, "outdated": 0}
 IS_TEXT = documents.c.content.is_not(None) & documents.c.shown_on.is_(None)  # Live, and no image.
 _LATEST = select(versions).filter_by(document_id=bindparam("key"))
 _LATEST = _LATEST.order_by(versions.c.id.desc()).limit(1)
@@ -65,6 +67,8 @@ class Version(NamedTuple):
     fingerprint: int | None = None
     published: int = 0
     shown_on: int | None = None
+    digest: str | None = None
+    search_hash: int | None = None
 
     @classmethod
     def of(cls, row: VersionRow) -> "Version":
@@ -116,25 +120,32 @@ class DocumentStore:
     ) -> str:
         """Make a version the current one of its URL. Return a field of `PushResult`.
 
-        It is kept as a version of its own only if the text differs. A document that arrives with
-        the `baseline` is not news, and a `partial` one is not until it has been completed.
+        It is kept as a version of its own only if its text or structure differs. A document that
+        arrives with the `baseline` is not news, and a `partial` one is not until it is completed.
         """
         row, now = find(connection, url), self._clock()
         if not (row and row.content) and get(connection, purged, url_hash(url)):
             return "purged"
         values = as_current(version, site_id)
-        if row and row.content and row.site_id == site_id and _says_the_same(row, version):
-            self._renew(connection, row, version, partial)
-            is_stale = row.damaged or row.content != version.content
+        is_stale = True
+        if row and row.content and row.site_id == site_id:
+            is_stale = row.damaged or _is_searched_otherwise(row, version)
             is_stale |= bool(version.screenshot and not row.screenshot)
-            values["screenshot"] = version.screenshot or row.screenshot
-            values["edition"] = 0 if row.damaged else row.edition
-            change(connection, documents, row.id, unindexed=row.unindexed + is_stale, **values)
-            return "unchanged" if row.content == version.content else "changed"
+            if self._says_the_same(row, latest := latest_version(connection, row), version):
+                _renew(connection, latest, version, partial, now)
+                values["screenshot"] = version.screenshot or row.screenshot
+                values["edition"] = 0 if row.damaged else row.edition
+                change(connection, documents, row.id, unindexed=row.unindexed + is_stale, **values)
+                return "unchanged" if row.content == version.content else "changed"
         number = row.version_count + 1 if row else 1
-        values.update(seen_at=now, version_count=number, unindexed=row.unindexed + 1 if row else 1)
+        values.update(
+            seen_at=now, version_count=number, unindexed=row.unindexed + is_stale if row else 1
+        )
         if row:
-            change(connection, documents, key := row.id, withdrawn=None, **_UNRELATED, **values)
+            values |= (
+                _UNRELATED if is_stale else {"screenshot": version.screenshot or row.screenshot}
+            )
+            change(connection, documents, key := row.id, withdrawn=None, **values)
             if row.withdrawn or site_id in visibility.private_sites(connection, self._is_public):
                 visibility.note_withdrawal(connection)
         else:
@@ -154,8 +165,7 @@ class DocumentStore:
 
     def confirm(self, connection: Connection, row: DocumentRow) -> None:
         """Note that a document was seen again as it is."""
-        [latest] = fetch_all(connection, _LATEST, VersionRow, key=row.id)
-        change(connection, versions, latest.id, last_seen_at=self._clock())
+        change(connection, versions, latest_version(connection, row).id, last_seen_at=self._clock())
 
     def remove(self, connection: Connection, url: str, news: bool = True) -> bool:
         """Take a URL's document out of search. Return False if it has none.
@@ -195,17 +205,21 @@ class DocumentStore:
             change(connection, documents, row.id, withdrawn=None)
             visibility.note_withdrawal(connection)
 
-    def _renew(
-        self, connection: Connection, row: DocumentRow, version: Version, partial: bool
-    ) -> None:
-        """Update the version that says the same. It keeps the original that first said so."""
-        [latest] = fetch_all(connection, _LATEST, VersionRow, key=row.id)
-        values: Values = {"last_seen_at": self._clock()}
-        if version.original == latest.original:
-            values |= {"content": version.content, "size": version.size, "recipe": version.recipe}
-        if latest.stage == "partial" and not partial:
-            values["stage"] = "fresh"
-        change(connection, versions, latest.id, **values)
+    def _says_the_same(self, row: DocumentRow, latest: VersionRow, version: Version) -> bool:
+        """Say whether a version has a document's digest or, if it has no text, its bytes."""
+        if version.fingerprint is None:
+            if version.original or row.original:
+                return row.fingerprint is None and row.original == version.original
+            return row.content == version.content
+        if latest.digest and version.digest:
+            return latest.digest == version.digest
+        if row.fingerprint == version.fingerprint:
+            return True
+        try:  # Format 1 has no structure and parts cells in another way, so only words count.
+            old, new = (self.load(row.site_id, str(each.content)) for each in (row, version))
+        except DamagedError:
+            return False
+        return (old.title, old.text.split()) == (new.title, new.text.split())
 
     async def read(self, url: str) -> StoredDocument:
         """Return a URL's current document."""
@@ -230,6 +244,12 @@ class DocumentStore:
         return DocumentList(documents=[_entry(row) for row in rows[:limit]], next=following)
 
 
+def latest_version(connection: Connection, row: DocumentRow) -> VersionRow:
+    """Return a document's last row of `versions`."""
+    [latest] = fetch_all(connection, _LATEST, VersionRow, key=row.id)
+    return latest
+
+
 def note_link_change(connection: Connection, site_id: int) -> None:
     """Have a site's PageRank computed again, as its pages, links or aliases have changed."""
     connection.execute(_LINKS_CHANGED, {"site": site_id})
@@ -252,15 +272,48 @@ def _version(document: Document, name: str, size: int) -> Version:
         fingerprint=fingerprint(f"{document.title}\n{document.text}") if has_text else None,
         published=document.published.toordinal() if document.published else 0,
         shown_on=url_hash(document.picture.page) if document.picture else None,
+        digest=digest(document),
+        search_hash=fingerprint(
+            document.model_dump_json(exclude=_NOT_SEARCHED, exclude_defaults=True)
+        ),
     )
 
 
-def _says_the_same(row: DocumentRow, version: Version) -> bool:
-    """Say whether a version has the document's text or, if it has no text, its bytes."""
-    if version.fingerprint is None and (version.original or row.original):
-        return row.fingerprint is None and row.original == version.original
-    has_text = bool(version.fingerprint)
-    return row.fingerprint == version.fingerprint and (has_text or row.content == version.content)
+def _is_searched_otherwise(row: DocumentRow, version: Version) -> bool:
+    is_known = version.search_hash is not None and row.search_hash == version.search_hash
+    return row.content != version.content and not is_known
+
+
+def _renew(
+    connection: Connection, latest: VersionRow, version: Version, partial: bool, now: float
+) -> None:
+    """Update the version that says the same. It keeps the original that first said so."""
+    values: Values = {"last_seen_at": now}
+    if version.original == latest.original:
+        values |= _converted(version) | {"recipe": version.recipe}
+    elif version.digest and not latest.digest:  # The next change is measured against structure.
+        values |= _converted(version) | {"recipe": None}
+    if latest.stage == "partial" and not partial:
+        values["stage"] = "fresh"
+    change(connection, versions, latest.id, **values)
+
+
+def _converted(version: Version) -> Values:
+    """Return the columns of `versions` that depend on how a document was converted."""
+    names = ("content", "size", "fingerprint", "digest", "search_hash", "published")
+    return {name: getattr(version, name) for name in names}
+
+
+def replace_content(
+    connection: Connection, row: DocumentRow, version: Version, recipe: str | None
+) -> None:
+    """Put a better reading of a document in place of its latest version. That is no change."""
+    latest = latest_version(connection, row)
+    change(connection, versions, latest.id, recipe=recipe, **_converted(version))
+    values = {name: value for name, value in _converted(version).items() if name in _CURRENT}
+    values |= _UNRELATED if row.fingerprint != version.fingerprint else {}
+    unindexed = row.unindexed + _is_searched_otherwise(row, version)
+    change(connection, documents, row.id, unindexed=unindexed, **values)
 
 
 def _forget_history(connection: Connection, document_id: int, number: int) -> None:

@@ -8,8 +8,10 @@ from hushfind.wire import Model, Request, shaped
 from hushfind.wire.documents import MAX_URL_LENGTH
 from hushfind.wire.work import Render
 
-LISTS = ("include", "exclude", "file_hosts")
-NARROWING = (*LISTS, "max_depth", "max_pages")  # A change of these can remove documents.
+SCOPING = ("include", "exclude", "file_hosts")
+IGNORING = ("ignore", "ignore_selectors")
+LISTS = (*SCOPING, *IGNORING)
+NARROWING = (*SCOPING, "max_depth", "max_pages")  # A change of these can remove documents.
 MAX_LISTED = 100
 
 SiteLabel = Annotated[
@@ -30,14 +32,18 @@ LanguageTag = Annotated[
 ]
 # `*` is any text and a final `$` the end. One that starts with `/` matches from the path's start.
 Pattern = Annotated[str, Field(min_length=1, max_length=500)]
+IgnoreRule = Annotated[
+    str, shaped(r"^[^\n]*\S[^\n]*$", "Write one line of text that is not blank.", max_length=500)
+]
 HostName = Annotated[str, Field(min_length=1, max_length=300)]
 
 
 class SiteOptions(Request):
     """What can be set on a site. A field that is left out or null stays as it is.
 
-    A folder takes `label`, `paused`, `languages`, `include`, `exclude` and `public_history`, and an
-    import `label` and `languages`. A change of any other is refused.
+    A folder takes `label`, `paused`, `languages`, `include`, `exclude`, `public_history`, `ignore`
+    and `ignore_selectors`, and an import `label`, `languages` and `ignore`. A change of any other
+    is refused.
     """
 
     label: SiteLabel | None = None
@@ -59,6 +65,10 @@ class SiteOptions(Request):
     """URLs that match one are left out, and removed if they are in."""
     file_hosts: list[HostName] | None = Field(default=None, max_length=MAX_LISTED)
     """Other hosts from which to fetch the documents that its pages link to."""
+    ignore: list[IgnoreRule] | None = Field(default=None, max_length=MAX_LISTED)
+    """A change to a line that holds one of these texts is minor."""
+    ignore_selectors: list[IgnoreRule] | None = Field(default=None, max_length=MAX_LISTED)
+    """A change within an element that one of these CSS selectors matches is minor."""
     max_depth: int | None = Field(default=None, ge=0, le=1_000_000)
     """How many links from the start URL. A sitemap's URLs count as 3."""
     max_pages: int | None = Field(default=None, ge=1, le=100_000_000)
@@ -91,6 +101,6 @@ class Preview(Model):
 
 OPTIONS_BY_KIND = {
     "crawl": SiteOptions.model_fields.keys() - {"public_history"},
-    "folder": {"label", "paused", "languages", "include", "exclude", "public_history"},
-    "import": {"label", "languages"},
+    "folder": {"label", "paused", "languages", "include", "exclude", "public_history", *IGNORING},
+    "import": {"label", "languages", "ignore"},
 }

@@ -31,6 +31,24 @@ class Progress(Model):
     failed: int = 0
 
 
+class Outage(Model):
+    """A time in which a site did not answer as it should, so that changes could not be seen."""
+
+    health: Health
+    since: datetime
+    until: datetime | None
+    """Null while it lasts."""
+
+
+class Doubt(Model):
+    """An answer that would remove or replace a document, and is held back until it is confirmed."""
+
+    url: str
+    since: datetime
+    reason: str
+    """What it seems to say, in words to show. It has none of the page's text."""
+
+
 class Site(Model):
     """A start URL with its scope and pace, a folder, or the documents pushed for one origin."""
 
@@ -50,6 +68,8 @@ class Site(Model):
     include: list[str]
     exclude: list[str]
     file_hosts: list[str]
+    ignore: list[str] = []
+    ignore_selectors: list[str] = []
     max_depth: int
     max_pages: int
     trap_limit: int
@@ -67,6 +87,10 @@ class Site(Model):
     urls: Progress
     problem: str | None
     """Why its host or its start URL gives nothing, with the remedy."""
+    doubted: int = 0
+    """How many of its pages have an answer that is held back."""
+    doubts: list[Doubt] = []
+    """The twenty oldest of them."""
 
 
 class Sites(Model):
@@ -157,6 +181,8 @@ class Status(Sites):
     """How many can be found now."""
     unindexed: int
     """How many are stored, changed or removed but not yet so in the index."""
+    outdated: int = 0
+    """How many are still to be converted again from their originals."""
     damaged: int
     """How many have a damaged file that has not been replaced. `check` names them."""
     rebuilding: bool

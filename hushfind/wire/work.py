@@ -81,6 +81,7 @@ class Lease(Model):
     showing: Showing | None = None
     """For an `image`, what to describe it by."""
     languages: list[str] = []
+    ignore_selectors: list[str] = []
     render: Render = "auto"
     screenshot: bool = False
     """Take one even of a page that needs no browser."""

@@ -6,6 +6,7 @@ An option that would do nothing is refused. A refusal begins with the name of it
 import ssl
 from typing import Any
 
+from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 from sqlalchemy import Connection, select, update
 
 from hushfind.errors import InputError
@@ -18,16 +19,24 @@ from hushfind.hub.documents.store import IS_TEXT, DocumentStore
 from hushfind.hub.storage.database import change, one
 from hushfind.sql import tables
 from hushfind.sql.tables import SiteRow, documents, sites, urls
-from hushfind.wire.site_options import LISTS, MAX_LISTED, OPTIONS_BY_KIND, SiteOptions
+from hushfind.wire.site_options import (
+    IGNORING,
+    LISTS,
+    MAX_LISTED,
+    OPTIONS_BY_KIND,
+    SCOPING,
+    SiteOptions,
+)
 
-_SCOPING = set(LISTS)
+_SCOPING = set(SCOPING)
 _LIMITING = {"max_depth", "max_pages", "trap_limit"}
 # Options after whose change an answer of "not modified" would hide what is now wanted.
 _REFETCHING = _SCOPING | {"render", "screenshots", "languages", "ca_certificate"}
 _NOT_FOR = {
     "crawl": "This is only for folders, and this is a web site.",
     "folder": "This is only for web sites, and this is a folder.",
-    "import": "Imported documents are never fetched, so only a label and languages can be set.",
+    "import": "Imported documents are never fetched, so only a label, languages and lines "
+    "to ignore can be set.",
 }
 
 
@@ -42,7 +51,7 @@ def apply(
     """Set a site's options, inside the caller's transaction. When `adding`, lists only grow."""
     given = options.model_dump(include=set(SiteOptions.model_fields), exclude_none=True)
     if adding:
-        given |= {name: [*before._mapping[name], *given[name]] for name in _SCOPING & given.keys()}
+        given |= {name: [*before._mapping[name], *given[name]] for name in given.keys() & LISTS}
     if not (values := _changes(before, given)):
         return
     if unfit := next((name for name in values if name not in OPTIONS_BY_KIND[before.kind]), None):
@@ -76,6 +85,8 @@ def _store(connection: Connection, site: SiteRow, values: dict[str, Any]) -> Sit
         change(connection, sites, site.id, file_hosts=values["file_hosts"])
     for name in values.keys() & {"include", "exclude"}:
         values[name] = patterns.read_patterns(name, values[name], one(connection, sites, site.id))
+    for name in values.keys() & IGNORING:
+        values[name] = list(dict.fromkeys(rule.strip() for rule in values[name]))
     change(connection, sites, site.id, **values)
     for name in values.keys() - _changes(site, values).keys():
         del values[name]
@@ -83,7 +94,7 @@ def _store(connection: Connection, site: SiteRow, values: dict[str, Any]) -> Sit
 
 
 def _check(site: SiteRow, values: dict[str, Any]) -> None:
-    for name in _SCOPING & values.keys():
+    for name in values.keys() & LISTS:
         if len(values[name]) > MAX_LISTED:
             raise InputError(f"{name}: A site may have {MAX_LISTED} at most. Take some out first.")
     if site.min_recrawl_hours > site.max_recrawl_hours:
@@ -95,6 +106,13 @@ def _check(site: SiteRow, values: dict[str, Any]) -> None:
     if site.screenshots and site.render == "never" and values.keys() & {"screenshots", "render"}:
         name = "screenshots" if "screenshots" in values else "render"
         raise InputError(f"{name}: Screenshots need a browser. Allow one, or turn them off.")
+    for selector in values.get("ignore_selectors", ()):
+        try:
+            LexborHTMLParser("<p>").css(selector)
+        except SelectolaxError:
+            raise InputError(
+                f"ignore_selectors: {selector!r} is no CSS selector. Write it like div.weather."
+            ) from None
     if values.get("ca_certificate"):
         try:
             context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)

@@ -7,16 +7,14 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Table, func, select
 
 from hushfind.hub.crawl.frontier.admission import EXCLUDED
-from hushfind.hub.crawl.frontier.hosts import UNREACHABLE, WALLS
 from hushfind.hub.crawl.frontier.next_urls import is_due
 from hushfind.hub.crawl.frontier.url_queue import State
-from hushfind.hub.crawl.ingest.removals import UNSETTLED, pending
-from hushfind.hub.crawl.url_keys import url_id
+from hushfind.hub.crawl.sites import health
 from hushfind.hub.documents.store import IS_TEXT
-from hushfind.hub.storage.database import fetch_all, get, one
-from hushfind.sql.tables import SiteRow, UrlRow, documents, doubts, hosts, leases, sites, urls
+from hushfind.hub.storage.database import fetch_all, one
+from hushfind.sql.tables import SiteRow, UrlRow, documents, leases, sites, urls
 from hushfind.wire.changes import WatchedSite
-from hushfind.wire.sites import Health, Progress, Site, Trouble
+from hushfind.wire.sites import Progress, Site, Trouble
 
 TROUBLES_SHOWN = 100
 MANY_PASSED_OVER = 5
@@ -38,10 +36,9 @@ def describe(connection: Connection, rows: list[SiteRow], now: float) -> list[Si
     states = _states(connection, ids, showing, now)
     stored = _counts(connection, documents, ids, IS_TEXT)
     images = _counts(connection, documents, showing, documents.c.shown_on.is_not(None))
-    doubted = _counts(connection, doubts, ids, UNSETTLED)
     described = []
     for row in rows:
-        health, problem = _health(connection, row, stored[row.id], doubted[row.id])
+        state, problem = health.health(connection, row)
         described.append(
             Site(
                 **{name: row._mapping[name] for name in Site.model_fields if name in sites.c},
@@ -50,7 +47,9 @@ def describe(connection: Connection, rows: list[SiteRow], now: float) -> list[Si
                 documents=stored[row.id],
                 images_found=images[row.id],
                 urls=Progress(**states[row.id]),
-                health=health,
+                health=state,
+                doubted=health.count_doubts(connection, row.id),
+                doubts=health.held_back(connection, row.id),
                 problem=problem,
                 hints=_hints(connection, row, states[row.id][State.CAPPED]),
             )
@@ -125,27 +124,6 @@ def _counts(
     return Counter({row[0]: row[1] for row in connection.execute(query.group_by(table.c.site_id))})
 
 
-def _health(
-    connection: Connection, site: SiteRow, stored: int, doubted: int
-) -> tuple[Health, str | None]:
-    if site.kind == "import" or not (start := get(connection, urls, url_id(site.start))):
-        return "ok", None
-    host = one(connection, hosts, start.host_id)
-    reason, problem = (host.reason, host.problem) if host.problem else (start.reason, start.detail)
-    if problem and reason not in ("duplicate", "redirect", "noindex", "needs-ocr", "language-pack"):
-        outage = reason in UNREACHABLE or reason in ("timeout", "unplugged", "empty-folder")
-        return "blocked" if reason in WALLS else "unreachable" if outage else "unhealthy", problem
-    if doubted > max(1, stored // 2) or (doubted > 1 and pending(connection, start.id)):
-        forbidden = _counts(connection, doubts, [site.id], UNSETTLED & (doubts.c.sign == "robots"))
-        how = (
-            "are suddenly forbidden by its robots.txt"
-            if 2 * forbidden[site.id] > doubted
-            else "give an error page or nothing"
-        )
-        return "unhealthy", f"{doubted:,} of its pages {how}. Their documents are kept."
-    return "ok", None
-
-
 def _hints(connection: Connection, site: SiteRow, capped: int) -> list[str]:
     groups = select(urls.c.reason, func.count(), func.min(urls.c.id)).group_by(urls.c.reason)
     groups = groups.filter_by(site_id=site.id, state=State.CAPPED).where(urls.c.reason != EXCLUDED)
@@ -164,8 +142,6 @@ def _hints(connection: Connection, site: SiteRow, capped: int) -> list[str]:
 def watched_sites(connection: Connection) -> list[WatchedSite]:
     """Return what any visitor may know of each site's health. It counts no URLs."""
     rows = fetch_all(connection, select(sites).order_by(sites.c.id), SiteRow)
-    doubted = _counts(connection, doubts, [row.id for row in rows], UNSETTLED)
-    stored = _counts(connection, documents, list(doubted), IS_TEXT)
     return [
         WatchedSite(
             id=row.id,
@@ -173,7 +149,7 @@ def watched_sites(connection: Connection) -> list[WatchedSite]:
             crawled=row.kind != "import",
             paused=row.paused,
             checked=moment(row.checked_at),
-            health=_health(connection, row, stored[row.id], doubted[row.id])[0],
+            health=health.health(connection, row)[0],
         )
         for row in rows
     ]

@@ -30,6 +30,7 @@ from hushfind.sql.tables import (
     doubts,
     leases,
     links,
+    outages,
     showings,
     sites,
     urls,
@@ -252,7 +253,7 @@ def _remove(connection: Connection, site_id: int) -> None:
     connection.execute(own_versions.where(versions.c.document_id.not_in(of_site)))
     if connection.execute(delete(versions).where(versions.c.document_id.in_(of_site))).rowcount:
         editions.forget(connection)
-    for table in (documents, urls, links, showings, doubts, leases):
+    for table in (documents, urls, links, showings, doubts, outages, leases):
         connection.execute(delete(table).filter_by(site_id=site_id))
     drop(connection, sites, site_id)
     hosts.forget_unused(connection)

@@ -1,12 +1,15 @@
-"""Add what withdrawing a document needs, and give each column of `urls` one meaning.
+"""Add what withdrawals and structured documents need, and give each column of `urls` one meaning.
 
 Changes of data come after all changes of structure: see `repeatable.py`.
 """
 
+import json
+from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
 from alembic import op
+from sqlalchemy.dialects.mysql import MEDIUMTEXT
 
 revision = "0002"
 down_revision = "0001"
@@ -19,6 +22,7 @@ _WITHDRAWN = {
     "excluded": f"{_SITE_IS.format('crawl')} AND NOT {_HAS_URL.format('1 = 1')}",
     "purged": "url_hash IN (SELECT id FROM purged)",  # By a purge that was cut short.
 }
+_EMPTY = sa.text("('[]')")  # MySQL takes a default for JSON only as an expression.
 _MOVES = (
     "UPDATE urls SET nesting = barren, barren = 0 WHERE role IN ('list', 'guess')",
     "UPDATE urls SET revisit_at = 0 WHERE revisit_at <= 1000001",  # It was a depth, not a time.
@@ -42,12 +46,65 @@ def upgrade() -> None:
     op.create_index("documents_withdrawn", "documents", ["withdrawn"])
     op.create_index("changes_by_url", "changes", ["url_hash"])
     _split_columns()
+    _add_for_structure()
+    _add_for_labels()
     for statement in _MOVES:
         op.execute(statement)
     _split_held()
+    _copy_from_summaries()
     for reason, which in _WITHDRAWN.items():
         op.execute(f"UPDATE documents SET withdrawn = '{reason}' WHERE content IS NULL AND {which}")
     op.execute("UPDATE hosts SET robots_due_at = 0")  # Reading it withdraws what it forbids.
+
+
+def _add_for_structure() -> None:
+    for name in ("ignore", "ignore_selectors"):
+        op.add_column("sites", sa.Column(name, sa.JSON, nullable=False, server_default=_EMPTY))
+    op.add_column("versions", sa.Column("digest", sa.String(64)))
+    op.add_column("versions", sa.Column("search_hash", sa.BigInteger))
+    op.add_column("documents", sa.Column("search_hash", sa.BigInteger))
+    op.add_column(
+        "documents", sa.Column("outdated", sa.Integer, nullable=False, server_default="0")
+    )
+    op.create_index("documents_outdated", "documents", ["outdated"])
+    op.add_column("leases", sa.Column("document_id", sa.BigInteger))
+    op.create_table(
+        "outages",
+        sa.Column("id", sa.Integer, primary_key=True),
+        sa.Column("site_id", sa.Integer, nullable=False),
+        sa.Column("health", sa.String(16), nullable=False),
+        sa.Column("began_at", sa.Double, nullable=False),
+        sa.Column("ended_at", sa.Double),
+        mysql_charset="utf8mb4",
+    )
+    op.create_index("outages_of_site", "outages", ["site_id", "ended_at"])
+
+
+def _add_for_labels() -> None:
+    for name, sql_type, default in (
+        ("kind", sa.String(8), "changed"),
+        ("seen_at", sa.Double(), "0"),
+        ("minor", sa.Boolean(), "0"),
+    ):
+        op.add_column("changes", sa.Column(name, sql_type, nullable=False, server_default=default))
+    op.add_column("changes", sa.Column("group_id", sa.BigInteger))
+    op.add_column("changes", sa.Column("sign", sa.BigInteger))
+    op.create_index("changes_by_group", "changes", ["group_id"])
+    op.create_index("changes_by_sign", "changes", ["sign"])
+    op.create_index("changes_by_time", "changes", ["seen_at"])
+    if op.get_bind().dialect.name == "mysql":  # SQLite's text has no limit.
+        op.alter_column("changes", "summary", type_=MEDIUMTEXT(), existing_nullable=False)
+
+
+def _copy_from_summaries() -> None:
+    changes = sa.table("changes", *map(sa.column, ("id", "summary", "kind", "seen_at")))
+    rows = []
+    for key, text in op.get_bind().execute(sa.select(changes.c.id, changes.c.summary)):
+        summary = json.loads(text)
+        seen_at = datetime.fromisoformat(summary["seen"]).timestamp()
+        rows.append({"key": key, "kind": summary["kind"], "seen_at": seen_at})
+    if rows:
+        op.get_bind().execute(changes.update().where(changes.c.id == sa.bindparam("key")), rows)
 
 
 def _split_columns() -> None:
@@ -67,8 +124,8 @@ def _split_columns() -> None:
 
 def _split_held() -> None:
     """A page that waited for another URL had [version, canonical, images] in `held`."""
-    json = (sa.column(name, sa.JSON) for name in ("held", "held_images"))
-    urls = sa.table("urls", sa.column("id"), sa.column("held_canonical"), *json)
+    parts_held = (sa.column(name, sa.JSON) for name in ("held", "held_images"))
+    urls = sa.table("urls", sa.column("id"), sa.column("held_canonical"), *parts_held)
     holding = sa.select(urls.c.id, urls.c.held).where(urls.c.held.is_not(None))
     for key, held in op.get_bind().execute(holding).all():
         if held and isinstance(held[0], list):

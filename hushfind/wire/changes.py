@@ -164,6 +164,8 @@ class WatchedSite(Model):
     checked: datetime | None
     """When it last answered as it should."""
     health: Health
+    places: list[str] = []
+    """The hosts, or starts of addresses, that its documents can have."""
     outages: list[Outage] = []
     """The latest, oldest first."""
     doubts: list[Doubt] = []
@@ -196,6 +198,8 @@ class Version(Model):
     original: str | None
     """The SHA-256 of the bytes that were downloaded. An import has none."""
     headers: dict[str, str]
+    published: date | None = None
+    """How the publisher dates it."""
 
 
 class History(Model):

@@ -107,6 +107,8 @@ class Hunk(Place):
     kind: EditKind = "text"
     minor: str | None = None
     """Why it is not news, or null if it is."""
+    edits: list[Edit] = []
+    """Its first differences, in brief. A new or removed document has none."""
     sitewide: bool = False
     """It was made across much of a large site. The change may have others that were not."""
 

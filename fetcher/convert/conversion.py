@@ -28,6 +28,8 @@ class SourceFile:
     """The text of a link that led to it."""
     languages: tuple[str, ...] = ()
     """Its site's languages, as tags such as `fr`, if the operator named any."""
+    ignore_selectors: tuple[str, ...] = ()
+    """CSS selectors for the parts of its site's pages whose changes are minor."""
 
     @property
     def content(self) -> bytes:

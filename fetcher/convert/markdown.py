@@ -13,11 +13,13 @@ from hushfind.fetcher.convert.conversion import (
     Conversion,
     SourceFile,
     iso_day,
-    join_lines,
     label,
     language_tag,
 )
-from hushfind.fetcher.convert.html.text import lines_and_headings
+from hushfind.fetcher.convert.html.elements import by_tag
+from hushfind.fetcher.convert.html.links import LinkTargets
+from hushfind.fetcher.convert.html.styles import Styles
+from hushfind.fetcher.convert.html.text import read_text
 from hushfind.fetcher.convert.titles import choose_title
 from hushfind.wire.documents import Document
 
@@ -33,15 +35,16 @@ _FILTERED_TAG = re.compile(r"<(?=/?(?:title|textarea|xmp|iframe|no(?:embed|frame
 def convert_markdown(source: SourceFile) -> Conversion:
     fields, body = _split_front_matter("\n".join(source.decode().splitlines()))
     tree = LexborHTMLParser(_render(body))
+    styles = Styles.of(tree, by_tag(tree), source.ignore_selectors)
     tree.strip_tags(["script", "style"])
-    lines, headings = lines_and_headings(tree.body) if tree.body else ([], [])
+    text = read_text(tree.body or tree.create_node("body"), styles, LinkTargets(source.url))
+    lines, headings = text.lines, text.headings
     first_heading = lines[headings[0].line] if headings else None
     # A heading that opens the file is its author's title, and better than any link's text.
     opening = first_heading if headings and headings[0].line == 0 else None
     document = Document(
         title=choose_title(fields.get("title") or opening, source, first_heading),
-        text=join_lines(lines),
-        headings=headings,
+        **text.fields(),
         description=label(fields.get("description")),
         author=label(fields.get("author")),
         language=language_tag(fields.get("lang") or fields.get("language")),

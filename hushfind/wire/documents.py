@@ -1,9 +1,12 @@
 """Documents: text with its structure and metadata."""
 
+from collections.abc import Iterable, Sequence
 from datetime import date, datetime
-from typing import Annotated
+from itertools import pairwise
+from typing import Annotated, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
+from pydantic_core import PydanticCustomError
 
 from hushfind.wire import Model, Request
 
@@ -12,6 +15,7 @@ MAX_TEXT_LENGTH = 50_000_000
 MAX_LABEL_LENGTH = 2000
 MAX_PUSHED_DOCUMENTS = 1000
 MAX_THUMBNAIL_LENGTH = 1400
+MAX_MERGED_COLUMNS = 200
 
 Label = Annotated[str, Field(max_length=MAX_LABEL_LENGTH)]
 Line = Annotated[int, Field(ge=0)]  # Of `Document.text`, counted from 0.
@@ -35,6 +39,15 @@ class Anchor(Request):
     name: Label
 
 
+class MergedCell(Request):
+    """A cell that spans rows or columns. Its text is in the first, and the others are empty."""
+
+    line: Line
+    column: int = Field(ge=0, lt=MAX_MERGED_COLUMNS)
+    rows: int = Field(default=1, ge=1)
+    columns: int = Field(default=1, ge=1, le=MAX_MERGED_COLUMNS)
+
+
 class Table(Request):
     """Lines that are the rows of a table. Tabs part their cells, and empty cells are kept."""
 
@@ -43,6 +56,20 @@ class Table(Request):
     """The line after the last."""
     header_rows: int = Field(default=1, ge=0)
     """How many of its first rows head the columns."""
+    merged: list[MergedCell] = []
+    """In reading order. They do not overlap."""
+
+    def cells(self, lines: Sequence[str]) -> list[list[str]]:
+        """Return each row's cells, with a merged cell's text in every place that it covers."""
+        rows = [line.split("\t") for line in lines[self.first : self.end]]
+        width = max(map(len, rows), default=0)
+        for cell in self.merged:
+            top, end = cell.line - self.first, min(cell.column + cell.columns, width)
+            text = "".join(rows[top][cell.column : cell.column + 1])
+            for row in rows[top : top + cell.rows]:
+                row += [""] * (end - len(row))
+                row[cell.column : end] = [text] * (end - cell.column)
+        return rows
 
 
 class ItemList(Request):
@@ -57,12 +84,17 @@ class ItemList(Request):
     """Each item's number as a reader sees it, such as `3.`, where the text does not hold it."""
 
 
-class Struck(Request):
-    """Characters of a line that are struck through."""
+class Span(Request):
+    """Characters of a line."""
 
     line: Line
     start: int = Field(ge=0)
     end: int = Field(ge=0)
+    """The character after the last."""
+
+
+class Struck(Span):
+    """Characters of a line that are struck through."""
 
 
 class Link(Request):
@@ -81,6 +113,16 @@ class Clutter(Request):
     """Its markup says that it is a menu, header or footer, or it is nothing but links."""
     ignored: bool = False
     """One of its site's ignore selectors matches it."""
+    struck: list[Struck] = []
+    """Here and in `links`, a line is one of this part's own."""
+    links: list[Link] = []
+    """Left empty where its markup says that it is a menu, header or footer."""
+
+    @model_validator(mode="after")
+    def _check_places(self) -> Self:
+        _check_spans("struck", self.struck, self.lines)
+        _check_lines("links", (link.line for link in self.links), len(self.lines))
+        return self
 
 
 class Picture(Request):
@@ -113,6 +155,8 @@ class Document(Request):
     clutter: list[Clutter] = []
     ignored: list[Line] = []
     """The lines that one of its site's ignore selectors matches."""
+    ignored_parts: list[Span] = []
+    """What those selectors match of lines that hold other text too."""
     structured: bool = False
     """A converter looked for all of these, so one that is empty means that there is none."""
     description: Label | None = None
@@ -131,6 +175,62 @@ class Document(Request):
     """It embeds a video."""
     picture: Picture | None = None
     """It is an image, and is found only under Images."""
+
+    @model_validator(mode="after")
+    def _check_places(self) -> Self:
+        count = self.text.count("\n") + 1
+        _check_lines("anchors", (anchor.line for anchor in self.anchors), count)
+        _check_lines("links", (link.line for link in self.links), count)
+        _check_lines("ignored", self.ignored, count)
+        _check_tables(self.tables, count)
+        _check_lists(self.lists, count)
+        if self.struck or self.ignored_parts:
+            lines = self.text.split("\n")
+            _check_spans("struck", self.struck, lines)
+            _check_spans("ignored_parts", self.ignored_parts, lines)
+        return self
+
+
+def _require(holds: bool, field: str, advice: str) -> None:
+    if not holds:
+        context = {"field": field, "advice": advice}
+        raise PydanticCustomError("misplaced", "In `{field}`, {advice}", context)
+
+
+def _check_lines(field: str, numbers: Iterable[int], count: int) -> None:
+    advice = f"a line is past the end of the text. Its lines count from 0 to {count - 1:,}"
+    _require(max(numbers, default=-1) < count, field, advice)
+
+
+def _check_spans(field: str, spans: Sequence[Span], lines: Sequence[str]) -> None:
+    _check_lines(field, (span.line for span in spans), len(lines))
+    fit = all(span.start <= span.end <= len(lines[span.line]) for span in spans)
+    _require(fit, field, "`start` and `end` must be in order and within their line")
+
+
+def _check_tables(tables: list[Table], count: int) -> None:
+    _check_lines("tables", (table.end - 1 for table in tables), count)
+    edges = [edge for table in tables for edge in (table.first, table.end)]
+    advice = "each must end after it starts and before the next one starts"
+    _require(edges == sorted(edges), "tables", advice)
+    for table in tables:
+        free: dict[int, int] = {}  # For each column, the first line that no merged cell covers.
+        for cell in table.merged:
+            columns = range(cell.column, cell.column + cell.columns)
+            fits = cell.line + cell.rows <= table.end and all(
+                free.get(column, table.first) <= cell.line for column in columns
+            )
+            _require(fits, "tables", "merged cells must be in order, apart and within their table")
+            free.update(dict.fromkeys(columns, cell.line + cell.rows))
+
+
+def _check_lists(lists: list[ItemList], count: int) -> None:
+    _check_lines("lists", (each.end - 1 for each in lists), count)
+    for each in lists:
+        rises = all(line < later for line, later in pairwise([*each.items, each.end]))
+        _require(rises and bool(each.items), "lists", "give `items` in order, and all before `end`")
+        advice = "give a marker for each item or for none"
+        _require(len(each.markers) in (0, len(each.items)), "lists", advice)
 
 
 class PushedDocument(Document):

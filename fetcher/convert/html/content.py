@@ -8,11 +8,12 @@ holds the page's main heading or most of its prose.
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
-from hushfind.fetcher.convert.html.elements import Elements
+from hushfind.fetcher.convert.html.elements import Elements, ancestors
 
 UNREADABLE = frozenset(
     {"script", "style", "noscript", "template", "svg", "iframe", "noframes", "noembed", "title"}
@@ -25,10 +26,21 @@ CONTAINERS = frozenset(
 LAYOUT_BOXES = frozenset({"div", "td", "table"})
 CLUTTER_ROLES = frozenset({"navigation", "banner", "contentinfo", "search", "menu", "menubar"})
 CLUTTER_NAME = re.compile(
-    r"(?<![a-z])(?:(?:main|top|sub|site|side)?(?:nav|navi|navbar|navigation|menu)"
-    r"|(?:site|page)?footer|sidebar|breadcrumbs?|masthead|skip|noindex|pager|pagination"
-    r"|cookie.?(?:banner|bar|consent|notice)|credits|copyright|feedback|newsletter|subscribe"
-    r"|share|sharing|social|related|comment.form|respond|advert|advertisement)(?![a-z])"
+    r"(?<![a-z])(?:(?:main|top|sub|site|side)-?(?:navigation|menu)"
+    r"|(?:main|top|sub|site|side)?(?:nav|navi|navbar)"
+    r"|(?:site|page)?footer|sidebar|breadcrumbs?|masthead|noindex|pager|pagination"
+    r"|cookie.?(?:banner|bar|consent|notice)|comment.form)(?![a-z])"
+)
+# These name a subject as often as a part of a page: `share-buttons`, but `share-transfer`.
+EVERYDAY_WORDS = frozenset(
+    {"navigation", "menu", "skip", "credits", "copyright", "feedback", "newsletter", "subscribe"}
+    | {"share", "sharing", "social", "related", "respond", "advert", "advertisement"}
+)
+LAYOUT_WORDS = frozenset(
+    {"area", "bar", "block", "box", "container", "content", "inner", "outer", "panel", "section"}
+    | {"widget", "wrap", "wrapper", "top", "bottom", "left", "right", "main", "page", "site"}
+    | {"button", "buttons", "form", "icons", "item", "items", "link", "links", "list", "media"}
+    | {"article", "articles", "post", "posts", "signup", "this", "tools", "header", "mobile"}
 )
 # Comments and contact details are content; an empty form for them is not.
 DOUBTFUL_NAME = re.compile(r"(?<![a-z])(?:comments?|contact|connect|signup|login|search)(?![a-z])")
@@ -42,6 +54,7 @@ HIDING_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 MIN_ARTICLE_BYTES = 500
 MAX_NOTICE_BYTES = 200
 ARTICLE_SHARE = 0.6
+MAX_CAPTION_SHARE = 0.25  # Of the links that it stands over.
 MAX_LAYOUT_DEPTH = 20
 MIN_TEASERS = 3
 
@@ -63,18 +76,18 @@ class TextSize:
         return self.linked > self.prose
 
 
-def main_content(body: LexborNode, elements: Elements) -> LexborNode:
-    """Return the element that holds the content, with the clutter inside it removed."""
-    _remove(node for tag in UNREADABLE for node in elements[tag])
+def main_content(body: LexborNode, elements: Elements) -> tuple[LexborNode, list[LexborNode]]:
+    """Return the element that holds the content, and the clutter that was taken out of it."""
+    remove(node for tag in UNREADABLE for node in elements[tag])
     main = _marked_main(body.css("main, [role=main]"))
     root = main or body
     parts = [node for node in root.css(", ".join(CONTAINERS)) if node.mem_id != root.mem_id]
-    _remove(_declared_clutter(root, parts, within_main=main is not None))
-    _remove(node for node in root.css(MAYBE_HIDDEN) if _is_hidden_notice(node))
-    _remove(_named_clutter(root, parts, within_main=main is not None))
+    removed = remove(_declared_clutter(root, parts, within_main=main is not None))
+    removed += remove(node for node in root.css(MAYBE_HIDDEN) if _is_hidden_notice(node))
+    removed += remove(_named_clutter(root, parts, within_main=main is not None))
     if main is None:
-        _remove(_link_columns(root))
-    return root
+        removed += remove(_link_columns(root))
+    return root, removed
 
 
 def is_listing(content: LexborNode) -> bool:
@@ -149,21 +162,43 @@ def _is_hidden_notice(node: LexborNode) -> bool:
     )
 
 
+class _Name(Enum):
+    """What an element's classes and id suggest that it is."""
+
+    CLUTTER = auto()
+    LIKELY_CLUTTER = auto()
+    CLUTTER_OR_SUBJECT = auto()
+    FORM_OR_SUBJECT = auto()
+
+
 @lru_cache(maxsize=1000)
-def _match_names(names: str) -> tuple[bool, bool]:
-    """Say whether the classes and id match `CLUTTER_NAME`, and whether `DOUBTFUL_NAME`."""
-    words = CAMEL_HUMP.sub("-", DESCRIPTIVE_NAME.sub("", names)).lower()
-    return bool(CLUTTER_NAME.search(words)), bool(DOUBTFUL_NAME.search(words))
+def _judge_names(names: str) -> _Name | None:
+    names = CAMEL_HUMP.sub("-", DESCRIPTIVE_NAME.sub("", names)).lower()
+    if CLUTTER_NAME.search(names):
+        return _Name.CLUTTER
+    words = (set(re.findall("[a-z]+", name)) for name in names.split())
+    if others := [each - EVERYDAY_WORDS for each in words if each & EVERYDAY_WORDS]:
+        is_plain = any(each <= LAYOUT_WORDS for each in others)
+        return _Name.LIKELY_CLUTTER if is_plain else _Name.CLUTTER_OR_SUBJECT
+    return _Name.FORM_OR_SUBJECT if DOUBTFUL_NAME.search(names) else None
 
 
 def _has_clutter_name(node: LexborNode, within_main: bool) -> bool:
     classes = node.attrs.sget("class")
     # A section's id is made from its heading, which may well be "Navigation" or "Credits".
     is_section = node.tag == "section" or "section" in classes.split()
-    named, doubtful = _match_names(classes if is_section else f"{classes} {node.id or ''}")
-    if named:
-        return not within_main or _is_minor_part(node)
-    return doubtful and _is_small_form(node)
+    match _judge_names(classes if is_section else f"{classes} {node.id or ''}"):
+        case None:
+            return False
+        case _Name.CLUTTER:
+            return not within_main or _is_minor_part(node)
+        case _Name.LIKELY_CLUTTER:
+            return not within_main or TextSize.of(node).is_mostly_links or _is_small_form(node)
+        case _Name.CLUTTER_OR_SUBJECT:
+            size = TextSize.of(node)
+            return size.prose <= size.linked * MAX_CAPTION_SHARE
+        case _Name.FORM_OR_SUBJECT:
+            return _is_small_form(node)
 
 
 def _is_minor_part(node: LexborNode) -> bool:
@@ -200,27 +235,24 @@ def _are_layout(siblings: Iterable[LexborNode]) -> bool:
 
 
 def _is_in_article(node: LexborNode) -> bool:
-    return any(each.tag in ("article", "section", "blockquote") for each in _ancestors(node))
+    return any(each.tag in ("article", "section", "blockquote") for each in ancestors(node))
 
 
 def _is_within(node: LexborNode, outer: LexborNode) -> bool:
     # Comparing nodes with == would serialise them both.
-    return any(each.mem_id == outer.mem_id for each in _ancestors(node))
-
-
-def _ancestors(node: LexborNode) -> Iterable[LexborNode]:
-    parent = node.parent
-    while parent:
-        yield parent
-        parent = parent.parent
+    return any(each.mem_id == outer.mem_id for each in ancestors(node))
 
 
 def _text_bytes(text: str) -> int:
     return len(text.encode().translate(None, b" \t\r\n"))
 
 
-def _remove(nodes: Iterable[LexborNode]) -> None:
+def remove(nodes: Iterable[LexborNode]) -> list[LexborNode]:
+    """Take elements out of the tree and return them. Each keeps what is within it."""
+    removed = []
     for node in nodes:
+        removed.append(node)
         if node.tag in CONTAINERS and node.parent:
             node.insert_before(" ")  # The words on either side were apart.
         node.decompose(recursive=False)
+    return removed

@@ -1,4 +1,4 @@
-"""Where a page leads. Every URL returned is absolute, http(s) and without a fragment."""
+"""Where a page leads. Every URL to follow is absolute, http(s) and without a fragment."""
 
 import re
 from dataclasses import dataclass, field
@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from hushfind.fetcher.convert.html.anchors import anchor
 from hushfind.fetcher.convert.html.elements import Elements
 from hushfind.urls import resolve
+from hushfind.wire.documents import MAX_URL_LENGTH
 from hushfind.wire.work import MAX_ANCHORS_PER_LINK
 
 # A refresh that leaves no time to read the page is a redirect.
@@ -20,6 +21,9 @@ FILE_REFERENCE = re.compile(
     r"|download|attachment|getfile|blob=|=pdf\b",
     re.IGNORECASE,
 )
+CONTACT_SCHEMES = ("mailto:", "tel:")
+# Cloudflare hides a mail address in this page's fragment, under a new key at every request.
+SCRAMBLED_MAIL = "/cdn-cgi/l/email-protection"
 FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
 COMMENT_FEED = re.compile(
     r"\b(?:comments?(?:[ /-](?:feed|rss|atom|default)| on )|(?:feed|rss)\W+comments\b)"
@@ -49,15 +53,40 @@ class Relations:
     feeds: list[str] = field(default_factory=list)
 
 
+class LinkTargets:
+    """Resolves a page's references. An index has thousands that differ only in their fragments."""
+
+    def __init__(self, base: str) -> None:
+        self._base = base
+        self._pages: dict[str, str | None] = {}
+
+    def page(self, reference: str) -> str | None:
+        """Return the URL to fetch for a reference whose fragment is absent or empty."""
+        if reference not in self._pages:
+            self._pages[reference] = resolve(reference, self._base)
+        return self._pages[reference]
+
+    def target(self, reference: str) -> str | None:
+        """Return where a link takes a reader, or None if it is within the page or a script."""
+        before, hash_sign, fragment = reference.strip().partition("#")
+        if not before:
+            return None
+        if not (url := self.page(before + hash_sign)):
+            return before[:MAX_URL_LENGTH] if before.lower().startswith(CONTACT_SCHEMES) else None
+        if fragment and not url.endswith(SCRAMBLED_MAIL):
+            return f"{url}#{fragment}"[:MAX_URL_LENGTH]
+        return url
+
+
 def base_url(elements: Elements, url: str) -> str:
     """Return what the page's relative links start from."""
     references = (node.attrs.get("href") for node in elements["base"])
     return resolve(next(filter(None, references), ""), url) or url
 
 
-def followed_links(tree: LexborHTMLParser, base: str) -> Links:
+def followed_links(tree: LexborHTMLParser, targets: LinkTargets) -> Links:
     """Return the targets of links and frames, but for those marked `nofollow`, with their texts."""
-    found, resolved = Links(), dict[str, str | None]()
+    found = Links()
     to_parts: dict[str, list[str]] = {}  # The texts of links that have a fragment.
     for node in tree.css("a, area, frame, iframe"):
         attributes = node.attributes
@@ -65,27 +94,26 @@ def followed_links(tree: LexborHTMLParser, base: str) -> Links:
         before, hash_sign, fragment = reference.partition("#")
         if not before or "nofollow" in (attributes.get("rel") or "").lower():
             continue
-        # An index has thousands of links that differ only in their fragments.
-        if (page := before + hash_sign) not in resolved:
-            resolved[page] = resolve(page, base)
-        if not (url := resolved[page]):
+        if not (url := targets.page(before + hash_sign)):
             continue
+        found.urls.append(url)
         texts = (to_parts if fragment else found.anchors).setdefault(url, [])
-        if len(texts) < MAX_ANCHORS_PER_LINK and (text := anchor(_link_text(node))):
+        if len(texts) < MAX_ANCHORS_PER_LINK and (text := anchor(link_text(node))):
             texts += [text] * (text not in texts)
         if before.endswith((".html", "/")):
             continue
         is_file = "download" in attributes or FILE_REFERENCE.search(before.strip())
-        if is_file and (text := _link_text(node)):
+        if is_file and (text := link_text(node)):
             # Of a title and a bare "PDF" that lead to one file, the title is the longer.
             found.file_texts[url] = max(found.file_texts.get(url, ""), text, key=len)
-    found.urls = list(dict.fromkeys(filter(None, resolved.values())))
+    found.urls = list(dict.fromkeys(found.urls))
     best = ((url, found.anchors.get(url) or to_parts.get(url)) for url in found.urls)
     found.anchors = {url: texts for url, texts in best if texts}
     return found
 
 
-def _link_text(link: LexborNode) -> str:
+def link_text(link: LexborNode) -> str:
+    """Return a link's words, or what stands for them, on one line and clipped."""
     words = link.text().split() or _name(link).split()
     return " ".join(words)[:MAX_LINK_TEXT_LENGTH]
 

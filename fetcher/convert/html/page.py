@@ -4,14 +4,22 @@ import re
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
-from hushfind.fetcher.convert.conversion import Conversion, SourceFile, join_lines, label
+from hushfind.fetcher.convert.conversion import Conversion, SourceFile, label
+from hushfind.fetcher.convert.html.clutter import read_clutter
 from hushfind.fetcher.convert.html.content import is_listing, main_content
 from hushfind.fetcher.convert.html.elements import by_tag
 from hushfind.fetcher.convert.html.figures import clipped, shown_images
-from hushfind.fetcher.convert.html.links import base_url, followed_links, refresh_target, relations
+from hushfind.fetcher.convert.html.links import (
+    LinkTargets,
+    base_url,
+    followed_links,
+    refresh_target,
+    relations,
+)
 from hushfind.fetcher.convert.html.metadata import Metadata
 from hushfind.fetcher.convert.html.shell import needs_browser
-from hushfind.fetcher.convert.html.text import lines_and_headings
+from hushfind.fetcher.convert.html.styles import Styles
+from hushfind.fetcher.convert.html.text import read_text
 from hushfind.fetcher.convert.html.video import has_player, mark_players
 from hushfind.wire.documents import Document
 
@@ -19,12 +27,12 @@ SELF_CLOSED = re.compile(r"<(?!br\b)([\w:-]++)([^<>]*)/>")
 
 
 def convert_html(source: SourceFile) -> Conversion:
-    return _convert(source.decode(), source.url)
+    return _convert(source.decode(), source)
 
 
 def convert_xhtml(source: SourceFile) -> Conversion:
     # To an HTML parser `<script/>` only opens a script, which would swallow the page.
-    return _convert(SELF_CLOSED.sub(r"<\1\2></\1>", source.decode()), source.url)
+    return _convert(SELF_CLOSED.sub(r"<\1\2></\1>", source.decode()), source)
 
 
 def _parse(markup: str) -> LexborHTMLParser:
@@ -33,28 +41,31 @@ def _parse(markup: str) -> LexborHTMLParser:
     return LexborHTMLParser(markup, scripting=True, options=LexborDocumentOptions.WO_EVENTS)
 
 
-def _convert(markup: str, url: str) -> Conversion:
-    tree = _parse(markup)
+def _convert(markup: str, source: SourceFile) -> Conversion:
+    tree, url = _parse(markup), source.url
     elements = by_tag(tree)
     metadata = Metadata(tree, elements)
     base = base_url(elements, url)
     if (target := refresh_target(metadata.refresh, base)) and target != url:
         return Conversion(redirect=target)
     # Links come first, because finding the main content takes the navigation away.
-    links = followed_links(tree, base)
+    targets = LinkTargets(base)
+    links = followed_links(tree, targets)
     related = relations(elements, base)
     body = tree.body or tree.create_node("body")  # A frameset has none.
     may_play = mark_players(elements)
-    content = main_content(body, elements)
+    styles = Styles.of(tree, elements, source.ignore_selectors)
+    content, left_out = main_content(body, elements)
     images = shown_images(content, base)
     has_video = metadata.has_video or (may_play and has_player(content))
     is_article = metadata.is_article and not is_listing(content)
-    lines, headings = lines_and_headings(content)
+    text = read_text(content, styles, targets)
+    lines, headings = text.lines, text.headings
     first_heading = label(lines[headings[0].line]) if headings else None
     document = Document(
         title=metadata.title or first_heading or "",
-        text=join_lines(lines),
-        headings=headings,
+        **text.fields(),
+        clutter=read_clutter(body, content, left_out, styles, targets),
         description=metadata.description,
         author=metadata.author,
         language=metadata.language,

@@ -110,7 +110,7 @@ def test_markdown_loses_its_syntax_and_gains_github_anchors():
         b"What's new\n---\nUse <title> once.",
     )
     assert document.text.split("\n") == [
-        *("What's new?", "Some bold words & more.", "done", "a b", "1 2", "x = a * b"),
+        *("What's new?", "Some bold words & more.", "done", "a\tb", "1\t2", "x = a * b"),
         *("What's new", "Use <title> once."),
     ]
     assert [(h.line, h.anchor) for h in document.headings] == [(0, "whats-new"), (6, "whats-new-1")]

@@ -42,7 +42,7 @@ def test_a_declared_encoding_is_obeyed(content_type):
     [
         ("<p>un<b>believ</b>able <i>but</i>\n true&nbsp;too", "unbelievable but true too"),
         ("one<div>two</div>three<br>four<ul><li>five<li>six", "one\ntwo\nthree\nfour\nfive\nsix"),
-        ("<table><tr><th>a<td><p>b</p><tr><td>c<td>d</table>", "a b\nc d"),
+        ("<table><tr><th>a<td><p>b</p><tr><td>c<td>d</table>", "a\tb\nc\td"),
         ("<table><tr><td><p>a<p>b</table>", "a\nb"),
         ("<p>暗号\n  資産 and\n more", "暗号資産 and more"),
         ("<p>암호\n자산", "암호 자산"),

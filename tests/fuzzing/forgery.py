@@ -54,7 +54,7 @@ async def _published(folder):
         await hub.importer.store([PushedDocument(**document) for document in DOCUMENTS])
         await hub.indexer.catch_up()
         await hub.publisher.publish()
-        manifest = (await hub.publisher.manifest()).model_dump(mode="json")
+        manifest = (await hub.snapshots.manifest()).model_dump(mode="json")
         named = {part: file["name"] for part, file in manifest["segments"][0].items() if file}
         return manifest, {
             part: hub.snapshots.file(name).read_bytes() for part, name in named.items()

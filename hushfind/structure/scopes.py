@@ -1,0 +1,134 @@
+"""Divides a document into the stretches that are numbered apart: its body, and each schedule."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from hushfind.structure.chains import best_chain
+from hushfind.structure.lines import Lines
+from hushfind.structure.marks import Division, Mark, find_divisions, find_marks
+
+# A dash and a citation, as they stand above a passage that is quoted from another document.
+_ATTRIBUTION = re.compile(r"[—–]\s?[^,]{0,30}\d[^,]{0,30},.{0,80}\d\S{0,12}$")
+
+
+class Scope(NamedTuple):
+    """Lines with one sequence of provisions."""
+
+    first: int
+    end: int
+    label: str | None  # Of the schedule or part that it is. The body has none.
+    provisions: list[Mark]
+
+
+class Numbering(NamedTuple):
+    """The lines that open something."""
+
+    scopes: list[Scope]
+    divisions: dict[int, Division]
+    quotations: set[int]  # The titles of runs of passages from other documents.
+
+
+def numbering(lines: Lines) -> Numbering:
+    """Find the provisions, parts and schedules."""
+    marks, divisions = find_marks(lines), find_divisions(lines)
+    schedules = _schedules(lines, divisions)
+    quotations = {
+        line - 1
+        for line, text in enumerate(lines.text)
+        if text[0] in "—–" and _ATTRIBUTION.match(text) and _is_main_title(lines, line - 1)
+    }
+    body_end = schedules[0].line if schedules else len(lines.text)
+    restarts = _restarting([each for each in divisions if each.line < body_end], marks)
+    labels: dict[int, str | None] = {each.line: each.label for each in restarts + schedules}
+    labels |= dict.fromkeys(quotations)
+    starts, headings = sorted(labels), sorted(lines.levels)
+    places, scopes, body, at = [mark.line for mark in marks], [], [], 0
+    for first, end in pairwise([*starts, len(lines.text)]):
+        if first in lines.levels:
+            later = headings[bisect_right(headings, first) : bisect_left(headings, end)]
+            # The heading straight after a schedule's number is its title.
+            ends = (h for h in later if lines.levels[h] <= lines.levels[first] and h > first + 1)
+            end = next(ends, end)
+        start, stop = bisect_left(places, first), bisect_left(places, end)
+        body += marks[at:start]
+        at = stop
+        if labels[first]:
+            own = [mark for mark in marks[start:stop] if mark.line != first]
+            scopes.append(Scope(first, end, labels[first], best_chain(lines, own)))
+    chain = best_chain(lines, body + marks[at:])
+    scopes.insert(0, Scope(0, len(lines.text), None, [] if _is_list(lines, chain) else chain))
+    opened = {mark.line for scope in scopes for mark in scope.provisions}
+    kept = [each for each in divisions if not each.is_schedule and each.line not in opened]
+    kept = _without_contents(lines, kept, min(opened, default=0))
+    return Numbering(scopes, {each.line: each for each in kept + restarts + schedules}, quotations)
+
+
+def _is_main_title(lines: Lines, line: int) -> bool:
+    return line in lines.levels or (lines.is_title(line) and lines.text[line].isupper())
+
+
+def _schedules(lines: Lines, divisions: list[Division]) -> list[Division]:
+    """Return the schedules, without those that are quoted, listed as contents or repeated."""
+    named = [each for each in divisions if each.is_schedule]
+    if not named:
+        return []
+    offsets = [0, *accumulate(map(len, lines.text))]
+    last = {each.label: each.line for each in named}
+    found: dict[str, Division] = {}
+    for each in named:
+        is_listed = offsets[last[each.label]] > 2 * offsets[each.line] and not found
+        is_quoted = each.line > 0 and lines.text[each.line - 1].endswith(":")
+        # `Schedule` alone may be a provision's heading, or a timetable's.
+        is_word = " " not in each.label and not each.rest and lines.text[each.line].istitle()
+        if not (is_quoted or is_word or (is_listed and each.line not in lines.levels)):
+            found.setdefault(each.label, each)
+    return list(found.values())
+
+
+def _restarting(divisions: list[Division], marks: list[Mark]) -> list[Division]:
+    """Return the parts of a document whose sections are numbered from 1 in each part."""
+    by_word = defaultdict[str, list[Division]](list)
+    for each in divisions:
+        by_word[each.word].append(each)
+    places = [mark.line for mark in marks]
+    worded = {mark.line for mark in marks if mark.is_worded}
+    for parts in by_word.values():
+        restarted = set()
+        for part, following in zip(parts, [*parts[1:], None], strict=True):
+            at = bisect_right(places, part.line)
+            if at < len(marks) and (following is None or places[at] < following.line):
+                # Bare numbers under `Article 6` are its paragraphs.
+                is_section = marks[at].is_worded or part.line not in worded
+                if is_section and marks[at].first == ("1",):
+                    restarted.add(part.label)
+        if len(restarted) > max(1, len({part.label for part in parts}) / 2):
+            return list({part.label: part for part in parts}.values())
+    return []
+
+
+def _is_list(lines: Lines, chain: list[Mark]) -> bool:
+    """Say whether numbers are only a list under one of several headings, such as steps to take."""
+    if any(m.style != "." or m.line in lines.levels or m.rest.startswith("(1)") for m in chain):
+        return False
+    above = [line for line in lines.levels if chain and line < chain[-1].line]
+    if not above or max(above) > chain[0].line:
+        return False
+    level = lines.levels[max(above)]
+    return sum(each == level for each in lines.levels.values()) > 1
+
+
+def _without_contents(lines: Lines, parts: list[Division], start: int) -> list[Division]:
+    """Leave out the parts that are listed before the first provision and come again later."""
+    last = {each.label: each.line for each in parts}
+    nearest = {each.word: each.line for each in parts if each.line < start}
+    return [
+        each
+        for each in parts
+        if each.line in lines.levels
+        or each.line > start
+        or last[each.label] == each.line
+        or (nearest.get(each.word) == each.line and start - each.line <= 2 * len(nearest) + 2)
+    ]

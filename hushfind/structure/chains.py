@@ -72,7 +72,9 @@ def _weight(lines: Lines, mark: Mark, marked: set[int]) -> float:
     return 1 + 0.2 * has_note + 0.2 * (mark.line in lines.anchors)
 
 
-def _viterbi(lines: Lines, marks: list[Mark], weights: dict[int, float]) -> tuple[float, list[Mark]]:
+def _viterbi(
+    lines: Lines, marks: list[Mark], weights: dict[int, float]
+) -> tuple[float, list[Mark]]:
     links: list[_Link] = []
     latest = defaultdict[int, list[_Link]](list)  # By the first part of the number.
     strongest: dict[int, _Link] = {}

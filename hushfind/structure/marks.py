@@ -21,9 +21,7 @@ _SCHEDULE = (
     "schedule|annex|appendix|exhibit|attachment|annexe|appendice|anlage|anhang|anexo|allegato"
     "|bijlage|附件|附录|附錄|別表"
 )
-_MONTH = (
-    "jan|feb|fév|mar|mär|apr|avr|may|mai|jun|jui|jul|aug|aoû|sep|oct|okt|nov|dec|dez|déc"
-)
+_MONTH = "jan|feb|fév|mar|mär|apr|avr|may|mai|jun|jui|jul|aug|aoû|sep|oct|okt|nov|dec|dez|déc"
 
 _NUMBER = (
     r"(?:[A-Z]\.?|[LRD]\.? ?\*?)?\d{1,5}[A-Za-z]{0,3}(?:[.\-–]\d{1,5}[A-Za-z]{0,2}){0,5}"

@@ -115,7 +115,9 @@ class _Tree:
             if not rest:
                 if body + 1 not in self._marked and (heading := self._title_below(line)):
                     body += 1
-            elif line in lines.levels or (is_title(rest) and not is_item(rest) and self._ends(line)):
+            elif line in lines.levels or (
+                is_title(rest) and not is_item(rest) and self._ends(line)
+            ):
                 heading = rest
             elif is_run_in and rest.endswith(".") and not is_item(rest):
                 heading = rest[:-1]
@@ -264,7 +266,9 @@ class _Tree:
             anchor = lines.anchors.get(each.line) or found[parents[-2]].anchor
             stop = each.end - (each.end in noted)
             stop = max(stop, each.line + 1)
-            found.append(Section(first, stop, parents[-2], label + each.label, heading, anchor, False))
+            found.append(
+                Section(first, stop, parents[-2], label + each.label, heading, anchor, False)
+            )
 
     def _anchor(self, *lines: int) -> str | None:
         return next(filter(None, map(self._lines.anchors.get, lines)), None)

@@ -18,7 +18,7 @@ LAYERS = {
     "hushfind": "errors settings system wire urls robots change_kinds transport bitsets structure "
     f"{ENGINE} client __init__",
     "hub": "limits compilation postings storage jobs documents analysis search index links meaning "
-    "snapshot history crawl auth monitoring maintenance node cluster pipeline hub api",
+    "snapshot crawl history auth monitoring maintenance node cluster pipeline hub api",
 }
 
 

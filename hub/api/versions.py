@@ -2,8 +2,11 @@
 
 import asyncio
 import json
+import re
 from collections.abc import Callable
+from datetime import date
 from itertools import accumulate
+from urllib.parse import quote, unquote
 
 from pydantic import Field
 from sqlalchemy import ColumnElement, select
@@ -20,21 +23,23 @@ from hushfind.hub.crawl.sites.progress import moment
 from hushfind.hub.crawl.url_keys import duplicate_key
 from hushfind.hub.documents import visibility
 from hushfind.hub.documents.store import stored_url
-from hushfind.hub.history.rendering import Stored, diff_json, version_json, version_type
+from hushfind.hub.history.rendering import DiffCase, Stored, diff_json, version_json, version_type
 from hushfind.hub.node import Node
 from hushfind.hub.storage.database import one
-from hushfind.sql.tables import VersionRow, documents, versions
+from hushfind.sql.tables import VersionRow, changes, documents, sites, versions
 from hushfind.system.processes import ProcessPool
 from hushfind.urls import url_hash
 from hushfind.wire import Request
-from hushfind.wire.changes import Diff, History, Version
+from hushfind.wire.changes import Change, History, Version
 from hushfind.wire.documents import MAX_URL_LENGTH, Document, DocumentQuery
+from hushfind.wire.versions import DatedVersion, Diff
 
 LARGE_BYTES = 2_000_000  # Work on more goes to a child, where it holds up no other request.
+MAX_NAME_LENGTH = 60
 CHILD_SECONDS = 120
 CHILD_MEMORY_BYTES = 2_000_000_000
 
-_Argument = Stored | str | bool | None
+_Argument = Stored | DiffCase | None
 
 endpoints = Endpoints()
 _small, _large = FairQueue(2), FairQueue(1)
@@ -97,7 +102,10 @@ async def original(hub: Node, query: VersionQuery, request: HttpRequest) -> Resp
     kind = (await _rendered(hub, version_type, stored)).decode() if stored else "bin"
     ending = {"text": "txt"}.get(kind, kind)
     response = await stored_file(hub, row.site_id, row.original)
-    response.headers["content-disposition"] = f'attachment; filename="{row.original[:16]}.{ending}"'
+    url = (await hub.database.read(one, documents, row.document_id)).url
+    name = f"{_page_name(url)}-{moment(row.seen_at):%Y-%m-%d}.{ending}"
+    parameter = f'filename="{name}"' if name.isascii() else f"filename*=UTF-8''{quote(name)}"
+    response.headers["content-disposition"] = f"attachment; {parameter}"
     return response
 
 
@@ -109,7 +117,32 @@ async def compare(hub: Node, query: DiffQuery, request: HttpRequest) -> Response
     if old_row and old_row.document_id != new_row.document_id:
         raise InputError("Those are versions of two documents. See /api/v1/history.")
     url = (await hub.database.read(one, documents, new_row.document_id)).url
-    return await _json(hub, diff_json, _stored(old_row), _stored(new_row), url, query.whole)
+    site = await hub.database.read(one, sites, new_row.site_id)
+    head = Diff(url=url, title="", pieces=[], old=_dated(old_row), new=_dated(new_row))
+    case = DiffCase(head.model_dump_json(), query.whole, new_row.seen_at, tuple(site.ignore))
+    if old_row and (entry := await _logged(hub, url, old_row, new_row)):
+        case = case._replace(is_minor=bool(entry.minor), news_sections=frozenset(entry.sections))
+    return await _json(hub, diff_json, _stored(old_row), _stored(new_row), case)
+
+
+async def _logged(hub: Node, url: str, old: VersionRow, new: VersionRow) -> Change | None:
+    """Return the entry of the log for two versions."""
+    query = select(changes.c.summary).filter_by(url_hash=url_hash(url), redaction=None)
+    near = changes.c.seen_at.between(new.seen_at - 1, new.seen_at + 1)
+    rows = await hub.database.rows(query.where(near))
+    entries = (Change.model_validate_json(row.summary) for row in rows)
+    return next((e for e in entries if (e.previous, e.version) == (old.id, new.id)), None)
+
+
+def _page_name(url: str) -> str:
+    """Return the end of an address, without its ending, as a name that any system can save."""
+    page = re.sub(r"(/[^/]+/.*)\.\w{1,5}$", r"\1", url.partition("?")[0])
+    words = re.findall(r"\w+(?:\.\w+)*", unquote(page.partition("://")[2]))
+    return "-".join(words)[-MAX_NAME_LENGTH:].lstrip("-.") or "page"
+
+
+def _dated(row: VersionRow | None) -> DatedVersion | None:
+    return DatedVersion.model_validate(_version(row).model_dump()) if row else None
 
 
 async def _readable(
@@ -146,7 +179,7 @@ async def _json(hub: Node, render: Callable[..., bytes], *arguments: _Argument) 
 
 async def _rendered(hub: Node, render: Callable[..., bytes], *arguments: _Argument) -> bytes:
     """Run a function of `rendering`: on small versions in a thread, on large ones one at a time."""
-    read = [each for each in arguments if isinstance(each, tuple)]
+    read = [each for each in arguments if each and not isinstance(each, DiffCase)]
     async with _small.turn():
         if not await asyncio.to_thread(_are_large, hub, read):
             return await asyncio.to_thread(render, hub.blobs.store, *arguments)
@@ -183,4 +216,5 @@ def _version(row: VersionRow) -> Version:
         content=row.content,
         original=row.original,
         headers=json.loads(row.headers or "{}"),
+        published=date.fromordinal(row.published) if row.published else None,
     )

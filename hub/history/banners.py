@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection, delete, insert, select
 
-from hushfind.hub.history.comparison import Found
+from hushfind.hub.history.findings import Found
 from hushfind.sql.tables import VersionRow, edits
 
 MEMORY_SECONDS = 45 * 86_400  # Longer than it takes to revisit a whole site.

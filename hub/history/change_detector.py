@@ -13,7 +13,7 @@ from sqlalchemy import Connection, exists, func, select
 
 from hushfind.hub.documents import visibility
 from hushfind.hub.history import banners, retention
-from hushfind.hub.history.classification import Case, Finding, classify_all, stored, summarised
+from hushfind.hub.history.findings import Case, Finding, classify_all, stored, summarised
 from hushfind.hub.history.log_writer import LogWriter, Redacted
 from hushfind.hub.history.redaction import Redaction, redact
 from hushfind.hub.history.retention import DAY_SECONDS

@@ -1,139 +1,99 @@
-"""Classifies a version as new, changed, removed or no change at all. It runs in a child process.
+"""Labels hunks as minor, by stated rules and with the reason. In doubt a hunk is news.
 
-`comparison` finds the hunks, less what `noise` explains. A version with none is no change.
+A reason holds none of the page's text, as it is still shown when the page has been withdrawn.
 """
 
-from contextlib import suppress
-from datetime import UTC, datetime
-from typing import NamedTuple, TypeVar
-from urllib.parse import unquote
+import re
+from collections.abc import Iterator, Sequence
+from datetime import UTC, date, datetime
 
-from hushfind.errors import DamagedError
-from hushfind.hub.history.comparison import Found, Side, compare, lines_of
-from hushfind.hub.storage.blob_store import BlobStore
-from hushfind.hub.storage.blobs import ContentStore
-from hushfind.sql.tables import VersionRow
-from hushfind.urls import is_folder_url
-from hushfind.wire.changes import ChangeKind, Hunk, LoggedChange
-from hushfind.wire.documents import Document
+from hushfind.hub.history.alignment import pairs
+from hushfind.hub.history.outline import IGNORED, tidied
+from hushfind.hub.history.stamps import (
+    MAX_STAMP_LENGTH,
+    NO_EVIDENCE,
+    Evidence,
+    is_site_stamp,
+    undated,
+    unstamped,
+)
+from hushfind.wire.changes import Hunk
 
-EXCERPT_LENGTH = 240
+STAMP = "A date stamp"
+MAX_REASONS = 3
 
-Logged = TypeVar("Logged", bound=LoggedChange)
+_DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
 
-
-class StoredVersion(NamedTuple):
-    """A row of `versions`."""
-
-    id: int
-    site_id: int
-    content: str | None
-    original: str | None
-    seen_at: float
-    last_seen_at: float
+_Reasons = list[str | None]  # For each line of one side of a hunk.
 
 
-class Case(NamedTuple):
-    """A version to classify."""
-
-    url: str
-    version: StoredVersion
-    previous: StoredVersion | None
-    news: bool  # It may be logged as a change.
-    shrink: bool  # The previous one may become a delta.
-
-
-class Finding(NamedTuple):
-    """A change that has no id yet, and its hunks with their signs."""
-
-    change: LoggedChange
-    found: list[Found]
-    since: float  # When the document was last seen without it.
-
-
-def stored(row: VersionRow) -> StoredVersion:
-    """Return what classifying needs of a row of `versions`."""
-    return StoredVersion(*(getattr(row, name) for name in StoredVersion._fields))
-
-
-def classify_all(folder: BlobStore, cases: list[Case]) -> dict[int, Finding]:
-    """Return the changes by the ids of their versions, and store replaced versions as deltas."""
-    blobs = ContentStore(folder)
-    findings = {c.version.id: found for c in cases if c.news and (found := classify(blobs, c))}
-    for case in cases:
-        if case.shrink and case.previous and case.previous.site_id == case.version.site_id:
-            for old, new in zip(case.previous[2:4], case.version[2:4], strict=True):
-                if old and new:
-                    blobs.shrink(case.version.site_id, old, new)
-    return findings
-
-
-def hunks_between(
-    blobs: ContentStore, previous: StoredVersion | None, version: StoredVersion
+def classify(
+    hunks: list[Hunk],
+    seen_at: float,
+    evidence: Evidence = NO_EVIDENCE,
+    ignore: Sequence[str] = (),
 ) -> list[Hunk]:
-    """Return what changed from one version to another."""
-    found = _compared(previous, _load(blobs, previous), version, _load(blobs, version))
-    return [each.hunk for each in found]
+    """Label stamps and ignored lines. A hunk that has other lines too is split."""
+    today, texts = datetime.fromtimestamp(seen_at, UTC).date(), list(map(_folded, ignore))
+    return [part for hunk in hunks for part in _labelled(hunk, today, evidence, texts)]
 
 
-def summarised(change: Logged, hunks: list[Hunk]) -> Logged:
-    """Return a change with these hunks, and its counts and excerpt to match."""
-    added, removed = (
-        [line for hunk in hunks for line in getattr(hunk, side)] for side in ("added", "removed")
-    )
-    text = " ".join(line for line in (added or removed)[:20] if line != change.title)
-    excerpt = (
-        text if len(text) <= EXCERPT_LENGTH else text[:EXCERPT_LENGTH].rsplit(" ", 1)[0] + " …"
-    )
-    counts = {"added_lines": len(added), "removed_lines": len(removed)}
-    return change.model_copy(update={"hunks": hunks, "excerpt": excerpt} | counts)
-
-
-def classify(blobs: ContentStore, case: Case) -> Finding | None:
-    """Return the change that a version makes, or None if it differs only by noise."""
-    version, previous = case.version, case.previous
-    old, new = _load(blobs, previous), _load(blobs, version)
-    kind: ChangeKind = (
-        "removed" if not version.content else "changed" if previous and previous.content else "new"
-    )
-    if not (described := new or old):
+def reason(hunks: list[Hunk]) -> str | None:
+    """Return why a change is minor, or None if any of its hunks is news."""
+    if not all(hunk.minor for hunk in hunks):
         return None
-    found = _compared(previous, old, version, new)
-    *folders, name = map(unquote, case.url.split("/")[4:] or [""])
-    change = LoggedChange(
-        id=0,
-        url=case.url,
-        kind=kind,
-        title=described.title or (name if is_folder_url(case.url) else ""),
-        site=version.site_id,
-        seen=datetime.fromtimestamp(version.seen_at, UTC),
-        published=described.published,
-        type=described.type,
-        language=described.language,
-        category=("/".join(folders) or None) if is_folder_url(case.url) else described.category,
-        version=version.id,
-        previous=previous.id if previous and previous.content else None,
-        added_lines=0,
-        removed_lines=0,
-        excerpt="",
-        hunks=[],
+    reasons = list(dict.fromkeys(hunk.minor for hunk in hunks if hunk.minor))
+    return "; ".join(reasons[:MAX_REASONS]) or None
+
+
+def _labelled(hunk: Hunk, today: date, evidence: Evidence, ignore: list[str]) -> Iterator[Hunk]:
+    if hunk.minor:
+        yield hunk
+        return
+    sides = (hunk.removed, hunk.added)
+    is_part = hunk.column or hunk.kind not in ("text", "moved")
+    around = (f"{hunk.before} ", f" {hunk.after}") if is_part else ("", "")
+    old, new = ([_ignored(line.join(around), ignore) for line in side] for side in sides)
+    if hunk.kind == "text" and hunk.removed and hunk.added:
+        _mark_stamps(hunk, old, new, today, evidence)
+    reasons = dict.fromkeys([*old, *new])
+    if not any(reasons):
+        yield hunk
+        return
+    for minor in reasons:
+        removed, added = (
+            [line for line, why in zip(side, whys, strict=True) if why == minor]
+            for side, whys in zip(sides, (old, new), strict=True)
+        )
+        yield hunk.model_copy(update={"removed": removed, "added": added, "minor": minor})
+
+
+def _mark_stamps(hunk: Hunk, old: _Reasons, new: _Reasons, today: date, evidence: Evidence) -> None:
+    """Mark the lines that differ from their counterparts in a stamp alone."""
+    before, after = (
+        list(zip(side, [hunk.before, *side], strict=False)) for side in (hunk.removed, hunk.added)
     )
-    return Finding(change, found, previous.last_seen_at if previous else 0) if found else None
+    for left, right in pairs(before, after, _without_stamps):
+        if hunk.removed[left] != hunk.added[right]:
+            old[left] = new[right] = STAMP
+    for left, right in pairs(before, after, _without_dates):
+        was, (now, above) = hunk.removed[left], after[right]
+        if was != now and is_site_stamp(was, now, above, today, evidence):
+            old[left] = new[right] = STAMP
 
 
-def _compared(
-    previous: StoredVersion | None,
-    old: Document | None,
-    version: StoredVersion,
-    new: Document | None,
-) -> list[Found]:
-    if old and new and previous:
-        return compare(Side(old, previous.seen_at), Side(new, version.seen_at))
-    return [Found(Hunk(removed=lines_of(old), added=lines_of(new)), [])]
+def _without_stamps(line: tuple[str, str]) -> str | None:
+    return unstamped(*line) if len(line[0]) <= MAX_STAMP_LENGTH else None
 
 
-def _load(blobs: ContentStore, version: StoredVersion | None) -> Document | None:
-    with suppress(DamagedError):  # The indexer names the file. A change is better than silence.
-        if version and version.content:
-            return Document.model_validate_json(blobs.read(version.site_id, version.content))
-    return None
+def _without_dates(line: tuple[str, str]) -> str | None:
+    return undated(line[0]) if len(line[0]) <= MAX_STAMP_LENGTH else None
+
+
+def _ignored(line: str, texts: list[str]) -> str | None:
+    folded = _folded(line) if texts else ""
+    return IGNORED if any(text in folded for text in texts) else None
+
+
+def _folded(text: str) -> str:
+    return _DIGITS.sub("0", tidied(text).casefold())

@@ -1,99 +1,251 @@
-"""What really changed between two texts: the hunks that are left once noise is taken out."""
+"""Every difference between two versions, as hunks that say where in the document they are.
+
+A hunk is called minor here only for what the structure shows. `classification` reads its words.
+"""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
+from itertools import zip_longest
 
-from hushfind.hub.documents.store import fingerprint
-from hushfind.hub.history.alignment import Edit, edits
-from hushfind.hub.history.noise import plain, unordered
-from hushfind.wire.changes import Hunk
+from hushfind.hub.crawl.url_keys import duplicate_key
+from hushfind.hub.history.alignment import pairs, stretches
+from hushfind.hub.history.differences import (
+    REORDERED,
+    Difference,
+    Lines,
+    by_section,
+    differences,
+    words,
+)
+from hushfind.hub.history.outline import (
+    CLUTTER,
+    IGNORED,
+    MAX_NAME_LENGTH,
+    Line,
+    enclosing,
+    outline,
+    tidied,
+)
+from hushfind.structure.digest import digest
+from hushfind.wire.changes import EditKind, Hunk, Place
 from hushfind.wire.documents import Document
 from hushfind.wire.search import MAX_PHRASE_TERMS
 
 CONTEXT_CHARACTERS = 400
-FIGURE_REACH_LINES = 20
+MAX_VALUE_WORDS = 3
+MAX_NAME_WORDS = 8
+LINK_NOISE = "A link's session, tracking or generated part"
+REWRAPPED = "Line breaks"
 
-_FIGURE = re.compile(r"[\W\d]+|[^:]{1,40}: .{0,8}\d.{0,20}")  # Bare, or `Fee: $100`.
-
-
-class Found(NamedTuple):
-    """A hunk, and a hash (sign) of each line's edit, the same on whatever page it is made."""
-
-    hunk: Hunk
-    signs: list[int]
+_GENERATED = re.compile(r"\d{5,}|(?=[a-f]{0,7}\d)[\da-f][\da-f-]{7,}|id-?\d+$", re.IGNORECASE)
 
 
-class Side:
-    """One version's title and lines, as they were seen at some time."""
-
-    def __init__(self, document: Document | None, seen_at: float) -> None:
-        self.lines = lines_of(document)
-        self._seen_at = seen_at
-
-    def key(self, at: int) -> str:
-        """Return what a line says. A figure says it of the text that it stands under."""
-        line = plain(self.lines[at], self._seen_at)
-        if not _FIGURE.fullmatch(line):
-            return unordered(line)
-        above = range(at - 1, max(-1, at - FIGURE_REACH_LINES), -1)
-        heading = next((each for each in above if not _FIGURE.fullmatch(self.lines[each])), at)
-        place = "" if ":" in line else at - heading  # With no name, its place says what it is.
-        return f"{plain(self.lines[heading], self._seen_at)[-100:]}\n{place}\n{line}"
-
-    def words(self, start: int, end: int) -> list[str]:
-        """Return the words of some lines, however they were wrapped."""
-        return " ".join(plain(line, self._seen_at) for line in self.lines[start:end]).split()
-
-
-def lines_of(document: Document | None) -> list[str]:
-    """Return what is compared: the title, unless the text opens with it, and the text."""
-    if document is None:
+def compare(old: Document | None, new: Document | None) -> list[Hunk]:
+    """Return what differs, in order. None is a document that is not there."""
+    if not (old and new):
+        return _whole(new or old or Document(text=""), "added" if new else "removed")
+    is_reread = old.structured != new.structured
+    if is_reread and old.text.split() == new.text.split():
         return []
-    lines = [" ".join(words) for line in document.text.split("\n") if (words := line.split())]
-    return lines if document.title in ("", *lines[:1]) else [document.title, *lines]
+    before, after = outline(old, is_reread), outline(new, is_reread)
+    found = located(before, after)
+    if (hunks := [hunk for _, held in found for hunk in held]) or is_reread:
+        return hunks
+    if found:
+        gone, come = found[0][0]
+        return [_of_lines(gone, come, _place(come), minor=REWRAPPED)]
+    if digest(old) == digest(new):
+        return []
+    return [_of_lines(before[:1], after[:1], Place(), "moved")]
 
 
-def compare(old: Side, new: Side) -> list[Found]:
-    """Return the hunks that say something. A line that was only moved is in none."""
-    changed = [
-        edit
-        for edit in edits(old.lines, new.lines)
-        if old.words(edit.old_start, edit.old_end) != new.words(edit.new_start, edit.new_end)
+def located(old: Lines, new: Lines) -> list[tuple[Difference, list[Hunk]]]:
+    """Return each difference with its hunks. One that is only wrapped in another way has none."""
+    found = [(each, list(_hunks(each, old, new))) for each in differences(old, new)]
+    lone = [
+        hunk
+        for _, hunks in found
+        for hunk in hunks
+        if hunk.kind == "text" and not (hunk.minor or hunk.column or (hunk.removed and hunk.added))
     ]
-    old_keys = {at: old.key(at) for edit in changed for at in range(edit.old_start, edit.old_end)}
-    new_keys = {at: new.key(at) for edit in changed for at in range(edit.new_start, edit.new_end)}
-    moved = Counter(old_keys.values()) & Counter(new_keys.values())
-    removed, added = _unmoved(old_keys, moved), _unmoved(new_keys, moved)
-    return [found for edit in changed for found in _hunks(old, new, edit, removed, added)]
+    moved = {tuple(hunk.removed) for hunk in lone} & {tuple(hunk.added) for hunk in lone}
+    for hunk in lone:
+        if tuple(hunk.removed or hunk.added) in moved:
+            hunk.kind = "moved"
+    return found
 
 
-def _unmoved(keys: dict[int, str], moved: Counter[str]) -> dict[int, str]:
-    left, kept = moved.copy(), {}
-    for at, key in keys.items():
-        if left[key]:
-            left[key] -= 1
-        elif key:
-            kept[at] = key
-    return kept
+def _whole(document: Document, side: str) -> list[Hunk]:
+    lines = [line for line in outline(document) if line.division is not CLUTTER]
+    return [
+        Hunk.model_validate(vars(_place(block)) | {side: [line.text for line in block]})
+        for block in by_section(lines)
+    ] or [Hunk()]
 
 
-def _hunks(
-    old: Side, new: Side, edit: Edit, removed: dict[int, str], added: dict[int, str]
-) -> Iterator[Found]:
-    gone = [at for at in range(edit.old_start, edit.old_end) if at in removed]
-    come = [at for at in range(edit.new_start, edit.new_end) if at in added]
-    if not (gone or come):
-        return
-    side, places = (new, come) if come else (old, gone)
-    before = " ".join(side.lines[max(0, places[0] - MAX_PHRASE_TERMS) : places[0]])
-    after = " ".join(side.lines[places[-1] + 1 : places[-1] + 1 + MAX_PHRASE_TERMS])
-    hunk = Hunk(
-        before=" ".join(before[-CONTEXT_CHARACTERS:].split()[-MAX_PHRASE_TERMS:]),
-        removed=[old.lines[at] for at in gone],
-        added=[new.lines[at] for at in come],
-        after=" ".join(after[:CONTEXT_CHARACTERS].split()[:MAX_PHRASE_TERMS]),
+def _hunks(difference: Difference, old: Lines, new: Lines) -> Iterator[Hunk]:
+    gone, come = difference
+    lines, side = (come, new) if come else (gone, old)
+    place, is_reworded = _place(lines), words(gone) != words(come)
+    minor = _minor(gone, come)
+    if is_reworded and gone and come and come[0].columns and not come[0].is_header:
+        yield from _cells(gone[0], come[0], place, minor)
+    elif is_reworded or _shapes(gone) != _shapes(come):
+        kind: EditKind = "text" if is_reworded and minor != REORDERED else "moved"
+        hunk = _of_lines(gone, come, place, kind, minor)
+        first, end = lines[0].at, lines[-1].at + 1
+        hunk.before, hunk.after = _context(_near(side, first - 1, -1), _near(side, end, 1))
+        if gone and len(come) == 1 and first and _is_value_of(come[0], side[first - 1]):
+            hunk.row = side[first - 1].text.rstrip(": ")
+        yield hunk
+    if gone and come:
+        minor = minor if come[0].minor else None  # An ignored part excuses only its own text.
+        yield from _strikes(gone, come, place, minor, is_reworded)
+        yield from _links(gone, come, place, minor, is_reworded)
+
+
+def _place(lines: Lines) -> Place:
+    place = enclosing(lines[0], lines[-1])
+    return (
+        place.model_copy(update={"row": lines[0].row}) if lines[0].row and not lines[1:] else place
     )
-    signs = [f"-{removed[at]}" for at in gone] + [f"+{added[at]}" for at in come]
-    yield Found(hunk, list(map(fingerprint, signs)))
+
+
+def _minor(old: Lines, new: Lines) -> str | None:
+    """Return the reason that all the lines give. Text that leaves the content is news."""
+    lines = [*new, *old]
+    if all(line.minor for line in lines):
+        return lines[0].minor
+    if words(old) == words(new) or all(line.unignored is None for line in lines):
+        return None
+    before, after = (
+        "".join("".join((line.unignored or line.text).split()) for line in side)
+        for side in (old, new)
+    )
+    return IGNORED if before == after else None
+
+
+def _shapes(lines: Lines) -> list[tuple[object, str]]:
+    return [(shape, line.text.partition(" ")[0]) for line in lines if (shape := line.shape())]
+
+
+def _is_value_of(line: Line, above: Line) -> bool:
+    """Say whether a line is a bare value, such as an amount, under a line that names it."""
+    return (
+        line.text.count(" ") < MAX_VALUE_WORDS
+        and above.text.count(" ") < MAX_NAME_WORDS
+        and len(above.text) <= MAX_NAME_LENGTH
+        and line.division is above.division
+        and not (line.shape() or above.level or above.columns is not None)
+        and (above.text.endswith(":") or (above.text[0].isupper() and not line.text[0].isupper()))
+    )
+
+
+def _of_lines(
+    old: Lines, new: Lines, place: Place, kind: EditKind = "text", minor: str | None = None
+) -> Hunk:
+    removed, added = [line.text for line in old], [line.text for line in new]
+    return Hunk(**vars(place), removed=removed, added=added, kind=kind, minor=minor)
+
+
+def _of_part(
+    old: str, new: str, around: tuple[str, str], place: Place, kind: EditKind, minor: str | None
+) -> Hunk:
+    """Return the hunk of a cell, a strike or a link, whose context is the rest of its line."""
+    before, after = _context(*around)
+    removed, added = [old] if old else [], [new] if new else []
+    return Hunk(
+        **vars(place),
+        before=before,
+        removed=removed,
+        added=added,
+        after=after,
+        kind=kind,
+        minor=minor,
+    )
+
+
+def _near(lines: Lines, at: int, step: int) -> str:
+    texts, size = [], 0
+    while 0 <= at < len(lines) and size < CONTEXT_CHARACTERS:
+        text = lines[at].text
+        texts.append(text[:CONTEXT_CHARACTERS] if step > 0 else text[-CONTEXT_CHARACTERS:])
+        size, at = size + len(text) + 1, at + step
+    return " ".join(texts[::step])
+
+
+def _context(before: str, after: str) -> tuple[str, str]:
+    return (
+        " ".join(before[-CONTEXT_CHARACTERS:].split()[-MAX_PHRASE_TERMS:]),
+        " ".join(after[:CONTEXT_CHARACTERS].split()[:MAX_PHRASE_TERMS]),
+    )
+
+
+def _around(text: str, start: int, end: int) -> tuple[str, str]:
+    return text[max(0, start - CONTEXT_CHARACTERS) : start], text[end : end + CONTEXT_CHARACTERS]
+
+
+def _cells(old: Line, new: Line, place: Place, minor: str | None) -> Iterator[Hunk]:
+    before, after = (
+        list(zip_longest(line.columns or (), line.text.split("\t"), fillvalue=""))
+        for line in (old, new)
+    )
+    # Columns are paired by their headings, unless that would hide a row that changed.
+    paired = pairs(before, after, lambda cell: cell[0] or None)
+    if sorted(old.columns or ()) == sorted(new.columns or ()):
+        paired = []
+    start = number = 0
+    for gone, come, _ in stretches(before, after, paired):
+        for (old_name, was), (name, now) in zip_longest(gone, come, fillvalue=("", "")):
+            number += 1
+            if was != now:
+                cell = place.model_copy(update={"column": name or old_name or f"Column {number}"})
+                around = _around(new.text, start, start + len(now))
+                yield _of_part(was, now, around, cell, "text", minor)
+            start += len(now) + 1
+
+
+def _strikes(
+    old: Lines, new: Lines, place: Place, minor: str | None, is_reworded: bool
+) -> Iterator[Hunk]:
+    before, after = _struck(old, is_reworded), _struck(new, is_reworded)
+    text = tidied(words(new)) if before != after else ""
+    for _, part in (after - before).elements():
+        start = max(0, text.find(part))
+        yield _of_part(part, "", _around(text, start, start + len(part)), place, "struck", minor)
+    for _, part in (before - after).elements():
+        if (start := text.find(part)) >= 0:
+            around = _around(text, start, start + len(part))
+            yield _of_part("", part, around, place, "unstruck", minor)
+
+
+def _struck(lines: Lines, is_reworded: bool) -> Counter[tuple[int, str]]:
+    found, start = Counter[tuple[int, str]](), 0
+    if any(line.struck for line in lines):
+        for line in lines:
+            found.update((0 if is_reworded else start + at, part) for at, part in line.struck)
+            start += len("".join(line.text.split()))
+    return found
+
+
+def _links(
+    old: Lines, new: Lines, place: Place, minor: str | None, is_reworded: bool
+) -> Iterator[Hunk]:
+    before, after = ([link for line in side for link in line.links] for side in (old, new))
+    if before == after:
+        return
+    text, paired = words(new), pairs(before, after, lambda link: link, lambda link: link[0])
+    for gone, come, is_pair in stretches(before, after, paired):
+        if is_reworded and not is_pair:  # The link came or went with its words.
+            continue
+        for (old_name, was), (name, now) in zip_longest(gone, come, fillvalue=("", "")):
+            if was != now:
+                end = max(0, text.find(name or old_name)) + len(name or old_name)
+                reason = minor or (LINK_NOISE if _target(was) == _target(now) else None)
+                yield _of_part(was, now, _around(text, end, end), place, "link", reason)
+
+
+def _target(url: str) -> tuple[str, str]:
+    page, _, fragment = url.partition("#")
+    return duplicate_key(page), _GENERATED.sub("*", fragment)

@@ -4,7 +4,7 @@ import zlib
 from typing import NamedTuple
 
 from hushfind.errors import DamagedError
-from hushfind.hub.history.classification import StoredVersion, hunks_between
+from hushfind.hub.history.findings import StoredVersion, hunks_between
 from hushfind.hub.history.forms import families
 from hushfind.hub.history.redaction import redact
 from hushfind.hub.storage.blob_store import BlobStore

@@ -14,7 +14,7 @@ from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 
 from hushfind.hub.documents import visibility
 from hushfind.hub.history import log, redaction
-from hushfind.hub.history.classification import stored
+from hushfind.hub.history.findings import stored
 from hushfind.hub.history.log import PlannedEntry
 from hushfind.hub.history.redaction import Redaction, redact
 from hushfind.hub.storage.blob_store import BlobStore

@@ -10,7 +10,7 @@ from typing import TypeVar
 from sqlalchemy import ColumnElement, Select, case, exists, select
 
 from hushfind.hub.documents.visibility import has_private_history
-from hushfind.hub.history.classification import summarised
+from hushfind.hub.history.findings import summarised
 from hushfind.sql.tables import changes, documents, sites
 from hushfind.wire.changes import Change, LoggedChange
 

@@ -6,7 +6,7 @@ from hushfind.wire.documents import Document
 
 def changes(old, new):
     """Return what is marked, having checked that the diff gives back both versions."""
-    pieces = diff(Document(text=old), Document(text=new), whole=True)
+    pieces, _ = diff(Document(text=old), Document(text=new), whole=True)
     for text, other in ((old, "added"), (new, "removed")):
         is_whole = "".join(p.text for p in pieces if p.kind != other) == f"{text}\n"
         assert is_whole  # Pytest would take minutes to show how such texts differ.

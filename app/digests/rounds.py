@@ -129,7 +129,7 @@ def _read_log(watches: list[Watch], connect: Callable[[], Transport], stale: tim
                 before[watch.query] = before.get(watch.query, watch.progress).shared_with(
                     watch.progress
                 )
-            alerts, reached = find_alerts(reader, before)
+            alerts, reached, _ = find_alerts(reader, before)
     except HushfindError as error:
         return Findings(notices.hub_failure(error))
     conditions = notices.conditions(reader.log, datetime.now(UTC) - stale)

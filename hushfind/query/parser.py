@@ -1,6 +1,6 @@
 """The query syntax: typed text in, a request made of hashes out.
 
-Nothing is ever refused: what is not syntax is read as plain words.
+Parsing refuses nothing: what is not syntax is read as plain words.
 `web/term-vectors.json` has examples.
 """
 
@@ -11,6 +11,7 @@ from itertools import takewhile
 from typing import NamedTuple, cast
 
 from hushfind.analysis.terms import Term, fold, hex_hash, is_unspaced, normalise, query_terms
+from hushfind.errors import InputError
 from hushfind.wire.search import (
     MAX_FILTERS,
     MAX_PHRASE_TERMS,
@@ -32,7 +33,8 @@ SHORTEST_PREFIX = 2
 _QUOTES = re.compile('["“”„‟«»「」]')
 _SPACES = re.compile("[\x00-\x20\x85\u1680\u2028\u2029]+")
 _PART = re.compile(
-    r"(?P<sign>[+-]?)(?:(?P<name>site|type|lang|category|after|before|in|sort|like):(?=[^ ]))?"
+    r"(?P<sign>[+-]?)"
+    r"(?:(?P<name>site|type|lang|category|after|before|in|sort|like|section|with):(?=[^ ]))?"
     r'(?:"(?P<quoted>[^"]*)"|(?P<bare>"?[^ "]+))',
     re.IGNORECASE | re.ASCII,
 )
@@ -59,6 +61,14 @@ class Token(NamedTuple):
 
     source: str
     is_plain: bool  # It is no filter or prefix, and is neither quoted nor excluded.
+
+
+class Operator(NamedTuple):
+    """A `name:value` as it was typed."""
+
+    name: str
+    value: str
+    exclude: bool
 
 
 @dataclass
@@ -122,6 +132,25 @@ def parse(text: str) -> Query:
     return query
 
 
+def operators(text: str) -> list[Operator]:
+    """Return a query's operators, but those with nothing in them."""
+    parts = (match.groups() for match in _PART.finditer(tidy(text[:MAX_QUERY_LENGTH])))
+    return [
+        Operator(name.lower(), value, sign == "-")
+        for sign, name, quoted, bare in parts
+        if name and filter_value("site", value := bare if quoted is None else quoted)
+    ]
+
+
+def require_searchable(text: str) -> None:
+    """Refuse a search that has what only a watch can use."""
+    for name, value, _ in operators(text):
+        if _is_for_watches(name, value):
+            raise InputError(
+                f"{name}: works only in a watch. To search, take it out or put a space after it."
+            )
+
+
 def tidy(text: str) -> str:
     """Return typed text normalised, with one kind of quote and single spaces."""
     return _SPACES.sub(" ", _QUOTES.sub('"', normalise(text)))
@@ -149,8 +178,14 @@ def _is_prefix(term: str, folded: str) -> bool:
     return is_word and folded.endswith(f"{term}*")
 
 
+def _is_for_watches(name: str, value: str) -> bool:
+    return name == "section" or (name == "with" and value.lower() == "minor")
+
+
 def _add_filter(query: Query, name: str, value: str, exclude: bool) -> bool:
     """Add a filter to the query, or return False if this is none."""
+    if name in ("section", "with"):
+        return _is_for_watches(name, value)
     if name in _OPTIONS:
         option, pattern = _OPTIONS[name]
         if is_option := not exclude and bool(pattern.fullmatch(value.lower())):

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator, Mapping
 from itertools import islice
+from typing import NamedTuple
 
 from hushfind.watching.log import LogReader
 from hushfind.watching.matching import Line, Match, Side, WatchMatcher
-from hushfind.watching.progress import Progress
+from hushfind.watching.progress import Keys, Progress, remembering
 from hushfind.wire import Model
-from hushfind.wire.changes import Change, LoggedChange
+from hushfind.wire.changes import Change, Hunk, LoggedChange, Place
 
+MAX_EDITS = 10
 MAX_LINES = 6
 MAX_LINE_LENGTH = 300
 
@@ -18,10 +20,11 @@ class Quote(Model):
 
     side: Side
     text: str
+    place: Place = Place()
 
 
 class Alert(Change):
-    """A change that one or more watches match."""
+    """A change that one or more watches match. Its `edits` are those of the hunks that match."""
 
     watches: list[str]
     lines: list[Quote]
@@ -29,12 +32,20 @@ class Alert(Change):
     """How many other lines match."""
 
 
-def find_alerts(
-    reader: LogReader, watches: Mapping[str, Progress]
-) -> tuple[list[Alert], dict[str, Progress]]:
-    """Match each query against what it has not read. Return the alerts, and its progress then."""
+class Alerts(NamedTuple):
+    """What came of reading the log."""
+
+    alerts: list[Alert]
+    progress: dict[str, Progress]
+    """By query."""
+    keys: Keys
+    """Those of the news that was read."""
+
+
+def find_alerts(reader: LogReader, watches: Mapping[str, Progress]) -> Alerts:
+    """Match each query against what it has not read."""
     labels = {site.id: site.label for site in reader.log.sites}
-    alerts, reached = [], dict(watches)
+    alerts, reached, keys = [], dict(watches), Keys()
     for ids, part in reader.parts(watches.values()):
         matcher = WatchMatcher(list(watches), part.families, labels)
         for change in part.changes:
@@ -44,29 +55,34 @@ def find_alerts(
             if due and (match := matcher.match(change, due)):
                 alerts.append(_alert(change, match))
         reached = {query: progress.including(ids) for query, progress in reached.items()}
-    return sorted(alerts, key=lambda alert: alert.id), reached
+        keys = remembering(keys, {c.key: c.id for c in part.changes if c.key and not c.minor})
+    return Alerts(sorted(alerts, key=lambda alert: alert.id), reached, keys)
 
 
 def _alert(change: LoggedChange, match: Match) -> Alert:
-    matching = [line for line in match.lines if line.side != "title"]
-    # A match by title or by filters has no line of its own, so show how the change starts.
-    shown = islice(matching or _changed_lines(change), MAX_LINES)
+    # A match by title, heading or filters has no line of its own, so show how its hunks start.
+    shown = islice(match.lines or _changed_lines(match.hunks), MAX_LINES)
+    edits = [edit for hunk in match.hunks for edit in hunk.edits]
     return Alert(
-        **change.model_dump(exclude={"hunks"}),
+        **change.model_dump(exclude={"hunks", "edits", "more_edits"}),
+        edits=edits[:MAX_EDITS],
+        more_edits=len(edits[MAX_EDITS:]),
         watches=match.queries,
         lines=list(map(_quote, shown)),
-        more_lines=max(0, len(matching) - MAX_LINES),
+        more_lines=len(match.lines[MAX_LINES:]),
     )
 
 
-def _changed_lines(change: LoggedChange) -> Iterator[Line]:
-    for hunk in change.hunks:
-        yield from (Line("removed", line) for line in hunk.removed if line.strip())
-        yield from (Line("added", line) for line in hunk.added if line.strip())
+def _changed_lines(hunks: list[Hunk]) -> Iterator[Line]:
+    for hunk in hunks:
+        old, new = (hunk.edits[0].old, hunk.edits[0].new) if hunk.edits else ("", "")
+        yield from (Line(hunk, "removed", t, t.find(old)) for t in hunk.removed if t.strip())
+        yield from (Line(hunk, "added", t, t.find(new)) for t in hunk.added if t.strip())
 
 
 def _quote(line: Line) -> Quote:
     start = max(0, min(line.column - MAX_LINE_LENGTH // 3, len(line.text) - MAX_LINE_LENGTH))
     end = start + MAX_LINE_LENGTH
     text = "…" * (start > 0) + line.text[start:end] + "…" * (end < len(line.text))
-    return Quote(side=line.side, text=text)
+    place = Place(**line.hunk.model_dump(include=set(Place.model_fields)))
+    return Quote(side=line.side, text=text, place=place)

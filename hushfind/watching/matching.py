@@ -1,82 +1,97 @@
-"""Decides whether a change matches a watch, and which of its lines do.
+"""Decides whether a change matches a watch, and which of its hunks and lines do.
 
-A change's text is its title and all its removed and added lines. Every clause must match somewhere
-in it, and no negated one. The page does the same, and both pass `web/watch-vectors.json`.
+A change's text is its title and the hunks in the watch's scope: their removed and added lines,
+labels and headings. Every clause must match somewhere in it, and no negated one. The page does the
+same, and both pass `web/watch-vectors.json`.
 """
 
 from bisect import bisect_right
-from collections import ChainMap
-from collections.abc import Iterator, Mapping, MutableMapping
+from collections.abc import Iterator, Mapping
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
+from hushfind.analysis.raw_tokens import HashedTerm
 from hushfind.analysis.terms import document_terms, fold, term_hash
-from hushfind.query.parser import Query, parse
+from hushfind.query.parser import parse
 from hushfind.results.highlighter import find, occurrences
-from hushfind.search.filters import url_places, value_hashes
-from hushfind.search.phrases import Phrase
-from hushfind.wire.changes import Change, LoggedChange
-from hushfind.wire.search import Choice, Facet, SearchRequest
+from hushfind.watching.scope import Scope
+from hushfind.wire.changes import Hunk, LoggedChange
+from hushfind.wire.search import Choice
 
-Side = Literal["title", "removed", "added"]
+Side = Literal["title", "heading", "removed", "added"]
+Forms = Mapping[int, set[int]]
+
+_TITLE = -1  # In place of a hunk's index.
 
 
 class Line(NamedTuple):
-    """A line of a change's text, and where in it the first match starts."""
+    """A line of a hunk, and where in it the first match starts."""
 
+    hunk: Hunk
     side: Side
     text: str
     column: int = 0
 
 
 class Match(NamedTuple):
-    """The queries that a change matches, and the lines that they match in."""
+    """The queries that a change matches, and the hunks and changed lines that they match in."""
 
     queries: list[str]
+    hunks: list[Hunk]
+    """For a watch that matched by title or by filters, all that are in its scope."""
     lines: list[Line]
 
 
 class _Run(NamedTuple):
     """Lines that a phrase may run through, with the unchanged words that it may run into."""
 
+    hunk: int
     side: Side
     lines: list[str]
     before: str = ""
     after: str = ""
 
 
-class _Place(NamedTuple):
+class _Hit(NamedTuple):
     run: int
     line: int
     column: int
 
 
 class _Watch:
-    """A query whose plain words have been given their other forms."""
+    """A query whose words have been given their other forms."""
 
-    def __init__(self, query: str, parsed: Query, families: MutableMapping[int, set[int]]) -> None:
-        self.query, self.request, self._parsed = query, parsed.request, parsed
-        self._families = families
+    def __init__(self, query: str, families: Forms) -> None:
+        parsed = parse(query)
+        self.scope, self._clauses = Scope(query), parsed.request.clauses
         self.prefixes = [parsed.words[choice.terms[0]] for choice in parsed.prefixes()]
-        self.required, self.forbidden = list[set[Phrase]](), set[Phrase]()
-        for clause in self.request.clauses:
-            phrases = {phrase for choice in clause.any for phrase in _forms(choice, families)}
-            if clause.occur == "not":
-                self.forbidden |= phrases
-            else:
-                self.required.append(phrases)
-        self.marked = set[Phrase]().union(*self.required)
-
-    def among(self, terms: set[str]) -> "_Watch":
-        """Return it with each `prefix*` standing for those of a change's terms that start so."""
-        starting = {
-            term_hash(prefix): {term_hash(term) for term in terms if term.startswith(prefix[:-1])}
-            for prefix in self.prefixes
+        self._families = families
+        choices = (choice for clause in self._clauses for choice in clause.any)
+        self.terms = {
+            t for each in choices for forms in self._forms(each, {}).values() for t in forms
         }
-        return _Watch(self.query, self._parsed, ChainMap(starting, self._families))
 
-    def accepts(self, present: set[Phrase]) -> bool:
-        return not present & self.forbidden and all(present & each for each in self.required)
+    def hits(
+        self, runs: list[_Run], found: dict[int, list[HashedTerm]], starting: Forms
+    ) -> list[_Hit] | None:
+        """Return where its words stand, or None if the clauses are not met."""
+        hits = list[_Hit]()
+        for clause in self._clauses:
+            own = [
+                hit
+                for choice in clause.any
+                for hit in _hits(_terms(choice), self._forms(choice, starting), runs, found)
+            ]
+            if bool(own) == (clause.occur == "not"):
+                return None
+            hits += own
+        return hits
+
+    def _forms(self, choice: Choice, starting: Forms) -> Forms:
+        """Return what each term stands for. One word in quotes stands only for itself."""
+        terms = _terms(choice)
+        others = starting if choice.exact and len(terms) == 1 else self._families
+        return {term: others.get(term, {term}) for term in terms}
 
 
 class WatchMatcher:
@@ -87,79 +102,88 @@ class WatchMatcher:
     ) -> None:
         forms: dict[int, set[int]] = {}
         for family in families:
-            hashes = set(map(term_hash, family))
+            hashes = {int(w[1:], 16) if w.startswith("#") else term_hash(w) for w in family}
             for term in hashes:
                 forms.setdefault(term, set()).update(hashes)
-        self._watches = {query: _Watch(query, parse(query), forms) for query in queries}
+        self._watches = {query: _Watch(query, forms) for query in queries}
         self._labels = labels
 
     def match(self, change: LoggedChange, queries: list[str]) -> Match | None:
         """Try some of the queries on a change. Return None if none of them matches."""
-        values = _filter_hashes(change, self._labels.get(change.site, ""))
-        watches = [self._watches[query] for query in queries]
-        watches = [watch for watch in watches if _passes(watch.request, change, values)]
-        runs = list(_runs(change))
-        if any(watch.prefixes for watch in watches):
-            lines_changed = (fold(line) for run in runs for line in run.lines)
-            terms = {term[0] for line in lines_changed for term in document_terms(line)}
-            watches = [watch.among(terms) if watch.prefixes else watch for watch in watches]
-        places = _places(runs, {p for watch in watches for p in watch.marked | watch.forbidden})
-        if not (watches := [watch for watch in watches if watch.accepts(set(places))]):
+        label = self._labels.get(change.site, "")
+        scopes = {query: self._watches[query].scope.hunks(change, label) for query in queries}
+        within = {query: {*hunks} for query, hunks in scopes.items() if hunks is not None}
+        watches = [self._watches[query] for query in within]
+        runs = list(_runs(change)) if watches else []
+        starting = _starting(runs, {prefix for watch in watches for prefix in watch.prefixes})
+        wanted = frozenset[int]().union(*(w.terms for w in watches), *starting.values())
+        found = {
+            at: terms
+            for at, run in enumerate(runs if wanted else ())
+            if (terms := find("\n".join([run.before, *run.lines, run.after]), wanted))
+        }
+        matched, shown, edited = [], set[int](), list[_Hit]()
+        for (query, hunks), watch in zip(within.items(), watches, strict=True):
+            own = {at: found[at] for at in found if runs[at].hunk in hunks or at == 0}
+            if (hits := watch.hits(runs, own, starting)) is None:
+                continue
+            in_lines = [hit for hit in hits if runs[hit.run].side in ("removed", "added")]
+            if hits and not in_lines and _is_sitewide(change, hunks):
+                continue
+            matched.append(query)
+            shown |= {runs[hit.run].hunk for hit in hits} - {_TITLE} or hunks
+            edited += in_lines
+        if not matched:
             return None
-        marked = {place for w in watches for phrase in w.marked for place in places.get(phrase, ())}
         lines: dict[tuple[int, int], Line] = {}
-        for run, line, column in sorted(marked):
-            lines.setdefault((run, line), Line(runs[run].side, runs[run].lines[line], column))
-        return Match([watch.query for watch in watches], list(lines.values()))
+        for at, line, column in sorted(edited):
+            hunk, side, texts, *_ = runs[at]
+            lines.setdefault((at, line), Line(change.hunks[hunk], side, texts[line], column))
+        return Match(matched, [change.hunks[at] for at in sorted(shown)], list(lines.values()))
 
 
-def _forms(choice: Choice, families: Mapping[int, set[int]]) -> list[Phrase]:
-    terms = tuple(int(term, 16) for term in choice.terms)
-    if choice.exact and not choice.forms:
-        return [terms]
-    return [(form,) for form in families.get(terms[0], terms)]
+def _terms(choice: Choice) -> tuple[int, ...]:
+    return tuple(int(term, 16) for term in choice.terms)
+
+
+def _is_sitewide(change: LoggedChange, hunks: set[int]) -> bool:
+    return change.sitewide or (bool(hunks) and all(change.hunks[at].sitewide for at in hunks))
 
 
 def _runs(change: LoggedChange) -> Iterator[_Run]:
-    yield _Run("title", [change.title])
-    for hunk in change.hunks:
+    """Yield the title first."""
+    yield _Run(_TITLE, "title", [change.title])
+    for at, hunk in enumerate(change.hunks):
+        names = (hunk.label, hunk.section, *hunk.headings, hunk.row, hunk.column)
+        if hunk.column or hunk.kind not in ("text", "moved"):
+            names += (hunk.before, hunk.after)  # The rest of the line that changed.
+        yield from (_Run(at, "heading", [name]) for name in dict.fromkeys(names) if name)
         if hunk.removed:
-            yield _Run("removed", hunk.removed, hunk.before, hunk.after)
+            yield _Run(at, "removed", hunk.removed, hunk.before, hunk.after)
         if hunk.added:
-            yield _Run("added", hunk.added, hunk.before, hunk.after)
+            yield _Run(at, "added", hunk.added, hunk.before, hunk.after)
 
 
-def _places(runs: list[_Run], phrases: set[Phrase]) -> dict[Phrase, list[_Place]]:
-    """Return where each phrase that is present first touches a changed line, each time it does."""
-    places: dict[Phrase, list[_Place]] = {}
-    wanted = frozenset[int]().union(*phrases)
-    for index, run in enumerate(runs if phrases else ()):
-        found = find("\n".join([run.before, *run.lines, run.after]), wanted)
-        starts = list(accumulate(len(line) + 1 for line in [run.before, *run.lines]))
-        for terms in occurrences(found, list(phrases)) if found else ():
-            if changed := [term[3] for term in terms if starts[0] <= term[3] < starts[-1]]:
-                line = bisect_right(starts, changed[0]) - 1
-                place = _Place(index, line, changed[0] - starts[line])
-                places.setdefault(tuple(term[0] for term in terms), []).append(place)
-    return places
-
-
-def _filter_hashes(change: Change, label: str) -> dict[Facet, frozenset[int]]:
-    sites = (value_hashes("site", name) for name in (label, *url_places(change.url)))
+def _starting(runs: list[_Run], prefixes: set[str]) -> Forms:
+    """Return, for each `prefix*`, the terms that start so."""
+    lines = (fold(line) for run in runs if prefixes for line in run.lines)
+    terms = {term[0] for line in lines for term in document_terms(line)}
     return {
-        "site": frozenset[int]().union(*sites),
-        "type": value_hashes("type", change.type),
-        "lang": value_hashes("lang", change.language or ""),
-        "category": value_hashes("category", change.category or ""),
+        term_hash(prefix): {term_hash(term) for term in terms if term.startswith(prefix[:-1])}
+        for prefix in prefixes
     }
 
 
-def _passes(request: SearchRequest, change: Change, values: dict[Facet, frozenset[int]]) -> bool:
-    day = change.published
-    if request.after and not (day and day >= request.after):
-        return False
-    if request.before and not (day and day < request.before):
-        return False
-    held = [each for each in request.filters if int(each.value, 16) in values[each.facet]]
-    asked = {each.facet for each in request.filters if not each.exclude}
-    return not any(each.exclude for each in held) and asked <= {each.facet for each in held}
+def _hits(
+    phrase: tuple[int, ...], forms: Forms, runs: list[_Run], found: dict[int, list[HashedTerm]]
+) -> Iterator[_Hit]:
+    """Yield where the phrase first touches a run's own lines, each time it does."""
+    for at, terms in found.items():
+        as_typed = [(typed, *t[1:]) for t in terms for typed in forms if t[0] in forms[typed]]
+        if not as_typed:
+            continue
+        starts = list(accumulate(len(line) + 1 for line in [runs[at].before, *runs[at].lines]))
+        for each in occurrences(as_typed, [phrase]):
+            if own := [term[3] for term in each if starts[0] <= term[3] < starts[-1]]:
+                line = bisect_right(starts, own[0]) - 1
+                yield _Hit(at, line, own[0] - starts[line])

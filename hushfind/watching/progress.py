@@ -3,10 +3,14 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hushfind.wire.changes import LogFile
+from hushfind.wire.changes import Change, LogFile
+
+MAX_KEYS = 10_000
 
 Range = tuple[int, int]
 """The first and the last of some ids."""
+Keys = dict[str, int]
+"""The ids that the latest changes had, by their keys."""
 
 
 class Progress(NamedTuple):
@@ -48,3 +52,13 @@ def unread_files(files: list[LogFile], readers: list[Progress]) -> list[tuple[Ra
         for before, file in zip([0, *(each.last for each in files)], files, strict=False)
         if not all(each.has_read(file.first, file.last) for each in readers)
     ]
+
+
+def is_repeat(keys: Keys, change: Change) -> bool:
+    """Say whether a hub that was restored from a backup has found a known change again."""
+    return keys.get(change.key or "", change.id) != change.id
+
+
+def remembering(keys: Keys, more: Keys) -> Keys:
+    """Return the latest of both. A change that was found again keeps its first id."""
+    return dict(sorted((more | keys).items(), key=lambda item: item[1])[-MAX_KEYS:])

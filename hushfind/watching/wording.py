@@ -6,7 +6,14 @@ from urllib.parse import quote
 from hushfind.wire.changes import Change, Edit, Place
 
 _NUMBER = re.compile("[0-9][^ ]*")
-_VERBS = {"moved": "moved", "struck": "struck out", "unstruck": "restored", "link": "link"}
+# For text that came, and for text that went.
+_VERBS = {
+    "text": ("added", "removed"),
+    "moved": ("moved here", "moved away"),
+    "struck": ("struck out", "struck out"),
+    "unstruck": ("restored", "restored"),
+    "link": ("link added", "link removed"),
+}
 
 
 def place_name(place: Place) -> str:
@@ -22,12 +29,10 @@ def place_name(place: Place) -> str:
 
 def difference(edit: Edit) -> str:
     """Return what an edit did, without its place."""
-    verb = _VERBS.get(edit.kind)
     if edit.old and edit.new and edit.old != edit.new:
-        return f"{verb} " * bool(verb) + f"{edit.old} → {edit.new}"
-    if edit.kind in ("text", "link") and edit.old != edit.new:
-        verb = f"{verb} " * bool(verb) + ("added" if edit.new else "removed")
-    return f"{verb or 'changed'} “{edit.new or edit.old}”"
+        return "link " * (edit.kind == "link") + f"{edit.old} → {edit.new}"
+    verb = "laid out anew" if edit.old == edit.new else _VERBS[edit.kind][bool(edit.old)]
+    return f"{verb} “{edit.new or edit.old}”"
 
 
 def edit_line(edit: Edit) -> str:

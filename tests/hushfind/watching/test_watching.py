@@ -2,11 +2,12 @@
 
 import json
 import zlib
-from contextlib import closing
+from contextlib import closing, nullcontext
 from importlib.resources import files
 
 import pytest
 
+from hushfind.client import Client
 from hushfind.errors import InputError, UnavailableError
 from hushfind.settings import load_settings
 from hushfind.transport import Transport
@@ -15,7 +16,9 @@ from hushfind.watching.file import Watch, WatchFile
 from hushfind.watching.log import LogReader
 from hushfind.watching.matching import WatchMatcher
 from hushfind.watching.progress import Progress
-from hushfind.wire.changes import Log, LogPart
+from hushfind.watching.rules import require_covered, require_watchable
+from hushfind.watching.wording import edit_line, section_link
+from hushfind.wire.changes import Edit, Log, LogPart, WatchedSite
 from tests.support.logs import ServedLog
 
 VECTORS = json.loads((files("hushfind.web") / "watch-vectors.json").read_bytes())
@@ -28,23 +31,52 @@ def served(site):
 
 def alerts(served, **cursors):
     with closing(Transport(served.url, None)) as transport:
-        return find_alerts(LogReader(transport), {q: Progress(n) for q, n in cursors.items()})
+        return find_alerts(LogReader(transport), {q: Progress(n) for q, n in cursors.items()})[:2]
 
 
 def failures(served, **limits):
     with closing(Transport(served.url, None)) as transport:
         reader = LogReader(transport, **limits)
-        assert find_alerts(reader, {"otters": Progress(0)}) == ([], {"otters": Progress(0)})
+        assert find_alerts(reader, {"otters": Progress(0)})[:2] == ([], {"otters": Progress(0)})
         return " ".join(reason for _, reason in reader.failures)
 
 
-@pytest.mark.parametrize("vector", VECTORS["queries"], ids=lambda vector: vector["name"])
-def test_a_query_matches_the_changes_that_the_vectors_name(vector):
-    part, queries = LogPart.model_validate(VECTORS["part"]), [vector["query"]]
-    labels = {site["id"]: site["label"] for site in VECTORS["sites"]}
+@pytest.mark.parametrize(
+    ("kind", "vector"),
+    [
+        pytest.param(kind, vector, id=vector["name"])
+        for kind in ("", "structured_")
+        for vector in VECTORS[f"{kind}queries"]
+    ],
+)
+def test_a_query_matches_the_changes_that_the_vectors_name(kind, vector):
+    part, queries = LogPart.model_validate(VECTORS[f"{kind}part"]), [vector["query"]]
+    labels = {site["id"]: site["label"] for site in VECTORS[f"{kind}sites"]}
     matcher = WatchMatcher(queries, part.families, labels)
 
     assert [each.id for each in part.changes if matcher.match(each, queries)] == vector["ids"]
+
+
+@pytest.mark.parametrize("vector", VECTORS["refusals"], ids=lambda vector: vector["query"])
+def test_a_watch_is_refused_with_its_reason_only_if_it_can_never_match(vector):
+    state = {"crawled": True, "paused": False, "checked": None, "health": "ok"}
+    sites = [WatchedSite(**site, **state) for site in VECTORS["structured_sites"]]
+
+    with pytest.raises(InputError, match=vector["reason"]) if vector["reason"] else nullcontext():
+        require_covered(require_watchable(vector["query"]), sites)
+
+
+@pytest.mark.parametrize("vector", VECTORS["wordings"], ids=lambda vector: vector["line"])
+def test_an_edit_is_worded_and_linked(vector):
+    edit, url = Edit(**vector["edit"]), "https://a.example/b"
+
+    assert (edit_line(edit), section_link(url, edit)) == (vector["line"], url + vector["fragment"])
+
+
+@pytest.mark.parametrize("query", ["fines section:9.6", "fines with:minor"])
+def test_a_search_says_that_an_operator_is_for_watches(served, query):
+    with Client(served.url) as client, pytest.raises(InputError, match="only in a watch"):
+        client.search(query)
 
 
 def test_a_match_at_the_end_of_a_long_document_is_quoted(served):

@@ -2,22 +2,15 @@
 
 import json
 from importlib.resources import files
+from urllib.parse import unquote
+
+import pytest
 
 VECTORS = json.loads((files("hushfind.web") / "watch-vectors.json").read_bytes())
 
 MATCH = """async ({ part, sites, queries }) => {
-  const { parse } = await import("./engine/query/parser.js");
-  const { WatchMatcher } = await import("./engine/watching/matching.js");
-  const { excerpt } = await import("./engine/watching/alerts.js");
-  const matcher = new WatchMatcher(await Promise.all(queries.map(parse)), part.families);
-  const found = queries.map(() => []);
-  for (const change of part.changes) {
-    const { label } = sites.find(({ id }) => id === change.site);
-    matcher.match(change, label).forEach((marked, index) => {
-      if (marked) found[index].push({ id: change.id, ...excerpt(marked) });
-    });
-  }
-  return found;
+  const { matchesIn } = await import("./engine/watching/alerts.js");
+  return matchesIn(part, queries, sites);
 }"""
 
 
@@ -31,12 +24,14 @@ def marked(line):
     return line["kind"], [line["text"][start:end] for start, end in line["marks"]]
 
 
-async def test_watches_match_the_published_changes(blank_page):
-    expected = {vector["query"]: vector["ids"] for vector in VECTORS["queries"]}
+@pytest.mark.parametrize("kind", ["", "structured_"])
+async def test_watches_match_the_published_changes(blank_page, kind):
+    expected = {vector["query"]: vector["ids"] for vector in VECTORS[f"{kind}queries"]}
+    log = {name: VECTORS[kind + name] for name in ("part", "sites")}
 
-    found = await blank_page.evaluate(MATCH, VECTORS | {"queries": list(expected)})
+    found = await blank_page.evaluate(MATCH, log | {"queries": list(expected)})
 
-    ids = [[match["id"] for match in matches] for matches in found]
+    ids = [[match["change"]["id"] for match in matches] for matches in found]
     assert dict(zip(expected, ids, strict=True)) == expected
 
 
@@ -61,24 +56,87 @@ async def test_a_match_at_the_end_of_a_long_document_is_found_and_kept(blank_pag
     assert found["linesLeftOut"] == len(lines)
 
 
-async def test_quoted_phrases_are_offered_in_their_other_number(blank_page):
-    expected = {
-        '"virtual currency"': ["virtual currencies"],
-        '"virtual currencies" "tax"': ["virtual currency", "taxes"],
-        '"conflict of interest"': ["conflicts of interest"],
-        '"monnaie virtuelle"': ["monnaies virtuelles"],
-        '"réseaux sociaux"': ["réseau social"],
-        '"conflit d\'intérêts"': ["conflits d'intérêts"],
-        '"levy" OR "Levies"': [],
-        'levy -"draft rule" category:"case law" "45-106" "暗号資産"': [],
-    }
-
-    forms = await blank_page.evaluate(
-        """async (queries) => {
-          const { otherForms } = await import("./watch/plurals.js");
-          return queries.map((query) => otherForms(query).map(({ form }) => form));
+async def test_a_watch_is_refused_with_its_reason_only_if_it_can_never_match(blank_page):
+    said = await blank_page.evaluate(
+        """async ({ refusals, structured_sites }) => {
+          const { requireWatchable } = await import("./engine/watching/rules.js");
+          const check = async (query) => requireWatchable(query, structured_sites);
+          return Promise.all(refusals.map(({ query }) => check(query).catch((e) => e.message)));
         }""",
-        list(expected),
+        VECTORS,
     )
 
-    assert dict(zip(expected, forms, strict=True)) == expected
+    for vector, message in zip(VECTORS["refusals"], said, strict=True):
+        assert vector["reason"] in (message or "") if vector["reason"] else not message, vector
+
+
+async def test_edits_are_worded_and_linked(blank_page):
+    worded = await blank_page.evaluate(
+        """async (wordings) => {
+          const { editLine, sectionLink } = await import("./engine/watching/wording.js");
+          return wordings.map(({ edit }) => [editLine(edit), sectionLink("", edit)]);
+        }""",
+        VECTORS["wordings"],
+    )
+
+    assert worded == [[each["line"], each["fragment"]] for each in VECTORS["wordings"]]
+
+
+async def test_the_query_for_a_page_a_section_or_a_site_matches_just_that(blank_page):
+    part, sites = VECTORS["structured_part"], VECTORS["structured_sites"]
+    queries = await blank_page.evaluate(
+        """async ([changes, label]) => {
+          const rules = await import("./engine/watching/rules.js");
+          return [
+            ...changes.slice(5).map(({ url }) => rules.pageWatch(url)),
+            rules.sectionWatch(changes[3].url, "SCHEDULE 2 (Section 5)"),
+            rules.siteWatch(label),
+          ];
+        }""",
+        [part["changes"], sites[0]["label"]],
+    )
+
+    found = await blank_page.evaluate(MATCH, {"part": part, "sites": sites, "queries": queries})
+
+    ids = [[match["change"]["id"] for match in matches] for matches in found]
+    assert ids == [[6], [7], [8], [9], [10], [4], [1, 2, 3, 4, 6, 7, 8]]
+
+
+async def test_a_file_carries_matches_read_and_unread_and_refuses_a_script_link(blank_page):
+    written, read, refusal = await blank_page.evaluate(
+        """async ({ structured_part: part, structured_sites: sites }) => {
+          const { matchesIn } = await import("./engine/watching/alerts.js");
+          const { readWatches, writeWatches } = await import("./engine/watching/file.js");
+          const [matches] = matchesIn(part, ["proceeds"], sites);
+          matches[0].unread = 0;
+          const copy = () => readWatches(writeWatches([{ query: "proceeds", matches }]));
+          const both = [JSON.parse(JSON.stringify(matches)), (await copy())[0].matches];
+          matches[1].change.url = "javascript:alert(1)";
+          return [...both, await copy().catch(({ message }) => message)];
+        }""",
+        VECTORS,
+    )
+
+    assert read == written and [match["unread"] for match in read] == [0, 1, 1, 1]
+    assert "nothing was imported" in refusal
+
+
+async def test_escapes_are_decoded_as_in_python(blank_page):
+    paths = ["caf%E9/%C3%A9", "100%/a%20b", "%EF%BB%BFa", "%F0%9F%98x%ed%a0%80%zz"]
+
+    decoded = await blank_page.evaluate(
+        'async (all) => all.map((await import("./engine/search/filters.js")).percentDecoded)', paths
+    )
+
+    assert decoded == list(map(unquote, paths))
+
+
+async def test_a_search_says_that_an_operator_is_for_watches(blank_page):
+    said = await blank_page.evaluate(
+        """async () => {
+          const { Searcher } = await import("./search.js");
+          return new Searcher(location.href).search("a section:9").catch(({ message }) => message);
+        }"""
+    )
+
+    assert "section: works only in a watch" in said

@@ -1,10 +1,11 @@
 /**
  * @file The query syntax: typed text in, a request made of hashes out.
  *
- * Nothing is ever refused: what is not syntax is read as plain words.
+ * Parsing refuses nothing: what is not syntax is read as plain words.
  */
 
 import { fold, hexHash, isUnspaced, normalise, queryTerms } from "../analysis/terms.js";
+import { SearchError } from "../errors.js";
 import { MAX_FILTERS, MAX_PHRASE_TERMS, MAX_SUBJECT_TERMS, MAX_TERMS } from "../wire/search.js";
 
 /** @import { Term } from "../analysis/terms.js" */
@@ -27,6 +28,7 @@ import { MAX_FILTERS, MAX_PHRASE_TERMS, MAX_SUBJECT_TERMS, MAX_TERMS } from "../
  * @property {Filter} [filter] Its value is folded, and not yet hashed.
  * @property {{ side: "after" | "before", day: string }} [bound]
  * @property {Pick<SearchRequest, "tab" | "sort" | "like">} [option]
+ * @property {boolean} [isForWatches] It is `section:` or `with:minor`.
  */
 /** @typedef {Token & { runs: Term[][], isPrefix: boolean }} Part Its last term may be a prefix. */
 
@@ -36,7 +38,7 @@ const SHORTEST_STEM = 4;
 const QUOTES = /["“”„‟«»「」]/g;
 const SPACES = /[\x00-\x20\x85\u1680\u2028\u2029]+/g;
 const TOKEN =
-  /([+-]?)(?:(site|type|lang|category|after|before|in|sort|like):(?=[^ ]))?(?:"([^"]*)"|("?[^ "]+))/gi;
+  /([+-]?)(?:(site|type|lang|category|after|before|in|sort|like|section|with):(?=[^ ]))?(?:"([^"]*)"|("?[^ "]+))/gi;
 const PREFIX = /^\p{L}./su;
 const DATE = /^([0-9]{4})(?:[-/.]([0-9]{1,2})(?:[-/.]([0-9]{1,2}))?)?$/;
 /** @type {Record<string, Occur>} */
@@ -128,6 +130,38 @@ export function scan(query) {
 }
 
 /**
+ * Returns each `name:value` as it was typed, but those with nothing in them.
+ * @param {string} query
+ */
+export function operators(query) {
+  return [...tidy(query).matchAll(TOKEN)].flatMap(([, sign, name, quoted, bare]) => {
+    const value = quoted ?? bare;
+    if (!name || !filterValue("site", value)) return [];
+    return { name: name.toLowerCase(), value, exclude: sign === "-" };
+  });
+}
+
+/**
+ * Refuses a search that has what only a watch can use.
+ * @param {string} query
+ */
+export function requireSearchable(query) {
+  const name = operators(query).find((each) => isForWatches(each.name, each.value))?.name;
+  if (!name) return;
+  throw new SearchError(
+    `${name}: works only in a watch. To search, take it out or put a space after it.`,
+  );
+}
+
+/**
+ * @param {string} name
+ * @param {string} value
+ */
+function isForWatches(name, value) {
+  return name === "section" || (name === "with" && value.toLowerCase() === "minor");
+}
+
+/**
  * Returns a filter's value as it is hashed, the same for a query and for a document.
  * @param {Facet} facet
  * @param {string} text
@@ -145,7 +179,8 @@ export function filterValue(facet, text) {
  * @returns {Part} A filter has no runs.
  */
 function partOf(token) {
-  const folded = token.filter || token.bound || token.option ? "" : fold(token.text);
+  const isOperator = token.filter || token.bound || token.option || token.isForWatches;
+  const folded = isOperator ? "" : fold(token.text);
   const runs = queryTerms(folded);
   const last = runs.at(-1)?.at(-1)?.text ?? "";
   const isWord = !token.quoted && PREFIX.test(last) && !isUnspaced(last);
@@ -156,9 +191,10 @@ function partOf(token) {
  * @param {string} name
  * @param {string} text
  * @param {boolean} exclude
- * @returns {Pick<Token, "filter" | "bound" | "option">} None, if this is no filter.
+ * @returns {Pick<Token, "filter" | "bound" | "option" | "isForWatches">} None, if this is no filter.
  */
 function readFilter(name, text, exclude) {
+  if (name === "section" || name === "with") return { isForWatches: isForWatches(name, text) };
   if (name in OPTIONS) {
     const [option, pattern] = OPTIONS[name];
     const value = text.toLowerCase();

@@ -17,6 +17,7 @@ const MAX_FOLDER_DEPTH = 8;
 // Not `URL`, which would rewrite the path and drop a default port.
 const ADDRESS = /^[^:]*:\/\/(?:[^/?#]*@)?([^/?#]*)([^?#]*)/;
 const IP_ADDRESS = /^[0-9.]+$|:/;
+const UTF8 = new TextDecoder("utf-8", { ignoreBOM: true });
 
 /** The filters of one request. */
 export class Filters {
@@ -138,13 +139,14 @@ export function urlPlaces(url) {
   return [authority, ...domains, ...paths, ...paths.map(percentDecoded)];
 }
 
-/** @param {string} path */
-function percentDecoded(path) {
-  try {
-    return decodeURIComponent(path);
-  } catch {
-    return path; // Its name is not UTF-8.
-  }
+/**
+ * As Python's `unquote`: a byte that is not UTF-8 becomes U+FFFD, and a stray `%` stays.
+ * @param {string} text
+ */
+export function percentDecoded(text) {
+  return text.replace(/(?:%[0-9a-f]{2})+/gi, (run) =>
+    UTF8.decode(Uint8Array.from(run.slice(1).split("%"), (hex) => parseInt(hex, 16))),
+  );
 }
 
 /**

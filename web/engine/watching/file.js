@@ -2,10 +2,10 @@
 
 import { SearchError } from "../errors.js";
 
-/** @import { Watch } from "../wire/changes.js" */
+/** @import { Match, Watch } from "../wire/changes.js" */
 
 const FORMAT = 1;
-const MAX_FILE_BYTES = 10_000_000;
+const MAX_FILE_BYTES = 100_000_000;
 const BROKEN =
   "This is not a file of watches, or it is damaged, so nothing was imported. " +
   "Choose one that Export or “hushfind watch” wrote.";
@@ -15,11 +15,12 @@ const NEWER =
 
 /** @param {Watch[]} watches */
 export function writeWatches(watches) {
-  const bare = watches.map(({ query, log, cursor, done }) => ({
+  const bare = watches.map(({ query, log, cursor, done, matches }) => ({
     query,
     log,
     cursor,
     done: done?.length ? done : undefined,
+    matches: matches?.length ? matches.map(({ query: _, ...match }) => match) : undefined,
   }));
   const text = JSON.stringify({ format: FORMAT, watches: bare }, null, 2);
   return new Blob([text, "\n"], { type: "application/json" });
@@ -34,7 +35,9 @@ export async function readWatches(file) {
   if (file.size > MAX_FILE_BYTES) throw new SearchError(BROKEN);
   const content = await new Response(file).json().catch(() => null);
   if (content?.format > FORMAT) throw new SearchError(NEWER);
-  if (content?.format !== FORMAT || !Array.isArray(content.watches)) throw new SearchError(BROKEN);
+  if (Number(content?.format) !== FORMAT || !Array.isArray(content.watches)) {
+    throw new SearchError(BROKEN);
+  }
   return content.watches.map(readWatch);
 }
 
@@ -44,16 +47,51 @@ export async function readWatches(file) {
  */
 function readWatch(entry) {
   const [query, log, cursor] = [entry?.query, entry?.log ?? undefined, entry?.cursor ?? undefined];
-  const done = entry?.done ?? [];
+  const [done, matches] = [entry?.done ?? [], entry?.matches ?? []];
   const sound =
     typeof query === "string" &&
     query.trim() &&
     (log === undefined || typeof log === "string") &&
     (cursor === undefined || isId(cursor)) &&
-    Array.isArray(done) &&
-    done.every((range) => Array.isArray(range) && range.length === 2 && range.every(isId));
+    isListOf(done, isRange) &&
+    isListOf(matches, isMatch);
   if (!sound) throw new SearchError(BROKEN);
-  return { query: query.trim(), log, cursor, done };
+  const own = matches.map((/** @type {Match} */ match) => ({ ...match, query: query.trim() }));
+  return { query: query.trim(), log, cursor, done, matches: own };
+}
+
+/** @param {any} match */
+function isMatch(match) {
+  const { change, site, unread, titleMarks, lines, linesLeftOut } = match ?? {};
+  return (
+    [change?.id, linesLeftOut].every(isId) &&
+    [change.url, change.title, change.seen, site].every(isText) &&
+    /^(?:https?|folder):\/\//.test(change.url) &&
+    !Number.isNaN(Date.parse(change.seen)) &&
+    ["new", "changed", "removed"].includes(change.kind) &&
+    isListOf(change.edits ?? [], (edit) => isText(edit?.old) && isText(edit.new)) &&
+    [0, 1].includes(unread) &&
+    isListOf(titleMarks, isRange) &&
+    isListOf(lines, (line) => isText(line?.text) && isListOf(line.marks, isRange))
+  );
+}
+
+/**
+ * @param {any} value
+ * @param {(item: any) => boolean} isItem
+ */
+function isListOf(value, isItem) {
+  return Array.isArray(value) && value.every(isItem);
+}
+
+/** @param {any} value */
+function isRange(value) {
+  return isListOf(value, isId) && value.length === 2;
+}
+
+/** @param {any} value */
+function isText(value) {
+  return typeof value === "string";
 }
 
 /** @param {any} value */

@@ -1,24 +1,23 @@
 /**
  * @file Decides which changes a watch matches, and where.
  *
- * A change's text is its title and all its removed and added lines. Every clause that is not
- * negated must match somewhere in it, and no negated one. `watch-vectors.json` has examples.
+ * A change's text is its title and the hunks in the watch's scope: their removed and added lines,
+ * labels and headings. Every clause that is not negated must match somewhere in it, and no negated
+ * one. `watch-vectors.json` has examples.
  */
 
 import { codePointCount, documentTerms, fold, termHash } from "../analysis/terms.js";
-import { filterValue } from "../query/parser.js";
 import { find, occurrences } from "../results/highlighter.js";
-import { urlPlaces, valueNames } from "../search/filters.js";
-import { asksAnything } from "../wire/search.js";
+import { Scope } from "./scope.js";
 
 /** @import { HashedTerm } from "../analysis/raw_tokens.js" */
 /** @import { Query } from "../query/parser.js" */
-/** @import { Change, LoggedChange } from "../wire/changes.js" */
-/** @import { Choice, Facet } from "../wire/search.js" */
+/** @import { Hunk, LoggedChange } from "../wire/changes.js" */
 
 /**
  * @typedef {object} Stretch Lines that a phrase may run across, with their unchanged neighbours.
- * @property {"title" | "removed" | "added"} kind
+ * @property {"title" | "heading" | "removed" | "added"} kind
+ * @property {Hunk} [hunk] The title has none.
  * @property {string} before
  * @property {string[]} lines
  * @property {string} after
@@ -27,11 +26,11 @@ import { asksAnything } from "../wire/search.js";
 /** @typedef {Stretch & { spans: Span[] }} MarkedStretch */
 /** @typedef {{ found: HashedTerm[], start: number, end: number }} Reading Bounds the lines. */
 /**
- * @typedef {object} WatchClause One clause.
- * @property {boolean} negated
- * @property {number[][]} phrases A word is a phrase of one.
- * @property {string[]} prefixes Without their stars.
+ * @typedef {object} Sought A phrase, or a word as a phrase of one.
+ * @property {Set<number>[]} forms What each of its terms stands for.
+ * @property {string} [prefix] Without its star.
  */
+/** @typedef {{ negated: boolean, any: Sought[] }} WatchClause */
 
 /** Matches some watches against the changes of one file, reading each change once. */
 export class WatchMatcher {
@@ -40,66 +39,80 @@ export class WatchMatcher {
   #prefixes;
 
   /**
-   * @param {Query[]} queries
+   * @param {string[]} queries
    * @param {string[][]} families The file's own.
    */
   constructor(queries, families) {
-    this.#watches = queries.map((query) => ({ query, clauses: soughtBy(query, families) }));
-    const clauses = this.#watches.flatMap((watch) => watch.clauses);
-    this.#wanted = new Set(clauses.flatMap(({ phrases }) => phrases.flat()));
-    this.#prefixes = clauses.flatMap(({ prefixes }) => prefixes);
+    this.#watches = queries.map((query) => {
+      const scope = new Scope(query);
+      return { scope, clauses: clausesOf(scope.query, families) };
+    });
+    const sought = this.#watches.flatMap(({ clauses }) => clauses.flatMap(({ any }) => any));
+    this.#wanted = new Set(sought.flatMap(({ forms }) => forms.flatMap((each) => [...each])));
+    this.#prefixes = sought.flatMap(({ prefix }) => prefix ?? []);
   }
 
   /**
-   * Returns, for each query, the change's text with what matched, or null.
+   * Returns, for each query, null or the title and the hunks that matched, with their marks.
+   * For a watch that matched by title or by filters, those are all that are in its scope.
    * @param {LoggedChange} change
    * @param {string} site Its site's label.
    * @returns {(MarkedStretch[] | null)[]}
    */
   match(change, site) {
-    const stretches = stretchesOf(change);
-    const lines = this.#prefixes.length ? stretches.flatMap(({ lines }) => lines) : [];
-    const terms = new Set(
-      lines.flatMap((line) => documentTerms(fold(line)).map(({ text }) => text)),
-    );
-    /** @param {string[]} prefixes */
-    const starting = (prefixes) =>
-      [...terms].filter((term) => prefixes.some((each) => term.startsWith(each))).map(termHash);
-    const added = starting(this.#prefixes);
+    const scopes = this.#watches.map(({ scope }) => scope.hunks(change, site));
+    const all = scopes.some(Boolean) ? stretchesOf(change) : [];
+    const starting = startingWith(this.#prefixes, all);
+    const added = [...starting.values()].flatMap((terms) => [...terms]);
     const wanted = added.length ? new Set([...this.#wanted, ...added]) : this.#wanted;
-    /** @type {Reading[] | undefined} */
-    let readings;
-    return this.#watches.map(({ query, clauses }) => {
-      if (!asksAnything(query.request) || !passesFilters(query, change, site)) return null;
-      readings ??= stretches.map((stretch) => read(stretch, wanted));
-      const expanded = clauses.map((clause) => {
-        const words = starting(clause.prefixes).map((term) => [term]);
-        return { ...clause, phrases: [...clause.phrases, ...words] };
-      });
-      const spans = spansOf(expanded, readings);
-      return spans && stretches.map((stretch, index) => ({ ...stretch, spans: spans[index] }));
+    const readings = all.map((stretch) => ({ stretch, reading: read(stretch, wanted) }));
+    return this.#watches.map(({ clauses }, index) => {
+      const hunks = scopes[index];
+      if (!hunks) return null;
+      const within = new Set(hunks);
+      const own = readings.filter(({ stretch: { hunk } }) => !hunk || within.has(hunk));
+      const spans = spansOf(
+        clauses,
+        own.map(({ reading }) => reading),
+        starting,
+      );
+      if (!spans) return null;
+      const marked = own.map(({ stretch }, at) => ({ ...stretch, spans: spans[at] }));
+      const hit = marked.filter((each) => each.spans.length);
+      const isInLines = hit.some(({ kind }) => kind === "removed" || kind === "added");
+      const isSitewide = change.sitewide || (hunks.length && hunks.every((h) => h.sitewide));
+      if (hit.length && !isInLines && isSitewide) return null;
+      const shown = new Set(hit.flatMap(({ hunk }) => hunk ?? []));
+      return marked.filter(({ hunk }) => !hunk || !shown.size || shown.has(hunk));
     });
   }
 }
 
 /**
+ * One word in quotes stands only for itself.
  * @param {Query} query
  * @param {string[][]} families
  * @returns {WatchClause[]}
  */
-function soughtBy({ request, words }, families) {
-  /** @param {Choice} choice */
-  function phrasesOf({ terms, exact }) {
-    const typed = terms.map((term) => String(words.get(term)));
-    if (exact) return [typed.map(termHash)];
-    const related = families.filter((family) => family.includes(typed[0])).flat();
-    return Array.from(new Set([...typed, ...related]), (word) => [termHash(word)]);
+function clausesOf({ request, words }, families) {
+  /** @param {string} term */
+  function formsOf(term) {
+    const names = [words.get(term), `#${term}`];
+    const related = families.filter((family) => family.some((word) => names.includes(word)));
+    return new Set([`#${term}`, ...related.flat()].map(hashOf));
   }
   return request.clauses.map(({ any, occur }) => ({
     negated: occur === "not",
-    phrases: any.flatMap(phrasesOf),
-    prefixes: any.flatMap(({ forms = [] }) => forms.map((form) => String(words.get(form)))),
+    any: any.map(({ terms, exact, forms }) => ({
+      forms: exact && terms.length === 1 ? [new Set([parseInt(terms[0], 16)])] : terms.map(formsOf),
+      prefix: forms && words.get(forms[0]),
+    })),
   }));
+}
+
+/** @param {string} member Of a family: a word, or `#` and its hash. */
+function hashOf(member) {
+  return member.startsWith("#") ? parseInt(member.slice(1), 16) : termHash(member);
 }
 
 /**
@@ -109,11 +122,30 @@ function soughtBy({ request, words }, families) {
 function stretchesOf({ title, hunks }) {
   /** @type {Stretch[]} */
   const stretches = [{ kind: "title", before: "", lines: [title], after: "" }];
-  for (const { before = "", removed = [], added = [], after = "" } of hunks) {
-    if (removed.length) stretches.push({ kind: "removed", before, lines: removed, after });
-    if (added.length) stretches.push({ kind: "added", before, lines: added, after });
+  for (const hunk of hunks) {
+    const { before = "", removed = [], added = [], after = "", headings = [] } = hunk;
+    const names = [hunk.label, hunk.section, ...headings, hunk.row, hunk.column];
+    const isPartOfLine = hunk.column || !["text", "moved"].includes(hunk.kind ?? "text");
+    for (const name of new Set(isPartOfLine ? [...names, before, after] : names)) {
+      if (name) stretches.push({ kind: "heading", hunk, before: "", lines: [name], after: "" });
+    }
+    if (removed.length) stretches.push({ kind: "removed", hunk, before, lines: removed, after });
+    if (added.length) stretches.push({ kind: "added", hunk, before, lines: added, after });
   }
   return stretches;
+}
+
+/**
+ * Returns, for each prefix, the terms that start so.
+ * @param {string[]} prefixes
+ * @param {Stretch[]} stretches
+ */
+function startingWith(prefixes, stretches) {
+  const lines = prefixes.length ? stretches.flatMap(({ lines }) => lines) : [];
+  const terms = [...new Set(lines.flatMap((line) => documentTerms(fold(line)).map((t) => t.text)))];
+  return new Map(
+    prefixes.map((each) => [each, new Set(terms.filter((t) => t.startsWith(each)).map(termHash))]),
+  );
 }
 
 /**
@@ -122,6 +154,7 @@ function stretchesOf({ title, hunks }) {
  * @returns {Reading}
  */
 function read({ before, lines, after }, wanted) {
+  if (!wanted.size) return { found: [], start: 0, end: 0 };
   const changed = lines.join("\n");
   const start = codePointCount(before) + 1;
   const found = find([before, changed, after].join("\n"), wanted);
@@ -132,12 +165,16 @@ function read({ before, lines, after }, wanted) {
  * Returns what matched in each stretch, or null if the clauses are not met.
  * @param {WatchClause[]} clauses
  * @param {Reading[]} readings
+ * @param {Map<string, Set<number>>} starting
  */
-function spansOf(clauses, readings) {
+function spansOf(clauses, readings, starting) {
   /** @type {Span[][]} */
   let all = readings.map(() => []);
-  for (const { negated, phrases } of clauses) {
-    const own = readings.map((reading) => changedOccurrences(reading, phrases));
+  for (const { negated, any } of clauses) {
+    const phrases = any.map(({ forms, prefix }) =>
+      prefix ? [starting.get(prefix) ?? new Set()] : forms,
+    );
+    const own = readings.map((reading) => phrases.flatMap((each) => changedSpans(reading, each)));
     if (own.some((spans) => spans.length) === negated) return null;
     all = all.map((spans, index) => spans.concat(own[index]));
   }
@@ -145,44 +182,16 @@ function spansOf(clauses, readings) {
 }
 
 /**
+ * Returns where a phrase touches the stretch's own lines.
  * @param {Reading} reading
- * @param {number[][]} phrases
+ * @param {Set<number>[]} forms
  */
-function changedOccurrences({ found, start, end }, phrases) {
-  return occurrences(found, phrases)
+function changedSpans({ found, start, end }, forms) {
+  // Each term is named by the places in the phrase that it can fill.
+  const placed = found.flatMap((each) =>
+    forms.flatMap((own, term) => (own.has(each.term) ? { ...each, term } : [])),
+  );
+  return occurrences(placed, [[...forms.keys()]])
     .filter((terms) => terms.some((term) => start <= term.start && term.start < end))
     .map((terms) => ({ start: terms[0].start, end: terms[terms.length - 1].end }));
-}
-
-/**
- * Filters of one facet are alternatives. A change with no date fails any bound on dates.
- * @param {Query} query
- * @param {Change} change
- * @param {string} site Its site's label.
- */
-function passesFilters({ request, words }, change, site) {
-  const { filters, after, before } = request;
-  const { published } = change;
-  if (after && !(published && published >= after)) return false;
-  if (before && !(published && published < before)) return false;
-  return [...new Set(filters.map(({ facet }) => facet))].every((facet) => {
-    const own = namesOf(facet, change, site);
-    /** @param {boolean} exclude */
-    const picked = (exclude) =>
-      filters
-        .filter((filter) => filter.facet === facet && filter.exclude === exclude)
-        .map(({ value }) => own.includes(String(words.get(value))));
-    const wanted = picked(false);
-    return (!wanted.length || wanted.includes(true)) && !picked(true).includes(true);
-  });
-}
-
-/**
- * @param {Facet} facet
- * @param {Change} change
- * @param {string} site
- */
-function namesOf(facet, { url, type, language, category }, site) {
-  if (facet === "site") return [site, ...urlPlaces(url)].map((name) => filterValue(facet, name));
-  return valueNames(facet, { type, lang: language, category }[facet] ?? "");
 }

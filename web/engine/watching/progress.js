@@ -4,7 +4,11 @@
  * There are ranges only while an earlier file is still to be had.
  */
 
-/** @import { LogFile, Progress, Range } from "../wire/changes.js" */
+/** @import { Change, LogFile, Progress, Range } from "../wire/changes.js" */
+
+/** @typedef {Record<string, number>} Keys The ids that the latest changes had, by their keys. */
+
+const MAX_KEYS = 10_000;
 
 /**
  * Says whether every id from `first` to `last` has been read.
@@ -60,4 +64,25 @@ export function unreadFiles(files, readers) {
       ? []
       : { ...file, range: [(files[index - 1]?.last ?? 0) + 1, file.last] },
   );
+}
+
+/**
+ * Says whether a hub that was restored from a backup has found a known change again.
+ * @param {Keys | undefined} keys
+ * @param {Pick<Change, "id" | "key">} change
+ */
+export function isRepeat(keys, { id, key }) {
+  return (keys?.[key ?? ""] ?? id) !== id;
+}
+
+/**
+ * Returns the latest keys, with those of these changes. One found again keeps its first id.
+ * @param {Keys | undefined} keys
+ * @param {Pick<Change, "id" | "key">[]} changes
+ * @returns {Keys}
+ */
+export function remembering(keys, changes) {
+  const more = Object.fromEntries(changes.flatMap(({ id, key }) => (key ? [[key, id]] : [])));
+  const all = Object.entries({ ...more, ...keys }).sort((a, b) => a[1] - b[1]);
+  return Object.fromEntries(all.slice(-MAX_KEYS));
 }

@@ -10,8 +10,9 @@ export const ENGLISH = {
   colon: ": ",
   added: "added",
   removed: "removed",
-  changed: "changed",
-  moved: "moved",
+  changed: "laid out anew",
+  movedHere: "moved here",
+  movedAway: "moved away",
   struck: "struck out",
   unstruck: "restored",
   link: "link",
@@ -38,13 +39,12 @@ export function placeName(place, words = ENGLISH) {
  * @param {Edit} edit
  */
 export function difference({ kind = "text", old, new: now }, words = ENGLISH) {
-  const lead = kind === "text" ? "" : `${words[kind]} `;
+  const lead = kind === "link" ? `${words.link} ` : "";
   if (old && now && old !== now) return `${lead}${old} → ${now}`;
-  const text = words.quoted(now || old);
-  if ((kind === "text" || kind === "link") && old !== now) {
-    return `${lead}${now ? words.added : words.removed} ${text}`;
-  }
-  return (lead || `${words.changed} `) + text;
+  const plain = old ? words.removed : words.added;
+  const moved = old ? words.movedAway : words.movedHere;
+  const verbs = { ...words, text: plain, moved, link: lead + plain };
+  return `${old === now ? words.changed : verbs[kind]} ${words.quoted(now || old)}`;
 }
 
 /**

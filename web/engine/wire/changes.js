@@ -37,12 +37,14 @@
  * @property {number} [more_edits]
  * @property {?string} [minor]
  * @property {?number} [group]
+ * @property {?string} [key]
  * @property {boolean} [sitewide]
  * @property {boolean} [withdrawn]
  * @property {boolean} [private]
  */
 /** @typedef {{ changes: Change[], next: ?number }} Changes */
-/** @typedef {Place & Surroundings & { removed?: string[], added?: string[], minor?: ?string }} Hunk */
+/** @typedef {{ minor?: ?string, sitewide?: boolean, edits?: Edit[] }} Labels */
+/** @typedef {Place & Surroundings & Labels & { removed?: string[], added?: string[] }} Hunk */
 /** @typedef {Change & { hunks: Hunk[] }} LoggedChange */
 /** @typedef {{ format: number, changes: LoggedChange[], families: string[][] }} LogPart */
 /** @typedef {{ name: string, bytes: number, first: number, last: number }} LogFile */
@@ -54,6 +56,7 @@
  * @property {boolean} paused
  * @property {?string} checked
  * @property {"ok" | "unreachable" | "blocked" | "unhealthy"} health
+ * @property {string[]} [places]
  */
 /**
  * @typedef {object} Log
@@ -88,6 +91,7 @@
  * @property {string} [log]
  * @property {number} [cursor] It has been matched against every change up to this id.
  * @property {Range[]} [done] The later changes that it has been matched against.
+ * @property {Match[]} [matches] In a file, what it has matched.
  * @property {boolean} [lapsed] Whether the hub deleted changes before it had read them.
  */
 /**

@@ -74,6 +74,15 @@ _MAINTENANCE = re.compile(
     """,
     re.VERBOSE,
 )
+_REPEALED = re.compile(
+    r"""\b(?:
+        repealed | revoked | withdrawn | rescinded | annulled | abrogated
+        | abrog(?:ée?s?|at[oaie]|ad[oa]s?) | révoquée?s? | derogad[oa]s? | revo[cg]a[dt][oa]s?
+        | aufgehoben | weggefallen | widerrufen | außer\ kraft | ingetrokken | uchylon[aey]
+        | zrušen[aoý]? | kumottu | upphävd | op[ph]+[eæ]vet | утратила?\ силу | καταργήθηκε
+    )\b""",
+    re.VERBOSE | re.IGNORECASE,
+)
 _TITLE_PARTS = re.compile(r"\s[-|\u2013\u2014·»]\s")
 _TITLE_OR_HEADING = re.compile(r"<(?:title|h1)\b[^<>]*>([^<]{1,200})<", re.IGNORECASE)
 _WORD = re.compile(r"\w+")
@@ -109,8 +118,10 @@ def check_wall(source: SourceFile, document: Document | None) -> None:
 
 
 def check_soft_error(document: Document | None) -> None:
-    """Raise if a page only says that it is missing, or that its site is down."""
+    """Raise if a page only says that it is missing or that its site is down. A repeal is news."""
     if not (document and _is_short_page(document)):
+        return
+    if _REPEALED.search(f"{document.title} {document.text}"):
         return
     headlines = _headlines(document)
     if _says(_NOT_FOUND, headlines):

@@ -10,7 +10,7 @@ from hushfind.fetcher.convert.html.elements import ancestors
 from hushfind.fetcher.convert.html.lines import Fields, Lines
 from hushfind.fetcher.convert.html.links import LinkTargets
 from hushfind.fetcher.convert.html.styles import Styles
-from hushfind.fetcher.convert.html.text import BLOCKS, read_text
+from hushfind.fetcher.convert.html.text import BLOCKS, read_menu, read_text
 from hushfind.wire.documents import Clutter
 
 NAVIGATION_TAGS = frozenset({"nav", "header", "footer"})
@@ -31,11 +31,11 @@ def read_clutter(
     parts = {node.mem_id: node for node in (*_around(content, body), *removed)}
     for part in parts.values():
         for node, role in _split(part):
-            if not (words := NOT_IN_WORDS.sub("", node.text())) and not node.text().strip():
-                continue
-            is_navigation = role == "navigation" or (role is None and _are_links(words, node))
-            text = read_text(node, styles, None if role == "navigation" else targets)
-            found += _parts(text, is_navigation)
+            if role == "navigation":
+                found += _parts(read_menu(node, styles), navigation=True)
+            elif node.text().strip():
+                are_links = role is None and _are_links(node)
+                found += _parts(read_text(node, styles, targets), navigation=are_links)
     return found
 
 
@@ -83,7 +83,8 @@ def _declared_role(node: LexborNode) -> str | None:
     return "navigation" if node.tag in NAVIGATION_TAGS and not is_own else None
 
 
-def _are_links(words: str, node: LexborNode) -> bool:
+def _are_links(node: LexborNode) -> bool:
+    words = NOT_IN_WORDS.sub("", node.text())
     linked = "".join(link.text() for link in node.css("a[href]"))
     return bool(words) and words == NOT_IN_WORDS.sub("", linked)
 

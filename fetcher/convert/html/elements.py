@@ -8,13 +8,15 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 Elements = defaultdict[str | None, list[LexborNode]]
 
+# Most of a page, and never looked up by tag. An object for each would cost more than the walk.
+COMMONEST = "span, a, p, li, code, div, td"
 _NUMBER = re.compile(r"[ \t\n]*[-+]?[0-9]{1,9}")
 
 
 def by_tag(tree: LexborHTMLParser) -> Elements:
-    """Return the elements of each tag, in the page's order."""
+    """Return the elements of each tag, in the page's order, but for the `COMMONEST`."""
     elements = Elements(list)
-    for node in tree.root.traverse() if tree.root else ():
+    for node in tree.css(f":not({COMMONEST})"):
         elements[node.tag].append(node)
     return elements
 

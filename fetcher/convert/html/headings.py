@@ -7,21 +7,17 @@ from selectolax.lexbor import LexborNode
 from hushfind.fetcher.convert.html.elements import elements_before, whole_number
 from hushfind.wire.documents import MAX_LABEL_LENGTH
 
-LEVELS: dict[str | None, int] = {f"h{level}": level for level in range(1, 7)}
+LEVELS: dict[str, int] = {f"h{level}": level for level in range(1, 7)}
 TERM_LEVEL = 7  # A term that has an id is an entry of a reference, within any heading.
 ARIA_LEVEL = 2  # What `role=heading` means without `aria-level`.
 MAX_LEVEL = 9
 PERMALINK_SIGNS = frozenset({"¶", "#", "§", "🔗", "\uf0c1"})
 
 
-def read_heading(heading: LexborNode) -> tuple[int, str | None]:
-    """Return the level and the anchor, and take away any sign that only links to the heading."""
-    links = heading.css("a")
+def read_heading(heading: LexborNode, links: list[LexborNode]) -> tuple[int, str | None]:
+    """Return the level and the anchor of a heading that holds these `a` elements."""
     anchor = next(filter(None, _anchors(heading, links)), "")
-    for link in links:
-        if link.text().strip() in PERMALINK_SIGNS:
-            link.decompose(recursive=False)
-    default = TERM_LEVEL if heading.tag == "dt" else LEVELS.get(heading.tag, ARIA_LEVEL)
+    default = TERM_LEVEL if heading.tag == "dt" else LEVELS.get(heading.tag or "", ARIA_LEVEL)
     level = min(max(whole_number(heading, "aria-level", default), 1), MAX_LEVEL)
     return level, anchor if 0 < len(anchor) <= MAX_LABEL_LENGTH else None
 

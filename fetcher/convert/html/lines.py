@@ -1,6 +1,7 @@
 """Gathers pieces of text into lines, and notes which lines are headings, rows, items and so on."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import accumulate, groupby
 from typing import Any
@@ -16,10 +17,12 @@ NEXT_CELL = "\0"
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\u3001-\u303f\u30fc\uff01-\uff60]"
 BREAK_WITHIN_CJK = regex.compile(rf"({UNSPACED})[ \t]*+\n[ \t\n]*+(?={UNSPACED})")
 OWN_MARKER = re.compile(r"\((?:[\d.]{1,8}|[a-zA-Z]{1,4})\)|(?:\d[\d.]{0,7}|[a-z]|[ivx]+)[.)]\s")
+MAX_PIECES_BEFORE_ANCHOR = 30
 WORD_CHARACTER = re.compile(r"\w")
 
 # Thousands of these are far quicker to make as dictionaries, which a document then checks at once.
 Fields = dict[str, Any]
+Calls = list[tuple[Callable[[Any], None], Any]]
 
 
 @dataclass
@@ -54,7 +57,7 @@ class _OpenList:
 
 
 class Lines:
-    """Text with its white space collapsed and no blank lines. Feed it in reading order."""
+    """Text with its white space collapsed and no blank lines."""
 
     def __init__(self) -> None:
         self.lines: list[str] = []
@@ -65,7 +68,7 @@ class Lines:
         self.links: list[Fields] = []
         self.struck, self.ignored = Coverage(), Coverage()
         self._pieces: list[str] = []
-        self._has_text = self._has_word = False
+        self._has_text = False
         self._heading: tuple[int, str | None] | None = None
         self._anchor: str | None = None
         self._is_numbered = False
@@ -90,17 +93,30 @@ class Lines:
             "structured": True,
         }
 
-    def add(self, piece: str) -> None:
-        if not piece.isspace():
+    def read(self, pieces: list[str], calls: Calls) -> None:
+        """Take marks and text by turns. An empty mark ends a line, and any other numbers a call."""
+        line, struck, ignored = self._pieces, self.struck, self.ignored
+        for mark, piece in zip(pieces[::2], pieces[1::2], strict=True):
+            if mark:
+                method, argument = calls[int(mark)]
+                method(argument)
+            elif line:
+                self.end_line()
+            if not piece or piece.isspace():
+                if line:
+                    line.append(piece)
+                continue
             self._has_text = True
-            self._has_word = self._has_word or WORD_CHARACTER.search(piece) is not None
             if self._waiting_links:
                 self._place_links(len(self.lines))
-            if self.struck.depth:
-                self.struck.pieces.append(len(self._pieces))
-            if self.ignored.depth:
-                self.ignored.pieces.append(len(self._pieces))
-        self._pieces.append(piece)
+            if struck.depth:
+                struck.pieces.append(len(line))
+            if ignored.depth:
+                ignored.pieces.append(len(line))
+            line.append(piece)
+        self.end_line()
+        if self.lines:
+            self._place_links(len(self.lines) - 1)
 
     def end_line(self) -> None:
         """End the line. A row is one line, whatever blocks its cells have."""
@@ -111,26 +127,23 @@ class Lines:
             self._keep_line()
         self._pieces.clear()
 
-    def finish(self) -> None:
-        self.end_line()
-        if self.lines:
-            self._place_links(len(self.lines) - 1)
-
     def heading(self, level_and_anchor: tuple[int, str | None] | None) -> None:
         """Start a heading, or end one. Only its first line counts."""
         self.end_line()
         if self._column is None:
             self._heading = level_and_anchor
+        elif level_and_anchor and level_and_anchor[1]:
+            self.anchor(level_and_anchor[1])
 
     def anchor(self, name: str) -> None:
         """Offer an anchor for the line. Of those before its first word, the nearest is best."""
         is_worse = self._anchor is not None and name.isdigit()  # A serial number tells nothing.
-        if not (self._has_word or self._is_numbered or is_worse):
+        if self._takes_anchor() and not is_worse:
             self._anchor = name
 
     def number_anchor(self, name: str) -> None:
         """Offer the anchor of a number. If that opens the line, it is the one that readers cite."""
-        if not (self._has_word or self._is_numbered):
+        if self._takes_anchor():
             self._anchor, self._is_numbered = name, True
 
     def link(self, text_and_target: tuple[str, str]) -> None:
@@ -194,6 +207,11 @@ class Lines:
         table = Table(first=starts[0], end=starts[-1], header_rows=body - starts[0], merged=merged)
         self.tables.append(table)
 
+    def _takes_anchor(self) -> bool:
+        if self._is_numbered or len(self._pieces) > MAX_PIECES_BEFORE_ANCHOR:
+            return False
+        return not any(map(WORD_CHARACTER.search, self._pieces))
+
     def _keep_line(self) -> None:
         text, number = "".join(self._pieces), len(self.lines)
         if not text.isascii() and "\n" in text:
@@ -207,13 +225,13 @@ class Lines:
             self.struck.end_line(number, line, self._pieces)
         if self.ignored.pieces:
             self.ignored.end_line(number, line, self._pieces)
-        if self._heading and len(line) <= MAX_HEADING_LENGTH:
-            level, anchor = self._heading
+        level, anchor = self._heading or (None, self._anchor)
+        if level and len(line) <= MAX_HEADING_LENGTH:
             self.headings.append(Heading(line=number, anchor=anchor, level=level))
-        elif self._anchor:
-            self.anchors.append({"line": number, "name": self._anchor})
+        elif anchor:
+            self.anchors.append({"line": number, "name": anchor})
         self._heading = self._anchor = None
-        self._has_text = self._has_word = self._is_numbered = False
+        self._has_text = self._is_numbered = False
 
     def _place_links(self, line: int) -> None:
         for text, target in self._waiting_links:

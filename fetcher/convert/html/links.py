@@ -21,6 +21,7 @@ FILE_REFERENCE = re.compile(
     r"|download|attachment|getfile|blob=|=pdf\b",
     re.IGNORECASE,
 )
+OUTGOING_LINKS = "a[href]:not([href^='#'])"
 CONTACT_SCHEMES = ("mailto:", "tel:")
 # Cloudflare hides a mail address in this page's fragment, under a new key at every request.
 SCRAMBLED_MAIL = "/cdn-cgi/l/email-protection"
@@ -88,7 +89,7 @@ def followed_links(tree: LexborHTMLParser, targets: LinkTargets) -> Links:
     """Return the targets of links and frames, but for those marked `nofollow`, with their texts."""
     found = Links()
     to_parts: dict[str, list[str]] = {}  # The texts of links that have a fragment.
-    for node in tree.css("a, area, frame, iframe"):
+    for node in tree.css(f"{OUTGOING_LINKS}, area, frame, iframe"):
         attributes = node.attributes
         reference = attributes.get("href") or attributes.get("src") or ""
         before, hash_sign, fragment = reference.partition("#")

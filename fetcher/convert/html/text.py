@@ -8,20 +8,24 @@ and any other is the number of a call to make on `Lines`.
 
 import re
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from selectolax.lexbor import LexborNode
 
-from hushfind.fetcher.convert.html.headings import LEVELS, read_heading
-from hushfind.fetcher.convert.html.lines import Coverage, Lines
-from hushfind.fetcher.convert.html.links import LinkTargets, link_text
+from hushfind.fetcher.convert.html.headings import LEVELS, PERMALINK_SIGNS, read_heading
+from hushfind.fetcher.convert.html.lines import Calls, Coverage, Lines
+from hushfind.fetcher.convert.html.links import (
+    MAX_LINK_TEXT_LENGTH,
+    OUTGOING_LINKS,
+    LinkTargets,
+    link_text,
+)
 from hushfind.fetcher.convert.html.lists import markers
-from hushfind.fetcher.convert.html.styles import SCREEN_READER_CLASS, Styles
+from hushfind.fetcher.convert.html.styles import SCREEN_READER_LABELS, Styles
 from hushfind.fetcher.convert.html.tables import CELLS, Row, data_rows, labelled_values
 from hushfind.wire.documents import MAX_LABEL_LENGTH
 
 T = TypeVar("T")
-Calls = list[tuple[Callable[[Any], None], Any]]
 
 BREAK = "\0\0"
 
@@ -58,72 +62,90 @@ BLOCKS = (
     | LISTS
 )
 BOXES = CELLS | {"button", "label", "img", "input"}
-MARKED = LEVELS.keys() | BLOCKS | BOXES | {"sup", "a"}
+MARKED = LEVELS.keys() | BLOCKS | BOXES | {"sup"}
+PLAIN_BLOCKS = BLOCKS - PREFORMATTED - LISTS - {"li", "table", "dl", "dt"}
+INLINE = "span, a, code, em, strong"  # The commonest of those that are not marked.
 
 ORDINAL_ENDINGS = frozenset({"st", "nd", "rd", "th", "e", "er", "re", "ème", "es", "o", "a", "me"})
 # Such as `9.6`, `(a)`, `§ 12` or `Article 6`.
 NUMBER = re.compile(r"(?:\S{1,12}\s)?\W?\d\S{0,11}|\(\S{1,8}\)|[a-zA-Z]{1,4}[.)]")
 
 
-def read_text(root: LexborNode, styles: Styles, targets: LinkTargets | None) -> Lines:
-    """Return the text within an element, with its links if given `targets`. The tree is used up."""
-    lines = Lines()
-    calls = _Marker(root, lines).mark(styles, targets)
-    pieces = f"{BREAK}{root.text()}".split("\0")
-    for mark, piece in zip(pieces[1::2], pieces[2::2], strict=True):
-        if mark:
-            method, argument = calls[int(mark)]
-            method(argument)
-        else:
-            lines.end_line()
-        if piece:
-            lines.add(piece)
-    lines.finish()
-    return lines
+def read_text(root: LexborNode, styles: Styles, targets: LinkTargets) -> Lines:
+    """Return the text within an element, with all its structure. The tree is used up."""
+    marker = _Marker(root, styles)
+    marker.plan_structure(targets)
+    return marker.read()
+
+
+def read_menu(root: LexborNode, styles: Styles) -> Lines:
+    """Return the lines alone. That is far quicker, and menus are half of many a page."""
+    marker = _Marker(root, styles)
+    marker.plan_lines()
+    return marker.read()
 
 
 class _Marker:
     """Plans all marks before it inserts any, since they would show in the text that it reads."""
 
-    def __init__(self, root: LexborNode, lines: Lines) -> None:
-        self._root, self._lines = root, lines
+    def __init__(self, root: LexborNode, styles: Styles) -> None:
+        self._root, self._lines = root, Lines()
         self._calls: Calls = []
         # What goes before and after each element. A later entry goes nearer to it.
         self._plan: list[tuple[LexborNode, str, str]] = []
+        self._blocks: list[LexborNode] = []  # Each has a break on either side, beyond its marks.
+        self._continuing: set[int] = set()  # Breaks in headings, and the only block in a cell.
+        self._outside = {root.mem_id}  # What stands beside these is not part of the text.
         self._markers: dict[int, str] = {}
         self._in_rows: set[int] = set()  # Cells, and the tables and `dl`s within them.
         self._preformatted: list[LexborNode] = []
-
-    def mark(self, styles: Styles, targets: LinkTargets | None) -> Calls:
-        """Put the marks into the tree, and return the calls that they stand for."""
-        root = self._root
-        for node in root.css("span[class]:not(pre *, code *)"):
-            if SCREEN_READER_CLASS.search(node.attrs.sget("class")):
-                self._set_apart(node)
+        self._plain_item = self._call(self._lines.start_item, "")
         self._plan_coverage(styles.struck, self._lines.struck)
         self._plan_coverage(styles.ignored, self._lines.ignored)
-        for node in root.traverse():
-            if (tag := node.tag) not in MARKED:
-                continue
-            if tag != "a":
+
+    def plan_lines(self) -> None:
+        for node in self._root.css(f":not({INLINE})"):
+            if (tag := node.tag) in BOXES:
+                self._plan.append((node, " ", " "))
+            elif tag in MARKED:
+                self._blocks.append(node)
+
+    def plan_structure(self, targets: LinkTargets) -> None:
+        root = self._root
+        for node in root.css(SCREEN_READER_LABELS):
+            self._set_apart(node)
+        for node in root.css(f":not({INLINE})"):
+            if (tag := node.tag) in PLAIN_BLOCKS and node.mem_id not in self._continuing:
+                self._blocks.append(node)
+            elif tag in MARKED:
                 self._plan_element(node, tag)
-            elif targets and (target := targets.target(node.attrs.sget("href"))):
+        for node in root.css(f":is([id], [role=heading], a[name]):not({', '.join(LEVELS)}, dt)"):
+            if node.attrs.get("role") == "heading":
+                self._plan_heading(node)
+            else:
+                self._plan_anchor(node)
+        for node in root.css(OUTGOING_LINKS):
+            if target := targets.target(node.attrs.sget("href")):
                 self._plan_link(node, target)
-        for node in root.css("[role=heading]:not(h1, h2, h3, h4, h5, h6)"):
-            self._plan_heading(node)
-        for node in root.css("[id], a[name]:not([id])"):
-            self._plan_anchor(node)
+
+    def read(self) -> Lines:
+        """Put the marks into the tree, and follow them through its text."""
         self._insert()
-        return self._calls
+        self._lines.read(f"\0{self._root.text()}".split("\0"), self._calls)
+        return self._lines
 
     def _call(self, method: Callable[[T], None], argument: T) -> str:
         self._calls.append((method, argument))
         return f"\0{len(self._calls) - 1}\0"
 
     def _insert(self) -> None:
-        root = self._root.mem_id
+        outside = self._outside
+        for node in self._blocks:
+            if node.mem_id not in outside:
+                node.insert_before(BREAK)
+                node.insert_after(BREAK)
         for node, before, after in self._plan:
-            if node.mem_id == root or node.parent is None:
+            if node.mem_id in outside:
                 continue
             if before:
                 node.insert_before(before)
@@ -131,12 +153,16 @@ class _Marker:
                 node.insert_after(after)
         # Inner ones first, so that each is flattened with its marks in place.
         for node in reversed(self._preformatted):
-            if node.mem_id != root:
+            if node.mem_id not in outside:
                 node.replace_with(node.text().replace("\n", BREAK))
 
     def _set_apart(self, label: LexborNode) -> None:
         """Keep a label for screen readers from joining the words beside it."""
-        if label.parent:
+        if label.mem_id in self._outside or (parent := label.parent) is None:
+            return
+        if _is_note_link(parent) and not label.css_first("sup"):
+            label.decompose(recursive=False)  # "Footnote" would stand before a provision's number.
+        else:
             label.insert_before(" ")
             label.insert_after(" ")
 
@@ -156,25 +182,30 @@ class _Marker:
         if tag in LEVELS or (tag == "dt" and node.id):
             self._plan_heading(node)
         elif tag == "li":
-            marker = self._markers.get(node.mem_id, "")
-            self._plan.append((node, self._call(lines.start_item, marker), BREAK))
+            marker = self._markers.get(node.mem_id)
+            start = self._call(lines.start_item, marker) if marker else self._plain_item
+            self._plan.append((node, start, BREAK))
         elif tag in LISTS:
             self._markers |= markers(node) if tag == "ol" else {}
             start = self._call(lines.start_list, tag == "ol")
             self._plan.append((node, start, self._call(lines.end_list, None)))
-        elif tag in BLOCKS and not _continues_line(node):
-            self._plan.append((node, BREAK, BREAK))
-            if tag in PREFORMATTED:
-                self._preformatted.append(node)
-            elif tag == "table" and node.mem_id not in self._in_rows:
-                if rows := data_rows(node):
-                    self._in_rows.update(inner.mem_id for inner in node.css("table, dl"))
-                    self._plan_table(rows)
-            elif tag == "dl" and node.mem_id not in self._in_rows:
-                for row in labelled_values(node):
-                    self._plan_table([row])
+        elif tag in BLOCKS and node.mem_id not in self._continuing:
+            self._plan_block(node, tag)
         elif node.mem_id not in self._in_rows and not _ends_ordinal(node):
             self._plan.append((node, " ", " "))
+            if tag in CELLS:
+                self._continuing.update(_only_paragraph(node))
+
+    def _plan_block(self, node: LexborNode, tag: str | None) -> None:
+        self._blocks.append(node)
+        if tag in PREFORMATTED:
+            self._preformatted.append(node)
+        elif tag == "table" and node.mem_id not in self._in_rows and (rows := data_rows(node)):
+            self._in_rows.update(inner.mem_id for inner in node.css("table, dl"))
+            self._plan_table(rows)
+        elif tag == "dl" and node.mem_id not in self._in_rows:
+            for row in labelled_values(node):
+                self._plan_table([row])
 
     def _plan_table(self, rows: list[Row]) -> None:
         lines, call = self._lines, self._call
@@ -189,12 +220,23 @@ class _Marker:
                 start = ""
 
     def _plan_heading(self, node: LexborNode) -> None:
-        start = self._call(self._lines.heading, read_heading(node))
+        inner = node.css("a, br")
+        links = [each for each in inner if each.tag == "a"]
+        start = self._call(self._lines.heading, read_heading(node, links))
+        if node.tag != "dt":
+            self._continuing.update(each.mem_id for each in inner if each.tag == "br")
+        for link in links:
+            if link.mem_id != node.mem_id and link.text().strip() in PERMALINK_SIGNS:
+                link.decompose(recursive=False)
+                self._outside.add(link.mem_id)
         self._plan.append((node, start, self._call(self._lines.heading, None)))
 
     def _plan_link(self, node: LexborNode, target: str) -> None:
-        method = self._lines.link if node.text().strip() else self._lines.picture_link
-        self._plan.append((node, self._call(method, (link_text(node), target)), ""))
+        if text := " ".join(node.text().split())[:MAX_LINK_TEXT_LENGTH]:
+            mark = self._call(self._lines.link, (text, target))
+        else:
+            mark = self._call(self._lines.picture_link, (link_text(node), target))
+        self._plan.append((node, mark, ""))
 
     def _plan_anchor(self, node: LexborNode) -> None:
         name = node.id or node.attrs.get("name")
@@ -204,16 +246,15 @@ class _Marker:
             self._plan.append((node, self._call(method, name), ""))
 
 
+def _is_note_link(node: LexborNode) -> bool:
+    return node.attrs.sget("href").startswith("#") and node.css_first("sup") is not None
+
+
 def _ends_ordinal(node: LexborNode) -> bool:
     return node.tag == "sup" and node.text().strip() in ORDINAL_ENDINGS
 
 
-def _continues_line(block: LexborNode) -> bool:
-    """Say whether this is a break within a heading, or the only block in a table cell."""
-    if (tag := block.tag) not in ("br", "p", "div") or (parent := block.parent) is None:
-        return False
-    if tag == "br":
-        return parent.tag in LEVELS
-    if parent.tag not in CELLS:
-        return False
-    return not any(child.tag in BLOCKS and child.mem_id != block.mem_id for child in parent.iter())
+def _only_paragraph(cell: LexborNode) -> list[int]:
+    """Return the `mem_id` of a cell's paragraph, if that is its only block."""
+    blocks = [child for child in cell.iter() if child.tag in BLOCKS]
+    return [blocks[0].mem_id] if len(blocks) == 1 and blocks[0].tag in ("p", "div") else []

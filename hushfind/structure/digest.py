@@ -4,7 +4,7 @@ import hashlib
 import json
 from bisect import bisect_left
 
-from hushfind.wire.documents import Document
+from hushfind.wire.documents import Document, Span
 
 
 def digest(document: Document) -> str:
@@ -22,26 +22,32 @@ def digest(document: Document) -> str:
     def place(line: int) -> int:
         return bisect_left(filled, line)
 
-    def column(line: int, offset: int) -> int:
-        return len("".join(lines[line][:offset].split())) if line < len(lines) else 0
-
     parts = [
         _tidied(document.title),
         [shown[number] for number in filled],
         [(place(heading.line), heading.level) for heading in document.headings],
         [(place(table.first), place(table.end), table.header_rows) for table in document.tables],
+        [(place(c.line), c.column, c.rows, c.columns) for t in document.tables for c in t.merged],
         [
             (list(map(place, each.items)), place(each.end), each.ordered, each.markers)
             for each in document.lists
         ],
-        [
-            (place(span.line), column(span.line, span.start), column(span.line, span.end))
-            for span in document.struck
-        ],
+        [(place(span.line), *_extent(lines, span)) for span in document.struck],
         [(place(link.line), _tidied(link.text), link.target) for link in document.links],
         [text for part in document.clutter for text in map(_tidied, part.lines) if text],
+        [
+            (_tidied(p.lines[s.line]), *_extent(p.lines, s))
+            for p in document.clutter
+            for s in p.struck
+        ],
+        [(_tidied(link.text), link.target) for part in document.clutter for link in part.links],
     ]
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+
+def _extent(lines: list[str], span: Span) -> list[int]:
+    """Return where a span starts and ends, counting no white space."""
+    return [len("".join(lines[span.line][:edge].split())) for edge in (span.start, span.end)]
 
 
 def _tidied(text: str) -> str:

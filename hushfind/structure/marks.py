@@ -134,7 +134,9 @@ def find_divisions(lines: Lines) -> list[Division]:
             continue
         rest = text[match.end() :]
         is_named = not rest or rest[0] in "([" or is_title(rest) or rest.isupper()
-        if (is_heading or is_named) and line not in lines.rows and not _LEADER.search(rest[-12:]):
+        is_citation = rest[:1].islower() and not text[: match.end()].isupper()
+        is_listed = line in lines.rows or _LEADER.search(rest[-12:])
+        if (is_heading or is_named) and not (is_citation or is_listed):
             found.append(Division(line, match["word"].lower(), label, rest, is_schedule))
     return found
 

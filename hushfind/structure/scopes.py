@@ -1,17 +1,14 @@
 """Divides a document into the stretches that are numbered apart: its body, and each schedule."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from hushfind.structure.chains import best_chain
-from hushfind.structure.lines import Lines
+from hushfind.structure.lines import Lines, is_note
 from hushfind.structure.marks import Division, Mark, find_divisions, find_marks
-
-# A dash and a citation, as they stand above a passage that is quoted from another document.
-_ATTRIBUTION = re.compile(r"[—–]\s?[^,]{0,30}\d[^,]{0,30},.{0,80}\d\S{0,12}$")
+from hushfind.structure.subsections import is_item
 
 
 class Scope(NamedTuple):
@@ -34,11 +31,12 @@ class Numbering(NamedTuple):
 def numbering(lines: Lines) -> Numbering:
     """Find the provisions, parts and schedules."""
     marks, divisions = find_marks(lines), find_divisions(lines)
-    schedules = _schedules(lines, divisions)
+    schedules = _schedules(lines, divisions, marks)
+    # A dash and a citation give the source of a passage that is quoted from another document.
     quotations = {
         line - 1
         for line, text in enumerate(lines.text)
-        if text[0] in "—–" and _ATTRIBUTION.match(text) and _is_main_title(lines, line - 1)
+        if text[0] in "—–" and "," in text and is_note(text) and _is_main_title(lines, line - 1)
     }
     body_end = schedules[0].line if schedules else len(lines.text)
     restarts = _restarting([each for each in divisions if each.line < body_end], marks)
@@ -48,16 +46,13 @@ def numbering(lines: Lines) -> Numbering:
     places, scopes, body, at = [mark.line for mark in marks], [], [], 0
     for first, end in pairwise([*starts, len(lines.text)]):
         if first in lines.levels:
-            later = headings[bisect_right(headings, first) : bisect_left(headings, end)]
-            # The heading straight after a schedule's number is its title.
-            ends = (h for h in later if lines.levels[h] <= lines.levels[first] and h > first + 1)
-            end = next(ends, end)
+            later = headings[bisect_right(headings, first + 1) : bisect_left(headings, end)]
+            end = _end_of_scope(lines, lines.levels[first], later, end, marks, places)
         start, stop = bisect_left(places, first), bisect_left(places, end)
         body += marks[at:start]
         at = stop
-        if labels[first]:
-            own = [mark for mark in marks[start:stop] if mark.line != first]
-            scopes.append(Scope(first, end, labels[first], best_chain(lines, own)))
+        own = [mark for mark in marks[start:stop] if mark.line != first and labels[first]]
+        scopes.append(Scope(first, end, labels[first], best_chain(lines, own)))
     chain = best_chain(lines, body + marks[at:])
     scopes.insert(0, Scope(0, len(lines.text), None, [] if _is_list(lines, chain) else chain))
     opened = {mark.line for scope in scopes for mark in scope.provisions}
@@ -66,24 +61,46 @@ def numbering(lines: Lines) -> Numbering:
     return Numbering(scopes, {each.line: each for each in kept + restarts + schedules}, quotations)
 
 
+def _end_of_scope(
+    lines: Lines, level: int, headings: list[int], end: int, marks: list[Mark], places: list[int]
+) -> int:
+    """Return where a schedule ends. Its own parts are often headings of the same level as it."""
+    last = bisect_left(places, end) - 1
+    for line in headings:
+        at = bisect_left(places, line)
+        is_peer = at > last or (places[at] == line and not marks[at].is_worded)
+        if lines.levels[line] < level + is_peer:
+            return line
+    return end
+
+
 def _is_main_title(lines: Lines, line: int) -> bool:
     return line in lines.levels or (lines.is_title(line) and lines.text[line].isupper())
 
 
-def _schedules(lines: Lines, divisions: list[Division]) -> list[Division]:
+def _schedules(lines: Lines, divisions: list[Division], marks: list[Mark]) -> list[Division]:
     """Return the schedules, without those that are quoted, listed as contents or repeated."""
     named = [each for each in divisions if each.is_schedule]
     if not named:
         return []
     offsets = [0, *accumulate(map(len, lines.text))]
     last = {each.label: each.line for each in named}
+    later = {mark.line for mark in marks if mark.first != ("1",)}
     found: dict[str, Division] = {}
     for each in named:
-        is_listed = offsets[last[each.label]] > 2 * offsets[each.line] and not found
-        is_quoted = each.line > 0 and lines.text[each.line - 1].endswith(":")
-        # `Schedule` alone may be a provision's heading, or a timetable's.
-        is_word = " " not in each.label and not each.rest and lines.text[each.line].istitle()
-        if not (is_quoted or is_word or (is_listed and each.line not in lines.levels)):
+        line, below = each.line, "".join(lines.text[each.line + 1 : each.line + 2])
+        is_listed = not found and offsets[last[each.label]] > 2 * offsets[line]
+        is_quoted = line > 0 and lines.text[line - 1].endswith(":")
+        # A provision about a schedule may have the schedule's name as its heading.
+        heads_provision = not lines.text[line][:3].isupper() and (
+            line + 1 in later or (is_item(below) and not below.startswith(("1", "(1)", "(a)")))
+        )
+        is_timetable = (
+            each.label == lines.text[line] and each.label.isascii() and each.label.isalpha()
+        )
+        if not (
+            is_quoted or heads_provision or is_timetable or (is_listed and line not in lines.levels)
+        ):
             found.setdefault(each.label, each)
     return list(found.values())
 

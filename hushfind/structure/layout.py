@@ -1,0 +1,137 @@
+"""Finds the lines that belong to each provision: its heading, its text and the notes below it."""
+
+from bisect import bisect_left, bisect_right
+from itertools import pairwise
+from typing import NamedTuple
+
+from hushfind.structure.lines import Lines, is_note, is_title
+from hushfind.structure.marks import Mark
+from hushfind.structure.scopes import Scope, numbering
+from hushfind.structure.subsections import is_item
+from hushfind.wire.documents import Document
+
+RUN_IN_WORDS = 6  # The most in a heading that ends with a stop: `Sec. 2. Definitions.`
+
+
+class Provision(NamedTuple):
+    """A numbered section, with its heading."""
+
+    mark: Mark
+    scope: Scope
+    first: int  # That of its marginal note, if it has one.
+    body: int  # The first line after its number and heading.
+    heading: str | None
+
+
+class Layout:
+    """A document's provisions and titles, each by its first line."""
+
+    def __init__(self, document: Document) -> None:
+        self.lines, self._title = Lines(document), document.title
+        scopes, self.divisions, self.quotations = numbering(self.lines)
+        self.scope_ends = {scope.first: scope.end for scope in scopes[1:]}
+        self._marked = {mark.line for scope in scopes for mark in scope.provisions}
+        self.provisions = {each.first: each for scope in scopes for each in self._placed(scope)}
+        self._firsts = sorted(self.provisions)
+        titles = [*self.lines.levels, *self.divisions, *self.quotations, *self._group_titles()]
+        self._titles = set(titles)
+        self.starts = sorted({*titles, *self.provisions})
+
+    def is_free_title(self, line: int) -> bool:
+        """Say whether a line could be a heading, and has no number of its own."""
+        return (
+            self.lines.is_title(line)
+            and not (line in self._marked or line in self.divisions or line in self.quotations)
+            and self.lines.text[line] != self._title
+            and not is_item(self.lines.text[line])
+        )
+
+    def title_below(self, line: int) -> str | None:
+        """Return the title under a number that has its line to itself."""
+        is_whole = self.is_free_title(line + 1) and self._is_whole(line + 1)
+        return self.lines.text[line + 1] if is_whole else None
+
+    def end_of_text(self, provision: Provision, level: int) -> int:
+        """Return the line that opens the next section, given the level of the heading above.
+
+        Headings in text that the provision quotes, and those of its subsections, are passed over.
+        """
+        lines, lead_in = self.lines, self._lead_in_after(provision)
+        is_quoting = False
+        for at in range(bisect_left(self.starts, provision.body), len(self.starts)):
+            line = self.starts[at]
+            if line in self.provisions or line in self.scope_ends:
+                return line
+            is_quoting |= lines.text[line - 1].endswith(":")
+            is_lower = lines.levels.get(line, 0) > level and provision.mark.line not in lines.levels
+            heads_item = line + 1 < len(lines.text) and is_item(lines.text[line + 1])
+            if not ((line < lead_in and (is_quoting or is_lower)) or (is_lower and heads_item)):
+                return line
+        return len(lines.text)
+
+    def _lead_in_after(self, provision: Provision) -> int:
+        """Return the first of the titles above the next provision, or 0 after the last one."""
+        later = bisect_right(self._firsts, provision.first)
+        if (
+            later == len(self._firsts)
+            or self.provisions[self._firsts[later]].scope is not provision.scope
+        ):
+            return 0
+        lines, line = self.lines, self._firsts[later] - 1
+        while line >= provision.body and (
+            line in self._titles or lines.is_title(line) or is_note(lines.text[line])
+        ):
+            line -= 1
+        return line + 1
+
+    def _placed(self, scope: Scope) -> list[Provision]:
+        """Find each provision's heading: beside its number, below it or above it."""
+        placed, marks = list[Provision](), scope.provisions
+        for mark, following in zip(marks, [*marks[1:], None], strict=False):
+            first, body, heading = mark.line, mark.line + 1, self._heading_beside(mark)
+            if not mark.rest and body + 1 not in self._marked:
+                heading = self.title_below(mark.line)
+                body += bool(heading)
+            is_free = not placed or placed[-1].body < mark.line
+            if not heading and is_free and self._has_note(mark, following):
+                first, heading = first - 1, self.lines.text[first - 1]
+            placed.append(Provision(mark, scope, first, body, heading))
+        return placed
+
+    def _heading_beside(self, mark: Mark) -> str | None:
+        line, rest = mark.line, mark.rest
+        if is_item(rest):
+            return None
+        if line in self.lines.levels or (is_title(rest) and self._is_whole(line)):
+            return rest
+        has_body = line + 1 < len(self.lines.text) and line + 1 not in self._marked
+        is_run_in = mark.is_worded and has_body and len(rest.split(None, 9)) <= RUN_IN_WORDS
+        return rest[:-1] if is_run_in and rest.endswith(".") else None
+
+    def _is_whole(self, line: int) -> bool:
+        """Say whether a line without a stop does not run on into the next."""
+        below = "".join(self.lines.text[line + 1 : line + 2])
+        is_sentence = below.startswith("(a)") and self.lines.text[line].count(" ") > RUN_IN_WORDS
+        return line in self.lines.levels or not (below[:1].islower() or is_sentence)
+
+    def _has_note(self, mark: Mark, following: Mark | None) -> bool:
+        levels, above = self.lines.levels, mark.line - 1
+        if mark.line in levels or not self.is_free_title(above):
+            return False
+        if above not in levels:
+            part = self.divisions.get(above - 1)
+            return not part or bool(part.rest)
+        # A heading over several provisions is not the first one's.
+        return above > 0 and (following is None or following.line - 1 in levels)
+
+    def _group_titles(self) -> list[int]:
+        """Return the titles above marginal notes, in text that marks no headings."""
+        if self.lines.levels:
+            return []
+        return [
+            each.first - 1
+            for before, each in pairwise(map(self.provisions.__getitem__, self._firsts))
+            if before.body < each.first < each.mark.line
+            and self.is_free_title(each.first - 1)
+            and not self.lines.is_title(each.first - 2)
+        ]

@@ -14,6 +14,11 @@ class Limits:
     publish_seconds: float = 1
     detect_changes_seconds: float = 2
 
+    # How long a changed page may wait to be logged: for the rest of its site's recrawl, and then
+    # as long again for a look at a few other pages.
+    settle_seconds: float = 60
+    reconversion_seconds: float = 600  # Or for the version before it to be converted again.
+
     # A commit's cost grows with its terms, and twice the documents have only 60% more terms.
     batch_documents: int = 3000
     # An import that runs further ahead of the index pushes its own files out of the page cache.

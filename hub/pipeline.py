@@ -98,7 +98,7 @@ class Pipeline:
         await self._relating.run_once()
 
     async def _keep_history(self) -> None:
-        await self._change_detector.catch_up()
+        await self._change_detector.catch_up(is_patient=True)
         if time.monotonic() >= self._collect_at:
             self._collect_at = time.monotonic() + COLLECTION_SECONDS
             await self._change_detector.collect()

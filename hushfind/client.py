@@ -245,12 +245,15 @@ class Client:
         """Read a document."""
         return self._admin.call(StoredDocument, "GET document", url=url)
 
-    def changes(self, after: int = 0, site_id: int = 0) -> Iterator[Change]:
-        """Yield the changes after a cursor, which is a change's id, oldest first."""
+    def changes(self, after: int = 0, site_id: int = 0, all: bool = False) -> Iterator[Change]:
+        """Yield the news after a cursor, which is a change's id, oldest first.
+
+        With `all`, minor changes are among it.
+        """
         cursor: int | None = after
         while cursor is not None:
             page = self._history.call(
-                Changes, "GET changes", after=cursor, site=site_id, limit=1000
+                Changes, "GET changes", after=cursor, site=site_id, all=all, limit=1000
             )
             yield from page.changes
             cursor = page.next

@@ -4,6 +4,7 @@ import hashlib
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -20,6 +21,7 @@ from hushfind.query.parser import filter_value
 from hushfind.settings import load_settings
 from hushfind.transport import Transport
 from hushfind.watching.log import LogReader
+from hushfind.watching.wording import change_lines
 from hushfind.wire import Model
 from hushfind.wire.changes import Change, History, Version
 from hushfind.wire.documents import Document
@@ -45,6 +47,9 @@ def changes(
     site: Annotated[
         str | None, Option(help="Only this site's: its address, label or id.", metavar="SOURCE")
     ] = None,
+    with_minor: Annotated[
+        bool, Option("--all", help="Also list minor changes, such as a new date stamp.")
+    ] = False,
     as_json: AsJson = False,
     as_csv: Annotated[bool, Option("--csv", help="Print CSV for a spreadsheet.")] = False,
     data: Data = None,
@@ -56,15 +61,15 @@ def changes(
     settings = load_settings(data=data, url=url)
     with connect(data, url) as client, closing(as_reader(settings)) as public:
         site_id = _site_id(client, public, site) if site else 0
+        found = client.changes(after, site_id, with_minor)
         if as_csv:
-            _write(public.send("GET changes.csv", params={"site": site_id, "after": after}))
+            query = {"site": site_id, "after": after, "all": with_minor}
+            _write(public.send("GET changes.csv", params=query))
         elif as_json:
-            rows = (
-                each.model_dump_json(ensure_ascii=True) for each in client.changes(after, site_id)
-            )
+            rows = (each.model_dump_json(ensure_ascii=True) for each in found)
             print("[" + ",\n ".join(rows) + "]")
         else:
-            _list(client.changes(after, site_id))
+            _list(found, with_minor)
 
 
 @commands.command()
@@ -115,14 +120,26 @@ def _site_id(client: Client, public: Transport, name: str) -> int:
     return found[0] if len(found) == 1 else find_site(client, name).id
 
 
-def _list(found: Iterable[Change]) -> None:
+def _list(found: Iterable[Change], with_minor: bool) -> None:
     change = None
     for change in found:
         lines = f"+{change.added_lines:,} -{change.removed_lines:,}"
         row = f"{change.id:>6}  {written(change.seen)}  {shown_kind(change):<7}  {change.url}"
         print(output.text(f"{row}  {lines}  {' '.join(change.title.split())}").plain)
+        for detail in _details(change):
+            print(output.text(f"{'':8}{' '.join(detail.split())}").plain)
     if change is None:
-        output.say("No changes. A site's first crawl or import is not counted as one.")
+        hint = "" if with_minor else " --all also lists minor ones."
+        output.say(f"No changes. A site's first crawl or import is not counted as one.{hint}")
+
+
+def _details(change: Change) -> Iterator[str]:
+    if change.edits:
+        yield from change_lines(change)
+    if change.minor:
+        yield f"Minor: {change.minor}"
+    if change.group and change.group != change.id:
+        yield f"The same edit as in change {change.group}"
 
 
 def _version_at(history: History, at: str | None) -> Version:
@@ -131,6 +148,7 @@ def _version_at(history: History, at: str | None) -> Version:
     else:
         moment = read_moment(at)
         earlier = [version for version in history.versions if version.first_seen <= moment]
+        earlier = earlier or _imported_by(history, moment)
     if not earlier:
         since = "".join(f" before {written(each.first_seen)}" for each in history.versions[:1])
         raise NotFoundError(f"No version of {history.url} is kept{since}. Try a later --at.")
@@ -140,6 +158,13 @@ def _version_at(history: History, at: str | None) -> Version:
             "Give an earlier --at, or none for the last that it said."
         )
     return earlier[-1]
+
+
+def _imported_by(history: History, moment: datetime) -> list[Version]:
+    """Return the imported versions whose own dates had come, the latest last."""
+    dated = [(each.published, each) for each in history.versions if not each.original]
+    by_then = {(day, each.id): each for day, each in dated if day and day <= moment.date()}
+    return [by_then[key] for key in sorted(by_then)]
 
 
 def _save_original(client: Client, version: Version, path: Path) -> None:

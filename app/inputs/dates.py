@@ -19,14 +19,16 @@ def read_day(text: str) -> date:
 
 
 def read_moment(text: str) -> datetime:
-    """Return the last moment that the text covers: a bare date means the end of that day.
+    """Return the last moment that the text covers: a bare date means the end of that day, and
+    a time without seconds the end of that minute.
 
     Without a zone, it is in this machine's.
     """
     text = re.sub(r"(?:UTC|GMT)(?=[+-])", "", text)  # dateutil reads UTC+2 as two hours behind.
     first, last = _read(text, _EARLIEST), _read(text, _LATEST)
     if first.hour == last.hour:
-        last = first.replace(microsecond=first.microsecond or _LATEST.microsecond)
+        second = last.second if first.minute == last.minute else 0  # 2pm is not until 2:59.
+        last = first.replace(second=second, microsecond=first.microsecond or _LATEST.microsecond)
     try:
         return last.astimezone()
     except (ValueError, OverflowError, OSError):

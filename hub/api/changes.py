@@ -1,7 +1,6 @@
 """The change log. It is the same for everyone, and no request for it can hold a watch."""
 
 import asyncio
-import hashlib
 from collections.abc import AsyncIterator
 
 from pydantic import Field
@@ -12,74 +11,44 @@ from hushfind.errors import DamagedError, NotFoundError, UnavailableError
 from hushfind.hub.api.endpoints import Endpoints
 from hushfind.hub.api.files import BINARY
 from hushfind.hub.crawl.sites import progress
-from hushfind.hub.history import exports, log
+from hushfind.hub.history import exports, log, timeline
 from hushfind.hub.history.log_writer import is_outdated
-from hushfind.hub.history.redaction import redact, with_redactions
+from hushfind.hub.history.numbering import log_name
+from hushfind.hub.history.timeline import ChangesQuery, Period, Selection
 from hushfind.hub.hub import Hub
 from hushfind.hub.node import Node
 from hushfind.hub.storage.database import read_state
 from hushfind.sql import tables
-from hushfind.wire import Request
-from hushfind.wire.changes import Change, Changes, Log, LogFile
+from hushfind.wire.changes import Changes, Log, LogFile
 
 FEED_ENTRIES = 200
+FEED_GROUP_PAGES = 100  # A group's item lists this many pages, and counts the rest.
 
 endpoints = Endpoints()
 
 
-class SiteQuery(Request):
-    """Which site's changes."""
-
-    site: int = Field(default=0, ge=0, le=10**9)
-    """Its id; 0 is all."""
-
-
-class FeedQuery(SiteQuery):
-    """Which site's feed."""
+class FeedQuery(Selection):
+    """Which feed."""
 
     author: str = Field(default="Hushfind", max_length=60)
     """Left out, it is the name of the site that serves the feed."""
 
 
-class CursorQuery(SiteQuery):
-    """Which site's changes, from where."""
-
-    after: int = Field(default=0, ge=0, le=10**15)
-    """Only those with higher ids, oldest first."""
-
-
-class ChangesQuery(CursorQuery):
-    """A page of changes."""
-
-    before: int = Field(default=-1, ge=-1, le=10**15)
-    """Newest first, and only those with lower ids unless this is 0."""
-    limit: int = Field(default=100, ge=1, le=1000)
-
-
 @endpoints.add("GET /changes", "history")
 async def list_changes(hub: Node, query: ChangesQuery) -> Changes:
-    """List changes. Keep the last id, and pass it as `after` next time."""
-    changes = tables.changes
-    rows = with_redactions(hub.settings.public).where(changes.c.id > query.after)
-    if query.site:
-        rows = rows.where(changes.c.site_id == query.site)
-    if query.before > 0:
-        rows = rows.where(changes.c.id < query.before)
-    order = changes.c.id if query.before < 0 else changes.c.id.desc()
-    found = await hub.database.rows(rows.order_by(order).limit(query.limit + 1))
-    page = [redact(Change.model_validate_json(r.summary), r.required) for r in found[: query.limit]]
-    return Changes(changes=page, next=page[-1].id if len(found) > query.limit else None)
+    """List the news. Keep the last id, and pass it as `after` next time."""
+    return await hub.database.read(timeline.page, query, hub.settings.public)
 
 
 @endpoints.add("GET /changes/log", "history")
 async def change_log(hub: Node) -> Log:
     """List the files that hold all changes in full, and say when each site was last checked."""
-    latest = (await hub.database.read(read_state)).get("latest_change", 0)
+    state = await hub.database.read(read_state)
     rows = await hub.database.rows(select(tables.log_files).order_by(tables.log_files.c.id))
     files = [LogFile(name=r.name, bytes=r.bytes, first=r.first, last=r.last) for r in rows]
     sites = await hub.database.read(progress.watched_sites)
-    latest = max([latest, *(file.last for file in files)])
-    return Log(format=1, name=_log_name(hub), latest=latest, files=files, sites=sites)
+    latest = max([state.get("latest_change", 0), *(file.last for file in files)])
+    return Log(format=log.FORMAT, name=log_name(state), latest=latest, files=files, sites=sites)
 
 
 @endpoints.add("GET /changes/files/{name}", "history")
@@ -104,15 +73,21 @@ async def change_file(hub: Node, name: str) -> Response:
 async def change_feed(hub: Node, query: FeedQuery) -> Response:
     """Follow the latest changes in a feed reader."""
     labels = await _labels(hub, query)
-    page = await list_changes(hub, ChangesQuery(site=query.site, before=0, limit=FEED_ENTRIES))
+    newest = ChangesQuery(**query.model_dump(exclude={"author"}), before=0, limit=FEED_ENTRIES)
+    items = []
+    for change in (await list_changes(hub, newest.model_copy(update={"fold": True}))).changes:
+        members = newest.model_copy(update={"group": change.group, "limit": FEED_GROUP_PAGES})
+        pages = (await list_changes(hub, members)).changes if change.group_size > 1 else []
+        items.append(exports.Item(change, pages))
     title = f"Changes on {labels[query.site]}" if query.site else "Changes"
-    name = f"{_log_name(hub)}:site:{query.site}"
-    feed = exports.atom(name, title, page.changes, labels, query.author)
+    name = f"{log_name(await hub.database.read(read_state))}:site:{query.site}"
+    name += f":{query.kind}" * bool(query.kind) + (":minor" if query.minor else ":all" * query.all)
+    feed = exports.atom(name, title, items, labels, query.author)
     return Response(feed, media_type="application/atom+xml")
 
 
 @endpoints.add("GET /changes.csv", "history")
-async def change_table(hub: Node, query: CursorQuery) -> Response:
+async def change_table(hub: Node, query: Period) -> Response:
     """Download changes for a spreadsheet."""
     labels = await _labels(hub, query)
 
@@ -120,7 +95,7 @@ async def change_table(hub: Node, query: CursorQuery) -> Response:
         yield exports.csv_header()
         after: int | None = query.after
         while after is not None:
-            page = await list_changes(hub, ChangesQuery(site=query.site, after=after))
+            page = await list_changes(hub, ChangesQuery(**dict(query) | {"after": after}))
             yield exports.csv_lines(page.changes, labels)
             after = page.next
 
@@ -128,13 +103,9 @@ async def change_table(hub: Node, query: CursorQuery) -> Response:
     return StreamingResponse(lines(), headers=headers, media_type="text/csv")
 
 
-async def _labels(hub: Node, query: SiteQuery) -> dict[int, str]:
+async def _labels(hub: Node, query: Selection) -> dict[int, str]:
     rows = await hub.database.rows(select(tables.sites.c.id, tables.sites.c.label))
     labels = {row.id: row.label for row in rows}
     if query.site and query.site not in labels:
         raise NotFoundError(f"There is no site {query.site}. See /api/v1/changes/log.")
     return labels
-
-
-def _log_name(hub: Node) -> str:
-    return hashlib.sha256(f"log {hub.home.identity}".encode()).hexdigest()[:16]

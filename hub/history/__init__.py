@@ -1,7 +1,9 @@
 """Finds what changed between versions of a document, and keeps the change log that watches read.
 
-Start with `change_detector`, the background job. `classification` decides whether a version is new,
-changed, removed or only noise, and `banners` drops site-wide edits. `log_writer` keeps the log's
-files, `redaction` keeps withdrawn text out of them, and `retention` says what may be deleted.
+Start with `change_detector`, the background job. `findings` makes each version into an entry:
+`comparison` finds its differences, and `classification` labels them news or minor, on the evidence
+of `samples`. `groups` and `sitewide` tell the same edit on several pages, and `waiting` gives them
+time to. `log_writer` keeps the log's files, `timeline` lists its entries, `redaction` keeps
+withdrawn text out of both, and `retention` says what may be deleted.
 Storing versions is left to `documents`, and matching watches to the client.
 """

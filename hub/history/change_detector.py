@@ -1,4 +1,4 @@
-"""Examines each new version once, and logs it if it is news.
+"""Examines each new version once, and logs it as news or as minor.
 
 A change's file is written before the transaction that records the change and marks its version as
 examined. So after a crash the version is examined again, and no change is lost or doubled.
@@ -9,14 +9,16 @@ from collections.abc import Callable
 from functools import partial
 from itertools import accumulate
 
-from sqlalchemy import Connection, exists, func, select
+from sqlalchemy import ColumnElement, Connection, exists, func, select
 
 from hushfind.hub.documents import visibility
-from hushfind.hub.history import banners, retention
-from hushfind.hub.history.findings import Case, Finding, classify_all, stored, summarised
+from hushfind.hub.history import findings, numbering, retention, sitewide
+from hushfind.hub.history.findings import Case, Rules, stored
 from hushfind.hub.history.log_writer import LogWriter, Redacted
 from hushfind.hub.history.redaction import Redaction, redact
 from hushfind.hub.history.retention import DAY_SECONDS
+from hushfind.hub.history.samples import Sampled, Samples
+from hushfind.hub.history.waiting import Waiting
 from hushfind.hub.jobs.failures import without_culprits
 from hushfind.hub.limits import Limits
 from hushfind.hub.storage.blob_store import BlobStore
@@ -32,6 +34,7 @@ from hushfind.hub.storage.database import (
 from hushfind.settings import Settings
 from hushfind.sql.tables import LogFileRow, VersionRow, documents, sites, versions
 from hushfind.system.processes import ProcessPool
+from hushfind.wire.changes import LoggedChange
 
 BATCH_BYTES = 4_000_000
 BATCH_VERSIONS = 1000
@@ -53,6 +56,7 @@ class ChangeDetector:
         blobs: ContentStore,
         folder: BlobStore,
         pool: ProcessPool,
+        wake_crawl: Callable[[], None],
         settings: Settings,
         clock: Callable[[], float],
         limits: Limits,
@@ -63,17 +67,22 @@ class ChangeDetector:
         self._suspects: set[int] = set()
         self.turn = asyncio.Lock()  # While it is held, no stored file is deleted or shrunk.
         self.folder = folder
-        self.log = LogWriter(database, folder, blobs.store, pool, settings.public)
+        self._samples = Samples(database, blobs.store, pool)
+        self._waiting = Waiting(database, wake_crawl, clock, limits)
+        self.log = LogWriter(database, folder, blobs.store, pool, self._samples, settings.public)
 
-    async def catch_up(self) -> None:
-        """Return once every version is examined, and the log holds nothing that was withdrawn."""
+    async def catch_up(self, is_patient: bool = False) -> None:
+        """Return once every version is examined, and the log holds nothing that was withdrawn.
+
+        A patient call leaves out the versions that had better wait for more evidence.
+        """
         async with self.turn:
             if suspects := set(self._suspects):
                 await self.log.mend(suspects)
                 self._suspects -= suspects
             await self._stop_waiting()
-            while rows := await self._database.read(_unexamined):
-                await self._examine(rows)
+            while rows := await self._next_batch(is_patient):
+                await self._examine(rows, is_patient)
             await self._delete_removed_sites()
             await self.log.follow_withdrawals()
 
@@ -121,14 +130,42 @@ class ChangeDetector:
         for row in await self._database.rows(overdue):
             await self._database.write(change, versions, row.id, stage="fresh")
 
-    async def _examine(self, rows: list[_Unexamined]) -> None:
-        cases = await self._database.read(
-            lambda connection: [_case(connection, row) for row in rows]
-        )
-        work = partial(self._pool.run, classify_all, self._blobs.store)
-        findings = await without_culprits(work, cases, "Its change was not logged")
-        logged = await self._database.write(_choose, rows, findings, self._is_public)
+    async def _next_batch(self, is_patient: bool) -> list[_Unexamined]:
+        ready = [~await self._waiting.held()] if is_patient else []
+        return await self._database.read(_unexamined, *ready)
+
+    async def _examine(self, rows: list[_Unexamined], is_patient: bool) -> None:
+        cases = await self._database.read(lambda sql: [c for r in rows if (c := _case(sql, r))])
+        compared = {c.version.site_id for c in cases if c.previous and c.version.content}
+        rules = {site_id: await self._samples.rules(site_id) for site_id in compared}
+        work = partial(self._pool.run, findings.examine_all, self._blobs.store, rules)
+        found = await without_culprits(work, cases, "Its change was not logged")
+        samples = await self._mark_sitewide(list(found.values()), rules)
+        if is_patient:
+            wanted = [
+                (row, pages)
+                for row in rows
+                if row.id in found
+                and (pages := sitewide.worth_a_look(found[row.id], samples.get(row.site_id, [])))
+            ]
+            waiting = await self._waiting.look_first(wanted)
+            rows = [row for row in rows if row.document_id not in waiting]
+        logged = await self._database.read(_numbered, rows, found, self._is_public)
         await self.log.append(logged, int(self._clock() // DAY_SECONDS), [row.id for row in rows])
+        self._waiting.release(rows)
+
+    async def _mark_sitewide(
+        self, found: list[LoggedChange], rules: dict[int, Rules]
+    ) -> dict[int, list[Sampled]]:
+        """Mark the edits that are across their sites, and return the samples that showed it."""
+        edited = [change for change in found if sitewide.candidates(change)]
+        site_ids = {change.site for change in edited}
+        samples = {key: await self._samples.documents(key, rules[key]) for key in site_ids}
+        if edited:
+            await self._database.write(
+                lambda sql: [sitewide.mark(sql, each, samples[each.site]) for each in edited]
+            )
+        return samples
 
     async def _delete_removed_sites(self) -> None:
         on_disk = await asyncio.to_thread(self._blobs.site_ids)  # First, as a site may be added.
@@ -137,7 +174,7 @@ class ChangeDetector:
             await asyncio.to_thread(self._blobs.remove_site, removed)
 
 
-def _unexamined(connection: Connection) -> list[_Unexamined]:
+def _unexamined(connection: Connection, *which: ColumnElement[bool]) -> list[_Unexamined]:
     """Return a batch. Its size counts the versions that it is compared with too."""
     earlier = versions.alias()
     previous_size = (
@@ -149,44 +186,47 @@ def _unexamined(connection: Connection) -> list[_Unexamined]:
     )
     query = select(versions, documents.c.url, previous_size.label("previous_size"))
     query = query.where(documents.c.id == versions.c.document_id, versions.c.stage == "fresh")
+    query = query.where(*which)
     rows = fetch_all(connection, query.order_by(versions.c.id).limit(BATCH_VERSIONS), _Unexamined)
     before = accumulate((max(row.size, row.previous_size or 0) for row in rows), initial=0)
     return [row for row, size in zip(rows, before, strict=False) if size < BATCH_BYTES]
 
 
-def _case(connection: Connection, row: _Unexamined) -> Case:
+def _case(connection: Connection, row: _Unexamined) -> Case | None:
+    """Return what to examine, or None for a version of the baseline."""
     earlier = select(versions).filter_by(document_id=row.document_id).where(versions.c.id < row.id)
-    earlier = earlier.where(versions.c.stage != "partial").order_by(versions.c.id.desc())
-    previous = fetch_first(connection, earlier.limit(1), VersionRow)
-    if previous is None:
-        return Case(row.url, stored(row), None, row.news, False)
-    # The same bytes read in a better way say nothing new.
-    reread = row.original and row.original == previous.original and row.recipe != previous.recipe
-    news = row.news if not (previous.content and row.content) else not reread
+    earlier = earlier.where(versions.c.stage != "partial").order_by(versions.c.id.desc()).limit(1)
+    if not (previous := fetch_first(connection, earlier, VersionRow)):
+        return Case(row.url, stored(row), None) if row.news else None
+    if row.content and not previous.content and not row.news:
+        last = fetch_first(connection, earlier.where(versions.c.content.is_not(None)), VersionRow)
+        return Case(row.url, stored(row), stored(last or previous), findings.LET_IN_AGAIN)
+    own_doing = None
+    if not (row.content or row.news):
+        own_doing = findings.FOUND_A_COPY
+    elif row.original and row.original == previous.original and row.recipe != previous.recipe:
+        own_doing = findings.CONVERTED_AGAIN
     in_use = exists().where(
-        documents.c.site_id == previous.site_id, documents.c.fingerprint == previous.fingerprint
+        documents.c.site_id == previous.site_id,
+        documents.c.fingerprint == previous.fingerprint,
+        (documents.c.content == previous.content)
+        | (documents.c.original == (previous.original or "")),
     )
     shrink = previous.number % WHOLE_EVERY and not connection.scalar(select(in_use))
-    return Case(row.url, stored(row), stored(previous), news, bool(shrink))
+    return Case(row.url, stored(row), stored(previous), own_doing, bool(shrink))
 
 
-def _choose(
-    connection: Connection, rows: list[_Unexamined], findings: dict[int, Finding], is_public: bool
+def _numbered(
+    connection: Connection, rows: list[_Unexamined], found: dict[int, LoggedChange], is_public: bool
 ) -> Redacted:
     """Return the changes to log, with their ids, and what the log leaves out of each."""
-    latest, logged = read_state(connection).get("latest_change", 0), Redacted()
+    first, logged = numbering.next_id(read_state(connection)), Redacted()
     private_sites = visibility.private_sites(connection, is_public)
     for row in rows:
-        finding, document = findings.get(row.id), get(connection, documents, row.document_id)
-        if not (finding and document and (site := get(connection, sites, row.site_id))):
+        entry, document = found.get(row.id), get(connection, documents, row.document_id)
+        if not (entry and document and (site := get(connection, sites, row.site_id))):
             continue
-        found = finding.found
-        if site.kind == "crawl":
-            found = banners.unreported(connection, row, finding.since, found)
-        if not found:
-            continue
-        finding.change.id = latest + len(logged) + 1
-        entry = summarised(finding.change, [each.hunk for each in found])
+        entry.id = first + len(logged)
         if not document.withdrawn:
             logged.append((entry, Redaction.CURRENT if site.id in private_sites else None))
         elif row.number == document.version_count:  # The withdrawal itself never gets its text.

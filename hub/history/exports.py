@@ -5,35 +5,82 @@ import io
 import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
+from html import escape
+from itertools import zip_longest
+from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from hushfind.change_kinds import shown_kind
 from hushfind.urls import is_folder_url
+from hushfind.watching.wording import change_lines, change_link, section_link
 from hushfind.wire.changes import Change
 
-CSV_HEADER = ("id", "seen", "kind", "site", "title", "url", "published", "type", "excerpt")
+CSV_HEADER = (
+    *("id", "seen", "kind", "site", "title", "url", "published", "type", "excerpt"),
+    *("sections", "edits", "link", "previous_seen", "minor", "group"),
+)
+MAX_CELL_LENGTH = 32_000  # Excel's limit is 32,767.
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _FORMULA = re.compile(r"[\s\x00-\x1f]*[=+\-@＝＋－＠]")
 
 
-def atom(
-    name: str, title: str, changes: list[Change], labels: dict[int, str], author: str
-) -> bytes:
-    """Return a feed of changes, which are newest first. `name` is the same for ever."""
+class Item(NamedTuple):
+    """An entry of the feed."""
+
+    change: Change
+    pages: list[Change]  # If it stands for a group, the newest of that.
+
+
+def atom(name: str, title: str, items: list[Item], labels: dict[int, str], author: str) -> bytes:
+    """Return a feed of items, which are newest first. `name` is the same for ever."""
     feed = Element("feed", xmlns="http://www.w3.org/2005/Atom")
-    updated = changes[0].seen if changes else datetime.fromtimestamp(0, UTC)
+    updated = items[0].change.seen if items else datetime.fromtimestamp(0, UTC)
     _add(feed, id=f"urn:hushfind:{name}", title=title, updated=_moment(updated))
     _add(SubElement(feed, "author"), name=author)
-    for change in changes:
-        entry = SubElement(feed, "entry")
+    for item in items:
+        change, entry = item.change, SubElement(feed, "entry")
         heading = f"{shown_kind(change).capitalize()}: {change.title or change.url}"
+        if others := change.group_size - 1:
+            heading += f" and {others:,} other page{'s' * (others > 1)}"
         _add(entry, id=f"urn:hushfind:{name.partition(':')[0]}:change:{change.id}", title=heading)
-        _add(entry, updated=_moment(change.seen), content=change.excerpt)
+        _add(entry, updated=_moment(change.seen), summary="; ".join(change_lines(change)))
+        SubElement(entry, "content", type="html").text = _NOT_XML.sub(" ", _html(item))
         SubElement(entry, "category", term=_NOT_XML.sub(" ", labels.get(change.site, "")))
         if not is_folder_url(change.url):
-            SubElement(entry, "link", href=_NOT_XML.sub("", change.url))
+            SubElement(entry, "link", href=_NOT_XML.sub("", change_link(change)))
     return bytes(tostring(feed, "utf-8", xml_declaration=True))
+
+
+def _html(item: Item) -> str:
+    """Return what changed, each edit with a link to its section, then when and where."""
+    change, pages = item
+    paragraphs = [
+        _anchor(section_link(change.url, edit), line) if edit else _escaped(line)
+        for line, edit in zip_longest(change_lines(change), change.edits)
+    ]
+    if change.minor:
+        paragraphs.append(_escaped(f"Minor: {change.minor}"))
+    when = f"Seen {change.seen:%Y-%m-%d %H:%M} UTC."
+    if change.previous_seen:
+        when += f" The earlier version was last seen {change.previous_seen:%Y-%m-%d %H:%M} UTC."
+    if change.published:
+        when += f" Dated {change.published}."
+    html = "".join(f"<p>{each}</p>" for each in [*paragraphs, when])
+    if not pages:
+        return html
+    listed = [_anchor(change_link(page), page.title or page.url) for page in reversed(pages)]
+    if (rest := change.group_size - len(pages)) > 0:
+        listed.append(f"and {rest:,} more")
+    return f"{html}<p>The same edit is on:</p><ul>{''.join(f'<li>{x}</li>' for x in listed)}</ul>"
+
+
+def _anchor(url: str, text: str) -> str:
+    return _escaped(text) if is_folder_url(url) else f'<a href="{escape(url)}">{_escaped(text)}</a>'
+
+
+def _escaped(text: str) -> str:
+    return escape(text, quote=False)
 
 
 def csv_header() -> str:
@@ -54,6 +101,12 @@ def csv_lines(changes: list[Change], labels: dict[int, str]) -> str:
             c.published or "",
             c.type,
             _cell(c.excerpt),
+            _cell(", ".join(c.sections)),
+            _cell(" | ".join(change_lines(c)) if c.edits else ""),
+            change_link(c),
+            _moment(c.previous_seen) if c.previous_seen else "",
+            _cell(c.minor or ""),
+            c.group or "",
         )
         for c in changes
     )
@@ -62,6 +115,7 @@ def csv_lines(changes: list[Change], labels: dict[int, str]) -> str:
 def _cell(text: str) -> str:
     """Keep a spreadsheet from running text as a formula, or reading `45-106` as a date."""
     text = " ".join(_NOT_XML.sub(" ", text).split())
+    text = text if len(text) <= MAX_CELL_LENGTH else f"{text[:MAX_CELL_LENGTH]} …"
     # Where semicolons separate cells, one in the text starts a cell.
     text = re.sub(r";(?=[ \"]*[=+\-@])", ";'", text)
     is_numeric = text and not any(map(str.isalpha, text))

@@ -1,25 +1,31 @@
-"""Classifies a version as new, changed, removed or no change at all. It runs in a child process.
+"""Makes a version into an entry of the log, news or minor. It runs in a child process."""
 
-`comparison` finds the hunks, less what `classification` explains. A version with none is no change.
-"""
-
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import NamedTuple, TypeVar
 from urllib.parse import unquote
 
 from hushfind.errors import DamagedError
-from hushfind.hub.history import classification
+from hushfind.hub.documents.store import fingerprint
+from hushfind.hub.history.classification import classify, reason
 from hushfind.hub.history.comparison import compare
-from hushfind.hub.history.summary import signature
+from hushfind.hub.history.stamps import Evidence
+from hushfind.hub.history.summary import summary
 from hushfind.hub.storage.blob_store import BlobStore
 from hushfind.hub.storage.blobs import ContentStore
 from hushfind.sql.tables import VersionRow
 from hushfind.urls import is_folder_url
-from hushfind.wire.changes import ChangeKind, Hunk, LoggedChange
+from hushfind.wire.changes import Change, ChangeKind, Hunk, LoggedChange
 from hushfind.wire.documents import Document
 
 EXCERPT_LENGTH = 240
+
+# Why an entry that is only Hushfind's doing is minor. It has no hunks.
+CONVERTED_AGAIN = "The same file was converted again"
+LET_IN_AGAIN = "The page was let in again"
+FOUND_A_COPY = "The page is a copy or a part of another"
+OWN_DOING = (CONVERTED_AGAIN, LET_IN_AGAIN, FOUND_A_COPY)
 
 Logged = TypeVar("Logged", bound=LoggedChange)
 
@@ -31,64 +37,90 @@ class StoredVersion(NamedTuple):
     site_id: int
     content: str | None
     original: str | None
+    digest: str | None
     seen_at: float
     last_seen_at: float
 
 
+class Rules(NamedTuple):
+    """What makes a difference minor on one site."""
+
+    ignore: Sequence[str] = ()
+    evidence: Sequence[Evidence] = ()  # Of its stamps: as they were, and as they are.
+
+
 class Case(NamedTuple):
-    """A version to classify."""
+    """A version to examine."""
 
     url: str
     version: StoredVersion
     previous: StoredVersion | None
-    news: bool  # It may be logged as a change.
-    shrink: bool  # The previous one may become a delta.
-
-
-class Found(NamedTuple):
-    """A hunk, and its signatures."""
-
-    hunk: Hunk
-    signs: list[int]
-
-
-class Finding(NamedTuple):
-    """A change that has no id yet, and its hunks with their signs."""
-
-    change: LoggedChange
-    found: list[Found]
-    since: float  # When the document was last seen without it.
+    own_doing: str | None = None  # One of `OWN_DOING`.
+    shrink: bool = False  # The previous one may become a delta.
 
 
 def stored(row: VersionRow) -> StoredVersion:
-    """Return what classifying needs of a row of `versions`."""
+    """Return what examining needs of a row of `versions`."""
     return StoredVersion(*(getattr(row, name) for name in StoredVersion._fields))
 
 
-def classify_all(folder: BlobStore, cases: list[Case]) -> dict[int, Finding]:
-    """Return the changes by the ids of their versions, and store replaced versions as deltas."""
+def examine_all(
+    folder: BlobStore, rules: dict[int, Rules], cases: list[Case]
+) -> dict[int, LoggedChange]:
+    """Return entries, without ids, by their versions' ids. Store replaced versions as deltas."""
     blobs = ContentStore(folder)
-    findings = {c.version.id: found for c in cases if c.news and (found := classify(blobs, c))}
+    found = {c.version.id: _examine(blobs, rules.get(c.version.site_id, Rules()), c) for c in cases}
     for case in cases:
         if case.shrink and case.previous and case.previous.site_id == case.version.site_id:
             for old, new in zip(case.previous[2:4], case.version[2:4], strict=True):
                 if old and new:
                     blobs.shrink(case.version.site_id, old, new)
-    return findings
+    return {key: change for key, change in found.items() if change}
 
 
 def hunks_between(
-    blobs: ContentStore, previous: StoredVersion | None, version: StoredVersion
+    old: Document | None, new: Document | None, seen_at: float, rules: Rules
 ) -> list[Hunk]:
-    """Return what changed from one version to another."""
-    found = _compared(previous, _load(blobs, previous), version, _load(blobs, version))
-    return [each.hunk for each in found]
+    """Return every difference, each labelled as news or minor."""
+    hunks = compare(old, new)
+    if old and new:
+        hunks = classify(hunks, seen_at, ignore=rules.ignore)
+        for evidence in rules.evidence:
+            hunks = classify(hunks, seen_at, evidence)
+        for hunk in hunks:
+            hunk.edits = summary([hunk]).edits
+    return [h.model_copy(update={"before": "", "after": ""}) if h.minor else h for h in hunks]
+
+
+def hunks_again(
+    blobs: ContentStore,
+    change: Change,
+    previous: StoredVersion | None,
+    version: StoredVersion,
+    rules: Rules,
+) -> list[Hunk]:
+    """Make a logged change's hunks again. It stays news or minor, though the rules have changed."""
+    if change.minor in OWN_DOING:
+        return []
+    hunks = hunks_between(load(blobs, previous), load(blobs, version), version.seen_at, rules)
+    is_relabelled = bool(reason(hunks)) != bool(change.minor)
+    for hunk in hunks:
+        if is_relabelled:
+            hunk.minor = change.minor and (hunk.minor or change.minor)
+        hunk.sitewide = change.sitewide and not hunk.minor
+    return hunks
+
+
+def telling(hunks: list[Hunk]) -> list[Hunk]:
+    """Return the hunks that an entry is described by: its news, or all if it has none."""
+    return [hunk for hunk in hunks if not hunk.minor] or hunks
 
 
 def summarised(change: Logged, hunks: list[Hunk]) -> Logged:
     """Return a change with these hunks, and its counts and excerpt to match."""
     added, removed = (
-        [line for hunk in hunks for line in getattr(hunk, side)] for side in ("added", "removed")
+        [line for hunk in telling(hunks) for line in getattr(hunk, side)]
+        for side in ("added", "removed")
     )
     text = " ".join(line for line in (added or removed)[:20] if line != change.title)
     excerpt = (
@@ -98,52 +130,57 @@ def summarised(change: Logged, hunks: list[Hunk]) -> Logged:
     return change.model_copy(update={"hunks": hunks, "excerpt": excerpt} | counts)
 
 
-def classify(blobs: ContentStore, case: Case) -> Finding | None:
-    """Return the change that a version makes, or None if it differs only by noise."""
-    version, previous = case.version, case.previous
-    old, new = _load(blobs, previous), _load(blobs, version)
-    kind: ChangeKind = (
-        "removed" if not version.content else "changed" if previous and previous.content else "new"
-    )
+def load(blobs: ContentStore, version: StoredVersion | None) -> Document | None:
+    """Return what a version said, unless it is a removal or its file is damaged."""
+    with suppress(DamagedError):  # The indexer names the file. A change is better than silence.
+        if version and version.content:
+            return Document.model_validate_json(blobs.read(version.site_id, version.content))
+    return None
+
+
+def _examine(blobs: ContentStore, rules: Rules, case: Case) -> LoggedChange | None:
+    old, new = load(blobs, case.previous), load(blobs, case.version)
     if not (described := new or old):
         return None
-    found = _compared(previous, old, version, new)
+    change = _entry(case, described)
+    if case.own_doing in (CONVERTED_AGAIN, FOUND_A_COPY):
+        return change.model_copy(update={"minor": case.own_doing})
+    hunks = hunks_between(old, new, case.version.seen_at, rules)
+    # A page that was edited while it was kept out has changed like any other.
+    if case.own_doing == LET_IN_AGAIN and not (old and hunks and not reason(hunks)):
+        return change.model_copy(update={"minor": LET_IN_AGAIN, "kind": "new", "previous": None})
+    if change.kind != "changed":
+        return summarised(change, hunks)
+    if not hunks:
+        return None
+    brief = summary(hunks)._asdict() | {"minor": reason(hunks)}
+    return summarised(change, hunks).model_copy(update=brief)
+
+
+def _entry(case: Case, described: Document) -> LoggedChange:
+    """Return an entry that says nothing yet of what differs."""
+    version, previous = case.version, case.previous
+    live = previous if previous and previous.content else None
+    kind: ChangeKind = "removed" if not version.content else "changed" if live else "new"
     *folders, name = map(unquote, case.url.split("/")[4:] or [""])
-    change = LoggedChange(
+    step = (case.url, previous and (previous.id, previous.digest), kind, version.digest)
+    return LoggedChange(
         id=0,
+        key=f"{fingerprint(repr(step)):016x}",
         url=case.url,
         kind=kind,
         title=described.title or (name if is_folder_url(case.url) else ""),
         site=version.site_id,
         seen=datetime.fromtimestamp(version.seen_at, UTC),
+        previous_seen=datetime.fromtimestamp(live.last_seen_at, UTC) if live else None,
         published=described.published,
         type=described.type,
         language=described.language,
         category=("/".join(folders) or None) if is_folder_url(case.url) else described.category,
         version=version.id,
-        previous=previous.id if previous and previous.content else None,
+        previous=live.id if live else None,
         added_lines=0,
         removed_lines=0,
         excerpt="",
         hunks=[],
     )
-    return Finding(change, found, previous.last_seen_at if previous else 0) if found else None
-
-
-def _compared(
-    previous: StoredVersion | None,
-    old: Document | None,
-    version: StoredVersion,
-    new: Document | None,
-) -> list[Found]:
-    if old and new and previous:
-        hunks = classification.classify(compare(old, new), version.seen_at)
-        return [Found(hunk, [signature(hunk)]) for hunk in hunks if not hunk.minor]
-    return [Found(hunk, []) for hunk in compare(old, new)]
-
-
-def _load(blobs: ContentStore, version: StoredVersion | None) -> Document | None:
-    with suppress(DamagedError):  # The indexer names the file. A change is better than silence.
-        if version and version.content:
-            return Document.model_validate_json(blobs.read(version.site_id, version.content))
-    return None

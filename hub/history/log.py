@@ -1,16 +1,17 @@
 """The files of the change log: one or more a day, named by content. This runs in a child."""
 
 import zlib
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from hushfind.errors import DamagedError
-from hushfind.hub.history.findings import StoredVersion, hunks_between
+from hushfind.hub.history.findings import Rules, StoredVersion, hunks_again
 from hushfind.hub.history.forms import families
 from hushfind.hub.history.redaction import redact
 from hushfind.hub.storage.blob_store import BlobStore
 from hushfind.hub.storage.blobs import ContentStore, content_name
-from hushfind.wire.changes import Change, LoggedChange, LogPart
+from hushfind.wire.changes import Change, Hunk, LoggedChange, LogPart
 
+FORMAT: Final = 2
 # Every client downloads the open file again when it grows, so it is closed while still small.
 FULL_BYTES = 200_000
 
@@ -37,31 +38,35 @@ class PlannedEntry(NamedTuple):
 
 def append(folder: BlobStore, name: str | None, changes: list[LoggedChange]) -> WrittenFile:
     """Write a file with what the named one holds, if any is named, and these changes."""
-    before = read(folder, name) if name else LogPart(format=1, changes=[], families=[])
+    before = read(folder, name) if name else LogPart(format=FORMAT, changes=[], families=[])
     groups = {group[0]: set(group) for group in before.families}
     for change in changes:
-        lines = [line for hunk in change.hunks for line in (*hunk.removed, *hunk.added)]
+        lines = [line for hunk in change.hunks for line in _matched_lines(hunk)]
         for stem, forms in families(" ".join([change.title, *lines]), change.language).items():
             groups.setdefault(stem, set()).update(forms)
     listed = [[stem, *sorted(groups[stem] - {stem})] for stem in sorted(groups)]
-    part = LogPart(format=1, changes=before.changes + changes, families=listed)
-    packed = zlib.compress(part.model_dump_json().encode(), wbits=-15)
+    part = LogPart(format=FORMAT, changes=before.changes + changes, families=listed)
+    packed = zlib.compress(part.model_dump_json(exclude_defaults=True).encode(), wbits=-15)
     folder.write(content_name(packed), packed)
     ids, sites = [c.id for c in part.changes], sorted({c.site for c in part.changes})
     return WrittenFile(content_name(packed), len(packed), ids[0], ids[-1], sites)
 
 
 def rewrite(
-    folder: BlobStore, name: str | None, entries: list[PlannedEntry], documents: BlobStore
+    folder: BlobStore,
+    name: str | None,
+    entries: list[PlannedEntry],
+    documents: BlobStore,
+    rules: dict[int, Rules],
 ) -> WrittenFile | None:
     """Write a file with these entries, unless there are none. Hunks come from the named file."""
-    before = {change.id: change for change in read(folder, name).changes} if name else {}
+    before = {change.id: change.hunks for change in read(folder, name).changes} if name else {}
     blobs, changes = ContentStore(documents), []
-    for entry in entries:
-        if entry.is_outdated or not (change := before.get(entry.summary.id)):
-            hunks = hunks_between(blobs, entry.previous, entry.version) if entry.version else []
-            change = LoggedChange(**dict(entry.summary), hunks=hunks)
-        changes.append(redact(change, entry.redaction))
+    for summary, redaction, is_outdated, version, previous in entries:
+        hunks = None if is_outdated else before.get(summary.id)
+        if hunks is None and version:
+            hunks = hunks_again(blobs, summary, previous, version, rules[summary.site])
+        changes.append(redact(LoggedChange(**dict(summary), hunks=hunks or []), redaction))
     return append(folder, None, changes) if changes else None
 
 
@@ -83,3 +88,9 @@ def content(folder: BlobStore, name: str) -> bytes:
 def read(folder: BlobStore, name: str) -> LogPart:
     """Return what a file holds."""
     return LogPart.model_validate_json(zlib.decompress(content(folder, name), wbits=-15))
+
+
+def _matched_lines(hunk: Hunk) -> list[str]:
+    """Return all that a watch's words are looked for in. A phrase may start or end around it."""
+    place = [*hunk.headings, hunk.row or "", hunk.column or ""]
+    return [hunk.before, *hunk.removed, *hunk.added, hunk.after, *place]

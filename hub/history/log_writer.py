@@ -13,10 +13,11 @@ from collections.abc import Collection
 from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 
 from hushfind.hub.documents import visibility
-from hushfind.hub.history import log, redaction
+from hushfind.hub.history import groups, log, redaction
 from hushfind.hub.history.findings import stored
 from hushfind.hub.history.log import PlannedEntry
 from hushfind.hub.history.redaction import Redaction, redact
+from hushfind.hub.history.samples import Samples
 from hushfind.hub.storage.blob_store import BlobStore
 from hushfind.hub.storage.database import Database, add, change, drop, fetch_all, get, write_state
 from hushfind.sql.tables import ChangeRow, LogFileRow, changes, log_files, sites, versions
@@ -42,25 +43,30 @@ class LogWriter:
         folder: BlobStore,
         documents: BlobStore,
         pool: ProcessPool,
+        samples: Samples,
         is_public: bool,
     ) -> None:
         self._database, self._folder, self._documents = database, folder, documents
-        self._pool, self._is_public = pool, is_public
+        self._pool, self._samples, self._is_public = pool, samples, is_public
         self._withdrawals: int | None = None  # The count that the files are known to follow.
 
     async def append(self, logged: Redacted, day: int, examined: list[int]) -> None:
         """Log changes, and in the same transaction mark the versions with these ids as examined."""
         written = grown = None
+        firsts = await self._database.read(groups.assign, [c for c, kind in logged if not kind])
         if logged:
             await self.mend({file.id for file in await self._files(newest=True)})
             last = await self._files(newest=True)
             grown = next((f for f in last if f.day == day and f.bytes < log.FULL_BYTES), None)
             entries = [redact(*each) for each in logged]
             written = await self._pool.run(log.append, self._folder, grown and grown.name, entries)
-        await self._database.write(_record, examined, logged, written, grown, day)
+        await self._database.write(_record, examined, logged, firsts, written, grown, day)
+        # Should this be cut short, a reader still finds the first of a group by its id.
+        for file in _holding(await self._files(), firsts).values() if firsts else ():
+            await self._rewrite(file)
         if any(kind for _, kind in logged):
             self._withdrawals = None  # They may supersede earlier entries.
-        if grown:
+        if grown or firsts:
             await self.sweep()
 
     async def follow_withdrawals(self) -> None:
@@ -114,8 +120,11 @@ class LogWriter:
         rows = await self._database.rows(query.order_by(changes.c.id), _RequiredChange)
         is_sound = await asyncio.to_thread(log.is_sound, self._folder, file.name)
         entries = await self._database.read(lambda sql: [_entry(sql, r, is_sound) for r in rows])
+        remade = {entry.summary.site for entry in entries if entry.version}
+        rules = {site_id: await self._samples.rules(site_id) for site_id in remade}
+        name = file.name if is_sound else None
         written = await self._pool.run(
-            log.rewrite, self._folder, file.name if is_sound else None, entries, self._documents
+            log.rewrite, self._folder, name, entries, self._documents, rules
         )
         await self._database.write(_record_rewrite, file, written, rows)
 
@@ -167,6 +176,7 @@ def _record(
     connection: Connection,
     examined: list[int],
     logged: Redacted,
+    firsts: list[int],
     written: log.WrittenFile | None,
     grown: LogFileRow | None,
     day: int,
@@ -179,12 +189,19 @@ def _record(
             "id": c.id,
             "site_id": c.site,
             "url_hash": url_hash(c.url),
-            "summary": c.model_dump_json(exclude={"hunks"}),
+            "summary": c.model_dump_json(exclude={"hunks"}, exclude_defaults=True),
+            "kind": c.kind,
+            "seen_at": c.seen.timestamp(),
+            "minor": bool(c.minor),
+            "group_id": c.group,
+            "sign": None if kind else groups.sign(c),
             "redaction": kind,
         }
         for c, kind in logged
     ]
     connection.execute(insert(changes), rows)
+    for first in firsts:
+        groups.found_by(connection, first)
     write_state(connection, latest_change=written.last)
     if grown:
         change(connection, log_files, grown.id, **written._asdict())

@@ -10,14 +10,18 @@ from typing import TypeVar
 from sqlalchemy import ColumnElement, Select, case, exists, select
 
 from hushfind.hub.documents.visibility import has_private_history
-from hushfind.hub.history.findings import summarised
+from hushfind.hub.history.findings import summarised, telling
 from hushfind.sql.tables import changes, documents, sites
 from hushfind.wire.changes import Change, LoggedChange
 
 AnyChange = TypeVar("AnyChange", bound=Change)
 
-_NO_TEXT = {"title": "", "excerpt": "", "added_lines": 0, "removed_lines": 0}
-_NO_TEXT |= dict.fromkeys(("published", "category", "previous"))
+# What tells of the earlier version. A group would, by the other pages that had the same edit.
+_NO_PAST: dict[str, object] = {"sections": [], "edits": [], "more_edits": 0, "removed_lines": 0}
+_NO_PAST |= dict.fromkeys(("previous", "previous_seen", "group", "key"))
+_NO_TEXT = _NO_PAST | {"title": "", "excerpt": "", "added_lines": 0, "sitewide": False}
+_NO_TEXT |= dict.fromkeys(("published", "category"))
+_ONLY_ADDED: dict[str, object] = {"removed": [], "edits": []}
 
 
 class Redaction(StrEnum):
@@ -56,7 +60,9 @@ def redact(change: AnyChange, redaction: str | None) -> AnyChange:
     if redaction != Redaction.CURRENT or change.kind == "removed":
         no_hunks: dict[str, object] = {"hunks": []} if isinstance(change, LoggedChange) else {}
         return change.model_copy(update=mark | _NO_TEXT | no_hunks)
-    kept = change.model_copy(update=mark | {"previous": None, "removed_lines": 0})
+    kept = change.model_copy(update=mark | _NO_PAST)
     if isinstance(kept, LoggedChange):
-        return summarised(kept, [hunk.model_copy(update={"removed": []}) for hunk in kept.hunks])
+        # A hunk that adds nothing is placed by the earlier version's headings.
+        added = [hunk for hunk in telling(kept.hunks) if hunk.added]
+        return summarised(kept, [hunk.model_copy(update=_ONLY_ADDED) for hunk in added])
     return kept if change.added_lines else kept.model_copy(update={"excerpt": ""})

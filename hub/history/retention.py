@@ -4,19 +4,19 @@ import re
 
 from sqlalchemy import Connection, Table, delete, func, select
 
-from hushfind.hub.history.banners import MEMORY_SECONDS
 from hushfind.hub.jobs.clock import trusted_time
 from hushfind.hub.storage.database import KEYS_PER_STATEMENT
 from hushfind.sql.tables import changes, documents, edits, log_files, urls, versions
 
 DAY_SECONDS = 86_400
+EDIT_MEMORY_SECONDS = 45 * DAY_SECONDS  # Longer than it takes to revisit a whole site.
 
 _NAME = re.compile("[0-9a-f]{64}")
 
 
 def forget(connection: Connection, keep_days: float | None, now: float) -> None:
     """Delete the versions that were replaced, and the changes that were logged, too long ago."""
-    connection.execute(delete(edits).where(edits.c.seen_at < now - MEMORY_SECONDS))
+    connection.execute(delete(edits).where(edits.c.seen_at < now - EDIT_MEMORY_SECONDS))
     if keep_days is None:
         return
     limit, later = trusted_time(connection, now) - keep_days * DAY_SECONDS, versions.alias()

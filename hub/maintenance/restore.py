@@ -5,6 +5,7 @@ import json
 import re
 import tarfile
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +14,7 @@ from sqlalchemy import Connection, delete, select, update
 
 from hushfind.errors import BucketError, InputError
 from hushfind.hub.crawl.frontier.url_queue import State
+from hushfind.hub.history import numbering
 from hushfind.hub.maintenance.backup import FORMAT, LAST_MEMBER
 from hushfind.hub.maintenance.dump import REVISION_FILE, load, upgrade
 from hushfind.hub.storage import packs
@@ -92,11 +94,9 @@ def _put_in_place(extracted: Path, target: BlobStore) -> None:
 def _load(connection: Connection, tables: Path) -> None:
     fresh = read_state(connection)
     load(connection, tables)
-    # The index's numbers were the old hub's. With a new identity, the change log gets a new name,
-    # so no reader's cursor can skip what is logged again under ids that it has seen.
-    latest_change = read_state(connection).get("latest_change", 0)
-    connection.execute(delete(state))
-    write_state(connection, **fresh | {"latest_change": latest_change, "index_format": 0})
+    log = numbering.carried_over(read_state(connection), time.time())
+    connection.execute(delete(state))  # The index's numbers were the old hub's.
+    write_state(connection, **fresh | log | {"index_format": 0})
     reading = urls.c.id.in_(select(leases.c.url_id).filter_by(kind="ocr"))
     connection.execute(update(urls).where(reading).values(state=State.OCR))
     connection.execute(update(urls).filter_by(state=State.LEASED).values(state=State.QUEUED))

@@ -44,6 +44,8 @@ class Visitor:
 
         for route in ("/health", "/collection", "/changes", "/changes.atom", "/changes.csv"):
             get(route)
+        for route in ("/changes", "/changes.atom", "/changes.csv"):
+            get(route, all=True)
         self._snapshot_files |= set(_names(get("/snapshot").json()))
         self._log_files |= set(_names(get("/changes/log").json()["files"]))
         for name in self._snapshot_files:

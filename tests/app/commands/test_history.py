@@ -31,7 +31,7 @@ def piped(up, *arguments):
         ("2023-02", "2023-02-28 23:59:59.999999"),
         ("5 March 2024 2pm", "2024-03-05 14:00:00.999999"),
         ("2024-03-05T14:30:05.25Z", "2024-03-05 14:30:05.25Z"),
-        ("2024-03-05 14:30 UTC+2", "2024-03-05 12:30:00.999999Z"),
+        ("2024-03-05 14:30 UTC+2", "2024-03-05 12:30:59.999999Z"),
     ],
 )
 def test_a_date_means_the_end_of_its_day_unless_it_has_a_time(typed, meant):
@@ -98,3 +98,26 @@ def test_changes_are_listed_from_a_cursor_and_by_site(up):
     (row,) = csv.DictReader(later.splitlines())
     assert row["url"] == other and not row["title"].startswith("=")
     assert URL in listed and other not in listed
+
+
+def test_minor_changes_are_listed_only_when_asked_for(up):
+    for day, fee in ((1, 10), (2, 10), (2, 20)):
+        up.push([{"url": URL, "text": f"The fee is {fee}.\nLast updated: 2026-03-0{day}"}])
+
+    (news,) = json.loads(up.run("changes", "--json").stdout)
+    stamp, same = json.loads(up.run("changes", "--all", "--json").stdout)
+
+    assert (news, news["minor"], news["group"], news["sections"]) == (same, None, None, [])
+    assert f"Minor: {stamp['minor']}" in up.run("changes", "--all").stdout
+    assert len(up.run("changes", "--all", "--csv").stdout.splitlines()) == 3
+    assert [len(list(up.client.changes(all=asked))) for asked in (False, True)] == [1, 2]
+
+
+def test_a_version_is_shown_at_its_minute_and_an_import_from_its_own_date(up):
+    for year in (2019, 2021):
+        up.push([{"url": URL, "text": f"Edition of {year}", "published": f"{year}-05-01"}])
+    minute = f"{up.client.history(URL).versions[-1].first_seen:%Y-%m-%d %H:%M}Z"
+
+    for at, year in ((minute, 2021), ("2019-05-01", 2019), ("2020", 2019), ("2022-01-01", 2021)):
+        assert f"Edition of {year}" in up.run("show", URL, "--at", at).stdout
+    assert "No version" in up.run("show", URL, "--at", "2019-04-30").stderr

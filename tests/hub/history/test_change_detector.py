@@ -10,12 +10,13 @@ from starlette.requests import Request
 
 from hushfind.errors import DamagedError, NotFoundError
 from hushfind.hub.api import versions as api
-from hushfind.hub.api.changes import ChangesQuery, list_changes
 from hushfind.hub.history import log
 from hushfind.hub.history.change_detector import WHOLE_EVERY
+from hushfind.hub.history.findings import LET_IN_AGAIN
 from hushfind.wire.documents import Document, DocumentQuery, PushedDocument
 from hushfind.wire.sites import SiteOptions
 from hushfind.wire.work import Report
+from tests.support.change_log import entries, in_files
 from tests.support.hubs import add_site, hub_on, report_robots, take
 from tests.support.simulation import DAY, ORIGIN, Simulation, error, page, prose
 from tests.support.waiting import run_for_days
@@ -25,8 +26,7 @@ VISITOR = Request({"type": "http", "headers": []})
 
 
 async def logged(hub):
-    await hub.change_detector.catch_up()
-    changes = (await list_changes(hub, ChangesQuery(limit=1000))).changes
+    changes = await entries(hub)
     return sorted((change.kind, "/" + change.url.split("/", 3)[3]) for change in changes)
 
 
@@ -153,29 +153,61 @@ async def test_a_first_crawl_and_a_wider_scope_are_no_news_but_new_links_are(cra
     assert await logged(crawl.hub) == [("new", "/late"), ("new", "/new"), ("new", "/new/deep")]
 
 
-async def test_a_banner_across_a_site_is_reported_once_each_time_and_hides_no_other_edit(crawl):
-    paths = [f"/{n}" for n in range(6)]
-    await crawl.publish(*paths)
-    counts = []
-    for banner in ("Closed on Monday\n", "", "Closed on Monday\n"):
-        crawl.answers |= {path: page(banner + prose(path)) for path in paths}
-        await crawl.recrawl()
-        counts.append(len(await logged(crawl.hub)))
-    assert counts == [1, 2, 3]
+async def test_a_page_that_is_let_in_again_is_minor_unless_it_was_edited_meanwhile(crawl):
+    await crawl.publish("/same", "/edited", "/other")
+    await crawl.hub.sites.change(crawl.site_id, SiteOptions(exclude=["/same", "/edited"]))
+    withdrawals = await entries(crawl.hub)
+    crawl.answers["/edited"] = page(f"{prose('/edited')}\nThe fee is $20.")
+    await crawl.hub.sites.change(crawl.site_id, SiteOptions(exclude=[]))
+    await crawl.work()
 
-    crawl.answers["/5"] = page(f"{prose('/5')}\nA real edit")
-    crawl.answers |= {path: page(prose(path)) for path in paths[:5]}
-    await crawl.recrawl()
-    assert len(await logged(crawl.hub)) == 5 and ("changed", "/5") in await logged(crawl.hub)
+    later = await entries(crawl.hub, all=True, after=withdrawals[-1].id)
+
+    assert sorted((c.url.removeprefix(ORIGIN), c.kind, c.minor) for c in later) == [
+        ("/edited", "changed", None),
+        ("/same", "new", LET_IN_AGAIN),
+    ]
 
 
-async def test_the_same_edit_made_to_another_page_later_is_no_banner(crawl):
-    await crawl.publish("/acme", "/beta")
-    for path in ("/acme", "/beta"):
-        crawl.answers[path] = page(f"{prose(path)}\nStatus: Suspended")
+async def test_a_stamp_is_known_from_the_other_pages_and_its_entries_are_small(crawl):
+    def edition(day, paths):
+        return {p: page(f"{prose(p)}\nAjantasalla {day}.3.2026 asti\n{prose(1)}") for p in paths}
+
+    paths = [f"/{n}" for n in range(12)]
+    crawl.answers = edition(14, paths) | {"/": page(prose("/"), *paths)}
+    await crawl.start()
+    for moved in (paths[:1], paths):  # The first page to show it is right too.
+        crawl.answers |= edition(28, moved)
         await crawl.recrawl()
-        await crawl.recrawl()
-    assert await logged(crawl.hub) == [("changed", "/acme"), ("changed", "/beta")]
+        assert await entries(crawl.hub) == []
+
+    minor = await entries(crawl.hub, minor=True)
+    assert [(bool(c.minor), c.group) for c in minor] == [(True, minor[0].id)] * len(paths)
+    assert not any(prose(1)[:20] in c.model_dump_json() for c in await in_files(crawl.hub))
+
+
+async def test_a_line_that_the_operator_names_is_minor_and_hides_no_other_edit(crawl):
+    for visitors, fee, act in (
+        (1, 10, crawl.start),
+        (2, 10, crawl.recrawl),
+        (3, 20, crawl.recrawl),
+    ):
+        crawl.answers["/"] = page(f"Visitors: {visitors}\n{prose(1)}\nThe fee is ${fee}.")
+        await act()
+        await crawl.hub.sites.change(crawl.site_id, SiteOptions(ignore=["Visitors:"]))
+
+    counter, both = await entries(crawl.hub, all=True)
+
+    assert counter.minor and not both.minor
+    assert [(edit.old, edit.new) for edit in both.edits] == [("$10", "$20")]
+
+    before = await in_files(crawl.hub)
+    await crawl.hub.sites.change(crawl.site_id, SiteOptions(ignore=[]))
+    (file,) = crawl.hub.change_detector.folder.path.iterdir()
+    file.unlink()
+    await crawl.hub.change_detector.mend_log()
+    rebuilt = await in_files(crawl.hub)
+    assert rebuilt[0] == before[0] and rebuilt[1].edits == before[1].edits
 
 
 async def test_a_page_that_collapses_and_comes_back_is_no_change(crawl):
@@ -221,4 +253,4 @@ async def test_ocr_that_arrives_later_is_no_news_but_a_changed_scan_is(embedded,
     await report_pdf(embedded, "stamp", b"another scan", ocr_pages=1)
     await report_pdf(embedded, f"stamp\n{prose(1)}\nlicence revoked", None, "ocr")
     assert await logged(embedded) == [("changed", "/a.pdf")]
-    assert (await list_changes(embedded, ChangesQuery())).changes[0].excerpt == "licence revoked"
+    assert (await entries(embedded))[0].excerpt == "licence revoked"

@@ -35,9 +35,34 @@ def test_the_feed_and_the_table_tell_a_withdrawal_from_a_removal(site):
         for change, withdrawn in zip(served.changes[0], (True, False), strict=True)
     ]
 
-    feed = ElementTree.fromstring(exports.atom("log", "Changes", changes, {}, "Board"))
+    items = [exports.Item(change, []) for change in changes]
+    feed = ElementTree.fromstring(exports.atom("log", "Changes", items, {}, "Board"))
     rows = csv.reader(io.StringIO(exports.csv_lines(changes, {})))
 
     titles = [title.text for title in feed.findall("{*}entry/{*}title")]
     assert titles == ["Withdrawn: Notice", "Removed: Notice"]
     assert [row[2] for row in rows] == ["withdrawn", "removed"]
+
+
+def test_an_alert_names_its_section_and_amounts_and_a_group_is_one_item(up):
+    for amount in ("$25,000", "$250,000"):
+        text = f"Fines\n77.4 An <b>offender</b> pays at most {amount} a day."
+        law = {"text": text, "headings": [{"line": 0, "anchor": "s-77.4"}]}
+        up.push(law | {"url": f"https://a.example/{n}", "title": f"<i>Act {n}"} for n in (1, 2, 3))
+
+    feed = ElementTree.fromstring(httpx2.get(f"{up.url}/api/v1/changes.atom").content)
+    table = httpx2.get(f"{up.url}/api/v1/changes.csv").content.decode("utf-8-sig")
+
+    alert = "Section 77.4, Fines: $25,000 → $250,000"
+    links = [f"https://a.example/{n}#s-77.4" for n in (1, 2, 3)]
+    (entry,) = feed.findall("{*}entry")
+    assert entry.findtext("{*}title") == "Changed: <i>Act 3 and 2 other pages"
+    assert (entry.findtext("{*}summary"), entry.find("{*}link").get("href")) == (alert, links[2])
+    content = ElementTree.fromstring(f"<div>{entry.findtext('{*}content')}</div>")
+    assert [(a.get("href"), a.text) for a in content.findall("ul/li/a")] == [
+        (link, f"<i>Act {n}") for n, link in enumerate(links, 1)
+    ]
+    rows = list(csv.DictReader(io.StringIO(table)))
+    assert [(r["edits"], r["link"], r["group"]) for r in rows] == [(alert, x, "1") for x in links]
+    assert all(row["previous_seen"] <= row["seen"] for row in rows)
+    assert alert in up.run("changes").stdout

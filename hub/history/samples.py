@@ -1,0 +1,116 @@
+"""A sample of each site's documents, as they were and as they are.
+
+It is the evidence for which lines are stamps, and for which edits were made across the site. Its
+documents are those with the lowest hashes, so it is fair, and the same from one batch to the next.
+"""
+
+from functools import partial
+from typing import NamedTuple
+
+from sqlalchemy import Connection, select
+
+from hushfind.hub.documents.store import IS_TEXT
+from hushfind.hub.history import stamps
+from hushfind.hub.history.findings import Case, Rules, hunks_between, load, stored
+from hushfind.hub.history.summary import signature
+from hushfind.hub.jobs.failures import without_culprits
+from hushfind.hub.storage.blob_store import BlobStore
+from hushfind.hub.storage.blobs import ContentStore
+from hushfind.hub.storage.database import Database, fetch_all, get
+from hushfind.sql.tables import VersionRow, documents, sites, versions
+from hushfind.system.processes import ProcessPool
+
+SITES_KEPT = 16
+MAX_SAMPLED_BYTES = 1_000_000  # A longer document costs much to read, and shows no more.
+
+
+class Sampled(NamedTuple):
+    """A document of the sample, and its latest change."""
+
+    url: str
+    type: str
+    changed_at: float
+    last_seen_at: float
+    signatures: frozenset[int]
+
+
+class _Kept(NamedTuple):
+    contents: list[str | None]
+    evidence: tuple[stamps.Evidence, ...]
+    edits: dict[int, tuple[str, frozenset[int]]]  # Type and signatures, by the version's id.
+
+
+class Samples:
+    """Reads a site's sample again only when one of its documents has changed."""
+
+    def __init__(self, database: Database, folder: BlobStore, pool: ProcessPool) -> None:
+        self._database, self._folder, self._pool = database, folder, pool
+        self._kept: dict[int, _Kept] = {}
+
+    async def rules(self, site_id: int) -> Rules:
+        """Return the operator's rules for a site, with the evidence of its stamps."""
+        site = await self._database.read(get, sites, site_id)
+        _, kept = await self._sample(site_id)
+        return Rules(site.ignore if site else (), kept.evidence)
+
+    async def documents(self, site_id: int, rules: Rules) -> list[Sampled]:
+        """Return a site's sample, with the edits that each document last had."""
+        cases, kept = await self._sample(site_id)
+        if unread := [case for case in cases if case.version.id not in kept.edits]:
+            work = partial(self._pool.run, _edits, self._folder, rules)
+            kept.edits.update(await without_culprits(work, unread, "It is not sampled"))
+        return [
+            Sampled(url, edits[0], version.seen_at, version.last_seen_at, edits[1])
+            for url, version, *_ in cases
+            if (edits := kept.edits.get(version.id))
+        ]
+
+    async def _sample(self, site_id: int) -> tuple[list[Case], _Kept]:
+        cases = await self._database.read(_cases, site_id)
+        contents = [case.version.content for case in cases]
+        kept = self._kept.pop(site_id, None)
+        if not kept or kept.contents != contents:
+            work = partial(self._pool.run, _evidence, self._folder)
+            evidence = await without_culprits(work, cases, "It is not sampled")
+            known = kept.edits if kept else {}
+            edits = {c.version.id: known[c.version.id] for c in cases if c.version.id in known}
+            kept = _Kept(contents, evidence, edits)
+        self._kept = dict([*self._kept.items(), (site_id, kept)][-SITES_KEPT:])
+        return cases, kept
+
+
+def _cases(connection: Connection, site_id: int) -> list[Case]:
+    """Return the last two versions of each sampled document."""
+    chosen = select(documents.c.id, documents.c.url).filter_by(site_id=site_id)
+    chosen = chosen.where(IS_TEXT, documents.c.size <= MAX_SAMPLED_BYTES)
+    chosen = chosen.order_by(documents.c.url_hash).limit(stamps.SAMPLE_DOCUMENTS)
+    urls = {row.id: row.url for row in connection.execute(chosen)}
+    latest = select(versions).where(
+        documents.c.id.in_(urls),
+        versions.c.document_id == documents.c.id,
+        versions.c.number >= documents.c.version_count - 1,
+    )
+    cases: dict[int, Case] = {}
+    for row in fetch_all(connection, latest.order_by(versions.c.id), VersionRow):
+        before = cases.get(key := row.document_id)
+        cases[key] = Case(urls[key], stored(row), before.version if before else None)
+    return [cases[key] for key in urls if key in cases]
+
+
+def _evidence(folder: BlobStore, cases: list[Case]) -> tuple[stamps.Evidence, ...]:
+    read = partial(load, ContentStore(folder))
+    as_they_were = (read(case.previous) or read(case.version) for case in cases)
+    as_they_are = (read(case.version) for case in cases)
+    return tuple(stamps.evidence(filter(None, each)) for each in (as_they_were, as_they_are))
+
+
+def _edits(
+    folder: BlobStore, rules: Rules, cases: list[Case]
+) -> dict[int, tuple[str, frozenset[int]]]:
+    blobs, found = ContentStore(folder), {}
+    for _, version, previous, *_ in cases:
+        if new := load(blobs, version):
+            old = load(blobs, previous)
+            hunks = hunks_between(old, new, version.seen_at, rules) if old else []
+            found[version.id] = (new.type, frozenset(map(signature, hunks)))
+    return found

@@ -13,7 +13,7 @@ from hushfind.system.archives import backup_file
 from hushfind.transport import OnRequest, Transport
 from hushfind.urls import is_folder_url
 from hushfind.wire import checked
-from hushfind.wire.changes import Change, Changes, Diff, History
+from hushfind.wire.changes import Change, Changes, History
 from hushfind.wire.documents import (
     MAX_PUSHED_DOCUMENTS,
     Document,
@@ -38,6 +38,7 @@ from hushfind.wire.operating import (
 from hushfind.wire.search import Collection, SearchRequest, SearchResult
 from hushfind.wire.site_options import NewSite, Preview, SiteOptions
 from hushfind.wire.sites import Activity, Site, SiteReport, Sites, Status, Trouble, Troubles, Why
+from hushfind.wire.versions import Diff
 
 if TYPE_CHECKING:
     from hushfind.blind.searcher import BlindSearcher

@@ -89,7 +89,7 @@ def hunks_between(
             hunks = classify(hunks, seen_at, evidence)
         for hunk in hunks:
             hunk.edits = summary([hunk]).edits
-    return [h.model_copy(update={"before": "", "after": ""}) if h.minor else h for h in hunks]
+    return _trimmed(hunks)
 
 
 def hunks_again(
@@ -108,7 +108,7 @@ def hunks_again(
         if is_relabelled:
             hunk.minor = change.minor and (hunk.minor or change.minor)
         hunk.sitewide = change.sitewide and not hunk.minor
-    return hunks
+    return _trimmed(hunks)
 
 
 def telling(hunks: list[Hunk]) -> list[Hunk]:
@@ -136,6 +136,11 @@ def load(blobs: ContentStore, version: StoredVersion | None) -> Document | None:
         if version and version.content:
             return Document.model_validate_json(blobs.read(version.site_id, version.content))
     return None
+
+
+def _trimmed(hunks: list[Hunk]) -> list[Hunk]:
+    """Leave out the words around minor hunks: every reader downloads them, and few look."""
+    return [h.model_copy(update={"before": "", "after": ""}) if h.minor else h for h in hunks]
 
 
 def _examine(blobs: ContentStore, rules: Rules, case: Case) -> LoggedChange | None:

@@ -209,21 +209,3 @@ class History(Model):
 
     url: str
     versions: list[Version]
-
-
-class Piece(Model):
-    """A stretch of a diff. Lines are ended by line feeds."""
-
-    kind: Literal["same", "removed", "added", "folded"]
-    text: str
-    """For `folded`, nothing."""
-    lines: int = 0
-    """For `folded`, how many unchanged lines are left out."""
-
-
-class Diff(Model):
-    """Two versions compared word by word."""
-
-    url: str
-    title: str
-    pieces: list[Piece]

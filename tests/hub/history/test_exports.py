@@ -46,14 +46,15 @@ def test_the_feed_and_the_table_tell_a_withdrawal_from_a_removal(site):
 
 def test_an_alert_names_its_section_and_amounts_and_a_group_is_one_item(up):
     for amount in ("$25,000", "$250,000"):
-        text = f"Fines\n77.4 An <b>offender</b> pays at most {amount} a day."
+        text = f"Fines\n77.4 (1) An <b>offender</b> pays at most {amount} a day."
+        text += "\n(2) A court may lower it.\n77.5 It is paid in full.\n77.6 It is a debt."
         law = {"text": text, "headings": [{"line": 0, "anchor": "s-77.4"}]}
         up.push(law | {"url": f"https://a.example/{n}", "title": f"<i>Act {n}"} for n in (1, 2, 3))
 
     feed = ElementTree.fromstring(httpx2.get(f"{up.url}/api/v1/changes.atom").content)
     table = httpx2.get(f"{up.url}/api/v1/changes.csv").content.decode("utf-8-sig")
 
-    alert = "Section 77.4, Fines: $25,000 → $250,000"
+    alert = "Section 77.4(1), Fines: $25,000 → $250,000"
     links = [f"https://a.example/{n}#s-77.4" for n in (1, 2, 3)]
     (entry,) = feed.findall("{*}entry")
     assert entry.findtext("{*}title") == "Changed: <i>Act 3 and 2 other pages"

@@ -62,7 +62,7 @@ class Hub(Protocol):
         """Return True if the hub has converted the same bytes before, which ends the lease."""
 
     async def original(self, lease: Lease, body: Body) -> None:
-        """Download the file that an OCR lease is for."""
+        """Download the stored original that a lease is for."""
 
 
 class Fetcher:
@@ -100,6 +100,8 @@ class Fetcher:
                     return await self._image(lease, lease.showing, report, body)
                 case "ocr":
                     return await self._ocr(lease, report, body)
+                case "convert":
+                    return await self._convert(lease, report, body)
                 case "file":
                     await asyncio.to_thread(read_file, Path(str(lease.folder)), lease.url, body)
                     return await self._file(report, body, Download(_source(lease, "", body), []))
@@ -197,6 +199,13 @@ class Fetcher:
         )
         complete(report, conversion, set())
         return replace(await asyncio.to_thread(pack, report), screenshot=conversion.screenshot)
+
+    async def _convert(self, lease: Lease, report: Report, body: Body) -> EncodedReport:
+        await self._hub.original(lease, body)
+        report.converted = body.digest.hexdigest()
+        download = Download(_source(lease, lease.content_type, body), [], lease.render)
+        encoded = await self._in_child(body.size, convert_and_pack, report, download)
+        return EncodedReport(encoded.report)
 
     async def _in_child(
         self, size: int, convert: Callable[..., EncodedReport], *given: object

@@ -79,7 +79,7 @@ class HubLink:
         return Receipt.model_validate_json(answer).accepted
 
     async def original(self, lease: Lease, body: Body) -> None:
-        """Download the file that an OCR lease is for."""
+        """Download the stored original that a lease is for."""
         url, name = f"{self._url}/api/v1/leases/original", LeaseName(lease=lease.id)
         try:
             async with self._session.post(url, data=_json(name), allow_redirects=False) as sent:
@@ -88,7 +88,7 @@ class HubLink:
                 async for chunk in sent.content.iter_any():
                     body.add(chunk, MAX_DOWNLOAD_BYTES)
         except (aiohttp.ClientError, TimeoutError) as error:
-            detail = "The worker lost the hub while it fetched this for OCR."
+            detail = "The worker lost the hub while it fetched the stored original."
             raise FetchError("no-original", detail, retry=True) from error
 
     async def close(self) -> None:

@@ -100,7 +100,7 @@ class Worker:
         return await self._hub.report(pack(report))
 
     async def original(self, lease: Lease, body: Body) -> None:
-        """Download the file that an OCR lease is for."""
+        """Download the stored original that a lease is for."""
         await self._hub.original(lease, body)
 
     async def _take_leases(self, tasks: asyncio.TaskGroup, most: int, ocr: bool) -> None:

@@ -227,7 +227,6 @@ class LeaseRow(TableRow):
     site_id: int = column(Integer)
     host_id: int = column(BigInteger)
     url_id: int | None = column(BigInteger)  # Null for robots.txt, or if the answer is unwanted.
-    document_id: int | None = column(BigInteger)  # The one to convert again, if that is wanted.
     kind: str = column(String(8))
     holds_host: bool = column(Boolean)
     pause_seconds: float = column(Double)

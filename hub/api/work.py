@@ -3,7 +3,7 @@
 import asyncio
 from typing import BinaryIO
 
-from sqlalchemy import select
+from sqlalchemy import Connection
 from starlette.datastructures import FormData, UploadFile
 from starlette.requests import Request
 from starlette.responses import Response
@@ -11,10 +11,12 @@ from starlette.responses import Response
 from hushfind.errors import ForbiddenError, InputError, NotFoundError
 from hushfind.hub.api.endpoints import Endpoints
 from hushfind.hub.api.files import stored_file
+from hushfind.hub.crawl import reconversion
 from hushfind.hub.crawl.workers import Member
 from hushfind.hub.documents.store import Version
 from hushfind.hub.hub import Hub
 from hushfind.hub.storage.blobs import unpack
+from hushfind.hub.storage.database import get
 from hushfind.sql.tables import leases, urls
 from hushfind.wire import checked
 from hushfind.wire.work import (
@@ -82,14 +84,22 @@ async def report(hub: Hub, request: Request, worker: Member) -> Receipt:
 
 @endpoints.add("POST /leases/original", "worker")
 async def leased_original(hub: Hub, body: LeaseName, worker: Member) -> Response:
-    """Download the file that an OCR lease is for."""
+    """Download the stored original that a lease is for."""
     _require_held(worker, body.lease)
-    query = select(urls).where(
-        leases.c.id == body.lease, leases.c.kind == "ocr", urls.c.id == leases.c.url_id
-    )
-    if not (rows := await hub.database.rows(query)):
-        raise NotFoundError("That is no open OCR lease. Ask for another.")
-    return await stored_file(hub, rows[0].site_id, str(Version(*rows[0].held).original))
+    if not (file := await hub.database.read(_original, body.lease)):
+        raise NotFoundError("That is no open lease for OCR or conversion. Ask for another.")
+    return await stored_file(hub, *file)
+
+
+def _original(connection: Connection, lease_id: str) -> tuple[int, str] | None:
+    """Return the site and the name of the one file that a lease lets its worker read."""
+    if not (lease := get(connection, leases, lease_id)):
+        return None
+    if lease.kind == "ocr" and (url := get(connection, urls, lease.url_id)) and url.held:
+        return url.site_id, str(Version(*url.held).original)
+    if lease.kind == "convert" and (row := reconversion.outdated(connection, lease.url_id)):
+        return (row.site_id, row.original) if row.original else None
+    return None
 
 
 def _require_held(worker: Member, *lease_ids: str) -> None:

@@ -12,6 +12,7 @@ from typing import BinaryIO
 
 from sqlalchemy import Connection
 
+from hushfind.hub.crawl import reconversion
 from hushfind.hub.crawl.capabilities import Capabilities
 from hushfind.hub.crawl.frontier import hosts, url_queue
 from hushfind.hub.crawl.frontier.revisits import validators
@@ -21,11 +22,12 @@ from hushfind.hub.crawl.ingest.deduplication import Fetch
 from hushfind.hub.crawl.ingest.visits import Visits
 from hushfind.hub.crawl.leasing import Leasing
 from hushfind.hub.crawl.sites import health
-from hushfind.hub.crawl.url_keys import duplicate_key
+from hushfind.hub.crawl.url_keys import duplicate_key, is_signed
 from hushfind.hub.documents.store import DocumentStore, Version, converted_before, current
 from hushfind.hub.storage.database import Database, change, get, one
 from hushfind.sql.tables import LeaseRow, SiteRow, UrlRow, doubts, leases, sites, urls
 from hushfind.urls import is_folder_url, resolve
+from hushfind.wire.documents import Document
 from hushfind.wire.work import CONVERTER_VERSION, Failure, Report
 
 CHECKED_PRECISION_SECONDS = 60
@@ -58,17 +60,28 @@ class Ingester:
             return False
         version = None
         if report.document and lease.url_id:
-            write = self._doc_store.write
             version = await asyncio.to_thread(
-                write, lease.site_id, report.document, original, screenshot
+                self._write, lease.site_id, report.document, original, screenshot
             )
         accepted = await self._database.write(self._record, report, version)
         self._leasing.wake()
         return accepted
 
+    def _write(
+        self, site_id: int, document: Document, original: BinaryIO | None, screenshot: bytes | None
+    ) -> Version:
+        for link in document.links:  # A new session or signature does not make it lead elsewhere.
+            address, mark, fragment = link.target.partition("#")
+            link.target = duplicate_key(address) + mark + fragment
+        return self._doc_store.write(site_id, document, original, screenshot)
+
     def _record(self, connection: Connection, report: Report, version: Version | None) -> bool:
         if not (lease := get(connection, leases, report.lease)):
             return False
+        if lease.kind == "convert":
+            self._leasing.end(connection, lease)
+            reconversion.take(connection, self._doc_store, lease, report, version)
+            return True
         site, url = one(connection, sites, lease.site_id), get(connection, urls, lease.url_id)
         recipe, now = " ".join([str(CONVERTER_VERSION), *site.languages]), self._clock()
         if report.copy_of and not (
@@ -116,6 +129,7 @@ class Ingester:
         known = url.url == site.start or bool(
             failure and url.role != "image" and current(connection, duplicate_key(url.url))
         )
+        known &= not is_signed(url.url)  # Its refusal says only that the signature has expired.
         if failure and failure.retry and not report.status and self._leasing.has_just_woken():
             due_at = now + url_queue.FIRST_RETRY_SECONDS
             url_queue.settle(connection, url, State.WAITING, failure, due_at=due_at)

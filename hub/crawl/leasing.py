@@ -11,10 +11,12 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
+from typing import Any
 
 from sqlalchemy import Connection, bindparam, select, update
 
 from hushfind.errors import HushfindError, UnavailableError
+from hushfind.hub.crawl import reconversion, upgrade
 from hushfind.hub.crawl.capabilities import Capabilities
 from hushfind.hub.crawl.frontier import next_urls, url_queue
 from hushfind.hub.crawl.frontier.hosts import rules
@@ -27,6 +29,7 @@ from hushfind.hub.storage.database import Database, add, change, drop, fetch_all
 from hushfind.sql.tables import (
     HostRow,
     LeaseRow,
+    LiveDocumentRow,
     SiteRow,
     UrlRow,
     hosts,
@@ -76,6 +79,7 @@ class Leasing:
     async def open(self) -> None:
         """Give the workers that outlived the last hub a moment to renew their leases."""
         await self._timekeeper.follow()
+        await self._database.write(upgrade.follow_release, self._visits.doc_store)
         grace = update(leases).values(expires_at=self._clock() + self._limits.restart_grace_seconds)
         await self._database.write(lambda connection: connection.execute(grace))
 
@@ -119,12 +123,18 @@ class Leasing:
         drop(connection, leases, lease.id)
         self._free_host(connection, lease)
         self._capabilities.forget(lease.id)
+        if lease.kind == "convert":
+            reconversion.resume(connection, lease.url_id)
 
     async def is_busy(self) -> bool:
         """Say whether anything is leased, or is due and some worker can do it."""
         can = self._capabilities.can
         states = [State.QUEUED] + [State.OCR] * can("ocr") + [State.BROWSER] * can("browser")
-        return await self._database.read(next_urls.is_busy, states, can("folder"), self._clock())
+        local = can("folder")
+        # In this order, as the end of a conversion can queue a URL.
+        if await self._database.read(reconversion.count_left, local):
+            return True
+        return await self._database.read(next_urls.is_busy, states, local, self._clock())
 
     async def keep_time(self) -> None:
         """Note the time. Call it every `POLL_SECONDS`: a gap shows that the machine slept."""
@@ -162,8 +172,9 @@ class Leasing:
             change(connection, leases, lease.id, holds_host=False)
         for lease in named(given.release):
             self.end(connection, lease)
-            state = State.OCR if lease.kind == "ocr" else State.QUEUED
-            change(connection, urls, lease.url_id, state=state)
+            if lease.kind != "convert":
+                state = State.OCR if lease.kind == "ocr" else State.QUEUED
+                change(connection, urls, lease.url_id, state=state)
 
     def _free_host(self, connection: Connection, lease: LeaseRow) -> None:
         if lease.holds_host:
@@ -192,6 +203,9 @@ class Leasing:
             share = (request.count - len(granted)) // (len(ready) - turn)
             rows = next_urls.next_urls(connection, host, states, share, now)
             granted += self._grant_from(connection, worker, host, rows, now)
+        if not granted:
+            outdated = reconversion.next_documents(connection, worker, request.count, local)
+            granted = [self._open_conversion(connection, worker, row) for row in outdated]
         return granted, max(0, min([POLL_SECONDS, *(host.free_at - now for host in candidates)]))
 
     def _expire_and_requeue(self, connection: Connection, now: float) -> None:
@@ -202,7 +216,9 @@ class Leasing:
                 change(connection, leases, lease.id, expires_at=now + grace)
                 continue
             self.end(connection, lease)
-            if url := get(connection, urls, lease.url_id):
+            if lease.kind == "convert":
+                reconversion.note_failure(connection, lease)
+            elif url := get(connection, urls, lease.url_id):
                 _expire(connection, url, lease.kind == "ocr", now)
         connection.execute(_REQUEUE_DUE, {"now": now})
         self._visits.deduplicator.release_held(connection, now)
@@ -219,6 +235,8 @@ class Leasing:
             return []
         change(connection, hosts, host.id, leased_at=now, revisits_next=rows[0].revisit_at is None)
         rows = _unless_purged(connection, rows)
+        if outdated := reconversion.outdated_among(connection, [row.id for row in rows]):
+            return self._convert_first(connection, worker, outdated)
         lease = partial(self._open, connection, worker, site, host.id)
         if host.is_folder:
             return [lease(row, "folder" if row.url == site.start else "file") for row in rows]
@@ -228,6 +246,23 @@ class Leasing:
         allowed = self._allowed(connection, host, rows, now)
         wanted = allowed[:1] if pause_seconds else allowed
         return [lease(r, "image" if r.role == "image" else "page", pause_seconds) for r in wanted]
+
+    def _convert_first(
+        self, connection: Connection, worker: int, outdated: list[LiveDocumentRow]
+    ) -> list[Lease]:
+        """Have URLs that are due wait until their documents have been converted again."""
+        for row in outdated:
+            change(connection, urls, row.url_hash, state=State.LEASED, revisit_at=None)
+        free = (row for row in outdated if not reconversion.is_leased(connection, row.url_hash))
+        return [self._open_conversion(connection, worker, row) for row in free]
+
+    def _open_conversion(self, connection: Connection, worker: int, row: LiveDocumentRow) -> Lease:
+        site, url = one(connection, sites, row.site_id), get(connection, urls, row.url_hash)
+        lease = _lease(worker, site, url.url if url else row.url, "convert")
+        lease.link_text = url.link_text if url else None
+        lease.content_type = reconversion.content_type(connection, row)
+        self._store(connection, lease, site.id, url.host_id if url else 0, row.url_hash)
+        return lease
 
     def _open(
         self,
@@ -240,39 +275,48 @@ class Leasing:
         pause_seconds: float = 0,
     ) -> Lease:
         address = url.url if url else f"{one(connection, hosts, host_id).origin}/robots.txt"
-        lease = Lease(
-            id=f"{worker}-{secrets.token_hex(11)}",
-            url=address,
-            kind=kind,
+        lease = _lease(
+            worker,
+            site,
+            address,
+            kind,
             paced=pause_seconds > 0,
             private_origin=site.private_origin if site.private_origin == origin(address) else None,
             folder=site.source if kind in ("folder", "file") else None,
             link_text=url.link_text if url else None,
             showing=images.showing(connection, url.id) if url and kind == "image" else None,
-            languages=site.languages,
-            ignore_selectors=site.ignore_selectors,
-            render=site.render,
             screenshot=site.screenshots,
             etag=url.etag if url else None,
             last_modified=url.last_modified if url else None,
             ca_certificate=site.ca_certificate or None,
         )
+        self._store(connection, lease, site.id, host_id, url.id if url else None, pause_seconds)
+        if url:
+            change(connection, urls, url.id, state=State.LEASED, revisit_at=None)
+        return lease
+
+    def _store(
+        self,
+        connection: Connection,
+        lease: Lease,
+        site_id: int,
+        host_id: int,
+        url_id: int | None,
+        pause_seconds: float = 0,
+    ) -> None:
         add(
             connection,
             leases,
             id=lease.id,
-            kind=kind,
-            site_id=site.id,
+            kind=lease.kind,
+            site_id=site_id,
             host_id=host_id,
-            url_id=url.id if url else None,
-            holds_host=lease.paced or not url,
+            url_id=url_id,
+            holds_host=lease.paced or not url_id,
             pause_seconds=pause_seconds,
             opened_at=self._clock(),
             expires_at=self._clock() + self._limits.lease_seconds,
         )
-        if url:
-            change(connection, urls, url.id, state=State.LEASED, revisit_at=None)
-        return lease
 
     def _allowed(
         self, connection: Connection, host: HostRow, rows: list[UrlRow], now: float
@@ -285,6 +329,19 @@ class Leasing:
             else:
                 forbidden.skip(connection, row, now)
         return allowed
+
+
+def _lease(worker: int, site: SiteRow, address: str, kind: Kind, **fields: Any) -> Lease:
+    """Return a new lease, with the site's options for converting."""
+    return Lease(
+        id=f"{worker}-{secrets.token_hex(11)}",
+        url=address,
+        kind=kind,
+        languages=site.languages,
+        ignore_selectors=site.ignore_selectors,
+        render=site.render,
+        **fields,
+    )
 
 
 def holder(lease: str) -> int | None:

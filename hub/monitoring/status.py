@@ -8,6 +8,7 @@ from sqlalchemy import func, select
 
 from hushfind import __version__
 from hushfind.errors import HushfindError, UnavailableError
+from hushfind.hub.crawl import reconversion
 from hushfind.hub.crawl.capabilities import Ability, Capabilities
 from hushfind.hub.crawl.leasing import Leasing
 from hushfind.hub.crawl.sites import progress
@@ -56,6 +57,7 @@ class StatusReporter:
             troubles=await self._database.read(progress.troubles),
             unindexed=await self._indexer.unindexed(),
             documents=self._indexer.view.catalogue.text_count,
+            outdated=await self._database.read(reconversion.count_left),
             damaged=(await self._database.rows(_DAMAGED))[0][0],
             rebuilding=self._indexer.rebuilding,
             problem=self._scheduler.problem,

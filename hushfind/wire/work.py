@@ -26,10 +26,10 @@ MAX_ROBOTS_BYTES = 512_000
 MAX_DOWNLOAD_BYTES = 512_000_000
 MAX_FILES = 500_000
 MAX_SCREENSHOT_BYTES = 200_000
-# Raise this when a converter gets better, so that unchanged files are converted again.
-CONVERTER_VERSION = 1
+# Raise this when a converter gets better, so that stored documents are converted again.
+CONVERTER_VERSION = 2
 
-Kind = Literal["page", "image", "robots", "folder", "file", "ocr"]
+Kind = Literal["page", "image", "robots", "folder", "file", "ocr", "convert"]
 Render = Literal["auto", "always", "never"]
 LeaseId = Annotated[str, Field(max_length=64)]
 Url = Annotated[str, Field(max_length=MAX_URL_LENGTH)]
@@ -70,7 +70,7 @@ class Lease(Model):
     id: str
     url: str
     kind: Kind
-    """A `folder` is listed and a `file` read. For `ocr`, the hub has the original."""
+    """A `folder` is listed and a `file` read. For `ocr` and `convert`, the hub has the original."""
     paced: bool = False
     """The host waits for this download: say when it ends, before converting."""
     private_origin: str | None = None
@@ -78,6 +78,8 @@ class Lease(Model):
     folder: str | None = None
     """The folder to list, or that the file is in. Only the hub's own worker is given these."""
     link_text: str | None = None
+    content_type: str = ""
+    """For `convert`, what the server called the original."""
     showing: Showing | None = None
     """For an `image`, what to describe it by."""
     languages: list[str] = []
@@ -160,6 +162,8 @@ class Report(Request):
     document: Document | None = None
     copy_of: str | None = Field(default=None, pattern=r"^[0-9a-f]{64}$")
     """A download's SHA-256. Unless the hub has converted that before, the lease stays open."""
+    converted: str | None = Field(default=None, pattern=r"^[0-9a-f]{64}$")
+    """For a `convert` lease, the SHA-256 of the original that the document was made from."""
     unchanged: bool = False
     """The server answered 304."""
     entries: list[Entry] | None = Field(default=None, max_length=MAX_LINKS)

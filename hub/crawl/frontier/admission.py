@@ -14,10 +14,10 @@ from hushfind.hub.crawl.frontier import url_queue
 from hushfind.hub.crawl.frontier.traps import is_growing
 from hushfind.hub.crawl.frontier.url_queue import State
 from hushfind.hub.crawl.scope import Scope
-from hushfind.hub.crawl.url_keys import url_id
+from hushfind.hub.crawl.url_keys import is_signed, url_id
 from hushfind.hub.links.outlinks import unpack
 from hushfind.hub.storage.database import Values, change, get, one
-from hushfind.sql.tables import SiteRow, UrlRow, links, sites, urls
+from hushfind.sql.tables import SiteRow, UrlRow, leases, links, sites, urls
 from hushfind.urls import origin
 
 MAX_FALSE_LASTMODS = 3  # Some sitemaps date every page today.
@@ -33,6 +33,8 @@ def keep_new(connection: Connection, rows: Rows, depth: int) -> Rows:
         if row.role == "image":  # A picture that is linked is read as a scan.
             url_queue.forget_image(connection, row)
             continue
+        if (address := fresh[row.id]["url"]) != row.url and is_signed(address):
+            _renew_signature(connection, row, address)
         if (lastmod := fresh.pop(row.id).get("lastmod")) and lastmod != row.lastmod:
             change(connection, urls, row.id, lastmod=lastmod)
             # A page that was fetched before it had a date may have changed since.
@@ -112,6 +114,19 @@ def lift_caps(connection: Connection, site_id: int, traps_too: bool) -> None:
 def lower_below(connection: Connection, start_id: int) -> None:
     """Count depths from a site's start page, along the links that are known."""
     _lower(connection, list(url_queue.known(connection, [start_id])), 0)
+
+
+def _renew_signature(connection: Connection, row: UrlRow, address: str) -> None:
+    """Have a URL fetched at its latest address, and at once if the last may have expired."""
+    if not is_signed(row.url) and row.state == State.DONE:
+        return  # It works without one.
+    change(connection, urls, row.id, url=address)
+    fetching = select(leases.c.id).filter_by(url_id=row.id, kind="page")
+    if row.state == State.LEASED and connection.scalar(fetching):
+        url_queue.disown_leases(connection, row.id)
+        change(connection, urls, row.id, **url_queue.REQUEUED)
+    elif row.state == State.FAILED:
+        url_queue.make_due(connection, urls.c.id == row.id)
 
 
 def _lower(connection: Connection, rows: list[UrlRow], depth: int) -> None:

@@ -35,7 +35,7 @@ SKIPS = frozenset(
 PURGED = Failure(reason="purged", detail="It was purged. To let it in: hushfind purge --undo URL")
 
 _KNOWN = select(*urls.c["id", "depth", "reason", "alias_of", "lastmod", "lastmod_changes"])
-_KNOWN = _KNOWN.add_columns(*urls.c["site_id", "role", "state", "fetched_at"])
+_KNOWN = _KNOWN.add_columns(*urls.c["url", "site_id", "role", "state", "fetched_at"])
 _KNOWN = _KNOWN.where(urls.c.id.in_(bindparam("ids", expanding=True)))
 
 

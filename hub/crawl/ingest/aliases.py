@@ -1,19 +1,15 @@
 """Finds the URL that a page is only another name for, so that the two give one document.
 
-A canonical link is believed only if the page that it names is much like this one: many sites name
-their front page on every page.
+A canonical link is believed only if the page that it names says just what this one does. Sites name
+their front page on every page, and an earlier edition on a later one.
 """
 
 from sqlalchemy import Connection, bindparam, select
 
 from hushfind.errors import DamagedError
-from hushfind.hub.crawl.ingest.similarity import share_kept
 from hushfind.hub.documents.store import DocumentStore, Version
-from hushfind.hub.storage.database import fetch_first, get
-from hushfind.sql.tables import DocumentRow, UrlRow, documents, urls
-
-ALIKE = 0.5  # The share of a page's words that its canonical page must have.
-ALIKE_TO_FRONT_PAGE = 0.9
+from hushfind.hub.storage.database import fetch_first
+from hushfind.sql.tables import DocumentRow, UrlRow, documents
 
 _COPY = select(documents).filter_by(site_id=bindparam("site"), fingerprint=bindparam("print"))
 _COPY = _COPY.where(documents.c.url_hash != bindparam("url")).limit(1)
@@ -36,7 +32,6 @@ def canonical(
         theirs = doc_store.load(other.site_id, other.content)
     except DamagedError:
         return None
-    crawled = get(connection, urls, named)
-    needed = ALIKE if crawled and crawled.depth else ALIKE_TO_FRONT_PAGE
     ours = doc_store.load(url.site_id, version.content)
-    return other if share_kept(ours, theirs) >= needed else None
+    is_same = ours.text.split() == theirs.text.split() and ours.struck == theirs.struck
+    return other if is_same else None

@@ -1,6 +1,7 @@
 """Deduplication: a fetched page becomes a document, an alias of one, or a change to be confirmed.
 
-A page that may be a copy of one that is still to be fetched is held until that has been.
+A page that may be a copy of one that is still to be fetched is held until that has been. A page that
+has a document keeps it when it is edited, also if that makes it the same as another.
 """
 
 from collections.abc import Sequence
@@ -11,14 +12,29 @@ from sqlalchemy import Connection, select, update
 from hushfind.errors import DamagedError
 from hushfind.hub.crawl.frontier import admission, revisits, url_queue
 from hushfind.hub.crawl.frontier.url_queue import State
-from hushfind.hub.crawl.ingest import aliases, images, removals, takedown
-from hushfind.hub.crawl.ingest.similarity import has_collapsed, is_rewritten, template_hash
+from hushfind.hub.crawl.ingest import aliases, images, notices, removals, takedown
+from hushfind.hub.crawl.ingest.similarity import (
+    NOTICE_CHARACTERS,
+    has_collapsed,
+    is_replaced,
+    template_hash,
+)
 from hushfind.hub.crawl.scope import Scope
 from hushfind.hub.crawl.url_keys import duplicate_key, url_id
 from hushfind.hub.documents.store import DocumentStore, Version, current, note_link_change
-from hushfind.hub.storage.database import fetch_all, get, one
+from hushfind.hub.storage.database import fetch_all, fetch_first, get, one
 from hushfind.sql import tables
-from hushfind.sql.tables import DocumentRow, LiveDocumentRow, SiteRow, UrlRow, sites, urls
+from hushfind.sql.tables import (
+    DocumentRow,
+    LiveDocumentRow,
+    SiteRow,
+    UrlRow,
+    VersionRow,
+    documents,
+    sites,
+    urls,
+    versions,
+)
 from hushfind.wire.documents import Document
 from hushfind.wire.work import Failure, Report, Showing
 
@@ -37,6 +53,17 @@ class Fetch(NamedTuple):
     now: float
     canonical: int | None = None  # The id of the URL that the page names as such.
     images: Sequence[Showing] = ()
+
+
+class _Loss(NamedTuple):
+    """How nearly all of a page's text has been replaced."""
+
+    sign: str
+    patient: bool = False
+
+    @property
+    def is_own_notice(self) -> bool:
+        return self.sign.startswith(removals.OWN_NOTICE)
 
 
 class Deduplicator:
@@ -85,14 +112,24 @@ class Deduplicator:
         changed = before is not None and before.fingerprint != version.fingerprint
         columns |= {"alias_of": None, **url_queue.NOT_HELD}
         columns |= revisits.next_visit(site, url, changed, False, now)
-        is_news = changed or not before or fetch.canonical
-        if original := self._original(connection, fetch) if is_news else None:
-            self._make_alias(connection, fetch, original, before is not None, columns)
+        loss = self._loss(connection, fetch, before) if before and changed else None
+        is_whole = bool(before and url.fetched_at)  # What a first visit replaces is a part.
+        if not is_whole or (loss and not loss.is_own_notice):
+            original = self._original(connection, fetch)
+        else:  # One that has a history of its own may be watched.
+            is_free = before and not changed and before.version_count == 1
+            original = self._canonical(connection, fetch) if is_free else None
+        if original:
+            self._make_alias(connection, fetch, original, columns)
+            if loss:
+                self.remove_if_confirmed(connection, site, url, loss.sign, True, now)
+            elif before:
+                self._remove(connection, url, news=False)
         elif not before and self._is_error_page(connection, fetch):
             url_queue.fail(connection, url, _SOFT_404, now, alias_of=None, **url_queue.NOT_HELD)
         else:
             url_queue.settle(connection, url, State.DONE, note, **columns)
-            if not (before and changed and self._holds_back(connection, fetch, before)):
+            if not (loss and self._holds_back(connection, fetch, loss)):
                 self._record(connection, fetch, before)
 
     def remove_if_confirmed(
@@ -118,63 +155,63 @@ class Deduplicator:
     def _original(self, connection: Connection, fetch: Fetch) -> DocumentRow | None:
         """Return the document that a version is a copy of."""
         url, version = fetch.url, fetch.version
-        if fetch.canonical and (
-            named := aliases.canonical(connection, self._doc_store, url, version, fetch.canonical)
+        if copy := self._canonical(connection, fetch) or aliases.exact_copy(
+            connection, url, version
         ):
-            return named
-        if copy := aliases.exact_copy(connection, url, version):
             return copy
         # A copy whose original shows the same doubtful change waits for the verdict on that.
         doubt = removals.pending(connection, url.alias_of) if url.alias_of else None
-        if doubt and doubt.sign == template_hash(self._load(fetch)):
+        if doubt and doubt.sign.startswith((removals.OWN_NOTICE, template_hash(self._load(fetch)))):
             return current(connection, duplicate_key(one(connection, urls, doubt.id).url))
         return None
 
+    def _canonical(self, connection: Connection, fetch: Fetch) -> DocumentRow | None:
+        if not (named := fetch.canonical):
+            return None
+        return aliases.canonical(connection, self._doc_store, fetch.url, fetch.version, named)
+
     def _make_alias(
-        self,
-        connection: Connection,
-        fetch: Fetch,
-        original: DocumentRow,
-        had_document: bool,
-        columns: dict[str, Any],
+        self, connection: Connection, fetch: Fetch, original: DocumentRow, columns: dict[str, Any]
     ) -> None:
-        site, url, _, now, canonical = fetch[:5]
+        site, url = fetch[:2]
         copy = Failure(reason="duplicate", detail=f"It is the same page as {original.url[:400]}")
         # "Not modified" would not say whether it is still a copy.
         columns |= {"alias_of": original.url_hash, **url_queue.UNCONDITIONAL}
         url_queue.settle(connection, url, State.SKIPPED, copy, **columns)
         if (url.alias_of, url.reason) != (original.url_hash, copy.reason):
             note_link_change(connection, site.id)
-        only_a_part = url.ocr_pages and not url.fetched_at
-        if had_document and (only_a_part or original.url_hash == canonical):
-            self._remove(connection, url, news=False)
-        elif had_document:
-            self.remove_if_confirmed(
-                connection, site, url, template_hash(self._load(fetch)), True, now
-            )
 
     def _is_error_page(self, connection: Connection, fetch: Fetch) -> bool:
-        """Say whether a URL still gives the page for which its document was removed."""
+        """Say whether a URL still gives the error page for which its document was removed."""
         doubt = get(connection, tables.doubts, fetch.url.id) if fetch.url.fetched_at else None
-        return doubt is not None and doubt.sign == template_hash(self._load(fetch))
+        if not (doubt and doubt.sign == template_hash(new := self._load(fetch))):
+            return False
+        past = select(versions).join(documents, documents.c.id == versions.c.document_id)
+        past = past.where(documents.c.url_hash == doubt.id, versions.c.content.is_not(None))
+        last = fetch_first(connection, past.order_by(versions.c.id.desc()).limit(1), VersionRow)
+        old = self._stored(last) if last else None
+        return not (old and notices.own_notice(connection, self._doc_store, fetch.url, old, new))
 
-    def _holds_back(self, connection: Connection, fetch: Fetch, before: LiveDocumentRow) -> bool:
+    def _loss(self, connection: Connection, fetch: Fetch, before: DocumentRow) -> _Loss | None:
+        """Say how a page has been replaced, if it has been by what may be an error page."""
+        url = fetch.url
+        # No error page is a scan, and what a first visit replaces is a part.
+        if url.ocr_pages or not url.fetched_at or not (old := self._stored(before)):
+            return None
+        if not is_replaced(old, new := self._load(fetch)):
+            return None
+        if sign := notices.own_notice(connection, self._doc_store, url, old, new):
+            return _Loss(sign)
+        return _Loss(
+            template_hash(new), has_collapsed(old, new) and len(new.text) < NOTICE_CHARACTERS
+        )
+
+    def _holds_back(self, connection: Connection, fetch: Fetch, loss: _Loss) -> bool:
         """Say whether a change is not to be recorded: it is in doubt, or it is a soft 404."""
         site, url, _, now = fetch[:4]
-        if url.ocr_pages or not url.fetched_at:
-            return False  # No error page is a scan, and what a first visit replaces is a part.
-        try:
-            old = self._doc_store.load(before.site_id, before.content)
-        except DamagedError:
-            return False
-        new = self._load(fetch)
-        if not ((collapsed := has_collapsed(old, new)) or is_rewritten(old, new)):
-            return False
-        if not removals.is_believed(
-            connection, site, url, sign := template_hash(new), collapsed, now
-        ):
+        if not removals.is_believed(connection, site, url, *loss, now):
             return True
-        if is_missing := removals.is_shared(connection, url, sign):
+        if is_missing := not loss.is_own_notice and removals.is_shared(connection, url, loss.sign):
             url_queue.fail(connection, url, _SOFT_404, now)
             self._remove(connection, url)
         return is_missing
@@ -191,6 +228,12 @@ class Deduplicator:
     def _remove(self, connection: Connection, url: UrlRow, news: bool = True) -> None:
         takedown.remove(connection, self._doc_store, duplicate_key(url.url), news)
         _recheck_copies(connection, url)
+
+    def _stored(self, row: DocumentRow | VersionRow) -> Document | None:
+        try:
+            return self._doc_store.load(row.site_id, str(row.content))
+        except DamagedError:
+            return None
 
     def _load(self, fetch: Fetch) -> Document:
         return self._doc_store.load(fetch.site.id, fetch.version.content)

@@ -159,7 +159,7 @@ def _review(connection: Connection, doc_store: DocumentStore, image_ids: Iterabl
         elif choice and url and url.showing_hash != choice.digest:
             url_queue.disown_leases(connection, key)
             again = url_queue.REQUEUED if url.state in (State.DONE, State.LEASED) else {}
-            again = again | url_queue.UNCONDITIONAL
+            again = again | url_queue.UNCONDITIONAL | _at(connection, choice.showing.url)
             change(connection, urls, key, showing_hash=choice.digest, **again)
 
 

@@ -22,11 +22,13 @@ SECOND_LOOK_SECONDS = 3600
 LONGEST_LOOK_SECONDS = 86_400
 MASS_LOSS_SECONDS = 7 * 86_400
 MASS_LOSS_DOCUMENTS = 5
+MASS_NOTICE_DOCUMENTS = 50  # Many laws may be repealed at once.
 SIGNS_COMPARED = 3
 
 # A sign is what answers that are alike share: one of these, or a hash of a page or a target.
 SIGNS = dict.fromkeys(("http-404", "http-410", "soft-404"), "gone")
 SIGNS |= {"empty": "empty", "noindex": "noindex"}
+OWN_NOTICE = "own-"  # Begins the sign of a page that has kept its name: see `notices.py`.
 
 
 class Stage(StrEnum):
@@ -49,7 +51,7 @@ def is_believed(
     """Say whether to believe an answer that removes a document. If not, plan another fetch.
 
     When `patient`, or when other pages give the same answer, it must outlast a wait. A `noindex`
-    need not, as its page stays public meanwhile.
+    need not, as its page stays public meanwhile, and nor need a page's own notice.
     """
     before = pending(connection, url.id)
     sightings, first_at = (before.sightings + 1, before.first_at) if before else (1, now)
@@ -57,7 +59,8 @@ def is_believed(
     proven = before is not None and before.stage == Stage.PROVEN
     # The look that follows a proof comes at once, so it does not show that the answer lasts.
     lasted = sightings > 1 + proven
-    ready = lasted or sign == "noindex" or not (patient or is_shared(connection, url, sign))
+    is_prompt = sign == "noindex" or sign.startswith(OWN_NOTICE)
+    ready = lasted or is_prompt or not (patient or is_shared(connection, url, sign))
     if ready and now - first_at < MASS_LOSS_SECONDS:
         ready = not _is_mass_loss(connection, site, sign)
     if ready and proven:
@@ -113,7 +116,10 @@ def _is_mass_loss(connection: Connection, site: SiteRow, sign: str) -> bool:
     alike = select(doubts.c.id).filter_by(site_id=site.id, sign=sign).where(UNSETTLED)
     count = connection.scalar(alike.with_only_columns(func.count())) or 0
     start = pending(connection, url_id(site.start))
-    return is_most_of(connection, site, count, start is not None and start.sign == sign)
+    with_start = start is not None and start.sign == sign
+    if sign.startswith(OWN_NOTICE) and count <= MASS_NOTICE_DOCUMENTS and not with_start:
+        return False
+    return is_most_of(connection, site, count, with_start)
 
 
 def _seek_proof(connection: Connection, url: UrlRow, sign: str, now: float) -> None:

@@ -11,7 +11,7 @@ from hushfind.hub.crawl.frontier.url_queue import State
 from hushfind.hub.crawl.ingest import discovery, removals
 from hushfind.hub.crawl.ingest.deduplication import Deduplicator
 from hushfind.hub.crawl.scope import Scope
-from hushfind.hub.crawl.url_keys import duplicate_key, url_id
+from hushfind.hub.crawl.url_keys import duplicate_key, is_signed, url_id
 from hushfind.hub.documents.store import (
     DocumentStore,
     Version,
@@ -35,7 +35,7 @@ class Visits:
     """Works inside the caller's transaction. `url` is always the row as it was when leased."""
 
     def __init__(self, doc_store: DocumentStore) -> None:
-        self._doc_store, self._traps = doc_store, Traps()
+        self.doc_store, self._traps = doc_store, Traps()
         self.deduplicator = Deduplicator(doc_store)
 
     def follow_links(
@@ -61,7 +61,7 @@ class Visits:
         plan = revisits.next_visit(site, url, False, url.role == "list", now)
         change(connection, urls, url.id, state=state, **plan)
         if document := current(connection, duplicate_key(url.url)):
-            self._doc_store.confirm(connection, document)
+            self.doc_store.confirm(connection, document)
             removals.answered_normally(connection, url)
 
     def listed(
@@ -119,6 +119,9 @@ class Visits:
         missing = failure.reason in removals.SIGNS and url.role == "page" and url.url != site.start
         plan["baseline"] = url.baseline and not (missing or failure.reason == "noindex")
         url_queue.fail(connection, url, failure, now, False, **plan)
+        if is_signed(url.url) and not url.reason:  # What led to it has a new signature.
+            leads_here = (urls.c.id == url.link_from) | (urls.c.alias_of == url.id)
+            url_queue.make_due(connection, leads_here, **url_queue.UNCONDITIONAL)
         if url.alias_of:
             note_link_change(connection, site.id)
         if sign := removals.SIGNS.get(failure.reason):

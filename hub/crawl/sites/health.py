@@ -85,7 +85,7 @@ def note_outage(connection: Connection, site: SiteRow, is_suspect: bool, now: fl
 
 
 def latest_outages(connection: Connection, site_id: int) -> list[Outage]:
-    """Return a site's latest outages, the newest first."""
+    """Return a site's latest outages, oldest first."""
     query = select(outages).filter_by(site_id=site_id).order_by(outages.c.id.desc())
     return [
         Outage(
@@ -93,7 +93,7 @@ def latest_outages(connection: Connection, site_id: int) -> list[Outage]:
             since=_time(row.began_at),
             until=_time(row.ended_at) if row.ended_at else None,
         )
-        for row in fetch_all(connection, query.limit(OUTAGES_SHOWN), OutageRow)
+        for row in reversed(fetch_all(connection, query.limit(OUTAGES_SHOWN), OutageRow))
     ]
 
 

@@ -10,6 +10,7 @@ from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 from sqlalchemy import Connection, select, update
 
 from hushfind.errors import InputError
+from hushfind.hub.crawl import reconversion
 from hushfind.hub.crawl.frontier import admission, hosts, url_queue
 from hushfind.hub.crawl.frontier.revisits import HOUR
 from hushfind.hub.crawl.frontier.url_queue import State
@@ -66,6 +67,8 @@ def apply(
     if site.languages[:1] != before.languages[:1]:
         texts = update(documents).filter_by(site_id=site.id).where(IS_TEXT)
         connection.execute(texts.values(unindexed=documents.c.unindexed + 1))
+    if "ignore_selectors" in values:
+        reconversion.mark(connection, site.id)
     if site.kind == "folder":
         _follow_in_folder(connection, doc_store, site, values)
     elif site.kind == "crawl":

@@ -67,7 +67,6 @@ def _add_for_structure() -> None:
         "documents", sa.Column("outdated", sa.Integer, nullable=False, server_default="0")
     )
     op.create_index("documents_outdated", "documents", ["outdated"])
-    op.add_column("leases", sa.Column("document_id", sa.BigInteger))
     op.create_table(
         "outages",
         sa.Column("id", sa.Integer, primary_key=True),

@@ -248,4 +248,11 @@ async def _receive(response: aiohttp.ClientResponse, body: Body, max_bytes: int)
 
 
 def _source(lease: Lease, content_type: str, body: Body) -> SourceFile:
-    return SourceFile(lease.url, content_type, body.data(), lease.link_text, tuple(lease.languages))
+    return SourceFile(
+        lease.url,
+        content_type,
+        body.data(),
+        lease.link_text,
+        tuple(lease.languages),
+        ignore_selectors=tuple(lease.ignore_selectors),
+    )

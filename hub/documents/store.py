@@ -280,8 +280,7 @@ def _version(document: Document, name: str, size: int) -> Version:
 
 
 def _is_searched_otherwise(row: DocumentRow, version: Version) -> bool:
-    is_known = version.search_hash is not None and row.search_hash == version.search_hash
-    return row.content != version.content and not is_known
+    return (row.search_hash or row.content) != (version.search_hash or version.content)
 
 
 def _renew(

@@ -36,6 +36,12 @@ def page(text, *links, **fields):
     return {"status": 200, "document": Document(text=text, type="html"), **fields}
 
 
+def titled(title, *lines, **structure):
+    """Return a page with a title, or whatever other fields of a `Document` are given."""
+    document = Document(title=title, text="\n".join(lines), **{"type": "html"} | structure)
+    return {"status": 200, "document": document}
+
+
 def sitemap(dates, **fields):
     """List paths with their `lastmod`. One that ends in .xml is another sitemap."""
     entries = [

@@ -1,7 +1,7 @@
 """Deduplication: a fetched page becomes a document, an alias of one, or a change to be confirmed.
 
-A page that may be a copy of one that is still to be fetched is held until that has been. A page that
-has a document keeps it when it is edited, also if that makes it the same as another.
+A page that may be a copy of one that is still to be fetched is held until that has been.
+A page that has a document keeps it when it is edited, also if that makes it the same as another.
 """
 
 from collections.abc import Sequence

@@ -1,9 +1,17 @@
 """Redirects, canonical links and identical content give one document with aliases."""
 
-import pytest
+import json
 
+import pytest
+from sqlalchemy import select, update
+
+from hushfind.hub.crawl.frontier import url_queue
 from hushfind.hub.crawl.url_keys import duplicate_key
-from tests.support.simulation import DAY, ORIGIN, absolute, page, prose, redirect
+from hushfind.hub.storage.database import write_state
+from hushfind.sql.tables import changes, documents, urls, versions
+from hushfind.urls import url_hash
+from hushfind.wire.documents import Link
+from tests.support.simulation import DAY, ORIGIN, absolute, error, page, prose, redirect, titled
 
 
 async def crawl(web, answers):
@@ -19,6 +27,15 @@ async def crawl(web, answers):
         ("/a?utm_source=x&id=4&fbclid=y", "/a?id=4"),
         ("/rule;jsessionid=9F3.node2?id=4", "/rule?id=4"),
         ("/bills?session=44-1", "/bills?session=44-1"),
+        ("/a.pdf?versionId=2&X-Amz-Date=20270101T0Z&X-Amz-Signature=ab", "/a.pdf?versionId=2"),
+        ("/a.pdf?x-goog-expires=900&x-goog-signature=ab", "/a.pdf"),
+        ("/a?Expires=1800000000&Signature=ab&Key-Pair-Id=K", "/a"),
+        ("/a?AWSAccessKeyId=K&Expires=1800000000&Signature=ab", "/a"),
+        ("/a?sv=2024-11-04&sp=r&se=2027-01-01&sr=b&sig=ab&snapshot=3", "/a?snapshot=3"),
+        ("/get?id=4&expires=1800000000&signature=ab", "/get?id=4"),
+        ("/a.pdf?token=ab&expires=1800000000", "/a.pdf"),
+        ("/get?token=ab&expires=1800000000", "/get?token=ab&expires=1800000000"),
+        ("/treaties?signature=1951&expires=2030", "/treaties?signature=1951&expires=2030"),
     ],
 )
 def test_a_key_drops_only_noise(linked, key):
@@ -65,7 +82,7 @@ async def test_a_canonical_link_is_followed_though_its_target_comes_later(web_on
     web = web_on_both
     web.answers = {
         "/": page(prose("/"), "/print"),
-        "/print": page(prose("rule") + " Print", canonical=absolute("/rule")),
+        "/print": titled("Print", prose("rule")) | {"canonical": absolute("/rule")},
         "/rule": page(prose("rule")),
     }
     await web.start()
@@ -81,7 +98,7 @@ async def test_a_wrong_canonical_link_loses_no_page(web, named):
 
 async def test_pages_that_name_each_other_as_canonical_give_one_document(web):
     pairs = {"/a": "/b", "/b": "/a"}
-    answers = {a: page(prose(1) + a, canonical=absolute(b)) for a, b in pairs.items()}
+    answers = {a: titled(a, prose(1)) | {"canonical": absolute(b)} for a, b in pairs.items()}
     kept = await crawl(web, answers)
     await web.recrawl()
     assert len(kept) == 1 and set(await web.documents()) == {"/", *kept}
@@ -105,3 +122,93 @@ async def test_a_copy_takes_over_when_its_original_changes_or_goes(web):
     web.answers[original] = page(prose(1) + " amended")
     await web.recrawl()
     assert set(await web.documents()) == {"/", "/a", "/b"}
+
+
+@pytest.mark.parametrize("limit", ["25 kg", "10 kg each", ""])
+async def test_a_page_that_says_something_else_than_its_canonical_page_is_watched(web, limit):
+    def second(words):
+        return page(f"{prose('guide')} {words}", canonical=absolute("/v1"))
+
+    answers = {"/v1": page(f"{prose('guide')} 10 kg"), "/v2": second(limit)}
+    assert await crawl(web, answers) == {"/v1", "/v2"}
+    for words in ("30 kg", "10 kg", "10 kg"):
+        web.answers["/v2"] = second(words)
+        await web.recrawl()
+        assert (await web.text("/v2")).endswith(words)
+
+
+async def test_a_page_that_is_edited_to_say_what_another_does_has_changed(web):
+    await crawl(web, {f"/{fee}": page(f"{prose('fee')} {fee}") for fee in (120, 160)})
+    web.answers["/120"] = web.answers["/160"]
+    await web.recrawl()
+    await web.live(DAY / 4)
+    assert await web.text("/120") == await web.text("/160")
+
+
+@pytest.mark.parametrize("route", ["link", "redirect"])
+@pytest.mark.parametrize("due", ["all", "the file"])
+async def test_a_file_behind_a_rotating_signature_is_one_document(web, route, due):
+    def publish(signature, days):
+        signed = f"/terms.pdf?X-Amz-Expires=60&X-Amz-Signature={signature}"
+        web.answers = {
+            "/": page(prose("/"), signed if route == "link" else "/terms"),
+            "/terms": redirect(signed),
+            signed: titled("Terms", f"Pay within {days} days.", type="pdf"),
+        }
+
+    web.fallback = error(403)
+    publish("aa", 30)
+    await web.start()
+    publish("bb", 60)
+    if due == "all":
+        await web.recrawl()
+    else:
+        await web.hub.database.write(url_queue.make_due, urls.c.url.contains(".pdf"))
+        await web.work()
+
+    assert set(await web.documents()) == {"/", "/terms.pdf"}
+    assert await web.text("/terms.pdf") == "Pay within 60 days."
+    assert (await web.hub.doc_store.row(absolute("/terms.pdf"))).version_count == 2
+    assert (await web.site()).health == "ok"
+
+
+async def test_a_new_signature_in_a_link_makes_no_version(web):
+    def front(_):
+        target = absolute(f"/a.pdf?X-Amz-Signature={len(web.requests)}#page=2")
+        return titled("Files", "Terms", links=[Link(line=0, text="Terms", target=target)])
+
+    web.answers["/"] = front
+    await web.start()
+    await web.recrawl()
+    assert (await web.hub.doc_store.row(absolute("/"))).version_count == 1
+
+
+async def test_signed_urls_that_were_stored_apart_become_one_and_keep_their_histories(web):
+    await crawl(web, {f"/{n}": titled("Terms", f"Pay within {n} days.") for n in (30, 45)})
+    signed = {n: absolute(f"/terms.pdf?X-Amz-Signature={n}") for n in (30, 45, 60)}
+
+    def store_as_format_1(connection):
+        for days in (30, 45):
+            old, named = absolute(f"/{days}"), {"url": signed[days]}
+            key = url_hash(signed[days])
+            connection.execute(update(urls).filter_by(url=old).values(id=key, **named))
+            stored = update(documents).filter_by(url=old)
+            connection.execute(stored.values(url_hash=key, seen_at=days, **named))
+        write_state(connection, converter=1)
+
+    await web.hub.database.write(store_as_format_1)
+    await web.hub.leasing.open()
+    assert set(await web.documents()) == {"/", "/terms.pdf"}
+    assert await web.text("/terms.pdf") == "Pay within 45 days."
+
+    web.answers = {"/": page(prose("/"), signed[60])}
+    web.answers[signed[60].removeprefix(ORIGIN)] = titled("Terms", "Pay within 60 days.")
+    await web.recrawl()
+    await web.hub.change_detector.catch_up()
+    logged = await web.hub.database.rows(select(changes.c.summary))
+    found = [json.loads(row.summary) for row in logged]
+    assert [(c["url"], c["kind"]) for c in found] == [(absolute("/terms.pdf"), "changed")]
+    kept = select(documents.c.url).where(
+        documents.c.id == versions.c.document_id, versions.c.size > 0
+    )
+    assert {signed[30], signed[45]} < {row.url for row in await web.hub.database.rows(kept)}

@@ -3,6 +3,8 @@
 import pytest
 from sqlalchemy import select
 
+from hushfind.app.terminal.reports import problems
+from hushfind.hub.crawl.sites.progress import watched_sites
 from hushfind.sql.tables import versions
 from tests.support.simulation import DAY, HOUR, error, failure, page, prose, redirect
 
@@ -39,6 +41,9 @@ async def test_an_outage_changes_no_document_and_shows_in_health(web, kind, path
     await web.live(DAY, 2 * HOUR)
     assert await history(web) == before
     assert (await web.site()).health == "ok"
+    [site] = await web.hub.database.read(watched_sites)
+    assert site.outages and all(each.since < each.until for each in site.outages)
+    assert (site.doubted, site.doubts) == (0, [])
 
 
 @pytest.mark.parametrize("answer", [error(404), error(410), failure("noindex", retry=False)])
@@ -62,6 +67,9 @@ async def test_one_404_removes_nothing_and_a_second_does(web_on_both):
     await web.recrawl()
     why = await web.why("/a")
     assert why.indexed and "not confirmed" in why.explanation
+    [doubt] = (await web.site()).doubts
+    assert doubt.url == why.url and "not there" in doubt.reason
+    assert any(why.url in line for line in problems(await web.hub.status()))
 
     await web.recrawl()
     assert not (await web.why("/a")).indexed

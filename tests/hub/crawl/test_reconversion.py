@@ -1,0 +1,122 @@
+"""Stored documents are converted again from their originals, and that is never a change."""
+
+import hashlib
+from io import BytesIO
+
+import pytest
+import zstandard
+from sqlalchemy import select
+
+from hushfind.errors import InputError
+from hushfind.hub.storage.database import write_state
+from hushfind.sql.tables import versions
+from hushfind.wire.documents import Document
+from hushfind.wire.site_options import SiteOptions
+from hushfind.wire.work import LeaseRequest, Report
+from tests.support.simulation import ORIGIN, Simulation, absolute, failure
+
+
+class Converting(Simulation):
+    """Its originals are text. A better converter parts their cells by tabs."""
+
+    def __init__(self, hub, clock):
+        super().__init__(hub, clock)
+        self.served, self.stored, self.kinds = {"/": "Fees", "/a": "Permit | 120"}, {}, []
+        self.separator, self.fields, self.conversion = " | ", {}, {}
+
+    async def report(self, lease):
+        path, original = lease.url.removeprefix(ORIGIN), None
+        if path not in self.served:
+            return await super().report(lease)
+        self.kinds.append((path, lease.kind))
+        if lease.kind == "convert":
+            text = self.stored[path]
+            fields = {"converted": hashlib.sha256(text.encode()).hexdigest()} | self.conversion
+        else:
+            text = self.stored[path] = self.served[path]
+            fields = {"status": 200, "links": [absolute("/a")]} | self.fields
+            original = BytesIO(zstandard.compress(text.encode()))
+        document = Document(text=text.replace(" | ", self.separator), type="html")
+        report = Report(lease=lease.id, **{"document": document} | fields)
+        return await self.hub.ingester.take(report, original)
+
+    async def upgrade(self):
+        self.separator, self.kinds = "\t", []
+        await self.hub.database.write(write_state, converter=0)
+        await self.hub.leasing.open()
+
+    async def history(self):
+        rows = await self.hub.database.rows(select(versions).order_by(versions.c.id))
+        return [self.hub.doc_store.load(row.site_id, row.content).text for row in rows]
+
+
+@pytest.fixture
+def web(web):
+    return Converting(web.hub, web.clock)
+
+
+async def test_it_takes_the_place_of_the_version_without_a_request(hub, clock):
+    await (web := Converting(hub, clock)).start()
+    await web.upgrade()
+    assert (await hub.status()).outdated == 2 and await hub.leasing.is_busy()
+
+    await web.work()
+    assert sorted(web.kinds) == [("/", "convert"), ("/a", "convert")]
+    assert (await hub.status()).outdated == 0 and not await hub.leasing.is_busy()
+    await web.recrawl()
+    assert await web.history() == ["Fees", "Permit\t120"]
+
+
+@pytest.mark.parametrize("is_under_way", [False, True])
+async def test_a_page_that_is_due_is_converted_again_before_it_is_fetched(web, is_under_way):
+    await web.start()
+    await web.upgrade()
+    held = await web.hub.leasing.lease(LeaseRequest(count=9), 1) if is_under_way else []
+    web.served["/a"] = "Permit | 160"
+    await web.recrawl()
+    for lease in held:
+        await web.report(lease)
+    await web.work()
+    assert [kind for path, kind in web.kinds if path == "/a"] == ["convert", "page"]
+    assert await web.history() == ["Fees", "Permit\t120", "Permit\t160"]
+
+
+@pytest.mark.parametrize(
+    ("fetched", "converted"),
+    [
+        ({}, {"ocr_pages": 1}),
+        ({"rendered": True}, {}),
+        ({}, {"document": None} | failure("no-original")),
+        ({}, {"document": None} | failure("damaged", retry=False)),
+    ],
+    ids=["scan", "rendered", "passing failure", "failure"],
+)
+async def test_what_its_original_does_not_give_keeps_its_text(web, fetched, converted):
+    web.fields, web.conversion = fetched, converted
+    await web.start()
+    await web.upgrade()
+    await web.work()
+    assert await web.history() == ["Fees", "Permit | 120"]
+    assert not await web.hub.leasing.is_busy()
+
+
+async def test_a_lease_that_expires_is_given_again(web):
+    await web.start()
+    await web.upgrade()
+    assert await web.hub.leasing.lease(LeaseRequest(count=9), 1)
+    await web.live(120, 60)
+    assert await web.history() == ["Fees", "Permit\t120"]
+
+
+async def test_new_selectors_reach_the_converter_and_a_bad_one_is_refused(web):
+    await web.start()
+    with pytest.raises(InputError, match="ignore_selectors: 'div\\[' is no CSS selector"):
+        await web.hub.sites.change(web.site_id, SiteOptions(ignore_selectors=["div["]))
+    await web.hub.sites.change(web.site_id, SiteOptions(ignore=["Visitors today"]))
+    assert (await web.hub.status()).outdated == 0
+
+    await web.hub.sites.change(web.site_id, SiteOptions(ignore_selectors=[" .weather "]))
+    leases = await web.hub.leasing.lease(LeaseRequest(count=9), 1)
+    assert [(each.kind, each.ignore_selectors) for each in leases] == [
+        ("convert", [".weather"])
+    ] * 2

@@ -23,6 +23,16 @@ MAX_LINE_LENGTH = 2 * MAX_TEXT_LENGTH
 
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open}
 _OTHER_NAMES = {"lang": "language", "date": "published"}
+# The fields of structure, each with a key that all its entries have. `ignored` lists numbers.
+_STRUCTURE = {
+    "anchors": "line",
+    "struck": "line",
+    "links": "line",
+    "tables": "first",
+    "lists": "items",
+    "clutter": "lines",
+    "ignored": None,
+}
 _UNREADABLE = re.compile("[\ud800-\udfff]")
 
 
@@ -77,6 +87,9 @@ def _fields(record: dict[str, Any]) -> dict[str, Any]:
     named = {key.strip().lower(): value for key, value in record.items() if value is not None}
     named = {new: named[old] for old, new in _OTHER_NAMES.items() if old in named} | named
     fields = {key: _plain(named[key]) for key in PushedDocument.model_fields if key in named}
+    for key in fields.keys() & _STRUCTURE:
+        if not _is_structure(named[key], _STRUCTURE[key]):
+            del fields[key]  # An export's own field of that name: a count, or a list of addresses.
     fields = {key: value for key, value in fields.items() if value != "" or key == "text"}
     if isinstance(text := named.get("text"), str):
         fields["text"] = _readable(text)  # Unstripped: it must read back exactly.
@@ -90,7 +103,7 @@ def _fields(record: dict[str, Any]) -> dict[str, Any]:
         fields["type"] = re.sub("[^a-z0-9]", "", kind.lower().rpartition("/")[2])[:16] or "text"
     if not isinstance(fields.get("picture", {}), dict):
         del fields["picture"]  # Its address, say.
-    for key in fields.keys() & {"article", "video"}:
+    for key in fields.keys() & {"article", "video", "structured"}:
         fields[key] = _is_yes(fields[key])
     for key in ("pages", "headings"):
         if not isinstance(fields.get(key, []), list):
@@ -98,6 +111,12 @@ def _fields(record: dict[str, Any]) -> dict[str, Any]:
     if "published" in fields:
         fields["published"] = _day(str(fields["published"]))
     return fields
+
+
+def _is_structure(value: Any, key: str | None) -> bool:
+    return isinstance(value, list) and any(
+        isinstance(each, dict) and key in each if key else isinstance(each, int) for each in value
+    )
 
 
 def _plain(value: Any) -> Any:

@@ -1,4 +1,4 @@
-"""CSV and TSV to a document, a line for each row.
+"""CSV and TSV to a document that is one table.
 
 The separator is told from the rows, since a spreadsheet writes whichever its country uses.
 """
@@ -8,12 +8,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from io import StringIO
-from itertools import islice
 
-from hushfind.fetcher.convert.conversion import Conversion, SourceFile, join_lines
-from hushfind.fetcher.convert.plain import tidy
+from hushfind.fetcher.convert.conversion import Conversion, SourceFile
+from hushfind.fetcher.convert.outline import Outline
+from hushfind.fetcher.convert.plain import without_controls
 from hushfind.fetcher.convert.titles import MAX_TITLE_LENGTH, choose_title
-from hushfind.wire.documents import MAX_TEXT_LENGTH, Document
+from hushfind.wire.documents import MAX_TEXT_LENGTH
 
 SEPARATORS = "\t;,|"
 """The first wins a tie: commas are common within the cells of the other kinds."""
@@ -30,13 +30,14 @@ def convert_delimited(source: SourceFile) -> Conversion:
         separator, text = declared[1], text[declared.end() :]
     else:
         separator = max(SEPARATORS, key=lambda each: _even_rows(text[:SAMPLE_LENGTH], each))
-    lines = (tidy(_KEPT_AS_TEXT.sub(r"\1", " ".join(row))) for row in _rows(text, separator))
-    document = Document(
-        title=choose_title(None, source, _caption(text[:SAMPLE_LENGTH], separator)),
-        text=join_lines(list(filter(None, lines))),
-        type="csv",
-    )
-    return Conversion(document)
+    outline = Outline()
+    outline.add_table(list(map(_cell, row)) for row in _rows(text, separator))
+    title = choose_title(None, source, _caption(outline))
+    return Conversion(outline.document(title=title, type="csv"))
+
+
+def _cell(text: str) -> str:
+    return without_controls(_KEPT_AS_TEXT.sub(r"\1", text) if "=" in text else text)
 
 
 def _rows(text: str, separator: str) -> Iterator[list[str]]:
@@ -49,10 +50,9 @@ def _even_rows(sample: str, separator: str) -> int:
     return max(widths.values(), default=0)
 
 
-def _caption(sample: str, separator: str) -> str | None:
+def _caption(outline: Outline) -> str | None:
     """Return the cell that stands alone above the table, if one does."""
-    filled = ([cell for cell in map(tidy, row) if cell] for row in _rows(sample, separator))
-    rows = list(islice(filter(None, filled), 10))
-    if rows and len(rows[0]) == 1 < max(map(len, rows)) and len(rows[0][0]) <= MAX_TITLE_LENGTH:
-        return rows[0][0]
-    return None
+    if not outline.tables or not outline.tables[-1].first:
+        return None
+    first = outline.lines[0].strip()
+    return first if "\t" not in first and len(first) <= MAX_TITLE_LENGTH else None

@@ -15,13 +15,12 @@ import olefile
 from hushfind.fetcher.convert.conversion import (
     Conversion,
     SourceFile,
-    join_lines,
     label,
     language_tag,
 )
 from hushfind.fetcher.convert.office.blocks import read_blocks
 from hushfind.fetcher.convert.office.hidden_cells import unhidden
-from hushfind.fetcher.convert.office.outline import Outline
+from hushfind.fetcher.convert.office.margins import add_legacy_margins, add_margins
 from hushfind.fetcher.convert.office.package import Package
 from hushfind.fetcher.convert.office.properties import (
     Properties,
@@ -29,11 +28,12 @@ from hushfind.fetcher.convert.office.properties import (
     package_properties,
     rtf_properties,
 )
+from hushfind.fetcher.convert.office.rtf import read_rtf
 from hushfind.fetcher.convert.office.slides import read_odp, read_pptx
 from hushfind.fetcher.convert.office.workbook import read_xlsx
+from hushfind.fetcher.convert.outline import Outline
 from hushfind.fetcher.convert.titles import choose_title
 from hushfind.fetcher.failures import FetchError
-from hushfind.wire.documents import Document
 
 _READERS = {"xlsx": read_xlsx, "pptx": read_pptx, "odp": read_odp}
 _MAIN_STREAMS = ("WordDocument", "Workbook", "Book", "PowerPoint Document")
@@ -53,11 +53,8 @@ def convert_office(source: SourceFile) -> Conversion:
         raise FetchError("too-large", detail) from None
     except _BROKEN as error:
         raise _damaged(str(error)) from None
-    document = Document(
+    document = outline.document(
         title=choose_title(properties.title, source, outline.first_heading),
-        text=join_lines(outline.lines),
-        headings=outline.headings,
-        pages=outline.pages,
         description=label(properties.description),
         author=label(properties.author),
         language=language_tag(properties.language),
@@ -73,7 +70,7 @@ def _read(content: bytes) -> tuple[str, Outline, Properties]:
             return _read_package(content, archive)
     if content.startswith(olefile.MAGIC[:4]):
         return _read_compound(content)
-    return "rtf", read_blocks(content.lstrip(), "rtf"), rtf_properties(content)
+    return "rtf", read_rtf(content), rtf_properties(content)
 
 
 def _read_package(content: bytes, archive: ZipFile) -> tuple[str, Outline, Properties]:
@@ -91,6 +88,7 @@ def _read_package(content: bytes, archive: ZipFile) -> tuple[str, Outline, Prope
         outline = _READERS[file_format](package)
     else:
         outline = read_blocks(content, file_format)
+    add_margins(outline, package)
     return file_format, outline, package_properties(package)
 
 
@@ -106,7 +104,10 @@ def _read_compound(content: bytes) -> tuple[str, Outline, Properties]:
         raise FetchError("unsupported-type", detail)
     if file_format == "xlsx":
         return "xls", read_blocks(unhidden(content), file_format), compound_properties(content)
-    return file_format, read_blocks(content, file_format), compound_properties(content)
+    outline = read_blocks(content, file_format)
+    if file_format == "doc":
+        add_legacy_margins(outline, content)
+    return file_format, outline, compound_properties(content)
 
 
 def _locked() -> FetchError:

@@ -20,6 +20,8 @@ MAX_TREE_MEGABYTES = 30
 class Relation(NamedTuple):
     kind: str
     part: str
+    target: str
+    """As it is written, which for a link is its address."""
 
 
 class Package:
@@ -51,12 +53,12 @@ class Package:
         with self.open(part, MAX_TREE_MEGABYTES) as file:
             return parse(file).getroot()
 
-    def stream(self, part: str, name: str) -> Iterator[Element]:
-        """Yield the elements of one name, each emptied when the next is asked for."""
-        ending = "}" + name
+    def stream(self, part: str, *names: str) -> Iterator[Element]:
+        """Yield the elements of some names, each emptied when the next is asked for."""
+        endings = tuple("}" + name for name in names)
         with self.open(part) as file:
             for _, element in iterparse(file):
-                if element.tag.endswith(ending):
+                if element.tag.endswith(endings):
                     yield element
                     element.clear()
 
@@ -69,6 +71,7 @@ class Package:
                 posixpath.normpath(
                     posixpath.join("/", folder, unquote(each.get("Target", "")))
                 ).lstrip("/"),
+                each.get("Target", ""),
             )
             for each in self.tree(posixpath.join(folder, "_rels", f"{name}.rels"))
         }

@@ -8,12 +8,11 @@ from datetime import date
 from typing import Any
 from xml.etree.ElementTree import ParseError
 
-import anydoc
 import olefile
 
 from hushfind.fetcher.convert.conversion import iso_day
-from hushfind.fetcher.convert.office.blocks import read_blocks
 from hushfind.fetcher.convert.office.package import Package, attribute, local_name
+from hushfind.fetcher.convert.office.rtf import fragment_lines
 
 EARLIEST_YEAR = 1981
 """Programs write 1601, 1970 or 1980 for a date that they do not know."""
@@ -73,13 +72,8 @@ def rtf_properties(content: bytes) -> Properties:
 def _rtf_field(content: bytes, name: bytes) -> str | None:
     """Return a field of the information group, decoded as the body of a file of its own."""
     values = re.findall(rb"\{\\%b\b ?((?:[^{}\\]|\\.){0,4000}+)\}" % name, content)
-    code_page = re.search(rb"\\ansicpg\d+", content)
-    with suppress(anydoc.ConvertError):
-        # Of two spellings, the second is the one in Unicode.
-        for value in values[:2][::-1]:
-            rtf = rb"{\rtf1\ansi%b %b}" % (code_page[0] if code_page else b"", value)
-            return " ".join(read_blocks(rtf, "rtf").lines)
-    return None
+    # Of two spellings, the second is the one in Unicode.
+    return " ".join(fragment_lines(content, values[:2][-1])) if values else None
 
 
 def _proofing_language(package: Package) -> str | None:

@@ -4,17 +4,27 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from itertools import accumulate, chain
+from typing import NamedTuple, TypeVar
 
-from hushfind.analysis.terms import LINE_END_HYPHEN, fold
+from hushfind.analysis.terms import LINE_END_HYPHEN
 from hushfind.fetcher.convert.conversion import Conversion, SourceFile, join_lines
 from hushfind.fetcher.convert.pdf.language import SAMPLE_LENGTH, guess_language
+from hushfind.fetcher.convert.pdf.paragraphs import letters
 from hushfind.fetcher.convert.titles import MAX_TITLE_LENGTH, choose_title
 from hushfind.fetcher.failures import FetchError
-from hushfind.wire.documents import Document, Heading
+from hushfind.structure.plain import bullet_lists
+from hushfind.wire.documents import Document, Heading, Link, Struck
 from hushfind.wire.work import Failure
 
 MAX_PAGES = 20_000
 LANGUAGE_SAMPLES = 4
+
+_Mark = TypeVar("_Mark", Link, Struck)
+
+
+class Bookmark(NamedTuple):
+    title: str
+    level: int
 
 
 def check_page_count(count: int) -> None:
@@ -33,8 +43,11 @@ class Draft:
     """The pages that need OCR."""
     garbled: set[int] = field(default_factory=set)
     """Those among them whose text layer is worthless."""
-    outline: dict[int, list[str]] = field(default_factory=dict)
-    """The titles of the bookmarks that lead to each page."""
+    outline: dict[int, list[Bookmark]] = field(default_factory=dict)
+    """The bookmarks that lead to each page."""
+    links: dict[int, list[Link]] = field(default_factory=dict)
+    struck: dict[int, list[Struck]] = field(default_factory=dict)
+    """Like the links, by page, and with lines counted from the top of the page."""
     title: str | None = None
     headline: str | None = None
     author: str | None = None
@@ -48,7 +61,18 @@ class Draft:
         """Give a page what OCR has read, and keep whatever of its text layer OCR missed."""
         layer = [] if index in self.garbled else self.pages[index]
         words = set(" ".join(read).split())
-        self.pages[index] = read + [line for line in layer if not words.issuperset(line.split())]
+        struck = self.struck.pop(index, []) if layer else []
+        marked = {span.line for span in struck}
+        kept = [
+            at
+            for at, line in enumerate(layer)
+            if at in marked or not words.issuperset(line.split())
+        ]
+        self.pages[index] = read + [layer[at] for at in kept]
+        moved = {old: new for new, old in enumerate(kept, len(read))}
+        self.struck[index] = [_on_line(span, moved[span.line]) for span in struck]
+        links = self.links.get(index, [])
+        self.links[index] = [_on_line(link, moved.get(link.line, 0)) for link in links]
         self.unread.remove(index)
         self.ocr = True
         if index == 0:
@@ -57,13 +81,18 @@ class Draft:
     def finish(self, source: SourceFile) -> Conversion:
         lines = [page or [""] for page in self.pages]  # So that no two pages start together.
         starts = [0, *accumulate(map(len, lines[:-1]))]
-        text = join_lines(list(chain.from_iterable(lines)))
+        every_line = list(chain.from_iterable(lines))
+        text = join_lines(every_line)
         headline = self.headline and self.headline.replace(LINE_END_HYPHEN, "-")
         document = Document(
             title=choose_title(self.title, source, headline),
             text=text,
             headings=list(self._headings(starts)),
             pages=starts,
+            lists=bullet_lists(every_line),
+            struck=_in_document(self.struck, starts),
+            links=_in_document(self.links, starts),
+            structured=True,
             author=self.author,
             language=self._language(text),
             published=self.published,
@@ -76,11 +105,13 @@ class Draft:
 
     def _headings(self, starts: list[int]) -> Iterator[Heading]:
         for index, page in enumerate(self.pages):
-            titles = {_letters(title) for title in self.outline.get(index, [])} - {""}
-            for line, text in enumerate(page if titles else [], starts[index]):
-                if len(text) <= MAX_TITLE_LENGTH and (letters := _letters(text)) in titles:
-                    titles.remove(letters)
-                    yield Heading(line=line)
+            levels: dict[str, list[int]] = {}
+            for bookmark in self.outline.get(index, []):
+                levels.setdefault(letters(bookmark.title), []).append(bookmark.level)
+            levels.pop("", None)
+            for line, text in enumerate(page if levels else [], starts[index]):
+                if len(text) <= MAX_TITLE_LENGTH and (waiting := levels.get(letters(text))):
+                    yield Heading(line=line, level=waiting.pop(0))
 
     def _language(self, text: str) -> str | None:
         """Trust the text over the label, which is often just the author's default setting."""
@@ -91,10 +122,15 @@ class Draft:
         return self.language if agreed else guess
 
 
-def _letters(text: str) -> str:
-    """Return what a heading and its bookmark share, though only one may be numbered."""
-    return "".join(filter(str.isalpha, fold(text)))
+def _on_line(mark: _Mark, line: int) -> _Mark:
+    return mark.model_copy(update={"line": line})
+
+
+def _in_document(marks: dict[int, list[_Mark]], starts: list[int]) -> list[_Mark]:
+    """Return every page's marks in reading order, with lines counted from the first page."""
+    moved = (_on_line(mark, starts[page] + mark.line) for page in marks for mark in marks[page])
+    return sorted(moved, key=lambda mark: mark.line)
 
 
 def _is_headline(line: str) -> bool:
-    return len(line) <= MAX_TITLE_LENGTH and len(_letters(line)) > max(3, len(line) * 0.6)
+    return len(line) <= MAX_TITLE_LENGTH and len(letters(line)) > max(3, len(line) * 0.6)

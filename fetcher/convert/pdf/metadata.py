@@ -11,11 +11,12 @@ from itertools import groupby, islice
 from pypdfium2 import PdfDocument, PdfTextPage, raw
 
 from hushfind.fetcher.convert.conversion import LANGUAGE_TAG, label
-from hushfind.fetcher.convert.pdf.draft import Draft
+from hushfind.fetcher.convert.pdf.draft import Bookmark, Draft
 from hushfind.fetcher.convert.pdf.paragraphs import paragraphs
 from hushfind.fetcher.convert.titles import MAX_TITLE_LENGTH
 
 MAX_BOOKMARKS = 50_000
+MAX_LEVEL = 9
 MAX_HEADLINE_LINES = 200
 
 _DATE = re.compile(r"(?:D:)?((?:19|20)\d\d)-?(\d\d)?-?(\d\d)?")
@@ -57,13 +58,14 @@ def _type_size(layer: PdfTextPage, offset: int) -> int:
     return round(float(raw.FPDFText_GetFontSize(layer, index)) * math.hypot(matrix.c, matrix.d))
 
 
-def _outline(pdf: PdfDocument) -> dict[int, list[str]]:
-    titles: dict[int, list[str]] = {}
+def _outline(pdf: PdfDocument) -> dict[int, list[Bookmark]]:
+    found: dict[int, list[Bookmark]] = {}
     for bookmark in islice(pdf.get_toc(), MAX_BOOKMARKS):
         target = bookmark.get_dest()
         if target and (index := target.get_index()) is not None:
-            titles.setdefault(index, []).append(_string(raw.FPDFBookmark_GetTitle, bookmark))
-    return titles
+            title = _string(raw.FPDFBookmark_GetTitle, bookmark)
+            found.setdefault(index, []).append(Bookmark(title, min(bookmark.level + 1, MAX_LEVEL)))
+    return found
 
 
 def _string(getter: Callable[..., int], *arguments: object) -> str:

@@ -9,8 +9,9 @@ from hushfind.fetcher.convert.conversion import Conversion, SourceFile
 from hushfind.fetcher.convert.pdf.coverage import is_garbled, needs_ocr
 from hushfind.fetcher.convert.pdf.draft import Draft
 from hushfind.fetcher.convert.pdf.file import damaged, each_page, open_pdf, preview
+from hushfind.fetcher.convert.pdf.marks import find_links, find_struck
 from hushfind.fetcher.convert.pdf.metadata import describe, headline
-from hushfind.fetcher.convert.pdf.paragraphs import paragraphs
+from hushfind.fetcher.convert.pdf.paragraphs import Places, paragraphs
 from hushfind.wire.documents import MAX_TEXT_LENGTH
 from hushfind.wire.work import Failure
 
@@ -51,4 +52,8 @@ def _read(page: PdfPage, draft: Draft) -> list[str]:
         draft.headline = headline(layer, text)
     if index == 0:
         draft.screenshot = preview(page)
-    return paragraphs(text)
+    lines = paragraphs(text, [each.title for each in draft.outline.get(index, [])])
+    places = Places(text, lines)
+    draft.links[index] = list(find_links(page, layer, places))
+    draft.struck[index] = find_struck(page, layer, places)
+    return lines

@@ -1,15 +1,17 @@
 """The lines and structure of an Office or CSV file, gathered in reading order."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any, NamedTuple
 
 from hushfind.fetcher.convert.conversion import MAX_HEADING_LENGTH, join_lines, label
 from hushfind.fetcher.convert.titles import is_junk
 from hushfind.fetcher.failures import FetchError
 from hushfind.wire.documents import (
+    MAX_MERGED_COLUMNS,
     MAX_TEXT_LENGTH,
     MAX_URL_LENGTH,
     Clutter,
@@ -17,6 +19,7 @@ from hushfind.wire.documents import (
     Heading,
     ItemList,
     Link,
+    MergedCell,
     Struck,
     Table,
 )
@@ -34,6 +37,15 @@ class Run(NamedTuple):
     text: str
     struck: bool = False
     target: str | None = None
+
+
+class Merge(NamedTuple):
+    """A cell that spans others, placed among the rows as they are given, empty ones too."""
+
+    row: int
+    column: int
+    rows: int
+    columns: int
 
 
 Text = str | Sequence[Run]
@@ -64,22 +76,34 @@ class Outline:
         if self._add_line([text]) and level and len(self.lines[-1]) <= MAX_HEADING_LENGTH:
             self.headings.append(Heading(line=len(self.lines) - 1, level=level))
 
-    def add_table(self, rows: Iterable[Sequence[Text]], header_rows: int | None = None) -> None:
-        """Add a table. Unless its header rows are known, the header is found below its titles."""
-        first = len(self.lines)
+    def add_table(
+        self,
+        rows: Iterable[Sequence[Text]],
+        header_rows: int | None = None,
+        merges: Iterable[Merge] = (),
+    ) -> None:
+        """Add a table. Unless its header rows are known, the header is found below its titles.
+
+        The merges are read after the rows, as a sheet lists them.
+        """
+        starts = [first := len(self.lines)]
         for row in rows:
             self._add_line(row)
+            starts.append(len(self.lines))
         if (end := len(self.lines)) == first:
             return
-        if end - first > 1:
-            self._drop_margin(first)
+        margin = self._drop_margin(first) if end - first > 1 else 0
         if header_rows is None:
             titles = _title_rows(self.lines[first : first + HEADER_SAMPLE_ROWS])
             if any("\t" in line for line in self.lines[first : first + titles]):
                 self.tables.append(Table(first=first, end=first + titles, header_rows=0))
             first += titles
             header_rows = int(end - first > 1)
-        self.tables.append(Table(first=first, end=end, header_rows=min(header_rows, end - first)))
+        merged = list(_merged_cells(merges, starts, first, margin))
+        if header_rows:  # A heading that spans rows shows how deep the header is.
+            header_rows = max([header_rows, *(cell.rows for cell in merged if cell.line == first)])
+        header_rows = min(header_rows, end - first)
+        self.tables.append(Table(first=first, end=end, header_rows=header_rows, merged=merged))
         tabs = min(self.lines[first].count("\t"), MAX_PADDED_COLUMNS)
         for row_number in range(first, end):
             self.lines[row_number] += "\t" * (tabs - self.lines[row_number].count("\t"))
@@ -144,8 +168,8 @@ class Outline:
             if is_struck and start is not None:
                 self.struck.append(Struck(line=line, start=offset + start, end=offset + end))
 
-    def _drop_margin(self, first: int) -> None:
-        """Take away the empty columns to the left of the table that starts at a line."""
+    def _drop_margin(self, first: int) -> int:
+        """Take away the empty columns to the left of the last table, and return how many."""
         margin = min(len(line) - len(line.lstrip("\t")) for line in self.lines[first:])
         self.lines[first:] = [line[margin:] for line in self.lines[first:]]
         for span in reversed(self.struck):
@@ -153,6 +177,7 @@ class Outline:
                 break
             span.start -= margin
             span.end -= margin
+        return margin
 
     def _count(self, length: int) -> None:
         """Refuse too much text before a repeated string can fill the memory."""
@@ -166,11 +191,30 @@ def _is_struck(run: Run) -> bool:
     return run.struck
 
 
+def _merged_cells(
+    merges: Iterable[Merge], starts: list[int], first: int, margin: int
+) -> Iterator[MergedCell]:
+    """Yield those that lie in the table and overlap no other. `starts` has each row's line."""
+    free: dict[int, int] = {}  # For each column, the first line that is not covered.
+    for row, column, rows, columns in sorted(merges):
+        line, end = (starts[min(at, len(starts) - 1)] for at in (row, row + max(1, rows)))
+        covered = range(column - margin, min(column - margin + columns, MAX_MERGED_COLUMNS))
+        if (
+            covered.start >= 0
+            and (end - line) * len(covered) > 1
+            and starts[row + 1] > line
+            and all(free.get(each, first) <= line for each in covered)
+        ):
+            free.update(dict.fromkeys(covered, end))
+            yield MergedCell(line=line, column=covered.start, rows=end - line, columns=len(covered))
+
+
 def _title_rows(rows: list[str]) -> int:
     """Return how many rows stand above the header: the first to fill most of the columns."""
-    filled = [sum(map(bool, row.split("\t"))) for row in rows]
-    # One row may have stray cells, so the second fullest tells how wide the table is.
-    width = max(sorted(filled)[-2:][0], min(2, max(filled)))
+    columns = [[at for at, cell in enumerate(row.split("\t")) if cell] for row in rows]
+    filled, uses = list(map(len, columns)), Counter(chain.from_iterable(columns))
+    # A column that only one row fills holds a stray note.
+    width = min(max(2, sum(count > 1 for count in uses.values())), max(filled))
     for number, (row, count) in enumerate(zip(rows, filled, strict=True)):
         has_empty_corner = row.startswith("\t") and (count > 1 or width == 2)
         if 3 * (count + has_empty_corner) > 2 * width:

@@ -11,7 +11,7 @@ AnyDocument = TypeVar("AnyDocument", bound=Document)
 
 # The last two are the bullets of the Symbol and Wingdings fonts.
 _BULLET = re.compile(r"([ \t]*)[-*+–•‣◦▪●○■·\uf0b7\uf0a7][ \t\xa0]+(?=.*\w)")
-_MARKER = re.compile(r"\W|(?:§ ?|[A-Z]\w+\.? )?[(\[]?(?:\d[\d.]*|[a-zA-Z]|[ivx]+)[.)\]]?")
+_MARKER = re.compile(r"\W|(?:§ ?|[A-Z]\w+\.? )?[(\[]?(?:\d[\d.]*[)\]]?|(?:[a-zA-Z]|[ivx]+)[.)\]])")
 _PIPE = re.compile(r"(?<!\\)\|")
 _RULE = re.compile(r"(?=.*[-=])(?=.*[|+])[-=|+:\s]+")
 

@@ -10,7 +10,10 @@ from hushfind.analysis.terms import document_terms, fold, query_terms
 
 
 def text_pdf(pages, title=None, outline=()):
-    """Return a PDF with a text layer. `outline` holds pairs of a title and a page index."""
+    """Return a PDF with a text layer. `outline` holds titles with their page indexes.
+
+    A third element is the outline below that entry.
+    """
     maker = PdfMaker()
     for text in pages:
         maker.add_page(text)
@@ -68,7 +71,8 @@ class PdfMaker:
         self._pages = []
         self._codes = {}
 
-    def add_page(self, text, image=None, hidden=False):
+    def add_page(self, text, image=None, hidden=False, drawn="", annotations=""):
+        """Add a page. Letters are 6.16 wide, from 40. Baselines are 14 apart, down from 776."""
         lines = wrapped(text, 90)
         width, height = 612, max(792, 100 + 14 * len(lines))
         drawing = resources = ""
@@ -82,10 +86,10 @@ class PdfMaker:
             drawing = f"q {width} 0 0 {height} 0 0 cm /Scan Do Q"
             resources = f"/XObject<</Scan {number} 0 R>>"
         shown = " ".join(f"<{bytes(map(self._code, line)).hex()}> Tj T*" for line in lines)
-        drawing += f" BT /Font 11 Tf {3 * hidden} Tr 14 TL 40 {height - 16} Td {shown} ET"
+        drawing += f" BT /Font 11 Tf {3 * hidden} Tr 14 TL 40 {height - 16} Td {shown} ET {drawn}"
         page = (
             f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 {width} {height}]"
-            f"/Resources<</Font<</Font 3 0 R>>{resources}>>"
+            f"/Resources<</Font<</Font 3 0 R>>{resources}>>/Annots[{annotations}]"
             f"/Contents {self._add_stream(drawing.encode())} 0 R>>"
         )
         self._pages.append(self._add(page.encode()))
@@ -125,9 +129,12 @@ class PdfMaker:
         )
 
     def _add_outline(self, outline):
+        return f"/Outlines {self._add(f'<<{self._add_bookmarks(outline)}>>'.encode())} 0 R"
+
+    def _add_bookmarks(self, outline):
         following = ""
-        for title, page in reversed(outline):
-            entry = f"<</Title{pdf_string(title)}/Dest[{self._pages[page]} 0 R/Fit]{following}>>"
+        for title, page, *below in reversed(outline):
+            links = following + "".join(map(self._add_bookmarks, below))
+            entry = f"<</Title{pdf_string(title)}/Dest[{self._pages[page]} 0 R/Fit]{links}>>"
             following = f"/Next {self._add(entry.encode())} 0 R"
-        root = f"<<{following.replace('Next', 'First')}>>"
-        return f"/Outlines {self._add(root.encode())} 0 R"
+        return following.replace("Next", "First")

@@ -3,13 +3,13 @@
 `to_document` is native code with no OCR option, so unlike `to_markdown` it can upload nothing.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 import anydoc
 
 from hushfind.fetcher.convert.office.numbering import numeral
-from hushfind.fetcher.convert.outline import Outline, Run, words
+from hushfind.fetcher.convert.outline import Merge, Outline, Run, words
 from hushfind.wire.documents import ItemList
 
 MAX_CELL_LENGTH = 1000
@@ -68,9 +68,10 @@ class _Reader:
             self.outline.lists.insert(place, found)
 
     def _add_table(self, table: anydoc.Table) -> None:
-        rows = [[cell.blocks if (cell := slot.cell) else [] for slot in row] for row in table.grid]
+        grid = table.grid
+        rows = [[cell.blocks if (cell := slot.cell) else [] for slot in row] for row in grid]
         if self._is_workbook:
-            self.outline.add_table(map(self._cells, rows))
+            self.outline.add_table(map(self._cells, rows), merges=_merges(grid))
             return
         cells = list(map(self._cells, rows))
         width = max((sum(bool(words(cell)) for cell in row) for row in cells), default=0)
@@ -81,11 +82,13 @@ class _Reader:
             return is_layout or (may_frame and any(map(_is_prose, rows[at], cells[at])))
 
         header_rows = table.header_rows or None
-        for framed, numbers in groupby(range(len(rows)), is_frame):
+        for framed, run in groupby(range(len(rows)), is_frame):
+            numbers = list(run)
             if framed:
                 self.add([block for at in numbers for cell in rows[at] for block in cell])
             else:
-                self.outline.add_table((cells[at] for at in numbers), header_rows)
+                merges = _merges(grid[at] for at in numbers)
+                self.outline.add_table((cells[at] for at in numbers), header_rows, merges)
             header_rows = 0
 
     def _cells(self, row: list[list[anydoc.Block]]) -> list[list[Run]]:
@@ -120,6 +123,13 @@ class _Reader:
                 case _:
                     style = inline.style
                     yield Run(inline.text or "", bool(style and style.strike), target)
+
+
+def _merges(grid: Iterable[list[anydoc.CellSlot]]) -> Iterator[Merge]:
+    for row, slots in enumerate(grid):
+        for column, slot in enumerate(slots):
+            if (cell := slot.cell) and cell.row_span * cell.col_span > 1:
+                yield Merge(row, column, cell.row_span, cell.col_span)
 
 
 def _is_prose(blocks: list[anydoc.Block], runs: list[Run]) -> bool:

@@ -11,7 +11,7 @@ from xml.etree.ElementTree import Element
 from hushfind.fetcher.convert.office.margins import add_comments, paragraphs
 from hushfind.fetcher.convert.office.numbering import numeral
 from hushfind.fetcher.convert.office.package import Package, Relation, attribute, local_name
-from hushfind.fetcher.convert.outline import Outline, Run
+from hushfind.fetcher.convert.outline import Merge, Outline, Run
 from hushfind.structure.plain import Item, item_lists
 
 MAX_REPEATED_CELLS = 100
@@ -68,8 +68,7 @@ class _Reader:
         elif name in _LINES or role in _TITLES:
             self.outline.add(list(self._runs(element)), 1 if role in _TITLES else None)
         elif name in ("tbl", "table"):
-            rows = (row for row in element.iter() if local_name(row) in _ROWS)
-            self.outline.add_table(list(self._cells(row)) for row in rows)
+            self._add_table(element)
         elif name == "list":
             self.outline.lists += item_lists(self._open_document_items(element, 0, ""))
         elif (body := element.find("{*}txBody")) is not None:
@@ -118,11 +117,15 @@ class _Reader:
             for inner in item.iterfind("{*}list"):
                 yield from self._open_document_items(inner, depth + 1, name)
 
-    def _cells(self, row: Element) -> Iterator[list[Run]]:
-        for cell in row:
-            if local_name(cell) in _CELLS:
-                count = int(attribute(cell, "number-columns-repeated") or 1)
-                yield from [list(self._runs(cell))] * min(count, MAX_REPEATED_CELLS)
+    def _add_table(self, table: Element) -> None:
+        grid = [list(_cells(row)) for row in table.iter() if local_name(row) in _ROWS]
+        merges = (
+            Merge(row, column, *_spans(cell))
+            for row, cells in enumerate(grid)
+            for column, cell in enumerate(cells)
+        )
+        rows = ([list(self._runs(cell)) for cell in cells] for cells in grid)
+        self.outline.add_table(rows, merges=merges)
 
     def _runs(
         self, element: Element, struck: bool = False, target: str | None = None
@@ -148,6 +151,19 @@ class _Reader:
             yield from self._runs(child, struck, target)
             if mixed:
                 yield Run(child.tail or "", struck, target)
+
+
+def _cells(row: Element) -> Iterator[Element]:
+    for cell in row:
+        if local_name(cell) in _CELLS:
+            count = int(attribute(cell, "number-columns-repeated") or 1)
+            yield from [cell] * min(count, MAX_REPEATED_CELLS)
+
+
+def _spans(cell: Element) -> tuple[int, int]:
+    rows = cell.get("rowSpan") or attribute(cell, "number-rows-spanned")
+    columns = cell.get("gridSpan") or attribute(cell, "number-columns-spanned")
+    return int(rows or 1), int(columns or 1)
 
 
 def _role(shape: Element) -> str:

@@ -5,6 +5,7 @@ anydoc builds the whole grid, leaves out the rows that a filter hides and respel
 """
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
 from xml.etree.ElementTree import Element
@@ -12,10 +13,11 @@ from xml.etree.ElementTree import Element
 from hushfind.fetcher.convert.office.margins import add_comments
 from hushfind.fetcher.convert.office.number_formats import BUILT_IN, shown
 from hushfind.fetcher.convert.office.package import Package, attribute, local_name
-from hushfind.fetcher.convert.outline import Outline, Run, Text
+from hushfind.fetcher.convert.outline import Merge, Outline, Run, Text
 
 MAX_COLUMNS = 16_384
 
+_AREA = re.compile(r"([A-Z]+)(\d+):([A-Z]+)(\d+)")
 _LINK_FORMULA = re.compile(r'HYPERLINK\("([^"]+)"')
 _MARGINS = [page + edge for page in ("odd", "even", "first") for edge in ("Header", "Footer")]
 _MARGIN_CODE = re.compile(r'&(?:"[^"]*"|K\w{6}|\d+|[A-Z])')  # A font, a colour or a field.
@@ -30,27 +32,40 @@ def read_xlsx(package: Package) -> Outline:
     for sheet in workbook.iterfind("{*}sheets/{*}sheet"):
         if part := relations.get(attribute(sheet, "id")):
             outline.add(sheet.get("name", ""), level=1)
-            outline.add_table(_rows(package, part.part, cells, outline))
+            merges: list[Merge] = []
+            outline.add_table(_rows(package, part.part, cells, outline, merges), merges=merges)
             add_comments(outline, package, part.part)
     return outline
 
 
-def _rows(package: Package, part: str, cells: "_Cells", outline: Outline) -> Iterator[list[Text]]:
-    """Yield a sheet's rows with each cell in its column, and set its header and footer aside."""
-    targets = _link_targets(package, part)
-    for element in package.stream(part, "row", *_MARGINS):
-        if local_name(element) != "row":
+def _rows(
+    package: Package, part: str, cells: "_Cells", outline: Outline, merges: list[Merge]
+) -> Iterator[list[Text]]:
+    """Yield a sheet's rows. Then add to the merges, and set its header and footer aside."""
+    targets, numbers = _link_targets(package, part), [0]
+    for element in package.stream(part, "row", "mergeCell", *_MARGINS):
+        if (name := local_name(element)) == "row":
+            numbers.append(int(element.get("r") or numbers[-1] + 1))
+            yield _row(element, cells, targets)
+        elif name in _MARGINS:
             outline.set_aside([_MARGIN_CODE.sub(" ", element.text or "")], navigation=True)
-            continue
-        row: list[Text] = []
-        column = -1
-        for cell in element:
-            name = cell.get("r", "")
-            column = _column(name.rstrip("0123456789")) if name else column + 1
-            if text := cells.marked(cell, targets.get(name)):
-                row += [""] * (column - len(row))
-                row.append(text)
-        yield row
+        elif area := _AREA.fullmatch(element.get("ref", "")):
+            top, end = bisect_left(numbers, int(area[2]), 1), bisect_right(numbers, int(area[4]))
+            left, right = _column(area[1]), _column(area[3])
+            merges.append(Merge(top - 1, left, end - top, right - left + 1))
+
+
+def _row(element: Element, cells: "_Cells", targets: dict[str, str]) -> list[Text]:
+    """Return a row with each cell in its column."""
+    row: list[Text] = []
+    column = -1
+    for cell in element:
+        name = cell.get("r", "")
+        column = _column(name.rstrip("0123456789")) if name else column + 1
+        if text := cells.marked(cell, targets.get(name)):
+            row += [""] * (column - len(row))
+            row.append(text)
+    return row
 
 
 def _link_targets(package: Package, part: str) -> dict[str, str]:

@@ -79,3 +79,25 @@ def test_a_record_may_say_that_it_is_an_article_or_has_a_video(tmp_path, written
     (document,), complaints = read(tmp_path, json.dumps(record).encode())
 
     assert (document.article, document.video, complaints) == (meant, meant, [])
+
+
+def test_a_record_may_give_its_structure(tmp_path):
+    structure = {
+        "struck": [{"line": 0, "start": 0, "end": 3}],
+        "links": [{"line": 0, "text": "otters", "target": "https://docs.example/b"}],
+        "tables": [{"first": 0, "end": 1}],
+        "clutter": [{"lines": ["Home"]}],
+        "structured": True,
+    }
+
+    (document,), _ = read(tmp_path, json.dumps(RECORD | structure).encode())
+
+    assert document.model_dump(exclude_defaults=True) == RECORD | structure
+
+
+def test_an_exports_own_fields_are_not_taken_for_structure(tmp_path):
+    own = {"links": ["https://docs.example/b"], "tables": 2, "anchors": [{"href": "#a"}]}
+
+    (document,), _ = read(tmp_path, json.dumps(RECORD | own).encode())
+
+    assert document.model_dump(exclude_defaults=True) == RECORD

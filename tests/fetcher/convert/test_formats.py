@@ -94,11 +94,11 @@ def test_csv_reads_alike_however_it_was_saved(encoding, start, separator):
     table = 'Fees~~\r\n~~\r\nName~Note~Code\r\nSociété générale~"a, ""b""\nc"~="007"\r\n'
     document = read("a.csv", (start + table.replace("~", separator)).encode(encoding))
     assert document.title == "Fees"
-    assert document.text == 'Fees\nName Note Code\nSociété générale a, "b" c 007'
+    assert document.text == 'Fees\nName\tNote\tCode\nSociété générale\ta, "b" c\t007'
 
 
 def test_commas_within_cells_are_not_taken_for_the_separator():
-    assert read("a.csv", b"Lee, A;1,5\nKim, B;2,5\n").text == "Lee, A 1,5\nKim, B 2,5"
+    assert read("a.csv", b"Lee, A;1,5\nKim, B;2,5\n").text == "Lee, A\t1,5\nKim, B\t2,5"
 
 
 def test_markdown_loses_its_syntax_and_gains_github_anchors():

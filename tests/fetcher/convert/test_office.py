@@ -3,7 +3,6 @@ import struct
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from io import BytesIO
-from zipfile import ZIP_DEFLATED, ZipFile
 
 import olefile
 import pytest
@@ -14,69 +13,11 @@ from hushfind.fetcher.convert.formats import convert
 from hushfind.fetcher.convert.office.number_formats import shown
 from hushfind.fetcher.failures import FetchError
 from tests.support.needs import shared
-
-OOXML = "http://schemas.openxmlformats.org"
-RELATIONS = f"{OOXML}/officeDocument/2006/relationships"
-ODF = "urn:oasis:names:tc:opendocument:xmlns"
+from tests.support.office import ODF, docx, open_document, xlsx, zipped
 
 
 def read(data):
     return convert(SourceFile("https://docs.example/download", "", data)).document
-
-
-def zipped(parts):
-    with ZipFile(buffer := BytesIO(), "w", ZIP_DEFLATED) as archive:
-        for name, content in parts.items():
-            archive.writestr(name, content)
-    return buffer.getvalue()
-
-
-def relations(**targets):
-    entries = "".join(
-        f'<Relationship Id="{kind}" Type="{RELATIONS}/{kind}" Target="{target}"/>'
-        for kind, target in targets.items()
-    )
-    return f'<Relationships xmlns="{OOXML}/package/2006/relationships">{entries}</Relationships>'
-
-
-def docx(body):
-    namespace = f"{OOXML}/wordprocessingml/2006/main"
-    return zipped(
-        {
-            "_rels/.rels": relations(officeDocument="word/document.xml"),
-            "word/document.xml": f'<w:document xmlns:w="{namespace}"><w:body>{body}</w:body>'
-            "</w:document>",
-        }
-    )
-
-
-def xlsx(rows):
-    spaces = f'xmlns="{OOXML}/spreadsheetml/2006/main" xmlns:r="{RELATIONS}"'
-    return zipped(
-        {
-            "_rels/.rels": relations(officeDocument="xl/workbook.xml"),
-            "xl/_rels/workbook.xml.rels": relations(worksheet="/xl/a.xml", styles="styles.xml"),
-            "xl/workbook.xml": f'<workbook {spaces}><sheets><sheet name="Fees" r:id="worksheet"/>'
-            "</sheets></workbook>",
-            "xl/styles.xml": f'<styleSheet {spaces}><cellXfs><xf/><xf numFmtId="15"/></cellXfs>'
-            "</styleSheet>",
-            "xl/a.xml": f"<worksheet {spaces}><sheetData>{rows}</sheetData></worksheet>",
-        }
-    )
-
-
-def open_document(kind, body, parts=()):
-    names = ("office", "text", "table", "presentation")
-    spaces = " ".join(f'xmlns:{name}="{ODF}:{name}:1.0"' for name in names)
-    return zipped(
-        {
-            "mimetype": f"application/vnd.oasis.opendocument.{kind}",
-            "content.xml": f'<office:document-content {spaces} xmlns:draw="{ODF}:drawing:1.0">'
-            f"<office:body><office:{kind}>{body}</office:{kind}></office:body>"
-            "</office:document-content>",
-            **dict(parts),
-        }
-    )
 
 
 def holds(text, phrase):
@@ -118,7 +59,7 @@ def test_cells_are_found_however_far_apart_and_in_filtered_rows():
         '<row r="5000" hidden="1"><c r="XFD5000" t="str"><f>B2</f><v>rebate</v></c></row>'
         '<row r="1048576"><c r="XFD1048576" s="1"/></row>'
     )
-    assert read(xlsx(rows)).text == "Fees\nlevy 25-Mar-24\nrebate"
+    assert read(xlsx(rows)).text == "Fees\nlevy\t25-Mar-24\n" + "\t" * 16_383 + "rebate"
 
 
 @pytest.mark.parametrize(
@@ -148,7 +89,7 @@ def test_an_open_spreadsheet_gives_a_line_a_row():
     cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
     row = f"<table:table-row>{cell.format('levy')}{cell.format('a|b')}</table:table-row>"
     document = read(open_document("spreadsheet", f"<table:table>{row}</table:table>"))
-    assert (document.type, document.text) == ("ods", "levy a|b")
+    assert (document.type, document.text) == ("ods", "levy\ta|b")
 
 
 def test_each_slide_is_a_page_even_an_empty_one():

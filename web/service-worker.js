@@ -19,6 +19,7 @@ const HOME = worker.registration.scope;
 const COPIES = `hushfind pages ${HOME} `;
 const COPY = COPIES + release;
 const SNAPSHOT_FILES = `hushfind ${HOME}api/v1/`;
+const LOG_FILES = `hushfind log ${HOME}api/v1/`;
 const FIRST_PAGE = "index.html";
 const COLLECTION = "api/v1/collection";
 const MANIFEST = "api/v1/snapshot";
@@ -113,13 +114,14 @@ function kept(path) {
 }
 
 /**
- * Erases the copy, the snapshot and this worker.
+ * Erases the copy, the snapshot, the log's files and this worker.
  * @param {Response} refusal
  * @param {Request} request
  */
 async function obey(refusal, request) {
   // Only once: a page that has since been given the key may keep its snapshot.
   if (await caches.delete(COPY)) await caches.delete(SNAPSHOT_FILES);
+  await caches.delete(LOG_FILES);
   const isGone = await worker.registration.unregister();
   // The browser then asks again by itself, and prompts for the key.
   return isGone && request.mode === "navigate" ? Response.redirect(request.url) : refusal;

@@ -41,7 +41,7 @@ def watches(page):
 
 
 def changed_titles(page):
-    return page.locator(".change h5")
+    return page.locator(".change h4")
 
 
 def api_paths(proxy):

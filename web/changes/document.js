@@ -5,13 +5,15 @@
  * Back and Forward show what was fetched before, from memory.
  */
 
+import { isFolderUrl } from "../engine/wire/search.js";
 import { readable } from "../page/crawled.js";
 import { element, fromTemplate } from "../page/dom.js";
-import { diffText, versionText } from "./diff.js";
-import { documentLink } from "./entry.js";
+import { watchChoices, watchPanel } from "../page/watch_controls.js";
+import { comparison } from "./comparison.js";
+import { versionText } from "./diff.js";
 import { fetchButton } from "./fragment.js";
 import { historyList } from "./history.js";
-import { address, get } from "./requests.js";
+import { address, documentLink, get } from "./requests.js";
 import * as wording from "./wording.js";
 
 /** @import { Diff, History, StoredText } from "../engine/wire/changes.js" */
@@ -38,7 +40,7 @@ export async function documentView(state, pressed) {
     return [fromTemplate("not-asked", element("p", { dir: "auto" }, readable(url)), go)];
   }
   if (version === undefined) return historyView(answer);
-  return old === undefined ? versionView(url, answer) : diffView(answer, old, version);
+  return old === undefined ? versionView(url, answer) : diffView(answer);
 }
 
 /** @param {State} state */
@@ -73,21 +75,11 @@ function versionView(url, stored) {
   return [top(labels.whatItSaid, url, stored.title, back), versionText(stored)];
 }
 
-/**
- * @param {Diff} diff
- * @param {number} old
- * @param {number} version
- */
-function diffView({ url, title, pieces }, old, version) {
-  const key = [element("del", {}, labels.removed), element("ins", {}, labels.added)];
-  const fetchWhole = async () =>
-    (await get(address("diff", { old, new: version, whole: true }))).pieces;
-  const differs = pieces.some(({ kind }) => kind === "added" || kind === "removed");
-  return [
-    top(labels.whatChanged, url, title, ...key, fetchButton(labels.history, { url })),
-    !differs && element("p", { class: "caveat" }, labels.sameText),
-    diffText(pieces, fetchWhole),
-  ];
+/** @param {Diff} diff */
+function diffView(diff) {
+  const { url, title } = diff;
+  const back = fetchButton(labels.history, { url });
+  return [top(labels.whatChanged, url, title, back), ...comparison(diff)];
 }
 
 /**
@@ -99,6 +91,8 @@ function diffView({ url, title, pieces }, old, version) {
 function top(view, url, title, ...facts) {
   const current = documentLink(url, labels.openCurrent);
   current.className = "quiet";
+  const panel = watchPanel();
+  const site = isFolderUrl(url) ? undefined : readable(url).split(/[/:]/)[0];
   return element(
     "header",
     { class: "document" },
@@ -106,5 +100,7 @@ function top(view, url, title, ...facts) {
     element("h2", { dir: "auto" }, title || readable(url)),
     title && element("p", { class: "address" }, readable(url)),
     element("p", { class: "facts" }, ...facts, current, element("span", {}, labels.allTell)),
+    element("p", { class: "facts" }, watchChoices({ url, title, site }, panel)),
+    panel,
   );
 }

@@ -1,86 +1,136 @@
-/** @file One change, and changes by day and site. Crawled text stays text. */
+/** @file One change or group of changes, and a list of them by day. Crawled text stays text. */
 
+import { itemKey } from "../engine/watching/alerts.js";
+import { changeLink } from "../engine/watching/wording.js";
 import { isFolderUrl } from "../engine/wire/search.js";
-import { marked, outwardLink, readable } from "../page/crawled.js";
+import { say } from "../language.js";
+import { marked, readable } from "../page/crawled.js";
 import { element } from "../page/dom.js";
 import { facetValue } from "../page/wording.js";
+import { editList, matchedLines } from "./edits.js";
 import { fetchButton } from "./fragment.js";
-import { address } from "./requests.js";
+import { documentLink, loadButton } from "./requests.js";
 import * as wording from "./wording.js";
 
-/** @import { Change } from "../engine/wire/changes.js" */
-/** @import { Mark } from "../engine/wire/search.js" */
-/** @import { Child } from "../page/dom.js" */
+/** @import { Change, Changes, Excerpt, Match } from "../engine/wire/changes.js" */
 
-/** @typedef {{ seen: string, site: string, item: HTMLElement }} Entry */
+/**
+ * @typedef {object} Item What is shown as one: a change, or the same edit on several pages.
+ * @property {Change} change The newest.
+ * @property {string} site
+ * @property {Change[]} pages Those of its group that are at hand.
+ * @property {(before: number) => Promise<Changes>} [fetchPages] Gives those of its group.
+ * @property {Excerpt} [excerpt] What some words matched.
+ */
+/** @typedef {{ seen: string, shown: HTMLElement }} Entry */
 
 const { labels } = wording;
+const PAGES_SHOWN_OPEN = 8;
 
 /**
- * @param {Change} change
- * @param {Mark[]} titleMarks
- * @param {Child[]} body
+ * Returns the matches with those of one group as one item.
+ * @param {Match[]} matches The newest first.
  */
-export function changeItem(change, titleMarks, ...body) {
-  const { url, title, withdrawn } = change;
-  const name = title ? marked(title, titleMarks) : [readable(url)];
-  const isGone = change.kind === "removed";
-  const kind = withdrawn && isGone ? "withdrawn" : change.kind;
-  const withheld = (withdrawn && labels.isWithdrawn) || (change.private && labels.isPrivate);
-  const hasLink = !isFolderUrl(url) || !(withdrawn || isGone);
-  return element(
-    "li",
-    { class: "change" },
-    element("p", { class: `kind ${kind}` }, labels[kind]),
-    element(
-      "div",
-      {},
-      element("h5", { dir: "auto" }, ...(hasLink ? [documentLink(url, ...name)] : name)),
-      title && element("p", { class: "address", title: readable(url) }, readable(url)),
-      ...body,
-      withheld && element("p", { class: "lead" }, withheld),
-      element("div", { class: "foot" }, facts(change), !withheld && actions(change)),
-    ),
-  );
-}
-
-/**
- * @param {string} url
- * @param {(Node | string)[]} contents
- */
-export function documentLink(url, ...contents) {
-  return outwardLink(isFolderUrl(url) ? address("file", { url }) : url, ...contents);
-}
-
-/**
- * @param {Entry[]} entries The newest first.
- */
-export function byDayAndSite(entries) {
-  return grouped(entries, ({ seen }) => wording.longDay(seen)).map(([day, ofDay]) => {
-    const sites = grouped(ofDay, ({ site }) => site || labels.formerSite).flatMap(([site, own]) => [
-      element("h4", { dir: "auto" }, site),
-      element("ol", { class: "hits" }, ...own.map(({ item }) => item)),
-    ]);
-    return element("section", { class: "day" }, element("h3", {}, day), ...sites);
+export function itemsOf(matches) {
+  return [...grouped(matches, ({ change }) => itemKey(change)).values()].map((own) => {
+    const [{ change, site }] = own;
+    return { change, site, pages: own.map((match) => match.change), excerpt: own[0], matches: own };
   });
 }
 
-/** @param {Change} change */
-function facts(change) {
+/**
+ * @param {Item} item
+ * @returns {Entry}
+ */
+export function entryOf(item) {
+  const { change, site, excerpt, pages } = item;
+  const { url, withdrawn, minor } = change;
+  const kind = withdrawn && change.kind === "removed" ? "withdrawn" : change.kind;
+  const withheld = (withdrawn && labels.isWithdrawn) || (change.private && labels.isPrivate);
+  const size = Math.max(pages.length, change.group_size ?? 1);
+  const name = size > 1 ? [say(labels.samePages, { count: size })] : title(change, excerpt);
+  const edits = editList(change, size === 1);
+  const lines = excerpt && matchedLines(excerpt, Boolean(edits));
+  const body = element(
+    "div",
+    {},
+    element("h4", { dir: "auto" }, ...name),
+    size === 1 && change.title && element("p", { class: "address" }, readable(url)),
+    minor && wording.minorReason(minor),
+    edits || (!lines && change.excerpt && element("p", { class: "snippet" }, change.excerpt)),
+    lines,
+    withheld && element("p", { class: "lead" }, withheld),
+    size > 1 && pageList(item, size),
+    element("div", { class: "foot" }, facts(change, site), size === 1 && actions(change)),
+  );
+  const label = element("p", { class: `kind ${kind}` }, labels[kind]);
+  return { seen: change.seen, shown: element("li", { class: "change" }, label, body) };
+}
+
+/** @param {Entry[]} entries The newest first. */
+export function byDay(entries) {
+  return [...grouped(entries, ({ seen }) => wording.longDay(seen))].map(([day, own]) => {
+    const list = element("ol", { class: "hits" }, ...own.map(({ shown }) => shown));
+    return element("section", { class: "day" }, element("h3", {}, day), list);
+  });
+}
+
+/**
+ * @param {Change} change
+ * @param {Excerpt} [excerpt]
+ */
+function title({ url, title, kind, withdrawn }, excerpt, target = url) {
+  const name = title ? marked(title, excerpt?.titleMarks ?? []) : [readable(url)];
+  const isGoneFile = isFolderUrl(url) && (withdrawn || kind === "removed");
+  return isGoneFile ? name : [documentLink(target, ...name)];
+}
+
+/**
+ * @param {Item} item
+ * @param {number} size
+ */
+function pageList({ pages, fetchPages }, size) {
+  /** @param {Change} page */
+  function pageItem(page) {
+    const name = element("bdi", {}, ...title(page, undefined, changeLink(page)));
+    return element("li", {}, name, actions(page));
+  }
+  const list = element("ul", {}, ...pages.map(pageItem));
+  let before = pages.at(-1)?.id ?? 0;
+  const more = loadButton(labels.morePages, fetchMore, "quiet");
+  async function fetchMore() {
+    const { changes, next } = await /** @type {Function} */ (fetchPages)(before);
+    list.append(...changes.map(pageItem));
+    [before, more.hidden] = [next, next === null];
+  }
+  more.hidden = pages.length >= size;
+  const open = more.hidden && size <= PAGES_SHOWN_OPEN ? "" : null;
+  const summary = element("summary", {}, labels.whichPages);
+  const fold = element("details", { class: "group", open }, summary, list, more);
+  fold.addEventListener("toggle", () => fold.open && !list.children.length && more.click());
+  return fold;
+}
+
+/**
+ * @param {Change} change
+ * @param {string} site
+ */
+function facts(change, site) {
   const { type, seen, published } = change;
-  const extent = wording.extent(change);
   return element(
     "p",
     { class: "facts" },
-    element("span", { class: "type" }, facetValue("type", type)),
-    element("time", { datetime: seen }, wording.seenAt(seen)),
+    type !== "html" && element("span", { class: "type" }, facetValue("type", type)),
+    element("bdi", {}, site || labels.formerSite),
+    element("time", { datetime: seen }, wording.when(change)),
     published && element("time", { datetime: published }, wording.published(published)),
-    extent && element("span", {}, extent),
   );
 }
 
 /** @param {Change} change */
-function actions({ url, kind, version, previous }) {
+function actions(change) {
+  const { url, kind, version, previous } = change;
+  if (change.withdrawn || change.private) return null;
   return element(
     "p",
     { class: "facts actions" },
@@ -93,15 +143,16 @@ function actions({ url, kind, version, previous }) {
 }
 
 /**
- * @param {Entry[]} entries
- * @param {(entry: Entry) => string} nameOf
+ * @template Value, Key
+ * @param {Value[]} values
+ * @param {(value: Value) => Key} keyOf
  */
-function grouped(entries, nameOf) {
-  /** @type {Map<string, Entry[]>} */
+function grouped(values, keyOf) {
+  /** @type {Map<Key, Value[]>} */
   const groups = new Map();
-  for (const entry of entries) {
-    const name = nameOf(entry);
-    if (!groups.get(name)?.push(entry)) groups.set(name, [entry]);
+  for (const value of values) {
+    const key = keyOf(value);
+    if (!groups.get(key)?.push(value)) groups.set(key, [value]);
   }
-  return [...groups];
+  return groups;
 }

@@ -9,6 +9,9 @@ import { button } from "../page/dom.js";
 /**
  * @typedef {object} State With none of these, the timeline of all sites.
  * @property {number} [site] One site's timeline.
+ * @property {string} [kind] Only changes of this kind.
+ * @property {string} [day] Only those seen on this day where the visitor is, as `2024-06-30`.
+ * @property {string} [words] Only those that a watch of these words would match.
  * @property {string} [watch] A watch's matches.
  * @property {string} [url] A document's history.
  * @property {number} [version] With `url`, what it said then.
@@ -23,8 +26,11 @@ export function readFragment() {
   /** @param {string} name */
   const id = (name) =>
     /^\d{1,15}$/.test(fields.get(name) ?? "") ? Number(fields.get(name)) : undefined;
-  const [watch, url] = ["watch", "url"].map((name) => fields.get(name) || undefined);
-  return { site: id("site"), watch, url, version: id("version"), old: id("old") };
+  const [watch, url, words] = ["watch", "url", "words"].map((name) => fields.get(name) || undefined);
+  const kind = fields.get("kind")?.match(/^(?:new|changed|removed)$/)?.[0];
+  const date = fields.get("day")?.match(/^[1-8]\d{3}-\d\d-\d\d$/)?.[0];
+  const day = date && Number.isFinite(Date.parse(date)) ? date : undefined;
+  return { site: id("site"), kind, day, words, watch, url, version: id("version"), old: id("old") };
 }
 
 /** @param {State} state */

@@ -11,8 +11,15 @@ speak({
   Import: "Importer",
   Sites: "Sites",
   "Search for something": "Lancez une recherche",
-  "and press “Watch this search”. The words stay in this browser.":
-    "et appuyez sur « Surveiller cette recherche ». Les mots restent dans ce navigateur.",
+  "and watch its words, or a result’s page, section or site. Watches stay in this browser.":
+    "et surveillez ses mots, ou la page, la section ou le site d’un résultat. Les veilles " +
+    "restent dans ce navigateur.",
+  "Only minor changes so far": "Seulement des modifications mineures pour l’instant",
+  "No news passes these filters": "Aucune nouveauté ne correspond à ces filtres",
+  "Not checked yet": "Pas encore vérifié",
+  "This watch has yet to be matched against some changes. The note under Watches says why.":
+    "Cette veille n’a pas encore été comparée à certaines modifications. La note sous Veilles " +
+    "en donne la raison.",
   "Nothing has changed yet": "Rien n’a encore changé",
   "A site’s first crawl is the baseline. What changes after that shows here.":
     "La première exploration d’un site sert de référence. Ce qui change par la suite s’affiche " +
@@ -21,8 +28,6 @@ speak({
   "Silence means that nothing changed only for sites that were checked lately.":
     "Ce silence signifie que rien n’a changé, mais seulement pour les sites vérifiés récemment.",
   "This browser does not watch that search": "Ce navigateur ne surveille pas cette recherche",
-  "Open it, and press “Watch this search”.":
-    "Lancez-la, puis appuyez sur « Surveiller cette recherche ».",
   "This has not been fetched": "Ce document n’a pas été demandé",
   "Unlike a search or a watch, asking for a document’s versions tells this server which document you are reading.":
     "Contrairement à une recherche ou à une veille, demander les versions d’un document révèle " +

@@ -1,32 +1,37 @@
 /** @file Runs the Changes page. The fragment says what to show; an outdated answer is dropped. */
 
-import { ForbiddenError, SearchError } from "../engine/errors.js";
+import { ForbiddenError, SearchError, whileReachable } from "../engine/errors.js";
 import { fetchLog } from "../engine/watching/log.js";
 import { button, byId, fromTemplate, show } from "../page/dom.js";
 import { reason } from "../page/status.js";
 import { labels } from "../page/wording.js";
+import { stepOnKey } from "./comparison.js";
 import { documentView } from "./document.js";
 import { onNavigation, readFragment } from "./fragment.js";
 import { matchesView } from "./matches.js";
+import { keepingPlace, notePlaces, notedPlace } from "./place.js";
 import { showSites } from "./sites.js";
-import { timelineView } from "./timeline.js";
+import { timeline, timelineView } from "./timeline.js";
 import { checkWatches, showWatches, startWatches } from "./watches.js";
 
 /** @import { Child } from "../page/dom.js" */
 /** @import { State } from "./fragment.js" */
 
-const CHECK_SECONDS = 300;
+const CHECK_SECONDS = 60;
 let latest = new AbortController();
 let log = fetchLog();
+let listing = "";
 
 startWatches({
   // A request at the moment of an import would tell the server of it.
   checkAgain: () => checkWatches(log, { frugal: true }),
-  onMatches: () => readFragment().watch && showView(false),
+  onMatches: () => readFragment().watch && redraw(),
 });
+notePlaces();
 onNavigation(navigate);
-showView(false);
+byId("view").addEventListener("keydown", stepOnKey);
 followLog();
+showView(false).then((isShown) => isShown && scrollTo(0, notedPlace().top));
 setInterval(recheck, CHECK_SECONDS * 1000);
 
 function recheck() {
@@ -34,9 +39,18 @@ function recheck() {
   followLog();
 }
 
+/** The same requests follow whatever is shown, or their absence would tell of a watch. */
 function followLog() {
   showSites(log);
   checkWatches(log);
+  whileReachable(async () => {
+    const { latest, files, sites } = await log;
+    await timeline({}, await log);
+    const before = listing;
+    listing = JSON.stringify([latest, files, sites.map((site) => ({ ...site, checked: null }))]);
+    const { url, watch } = readFragment();
+    if (before && before !== listing && !url && !watch) await redraw();
+  });
   log.then(
     () => showPrivacy(false),
     (error) => showPrivacy(error instanceof ForbiddenError),
@@ -52,16 +66,25 @@ function showPrivacy(isPrivate) {
 async function navigate(pressed) {
   showSites(log);
   showWatches();
+  const { id = "" } = document.activeElement ?? {};
   if (!(await showView(pressed))) return;
-  window.scrollTo(0, 0);
-  byId("view").focus({ preventScroll: true });
+  scrollTo(0, notedPlace().top);
+  // A filter that was just changed keeps the focus.
+  const filter = id.startsWith("filter-") && byId(id);
+  (filter || byId("view")).focus({ preventScroll: true });
+}
+
+/** Shows the same view with what has come since, and leaves the reader where they are. */
+function redraw() {
+  return showView(false, true);
 }
 
 /**
  * Says whether it was shown, and not replaced by a later view.
  * @param {boolean} pressed
+ * @param {boolean} isRedrawn
  */
-async function showView(pressed) {
+async function showView(pressed, isRedrawn = false) {
   latest.abort();
   const { signal } = (latest = new AbortController());
   const state = readFragment();
@@ -69,9 +92,19 @@ async function showView(pressed) {
   const contents = await viewOf(state, pressed).catch((error) => failure(error, pressed));
   if (signal.aborted) return false;
   document.body.toggleAttribute("data-document", Boolean(state.url));
-  show("view", ...contents);
+  if (isRedrawn) keepingPlace(byId("view"), () => redrawAround(contents));
+  else show("view", ...contents);
   byId("main").ariaBusy = "false";
   return true;
+}
+
+/**
+ * Draws a view again, with the filters as the visitor is typing them.
+ * @param {Child[]} contents
+ */
+function redrawAround(contents) {
+  const form = byId("view").querySelector("form");
+  show("view", ...contents.map((node) => (node instanceof HTMLFormElement && form) || node));
 }
 
 /**
@@ -79,9 +112,9 @@ async function showView(pressed) {
  * @param {boolean} pressed
  * @returns {Promise<Child[]>}
  */
-function viewOf(state, pressed) {
+async function viewOf(state, pressed) {
   if (state.url) return documentView({ ...state, url: state.url }, pressed);
-  return state.watch ? matchesView(state.watch) : timelineView(state.site, log);
+  return state.watch ? matchesView(state.watch, redraw) : timelineView(state, await log, redraw);
 }
 
 /**

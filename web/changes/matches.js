@@ -1,97 +1,75 @@
 /** @file A watch's matches, drawn from what this browser has stored and with no request. */
 
-import { marked } from "../page/crawled.js";
-import { button, element, fromTemplate } from "../page/dom.js";
+import { parse } from "../engine/query/parser.js";
+import { element, fromTemplate } from "../page/dom.js";
 import { fragmentFor as searchFragment } from "../page/fragment.js";
+import { watchButton, watchPanel } from "../page/watch_controls.js";
 import * as shared from "../page/wording.js";
 import { listMatches, listWatches, markRead, removeWatch } from "../watch/store.js";
-import { byDayAndSite, changeItem } from "./entry.js";
+import { entryOf, itemsOf } from "./entry.js";
+import { extent, pagedList, trial } from "./lookback.js";
 import { loadButton } from "./requests.js";
-import { showWatches } from "./watches.js";
-import * as wording from "./wording.js";
+import { isBehind, showWatches } from "./watches.js";
+import { labels } from "./wording.js";
 
-/** @import { Line, Match } from "../engine/wire/changes.js" */
+/** @import { Match } from "../engine/wire/changes.js" */
 
-const { labels } = wording;
-const LINES_AT_FIRST = 8;
-const MATCHES_PER_PAGE = 100;
-/** @type {Record<Line["kind"], "span" | "del" | "ins">} */
-const TAGS = { same: "span", removed: "del", added: "ins" };
-
-/** @param {string} query */
-export async function matchesView(query) {
-  const href = `./${searchFragment(query)}`;
-  const search = element("a", { class: "pill", href }, labels.searchIt);
+/**
+ * @param {string} query
+ * @param {() => void} redraw
+ */
+export async function matchesView(query, redraw) {
+  const recent = await trial(query);
   const watched = (await listWatches()).find((watch) => watch.query === query);
-  if (!watched) return [fromTemplate("not-watched", search)];
+  if (!watched) {
+    const panel = watchPanel();
+    const start = watchButton(labels.watchWords, { query }, panel);
+    return [fromTemplate("not-watched", element("p", { dir: "auto" }, query), start, panel)];
+  }
   const matches = await listMatches(query);
-  const list = element("div");
+  const list = pagedList(itemsOf(matches), unreadEntry);
   const allRead = loadButton(labels.markAllRead, () => read(matches, list.parentElement));
   allRead.classList.add("if-unread");
+  const isSearch = !watched.name && !parse(query).watchOnly.length;
   const top = element(
     "header",
     {},
-    element("h2", { dir: "auto" }, query),
-    element("p", { class: "lead" }, labels.rules),
+    element("h2", { dir: "auto" }, watched.name ?? query),
+    element("p", { class: "lead" }, watched.name ? element("samp", {}, query) : labels.rules),
     watched.lapsed && element("p", { class: "caveat" }, labels.lapsed),
     element(
       "p",
       { class: "update" },
-      matches.some(({ unread }) => unread) && allRead,
-      search,
+      watched.unread > 0 && allRead,
+      isSearch && element("a", { class: "pill", href: `./${searchFragment(query)}` }, labels.searchIt),
       loadButton(shared.labels.stopWatching, () => stop(query)),
     ),
   );
-  return matches.length ? [top, list, pager(matches, list)] : [top, fromTemplate("no-matches")];
-}
-
-/**
- * Fills the list with the newest matches, and returns a button that adds older ones.
- * @param {Match[]} matches
- * @param {HTMLElement} list
- */
-function pager(matches, list) {
-  const older = button(labels.older, add);
-  let count = 0;
-  function add() {
-    count += MATCHES_PER_PAGE;
-    list.replaceChildren(...byDayAndSite(matches.slice(0, count).map(entryOf)));
-    older.hidden = count >= matches.length;
-  }
-  add();
-  return older;
-}
-
-/** @param {Match} match */
-function entryOf(match) {
-  const { change, site, titleMarks, unread } = match;
-  const item = changeItem(change, titleMarks, match.lines.length > 0 && changedLines(match));
-  const done = loadButton(labels.markRead, () => read([match], item), "quiet");
-  const note = element("span", { class: "badge" }, labels.unread);
-  if (unread) item.append(element("p", { class: "if-unread" }, note, done));
-  return { seen: change.seen, site, item };
-}
-
-/** @param {Match} match */
-function changedLines({ lines, linesLeftOut }) {
-  const rest = lines.slice(LINES_AT_FIRST);
-  const more = button(wording.moreLines(rest.length), unfold, "fold");
-  function unfold() {
-    more.replaceWith(...rest.map(lineOf));
-  }
-  return element(
-    "div",
-    { class: "lines" },
-    ...lines.slice(0, LINES_AT_FIRST).map(lineOf),
-    rest.length > 0 && more,
-    linesLeftOut > 0 && element("small", {}, wording.leftOut(linesLeftOut)),
+  const stored = new Set(matches.map(({ change }) => change.key ?? change.id));
+  const earlier = itemsOf(recent.matches.filter(({ change }) => !stored.has(change.key ?? change.id)));
+  const before = element(
+    "section",
+    { class: "earlier" },
+    element("h2", {}, labels.earlier),
+    extent(recent, redraw),
+    earlier.length > 0 && pagedList(earlier, entryOf),
   );
+  return [
+    top,
+    isBehind(watched) ? fromTemplate("not-checked") : !matches.length && fromTemplate("no-matches"),
+    matches.length > 0 && list,
+    (earlier.length > 0 || (!matches.length && recent.lacking.length > 0)) && before,
+  ];
 }
 
-/** @param {Line} line */
-function lineOf({ kind, text, marks }) {
-  const words = element(TAGS[kind], {}, ...marked(text, marks));
-  return element("p", { class: kind, dir: "auto" }, words);
+/** @param {ReturnType<typeof itemsOf>[number]} item */
+function unreadEntry(item) {
+  const entry = entryOf(item);
+  const done = loadButton(labels.markRead, () => read(item.matches, entry.shown), "quiet");
+  const note = element("span", { class: "badge" }, labels.unread);
+  const isUnread = item.matches.some(({ unread }) => unread);
+  if (isUnread) entry.shown.append(element("p", { class: "if-unread" }, note, done));
+  return entry;
 }
 
 /**

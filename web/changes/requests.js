@@ -3,6 +3,8 @@
 import { SearchError } from "../engine/errors.js";
 import { call } from "../engine/transport.js";
 import { API } from "../engine/watching/log.js";
+import { isFolderUrl } from "../engine/wire/search.js";
+import { outwardLink } from "../page/crawled.js";
 import { button } from "../page/dom.js";
 import { reason } from "../page/status.js";
 
@@ -18,6 +20,15 @@ export function address(route, fields) {
     if (value !== undefined) url.searchParams.set(name, String(value));
   }
   return url.href;
+}
+
+/**
+ * @param {string} url
+ * @param {(Node | string)[]} contents
+ */
+export function documentLink(url, ...contents) {
+  const href = isFolderUrl(url) ? address("file", { url: url.split("#")[0] }) : url;
+  return outwardLink(href, ...contents);
 }
 
 /** @param {string} url */

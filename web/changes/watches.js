@@ -3,16 +3,17 @@
 import { SearchError } from "../engine/errors.js";
 import { TOO_OLD, isSupported } from "../engine/runtime/browser.js";
 import { readWatches, writeWatches } from "../engine/watching/file.js";
+import { unreadFiles } from "../engine/watching/progress.js";
 import { button, byId, element, fromTemplate, show } from "../page/dom.js";
 import { patch } from "../page/patch.js";
 import { progressBar, reason } from "../page/status.js";
 import * as shared from "../page/wording.js";
 import { askToPersist, check } from "../watch/check.js";
-import { addWatches, listWatches, onChangeElsewhere } from "../watch/store.js";
+import * as store from "../watch/store.js";
 import { fragmentFor, readFragment } from "./fragment.js";
 import * as wording from "./wording.js";
 
-/** @import { Log, Watch } from "../engine/wire/changes.js" */
+/** @import { Log, Progress, Watch } from "../engine/wire/changes.js" */
 /** @import { Options } from "../watch/check.js" */
 
 /** @typedef {{ checkAgain: () => void, onMatches: () => void }} Page */
@@ -23,6 +24,8 @@ const FAILURES_SHOWN = 3;
 let page;
 let shown = "";
 let checks = Promise.resolve();
+/** @type {?Log} That of the last check, unless it could not be had. */
+let listed = null;
 
 /** @param {Page} own */
 export function startWatches(own) {
@@ -32,8 +35,22 @@ export function startWatches(own) {
   byId("import").addEventListener("click", () => input.click());
   input.addEventListener("change", () => explainedIn("imported", () => importFile(input)));
   byId("impermanent").textContent = shared.labels.mayBeCleared;
-  onChangeElsewhere(showNews);
-  showNews();
+  store.onChangeElsewhere(showNews);
+  store.onWatchesChanged(showWatches);
+  showWatches();
+}
+
+export function checksEnded() {
+  return checks;
+}
+
+/**
+ * Says whether there may be changes that a watch has not been matched against.
+ * @param {Watch} watch
+ */
+export function isBehind(watch) {
+  if (!listed || watch.log !== listed.name) return true;
+  return unreadFiles(listed.files, [/** @type {Progress} */ (watch)]).length > 0;
 }
 
 /**
@@ -44,7 +61,10 @@ export function startWatches(own) {
 export function checkWatches(log, options = {}) {
   checks = checks.then(async () => {
     byId("watches").ariaBusy = "true";
-    await explainedIn("checking", async () => checkNow(await log, options));
+    await explainedIn("checking", async () => {
+      listed = null;
+      await checkNow((listed = await log), options);
+    });
     await showNews();
     byId("watches").ariaBusy = "false";
   });
@@ -54,8 +74,8 @@ export function checkWatches(log, options = {}) {
 export async function showWatches() {
   const before = shown;
   await explainedIn("checking", async () => {
-    const watches = await listWatches();
-    shown = JSON.stringify(watches.map(({ query, unread }) => [query, unread]));
+    const watches = await store.listWatches();
+    shown = JSON.stringify(watches.map((watch) => [watch.query, watch.unread, isBehind(watch)]));
     const items = watches.map(watchItem);
     patch("watches", items.length ? element("ul", {}, ...items) : fromTemplate("no-watches"));
     byId("export").hidden = !items.length;
@@ -97,19 +117,24 @@ async function checkNow(log, options) {
 }
 
 /** @param {Watch & { unread: number }} watch */
-function watchItem({ query, unread }) {
+function watchItem(watch) {
+  const { query, name = query, unread } = watch;
   const current = readFragment().watch === query ? "true" : null;
   const link = element(
     "a",
     { href: fragmentFor({ watch: query }), "aria-current": current },
-    element("bdi", {}, query),
+    element("bdi", {}, name),
     element("span", { class: "badge" }, unread > 0 && shared.unreadMatches(unread)),
+    listed && isBehind(watch) && element("small", {}, labels.notChecked),
   );
   return element("li", { "data-key": query }, link);
 }
 
 async function exportFile() {
-  const href = URL.createObjectURL(writeWatches(await listWatches()));
+  const whole = (await store.listWatches()).map(async (watch) => {
+    return { ...watch, matches: await store.listMatches(watch.query) };
+  });
+  const href = URL.createObjectURL(writeWatches(await Promise.all(whole)));
   element("a", { href, download: "watches.json" }).click();
   URL.revokeObjectURL(href);
 }
@@ -120,9 +145,9 @@ async function importFile(input) {
   if (!file) return;
   // Otherwise choosing the same file again would do nothing.
   const watches = await readWatches(file).finally(() => (input.value = ""));
-  show("imported", wording.imported(await addWatches(watches), watches.length));
+  show("imported", wording.imported(await store.addWatches(watches), watches.length));
   askToPersist();
-  await showNews();
+  page.onMatches();
   page.checkAgain();
 }
 

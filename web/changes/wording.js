@@ -1,11 +1,13 @@
 /** @file Puts the Changes page's numbers, dates and sentences in its language. */
 
+import { placeName } from "../engine/watching/wording.js";
 import { chosen, dateFormat, say } from "../language.js";
-import { day, number } from "../page/wording.js";
+import { element } from "../page/dom.js";
+import { day, editWords, localDay, number } from "../page/wording.js";
 import { english } from "./english.js";
 import { french } from "./french.js";
 
-/** @import { Change, LogFile, WatchedSite } from "../engine/wire/changes.js" */
+/** @import { Change, DatedVersion, LogFile, Outage, WatchedSite } from "../engine/wire/changes.js" */
 
 export const labels = chosen(english, french);
 
@@ -13,17 +15,56 @@ export const longDay = dateFormat({ dateStyle: "full" });
 export const moment = dateFormat({ dateStyle: "medium", timeStyle: "short" });
 const time = dateFormat({ timeStyle: "short" });
 
-/** @param {string} iso */
-export const seenAt = (iso) => say(labels.seenAt, { time: time(iso) });
+/**
+ * Returns both of a change's dates: when the page last said the old, and when it said the new.
+ * @param {Change} change
+ */
+export function when({ seen, previous_seen: before }) {
+  if (!before) return say(labels.seenAt, { time: time(seen) });
+  const from = localDay(before) === localDay(seen) ? time(before) : moment(before);
+  return say(labels.between, { from, to: moment(seen) });
+}
+
+/** @param {?DatedVersion} version */
+export function standing(version) {
+  if (!version) return labels.noDocument;
+  const [from, to] = [version.first_seen, version.last_seen].map(moment);
+  if (version.removed) return say(labels.goneSince, { from });
+  return from === to ? say(labels.seenOnce, { from }) : say(labels.seenFromTo, { from, to });
+}
+
+/** @param {Outage} outage */
+export function outage({ since, until }) {
+  const from = moment(since);
+  return until ? say(labels.wasDown, { from, to: moment(until) }) : say(labels.isDown, { from });
+}
+
+/** @param {number} count */
+export const doubted = (count) => say(labels.doubted, { count });
+
+/** @param {string} reason The hub gives it in English. */
+export function reasonTag(reason) {
+  const known = Object.entries(english).find(([key, own]) => /^reason/.test(key) && own === reason);
+  const text = known ? String(labels[/** @type {keyof typeof labels} */ (known[0])]) : reason;
+  return element("small", { class: "tag", lang: known ? null : "en" }, text);
+}
+
+/** @param {string} reason */
+export const minorReason = (reason) => element("p", { class: "lead" }, labels.minor, reasonTag(reason));
+
+/**
+ * @param {number} count
+ * @param {string[]} named Some of the sections that they are in.
+ * @param {number} total How many such sections there are.
+ */
+export function otherEdits(count, named, total) {
+  const sections = [...named, ...(total > named.length ? ["…"] : [])].join(", ");
+  const edits = editWords.more(count);
+  return named.length ? say(labels.alsoIn, { edits, sections }) : edits;
+}
 
 /** @param {string} iso */
 export const published = (iso) => say(labels.published, { day: day(iso) });
-
-/** @param {Change} change */
-export function extent({ added_lines: added, removed_lines: removed }) {
-  const parts = [added && `+${number(added)}`, removed && `−${number(removed)}`].filter(Boolean);
-  return parts.length ? say(labels.extent, { lines: parts.join(" "), count: added + removed }) : "";
-}
 
 /** @param {WatchedSite} site */
 export function trouble({ paused, health }) {
@@ -47,8 +88,14 @@ export const versions = (count) => say(labels.versions, { count });
 export const version = (index, removed) =>
   removed ? labels.removed : say(labels.version, { number: index + 1 });
 
-/** @param {number} count */
-export const folded = (count) => say(labels.folded, { count });
+/**
+ * @param {number} count
+ * @param {?string} [section] That of the line after them.
+ */
+export function folded(count, section) {
+  const place = placeName({ section }, editWords);
+  return [say(labels.folded, { count }), place].filter(Boolean).join(" · ");
+}
 
 /** @param {number} count */
 export const moreLines = (count) => say(labels.moreLines, { count });

@@ -139,14 +139,35 @@ export const english = {
   watching:
     "Watching. The words stay in this browser, and matches appear under Changes. A change must " +
     "have all the words, unless OR joins them.",
-  nothingToWatch: "There is nothing to watch in this search. Add a word or a filter.",
-  otherForms: "A quoted phrase matches only that form. Also watch:",
+  watchingPlace: "Watching. The watch stays in this browser, and matches appear under Changes.",
+  watch: "Watch:",
+  aPage: "page",
+  aSection: "section",
+  aSite: "site",
+  watchPage: "Watch this page",
+  watchSection: "Watch this section",
+  watchSite: "Watch this site",
+  wouldHaveCaught: {
+    one: "Since {day} it would have caught {count} change.",
+    other: "Since {day} it would have caught {count} changes.",
+  },
+  wouldHaveCaughtNone: "Since {day} it would have caught nothing.",
+  noRecent: "This browser holds no recent changes to try it on.",
   stopWatching: "Stop watching",
   confirmStop: "Stop watching this, and forget its matches?",
   mayBeCleared:
     "A private window deletes watches when it closes, Safari after seven days without a visit, " +
     "and any browser may when short of room. Export them to be safe.",
   unreadMatches: { one: "{count} unread", other: "{count} unread" },
+  editSection: "Section",
+  editAdded: "added",
+  editRemoved: "removed",
+  editChanged: "changed",
+  editMoved: "moved",
+  editStruck: "struck out",
+  editUnstruck: "restored",
+  editLink: "link",
+  moreEdits: { one: "and {count} more edit", other: "and {count} more edits" },
   toCheck: "to check",
 
   sent: "The request, exactly as sent",

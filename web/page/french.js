@@ -149,14 +149,36 @@ export const french = {
     "Veille activée. Les mots restent dans ce navigateur, et les résultats paraissent sous " +
     "Modifications. Une modification doit contenir tous les mots, sauf s’ils sont reliés par " +
     "OR.",
-  nothingToWatch: "Il n’y a rien à surveiller dans cette recherche. Ajoutez un mot ou un filtre.",
-  otherForms: "Une expression entre guillemets ne vaut que sous cette forme. Surveiller aussi :",
+  watchingPlace:
+    "Veille activée. Elle reste dans ce navigateur, et les résultats paraissent sous Modifications.",
+  watch: "Surveiller :",
+  aPage: "cette page",
+  aSection: "cette section",
+  aSite: "ce site",
+  watchPage: "Surveiller cette page",
+  watchSection: "Surveiller cette section",
+  watchSite: "Surveiller ce site",
+  wouldHaveCaught: {
+    one: "Depuis le {day}, elle aurait relevé {count} modification.",
+    other: "Depuis le {day}, elle aurait relevé {count} modifications.",
+  },
+  wouldHaveCaughtNone: "Depuis le {day}, elle n’aurait rien relevé.",
+  noRecent: "Ce navigateur n’a aucune modification récente sur laquelle l’essayer.",
   stopWatching: "Arrêter la veille",
   confirmStop: "Arrêter cette veille et en effacer les résultats?",
   mayBeCleared:
     "Une fenêtre privée efface les veilles à sa fermeture, Safari après sept jours sans visite, " +
     "et tout navigateur peut le faire s’il manque d’espace. Exportez-les par précaution.",
   unreadMatches: { one: "{count} non lu", other: "{count} non lus" },
+  editSection: "Article",
+  editAdded: "ajout de",
+  editRemoved: "retrait de",
+  editChanged: "modification de",
+  editMoved: "déplacé",
+  editStruck: "barré",
+  editUnstruck: "rétabli",
+  editLink: "lien",
+  moreEdits: { one: "et {count} autre modification", other: "et {count} autres modifications" },
   toCheck: "à vérifier",
 
   sent: "La requête, telle qu’elle a été envoyée",

@@ -6,6 +6,7 @@ import { inLanguage, marked, outwardLink, readable } from "./crawled.js";
 import { button, element } from "./dom.js";
 import { pageMap } from "./map.js";
 import { similarLink } from "./suggestions.js";
+import { watchChoices, watchPanel } from "./watch_controls.js";
 import { whyThis } from "./why.js";
 import * as wording from "./wording.js";
 
@@ -24,18 +25,20 @@ export function hitItem(hit, words, read) {
   const title = hit.title ? marked(hit.title, hit.title_marks) : [address];
   const own = inLanguage(hit.language);
   const why = whyThis(hit);
+  const panel = watchPanel();
   const text = element(
     "div",
     { class: "text" },
     element("p", { class: "address", title: address }, address),
     element("h2", own, outwardLink(hit.link, ...title)),
     element("p", { class: "snippet", ...own }, ...marked(hit.snippet, hit.marks)),
-    element("div", { class: "under" }, facts(hit), actions(hit, why?.toggle)),
+    element("div", { class: "under" }, facts(hit), actions(hit, panel, why?.toggle)),
     why?.panel,
+    panel,
     lacking(hit, words),
     copiesOf(hit, read),
   );
-  const document = { name: hit.title || address, place: hit.place, count: hit.map.rows[0]?.length };
+  const document = { name: hit.title || address, place: hit.place, count: hit.map.rows[0]?.length, site: hit.site };
   const map = pageMap(hit.map, words, (index) => read(document, index));
   return element("li", { class: "hit" }, text, map);
 }
@@ -59,9 +62,10 @@ function facts(hit) {
 
 /**
  * @param {Hit} hit
+ * @param {HTMLElement} panel Where a new watch is confirmed.
  * @param {Node} [why]
  */
-function actions(hit, why) {
+function actions(hit, panel, why) {
   // The document is named in the fragment, and the page there asks before it fetches anything.
   const href = `changes.html#${new URLSearchParams({ url: hit.url })}`;
   return element(
@@ -71,6 +75,7 @@ function actions(hit, why) {
     similarLink(hit),
     why,
     element("a", { class: "quiet of-history", href }, labels.history),
+    watchChoices(hit, panel),
   );
 }
 
@@ -121,7 +126,7 @@ function copiesOf(hit, read) {
   function wayTo({ site, url, link, place }) {
     if (url && link) return outwardLink(link, readable(url));
     const name = hit.title || readable(hit.url);
-    return button(say(labels.readCopy, { site }), () => read({ name, place }, 0), "quiet");
+    return button(say(labels.readCopy, { site }), () => read({ name, place, site }, 0), "quiet");
   }
   const items = hit.copies.map((copy) =>
     element(

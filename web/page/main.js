@@ -197,6 +197,7 @@ async function showSearch(state, signal, more = false) {
   show("summary", total, say(wording.labels.timeTaken, { milliseconds }));
   show("filters", ...filterMenus(state.query, result));
   shown = { state, result };
+  offerWatch(state.query, result.words);
   showSurroundings();
   showResults();
   if (more) addRequests(answer.requests);

@@ -5,6 +5,7 @@ import { inLanguage, marked, outwardLink } from "./crawled.js";
 import { button, byId, element, fromTemplate, show } from "./dom.js";
 import { addRequests } from "./seen.js";
 import { reason } from "./status.js";
+import { watchChoices, watchPanel } from "./watch_controls.js";
 import * as wording from "./wording.js";
 
 /** @import { Mark, Passage, Place } from "../engine/wire/search.js" */
@@ -13,6 +14,7 @@ import * as wording from "./wording.js";
 /**
  * @typedef {object} Readable A result, or a near copy of one.
  * @property {string} name
+ * @property {string} [site]
  * @property {Place} [place] Only in blind mode.
  * @property {number} [count] How many passages it has, if that is known yet.
  */
@@ -21,6 +23,8 @@ import * as wording from "./wording.js";
 const dialog = /** @type {HTMLDialogElement} */ (byId("reader"));
 const steps = { previous: -1, next: 1 };
 let latest = new AbortController();
+/** @type {string | undefined} That of the open document. */
+let site;
 
 export function closeReaderOnDismissal() {
   byId("reader-close").addEventListener("click", closeReader);
@@ -38,7 +42,9 @@ export function closeReader() {
  * @param {Readable} document
  * @param {number} index The passage, counted from 0 within its document.
  */
-export function openReader(searcher, { name, place, count = 1 }, index) {
+export function openReader(searcher, document, index) {
+  const { name, place, count = 1 } = document;
+  site = document.site;
   show("reader-title", name);
   for (const region of ["passage", "reader-place", "reader-source"]) show(region);
   byId("reader-steps").hidden = !place;
@@ -95,9 +101,11 @@ function showPassage(passage) {
   const { link, section, headings } = passage;
   const continued = section && !headings.includes(0) && section !== passage.title;
   show("reader-place", wording.passage(wording.labels.passage, passage));
-  show("reader-source", outwardLink(link, wording.labels.openOriginal));
+  const panel = watchPanel();
+  const choices = watchChoices({ ...passage, site }, panel);
+  show("reader-source", outwardLink(link, wording.labels.openOriginal), choices);
   const above = element("p", { class: "section", ...inLanguage(passage.language) }, section);
-  show("passage", continued && above, ...lines(passage));
+  show("passage", panel, continued && above, ...lines(passage));
   byId("passage").scrollTop = 0;
 }
 

@@ -17,9 +17,25 @@ const lists = new Intl.ListFormat(LOCALE, { type: "disjunction" });
 
 export const number = new Intl.NumberFormat(LOCALE).format;
 export const day = dateFormat({ dateStyle: "medium", timeZone: "UTC" });
+export const localDay = dateFormat({ dateStyle: "medium" });
 
 /** @param {string} text */
 export const quoted = (text) => say(labels.quoted, { text });
+
+/** What `engine/watching/wording.js` puts around a document's own words. */
+export const editWords = {
+  section: labels.editSection,
+  colon: say(labels.named, { name: "", value: "" }),
+  added: labels.editAdded,
+  removed: labels.editRemoved,
+  changed: labels.editChanged,
+  moved: labels.editMoved,
+  struck: labels.editStruck,
+  unstruck: labels.editUnstruck,
+  link: labels.editLink,
+  quoted,
+  more: (/** @type {number} */ count) => say(labels.moreEdits, { count }),
+};
 
 /** @param {number} count */
 export const unreadMatches = (count) => say(labels.unreadMatches, { count });

@@ -11,9 +11,11 @@ import { unaskedBytes } from "../engine/runtime/browser.js";
 import { connect } from "../engine/runtime/worker_link.js";
 import { API, download, fetchLog } from "../engine/watching/log.js";
 import { including, unreadFiles } from "../engine/watching/progress.js";
-import { enter, listWatches } from "./store.js";
+import { Reader } from "./reader.js";
+import { heldContent, holdRecent } from "./recent.js";
+import { enter, knownSites, listWatches } from "./store.js";
 
-/** @import { Log, Progress } from "../engine/wire/changes.js" */
+/** @import { Log, LogFile, Progress } from "../engine/wire/changes.js" */
 /** @import { OnProgress } from "../engine/wire/search.js" */
 /** @import { Downloaded, Failure } from "./reader.js" */
 
@@ -31,10 +33,7 @@ import { enter, listWatches } from "./store.js";
 
 const LISTINGS = 3;
 const MAX_UNANSWERED = 3;
-const READER = {
-  script: new URL("worker.js", import.meta.url),
-  load: async () => (await import("./reader.js")).Reader,
-};
+const READER = { script: new URL("worker.js", import.meta.url), load: async () => Reader };
 
 /**
  * @param {Log} log
@@ -43,18 +42,34 @@ const READER = {
  */
 export async function check(log, { frugal = false, agreedBytes = 0, onProgress } = {}) {
   const { here, watches } = await enter(log);
+  await knownSites(log.sites);
   const room = Math.max(frugal ? 0 : unaskedBytes(), agreedBytes);
   const readers = agreedBytes ? watches : [here];
   const { listed, downloaded, failures } = await downloadUnread(log, readers, room, onProgress);
+  /** @param {LogFile} file */
+  const hasFailed = ({ name }) => failures.some(({ file }) => file.name === name);
+  await holdRecent(listed, downloaded, (file) => !frugal && unaskedBytes() > 0 && !hasFailed(file));
   if (downloaded.length) {
     const reader = connect(API, READER);
     failures.push(...(await reader.call("read", [listed, downloaded]).finally(reader.close)));
   }
-  const placed = (await listWatches()).filter((watch) => watch.log === log.name);
-  const waiting = unreadFiles(listed.files, /** @type {Progress[]} */ (placed)).filter(
-    ({ name }) => !failures.some(({ file }) => file.name === name),
-  );
+  const held = (await needed(listed)).flatMap((file) => {
+    const packed = heldContent(file);
+    return packed && !hasFailed(file) ? { file, packed } : [];
+  });
+  // In this thread, as only a watch needs these, and starting a worker fetches its script.
+  if (held.length) failures.push(...(await new Reader().read(listed, held)));
+  const waiting = (await needed(listed)).filter((file) => !hasFailed(file));
   return { waitingBytes: sizeOf(waiting), failures };
+}
+
+/**
+ * Returns the files that some watch has yet to read.
+ * @param {Log} log
+ */
+async function needed({ name, files }) {
+  const placed = (await listWatches()).filter((watch) => watch.log === name);
+  return unreadFiles(files, /** @type {Progress[]} */ (placed));
 }
 
 /** Asks the browser not to clear the watches when it is short of room. It may never answer. */

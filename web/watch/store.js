@@ -7,11 +7,12 @@
 
 import { SearchError } from "../engine/errors.js";
 import { inTime } from "../engine/runtime/browser.js";
+import { itemKey } from "../engine/watching/alerts.js";
 import { API } from "../engine/watching/log.js";
-import { hasRead, including, upTo } from "../engine/watching/progress.js";
-import { requireWatchable } from "../engine/watching/rules.js";
+import { hasRead, including, isRepeat, remembering, upTo } from "../engine/watching/progress.js";
+import { requireSupported } from "../engine/watching/rules.js";
 
-/** @import { Change, Log, Match, Progress, Range, Watch } from "../engine/wire/changes.js" */
+/** @import { Change, Log, Match, Progress, Range, Watch, WatchedSite } from "../engine/wire/changes.js" */
 
 /**
  * @typedef {object} Position Where this browser stands in the log, with or without watches.
@@ -24,7 +25,10 @@ import { requireWatchable } from "../engine/watching/rules.js";
 
 const NAME = `hushfind watches ${API}`;
 const TABLES = ["position", "watches", "matches"];
+// The records of `position`.
 const HERE = "here";
+const KEYS = "keys";
+const SITES = "sites";
 
 /** The browser keeps nothing for this site, or nothing more. */
 class StorageError extends SearchError {
@@ -36,19 +40,34 @@ class StorageError extends SearchError {
 /** @type {?Promise<IDBDatabase>} */
 let database = null;
 const otherTabs = openChannel();
+const thisTab = new EventTarget();
 
 /** @param {() => void} listener Called when another tab has changed something. */
 export function onChangeElsewhere(listener) {
   otherTabs?.addEventListener("message", listener);
 }
 
+/** @param {() => void} listener Called when this tab has added or removed a watch. */
+export function onWatchesChanged(listener) {
+  thisTab.addEventListener("change", listener);
+}
+
 /** @returns {Promise<(Watch & { unread: number })[]>} */
 export function listWatches() {
   return transact("readonly", async ({ watches, matches }) => {
     const counted = (await result(watches.getAll())).map(async (watch) => {
-      return { ...watch, unread: await result(matches.index("unread").count([watch.query, 1])) };
+      return { ...watch, unread: new Set(await unreadItems(matches, watch.query)).size };
     });
     return Promise.all(counted);
+  });
+}
+
+/** Counts a change once, however many watches it matches and however many pages its group has. */
+export function countUnread() {
+  return transact("readonly", async ({ watches, matches }) => {
+    const queries = await result(watches.getAllKeys());
+    const items = await Promise.all(queries.map((query) => unreadItems(matches, String(query))));
+    return new Set(items.flat()).size;
   });
 }
 
@@ -62,53 +81,70 @@ export async function listMatches(query) {
 }
 
 /**
- * Adds those that are not there yet, and returns how many that was. If one cannot be watched, none is.
+ * Adds those that are not there yet, and returns how many that was. If one cannot be watched, none
+ * is. The matches that they come with are kept too, and one that was read anywhere stays read.
  * @param {Watch[]} added
  */
 export async function addWatches(added) {
-  for (const { query } of added) requireWatchable(query);
-  return transact("readwrite", async ({ position, watches }) => {
+  for (const { query } of added) requireSupported(query);
+  const count = await transact("readwrite", async ({ position, watches, matches }) => {
     const here = await result(position.get(HERE));
     let count = 0;
-    for (const watch of added) {
+    for (const { matches: own = [], ...watch } of added) {
+      for (const match of own.map((each) => ({ ...each, query: watch.query }))) {
+        if (!match.unread || !(await result(matches.count(keyOf(match))))) matches.put(match);
+      }
       if (await result(watches.count(watch.query))) continue;
       watches.put(here && watch.log === undefined ? placed(watch, here) : watch);
       count += 1;
     }
+    const changes = added.flatMap(({ matches = [] }) => matches.map(({ change }) => change));
+    position.put(remembering((await result(position.get(KEYS))) ?? {}, changes), KEYS);
     return count;
+  });
+  thisTab.dispatchEvent(new Event("change"));
+  return count;
+}
+
+/** @param {string} query */
+export async function removeWatch(query) {
+  await transact("readwrite", async ({ watches, matches }) => {
+    watches.delete(query);
+    matches.delete(under(query));
+  });
+  thisTab.dispatchEvent(new Event("change"));
+}
+
+/** @param {Match[]} read Their changes are read under every watch that has them. */
+export function markRead(read) {
+  return transact("readwrite", async ({ watches, matches }) => {
+    for (const query of await result(watches.getAllKeys())) {
+      for (const match of read) {
+        const own = await result(matches.get(keyOf({ ...match, query: String(query) })));
+        if (own) matches.put({ ...own, unread: 0 });
+      }
+    }
   });
 }
 
 /**
- * Gives a watch another query. It keeps its cursor and its matches.
- * @param {string} from
- * @param {string} query
+ * Returns each site as it was when this browser first saw it, or when its news was last dismissed.
+ * @param {WatchedSite[]} sites Those that there are now.
+ * @returns {Promise<WatchedSite[]>}
  */
-export function rewordWatch(from, query) {
-  return transact("readwrite", async ({ watches, matches }) => {
-    const watch = await result(watches.get(from));
-    if (!(await result(watches.count(query)))) watches.put({ ...watch, query });
-    for (const match of await result(matches.getAll(under(from)))) matches.put({ ...match, query });
-    watches.delete(from);
-    matches.delete(under(from));
+export function knownSites(sites) {
+  return transact("readwrite", async ({ position }) => {
+    /** @type {WatchedSite[]} */
+    const before = (await result(position.get(SITES))) ?? [];
+    const known = [...before, ...sites.filter(({ id }) => !before.some((own) => own.id === id))];
+    position.put(known, SITES);
+    return known;
   });
 }
 
-/** @param {string} query */
-export function removeWatch(query) {
-  return transact("readwrite", async ({ watches, matches }) => {
-    watches.delete(query);
-    matches.delete(under(query));
-  });
-}
-
-/** @param {Match[]} read */
-export function markRead(read) {
-  return transact("readwrite", async ({ matches }) => {
-    for (const match of read) {
-      if (await result(matches.count(keyOf(match)))) matches.put({ ...match, unread: 0 });
-    }
-  });
+/** @param {WatchedSite[]} sites */
+export function acknowledgeSites(sites) {
+  return transact("readwrite", async ({ position }) => void position.put(sites, SITES));
 }
 
 /**
@@ -135,20 +171,24 @@ export function enter({ name, latest, files }) {
  * Stores what a range of the log held for some watches, and notes that they have read it.
  * @param {string} log
  * @param {Range} range
+ * @param {Change[]} changes Those to know again if a restored hub finds them a second time.
  * @param {{ watch: Watch, found: Match[] }[]} outcomes Each watch as it was matched.
  */
-export function advance(log, range, outcomes) {
+export function advance(log, range, changes, outcomes) {
   return transact("readwrite", async ({ position, watches, matches }) => {
     const here = await result(position.get(HERE));
     if (here?.log === log) {
       const latest = Math.max(here.latest, range[1]);
       position.put({ log, latest, ...including(here, range) }, HERE);
     }
+    const keys = (await result(position.get(KEYS))) ?? {};
+    position.put(remembering(keys, changes), KEYS);
     for (const { watch, found } of outcomes) {
       // Meanwhile another tab may have moved it on, removed it, or imported it from further back.
       const now = await result(watches.get(watch.query));
       if (now?.log !== log || now.cursor < (watch.cursor ?? 0)) continue;
-      for (const match of found.filter(({ change }) => !hasRead(now, change.id))) {
+      for (const match of found) {
+        if (hasRead(now, match.change.id) || isRepeat(keys, match.change)) continue;
         if (!(await result(matches.count(keyOf(match))))) matches.put(match);
       }
       watches.put({ ...now, ...including(now, range) });
@@ -176,11 +216,10 @@ export function noteWithdrawals(newest) {
  * Returns a watch with its place in the hub's log.
  * @param {Watch} watch
  * @param {Position} here
- * @returns {Required<Watch>}
  */
 function placed(watch, here) {
-  const { query, lapsed = false } = watch;
-  return { query, log: here.log, lapsed, ...progressIn(here, watch) };
+  const { query, name, lapsed = false } = watch;
+  return { query, name, log: here.log, lapsed, ...progressIn(here, watch) };
 }
 
 /**
@@ -237,6 +276,16 @@ async function open() {
       .createIndex("unread", ["query", "unread"]);
   };
   return result(request);
+}
+
+/**
+ * @param {IDBObjectStore} matches
+ * @param {string} query
+ */
+async function unreadItems(matches, query) {
+  /** @type {Match[]} */
+  const unread = await result(matches.index("unread").getAll([query, 1]));
+  return unread.map(({ change }) => itemKey(change));
 }
 
 /** @param {Match} match */

@@ -45,10 +45,20 @@ export function label(result, { words: known, truncated, tokens, corrections }) 
   const offered = new Map(
     corrections.filter((each) => helps(each, plain)).map(({ typed, written }) => [typed, written]),
   );
+  const suggestion = offered.size ? respelled(tokens, offered) : null;
+  return { ...result, words, truncated, suggestion };
+}
+
+/**
+ * Returns a query's text with some of its plain words in other spellings.
+ * @param {Query["tokens"]} tokens
+ * @param {Map<string, string>} spellings By the folded word that each replaces.
+ */
+export function respelled(tokens, spellings) {
   const sources = tokens.map(({ source, isPlain }) =>
-    isPlain ? source.replace(TERM, (term) => offered.get(fold(term)) ?? term) : source,
+    isPlain ? source.replace(TERM, (term) => spellings.get(fold(term)) ?? term) : source,
   );
-  return { ...result, words, truncated, suggestion: offered.size ? sources.join(" ") : null };
+  return sources.join(" ");
 }
 
 /**

@@ -11,6 +11,20 @@ def notice(name, text, **fields):
     return {"url": f"https://board.example/{name}", "title": name, "text": text} | fields
 
 
+def publish(up, site, pages, crawled=None):
+    """Serve pages by their titles, and crawl them, or crawl them again. Return the site."""
+    paths = {title: "/" + title.replace(" ", "-") for title in pages}
+    links = "".join(f'<a href="{path}"></a>' for path in paths.values())
+    site.serve("/", f"<title>Board</title><p>Welcome to the board.</p>{links}")
+    for title, body in pages.items():
+        site.serve(paths[title], f"<html lang=en><title>{title}</title><main>{body}</main>")
+    if not crawled:
+        return up.crawl(site.url())
+    up.client.recrawl_site(crawled.id)
+    up.client.wait()
+    return crawled
+
+
 async def watch(page, query):
     await search(page, query)
     await page.get_by_role("button", name="Watch this search").click()

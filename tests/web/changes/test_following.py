@@ -8,7 +8,7 @@ from playwright.async_api import expect
 from tests.support.browser import accessibility_violations
 from tests.support.logs import ServedLog
 from tests.web.changes.test_watches import SAVE_DATA
-from tests.web.watching import changed_titles, checked, import_file, visit_changes, watches
+from tests.web.watching import api_paths, changed_titles, checked, import_file, visit_changes, watches
 
 
 @pytest.fixture
@@ -23,7 +23,8 @@ def proxy(served, make_proxy):
 
     def timeline(exchange):
         if exchange.path.startswith("/api/v1/changes?"):
-            return 200, [], json.dumps({"changes": made.timeline, "next": None}).encode()
+            changes = [] if "minor=true" in exchange.path else made.timeline
+            return 200, [], json.dumps({"changes": changes, "next": None}).encode()
         return None
 
     made.instead = timeline
@@ -70,6 +71,54 @@ async def test_a_renamed_log_is_fetched_alike_and_repeats_no_match(served, proxy
     assert await files_fetched(proxy, watcher, other) == set()
 
 
+async def test_a_change_that_a_restored_hub_finds_again_is_not_repeated(served, proxy, visitor):
+    watcher, late = await visitor("otters"), await visitor()
+    served.publish(["otters"])
+    served.rewrite(0, key="a" * 16)
+    await files_fetched(proxy, watcher, late)
+    await import_file(late, {"format": 1, "watches": [{"query": "otters"}]})
+    await expect(watches(late)).to_have_count(1)
+    served.publish(["otters"])
+    served.rewrite(1, key="a" * 16)
+    served.publish(["other otters"])
+
+    await files_fetched(proxy, watcher, late)
+
+    await expect(watches(watcher)).to_have_text("otters2 unread")
+    await expect(watches(late)).to_have_text("otters1 unread")
+
+
+async def test_a_first_visit_holds_a_megabyte_and_words_reach_further_on_request(
+    served, proxy, visitor
+):
+    for _ in range(3):
+        served.publish(["otters"], padding_bytes=400_000)
+    page = await visitor()
+    assert {path for path in api_paths(proxy) if "/files/" in path} == set(map(served.path, (1, 2)))
+
+    await page.goto(f"{proxy.url}changes.html#words=otters")
+
+    await expect(changed_titles(page)).to_have_count(2)
+    await page.get_by_role("button", name="Download 401 kB").click()
+    await expect(changed_titles(page)).to_have_count(3)
+    await expect(page.locator(".extent")).to_contain_text("the whole log")
+
+
+async def test_an_outage_that_ended_meanwhile_and_a_doubt_are_told(served, proxy, visitor):
+    page = await visitor(timezone_id="UTC")
+    outage = {"since": "2025-03-04T10:00:00Z", "until": "2025-03-06T08:30:00Z"}
+    doubt = {"url": "https://board.example/a", "since": outage["until"], "reason": "It is empty"}
+    served.report(outages=[outage], doubts=[doubt], doubted=1)
+
+    await files_fetched(proxy, page)
+
+    told = "Could not be checked from 4 Mar 2025, 10:00 to 6 Mar 2025, 08:30"
+    await expect(page.locator("#announcements")).to_contain_text(f"Board: {told}")
+    await page.get_by_role("link", name="1 page held back as doubtful").click()
+    await expect(page.locator(".site-report li")).to_contain_text([told, "It is empty"])
+    assert await accessibility_violations(page) == {}
+
+
 async def test_a_backlog_is_fetched_alike_in_parts_and_needs_no_consent(served, proxy, visitor):
     watcher, other = await visitor("otters"), await visitor()
     for _ in range(2):
@@ -95,7 +144,7 @@ async def test_what_was_put_off_to_save_data_is_fetched_alike_later(served, prox
 
 
 async def test_an_import_makes_no_request_until_one_is_agreed_to(served, proxy, visitor):
-    served.publish(["otters"])
+    served.publish(["otters"], padding_bytes=1_100_000)
     page, other = await visitor(), await visitor()
     proxy.exchanges.clear()
 
@@ -151,7 +200,7 @@ async def test_a_withdrawal_repeats_nothing_and_leaves_no_dead_link(served, prox
     served.publish([])
     served.rewrite(1, **textless, kind="removed", url="https://board.example/1.html")
 
-    assert await files_fetched(proxy, watcher, other) == {served.path(1)}
+    assert await files_fetched(proxy, watcher, other) == {served.path(0), served.path(1)}
     await expect(watches(watcher)).to_have_text(["otters1 unread", "site:board.example2 unread"])
     await watches(watcher).last.click()
     await expect(watcher.locator(".change .kind")).to_have_text(["Withdrawn", "New"])

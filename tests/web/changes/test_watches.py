@@ -19,6 +19,8 @@ from tests.web.watching import (
 
 QUERY = '"virtual currency" OR "monnaie virtuelle"'
 SAVE_DATA = "Object.defineProperty(navigator, 'connection', { value: { saveData: true } })"
+HOLDS_THE_LOG = """async () =>
+  (await (await import("./watch/recent.js")).tryOnHeld("fee")).since"""
 NO_STORAGE = "indexedDB.open = () => { throw new DOMException('Denied', 'SecurityError'); }"
 
 
@@ -96,21 +98,67 @@ async def test_the_server_sees_the_same_requests_whatever_is_watched(up, proxy, 
     await expect(watches(pages[1])).to_have_text("zebra")
 
 
-async def test_watching_and_adding_a_form_make_no_request(proxy, open_page):
+async def test_a_new_watch_shows_what_it_would_have_caught_with_no_request(up, proxy, open_page):
+    up.push([notice("Fees", "The fee is ten dollars in virtual currencies.")])
     page = await open_page(proxy.url)
     await search(page, "fee")
     await downloaded(page, proxy)
+    while not await page.evaluate(HOLDS_THE_LOG):
+        await asyncio.sleep(0.05)
     proxy.exchanges.clear()
 
     await watch(page, '"virtual currency" fee')
-    assert await accessibility_violations(page) == {}
-    await page.get_by_role("button", name="“virtual currencies”").click()
 
-    widened = '"virtual currency" OR "virtual currencies" fee'
-    await expect(page.locator("#watching a")).to_have_text(widened)
+    await expect(page.locator(".caught")).to_contain_text("would have caught 1 change")
     assert proxy.exchanges == []
-    await visit_changes(page, proxy.url)
-    await expect(watches(page)).to_have_text([widened])
+    assert await accessibility_violations(page) == {}
+    await page.locator("#watching > a").click()
+    await expect(page.locator(".earlier h4")).to_have_text("Fees")
+    await expect(watches(page)).to_have_text('"virtual currency" fee')
+    assert not any("/changes/files/" in path for path in api_paths(proxy))
+
+
+async def test_a_search_that_was_corrected_watches_the_correction(up, proxy, open_page):
+    up.push([notice(f"n{number}", f"A casino pays levy {number}.") for number in range(5)])
+    page = await open_page(proxy.url)
+    await downloaded(page, proxy)
+    await search(page, "casnio levy")
+    await expect(page.locator("#results")).to_contain_text("showing “casino”")
+
+    await page.get_by_role("button", name="Watch this search").click()
+
+    await expect(page.locator("#watching > a")).to_have_text("casino levy")
+
+
+async def test_a_watch_that_can_never_match_is_refused_with_the_reason(proxy, open_page):
+    page = await open_page(f"{proxy.url}changes.html#words=fee+site:elsewhere.example")
+    await checked(page)
+
+    await page.get_by_role("button", name="Watch these words").click()
+
+    await expect(page.locator(".watching .warning")).to_contain_text("elsewhere.example")
+    await expect(watches(page)).to_have_count(0)
+
+
+async def test_export_and_import_carry_matches_read_and_unread(up, proxy, watcher, open_page):
+    first = await watcher("otter")
+    up.push([notice(name, f"An otter was seen by {name}.") for name in ("Ann", "Bo", "Cy")])
+    await visit_changes(first, proxy.url)
+    await watches(first).click()
+    await first.locator(".change", has_text="Bo").get_by_text("Mark as read").first.click()
+    await expect(watches(first)).to_have_text("otter2 unread")
+    async with first.expect_download() as download:
+        await first.get_by_role("button", name="Export").click()
+    second = await open_page(f"{proxy.url}changes.html")
+
+    await import_file(second, (await (await download.value).path()).read_text())
+    await watches(second).click()
+
+    await expect(watches(second)).to_have_text("otter2 unread")
+    await expect(second.get_by_role("heading", name="otter")).to_be_visible()
+    assert await second.locator(".change").all_inner_texts() == await first.locator(
+        ".change"
+    ).all_inner_texts()
 
 
 async def test_two_tabs_keep_a_match_once_and_it_stays_read(up, proxy, watcher):
@@ -159,7 +207,10 @@ async def test_with_save_data_changes_are_downloaded_only_when_agreed(up, proxy,
     await checked(page)
 
     assert not any("/changes/files/" in path for path in api_paths(proxy))
-    await page.get_by_role("button", name="Download").click()
+    await watches(page).click()
+    await expect(page.get_by_role("heading", name="Not checked yet")).to_be_visible()
+    await expect(page.get_by_text("No match so far")).to_have_count(0)
+    await page.locator("#checking").get_by_role("button", name="Download").click()
     await expect(watches(page)).to_have_text("otter1 unread")
 
 
@@ -175,7 +226,6 @@ async def test_an_imported_watch_goes_on_from_its_cursor(up, proxy, watcher, ope
     others = [{"query": "walrus came"}, {"query": "walruses", "log": "another", "cursor": 10**9}]
 
     await import_file(second, exported | {"watches": exported["watches"] + others})
-    await second.get_by_role("button", name="Download").click()
 
     await expect(watches(second)).to_have_text(
         ["walrus1 unread", "walrus came", "walruses2 unread"]

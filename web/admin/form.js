@@ -10,8 +10,9 @@ import * as wording from "./wording.js";
 /** @typedef {HTMLInputElement} Field Or a text area or a menu, which are used alike. */
 
 const { labels } = wording;
-const LINES = ["include", "exclude", "file_hosts"];
-const NARROWING = [...LINES, "max_depth", "max_pages"];
+const SCOPING = ["include", "exclude", "file_hosts"];
+const LINES = [...SCOPING, "ignore", "ignore_selectors"];
+const NARROWING = [...SCOPING, "max_depth", "max_pages"];
 const FOLDER = /^\s*(\/(?!\/)|~|[a-z]:[\\/]|\\\\|file:)/i;
 const CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
 
@@ -45,6 +46,7 @@ export function openSiteForm(site, known = []) {
  */
 function offerFor(kind) {
   offer("when-fetched", kind !== "import");
+  offer("when-marked-up", kind !== "import");
   offer("when-folder", kind === "folder");
   offer("when-crawled", kind === "crawl");
 }

@@ -20,6 +20,7 @@ export async function openReport({ id }) {
     "report",
     element("p", {}, wording.lastAnswered(site)),
     site.problem && element("p", { class: "problem" }, wording.withFields(site.problem)),
+    ...heldBack(site),
     element("h3", {}, labels.failures),
     ...failures.map((reason) => reasonItem(id, reason)),
     !failures.length && element("p", {}, labels.noFailures),
@@ -27,6 +28,14 @@ export async function openReport({ id }) {
     ...(broken.length ? broken.map(brokenItem) : [element("p", {}, labels.noBrokenLinks)]),
   );
   dialog("report-dialog").showModal();
+}
+
+/** @param {Site} site */
+function heldBack({ doubted, doubts }) {
+  const items = doubts.map(({ url, reason }) =>
+    element("li", {}, link(url), element("small", {}, reason)),
+  );
+  return doubted ? [element("h3", {}, wording.doubted(doubted)), element("ul", {}, ...items)] : [];
 }
 
 /**

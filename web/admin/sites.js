@@ -3,6 +3,7 @@
 import { element, shape } from "../page/dom.js";
 import { patch } from "../page/patch.js";
 import { number, size } from "../page/wording.js";
+import { openChanges } from "./changes.js";
 import { action, announce, askFirst } from "./controls.js";
 import { openSiteForm } from "./form.js";
 import { attempt, change, read } from "./hub.js";
@@ -65,6 +66,7 @@ function siteItem(site) {
     actions(site),
     site.problem &&
       element("p", { class: "problem", "data-key": "problem" }, wording.withFields(site.problem)),
+    site.doubted > 0 && element("p", { class: "caveat" }, wording.doubted(site.doubted)),
     ...site.hints.map((hint) => element("p", { class: "caveat" }, wording.withFields(hint))),
   );
 }
@@ -125,6 +127,7 @@ function actions(site) {
     "div",
     { class: "row-actions", "data-key": "actions" },
     crawled && action(labels.report, label, () => openReport(site)),
+    action(labels.changes, label, () => openChanges(site)),
     crawled && action(paused ? labels.resume : labels.pause, label, pauseOrResume),
     crawled && action(labels.recrawl, label, recrawl),
     action(labels.edit, label, async () => openSiteForm(await read(path))),

@@ -16,6 +16,8 @@
  * @property {?string} checked
  * @property {"ok" | "unreachable" | "blocked" | "unhealthy"} health
  * @property {string[]} hints
+ * @property {number} doubted
+ * @property {import("../engine/wire/changes.js").Doubt[]} doubts
  * @property {number} documents
  * @property {Progress} urls
  * @property {?string} problem

@@ -31,6 +31,13 @@ export const labels = {
   wrongToken: "The hub refused that token. Copy the whole of admin.token and try again.",
   staleLink: `The hub refused this sign-in link. ${LINK_LIFE} Use a newer one, or the token.`,
   expired: `Your sign-in has expired. ${LINK_LIFE} Sign in again.`,
+  changes: "Changes",
+  noChanges: "This site has had no news since its first crawl.",
+  aboutIgnoring:
+    "Its latest news. A change that a rule ignores is still logged, as minor, and alerts nobody.",
+  ignoreLike: "Ignore changes like this",
+  ignoreLines: "Lines that hold this text, on any page of the site",
+  saveRule: "Save the rule",
   searchable: "Searchable",
   plotted: "Documents searchable",
   toFetch: "To fetch",
@@ -246,6 +253,17 @@ export const withFields = (sentence) =>
   sentence
     .replace(/: hushfind site set \d+ --file-host (\S+)$/, ", add $1 to --file-host.")
     .replace(/(?<=\s)--([a-z-]+)/g, (flag, name) => (FIELDS[name] ? `“${FIELDS[name]}”` : flag));
+
+/** @param {number} count */
+export const doubted = (count) => `${counted(count, "page")} held back as doubtful`;
+
+/** @param {import("../engine/wire/changes.js").Change} change */
+export const changeFacts = ({ kind, seen, group_size: size = 1 }) =>
+  `${moment(seen)}, ${kind}${size > 1 ? `, as on ${counted(size - 1, "other page")}` : ""}`;
+
+/** @param {string} rule */
+export const ignoring = (rule) =>
+  `Later changes to lines that hold “${rule}” are minor. Edit the site to take this back.`;
 
 /** @param {Why} why */
 export const whyFacts = ({ depth, fetched, next_fetch: next, withdrawn }) =>

@@ -20,6 +20,12 @@ export const english = {
   whichPages: "Which pages",
   morePages: "More pages",
   minor: "Minor",
+  stamp: "A date stamp",
+  navigation: "Navigation",
+  ignored: "Ignored on this site",
+  reordered: "A list in another order",
+  rewrapped: "Line breaks",
+  linkNoise: "A link's session, tracking or generated part",
   minorChanges: { one: "{count} minor change", other: "{count} minor changes" },
   manyMinor: "Over {count} minor changes",
 

@@ -21,6 +21,12 @@ export const french = {
   whichPages: "Pages touchées",
   morePages: "Autres pages",
   minor: "Mineure",
+  stamp: "Une date de mise à jour",
+  navigation: "Éléments de navigation",
+  ignored: "Ignoré sur ce site",
+  reordered: "Une liste dans un autre ordre",
+  rewrapped: "Sauts de ligne",
+  linkNoise: "La partie variable d’un lien",
   minorChanges: { one: "{count} modification mineure", other: "{count} modifications mineures" },
   manyMinor: "Plus de {count} modifications mineures",
 

@@ -115,7 +115,8 @@ async function matched(words, filters, redraw) {
 /** @param {Change[]} changes */
 function minorSummary(changes, hasMore = false) {
   const count = changes.reduce((sum, { group_size: size = 1 }) => sum + size, 0);
-  const reasons = [...new Set(changes.map(({ minor }) => String(minor)))].slice(0, REASONS_NAMED);
+  const reasons = [...new Set(changes.flatMap(({ minor }) => String(minor).split("; ")))];
+  const tags = reasons.slice(0, REASONS_NAMED).map(wording.reasonTag);
   const counted = say(hasMore ? labels.manyMinor : labels.minorChanges, { count });
-  return element("summary", {}, element("strong", {}, counted), ...reasons.map(wording.reasonTag));
+  return element("summary", {}, element("strong", {}, counted), ...tags);
 }

@@ -11,6 +11,15 @@ import { french } from "./french.js";
 
 export const labels = chosen(english, french);
 
+const REASONS = /** @type {const} */ ([
+  "stamp",
+  "navigation",
+  "ignored",
+  "reordered",
+  "rewrapped",
+  "linkNoise",
+]);
+
 export const longDay = dateFormat({ dateStyle: "full" });
 export const moment = dateFormat({ dateStyle: "medium", timeStyle: "short" });
 const time = dateFormat({ timeStyle: "short" });
@@ -42,11 +51,13 @@ export function outage({ since, until }) {
 /** @param {number} count */
 export const doubted = (count) => say(labels.doubted, { count });
 
-/** @param {string} reason The hub gives it in English. */
+/** @param {string} reason The hub gives it in English. One that has no translation stays so. */
 export function reasonTag(reason) {
-  const known = Object.entries(english).find(([key, own]) => /^reason/.test(key) && own === reason);
-  const text = known ? String(labels[/** @type {keyof typeof labels} */ (known[0])]) : reason;
-  return element("small", { class: "tag", lang: known ? null : "en" }, text);
+  const parts = reason.split("; ").flatMap((part, index) => {
+    const name = REASONS.find((own) => english[own] === part);
+    return [index > 0 && "; ", name ? labels[name] : element("span", { lang: "en" }, part)];
+  });
+  return element("small", { class: "tag" }, ...parts);
 }
 
 /** @param {string} reason */

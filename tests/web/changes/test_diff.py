@@ -88,7 +88,7 @@ async def test_a_page_a_section_and_a_site_are_one_click_and_a_change_counts_onc
 async def test_the_reader_watches_its_page(up, site, crawled, open_page):
     page = await open_page(up.url)
     await search(page, "cheques")
-    await page.locator(".hit .map button").first.click()
+    await page.locator(".whole svg").first.click()
     reader = page.get_by_role("dialog")
 
     await reader.get_by_role("button", name="Watch this page").click()

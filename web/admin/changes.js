@@ -22,7 +22,7 @@ export async function openChanges({ id, label }) {
   show(
     "report",
     element("p", {}, changes.length ? labels.aboutIgnoring : labels.noChanges),
-    ...changes.flatMap((own) => changeItem(own)),
+    ...changes.flatMap(changeItem),
   );
   dialog("report-dialog").showModal();
 }

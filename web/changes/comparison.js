@@ -28,7 +28,8 @@ export function comparison(diff) {
   const items = sections.map((own) => {
     const heading = /** @type {HTMLElement} */ (headings.get(own.piece));
     /** @param {Element} stop */
-    const follows = (stop) => heading.compareDocumentPosition(stop) & Node.DOCUMENT_POSITION_FOLLOWING;
+    const follows = (stop) =>
+      heading.compareDocumentPosition(stop) & Node.DOCUMENT_POSITION_FOLLOWING;
     const link = button(nameOf(own), () => goTo(stops.findIndex(follows)), "quiet");
     return element("li", {}, link, own.minor && wording.reasonTag(own.minor));
   });
@@ -39,7 +40,12 @@ export function comparison(diff) {
     element("ul", {}, ...items),
   );
   return [
-    element("dl", { class: "sides" }, side("del", labels.before, old), side("ins", labels.after, now)),
+    element(
+      "dl",
+      { class: "sides" },
+      side("del", labels.before, old),
+      side("ins", labels.after, now),
+    ),
     items.length > 0 && list,
     stops.length ? bar : element("p", { class: "caveat" }, labels.sameText),
     text,

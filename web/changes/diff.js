@@ -110,7 +110,9 @@ function lineOf(row, isStop) {
   const attributes = { class: classes.filter(Boolean).join(" "), tabindex: isStop ? -1 : null };
   const kinds = new Set(changed.map(({ change = "text" }) => change));
   const notes = [
-    ...[...kinds].map((kind) => kind !== "text" && element("small", { class: "tag" }, editWords[kind])),
+    ...[...kinds].map(
+      (kind) => kind !== "text" && element("small", { class: "tag" }, editWords[kind]),
+    ),
     minor && wording.reasonTag(minor),
   ];
   if (!pieces.some(({ table }) => table)) {
@@ -135,7 +137,11 @@ function wordsOf({ kind, text, change = "text" }) {
   // Words that were struck or restored come twice, and once says it.
   if (change === "struck") return kind === "added" ? element("del", {}, text) : "";
   if (change === "unstruck" && kind === "removed") return "";
-  return element(kind === "added" ? "ins" : "del", { class: change === "link" ? "link" : null }, text);
+  return element(
+    kind === "added" ? "ins" : "del",
+    { class: change === "link" ? "link" : null },
+    text,
+  );
 }
 
 /**

@@ -80,7 +80,8 @@ export class Feed {
     const listed = small.slice(0, GROUPS_LISTED_AT_ONCE);
     const known = new Map(this.entries.map((entry) => [JSON.stringify(entry.change), entry]));
     const entries = changes.map(
-      (change) => known.get(JSON.stringify(change)) ?? this.#entryOf(change, listed.includes(change)),
+      (change) =>
+        known.get(JSON.stringify(change)) ?? this.#entryOf(change, listed.includes(change)),
     );
     return { entries: await Promise.all(entries), next };
   }

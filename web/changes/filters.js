@@ -74,7 +74,9 @@ export function boundsOf(day) {
 export function passes(change, { kind = change.kind, site = change.site, day }) {
   const { since, until } = boundsOf(day);
   const seen = new Date(change.seen).toISOString();
-  return kind === change.kind && site === change.site && (!since || (since <= seen && seen < until));
+  return (
+    kind === change.kind && site === change.site && (!since || (since <= seen && seen < until))
+  );
 }
 
 /**

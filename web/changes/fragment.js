@@ -26,7 +26,9 @@ export function readFragment() {
   /** @param {string} name */
   const id = (name) =>
     /^\d{1,15}$/.test(fields.get(name) ?? "") ? Number(fields.get(name)) : undefined;
-  const [watch, url, words] = ["watch", "url", "words"].map((name) => fields.get(name) || undefined);
+  const [watch, url, words] = ["watch", "url", "words"].map(
+    (name) => fields.get(name) || undefined,
+  );
   const kind = fields.get("kind")?.match(/^(?:new|changed|removed)$/)?.[0];
   const date = fields.get("day")?.match(/^[1-8]\d{3}-\d\d-\d\d$/)?.[0];
   const day = date && Number.isFinite(Date.parse(date)) ? date : undefined;

@@ -1,6 +1,6 @@
 /** @file A watch's matches, drawn from what this browser has stored and with no request. */
 
-import { parse } from "../engine/query/parser.js";
+import { operators } from "../engine/query/parser.js";
 import { element, fromTemplate } from "../page/dom.js";
 import { fragmentFor as searchFragment } from "../page/fragment.js";
 import { watchButton, watchPanel } from "../page/watch_controls.js";
@@ -30,7 +30,7 @@ export async function matchesView(query, redraw) {
   const list = pagedList(itemsOf(matches), unreadEntry);
   const allRead = loadButton(labels.markAllRead, () => read(matches, list.parentElement));
   allRead.classList.add("if-unread");
-  const isSearch = !watched.name && !parse(query).watchOnly.length;
+  const isSearch = !watched.name && !operators(query).length;
   const top = element(
     "header",
     {},
@@ -41,12 +41,15 @@ export async function matchesView(query, redraw) {
       "p",
       { class: "update" },
       watched.unread > 0 && allRead,
-      isSearch && element("a", { class: "pill", href: `./${searchFragment(query)}` }, labels.searchIt),
+      isSearch &&
+        element("a", { class: "pill", href: `./${searchFragment(query)}` }, labels.searchIt),
       loadButton(shared.labels.stopWatching, () => stop(query)),
     ),
   );
   const stored = new Set(matches.map(({ change }) => change.key ?? change.id));
-  const earlier = itemsOf(recent.matches.filter(({ change }) => !stored.has(change.key ?? change.id)));
+  const earlier = itemsOf(
+    recent.matches.filter(({ change }) => !stored.has(change.key ?? change.id)),
+  );
   const before = element(
     "section",
     { class: "earlier" },

@@ -36,7 +36,14 @@ export function siteReport({ outages = [], doubts = [], doubted = 0 }) {
   const down = outages.toReversed().map((outage) => element("li", {}, wording.outage(outage)));
   const held = doubts.map(({ url, since, reason }) => {
     const why = element("span", { lang: "en" }, reason);
-    return element("li", {}, documentLink(url, readable(url)), " ", why, ` (${wording.moment(since)})`);
+    return element(
+      "li",
+      {},
+      documentLink(url, readable(url)),
+      " ",
+      why,
+      ` (${wording.moment(since)})`,
+    );
   });
   /** @type {(title: string, items: HTMLElement[]) => HTMLElement[]} */
   const part = (title, items) =>
@@ -51,7 +58,9 @@ async function announce(sites) {
     const site = sites.find((own) => own.id === id);
     if (!site) return say(labels.siteRemoved, { site: label });
     return (site.outages ?? [])
-      .filter(({ since, until }) => !known.some((own) => own.since === since && own.until === until))
+      .filter(
+        ({ since, until }) => !known.some((own) => own.since === since && own.until === until),
+      )
       .map((outage) => say(labels.aboutSite, { site: site.label, what: wording.outage(outage) }));
   });
   const dismiss = element("button", { class: "quiet" }, labels.dismiss);

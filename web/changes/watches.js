@@ -106,10 +106,12 @@ async function checkNow(log, options) {
   );
   show(
     "checking",
-    ...failures.slice(0, FAILURES_SHOWN).flatMap(({ file, reason: why }) => [
-      element("p", { class: "caveat" }, wording.notRead(file)),
-      reason(why),
-    ]),
+    ...failures
+      .slice(0, FAILURES_SHOWN)
+      .flatMap(({ file, reason: why }) => [
+        element("p", { class: "caveat" }, wording.notRead(file)),
+        reason(why),
+      ]),
     failures.length > FAILURES_SHOWN &&
       element("p", { class: "caveat" }, wording.othersNotRead(failures.length - FAILURES_SHOWN)),
     bytes > 0 && element("p", { class: "update caveat" }, labels.behind, agree),

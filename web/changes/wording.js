@@ -61,7 +61,8 @@ export function reasonTag(reason) {
 }
 
 /** @param {string} reason */
-export const minorReason = (reason) => element("p", { class: "lead" }, labels.minor, reasonTag(reason));
+export const minorReason = (reason) =>
+  element("p", { class: "lead" }, labels.minor, reasonTag(reason));
 
 /**
  * @param {number} count

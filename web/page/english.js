@@ -164,6 +164,8 @@ export const english = {
   editRemoved: "removed",
   editChanged: "changed",
   editMoved: "moved",
+  editMovedHere: "moved here",
+  editMovedAway: "moved away",
   editStruck: "struck out",
   editUnstruck: "restored",
   editLink: "link",

@@ -175,6 +175,8 @@ export const french = {
   editRemoved: "retrait de",
   editChanged: "modification de",
   editMoved: "déplacé",
+  editMovedHere: "déplacé ici",
+  editMovedAway: "déplacé ailleurs",
   editStruck: "barré",
   editUnstruck: "rétabli",
   editLink: "lien",

@@ -38,7 +38,12 @@ export function hitItem(hit, words, read) {
     lacking(hit, words),
     copiesOf(hit, read),
   );
-  const document = { name: hit.title || address, place: hit.place, count: hit.map.rows[0]?.length, site: hit.site };
+  const document = {
+    name: hit.title || address,
+    place: hit.place,
+    count: hit.map.rows[0]?.length,
+    site: hit.site,
+  };
   const map = pageMap(hit.map, words, (index) => read(document, index));
   return element("li", { class: "hit" }, text, map);
 }

@@ -46,7 +46,9 @@ export function watchChoices(subject, panel) {
     { class: "watch-choices of-history" },
     element("span", { "aria-hidden": "true" }, labels.watch),
     choice(labels.aPage, labels.watchPage, { query: pageWatch(url), name: title || readable(url) }),
-    section && section !== title && choice(labels.aSection, labels.watchSection, ofSection(subject)),
+    section &&
+      section !== title &&
+      choice(labels.aSection, labels.watchSection, ofSection(subject)),
     site && choice(labels.aSite, labels.watchSite, { query: siteWatch(site), name: site }),
   );
 }

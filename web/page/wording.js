@@ -30,6 +30,8 @@ export const editWords = {
   removed: labels.editRemoved,
   changed: labels.editChanged,
   moved: labels.editMoved,
+  movedHere: labels.editMovedHere,
+  movedAway: labels.editMovedAway,
   struck: labels.editStruck,
   unstruck: labels.editUnstruck,
   link: labels.editLink,

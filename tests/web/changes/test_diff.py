@@ -80,7 +80,9 @@ async def test_a_page_a_section_and_a_site_are_one_click_and_a_change_counts_onc
     await expect(watches(page).filter(has_text="1 unread")).to_have_count(3)
     await expect(watches(page)).to_have_count(4)
     await watches(page).filter(has_text="marriage certificate1").click()
-    await expect(page.locator(".edits p")).to_have_text("Marriage certificate, Copy, Fee: $30 → $75")
+    await expect(page.locator(".edits p")).to_have_text(
+        "Marriage certificate, Copy, Fee: $30 → $75"
+    )
     await page.get_by_role("button", name="Mark as read").click()
     await expect(watches(page).filter(has_text="unread")).to_have_count(0)
 

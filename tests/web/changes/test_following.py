@@ -8,7 +8,14 @@ from playwright.async_api import expect
 from tests.support.browser import accessibility_violations
 from tests.support.logs import ServedLog
 from tests.web.changes.test_watches import SAVE_DATA
-from tests.web.watching import api_paths, changed_titles, checked, import_file, visit_changes, watches
+from tests.web.watching import (
+    api_paths,
+    changed_titles,
+    checked,
+    import_file,
+    visit_changes,
+    watches,
+)
 
 
 @pytest.fixture

@@ -35,7 +35,10 @@ def amended(up, site):
     ("options", "line"),
     [
         ({}, "Section 77.4, Fines: $25,000 → $250,000"),
-        (PHONE | {"color_scheme": "dark", "locale": "fr"}, "Article 77.4, Fines : $25,000 → $250,000"),
+        (
+            PHONE | {"color_scheme": "dark", "locale": "fr"},
+            "Article 77.4, Fines : $25,000 → $250,000",
+        ),
     ],
 )
 async def test_an_entry_names_its_section_a_group_is_one_and_a_stamp_is_folded(
@@ -130,6 +133,8 @@ async def test_a_removed_site_is_announced_until_that_is_dismissed(up, amended, 
 
     await page.reload()
 
-    await expect(page.locator("#announcements")).to_contain_text(f"{amended.label} has been removed")
+    await expect(page.locator("#announcements")).to_contain_text(
+        f"{amended.label} has been removed"
+    )
     await page.get_by_role("button", name="Dismiss").click()
     await expect(page.locator("#announcements")).to_be_empty()

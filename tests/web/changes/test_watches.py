@@ -156,9 +156,10 @@ async def test_export_and_import_carry_matches_read_and_unread(up, proxy, watche
 
     await expect(watches(second)).to_have_text("otter2 unread")
     await expect(second.get_by_role("heading", name="otter")).to_be_visible()
-    assert await second.locator(".change").all_inner_texts() == await first.locator(
-        ".change"
-    ).all_inner_texts()
+    assert (
+        await second.locator(".change").all_inner_texts()
+        == await first.locator(".change").all_inner_texts()
+    )
 
 
 async def test_two_tabs_keep_a_match_once_and_it_stays_read(up, proxy, watcher):

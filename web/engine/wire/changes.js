@@ -38,6 +38,7 @@
  * @property {?string} [minor]
  * @property {?number} [group]
  * @property {?string} [key]
+ * @property {number} [group_size]
  * @property {boolean} [sitewide]
  * @property {boolean} [withdrawn]
  * @property {boolean} [private]
@@ -48,6 +49,8 @@
 /** @typedef {Change & { hunks: Hunk[] }} LoggedChange */
 /** @typedef {{ format: number, changes: LoggedChange[], families: string[][] }} LogPart */
 /** @typedef {{ name: string, bytes: number, first: number, last: number }} LogFile */
+/** @typedef {{ since: string, until: ?string }} Outage */
+/** @typedef {{ url: string, since: string, reason: string }} Doubt */
 /**
  * @typedef {object} WatchedSite
  * @property {number} id
@@ -56,6 +59,9 @@
  * @property {boolean} paused
  * @property {?string} checked
  * @property {"ok" | "unreachable" | "blocked" | "unhealthy"} health
+ * @property {Outage[]} [outages]
+ * @property {Doubt[]} [doubts]
+ * @property {number} [doubted]
  * @property {string[]} [places]
  */
 /**
@@ -78,8 +84,27 @@
  */
 /** @typedef {{ url: string, versions: Version[] }} History */
 /** @typedef {{ title: string, text: string, headings: { line: number }[] }} StoredText */
-/** @typedef {{ kind: Line["kind"] | "folded", text: string, lines?: number }} Piece */
-/** @typedef {{ url: string, title: string, pieces: Piece[] }} Diff */
+/**
+ * @typedef {object} Piece `hushfind/wire/versions.py` describes it, and the next three.
+ * @property {Line["kind"] | "folded"} kind
+ * @property {string} text
+ * @property {number} [lines]
+ * @property {?string} [section]
+ * @property {?string} [minor]
+ * @property {EditKind} [change]
+ * @property {boolean} [table]
+ */
+/** @typedef {Place & { piece: number, minor: ?string }} ChangedSection */
+/** @typedef {Pick<Version, "id" | "removed" | "first_seen" | "last_seen">} DatedVersion */
+/**
+ * @typedef {object} Diff
+ * @property {string} url
+ * @property {string} title
+ * @property {Piece[]} pieces
+ * @property {?DatedVersion} old
+ * @property {?DatedVersion} new
+ * @property {ChangedSection[]} sections
+ */
 
 // The rest never leave the browser.
 
@@ -88,6 +113,7 @@
 /**
  * @typedef {object} Watch Without `log` and `cursor`, it starts from the next log that is seen.
  * @property {string} query
+ * @property {string} [name] What to call it, if not by its query.
  * @property {string} [log]
  * @property {number} [cursor] It has been matched against every change up to this id.
  * @property {Range[]} [done] The later changes that it has been matched against.

@@ -18,7 +18,7 @@ def pages(fine, status, year):
         f'<h2>Fines</h2><p id="s-77.4">77.4 A dealer is liable to a fine of {fine} in all.</p>'
     )
     banks = {
-        name: f"<p>{name} takes deposits at {number} High Street.</p><p>Licence status: {status}</p>"
+        name: f"<p>{name} is at {number} High Street.</p><p>Licence status: {status}</p>"
         for number, name in enumerate(BANKS, 1)
     }
     return {"Dealers Act": act, "Visits": f"<p>Come on any weekday.</p><p>© {year}</p>"} | banks

@@ -10,7 +10,7 @@ from hushfind.fetcher.convert.html.elements import ancestors
 from hushfind.fetcher.convert.html.lines import Fields, Lines
 from hushfind.fetcher.convert.html.links import LinkTargets
 from hushfind.fetcher.convert.html.styles import Styles
-from hushfind.fetcher.convert.html.text import BLOCKS, read_menu, read_text
+from hushfind.fetcher.convert.html.text import BLOCKS, read_lines, read_text
 from hushfind.wire.documents import Clutter
 
 NAVIGATION_TAGS = frozenset({"nav", "header", "footer"})
@@ -29,13 +29,14 @@ def read_clutter(
     """Return what is around the content, and then what was removed from it. The tree is used up."""
     found: list[Clutter] = []
     parts = {node.mem_id: node for node in (*_around(content, body), *removed)}
-    for part in parts.values():
+    for part in (part for part in parts.values() if part.text().strip()):
         for node, role in _split(part):
             if role == "navigation":
-                found += _parts(read_menu(node, styles), navigation=True)
+                found += _parts(read_lines(node, styles), navigation=True)
             elif node.text().strip():
                 are_links = role is None and _are_links(node)
-                found += _parts(read_text(node, styles, targets), navigation=are_links)
+                read = read_text if node.css_first("table, dl") else read_lines
+                found += _parts(read(node, styles, targets), navigation=are_links)
     return found
 
 

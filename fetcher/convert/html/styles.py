@@ -9,7 +9,6 @@ from typing import Self
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
-from hushfind.errors import InputError
 from hushfind.fetcher.convert.html.elements import Elements
 
 MAX_STRIKING_RULES = 200  # Each takes a walk through the page.
@@ -18,7 +17,7 @@ LINE_THROUGH = re.compile(r"text-decoration(?:-line)?\s*:[^;:]*line-through", re
 COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
 # Style sheets are not fetched, so these are known by the class names that are customary for them.
 SCREEN_READER_NAMES = ("sr-only", "for-sr", "screen", "visually", "invisible", "assistive")
-SCREEN_READER_LABELS = "span:is({})".format(
+SCREEN_READER_LABELS = "span:not(pre > *, code > *):is({})".format(
     ", ".join(f"[class*='{name}' i]" for name in SCREEN_READER_NAMES)
 )
 
@@ -40,16 +39,6 @@ class Styles:
                 struck += tree.css(selector)
         ignored = [node for selector in ignore for node in tree.css(selector)]
         return cls(_with_descendants(struck), _with_descendants(ignored))
-
-
-def check_selector(selector: str) -> str:
-    """Return the selector, or raise if pages cannot be searched with it."""
-    try:
-        LexborHTMLParser("").css(selector)
-    except SelectolaxError:
-        advice = "Write one such as `.visitor-count` or `#weather > p`."
-        raise InputError(f"`{selector}` is not a CSS selector for elements. {advice}") from None
-    return selector
 
 
 def _striking_selectors(sheets: list[LexborNode]) -> Iterator[str]:

@@ -61,8 +61,8 @@ BLOCKS = (
     | PREFORMATTED
     | LISTS
 )
-BOXES = CELLS | {"button", "label", "img", "input"}
-MARKED = LEVELS.keys() | BLOCKS | BOXES | {"sup"}
+BOXES = CELLS | {"button", "label", "img", "input", "sup"}
+MARKED = LEVELS.keys() | BLOCKS | BOXES
 PLAIN_BLOCKS = BLOCKS - PREFORMATTED - LISTS - {"li", "table", "dl", "dt"}
 INLINE = "span, a, code, em, strong"  # The commonest of those that are not marked.
 
@@ -74,14 +74,17 @@ NUMBER = re.compile(r"(?:\S{1,12}\s)?\W?\d\S{0,11}|\(\S{1,8}\)|[a-zA-Z]{1,4}[.)]
 def read_text(root: LexborNode, styles: Styles, targets: LinkTargets) -> Lines:
     """Return the text within an element, with all its structure. The tree is used up."""
     marker = _Marker(root, styles)
-    marker.plan_structure(targets)
+    marker.plan_structure()
+    marker.plan_links(targets)
     return marker.read()
 
 
-def read_menu(root: LexborNode, styles: Styles) -> Lines:
-    """Return the lines alone. That is far quicker, and menus are half of many a page."""
+def read_lines(root: LexborNode, styles: Styles, targets: LinkTargets | None = None) -> Lines:
+    """Like `read_text` but quicker: no tables, lists or headings, and links only with `targets`."""
     marker = _Marker(root, styles)
     marker.plan_lines()
+    if targets:
+        marker.plan_links(targets)
     return marker.read()
 
 
@@ -110,7 +113,7 @@ class _Marker:
             elif tag in MARKED:
                 self._blocks.append(node)
 
-    def plan_structure(self, targets: LinkTargets) -> None:
+    def plan_structure(self) -> None:
         root = self._root
         for node in root.css(SCREEN_READER_LABELS):
             self._set_apart(node)
@@ -124,7 +127,9 @@ class _Marker:
                 self._plan_heading(node)
             else:
                 self._plan_anchor(node)
-        for node in root.css(OUTGOING_LINKS):
+
+    def plan_links(self, targets: LinkTargets) -> None:
+        for node in self._root.css(OUTGOING_LINKS):
             if target := targets.target(node.attrs.sget("href")):
                 self._plan_link(node, target)
 

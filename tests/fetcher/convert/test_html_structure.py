@@ -2,11 +2,9 @@ import random
 
 import pytest
 
-from hushfind.errors import InputError
 from hushfind.fetcher.convert.conversion import SourceFile
 from hushfind.fetcher.convert.error_pages import check_soft_error
 from hushfind.fetcher.convert.html.page import convert_html
-from hushfind.fetcher.convert.html.styles import check_selector
 from hushfind.fetcher.convert.markdown import convert_markdown
 
 URL = "https://site.test/rules/page"
@@ -246,13 +244,6 @@ def test_ignore_selectors_cover_no_more_than_they_match():
         ("Open", False),
         ("7", True),
     ]
-
-
-@pytest.mark.parametrize("selector", ["", "p >", "//div", "p::before", "p{color:red}"])
-def test_a_bad_selector_is_refused(selector):
-    assert check_selector("#a > .b, p") == "#a > .b, p"
-    with pytest.raises(InputError, match="not a CSS selector"):
-        check_selector(selector)
 
 
 def test_markdown_has_the_same_structure():

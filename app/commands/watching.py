@@ -15,8 +15,6 @@ from hushfind.app.terminal import output
 from hushfind.errors import InputError, NotFoundError, UnavailableError
 from hushfind.settings import Settings, load_settings
 from hushfind.watching.file import Watch, WatchFile
-from hushfind.watching.log import LogReader
-from hushfind.watching.rules import require_watchable
 
 if TYPE_CHECKING:
     from hushfind.app.digests.targets import Target
@@ -38,6 +36,7 @@ NO_WATCHES = "There are no watches. Add one with `hushfind watch add QUERY`."
 TEST_NOTICE = "This is a test. Digests of the changes that you watch will arrive like this."
 
 _DASHED_WORDS = {"ignore_unknown_options": True}  # So that `-word` is part of the query.
+_UNQUOTED = re.compile(r'^(-?(?:site|section):)([^" ]+ [^":]+)$', re.IGNORECASE)
 _UNIT_SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86_400}
 
 
@@ -48,21 +47,35 @@ def add(
     data: Data = None,
     url: Url = None,
 ) -> None:
-    """Watch for changes that match a query, from now on."""
+    """Watch for changes that match a query, from now on, and show what it caught of late.
+
+    site:ADDRESS watches a page, section:9.6 one section of it, and with:minor minor changes too.
+    """
+    # Matching loads numpy, which most commands do without.
+    from hushfind.app.digests.preview import Preview
+    from hushfind.watching.rules import require_covered, require_watchable
+
     settings = load_settings(data=data, url=url)
-    added = Watch(query=require_watchable(" ".join(query)))
+    added, preview = Watch(query=require_watchable(_typed(query))), None
     try:
         with closing(as_reader(settings)) as transport:
-            added.follow(LogReader(transport).log)
+            preview = Preview(transport, added.query)
     except UnavailableError as error:
         output.complain(f"{error} The watch starts at the first run that reaches the hub.")
+    else:
+        require_covered(added.query, preview.log.sites)
+        added.follow(preview.log)
     with (watch_file := _watch_file(file, settings)).locked():
         content = watch_file.read()
         known = any(each.query == added.query for each in content.watches)
         if not known:
+            if preview:
+                preview.note_as_past(watch_file, content.watches)
             content.watches.append(added)
             watch_file.write(content)
     output.say(f"{'Already watching' if known else 'Watching'}: {added.query}")
+    for line in preview.text().splitlines() if preview else ():
+        output.say(line)
 
 
 @commands.command("list")
@@ -75,8 +88,11 @@ def list_watches(
     if as_json:
         output.say_json(content)
     elif content.watches:
-        rows = enumerate((each.query for each in content.watches), start=1)
-        output.console.print(output.table(("#", "Watch"), rows))
+        rows = [
+            (number, each.query, len(each.matches), sum(match.unread for match in each.matches))
+            for number, each in enumerate(content.watches, start=1)
+        ]
+        output.console.print(output.table(("#", "Watch", "Matches", "Unread"), rows))
         output.say(f"Kept in {watch_file.path}", "dim")
     else:
         output.say(NO_WATCHES)
@@ -90,7 +106,7 @@ def remove(
     url: Url = None,
 ) -> None:
     """Stop watching."""
-    typed = " ".join(query).strip()
+    typed = _typed(query)
     with (watch_file := _watch_file(file, load_settings(data=data, url=url))).locked():
         content = watch_file.read()
         names = {str(number): each.query for number, each in enumerate(content.watches, start=1)}
@@ -130,7 +146,6 @@ def run(
 
     The exit status is 1 if the hub could not be read or a delivery failed.
     """
-    # Matching loads numpy, which most commands do without.
     from hushfind.app.digests.digest import Digest
     from hushfind.app.digests.rounds import run_round
     from hushfind.app.digests.targets import Printer, services
@@ -168,6 +183,13 @@ def _test(targets: "list[Target]") -> bool:
             output.complain(error)
             failed = True
     return failed
+
+
+def _typed(arguments: list[str]) -> str:
+    """Return the query, with the quotes that a shell took from `section:"Schedule 2"`."""
+    if len(arguments) > 1:
+        arguments = [_UNQUOTED.sub(r'\1"\2"', each) for each in arguments]
+    return " ".join(arguments).strip()
 
 
 def _watch_file(path: Path | None, settings: Settings) -> WatchFile:

@@ -1,17 +1,19 @@
-"""Notices of outages that could hide changes from a watch, and of their recovery."""
+"""Notices of what could hide changes from a watch: outages, and answers that are held back."""
 
 from datetime import datetime
 from typing import NamedTuple
 
-from hushfind.app.inputs.dates import written
+from hushfind.app.digests.items import moment
 from hushfind.app.terminal import output
 from hushfind.errors import HushfindError
+from hushfind.urls import url_hash
 from hushfind.watching.log import Failure
 from hushfind.wire.changes import Log, WatchedSite
 
 HUB = "hub"
 LOG = "log"
 FILES_NAMED = 3
+DOUBTS_NAMED = 10
 LAPSE = (
     "The hub deleted some changes before your watches had read them, so matches may be missing. "
     "If this comes again, run them more often."
@@ -24,6 +26,7 @@ _FAULTS = {
     "paused": "is paused",
     "stale": "has not been checked for too long",
 }
+_PAST_FAULTS = {"blocked": "blocked the crawler", "unhealthy": "gave errors or empty pages"}
 
 
 class Condition(NamedTuple):
@@ -64,6 +67,39 @@ def removal(label: str) -> str:
     return f"{label} was removed from the hub, so changes there go unseen."
 
 
+def outages(sites: list[WatchedSite], told: datetime | None) -> tuple[list[str], datetime | None]:
+    """Return notices of the outages that have ended since `told`, and when the last one ended."""
+    ended = [
+        (until, site.label, outage)
+        for site in sites
+        for outage in site.outages
+        if (until := outage.until) and (told is None or until > told)
+    ]
+    notices = [
+        f"{label} {_PAST_FAULTS.get(outage.health, 'was unreachable')} from "
+        f"{moment(outage.since)} to {moment(until)}. A change undone in that time went unseen."
+        for until, label, outage in ended
+    ]
+    return notices, max((until for until, _, _ in ended), default=told)
+
+
+def doubts(sites: list[WatchedSite], told: list[str]) -> tuple[list[str], list[str]]:
+    """Return notices of what is newly held back, and names for all that is, to pass next time."""
+    notices, names, known = list[str](), list[str](), set(told)
+    for site in sites:
+        held = {f"{url_hash(each.url):x} {each.since}": each for each in site.doubts}
+        names += held
+        named = [each for name, each in held.items() if name not in known][:DOUBTS_NAMED]
+        notices += [
+            f"Held back as doubtful on {site.label} since {moment(each.since)}: {each.url} "
+            f"({each.reason.rstrip('.')}). It becomes a change if it is confirmed."
+            for each in named
+        ]
+        if named and site.doubted > len(named):
+            notices.append(f"In all, {site.doubted:,} pages of {site.label} are held back.")
+    return notices, names
+
+
 def news(current: dict[str, Condition], told: dict[str, str]) -> tuple[list[str], dict[str, str]]:
     """Return the notices for someone who was told of these faults, and what they then know."""
     notices = [each.notice for key, each in current.items() if each.fault != told.get(key)]
@@ -78,5 +114,5 @@ def _condition(site: WatchedSite, stale_before: datetime) -> Condition:
         fault = "stale"
     else:
         return Condition(None, f"{site.label} is being checked again.")
-    since = f"It last answered {written(site.checked)}" if site.checked else "It has never answered"
+    since = f"It last answered {moment(site.checked)}" if site.checked else "It has never answered"
     return Condition(fault, f"{site.label} {_FAULTS[fault]}, so changes there go unseen. {since}.")

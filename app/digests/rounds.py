@@ -9,52 +9,18 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 
-from pydantic import BaseModel
-
 from hushfind.app.digests import notices
 from hushfind.app.digests.digest import Digest
-from hushfind.app.digests.targets import Message, PartlySentError, Service, Target
+from hushfind.app.digests.receipts import Receipt, Receipts
+from hushfind.app.digests.stored import keep_matches, with_unread
+from hushfind.app.digests.targets import PartlySentError, Service, Target
 from hushfind.errors import HushfindError, UnavailableError
 from hushfind.transport import Transport
 from hushfind.watching.alerts import Alert, find_alerts
 from hushfind.watching.file import Watch, WatchFile, read_json, write_json
 from hushfind.watching.log import LogReader
-from hushfind.watching.progress import Progress, Range
-
-
-class Receipt(BaseModel):
-    """What one target has been told."""
-
-    faults: dict[str, str] = {}
-    log: str | None = None
-    ahead: dict[str, int] = {}
-    """By query, its own cursor while the watch's waits for another target."""
-    done: dict[str, list[Range]] = {}
-    """By query, what it has been told beyond that cursor."""
-    sites: dict[int, str] = {}
-    """By id, the label of each site that the hub had."""
-    unsent: list[Message] = []
-    """The rest of a digest whose first parts have arrived."""
-
-    def has_had(self, query: str, change_id: int) -> bool:
-        """Say whether a change has been dealt with for a query."""
-        progress = Progress(self.ahead.get(query, 0), self.done.get(query, ()))
-        return progress.has_read(change_id, change_id)
-
-    def with_unsent(self, unsent: list[Message]) -> "Receipt":
-        """Return a copy that has these left to send."""
-        return self.model_copy(update={"unsent": unsent})
-
-
-class Receipts(BaseModel):
-    """The receipts of all targets, by key."""
-
-    targets: dict[str, Receipt] = {}
-
-    def of(self, target: Target) -> Receipt:
-        """Return a target's receipt, or else the one that is kept for its whole URL."""
-        shared = self.targets.get(target.url_key) if isinstance(target, Service) else None
-        return self.targets.get(target.key) or shared or Receipt()
+from hushfind.watching.progress import Keys, Progress, is_repeat, remembering
+from hushfind.wire.changes import WatchedSite
 
 
 @dataclass
@@ -67,7 +33,9 @@ class Findings:
     progress: dict[str, Progress] = field(default_factory=dict)
     is_whole: bool = False
     """Whether every file that was needed could be read."""
-    sites: dict[int, str] = field(default_factory=dict)
+    sites: list[WatchedSite] = field(default_factory=list)
+    hub: str = ""
+    keys: Keys = field(default_factory=dict)
     lapsed: dict[str, int] = field(default_factory=dict)
     """By query, the last of the changes that were deleted before it had seen them."""
 
@@ -89,6 +57,7 @@ def run_round(
         content, path = file.read(), file.beside("receipts")
         receipts = read_json(path, Receipts) or Receipts()
         findings = _read_log(content.watches, connect, stale)
+        findings.alerts = [each for each in findings.alerts if not is_repeat(receipts.keys, each)]
         file.write(content)  # A new watch keeps its starting point even if delivery fails.
         outcome = Outcome(read_everything=findings.is_whole)
         for target in targets:
@@ -97,7 +66,7 @@ def run_round(
                 if receipt.unsent and isinstance(target, Service):
                     target.finish(receipt.unsent)
                     receipt = receipts.targets[target.key] = receipt.with_unsent([])
-                digest, receipt = _unsent_digest(findings, receipt)
+                digest, receipt = _unsent_digest(findings, receipt, content.watches)
                 if digest:
                     target.send(digest)
                     outcome.told.append(target)
@@ -113,9 +82,12 @@ def run_round(
             for watch in content.watches:
                 reached = findings.progress[watch.query]
                 watch.move_to(watch.progress.including((0, reached.cursor), *reached.done))
+                keep_matches(watch, findings.alerts, findings.sites)
             file.write(content)
             for receipt in receipts.targets.values():
-                receipt.ahead, receipt.done = {}, {}
+                receipt.ahead, receipt.done, receipt.unread = {}, {}, []
+            receipts.keys = remembering(receipts.keys, findings.keys)
+            receipts.outages_until = notices.outages(findings.sites, receipts.outages_until)[1]
             write_json(path, receipts)
         return outcome
 
@@ -129,7 +101,7 @@ def _read_log(watches: list[Watch], connect: Callable[[], Transport], stale: tim
                 before[watch.query] = before.get(watch.query, watch.progress).shared_with(
                     watch.progress
                 )
-            alerts, reached, _ = find_alerts(reader, before)
+            alerts, reached, keys = find_alerts(reader, before)
     except HushfindError as error:
         return Findings(notices.hub_failure(error))
     conditions = notices.conditions(reader.log, datetime.now(UTC) - stale)
@@ -141,21 +113,29 @@ def _read_log(watches: list[Watch], connect: Callable[[], Transport], stale: tim
         alerts,
         progress={query: each.including((0, deleted)) for query, each in reached.items()},
         is_whole=not reader.failures,
-        sites={site.id: site.label for site in log.sites},
+        sites=log.sites,
+        hub=transport.url,
+        keys=keys,
         lapsed={query: deleted for query, each in before.items() if each.cursor < deleted},
     )
 
 
-def _unsent_digest(findings: Findings, had: Receipt) -> tuple[Digest, Receipt]:
+def _unsent_digest(
+    findings: Findings, had: Receipt, watches: list[Watch]
+) -> tuple[Digest, Receipt]:
     """Return what a target has not had yet, and its receipt for when it has."""
     said, faults = notices.news(findings.conditions, had.faults)
     if findings.log is None:
         return Digest(notices=said), had.model_copy(update={"faults": faults})
     told = had if had.log == findings.log else Receipt()
     alerts = [a for a in findings.alerts if not any(told.has_had(q, a.id) for q in a.watches)]
-    said += [
-        notices.removal(label) for key, label in had.sites.items() if key not in findings.sites
-    ]
+    alerts = [each for each in alerts if not is_repeat(had.keys, each)]
+    alerts = with_unread(alerts, watches, had.unread)
+    labels = {site.id: site.label for site in findings.sites}
+    said += [notices.removal(label) for key, label in had.sites.items() if key not in labels]
+    ended, outages_until = notices.outages(findings.sites, had.outages_until)
+    held_back, doubts = notices.doubts(findings.sites, had.doubts)
+    said += ended + held_back
     if not all(told.has_had(query, deleted) for query, deleted in findings.lapsed.items()):
         said.append(notices.LAPSE)
     receipt = Receipt(
@@ -163,6 +143,10 @@ def _unsent_digest(findings: Findings, had: Receipt) -> tuple[Digest, Receipt]:
         log=findings.log,
         ahead={query: each.cursor for query, each in findings.progress.items()},
         done={query: list(each.done) for query, each in findings.progress.items() if each.done},
-        sites=findings.sites,
+        sites=labels,
+        keys=remembering(had.keys, {each.key: each.id for each in alerts if each.key}),
+        outages_until=outages_until,
+        doubts=doubts,
+        unread=[each.change.id for watch in watches for each in watch.matches if each.unread],
     )
-    return Digest(notices=said, changes=alerts), receipt
+    return Digest(notices=said, changes=alerts, hub=findings.hub), receipt

@@ -10,6 +10,7 @@ from typing import Any, Protocol
 
 from pydantic import BaseModel
 
+from hushfind.app.digests import mail
 from hushfind.app.digests.digest import Digest
 from hushfind.app.digests.recipients import recipients
 from hushfind.app.terminal import output
@@ -20,6 +21,7 @@ MIN_BODY_LENGTH = 1000
 MIN_PART_LENGTH = 40
 TITLE_MARGIN = 12  # What Apprise keeps free beside a title, for a count of parts.
 FOOTER_LENGTH = 300
+MAIL_LENGTH = 90_000  # Gmail cuts a message off at about 100 kB.
 
 _BETWEEN_URLS = re.compile(r"[\s,]+(?=[a-z0-9]+://)", re.IGNORECASE)
 # Chat services read these even in plain text: mentions, and links that hide their address.
@@ -60,6 +62,7 @@ class Message(BaseModel):
 
     title: str
     body: str
+    format: str = "text"
 
 
 class PartlySentError(UnavailableError):
@@ -76,6 +79,9 @@ class Service:
 
         # Escaping for the service may take a message past what it was cut to.
         service.overflow_mode = apprise.OverflowMode.SPLIT
+        self._is_html = hasattr(service, "smtp_host") and service.resolve_format("html") == "html"
+        if self._is_html:
+            service.overflow_mode = apprise.OverflowMode.UPSTREAM
         self.key, self.url_key = _hash(identity), _hash(url)
         self._name, self._file = name, file
         self._apprise = apprise.Apprise(service)
@@ -84,12 +90,16 @@ class Service:
 
     def send(self, digest: Digest) -> None:
         """Send a digest as one message, or as few as the service allows."""
-        body, left_out = digest.within(self._length)
+        if self._is_html:
+            parts, left_out = digest.within(MAIL_LENGTH, mail.LAYOUT)
+        else:
+            parts, left_out = digest.within(self._length)
         whole = self._file.beside(f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{self.key[:4]}.txt")
+        footer = ""
         if left_out:
-            write_private(whole, digest.text(len(digest.changes)) + "\n")
-            body += f"\n\nAnd {output.counted(left_out, 'other')}. The whole digest is in {whole}"
-        first, *rest = self._messages(digest.subject(), _LIVE.sub("\\g<0>\u200b", body))
+            write_private(whole, digest.whole_text() + "\n")
+            footer = f"And {output.counted(left_out, 'other')}. The whole digest is in {whole}"
+        first, *rest = self._messages(digest.subject(), parts, footer)
         if not self._deliver(first):
             whole.unlink(missing_ok=True)
             raise UnavailableError(self._failure())
@@ -103,14 +113,17 @@ class Service:
                 error.unsent = messages[index:]
                 raise error
 
-    def _messages(self, title: str, body: str) -> list[Message]:
+    def _messages(self, title: str, paragraphs: list[str], footer: str) -> list[Message]:
+        if self._is_html:
+            return [Message(title=title, body=mail.page(title, paragraphs, footer), format="html")]
+        body = _LIVE.sub("\\g<0>\u200b", "\n\n".join(filter(None, [*paragraphs, footer])))
         # Some services put the title in the body, or count it as part of it.
         most = max(self._message_length - len(title) - TITLE_MARGIN, MIN_PART_LENGTH)
         parts = re.findall(rf".{{1,{most}}}\Z|.{{0,{most - 1}}}\s|.{{{most}}}", body, re.DOTALL)
         return [Message(title=title, body=part) for part in parts if part.strip()]
 
     def _deliver(self, message: Message) -> bool:
-        return bool(self._apprise.notify(message.body, message.title, body_format="text"))
+        return bool(self._apprise.notify(message.body, message.title, body_format=message.format))
 
     def _failure(self) -> str:
         return (

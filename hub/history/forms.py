@@ -1,14 +1,28 @@
-"""The families of a text's words, with the other forms that someone may have typed.
+"""The families of the words in a file of the log, so that a watch matches what a search finds.
 
-A log file must match a watch for `regulation` to `regulations` though it holds only the second,
-and clients have no stemmer. So likely forms are generated here, and kept if they stem alike.
+A file must match a watch for `regulation` to `regulations` though it holds only the second, and
+clients have no stemmer. So each family has the forms that the index knows, which it knows only by
+their hashes, and likely forms that no document has yet, which are kept if they stem alike.
 """
 
+from collections.abc import Iterator
 from functools import lru_cache
 
-from hushfind.analysis.terms import ALPHABETIC_WORD, MAX_DICTIONARY_LENGTH, fold, spellings
+from hushfind.analysis.terms import (
+    ALPHABETIC_WORD,
+    MAX_DICTIONARY_LENGTH,
+    fold,
+    spellings,
+    term_hash,
+)
 from hushfind.hub.analysis.stemming import stemmer_of
+from hushfind.index.postings import WORD_FIELDS, list_key
 from hushfind.query.parser import filter_value
+from hushfind.search.term_reader import TermReader
+from hushfind.wire.changes import LoggedChange
+
+Listed = list[list[str]]
+"""Each family with its stem first. A member is a folded word, or `#` and a hash."""
 
 _COMMON = ["", "s", "e", "es"]
 _ENDINGS = {
@@ -22,14 +36,47 @@ _OTHER_ENDINGS = "a o i as os is en er ar ir ado ada ción ciones ione ioni y ы
 
 
 def families(text: str, language: str | None) -> dict[str, set[str]]:
-    """Return folded words by their folded stem."""
+    """Return a text's folded words and their likely other forms, by their folded stem."""
     words = set(ALPHABETIC_WORD.findall(spellings(set(text.split()))))
     code = filter_value("lang", language or "") or "en"
     found: dict[str, set[str]] = {}
     for stem, forms in (_family(word, code) for word in words):
-        if len(forms) > 1:
+        if forms:
             found.setdefault(stem, set()).update(forms)
     return found
+
+
+def listed_families(changes: list[LoggedChange], indexed: Listed, earlier: Listed) -> Listed:
+    """Return the `earlier` families, and those of the changes with the hashes in `indexed`."""
+    found, hashed = dict[str, set[str]](), {family[0]: family[1:] for family in indexed}
+    for change in changes:
+        for stem, forms in families(" ".join(_texts(change)), change.language).items():
+            found.setdefault(stem, set()).update(forms)
+    for stem, own in found.items():
+        own.update(each for each in hashed.get(stem, ()) if each.startswith("#"))
+    for stem, *others in earlier:
+        found.setdefault(stem, set()).update(others)
+    return [[stem, *sorted(found[stem] - {stem})] for stem in sorted(found)]
+
+
+def indexed_forms(listed: Listed, index: TermReader) -> Listed:
+    """Return the forms that the families lack and that a document has. A removed one has none."""
+    lacking = {
+        family[0]: index.family(term_hash(family[0]), False) - set(map(term_hash, family))
+        for family in listed
+    }
+    terms = set[int]().union(*lacking.values())
+    keys = {list_key(term, field): term for term in terms for field in WORD_FIELDS}
+    live = {keys[key] for key in index.lists(list(keys), masks=False)}
+    return [[stem, *(f"#{term:012x}" for term in own & live)] for stem, own in lacking.items()]
+
+
+def _texts(change: LoggedChange) -> Iterator[str]:
+    """Yield all that a watch's words or phrases may match."""
+    yield change.title
+    for hunk in change.hunks:
+        yield from (*hunk.removed, *hunk.added, *hunk.headings, hunk.before, hunk.after)
+        yield from filter(None, (hunk.section, hunk.row, hunk.column))
 
 
 @lru_cache(maxsize=100_000)

@@ -10,7 +10,7 @@ import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, Literal, TypeVar
 
 from filelock import FileLock, Timeout
 from platformdirs import user_config_path
@@ -22,13 +22,33 @@ from hushfind.system.archives import replacing
 from hushfind.urls import resolve
 from hushfind.watching.progress import Progress, Range
 from hushfind.wire import checked
-from hushfind.wire.changes import Log
+from hushfind.wire.changes import Change, Log, Place
 
 Content = TypeVar("Content", bound=BaseModel)
 
 FORMAT = 1
-MAX_FILE_BYTES = 10_000_000
+MAX_FILE_BYTES = 100_000_000
 LOCK_SECONDS = 60
+
+
+class StoredLine(BaseModel):
+    """A line of a match, with the ranges of it to highlight."""
+
+    kind: Literal["same", "removed", "added"]
+    text: str
+    marks: list[Any] = []
+    place: Place = Place()
+
+
+class StoredMatch(BaseModel, extra="allow", serialize_by_alias=True):
+    """A change that a watch matched, as the page shows it."""
+
+    change: Change
+    site: str
+    unread: Literal[0, 1]
+    title_marks: list[Any] = Field(default=[], alias="titleMarks")
+    lines: list[StoredLine]
+    lines_left_out: int = Field(alias="linesLeftOut")
 
 
 class Watch(BaseModel, extra="allow"):
@@ -40,6 +60,7 @@ class Watch(BaseModel, extra="allow"):
     """Every change up to this one has been dealt with."""
     done: list[Range] = Field(default=[], exclude_if=lambda done: not done)
     """The later changes that have, while an earlier file of the log cannot be had."""
+    matches: list[StoredMatch] = Field(default=[], exclude_if=lambda matches: not matches)
 
     @property
     def progress(self) -> Progress:
@@ -116,7 +137,9 @@ def read_json(path: Path, model: type[Content]) -> Content | None:
         if len(content) > MAX_FILE_BYTES:
             raise InputError(f"it is larger than {MAX_FILE_BYTES:,} bytes.")
         fields = json.loads(content)
-        if not (isinstance(fields, dict) and fields.get("format", FORMAT) != FORMAT):
+        if not (
+            isinstance(fields, dict) and fields.get("format", FORMAT) not in (FORMAT, f"{FORMAT}")
+        ):
             return checked(model, fields)
     except FileNotFoundError:
         return None
@@ -130,7 +153,7 @@ def read_json(path: Path, model: type[Content]) -> Content | None:
 
 def write_json(path: Path, content: BaseModel) -> None:
     """Replace a file with a model's JSON."""
-    write_private(path, json.dumps(content.model_dump(), indent=2) + "\n")
+    write_private(path, json.dumps(content.model_dump(mode="json"), indent=2) + "\n")
 
 
 def write_private(path: Path, text: str) -> None:

@@ -49,6 +49,15 @@ class LogReader:
                 except DamagedError as error:
                     self.failures.append(Failure(file, str(error)))
 
+    def recent(self, most_bytes: int) -> Progress:
+        """Return the place that is followed by as many files as fit, and by one at least."""
+        cursor = self.log.latest
+        for count, file in enumerate(reversed(self.log.files)):
+            if (most_bytes := most_bytes - file.bytes) < 0 and count:
+                break
+            cursor = file.first - 1
+        return Progress(cursor)
+
     def _download_unread(
         self, readers: list[Progress], spool: IO[bytes]
     ) -> list[tuple[Range, LogFile]]:

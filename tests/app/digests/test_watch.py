@@ -1,7 +1,5 @@
 """`hushfind watch`, with a real mail server."""
 
-import email
-import email.policy
 import json
 import logging
 import re
@@ -12,55 +10,21 @@ from pathlib import Path
 
 import apprise
 import pytest
-from aiosmtpd.controller import Controller
 
 from hushfind.app.digests.rounds import run_round
 from hushfind.app.digests.targets import Printer, services
 from hushfind.transport import Transport
 from hushfind.watching.file import Watch, Watches, WatchFile
 from tests.support.logs import ServedLog
+from tests.support.mail import Mailbox
 from tests.support.pdfs import text_pdf
 from tests.support.proxy import Proxy
 from tests.support.running import COMMAND, environment, hushfind
-from tests.support.services import PATIENCE_SECONDS, free_port
 
 QUERY = '"virtual currency" OR "monnaie virtuelle"'
 
 # Apprise imports it as it loads its mail service.
 pytestmark = pytest.mark.filterwarnings("ignore:'imghdr' is deprecated:DeprecationWarning")
-
-
-class Mailbox:
-    def __init__(self):
-        port = free_port()
-        self.url = f"mailto://127.0.0.1:{port}?from=hub@example.org&to=me@example.org"
-        self.messages, self.refusing = [], False
-        self.unknown, self.recipients = set(), []
-        self.server = Controller(
-            self, "127.0.0.1", port, server_hostname="localhost", ready_timeout=PATIENCE_SECONDS
-        )
-        self.server.start()
-
-    async def handle_RCPT(self, server, session, envelope, address, options):
-        if address in self.unknown:
-            return "550 No such user"
-        envelope.rcpt_tos.append(address)
-        return "250 OK"
-
-    async def handle_DATA(self, server, session, envelope):
-        if self.refusing:
-            return "451 Try again later"
-        self.recipients += envelope.rcpt_tos
-        self.messages.append(email.message_from_bytes(envelope.content, policy=email.policy.SMTP))
-        return "250 OK"
-
-    def take(self):
-        taken, self.messages = self.messages, []
-        assert all(message.get_content_type() == "text/plain" for message in taken)
-        return [message.get_content() for message in taken]
-
-    def close(self):
-        self.server.stop()
 
 
 @pytest.fixture
@@ -139,17 +103,18 @@ def test_different_watches_make_the_same_requests(up, tmp_path):
     up.push([{"url": "https://docs.example/a", "text": "Cash is king."}])
     found = []
     with closing(Proxy(up.url)) as proxy:
-        users = {QUERY: tmp_path / "a.json", "otters type:pdf": tmp_path / "b.json"}
+        users = {QUERY: tmp_path / "a.json", "king section:2 with:minor": tmp_path / "b.json"}
         for query, path in users.items():
             hushfind("watch", "add", query, "--file", path, url=proxy.url)
+        added = len(proxy.exchanges)
         up.push([{"url": "https://docs.example/a", "text": "Virtual currency is king."}])
         for path in users.values():
             result = hushfind("watch", "run", "--json", "--file", path, url=proxy.url)
             found.append(len(json.loads(result.stdout)["changes"]))
         seen = [exchange.text for exchange in proxy.exchanges]
 
-    adding, running = seen[:2], seen[2:]
-    assert found == [1, 0] and adding[0] == adding[1]
+    adding, running = seen[:added], seen[added:]
+    assert found == [1, 0] and added > 2 and adding[: added // 2] == adding[added // 2 :]
     assert running[: len(running) // 2] == running[len(running) // 2 :]
 
 
@@ -221,6 +186,146 @@ def test_each_chat_gets_each_part_of_a_digest_once(served, run, make_site, monke
     assert [addresses("\n".join(each)) for each in got.values()] == [numbered(1, 2, 3, 4, 5)] * 2
 
 
+def fines(**fields):
+    """Return the fields of a change to an act, with one hunk in section 9.6 and one in 77.4."""
+
+    def hunk(label, heading, line, old, new):
+        place = {"section": label, "label": label, "headings": [heading], "anchor": f"s-{label}"}
+        lines = {"removed": [line.format(old)], "added": [line.format(new)]}
+        return place | lines | {"edits": [place | {"old": old, "new": new}]}
+
+    hunks = [
+        hunk("9.6", "Records", "Keep records of seals for {} years.", "five", "seven"),
+        hunk("77.4", "Fines", "Whoever traps otters is liable to {}.", "$25,000", "$250,000"),
+    ]
+    change = {"kind": "changed", "title": "Wildlife Act", "sections": ["9.6", "77.4"]}
+    return change | {"previous_seen": "2025-02-25T10:00:00Z", "hunks": hunks} | fields
+
+
+def test_a_mail_says_what_changed_in_the_watched_section_and_when(served, run, file, mailbox):
+    file.write(Watches(watches=[Watch(query="site:board.example/1.html section:77.4", cursor=0)]))
+    served.publish([""])
+    served.rewrite(0, **fines())
+
+    run(mailbox.url)
+
+    (message,) = mailbox.messages
+    assert message.get_content_type() == "multipart/alternative"
+    text, html = (message.get_body([kind]).get_content() for kind in ("plain", "html"))
+    for body in (text, html):
+        assert "Changed: Wildlife Act" in body and "Section 77.4, Fines: $25,000 → $250,000" in body
+        assert re.search(r"Between 2\d Feb 2025, .* and \d Mar 2025", body)
+        assert "https://board.example/1.html#s-77.4" in body
+        assert "seven" not in body and "section:" not in body
+    assert 'href="https://board.example/1.html#s-77.4"' in html
+
+
+def test_a_group_is_one_item_that_lists_its_pages(served, run, mailbox):
+    served.publish([""], [""], [""])
+    served.rewrite(0, **fines(group=1, sitewide=True))
+
+    run(mailbox.url)
+
+    (body,) = mailbox.take()
+    assert "Hushfind: 3 changed" in body and body.count("$25,000 → $250,000") == 1
+    assert addresses(body) == [f"{url}#s-9.6" for url in numbered(1, 2, 3)]
+
+
+def test_a_huge_group_leaves_room_for_the_other_changes(served, run, mailbox):
+    served.publish(*[[""]] * 1000)
+    served.rewrite(0, **fines(group=1))
+    served.publish(["otters"])
+
+    run(mailbox.url)
+
+    (body,) = mailbox.take()
+    assert "The same edit on 1,000 pages" in body and "/1001.html" in body
+    assert len(addresses(Path(body.split()[-1]).read_text())) == 1001
+
+
+def test_crawled_markup_is_text_in_the_html_part(served, run, mailbox):
+    markup = '"><img src=x>'
+    served.publish([""])
+    hunk = {"added": [f"otters {markup}"], "headings": [markup], "anchor": markup}
+    served.rewrite(0, title=markup, url="javascript:alert(1)", sections=[markup], hunks=[hunk])
+    served.report(label=markup, paused=True)
+
+    run(mailbox.url)
+
+    (html,) = mailbox.take("html")
+    assert html.count("&lt;img src=x&gt;") == 5 and "<img" not in html and "href" not in html
+
+
+def test_a_folders_file_is_linked_at_the_hub(served, run):
+    served.publish(["otters"])
+    served.rewrite(0, url="folder://1/papers/a.txt")
+
+    assert addresses(run()) == [f"{served.url}/api/v1/file?url=folder%3A%2F%2F1%2Fpapers%2Fa.txt"]
+
+
+def test_an_outage_between_two_digests_and_what_is_held_back_are_named_once(served, run):
+    run()
+    outage = {"since": "2025-03-10T12:00:00Z", "until": "2025-04-10T12:00:00Z"}
+    doubt = {"url": "https://board.example/a", "since": outage["until"], "reason": "It is empty."}
+    served.report(outages=[outage], doubts=[doubt], doubted=4)
+
+    printed = run()
+
+    assert re.search(r"Board was unreachable from 1\d Mar 2025.* to 1\d Apr 2025", printed)
+    assert "https://board.example/a (It is empty)" in printed and "4 pages" in printed
+    assert run() == ""
+
+
+def test_what_a_restored_hub_finds_again_is_not_sent_again(served, run, mailbox):
+    with closing(Mailbox()) as flaky:
+        flaky.refusing = True
+        served.publish(["otters"])
+        served.rewrite(0, key="a")
+        run(mailbox.url, flaky.url)
+        served.publish(["otters"])
+        served.rewrite(1, key="a")
+        served.rewrite(0, key=None, hunks=[])  # The backup does not have it.
+        flaky.refusing = False
+        run(mailbox.url, flaky.url)
+
+        assert list(map(addresses, mailbox.take())) == [numbered(1)]
+        assert list(map(addresses, flaky.take())) == [numbered(2)]
+
+
+def test_a_new_watch_shows_its_past_and_never_sends_it(served, file, run):
+    file.write(Watches(watches=[]))
+    served.publish([""])
+    served.rewrite(0, **fines(key="a"))
+    outage = {"since": "2025-03-10T12:00:00Z", "until": "2025-04-10T12:00:00Z"}
+    served.report(places=["https://board.example/"], outages=[outage])
+
+    def add(*query):
+        return hushfind("watch", "add", *query, "--file", file.path, url=served.url)
+
+    added, refused = add("site:board.example", "section:s. 77.4"), add("site:bord.example/1.html")
+    served.publish([""])
+    served.rewrite(1, **fines(key="a"))  # A restored hub finds it again.
+    served.report(outages=[outage])
+
+    assert 'Watching: site:board.example section:"s. 77.4"' in added.stdout
+    assert "caught 1 change" in added.stdout and "$25,000 → $250,000" in added.stdout
+    assert refused.returncode == 1 and "No site of this hub covers" in refused.stderr
+    assert len(file.read().watches) == 1 and run() == ""
+
+
+def test_the_file_keeps_matches_and_its_unread_ones_are_sent_once(served, file, run):
+    served.publish(["otters and seals"], ["more otters"])
+    run()
+    content = json.loads(file.path.read_text())
+    assert [[m["unread"] for m in each["matches"]] for each in content["watches"]] == [[0, 0], [0]]
+    for each in content["watches"]:
+        each["matches"][0]["unread"] = 1  # As in an export from the page.
+    file.path.write_text(json.dumps(content | {"format": "1"}))
+
+    assert addresses(run()) == numbered(1)
+    assert run() == "" and [len(each.matches) for each in file.read().watches] == [2, 1]
+
+
 def test_a_removed_site_is_named_once(served, run):
     run()
     served.report(id=2, label="Office")
@@ -286,7 +391,7 @@ def test_crawled_text_stays_text_and_out_of_the_log(served, run, mailbox, caplog
     caplog.set_level(logging.DEBUG)
     served.publish(["otters \x1b[2J<b>@everyone</b> [a](b)"], title="A\r\nBcc: x@example.org")
 
-    run(mailbox.url)
+    run(f"{mailbox.url}&format=text")  # As a chat gets it.
 
     (body,) = mailbox.take()
     assert "New: A Bcc: x@example.org" in body and "<b>" in body

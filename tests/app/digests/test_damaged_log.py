@@ -23,7 +23,8 @@ def test_a_file_that_cannot_be_had_is_named_once_and_read_later(served, run, fil
     last = run()
     assert addresses(last) == numbered(2) and "whole again" in last
     assert run() == ""
-    assert file.read().watches[0].model_dump() == {"query": "otters", "log": "served", "cursor": 4}
+    place = file.read().watches[0].model_dump(exclude={"matches"})
+    assert place == {"query": "otters", "log": "served", "cursor": 4}
 
 
 def test_a_run_of_files_that_are_being_rebuilt_does_not_hide_the_next(served, run):

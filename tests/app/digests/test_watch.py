@@ -100,7 +100,8 @@ def test_an_edited_page_and_a_new_french_pdf_are_mailed_and_nothing_else(up, sit
 
 
 def test_different_watches_make_the_same_requests(up, tmp_path):
-    up.push([{"url": "https://docs.example/a", "text": "Cash is king."}])
+    for text in ("Gold is king.", "Cash is king."):
+        up.push([{"url": "https://docs.example/a", "text": text}])
     found = []
     with closing(Proxy(up.url)) as proxy:
         users = {QUERY: tmp_path / "a.json", "king section:2 with:minor": tmp_path / "b.json"}

@@ -37,8 +37,8 @@ const SHORTEST_STEM = 4;
 
 const QUOTES = /["“”„‟«»「」]/g;
 const SPACES = /[\x00-\x20\x85\u1680\u2028\u2029]+/g;
-const TOKEN =
-  /([+-]?)(?:(site|type|lang|category|after|before|in|sort|like|section|with):(?=[^ ]))?(?:"([^"]*)"|("?[^ "]+))/gi;
+const NAMES = "site|type|lang|category|after|before|in|sort|like|section|with";
+const TOKEN = new RegExp(`([+-]?)(?:(${NAMES}):(?=[^ ]))?(?:"([^"]*)"|("?[^ "]+))`, "gi");
 const PREFIX = /^\p{L}./su;
 const DATE = /^([0-9]{4})(?:[-/.]([0-9]{1,2})(?:[-/.]([0-9]{1,2}))?)?$/;
 /** @type {Record<string, Occur>} */
@@ -191,7 +191,7 @@ function partOf(token) {
  * @param {string} name
  * @param {string} text
  * @param {boolean} exclude
- * @returns {Pick<Token, "filter" | "bound" | "option" | "isForWatches">} None, if this is no filter.
+ * @returns {Partial<Token>} Nothing, if this is no filter.
  */
 function readFilter(name, text, exclude) {
   if (name === "section" || name === "with") return { isForWatches: isForWatches(name, text) };

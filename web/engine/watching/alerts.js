@@ -8,7 +8,7 @@ import { codePointCount } from "../analysis/terms.js";
 import { mergeMarks } from "../results/snippets.js";
 import { WatchMatcher } from "./matching.js";
 
-/** @import { Change, Excerpt, Hunk, Line, LogPart, Match, WatchedSite } from "../wire/changes.js" */
+/** @import { Change, Excerpt, Hunk, Line, LogPart, Match } from "../wire/changes.js" */
 /** @import { Mark } from "../wire/search.js" */
 /** @import { MarkedStretch } from "./matching.js" */
 
@@ -22,7 +22,7 @@ const LEAD_LENGTH = 200;
  * Returns each query's matches in a file. A match's `edits` are those of the hunks that match.
  * @param {Pick<LogPart, "changes" | "families">} part
  * @param {string[]} queries
- * @param {Pick<WatchedSite, "id" | "label">[]} sites
+ * @param {{ id: number, label: string }[]} sites
  */
 export function matchesIn({ changes, families }, queries, sites) {
   const matcher = new WatchMatcher(queries, families);

@@ -17,6 +17,7 @@ from hushfind.hub.documents.store import (
 )
 from hushfind.hub.storage.database import Database, add, change, fetch_all, one
 from hushfind.sql.tables import PurgedRow, SiteRow, documents, purged, sites, versions
+from hushfind.structure.plain import with_structure
 from hushfind.urls import origin, url_hash
 from hushfind.wire.documents import PushedDocument, PushResult
 
@@ -46,7 +47,10 @@ class Importer:
         site_ids = await self._database.write(
             lambda connection: {name: _import_site(connection, name, now) for name in origins}
         )
-        owned = [(site_ids[origin(url)], document) for url, document in by_url.items()]
+        structured = await asyncio.to_thread(lambda: list(map(with_structure, by_url.values())))
+        owned = [
+            (site_ids[origin(url)], each) for url, each in zip(by_url, structured, strict=True)
+        ]
         written = await asyncio.to_thread(self._doc_store.write_all, owned)
         placed = {
             url_hash(url): (site_id, url, version)

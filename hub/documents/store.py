@@ -6,6 +6,7 @@ raises a document's `unindexed` count, which is how the indexer learns of it.
 
 import asyncio
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, BinaryIO, Literal, NamedTuple
 
@@ -14,7 +15,7 @@ from xxhash import xxh3_64_intdigest
 
 from hushfind.errors import DamagedError, InputError, NotFoundError
 from hushfind.hub.documents import visibility
-from hushfind.hub.storage.blobs import ContentStore
+from hushfind.hub.storage.blobs import ContentStore, content_name
 from hushfind.hub.storage.database import (
     Database,
     Values,
@@ -36,6 +37,7 @@ from hushfind.sql.tables import (
     versions,
 )
 from hushfind.structure.digest import digest
+from hushfind.structure.plain import with_structure
 from hushfind.urls import has_credentials, is_folder_url, resolve, url_hash
 from hushfind.wire.documents import Document, DocumentEntry, DocumentList, StoredDocument
 
@@ -129,6 +131,8 @@ class DocumentStore:
         values = as_current(version, site_id)
         is_stale = True
         if row and row.content and row.site_id == site_id:
+            if not (row.search_hash or row.original or row.shown_on or version.original):
+                row = self._give_structure(connection, row, version)
             is_stale = row.damaged or _is_searched_otherwise(row, version)
             is_stale |= bool(version.screenshot and not row.screenshot)
             if self._says_the_same(row, latest := latest_version(connection, row), version):
@@ -204,6 +208,16 @@ class DocumentStore:
         if (row := find(connection, url)) and row.withdrawn in reasons:
             change(connection, documents, row.id, withdrawn=None)
             visibility.note_withdrawal(connection)
+
+    def _give_structure(
+        self, connection: Connection, row: DocumentRow, new: Version
+    ) -> DocumentRow:
+        """Read what format 1 imported as an import is read, before another is compared with it."""
+        with suppress(DamagedError):
+            old = with_structure(self.load(row.site_id, str(row.content)))
+            differs = content_name(_content(old)) != new.content
+            replace_content(connection, row, self.write(row.site_id, old) if differs else new, None)
+        return one(connection, documents, row.id)
 
     def _says_the_same(self, row: DocumentRow, latest: VersionRow, version: Version) -> bool:
         """Say whether a version has a document's digest or, if it has no text, its bytes."""

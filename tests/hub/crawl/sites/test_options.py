@@ -68,6 +68,8 @@ async def test_an_option_that_would_do_nothing_is_refused_by_its_name(web, tmp_p
         "include": ["/a"],
         "exclude": ["/b"],
         "file_hosts": ["files.example"],
+        "ignore": ["Visitors today"],
+        "ignore_selectors": [".ticker"],
         "max_depth": 2,
         "max_pages": 2,
         "trap_limit": 2,
@@ -91,8 +93,9 @@ async def test_an_option_that_would_do_nothing_is_refused_by_its_name(web, tmp_p
                 assert getattr(changed, name) == value
                 taken.setdefault(site.kind, set()).add(name)
 
-    assert taken["import"] == {"label", "languages"}
-    assert taken["folder"] == {*taken["import"], "paused", "include", "exclude", "public_history"}
+    assert taken["import"] == {"label", "languages", "ignore"}
+    fetched = {"paused", "include", "exclude", "ignore_selectors"}
+    assert taken["folder"] == {*taken["import"], *fetched, "public_history"}
     assert taken["crawl"] == values.keys() - {"public_history", "ca_certificate"}
     with pytest.raises(InputError, match=r"^render: Screenshots need a browser"):
         await sites.change(site.id, SiteOptions(render="never"))

@@ -87,7 +87,9 @@ def _single(alert: Alert, hub: str) -> Item:
         if not part.headlines and (name := place_name(line.place)):
             part.headlines.append(plain(name))
         part.lines.append((line.side, plain(line.text)))
-    dates = _dates([alert]) + f", dated {alert.published}" * bool(alert.published)
+    dates = _dates([alert])
+    if day := alert.published:
+        dates += f", dated {day.day} {day:%b %Y}"
     shown = {place.section for place in (*alert.edits, *(line.place for line in alert.lines))}
     notes = _notes(alert)
     if others := [each for each in alert.sections if each not in shown]:
@@ -101,7 +103,9 @@ def _group(alerts: list[Alert], hub: str) -> Item:
     first = alerts[0]
     is_one_place = len({tuple(map(place_name, alert.edits)) for alert in alerts}) == 1
     edits = [plain((edit_line if is_one_place else difference)(edit)) for edit in first.edits]
-    part = Part("", edits, [(line.side, plain(line.text)) for line in first.lines])
+    quoted = [[(line.side, plain(line.text)) for line in alert.lines] for alert in alerts]
+    # The lines around the same edit may differ from page to page.
+    part = Part("", edits, quoted[0] if not edits or quoted.count(quoted[0]) == len(quoted) else [])
     pages = []
     for alert in alerts:
         place = next(iter(alert.edits), None)

@@ -42,9 +42,8 @@ def _item(item: Item, detailed: bool) -> str:
             html.append(_element("div", _SIDES[side], f"{SIGNS[side]} {text}"))
         html.append(_link(part.link))
     html += [_element("p", _SMALL, note) for note in item.notes]
-    if item.pages:
-        pages = (f"<li>{escape(each.title)} {_link(each.link)}</li>" for each in item.pages)
-        html.append(f"<ul>{''.join(pages)}</ul>")
+    for each in item.pages:
+        html += [_element("div", "margin-top:6px", f"• {each.title}"), _link(each.link)]
     return "".join(html)
 
 

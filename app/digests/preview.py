@@ -30,8 +30,7 @@ class Preview:
         summary = f"In the recent log it would have caught {count}."
         if self._unread_files:
             summary += f" {output.counted(self._unread_files, 'file')} of that could not be read."
-        if len(latest) == SHOWN:
-            summary += " The latest:"
+        summary += " The latest:" * (len(latest) == SHOWN < len(self._alerts))
         return "\n\n".join([summary, *(TEXT.item(each, True) for each in latest)])
 
     def note_as_past(self, file: WatchFile, others: list[Watch]) -> None:

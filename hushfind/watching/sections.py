@@ -6,9 +6,13 @@ from functools import lru_cache
 from hushfind.query.parser import filter_value
 from hushfind.wire.changes import Place
 
-_CITING = re.compile(r"^(?:(?:sub)?section|sec|ss?|art(?:icle)?|para(?:graph)?|§+)\.? ?(?=[0-9])")
+_CITING = re.compile(
+    r"^(?:(?:sub)?section|sec|ss?|art(?:icle)?|para(?:graph)?|§+)\.? ?(?=[a-z]?[0-9])"
+)
 _ENDS_IN_NUMBER = re.compile(r"(?:[0-9][a-z]*|\)| [ivxlc]+| [a-z])$")
 _GOES_ON = re.compile(r"[a-z0-9]|[.-][0-9]")  # As 9.61 and 9.6.1 do after 9.6.
+_RANGE = re.compile("([0-9]+(?:[.][0-9]+)?) [a-z]+ ([0-9]+(?:[.][0-9]+)?)")
+_NUMBER = re.compile("[0-9]+(?:[.][0-9]+)?(?=[(]|$)")
 _NUMBERING = re.compile(r"^(?:[^ ]+ )?[0-9][^ ]*(?: [-–—:])? ")
 
 
@@ -16,7 +20,7 @@ def is_in_section(place: Place, typed: str, surely: bool = False) -> bool:
     """Say whether a change at this place may touch the section, or is `surely` within it."""
     name = _name(typed)
     labels = [_name(each) for each in (place.label, place.section) if each]
-    if any(_starts(label, name) for label in labels):
+    if any(_starts(label, name) or _spans(label, name) for label in labels):
         return True
     if place.label and name.startswith(f"{labels[0]}("):
         return not surely  # The provision around it changed.
@@ -37,6 +41,12 @@ def _starts(text: str, name: str) -> bool:
     if text == name or not text.startswith(name):
         return text == name
     return bool(_ENDS_IN_NUMBER.search(name)) and not _GOES_ON.match(text, len(name))
+
+
+def _spans(label: str, name: str) -> bool:
+    """Say whether a label such as `5 to 8` takes in a section. 5.1 lies between 5 and 6."""
+    ends, number = _RANGE.fullmatch(label), _NUMBER.match(name)
+    return bool(ends and number and float(ends[1]) <= float(number[0]) <= float(ends[2]))
 
 
 @lru_cache(maxsize=10_000)

@@ -5,7 +5,8 @@ from urllib.parse import quote
 
 from hushfind.wire.changes import Change, Edit, Place
 
-_NUMBER = re.compile("[0-9][^ ]*")
+_NUMBER = re.compile("[A-Z]?[0-9][^ ]*(?: [^ ]+ [0-9][^ ]*)?")
+_AFTER_LABEL = re.compile("[.:] ")
 # For text that came, and for text that went.
 _VERBS = {
     "text": ("added", "removed"),
@@ -20,8 +21,9 @@ def place_name(place: Place) -> str:
     """Return its label, innermost heading, row and column, or nothing if it has none."""
     label = place.label or place.section
     heading = place.headings[-1] if place.headings else None
-    if label and heading and f"{heading} ".lower().startswith(f"{label} ".lower()):
-        label = None  # The heading starts with it.
+    words = _AFTER_LABEL.sub(" ", f"{heading or ''} ".lower())
+    if label and any(t.startswith(f"{label} ".lower()) for t in (words, words.partition(" ")[2])):
+        label = None  # The heading gives it, as in "Article 5: Fees".
     elif label and _NUMBER.fullmatch(label):
         label = f"Section {label}"
     return ", ".join(dict.fromkeys(filter(None, (label, heading, place.row, place.column))))

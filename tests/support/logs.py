@@ -17,7 +17,9 @@ class ServedLog:
     def publish(self, *documents, title="Notice", padding_bytes=0):
         """Add one file, in which each list of lines is a new document."""
         first = self._latest() + 1
-        changes = [_change(number, title, lines) for number, lines in enumerate(documents, first)]
+        changes = [
+            new_document(number, title, lines) for number, lines in enumerate(documents, first)
+        ]
         self.changes.append(changes)
         self.files.append(self._file(changes, padding_bytes))
         self.report()
@@ -46,7 +48,7 @@ class ServedLog:
         return self.files[-1]["last"] if self.files else 0
 
 
-def _change(number, title, lines):
+def new_document(number, title, lines):
     return dict.fromkeys(["published", "language", "category", "previous"]) | {
         "id": number,
         "url": f"https://board.example/{number}.html",

@@ -15,8 +15,9 @@ const NEWER =
 
 /** @param {Watch[]} watches */
 export function writeWatches(watches) {
-  const bare = watches.map(({ query, log, cursor, done, matches }) => ({
+  const bare = watches.map(({ query, name, log, cursor, done, matches }) => ({
     query,
+    name,
     log,
     cursor,
     done: done?.length ? done : undefined,
@@ -57,7 +58,8 @@ function readWatch(entry) {
     isListOf(matches, isMatch);
   if (!sound) throw new SearchError(BROKEN);
   const own = matches.map((/** @type {Match} */ match) => ({ ...match, query: query.trim() }));
-  return { query: query.trim(), log, cursor, done, matches: own };
+  const name = isText(entry.name) ? entry.name : undefined;
+  return { query: query.trim(), name, log, cursor, done, matches: own };
 }
 
 /** @param {any} match */

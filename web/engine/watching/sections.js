@@ -4,9 +4,11 @@ import { filterValue } from "../query/parser.js";
 
 /** @import { Place } from "../wire/changes.js" */
 
-const CITING = /^(?:(?:sub)?section|sec|ss?|art(?:icle)?|para(?:graph)?|§+)\.? ?(?=[0-9])/;
+const CITING = /^(?:(?:sub)?section|sec|ss?|art(?:icle)?|para(?:graph)?|§+)\.? ?(?=[a-z]?[0-9])/;
 const ENDS_IN_NUMBER = /(?:[0-9][a-z]*|\)| [ivxlc]+| [a-z])$/;
 const GOES_ON = /^(?:[a-z0-9]|[.-][0-9])/; // As 9.61 and 9.6.1 do after 9.6.
+const RANGE = /^([0-9]+(?:[.][0-9]+)?) [a-z]+ ([0-9]+(?:[.][0-9]+)?)$/;
+const NUMBER = /^[0-9]+(?:[.][0-9]+)?(?=[(]|$)/;
 const NUMBERING = /^(?:[^ ]+ )?[0-9][^ ]*(?: [-–—:])? /;
 const MAX_NAMES = 10_000;
 
@@ -21,7 +23,7 @@ const names = new Map();
 export function isInSection(place, typed, surely = false) {
   const name = nameOf(typed);
   const labels = [place.label, place.section].flatMap((each) => (each ? nameOf(each) : []));
-  if (labels.some((label) => starts(label, name))) return true;
+  if (labels.some((label) => starts(label, name) || spans(label, name))) return true;
   if (place.label && name.startsWith(`${labels[0]}(`)) return !surely; // What is around it.
   const headings = (place.headings ?? []).map(nameOf);
   // "30 days to appeal" may head section 12.
@@ -48,6 +50,17 @@ export function isSubsection(typed, outer) {
 function starts(text, name) {
   if (text === name || !text.startsWith(name)) return text === name;
   return ENDS_IN_NUMBER.test(name) && !GOES_ON.test(text.slice(name.length));
+}
+
+/**
+ * Says whether a label such as `5 to 8` takes in a section. 5.1 lies between 5 and 6.
+ * @param {string} label
+ * @param {string} name
+ */
+function spans(label, name) {
+  const [, first, last] = (RANGE.exec(label) ?? []).map(Number);
+  const number = Number(NUMBER.exec(name)?.[0]);
+  return first <= number && number <= last;
 }
 
 /** @param {string} text */

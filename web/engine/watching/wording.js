@@ -2,7 +2,7 @@
 
 /** @import { Change, Edit, Place } from "../wire/changes.js" */
 
-const NUMBER = /^[0-9][^ ]*$/;
+const NUMBER = /^[A-Z]?[0-9][^ ]*(?: [^ ]+ [0-9][^ ]*)?$/;
 
 /** The words around a document's own. A page in another language passes its own. */
 export const ENGLISH = {
@@ -28,8 +28,10 @@ export const ENGLISH = {
 export function placeName(place, words = ENGLISH) {
   let label = place.label || place.section;
   const heading = place.headings?.at(-1);
-  if (label && heading && `${heading} `.toLowerCase().startsWith(`${label} `.toLowerCase())) {
-    label = null; // The heading starts with it.
+  const text = `${heading ?? ""} `.toLowerCase().replace(/[.:] /g, " ");
+  const starts = [text, text.slice(text.indexOf(" ") + 1)];
+  if (label && starts.some((each) => each.startsWith(`${label} `.toLowerCase()))) {
+    label = null; // The heading gives it, as in "Article 5: Fees".
   } else if (label && NUMBER.test(label)) label = `${words.section} ${label}`;
   return [...new Set([label, heading, place.row, place.column].filter(Boolean))].join(", ");
 }

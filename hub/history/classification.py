@@ -6,15 +6,16 @@ A reason holds none of the page's text, as it is still shown when the page has b
 import re
 from collections.abc import Iterator, Sequence
 from datetime import UTC, date, datetime
+from typing import NamedTuple
 
 from hushfind.hub.history.alignment import pairs
+from hushfind.hub.history.dates import undated
 from hushfind.hub.history.outline import IGNORED, tidied
 from hushfind.hub.history.stamps import (
-    MAX_STAMP_LENGTH,
     NO_EVIDENCE,
     Evidence,
     is_site_stamp,
-    undated,
+    may_be_stamp,
     unstamped,
 )
 from hushfind.wire.changes import Hunk
@@ -25,6 +26,15 @@ MAX_REASONS = 3
 _DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
 
 _Reasons = list[str | None]  # For each line of one side of a hunk.
+
+
+class _Dated(NamedTuple):
+    """A line that may be a stamp."""
+
+    number: int
+    text: str
+    above: str
+    rest: str  # What is left of it without the stamps that are known by their labels.
 
 
 def classify(
@@ -53,8 +63,11 @@ def _labelled(hunk: Hunk, today: date, evidence: Evidence, ignore: list[str]) ->
     sides = (hunk.removed, hunk.added)
     is_part = hunk.column or hunk.kind not in ("text", "moved")
     around = (f"{hunk.before} ", f" {hunk.after}") if is_part else ("", "")
-    old, new = ([_ignored(line.join(around), ignore) for line in side] for side in sides)
-    if hunk.kind == "text" and hunk.removed and hunk.added:
+    old: _Reasons = [None] * len(hunk.removed)
+    new: _Reasons = [None] * len(hunk.added)
+    if ignore:
+        old, new = ([_ignored(line.join(around), ignore) for line in side] for side in sides)
+    if hunk.kind in ("text", "moved") and any(map(may_be_stamp, hunk.added or hunk.removed)):
         _mark_stamps(hunk, old, new, today, evidence)
     reasons = dict.fromkeys([*old, *new])
     if not any(reasons):
@@ -69,29 +82,31 @@ def _labelled(hunk: Hunk, today: date, evidence: Evidence, ignore: list[str]) ->
 
 
 def _mark_stamps(hunk: Hunk, old: _Reasons, new: _Reasons, today: date, evidence: Evidence) -> None:
-    """Mark the lines that differ from their counterparts in a stamp alone."""
+    """Mark the lines that are stamps, or that differ from their counterparts in a stamp alone."""
     before, after = (
-        list(zip(side, [hunk.before, *side], strict=False)) for side in (hunk.removed, hunk.added)
+        [
+            _Dated(number, line, above, unstamped(line, above))
+            for number, (line, above) in enumerate(zip(side, [hunk.before, *side], strict=False))
+            if may_be_stamp(line)
+        ]
+        for side in (hunk.removed, hunk.added)
     )
-    for left, right in pairs(before, after, _without_stamps):
-        if hunk.removed[left] != hunk.added[right]:
-            old[left] = new[right] = STAMP
-    for left, right in pairs(before, after, _without_dates):
-        was, (now, above) = hunk.removed[left], after[right]
-        if was != now and is_site_stamp(was, now, above, today, evidence):
-            old[left] = new[right] = STAMP
-
-
-def _without_stamps(line: tuple[str, str]) -> str | None:
-    return unstamped(*line) if len(line[0]) <= MAX_STAMP_LENGTH else None
-
-
-def _without_dates(line: tuple[str, str]) -> str | None:
-    return undated(line[0]) if len(line[0]) <= MAX_STAMP_LENGTH else None
+    for reasons, lines in ((old, before), (new, after)):
+        for line in lines:
+            if not line.rest:
+                reasons[line.number] = STAMP
+    for left, right in pairs(
+        before, after, lambda each: each.rest, lambda each: undated(each.text)
+    ):
+        was, now = before[left], after[right]
+        if was.text != now.text and (
+            was.rest == now.rest or is_site_stamp(was.text, now.text, now.above, today, evidence)
+        ):
+            old[was.number] = new[now.number] = STAMP
 
 
 def _ignored(line: str, texts: list[str]) -> str | None:
-    folded = _folded(line) if texts else ""
+    folded = _folded(line)
     return IGNORED if any(text in folded for text in texts) else None
 
 

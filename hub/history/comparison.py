@@ -177,8 +177,8 @@ def _near(lines: Lines, at: int, step: int) -> str:
 
 def _context(before: str, after: str) -> tuple[str, str]:
     return (
-        " ".join(before[-CONTEXT_CHARACTERS:].split()[-MAX_PHRASE_TERMS:]),
-        " ".join(after[:CONTEXT_CHARACTERS].split()[:MAX_PHRASE_TERMS]),
+        " ".join(before[-CONTEXT_CHARACTERS:].rsplit(None, MAX_PHRASE_TERMS)[-MAX_PHRASE_TERMS:]),
+        " ".join(after[:CONTEXT_CHARACTERS].split(None, MAX_PHRASE_TERMS)[:MAX_PHRASE_TERMS]),
     )
 
 
@@ -209,8 +209,9 @@ def _cells(old: Line, new: Line, place: Place, minor: str | None) -> Iterator[Hu
 def _strikes(
     old: Lines, new: Lines, place: Place, minor: str | None, is_reworded: bool
 ) -> Iterator[Hunk]:
-    before, after = _struck(old, is_reworded), _struck(new, is_reworded)
-    text = tidied(words(new)) if before != after else ""
+    if not any(line.struck for line in (*old, *new)):
+        return
+    before, after, text = _struck(old, is_reworded), _struck(new, is_reworded), tidied(words(new))
     for _, part in (after - before).elements():
         start = max(0, text.find(part))
         yield _of_part(part, "", _around(text, start, start + len(part)), place, "struck", minor)
@@ -222,10 +223,9 @@ def _strikes(
 
 def _struck(lines: Lines, is_reworded: bool) -> Counter[tuple[int, str]]:
     found, start = Counter[tuple[int, str]](), 0
-    if any(line.struck for line in lines):
-        for line in lines:
-            found.update((0 if is_reworded else start + at, part) for at, part in line.struck)
-            start += len("".join(line.text.split()))
+    for line in lines:
+        found.update((0 if is_reworded else start + at, part) for at, part in line.struck)
+        start += len("".join(line.text.split()))
     return found
 
 

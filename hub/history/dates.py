@@ -4,6 +4,8 @@ import re
 from contextlib import suppress
 from datetime import date
 
+DATE = "\x1f"  # Stands for a date. It counts as white space, so no compared line holds it.
+
 # How the months' names start in the languages of Europe, January first. The longest match counts.
 _MONTHS = (
     "jan jän gen ene sty led tammi oca ian янв січ ιαν",
@@ -44,9 +46,26 @@ _MOMENT = re.compile(
 _HAS_DATE = re.compile(rf"{_YEAR}|\d/\d\d")
 
 
+def has_date(text: str) -> bool:
+    """Say whether a text may hold a date or a year. This is quick."""
+    return bool(_HAS_DATE.search(text))
+
+
 def find_dates(text: str) -> list[re.Match[str]]:
     """Return each date, with its weekday and time. The group `day` is the date alone."""
-    return list(_MOMENT.finditer(text)) if _HAS_DATE.search(text) else []
+    return list(_MOMENT.finditer(text)) if has_date(text) else []
+
+
+def sure_dates(text: str) -> list[re.Match[str]]:
+    """Return the dates that are in figures, or whose month has a known name."""
+    return [each for each in find_dates(text) if 0 < len(readings(each["day"])) <= 2]
+
+
+def undated(text: str, is_sure: bool = False) -> str:
+    """Return a text with `DATE` for each of its dates, or for each of its sure ones."""
+    for match in reversed((sure_dates if is_sure else find_dates)(text)):
+        text = text[: match.start()] + DATE + text[match.end() :]
+    return text
 
 
 def month_of(word: str) -> int | None:

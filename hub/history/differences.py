@@ -6,10 +6,11 @@ As lines are only ever paired within one section, text that moves to another has
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from hushfind.hub.history.alignment import pairs, stretches
+from hushfind.hub.history.dates import undated
 from hushfind.hub.history.outline import CLUTTER, TITLE, Line
 
 REORDERED = "A list in another order"
@@ -29,7 +30,10 @@ class Difference(NamedTuple):
 
 def differences(old: Lines, new: Lines) -> Iterator[Difference]:
     """Yield what differs, in order. The lines that are in none are the same on both sides."""
-    before, after = _blocks(old, new), _blocks(new, old)
+    old_end, new_end = (sum(line.division is not CLUTTER for line in side) for side in (old, new))
+    foot = _foot_length(old[:old_end], new[:new_end])
+    old_body, new_body = old[: old_end - foot], new[: new_end - foot]
+    before, after = _blocks(old_body, new_body), _blocks(new_body, old_body)
     keys = (_whole, _renumbered, _path, _name, _body)
     for gone, come, _ in stretches(before, after, pairs(before, after, *keys)):
         if len(gone) == len(come) and all(map(_are_one_section, gone, come)):
@@ -38,6 +42,8 @@ def differences(old: Lines, new: Lines) -> Iterator[Difference]:
         else:
             yield from (Difference(part, []) for block in gone for part in _parts(block))
             yield from (Difference([], part) for block in come for part in _parts(block))
+    yield from _within(old[old_end - foot : old_end], new[new_end - foot : new_end])
+    yield from _within(old[old_end:], new[new_end:])
 
 
 def words(lines: Lines) -> str:
@@ -50,22 +56,39 @@ def by_section(lines: Lines) -> list[Lines]:
     return [list(group) for _, group in groupby(lines, lambda line: line.division.block)]
 
 
+def _foot_length(old: Lines, new: Lines) -> int:
+    """Count the lines that close both versions, if a provision came or went just above them.
+
+    They are the foot of the page, and have not moved from one provision to another.
+    """
+    if not (old and new) or old[-1].division.place.label == new[-1].division.place.label:
+        return 0
+
+    def closing(lines: Lines) -> Iterator[str]:
+        last = lines[-1].division
+        within = range(len(lines) - 1, 0, -1)
+        inner = takewhile(lambda at: lines[at - 1].division is last and not lines[at].item, within)
+        return (undated(lines[at].text) for at in inner)
+
+    return sum(takewhile(bool, map(str.__eq__, closing(old), closing(new))))
+
+
 def _blocks(lines: Lines, others: Lines) -> list[Lines]:
     """Return the lines of each section. One that only this version tells apart is not divided off.
 
     Whether a number opens a provision depends on its neighbours, which may be all that changed.
     """
-    openers = {block[0].text for block in by_section(others)}
-    inner = {line.text for line in others if line.division is not CLUTTER} - openers
-    blocks: list[list[Line]] = [[]]
+    texts = {line.text for line in others}
+    labels = {None, *(line.division.place.label for line in others)}
+    blocks: list[list[Line]] = []
     for block in by_section(lines):
         first = block[0]
-        is_joined = first.text in inner and not first.level and first.division is not CLUTTER
-        if first.division.block == TITLE.block or is_joined:
+        is_new = not first.level and first.division.place.label not in labels
+        if blocks and is_new and first.text in texts and _NUMBER.match(first.text):
             blocks[-1] += block
         else:
             blocks.append(list(block))
-    return [block for block in blocks if block]
+    return list(blocks)
 
 
 def _whole(block: Lines) -> Hashable:
@@ -94,8 +117,6 @@ def _body(block: Lines) -> Hashable:
 
 def _are_one_section(old: Lines, new: Lines) -> bool:
     """Say whether two sections in the same position are worth comparing line by line."""
-    if (old[0].division is CLUTTER) != (new[0].division is CLUTTER):
-        return False
     labels = {block[0].division.place.label for block in (old, new)} - {None}
     return len(labels) < 2 or _are_alike(old, new)
 
@@ -121,7 +142,7 @@ def _within(old: Lines, new: Lines) -> Iterator[Difference]:
 
 def _frame(line: Line) -> Hashable:
     """Pair first the lines that lists and tables stand under, so that it is items that move."""
-    is_content = line.is_listed or (line.columns is not None and not line.is_header)
+    is_content = line.item or (line.columns is not None and not line.is_header)
     return None if is_content else line.key()
 
 

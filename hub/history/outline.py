@@ -1,7 +1,7 @@
 """A version as it is compared: its lines, each with all that the structure says about it."""
 
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from hushfind.wire.documents import Clutter, Document, ItemList, Link, Table
 NAVIGATION = "Navigation"
 IGNORED = "Ignored on this site"
 MAX_NAME_LENGTH = 200
+MAX_PADDED_COLUMNS = 50  # A short row gets its empty cells, up to this many.
 
 _WORD = re.compile(r"[^\W\d]{2}")
 _NUMBERED = re.compile(r"\(?(?:\d[\d.]*|[a-z]{1,4}(?=\))|[a-zA-Z])[.)]|\S+ \d+[.:]")
@@ -34,8 +35,7 @@ class Line:
     division: Division
     at: int = 0
     level: int = 0  # Of a heading.
-    item: Hashable = None  # How it is numbered, if it starts an item of a list.
-    is_listed: bool = False
+    item: Hashable = None  # The lists that it is in, and how they are numbered.
     columns: tuple[str, ...] | None = None  # Their headings, if it is a row of a table.
     is_header: bool = False
     row: str | None = None  # The heading of such a row.
@@ -86,16 +86,14 @@ def tidied(text: str) -> str:
 
 def enclosing(first: Line, last: Line) -> Place:
     """Return the innermost place that holds two lines of one section."""
-    around, division = set(), first.division
-    while True:
-        around.add(id(division))
-        if not division.parent or division.parent.block != division.block:
-            break
-        division = division.parent
-    inner: Division | None = last.division
-    while inner and id(inner) not in around:
-        inner = inner.parent
-    return (inner or first.division).place
+    around = set(map(id, _outward(last.division)))
+    return next((d for d in _outward(first.division) if id(d) in around), first.division).place
+
+
+def _outward(division: Division) -> Iterator[Division]:
+    yield division
+    if division.parent and division.parent.block == division.block:
+        yield from _outward(division.parent)
 
 
 def _divisions(found: list[Section], line_count: int) -> list[Division]:
@@ -167,9 +165,11 @@ def _mark_table(lines: list[Line], raw: list[str], table: Table) -> None:
         for column, cell in enumerate(cells):
             names.setdefault(column, {})[cell] = None
     columns = tuple(tidied(" ".join(parts))[:MAX_NAME_LENGTH] for parts in names.values())
+    width = min(len(columns), MAX_PADDED_COLUMNS)
     for number, cells in enumerate(rows):
         line = lines[table.first + number]
-        line.text = "\t".join(map(tidied, raw[table.first + number].split("\t"))).rstrip()
+        text = "\t".join(map(tidied, raw[table.first + number].split("\t"))).rstrip()
+        line.text = text and text + "\t" * (width - 1 - text.count("\t"))
         line.columns, line.is_header = columns, number < table.header_rows
         line.row = None if line.is_header else _row_heading([cell for cell in cells if cell])
 
@@ -185,9 +185,7 @@ def _mark_list(lines: list[Line], listed: ItemList) -> None:
     items = [[line for line in lines[first:end] if line.text] for first, end in spans]
     for number, item in enumerate(items):
         for line in item:
-            line.is_listed = True
-        if item:
-            item[0].item = (item[0].item, listed.ordered, _numbering(listed.markers, number))
+            line.item = (line.item, listed.ordered, _numbering(listed.markers, number))
     items = [item for item in items if item]
     if items and not listed.ordered and not any(_NUMBERED.match(item[0].text) for item in items):
         items[0][0].items = items[0][0].items or items

@@ -9,21 +9,20 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 from typing import NamedTuple
 
-from hushfind.hub.history.dates import TIME, find_dates, month_of, readings
+from hushfind.hub.history.dates import DATE, TIME, find_dates, has_date, month_of, readings, undated
 from hushfind.wire.documents import Document
 
 SAMPLE_DOCUMENTS = 60
 LEAST_PAGES = 4
 LEAST_SHARE = 0.1
 MAX_STAMP_LENGTH = 300
+SHORT_LENGTH = 60  # Of a stamp that has no year in it.
 EDGE_LINES = 100  # Evidence is taken from this many lines at each end of a document.
 LABEL_WORDS = 3
 
-DATE = "\x1f"  # Stands for a date. It is white space, so no compared line holds it.
-
 _LABEL = (
     r"(?:(?:this )?(?:page|site|website|content) (?:was )?)?(?:last[ -])?"
-    r"(?:updated?|modified|edited|generated|refreshed|rendered|built|served|loaded)"
+    r"(?:updated?|modified|edited|generated|refreshed|rendered)|(?:page|site) (?:built|served|loaded)"
     r"|(?:(?:this )?page (?:was )?)?last[ -](?:revised|reviewed|changed?|modification)"
     r"|date (?:last )?(?:modified|updated)|printed|retrieved|accessed"
     r"|current (?:date|time)|server time|today(?: is|'s date(?: is)?)"
@@ -43,14 +42,15 @@ _AGO = (
 _WHEN = rf"(?:{DATE}|{TIME}|{_AGO}|(?P<month>[^\W\d]+)\.? (?:de )?\d{{4}})"
 _LINK = r"[ \t:\uff1a]*(?:(?:on|at|le|am|à|el|em|il|op)[ :]+)?"
 _STAMP = re.compile(
-    rf"[(\[]?(?:(?:{_LABEL}){_LINK}{_WHEN}|\d+ \w+ ago"
+    rf"[(\[]?(?:(?:{_LABEL}){_LINK}{_WHEN}|\d+ (?:second|minute|hour|day)s? ago"
     r"|(?:page )?(?:generated|rendered|served) in [\d.,]+ ?(?:ms|s|seconds))[.)\]]*",
     re.IGNORECASE,
 )
 _BARE = re.compile(rf"{_WHEN}\.?", re.IGNORECASE)
 _ENDS_IN_LABEL = re.compile(rf"(?:^| )(?=(?-i:[^a-zà-ÿ]))(?:{_LABEL}){_LINK}$", re.IGNORECASE)
 _COPYRIGHT = re.compile(
-    r"^((?:copyright|©|\(c\)(?= \d{4}))(?: ?©| \(c\))?\D{0,80}?)\d{4}(?: ?[-\u2013] ?\d{2,4})?",
+    r"^(\D{0,80}©\D{0,80}?|copyright (?:\(c\) )?)"
+    r"(?:19|20)\d\d(?: ?[-\u2013] ?\d{2,4})?",
     re.IGNORECASE,
 )
 _SEPARATOR = re.compile(" [|·•] ")
@@ -76,11 +76,9 @@ def evidence(documents: Iterable[Document]) -> Evidence:
     return Evidence(pages, dict(counts))
 
 
-def undated(line: str) -> str:
-    """Return a line with `DATE` for each of its dates."""
-    for match in reversed(find_dates(line)):
-        line = line[: match.start()] + DATE + line[match.end() :]
-    return line
+def may_be_stamp(line: str) -> bool:
+    """Say whether a line is short and says anything of time. This is quick."""
+    return len(line) <= MAX_STAMP_LENGTH and (len(line) <= SHORT_LENGTH or has_date(line))
 
 
 def unstamped(line: str, above: str) -> str:
@@ -108,15 +106,16 @@ def is_site_stamp(old: str, new: str, above: str, today: date, site: Evidence) -
         is_today = any(abs((day - today).days) <= 1 for day in days)
         is_clock = is_today and _SECONDS.search(f"{was[0]} {now[0]}")
         pages = sum(site.counts.get((name, day), 0) for day in {was["day"], now["day"]})
-        # Of two readings, day first and month first, one is enough. An unknown month may be any.
-        is_past = bool(days) and (min(days) if len(days) <= 2 else max(days)) <= today
+        # Of two readings, day first and month first, one is enough. An unknown month may be any,
+        # and is taken for this one if the day is today's.
+        is_past = bool(days) and (today in days or (min if len(days) <= 2 else max)(days) <= today)
         if not (is_clock or (is_past and pages >= least)):
             return False
     return True
 
 
 def _is_known(pattern: re.Pattern[str], text: str) -> bool:
-    match = pattern.fullmatch(undated(text))
+    match = pattern.fullmatch(undated(text, is_sure=True))
     return bool(match and (not match["month"] or month_of(match["month"])))
 
 
@@ -124,7 +123,7 @@ def _dated(document: Document) -> Iterator[tuple[str, str]]:
     for lines in (document.text.split("\n"), *(part.lines for part in document.clutter)):
         above = ""
         for line in lines[:EDGE_LINES] + lines[EDGE_LINES:][-EDGE_LINES:]:
-            if len(line) <= MAX_STAMP_LENGTH:
+            if may_be_stamp(line):
                 yield from ((name, at["day"]) for name, at in _named(" ".join(line.split()), above))
             above = line.strip() or above
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import Postfix, Prefix
 from xxhash import xxh3_64_intdigest
 
+from hushfind.hub.history.dates import undated
 from hushfind.hub.history.word_edits import word_edits
 from hushfind.wire.changes import Edit, Hunk, Place
 
@@ -28,8 +29,7 @@ class Summary(NamedTuple):
 def summary(hunks: list[Hunk]) -> Summary:
     """Sum up the hunks that are news. If none is, the edits are those of the minor ones."""
     news = [hunk for hunk in hunks if not hunk.minor]
-    # What a document says now, such as that it is repealed, comes before what it has lost.
-    shown = sorted(news or hunks, key=lambda hunk: hunk.kind == "text" and not hunk.added)
+    shown = sorted(news or hunks, key=_rank) if len(hunks) > 1 else hunks
     edits = [edit for hunk in shown[:MAX_EDITS] for edit in _edits(hunk)]
     more = len(edits[MAX_EDITS:]) + len(shown[MAX_EDITS:])
     sections = dict.fromkeys(hunk.section for hunk in news if hunk.section)
@@ -44,6 +44,18 @@ def signature(hunk: Hunk) -> int:
     head, tail = max(0, head - 1), max(0, tail - 1)
     sides = (" ".join(side[head : len(side) - tail]) for side in (old, new))
     return xxh3_64_intdigest("\n".join([hunk.kind, hunk.column or "", *sides]).encode()) >> 1
+
+
+def _rank(hunk: Hunk) -> int:
+    """Put first what a document says now, such as that it is repealed, and then what it has lost.
+
+    Last comes a date outside any provision, which often only says when the rest was amended.
+    """
+    if hunk.kind != "text":
+        return 0
+    if not hunk.label and len(hunk.removed) == len(hunk.added) == 1:
+        return 2 if undated(hunk.removed[0]) == undated(hunk.added[0]) else 0
+    return 0 if hunk.added else 1
 
 
 def _shared(old: list[str], new: list[str]) -> tuple[int, int]:

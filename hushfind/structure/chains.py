@@ -44,7 +44,7 @@ def best_chain(lines: Lines, marks: list[Mark]) -> list[Mark]:
         elif len(mark.first) > 1:  # `3.2` may come under `3`, `3.` or `Article 3`.
             compound.append(mark)
         else:
-            styles[mark.style, mark.line in lines.levels].append(mark)
+            styles[mark.style, lines.is_heading(mark.line)].append(mark)
     styles.setdefault(("", False), [])
     marked = {mark.line for mark in marks}
     weights = {mark.line: _weight(lines, mark, marked) for mark in marks}
@@ -57,7 +57,8 @@ def best_chain(lines: Lines, marks: list[Mark]) -> list[Mark]:
     if not chains:
         return []
     best = max(chains, key=lambda chain: chain.score)
-    return next((chain for chain in chains if _encloses(chain, best)), best).marks
+    best = next((chain for chain in chains if _encloses(chain, best)), best)
+    return _filled(best.marks, marks)
 
 
 def _weight(lines: Lines, mark: Mark, marked: set[int]) -> float:
@@ -111,6 +112,22 @@ def _viterbi(
         chain.append(best.mark)
         best = best.before
     return total, chain[::-1]
+
+
+def _filled(chain: list[Mark], marks: list[Mark]) -> list[Mark]:
+    """Add marks of any style that close a gap exactly, such as one that lacks its stop."""
+    places, filled = {mark.line: place for place, mark in enumerate(marks)}, chain[:1]
+    for before, after in pairwise(chain):
+        if step_cost(before.last, after.first):
+            run = [before]
+            for mark in marks[places[before.line] + 1 : places[after.line]]:
+                is_alike = mark.is_worded == before.is_worded
+                if is_alike and not step_cost(run[-1].last, mark.first):
+                    run.append(mark)
+            if not step_cost(run[-1].last, after.first):
+                filled += run[1:]
+        filled.append(after)
+    return filled
 
 
 def _is_introduced(lines: Lines, line: int) -> bool:

@@ -4,13 +4,12 @@ from bisect import bisect_left, bisect_right
 from itertools import pairwise
 from typing import NamedTuple
 
-from hushfind.structure.lines import Lines, is_note, is_title
+from hushfind.structure.lines import RUN_IN_WORDS, Lines, is_note, is_title
 from hushfind.structure.marks import Mark
 from hushfind.structure.scopes import Scope, numbering
 from hushfind.structure.subsections import is_item
 from hushfind.wire.documents import Document
 
-RUN_IN_WORDS = 6  # The most in a heading that ends with a stop: `Sec. 2. Definitions.`
 
 
 class Provision(NamedTuple):
@@ -102,7 +101,7 @@ class Layout:
         line, rest = mark.line, mark.rest
         if is_item(rest):
             return None
-        if line in self.lines.levels or (is_title(rest) and self._is_whole(line)):
+        if self.lines.is_heading(line) or (is_title(rest) and self._is_whole(line)):
             return rest
         has_body = line + 1 < len(self.lines.text) and line + 1 not in self._marked
         is_run_in = mark.is_worded and has_body and len(rest.split(None, 9)) <= RUN_IN_WORDS

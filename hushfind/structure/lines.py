@@ -5,6 +5,7 @@ import re
 from hushfind.wire.documents import Document
 
 TITLE_LENGTH = 160
+RUN_IN_WORDS = 6  # The most in a heading that ends with a stop: `Sec. 2. Definitions.`
 STOPS = tuple(".;:,—–。；：，")
 
 _WORD = re.compile(r"[^\W\d]{5}")
@@ -38,6 +39,13 @@ class Lines:
             rows = range(max(end, table.first), min(table.end, len(every)))
             self.rows.update(places[row] for row in rows if row in places)
             end = max(end, table.end)
+
+    def is_heading(self, line: int) -> bool:
+        """Say whether a line is marked as a heading, and is no whole paragraph in that style."""
+        if line not in self.levels:
+            return False
+        text = self.text[line]
+        return text.count(" ") <= RUN_IN_WORDS or (len(text) <= TITLE_LENGTH and not text.endswith(STOPS))
 
     def is_title(self, line: int) -> bool:
         """Say whether a line is a heading, or could be one."""

@@ -13,6 +13,7 @@ import pytest
 
 from scripts.benchmarks import (
     agreement,
+    amendments,
     blind,
     crawl,
     crowd,
@@ -50,6 +51,7 @@ BENCHMARKS = {
     "crowd": crowd,
     "kernel": kernel,
     "history": history,
+    "amendments": amendments,
     "agreement": agreement,
     "spelling": spelling,
     "faults": faults,

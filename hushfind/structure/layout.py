@@ -1,15 +1,18 @@
 """Finds the lines that belong to each provision: its heading, its text and the notes below it."""
 
+import re
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from itertools import pairwise
 from typing import NamedTuple
 
-from hushfind.structure.lines import RUN_IN_WORDS, Lines, is_note, is_title
+from hushfind.structure.lines import RUN_IN_WORDS, STOPS, Lines, is_note, is_title
 from hushfind.structure.marks import Mark
 from hushfind.structure.scopes import Scope, numbering
 from hushfind.structure.subsections import is_item
 from hushfind.wire.documents import Document
 
+_DATE = re.compile(r"(?:\d{4}-\d\d-\d\d|[\w,] (?:19|20)\d\d|\d[./]\d{4})$")
 
 
 class Provision(NamedTuple):
@@ -30,7 +33,10 @@ class Layout:
         scopes, self.divisions, self.quotations = numbering(self.lines)
         self.scope_ends = {scope.first: scope.end for scope in scopes[1:]}
         self._marked = {mark.line for scope in scopes for mark in scope.provisions}
-        self.provisions = {each.first: each for scope in scopes for each in self._placed(scope)}
+        placed = [each for scope in scopes for each in self._placed(scope)]
+        self._notices = self._find_notices(placed)
+        placed = [each._replace(first=self.with_notice(each.first)) for each in placed]
+        self.provisions = {each.first: each for each in placed}
         self._firsts = sorted(self.provisions)
         titles = [*self.lines.levels, *self.divisions, *self.quotations, *self._group_titles()]
         self._titles = set(titles)
@@ -44,6 +50,10 @@ class Layout:
             and self.lines.text[line] != self._title
             and not is_item(self.lines.text[line])
         )
+
+    def with_notice(self, line: int) -> int:
+        """Return the line above this one if it holds a notice, and otherwise this one."""
+        return line - (line > 0 and self.lines.text[line - 1] in self._notices)
 
     def title_below(self, line: int) -> str | None:
         """Return the title under a number that has its line to itself."""
@@ -66,7 +76,38 @@ class Layout:
             heads_item = line + 1 < len(lines.text) and is_item(lines.text[line + 1])
             if not ((line < lead_in and (is_quoting or is_lower)) or (is_lower and heads_item)):
                 return line
-        return len(lines.text)
+        return self._footer(provision.body)
+
+    def _footer(self, body: int) -> int:
+        """Return where the dated lines at the document's end start. They are no provision's."""
+        lines = self.lines
+        end = line = len(lines.text)
+        while line > body and not lines.text[line - 1].endswith(STOPS):
+            line -= 1
+            is_cell = line in lines.rows and (line - 1 in lines.rows or line + 1 in lines.rows)
+            if is_cell or is_item(lines.text[line]):
+                break
+            if _DATE.search(lines.text[line][-12:]):
+                end = line
+        return end
+
+    def _find_notices(self, placed: list[Provision]) -> set[str]:
+        """Return the sentences that stand above several provisions to say something of each.
+
+        Such a line looks like the end of the provision before, except where it follows a heading.
+        """
+        lines = self.lines
+        above = [p.first - 1 for p in placed if p.first > 1 and p.first - 1 not in self._marked]
+        above = [line for line in above if lines.text[line].endswith(".")]
+        counts = Counter(lines.text[line] for line in above)
+        bodies = {each.body for each in placed}
+        return {
+            lines.text[line]
+            for line in above
+            if counts[lines.text[line]] > 1
+            and line - 1 in lines.levels
+            and not (line in bodies or line in lines.levels or is_note(lines.text[line]))
+        }
 
     def _lead_in_after(self, provision: Provision) -> int:
         """Return the first of the titles above the next provision, or 0 after the last one."""

@@ -45,7 +45,9 @@ class Lines:
         if line not in self.levels:
             return False
         text = self.text[line]
-        return text.count(" ") <= RUN_IN_WORDS or (len(text) <= TITLE_LENGTH and not text.endswith(STOPS))
+        return text.count(" ") <= RUN_IN_WORDS or (
+            len(text) <= TITLE_LENGTH and not text.endswith(STOPS)
+        )
 
     def is_title(self, line: int) -> bool:
         """Say whether a line is a heading, or could be one."""

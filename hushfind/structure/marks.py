@@ -25,7 +25,7 @@ _MONTH = "jan|feb|fév|mar|mär|apr|avr|may|mai|jun|jui|jul|aug|aoû|sep|oct|okt
 
 _NUMBER = (
     r"(?:[A-Z]\.?|[LRD]\.? ?\*?)?\d{1,5}[A-Za-z]{0,3}(?:[.\-–]\d{1,5}[A-Za-z]{0,2}){0,5}"
-    rf"(?: (?:{'|'.join(LATIN)})\b)?"
+    rf"(?: (?:{'|'.join(LATIN)})\b(?! \d))?"
 )
 _RANGE = rf"(?: (?:to|and|à|et|bis|und|[-–]) (?P<last>{_NUMBER}))?"
 _REST = r"(?P<stop>\.?[—–]|[.:º°]{0,2}(?:\s+[-—–:](?=\s))?(?=\s|$))\s*"
@@ -34,15 +34,15 @@ _BARE = re.compile(rf"(?:(?:[^\W\d]+ ?)?\*+ ?)?(?P<number>{_NUMBER}){_RANGE}\*?{
 _BRACKETED = re.compile(r"\[(?P<number>\d{1,4})(?P<last>)(?P<stop>\])\s+")
 _WORDED = re.compile(
     rf"(?:(?P<sign>§§?)|(?i:(?P<article>{_ARTICLE})|(?P<section>{_SECTION})|{_RULE})\.?)\s*"
-    rf"(?P<number>(?i:{'|'.join(FIRST_WORDS)})|{_NUMBER}|{ROMAN}){_RANGE}{_REST}"
+    rf"(?P<number>(?ai:{'|'.join(FIRST_WORDS)})|{_NUMBER}|{ROMAN}){_RANGE}{_REST}"
 )
 _HAN_NUMBER = rf"[{HAN}\d]{{1,8}}"
 _HAN_ARTICLE = re.compile(rf"第({_HAN_NUMBER})[条條](?:[之の]({_HAN_NUMBER}))?(?:\s+|$|(?=[【（]))")
 _HAN_PART = re.compile(rf"(?P<label>第{_HAN_NUMBER}(?P<word>[编編章节節]))(?:\s+|$)")
 _DIVISION = re.compile(
     rf"(?P<word>(?i:(?P<schedule>{_SCHEDULE})|{_PART}|{_ARTICLE}|{_SECTION}))"
-    rf"(?:\s*(?P<number>(?:\d{{1,4}}[A-Za-z]?|{ROMAN}(?:er|[A-Z])?|[A-Z]|[{HAN}]{{1,4}})"
-    r"(?:[.-]\d{1,3}){0,3}))?(?:[.:]?(?:\s*[-—–:])?(?:\s+|$)|[—–]|(?=\())"
+    rf"(?:(?:\s+|(?![A-Z]))(?P<number>(?:\d{{1,4}}[A-Za-z]?|{ROMAN}(?:er|[A-Z])?|[A-Z]|[{HAN}]{{1,4}})"
+    r"(?:[.-]\d{1,3}){0,3}))?(?:[.:]?(?:\s*[-—–:])?(?:\s+|$)|[—–]|(?=\(|[A-Z][a-zé]))"
 )
 # What follows a number that is a date or a citation.
 _NO_PROVISION = re.compile(

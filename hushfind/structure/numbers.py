@@ -72,7 +72,9 @@ def step_cost(before: Key, after: Key) -> float:
             continue
         distance = _value(part) - _value(before[place])
         if place == 0:
-            cost = gap_cost(distance) if distance > 0 else inf
+            # Where each part has a hundred of its own, 201 comes straight after 105.
+            is_next_hundred = _value(part) % 100 == 1 and 1 < distance <= 100 < _value(before[0])
+            cost = inf if distance <= 0 else 0 if is_next_hundred else gap_cost(distance)
         elif distance == 1 or part > before[place]:
             cost = 0
         else:

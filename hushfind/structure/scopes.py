@@ -85,7 +85,7 @@ def _schedules(lines: Lines, divisions: list[Division], marks: list[Mark]) -> li
         return []
     offsets = [0, *accumulate(map(len, lines.text))]
     last = {each.label: each.line for each in named}
-    later = {mark.line for mark in marks if mark.first != ("1",)}
+    later = {mark.line for mark in marks if mark.label[0].isdecimal() and mark.first[0] != "1"}
     found: dict[str, Division] = {}
     for each in named:
         line, below = each.line, "".join(lines.text[each.line + 1 : each.line + 2])

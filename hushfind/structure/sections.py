@@ -138,7 +138,13 @@ class _Tree:
         is_cited = not (self._open and self._open[-1].in_schedule)
         if is_cited:
             self._holders.update(each.place for each in self._open if not each.number)
-        place = self._append(first, label, heading, self._anchor(mark.line, first), is_cited)
+        place = self._append(
+            first,
+            label,
+            heading,
+            self._anchor(mark.line, mark.line - (first < mark.line)),
+            is_cited,
+        )
         if first < mark.line:
             self._notes.append(place)
         self._add_subsections(provision, place, label, end)
@@ -151,7 +157,7 @@ class _Tree:
         return max(end, body)
 
     def _add_subsections(self, provision: Provision, place: int, label: str, end: int) -> None:
-        lines, found, parents = self._lines, self._found, [place]
+        layout, lines, found, parents = self._layout, self._lines, self._found, [place]
         parts = subsections(lines, provision.mark.line, provision.mark.rest, end)
         noted = {
             each.line
@@ -159,17 +165,19 @@ class _Tree:
             if each.depth == 0
             and each.line > provision.body
             and each.reading[0][0] == "1"
-            and self._layout.is_free_title(each.line - 1)
+            and layout.is_free_title(each.line - 1)
         }
+        firsts = {each.line: layout.with_notice(each.line - (each.line in noted)) for each in parts}
+        firsts[provision.mark.line] = provision.mark.line
         for each in parts:
-            first, heading = each.line, None
-            if each.line in noted and each.depth == 0:
-                first, heading = first - 1, lines.text[first - 1]
+            heading = lines.text[each.line - 1] if each.line in noted and not each.depth else None
+            if heading:
                 self._notes.append(len(found))
             parents[each.depth + 1 :] = [len(found)]
-            anchor = lines.anchors.get(each.line) or found[parents[-2]].anchor
-            stop = each.end - (each.end in noted)
-            stop = max(stop, each.line + 1)
+            parent = found[parents[-2]]
+            anchor = lines.anchors.get(each.line) or parent.anchor
+            first = each.line if each.depth and each.line in noted else firsts[each.line]
+            stop = min(firsts.get(each.end, each.end), parent.end if each.depth else end)
             found.append(
                 Section(first, stop, parents[-2], label + each.label, heading, anchor, False)
             )

@@ -13,8 +13,8 @@ MOST_LEVELS = 8
 
 _NAME = r"(?:\d{1,3}[A-Za-z]{0,2}|[a-z]{1,5}|[A-Z]{1,5})(?:\.\d{1,4}){0,2}"
 _ITEM = re.compile(
-    rf"(?:(?:[^\W\d]+ ?)?\*+ ?)?(?:\(({_NAME})\)|({_NAME})\)|(\d{{1,3}}[a-z]?|[a-z])[.°](?=\s))"
-    rf"(?:\s+|$|(?=[(\[]))|[（(]([{HAN}]{{1,4}})[）)]"
+    rf"(?:(?:[^\W\d]+ ?)?\*+ ?)?(?:\(({_NAME})\)|({_NAME})\)\s|(\d{{1,3}}[a-z]?|[a-z])[.°]\s)"
+    rf"\s*(?![,;.])|[（(]([{HAN}]{{1,4}})[）)]"
 )
 _PARTS = re.compile(r"(\d+|[^.]+)(.*)")
 
@@ -131,7 +131,7 @@ def _is_aside(lines: Lines, line: int) -> bool:
     if line < 2 or is_item(above := lines.text[line - 1]):
         return False
     is_term = above[0].islower() or above[0] in '“"«„'
-    return is_term and (lines.text[line - 2].endswith(tuple(".:;)]—")) or lines.is_title(line - 2))
+    return is_term and (lines.text[line - 2].endswith(tuple(".:;,)]—")) or lines.is_title(line - 2))
 
 
 def _after_sentence(lines: Lines, line: int, end: int) -> int | None:

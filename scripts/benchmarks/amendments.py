@@ -44,7 +44,9 @@ def measure(bench: Bench) -> Iterator[Figure]:
     right = sum((event, each["kind"]) in kinds for event, each in real.items())
     yield Figure("Real changes that are news, of the right kind", right, at_least=len(real))
     yield share("News that is real, %", len({e for e, _ in news} & set(real)), len(news), 95)
-    scored = {e for e, each in real.items() if each["kind"] == "changed" and each["sections"] is not None}
+    scored = {
+        e for e, each in real.items() if each["kind"] == "changed" and each["sections"] is not None
+    }
     changed = {(e, label.lstrip("*")) for e in scored for label in real[e]["sections"]}
     named = {
         (event, label)
@@ -98,7 +100,7 @@ def replay(
                 if path != LIST_PAGE:
                     news.append(((number, path), change))
     digest = json.loads(hushfind.run("watch", "run", "--json", "--file", file) or "{}")
-    return news, {query for alert in digest.get("alerts", []) for query in alert["watches"]}
+    return news, {query for alert in digest.get("changes", []) for query in alert["watches"]}
 
 
 def serve(site: Site, edition: Edition) -> None:

@@ -82,7 +82,8 @@ class Hub(Node):
             database, indexer, budget, stores, snapshots, choices, clock, limits
         )
         self.change_detector = detector = ChangeDetector(
-            database, blobs, home.changes, pool, leasing.wake, settings, clock, limits
+            *(database, blobs, home.changes, pool, lambda: indexer.view.term_reader),
+            *(leasing.wake, settings, clock, limits),
         )
         is_followed = settings.is_shared or settings.processes > 1
         self.announcer = announcer = Announcer(database, snapshots, home.bucket, is_followed)

@@ -17,7 +17,6 @@ class Limits:
     # How long a changed page may wait to be logged: for the rest of its site's recrawl, and then
     # as long again for a look at a few other pages.
     settle_seconds: float = 60
-    reconversion_seconds: float = 600  # Or for the version before it to be converted again.
 
     # A commit's cost grows with its terms, and twice the documents have only 60% more terms.
     batch_documents: int = 3000

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, get_args
 
 from hushfind.errors import InputError
-from hushfind.query.parser import Query, parse
+from hushfind.query.parser import Query, parse, require_searchable
 from hushfind.settings import load_settings
 from hushfind.system.archives import backup_file
 from hushfind.transport import OnRequest, Transport
@@ -116,6 +116,7 @@ class Client:
         read in `rounds`, by default one for each ten results. While `unchecked` is above 0,
         the same search again goes on checking phrases from where it stopped.
         """
+        require_searchable(query)
         parsed, paging = parse(query), {"limit": limit, "offset": offset}
         parsed.request = checked(SearchRequest, dict(parsed.request) | paging)
         result = self._blind.search(parsed, rounds) if _is_blind(mode) else self._hashed(parsed)

@@ -11,10 +11,11 @@ from hushfind.errors import DamagedError, NotFoundError, UnavailableError
 from hushfind.hub.api.endpoints import Endpoints
 from hushfind.hub.api.files import BINARY
 from hushfind.hub.crawl.sites import progress
-from hushfind.hub.history import exports, log, timeline
+from hushfind.hub.history import log
+from hushfind.hub.history.listing import exports, timeline
+from hushfind.hub.history.listing.timeline import ChangesQuery, Period, Selection
 from hushfind.hub.history.log_writer import is_outdated
 from hushfind.hub.history.numbering import log_name
-from hushfind.hub.history.timeline import ChangesQuery, Period, Selection
 from hushfind.hub.hub import Hub
 from hushfind.hub.node import Node
 from hushfind.hub.storage.database import read_state

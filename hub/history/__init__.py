@@ -2,8 +2,7 @@
 
 Start with `change_detector`, the background job. `findings` makes each version into an entry:
 `comparison` finds its differences, and `classification` labels them news or minor, on the evidence
-of `samples`. `groups` and `sitewide` tell the same edit on several pages, and `waiting` gives them
-time to. `log_writer` keeps the log's files, `timeline` lists its entries, `redaction` keeps
-withdrawn text out of both, and `retention` says what may be deleted.
+of `across_pages`. `log_writer` keeps the log's files, `listing` gives its entries in brief,
+`redaction` keeps withdrawn text out of both, and `retention` says what may be deleted.
 Storing versions is left to `documents`, and matching watches to the client.
 """

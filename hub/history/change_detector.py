@@ -12,13 +12,14 @@ from itertools import accumulate
 from sqlalchemy import ColumnElement, Connection, exists, func, select
 
 from hushfind.hub.documents import visibility
-from hushfind.hub.history import findings, numbering, retention, sitewide
+from hushfind.hub.history import findings, numbering, retention
+from hushfind.hub.history.across_pages import sitewide
+from hushfind.hub.history.across_pages.samples import Sampled, Samples
+from hushfind.hub.history.across_pages.waiting import Waiting
 from hushfind.hub.history.findings import Case, Rules, stored
 from hushfind.hub.history.log_writer import LogWriter, Redacted
 from hushfind.hub.history.redaction import Redaction, redact
 from hushfind.hub.history.retention import DAY_SECONDS
-from hushfind.hub.history.samples import Sampled, Samples
-from hushfind.hub.history.waiting import Waiting
 from hushfind.hub.jobs.failures import without_culprits
 from hushfind.hub.limits import Limits
 from hushfind.hub.storage.blob_store import BlobStore
@@ -31,6 +32,7 @@ from hushfind.hub.storage.database import (
     get,
     read_state,
 )
+from hushfind.search.term_reader import TermReader
 from hushfind.settings import Settings
 from hushfind.sql.tables import LogFileRow, VersionRow, documents, sites, versions
 from hushfind.system.processes import ProcessPool
@@ -56,6 +58,7 @@ class ChangeDetector:
         blobs: ContentStore,
         folder: BlobStore,
         pool: ProcessPool,
+        index: Callable[[], TermReader],
         wake_crawl: Callable[[], None],
         settings: Settings,
         clock: Callable[[], float],
@@ -69,7 +72,9 @@ class ChangeDetector:
         self.folder = folder
         self._samples = Samples(database, blobs.store, pool)
         self._waiting = Waiting(database, wake_crawl, clock, limits)
-        self.log = LogWriter(database, folder, blobs.store, pool, self._samples, settings.public)
+        self.log = LogWriter(
+            database, folder, blobs.store, pool, self._samples, index, settings.public
+        )
 
     async def catch_up(self, is_patient: bool = False) -> None:
         """Return once every version is examined, and the log holds nothing that was withdrawn.

@@ -20,6 +20,7 @@ from hushfind.wire.changes import Change, ChangeKind, Hunk, LoggedChange
 from hushfind.wire.documents import Document
 
 EXCERPT_LENGTH = 240
+BRIEFED_HUNKS = 500  # Each costs a comparison of words. The rest have their lines alone.
 
 # Why an entry that is only Hushfind's doing is minor. It has no hunks.
 CONVERTED_AGAIN = "The same file was converted again"
@@ -87,7 +88,7 @@ def hunks_between(
         hunks = classify(hunks, seen_at, ignore=rules.ignore)
         for evidence in rules.evidence:
             hunks = classify(hunks, seen_at, evidence)
-        for hunk in hunks:
+        for hunk in sorted(hunks, key=lambda each: bool(each.minor))[:BRIEFED_HUNKS]:
             hunk.edits = summary([hunk]).edits
     return _trimmed(hunks)
 

@@ -5,15 +5,17 @@ from typing import Final, NamedTuple
 
 from hushfind.errors import DamagedError
 from hushfind.hub.history.findings import Rules, StoredVersion, hunks_again
-from hushfind.hub.history.forms import families
+from hushfind.hub.history.forms import Listed, listed_families
 from hushfind.hub.history.redaction import redact
 from hushfind.hub.storage.blob_store import BlobStore
 from hushfind.hub.storage.blobs import ContentStore, content_name
-from hushfind.wire.changes import Change, Hunk, LoggedChange, LogPart
+from hushfind.wire.changes import Change, LoggedChange, LogPart
 
 FORMAT: Final = 2
 # Every client downloads the open file again when it grows, so it is closed while still small.
 FULL_BYTES = 200_000
+
+_EMPTY = LogPart(format=FORMAT, changes=[], families=[])
 
 
 class WrittenFile(NamedTuple):
@@ -36,15 +38,12 @@ class PlannedEntry(NamedTuple):
     previous: StoredVersion | None = None
 
 
-def append(folder: BlobStore, name: str | None, changes: list[LoggedChange]) -> WrittenFile:
+def append(
+    folder: BlobStore, name: str | None, changes: list[LoggedChange], indexed: Listed
+) -> WrittenFile:
     """Write a file with what the named one holds, if any is named, and these changes."""
-    before = read(folder, name) if name else LogPart(format=FORMAT, changes=[], families=[])
-    groups = {group[0]: set(group) for group in before.families}
-    for change in changes:
-        lines = [line for hunk in change.hunks for line in _matched_lines(hunk)]
-        for stem, forms in families(" ".join([change.title, *lines]), change.language).items():
-            groups.setdefault(stem, set()).update(forms)
-    listed = [[stem, *sorted(groups[stem] - {stem})] for stem in sorted(groups)]
+    before = read(folder, name) if name else _EMPTY
+    listed = listed_families(changes, indexed, before.families)
     part = LogPart(format=FORMAT, changes=before.changes + changes, families=listed)
     packed = zlib.compress(part.model_dump_json(exclude_defaults=True).encode(), wbits=-15)
     folder.write(content_name(packed), packed)
@@ -60,14 +59,15 @@ def rewrite(
     rules: dict[int, Rules],
 ) -> WrittenFile | None:
     """Write a file with these entries, unless there are none. Hunks come from the named file."""
-    before = {change.id: change.hunks for change in read(folder, name).changes} if name else {}
+    part = read(folder, name) if name else _EMPTY
+    before = {change.id: change.hunks for change in part.changes}
     blobs, changes = ContentStore(documents), []
     for summary, redaction, is_outdated, version, previous in entries:
         hunks = None if is_outdated else before.get(summary.id)
         if hunks is None and version:
             hunks = hunks_again(blobs, summary, previous, version, rules[summary.site])
         changes.append(redact(LoggedChange(**dict(summary), hunks=hunks or []), redaction))
-    return append(folder, None, changes) if changes else None
+    return append(folder, None, changes, part.families) if changes else None
 
 
 def is_sound(folder: BlobStore, name: str) -> bool:
@@ -88,9 +88,3 @@ def content(folder: BlobStore, name: str) -> bytes:
 def read(folder: BlobStore, name: str) -> LogPart:
     """Return what a file holds."""
     return LogPart.model_validate_json(zlib.decompress(content(folder, name), wbits=-15))
-
-
-def _matched_lines(hunk: Hunk) -> list[str]:
-    """Return all that a watch's words are looked for in. A phrase may start or end around it."""
-    place = [*hunk.headings, hunk.row or "", hunk.column or ""]
-    return [hunk.before, *hunk.removed, *hunk.added, hunk.after, *place]

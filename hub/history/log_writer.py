@@ -8,18 +8,21 @@ The change detector calls all of this, holding its lock.
 import asyncio
 import logging
 from bisect import bisect_left, bisect_right
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 
+from hushfind.errors import HushfindError
 from hushfind.hub.documents import visibility
-from hushfind.hub.history import groups, log, redaction
+from hushfind.hub.history import forms, log, redaction
+from hushfind.hub.history.across_pages import groups
+from hushfind.hub.history.across_pages.samples import Samples
 from hushfind.hub.history.findings import stored
 from hushfind.hub.history.log import PlannedEntry
 from hushfind.hub.history.redaction import Redaction, redact
-from hushfind.hub.history.samples import Samples
 from hushfind.hub.storage.blob_store import BlobStore
 from hushfind.hub.storage.database import Database, add, change, drop, fetch_all, get, write_state
+from hushfind.search.term_reader import TermReader
 from hushfind.sql.tables import ChangeRow, LogFileRow, changes, log_files, sites, versions
 from hushfind.system.processes import ProcessPool
 from hushfind.urls import url_hash
@@ -44,10 +47,12 @@ class LogWriter:
         documents: BlobStore,
         pool: ProcessPool,
         samples: Samples,
+        index: Callable[[], TermReader],
         is_public: bool,
     ) -> None:
         self._database, self._folder, self._documents = database, folder, documents
         self._pool, self._samples, self._is_public = pool, samples, is_public
+        self._index = index
         self._withdrawals: int | None = None  # The count that the files are known to follow.
 
     async def append(self, logged: Redacted, day: int, examined: list[int]) -> None:
@@ -59,7 +64,8 @@ class LogWriter:
             last = await self._files(newest=True)
             grown = next((f for f in last if f.day == day and f.bytes < log.FULL_BYTES), None)
             entries = [redact(*each) for each in logged]
-            written = await self._pool.run(log.append, self._folder, grown and grown.name, entries)
+            name, indexed = grown.name if grown else None, await self._indexed_forms(entries)
+            written = await self._pool.run(log.append, self._folder, name, entries, indexed)
         await self._database.write(_record, examined, logged, firsts, written, grown, day)
         # Should this be cut short, a reader still finds the first of a group by its id.
         for file in _holding(await self._files(), firsts).values() if firsts else ():
@@ -110,6 +116,15 @@ class LogWriter:
     async def sweep(self) -> None:
         """Delete the files that are not listed."""
         await asyncio.to_thread(self._folder.keep_only, {f.name for f in await self._files()})
+
+    async def _indexed_forms(self, entries: list[LoggedChange]) -> forms.Listed:
+        """Return the other forms that the index has of the entries' words."""
+        listed = await self._pool.run(forms.listed_families, entries, [], [])
+        try:
+            return await asyncio.to_thread(forms.indexed_forms, listed, self._index())
+        except HushfindError as error:  # A change is better than silence.
+            logger.warning("Watches will match only the likely forms of some words. %s", error)
+            return []
 
     async def _files(self, newest: bool = False) -> list[LogFileRow]:
         query = select(log_files).order_by(log_files.c.id.desc())

@@ -72,6 +72,8 @@ def erase_from_history(connection: Connection, blobs: ContentStore, titles: dict
             summary = Change.model_validate_json(row.summary)
             summary.title = "" if summary.title == title else summary.title
             summary.excerpt = summary.excerpt.replace(title, "").strip()
+            # An edit of the title has only some of its words, and is in no section.
+            summary.edits = [edit for edit in summary.edits if edit.section]
             untitled = summary.model_dump_json()
             change(connection, changes, row.id, summary=untitled, redaction="stale")
         document = find(connection, url)
@@ -143,12 +145,14 @@ def _replace(connection: Connection, file: File, version: Version) -> list[str]:
     """Put a version in the place of some content. Return the URLs of the documents that had it."""
     site_id, name = file
     values = {"content": version.content, "size": version.size, "fingerprint": version.fingerprint}
+    values["search_hash"] = version.search_hash
     past = (versions.c.site_id == site_id) & (versions.c.content == name)
     present = (documents.c.site_id == site_id) & (documents.c.content == name)
     had_it = present | documents.c.id.in_(select(versions.c.document_id).where(past))
     owners = list(connection.scalars(select(documents.c.url).where(had_it)))
     # Without a recipe, the same download is converted again, and a new title is not news.
-    connection.execute(update(versions).where(past).values(recipe=None, **values))
+    reread = update(versions).where(past).values(recipe=None, digest=version.digest)
+    connection.execute(reread.values(values))
     afresh = {"unindexed": documents.c.unindexed + 1, "edition": 0, "meaning": None}
     connection.execute(update(documents).where(present).values(values | afresh))
     return owners

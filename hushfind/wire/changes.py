@@ -4,7 +4,7 @@ from datetime import date, datetime
 from typing import Literal
 
 from hushfind.wire import Model
-from hushfind.wire.sites import Health
+from hushfind.wire.sites import Doubt, Health, Outage
 from hushfind.wire.snapshot import File
 
 ChangeKind = Literal["new", "changed", "removed"]
@@ -126,7 +126,10 @@ class LogPart(Model):
     """Format 1 has no minor entries, and its hunks have no places."""
     changes: list[LoggedChange]
     families: list[list[str]]
-    """Folded words that share a stem: those of these changes, and their likely other forms."""
+    """Folded words that share a stem: those of these changes, and their other forms.
+
+    A form that the hub knows only by its hash is `#` and that.
+    """
 
 
 class LogFile(File):
@@ -135,24 +138,6 @@ class LogFile(File):
     first: int
     last: int
     """With `first`, the ids of the changes in it."""
-
-
-class Outage(Model):
-    """A time in which a site could not be checked."""
-
-    since: datetime
-    until: datetime | None
-    """Null while it lasts."""
-    health: Health = "unreachable"
-
-
-class Doubt(Model):
-    """A page whose latest answer is held back until it is confirmed."""
-
-    url: str
-    since: datetime
-    reason: str
-    """What it seems to say, in words to show. It has none of the page's text."""
 
 
 class WatchedSite(Model):

@@ -2,7 +2,7 @@
 
 from hushfind.hub.api.changes import change_log, list_changes
 from hushfind.hub.history import log
-from hushfind.hub.history.timeline import ChangesQuery
+from hushfind.hub.history.listing.timeline import ChangesQuery
 
 
 async def entries(hub, is_patient=False, **query):

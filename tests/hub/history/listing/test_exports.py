@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 import httpx2
 
-from hushfind.hub.history import exports
+from hushfind.hub.history.listing import exports
 from hushfind.wire.changes import Change
 from tests.support.logs import ServedLog
 

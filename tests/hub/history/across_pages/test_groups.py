@@ -3,12 +3,15 @@
 import pytest
 
 from hushfind.hub.crawl.frontier.url_queue import make_due
-from hushfind.hub.history.sitewide import PANEL
+from hushfind.hub.history.across_pages.sitewide import PANEL
 from hushfind.hub.limits import Limits
 from hushfind.sql.tables import urls
+from hushfind.watching.matching import WatchMatcher
+from hushfind.wire.documents import Document
 from hushfind.wire.sites import SiteOptions
 from hushfind.wire.work import LeaseRequest
 from tests.support.change_log import entries, in_files
+from tests.support.edits import KINDS, Editor
 from tests.support.hubs import hub_on
 from tests.support.simulation import DAY, ORIGIN, Simulation, page, prose, sitemap
 
@@ -29,7 +32,9 @@ async def crawl(tmp_path, clock):
 
 
 def edit(crawl, paths, status="active", notice=""):
-    crawl.answers |= {p: page(f"{notice}{prose(p)}\nLicence status: {status}") for p in paths}
+    for path in paths:
+        text = f"{prose(path, 1)}\n{notice}{prose(path[::-1])}\nLicence status: {status}"
+        crawl.answers[path] = page(text) | {"document": Document(title=prose(path, 1), text=text)}
 
 
 async def visit(crawl, path):
@@ -37,6 +42,29 @@ async def visit(crawl, path):
     crawl.clock.now += 1
     await crawl.hub.database.write(make_due, urls.c.url == ORIGIN + path)
     await crawl.work()
+
+
+async def caught(hub, query):
+    matcher = WatchMatcher([query], [], {})
+    return [change for change in await in_files(hub) if matcher.match(change, [query])]
+
+
+async def test_any_edit_made_to_several_pages_is_news_on_each_and_fires_a_watch(crawl):
+    for seed, kind in enumerate(KINDS * 2):
+        edits = dict(zip(PATHS[3 * seed :], Editor(seed).shared_edit(3, kind), strict=False))
+        for side in ("old", "new"):
+            cursor = max((c.id for c in await entries(crawl.hub, all=True)), default=0)
+            for path, edited in edits.items():
+                crawl.answers[path] = {"status": 200, "document": getattr(edited, side).document()}
+                await visit(crawl, path)
+
+        news = await entries(crawl.hub, after=cursor)
+
+        assert [change.url.removeprefix(ORIGIN) for change in news] == list(edits), kind
+        assert len({change.group or change.id for change in news}) == 1, kind
+        for change, edited in zip(news, edits.values(), strict=True):
+            assert set(change.sections) == edited.sections, kind
+            assert change.id in [each.id for each in await caught(crawl.hub, edited.word)], kind
 
 
 async def test_licences_revoked_together_or_days_apart_are_news_on_each_page_in_one_group(crawl):
@@ -63,6 +91,7 @@ async def test_a_banner_is_a_sitewide_group_each_time_and_hides_no_other_edit(cr
         await entries(crawl.hub)
     folded = await entries(crawl.hub, fold=True)
     assert [(c.group_size, c.sitewide) for c in folded] == [(len(PATHS), True)] * 3
+    assert [len(await caught(crawl.hub, word)) for word in ("storm", prose("/5", 1))] == [90, 0]
 
     edit(crawl, PATHS)
     edit(crawl, ["/5"], "revoked")

@@ -6,7 +6,7 @@ changed. So a notice is judged by a panel, the first few of the sample, fetched 
 
 from sqlalchemy import Connection, delete, insert, select
 
-from hushfind.hub.history.samples import Sampled
+from hushfind.hub.history.across_pages.samples import Sampled
 from hushfind.hub.history.summary import signature
 from hushfind.sql.tables import edits
 from hushfind.wire.changes import Hunk, LoggedChange

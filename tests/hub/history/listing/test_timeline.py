@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from hushfind.hub.api.changes import list_changes
-from hushfind.hub.history.timeline import ChangesQuery
+from hushfind.hub.history.listing.timeline import ChangesQuery
 from hushfind.wire.documents import PushedDocument
 from tests.support.change_log import entries
 from tests.support.simulation import DAY

@@ -98,7 +98,11 @@ class Layout:
         """
         lines = self.lines
         above = [p.first - 1 for p in placed if p.first > 1 and p.first - 1 not in self._marked]
-        above = [line for line in above if lines.text[line].endswith(".")]
+        above = [
+            line
+            for line in above
+            if lines.text[line].endswith(".") and not is_item(lines.text[line])
+        ]
         counts = Counter(lines.text[line] for line in above)
         bodies = {each.body for each in placed}
         return {

@@ -51,3 +51,9 @@ def test_a_passage_never_spans_two_pages_and_empty_pages_keep_their_numbers():
 
 def test_an_empty_document_still_has_a_card_for_its_title():
     assert [card.title for card in cards(Document(title="Only", text=""))] == ["Only"]
+
+
+def test_the_tabs_between_cells_are_spaces():
+    (card,) = cards(Document(text="Lead\t\t40\tmg\t\n\t\t\nTin\t2"))
+
+    assert card.text == "Lead 40 mg\nTin 2"

@@ -8,6 +8,7 @@
  * their hashes, which its operator can reverse with little effort. Neither falls back to the other.
  */
 
+import { requireSearchable } from "./engine/query/parser.js";
 import { SearchError } from "./engine/errors.js";
 import { SpellerLink } from "./engine/runtime/speller_link.js";
 import { connect } from "./engine/runtime/worker_link.js";
@@ -95,6 +96,7 @@ export class Searcher {
     if (this.mode !== "blind" && this.mode !== "hashed") {
       throw new SearchError(`There is no search mode "${this.mode}". Use "blind" or "hashed".`);
     }
+    requireSearchable(text);
     /** @type {Answer} */
     const answer = await (this.mode === "hashed"
       ? abortable(signal, () => this.#searchHashed(text, offset, limit, signal))

@@ -11,7 +11,7 @@ import * as wording from "./wording.js";
 
 const { labels } = wording;
 const LINES_AT_FIRST = 4;
-const SECTIONS_NAMED = 12;
+const SECTIONS_NAMED = 8;
 /** @type {Record<Line["kind"], "span" | "del" | "ins">} */
 const TAGS = { same: "span", removed: "del", added: "ins" };
 
@@ -20,21 +20,25 @@ const TAGS = { same: "span", removed: "del", added: "ins" };
  * @param {Change} change
  * @param {boolean} isLinked Whether places lead to the document, which a group has several of.
  */
-export function editList({ url, edits = [], more_edits: more = 0, sections = [] }, isLinked) {
-  const others = sections.filter((name) => !edits.some(({ section }) => section === name));
+export function editList(change, isLinked) {
+  const { url, title, edits = [], more_edits: more = 0, sections = [] } = change;
+  const named = [title, ...edits.map(({ section }) => section)];
+  const others = sections.filter((name) => !named.includes(name));
   const rest = wording.otherEdits(more, others.slice(0, SECTIONS_NAMED), others.length);
-  const items = edits.map((edit) => editItem(edit, isLinked ? url : null));
+  const items = edits.map((edit) => editItem(edit, title, isLinked ? url : null));
   if (more) items.push(element("li", { class: "lead" }, rest));
   return items.length > 0 && element("ul", { class: "edits" }, ...items);
 }
 
 /**
  * @param {Edit} edit
+ * @param {string} title It stands above, so it is not repeated as a place.
  * @param {?string} url
  */
-function editItem(edit, url) {
+function editItem(edit, title, url) {
   const { kind = "text", old, new: now, before, after } = edit;
-  const name = placeName(edit, editWords);
+  const own = placeName(edit, editWords);
+  const name = own === title ? "" : own;
   const place = element("strong", {}, url ? documentLink(sectionLink(url, edit), name) : name);
   const isSwap = kind === "text" && old && now && old !== now;
   const what = isSwap
@@ -45,7 +49,7 @@ function editItem(edit, url) {
     {},
     before && `… ${before} `,
     element(now ? "b" : "s", {}, now || old),
-    after && ` ${after} …`,
+    after && `${/^[.,;:)]/.test(after) ? "" : " "}${after} …`,
   );
   const isShort = old.length + now.length < 80;
   const line = element("p", {}, name && place, name && editWords.colon, ...what);

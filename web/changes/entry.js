@@ -49,7 +49,8 @@ export function entryOf(item) {
   const withheld = (withdrawn && labels.isWithdrawn) || (change.private && labels.isPrivate);
   const size = Math.max(pages.length, change.group_size ?? 1);
   const name = size > 1 ? [say(labels.samePages, { count: size })] : title(change, excerpt);
-  const edits = editList(change, size === 1);
+  // Of a match, the other sections may not have matched.
+  const edits = editList(excerpt ? { ...change, sections: [] } : change, size === 1);
   const lines = excerpt && matchedLines(excerpt, Boolean(edits));
   const body = element(
     "div",

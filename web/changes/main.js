@@ -21,6 +21,8 @@ const CHECK_SECONDS = 60;
 let latest = new AbortController();
 let log = fetchLog();
 let listing = "";
+/** @type {Promise<unknown>} */
+let newestFetched;
 
 startWatches({
   // A request at the moment of an import would tell the server of it.
@@ -43,9 +45,9 @@ function recheck() {
 function followLog() {
   showSites(log);
   checkWatches(log);
+  newestFetched = whileReachable(async () => timeline({}, await log));
   whileReachable(async () => {
     const { latest, files, sites } = await log;
-    await timeline({}, await log);
     const before = listing;
     listing = JSON.stringify([latest, files, sites.map((site) => ({ ...site, checked: null }))]);
     const { url, watch } = readFragment();
@@ -114,6 +116,8 @@ function redrawAround(contents) {
  */
 async function viewOf(state, pressed) {
   if (state.url) return documentView({ ...state, url: state.url }, pressed);
+  // Matching takes a time that depends on the words, so no request may wait behind it.
+  if (state.watch || state.words) await newestFetched;
   return state.watch ? matchesView(state.watch, redraw) : timelineView(state, await log, redraw);
 }
 

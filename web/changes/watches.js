@@ -61,10 +61,8 @@ export function isBehind(watch) {
 export function checkWatches(log, options = {}) {
   checks = checks.then(async () => {
     byId("watches").ariaBusy = "true";
-    await explainedIn("checking", async () => {
-      listed = null;
-      await checkNow((listed = await log), options);
-    });
+    listed = await log.catch(() => null);
+    await explainedIn("checking", async () => checkNow(await log, options));
     await showNews();
     byId("watches").ariaBusy = "false";
   });

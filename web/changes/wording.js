@@ -29,9 +29,9 @@ const time = dateFormat({ timeStyle: "short" });
  * @param {Change} change
  */
 export function when({ seen, previous_seen: before }) {
-  if (!before) return say(labels.seenAt, { time: time(seen) });
-  const from = localDay(before) === localDay(seen) ? time(before) : moment(before);
-  return say(labels.between, { from, to: moment(seen) });
+  if (!before || moment(before) === moment(seen)) return say(labels.seenAt, { time: time(seen) });
+  const [from, to] = [before, seen].map(localDay(before) === localDay(seen) ? time : moment);
+  return say(labels.between, { from, to });
 }
 
 /** @param {?DatedVersion} version */

@@ -105,8 +105,9 @@ export function startWatch(watch, panel, opener) {
 function preview({ matches, since }) {
   const changes = [...new Map(matches.map(({ change }) => [itemKey(change), change])).values()];
   const items = changes.slice(0, PREVIEWED).map((change) => {
+    const [line] = changeLines(change, wording.editWords);
     const title = element("strong", {}, change.title || readable(change.url));
-    return element("li", { dir: "auto" }, title, " ", changeLines(change, wording.editWords)[0]);
+    return element("li", { dir: "auto" }, title, element("p", {}, line));
   });
   const phrase = changes.length ? labels.wouldHaveCaught : labels.wouldHaveCaughtNone;
   const summary = since ? say(phrase, { count: changes.length, day: wording.localDay(since) }) : "";

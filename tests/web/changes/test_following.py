@@ -174,10 +174,10 @@ async def test_a_file_that_cannot_be_had_is_named_and_read_later(served, proxy, 
 
     await files_fetched(proxy, watcher, other)
     await expect(watcher.locator("#checking")).to_contain_text(served.files[1]["name"])
-    await expect(watches(watcher)).to_have_text("otters2 unread")
+    await expect(watches(watcher)).to_have_text("otters2 unreadNot checked yet")
     await watches(watcher).click()
     await watcher.get_by_role("button", name="Mark all as read").click()
-    await expect(watches(watcher)).to_have_text("otters")
+    await expect(watches(watcher)).to_have_text("ottersNot checked yet")
     served.rewrite(1, excerpt="Rebuilt")
 
     assert await files_fetched(proxy, watcher, other) == {served.path(1)}

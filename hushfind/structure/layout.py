@@ -12,6 +12,8 @@ from hushfind.structure.scopes import Scope, numbering
 from hushfind.structure.subsections import is_item
 from hushfind.wire.documents import Document
 
+TITLE_WORDS = 20  # More beside a number are the start of a paragraph.
+
 _DATE = re.compile(r"(?:\d{4}-\d\d-\d\d|[\w,] (?:19|20)\d\d|\d[./]\d{4})$")
 
 
@@ -146,7 +148,8 @@ class Layout:
         line, rest = mark.line, mark.rest
         if is_item(rest):
             return None
-        if self.lines.is_heading(line) or (is_title(rest) and self._is_whole(line)):
+        is_brief = rest.count(" ") < TITLE_WORDS and ". " not in rest
+        if self.lines.is_heading(line) or (is_brief and is_title(rest) and self._is_whole(line)):
             return rest
         has_body = line + 1 < len(self.lines.text) and line + 1 not in self._marked
         is_run_in = mark.is_worded and has_body and len(rest.split(None, 9)) <= RUN_IN_WORDS

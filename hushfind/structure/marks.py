@@ -36,7 +36,7 @@ _WORDED = re.compile(
     rf"(?:(?P<sign>§§?)|(?i:(?P<article>{_ARTICLE})|(?P<section>{_SECTION})|{_RULE})\.?)\s*"
     rf"(?P<number>(?ai:{'|'.join(FIRST_WORDS)})|{_NUMBER}|{ROMAN}){_RANGE}{_REST}"
 )
-_HAN_NUMBER = rf"[{HAN}\d]{{1,8}}"
+_HAN_NUMBER = rf" ?[{HAN}\d]{{1,8}}(?:\.\d{{1,3}}){{0,3}} ?"
 _HAN_ARTICLE = re.compile(rf"第({_HAN_NUMBER})[条條](?:[之の]({_HAN_NUMBER}))?(?:\s+|$|(?=[【（]))")
 _HAN_PART = re.compile(rf"(?P<label>第{_HAN_NUMBER}(?P<word>[编編章节節]))(?:\s+|$)")
 _DIVISION = re.compile(
@@ -102,8 +102,15 @@ def _mark(line: int, text: str) -> Mark | None:
     elif match := _WORDED.match(text):
         style = next((name for name in ("sign", "article", "section") if match[name]), "rule")
     elif match := _HAN_ARTICLE.match(text):
-        parts = key("-".join(filter(None, match.groups())))
-        return Mark(line, "article", "-".join(parts), parts, parts, text[match.end() :])
+        parts = key("-".join(filter(None, match.groups())).strip())
+        return Mark(
+            line,
+            "article",
+            ("-" if match[2] else ".").join(parts),
+            parts,
+            parts,
+            text[match.end() :],
+        )
     else:
         return None
     number = "1" if match["number"].lower() in FIRST_WORDS else match["number"]

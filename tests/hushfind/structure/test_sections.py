@@ -93,6 +93,7 @@ SAMPLES = {
         "第一章 总则|第十一条 应当遵守。|（一）申请；|（二）登记。|第十二条 自公布之日起施行。",
         "第一章|11|11(1)|11(2)|12",
     ),
+    "China, a standard": ("第 7.9 条 不宜超过。|第 7.10 条 应当设置。", "7.9|7.10"),
     "a standard": (
         "1 Scope|It covers pipes.|2 Terms|2.9 Pipe|A tube.|2.10 Valve|A tap.|2.10.1 Ball valve"
         "|A kind.|3 Tests|Do them.|Annex A (normative) Sizes|A.1 Small|Ten.|A.2 Large|Twenty.",

@@ -71,7 +71,7 @@ class PdfMaker:
         self._pages = []
         self._codes = {}
 
-    def add_page(self, text, image=None, hidden=False, drawn="", annotations=""):
+    def add_page(self, text, image=None, hidden=False, annotations=""):
         """Add a page. Letters are 6.16 wide, from 40. Baselines are 14 apart, down from 776."""
         lines = wrapped(text, 90)
         width, height = 612, max(792, 100 + 14 * len(lines))
@@ -86,7 +86,7 @@ class PdfMaker:
             drawing = f"q {width} 0 0 {height} 0 0 cm /Scan Do Q"
             resources = f"/XObject<</Scan {number} 0 R>>"
         shown = " ".join(f"<{bytes(map(self._code, line)).hex()}> Tj T*" for line in lines)
-        drawing += f" BT /Font 11 Tf {3 * hidden} Tr 14 TL 40 {height - 16} Td {shown} ET {drawn}"
+        drawing += f" BT /Font 11 Tf {3 * hidden} Tr 14 TL 40 {height - 16} Td {shown} ET"
         page = (
             f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 {width} {height}]"
             f"/Resources<</Font<</Font 3 0 R>>{resources}>>/Annots[{annotations}]"

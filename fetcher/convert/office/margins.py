@@ -5,6 +5,7 @@ import struct
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise
+from typing import Any
 from xml.etree.ElementTree import Element, ParseError
 
 import olefile
@@ -56,13 +57,17 @@ def _pieces(element: Element) -> Iterator[str]:
 def add_legacy_margins(outline: Outline, content: bytes) -> None:
     """Add those of a doc file, whose text follows the body and the footnotes ([MS-DOC] 2.3)."""
     with suppress(OSError, struct.error, LookupError), olefile.OleFileIO(content) as file:
-        stream = file.openstream("WordDocument").read()
-        table = file.openstream("1Table" if stream[0x0B] & 2 else "0Table").read()
+        stream = _stream(file, "WordDocument")
+        table = _stream(file, "1Table" if stream[0x0B] & 2 else "0Table")
         body, footnotes, margins, _, comments = struct.unpack_from("<5I", stream, 0x4C)
         first = body + footnotes
         for start, length in ((first, margins), (first + margins, comments)):
             text = "".join(_legacy_text(stream, table, start, start + min(length, len(stream))))
             outline.set_aside(_FIELD_CODE.sub(" ", text).split("\r"), navigation=start == first)
+
+
+def _stream(file: Any, name: str) -> bytes:
+    return bytes(file.openstream(name).read())  # The stubs ask for bytes, the library for text.
 
 
 def _legacy_text(stream: bytes, table: bytes, start: int, end: int) -> Iterator[str]:

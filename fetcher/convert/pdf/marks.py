@@ -1,20 +1,17 @@
-"""A page's links and struck text, from its annotations and from the lines that are drawn on it."""
+"""A page's links and struck text, from its annotations.
+
+Lines drawn through text are not looked for: that makes reading a PDF about a fifth slower.
+"""
 
 import ctypes
 from collections.abc import Iterator
-from itertools import repeat
 from typing import NamedTuple
 
 from pypdfium2 import PdfPage, PdfTextPage, raw
 
 from hushfind.fetcher.convert.conversion import label
 from hushfind.fetcher.convert.pdf.paragraphs import Places
-from hushfind.wire.documents import MAX_URL_LENGTH, Link, Struck
-
-MAX_STROKE_HEIGHT = 2.5  # In points.
-MIN_STROKE_WIDTH = 4
-MIN_STRUCK_SHARE = 0.7  # A line that mostly crosses blank paper belongs to a chart or a table.
-STROKE_HEIGHTS = (0.12, 0.5)  # Above the baseline, as a share of the height of a line of type.
+from hushfind.wire.documents import MAX_LABEL_LENGTH, MAX_URL_LENGTH, Link, Struck
 
 
 class _Box(NamedTuple):
@@ -35,27 +32,34 @@ def find_links(page: PdfPage, layer: PdfTextPage, places: Places) -> Iterator[Li
         if target := _target(page, raw.FPDFLink_GetAction(link)):
             raw.FPDFLink_GetAnnotRect(link, area)
             box = _box((area.left, area.right), (area.bottom, area.top))
-            index = _character_in(layer, box, box.top - box.bottom)
-            line = places.line(_offset(layer, index)) if index >= 0 else 0
-            inset = (box.top - box.bottom) / 4  # The box may touch the lines above and below.
-            text = layer.get_text_bounded(box.left, box.bottom + inset, box.right, box.top - inset)
-            yield Link(line=line, text=label(text) or "", target=target[:MAX_URL_LENGTH])
+            text = _text_in(layer, box)
+            if (line := places.only_line_with(text)) is None:
+                index = _character_in(layer, box)
+                line = places.line(_offset(layer, index)) if index >= 0 else 0
+            yield Link(line=line, text=text, target=target[:MAX_URL_LENGTH])
 
 
 def find_struck(page: PdfPage, layer: PdfTextPage, places: Places) -> list[Struck]:
-    crossed = [_crossed(layer, box, box.top - box.bottom) for box in _strike_outs(page)]
-    crossed += (_crossed_by_stroke(layer, box) for box in _strokes(page))
+    crossed = [_crossed(layer, box) for box in _strike_outs(page)]
     ranges = [(_offset(layer, each[0]), _offset(layer, each[-1]) + 1) for each in crossed if each]
     return [Struck(line=line, start=start, end=end) for line, start, end in places.spans(ranges)]
 
 
 def _target(page: PdfPage, action: object) -> str:
-    if not action:
+    if not action or raw.FPDFAction_GetType(action) == raw.PDFACTION_GOTO:
         return ""
     buffer = ctypes.create_string_buffer(16 * MAX_URL_LENGTH)
     if not raw.FPDFAction_GetURIPath(page.pdf, action, buffer, len(buffer)):
         raw.FPDFAction_GetFilePath(action, buffer, len(buffer))
     return buffer.value.decode(errors="replace").strip()
+
+
+def _text_in(layer: PdfTextPage, box: _Box) -> str:
+    inset = (box.top - box.bottom) / 4  # The box may touch the lines above and below.
+    edges = (box.left, box.top - inset, box.right, box.bottom + inset)
+    buffer = (ctypes.c_ushort * MAX_LABEL_LENGTH)()
+    raw.FPDFText_GetBoundedText(layer, *edges, buffer, len(buffer))
+    return label(bytes(buffer).decode("utf-16-le", "ignore").partition("\0")[0]) or ""
 
 
 def _strike_outs(page: PdfPage) -> Iterator[_Box]:
@@ -73,34 +77,7 @@ def _strike_outs(page: PdfPage) -> Iterator[_Box]:
             raw.FPDFPage_CloseAnnot(annotation)
 
 
-def _strokes(page: PdfPage) -> Iterator[_Box]:
-    """Yield the thin level lines. Word processors print struck text as such a line over it."""
-    edges = left, bottom, right, top = [ctypes.c_float() for _ in range(4)]
-    count = raw.FPDFPage_CountObjects(page)
-    for item in map(raw.FPDFPage_GetObject, repeat(page.raw), range(count)):
-        if (
-            raw.FPDFPageObj_GetType(item) == raw.FPDF_PAGEOBJ_PATH
-            and raw.FPDFPageObj_GetBounds(item, *edges)
-            and top.value - bottom.value <= MAX_STROKE_HEIGHT
-            and right.value - left.value >= MIN_STROKE_WIDTH
-        ):
-            yield _Box(left.value, bottom.value, right.value, top.value)
-
-
-def _crossed_by_stroke(layer: PdfTextPage, stroke: _Box) -> range:
-    """Return the characters that a line strikes, or none if it underlines them or is a rule."""
-    if (index := _character_in(layer, stroke, 0)) < 0:
-        return range(0)
-    x, baseline, letter = ctypes.c_double(), ctypes.c_double(), _letter(layer, index)
-    raw.FPDFText_GetCharOrigin(layer, index, x, baseline)
-    low, high = (baseline.value + share * (letter.top - letter.bottom) for share in STROKE_HEIGHTS)
-    if not low <= stroke.middle <= high or not (crossed := _crossed(layer, stroke, 0)):
-        return range(0)
-    width = _letter(layer, crossed[-1]).right - _letter(layer, crossed[0]).left
-    return crossed if width >= MIN_STRUCK_SHARE * (stroke.right - stroke.left) else range(0)
-
-
-def _crossed(layer: PdfTextPage, box: _Box, reach: float) -> range:
+def _crossed(layer: PdfTextPage, box: _Box) -> range:
     """Return the characters that the level line through a box passes through."""
 
     def is_crossed(index: int) -> bool:
@@ -117,16 +94,16 @@ def _crossed(layer: PdfTextPage, box: _Box, reach: float) -> range:
                 break
         return last
 
-    if (found := _character_in(layer, box, reach)) < 0 or not is_crossed(found):
+    if (found := _character_in(layer, box)) < 0 or not is_crossed(found):
         return range(0)
     last = last_crossed(range(found, layer.count_chars()))
     return range(last_crossed(range(found, -1, -1)), last + 1)
 
 
-def _character_in(layer: PdfTextPage, box: _Box, reach: float) -> int:
+def _character_in(layer: PdfTextPage, box: _Box) -> int:
     """Return the index of the character nearest to the centre of a box, or a negative number."""
-    centre, width = (box.left + box.right) / 2, box.right - box.left
-    return int(raw.FPDFText_GetCharIndexAtPos(layer.raw, centre, box.middle, width, reach))
+    centre, reach = (box.left + box.right) / 2, (box.right - box.left, box.top - box.bottom)
+    return int(raw.FPDFText_GetCharIndexAtPos(layer.raw, centre, box.middle, *reach))
 
 
 def _letter(layer: PdfTextPage, index: int) -> _Box:

@@ -5,7 +5,7 @@ A wrong guess costs a line break too many or too few, never a word.
 
 import re
 import unicodedata
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate, pairwise
@@ -25,12 +25,17 @@ _LIST_MARKER = re.compile(
 )
 # A number, perhaps after a word such as "Article", and then the start of a sentence. Not a date.
 _PROVISION = re.compile(
-    r"(?:§ ?|[^\W\d_]+\.? )?(?:\d{1,4}[a-zA-Z]?(?:[.-]\d+)*|[IVXL]+\b)[.:]?"
+    r"(?:§ ?|[^\W\d_]+\.? )?(?:\d{1,3}[a-zA-Z]?(?:[.-]\d+)*|[IVXL]+\b)[.:]?"
     r"(?:$| ?[-–—] | ?\(1\) | (?!\w+,? \d{4})(?P<initial>[^\W\d_]))"
 )
 _UNSPACED_PROVISION = re.compile(r"第[\d〇零一二三四五六七八九十百千]+[条條章节節編编](?:\s|$)")
-# The characters that making paragraphs neither adds, drops nor merges into another.
-_LASTING = re.compile(rf"[^{_HYPHENS}\s\x00-\x1f\x7f-\x9f\uffff\u0300-\u036f\u3099\u309a]")
+# Making paragraphs may add, drop or merge these and spaces. All other characters last.
+_PASSING = (
+    rf"{_HYPHENS}\x00-\x1f\x7f-\xa0\u0300-\u036f\u1680\u2000-\u200a\u2028\u2029\u202f\u205f"
+    r"\u3000\u3099\u309a\uffff"
+)
+_PASSING_CHARACTER = re.compile(f"[{_PASSING}]")
+_LASTING = re.compile(f"[^{_PASSING} ]")
 
 
 def paragraphs(text: str, headings: Iterable[str] = ()) -> list[str]:
@@ -66,6 +71,10 @@ class Places:
         line = bisect_right(self._starts, self._rank(offset)) - 1
         return max(0, min(line, len(self._lines) - 1))
 
+    def only_line_with(self, text: str) -> int | None:
+        found = [number for number, line in enumerate(self._lines) if text in line]
+        return found[0] if len(found) == 1 else None
+
     def spans(self, ranges: list[tuple[int, int]]) -> Iterator[tuple[int, int, int]]:
         """Yield ranges of the text as a line, a start and an end. Those that touch are joined."""
         joined: list[list[int]] = []
@@ -84,15 +93,15 @@ class Places:
 
     def _rank(self, offset: int) -> int:
         """Return how many lasting characters come before an offset."""
-        return bisect_left(self._offsets, offset)
-
-    @cached_property
-    def _offsets(self) -> list[int]:
-        return [each.start() for each in _LASTING.finditer(self._text)]
+        return _count_lasting(self._text[:offset])
 
     @cached_property
     def _starts(self) -> list[int]:
-        return [0, *accumulate(len(_LASTING.findall(line)) for line in self._lines)]
+        return [0, *accumulate(map(_count_lasting, self._lines))]
+
+
+def _count_lasting(text: str) -> int:
+    return len(text) - text.count(" ") - len(_PASSING_CHARACTER.findall(text))
 
 
 def _heading_lines(lines: list[str], titles: set[str]) -> Iterator[tuple[int, int]]:
@@ -128,8 +137,8 @@ def _starts_provision(line: str, following: str) -> bool:
         return False
     word = line.rpartition(" ")[2]
     goes_on = word.endswith(",") or (word.islower() and len(word) <= MAX_LINKING_WORD_LENGTH)
-    # A number alone, or one that ends a sentence, is the end of a reference.
-    is_whole = number.end() < len(following) or following[-1].isalnum()
+    # A number alone is a mark, and one that ends a sentence is the end of a reference.
+    is_whole = number.end() < len(following) or (" " in following and following[-1].isalnum())
     return is_whole and not goes_on and not (number["initial"] or "").islower()
 
 

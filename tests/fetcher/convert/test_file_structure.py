@@ -261,21 +261,14 @@ def test_plain_text_keeps_its_structure_without_its_blank_lines():
     assert [(each.items, each.end) for each in document.lists] == [([3, 5], 6)]
 
 
-@pytest.mark.parametrize(
-    ("drawn", "struck"),
-    [
-        ("70.8 779 m 114 779 l S", ["are due"]),
-        ("70.8 779 43 0.6 re f 40 765 43 0.6 re f", ["are due in May."]),
-        ("70.8 774.5 m 114 774.5 l S", []),  # An underline.
-        ("0 779 m 600 779 l S", []),  # A rule across the page.
-    ],
-)
-def test_a_line_drawn_through_the_text_of_a_pdf_strikes_it(drawn, struck):
+def test_a_strike_over_two_printed_lines_is_one_span_of_their_paragraph():
+    quads = "70.8 786 114 786 70.8 773 114 773 40 772 83 772 40 759 83 759"
+    strike = f"<</Subtype/StrikeOut/QuadPoints[{quads}]/Rect[40 759 114 786]>>"
     maker = PdfMaker()
     maker.add_page("Cover")
-    maker.add_page("Fees are due\nin May. Pay soon.", drawn=drawn)
+    maker.add_page("Fees are due\nin May. Pay soon.", annotations=strike)
 
-    assert struck_text(read(maker.finish())) == struck
+    assert struck_text(read(maker.finish())) == ["are due in May."]
 
 
 def test_bookmarks_give_headings_their_levels_and_lines():

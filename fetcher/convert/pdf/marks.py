@@ -55,11 +55,12 @@ def _target(page: PdfPage, action: object) -> str:
 
 
 def _text_in(layer: PdfTextPage, box: _Box) -> str:
-    inset = (box.top - box.bottom) / 4  # The box may touch the lines above and below.
-    edges = (box.left, box.top - inset, box.right, box.bottom + inset)
+    height = box.top - box.bottom  # The box may touch the lines above and below.
+    edges = (box.left, box.top - height / 4, box.right, box.bottom + height / 10)
     buffer = (ctypes.c_ushort * MAX_LABEL_LENGTH)()
     raw.FPDFText_GetBoundedText(layer, *edges, buffer, len(buffer))
-    return label(bytes(buffer).decode("utf-16-le", "ignore").partition("\0")[0]) or ""
+    text = bytes(buffer).decode("utf-16-le", "ignore").partition("\0")[0]
+    return label(text.replace("\x02", "-")) or ""  # PDFium's hyphen at the end of a line.
 
 
 def _strike_outs(page: PdfPage) -> Iterator[_Box]:

@@ -11,7 +11,15 @@ from hushfind.hub.crawl.ingest import takedown
 from hushfind.hub.crawl.sites import exclusion
 from hushfind.hub.crawl.url_keys import duplicate_key, url_id
 from hushfind.hub.documents.store import DocumentStore, Version, current, latest_version
-from hushfind.hub.storage.database import change, drop, fetch_first, get, read_state, write_state
+from hushfind.hub.storage.database import (
+    Values,
+    change,
+    drop,
+    fetch_first,
+    get,
+    read_state,
+    write_state,
+)
 from hushfind.sql.tables import (
     LiveDocumentRow,
     UrlRow,
@@ -84,5 +92,5 @@ def _continue(connection: Connection, doc_store: DocumentStore, old: LiveDocumen
     version = Version.of(latest)._replace(published=0)  # A recent date would make it news.
     doc_store.record(connection, old.site_id, address, version, baseline=True)
     if new := current(connection, address):
-        seen = {"seen_at": latest.seen_at, "last_seen_at": latest.last_seen_at}
+        seen: Values = {"seen_at": latest.seen_at, "last_seen_at": latest.last_seen_at}
         change(connection, versions, latest_version(connection, new).id, **seen)

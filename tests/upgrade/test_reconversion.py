@@ -23,7 +23,7 @@ def test_stored_documents_become_structured_with_no_version_and_no_change(tmp_pa
 
         assert client.status().outdated == 0
         assert [url for url in read if not client.document(url).document.structured] == []
-        assert client.changes(after=expected["log"]["latest"]) == []
+        assert list(client.changes(after=expected["log"]["latest"], all=True)) == []
         for url, versions in expected["histories"].items():
             assert [v.id for v in client.history(url).versions] == [v["id"] for v in versions]
         for query, urls in expected["searches"].items():
@@ -41,6 +41,6 @@ def test_importing_the_same_text_again_changes_nothing(tmp_path):
         assert client.push(same).unchanged == len(urls) > 0
 
         client.flush()
-        assert client.changes(after=stored.expected["log"]["latest"]) == []
+        assert list(client.changes(after=stored.expected["log"]["latest"], all=True)) == []
         assert all(client.document(url).document.structured for url in urls)
         assert client.check().faults == []

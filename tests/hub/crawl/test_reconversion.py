@@ -120,3 +120,20 @@ async def test_new_selectors_reach_the_converter_and_a_bad_one_is_refused(web):
     assert [(each.kind, each.ignore_selectors) for each in leases] == [
         ("convert", [".weather"])
     ] * 2
+
+
+def test_a_real_worker_applies_new_selectors_without_asking_the_site(up, site):
+    site.serve("/", "<main><p>A permit costs $120.</p><p class=sky>It is sunny.</p></main>")
+    added = up.crawl(site.url())
+    requests = len(site.visits)
+
+    def set_rules(*options):
+        done = up.run("site", "set", added.id, *options)
+        assert done.returncode == 0, done.stderr
+        up.client.wait()
+        return up.client.site(added.id).ignore, up.client.document(site.url()).document.ignored
+
+    assert set_rules("--ignore-selector", ".sky", "--ignore", "Visitors") == (["Visitors"], [1])
+    assert set_rules("--clear", "ignore-selector", "--ignore", "Hits") == (["Visitors", "Hits"], [])
+    assert len(site.visits) == requests
+    assert len(up.client.history(site.url()).versions) == 1

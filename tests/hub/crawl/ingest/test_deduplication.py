@@ -205,7 +205,7 @@ async def test_signed_urls_that_were_stored_apart_become_one_and_keep_their_hist
     web.answers[signed[60].removeprefix(ORIGIN)] = titled("Terms", "Pay within 60 days.")
     await web.recrawl()
     await web.hub.change_detector.catch_up()
-    logged = await web.hub.database.rows(select(changes.c.summary))
+    logged = await web.hub.database.rows(select(changes.c.summary).filter_by(minor=False))
     found = [json.loads(row.summary) for row in logged]
     assert [(c["url"], c["kind"]) for c in found] == [(absolute("/terms.pdf"), "changed")]
     kept = select(documents.c.url).where(

@@ -12,6 +12,7 @@ from hushfind.app.terminal import output
 from hushfind.change_kinds import shown_kind
 from hushfind.urls import is_folder_url
 from hushfind.watching.alerts import Alert
+from hushfind.watching.matching import Side
 from hushfind.watching.wording import difference, edit_line, place_name, section_link
 from hushfind.wire.changes import Place
 
@@ -26,7 +27,7 @@ class Part:
     link: str
     """Empty if it leads no further than the document."""
     headlines: list[str] = field(default_factory=list)
-    lines: list[tuple[str, str]] = field(default_factory=list)
+    lines: list[tuple[Side, str]] = field(default_factory=list)
     """Each with its side."""
 
 

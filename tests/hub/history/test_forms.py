@@ -1,6 +1,10 @@
 import pytest
 
-from hushfind.hub.history.forms import families
+from hushfind.hub.api.changes import change_log
+from hushfind.hub.history import log
+from hushfind.hub.history.forms import families, indexed_forms
+from hushfind.watching.matching import WatchMatcher
+from tests.support.hubs import hub_on, push
 
 
 @pytest.mark.parametrize(
@@ -16,3 +20,19 @@ from hushfind.hub.history.forms import families
 def test_a_logs_families_hold_the_forms_that_someone_may_type(written, typed, language):
     (family,) = families(written, language).values()
     assert typed in family and "regular" not in family
+
+
+async def test_a_watch_matches_a_form_that_only_another_document_has(tmp_path):
+    async with hub_on(tmp_path) as hub:
+        await push(hub, a="Fees are due.", b="Carefulness is asked for.")
+        await push(hub, a="Fees are due with care.")
+        await hub.change_detector.catch_up()
+        part = log.read(hub.change_detector.folder, (await change_log(hub)).files[-1].name)
+        await push(hub, b="Nothing is asked for.")
+        once_removed = indexed_forms([["care"]], hub.indexer.view.term_reader)
+
+    queries = ["carefulness", '"with carefulness"']
+    match = WatchMatcher(queries, part.families, {}).match(part.changes[-1], queries)
+
+    assert "carefulness" not in families("care", "en")["care"]
+    assert match.queries == queries and once_removed == [["care"]]

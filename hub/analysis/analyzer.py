@@ -50,6 +50,7 @@ def _jobs(rows: list[DocumentRow], languages: dict[int, str]) -> list[Job]:
         Job(
             *(r.id, r.site_id, r.url, r.content, bool(r.screenshot)),
             *(languages.get(r.site_id), r.links, cast(_Pairs, r.anchors), cast(_Pairs, r.related)),
+            search_hash=r.search_hash,
         )
         for r in rows
         if r.content

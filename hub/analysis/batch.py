@@ -46,6 +46,7 @@ class Job(NamedTuple):
     links: int = 0  # These three are as `sql/tables.py` describes them.
     anchors: list[tuple[str, int]] | None = None
     related: list[tuple[str, int]] | None = None
+    search_hash: int | None = None
 
 
 class Row(NamedTuple):
@@ -181,7 +182,7 @@ def _add(
             kinds=found.kinds,
             numbers=found.numbers,
             tie=url_hash(job.url) >> 63 - TIE_BITS,
-            stamp=stamp(job.content),
+            stamp=stamp(job.content, job.search_hash),
         )
     )
 

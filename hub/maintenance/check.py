@@ -132,7 +132,9 @@ class Checker:
                 async with self._indexer.turn:
                     labels = self._indexer.view.labels
                     stored = await asyncio.to_thread(Generation, self._stores, number)
-                    columns = documents.c["id", "site_id", "content", "unindexed", "damaged"]
+                    columns = documents.c[
+                        "id", "site_id", "content", "search_hash", "unindexed", "damaged"
+                    ]
                     rows = await self._database.rows(select(*columns), DocumentRow)
                 with closing(stored.store):
                     problem = await asyncio.to_thread(_compare, stored, labels, rows)
@@ -220,7 +222,7 @@ def _compare(generation: Generation, labels: dict[int, str], rows: list[Document
         sound = checksum(sums[first : first + count], cards) == stored
         indexed[key] = content if sound and key not in indexed else -1
     wrong = sum(
-        indexed.get(row.id) != (stamp(row.content) if row.content else None)
+        indexed.get(row.id) != (stamp(row.content, row.search_hash) if row.content else None)
         for row in rows
         if row.site_id in labels and not (row.unindexed or row.damaged)
     )

@@ -22,6 +22,6 @@ def checksum(sums: Ints, cards: Iterable[bytes]) -> int:
     return zlib.crc32(b"".join([sums.astype("<i8").tobytes(), *cards]))
 
 
-def stamp(content: str) -> int:
-    """Return as much of a file's name as it takes to tell which content was indexed."""
-    return int(content[:8], 16)
+def stamp(content: str, search_hash: int | None) -> int:
+    """Return enough of a document's hash, or else its file's name, to tell what was indexed."""
+    return search_hash % 2**32 if search_hash else int(content[:8], 16)

@@ -30,3 +30,5 @@ async def test_what_an_edit_costs(web, edit, versions, is_indexed):
         row = await hub.doc_store.row(URL)
 
     assert (row.version_count, bool(row.unindexed)) == (versions, is_indexed)
+    await hub.pipeline.flush()
+    assert (await hub.checker.check()).faults == []

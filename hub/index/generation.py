@@ -47,6 +47,8 @@ class Contents(NamedTuple):
 class Generation:
     """Raises `DamagedError` wherever it finds that something it wrote is gone."""
 
+    has_pairs = False
+
     def __init__(self, stores: Stores, number: int) -> None:
         self.number = number
         self.incomplete = False  # The indexer sets it while it builds the generation.
@@ -113,8 +115,8 @@ class Generation:
             raise DamagedError("The index has lost writes.")
         return stored
 
-    def lists(self, keys: Sequence[int], masks: bool = False) -> dict[int, Postings]:
-        """Return stored lists, decoded. Masks come whether they are asked for or not."""
+    def lists(self, keys: Sequence[int]) -> dict[int, Postings]:
+        """Return stored lists, decoded."""
         return {key: codec.decode(data) for key, data in self.read(keys).items()}
 
     def unread(self, terms: Collection[int]) -> int:

@@ -12,9 +12,11 @@ from operator import itemgetter
 import numpy.ma  # noqa: F401  NumPy would load it for a first phrase, inside the tick.
 
 from hushfind.index.cards import Card
-from hushfind.results.answers import GLOSSARY_WORDS, VERBS
+from hushfind.index.postings import pair_term
+from hushfind.results.answers import VERBS
 from hushfind.results.execution import COUNTING_READS, Search
 from hushfind.search import bm25
+from hushfind.search.phrases import pair_terms
 from hushfind.search.term_reader import TermReader
 from hushfind.snapshot.reader import KnownLists, Snapshot
 from hushfind.snapshot.records import Records
@@ -25,7 +27,7 @@ from hushfind.wire.snapshot import READS_PER_ROUND
 SPARE_PASSAGES = 2 * READS_PER_ROUND
 CARDS_IN_A_TICK = 12  # Of a downloaded segment. The others wait until the rounds have left.
 
-Need = tuple[Collection[int], bool]  # Terms, and whether their masks are wanted too.
+Need = Collection[int]  # The terms of one word, pair or place.
 
 
 class QuerySession:
@@ -85,30 +87,32 @@ class QuerySession:
         """Return what the query needs, and what it may turn out to."""
         request = self._request
         places = [int(each.value, 16) for each in request.filters if each.facet == "site"]
-        needs: list[Need] = [([place], False) for place in places]
-        needs += [([int(term, 16)], True) for term in request.subject]
-        spare: list[Need] = [([clue], False) for clue in VERBS + GLOSSARY_WORDS if request.subject]
+        needs: list[Need] = [[place] for place in places]
+        spare: list[Need] = []
+        if subject := tuple(int(term, 16) for term in request.subject):
+            needs += [[term] for term in (*pair_terms(subject), *subject)]
+            spare += [[pair_term(subject[-1], verb)] for verb in VERBS] + [[v] for v in VERBS]
         for choice in (choice for clause in request.all_clauses() for choice in clause.any):
-            terms = [int(term, 16) for term in choice.terms]
+            terms = tuple(int(term, 16) for term in choice.terms)
             if len(terms) > 1:
-                needs += [([term], True) for term in terms]
+                needs += [[term] for term in (*pair_terms(terms), *terms)]
                 continue
             family = term_reader.family(terms[0], choice.exact)
-            needs.append(([*family, *(int(form, 16) for form in choice.forms)], False))
+            needs.append([*family, *(int(form, 16) for form in choice.forms)])
             unread = self._known.unread(family)
             # Other forms matter only if the word is absent, and until then get spare reads.
             may_be_absent = unread <= len(self._known.records)
             if may_be_absent and not term_reader.stats(terms[0], choice.exact).frequencies.seen:
                 others = filter(None, [choice.instead, *choice.shorter])
                 forms = (term_reader.family(int(each, 16), choice.exact) for each in others)
-                (spare if unread else needs).extend((form, False) for form in forms)
+                (spare if unread else needs).extend(forms)
         return needs, spare
 
     def _share_out(self, records: Records, needs: list[Need], spare: list[Need]) -> list[int]:
         """Rare words come first and whole, the rarest first. The others share by their weights."""
         turns: list[tuple[float, int]] = []
-        for terms, masks in needs:
-            pages, unread = _one_round(records.lacking(terms, masks)), self._known.unread(terms)
+        for terms in needs:
+            pages, unread = _one_round(records.lacking(terms)), self._known.unread(terms)
             is_rare = 2 * len(pages) <= READS_PER_ROUND
             idf = bm25.idf(unread, self._snapshot.catalogue.live_count)
             turns += [
@@ -116,7 +120,7 @@ class QuerySession:
                 for place, page in enumerate(pages)
             ]
         wanted = (page for _, page in sorted(turns, key=itemgetter(0)))
-        return _one_round(chain(wanted, *(records.lacking(*need) for need in spare)))
+        return _one_round(chain(wanted, *map(records.lacking, spare)))
 
     def _wanted(self, offset: int, limit: int, room: int) -> list[int]:
         """Give the search what was read and `room` more cards, and return what it wants next."""

@@ -21,6 +21,8 @@ LAST = 32  # The term ends its passage, so a phrase may go on in the next.
 VALUE_BITS = 6
 MASK_BITS = 16
 ANY_NEXT = (1 << MASK_BITS) - 1  # The mask of a posting whose own is not known.
+PAIR_BITS = 37
+FIRST_PAIR = 1 << 48  # The terms of pairs come after every word's hash.
 
 
 class Field(IntEnum):
@@ -56,6 +58,11 @@ NO_POSTINGS = Postings(np.empty(0, np.int64), np.empty(0, np.uint8), np.empty(0,
 def list_key(term: int, field: int) -> int:
     """Name a list. In hex this is the term hash and one more digit."""
     return term << 4 | field
+
+
+def pair_term(first: int, second: int) -> int:
+    """Return the term under which a snapshot lists the places where one term follows another."""
+    return FIRST_PAIR + (3 * first + second) % (1 << PAIR_BITS)
 
 
 def mask_bit(term: int) -> int:

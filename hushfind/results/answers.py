@@ -11,9 +11,9 @@ import numpy as np
 
 from hushfind.analysis.terms import term_hash
 from hushfind.index.cards import Card
-from hushfind.index.postings import COUNT, HEADING, Field, Flags, mask_bit
+from hushfind.index.postings import COUNT, HEADING, Field, Flags
 from hushfind.results.highlighter import Find, Span, occurrences
-from hushfind.search.phrases import Phrase, candidates
+from hushfind.search.phrases import Phrase, candidates, followed
 from hushfind.search.term_reader import TermReader
 
 DEFINING_READS = 2  # What a round has room for beside ten results.
@@ -74,14 +74,15 @@ def defining_passages(term_reader: TermReader, subject: Phrase, among: Flags) ->
     passages, _, at = np.intersect1d(passages, last.passages, True, return_indices=True)
     odds = np.zeros(len(passages))
     for place, verb in enumerate(VERBS):
-        own = term_reader.postings(verb, Field.TEXT, masks=False)
+        own = term_reader.postings(verb, Field.TEXT)
         counts = np.zeros(len(passages))
         _, ours, theirs = np.intersect1d(passages, own.passages, True, return_indices=True)
         counts[ours] = own.values[theirs] & COUNT
-        follows = last.masks[at] & mask_bit(verb) > 0
+        before_verb = followed(term_reader, (subject[-1], verb), Field.TEXT, last)
+        follows = np.isin(passages, before_verb.passages)
         odds = np.maximum(odds, follows * (counts + 1 / 16) / (1 + place))
     document_of = term_reader.catalogue.document_of
-    titles = (term_reader.postings(word, Field.TITLE, masks=False) for word in GLOSSARY_WORDS)
+    titles = (term_reader.postings(word, Field.TITLE) for word in GLOSSARY_WORDS)
     titled = np.concatenate([each.passages for each in titles])
     in_glossary = np.isin(document_of[passages], document_of[titled])
     values = last.values[at]

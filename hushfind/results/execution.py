@@ -40,7 +40,8 @@ class Search:
         self._matching = matcher.matching.copy() if matcher.checks else matcher.matching
         self._unchecked = np.zeros(len(catalogue), bool)
         for check in matcher.checks:
-            self._unchecked |= check.applies & self._matching
+            if not check.certain:
+                self._unchecked |= check.applies & self._matching
         self._kept = self._filters.kept
         self._ranked = ranked = self._kept(matcher.matching)
         first, precedence = self._kept(matcher.first_class), self._precedence(request)
@@ -96,7 +97,7 @@ class Search:
 
     def likeliest(self, most: int) -> list[int]:
         """Return the passages with the best odds of adding a match, wherever they rank."""
-        check = next((check for check in self._matcher.checks if check.required), None)
+        check = next((c for c in self._matcher.checks if c.required and not c.certain), None)
         if check is None:
             return []
         useful = self._kept(self._unchecked)[check.documents]
@@ -148,7 +149,8 @@ class Search:
 
     def _next_passage(self, document: int) -> int:
         """Return the passage that a document needs: one to check, or else the one to show."""
-        if self._unchecked[document] and (passage := self._check(document)) is not None:
+        is_open = self._unchecked[document] or document not in self._shown
+        if is_open and (passage := self._check(document)) is not None:
             return passage
         if document not in self._shown:
             passages = self._catalogue.bounds(document)
@@ -163,7 +165,9 @@ class Search:
                 continue
             found = False
             for passage in check.passages_in(document):
-                if passage not in self.cards:
+                if check.certain:
+                    self._holds[index, passage] = True
+                elif passage not in self.cards:
                     return passage
                 if (index, passage) not in self._holds:
                     self._holds[index, passage] = self._highlighter.holds(

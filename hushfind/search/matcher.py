@@ -13,7 +13,7 @@ import numpy as np
 
 from hushfind.bitsets import Bits, has, packed, unpacked
 from hushfind.index.postings import EXPANSION_FIELDS, Field, Flags, Floats, Ints
-from hushfind.search.phrases import Phrase, candidates
+from hushfind.search.phrases import Phrase, candidates, pair_terms
 from hushfind.search.term_reader import Lookup, QueryTerm, TermReader
 from hushfind.wire.search import Choice, Clause, SearchRequest
 
@@ -22,7 +22,7 @@ SHORT_QUERY_CLAUSES = 6
 
 @dataclass
 class Check:
-    """A clause that postings cannot settle, because it has phrases."""
+    """A clause with phrases, and the passages that settle it."""
 
     phrases: list[Phrase]
     required: bool  # False if a document must not hold them.
@@ -30,6 +30,7 @@ class Check:
     odds: Floats  # For each of `passages`.
     documents: Ints  # For each of `passages`.
     applies: Flags  # For each document.
+    certain: bool  # Each of `passages` holds a phrase, so none needs reading.
 
     def passages_in(self, document: int) -> list[int]:
         """Return what there is to read in one document."""
@@ -92,7 +93,7 @@ class Matcher:
             terms = tuple(int(term, 16) for term in choice.terms)
             if len(terms) > 1:
                 phrases.append(terms)
-                unread += self._term_reader.unread(terms)
+                unread += self._term_reader.unread(pair_terms(terms))
                 for term in terms if wanted else ():
                     self._add_term(QueryTerm(term, self._stats[Lookup(term, True)], 0, alone=False))
                 continue
@@ -103,9 +104,11 @@ class Matcher:
             if wanted:
                 own.append(self._add_term(word))
         having = reduce(or_, alone or [packed(np.zeros(self._size, bool))])
-        possible = self._defer(phrases, wanted, having) if phrases else having
+        certain = self._term_reader.has_pairs and all(len(phrase) == 2 for phrase in phrases)
+        possible = self._defer(phrases, wanted, having, certain) if phrases else having
         if not wanted:
-            self._conditions.append(np.zeros_like(having) if unread else ~having)
+            excluded = possible if certain else having
+            self._conditions.append(np.zeros_like(having) if unread else ~excluded)
         elif clause.occur == "must" or phrases:
             self._conditions.append(possible)
             self._required += 1
@@ -139,14 +142,14 @@ class Matcher:
         self.words.append(word)
         return len(self.words) - 1
 
-    def _defer(self, phrases: list[Phrase], wanted: bool, having: Bits) -> Bits:
+    def _defer(self, phrases: list[Phrase], wanted: bool, having: Bits, certain: bool) -> Bits:
         """Record a check for the phrases, and return the documents that may satisfy the clause."""
         passages, odds = candidates(self._term_reader, phrases)
         documents = self._term_reader.catalogue.document_of[passages].astype(np.int64)
         applies = np.zeros(self._size, bool)
         applies[documents] = True
         applies &= ~unpacked(having, self._size)
-        self.checks.append(Check(phrases, wanted, passages, odds, documents, applies))
+        self.checks.append(Check(phrases, wanted, passages, odds, documents, applies, certain))
         return having | packed(applies)
 
 

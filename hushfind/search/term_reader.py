@@ -47,8 +47,10 @@ _FIELDS = WORD_FIELDS + EXPANSION_FIELDS
 class Index(Protocol):
     """A source of posting lists."""
 
-    def lists(self, keys: Sequence[int], masks: bool) -> dict[int, Postings]:
-        """Return those of the lists that exist, dead postings and all. Masks only if asked for."""
+    has_pairs: bool  # It has lists for pairs of terms. If not, its postings have masks.
+
+    def lists(self, keys: Sequence[int]) -> dict[int, Postings]:
+        """Return those of the lists that exist, dead postings and all."""
 
     def unread(self, terms: Collection[int]) -> int:
         """Return about how many documents of these terms `lists` still lacks."""
@@ -96,7 +98,7 @@ class TermReader:
     """One unchanging state of an index. The commonest words that it has met are kept in memory."""
 
     def __init__(self, catalogue: Catalogue, families: Families, index: Index) -> None:
-        self.catalogue = catalogue
+        self.catalogue, self.has_pairs = catalogue, index.has_pairs
         self.partial = False  # Something that was asked for has not been read in full.
         self._families, self._index = families, index
         self._cache: dict[Lookup, TermStats] = {}
@@ -136,15 +138,15 @@ class TermReader:
             for key, _ in rarest_first[: excess + len(rarest_first) // 64]:
                 self._cache.pop(key, None)
 
-    def lists(self, keys: Sequence[int], masks: bool = True) -> dict[int, Postings]:
+    def lists(self, keys: Sequence[int]) -> dict[int, Postings]:
         """Return the live postings of those keys that have any."""
-        live = {key: self._live(own) for key, own in self._index.lists(keys, masks).items()}
+        live = {key: self._live(own) for key, own in self._index.lists(keys).items()}
         return {key: own for key, own in live.items() if len(own.passages)}
 
-    def postings(self, term: int, field: Field, masks: bool = True) -> Postings:
+    def postings(self, term: int, field: Field) -> Postings:
         """Return the live postings of exactly this term."""
         key = list_key(term, field)
-        return self.lists([key], masks).get(key, NO_POSTINGS)
+        return self.lists([key]).get(key, NO_POSTINGS)
 
     def unread(self, terms: Collection[int]) -> int:
         """Return about how many documents of these terms have not been read."""
@@ -163,7 +165,7 @@ class TermReader:
 
     def fetch(self, keys: Sequence[int]) -> dict[int, Any]:
         """Return those of the lists that exist, in the form that `add` takes."""
-        return self._index.lists(keys, masks=False)
+        return self._index.lists(keys)
 
     def decoded(self, fetched: Any) -> Postings:
         """Return what `fetch` gave as postings."""

@@ -3,9 +3,9 @@
 import numpy as np
 
 from hushfind.index.postings import ANY_NEXT, NO_POSTINGS, Postings
-from hushfind.snapshot.columns import Column, ensure, read_columns
+from hushfind.snapshot.columns import ensure, read_columns
 
-MAX_POSTINGS_PER_PASSAGE = 2000
+MAX_POSTINGS_PER_PASSAGE = 6000
 
 
 class PostingLists:
@@ -20,15 +20,8 @@ class PostingLists:
         self._starts = np.append(0, np.cumsum(counts))
         ensure(self._starts[-1] == self._gaps.length == self._values.length)
         self.passage_count = passage_count
-        self.masks: Column | None = None
 
-    def add_masks(self, data: bytes) -> None:
-        """Take the next-word masks. Until then, any word may follow any other."""
-        masks = read_columns(data, self._gaps.length)[0]["masks"]
-        ensure(masks.length == self._gaps.length)
-        self.masks = masks
-
-    def postings(self, key: int, masks: bool) -> Postings:
+    def postings(self, key: int) -> Postings:
         """Return a list, which may be empty."""
         index = int(self._keys.searchsorted(key))
         if index == len(self._keys) or self._keys[index] != key:
@@ -37,6 +30,5 @@ class PostingLists:
         gaps = np.minimum(self._gaps[start:end], self.passage_count)  # So that no sum overflows.
         passages = np.cumsum(gaps + 1)
         passages = passages[: passages.searchsorted(self.passage_count)]
-        own = slice(start, start + len(passages))
-        following = self.masks[own] if masks and self.masks else np.full(len(passages), ANY_NEXT)
-        return Postings(passages, self._values[own].astype(np.uint8), following.astype(np.uint16))
+        values = self._values[start : start + len(passages)].astype(np.uint8)
+        return Postings(passages, values, np.full(len(passages), ANY_NEXT, np.uint16))

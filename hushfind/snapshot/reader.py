@@ -49,22 +49,24 @@ class Snapshot:
 class KnownLists:
     """The lists that one search has: those that were downloaded, and those that it has read."""
 
+    has_pairs = True
+
     def __init__(self, snapshot: Snapshot) -> None:
         stored = (segment.lists for segment in snapshot.segments)
         self._parts = [each if isinstance(each, PostingLists) else Records(each) for each in stored]
         self._starts = snapshot.starts
         self.records = [part for part in self._parts if isinstance(part, Records)]
 
-    def lists(self, keys: Sequence[int], masks: bool) -> dict[int, Postings]:
+    def lists(self, keys: Sequence[int]) -> dict[int, Postings]:
         """Return those of the lists that exist."""
-        return {key: own for key in keys if len((own := self._list(key, masks)).passages)}
+        return {key: own for key in keys if len((own := self._list(key)).passages)}
 
     def unread(self, terms: Collection[int]) -> int:
         """Return about how many documents of these terms `lists` still lacks."""
         return sum(part.unread(terms) for part in self.records)
 
-    def _list(self, key: int, masks: bool) -> Postings:
-        found = zip((part.postings(key, masks) for part in self._parts), self._starts, strict=True)
+    def _list(self, key: int) -> Postings:
+        found = zip((part.postings(key) for part in self._parts), self._starts, strict=True)
         return joined([own._replace(passages=own.passages + start) for own, start in found])
 
 

@@ -1,6 +1,6 @@
 """Postings that are read blindly: where a term's records are, and those that a search has read.
 
-A group is a stem with its words. Many rare groups share a record. A common one has several, and
+A group is a stem with its words, or a pair. Many rare groups share a record. A common one has several, and
 the first hold the documents where it counts for most.
 """
 
@@ -21,10 +21,12 @@ class Directory:
     def __init__(self, data: bytes, table: Table, families: Families, titles: PostingLists) -> None:
         self.table, self.titles, self._families = table, titles, families
         columns, _ = read_columns(data)
-        names = ("group_steps", "documents", "sizes", "mask_sizes")
+        names = ("group_steps", "documents", "pages")
         ensure(len({columns[name].length for name in names}) == 1)
-        steps, self.documents, *sizes = (columns[name][:] for name in names)
-        ensure(np.max([self.documents, *sizes], initial=0) <= table.size)
+        steps, self.documents, pages = (columns[name][:] for name in names)
+        ensure(self.documents.max(initial=0) <= table.size)
+        ensure(pages.max(initial=0) <= table.shape.pages)
+        sizes = pages * table.shape.page_bytes
         self._groups, self._bounds = np.cumsum(steps), np.append(0, np.cumsum(sizes))
         ensure(self._bounds[-1] <= table.size)
 
@@ -37,10 +39,9 @@ class Directory:
             found.update(range(first - shared, end))
         return sorted(found)
 
-    def bounds(self, record: int, masks: bool) -> list[int]:
-        """Return where a record's postings start and end in the table, or its masks."""
-        at = record + masks * len(self._groups)
-        return list(self._bounds[at : at + 2].tolist())
+    def bounds(self, record: int) -> list[int]:
+        """Return where a record starts and ends in the table."""
+        return list(self._bounds[record : record + 2].tolist())
 
 
 class Records:
@@ -51,12 +52,12 @@ class Records:
         self._directory = directory
         self._opened: dict[int, PostingLists] = {}
 
-    def postings(self, key: int, masks: bool) -> Postings:
+    def postings(self, key: int) -> Postings:
         """Return as much of a list as has been read."""
-        if not masks and len((given := self._directory.titles.postings(key, masks)).passages):
+        if len((given := self._directory.titles.postings(key)).passages):
             return given
         opened = filter(None, map(self._open, self._directory.records([key >> 4])))
-        whole = joined([lists.postings(key, masks) for lists in opened])
+        whole = joined([lists.postings(key) for lists in opened])
         return whole.part(np.argsort(whole.passages, kind="stable"))
 
     def unread(self, terms: Collection[int]) -> int:
@@ -64,24 +65,17 @@ class Records:
         lacking = [record for record in self._directory.records(terms) if not self._open(record)]
         return int(np.maximum(self._directory.documents[lacking], 1).sum())
 
-    def lacking(self, terms: Collection[int], masks: bool) -> Iterator[int]:
+    def lacking(self, terms: Collection[int]) -> Iterator[int]:
         """Yield the pages that the terms still need, the most useful first."""
         for record in self._directory.records(terms):
-            for part in {False, masks}:
-                pages = self._directory.table.pages_of(*self._directory.bounds(record, part))
-                yield from (page for page in pages if page not in self.pages)
+            pages = self._directory.table.pages_of(*self._directory.bounds(record))
+            yield from (page for page in pages if page not in self.pages)
 
     def _open(self, record: int) -> PostingLists | None:
-        lists = self._opened.get(record)
-        if not lists and (data := self._content(record, masks=False)) is not None:
-            with reading(self._directory.table.shape):
-                self._opened[record] = lists = PostingLists(
-                    data, self._directory.titles.passage_count
-                )
-        if lists and not lists.masks and (data := self._content(record, masks=True)) is not None:
-            with reading(self._directory.table.shape):
-                lists.add_masks(data)
-        return lists
-
-    def _content(self, record: int, masks: bool) -> bytes | None:
-        return self._directory.table.stretch(self.pages, *self._directory.bounds(record, masks))
+        directory = self._directory
+        if record not in self._opened:
+            if (data := directory.table.stretch(self.pages, *directory.bounds(record))) is None:
+                return None
+            with reading(directory.table.shape):
+                self._opened[record] = PostingLists(data, directory.titles.passage_count)
+        return self._opened[record]

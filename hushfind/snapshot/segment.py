@@ -37,7 +37,7 @@ class OpenSegment:
                 self.catalogue.live[np.cumsum(steps)] = False
         with reading(segment.families):
             columns, _ = read_columns(fetch(segment.families))
-            pairs = np.column_stack([np.cumsum(columns["word_steps"][:]), columns["stems"][:]])
+            pairs = np.column_stack([columns["words"][:], np.cumsum(columns["stem_steps"][:])])
             self.families = Families(pairs)
         self.lists = self._open_lists(segment, fetch)
 
@@ -76,11 +76,7 @@ class OpenSegment:
             with reading(segment.directory):
                 return Directory(fetch(segment.directory), postings, self.families, titles)
         with reading(segment.postings):
-            lists = PostingLists(postings, passage_count)
-        if segment.masks:
-            with reading(segment.masks):
-                lists.add_masks(fetch(segment.masks))
-        return lists
+            return PostingLists(postings, passage_count)
 
 
 def _open_table(stored: File | BlindTable, fetch: Fetch) -> bytes | Table:

@@ -45,8 +45,6 @@ class Segment(Model):
     vocabulary: File
     """Its words and key phrases, for spelling and completion."""
     postings: File | BlindTable
-    masks: File | None = None
-    """With postings that are a file."""
     directory: File | None = None
     """With postings that are a table."""
     titles: File | None = None
@@ -55,8 +53,9 @@ class Segment(Model):
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
-        if not (self.masks if isinstance(self.postings, File) else self.directory and self.titles):
-            raise ValueError("postings need masks, or a directory and titles")
+        parts = (self.directory, self.titles, *self.tables())
+        if sum(map(bool, parts)) not in (0, 4):
+            raise ValueError("a segment is all files, or two tables with a directory and titles")
         if self.vocabulary.bytes > MAX_VOCABULARY_BYTES:
             raise ValueError(f"a vocabulary has at most {MAX_VOCABULARY_BYTES:,} bytes")
         return self

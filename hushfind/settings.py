@@ -55,7 +55,6 @@ class Settings(BaseSettings):
     model: str | None = None
     synonyms: Path | None = None
     whole_cards_bytes: int | None = Field(default=None, ge=0, le=1_000_000_000)
-    whole_postings_passages: int = Field(default=200_000, ge=0, le=1_000_000)
     cache: Path = Field(default_factory=lambda: user_cache_path("hushfind", appauthor=False))
 
     @property

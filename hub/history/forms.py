@@ -67,7 +67,7 @@ def indexed_forms(listed: Listed, index: TermReader) -> Listed:
     }
     terms = set[int]().union(*lacking.values())
     keys = {list_key(term, field): term for term in terms for field in WORD_FIELDS}
-    live = {keys[key] for key in index.lists(list(keys), masks=False)}
+    live = {keys[key] for key in index.lists(list(keys))}
     return [[stem, *(f"#{term:012x}" for term in own & live)] for stem, own in lacking.items()]
 
 

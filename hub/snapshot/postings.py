@@ -1,15 +1,17 @@
 """Encodes a snapshot segment's postings as columns, reading the index a few lists at a time."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from hushfind.hub.postings import codec
-from hushfind.index.postings import ANY_NEXT, VALUE_BITS, Ints, Postings, run_starts
+from hushfind.index.postings import VALUE_BITS, Ints, Postings, run_starts
 from hushfind.snapshot.columns import ColumnWriter, pack_columns
 
 KEYS_AT_ONCE = 500
+
+Batch = tuple[Ints, Postings]  # Whole lists end to end, after the key of each posting.
 
 
 class IndexLists(NamedTuple):
@@ -19,7 +21,7 @@ class IndexLists(NamedTuple):
     read: Callable[[Sequence[int]], dict[int, bytes]]
     renumbered: Ints  # It ends in a 0, for passages that are newer than it.
 
-    def postings(self, keys: Ints) -> tuple[Ints, Postings]:
+    def postings(self, keys: Ints) -> Batch:
         """Return the segment's postings of these lists, and the key of each."""
         stored = self.read(wanted := keys.tolist())
         owners, postings = codec.decode_many([stored.get(key, b"") for key in wanted])
@@ -30,11 +32,15 @@ class IndexLists(NamedTuple):
         live = np.flatnonzero(postings.passages)
         return owners[live], postings.part(live)
 
+    def batches(self) -> Iterator[Batch]:
+        """Yield all the lists, a few at a time."""
+        for start in range(0, len(self.keys), KEYS_AT_ONCE):
+            yield self.postings(self.keys[start : start + KEYS_AT_ONCE])
+
     def without_dead_lists(self) -> "IndexLists":
         """Leave out the keys that only other documents have."""
-        parts = np.split(self.keys, range(KEYS_AT_ONCE, len(self.keys), KEYS_AT_ONCE))
-        kept = [list_columns(*self.postings(keys))[0] for keys in parts]
-        return self._replace(keys=np.concatenate(kept))
+        kept = [keys[run_starts(keys)] for keys, _ in self.batches()]
+        return self._replace(keys=np.concatenate([self.keys[:0], *kept]))
 
 
 def list_columns(keys: Ints, postings: Postings) -> tuple[Ints, Ints, Ints]:
@@ -46,20 +52,16 @@ def list_columns(keys: Ints, postings: Postings) -> tuple[Ints, Ints, Ints]:
     return keys[starts], np.diff(starts, append=len(keys)), gaps
 
 
-def packed_whole(source: IndexLists) -> tuple[Ints, bytes, bytes]:
-    """Return the keys that have any postings, the file of those, and the file of their masks."""
-    largest = (int(source.renumbered.max()), (1 << VALUE_BITS) - 1, ANY_NEXT)
-    gaps, values, masks = map(ColumnWriter, largest)
+def packed(batches: Iterable[Batch], passage_count: int) -> bytes:
+    """Return the file of lists that come in order of key."""
+    gaps, values = ColumnWriter(passage_count), ColumnWriter((1 << VALUE_BITS) - 1)
     lists = [np.empty((2, 0), np.int64)]
-    for start in range(0, len(source.keys), KEYS_AT_ONCE):
-        owners, postings = source.postings(source.keys[start : start + KEYS_AT_ONCE])
+    for owners, postings in batches:
         part_keys, part_counts, part_gaps = list_columns(owners, postings)
         lists.append(np.array([part_keys, part_counts]))
         gaps.extend(part_gaps)
         values.extend(postings.values)
-        masks.extend(postings.masks)
     keys, counts = np.hstack(lists)
-    content = pack_columns(
+    return pack_columns(
         {"key_steps": np.diff(keys, prepend=0), "counts": counts, "gaps": gaps, "values": values}
     )
-    return keys, content, pack_columns({"masks": masks})

@@ -1,14 +1,12 @@
 """A segment's postings as a table of records, for `hushfind/snapshot/records.py` to read blindly.
 
-A group is the terms with one stem. Rare groups share a record, and a common one has several, in
-`tiers`. Titles count most, so the title lists of the commonest groups are also a download.
+A group is a pair, or the terms with one stem. Rare groups share a record, and a common one has
+several, in `tiers`. Titles count most, so the title lists of the commonest are also a download.
 """
 
-import shutil
 import tempfile
-from collections.abc import Iterator
-from contextlib import ExitStack
-from itertools import pairwise
+from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,56 +14,63 @@ import numpy as np
 
 from hushfind.blind.pir import DEGREE
 from hushfind.hub.snapshot.files import best_page_bytes, write_file, write_table
-from hushfind.hub.snapshot.postings import KEYS_AT_ONCE, IndexLists, list_columns, packed_whole
+from hushfind.hub.snapshot.postings import KEYS_AT_ONCE, Batch, IndexLists, list_columns, packed
 from hushfind.hub.snapshot.tiers import TITLED_RECORDS, Tiers
 from hushfind.index.catalogue import Catalogue
-from hushfind.index.postings import Field, Ints, Postings, run_starts
+from hushfind.index.postings import NO_POSTINGS, Field, Ints, Postings, joined, run_starts
+from hushfind.results.answers import GLOSSARY_WORDS
 from hushfind.snapshot.columns import pack_columns
-from hushfind.wire.snapshot import BlindTable, File
+from hushfind.wire.snapshot import MAX_PAGE_BYTES, PAGE_STEP_BYTES, BlindTable, File
 
-BYTES_PER_WORD = 1.0  # About what the table will take, which decides the size of its pages.
+BYTES_PER_WORD = 1.5  # About what the table will take.
+PASSAGES_PER_BYTE = 4  # Of a page, so that the commonest word takes about two.
+AIMED_FILL = 0.985  # Of a page. What a record takes is known only once it is compressed.
+GOOD_FILL = 0.95
+SPLITTING_TRIES = 4
 
 
 class _Record(NamedTuple):
     group: int  # Its first.
     documents: int  # Leaving out those that the titles give, but at least 1. 0 if it is shared.
-    keys: Ints  # For each posting.
-    postings: Postings
+    content: bytes
 
 
 def write_records(
-    folder: Path, source: IndexLists, pairs: Ints, catalogue: Catalogue
+    folder: Path, source: IndexLists, pairs: Iterable[Batch], families: Ints, catalogue: Catalogue
 ) -> dict[str, BlindTable | File]:
-    """Write the table, its directory and the titles. `pairs` are the segment's families, sorted."""
-    page_bytes = best_page_bytes(int(BYTES_PER_WORD * catalogue["length"].sum()))
-    rows = []
-    with ExitStack() as stack:
-        table, masks = (stack.enter_context(tempfile.TemporaryFile(dir=folder)) for _ in range(2))
-        # A posting takes over a byte, so a record of this many is about a page.
-        tiers = Tiers(catalogue, most=page_bytes * 3 // 4)
-        for record in _records(source, pairs, tiers):
-            lists, list_masks = _files(record)
-            sizes = table.write(lists), masks.write(list_masks)
-            rows.append((record.group, record.documents, *sizes))
-        masks.seek(0)
-        shutil.copyfileobj(masks, table)
+    """Write the table, its directory and the titles. `families` are the segment's, by word."""
+    page_bytes, rows = _page_bytes(catalogue), []
+    cutter = _Cutter(Tiers(catalogue), page_bytes)
+    grouped = chain(_by_group(source, families), ((keys >> 4, keys, own) for keys, own in pairs))
+    with tempfile.TemporaryFile(dir=folder) as table:
+        for group, documents, content in cutter.records(grouped):
+            pages = -(-len(content) // page_bytes)
+            table.write(content.ljust(pages * page_bytes, b"\0"))
+            rows.append((group, documents, pages))
         table.seek(0)
         blocks = iter(lambda: table.read(DEGREE * page_bytes), b"")
         written = write_table(folder, blocks, page_bytes)
-    groups, *columns = np.array(rows, np.int64).reshape(-1, 4).T
-    named = dict(zip(("documents", "sizes", "mask_sizes"), columns, strict=True))
+    groups, *columns = np.array(rows, np.int64).reshape(-1, 3).T
+    named = dict(zip(("documents", "pages"), columns, strict=True))
     directory = pack_columns({"group_steps": np.diff(groups, prepend=0), **named})
     distinct, counts = np.unique(groups, return_counts=True)
     keys = source.keys[source.keys & 15 == Field.TITLE]
-    keys = keys[np.isin(_groups(keys >> 4, pairs), distinct[counts >= TITLED_RECORDS])]
-    _, titles, _ = packed_whole(source._replace(keys=keys))
+    is_common = np.isin(_groups(keys >> 4, families), distinct[counts >= TITLED_RECORDS])
+    titled = source._replace(keys=keys[is_common | np.isin(keys >> 4, GLOSSARY_WORDS)])
+    titles = packed(titled.batches(), len(catalogue.pages))
     files = {"directory": write_file(folder, [directory]), "titles": write_file(folder, [titles])}
     return {"postings": written, **files}
 
 
-def _records(source: IndexLists, pairs: Ints, tiers: Tiers) -> Iterator[_Record]:
-    """Yield records in order of group."""
-    groups = _groups(source.keys >> 4, pairs)
+def _page_bytes(catalogue: Catalogue) -> int:
+    cheapest = best_page_bytes(int(BYTES_PER_WORD * catalogue["length"].sum()))
+    steps = -(-len(catalogue.pages) // (PASSAGES_PER_BYTE * PAGE_STEP_BYTES))
+    return min(MAX_PAGE_BYTES, max(cheapest, steps * PAGE_STEP_BYTES))
+
+
+def _by_group(source: IndexLists, families: Ints) -> Iterator[tuple[Ints, Ints, Postings]]:
+    """Yield a few whole groups at a time, in order: each posting's group and key, and itself."""
+    groups = _groups(source.keys >> 4, families)
     order = np.argsort(groups, kind="stable")
     keys, groups = source.keys[order], groups[order]
     cuts = np.unique(groups.searchsorted(groups[::KEYS_AT_ONCE])).tolist()
@@ -73,47 +78,97 @@ def _records(source: IndexLists, pairs: Ints, tiers: Tiers) -> Iterator[_Record]
     for start, end in pairwise([*cuts, len(keys)]):
         owners, postings = source.postings(keys[start:end])
         firsts = run_starts(owners)
-        list_groups = _groups(owners[firsts] >> 4, pairs)
-        for group, span, is_common in _runs(list_groups, firsts, len(owners), tiers.most):
-            if is_common:
-                group_keys, group_postings = owners[span], postings.part(span)
-                for count, places in tiers.records(group_keys, group_postings):
-                    yield _Record(group, count, group_keys[places], group_postings.part(places))
-            else:
-                by_key = span.start + np.argsort(owners[span], kind="stable")
-                yield _Record(group, 0, owners[by_key], postings.part(by_key))
+        lengths = np.diff(firsts, append=len(owners))
+        yield _groups(owners[firsts] >> 4, families).repeat(lengths), owners, postings
 
 
-def _groups(terms: Ints, pairs: Ints) -> Ints:
+def _groups(terms: Ints, families: Ints) -> Ints:
     """Return each term's lowest stem, or else itself."""
-    if not len(pairs):
+    if not len(families):
         return terms
-    words, stems = pairs.T
+    words, stems = families.T
     at = np.minimum(words.searchsorted(terms), len(words) - 1)
     return np.where(words[at] == terms, stems[at], terms)
 
 
-def _runs(groups: Ints, firsts: Ints, total: int, most: int) -> Iterator[tuple[int, slice, bool]]:
-    """Yield each common group and each run of rare ones, given each list's group and start."""
-    fresh = np.flatnonzero(np.diff(groups, prepend=-1))
-    bounds = [*firsts[fresh].tolist(), total]
-    lists = np.diff(fresh, append=len(groups)).tolist()
-    begun, weight = 0, 0
-    for at, (start, end) in enumerate(pairwise(bounds)):
-        size = end - start + 6 * lists[at]  # A list's key takes as much as several postings.
-        if weight and (weight + size > most or end - start > most // 2):
-            yield int(groups[fresh[begun]]), slice(bounds[begun], start), False
-            weight = 0
-        if end - start > most // 2:
-            yield int(groups[fresh[at]]), slice(start, end), True
-        else:
-            begun, weight = begun if weight else at, weight + size
-    if weight:
-        yield int(groups[fresh[begun]]), slice(bounds[begun], bounds[-1]), False
+class _Cutter:
+    """Cuts postings into records that each nearly fill a page."""
+
+    def __init__(self, tiers: Tiers, page_bytes: int) -> None:
+        self._tiers, self._page_bytes = tiers, page_bytes
+        self._scale = 1.0  # What recent records took, over the estimate for them.
+
+    def records(self, batches: Iterable[tuple[Ints, Ints, Postings]]) -> Iterator[_Record]:
+        """Yield records in order of group. Groups that fill no page wait for the next batch."""
+        groups = keys = NO_POSTINGS.passages
+        postings = NO_POSTINGS
+        for batch in chain(batches, [None]):
+            if batch:
+                groups, keys = np.append(groups, batch[0]), np.append(keys, batch[1])
+                postings = joined([postings, batch[2]])
+            bounds, at = np.append(run_starts(groups), len(groups)), 0
+            estimates = _estimates(keys, postings)[bounds]
+            least = 2 * self._page_bytes if batch else 0
+            while estimates[-1] - estimates[at] > least:
+                count, content = self._shared(keys, postings, bounds[at:], estimates[at:])
+                group, span = int(groups[bounds[at]]), slice(bounds[at], bounds[at + 1])
+                if count:
+                    yield _Record(group, 0, content)
+                else:
+                    yield from self._split(group, keys[span], postings.part(span), len(content))
+                at += max(1, count)
+            rest = slice(bounds[at], None)
+            groups, keys, postings = groups[rest], keys[rest], postings.part(rest)
+
+    def _shared(
+        self, keys: Ints, postings: Postings, bounds: Ints, estimates: Ints
+    ) -> tuple[int, bytes]:
+        """Return how many groups fit a page, and their record. If none does, the first one's."""
+        fitting, too_many, best, scale = 0, len(bounds), b"", self._scale
+        while len(best) < GOOD_FILL * self._page_bytes:
+            room = int(AIMED_FILL * self._page_bytes / scale)
+            count = int(estimates.searchsorted(estimates[0] + room, "right")) - 1
+            if (count := max(1, min(count, too_many - 1))) <= fitting:
+                break
+            span = slice(bounds[0], bounds[count])
+            content = _content(keys[span], postings.part(span))
+            scale = len(content) / (estimates[count] - estimates[0])
+            if len(content) <= self._page_bytes:
+                fitting, best = count, content
+            elif (too_many := count) == 1:
+                return 0, content
+        if 2 * len(best) > self._page_bytes:
+            self._scale += (scale - self._scale) / 4
+        return fitting, best
+
+    def _split(self, group: int, keys: Ints, postings: Postings, size: int) -> list[_Record]:
+        """Return the records of a group that takes `size` bytes as one."""
+        count = int(size / (GOOD_FILL * self._page_bytes)) + 1
+        most = -(-len(keys) // count)
+        for _ in range(SPLITTING_TRIES):
+            records = [
+                _Record(group, documents, _content(keys[places], postings.part(places)))
+                for documents, places in self._tiers.records(keys, postings, most)
+            ]
+            if (largest := max(len(record.content) for record in records)) <= self._page_bytes:
+                break
+            # One long document may be the cause, which no smaller record would help.
+            most = max(1, int(most * max(0.7, AIMED_FILL * self._page_bytes / largest)))
+        return records
 
 
-def _files(record: _Record) -> tuple[bytes, bytes]:
-    keys, counts, gaps = list_columns(record.keys, record.postings)
-    lists = {"key_steps": np.diff(keys, prepend=0), "counts": counts, "gaps": gaps}
-    _, values, masks = record.postings
-    return pack_columns({**lists, "values": values}), pack_columns({"masks": masks})
+def _estimates(keys: Ints, postings: Postings) -> Ints:
+    """Return about how many bytes the postings before each one take, and then all of them."""
+    bits = 1.3 * np.log2(np.abs(np.diff(postings.passages, prepend=0)) + 1, dtype=np.float32)
+    bits += 2 * (postings.values > 1) + np.float32(0.5)
+    bits[run_starts(keys)] = 40
+    return np.append(0, np.cumsum(bits, dtype=np.float64) / 8).astype(np.int64)
+
+
+def _content(keys: Ints, postings: Postings) -> bytes:
+    if (keys[1:] < keys[:-1]).any():
+        order = np.argsort(keys, kind="stable")
+        keys, postings = keys[order], postings.part(order)
+    distinct, counts, gaps = list_columns(keys, postings)
+    lists = {"key_steps": np.diff(distinct, prepend=0), "counts": counts, "gaps": gaps}
+    return pack_columns({**lists, "values": postings.values})

@@ -5,6 +5,7 @@ the layouts, and `hushfind/snapshot/segment.py` reads them.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,8 @@ from hushfind.hub.index.generation import IndexReader
 from hushfind.hub.snapshot import files
 from hushfind.hub.snapshot.files import write_file
 from hushfind.hub.snapshot.packing import pack
-from hushfind.hub.snapshot.postings import IndexLists, packed_whole
+from hushfind.hub.snapshot.pairs import pair_lists
+from hushfind.hub.snapshot.postings import IndexLists, packed
 from hushfind.hub.snapshot.records import write_records
 from hushfind.hub.snapshot.vocabulary import pack_vocabulary
 from hushfind.index.cards import Card
@@ -34,7 +36,6 @@ class DownloadSettings(BaseModel):
     """The settings that say what is downloaded whole."""
 
     whole_cards_bytes: int | None
-    whole_postings_passages: int
 
 
 class SegmentWriter:
@@ -69,20 +70,21 @@ class SegmentWriter:
     def segment(self, keys: Ints, read: Callable[[Sequence[int]], dict[int, bytes]]) -> Segment:
         """Write the files, given the lists that the documents are in. Call it only once."""
         source = IndexLists(keys, read, self._renumbered)
+        if not self._renumbered[1:-1].all():
+            source = source.without_dead_lists()
+        own, is_small = self._own_families(source.keys), self._is_small()
+        pairs = pair_lists(self._folder, self._catalogue, self._card)
         lists: dict[str, Any]
-        if self.passage_count <= self._choices.whole_postings_passages:
-            keys, *whole = packed_whole(source)
-            postings, masks = (write_file(self._folder, [each]) for each in whole)
-            pairs, lists = self._pairs(keys), {"postings": postings, "masks": masks}
+        if is_small:
+            content = packed(chain(source.batches(), pairs), self.passage_count)
+            lists = {"postings": write_file(self._folder, [content])}
         else:
-            if not self._renumbered[1:-1].all():
-                source = source.without_dead_lists()
-            pairs = self._pairs(source.keys)
-            lists = write_records(self._folder, source, pairs, self._catalogue)
-        families = {"word_steps": np.diff(pairs[:, 0], prepend=0), "stems": pairs[:, 1]}
+            lists = write_records(self._folder, source, pairs, own, self._catalogue)
+        words, stems = own[np.argsort(own[:, 1], kind="stable")].T
+        families = {"stem_steps": np.diff(stems, prepend=0), "words": words}
         del source, keys, self._renumbered
         memory.release()
-        offsets, cards = self._cards()
+        offsets, cards = self._cards(is_small)
         catalogue = self._write_catalogue(offsets)
         del offsets, self._catalogue
         memory.release()
@@ -94,7 +96,14 @@ class SegmentWriter:
             **lists,
         )
 
-    def _pairs(self, keys: Ints) -> Ints:
+    def _is_small(self) -> bool:
+        """Say whether a visitor is to download it whole. Postings cost about what cards do."""
+        total, most = int(self._sizes.sum()), self._choices.whole_cards_bytes
+        if most is None:
+            return total <= files.blind_cost(total, files.best_page_bytes(total))
+        return total <= most
+
+    def _own_families(self, keys: Ints) -> Ints:
         pairs, terms = self._families, keys[keys & 15 != Field.PLACE] >> 4  # They are in order.
         pairs = pairs[terms.searchsorted(pairs[:, 0]) < terms.searchsorted(pairs[:, 0], "right")]
         return np.asfortranarray(pairs[np.lexsort((pairs[:, 1], pairs[:, 0]))])
@@ -107,14 +116,13 @@ class SegmentWriter:
         columns["card_gaps"] = gaps << 1 ^ gaps >> 63  # Zigzag encoding, as a gap may be negative.
         return write_file(self._folder, [pack_columns(columns, catalogue.values)])
 
-    def _cards(self) -> tuple[Ints, File | BlindTable]:
-        """Return each card's offset, and the table in whichever form costs a visitor less."""
-        sizes, most = self._sizes, self._choices.whole_cards_bytes
-        total = int(sizes.sum())
-        page_bytes = files.best_page_bytes(total)
-        if total <= (files.blind_cost(total, page_bytes) if most is None else most):
+    def _cards(self, is_small: bool) -> tuple[Ints, File | BlindTable]:
+        """Return each card's offset, and the cards as a file or a table."""
+        sizes = self._sizes
+        if is_small:
             cards = self._stored_cards(slice(None))
             return np.cumsum(sizes) - sizes, write_file(self._folder, cards)
+        page_bytes = files.best_page_bytes(int(sizes.sum()))
         offsets = pack(sizes, page_bytes)
         blocks = self._blocks(offsets, page_bytes * DEGREE)
         return offsets, files.write_table(self._folder, blocks, page_bytes)

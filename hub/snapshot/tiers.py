@@ -21,17 +21,17 @@ SORTED_POSTINGS = 20_000  # So few are quicker to sort than to mark among all do
 
 
 class Tiers:
-    """For one segment, whose records hold about `most` postings."""
+    """For one segment."""
 
-    def __init__(self, catalogue: Catalogue, most: int) -> None:
-        self._catalogue, self.most = catalogue, most
+    def __init__(self, catalogue: Catalogue) -> None:
+        self._catalogue = catalogue
         self._static_ranks = static_rank(catalogue, slice(None)).astype(np.float32)
         self._length_norms: Any = bm25.length_norm(catalogue.relative_length).astype(np.float32)
 
-    def records(self, keys: Ints, postings: Postings) -> Iterator[tuple[int, Ints]]:
+    def records(self, keys: Ints, postings: Postings, most: int) -> Iterator[tuple[int, Ints]]:
         """Yield each record's count for the directory, and the places of its postings.
 
-        A document's postings stay together.
+        A record has about `most` postings, and a document's postings stay together.
         """
         documents, owner = self._numbered(self._catalogue.document_of[postings.passages])
         sizes, fields = np.bincount(owner), keys.astype(np.uint8) & 15
@@ -48,7 +48,7 @@ class Tiers:
         impact[titled] += ranking.TITLE_COVERAGE * (1 + 1 / lengths)
         impact *= self._static_ranks[documents]
 
-        record_of = self._record_numbers(np.argsort(-impact), sizes)
+        record_of = self._record_numbers(np.argsort(-impact), sizes, most)
         by_record = np.argsort(record_of[owner], kind="stable")
         ends = np.cumsum(np.bincount(record_of, sizes).astype(np.int64)).tolist()
         counts = np.bincount(record_of[frequency > 0], minlength=len(ends))
@@ -68,15 +68,16 @@ class Tiers:
         places[distinct] = np.arange(len(distinct), dtype=np.int32)
         return distinct, places[documents]
 
-    def _record_numbers(self, best_first: Ints, sizes: Ints) -> Ints:
+    def _record_numbers(self, best_first: Ints, sizes: Ints, most: int) -> Ints:
         """Return each document's record, in a type so small that it sorts quickly."""
         tiers = np.empty(len(sizes), np.uint8)
-        tiers[best_first] = np.searchsorted(TIER_ENDS, self._filled(sizes[best_first]), "right")
+        tiers[best_first] = np.searchsorted(TIER_ENDS, _filled(sizes[best_first], most), "right")
         order = np.argsort(tiers, kind="stable")
-        numbers: Ints = np.empty(len(sizes), np.min_scalar_type(sizes.sum() // self.most))
-        numbers[order] = self._filled(sizes[order])
+        numbers: Ints = np.empty(len(sizes), np.min_scalar_type(sizes.sum() // most))
+        numbers[order] = _filled(sizes[order], most)
         return numbers
 
-    def _filled(self, sizes: Ints) -> Ints:
-        """Return how many records those before each document would fill."""
-        return (np.cumsum(sizes) - sizes) // self.most
+
+def _filled(sizes: Ints, most: int) -> Ints:
+    """Return how many records those before each document would fill."""
+    return (np.cumsum(sizes) - sizes) // most

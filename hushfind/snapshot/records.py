@@ -1,7 +1,7 @@
 """Postings that are read blindly: where a term's records are, and those that a search has read.
 
-A group is a stem with its words, or a pair. Many rare groups share a record. A common one has several, and
-the first hold the documents where it counts for most.
+A group is a pair, or a stem with its words. Many rare groups share a record. A common one has
+several, and the first hold the documents where it counts for most.
 """
 
 from collections.abc import Collection, Iterator

@@ -113,7 +113,7 @@ async def test_no_snapshot_is_cut_from_a_redis_that_is_emptied_under_it(
         await push(hub, a="otters")
         view = hub.indexer.view
         index = (hub.stores, view.generation.number, view.labels)
-        choices = DownloadSettings(whole_cards_bytes=None, whole_postings_passages=100)
+        choices = DownloadSettings(whole_cards_bytes=None)
         with pytest.raises(DamagedError):
             builder.build(builder.BuildRequest(*index, tmp_path, choices, base=None, now=0))
 

@@ -30,8 +30,7 @@ def serving_common_words(folder):
     """Postings and cards are tables, in both segments."""
     rng = random.Random(5)
     documents = [document(rng, number) for number in range(160)]
-    settings = {"whole_cards_bytes": 0, "whole_postings_passages": 0}
-    with Running(folder, command="hub", **settings) as hub:
+    with Running(folder, command="hub", whole_cards_bytes=0) as hub:
         hub.push(documents[:-3])
         hub.client.delete(documents[0]["url"])
         hub.push([*documents[-3:], documents[1] | {"title": "otters"}])

@@ -1,49 +1,50 @@
-"""Lays cards out in equal pages, wasting little, so that one read gets a whole card."""
+"""Fills the pages of a table with things whose size is known only once they are compressed."""
 
-from bisect import bisect_left, insort
-from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 
-import numpy as np
-
+from hushfind.blind.pir import DEGREE
 from hushfind.index.postings import Ints
 
-# With so many cards to a page, keeping their order wastes little and makes offsets cost nothing.
-ORDERED_CARDS_PER_PAGE = 5
+AIMED_FILL = 0.985
+GOOD_FILL = 0.95  # A fuller page is not worth compressing again.
 
 
-def pack(sizes: Ints, page_bytes: int) -> Ints:
-    """Return each card's offset in the table. Only a card that is larger than a page spans two."""
-    is_roomy = page_bytes >= ORDERED_CARDS_PER_PAGE * sizes.mean()
-    return (_in_order if is_roomy else _best_fit)(sizes, page_bytes)
+class PageFiller:
+    """Learns from each page how far off the estimates are."""
+
+    def __init__(self, page_bytes: int) -> None:
+        self._page_bytes, self._scale = page_bytes, 1.0
+
+    def fill(self, estimates: Ints, encode: Callable[[int], bytes]) -> tuple[int, bytes]:
+        """Return how many things fit a page, and their bytes. If none does, the first one's.
+
+        `estimates` is a running sum of their sizes, and `encode` compresses the first so many.
+        """
+        fitting, too_many, best, scale = 0, len(estimates), b"", self._scale
+        while len(best) < GOOD_FILL * self._page_bytes:
+            room = int(AIMED_FILL * self._page_bytes / scale)
+            count = int(estimates.searchsorted(estimates[0] + room, "right")) - 1
+            if (count := max(1, min(count, too_many - 1))) <= fitting:
+                break
+            content = encode(count)
+            scale = len(content) / max(1, estimates[count] - estimates[0])
+            if len(content) <= self._page_bytes:
+                fitting, best = count, content
+            elif (too_many := count) == 1:
+                return 0, content
+        if 2 * len(best) > self._page_bytes:
+            self._scale += (scale - self._scale) / 4
+        return fitting, best
 
 
-def _in_order(sizes: Ints, page_bytes: int) -> Ints:
-    offsets, end = np.empty(len(sizes), np.int64), 0
-    for card, size in enumerate(sizes.data):
-        room = -end % page_bytes
-        offsets[card] = start = end + room if size > room else end
-        end = start + size
-    return offsets
-
-
-def _best_fit(sizes: Ints, page_bytes: int) -> Ints:
-    """The largest go first, each where it fits best."""
-    offsets = np.zeros(len(sizes), np.int64)
-    gaps: defaultdict[int, list[int]] = defaultdict(list)  # By size, where they start.
-    gap_sizes: list[int] = []
-    end = 0
-    for card in np.argsort(-sizes, kind="stable").tolist():
-        size = int(sizes[card])
-        if (at := bisect_left(gap_sizes, size)) < len(gap_sizes):
-            room = gap_sizes[at]
-            start = gaps[room].pop()
-            if not gaps[room]:
-                del gap_sizes[at]
-        else:
-            start, room = end, -(-size // page_bytes) * page_bytes
-            end += room
-        offsets[card] = start
-        if not gaps[room - size]:
-            insort(gap_sizes, room - size)
-        gaps[room - size].append(start + size)
-    return offsets
+def in_blocks(contents: Iterable[bytes], page_bytes: int) -> Iterator[bytearray]:
+    """Pad each content to whole pages, and yield them as `write_table` takes them."""
+    block = bytearray()
+    for content in contents:
+        for start in range(0, len(content), page_bytes):
+            block += content[start : start + page_bytes].ljust(page_bytes, b"\0")
+            if len(block) == DEGREE * page_bytes:
+                yield block
+                block = bytearray()
+    if block:
+        yield block

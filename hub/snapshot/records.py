@@ -4,7 +4,6 @@ A group is a pair, or the terms with one stem. Rare groups share a record, and a
 several, in `tiers`. Titles count most, so the title lists of the commonest are also a download.
 """
 
-import tempfile
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 from pathlib import Path
@@ -12,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hushfind.blind.pir import DEGREE
 from hushfind.hub.snapshot.files import best_page_bytes, write_file, write_table
+from hushfind.hub.snapshot.packing import AIMED_FILL, GOOD_FILL, PageFiller, in_blocks
 from hushfind.hub.snapshot.postings import KEYS_AT_ONCE, Batch, IndexLists, list_columns, packed
 from hushfind.hub.snapshot.tiers import TITLED_RECORDS, Tiers
 from hushfind.index.catalogue import Catalogue
@@ -24,8 +23,6 @@ from hushfind.wire.snapshot import MAX_PAGE_BYTES, PAGE_STEP_BYTES, BlindTable, 
 
 BYTES_PER_WORD = 1.5  # About what the table will take.
 PASSAGES_PER_BYTE = 4  # Of a page, so that the commonest word takes about two.
-AIMED_FILL = 0.985  # Of a page. What a record takes is known only once it is compressed.
-GOOD_FILL = 0.95
 SPLITTING_TRIES = 4
 
 
@@ -42,14 +39,13 @@ def write_records(
     page_bytes, rows = _page_bytes(catalogue), []
     cutter = _Cutter(Tiers(catalogue), page_bytes)
     grouped = chain(_by_group(source, families), ((keys >> 4, keys, own) for keys, own in pairs))
-    with tempfile.TemporaryFile(dir=folder) as table:
+
+    def contents() -> Iterator[bytes]:
         for group, documents, content in cutter.records(grouped):
-            pages = -(-len(content) // page_bytes)
-            table.write(content.ljust(pages * page_bytes, b"\0"))
-            rows.append((group, documents, pages))
-        table.seek(0)
-        blocks = iter(lambda: table.read(DEGREE * page_bytes), b"")
-        written = write_table(folder, blocks, page_bytes)
+            rows.append((group, documents, -(-len(content) // page_bytes)))
+            yield content
+
+    written = write_table(folder, in_blocks(contents(), page_bytes), page_bytes)
     groups, *columns = np.array(rows, np.int64).reshape(-1, 3).T
     named = dict(zip(("documents", "pages"), columns, strict=True))
     directory = pack_columns({"group_steps": np.diff(groups, prepend=0), **named})
@@ -96,7 +92,7 @@ class _Cutter:
 
     def __init__(self, tiers: Tiers, page_bytes: int) -> None:
         self._tiers, self._page_bytes = tiers, page_bytes
-        self._scale = 1.0  # What recent records took, over the estimate for them.
+        self._filler = PageFiller(page_bytes)
 
     def records(self, batches: Iterable[tuple[Ints, Ints, Postings]]) -> Iterator[_Record]:
         """Yield records in order of group. Groups that fill no page wait for the next batch."""
@@ -124,22 +120,12 @@ class _Cutter:
         self, keys: Ints, postings: Postings, bounds: Ints, estimates: Ints
     ) -> tuple[int, bytes]:
         """Return how many groups fit a page, and their record. If none does, the first one's."""
-        fitting, too_many, best, scale = 0, len(bounds), b"", self._scale
-        while len(best) < GOOD_FILL * self._page_bytes:
-            room = int(AIMED_FILL * self._page_bytes / scale)
-            count = int(estimates.searchsorted(estimates[0] + room, "right")) - 1
-            if (count := max(1, min(count, too_many - 1))) <= fitting:
-                break
+
+        def encode(count: int) -> bytes:
             span = slice(bounds[0], bounds[count])
-            content = _content(keys[span], postings.part(span))
-            scale = len(content) / (estimates[count] - estimates[0])
-            if len(content) <= self._page_bytes:
-                fitting, best = count, content
-            elif (too_many := count) == 1:
-                return 0, content
-        if 2 * len(best) > self._page_bytes:
-            self._scale += (scale - self._scale) / 4
-        return fitting, best
+            return _content(keys[span], postings.part(span))
+
+        return self._filler.fill(estimates, encode)
 
     def _split(self, group: int, keys: Ints, postings: Postings, size: int) -> list[_Record]:
         """Return the records of a group that takes `size` bytes as one."""

@@ -4,7 +4,7 @@ Memory holds the catalogue, the keys, and a few lists or one block of cards. doc
 the layouts, and `hushfind/snapshot/segment.py` reads them.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -12,12 +12,11 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel
 
-from hushfind.blind.pir import DEGREE
 from hushfind.hub.index import near_duplicates
 from hushfind.hub.index.generation import IndexReader
 from hushfind.hub.snapshot import files
+from hushfind.hub.snapshot.bundles import write_bundles
 from hushfind.hub.snapshot.files import write_file
-from hushfind.hub.snapshot.packing import pack
 from hushfind.hub.snapshot.pairs import pair_lists
 from hushfind.hub.snapshot.postings import IndexLists, packed
 from hushfind.hub.snapshot.records import write_records
@@ -84,9 +83,9 @@ class SegmentWriter:
         families = {"stem_steps": np.diff(stems, prepend=0), "words": words}
         del source, keys, self._renumbered
         memory.release()
-        offsets, cards = self._cards(is_small)
-        catalogue = self._write_catalogue(offsets)
-        del offsets, self._catalogue
+        cards, places = self._cards(is_small)
+        catalogue = self._write_catalogue(places)
+        del places, self._catalogue
         memory.release()
         return Segment(
             catalogue=catalogue,
@@ -108,47 +107,26 @@ class SegmentWriter:
         pairs = pairs[terms.searchsorted(pairs[:, 0]) < terms.searchsorted(pairs[:, 0], "right")]
         return np.asfortranarray(pairs[np.lexsort((pairs[:, 1], pairs[:, 0]))])
 
-    def _write_catalogue(self, offsets: Ints) -> File:
+    def _write_catalogue(self, places: dict[str, Ints]) -> File:
         catalogue = self._catalogue
-        gaps = offsets - np.append(0, (offsets + self._sizes)[:-1])
         columns = {name: catalogue[name] for name in COLUMNS if name != "first"}
-        columns |= {"pages": catalogue.pages, "card_sizes": self._sizes}
-        columns["card_gaps"] = gaps << 1 ^ gaps >> 63  # Zigzag encoding, as a gap may be negative.
+        columns |= {"pages": catalogue.pages, **places}
         return write_file(self._folder, [pack_columns(columns, catalogue.values)])
 
-    def _cards(self, is_small: bool) -> tuple[Ints, File | BlindTable]:
-        """Return each card's offset, and the cards as a file or a table."""
-        sizes = self._sizes
-        if is_small:
-            cards = self._stored_cards(slice(None))
-            return np.cumsum(sizes) - sizes, write_file(self._folder, cards)
-        page_bytes = files.best_page_bytes(int(sizes.sum()))
-        offsets = pack(sizes, page_bytes)
-        blocks = self._blocks(offsets, page_bytes * DEGREE)
-        return offsets, files.write_table(self._folder, blocks, page_bytes)
-
-    def _blocks(self, offsets: Ints, size: int) -> Iterator[bytearray]:
-        ends = offsets + self._sizes
-        total = int(ends.max())
-        for start in range(0, total, size):
-            pages = bytearray(min(size, total - start))
-            inside = np.flatnonzero((offsets < start + size) & (ends > start))
-            placed = (self._stored_cards(inside), (offsets[inside] - start).tolist())
-            for card, offset in zip(*placed, strict=True):
-                at = max(offset, 0)
-                part = card[at - offset : size - offset]
-                pages[at : at + len(part)] = part
-            yield pages
-            del pages  # Or it is still held while the next is made.
+    def _cards(self, is_small: bool) -> tuple[File | BlindTable, dict[str, Ints]]:
+        """Return the cards, and the catalogue's columns that say where each is."""
+        cards = map(self._stored_card, range(1, len(self._sizes)))
+        if not is_small:
+            return write_bundles(self._folder, cards, self._sizes)
+        places = {"card_sizes": self._sizes, "card_gaps": np.zeros_like(self._sizes)}
+        return write_file(self._folder, cards), places
 
     def _card(self, passage: int) -> Card:
-        start = int(self._starts[passage])
-        return Card.inflate(self._stored[start : start + int(self._sizes[passage])])
+        return Card.inflate(self._stored_card(passage))
 
-    def _stored_cards(self, passages: Ints | slice) -> Iterator[bytes]:
-        starts, sizes = self._starts[passages].tolist(), self._sizes[passages].tolist()
-        for start, size in zip(starts, sizes, strict=True):
-            yield self._stored[start : start + size]
+    def _stored_card(self, passage: int) -> bytes:
+        start = int(self._starts[passage])
+        return self._stored[start : start + int(self._sizes[passage])]
 
 
 def _part(whole: Catalogue, documents: Ints, passages: Ints) -> Catalogue:

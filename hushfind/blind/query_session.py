@@ -55,7 +55,7 @@ class QuerySession:
         """Return the pages to read of each table of cards: those of as many passages as fit."""
         chosen: dict[Table, set[int]] = {table: set() for table in self._pages}
         for passage in self._wanted(offset, limit, CARDS_IN_A_TICK):
-            table, start, end = self._snapshot.locate(passage)
+            table, start, end, _ = self._snapshot.locate(passage)
             if isinstance(table, Table):
                 pages = chosen[table] | set(table.pages_of(start, end)) - self._pages[table].keys()
                 if len(pages) <= READS_PER_ROUND:
@@ -139,11 +139,11 @@ class QuerySession:
         """Return those of the cards that need no round."""
         cards: dict[int, Card] = {}
         for passage in takewhile(lambda _: len(cards) < most, passages):
-            source, start, end = self._snapshot.locate(passage)
+            source, start, end, line = self._snapshot.locate(passage)
             if isinstance(source, bytes):
-                cards[passage] = Card.inflate(source[start:end])
+                cards[passage] = Card.inflate(source[start:end], line)
             elif (data := source.stretch(self._pages[source], start, end)) is not None:
-                cards[passage] = Card.inflate(data)
+                cards[passage] = Card.inflate(data, line)
         return cards
 
 

@@ -13,6 +13,7 @@ from hushfind.errors import DamagedError
 # Passages are cut so that a deflated card fits a table page of this size.
 CARD_BYTES = 1536
 MAX_INFLATED_BYTES = 120_000
+MAX_BUNDLE_BYTES = 600_000  # The same, for the cards that a snapshot compresses together.
 
 
 class Card(NamedTuple):
@@ -46,14 +47,20 @@ class Card(NamedTuple):
         return bytes(deflate_compress(text, 6))
 
     @classmethod
-    def inflate(cls, data: bytes) -> "Card":
-        """Read what `deflate` wrote."""
+    def inflate(cls, data: bytes, line: int | None = None) -> "Card":
+        """Read what `deflate` wrote, or one line of a snapshot's bundle of cards."""
         try:
-            card = _CARD.validate_json(deflate_decompress(data, MAX_INFLATED_BYTES))
+            most = MAX_INFLATED_BYTES if line is None else MAX_BUNDLE_BYTES
+            text = deflate_decompress(data, most)
+            if line is not None:
+                text = text.split(b"\n", line + 1)[line]
+            if len(text) > MAX_INFLATED_BYTES:
+                raise ValueError("it is too long")
+            card = _CARD.validate_json(text)
             last_line = card.text.count("\n") if card.headings else 0
             if not all(0 <= line <= last_line for line, _ in card.headings):
                 raise ValueError("a heading is outside the text")
-        except (DeflateError, ValueError):
+        except (DeflateError, ValueError, IndexError):
             raise DamagedError(
                 "A card is damaged. Try again, and tell the operator if it lasts."
             ) from None

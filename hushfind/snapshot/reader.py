@@ -39,11 +39,11 @@ class Snapshot:
         )
         self.starts = [0, *accumulate(len(each.catalogue.pages) for each in segments[:-1])]
 
-    def locate(self, passage: int) -> tuple[bytes | Table, int, int]:
-        """Return what holds a passage's card, and where in that it starts and ends."""
+    def locate(self, passage: int) -> tuple[bytes | Table, int, int, int]:
+        """Return what holds a passage's card, where its bundle starts and ends, and its line."""
         number = bisect_right(self.starts, passage) - 1
         segment = self.segments[number]
-        return segment.cards, *segment.card_bounds(passage - self.starts[number])
+        return segment.cards, *segment.card_place(passage - self.starts[number])
 
 
 class KnownLists:

@@ -41,9 +41,10 @@ class OpenSegment:
             self.families = Families(pairs)
         self.lists = self._open_lists(segment, fetch)
 
-    def card_bounds(self, passage: int) -> tuple[int, int]:
-        """Return where a card starts and ends."""
-        return int(self._ends[passage] - self._sizes[passage]), int(self._ends[passage])
+    def card_place(self, passage: int) -> tuple[int, int, int]:
+        """Return where a card's bundle starts and ends, and which line of it the card is."""
+        first = int(self._firsts[self._firsts.searchsorted(passage, "right") - 1])
+        return int(self._ends[first] - self._sizes[first]), int(self._ends[first]), passage - first
 
     def _open_catalogue(self, data: bytes) -> Catalogue:
         stored, notes = read_columns(data, MAX_PASSAGES)
@@ -61,9 +62,10 @@ class OpenSegment:
         room = largest = self.cards.size if isinstance(self.cards, Table) else len(self.cards)
         if isinstance(self.cards, Table):
             largest = self.cards.shape.page_bytes * (READS_PER_ROUND - 1)
-        ensure(sizes.max() <= largest and gaps.max() <= 2 * room)
-        self._sizes, self._ends = sizes, np.cumsum((gaps >> 1 ^ -(gaps & 1)) + sizes)
-        ensure((self._ends - sizes).min() >= 0 and self._ends.max() <= room)
+        ensure(sizes.max() <= largest and gaps.max() <= room)
+        self._sizes, self._ends = sizes, np.cumsum(gaps + sizes)
+        self._firsts = np.append(0, np.flatnonzero(sizes))
+        ensure(self._ends[-1] <= room)
         columns["first"] = np.cumsum(counts) - counts
         return Catalogue(columns, np.arange(len(counts)) > 0, values, pages)
 

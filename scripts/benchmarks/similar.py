@@ -57,6 +57,6 @@ def recall(bench: Bench, name: str, corpus: list[Entry]) -> Iterator[Figure]:
 
 
 def first_card(snapshot: Snapshot, document: int) -> Card:
-    cards, start, end = snapshot.locate(snapshot.catalogue.bounds(document).start)
+    cards, start, end, line = snapshot.locate(snapshot.catalogue.bounds(document).start)
     assert isinstance(cards, bytes)
-    return Card.inflate(cards[start:end])
+    return Card.inflate(cards[start:end], line)

@@ -5,7 +5,7 @@
  */
 
 import { whileReachable } from "../engine/errors.js";
-import { bytesOf, needsAsking } from "../engine/runtime/browser.js";
+import { needsAsking } from "../engine/runtime/browser.js";
 import { button, byId, element, fromTemplate, show } from "./dom.js";
 import { patch } from "./patch.js";
 import { progressBar } from "./status.js";
@@ -55,7 +55,7 @@ export class Download {
     if (!this.#loaded || this.#updating) return;
     await whileReachable(async () => {
       const cost = await this.#searcher.cost();
-      const bytes = bytesOf(cost);
+      const bytes = cost.firstBytes;
       const crawlBytes = crawling ? this.#crawlBytes + bytes : 0;
       if (needsAsking(cost) || crawlBytes > MOST_CRAWL_BYTES) return this.#offerUpdate(bytes);
       this.#crawlBytes = crawlBytes;
@@ -71,7 +71,7 @@ export class Download {
 
   async #load() {
     const cost = await this.#searcher.cost();
-    if (needsAsking(cost) && bytesOf(cost) > this.#agreedBytes) await this.#ask(cost);
+    if (needsAsking(cost) && cost.firstBytes > this.#agreedBytes) await this.#ask(cost);
     const { bar, onProgress } = progressBar(labels.downloading);
     onProgress(0, cost.firstBytes);
     if (cost.firstBytes) this.#show(bar);
@@ -83,11 +83,11 @@ export class Download {
   /** @param {Cost} cost */
   async #ask(cost) {
     await new Promise((agree) => {
-      const blind = choice(wording.blindCost(cost), wording.download(bytesOf(cost)), agree);
+      const blind = choice(wording.blindCost(cost), wording.download(cost.firstBytes), agree);
       const hashed = choice(labels.hashedCost, labels.useHashed, this.#chooseHashed);
       this.#show(fromTemplate("cost", element("div", { class: "choices" }, blind, hashed)));
     });
-    this.#agreedBytes = bytesOf(cost);
+    this.#agreedBytes = cost.firstBytes;
     byId("query").focus();
   }
 

@@ -82,11 +82,11 @@ export function passage(phrase, { index, count, page }) {
 export const download = (bytes) => say(labels.download, { size: size(bytes) });
 
 /** @param {Cost} cost */
-export function blindCost({ firstBytes, laterBytes, searchBytes }) {
+export function blindCost({ firstBytes, searchBytes }) {
   const each = searchBytes
     ? say(labels.eachSearch, { size: size(searchBytes) })
     : labels.nothingMore;
-  return say(labels.blindCost, { first: size(firstBytes), later: size(laterBytes), each });
+  return say(labels.blindCost, { first: size(firstBytes), each });
 }
 
 /** @param {Round} round */

@@ -4,7 +4,7 @@ OFFERS = """async () => {
   document.body.append(region);
   let firstBytes = 0;
   const download = new Download({
-    cost: async () => ({ firstBytes, laterBytes: 0, searchBytes: 0 }),
+    cost: async () => ({ firstBytes, searchBytes: 0 }),
     load: async () => {},
     refresh: () => new Promise(() => {}),
   });

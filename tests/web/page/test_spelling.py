@@ -39,7 +39,7 @@ COMPLETE = "(texts) => Promise.all(texts.map((text) => searcher.complete(text)))
 def hub(tmp_path_factory):
     """Its postings and cards are both read blindly."""
     data = tmp_path_factory.mktemp("spelling") / "data"
-    with Running(data, whole_cards_bytes=0, whole_postings_passages=0) as running:
+    with Running(data, whole_cards_bytes=0) as running:
         running.push(DOCUMENTS)
         yield running
 

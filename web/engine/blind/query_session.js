@@ -6,9 +6,11 @@
  */
 
 import { inflateCard } from "../index/cards.js";
-import { GLOSSARY_WORDS, VERBS } from "../results/answers.js";
+import { pairTerm } from "../index/postings.js";
+import { VERBS } from "../results/answers.js";
 import { COUNTING_READS, Search } from "../results/execution.js";
 import { idf } from "../search/bm25.js";
+import { pairTerms } from "../search/phrases.js";
 import { TermReader } from "../search/term_reader.js";
 import { KnownLists } from "../snapshot/reader.js";
 import { Table } from "../snapshot/tables.js";
@@ -20,7 +22,7 @@ import { READS_PER_ROUND } from "../wire/snapshot.js";
 /** @import { Pages } from "../snapshot/tables.js" */
 /** @import { SearchRequest } from "../wire/search.js" */
 
-/** @typedef {{ terms: number[], masks: boolean }} Need */
+/** @typedef {number[]} Need The terms of one word, pair or place. */
 
 const SPARE_PASSAGES = 2 * READS_PER_ROUND;
 const CARDS_IN_A_TICK = 12; // Of a downloaded segment. The others wait until the rounds have left.
@@ -130,6 +132,8 @@ export class QuerySession {
       await records.open([
         ...this.#places(),
         ...this.#clues(),
+        ...withPairs(this.#subject()),
+        ...this.#choices().flatMap(({ terms }) => pairTerms(terms)),
         ...words.flatMap((w) => termReader.family(w, false)),
       ]);
     }
@@ -152,9 +156,14 @@ export class QuerySession {
     }));
   }
 
-  /** Returns the words that lead to a definition, if one is wanted. */
+  #subject() {
+    return (this.request.subject ?? []).map(hashOf);
+  }
+
+  /** Returns the pairs and words that lead to a definition, if one is wanted. */
   #clues() {
-    return this.request.subject?.length ? [...VERBS, ...GLOSSARY_WORDS] : [];
+    const last = this.#subject().at(-1);
+    return last === undefined ? [] : [...VERBS.map((verb) => pairTerm(last, verb)), ...VERBS];
   }
 
   #places() {
@@ -168,24 +177,19 @@ export class QuerySession {
    * @param {TermReader} termReader
    */
   #needs(termReader) {
-    /** @type {Need[]} */
-    const needs = this.#places().map((place) => ({ terms: [place], masks: false }));
-    for (const term of this.request.subject ?? [])
-      needs.push({ terms: [hashOf(term)], masks: true });
-    /** @type {Need[]} */
-    const spare = this.#clues().map((clue) => ({ terms: [clue], masks: false }));
+    const needs = [...this.#places(), ...withPairs(this.#subject())].map((term) => [term]);
+    const spare = this.#clues().map((clue) => [clue]);
     for (const { terms, exact, forms, others } of this.#choices()) {
-      /** @param {number} term */
-      const word = (term) => ({ terms: termReader.family(term, exact), masks: false });
       if (terms.length > 1) {
-        needs.push(...terms.map((term) => ({ terms: [term], masks: true })));
+        needs.push(...withPairs(terms).map((term) => [term]));
         continue;
       }
-      needs.push({ terms: [...word(terms[0]).terms, ...forms], masks: false });
+      const family = termReader.family(terms[0], exact);
+      needs.push([...family, ...forms]);
       // Other forms matter only if the word is absent, and until then get spare reads.
-      const unread = this.#known.unread(word(terms[0]).terms);
+      const unread = this.#known.unread(family);
       if (unread > this.#known.records.length || termReader.stats(terms[0], exact).seen) continue;
-      (unread ? spare : needs).push(...others.map(word));
+      (unread ? spare : needs).push(...others.map((term) => termReader.family(term, exact)));
     }
     return { needs, spare };
   }
@@ -197,8 +201,8 @@ export class QuerySession {
    * @param {Need[]} spare
    */
   #shareOut(records, needs, spare) {
-    const turns = needs.flatMap(({ terms, masks }) => {
-      const pages = oneRound(records.lacking(terms, masks));
+    const turns = needs.flatMap((terms) => {
+      const pages = oneRound(records.lacking(terms));
       const unread = this.#known.unread(terms);
       const isRare = 2 * pages.length <= READS_PER_ROUND;
       const weight = Math.sqrt(idf(unread, this.snapshot.catalogue.liveCount));
@@ -208,7 +212,7 @@ export class QuerySession {
       }));
     });
     const wanted = turns.sort((a, b) => a.turn - b.turn).map(({ page }) => page);
-    const perhaps = spare.flatMap(({ terms, masks }) => oneRound(records.lacking(terms, masks)));
+    const perhaps = spare.flatMap((terms) => oneRound(records.lacking(terms)));
     return oneRound([...wanted, ...perhaps]);
   }
 
@@ -270,6 +274,14 @@ function oneRound(pages) {
   const found = new Set();
   for (const page of pages) if (found.add(page).size === READS_PER_ROUND) break;
   return [...found];
+}
+
+/**
+ * Returns the terms of a phrase's pairs, and then its own.
+ * @param {number[]} phrase
+ */
+function withPairs(phrase) {
+  return [...pairTerms(phrase), ...phrase];
 }
 
 /** @param {string} digits */

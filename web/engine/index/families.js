@@ -8,21 +8,21 @@ import { ensure } from "../snapshot/columns.js";
 const CHAINS = 1 << 16;
 
 export class Families {
-  #words;
-  /** @type {Float64Array} */
   #stems;
-  // Chaining the pairs by their stems' low bits costs far less than sorting them on every visit.
+  /** @type {Float64Array} */
+  #words;
+  // Chaining the pairs by their words' low bits costs far less than sorting them on every visit.
   #firstInChain = new Int32Array(CHAINS).fill(-1);
   #nextInChain;
 
-  /** @param {Record<string, Column>} columns Pairs of a word and its stem. */
-  constructor({ word_steps, stems }) {
-    ensure(word_steps.length === stems.length);
-    this.#words = accumulate(word_steps.numbers());
-    this.#stems = stems.numbers();
-    this.#nextInChain = new Int32Array(stems.length);
-    for (let at = stems.length - 1; at >= 0; at--) {
-      const chain = this.#stems[at] & (CHAINS - 1);
+  /** @param {Record<string, Column>} columns Pairs of a stem and a word that has it. */
+  constructor({ stem_steps, words }) {
+    ensure(stem_steps.length === words.length);
+    this.#stems = accumulate(stem_steps.numbers());
+    this.#words = words.numbers();
+    this.#nextInChain = new Int32Array(words.length);
+    for (let at = words.length - 1; at >= 0; at--) {
+      const chain = this.#words[at] & (CHAINS - 1);
       this.#nextInChain[at] = this.#firstInChain[chain];
       this.#firstInChain[chain] = at;
     }
@@ -34,8 +34,8 @@ export class Families {
    */
   stems(word) {
     const found = [];
-    for (let at = lowerBound(this.#words, word); this.#words[at] === word; at++) {
-      found.push(this.#stems[at]);
+    for (let at = this.#firstInChain[word & (CHAINS - 1)]; at >= 0; at = this.#nextInChain[at]) {
+      if (this.#words[at] === word) found.push(this.#stems[at]);
     }
     return found;
   }
@@ -46,8 +46,8 @@ export class Families {
    */
   members(stem) {
     const found = [stem];
-    for (let at = this.#firstInChain[stem & (CHAINS - 1)]; at >= 0; at = this.#nextInChain[at]) {
-      if (this.#stems[at] === stem) found.push(this.#words[at]);
+    for (let at = lowerBound(this.#stems, stem); this.#stems[at] === stem; at++) {
+      found.push(this.#words[at]);
     }
     return found;
   }

@@ -6,7 +6,7 @@
 
 import { narrowed, termHash } from "../analysis/terms.js";
 import { wholeText } from "../index/cards.js";
-import { COUNT, Field, HEADING, MASK_BITS } from "../index/postings.js";
+import { COUNT, Field, HEADING, pairTerm } from "../index/postings.js";
 import { bestFew, locate } from "../runtime/numbers.js";
 import { candidates } from "../search/phrases.js";
 import { find, occurrences } from "./highlighter.js";
@@ -25,7 +25,7 @@ const [SHORTEST_SENTENCE, LONGEST_SENTENCE] = [30, 450];
 const LEAST_COVERAGE = 0.7; // Of the weight of a question's words.
 
 export const VERBS = ["means", "includes", "designe", "entend"].map(termHash);
-export const GLOSSARY_WORDS = "glossary definitions terminology glossaire lexique terminologie"
+const GLOSSARY_WORDS = "glossary definitions terminology glossaire lexique terminologie"
   .split(" ")
   .map(termHash);
 const START =
@@ -50,20 +50,23 @@ const END = /(?<=[a-zé)\]"”]{2})\.(?= [A-ZÀ-Ý(])|\.(?=\n|$)|;(?= \([^()\n]*
 
 /**
  * Returns the passages where the phrase is likeliest to stand before a word such as "means", or to
- * head an stats, above all in a glossary.
+ * head an entry, above all in a glossary.
  * @param {TermReader} termReader
  * @param {Phrase} subject
  * @param {(document: number) => unknown} mayAnswer
  */
 export function definingPassages(termReader, subject, mayAnswer) {
   const starts = candidates(termReader, [subject]).passages;
-  const last = termReader.lists.postings(subject[subject.length - 1], Field.TEXT, true);
+  const lastTerm = subject[subject.length - 1];
+  const last = termReader.lists.postings(lastTerm, Field.TEXT);
   if (!last) return [];
-  const lists = VERBS.map((verb) => termReader.lists.postings(verb, Field.TEXT, false));
-  const bits = VERBS.map((verb) => 1 << (verb % MASK_BITS));
+  const lists = VERBS.map((verb) => termReader.lists.postings(verb, Field.TEXT));
+  const pairs = VERBS.map((verb) =>
+    termReader.lists.postings(pairTerm(lastTerm, verb), Field.TEXT),
+  );
   const { documentOf } = termReader.catalogue;
   const titled = GLOSSARY_WORDS.flatMap((word) => [
-    ...(termReader.lists.postings(word, Field.TITLE, false)?.passages ?? []),
+    ...(termReader.lists.postings(word, Field.TITLE)?.passages ?? []),
   ]);
   const glossaries = new Set(titled.map((passage) => documentOf[passage]));
   /** @param {number} at */
@@ -71,7 +74,8 @@ export function definingPassages(termReader, subject, mayAnswer) {
     const passage = last.passages[at];
     let odds = 0;
     for (let place = 0; place < lists.length; place++) {
-      if (!(last.masks[at] & bits[place])) continue;
+      const beforeVerb = pairs[place];
+      if (!beforeVerb || locate(beforeVerb.passages, passage) < 0) continue;
       const list = lists[place];
       const own = list ? locate(list.passages, passage) : -1;
       const count = list && own >= 0 ? list.values[own] & COUNT : 0;

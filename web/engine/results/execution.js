@@ -56,7 +56,7 @@ export class Search {
     this.#filters = new Filters(termReader, request);
     const { matching, checks, words } = this.#matcher;
     this.#unchecked = new Uint8Array(catalogue.size);
-    for (const { applies } of checks) include(this.#unchecked, applies);
+    for (const { applies, certain } of checks) if (!certain) include(this.#unchecked, applies);
     if (checks.length) keep(this.#unchecked, matching, 1);
     const documents = where(catalogue.size, (each) => matching[each] && this.#filters.keeps(each));
     const byDate = request.sort === "date" || (request.tab === "news" && !request.sort);
@@ -136,7 +136,7 @@ export class Search {
    * @param {number} most
    */
   likeliest(most) {
-    const check = this.#matcher.checks.find(({ required }) => required);
+    const check = this.#matcher.checks.find(({ required, certain }) => required && !certain);
     if (!check) return [];
     const { documentOf } = this.#catalogue;
     const { passages, odds } = check.starts;
@@ -288,8 +288,9 @@ export class Search {
    * @param {number} document
    */
   #nextPassage(document) {
+    const isOpen = this.#unchecked[document] || !this.#shown.has(document);
     return (
-      (this.#unchecked[document] && this.#check(document)) ||
+      (isOpen && this.#check(document)) ||
       this.#shown.get(document) ||
       bestPassage(this.#catalogue, this.#matcher.words, document)
     );
@@ -300,13 +301,15 @@ export class Search {
    * @param {number} document
    */
   #check(document) {
-    for (const { phrases, required, applies, passagesIn, verdicts } of this.#matcher.checks) {
+    for (const check of this.#matcher.checks) {
+      const { phrases, required, certain, applies, passagesIn, verdicts } = check;
       if (!applies[document]) continue;
       let found = false;
       for (const passage of passagesIn(document)) {
         const card = this.cards.get(passage);
-        if (!card) return passage;
-        found = verdicts.get(passage) ?? holds(card, phrases);
+        if (certain) found = true;
+        else if (card) found = verdicts.get(passage) ?? holds(card, phrases);
+        else return passage;
         verdicts.set(passage, found);
         if (!found) continue;
         if (!this.#shown.has(document)) this.#shown.set(document, passage);

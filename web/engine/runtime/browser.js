@@ -32,13 +32,8 @@ export function inTime(answer) {
 }
 
 /** @param {Cost} cost */
-export function bytesOf({ firstBytes, laterBytes }) {
-  return firstBytes + laterBytes;
-}
-
-/** @param {Cost} cost */
-export function needsAsking(cost) {
-  return bytesOf(cost) > unaskedBytes();
+export function needsAsking({ firstBytes }) {
+  return firstBytes > unaskedBytes();
 }
 
 /** Returns the most that may be downloaded at once without asking. */

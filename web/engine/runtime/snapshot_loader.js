@@ -7,7 +7,7 @@ import { Files } from "../snapshot/files.js";
 import { Snapshot } from "../snapshot/reader.js";
 import { amend } from "../spelling/amendment.js";
 import { Vocabulary } from "../spelling/vocabulary.js";
-import { FORMAT, blindTables, fetchManifest, firstFiles, identity, laterFiles } from "../wire/snapshot.js";
+import { FORMAT, blindTables, fetchManifest, firstFiles, identity } from "../wire/snapshot.js";
 
 /** @import { Cost, OnProgress } from "../wire/search.js" */
 /** @import { File, Segment } from "../wire/snapshot.js" */
@@ -20,7 +20,6 @@ import { FORMAT, blindTables, fetchManifest, firstFiles, identity, laterFiles } 
  * @property {?Rounds} cards The same.
  * @property {boolean} incomplete
  * @property {number} readyAt By `Date.now`.
- * @property {Promise<void>} [masks] Their download, unless it has failed.
  */
 
 // Spelling and ranking this has the browser compile the code, so the first search makes its tick.
@@ -53,7 +52,6 @@ export class SnapshotLoader {
     const snapshot = this.#holding(segments)?.snapshot;
     return {
       firstBytes: snapshot ? 0 : await this.#files.bytesToDownload(firstFiles(segments)),
-      laterBytes: snapshot?.hasMasks ? 0 : await this.#files.bytesToDownload(laterFiles(segments)),
       searchBytes: blindTables(segments).reduce((sum, table) => sum + roundBytes(table), 0),
     };
   }
@@ -76,12 +74,10 @@ export class SnapshotLoader {
     }));
   }
 
-  /** Says whether a newer snapshot is now in use. If not, it sees to masks that are still due. */
+  /** Says whether a newer snapshot is now in use. */
   async refresh() {
     const before = this.#current;
-    const loaded = await this.update();
-    if (loaded === before) await this.#fetchMasks(loaded);
-    return loaded !== before;
+    return (await this.update()) !== before;
   }
 
   async #fetchNewest() {
@@ -90,8 +86,6 @@ export class SnapshotLoader {
     if (loaded !== this.#current)
       await this.#files.keepManifest({ format: FORMAT, segments, incomplete });
     loaded.incomplete = incomplete;
-    // Searches are right without masks. `refresh` tries them again, and reports a failure.
-    this.#fetchMasks(loaded).catch(() => {});
     return (this.#current = loaded);
   }
 
@@ -128,15 +122,5 @@ export class SnapshotLoader {
       await new QuerySession(snapshot, request).cardsWanted(0, 1);
     }
     return { snapshot, vocabulary, postings, cards, incomplete: false, readyAt: Date.now() };
-  }
-
-  /** @param {Loaded} loaded */
-  #fetchMasks(loaded) {
-    return (loaded.masks ??= loaded.snapshot
-      .addMasks((file) => this.#files.fetch(file))
-      .catch((error) => {
-        delete loaded.masks;
-        throw error;
-      }));
   }
 }

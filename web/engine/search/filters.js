@@ -106,7 +106,7 @@ export class Filters {
     const having = new Uint8Array(catalogue.size);
     for (let each = 0; each < having.length; each++) if (chosen[numbers[each]]) having[each] = 1;
     for (const place of facet === "site" ? hashes : []) {
-      for (const passage of lists.postings(place, Field.PLACE, false)?.passages ?? []) {
+      for (const passage of lists.postings(place, Field.PLACE)?.passages ?? []) {
         having[catalogue.documentOf[passage]] = 1;
       }
     }

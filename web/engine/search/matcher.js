@@ -3,7 +3,7 @@
 import { Field } from "../index/postings.js";
 import { include, keep, locate, lowerBound, release } from "../runtime/numbers.js";
 import { asksAnything } from "../wire/search.js";
-import { candidates } from "./phrases.js";
+import { candidates, pairTerms } from "./phrases.js";
 
 /** @import { Flags } from "../runtime/numbers.js" */
 /** @import { Choice, Clause, SearchRequest } from "../wire/search.js" */
@@ -11,9 +11,10 @@ import { candidates } from "./phrases.js";
 /** @import { QueryTerm, TermReader, TermStats } from "./term_reader.js" */
 
 /**
- * @typedef {object} Check A clause that postings cannot settle, because it has phrases.
+ * @typedef {object} Check A clause with phrases, and the passages that settle it.
  * @property {Phrase[]} phrases
  * @property {boolean} required False if a document must not hold them.
+ * @property {boolean} certain Each of its passages holds a phrase, so none needs reading.
  * @property {Flags} applies
  * @property {Starts} starts
  * @property {(document: number) => number[]} passagesIn What there is to read, likeliest first.
@@ -90,7 +91,7 @@ export class Matcher {
       const terms = choice.terms.map((term) => parseInt(term, 16));
       if (terms.length > 1) {
         phrases.push(terms);
-        if (this.#termReader.unread(terms)) partial = true;
+        if (this.#termReader.unread(pairTerms(terms))) partial = true;
         for (const term of wanted ? terms : []) {
           const stats = this.#termReader.stats(term, true);
           this.#addTerm({ term, stats, shortenedBy: 0, alone: false, repeats: 1 });
@@ -110,9 +111,9 @@ export class Matcher {
     const { matching } = this;
     if (wanted && occur !== "must" && !phrases.length) return this.#prefer(own);
     const having = mark(new Uint8Array(matching.length), entries, []);
-    const deferred = phrases.length ? this.#defer(phrases, wanted, having) : null;
+    const check = phrases.length ? this.#defer(phrases, wanted, having) : null;
+    if (check && (wanted || check.certain)) include(having, check.applies);
     if (wanted) {
-      if (deferred) include(having, deferred);
       keep(matching, having, 1);
       this.#required += 1;
     } else if (partial) {
@@ -172,7 +173,7 @@ export class Matcher {
   }
 
   /**
-   * Records a check for the phrases, and marks the documents that it applies to.
+   * Records a check for the phrases, and returns it.
    * @param {Phrase[]} phrases
    * @param {boolean} required
    * @param {Flags} having Those that satisfy the clause by a single word.
@@ -193,8 +194,11 @@ export class Matcher {
         .sort((a, b) => odds[b] - odds[a])
         .map((at) => passages[at]);
     };
-    this.checks.push({ phrases, required, applies, starts, passagesIn, verdicts: new Map() });
-    return applies;
+    const certain = phrases.every(({ length }) => length === 2);
+    /** @type {Check} */
+    const check = { phrases, required, certain, applies, starts, passagesIn, verdicts: new Map() };
+    this.checks.push(check);
+    return check;
   }
 }
 

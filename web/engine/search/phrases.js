@@ -1,30 +1,34 @@
 /**
- * @file Picks the passages that may hold a phrase, from postings and their next-word masks.
+ * @file Picks the passages that may hold a phrase, from the lists of its pairs of adjacent words.
  *
- * Given whole lists, it never misses a passage in which the phrase starts. It does pick some where
- * it is not, so each is checked against the text.
+ * Given whole lists, no passage in which the phrase starts is missed. A phrase of three words or
+ * more may be absent where all its pairs are, so it is checked against the text.
  */
 
-import { ANY_NEXT, COUNT, HEADING, LAST, MASK_BITS, WORD_FIELDS } from "../index/postings.js";
-import { best, bitCount } from "../runtime/numbers.js";
+import { COUNT, HEADING, LAST, WORD_FIELDS, pairTerm } from "../index/postings.js";
+import { best } from "../runtime/numbers.js";
 
+/** @import { Postings } from "../index/postings.js" */
 /** @import { TermReader } from "./term_reader.js" */
 
 /** @typedef {number[]} Phrase Its term hashes. */
 /** @typedef {{ passages: Int32Array, odds: Float64Array }} Starts In order, with odds above 0. */
-/**
- * @typedef {object} Step One word of a phrase.
- * @property {Int32Array} passages
- * @property {Int32Array} values
- * @property {Int32Array} masks
- * @property {number} reached How many of the passages lie before the latest start.
- * @property {number} nextBit What the next word sets in a mask, or 0 if this is the last.
- */
 
 const FIELD_PENALTY = 15; // The text makes a better snippet than the title or description.
+const NO_POSTINGS = { passages: new Int32Array(0), values: new Int32Array(0) };
+
+/**
+ * Returns the terms of a phrase's pairs.
+ * @param {Phrase} phrase
+ */
+export function pairTerms(phrase) {
+  return phrase.slice(1).map((second, at) => pairTerm(phrase[at], second));
+}
 
 /**
  * Returns the passages where one of the phrases may start, and how likely that is.
+ *
+ * The odds come from the words' counts alone, so that both modes show the same passage.
  * @param {TermReader} termReader
  * @param {Phrase[]} phrases
  */
@@ -41,14 +45,21 @@ export function candidates(termReader, phrases) {
  * @returns {Starts}
  */
 function startsIn(termReader, phrase, field) {
-  const steps = stepsOf(termReader, phrase, field);
-  const passages = steps[0]?.passages.slice() ?? new Int32Array(0);
+  const words = listsOf(termReader, phrase, field).map((list) => new Cursor(list));
+  const steps = stepsOf(termReader, phrase, field).map((list) => new Cursor(list));
+  // The term of a pair is a short hash, so the words must be there too.
+  const [first, last] = [0, phrase.length - 1].map((at) =>
+    termReader.unread([phrase[at]]) ? null : words[at],
+  );
+  const passages = (steps[0] ?? words[0]).passages.slice();
   const odds = new Float64Array(passages.length);
-  const walks = new Float64Array(steps.length + 1);
+  const walks = new Uint8Array(phrase.length);
   let length = 0;
   for (let at = 0; at < passages.length; at++) {
-    odds[length] = follow(steps, passages[at], walks) / (1 + FIELD_PENALTY * field);
-    if (odds[length]) passages[length++] = passages[at];
+    const start = passages[at];
+    if ((first && !first.value(start)) || !follow(steps, last, start, walks)) continue;
+    odds[length] = oddsOf(words, start) / (1 + FIELD_PENALTY * field);
+    passages[length++] = start;
   }
   return { passages: passages.subarray(0, length), odds: odds.subarray(0, length) };
 }
@@ -77,66 +88,97 @@ function either(one, other) {
 }
 
 /**
- * A word that is only partly read is taken to be wherever the best known word is.
+ * Returns each term's list, and decodes a repeated one once.
  * @param {TermReader} termReader
- * @param {Phrase} phrase
+ * @param {number[]} terms
  * @param {number} field
- * @returns {Step[]} None if the field lacks any of the words.
+ * @returns {Postings[]}
  */
-function stepsOf(termReader, phrase, field) {
-  const terms = [...new Set(phrase)];
-  const found = terms.map((term) => termReader.lists.postings(term, field, true));
-  const lists = phrase.map((term) => found[terms.indexOf(term)]);
-  const whole = [...phrase.keys()].filter((index) => !termReader.unread([phrase[index]]));
-  const sizes = lists.map((list) => list?.passages.length ?? 0);
-  const anchor = whole.length
-    ? best(whole, (index) => -sizes[index])
-    : best([...phrase.keys()], (index) => sizes[index]);
-  const passages = lists[anchor]?.passages;
-  if (!passages) return [];
-  return phrase.map((term, index) => {
-    const nextBit = index + 1 < phrase.length ? 1 << (phrase[index + 1] % MASK_BITS) : 0;
-    const known = (term === phrase[anchor] || whole.includes(index)) && lists[index];
-    const own = known || {
-      passages,
-      values: new Int32Array(passages.length).fill(1),
-      masks: new Int32Array(passages.length).fill(ANY_NEXT),
-    };
-    return { passages: own.passages, values: own.values, masks: own.masks, reached: 0, nextBit };
-  });
+function listsOf({ lists }, terms, field) {
+  const distinct = [...new Set(terms)];
+  const found = distinct.map((term) => lists.postings(term, field) ?? NO_POSTINGS);
+  return terms.map((term) => found[distinct.indexOf(term)]);
 }
 
 /**
- * Walks from one passage, through the next where a word ends one, and returns the best odds.
- * @param {Step[]} steps
- * @param {number} start No lower than the one before.
- * @param {Float64Array} walks Room for the odds, by how many passages ahead of the start a walk is.
+ * Returns a list for each pair. A partly read one is taken to be wherever the best known is.
+ * @param {TermReader} termReader
+ * @param {Phrase} phrase
+ * @param {number} field
  */
-function follow(steps, start, walks) {
-  let highest = (walks[0] = 1);
-  for (let index = 0, furthest = 0; highest && index < steps.length; index++) {
-    const step = steps[index];
-    const { passages, values, masks, nextBit } = step;
-    while (step.reached < passages.length && passages[step.reached] < start) step.reached++;
-    highest = walks[furthest + 1] = 0;
+function stepsOf(termReader, phrase, field) {
+  const terms = pairTerms(phrase);
+  const steps = listsOf(termReader, terms, field);
+  const whole = [...terms.keys()].filter((at) => !termReader.unread([terms[at]]));
+  if (whole.length === steps.length) return steps;
+  /** @param {number} at */
+  const size = (at) => steps[at].passages.length;
+  const anchor = whole.length ? best(whole, (at) => -size(at)) : best([...terms.keys()], size);
+  const anywhere = { ...steps[anchor], values: new Int32Array(size(anchor)).fill(1) };
+  return steps.map((step, at) => (at === anchor || whole.includes(at) ? step : anywhere));
+}
+
+/**
+ * Walks from one passage, through the next where a word ends one, and says if the phrase may end.
+ * @param {Cursor[]} steps
+ * @param {?Cursor} last The last word, unless it is only partly read.
+ * @param {number} start
+ * @param {Uint8Array} walks Room for flags, by how many passages ahead of the start a walk is.
+ */
+function follow(steps, last, start, walks) {
+  let furthest = 0;
+  walks[0] = 1;
+  for (const step of steps) {
+    let goesOn = false;
+    walks[furthest + 1] = 0;
     for (let ahead = furthest; ahead >= 0; ahead--) {
-      let at = step.reached;
-      while (at < passages.length && passages[at] < start + ahead) at++;
-      const isThere = at < passages.length && passages[at] === start + ahead;
-      if (!isThere || (nextBit && !(masks[at] & nextBit))) {
-        walks[ahead] = 0;
-        continue;
-      }
-      let odds = walks[ahead] * (values[at] & COUNT) * (values[at] & HEADING ? 2 : 1);
-      if (nextBit) {
-        // The more bits a mask has, the less it means that the right one is among them.
-        odds /= bitCount(masks[at]);
-        if (values[at] & LAST) walks[ahead + 1] = Math.max(walks[ahead + 1], odds / 16);
-      }
-      walks[ahead] = odds;
-      highest = Math.max(highest, odds);
+      const value = walks[ahead] && step.value(start, ahead);
+      if (value) goesOn = true;
+      else walks[ahead] = 0;
+      if (value & LAST) walks[ahead + 1] = 1;
     }
-    if (walks[furthest + 1]) furthest++;
+    if (!goesOn) return false;
+    furthest += walks[furthest + 1];
   }
-  return highest;
+  for (let ahead = 0; ahead <= furthest; ahead++) {
+    if (walks[ahead] && (!last || last.value(start, ahead))) return true;
+  }
+  return false;
+}
+
+/**
+ * @param {Cursor[]} words
+ * @param {number} start
+ */
+function oddsOf(words, start) {
+  let odds = 1;
+  for (const word of words) {
+    const value = word.value(start);
+    odds *= Math.max(value & COUNT, 1) * (value & HEADING ? 2 : 1);
+  }
+  return odds;
+}
+
+/** Looks up a list's values in one pass over it. */
+class Cursor {
+  #reached = 0; // How many of the passages lie before the latest start.
+
+  /** @param {Postings} postings */
+  constructor({ passages, values }) {
+    this.passages = passages;
+    this.values = values;
+  }
+
+  /**
+   * Returns the value in a passage, or 0.
+   * @param {number} start No lower than the one before.
+   * @param {number} ahead How far the passage is after it.
+   */
+  value(start, ahead = 0) {
+    const { passages } = this;
+    while (this.#reached < passages.length && passages[this.#reached] < start) this.#reached++;
+    let at = this.#reached;
+    while (at < passages.length && passages[at] < start + ahead) at++;
+    return at < passages.length && passages[at] === start + ahead ? this.values[at] : 0;
+  }
 }

@@ -151,7 +151,7 @@ export class TermReader {
   #listsOf(terms, fields) {
     return terms.flatMap((term) =>
       fields.flatMap((field) => {
-        const postings = this.lists.postings(term, field, false);
+        const postings = this.lists.postings(term, field);
         return postings ? { ...postings, term, field } : [];
       }),
     );

@@ -10,7 +10,7 @@ import { inTime } from "../runtime/browser.js";
 import { hex } from "../runtime/numbers.js";
 import { collect } from "../runtime/streams.js";
 import { send } from "../transport.js";
-import { firstFiles, laterFiles } from "../wire/snapshot.js";
+import { firstFiles } from "../wire/snapshot.js";
 
 /** @import { Bytes } from "../runtime/numbers.js" */
 /** @import { File, Segment } from "../wire/snapshot.js" */
@@ -68,7 +68,7 @@ export class Files {
    * @param {Segment[]} segments
    */
   async keepOnly(segments) {
-    const wanted = [...firstFiles(segments), ...laterFiles(segments)].map((file) =>
+    const wanted = firstFiles(segments).map((file) =>
       this.#url(file),
     );
     await this.#withCache(async (cache) => {

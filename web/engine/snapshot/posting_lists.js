@@ -1,13 +1,12 @@
 /** @file Decodes a snapshot's posting lists, whose passages are stored as gaps. */
 
-import { ANY_NEXT, MASK_BITS } from "../index/postings.js";
 import { accumulate, locate } from "../runtime/numbers.js";
 import { ensure } from "./columns.js";
 
 /** @import { Postings } from "../index/postings.js" */
 /** @import { Column } from "./columns.js" */
 
-export const MAX_POSTINGS_PER_PASSAGE = 2000;
+export const MAX_POSTINGS_PER_PASSAGE = 6000;
 
 /** All the lists of a segment, or those of one record of its table. */
 export class PostingLists {
@@ -15,8 +14,6 @@ export class PostingLists {
   #ends;
   #gaps;
   #values;
-  /** @type {?Column} */
-  #masks = null;
 
   /**
    * @param {Record<string, Column>} columns
@@ -35,10 +32,6 @@ export class PostingLists {
     this.passageCount = passageCount;
   }
 
-  get hasMasks() {
-    return Boolean(this.#masks);
-  }
-
   /**
    * @param {number} term
    * @param {number} field
@@ -48,22 +41,12 @@ export class PostingLists {
   }
 
   /**
-   * Takes the next-word masks. Until then, any word may follow any other.
-   * @param {Column} masks
-   */
-  addMasks(masks) {
-    ensure(masks.length === this.#gaps.length);
-    this.#masks = masks;
-  }
-
-  /**
    * @param {number} term
    * @param {number} field
    * @param {number} shift To add to each passage.
-   * @param {boolean} masks Whether they are wanted too.
    * @returns {?Postings}
    */
-  postings(term, field, shift, masks) {
+  postings(term, field, shift) {
     const index = locate(this.#keys, term * 16 + field);
     if (index < 0) return null;
     const start = index && this.#ends[index - 1];
@@ -76,9 +59,6 @@ export class PostingLists {
     return {
       passages: passages.subarray(0, length),
       values: this.#values.stretch(start, start + length, 1),
-      masks:
-        (masks && this.#masks?.stretch(start, start + length, MASK_BITS / 8)) ||
-        new Int32Array(masks ? length : 0).fill(ANY_NEXT),
     };
   }
 }

@@ -3,7 +3,6 @@
 import { Catalogue } from "../index/catalogue.js";
 import { merged } from "../index/postings.js";
 import { identity } from "../wire/snapshot.js";
-import { opened } from "./columns.js";
 import { PostingLists } from "./posting_lists.js";
 import { Directory, Records } from "./records.js";
 import { openSegment } from "./segment.js";
@@ -36,7 +35,6 @@ export class Snapshot {
     this.identity = identity(described);
     this.segments = segments;
     this.catalogue = catalogue;
-    this.hasMasks = false;
     this.cardTables = segments.flatMap(({ cards }) => (cards instanceof Table ? cards : []));
     this.postingsTables = segments.flatMap(({ lists }) =>
       lists instanceof Directory ? lists.table : [],
@@ -49,19 +47,6 @@ export class Snapshot {
     );
     let end = 0;
     this.starts = segments.map(({ sizes }) => (end += sizes.length) - sizes.length);
-  }
-
-  /**
-   * Downloads the next-word masks of the postings that were downloaded.
-   * @param {Fetch} fetch
-   */
-  async addMasks(fetch) {
-    for (const [number, { lists }] of this.segments.entries()) {
-      const file = this.described[number].masks;
-      if (!file || !(lists instanceof PostingLists) || lists.hasMasks) continue;
-      await opened(file, fetch(file), ({ masks }) => lists.addMasks(masks));
-    }
-    this.hasMasks = true;
   }
 
   /**
@@ -94,13 +79,12 @@ export class KnownLists {
    * Returns a list's live postings, if it has any.
    * @param {number} term
    * @param {number} field
-   * @param {boolean} masks Whether they are wanted too.
    */
-  postings(term, field, masks) {
+  postings(term, field) {
     const { starts, catalogue } = this.#snapshot;
     const pieces = this.#parts.flatMap((part, number) =>
-      (part instanceof PostingLists ? [part] : part.holding(term, field, masks)).flatMap(
-        (lists) => lists.postings(term, field, starts[number], masks) ?? [],
+      (part instanceof PostingLists ? [part] : part.holding(term, field)).flatMap(
+        (lists) => lists.postings(term, field, starts[number]) ?? [],
       ),
     );
     return merged(pieces, catalogue.documentOf);

@@ -2,7 +2,7 @@
  * @file Postings that are read blindly: where a term's records are, and those a search has read.
  */
 
-import { accumulate, joined, lowerBound } from "../runtime/numbers.js";
+import { accumulate, lowerBound } from "../runtime/numbers.js";
 import { ensure, opened } from "./columns.js";
 import { MAX_POSTINGS_PER_PASSAGE, PostingLists } from "./posting_lists.js";
 
@@ -13,7 +13,7 @@ import { MAX_POSTINGS_PER_PASSAGE, PostingLists } from "./posting_lists.js";
 export class Directory {
   #families;
   #groups;
-  #bounds;
+  #ends;
 
   /**
    * Throws if the columns do not fit together.
@@ -22,16 +22,16 @@ export class Directory {
    * @param {Families} families
    * @param {PostingLists} titles
    */
-  constructor({ group_steps, documents, sizes, mask_sizes }, table, families, titles) {
-    ensure([documents, sizes, mask_sizes].every(({ length }) => length === group_steps.length));
+  constructor({ group_steps, documents, pages }, table, families, titles) {
+    ensure([documents, pages].every(({ length }) => length === group_steps.length));
     this.table = table;
     this.titles = titles;
     this.documents = documents.numbers();
     this.#families = families;
     this.#groups = accumulate(group_steps.numbers());
-    const steps = joined([Float64Array.of(0), sizes.numbers(), mask_sizes.numbers()]);
-    this.#bounds = accumulate(new Float64Array(steps.buffer));
-    ensure(this.#bounds[2 * sizes.length] <= table.size);
+    const sizes = pages.numbers().map((count) => count * table.shape.page_bytes);
+    this.#ends = accumulate(sizes);
+    ensure((this.#ends.at(-1) ?? 0) <= table.size);
   }
 
   /**
@@ -51,14 +51,12 @@ export class Directory {
   }
 
   /**
-   * Returns where a record's postings start and end in the table, or its masks.
+   * Returns where a record starts and ends in the table.
    * @param {number} record
-   * @param {boolean} masks
    * @returns {[number, number]}
    */
-  bounds(record, masks) {
-    const at = record + (masks ? this.#groups.length : 0);
-    return [this.#bounds[at], this.#bounds[at + 1]];
+  bounds(record) {
+    return [record && this.#ends[record - 1], this.#ends[record]];
   }
 }
 
@@ -87,10 +85,9 @@ export class Records {
    * Returns what holds a list: the titles, or as many of its records as have been opened.
    * @param {number} term
    * @param {number} field
-   * @param {boolean} masks Whether they are wanted too.
    */
-  holding(term, field, masks) {
-    if (!masks && this.#directory.titles.has(term, field)) return [this.#directory.titles];
+  holding(term, field) {
+    if (this.#directory.titles.has(term, field)) return [this.#directory.titles];
     return this.#directory.records([term]).flatMap((record) => this.#opened.get(record) ?? []);
   }
 
@@ -107,33 +104,24 @@ export class Records {
   /**
    * Yields the pages that the terms still need, the most useful first.
    * @param {number[]} terms
-   * @param {boolean} masks
    */
-  *lacking(terms, masks) {
+  *lacking(terms) {
     const directory = this.#directory;
     for (const record of directory.records(terms)) {
-      for (const part of new Set([false, masks])) {
-        const pages = directory.table.pagesOf(...directory.bounds(record, part));
-        yield* pages.filter((page) => !this.pages.has(page));
-      }
+      const pages = directory.table.pagesOf(...directory.bounds(record));
+      yield* pages.filter((page) => !this.pages.has(page));
     }
   }
 
   /** @param {number} record */
   async #open(record) {
-    const { table } = this.#directory;
-    const { passageCount } = this.#directory.titles;
-    const longest = MAX_POSTINGS_PER_PASSAGE * passageCount;
-    /** @param {boolean} masks */
-    const content = (masks) => table.stretch(this.pages, ...this.#directory.bounds(record, masks));
-    const postings = !this.#opened.has(record) && content(false);
-    if (postings) {
-      /** @param {Record<string, Column>} columns */
-      const make = (columns) => new PostingLists(columns, passageCount);
-      this.#opened.set(record, await opened(table.shape, postings, make, longest));
-    }
-    const lists = this.#opened.get(record);
-    const masks = lists && !lists.hasMasks && content(true);
-    if (masks) await opened(table.shape, masks, (own) => lists.addMasks(own.masks), longest);
+    if (this.#opened.has(record)) return;
+    const { table, titles } = this.#directory;
+    const content = table.stretch(this.pages, ...this.#directory.bounds(record));
+    if (!content) return;
+    /** @param {Record<string, Column>} columns */
+    const make = (columns) => new PostingLists(columns, titles.passageCount);
+    const longest = MAX_POSTINGS_PER_PASSAGE * titles.passageCount;
+    this.#opened.set(record, await opened(table.shape, content, make, longest));
   }
 }

@@ -24,7 +24,7 @@ import { Table } from "./tables.js";
  */
 
 /**
- * Returns a segment, and its part of the catalogue. Its masks are left for later.
+ * Returns a segment, and its part of the catalogue.
  * @param {Segment} segment
  * @param {Fetch} fetch
  */

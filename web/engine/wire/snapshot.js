@@ -17,7 +17,6 @@ import { call } from "../transport.js";
  * @property {File} families
  * @property {File} vocabulary
  * @property {File | BlindTable} postings
- * @property {?File} masks
  * @property {?File} directory
  * @property {?File} titles
  * @property {File | BlindTable} cards
@@ -88,35 +87,28 @@ export function firstFiles(segments) {
 }
 
 /**
- * Returns the files that can come later.
- * @param {Segment[]} segments
- */
-export function laterFiles(segments) {
-  return segments.flatMap(({ masks }) => masks ?? []);
-}
-
-/**
  * Returns a text that two snapshots share only if they are the same.
  * @param {Segment[]} segments
  */
 export function identity(segments) {
-  const named = [...firstFiles(segments), ...laterFiles(segments), ...blindTables(segments)];
+  const named = [...firstFiles(segments), ...blindTables(segments)];
   return named.map(({ name }) => name).join();
 }
 
 /** @param {any} segment */
 function isSegment(segment) {
-  const { catalogue, removed, families, postings, masks, directory, titles, cards } = segment ?? {};
+  const { catalogue, removed, families, vocabulary, postings, directory, titles, cards } =
+    segment ?? {};
+  /** @param {unknown} part */
+  const isAbsent = (part) => (part ?? null) === null;
   return (
-    [
-      catalogue,
-      families,
-      segment?.vocabulary,
-      ...(postings?.hint ? [directory, titles] : [masks]),
-    ].every(isFile) &&
-    segment.vocabulary.bytes <= MAX_VOCABULARY_BYTES &&
-    [removed, masks, directory, titles].every((file) => (file ?? null) === null || isFile(file)) &&
-    [postings, cards].every((each) => (each?.hint === undefined ? isFile(each) : isTable(each)))
+    [catalogue, families, vocabulary].every(isFile) &&
+    vocabulary.bytes <= MAX_VOCABULARY_BYTES &&
+    (isAbsent(removed) || isFile(removed)) &&
+    ([postings, cards].every((each) => each?.hint === undefined)
+      ? [postings, cards].every(isFile) && [directory, titles].every(isAbsent)
+      : [postings, cards].every((each) => each && isTable(each)) &&
+        [directory, titles].every(isFile))
   );
 }
 

@@ -14,10 +14,11 @@ from hushfind.snapshot.posting_lists import PostingLists
 from hushfind.snapshot.records import Directory, Records
 from hushfind.snapshot.segment import Fetch, OpenSegment
 from hushfind.snapshot.tables import Table
-from hushfind.wire.snapshot import Segment
+from hushfind.wire.snapshot import MAX_PAGE_BYTES, READS_PER_ROUND, Segment
 
-# Ranking downloaded lists costs this many times more, as a round brings only part of a list.
-WHOLE_LISTS_WORK = 4
+# Ranking costs a step for each passage, and more for its postings, as far as a round holds them.
+LIST_WORK = 3
+MAX_LIST_WORK = READS_PER_ROUND * MAX_PAGE_BYTES
 
 
 class Snapshot:
@@ -31,12 +32,8 @@ class Snapshot:
         self.families = reduce(Families.extended, others, segments[0].families)
         self.card_tables = [each.cards for each in segments if isinstance(each.cards, Table)]
         self.postings_tables = [e.lists.table for e in segments if isinstance(e.lists, Directory)]
-        # What ranking may cost, in passages whose postings are read blindly.
-        self.work = sum(
-            len(each.catalogue.pages)
-            * (WHOLE_LISTS_WORK if isinstance(each.lists, PostingLists) else 1)
-            for each in segments
-        )
+        passages = len(self.catalogue.pages)
+        self.work = passages + min(LIST_WORK * passages, MAX_LIST_WORK)  # What ranking may cost.
         self.starts = [0, *accumulate(len(each.catalogue.pages) for each in segments[:-1])]
 
     def locate(self, passage: int) -> tuple[bytes | Table, int, int, int]:

@@ -21,7 +21,7 @@ from hushfind.snapshot.columns import read_columns
 from hushfind.wire.documents import PushedDocument
 from tests.support.hubs import hub_on
 
-CUT_FILES = ("catalogue", "families", "postings", "masks")
+CUT_FILES = ("catalogue", "families", "postings")
 COLUMN_FILES = (*CUT_FILES, "removed", "directory", "titles")
 DOCUMENTS = [
     {"url": "https://a.example/sea/otters", "title": "Sea otters", "text": "Otters\neat urchins"}
@@ -108,15 +108,14 @@ class Forgery:
 
     def _as_tables(self, contents):
         """All the postings are one shared record."""
-        postings, masks = contents["postings"], contents["masks"]
-        sizes = {"sizes": [len(postings)], "mask_sizes": [len(masks)]}
+        postings = contents["postings"]
+        sizes = {"pages": [-(-len(postings) // pir.DEGREE)]}
         directory = self._columns("directory", {"group_steps": [0], "documents": [0]} | sizes)
         titles = {"key_steps": [1], "counts": [1], "gaps": [0], "values": [1]}
         return {
             "titles": self._file(self._columns("titles", titles)),
-            "postings": self._table("postings", postings + masks),
+            "postings": self._table("postings", postings),
             "directory": self._file(directory),
-            "masks": None,
             "cards": self._table("cards", contents["cards"]),
         }
 

@@ -69,7 +69,7 @@ def search_blindly(hushfind: Hushfind, queries: list[str]) -> Iterator[Figure]:
     segments, folder = segments_of(hushfind), hushfind.data / "snapshots"
     snapshot = Snapshot(segments, lambda file: (folder / file.name).read_bytes())
     everything = megabytes([file for segment in segments for file in segment.files()])
-    later = megabytes([segment.masks for segment in segments if segment.masks])
+    later = megabytes([segment.vocabulary for segment in segments])
     yield Figure(FIRST_VISIT, everything - later, decimals=1)
     yield Figure("Blind, later in the background MB", later, decimals=1)
     one_round = round_megabytes([table for segment in segments for table in segment.tables()])

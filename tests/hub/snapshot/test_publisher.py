@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from hushfind.errors import NotFoundError
 from hushfind.hub.limits import Limits
-from hushfind.hub.snapshot.packing import pack
 from hushfind.hub.snapshot.store import GRACE_SECONDS
 from hushfind.query.parser import parse
 from hushfind.snapshot.columns import pack_columns, read_columns
@@ -61,16 +60,6 @@ async def test_a_restarted_hub_serves_its_snapshot_at_once_unless_a_site_has_gon
         await hub.sites.remove(1)  # As if the hub died before it could withdraw anything.
     async with hub_on(tmp_path) as hub:
         assert hub.snapshots.current is None
-
-
-@seeded
-@given(st.lists(st.integers(1, 250) | st.integers(1, 5), min_size=1))
-def test_packed_cards_never_overlap_and_span_no_more_pages_than_they_must(sizes):
-    sizes = np.array(sizes)
-    offsets = pack(sizes, 100)
-    order = np.argsort(offsets)
-    assert ((offsets + sizes)[order][:-1] <= offsets[order][1:]).all()
-    assert ((offsets + sizes - 1) // 100 - offsets // 100 == (sizes - 1) // 100).all()
 
 
 @seeded

@@ -142,7 +142,7 @@ def test_spoiled_answers_do_not_change_how_many_rounds_are_sent(visitor, proxy):
     assert len(proxy.posts) == 3
 
 
-@pytest.mark.parametrize("part", ["catalogue", "families", "postings", "masks", "hint"])
+@pytest.mark.parametrize("part", ["catalogue", "families", "directory", "titles", "hint"])
 def test_a_file_that_does_not_match_its_name_is_refused_by_name(hub, visitor, proxy, part):
     (segment,) = manifest(hub)["segments"]
     name = (segment | segment["cards"])[part]["name"]

@@ -17,7 +17,6 @@ from tests.support.proxy import Proxy
 from tests.support.running import eventually
 
 AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
-SNAPSHOT_FILES = 6
 PATIENCE_MILLISECONDS = 60_000
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
 # Leads to loopback, but the browser treats it as any other host.
@@ -118,13 +117,12 @@ async def settled(page):
 
 
 async def downloaded(page, proxy):
-    """Wait for a first visit's last answer, as the snapshot partly loads in the background."""
+    """Wait for a first visit's last answer, as the change log loads in the background."""
 
     def is_complete():
-        files = [exchange for exchange in proxy.exchanges if "/snapshot/files/" in exchange.path]
         has_log = any(exchange.path.endswith("/changes/log") for exchange in proxy.exchanges)
         is_answered = all(exchange.answer_bytes is not None for exchange in proxy.exchanges)
-        return len(files) == SNAPSHOT_FILES and has_log and is_answered
+        return has_log and is_answered
 
     await settled(page)
     await asyncio.to_thread(eventually, is_complete)

@@ -29,7 +29,7 @@ def library(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def archive(tmp_path_factory):
-    """As `library`, with more documents and with cards that are read blindly."""
+    """As `library`, with more documents and with postings and cards that are read blindly."""
     with Running(tmp_path_factory.mktemp("archive") / "data", whole_cards_bytes=0) as running:
         running.push(DOCUMENTS + CIRCULARS)
         yield running

@@ -19,7 +19,7 @@ def hub(tmp_path_factory):
 async def search_and_watch(tab, proxy):
     await tab.goto(f"{proxy.url}#q=fee")
     await tab.shows("#results", "The fee is ten dollars.")
-    assert [post.path.rpartition("/")[2] for post in proxy.posts] == ["reads"]
+    assert [post.path.rpartition("/")[2] for post in proxy.posts] == ["reads", "reads"]
     await tab.click("#watch")
 
 

@@ -87,7 +87,7 @@ async def test_french_follows_the_browser_and_the_switch_is_remembered(
     visit = await Visit.start(proxy, open_page, locale="fr-FR")
     page, in_french = visit.page, {exchange.path for exchange in proxy.exchanges}
 
-    async with visit.sending(rounds=1):
+    async with visit.sending(searches=1):
         await search(page, "storms zebra")
     await expect(page.locator("html")).to_have_attribute("lang", "fr")
     await expect(page.get_by_role("status")).to_have_text(re.compile(r"1 résultat en [\d\s]+ ms"))

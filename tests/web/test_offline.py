@@ -107,7 +107,7 @@ async def test_a_collection_that_grew_large_has_its_rounds_to_itself_and_needs_t
         await search(page, words)
 
     rounds = [(each.path, len(each.body), each.answer_bytes) for each in proxy.posts]
-    assert rounds == rounds[:1] * 3
+    assert rounds == rounds[:2] * 3
     seen = await worker.evaluate("seen")
     assert any(url.endswith("/collection") for url in seen)
     assert [url for url in seen if url.endswith("/reads")] == []

@@ -21,7 +21,7 @@ KEY = "a-reader-key-of-some-length"
 
 @pytest.fixture(scope="module")
 def keyed(tmp_path_factory):
-    """A hub with a reader key, whose cards are read blindly."""
+    """A hub with a reader key, whose postings and cards are read blindly."""
     data = tmp_path_factory.mktemp("keyed") / "data"
     with Running(data, command="hub", reader_key=KEY, whole_cards_bytes=0) as hub:
         hub.push([notice("fees", "The fee is ten dollars."), *CIRCULARS[:1]])

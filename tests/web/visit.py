@@ -45,14 +45,19 @@ class Visit:
             self.elsewhere.append(request.url)
 
     @asynccontextmanager
-    async def sending(self, rounds):
-        """Check that this many rounds leave, like any others, and that nothing else does."""
+    async def sending(self, searches, passages=0):
+        """Check that the requests of this many searches and passages leave, and nothing else.
+
+        A blind search is a round of postings and one of cards. A passage is one of cards.
+        """
         start = len(self.proxy.exchanges)
         yield
         await settled(self.page)
         sent = self.proxy.exchanges[start:]
-        assert [exchange.method for exchange in sent] == ["POST"] * rounds, sent
-        assert len({(post.path, len(post.body)) for post in self.proxy.posts}) <= 1
+        is_hashed = await self.page.locator("input[value=hashed]").is_checked()
+        count = searches if is_hashed else 2 * searches + passages
+        assert [exchange.method for exchange in sent] == ["POST"] * count, sent
+        assert len({(post.path, len(post.body)) for post in self.proxy.posts}) <= 2 - is_hashed
         said = " ".join(exchange.text for exchange in self.proxy.exchanges).lower()
         # A round is random bytes, which spell a word of four letters now and then.
         plain = " ".join(f"{each.path} {each.headers}" for each in self.proxy.exchanges).lower()

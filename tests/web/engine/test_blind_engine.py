@@ -178,7 +178,7 @@ async def test_names_and_short_forms_are_read_as_the_hub_reads_them(up, visit):
         assert bool(found["answer"]) == (text == "define UN")
 
 
-async def test_every_call_is_one_fresh_round_even_if_aborted(blind, visit):
+async def test_every_call_makes_the_same_fresh_rounds_even_if_aborted(blind, visit):
     page, proxy = await visit(blind)
 
     sent = await page.evaluate(
@@ -197,8 +197,8 @@ async def test_every_call_is_one_fresh_round_even_if_aborted(blind, visit):
         }"""
     )
 
-    assert list(map(len, sent)) == [1, 1, 1, 1, 1, 2]
-    assert len({post.body[:32] for post in proxy.posts}) == len(proxy.posts) == 8
+    assert list(map(len, sent)) == [2, 2, 2, 2, 1, 3]
+    assert len({post.body[:32] for post in proxy.posts}) == len(proxy.posts) == 14
     assert {(len(post.body), post.answer_bytes) for post in proxy.posts} == {
         (each["bytes"], each["answerBytes"]) for requests in sent for each in requests
     }
@@ -206,19 +206,14 @@ async def test_every_call_is_one_fresh_round_even_if_aborted(blind, visit):
     assert sum(each.path.endswith(MANIFEST) for each in proxy.exchanges) == 1
 
 
-async def test_phrases_are_found_while_the_masks_are_missing(whole, visit):
-    page, proxy = await visit(whole)
-    masks = (await segment_of(page))["masks"]["name"]
-    alter(proxy, masks, lambda body: b"")
+async def test_a_phrase_of_two_words_is_counted_exactly_by_its_first_rounds(blind, visit):
+    page, _ = await visit(blind)
 
-    answer = await page.evaluate("""searcher.search('"bank rate"')""")
+    for text in ('"bank rate"', 'the -"of the"', '"the the" OR "rate of"'):
+        found = await page.evaluate("async (text) => (await searcher.search(text)).result", text)
 
-    expected = whole.found('"bank rate"', mode="hashed")
-    assert [hit["url"] for hit in answer["result"]["hits"]] == expected != []
-    assert masks in await page.evaluate("searcher.refresh().catch((error) => error.message)")
-    del proxy.forward
-    await page.evaluate("searcher.refresh()")
-    assert (await page.evaluate("searcher.cost()"))["laterBytes"] == 0
+        assert (found["unchecked"], found["partial"]) == (0, False)
+        assert found["total"] == blind.client.search(text, "hashed").total > 0
 
 
 @pytest.mark.parametrize(
@@ -242,8 +237,8 @@ def page_size(page_bytes):
 @pytest.mark.parametrize(
     ("part", "change"),
     [
-        ("postings", {"bytes": 10**12}),
-        ("masks", {"bytes": -1}),
+        ("directory", {"bytes": 10**12}),
+        ("titles", {"bytes": -1}),
         ("catalogue", {"name": "../collection"}),
         ("cards", {"pages": MAX_PAGES + 1}),
         ("cards", {"pages": 0}),
@@ -291,7 +286,7 @@ async def test_a_file_with_absurd_sizes_is_refused_by_name(blank_page, web_folde
     header = json.dumps({"columns": {"pages": {"length": 10**12, "planes": []}}}).encode()
     content = len(header).to_bytes(4, "little") + header
     file = {"name": hashlib.sha256(content).hexdigest(), "bytes": len(content)}
-    segment = dict.fromkeys(["catalogue", "families", "postings", "masks", "cards"], file)
+    segment = dict.fromkeys(["catalogue", "families", "postings", "cards"], file)
     words = pack_vocabulary(None, 0)
     segment["vocabulary"] = {"name": hashlib.sha256(words).hexdigest(), "bytes": len(words)}
     web_folder.serve(f"/api/v1/snapshot/files/{segment['vocabulary']['name']}", body=words)
@@ -372,7 +367,7 @@ async def test_hits_are_read_in_their_own_snapshot_until_it_is_retired(tmp_path,
         assert "Search again" in await page.evaluate(read)
         answer = await page.evaluate("searcher.search('otter')")
         assert [hit["url"] for hit in answer["result"]["hits"]] == ["https://b.example/"]
-        assert len({each["sample"] for each in answer["requests"]}) == 2
+        assert len({each["sample"] for each in answer["requests"]}) == 3
 
 
 async def test_another_origin_searches_blindly_in_its_own_thread(tmp_path, blank_page, web_folder):
@@ -383,4 +378,4 @@ async def test_another_origin_searches_blindly_in_its_own_thread(tmp_path, blank
         answer = await blank_page.evaluate("searcher.search('otter')")
 
     assert [hit["url"] for hit in answer["result"]["hits"]] == ["https://a.example/"]
-    assert (len(answer["requests"]), blank_page.workers) == (1, [])
+    assert (len(answer["requests"]), blank_page.workers) == (2, [])

@@ -1,4 +1,4 @@
-"""The browser's engine ranks, collapses, explains and answers as Python's does, in one round."""
+"""The browser's engine ranks, collapses, explains and answers as Python's does, in two rounds."""
 
 import json
 from contextlib import closing
@@ -77,7 +77,7 @@ def hub(tmp_path_factory):
         yield running
 
 
-async def test_every_search_gives_what_it_gives_in_python_for_one_round(hub, open_page, make_proxy):
+async def test_every_search_gives_what_it_gives_in_python_for_two_rounds(hub, open_page, make_proxy):
     proxy = make_proxy(hub.url)
     page = await open_page(f"{proxy.url}/api/v1/collection", tolerated="Failed to load")
     with Client(hub.url) as client:
@@ -100,4 +100,4 @@ async def test_every_search_gives_what_it_gives_in_python_for_one_round(hub, ope
     assert (named["url"][-6:], named["copies"][0]["url"][-6:]) == ("/named", "/print")
     assert any("anchors" in hit["parts"] for result in results for hit in result["hits"])
     assert len({tuple(sizes) for sizes in sent}) == 1
-    assert sum(exchange.path.endswith("/reads") for exchange in proxy.exchanges) == len(queries)
+    assert sum(each.path.endswith("/reads") for each in proxy.exchanges) == 2 * len(queries)

@@ -41,10 +41,10 @@ SEARCH = """async (query) => {
 
 @pytest.fixture(scope="module")
 def hub(tmp_path_factory):
-    """Its base's cards are read blindly, and its recent segment's are downloaded."""
+    """Its base is read blindly, and its recent segment is downloaded."""
     pages = list(range(Limits().min_base_passages))
     book = {"url": "https://a.example/", "text": "lonely\n" * len(pages), "pages": pages}
-    recent = [{"text": f"Harbour notice {number}"} for number in range(NOTICES)] + TERMS
+    recent = [{"text": f"The harbour notice {number}"} for number in range(NOTICES)] + TERMS
     with Running(tmp_path_factory.mktemp("tick") / "data", whole_cards_bytes=20_000) as running:
         running.push([book])
         running.push(each | {"url": f"https://a.example/{n}"} for n, each in enumerate(recent))
@@ -64,11 +64,11 @@ async def test_most_downloaded_cards_are_checked_after_the_round(hub, in_browser
     events, inflate = [], Card.inflate
     monkeypatch.setattr(Card, "inflate", lambda data: (events.append("card"), inflate(data))[1])
     with Client(hub.url, on_request=lambda *sent: events.append(str(sent[:2]))) as client:
-        ours = client.search('"harbour notice"')
-    theirs = await in_browser('"harbour notice"')
+        ours = client.search('"the harbour notice"')
+    theirs = await in_browser('"the harbour notice"')
 
-    (left,) = (place for place, event in enumerate(events) if "/reads" in event)
-    assert theirs["counts"] == [events[:left].count("card")] == [CARDS_IN_A_TICK]
+    _, left = (place for place, event in enumerate(events) if "/reads" in event)
+    assert theirs["counts"] == [0, events[:left].count("card")] == [0, CARDS_IN_A_TICK]
     assert (ours.total, ours.unchecked) == (theirs["total"], theirs["unchecked"]) == (NOTICES, 0)
 
 

@@ -17,7 +17,7 @@ PANELS = """async ([sites, queries]) => {
 async def test_a_definition_and_a_sentence_are_quoted_with_their_source(visit):
     page, answer = visit.page, visit.page.locator(".answer")
 
-    async with visit.sending(rounds=3):
+    async with visit.sending(searches=3):
         await search(page, "define holt")
         await expect(answer.locator("blockquote")).to_have_text(GLOSSARY["text"].split("\n")[1])
         await expect(answer.locator("figcaption")).to_contain_text("Definition, quoted from")
@@ -45,7 +45,7 @@ def test_a_terminal_shows_the_answer_and_near_copies(showcase):
 async def test_a_query_that_names_a_site_gets_its_panel(visit):
     page, panel = visit.page, visit.page.get_by_role("region", name="About this site")
 
-    async with visit.sending(rounds=2):
+    async with visit.sending(searches=2):
         await search(page, "Coastal Wildlife Trust holt")
         await expect(panel.locator("blockquote")).to_have_text(FRONT["description"])
         await expect(panel.get_by_role("link").last).to_have_attribute("href", FRONT["url"])

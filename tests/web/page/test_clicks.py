@@ -26,13 +26,13 @@ async def test_only_when_asked_what_was_chosen_moves_up_until_it_is_forgotten(vi
     page = visit.page
     await page.evaluate(STAY)
 
-    async with visit.sending(rounds=1):
+    async with visit.sending(searches=1):
         await search(page, "otter")
         usual = await titles(page).all_inner_texts()
         await titles(page).last.click()
         assert await page.evaluate(STORED) == {}
 
-    async with visit.sending(rounds=2):
+    async with visit.sending(searches=1, passages=1):
         await in_the_sheet(page, "checkbox", "Move up")
         await titles(page).last.click(click_count=2)
         await page.get_by_role("button", name="Read passage").nth(2).click()
@@ -44,7 +44,7 @@ async def test_only_when_asked_what_was_chosen_moves_up_until_it_is_forgotten(vi
     await expect(page.get_by_role("button", name="Moved up, as you chose it")).to_have_count(2)
     assert "otter" not in str(await page.evaluate(STORED))
 
-    async with visit.sending(rounds=0):
+    async with visit.sending(searches=0):
         await in_the_sheet(page, "button", "Forget my clicks")
         await expect(titles(page)).to_have_text(usual)
         assert await page.evaluate(STORED) == {"hushfind-clicks:/": "[]"}

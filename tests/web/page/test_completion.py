@@ -12,7 +12,7 @@ async def test_suggestions_send_nothing_and_the_keyboard_chooses_one(visit):
     page, box = visit.page, visit.page.get_by_role("combobox", name="Search")
     options = page.get_by_role("option")
 
-    async with visit.sending(rounds=0):
+    async with visit.sending(searches=0):
         await box.press_sequentially("sea urch")
         await expect(options.first).to_have_text("sea urchins")
         await box.press("ArrowDown")
@@ -25,7 +25,7 @@ async def test_suggestions_send_nothing_and_the_keyboard_chooses_one(visit):
         await box.press("ArrowDown")
         await expect(options.first).to_be_visible()
 
-    async with visit.sending(rounds=1):
+    async with visit.sending(searches=1):
         await box.press("ArrowDown")
         await box.press("Enter")
         await expect(titles(page)).to_have_count(2)
@@ -38,9 +38,9 @@ async def test_in_hashed_mode_a_suggestion_is_sent_only_once_it_is_clicked(visit
     await switch_to(page, "Hashed")
     await suggesting(page, "kel")
 
-    async with visit.sending(rounds=0):
+    async with visit.sending(searches=0):
         await search_box(page).press_sequentially("urch")
-    async with visit.sending(rounds=1):
+    async with visit.sending(searches=1):
         await page.get_by_role("option", name="urchins", exact=True).click()
         await expect(titles(page)).to_have_count(2)
 
@@ -51,7 +51,7 @@ async def test_a_word_that_finds_nothing_is_corrected_in_the_same_request(visit,
     await switch_to(page, mode)
     await suggesting(page, "kel")
 
-    async with visit.sending(rounds=1):
+    async with visit.sending(searches=1):
         await search(page, "ucrhins storms")
 
     await expect(titles(page).first).to_have_text(HABITAT["title"])
@@ -64,7 +64,7 @@ async def test_a_word_that_finds_nothing_is_corrected_in_the_same_request(visit,
 async def test_a_rare_word_is_searched_as_typed_and_a_far_commoner_one_is_offered(visit):
     page = visit.page
 
-    async with visit.sending(rounds=2):
+    async with visit.sending(searches=2):
         await search(page, "minuets")
         await expect(titles(page)).to_have_text([DANCE["title"]])
         await expect(page.locator(".suggestion")).to_have_text("Did you mean minutes?")
@@ -73,7 +73,7 @@ async def test_a_rare_word_is_searched_as_typed_and_a_far_commoner_one_is_offere
 
 
 async def test_a_star_finds_the_words_that_begin_so(visit):
-    async with visit.sending(rounds=1):
+    async with visit.sending(searches=1):
         await search(visit.page, "minu*")
 
     await expect(titles(visit.page)).to_have_count(2)

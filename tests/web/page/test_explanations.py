@@ -13,7 +13,7 @@ async def test_why_this_result_adds_up_to_the_score(showcase, visit):
     score = next(hit.score for hit in found if hit.url == OLD_NEWS["url"])
     hit = page.locator(".hit", has_text="An otter met")
 
-    async with visit.sending(rounds=1):
+    async with visit.sending(searches=1):
         await search(page, "otter")
         await expect(hit.locator(".why")).to_be_hidden()
         await hit.get_by_role("button", name="Why this result", expanded=False).click()
@@ -27,7 +27,7 @@ async def test_why_this_result_adds_up_to_the_score(showcase, visit):
 async def test_near_copies_are_listed_and_one_without_an_address_is_read_in_place(visit):
     page = visit.page
 
-    async with visit.sending(rounds=3):
+    async with visit.sending(searches=2, passages=1):
         await search(page, "survey")
         hit = page.locator(".hit", has_text=SURVEY["title"])
         links = [await a.get_attribute("href") for a in await hit.locator("h2 a, .copies a").all()]
@@ -43,7 +43,7 @@ async def test_near_copies_are_listed_and_one_without_an_address_is_read_in_plac
 async def test_a_result_leads_to_similar_ones_and_to_related_searches(visit):
     page = visit.page
 
-    async with visit.sending(rounds=3):
+    async with visit.sending(searches=3):
         await search(page, "storms")
         await visit.follow("Similar")
         await expect(search_box(page)).to_have_value(re.compile("^like:[0-9a-f]{16} .*kelp"))
@@ -56,7 +56,7 @@ async def test_a_result_leads_to_similar_ones_and_to_related_searches(visit):
         await search(page, "storms")
 
     phrase = await page.locator(".keywords a").first.inner_text()
-    async with visit.sending(rounds=1):
+    async with visit.sending(searches=1):
         await visit.follow(phrase, within=".keywords")
         await expect(search_box(page)).to_have_value(phrase)
         await expect(titles(page)).to_contain_text([HABITAT["title"]])

@@ -6,6 +6,8 @@ from tests.support.browser import downloaded, search, search_box, settled, switc
 from tests.web.library import GUIDANCE, PHRASE, REPORT
 from tests.web.visit import suggesting
 
+REQUESTS = {"Blind": 2, "Hashed": 1}  # For one search.
+
 
 @pytest.fixture
 def proxy(archive, make_proxy):
@@ -39,7 +41,7 @@ async def test_typing_sends_nothing_until_enter(proxy, open_page, mode):
     await search_box(page).press_sequentially("reserves\n", delay=50)
 
     await expect(titles(page)).to_have_text([REPORT["title"]])
-    assert [exchange.method for exchange in proxy.exchanges] == ["POST"]
+    assert [exchange.method for exchange in proxy.exchanges] == ["POST"] * REQUESTS[mode]
 
 
 async def test_the_panel_shows_the_very_request_that_the_server_got(proxy, open_page):
@@ -70,7 +72,7 @@ async def test_the_panel_shows_each_blind_round_and_what_still_shows(proxy, open
         f"{post.answer_bytes:,} received. It began:\n{post.body[:32].hex()}…"
         for post in proxy.posts
     ]
-    await expect(panel.get_by_role("heading", name="2 rounds for this search")).to_be_visible()
+    await expect(panel.get_by_role("heading", name="4 rounds for this search")).to_be_visible()
     await expect(panel.get_by_text("Opening a result tells its publisher;")).to_be_visible()
     await expect(panel.get_by_text("can reverse the hashes")).to_be_hidden()
 

@@ -83,15 +83,15 @@ async def test_every_action_makes_the_same_request_whatever_it_finds(page, proxy
 
     await press(page, "button", "Read passage")
     await expect(page.locator("#passage")).to_contain_text("Harbour dues waived")
-    seen["reading a card that was already read"] = shapes(proxy)
 
-    (one_round,) = seen["one"]
-    assert one_round[0] == "POST"
-    assert seen == {name: [one_round] for name in seen}
+    postings, cards = seen["one"]
+    assert postings[0] == cards[0] == "POST"
+    assert seen == {name: [postings, cards] for name in seen}
+    assert shapes(proxy) == [cards]  # Although the passage had been read already.
 
 
 async def departures(page, *searches):
-    """Return how long after the click each round leaves, for queries that take so long to rank."""
+    """Return how long after the click its rounds leave, for each query that takes so long."""
     (worker,) = page.workers
     await worker.evaluate(STOP_THE_CLOCK)
     clicked = await page.evaluate(
@@ -102,13 +102,14 @@ async def departures(page, *searches):
         ready = clicked + work_milliseconds
         await worker.evaluate("now => { self.now = now; self.departures = []; }", ready)
         await search(page, query)
-        (left,) = await worker.evaluate("self.departures")
-        delays.append(left - clicked)
+        delays.append([left - clicked for left in await worker.evaluate("self.departures")])
     return delays
 
 
 async def test_rounds_leave_on_the_tick_however_long_the_words_took(page):
-    assert await departures(page, ("zebra", 3), ("rates", 71), (PHRASE, 130)) == [100, 100, 200]
+    delays = await departures(page, ("zebra", 3), ("rates", 71), (PHRASE, 130))
+
+    assert delays == [[100, 200], [100, 200], [200, 300]]
 
 
 async def test_with_the_jit_off_the_tick_is_long_enough_for_a_long_question(browser, proxy):
@@ -159,8 +160,8 @@ async def test_nothing_that_names_a_document_is_fetched_without_a_click(page, pr
     await expect(page.locator("#passage")).to_contain_text("The board met")
     await page.get_by_role("link", name="which tells whoever serves it").hover()
 
-    (rounds_path,) = {exchange.path for exchange in proxy.exchanges}
-    assert asked == [proxy.url + rounds_path[1:]] * 2
+    postings, cards = (proxy.url + post.path[1:] for post in proxy.posts[:2])
+    assert asked == [postings, cards, cards]
     fixed = "[rel=stylesheet], [rel=icon], [rel=manifest], [rel=search]"
     await expect(page.locator(f"link:not({fixed}), [ping]")).to_have_count(0)
     await expect(titles(page)).to_have_attribute("href", GUIDANCE["url"] + "#custody")
@@ -176,6 +177,6 @@ async def test_a_refused_round_is_never_sent_again(page, proxy):
     await press(page, "button", "Try again")
 
     await expect(titles(page)).to_have_text([REPORT["title"]])
-    refused, fresh = (post.body for post in proxy.posts)
+    refused, fresh, _ = (post.body for post in proxy.posts)
     assert len(refused) == len(fresh)
     assert not any(refused[at : at + 16] in fresh for at in range(0, len(refused), 1024))

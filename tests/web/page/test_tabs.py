@@ -9,7 +9,7 @@ from tests.web.showcase import DOZING, FILM, FLOATING, NEW_NEWS, OLD_NEWS, SURVE
 async def test_news_is_newest_first_until_sorted_and_video_has_its_tab(visit):
     page = visit.page
 
-    async with visit.sending(rounds=5):
+    async with visit.sending(searches=5):
         await search(page, "otter")
         await expect(page.locator("#tabs a")).to_have_text(["All", "Images", "News", "Video"])
         await visit.follow("News")
@@ -32,7 +32,7 @@ async def test_images_come_in_their_cards_and_lead_to_similar_ones(visit):
     page = visit.page
     floating = page.locator(".picture", has_text=FLOATING["title"])
 
-    async with visit.sending(rounds=2):
+    async with visit.sending(searches=2):
         await search(page, "otter in:images")
         await expect(page.locator(".picture")).to_have_count(3)
         await expect(floating.locator("img")).to_have_js_property("naturalWidth", 96)

@@ -150,8 +150,8 @@ def watched_sites(connection: Connection) -> list[WatchedSite]:
             paused=row.paused,
             checked=moment(row.checked_at),
             health=health.health(connection, row)[0],
-            outages=[dict(each) for each in health.latest_outages(connection, row.id)],
-            doubts=[dict(each) for each in health.held_back(connection, row.id)],
+            outages=health.latest_outages(connection, row.id),
+            doubts=health.held_back(connection, row.id),
             doubted=health.count_doubts(connection, row.id),
             places=[row.scope, *row.file_hosts],
         )

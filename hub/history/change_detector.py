@@ -167,9 +167,7 @@ class ChangeDetector:
         site_ids = {change.site for change in edited}
         samples = {key: await self._samples.documents(key, rules[key]) for key in site_ids}
         if edited:
-            await self._database.write(
-                lambda sql: [sitewide.mark(sql, each, samples[each.site]) for each in edited]
-            )
+            await self._database.write(sitewide.mark, edited, samples)
         return samples
 
     async def _delete_removed_sites(self) -> None:

@@ -67,11 +67,11 @@ class LogWriter:
             name, indexed = grown.name if grown else None, await self._indexed_forms(entries)
             written = await self._pool.run(log.append, self._folder, name, entries, indexed)
         await self._database.write(_record, examined, logged, firsts, written, grown, day)
+        if any(kind for _, kind in logged):
+            self._withdrawals = None  # They may supersede earlier entries.
         # Should this be cut short, a reader still finds the first of a group by its id.
         for file in _holding(await self._files(), firsts).values() if firsts else ():
             await self._rewrite(file)
-        if any(kind for _, kind in logged):
-            self._withdrawals = None  # They may supersede earlier entries.
         if grown or firsts:
             await self.sweep()
 

@@ -24,10 +24,16 @@ def candidates(change: LoggedChange) -> list[Hunk]:
     return news if change.kind == "changed" and len(news) <= MAX_HUNKS else []
 
 
-def mark(connection: Connection, change: LoggedChange, sample: list[Sampled]) -> None:
-    """Set `sitewide` on a change and its hunks. Asking twice gives the same answer."""
-    if not (hunks := candidates(change)):
-        return
+def mark(
+    connection: Connection, edited: list[LoggedChange], samples: dict[int, list[Sampled]]
+) -> None:
+    """Set `sitewide` on changes that have candidates. Asking twice gives the same answer."""
+    for change in edited:
+        _mark(connection, change, samples[change.site])
+
+
+def _mark(connection: Connection, change: LoggedChange, sample: list[Sampled]) -> None:
+    hunks = candidates(change)
     since, others = _last_seen_without(change), _others(change, sample)
     # The sample may have moved on by the time that a site's slowest page is seen.
     noted = select(edits.c.sign).filter_by(site_id=change.site).where(edits.c.seen_at >= since)

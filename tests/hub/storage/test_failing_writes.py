@@ -91,7 +91,7 @@ async def life(hub, clock, writes, number, *failing):
     """Take a page as new and as changed, then remove it. Return the writes and outcome of each."""
     url, ends = f"{ORIGIN}/p{number}", {}
     for kind in TEXTS:
-        clock.now += 1  # Or edits that are alike would be one banner.
+        clock.now += 1
         ends[kind] = await ingest(hub, writes, url, kind, failing), await outcome(hub, url)
     await hub.database.write(hub.doc_store.remove, url, False)
     return ends
@@ -105,7 +105,8 @@ async def test_whichever_write_fails_the_outcome_is_the_same(
         await add_site(hub, f"{ORIGIN}/")
         await report_page(hub, *await take(hub), "otters at home")
         await life(hub, clock, writes, "first")  # From now on there is always a page to retire.
-        undisturbed = await life(hub, clock, writes, "second")
+        await life(hub, clock, writes, "second")  # And a group to join.
+        undisturbed = await life(hub, clock, writes, "third")
         steps = [step for seen, _ in undisturbed.values() for step in seen]
         most = max(map(len, steps))
         assert set().union(*steps) == KINDS
@@ -119,7 +120,8 @@ async def test_whichever_write_fails_the_outcome_is_the_same(
                     assert step[: number + 1] == expected_step[: number + 1]
                 assert end == expected, f"Write {number} failed for a {kind} page."
 
+        await hub.change_detector.catch_up()
         assert (await hub.checker.check()).faults == []
         (file,) = await hub.database.rows(select(log_files))
         kinds = [change.kind for change in log.read(hub.change_detector.folder, file.name).changes]
-        assert kinds == [*TEXTS] * (most + 2)
+        assert kinds == [*TEXTS, "removed"] * (most + 3)

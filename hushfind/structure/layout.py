@@ -32,7 +32,7 @@ class Layout:
 
     def __init__(self, document: Document) -> None:
         self.lines, self._title = Lines(document), document.title
-        scopes, self.divisions, self.quotations = numbering(self.lines)
+        scopes, self.divisions, self.quotations = numbering(self.lines, document.title)
         self.scope_ends = {scope.first: scope.end for scope in scopes[1:]}
         self._marked = {mark.line for scope in scopes for mark in scope.provisions}
         placed = [each for scope in scopes for each in self._placed(scope)]

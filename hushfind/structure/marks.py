@@ -42,7 +42,7 @@ _HAN_PART = re.compile(rf"(?P<label>第{_HAN_NUMBER}(?P<word>[编編章节節]))
 _DIVISION = re.compile(
     rf"(?P<word>(?i:(?P<schedule>{_SCHEDULE})|{_PART}|{_ARTICLE}|{_SECTION}))"
     rf"(?:(?:\s+|(?![A-Z]))(?P<number>(?:\d{{1,4}}[A-Za-z]?|{ROMAN}(?:er|[A-Z])?|[A-Z]|[{HAN}]{{1,4}})"
-    r"(?:[.-]\d{1,3}){0,3}))?(?:[.:]?(?:\s*[-—–:])?(?:\s+|$)|[—–]|(?=\(|[A-Z][a-zé]))"
+    r"(?:[.-]\d{1,3}){0,3}))?(?:[.:]?(?:\s*[-—–:])?(?:\s+|$)|[—–]|(?=[(/]|[A-Z][a-zé]))"
 )
 # What follows a number that is a date or a citation.
 _NO_PROVISION = re.compile(
@@ -140,7 +140,7 @@ def find_divisions(lines: Lines) -> list[Division]:
         else:
             continue
         rest = text[match.end() :]
-        is_named = not rest or rest[0] in "([" or is_title(rest) or rest.isupper()
+        is_named = not rest or rest[0] in "([/" or is_title(rest) or rest.isupper()
         is_citation = rest[:1].islower() and not text[: match.end()].isupper()
         is_listed = line in lines.rows or _LEADER.search(rest[-12:])
         if (is_heading or is_named) and not (is_citation or is_listed):

@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from hushfind.structure.chains import best_chain
-from hushfind.structure.lines import Lines, is_note
+from hushfind.structure.lines import STOPS, Lines, is_note
 from hushfind.structure.marks import Division, Mark, find_divisions, find_marks
 from hushfind.structure.subsections import is_item
 
@@ -28,10 +28,16 @@ class Numbering(NamedTuple):
     quotations: set[int]  # The titles of runs of passages from other documents.
 
 
-def numbering(lines: Lines) -> Numbering:
+def numbering(lines: Lines, title: str) -> Numbering:
     """Find the provisions, parts and schedules."""
     marks, divisions = find_marks(lines), find_divisions(lines)
-    schedules = _schedules(lines, divisions, marks)
+    # The text has begun, and any table of contents is over, at the third numbered sentence.
+    sentences = [mark.line for mark in marks if mark.rest.endswith(STOPS)]
+    begun = min(sentences[2:], default=len(lines.text))
+    divisions = [
+        each for each in divisions if lines.text[each.line] != title or each.line in lines.levels
+    ]
+    schedules = _schedules(lines, divisions, marks, begun)
     # A dash and a citation give the source of a passage that is quoted from another document.
     quotations = {
         line - 1
@@ -39,7 +45,7 @@ def numbering(lines: Lines) -> Numbering:
         if text[0] in "—–" and "," in text and is_note(text) and _is_main_title(lines, line - 1)
     }
     body_end = schedules[0].line if schedules else len(lines.text)
-    restarts = _restarting([each for each in divisions if each.line < body_end], marks)
+    restarts = _restarting([each for each in divisions if each.line < body_end], marks, begun)
     labels: dict[int, str | None] = {each.line: each.label for each in restarts + schedules}
     labels |= dict.fromkeys(quotations)
     starts, headings = sorted(labels), sorted(lines.levels)
@@ -78,7 +84,9 @@ def _is_main_title(lines: Lines, line: int) -> bool:
     return line in lines.levels or (lines.is_title(line) and lines.text[line].isupper())
 
 
-def _schedules(lines: Lines, divisions: list[Division], marks: list[Mark]) -> list[Division]:
+def _schedules(
+    lines: Lines, divisions: list[Division], marks: list[Mark], begun: int
+) -> list[Division]:
     """Return the schedules, without those that are quoted, listed as contents or repeated."""
     named = [each for each in divisions if each.is_schedule]
     if not named:
@@ -89,7 +97,7 @@ def _schedules(lines: Lines, divisions: list[Division], marks: list[Mark]) -> li
     found: dict[str, Division] = {}
     for each in named:
         line, below = each.line, "".join(lines.text[each.line + 1 : each.line + 2])
-        is_listed = not found and offsets[last[each.label]] > 2 * offsets[line]
+        is_listed = line < begun and not found and offsets[last[each.label]] > 2 * offsets[line]
         is_quoted = line > 0 and lines.text[line - 1].endswith(":")
         # A provision about a schedule may have the schedule's name as its heading.
         heads_provision = not lines.text[line][:3].isupper() and (
@@ -105,7 +113,7 @@ def _schedules(lines: Lines, divisions: list[Division], marks: list[Mark]) -> li
     return list(found.values())
 
 
-def _restarting(divisions: list[Division], marks: list[Mark]) -> list[Division]:
+def _restarting(divisions: list[Division], marks: list[Mark], begun: int) -> list[Division]:
     """Return the parts of a document whose sections are numbered from 1 in each part."""
     by_word = defaultdict[str, list[Division]](list)
     for each in divisions:
@@ -113,15 +121,16 @@ def _restarting(divisions: list[Division], marks: list[Mark]) -> list[Division]:
     places = [mark.line for mark in marks]
     worded = {mark.line for mark in marks if mark.is_worded}
     for parts in by_word.values():
-        restarted = set()
+        restarted: dict[str, int] = {}
         for part, following in zip(parts, [*parts[1:], None], strict=True):
             at = bisect_right(places, part.line)
             if at < len(marks) and (following is None or places[at] < following.line):
                 # Bare numbers under `Article 6` are its paragraphs.
                 is_section = marks[at].is_worded or part.line not in worded
                 if is_section and marks[at].first == ("1",):
-                    restarted.add(part.label)
-        if len(restarted) > max(1, len({part.label for part in parts}) / 2):
+                    restarted[part.label] = part.line
+        is_usual = len(restarted) > max(1, len({part.label for part in parts}) / 2)
+        if is_usual and min(restarted.values()) < begun:
             return list({part.label: part for part in parts}.values())
     return []
 

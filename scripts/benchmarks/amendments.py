@@ -110,12 +110,23 @@ def serve(site: Site, edition: Edition) -> None:
 
 
 def time_comparisons(bench: Bench) -> Iterator[Figure]:
-    """Time the longest law with a line in every hundred edited, and ten copies of it as one."""
+    """Time the longest law with a line in every hundred edited, and a law of ten times its size."""
     lines = max((law["text"] for law in read_laws(bench)), key=len).split("\n")
     once = seconds_to_compare(lines)
     yield Figure("Comparing the longest law, seconds", once, decimals=2, at_most=1)
-    tenfold = seconds_to_compare(lines * 10) / once
+    tenfold = seconds_to_compare(repeated(lines, 10)) / once
     yield Figure("Ten times its size, times as long", tenfold, decimals=1, at_most=12)
+
+
+def repeated(lines: list[str], times: int) -> list[str]:
+    """Return copies of a law as one body, with its sections numbered on."""
+    copies = []
+    for copy in range(times):
+        for line in lines:
+            number = re.match(r"\d{1,4}(?=[. ])", line)
+            renumbered = f"{int(number[0]) + 2000 * copy}{line[number.end() :]}" if number else line
+            copies.append(renumbered.lstrip("— ").removeprefix("SCHEDULE"))
+    return copies
 
 
 def seconds_to_compare(lines: list[str]) -> float:

@@ -209,6 +209,18 @@ def test_a_marginal_note_that_names_a_schedule_opens_none():
     assert labels(f"{body(1)}|Schedule 3|{body(2, 3)}") == "1|2|3"
 
 
+def test_a_title_that_names_a_schedule_opens_none():
+    title = "Schedule 1 Chemicals Regulations"
+
+    assert labels(f"{title}|{body(1, 2)}", title=title) == "1|2"
+
+
+def test_the_parts_of_a_form_within_a_provision_do_not_restart_the_numbering():
+    text = f"{body(1, 2, 3, 4)}|PART A|1 Name|PART B|1 Age|{body(5, 6)}"
+
+    assert [label for label, _ in cited(text) if label.isdecimal()] == list("123456")
+
+
 def test_the_lists_of_definitions_have_no_labels():
     text = "1 In this Act,|bank means|(a) this; or|(b) that.|fee means|(a) a sum.|2 It applies."
 

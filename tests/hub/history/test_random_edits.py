@@ -1,4 +1,7 @@
-"""Whatever is edited at random is news, in the right section, and fires a watch on its words."""
+"""Whatever is edited at random is news, in the right section.
+
+`tests/web/engine/test_watched_edits.py` tries watches on the same edits, in Python and a browser.
+"""
 
 import pytest
 

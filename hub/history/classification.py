@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, date, datetime
 from typing import NamedTuple
 
-from hushfind.hub.history.alignment import pairs
-from hushfind.hub.history.dates import undated
-from hushfind.hub.history.outline import IGNORED, tidied
+from hushfind.hub.history.alignment.dates import undated
+from hushfind.hub.history.alignment.outline import IGNORED, tidied
+from hushfind.hub.history.alignment.sequences import pairs
 from hushfind.hub.history.stamps import (
     NO_EVIDENCE,
     Evidence,

@@ -9,8 +9,7 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from hushfind.hub.crawl.url_keys import duplicate_key
-from hushfind.hub.history.alignment import pairs, stretches
-from hushfind.hub.history.differences import (
+from hushfind.hub.history.alignment.differences import (
     REORDERED,
     Difference,
     Lines,
@@ -18,7 +17,7 @@ from hushfind.hub.history.differences import (
     differences,
     words,
 )
-from hushfind.hub.history.outline import (
+from hushfind.hub.history.alignment.outline import (
     CLUTTER,
     IGNORED,
     MAX_NAME_LENGTH,
@@ -27,6 +26,7 @@ from hushfind.hub.history.outline import (
     outline,
     tidied,
 )
+from hushfind.hub.history.alignment.sequences import pairs, stretches
 from hushfind.structure.digest import digest
 from hushfind.wire.changes import EditKind, Hunk, Place
 from hushfind.wire.documents import Document

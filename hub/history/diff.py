@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Postfix, Prefix
 
-from hushfind.hub.history.alignment import Edit, edits
+from hushfind.hub.history.alignment.differences import Lines
+from hushfind.hub.history.alignment.outline import CLUTTER, Line, outline, tidied
+from hushfind.hub.history.alignment.sequences import Edit, edits
+from hushfind.hub.history.alignment.word_edits import word_edits
 from hushfind.hub.history.classification import reason
 from hushfind.hub.history.comparison import REWRAPPED, located
-from hushfind.hub.history.differences import Lines
-from hushfind.hub.history.outline import CLUTTER, Line, outline, tidied
-from hushfind.hub.history.word_edits import word_edits
 from hushfind.wire.changes import EditKind, Hunk, Place
 from hushfind.wire.documents import Document
 from hushfind.wire.versions import ChangedSection, Piece, PieceKind

@@ -3,8 +3,8 @@
 from functools import partial
 from typing import NamedTuple
 
+from hushfind.hub.history.alignment.dates import undated
 from hushfind.hub.history.classification import STAMP, classify
-from hushfind.hub.history.dates import undated
 from hushfind.hub.history.diff import diff
 from hushfind.hub.storage.blob_store import BlobStore
 from hushfind.hub.storage.blobs import ContentStore

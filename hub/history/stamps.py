@@ -9,7 +9,15 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 from typing import NamedTuple
 
-from hushfind.hub.history.dates import DATE, TIME, find_dates, has_date, month_of, readings, undated
+from hushfind.hub.history.alignment.dates import (
+    DATE,
+    TIME,
+    find_dates,
+    has_date,
+    month_of,
+    readings,
+    undated,
+)
 from hushfind.wire.documents import Document
 
 SAMPLE_DOCUMENTS = 60
@@ -22,7 +30,8 @@ LABEL_WORDS = 3
 
 _LABEL = (
     r"(?:(?:this )?(?:page|site|website|content) (?:was )?)?(?:last[ -])?"
-    r"(?:updated?|modified|edited|generated|refreshed|rendered)|(?:page|site) (?:built|served|loaded)"
+    r"(?:updated?|modified|edited|generated|refreshed|rendered)"
+    r"|(?:page|site) (?:built|served|loaded)"
     r"|(?:(?:this )?page (?:was )?)?last[ -](?:revised|reviewed|changed?|modification)"
     r"|date (?:last )?(?:modified|updated)|printed|retrieved|accessed"
     r"|current (?:date|time)|server time|today(?: is|'s date(?: is)?)"

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from rapidfuzz.distance import Postfix, Prefix
 from xxhash import xxh3_64_intdigest
 
-from hushfind.hub.history.dates import undated
-from hushfind.hub.history.word_edits import word_edits
+from hushfind.hub.history.alignment.dates import undated
+from hushfind.hub.history.alignment.word_edits import word_edits
 from hushfind.wire.changes import Edit, Hunk, Place
 
 MAX_EDITS = 5

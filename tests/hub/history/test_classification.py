@@ -2,8 +2,8 @@
 
 import pytest
 
+from hushfind.hub.history.alignment.outline import IGNORED
 from hushfind.hub.history.classification import STAMP, reason
-from hushfind.hub.history.outline import IGNORED
 from hushfind.hub.history.stamps import evidence
 from tests.support.hunks import document, hunks, table
 

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from hushfind.hub.history.alignment.differences import REORDERED
+from hushfind.hub.history.alignment.outline import IGNORED, NAVIGATION
 from hushfind.hub.history.classification import reason
 from hushfind.hub.history.comparison import LINK_NOISE, REWRAPPED, compare
 from hushfind.hub.history.diff import diff
-from hushfind.hub.history.differences import REORDERED
-from hushfind.hub.history.outline import IGNORED, NAVIGATION
 from hushfind.structure.digest import digest
 from hushfind.wire.documents import Document
 from tests.support.hunks import hunks, listed, page, table

@@ -1,8 +1,8 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from hushfind.hub.history.alignment.differences import REORDERED
 from hushfind.hub.history.diff import diff
-from hushfind.hub.history.differences import REORDERED
 from hushfind.wire.documents import Document
 from tests.support.hunks import document, listed, table
 

@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from hushfind.hub.history.alignment import Edit, edits
-from hushfind.hub.history.dates import sure_dates
+from hushfind.hub.history.alignment.dates import sure_dates
+from hushfind.hub.history.alignment.sequences import Edit, edits
 
 ISLAND_CHARACTERS = 4  # A lone "of" between two changes reads better as part of them.
 LEAST_SHARE_KEPT = 0.3

@@ -6,12 +6,12 @@ As lines are only ever paired within one section, text that moves to another has
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
-from itertools import groupby, takewhile
+from itertools import groupby, pairwise, takewhile
 from typing import NamedTuple
 
-from hushfind.hub.history.alignment import pairs, stretches
-from hushfind.hub.history.dates import undated
-from hushfind.hub.history.outline import CLUTTER, TITLE, Line
+from hushfind.hub.history.alignment.dates import undated
+from hushfind.hub.history.alignment.outline import CLUTTER, TITLE, Line
+from hushfind.hub.history.alignment.sequences import pairs, stretches
 
 REORDERED = "A list in another order"
 LEAST_SHARE_ALIKE = 0.4
@@ -61,15 +61,19 @@ def _foot_length(old: Lines, new: Lines) -> int:
 
     They are the foot of the page, and have not moved from one provision to another.
     """
-    if not (old and new) or old[-1].division.place.label == new[-1].division.place.label:
-        return 0
+
+    def last_label(lines: Lines) -> str | None:
+        return next(filter(None, (line.division.place.label for line in reversed(lines))), None)
 
     def closing(lines: Lines) -> Iterator[str]:
-        last = lines[-1].division
-        within = range(len(lines) - 1, 0, -1)
-        inner = takewhile(lambda at: lines[at - 1].division is last and not lines[at].item, within)
-        return (undated(lines[at].text) for at in inner)
+        for line, above in pairwise(reversed(lines)):
+            opens_provision = line.division.place.label and line.division is not above.division
+            if line.level or line.item or opens_provision:
+                return
+            yield undated(line.text)
 
+    if last_label(old) == last_label(new):
+        return 0
     return sum(takewhile(bool, map(str.__eq__, closing(old), closing(new))))
 
 

@@ -12,6 +12,7 @@ import * as wording from "./wording.js";
 
 const { labels } = wording;
 const CHANGES_LISTED = 30;
+const WORDS_PROPOSED = 6;
 const MAX_RULE_LENGTH = 500;
 
 /** @param {Site} site */
@@ -53,7 +54,8 @@ function changeItem(shown) {
  * @param {Edit} edit
  */
 function ruleForm(site, { before = "", after = "", old, new: now, row }) {
-  const value = (before.length < after.length ? after : before) || row || now || old;
+  const words = (before.length < after.length ? after : before) || row || now || old;
+  const value = words.split(" ").slice(0, WORDS_PROPOSED).join(" ");
   const text = element("input", { value: value.trim(), required: "", maxlength: MAX_RULE_LENGTH });
   const form = element(
     "form",

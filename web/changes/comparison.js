@@ -6,6 +6,7 @@ import { button, element } from "../page/dom.js";
 import { ofSection, watchButton, watchPanel } from "../page/watch_controls.js";
 import * as shared from "../page/wording.js";
 import { diffText } from "./diff.js";
+import { english } from "./english.js";
 import { address, documentLink, get } from "./requests.js";
 import * as wording from "./wording.js";
 
@@ -73,6 +74,7 @@ function side(tag, name, version) {
 
 /** @param {ChangedSection} changed */
 function nameOf(changed) {
+  if (changed.section === english.outside) return labels.outside;
   return placeName({ ...changed, label: null }, shared.editWords) || labels.opening;
 }
 
@@ -84,7 +86,7 @@ function sectionHeading(changed, { url, title }) {
   const { section, anchor } = changed;
   const name = nameOf(changed);
   const panel = watchPanel();
-  const watch = section && ofSection({ url, title, section });
+  const watch = section && section !== english.outside && ofSection({ url, title, section });
   return element(
     "div",
     { class: "section-top" },

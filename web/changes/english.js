@@ -26,6 +26,9 @@ export const english = {
   reordered: "A list in another order",
   rewrapped: "Line breaks",
   linkNoise: "A link's session, tracking or generated part",
+  convertedAgain: "The same file was converted again",
+  letInAgain: "The page was let in again",
+  copy: "The page is a copy or a part of another",
   minorChanges: { one: "{count} minor change", other: "{count} minor changes" },
   manyMinor: "Over {count} minor changes",
 
@@ -62,6 +65,7 @@ export const english = {
   goneSince: "Gone since {from}",
   seenOnce: "Seen on {from}",
   seenFromTo: "Seen from {from} to {to}",
+  outside: "Outside the main text",
   opening: "The opening",
   changedSections: { one: "{count} changed section", other: "{count} changed sections" },
   changes: { one: "{count} change", other: "{count} changes" },

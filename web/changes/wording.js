@@ -18,6 +18,9 @@ const REASONS = /** @type {const} */ ([
   "reordered",
   "rewrapped",
   "linkNoise",
+  "convertedAgain",
+  "letInAgain",
+  "copy",
 ]);
 
 export const longDay = dateFormat({ dateStyle: "full" });

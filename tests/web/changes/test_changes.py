@@ -1,4 +1,5 @@
 import hashlib
+import re
 
 import pytest
 from playwright.async_api import expect
@@ -90,6 +91,7 @@ async def test_a_history_gives_what_a_page_said_and_its_original(up, make_site, 
     async with page.expect_download() as download:
         await oldest.get_by_role("link", name="Download the original").click()
     assert (await (await download.value).path()).read_text() == first
+    assert re.fullmatch(r".+-\d{4}-\d\d-\d\d\.html", (await download.value).suggested_filename)
     await oldest.get_by_role("button", name="What it said then").click()
     await expect(page.get_by_role("article")).to_contain_text("The levy is 10 dollars.")
 

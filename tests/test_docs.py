@@ -21,7 +21,7 @@ PAGES = [README, *sorted(DOCS.glob("*.md"))]
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 TUTORIAL = DOCS / "tutorial.md"
 TUTORIAL_HUB, TUTORIAL_SITE = "http://127.0.0.1:8000", "http://127.0.0.1:8080"
-TIME = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d(:\d\d\+00:00| UTC)")
+TIME = re.compile(r"(\d{4}-\d\d-\d\d|\d\d? \w{3} \d{4},) \d\d:\d\d(:\d\d\+00:00| UTC)")
 OPTION = re.compile(r"(?<![\w-])--[a-z][\w-]*")
 
 needs_bash = pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")

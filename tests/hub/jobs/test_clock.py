@@ -122,6 +122,7 @@ async def test_retention_deletes_nothing_for_a_wrong_clock(tmp_path, clock):
 
 def test_every_stored_time_follows_the_clock_or_is_history():
     history = {"sites.added_at", "documents.seen_at", "versions.seen_at", "versions.last_seen_at"}
+    history |= {"changes.seen_at", "outages.began_at", "outages.ended_at"}
     columns = (column for table in metadata.sorted_tables for column in table.c)
     times = {str(column) for column in columns if column.name.endswith(("_at", "_until"))}
     assert times == history | set(map(str, PLANNING_TIMES))

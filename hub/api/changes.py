@@ -20,7 +20,7 @@ from hushfind.hub.hub import Hub
 from hushfind.hub.node import Node
 from hushfind.hub.storage.database import read_state
 from hushfind.sql import tables
-from hushfind.wire.changes import Changes, Log, LogFile
+from hushfind.wire.changes import FORMAT, Changes, Log, LogFile
 
 FEED_ENTRIES = 200
 FEED_GROUP_PAGES = 100  # A group's item lists this many pages, and counts the rest.
@@ -49,7 +49,7 @@ async def change_log(hub: Node) -> Log:
     files = [LogFile(name=r.name, bytes=r.bytes, first=r.first, last=r.last) for r in rows]
     sites = await hub.database.read(progress.watched_sites)
     latest = max([state.get("latest_change", 0), *(file.last for file in files)])
-    return Log(format=log.FORMAT, name=log_name(state), latest=latest, files=files, sites=sites)
+    return Log(format=FORMAT, name=log_name(state), latest=latest, files=files, sites=sites)
 
 
 @endpoints.add("GET /changes/files/{name}", "history")

@@ -1,7 +1,7 @@
 """The files of the change log: one or more a day, named by content. This runs in a child."""
 
 import zlib
-from typing import Final, NamedTuple
+from typing import NamedTuple
 
 from hushfind.errors import DamagedError
 from hushfind.hub.history.findings import Rules, StoredVersion, hunks_again
@@ -9,9 +9,8 @@ from hushfind.hub.history.forms import Listed, listed_families
 from hushfind.hub.history.redaction import redact
 from hushfind.hub.storage.blob_store import BlobStore
 from hushfind.hub.storage.blobs import ContentStore, content_name
-from hushfind.wire.changes import Change, LoggedChange, LogPart
+from hushfind.wire.changes import FORMAT, Change, LoggedChange, LogPart
 
-FORMAT: Final = 2
 # Every client downloads the open file again when it grows, so it is closed while still small.
 FULL_BYTES = 200_000
 

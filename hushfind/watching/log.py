@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from hushfind.errors import DamagedError, NotFoundError, UnavailableError
 from hushfind.transport import Transport
 from hushfind.watching.progress import Progress, Range, unread_files
-from hushfind.wire.changes import Log, LogFile, LogPart
+from hushfind.wire.changes import FORMAT, Log, LogFile, LogPart
 
 MAX_PART_BYTES = 500_000_000
 MAX_LISTINGS = 5
@@ -31,7 +31,7 @@ class LogReader:
 
     def __init__(self, transport: Transport, max_part_bytes: int = MAX_PART_BYTES) -> None:
         self._transport, self._max_part_bytes = transport, max_part_bytes
-        self.log = transport.call(Log, "GET changes/log")
+        self.log = _listing(transport)
         self.failures: list[Failure] = []
 
     def parts(self, readers: Iterable[Progress]) -> Iterator[tuple[Range, LogPart]]:
@@ -79,7 +79,7 @@ class LogReader:
                     readers, unanswered = [each.including(ids) for each in readers], 0
             if not is_replaced or listings == MAX_LISTINGS:
                 break
-            self.log = self._transport.call(Log, "GET changes/log")
+            self.log = _listing(self._transport)
             if self.log.name != name:
                 raise UnavailableError("The change log was replaced as it was read. Try again.")
         return downloaded
@@ -89,6 +89,13 @@ class LogReader:
         if len(content) != file.bytes or hashlib.sha256(content).hexdigest() != file.name:
             raise _damage("does not match its name")
         return content
+
+
+def _listing(transport: Transport) -> Log:
+    log = transport.call(Log, "GET changes/log")
+    if log.format > FORMAT:
+        raise UnavailableError("The hub's change log is in a newer format. Upgrade Hushfind here.")
+    return log
 
 
 def _unpacked(content: bytes, max_bytes: int) -> LogPart:

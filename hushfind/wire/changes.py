@@ -1,11 +1,13 @@
 """Versions, and the change log that is made from them."""
 
 from datetime import date, datetime
-from typing import Literal
+from typing import Final, Literal
 
 from hushfind.wire import Model
 from hushfind.wire.sites import Doubt, Health, Outage
 from hushfind.wire.snapshot import File
+
+FORMAT: Final = 2
 
 ChangeKind = Literal["new", "changed", "removed"]
 
@@ -164,7 +166,8 @@ class WatchedSite(Model):
 class Log(Model):
     """The change log's files, the same for everyone."""
 
-    format: Literal[1, 2]
+    format: int
+    """A reader must refuse one that is higher than it knows."""
     name: str
     """Ids mean nothing in a log of another name. A backup keeps it, and no id is used twice."""
     latest: int

@@ -28,6 +28,7 @@ from hushfind.hub.history.alignment.outline import (
 )
 from hushfind.hub.history.alignment.sequences import pairs, stretches
 from hushfind.structure.digest import digest
+from hushfind.system.garbage import collector_paused
 from hushfind.wire.changes import EditKind, Hunk, Place
 from hushfind.wire.documents import Document
 from hushfind.wire.search import MAX_PHRASE_TERMS
@@ -41,6 +42,7 @@ REWRAPPED = "Line breaks"
 _GENERATED = re.compile(r"\d{5,}|(?=[a-f]{0,7}\d)[\da-f][\da-f-]{7,}|id-?\d+$", re.IGNORECASE)
 
 
+@collector_paused()
 def compare(old: Document | None, new: Document | None) -> list[Hunk]:
     """Return what differs, in order. None is a document that is not there."""
     if not (old and new):

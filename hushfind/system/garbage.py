@@ -1,0 +1,20 @@
+"""Keeps Python's cycle collector out of work that builds many objects and no cycles."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Pause the collector, which would walk a large job's objects again and again as they grow.
+
+    Where threads overlap, the one that paused it resumes it, so it is never left off.
+    """
+    if was_enabled := gc.isenabled():
+        gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -126,6 +126,16 @@ async def test_an_outage_that_ended_meanwhile_and_a_doubt_are_told(served, proxy
     assert await accessibility_violations(page) == {}
 
 
+async def test_an_entry_gives_both_its_dates(served, proxy, visitor):
+    served.publish([])
+    proxy.timeline.append(served.changes[0][0] | {"previous_seen": "2025-03-01T09:30:00Z"})
+
+    page = await visitor(timezone_id="UTC")
+
+    dates = "Changed between 1 Mar 2025, 09:30 and 4 Mar 2025, 10:00"
+    await expect(page.locator(".change time")).to_have_text(dates)
+
+
 async def test_a_backlog_is_fetched_alike_in_parts_and_needs_no_consent(served, proxy, visitor):
     watcher, other = await visitor("otters"), await visitor()
     for _ in range(2):

@@ -52,7 +52,6 @@ async def test_an_entry_names_its_section_a_group_is_one_and_a_stamp_is_folded(
     act = news.filter(has_text="Dealers Act")
     await expect(act.locator(".edits p")).to_have_text(line)
     await expect(act.locator(".edits a")).to_have_attribute("href", site.url("/Dealers-Act#s-77.4"))
-    await expect(act.locator("time")).to_contain_text([("between", "entre")[bool(options)]])
     assert sorted(await news.locator(".group li a").all_inner_texts()) == BANKS
     await expect(minor.locator(".change")).to_be_hidden()
     await minor.locator("summary .tag").click()

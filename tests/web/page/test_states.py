@@ -97,7 +97,7 @@ async def test_no_view_breaks_a_rule_of_axe_core(library, open_page, options):
     assert await accessibility_violations(page) == {}
 
     for opener in ["Site", "Date", "Blind mode", "Syntax", "What the server saw"]:
-        await page.locator("summary, button", has_text=opener).click()
+        await page.locator("summary, header button", has_text=opener).click()
         assert await accessibility_violations(page) == {}, opener
         await page.keyboard.press("Escape")
 

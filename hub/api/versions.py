@@ -121,8 +121,14 @@ async def compare(hub: Node, query: DiffQuery, request: HttpRequest) -> Response
     head = Diff(url=url, title="", pieces=[], old=_dated(old_row), new=_dated(new_row))
     case = DiffCase(head.model_dump_json(), query.whole, new_row.seen_at, tuple(site.ignore))
     if old_row and (entry := await _logged(hub, url, old_row, new_row)):
-        case = case._replace(is_minor=bool(entry.minor), news_sections=frozenset(entry.sections))
+        case = case._replace(is_minor=bool(entry.minor), news_sections=_news_sections(entry))
     return await _json(hub, diff_json, _stored(old_row), _stored(new_row), case)
+
+
+def _news_sections(entry: Change) -> frozenset[str]:
+    """Return where an entry may have news. Its `sections` leave out a title's dateline."""
+    titles = [edit.headings[0] for edit in entry.edits if edit.headings and entry.more_edits]
+    return frozenset([*entry.sections, *titles, *(e.section for e in entry.edits if e.section)])
 
 
 async def _logged(hub: Node, url: str, old: VersionRow, new: VersionRow) -> Change | None:

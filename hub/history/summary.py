@@ -1,13 +1,15 @@
 """A change in brief: the sections that it touched, its first edits, and what it shares."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from rapidfuzz.distance import Postfix, Prefix
 from xxhash import xxh3_64_intdigest
 
-from hushfind.hub.history.alignment.dates import undated
+from hushfind.hub.history.alignment.dates import find_dates, undated
 from hushfind.hub.history.alignment.word_edits import word_edits
+from hushfind.hub.history.stamps import MAX_STAMP_LENGTH
 from hushfind.wire.changes import Edit, Hunk, Place
 
 MAX_EDITS = 5
@@ -16,6 +18,9 @@ MAX_EDIT_LENGTH = 200
 MAX_COMPARED_LENGTH = 20_000
 CONTEXT_WORDS = 6
 CONTEXT_LENGTH = 60
+
+# A point or comma before a digit is part of an amount.
+_PUNCTUATION = re.compile(r"""[\s;:"'\u2018\u2019\u201c\u201d«»]|[.,](?!\d)""")
 
 
 class Summary(NamedTuple):
@@ -31,9 +36,17 @@ def summary(hunks: list[Hunk]) -> Summary:
     news = [hunk for hunk in hunks if not hunk.minor]
     shown = sorted(news or hunks, key=_rank) if len(hunks) > 1 else hunks
     edits = [edit for hunk in shown[:MAX_EDITS] for edit in _edits(hunk)]
+    edits.sort(key=lambda edit: _is_punctuation(edit.old, edit.new))
     more = len(edits[MAX_EDITS:]) + len(shown[MAX_EDITS:])
-    sections = dict.fromkeys(hunk.section for hunk in news if hunk.section)
-    return Summary(list(sections), edits[:MAX_EDITS], more)
+    return Summary(_sections(news), edits[:MAX_EDITS], more)
+
+
+def is_slight(hunk: Hunk) -> bool:
+    """Say whether a hunk is told last: it moves the title, or edits punctuation or a dateline."""
+    old, new = " ".join(hunk.removed), " ".join(hunk.added)
+    if hunk.kind == "moved":
+        return not hunk.label and hunk.headings in ([], [old or new])
+    return hunk.kind == "text" and (_is_dateline(hunk) or _is_punctuation(old, new))
 
 
 def signature(hunk: Hunk) -> int:
@@ -46,16 +59,41 @@ def signature(hunk: Hunk) -> int:
     return xxh3_64_intdigest("\n".join([hunk.kind, hunk.column or "", *sides]).encode()) >> 1
 
 
-def _rank(hunk: Hunk) -> int:
-    """Put first what a document says now, such as that it is repealed, and then what it has lost.
+def _sections(news: list[Hunk]) -> list[str]:
+    """Name the sections, but not the title above them for a line that dates their amendment."""
+    above = {
+        hunk.headings[0] for hunk in news if hunk.headings and hunk.section != hunk.headings[0]
+    }
+    named = (hunk.section for hunk in news if not (hunk.section in above and _is_dated(hunk)))
+    return list(dict.fromkeys(filter(None, named)))
 
-    Last comes a date outside any provision, which often only says when the rest was amended.
-    """
-    if hunk.kind != "text":
-        return 0
-    if not hunk.label and len(hunk.removed) == len(hunk.added) == 1:
-        return 2 if undated(hunk.removed[0]) == undated(hunk.added[0]) else 0
-    return 0 if hunk.added else 1
+
+def _rank(hunk: Hunk) -> tuple[bool, bool]:
+    """Put first what a document says now, such as that it is repealed, then what it has lost."""
+    return is_slight(hunk), hunk.kind == "text" and not hunk.added
+
+
+def _is_dated(hunk: Hunk) -> bool:
+    """Say whether each line is short, has a date, and stands outside any provision or table."""
+    lines = (*hunk.removed, *hunk.added)
+    return not (hunk.label or hunk.column) and all(
+        len(line) <= MAX_STAMP_LENGTH and any(find_dates(line)) for line in lines
+    )
+
+
+def _is_dateline(hunk: Hunk) -> bool:
+    """Say whether a line such as "Last amended on" changed. Under the title, it may cite an act."""
+    if not (hunk.removed and hunk.added and _is_dated(hunk)):
+        return False
+    is_date_alone = list(map(undated, hunk.removed)) == list(map(undated, hunk.added))
+    return is_date_alone or len(hunk.headings) <= 1
+
+
+def _is_punctuation(old: str, new: str) -> bool:
+    """Say whether two texts differ in punctuation alone."""
+    if len(old) + len(new) > MAX_COMPARED_LENGTH:
+        return False
+    return _PUNCTUATION.sub("", old) == _PUNCTUATION.sub("", new)
 
 
 def _shared(old: list[str], new: list[str]) -> tuple[int, int]:
@@ -88,7 +126,11 @@ def _parts(old_text: str, new_text: str) -> list[tuple[str, str, str, str]]:
     """Return the words before each edit, its old and new words, and the words after it."""
     if len(old_text) + len(new_text) <= MAX_COMPARED_LENGTH:
         old, new, edits = word_edits(old_text, new_text)
-        if 0 < len(edits) <= MAX_EDITS_OF_HUNK and edits[0] != (0, len(old), 0, len(new)):
+        worded = sum(
+            not _is_punctuation("".join(old[a:b]), "".join(new[c:d])) for a, b, c, d in edits
+        )
+        is_rewritten = edits == [(0, len(old), 0, len(new))] and len(old) + len(new) > 2
+        if edits and worded <= MAX_EDITS_OF_HUNK and not is_rewritten:
             starts = [0, *(edit.new_end for edit in edits)]
             ends = [*(edit.new_start for edit in edits[1:]), len(new)]
             return [

@@ -1,8 +1,10 @@
 import pytest
 
+from hushfind.hub.history.findings import Rules, hunks_between
 from hushfind.hub.history.summary import MAX_EDITS, signature, summary
 from hushfind.watching.wording import edit_line
-from tests.support.hunks import hunks, table
+from tests.support.edits import converted
+from tests.support.hunks import TODAY, document, hunks, table
 
 LAW = (
     "<h2>Scope</h2><p>77.3 This Part applies to dealers.</p>"
@@ -72,3 +74,45 @@ def test_a_signature_is_that_of_the_edit_and_not_of_its_line():
     assert first == signed("Beta Bank has licence status: {}", "active", "revoked")
     assert first != signed("Acme has licence status: {}", "revoked", "active")
     assert signed("The fee is {}", 5, 6) != signed("See section {}", 5, 6)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Last amended on 2019-06-01", "Last amended on 2026-12-15"),
+        ("Geändert durch Art. 2 G v. 3.4.2019", "Geändert durch Art. 1 G v. 22.12.2026"),
+    ],
+)
+def test_a_title_is_not_named_for_the_line_that_dates_an_amendment(old, new):
+    found = hunks(f"<p>{old}</p>{LAW}", f"<p>{new}</p>{LAW.replace('25,000', '30,000')}")
+    assert summary(found).sections == ["77.4"]
+
+
+def test_a_title_is_named_for_its_own_text():
+    found = hunks(f"<p>It binds all.</p>{LAW}", f"<p>It binds few.</p>{LAW.replace('25,', '30,')}")
+    assert summary(found).sections == ["Rules", "77.4"]
+
+
+def test_amounts_are_told_before_dates_and_punctuation():
+    amended = LAW.replace("Part applies", "Part, applies").replace("25,000", "25.000")
+    amended = amended.replace("A dealer is liable to a fine", "A dealer, is liable, to a fine,")
+    old = document(f"<p>Last amended on 2019-06-01</p>{LAW}")
+    new = document(f"<p>Last amended on 2026-12-15</p>{amended}")
+    found = hunks_between(old, new, TODAY, Rules())
+    assert found[0].edits[0].new.endswith("$25.000")
+    assert [edit.new for edit in summary(found).edits][1:3] == ["2026-12-15", ","]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("2 January 2027", "3 January 2027"), ("25 000 $", "26 000 $")]
+)
+def test_a_figure_on_a_line_of_its_own_is_whole(old, new):
+    assert lines(old, new) == [f"{old} → {new}"]
+
+
+def test_a_repeal_is_told_before_the_heading_that_went_with_the_text():
+    old, new = (
+        converted(f"<title>Rules</title><main>{main}</main>")
+        for main in (f"<h1>Rules</h1>{LAW}", "<p>[Repealed]</p>")
+    )
+    assert lines(old, new)[0] == "added “[Repealed]”"

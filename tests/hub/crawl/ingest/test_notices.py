@@ -47,6 +47,18 @@ async def test_a_repeal_is_a_change_at_the_first_recrawl(web, layout, notice, co
     assert (site.health, site.doubted) == ("ok", 0)
 
 
+@pytest.mark.parametrize(
+    "notice", ["[Repealed, SOR/2026-89, s. 5]", "This rule is no longer in force.", "(weggefallen)"]
+)
+async def test_pages_that_become_the_same_nameless_repeal_have_each_changed(web, notice):
+    await publish(web, LAYOUTS["heading"])
+    web.answers |= dict.fromkeys(LAWS[:3], titled("Laws", notice))
+    for _ in range(2):
+        await web.recrawl()
+        assert [await web.text(path) for path in LAWS[:3]] == [notice] * 3
+        assert (await web.site()).doubted == 0
+
+
 async def test_a_title_may_say_so_too(web):
     await publish(web, LAYOUTS["title"])
     web.answers["/a"] = LAYOUTS["title"](f"{name('/a')} (abrogé)", "Abrogé.")

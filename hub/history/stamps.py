@@ -23,6 +23,7 @@ from hushfind.wire.documents import Document
 SAMPLE_DOCUMENTS = 60
 LEAST_PAGES = 4
 LEAST_SHARE = 0.1
+LEAST_OF_SMALL_SITE = 3  # These are enough if at most one page, such as an index, lacks it.
 MAX_STAMP_LENGTH = 300
 SHORT_LENGTH = 60  # Of a stamp that has no year in it.
 EDGE_LINES = 100  # Evidence is taken from this many lines at each end of a document.
@@ -108,6 +109,7 @@ def is_site_stamp(old: str, new: str, above: str, today: date, site: Evidence) -
     time of the visit to the second.
     """
     least = max(LEAST_PAGES, LEAST_SHARE * site.pages)
+    least = min(least, max(LEAST_OF_SMALL_SITE, site.pages - 1))
     for (name, was), (_, now) in zip(_named(old, above), _named(new, above), strict=False):
         if was[0] == now[0]:
             continue

@@ -14,6 +14,7 @@ from hushfind.wire.changes import Hunk, LoggedChange
 LARGE_SITE = 20  # With this many other pages, any edit that half of them have is sitewide.
 PANEL = 8  # A notice is sitewide if all but one of these have it.
 SMALLEST_PANEL = 5  # In a panel that is not full, all must have it.
+SMALLEST_BANNER_PANEL = 2  # For a notice on a web page that stands under no heading.
 NOTICE_LINES = 5
 MAX_HUNKS = 50  # A page with more news than this was rewritten.
 
@@ -41,7 +42,7 @@ def _mark(connection: Connection, change: LoggedChange, sample: list[Sampled]) -
     for hunk in hunks:
         sign = signature(hunk)
         shown = [each.changed_at >= since and sign in each.signatures for each in others]
-        if sign not in known and _is_enough(shown, _is_notice(hunk)):
+        if sign not in known and _is_enough(shown, change, hunk):
             known.add(sign)
             edit = {"site_id": change.site, "sign": sign}
             connection.execute(delete(edits).filter_by(**edit))
@@ -54,8 +55,7 @@ def _mark(connection: Connection, change: LoggedChange, sample: list[Sampled]) -
 def worth_a_look(change: LoggedChange, sample: list[Sampled]) -> list[str]:
     """Return the pages that could show a marked change's notice to be sitewide after all."""
     panel = _others(change, sample)[:PANEL]
-    is_open = any(_is_notice(hunk) and not hunk.sitewide for hunk in candidates(change))
-    if not is_open or len(panel) < SMALLEST_PANEL:
+    if not any(_can_judge(len(panel), change, h) and not h.sitewide for h in candidates(change)):
         return []
     return [each.url for each in panel if each.last_seen_at < change.seen.timestamp()]
 
@@ -67,11 +67,19 @@ def _is_notice(hunk: Hunk) -> bool:
     return is_outside and is_short and bool(hunk.added) != bool(hunk.removed)
 
 
-def _is_enough(shown: list[bool], is_notice: bool) -> bool:
+def _can_judge(panel_size: int, change: LoggedChange, hunk: Hunk) -> bool:
+    """Say whether a hunk is a notice, and a panel is large enough to show it to be sitewide."""
+    is_banner = change.type == "html" and not hunk.headings
+    return _is_notice(hunk) and panel_size >= (
+        SMALLEST_BANNER_PANEL if is_banner else SMALLEST_PANEL
+    )
+
+
+def _is_enough(shown: list[bool], change: LoggedChange, hunk: Hunk) -> bool:
     if len(shown) >= LARGE_SITE and 2 * sum(shown) >= len(shown):
         return True
     panel = shown[:PANEL]
-    return is_notice and len(panel) >= SMALLEST_PANEL and panel.count(False) <= len(panel) // PANEL
+    return _can_judge(len(panel), change, hunk) and panel.count(False) <= len(panel) // PANEL
 
 
 def _others(change: LoggedChange, sample: list[Sampled]) -> list[Sampled]:

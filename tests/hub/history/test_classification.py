@@ -83,6 +83,12 @@ def test_a_date_that_many_pages_share_is_a_stamp_in_any_language(line, old, new)
         assert reason(hunks(old, new, evidence=site(shared))) == STAMP
 
 
+@pytest.mark.parametrize(("pages", "others", "why"), [(3, 1, STAMP), (3, 2, None), (2, 0, None)])
+def test_three_pages_show_a_stamp_if_only_an_index_lacks_it(pages, others, why):
+    old, new = (CURRENT.format(day, "2019-06-01") for day in ("2027-02-18", "2027-03-04"))
+    assert reason(hunks(old, new, evidence=site(old, pages, others))) == why
+
+
 def test_two_dates_in_a_line_are_judged_apart():
     shared = site(CURRENT.format("2027-02-18", "2011-01-01"))
     old = CURRENT.format("2027-02-18", "2019-06-01")

@@ -11,7 +11,7 @@ from hushfind.wire.documents import Document
 from hushfind.wire.sites import SiteOptions
 from hushfind.wire.work import LeaseRequest
 from tests.support.change_log import entries, in_files
-from tests.support.edits import KINDS, Editor
+from tests.support.edits import KINDS, Editor, converted
 from tests.support.hubs import hub_on
 from tests.support.simulation import DAY, ORIGIN, Simulation, page, prose, sitemap
 
@@ -21,14 +21,18 @@ STORM = "Offices are closed by the storm.\n"
 
 
 @pytest.fixture
-async def crawl(tmp_path, clock):
+async def web(tmp_path, clock):
     async with hub_on(tmp_path, clock, LIMITS) as hub:
-        simulation = Simulation(hub, clock)
-        simulation.answers["/"] = page(prose("/"), *PATHS)
-        simulation.answers["/sitemap.xml"] = sitemap({})
-        edit(simulation, PATHS)
-        await simulation.start()
-        yield simulation
+        yield Simulation(hub, clock)
+
+
+@pytest.fixture
+async def crawl(web):
+    web.answers["/"] = page(prose("/"), *PATHS)
+    web.answers["/sitemap.xml"] = sitemap({})
+    edit(web, PATHS)
+    await web.start()
+    return web
 
 
 def edit(crawl, paths, status="active", notice=""):
@@ -117,6 +121,20 @@ async def test_a_lone_pages_notice_waits_for_a_look_at_a_few_others(crawl, shown
     first, *others = await entries(crawl.hub, is_patient=True)
     assert (first.url, first.sitewide) == (f"{ORIGIN}/0", is_sitewide)
     assert all(change.sitewide == is_sitewide for change in others)
+
+
+@pytest.mark.parametrize(("place", "is_sitewide"), [("above", True), ("within", False)])
+async def test_a_banner_on_every_page_of_a_small_site_is_sitewide(web, place, is_sitewide):
+    def publish(above="", within=""):
+        for path in ("/", "/a", "/b"):
+            html = f"{above}<main><h1>{prose(path, 1)}</h1>{within}<p>{prose(path)}</p></main>"
+            web.answers[path] = page(html, "/a", "/b") | {"document": converted(html)}
+
+    publish()
+    await web.start()
+    publish(**{place: f"<div>{STORM}</div>"})
+    await web.recrawl()
+    assert [change.sitewide for change in await entries(web.hub)] == [is_sitewide] * 3
 
 
 async def test_a_page_waits_for_its_sites_recrawl_but_not_for_long(crawl):

@@ -128,7 +128,7 @@ def _title(alert: Alert) -> str:
 def _link(alert: Alert, hub: str) -> str:
     if is_folder_url(alert.url):
         return f"{hub}/api/v1/file?url={quote(alert.url, safe='')}"
-    return plain(alert.url)
+    return plain(alert.via or alert.url)
 
 
 def _dates(alerts: list[Alert]) -> str:

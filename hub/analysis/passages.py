@@ -49,6 +49,7 @@ def passages(
         _clip(document.author or "", SECTION_LENGTH),
         *("", "", [], ("", ""), preview, list(keywords)),
         (document.picture.thumbnail, document.picture.page) if document.picture else None,
+        document.via or "",
     )
     start, length = 0, PASSAGE_LENGTH
     while True:

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import BinaryIO
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
 from hushfind.hub.crawl import reconversion
 from hushfind.hub.crawl.capabilities import Capabilities
@@ -60,6 +60,7 @@ class Ingester:
             return False
         version = None
         if report.document and lease.url_id:
+            report.document.via = await self._database.read(_via, lease.url_id)
             version = await asyncio.to_thread(
                 self._write, lease.site_id, report.document, original, screenshot
             )
@@ -210,3 +211,19 @@ class Ingester:
             job = {"ocr_pages": report.ocr_pages, "held": version, "attempts": 0}
             state, why, values = State.OCR, _NEEDS_OCR, job | validators(report)
         url_queue.settle(connection, url, state, why, revisit_at=revisit_at, **values)
+
+
+def _via(connection: Connection, key: int) -> str | None:
+    """Return what gives a signed URL afresh: a redirect to it, or the page with its link."""
+    if not ((url := get(connection, urls, key)) and is_signed(url.url)):
+        return None
+    for leads_here in (
+        (urls.c.alias_of == key) & (urls.c.reason == "redirect"),
+        urls.c.id == url.link_from,
+    ):
+        for address in connection.scalars(
+            select(urls.c.url).where(leads_here).order_by(urls.c.id)
+        ).all():
+            if not is_signed(address):
+                return str(address)
+    return None

@@ -180,6 +180,7 @@ def _entry(case: Case, described: Document) -> LoggedChange:
         site=version.site_id,
         seen=datetime.fromtimestamp(version.seen_at, UTC),
         previous_seen=datetime.fromtimestamp(live.last_seen_at, UTC) if live else None,
+        via=described.via,
         published=described.published,
         type=described.type,
         language=described.language,

@@ -20,7 +20,7 @@ AnyChange = TypeVar("AnyChange", bound=Change)
 _NO_PAST: dict[str, object] = {"sections": [], "edits": [], "more_edits": 0, "removed_lines": 0}
 _NO_PAST |= dict.fromkeys(("previous", "previous_seen", "group", "key"))
 _NO_TEXT = _NO_PAST | {"title": "", "excerpt": "", "added_lines": 0, "sitewide": False}
-_NO_TEXT |= dict.fromkeys(("published", "category"))
+_NO_TEXT |= dict.fromkeys(("published", "category", "via"))
 _ONLY_ADDED: dict[str, object] = {"removed": [], "edits": []}
 
 

@@ -29,6 +29,7 @@ class Card(NamedTuple):
     preview: bool = False  # The hub has a screenshot.
     keywords: list[str] = []
     picture: tuple[str, str] | None = None  # An image's thumbnail in base64, and its page's URL.
+    via: str = ""  # Where its link leads, if not to `url`.
 
     @property
     def whole_text(self) -> str:

@@ -121,7 +121,8 @@ class Presenter:
 
 def _link(card: Card, page: int, anchor: str) -> str:
     fragment = f"page={page}" if page else _escaped(anchor)
-    link = f"api/v1/file?url={_escaped(card.url)}" if is_folder_url(card.url) else card.url
+    url = card.via or card.url
+    link = f"api/v1/file?url={_escaped(url)}" if is_folder_url(url) else url
     return f"{link}#{fragment}" if fragment and "#" not in link else link
 
 

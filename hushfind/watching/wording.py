@@ -59,4 +59,4 @@ def section_link(url: str, place: Place | None) -> str:
 
 def change_link(change: Change) -> str:
     """Return the address of a change's first edit."""
-    return section_link(change.url, next(iter(change.edits), None))
+    return section_link(change.via or change.url, next(iter(change.edits), None))

@@ -68,6 +68,8 @@ class Change(Model):
     """The start of what was added, or else of what was removed."""
     previous_seen: datetime | None = None
     """When the previous version was last seen. The change came between then and `seen`."""
+    via: str | None = None
+    """The address to open instead of `url`, if that needs a signature: one that leads to it."""
     sections: list[str] = []
     """The sections that changed: their labels, or their headings where they have none."""
     edits: list[Edit] = []

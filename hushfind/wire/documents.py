@@ -175,6 +175,8 @@ class Document(Request):
     """It embeds a video."""
     picture: Picture | None = None
     """It is an image, and is found only under Images."""
+    via: str | None = Field(default=None, pattern=r"^https?://", max_length=MAX_URL_LENGTH)
+    """Where links to it lead, if its own address opens only with a signature that expires."""
 
     @model_validator(mode="after")
     def _check_places(self) -> Self:

@@ -21,11 +21,11 @@ const TAGS = { same: "span", removed: "del", added: "ins" };
  * @param {boolean} isLinked Whether places lead to the document, which a group has several of.
  */
 export function editList(change, isLinked) {
-  const { url, title, edits = [], more_edits: more = 0, sections = [] } = change;
+  const { url, via, title, edits = [], more_edits: more = 0, sections = [] } = change;
   const named = [title, ...edits.map(({ section }) => section)];
   const others = sections.filter((name) => !named.includes(name));
   const rest = wording.otherEdits(more, others.slice(0, SECTIONS_NAMED), others.length);
-  const items = edits.map((edit) => editItem(edit, title, isLinked ? url : null));
+  const items = edits.map((edit) => editItem(edit, title, isLinked ? (via ?? url) : null));
   if (more) items.push(element("li", { class: "lead" }, rest));
   return items.length > 0 && element("ul", { class: "edits" }, ...items);
 }

@@ -80,7 +80,7 @@ export function byDay(entries) {
  * @param {Change} change
  * @param {Excerpt} [excerpt]
  */
-function title({ url, title, kind, withdrawn }, excerpt, target = url) {
+function title({ url, via, title, kind, withdrawn }, excerpt, target = via ?? url) {
   const name = title ? marked(title, excerpt?.titleMarks ?? []) : [readable(url)];
   const isGoneFile = isFolderUrl(url) && (withdrawn || kind === "removed");
   return isGoneFile ? name : [documentLink(target, ...name)];

@@ -56,7 +56,7 @@ def _html(item: Item) -> str:
     """Return what changed, each edit with a link to its section, then when and where."""
     change, pages = item
     paragraphs = [
-        _anchor(section_link(change.url, edit), line) if edit else _escaped(line)
+        _anchor(section_link(change.via or change.url, edit), line) if edit else _escaped(line)
         for line, edit in zip_longest(change_lines(change), change.edits)
     ]
     if change.minor:

@@ -21,6 +21,7 @@ import { isFolderUrl } from "../wire/search.js";
  * @property {boolean} preview The site has a screenshot.
  * @property {string[]} keywords
  * @property {?[thumbnail: string, page: string]} picture An image's, in base64, and its page's URL.
+ * @property {string} via Where its link leads, if not to `url`.
  */
 
 const MAX_INFLATED_BYTES = 120_000;
@@ -33,15 +34,15 @@ export async function inflateCard(data) {
   try {
     const fields = parseJson(await inflate(data, MAX_INFLATED_BYTES));
     const [url, title, description, author, text, tail, [...headings], [heading, anchor]] = fields;
-    const [preview, [...keywords], picture] = fields.slice(8);
+    const [preview, [...keywords], picture, via = ""] = fields.slice(8);
     const whole = { url, title, description, author, preview: preview === true, keywords, picture };
-    const texts = [url, title, description, author, text, tail, heading, anchor];
+    const texts = [url, title, description, author, text, tail, heading, anchor, via];
     const lineCount = text.split("\n").length;
     ensure(
       [...texts, ...keywords, ...(picture === null ? [] : [picture[0], picture[1]])].every(isText),
     );
     for (const [line, own] of headings) ensure(isWhole(line, 0, lineCount - 1) && isText(own));
-    return { ...whole, text, tail, headings, section: [heading, anchor] };
+    return { ...whole, via, text, tail, headings, section: [heading, anchor] };
   } catch {
     throw new DamagedError("A card is damaged. Try again, and tell the operator if it lasts.");
   }
@@ -73,9 +74,9 @@ export function about({ url, description, author }) {
  * @param {number} page
  * @param {string} anchor
  */
-export function link({ url }, page, anchor) {
+export function link({ url, via }, page, anchor) {
   const fragment = page ? `page=${page}` : encodeURIComponent(anchor);
-  const address = isFolderUrl(url) ? `api/v1/file?url=${encodeURIComponent(url)}` : url;
+  const address = isFolderUrl(url) ? `api/v1/file?url=${encodeURIComponent(url)}` : via || url;
   return fragment && !address.includes("#") ? `${address}#${fragment}` : address;
 }
 

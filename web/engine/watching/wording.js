@@ -84,6 +84,6 @@ export function sectionLink(url, place) {
  * Returns the address of a change's first edit.
  * @param {Change} change
  */
-export function changeLink({ url, edits }) {
-  return sectionLink(url, edits?.[0]);
+export function changeLink({ url, via, edits }) {
+  return sectionLink(via ?? url, edits?.[0]);
 }

@@ -32,6 +32,7 @@
  * @property {number} removed_lines
  * @property {string} excerpt
  * @property {?string} [previous_seen]
+ * @property {?string} [via] The address to open, if `url` needs a signature.
  * @property {string[]} [sections]
  * @property {Edit[]} [edits]
  * @property {number} [more_edits]

@@ -5,12 +5,15 @@ import json
 import pytest
 from sqlalchemy import select, update
 
+from hushfind.hub.analysis.passages import passages
 from hushfind.hub.crawl.frontier import url_queue
 from hushfind.hub.crawl.url_keys import duplicate_key
 from hushfind.hub.storage.database import write_state
 from hushfind.sql.tables import changes, documents, urls, versions
 from hushfind.urls import url_hash
+from hushfind.watching.wording import change_link
 from hushfind.wire.documents import Link
+from tests.support.change_log import entries
 from tests.support.simulation import DAY, ORIGIN, absolute, error, page, prose, redirect, titled
 
 
@@ -170,6 +173,12 @@ async def test_a_file_behind_a_rotating_signature_is_one_document(web, route, du
     assert await web.text("/terms.pdf") == "Pay within 60 days."
     assert (await web.hub.doc_store.row(absolute("/terms.pdf"))).version_count == 2
     assert (await web.site()).health == "ok"
+
+    opens = absolute("/" if route == "link" else "/terms")
+    (change,) = [each for each in await entries(web.hub) if each.url.endswith(".pdf")]
+    assert change_link(change) == opens
+    stored = await web.hub.doc_store.read(change.url)
+    assert next(passages(change.url, stored.document)).card.via == opens
 
 
 async def test_a_new_signature_in_a_link_makes_no_version(web):

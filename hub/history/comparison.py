@@ -9,8 +9,7 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from hushfind.hub.crawl.url_keys import duplicate_key
-from hushfind.hub.history.alignment import pairs, stretches
-from hushfind.hub.history.differences import (
+from hushfind.hub.history.alignment.differences import (
     REORDERED,
     Difference,
     Lines,
@@ -18,7 +17,7 @@ from hushfind.hub.history.differences import (
     differences,
     words,
 )
-from hushfind.hub.history.outline import (
+from hushfind.hub.history.alignment.outline import (
     CLUTTER,
     IGNORED,
     MAX_NAME_LENGTH,
@@ -27,7 +26,9 @@ from hushfind.hub.history.outline import (
     outline,
     tidied,
 )
+from hushfind.hub.history.alignment.sequences import pairs, stretches
 from hushfind.structure.digest import digest
+from hushfind.system.garbage import collector_paused
 from hushfind.wire.changes import EditKind, Hunk, Place
 from hushfind.wire.documents import Document
 from hushfind.wire.search import MAX_PHRASE_TERMS
@@ -41,6 +42,7 @@ REWRAPPED = "Line breaks"
 _GENERATED = re.compile(r"\d{5,}|(?=[a-f]{0,7}\d)[\da-f][\da-f-]{7,}|id-?\d+$", re.IGNORECASE)
 
 
+@collector_paused()
 def compare(old: Document | None, new: Document | None) -> list[Hunk]:
     """Return what differs, in order. None is a document that is not there."""
     if not (old and new):

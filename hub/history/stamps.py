@@ -9,12 +9,21 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 from typing import NamedTuple
 
-from hushfind.hub.history.dates import DATE, TIME, find_dates, has_date, month_of, readings, undated
+from hushfind.hub.history.alignment.dates import (
+    DATE,
+    TIME,
+    find_dates,
+    has_date,
+    month_of,
+    readings,
+    undated,
+)
 from hushfind.wire.documents import Document
 
 SAMPLE_DOCUMENTS = 60
 LEAST_PAGES = 4
 LEAST_SHARE = 0.1
+LEAST_OF_SMALL_SITE = 3  # These are enough if at most one page, such as an index, lacks it.
 MAX_STAMP_LENGTH = 300
 SHORT_LENGTH = 60  # Of a stamp that has no year in it.
 EDGE_LINES = 100  # Evidence is taken from this many lines at each end of a document.
@@ -22,7 +31,8 @@ LABEL_WORDS = 3
 
 _LABEL = (
     r"(?:(?:this )?(?:page|site|website|content) (?:was )?)?(?:last[ -])?"
-    r"(?:updated?|modified|edited|generated|refreshed|rendered)|(?:page|site) (?:built|served|loaded)"
+    r"(?:updated?|modified|edited|generated|refreshed|rendered)"
+    r"|(?:page|site) (?:built|served|loaded)"
     r"|(?:(?:this )?page (?:was )?)?last[ -](?:revised|reviewed|changed?|modification)"
     r"|date (?:last )?(?:modified|updated)|printed|retrieved|accessed"
     r"|current (?:date|time)|server time|today(?: is|'s date(?: is)?)"
@@ -99,6 +109,7 @@ def is_site_stamp(old: str, new: str, above: str, today: date, site: Evidence) -
     time of the visit to the second.
     """
     least = max(LEAST_PAGES, LEAST_SHARE * site.pages)
+    least = min(least, max(LEAST_OF_SMALL_SITE, site.pages - 1))
     for (name, was), (_, now) in zip(_named(old, above), _named(new, above), strict=False):
         if was[0] == now[0]:
             continue

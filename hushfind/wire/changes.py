@@ -1,11 +1,13 @@
 """Versions, and the change log that is made from them."""
 
 from datetime import date, datetime
-from typing import Literal
+from typing import Final, Literal
 
 from hushfind.wire import Model
 from hushfind.wire.sites import Doubt, Health, Outage
 from hushfind.wire.snapshot import File
+
+FORMAT: Final = 2
 
 ChangeKind = Literal["new", "changed", "removed"]
 
@@ -66,6 +68,8 @@ class Change(Model):
     """The start of what was added, or else of what was removed."""
     previous_seen: datetime | None = None
     """When the previous version was last seen. The change came between then and `seen`."""
+    via: str | None = None
+    """The address to open instead of `url`, if that needs a signature: one that leads to it."""
     sections: list[str] = []
     """The sections that changed: their labels, or their headings where they have none."""
     edits: list[Edit] = []
@@ -164,7 +168,8 @@ class WatchedSite(Model):
 class Log(Model):
     """The change log's files, the same for everyone."""
 
-    format: Literal[1, 2]
+    format: int
+    """A reader must refuse one that is higher than it knows."""
     name: str
     """Ids mean nothing in a log of another name. A backup keeps it, and no id is used twice."""
     latest: int

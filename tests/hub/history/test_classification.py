@@ -2,8 +2,8 @@
 
 import pytest
 
+from hushfind.hub.history.alignment.outline import IGNORED
 from hushfind.hub.history.classification import STAMP, reason
-from hushfind.hub.history.outline import IGNORED
 from hushfind.hub.history.stamps import evidence
 from tests.support.hunks import document, hunks, table
 
@@ -81,6 +81,12 @@ def test_a_date_that_many_pages_share_is_a_stamp_in_any_language(line, old, new)
     assert reason(hunks(old, new)) is None
     for shared in (old, new):
         assert reason(hunks(old, new, evidence=site(shared))) == STAMP
+
+
+@pytest.mark.parametrize(("pages", "others", "why"), [(3, 1, STAMP), (3, 2, None), (2, 0, None)])
+def test_three_pages_show_a_stamp_if_only_an_index_lacks_it(pages, others, why):
+    old, new = (CURRENT.format(day, "2019-06-01") for day in ("2027-02-18", "2027-03-04"))
+    assert reason(hunks(old, new, evidence=site(old, pages, others))) == why
 
 
 def test_two_dates_in_a_line_are_judged_apart():

@@ -43,7 +43,7 @@ class Search:
             if not check.certain:
                 self._unchecked |= check.applies & self._matching
         self._kept = self._filters.kept
-        self._ranked = ranked = self._kept(matcher.matching)
+        self._ranked = ranked = self._kept(matcher.eligible)
         first, precedence = self._kept(matcher.first_class), self._precedence(request)
         self._ranking = Ranking(term_reader, matcher.words, ranked, first, precedence)
         self._shown: dict[int, int] = {}  # By document, the passage to show.
@@ -54,7 +54,7 @@ class Search:
         self._find, self._is_question = find, request.question
         self._subject = subject = tuple(int(term, 16) for term in request.subject)
         # A document that is still to be checked is not known to be a result.
-        sources = ranked & ~self._unchecked if subject else ranked
+        sources = ranked & self._matching & ~self._unchecked if subject else ranked
         self._defining = answers.defining_passages(term_reader, subject, sources) if subject else []
 
     def run(self, read: Callable[[int], Card], offset: int, limit: int) -> SearchResult:

@@ -46,6 +46,7 @@ class Matcher:
         self.words: list[QueryTerm] = []
         self.checks: list[Check] = []
         self._conditions: list[Bits] = []  # A matching document is in every one of these sets.
+        self._by_phrases: list[Bits] = []  # And in these, which differ between the modes.
         self._optional: list[tuple[Bits, list[int]]] = []  # Each clause's documents and words.
         self._close: list[Bits] = []  # The documents with an optional clause or a related word.
         self._required = 0
@@ -64,11 +65,14 @@ class Matcher:
             for having, own in self._optional
             if is_short and not any(self.words[word].stats.partial for word in own)
         ]
-        matching = reduce(and_, self._conditions)
-        self.matching = unpacked(matching, self._size)
+        # Ranking treats the best few apart, so it must start from the same documents in both modes.
+        eligible = reduce(and_, self._conditions)
+        self.eligible = self.matching = unpacked(eligible, self._size)
+        if self._by_phrases:
+            self.matching = unpacked(reduce(and_, self._by_phrases, eligible), self._size)
         # These have every word of a short query that any document has.
         seen = [having for having, _ in self._optional if np.count_nonzero(having)]
-        self.first_class = unpacked(reduce(and_, seen, matching), self._size)
+        self.first_class = unpacked(reduce(and_, seen, eligible), self._size)
 
     def missing(self, document: int) -> list[int]:
         """Return which words of a short query a document lacks."""
@@ -106,11 +110,12 @@ class Matcher:
         having = reduce(or_, alone or [packed(np.zeros(self._size, bool))])
         certain = self._term_reader.has_pairs and all(len(phrase) == 2 for phrase in phrases)
         possible = self._defer(phrases, wanted, having, certain) if phrases else having
+        if phrases and (wanted or certain):
+            self._by_phrases.append(possible if wanted else ~possible)
         if not wanted:
-            excluded = possible if certain else having
-            self._conditions.append(np.zeros_like(having) if unread else ~excluded)
+            self._conditions.append(np.zeros_like(having) if unread else ~having)
         elif clause.occur == "must" or phrases:
-            self._conditions.append(possible)
+            self._conditions.append(reduce(or_, map(self._having_words, phrases), possible))
             self._required += 1
         else:
             expansions = [self.words[word].stats.expansions for word in own]
@@ -119,6 +124,9 @@ class Matcher:
             )
             self._optional.append((having := reduce(or_, linked, having), own))
             self._close.append(reduce(or_, related, having))
+
+    def _having_words(self, phrase: Phrase) -> Bits:
+        return reduce(and_, (self._stats[Lookup(t, True)].frequencies.having for t in phrase))
 
     def _look_up(self, term: int, choice: Choice) -> QueryTerm:
         stats = self._stats[_lookup_of(choice)]

@@ -5,21 +5,24 @@ from contextlib import contextmanager
 
 from tests.support.running import Running
 
-COMMON = ["the", "of", "bank", "banks", "rate"]
+# With so many forms, this word takes more records than a round reads.
+ENDINGS = "s ed ing ion ions ive ives ively ivity edness edly able"
+COMMON = ["connect", "the", "of", "bank", "banks", *(f"connect{each}" for each in ENDINGS.split())]
 WORDS = [*COMMON, *(f"mid{n}" for n in range(20)), *(f"rare{n}" for n in range(400)), "otters"]
 QUERIES = [
-    *["the", "of the bank", "rare3 mid2 the", "+rare5 +of", "rare7 -bank", "otterslike", "absent"],
+    *["connect", "of the bank", "rare3 mid2 connect", "+rare5 +connect", "rare7 -connect"],
+    *["otterslike", "absent", '"mid1 mid2 connect"'],
     *['"mid1 the"', 'rare9 -"of the"', "banking OR rare1 site:b.example", "mid3 -site:a.example/x"],
 ]
 
 
 def document(rng, number):
     """Each line is a page, and so a passage."""
-    weights = [150] * len(COMMON) + [8] * 20 + [0.2] * 401
-    lines = [" ".join(rng.choices(WORDS, weights, k=rng.randint(4, 40))) for _ in range(25)]
+    weights = [50] * len(COMMON) + [8] * 20 + [0.06] * 401
+    lines = [" ".join(rng.choices(WORDS, weights, k=rng.randint(4, 70))) for _ in range(50)]
     return {
         "url": f"https://{'ab'[number % 2]}.example/{rng.choice('xy')}/{number}",
-        "title": " ".join(rng.sample(WORDS[:25], 2)),
+        "title": " ".join(rng.sample(WORDS[:37], 2)),
         "text": "\n".join(lines),
         "pages": list(range(len(lines))),
     }

@@ -60,7 +60,10 @@ async def test_every_pair_is_listed_where_it_stands_and_nowhere_else(tmp_path, a
 
 
 async def test_two_words_are_counted_exactly_however_many_documents_have_them(tmp_path):
-    texts = {f"d{n}": f"{n} " + ("party related", "related party")[n % 2] for n in range(800)}
+    # The mask after "related" has every bit, so the hub's index cannot tell the two kinds apart.
+    noise = " ".join(f"related w{n}" for n in range(60))
+    kinds = ("party related", "related party")
+    texts = {f"d{n}": f"{n} {kinds[n % 2]} {n} {noise}" for n in range(800)}
     async with hub_on(tmp_path) as hub:
         await push(hub, **texts)
         await hub.publisher.flush()

@@ -44,20 +44,23 @@ def test_no_round_shows_a_false_match_and_enough_rounds_give_the_hashed_result(v
 
 
 def test_a_round_goes_to_the_rarest_words_and_then_to_the_likeliest_documents(visitor):
-    result = visitor.search("the rare3 of")
-    assert [word.partial for word in result.words] == [True, False, True]
+    result = visitor.search("connect rare3 of")
+    assert [word.partial for word in result.words] == [True, False, False]
     assert result.partial and result.hits
 
-    common, exact = visitor.search("the"), visitor.search("the", "hashed")
+    common, exact = visitor.search("connect"), visitor.search("connect", "hashed")
     assert common.partial and common.total < exact.total
     assert [hit.url for hit in common.hits] == [hit.url for hit in exact.hits]
 
 
 def test_the_titles_of_common_words_count_before_any_of_their_postings_are_read(hub, visitor):
     visitor.search("")
-    query_session = QuerySession(visitor._blind.snapshot(), parse("the").request)
+    query_session = QuerySession(visitor._blind.snapshot(), parse("connect").request)
     titled = [
-        h for n in (0, 100) for h in visitor.search("the", "hashed", 100, n).hits if h.title_marks
+        h
+        for n in (0, 100)
+        for h in visitor.search("connect", "hashed", 100, n).hits
+        if h.title_marks
     ]
 
     assert query_session.result(0, 10).total == len(titled) > 0
@@ -88,8 +91,8 @@ def test_spoiled_postings_do_not_change_what_is_sent(visitor, proxy):
 
     proxy.forward = spoiled
     with pytest.raises(DamagedError):
-        visitor.search("the", rounds=2)
+        visitor.search("connect", rounds=2)
     assert len(proxy.posts) - start == 8
     proxy.forward = forward
-    assert visitor.search("the", offset=10).partial
+    assert visitor.search("connect", offset=10).partial
     assert len(proxy.posts) - start == 10  # Only cards, as after a sound answer.

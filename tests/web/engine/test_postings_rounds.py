@@ -39,9 +39,9 @@ async def test_each_round_gives_what_it_gives_in_python(hub, open_page, monkeypa
 
 async def test_the_page_names_the_words_that_did_not_fit_and_offers_more(hub, open_page):
     page = await open_page(f"{hub.url}/")
-    await search(page, "rare3 the")
+    await search(page, "rare3 connect")
     assert "so far" in await page.inner_text("#summary")
-    assert "for “the”." in await page.inner_text(".remaining")
+    assert "for “connect”." in await page.inner_text(".remaining")
 
     for _ in range(20):
         if not await page.locator("#more").count():

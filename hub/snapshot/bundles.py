@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from deflate import deflate_compress, deflate_decompress
 
-from hushfind.hub.snapshot.files import best_page_bytes, write_table
-from hushfind.hub.snapshot.packing import PageFiller, in_blocks
+from hushfind.hub.snapshot.files import best_page_bytes
+from hushfind.hub.snapshot.packing import PageFiller, write_pages
 from hushfind.index.cards import MAX_BUNDLE_BYTES, MAX_INFLATED_BYTES
 from hushfind.index.postings import Ints
 from hushfind.wire.snapshot import BlindTable
@@ -27,14 +27,13 @@ def write_bundles(
     own_sizes, gaps = np.zeros((2, len(sizes)), np.int32)
 
     def contents() -> Iterator[bytes]:
-        passage = 1
-        gap = 0
+        passage, gap = 1, 0
         for count, content in _bundles(iter(cards), sizes[1:], page_bytes):
             own_sizes[passage], gaps[passage] = len(content), gap
             passage, gap = passage + count, -len(content) % page_bytes
             yield content
 
-    table = write_table(folder, in_blocks(contents(), page_bytes), page_bytes)
+    table = write_pages(folder, contents(), page_bytes)
     return table, {"card_sizes": own_sizes, "card_gaps": gaps}
 
 

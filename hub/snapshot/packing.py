@@ -1,9 +1,13 @@
 """Fills the pages of a table with things whose size is known only once they are compressed."""
 
-from collections.abc import Callable, Iterable, Iterator
+import tempfile
+from collections.abc import Callable, Iterable
+from pathlib import Path
 
 from hushfind.blind.pir import DEGREE
+from hushfind.hub.snapshot.files import write_table
 from hushfind.index.postings import Ints
+from hushfind.wire.snapshot import BlindTable
 
 AIMED_FILL = 0.985
 GOOD_FILL = 0.95  # A fuller page is not worth compressing again.
@@ -37,14 +41,13 @@ class PageFiller:
         return fitting, best
 
 
-def in_blocks(contents: Iterable[bytes], page_bytes: int) -> Iterator[bytearray]:
-    """Pad each content to whole pages, and yield them as `write_table` takes them."""
-    block = bytearray()
-    for content in contents:
-        for start in range(0, len(content), page_bytes):
-            block += content[start : start + page_bytes].ljust(page_bytes, b"\0")
-            if len(block) == DEGREE * page_bytes:
-                yield block
-                block = bytearray()
-    if block:
-        yield block
+def write_pages(folder: Path, contents: Iterable[bytes], page_bytes: int) -> BlindTable:
+    """Write a table of contents, each padded to whole pages.
+
+    They wait on disk, so that a block and what makes them are never in memory together.
+    """
+    with tempfile.TemporaryFile(dir=folder) as pages:
+        for content in contents:
+            pages.write(content + bytes(-len(content) % page_bytes))
+        pages.seek(0)
+        return write_table(folder, iter(lambda: pages.read(DEGREE * page_bytes), b""), page_bytes)

@@ -160,6 +160,11 @@ class Publisher:
         kept = catalogue["passages"].sum(where=catalogue.live & (catalogue["first"] < base.end))
         if source.withdrawals != self._withdrawals and kept < base.passages:
             return None
+        # A recent segment that is read blindly adds two rounds to every search.
+        added = int(view.commit_log.passages[base.end :, 2].sum())
+        is_quick = base.passages < self._limits.quick_base_passages
+        if is_quick and self._choices.whole_cards_bytes != 0 and not self._choices.is_small(added):
+            return None
         drift = max(base.passages - int(kept), len(view.commit_log.passages) - base.end)
         first, *recent = (sum(f.bytes for f in s.files()) for s in snapshot.manifest.segments)
         is_close = drift <= MAX_DRIFT * base.passages and sum(recent) <= MAX_RECENT_COST * first

@@ -36,6 +36,12 @@ class DownloadSettings(BaseModel):
 
     whole_cards_bytes: int | None
 
+    def is_small(self, cards_bytes: int) -> bool:
+        """Say whether a segment is downloaded whole. Its postings cost about what its cards do."""
+        if self.whole_cards_bytes is None:
+            return cards_bytes <= files.blind_cost(cards_bytes, files.best_page_bytes(cards_bytes))
+        return cards_bytes <= self.whole_cards_bytes
+
 
 class SegmentWriter:
     """`documents` are rows of the reader's catalogue, in order: all that are live, or the latest.
@@ -71,7 +77,10 @@ class SegmentWriter:
         source = IndexLists(keys, read, self._renumbered)
         if not self._renumbered[1:-1].all():
             source = source.without_dead_lists()
-        own, is_small = self._own_families(source.keys), self._is_small()
+        own, is_small = (
+            self._own_families(source.keys),
+            self._choices.is_small(int(self._sizes.sum())),
+        )
         pairs = pair_lists(self._folder, self._catalogue, self._card)
         lists: dict[str, Any]
         if is_small:
@@ -94,13 +103,6 @@ class SegmentWriter:
             cards=cards,
             **lists,
         )
-
-    def _is_small(self) -> bool:
-        """Say whether a visitor is to download it whole. Postings cost about what cards do."""
-        total, most = int(self._sizes.sum()), self._choices.whole_cards_bytes
-        if most is None:
-            return total <= files.blind_cost(total, files.best_page_bytes(total))
-        return total <= most
 
     def _own_families(self, keys: Ints) -> Ints:
         pairs, terms = self._families, keys[keys & 15 != Field.PLACE] >> 4  # They are in order.

@@ -22,7 +22,7 @@ def document(rng, number):
     lines = [" ".join(rng.choices(WORDS, weights, k=rng.randint(4, 70))) for _ in range(50)]
     return {
         "url": f"https://{'ab'[number % 2]}.example/{rng.choice('xy')}/{number}",
-        "title": " ".join(rng.sample(WORDS[:37], 2)),
+        "title": " ".join(rng.sample(WORDS[:5] + WORDS[17:37], 2)),
         "text": "\n".join(lines),
         "pages": list(range(len(lines))),
     }

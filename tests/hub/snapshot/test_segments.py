@@ -105,6 +105,23 @@ async def test_a_new_base_is_cut_whenever_the_old_one_will_not_do(large, clock):
         before = after
 
 
+@pytest.mark.parametrize(("quick", "segments"), [(1000, 1), (100, 2)])
+async def test_a_base_that_is_quick_to_build_gets_no_blind_recent_segment(
+    tmp_path, quick, segments
+):
+    limits = Limits(min_base_passages=100, quick_base_passages=quick)
+    async with hub_on(tmp_path, limits=limits, whole_cards_bytes=1000) as hub:
+
+        async def tables(texts):
+            await push(hub, **{f"d{n}": text(random.Random(n)) for n in texts})
+            await hub.publisher.flush()
+            return [len(each.tables()) for each in (await hub.snapshots.manifest()).segments]
+
+        assert await tables(range(150)) == [2]
+        assert await tables([150]) == [2, 0]
+        assert await tables(range(151, 160)) == [2] * segments
+
+
 async def test_a_restarted_hub_keeps_its_base(tmp_path):
     async with hub_on(tmp_path, limits=Limits(min_base_passages=10)) as hub:
         await push(hub, **{f"d{n}": text(random.Random(n)) for n in range(40)})

@@ -60,7 +60,7 @@ def test_the_titles_of_common_words_count_before_any_of_their_postings_are_read(
         h
         for n in (0, 100)
         for h in visitor.search("connect", "hashed", 100, n).hits
-        if h.title_marks
+        if h.title_marks and int(h.url.rpartition("/")[2]) < 157  # Those of the base.
     ]
 
     assert query_session.result(0, 10).total == len(titled) > 0

@@ -273,8 +273,8 @@ async def test_a_snapshot_of_another_format_is_refused_with_the_remedy(blind, vi
 async def test_only_a_card_of_the_right_shape_is_opened(blank_page, change):
     card = Card("https://a.example/", "", "", "", "otters", "", [(0, "")], ("", ""))
     script = """async (bytes) => {
-      const { inflateCard } = await import("./engine/index/cards.js");
-      return inflateCard(Uint8Array.from(bytes)).then(({ text }) => text, String);
+      const { inflateBundle } = await import("./engine/index/cards.js");
+      return inflateBundle(Uint8Array.from(bytes)).then((card) => card(0).text).catch(String);
     }"""
 
     outcome = await blank_page.evaluate(script, list(card._replace(**change).deflate()))

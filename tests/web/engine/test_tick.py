@@ -62,7 +62,7 @@ def in_browser(hub, open_page):
 
 async def test_most_downloaded_cards_are_checked_after_the_round(hub, in_browser, monkeypatch):
     events, inflate = [], Card.inflate
-    monkeypatch.setattr(Card, "inflate", lambda data: (events.append("card"), inflate(data))[1])
+    monkeypatch.setattr(Card, "inflate", lambda *given: events.append("card") or inflate(*given))
     with Client(hub.url, on_request=lambda *sent: events.append(str(sent[:2]))) as client:
         ours = client.search('"the harbour notice"')
     theirs = await in_browser('"the harbour notice"')

@@ -5,7 +5,7 @@
  * for the next choice of pages, or for the result.
  */
 
-import { inflateCard } from "../index/cards.js";
+import { inflateBundle } from "../index/cards.js";
 import { pairTerm } from "../index/postings.js";
 import { VERBS } from "../results/answers.js";
 import { COUNTING_READS, Search } from "../results/execution.js";
@@ -252,15 +252,23 @@ export class QuerySession {
   async #atHand(passages, most = Infinity) {
     const stored = passages
       .flatMap((passage) => {
-        const { source, start, end } = this.snapshot.locate(passage);
+        const { source, start, end, line } = this.snapshot.locate(passage);
         const data =
           source instanceof Table
             ? source.stretch(this.#pages[this.snapshot.cardTables.indexOf(source)], start, end)
             : source.subarray(start, end);
-        return data ? { passage, data } : [];
+        return data ? { passage, data, line } : [];
       })
       .slice(0, most);
-    const cards = await Promise.all(stored.map(({ data }) => inflateCard(data)));
+    /** @type {Map<number, ReturnType<typeof inflateBundle>>} By first passage. */
+    const bundles = new Map();
+    const cards = await Promise.all(
+      stored.map(async ({ passage, data, line }) => {
+        const bundle = bundles.get(passage - line) ?? inflateBundle(data);
+        bundles.set(passage - line, bundle);
+        return (await bundle)(line);
+      }),
+    );
     return new Map(stored.map(({ passage }, index) => [passage, cards[index]]));
   }
 }

@@ -25,14 +25,36 @@ import { isFolderUrl } from "../wire/search.js";
  */
 
 const MAX_INFLATED_BYTES = 120_000;
+const MAX_BUNDLE_BYTES = 600_000;
+const LINE_FEED = 10;
 
 /**
+ * Opens the cards that a snapshot compresses together, and returns what reads one by its line.
  * @param {Bytes} data
- * @returns {Promise<Card>}
+ * @returns {Promise<(line: number) => Card>}
  */
-export async function inflateCard(data) {
+export async function inflateBundle(data) {
+  const bundle = await inflate(data, MAX_BUNDLE_BYTES).catch(damaged);
+  if (bundle.length > MAX_BUNDLE_BYTES) damaged();
+  return (line) => readCard(bundle, line);
+}
+
+/**
+ * @param {Bytes} bundle
+ * @param {number} place
+ * @returns {Card}
+ */
+function readCard(bundle, place) {
   try {
-    const fields = parseJson(await inflate(data, MAX_INFLATED_BYTES));
+    let start = 0;
+    for (let before = 0; before < place; before++) {
+      start = bundle.indexOf(LINE_FEED, start) + 1;
+      ensure(start);
+    }
+    const end = bundle.indexOf(LINE_FEED, start);
+    const json = bundle.subarray(start, end < 0 ? bundle.length : end);
+    ensure(json.length <= MAX_INFLATED_BYTES);
+    const fields = parseJson(json);
     const [url, title, description, author, text, tail, [...headings], [heading, anchor]] = fields;
     const [preview, [...keywords], picture, via = ""] = fields.slice(8);
     const whole = { url, title, description, author, preview: preview === true, keywords, picture };
@@ -44,8 +66,13 @@ export async function inflateCard(data) {
     for (const [line, own] of headings) ensure(isWhole(line, 0, lineCount - 1) && isText(own));
     return { ...whole, via, text, tail, headings, section: [heading, anchor] };
   } catch {
-    throw new DamagedError("A card is damaged. Try again, and tell the operator if it lasts.");
+    return damaged();
   }
+}
+
+/** @returns {never} */
+function damaged() {
+  throw new DamagedError("A card is damaged. Try again, and tell the operator if it lasts.");
 }
 
 /** @param {unknown} value */

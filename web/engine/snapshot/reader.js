@@ -50,14 +50,17 @@ export class Snapshot {
   }
 
   /**
-   * Returns what holds a passage's card, and where in that it starts and ends.
+   * Returns what holds a passage's card, where its bundle starts and ends, and its line.
    * @param {number} passage
    */
   locate(passage) {
     const number = this.starts.filter((start) => start <= passage).length - 1;
     const { cards, ends, sizes } = this.segments[number];
     const own = passage - this.starts[number];
-    return { source: cards, start: ends[own] - sizes[own], end: ends[own] };
+    let first = own;
+    while (first && !sizes[first]) first--;
+    const end = ends[first];
+    return { source: cards, start: end - sizes[first], end, line: own - first };
   }
 }
 

@@ -19,8 +19,8 @@ import { Table } from "./tables.js";
  * @property {Families} families
  * @property {PostingLists | Directory} lists
  * @property {Bytes | Table} cards
- * @property {Float64Array} ends For each passage, where its card ends.
- * @property {Int32Array} sizes
+ * @property {Float64Array} ends At a bundle's first passage, where the bundle ends.
+ * @property {Int32Array} sizes The same for its size. They are 0 at its other passages.
  */
 
 /**
@@ -78,11 +78,11 @@ async function openTable(stored, fetch) {
 function layout({ card_gaps, card_sizes, pages }, cards) {
   ensure(card_gaps.length === pages.length && card_sizes.length === pages.length);
   const [sizes, ends] = [card_sizes.integers(), card_gaps.numbers()];
-  ends.forEach((gap, at) => (ends[at] = (gap % 2 ? -1 - gap : gap) / 2 + sizes[at]));
+  ends.forEach((gap, at) => (ends[at] = gap + sizes[at]));
   accumulate(ends);
   const room = "hint" in cards ? cards.pages * cards.page_bytes : cards.bytes;
   const largest = "hint" in cards ? cards.page_bytes * (READS_PER_ROUND - 1) : room;
-  ensure(sizes.every((size, at) => size <= largest && size <= ends[at] && ends[at] <= room));
+  ensure(sizes.every((size, at) => size <= largest && ends[at] <= room));
   return { ends, sizes };
 }
 

@@ -40,11 +40,12 @@ def candidates(term_reader: TermReader, phrases: list[Phrase]) -> tuple[Ints, Fl
     The odds come from the words' counts alone, so that both modes show the same passage.
     """
     best_odds = np.zeros(len(term_reader.catalogue.pages))
-    for phrase in phrases:
-        for field in WORD_FIELDS:
-            found = term_reader.lists([list_key(term, field) for term in set(phrase)])
-            words = [found.get(list_key(term, field), NO_POSTINGS) for term in phrase]
-            starts = _starts(term_reader, phrase, field, words)
+    for field in WORD_FIELDS:
+        found = term_reader.lists([list_key(term, field) for term in set().union(*phrases)])
+        lists = [[found.get(list_key(term, field), NO_POSTINGS) for term in p] for p in phrases]
+        pairs = zip(phrases, lists, strict=True)
+        starts = np.concatenate([_starts(term_reader, p, field, words) for p, words in pairs])
+        for words in lists:  # Which of the phrases may start there differs between the modes.
             odds = np.ones(len(starts))
             for word in words:
                 values = _values_at(word, starts)

@@ -34,7 +34,7 @@ async def test_each_round_gives_what_it_gives_in_python(hub, open_page, monkeypa
 
     with Client(hub.url) as client:
         for query, (result, requests) in zip(asked, json.loads(answers), strict=True):
-            assert (result, requests) == (client.search(query).model_dump(mode="json"), 5), query
+            assert (result, requests) == (client.search(query).model_dump(mode="json"), 4), query
 
 
 async def test_the_page_names_the_words_that_did_not_fit_and_offers_more(hub, open_page):

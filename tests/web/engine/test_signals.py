@@ -77,7 +77,9 @@ def hub(tmp_path_factory):
         yield running
 
 
-async def test_every_search_gives_what_it_gives_in_python_for_two_rounds(hub, open_page, make_proxy):
+async def test_every_search_gives_what_it_gives_in_python_for_two_rounds(
+    hub, open_page, make_proxy
+):
     proxy = make_proxy(hub.url)
     page = await open_page(f"{proxy.url}/api/v1/collection", tolerated="Failed to load")
     with Client(hub.url) as client:

@@ -73,7 +73,7 @@ async def test_every_action_makes_the_same_request_whatever_it_finds(page, proxy
 
     await press(page, "link", "Next")
     await expect(page.locator(".pager")).to_contain_text("Page 2")
-    seen["paging"] = shapes(proxy)
+    paging = shapes(proxy)
 
     await search(page, PHRASE)
     seen["unchecked phrase"] = shapes(proxy)
@@ -87,7 +87,7 @@ async def test_every_action_makes_the_same_request_whatever_it_finds(page, proxy
     postings, cards = seen["one"]
     assert postings[0] == cards[0] == "POST"
     assert seen == {name: [postings, cards] for name in seen}
-    assert shapes(proxy) == [cards]  # Although the passage had been read already.
+    assert paging == shapes(proxy) == [cards]  # Though the passage was read already.
 
 
 async def departures(page, *searches):

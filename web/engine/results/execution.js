@@ -54,11 +54,11 @@ export class Search {
     this.#catalogue = catalogue;
     this.#matcher = new Matcher(termReader, request);
     this.#filters = new Filters(termReader, request);
-    const { matching, checks, words } = this.#matcher;
+    const { eligible, matching, checks, words } = this.#matcher;
     this.#unchecked = new Uint8Array(catalogue.size);
     for (const { applies, certain } of checks) if (!certain) include(this.#unchecked, applies);
     if (checks.length) keep(this.#unchecked, matching, 1);
-    const documents = where(catalogue.size, (each) => matching[each] && this.#filters.keeps(each));
+    const documents = where(catalogue.size, (each) => eligible[each] && this.#filters.keeps(each));
     const byDate = request.sort === "date" || (request.tab === "news" && !request.sort);
     const precedence = byDate
       ? catalogue.columns.published

@@ -33,6 +33,8 @@ export class Matcher {
   #optional = [];
   /** @type {?Flags} The documents with an optional clause or a related word. */
   #close = null;
+  /** @type {?Flags} The documents that the phrases allow, which differ between the modes. */
+  #byPhrases = null;
   #required = 0;
   #isShort;
   #termReader;
@@ -43,19 +45,25 @@ export class Matcher {
    */
   constructor(termReader, request) {
     this.#termReader = termReader;
-    /** @type {Flags} */
-    this.matching = termReader.catalogue.live.slice();
-    if (!asksAnything(request)) this.matching.fill(0);
+    /**
+     * Ranking treats the best few apart, so it must start from the same documents in both modes.
+     * @type {Flags}
+     */
+    this.eligible = termReader.catalogue.live.slice();
+    if (!asksAnything(request)) this.eligible.fill(0);
     const wanted = request.clauses.filter(({ occur }) => occur !== "not");
     this.#isShort = wanted.length <= SHORT_QUERY_CLAUSES;
     for (const clause of request.clauses) this.#apply(clause);
-    if (this.#close && !this.#required) keep(this.matching, this.#close, 1);
+    if (this.#close && !this.#required) keep(this.eligible, this.#close, 1);
     if (this.#close) release(this.#close);
+    /** @type {Flags} */
+    this.matching = this.#byPhrases ?? this.eligible;
+    if (this.#byPhrases) keep(this.matching, this.eligible, 1);
   }
 
   /** Marks the documents that have every word of a short query that any document has. */
   firstClass() {
-    const all = this.matching.slice();
+    const all = this.eligible.slice();
     for (const { having } of this.#optional) if (having.includes(1)) keep(all, having, 1);
     return all;
   }
@@ -108,20 +116,46 @@ export class Matcher {
       partial ||= word.stats.partial;
       if (wanted) own.push(this.#addTerm(word));
     }
-    const { matching } = this;
+    const { eligible } = this;
     if (wanted && occur !== "must" && !phrases.length) return this.#prefer(own);
-    const having = mark(new Uint8Array(matching.length), entries, []);
-    const check = phrases.length ? this.#defer(phrases, wanted, having) : null;
-    if (check && (wanted || check.certain)) include(having, check.applies);
+    const having = mark(new Uint8Array(eligible.length), entries, []);
+    if (phrases.length) {
+      const { applies, certain } = this.#defer(phrases, wanted, having);
+      this.#byPhrases ??= new Uint8Array(eligible.length).fill(1);
+      if (wanted) {
+        include(having, applies);
+        keep(this.#byPhrases, having, 1);
+        for (const phrase of phrases) this.#markHavingWords(having, phrase);
+      } else if (certain) {
+        keep(this.#byPhrases, applies, 0);
+      }
+    }
     if (wanted) {
-      keep(matching, having, 1);
+      keep(eligible, having, 1);
       this.#required += 1;
     } else if (partial) {
-      matching.fill(0);
+      eligible.fill(0);
     } else {
-      keep(matching, having, 0);
+      keep(eligible, having, 0);
     }
     release(having);
+  }
+
+  /**
+   * Marks the documents that have all of a phrase's words.
+   * @param {Flags} flags
+   * @param {Phrase} phrase
+   */
+  #markHavingWords(flags, phrase) {
+    const terms = new Set(phrase);
+    const counts = new Uint8Array(flags.length);
+    for (const term of terms) {
+      const { having } = this.#termReader.stats(term, true);
+      for (let at = 0; at < having.length; at++) {
+        if (++counts[having[at]] === terms.size) flags[having[at]] = 1;
+      }
+    }
+    release(counts);
   }
 
   /**
@@ -130,7 +164,7 @@ export class Matcher {
    */
   #prefer(own) {
     const entries = own.map((word) => this.words[word].stats);
-    const { length } = this.matching;
+    const { length } = this.eligible;
     mark((this.#close ??= new Uint8Array(length)), entries, [Field.ANCHOR, Field.RELATED]);
     if (!this.#isShort || entries.some(({ partial }) => partial)) return;
     this.#optional.push({ having: mark(new Uint8Array(length), entries, [Field.ANCHOR]), own });

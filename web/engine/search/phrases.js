@@ -12,7 +12,7 @@ import { best } from "../runtime/numbers.js";
 /** @import { TermReader } from "./term_reader.js" */
 
 /** @typedef {number[]} Phrase Its term hashes. */
-/** @typedef {{ passages: Int32Array, odds: Float64Array }} Starts In order, with odds above 0. */
+/** @typedef {{ passages: Int32Array, odds: Float64Array }} Starts In order. */
 
 const FIELD_PENALTY = 15; // The text makes a better snippet than the title or description.
 const NO_POSTINGS = { passages: new Int32Array(0), values: new Int32Array(0) };
@@ -33,35 +33,48 @@ export function pairTerms(phrase) {
  * @param {Phrase[]} phrases
  */
 export function candidates(termReader, phrases) {
-  return phrases
-    .flatMap((phrase) => WORD_FIELDS.map((field) => startsIn(termReader, phrase, field)))
+  return WORD_FIELDS.map((field) => inField(termReader, phrases, field)).reduce(either);
+}
+
+/**
+ * @param {TermReader} termReader
+ * @param {Phrase[]} phrases
+ * @param {number} field
+ * @returns {Starts}
+ */
+function inField(termReader, phrases, field) {
+  const lists = phrases.map((phrase) => listsOf(termReader, phrase, field));
+  const { passages, odds } = phrases
+    .map((phrase, at) => startsOf(termReader, phrase, field, lists[at]))
     .reduce(either);
+  // Which of the phrases may start there differs between the modes.
+  for (const own of lists) {
+    const words = own.map((list) => new Cursor(list));
+    for (let at = 0; at < passages.length; at++) {
+      odds[at] = Math.max(odds[at], oddsOf(words, passages[at]) / (1 + FIELD_PENALTY * field));
+    }
+  }
+  return { passages, odds };
 }
 
 /**
  * @param {TermReader} termReader
  * @param {Phrase} phrase
  * @param {number} field
- * @returns {Starts}
+ * @param {Postings[]} words
+ * @returns {Starts} With the odds still 0.
  */
-function startsIn(termReader, phrase, field) {
-  const words = listsOf(termReader, phrase, field).map((list) => new Cursor(list));
+function startsOf(termReader, phrase, field, words) {
   const steps = stepsOf(termReader, phrase, field).map((list) => new Cursor(list));
   // The term of a pair is a short hash, so the words must be there too.
   const [first, last] = [0, phrase.length - 1].map((at) =>
-    termReader.unread([phrase[at]]) ? null : words[at],
+    termReader.unread([phrase[at]]) ? null : new Cursor(words[at]),
   );
-  const passages = (steps[0] ?? words[0]).passages.slice();
-  const odds = new Float64Array(passages.length);
   const walks = new Uint8Array(phrase.length);
-  let length = 0;
-  for (let at = 0; at < passages.length; at++) {
-    const start = passages[at];
-    if ((first && !first.value(start)) || !follow(steps, last, start, walks)) continue;
-    odds[length] = oddsOf(words, start) / (1 + FIELD_PENALTY * field);
-    passages[length++] = start;
-  }
-  return { passages: passages.subarray(0, length), odds: odds.subarray(0, length) };
+  const passages = (steps[0] ?? words[0]).passages.filter(
+    (start) => (!first || first.value(start)) && follow(steps, last, start, walks),
+  );
+  return { passages, odds: new Float64Array(passages.length) };
 }
 
 /**

@@ -2,7 +2,7 @@
 
 import { Catalogue } from "../index/catalogue.js";
 import { merged } from "../index/postings.js";
-import { identity } from "../wire/snapshot.js";
+import { MAX_PAGE_BYTES, READS_PER_ROUND, identity } from "../wire/snapshot.js";
 import { PostingLists } from "./posting_lists.js";
 import { Directory, Records } from "./records.js";
 import { openSegment } from "./segment.js";
@@ -11,8 +11,9 @@ import { Table } from "./tables.js";
 /** @import { Segment } from "../wire/snapshot.js" */
 /** @import { Fetch, OpenSegment } from "./segment.js" */
 
-// Ranking downloaded lists costs this many times more, as a round brings only part of a list.
-const WHOLE_LISTS_WORK = 4;
+// Ranking costs a step for each passage, and more for its postings, as far as a round holds them.
+const LIST_WORK = 3;
+const MAX_LIST_WORK = READS_PER_ROUND * MAX_PAGE_BYTES;
 
 export class Snapshot {
   /**
@@ -39,12 +40,9 @@ export class Snapshot {
     this.postingsTables = segments.flatMap(({ lists }) =>
       lists instanceof Directory ? lists.table : [],
     );
-    /** What ranking may cost, in passages whose postings are read blindly. */
-    this.work = segments.reduce(
-      (sum, { lists, sizes }) =>
-        sum + sizes.length * (lists instanceof PostingLists ? WHOLE_LISTS_WORK : 1),
-      0,
-    );
+    const passages = catalogue.pages.length;
+    /** What ranking may cost. */
+    this.work = passages + Math.min(LIST_WORK * passages, MAX_LIST_WORK);
     let end = 0;
     this.starts = segments.map(({ sizes }) => (end += sizes.length) - sizes.length);
   }

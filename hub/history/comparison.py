@@ -139,6 +139,9 @@ def _is_value_of(line: Line, above: Line) -> bool:
         and above.text.count(" ") < MAX_NAME_WORDS
         and len(above.text) <= MAX_NAME_LENGTH
         and line.division is above.division
+        and not (
+            line.division.place.label and above.text.rstrip(".").endswith(line.division.place.label)
+        )
         and not (line.shape() or above.level or above.columns is not None)
         and (above.text.endswith(":") or (above.text[0].isupper() and not line.text[0].isupper()))
     )

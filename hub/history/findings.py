@@ -11,11 +11,12 @@ from hushfind.hub.documents.store import fingerprint
 from hushfind.hub.history.classification import classify, reason
 from hushfind.hub.history.comparison import compare
 from hushfind.hub.history.stamps import Evidence
-from hushfind.hub.history.summary import is_slight, summary
+from hushfind.hub.history.summary import summary, telling_first
 from hushfind.hub.storage.blob_store import BlobStore
 from hushfind.hub.storage.blobs import ContentStore
 from hushfind.sql.tables import VersionRow
 from hushfind.urls import is_folder_url
+from hushfind.watching.alerts import MAX_EDITS
 from hushfind.wire.changes import Change, ChangeKind, Hunk, LoggedChange
 from hushfind.wire.documents import Document
 
@@ -88,7 +89,7 @@ def hunks_between(
         hunks = classify(hunks, seen_at, ignore=rules.ignore)
         for evidence in rules.evidence:
             hunks = classify(hunks, seen_at, evidence)
-        hunks.sort(key=is_slight)  # An alert tells a change in the order of its hunks.
+        hunks = telling_first(hunks, MAX_EDITS)  # An alert shows the first few.
         for hunk in sorted(hunks, key=lambda each: bool(each.minor))[:BRIEFED_HUNKS]:
             hunk.edits = summary([hunk]).edits
     return _trimmed(hunks)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from enum import IntEnum
 from typing import NamedTuple
 
 from rapidfuzz.distance import Postfix, Prefix
@@ -18,9 +19,24 @@ MAX_EDIT_LENGTH = 200
 MAX_COMPARED_LENGTH = 20_000
 CONTEXT_WORDS = 6
 CONTEXT_LENGTH = 60
+NOTICE_SHARE = 0.5  # A line that keeps less of its length may have become a notice.
 
 # A point or comma before a digit is part of an amount.
 _PUNCTUATION = re.compile(r"""[\s;:"'\u2018\u2019\u201c\u201d«»]|[.,](?!\d)""")
+_AMOUNT = re.compile(r"[$€£¥₹] ?\d+(?:[.,]\d+)*|(?<![\d.,])\d[\d.,]* ?[$€£¥₹%]")
+_NUMBER = re.compile(r"\d+")
+
+
+class Weight(IntEnum):
+    """What an edit does, the most telling first."""
+
+    AMOUNT = 0
+    PROVISION = 1  # Lines came, or shrank to a notice such as that of a repeal.
+    NUMBER = 2
+    WORDS = 3
+    REMOVAL = 4
+    SLIGHT = 5
+    PUNCTUATION = 6
 
 
 class Summary(NamedTuple):
@@ -34,19 +50,24 @@ class Summary(NamedTuple):
 def summary(hunks: list[Hunk]) -> Summary:
     """Sum up the hunks that are news. If none is, the edits are those of the minor ones."""
     news = [hunk for hunk in hunks if not hunk.minor]
-    shown = sorted(news or hunks, key=_rank) if len(hunks) > 1 else hunks
-    edits = [edit for hunk in shown[:MAX_EDITS] for edit in _edits(hunk)]
-    edits.sort(key=lambda edit: _is_punctuation(edit.old, edit.new))
+    shown = telling_first(news or hunks, MAX_EDITS)
+    edits = [edit for hunk in shown[:MAX_EDITS] for edit in _weighed_edits(hunk)]
     more = len(edits[MAX_EDITS:]) + len(shown[MAX_EDITS:])
-    return Summary(_sections(news), edits[:MAX_EDITS], more)
+    chosen = sorted(range(len(edits)), key=lambda at: edits[at][0])[:MAX_EDITS]
+    chosen.sort(key=lambda at: (max(edits[at][0], Weight.WORDS), at))
+    return Summary(_sections(news), [edits[at][1] for at in chosen], more)
 
 
-def is_slight(hunk: Hunk) -> bool:
-    """Say whether a hunk is told last: it moves the title, or edits punctuation or a dateline."""
-    old, new = " ".join(hunk.removed), " ".join(hunk.added)
-    if hunk.kind == "moved":
-        return not hunk.label and hunk.headings in ([], [old or new])
-    return hunk.kind == "text" and (_is_dateline(hunk) or _is_punctuation(old, new))
+def telling_first(hunks: list[Hunk], count: int) -> list[Hunk]:
+    """Put so many of the most telling hunks first. They keep their order, but removals follow."""
+    if len(hunks) < 2:
+        return hunks
+    weights = [Weight.SLIGHT if hunk.minor else _weight(hunk) for hunk in hunks]
+    chosen = set(sorted(range(len(hunks)), key=weights.__getitem__)[:count])
+    order = sorted(
+        range(len(hunks)), key=lambda at: (at not in chosen, max(weights[at], Weight.WORDS))
+    )
+    return [hunks[at] for at in order]
 
 
 def signature(hunk: Hunk) -> int:
@@ -68,9 +89,34 @@ def _sections(news: list[Hunk]) -> list[str]:
     return list(dict.fromkeys(filter(None, named)))
 
 
-def _rank(hunk: Hunk) -> tuple[bool, bool]:
-    """Put first what a document says now, such as that it is repealed, then what it has lost."""
-    return is_slight(hunk), hunk.kind == "text" and not hunk.added
+def _weight(hunk: Hunk) -> Weight:
+    old, new = " ".join(hunk.removed), " ".join(hunk.added)
+    if hunk.kind != "text":
+        is_title = hunk.kind == "moved" and not hunk.label and hunk.headings in ([], [old or new])
+        return Weight.SLIGHT if is_title else Weight.WORDS
+    if _is_dateline(hunk):
+        return Weight.SLIGHT
+    if not new:
+        return Weight.REMOVAL
+    if not old or len(new) < NOTICE_SHARE * len(old):
+        return Weight.PROVISION
+    return _weight_of_words(old, new)
+
+
+def _weight_of_words(old: str, new: str) -> Weight:
+    if _is_punctuation(old, new):
+        return Weight.PUNCTUATION
+    if _AMOUNT.findall(old) != _AMOUNT.findall(new):
+        return Weight.AMOUNT
+    return Weight.NUMBER if _NUMBER.findall(old) != _NUMBER.findall(new) else Weight.WORDS
+
+
+def _weighed_edits(hunk: Hunk) -> list[tuple[Weight, Edit]]:
+    """An edit weighs what its hunk does, or less if the hunk has others that may be the reason."""
+    weight, edits = _weight(hunk), list(_edits(hunk))
+    return [
+        (max(weight, _weight_of_words(e.old, e.new)) if edits[1:] else weight, e) for e in edits
+    ]
 
 
 def _is_dated(hunk: Hunk) -> bool:

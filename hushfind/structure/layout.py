@@ -15,6 +15,7 @@ from hushfind.wire.documents import Document
 TITLE_WORDS = 20  # More beside a number are the start of a paragraph.
 
 _DATE = re.compile(r"(?:\d{4}-\d\d-\d\d|[\w,] (?:19|20)\d\d|\d[./]\d{4})$")
+_DAY = re.compile(r"(?:\d{4}-\d\d-\d\d|\d[./]\d\d?[./]\d{4})$")
 
 
 class Provision(NamedTuple):
@@ -166,6 +167,8 @@ class Layout:
         if mark.line in levels or not self.is_free_title(above):
             return False
         if above not in levels:
+            if _DAY.search(self.lines.text[above][-12:]):
+                return False  # It dates the document.
             part = self.divisions.get(above - 1)
             return not part or bool(part.rest)
         # A heading over several provisions is not the first one's.

@@ -49,11 +49,14 @@ class _Tree:
         self._holders: set[int] = set()  # Of those that only group cited provisions.
 
     def sections(self) -> list[Section]:
-        taken = 0
+        taken, provision = 0, None
         for line in self._layout.starts:
             if line >= taken:
                 provision = self._layout.provisions.get(line)
                 taken = self._add_provision(provision) if provision else self._add_title(line)
+        if provision and taken > provision.body:  # What is left is the document's footer.
+            numbered = (at for at, each in enumerate(self._open) if each.number)
+            self._close(next(numbered, len(self._open)), taken)
         self._close(0, len(self._lines.text))
         self._drop_common_prefix()
         numbers = self._lines.numbers

@@ -73,7 +73,7 @@ class Change(Model):
     sections: list[str] = []
     """The sections that changed: their labels, or their headings where they have none."""
     edits: list[Edit] = []
-    """The first differences, in brief."""
+    """The most telling differences, in brief."""
     more_edits: int = 0
     """How many others there are."""
     minor: str | None = None

@@ -69,6 +69,7 @@ INLINE = "span, a, code, em, strong"  # The commonest of those that are not mark
 ORDINAL_ENDINGS = frozenset({"st", "nd", "rd", "th", "e", "er", "re", "ème", "es", "o", "a", "me"})
 # Such as `9.6`, `(a)`, `§ 12` or `Article 6`.
 NUMBER = re.compile(r"(?:\S{1,12}\s)?\W?\d\S{0,11}|\(\S{1,8}\)|[a-zA-Z]{1,4}[.)]")
+ENDS_IN_NUMBER = re.compile(r"(?:\d[A-Z]?|\s[IVXLC]+)\.?\Z")
 
 
 def read_text(root: LexborNode, styles: Styles, targets: LinkTargets) -> Lines:
@@ -235,6 +236,7 @@ class _Marker:
                 link.decompose(recursive=False)
                 self._outside.add(link.mem_id)
         self._plan.append((node, start, self._call(self._lines.heading, None)))
+        self._plan += [(span, " ", "") for span in node.css("span") if _follows_number(span)]
 
     def _plan_link(self, node: LexborNode, target: str) -> None:
         if text := " ".join(node.text().split())[:MAX_LINK_TEXT_LENGTH]:
@@ -253,6 +255,14 @@ class _Marker:
 
 def _is_note_link(node: LexborNode) -> bool:
     return node.attrs.sget("href").startswith("#") and node.css_first("sup") is not None
+
+
+def _follows_number(span: LexborNode) -> bool:
+    """Say whether a title touches a number such as `PART 4.1`, as style sheets set them apart."""
+    word, before = span.text()[:3], span.prev
+    if not (before and word[:1].isupper() and word[2:].strip()):
+        return False
+    return bool(ENDS_IN_NUMBER.search(before.text()[-20:]))
 
 
 def _ends_ordinal(node: LexborNode) -> bool:

@@ -116,3 +116,34 @@ def test_a_repeal_is_told_before_the_heading_that_went_with_the_text():
         for main in (f"<h1>Rules</h1>{LAW}", "<p>[Repealed]</p>")
     )
     assert lines(old, new)[0] == "added “[Repealed]”"
+
+
+def test_the_most_telling_of_many_edits_are_shown_in_their_order():
+    def law(article, fine, last):
+        duties = [f"A dealer shall keep {article} record of sales." for _ in range(20)]
+        provisions = enumerate([*duties, last, f"The fine is ${fine}."], 1)
+        return document("".join(f"<p>{number} {text}</p>" for number, text in provisions))
+
+    old = law("a", 500, "A dealer may appeal to the court within a month.")
+    found = hunks_between(old, law("the", 900, "[Repealed]"), TODAY, Rules())
+    assert [edit.section for edit in summary(found).edits] == ["1", "2", "3", "21", "22"]
+    assert [hunk.section for hunk in found[7:11]] == ["8", "21", "22", "9"]
+
+
+def test_a_number_on_a_line_of_its_own_is_not_the_name_of_a_value():
+    law = "<p>Art. 12</p><p>The port is open.</p><p>Art. 13</p><p>{}</p>"
+    (hunk,) = hunks(law.format("Pilots are required."), law.format("(abrogé)"))
+    assert (hunk.section, hunk.row) == ("13", None)
+
+
+@pytest.mark.parametrize(
+    "law",
+    [
+        "<p>Current to {}</p><p>1 Dogs pay tax.</p><p>2 Cats do not.</p>",
+        "<h3>§ 1 Jagd</h3><p>Sie ist frei.</p><h3>§ 2 Zeit</h3><p>Im Mai.</p><p>Stand: {}</p>",
+        "<p>Art. 1</p><p>Le port ouvre.</p><p>Art. 2</p><p>Il ferme.</p><p>Version du {}</p>",
+    ],
+)
+def test_a_dateline_at_either_end_is_in_no_provision(law):
+    (hunk,) = hunks(law.format("01.11.2026"), law.format("20.12.2026"))
+    assert hunk.label is None

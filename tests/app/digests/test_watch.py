@@ -26,6 +26,8 @@ QUERY = '"virtual currency" OR "monnaie virtuelle"'
 # Apprise imports it as it loads its mail service.
 pytestmark = pytest.mark.filterwarnings("ignore:'imghdr' is deprecated:DeprecationWarning")
 
+OUTAGE = {"health": "unreachable", "since": "2025-03-10T12:00:00Z", "until": "2025-04-10T12:00:00Z"}
+
 
 @pytest.fixture
 def mailbox():
@@ -266,9 +268,8 @@ def test_a_folders_file_is_linked_at_the_hub(served, run):
 
 def test_an_outage_between_two_digests_and_what_is_held_back_are_named_once(served, run):
     run()
-    outage = {"since": "2025-03-10T12:00:00Z", "until": "2025-04-10T12:00:00Z"}
-    doubt = {"url": "https://board.example/a", "since": outage["until"], "reason": "It is empty."}
-    served.report(outages=[outage], doubts=[doubt], doubted=4)
+    doubt = {"url": "https://board.example/a", "since": OUTAGE["until"], "reason": "It is empty."}
+    served.report(outages=[OUTAGE], doubts=[doubt], doubted=4)
 
     printed = run()
 
@@ -297,8 +298,7 @@ def test_a_new_watch_shows_its_past_and_never_sends_it(served, file, run):
     file.write(Watches(watches=[]))
     served.publish([""])
     served.rewrite(0, **fines(key="a"))
-    outage = {"since": "2025-03-10T12:00:00Z", "until": "2025-04-10T12:00:00Z"}
-    served.report(places=["https://board.example/"], outages=[outage])
+    served.report(places=["https://board.example/"], outages=[OUTAGE])
 
     def add(*query):
         return hushfind("watch", "add", *query, "--file", file.path, url=served.url)
@@ -306,7 +306,7 @@ def test_a_new_watch_shows_its_past_and_never_sends_it(served, file, run):
     added, refused = add("site:board.example", "section:s. 77.4"), add("site:bord.example/1.html")
     served.publish([""])
     served.rewrite(1, **fines(key="a"))  # A restored hub finds it again.
-    served.report(outages=[outage])
+    served.report(outages=[OUTAGE])
 
     assert 'Watching: site:board.example section:"s. 77.4"' in added.stdout
     assert "caught 1 change" in added.stdout and "$25,000 → $250,000" in added.stdout

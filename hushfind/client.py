@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, get_args
 
 from hushfind.errors import InputError
-from hushfind.query.parser import Query, parse, require_searchable
+from hushfind.query.parser import Query, parse_search
 from hushfind.settings import load_settings
 from hushfind.system.archives import backup_file
 from hushfind.transport import OnRequest, Transport
@@ -35,7 +35,7 @@ from hushfind.wire.operating import (
     Worker,
     Workers,
 )
-from hushfind.wire.search import Collection, SearchRequest, SearchResult
+from hushfind.wire.search import MAX_MORE, Collection, SearchRequest, SearchResult
 from hushfind.wire.site_options import NewSite, Preview, SiteOptions
 from hushfind.wire.sites import Activity, Site, SiteReport, Sites, Status, Trouble, Troubles, Why
 from hushfind.wire.versions import Diff
@@ -109,17 +109,20 @@ class Client:
         limit: int = 10,
         offset: int = 0,
         rounds: int | None = None,
+        more: int = 0,
     ) -> SearchResult:
         """Return a page of results for a query as a person would type it.
 
         In `hashed` mode the operator can work out the words. In `blind` mode a large collection is
-        read in `rounds`, by default one for each ten results. While `unchecked` is above 0,
-        the same search again goes on checking phrases from where it stopped.
+        read in `rounds`, by default one for each ten results up to the page's end. While a result
+        has `pending`, `unchecked` or `partial`, the same search with `more` one higher goes on.
         """
-        require_searchable(query)
-        parsed, paging = parse(query), {"limit": limit, "offset": offset}
+        if not 0 <= more <= (MAX_MORE if _is_blind(mode) else 0):
+            raise InputError(f"Give `more` as 0 to {MAX_MORE}, and only for a blind search.")
+        parsed, paging = parse_search(query), {"limit": limit, "offset": offset}
         parsed.request = checked(SearchRequest, dict(parsed.request) | paging)
-        result = self._blind.search(parsed, rounds) if _is_blind(mode) else self._hashed(parsed)
+        blind = _is_blind(mode)
+        result = self._blind.search(parsed, rounds, more) if blind else self._hashed(parsed)
         for shown in (result.answer, *result.hits, *(c for h in result.hits for c in h.copies)):
             if shown and is_folder_url(shown.url or ""):
                 shown.link = f"{self.url}/{shown.link}"

@@ -85,22 +85,23 @@ export class Searcher {
   }
 
   /**
-   * Where cards are read blindly, each call is one round for every ten results asked for. Where
-   * postings are, a round of those comes first, except for a later page of the same query. The same
-   * query again goes on from what has been read.
+   * Where cards are read blindly, a call is one round for every ten results up to the page's end.
+   * Where postings are, a round of those comes first. While a result has `pending`, `unchecked` or
+   * `partial`, the same search with `more` one higher goes on.
    * @param {string} text A query as a person types it.
-   * @param {{ offset?: number, limit?: number, signal?: AbortSignal }} [options]
+   * @param {{ offset?: number, limit?: number, more?: number, signal?: AbortSignal }} [options]
    * @returns {Promise<Answer>}
    */
-  async search(text, { offset = 0, limit = 10, signal } = {}) {
+  async search(text, { offset = 0, limit = 10, more = 0, signal } = {}) {
     if (this.mode !== "blind" && this.mode !== "hashed") {
       throw new SearchError(`There is no search mode "${this.mode}". Use "blind" or "hashed".`);
     }
+    if (more && this.mode === "hashed") throw new SearchError("`more` is only for a blind search.");
     requireSearchable(text);
     /** @type {Answer} */
     const answer = await (this.mode === "hashed"
       ? abortable(signal, () => this.#searchHashed(text, offset, limit, signal))
-      : abortable(signal, () => this.#ask("search", [text, offset, limit, Date.now()])));
+      : abortable(signal, () => this.#ask("search", [text, offset, limit, Date.now(), more])));
     const { hits, answer: quotation } = answer.result;
     for (const shown of [quotation, ...hits, ...hits.flatMap(({ copies }) => copies)]) {
       if (shown) this.#completeLinks(shown);
@@ -172,9 +173,10 @@ export class Searcher {
     const query = await this.#speller.amend(text);
     const { request, words, truncated } = query;
     if (!asksAnything(request)) {
-      const nothing = { hits: [], total: 0, unchecked: 0, words: [], facets: {}, partial: false };
+      const nothing = { hits: [], pending: 0, total: 0, unchecked: 0, words: [], facets: {} };
+      const flags = { partial: false, incomplete: false, truncated };
       return {
-        result: { ...nothing, answer: null, incomplete: false, truncated, suggestion: null },
+        result: { ...nothing, ...flags, answer: null, suggestion: null },
         requests: [],
         words,
       };

@@ -115,6 +115,9 @@ def results(result: SearchResult) -> RenderableType:
     notes += [f"Did you mean: {result.suggestion}"] if result.suggestion else []
     if result.truncated:
         notes.append("Some words were left out: the query is too long, or a prefix* too broad.")
+    if result.pending:
+        waiting = counted(result.pending, "more result")
+        notes.append(f"This page may have {waiting}: pass more --rounds.")
     if result.partial:
         notes.append("Not all postings fitted, so results may be missing: pass more --rounds.")
     notes += ["The index is being rebuilt: results may be missing."] if result.incomplete else []

@@ -22,14 +22,14 @@ from hushfind.snapshot.tables import Pages, Table
 from hushfind.wire.search import SearchRequest, SearchResult
 from hushfind.wire.snapshot import READS_PER_ROUND
 
-SPARE_PASSAGES = 2 * READS_PER_ROUND
+PASSAGES_IN_A_ROUND = 5 * READS_PER_ROUND  # More than its reads, since cards share pages.
 CARDS_IN_A_TICK = 12  # Of a downloaded segment. The others wait until the rounds have left.
 
 Need = tuple[Collection[int], bool]  # Terms, and whether their masks are wanted too.
 
 
 class QuerySession:
-    """Keeps all that it has read, so that later pages and further rounds build on it."""
+    """Serves one page of results. It keeps what it has read, so further rounds build on that."""
 
     def __init__(self, snapshot: Snapshot, request: SearchRequest) -> None:
         self._snapshot, self._request = snapshot, request
@@ -66,12 +66,19 @@ class QuerySession:
         for known, pages in zip(self._pages.values(), read, strict=True):
             known |= pages
 
-    def result(self, offset: int, limit: int) -> SearchResult:
-        """Return as much of a page as the rounds so far allow."""
-        if not self._pages:
-            return self._ranked().run(lambda each: self._at_hand([each])[each], offset, limit)
-        self._wanted(offset, limit, COUNTING_READS)
-        return self._ranked().result(offset, limit)
+    def result(self, offset: int, limit: int, more: int = 0) -> SearchResult:
+        """Return as much of a page as the rounds so far allow. Asking changes no later round.
+
+        It checks only so many of the cards that are at hand, and as many again for each of `more`.
+        """
+        search = self._ranked()
+        with search.trial():
+            for _ in range(1 + more):
+                if self._pages:
+                    self._wanted(offset, limit, COUNTING_READS)
+                else:
+                    search.read_all(lambda each: self._at_hand([each])[each], offset, limit)
+            return search.result(offset, limit)
 
     def _term_reader(self) -> TermReader:
         return TermReader(self._snapshot.catalogue, self._snapshot.families, self._known)
@@ -123,10 +130,10 @@ class QuerySession:
         search = self._ranked()
         search.supply(self._at_hand(self._awaited.difference(search.cards)))
         while True:
-            spare = search.likeliest(SPARE_PASSAGES) + search.wanted_for_counts(SPARE_PASSAGES)
-            wanted = search.wanted(offset, limit) + search.wanted_for_copies(offset, limit) + spare
-            fresh = (each for each in dict.fromkeys(wanted) if each not in search.cards)
-            if not (cards := self._at_hand(fresh, room)):
+            page = search.wanted(offset, limit) + search.wanted_for_copies(offset, limit)
+            counts = search.wanted_for_counts(PASSAGES_IN_A_ROUND)
+            wanted = search.looking_ahead(list(dict.fromkeys(page + counts)), PASSAGES_IN_A_ROUND)
+            if not (cards := self._at_hand(wanted, room)):
                 return wanted
             search.supply(cards)
             room -= len(cards)

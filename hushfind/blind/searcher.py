@@ -1,15 +1,16 @@
 """Blind search for `Client`. What it sends depends on the snapshot, never on the words."""
 
+import math
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
 from hushfind.blind.query_session import QuerySession
 from hushfind.blind.rounds import read_round
-from hushfind.errors import DamagedError, NotFoundError
-from hushfind.query.parser import Query
+from hushfind.errors import DamagedError, InputError, NotFoundError
+from hushfind.query.parser import Query, fit
 from hushfind.snapshot.files import Files
 from hushfind.snapshot.reader import Snapshot
 from hushfind.snapshot.tables import Pages, Table
@@ -19,11 +20,20 @@ from hushfind.transport import Transport
 from hushfind.wire.search import SearchRequest, SearchResult
 
 HITS_PER_ROUND = 10
+MAX_ROUNDS_TO_SKIP = 9  # For checking the documents that come before a page.
 MAX_TERMS_IN_A_TICK = 48  # More could not be ranked in time, and the round would leave late.
 
 
+class _Progress(NamedTuple):
+    """How far the search for one page of results has got."""
+
+    page: tuple[Snapshot, SearchRequest, int | None]  # With the rounds that it began with.
+    more: int
+    session: Callable[[], QuerySession]
+
+
 class BlindSearcher:
-    """Keeps the last search, so that its next page or round builds on what was read."""
+    """A result owes nothing to earlier searches. The last is kept only to go on with it."""
 
     def __init__(self, transport: Transport, cache: Path, refresh_seconds: float) -> None:
         self._transport, self._files = transport, Files(transport, cache)
@@ -32,18 +42,19 @@ class BlindSearcher:
         self.vocabulary: Vocabulary | None = None  # The snapshot's.
         self._incomplete = False
         self._fresh_until = 0.0
-        self._last: tuple[Snapshot, SearchRequest, Callable[[], QuerySession]] | None = None
+        self._last: _Progress | None = None
 
-    def search(self, query: Query, rounds: int | None = None) -> SearchResult:
+    def search(self, query: Query, rounds: int | None = None, more: int = 0) -> SearchResult:
         """Return a page of results. `rounds` are of postings and of cards, where those are tables.
 
-        By default there is one of postings, and one of cards for each ten results.
+        By default there is one of postings, and one of cards for each ten results, skipped ones
+        included. Each of `more` then adds the rounds of a first page.
         """
         try:
-            result = self._search(self.snapshot(), query, rounds)
+            result = self._search(self.snapshot(), query, rounds, more)
         except NotFoundError:  # The snapshot was retired under us.
             self._fresh_until = 0
-            result = self._search(self.snapshot(), query, rounds)
+            result = self._search(self.snapshot(), query, rounds, more)
         result.incomplete = self._incomplete
         return result
 
@@ -62,36 +73,37 @@ class BlindSearcher:
         self._fresh_until = time.monotonic() + self._refresh_seconds
         return self._snapshot
 
-    def _search(self, snapshot: Snapshot, query: Query, rounds: int | None) -> SearchResult:
+    def _search(
+        self, snapshot: Snapshot, query: Query, rounds: int | None, more: int
+    ) -> SearchResult:
         offset, limit = query.request.offset, query.request.limit
-        asked = query.request.model_copy(update={"offset": 0, "limit": 1})
         has_rounds, vocabulary = snapshot.card_tables or snapshot.postings_tables, self.vocabulary
         # How long spelling takes depends on the words, so it is left for the first round's tick.
         amended = cache(lambda: amend(shortened(query) if has_rounds else query, vocabulary))
-
-        def begin() -> QuerySession:
-            return QuerySession(snapshot, amended().query.request)
-
-        resumed = self._last and self._last[:2] == (snapshot, asked) and self._last[2]
-        session = resumed or cache(begin)
-        # An error drops what was read but not the query, or the next page's rounds would show it.
-        self._last = (snapshot, asked, cache(begin))
+        session: Callable[[], QuerySession]
+        session, done = cache(lambda: QuerySession(snapshot, amended().query.request)), 0
+        page, last, self._last = (snapshot, query.request, rounds), self._last, None
+        if last and last.page == page and last.more < more:
+            session, done = last.session, 1 + last.more
         damage: list[DamagedError] = []
         read = partial(self._round, snapshot.work, damage)
-        # More postings can change the order, which must not happen between two pages of results.
-        if snapshot.postings_tables and not (resumed and offset):
-            for _ in range(rounds or 1):
+        for postings, cards in _schedule(offset, limit, rounds, more)[done:]:
+            for _ in range(postings if snapshot.postings_tables else 0):
                 pages = read(snapshot.postings_tables, lambda: session().postings_wanted())
                 session().take_postings(pages)
-        if snapshot.card_tables:
-            for _ in range(rounds or -(-limit // HITS_PER_ROUND)):
+            for _ in range(cards if snapshot.card_tables else 0):
                 pages = read(snapshot.card_tables, lambda: session().cards_wanted(offset, limit))
                 session().take_cards(pages)
+        # Even if it is damaged, or the rounds for more would show that a spoiled page was read.
+        self._last = _Progress(page, more, session)
         if damage:
             raise damage[0]
-        result = session().result(offset, limit)
-        self._last = (snapshot, asked, session)
-        return amended().label(result)
+        if amended().query.widened:
+            raise InputError(
+                f"A blind search here takes up to {MAX_TERMS_IN_A_TICK} words that are quoted, "
+                "required or excluded. Take some out."
+            )
+        return amended().label(session().result(offset, limit, more))
 
     def _round(
         self,
@@ -112,11 +124,13 @@ class BlindSearcher:
         return read_round(self._transport, tables, work, choose)
 
 
+def _schedule(offset: int, limit: int, rounds: int | None, more: int) -> list[tuple[int, int]]:
+    """Return how many rounds of postings and of cards to make at first, and for each of `more`."""
+    own = math.ceil(limit / HITS_PER_ROUND)
+    skipped = min(math.ceil(offset / HITS_PER_ROUND), MAX_ROUNDS_TO_SKIP)
+    return [(rounds or 1, rounds or own + skipped)] + [(1, own)] * more
+
+
 def shortened(query: Query) -> Query:
     """Return the query without the words and phrases that are past the limit."""
-    clauses, room = [], MAX_TERMS_IN_A_TICK
-    for clause in query.request.clauses:
-        if kept := [choice for choice in clause.any if (room := room - len(choice.terms)) >= 0]:
-            clauses.append(clause.model_copy(update={"any": kept}))
-    request = query.request.model_copy(update={"clauses": clauses})
-    return replace(query, request=request, truncated=query.truncated or room < 0)
+    return fit(query, query.request.clauses, MAX_TERMS_IN_A_TICK)

@@ -5,9 +5,9 @@ Parsing refuses nothing: what is not syntax is read as plain words.
 """
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
-from itertools import takewhile
+from itertools import compress, takewhile
 from typing import NamedTuple, cast
 
 from hushfind.analysis.terms import Term, fold, hex_hash, is_unspaced, normalise, query_terms
@@ -78,6 +78,7 @@ class Query:
     request: SearchRequest = field(default_factory=SearchRequest)
     words: dict[str, str] = field(default_factory=dict)  # By hash.
     truncated: bool = False
+    widened: bool = False  # What was left out may have kept documents from the results.
     tokens: list[Token] = field(default_factory=list)
 
     def prefixes(self) -> list[Choice]:
@@ -105,7 +106,8 @@ class _Part:
 
 def parse(text: str) -> Query:
     """Read a query as a person types it."""
-    query = Query(truncated=len(text) > MAX_QUERY_LENGTH)
+    is_cut = len(text) > MAX_QUERY_LENGTH
+    query = Query(truncated=is_cut, widened=is_cut)
     text = tidy(text[:MAX_QUERY_LENGTH])
     parts = []
     for match in _PART.finditer(text):
@@ -122,14 +124,33 @@ def parse(text: str) -> Query:
         if runs:
             parts.append(_Part(_OCCURS[sign], not bare, runs, match[0] == "OR", is_prefix))
     parts = _without_lead(parts, query.request, text.rstrip(" ").endswith("?"))
-    room = MAX_TERMS
-    for group in _join_alternatives(parts):
-        for clause in _clauses(group, query):
-            room -= sum(len(choice.terms) for choice in clause.any)
-            if room >= 0:
-                query.request.clauses.append(clause)
-    query.truncated |= room < 0
-    return query
+    clauses = [clause for group in _join_alternatives(parts) for clause in _clauses(group, query)]
+    return fit(query, clauses, MAX_TERMS)
+
+
+def fit(query: Query, clauses: list[Clause], room: int) -> Query:
+    """Return the query with as much of the clauses as has `room` terms.
+
+    Leaving out a plain word or an alternative adds no document to the results, so long as one
+    stays. Exclusions and what is required would, so they get their room first.
+    """
+    first_plain = next((clause for clause in clauses if clause.occur == "should"), None)
+    if any(clause.occur == "must" for clause in clauses):
+        first_plain = None
+    is_vital = [clause.occur != "should" or clause is first_plain for clause in clauses]
+    spare = room - sum(len(clause.any[0].terms) for clause in compress(clauses, is_vital))
+    widened, truncated, kept = spare < 0, False, []
+    for clause, vital in zip(clauses, is_vital, strict=True):
+        choices = clause.any[:1] if vital and (room := room - len(clause.any[0].terms)) >= 0 else []
+        choices += [each for each in clause.any[vital:] if (spare := spare - len(each.terms)) >= 0]
+        truncated |= len(choices) < len(clause.any)
+        kept += [clause.model_copy(update={"any": choices})] if choices else []
+    return replace(
+        query,
+        request=query.request.model_copy(update={"clauses": kept}),
+        truncated=query.truncated or truncated,
+        widened=query.widened or widened,
+    )
 
 
 def operators(text: str) -> list[Operator]:
@@ -142,13 +163,20 @@ def operators(text: str) -> list[Operator]:
     ]
 
 
-def require_searchable(text: str) -> None:
-    """Refuse a search that has what only a watch can use."""
+def parse_search(text: str) -> Query:
+    """Read a search. Refuse one that has what only a watch can use, or that is past shortening."""
     for name, value, _ in operators(text):
         if _is_for_watches(name, value):
             raise InputError(
                 f"{name}: works only in a watch. To search, take it out or put a space after it."
             )
+    if (query := parse(text)).widened:
+        raise InputError(
+            f"The query is too long. A search takes up to {MAX_QUERY_LENGTH:,} characters, "
+            f"{MAX_FILTERS} filters, {MAX_TERMS} words that are quoted, required or excluded, "
+            f"and {MAX_PHRASE_TERMS} words in a phrase beside OR. Take some out."
+        )
+    return query
 
 
 def tidy(text: str) -> str:
@@ -203,7 +231,7 @@ def _add_filter(query: Query, name: str, value: str, exclude: bool) -> bool:
         facet = cast(Facet, name)
         query.request.filters.append(Filter(facet=facet, value=hex_hash(value), exclude=exclude))
     else:
-        query.truncated = True
+        query.truncated = query.widened = True
     return True
 
 
@@ -274,7 +302,9 @@ def _clauses(group: list[_Part], query: Query) -> list[Clause]:
     if len(group) == 1 and occur == "must":
         return [Clause(any=[choice], occur=occur) for choice in pieces[0]]
     # Only a required phrase can be checked in pieces.
-    query.truncated |= len(pieces) > MAX_TERMS or any(len(choices) > 1 for choices in pieces)
+    has_cut_phrase = any(len(choices) > 1 for choices in pieces)
+    query.truncated |= len(pieces) > MAX_TERMS or has_cut_phrase
+    query.widened |= has_cut_phrase and occur != "not"
     return [Clause(any=[choices[0] for choices in pieces[:MAX_TERMS]], occur=occur)]
 
 

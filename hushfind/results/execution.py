@@ -1,11 +1,13 @@
 """One search, from a hashed request to a page of results.
 
 It ranks at once but reads no text by itself: it says which cards it wants, and whoever runs it
-supplies them. The hub reads them from disk, a blind client a round at a time. A document whose
-phrases have not been checked is never a hit.
+supplies them. The hub reads them from disk, a blind client a round at a time. A page stops at
+the first document whose phrases have not been checked, so more cards only ever add to its end.
 """
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from itertools import takewhile
 
 import numpy as np
@@ -28,7 +30,7 @@ MAX_COPIES = 5  # For one hit.
 
 
 class Search:
-    """Keeps what it has read, so that later pages and further rounds build on it."""
+    """Keeps what it has read, so that further rounds build on it."""
 
     def __init__(self, term_reader: TermReader, request: SearchRequest, find: Find = find) -> None:
         self.cards: dict[int, Card] = {}
@@ -46,6 +48,7 @@ class Search:
         first, precedence = self._kept(matcher.first_class), self._precedence(request)
         self._ranking = Ranking(term_reader, matcher.words, ranked, first, precedence)
         self._shown: dict[int, int] = {}  # By document, the passage to show.
+        self._supplied: Counter[int] = Counter()  # By document, how many cards.
         self._holds: dict[tuple[int, int], bool] = {}
         phrases = [phrase for check in matcher.checks if check.required for phrase in check.phrases]
         self._highlighter = Highlighter(matcher.words, phrases, find)
@@ -58,6 +61,11 @@ class Search:
 
     def run(self, read: Callable[[int], Card], offset: int, limit: int) -> SearchResult:
         """Return a page of results, where any card can be read at once."""
+        self.read_all(read, offset, limit)
+        return self.result(offset, limit)
+
+    def read_all(self, read: Callable[[int], Card], offset: int, limit: int) -> None:
+        """Read all that a page of results needs, and some more for its counts."""
         most = len(self.cards) + MAX_READS
         while len(self.cards) < most and (wanted := self.wanted(offset, limit)):
             self.supply({passage: read(passage) for passage in wanted})
@@ -65,7 +73,6 @@ class Search:
         most = len(self.cards) + COUNTING_READS
         while wanted := self.wanted_for_counts(most - len(self.cards)):
             self.supply({passage: read(passage) for passage in wanted})
-        return self.result(offset, limit)
 
     def wanted(self, offset: int, limit: int) -> list[int]:
         """Return the passages to read next for a page of results, and for its answer."""
@@ -94,30 +101,47 @@ class Search:
         documents = np.append(inside, np.flatnonzero(outside))
         return [self._next_passage(document) for document in documents[:most].tolist()]
 
-    def likeliest(self, most: int) -> list[int]:
-        """Return the passages with the best odds of adding a match, wherever they rank."""
-        check = next((check for check in self._matcher.checks if check.required), None)
-        if check is None:
-            return []
-        useful = self._kept(self._unchecked)[check.documents]
-        useful &= ~np.isin(check.passages, list(self.cards))
-        # A document's passages are checked in order, so only its first unread one can settle it.
-        places = np.flatnonzero(useful)[np.diff(check.documents[useful], prepend=0) > 0]
-        best = places[np.argsort(-check.odds[places], kind="stable")[:most]]
-        return list(check.passages[best].tolist())
+    def looking_ahead(self, wanted: list[int], most: int) -> list[int]:
+        """Return the first passages that are wanted, with those that may be needed after them.
+
+        One document in doubt holds up a page. So it gets one more passage for each that it has had,
+        and its others come last, for reads that are to spare.
+        """
+        soon, later = [], []
+        for passage in wanted[:most]:
+            document = int(self._catalogue.document_of[passage])
+            lacking = self._check(document) if self._unchecked[document] else []
+            others = [each for each in lacking if each != passage][:most]
+            soon += [passage, *others[: self._supplied[document]]]
+            later += others
+        return list(dict.fromkeys(soon + later))[:most]
+
+    @contextmanager
+    def trial(self) -> Iterator[None]:
+        """Forget afterwards the cards that are supplied meanwhile, and all that they settled."""
+        read = self.cards.copy(), self._supplied.copy(), self._shown.copy()
+        settled = self._matching.copy(), self._unchecked.copy()
+        try:
+            yield
+        finally:
+            self.cards, self._supplied, self._shown = read
+            self._matching, self._unchecked = settled
 
     def supply(self, cards: dict[int, Card]) -> None:
         """Take in cards, and settle the documents that they can."""
         self.cards.update(cards)
         for document in self._catalogue.document_of[list(cards)].tolist():
-            if self._unchecked[document] and self._check(document) is None:
+            self._supplied[document] += 1
+            if self._unchecked[document] and not self._check(document):
                 self._unchecked[document] = False
 
     def result(self, offset: int, limit: int) -> SearchResult:
         """Return as much of a page as the cards so far allow."""
         unchecked = self._unchecked if self._matcher.checks else None
         settled = self._matching if unchecked is None else self._matching & ~unchecked
-        documents = self._ranking.best(settled, offset + limit)[offset:]
+        leading = self._ranking.best(self._matching, offset + limit)
+        # Until a document is checked, the places of all that follow it are unknown.
+        documents = leading[~np.logical_or.accumulate(self._unchecked[leading])][offset:]
         shown = list(
             takewhile(self.cards.__contains__, map(self._next_passage, documents.tolist()))
         )
@@ -138,6 +162,7 @@ class Search:
         ]
         return SearchResult(
             hits=hits,
+            pending=len(leading[offset:]) - len(hits),
             total=total,
             unchecked=0 if unchecked is None else total - self._count(settled),
             answer=None if offset else self._answer(shown[: answers.ANSWERING_HITS]),
@@ -148,23 +173,23 @@ class Search:
 
     def _next_passage(self, document: int) -> int:
         """Return the passage that a document needs: one to check, or else the one to show."""
-        if self._unchecked[document] and (passage := self._check(document)) is not None:
-            return passage
+        if self._unchecked[document] and (lacking := self._check(document)):
+            return lacking[0]
         if document not in self._shown:
             passages = self._catalogue.bounds(document)
             scores = passage_scores(self._matcher.words, passages)
             self._shown[document] = passages.start + int(scores.argmax())
         return self._shown[document]
 
-    def _check(self, document: int) -> int | None:
-        """Go through a document's phrases. Return the first card that is lacking, if one is."""
+    def _check(self, document: int) -> list[int]:
+        """Go through a document's phrases. Return the cards lacking for the first in doubt."""
         for index, check in enumerate(self._matcher.checks):
             if not check.applies[document]:
                 continue
             found = False
-            for passage in check.passages_in(document):
+            for passage in (passages := check.passages_in(document)):
                 if passage not in self.cards:
-                    return passage
+                    return [each for each in passages if each not in self.cards]
                 if (index, passage) not in self._holds:
                     self._holds[index, passage] = self._highlighter.holds(
                         self.cards[passage], check.phrases
@@ -175,7 +200,7 @@ class Search:
             if found != check.required:
                 self._matching[document] = False
                 break
-        return None
+        return []
 
     def _precedence(self, request: SearchRequest) -> Ints | None:
         if request.sort == "date" or (request.tab == "news" and not request.sort):

@@ -13,6 +13,7 @@ MAX_SUBJECT_TERMS = 6
 MAX_FORMS = 64
 MAX_FILTERS = 64
 MAX_LIMIT = 100
+MAX_MORE = 200  # How often a blind search can be asked to go on.
 
 TermHash = Annotated[str, Field(pattern=r"^[0-9a-f]{12}$")]
 Occur = Literal["should", "must", "not"]
@@ -217,6 +218,8 @@ class SearchResult(Model):
     """One page of results, best first."""
 
     hits: list[Hit]
+    pending: int = 0
+    """How many more hits this page may have, once more has been read. They come after `hits`."""
     total: int
     """How many documents match, near copies as one. An upper bound unless `unchecked` is 0."""
     unchecked: int
@@ -232,7 +235,7 @@ class SearchResult(Model):
     """In blind mode, some postings did not fit the rounds so far. Hits and counts may be too few,
     and out of order."""
     truncated: bool = False
-    """Some of the query was left out: its end, which was past a limit, or words that a `prefix*`
+    """Some of the query was left out: words that were past a limit, or words that a `prefix*`
     may stand for. Clients fill it in."""
     suggestion: str | None = None
     """The whole query with its spelling corrected, applied or not. Clients fill it in."""

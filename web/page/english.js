@@ -73,9 +73,9 @@ export const english = {
   partial: "Not all of the index fitted the rounds so far.",
   partialFor: "Not all of the index fitted the rounds so far, for {words}.",
   partialNote: "Results may be missing or out of order.",
-  unread: {
-    one: "{count} result of this page did not fit the round.",
-    other: "{count} results of this page did not fit the round.",
+  pending: {
+    one: "This page needs more rounds for its last result.",
+    other: "This page needs more rounds for up to {count} results.",
   },
   absent: "No document has {words}.",
   shortened: "No document has “{typed}”, so it was shortened to “{word}”.",
@@ -83,7 +83,7 @@ export const english = {
   didYouMean: "Did you mean {query}?",
   incomplete: "The index is being rebuilt, so some documents may be missing.",
   widePrefix: "Not every word that begins so was searched for. Type more letters before the *.",
-  truncated: "The query is longer than a search can be, so its end was left out.",
+  truncated: "The query is longer than a search can be, so its last optional words were left out.",
 
   definition: "Definition, quoted from",
   sentence: "Quoted from",

@@ -77,9 +77,9 @@ export const french = {
   partial: "Les séries de lectures n’ont pas encore couvert tout l’index.",
   partialFor: "Les séries de lectures n’ont pas encore couvert tout l’index pour {words}.",
   partialNote: "Des résultats peuvent manquer ou être mal classés.",
-  unread: {
-    one: "{count} résultat de cette page n’a pas trouvé place dans la série de lectures.",
-    other: "{count} résultats de cette page n’ont pas trouvé place dans la série de lectures.",
+  pending: {
+    one: "Il faut d’autres séries de lectures pour le dernier résultat de cette page.",
+    other: "Il faut d’autres séries de lectures pour au plus {count} résultats de cette page.",
   },
   absent: "Aucun document ne contient {words}.",
   shortened: "Aucun document ne contient « {typed} ». Le mot a donc été abrégé en « {word} ».",
@@ -88,7 +88,7 @@ export const french = {
   incomplete: "L’index est en cours de reconstruction. Certains documents peuvent donc manquer.",
   widePrefix:
     "Les mots qui commencent ainsi n’ont pas tous été cherchés. Ajoutez des lettres avant le *.",
-  truncated: "La requête dépasse la longueur permise. La fin a donc été omise.",
+  truncated: "La requête dépasse la longueur permise. Ses derniers mots facultatifs sont omis.",
 
   definition: "Définition tirée de",
   sentence: "Extrait de",

@@ -7,6 +7,7 @@
 
 import { whileReachable } from "../engine/errors.js";
 import { TOO_OLD, isSupported } from "../engine/runtime/browser.js";
+import { MAX_MORE } from "../engine/wire/search.js";
 import { say } from "../language.js";
 import { SearchError, Searcher } from "../search.js";
 import { offerLearning } from "./clicks.js";
@@ -181,14 +182,15 @@ async function attempt(change) {
 /**
  * @param {State} state
  * @param {AbortSignal} signal
- * @param {boolean} more Whether this goes on with the search that is on the page.
+ * @param {boolean} goesOn Whether this goes on with the search that is on the page.
  */
-async function showSearch(state, signal, more = false) {
+async function showSearch(state, signal, goesOn = false) {
   await download?.ready();
   signal.throwIfAborted();
   const started = performance.now();
   const offset = (state.page - 1) * HITS_PER_PAGE;
-  const answer = await searcher.search(state.query, { offset, limit: HITS_PER_PAGE, signal });
+  const options = { offset, limit: HITS_PER_PAGE, more: download ? state.more : 0, signal };
+  const answer = await searcher.search(state.query, options);
   signal.throwIfAborted();
   const { result } = answer;
   const focusWasInResults = byId("main").contains(document.activeElement);
@@ -200,12 +202,18 @@ async function showSearch(state, signal, more = false) {
   offerWatch(state.query, result.words);
   showSurroundings();
   showResults();
-  if (more) addRequests(answer.requests);
+  if (goesOn) addRequests(answer.requests);
   else showRequests(answer);
   // The control that was pressed is gone, and the keyboard needs a place to go on from.
-  const onward = (more && byId("more")) || byId("summary");
+  const onward = (goesOn && byId("more")) || byId("summary");
   if (focusWasInResults) onward.focus({ preventScroll: true });
-  if (!more) window.scrollTo(0, 0);
+  if (!goesOn) window.scrollTo(0, 0);
+}
+
+/** @param {State} state The fragment counts the presses, so a reload or a link shows the same. */
+function goOn({ query, page, more }) {
+  history.replaceState(history.state, "", fragmentFor(query, page, more + 1));
+  attempt((signal) => showSearch(readFragment(), signal, true));
 }
 
 function showResults() {
@@ -213,7 +221,7 @@ function showResults() {
   const { state, result } = shown;
   const page = resultsPage(state, result, {
     read: (document, index) => openReader(searcher, document, index),
-    more: download && (() => attempt((signal) => showSearch(state, signal, true))),
+    more: download && state.more < MAX_MORE ? () => goOn(state) : null,
   });
   show("results", ...page);
 }

@@ -17,7 +17,7 @@ import * as wording from "./wording.js";
 /**
  * @typedef {object} Actions
  * @property {Read} read
- * @property {(() => void) | null} more Null where asking again would give the same answer.
+ * @property {(() => void) | null} more Null where the search cannot go on.
  */
 
 const { labels } = wording;
@@ -35,8 +35,11 @@ export function resultsPage(state, result, { read, more }) {
     likeNote(state.query, words),
     answer && answerCard(answer),
   ];
-  const rest = remaining(state, result, more);
-  if (!hits.length) return [...above, rest ? fromTemplate("none-yet", rest) : noHits(state)];
+  const rest = remaining(result, more);
+  if (!hits.length) {
+    if (!result.pending && !result.partial) return [...above, noHits(state)];
+    return [...above, fromTemplate("none-yet", rest), pager(state, result)];
+  }
   const items = hits.map((hit) => itemOf(hit, words, read));
   const ordered = isByDate(state.query) ? items : lifted(hits, items);
   const full = hits.length === HITS_PER_PAGE;
@@ -74,22 +77,18 @@ function itemOf(hit, words, read) {
 
 /**
  * Says what the rounds so far have not reached, and offers another.
- * @param {State} state
  * @param {SearchResult} result
  * @param {Actions["more"]} more
  */
-function remaining({ page }, result, more) {
-  const { hits, total, unchecked, partial } = result;
-  const due = Math.min(HITS_PER_PAGE, total - (page - 1) * HITS_PER_PAGE);
-  const unread = more ? due - hits.length : 0;
-  const lacksCards = unchecked > 0 || unread > 0;
-  if (!lacksCards && !partial) return null;
-  // Only the first page reads more postings, since they can change the order.
-  const goOn = (lacksCards || page === 1) && more && button(labels.more, more);
+function remaining(result, more) {
+  const { pending, unchecked, partial } = result;
+  if (!pending && !unchecked && !partial) return null;
+  const goOn = more && button(labels.more, more);
   if (goOn) goOn.id = "more";
   const texts = [
     partial && wording.partial(result),
-    unchecked ? wording.unchecked(unchecked) : unread > 0 && say(labels.unread, { count: unread }),
+    unchecked > 0 && wording.unchecked(unchecked),
+    pending > 0 && say(labels.pending, { count: pending }),
   ];
   return element("p", { class: "caveat remaining" }, texts.filter(Boolean).join(" "), goOn);
 }
@@ -107,19 +106,20 @@ function noHits({ query, page }) {
  * @param {State} state
  * @param {SearchResult} result
  */
-function pager({ query, page }, { hits, total }) {
-  // The total may be an upper bound, so a short page is the last whatever the total says.
-  const more = hits.length === HITS_PER_PAGE && page * HITS_PER_PAGE < total && page < LAST_PAGE;
-  if (page === 1 && !more) return null;
+function pager({ query, page, more }, { hits, total }) {
+  // The total may be an upper bound, so only a full page leads on.
+  const hasNext = hits.length === HITS_PER_PAGE && page * HITS_PER_PAGE < total && page < LAST_PAGE;
+  if (page === 1 && !hasNext) return null;
+  // Another page needs the rounds that this one did, to check what comes before it.
   /** @type {(page: number, rel: string, label: string) => Node} */
   const link = (page, rel, label) =>
-    element("a", { class: "pill", href: fragmentFor(query, page), rel }, label);
+    element("a", { class: "pill", href: fragmentFor(query, page, more), rel }, label);
   return element(
     "nav",
     { class: "pager", "aria-label": labels.pages },
     page > 1 && link(page - 1, "prev", labels.previous),
     element("span", {}, say(labels.page, { page })),
-    more && link(page + 1, "next", labels.next),
+    hasNext && link(page + 1, "next", labels.next),
   );
 }
 

@@ -1,6 +1,7 @@
 """`Client` against a hub whose postings are read blindly too."""
 
 import secrets
+from contextlib import suppress
 
 import httpx2
 import pytest
@@ -34,8 +35,8 @@ def is_settled(result):
 def test_no_round_shows_a_false_match_and_enough_rounds_give_the_hashed_result(visitor, query):
     matches = [visitor.search(query, "hashed", 100, offset).hits for offset in (0, 100)]
     lacking = {hit.url: hit.missing for hits in matches for hit in hits}
-    for _ in range(40):
-        result = visitor.search(query)
+    for more in range(40):
+        result = visitor.search(query, more=more)
         assert all(set(hit.missing) <= set(lacking[hit.url]) for hit in result.hits)
         if is_settled(result):
             break
@@ -63,7 +64,7 @@ def test_the_titles_of_common_words_count_before_any_of_their_postings_are_read(
     assert query_session.result(0, 10).total == len(titled) > 0
 
 
-def test_every_search_reads_every_table_alike_and_a_later_page_only_cards(hub, visitor, proxy):
+def test_every_search_reads_every_table_alike(hub, visitor, proxy):
     def tables(query, **options):
         start = len(proxy.posts)
         visitor.search(query, **options)
@@ -75,7 +76,8 @@ def test_every_search_reads_every_table_alike_and_a_later_page_only_cards(hub, v
 
     assert [name for name, *_ in first] == [*names, names[-1]] and len(names) == 4
     assert others == [first] * len(others)
-    assert tables("the", offset=10) == first[2:]
+    assert tables("the", more=1) == first
+    assert tables("the", offset=10) == first + first[2:]
 
 
 def test_spoiled_postings_do_not_change_what_is_sent(visitor, proxy):
@@ -91,5 +93,7 @@ def test_spoiled_postings_do_not_change_what_is_sent(visitor, proxy):
         visitor.search("the", rounds=2)
     assert len(proxy.posts) - start == 10
     proxy.forward = forward
-    assert visitor.search("the", offset=10).partial
-    assert len(proxy.posts) - start == 13  # Only cards, as after a sound answer.
+    with suppress(DamagedError):
+        visitor.search("the", rounds=2, more=1)
+    assert len(proxy.posts) - start == 15  # It goes on, as after a sound answer.
+    assert visitor.search("the").hits

@@ -66,7 +66,7 @@ def test_no_unchecked_candidate_is_shown_and_more_rounds_reach_the_exact_result(
     exact = visitor.search(query, "hashed", limit=100)
     results = [visitor.search(query)]
     while results[-1].unchecked:
-        results.append(visitor.search(query))
+        results.append(visitor.search(query, more=len(results)))
 
     assert results[0].unchecked > 0 and results[0].total > exact.total > 0
     assert {hit.url for r in results for hit in r.hits} <= {hit.url for hit in exact.hits}
@@ -76,17 +76,9 @@ def test_no_unchecked_candidate_is_shown_and_more_rounds_reach_the_exact_result(
 def test_every_search_makes_the_same_requests_and_never_the_same_bytes(visitor, proxy):
     visitor.search("")
     shapes = set()
-    for query, offset in [
-        ("absent", 0),
-        ("lonely", 0),
-        ("waa", 0),
-        ("waa", 0),
-        ("waa", 10),
-        ('"waa waa"', 0),
-        ("", 0),
-    ]:
+    for query in ["absent", "lonely", "waa", "waa", '"waa waa"', ""]:
         start = len(proxy.exchanges)
-        visitor.search(query, offset=offset)
+        visitor.search(query)
         own = proxy.exchanges[start:]
         shapes.add(tuple((e.path, str(e.headers), len(e.body), e.answer_bytes) for e in own))
 

@@ -1,7 +1,8 @@
 import pytest
 
 from hushfind.analysis.terms import hex_hash
-from hushfind.query.parser import MAX_QUERY_LENGTH, filter_value, parse
+from hushfind.errors import InputError
+from hushfind.query.parser import MAX_QUERY_LENGTH, filter_value, parse, parse_search
 from hushfind.wire.search import MAX_FILTERS, MAX_TERMS, SearchResult, Word
 from tests.support.vectors import QUERIES, expected_request
 
@@ -44,6 +45,31 @@ def test_a_query_past_a_limit_keeps_its_beginning_and_says_so(parts, clauses, fi
 
     assert query.truncated
     assert (len(query.request.clauses), len(query.request.filters)) == (clauses, filters)
+
+
+def test_a_long_query_keeps_what_narrows_it_and_one_plain_word():
+    words = numbered_words(MAX_TERMS)
+
+    narrowed = parse_search(" ".join([*words, '-fish +"tide table"'])).request.clauses
+    excluding = parse_search(" ".join([*(f"-{word}" for word in words[1:]), "tide table"]))
+
+    assert [clause.occur for clause in narrowed[-3:]] == ["should", "not", "must"]
+    assert excluding.truncated and excluding.request.clauses[-1].occur == "should"
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        ["first", *(f"-{word}" for word in numbered_words(MAX_TERMS))],
+        [f"+{word}" for word in numbered_words(MAX_TERMS + 1)],
+        [f"-site:{word}" for word in numbered_words(MAX_FILTERS + 1)],
+        ['a OR "', *numbered_words(33), '"'],
+        ["first", " " * MAX_QUERY_LENGTH, "-last"],
+    ],
+)
+def test_a_search_is_refused_if_what_is_left_out_may_narrow_it(parts):
+    with pytest.raises(InputError, match="too long"):
+        parse_search(" ".join(parts))
 
 
 def test_a_label_with_quotes_in_it_can_be_filtered_on():

@@ -241,8 +241,8 @@ async def test_blind_results_equal_hashed_ones_in_every_field(request, visit, ca
               unchecked || hits.length < expected.hits.length ||
               Object.values(facets).flat().some((count) => count.unchecked);
             let { result } = await searcher.search(...search);
-            for (let more = 0; more < 30 && unsettled(result); more++) {
-              ({ result } = await searcher.search(...search));
+            for (let more = 1; more <= 30 && unsettled(result); more++) {
+              ({ result } = await searcher.search(search[0], { ...search[1], more }));
             }
             for (const hit of result.hits) delete hit.place;
             if (expected.facets.site) pairs.push([search, result, expected]);

@@ -18,14 +18,14 @@ def hub(tmp_path_factory):
 async def test_each_round_gives_what_it_gives_in_python(hub, open_page, monkeypatch):
     monkeypatch.setattr("hushfind.blind.rounds.TICK_SECONDS", 0.001)
     page = await open_page(f"{hub.url}/api/v1/collection", tolerated="Failed to load")
-    asked = [query for query in QUERIES for _ in range(2)]
+    asked = [(query, more) for query in QUERIES for more in range(2)]
 
     answers = await page.evaluate(
         """async (queries) => {
           const { Searcher } = await import("/search.js");
           const searcher = new Searcher(location.origin);
           const answers = [];
-          for (const query of queries) answers.push(await searcher.search(query));
+          for (const [query, more] of queries) answers.push(await searcher.search(query, { more }));
           for (const { result } of answers) for (const hit of result.hits) delete hit.place;
           return JSON.stringify(answers.map(({ result, requests }) => [result, requests.length]));
         }""",
@@ -33,8 +33,9 @@ async def test_each_round_gives_what_it_gives_in_python(hub, open_page, monkeypa
     )
 
     with Client(hub.url) as client:
-        for query, (result, requests) in zip(asked, json.loads(answers), strict=True):
-            assert (result, requests) == (client.search(query).model_dump(mode="json"), 5), query
+        for (query, more), (result, requests) in zip(asked, json.loads(answers), strict=True):
+            ours = client.search(query, more=more).model_dump(mode="json")
+            assert (result, requests) == (ours, 5), query
 
 
 async def test_the_page_names_the_words_that_did_not_fit_and_offers_more(hub, open_page):

@@ -39,7 +39,7 @@ async def test_the_page_says_how_the_search_differs_from_what_was_typed(page):
         [
             "No document has “ledgerxy”, so it was shortened to “ledger”.",
             "No document has “zebra”.",
-            "The query is longer than a search can be, so its end was left out.",
+            "The query is longer than a search can be, so its last optional words were left out.",
         ]
     )
 

@@ -73,7 +73,8 @@ async def test_every_action_makes_the_same_request_whatever_it_finds(page, proxy
 
     await press(page, "link", "Next")
     await expect(page.locator(".pager")).to_contain_text("Page 2")
-    seen["paging"] = shapes(proxy)
+    checking, own = shapes(proxy)
+    seen["before page 2"], seen["page 2"] = [checking], [own]
 
     await search(page, PHRASE)
     seen["unchecked phrase"] = shapes(proxy)

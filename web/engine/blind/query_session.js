@@ -22,10 +22,10 @@ import { READS_PER_ROUND } from "../wire/snapshot.js";
 
 /** @typedef {{ terms: number[], masks: boolean }} Need */
 
-const SPARE_PASSAGES = 2 * READS_PER_ROUND;
+const PASSAGES_IN_A_ROUND = 5 * READS_PER_ROUND; // More than its reads, since cards share pages.
 const CARDS_IN_A_TICK = 12; // Of a downloaded segment. The others wait until the rounds have left.
 
-/** Keeps all that it has read, so that later pages and further rounds build on it. */
+/** Serves one page of results. It keeps what it has read, so further rounds build on that. */
 export class QuerySession {
   /** @type {Set<number>} The passages whose pages have been asked for. */
   #awaited = new Set();
@@ -96,23 +96,38 @@ export class QuerySession {
   }
 
   /**
-   * Returns as much of a page as the rounds so far allow.
+   * Returns as much of a page as the rounds so far allow. Asking changes no later round.
+   *
+   * It checks only so many of the cards that are at hand, and as many again for each of `more`.
    * @param {number} offset
    * @param {number} limit
    */
-  async result(offset, limit) {
+  async result(offset, limit, more = 0) {
     const search = await this.#ranked();
-    if (this.#pages.length) await this.#wanted(search, offset, limit, COUNTING_READS);
-    else await search.readAll((passages) => this.#atHand(passages), offset, limit);
-    return search.result(offset, limit);
+    return search.trial(async () => {
+      for (let done = 0; done <= more; done++) {
+        if (this.#pages.length) await this.#wanted(search, offset, limit, COUNTING_READS);
+        else await search.readAll((passages) => this.#atHand(passages), offset, limit);
+      }
+      return search.result(offset, limit);
+    });
   }
 
   /**
-   * Returns a passage with the query's words marked. Its card must need no further round.
+   * Returns a passage's card, which must need no further round.
    * @param {number} passage
    */
-  async passage(passage) {
+  async card(passage) {
     const [card] = (await this.#atHand([passage])).values();
+    return card;
+  }
+
+  /**
+   * Returns a passage with the query's words marked.
+   * @param {number} passage
+   * @param {Card} card
+   */
+  async passage(passage, card) {
     return (await this.#ranked()).presenter.passage(passage, card);
   }
 
@@ -220,20 +235,12 @@ export class QuerySession {
    * @param {number} room
    */
   async #wanted(search, offset, limit, room) {
-    /** @param {Iterable<number>} passages */
-    const fresh = (passages) => [...new Set(passages)].filter((each) => !search.cards.has(each));
-    search.supply(await this.#atHand(fresh(this.#awaited)));
+    search.supply(await this.#atHand([...this.#awaited].filter((each) => !search.cards.has(each))));
     for (;;) {
-      const spare = [
-        ...search.likeliest(SPARE_PASSAGES),
-        ...search.wantedForCounts(SPARE_PASSAGES),
-      ];
-      const wanted = [
-        ...search.wanted(offset, limit),
-        ...search.wantedForCopies(offset, limit),
-        ...spare,
-      ];
-      const cards = await this.#atHand(fresh(wanted), room);
+      const page = [...search.wanted(offset, limit), ...search.wantedForCopies(offset, limit)];
+      const counts = search.wantedForCounts(PASSAGES_IN_A_ROUND);
+      const wanted = search.lookingAhead([...new Set([...page, ...counts])], PASSAGES_IN_A_ROUND);
+      const cards = await this.#atHand(wanted, room);
       if (!cards.size) return wanted;
       search.supply(cards);
       room -= cards.size;

@@ -5,31 +5,37 @@
  */
 
 import { DamagedError, NotFoundError, SearchError } from "../errors.js";
-import { parse } from "../query/parser.js";
+import { fit, parse } from "../query/parser.js";
 import { needsAsking } from "../runtime/browser.js";
 import { isWhole } from "../runtime/numbers.js";
 import { SnapshotLoader } from "../runtime/snapshot_loader.js";
 import { amend } from "../spelling/amendment.js";
 import { complete } from "../spelling/completion.js";
 import { label } from "../spelling/labels.js";
-import { MAX_LIMIT, MAX_OFFSET } from "../wire/search.js";
+import { MAX_LIMIT, MAX_MORE, MAX_OFFSET } from "../wire/search.js";
 import { QuerySession } from "./query_session.js";
 
 /** @import { Loaded } from "../runtime/snapshot_loader.js" */
-/** @import { Snapshot } from "../snapshot/reader.js" */
-/** @import { Answer, OnProgress, Place, Reading, SearchRequest } from "../wire/search.js" */
+/** @import { Answer, OnProgress, Place, Reading } from "../wire/search.js" */
 /** @import { Trip } from "./rounds.js" */
 
+/** @typedef {{ offset: number, limit: number, more: number }} Page */
+
 const HITS_PER_ROUND = 10;
+const MAX_ROUNDS_TO_SKIP = 9; // For checking the documents that come before a page.
 const MAX_TERMS_IN_A_TICK = 48; // More could not be ranked in time, and the round would leave late.
 const REPLACED = "The site has replaced its index. Reload the page to get the new one.";
+const TOO_LONG =
+  `A blind search here takes up to ${MAX_TERMS_IN_A_TICK} words that are quoted, ` +
+  "required or excluded. Take some out.";
 const KEPT_SNAPSHOTS = 3;
 const RETIRED = "The index has changed since this result was found. Search again to read it.";
 
+/** A result owes nothing to earlier searches. The last is kept only to go on with it. */
 export class BlindSearcher {
   /** @type {Loaded[]} Those last searched, newest first, so that their hits can be read. */
   #searched = [];
-  /** @type {?QuerySession} */
+  /** @type {?{ page: Page, session: QuerySession }} */
   #last = null;
   #closing = new AbortController();
   #loader;
@@ -63,22 +69,24 @@ export class BlindSearcher {
    * @param {number} offset
    * @param {number} limit
    * @param {number} calledAt By `Date.now`.
+   * @param {number} more How many times it is to go on after the page's own rounds.
    * @returns {Promise<Answer>}
    */
-  async search(text, offset, limit, calledAt) {
+  async search(text, offset, limit, calledAt, more = 0) {
+    if (!isWhole(more, 0, MAX_MORE)) throw new SearchError(`Give \`more\` as 0 to ${MAX_MORE}.`);
     if (!isWhole(offset, 0, MAX_OFFSET) || !isWhole(limit, 1, MAX_LIMIT)) {
       throw new SearchError(`Give an offset of 0 to ${MAX_OFFSET}, a limit of 1 to ${MAX_LIMIT}.`);
     }
     const loaded = await this.#loader.load();
     /** @type {Trip} */
     const trip = { since: calledAt, requests: [] };
-    return this.#page(loaded, text, offset, limit, trip).catch(async (error) => {
+    return this.#page(loaded, text, { offset, limit, more }, trip).catch(async (error) => {
       if (!(error instanceof NotFoundError)) throw error;
       // The snapshot was retired under us.
       if (needsAsking(await this.#loader.cost())) throw new SearchError(REPLACED);
       const newest = await this.#loader.update();
       trip.since = Date.now();
-      return this.#page(newest, text, offset, limit, trip);
+      return this.#page(newest, text, { offset, limit, more }, trip);
     });
   }
 
@@ -100,12 +108,13 @@ export class BlindSearcher {
     /** @type {Trip} */
     const trip = { since: calledAt, requests: [] };
     try {
-      const session =
-        this.#resumed(snapshot, place.request) ?? new QuerySession(snapshot, place.request);
-      if (cards) session.takeCards(await cards.read(session.pagesFor([passage]), trip));
-      return { passage: await session.passage(passage), requests: trip.requests };
+      // It has a session of its own, so that reading changes no page of results.
+      const reading = new QuerySession(snapshot, place.request);
+      if (cards) reading.takeCards(await cards.read(reading.pagesFor([passage]), trip));
+      const ranked = this.#lastLike(reading)?.session ?? reading;
+      const card = await reading.card(passage);
+      return { passage: await ranked.passage(passage, card), requests: trip.requests };
     } catch (error) {
-      if (error instanceof DamagedError) this.#dropWhatWasRead();
       throw error instanceof NotFoundError ? new SearchError(RETIRED) : error;
     } finally {
       prepareSoon(loaded);
@@ -119,60 +128,75 @@ export class BlindSearcher {
   /**
    * @param {Loaded} loaded
    * @param {string} text
-   * @param {number} offset
-   * @param {number} limit
+   * @param {Page} page
    * @param {Trip} trip Its tick is already running, and hides the time that spelling takes.
    * @returns {Promise<Answer>}
    */
-  async #page(loaded, text, offset, limit, trip) {
+  async #page(loaded, text, page, trip) {
+    const { offset, limit, more } = page;
     const typed = parse(text);
     const hasRounds = loaded.cards || loaded.postings;
-    const query = amend(hasRounds ? shortened(typed) : typed, loaded.vocabulary);
+    const fitted = hasRounds ? fit(typed, MAX_TERMS_IN_A_TICK) : typed;
+    const query = amend(fitted, loaded.vocabulary);
     const { request, words } = query;
     const others = this.#searched.filter((other) => other !== loaded);
     this.#searched = [loaded, ...others].slice(0, KEPT_SNAPSHOTS);
     trip.since = Math.max(trip.since, loaded.readyAt);
-    const resumed = this.#resumed(loaded.snapshot, request);
-    const session = (this.#last = resumed ?? new QuerySession(loaded.snapshot, request));
-    // More postings can change the order, which must not happen between two pages of results.
-    const postings = resumed && offset ? null : loaded.postings;
+    const fresh = new QuerySession(loaded.snapshot, request);
+    const last = this.#lastLike(fresh);
+    const goesOn =
+      last?.page.offset === offset && last.page.limit === limit && last.page.more < more;
+    const session = goesOn ? last.session : fresh;
+    const steps = schedule(page).slice(goesOn ? 1 + last.page.more : 0);
+    this.#last = null;
     try {
-      await readPage({ ...loaded, postings }, session, offset, limit, trip);
-      const result = { ...(await session.result(offset, limit)), incomplete: loaded.incomplete };
-      return { result: label(result, query), requests: trip.requests, words };
-    } catch (error) {
-      if (error instanceof DamagedError) this.#dropWhatWasRead();
-      throw error;
+      const damage = await readPage(loaded, session, page, steps, trip);
+      const finish = async () => {
+        if (damage) throw damage;
+        if (fitted.widened) throw new SearchError(TOO_LONG);
+        return session.result(offset, limit, more);
+      };
+      // Even if it is damaged, or the rounds for more would show that a spoiled page was read.
+      const found = await finish().finally(() => (this.#last = { page, session }));
+      const result = label({ ...found, incomplete: loaded.incomplete }, query);
+      return { result, requests: trip.requests, words };
     } finally {
       prepareSoon(loaded);
     }
   }
 
-  /** The query stays, or the next page's rounds would show that a spoiled page had been read. */
-  #dropWhatWasRead() {
-    this.#last &&= new QuerySession(this.#last.snapshot, this.#last.request);
-  }
-
   /**
-   * @param {Snapshot} snapshot
-   * @param {SearchRequest} request
+   * Returns the last search, if it has the same query and snapshot.
+   * @param {QuerySession} session
    */
-  #resumed(snapshot, request) {
+  #lastLike({ snapshot, request }) {
     const last = this.#last;
-    const same = JSON.stringify(last?.request) === JSON.stringify(request);
-    return same && last?.snapshot === snapshot ? last : null;
+    const same = JSON.stringify(last?.session.request) === JSON.stringify(request);
+    return same && last?.session.snapshot === snapshot ? last : null;
   }
 }
 
 /**
- * Makes a round of postings, and one of cards for each ten results, where those are tables.
+ * Returns how many rounds of cards follow each of postings: at first, and for each of `more`.
+ * @param {Page} page
+ * @returns {number[]}
+ */
+function schedule({ offset, limit, more }) {
+  const own = Math.ceil(limit / HITS_PER_ROUND);
+  const skipped = Math.min(Math.ceil(offset / HITS_PER_ROUND), MAX_ROUNDS_TO_SKIP);
+  return [own + skipped, ...Array(more).fill(own)];
+}
+
+/**
+ * Makes the rounds of postings and of cards, where those are tables. Returns any damage found.
  * @param {Loaded} loaded
  * @param {QuerySession} session
- * @param {number} offset
- * @param {number} limit
+ * @param {Page} page
+ * @param {number[]} steps Of its schedule.
  * @param {Trip} trip
  */
-async function readPage({ postings, cards }, session, offset, limit, trip) {
+async function readPage({ postings, cards }, session, { offset, limit }, steps, trip) {
+  /** @type {?DamagedError} */
   let damage = null;
   /** @param {unknown} error Stopping for it would tell a server which page it had spoiled. */
   const note = (error) => {
@@ -180,13 +204,16 @@ async function readPage({ postings, cards }, session, offset, limit, trip) {
     damage = error;
     return [];
   };
-  if (postings) {
-    session.takePostings(await postings.read(await session.postingsWanted().catch(note), trip));
+  for (const rounds of steps) {
+    if (postings) {
+      session.takePostings(await postings.read(await session.postingsWanted().catch(note), trip));
+    }
+    for (let made = 0; cards && made < rounds; made++) {
+      const wanted = await session.cardsWanted(offset, limit).catch(note);
+      session.takeCards(await cards.read(wanted, trip));
+    }
   }
-  for (let asked = 0; cards && asked < limit; asked += HITS_PER_ROUND) {
-    session.takeCards(await cards.read(await session.cardsWanted(offset, limit).catch(note), trip));
-  }
-  if (damage) throw damage;
+  return damage;
 }
 
 /**
@@ -195,20 +222,4 @@ async function readPage({ postings, cards }, session, offset, limit, trip) {
  */
 function prepareSoon({ postings, cards }) {
   setTimeout(() => [postings, cards].forEach((rounds) => rounds?.prepare()));
-}
-
-/**
- * Returns the query without the words and phrases that are past the limit.
- * @param {import("../query/parser.js").Query} query
- */
-function shortened(query) {
-  let room = MAX_TERMS_IN_A_TICK;
-  const clauses = query.request.clauses
-    .map(({ any, occur }) => ({
-      any: any.filter(({ terms }) => (room -= terms.length) >= 0),
-      occur,
-    }))
-    .filter(({ any }) => any.length);
-  const request = { ...query.request, clauses };
-  return { ...query, request, truncated: query.truncated || room < 0 };
 }

@@ -16,6 +16,7 @@ import { MAX_FILTERS, MAX_PHRASE_TERMS, MAX_SUBJECT_TERMS, MAX_TERMS } from "../
  * @property {SearchRequest} request
  * @property {Map<string, string>} words What each hash in the request stands for.
  * @property {boolean} truncated
+ * @property {boolean} widened What was left out may have kept documents from the results.
  * @property {{ source: string, isPlain: boolean }[]} tokens A plain one is no filter or prefix,
  *   and is neither quoted nor excluded.
  */
@@ -74,24 +75,51 @@ export function parse(text) {
   const filters = tokens.flatMap((token) => token.filter ?? []);
   const all = tokens.filter((part) => part.runs.length);
   const { parts, wanted } = withoutLead(all, normalise(kept).replace(SPACES, "").endsWith("?"));
-  let room = MAX_TERMS;
   const groups = joinAlternatives(parts);
-  const clauses = groups
-    .flatMap(clausesOf)
-    .filter((clause) => (room -= clause.any.flatMap((choice) => choice.terms).length) >= 0);
+  const clauses = groups.flatMap(clausesOf);
   /** @type {SearchRequest} */
   const plain = { clauses, filters: filters.slice(0, MAX_FILTERS), ...wanted };
   Object.assign(plain, ...tokens.map(({ option }) => option));
   for (const { bound } of tokens) if (bound) plain[bound.side] = bound.day;
-  const truncated =
+  const widened =
     characters.length > MAX_QUERY_LENGTH ||
     filters.length > MAX_FILTERS ||
-    room < 0 ||
-    groups.some(isCutShort);
+    groups.some((group) => group[0].occur !== "not" && hasCutPhrase(group));
+  const truncated =
+    widened || groups.some((group) => group.length > MAX_TERMS || hasCutPhrase(group));
   const typed = tokens.map(({ source, runs, quoted, occur, isPrefix }) => {
     return { source, isPlain: runs.length > 0 && !quoted && occur !== "not" && !isPrefix };
   });
-  return { ...hashRequest(plain), truncated, tokens: typed };
+  const { request, ...losses } = fit({ request: plain, truncated, widened }, MAX_TERMS);
+  return { ...hashRequest(request), ...losses, tokens: typed };
+}
+
+/**
+ * Returns the query with as much of its clauses as has `room` terms.
+ *
+ * Leaving out a plain word or an alternative adds no document to the results, so long as one
+ * stays. Exclusions and what is required would, so they get their room first.
+ * @template {Pick<Query, "request" | "truncated" | "widened">} T
+ * @param {T} query
+ * @param {number} room
+ * @returns {T}
+ */
+export function fit(query, room) {
+  const { clauses } = query.request;
+  const hasRequired = clauses.some(({ occur }) => occur === "must");
+  const firstPlain = hasRequired ? null : clauses.find(({ occur }) => occur === "should");
+  const vital = new Set(clauses.filter((each) => each.occur !== "should" || each === firstPlain));
+  let spare = [...vital].reduce((left, { any }) => left - any[0].terms.length, room);
+  const widened = query.widened || spare < 0;
+  let { truncated } = query;
+  const kept = clauses.flatMap((clause) => {
+    const any = clause.any.filter(({ terms }, place) =>
+      !place && vital.has(clause) ? (room -= terms.length) >= 0 : (spare -= terms.length) >= 0,
+    );
+    truncated ||= any.length < clause.any.length;
+    return any.length ? { ...clause, any } : [];
+  });
+  return { ...query, request: { ...query.request, clauses: kept }, truncated, widened };
 }
 
 /**
@@ -142,14 +170,21 @@ export function operators(query) {
 }
 
 /**
- * Refuses a search that has what only a watch can use.
+ * Refuses a search that has what only a watch can use, or that is past shortening.
  * @param {string} query
  */
 export function requireSearchable(query) {
   const name = operators(query).find((each) => isForWatches(each.name, each.value))?.name;
-  if (!name) return;
+  if (name) {
+    throw new SearchError(
+      `${name}: works only in a watch. To search, take it out or put a space after it.`,
+    );
+  }
+  if (!parse(query).widened) return;
   throw new SearchError(
-    `${name}: works only in a watch. To search, take it out or put a space after it.`,
+    `The query is too long. A search takes up to ${MAX_QUERY_LENGTH.toLocaleString("en")} ` +
+      `characters, ${MAX_FILTERS} filters, ${MAX_TERMS} words that are quoted, required or ` +
+      `excluded, and ${MAX_PHRASE_TERMS} words in a phrase beside OR. Take some out.`,
   );
 }
 
@@ -282,12 +317,12 @@ function clausesOf(group) {
 }
 
 /**
- * Says whether `clausesOf` leaves words out. Only a required phrase can be checked in pieces.
+ * Says whether `clausesOf` cuts a phrase short. Only a required one can be checked in pieces.
  * @param {Part[]} group
  */
-function isCutShort(group) {
+function hasCutPhrase(group) {
   if (group.length === 1 && group[0].occur !== "not") return false;
-  return group.length > MAX_TERMS || group.some((part) => choicesOf(part).length > 1);
+  return group.some((part) => choicesOf(part).length > 1);
 }
 
 /**

@@ -2,10 +2,11 @@
  * @file One search, from a hashed request to a page of results.
  *
  * It ranks at once but reads no text by itself: it says which cards it wants, and whoever runs it
- * supplies them. A document whose phrases have not been checked is never a hit.
+ * supplies them. A page stops at the first document whose phrases have not been checked, so more
+ * cards only ever add to its end.
  */
 
-import { bestFew, firstFew, include, keep, release, where } from "../runtime/numbers.js";
+import { firstFew, include, keep, release, where } from "../runtime/numbers.js";
 import { Filters } from "../search/filters.js";
 import { Matcher } from "../search/matcher.js";
 import { bestPassage, rank } from "../search/ranking.js";
@@ -26,12 +27,14 @@ const MAX_READS = 5000; // For one page of results.
 export const COUNTING_READS = 300; // After the page is full, to make the counts exact.
 const MAX_COPIES = 5; // For one hit.
 
-/** Keeps what it has read, so that later pages and further rounds build on it. */
+/** Keeps what it has read, so that further rounds build on it. */
 export class Search {
   /** @type {Map<number, Card>} By passage. */
   cards = new Map();
   /** @type {Map<number, number>} By document, the passage to show. */
   #shown = new Map();
+  /** @type {Map<number, number>} By document, how many cards. */
+  #supplied = new Map();
   #termReader;
   #catalogue;
   #origin;
@@ -132,25 +135,45 @@ export class Search {
   }
 
   /**
-   * Returns the passages with the best odds of adding a match, wherever they rank.
+   * Returns the first passages that are wanted, with those that may be needed after them.
+   *
+   * One document in doubt holds up a page. So it gets one more passage for each that it has had,
+   * and its others come last, for reads that are to spare.
+   * @param {number[]} wanted
    * @param {number} most
    */
-  likeliest(most) {
-    const check = this.#matcher.checks.find(({ required }) => required);
-    if (!check) return [];
-    const { documentOf } = this.#catalogue;
-    const { passages, odds } = check.starts;
-    // A document's passages are checked in order, so only its first unread one can settle it.
-    const next = new Uint8Array(passages.length);
-    for (let at = 0, chosen = -1; at < passages.length; at++) {
-      const document = documentOf[passages[at]];
-      if (!this.#unchecked[document] || !this.#filters.keeps(document)) continue;
-      const hasRival = chosen >= 0 && documentOf[passages[chosen]] === document;
-      if ((hasRival && odds[chosen] >= odds[at]) || this.cards.has(passages[at])) continue;
-      if (hasRival) next[chosen] = 0;
-      next[(chosen = at)] = 1;
+  lookingAhead(wanted, most) {
+    const soon = [];
+    const later = [];
+    for (const passage of wanted.slice(0, most)) {
+      const document = this.#catalogue.documentOf[passage];
+      const lacking = this.#unchecked[document] ? this.#check(document) : [];
+      const others = lacking.filter((each) => each !== passage).slice(0, most);
+      soon.push(passage, ...others.slice(0, this.#supplied.get(document) ?? 0));
+      later.push(...others);
     }
-    return bestFew(next.length, most, (at) => next[at] * odds[at]).map((at) => passages[at]);
+    return [...new Set([...soon, ...later])].slice(0, most);
+  }
+
+  /**
+   * Forgets afterwards the cards that are supplied meanwhile, and all that they settled.
+   * @template T
+   * @param {() => Promise<T>} work
+   */
+  async trial(work) {
+    const [cards, supplied, shown] = [
+      new Map(this.cards),
+      new Map(this.#supplied),
+      new Map(this.#shown),
+    ];
+    const [matching, unchecked] = [this.#matcher.matching.slice(), this.#unchecked.slice()];
+    try {
+      return await work();
+    } finally {
+      [this.cards, this.#supplied, this.#shown] = [cards, supplied, shown];
+      this.#matcher.matching.set(matching);
+      this.#unchecked.set(unchecked);
+    }
   }
 
   /**
@@ -161,7 +184,8 @@ export class Search {
     for (const [passage, card] of cards) this.cards.set(passage, card);
     for (const passage of cards.keys()) {
       const document = this.#catalogue.documentOf[passage];
-      if (this.#unchecked[document] && !this.#check(document)) this.#unchecked[document] = 0;
+      this.#supplied.set(document, (this.#supplied.get(document) ?? 0) + 1);
+      if (this.#unchecked[document] && !this.#check(document).length) this.#unchecked[document] = 0;
     }
   }
 
@@ -175,7 +199,10 @@ export class Search {
     const isSettled = (document) => !this.#unchecked[document];
     const hits = [];
     const shown = [];
-    for (const document of this.#leading(offset + limit, isSettled).slice(offset)) {
+    const leading = this.#leading(offset + limit);
+    // Until a document is checked, the places of all that follow it are unknown.
+    const doubtful = leading.findIndex((document) => !isSettled(document));
+    for (const document of leading.slice(offset, doubtful < 0 ? undefined : doubtful)) {
       const passage = this.#nextPassage(document);
       const card = this.cards.get(passage);
       if (!card) break;
@@ -202,16 +229,16 @@ export class Search {
     const unchecked = this.#matcher.checks.length ? total - this.#count(isSettled) : 0;
     const answer = offset ? null : this.#answer(shown.slice(0, ANSWERING_HITS));
     const { partial } = this.#termReader;
-    return { hits, total, unchecked, words, facets, answer, partial };
+    const pending = leading.slice(offset).length - hits.length;
+    return { hits, pending, total, unchecked, words, facets, answer, partial };
   }
 
   /**
    * Returns the best of the documents that match or still may, and only the first of near copies.
    * @param {number} most
-   * @param {(document: number) => boolean} [passes]
    */
-  #leading(most, passes = () => true) {
-    return firstFew(this.#ranking.order, most, this.#collapsing(passes));
+  #leading(most) {
+    return firstFew(this.#ranking.order, most, this.#collapsing(() => true));
   }
 
   /**
@@ -289,23 +316,25 @@ export class Search {
    */
   #nextPassage(document) {
     return (
-      (this.#unchecked[document] && this.#check(document)) ||
+      (this.#unchecked[document] && this.#check(document)[0]) ||
       this.#shown.get(document) ||
       bestPassage(this.#catalogue, this.#matcher.words, document)
     );
   }
 
   /**
-   * Goes through a document's phrases. Returns the first passage whose card is lacking, if one is.
+   * Goes through a document's phrases. Returns the cards lacking for the first in doubt.
    * @param {number} document
+   * @returns {number[]}
    */
   #check(document) {
     for (const { phrases, required, applies, passagesIn, verdicts } of this.#matcher.checks) {
       if (!applies[document]) continue;
       let found = false;
-      for (const passage of passagesIn(document)) {
+      const passages = passagesIn(document);
+      for (const passage of passages) {
         const card = this.cards.get(passage);
-        if (!card) return passage;
+        if (!card) return passages.filter((each) => !this.cards.has(each));
         found = verdicts.get(passage) ?? holds(card, phrases);
         verdicts.set(passage, found);
         if (!found) continue;
@@ -317,6 +346,6 @@ export class Search {
         break;
       }
     }
-    return null;
+    return [];
   }
 }

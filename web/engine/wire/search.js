@@ -83,6 +83,7 @@
 /**
  * @typedef {object} SearchResult
  * @property {Hit[]} hits
+ * @property {number} pending
  * @property {number} total
  * @property {number} unchecked
  * @property {Word[]} words
@@ -160,6 +161,7 @@ export const MAX_FORMS = 64;
 export const MAX_FILTERS = 64;
 export const MAX_OFFSET = 100_000;
 export const MAX_LIMIT = 100;
+export const MAX_MORE = 200;
 
 /**
  * Says whether a request holds anything to search for.

@@ -79,7 +79,7 @@ async def test_next_and_more_list_every_match_once_and_a_bookmark_shows_the_same
             assert await shown(await open_page(page.url)) == await shown(page)
         if number < 4:
             await page.get_by_role("link", name="Next").click()
-            await page.get_by_text(f"Page {number + 1}", exact=True).wait_for()
+            await page.locator(".pager", has_text=f"Page {number + 1}").wait_for()
 
     assert listed == [hit.title for hit in hub.client.search(query, "hashed", 100).hits]
     assert len(listed) == MATCHES

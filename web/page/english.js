@@ -22,7 +22,7 @@ export const english = {
   download: "Download {size}",
   progress: "{loaded} of {total}",
   blindCost:
-    "Blind mode needs {first} now, {later} in the background, and {each}. The server cannot " +
+    "Blind mode needs {first} now, {later} for phrases, and {each}. The server cannot " +
     "tell what you search for.",
   eachSearch: "{size} a search",
   nothingMore: "nothing more to search",

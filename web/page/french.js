@@ -25,8 +25,8 @@ export const french = {
   download: "Télécharger {size}",
   progress: "{loaded} sur {total}",
   blindCost:
-    "Le mode aveugle exige {first} maintenant, {later} en arrière-plan, puis {each}. Le " +
-    "serveur ne peut pas savoir ce que vous cherchez.",
+    "Le mode aveugle exige {first} maintenant, {later} pour les expressions, puis {each}. " +
+    "Le serveur ne peut pas savoir ce que vous cherchez.",
   eachSearch: "{size} par recherche",
   nothingMore: "plus rien par la suite",
   hashedCost:

@@ -300,19 +300,14 @@ async def test_every_call_is_one_fresh_round_even_if_aborted(blind, visit):
     assert sum(each.path.endswith("/snapshot") for each in proxy.exchanges) == 1
 
 
-async def test_phrases_are_found_while_the_masks_are_missing(whole, visit):
+async def test_nothing_is_searched_without_the_masks_which_change_a_count(whole, visit):
     page, proxy = await visit(whole)
     masks = (await segment_of(page))["masks"]["name"]
     alter(proxy, masks, lambda body: b"")
 
-    answer = await page.evaluate("""searcher.search('"bank rate"')""")
-
-    expected = whole.found('"bank rate"', mode="hashed")
-    assert [hit["url"] for hit in answer["result"]["hits"]] == expected != []
-    assert masks in await page.evaluate("searcher.refresh().catch((error) => error.message)")
+    assert masks in await page.evaluate(FAILURE)
     del proxy.forward
-    await page.evaluate("searcher.refresh()")
-    assert (await page.evaluate("searcher.cost()"))["laterBytes"] == 0
+    assert await page.evaluate(FAILURE) == ""
 
 
 @pytest.mark.parametrize(
@@ -407,7 +402,7 @@ async def test_a_second_visit_downloads_only_what_was_damaged_in_the_cache(whole
           return last;
         }"""
     )
-    assert progress == [cost["firstBytes"]] * 2
+    assert progress == [cost["firstBytes"] + cost["laterBytes"]] * 2
     assert await page.evaluate("searcher.cost()") == dict.fromkeys(cost, 0)
     spoiled = await page.evaluate(
         """async () => {

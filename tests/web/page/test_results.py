@@ -33,7 +33,7 @@ async def test_a_result_names_its_page_and_the_words_it_lacks(page):
 
 
 async def test_the_page_says_how_the_search_differs_from_what_was_typed(page):
-    await search(page, "ledgerxy zebra" + " " * 10_000 + "end")
+    await search(page, "ledgerxy zebra" + " ledgerxy" * 300)
 
     await expect(page.locator(".caveat")).to_have_text(
         [

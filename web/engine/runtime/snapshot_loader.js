@@ -20,7 +20,6 @@ import { blindTables, fetchManifest, firstFiles, identity, laterFiles } from "..
  * @property {?Rounds} cards The same.
  * @property {boolean} incomplete
  * @property {number} readyAt By `Date.now`.
- * @property {Promise<void>} [masks] Their download, unless it has failed.
  */
 
 // Spelling and ranking this has the browser compile the code, so the first search makes its tick.
@@ -76,12 +75,10 @@ export class SnapshotLoader {
     }));
   }
 
-  /** Says whether a newer snapshot is now in use. If not, it sees to masks that are still due. */
+  /** Says whether a newer snapshot is now in use. */
   async refresh() {
     const before = this.#current;
-    const loaded = await this.update();
-    if (loaded === before) await this.#fetchMasks(loaded);
-    return loaded !== before;
+    return (await this.update()) !== before;
   }
 
   async #fetchNewest() {
@@ -90,8 +87,6 @@ export class SnapshotLoader {
     if (loaded !== this.#current)
       await this.#files.keepManifest({ format: 1, segments, incomplete });
     loaded.incomplete = incomplete;
-    // Searches are right without masks. `refresh` tries them again, and reports a failure.
-    this.#fetchMasks(loaded).catch(() => {});
     return (this.#current = loaded);
   }
 
@@ -107,7 +102,8 @@ export class SnapshotLoader {
   async #open(segments) {
     // The older snapshot is in memory, so its files can make room first.
     await this.#files.keepOnly(segments);
-    const total = await this.#files.bytesToDownload(firstFiles(segments));
+    const files = [...firstFiles(segments), ...laterFiles(segments)];
+    const total = await this.#files.bytesToDownload(files);
     let loaded = 0;
     /** @param {number} bytes */
     const advance = (bytes) => {
@@ -121,6 +117,8 @@ export class SnapshotLoader {
       Snapshot.open(segments, fetch),
       Vocabulary.open(segments, fetch),
     ]);
+    // Without them a phrase would have more candidates, and so another count.
+    await snapshot.addMasks(fetch);
     const postings = await Rounds.of(snapshot.postingsTables, snapshot.work, this.#site);
     const cards = await Rounds.of(snapshot.cardTables, snapshot.work, this.#site);
     if (cards) {
@@ -128,15 +126,5 @@ export class SnapshotLoader {
       await new QuerySession(snapshot, request).cardsWanted(0, 1);
     }
     return { snapshot, vocabulary, postings, cards, incomplete: false, readyAt: Date.now() };
-  }
-
-  /** @param {Loaded} loaded */
-  #fetchMasks(loaded) {
-    return (loaded.masks ??= loaded.snapshot
-      .addMasks((file) => this.#files.fetch(file))
-      .catch((error) => {
-        delete loaded.masks;
-        throw error;
-      }));
   }
 }

@@ -120,7 +120,7 @@
 /**
  * @typedef {object} Cost What is cached does not count.
  * @property {number} firstBytes To download before the first search.
- * @property {number} laterBytes To download afterwards, in the background.
+ * @property {number} laterBytes To download after those, for phrases.
  * @property {number} searchBytes Its rounds, there and back; 0 if nothing is read blindly.
  */
 /**

@@ -12,7 +12,7 @@ from operator import and_, or_
 import numpy as np
 
 from hushfind.bitsets import Bits, has, packed, unpacked
-from hushfind.index.postings import EXPANSION_FIELDS, Field, Flags, Floats, Ints
+from hushfind.index.postings import EXPANSION_FIELDS, Field, Flags, Ints
 from hushfind.search.phrases import Phrase, candidates, pair_terms
 from hushfind.search.term_reader import Lookup, QueryTerm, TermReader
 from hushfind.wire.search import Choice, Clause, SearchRequest
@@ -27,7 +27,6 @@ class Check:
     phrases: list[Phrase]
     required: bool  # False if a document must not hold them.
     passages: Ints  # Where they may be: by document, the likeliest first.
-    odds: Floats  # For each of `passages`.
     documents: Ints  # For each of `passages`.
     applies: Flags  # For each document.
     certain: bool  # Each of `passages` holds a phrase, so none needs reading.
@@ -152,12 +151,12 @@ class Matcher:
 
     def _defer(self, phrases: list[Phrase], wanted: bool, having: Bits, certain: bool) -> Bits:
         """Record a check for the phrases, and return the documents that may satisfy the clause."""
-        passages, odds = candidates(self._term_reader, phrases)
+        passages = candidates(self._term_reader, phrases)
         documents = self._term_reader.catalogue.document_of[passages].astype(np.int64)
         applies = np.zeros(self._size, bool)
         applies[documents] = True
         applies &= ~unpacked(having, self._size)
-        self.checks.append(Check(phrases, wanted, passages, odds, documents, applies, certain))
+        self.checks.append(Check(phrases, wanted, passages, documents, applies, certain))
         return having | packed(applies)
 
 

@@ -15,7 +15,6 @@ from hushfind.index.postings import (
     NO_POSTINGS,
     WORD_FIELDS,
     Field,
-    Floats,
     Ints,
     Postings,
     list_key,
@@ -34,8 +33,8 @@ def pair_terms(phrase: Phrase) -> list[int]:
     return [pair_term(*pair) for pair in pairwise(phrase)]
 
 
-def candidates(term_reader: TermReader, phrases: list[Phrase]) -> tuple[Ints, Floats]:
-    """Return where any of the phrases may start, and the odds: by document, the likeliest first.
+def candidates(term_reader: TermReader, phrases: list[Phrase]) -> Ints:
+    """Return where any of the phrases may start: by document, the likeliest first.
 
     The odds come from the words' counts alone, so that both modes show the same passage.
     """
@@ -52,10 +51,8 @@ def candidates(term_reader: TermReader, phrases: list[Phrase]) -> tuple[Ints, Fl
                 odds *= np.maximum(values & COUNT, 1) * (1 + (values & HEADING > 0))
             np.maximum.at(best_odds, starts, odds / (1 + FIELD_PENALTY * field))
     passages = np.flatnonzero(best_odds)
-    passages = passages[
-        np.lexsort((-best_odds[passages], term_reader.catalogue.document_of[passages]))
-    ]
-    return passages, best_odds[passages]
+    documents = term_reader.catalogue.document_of[passages]
+    return passages[np.lexsort((-best_odds[passages], documents))]
 
 
 def followed(

@@ -147,8 +147,8 @@ async def test_blind_results_equal_hashed_ones_in_every_field(request, visit, ca
               unchecked || hits.length < expected.hits.length ||
               Object.values(facets).flat().some((count) => count.unchecked);
             let { result } = await searcher.search(...search);
-            for (let more = 0; more < 30 && unsettled(result); more++) {
-              ({ result } = await searcher.search(...search));
+            for (let more = 1; more <= 30 && unsettled(result); more++) {
+              ({ result } = await searcher.search(search[0], { ...search[1], more }));
             }
             for (const hit of result.hits) delete hit.place;
             if (expected.facets.site) pairs.push([search, result, expected]);
@@ -325,7 +325,7 @@ async def test_a_second_visit_downloads_only_what_was_damaged_in_the_cache(whole
           return last;
         }"""
     )
-    assert progress == [cost["firstBytes"]] * 2
+    assert progress == [cost["firstBytes"] + cost["laterBytes"]] * 2
     assert await page.evaluate("searcher.cost()") == dict.fromkeys(cost, 0)
     spoiled = await page.evaluate(
         """async () => {

@@ -101,7 +101,8 @@ export class SnapshotLoader {
   async #open(segments) {
     // The older snapshot is in memory, so its files can make room first.
     await this.#files.keepOnly(segments);
-    const total = await this.#files.bytesToDownload(firstFiles(segments));
+    const files = [...firstFiles(segments), ...laterFiles(segments)];
+    const total = await this.#files.bytesToDownload(files);
     let loaded = 0;
     /** @param {number} bytes */
     const advance = (bytes) => {
@@ -115,6 +116,8 @@ export class SnapshotLoader {
       Snapshot.open(segments, fetch),
       Vocabulary.open(segments, fetch),
     ]);
+    // Without them a phrase would have more candidates, and so another count.
+    await snapshot.addMasks(fetch);
     const postings = await Rounds.of(snapshot.postingsTables, snapshot.work, this.#site);
     const cards = await Rounds.of(snapshot.cardTables, snapshot.work, this.#site);
     if (cards) {

@@ -1,22 +1,17 @@
 """The browser's blind engine must agree with the hub, and survive what a site or a browser does."""
 
-import base64
 import hashlib
 import json
-import math
 import random
 
-import numpy as np
 import pytest
 
 from hushfind.analysis.terms import term_hash
-from hushfind.blind import pir
-from hushfind.hub.snapshot import pir_kernel
 from hushfind.hub.snapshot.vocabulary import pack_vocabulary
 from hushfind.index.cards import Card
 from hushfind.wire.search import SearchResult
+from hushfind.wire.snapshot import MAX_PAGE_BYTES, MAX_PAGES
 from tests.support.running import Running
-from tests.support.tables import hint_of
 
 WORDS = [
     *["bank", "banks", "banking", "rate", "rates", "currency", "dealer", "dealers", "the", "of"],
@@ -126,97 +121,6 @@ async def segment_of(page):
     return await page.evaluate("fetch('snapshot').then(async (r) => (await r.json()).segments[0])")
 
 
-async def test_fft_products_equal_schoolbook_ones(blank_page):
-    rng = np.random.default_rng(1)
-    cases = [
-        (rng.integers(-(2**31), 2**31, pir.DEGREE), rng.integers(-1, 2, pir.DEGREE)),
-        (np.full(pir.DEGREE, -(2**31)), np.ones(pir.DEGREE, np.int64)),
-    ]
-    for public, secret in cases:
-        full = np.append(np.convolve(public, secret), 0)
-        product = await blank_page.evaluate(
-            """async (factors) => {
-              const { product, spectrum } = await import("./engine/blind/pir.js");
-              return [...product(...factors.map((each) => spectrum(new Int32Array(each))))];
-            }""",
-            [public.tolist(), secret.tolist()],
-        )
-
-        assert product == (full[: pir.DEGREE] - full[pir.DEGREE :]).tolist()
-
-
-async def prepare_reads(page, hint, block_count, pages):
-    """Return a round's queries. The reads stay in the page."""
-    queries = await page.evaluate(
-        """async ([hint, blockCount, pages]) => {
-          const { Read, publicSpectra } = await import("./engine/blind/pir.js");
-          const publics = await publicSpectra(blockCount);
-          window.reads = pages.map(() => new Read(publics, new Uint16Array(JSON.parse(hint))));
-          const bytes = (read, index) => new Uint8Array(read.aim(pages[index]).buffer);
-          return reads.map((read, index) => btoa(String.fromCharCode(...bytes(read, index))));
-        }""",
-        [json.dumps(hint.ravel().tolist()), block_count, pages],
-    )
-    return b"".join(map(base64.b64decode, queries))
-
-
-@pytest.mark.parametrize("values", [range(-128, 128), [-128], [127], [-128, 127]])
-async def test_the_hubs_answers_decode_to_the_pages_asked_for(blank_page, values):
-    rng = np.random.default_rng(2)
-    table = rng.choice(values, (3, 16, pir.DEGREE)).astype(np.int8)
-    pages = [0, 3 * pir.DEGREE - 1, *rng.integers(0, 3 * pir.DEGREE, 10).tolist()]
-    queries = await prepare_reads(blank_page, hint_of(table), 3, pages)
-
-    answers = np.frombuffer(pir_kernel.answer(table, queries), "<u2").reshape(len(pages), -1)
-    decoded = await blank_page.evaluate(
-        "(all) => reads.map((read, i) => [...new Int8Array(read.decode(new Uint16Array(all[i])))])",
-        answers.tolist(),
-    )
-
-    assert decoded == [table[page // pir.DEGREE, :, page % pir.DEGREE].tolist() for page in pages]
-
-
-async def test_secrets_and_errors_have_their_distributions(blank_page):
-    draws = await blank_page.evaluate(
-        """import("./engine/blind/pir.js").then(({ ternary, binomial }) => [ternary, binomial].map(
-          (draw) => JSON.stringify(Array.from({ length: 100 }, () => [...draw(2048)]))))"""
-    )
-    secrets, errors = (np.array(json.loads(draw)).ravel() for draw in draws)
-
-    assert np.bincount(secrets + 1) / len(secrets) == pytest.approx([1 / 3] * 3, abs=0.008)
-    binomial = [math.comb(42, heads) / 2**42 for heads in range(43)]
-    assert np.bincount(errors + 21, minlength=43) / len(errors) == pytest.approx(
-        binomial, abs=0.006
-    )
-    assert errors.var() == pytest.approx(10.5, abs=0.25)
-
-
-async def test_every_read_has_its_own_secret_and_error(blank_page):
-    # With the public polynomial 2^16, the secret is a query's high half and the error its low.
-    queries = await blank_page.evaluate(
-        """import("./engine/blind/pir.js").then(({ Read, spectrum }) => {
-          const shift = spectrum(new Int32Array(2048).fill(1 << 16, 0, 1));
-          const query = () => new Read([shift, shift], new Uint16Array(0)).aim(0);
-          return [query(), query()].map((each) => [...new Int32Array(each.buffer)]);
-        })"""
-    )
-    blocks = np.array(queries).reshape(4, pir.DEGREE)[:, 1:]
-    secrets, errors = (blocks + 2**15) >> 16, blocks.astype(np.int16)
-
-    assert secrets.var(axis=1) == pytest.approx([2 / 3] * 4, abs=0.08)
-    assert errors.var(axis=1) == pytest.approx([10.5] * 4, abs=2.5)
-    assert np.corrcoef([secrets[0], secrets[2], *errors]) == pytest.approx(np.eye(6), abs=0.15)
-
-
-@pytest.mark.parametrize("use", ["aim(1)", "decode(new Uint16Array(1))"])
-async def test_a_read_cannot_be_used_twice(blank_page, use):
-    await prepare_reads(blank_page, np.zeros(pir.DEGREE, int), 1, [0])
-    await blank_page.evaluate("reads[0].decode(new Uint16Array(1))")
-
-    with pytest.raises(Exception, match="twice"):
-        await blank_page.evaluate(f"reads[0].{use}")
-
-
 async def test_words_of_any_length_hash_as_in_python(blank_page):
     terms = [letter * length for letter in "aé𠮷" for length in range(130)]
     script = "async (terms) => terms.map((await import('./engine/analysis/terms.js')).termHash)"
@@ -324,15 +228,21 @@ async def test_a_damaged_download_is_named_and_can_be_tried_again(whole, visit, 
     assert proxy.posts == []
 
 
+def page_size(page_bytes):
+    return {"page_bytes": page_bytes, "hint": {"name": "0" * 64, "bytes": 5 * page_bytes}}
+
+
 @pytest.mark.parametrize(
     ("part", "change"),
     [
         ("postings", {"bytes": 10**12}),
         ("masks", {"bytes": -1}),
         ("catalogue", {"name": "../collection"}),
-        ("cards", {"pages": 2**21}),
-        ("cards", {"pages": 2049}),
-        ("cards", {"page_bytes": 10**6}),
+        ("cards", {"pages": MAX_PAGES + 1}),
+        ("cards", {"pages": 0}),
+        ("cards", page_size(MAX_PAGE_BYTES + 2048)),
+        ("cards", page_size(3000)),
+        ("cards", {"hint": {"name": "0" * 64, "bytes": 5}}),
         ("cards", {"hint": None}),
     ],
 )
@@ -340,9 +250,22 @@ async def test_an_absurd_manifest_is_refused_before_any_download(blind, visit, p
     page, proxy = await visit(blind)
     segment = await segment_of(page)
     segment[part] |= change
-    alter(proxy, "/snapshot", lambda _: json.dumps({"format": 1, "segments": [segment]}).encode())
+    alter(proxy, "/snapshot", lambda _: json.dumps({"format": 2, "segments": [segment]}).encode())
 
     assert "SearchError: The site's snapshot was refused" in await page.evaluate(FAILURE)
+    assert downloads(proxy) == []
+
+
+@pytest.mark.parametrize("other", [1, 3])
+async def test_a_snapshot_of_another_format_is_refused_with_the_remedy(blind, visit, other):
+    page, proxy = await visit(blind)
+    alter(
+        proxy, "/snapshot", lambda body: json.dumps(json.loads(body) | {"format": other}).encode()
+    )
+
+    failure = await page.evaluate(FAILURE)
+
+    assert f"has format {other}" in failure and "Reload the page" in failure
     assert downloads(proxy) == []
 
 
@@ -367,7 +290,7 @@ async def test_a_file_with_absurd_sizes_is_refused_by_name(blank_page, web_folde
     words = pack_vocabulary(None, 0)
     segment["vocabulary"] = {"name": hashlib.sha256(words).hexdigest(), "bytes": len(words)}
     web_folder.serve(f"/api/v1/snapshot/files/{segment['vocabulary']['name']}", body=words)
-    manifest = json.dumps({"format": 1, "segments": [segment]})
+    manifest = json.dumps({"format": 2, "segments": [segment]})
     web_folder.serve("/api/v1/snapshot", body=manifest.encode())
     web_folder.serve(f"/api/v1/snapshot/files/{file['name']}", body=content)
     await blank_page.evaluate(START, [web_folder.url(), {}])

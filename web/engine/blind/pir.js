@@ -2,71 +2,168 @@
  * @file Blind reads: fetch one page of a table without the server learning which.
  *
  * This is SimplePIR (Henzinger et al., USENIX Security 2023) with a ring-structured matrix, as in
- * YPIR (Menon and Wu, 2024), over Z[x]/(x^2048 + 1) modulo 2^32. Every parameter is a constant
- * here: none comes from the server. It has had no
- * outside audit.
+ * YPIR (Menon and Wu, 2024), over Z[x]/(x^2048 + 1). Each read carries a key, with which the hub
+ * applies the hint under encryption: InspiRING packing (Mahdavi et al., IACR ePrint 2025/1352).
+ * Every parameter is a constant here: none comes from the server. The variant is ours, and has had
+ * no outside audit.
  */
 
 import { bitCount } from "../runtime/numbers.js";
 
+/** @import { Bytes } from "../runtime/numbers.js" */
+
 export const DEGREE = 2048;
 const COIN_PAIRS = 21;
-const SEED_TEXT = "Hushfind blind reads 1";
+const SEED_TEXT = "Hushfind blind reads 2";
+const QUERY_BITS = 28; // The top ones of 32.
+const KEY_BITS = 48;
+const LIMB_BITS = KEY_BITS / 2; // A product with numbers this short is exact in floating point.
+const DIGIT_BITS = 23;
+const HINT_BITS = 20;
+const ANSWER_BITS = 12;
+const KEY_BYTES = (DEGREE * KEY_BITS) / 8;
 
 const HALF = DEGREE / 2;
 const COS = Float64Array.from({ length: DEGREE }, (_, k) => Math.cos((Math.PI * k) / DEGREE));
 const SIN = Float64Array.from({ length: DEGREE }, (_, k) => Math.sin((Math.PI * k) / DEGREE));
 
 /** @typedef {Float64Array} Spectrum 1024 real parts, then 1024 imaginary parts. */
+/**
+ * @typedef {object} Publics The polynomials that everyone derives from the seed.
+ * @property {Spectrum[]} alpha The key's, as its high and low limbs.
+ * @property {Spectrum[]} blocks One for each 2048 pages.
+ */
 
-/** One read, with its own secret and error. It can be aimed once, and decoded once. */
+/** @type {(pages: number) => number} */
+export const readBytes = (pages) => (Math.ceil(pages / 2) * 2 * QUERY_BITS) / 8 + KEY_BYTES;
+/** @type {(pageBytes: number) => number} */
+export const answerBytes = (pageBytes) => (pageBytes * ANSWER_BITS) / 8;
+
+/** One read, with its own secret and errors. It can be aimed once, and decoded once. */
 export class Read {
-  /** @type {?Uint32Array} */
-  #query;
-  /** @type {?Uint16Array} What the secret will add to the answer, whichever page is read. */
+  /** @type {?Bytes} The query, and then the key. */
+  #body;
+  /** @type {?Int32Array} What the secret will add to the answer, whichever page is read. */
   #masking;
 
   /**
-   * @param {Spectrum[]} publics One for each block of 2048 pages.
-   * @param {Uint16Array} hint
-   * @param {Uint32Array} [query] Room for it, all of which is overwritten.
+   * Does all the work that it can before the page is known.
+   * @param {Publics} publics
+   * @param {number} pages How many the table has.
+   * @param {Spectrum[]} hint
+   * @param {Bytes} [body] Room for what is sent, all of which is overwritten.
    */
-  constructor(publics, hint, query = new Uint32Array(publics.length * DEGREE)) {
+  constructor({ alpha, blocks }, pages, hint, body = new Uint8Array(readBytes(pages))) {
     const secret = ternary(DEGREE);
     const transformed = spectrum(secret);
-    const noiseless = new Float64Array(DEGREE);
-    const coins = new Int32Array(2 * DEGREE);
-    for (const [block, polynomial] of publics.entries()) {
-      product(polynomial, transformed, noiseless);
-      const errors = binomial(DEGREE, coins);
-      for (let j = 0; j < DEGREE; j++) query[block * DEGREE + j] = noiseless[j] + errors[j];
-    }
-    this.#query = query;
-    this.#masking = rowsTimes(hint, secret);
+    writeQuery(blocks, pages, transformed, body.subarray(0, -KEY_BYTES));
+    pack(packingKey(alpha, secret, transformed), LIMB_BITS, body.subarray(-KEY_BYTES));
+    this.#body = body;
+    this.#masking = masking(hint, transformed, spectrum(automorphism(secret, 2 * DEGREE - 1)));
   }
 
   /**
-   * Returns the query for a page. Two from one secret would give both pages away.
+   * Returns the read for a page. Two from one secret would give both pages away.
    * @param {number} page
    */
   aim(page) {
-    const query = this.#query;
-    if (!query) throw new Error("A blind read must never be sent twice.");
-    this.#query = null;
-    query[page] += 1 << 24;
-    return query;
+    const body = this.#body;
+    if (!body) throw new Error("A blind read must never be sent twice.");
+    this.#body = null;
+    // Add one to the top eight bits of the page's number, which may lie across two bytes.
+    const query = body.subarray(0, -KEY_BYTES);
+    const bit = QUERY_BITS * (page + 1) - 8;
+    const [at, shift] = [bit >> 3, bit & 7];
+    const before = query[at] | (query[at + 1] << 8);
+    const after = before ^ ((before ^ (before + (1 << shift))) & (255 << shift));
+    query[at] = after;
+    query[at + 1] = after >> 8;
+    return body;
   }
 
   /**
-   * Returns the page, and forgets all that came of the secret.
-   * @param {Uint16Array} answer
+   * Returns the page's bytes at the top of 32-bit numbers, with the noise below them, and forgets
+   * all that came of the secret.
+   * @param {Bytes} answer
    */
-  decode(answer) {
+  unmask(answer) {
     const masking = this.#masking;
     if (!masking) throw new Error("A blind read must never be decoded twice.");
     this.#masking = null;
-    return new Uint8Array(answer.map((number, row) => (number - masking[row] + 128) >> 8));
+    const noisy = unpack(answer, ANSWER_BITS);
+    for (let row = 0; row < noisy.length; row++) {
+      noisy[row] = (noisy[row] << (32 - ANSWER_BITS)) - (masking[row] << (32 - HINT_BITS));
+    }
+    return noisy;
   }
+
+  /**
+   * Returns the page.
+   * @param {Bytes} answer
+   */
+  decode(answer) {
+    const noisy = this.unmask(answer);
+    const page = new Uint8Array(noisy.length);
+    for (let row = 0; row < page.length; row++) page[row] = (noisy[row] + (1 << 23)) >> 24;
+    return page;
+  }
+}
+
+/**
+ * Writes an encryption of zero for each page: a·s + e, modulo 2^32, rounded to its top bits.
+ * @param {Spectrum[]} blocks
+ * @param {number} pages
+ * @param {Spectrum} secret
+ * @param {Bytes} query
+ */
+function writeQuery(blocks, pages, secret, query) {
+  const noiseless = new Float64Array(DEGREE);
+  const coins = new Int32Array(2 * DEGREE);
+  for (let first = 0; first < pages; first += DEGREE) {
+    product(blocks[first / DEGREE], secret, noiseless);
+    const numbers = binomial(DEGREE, coins);
+    for (let j = 0; j < DEGREE; j++) {
+      const exact = (noiseless[j] + numbers[j]) | 0;
+      // Ties go to even. Any bias would add up over all the pages.
+      numbers[j] = (exact + 7 + ((exact >> 4) & 1)) >> 4;
+    }
+    pack(numbers.fill(0, pages - first), QUERY_BITS, query.subarray((first * QUERY_BITS) / 8));
+  }
+}
+
+/**
+ * Returns α·s + e + s(x^5)·2^25, modulo 2^48, as each number's low limb and then its high one.
+ * @param {Spectrum[]} alpha
+ * @param {Int32Array} secret
+ * @param {Spectrum} transformed The same secret.
+ */
+function packingKey(alpha, secret, transformed) {
+  const [high, low] = alpha.map((limb) => product(limb, transformed));
+  const errors = binomial(DEGREE);
+  const message = automorphism(secret, 5);
+  const limbs = new Int32Array(2 * DEGREE);
+  for (let j = 0; j < DEGREE; j++) {
+    const sum = low[j] + errors[j] + message[j] * 2 ** (KEY_BITS - DIGIT_BITS);
+    limbs[2 * j] = sum;
+    limbs[2 * j + 1] = high[j] + Math.floor(sum / 2 ** LIMB_BITS);
+  }
+  return limbs;
+}
+
+/**
+ * Returns h₁·s + h₋₁·s(1/x) for each pair of the hint's polynomials, end to end.
+ * @param {Spectrum[]} hint
+ * @param {Spectrum} secret
+ * @param {Spectrum} mirrored s(1/x).
+ */
+function masking(hint, secret, mirrored) {
+  const sums = new Int32Array(hint.length * HALF);
+  const term = new Float64Array(DEGREE);
+  for (const [index, polynomial] of hint.entries()) {
+    product(polynomial, index % 2 ? mirrored : secret, term);
+    for (let j = 0, row = (index >> 1) * DEGREE; j < DEGREE; j++) sums[row++] += term[j];
+  }
+  return sums;
 }
 
 /**
@@ -99,16 +196,45 @@ export function binomial(count, coins = new Int32Array(2 * count)) {
 }
 
 /**
- * Expands the seed with AES-256-CTR, from a zero counter, to a polynomial for each block.
- * @param {number} blockCount
+ * Expands the seed with AES-256-CTR, from a zero counter.
+ * @param {number} pages How many the longest table has.
+ * @returns {Promise<Publics>}
  */
-export async function publicSpectra(blockCount) {
+export async function publicSpectra(pages) {
   const seed = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(SEED_TEXT));
   const key = await crypto.subtle.importKey("raw", seed, "AES-CTR", false, ["encrypt"]);
   const cipher = { name: "AES-CTR", counter: new Uint8Array(16), length: 128 };
-  const stream = await crypto.subtle.encrypt(cipher, key, new Int32Array(DEGREE * blockCount));
-  return Array.from({ length: blockCount }, (_, block) =>
-    spectrum(new Int32Array(stream, 4 * DEGREE * block, DEGREE)),
+  const zeros = new Int32Array(DEGREE * (2 + Math.ceil(pages / DEGREE)));
+  const stream = new Int32Array(await crypto.subtle.encrypt(cipher, key, zeros));
+  const limbs = stream.subarray(0, 2 * DEGREE).map((number) => number >> (32 - LIMB_BITS));
+  return { alpha: spectra(limbs), blocks: spectra(stream.subarray(2 * DEGREE)) };
+}
+
+/**
+ * Opens a table's hint, which has two polynomials for each 2048 bytes of a page.
+ * @param {Bytes} file
+ */
+export function openHint(file) {
+  return spectra(unpack(file, HINT_BITS));
+}
+
+/**
+ * Returns p(x^power).
+ * @param {Int32Array} polynomial
+ * @param {number} power An odd one.
+ */
+function automorphism(polynomial, power) {
+  const moved = new Int32Array(DEGREE);
+  for (let j = 0; j < DEGREE; j++) {
+    moved[(j * power) % DEGREE] = (j * power) & DEGREE ? -polynomial[j] : polynomial[j];
+  }
+  return moved;
+}
+
+/** @param {Int32Array} polynomials End to end. */
+function spectra(polynomials) {
+  return Array.from({ length: polynomials.length / DEGREE }, (_, index) =>
+    spectrum(polynomials.subarray(index * DEGREE, (index + 1) * DEGREE)),
   );
 }
 
@@ -177,23 +303,30 @@ const butterfly = (z, j, k) => {
 };
 
 /**
- * Returns each row of the hint times the secret, modulo 2^16.
- * @param {Uint16Array} hint
- * @param {Int32Array} secret
+ * Writes the low bits of each number, little-endian, as far as there is room.
+ * @param {Int32Array} numbers
+ * @param {number} bits A multiple of four, up to 28.
+ * @param {Bytes} bytes
  */
-function rowsTimes(hint, secret) {
-  // Two entries a load. The upper one only spoils bits that the modulus drops.
-  const pairs = new Int32Array(hint.buffer, hint.byteOffset, hint.length / 2);
-  const sums = new Uint16Array(hint.length / DEGREE);
-  for (let row = 0, at = 0; row < sums.length; row++) {
-    let sum = 0;
-    for (let j = 0; j < DEGREE; j += 4, at += 2) {
-      const a = pairs[at];
-      const b = pairs[at + 1];
-      sum = (sum + Math.imul(a, secret[j]) + Math.imul(a >> 16, secret[j + 1])) | 0;
-      sum = (sum + Math.imul(b, secret[j + 2]) + Math.imul(b >> 16, secret[j + 3])) | 0;
-    }
-    sums[row] = sum;
+function pack(numbers, bits, bytes) {
+  for (let j = 0, at = 0, held = 0, count = 0; j < numbers.length && at < bytes.length; j++) {
+    held |= (numbers[j] & ((1 << bits) - 1)) << count;
+    for (count += bits; count >= 8; count -= 8, held >>>= 8) bytes[at++] = held;
   }
-  return sums;
+}
+
+/**
+ * Undoes `pack`.
+ * @param {Bytes} bytes
+ * @param {number} bits
+ */
+function unpack(bytes, bits) {
+  const numbers = new Int32Array((8 * bytes.length) / bits);
+  for (let j = 0, at = 0, held = 0, count = 0; j < numbers.length; j++) {
+    for (; count < bits; count += 8) held |= bytes[at++] << count;
+    numbers[j] = held & ((1 << bits) - 1);
+    held >>>= bits;
+    count -= bits;
+  }
+  return numbers;
 }

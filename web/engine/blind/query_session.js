@@ -83,7 +83,7 @@ export class QuerySession {
       const number = this.snapshot.cardTables.indexOf(source);
       const lacking = source.pagesOf(start, end).filter((page) => !this.#pages[number].has(page));
       const pages = new Set([...chosen[number], ...lacking]);
-      if (pages.size > source.reads) continue;
+      if (pages.size > READS_PER_ROUND) continue;
       chosen[number] = [...pages];
       this.#awaited.add(passage);
     }

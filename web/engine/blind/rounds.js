@@ -1,17 +1,17 @@
 /** @file A round: blind reads of each table, the same in number and timing whatever is wanted. */
 
 import { DamagedError } from "../errors.js";
-import { hex, joined } from "../runtime/numbers.js";
+import { hex } from "../runtime/numbers.js";
 import { slowdown } from "../runtime/speed.js";
 import { send } from "../transport.js";
 import { READS_PER_ROUND } from "../wire/snapshot.js";
-import { DEGREE, Read, publicSpectra } from "./pir.js";
+import { Read, answerBytes, openHint, publicSpectra, readBytes } from "./pir.js";
 
 /** @import { Bytes } from "../runtime/numbers.js" */
 /** @import { Pages, Table } from "../snapshot/tables.js" */
 /** @import { Sent } from "../wire/search.js" */
 /** @import { BlindTable } from "../wire/snapshot.js" */
-/** @import { Spectrum } from "./pir.js" */
+/** @import { Publics } from "./pir.js" */
 
 /** @typedef {{ api: string, signal: AbortSignal }} Site */
 /**
@@ -30,11 +30,12 @@ const SILENCE_SECONDS = 150; // The hub allows two minutes for the upload.
 
 /** Reads a snapshot's tables of one kind. */
 export class Rounds {
-  /** @type {?{ reads: Read[][], queries: Bytes[] }} For each table, its queries end to end. */
+  /** @type {?{ reads: Read[][], bodies: Bytes[] }} For each table, its reads end to end. */
   #prepared = null;
   /** @type {?Bytes[]} Those of a round that is over, to be overwritten. They can be megabytes. */
   #spent = null;
   #tables;
+  #hints;
   #publics;
   #tick;
   #site;
@@ -47,19 +48,20 @@ export class Rounds {
    */
   static async of(tables, work, site) {
     if (!tables.length) return null;
-    const blocks = Math.max(...tables.map(({ shape }) => shape.pages / DEGREE));
+    const pages = Math.max(...tables.map(({ shape }) => shape.pages));
     const tick = TICK_MILLISECONDS * (1 + Math.floor(work / WORK_PER_TICK)) * slowdown();
-    return new Rounds(tables, await publicSpectra(blocks), tick, site);
+    return new Rounds(tables, await publicSpectra(pages), tick, site);
   }
 
   /**
    * @param {Table[]} tables
-   * @param {Spectrum[]} publics
+   * @param {Publics} publics
    * @param {number} tick In milliseconds.
    * @param {Site} site
    */
   constructor(tables, publics, tick, site) {
     this.#tables = tables;
+    this.#hints = tables.map(({ hint }) => openHint(hint));
     this.#publics = publics;
     this.#tick = tick;
     this.#site = site;
@@ -69,17 +71,15 @@ export class Rounds {
   /** Makes the next round's reads, unless they are ready. */
   prepare() {
     if (this.#prepared) return this.#prepared;
-    const queries =
+    const bodies =
       this.#spent ??
-      this.#tables.map(({ shape, reads }) => new Uint8Array(4 * shape.pages * reads));
+      this.#tables.map(({ shape }) => new Uint8Array(READS_PER_ROUND * readBytes(shape.pages)));
     this.#spent = null;
-    const reads = this.#tables.map(({ shape: { pages }, hint, reads }, table) => {
-      const publics = this.#publics.slice(0, pages / DEGREE);
-      /** @param {number} index */
-      const room = (index) => new Uint32Array(queries[table].buffer, 4 * pages * index, pages);
-      return Array.from({ length: reads }, (_, index) => new Read(publics, hint, room(index)));
+    const reads = this.#tables.map(({ shape: { pages } }, table) => {
+      const hint = this.#hints[table];
+      return perRead(bodies[table]).map((room) => new Read(this.#publics, pages, hint, room));
     });
-    return (this.#prepared = { reads, queries });
+    return (this.#prepared = { reads, bodies });
   }
 
   /**
@@ -90,30 +90,20 @@ export class Rounds {
    * @returns {Promise<Pages[]>}
    */
   async read(chosen, trip) {
-    const { reads, queries } = this.prepare();
+    const { reads, bodies } = this.prepare();
     this.#prepared = null;
-    // Reads to spare look like any other.
-    const bodies = reads.map((own, table) => {
+    // Reads to spare look like any other, and are decoded like any other.
+    for (const [table, own] of reads.entries()) {
       own.forEach((read, index) => read.aim(chosen[table]?.[index] ?? 0));
-      const { turns } = this.#tables[table].shape;
-      const size = queries[table].length / turns;
-      return Array.from({ length: turns }, (_, turn) =>
-        queries[table].subarray(turn * size, (turn + 1) * size),
-      );
-    });
+    }
     await nextTick(trip.since, this.#tick);
-    const sending = bodies.map((own, table) =>
-      Promise.all(own.map((body) => this.#exchange(this.#tables[table], body, trip))).then(joined),
-    );
+    const sending = bodies.map((body, table) => this.#exchange(this.#tables[table], body, trip));
     const answers = await Promise.all(sending).finally(() => {
       trip.since = Date.now();
     });
-    this.#spent = queries;
+    this.#spent = bodies;
     return reads.map((own, table) => {
-      const size = this.#tables[table].shape.page_bytes;
-      const decoded = own.map((read, index) =>
-        read.decode(new Uint16Array(answers[table].buffer, 2 * size * index, size)),
-      );
+      const decoded = perRead(answers[table]).map((answer, index) => own[index].decode(answer));
       return new Map(chosen[table]?.map((page, index) => [page, decoded[index]]));
     });
   }
@@ -128,7 +118,7 @@ export class Rounds {
     const request = { method: "POST", url: `${api}snapshot/tables/${shape.name}/reads` };
     const sample = hex(body.subarray(0, SAMPLE_BYTES));
     const sent = { ...request, bytes: body.length, answerBytes: 0, sample };
-    const mostBytes = READS_PER_ROUND * 2 * shape.page_bytes;
+    const mostBytes = READS_PER_ROUND * answerBytes(shape.page_bytes);
     trip.requests.push(sent);
     const options = { mostBytes, silenceSeconds: SILENCE_SECONDS, signal };
     const answers = await send({ ...request, body }, options);
@@ -143,7 +133,18 @@ export class Rounds {
  * @param {BlindTable} table
  */
 export function roundBytes(table) {
-  return table.turns * READS_PER_ROUND * (4 * table.pages + 2 * table.page_bytes);
+  return READS_PER_ROUND * (readBytes(table.pages) + answerBytes(table.page_bytes));
+}
+
+/**
+ * Cuts a request or its answer into a part for each read.
+ * @param {Bytes} body
+ */
+function perRead(body) {
+  const size = body.length / READS_PER_ROUND;
+  return Array.from({ length: READS_PER_ROUND }, (_, index) =>
+    body.subarray(index * size, (index + 1) * size),
+  );
 }
 
 /**

@@ -7,7 +7,7 @@ import { Files } from "../snapshot/files.js";
 import { Snapshot } from "../snapshot/reader.js";
 import { amend } from "../spelling/amendment.js";
 import { Vocabulary } from "../spelling/vocabulary.js";
-import { blindTables, fetchManifest, firstFiles, identity, laterFiles } from "../wire/snapshot.js";
+import { FORMAT, blindTables, fetchManifest, firstFiles, identity, laterFiles } from "../wire/snapshot.js";
 
 /** @import { Cost, OnProgress } from "../wire/search.js" */
 /** @import { File, Segment } from "../wire/snapshot.js" */
@@ -85,7 +85,7 @@ export class SnapshotLoader {
     const { segments, incomplete } = await fetchManifest(this.#site.api, this.#site.signal);
     const loaded = this.#holding(segments) ?? (await this.#open(segments));
     if (loaded !== this.#current)
-      await this.#files.keepManifest({ format: 1, segments, incomplete });
+      await this.#files.keepManifest({ format: FORMAT, segments, incomplete });
     loaded.incomplete = incomplete;
     return (this.#current = loaded);
   }

@@ -1,7 +1,6 @@
 /** @file A table that is read blindly, as its pages laid end to end. */
 
 import { joined } from "../runtime/numbers.js";
-import { READS_PER_ROUND } from "../wire/snapshot.js";
 
 /** @import { Bytes } from "../runtime/numbers.js" */
 /** @import { BlindTable } from "../wire/snapshot.js" */
@@ -16,9 +15,7 @@ export class Table {
   constructor(shape, hint) {
     this.shape = shape;
     this.size = shape.pages * shape.page_bytes;
-    /** In a round. */
-    this.reads = shape.turns * READS_PER_ROUND;
-    this.hint = new Uint16Array(hint.buffer);
+    this.hint = hint;
   }
 
   /**

@@ -4,14 +4,12 @@
  * `hushfind/wire/snapshot.py` describes every field.
  */
 
-import { DamagedError } from "../errors.js";
+import { DamagedError, SearchError } from "../errors.js";
 import { isWhole } from "../runtime/numbers.js";
 import { call } from "../transport.js";
 
 /** @typedef {{ name: string, bytes: number }} File */
-/**
- * @typedef {{ name: string, pages: number, page_bytes: number, turns: number, hint: File }} BlindTable
- */
+/** @typedef {{ name: string, pages: number, page_bytes: number, hint: File }} BlindTable */
 /**
  * @typedef {object} Segment
  * @property {File} catalogue
@@ -25,14 +23,15 @@ import { call } from "../transport.js";
  * @property {File | BlindTable} cards
  */
 
+export const FORMAT = 2;
 const MAX_MANIFEST_BYTES = 100_000;
 const MAX_FILE_BYTES = 1_000_000_000;
-const MAX_PAGE_BYTES = 16_384;
+const MAX_PAGE_BYTES = 65_536;
 const MAX_VOCABULARY_BYTES = 700_000;
 const MAX_SEGMENTS = 2;
-const MAX_TURNS = 2;
-const MAX_PAGES = 1 << 20;
-const BLOCK_PAGES = 2048;
+const MAX_PAGES = 1 << 18;
+const PAGE_STEP_BYTES = 2048;
+const HINT_BYTES_PER_PAGE_BYTE = 5;
 export const READS_PER_ROUND = 12;
 
 /**
@@ -44,8 +43,14 @@ export async function fetchManifest(api, signal) {
   const request = { method: "GET", url: `${api}snapshot` };
   const manifest = await call(request, { mostBytes: MAX_MANIFEST_BYTES, signal });
   const { format, segments, incomplete } = manifest;
+  if (Number.isInteger(format) && format !== FORMAT) {
+    throw new SearchError(
+      `The site's snapshot has format ${format}, and this script reads format ${FORMAT}. ` +
+        "Reload the page. If that does not help, the site and its script need the same release.",
+    );
+  }
   const counted = Array.isArray(segments) && isWhole(segments.length, 1, MAX_SEGMENTS);
-  if (format !== 1 || !counted || !segments.every(isSegment)) {
+  if (format !== FORMAT || !counted || !segments.every(isSegment)) {
     throw new DamagedError(
       "The site's snapshot was refused: its form or its sizes are not those of any real one. " +
         "Reload the page, and tell the site's operator if it lasts.",
@@ -116,15 +121,14 @@ function isSegment(segment) {
 }
 
 /** @param {any} table */
-function isTable({ name, pages, page_bytes, turns, hint }) {
+function isTable({ name, pages, page_bytes, hint }) {
   return (
     isName(name) &&
-    isWhole(pages, BLOCK_PAGES, MAX_PAGES) &&
-    pages % BLOCK_PAGES === 0 &&
-    isWhole(page_bytes, 2, MAX_PAGE_BYTES) &&
-    isWhole(turns, 1, MAX_TURNS) &&
+    isWhole(pages, 1, MAX_PAGES) &&
+    isWhole(page_bytes, PAGE_STEP_BYTES, MAX_PAGE_BYTES) &&
+    page_bytes % PAGE_STEP_BYTES === 0 &&
     isFile(hint) &&
-    hint.bytes === 2 * BLOCK_PAGES * page_bytes
+    hint.bytes === HINT_BYTES_PER_PAGE_BYTE * page_bytes
   );
 }
 

@@ -5,7 +5,7 @@ from contextlib import closing
 from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 
-from hushfind.blind.pir import MAX_PAGES
+from hushfind.blind.pir import read_bytes
 from hushfind.errors import InputError
 from hushfind.hub.api.bodies import received
 from hushfind.hub.api.endpoints import Endpoints
@@ -14,7 +14,7 @@ from hushfind.hub.api.files import BINARY
 from hushfind.hub.api.spools import UPLOADS
 from hushfind.hub.node import Node
 from hushfind.hub.snapshot.rounds import THREADS
-from hushfind.wire.snapshot import READS_PER_ROUND, Manifest
+from hushfind.wire.snapshot import MAX_PAGES, READS_PER_ROUND, Manifest
 
 endpoints = Endpoints()
 _rounds = FairQueue(THREADS)
@@ -36,7 +36,7 @@ async def snapshot_file(hub: Node, name: str) -> Response:
 @endpoints.add(
     "POST /snapshot/tables/{name}/reads",
     "public",
-    READS_PER_ROUND * MAX_PAGES * 4,
+    READS_PER_ROUND * read_bytes(MAX_PAGES),
     queued=False,
     requestBody={
         "required": True,
@@ -44,9 +44,9 @@ async def snapshot_file(hub: Node, name: str) -> Response:
     },
 )
 async def read_blindly(hub: Node, name: str, request: Request) -> Response:
-    """Answer a round of twelve blind reads, each four bytes for every page of the table."""
+    """Answer a round of twelve blind reads, each 3.5 bytes a page and a key of 12,288 bytes."""
     table, path = hub.snapshots.table(name)
-    size = READS_PER_ROUND * table.pages * 4
+    size = READS_PER_ROUND * read_bytes(table.pages)
     if request.headers.get("content-length") != str(size):
         raise InputError(f"A round of this table has exactly {size:,} bytes. State that length.")
     with closing(await received(request, UPLOADS)) as queries:

@@ -14,6 +14,7 @@ from hushfind.hub.crawl.workers import Workers
 from hushfind.hub.index.indexer import Indexer
 from hushfind.hub.monitoring import advice
 from hushfind.hub.monitoring.backlog import Backlog, backlog
+from hushfind.hub.snapshot.files import round_bytes
 from hushfind.hub.snapshot.publisher import Publisher
 from hushfind.hub.snapshot.store import SnapshotStore
 from hushfind.hub.storage.blobs import ContentStore
@@ -21,7 +22,6 @@ from hushfind.hub.storage.database import Database
 from hushfind.sql.tables import changes, documents, versions
 from hushfind.system.data_folder import DataFolder
 from hushfind.wire.operating import Depth, Holdings, Overview, Sample, SnapshotCost, Worker
-from hushfind.wire.snapshot import READS_PER_ROUND
 
 MAX_SAMPLES = 360
 PACE_SAMPLES = 30
@@ -96,13 +96,11 @@ class Monitor:
         if not (snapshot := self._snapshots.current):
             return None
         files = (file for segment in snapshot.manifest.segments for file in segment.files())
-        # A blind read sends 4 bytes for each page of a table, and gets 2 for each byte of a page.
-        read_bytes = sum(4 * table.pages + 2 * table.page_bytes for table in snapshot.tables())
         return SnapshotCost(
             published=snapshot.manifest.published,
             level=self._publisher.is_level(),
             first_visit_bytes=sum(file.bytes for file in files),
-            search_bytes=READS_PER_ROUND * read_bytes,
+            search_bytes=sum(round_bytes(t.pages, t.page_bytes) for t in snapshot.tables()),
         )
 
     def _samples_until_now(self) -> list[Sample]:

@@ -1,4 +1,5 @@
-"""Answers blind reads: every query times the table, modulo 2^32, in one pass over it.
+"""Answers blind reads: every query times the table, modulo 2^32, in one pass over it,
+less its key times the matrices that `pir_preparation` made.
 
 Processors multiply 16-bit numbers much faster than 32-bit ones. So each query number is split as
 low + high * 2^16: the low products are summed in 32 bits, and the high ones need only 16.
@@ -14,29 +15,61 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from hushfind.blind.pir import DEGREE, top_bits
+from hushfind.blind import pir
+from hushfind.blind.pir import ANSWER_BITS, DEGREE, KEY_BITS, KEY_BYTES, QUERY_BITS
 from hushfind.hub.compilation.jit import njit
 from hushfind.wire.snapshot import READS_PER_ROUND
 
 LANES = 32 if binding.get_host_cpu_features().get("avx512bw") else 16
 READS_AT_ONCE = 4  # As many as the registers hold sums for.
+COLUMNS_AT_ONCE = 8  # Of a matrix, between a load and a store of the sums.
 
 
-def answer(table: NDArray[np.int8], queries: bytes) -> bytes:
+def answer(table: NDArray[np.int8], matrices: NDArray[np.int32], body: bytes) -> bytes:
     """Return a round's answers. The table is by block, byte position and page."""
-    by_read = np.frombuffer(queries, "<i4").reshape(READS_PER_ROUND, len(table), DEGREE)
+    reads = np.frombuffer(body, np.uint8).reshape(READS_PER_ROUND, -1)
+    sent = pir.numbers(reads[:, :-KEY_BYTES].tobytes(), QUERY_BITS).reshape(READS_PER_ROUND, -1)
+    queries = np.zeros((READS_PER_ROUND, len(table) * DEGREE), np.int32)
+    queries[:, : sent.shape[1]] = sent << 32 - QUERY_BITS
+    keys = pir.numbers(reads[:, -KEY_BYTES:].tobytes(), KEY_BITS).reshape(READS_PER_ROUND, -1)
+    fractions = keys / 2**KEY_BITS  # Of the modulus.
+    answers = -np.hstack([_times_keys(matrix, fractions) for matrix in matrices])
+    answers[:, : table.shape[1]] += scan(table, queries) / 2**32
+    return pir.packed(np.rint(answers * 2**ANSWER_BITS), ANSWER_BITS)
+
+
+def scan(table: NDArray[np.int8], queries: NDArray[np.int32]) -> NDArray[np.int32]:
+    """Return each query times the table, modulo 2^32."""
+    by_read = queries.reshape(READS_PER_ROUND, len(table), DEGREE)
     sums = np.zeros((READS_PER_ROUND, table.shape[1]), np.int32)
     for index, block in enumerate(table):
         low = by_read[:, index].astype(np.int16)
         high = ((by_read[:, index] - low) >> 16).astype(np.int16)
         _add_block(np.ascontiguousarray(block), low, high, sums)
-    return top_bits(sums).astype("<u2").tobytes()
+    return sums
 
 
 def warm_up() -> None:
     """Load the compiled code."""
     table = np.frombuffer(bytes(DEGREE), np.int8).reshape(1, 1, DEGREE)
-    answer(table, bytes(4 * READS_PER_ROUND * DEGREE))
+    matrices = np.frombuffer(bytes(4 * DEGREE), np.int32).reshape(1, DEGREE, 1)
+    answer(table, matrices, bytes(READS_PER_ROUND * pir.read_bytes(1)))
+
+
+@njit(nogil=True, fastmath={"contract"})
+def _times_keys(columns: Any, keys: Any) -> Any:
+    """Return a matrix times each key. BLAS would want a copy in floats, and start threads."""
+    sums = np.zeros((len(keys), columns.shape[1]))
+    for first in range(0, len(columns), COLUMNS_AT_ONCE):
+        some = columns[first:]
+        for read in range(len(keys)):
+            factors, own = keys[read, first:], sums[read]
+            for row in range(len(own)):
+                total = own[row]
+                for step in range(COLUMNS_AT_ONCE):
+                    total += factors[step] * some[step, row]
+                own[row] = total
+    return sums
 
 
 @njit(nogil=True)

@@ -192,7 +192,7 @@ class Publisher:
             return False
         source.progress = made.progress
         manifest = Manifest(
-            format=1,
+            format=2,
             published=datetime.fromtimestamp(self._wall_clock(), UTC),
             documents=made.documents,
             incomplete=source.incomplete,

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hushfind.blind.pir import DEGREE
-from hushfind.hub.snapshot.files import best_page_bytes, block_count, write_file, write_table
+from hushfind.hub.snapshot.files import best_page_bytes, write_file, write_table
 from hushfind.hub.snapshot.postings import KEYS_AT_ONCE, IndexLists, list_columns, packed_whole
 from hushfind.hub.snapshot.tiers import TITLED_RECORDS, Tiers
 from hushfind.index.catalogue import Catalogue
@@ -49,9 +49,8 @@ def write_records(
             rows.append((record.group, record.documents, *sizes))
         masks.seek(0)
         shutil.copyfileobj(masks, table)
-        count = block_count(table.tell(), page_bytes)
         table.seek(0)
-        blocks = (table.read(DEGREE * page_bytes) for _ in range(count))
+        blocks = iter(lambda: table.read(DEGREE * page_bytes), b"")
         written = write_table(folder, blocks, page_bytes)
     groups, *columns = np.array(rows, np.int64).reshape(-1, 4).T
     named = dict(zip(("documents", "sizes", "mask_sizes"), columns, strict=True))

@@ -5,11 +5,9 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import numpy as np
-
-from hushfind.blind.pir import DEGREE
 from hushfind.errors import UnavailableError
 from hushfind.hub.snapshot import pir_kernel
+from hushfind.hub.snapshot.files import map_table
 from hushfind.wire.snapshot import BlindTable
 
 THREADS = os.cpu_count() or 1
@@ -28,9 +26,8 @@ class Rounds:
 
 
 def _answer(table: BlindTable, path: Path, queries: bytes) -> bytes:
-    shape = (table.pages // DEGREE, table.page_bytes, DEGREE)
     try:
-        pages = np.memmap(path, np.int8, "r", shape=shape)
+        blocks, matrices = map_table(path, table)
     except (FileNotFoundError, ValueError):
         raise UnavailableError(f"The table {table.name} is being replaced. Try again.") from None
-    return pir_kernel.answer(pages, queries)
+    return pir_kernel.answer(blocks, matrices, queries)

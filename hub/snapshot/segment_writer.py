@@ -20,7 +20,7 @@ from hushfind.hub.snapshot.packing import pack
 from hushfind.hub.snapshot.postings import IndexLists, packed_whole
 from hushfind.hub.snapshot.records import write_records
 from hushfind.hub.snapshot.vocabulary import pack_vocabulary
-from hushfind.index.cards import CARD_BYTES, Card
+from hushfind.index.cards import Card
 from hushfind.index.catalogue import COLUMNS, FACETS, SIGNATURE, Catalogue
 from hushfind.index.postings import Field, Ints
 from hushfind.snapshot.columns import pack_columns
@@ -65,7 +65,6 @@ class SegmentWriter:
         copy_of = near_duplicates.renumbered(reader.catalogue["copy_of"], numbering)
         self._catalogue.columns["copy_of"] = copy_of[-1 - len(documents) :]
         self._families = reader.commit_log.families.pairs
-        self._is_recent = len(documents) < reader.catalogue.live_count
 
     def segment(self, keys: Ints, read: Callable[[Sequence[int]], dict[int, bytes]]) -> Segment:
         """Write the files, given the lists that the documents are in. Call it only once."""
@@ -112,23 +111,19 @@ class SegmentWriter:
         """Return each card's offset, and the table in whichever form costs a visitor less."""
         sizes, most = self._sizes, self._choices.whole_cards_bytes
         total = int(sizes.sum())
-        page_bytes = files.best_page_bytes(total, CARD_BYTES)
+        page_bytes = files.best_page_bytes(total)
         if total <= (files.blind_cost(total, page_bytes) if most is None else most):
             cards = self._stored_cards(slice(None))
             return np.cumsum(sizes) - sizes, write_file(self._folder, cards)
         offsets = pack(sizes, page_bytes)
-        # A recent segment is downloaded again and again. Half pages halve its hint.
-        turns = 2 if self._is_recent and page_bytes == CARD_BYTES else 1
-        page_bytes //= turns
-        count = files.block_count(int((offsets + sizes).max()), page_bytes)
-        blocks = self._blocks(offsets, page_bytes * DEGREE, count)
-        table = files.write_table(self._folder, blocks, page_bytes)
-        return offsets, table.model_copy(update={"turns": turns})
+        blocks = self._blocks(offsets, page_bytes * DEGREE)
+        return offsets, files.write_table(self._folder, blocks, page_bytes)
 
-    def _blocks(self, offsets: Ints, size: int, count: int) -> Iterator[bytearray]:
+    def _blocks(self, offsets: Ints, size: int) -> Iterator[bytearray]:
         ends = offsets + self._sizes
-        for start in range(0, count * size, size):
-            pages = bytearray(size)
+        total = int(ends.max())
+        for start in range(0, total, size):
+            pages = bytearray(min(size, total - start))
             inside = np.flatnonzero((offsets < start + size) & (ends > start))
             placed = (self._stored_cards(inside), (offsets[inside] - start).tolist())
             for card, offset in zip(*placed, strict=True):
@@ -136,6 +131,7 @@ class SegmentWriter:
                 part = card[at - offset : size - offset]
                 pages[at : at + len(part)] = part
             yield pages
+            del pages  # Or it is still held while the next is made.
 
     def _card(self, passage: int) -> Card:
         start = int(self._starts[passage])

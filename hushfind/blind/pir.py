@@ -1,16 +1,14 @@
 """Blind reads: fetch one page of a table without the server learning which.
 
-This is SimplePIR (Henzinger et al., USENIX Security 2023) with a ring-structured matrix, as in YPIR
-(Menon and Wu, 2024), over Z[x]/(x^2048 + 1) modulo 2^32. Every parameter is a constant here: none
-comes from the server. It has had no outside audit.
-
-A table is in blocks of 2048 pages: `block[r, j]` is byte r of page j, read as -128..127.
+This is SimplePIR (Henzinger et al., USENIX Security 2023) over Z[x]/(x^2048 + 1), with InspiRING
+packing (Mahdavi et al., IACR ePrint 2025/1352): a read carries a key, with which the hub applies
+nearly all of SimplePIR's hint itself. Every parameter is a constant here: none comes from the
+server. The variant is ours, and has had no outside audit. docs/blind-reads.md explains it.
 """
 
 import hashlib
 import secrets
-from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
@@ -18,58 +16,68 @@ from numpy.typing import NDArray
 
 DEGREE = 2048
 COIN_PAIRS = 21
-MAX_PAGES = 1 << 20
-SEED = hashlib.sha256(b"Hushfind blind reads 1").digest()
+SEED = hashlib.sha256(b"Hushfind blind reads 2").digest()
+# How many bits each kind of number has. A query is made modulo 2^32, and then rounded.
+QUERY_BITS, KEY_BITS, DIGIT_BITS, ANSWER_BITS, HINT_BITS = 28, 48, 23, 12, 20
+KEY_BYTES = DEGREE * KEY_BITS // 8
+HINT_BYTES = 2 * HINT_BITS // 8  # For each byte of a page.
 
 Spectrum = NDArray[np.complex128]
-_HALF = DEGREE // 2
-_ROWS_AT_ONCE = 16  # They stay in the processor's cache.
-_TWIST = np.exp(1j * np.pi * np.arange(_HALF) / DEGREE)
+Numbers = NDArray[np.int64]
 
 
 class Read:
-    """One read, with its own secret and error. It can be aimed once, and decoded once."""
+    """One read, with its own secret and errors. It can be aimed once, and decoded once."""
 
     def __init__(self, page_count: int) -> None:
-        self._secret: NDArray[np.int64] | None = ternary(DEGREE)
-        noiseless = coefficients(public_spectra(page_count // DEGREE) * spectrum(self._secret))
-        self._query: NDArray[np.int64] | None = noiseless.ravel() + binomial(page_count)
+        secret = ternary(DEGREE)
+        products = coefficients(public_spectra(-(-page_count // DEGREE)) * spectrum(secret))
+        high, low = products[:2]
+        key = (high << 24) + low + binomial(DEGREE)
+        key += automorphism(secret, 5) << KEY_BITS - DIGIT_BITS
+        self._key = packed(key, KEY_BITS)
+        self._query: Numbers | None = products[2:].ravel()[:page_count] + binomial(page_count)
+        self._secret: Numbers | None = secret
 
     def aim(self, page: int) -> bytes:
-        """Return the query for a page. Two from one secret would give both pages away."""
+        """Return the query for a page, and the key. Two from one secret would give both away."""
         query, self._query = self._query, None
         if query is None:
             raise RuntimeError("A blind read must never be sent twice.")
         query[page] += 1 << 24
-        return query.astype("<u4").tobytes()
+        # Halves go to the even number. A bias would add up over a table's pages.
+        return packed(np.rint(query / (1 << 32 - QUERY_BITS)), QUERY_BITS) + self._key
 
-    def decode(self, answer: bytes, hint: NDArray[np.uint16]) -> bytes:
+    def decode(self, answer: bytes, hint: Spectrum) -> bytes:
         """Return the page, and forget the secret."""
+        return bytes(np.rint(self.unmask(answer, hint)).astype(np.int64).astype(np.uint8))
+
+    def unmask(self, answer: bytes, hint: Spectrum) -> NDArray[np.float64]:
+        """Return the page's bytes with their noise, modulo 256, and forget the secret."""
         secret, self._secret = self._secret, None
         if secret is None:
             raise RuntimeError("A blind read must never be decoded twice.")
-        # Sums of 16-bit numbers wrap round, which is the modulus that is wanted.
-        masking = np.einsum("rj,j->r", hint, secret.astype(np.uint16))
-        return bytes(((np.frombuffer(answer, "<u2") - masking + 128) >> 8).astype(np.uint8))
+        own = spectrum(secret)  # Its conjugate is that of s(1/x).
+        mask = coefficients(hint[:, 0] * own + hint[:, 1] * own.conj()).ravel()
+        return 256 * (numbers(answer, ANSWER_BITS) / 2**ANSWER_BITS - mask / 2**HINT_BITS)
 
 
-def hint_rows(table: NDArray[np.int8]) -> Iterator[NDArray[np.uint16]]:
-    """Yield the hint in pieces: the top 16 bits of each byte position times the public matrix."""
-    adjoints = public_spectra(len(table)).conj()
-    for start in range(0, table.shape[1], _ROWS_AT_ONCE):
-        rows = table[:, start : start + _ROWS_AT_ONCE]
-        totals = np.zeros((rows.shape[1], _HALF), complex)
-        for block, adjoint in zip(rows, adjoints, strict=True):
-            totals += spectrum(block) * adjoint
-        yield top_bits(coefficients(totals))
+def open_hint(data: bytes) -> Spectrum:
+    """Return a table's hint: two polynomials for each 2048 bytes of a page."""
+    return spectrum(numbers(data, HINT_BITS).reshape(-1, 2, DEGREE))
 
 
-def top_bits(numbers: NDArray[np.integer]) -> NDArray[np.uint16]:
-    """Round numbers modulo 2^32 to their top 16 bits."""
-    return ((numbers.astype(np.int64) + (1 << 15)) >> 16).astype(np.uint16)
+def read_bytes(page_count: int) -> int:
+    """Return the size of one read."""
+    return -(-page_count // 2) * QUERY_BITS // 4 + KEY_BYTES
 
 
-def ternary(count: int) -> NDArray[np.int64]:
+def answer_bytes(page_bytes: int) -> int:
+    """Return the size of the answer to one read."""
+    return page_bytes * ANSWER_BITS // 8
+
+
+def ternary(count: int) -> Numbers:
     """Draw a secret: uniform on -1, 0 and 1."""
     drawn = np.empty(0, np.uint8)
     while len(drawn) < count:
@@ -78,18 +86,19 @@ def ternary(count: int) -> NDArray[np.int64]:
     return drawn[:count].astype(np.int64) % 3 - 1
 
 
-def binomial(count: int) -> NDArray[np.int64]:
+def binomial(count: int) -> Numbers:
     """Draw errors: the heads of 21 coins, less the heads of 21 more."""
     coins = np.frombuffer(secrets.token_bytes(8 * count), np.uint32) & (1 << COIN_PAIRS) - 1
     heads = np.bitwise_count(coins).astype(np.int64)
-    errors: NDArray[np.int64] = heads[:count] - heads[count:]
+    errors: Numbers = heads[:count] - heads[count:]
     return errors
 
 
 def public_polynomials(block_count: int) -> NDArray[np.int32]:
-    """Expand the seed with AES-256-CTR, from a zero counter, to a polynomial for each block."""
+    """Expand the seed: the high and low 24 bits of the key's polynomial, then one a block."""
     stream = Cipher(algorithms.AES(SEED), modes.CTR(bytes(16))).encryptor()
-    return np.frombuffer(stream.update(bytes(4 * DEGREE * block_count)), "<i4").reshape(-1, DEGREE)
+    drawn = np.frombuffer(stream.update(bytes(4 * DEGREE * (2 + block_count))), "<i4")
+    return np.append(drawn[: 2 * DEGREE] >> 8, drawn[2 * DEGREE :]).reshape(-1, DEGREE)
 
 
 @lru_cache(maxsize=4)
@@ -98,16 +107,51 @@ def public_spectra(block_count: int) -> Spectrum:
     return spectrum(public_polynomials(block_count))
 
 
-def spectrum(polynomials: NDArray[np.integer]) -> Spectrum:
+def automorphism(polynomial: Numbers, power: int) -> Numbers:
+    """Return p(x^power), for an odd power."""
+    wraps, places = np.divmod(np.arange(len(polynomial)) * power, len(polynomial))
+    mapped = np.empty_like(polynomial)
+    mapped[places] = np.where(wraps % 2, -polynomial, polynomial)
+    return mapped
+
+
+def spectrum(polynomials: NDArray[np.number]) -> Spectrum:
     """Transform polynomials, so that their product is a product point by point."""
-    folded = np.empty((*polynomials.shape[:-1], _HALF), complex)
-    folded.real, folded.imag = polynomials[..., :_HALF], polynomials[..., _HALF:]
-    folded *= _TWIST
+    half = polynomials.shape[-1] // 2
+    folded = np.empty((*polynomials.shape[:-1], half), complex)
+    folded.real, folded.imag = polynomials[..., :half], polynomials[..., half:]
+    folded *= _twist(half)
     return np.fft.fft(folded, out=folded)
 
 
-def coefficients(spectra: Spectrum) -> NDArray[np.int64]:
+def real_coefficients(spectra: Spectrum) -> NDArray[np.float64]:
     """Undo `spectrum`."""
-    folded = np.fft.ifft(spectra) * _TWIST.conj()
-    whole: NDArray[np.int64] = np.rint(np.hstack([folded.real, folded.imag])).astype(np.int64)
-    return whole
+    folded = np.fft.ifft(spectra) * _twist(spectra.shape[-1]).conj()
+    return np.concatenate([folded.real, folded.imag], axis=-1)
+
+
+def coefficients(spectra: Spectrum) -> Numbers:
+    """Undo `spectrum`, for whole numbers."""
+    return np.rint(real_coefficients(spectra)).astype(np.int64)
+
+
+@cache
+def _twist(half: int) -> Spectrum:
+    return np.exp(0.5j * np.pi * np.arange(half) / half)
+
+
+def packed(whole: NDArray[np.number], bits: int) -> bytes:
+    """Lay the low bits of whole numbers end to end, little-endian. An odd count gains a zero."""
+    words = np.append(whole.astype(np.int64), np.zeros(whole.size % 2, np.int64)) & (1 << bits) - 1
+    if bits % 8:  # Two fill whole bytes.
+        words, bits = words[::2] | words[1::2] << bits, 2 * bits
+    return words.astype("<i8").view(np.uint8).reshape(-1, 8)[:, : bits // 8].tobytes()
+
+
+def numbers(data: bytes, bits: int) -> Numbers:
+    """Undo `packed`."""
+    size = bits // 4 if bits % 8 else bits // 8
+    padded = np.zeros((len(data) // size, 8), np.uint8)
+    padded[:, :size] = np.frombuffer(data, np.uint8).reshape(-1, size)
+    words = padded.view("<i8")
+    return (np.hstack([words & (1 << bits) - 1, words >> bits]) if bits % 8 else words).ravel()

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 
-from hushfind.blind.pir import Read
+from hushfind.blind.pir import Read, answer_bytes
 from hushfind.errors import DamagedError
 from hushfind.snapshot.tables import Pages, Table
 from hushfind.transport import Transport
@@ -23,36 +23,31 @@ def read_round(
 
     All that depends on the words must happen in `choose`, whose time is hidden by the tick.
     """
-    reads = [[Read(table.shape.pages) for _ in range(table.reads)] for table in tables]
+    reads = [[Read(table.shape.pages) for _ in range(READS_PER_ROUND)] for table in tables]
     started, tick = time.monotonic(), TICK_SECONDS * (1 + work // WORK_PER_TICK)
     chosen = choose()
     bodies = list(map(_aimed, reads, chosen))
     time.sleep(tick - (time.monotonic() - started) % tick)
-    answers = [
-        b"".join(_send(transport, table, body) for body in own)
-        for table, own in zip(tables, bodies, strict=True)
-    ]
+    answers = [_send(transport, table, body) for table, body in zip(tables, bodies, strict=True)]
     return list(map(_decoded, tables, reads, chosen, answers))
 
 
-def _aimed(reads: list[Read], pages: list[int]) -> list[bytes]:
+def _aimed(reads: list[Read], pages: list[int]) -> bytes:
     aims = pages + [0] * (len(reads) - len(pages))  # Reads to spare look like any other.
-    queries = [read.aim(page) for read, page in zip(reads, aims, strict=True)]
-    starts = range(0, len(reads), READS_PER_ROUND)
-    return [b"".join(queries[start : start + READS_PER_ROUND]) for start in starts]
+    return b"".join(read.aim(page) for read, page in zip(reads, aims, strict=True))
 
 
 def _send(transport: Transport, table: Table, body: bytes) -> bytes:
     return transport.send(
         f"POST snapshot/tables/{table.shape.name}/reads",
         headers={"content-type": "application/octet-stream"},
-        most_bytes=READS_PER_ROUND * 2 * table.shape.page_bytes,
+        most_bytes=READS_PER_ROUND * answer_bytes(table.shape.page_bytes),
         content=body,
     )
 
 
 def _decoded(table: Table, reads: list[Read], pages: list[int], answers: bytes) -> Pages:
-    size = 2 * table.shape.page_bytes
+    size = answer_bytes(table.shape.page_bytes)
     if len(answers) != len(reads) * size:
         raise DamagedError("The answer to a blind read was cut short. Try again.")
     decoded = [r.decode(answers[i * size :][:size], table.hint) for i, r in enumerate(reads)]

@@ -1,8 +1,8 @@
 """A table that is read blindly, as its pages laid end to end."""
 
-import numpy as np
-
-from hushfind.wire.snapshot import BLOCK_PAGES, READS_PER_ROUND, BlindTable
+from hushfind.blind.pir import HINT_BYTES, open_hint
+from hushfind.snapshot.columns import ensure
+from hushfind.wire.snapshot import READS_PER_ROUND, BlindTable
 
 Pages = dict[int, bytes]  # Those that have been read, by number.
 
@@ -12,8 +12,9 @@ class Table:
 
     def __init__(self, shape: BlindTable, hint: bytes) -> None:
         self.shape, self.size = shape, shape.pages * shape.page_bytes
-        self.reads = shape.turns * READS_PER_ROUND  # In a round.
-        self.hint = np.frombuffer(hint, "<u2").reshape(shape.page_bytes, BLOCK_PAGES)
+        self.reads = READS_PER_ROUND
+        ensure(len(hint) == HINT_BYTES * shape.page_bytes)
+        self.hint = open_hint(hint)
 
     def pages_of(self, start: int, end: int) -> range:
         """Return the pages that hold a stretch of bytes."""

@@ -8,9 +8,10 @@ from pydantic import Field, model_validator
 from hushfind.wire import Model
 
 MAX_FILE_BYTES = 1_000_000_000
-MAX_PAGE_BYTES = 16_384
+MAX_PAGES = 1 << 18
+MAX_PAGE_BYTES = 65_536
+PAGE_STEP_BYTES = 2048  # An answer is made of whole polynomials.
 MAX_VOCABULARY_BYTES = 700_000
-BLOCK_PAGES = 2048  # A blind table has whole blocks of pages, and its hint has as many columns.
 READS_PER_ROUND = 12
 
 Name = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
@@ -28,10 +29,8 @@ class BlindTable(Model):
     """Read a page at a time, through `snapshot/tables/{name}/reads`."""
 
     name: Name
-    pages: int = Field(ge=BLOCK_PAGES, le=1 << 20, multiple_of=BLOCK_PAGES)
-    page_bytes: int = Field(ge=2, le=MAX_PAGE_BYTES)
-    turns: int = Field(default=1, ge=1, le=2)
-    """How many requests of twelve reads a round sends."""
+    pages: int = Field(ge=1, le=MAX_PAGES)
+    page_bytes: int = Field(gt=0, le=MAX_PAGE_BYTES, multiple_of=PAGE_STEP_BYTES)
     hint: File
 
 
@@ -74,7 +73,7 @@ class Segment(Model):
 class Manifest(Model):
     """The index at one moment, the same for every visitor."""
 
-    format: Literal[1]
+    format: Literal[2]
     published: datetime
     documents: int = Field(ge=0)
     incomplete: bool

@@ -14,15 +14,21 @@ from hushfind.hub.api.files import BINARY
 from hushfind.hub.api.spools import UPLOADS
 from hushfind.hub.node import Node
 from hushfind.hub.snapshot.rounds import THREADS
-from hushfind.wire.snapshot import MAX_PAGES, READS_PER_ROUND, Manifest
+from hushfind.wire.snapshot import FORMAT, MAX_PAGES, READS_PER_ROUND, Manifest, ManifestQuery
 
 endpoints = Endpoints()
 _rounds = FairQueue(THREADS)
 
 
 @endpoints.add("GET /snapshot", "public", queued=False)
-async def snapshot(hub: Node) -> Manifest:
+async def snapshot(hub: Node, query: ManifestQuery) -> Manifest:
     """Return the manifest of the current snapshot."""
+    if query.format != FORMAT:
+        remedy = "Upgrade this client" if query.format < FORMAT else "Ask the operator to upgrade"
+        raise InputError(
+            f"This client reads snapshot format {query.format}, and the site has format {FORMAT}. "
+            f"{remedy}."
+        )
     return await hub.snapshots.manifest()
 
 

@@ -2,8 +2,8 @@
 
 SimplePIR's hint H is the table times the public matrix, and a client needs H·s for its secret s.
 Take 2048 rows of H, and let s_g be s(x^g). H·s is then the sum of h_g·s_g over all odd g, for some
-polynomials h_g. A read's key is β ≈ α·s + s_5 / 2^23, which turns a term in s_5g into one in s_g
-and one in β. Doing so down the chains g = ±5^i leaves H·s ≈ h_1·s + h_-1·s_-1 + M·β.
+polynomials h_g. A read's key is beta ≈ alpha·s + s_5 / 2^23, which turns a term in s_5g into one in
+s_g and one in beta. Doing so down the chains g = ±5^i leaves H·s ≈ h_1·s + h_-1·s_-1 + M·beta.
 """
 
 from collections.abc import Iterator

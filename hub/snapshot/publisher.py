@@ -22,7 +22,7 @@ from hushfind.hub.snapshot.segment_writer import DownloadSettings
 from hushfind.hub.snapshot.store import PublishedSnapshot, SnapshotStore, Source
 from hushfind.hub.storage.database import Database
 from hushfind.system.processes import KEEP_SECONDS, ProcessPool
-from hushfind.wire.snapshot import Manifest
+from hushfind.wire.snapshot import FORMAT, Manifest
 
 REST_FACTOR = 9  # The pause after a build, as a multiple of the time that it took.
 WITHDRAWAL_REST_SECONDS = 60  # The longest rest after a base, once some text has been withdrawn.
@@ -192,7 +192,7 @@ class Publisher:
             return False
         source.progress = made.progress
         manifest = Manifest(
-            format=2,
+            format=FORMAT,
             published=datetime.fromtimestamp(self._wall_clock(), UTC),
             documents=made.documents,
             incomplete=source.incomplete,

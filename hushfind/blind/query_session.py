@@ -56,7 +56,7 @@ class QuerySession:
             table, start, end = self._snapshot.locate(passage)
             if isinstance(table, Table):
                 pages = chosen[table] | set(table.pages_of(start, end)) - self._pages[table].keys()
-                if len(pages) <= table.reads:
+                if len(pages) <= READS_PER_ROUND:
                     chosen[table] = pages
                     self._awaited.add(passage)
         return list(map(sorted, chosen.values()))

@@ -12,7 +12,7 @@ from pathlib import Path
 from hushfind.errors import DamagedError, InputError, NotFoundError
 from hushfind.transport import Transport
 from hushfind.wire import checked
-from hushfind.wire.snapshot import File, Manifest, Segment
+from hushfind.wire.snapshot import FORMAT, File, Manifest, Segment
 
 MAX_MANIFEST_BYTES = 100_000
 
@@ -27,7 +27,9 @@ class Files:
     def manifest(self) -> Manifest:
         """Ask which files are current."""
         try:
-            answer = self._transport.send("GET snapshot", most_bytes=MAX_MANIFEST_BYTES)
+            answer = self._transport.send(
+                "GET snapshot", MAX_MANIFEST_BYTES, params={"format": FORMAT}
+            )
             return checked(Manifest, answer)
         except NotFoundError:
             raise

@@ -2,7 +2,7 @@
 
 from hushfind.blind.pir import HINT_BYTES, open_hint
 from hushfind.snapshot.columns import ensure
-from hushfind.wire.snapshot import READS_PER_ROUND, BlindTable
+from hushfind.wire.snapshot import BlindTable
 
 Pages = dict[int, bytes]  # Those that have been read, by number.
 
@@ -12,7 +12,6 @@ class Table:
 
     def __init__(self, shape: BlindTable, hint: bytes) -> None:
         self.shape, self.size = shape, shape.pages * shape.page_bytes
-        self.reads = READS_PER_ROUND
         ensure(len(hint) == HINT_BYTES * shape.page_bytes)
         self.hint = open_hint(hint)
 

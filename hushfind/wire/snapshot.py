@@ -1,12 +1,13 @@
 """A snapshot's manifest. Its limits are the client's own: a manifest past them is refused."""
 
 from datetime import datetime
-from typing import Annotated, Literal, Self
+from typing import Annotated, Final, Literal, Self
 
 from pydantic import Field, model_validator
 
-from hushfind.wire import Model
+from hushfind.wire import Model, Request
 
+FORMAT: Final = 2
 MAX_FILE_BYTES = 1_000_000_000
 MAX_PAGES = 1 << 18
 MAX_PAGE_BYTES = 65_536
@@ -68,6 +69,13 @@ class Segment(Model):
         """Return what a client downloads."""
         parts = (each.hint if isinstance(each, BlindTable) else each for _, each in self)
         return list(filter(None, parts))
+
+
+class ManifestQuery(Request):
+    """Which manifest a client can read."""
+
+    format: int = 1
+    """The hub refuses any but its own, and says which side to upgrade."""
 
 
 class Manifest(Model):

@@ -71,7 +71,7 @@ def run_hushfind(
             key: [hit.url for hit in client.search(text, mode="hashed", limit=LIMIT).hits]
             for key, text in queries.items()
         }
-        with urlopen(f"{hushfind.url}/api/v1/snapshot") as answer:
+        with urlopen(f"{hushfind.url}/api/v1/snapshot?format=2") as answer:
             segments = Manifest.model_validate_json(answer.read()).segments
         return Run(rankings, seconds, sum(file.bytes for s in segments for file in s.files()))
 

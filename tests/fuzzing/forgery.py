@@ -11,6 +11,7 @@ import zlib
 from functools import cache
 from itertools import accumulate
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 
@@ -19,11 +20,9 @@ from hushfind.errors import NotFoundError
 from hushfind.snapshot.columns import read_columns
 from hushfind.wire.documents import PushedDocument
 from tests.support.hubs import hub_on
-from tests.support.tables import hint_of
 
 CUT_FILES = ("catalogue", "families", "postings", "masks")
 COLUMN_FILES = (*CUT_FILES, "removed", "directory", "titles")
-PAGE_BYTES = {"cards": 32, "postings": 96}
 DOCUMENTS = [
     {"url": "https://a.example/sea/otters", "title": "Sea otters", "text": "Otters\neat urchins"}
     | {"headings": [{"line": 0, "anchor": "top"}], "language": "en"},
@@ -89,11 +88,9 @@ class Forgery:
         manifest = alter("manifest", manifest | {"segments": segments})
         self._answers["GET snapshot"] = alter("manifest bytes", _json(manifest))
 
-    def send(self, route, most_bytes, content=None, headers=None):
-        if route in self._tables and len(content) == 4 * 12 * pir.DEGREE:
-            reads = np.frombuffer(content, "<u4").reshape(12, pir.DEGREE)
-            answers = (reads.astype(float) @ self._tables[route]).astype(np.int64)
-            return self._alter("answer bytes", pir.top_bits(answers).astype("<u2").tobytes())
+    def send(self, route, most_bytes, content=None, **_):
+        if route in self._tables and len(content) == 12 * pir.read_bytes(len(self._tables[route])):
+            return self._alter("answer bytes", _answers(self._tables[route], content))
         if route not in self._answers:
             raise NotFoundError("There is no such file or table.")
         return self._answers[route]
@@ -124,17 +121,29 @@ class Forgery:
         }
 
     def _table(self, part, content):
-        name, page_bytes = hashlib.sha256(part.encode()).hexdigest(), PAGE_BYTES[part]
-        pages = np.frombuffer(content.ljust(pir.DEGREE * page_bytes, b"\0"), np.int8)
-        table = self._tables[f"POST snapshot/tables/{name}/reads"] = pages.reshape(-1, page_bytes)
-        hint = self._alter("hint bytes", hint_of(table.T[None]).astype("<u2").tobytes())
-        shape = {"name": name, "pages": pir.DEGREE, "page_bytes": page_bytes, "turns": 1}
-        return shape | {"hint": self._file(hint)}
+        """Its hint is all zeros, as preparing a real one for every input would take too long."""
+        name, count = hashlib.sha256(part.encode()).hexdigest(), len(content) // pir.DEGREE + 1
+        pages = np.frombuffer(content.ljust(count * pir.DEGREE, b"\0"), np.uint8)
+        self._tables[f"POST snapshot/tables/{name}/reads"] = pages.reshape(count, -1)
+        hint = self._file(self._alter("hint bytes", bytes(pir.HINT_BYTES * pir.DEGREE)))
+        return {"name": name, "pages": count, "page_bytes": pir.DEGREE, "hint": hint}
 
     def _file(self, content):
         name = hashlib.sha256(content).hexdigest()
         self._answers[f"GET snapshot/files/{name}"] = content
         return {"name": name, "bytes": len(content)}
+
+
+def _answers(pages, body):
+    """Answer reads whose secrets are zero, as they are under `without_secrets`."""
+    reads = np.frombuffer(body, np.uint8).reshape(12, -1)[:, : -pir.KEY_BYTES]
+    queries = pir.numbers(reads.tobytes(), pir.QUERY_BITS).reshape(12, -1)[:, : len(pages)]
+    return pir.packed(np.rint(queries @ pages.view(np.int8) / 2**16), pir.ANSWER_BITS)
+
+
+def without_secrets():
+    """Return a context in which a client can read a forgery's tables."""
+    return mock.patch.object(pir, "ternary", lambda count: np.zeros(count, np.int64))
 
 
 def _json(value):

@@ -15,7 +15,7 @@ from hushfind.blind.searcher import BlindSearcher
 from hushfind.errors import HushfindError
 from hushfind.query.parser import parse
 from hushfind.wire.search import SearchResult
-from tests.fuzzing.forgery import COLUMN_FILES, Forgery
+from tests.fuzzing.forgery import COLUMN_FILES, Forgery, without_secrets
 from tests.fuzzing.inputs import Choices, random_seeds
 
 QUERIES = [
@@ -66,7 +66,7 @@ def check(data):
 
 
 def search(site, request):
-    with mock.patch.object(rounds, "TICK_SECONDS", 1e-6):
+    with mock.patch.object(rounds, "TICK_SECONDS", 1e-6), without_secrets():
         return BlindSearcher(site, cache=Path(os.devnull), refresh_seconds=0).search(request)
 
 

@@ -11,6 +11,7 @@ from urllib.request import urlopen
 
 import psutil
 
+from hushfind.blind.pir import read_bytes
 from hushfind.wire.snapshot import READS_PER_ROUND
 
 TICK_SECONDS = 0.25
@@ -41,13 +42,14 @@ def head(path, body_bytes=None):
 
 def snapshot_routes(url):
     """Return the path and size of the snapshot's largest file, and those of a round."""
-    with urlopen(f"{url}/api/v1/snapshot") as answer:
+    with urlopen(f"{url}/api/v1/snapshot?format=2") as answer:
         parts = [p for p in json.load(answer)["segments"][0].values() if isinstance(p, dict)]
     table = next(part for part in parts if "hint" in part)
     file = max((part.get("hint", part) for part in parts), key=lambda part: part["bytes"])
+    round_bytes = READS_PER_ROUND * read_bytes(table["pages"])
     return (
         (f"/api/v1/snapshot/files/{file['name']}", file["bytes"]),
-        (f"/api/v1/snapshot/tables/{table['name']}/reads", READS_PER_ROUND * table["pages"] * 4),
+        (f"/api/v1/snapshot/tables/{table['name']}/reads", round_bytes),
     )
 
 

@@ -83,7 +83,7 @@ def forge_vocabulary(proxy, content):
     def instead(exchange):
         if exchange.path.endswith(name):
             return 200, [], content
-        if not exchange.path.endswith("/snapshot"):
+        if "/snapshot?" not in exchange.path:
             return None
         manifest = json.loads(proxy.forward(exchange)[2])
         manifest["segments"][0]["vocabulary"] = {"name": name, "bytes": len(content)}

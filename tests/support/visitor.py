@@ -46,7 +46,7 @@ class Visitor:
             get(route)
         for route in ("/changes", "/changes.atom", "/changes.csv"):
             get(route, all=True)
-        self._snapshot_files |= set(_names(get("/snapshot").json()))
+        self._snapshot_files |= set(_names(get("/snapshot", format=2).json()))
         self._log_files |= set(_names(get("/changes/log").json()["files"]))
         for name in self._snapshot_files:
             get("/snapshot/files/{name}", name)

@@ -7,16 +7,16 @@ so there the client's own code chooses the pages, and they are read from the hub
 from collections.abc import Iterator
 from statistics import fmean, median
 
-import numpy as np
 import psutil
 
 from hushfind.blind.pir import DEGREE
 from hushfind.blind.query_session import QuerySession
+from hushfind.hub.snapshot.files import map_table, round_bytes
 from hushfind.query.parser import parse
 from hushfind.snapshot.reader import Snapshot
 from hushfind.snapshot.tables import Pages, Table
 from hushfind.transport import Transport
-from hushfind.wire.snapshot import READS_PER_ROUND, BlindTable, File, Manifest, Segment
+from hushfind.wire.snapshot import FORMAT, BlindTable, File, Manifest, Segment
 from scripts.benchmarks.browser import chromium_page
 from scripts.benchmarks.figures import Figure
 from scripts.benchmarks.harness import Hushfind
@@ -52,7 +52,7 @@ SEARCHES = """async (queries) => {
 def segments_of(hushfind: Hushfind) -> list[Segment]:
     transport = Transport(hushfind.url, None)
     try:
-        return transport.call(Manifest, "GET snapshot").segments
+        return transport.call(Manifest, "GET snapshot", format=FORMAT).segments
     finally:
         transport.close()
 
@@ -62,7 +62,7 @@ def megabytes(files: list[File]) -> float:
 
 
 def round_megabytes(tables: list[BlindTable]) -> float:
-    return sum(t.turns * (4 * t.pages + 2 * t.page_bytes) for t in tables) * READS_PER_ROUND / 1e6
+    return sum(round_bytes(table.pages, table.page_bytes) for table in tables) / 1e6
 
 
 def search_blindly(hushfind: Hushfind, queries: list[str]) -> Iterator[Figure]:
@@ -101,9 +101,8 @@ def agreement(
     """Yield the share of the hashed top ten that is shown after each of `ROUNDS_SHOWN`."""
 
     def read(table: Table, pages: list[int]) -> Pages:
-        shape = (table.shape.pages // DEGREE, table.shape.page_bytes, DEGREE)
         path = hushfind.data / "snapshots" / f"{table.shape.name}.table"
-        stored = np.memmap(path, np.int8, "r", shape=shape)
+        stored, _ = map_table(path, table.shape)
         return {page: stored[page // DEGREE, :, page % DEGREE].tobytes() for page in pages}
 
     query_session, done = QuerySession(snapshot, parse(query).request), 0

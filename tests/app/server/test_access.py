@@ -139,13 +139,13 @@ def test_the_public_sites_cache_lets_go_of_what_was_purged(keyed, public):
     keyed.push([{"url": "https://docs.example/b", "text": "beavers"}])
     with Client(public.url, KEY) as reader:
         eventually(lambda: reader.search("beavers").total and reader.search("beavers", "hashed"))
-        listing = reader._public.send("GET snapshot").decode()
+        listing = reader._public.send("GET snapshot", params={"format": 2}).decode()
 
         keyed.client.purge("https://docs.example/b")
 
         eventually(lambda: not reader.search("beavers", "hashed").total)
         eventually(lambda: not reader.search("beavers").total)
-        current = reader._public.send("GET snapshot").decode()
+        current = reader._public.send("GET snapshot", params={"format": 2}).decode()
         old = [name for name in re.findall("[0-9a-f]{64}", listing) if name not in current]
         urls = [f"{public.url}/api/v1/snapshot/files/{name}" for name in old]
         assert urls

@@ -70,11 +70,11 @@ def test_every_search_reads_every_table_alike(hub, visitor, proxy):
         visitor.search(query, **options)
         return [(e.path.split("/")[-2], len(e.body), e.answer_bytes) for e in proxy.posts[start:]]
 
-    segments = httpx2.get(f"{hub.url}/api/v1/snapshot").json()["segments"]
+    segments = httpx2.get(f"{hub.url}/api/v1/snapshot?format=2").json()["segments"]
     names = [segment[part]["name"] for part in ("postings", "cards") for segment in segments]
     first, *others = (tables(query) for query in ["", *QUERIES, "the", "the"])
 
-    assert [name for name, *_ in first] == [*names, names[-1]] and len(names) == 4
+    assert [name for name, *_ in first] == names and len(names) == 4
     assert others == [first] * len(others)
     assert tables("the", more=1) == first
     assert tables("the", offset=10) == first + first[2:]
@@ -91,9 +91,9 @@ def test_spoiled_postings_do_not_change_what_is_sent(visitor, proxy):
     proxy.forward = spoiled
     with pytest.raises(DamagedError):
         visitor.search("the", rounds=2)
-    assert len(proxy.posts) - start == 10
+    assert len(proxy.posts) - start == 8
     proxy.forward = forward
     with suppress(DamagedError):
         visitor.search("the", rounds=2, more=1)
-    assert len(proxy.posts) - start == 15  # It goes on, as after a sound answer.
+    assert len(proxy.posts) - start == 12  # It goes on, as after a sound answer.
     assert visitor.search("the").hits

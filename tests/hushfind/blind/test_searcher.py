@@ -52,7 +52,12 @@ def tamper(proxy, part, change):
 
 
 def manifest(hub):
-    return httpx2.get(f"{hub.url}/api/v1/snapshot").json()
+    return httpx2.get(f"{hub.url}/api/v1/snapshot?format=2").json()
+
+
+def round_size(hub):
+    pages = manifest(hub)["segments"][0]["cards"]["pages"]
+    return 12 * (7 * ((pages + 1) // 2) + 12_288)
 
 
 def test_blind_reads_give_what_hashed_search_does(visitor):
@@ -73,7 +78,7 @@ def test_no_unchecked_candidate_is_shown_and_more_rounds_reach_the_exact_result(
     assert results[-1] == visitor.search(query, "hashed")
 
 
-def test_every_search_makes_the_same_requests_and_never_the_same_bytes(visitor, proxy):
+def test_every_search_makes_the_same_requests_and_never_the_same_bytes(hub, visitor, proxy):
     visitor.search("")
     shapes = set()
     for query in ["absent", "lonely", "waa", "waa", '"waa waa"', ""]:
@@ -83,7 +88,7 @@ def test_every_search_makes_the_same_requests_and_never_the_same_bytes(visitor, 
         shapes.add(tuple((e.path, str(e.headers), len(e.body), e.answer_bytes) for e in own))
 
     ((_, (path, _, size, _)),) = shapes
-    assert path.endswith("/reads") and size == 12 * 2048 * 4
+    assert path.endswith("/reads") and size == round_size(hub)
     reads = [e.body[at : at + 64] for e in proxy.posts for at in range(0, size, size // 12)]
     assert len(set(reads)) == len(reads)
 
@@ -143,14 +148,14 @@ def test_a_file_that_does_not_match_its_name_is_refused_by_name(hub, visitor, pr
 
 
 @pytest.mark.parametrize(
-    "change", [{"pages": 2**30}, {"pages": 2049}, {"page_bytes": 10**9}, {"page_bytes": 2}]
+    "change", [{"pages": 2**18 + 1}, {"pages": 0}, *({"page_bytes": n} for n in (2**17, 2, 4096))]
 )
 def test_a_manifest_with_absurd_sizes_is_refused(hub, visitor, proxy, change):
     absurd = manifest(hub)
     absurd["segments"][0]["cards"] |= change
     forward = proxy.forward
     proxy.forward = lambda e: (
-        (200, [], json.dumps(absurd).encode()) if e.path.endswith("snapshot") else forward(e)
+        (200, [], json.dumps(absurd).encode()) if "/snapshot?" in e.path else forward(e)
     )
     with pytest.raises(DamagedError):
         visitor.search("waa")
@@ -172,13 +177,21 @@ def test_files_are_kept_between_clients_and_a_damaged_or_old_one_is_replaced(hub
     assert downloads(cache=kept / "not a folder") == 6
 
 
+@pytest.mark.parametrize(
+    ("query", "remedy"), [("", "Upgrade this client"), ("?format=3", "operator to upgrade")]
+)
+def test_a_client_of_another_format_is_told_who_must_upgrade(hub, query, remedy):
+    answer = httpx2.get(f"{hub.url}/api/v1/snapshot{query}")
+    assert answer.status_code == 400 and remedy in answer.json()["error"]
+
+
 def test_the_hub_refuses_a_round_of_the_wrong_size_or_for_another_table(hub):
     name = manifest(hub)["segments"][0]["cards"]["name"]
     short = httpx2.post(f"{hub.url}/api/v1/snapshot/tables/{name}/reads", content=bytes(100))
     retired = httpx2.post(
-        f"{hub.url}/api/v1/snapshot/tables/{'0' * 64}/reads", content=bytes(98_304)
+        f"{hub.url}/api/v1/snapshot/tables/{'0' * 64}/reads", content=bytes(round_size(hub))
     )
-    assert (short.status_code, "98,304 bytes" in short.text) == (400, True)
+    assert (short.status_code, f"{round_size(hub):,} bytes" in short.text) == (400, True)
     assert (retired.status_code, "retired" in retired.text) == (404, True)
 
 
@@ -217,7 +230,7 @@ def test_audit_recovers_hashed_words_and_finds_one_blind_shape(hub):
     report = hub.run("audit", "lonely wbe").stdout
     hashed, blind = report.split("Blind search")
     assert "  lonely\n" in hashed and "  wbe\n" in hashed
-    assert blind.count("98,304 bytes") == 3 and "one shape" in blind
+    assert blind.count(f"{round_size(hub):,} bytes") == 3 and "one shape" in blind
 
 
 def test_a_small_collection_is_searched_with_no_request_and_new_pages_show_unasked(up, tmp_path):

@@ -151,7 +151,7 @@ async def test_online_nothing_is_stale_and_a_new_release_replaces_the_copy(up, v
 
     # A snapshot that the page has heard of, but not downloaded, must not spoil the copy.
     up.push([DECREE])
-    await page.evaluate("fetch('api/v1/snapshot').then((answer) => answer.json())")
+    await page.evaluate("fetch('api/v1/snapshot?format=2').then((answer) => answer.json())")
     cut_off(proxy)
     await come_again(page, f"{proxy.url}#q=reserves")
     await expect(titles(page)).to_have_text([REPORT["title"]])

@@ -32,6 +32,7 @@ CACHED = """async () => {
   const cache = await caches.open((await caches.keys())[0]);
   return (await cache.keys()).flatMap(({ url }) => url.split("/files/")[1] ?? []);
 }"""
+MANIFEST = "/api/v1/snapshot?format=2"
 FAILURE = "searcher.search('bank').then(() => '', (error) => `${error.name}: ${error.message}`)"
 
 
@@ -118,7 +119,8 @@ def downloads(proxy):
 
 
 async def segment_of(page):
-    return await page.evaluate("fetch('snapshot').then(async (r) => (await r.json()).segments[0])")
+    manifest = await page.evaluate("(path) => fetch(path).then((r) => r.json())", MANIFEST)
+    return manifest["segments"][0]
 
 
 async def test_words_of_any_length_hash_as_in_python(blank_page):
@@ -201,7 +203,7 @@ async def test_every_call_is_one_fresh_round_even_if_aborted(blind, visit):
         (each["bytes"], each["answerBytes"]) for requests in sent for each in requests
     }
     assert sent[0][0]["sample"] in [post.body[:32].hex() for post in proxy.posts]
-    assert sum(each.path.endswith("/snapshot") for each in proxy.exchanges) == 1
+    assert sum(each.path.endswith(MANIFEST) for each in proxy.exchanges) == 1
 
 
 async def test_nothing_is_searched_without_the_masks_which_change_a_count(whole, visit):
@@ -250,7 +252,7 @@ async def test_an_absurd_manifest_is_refused_before_any_download(blind, visit, p
     page, proxy = await visit(blind)
     segment = await segment_of(page)
     segment[part] |= change
-    alter(proxy, "/snapshot", lambda _: json.dumps({"format": 2, "segments": [segment]}).encode())
+    alter(proxy, MANIFEST, lambda _: json.dumps({"format": 2, "segments": [segment]}).encode())
 
     assert "SearchError: The site's snapshot was refused" in await page.evaluate(FAILURE)
     assert downloads(proxy) == []
@@ -259,9 +261,7 @@ async def test_an_absurd_manifest_is_refused_before_any_download(blind, visit, p
 @pytest.mark.parametrize("other", [1, 3])
 async def test_a_snapshot_of_another_format_is_refused_with_the_remedy(blind, visit, other):
     page, proxy = await visit(blind)
-    alter(
-        proxy, "/snapshot", lambda body: json.dumps(json.loads(body) | {"format": other}).encode()
-    )
+    alter(proxy, MANIFEST, lambda body: json.dumps(json.loads(body) | {"format": other}).encode())
 
     failure = await page.evaluate(FAILURE)
 
@@ -291,7 +291,7 @@ async def test_a_file_with_absurd_sizes_is_refused_by_name(blank_page, web_folde
     segment["vocabulary"] = {"name": hashlib.sha256(words).hexdigest(), "bytes": len(words)}
     web_folder.serve(f"/api/v1/snapshot/files/{segment['vocabulary']['name']}", body=words)
     manifest = json.dumps({"format": 2, "segments": [segment]})
-    web_folder.serve("/api/v1/snapshot", body=manifest.encode())
+    web_folder.serve(MANIFEST, body=manifest.encode())
     web_folder.serve(f"/api/v1/snapshot/files/{file['name']}", body=content)
     await blank_page.evaluate(START, [web_folder.url(), {}])
 

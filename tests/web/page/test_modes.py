@@ -41,7 +41,8 @@ def file_names(proxy):
 
 @pytest.fixture
 def vocabulary(library):
-    (segment,) = httpx2.get(f"{library.url}/api/v1/snapshot", trust_env=False).json()["segments"]
+    manifest = httpx2.get(f"{library.url}/api/v1/snapshot?format=2", trust_env=False).json()
+    (segment,) = manifest["segments"]
     return segment["vocabulary"]["name"]
 
 
@@ -154,7 +155,7 @@ def enlarge_snapshot(proxy, megabytes=26, crawling=False):
             answer["crawling"] = crawling
         return status, headers, json.dumps(answer).encode()
 
-    proxy.instead = lambda e: e.path.endswith(("/snapshot", "/collection")) and enlarged(e)
+    proxy.instead = lambda e: e.path.endswith(("/snapshot?format=2", "/collection")) and enlarged(e)
 
 
 async def test_a_large_index_shows_its_cost_and_offers_both_modes(proxy, open_page, vocabulary):

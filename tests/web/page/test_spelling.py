@@ -24,6 +24,7 @@ from tests.support.spellings import (
     outcome,
 )
 
+MANIFEST = "snapshot?format=2"
 MODES = ("blind", "hashed")
 START = """async (mode) => {
   const { Searcher } = await import(`${location.origin}/search.js`);
@@ -115,7 +116,7 @@ async def test_completion_comes_from_what_is_loaded_and_requests_nothing(
     assert routes(proxy) == []
     await page.evaluate(LOAD)
     visitor.load(mode)
-    assert mode == "blind" or routes(proxy) == ["snapshot", "/files/"] * 2
+    assert mode == "blind" or routes(proxy) == [MANIFEST, "/files/"] * 2
     routes(proxy)
 
     theirs = await page.evaluate(COMPLETE, list(COMPLETIONS))
@@ -166,7 +167,7 @@ def test_many_hashed_searches_fetch_the_vocabulary_once_and_send_no_word(visitor
 
     assert hex_hash("currency") in proxy.posts[-1].text
     assert not any("curr" in each.text or "cure" in each.text for each in proxy.exchanges)
-    assert routes(proxy) == ["snapshot", "/files/", "search", "search", "search"]
+    assert routes(proxy) == [MANIFEST, "/files/", "search", "search", "search"]
 
 
 async def test_a_browser_keeps_the_vocabulary_for_its_next_visit(proxy, open_searcher):
@@ -178,7 +179,7 @@ async def test_a_browser_keeps_the_vocabulary_for_its_next_visit(proxy, open_sea
     await page.evaluate(START, "hashed")
     await page.evaluate(LOAD)
 
-    assert routes(proxy) == ["snapshot"]
+    assert routes(proxy) == [MANIFEST]
     assert await page.evaluate("searcher.refresh()") is False
 
 
@@ -225,7 +226,7 @@ async def test_an_oversized_vocabulary_is_refused_before_it_is_downloaded(
     assert "refused" in await page.evaluate(LOAD)
     with pytest.raises(DamagedError, match="refused"):
         visitor.load("hashed")
-    assert routes(proxy) == ["snapshot"] * 2
+    assert routes(proxy) == [MANIFEST] * 2
 
 
 def test_spelling_is_done_while_the_first_tick_runs(visitor, monkeypatch):

@@ -67,7 +67,7 @@ async def test_a_search_can_be_tried_again_once_the_server_is_back(library, open
 
 async def test_the_reason_that_the_server_gives_is_shown(web_folder, open_page):
     web_folder.serve("/api/v1/collection", status=503, body=b'{"error": "The hub is stopped."}')
-    for route in ("snapshot", "changes/log"):
+    for route in ("snapshot?format=2", "changes/log"):
         web_folder.routes[f"/api/v1/{route}"] = web_folder.routes["/api/v1/collection"]
 
     page = await open_page(web_folder.url(), tolerated="503")

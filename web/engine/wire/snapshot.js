@@ -40,7 +40,7 @@ export const READS_PER_ROUND = 12;
  * @returns {Promise<{ segments: Segment[], incomplete: boolean }>}
  */
 export async function fetchManifest(api, signal) {
-  const request = { method: "GET", url: `${api}snapshot` };
+  const request = { method: "GET", url: `${api}snapshot?format=${FORMAT}` };
   const manifest = await call(request, { mostBytes: MAX_MANIFEST_BYTES, signal });
   const { format, segments, incomplete } = manifest;
   if (Number.isInteger(format) && format !== FORMAT) {

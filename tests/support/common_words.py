@@ -15,8 +15,8 @@ QUERIES = [
 
 def document(rng, number):
     """Each line is a page, and so a passage."""
-    weights = [150] * len(COMMON) + [8] * 20 + [0.2] * 401
-    lines = [" ".join(rng.choices(WORDS, weights, k=rng.randint(4, 40))) for _ in range(25)]
+    weights = [150] * len(COMMON) + [2] * 20 + [0.04] * 401
+    lines = [" ".join(rng.choices(WORDS, weights, k=rng.randint(4, 16))) for _ in range(160)]
     return {
         "url": f"https://{'ab'[number % 2]}.example/{rng.choice('xy')}/{number}",
         "title": " ".join(rng.sample(WORDS[:25], 2)),

@@ -16,7 +16,7 @@ QUERIES = [
 def document(rng, number):
     """Each line is a page, and so a passage."""
     weights = [150] * len(COMMON) + [2] * 20 + [0.04] * 401
-    lines = [" ".join(rng.choices(WORDS, weights, k=rng.randint(4, 16))) for _ in range(160)]
+    lines = [" ".join(rng.choices(WORDS, weights, k=rng.randint(4, 16))) for _ in range(300)]
     return {
         "url": f"https://{'ab'[number % 2]}.example/{rng.choice('xy')}/{number}",
         "title": " ".join(rng.sample(WORDS[:25], 2)),

@@ -206,6 +206,29 @@ async def test_every_call_is_one_fresh_round_even_if_aborted(blind, visit):
     assert sum(each.path.endswith(MANIFEST) for each in proxy.exchanges) == 1
 
 
+async def test_a_searchs_reads_are_made_before_its_words_are_known(blind, visit):
+    page, _ = await visit(blind, before="() => { delete window.Worker; }")
+
+    during, after = await page.evaluate(
+        """async () => {
+          await searcher.load();
+          const [draw, during, after] = [crypto.getRandomValues.bind(crypto), [], []];
+          let drawn = 0;
+          crypto.getRandomValues = (array) => (drawn++, draw(array));
+          for (const text of ["bank", "rate"]) {
+            drawn = 0;
+            await searcher.search(text);
+            during.push(drawn);
+            await new Promise((resolve) => setTimeout(resolve));
+            after.push(drawn);
+          }
+          return [during, after];
+        }"""
+    )
+
+    assert during == [0, 0] and all(after)
+
+
 async def test_nothing_is_searched_without_the_masks_which_change_a_count(whole, visit):
     page, proxy = await visit(whole)
     masks = (await segment_of(page))["masks"]["name"]

@@ -177,6 +177,14 @@ async def test_a_querys_error_has_its_full_width_and_is_rounded_without_bias(bla
         )
 
 
+async def test_all_of_a_reads_randomness_is_from_the_secure_generator(blank_page):
+    await blank_page.evaluate("() => { crypto.getRandomValues = (array) => array.fill(1); }")
+
+    request = await prepare_reads(blank_page, b"", 100, [7])
+
+    assert request == await prepare_reads(blank_page, b"", 100, [7])
+
+
 @pytest.mark.parametrize("use", ["aim(1)", "decode(new Uint8Array(3))"])
 async def test_a_read_cannot_be_used_twice(blank_page, use):
     await prepare_reads(blank_page, b"", 1, [0])

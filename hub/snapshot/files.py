@@ -16,6 +16,7 @@ from hushfind.blind import pir
 from hushfind.blind.pir import DEGREE
 from hushfind.hub.snapshot.pir_preparation import prepare
 from hushfind.wire.snapshot import (
+    HINT_BYTES_PER_PAGE_BYTE,
     MAX_PAGE_BYTES,
     PAGE_STEP_BYTES,
     READS_PER_ROUND,
@@ -38,7 +39,7 @@ def round_bytes(pages: int, page_bytes: int) -> int:
 def blind_cost(table_bytes: int, page_bytes: int) -> float:
     """Return the bytes of a table's hint and of the expected rounds."""
     one = round_bytes(-(-table_bytes // page_bytes), page_bytes)
-    return pir.HINT_BYTES * page_bytes + SEARCHES_EXPECTED * one
+    return HINT_BYTES_PER_PAGE_BYTE * page_bytes + SEARCHES_EXPECTED * one
 
 
 def best_page_bytes(table_bytes: int) -> int:

@@ -20,7 +20,6 @@ SEED = hashlib.sha256(b"Hushfind blind reads 2").digest()
 # How many bits each kind of number has. A query is made modulo 2^32, and then rounded.
 QUERY_BITS, KEY_BITS, DIGIT_BITS, ANSWER_BITS, HINT_BITS = 28, 48, 23, 12, 20
 KEY_BYTES = DEGREE * KEY_BITS // 8
-HINT_BYTES = 2 * HINT_BITS // 8  # For each byte of a page.
 
 Spectrum = NDArray[np.complex128]
 Numbers = NDArray[np.int64]

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 
-from hushfind.blind.pir import Read, answer_bytes
+from hushfind.blind.pir import Read, answer_bytes, open_hint
 from hushfind.errors import DamagedError
 from hushfind.snapshot.tables import Pages, Table
 from hushfind.transport import Transport
@@ -50,5 +50,6 @@ def _decoded(table: Table, reads: list[Read], pages: list[int], answers: bytes) 
     size = answer_bytes(table.shape.page_bytes)
     if len(answers) != len(reads) * size:
         raise DamagedError("The answer to a blind read was cut short. Try again.")
-    decoded = [r.decode(answers[i * size :][:size], table.hint) for i, r in enumerate(reads)]
+    hint = open_hint(table.hint)
+    decoded = [r.decode(answers[i * size :][:size], hint) for i, r in enumerate(reads)]
     return dict(zip(pages, decoded, strict=False))

@@ -1,8 +1,7 @@
 """A table that is read blindly, as its pages laid end to end."""
 
-from hushfind.blind.pir import HINT_BYTES, open_hint
 from hushfind.snapshot.columns import ensure
-from hushfind.wire.snapshot import BlindTable
+from hushfind.wire.snapshot import HINT_BYTES_PER_PAGE_BYTE, BlindTable
 
 Pages = dict[int, bytes]  # Those that have been read, by number.
 
@@ -12,8 +11,8 @@ class Table:
 
     def __init__(self, shape: BlindTable, hint: bytes) -> None:
         self.shape, self.size = shape, shape.pages * shape.page_bytes
-        ensure(len(hint) == HINT_BYTES * shape.page_bytes)
-        self.hint = open_hint(hint)
+        ensure(len(hint) == HINT_BYTES_PER_PAGE_BYTE * shape.page_bytes)
+        self.hint = hint
 
     def pages_of(self, start: int, end: int) -> range:
         """Return the pages that hold a stretch of bytes."""

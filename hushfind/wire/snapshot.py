@@ -13,6 +13,7 @@ MAX_PAGES = 1 << 18
 MAX_PAGE_BYTES = 65_536
 PAGE_STEP_BYTES = 2048  # An answer is made of whole polynomials.
 MAX_VOCABULARY_BYTES = 700_000
+HINT_BYTES_PER_PAGE_BYTE = 5
 READS_PER_ROUND = 12
 
 Name = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]

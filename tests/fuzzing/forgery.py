@@ -125,7 +125,7 @@ class Forgery:
         name, count = hashlib.sha256(part.encode()).hexdigest(), len(content) // pir.DEGREE + 1
         pages = np.frombuffer(content.ljust(count * pir.DEGREE, b"\0"), np.uint8)
         self._tables[f"POST snapshot/tables/{name}/reads"] = pages.reshape(count, -1)
-        hint = self._file(self._alter("hint bytes", bytes(pir.HINT_BYTES * pir.DEGREE)))
+        hint = self._file(self._alter("hint bytes", bytes(5 * pir.DEGREE)))
         return {"name": name, "pages": count, "page_bytes": pir.DEGREE, "hint": hint}
 
     def _file(self, content):

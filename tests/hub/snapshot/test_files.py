@@ -3,9 +3,8 @@ import hashlib
 import numpy as np
 import pytest
 
-from hushfind.blind.pir import DEGREE, Read, answer_bytes
+from hushfind.blind.pir import DEGREE, Read, answer_bytes, open_hint
 from hushfind.hub.snapshot import files, pir_kernel
-from hushfind.snapshot.tables import Table
 from hushfind.wire.snapshot import MAX_PAGE_BYTES, READS_PER_ROUND
 
 
@@ -21,7 +20,7 @@ def test_a_written_table_is_read_back_blindly_wherever_it_ends(tmp_path, size, p
 
     path = tmp_path / f"{shape.name}.table"
     assert shape.pages == pages and hashlib.sha256(path.read_bytes()).hexdigest() == shape.name
-    hint = Table(shape, (tmp_path / shape.hint.name).read_bytes()).hint
+    hint = open_hint((tmp_path / shape.hint.name).read_bytes())
     aims = np.linspace(0, pages - 1, READS_PER_ROUND, dtype=int)
     reads = [Read(pages) for _ in aims]
     body = b"".join(map(Read.aim, reads, aims))

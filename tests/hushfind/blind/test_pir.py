@@ -100,7 +100,7 @@ def test_secret_and_errors_come_from_the_systems_generator(monkeypatch):
 
 
 def test_a_read_can_be_aimed_once_and_decoded_once():
-    read, hint = Read(1), pir.open_hint(bytes(pir.HINT_BYTES * DEGREE))
+    read, hint = Read(1), pir.open_hint(bytes(5 * DEGREE))
     answer = bytes(pir.answer_bytes(DEGREE))
     read.aim(0)
     with pytest.raises(RuntimeError):

@@ -58,7 +58,7 @@ def fold(square: Square, alpha: pir.Numbers) -> NDArray[np.float64]:
     places = reversal[np.column_stack([powers, 2 * degree - powers]) // 2]  # Of h_g and h_-g.
     # A spectrum holds the values at the powers 1 - 4k of a root of unity, so x -> x^g permutes it.
     points, alphas = 1 - 4 * np.arange(degree // 2), pir.spectrum(alpha / 2**KEY_BITS)
-    terms = square[places[0]] / 2**32
+    terms: NDArray[np.float64] = square[places[0]] / 2**32
     square[places[0]] = 0
     for power, place in zip(powers[1:], places[1:], strict=True):
         digits = np.rint((terms - np.rint(terms)) * 2**DIGIT_BITS)

@@ -58,7 +58,7 @@ class Read:
             raise RuntimeError("A blind read must never be decoded twice.")
         own = spectrum(secret)  # Its conjugate is that of s(1/x).
         mask = coefficients(hint[:, 0] * own + hint[:, 1] * own.conj()).ravel()
-        return 256 * (numbers(answer, ANSWER_BITS) / 2**ANSWER_BITS - mask / 2**HINT_BITS)
+        return 256 * (numbers(answer, ANSWER_BITS) / (1 << ANSWER_BITS) - mask / (1 << HINT_BITS))
 
 
 def open_hint(data: bytes) -> Spectrum:

@@ -58,6 +58,11 @@ class Audit:
             yield "All three have one shape, and no words were recovered."
         else:
             yield "The shapes differ, as they do when a new snapshot appears. Run this again."
+        if any(body for _, body in recorded[0]):
+            yield (
+                "Each read is encrypted under a fresh secret, with parameters in the 128-bit row "
+                "of the security guidelines. The variant has had no outside audit."
+            )
         yield "The server still sees the visitor's address, the time, and the number of rounds."
 
     def _record(self, mode: Mode, queries: list[str]) -> list[list[Sent]]:

@@ -20,7 +20,7 @@ from hushfind.wire.snapshot import READS_PER_ROUND
 from scripts.benchmarks.figures import Figure
 from scripts.benchmarks.harness import Bench
 
-BLOCKS, PAGE_BYTES = 2, 6 * DEGREE
+BLOCKS, PAGE_BYTES = 3, 5 * DEGREE
 TARGET_RATIO = 2.5
 
 

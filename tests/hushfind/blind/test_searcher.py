@@ -231,6 +231,7 @@ def test_audit_recovers_hashed_words_and_finds_one_blind_shape(hub):
     hashed, blind = report.split("Blind search")
     assert "  lonely\n" in hashed and "  wbe\n" in hashed
     assert blind.count(f"{round_size(hub):,} bytes") == 3 and "one shape" in blind
+    assert "no outside audit" in blind
 
 
 def test_a_small_collection_is_searched_with_no_request_and_new_pages_show_unasked(up, tmp_path):

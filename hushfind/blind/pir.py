@@ -20,7 +20,6 @@ SEED = hashlib.sha256(b"Hushfind blind reads 2").digest()
 # How many bits each kind of number has. A query is made modulo 2^32, and then rounded.
 QUERY_BITS, KEY_BITS, DIGIT_BITS, ANSWER_BITS, HINT_BITS = 28, 48, 23, 12, 20
 KEY_BYTES = DEGREE * KEY_BITS // 8
-HINT_BYTES = 2 * HINT_BITS // 8  # For each byte of a page.
 
 Spectrum = NDArray[np.complex128]
 Numbers = NDArray[np.int64]
@@ -59,7 +58,7 @@ class Read:
             raise RuntimeError("A blind read must never be decoded twice.")
         own = spectrum(secret)  # Its conjugate is that of s(1/x).
         mask = coefficients(hint[:, 0] * own + hint[:, 1] * own.conj()).ravel()
-        return 256 * (numbers(answer, ANSWER_BITS) / 2**ANSWER_BITS - mask / 2**HINT_BITS)
+        return 256 * (numbers(answer, ANSWER_BITS) / (1 << ANSWER_BITS) - mask / (1 << HINT_BITS))
 
 
 def open_hint(data: bytes) -> Spectrum:

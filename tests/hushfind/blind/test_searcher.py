@@ -55,8 +55,8 @@ def manifest(hub):
     return httpx2.get(f"{hub.url}/api/v1/snapshot?format=2").json()
 
 
-def round_size(hub):
-    pages = manifest(hub)["segments"][0]["cards"]["pages"]
+def round_size(hub, table="cards"):
+    pages = manifest(hub)["segments"][0][table]["pages"]
     return 12 * (7 * ((pages + 1) // 2) + 12_288)
 
 
@@ -87,13 +87,15 @@ def test_every_search_makes_the_same_requests_and_never_the_same_bytes(hub, visi
         own = proxy.exchanges[start:]
         shapes.add(tuple((e.path, str(e.headers), len(e.body), e.answer_bytes) for e in own))
 
-    ((_, (path, _, size, _)),) = shapes
-    assert path.endswith("/reads") and size == round_size(hub)
-    reads = [e.body[at : at + 64] for e in proxy.posts for at in range(0, size, size // 12)]
+    ((_, *posts),) = shapes
+    assert all(path.endswith("/reads") for path, *_ in posts)
+    assert [size for _, _, size, _ in posts] == [round_size(hub, "postings"), round_size(hub)]
+    bodies = [exchange.body for exchange in proxy.posts]
+    reads = [body[at : at + 64] for body in bodies for at in range(0, len(body), len(body) // 12)]
     assert len(set(reads)) == len(reads)
 
 
-@pytest.mark.parametrize(("thinking", "leaves"), [(0.001, 0.1), (0.093, 0.1), (0.101, 0.2)])
+@pytest.mark.parametrize(("thinking", "leaves"), [(0.001, 0.2), (0.093, 0.2), (0.101, 0.3)])
 def test_a_round_leaves_on_a_tick_however_long_ranking_took(
     visitor, proxy, monkeypatch, thinking, leaves
 ):
@@ -113,7 +115,7 @@ def test_a_round_leaves_on_a_tick_however_long_ranking_took(
 
     visitor.search("waa")
 
-    assert left == [pytest.approx(leaves)]
+    assert left == pytest.approx([0.1, leaves])  # Postings, and then cards.
 
 
 def test_a_refused_round_is_not_sent_again_and_nothing_falls_back_to_hashes(visitor, proxy):
@@ -131,7 +133,7 @@ def test_spoiled_answers_do_not_change_how_many_rounds_are_sent(visitor, proxy):
     )
     with pytest.raises(DamagedError):
         visitor.search("waa", limit=30)
-    assert len(proxy.posts) == 3
+    assert len(proxy.posts) == 4
 
 
 @pytest.mark.parametrize("part", ["catalogue", "families", "directory", "titles", "hint"])
@@ -169,12 +171,12 @@ def test_files_are_kept_between_clients_and_a_damaged_or_old_one_is_replaced(hub
             assert client.search("waa").hits
         return sum("/files/" in exchange.path for exchange in proxy.exchanges)
 
-    assert (downloads(), downloads()) == (6, 0)
+    assert (downloads(), downloads()) == (7, 0)
     kept = next(tmp_path.glob("*/*"))
     kept.write_bytes(b"damaged")
     kept.with_name("older").touch()
-    assert (downloads(), len(list(tmp_path.glob("*/*")))) == (1, 6)
-    assert downloads(cache=kept / "not a folder") == 6
+    assert (downloads(), len(list(tmp_path.glob("*/*")))) == (1, 7)
+    assert downloads(cache=kept / "not a folder") == 7
 
 
 @pytest.mark.parametrize(
@@ -231,6 +233,7 @@ def test_audit_recovers_hashed_words_and_finds_one_blind_shape(hub):
     hashed, blind = report.split("Blind search")
     assert "  lonely\n" in hashed and "  wbe\n" in hashed
     assert blind.count(f"{round_size(hub):,} bytes") == 3 and "one shape" in blind
+    assert "no outside audit" in blind
 
 
 def test_a_small_collection_is_searched_with_no_request_and_new_pages_show_unasked(up, tmp_path):

@@ -116,8 +116,6 @@ export class SnapshotLoader {
       Snapshot.open(segments, fetch),
       Vocabulary.open(segments, fetch),
     ]);
-    // Without them a phrase would have more candidates, and so another count.
-    await snapshot.addMasks(fetch);
     const postings = await Rounds.of(snapshot.postingsTables, snapshot.work, this.#site);
     const cards = await Rounds.of(snapshot.cardTables, snapshot.work, this.#site);
     if (cards) {

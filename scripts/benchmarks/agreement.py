@@ -1,7 +1,7 @@
 """Whether blind and hashed search give the same top ten, in Python and in Chromium.
 
 Every line of the laws' queries.txt and every Cranfield query is asked. Also, for phrases drawn at
-random from the laws, how often one blind round finds a true match.
+random from the laws, how often one blind round finds a true match, and the exact count.
 """
 
 import random
@@ -36,7 +36,11 @@ def measure(bench: Bench) -> Iterator[Figure]:
         hushfind.load(bench.sample(LAWS))
         yield from compare("Laws", hushfind, list(map(plain_words, queries)))
         for length in (2, 3):
-            found = sum(bool(client.search(each).hits) for each in draw_phrases(texts, length))
+            results = [client.search(each) for each in draw_phrases(texts, length)]
+            exact = sum(not (each.unchecked or each.partial) for each in results)
+            name = f"{length}-word phrases counted exactly at once, %"
+            yield Figure(name, 100 * exact / PHRASES, decimals=1, at_least=95 * (length == 2))
+            found = sum(bool(each.hits) for each in results)
             name = f"{length}-word phrases matched in a round, %"
             yield Figure(name, 100 * found / PHRASES, decimals=1, at_least=90)
 

@@ -222,7 +222,7 @@ def test_a_visitor_in_mid_search_finishes_on_the_old_snapshot_unless_a_site_is_r
 
 
 def test_a_file_damaged_on_the_hubs_disk_is_replaced(hub):
-    file = hub.data / "snapshots" / manifest(hub)["segments"][0]["postings"]["name"]
+    file = hub.data / "snapshots" / manifest(hub)["segments"][0]["catalogue"]["name"]
     content = file.read_bytes()
     file.write_bytes(b"damaged")
     assert eventually(lambda: file.read_bytes() == content)

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from hushfind.hub.index.generation import Generation, IndexReader
 from hushfind.hub.index.stores import Stores
 from hushfind.hub.postings import codec
-from hushfind.hub.snapshot import pir_preparation
+from hushfind.hub.snapshot import pairs, pir_preparation
 from hushfind.hub.snapshot.files import write_file
 from hushfind.hub.snapshot.segment_writer import DownloadSettings, SegmentWriter
 from hushfind.snapshot.columns import pack_columns, read_columns
@@ -57,6 +57,7 @@ def build(request: BuildRequest) -> BuiltSnapshot:
     """Write the files of a snapshot of the generation as it is now."""
     codec.decode_many([])  # Loading compiled code must not count as the cost of a build.
     pir_preparation.warm_up()
+    pairs.warm_up()
     started = time.monotonic()
     generation = Generation(request.stores, request.generation)
     with closing(generation.store):

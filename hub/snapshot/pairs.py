@@ -45,6 +45,11 @@ def pair_lists(
             yield _batch(np.sort(np.frombuffer(stored, np.int64)))
 
 
+def warm_up() -> None:
+    """Load the compiled code."""
+    _sorted_run((_GAP, np.zeros(1, np.int64), *Vocabulary().arrays()))
+
+
 def _sorted_runs(catalogue: Catalogue, card: Callable[[int], Card], words: int) -> Iterator[Ints]:
     """Yield the postings of a few documents at a time."""
     vocabulary = Vocabulary()

@@ -10,7 +10,7 @@ from hushfind.hub.analysis.features import features
 from hushfind.hub.postings import codec
 from hushfind.hub.search import compiled_reader
 from hushfind.hub.search.compiled_highlighter import CompiledHighlighter
-from hushfind.hub.snapshot import pir_kernel, pir_preparation
+from hushfind.hub.snapshot import pairs, pir_kernel, pir_preparation
 from hushfind.hub.storage.local_store import LocalStore
 from hushfind.wire.documents import Document
 
@@ -21,6 +21,6 @@ codec.decode(b"")
 codec.encode(analyse(LocalStore(Path()), []).lists, 0)
 CompiledHighlighter().find("a", frozenset())
 features(Document(text="sea otters eat urchins. " * 9))
-for module in (compiled_reader, pir_kernel, pir_preparation, encoded_report):
+for module in (compiled_reader, pairs, pir_kernel, pir_preparation, encoded_report):
     module.warm_up()
 gc.freeze()  # Or each child's collector would walk over all this, and so copy it.

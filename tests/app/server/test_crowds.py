@@ -22,10 +22,12 @@ LONG = "https://docs.example/long"
 def hub(tmp_path_factory):
     """A hub with blind cards, and a snapshot file too large for the system's socket buffers."""
     data, rng = tmp_path_factory.mktemp("crowds") / "data", random.Random(1)
-    filler = [
-        {"url": f"https://docs.example/{number}", "text": rng.randbytes(5000).hex(" ", 5)}
-        for number in range(250)
-    ]
+
+    def words():
+        """Each has a stem of its own, which makes the file of families large."""
+        return " ".join("".join(rng.choices("bdklmoprt", k=10)) + "oting" for _ in range(520))
+
+    filler = [{"url": f"https://docs.example/{number}", "text": words()} for number in range(250)]
     with Running(data, command="hub", whole_cards_bytes=0) as hub:
         hub.push([{"url": OTTERS, "text": "Otters eat sea urchins."}, *filler])
         yield hub

@@ -348,7 +348,7 @@ async def test_a_second_visit_downloads_only_what_was_damaged_in_the_cache(whole
           return last;
         }"""
     )
-    assert progress == [cost["firstBytes"] + cost["laterBytes"]] * 2
+    assert progress == [cost["firstBytes"]] * 2
     assert await page.evaluate("searcher.cost()") == dict.fromkeys(cost, 0)
     spoiled = await page.evaluate(
         """async () => {

@@ -58,7 +58,7 @@ async def test_the_panel_shows_the_very_request_that_the_server_got(proxy, open_
     await expect(panel.get_by_text("can reverse the hashes with little effort")).to_be_visible()
 
 
-async def test_the_panel_shows_each_blind_round_and_what_still_shows(proxy, open_page):
+async def test_the_panel_shows_the_latest_blind_rounds_and_what_still_shows(proxy, open_page):
     page = await open_page(proxy.url)
     await search(page, PHRASE)
     await page.get_by_role("button", name="More").click()
@@ -70,9 +70,9 @@ async def test_the_panel_shows_each_blind_round_and_what_still_shows(proxy, open
     assert await panel.locator("pre").all_inner_texts() == [
         f"POST {proxy.url}{post.path[1:]}\n\n{len(post.body):,} bytes sent, "
         f"{post.answer_bytes:,} received. It began:\n{post.body[:32].hex()}…"
-        for post in proxy.posts
+        for post in proxy.posts[1:]
     ]
-    await expect(panel.get_by_role("heading", name="4 rounds for this search")).to_be_visible()
+    await expect(panel.get_by_text("4 rounds for this search; the last 3")).to_be_visible()
     await expect(panel.get_by_text("Opening a result tells its publisher;")).to_be_visible()
     await expect(panel.get_by_text("can reverse the hashes")).to_be_hidden()
 

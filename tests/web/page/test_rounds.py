@@ -87,7 +87,8 @@ async def test_every_action_makes_the_same_request_whatever_it_finds(page, proxy
     postings, cards = seen["one"]
     assert postings[0] == cards[0] == "POST"
     assert seen == {name: [postings, cards] for name in seen}
-    assert paging == shapes(proxy) == [cards]  # Though the passage was read already.
+    assert paging == [postings, cards, cards]  # One checks what comes before the page.
+    assert shapes(proxy) == [cards]  # Though the passage was read already.
 
 
 async def departures(page, *searches):

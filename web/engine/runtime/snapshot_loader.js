@@ -101,8 +101,7 @@ export class SnapshotLoader {
   async #open(segments) {
     // The older snapshot is in memory, so its files can make room first.
     await this.#files.keepOnly(segments);
-    const files = [...firstFiles(segments), ...laterFiles(segments)];
-    const total = await this.#files.bytesToDownload(files);
+    const total = await this.#files.bytesToDownload(firstFiles(segments));
     let loaded = 0;
     /** @param {number} bytes */
     const advance = (bytes) => {

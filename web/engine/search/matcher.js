@@ -7,7 +7,7 @@ import { candidates, pairTerms } from "./phrases.js";
 
 /** @import { Flags } from "../runtime/numbers.js" */
 /** @import { Choice, Clause, SearchRequest } from "../wire/search.js" */
-/** @import { Phrase, Starts } from "./phrases.js" */
+/** @import { Phrase } from "./phrases.js" */
 /** @import { QueryTerm, TermReader, TermStats } from "./term_reader.js" */
 
 /**
@@ -16,7 +16,6 @@ import { candidates, pairTerms } from "./phrases.js";
  * @property {boolean} required False if a document must not hold them.
  * @property {boolean} certain Each of its passages holds a phrase, so none needs reading.
  * @property {Flags} applies
- * @property {Starts} starts
  * @property {(document: number) => number[]} passagesIn What there is to read, likeliest first.
  * @property {Map<number, boolean>} verdicts Whether each passage that was read holds them.
  */
@@ -214,8 +213,7 @@ export class Matcher {
    */
   #defer(phrases, required, having) {
     const { catalogue } = this.#termReader;
-    const starts = candidates(this.#termReader, phrases);
-    const { passages, odds } = starts;
+    const { passages, odds } = candidates(this.#termReader, phrases);
     const applies = new Uint8Array(having.length);
     for (let at = 0; at < passages.length; at++) {
       const document = catalogue.documentOf[passages[at]];
@@ -230,7 +228,7 @@ export class Matcher {
     };
     const certain = phrases.every(({ length }) => length === 2);
     /** @type {Check} */
-    const check = { phrases, required, certain, applies, starts, passagesIn, verdicts: new Map() };
+    const check = { phrases, required, certain, applies, passagesIn, verdicts: new Map() };
     this.checks.push(check);
     return check;
   }

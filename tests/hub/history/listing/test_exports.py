@@ -64,6 +64,7 @@ def test_an_alert_names_its_section_and_amounts_and_a_group_is_one_item(up):
         (link, f"<i>Act {n}") for n, link in enumerate(links, 1)
     ]
     rows = list(csv.DictReader(io.StringIO(table)))
-    assert [(r["edits"], r["link"], r["group"]) for r in rows] == [(alert, x, "1") for x in links]
+    assert [(r["edits"], r["link"]) for r in rows] == [(alert, link) for link in links]
+    assert {row["group"] for row in rows} == {rows[0]["id"]}
     assert all(row["previous_seen"] <= row["seen"] for row in rows)
     assert alert in up.run("changes").stdout

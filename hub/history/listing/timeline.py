@@ -1,8 +1,9 @@
 """Lists the log's entries by site, kind and time. Words are for the visitor's device to match."""
 
+import re
 from datetime import UTC, date, datetime, time
 
-from pydantic import AwareDatetime, Field
+from pydantic import AwareDatetime, Field, field_validator
 from sqlalchemy import ColumnElement, Connection, FromClause, Select, exists, func, select
 
 from hushfind.hub.history.redaction import redact, required, with_redactions
@@ -37,6 +38,14 @@ class Period(Selection):
     """Only those seen at this time or later."""
     until: AwareDatetime | None = None
     """Only those seen before this time."""
+
+    @field_validator("day", "since", "until", mode="before")
+    @classmethod
+    def _refuse_numbers(cls, value: object) -> object:
+        """Pydantic would read `2027` or `20270102` as seconds since 1970."""
+        if isinstance(value, str) and not re.match(r"\d{4}-\d\d-\d\d", value):
+            raise ValueError("write a day as 2027-01-02, and a time as 2027-01-02T09:30:00Z")
+        return value
 
 
 class ChangesQuery(Period):

@@ -83,6 +83,7 @@
 /**
  * @typedef {object} SearchResult
  * @property {Hit[]} hits
+ * @property {number} pending
  * @property {number} total
  * @property {number} unchecked
  * @property {Word[]} words
@@ -119,7 +120,7 @@
 /**
  * @typedef {object} Cost What is cached does not count.
  * @property {number} firstBytes To download before the first search.
- * @property {number} laterBytes To download afterwards, in the background.
+ * @property {number} laterBytes To download after those, for phrases.
  * @property {number} searchBytes Its rounds, there and back; 0 if nothing is read blindly.
  */
 /**
@@ -160,6 +161,7 @@ export const MAX_FORMS = 64;
 export const MAX_FILTERS = 64;
 export const MAX_OFFSET = 100_000;
 export const MAX_LIMIT = 100;
+export const MAX_MORE = 200;
 
 /**
  * Says whether a request holds anything to search for.

@@ -35,6 +35,7 @@ from hushfind.errors import (
 from hushfind.hub.api.fair_queue import visitor
 from hushfind.hub.auth import host_name
 from hushfind.settings import Settings
+from hushfind.wire.snapshot import FORMAT
 
 HEADERS = {
     b"content-security-policy": POLICY.encode(),
@@ -91,6 +92,7 @@ class _Middleware:
             self._check_host(host_name(headers := Headers(scope=scope)))
             if not (self._is_staff and self._is_staff(headers)):
                 self._limiter.count(scope, headers)
+            _refuse_first_client(scope, headers)
             await self._app(scope, receive, send_with_headers)
         except ClientDisconnect:
             return
@@ -113,6 +115,16 @@ class _Middleware:
             raise InputError(
                 "This server does not answer to that host name. Add it to HUSHFIND_ALLOWED_HOSTS."
             ) from None
+
+
+def _refuse_first_client(scope: Scope, headers: Headers) -> None:
+    """Tell the `Client` of 0.1 to upgrade. It names no format, and only its HTTP library shows."""
+    is_bare = scope["path"].endswith("/api/v1/snapshot") and not scope["query_string"]
+    if is_bare and headers.get("user-agent", "").startswith("python-httpx2/"):
+        raise InputError(
+            f"The site's snapshot has format {FORMAT}. Upgrade this client. A program that reads "
+            f"that format asks for snapshot?format={FORMAT}."
+        )
 
 
 def _problem(error: Exception) -> Response:

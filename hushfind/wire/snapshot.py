@@ -75,7 +75,7 @@ class Segment(Model):
 class ManifestQuery(Request):
     """Which manifest a client can read."""
 
-    format: int = 1
+    format: int = FORMAT
     """The hub refuses any but its own, and says which side to upgrade."""
 
 

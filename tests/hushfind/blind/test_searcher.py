@@ -185,6 +185,11 @@ def test_a_client_of_another_format_is_told_who_must_upgrade(hub, query, remedy)
     assert answer.status_code == 400 and remedy in answer.json()["error"]
 
 
+def test_a_program_that_names_no_format_gets_the_current_manifest(hub):
+    answer = httpx2.get(f"{hub.url}/api/v1/snapshot", headers={"user-agent": "curl/8"})
+    assert answer.json() == manifest(hub)
+
+
 def test_the_hub_refuses_a_round_of_the_wrong_size_or_for_another_table(hub):
     name = manifest(hub)["segments"][0]["cards"]["name"]
     short = httpx2.post(f"{hub.url}/api/v1/snapshot/tables/{name}/reads", content=bytes(100))

@@ -59,8 +59,8 @@ def test_rounds_depend_only_on_the_offset_and_on_asking_for_more(visitor, proxy,
         visitor.search(query, **page)
         return len(proxy.posts) - start
 
-    assert [rounds(), rounds(), rounds(more=1), rounds(more=3), rounds(more=3)] == [1, 1, 1, 2, 4]
-    assert [rounds(offset=n) for n in (10, 20, 5000)] == [2, 3, 1 + MAX_ROUNDS_TO_SKIP]
+    assert [rounds(), rounds(), rounds(more=1), rounds(more=3), rounds(more=3)] == [2, 2, 2, 4, 8]
+    assert [rounds(offset=n) for n in (10, 20, 5000)] == [3, 4, 2 + MAX_ROUNDS_TO_SKIP]
 
 
 @pytest.mark.parametrize(("mode", "more"), [("blind", -1), ("blind", MAX_MORE + 1), ("hashed", 1)])
@@ -78,8 +78,8 @@ def test_what_is_left_out_of_a_long_query_does_not_widen_its_result(visitor, end
     assert result.total == visitor.search(query, "hashed").total < 3 * MATCHES
 
 
-def test_too_many_exclusions_are_refused_after_the_same_round_as_any_search(visitor, proxy):
+def test_too_many_exclusions_are_refused_after_the_same_rounds_as_any_search(visitor, proxy):
     with pytest.raises(InputError, match="Take some out"):
         visitor.search("harbour" + " -absent" * MAX_TERMS_IN_A_TICK)
 
-    assert len(proxy.posts) == 1
+    assert len(proxy.posts) == 2

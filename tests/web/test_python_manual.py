@@ -52,13 +52,14 @@ async def test_the_manual_is_crawled_whole_and_searched_without_a_word_being_sen
         page = await open_page(proxy.url)
         await downloaded(page, proxy)
         downloads = len(proxy.exchanges)
-        assert sum(exchange.answer_bytes for exchange in proxy.exchanges) <= 8_000_000
+        assert sum(exchange.answer_bytes for exchange in proxy.exchanges) <= 2_000_000
         await expect_the_event_loop_page_first(page, site)
-        assert (len(proxy.exchanges), proxy.posts) == (downloads, [])
+        rounds = proxy.exchanges[downloads:]
+        assert [each.path.rpartition("/")[2] for each in rounds] == ["reads", "reads"]
 
         await switch_to(page, "Hashed")
         await expect_the_event_loop_page_first(page, site)
-        assert len(proxy.posts) == 1
+        assert len(proxy.posts) == len(rounds) + 1
         await page.close()
 
     said = " ".join(exchange.text for exchange in proxy.exchanges).lower()

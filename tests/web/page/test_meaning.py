@@ -38,7 +38,7 @@ async def test_a_related_hit_is_found_blindly_but_never_for_a_phrase_or_a_requir
         assert (await related("+staff -physician")).keys() == {"clinic"}
 
         rounds = [(post.path, len(post.body)) for post in proxy.posts]
-        assert rounds == rounds[:2] * (len(rounds) // 2)
+        assert rounds == rounds[:3] * 8  # Postings, and cards for each ten results.
         secrets = [each for word in ("physician", "infirmary") for each in (word, hex_hash(word))]
         assert not any(each in sent.text for each in secrets for sent in proxy.exchanges)
         blind, hashed = [await page.evaluate(SEARCH, [m, "physician"]) for m in ("blind", "hashed")]

@@ -14,7 +14,7 @@ from hushfind.hub.auth import PROXY_HEADERS
 from hushfind.settings import Settings
 
 MINUTE = 60
-PAGE_COST = 0.1  # Opening the site takes some sixty small files.
+PAGE_COST = 0.1  # The files of the pages come from memory.
 
 log = logging.getLogger(__name__)
 

@@ -1,20 +1,24 @@
 """Serves the files of `web/`, with the operator's brand and what browsers install from."""
 
+import asyncio
+import gzip
 import hashlib
 import mimetypes
+import re
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import replace
+from functools import cache
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 
-from starlette.middleware import Middleware
-from starlette.middleware.gzip import GZipMiddleware
+import brotli
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
 from hushfind.app.site import opensearch, web_app
 from hushfind.app.site.brand import load_brand
+from hushfind.app.site.bundles import bundled, is_joined
 from hushfind.settings import Settings
 
 Refusal = Callable[[Request], Awaitable[Response | None]]
@@ -33,6 +37,7 @@ _POLICIES = {
     # It holds an empty field and nothing else, so any site may frame it.
     "/box.html": POLICY.replace("frame-ancestors 'none'", "frame-ancestors *"),
 }
+_CODING = re.compile(r"\b(br|gzip)\b(?!\s*;\s*q=0(?:\.0*)?\s*(?:,|$))")  # `q=0` declines one.
 _TYPES = mimetypes.MimeTypes()  # Python's own table: the system's may call a script plain text.
 
 
@@ -42,7 +47,7 @@ def page_routes(
     """Return a route for each file. `refusal` answers, or raises, for those who may not read."""
     brand = load_brand(settings)
     names = (collection or brand.name, f"{collection} · {brand.name}" if collection else brand.name)
-    pages = brand.apply(web_files())
+    pages = brand.apply(bundled(web_files()))
     pages["/manifest.webmanifest"] = web_app.manifest(*names, pages)
     head = [*web_app.HEAD, opensearch.link(names[0])]
     pages["/index.html"] = _with_head(pages["/index.html"], head)
@@ -51,7 +56,7 @@ def page_routes(
     # The console takes the name, but not the stylesheet.
     pages["/admin.html"] = _with_head(pages["/admin.html"], replace(brand, stylesheet=None).head)
     pages["/service-worker.js"], headers = web_app.service_worker(
-        {path: content for path, content in pages.items() if not path.startswith(_NOT_OFFLINE)}
+        {p: each for p, each in pages.items() if not (p.startswith(_NOT_OFFLINE) or is_joined(p))}
     )
     routes = [
         file_route(path, pages[_ALIASES.get(path, path)], refusal, headers)
@@ -93,6 +98,7 @@ def file_route(
     own = {
         "etag": f'"{hashlib.sha256(content).hexdigest()[:20]}"',
         "cache-control": "no-cache",
+        "vary": "Accept-Encoding",
         "content-security-policy": _POLICIES.get(path, POLICY),
         **(headers or {}),
     }
@@ -102,6 +108,19 @@ def file_route(
             return refused
         if request.headers.get("if-none-match") == own["etag"]:
             return Response(status_code=304, headers=own)
-        return Response(content, headers=own, media_type=kind)
+        accepted = _CODING.findall(request.headers.get("accept-encoding", ""))
+        if not accepted or kind == "image/png":
+            return Response(content, headers=own, media_type=kind)
+        coding = "br" if "br" in accepted else "gzip"
+        body = await asyncio.to_thread(_compressed, content, coding)
+        return Response(body, headers=own | {"content-encoding": coding}, media_type=kind)
 
-    return Route(path, serve, middleware=[Middleware(GZipMiddleware, compresslevel=6)])
+    return Route(path, serve)
+
+
+@cache
+def _compressed(content: bytes, coding: str) -> bytes:
+    """Brotli's two higher qualities would keep the first visitor waiting."""
+    return (
+        brotli.compress(content, quality=9) if coding == "br" else gzip.compress(content, mtime=0)
+    )

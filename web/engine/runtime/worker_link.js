@@ -1,6 +1,6 @@
 /** @file Calls a service, such as the searcher, in a worker if possible, or else in this thread. */
 
-import { SearchError } from "../errors.js";
+import { SearchError, UnreachableError } from "../errors.js";
 
 /** @import { OnProgress } from "../wire/search.js" */
 
@@ -12,6 +12,7 @@ import { SearchError } from "../errors.js";
  * @property {() => void} close
  */
 /** @typedef {{ resolve: Function, reject: Function, onProgress?: Function }} Waiting */
+/** @typedef {{ error?: unknown, refusal?: string, isSilent?: boolean }} Failure */
 
 const NOT_STARTED = "The search engine could not start. Check your connection and reload the page.";
 const NO_WORKERS = "This browser denies web workers to this site. Allow them, and reload the page.";
@@ -40,10 +41,25 @@ export function serve(Service) {
     try {
       postMessage({ id, value: await service[method](...parameters, onProgress) });
     } catch (error) {
-      // A message keeps an error's text, but not its class.
-      postMessage(error instanceof SearchError ? { id, refusal: error.message } : { id, error });
+      postMessage({ id, failure: described(error) });
     }
   });
+}
+
+/**
+ * An error's class survives neither a message, nor the way from a module that was loaded late into
+ * a page's joined script, which has classes of its own.
+ * @param {any} error
+ * @returns {Failure}
+ */
+function described(error) {
+  if (error?.name !== "SearchError") return { error };
+  return { refusal: error.message, isSilent: error.constructor.name === UnreachableError.name };
+}
+
+/** @param {Failure} failure */
+function revived({ error, refusal, isSilent }) {
+  return refusal === undefined ? error : new (isSilent ? UnreachableError : SearchError)(refusal);
 }
 
 /**
@@ -74,12 +90,11 @@ function inWorker(api, script) {
       throw new SearchError(NO_WORKERS);
     }
     started.onerror = () => stop(new SearchError(NOT_STARTED));
-    started.onmessage = ({ data: { id, progress, value, refusal, error } }) => {
+    started.onmessage = ({ data: { id, progress, value, failure } }) => {
       const waiting = calls.get(id);
       if (progress) return waiting?.onProgress?.(...progress);
       calls.delete(id);
-      if (refusal !== undefined) waiting?.reject(new SearchError(refusal));
-      else if (error) waiting?.reject(error);
+      if (failure) waiting?.reject(revived(failure));
       else waiting?.resolve(value);
     };
     return started;
@@ -106,8 +121,10 @@ function inThisThread(api, load) {
     () => Promise.reject(new SearchError(NOT_STARTED)),
   );
   return {
-    call: async (method, parameters, onProgress) =>
-      (await service)[method](...parameters, onProgress),
+    call: (method, parameters, onProgress) =>
+      service
+        .then((started) => started[method](...parameters, onProgress))
+        .catch((error) => Promise.reject(revived(described(error)))),
     close: () => void service.then((started) => started.close()),
   };
 }

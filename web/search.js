@@ -23,6 +23,9 @@ import { asksAnything, isFolderUrl } from "./engine/wire/search.js";
 
 export { SearchError };
 
+// The answer is small and quick to make, so a page can tell from it whether the site hangs.
+const COLLECTION_SILENCE_SECONDS = 8;
+
 export class Searcher {
   #api;
   /** @type {?Connection} */
@@ -129,7 +132,8 @@ export class Searcher {
    * @returns {Promise<Collection>}
    */
   collection({ signal } = {}) {
-    return call({ method: "GET", url: `${this.#api}collection` }, { signal });
+    const options = { signal, silenceSeconds: COLLECTION_SILENCE_SECONDS };
+    return call({ method: "GET", url: `${this.#api}collection` }, options);
   }
 
   /** Ends downloads and frees the snapshot. Calls under way fail with an `AbortError`. */

@@ -3,17 +3,16 @@
 import { say } from "../language.js";
 import { SearchError } from "../search.js";
 import { byId, element, fromTemplate, show } from "./dom.js";
+import { CHANGING_SECONDS, SETTLED_SECONDS, noteAnswer, rest } from "./freshness.js";
 import { reason } from "./status.js";
 import * as wording from "./wording.js";
 
 /** @import { Collection } from "../engine/wire/search.js" */
 
-const CHANGING_SECONDS = 2;
-const SETTLED_SECONDS = 300;
 const SITES_LISTED = 8;
 
 /**
- * Asks on a timer that nothing the visitor does can move, so these requests say nothing of them.
+ * Asks on a timer that no search can move, so these requests say nothing of the words.
  * @param {() => Promise<Collection>} ask
  * @param {(crawling: boolean) => Promise<void>} onTimer
  * @param {() => void} onHistory Called once, when the site is found to show its changes.
@@ -28,6 +27,7 @@ export async function followCollection(ask, onTimer, onHistory, onChange) {
       throw error;
     });
     const answered = typeof found !== "string";
+    if (answered) noteAnswer();
     // Drawing the same thing again would drop a selection, such as of the command to copy.
     if (shown !== (shown = JSON.stringify(found))) {
       showCollection(found);
@@ -41,7 +41,7 @@ export async function followCollection(ask, onTimer, onHistory, onChange) {
     // The last snapshot of a crawl comes a while after its last page, so slow down by steps.
     const settled = answered && found.documents > 0 && !found.crawling;
     seconds = settled ? Math.min(2 * seconds, SETTLED_SECONDS) : CHANGING_SECONDS;
-    await new Promise((resolve) => setTimeout(resolve, seconds * 1000));
+    await rest(seconds);
   }
 }
 
@@ -63,7 +63,7 @@ function holdings({ documents, sites }) {
     element("li", {}, element("bdi", {}, label), element("span", {}, wording.number(documents))),
   );
   const others = sites.length - largest.length;
-  const rest = others > 0 && element("li", {}, say(wording.labels.moreSites, { count: others }));
+  const more = others > 0 && element("li", {}, say(wording.labels.moreSites, { count: others }));
   const heading = say(wording.labels.holdings, {
     documents: say(wording.labels.documents, { count: documents }),
     sites: say(wording.labels.sites, { count: sites.length }),
@@ -72,6 +72,6 @@ function holdings({ documents, sites }) {
     "section",
     { class: "holdings" },
     element("h2", {}, heading),
-    element("ul", {}, ...items, rest),
+    element("ul", {}, ...items, more),
   );
 }

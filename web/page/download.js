@@ -7,6 +7,7 @@
 import { whileReachable } from "../engine/errors.js";
 import { bytesOf, needsAsking } from "../engine/runtime/browser.js";
 import { button, byId, element, fromTemplate, show } from "./dom.js";
+import { isOffline } from "./freshness.js";
 import { patch } from "./patch.js";
 import { progressBar } from "./status.js";
 import * as wording from "./wording.js";
@@ -19,6 +20,8 @@ const { labels } = wording;
 const MOST_CRAWL_BYTES = 10_000_000;
 
 export class Download {
+  /** @type {?number} When the index in use was last known to be the site's newest. */
+  checkedAt = null;
   #searcher;
   #chooseHashed;
   /** @type {?Promise<void>} */
@@ -59,7 +62,7 @@ export class Download {
       const crawlBytes = crawling ? this.#crawlBytes + bytes : 0;
       if (needsAsking(cost) || crawlBytes > MOST_CRAWL_BYTES) return this.#offerUpdate(bytes);
       this.#crawlBytes = crawlBytes;
-      await this.#searcher.refresh();
+      await this.#current(() => this.#searcher.refresh());
       this.#show();
     });
   }
@@ -75,9 +78,16 @@ export class Download {
     const { bar, onProgress } = progressBar(labels.downloading);
     onProgress(0, cost.firstBytes);
     if (cost.firstBytes) this.#show(bar);
-    await this.#searcher.load({ onProgress });
+    await this.#current(() => this.#searcher.load({ onProgress }));
     this.#loaded = true;
     this.#show();
+  }
+
+  /** @param {() => Promise<unknown>} fetchNewest */
+  async #current(fetchNewest) {
+    const askedAt = Date.now();
+    await fetchNewest();
+    if (!isOffline()) this.checkedAt = askedAt;
   }
 
   /** @param {Cost} cost */
@@ -103,7 +113,7 @@ export class Download {
   async #acceptUpdate() {
     this.#updating = true;
     this.#show(element("p", { class: "update" }, labels.updating));
-    await whileReachable(() => this.#searcher.refresh());
+    await whileReachable(() => this.#current(() => this.#searcher.refresh()));
     this.#updating = false;
     this.#show();
   }

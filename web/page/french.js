@@ -19,6 +19,10 @@ export const french = {
   hashed: "Mode haché",
   downloading: "Téléchargement de l’index en cours. Vous pouvez déjà saisir votre recherche.",
   updating: "Téléchargement du nouvel index…",
+  waiting: "Pas encore de réponse à cette recherche. L’attente se poursuit…",
+  answering: "Le serveur répond de nouveau",
+  indexAge: "Recherche faite dans l’index tel qu’il était le {time}.",
+  checkIndex: "Actualiser",
   newerIndex:
     "Un nouvel index est prêt. Tant qu’il n’est pas téléchargé, vos recherches portent sur " +
     "l’ancien.",

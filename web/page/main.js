@@ -5,7 +5,7 @@
  * that were searched for blindly are hashed and sent only if the visitor searches for them again.
  */
 
-import { whileReachable } from "../engine/errors.js";
+import { UnreachableError, whileReachable } from "../engine/errors.js";
 import { TOO_OLD, isSupported } from "../engine/runtime/browser.js";
 import { MAX_MORE } from "../engine/wire/search.js";
 import { say } from "../language.js";
@@ -17,6 +17,7 @@ import { button, byId, element, fromTemplate, show } from "./dom.js";
 import { Download } from "./download.js";
 import { closeMenusOnDismissal, filterMenus, tabLinks } from "./filters.js";
 import { HITS_PER_PAGE, fragmentFor, readFragment } from "./fragment.js";
+import { indexAge, whenAnswering } from "./freshness.js";
 import { sitePanel } from "./panel.js";
 import { patch } from "./patch.js";
 import { closeReader, closeReaderOnDismissal, openReader } from "./reader.js";
@@ -29,6 +30,8 @@ import * as wording from "./wording.js";
 
 /** @import { Collection, Mode, SearchResult } from "../engine/wire/search.js" */
 /** @import { State } from "./fragment.js" */
+
+const WAITING_SECONDS = 3;
 
 const input = /** @type {HTMLInputElement} */ (byId("query"));
 const modeRadios = byId("mode").querySelectorAll("input");
@@ -168,6 +171,7 @@ async function attempt(change) {
   latest.abort();
   const { signal } = (latest = new AbortController());
   byId("main").ariaBusy = "true";
+  const waiting = setTimeout(() => signal.aborted || showWaiting(), WAITING_SECONDS * 1000);
   try {
     await change(signal);
   } catch (error) {
@@ -175,6 +179,7 @@ async function attempt(change) {
     if (!(error instanceof SearchError)) throw error;
     showFailure(error);
   } finally {
+    clearTimeout(waiting);
     if (!signal.aborted) byId("main").ariaBusy = "false";
   }
 }
@@ -187,6 +192,7 @@ async function attempt(change) {
 async function showSearch(state, signal, goesOn = false) {
   await download?.ready();
   signal.throwIfAborted();
+  const checkedAt = download?.checkedAt;
   const started = performance.now();
   const offset = (state.page - 1) * HITS_PER_PAGE;
   const options = { offset, limit: HITS_PER_PAGE, more: download ? state.more : 0, signal };
@@ -198,6 +204,7 @@ async function showSearch(state, signal, goesOn = false) {
   const milliseconds = Math.ceil(performance.now() - started);
   show("summary", total, say(wording.labels.timeTaken, { milliseconds }));
   show("filters", ...filterMenus(state.query, result));
+  show("age", ...(checkedAt ? indexAge(checkedAt, searchNewest) : []));
   shown = { state, result };
   offerWatch(state.query, result.words);
   showSurroundings();
@@ -241,15 +248,35 @@ async function showHome() {
   await download?.ready();
 }
 
+/** Repeats the search on the site's newest index. */
+function searchNewest() {
+  attempt(async (signal) => {
+    await download?.update(false);
+    await showSearch(readFragment(), signal);
+  });
+}
+
+/** The count of the search before must not pass for this one's. A download speaks for itself. */
+function showWaiting() {
+  const isDownloading = byId("download").querySelector(".cost, .progress");
+  if (readFragment().query && !isDownloading) show("summary", wording.labels.waiting);
+}
+
 /** @param {SearchError} error */
 function showFailure(error) {
   const retry = button(wording.labels.retry, showFragment);
   clearSearch();
   show("results", fromTemplate("unavailable", reason(error.message), retry));
+  // Any other failure may depend on the words, so it must not change what is sent.
+  if (!(error instanceof UnreachableError)) return;
+  whenAnswering(() => {
+    const heading = retry.isConnected && byId("results").querySelector("h2");
+    if (heading) heading.textContent = wording.labels.answering;
+  });
 }
 
 function clearSearch() {
   shown = null;
-  for (const region of ["tabs", "summary", "filters", "panel", "results"]) show(region);
+  for (const region of ["tabs", "summary", "filters", "panel", "results", "age"]) show(region);
   showRequests();
 }

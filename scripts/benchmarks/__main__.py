@@ -31,6 +31,7 @@ from scripts.benchmarks import (
     signals,
     similar,
     spelling,
+    whole,
 )
 from scripts.benchmarks.figures import HEADER
 from scripts.benchmarks.harness import Bench, BenchError
@@ -48,6 +49,7 @@ BENCHMARKS = {
     "documents": documents,
     "rendering": rendering,
     "blind": blind,
+    "whole": whole,
     "crowd": crowd,
     "kernel": kernel,
     "history": history,

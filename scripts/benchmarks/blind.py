@@ -1,29 +1,36 @@
-"""What blind search costs a visitor in Chromium: bytes, and time from Enter to results.
+"""What blind search of the laws costs a visitor in Chromium, and the hub: bytes and time.
 
-Bytes are the bodies that pass a proxy on loopback. For the slow link the proxy holds each answer
-for 40 ms plus its bytes at 10 Mbit/s up and 50 down. A round has overrun its tick if it reaches
-the proxy two ticks or more after Enter.
+Bytes are the headers and bodies that pass a proxy, in both directions. A first visit is counted
+until the proxy falls quiet, so it includes whatever the page fetches in the background. `link.py`
+describes the slow link. A round has overrun its tick if it reaches the proxy two ticks or more
+after Enter.
 """
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
-from statistics import median
+from statistics import mean, median
+from urllib.parse import urlencode
 
+import psutil
 from playwright.sync_api import Page
 
 from hushfind.blind.rounds import TICK_SECONDS
 from scripts.benchmarks.browser import chromium_page
 from scripts.benchmarks.figures import Figure
 from scripts.benchmarks.harness import LAWS, Bench, BenchError, Hushfind, plain_words
-from tests.support.browser import SNAPSHOT_FILES
-from tests.support.needs import PYTHON_DOCS
-from tests.support.proxy import Exchange, Proxy
-from tests.support.site import Site
+from scripts.benchmarks.link import Link
 
-SEARCHES = 200
-SLOW_SEARCHES = 10
+SEARCHES = 45
+SLOW_SEARCHES = 5
+COLD_VISITS = 3
 READING_SECONDS = 0.25  # Between searches, as nobody types the next at once.
+READY = "main[aria-busy=false]"
+# Notes the milliseconds from the start of the navigation until the first result is in the page.
+TIME_RESULTS = """new MutationObserver(() => {
+    if (document.querySelector(".hit")) window.resultsAt ??= performance.now();
+}).observe(document, { childList: true, subtree: true })"""
+SHOWN = "links => links.map((link) => link.href)"
 PREFIXES = ("re*", "a*", "co*", "s*", "in* pro*", "t* de* e*", "co* re* pr* de*")
 # Returns the wall-clock time of Enter, and the milliseconds until the results are in the page.
 TIMED_SEARCH = """(query) => new Promise((resolve) => {
@@ -40,26 +47,30 @@ TIMED_SEARCH = """(query) => new Promise((resolve) => {
 
 
 def measure(bench: Bench) -> Iterator[Figure]:
-    lines = bench.sample("laws/queries.txt").read_text(encoding="utf-8").splitlines()
-    queries = list(dict.fromkeys(map(plain_words, lines)))
+    queries = read_queries(bench)
     with bench.hushfind() as hushfind:
         hushfind.load(bench.sample(LAWS))
-        yield Figure(
-            "Laws, seconds to cut a snapshot", time_a_snapshot(hushfind), decimals=1, at_most=60
-        )
-        yield from visit_laws(hushfind, queries)
-    with closing(Site(folder=PYTHON_DOCS)) as site, bench.hushfind() as hushfind:
-        hushfind.run("site", "add", site.url("/index.html"))
-        hushfind.run("wait")
-        with closing(Proxy(hushfind.url)) as proxy, chromium_page() as page:
-            first_visit(page, proxy)
+        seconds = time_a_snapshot(hushfind)
+        yield Figure("Laws, seconds to cut a snapshot", seconds, decimals=1, at_most=60)
+        with closing(Link(hushfind.url)) as link, chromium_page() as page:
+            first_visit(page, link)
             yield Figure(
-                "Python docs, MB in all", megabytes(proxy.exchanges), decimals=2, at_most=8
+                "Laws, MB before the first search", link.megabytes(), decimals=2, at_most=1
             )
-            proxy.exchanges.clear()
-            for query in queries[:10]:
-                page.evaluate(TIMED_SEARCH, query)
-            yield Figure("Python docs, requests in ten searches", len(proxy.exchanges), at_most=0)
+            own = [each for each in link.crossings if "/api/" not in each.path]
+            yield Figure(
+                "Of those, the page's own kB", sum(e.bytes for e in own) / 1e3, at_most=200
+            )
+            yield Figure("The page's own requests", len(own))
+            yield from search_laws(hushfind, page, link, queries)
+            yield from compare_modes(page, queries[:10])
+        times = [open_a_link(hushfind, query) for query in queries[:COLD_VISITS]]
+        yield Figure("Link to results, cold and slow, median ms", median(times), at_most=1500)
+
+
+def read_queries(bench: Bench) -> list[str]:
+    lines = bench.sample("laws/queries.txt").read_text(encoding="utf-8").splitlines()
+    return list(dict.fromkeys(map(plain_words, lines)))
 
 
 def time_a_snapshot(hushfind: Hushfind) -> float:
@@ -70,29 +81,62 @@ def time_a_snapshot(hushfind: Hushfind) -> float:
     return time.monotonic() - started
 
 
-def visit_laws(hushfind: Hushfind, queries: list[str]) -> Iterator[Figure]:
-    with closing(Proxy(hushfind.url)) as proxy, chromium_page() as page:
-        masks = first_visit(page, proxy)
-        everything = megabytes(e for e in proxy.exchanges if e.method == "GET")
-        yield Figure("Laws, MB before the first search", everything - masks, decimals=2, at_most=17)
-        yield Figure("Laws, MB in all", everything, decimals=2, at_most=24)
-        times, late = [], 0
-        for query in map(varied, range(SEARCHES), queries):
-            time.sleep(READING_SECONDS)
-            pressed, milliseconds = page.evaluate(TIMED_SEARCH, query)
-            arrived = proxy.posts[-1].time + time.time() - time.monotonic()
-            late += arrived - pressed / 1000 >= 2 * TICK_SECONDS
-            times.append(milliseconds)
-        yield Figure("Laws, MB a search", megabytes(proxy.posts[-1:]), decimals=2, at_most=2)
-        yield Figure("Enter to results, median ms", median(times), at_most=300)
-        yield Figure(
-            "Rounds that overran their tick, %", 100 * late / SEARCHES, decimals=1, at_most=0.99
-        )
-        proxy.before_answer = lambda e: time.sleep(
-            0.04 + len(e.body) / 1.25e6 + e.answer_bytes / 6.25e6
-        )
-        slow = [page.evaluate(TIMED_SEARCH, query)[1] for query in queries[-SLOW_SEARCHES:]]
-        yield Figure("The same on the slow link, median ms", median(slow))
+def first_visit(page: Page, link: Link) -> None:
+    page.goto(link.proxy.url)
+    page.wait_for_selector(READY, state="attached")
+    link.wait_until_quiet()
+
+
+def search_laws(hushfind: Hushfind, page: Page, link: Link, queries: list[str]) -> Iterator[Figure]:
+    times, sizes, late = [], [], 0
+    before = core_seconds(hushfind)
+    for query in map(varied, range(SEARCHES), queries):
+        time.sleep(READING_SECONDS)
+        link.crossings.clear()
+        link.proxy.exchanges.clear()
+        pressed, milliseconds = page.evaluate(TIMED_SEARCH, query)
+        if not link.proxy.posts:
+            raise BenchError("a search of the laws sent no round.")
+        arrived = link.proxy.posts[0].time + time.time() - time.monotonic()
+        late += arrived - pressed / 1000 >= 2 * TICK_SECONDS
+        times.append(milliseconds)
+        sizes.append(link.megabytes())
+    spent = (core_seconds(hushfind) - before) / SEARCHES
+    yield Figure("Laws, MB a search, at most", max(sizes), decimals=2, at_most=1)
+    yield Figure("The hub's core-seconds a search", spent, decimals=3, at_most=0.1)
+    yield Figure("Enter to results, median ms", median(times), at_most=300)
+    yield Figure("Searches that overran their tick", late, at_most=0)
+    link.is_slow = True
+    slow = [page.evaluate(TIMED_SEARCH, query)[1] for query in queries[-SLOW_SEARCHES:]]
+    link.is_slow = False
+    yield Figure("Enter to results on the slow link, median ms", median(slow))
+
+
+def core_seconds(hushfind: Hushfind) -> float:
+    """Return what all its processes have used, whether on searches or not."""
+    first = psutil.Process(hushfind.pid)
+    return sum(sum(each.cpu_times()[:2]) for each in (first, *first.children(recursive=True)))
+
+
+def compare_modes(page: Page, queries: list[str]) -> Iterator[Figure]:
+    def top_ten(query: str) -> set[str]:
+        page.evaluate(TIMED_SEARCH, query)
+        return {url.partition("#")[0] for url in page.locator(".hit h2 a").evaluate_all(SHOWN)}
+
+    blind = list(map(top_ten, queries))
+    page.locator("#mode-name").click()
+    page.locator("[name=mode][value=hashed]").check()
+    hashed = map(top_ten, queries)
+    shared = [10 * len(b & h) / len(h) for b, h in zip(blind, hashed, strict=True) if h]
+    yield Figure("Of hashed mode's top ten, in one search", mean(shared), decimals=1, at_least=10)
+
+
+def open_a_link(hushfind: Hushfind, query: str) -> float:
+    """Return the milliseconds until a new browser shows results."""
+    with closing(Link(hushfind.url, is_slow=True)) as link, chromium_page() as page:
+        page.add_init_script(TIME_RESULTS)
+        page.goto(f"{link.proxy.url}#{urlencode({'q': query})}")
+        return float(page.wait_for_function("window.resultsAt").json_value())
 
 
 def varied(number: int, query: str) -> str:
@@ -100,23 +144,3 @@ def varied(number: int, query: str) -> str:
     prefixes = PREFIXES[number // 15 % len(PREFIXES)]
     forms = {0: f"{query[:2]}q{query[2:]}", 5: f"{query} {prefixes}", 10: f"define {query}"}
     return forms.get(number % 15, query)
-
-
-def first_visit(page: Page, proxy: Proxy) -> float:
-    """Load the page and all of the snapshot. Return the megabytes of its last file, the masks."""
-    page.goto(proxy.url)
-    page.evaluate(TIMED_SEARCH, "first")
-    deadline = time.monotonic() + 60
-    while (
-        len(files := [e for e in proxy.exchanges if "/files/" in e.path and e.answer_bytes])
-        < SNAPSHOT_FILES
-    ):
-        if time.monotonic() > deadline:
-            raise BenchError("the page did not download the whole snapshot.")
-        time.sleep(0.1)
-    time.sleep(2)
-    return megabytes(files[-1:])
-
-
-def megabytes(exchanges: Iterable[Exchange]) -> float:
-    return sum(len(each.body) + (each.answer_bytes or 0) for each in exchanges) / 1e6

@@ -3,6 +3,7 @@
 import http.client
 import threading
 import time
+from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -34,7 +35,8 @@ class Proxy:
         self.prefix = prefix
         self.exchanges = []
         self.before_answer = lambda exchange: None  # May block, to hold an answer back.
-        self.instead = lambda exchange: None  # May give a status, headers and body to answer with.
+        # May give a status, headers and body to answer with.
+        self.instead: Callable[[Exchange], tuple | None] = lambda exchange: None
         self.server = _Server(("127.0.0.1", 0), _Handler)
         self.server.proxy = self
         self.url = f"http://127.0.0.1:{self.server.server_port}{prefix}"

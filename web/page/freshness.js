@@ -16,7 +16,7 @@ const HIDDEN_SECONDS = 300;
 const RETURN_SECONDS = 2;
 
 const moment = dateFormat({ dateStyle: "medium", timeStyle: "medium" });
-/** @type {?() => void} */
+/** @type {(() => void) | null} */
 let onAnswer = null;
 let hasReturned = false;
 let wake = () => {};

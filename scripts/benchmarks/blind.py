@@ -136,7 +136,8 @@ def open_a_link(hushfind: Hushfind, query: str) -> float:
     with closing(Link(hushfind.url, is_slow=True)) as link, chromium_page() as page:
         page.add_init_script(TIME_RESULTS)
         page.goto(f"{link.proxy.url}#{urlencode({'q': query})}")
-        return float(page.wait_for_function("window.resultsAt").json_value())
+        page.wait_for_selector(".hit")
+        return float(page.evaluate("resultsAt"))
 
 
 def varied(number: int, query: str) -> str:

@@ -68,7 +68,9 @@ class Editions:
         documents = {entry.url: entry.content for entry in client.documents()}
         urls = sorted({*documents, *(self.site.url(_path(n)) for n in self._removed)})
         changes = [
-            change.model_dump(exclude={"id", "seen", "version", "previous"})
+            change.model_dump(
+                exclude={"id", "seen", "previous_seen", "version", "previous", "group"}
+            )
             for change in client.changes()
         ]
         return {

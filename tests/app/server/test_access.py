@@ -49,7 +49,8 @@ def signed(token):
 
 def opened(url, token=None, auth=None):
     """Return the routes that do not turn a caller away."""
-    options = {"headers": signed(token), "auth": auth, "timeout": 60}
+    headers = signed(token) | {"user-agent": "curl/8"}  # Not taken for the `Client` of 0.1.
+    options = {"headers": headers, "auth": auth, "timeout": 60}
     with httpx2.Client(base_url=f"{url}/api/v1", **options) as http:
 
         def lets_in(route):

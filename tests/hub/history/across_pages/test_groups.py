@@ -103,7 +103,10 @@ async def test_a_banner_is_a_sitewide_group_each_time_and_hides_no_other_edit(cr
 
     (own,) = [change for change in await in_files(crawl.hub) if not change.sitewide]
     assert (own.url, own.group) == (f"{ORIGIN}/5", None)
-    assert [hunk.sitewide for hunk in own.hunks] == [True, False]
+    assert sorted((hunk.sitewide, hunk.removed) for hunk in own.hunks) == [
+        (False, ["Licence status: active"]),
+        (True, [STORM.strip()]),
+    ]
 
 
 @pytest.mark.parametrize(("shown_on", "is_sitewide"), [(PATHS, True), (PATHS[:3], False)])

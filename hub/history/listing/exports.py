@@ -23,6 +23,8 @@ MAX_CELL_LENGTH = 32_000  # Excel's limit is 32,767.
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _FORMULA = re.compile(r"[\s\x00-\x1f]*[=+\-@＝＋－＠]")
+# Where semicolons separate cells, one in the text starts a cell.
+_BEFORE_FORMULA = re.compile(r";(?=[ \"]*[=+\-@])")
 
 
 class Item(NamedTuple):
@@ -97,13 +99,13 @@ def csv_lines(changes: list[Change], labels: dict[int, str]) -> str:
             shown_kind(c),
             _cell(labels.get(c.site, "")),
             _cell(c.title),
-            c.url,
+            _address(c.url),
             c.published or "",
             c.type,
             _cell(c.excerpt),
             _cell(", ".join(c.sections)),
             _cell(" | ".join(change_lines(c)) if c.edits else ""),
-            change_link(c),
+            _address(change_link(c)),
             _moment(c.previous_seen) if c.previous_seen else "",
             _cell(c.minor or ""),
             c.group or "",
@@ -116,10 +118,14 @@ def _cell(text: str) -> str:
     """Keep a spreadsheet from running text as a formula, or reading `45-106` as a date."""
     text = " ".join(_NOT_XML.sub(" ", text).split())
     text = text if len(text) <= MAX_CELL_LENGTH else f"{text[:MAX_CELL_LENGTH]} …"
-    # Where semicolons separate cells, one in the text starts a cell.
-    text = re.sub(r";(?=[ \"]*[=+\-@])", ";'", text)
+    text = _BEFORE_FORMULA.sub(";'", text)
     is_numeric = text and not any(map(str.isalpha, text))
     return f"'{text}" if _FORMULA.match(text) or is_numeric else text
+
+
+def _address(url: str) -> str:
+    """Keep a part of an address from being a formula, in a way that leaves it an address."""
+    return _BEFORE_FORMULA.sub("%3B", url)
 
 
 def _csv(rows: Iterable[Iterable[object]]) -> str:

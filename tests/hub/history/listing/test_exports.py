@@ -68,3 +68,13 @@ def test_an_alert_names_its_section_and_amounts_and_a_group_is_one_item(up):
     assert {row["group"] for row in rows} == {rows[0]["id"]}
     assert all(row["previous_seen"] <= row["seen"] for row in rows)
     assert alert in up.run("changes").stdout
+
+
+def test_no_part_of_an_address_is_a_formula_where_semicolons_separate_cells(up):
+    for text in ("ten days", "nine days"):
+        up.push([{"url": "https://a.example/a;v=2?b;=1+1;", "text": text}])
+
+    table = httpx2.get(f"{up.url}/api/v1/changes.csv").content.decode("utf-8-sig")
+
+    (row,) = csv.DictReader(io.StringIO(table))
+    assert row["url"] == row["link"] == "https://a.example/a;v=2?b%3B=1+1;"

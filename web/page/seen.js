@@ -7,7 +7,7 @@ import * as wording from "./wording.js";
 /** @import { Answer, Round, Sent } from "../engine/wire/search.js" */
 
 const { labels } = wording;
-const ROUNDS_LISTED = 3;
+const ROUNDS_LISTED = 4; // Those of a search and of one press of "More".
 /** @type {Round[]} */
 let rounds = [];
 

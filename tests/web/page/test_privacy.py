@@ -70,11 +70,14 @@ async def test_the_panel_shows_the_latest_blind_rounds_and_what_still_shows(prox
     assert await panel.locator("pre").all_inner_texts() == [
         f"POST {proxy.url}{post.path[1:]}\n\n{len(post.body):,} bytes sent, "
         f"{post.answer_bytes:,} received. It began:\n{post.body[:32].hex()}…"
-        for post in proxy.posts[1:]
+        for post in proxy.posts
     ]
-    await expect(panel.get_by_text("4 rounds for this search; the last 3")).to_be_visible()
+    await expect(panel.get_by_text("4 rounds for this search", exact=True)).to_be_visible()
     await expect(panel.get_by_text("Opening a result tells its publisher;")).to_be_visible()
     await expect(panel.get_by_text("can reverse the hashes")).to_be_hidden()
+
+    await page.get_by_role("button", name="Read passage").first.dispatch_event("click")
+    await expect(page.get_by_text("5 rounds for this search; the last 4")).to_be_attached()
 
 
 async def test_the_panel_says_when_nothing_was_sent(page):

@@ -189,6 +189,9 @@ class Search:
             if not check.applies[document]:
                 continue
             found = False
+            # Lists of pairs lead to a passage whose text has the pair. To show the same by masks,
+            # a title that has it counts only once no other passage is left.
+            seeks_text = check.required and all(len(phrase) == 2 for phrase in check.phrases)
             for passage in (passages := check.passages_in(document)):
                 if check.certain:
                     self._holds[index, passage] = True
@@ -196,7 +199,7 @@ class Search:
                     return [each for each in passages if each not in self.cards]
                 if (index, passage) not in self._holds:
                     self._holds[index, passage] = self._highlighter.holds(
-                        self.cards[passage], check.phrases
+                        self.cards[passage], check.phrases, seeks_text and passage != passages[-1]
                     )
                 if found := self._holds[index, passage]:
                     self._shown.setdefault(document, passage)

@@ -80,7 +80,7 @@ class Highlighter:
             return spans
         return [s for s in spans if s[2] not in unmarked or _NAME.fullmatch(text, s[0], s[1])]
 
-    def holds(self, card: Card, phrases: list[Phrase]) -> bool:
+    def holds(self, card: Card, phrases: list[Phrase], text_only: bool = False) -> bool:
         """Say whether any of the phrases starts in the passage, or stands in what describes it."""
         wanted = frozenset[int]().union(*phrases)
 
@@ -88,7 +88,8 @@ class Highlighter:
             found = occurrences(self._find(f"{text} {tail}", wanted), phrases)
             return any(terms[0][3] < len(text) for terms in found)
 
-        return starts_in(card.text, card.tail) or any(map(starts_in, (card.title, *card.about())))
+        describing = () if text_only else (card.title, *card.about())
+        return starts_in(card.text, card.tail) or any(map(starts_in, describing))
 
 
 def occurrences(found: list[HashedTerm], phrases: list[Phrase]) -> Iterator[list[HashedTerm]]:

@@ -77,6 +77,14 @@ def test_a_phrase_is_found_in_a_title_but_never_across_two_documents(shelf):
     assert (shelf('"shell bank"'), shelf('"rules about"')) == ("A", "")
 
 
+def test_a_phrase_of_the_title_is_shown_in_the_passage_that_has_it(shelf):
+    decoys = " ".join(f"shell w{n} bank" for n in range(80))  # They fill the mask of "shell".
+    text = f"{filler(50)}\n{decoys}\nno shell bank may open"
+    shelf.holds(A={"title": "Shell bank rules", "text": text, "pages": [0, 1, 2]})
+    (hit,) = shelf.search('"shell bank"').hits
+    assert "no shell bank may open" in hit.snippet
+
+
 def test_phrases_across_a_cut_are_found_however_long(shelf):
     text = " ".join(f"w{n}" for n in range(3000))
     shelf.holds(A=text, B=" ".join(reversed(text.split())))

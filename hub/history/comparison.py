@@ -205,7 +205,9 @@ def _cells(old: Line, new: Line, place: Place, minor: str | None) -> Iterator[Hu
         for (old_name, was), (name, now) in zip_longest(gone, come, fillvalue=("", "")):
             number += 1
             if was != now:
-                cell = place.model_copy(update={"column": name or old_name or f"Column {number}"})
+                # An old heading is earlier text, so it goes only with a value that has gone too.
+                column = name or (not now and old_name) or f"Column {number}"
+                cell = place.model_copy(update={"column": column})
                 around = _around(new.text, start, start + len(now))
                 yield _of_part(was, now, around, cell, "text", minor)
             start += len(now) + 1

@@ -15,6 +15,8 @@ WORDS = [
     )
 ]
 
+IDS_AND_TIMES = {"id", "key", "group", "version", "previous", "seen", "previous_seen"}
+
 
 class Editions:
     """Each later one edits a third of the pages, takes some edits back, and adds pages.
@@ -67,12 +69,7 @@ class Editions:
         """Return all that must not depend on faults. Ids and times do, and are left out."""
         documents = {entry.url: entry.content for entry in client.documents()}
         urls = sorted({*documents, *(self.site.url(_path(n)) for n in self._removed)})
-        changes = [
-            change.model_dump(
-                exclude={"id", "seen", "previous_seen", "version", "previous", "group"}
-            )
-            for change in client.changes()
-        ]
+        changes = [change.model_dump(exclude=IDS_AND_TIMES) for change in client.changes()]
         return {
             "documents": documents,
             "versions": {

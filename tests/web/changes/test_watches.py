@@ -19,8 +19,10 @@ from tests.web.watching import (
 
 QUERY = '"virtual currency" OR "monnaie virtuelle"'
 SAVE_DATA = "Object.defineProperty(navigator, 'connection', { value: { saveData: true } })"
-HOLDS_THE_LOG = """async () =>
-  (await (await import("./watch/recent.js")).tryOnHeld("fee")).since"""
+HOLDS_THE_LOG = """async () => {
+  const name = (await caches.keys()).find((each) => each.startsWith("hushfind log"));
+  return Boolean(name) && (await (await caches.open(name)).keys()).length > 0;
+}"""
 NO_STORAGE = "indexedDB.open = () => { throw new DOMException('Denied', 'SecurityError'); }"
 
 
@@ -103,8 +105,9 @@ async def test_a_new_watch_shows_what_it_would_have_caught_with_no_request(up, p
     page = await open_page(proxy.url)
     await search(page, "fee")
     await downloaded(page, proxy)
-    while not await page.evaluate(HOLDS_THE_LOG):
-        await asyncio.sleep(0.05)
+    async with asyncio.timeout(60):
+        while not await page.evaluate(HOLDS_THE_LOG):
+            await asyncio.sleep(0.05)
     proxy.exchanges.clear()
 
     await watch(page, '"virtual currency" fee')

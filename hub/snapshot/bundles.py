@@ -17,7 +17,7 @@ PAGES_IN_VIEW = 4  # Cards that take so many pages apart are more than one holds
 
 
 def write_bundles(
-    folder: Path, cards: Iterable[bytes], sizes: Ints
+    folder: Path, cards: Iterable[bytes], sizes: Ints, place: int
 ) -> tuple[BlindTable, dict[str, Ints]]:
     """Write the deflated cards of passages from 1. Return the table and the catalogue's columns.
 
@@ -33,7 +33,7 @@ def write_bundles(
             passage, gap = passage + count, -len(content) % page_bytes
             yield content
 
-    table = write_pages(folder, contents(), page_bytes)
+    table = write_pages(folder, contents(), page_bytes, place)
     return table, {"card_sizes": own_sizes, "card_gaps": gaps}
 
 

@@ -53,7 +53,9 @@ def write_file(folder: Path, pieces: Iterable[bytes], suffix: str = "") -> File:
     return _write(folder, lambda _: pieces, suffix)
 
 
-def write_table(folder: Path, blocks: Iterable[bytes | bytearray], page_bytes: int) -> BlindTable:
+def write_table(
+    folder: Path, blocks: Iterable[bytes | bytearray], page_bytes: int, place: int = 0
+) -> BlindTable:
     """Write a table and its hint. A block is 2048 pages, but the last may end anywhere.
 
     The table's file has its blocks as the kernel reads them, and then its matrices.

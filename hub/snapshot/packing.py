@@ -41,7 +41,7 @@ class PageFiller:
         return fitting, best
 
 
-def write_pages(folder: Path, contents: Iterable[bytes], page_bytes: int) -> BlindTable:
+def write_pages(folder: Path, contents: Iterable[bytes], page_bytes: int, place: int) -> BlindTable:
     """Write a table of contents, each padded to whole pages.
 
     They wait on disk, so that a block and what makes them are never in memory together.
@@ -50,4 +50,6 @@ def write_pages(folder: Path, contents: Iterable[bytes], page_bytes: int) -> Bli
         for content in contents:
             pages.write(content + bytes(-len(content) % page_bytes))
         pages.seek(0)
-        return write_table(folder, iter(lambda: pages.read(DEGREE * page_bytes), b""), page_bytes)
+        return write_table(
+            folder, iter(lambda: pages.read(DEGREE * page_bytes), b""), page_bytes, place
+        )

@@ -33,7 +33,12 @@ class _Record(NamedTuple):
 
 
 def write_records(
-    folder: Path, source: IndexLists, pairs: Iterable[Batch], families: Ints, catalogue: Catalogue
+    folder: Path,
+    source: IndexLists,
+    pairs: Iterable[Batch],
+    families: Ints,
+    catalogue: Catalogue,
+    place: int,
 ) -> dict[str, BlindTable | File]:
     """Write the table, its directory and the titles. `families` are the segment's, by word."""
     page_bytes, rows = _page_bytes(catalogue), []
@@ -45,7 +50,7 @@ def write_records(
             rows.append((group, documents, -(-len(content) // page_bytes)))
             yield content
 
-    written = write_pages(folder, contents(), page_bytes)
+    written = write_pages(folder, contents(), page_bytes, place)
     groups, *columns = np.array(rows, np.int64).reshape(-1, 3).T
     named = dict(zip(("documents", "pages"), columns, strict=True))
     directory = pack_columns({"group_steps": np.diff(groups, prepend=0), **named})

@@ -58,6 +58,7 @@ class SegmentWriter:
         earlier: Ints | None = None,
     ) -> None:
         self._folder, self._choices, self._stored = folder, choices, reader.cards
+        self._place = int(earlier is not None)  # Among the snapshot's segments.
         # The placeholders keep their place, as document 0 and passage 0.
         passages = np.append(0, reader.catalogue.passages_of(documents)).astype(np.int32)
         self.passage_count = len(passages) - 1
@@ -87,7 +88,7 @@ class SegmentWriter:
             content = packed(chain(source.batches(), pairs), self.passage_count)
             lists = {"postings": write_file(self._folder, [content])}
         else:
-            lists = write_records(self._folder, source, pairs, own, self._catalogue)
+            lists = write_records(self._folder, source, pairs, own, self._catalogue, self._place)
         words, stems = own[np.argsort(own[:, 1], kind="stable")].T
         families = {"stem_steps": np.diff(stems, prepend=0), "words": words}
         del source, keys, self._renumbered
@@ -119,7 +120,7 @@ class SegmentWriter:
         """Return the cards, and the catalogue's columns that say where each is."""
         cards = map(self._stored_card, range(1, len(self._sizes)))
         if not is_small:
-            return write_bundles(self._folder, cards, self._sizes)
+            return write_bundles(self._folder, cards, self._sizes, self._place)
         places = {"card_sizes": self._sizes, "card_gaps": np.zeros_like(self._sizes)}
         return write_file(self._folder, cards), places
 

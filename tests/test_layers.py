@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import Counter
 from functools import cache
 from graphlib import TopologicalSorter
 from pathlib import Path
@@ -91,6 +92,10 @@ def test_no_script_of_the_pages_is_in_a_cycle():
     assert any(graph.values()) and set(in_order(graph)) == set(graph)
 
 
+def test_the_folders_of_the_search_page_do_not_import_each_other():
+    assert "common" in in_order(between_children(javascript_graph(), ROOT / "web" / "page"))
+
+
 def test_an_import_is_seen_behind_type_checking_and_in_a_function():
     source = "if TYPE_CHECKING:\n from hushfind.hub import hub\ndef f():\n import hushfind.urls"
     assert set(python_imports(source)) == {Path("hub/hub.py"), Path("hushfind/urls.py")}
@@ -120,3 +125,8 @@ def test_each_module_of_the_engine_has_its_twin_at_the_same_path(folder):
 def test_a_folder_says_what_it_is_for_and_can_be_taken_in_at_a_glance(folder):
     assert ast.get_docstring(ast.parse((ROOT / folder / "__init__.py").read_bytes()))
     assert len(list((ROOT / folder).glob("*.py"))) <= MOST_MODULES
+
+
+def test_a_folder_of_scripts_can_be_taken_in_at_a_glance():
+    modules = Counter(file.parent.relative_to(ROOT) for file in (ROOT / "web").rglob("*.js"))
+    assert modules and {path for path, count in modules.items() if count > MOST_MODULES} == set()

@@ -4,7 +4,7 @@
  * Every visitor fetches both, so no request tells the choice. A page with no switch is English.
  */
 
-import { keep, recall } from "./page/storage.js";
+import { keep, recall } from "./page/common/storage.js";
 
 /** @typedef {string | { one: string, other: string }} Phrase `{count}` picks the form. */
 

@@ -3,7 +3,7 @@
 import { inTime } from "./engine/runtime/browser.js";
 import { blindTables } from "./engine/wire/snapshot.js";
 import { chosen } from "./language.js";
-import { byId, element } from "./page/dom.js";
+import { byId, element } from "./page/common/dom.js";
 
 const WAITING_SECONDS = 1;
 const SETTLED_SECONDS = 300;

@@ -32,10 +32,12 @@ MARKUP = """async ([name, folder]) => {
   await import(`./${folder}/french-markup.js`);
   return [english, textsOf(document.body)];
 }"""
-PHRASES = """async (folder) => {
-  const modules = await Promise.all(
-    ["english", "french"].map(async (name) => (await import(`./${folder}/${name}.js`))[name]));
-  return modules.map((phrases) => Object.fromEntries(Object.entries(phrases).flatMap(
+WEB = Path(str(files("hushfind.web")))
+PHRASE_FILES = {"english.js", "french.js", "phrases.js"}
+PHRASES = """async (paths) => {
+  const modules = await Promise.all(paths.map((path) => import(`./${path}`)));
+  const entries = (language) => modules.flatMap((own) => Object.entries(own[language] ?? {}));
+  return ["english", "french"].map((language) => Object.fromEntries(entries(language).flatMap(
     ([key, phrase]) => typeof phrase === "string"
       ? [[key, phrase]]
       : Object.entries(phrase).map(([form, text]) => [`${key}.${form}`, text]))));
@@ -48,7 +50,8 @@ async def test_no_english_is_left_in_the_markup_or_the_phrases(web_folder, open_
     page = await open_page(web_folder.url("/blank"), locale="fr-CA")
 
     before, after = await page.evaluate(MARKUP, [name, folder])
-    english, french = await page.evaluate(PHRASES, folder)
+    paths = [p.relative_to(WEB) for p in (WEB / folder).rglob("*.js") if p.name in PHRASE_FILES]
+    english, french = await page.evaluate(PHRASES, [path.as_posix() for path in paths])
 
     assert list(english) == list(french)
     pairs = [*zip(before, after, strict=True), *zip(english.values(), french.values(), strict=True)]
@@ -63,17 +66,16 @@ def code_of(script):
 
 
 def test_no_script_or_style_has_wording_of_its_own():
-    web = Path(str(files("hushfind.web")))
-    tables = {"english.js", "french.js", "french-markup.js"}
+    tables = {*PHRASE_FILES, "markup.js", "french-markup.js"}
     scripts = [
-        p for f in ("page", "changes") for p in (web / f).glob("*.js") if p.name not in tables
+        p for f in ("page", "changes") for p in (WEB / f).rglob("*.js") if p.name not in tables
     ]
     sentences = [
         (script.name, sentence)
         for script in scripts
         for sentence in re.findall(r'["`]([A-Z][a-z]+ [^"`]*)["`]', code_of(script))
     ]
-    styles = "".join(sheet.read_text(encoding="utf-8") for sheet in web.glob("style/*.css"))
+    styles = "".join(sheet.read_text(encoding="utf-8") for sheet in WEB.glob("style/*.css"))
     spoken = re.findall(r'content: ".+" / "(.+)"', styles)
 
     assert scripts and sentences == []
@@ -128,6 +130,6 @@ async def test_without_storage_the_switch_works_and_an_english_error_is_marked(l
 async def test_the_console_stays_english(library, open_page):
     page = await open_page(f"{library.url}/admin", locale="fr-CA", tolerated="401")
 
-    size = await page.evaluate('import("./page/wording.js").then(({ size }) => size(1500000))')
+    size = await page.evaluate('import("./page/common/wording.js").then((own) => own.size(1.5e6))')
 
     assert size == "1.5 MB"

@@ -1,8 +1,8 @@
 /** @file One site's recent news, from which the operator makes rules that label its like minor. */
 
 import { editLine } from "../engine/watching/wording.js";
-import { readable } from "../page/crawled.js";
-import { element, show } from "../page/dom.js";
+import { readable } from "../page/common/crawled.js";
+import { element, show } from "../page/common/dom.js";
 import { action, dialog, onSubmit } from "./controls.js";
 import { change, read } from "./hub.js";
 import * as wording from "./wording.js";

@@ -1,6 +1,6 @@
 /** @file Buttons, forms and questions that ask the hub for something, and say how it went. */
 
-import { byId, element, show } from "../page/dom.js";
+import { byId, element, show } from "../page/common/dom.js";
 import { attempt } from "./hub.js";
 
 const NEWS_SECONDS = 8;

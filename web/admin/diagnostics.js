@@ -1,7 +1,7 @@
 /** @file Runs the hub's check, or asks why a page is or is not indexed, and shows the answer. */
 
-import { readable } from "../page/crawled.js";
-import { byId, element, show } from "../page/dom.js";
+import { readable } from "../page/common/crawled.js";
+import { byId, element, show } from "../page/common/dom.js";
 import { onSubmit } from "./controls.js";
 import { attempt, change, read } from "./hub.js";
 import * as wording from "./wording.js";

@@ -1,6 +1,6 @@
 /** @file Adds or edits a site. Fields are named as in the API, and only changed ones are sent. */
 
-import { byId, show } from "../page/dom.js";
+import { byId, show } from "../page/common/dom.js";
 import { announce, askFirst, dialog, onSubmit } from "./controls.js";
 import { HubError, ask, change } from "./hub.js";
 import * as wording from "./wording.js";

@@ -1,7 +1,7 @@
 /** @file Runs the console: signs in, then redraws it from the hub for as long as it is seen. */
 
-import { byId, show } from "../page/dom.js";
-import { patch } from "../page/patch.js";
+import { byId, show } from "../page/common/dom.js";
+import { patch } from "../page/common/patch.js";
 import { startDiagnostics } from "./diagnostics.js";
 import { openSiteForm } from "./form.js";
 import { attempt, hasToken, hub, read, useToken } from "./hub.js";

@@ -1,7 +1,7 @@
 /** @file Plots pages over time, with where the crawl is heading as a dashed line. */
 
-import { byId, element, shape } from "../page/dom.js";
-import { patch } from "../page/patch.js";
+import { byId, element, shape } from "../page/common/dom.js";
+import { patch } from "../page/common/patch.js";
 import * as wording from "./wording.js";
 
 /** @import { Overview } from "./wire.js" */

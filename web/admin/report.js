@@ -1,7 +1,7 @@
 /** @file One site's failures and broken links. All of it was crawled, so it stays text. */
 
-import { outwardLink, readable } from "../page/crawled.js";
-import { element, show } from "../page/dom.js";
+import { outwardLink, readable } from "../page/common/crawled.js";
+import { element, show } from "../page/common/dom.js";
 import { dialog } from "./controls.js";
 import { attempt, read } from "./hub.js";
 import * as wording from "./wording.js";

@@ -1,8 +1,8 @@
 /** @file The list of sites, with what can be done to each. */
 
-import { element, shape } from "../page/dom.js";
-import { patch } from "../page/patch.js";
-import { number, size } from "../page/wording.js";
+import { element, shape } from "../page/common/dom.js";
+import { patch } from "../page/common/patch.js";
+import { number, size } from "../page/common/wording.js";
 import { openChanges } from "./changes.js";
 import { action, announce, askFirst } from "./controls.js";
 import { openSiteForm } from "./form.js";

@@ -1,8 +1,8 @@
 /** @file The hub at a glance: what is wrong, the main figures, the queue, the snapshot and disk. */
 
-import { element, shape } from "../page/dom.js";
-import { patch } from "../page/patch.js";
-import { number, size } from "../page/wording.js";
+import { element, shape } from "../page/common/dom.js";
+import { patch } from "../page/common/patch.js";
+import { number, size } from "../page/common/wording.js";
 import { secondsSince, toFetch } from "./wire.js";
 import * as wording from "./wording.js";
 

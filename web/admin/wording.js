@@ -2,7 +2,7 @@
 
 import { moment } from "../changes/wording.js";
 import { LOCALE } from "../language.js";
-import { number, size } from "../page/wording.js";
+import { number, size } from "../page/common/wording.js";
 
 /** @import { Point } from "./plot.js" */
 /** @import { Check, Holdings, Overview, Site, SnapshotCost, Status, Why, Worker } from "./wire.js" */

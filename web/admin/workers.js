@@ -1,8 +1,8 @@
 /** @file The workers: who has called, whether more would help, and issuing and revoking tokens. */
 
-import { byId, element, show } from "../page/dom.js";
-import { patch } from "../page/patch.js";
-import { number } from "../page/wording.js";
+import { byId, element, show } from "../page/common/dom.js";
+import { patch } from "../page/common/patch.js";
+import { number } from "../page/common/wording.js";
 import { action, askFirst, dialog, onSubmit } from "./controls.js";
 import { ADDRESS, change } from "./hub.js";
 import { secondsSince } from "./wire.js";

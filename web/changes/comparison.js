@@ -2,9 +2,10 @@
 
 import { placeName, sectionLink } from "../engine/watching/wording.js";
 import { say } from "../language.js";
-import { button, element } from "../page/dom.js";
-import { ofSection, watchButton, watchPanel } from "../page/watch_controls.js";
-import * as shared from "../page/wording.js";
+import { button, element } from "../page/common/dom.js";
+import * as shared from "../page/common/wording.js";
+import { ofSection, watchButton, watchPanel } from "../page/watching/controls.js";
+import * as watching from "../page/watching/wording.js";
 import { diffText } from "./diff.js";
 import { english } from "./english.js";
 import { address, documentLink, get } from "./requests.js";
@@ -91,7 +92,7 @@ function sectionHeading(changed, { url, title }) {
     "div",
     { class: "section-top" },
     element("h3", { dir: "auto" }, anchor ? documentLink(sectionLink(url, changed), name) : name),
-    watch && watchButton(shared.labels.watchSection, watch, panel, "quiet"),
+    watch && watchButton(watching.labels.watchSection, watch, panel, "quiet"),
     panel,
   );
 }

@@ -5,8 +5,8 @@
  * law shows as soon as a short one.
  */
 
-import { element } from "../page/dom.js";
-import { editWords } from "../page/wording.js";
+import { element } from "../page/common/dom.js";
+import { editWords } from "../page/common/wording.js";
 import { loadButton } from "./requests.js";
 import * as wording from "./wording.js";
 

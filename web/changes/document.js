@@ -6,9 +6,9 @@
  */
 
 import { isFolderUrl } from "../engine/wire/search.js";
-import { readable } from "../page/crawled.js";
-import { element, fromTemplate } from "../page/dom.js";
-import { watchChoices, watchPanel } from "../page/watch_controls.js";
+import { readable } from "../page/common/crawled.js";
+import { element, fromTemplate } from "../page/common/dom.js";
+import { watchChoices, watchPanel } from "../page/watching/controls.js";
 import { comparison } from "./comparison.js";
 import { versionText } from "./diff.js";
 import { fetchButton } from "./fragment.js";
@@ -17,7 +17,7 @@ import { address, documentLink, get } from "./requests.js";
 import * as wording from "./wording.js";
 
 /** @import { Diff, History, StoredText } from "../engine/wire/changes.js" */
-/** @import { Child } from "../page/dom.js" */
+/** @import { Child } from "../page/common/dom.js" */
 /** @import { State } from "./fragment.js" */
 
 const { labels } = wording;

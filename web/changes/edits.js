@@ -1,9 +1,9 @@
 /** @file What a change did: its edits in brief, and the lines that some words matched. */
 
 import { difference, placeName, sectionLink } from "../engine/watching/wording.js";
-import { marked } from "../page/crawled.js";
-import { button, element } from "../page/dom.js";
-import { editWords } from "../page/wording.js";
+import { marked } from "../page/common/crawled.js";
+import { button, element } from "../page/common/dom.js";
+import { editWords } from "../page/common/wording.js";
 import { documentLink } from "./requests.js";
 import * as wording from "./wording.js";
 

@@ -1,7 +1,7 @@
 /** @file A list of changes that the hub gives a page at a time, the newest first. */
 
 import { itemKey } from "../engine/watching/alerts.js";
-import { element } from "../page/dom.js";
+import { element } from "../page/common/dom.js";
 import { byDay, entryOf } from "./entry.js";
 import { keepingPlace } from "./place.js";
 import { address, get, loadButton } from "./requests.js";

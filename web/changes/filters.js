@@ -1,6 +1,6 @@
 /** @file The timeline's filters. They only change the fragment. */
 
-import { element } from "../page/dom.js";
+import { element } from "../page/common/dom.js";
 import { fragmentFor } from "./fragment.js";
 import { labels } from "./wording.js";
 

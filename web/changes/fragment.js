@@ -4,7 +4,7 @@
  * A link, a reload or Back can name a document, but only one of these buttons fetches it.
  */
 
-import { button } from "../page/dom.js";
+import { button } from "../page/common/dom.js";
 
 /**
  * @typedef {object} State With none of these, the timeline of all sites.

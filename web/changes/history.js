@@ -1,12 +1,12 @@
 /** @file A document's versions, the newest first, and the choice of any two to compare. */
 
-import { element } from "../page/dom.js";
+import { element } from "../page/common/dom.js";
 import { fetchButton } from "./fragment.js";
 import { address } from "./requests.js";
 import * as wording from "./wording.js";
 
 /** @import { History, Version } from "../engine/wire/changes.js" */
-/** @import { Child } from "../page/dom.js" */
+/** @import { Child } from "../page/common/dom.js" */
 
 /** @typedef {Version & { name: string }} Named */
 

@@ -1,8 +1,8 @@
 /** @file Words tried on the files of the log that this browser holds, and how far back that goes. */
 
 import { say } from "../language.js";
-import { button, element } from "../page/dom.js";
-import * as shared from "../page/wording.js";
+import { button, element } from "../page/common/dom.js";
+import * as shared from "../page/common/wording.js";
 import { holdAlso, newestWithin, tryOnHeld } from "../watch/recent.js";
 import { byDay } from "./entry.js";
 import { notedPlace } from "./place.js";

@@ -2,9 +2,9 @@
 
 import { ForbiddenError, SearchError, whileReachable } from "../engine/errors.js";
 import { fetchLog } from "../engine/watching/log.js";
-import { button, byId, fromTemplate, show } from "../page/dom.js";
-import { reason } from "../page/status.js";
-import { labels } from "../page/wording.js";
+import { button, byId, fromTemplate, show } from "../page/common/dom.js";
+import { reason } from "../page/common/status.js";
+import { labels } from "../page/common/wording.js";
 import { stepOnKey } from "./comparison.js";
 import { documentView } from "./document.js";
 import { onNavigation, readFragment } from "./fragment.js";
@@ -14,7 +14,7 @@ import { showSites } from "./sites.js";
 import { timeline, timelineView } from "./timeline.js";
 import { checkWatches, showWatches, startWatches } from "./watches.js";
 
-/** @import { Child } from "../page/dom.js" */
+/** @import { Child } from "../page/common/dom.js" */
 /** @import { State } from "./fragment.js" */
 
 const CHECK_SECONDS = 60;

@@ -1,10 +1,10 @@
 /** @file A watch's matches, drawn from what this browser has stored and with no request. */
 
 import { operators } from "../engine/query/parser.js";
-import { element, fromTemplate } from "../page/dom.js";
-import { fragmentFor as searchFragment } from "../page/fragment.js";
-import { watchButton, watchPanel } from "../page/watch_controls.js";
-import * as shared from "../page/wording.js";
+import { element, fromTemplate } from "../page/common/dom.js";
+import { fragmentFor as searchFragment } from "../page/query/fragment.js";
+import { watchButton, watchPanel } from "../page/watching/controls.js";
+import * as watching from "../page/watching/wording.js";
 import { listMatches, listWatches, markRead, removeWatch } from "../watch/store.js";
 import { entryOf, itemsOf } from "./entry.js";
 import { extent, pagedList, trial } from "./lookback.js";
@@ -43,7 +43,7 @@ export async function matchesView(query, redraw) {
       watched.unread > 0 && allRead,
       isSearch &&
         element("a", { class: "pill", href: `./${searchFragment(query)}` }, labels.searchIt),
-      loadButton(shared.labels.stopWatching, () => stop(query)),
+      loadButton(watching.labels.stopWatching, () => stop(query)),
     ),
   );
   const stored = new Set(matches.map(({ change }) => change.key ?? change.id));
@@ -89,7 +89,7 @@ async function read(matches, region) {
 
 /** @param {string} query */
 async function stop(query) {
-  if (!confirm(shared.labels.confirmStop)) return;
+  if (!confirm(watching.labels.confirmStop)) return;
   await removeWatch(query);
   location.hash = "";
 }

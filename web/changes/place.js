@@ -1,6 +1,6 @@
 /** @file Keeps the reader's place in a list: through Back, a reload, and changes that arrive. */
 
-import { byId } from "../page/dom.js";
+import { byId } from "../page/common/dom.js";
 
 /** @typedef {{ top: number, count: number }} Place How far down, and how many entries show. */
 

@@ -4,9 +4,9 @@ import { SearchError } from "../engine/errors.js";
 import { call } from "../engine/transport.js";
 import { API } from "../engine/watching/log.js";
 import { isFolderUrl } from "../engine/wire/search.js";
-import { outwardLink } from "../page/crawled.js";
-import { button } from "../page/dom.js";
-import { reason } from "../page/status.js";
+import { outwardLink } from "../page/common/crawled.js";
+import { button } from "../page/common/dom.js";
+import { reason } from "../page/common/status.js";
 
 /** @typedef {Record<string, string | number | boolean | undefined>} Fields */
 

@@ -5,9 +5,9 @@
 
 import { whileReachable } from "../engine/errors.js";
 import { say } from "../language.js";
-import { readable } from "../page/crawled.js";
-import { element } from "../page/dom.js";
-import { patch } from "../page/patch.js";
+import { readable } from "../page/common/crawled.js";
+import { element } from "../page/common/dom.js";
+import { patch } from "../page/common/patch.js";
 import { acknowledgeSites, knownSites } from "../watch/store.js";
 import { fragmentFor, readFragment } from "./fragment.js";
 import { documentLink } from "./requests.js";

@@ -6,9 +6,9 @@
 
 import { siteWatch } from "../engine/watching/rules.js";
 import { say } from "../language.js";
-import { element, fromTemplate } from "../page/dom.js";
-import { watchButton, watchPanel } from "../page/watch_controls.js";
-import * as shared from "../page/wording.js";
+import { element, fromTemplate } from "../page/common/dom.js";
+import { watchButton, watchPanel } from "../page/watching/controls.js";
+import * as watching from "../page/watching/wording.js";
 import { byDay, entryOf, itemsOf } from "./entry.js";
 import { Feed } from "./feed.js";
 import { boundsOf, filterForm, passes } from "./filters.js";
@@ -19,7 +19,7 @@ import { siteReport } from "./sites.js";
 import * as wording from "./wording.js";
 
 /** @import { Change, Log } from "../engine/wire/changes.js" */
-/** @import { Child } from "../page/dom.js" */
+/** @import { Child } from "../page/common/dom.js" */
 /** @import { Filters } from "./filters.js" */
 
 const { labels } = wording;
@@ -58,7 +58,7 @@ export async function timelineView(filters, log, redraw) {
   const offers = words
     ? [watchButton(labels.watchWords, { query: place ? `${words} ${place}` : words }, panel)]
     : [
-        place && watchButton(shared.labels.watchSite, { query: place, name: title }, panel),
+        place && watchButton(watching.labels.watchSite, { query: place, name: title }, panel),
         element("a", { class: "pill", href: address("changes.atom", { site, kind }) }, labels.feed),
         element("a", { class: "pill", href: csvAddress(filters) }, labels.csv),
       ];

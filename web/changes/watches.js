@@ -4,10 +4,11 @@ import { SearchError } from "../engine/errors.js";
 import { TOO_OLD, isSupported } from "../engine/runtime/browser.js";
 import { readWatches, writeWatches } from "../engine/watching/file.js";
 import { unreadFiles } from "../engine/watching/progress.js";
-import { button, byId, element, fromTemplate, show } from "../page/dom.js";
-import { patch } from "../page/patch.js";
-import { progressBar, reason } from "../page/status.js";
-import * as shared from "../page/wording.js";
+import { button, byId, element, fromTemplate, show } from "../page/common/dom.js";
+import { patch } from "../page/common/patch.js";
+import { progressBar, reason } from "../page/common/status.js";
+import * as shared from "../page/common/wording.js";
+import * as watching from "../page/watching/wording.js";
 import { askToPersist, check } from "../watch/check.js";
 import * as store from "../watch/store.js";
 import { fragmentFor, readFragment } from "./fragment.js";
@@ -34,7 +35,7 @@ export function startWatches(own) {
   byId("export").addEventListener("click", () => explainedIn("imported", exportFile));
   byId("import").addEventListener("click", () => input.click());
   input.addEventListener("change", () => explainedIn("imported", () => importFile(input)));
-  byId("impermanent").textContent = shared.labels.mayBeCleared;
+  byId("impermanent").textContent = watching.labels.mayBeCleared;
   store.onChangeElsewhere(showNews);
   store.onWatchesChanged(showWatches);
   showWatches();
@@ -124,7 +125,7 @@ function watchItem(watch) {
     "a",
     { href: fragmentFor({ watch: query }), "aria-current": current },
     element("bdi", {}, name),
-    element("span", { class: "badge" }, unread > 0 && shared.unreadMatches(unread)),
+    element("span", { class: "badge" }, unread > 0 && watching.unreadMatches(unread)),
     listed && isBehind(watch) && element("small", {}, labels.notChecked),
   );
   return element("li", { "data-key": query }, link);

@@ -2,8 +2,8 @@
 
 import { placeName } from "../engine/watching/wording.js";
 import { chosen, dateFormat, say } from "../language.js";
-import { element } from "../page/dom.js";
-import { day, editWords, localDay, number } from "../page/wording.js";
+import { element } from "../page/common/dom.js";
+import { day, editWords, localDay, number } from "../page/common/wording.js";
 import { english } from "./english.js";
 import { french } from "./french.js";
 

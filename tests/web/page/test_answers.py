@@ -7,7 +7,7 @@ from tests.support.browser import search, search_box
 from tests.web.showcase import FRONT, GLOSSARY
 
 PANELS = """async ([sites, queries]) => {
-  const { sitePanel } = await import("./page/panel.js");
+  const { sitePanel } = await import("./page/results/panel.js");
   const facets = { site: [{ value: "Shop" }] };
   const panels = queries.map((query) => sitePanel(query, { facets }, sites));
   return panels.map((panel) => panel && panel.firstChild.textContent);

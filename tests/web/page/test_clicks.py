@@ -6,7 +6,7 @@ from tests.support.browser import search, titles
 
 STORED = "({ ...localStorage })"
 MANY_CLICKS = """async () => {
-  const { learn } = await import("./page/clicks.js");
+  const { learn } = await import("./page/results/clicks.js");
   localStorage.setItem("hushfind-clicks:/", "damaged");
   for (let n = 0; n < 600; n++) learn({ url: `https://example.org/${n}` });
   return JSON.parse(localStorage.getItem("hushfind-clicks:/")).length;

@@ -1,5 +1,5 @@
 OFFERS = """async () => {
-  const { Download } = await import("./page/download.js");
+  const { Download } = await import("./page/site/download.js");
   const region = Object.assign(document.createElement("div"), { id: "download" });
   document.body.append(region);
   let firstBytes = 0;

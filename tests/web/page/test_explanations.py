@@ -65,7 +65,7 @@ async def test_a_result_leads_to_similar_ones_and_to_related_searches(visit):
 
 async def test_a_key_phrase_is_never_read_as_syntax(blank_page):
     words = await blank_page.evaluate("""async () => {
-      const { asWords } = await import("./page/refine.js");
+      const { asWords } = await import("./page/query/refine.js");
       return asWords('-site:example.org "kelp* +beds 45-106');
     }""")
 

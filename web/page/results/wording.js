@@ -1,0 +1,50 @@
+/** @file The wording around a list of results, in the page's language. */
+
+import { LOCALE, chosen, say } from "../../language.js";
+import { labels as common, quoted, searched } from "../common/wording.js";
+import { english, french } from "./phrases.js";
+
+/** @import { SearchResult, Word } from "../../engine/wire/search.js" */
+
+export const labels = { ...common, ...chosen(english, french) };
+
+const lists = new Intl.ListFormat(LOCALE, { type: "disjunction" });
+
+/** @param {SearchResult} result */
+export function total({ total, unchecked, partial }) {
+  if (!total && !partial) return labels.noResults;
+  const exact = say(labels.results, { count: total });
+  const results = unchecked ? say(labels.upTo, { results: exact }) : exact;
+  return partial ? say(labels.soFar, { results }) : results;
+}
+
+/** @param {number} count */
+export const unchecked = (count) => `${say(labels.unchecked, { count })} ${labels.uncheckedNote}`;
+
+/** @param {SearchResult} result */
+export function partial(result) {
+  const words = result.words.flatMap(({ partial, text }) => (partial ? quoted(text) : []));
+  const phrase = words.length ? labels.partialFor : labels.partial;
+  return `${say(phrase, { words: words.join(", ") })} ${labels.partialNote}`;
+}
+
+/**
+ * Returns each way in which the results differ from what was asked for.
+ * @param {SearchResult} result
+ */
+export function caveats({ words, incomplete, truncated }) {
+  const absent = words.filter((word) => !word.documents).map((word) => quoted(word.text));
+  return [
+    ...words.map(replacement),
+    absent.length > 0 && say(labels.absent, { words: lists.format(absent) }),
+    incomplete && labels.incomplete,
+    truncated &&
+      (words.some(({ text }) => text.endsWith("*")) ? labels.widePrefix : labels.truncated),
+  ].filter((caveat) => caveat !== false);
+}
+
+/** @param {Word} word */
+function replacement(word) {
+  if (word.corrected) return say(labels.corrected, { typed: word.typed ?? "", word: word.text });
+  return word.shortened_by > 0 && say(labels.shortened, { typed: word.text, word: searched(word) });
+}

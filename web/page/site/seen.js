@@ -1,0 +1,65 @@
+/** @file Fills "What the server saw" from the requests that a search really made. */
+
+import { say } from "../../language.js";
+import { element, show } from "../common/dom.js";
+import * as wording from "./wording.js";
+
+/** @import { Answer, Round, Sent } from "../../engine/wire/search.js" */
+
+const { labels } = wording;
+const ROUNDS_LISTED = 4; // Those of a search and of one press of "More".
+/** @type {Round[]} */
+let rounds = [];
+
+/** @param {Answer} [answer] Absent when no search is on the page. */
+export function showRequests(answer) {
+  rounds = [];
+  if (!answer) show("requests", element("p", {}, labels.noSearchYet));
+  else if (answer.requests.some((request) => "body" in request)) showHashed(answer);
+  else addRequests(answer.requests);
+}
+
+/**
+ * Lists further blind rounds of the search on the page.
+ * @param {Sent[]} requests
+ */
+export function addRequests(requests) {
+  rounds.push(...requests.filter((request) => "sample" in request));
+  if (!rounds.length) {
+    const title = element("h3", {}, labels.nothingSent);
+    return show("requests", title, element("p", {}, labels.nothingSentNote));
+  }
+  const listed = rounds.slice(-ROUNDS_LISTED);
+  const latest = listed.map((round) => element("pre", {}, wording.round(round)));
+  const all = say(labels.rounds, { count: rounds.length });
+  const isCut = listed.length < rounds.length;
+  const title = isCut ? say(labels.lastRounds, { rounds: all, listed: listed.length }) : all;
+  show("requests", element("h3", {}, title), element("p", {}, labels.roundsNote), ...latest);
+}
+
+/** @param {Answer} answer */
+function showHashed({ requests, words }) {
+  const sent = requests
+    .filter((request) => "body" in request)
+    .map(({ method, url, body }) => element("pre", {}, `${method} ${url}\n\n`, ...breakable(body)));
+  const key = Array.from(words).flatMap(([hash, word]) => [
+    element("dt", {}, element("code", {}, hash)),
+    element("dd", {}, element("bdi", {}, word)),
+  ]);
+  show(
+    "requests",
+    element("h3", {}, labels.sent),
+    ...sent,
+    element("h3", {}, labels.hashes),
+    element("p", {}, labels.hashesNote),
+    element("dl", { class: "pairs" }, ...key),
+  );
+}
+
+/**
+ * Lets a line end after any comma, so that no hash is cut in two.
+ * @param {string} json
+ */
+function breakable(json) {
+  return json.split(/(?<=,)/).flatMap((piece) => [piece, element("wbr")]);
+}

@@ -6,7 +6,6 @@ from contextlib import suppress
 import httpx2
 import pytest
 
-from hushfind import Client
 from hushfind.blind.query_session import QuerySession
 from hushfind.errors import DamagedError
 from hushfind.query.parser import parse
@@ -17,13 +16,6 @@ from tests.support.common_words import QUERIES, serving_common_words
 def hub(tmp_path_factory):
     with serving_common_words(tmp_path_factory.mktemp("postings") / "data") as running:
         yield running
-
-
-@pytest.fixture
-def visitor(proxy, monkeypatch):
-    monkeypatch.setattr("hushfind.blind.rounds.TICK_SECONDS", 0.001)
-    with Client(proxy.url) as client:
-        yield client
 
 
 def is_settled(result):

@@ -15,13 +15,6 @@ def hub(tmp_path_factory):
         yield running
 
 
-@pytest.fixture
-def visitor(proxy, monkeypatch):
-    monkeypatch.setattr("hushfind.blind.rounds.TICK_SECONDS", 0.001)
-    with Client(proxy.url) as client:
-        yield client
-
-
 @pytest.mark.parametrize("query", [PHRASE, f"{PHRASE} sort:date", f"harbour -{PHRASE}"])
 def test_paging_lists_what_hashed_search_does_and_every_round_shows_its_beginning(visitor, query):
     more = 0

@@ -5,7 +5,7 @@ TLS is always verified, and a server that does not offer it is never sent the pa
 
 import asyncio
 import ssl
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import Any
 
 import aiomysql  # type: ignore[import-untyped]
@@ -18,11 +18,13 @@ from hushfind.errors import InputError
 from hushfind.wire import Request, checked
 
 CONNECT_SECONDS = 10
+READ_SECONDS = 30
 
 _DRIVER_OPTIONS = (
     *("unix_socket", "user", "password", "auth_plugin", "server_public_key"),
     *("init_command", "sql_mode", "program_name", "read_default_file", "read_default_group"),
 )
+_AT_WORK = "SELECT 1 FROM information_schema.PROCESSLIST WHERE ID = {} AND COMMAND != 'Sleep'"
 _SSL_MODES = ("DISABLED", "REQUIRED", "VERIFY_CA", "VERIFY_IDENTITY")
 
 
@@ -38,6 +40,7 @@ class _Options(Request):
     ssl_check_hostname: bool | None = None
     charset: str = "utf8mb4"
     connect_timeout: float = CONNECT_SECONDS
+    read_timeout: float = READ_SECONDS
 
 
 def open_engine(address: str, pool_size: int) -> AsyncEngine:
@@ -56,6 +59,7 @@ def open_engine(address: str, pool_size: int) -> AsyncEngine:
         connect_args={
             "async_creator_fn": _connect,
             "connect_timeout": options.connect_timeout,
+            "read_timeout": options.read_timeout,
             "charset": options.charset,
             "ssl": _tls_context(options),
         },
@@ -82,8 +86,9 @@ def _options(query: dict[str, Any]) -> _Options:
         raise _refusal(str(error)) from None
     if options.charset != "utf8mb4":
         raise _refusal("only charset=utf8mb4 can hold every character. Remove the option.")
-    if not options.connect_timeout > 0:
-        raise _refusal("connect_timeout must be a number of seconds above 0.")
+    for name in ("connect_timeout", "read_timeout"):
+        if not getattr(options, name) > 0:
+            raise _refusal(f"{name} must be a number of seconds above 0.")
     return options
 
 
@@ -118,6 +123,32 @@ def _refusal(cause: str) -> InputError:
 
 
 class _Connection(aiomysql.Connection):  # type: ignore[misc]
+    read_timeout: float | None = None
+    options: dict[str, Any]
+
+    async def _read_bytes(self, count: int) -> Any:
+        """aiomysql has no read timeout, and would wait for ever on a frozen or cut-off server.
+
+        A migration may take any time, so the wait goes on while the server says that it is at work.
+        """
+        received = self._reader._buffer
+        while len(received) < count:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(self.read_timeout):
+                    return await super()._read_bytes(count)
+            if not await self._is_at_work() and len(received) < count:
+                self.close()
+                raise aiomysql.OperationalError(CR.CR_SERVER_LOST, "it has stopped answering")
+        return await super()._read_bytes(count)
+
+    async def _is_at_work(self) -> bool:
+        """Ask on another connection whether the server is running a statement for this one."""
+        with suppress(aiomysql.Error, TimeoutError):
+            async with asyncio.timeout(self.connect_timeout):
+                with closing(await _connect(**self.options)) as other:
+                    return bool(await other.query(_AT_WORK.format(self.thread_id())))
+        return False
+
     async def _request_authentication(self) -> None:
         """aiomysql would go on in plain text if the server's greeting does not offer TLS."""
         if self._ssl_context and not self.server_capabilities & CLIENT.SSL:
@@ -125,7 +156,7 @@ class _Connection(aiomysql.Connection):  # type: ignore[misc]
         await super()._request_authentication()
 
 
-async def _connect(**options: Any) -> _Connection:
+async def _connect(read_timeout: float | None = None, **options: Any) -> _Connection:
     connection = _Connection(**options)
     try:
         async with asyncio.timeout(options["connect_timeout"]):  # aiomysql's own ends with TCP's.
@@ -140,6 +171,7 @@ async def _connect(**options: Any) -> _Connection:
                 "ssl_ca, and use a host name that the certificate has"
             ) from None
         raise
+    connection.read_timeout, connection.options = read_timeout, options
     return connection
 
 

@@ -122,6 +122,7 @@ async def test_mysql_that_never_greets_is_given_up():
         ("ssl=false&ssl_ca=ca.pem", "turns TLS off"),
         ("ssl_ca=absent.pem", "cannot load ssl_ca: No such file"),
         ("ssl_key=key.pem", "Add ssl_cert"),
+        ("read_timeout=0", "read_timeout must be"),
         ("charset=latin1", "utf8mb4"),
     ],
 )

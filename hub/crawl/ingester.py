@@ -58,13 +58,15 @@ class Ingester:
         """Record a report. Return False if its lease is no longer open, or its copy is unknown."""
         if not (lease := await self._database.read(get, leases, report.lease)):
             return False
-        version = None
+        version = survey = None
+        if lease.kind == "robots" and report.robots is not None:
+            survey = await forbidden.survey(self._database, lease.host_id, report.robots)
         if report.document and lease.url_id:
             report.document.via = await self._database.read(_via, lease.url_id)
             version = await asyncio.to_thread(
                 self._write, lease.site_id, report.document, original, screenshot
             )
-        accepted = await self._database.write(self._record, report, version)
+        accepted = await self._database.write(self._record, report, version, survey)
         self._leasing.wake()
         return accepted
 
@@ -76,7 +78,13 @@ class Ingester:
             link.target = duplicate_key(address) + mark + fragment
         return self._doc_store.write(site_id, document, original, screenshot)
 
-    def _record(self, connection: Connection, report: Report, version: Version | None) -> bool:
+    def _record(
+        self,
+        connection: Connection,
+        report: Report,
+        version: Version | None,
+        survey: forbidden.Survey | None,
+    ) -> bool:
         if not (lease := get(connection, leases, report.lease)):
             return False
         if lease.kind == "convert":
@@ -99,10 +107,10 @@ class Ingester:
         self._leasing.end(connection, lease)
         if lease.kind == "robots":
             hosts.take_robots(connection, lease, report, report.failure or _NOTHING, now)
-            if report.robots is not None:
-                declared = hosts.rules(report.robots).sitemaps
+            if survey:
+                declared = hosts.rules(survey.robots).sitemaps
                 discovery.add_sitemaps(connection, lease.host_id, declared)
-                forbidden.review(connection, self._doc_store, lease.host_id, report.robots, now)
+                forbidden.review(connection, self._doc_store, survey, now)
         elif url is None:
             pass  # An image that was dropped, or given other words, while it was being fetched.
         elif lease.kind == "folder":

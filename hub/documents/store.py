@@ -17,6 +17,7 @@ from hushfind.errors import DamagedError, InputError, NotFoundError
 from hushfind.hub.documents import visibility
 from hushfind.hub.storage.blobs import ContentStore, content_name
 from hushfind.hub.storage.database import (
+    KEYS_PER_STATEMENT,
     Database,
     Values,
     add,
@@ -202,6 +203,14 @@ class DocumentStore:
             change(connection, documents, row.id, withdrawn=reason)
             visibility.note_withdrawal(connection)
         return self.remove(connection, url)
+
+    def keep_back_history(self, connection: Connection, ids: list[int], reason: Withdrawal) -> None:
+        """Withdraw many documents, which counts as one withdrawal. The caller removes them."""
+        shown = update(documents).where(documents.c.withdrawn.is_(None)).values(withdrawn=reason)
+        for at in range(0, len(ids), KEYS_PER_STATEMENT):
+            connection.execute(shown.where(documents.c.id.in_(ids[at : at + KEYS_PER_STATEMENT])))
+        if ids:
+            visibility.note_withdrawal(connection)
 
     def give_back_history(self, connection: Connection, url: str, *reasons: Withdrawal) -> None:
         """Let visitors read the versions of a document that was withdrawn for such a reason."""

@@ -3,8 +3,12 @@
 A withdrawn document's versions are the operator's alone. So are the earlier versions of a folder's
 files on a hub that was started with --public, unless the site has `public_history`.
 
-Whatever changes the answer raises the `withdrawals` counter in the same transaction. The change log
-and the snapshot follow that counter. These functions work inside the caller's transaction.
+The `withdrawals` counter tells the change log and the snapshot when to look again. It is raised in
+the transaction that withdraws a document, gives it back or replaces one with private history. A
+change of settings raises it a moment later, in `follow_settings`. Removing a site or purging a
+document need not raise it: the log and the snapshot are told of those in other ways.
+
+These functions work inside the caller's transaction.
 """
 
 from sqlalchemy import ColumnElement, Connection, exists, false, select
@@ -34,13 +38,15 @@ def withdrawals(connection: Connection) -> int:
     return read_state(connection).get("withdrawals", 0)
 
 
-def indexed_withdrawals(connection: Connection) -> int | None:
-    """Return the counter, unless the index may still hold text that it stands for."""
+def indexed_withdrawals(connection: Connection, known: int | None = None) -> int | None:
+    """Return the counter, or the `known` one while the index may hold text that it stands for."""
     count = withdrawals(connection)  # First, so that it stands for nothing later than the check.
+    if count == known:
+        return count
     in_folder = documents.c.site_id.in_(select(sites.c.id).filter_by(kind="folder"))
     replaced = documents.c.withdrawn.is_not(None) | (in_folder & (documents.c.version_count > 1))
     is_behind = connection.scalar(select(exists().where(documents.c.unindexed > 0, replaced)))
-    return None if is_behind else count
+    return known if is_behind else count
 
 
 def follow_settings(connection: Connection, is_public: bool) -> None:

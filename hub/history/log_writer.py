@@ -21,7 +21,16 @@ from hushfind.hub.history.findings import stored
 from hushfind.hub.history.log import PlannedEntry
 from hushfind.hub.history.redaction import Redaction, redact
 from hushfind.hub.storage.blob_store import BlobStore
-from hushfind.hub.storage.database import Database, add, change, drop, fetch_all, get, write_state
+from hushfind.hub.storage.database import (
+    KEYS_PER_STATEMENT,
+    Database,
+    add,
+    change,
+    drop,
+    fetch_all,
+    get,
+    write_state,
+)
 from hushfind.search.term_reader import TermReader
 from hushfind.sql.tables import ChangeRow, LogFileRow, changes, log_files, sites, versions
 from hushfind.system.processes import ProcessPool
@@ -54,21 +63,25 @@ class LogWriter:
         self._pool, self._samples, self._is_public = pool, samples, is_public
         self._index = index
         self._withdrawals: int | None = None  # The count that the files are known to follow.
+        self._site_ids: set[int] | None = None  # The files are known to hold no other sites.
+        self._redacted: set[int] = set()  # Hashes of URLs whose earlier entries may be superseded.
 
     async def append(self, logged: Redacted, day: int, examined: list[int]) -> None:
         """Log changes, and in the same transaction mark the versions with these ids as examined."""
         written = grown = None
         firsts = await self._database.read(groups.assign, [c for c, kind in logged if not kind])
         if logged:
-            await self.mend({file.id for file in await self._files(newest=True)})
             last = await self._files(newest=True)
+            if await self._mend(last):
+                last = await self._files(newest=True)
             grown = next((f for f in last if f.day == day and f.bytes < log.FULL_BYTES), None)
             entries = [redact(*each) for each in logged]
             name, indexed = grown.name if grown else None, await self._indexed_forms(entries)
             written = await self._pool.run(log.append, self._folder, name, entries, indexed)
+        self._redacted.update(url_hash(c.url) for c, kind in logged if kind)
+        if self._site_ids is not None:
+            self._site_ids.update(c.site for c, _ in logged)
         await self._database.write(_record, examined, logged, firsts, written, grown, day)
-        if any(kind for _, kind in logged):
-            self._withdrawals = None  # They may supersede earlier entries.
         # Should this be cut short, a reader still finds the first of a group by its id.
         for file in _holding(await self._files(), firsts).values() if firsts else ():
             await self._rewrite(file)
@@ -77,18 +90,24 @@ class LogWriter:
 
     async def follow_withdrawals(self) -> None:
         """Rewrite the files that have the wrong redactions, or hold a site that was removed."""
-        count = await self._database.read(visibility.withdrawals)
-        files, known = await self._database.read(_of_removed_sites), self._withdrawals
+        count, site_ids = await self._database.read(
+            lambda sql: (visibility.withdrawals(sql), _site_ids(sql))
+        )
+        has_all_sites = self._site_ids is not None and self._site_ids <= site_ids
+        files = {} if has_all_sites else await self._database.read(_of_removed_sites)
         if files:
             gone = delete(changes).where(changes.c.site_id.not_in(select(sites.c.id)))
             await self._database.write(lambda sql: sql.execute(gone))
-        if count != known:
+        if count != self._withdrawals or len(self._redacted) > KEYS_PER_STATEMENT:
             files |= await self._database.read(_outdated, self._is_public)
+        elif self._redacted:
+            of_urls = changes.c.url_hash.in_(self._redacted)
+            files |= await self._database.read(_outdated, self._is_public, of_urls)
         for file in files.values():
             await self._rewrite(file)
-        if files or known is None:
+        if files or self._withdrawals is None:
             await self.sweep()
-        self._withdrawals = count
+        self._withdrawals, self._site_ids, self._redacted = count, site_ids, set()
 
     async def erase(self, url: str) -> None:
         """Rewrite the files without a document's changes."""
@@ -100,11 +119,12 @@ class LogWriter:
 
     async def mend(self, file_ids: set[int] | None = None) -> list[str]:
         """Rebuild those of these files, or of all, that are damaged. Return their old names."""
+        files = await self._files()
+        return await self._mend([f for f in files if file_ids is None or f.id in file_ids])
+
+    async def _mend(self, files: list[LogFileRow]) -> list[str]:
         damaged = [
-            file
-            for file in await self._files()
-            if (file_ids is None or file.id in file_ids)
-            and not await asyncio.to_thread(log.is_sound, self._folder, file.name)
+            f for f in files if not await asyncio.to_thread(log.is_sound, self._folder, f.name)
         ]
         for file in damaged:
             logger.warning("changes/%s was missing or damaged. Rebuilding it.", file.name)
@@ -172,8 +192,12 @@ def _outdated(
 def _of_removed_sites(connection: Connection, file_id: int | None = None) -> dict[int, LogFileRow]:
     query = select(log_files).filter_by(id=file_id) if file_id else select(log_files)
     files = fetch_all(connection, query, LogFileRow)
-    site_ids = set(connection.scalars(select(sites.c.id)))
+    site_ids = _site_ids(connection)
     return {file.id: file for file in files if not site_ids.issuperset(file.site_ids)}
+
+
+def _site_ids(connection: Connection) -> set[int]:
+    return set(connection.scalars(select(sites.c.id)))
 
 
 def _entry(connection: Connection, row: _RequiredChange, is_sound: bool) -> PlannedEntry:

@@ -1,17 +1,19 @@
 """When a document is withdrawn, and how the log and a large snapshot follow."""
 
 import asyncio
+from contextlib import contextmanager
 
 import pytest
-from sqlalchemy import select
+from sqlalchemy import Engine, event, select
 
 from hushfind.errors import DamagedError, UnavailableError
 from hushfind.hub.api.changes import change_file, change_log
-from hushfind.hub.crawl.ingest import folders
+from hushfind.hub.crawl.ingest import folders, forbidden
+from hushfind.hub.documents import visibility
 from hushfind.hub.history import change_detector, log
 from hushfind.hub.limits import DEFAULT_LIMITS
 from hushfind.hub.snapshot.publisher import WITHDRAWAL_REST_SECONDS
-from hushfind.sql.tables import documents, sites
+from hushfind.sql.tables import documents, hosts, sites
 from hushfind.wire.documents import PushedDocument
 from hushfind.wire.sites import NewSite
 from hushfind.wire.work import Listing, Report
@@ -39,12 +41,28 @@ async def withdraw(hub, name):
     await hub.database.write(hub.doc_store.withdraw, f"https://docs.example/{name}", "excluded")
 
 
+@contextmanager
+def statements():
+    """Yield a list that is given the SQL of each statement."""
+    seen = []
+
+    def note(connection, cursor, statement, *_):
+        seen.append(statement)
+
+    event.listen(Engine, "before_cursor_execute", note)
+    try:
+        yield seen
+    finally:
+        event.remove(Engine, "before_cursor_execute", note)
+
+
 async def test_robots_txt_withdraws_a_few_pages_as_soon_as_it_is_read(web_on_both):
     web = web_on_both
     await web.publish(*PATHS)
     web.robots = "User-agent: *\nDisallow: /p1\nDisallow: /p2"
     await web.live(DAY + 18 * HOUR, 6 * HOUR)  # Those pages are not due for days.
     assert await withdrawn(web.hub) == {"/p1": "robots", "/p2": "robots"}
+    assert await web.hub.database.read(visibility.withdrawals) == 1
 
     web.robots = ""
     await web.live(DAY + 18 * HOUR, 6 * HOUR)
@@ -121,6 +139,27 @@ async def test_a_download_that_was_under_way_does_not_bring_a_forbidden_page_bac
     assert await withdrawn(web.hub) == {"/a": "robots"}
 
 
+@pytest.mark.parametrize("late", ["stored", "given back"])
+async def test_robots_txt_covers_a_page_that_comes_while_the_others_are_checked(web, late):
+    hub, address = web.hub, f"{ORIGIN}/late"
+    web.answers = {"/": page("front", "/late"), "/late": page("late words")}
+    if late == "stored":
+        web.answers["/late"] = error(404)
+    await web.start()
+    await hub.database.write(hub.doc_store.withdraw, address, "excluded")
+    ((host_id,),) = await hub.database.rows(select(hosts.c.id))
+
+    survey = await forbidden.survey(hub.database, host_id, "User-agent: *\nDisallow: /late")
+    if late == "stored":
+        web.answers["/late"] = page("late words")
+        await web.recrawl()
+    else:
+        await hub.database.write(hub.doc_store.give_back_history, address, "excluded")
+    await hub.database.write(forbidden.review, hub.doc_store, survey, web.clock.now)
+
+    assert not survey.document_ids and await withdrawn(hub) == {"/late": "robots"}
+
+
 async def test_an_empty_folder_is_believed_only_on_the_same_file_system(tmp_path):
     async def list_as(file_system, **files):
         await hub.sites.recrawl(site.id)
@@ -174,6 +213,56 @@ async def test_a_log_file_is_refused_until_it_has_been_rewritten(hub):
     assert other == before[1] and (changed.id, gone.kind) == (before[0].id, "removed")
     assert changed.withdrawn and gone.withdrawn and not (changed.hunks or gone.hunks)
     assert len(list(hub.change_detector.folder.path.iterdir())) == 1
+
+
+async def test_the_log_is_read_again_only_once_a_site_has_gone(hub):
+    await hub.change_detector.catch_up()
+    async with hub.change_detector.turn:
+        with statements() as idle:
+            await hub.change_detector.log.follow_withdrawals()
+    assert idle and not [sql for sql in idle if "log_files" in sql or "FROM changes" in sql]
+
+    await push(hub, a="first")
+    await hub.importer.end_imports()
+    await push(hub, a="second")
+    (entry,) = await logged(hub)
+    await hub.sites.remove(entry.site)
+    assert await logged(hub) == []
+
+
+async def test_an_entry_that_is_logged_late_supersedes_those_before_it(tmp_path):
+    async def save(text):
+        await hub.sites.recrawl(site.id)
+        (lease,) = await take(hub, local=True)
+        await hub.ingester.take(Report(lease=lease.id, listing=Listing(files={"a": text})))
+        await report_page(hub, *await take(hub, local=True), text=f"the same words\n{text}")
+
+    (folder := tmp_path / "papers").mkdir()
+    async with hub_on(tmp_path / "data", public=True) as hub:
+        site = await hub.sites.add(NewSite(source=str(folder)))
+        await save("first")
+        await save("second")
+        assert (await logged(hub))[-1].hunks
+        async with hub.change_detector.turn:
+            await save("third")
+            await hub.change_detector.log.follow_withdrawals()
+
+        with statements() as seen:
+            *_, second, third = await logged(hub)
+
+    assert third.hunks and not second.hunks
+    searches = [sql for sql in seen if "IS NOT changes.redaction" in sql]
+    assert searches and all("changes.url_hash IN" in sql for sql in searches)
+
+
+async def test_the_index_is_asked_only_about_withdrawals_that_are_new(hub):
+    await push(hub, a="first")
+    async with hub.indexer.turn:
+        await withdraw(hub, "a")
+        assert await hub.database.read(visibility.indexed_withdrawals, 0) == 0
+        assert await hub.database.read(visibility.indexed_withdrawals, 1) == 1
+    await hub.indexer.catch_up()
+    assert await hub.database.read(visibility.indexed_withdrawals, 0) == 1
 
 
 @pytest.mark.parametrize("finder", ["a visitor", "the next change", "the daily check"])

@@ -7,14 +7,16 @@ import time
 from collections.abc import Callable
 
 from starlette.datastructures import Headers
+from starlette.requests import HTTPConnection
 from starlette.types import Scope
 
 from hushfind.errors import RateError
-from hushfind.hub.auth import PROXY_HEADERS
+from hushfind.hub.auth import PROXY_HEADERS, is_from_outside
 from hushfind.settings import Settings
 
 MINUTE = 60
 PAGE_COST = 0.1  # The files of the pages come from memory.
+OWN_VIA = "1.1 hushfind"  # From a public site or a follower, which has counted the visitor.
 
 log = logging.getLogger(__name__)
 
@@ -26,11 +28,11 @@ class RateLimiter:
         self._per_minute, self._clock = settings.requests_per_minute, clock
         self._proxies = settings.trusted_proxies
         self._full_at: dict[str, float] = {}  # When each visitor's bucket is full again.
-        self._warned = False
+        self._warnings: set[str] = set()
 
     def count(self, scope: Scope, headers: Headers) -> None:
         """Count a request, or raise `RateError`. Proxy headers must have been applied."""
-        if not self._per_minute or not (visitor := self._visitor(scope["client"][0], headers)):
+        if not self._per_minute or not (visitor := self._visitor(scope, headers)):
             return
         now, cost = self._clock(), 1 if "/api/v1/" in scope["path"] else PAGE_COST
         full_at = max(now, self._full_at.get(visitor, 0)) + cost * MINUTE / self._per_minute
@@ -46,20 +48,30 @@ class RateLimiter:
         now = self._clock()
         self._full_at = {who: at for who, at in self._full_at.items() if at > now}
 
-    def _visitor(self, host: str, headers: Headers) -> str | None:
-        """Return who is counted: no one, for a proxy that does not say whom it speaks for."""
-        if not (address := _address(host)):
+    def _visitor(self, scope: Scope, headers: Headers) -> str | None:
+        """Return who is counted. A proxy that does not say whom it speaks for is one visitor."""
+        if not (address := _address(host := scope["client"][0])):
             return address_key(host)
+        is_named = host in headers.get("x-forwarded-for", "")
         if any(address in network for network in self._proxies):
-            return None
-        forwarded = headers.get("x-forwarded-for", "")
-        if not self._warned and host not in forwarded and any(n in headers for n in PROXY_HEADERS):
-            self._warned = True
-            log.warning(
+            is_counted = headers.get("via") == OWN_VIA
+            if is_named or is_counted or not is_from_outside(HTTPConnection(scope)):
+                return None
+            self._warn_once(
+                "A request came from HUSHFIND_TRUSTED_PROXIES without X-Forwarded-For. If a "
+                "proxy sent it, have it add that header: its visitors share one limit."
+            )
+        elif not is_named and any(name in headers for name in PROXY_HEADERS):
+            self._warn_once(
                 "A request came through a proxy or public site that is not in "
                 "HUSHFIND_TRUSTED_PROXIES. If it is yours, add it: its visitors share one limit."
             )
         return address_key(host)
+
+    def _warn_once(self, message: str) -> None:
+        if message not in self._warnings:
+            self._warnings.add(message)
+            log.warning(message)
 
 
 def address_key(host: str) -> str:

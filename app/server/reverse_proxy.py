@@ -11,6 +11,7 @@ import aiohttp
 from starlette.requests import Request
 from yarl import URL
 
+from hushfind.app.server.rate_limit import OWN_VIA
 from hushfind.errors import TooLargeError, UnavailableError
 from hushfind.hub.api.bodies import Streamed
 from hushfind.hub.api.spools import PIECE_BYTES
@@ -31,7 +32,7 @@ class Call(NamedTuple):
 def call_for(request: Request, method: str, path: str, headers: dict[str, str]) -> Call:
     """Return a call with the request's query. `Via` marks a visitor from another machine."""
     query = f"?{request.url.query}" if request.url.query else ""
-    via = {"via": "1.1 hushfind"} if is_from_outside(request) else {}
+    via = {"via": OWN_VIA} if is_from_outside(request) else {}
     return Call(method, path + query, headers | via)
 
 

@@ -13,6 +13,7 @@ import numpy as np
 
 from hushfind.analysis.terms import fold, query_terms
 from hushfind.errors import DamagedFileError
+from hushfind.hub.analysis.common_words import picture_handle, text_handle
 from hushfind.hub.analysis.features import Features, features
 from hushfind.hub.analysis.inversion import Inverter
 from hushfind.hub.analysis.ocr_errors import Suspect, suspects
@@ -26,6 +27,7 @@ from hushfind.index.catalogue import TIE_BITS
 from hushfind.index.postings import COUNT, Field, Ints
 from hushfind.query.parser import filter_value
 from hushfind.search.filters import url_places
+from hushfind.search.more_like_this import list_name
 from hushfind.urls import is_folder_url, url_hash
 from hushfind.wire.documents import Document
 
@@ -134,7 +136,10 @@ def _split(job: Job, document: Document, found: Features) -> list[Passage]:
     name = unquote(urlsplit(job.url).path.rpartition("/")[2])
     if not document.title and document.type != "html" and "." in name:
         document.title = name
-    return list(passages(job.url, document, job.preview, found.keywords))
+    like = (
+        picture_handle(found.signature) if document.picture else text_handle(job.url, found.buckets)
+    )
+    return list(passages(job.url, document, job.preview, found.keywords, like))
 
 
 def _add(
@@ -162,6 +167,8 @@ def _add(
     inverter.end_run()
     for place in url_places(job.url):
         inverter.add_name(filter_value("site", place), first, Field.PLACE)
+    for key, weight in ((card.like, 1), *found.buckets.items()) if card.like else ():
+        inverter.add_name(list_name(key), first, Field.PLACE, weight)
     for given, texts in ((Field.ANCHOR, job.anchors), (Field.RELATED, job.related)):
         for term, count in _expansion_terms(texts or []).items():
             inverter.add_name(term, first, given, count)

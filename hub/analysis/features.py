@@ -1,4 +1,4 @@
-"""A document's features: key phrases, SimHash, quality penalty (flaw) and result kinds."""
+"""A document's features: key phrases, SimHash, commonest words, flaw and result kinds."""
 
 import re
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from xxhash import xxh32_intdigest
 
-from hushfind.hub.analysis import simhash
+from hushfind.hub.analysis import common_words, simhash
 from hushfind.hub.analysis.content_words import NUMBER, WORD, CodedText, read
 from hushfind.hub.analysis.key_phrases import keywords
 from hushfind.index.catalogue import KINDS
@@ -29,9 +29,10 @@ _PAGE_NUMBER = re.compile(
 
 
 class Features(NamedTuple):
-    """All but the keywords are columns of the catalogue or the commit log."""
+    """The last four are columns of the catalogue or the commit log."""
 
     keywords: list[str]
+    buckets: dict[int, int]  # Those of its commonest words, with their weights.
     signature: list[int]
     numbers: int
     flaw: int
@@ -45,12 +46,14 @@ def features(document: Document) -> Features:
     words, counts = simhash.vector(both)
     numbers = _details_hash(document, title, text, len(words))
     if document.picture:
-        return Features([], simhash.of_picture(document.picture.hash), numbers, 0, KINDS["images"])
+        signature = simhash.of_picture(document.picture.hash)
+        return Features([], {}, signature, numbers, 0, KINDS["images"])
     kinds = KINDS["news"] * bool(document.article and document.published)
     kinds += KINDS["video"] * document.video
     flaw = _flaw(document, title, text, counts)
     phrases = [] if flaw else keywords(both)  # Or spam would choose what completion offers.
-    return Features(phrases, simhash.of_words(words, counts), numbers, flaw, kinds)
+    buckets = common_words.buckets(words, counts)
+    return Features(phrases, buckets, simhash.of_words(words, counts), numbers, flaw, kinds)
 
 
 def _flaw(document: Document, title: CodedText, text: CodedText, counts: Floats) -> int:

@@ -38,7 +38,11 @@ class Passage(NamedTuple):
 
 
 def passages(
-    url: str, document: Document, preview: bool = False, keywords: Sequence[str] = ()
+    url: str,
+    document: Document,
+    preview: bool = False,
+    keywords: Sequence[str] = (),
+    like: str = "",
 ) -> Iterator[Passage]:
     """Yield a document's passages. Even an empty document has one."""
     text = _Text(document)
@@ -50,6 +54,7 @@ def passages(
         *("", "", [], ("", ""), preview, list(keywords)),
         (document.picture.thumbnail, document.picture.page) if document.picture else None,
         document.via or "",
+        like,
     )
     start, length = 0, PASSAGE_LENGTH
     while True:

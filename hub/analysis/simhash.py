@@ -11,9 +11,10 @@ import numpy as np
 
 from hushfind.hub.analysis.content_words import CodedText
 from hushfind.hub.compilation.jit import njit
-from hushfind.index.catalogue import SIGNATURE, SIGNATURE_WORD_BITS
 from hushfind.index.postings import Floats, Ints
 
+SIGNATURE = tuple(f"signature_{word}" for word in range(8))  # Its columns in the commit log.
+SIGNATURE_WORD_BITS = 31
 MIN_WORDS = 3  # Different ones.
 _WORD_MASK = (1 << SIGNATURE_WORD_BITS) - 1
 _WORDS = len(SIGNATURE)

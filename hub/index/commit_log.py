@@ -14,7 +14,8 @@ import numpy as np
 import zstandard
 
 from hushfind.hub.analysis.batch import Batch, Row
-from hushfind.index.catalogue import FACETS, SIGNATURE, SMALL_COLUMNS, Catalogue
+from hushfind.hub.analysis.simhash import SIGNATURE
+from hushfind.index.catalogue import FACETS, SMALL_COLUMNS, Catalogue
 from hushfind.index.families import Families
 from hushfind.index.postings import Flags, Ints
 from hushfind.wire.search import Facet

@@ -7,7 +7,8 @@ log's row of the first of its group.
 
 import numpy as np
 
-from hushfind.index.catalogue import KINDS, SIGNATURE
+from hushfind.hub.analysis.simhash import SIGNATURE
+from hushfind.index.catalogue import KINDS
 from hushfind.index.postings import Flags, Ints
 
 MAX_DISTANCE = 14  # Of 248 bits: a cosine of about 0.985.

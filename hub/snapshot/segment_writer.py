@@ -22,13 +22,11 @@ from hushfind.hub.snapshot.postings import IndexLists, packed
 from hushfind.hub.snapshot.records import write_records
 from hushfind.hub.snapshot.vocabulary import pack_vocabulary
 from hushfind.index.cards import Card
-from hushfind.index.catalogue import COLUMNS, FACETS, SIGNATURE, Catalogue
+from hushfind.index.catalogue import COLUMNS, FACETS, KINDS, PICTURE_HASH, Catalogue
 from hushfind.index.postings import Field, Ints
 from hushfind.snapshot.columns import pack_columns
 from hushfind.system import memory
 from hushfind.wire.snapshot import BlindTable, File, Segment
-
-SIGNATURE_BYTES = 9_500_000  # A segment with more documents than fit this has shorter signatures.
 
 
 class DownloadSettings(BaseModel):
@@ -133,9 +131,9 @@ class SegmentWriter:
 
 
 def _part(whole: Catalogue, documents: Ints, passages: Ints) -> Catalogue:
-    dropped = SIGNATURE[max(2, SIGNATURE_BYTES // (4 * len(documents))) :]
-    columns = {name: whole[name][documents] for name in COLUMNS if name not in dropped}
-    columns |= dict.fromkeys(dropped, np.zeros(len(documents), np.int8))
+    columns = {name: whole[name][documents] for name in COLUMNS}
+    for name in PICTURE_HASH:
+        columns[name][columns["kinds"] & KINDS["images"] == 0] = 0
     columns["passages"][0] = 1
     columns["first"] = np.cumsum(columns["passages"], dtype=np.int32) - columns["passages"]
     values = {}

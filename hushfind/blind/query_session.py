@@ -16,6 +16,7 @@ from hushfind.index.postings import pair_term
 from hushfind.results.answers import VERBS
 from hushfind.results.execution import COUNTING_READS, Search
 from hushfind.search import bm25
+from hushfind.search.more_like_this import like_terms
 from hushfind.search.phrases import pair_terms
 from hushfind.search.term_reader import TermReader
 from hushfind.snapshot.reader import KnownLists, Snapshot
@@ -94,7 +95,7 @@ class QuerySession:
         """Return what the query needs, and what it may turn out to."""
         request = self._request
         places = [int(each.value, 16) for each in request.filters if each.facet == "site"]
-        needs: list[Need] = [[place] for place in places]
+        needs: list[Need] = [[place] for place in (*places, *like_terms(request.like))]
         spare: list[Need] = []
         if subject := tuple(int(term, 16) for term in request.subject):
             needs += [[term] for term in (*pair_terms(subject), *subject)]

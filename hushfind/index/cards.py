@@ -31,6 +31,7 @@ class Card(NamedTuple):
     keywords: list[str] = []
     picture: tuple[str, str] | None = None  # An image's thumbnail in base64, and its page's URL.
     via: str = ""  # Where its link leads, if not to `url`.
+    like: str = ""  # What names the document after `like:`, if anything can.
 
     @property
     def whole_text(self) -> str:

@@ -10,12 +10,11 @@ from hushfind.index.postings import Flags, Floats, Ints, runs
 from hushfind.wire.search import Facet, Tab
 
 FACETS: tuple[Facet, ...] = ("site", "type", "lang", "category")
-SIGNATURE = tuple(f"signature_{word}" for word in range(8))
-SIGNATURE_WORD_BITS = 31
+PICTURE_HASH = ("signature_0", "signature_1")  # An image's perceptual hash, 31 bits in each.
 SMALL_COLUMNS = ("links", "flaw", "kinds")  # Each is under 128.
 COLUMNS = (
     *("first", "passages", "length", "title_length", "published", "tie", "copy_of"),
-    *(*SMALL_COLUMNS, *FACETS, *SIGNATURE),
+    *(*SMALL_COLUMNS, *FACETS, *PICTURE_HASH),
 )
 KINDS: dict[Tab, int] = {"news": 1, "video": 2, "images": 4}  # The bits of `kinds`.
 TIE_BITS = 24  # Of the URL's hash, which orders equal scores.

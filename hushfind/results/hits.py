@@ -7,7 +7,6 @@ from hushfind.index.catalogue import Catalogue
 from hushfind.results import answers
 from hushfind.results.highlighter import Highlighter, Span
 from hushfind.results.snippets import Snippet, detail_rows, merge_marks, section_at, snippet
-from hushfind.search import more_like_this
 from hushfind.search.matcher import Matcher
 from hushfind.urls import is_folder_url
 from hushfind.wire.search import Answer, Copy, Hit, Mark, PageMap, Thumbnail
@@ -78,7 +77,7 @@ class Presenter:
             missing=self._matcher.missing(document),
             related=self._matcher.related(document),
             keywords=card.keywords,
-            like=more_like_this.handle(catalogue, document),
+            like=card.like or None,
             copies=copies,
             thumbnail=picture
             and Thumbnail(data=f"data:image/webp;base64,{picture[0]}", page=picture[1]),

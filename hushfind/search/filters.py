@@ -27,7 +27,7 @@ class Filters:
     def __init__(self, term_reader: TermReader, request: SearchRequest) -> None:
         self._term_reader = term_reader
         self._catalogue = catalogue = term_reader.catalogue
-        self.likeness = likeness(catalogue, request.like) if request.like else None
+        self.likeness = likeness(term_reader, request.like) if request.like else None
         self._uncounted: list[Flags] = [] if self.likeness is None else [self.likeness > 0]
         if (shown := catalogue.of_kind(request.tab)) is not catalogue.live:
             self._uncounted.append(shown)

@@ -12,7 +12,7 @@ MAX_FILE_BYTES = 1_000_000_000
 MAX_PAGES = 1 << 18
 MAX_PAGE_BYTES = 65_536
 PAGE_STEP_BYTES = 2048  # An answer is made of whole polynomials.
-MAX_VOCABULARY_BYTES = 700_000
+MAX_VOCABULARY_BYTES = 490_000  # So that those of two segments stay under 1 MB.
 HINT_BYTES_PER_PAGE_BYTE = 5
 READS_PER_ROUND = 12
 

@@ -1,6 +1,6 @@
-"""How many of a document's ten nearest by exact cosine are among its LSH candidates.
+"""How many of a document's ten nearest by exact cosine are among its candidates for `like:`.
 
-The vectors are those that the signatures are made from: counts of words, less the small ones.
+The vectors are counts of words, less the small ones.
 Near copies are not candidates, as they are listed with the document itself, so they are left out
 of the ten as well. 200 seeded documents of each collection are asked about.
 """
@@ -13,8 +13,9 @@ import numpy as np
 
 from hushfind.hub.analysis import content_words, simhash
 from hushfind.index.cards import Card
-from hushfind.search.more_like_this import handle, likeness
-from hushfind.snapshot.reader import Snapshot
+from hushfind.search.more_like_this import likeness
+from hushfind.search.term_reader import TermReader
+from hushfind.snapshot.reader import KnownLists, Snapshot
 from scripts.benchmarks import quality
 from scripts.benchmarks.figures import Figure
 from scripts.benchmarks.harness import Bench, read_laws
@@ -38,7 +39,9 @@ def recall(bench: Bench, name: str, corpus: list[Entry]) -> Iterator[Figure]:
         snapshot = Snapshot(segments_of(hushfind), lambda file: (folder / file.name).read_bytes())
     catalogue, by_url = snapshot.catalogue, {entry.url: entry for entry in corpus}
     live = np.flatnonzero(catalogue.live)
-    entries = (by_url[first_card(snapshot, document).url] for document in live.tolist())
+    cards = [first_card(snapshot, document) for document in live.tolist()]
+    entries = (by_url[card.url] for card in cards)
+    term_reader = TermReader(catalogue, snapshot.families, KnownLists(snapshot))
     vectors = [simhash.vector(content_words.read(f"{e.title}\n{e.text}")) for e in entries]
     owners = np.repeat(np.arange(len(live)), [len(words) for words, _ in vectors])
     _, words = np.unique(np.concatenate([words for words, _ in vectors]), return_inverse=True)
@@ -47,8 +50,7 @@ def recall(bench: Bench, name: str, corpus: list[Entry]) -> Iterator[Figure]:
     for asked in random.Random(1).sample(range(len(live)), ASKED):
         own = np.bincount(words, weights * (owners == asked))
         cosines = np.bincount(owners, weights * own[words], len(live)) * (groups != groups[asked])
-        like = handle(catalogue, int(live[asked]))
-        candidates = likeness(catalogue, like or "0" * 16)[live] > 0
+        candidates = likeness(term_reader, cards[asked].like or "0" * 16)[live] > 0
         found.append(int(candidates[np.argsort(-cosines)[:NEAREST]].sum()))
         sizes.append(int(candidates.sum()))
     yield Figure(f"{name}, of the ten nearest", fmean(found), decimals=2, at_least=8)

@@ -10,6 +10,7 @@ import { pairTerm } from "../index/postings.js";
 import { VERBS } from "../results/answers.js";
 import { COUNTING_READS, Search } from "../results/execution.js";
 import { idf } from "../search/bm25.js";
+import { likeTerms } from "../search/more_like_this.js";
 import { pairTerms } from "../search/phrases.js";
 import { TermReader } from "../search/term_reader.js";
 import { KnownLists } from "../snapshot/reader.js";
@@ -182,9 +183,9 @@ export class QuerySession {
   }
 
   #places() {
-    return this.request.filters.flatMap((each) =>
-      each.facet === "site" ? hashOf(each.value) : [],
-    );
+    const { filters, like } = this.request;
+    const sites = filters.flatMap((each) => (each.facet === "site" ? hashOf(each.value) : []));
+    return [...sites, ...likeTerms(like)];
   }
 
   /**

@@ -22,6 +22,7 @@ import { isFolderUrl } from "../wire/search.js";
  * @property {string[]} keywords
  * @property {?[thumbnail: string, page: string]} picture An image's, in base64, and its page's URL.
  * @property {string} via Where its link leads, if not to `url`.
+ * @property {string} like What names the document after `like:`, if anything can.
  */
 
 const MAX_INFLATED_BYTES = 120_000;
@@ -56,15 +57,15 @@ function readCard(bundle, place) {
     ensure(json.length <= MAX_INFLATED_BYTES);
     const fields = parseJson(json);
     const [url, title, description, author, text, tail, [...headings], [heading, anchor]] = fields;
-    const [preview, [...keywords], picture, via = ""] = fields.slice(8);
+    const [preview, [...keywords], picture, via = "", like = ""] = fields.slice(8);
     const whole = { url, title, description, author, preview: preview === true, keywords, picture };
-    const texts = [url, title, description, author, text, tail, heading, anchor, via];
+    const texts = [url, title, description, author, text, tail, heading, anchor, via, like];
     const lineCount = text.split("\n").length;
     ensure(
       [...texts, ...keywords, ...(picture === null ? [] : [picture[0], picture[1]])].every(isText),
     );
     for (const [line, own] of headings) ensure(isWhole(line, 0, lineCount - 1) && isText(own));
-    return { ...whole, via, text, tail, headings, section: [heading, anchor] };
+    return { ...whole, via, like, text, tail, headings, section: [heading, anchor] };
   } catch {
     return damaged();
   }

@@ -16,12 +16,12 @@ import { ensure } from "../snapshot/columns.js";
 export const FACETS = ["site", "type", "lang", "category"];
 export const MAX_PASSAGES = 1 << 23;
 
-export const SIGNATURE = Array.from({ length: 8 }, (_, word) => `signature_${word}`);
+export const PICTURE_HASH = ["signature_0", "signature_1"];
 
 const SMALL_COLUMNS = ["links", "flaw", "kinds"];
 const COLUMNS = [
   ...["passages", "length", "title_length", "published", "tie", "copy_of"],
-  ...[...SMALL_COLUMNS, ...FACETS, ...SIGNATURE],
+  ...[...SMALL_COLUMNS, ...FACETS, ...PICTURE_HASH],
 ];
 const TIES = 2 ** 24;
 const KINDS = { news: 1, video: 2, images: 4 }; // The bits of `kinds`.

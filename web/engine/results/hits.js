@@ -2,7 +2,6 @@
 
 import { codePointCount } from "../analysis/terms.js";
 import { link, preview, wholeText } from "../index/cards.js";
-import { handle } from "../search/more_like_this.js";
 import { quoted, sentences } from "./answers.js";
 import { Highlighter } from "./highlighter.js";
 import { detailRows, mapRow, mergeMarks, sectionAt, snippet } from "./snippets.js";
@@ -62,7 +61,7 @@ export class Presenter {
       missing: this.#matcher.missing(document),
       related: this.#matcher.related(document),
       keywords: card.keywords,
-      like: handle(catalogue, document),
+      like: card.like || null,
       thumbnail: card.picture && {
         data: `data:image/webp;base64,${card.picture[0]}`,
         page: card.picture[1],

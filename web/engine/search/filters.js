@@ -34,7 +34,7 @@ export class Filters {
     const earliest = after ? dayNumber(after) : before ? 1 : 0;
     const end = before ? dayNumber(before) : Infinity;
     const { catalogue } = termReader;
-    const similarity = (this.likeness = like ? likeness(catalogue, like) : null);
+    const similarity = (this.likeness = like ? likeness(termReader, like) : null);
     const failures = (this.#failures = new Uint8Array(catalogue.size));
     const { published } = catalogue.columns;
     for (let document = 0; document < failures.length; document++) {

@@ -12,6 +12,7 @@ import { labels } from "./wording.js";
 
 const MOST_SEARCHES = 6;
 const SHARED_WORD_WEIGHT = 3;
+const SIMILAR_PHRASES = 2; // `like:` takes half the reads of a round, and these get the rest.
 
 /** @type {Map<string, string>} By `like`, the titles of the results that this visit has shown. */
 const titles = new Map();
@@ -65,7 +66,7 @@ export function relatedSearches({ hits, words }) {
 export function similarLink({ like, keywords, thumbnail, title, url }) {
   if (!like) return null;
   titles.set(like, title || readable(url));
-  const rest = thumbnail ? ["in:images"] : keywords.map(asWords);
+  const rest = thumbnail ? ["in:images"] : keywords.slice(0, SIMILAR_PHRASES).map(asWords);
   const href = fragmentFor([`like:${like}`, ...rest].join(" "));
   return element("a", { class: "quiet", href }, thumbnail ? labels.similarImages : labels.similar);
 }

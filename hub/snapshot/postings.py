@@ -25,12 +25,14 @@ class IndexLists(NamedTuple):
         """Return the segment's postings of these lists, and the key of each."""
         stored = self.read(wanted := keys.tolist())
         owners, postings = codec.decode_many([stored.get(key, b"") for key in wanted])
-        postings = postings._replace(passages=self.renumbered.take(postings.passages, mode="clip"))
-        keys.take(owners, mode="clip", out=owners)
-        if postings.passages.all():
-            return owners, postings
-        live = np.flatnonzero(postings.passages)
-        return owners[live], postings.part(live)
+        passages = self.renumbered.take(postings.passages, mode="clip")
+        # The segment's order is not the index's. Each posting is sorted as one number.
+        numbers = owners << 32 | passages.astype(np.int64) << 8 | postings.values
+        numbers = numbers if passages.all() else numbers[passages > 0]
+        numbers.sort()
+        masks = np.zeros(len(numbers), np.uint16)  # A snapshot has none.
+        postings = Postings(numbers >> 8 & 0xFFFFFF, numbers.astype(np.uint8), masks)
+        return keys.take(numbers >> 32), postings
 
     def batches(self) -> Iterator[Batch]:
         """Yield all the lists, a few at a time."""

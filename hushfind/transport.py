@@ -19,6 +19,8 @@ MAX_ANSWER_BYTES = 1_000_000_000
 MAX_PROBLEM_BYTES = 1_000_000
 TIMEOUT = httpx2.Timeout(120, connect=10)
 
+# For plain HTTP. It trusts nobody, where httpx's own would load every certificate of the system.
+_NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 _ERRORS = {status: kind for kind, status in STATUSES.items()}
 
 
@@ -39,7 +41,7 @@ class Transport:
         self._http = httpx2.Client(
             base_url=f"{self.url}/api/v1/",
             timeout=TIMEOUT,
-            verify=_ssl_context() if url.startswith("https://") else True,
+            verify=_ssl_context() if url.startswith("https://") else _NO_TLS,
             trust_env=not local,  # A proxy cannot reach this machine's loopback.
         )
 

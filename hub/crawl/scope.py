@@ -4,11 +4,14 @@ import re
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import lru_cache
+from typing import TYPE_CHECKING
 from urllib.parse import unquote, urlsplit
 
 from hushfind.errors import InputError
-from hushfind.sql.tables import SiteRow
 from hushfind.urls import has_credentials, is_folder_url, origin, resolve
+
+if TYPE_CHECKING:  # Child processes use this module, and SQLAlchemy is slow to load.
+    from hushfind.sql.tables import SiteRow
 
 DOCUMENT_ENDINGS = frozenset(
     ["pdf", "doc", "docx", "xls", "xlsx", "ppt", "pptx", "odt", "ods", "odp", "rtf", "csv"]
@@ -71,7 +74,7 @@ class Scope:
     file_hosts: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, site: SiteRow) -> "Scope":
+    def of(cls, site: "SiteRow") -> "Scope":
         """Return the scope of a row of `sites`."""
         return cls(site.scope, tuple(site.include), tuple(site.exclude), tuple(site.file_hosts))
 

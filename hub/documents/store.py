@@ -11,10 +11,10 @@ from datetime import UTC, datetime
 from typing import Any, BinaryIO, Literal, NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, select, update
-from xxhash import xxh3_64_intdigest
 
 from hushfind.errors import DamagedError, InputError, NotFoundError
 from hushfind.hub.documents import visibility
+from hushfind.hub.documents.fingerprints import fingerprint
 from hushfind.hub.storage.blobs import ContentStore, content_name
 from hushfind.hub.storage.database import (
     KEYS_PER_STATEMENT,
@@ -276,11 +276,6 @@ def latest_version(connection: Connection, row: DocumentRow) -> VersionRow:
 def note_link_change(connection: Connection, site_id: int) -> None:
     """Have a site's PageRank computed again, as its pages, links or aliases have changed."""
     connection.execute(_LINKS_CHANGED, {"site": site_id})
-
-
-def fingerprint(text: str) -> int:
-    """Return 63 bits that are the same for the same text."""
-    return xxh3_64_intdigest(text.encode()) >> 1
 
 
 def _content(document: Document) -> bytes:

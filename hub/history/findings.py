@@ -3,22 +3,24 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from urllib.parse import unquote
 
 from hushfind.errors import DamagedError
-from hushfind.hub.documents.store import fingerprint
+from hushfind.hub.documents.fingerprints import fingerprint
 from hushfind.hub.history.classification import classify, reason
 from hushfind.hub.history.comparison import compare
 from hushfind.hub.history.stamps import Evidence
 from hushfind.hub.history.summary import summary, telling_first
 from hushfind.hub.storage.blob_store import BlobStore
 from hushfind.hub.storage.blobs import ContentStore
-from hushfind.sql.tables import VersionRow
 from hushfind.urls import is_folder_url
 from hushfind.watching.alerts import MAX_EDITS
 from hushfind.wire.changes import Change, ChangeKind, Hunk, LoggedChange
 from hushfind.wire.documents import Document
+
+if TYPE_CHECKING:  # The child has no other use for SQLAlchemy, which is slow to load.
+    from hushfind.sql.tables import VersionRow
 
 EXCERPT_LENGTH = 240
 BRIEFED_HUNKS = 500  # Each costs a comparison of words. The rest have their lines alone.
@@ -61,7 +63,7 @@ class Case(NamedTuple):
     shrink: bool = False  # The previous one may become a delta.
 
 
-def stored(row: VersionRow) -> StoredVersion:
+def stored(row: "VersionRow") -> StoredVersion:
     """Return what examining needs of a row of `versions`."""
     return StoredVersion(*(getattr(row, name) for name in StoredVersion._fields))
 

@@ -14,12 +14,13 @@ from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 
 from hushfind.errors import HushfindError
 from hushfind.hub.documents import visibility
-from hushfind.hub.history import forms, log, redaction
+from hushfind.hub.history import forms, log
 from hushfind.hub.history.across_pages import groups
 from hushfind.hub.history.across_pages.samples import Samples
 from hushfind.hub.history.findings import stored
 from hushfind.hub.history.log import PlannedEntry
 from hushfind.hub.history.redaction import Redaction, redact
+from hushfind.hub.history.required_redactions import required, with_redactions
 from hushfind.hub.storage.blob_store import BlobStore
 from hushfind.hub.storage.database import (
     KEYS_PER_STATEMENT,
@@ -151,7 +152,7 @@ class LogWriter:
         return await self._database.rows(query.limit(1) if newest else query, LogFileRow)
 
     async def _rewrite(self, file: LogFileRow, *kept: ColumnElement[bool]) -> None:
-        query = redaction.with_redactions(self._is_public).where(_in_file(file), *kept)
+        query = with_redactions(self._is_public).where(_in_file(file), *kept)
         rows = await self._database.rows(query.order_by(changes.c.id), _RequiredChange)
         is_sound = await asyncio.to_thread(log.is_sound, self._folder, file.name)
         entries = await self._database.read(lambda sql: [_entry(sql, r, is_sound) for r in rows])
@@ -183,8 +184,8 @@ def is_outdated(connection: Connection, file: LogFileRow, is_public: bool) -> bo
 def _outdated(
     connection: Connection, is_public: bool, *which: ColumnElement[bool]
 ) -> dict[int, LogFileRow]:
-    differs = redaction.required(is_public).is_distinct_from(changes.c.redaction)
-    query = redaction.with_redactions(is_public).with_only_columns(changes.c.id)
+    differs = required(is_public).is_distinct_from(changes.c.redaction)
+    query = with_redactions(is_public).with_only_columns(changes.c.id)
     ids = list(connection.scalars(query.where(differs, *which)))
     return _holding(fetch_all(connection, select(log_files), LogFileRow), ids) if ids else {}
 

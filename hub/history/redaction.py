@@ -1,17 +1,9 @@
-"""What the change log leaves out of a change whose text visitors may not read.
-
-The `changes` table keeps each summary whole, so a document that is let in again gets its entries
-back. Its `redaction` column says what the entry in the log's files leaves out.
-"""
+"""What the change log leaves out of a change whose text visitors may not read."""
 
 from enum import StrEnum
 from typing import TypeVar
 
-from sqlalchemy import ColumnElement, Select, case, exists, select
-
-from hushfind.hub.documents.visibility import has_private_history
 from hushfind.hub.history.findings import summarised, telling
-from hushfind.sql.tables import changes, documents, sites
 from hushfind.wire.changes import Change, LoggedChange
 
 AnyChange = TypeVar("AnyChange", bound=Change)
@@ -30,26 +22,6 @@ class Redaction(StrEnum):
     WITHDRAWN = "withdrawn"
     SUPERSEDED = "superseded"  # Its version is an earlier one, of a site with private history.
     CURRENT = "current"  # Its version is the current one of such a site, so the new text is shown.
-
-
-def required(is_public: bool) -> ColumnElement[str | None]:
-    """Return the redaction that a row of `with_redactions` must have now, or null for none."""
-    later, is_private = changes.alias(), has_private_history(is_public)
-    is_superseded = exists().where(
-        later.c.url_hash == changes.c.url_hash, later.c.id > changes.c.id
-    )
-    return case(
-        (documents.c.withdrawn.is_not(None), Redaction.WITHDRAWN.value),
-        (is_private & is_superseded, Redaction.SUPERSEDED.value),
-        (is_private, Redaction.CURRENT.value),
-    )
-
-
-def with_redactions(is_public: bool) -> Select[int]:
-    """Select the changes of the sites that exist, each with its `required` redaction."""
-    joined = changes.join(sites, sites.c.id == changes.c.site_id)
-    joined = joined.outerjoin(documents, documents.c.url_hash == changes.c.url_hash)
-    return select(changes, required(is_public).label("required")).select_from(joined)
 
 
 def redact(change: AnyChange, redaction: str | None) -> AnyChange:

@@ -2,7 +2,7 @@
 
 import re
 
-from hushfind.hub.documents.store import fingerprint
+from hushfind.hub.documents.fingerprints import fingerprint
 from hushfind.wire.documents import Document
 
 REWRITTEN = 0.3  # With less of its words left, a page may be an error page.

@@ -12,11 +12,11 @@ from hushfind.hub.crawl.ingest import discovery, removals
 from hushfind.hub.crawl.ingest.deduplication import Deduplicator
 from hushfind.hub.crawl.scope import Scope
 from hushfind.hub.crawl.url_keys import duplicate_key, is_signed, url_id
+from hushfind.hub.documents.fingerprints import fingerprint
 from hushfind.hub.documents.store import (
     DocumentStore,
     Version,
     current,
-    fingerprint,
     note_link_change,
 )
 from hushfind.hub.storage.database import Values, change, get, one

@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection, exists, select
 
-from hushfind.hub.documents.store import fingerprint
+from hushfind.hub.documents.fingerprints import fingerprint
 from hushfind.hub.history.findings import telling
 from hushfind.hub.history.retention import EDIT_MEMORY_SECONDS
 from hushfind.hub.history.summary import signature

@@ -11,11 +11,10 @@ from sqlalchemy import Connection, select
 
 from hushfind.hub.documents.store import IS_TEXT
 from hushfind.hub.history import stamps
-from hushfind.hub.history.findings import Case, Rules, hunks_between, load, stored
-from hushfind.hub.history.summary import signature
+from hushfind.hub.history.across_pages.sample_reading import read_edits, read_evidence
+from hushfind.hub.history.findings import Case, Rules, stored
 from hushfind.hub.jobs.failures import without_culprits
 from hushfind.hub.storage.blob_store import BlobStore
-from hushfind.hub.storage.blobs import ContentStore
 from hushfind.hub.storage.database import Database, fetch_all, get
 from hushfind.sql.tables import VersionRow, documents, sites, versions
 from hushfind.system.processes import ProcessPool
@@ -57,7 +56,7 @@ class Samples:
         """Return a site's sample, with the edits that each document last had."""
         cases, kept = await self._sample(site_id)
         if unread := [case for case in cases if case.version.id not in kept.edits]:
-            work = partial(self._pool.run, _edits, self._folder, rules)
+            work = partial(self._pool.run, read_edits, self._folder, rules)
             kept.edits.update(await without_culprits(work, unread, "It is not sampled"))
         return [
             Sampled(url, edits[0], version.seen_at, version.last_seen_at, edits[1])
@@ -70,7 +69,7 @@ class Samples:
         contents = [case.version.content for case in cases]
         kept = self._kept.pop(site_id, None)
         if not kept or kept.contents != contents:
-            work = partial(self._pool.run, _evidence, self._folder)
+            work = partial(self._pool.run, read_evidence, self._folder)
             evidence = await without_culprits(work, cases, "It is not sampled")
             known = kept.edits if kept else {}
             edits = {c.version.id: known[c.version.id] for c in cases if c.version.id in known}
@@ -95,22 +94,3 @@ def _cases(connection: Connection, site_id: int) -> list[Case]:
         before = cases.get(key := row.document_id)
         cases[key] = Case(urls[key], stored(row), before.version if before else None)
     return [cases[key] for key in urls if key in cases]
-
-
-def _evidence(folder: BlobStore, cases: list[Case]) -> tuple[stamps.Evidence, ...]:
-    read = partial(load, ContentStore(folder))
-    as_they_were = (read(case.previous) or read(case.version) for case in cases)
-    as_they_are = (read(case.version) for case in cases)
-    return tuple(stamps.evidence(filter(None, each)) for each in (as_they_were, as_they_are))
-
-
-def _edits(
-    folder: BlobStore, rules: Rules, cases: list[Case]
-) -> dict[int, tuple[str, frozenset[int]]]:
-    blobs, found = ContentStore(folder), {}
-    for _, version, previous, *_ in cases:
-        if new := load(blobs, version):
-            old = load(blobs, previous)
-            hunks = hunks_between(old, new, version.seen_at, rules) if old else []
-            found[version.id] = (new.type, frozenset(map(signature, hunks)))
-    return found

@@ -6,7 +6,8 @@ from datetime import UTC, date, datetime, time
 from pydantic import AwareDatetime, Field, field_validator
 from sqlalchemy import ColumnElement, Connection, FromClause, Select, exists, func, select
 
-from hushfind.hub.history.redaction import redact, required, with_redactions
+from hushfind.hub.history.redaction import redact
+from hushfind.hub.history.required_redactions import required, with_redactions
 from hushfind.hub.history.retention import DAY_SECONDS
 from hushfind.sql.tables import changes, documents
 from hushfind.wire import Request

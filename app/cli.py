@@ -5,13 +5,15 @@ import gc
 import sys
 
 from hushfind.errors import HushfindError
+from hushfind.system.garbage import loading_libraries
 
 
 def main() -> None:
     """Run the command that the arguments name."""
     # Child processes import this module again, and need none of the commands.
-    from hushfind.app.commands.tree import command_tree
-    from hushfind.app.terminal import output
+    with loading_libraries():
+        from hushfind.app.commands.tree import command_tree
+        from hushfind.app.terminal import output
 
     atexit.register(gc.freeze)  # Taking the libraries apart would be a fifth of a short command.
     output.start_logging()

@@ -9,6 +9,7 @@ from hushfind.app.commands.common import Data, Delay, Url, hub_address
 from hushfind.app.commands.sites import named_sites
 from hushfind.errors import InputError
 from hushfind.settings import Settings, load_settings
+from hushfind.system.garbage import loading_libraries
 
 Host = Annotated[str | None, Option(help="The address to listen on.", show_default="127.0.0.1")]
 SitePort = Annotated[int | None, Option(help="The port to listen on.", show_default="8000")]
@@ -40,8 +41,9 @@ def up(
     data: Data = None,
 ) -> None:
     """Run the hub, one worker and the public site."""
-    from hushfind.app import services
-    from hushfind.app.server import listener
+    with loading_libraries():
+        from hushfind.app import services
+        from hushfind.app.server import listener
 
     settings = _hub_settings(
         public, data=data, host=host, port=port, cert=cert, key=key, processes=processes
@@ -60,8 +62,9 @@ def hub(
     data: Data = None,
 ) -> None:
     """Run the hub alone."""
-    from hushfind.app import services
-    from hushfind.app.server import listener
+    with loading_libraries():
+        from hushfind.app import services
+        from hushfind.app.server import listener
 
     settings = _hub_settings(
         public, data=data, host=host, port=port, cert=cert, key=key, processes=processes
@@ -83,8 +86,9 @@ def serve(
     ] = None,
 ) -> None:
     """Run the public site alone, in front of a hub or several."""
-    from hushfind.app import services
-    from hushfind.app.server import listener
+    with loading_libraries():
+        from hushfind.app import services
+        from hushfind.app.server import listener
 
     settings = load_settings(
         data=data, url=url, host=host, port=port, cert=cert, key=key, collections=collection or None

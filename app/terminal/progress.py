@@ -13,6 +13,7 @@ from hushfind.client import Client
 from hushfind.errors import HushfindError
 from hushfind.wire.sites import Status
 
+BUSY_PAUSE_SECONDS, IDLE_PAUSE_SECONDS = 0.5, 3
 LOG_EVERY_SECONDS = 5
 NOTICE_EVERY_SECONDS = 3
 SHOWN_SITES = 12
@@ -23,7 +24,7 @@ PAUSE_FACTOR = 20
 async def show_progress(ask: Callable[[], Awaitable[Status]]) -> None:
     """Run until cancelled. Each problem is printed once."""
     told: set[str] = set()
-    logged, logged_at = "", 0.0
+    logged, logged_at, before = "", 0.0, None
     with Live(console=output.console, auto_refresh=False, transient=True) as live:
         while True:
             started = time.monotonic()
@@ -43,7 +44,8 @@ async def show_progress(ask: Callable[[], Awaitable[Status]]) -> None:
             elif line != logged and started - logged_at >= LOG_EVERY_SECONDS:
                 output.say(line)
                 logged, logged_at = line, started
-            await asyncio.sleep(0.5 + PAUSE_FACTOR * (time.monotonic() - started))
+            pause, before = IDLE_PAUSE_SECONDS if status == before else BUSY_PAUSE_SECONDS, status
+            await asyncio.sleep(pause + PAUSE_FACTOR * (time.monotonic() - started))
 
 
 class WaitNotices:

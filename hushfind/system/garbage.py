@@ -18,3 +18,11 @@ def collector_paused() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+@contextmanager
+def loading_libraries() -> Iterator[None]:
+    """Hide from the collector what a process imports at its start, which stays to its end."""
+    with collector_paused():
+        yield
+        gc.freeze()

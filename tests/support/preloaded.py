@@ -14,9 +14,13 @@ from hushfind.hub.snapshot import pairs, pir_kernel, pir_preparation
 from hushfind.hub.storage.local_store import LocalStore
 from hushfind.wire.documents import Document
 
-for name in ("history.classification", "snapshot.builder"):
+for name in (
+    *("history.log", "history.across_pages.sample_reading", "links.pagerank"),
+    *("index.redis_store", "snapshot.builder"),
+):
     import_module(f"hushfind.hub.{name}")
-import_module("redis")
+for name in ("hushfind.fetcher.convert.html.page", "numpy.ma", "encodings.idna"):
+    import_module(name)
 codec.decode(b"")
 codec.encode(analyse(LocalStore(Path()), []).lists, 0)
 CompiledHighlighter().find("a", frozenset())

@@ -104,6 +104,17 @@ class MariaDB(Service):
             )
         return f"mysql://{name}:{password}@{HOST}:{self.port}/{name}"
 
+    def copy_tables(self, source_url, target_url):
+        """Give an empty database the tables of another, and their rows."""
+        source, target = (url.rpartition("/")[2] for url in (source_url, target_url))
+        with self._connect() as connection, connection.cursor() as cursor:
+            cursor.execute(f"SHOW TABLES FROM {source}")
+            for (table,) in cursor.fetchall():
+                old, new = f"{source}.`{table}`", f"{target}.`{table}`"
+                cursor.execute(f"CREATE TABLE {new} LIKE {old}")
+                cursor.execute(f"INSERT INTO {new} SELECT * FROM {old}")
+            connection.commit()
+
     def _command(self):
         server = program("mariadbd")
         if not self.data.exists():

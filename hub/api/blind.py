@@ -14,6 +14,7 @@ from hushfind.hub.api.files import BINARY
 from hushfind.hub.api.spools import UPLOADS
 from hushfind.hub.node import Node
 from hushfind.hub.snapshot.rounds import THREADS
+from hushfind.snapshot.tables import round_sizes
 from hushfind.wire.snapshot import FORMAT, MAX_PAGES, READS_PER_ROUND, Manifest, ManifestQuery
 
 endpoints = Endpoints()
@@ -42,7 +43,7 @@ async def snapshot_file(hub: Node, name: str) -> Response:
 @endpoints.add(
     "POST /snapshot/tables/{name}/reads",
     "public",
-    READS_PER_ROUND * read_bytes(MAX_PAGES),
+    READS_PER_ROUND * read_bytes([MAX_PAGES, MAX_PAGES]),
     queued=False,
     requestBody={
         "required": True,
@@ -50,11 +51,15 @@ async def snapshot_file(hub: Node, name: str) -> Response:
     },
 )
 async def read_blindly(hub: Node, name: str, request: Request) -> Response:
-    """Answer a round of twelve blind reads, each 3.5 bytes a page and a key of 12,288 bytes."""
-    table, path = hub.snapshots.table(name)
-    size = READS_PER_ROUND * read_bytes(table.pages)
+    """Answer a round of twelve blind reads, each a query for each table and then a key.
+
+    `name` is the names of a snapshot's tables of one kind, joined by a hyphen.
+    """
+    tables = hub.snapshots.tables(name)
+    size, _ = round_sizes(tables)
     if request.headers.get("content-length") != str(size):
         raise InputError(f"A round of this table has exactly {size:,} bytes. State that length.")
     with closing(await received(request, UPLOADS)) as queries:
         async with _rounds.turn():
-            return Response(await hub.rounds.answer(table, path, queries.read()), media_type=BINARY)
+            answers = await hub.rounds.answer(tables, hub.snapshots.folder, queries.read())
+    return Response(answers, media_type=BINARY)

@@ -14,11 +14,11 @@ from hushfind.hub.crawl.workers import Workers
 from hushfind.hub.index.indexer import Indexer
 from hushfind.hub.monitoring import advice
 from hushfind.hub.monitoring.backlog import Backlog, backlog
-from hushfind.hub.snapshot.files import round_bytes
 from hushfind.hub.snapshot.publisher import Publisher
 from hushfind.hub.snapshot.store import SnapshotStore
 from hushfind.hub.storage.blobs import ContentStore
 from hushfind.hub.storage.database import Database
+from hushfind.snapshot.tables import search_bytes
 from hushfind.sql.tables import changes, documents, versions
 from hushfind.system.data_folder import DataFolder
 from hushfind.wire.operating import Depth, Holdings, Overview, Sample, SnapshotCost, Worker
@@ -100,7 +100,7 @@ class Monitor:
             published=snapshot.manifest.published,
             level=self._publisher.is_level(),
             first_visit_bytes=sum(file.bytes for file in files),
-            search_bytes=sum(round_bytes(t.pages, t.page_bytes) for t in snapshot.tables()),
+            search_bytes=search_bytes(snapshot.manifest.segments),
         )
 
     def _samples_until_now(self) -> list[Sample]:

@@ -98,5 +98,7 @@ def _with_recent_segment(
         segments = [base.segment.model_copy(update={"removed": file})]
     if len(recent):
         writer = SegmentWriter(reader, recent, request.folder, request.choices, rows)
-        segments.append(writer.segment(np.array(list(lists), np.int64), lambda keys: lists))
+        segments.append(
+            writer.segment(np.array(list(lists), np.int64), lambda keys: lists, base.segment)
+        )
     return segments

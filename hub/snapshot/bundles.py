@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from deflate import deflate_compress, deflate_decompress
 
-from hushfind.hub.snapshot.files import best_page_bytes
-from hushfind.hub.snapshot.packing import PageFiller, write_pages
+from hushfind.hub.snapshot.files import best_page_bytes, write_table
+from hushfind.hub.snapshot.packing import PageFiller
 from hushfind.index.cards import MAX_BUNDLE_BYTES, MAX_INFLATED_BYTES
 from hushfind.index.postings import Ints
 from hushfind.wire.snapshot import BlindTable
@@ -33,7 +33,7 @@ def write_bundles(
             passage, gap = passage + count, -len(content) % page_bytes
             yield content
 
-    table = write_pages(folder, contents(), page_bytes, place)
+    table = write_table(folder, contents(), page_bytes, place)
     return table, {"card_sizes": own_sizes, "card_gaps": gaps}
 
 

@@ -6,6 +6,7 @@ Nothing is synced: a hub checks every file against its name before it serves an 
 import hashlib
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 
 from hushfind.blind import pir
 from hushfind.blind.pir import DEGREE
+from hushfind.hub.snapshot.pir_kernel import PreparedTable
 from hushfind.hub.snapshot.pir_preparation import prepare
 from hushfind.wire.snapshot import (
     HINT_BYTES_PER_PAGE_BYTE,
@@ -33,7 +35,7 @@ Piece = bytes | memoryview
 
 def round_bytes(pages: int, page_bytes: int) -> int:
     """Return the bytes of a round, up and down."""
-    return READS_PER_ROUND * (pir.read_bytes(pages) + pir.answer_bytes(page_bytes))
+    return READS_PER_ROUND * (pir.read_bytes([pages]) + pir.answer_bytes(page_bytes))
 
 
 def blind_cost(table_bytes: int, page_bytes: int) -> float:
@@ -53,40 +55,35 @@ def write_file(folder: Path, pieces: Iterable[bytes], suffix: str = "") -> File:
     return _write(folder, lambda _: pieces, suffix)
 
 
-def write_table(
-    folder: Path, blocks: Iterable[bytes | bytearray], page_bytes: int, place: int = 0
-) -> BlindTable:
-    """Write a table and its hint. A block is 2048 pages, but the last may end anywhere.
+def write_table(folder: Path, contents: Iterable[bytes], page_bytes: int, place: int) -> BlindTable:
+    """Write a table of contents, each padded to whole pages, and its hint.
 
-    The table's file has its blocks as the kernel reads them, and then its matrices.
+    `place` is its segment's. The file has its blocks as the kernel reads them, then its matrices.
     """
-    sizes: list[int] = []
+    counts: list[int] = []
     hint: list[bytes] = []
 
     def pieces(file: IO[bytes]) -> Iterator[Piece]:
-        for block in blocks:
-            sizes.append(len(block))
-            yield from _transposed(block, page_bytes)
-            del block  # Or it is still held while the next is made.
-        if not sizes:
-            yield bytes(DEGREE * page_bytes)
+        for block in _blocks(folder, contents, page_bytes):
+            counts.append(len(block))
+            yield from _transposed(block)
         file.flush()
         table = np.asarray(np.memmap(file.name, np.int8, "r")).reshape(-1, page_bytes, DEGREE)
-        for matrix, ends in prepare(table):
+        for matrix, ends in prepare(table, place):
             hint.append(ends)
             yield matrix.astype("<i4", copy=False).data
 
     name = _write(folder, pieces, ".table").name
-    pages = max(1, -(-sum(sizes) // page_bytes))
+    pages = sum(counts)
     return BlindTable(name=name, pages=pages, page_bytes=page_bytes, hint=write_file(folder, hint))
 
 
-def map_table(path: Path, table: BlindTable) -> tuple[NDArray[np.int8], NDArray[np.int32]]:
+def map_table(path: Path, table: BlindTable) -> PreparedTable:
     """Map a table's blocks and its matrices. Raises ValueError if the file is too short."""
     shape = (-(-table.pages // DEGREE), table.page_bytes, DEGREE)
     blocks = np.memmap(path, np.int8, "r", shape=shape)
     matrices = np.memmap(path, "<i4", "r", blocks.size, (shape[1] // DEGREE, DEGREE, DEGREE))
-    return np.asarray(blocks), np.asarray(matrices)
+    return PreparedTable(table.pages, np.asarray(blocks), np.asarray(matrices))
 
 
 def _write(folder: Path, pieces: Callable[[IO[bytes]], Iterable[Piece]], suffix: str) -> File:
@@ -101,13 +98,25 @@ def _write(folder: Path, pieces: Callable[[IO[bytes]], Iterable[Piece]], suffix:
     return File.model_construct(name=digest.hexdigest(), bytes=size)
 
 
-def _transposed(block: bytes | bytearray, page_bytes: int) -> Iterator[bytes]:
+def _blocks(folder: Path, contents: Iterable[bytes], page_bytes: int) -> Iterator[NDArray[np.int8]]:
+    """Yield 2048 pages at a time, and one page at least. They wait on disk, to spare memory."""
+    pages = (
+        content[start : start + page_bytes].ljust(page_bytes, b"\0")
+        for content in contents
+        for start in range(0, len(content), page_bytes)
+    )
+    first = next(pages, bytes(page_bytes))
+    while first:
+        with tempfile.TemporaryFile(dir=folder) as file:
+            file.writelines(chain([first], islice(pages, DEGREE - 1)))
+            file.flush()
+            yield np.asarray(np.memmap(file, np.int8, "r")).reshape(-1, page_bytes)
+        first = next(pages, b"")
+
+
+def _transposed(block: NDArray[np.int8]) -> Iterator[bytes]:
     """Pad and transpose a block, in strips. Whole, its pages would share a few cache lines."""
-    whole, rest = divmod(len(block), page_bytes)
-    pages = np.frombuffer(block, np.int8, whole * page_bytes).reshape(whole, page_bytes)
-    last = np.frombuffer(block[len(block) - rest :].ljust(page_bytes, b"\0"), np.int8)
-    strip = np.zeros((DEGREE + 1, _STRIP_BYTES), np.int8)
-    for start in range(0, page_bytes, _STRIP_BYTES):
-        span = slice(start, start + _STRIP_BYTES)
-        strip[:whole], strip[whole] = pages[:, span], last[span]
-        yield strip[:DEGREE].T.tobytes()
+    strip = np.zeros((DEGREE, _STRIP_BYTES), np.int8)
+    for start in range(0, block.shape[1], _STRIP_BYTES):
+        strip[: len(block)] = block[:, start : start + _STRIP_BYTES]
+        yield strip.T.tobytes()

@@ -1,13 +1,8 @@
 """Fills the pages of a table with things whose size is known only once they are compressed."""
 
-import tempfile
-from collections.abc import Callable, Iterable
-from pathlib import Path
+from collections.abc import Callable
 
-from hushfind.blind.pir import DEGREE
-from hushfind.hub.snapshot.files import write_table
 from hushfind.index.postings import Ints
-from hushfind.wire.snapshot import BlindTable
 
 AIMED_FILL = 0.985
 GOOD_FILL = 0.95  # A fuller page is not worth compressing again.
@@ -39,17 +34,3 @@ class PageFiller:
         if 2 * len(best) > self._page_bytes:
             self._scale += (scale - self._scale) / 4
         return fitting, best
-
-
-def write_pages(folder: Path, contents: Iterable[bytes], page_bytes: int, place: int) -> BlindTable:
-    """Write a table of contents, each padded to whole pages.
-
-    They wait on disk, so that a block and what makes them are never in memory together.
-    """
-    with tempfile.TemporaryFile(dir=folder) as pages:
-        for content in contents:
-            pages.write(content + bytes(-len(content) % page_bytes))
-        pages.seek(0)
-        return write_table(
-            folder, iter(lambda: pages.read(DEGREE * page_bytes), b""), page_bytes, place
-        )

@@ -5,8 +5,9 @@ Processors multiply 16-bit numbers much faster than 32-bit ones. So each query n
 low + high * 2^16: the low products are summed in 32 bits, and the high ones need only 16.
 """
 
+from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import binding, ir
@@ -16,44 +17,76 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from hushfind.blind import pir
-from hushfind.blind.pir import ANSWER_BITS, DEGREE, KEY_BITS, KEY_BYTES, QUERY_BITS
+from hushfind.blind.pir import ANSWER_BITS, DEGREE, KEY_BITS
 from hushfind.hub.compilation.jit import njit
 from hushfind.wire.snapshot import READS_PER_ROUND
 
 LANES = 32 if binding.get_host_cpu_features().get("avx512bw") else 16
 READS_AT_ONCE = 4  # As many as the registers hold sums for.
+ROWS_AT_ONCE = 64  # They stay in the cache until every read has had them.
 COLUMNS_AT_ONCE = 8  # Of a matrix, between a load and a store of the sums.
 
+Halves = tuple[NDArray[np.int16], NDArray[np.int16]]  # Low and high, by block, read and page.
 
-def answer(table: NDArray[np.int8], matrices: NDArray[np.int32], body: bytes) -> bytes:
-    """Return a round's answers. The table is by block, byte position and page."""
+
+class PreparedTable(NamedTuple):
+    """A table, as the kernel reads it."""
+
+    pages: int
+    blocks: NDArray[np.int8]  # By block, byte position and page.
+    matrices: NDArray[np.int32]  # One for each 2048 byte positions.
+
+
+def answer(
+    tables: Sequence[PreparedTable], body: bytes, share: Callable[..., Iterable[Any]] = map
+) -> bytes:
+    """Return a round's answers. `share` is a `map`, which may spread the work over threads."""
     reads = np.frombuffer(body, np.uint8).reshape(READS_PER_ROUND, -1)
-    sent = pir.numbers(reads[:, :-KEY_BYTES].tobytes(), QUERY_BITS).reshape(READS_PER_ROUND, -1)
-    queries = np.zeros((READS_PER_ROUND, len(table) * DEGREE), np.int32)
-    queries[:, : sent.shape[1]] = sent << 32 - QUERY_BITS
-    keys = pir.numbers(reads[:, -KEY_BYTES:].tobytes(), KEY_BITS).reshape(READS_PER_ROUND, -1)
-    fractions = keys / 2**KEY_BITS  # Of the modulus.
-    answers = -np.hstack([_times_keys(matrix, fractions) for matrix in matrices])
-    answers[:, : table.shape[1]] += scan(table, queries) / 2**32
-    return pir.packed(np.rint(answers * 2**ANSWER_BITS), ANSWER_BITS)
+    *sent, keys = np.hsplit(reads, np.cumsum([pir.query_bytes(table.pages) for table in tables]))
+    fractions = pir.numbers(keys.tobytes(), KEY_BITS).reshape(len(keys), -1) / 2**KEY_BITS
+
+    def part(queries: Halves, blocks: Any, matrix: Any) -> NDArray[np.uint8]:
+        answers = -_times_keys(matrix, fractions)
+        answers[:, : blocks.shape[1]] += scan(blocks, queries) / 2**32
+        data = pir.packed(np.rint(answers * 2**ANSWER_BITS), ANSWER_BITS)
+        return np.frombuffer(data, np.uint8).reshape(READS_PER_ROUND, -1)
+
+    parts = [
+        (queries, table.blocks[:, index * DEGREE : (index + 1) * DEGREE], matrix)
+        for table, queries in zip(tables, map(_queries, tables, sent), strict=True)
+        for index, matrix in enumerate(table.matrices)
+    ]
+    return np.hstack(list(share(part, *zip(*parts, strict=True)))).tobytes()
 
 
-def scan(table: NDArray[np.int8], queries: NDArray[np.int32]) -> NDArray[np.int32]:
-    """Return each query times the table, modulo 2^32."""
-    by_read = queries.reshape(READS_PER_ROUND, len(table), DEGREE)
-    sums = np.zeros((READS_PER_ROUND, table.shape[1]), np.int32)
-    for index, block in enumerate(table):
-        low = by_read[:, index].astype(np.int16)
-        high = ((by_read[:, index] - low) >> 16).astype(np.int16)
+def _queries(table: PreparedTable, sent: NDArray[np.uint8]) -> Halves:
+    bits = pir.query_bits(table.pages)
+    queries = np.zeros((READS_PER_ROUND, len(table.blocks) * DEGREE), np.int32)
+    for query, data in zip(queries, sent, strict=True):
+        query[: table.pages] = pir.numbers(data.tobytes(), bits) << 32 - bits
+    return halves(queries)
+
+
+def halves(queries: NDArray[np.int32]) -> Halves:
+    """Split a round's queries for `scan`."""
+    by_block = queries.reshape(READS_PER_ROUND, -1, DEGREE).transpose(1, 0, 2).copy()
+    low = by_block.astype(np.int16)
+    return low, ((by_block - low) >> 16).astype(np.int16)
+
+
+def scan(blocks: NDArray[np.int8], queries: Halves) -> NDArray[np.int32]:
+    """Return each query times the blocks, modulo 2^32."""
+    sums = np.zeros((READS_PER_ROUND, blocks.shape[1]), np.int32)
+    for block, low, high in zip(blocks, *queries, strict=True):
         _add_block(np.ascontiguousarray(block), low, high, sums)
     return sums
 
 
 def warm_up() -> None:
     """Load the compiled code."""
-    table = np.frombuffer(bytes(DEGREE), np.int8).reshape(1, 1, DEGREE)
-    matrices = np.frombuffer(bytes(4 * DEGREE), np.int32).reshape(1, DEGREE, 1)
-    answer(table, matrices, bytes(READS_PER_ROUND * pir.read_bytes(1)))
+    blocks = np.frombuffer(bytes(DEGREE), np.int8).reshape(1, 1, DEGREE)
+    matrices = np.frombuffer(bytes(4 * DEGREE * 8), np.int32).reshape(1, DEGREE, 8)
+    answer([PreparedTable(1, blocks, matrices)], bytes(READS_PER_ROUND * pir.read_bytes([1])))
 
 
 @njit(nogil=True, fastmath={"contract"})
@@ -74,11 +107,12 @@ def _times_keys(columns: Any, keys: Any) -> Any:
 
 @njit(nogil=True)
 def _add_block(block: Any, low: Any, high: Any, sums: Any) -> None:
-    for first in range(0, READS_PER_ROUND, READS_AT_ONCE):
-        lows, highs = low[first:], high[first:]
-        for row in range(len(block)):
-            for step, product in enumerate(_products(block[row], lows, highs)):
-                sums[first + step, row] += product
+    for start in range(0, len(block), ROWS_AT_ONCE):
+        for first in range(0, READS_PER_ROUND, READS_AT_ONCE):
+            lows, highs = low[first:], high[first:]
+            for row in range(start, min(start + ROWS_AT_ONCE, len(block))):
+                for step, product in enumerate(_products(block[row], lows, highs)):
+                    sums[first + step, row] += product
 
 
 def _type_products(_: Any, row: Any, lows: Any, highs: Any) -> Any:

@@ -21,11 +21,15 @@ _ROWS_AT_ONCE = 16  # They stay in the processor's cache.
 Square = NDArray[np.int32]  # As many polynomials as each has coefficients.
 
 
-def prepare(table: NDArray[np.int8]) -> Iterator[tuple[Square, bytes]]:
-    """Yield M, by column, and the client's hint, for each 2048 byte positions of a table."""
-    high, low = pir.public_polynomials(0).astype(np.int64)
+def prepare(table: NDArray[np.int8], place: int) -> Iterator[tuple[Square, bytes]]:
+    """Yield M, by column, and the client's hint, for each 2048 byte positions of a table.
+
+    `place` says which of a read's tables it is.
+    """
+    high, low = pir.key_polynomials().astype(np.int64)
+    adjoints = pir.block_spectra(place, len(table) * DEGREE).conj() / DEGREE
     for start in range(0, table.shape[1], DEGREE):
-        columns = _hint_columns(table[:, start : start + DEGREE])
+        columns = _hint_columns(table[:, start : start + DEGREE], adjoints)
         ends = fold(columns, (high << 24) + low)
         yield columns, pir.packed(np.rint(ends * 2**HINT_BITS), HINT_BITS)
 
@@ -35,9 +39,8 @@ def warm_up() -> None:
     fold(np.zeros((4, 4), np.int32), np.zeros(4, np.int64))
 
 
-def _hint_columns(table: NDArray[np.int8]) -> Square:
+def _hint_columns(table: NDArray[np.int8], adjoints: pir.Spectrum) -> Square:
     """Return H / 2048, rounded. The 21 bits that are left of it are more than an answer needs."""
-    adjoints = pir.public_spectra(len(table))[2:].conj() / DEGREE
     columns = np.zeros((DEGREE, DEGREE), np.int32)
     for start in range(0, table.shape[1], _ROWS_AT_ONCE):
         rows = table[:, start : start + _ROWS_AT_ONCE]

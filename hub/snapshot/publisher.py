@@ -1,12 +1,12 @@
-"""Decides when to build a snapshot: soon after the index changes, but a tenth of the time at most.
+"""Decides when to build a snapshot: soon after the index changes, but with rests between builds.
 
-A large index keeps its base segment, and gets a small recent one, until the two have drifted apart.
+A large index keeps its base segment, and gets a small recent one, until that costs too much.
 A snapshot that holds a removed site is withdrawn at once, and the next is built without waiting.
 One that holds withdrawn text is replaced within a minute and the time that a build takes.
 """
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 
 from hushfind.errors import DamagedError, HushfindError
@@ -21,13 +21,16 @@ from hushfind.hub.snapshot.builder import Base, BuildRequest, build
 from hushfind.hub.snapshot.segment_writer import DownloadSettings
 from hushfind.hub.snapshot.store import PublishedSnapshot, SnapshotStore, Source
 from hushfind.hub.storage.database import Database
+from hushfind.snapshot.tables import search_bytes
 from hushfind.system.processes import KEEP_SECONDS, ProcessPool
-from hushfind.wire.snapshot import FORMAT, Manifest
+from hushfind.wire.snapshot import FORMAT, Manifest, Segment
 
 REST_FACTOR = 9  # The pause after a build, as a multiple of the time that it took.
+MAX_REST_SECONDS = 180  # So that new pages are minutes away, however long a build takes.
 WITHDRAWAL_REST_SECONDS = 60  # The longest rest after a base, once some text has been withdrawn.
 MAX_DRIFT = 1 / 10  # Of the base's passages: how many may have come since, or have gone.
-MAX_RECENT_COST = 1 / 3  # Of the base's download.
+RECENT_DOWNLOAD_SHARE = 1 / 16  # What a recent segment may add to a large base's first visit.
+RECENT_SEARCH_SHARE = 1 / 8  # And to its search.
 LINGER_SECONDS = 7 * 86_400  # A base this old is not kept once it holds what has been removed.
 
 
@@ -52,6 +55,7 @@ class Publisher:
         self._pool = ProcessPool(1, background=True, keep_seconds=KEEP_SECONDS)
         self._turn = asyncio.Lock()
         self._base_due_at = self._recent_due_at = self._withdrawal_due_at = 0.0
+        self._outgrown: Base | None = None  # Its recent segment came to cost too much.
         self._flushes = self._clearings = self._withdrawals = 0
 
     async def open(self) -> None:
@@ -70,7 +74,7 @@ class Publisher:
         """Publish, unless the pause after the last build has yet to end."""
         await self._count_withdrawals()
         if not self._may_wait():
-            await self.publish()
+            await self.publish(self._may_wait)
 
     async def flush(self) -> None:
         """Index all that is stored, and publish. A build begun meanwhile would be wasted."""
@@ -81,11 +85,14 @@ class Publisher:
         finally:
             self._flushes -= 1
 
-    async def publish(self) -> None:
-        """Return once the snapshot holds all that the index did when this was called."""
+    async def publish(self, may_wait: Callable[[], bool] = lambda: False) -> None:
+        """Return once the snapshot holds all that the index did when this was called.
+
+        After a build that cannot be served, `may_wait` says whether to put off the next.
+        """
         async with self._turn:
             await self._count_withdrawals()
-            while not self.is_level() and not await self._build():
+            while not self.is_level() and not await self._build() and not may_wait():
                 pass
             self._snapshots.sweep(self._clock())
 
@@ -152,6 +159,7 @@ class Publisher:
         base, source = snapshot.base, snapshot.source
         if (
             base.passages < self._limits.min_base_passages
+            or base == self._outgrown
             or (source.generation, source.choices) != (view.generation.number, self._choices)
             or not source.labels.items() <= view.labels.items()
         ):
@@ -160,15 +168,19 @@ class Publisher:
         kept = catalogue["passages"].sum(where=catalogue.live & (catalogue["first"] < base.end))
         if source.withdrawals != self._withdrawals and kept < base.passages:
             return None
-        # A recent segment that is read blindly adds two rounds to every search.
-        added = int(view.commit_log.passages[base.end :, 2].sum())
-        is_quick = base.passages < self._limits.quick_base_passages
-        if is_quick and self._choices.whole_cards_bytes != 0 and not self._choices.is_small(added):
-            return None
         drift = max(base.passages - int(kept), len(view.commit_log.passages) - base.end)
-        first, *recent = (sum(f.bytes for f in s.files()) for s in snapshot.manifest.segments)
-        is_close = drift <= MAX_DRIFT * base.passages and sum(recent) <= MAX_RECENT_COST * first
-        return base if is_close else None
+        return base if drift <= MAX_DRIFT * base.passages else None
+
+    def _is_affordable(self, base: Segment, segments: list[Segment]) -> bool:
+        """Say whether a snapshot costs a visitor little more than its base did alone."""
+        costs = (
+            (_download_bytes, RECENT_DOWNLOAD_SHARE, self._limits.recent_download_bytes),
+            (search_bytes, RECENT_SEARCH_SHARE, self._limits.recent_search_bytes),
+        )
+        return all(
+            cost(segments) - cost([base]) <= max(share * cost([base]), least)
+            for cost, share, least in costs
+        )
 
     async def _build(self) -> bool:
         """Build a snapshot. Return False if the index changed so that it cannot be served."""
@@ -195,6 +207,9 @@ class Publisher:
             return False
         if clearings != self._clearings:
             return False
+        if not self._is_affordable(made.base.segment, made.segments):
+            self._outgrown = base
+            return False
         source.progress = made.progress
         manifest = Manifest(
             format=FORMAT,
@@ -207,12 +222,19 @@ class Publisher:
         self._snapshots.put(
             PublishedSnapshot(manifest=manifest, source=source, base=made.base), now
         )
+        latest = now + MAX_REST_SECONDS
         if made.base == base:  # Recent segments get half of the build time, and bases the rest.
-            self._recent_due_at = now + 2 * rest_seconds
-            self._base_due_at = max(now + 2 * rest_seconds, self._base_due_at + rest_seconds)
+            self._recent_due_at = min(now + 2 * rest_seconds, latest)
+            base_due_at = max(self._recent_due_at, self._base_due_at + rest_seconds)
+            self._base_due_at = min(base_due_at, latest)
         else:
-            self._base_due_at = now + rest_seconds
+            self._base_due_at = min(now + rest_seconds, latest)
             self._withdrawal_due_at = now + min(rest_seconds, WITHDRAWAL_REST_SECONDS)
             generation.journal.drop_before(made.base.end)
         self.withdraw_removed()
         return self._snapshots.current is not None
+
+
+def _download_bytes(segments: Sequence[Segment]) -> int:
+    """Return what a visitor needs before a first search."""
+    return sum(sum(f.bytes for f in each.files()) - each.vocabulary.bytes for each in segments)

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hushfind.hub.snapshot.files import best_page_bytes, write_file
-from hushfind.hub.snapshot.packing import AIMED_FILL, GOOD_FILL, PageFiller, write_pages
+from hushfind.hub.snapshot.files import best_page_bytes, write_file, write_table
+from hushfind.hub.snapshot.packing import AIMED_FILL, GOOD_FILL, PageFiller
 from hushfind.hub.snapshot.postings import KEYS_AT_ONCE, Batch, IndexLists, list_columns, packed
 from hushfind.hub.snapshot.tiers import TITLED_RECORDS, Tiers
 from hushfind.index.catalogue import Catalogue
@@ -50,7 +50,7 @@ def write_records(
             rows.append((group, documents, -(-len(content) // page_bytes)))
             yield content
 
-    written = write_pages(folder, contents(), page_bytes, place)
+    written = write_table(folder, contents(), page_bytes, place)
     groups, *columns = np.array(rows, np.int64).reshape(-1, 3).T
     named = dict(zip(("documents", "pages"), columns, strict=True))
     directory = pack_columns({"group_steps": np.diff(groups, prepend=0), **named})

@@ -1,4 +1,4 @@
-"""Answers blind rounds in threads, one for each core."""
+"""Answers blind rounds in threads, one for each core. A round that is alone uses them all."""
 
 import asyncio
 import os
@@ -8,6 +8,7 @@ from pathlib import Path
 from hushfind.errors import UnavailableError
 from hushfind.hub.snapshot import pir_kernel
 from hushfind.hub.snapshot.files import map_table
+from hushfind.snapshot.tables import round_name
 from hushfind.wire.snapshot import BlindTable
 
 THREADS = os.cpu_count() or 1
@@ -19,15 +20,14 @@ class Rounds:
     def __init__(self) -> None:
         self.threads = ThreadPoolExecutor(THREADS, "rounds")
 
-    async def answer(self, table: BlindTable, path: Path, queries: bytes) -> bytes:
-        """Return the answers to a round of the table that is in this file."""
-        run = asyncio.get_running_loop().run_in_executor
-        return await run(self.threads, _answer, table, path, queries)
+    async def answer(self, tables: list[BlindTable], folder: Path, reads: bytes) -> bytes:
+        """Return the answers to a round of tables that are in this folder."""
+        return await asyncio.to_thread(self._answer, tables, folder, reads)
 
-
-def _answer(table: BlindTable, path: Path, queries: bytes) -> bytes:
-    try:
-        blocks, matrices = map_table(path, table)
-    except (FileNotFoundError, ValueError):
-        raise UnavailableError(f"The table {table.name} is being replaced. Try again.") from None
-    return pir_kernel.answer(blocks, matrices, queries)
+    def _answer(self, tables: list[BlindTable], folder: Path, reads: bytes) -> bytes:
+        try:
+            mapped = [map_table(folder / f"{table.name}.table", table) for table in tables]
+        except (FileNotFoundError, ValueError):
+            name = round_name(tables)
+            raise UnavailableError(f"The table {name} is being replaced. Try again.") from None
+        return pir_kernel.answer(mapped, reads, self.threads.map)

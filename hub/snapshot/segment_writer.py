@@ -28,14 +28,22 @@ from hushfind.snapshot.columns import pack_columns
 from hushfind.system import memory
 from hushfind.wire.snapshot import BlindTable, File, Segment
 
+RECENT_WHOLE_BYTES = 40_000  # Of cards. With their postings they fit a recent segment's download.
+
 
 class DownloadSettings(BaseModel):
     """The settings that say what is downloaded whole."""
 
     whole_cards_bytes: int | None
 
-    def is_small(self, cards_bytes: int) -> bool:
-        """Say whether a segment is downloaded whole. Its postings cost about what its cards do."""
+    def is_small(self, cards_bytes: int, base: Segment | None) -> bool:
+        """Say whether a segment is downloaded whole. Its postings cost about what its cards do.
+
+        A recent segment's tables can be read only together with its base's.
+        """
+        if base:
+            most = RECENT_WHOLE_BYTES if self.whole_cards_bytes is None else self.whole_cards_bytes
+            return not base.tables() or cards_bytes <= min(most, RECENT_WHOLE_BYTES)
         if self.whole_cards_bytes is None:
             return cards_bytes <= files.blind_cost(cards_bytes, files.best_page_bytes(cards_bytes))
         return cards_bytes <= self.whole_cards_bytes
@@ -71,14 +79,19 @@ class SegmentWriter:
         self._catalogue.columns["copy_of"] = copy_of[-1 - len(documents) :]
         self._families = reader.commit_log.families.pairs
 
-    def segment(self, keys: Ints, read: Callable[[Sequence[int]], dict[int, bytes]]) -> Segment:
+    def segment(
+        self,
+        keys: Ints,
+        read: Callable[[Sequence[int]], dict[int, bytes]],
+        base: Segment | None = None,
+    ) -> Segment:
         """Write the files, given the lists that the documents are in. Call it only once."""
         source = IndexLists(keys, read, self._renumbered)
         if not self._renumbered[1:-1].all():
             source = source.without_dead_lists()
         own, is_small = (
             self._own_families(source.keys),
-            self._choices.is_small(int(self._sizes.sum())),
+            self._choices.is_small(int(self._sizes.sum()), base),
         )
         pairs = pair_lists(self._folder, self._catalogue, self._card)
         lists: dict[str, Any]

@@ -14,6 +14,7 @@ from hushfind.hub.snapshot.segment_writer import DownloadSettings
 from hushfind.hub.storage.blob_store import BlobStore
 from hushfind.hub.storage.durable import write_durably
 from hushfind.hub.storage.local_store import LocalStore
+from hushfind.snapshot.tables import round_name, tables_by_round
 from hushfind.wire.snapshot import BlindTable, Manifest
 
 GRACE_SECONDS = 600  # How long a replaced snapshot is still served.
@@ -134,11 +135,12 @@ class SnapshotStore:
             return path
         raise NotFoundError(_RETIRED)
 
-    def table(self, name: str) -> tuple[BlindTable, Path]:
-        """Return a table that is being served, and its file."""
-        for table in (table for snapshot in self._served() for table in snapshot.tables()):
-            if table.name == name:
-                return table, self.folder / f"{name}.table"
+    def tables(self, name: str) -> list[BlindTable]:
+        """Return the tables of a round that is being served."""
+        for snapshot in self._served():
+            for tables in tables_by_round(snapshot.manifest.segments):
+                if round_name(tables) == name:
+                    return tables
         raise NotFoundError(_RETIRED)
 
     def _served(self) -> list[PublishedSnapshot]:

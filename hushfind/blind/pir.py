@@ -1,4 +1,4 @@
-"""Blind reads: fetch one page of a table without the server learning which.
+"""Blind reads: fetch one page of each of some tables without the server learning which.
 
 This is SimplePIR (Henzinger et al., USENIX Security 2023) over Z[x]/(x^2048 + 1), with InspiRING
 packing (Mahdavi et al., IACR ePrint 2025/1352): a read carries a key, with which the hub applies
@@ -8,17 +8,20 @@ server. The variant is ours, and has had no outside audit. docs/blind-reads.md e
 
 import hashlib
 import secrets
+from collections.abc import Sequence
 from functools import cache, lru_cache
 
 import numpy as np
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 DEGREE = 2048
 COIN_PAIRS = 21
 SEED = hashlib.sha256(b"Hushfind blind reads 2").digest()
-# How many bits each kind of number has. A query is made modulo 2^32, and then rounded.
-QUERY_BITS, KEY_BITS, DIGIT_BITS, ANSWER_BITS, HINT_BITS = 28, 48, 23, 12, 20
+KEY_BITS, DIGIT_BITS, ANSWER_BITS, HINT_BITS = 48, 23, 11, 20
+# A query is rounded to 24 bits, and to one more for each of these that its table's pages pass.
+QUERY_STEPS = (2560, 10_240, 40_960, 163_840)
 KEY_BYTES = DEGREE * KEY_BITS // 8
 
 Spectrum = NDArray[np.complex128]
@@ -26,33 +29,43 @@ Numbers = NDArray[np.int64]
 
 
 class Read:
-    """One read, with its own secret and errors. It can be aimed once, and decoded once."""
+    """One read, with its own secret and errors. It can be aimed once, and decoded once.
 
-    def __init__(self, page_count: int) -> None:
+    Its tables share the secret, so each has the public polynomials of its own place in the list.
+    """
+
+    def __init__(self, page_counts: Sequence[int]) -> None:
         secret = ternary(DEGREE)
-        products = coefficients(public_spectra(-(-page_count // DEGREE)) * spectrum(secret))
-        high, low = products[:2]
+        own = spectrum(secret)
+        high, low = coefficients(spectrum(key_polynomials()) * own)
         key = (high << 24) + low + binomial(DEGREE)
         key += automorphism(secret, 5) << KEY_BITS - DIGIT_BITS
         self._key = packed(key, KEY_BITS)
-        self._query: Numbers | None = products[2:].ravel()[:page_count] + binomial(page_count)
+        self._queries: list[Numbers] | None = [
+            coefficients(block_spectra(place, count) * own).ravel()[:count] + binomial(count)
+            for place, count in enumerate(page_counts)
+        ]
         self._secret: Numbers | None = secret
 
-    def aim(self, page: int) -> bytes:
-        """Return the query for a page, and the key. Two from one secret would give both away."""
-        query, self._query = self._query, None
-        if query is None:
+    def aim(self, pages: Sequence[int]) -> bytes:
+        """Return a query for a page of each table, and the key. Aimed twice, it would leak."""
+        queries, self._queries = self._queries, None
+        if queries is None:
             raise RuntimeError("A blind read must never be sent twice.")
-        query[page] += 1 << 24
-        # Halves go to the even number. A bias would add up over a table's pages.
-        return packed(np.rint(query / (1 << 32 - QUERY_BITS)), QUERY_BITS) + self._key
+        sent = b""
+        for query, page in zip(queries, pages, strict=True):
+            query[page] += 1 << 24
+            bits = query_bits(len(query))
+            # Halves go to the even number. A bias would add up over a table's pages.
+            sent += packed(np.rint(query / (1 << 32 - bits)), bits)
+        return sent + self._key
 
     def decode(self, answer: bytes, hint: Spectrum) -> bytes:
-        """Return the page, and forget the secret."""
+        """Return the pages end to end, and forget the secret."""
         return bytes(np.rint(self.unmask(answer, hint)).astype(np.int64).astype(np.uint8))
 
     def unmask(self, answer: bytes, hint: Spectrum) -> NDArray[np.float64]:
-        """Return the page's bytes with their noise, modulo 256, and forget the secret."""
+        """Return the pages' bytes with their noise, modulo 256, and forget the secret."""
         secret, self._secret = self._secret, None
         if secret is None:
             raise RuntimeError("A blind read must never be decoded twice.")
@@ -62,13 +75,23 @@ class Read:
 
 
 def open_hint(data: bytes) -> Spectrum:
-    """Return a table's hint: two polynomials for each 2048 bytes of a page."""
+    """Open the tables' hints, given end to end: two polynomials for each 2048 bytes of a page."""
     return spectrum(numbers(data, HINT_BITS).reshape(-1, 2, DEGREE))
 
 
-def read_bytes(page_count: int) -> int:
+def query_bits(page_count: int) -> int:
+    """Return how many of a query's 32 bits are sent. What rounding loses adds up over the pages."""
+    return 24 + sum(page_count > step for step in QUERY_STEPS)
+
+
+def query_bytes(page_count: int) -> int:
+    """Return the size of the query for one table."""
+    return -(-page_count * query_bits(page_count) // 8)
+
+
+def read_bytes(page_counts: Sequence[int]) -> int:
     """Return the size of one read."""
-    return -(-page_count // 2) * QUERY_BITS // 4 + KEY_BYTES
+    return sum(map(query_bytes, page_counts)) + KEY_BYTES
 
 
 def answer_bytes(page_bytes: int) -> int:
@@ -93,17 +116,21 @@ def binomial(count: int) -> Numbers:
     return errors
 
 
-def public_polynomials(block_count: int) -> NDArray[np.int32]:
-    """Expand the seed: the high and low 24 bits of the key's polynomial, then one a block."""
-    stream = Cipher(algorithms.AES(SEED), modes.CTR(bytes(16))).encryptor()
-    drawn = np.frombuffer(stream.update(bytes(4 * DEGREE * (2 + block_count))), "<i4")
-    return np.append(drawn[: 2 * DEGREE] >> 8, drawn[2 * DEGREE :]).reshape(-1, DEGREE)
+def key_polynomials() -> NDArray[np.int32]:
+    """Return the high and the low 24 bits of the key's public polynomial."""
+    return public_polynomials(0, 2) >> 8
 
 
-@lru_cache(maxsize=4)
-def public_spectra(block_count: int) -> Spectrum:
-    """Return the public polynomials, transformed."""
-    return spectrum(public_polynomials(block_count))
+@lru_cache(maxsize=8)
+def block_spectra(place: int, page_count: int) -> Spectrum:
+    """Return a table's public polynomials, transformed: one for each 2048 pages."""
+    return spectrum(public_polynomials(1 + place, -(-page_count // DEGREE)))
+
+
+def public_polynomials(stream: int, count: int) -> NDArray[np.int32]:
+    """Expand the seed. A stream's number is the first byte of its counter, so no two meet."""
+    cipher = Cipher(algorithms.AES(SEED), modes.CTR(bytes([stream]) + bytes(15))).encryptor()
+    return np.frombuffer(cipher.update(bytes(4 * DEGREE * count)), "<i4").reshape(-1, DEGREE)
 
 
 def automorphism(polynomial: Numbers, power: int) -> Numbers:
@@ -140,17 +167,14 @@ def _twist(half: int) -> Spectrum:
 
 
 def packed(whole: NDArray[np.number], bits: int) -> bytes:
-    """Lay the low bits of whole numbers end to end, little-endian. An odd count gains a zero."""
-    words = np.append(whole.astype(np.int64), np.zeros(whole.size % 2, np.int64)) & (1 << bits) - 1
-    if bits % 8:  # Two fill whole bytes.
-        words, bits = words[::2] | words[1::2] << bits, 2 * bits
-    return words.astype("<i8").view(np.uint8).reshape(-1, 8)[:, : bits // 8].tobytes()
+    """Lay the low bits of whole numbers end to end, lowest first. Zeros fill the last byte."""
+    words = whole.astype("<i8").reshape(-1, 1).view(np.uint8)
+    return np.packbits(np.unpackbits(words, 1, bits, "little"), bitorder="little").tobytes()
 
 
 def numbers(data: bytes, bits: int) -> Numbers:
     """Undo `packed`."""
-    size = bits // 4 if bits % 8 else bits // 8
-    padded = np.zeros((len(data) // size, 8), np.uint8)
-    padded[:, :size] = np.frombuffer(data, np.uint8).reshape(-1, size)
-    words = padded.view("<i8")
-    return (np.hstack([words & (1 << bits) - 1, words >> bits]) if bits % 8 else words).ravel()
+    starts = bits * np.arange(8 * len(data) // bits)
+    words = sliding_window_view(np.frombuffer(data + bytes(8), np.uint8), 8).view("<i8")[:, 0]
+    found: Numbers = words[starts >> 3] >> (starts & 7) & (1 << bits) - 1
+    return found

@@ -1,16 +1,21 @@
-"""A round: blind reads of each table, of the same number, size and timing whatever is wanted."""
+"""A round: blind reads of the same number, size and timing whatever is wanted.
+
+Each spans the tables of one kind: a base segment's, and perhaps a recent one's.
+"""
 
 import time
 from collections.abc import Callable
+from itertools import accumulate, pairwise
 
-from hushfind.blind.pir import Read, answer_bytes, open_hint
+from hushfind.blind.pir import Read, open_hint
 from hushfind.errors import DamagedError
-from hushfind.snapshot.tables import Pages, Table
+from hushfind.snapshot.tables import Pages, Table, round_name, round_sizes
 from hushfind.transport import Transport
 from hushfind.wire.snapshot import READS_PER_ROUND
 
 TICK_SECONDS = 0.1
 WORK_PER_TICK = 200_000  # A larger snapshot takes longer to rank, and has a longer tick.
+MAX_OPENING_WORK = WORK_PER_TICK  # Before the first round nothing is ranked, only looked up.
 
 
 def read_round(
@@ -23,33 +28,33 @@ def read_round(
 
     All that depends on the words must happen in `choose`, whose time is hidden by the tick.
     """
-    reads = [[Read(table.shape.pages) for _ in range(READS_PER_ROUND)] for table in tables]
+    shapes = [table.shape for table in tables]
+    reads = [Read([shape.pages for shape in shapes]) for _ in range(READS_PER_ROUND)]
     started, tick = time.monotonic(), TICK_SECONDS * (1 + work // WORK_PER_TICK)
     chosen = choose()
-    bodies = list(map(_aimed, reads, chosen))
+    # Reads to spare look like any other.
+    aims = zip(*(pages + [0] * (len(reads) - len(pages)) for pages in chosen), strict=True)
+    body = b"".join(read.aim(pages) for read, pages in zip(reads, aims, strict=True))
     time.sleep(tick - (time.monotonic() - started) % tick)
-    answers = [_send(transport, table, body) for table, body in zip(tables, bodies, strict=True)]
-    return list(map(_decoded, tables, reads, chosen, answers))
-
-
-def _aimed(reads: list[Read], pages: list[int]) -> bytes:
-    aims = pages + [0] * (len(reads) - len(pages))  # Reads to spare look like any other.
-    return b"".join(read.aim(page) for read, page in zip(reads, aims, strict=True))
-
-
-def _send(transport: Transport, table: Table, body: bytes) -> bytes:
-    return transport.send(
-        f"POST snapshot/tables/{table.shape.name}/reads",
+    _, size = round_sizes(shapes)
+    answers = transport.send(
+        f"POST snapshot/tables/{round_name(shapes)}/reads",
         headers={"content-type": "application/octet-stream"},
-        most_bytes=READS_PER_ROUND * answer_bytes(table.shape.page_bytes),
+        most_bytes=size,
         content=body,
     )
-
-
-def _decoded(table: Table, reads: list[Read], pages: list[int], answers: bytes) -> Pages:
-    size = answer_bytes(table.shape.page_bytes)
-    if len(answers) != len(reads) * size:
+    if len(answers) != size:
         raise DamagedError("The answer to a blind read was cut short. Try again.")
-    hint = open_hint(table.hint)
-    decoded = [r.decode(answers[i * size :][:size], hint) for i, r in enumerate(reads)]
-    return dict(zip(pages, decoded, strict=False))
+    return _decoded(tables, reads, chosen, answers)
+
+
+def _decoded(
+    tables: list[Table], reads: list[Read], chosen: list[list[int]], answers: bytes
+) -> list[Pages]:
+    size, hint = len(answers) // len(reads), open_hint(b"".join(table.hint for table in tables))
+    decoded = [read.decode(answers[i * size :][:size], hint) for i, read in enumerate(reads)]
+    spans = pairwise([0, *accumulate(table.shape.page_bytes for table in tables)])
+    return [
+        {page: own[start:end] for page, own in zip(pages, decoded, strict=False)}
+        for pages, (start, end) in zip(chosen, spans, strict=True)
+    ]

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hushfind.blind.query_session import QuerySession
-from hushfind.blind.rounds import read_round
+from hushfind.blind.rounds import MAX_OPENING_WORK, read_round
 from hushfind.errors import DamagedError, InputError, NotFoundError
 from hushfind.query.parser import Query, fit
 from hushfind.snapshot.files import Files
@@ -86,13 +86,17 @@ class BlindSearcher:
         if last and last.page == page and last.more < more:
             session, done = last.session, 1 + last.more
         damage: list[DamagedError] = []
-        read = partial(self._round, snapshot.work, damage)
+        read = partial(self._round, damage)
+        work = snapshot.work if done else min(snapshot.work, MAX_OPENING_WORK)
         for postings, cards in _schedule(offset, limit, rounds, more)[done:]:
             for _ in range(postings if snapshot.postings_tables else 0):
-                pages = read(snapshot.postings_tables, lambda: session().postings_wanted())
+                pages = read(work, snapshot.postings_tables, lambda: session().postings_wanted())
                 session().take_postings(pages)
+                work = snapshot.work
             for _ in range(cards if snapshot.card_tables else 0):
-                pages = read(snapshot.card_tables, lambda: session().cards_wanted(offset, limit))
+                pages = read(
+                    work, snapshot.card_tables, lambda: session().cards_wanted(offset, limit)
+                )
                 session().take_cards(pages)
         # Even if it is damaged, or the rounds for more would show that a spoiled page was read.
         self._last = _Progress(page, more, session)
@@ -107,8 +111,8 @@ class BlindSearcher:
 
     def _round(
         self,
-        work: int,
         damage: list[DamagedError],
+        work: int,
         tables: list[Table],
         wanted: Callable[[], list[list[int]]],
     ) -> list[Pages]:

@@ -89,8 +89,10 @@ class Forgery:
         self._answers["GET snapshot"] = alter("manifest bytes", _json(manifest))
 
     def send(self, route, most_bytes, content=None, **_):
-        if route in self._tables and len(content) == 12 * pir.read_bytes(len(self._tables[route])):
-            return self._alter("answer bytes", _answers(self._tables[route], content))
+        names = route.removeprefix("POST snapshot/tables/").removesuffix("/reads").split("-")
+        tables = [self._tables[name] for name in names if name in self._tables]
+        if tables and len(content) == 12 * pir.read_bytes(list(map(len, tables))):
+            return self._alter("answer bytes", _answers(tables, content))
         if route not in self._answers:
             raise NotFoundError("There is no such file or table.")
         return self._answers[route]
@@ -123,7 +125,7 @@ class Forgery:
         """Its hint is all zeros, as preparing a real one for every input would take too long."""
         name, count = hashlib.sha256(part.encode()).hexdigest(), len(content) // pir.DEGREE + 1
         pages = np.frombuffer(content.ljust(count * pir.DEGREE, b"\0"), np.uint8)
-        self._tables[f"POST snapshot/tables/{name}/reads"] = pages.reshape(count, -1)
+        self._tables[name] = pages.reshape(count, -1)
         hint = self._file(self._alter("hint bytes", bytes(5 * pir.DEGREE)))
         return {"name": name, "pages": count, "page_bytes": pir.DEGREE, "hint": hint}
 
@@ -133,11 +135,15 @@ class Forgery:
         return {"name": name, "bytes": len(content)}
 
 
-def _answers(pages, body):
+def _answers(tables, body):
     """Answer reads whose secrets are zero, as they are under `without_secrets`."""
-    reads = np.frombuffer(body, np.uint8).reshape(12, -1)[:, : -pir.KEY_BYTES]
-    queries = pir.numbers(reads.tobytes(), pir.QUERY_BITS).reshape(12, -1)[:, : len(pages)]
-    return pir.packed(np.rint(queries @ pages.view(np.int8) / 2**16), pir.ANSWER_BITS)
+    reads = np.frombuffer(body, np.uint8).reshape(12, -1)
+    sent = np.hsplit(reads, np.cumsum([pir.query_bytes(len(pages)) for pages in tables]))
+    sums = [  # Tables this short have queries of 24 bits.
+        pir.numbers(queries.tobytes(), 24).reshape(12, -1) @ pages.view(np.int8)
+        for queries, pages in zip(sent, tables, strict=False)
+    ]
+    return pir.packed(np.rint(np.hstack(sums) / 2 ** (24 - pir.ANSWER_BITS)), pir.ANSWER_BITS)
 
 
 def without_secrets():

@@ -46,7 +46,7 @@ def snapshot_routes(url):
         parts = [p for p in json.load(answer)["segments"][0].values() if isinstance(p, dict)]
     table = next(part for part in parts if "hint" in part)
     file = max((part.get("hint", part) for part in parts), key=lambda part: part["bytes"])
-    round_bytes = READS_PER_ROUND * read_bytes(table["pages"])
+    round_bytes = READS_PER_ROUND * read_bytes([table["pages"]])
     return (
         (f"/api/v1/snapshot/files/{file['name']}", file["bytes"]),
         (f"/api/v1/snapshot/tables/{table['name']}/reads", round_bytes),

@@ -102,7 +102,7 @@ def agreement(
 
     def read(table: Table, pages: list[int]) -> Pages:
         path = hushfind.data / "snapshots" / f"{table.shape.name}.table"
-        stored, _ = map_table(path, table.shape)
+        stored = map_table(path, table.shape).blocks
         return {page: stored[page // DEGREE, :, page % DEGREE].tobytes() for page in pages}
 
     query_session, done = QuerySession(snapshot, parse(query).request), 0

@@ -44,7 +44,7 @@ async def test_tables_hold_every_card_and_list_even_of_documents_that_outgrow_a_
         snapshot = Snapshot(segments, lambda file: (folder / file.name).read_bytes())
 
         def pages(table):
-            blocks, _ = map_table(folder / f"{table.shape.name}.table", table.shape)
+            blocks = map_table(folder / f"{table.shape.name}.table", table.shape).blocks
             return {page: blocks[0, :, page].tobytes() for page in range(table.shape.pages)}
 
         cards, known, spans = pages(*snapshot.card_tables), KnownLists(snapshot), set()

@@ -105,11 +105,15 @@ async def test_a_new_base_is_cut_whenever_the_old_one_will_not_do(large, clock):
         before = after
 
 
-@pytest.mark.parametrize(("quick", "segments"), [(1000, 1), (100, 2)])
-async def test_a_base_that_is_quick_to_build_gets_no_blind_recent_segment(
-    tmp_path, quick, segments
+@pytest.mark.parametrize(
+    ("allowed", "segments"),
+    [({}, 2), ({"recent_search_bytes": 60_000}, 1), ({"recent_download_bytes": 15_000}, 1)],
+    ids=str,
+)
+async def test_a_recent_segment_that_would_cost_too_much_is_never_served(
+    tmp_path, allowed, segments
 ):
-    limits = Limits(min_base_passages=100, quick_base_passages=quick)
+    limits = Limits(min_base_passages=100, **allowed)
     async with hub_on(tmp_path, limits=limits, whole_cards_bytes=1000) as hub:
 
         async def tables(texts):

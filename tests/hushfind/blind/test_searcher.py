@@ -57,7 +57,7 @@ def manifest(hub):
 
 def round_size(hub, table="cards"):
     pages = manifest(hub)["segments"][0][table]["pages"]
-    return 12 * (7 * ((pages + 1) // 2) + 12_288)
+    return 12 * (3 * pages + 12_288)
 
 
 def test_blind_reads_give_what_hashed_search_does(visitor):

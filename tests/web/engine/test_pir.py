@@ -8,23 +8,24 @@ import numpy as np
 import pytest
 
 from hushfind.blind import pir
+from hushfind.hub.snapshot import pir_kernel
 from hushfind.wire.snapshot import MAX_PAGES, READS_PER_ROUND
-from tests.support.tables import Prepared
+from tests.support.tables import NOISIEST, Prepared, assert_shares_no_polynomial
 
 ERROR_ODDS = np.array([math.comb(42, heads) / 2**42 for heads in range(43)])
 
 
-async def prepare_reads(page, hint, page_count, wanted):
+async def prepare_reads(page, hint, page_counts, wanted):
     """Return a round's request. The reads stay in the page."""
     bodies = await page.evaluate(
         """async ([file, pages, wanted]) => {
           const { Read, openHint, publicSpectra } = await import("./engine/blind/pir.js");
           const publics = await publicSpectra(pages);
           const hint = openHint(Uint8Array.fromBase64(file));
-          window.reads = wanted.map(() => new Read(publics, pages, hint));
+          window.reads = wanted.map(() => new Read(publics, hint));
           return reads.map((read, index) => read.aim(wanted[index]).toBase64()).join();
         }""",
-        [base64.b64encode(hint).decode(), page_count, wanted],
+        [base64.b64encode(hint).decode(), page_counts, wanted],
     )
     return b"".join(map(base64.b64decode, bodies.split(",")))
 
@@ -43,24 +44,28 @@ async def open_answers(page, method, answers):
     return np.array(json.loads(opened))
 
 
-async def transparent_reads(page, count, alpha, blocks):
+async def transparent_reads(page, count, alpha, blocks, apart=False):
     """Return the queries and keys of reads whose public polynomials are small constants.
 
     Those hide nothing, so that the secret and the errors can be told from what is sent.
+    `apart` makes each block a table. A query is given in 32 bits, without its aim.
     """
     bodies = await page.evaluate(
-        """async ([count, alpha, blocks]) => {
+        """async ([count, alpha, blocks, apart]) => {
           const { Read, spectrum } = await import("./engine/blind/pir.js");
           const constant = (number) => spectrum(new Int32Array(2048).fill(number, 0, 1));
-          const publics = { alpha: [0, alpha].map(constant), blocks: blocks.map(constant) };
-          const sent = () => new Read(publics, 2048 * blocks.length, []).aim(0).toBase64();
+          const tables = blocks.map((each) => ({ pages: 2048, blocks: [constant(each)] }));
+          const whole = { pages: 2048 * blocks.length, blocks: blocks.map(constant) };
+          const publics = { alpha: [0, alpha].map(constant), tables: apart ? tables : [whole] };
+          const sent = () => new Read(publics, []).aim(tables.map(() => 0)).toBase64();
           return Array.from({ length: count }, sent);
         }""",
-        [count, alpha, blocks],
+        [count, alpha, blocks, apart],
     )
     sent = np.array([np.frombuffer(base64.b64decode(body), np.uint8) for body in bodies])
-    queries = signed(sent[:, : -pir.KEY_BYTES], 28).reshape(count, len(blocks), pir.DEGREE)
-    queries[:, 0, 0] -= 2**20
+    bits = pir.query_bits(pir.DEGREE * (1 if apart else len(blocks)))
+    queries = signed(sent[:, : -pir.KEY_BYTES], bits).reshape(count, len(blocks), -1) << 32 - bits
+    queries[:, : None if apart else 1, 0] -= 2**24
     return queries, signed(sent[:, -pir.KEY_BYTES :], 48)
 
 
@@ -98,34 +103,42 @@ async def test_fft_products_equal_schoolbook_ones(blank_page):
         assert product == (full[: pir.DEGREE] - full[pir.DEGREE :]).tolist()
 
 
-async def read_from_hub(page, table, method):
-    """Return what twelve reads give, and the pages that they asked for."""
-    hub = Prepared(table)
-    others = np.random.default_rng(3).integers(0, len(table), READS_PER_ROUND - 2).tolist()
-    wanted = [0, len(table) - 1, *others]
-    request = await prepare_reads(page, hub.hint, len(table), wanted)
-    opened = await open_answers(page, method, hub.answer(request))
-    return opened[:, : table.shape[1]], table[wanted]
+async def read_from_hub(page, hubs, method):
+    """Return what twelve reads give, and the page of each table that they asked for."""
+    counts = [hub.table.pages for hub in hubs]
+    wanted = np.random.default_rng(3).integers(counts, size=(READS_PER_ROUND, len(hubs)))
+    wanted[:2] = np.zeros(len(hubs)), np.subtract(counts, 1)
+    request = await prepare_reads(page, b"".join(h.hint for h in hubs), counts, wanted.tolist())
+    answers = pir_kernel.answer([hub.table for hub in hubs], request)
+    return await open_answers(page, method, answers), wanted.T
 
 
-@pytest.mark.parametrize("shape", [(1, 2048), (2049, 4096)])
-async def test_the_hubs_answers_decode_to_the_pages_asked_for(blank_page, shape):
-    table = np.random.default_rng(2).integers(-128, 128, shape, np.int8)
+@pytest.mark.parametrize("shapes", [[(1, 2048)], [(2563, 4096), (9, 2048)]], ids=str)
+async def test_the_hubs_answers_decode_to_the_pages_asked_for(blank_page, shapes):
+    tables = [np.random.default_rng(2).integers(256, size=s, dtype=np.uint8) for s in shapes]
+    hubs = [Prepared(table, place) for place, table in enumerate(tables)]
 
-    decoded, pages = await read_from_hub(blank_page, table, "decode")
+    decoded, wanted = await read_from_hub(blank_page, hubs, "decode")
 
-    assert (decoded == pages.view(np.uint8)).all()
+    assert (decoded == np.hstack([t[own] for t, own in zip(tables, wanted, strict=True)])).all()
 
 
-@pytest.mark.parametrize("values", [range(-128, 128), [-128], [127], [-128, 127]], ids=str)
-async def test_the_longest_table_leaves_nine_standard_deviations_of_margin(blank_page, values):
-    table = np.random.default_rng(2).choice(np.array(values, np.int8), (MAX_PAGES, 32))
+@pytest.mark.parametrize(("count", "values"), NOISIEST, ids=str)
+async def test_the_longest_tables_leave_nine_standard_deviations(blank_page, count, values):
+    rows = 32 if count == MAX_PAGES else 256
+    table = np.random.default_rng(2).choice(np.array(values, np.int8), (count, rows))
+    hub, noise = Prepared(table), []
+    # Equal rows share much of their noise, so such a table needs more reads to measure it.
+    for _ in range(2 if len(values) > 1 else 5):
+        noisy, (wanted,) = await read_from_hub(blank_page, [hub], "unmask")
+        noise.append((noisy[:, :rows] / 2**24 - table[wanted] + 128) % 256 - 128)
 
-    noisy, pages = await read_from_hub(blank_page, table, "unmask")
+    assert np.abs(noise).max() < 0.5
+    assert 0.5 / np.sqrt(np.mean(np.square(noise))) >= 9
 
-    noise = (noisy / 2**24 - pages + 128) % 256 - 128
-    assert abs(noise).max() < 0.5
-    assert 0.5 / np.sqrt((noise**2).mean()) >= 9
+
+async def test_no_two_polynomials_that_one_secret_meets_are_the_same(blank_page):
+    assert_shares_no_polynomial(await prepare_reads(blank_page, b"", [MAX_PAGES] * 2, [[0, 0]]))
 
 
 async def test_secrets_and_errors_have_their_distributions(blank_page):
@@ -147,7 +160,7 @@ async def test_every_key_has_its_reads_fresh_secret_and_a_fresh_error(blank_page
     messages, rest = split(keys, 25)
     secrets, errors = split(rest, 12)
 
-    assert (secrets == split(queries[:, 0], 12)[0]).all()
+    assert (secrets == split(queries[:, 0], 16)[0]).all()
     powers = 5 * np.arange(pir.DEGREE)
     assert (messages[:, powers % pir.DEGREE] == secrets * (-1) ** (powers // pir.DEGREE)).all()
     assert np.bincount(secrets.ravel() + 1) / secrets.size == pytest.approx([1 / 3] * 3, abs=0.015)
@@ -156,23 +169,24 @@ async def test_every_key_has_its_reads_fresh_secret_and_a_fresh_error(blank_page
     assert_independent([*secrets, *errors])
 
 
-async def test_every_block_of_every_query_has_a_fresh_error(blank_page):
+@pytest.mark.parametrize(("apart", "step"), [(False, 128), (True, 256)])
+async def test_every_block_of_every_query_has_a_fresh_error(blank_page, apart, step):
     # Wherever the secret is not 0, a number lies on a tie, and the error decides how it rounds.
-    queries, keys = await transparent_reads(blank_page, 4, alpha=0, blocks=[2**16 + 8] * 3)
-    secrets, rest = split(queries, 12)
-    rounded_up = (rest - secrets / 2).reshape(-1, pir.DEGREE)
+    queries, keys = await transparent_reads(blank_page, 4, 0, [2**16 + step // 2] * 3, apart)
+    secrets, rest = split(queries, 16)
+    rounded_up = (rest / step - secrets / 2).reshape(-1, pir.DEGREE)
 
     assert_independent([*rounded_up, *split(keys, 25)[1]])
 
 
-@pytest.mark.parametrize("offset", [4, 8, 12, 24])
+@pytest.mark.parametrize("offset", [60, 64, 68, 192])
 async def test_a_querys_error_has_its_full_width_and_is_rounded_without_bias(blank_page, offset):
     queries, _ = await transparent_reads(blank_page, 12, alpha=0, blocks=[2**16 + offset] * 4)
-    secrets, rest = split(queries, 12)
+    secrets, rest = split(queries, 16)
 
-    rounded = np.rint((offset + np.arange(-21, 22)) / 16)
+    rounded = np.rint((offset + np.arange(-21, 22)) / 128)
     for secret in (1, -1):
-        assert secret * rest[secrets == secret].mean() == pytest.approx(
+        assert secret * rest[secrets == secret].mean() / 128 == pytest.approx(
             rounded @ ERROR_ODDS, abs=0.016
         )
 
@@ -180,15 +194,15 @@ async def test_a_querys_error_has_its_full_width_and_is_rounded_without_bias(bla
 async def test_all_of_a_reads_randomness_is_from_the_secure_generator(blank_page):
     await blank_page.evaluate("() => { crypto.getRandomValues = (array) => array.fill(1); }")
 
-    request = await prepare_reads(blank_page, b"", 100, [7])
+    request = await prepare_reads(blank_page, b"", [100], [[7]])
 
-    assert request == await prepare_reads(blank_page, b"", 100, [7])
+    assert request == await prepare_reads(blank_page, b"", [100], [[7]])
 
 
-@pytest.mark.parametrize("use", ["aim(1)", "decode(new Uint8Array(3))"])
+@pytest.mark.parametrize("use", ["aim([1])", "decode(new Uint8Array(11))"])
 async def test_a_read_cannot_be_used_twice(blank_page, use):
-    await prepare_reads(blank_page, b"", 1, [0])
-    await blank_page.evaluate("reads[0].decode(new Uint8Array(3))")
+    await prepare_reads(blank_page, b"", [1], [[0]])
+    await blank_page.evaluate("reads[0].decode(new Uint8Array(11))")
 
     with pytest.raises(Exception, match="twice"):
         await blank_page.evaluate(f"reads[0].{use}")

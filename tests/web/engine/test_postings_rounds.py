@@ -35,7 +35,7 @@ async def test_each_round_gives_what_it_gives_in_python(hub, open_page, monkeypa
     with Client(hub.url) as client:
         for (query, more), (result, requests) in zip(asked, json.loads(answers), strict=True):
             ours = client.search(query, more=more).model_dump(mode="json")
-            assert (result, requests) == (ours, 4), query
+            assert (result, requests) == (ours, 2), query
 
 
 async def test_the_page_names_the_words_that_did_not_fit_and_offers_more(hub, open_page):

@@ -1,5 +1,5 @@
 /**
- * @file Blind reads: fetch one page of a table without the server learning which.
+ * @file Blind reads: fetch one page of each of some tables without the server learning which.
  *
  * This is SimplePIR (Henzinger et al., USENIX Security 2023) with a ring-structured matrix, as in
  * YPIR (Menon and Wu, 2024), over Z[x]/(x^2048 + 1). Each read carries a key, with which the hub
@@ -15,12 +15,13 @@ import { bitCount } from "../runtime/numbers.js";
 export const DEGREE = 2048;
 const COIN_PAIRS = 21;
 const SEED_TEXT = "Hushfind blind reads 2";
-const QUERY_BITS = 28; // The top ones of 32.
+// A query is rounded to 24 bits, and to one more for each of these that its table's pages pass.
+const QUERY_STEPS = [2560, 10_240, 40_960, 163_840];
 const KEY_BITS = 48;
 const LIMB_BITS = KEY_BITS / 2; // A product with numbers this short is exact in floating point.
 const DIGIT_BITS = 23;
 const HINT_BITS = 20;
-const ANSWER_BITS = 12;
+const ANSWER_BITS = 11;
 const KEY_BYTES = (DEGREE * KEY_BITS) / 8;
 
 const HALF = DEGREE / 2;
@@ -31,58 +32,69 @@ const SIN = Float64Array.from({ length: DEGREE }, (_, k) => Math.sin((Math.PI * 
 /**
  * @typedef {object} Publics The polynomials that everyone derives from the seed.
  * @property {Spectrum[]} alpha The key's, as its high and low limbs.
- * @property {Spectrum[]} blocks One for each 2048 pages.
+ * @property {{ pages: number, blocks: Spectrum[] }[]} tables Each has its own, one a 2048 pages.
  */
 
 /** @type {(pages: number) => number} */
-export const readBytes = (pages) => (Math.ceil(pages / 2) * 2 * QUERY_BITS) / 8 + KEY_BYTES;
+const queryBits = (pages) => 24 + QUERY_STEPS.filter((step) => pages > step).length;
+/** @type {(pages: number) => number} */
+const queryBytes = (pages) => Math.ceil((pages * queryBits(pages)) / 8);
+/** @type {(tables: { pages: number }[]) => number} */
+export const readBytes = (tables) => tables.reduce((sum, t) => sum + queryBytes(t.pages), KEY_BYTES);
 /** @type {(pageBytes: number) => number} */
 export const answerBytes = (pageBytes) => (pageBytes * ANSWER_BITS) / 8;
 
 /** One read, with its own secret and errors. It can be aimed once, and decoded once. */
 export class Read {
-  /** @type {?Bytes} The query, and then the key. */
+  /** @type {?Bytes} A query for each table, and then the key. */
   #body;
+  /** @type {{ query: Bytes, bits: number }[]} */
+  #queries = [];
   /** @type {?Int32Array} What the secret will add to the answer, whichever page is read. */
   #masking;
 
   /**
-   * Does all the work that it can before the page is known.
+   * Does all the work that it can before the pages are known.
    * @param {Publics} publics
-   * @param {number} pages How many the table has.
    * @param {Spectrum[]} hint
-   * @param {Bytes} [body] Room for what is sent, all of which is overwritten.
+   * @param {Bytes} [body] Room for what is sent.
    */
-  constructor({ alpha, blocks }, pages, hint, body = new Uint8Array(readBytes(pages))) {
+  constructor({ alpha, tables }, hint, body = new Uint8Array(readBytes(tables))) {
     const secret = ternary(DEGREE);
     const transformed = spectrum(secret);
-    writeQuery(blocks, pages, transformed, body.subarray(0, -KEY_BYTES));
-    pack(packingKey(alpha, secret, transformed), LIMB_BITS, body.subarray(-KEY_BYTES));
+    let at = 0;
+    for (const table of tables) {
+      const query = body.subarray(at, (at += queryBytes(table.pages)));
+      writeQuery(table, transformed, query);
+      this.#queries.push({ query, bits: queryBits(table.pages) });
+    }
+    pack(packingKey(alpha, secret, transformed), LIMB_BITS, body.subarray(at));
     this.#body = body;
     this.#masking = masking(hint, transformed, spectrum(automorphism(secret, 2 * DEGREE - 1)));
   }
 
   /**
-   * Returns the read for a page. Two from one secret would give both pages away.
-   * @param {number} page
+   * Returns the read for a page of each table. Two from one secret would give the pages away.
+   * @param {number[]} pages
    */
-  aim(page) {
+  aim(pages) {
     const body = this.#body;
     if (!body) throw new Error("A blind read must never be sent twice.");
     this.#body = null;
-    // Add one to the top eight bits of the page's number, which may lie across two bytes.
-    const query = body.subarray(0, -KEY_BYTES);
-    const bit = QUERY_BITS * (page + 1) - 8;
-    const [at, shift] = [bit >> 3, bit & 7];
-    const before = query[at] | (query[at + 1] << 8);
-    const after = before ^ ((before ^ (before + (1 << shift))) & (255 << shift));
-    query[at] = after;
-    query[at + 1] = after >> 8;
+    for (const [place, { query, bits }] of this.#queries.splice(0).entries()) {
+      // Add one to the top eight bits of the page's number, which may lie across two bytes.
+      const bit = bits * (pages[place] + 1) - 8;
+      const [at, shift] = [bit >> 3, bit & 7];
+      const before = query[at] | (query[at + 1] << 8);
+      const after = before ^ ((before ^ (before + (1 << shift))) & (255 << shift));
+      query[at] = after;
+      query[at + 1] = after >> 8;
+    }
     return body;
   }
 
   /**
-   * Returns the page's bytes at the top of 32-bit numbers, with the noise below them, and forgets
+   * Returns the pages' bytes at the top of 32-bit numbers, with the noise below them, and forgets
    * all that came of the secret.
    * @param {Bytes} answer
    */
@@ -98,7 +110,7 @@ export class Read {
   }
 
   /**
-   * Returns the page.
+   * Returns the pages, end to end.
    * @param {Bytes} answer
    */
   decode(answer) {
@@ -111,12 +123,13 @@ export class Read {
 
 /**
  * Writes an encryption of zero for each page: a·s + e, modulo 2^32, rounded to its top bits.
- * @param {Spectrum[]} blocks
- * @param {number} pages
+ * @param {Publics["tables"][0]} table
  * @param {Spectrum} secret
  * @param {Bytes} query
  */
-function writeQuery(blocks, pages, secret, query) {
+function writeQuery({ pages, blocks }, secret, query) {
+  const bits = queryBits(pages);
+  const lost = 32 - bits;
   const noiseless = new Float64Array(DEGREE);
   const coins = new Int32Array(2 * DEGREE);
   for (let first = 0; first < pages; first += DEGREE) {
@@ -125,9 +138,9 @@ function writeQuery(blocks, pages, secret, query) {
     for (let j = 0; j < DEGREE; j++) {
       const exact = (noiseless[j] + numbers[j]) | 0;
       // Ties go to even. Any bias would add up over all the pages.
-      numbers[j] = (exact + 7 + ((exact >> 4) & 1)) >> 4;
+      numbers[j] = (exact + (1 << (lost - 1)) - 1 + ((exact >> lost) & 1)) >> lost;
     }
-    pack(numbers.fill(0, pages - first), QUERY_BITS, query.subarray((first * QUERY_BITS) / 8));
+    pack(numbers.fill(0, pages - first), bits, query.subarray((first * bits) / 8));
   }
 }
 
@@ -196,22 +209,28 @@ export function binomial(count, coins = new Int32Array(2 * count)) {
 }
 
 /**
- * Expands the seed with AES-256-CTR, from a zero counter.
- * @param {number} pages How many the longest table has.
+ * Expands the seed with AES-256-CTR. The key and each table have a stream, whose number is the
+ * first byte of the counter: a read's tables share its secret, so they must share no polynomial.
+ * @param {number[]} pageCounts
  * @returns {Promise<Publics>}
  */
-export async function publicSpectra(pages) {
+export async function publicSpectra(pageCounts) {
   const seed = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(SEED_TEXT));
   const key = await crypto.subtle.importKey("raw", seed, "AES-CTR", false, ["encrypt"]);
-  const cipher = { name: "AES-CTR", counter: new Uint8Array(16), length: 128 };
-  const zeros = new Int32Array(DEGREE * (2 + Math.ceil(pages / DEGREE)));
-  const stream = new Int32Array(await crypto.subtle.encrypt(cipher, key, zeros));
-  const limbs = stream.subarray(0, 2 * DEGREE).map((number) => number >> (32 - LIMB_BITS));
-  return { alpha: spectra(limbs), blocks: spectra(stream.subarray(2 * DEGREE)) };
+  const streams = [2 * DEGREE, ...pageCounts].map(async (count, stream) => {
+    const cipher = { name: "AES-CTR", counter: new Uint8Array(16).fill(stream, 0, 1), length: 64 };
+    const zeros = new Int32Array(DEGREE * Math.ceil(count / DEGREE));
+    return new Int32Array(await crypto.subtle.encrypt(cipher, key, zeros));
+  });
+  const [limbs, ...own] = await Promise.all(streams);
+  return {
+    alpha: spectra(limbs.map((number) => number >> (32 - LIMB_BITS))),
+    tables: pageCounts.map((pages, place) => ({ pages, blocks: spectra(own[place]) })),
+  };
 }
 
 /**
- * Opens a table's hint, which has two polynomials for each 2048 bytes of a page.
+ * Opens the tables' hints, given end to end: two polynomials for each 2048 bytes of a page.
  * @param {Bytes} file
  */
 export function openHint(file) {
@@ -305,13 +324,15 @@ const butterfly = (z, j, k) => {
 /**
  * Writes the low bits of each number, little-endian, as far as there is room.
  * @param {Int32Array} numbers
- * @param {number} bits A multiple of four, up to 28.
+ * @param {number} bits Up to 28.
  * @param {Bytes} bytes
  */
 function pack(numbers, bits, bytes) {
   for (let j = 0, at = 0, held = 0, count = 0; j < numbers.length && at < bytes.length; j++) {
-    held |= (numbers[j] & ((1 << bits) - 1)) << count;
-    for (count += bits; count >= 8; count -= 8, held >>>= 8) bytes[at++] = held;
+    const number = numbers[j] & ((1 << bits) - 1);
+    bytes[at++] = held | (number << count);
+    held = number >> (8 - count);
+    for (count += bits - 8; count >= 8; count -= 8, held >>= 8) bytes[at++] = held;
   }
 }
 

@@ -1,16 +1,20 @@
-/** @file A round: blind reads of each table, the same in number and timing whatever is wanted. */
+/**
+ * @file A round: blind reads that are the same in number, size and timing whatever is wanted.
+ *
+ * Each spans the tables of one kind: a base segment's, and perhaps a recent one's.
+ */
 
 import { DamagedError } from "../errors.js";
-import { hex } from "../runtime/numbers.js";
+import { hex, joined } from "../runtime/numbers.js";
 import { slowdown } from "../runtime/speed.js";
 import { send } from "../transport.js";
-import { READS_PER_ROUND } from "../wire/snapshot.js";
+import { READS_PER_ROUND, blindTables } from "../wire/snapshot.js";
 import { Read, answerBytes, openHint, publicSpectra, readBytes } from "./pir.js";
 
 /** @import { Bytes } from "../runtime/numbers.js" */
 /** @import { Pages, Table } from "../snapshot/tables.js" */
 /** @import { Sent } from "../wire/search.js" */
-/** @import { BlindTable } from "../wire/snapshot.js" */
+/** @import { BlindTable, Segment } from "../wire/snapshot.js" */
 /** @import { Publics } from "./pir.js" */
 
 /** @typedef {{ api: string, signal: AbortSignal }} Site */
@@ -23,22 +27,23 @@ import { Read, answerBytes, openHint, publicSpectra, readBytes } from "./pir.js"
 
 const TICK_MILLISECONDS = 100;
 const WORK_PER_TICK = 200_000; // A larger snapshot takes longer to rank, and has a longer tick.
+const MAX_OPENING_WORK = WORK_PER_TICK; // Before the first round nothing is ranked, only looked up.
 const LATE_MILLISECONDS = 20;
 const MAX_MISSED_TICKS = 3; // In a hidden tab every timer is late.
+const LEAVING_MILLISECONDS = 10;
 const SAMPLE_BYTES = 32;
 const SILENCE_SECONDS = 150; // The hub allows two minutes for the upload.
 
 /** Reads a snapshot's tables of one kind. */
 export class Rounds {
-  /** @type {?{ reads: Read[][], bodies: Bytes[] }} For each table, its reads end to end. */
+  /** @type {?{ reads: Read[], body: Bytes }} The body is the reads, end to end. */
   #prepared = null;
-  /** @type {?Bytes[]} Those of a round that is over, to be overwritten. They can be megabytes. */
-  #spent = null;
-  #tables;
-  #hints;
+  #shapes;
+  #hint;
   #publics;
-  #tick;
+  #work;
   #site;
+  #slowdown = slowdown();
 
   /**
    * Returns null if there are no tables.
@@ -48,38 +53,30 @@ export class Rounds {
    */
   static async of(tables, work, site) {
     if (!tables.length) return null;
-    const pages = Math.max(...tables.map(({ shape }) => shape.pages));
-    const tick = TICK_MILLISECONDS * (1 + Math.floor(work / WORK_PER_TICK)) * slowdown();
-    return new Rounds(tables, await publicSpectra(pages), tick, site);
+    const publics = await publicSpectra(tables.map(({ shape }) => shape.pages));
+    return new Rounds(tables, publics, work, site);
   }
 
   /**
    * @param {Table[]} tables
    * @param {Publics} publics
-   * @param {number} tick In milliseconds.
+   * @param {number} work
    * @param {Site} site
    */
-  constructor(tables, publics, tick, site) {
-    this.#tables = tables;
-    this.#hints = tables.map(({ hint }) => openHint(hint));
+  constructor(tables, publics, work, site) {
+    this.#shapes = tables.map(({ shape }) => shape);
+    this.#hint = openHint(joined(tables.map(({ hint }) => hint)));
     this.#publics = publics;
-    this.#tick = tick;
+    this.#work = work;
     this.#site = site;
-    this.prepare();
   }
 
   /** Makes the next round's reads, unless they are ready. */
   prepare() {
     if (this.#prepared) return this.#prepared;
-    const bodies =
-      this.#spent ??
-      this.#tables.map(({ shape }) => new Uint8Array(READS_PER_ROUND * readBytes(shape.pages)));
-    this.#spent = null;
-    const reads = this.#tables.map(({ shape: { pages } }, table) => {
-      const hint = this.#hints[table];
-      return perRead(bodies[table]).map((room) => new Read(this.#publics, pages, hint, room));
-    });
-    return (this.#prepared = { reads, bodies });
+    const body = new Uint8Array(roundSizes(this.#shapes).up);
+    const reads = perRead(body).map((room) => new Read(this.#publics, this.#hint, room));
+    return (this.#prepared = { reads, body });
   }
 
   /**
@@ -87,38 +84,48 @@ export class Rounds {
    * tick.
    * @param {number[][]} chosen
    * @param {Trip} trip
+   * @param {{ opening?: boolean, next?: ?Rounds }} [order] Whether it is a query's first round, and
+   *   whose reads to make while it is away.
    * @returns {Promise<Pages[]>}
    */
-  async read(chosen, trip) {
-    const { reads, bodies } = this.prepare();
+  async read(chosen, trip, { opening, next } = {}) {
+    const { reads, body } = this.prepare();
     this.#prepared = null;
     // Reads to spare look like any other, and are decoded like any other.
-    for (const [table, own] of reads.entries()) {
-      own.forEach((read, index) => read.aim(chosen[table]?.[index] ?? 0));
-    }
-    await nextTick(trip.since, this.#tick);
-    const sending = bodies.map((body, table) => this.#exchange(this.#tables[table], body, trip));
-    const answers = await Promise.all(sending).finally(() => {
+    reads.forEach((read, index) => read.aim(this.#shapes.map((_, at) => chosen[at]?.[index] ?? 0)));
+    const work = opening ? Math.min(this.#work, MAX_OPENING_WORK) : this.#work;
+    const ticks = (1 + Math.floor(work / WORK_PER_TICK)) * this.#slowdown;
+    await nextTick(trip.since, TICK_MILLISECONDS * ticks);
+    const sending = Promise.all([this.#exchange(body, trip), next && next.#prepareLater()]);
+    const [answers] = await sending.finally(() => {
       trip.since = Date.now();
     });
-    this.#spent = bodies;
-    return reads.map((own, table) => {
-      const decoded = perRead(answers[table]).map((answer, index) => own[index].decode(answer));
-      return new Map(chosen[table]?.map((page, index) => [page, decoded[index]]));
+    const decoded = perRead(answers).map((answer, index) => reads[index].decode(answer));
+    let end = 0;
+    return this.#shapes.map(({ page_bytes }, table) => {
+      const span = [end, (end += page_bytes)];
+      return new Map(chosen[table]?.map((page, index) => [page, decoded[index].slice(...span)]));
     });
   }
 
+  /** It waits first, so that a request that has just been made can leave. */
+  async #prepareLater() {
+    if (this.#prepared) return;
+    await new Promise((resolve) => setTimeout(resolve, LEAVING_MILLISECONDS));
+    this.prepare();
+  }
+
   /**
-   * @param {Table} table
    * @param {Bytes} body
    * @param {Trip} trip
    */
-  async #exchange({ shape }, body, trip) {
+  async #exchange(body, trip) {
     const { api, signal } = this.#site;
-    const request = { method: "POST", url: `${api}snapshot/tables/${shape.name}/reads` };
+    const names = this.#shapes.map(({ name }) => name).join("-");
+    const request = { method: "POST", url: `${api}snapshot/tables/${names}/reads` };
     const sample = hex(body.subarray(0, SAMPLE_BYTES));
     const sent = { ...request, bytes: body.length, answerBytes: 0, sample };
-    const mostBytes = READS_PER_ROUND * answerBytes(shape.page_bytes);
+    const mostBytes = roundSizes(this.#shapes).down;
     trip.requests.push(sent);
     const options = { mostBytes, silenceSeconds: SILENCE_SECONDS, signal };
     const answers = await send({ ...request, body }, options);
@@ -129,11 +136,19 @@ export class Rounds {
 }
 
 /**
- * Returns the size of one round, there and back.
- * @param {BlindTable} table
+ * Returns the size of a round of each kind, there and back.
+ * @param {Segment[]} segments
  */
-export function roundBytes(table) {
-  return READS_PER_ROUND * (readBytes(table.pages) + answerBytes(table.page_bytes));
+export function searchBytes(segments) {
+  const owned = segments.map((each) => blindTables([each])).filter((tables) => tables.length);
+  const rounds = (owned[0] ?? []).map((_, kind) => roundSizes(owned.map((own) => own[kind])));
+  return rounds.reduce((sum, { up, down }) => sum + up + down, 0);
+}
+
+/** @param {BlindTable[]} tables */
+function roundSizes(tables) {
+  const pageBytes = tables.reduce((sum, table) => sum + table.page_bytes, 0);
+  return { up: READS_PER_ROUND * readBytes(tables), down: READS_PER_ROUND * answerBytes(pageBytes) };
 }
 
 /**

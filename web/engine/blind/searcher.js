@@ -147,10 +147,10 @@ export class BlindSearcher {
     const goesOn =
       last?.page.offset === offset && last.page.limit === limit && last.page.more < more;
     const session = goesOn ? last.session : fresh;
-    const steps = schedule(page).slice(goesOn ? 1 + last.page.more : 0);
+    const done = goesOn ? 1 + last.page.more : 0;
     this.#last = null;
     try {
-      const damage = await readPage(loaded, session, page, steps, trip);
+      const damage = await readPage(loaded, session, page, done, trip);
       const finish = async () => {
         if (damage) throw damage;
         if (fitted.widened) throw new SearchError(TOO_LONG);
@@ -192,10 +192,11 @@ function schedule({ offset, limit, more }) {
  * @param {Loaded} loaded
  * @param {QuerySession} session
  * @param {Page} page
- * @param {number[]} steps Of its schedule.
+ * @param {number} done How many steps of its schedule were made before.
  * @param {Trip} trip
  */
-async function readPage({ postings, cards }, session, { offset, limit }, steps, trip) {
+async function readPage({ postings, cards }, session, page, done, trip) {
+  const { offset, limit } = page;
   /** @type {?DamagedError} */
   let damage = null;
   /** @param {unknown} error Stopping for it would tell a server which page it had spoiled. */
@@ -204,13 +205,15 @@ async function readPage({ postings, cards }, session, { offset, limit }, steps, 
     damage = error;
     return [];
   };
-  for (const rounds of steps) {
+  for (const [step, rounds] of [...schedule(page).entries()].slice(done)) {
     if (postings) {
-      session.takePostings(await postings.read(await session.postingsWanted().catch(note), trip));
+      const wanted = await session.postingsWanted().catch(note);
+      session.takePostings(await postings.read(wanted, trip, { opening: !step, next: cards }));
     }
     for (let made = 0; cards && made < rounds; made++) {
       const wanted = await session.cardsWanted(offset, limit).catch(note);
-      session.takeCards(await cards.read(wanted, trip));
+      const next = made + 1 < rounds ? cards : step < page.more ? postings : null;
+      session.takeCards(await cards.read(wanted, trip, { next }));
     }
   }
   return damage;

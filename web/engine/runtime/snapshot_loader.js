@@ -1,13 +1,13 @@
 /** @file Keeps the current snapshot loaded. What it fetches is the same for every visitor. */
 
 import { QuerySession } from "../blind/query_session.js";
-import { Rounds, roundBytes } from "../blind/rounds.js";
+import { Rounds, searchBytes } from "../blind/rounds.js";
 import { parse } from "../query/parser.js";
 import { Files } from "../snapshot/files.js";
 import { Snapshot } from "../snapshot/reader.js";
 import { amend } from "../spelling/amendment.js";
 import { Vocabulary } from "../spelling/vocabulary.js";
-import { FORMAT, blindTables, fetchManifest, firstFiles, identity } from "../wire/snapshot.js";
+import { FORMAT, fetchManifest, firstFiles, identity } from "../wire/snapshot.js";
 
 /** @import { Cost, OnProgress } from "../wire/search.js" */
 /** @import { File, Segment } from "../wire/snapshot.js" */
@@ -52,7 +52,7 @@ export class SnapshotLoader {
     const snapshot = this.#holding(segments)?.snapshot;
     return {
       firstBytes: snapshot ? 0 : await this.#files.bytesToDownload(firstFiles(segments)),
-      searchBytes: blindTables(segments).reduce((sum, table) => sum + roundBytes(table), 0),
+      searchBytes: searchBytes(segments),
     };
   }
 
@@ -117,6 +117,7 @@ export class SnapshotLoader {
     ]);
     const postings = await Rounds.of(snapshot.postingsTables, snapshot.work, this.#site);
     const cards = await Rounds.of(snapshot.cardTables, snapshot.work, this.#site);
+    postings?.prepare(); // The reads of cards are made while these are away.
     if (cards) {
       const { request } = amend(parse(WARM_UP_QUERY), vocabulary);
       await new QuerySession(snapshot, request).cardsWanted(0, 1);

@@ -38,7 +38,7 @@ def withdrawals(connection: Connection) -> int:
     return read_state(connection).get("withdrawals", 0)
 
 
-def indexed_withdrawals(connection: Connection, known: int | None = None) -> int | None:
+def indexed_withdrawals(connection: Connection, known: int) -> int:
     """Return the counter, or the `known` one while the index may hold text that it stands for."""
     count = withdrawals(connection)  # First, so that it stands for nothing later than the check.
     if count == known:

@@ -129,8 +129,8 @@ class Publisher:
         return bool(same and self._snapshots.is_intact())
 
     async def _count_withdrawals(self) -> None:
-        count = await self._database.read(visibility.indexed_withdrawals)
-        self._withdrawals = self._withdrawals if count is None else count
+        known = self._withdrawals
+        self._withdrawals = await self._database.read(visibility.indexed_withdrawals, known)
 
     def _may_wait(self) -> bool:
         """Say whether publishing can be put off. A withdrawal does not wait for a flush to end."""

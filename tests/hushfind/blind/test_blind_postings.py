@@ -66,13 +66,13 @@ def test_every_search_reads_every_table_alike(hub, visitor, proxy):
         return [(e.path.split("/")[-2], len(e.body), e.answer_bytes) for e in proxy.posts[start:]]
 
     segments = httpx2.get(f"{hub.url}/api/v1/snapshot?format=2").json()["segments"]
-    names = [segment[part]["name"] for part in ("postings", "cards") for segment in segments]
+    names = ["-".join(each[part]["name"] for each in segments) for part in ("postings", "cards")]
     first, *others = (tables(query) for query in ["", *QUERIES, "the", "the"])
 
-    assert [name for name, *_ in first] == names and len(names) == 4
+    assert [name for name, *_ in first] == names and len(segments) == 2
     assert others == [first] * len(others)
     assert tables("the", more=1) == first
-    assert tables("the", offset=10) == first + first[2:]
+    assert tables("the", offset=10) == first + first[1:]
 
 
 def test_spoiled_postings_do_not_change_what_is_sent(visitor, proxy):
@@ -86,9 +86,9 @@ def test_spoiled_postings_do_not_change_what_is_sent(visitor, proxy):
     proxy.forward = spoiled
     with pytest.raises(DamagedError):
         visitor.search("connect", rounds=2)
-    assert len(proxy.posts) - start == 8
+    assert len(proxy.posts) - start == 4
     proxy.forward = forward
     with suppress(DamagedError):
         visitor.search("connect", rounds=2, more=1)
-    assert len(proxy.posts) - start == 12  # It goes on, as after a sound answer.
+    assert len(proxy.posts) - start == 6  # It goes on, as after a sound answer.
     assert visitor.search("connect").hits

@@ -54,7 +54,8 @@ export class Searcher {
   }
 
   /**
-   * Resolves when blind search can start. It can be called again, also after a failure.
+   * Resolves when blind search can start. It can be called again, also after a failure. It waits
+   * two seconds at most for the vocabulary, which comes last.
    *
    * In hashed mode it fetches only the manifest and the vocabulary. Searches need not wait for it,
    * but until then nothing is corrected or completed, and a `prefix*` stands only for itself.
@@ -69,11 +70,12 @@ export class Searcher {
   /**
    * Loads a newer snapshot if there is one, and says whether there was. The old one answers
    * meanwhile. In hashed mode that is only its vocabulary.
+   * @param {{ onProgress?: OnProgress }} [options] As for `load`.
    * @returns {Promise<boolean>}
    */
-  async refresh() {
+  async refresh({ onProgress } = {}) {
     requireSecureContext();
-    return this.mode === "hashed" ? this.#speller.refresh() : this.#ask("refresh", []);
+    return this.mode === "hashed" ? this.#speller.refresh() : this.#ask("refresh", [], onProgress);
   }
 
   /**

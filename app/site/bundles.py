@@ -13,6 +13,7 @@ ENTRIES = (
     "/search.js",
     "/offline.js",
     "/page/french-markup.js",
+    "/page/site/first_searcher.js",
     "/page/main.js",
     "/changes/french-markup.js",
     "/changes/main.js",
@@ -22,6 +23,8 @@ ENTRIES = (
     "/engine/runtime/speller_worker.js",
     "/watch/worker.js",
 )
+# An entry that imports an earlier one, which its page runs first. Their modules must run only once.
+_RUNS_AFTER = {"/page/main.js": "/page/site/first_searcher.js"}
 _SERVICE_WORKERS = ("/service-worker.js", "/needs-network.js")
 
 _COMMENT = re.compile(r"^ *(?://.*|/\*(?s:.*?)\*/)\n?", re.MULTILINE)
@@ -60,6 +63,22 @@ def is_joined(path: str) -> bool:
 
 def join_modules(entry: str, files: dict[str, bytes]) -> bytes:
     """Return one module that does what `entry` does. Each of its modules keeps its own scope."""
+    parts = _parts(entry, files)
+    opening = ending = ""
+    if earlier := _RUNS_AFTER.get(entry):
+        shared = _parts(earlier, files)
+        parts = {path: code for path, code in parts.items() if path not in shared}
+        address = posixpath.relpath(earlier, posixpath.dirname(entry))
+        opening = f'import {{ {", ".join(map(_variable, shared))} }} from "./{address}";\n'
+    if entry in _RUNS_AFTER.values():
+        ending = f"export {{ {', '.join(map(_variable, parts))} }};\n"
+    if names := ", ".join(_read(entry, files[entry]).exports):
+        ending += f"export const {{ {names} }} = {_variable(entry)};\n"
+    return "".join([opening, *parts.values(), ending]).encode()
+
+
+def _parts(entry: str, files: dict[str, bytes]) -> dict[str, str]:
+    """Return the code of each module that an entry needs, those that it imports first."""
     parts: dict[str, str] = {}
     root = posixpath.relpath("/", posixpath.dirname(entry))
 
@@ -79,9 +98,7 @@ def join_modules(entry: str, files: dict[str, bytes]) -> bytes:
         parts[path] = f"const {_variable(path)} = (() => {{\n{code}return {{ {given} }};\n}})();\n"
 
     add(entry, ())
-    names = ", ".join(_read(entry, files[entry]).exports)
-    ending = f"export const {{ {names} }} = {_variable(entry)};\n" if names else ""
-    return "".join([*parts.values(), ending]).encode()
+    return parts
 
 
 @cache

@@ -15,6 +15,7 @@ import { closeReaderOnDismissal } from "./reader/reader.js";
 import { offerLearning } from "./results/clicks.js";
 import { showResults, showSurroundings } from "./results/view.js";
 import { followCollection } from "./site/collection.js";
+import { firstSearcher } from "./site/first_searcher.js";
 import { currentDownload, currentSearcher, offerModes, update } from "./site/mode.js";
 import { followWatches } from "./watching/watch.js";
 
@@ -23,7 +24,7 @@ else if (!isSupported()) refuse(fromTemplate("unavailable", reason(TOO_OLD)));
 else start();
 
 function start() {
-  offerModes(showNewMode);
+  offerModes(firstSearcher, showNewMode);
   startBox((text) => currentSearcher().complete(text), showFragment);
   window.addEventListener("hashchange", showFragment);
   closeMenusOnDismissal();
@@ -32,10 +33,16 @@ function start() {
   followCollection(
     () => currentSearcher().collection(),
     update,
-    () => followWatches(() => !currentDownload()),
+    followLog,
     showSurroundings,
   );
   showFragment();
+}
+
+/** The log waits, so that it does not share the line with the snapshot. */
+async function followLog() {
+  await currentDownload()?.ended();
+  await followWatches(() => !currentDownload());
 }
 
 /** @param {Node} notice Why nothing can be searched in this browser. */

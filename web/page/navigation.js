@@ -127,7 +127,7 @@ function searchNewest() {
 
 /** The count of the search before must not pass for this one's. A download speaks for itself. */
 function showWaiting() {
-  const isDownloading = byId("download").querySelector(".cost, .progress");
+  const isDownloading = byId("download").querySelector(".progress");
   if (readFragment().query && !isDownloading) show("summary", labels.waiting);
 }
 

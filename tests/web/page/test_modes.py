@@ -1,6 +1,5 @@
 """The switch between the modes, and the download that blind mode needs."""
 
-import json
 import re
 import threading
 
@@ -80,8 +79,14 @@ async def test_a_damaged_file_is_named_and_never_leads_to_hashed_mode(proxy, ope
 async def test_hashed_mode_is_remembered_and_downloads_only_the_vocabulary(
     proxy, open_page, vocabulary
 ):
-    page = await open_page(proxy.url, script=SAVE_DATA)
+    page = await open_page(proxy.url)
+    await settled(page)
     await switch_to(page, "Hashed")
+    await suggesting(page, "reser")
+    await page.evaluate(
+        "caches.keys().then((all) => Promise.all(all.map((n) => caches.delete(n))))"
+    )
+    proxy.exchanges.clear()
 
     await page.reload()
     await suggesting(page, "reser")
@@ -92,7 +97,7 @@ async def test_hashed_mode_is_remembered_and_downloads_only_the_vocabulary(
     assert file_names(proxy) == {vocabulary}
     await switch_to(page, "Blind")
     await page.reload()
-    await expect(page.get_by_role("heading", name="Choose how to search")).to_be_visible()
+    await expect(page.get_by_role("button", name="Blind mode")).to_be_visible()
 
 
 async def test_the_switch_works_where_storage_is_denied(proxy, open_page):
@@ -131,59 +136,9 @@ async def test_blind_searches_are_sent_hashed_only_when_made_again(proxy, open_p
     assert len(proxy.posts) == 1
 
 
-async def test_saving_data_asks_before_downloading(proxy, open_page):
+async def test_the_first_visit_asks_nothing_and_fetches_each_thing_once(proxy, open_page):
     page = await open_page(f"{proxy.url}#q=reserves", script=SAVE_DATA)
-    await expect(page.get_by_role("button", name="Use hashed mode")).to_be_visible()
-    assert await accessibility_violations(page) == {}
-    assert files(proxy) == []
-
-    await page.get_by_role("button", name="Download").click()
 
     await expect(titles(page)).to_have_text([REPORT["title"]])
-    assert proxy.posts == []
-
-
-def enlarge_snapshot(proxy, megabytes=26, crawling=False):
-    """Make the manifest name large postings that the browser does not have."""
-
-    def enlarged(exchange):
-        status, headers, body = proxy.forward(exchange)
-        answer = json.loads(body)
-        if "segments" in answer:
-            answer["segments"][0]["postings"] = {"name": "0" * 64, "bytes": megabytes * 10**6}
-        else:
-            answer["crawling"] = crawling
-        return status, headers, json.dumps(answer).encode()
-
-    proxy.instead = lambda e: e.path.endswith(("/snapshot?format=2", "/collection")) and enlarged(e)
-
-
-async def test_a_large_index_shows_its_cost_and_offers_both_modes(proxy, open_page, vocabulary):
-    enlarge_snapshot(proxy)
-    page = await open_page(f"{proxy.url}#q=reserves")
-    await expect(page.get_by_role("button", name=re.compile(r"Download 26\.\d MB"))).to_be_visible()
-
-    await page.get_by_role("button", name="Use hashed mode").click()
-    await settled(page)
-    assert proxy.posts == []
-    await search_box(page).press("Enter")
-
-    await expect(titles(page)).to_have_text([REPORT["title"]])
-    assert file_names(proxy) <= {vocabulary}
-
-
-@pytest.mark.parametrize(("megabytes", "crawling"), [(26, False), (11, True)])
-async def test_a_large_update_is_only_offered(proxy, open_page, megabytes, crawling):
-    page = await open_page("about:blank")
-    await page.clock.install()
-    await page.goto(proxy.url)
-    await expect(page.get_by_role("heading", name="documents from")).to_be_visible()
-    await settled(page)
-    enlarge_snapshot(proxy, megabytes, crawling)
-
-    await page.clock.fast_forward("05:00")
-
-    await expect(page.get_by_role("button", name=f"Download {megabytes}.0 MB")).to_be_visible()
-    await search(page, "reserves")
-    await expect(titles(page)).to_have_text([REPORT["title"]])
-    assert not any("0" * 64 in file.path for file in files(proxy))
+    paths = [exchange.path for exchange in proxy.exchanges]
+    assert sorted(paths) == sorted(set(paths))

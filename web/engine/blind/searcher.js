@@ -6,12 +6,11 @@
 
 import { DamagedError, NotFoundError, SearchError } from "../errors.js";
 import { fit, parse } from "../query/parser.js";
-import { needsAsking } from "../runtime/browser.js";
 import { isWhole } from "../runtime/numbers.js";
 import { SnapshotLoader } from "../runtime/snapshot_loader.js";
 import { amend } from "../spelling/amendment.js";
 import { complete } from "../spelling/completion.js";
-import { label } from "../spelling/labels.js";
+import { label, needsVocabulary, unamended } from "../spelling/labels.js";
 import { MAX_LIMIT, MAX_MORE, MAX_OFFSET } from "../wire/search.js";
 import { QuerySession } from "./query_session.js";
 
@@ -24,7 +23,9 @@ import { QuerySession } from "./query_session.js";
 const HITS_PER_ROUND = 10;
 const MAX_ROUNDS_TO_SKIP = 9; // For checking the documents that come before a page.
 const MAX_TERMS_IN_A_TICK = 48; // More could not be ranked in time, and the round would leave late.
-const REPLACED = "The site has replaced its index. Reload the page to get the new one.";
+const NO_VOCABULARY =
+  "This search needs the list of words, for spelling or a prefix*, and that has not arrived. " +
+  "Try again shortly.";
 const TOO_LONG =
   `A blind search here takes up to ${MAX_TERMS_IN_A_TICK} words that are quoted, ` +
   "required or excluded. Take some out.";
@@ -35,7 +36,7 @@ const RETIRED = "The index has changed since this result was found. Search again
 export class BlindSearcher {
   /** @type {Loaded[]} Those last searched, newest first, so that their hits can be read. */
   #searched = [];
-  /** @type {?{ page: Page, session: QuerySession }} */
+  /** @type {?{ page: Page, session: QuerySession, vocabulary: Loaded["vocabulary"] }} */
   #last = null;
   #closing = new AbortController();
   #loader;
@@ -54,8 +55,9 @@ export class BlindSearcher {
     await this.#loader.load(onProgress);
   }
 
-  refresh() {
-    return this.#loader.refresh();
+  /** @param {OnProgress} [onProgress] */
+  refresh(onProgress) {
+    return this.#loader.refresh(onProgress);
   }
 
   /** @param {string} text */
@@ -83,7 +85,6 @@ export class BlindSearcher {
     return this.#page(loaded, text, { offset, limit, more }, trip).catch(async (error) => {
       if (!(error instanceof NotFoundError)) throw error;
       // The snapshot was retired under us.
-      if (needsAsking(await this.#loader.cost())) throw new SearchError(REPLACED);
       const newest = await this.#loader.update();
       trip.since = Date.now();
       return this.#page(newest, text, { offset, limit, more }, trip);
@@ -137,13 +138,15 @@ export class BlindSearcher {
     const typed = parse(text);
     const hasRounds = loaded.cards || loaded.postings;
     const fitted = hasRounds ? fit(typed, MAX_TERMS_IN_A_TICK) : typed;
-    const query = amend(fitted, loaded.vocabulary);
+    const { vocabulary } = loaded;
+    const query = vocabulary ? amend(fitted, vocabulary) : unamended(fitted);
     const { request, words } = query;
     const others = this.#searched.filter((other) => other !== loaded);
     this.#searched = [loaded, ...others].slice(0, KEPT_SNAPSHOTS);
     trip.since = Math.max(trip.since, loaded.readyAt);
     const fresh = new QuerySession(loaded.snapshot, request);
-    const last = this.#lastLike(fresh);
+    // Or the number of rounds would show whether a late vocabulary had changed the request.
+    const last = this.#last?.vocabulary === vocabulary ? this.#lastLike(fresh) : null;
     const goesOn =
       last?.page.offset === offset && last.page.limit === limit && last.page.more < more;
     const session = goesOn ? last.session : fresh;
@@ -157,7 +160,9 @@ export class BlindSearcher {
         return session.result(offset, limit, more);
       };
       // Even if it is damaged, or the rounds for more would show that a spoiled page was read.
-      const found = await finish().finally(() => (this.#last = { page, session }));
+      const found = await finish().finally(() => (this.#last = { page, session, vocabulary }));
+      // With it, the results could be others.
+      if (!vocabulary && needsVocabulary(request, found)) throw new SearchError(NO_VOCABULARY);
       const result = label({ ...found, incomplete: loaded.incomplete }, query);
       return { result, requests: trip.requests, words };
     } finally {

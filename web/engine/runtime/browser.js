@@ -1,7 +1,5 @@
 /** @file The limits of this browser: missing features, silent storage, and metered downloads. */
 
-/** @import { Cost } from "../wire/search.js" */
-
 const STORAGE_SECONDS = 10;
 const MOST_UNASKED_BYTES = 25_000_000;
 export const TOO_OLD =
@@ -31,12 +29,7 @@ export function inTime(answer) {
   });
 }
 
-/** @param {Cost} cost */
-export function needsAsking({ firstBytes }) {
-  return firstBytes > unaskedBytes();
-}
-
-/** Returns the most that may be downloaded at once without asking. */
+/** Returns the most of the change log that may be downloaded at once without asking. */
 export function unaskedBytes() {
   const { connection } = /** @type {{ connection?: { saveData: boolean } }} */ (navigator);
   return connection?.saveData ? 0 : MOST_UNASKED_BYTES;

@@ -8,14 +8,15 @@ import { Snapshot } from "../snapshot/reader.js";
 import { amend } from "../spelling/amendment.js";
 import { Vocabulary } from "../spelling/vocabulary.js";
 import { FORMAT, fetchManifest, firstFiles, identity } from "../wire/snapshot.js";
+import { startDownloads } from "./downloads.js";
 
 /** @import { Cost, OnProgress } from "../wire/search.js" */
-/** @import { File, Segment } from "../wire/snapshot.js" */
+/** @import { Segment } from "../wire/snapshot.js" */
 
 /**
  * @typedef {object} Loaded A snapshot that is ready to search.
  * @property {Snapshot} snapshot
- * @property {Vocabulary} vocabulary
+ * @property {?Vocabulary} vocabulary Null while a slow first download of it is under way.
  * @property {?Rounds} postings Null if they are whole.
  * @property {?Rounds} cards The same.
  * @property {boolean} incomplete
@@ -24,12 +25,16 @@ import { FORMAT, fetchManifest, firstFiles, identity } from "../wire/snapshot.js
 
 // Spelling and ranking this has the browser compile the code, so the first search makes its tick.
 const WARM_UP_QUERY = 'define a* "in the" rehaersla';
+// Searches wait this long for the first vocabulary, whatever their words, and then go without it.
+const PATIENCE_MILLISECONDS = 2000;
 
 export class SnapshotLoader {
   /** @type {?Loaded} */
   #current = null;
   /** @type {?Promise<Loaded>} */
   #updating = null;
+  /** @type {?Promise<void>} A download of the vocabulary that searches have stopped waiting for. */
+  #late = null;
   /** @type {Set<OnProgress>} */
   #listeners = new Set();
   #site;
@@ -74,17 +79,26 @@ export class SnapshotLoader {
     }));
   }
 
-  /** Says whether a newer snapshot is now in use. */
-  async refresh() {
+  /**
+   * Says whether a newer snapshot is now in use.
+   * @param {OnProgress} [onProgress]
+   */
+  async refresh(onProgress) {
     const before = this.#current;
+    if (onProgress) this.#listeners.add(onProgress);
     return (await this.update()) !== before;
   }
 
   async #fetchNewest() {
     const { segments, incomplete } = await fetchManifest(this.#site.api, this.#site.signal);
     const loaded = this.#holding(segments) ?? (await this.#open(segments));
-    if (loaded !== this.#current)
+    if (loaded !== this.#current) {
       await this.#files.keepManifest({ format: FORMAT, segments, incomplete });
+      loaded.readyAt = Date.now();
+    } else if (!loaded.vocabulary && !this.#late) {
+      const fetching = Vocabulary.open(segments, (file) => this.#files.fetch(file));
+      this.#addLate(loaded, fetching);
+    }
     loaded.incomplete = incomplete;
     return (this.#current = loaded);
   }
@@ -109,19 +123,47 @@ export class SnapshotLoader {
       for (const listener of this.#listeners) listener(loaded, Math.max(loaded, total));
     };
     advance(0);
-    /** @param {File} file */
-    const fetch = (file) => this.#files.fetch(file, advance);
-    const [snapshot, vocabulary] = await Promise.all([
-      Snapshot.open(segments, fetch),
-      Vocabulary.open(segments, fetch),
-    ]);
+    const { fetch, vocabulary: fetching } = startDownloads(this.#files, segments, advance);
+    const snapshot = await Snapshot.open(segments, fetch);
     const postings = await Rounds.of(snapshot.postingsTables, snapshot.work, this.#site);
     const cards = await Rounds.of(snapshot.cardTables, snapshot.work, this.#site);
     postings?.prepare(); // The reads of cards are made while these are away.
-    if (cards) {
-      const { request } = amend(parse(WARM_UP_QUERY), vocabulary);
-      await new QuerySession(snapshot, request).cardsWanted(0, 1);
-    }
-    return { snapshot, vocabulary, postings, cards, incomplete: false, readyAt: Date.now() };
+    /** @type {Loaded} */
+    const opened = { snapshot, vocabulary: null, postings, cards, incomplete: false, readyAt: 0 };
+    await warmUp(opened);
+    const vocabulary = await (this.#current ? fetching : Promise.race([fetching, patience()]));
+    if (vocabulary) addVocabulary(opened, vocabulary);
+    else this.#addLate(opened, fetching);
+    return opened;
   }
+
+  /**
+   * @param {Loaded} loaded
+   * @param {Promise<Vocabulary>} fetching If it fails, the next update tries again.
+   */
+  #addLate(loaded, fetching) {
+    this.#late = fetching
+      .then((vocabulary) => addVocabulary(loaded, vocabulary))
+      .catch(() => {})
+      .finally(() => (this.#late = null));
+  }
+}
+
+/** @returns {Promise<null>} */
+function patience() {
+  return new Promise((resolve) => setTimeout(resolve, PATIENCE_MILLISECONDS, null));
+}
+
+/** @param {Loaded} loaded */
+async function warmUp({ snapshot, cards }) {
+  if (cards) await new QuerySession(snapshot, parse(WARM_UP_QUERY).request).cardsWanted(0, 1);
+}
+
+/**
+ * @param {Loaded} loaded
+ * @param {Vocabulary} vocabulary
+ */
+function addVocabulary(loaded, vocabulary) {
+  if (loaded.cards) amend(parse(WARM_UP_QUERY), vocabulary);
+  loaded.vocabulary = vocabulary;
 }

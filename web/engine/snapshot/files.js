@@ -20,6 +20,8 @@ export class Files {
   #api;
   #signal;
   #isSilent = false;
+  /** @type {Promise<unknown>} The files that are being stored. Their readers do not wait. */
+  #keeping = Promise.resolve();
 
   /**
    * @param {string} api
@@ -50,7 +52,9 @@ export class Files {
           "Try again shortly, and tell the site's operator if it lasts.",
       );
     }
-    await this.#withCache((cache) => cache.put(url, new Response(content)));
+    const copy = new Response(content);
+    const keeping = this.#withCache((cache) => cache.put(url, copy));
+    this.#keeping = this.#keeping.then(() => keeping);
     return content;
   }
 
@@ -68,6 +72,7 @@ export class Files {
    * @param {Segment[]} segments
    */
   async keepOnly(segments) {
+    await this.#keeping;
     const wanted = firstFiles(segments).map((file) =>
       this.#url(file),
     );
@@ -82,7 +87,13 @@ export class Files {
    * @param {object} manifest
    */
   async keepManifest(manifest) {
+    await this.#keeping;
     await this.#withCache((cache) => cache.put(`${this.#api}snapshot`, Response.json(manifest)));
+  }
+
+  /** Resolves once the files that have been fetched are stored, or cannot be. */
+  async stored() {
+    await this.#keeping;
   }
 
   /** @param {File} file */

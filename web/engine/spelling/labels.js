@@ -30,6 +30,16 @@ export function unamended(query) {
 }
 
 /**
+ * Says whether the result of an unamended request could be another once it is amended.
+ * @param {Query["request"]} request
+ * @param {Pick<Unlabelled, "words">} result
+ */
+export function needsVocabulary(request, { words }) {
+  const isUnknown = words.some(({ documents, shortened_by }) => !documents || shortened_by);
+  return isUnknown || prefixesOf(request).length > 0;
+}
+
+/**
  * @param {Unlabelled} result
  * @param {Amended} query
  * @returns {SearchResult}

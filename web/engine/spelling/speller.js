@@ -29,6 +29,7 @@ export class Speller {
     if (identity === this.#identity) return false;
     await this.#files.keepOnly(segments);
     this.#vocabulary = await Vocabulary.open(segments, (file) => this.#files.fetch(file));
+    await this.#files.stored();
     this.#identity = identity;
     return true;
   }

@@ -11,7 +11,7 @@ import { inflate, parseJson } from "../runtime/streams.js";
 /** @import { Bytes } from "../runtime/numbers.js" */
 /** @import { File, Segment } from "../wire/snapshot.js" */
 
-/** @typedef {{ whole: boolean, entries: string[], levels: number[] }} Listing */
+/** @typedef {{ whole: boolean, entries: string[], levels: string }} Listing */
 /** @typedef {{ keys: string[], letters: number[] }} Shelf With each key's `letterBits`. */
 
 const MAX_ENTRIES = 150_000;
@@ -19,19 +19,20 @@ const MAX_ENTRY_LENGTH = 48;
 const MAX_LEVEL = 35; // One digit in base 36.
 const MAX_INFLATED_BYTES = 8_000_000;
 const DIGITS = /^[0-9a-z]*$/;
+const PLAIN_WORD = /^[a-z]+$/;
 const LETTERS = /^\p{L}[\p{L}\p{M}]*$/u;
 const SURROGATE = /[\ud800-\udfff]/;
 
 /** The segments' files as one. A key is an entry as it is searched: folded. */
 export class Vocabulary {
-  /** @type {Map<string, number>} By key. One level more is twice as common. */
-  #levels = new Map();
+  /** @type {string[]} Sorted. */
+  #keys = [];
+  /** That of each key. One level more is twice as common. */
+  #levels;
   /** @type {Map<string, string>} Where that is not the key itself. */
   #written = new Map();
   /** @type {Shelf[]} */
   #byLength = [];
-  #keys;
-  #keyLevels;
 
   /**
    * @param {Segment[]} segments
@@ -46,26 +47,38 @@ export class Vocabulary {
   constructor(listings) {
     /** No word was left out for lack of time or room. */
     this.whole = listings.every(({ whole }) => whole);
-    for (const { entries, levels } of listings) {
-      for (const [index, entry] of entries.entries()) {
-        const key = fold(entry);
-        if (levels[index] <= this.level(key)) continue;
-        this.#levels.set(key, levels[index]);
-        if (entry !== this.written(key)) this.#written.set(key, entry);
-      }
-    }
-    this.#keys = [...this.#levels.keys()].sort();
-    this.#keyLevels = Uint8Array.from(this.#keys, (key) => this.level(key));
-    for (const key of this.#keys.filter(isSpellable)) {
-      const shelf = (this.#byLength[key.length] ??= { keys: [], letters: [] });
-      shelf.keys.push(key);
-      shelf.letters.push(letterBits(key));
-    }
+    // A link's first search waits for this, so it hashes no key, and sorts what is nearly sorted.
+    const entries = /** @type {string[]} */ ([]).concat(...listings.map((own) => own.entries));
+    const levels = listings.map((own) => own.levels).join("");
+    const keys = entries.map(fold);
+    const order = keys.map((_, at) => at);
+    order.sort((a, b) => (keys[a] < keys[b] ? -1 : keys[a] === keys[b] ? 0 : 1));
+    this.#levels = new Uint8Array(keys.length);
+    order.forEach((at) => this.#add(keys[at], entries[at], digit(levels, at)));
+  }
+
+  /**
+   * Keys must come in order. Of the entries that have one key, the commonest stays.
+   * @param {string} key
+   * @param {string} entry
+   * @param {number} level
+   */
+  #add(key, entry, level) {
+    const isNew = key !== this.#keys.at(-1);
+    if (level <= (isNew ? 0 : this.#levels[this.#keys.length - 1])) return;
+    if (isNew) this.#keys.push(key);
+    this.#levels[this.#keys.length - 1] = level;
+    if (!isNew || entry !== key) this.#written.set(key, entry);
+    if (!isNew || !isSpellable(key)) return;
+    const shelf = (this.#byLength[key.length] ??= { keys: [], letters: [] });
+    shelf.keys.push(key);
+    shelf.letters.push(letterBits(key));
   }
 
   /** @param {string} key Its level is 0 if it is unknown. */
   level(key) {
-    return this.#levels.get(key) ?? 0;
+    const place = this.#place(key);
+    return this.#keys[place] === key ? this.#levels[place] : 0;
   }
 
   /**
@@ -91,7 +104,7 @@ export class Vocabulary {
    */
   *starting(prefix) {
     const first = this.#place(prefix);
-    const levels = this.#keyLevels.subarray(first, this.#place(`${prefix}\uffff`));
+    const levels = this.#levels.subarray(first, this.#place(`${prefix}\uffff`));
     for (let level = MAX_LEVEL; level > 0; level--) {
       for (let at = -1; (at = levels.indexOf(level, at + 1)) >= 0;) yield this.#keys[first + at];
     }
@@ -114,7 +127,7 @@ export class Vocabulary {
  * @param {string} key
  */
 export function isSpellable(key) {
-  return LETTERS.test(key) && !SURROGATE.test(key);
+  return PLAIN_WORD.test(key) || (LETTERS.test(key) && !SURROGATE.test(key));
 }
 
 /**
@@ -150,12 +163,21 @@ function unpacked({ whole, shared, endings, levels }) {
   const entries = endings
     .split("\n", MAX_ENTRIES + 2)
     .slice(0, -1)
-    .map((ending, index) => (entry = entry.slice(0, parseInt(shared[index], 36)) + ending));
+    .map((ending, index) => (entry = entry.slice(0, digit(shared, index)) + ending));
   const isSound =
     typeof whole === "boolean" &&
     entries.length <= MAX_ENTRIES &&
     [shared, levels].every((digits) => digits.match(DIGITS) && digits.length === entries.length) &&
     entries.every(({ length }) => length <= MAX_ENTRY_LENGTH);
   if (!isSound) throw new RangeError("Its parts do not fit together.");
-  return { whole, entries, levels: Array.from(levels, (level) => parseInt(level, 36)) };
+  return { whole, entries, levels };
+}
+
+/**
+ * @param {string} digits In base 36.
+ * @param {number} at
+ */
+function digit(digits, at) {
+  const code = digits.charCodeAt(at);
+  return code - (code < 97 ? 48 : 87);
 }

@@ -3,10 +3,10 @@
 export const markup = {
   "How to search": "Mode de recherche",
   Blind: "Aveugle",
-  "Your browser downloads the index and searches it. The server cannot tell what you search for or read in place. It can cost megabytes at first, and one or two a search.":
-    "Votre navigateur télécharge l’index et y fait la recherche. Le serveur ne peut pas savoir " +
-    "ce que vous cherchez ni ce que vous lisez sur place. Il faut parfois plusieurs mégaoctets " +
-    "au départ, puis un ou deux par recherche.",
+  "Your browser reads the index under encryption and searches it. The server cannot tell what you search for or read in place. A search takes about a megabyte, or a few in a large collection.":
+    "Votre navigateur consulte l’index par des lectures chiffrées et y fait la recherche. Le " +
+    "serveur ne peut pas savoir ce que vous cherchez ni ce que vous lisez sur place. Une " +
+    "recherche exige environ un mégaoctet, ou quelques-uns dans une grande collection.",
   "Hashed, for slow connections": "Haché, pour les connexions lentes",
   "Your browser sends a hash of each word, at a few kB a search. It downloads only a list of words, for spelling and completion.":
     "Votre navigateur envoie une empreinte de chaque mot, soit quelques kilooctets par " +
@@ -19,10 +19,10 @@ export const markup = {
   "This browser denies storage, so the next visit starts blind.":
     "Ce navigateur refuse le stockage. La prochaine visite commencera donc en mode aveugle.",
 
-  "Your browser downloads the same index as every visitor and searches it here. Text that is not in that download is fetched by encrypted reads, which the server answers without learning what they ask for.":
-    "Votre navigateur télécharge le même index que tout le monde et y fait la recherche sur " +
-    "place. Le texte qui ne s’y trouve pas est obtenu par des lectures chiffrées, auxquelles " +
-    "le serveur répond sans savoir ce qu’elles demandent.",
+  "Your browser downloads the same files as every visitor and searches here. Word lists and text that are not in those files are fetched by encrypted reads, which the server answers without learning what they ask for.":
+    "Votre navigateur télécharge les mêmes fichiers que tout le monde et fait la recherche sur " +
+    "place. Les listes de mots et le texte qui ne s’y trouvent pas sont obtenus par des lectures " +
+    "chiffrées, auxquelles le serveur répond sans savoir ce qu’elles demandent.",
   "What still shows:": "Ce qui reste visible :",
   "your network address, your browser, the time, and the number of rounds. Opening a result tells its publisher; reading in place does not.":
     "votre adresse réseau, votre navigateur, l’heure et le nombre de séries de lectures. " +
@@ -48,9 +48,6 @@ export const markup = {
     "publié et respecte le protocole. Une fois installée, la commande",
   "need not trust served code. The scheme has had no independent audit.":
     "n’a pas à se fier au code fourni. Le procédé n’a fait l’objet d’aucun audit indépendant.",
-  "Choose how to search": "Choisissez un mode de recherche",
-  "The index has not been downloaded, and no search has been sent.":
-    "L’index n’a pas été téléchargé, et aucune recherche n’a été envoyée.",
   "This search has not been sent in this mode": "Cette recherche n’a pas été envoyée dans ce mode",
   "Press Search to run it.": "Appuyez sur Rechercher pour la lancer.",
   "Whoever runs this server could then work out its words.":

@@ -1,34 +1,36 @@
 /** @file Holds the page's `Searcher`. Only a press on the page's own controls changes its mode. */
 
 import { whileReachable } from "../../engine/errors.js";
-import { Searcher } from "../../search.js";
 import { byId, show } from "../common/dom.js";
-import { keep, recall } from "../common/storage.js";
+import { keep } from "../common/storage.js";
 import { Download } from "./download.js";
+import { newSearcher } from "./first_searcher.js";
 import { labels } from "./wording.js";
 
 /** @import { Mode } from "../../engine/wire/search.js" */
+/** @import { Searcher } from "../../search.js" */
 
 const radios = byId("mode").querySelectorAll("input");
 /** @type {Searcher} */
 let searcher;
 /** @type {?Download} */
 let download = null;
-let onSwitch = () => {};
 
 export const currentSearcher = () => searcher;
 /** Null in hashed mode. */
 export const currentDownload = () => download;
 
 /**
- * Enters the mode that the visitor last chose.
- * @param {() => void} callback Called after each change of mode.
+ * @param {Searcher} first
+ * @param {() => void} onSwitch Called after each change of mode.
  */
-export function offerModes(callback) {
-  onSwitch = callback;
-  enter(recall("mode") === "hashed" ? "hashed" : "blind");
+export function offerModes(first, onSwitch) {
+  enter(first);
   for (const radio of radios) {
-    radio.addEventListener("change", () => switchTo(/** @type {Mode} */ (radio.value)));
+    radio.addEventListener("change", () => {
+      switchTo(/** @type {Mode} */ (radio.value));
+      onSwitch();
+    });
   }
 }
 
@@ -43,14 +45,13 @@ function switchTo(mode) {
   download?.close();
   searcher.close();
   byId("forgetful").hidden = keep("mode", mode === "hashed" ? mode : null);
-  enter(mode);
-  onSwitch();
+  enter(newSearcher(mode));
 }
 
-/** @param {Mode} mode */
-function enter(mode) {
-  searcher = new Searcher(new URL(".", location.href), { mode });
-  download = mode === "blind" ? new Download(searcher, () => switchTo("hashed")) : null;
+/** @param {Searcher} chosen */
+function enter(chosen) {
+  const { mode } = (searcher = chosen);
+  download = mode === "blind" ? new Download(searcher) : null;
   if (!download) fetchVocabulary(() => searcher.load());
   document.body.dataset.mode = mode;
   show("mode-name", labels[mode]);

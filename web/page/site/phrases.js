@@ -8,18 +8,8 @@ export const english = {
   blind: "Blind mode",
   hashed: "Hashed mode",
   downloading: "Downloading the index. You can type meanwhile.",
-  updating: "Downloading the newer index…",
   indexAge: "Searched the index as it was on {time}.",
   checkIndex: "Check for newer",
-  newerIndex: "A newer index is ready. Until you get it, you search the older one.",
-  blindCost:
-    "Blind mode needs {first} now, and {each}. The server cannot tell what you search for.",
-  eachSearch: "{size} a search",
-  nothingMore: "nothing more to search",
-  hashedCost:
-    "Hashed mode downloads only a list of words, for spelling, and needs a few kB a search. " +
-    "Whoever runs this server can work out your words with little effort.",
-  useHashed: "Use hashed mode",
 
   sent: "The request, exactly as sent",
   noSearchYet: "Search for something, and what was sent appears here.",
@@ -46,22 +36,8 @@ export const french = {
   blind: "Mode aveugle",
   hashed: "Mode haché",
   downloading: "Téléchargement de l’index en cours. Vous pouvez déjà saisir votre recherche.",
-  updating: "Téléchargement du nouvel index…",
   indexAge: "Recherche faite dans l’index tel qu’il était le {time}.",
   checkIndex: "Actualiser",
-  newerIndex:
-    "Un nouvel index est prêt. Tant qu’il n’est pas téléchargé, vos recherches portent sur " +
-    "l’ancien.",
-  blindCost:
-    "Le mode aveugle exige {first} maintenant, puis {each}. Le serveur ne peut pas savoir ce que " +
-    "vous cherchez.",
-  eachSearch: "{size} par recherche",
-  nothingMore: "plus rien par la suite",
-  hashedCost:
-    "Le mode haché ne télécharge qu’une liste de mots, pour l’orthographe, et exige quelques " +
-    "kilooctets par recherche. L’exploitant de ce serveur peut retrouver vos mots sans grand " +
-    "effort.",
-  useHashed: "Utiliser le mode haché",
 
   sent: "La requête, telle qu’elle a été envoyée",
   noSearchYet: "Lancez une recherche pour voir ici ce qui a été envoyé.",

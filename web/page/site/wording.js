@@ -1,20 +1,12 @@
 /** @file The wording about the collection, the modes and what was sent, in the page's language. */
 
 import { chosen, say } from "../../language.js";
-import { labels as common, size } from "../common/wording.js";
+import { labels as common } from "../common/wording.js";
 import { english, french } from "./phrases.js";
 
-/** @import { Cost, Round } from "../../engine/wire/search.js" */
+/** @import { Round } from "../../engine/wire/search.js" */
 
 export const labels = { ...common, ...chosen(english, french) };
-
-/** @param {Cost} cost */
-export function blindCost({ firstBytes, searchBytes }) {
-  const each = searchBytes
-    ? say(labels.eachSearch, { size: size(searchBytes) })
-    : labels.nothingMore;
-  return say(labels.blindCost, { first: size(firstBytes), each });
-}
 
 /** @param {Round} round */
 export function round({ method, url, bytes, answerBytes, sample }) {

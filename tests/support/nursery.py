@@ -19,7 +19,7 @@ PRELOADED = [
     *(__name__, "hushfind.app.services", "hushfind.app.offline_hub"),
     *("hushfind.app.commands.tree", "hushfind.blind.searcher", "hushfind.fetcher.worker"),
     *("sqlalchemy.dialects.mysql", "sqlalchemy.dialects.sqlite", "aiomysql", "uvloop", "httpcore2"),
-    "tests.support.preloaded",
+    *("alembic.command", "alembic.config", "hushfind.sql.repeatable", "tests.support.preloaded"),
 ]
 
 _SERVER = forkserver.ForkServer()  # Not the shared one, which may be running without these.

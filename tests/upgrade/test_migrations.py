@@ -1,6 +1,7 @@
 """A migration can be cut short after any statement and run again, on SQLite and on MySQL."""
 
 import re
+import sys
 from contextlib import contextmanager
 from itertools import count
 
@@ -173,3 +174,12 @@ async def test_the_tables_of_another_data_folder_are_not_migrated(mariadb, tmp_p
     await database.close()
 
     assert contents(url) == before
+
+
+def test_tables_that_are_up_to_date_open_without_alembic(tmp_path, monkeypatch):
+    with connected(url := f"sqlite:///{tmp_path / 'hub.sqlite3'}") as connection:
+        migrate(connection)
+    monkeypatch.setitem(sys.modules, "alembic", None)  # Importing it fails.
+    with connected(url) as connection:
+        migrate(connection)
+    assert contents(url)["alembic_version"][2] == [repr((latest_revision(),))]

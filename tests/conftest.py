@@ -1,7 +1,9 @@
 import gc
 import multiprocessing
 import os
+from functools import cache
 
+import httpcore2
 import pytest
 
 from tests.support.clusters import SeaweedFS
@@ -38,6 +40,20 @@ def private_settings(tmp_path_factory):
         for name in [name for name in os.environ if name.startswith("HUSHFIND_")]:
             patch.delenv(name)
         patch.setenv("HUSHFIND_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def certificates_loaded_once():
+    """Each `httpx2.get` would load all those of the system, even for plain HTTP."""
+    load = httpcore2.default_ssl_context
+    kept = cache(lambda *variables, **options: load(**options))
+
+    def load_once(**options):
+        return kept(os.getenv("SSL_CERT_FILE"), os.getenv("SSL_CERT_DIR"), **options)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(httpcore2, "default_ssl_context", load_once)
         yield
 
 

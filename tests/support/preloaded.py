@@ -19,7 +19,10 @@ for name in (
     *("index.redis_store", "snapshot.builder"),
 ):
     import_module(f"hushfind.hub.{name}")
-for name in ("hushfind.fetcher.convert.html.page", "numpy.ma", "encodings.idna"):
+for name in (
+    *("hushfind.system.processes", "hushfind.fetcher.convert.html.page"),
+    *("multiprocessing.popen_forkserver", "numpy.ma", "encodings.idna"),
+):
     import_module(name)
 codec.decode(b"")
 codec.encode(analyse(LocalStore(Path()), []).lists, 0)

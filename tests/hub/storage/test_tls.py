@@ -153,3 +153,10 @@ def test_a_client_trusts_ssl_cert_file_for_a_hub_on_this_machine(make_site, pem,
         sites(pem.other_ca)
     with pytest.raises(InputError, match="SSL_CERT_FILE"):
         sites("absent.pem")
+
+
+def test_a_client_of_plain_http_loads_no_certificates(monkeypatch, tmp_path):
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "absent.pem"))
+    Client("http://search.example").close()  # Nothing is requested.
+    with pytest.raises(InputError, match="SSL_CERT_FILE"):
+        Client("https://search.example")

@@ -15,7 +15,7 @@ import zstandard
 
 from hushfind.hub.analysis.batch import Batch, Row
 from hushfind.hub.analysis.simhash import SIGNATURE
-from hushfind.index.catalogue import FACETS, SMALL_COLUMNS, Catalogue
+from hushfind.index.catalogue import FACETS, SMALL_COLUMNS, Catalogue, length_steps
 from hushfind.index.families import Families
 from hushfind.index.postings import Flags, Ints
 from hushfind.wire.search import Facet
@@ -80,10 +80,13 @@ class CommitLog:
     """All commits so far. Row 0 and passage 0 are placeholders."""
 
     columns: dict[str, Ints] = field(
-        default_factory=lambda: {
-            name: np.zeros(1, np.int8 if name in SMALL_COLUMNS else np.int32)
-            for name in ("first", *_FIELDS)
-        }
+        default_factory=lambda: (
+            {
+                name: np.zeros(1, np.int8 if name in SMALL_COLUMNS else np.int32)
+                for name in ("first", *_FIELDS)
+            }
+            | {"length_step": np.zeros(1, np.int16)}
+        )
     )
     names: dict[Facet, dict[str, int]] = field(
         default_factory=lambda: {facet: {"": 0} for facet in _NAMED}
@@ -152,4 +155,5 @@ def _columns(commit: Commit, names: dict[Facet, dict[str, int]]) -> dict[str, In
             numbers[number] = known.setdefault(commit.names[number], len(known))
         columns[facet] = numbers[columns[facet]]
     columns["first"] = commit.first_passage + np.cumsum(columns["passages"]) - columns["passages"]
+    columns["length_step"] = length_steps(columns["length"])
     return columns

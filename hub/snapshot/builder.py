@@ -64,10 +64,10 @@ def build(request: BuildRequest) -> BuiltSnapshot:
         reader, base = IndexReader(generation, request.labels), request.base
         documents, progress = reader.catalogue.text_count, reader.progress
         if not (base and (segments := _with_recent_segment(base, reader, request))):
-            rows = np.flatnonzero(reader.catalogue.live)
+            rows = reader.catalogue.filed(np.flatnonzero(reader.catalogue.live))
             writer = SegmentWriter(reader, rows, request.folder, request.choices)
             end = len(reader.commit_log.passages)
-            listing = pack_columns({"steps": np.diff(rows, prepend=0)})
+            listing = pack_columns({"rows": rows})
             del reader, rows  # The writer has what it needs, and the memory is wanted.
             generation.forget()
             memory.release()
@@ -92,11 +92,12 @@ def _with_recent_segment(
     lists = reader.generation.journal.lists(catalogue["first"][recent])
     if lists is None or len(reader.commit_log.passages) < base.end:
         return None
-    rows = np.cumsum(read_columns((request.folder / base.rows_file).read_bytes())[0]["steps"][:])
+    rows = read_columns((request.folder / base.rows_file).read_bytes())[0]["rows"][:]
     if len(removed := 1 + np.flatnonzero(~catalogue.live[rows])):
         file = write_file(request.folder, [pack_columns({"steps": np.diff(removed, prepend=0)})])
         segments = [base.segment.model_copy(update={"removed": file})]
     if len(recent):
+        recent = catalogue.filed(recent)
         writer = SegmentWriter(reader, recent, request.folder, request.choices, rows)
         segments.append(
             writer.segment(np.array(list(lists), np.int64), lambda keys: lists, base.segment)

@@ -10,6 +10,7 @@ from hushfind.hub.snapshot.files import best_page_bytes, write_table
 from hushfind.hub.snapshot.packing import PageFiller
 from hushfind.index.cards import MAX_BUNDLE_BYTES, MAX_INFLATED_BYTES
 from hushfind.index.postings import Ints
+from hushfind.snapshot.catalogue_file import Bundles
 from hushfind.wire.snapshot import BlindTable
 
 BUNDLED_SHARE = 0.7  # About what cards take together, of what they take apart.
@@ -18,23 +19,21 @@ PAGES_IN_VIEW = 4  # Cards that take so many pages apart are more than one holds
 
 def write_bundles(
     folder: Path, cards: Iterable[bytes], sizes: Ints, place: int
-) -> tuple[BlindTable, dict[str, Ints]]:
-    """Write the deflated cards of passages from 1. Return the table and the catalogue's columns.
+) -> tuple[BlindTable, Bundles]:
+    """Write the deflated cards of passages from 1. Return the table and its bundles.
 
     `sizes` are theirs, from passage 0.
     """
     page_bytes = best_page_bytes(int(BUNDLED_SHARE * sizes.sum()))
-    own_sizes, gaps = np.zeros((2, len(sizes)), np.int32)
+    rows: list[tuple[int, int]] = []
 
     def contents() -> Iterator[bytes]:
-        passage, gap = 1, 0
         for count, content in _bundles(iter(cards), sizes[1:], page_bytes):
-            own_sizes[passage], gaps[passage] = len(content), gap
-            passage, gap = passage + count, -len(content) % page_bytes
+            rows.append((count, len(content)))
             yield content
 
     table = write_table(folder, contents(), page_bytes, place)
-    return table, {"card_sizes": own_sizes, "card_gaps": gaps}
+    return table, Bundles(*np.array(rows, np.int64).reshape(-1, 2).T)
 
 
 def _bundles(cards: Iterator[bytes], sizes: Ints, page_bytes: int) -> Iterator[tuple[int, bytes]]:

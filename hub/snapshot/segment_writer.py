@@ -24,6 +24,7 @@ from hushfind.hub.snapshot.vocabulary import pack_vocabulary
 from hushfind.index.cards import Card
 from hushfind.index.catalogue import COLUMNS, FACETS, KINDS, PICTURE_HASH, Catalogue
 from hushfind.index.postings import Field, Ints
+from hushfind.snapshot.catalogue_file import Bundles, pack_catalogue
 from hushfind.snapshot.columns import pack_columns
 from hushfind.system import memory
 from hushfind.wire.snapshot import BlindTable, File, Segment
@@ -50,7 +51,7 @@ class DownloadSettings(BaseModel):
 
 
 class SegmentWriter:
-    """`documents` are rows of the reader's catalogue, in order: all that are live, or the latest.
+    """`documents` are rows of the reader's catalogue, as filed: all the live, or the latest.
 
     `earlier` are the rows of the segment that this one goes beside.
     """
@@ -77,6 +78,7 @@ class SegmentWriter:
         numbering = np.concatenate([np.append(0, part) for part in parts])
         copy_of = near_duplicates.renumbered(reader.catalogue["copy_of"], numbering)
         self._catalogue.columns["copy_of"] = copy_of[-1 - len(documents) :]
+        self._catalogue.columns["tie"] = _ties(reader.catalogue, documents, earlier)
         self._families = reader.commit_log.families.pairs
 
     def segment(
@@ -104,9 +106,9 @@ class SegmentWriter:
         families = {"stem_steps": np.diff(stems, prepend=0), "words": words}
         del source, keys, self._renumbered
         memory.release()
-        cards, places = self._cards(is_small)
-        catalogue = self._write_catalogue(places)
-        del places, self._catalogue
+        cards, bundles = self._cards(is_small)
+        catalogue = write_file(self._folder, [pack_catalogue(self._catalogue, bundles)])
+        del bundles, self._catalogue
         memory.release()
         return Segment(
             catalogue=catalogue,
@@ -121,19 +123,13 @@ class SegmentWriter:
         pairs = pairs[terms.searchsorted(pairs[:, 0]) < terms.searchsorted(pairs[:, 0], "right")]
         return np.asfortranarray(pairs[np.lexsort((pairs[:, 1], pairs[:, 0]))])
 
-    def _write_catalogue(self, places: dict[str, Ints]) -> File:
-        catalogue = self._catalogue
-        columns = {name: catalogue[name] for name in COLUMNS if name != "first"}
-        columns |= {"pages": catalogue.pages, **places}
-        return write_file(self._folder, [pack_columns(columns, catalogue.values)])
-
-    def _cards(self, is_small: bool) -> tuple[File | BlindTable, dict[str, Ints]]:
-        """Return the cards, and the catalogue's columns that say where each is."""
+    def _cards(self, is_small: bool) -> tuple[File | BlindTable, Bundles]:
+        """Return the cards, and what says where each is."""
         cards = map(self._stored_card, range(1, len(self._sizes)))
         if not is_small:
             return write_bundles(self._folder, cards, self._sizes, self._place)
-        places = {"card_sizes": self._sizes, "card_gaps": np.zeros_like(self._sizes)}
-        return write_file(self._folder, cards), places
+        sizes = self._sizes[1:]
+        return write_file(self._folder, cards), Bundles(np.ones_like(sizes), sizes)
 
     def _card(self, passage: int) -> Card:
         return Card.inflate(self._stored_card(passage))
@@ -143,8 +139,16 @@ class SegmentWriter:
         return self._stored[start : start + int(self._sizes[passage])]
 
 
+def _ties(whole: Catalogue, documents: Ints, earlier: Ints | None) -> Ints:
+    """Number a base's documents. A later one gets the number of the last filed before it."""
+    if earlier is None:
+        return np.arange(1 + len(documents), dtype=np.int32)
+    is_earlier = np.isin(whole.filed(np.append(earlier, documents)), earlier)
+    return np.append(0, np.cumsum(is_earlier)[~is_earlier])
+
+
 def _part(whole: Catalogue, documents: Ints, passages: Ints) -> Catalogue:
-    columns = {name: whole[name][documents] for name in COLUMNS}
+    columns = {name: whole[name][documents] for name in (*COLUMNS, "length")}
     for name in PICTURE_HASH:
         columns[name][columns["kinds"] & KINDS["images"] == 0] = 0
     columns["passages"][0] = 1

@@ -13,11 +13,19 @@ FACETS: tuple[Facet, ...] = ("site", "type", "lang", "category")
 PICTURE_HASH = ("signature_0", "signature_1")  # An image's perceptual hash, 31 bits in each.
 SMALL_COLUMNS = ("links", "flaw", "kinds")  # Each is under 128.
 COLUMNS = (
-    *("first", "passages", "length", "title_length", "published", "tie", "copy_of"),
+    *("first", "passages", "length_step", "title_length", "published", "tie", "copy_of"),
     *(*SMALL_COLUMNS, *FACETS, *PICTURE_HASH),
 )
 KINDS: dict[Tab, int] = {"news": 1, "video": 2, "images": 4}  # The bits of `kinds`.
-TIE_BITS = 24  # Of the URL's hash, which orders equal scores.
+TIE_BITS = 24  # Of the URL's hash, which is the hub's `tie`. A snapshot's keeps only the order.
+LAST_DAY = date.max.toordinal()
+# The words that each `length_step` stands for: exact up to 16, and then eight steps to a doubling.
+LENGTHS = np.array([step if step < 8 else 8 + step % 8 << step // 8 - 1 for step in range(256)])
+
+
+def length_steps(lengths: Ints) -> Ints:
+    """Return the step that is nearest to each length."""
+    return (LENGTHS[:-1] + LENGTHS[1:]).searchsorted(2 * lengths.astype(np.int64))
 
 
 @dataclass(frozen=True)
@@ -65,8 +73,30 @@ class Catalogue:
     @cached_property
     def relative_length(self) -> Floats:
         """Each document's length over that of the average live text."""
-        total = max(1, int(self["length"][self.texts].sum()))
-        return self["length"] / (total / max(1, self.text_count))
+        steps = self["length_step"]
+        total = max(1, int(LENGTHS[steps[self.texts]].sum()))
+        relative: Floats = (LENGTHS / (total / max(1, self.text_count)))[steps]
+        return relative
+
+    def filed(self, documents: Ints) -> Ints:
+        """Return documents in the order of a snapshot: by their facets' names, day and tie."""
+        day = self["published"][documents]
+        keys = (documents, self["tie"][documents], day, *self._facet_keys(documents))
+        return documents[np.lexsort(keys)]
+
+    def tie_keys(self, documents: Ints) -> tuple[Ints, ...]:
+        """Return keys for `np.lexsort` that order equal scores: the newest first, then as filed."""
+        day = self["published"][documents]
+        return documents, self["tie"][documents], *self._facet_keys(documents), -day
+
+    def _facet_keys(self, documents: Ints) -> list[Ints]:
+        return [ranks[self[facet][documents]] for facet, ranks in self._value_ranks]
+
+    @cached_property
+    def _value_ranks(self) -> list[tuple[Facet, Ints]]:
+        """Each value's place among its facet's names, with the facet that counts least first."""
+        names = ((facet, np.array(self.values[facet], object)) for facet in reversed(FACETS))
+        return [(facet, own.argsort().argsort().astype(np.int32)) for facet, own in names]
 
     @cached_property
     def latest_day(self) -> int:
@@ -91,7 +121,7 @@ class Catalogue:
 
     @cached_property
     def _copies_by_original(self) -> tuple[Ints, Ints]:
-        copies = self.copies[np.lexsort((self["tie"][self.copies], self.originals(self.copies)))]
+        copies = self.copies[np.lexsort((*self.tie_keys(self.copies), self.originals(self.copies)))]
         return self.originals(copies), copies
 
     @cached_property

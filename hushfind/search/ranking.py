@@ -8,7 +8,7 @@ from functools import reduce
 
 import numpy as np
 
-from hushfind.index.catalogue import Catalogue
+from hushfind.index.catalogue import LAST_DAY, Catalogue
 from hushfind.index.postings import COUNT, HEADING, Field, Flags, Floats, Ints
 from hushfind.search import bm25, expansion_fields
 from hushfind.search.static_rank import static_rank
@@ -160,14 +160,15 @@ class Ranking:
             documents = documents[_highest(self._precedence[documents], count)]
         scores = document_scores(self._catalogue, self._words, documents)
         rows = np.array([documents, scores, np.full(len(scores), number)])
-        return self._sorted(rows[:, _highest(scores, count)] if self._precedence is None else rows)[
-            :, :count
-        ]
+        if self._precedence is None:
+            days = self._catalogue["published"][documents]  # They settle most ties without a sort.
+            rows = rows[:, _highest(scores * (LAST_DAY + 1) + days, count)]
+        return self._sorted(rows)[:, :count]
 
     def _sorted(self, rows: Ints) -> Ints:
         documents, scores, classes = rows
         leading = () if self._precedence is None else (-self._precedence[documents],)
-        keys = (documents, self._catalogue["tie"][documents], -scores, *leading, classes)
+        keys = (*self._catalogue.tie_keys(documents), -scores, *leading, classes)
         return rows[:, np.lexsort(keys)]
 
     def _diversified(self, rows: Ints) -> Ints:

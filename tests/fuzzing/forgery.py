@@ -42,7 +42,7 @@ def original():
         name: {title: column[:].tolist() for title, column in own.items()}
         for name, (own, _) in opened.items()
     }
-    offsets = accumulate(columns["catalogue"]["card_sizes"][:-1])
+    offsets = accumulate([0, *columns["catalogue"]["bundle_bytes"][:-1]])
     cards = [json.loads(zlib.decompress(files["cards"][at:], -15)) for at in offsets]
     words = json.loads(zlib.decompress(files["vocabulary"], -15))
     return json.dumps([manifest, columns, opened["catalogue"][1], cards, words])
@@ -68,9 +68,11 @@ class Forgery:
     def __init__(self, alter, blind, twice=False):
         self._alter, self._answers, self._tables = alter, {}, {}
         manifest, columns, notes, cards, words = json.loads(original())
-        deflated = [b""] + [_deflate(_json(card)) for card in alter("cards", cards)]
+        deflated = [_deflate(_json(card)) for card in alter("cards", cards)]
         sizes = list(map(len, deflated))
-        columns["catalogue"] |= {"card_sizes": sizes, "card_gaps": [0] * len(sizes)}
+        columns["catalogue"] |= {"bundle_bytes": sizes, "bundle_cards": [1] * len(sizes)}
+        if blind:
+            deflated = [each + bytes(-len(each) % pir.DEGREE) for each in deflated]
         contents = {
             name: self._columns(name, own, notes if name == "catalogue" else None)
             for name, own in columns.items()

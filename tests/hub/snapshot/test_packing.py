@@ -48,16 +48,23 @@ async def test_tables_hold_every_card_and_list_even_of_documents_that_outgrow_a_
             return {page: blocks[0, :, page].tobytes() for page in range(table.shape.pages)}
 
         cards, known, spans = pages(*snapshot.card_tables), KnownLists(snapshot), set()
+        filed = view.catalogue.filed(np.flatnonzero(view.catalogue.live))
+        in_index = np.append(0, view.catalogue.passages_of(filed))
         for passage in range(1, len(view.catalogue.pages)):
             table, start, end, line = snapshot.locate(passage)
-            assert Card.inflate(table.stretch(cards, start, end), line) == view.card(passage)
+            assert Card.inflate(table.stretch(cards, start, end), line) == view.card(
+                in_index[passage]
+            )
             spans.add((len(table.pages_of(start, end)), line > 0))
         assert spans == {(1, False), (1, True), (2, False)}
 
         known.records[0].pages = pages(*snapshot.postings_tables)
         keys = view.generation.store.keys().tolist()
         ours, theirs = (
-            {key: (own.passages.tolist(), own.values.tolist()) for key, own in lists.items()}
-            for lists in (known.lists(keys), view.generation.lists(keys))
+            {key: set(zip(at[own.passages], own.values, strict=True)) for key, own in lists.items()}
+            for lists, at in (
+                (known.lists(keys), in_index),
+                (view.generation.lists(keys), np.arange(len(in_index))),
+            )
         )
         assert ours == theirs

@@ -5,11 +5,8 @@
  */
 
 import { accumulate, joined, release, where } from "../runtime/numbers.js";
-import { FLAWS } from "../search/static_rank.js";
-import { ensure } from "../snapshot/columns.js";
 
 /** @import { Integers } from "../runtime/numbers.js" */
-/** @import { Column } from "../snapshot/columns.js" */
 /** @import { Facet, Tab } from "../wire/search.js" */
 
 /** @type {Facet[]} */
@@ -18,49 +15,32 @@ export const MAX_PASSAGES = 1 << 23;
 
 export const PICTURE_HASH = ["signature_0", "signature_1"];
 
-const SMALL_COLUMNS = ["links", "flaw", "kinds"];
-const COLUMNS = [
-  ...["passages", "length", "title_length", "published", "tie", "copy_of"],
+export const SMALL_COLUMNS = ["links", "flaw", "kinds"];
+export const COLUMNS = [
+  ...["passages", "length_step", "title_length", "published", "tie", "copy_of"],
   ...[...SMALL_COLUMNS, ...FACETS, ...PICTURE_HASH],
 ];
-const TIES = 2 ** 24;
+/** The words that each `length_step` stands for: exact up to 16, then eight steps to a doubling. */
+export const LENGTHS = Float64Array.from({ length: 256 }, (_, step) =>
+  step < 8 ? step : (8 + (step % 8)) * 2 ** ((step >> 3) - 1),
+);
 const KINDS = { news: 1, video: 2, images: 4 }; // The bits of `kinds`.
 // Days are numbered from 1 January of the year 1.
 const UNIX_EPOCH_DAY = 719_163;
-const LAST_DAY = 3_652_059;
+export const LAST_DAY = 3_652_059;
 const DAY_MILLISECONDS = 86_400_000;
 
 /**
  * @typedef {object} Part One segment's.
- * @property {Record<string, Int32Array>} columns
+ * @property {Record<string, Integers>} columns
  * @property {Record<Facet, string[]>} values What the numbers in a facet's column mean; "" is none.
- * @property {Int32Array} pages For each passage, the page it is on, or 0.
+ * @property {Integers} pages For each passage, the page it is on, or 0.
  * @property {Uint8Array} live
  */
 
-/**
- * Throws if the columns do not fit together.
- * @param {Record<string, Column>} stored
- * @param {Record<Facet, string[]>} values
- * @returns {Part}
- */
-export function readPart(stored, values) {
-  const columns = Object.fromEntries(COLUMNS.map((name) => [name, stored[name].integers()]));
-  const { passages, published, flaw } = columns;
-  const size = passages.length;
-  ensure(size && Object.values(columns).every(({ length }) => length === size));
-  ensure(!passages.includes(0) && passages.reduce((a, b) => a + b, 0) === stored.pages.length);
-  ensure(highest(published) <= LAST_DAY && highest(flaw) < FLAWS.length);
-  ensure(SMALL_COLUMNS.every((name) => highest(columns[name]) < 128));
-  ensure(highest(columns.tie) < TIES);
-  for (const facet of FACETS) {
-    ensure(values[facet].every((value) => typeof value === "string"));
-    ensure(highest(columns[facet]) < values[facet].length);
-  }
-  return { columns, values, pages: stored.pages.integers(), live: new Uint8Array(size).fill(1, 1) };
-}
-
 export class Catalogue {
+  #relativeLengths;
+
   /** @param {Part[]} parts They are used up. */
   constructor(parts) {
     const values = FACETS.map((facet) => [facet, shareValues(parts, facet)]);
@@ -80,25 +60,23 @@ export class Catalogue {
     this.liveCount = documents.length;
     /** For each passage, its document, or 0 if that is not live. */
     this.documentOf = new Int32Array(this.pages.length);
-    const { length, tie, published, copy_of, links } = this.columns;
+    const { length_step, tie, published, copy_of, links } = this.columns;
     let [texts, total] = [0, 0];
     for (let at = 0; at < documents.length; at++) {
       const each = documents[at];
       this.documentOf.fill(each, this.first[each], this.first[each + 1]);
       if (!this.isOfKind("all", each)) continue;
       texts += 1;
-      total += length[each];
+      total += LENGTHS[length_step[each]];
     }
-    this.averageLength = Math.max(1, total) / Math.max(1, texts);
-    const days = documents.map((each) => published[each]).sort();
-    const dated = days.length - 1 - days.lastIndexOf(0);
+    const average = Math.max(1, total) / Math.max(1, texts);
+    this.#relativeLengths = LENGTHS.map((length) => length / average);
+    const filed = sortedBy(documents, tie, false);
+    /** The live documents in the order that breaks ties: the newest first, and then as filed. */
+    this.byTie = sortedBy(filed, published, true);
+    const dated = 1 + this.byTie.findLastIndex((each) => published[each]);
     /** The day that the newest documents have, leaving out a hundredth as misdated. */
-    this.latestDay = days[days.length - 1 - Math.floor(dated / 100)] ?? 0;
-    const keys = new Float64Array(documents.length);
-    documents.forEach((each, at) => (keys[at] = tie[each] * 2 * MAX_PASSAGES + each));
-    keys.sort();
-    /** The live documents in order of URL hash, which breaks ties. */
-    this.byTie = documents.map((_, rank) => keys[rank] % (2 * MAX_PASSAGES));
+    this.latestDay = dated && published[this.byTie[Math.floor(dated / 100)]];
     this.tieRank = new Int32Array(this.size);
     this.byTie.forEach((document, rank) => (this.tieRank[document] = rank));
     /** @type {Map<number, number[]>} By original, the live near copies in that order. */
@@ -112,7 +90,7 @@ export class Catalogue {
       for (const each of group) this.outlinked[each] = Number(links[each] < most);
     }
     delete this.columns.tie;
-    release(documents, days, keys, tie);
+    release(documents, filed, tie);
   }
 
   /**
@@ -122,6 +100,14 @@ export class Catalogue {
    */
   bounds(document) {
     return [this.first[document], this.first[document + 1]];
+  }
+
+  /**
+   * Returns a document's length over that of the average live text.
+   * @param {number} document
+   */
+  relativeLength(document) {
+    return this.#relativeLengths[this.columns.length_step[document]];
   }
 
   /**
@@ -165,13 +151,14 @@ export class Catalogue {
 
 /**
  * Uses the parts up. The result is as narrow as can be, and zeros never written take no memory.
- * @param {Int32Array[]} parts
+ * @param {Integers[]} parts
  * @returns {Integers}
  */
 function endToEnd(parts) {
   const tops = parts.map(highest);
   const top = Math.max(...tops);
   const Narrowest = top < 2 ** 8 ? Uint8Array : top < 2 ** 16 ? Uint16Array : Int32Array;
+  if (parts.length === 1 && parts[0] instanceof Narrowest) return parts[0];
   const whole = new Narrowest(parts.reduce((sum, { length }) => sum + length, 0));
   let at = 0;
   for (const [number, part] of parts.entries()) {
@@ -182,8 +169,26 @@ function endToEnd(parts) {
   return whole;
 }
 
-/** @param {Int32Array} numbers */
-function highest(numbers) {
+/**
+ * Returns documents in order of a column, and equals as they were: a counting sort.
+ * @param {Int32Array} documents
+ * @param {Integers} column
+ * @param {boolean} highestFirst
+ */
+function sortedBy(documents, column, highestFirst) {
+  const top = highest(column);
+  /** @param {number} document */
+  const key = (document) => (highestFirst ? top - column[document] : column[document]);
+  const [starts, sorted] = [new Int32Array(top + 2), new Int32Array(documents.length)];
+  for (let at = 0; at < documents.length; at++) starts[key(documents[at]) + 1]++;
+  accumulate(starts);
+  for (let at = 0; at < documents.length; at++) sorted[starts[key(documents[at])]++] = documents[at];
+  release(starts);
+  return sorted;
+}
+
+/** @param {Integers} numbers */
+export function highest(numbers) {
   let top = 0;
   for (let at = 0; at < numbers.length; at++) if (numbers[at] > top) top = numbers[at];
   return top;
@@ -199,8 +204,9 @@ function shareValues(parts, facet) {
   const numbers = new Map(all.map((value, number) => [value, number]));
   for (const { columns, values } of parts) {
     const own = values[facet].map((value) => numbers.get(value) ?? 0);
-    if (own.some((to, from) => to !== from))
-      columns[facet].forEach((number, at, all) => (all[at] = own[number]));
+    if (own.some((to, from) => to !== from)) {
+      columns[facet] = new Int32Array(columns[facet]).map((number) => own[number]);
+    }
   }
   return all;
 }

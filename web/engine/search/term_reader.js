@@ -167,11 +167,9 @@ export class TermReader {
  * @param {number} chance That a document has the word in postings that are not read.
  */
 function scored(catalogue, having, frequencies, marks, chance) {
-  const { averageLength, columns } = catalogue;
-  const lengths = columns.length;
   for (let at = 0; at < having.length; at++) {
     const own = Math.min(frequencies[at], MAX_FREQUENCY);
-    let worth = bm25.saturation(own, bm25.lengthNorm(lengths[having[at]] / averageLength));
+    let worth = bm25.saturation(own, bm25.lengthNorm(catalogue.relativeLength(having[at])));
     // The title's list may have been read without the others.
     if (chance && own <= FIELD_WEIGHTS[Field.TITLE] * (marks[at] & COUNT)) {
       worth += (bm25.K1 + 1 - worth) * unreadShare(catalogue, chance, having[at]);
@@ -187,7 +185,7 @@ function scored(catalogue, having, frequencies, marks, chance) {
  * @param {number} chance
  * @param {number} document
  */
-function unreadShare({ averageLength, columns }, chance, document) {
-  const odds = 2 * chance * (columns.length[document] / averageLength + 1);
+function unreadShare(catalogue, chance, document) {
+  const odds = 2 * chance * (catalogue.relativeLength(document) + 1);
   return (UNREAD_SHARE * odds) / (1 - chance + odds);
 }

@@ -48,6 +48,12 @@ export class Column {
     return integers;
   }
 
+  /** The same in a byte each, if they fit. Zeros that are never written take no memory. */
+  narrow() {
+    if (this.#planes.length > 1) return this.integers();
+    return this.#planes[0] ?? new Uint8Array(this.length);
+  }
+
   /**
    * Returns the lowest bytes of a stretch of the numbers.
    * @param {number} start

@@ -2,6 +2,7 @@
 
 import { Catalogue } from "../index/catalogue.js";
 import { merged } from "../index/postings.js";
+import { lowerBound } from "../runtime/numbers.js";
 import { MAX_PAGE_BYTES, READS_PER_ROUND, identity } from "../wire/snapshot.js";
 import { PostingLists } from "./posting_lists.js";
 import { Directory, Records } from "./records.js";
@@ -44,7 +45,8 @@ export class Snapshot {
     /** What ranking may cost. */
     this.work = passages + Math.min(LIST_WORK * passages, MAX_LIST_WORK);
     let end = 0;
-    this.starts = segments.map(({ sizes }) => (end += sizes.length) - sizes.length);
+    const counts = segments.map(({ bundles }) => bundles.ends.at(-1) ?? 1);
+    this.starts = counts.map((count) => (end += count) - count);
   }
 
   /**
@@ -53,12 +55,11 @@ export class Snapshot {
    */
   locate(passage) {
     const number = this.starts.filter((start) => start <= passage).length - 1;
-    const { cards, ends, sizes } = this.segments[number];
+    const { cards, bundles } = this.segments[number];
     const own = passage - this.starts[number];
-    let first = own;
-    while (first && !sizes[first]) first--;
-    const end = ends[first];
-    return { source: cards, start: end - sizes[first], end, line: own - first };
+    const bundle = lowerBound(bundles.ends, own + 1);
+    const [start, first] = [bundles.starts[bundle], bundles.ends[bundle - 1] ?? 1];
+    return { source: cards, start, end: start + bundles.sizes[bundle], line: own - first };
   }
 }
 

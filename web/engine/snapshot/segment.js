@@ -1,9 +1,10 @@
 /** @file One downloaded segment, checked and opened. */
 
-import { MAX_PASSAGES, readPart } from "../index/catalogue.js";
+import { MAX_PASSAGES } from "../index/catalogue.js";
 import { Families } from "../index/families.js";
 import { accumulate } from "../runtime/numbers.js";
 import { READS_PER_ROUND } from "../wire/snapshot.js";
+import { readPart } from "./catalogue_file.js";
 import { ensure, opened } from "./columns.js";
 import { PostingLists } from "./posting_lists.js";
 import { Directory } from "./records.js";
@@ -19,8 +20,13 @@ import { Table } from "./tables.js";
  * @property {Families} families
  * @property {PostingLists | Directory} lists
  * @property {Bytes | Table} cards
- * @property {Float64Array} ends At a bundle's first passage, where the bundle ends.
- * @property {Int32Array} sizes The same for its size. They are 0 at its other passages.
+ * @property {Bundles} bundles
+ */
+/**
+ * @typedef {object} Bundles Where the bundles of cards are.
+ * @property {Float64Array} ends For each, the passage after its last.
+ * @property {Float64Array} starts For each, its first byte.
+ * @property {Int32Array} sizes
  */
 
 /**
@@ -30,11 +36,11 @@ import { Table } from "./tables.js";
  */
 export async function openSegment(segment, fetch) {
   const { catalogue, removed, directory, titles } = segment;
-  const [{ part, ends, sizes }, families, postings, cards] = await Promise.all([
+  const [{ part, bundles }, families, postings, cards] = await Promise.all([
     opened(
       catalogue,
       fetch(catalogue),
-      (columns, notes) => ({ part: readPart(columns, notes), ...layout(columns, segment.cards) }),
+      (columns, notes) => ({ part: readPart(columns, notes), bundles: layout(columns, segment.cards) }),
       MAX_PASSAGES,
     ),
     opened(segment.families, fetch(segment.families), (columns) => new Families(columns)),
@@ -59,7 +65,7 @@ export async function openSegment(segment, fetch) {
     lists = await opened(segment.postings, /** @type {Bytes} */ (postings), whole);
   }
   /** @type {OpenSegment} */
-  const open = { families, lists, cards, ends, sizes };
+  const open = { families, lists, cards, bundles };
   return { open, part };
 }
 
@@ -72,18 +78,25 @@ async function openTable(stored, fetch) {
 }
 
 /**
+ * In a file bundles lie end to end. In a table each starts a page.
  * @param {Record<string, Column>} columns
  * @param {File | BlindTable} cards
+ * @returns {Bundles}
  */
-function layout({ card_gaps, card_sizes, pages }, cards) {
-  ensure(card_gaps.length === pages.length && card_sizes.length === pages.length);
-  const [sizes, ends] = [card_sizes.integers(), card_gaps.numbers()];
-  ends.forEach((gap, at) => (ends[at] = gap + sizes[at]));
-  accumulate(ends);
-  const room = "hint" in cards ? cards.pages * cards.page_bytes : cards.bytes;
-  const largest = "hint" in cards ? cards.page_bytes * (READS_PER_ROUND - 1) : room;
-  ensure(sizes.every((size, at) => size <= largest && ends[at] <= room));
-  return { ends, sizes };
+function layout({ bundle_cards, bundle_bytes, page_steps }, cards) {
+  const ends = accumulate(bundle_cards.numbers()).map((end) => 1 + end);
+  const sizes = bundle_bytes.integers();
+  ensure(sizes.length === ends.length && (ends.at(-1) ?? 1) === page_steps.length);
+  const step = "hint" in cards ? cards.page_bytes : 1;
+  const room = "hint" in cards ? cards.pages * step : cards.bytes;
+  const largest = "hint" in cards ? step * (READS_PER_ROUND - 1) : room;
+  const starts = new Float64Array(sizes.length);
+  for (let at = 0, taken = 0; at < sizes.length; at++) {
+    starts[at] = taken;
+    taken += Math.ceil(sizes[at] / step) * step;
+    ensure(sizes[at] <= largest && taken <= room);
+  }
+  return { ends, starts, sizes };
 }
 
 /**

@@ -161,6 +161,18 @@ def test_similar_documents_are_those_on_the_same_subject(shelf):
     assert shelf("like:0000000000000000") == shelf("like:ffffffffffffffff") == ""
 
 
+def test_like_leaves_out_only_its_document_and_copies_and_outlasts_a_small_edit(shelf):
+    shelf.holds(A=FEE, B=f"Print this page\n{FEE}", C=FEE.replace("250", "520"))
+    like = f"like:{shelf.search('250 -print').hits[0].like}"
+
+    assert shelf(like) == "C"
+    shelf.holds(A=FEE.replace("250", "100"))
+    assert sorted(shelf(like)) == ["B", "C"]
+    shelf.up.client.delete("https://docs.example/A")
+    shelf.up.client.flush()
+    assert shelf(like) == ""
+
+
 def test_keywords_are_the_phrases_that_a_text_keeps_returning_to(shelf):
     lines = [f"The Harbour Authority sets mooring fees for {prose(n, length=9)}" for n in range(8)]
     shelf.holds(

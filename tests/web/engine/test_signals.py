@@ -3,9 +3,11 @@
 import json
 from contextlib import closing
 
+import httpx2
 import pytest
 
 from hushfind import Client
+from hushfind.hub.limits import Limits
 from tests.support.prose import prose
 from tests.support.running import Running
 from tests.support.site import Site
@@ -103,3 +105,29 @@ async def test_every_search_gives_what_it_gives_in_python_for_two_rounds(
     assert any("anchors" in hit["parts"] for result in results for hit in result["hits"])
     assert len({tuple(sizes) for sizes in sent}) == 1
     assert sum(each.path.endswith("/reads") for each in proxy.exchanges) == 2 * len(queries)
+
+
+async def test_ties_pages_and_similar_texts_are_as_in_the_index_across_segments(
+    tmp_path, open_page
+):
+    def twin(number):
+        url = f"https://{'cab'[number % 3]}.example/{number}"
+        dated = {"published": f"2024-01-0{number % 4}"} if number % 4 else {}
+        return dated | {"url": url, "text": f"otter kelp reef\n{number}", "pages": [0, 0, 1]}
+
+    pages = list(range(Limits().min_base_passages))
+    book = {"url": "https://b.example/", "text": "lonely\n" * len(pages), "pages": pages}
+    with Running(tmp_path / "data", whole_cards_bytes=0) as hub:
+        hub.push([book, *map(twin, range(0, 24, 2))])
+        hub.push(map(twin, range(1, 24, 2)))
+        hub.push([twin(10) | {"text": "otter kelp reef\n99"}])
+        page = await open_page(f"{hub.url}/api/v1/collection", tolerated="Failed to load")
+        like = hub.client.search("7").hits[0].like
+        queries = ["otter", "type:text", "lonely", f"like:{like}"]
+        expected = [hub.client.search(query, "hashed").model_dump(mode="json") for query in queries]
+
+        answers = json.loads(await page.evaluate(SEARCHES, queries))
+
+        assert len(httpx2.get(f"{hub.url}/api/v1/snapshot?format=2").json()["segments"]) == 2
+    assert [result for result, _ in answers] == expected
+    assert expected[-1]["total"] == 23

@@ -11,7 +11,6 @@ from hushfind.fetcher.convert.conversion import SourceFile
 from hushfind.fetcher.convert.html.figures import MIN_SIDE_PIXELS
 from hushfind.fetcher.convert.images import flattened, open_image
 from hushfind.fetcher.failures import FetchError
-from hushfind.index.cards import CARD_BYTES, Card
 from hushfind.wire.documents import MAX_THUMBNAIL_LENGTH, Document, Picture
 from hushfind.wire.work import Showing
 
@@ -23,7 +22,6 @@ SIDES_PIXELS = (192, 160, 144, 128, 112, 96, 80, 64, 48, 32)
 QUALITIES = (60, 35, 18)
 WORKING_PIXELS = 2 * SIDES_PIXELS[0]
 HASHED_PIXELS, DCT_FREQUENCIES = 32, 8
-SPARE_BYTES = 40  # For the file's name, which the hub takes for a title that is missing.
 
 _DCT = np.cos(
     np.outer(np.arange(DCT_FREQUENCIES), np.arange(HASHED_PIXELS) + 0.5) * np.pi / HASHED_PIXELS
@@ -44,7 +42,6 @@ def convert_shown(source: SourceFile, showing: Showing) -> Document:
         raise FetchError("icon", "It is all of one shade, as a spacer is.")
     width, height = (long, short) if small.width >= small.height else (short, long)
     title = showing.alt or showing.caption
-    card = Card(showing.url, title, showing.page_title, "", showing.caption, "", [], ("", ""))
     return Document(
         title=title,
         text=showing.caption,
@@ -52,24 +49,15 @@ def convert_shown(source: SourceFile, showing: Showing) -> Document:
         language=showing.language,
         type=kind,
         picture=Picture(
-            thumbnail=_fitting_thumbnail(small, card, showing.page),
+            thumbnail=next(
+                each for each in _thumbnails(small) if len(each) <= MAX_THUMBNAIL_LENGTH
+            ),
             hash=_perceptual_hash(shades),
             page=showing.page,
             width=width,
             height=height,
         ),
     )
-
-
-def _fitting_thumbnail(image: Image.Image, card: Card, page: str) -> str:
-    """Return the largest thumbnail that leaves the card within a table's page."""
-    for thumbnail in _thumbnails(image):
-        filled = card._replace(picture=(thumbnail, page))
-        if len(thumbnail) <= MAX_THUMBNAIL_LENGTH and (
-            len(filled.deflate()) <= CARD_BYTES - SPARE_BYTES
-        ):
-            return thumbnail
-    raise FetchError("too-large", "Its address and its page's leave no room for a thumbnail.")
 
 
 def _thumbnails(image: Image.Image) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Has a child process analyse batches. It starts on the next while the last is being committed."""
 
 import asyncio
+from datetime import UTC, datetime
 from typing import cast
 
 from hushfind.hub.analysis.batch import Batch, Job, analyse
@@ -51,6 +52,7 @@ def _jobs(rows: list[DocumentRow], languages: dict[int, str]) -> list[Job]:
             *(r.id, r.site_id, r.url, r.content, bool(r.screenshot)),
             *(languages.get(r.site_id), r.links, cast(_Pairs, r.anchors), cast(_Pairs, r.related)),
             search_hash=r.search_hash,
+            seen=datetime.fromtimestamp(r.seen_at, UTC).date(),
         )
         for r in rows
         if r.content

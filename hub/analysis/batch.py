@@ -6,11 +6,13 @@ This is the heavy part of indexing. It touches no state of the hub, so it runs i
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import date
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 import numpy as np
 
+from hushfind.analysis.labels import label_term
 from hushfind.analysis.terms import fold, query_terms
 from hushfind.errors import DamagedFileError
 from hushfind.hub.analysis.common_words import picture_handle, text_handle
@@ -49,6 +51,7 @@ class Job(NamedTuple):
     anchors: list[tuple[str, int]] | None = None
     related: list[tuple[str, int]] | None = None
     search_hash: int | None = None
+    seen: date | None = None
 
 
 class Row(NamedTuple):
@@ -139,7 +142,7 @@ def _split(job: Job, document: Document, found: Features) -> list[Passage]:
     like = (
         picture_handle(found.signature) if document.picture else text_handle(job.url, found.buckets)
     )
-    return list(passages(job.url, document, job.preview, found.keywords, like))
+    return list(passages(job.url, document, job.preview, found.keywords, like, job.seen))
 
 
 def _add(
@@ -152,10 +155,10 @@ def _add(
 ) -> None:
     first = len(batch.cards)
     language = filter_value("lang", document.language or job.language or "")
-    for card, deflated, page in parts:
+    for card, deflated, page, heading_lines, _ in parts:
         if document.ocr:
             batch.scanned.update((token, language) for token in card.text.split())
-        for text, heading in _pieces(card):
+        for text, heading in _pieces(card, heading_lines):
             inverter.add(text, len(batch.cards), Field.TEXT, language, heading)
         batch.cards.append(deflated)
         batch.pages.append(page)
@@ -165,10 +168,15 @@ def _add(
         inverter.end_run()
         inverter.add(text, first, Field.ABOUT, language, False)
     inverter.end_run()
-    for place in url_places(job.url):
-        inverter.add_name(filter_value("site", place), first, Field.PLACE)
+    address = job.url.partition("://")[2]
+    places = (*url_places(job.url), address, unquote(address))
+    for place in {filter_value("site", each) for each in places}:
+        inverter.add_name(place, first, Field.PLACE)
     for key, weight in ((card.like, 1), *found.buckets.items()) if card.like else ():
         inverter.add_name(list_name(key), first, Field.PLACE, weight)
+    for passage, part in enumerate(parts, first):
+        for label in part.labels:
+            inverter.add_name(label_term(label), passage, Field.LABEL)
     for given, texts in ((Field.ANCHOR, job.anchors), (Field.RELATED, job.related)):
         for term, count in _expansion_terms(texts or []).items():
             inverter.add_name(term, first, given, count)
@@ -207,10 +215,10 @@ def _expansion_terms(texts: list[tuple[str, int]]) -> dict[str, int]:
     return counts
 
 
-def _pieces(card: Card) -> Iterator[tuple[str, bool]]:
+def _pieces(card: Card, heading_lines: list[int]) -> Iterator[tuple[str, bool]]:
     """Split a passage into its headings and the text between them."""
     lines, done = card.text.split("\n"), 0
-    for line, _ in card.headings:
+    for line in heading_lines:
         yield " ".join(lines[done:line]), False
         yield lines[line], True
         done = line + 1

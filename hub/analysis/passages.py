@@ -1,29 +1,35 @@
 """Splits a document into passages, each about a printed page and each with its card.
 
-A split falls between pages, else before a heading, else between lines, else between words. No text
-is dropped, and a deflated card fits `CARD_BYTES` unless its URL and title alone nearly fill that.
+A split falls between pages, else before a section, the outermost first, else between lines, else
+between words. No text is dropped.
 """
 
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from datetime import date
+from itertools import accumulate, islice
 from typing import NamedTuple
 
 import regex
+from pydantic_core import to_json
 
 from hushfind.analysis.raw_tokens import token_terms, word_count
-from hushfind.index.cards import CARD_BYTES, Card
+from hushfind.hub.analysis.boundaries import MAX_DEPTH, Boundaries, Placed
+from hushfind.hub.analysis.hyphens import with_kept_hyphens
+from hushfind.index.card_sections import Kind
+from hushfind.index.cards import Card
+from hushfind.structure.sections import sections
 from hushfind.wire.documents import Document
 from hushfind.wire.search import MAX_PHRASE_TERMS
 
-PASSAGE_LENGTH = 3600  # In characters: some 550 words of English.
-SHORTEST_LENGTH = 200
+PASSAGE_BYTES = 3600  # In UTF-8: some 550 words of English.
 TITLE_LENGTH = 400
 DESCRIPTION_LENGTH = 300
 SECTION_LENGTH = 120
-ANCHOR_LENGTH = 200
-MAX_HEADINGS = 100  # In a passage, so that its card stays small when inflated too.
+NAME_BYTES = 200  # Of an anchor or a label, as JSON. A longer one is left out.
+HEADING_REACH = 3  # A notice and a number may have lines of their own above a heading.
+MAX_STARTS = 64  # Of lines that are headings or open sections, so that a card stays small.
 
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff]")
 _LAST_STOP = regex.compile(r"(?r)[。、，；！？.,;]")
@@ -35,6 +41,8 @@ class Passage(NamedTuple):
     card: Card
     deflated: bytes
     page: int  # Counted from 1; 0 in a document without pages.
+    heading_lines: list[int]  # Those of the card's `headings`, and of its sections' headings.
+    labels: list[str]  # Of the sections that are to be found here.
 
 
 def passages(
@@ -43,6 +51,7 @@ def passages(
     preview: bool = False,
     keywords: Sequence[str] = (),
     like: str = "",
+    seen: date | None = None,
 ) -> Iterator[Passage]:
     """Yield a document's passages. Even an empty document has one."""
     text = _Text(document)
@@ -51,39 +60,38 @@ def passages(
         _clip(document.title, TITLE_LENGTH),
         _clip(document.description or "", DESCRIPTION_LENGTH),
         _clip(document.author or "", SECTION_LENGTH),
-        *("", "", [], ("", ""), preview, list(keywords)),
-        (document.picture.thumbnail, document.picture.page) if document.picture else None,
-        document.via or "",
-        like,
+        *("", "", [], ("", "")),
+        seen=seen,
+        preview=preview,
+        keywords=list(keywords),
+        picture=(document.picture.thumbnail, document.picture.page) if document.picture else None,
+        via=document.via or "",
+        like=like,
     )
-    start, length = 0, PASSAGE_LENGTH
-    while True:
-        end = text.end_of_passage(start, length)
-        card = text.card(blank, start, end)
-        deflated = card.deflate()
-        if len(deflated) > CARD_BYTES and end - start > SHORTEST_LENGTH:
-            # Shorten it in proportion, aiming 100 bytes low so that one more try is enough.
-            length = max(SHORTEST_LENGTH, (end - start) * (CARD_BYTES - 100) // len(deflated))
-            continue
-        yield Passage(card, deflated, bisect_right(text.pages, start))
-        start = end + text.whole[end : end + 1].isspace()
-        if start >= len(text.whole):
-            return
-        length = min(PASSAGE_LENGTH, length * 5 // 4)
+    starts, ends = zip(*text.cuts(), strict=True)
+    labels: list[list[str]] = [[] for _ in starts]
+    for passage, label in text.boundaries.labels(starts):
+        labels[passage].append(label)
+    parts, unlisted = text.boundaries.outline(starts)
+    outlines = [[]] * (len(starts) - len(parts)) + parts
+    for start, end, outline, own in zip(starts, ends, outlines, labels, strict=True):
+        card = text.card(blank, start, end)._replace(outline=outline, unlisted=unlisted)
+        page = bisect_right(text.pages, start)
+        yield Passage(card, card.deflate(), page, text.heading_lines(start, end), own)
 
 
 class _Text:
-    """A document's tidied text, with its headings and pages as offsets."""
+    """A document's tidied text, with its headings, sections and pages as offsets."""
 
     def __init__(self, document: Document) -> None:
+        if (marked := with_kept_hyphens(document.text)) is not document.text:
+            document = document.model_copy(update={"text": marked})
         lines = list(map(_tidied, document.text.split("\n")))
         offsets = [0, *accumulate(len(line) + 1 if line else 0 for line in lines)]
         self.whole = "\n".join(filter(None, lines))
         self.pages = sorted(offsets[min(line, len(lines))] for line in document.pages)
         anchors = {
-            heading.line: heading.anchor
-            if heading.anchor and len(heading.anchor) <= ANCHOR_LENGTH
-            else ""
+            heading.line: _name(heading.anchor)
             for heading in document.headings
             if heading.line < len(lines) and lines[heading.line]
         }
@@ -93,20 +101,62 @@ class _Text:
         for line in sorted(anchors):
             anchor = anchors[line] or self._sections[-1][1]
             self._sections.append((_clip(lines[line], SECTION_LENGTH), anchor))
+        self._titles = set(self._headings)  # With the sections' headings, which need no mark.
+        placed = list(self._placed(document, lines, offsets))
+        self.boundaries = Boundaries(placed)
+        self._title_starts = sorted(self._titles)
+        self._depths = dict.fromkeys(self._headings, MAX_DEPTH)
+        self._depths |= {each.start: each.depth for each in reversed(placed)}
+        self._starts = sorted(self._depths)
 
-    def end_of_passage(self, start: int, length: int) -> int:
-        """Choose where a passage of at most this length ends."""
+    def cuts(self) -> Iterator[tuple[int, int]]:
+        """Yield where each passage starts and ends."""
+        start = 0
+        while True:
+            end = self._end_of_passage(start)
+            yield start, end
+            start = end + self.whole[end : end + 1].isspace()
+            if start >= len(self.whole):
+                return
+
+    def heading_lines(self, start: int, end: int) -> list[int]:
+        """Return the lines between two offsets that are headings or marginal notes."""
+        starts = self._title_starts
+        own = starts[bisect_left(starts, start) : bisect_left(starts, end)]
+        return [self.whole.count("\n", start, offset) for offset in own]
+
+    def _placed(self, document: Document, lines: list[str], offsets: list[int]) -> Iterator[Placed]:
+        """Yield the sections, and note the lines of their headings."""
+        found, depths = sections(document), list[int]()
+        for first, end, parent, label, heading, anchor, is_cited in found:
+            depths.append(0 if parent is None else depths[parent] + 1)
+            outer = parent is not None and found[parent].label
+            is_within = label and outer and label.startswith(f"{outer}(")
+            kind = Kind.SUBSECTION if is_within else Kind.CITED if is_cited else Kind.OTHER
+            if heading := heading and _tidied(heading):
+                for line in islice(filter(lines.__getitem__, range(first, end)), HEADING_REACH):
+                    if heading in lines[line]:
+                        self._titles.add(offsets[line])
+                        break
+            if offsets[first] < offsets[end]:
+                names = _name(label), _clip(heading or "", SECTION_LENGTH), _name(anchor)
+                yield Placed(offsets[first], offsets[end], depths[-1], kind, *names)
+
+    def _end_of_passage(self, start: int) -> int:
         following = bisect_right(self.pages, start)
         stop = self.pages[following] - 1 if following < len(self.pages) else len(self.whole)
-        excess = bisect_right(self._headings, start) + MAX_HEADINGS
-        if excess < len(self._headings):
-            stop = min(stop, self._headings[excess] - 1)
+        excess = bisect_right(self._starts, start) + MAX_STARTS
+        crowded = self._starts[excess] if excess < len(self._starts) else stop + 1
+        ahead = self.whole[start : start + PASSAGE_BYTES]
+        length = min(len(ahead.encode()[:PASSAGE_BYTES].decode(errors="ignore")), crowded - start)
         if stop - start <= length:
             return stop
-        latest, earliest = start + length, start + length * 2 // 3
-        heading = bisect_right(self._headings, latest) - 1
-        if heading >= 0 and self._headings[heading] > earliest:
-            return self._headings[heading] - 1
+        latest, earliest = start + length, start + length * 3 // 4
+        near = slice(bisect_right(self._starts, earliest), bisect_right(self._starts, latest))
+        if starts := self._starts[near]:
+            cut = min(reversed(starts), key=self._depths.__getitem__)
+            above = self.whole.rfind("\n", start, cut - 1) + 1
+            return (above if above > start and above in self._titles else cut) - 1
         for separator, reach in (("\n", earliest), (" ", start + length // 4)):
             if (end := self.whole.rfind(separator, reach, latest)) > 0:
                 return end
@@ -121,7 +171,14 @@ class _Text:
             for index in range(first, last)
         ]
         text, section = self.whole[start:end], self._sections[first]
-        return blank._replace(text=text, tail=self._tail(end), headings=headings, section=section)
+        boundaries = self.boundaries.of_passage(self.whole, start, end)
+        return blank._replace(
+            text=text,
+            tail=self._tail(end),
+            headings=headings,
+            section=section,
+            boundaries=boundaries,
+        )
 
     def _tail(self, end: int) -> str:
         tokens: list[str] = []
@@ -138,6 +195,13 @@ def _tidied(text: str) -> str:
     if text.isprintable() and "  " not in text:  # Nearly all text, and much quicker.
         return text.strip()
     return " ".join(_CONTROLS.sub(" ", text).split())
+
+
+def _name(text: str | None) -> str:
+    if not text or (len(text) < NAME_BYTES // 6 and text.isprintable()):
+        return text or ""
+    text = _CONTROLS.sub(" ", text)
+    return text if len(to_json(text)) <= NAME_BYTES + 2 else ""
 
 
 def _clip(text: str, length: int) -> str:

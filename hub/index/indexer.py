@@ -36,7 +36,7 @@ PASSAGES_PER_GATHER_SECOND = 60_000
 _IS_UNINDEXED = documents.c.unindexed > 0
 _INDEXED = documents.c[
     *("id", "site_id", "url", "content", "size", "screenshot", "unindexed"),
-    *("links", "anchors", "related", "search_hash"),
+    *("links", "anchors", "related", "search_hash", "seen_at"),
 ]
 
 log = logging.getLogger(__name__)

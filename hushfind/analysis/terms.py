@@ -15,6 +15,7 @@ import regex
 
 # A converter writes this for a hyphen that ended a line, which may or may not belong to the word.
 LINE_END_HYPHEN = "-\u00ad"
+KEPT_HYPHEN = LINE_END_HYPHEN + "\u00ad"  # In a card, one that is judged to belong.
 MAX_JOINED_WORDS = 8
 MAX_DICTIONARY_LENGTH = 30  # A longer run of letters is indexed, but is no word of a language.
 

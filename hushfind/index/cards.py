@@ -1,6 +1,7 @@
 """A card: one passage with all that is needed to show it as a result."""
 
 import re
+from datetime import date
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -10,10 +11,15 @@ from pydantic_core import to_json
 
 from hushfind.errors import DamagedError
 
-# Passages are cut so that a deflated card fits a table page of this size.
-CARD_BYTES = 1536
 MAX_INFLATED_BYTES = 120_000
 MAX_BUNDLE_BYTES = 600_000  # The same, for the cards that a snapshot compresses together.
+
+# Where sections open and close, as `card_sections.py` reads it: the lines since the last boundary,
+# how many sections stay open, and the kind, label, heading and anchor of the one that opens.
+# A number in place of a text counts lines down from there: the heading is that line, and the label
+# its first word. That halves what sections add to a bundle.
+Boundary = tuple[int, int, int, str | int, str | int, str]
+Listed = tuple[int, int, int, str, str, str]  # The same in an outline, where steps are passages.
 
 
 class Card(NamedTuple):
@@ -27,6 +33,11 @@ class Card(NamedTuple):
     tail: str  # The next 32 words, so that a phrase across the cut can be checked.
     headings: list[tuple[int, str]]  # Line in `text`, and anchor or "".
     section: tuple[str, str]  # Text and anchor of the heading in force where the passage starts.
+    boundaries: list[Boundary] = []
+    outline: list[Listed] = []  # A part of a long document's.
+    # From here round to `author`, a document's cards are alike, which a bundle makes use of.
+    unlisted: int = 0  # How many sections the outline has no room for.
+    seen: date | None = None  # When this version was first stored, in UTC.
     preview: bool = False  # The hub has a screenshot.
     keywords: list[str] = []
     picture: tuple[str, str] | None = None  # An image's thumbnail in base64, and its page's URL.

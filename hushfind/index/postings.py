@@ -26,7 +26,7 @@ FIRST_PAIR = 1 << 48  # The terms of pairs come after every word's hash.
 
 
 class Field(IntEnum):
-    """Where a term stood. Outside `TEXT`, a posting names its document's first passage."""
+    """Where a term stood. Outside `TEXT` and `LABEL`, a posting names a first passage."""
 
     TEXT = 0
     TITLE = 1
@@ -34,6 +34,7 @@ class Field(IntEnum):
     PLACE = 3  # Hosts and folders for `site:`, each hashed whole, and the lists of `like:`.
     ANCHOR = 4  # The text of links to the document.
     RELATED = 5  # Words that are close to it in meaning, and synonyms of its own.
+    LABEL = 6  # A section's label, in the passage where it opens.
 
 
 WORD_FIELDS = (Field.TEXT, Field.TITLE, Field.ABOUT)

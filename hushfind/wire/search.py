@@ -241,6 +241,30 @@ class SearchResult(Model):
     """The whole query with its spelling corrected, applied or not. Clients fill it in."""
 
 
+class OutlineEntry(Model):
+    """A section in a document's table of contents."""
+
+    depth: int
+    """How many sections it is within."""
+    label: str | None
+    heading: str | None
+    anchor: str | None
+    cited: bool
+    """It is what a reader calls a section, and not a part or an item of a schedule."""
+    passage: int
+    """The passage that it opens in, counted from 0."""
+
+
+class Outline(Model):
+    """A document's table of contents: its sections in order, without their subsections."""
+
+    entries: list[OutlineEntry]
+    unlisted: int
+    """How many sections are left out for lack of room. The deepest go first."""
+    passages: int
+    """How many passages the document has."""
+
+
 class SiteSummary(Model):
     """What any visitor may know of a site."""
 

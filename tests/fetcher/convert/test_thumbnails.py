@@ -8,7 +8,6 @@ from hushfind.fetcher.convert.conversion import SourceFile
 from hushfind.fetcher.convert.thumbnails import convert_shown
 from hushfind.fetcher.failures import FetchError
 from hushfind.hub.analysis.passages import passages
-from hushfind.index.cards import CARD_BYTES
 from hushfind.wire.work import MAX_CAPTION_LENGTH, Showing
 from tests.fetcher.convert.test_html import PROSE, URL, convert
 from tests.support.photos import photo, saved
@@ -66,14 +65,14 @@ def test_an_image_takes_its_alt_text_and_its_own_caption():
 
 
 @pytest.mark.parametrize("words", [0, 5, 27])
-def test_an_image_is_one_card_that_fits_a_page(words):
+def test_an_image_is_one_card_with_its_thumbnail(words):
     url, page = (f"https://site.test/{prose(n, words).replace(' ', '-')}" for n in ("url", "page"))
     said = {name: prose(name, words) for name in ("alt", "caption", "page_title")}
     image = document(saved(photo(1)), Showing(url=url, page=page, **said))
 
     (passage,) = passages(url, image)
 
-    assert len(passage.deflated) <= CARD_BYTES
+    assert passage.card.picture == (image.picture.thumbnail, page)
     assert (image.title, image.text, image.type) == (said["alt"], said["caption"], "jpeg")
     assert (image.picture.width, image.picture.height, image.picture.page) == (640, 480, page)
 

@@ -3,8 +3,7 @@ import string
 
 import pytest
 
-from hushfind.hub.analysis.passages import passages
-from hushfind.index.cards import CARD_BYTES
+from hushfind.hub.analysis.passages import PASSAGE_BYTES, passages
 from hushfind.wire.documents import Document, Heading
 
 URL = "https://docs.example/a"
@@ -22,13 +21,13 @@ def prose(rng, words):
     "alphabet",
     [string.ascii_letters + "   \n", "ab \n\t\r", "暗号資産交換業の歴史。", string.digits],
 )
-def test_no_text_is_lost_and_every_card_fits_a_page(alphabet):
+def test_no_text_is_lost_and_passages_are_as_large_in_any_script(alphabet):
     text = "".join(random.Random(1).choices(alphabet, k=30_000))
 
     cuts = list(passages(URL, Document(title="T" * 2000, text=text)))
 
     assert "".join("".join(each.card.text.split()) for each in cuts) == "".join(text.split())
-    assert max(len(each.deflated) for each in cuts) <= CARD_BYTES
+    assert max(len(each.card.text.encode()) for each in cuts) <= PASSAGE_BYTES
 
 
 def test_a_passage_ends_before_a_heading_and_knows_the_section_that_it_starts_in():

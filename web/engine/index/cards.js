@@ -9,6 +9,15 @@ import { isFolderUrl } from "../wire/search.js";
 /** @import { Bytes } from "../runtime/numbers.js" */
 
 /**
+ * Where sections open and close, as `card_sections.js` reads it.
+ * A number in place of a text counts lines down from there: the heading is that line, and the label
+ * its first word.
+ * @template [Text=string | number]
+ * @typedef {[step: number, depth: number, kind: number, label: Text, heading: Text,
+ *   anchor: string]} Boundary
+ */
+
+/**
  * @typedef {object} Card
  * @property {string} url
  * @property {string} title
@@ -18,6 +27,10 @@ import { isFolderUrl } from "../wire/search.js";
  * @property {string} tail The next 32 words, so that a phrase across the cut can be checked.
  * @property {[line: number, anchor: string][]} headings
  * @property {[text: string, anchor: string]} section The heading in force where it starts.
+ * @property {Boundary[]} boundaries Their steps are lines.
+ * @property {Boundary<string>[]} outline A part of a long document's. These steps are passages.
+ * @property {number} unlisted How many sections the outline has no room for.
+ * @property {?string} seen The day that this version was first stored, in UTC: `2026-03-31`.
  * @property {boolean} preview The site has a screenshot.
  * @property {string[]} keywords
  * @property {?[thumbnail: string, page: string]} picture An image's, in base64, and its page's URL.
@@ -57,7 +70,8 @@ function readCard(bundle, place) {
     ensure(json.length <= MAX_INFLATED_BYTES);
     const fields = parseJson(json);
     const [url, title, description, author, text, tail, [...headings], [heading, anchor]] = fields;
-    const [preview, [...keywords], picture, via = "", like = ""] = fields.slice(8);
+    const [[...boundaries], [...outline], unlisted, seen] = fields.slice(8);
+    const [preview, [...keywords], picture, via = "", like = ""] = fields.slice(12);
     const whole = { url, title, description, author, preview: preview === true, keywords, picture };
     const texts = [url, title, description, author, text, tail, heading, anchor, via, like];
     const lineCount = text.split("\n").length;
@@ -65,7 +79,11 @@ function readCard(bundle, place) {
       [...texts, ...keywords, ...(picture === null ? [] : [picture[0], picture[1]])].every(isText),
     );
     for (const [line, own] of headings) ensure(isWhole(line, 0, lineCount - 1) && isText(own));
-    return { ...whole, via, like, text, tail, headings, section: [heading, anchor] };
+    ensure(boundaries.every((row) => isBoundary(row, (each) => isText(each) || isCount(each))));
+    ensure(outline.every((row) => isBoundary(row, isText)) && isCount(unlisted));
+    ensure(seen === null || (isText(seen) && /^\d{4}-\d\d-\d\d$/.test(seen)));
+    const structure = { headings, boundaries, outline, unlisted };
+    return { ...whole, ...structure, seen, via, like, text, tail, section: [heading, anchor] };
   } catch {
     return damaged();
   }
@@ -74,6 +92,19 @@ function readCard(bundle, place) {
 /** @returns {never} */
 function damaged() {
   throw new DamagedError("A card is damaged. Try again, and tell the operator if it lasts.");
+}
+
+/**
+ * @param {any[]} row
+ * @param {(value: any) => boolean} isName
+ */
+function isBoundary([step, depth, kind, label, heading, anchor], isName) {
+  return [step, depth, kind].every(isCount) && isName(label) && isName(heading) && isText(anchor);
+}
+
+/** @param {number} value */
+function isCount(value) {
+  return isWhole(value, 0, Number.MAX_SAFE_INTEGER);
 }
 
 /** @param {unknown} value */

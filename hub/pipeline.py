@@ -69,6 +69,7 @@ class Pipeline:
                 retry_step=self._publisher.publish,
                 starts_with_pause=True,
             ),
+            Job("A withdrawal", self._publisher.marker.follow, limits.publish_seconds),
             Job(
                 "The change log",
                 self._keep_history,

@@ -78,6 +78,11 @@ def write_table(folder: Path, contents: Iterable[bytes], page_bytes: int, place:
     return BlindTable(name=name, pages=pages, page_bytes=page_bytes, hint=write_file(folder, hint))
 
 
+def table_file_bytes(table: BlindTable) -> int:
+    """Return what a table takes on disk: its blocks, and a matrix row for each byte of a page."""
+    return (-(-table.pages // DEGREE) + 4) * DEGREE * table.page_bytes
+
+
 def map_table(path: Path, table: BlindTable) -> PreparedTable:
     """Map a table's blocks and its matrices. Raises ValueError if the file is too short."""
     shape = (-(-table.pages // DEGREE), table.page_bytes, DEGREE)

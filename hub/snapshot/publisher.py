@@ -20,6 +20,7 @@ from hushfind.hub.limits import Limits
 from hushfind.hub.snapshot.builder import Base, BuildRequest, build
 from hushfind.hub.snapshot.segment_writer import DownloadSettings
 from hushfind.hub.snapshot.store import PublishedSnapshot, SnapshotStore, Source
+from hushfind.hub.snapshot.withdrawals import WithdrawalMarker
 from hushfind.hub.storage.database import Database
 from hushfind.snapshot.tables import search_bytes
 from hushfind.system.processes import KEEP_SECONDS, ProcessPool
@@ -52,6 +53,7 @@ class Publisher:
         self._indexer, self._stores, self._snapshots = indexer, stores, snapshots
         self._database, self._choices, self._clock = database, choices, SteadyClock(clock)
         self._wall_clock = clock  # For the times that a snapshot carries.
+        self.marker = WithdrawalMarker(database, snapshots, self._clock)
         self._pool = ProcessPool(1, background=True, keep_seconds=KEEP_SECONDS)
         self._turn = asyncio.Lock()
         self._base_due_at = self._recent_due_at = self._withdrawal_due_at = 0.0
@@ -219,9 +221,10 @@ class Publisher:
             segments=made.segments,
         )
         now, rest_seconds = self._clock(), REST_FACTOR * made.seconds
-        self._snapshots.put(
-            PublishedSnapshot(manifest=manifest, source=source, base=made.base), now
+        built = PublishedSnapshot(
+            manifest=manifest, source=source, base=made.base, recent_rows_file=made.recent_rows_file
         )
+        self._snapshots.put(self.marker.marked(built), now)
         latest = now + MAX_REST_SECONDS
         if made.base == base:  # Recent segments get half of the build time, and bases the rest.
             self._recent_due_at = min(now + 2 * rest_seconds, latest)

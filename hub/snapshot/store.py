@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from hushfind.errors import NotFoundError, UnavailableError
 from hushfind.hub.snapshot.builder import Base
+from hushfind.hub.snapshot.files import table_file_bytes
 from hushfind.hub.snapshot.segment_writer import DownloadSettings
 from hushfind.hub.storage.blob_store import BlobStore
 from hushfind.hub.storage.durable import write_durably
@@ -19,6 +20,7 @@ from hushfind.wire.snapshot import BlindTable, Manifest
 
 GRACE_SECONDS = 600  # How long a replaced snapshot is still served.
 MAX_KEPT = 40
+MAX_KEPT_BYTES = 300_000_000  # Of the tables that only they have. The newest is kept regardless.
 PATIENCE_SECONDS = 20  # How long a visitor waits for the first snapshot.
 RECORD = "current.json"  # Holds the current snapshot.
 STEP_BYTES = 1 << 22
@@ -43,15 +45,20 @@ class PublishedSnapshot(BaseModel):
     manifest: Manifest
     source: Source
     base: Base
+    recent_rows_file: str | None = None
 
     def tables(self) -> list[BlindTable]:
         """Return the tables that are read blindly."""
         return [table for segment in self.manifest.segments for table in segment.tables()]
 
+    def rows_files(self) -> list[str]:
+        """Return the files that list each segment's documents."""
+        return [self.base.rows_file, *filter(None, [self.recent_rows_file])]
+
     def file_names(self) -> set[str]:
         """Return all that it has on disk."""
         served = {file.name for segment in self.manifest.segments for file in segment.files()}
-        return {*served, *(f"{table.name}.table" for table in self.tables()), self.base.rows_file}
+        return {*served, *(f"{table.name}.table" for table in self.tables()), *self.rows_files()}
 
 
 @dataclass
@@ -63,8 +70,8 @@ class _Kept:
 class SnapshotStore:
     """Owns the snapshots folder. Nothing is served that no snapshot here names."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, max_kept_bytes: int = MAX_KEPT_BYTES) -> None:
+        self.folder, self._max_kept_bytes = folder, max_kept_bytes
         self.current: PublishedSnapshot | None = None
         self._record = folder / RECORD
         self._older: list[_Kept] = []
@@ -98,6 +105,8 @@ class SnapshotStore:
         withdrawals = snapshot.source.withdrawals
         self._older = [k for k in self._older if k.snapshot.source.withdrawals == withdrawals]
         self.current, self._stamps = snapshot, self._stamp(snapshot)
+        while len(self._older) > 1 and self._surplus_bytes() > self._max_kept_bytes:
+            del self._older[0]
 
     def retire(self, site_ids: set[int]) -> None:
         """Stop serving every snapshot that holds any site but these."""
@@ -142,6 +151,12 @@ class SnapshotStore:
                 if round_name(tables) == name:
                     return tables
         raise NotFoundError(_RETIRED)
+
+    def _surplus_bytes(self) -> int:
+        """Return the size of the tables that only the older snapshots need."""
+        sizes = {t.name: table_file_bytes(t) for e in self._older for t in e.snapshot.tables()}
+        own = {table.name for table in self.current.tables()} if self.current else set()
+        return sum(size for name, size in sizes.items() if name not in own)
 
     def _served(self) -> list[PublishedSnapshot]:
         return [*filter(None, [self.current]), *(kept.snapshot for kept in self._older)]

@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 
 from hushfind.errors import NotFoundError
 from hushfind.hub.limits import Limits
-from hushfind.hub.snapshot.store import GRACE_SECONDS
+from hushfind.hub.snapshot import publisher
+from hushfind.hub.snapshot.files import table_file_bytes
+from hushfind.hub.snapshot.store import GRACE_SECONDS, SnapshotStore
 from hushfind.query.parser import parse
 from hushfind.snapshot.columns import pack_columns, read_columns
 from tests.support.hubs import found_blindly, hub_on, push
@@ -49,6 +51,40 @@ async def test_the_publisher_rests_between_cuts_and_keeps_the_old_files_a_while(
         await hub.publisher.publish()
         with pytest.raises(NotFoundError, match="retired"):
             hub.snapshots.file(old.postings.name)
+
+
+async def test_the_rest_after_a_long_build_is_a_few_minutes(tmp_path, clock, monkeypatch):
+    async with hub_on(tmp_path, clock, Limits(publish_seconds=3600)) as hub:
+        build = hub.publisher._pool.run
+
+        async def slowly(*arguments):
+            return (await build(*arguments))._replace(seconds=600)
+
+        monkeypatch.setattr(hub.publisher._pool, "run", slowly)
+        await hub.publisher.publish()
+        await push(hub, a="otters")
+        for seconds, documents in [(publisher.MAX_REST_SECONDS - 1, 0), (2, 1)]:
+            clock.now += seconds
+            await hub.publisher.publish_if_due()
+            assert (await hub.snapshots.manifest()).documents == documents
+
+
+async def test_replaced_tables_are_kept_only_up_to_a_size(tmp_path):
+    async with hub_on(tmp_path, limits=Limits(publish_seconds=3600), whole_cards_bytes=0) as hub:
+        snapshots = []
+        for name in "abcd":
+            await push(hub, **{name: f"otters {name}"})
+            await hub.publisher.publish()
+            snapshots.append(hub.snapshots.current)
+        folder, tables = hub.snapshots.folder, snapshots[0].tables()
+        size = sum((folder / f"{table.name}.table").stat().st_size for table in tables)
+        assert size == sum(map(table_file_bytes, tables))
+
+        for allowed, served in [(2 * size, snapshots[1:]), (0, snapshots[2:])]:
+            store = SnapshotStore(folder, allowed)
+            for snapshot in snapshots:
+                store.put(snapshot, 0)
+            assert [each for each in snapshots if each in store._served()] == served
 
 
 async def test_a_restarted_hub_serves_its_snapshot_at_once_unless_a_site_has_gone(tmp_path):

@@ -5,7 +5,7 @@ Each can take hundreds of MB, so they are never all at their largest at once.
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from typing import Any, TypeVar
 
 from hushfind.hub.index.generation import IndexReader
@@ -42,7 +42,8 @@ class MemoryBudget:
     def rest(self) -> None:
         """With nothing left to index, give a large index's cache the memory of the child."""
         self.retire_idle(self.pool)
-        if self._passages > self._limits.large_passages and self.pool.is_vacant:
+        is_alone = self.pool.is_vacant and not self._is_building
+        if self._passages > self._limits.large_passages and is_alone:
             self._is_resting = True
             self._reader().term_reader.keep(RESTING_CACHE_BYTES)
 
@@ -54,19 +55,20 @@ class MemoryBudget:
 
     @asynccontextmanager
     async def building_snapshot(self) -> AsyncIterator[None]:
-        """Unless the index is small, shrink the cache and keep the pool empty during the block."""
-        if not self.builds_exclusively:
-            await self.release()
-            yield
-            return
-        async with self.pool.lent():
+        """Unless the index is small, shrink the cache and keep the pool empty during the block.
+
+        If a small index grows large meanwhile, the cache shrinks then.
+        """
+        is_exclusive = self.builds_exclusively
+        async with self.pool.lent() if is_exclusive else nullcontext():
             self._is_building = True
             try:
-                await self.make_room()
+                await (self.make_room() if is_exclusive else self.release())
                 yield
             finally:
                 self._is_building = False
-                self.fit_cache(small=False)
+                if self.builds_exclusively:
+                    self.fit_cache(small=False)
         self.rest()
 
     async def make_room(self) -> None:
@@ -77,7 +79,8 @@ class MemoryBudget:
     def fit_cache(self, small: bool) -> None:
         """Set the size of the current reader's cache."""
         self._is_resting = False
-        size = SMALL_CACHE_BYTES if small or self._is_building else CACHE_BYTES
+        is_crowded = self._is_building and self.builds_exclusively
+        size = SMALL_CACHE_BYTES if small or is_crowded else CACHE_BYTES
         self._reader().term_reader.keep(size)
 
     async def release(self) -> None:

@@ -176,6 +176,15 @@ async def test_a_large_index_keeps_more_words_only_while_it_has_no_child(large):
         assert term_reader._cache_bytes == memory_budget.SMALL_CACHE_BYTES
 
 
+@with_limits(exclusive_build_passages=200, large_passages=200)
+async def test_the_cache_shrinks_if_the_index_grows_large_during_a_build(large):
+    async with large.publisher._turn, large.memory_budget.building_snapshot():
+        assert large.indexer.view.term_reader._cache_bytes == memory_budget.CACHE_BYTES
+        await push(large, **{f"more{n}": "the bank" for n in range(60)})
+        large.memory_budget.rest()
+        assert large.indexer.view.term_reader._cache_bytes == memory_budget.SMALL_CACHE_BYTES
+
+
 @with_limits(exclusive_build_passages=100)
 async def test_the_shared_child_process_waits_while_a_large_snapshot_is_built(large):
     before = await large.pool.run(os.getpid)

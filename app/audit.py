@@ -15,8 +15,10 @@ from math import log2
 from hushfind.analysis.terms import document_terms, fold, hex_hash
 from hushfind.client import Client, Mode
 from hushfind.errors import InputError
+from hushfind.wire.snapshot import READS_PER_ROUND
 
 Sent = tuple[str, bytes]  # A route and a body.
+_COMPARED_BYTES = 32
 
 
 class Audit:
@@ -54,14 +56,18 @@ class Audit:
         for text, requests in zip(queries, recorded, strict=True):
             yield f"For {text} the server received:{'' if requests else ' nothing'}"
             yield from (f"  {_describe(route, body)}" for route, body in requests)
-        if len({tuple((route, len(body)) for route, body in each) for each in recorded}) == 1:
+        rounds = [body for each in recorded for _, body in each if body]
+        if _repeats(rounds):
+            yield "Two reads begin with the same bytes, which must never happen. Report this."
+        elif len({tuple((route, len(body)) for route, body in each) for each in recorded}) == 1:
             yield "All three have one shape, and no words were recovered."
         else:
             yield "The shapes differ, as they do when a new snapshot appears. Run this again."
-        if any(body for _, body in recorded[0]):
+        if rounds:
             yield (
-                "Each read is encrypted under a fresh secret, with parameters in the 128-bit row "
-                "of the security guidelines. The variant has had no outside audit."
+                "Each read is encrypted under a fresh secret. Its largest modulus, 2^48, is inside "
+                "the 128-bit row of the security guidelines, and not the 192-bit one. Its key "
+                "encrypts a function of its own secret. The variant has had no outside audit."
             )
         yield "The server still sees the visitor's address, the time, and the number of rounds."
 
@@ -94,6 +100,16 @@ class Audit:
             seen |= chunks
             read += 1
         return words, read
+
+
+def _repeats(rounds: list[bytes]) -> bool:
+    """Say whether two reads begin alike, as they would if their randomness were not fresh."""
+    starts = [
+        body[at : at + _COMPARED_BYTES]
+        for body in rounds
+        for at in range(0, len(body), len(body) // READS_PER_ROUND)
+    ]
+    return len(set(starts)) < len(starts)
 
 
 def _describe(route: str, body: bytes) -> str:

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from contextlib import closing
 
-from scripts.benchmarks.blind import TIMED_SEARCH, first_visit, read_queries
-from scripts.benchmarks.browser import chromium_page
+from scripts.benchmarks.blind import read_queries
 from scripts.benchmarks.figures import Figure
 from scripts.benchmarks.harness import Bench
-from scripts.benchmarks.link import Link
+from scripts.benchmarks.visitor import TIMED_SEARCH, visiting
 from tests.support.needs import PYTHON_DOCS
 from tests.support.site import Site
 
@@ -16,8 +15,8 @@ def measure(bench: Bench) -> Iterator[Figure]:
     with closing(Site(folder=PYTHON_DOCS)) as site, bench.hushfind() as hushfind:
         hushfind.run("site", "add", site.url("/index.html"))
         hushfind.run("wait")
-        with closing(Link(hushfind.url)) as link, chromium_page() as page:
-            first_visit(page, link)
+        with visiting(hushfind.url) as visitor:
+            link, page = visitor.link, visitor.page
             yield Figure("Python docs, MB in all", link.megabytes(), decimals=2, at_most=8)
             link.crossings.clear()
             for query in read_queries(bench)[:10]:

@@ -9,7 +9,8 @@ from types import SimpleNamespace
 import pytest
 
 from hushfind import Client
-from hushfind.blind import rounds, searcher
+from hushfind.app.audit import Audit
+from hushfind.blind import pir, rounds, searcher
 from hushfind.errors import HushfindError
 from tests.support.pdfs import text_pdf
 from tests.support.proxy import Proxy
@@ -77,3 +78,11 @@ def test_a_hits_file_and_preview_are_not_fetched(visitor, proxy):
 
     assert hit.link.startswith(proxy.url) and hit.preview.startswith(proxy.url)
     assert all(exchange.path.startswith("/api/v1/snapshot") for exchange in proxy.exchanges)
+
+
+def test_the_audit_reports_reads_that_are_not_fresh(hub, monkeypatch):
+    monkeypatch.setattr(pir.secrets, "token_bytes", lambda count: b"\1" * count)
+
+    report = "\n".join(Audit(hub.client).blind("otter"))
+
+    assert "must never happen" in report and "no words were recovered" not in report

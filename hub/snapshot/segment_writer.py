@@ -127,7 +127,8 @@ class SegmentWriter:
         """Return the cards, and what says where each is."""
         cards = map(self._stored_card, range(1, len(self._sizes)))
         if not is_small:
-            return write_bundles(self._folder, cards, self._sizes, self._place)
+            firsts = self._catalogue["first"]
+            return write_bundles(self._folder, cards, self._sizes, firsts, self._place)
         sizes = self._sizes[1:]
         return write_file(self._folder, cards), Bundles(np.ones_like(sizes), sizes)
 

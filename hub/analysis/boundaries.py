@@ -74,8 +74,9 @@ class Boundaries:
                 short_heading = own.index(heading) if heading in own else heading
                 found.append((line - previous, depth, kind, short_label, short_heading, anchor))
                 at, previous = offset, line
-        if last < len(self._offsets) and self._offsets[last] == end + 1 and found:
-            if (following := self._changes[last]).outer is not self._innermost_after(last - 1):
+        for following in self._changes[last : last + 1] if found else ():
+            is_closing = following.outer is not self._innermost_after(last - 1)
+            if is_closing and following.offset == end + 1:
                 found.append((len(lines) - previous, following.written[0], Kind.NONE, "", "", ""))
         return found
 
@@ -97,6 +98,8 @@ class Boundaries:
 
         It lists what opens before those cards, since they show the rest themselves.
         """
+        if len(starts) <= OUTLINE_CARDS:
+            return [], 0
         end = starts[outline_passages(len(starts)).start]
         earlier = self._changes[: bisect_left(self._offsets, end)]
         sections = [e.section for e in earlier if e.section and e.section.kind != Kind.SUBSECTION]

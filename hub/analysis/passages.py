@@ -55,12 +55,15 @@ def passages(
 ) -> Iterator[Passage]:
     """Yield a document's passages. Even an empty document has one."""
     text = _Text(document)
+    starts, ends = zip(*text.cuts(), strict=True)
+    parts, unlisted = text.boundaries.outline(starts)
     blank = Card(
         url,
         _clip(document.title, TITLE_LENGTH),
         _clip(document.description or "", DESCRIPTION_LENGTH),
         _clip(document.author or "", SECTION_LENGTH),
         *("", "", [], ("", "")),
+        unlisted=unlisted,
         seen=seen,
         preview=preview,
         keywords=list(keywords),
@@ -68,14 +71,12 @@ def passages(
         via=document.via or "",
         like=like,
     )
-    starts, ends = zip(*text.cuts(), strict=True)
     labels: list[list[str]] = [[] for _ in starts]
     for passage, label in text.boundaries.labels(starts):
         labels[passage].append(label)
-    parts, unlisted = text.boundaries.outline(starts)
     outlines = [[]] * (len(starts) - len(parts)) + parts
     for start, end, outline, own in zip(starts, ends, outlines, labels, strict=True):
-        card = text.card(blank, start, end)._replace(outline=outline, unlisted=unlisted)
+        card = text.card(blank._replace(outline=outline) if outline else blank, start, end)
         page = bisect_right(text.pages, start)
         yield Passage(card, card.deflate(), page, text.heading_lines(start, end), own)
 
@@ -133,13 +134,13 @@ class _Text:
             outer = parent is not None and found[parent].label
             is_within = label and outer and label.startswith(f"{outer}(")
             kind = Kind.SUBSECTION if is_within else Kind.CITED if is_cited else Kind.OTHER
-            if heading := heading and _tidied(heading):
+            if heading := _tidied(heading or ""):
                 for line in islice(filter(lines.__getitem__, range(first, end)), HEADING_REACH):
                     if heading in lines[line]:
                         self._titles.add(offsets[line])
                         break
             if offsets[first] < offsets[end]:
-                names = _name(label), _clip(heading or "", SECTION_LENGTH), _name(anchor)
+                names = _name(label), _clip(heading, SECTION_LENGTH), _name(anchor)
                 yield Placed(offsets[first], offsets[end], depths[-1], kind, *names)
 
     def _end_of_passage(self, start: int) -> int:

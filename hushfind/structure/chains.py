@@ -37,6 +37,8 @@ class _Chain(NamedTuple):
 
 def best_chain(lines: Lines, marks: list[Mark]) -> list[Mark]:
     """Return the marks that open provisions. They are all written in one style."""
+    if not marks:
+        return []
     styles, compound = defaultdict[tuple[str, bool], list[Mark]](list), list[Mark]()
     for mark in marks:
         if mark.is_worded:

@@ -49,6 +49,10 @@ _NO_PROVISION = re.compile(
     rf"(?i:(?:{_MONTH})\w{{0,6}}\.?,? \d{{4}})|(?:Abs|Absatz|Satz|Nr)\b|[A-Z]\.\s?[A-Z]\.\S* [§\d]"
 )
 _LEADER = re.compile(r"(?:\.\s?\.\s?\.|…|\t)\s*\d{1,4}$")
+# How every mark and division starts. Most lines fail this one quick test, and need no other.
+_START = re.compile(
+    rf".{{0,4}}\d|[§第]|[^\W\d]*+ ?\*|(?i:{_ARTICLE}|{_SECTION}|{_RULE}|{_PART}|{_SCHEDULE})"
+)
 _OPENERS = "([“\"«„‘'*（【"
 
 
@@ -77,11 +81,16 @@ class Division(NamedTuple):
     is_schedule: bool
 
 
-def find_marks(lines: Lines) -> list[Mark]:
+def candidates(lines: Lines) -> list[tuple[int, str]]:
+    """Return the lines that may hold a mark or a division, each with its text."""
+    return [each for each in enumerate(lines.text) if each[1][0] != "(" and _START.match(each[1])]
+
+
+def find_marks(lines: Lines, among: list[tuple[int, str]]) -> list[Mark]:
     """Return every line that could open a provision."""
     found = []
-    for line, text in enumerate(lines.text):
-        if text[0] == "(" or line in lines.rows or not (mark := _mark(line, text)):
+    for line, text in among:
+        if line in lines.rows or not (mark := _mark(line, text)):
             continue
         rest, is_heading = mark.rest, line in lines.levels
         if not rest:  # A number alone is a page's.
@@ -122,12 +131,12 @@ def _mark(line: int, text: str) -> Mark | None:
     return Mark(line, style, number, first, last, text[match.end() :])
 
 
-def find_divisions(lines: Lines) -> list[Division]:
+def find_divisions(lines: Lines, among: list[tuple[int, str]]) -> list[Division]:
     """Return every line that could open a part or a schedule."""
     found = []
-    for line, text in enumerate(lines.text):
+    for line, text in among:
         is_heading = line in lines.levels
-        if text[0] == "(" or (len(text) > 2 * TITLE_LENGTH and not is_heading):
+        if len(text) > 2 * TITLE_LENGTH and not is_heading:
             continue
         if match := _HAN_PART.match(text):
             label, is_schedule = match["label"], False

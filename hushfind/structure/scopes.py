@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from hushfind.structure.chains import best_chain
 from hushfind.structure.lines import STOPS, Lines, is_note
-from hushfind.structure.marks import Division, Mark, find_divisions, find_marks
+from hushfind.structure.marks import Division, Mark, candidates, find_divisions, find_marks
 from hushfind.structure.subsections import is_item
 
 
@@ -30,7 +30,8 @@ class Numbering(NamedTuple):
 
 def numbering(lines: Lines, title: str) -> Numbering:
     """Find the provisions, parts and schedules."""
-    marks, divisions = find_marks(lines), find_divisions(lines)
+    among = candidates(lines)
+    marks, divisions = find_marks(lines, among), find_divisions(lines, among)
     # The text has begun, and any table of contents is over, at the third numbered sentence.
     sentences = [mark.line for mark in marks if mark.rest.endswith(STOPS)]
     begun = min(sentences[2:], default=len(lines.text))

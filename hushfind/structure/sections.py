@@ -24,7 +24,8 @@ class Section(NamedTuple):
 
 def sections(document: Document) -> list[Section]:
     """Return the sections in the order of their first lines, each before those within it."""
-    return _Tree(Layout(document)).sections()
+    layout = Layout(document)
+    return _Tree(layout).sections() if layout.starts else []
 
 
 class _Open(NamedTuple):

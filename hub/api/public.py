@@ -5,7 +5,8 @@ import numpy as np
 from hushfind.hub.api.endpoints import Endpoints
 from hushfind.hub.node import Node
 from hushfind.index.catalogue import KINDS
-from hushfind.wire.search import Collection, SearchRequest, SearchResult
+from hushfind.wire.documents import DocumentQuery
+from hushfind.wire.search import Collection, Outline, SearchRequest, SearchResult
 
 endpoints = Endpoints()
 
@@ -14,6 +15,12 @@ endpoints = Endpoints()
 async def search(hub: Node, body: SearchRequest) -> SearchResult:
     """Search by term hashes. The hub's operator can work out the words from them."""
     return await hub.searcher.search(body)
+
+
+@endpoints.add("POST /outline", "public")
+async def outline(hub: Node, body: DocumentQuery) -> Outline:
+    """Give a document's table of contents. Asking tells the hub which document."""
+    return await hub.searcher.outline(body.url)
 
 
 @endpoints.add("GET /collection", "public")

@@ -5,12 +5,17 @@ import os
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 
-from hushfind.errors import DamagedError
+import numpy as np
+
+from hushfind.errors import DamagedError, NotFoundError
 from hushfind.hub.index.generation import Generation, IndexReader
 from hushfind.hub.search import compiled_reader
 from hushfind.hub.search.compiled_highlighter import CompiledHighlighter
+from hushfind.index.card_sections import outline, outline_passages
+from hushfind.index.catalogue import TIE_BITS
 from hushfind.results.execution import Search
-from hushfind.wire.search import SearchRequest, SearchResult
+from hushfind.urls import url_hash
+from hushfind.wire.search import Outline, SearchRequest, SearchResult
 
 SEARCH_THREADS = 4 if (os.cpu_count() or 1) > 2 else 2  # More would only fight for Python's lock.
 
@@ -45,6 +50,11 @@ class Searcher:
         result.incomplete = reader.incomplete
         return result
 
+    async def outline(self, url: str) -> Outline:
+        """Return the outline of a document that can be found."""
+        run = asyncio.get_running_loop().run_in_executor
+        return await run(self._threads, _outline, self.reader(), url)
+
     async def warm_up(self) -> None:
         """Load the compiled code that the first search would otherwise wait for."""
         await asyncio.to_thread(self._highlighter.find, "a", frozenset())
@@ -53,3 +63,14 @@ class Searcher:
     def close(self) -> None:
         """End the threads."""
         self._threads.shutdown()
+
+
+def _outline(reader: IndexReader, url: str) -> Outline:
+    catalogue = reader.catalogue
+    is_alike = catalogue["tie"] == url_hash(url) >> 63 - TIE_BITS
+    for document in np.flatnonzero(is_alike & catalogue.live).tolist():
+        own = catalogue.bounds(document)
+        if reader.card(own.start).url == url:
+            count = own.stop - own.start
+            return outline([reader.card(own.start + at) for at in outline_passages(count)], count)
+    raise NotFoundError("No document can be found at that URL. Give a hit's `url` as it is.")

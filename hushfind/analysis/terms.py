@@ -79,6 +79,11 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", _ACCENTS.sub("", decomposed)).translate(_PLAIN)
 
 
+def readable(text: str) -> str:
+    """Return a card's text as it is shown, with the words that a line's end broke made whole."""
+    return text.replace(KEPT_HYPHEN, "-").replace(LINE_END_HYPHEN, "")
+
+
 def spellings(raw_tokens: Collection[str]) -> str:
     """Return tokens in lower case with their accents. One broken at a line end comes both ways."""
     joined = [each.replace(LINE_END_HYPHEN, "") for each in raw_tokens if LINE_END_HYPHEN in each]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
+from hushfind.analysis.terms import readable
 from hushfind.index.cards import Card
 from hushfind.wire.search import Outline, OutlineEntry
 
@@ -49,7 +50,9 @@ def card_sections(card: Card) -> list[CardSection]:
             parent = found[enclosing[-1]]
             label, anchor = parent.label + label, anchor or parent.anchor
         if kind != Kind.NONE:
-            found.append(CardSection(line, None, len(enclosing), kind, label, heading, anchor))
+            found.append(
+                CardSection(line, None, len(enclosing), kind, label, readable(heading), anchor)
+            )
             enclosing.append(len(found) - 1)
     return found
 
@@ -71,7 +74,7 @@ def outline(cards: Sequence[Card], passage_count: int) -> Outline:
     for card in cards:
         for step, depth, kind, label, heading, anchor in card.outline:
             passage += step
-            entries.append(_entry(passage, depth, kind, label, heading, anchor))
+            entries.append(_entry(passage, depth, kind, label, readable(heading), anchor))
     for passage, card in zip(outline_passages(passage_count), cards, strict=True):
         entries += [
             _entry(passage, each.depth, each.kind, each.label, each.heading, each.anchor)

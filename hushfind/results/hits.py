@@ -6,7 +6,7 @@ from hushfind.index.cards import Card
 from hushfind.index.catalogue import Catalogue
 from hushfind.results import answers
 from hushfind.results.highlighter import Highlighter, Span
-from hushfind.results.snippets import Snippet, detail_rows, merge_marks, section_at, snippet
+from hushfind.results.snippets import Snippet, detail_rows, marked, merge_marks, section_at, snippet
 from hushfind.search.matcher import Matcher
 from hushfind.urls import is_folder_url
 from hushfind.wire.search import Answer, Copy, Hit, Mark, PageMap, Thumbnail
@@ -103,10 +103,12 @@ class Presenter:
         """Return a quote with its source."""
         catalogue = self._catalogue
         text, (section, anchor) = answers.quoted(card, found), section_at(card, found.start)
+        spans = self._highlighter.without_stop_words(text, *self._highlighter.spans([text]))
+        text, marks = marked(text, spans)
         return Answer(
             kind="definition" if is_definition else "sentence",
             text=text,
-            marks=self._marks(text, *self._highlighter.spans([text])),
+            marks=marks,
             url=card.url,
             link=_link(card, int(catalogue.pages[passage]), anchor),
             title=card.title,

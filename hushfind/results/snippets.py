@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import regex
 
+from hushfind.analysis.terms import readable
 from hushfind.index.cards import Card
 from hushfind.results.highlighter import Span
 from hushfind.wire.search import Mark
@@ -44,7 +45,14 @@ def snippet(card: Card, spans: list[Span], weights: list[float]) -> Snippet:
         marks += [(a + shift, b + shift, word) for a, b, word in inside if b <= stop]
         shown, start = f"{shown}{piece} · ", stop + 1
     shown = shown.removesuffix(" · ").replace("\n", " ") + (" …" if end < len(text) else "")
-    return Snippet(shown, merge_marks(marks), *section_at(card, focus))
+    return Snippet(*marked(shown, marks), *section_at(card, focus))
+
+
+def marked(text: str, spans: list[Span]) -> tuple[str, list[Mark]]:
+    """Return some of a card's text as it is shown, and where its spans then are."""
+    if (shown := readable(text)) != text:
+        spans = [(len(readable(text[:a])), len(readable(text[:b])), word) for a, b, word in spans]
+    return shown, merge_marks(spans)
 
 
 def merge_marks(spans: list[Span]) -> list[Mark]:
@@ -114,4 +122,4 @@ def section_at(card: Card, focus: int) -> tuple[str, str]:
     above = [heading for heading in card.headings if heading[0] <= line]
     if above:
         section = card.text.split("\n")[above[-1][0]]
-    return section, next((own for _, own in reversed(above) if own), anchor)
+    return readable(section), next((own for _, own in reversed(above) if own), anchor)

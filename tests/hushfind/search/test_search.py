@@ -29,6 +29,22 @@ def test_citations_are_whole_terms(shelf):
     assert set(shelf("106")) == {"A", "B", "C"}
 
 
+def test_a_word_that_a_lines_end_broke_is_shown_whole_and_found_both_ways(shelf):
+    text = "A long term. Pay accord|ing to long|term COVID|19 rules of Franco|German banks."
+    shelf.holds(A=text.replace("|", "-\u00ad"))
+
+    for query in ("according", '"according to"', "accord-ing", '"long-term"', "longterm"):
+        (hit,) = shelf.search(query).hits
+        assert hit.snippet == text.replace("d|i", "di").replace("|", "-")
+    assert marked(shelf.search("according banks").hits[0]) == ["according", "banks"]
+
+
+def test_site_takes_a_documents_own_address(shelf):
+    shelf.holds(**{"A": "otter", "AB": "otters swim", "caf%C3%A9?v=2": "an otter dives"})
+    assert shelf("otter site:https://docs.example/A") == "A"
+    assert shelf("otter site:docs.example/café?v=2") == "caf%C3%A9?v=2"
+
+
 def test_symbols_tell_names_apart(shelf):
     shelf.holds(A="C++ audit", B="C# audit", D="Schedule C")
     assert (shelf("C++"), shelf("C#")) == ("A", "B")

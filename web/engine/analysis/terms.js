@@ -21,6 +21,7 @@ export { sha1Prefix as termHash };
 /** @typedef {{ text: string, start: number, end: number, unspaced: boolean }} Word */
 
 const LINE_END_HYPHEN = "-\u00ad";
+const KEPT_HYPHEN = `${LINE_END_HYPHEN}\u00ad`; // In a card, one that is judged to belong.
 const MAX_JOINED_WORDS = 8;
 
 const BREAK = "\u2027";
@@ -74,6 +75,14 @@ export function fold(text) {
  */
 export function hexHash(term) {
   return sha1Prefix(term.replace(LONE_SURROGATE, "?")).toString(16).padStart(12, "0");
+}
+
+/**
+ * Returns a card's text as it is shown, with the words that a line's end broke made whole.
+ * @param {string} text
+ */
+export function readable(text) {
+  return text.replaceAll(KEPT_HYPHEN, "-").replaceAll(LINE_END_HYPHEN, "");
 }
 
 /**

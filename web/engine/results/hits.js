@@ -4,7 +4,7 @@ import { codePointCount } from "../analysis/terms.js";
 import { link, preview, wholeText } from "../index/cards.js";
 import { quoted, sentences } from "./answers.js";
 import { Highlighter } from "./highlighter.js";
-import { detailRows, mapRow, mergeMarks, sectionAt, snippet } from "./snippets.js";
+import { detailRows, mapRow, marked, mergeMarks, sectionAt, snippet } from "./snippets.js";
 
 /** @import { Card } from "../index/cards.js" */
 /** @import { Catalogue } from "../index/catalogue.js" */
@@ -110,8 +110,7 @@ export class Presenter {
     const { section, anchor } = sectionAt(card, quote.start);
     return {
       kind,
-      text,
-      marks: mergeMarks(this.#marked(text)),
+      ...marked(text, this.#marked(text)),
       url: card.url,
       link: link(card, this.#catalogue.pages[passage], anchor),
       title: card.title,
@@ -130,7 +129,7 @@ export class Presenter {
     const page = this.#catalogue.pages[passage];
     const { section, anchor } = sectionAt(card, 0);
     const length = codePointCount(card.text);
-    const spans = this.#marked(`${card.text} ${card.tail}`);
+    const own = this.#marked(`${card.text} ${card.tail}`).filter((span) => span.end <= length);
     return {
       index: passage - first,
       count: end - first,
@@ -139,8 +138,7 @@ export class Presenter {
       link: link(card, page, anchor),
       title: card.title,
       language: this.#language(passage),
-      text: card.text,
-      marks: mergeMarks(spans.filter((span) => span.end <= length)),
+      ...marked(card.text, own),
       headings: card.headings.map(([line]) => line),
       section: section || null,
     };

@@ -4,7 +4,7 @@
  * Every offset counts code points.
  */
 
-import { codePointCount, narrowed } from "../analysis/terms.js";
+import { codePointCount, narrowed, readable } from "../analysis/terms.js";
 import { best } from "../runtime/numbers.js";
 
 /** @import { Card } from "../index/cards.js" */
@@ -43,11 +43,22 @@ export function snippet(card, spans, weights) {
     const inside = spans.filter((span) => first <= span.start && span.end < next);
     return inside.map((span) => ({ start: span.start + shift, end: span.end + shift }));
   });
-  return {
-    text: lead + pieces.join(" · ").replaceAll("\n", " ") + (end < text.length ? " …" : ""),
-    marks: mergeMarks(marks),
-    ...sectionAt(card, focus),
-  };
+  const shown = lead + pieces.join(" · ").replaceAll("\n", " ") + (end < text.length ? " …" : "");
+  return { ...marked(shown, marks), ...sectionAt(card, focus) };
+}
+
+/**
+ * Returns some of a card's text as it is shown, and where its spans then are.
+ * @param {string} text
+ * @param {{ start: number, end: number }[]} spans
+ */
+export function marked(text, spans) {
+  const shown = readable(text);
+  if (shown === text) return { text, marks: mergeMarks(spans) };
+  const points = [...text];
+  const moved = (offset = 0) => codePointCount(readable(points.slice(0, offset).join("")));
+  const shifted = spans.map(({ start, end }) => ({ start: moved(start), end: moved(end) }));
+  return { text: shown, marks: mergeMarks(shifted) };
 }
 
 /**
@@ -109,7 +120,7 @@ export function sectionAt(card, offset) {
   const above = card.headings.filter(([own]) => own <= line);
   const nearest = above.at(-1);
   return {
-    section: nearest ? card.text.split("\n")[nearest[0]] : card.section[0],
+    section: readable(nearest ? card.text.split("\n")[nearest[0]] : card.section[0]),
     anchor: (above.findLast(([, anchor]) => anchor) ?? card.section)[1],
   };
 }

@@ -1,0 +1,62 @@
+"""The browser reads labels, sections and broken words as Python does."""
+
+import json
+
+from hushfind.analysis.terms import KEPT_HYPHEN, LINE_END_HYPHEN
+from hushfind.hub.analysis.passages import passages
+from hushfind.index.card_sections import card_sections, outline, outline_passages, sections_at
+from hushfind.results.snippets import marked
+from hushfind.wire.documents import Anchor
+from tests.support.acts import act
+
+READ = """async (stored) => {
+  const { inflateBundle } = await import("./engine/index/cards.js");
+  const read = await import("./engine/index/card_sections.js");
+  const open = async (bytes) => (await inflateBundle(Uint8Array.from(JSON.parse(bytes))))(0);
+  const cards = await Promise.all(stored.map(open));
+  const last = read.outlinePassages(cards.length).map((at) => cards[at]);
+  const lists = cards.map((card) => [read.cardSections(card), read.sectionsAt(card, 4)]);
+  return JSON.stringify([lists, read.outline(last, cards.length)]);
+}"""
+
+
+async def test_labels_give_the_published_terms(blank_page):
+    pairs = await blank_page.evaluate("""async () => {
+      const { labelTerms } = await import("./engine/analysis/labels.js");
+      const vectors = await (await fetch("./label-vectors.json")).json();
+      return vectors.flatMap(({ labels, terms }) => labels.map((one) => [labelTerms(one), terms]));
+    }""")
+
+    assert pairs and all(found == expected for found, expected in pairs)
+
+
+async def test_cards_give_the_same_sections_and_outline(blank_page):
+    document = act(180)
+    document.text = document.text.replace("to rebate", f"to re{LINE_END_HYPHEN}bate")
+    document.anchors = [Anchor(line=line, name=f"at-{line}") for line in range(0, 1200, 3)]
+    parts = list(passages("https://docs.example/act", document))
+    cards = [each.card for each in parts]
+
+    stored = [json.dumps(list(each.deflated)) for each in parts]
+    lists, contents = json.loads(await blank_page.evaluate(READ, stored))
+
+    assert lists == [
+        [[each._asdict() for each in own] for own in (card_sections(card), sections_at(card, 4))]
+        for card in cards
+    ]
+    last = [cards[at] for at in outline_passages(len(cards))]
+    assert contents == outline(last, len(cards)).model_dump() and cards[-1].outline
+
+
+async def test_a_broken_word_is_shown_whole_with_the_same_marks(blank_page):
+    text = f"𠮷 accord{LINE_END_HYPHEN}ing long{KEPT_HYPHEN}term"
+    spans = [(2, 13, 0), (21, 25, 1)]
+
+    shown = await blank_page.evaluate(
+        """async ([text, spans]) => (await import("./engine/results/snippets.js"))
+          .marked(text, spans.map(([start, end]) => ({ start, end })))""",
+        [text, spans],
+    )
+
+    assert shown == {"text": "𠮷 according long-term", "marks": [[2, 11], [17, 21]]}
+    assert marked(text, spans) == (shown["text"], [(2, 11), (17, 21)])

@@ -18,7 +18,7 @@ from hushfind.analysis.raw_tokens import token_terms, word_count
 from hushfind.hub.analysis.boundaries import MAX_DEPTH, Boundaries, Placed
 from hushfind.hub.analysis.hyphens import with_kept_hyphens
 from hushfind.index.card_sections import Kind
-from hushfind.index.cards import Card
+from hushfind.index.cards import Card, Listed
 from hushfind.structure.sections import sections
 from hushfind.wire.documents import Document
 from hushfind.wire.search import MAX_PHRASE_TERMS
@@ -74,7 +74,7 @@ def passages(
     labels: list[list[str]] = [[] for _ in starts]
     for passage, label in text.boundaries.labels(starts):
         labels[passage].append(label)
-    outlines = [[]] * (len(starts) - len(parts)) + parts
+    outlines = [list[Listed]()] * (len(starts) - len(parts)) + parts
     for start, end, outline, own in zip(starts, ends, outlines, labels, strict=True):
         card = text.card(blank._replace(outline=outline) if outline else blank, start, end)
         page = bisect_right(text.pages, start)
@@ -134,13 +134,14 @@ class _Text:
             outer = parent is not None and found[parent].label
             is_within = label and outer and label.startswith(f"{outer}(")
             kind = Kind.SUBSECTION if is_within else Kind.CITED if is_cited else Kind.OTHER
-            if heading := _tidied(heading or ""):
+            title = _tidied(heading or "")
+            if title:
                 for line in islice(filter(lines.__getitem__, range(first, end)), HEADING_REACH):
-                    if heading in lines[line]:
+                    if title in lines[line]:
                         self._titles.add(offsets[line])
                         break
             if offsets[first] < offsets[end]:
-                names = _name(label), _clip(heading, SECTION_LENGTH), _name(anchor)
+                names = _name(label), _clip(title, SECTION_LENGTH), _name(anchor)
                 yield Placed(offsets[first], offsets[end], depths[-1], kind, *names)
 
     def _end_of_passage(self, start: int) -> int:

@@ -79,8 +79,9 @@ function readCard(bundle, place) {
       [...texts, ...keywords, ...(picture === null ? [] : [picture[0], picture[1]])].every(isText),
     );
     for (const [line, own] of headings) ensure(isWhole(line, 0, lineCount - 1) && isText(own));
-    ensure(boundaries.every((row) => isBoundary(row, (each) => isText(each) || isCount(each))));
-    ensure(outline.every((row) => isBoundary(row, isText)) && isCount(unlisted));
+    for (const row of boundaries) ensure(isBoundary(row, (each) => isText(each) || isCount(each)));
+    for (const row of outline) ensure(isBoundary(row, isText));
+    ensure(isCount(unlisted));
     ensure(seen === null || (isText(seen) && /^\d{4}-\d\d-\d\d$/.test(seen)));
     const structure = { headings, boundaries, outline, unlisted };
     return { ...whole, ...structure, seen, via, like, text, tail, section: [heading, anchor] };

@@ -172,7 +172,8 @@ def _add(
     places = (*url_places(job.url), address, unquote(address))
     for place in {filter_value("site", each) for each in places}:
         inverter.add_name(place, first, Field.PLACE)
-    for key, weight in ((card.like, 1), *found.buckets.items()) if card.like else ():
+    keys: list[tuple[str | int, int]] = [(card.like, 1), *found.buckets.items()]
+    for key, weight in keys if card.like else ():
         inverter.add_name(list_name(key), first, Field.PLACE, weight)
     for passage, part in enumerate(parts, first):
         for label in part.labels:

@@ -23,7 +23,7 @@ from hushfind.structure.sections import sections
 from hushfind.wire.documents import Document
 from hushfind.wire.search import MAX_PHRASE_TERMS
 
-PASSAGE_BYTES = 3600  # In UTF-8: some 550 words of English.
+PASSAGE_LENGTH = 3600  # In bytes of UTF-8: some 550 words of English.
 TITLE_LENGTH = 400
 DESCRIPTION_LENGTH = 300
 SECTION_LENGTH = 120
@@ -149,8 +149,8 @@ class _Text:
         stop = self.pages[following] - 1 if following < len(self.pages) else len(self.whole)
         excess = bisect_right(self._starts, start) + MAX_STARTS
         crowded = self._starts[excess] if excess < len(self._starts) else stop + 1
-        ahead = self.whole[start : start + PASSAGE_BYTES]
-        length = min(len(ahead.encode()[:PASSAGE_BYTES].decode(errors="ignore")), crowded - start)
+        ahead = self.whole[start : start + PASSAGE_LENGTH]
+        length = min(len(ahead.encode()[:PASSAGE_LENGTH].decode(errors="ignore")), crowded - start)
         if stop - start <= length:
             return stop
         latest, earliest = start + length, start + length * 3 // 4

@@ -3,7 +3,7 @@ import string
 
 import pytest
 
-from hushfind.hub.analysis.passages import PASSAGE_BYTES, passages
+from hushfind.hub.analysis.passages import PASSAGE_LENGTH, passages
 from hushfind.wire.documents import Document, Heading
 
 URL = "https://docs.example/a"
@@ -27,7 +27,7 @@ def test_no_text_is_lost_and_passages_are_as_large_in_any_script(alphabet):
     cuts = list(passages(URL, Document(title="T" * 2000, text=text)))
 
     assert "".join("".join(each.card.text.split()) for each in cuts) == "".join(text.split())
-    assert max(len(each.card.text.encode()) for each in cuts) <= PASSAGE_BYTES
+    assert max(len(each.card.text.encode()) for each in cuts) <= PASSAGE_LENGTH
 
 
 def test_a_passage_ends_before_a_heading_and_knows_the_section_that_it_starts_in():

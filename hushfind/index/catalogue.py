@@ -19,8 +19,8 @@ COLUMNS = (
 KINDS: dict[Tab, int] = {"news": 1, "video": 2, "images": 4}  # The bits of `kinds`.
 TIE_BITS = 24  # Of the URL's hash, which is the hub's `tie`. A snapshot's keeps only the order.
 LAST_DAY = date.max.toordinal()
-# The words that each `length_step` stands for: exact up to 16, and then eight steps to a doubling.
-LENGTHS = np.array([step if step < 8 else 8 + step % 8 << step // 8 - 1 for step in range(256)])
+# The words that each `length_step` stands for: exact up to 64, and then 32 steps to a doubling.
+LENGTHS = np.array([n if n < 32 else 32 + n % 32 << n // 32 - 1 for n in range(865)])
 
 
 def length_steps(lengths: Ints) -> Ints:

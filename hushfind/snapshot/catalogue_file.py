@@ -16,7 +16,7 @@ from hushfind.wire.search import Facet
 
 MAX_PASSAGES = 1 << 23
 
-_PLAIN = tuple(name for name in COLUMNS if name not in ("first", "published", "tie"))
+_PLAIN = tuple(name for name in COLUMNS if name not in ("first", "passages", "published", "tie"))
 _VALUES = TypeAdapter(dict[Facet, list[str]])
 
 
@@ -29,17 +29,20 @@ class Bundles(NamedTuple):
 
 def pack_catalogue(catalogue: Catalogue, bundles: Bundles) -> bytes:
     """Return the file. The catalogue's `tie` must never fall."""
-    days = np.diff(catalogue["published"], prepend=0)
+    lengths, counts = catalogue["length_step"], catalogue["passages"]
+    usual = np.rint(np.bincount(lengths, counts) / np.bincount(lengths).clip(1)).astype(np.int32)
     pages = np.diff(catalogue.pages, prepend=0)
     pages[catalogue["first"]] = catalogue.pages[catalogue["first"]]
-    steps = {
-        "day_steps": np.where(days < 0, -2 * days - 1, 2 * days),
+    coded = {
+        "usual_passages": usual,
+        "extra_passages": _zigzag(counts - usual[lengths]),
+        "day_steps": _zigzag(np.diff(catalogue["published"], prepend=0)),
         "tie_steps": np.diff(catalogue["tie"], prepend=0),
         "page_steps": pages,
     }
     places = {"bundle_cards": bundles.cards, "bundle_bytes": bundles.sizes}
     plain = {name: catalogue[name] for name in _PLAIN}
-    return pack_columns(plain | steps | places, catalogue.values)
+    return pack_columns(plain | coded | places, catalogue.values)
 
 
 def read_catalogue(data: bytes) -> tuple[Catalogue, Bundles]:
@@ -51,23 +54,34 @@ def read_catalogue(data: bytes) -> tuple[Catalogue, Bundles]:
         ensure(len(numbers) == length and numbers.max(initial=0) < limit)
         return numbers.astype(np.int32)
 
-    values, size = _VALUES.validate_python(notes), stored["passages"].length
+    values, size = _VALUES.validate_python(notes), stored["length_step"].length
     limits = dict.fromkeys(_PLAIN, 1 << 31) | dict.fromkeys(SMALL_COLUMNS, 128)
     limits |= {facet: len(values[facet]) for facet in FACETS}
     limits |= {"flaw": STUFFED + 1, "length_step": len(LENGTHS)}
     columns = {name: column(name, size, limit) for name, limit in limits.items()}
     # Ranking divides by it, but only for a document with a word in its title.
     columns["title_length"] = np.maximum(columns["title_length"], 1)
-    counts, steps = columns["passages"], column("day_steps", size)
-    days, ties = np.cumsum(steps >> 1 ^ -(steps & 1)), np.cumsum(column("tie_steps", size))
+    usual = column("usual_passages", columns["length_step"].max() + 1, MAX_PASSAGES)
+    counts = usual[columns["length_step"]] + _signed(column("extra_passages", size))
+    days, ties = np.cumsum(_signed(column("day_steps", size))), np.cumsum(column("tie_steps", size))
     ensure(counts.min() > 0 and 0 <= days.min() <= days.max() <= LAST_DAY)
     ensure(ties[-1] < MAX_PASSAGES)
     steps, firsts = column("page_steps", counts.sum()), np.cumsum(counts) - counts
     pages = np.cumsum(steps)
     pages -= np.repeat(pages[firsts] - steps[firsts], counts)
     ensure(pages.max() < 1 << 31)
-    columns |= {"published": days.astype(np.int32), "tie": ties.astype(np.int32), "first": firsts}
+    decoded = {"passages": counts, "first": firsts, "published": days, "tie": ties}
+    columns |= {name: numbers.astype(np.int32) for name, numbers in decoded.items()}
     count = stored["bundle_cards"].length
     bundles = Bundles(column("bundle_cards", count), column("bundle_bytes", count))
     ensure(counts[0] == 1 and 1 + bundles.cards.sum() == len(pages))
     return Catalogue(columns, np.arange(size) > 0, values, pages.astype(np.int32)), bundles
+
+
+def _zigzag(numbers: Ints) -> Ints:
+    """Return 0, 1, 2, 3 for 0, -1, 1, -2."""
+    return np.where(numbers < 0, -2 * numbers - 1, 2 * numbers)
+
+
+def _signed(zigzag: Ints) -> Ints:
+    return zigzag >> 1 ^ -(zigzag & 1)

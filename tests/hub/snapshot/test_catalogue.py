@@ -50,10 +50,10 @@ def test_a_large_catalogue_takes_about_two_bytes_a_document_and_loses_nothing():
     assert np.array_equal(read.pages, catalogue.pages) and np.array_equal(read_bundles, bundles)
 
 
-def test_a_length_is_exact_up_to_sixteen_words_and_close_after():
+def test_a_length_is_exact_up_to_64_words_and_close_after():
     lengths = np.append(np.arange(100_000), 2**31 - 1)
     errors = np.abs(LENGTHS[length_steps(lengths)] - lengths)
-    assert not errors[:17].any() and (errors <= lengths / 17).all()
+    assert not errors[:65].any() and (errors <= lengths / 65).all()
 
 
 def twins(numbers):

@@ -20,9 +20,9 @@ export const COLUMNS = [
   ...["passages", "length_step", "title_length", "published", "tie", "copy_of"],
   ...[...SMALL_COLUMNS, ...FACETS, ...PICTURE_HASH],
 ];
-/** The words that each `length_step` stands for: exact up to 16, then eight steps to a doubling. */
-export const LENGTHS = Float64Array.from({ length: 256 }, (_, step) =>
-  step < 8 ? step : (8 + (step % 8)) * 2 ** ((step >> 3) - 1),
+/** The words that each `length_step` stands for: exact up to 64, then 32 steps to a doubling. */
+export const LENGTHS = Float64Array.from({ length: 865 }, (_, step) =>
+  step < 32 ? step : (32 + (step % 32)) * 2 ** ((step >> 5) - 1),
 );
 const KINDS = { news: 1, video: 2, images: 4 }; // The bits of `kinds`.
 // Days are numbered from 1 January of the year 1.

@@ -17,7 +17,7 @@ import { ensure } from "./columns.js";
 /** @import { Integers } from "../runtime/numbers.js" */
 /** @import { Column } from "./columns.js" */
 
-const PLAIN = COLUMNS.filter((name) => name !== "published" && name !== "tie");
+const PLAIN = COLUMNS.filter((name) => !["passages", "published", "tie"].includes(name));
 
 /**
  * Throws if the columns do not fit together.
@@ -27,8 +27,12 @@ const PLAIN = COLUMNS.filter((name) => name !== "published" && name !== "tie");
  */
 export function readPart(stored, values) {
   const columns = Object.fromEntries(PLAIN.map((name) => [name, stored[name].narrow()]));
-  columns.published = summed(stored.day_steps, LAST_DAY, true);
-  columns.tie = summed(stored.tie_steps, MAX_PASSAGES - 1, false);
+  const usual = stored.usual_passages.integers();
+  ensure(usual.length === highest(columns.length_step) + 1 && highest(usual) < MAX_PASSAGES);
+  columns.passages = signed(stored.extra_passages.integers());
+  columns.length_step.forEach((step, at) => (columns.passages[at] += usual[step]));
+  columns.published = summed(signed(stored.day_steps.integers()), LAST_DAY);
+  columns.tie = summed(stored.tie_steps.integers(), MAX_PASSAGES - 1);
   const { passages, flaw, length_step } = columns;
   const size = passages.length;
   ensure(passages[0] === 1 && Object.values(columns).every(({ length }) => length === size));
@@ -43,19 +47,25 @@ export function readPart(stored, values) {
 }
 
 /**
- * Returns a column's running sum. Throws unless that stays from 0 to `most`.
- * @param {Column} column
- * @param {number} most
- * @param {boolean} signed The numbers 0, 1, 2, 3 stand for the steps 0, -1, 1, -2.
+ * Turns 0, 1, 2, 3 into 0, -1, 1, -2, in place.
+ * @param {Int32Array} numbers
  */
-function summed(column, most, signed) {
-  const numbers = column.integers();
-  for (let at = 0, sum = 0; at < numbers.length; at++) {
-    const step = numbers[at];
-    numbers[at] = sum += signed ? (step >> 1) ^ -(step & 1) : step;
+function signed(numbers) {
+  for (let at = 0; at < numbers.length; at++) numbers[at] = (numbers[at] >> 1) ^ -(numbers[at] & 1);
+  return numbers;
+}
+
+/**
+ * Turns steps into their running sum, in place. Throws unless that stays from 0 to `most`.
+ * @param {Int32Array} steps
+ * @param {number} most
+ */
+function summed(steps, most) {
+  for (let at = 0, sum = 0; at < steps.length; at++) {
+    steps[at] = sum += steps[at];
     ensure(sum >= 0 && sum <= most);
   }
-  return numbers;
+  return steps;
 }
 
 /**

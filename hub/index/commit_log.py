@@ -80,13 +80,10 @@ class CommitLog:
     """All commits so far. Row 0 and passage 0 are placeholders."""
 
     columns: dict[str, Ints] = field(
-        default_factory=lambda: (
-            {
-                name: np.zeros(1, np.int8 if name in SMALL_COLUMNS else np.int32)
-                for name in ("first", *_FIELDS)
-            }
-            | {"length_step": np.zeros(1, np.int16)}
-        )
+        default_factory=lambda: {
+            name: np.zeros(1, np.int8 if name in SMALL_COLUMNS else np.int32)
+            for name in ("first", "length_step", *_FIELDS)
+        }
     )
     names: dict[Facet, dict[str, int]] = field(
         default_factory=lambda: {facet: {"": 0} for facet in _NAMED}

@@ -25,7 +25,7 @@ LENGTHS = np.array([n if n < 32 else 32 + n % 32 << n // 32 - 1 for n in range(8
 
 def length_steps(lengths: Ints) -> Ints:
     """Return the step that is nearest to each length."""
-    return (LENGTHS[:-1] + LENGTHS[1:]).searchsorted(2 * lengths.astype(np.int64))
+    return np.searchsorted(LENGTHS[:-1] + LENGTHS[1:], 2 * lengths.astype(np.int64))
 
 
 @dataclass(frozen=True)

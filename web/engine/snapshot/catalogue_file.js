@@ -26,6 +26,7 @@ const PLAIN = COLUMNS.filter((name) => !["passages", "published", "tie"].include
  * @returns {Part}
  */
 export function readPart(stored, values) {
+  /** @type {Part["columns"]} */
   const columns = Object.fromEntries(PLAIN.map((name) => [name, stored[name].narrow()]));
   const usual = stored.usual_passages.integers();
   ensure(usual.length === highest(columns.length_step) + 1 && highest(usual) < MAX_PASSAGES);

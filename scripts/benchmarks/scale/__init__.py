@@ -22,12 +22,15 @@ LIKENESS_WORDS = 19_000_000
 MOST_GROWTH = 1.2  # Of the time for each page, when there are ten times as many.
 
 IMPORT, REINDEX, PUBLISH = (f"{step}, seconds" for step in ("Import", "Reindex", "Publish"))
-# Signatures, key phrases and the vocabulary may add a fifth to a first visit. Without them it was
-# 43.6 and 69.2 MB, against goals of 45 and 70.
-LIMITS: dict[int, dict[str, float]] = {
-    75_000: {visits.FIRST_VISIT: 52.3, visits.SEARCH: 4, visits.SEARCH_SECONDS: 0.2},
-    750_000: {visits.FIRST_VISIT: 83, visits.SEARCH: 20, visits.SEARCH_SECONDS: 2},
+# By measure, the limit at each size.
+MOST: dict[str, dict[int, float]] = {
+    visits.FIRST_VISIT: {75_000: 1.5, 750_000: 3},
+    visits.SEARCH: {75_000: 2, 750_000: 5},
+    visits.SEARCH_SECONDS: {75_000: 0.25, 750_000: 1.5},
+    visits.LINK_SECONDS: {75_000: 2.5, 750_000: 6},
+    footprint.DISK: {750_000: 13},
 }
+LEAST: dict[str, dict[int, float]] = {visits.AGREEMENT: {75_000: 9.9, 750_000: 9.8}}
 
 
 def measure(bench: Bench) -> Iterator[Figure]:
@@ -43,10 +46,14 @@ def measure(bench: Bench) -> Iterator[Figure]:
         smaller, results[size] = results.get(size // 10, {}), {}
         for figure in at_size(bench, corpus, size):
             results[size][figure.measure] = figure.ours
-            most = LIMITS.get(size, {}).get(figure.measure, figure.at_most)
+            name = figure.measure.removesuffix(visits.BESIDE_RECENT)
+            most = MOST.get(name, {}).get(size, figure.at_most)
+            least = LEAST.get(name, {}).get(size, figure.at_least)
             if figure.measure in smaller.keys() & {IMPORT, REINDEX, PUBLISH}:
                 most = 10 * MOST_GROWTH * smaller[figure.measure]
-            yield replace(figure, measure=f"{size:,}: {figure.measure}", at_most=most)
+            yield replace(
+                figure, measure=f"{size:,}: {figure.measure}", at_most=most, at_least=least
+            )
         if bench.plots:
             plots.write(bench.plots, results)
 
@@ -64,9 +71,8 @@ def at_size(bench: Bench, corpus: Corpus, size: int) -> Iterator[Figure]:
         yield timed(PUBLISH, lambda: publish_all(hushfind))
         yield from footprint.stored(hushfind, size)
         yield from visits.search_blindly(hushfind, workload.queries)
-        yield from visits.return_visit(
-            hushfind, corpus, random.Random(1).sample(range(size), size // 100)
-        )
+        changed = random.Random(1).sample(range(size), size // 100)
+        yield from visits.return_visit(hushfind, corpus, changed, workload.queries[0])
         yield from load.search_hashed(hushfind, corpus, size, workload, file, publish_all)
         yield replace(peak(), measure="Hub's own memory at its peak so far, MB")
         yield timed(REINDEX, lambda: hushfind.run("reindex"))

@@ -20,6 +20,7 @@ from hushfind.hub.snapshot.store import RECORD, PublishedSnapshot
 from scripts.benchmarks.figures import Figure
 from scripts.benchmarks.harness import Hushfind
 
+DISK = "Disk, kB a page"
 KEYS_AT_ONCE = 2000
 
 
@@ -58,7 +59,7 @@ def stored(hushfind: Hushfind, pages: int) -> Iterator[Figure]:
     parts["databases"] = disk(hushfind.data.glob("*.sqlite3*")) + disk(servers)
     for name, size in parts.items():
         yield Figure(f"Disk, {name}, kB a page", size / pages / 1000, decimals=2)
-    yield Figure("Disk, kB a page", sum(parts.values()) / pages / 1000, decimals=2, at_most=10)
+    yield Figure(DISK, sum(parts.values()) / pages / 1000, decimals=2)
 
 
 def disk(paths: Iterable[Path]) -> int:

@@ -1,10 +1,8 @@
-"""Draws every cost against size, and agreement against bytes, as one SVG file of small charts."""
+"""Draws every cost against size, as one SVG file of small charts."""
 
 import math
 from html import escape
 from pathlib import Path
-
-from scripts.benchmarks.scale.visits import AGREEMENT
 
 COLUMNS, WIDTH, HEIGHT = 4, 270, 150
 LEFT, TOP, ACROSS, DOWN = 35, 45, 200, 75
@@ -16,13 +14,7 @@ def write(path: Path, results: dict[int, dict[str, float]]) -> None:
     charts: dict[str, Points] = {}
     for size, figures in results.items():
         for name, value in figures.items():
-            if not name.startswith(AGREEMENT):
-                charts.setdefault(name, []).append((size, value))
-    for size, figures in results.items():
-        curve = [(name, value) for name, value in figures.items() if name.startswith(AGREEMENT)]
-        if len(curve) > 1:
-            points = [(float(name.split()[-2]), value) for name, value in curve]
-            charts[f"Top ten the same, by MB, at {size:,}"] = points
+            charts.setdefault(name, []).append((size, value))
     drawn = "".join(_chart(place, *chart) for place, chart in enumerate(charts.items()))
     box = f"0 0 {COLUMNS * WIDTH} {math.ceil(len(charts) / COLUMNS) * HEIGHT}"
     path.write_text(

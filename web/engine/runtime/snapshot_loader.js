@@ -114,8 +114,10 @@ export class SnapshotLoader {
    */
   async #open(segments) {
     // The older snapshot is in memory, so its files can make room first.
-    await this.#files.keepOnly(segments);
-    const total = await this.#files.bytesToDownload(firstFiles(segments));
+    const [, total] = await Promise.all([
+      this.#files.keepOnly(segments),
+      this.#files.bytesToDownload(firstFiles(segments)),
+    ]);
     let loaded = 0;
     /** @param {number} bytes */
     const advance = (bytes) => {

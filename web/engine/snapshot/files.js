@@ -22,6 +22,8 @@ export class Files {
   #isSilent = false;
   /** @type {Promise<unknown>} The files that are being stored. Their readers do not wait. */
   #keeping = Promise.resolve();
+  /** @type {Set<string>} Known not to be kept. Looking would wait behind what is being stored. */
+  #absent = new Set();
 
   /**
    * @param {string} api
@@ -39,10 +41,7 @@ export class Files {
    */
   async fetch(file, onBytes) {
     const url = this.#url(file);
-    const kept = await this.#withCache(async (cache) => {
-      const response = await cache.match(url);
-      return response && collect(response.body, file.bytes);
-    });
+    const kept = this.#absent.delete(file.name) ? null : await this.#kept(file);
     if (kept && (await isSound(file, kept))) return kept;
     const options = { mostBytes: file.bytes, onBytes, signal: this.#signal };
     const content = await send({ method: "GET", url }, options);
@@ -64,7 +63,9 @@ export class Files {
    */
   async bytesToDownload(files) {
     const kept = (await this.#withCache((cache) => cache.keys()))?.map(({ url }) => url) ?? [];
-    return files.reduce((sum, file) => sum + (kept.includes(this.#url(file)) ? 0 : file.bytes), 0);
+    const absent = files.filter((file) => !kept.includes(this.#url(file)));
+    this.#absent = new Set(absent.map(({ name }) => name));
+    return absent.reduce((sum, file) => sum + file.bytes, 0);
   }
 
   /**
@@ -94,6 +95,14 @@ export class Files {
   /** Resolves once the files that have been fetched are stored, or cannot be. */
   async stored() {
     await this.#keeping;
+  }
+
+  /** @param {File} file */
+  #kept(file) {
+    return this.#withCache(async (cache) => {
+      const response = await cache.match(this.#url(file));
+      return response && collect(response.body, file.bytes);
+    });
   }
 
   /** @param {File} file */

@@ -207,14 +207,25 @@ async def test_every_call_makes_the_same_fresh_rounds_even_if_aborted(blind, vis
 
 
 async def test_a_searchs_reads_are_made_before_its_words_are_known(blind, visit):
+    """Or while its first round is away, which is before any list of its words has been seen."""
     page, _ = await visit(blind, before="() => { delete window.Worker; }")
 
     during, after = await page.evaluate(
         """async () => {
           await searcher.load();
           const [draw, during, after] = [crypto.getRandomValues.bind(crypto), [], []];
-          let drawn = 0;
-          crypto.getRandomValues = (array) => (drawn++, draw(array));
+          const { prototype } = (await import("/engine/blind/query_session.js")).QuerySession;
+          const [send, { takePostings }] = [fetch, prototype];
+          let [drawn, isAway, hasLists] = [0, false, false];
+          window.fetch = (url, options) => {
+            isAway = !hasLists;
+            return send(url, options);
+          };
+          prototype.takePostings = function (...pages) {
+            [isAway, hasLists] = [false, true];
+            return takePostings.apply(this, pages);
+          };
+          crypto.getRandomValues = (array) => ((drawn += !isAway), draw(array));
           for (const text of ["bank", "rate"]) {
             drawn = 0;
             await searcher.search(text);

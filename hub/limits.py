@@ -30,9 +30,9 @@ class Limits:
     large_passages: int = 500_000
     # Below this, a visitor can cheaply download a whole snapshot again, so no base is kept.
     min_base_passages: int = 2000
-    # What a recent segment may add to a first visit and to a search, however small its base is.
-    recent_download_bytes: int = 150_000
-    recent_search_bytes: int = 100_000
+    recent_download_bytes: int = 150_000  # What a recent segment may add to any first visit.
+    # A recent segment may take a search up to this, which is 1 MB with its headers, and not past.
+    light_search_bytes: int = 990_000
     packed_documents: int = 2000  # A site with this many has its small files put in packs.
     packed_files: int = 8  # Fewer small files than this are not worth rewriting a pack for.
 

@@ -28,6 +28,8 @@ from hushfind.wire.snapshot import (
 
 SEARCHES_EXPECTED = 3.2  # In a visit. It trades a download against the rounds that it would save.
 
+WASTED_BYTES = 1000  # About what a page loses to padding, and by being compressed alone.
+
 _STRIP_BYTES = 64
 
 Piece = bytes | memoryview
@@ -40,7 +42,7 @@ def round_bytes(pages: int, page_bytes: int) -> int:
 
 def blind_cost(table_bytes: int, page_bytes: int) -> float:
     """Return the bytes of a table's hint and of the expected rounds."""
-    one = round_bytes(-(-table_bytes // page_bytes), page_bytes)
+    one = round_bytes(-(-table_bytes // (page_bytes - WASTED_BYTES)), page_bytes)
     return HINT_BYTES_PER_PAGE_BYTE * page_bytes + SEARCHES_EXPECTED * one
 
 

@@ -31,7 +31,8 @@ MAX_REST_SECONDS = 180  # So that new pages are minutes away, however long a bui
 WITHDRAWAL_REST_SECONDS = 60  # The longest rest after a base, once some text has been withdrawn.
 MAX_DRIFT = 1 / 10  # Of the base's passages: how many may have come since, or have gone.
 RECENT_DOWNLOAD_SHARE = 1 / 16  # What a recent segment may add to a large base's first visit.
-RECENT_SEARCH_SHARE = 1 / 8  # And to its search.
+RECENT_SEARCH_SHARE = 1 / 8  # And to a search that is not light without it.
+MAX_VOCABULARIES_BYTES = 990_000  # Of both segments.
 LINGER_SECONDS = 7 * 86_400  # A base this old is not kept once it holds what has been removed.
 
 
@@ -175,13 +176,14 @@ class Publisher:
 
     def _is_affordable(self, base: Segment, segments: list[Segment]) -> bool:
         """Say whether a snapshot costs a visitor little more than its base did alone."""
-        costs = (
-            (_download_bytes, RECENT_DOWNLOAD_SHARE, self._limits.recent_download_bytes),
-            (search_bytes, RECENT_SEARCH_SHARE, self._limits.recent_search_bytes),
-        )
-        return all(
-            cost(segments) - cost([base]) <= max(share * cost([base]), least)
-            for cost, share, least in costs
+        download, search, limits = _download_bytes([base]), search_bytes([base]), self._limits
+        download += max(int(RECENT_DOWNLOAD_SHARE * download), limits.recent_download_bytes)
+        light = limits.light_search_bytes
+        search = light if search <= light else search + int(RECENT_SEARCH_SHARE * search)
+        return (
+            _download_bytes(segments) <= download
+            and search_bytes(segments) <= search
+            and sum(each.vocabulary.bytes for each in segments) <= MAX_VOCABULARIES_BYTES
         )
 
     async def _build(self) -> bool:

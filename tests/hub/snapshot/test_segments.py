@@ -107,7 +107,12 @@ async def test_a_new_base_is_cut_whenever_the_old_one_will_not_do(large, clock):
 
 @pytest.mark.parametrize(
     ("allowed", "segments"),
-    [({}, 2), ({"recent_search_bytes": 60_000}, 1), ({"recent_download_bytes": 15_000}, 1)],
+    [
+        ({}, 2),
+        ({"light_search_bytes": 400_000}, 1),
+        ({"light_search_bytes": 0}, 1),
+        ({"recent_download_bytes": 15_000}, 1),
+    ],
     ids=str,
 )
 async def test_a_recent_segment_that_would_cost_too_much_is_never_served(

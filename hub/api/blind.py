@@ -6,6 +6,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 
 from hushfind.blind.pir import read_bytes
+from hushfind.blind.rounds import round_sizes
 from hushfind.errors import InputError
 from hushfind.hub.api.bodies import received
 from hushfind.hub.api.endpoints import Endpoints
@@ -14,7 +15,6 @@ from hushfind.hub.api.files import BINARY
 from hushfind.hub.api.spools import UPLOADS
 from hushfind.hub.node import Node
 from hushfind.hub.snapshot.rounds import THREADS
-from hushfind.snapshot.tables import round_sizes
 from hushfind.wire.snapshot import FORMAT, MAX_PAGES, READS_PER_ROUND, Manifest, ManifestQuery
 
 endpoints = Endpoints()

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, func, select
 
+from hushfind.blind.rounds import search_bytes
 from hushfind.hub.crawl.capabilities import Capabilities
 from hushfind.hub.crawl.sites.progress import moment
 from hushfind.hub.crawl.sites.registry import Sites
@@ -18,7 +19,6 @@ from hushfind.hub.snapshot.publisher import Publisher
 from hushfind.hub.snapshot.store import SnapshotStore
 from hushfind.hub.storage.blobs import ContentStore
 from hushfind.hub.storage.database import Database
-from hushfind.snapshot.tables import search_bytes
 from hushfind.sql.tables import changes, documents, versions
 from hushfind.system.data_folder import DataFolder
 from hushfind.wire.operating import Depth, Holdings, Overview, Sample, SnapshotCost, Worker

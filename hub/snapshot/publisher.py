@@ -9,6 +9,7 @@ import asyncio
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 
+from hushfind.blind.rounds import search_bytes
 from hushfind.errors import DamagedError, HushfindError
 from hushfind.hub.documents import visibility
 from hushfind.hub.index.generation import IndexReader
@@ -22,7 +23,6 @@ from hushfind.hub.snapshot.segment_writer import DownloadSettings
 from hushfind.hub.snapshot.store import PublishedSnapshot, SnapshotStore, Source
 from hushfind.hub.snapshot.withdrawals import WithdrawalMarker
 from hushfind.hub.storage.database import Database
-from hushfind.snapshot.tables import search_bytes
 from hushfind.system.processes import KEEP_SECONDS, ProcessPool
 from hushfind.wire.snapshot import FORMAT, Manifest, Segment
 

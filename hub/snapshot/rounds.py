@@ -5,10 +5,10 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from hushfind.blind.rounds import round_name
 from hushfind.errors import UnavailableError
 from hushfind.hub.snapshot import pir_kernel
 from hushfind.hub.snapshot.files import map_table
-from hushfind.snapshot.tables import round_name
 from hushfind.wire.snapshot import BlindTable
 
 THREADS = os.cpu_count() or 1

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
+from hushfind.blind.rounds import round_name, tables_by_round
 from hushfind.errors import NotFoundError, UnavailableError
 from hushfind.hub.snapshot.builder import Base
 from hushfind.hub.snapshot.files import table_file_bytes
@@ -15,7 +16,6 @@ from hushfind.hub.snapshot.segment_writer import DownloadSettings
 from hushfind.hub.storage.blob_store import BlobStore
 from hushfind.hub.storage.durable import write_durably
 from hushfind.hub.storage.local_store import LocalStore
-from hushfind.snapshot.tables import round_name, tables_by_round
 from hushfind.wire.snapshot import BlindTable, Manifest
 
 GRACE_SECONDS = 600  # How long a replaced snapshot is still served.

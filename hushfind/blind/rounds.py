@@ -4,18 +4,40 @@ Each spans the tables of one kind: a base segment's, and perhaps a recent one's.
 """
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import accumulate, pairwise
 
-from hushfind.blind.pir import Read, open_hint
+from hushfind.blind.pir import Read, answer_bytes, open_hint, read_bytes
 from hushfind.errors import DamagedError
-from hushfind.snapshot.tables import Pages, Table, round_name, round_sizes
+from hushfind.snapshot.tables import Pages, Table
 from hushfind.transport import Transport
-from hushfind.wire.snapshot import READS_PER_ROUND
+from hushfind.wire.snapshot import READS_PER_ROUND, BlindTable, Segment
 
 TICK_SECONDS = 0.1
 WORK_PER_TICK = 200_000  # A larger snapshot takes longer to rank, and has a longer tick.
 MAX_OPENING_WORK = WORK_PER_TICK  # Before the first round nothing is ranked, only looked up.
+
+
+def tables_by_round(segments: Sequence[Segment]) -> list[list[BlindTable]]:
+    """Return the tables of a round of postings, and those of a round of cards, if there are any."""
+    return list(map(list, zip(*filter(None, (each.tables() for each in segments)), strict=True)))
+
+
+def round_name(tables: Sequence[BlindTable]) -> str:
+    """Return what stands for a round's tables in its address."""
+    return "-".join(table.name for table in tables)
+
+
+def round_sizes(tables: Sequence[BlindTable]) -> tuple[int, int]:
+    """Return the bytes of a round's request, and those of its answer."""
+    up = read_bytes([table.pages for table in tables])
+    down = answer_bytes(sum(table.page_bytes for table in tables))
+    return READS_PER_ROUND * up, READS_PER_ROUND * down
+
+
+def search_bytes(segments: Sequence[Segment]) -> int:
+    """Return the bytes of a round of each kind, up and down."""
+    return sum(sum(round_sizes(tables)) for tables in tables_by_round(segments))
 
 
 def read_round(

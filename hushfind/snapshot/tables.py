@@ -1,10 +1,7 @@
-"""A table that is read blindly, as its pages laid end to end, and the rounds that read it."""
+"""A table that is read blindly, as its pages laid end to end."""
 
-from collections.abc import Sequence
-
-from hushfind.blind.pir import answer_bytes, read_bytes
 from hushfind.snapshot.columns import ensure
-from hushfind.wire.snapshot import HINT_BYTES_PER_PAGE_BYTE, READS_PER_ROUND, BlindTable, Segment
+from hushfind.wire.snapshot import HINT_BYTES_PER_PAGE_BYTE, BlindTable
 
 Pages = dict[int, bytes]  # Those that have been read, by number.
 
@@ -27,25 +24,3 @@ class Table:
         if not all(number in pages for number in numbers):
             return None
         return b"".join(map(pages.__getitem__, numbers))[skipped : skipped + end - start]
-
-
-def tables_by_round(segments: Sequence[Segment]) -> list[list[BlindTable]]:
-    """Return the tables of a round of postings, and those of a round of cards, if there are any."""
-    return list(map(list, zip(*filter(None, (each.tables() for each in segments)), strict=True)))
-
-
-def round_name(tables: Sequence[BlindTable]) -> str:
-    """Return what stands for a round's tables in its address."""
-    return "-".join(table.name for table in tables)
-
-
-def round_sizes(tables: Sequence[BlindTable]) -> tuple[int, int]:
-    """Return the bytes of a round's request, and those of its answer."""
-    up = read_bytes([table.pages for table in tables])
-    down = answer_bytes(sum(table.page_bytes for table in tables))
-    return READS_PER_ROUND * up, READS_PER_ROUND * down
-
-
-def search_bytes(segments: Sequence[Segment]) -> int:
-    """Return the bytes of a round of each kind, up and down."""
-    return sum(sum(round_sizes(tables)) for tables in tables_by_round(segments))

@@ -78,6 +78,7 @@ class Hub(Node):
         self.links = LinkGraph(database, pool, home.folder.scratch, indexer.wake, clock)
         self.meaning = Meaning(database, blobs, indexer.wake, settings, SteadyClock(clock))
         choices = DownloadSettings.model_validate(settings, from_attributes=True)
+        choices.large_documents = limits.large_documents
         self.publisher = publisher = Publisher(
             database, indexer, budget, stores, snapshots, choices, clock, limits
         )

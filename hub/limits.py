@@ -36,6 +36,8 @@ class Limits:
     packed_documents: int = 2000  # A site with this many has its small files put in packs.
     packed_files: int = 8  # Fewer small files than this are not worth rewriting a pack for.
 
+    # From this many, a word that is in over half of the documents counts only in titles.
+    large_documents: int = 50_000
     few_matches: int = 500  # Up to this many, a search skips top-k selection and scores them all.
     sparse_matches: int = 60  # If under one document in this many matches, they are gathered first.
 

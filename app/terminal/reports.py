@@ -8,6 +8,7 @@ from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
+from hushfind.analysis.stop_words import UNMARKED_TERMS
 from hushfind.app.terminal.output import counted, table, text
 from hushfind.wire.search import Answer, Hit, Mark, SearchResult
 from hushfind.wire.sites import Site, Status, Trouble
@@ -118,6 +119,11 @@ def results(result: SearchResult) -> RenderableType:
     if result.pending:
         waiting = counted(result.pending, "more result")
         notes.append(f"This page may have {waiting}: pass more --rounds.")
+    notes += [
+        f"Most documents have “{word.text}”, so it counts only in titles. Try +{word.text}."
+        for word in result.words
+        if word.common and int(word.term, 16) not in UNMARKED_TERMS
+    ]
     if result.partial:
         notes.append("Not all postings fitted, so results may be missing: pass more --rounds.")
     notes += ["The index is being rebuilt: results may be missing."] if result.incomplete else []

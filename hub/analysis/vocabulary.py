@@ -47,9 +47,9 @@ class Vocabulary:
             self._names[name] = self._add([term_hash(name), 0], [0, 1])
         return self._names[name]
 
-    def is_full(self) -> bool:
+    def is_full(self, most: int = MAX_TERMS) -> bool:
         """Say whether it has used up its memory. A name takes about as much as three terms."""
-        return max(self._bounds[-1], len(self._bounds)) + 3 * len(self._names) > MAX_TERMS
+        return max(self._bounds[-1], len(self._bounds)) + 3 * len(self._names) > most
 
     def arrays(self) -> tuple[Ints, Ints, Ints, Ints]:
         """Return each token's word count and first term, and each term's hashes and place."""

@@ -119,9 +119,13 @@ class Generation:
         """Return stored lists, decoded."""
         return {key: codec.decode(data) for key, data in self.read(keys).items()}
 
-    def unread(self, terms: Collection[int]) -> int:
+    def unread(self, terms: Collection[int], titles: bool = False) -> int:
         """Return 0, as `lists` gives every list whole."""
         return 0
+
+    def counted(self, term: int, exact: bool) -> tuple[int, int]:
+        """Return zeros, as only a word's lists say how many documents have it."""
+        return 0, 0
 
     def forget(self) -> None:
         """Let go of the commit log. Lists can still be read."""

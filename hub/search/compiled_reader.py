@@ -29,7 +29,7 @@ class CompiledTermReader(TermReader):
         read: Callable[[Sequence[int]], dict[int, bytes]],
         limits: Limits,
     ) -> None:
-        super().__init__(catalogue, families, index)
+        super().__init__(catalogue, families, index, limits.large_documents)
         self._read_blocks, self._limits = read, limits
 
     def fetch(self, keys: Sequence[int]) -> dict[int, Any]:

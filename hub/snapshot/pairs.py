@@ -14,12 +14,15 @@ import numpy as np
 
 from hushfind.hub.analysis.vocabulary import GAP, Vocabulary
 from hushfind.hub.compilation.jit import njit
-from hushfind.hub.snapshot.postings import Batch
+from hushfind.hub.postings.codec import Lists
+from hushfind.hub.snapshot.postings import unmasked
 from hushfind.index.cards import Card
 from hushfind.index.catalogue import Catalogue
-from hushfind.index.postings import FIRST_PAIR, LAST, PAIR_BITS, Field, Ints, Postings, run_starts
+from hushfind.index.postings import FIRST_PAIR, LAST, PAIR_BITS, Field, Ints, run_starts
 
-WORDS_AT_ONCE = 500_000
+WORDS_AT_ONCE = 1_500_000
+# More than the indexer's, as starting afresh means analysing all the common tokens again.
+VOCABULARY_TERMS = 1_500_000
 
 _FIELD_SHIFT, _PAIR_SHIFT = 24, 26
 _GAP = np.array([GAP], np.int32)
@@ -28,7 +31,7 @@ _NO_STEMS = "und"  # As a language: undetermined.
 
 def pair_lists(
     folder: Path, catalogue: Catalogue, card: Callable[[int], Card], at_once: int = WORDS_AT_ONCE
-) -> Iterator[Batch]:
+) -> Iterator[Lists]:
     """Yield the lists in order of key, with about `at_once` postings at a time."""
     count = 1 + int(catalogue["length"].sum()) // at_once
     limits = np.arange(count) * ((1 << PAIR_BITS) // count) << _PAIR_SHIFT
@@ -55,7 +58,7 @@ def _sorted_runs(catalogue: Catalogue, card: Callable[[int], Card], words: int) 
     vocabulary = Vocabulary()
     cuts = 1 + run_starts(np.cumsum(catalogue["length"][1:]) // words)
     for start, end in pairwise([*cuts.tolist(), len(catalogue)]):
-        vocabulary = Vocabulary() if vocabulary.is_full() else vocabulary
+        vocabulary = Vocabulary() if vocabulary.is_full(VOCABULARY_TERMS) else vocabulary
         tokens, places = [], []
         for document in range(start, end):
             for text, passage, field in _texts(catalogue.bounds(document), card):
@@ -84,11 +87,12 @@ def _texts(passages: slice, card: Callable[[int], Card]) -> Iterator[tuple[str |
     yield None, 0, Field.TEXT
 
 
-def _batch(numbers: Ints) -> Batch:
-    keys = FIRST_PAIR + (numbers >> _PAIR_SHIFT) << 4 | numbers >> _FIELD_SHIFT & 3
-    passages = (numbers & (1 << _FIELD_SHIFT) - 1) >> 1
-    values = (1 + LAST * (numbers & 1)).astype(np.uint8)
-    return keys, Postings(passages, values, np.zeros(len(keys), np.uint16))
+def _batch(numbers: Ints) -> Lists:
+    starts = run_starts(numbers >> _FIELD_SHIFT)
+    firsts, low = numbers[starts], numbers.astype(np.int32)
+    keys = FIRST_PAIR + (firsts >> _PAIR_SHIFT) << 4 | firsts >> _FIELD_SHIFT & 3
+    postings = unmasked((low & (1 << _FIELD_SHIFT) - 1) >> 1, 1 + LAST * (low & 1))
+    return Lists(keys, np.append(starts, len(numbers)), postings)
 
 
 @njit()

@@ -1,69 +1,133 @@
 """Encodes a snapshot segment's postings as columns, reading the index a few lists at a time."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from hushfind.hub.postings import codec
-from hushfind.index.postings import VALUE_BITS, Ints, Postings, run_starts
-from hushfind.snapshot.columns import ColumnWriter, pack_columns
+from hushfind.hub.postings.codec import Lists
+from hushfind.index.postings import NO_POSTINGS, Ints, Postings, run_starts, runs
 
-KEYS_AT_ONCE = 500
+KEYS_AT_ONCE = 500  # While their sizes are not known.
+POSTINGS_AT_ONCE = 500_000
+POSTINGS_PER_KEY = 50  # A list takes about as much memory as so many postings.
 
-Batch = tuple[Ints, Postings]  # Whole lists end to end, after the key of each posting.
+NO_LISTS = Lists(
+    np.empty(0, np.int64),
+    np.zeros(1, np.int64),
+    NO_POSTINGS._replace(passages=np.empty(0, np.int32)),
+)
+NO_FAMILIES = np.empty((0, 2), np.int64)
+
+Read = Callable[[Sequence[int]], dict[int, bytes]]
 
 
-class IndexLists(NamedTuple):
-    """The index's lists, and each passage's number in the segment, or 0 if it is not there."""
+class Grouped(NamedTuple):
+    """Whole groups, in order. A group is the lists that one search is likely to need together."""
 
-    keys: Ints
-    read: Callable[[Sequence[int]], dict[int, bytes]]
-    renumbered: Ints  # It ends in a 0, for passages that are newer than it.
+    groups: Ints  # For each list.
+    lists: Lists
 
-    def postings(self, keys: Ints) -> Batch:
-        """Return the segment's postings of these lists, and the key of each."""
-        stored = self.read(wanted := keys.tolist())
-        owners, postings = codec.decode_many([stored.get(key, b"") for key in wanted])
-        passages = self.renumbered.take(postings.passages, mode="clip")
+
+class IndexLists:
+    """Those of the index's lists that a segment has.
+
+    `renumbered` has each passage's number in the segment, or 0 if it is not there. It ends in a 0,
+    for passages that are newer than it.
+    """
+
+    def __init__(self, keys: Ints, read: Read, renumbered: Ints) -> None:
+        self._read, self._renumbered = read, renumbered
+        sizes = np.zeros(len(keys), np.int32)
+        for start in range(0, len(keys), KEYS_AT_ONCE):
+            owners, postings = self._decoded(some := keys[start : start + KEYS_AT_ONCE])
+            counts = np.bincount(owners[postings.passages > 0], minlength=len(some))
+            sizes[start : start + KEYS_AT_ONCE] = counts
+        self.keys, self.sizes = keys[sizes > 0], sizes[sizes > 0]
+
+    def lists(self, keys: Ints) -> Lists:
+        """Return some of the lists."""
+        owners, (passages, values, _) = self._decoded(keys)
         # The segment's order is not the index's. Each posting is sorted as one number.
-        numbers = owners << 32 | passages.astype(np.int64) << 8 | postings.values
+        numbers = owners << 32 | passages.astype(np.int64) << 8 | values
         numbers = numbers if passages.all() else numbers[passages > 0]
         numbers.sort()
-        masks = np.zeros(len(numbers), np.uint16)  # A snapshot has none.
-        postings = Postings(numbers >> 8 & 0xFFFFFF, numbers.astype(np.uint8), masks)
-        return keys.take(numbers >> 32), postings
+        starts = numbers.searchsorted(np.arange(len(keys) + 1) << 32)
+        return Lists(keys, starts, unmasked(numbers >> 8 & 0xFFFFFF, numbers))
 
-    def batches(self) -> Iterator[Batch]:
-        """Yield all the lists, a few at a time."""
-        for start in range(0, len(self.keys), KEYS_AT_ONCE):
-            yield self.postings(self.keys[start : start + KEYS_AT_ONCE])
+    def batches(self, groups: Ints, places: Ints) -> Iterator[Grouped]:
+        """Yield the lists at these places of `keys`. `groups` has the group of each, in order."""
+        cuts = run_starts(np.cumsum(self.sizes[places] + POSTINGS_PER_KEY) // POSTINGS_AT_ONCE)
+        for start, end in pairwise([*np.unique(groups.searchsorted(groups[cuts])), len(groups)]):
+            yield Grouped(groups[start:end], self.lists(self.keys[places[start:end]]))
 
-    def without_dead_lists(self) -> "IndexLists":
-        """Leave out the keys that only other documents have."""
-        kept = [keys[run_starts(keys)] for keys, _ in self.batches()]
-        return self._replace(keys=np.concatenate([self.keys[:0], *kept]))
-
-
-def list_columns(keys: Ints, postings: Postings) -> tuple[Ints, Ints, Ints]:
-    """Return each list's key and length, and each posting's gap. `keys` names each one's list."""
-    starts = run_starts(keys)
-    gaps = postings.passages - 1
-    gaps[1:] -= postings.passages[:-1]
-    gaps[starts] = postings.passages[starts] - 1
-    return keys[starts], np.diff(starts, append=len(keys)), gaps
+    def _decoded(self, keys: Ints) -> tuple[Ints, Postings]:
+        stored = self._read(wanted := keys.tolist())
+        owners, postings = codec.decode_many([stored.get(key, b"") for key in wanted])
+        passages = self._renumbered.take(postings.passages, mode="clip")
+        return owners, postings._replace(passages=passages)
 
 
-def packed(batches: Iterable[Batch], passage_count: int) -> bytes:
-    """Return the file of lists that come in order of key."""
-    gaps, values = ColumnWriter(passage_count), ColumnWriter((1 << VALUE_BITS) - 1)
-    lists = [np.empty((2, 0), np.int64)]
-    for owners, postings in batches:
-        part_keys, part_counts, part_gaps = list_columns(owners, postings)
-        lists.append(np.array([part_keys, part_counts]))
-        gaps.extend(part_gaps)
-        values.extend(postings.values)
-    keys, counts = np.hstack(lists)
-    return pack_columns(
-        {"key_steps": np.diff(keys, prepend=0), "counts": counts, "gaps": gaps, "values": values}
+def unmasked(passages: Ints, values: Ints) -> Postings:
+    """Return postings without masks, as a snapshot's are. A value is its number's lowest byte."""
+    return Postings(
+        passages.astype(np.int32), values.astype(np.uint8), np.zeros(len(values), np.uint16)
     )
+
+
+def as_lists(keys: Ints, postings: Postings) -> Lists:
+    """Return lists that lie end to end, given the key of each posting."""
+    starts = run_starts(keys)
+    return Lists(keys[starts], np.append(starts, len(keys)), postings)
+
+
+def stretch(lists: Lists, start: int, end: int) -> Lists:
+    """Return consecutive lists, without copying their postings."""
+    starts = lists.starts[start : end + 1]
+    postings = lists.postings.part(slice(starts[0], starts[-1]))
+    return Lists(lists.keys[start:end], starts - starts[0], postings)
+
+
+def picked(lists: Lists, places: Ints) -> Lists:
+    """Return the lists at these places."""
+    counts = np.diff(lists.starts)[places]
+    postings = lists.postings.part(runs(lists.starts[places], counts))
+    return Lists(lists.keys[places], np.append(0, np.cumsum(counts)), postings)
+
+
+def end_to_end(parts: list[Lists]) -> Lists:
+    """Return the lists of all the parts."""
+    counts = np.concatenate([np.diff(part.starts) for part in parts])
+    postings = Postings(*map(np.concatenate, zip(*(p.postings for p in parts), strict=True)))
+    keys = np.concatenate([part.keys for part in parts])
+    return Lists(keys, np.append(0, np.cumsum(counts)), postings)
+
+
+def gaps_of(lists: Lists) -> Ints:
+    """Return each posting's passage, less its list's previous passage or 0, less 1."""
+    passages, firsts = lists.postings.passages, lists.starts[:-1]
+    gaps = passages - 1
+    gaps[1:] -= passages[:-1]
+    gaps[firsts] = passages[firsts] - 1
+    return gaps
+
+
+def list_columns(lists: Lists, families: Ints) -> dict[str, Ints]:
+    """Return the columns of some lists, and of (word, stem) pairs in order of word.
+
+    A list that is given twice is stored once.
+    """
+    if (lists.keys[1:] <= lists.keys[:-1]).any():
+        lists = picked(lists, np.unique(lists.keys, return_index=True)[1])
+    keys, counts, named = lists.keys, np.diff(lists.starts), {}
+    if len(families):
+        # A pair names its terms by the places of their keys, so some need an empty list.
+        empty = np.setdiff1d(families, keys >> 4) << 4
+        at = keys.searchsorted(empty)
+        keys, counts = np.insert(keys, at, empty), np.insert(counts, at, 0)
+        words, stems = keys.searchsorted(families.T << 4)
+        named = {"word_steps": np.diff(words, prepend=0), "stems": stems}
+    postings = {"gaps": gaps_of(lists), "values": lists.postings.values}
+    return {"key_steps": np.diff(keys, prepend=0), "counts": counts, **postings, **named}

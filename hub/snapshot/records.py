@@ -1,165 +1,108 @@
-"""A segment's postings as a table of records, for `hushfind/snapshot/records.py` to read blindly.
+"""Cuts groups of lists into records that each nearly fill a page.
 
-A group is a pair, or the terms with one stem. Rare groups share a record, and a common one has
-several, in `tiers`. Titles count most, so the title lists of the commonest are also a download.
+Small groups share a record. A large one has several, in the order that `tiers` gives.
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, pairwise
-from pathlib import Path
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from hushfind.hub.snapshot.files import best_page_bytes, write_file, write_table
-from hushfind.hub.snapshot.packing import AIMED_FILL, GOOD_FILL, PageFiller
-from hushfind.hub.snapshot.postings import KEYS_AT_ONCE, Batch, IndexLists, list_columns, packed
-from hushfind.hub.snapshot.tiers import TITLED_RECORDS, Tiers
+from hushfind.hub.postings.codec import Lists
+from hushfind.hub.snapshot.families import of_words
+from hushfind.hub.snapshot.packing import PageFiller
+from hushfind.hub.snapshot.postings import (
+    NO_LISTS,
+    Grouped,
+    as_lists,
+    end_to_end,
+    gaps_of,
+    list_columns,
+    stretch,
+)
+from hushfind.hub.snapshot.tiers import Tiers
 from hushfind.index.catalogue import Catalogue
-from hushfind.index.postings import NO_POSTINGS, Field, Ints, Postings, joined, run_starts
-from hushfind.results.answers import GLOSSARY_WORDS
+from hushfind.index.postings import FIRST_PAIR, Ints, run_starts
 from hushfind.snapshot.columns import pack_columns
-from hushfind.wire.snapshot import MAX_PAGE_BYTES, PAGE_STEP_BYTES, BlindTable, File
 
-BYTES_PER_WORD = 1.5  # About what the table will take.
-PASSAGES_PER_BYTE = 4  # Of a page, so that the commonest word takes about two.
-SPLITTING_TRIES = 4
+SURELY_TOO_LARGE = 1.5  # Pages, by the estimate. Such a group is not tried as one record.
 
 
-class _Record(NamedTuple):
-    group: int  # Its first.
-    documents: int  # Leaving out those that the titles give, but at least 1. 0 if it is shared.
+class Record(NamedTuple):
+    """A row of the directory, and what it stands for."""
+
+    group: int  # If it is shared, any number that parts its groups from the earlier ones.
+    documents: int  # At least 1, or 0 if it is shared.
     content: bytes
 
 
-def write_records(
-    folder: Path,
-    source: IndexLists,
-    pairs: Iterable[Batch],
-    families: Ints,
-    catalogue: Catalogue,
-    place: int,
-) -> dict[str, BlindTable | File]:
-    """Write the table, its directory and the titles. `families` are the segment's, by word."""
-    page_bytes, rows = _page_bytes(catalogue), []
-    cutter = _Cutter(Tiers(catalogue), page_bytes)
-    grouped = chain(_by_group(source, families), ((keys >> 4, keys, own) for keys, own in pairs))
+class Cutter:
+    """For one segment. A record has those of the `families`' pairs whose words it has."""
 
-    def contents() -> Iterator[bytes]:
-        for group, documents, content in cutter.records(grouped):
-            rows.append((group, documents, -(-len(content) // page_bytes)))
-            yield content
+    def __init__(self, catalogue: Catalogue, families: Ints, page_bytes: int) -> None:
+        self._families, self._page_bytes = np.asfortranarray(families), page_bytes
+        self._tiers, self._filler = Tiers(catalogue), PageFiller(page_bytes)
 
-    written = write_table(folder, contents(), page_bytes, place)
-    groups, *columns = np.array(rows, np.int64).reshape(-1, 3).T
-    named = dict(zip(("documents", "pages"), columns, strict=True))
-    directory = pack_columns({"group_steps": np.diff(groups, prepend=0), **named})
-    distinct, counts = np.unique(groups, return_counts=True)
-    keys = source.keys[source.keys & 15 == Field.TITLE]
-    is_common = np.isin(_groups(keys >> 4, families), distinct[counts >= TITLED_RECORDS])
-    titled = source._replace(keys=keys[is_common | np.isin(keys >> 4, GLOSSARY_WORDS)])
-    titles = packed(titled.batches(), len(catalogue.pages))
-    files = {"directory": write_file(folder, [directory]), "titles": write_file(folder, [titles])}
-    return {"postings": written, **files}
-
-
-def _page_bytes(catalogue: Catalogue) -> int:
-    cheapest = best_page_bytes(int(BYTES_PER_WORD * catalogue["length"].sum()))
-    steps = -(-len(catalogue.pages) // (PASSAGES_PER_BYTE * PAGE_STEP_BYTES))
-    return min(MAX_PAGE_BYTES, max(cheapest, steps * PAGE_STEP_BYTES))
-
-
-def _by_group(source: IndexLists, families: Ints) -> Iterator[tuple[Ints, Ints, Postings]]:
-    """Yield a few whole groups at a time, in order: each posting's group and key, and itself."""
-    groups = _groups(source.keys >> 4, families)
-    order = np.argsort(groups, kind="stable")
-    keys, groups = source.keys[order], groups[order]
-    cuts = np.unique(groups.searchsorted(groups[::KEYS_AT_ONCE])).tolist()
-    del groups, order
-    for start, end in pairwise([*cuts, len(keys)]):
-        owners, postings = source.postings(keys[start:end])
-        firsts = run_starts(owners)
-        lengths = np.diff(firsts, append=len(owners))
-        yield _groups(owners[firsts] >> 4, families).repeat(lengths), owners, postings
-
-
-def _groups(terms: Ints, families: Ints) -> Ints:
-    """Return each term's lowest stem, or else itself."""
-    if not len(families):
-        return terms
-    words, stems = families.T
-    at = np.minimum(words.searchsorted(terms), len(words) - 1)
-    return np.where(words[at] == terms, stems[at], terms)
-
-
-class _Cutter:
-    """Cuts postings into records that each nearly fill a page."""
-
-    def __init__(self, tiers: Tiers, page_bytes: int) -> None:
-        self._tiers, self._page_bytes = tiers, page_bytes
-        self._filler = PageFiller(page_bytes)
-
-    def records(self, batches: Iterable[tuple[Ints, Ints, Postings]]) -> Iterator[_Record]:
+    def records(self, batches: Iterable[Grouped]) -> Iterator[Record]:
         """Yield records in order of group. Groups that fill no page wait for the next batch."""
-        groups = keys = NO_POSTINGS.passages
-        postings = NO_POSTINGS
+        groups, lists, last = NO_LISTS.keys, NO_LISTS, 0
         for batch in chain(batches, [None]):
             if batch:
-                groups, keys = np.append(groups, batch[0]), np.append(keys, batch[1])
-                postings = joined([postings, batch[2]])
+                groups, lists = np.append(groups, batch.groups), end_to_end([lists, batch.lists])
             bounds, at = np.append(run_starts(groups), len(groups)), 0
-            estimates = _estimates(keys, postings)[bounds]
+            estimates = _estimates(lists)[bounds]
             least = 2 * self._page_bytes if batch else 0
             while estimates[-1] - estimates[at] > least:
-                count, content = self._shared(keys, postings, bounds[at:], estimates[at:])
-                group, span = int(groups[bounds[at]]), slice(bounds[at], bounds[at + 1])
+                count, content = self._shared(lists, bounds[at:], estimates[at:])
+                group = int(groups[bounds[at]])
                 if count:
-                    yield _Record(group, 0, content)
+                    yield Record(_roundest(last, group), 0, content)
                 else:
-                    yield from self._split(group, keys[span], postings.part(span), len(content))
+                    size = int(estimates[at + 1] - estimates[at])
+                    yield from self._split(group, stretch(lists, *bounds[at : at + 2]), size)
                 at += max(1, count)
-            rest = slice(bounds[at], None)
-            groups, keys, postings = groups[rest], keys[rest], postings.part(rest)
+                last = int(groups[bounds[at] - 1])
+            groups, lists = groups[bounds[at] :], stretch(lists, bounds[at], len(groups))
 
-    def _shared(
-        self, keys: Ints, postings: Postings, bounds: Ints, estimates: Ints
-    ) -> tuple[int, bytes]:
-        """Return how many groups fit a page, and their record. If none does, the first one's."""
+    def _shared(self, lists: Lists, bounds: Ints, estimates: Ints) -> tuple[int, bytes]:
+        """Return how many groups fit a page, and their record."""
+        if estimates[1] - estimates[0] > SURELY_TOO_LARGE * self._page_bytes:
+            return 0, b""
+        return self._filler.fill(
+            estimates, lambda count: self._content(stretch(lists, bounds[0], bounds[count]))
+        )
+
+    def _split(self, group: int, lists: Lists, size: int) -> Iterator[Record]:
+        """Yield the records of a group that takes about `size` bytes."""
+        keys, each = lists.keys.repeat(np.diff(lists.starts)), size / lists.starts[-1]
+        places, bounds, counted = self._tiers.order(keys, lists.postings, self._page_bytes / each)
+        filler, estimates, at = PageFiller(self._page_bytes), (bounds * each).astype(np.int64), 0
 
         def encode(count: int) -> bytes:
-            span = slice(bounds[0], bounds[count])
-            return _content(keys[span], postings.part(span))
+            own = np.sort(places[bounds[at] : bounds[at + count]])
+            return self._content(as_lists(keys[own], lists.postings.part(own)))
 
-        return self._filler.fill(estimates, encode)
+        while at < len(counted):
+            count, content = filler.fill(estimates[at:], encode)
+            count = max(1, count)  # One long document may take several pages.
+            yield Record(group, max(1, int(np.count_nonzero(counted[at : at + count]))), content)
+            at += count
 
-    def _split(self, group: int, keys: Ints, postings: Postings, size: int) -> list[_Record]:
-        """Return the records of a group that takes `size` bytes as one."""
-        count = int(size / (GOOD_FILL * self._page_bytes)) + 1
-        most = -(-len(keys) // count)
-        for _ in range(SPLITTING_TRIES):
-            records = [
-                _Record(group, documents, _content(keys[places], postings.part(places)))
-                for documents, places in self._tiers.records(keys, postings, most)
-            ]
-            if (largest := max(len(record.content) for record in records)) <= self._page_bytes:
-                break
-            # One long document may be the cause, which no smaller record would help.
-            most = max(1, int(most * max(0.7, AIMED_FILL * self._page_bytes / largest)))
-        return records
+    def _content(self, lists: Lists) -> bytes:
+        words = np.unique(lists.keys[lists.keys >> 4 < FIRST_PAIR] >> 4)
+        return pack_columns(list_columns(lists, of_words(self._families, words)))
 
 
-def _estimates(keys: Ints, postings: Postings) -> Ints:
-    """Return about how many bytes the postings before each one take, and then all of them."""
-    bits = 1.3 * np.log2(np.abs(np.diff(postings.passages, prepend=0)) + 1, dtype=np.float32)
-    bits += 2 * (postings.values > 1) + np.float32(0.5)
-    bits[run_starts(keys)] = 40
-    return np.append(0, np.cumsum(bits, dtype=np.float64) / 8).astype(np.int64)
+def _estimates(lists: Lists) -> Ints:
+    """Return about how many bytes the lists before each one take, and then all of them."""
+    bits = np.log2(gaps_of(lists) + 1, dtype=np.float32)
+    bits += (lists.postings.values > 1) * np.float32(2.5)
+    sums = np.add.reduceat(bits, lists.starts[:-1]) + 2.5 * np.diff(lists.starts) + 28
+    return np.append(0, np.cumsum(sums) / 8).astype(np.int64)
 
 
-def _content(keys: Ints, postings: Postings) -> bytes:
-    if (keys[1:] < keys[:-1]).any():
-        order = np.argsort(keys, kind="stable")
-        keys, postings = keys[order], postings.part(order)
-    distinct, counts, gaps = list_columns(keys, postings)
-    lists = {"key_steps": np.diff(distinct, prepend=0), "counts": counts, "gaps": gaps}
-    return pack_columns({**lists, "values": postings.values})
+def _roundest(last: int, group: int) -> int:
+    """Return the number above `last`, and up to `group`, that has the fewest bits to store."""
+    spare = max(0, (last ^ group).bit_length() - 1)
+    return group >> spare << spare

@@ -5,27 +5,25 @@ the layouts, and `hushfind/snapshot/segment.py` reads them.
 """
 
 from collections.abc import Callable, Sequence
-from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from pydantic import BaseModel
 
 from hushfind.hub.index import near_duplicates
 from hushfind.hub.index.generation import IndexReader
+from hushfind.hub.limits import DEFAULT_LIMITS
 from hushfind.hub.snapshot import files
 from hushfind.hub.snapshot.bundles import write_bundles
 from hushfind.hub.snapshot.files import write_file
+from hushfind.hub.snapshot.list_writer import ListWriter
 from hushfind.hub.snapshot.pairs import pair_lists
-from hushfind.hub.snapshot.postings import IndexLists, packed
-from hushfind.hub.snapshot.records import write_records
+from hushfind.hub.snapshot.postings import IndexLists
 from hushfind.hub.snapshot.vocabulary import pack_vocabulary
 from hushfind.index.cards import Card
 from hushfind.index.catalogue import COLUMNS, FACETS, KINDS, PICTURE_HASH, Catalogue
-from hushfind.index.postings import Field, Ints
+from hushfind.index.postings import Ints
 from hushfind.snapshot.catalogue_file import Bundles, pack_catalogue
-from hushfind.snapshot.columns import pack_columns
 from hushfind.system import memory
 from hushfind.wire.snapshot import BlindTable, File, Segment
 
@@ -36,6 +34,7 @@ class DownloadSettings(BaseModel):
     """The settings that say what is downloaded whole."""
 
     whole_cards_bytes: int | None
+    large_documents: int = DEFAULT_LIMITS.large_documents  # Clients must rank as the hub does.
 
     def is_small(self, cards_bytes: int, base: Segment | None) -> bool:
         """Say whether a segment is downloaded whole. Its postings cost about what its cards do.
@@ -80,6 +79,7 @@ class SegmentWriter:
         self._catalogue.columns["copy_of"] = copy_of[-1 - len(documents) :]
         self._catalogue.columns["tie"] = _ties(reader.catalogue, documents, earlier)
         self._families = reader.commit_log.families.pairs
+        self._live_count = reader.catalogue.live_count
 
     def segment(
         self,
@@ -89,22 +89,15 @@ class SegmentWriter:
     ) -> Segment:
         """Write the files, given the lists that the documents are in. Call it only once."""
         source = IndexLists(keys, read, self._renumbered)
-        if not self._renumbered[1:-1].all():
-            source = source.without_dead_lists()
-        own, is_small = (
-            self._own_families(source.keys),
-            self._choices.is_small(int(self._sizes.sum()), base),
-        )
+        del keys, self._renumbered
         pairs = pair_lists(self._folder, self._catalogue, self._card)
-        lists: dict[str, Any]
-        if is_small:
-            content = packed(chain(source.batches(), pairs), self.passage_count)
-            lists = {"postings": write_file(self._folder, [content])}
-        else:
-            lists = write_records(self._folder, source, pairs, own, self._catalogue, self._place)
-        words, stems = own[np.argsort(own[:, 1], kind="stable")].T
-        families = {"stem_steps": np.diff(stems, prepend=0), "words": words}
-        del source, keys, self._renumbered
+        writer = ListWriter(
+            *(self._folder, self._catalogue, source, pairs, self._families, base),
+            *(self._live_count, self._choices.large_documents),
+        )
+        is_small = self._choices.is_small(int(self._sizes.sum()), base)
+        lists = writer.write_whole() if is_small else writer.write_table()
+        del source, writer
         memory.release()
         cards, bundles = self._cards(is_small)
         catalogue = write_file(self._folder, [pack_catalogue(self._catalogue, bundles)])
@@ -112,16 +105,10 @@ class SegmentWriter:
         memory.release()
         return Segment(
             catalogue=catalogue,
-            families=write_file(self._folder, [pack_columns(families)]),
             vocabulary=write_file(self._folder, [pack_vocabulary(self._card, self.passage_count)]),
             cards=cards,
             **lists,
         )
-
-    def _own_families(self, keys: Ints) -> Ints:
-        pairs, terms = self._families, keys[keys & 15 != Field.PLACE] >> 4  # They are in order.
-        pairs = pairs[terms.searchsorted(pairs[:, 0]) < terms.searchsorted(pairs[:, 0], "right")]
-        return np.asfortranarray(pairs[np.lexsort((pairs[:, 1], pairs[:, 0]))])
 
     def _cards(self, is_small: bool) -> tuple[File | BlindTable, Bundles]:
         """Return the cards, and what says where each is."""

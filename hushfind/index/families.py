@@ -35,6 +35,14 @@ class Families:
         """Return a word's stems: several if languages disagree, none if it is its own."""
         return _partners(self._by_word, word)
 
+    def family(self, word: int) -> set[int]:
+        """Return a word, its stems, and the words whose stem is any of those."""
+        return {member for stem in (word, *self.stems(word)) for member in self.members(stem)}
+
+    def has(self, term: int) -> bool:
+        """Say whether a term is in any pair."""
+        return bool(_partners(self._by_word, term) or _partners(self._by_stem, term))
+
     def members(self, stem: int) -> list[int]:
         """Return a stem and the words that have it."""
         return [stem, *_partners(self._by_stem, stem)]

@@ -19,7 +19,7 @@ from hushfind.results.explanation import explain
 from hushfind.results.highlighter import Find, Highlighter, find
 from hushfind.results.hits import Presenter
 from hushfind.search.filters import Filters
-from hushfind.search.matcher import Matcher
+from hushfind.search.matcher import Check, Matcher
 from hushfind.search.ranking import Ranking, passage_scores
 from hushfind.search.term_reader import TermReader
 from hushfind.wire.search import Answer, Copy, SearchRequest, SearchResult, Word
@@ -50,7 +50,6 @@ class Search:
         self._ranking = Ranking(term_reader, matcher.words, ranked, first, precedence)
         self._shown: dict[int, int] = {}  # By document, the passage to show.
         self._supplied: Counter[int] = Counter()  # By document, how many cards.
-        self._holds: dict[tuple[int, int], bool] = {}
         phrases = [phrase for check in matcher.checks if check.required for phrase in check.phrases]
         self._highlighter = Highlighter(matcher.words, phrases, find)
         self._presenter = Presenter(catalogue, matcher, self._highlighter)
@@ -157,6 +156,7 @@ class Search:
                 documents=w.stats.documents,
                 shortened_by=w.shortened_by,
                 corrected=w.corrected,
+                common=w.stats.common,
                 partial=w.stats.partial,
             )
             for w in self._matcher.words
@@ -174,9 +174,10 @@ class Search:
 
     def _next_passage(self, document: int) -> int:
         """Return the passage that a document needs: one to check, or else the one to show."""
-        is_open = self._unchecked[document] or document not in self._shown
-        if is_open and (lacking := self._check(document)):
+        if self._unchecked[document] and (lacking := self._check(document)):
             return lacking[0]
+        if document not in self._shown and (passage := self._choose_phrase(document)):
+            return passage
         if document not in self._shown:
             passages = self._catalogue.bounds(document)
             scores = passage_scores(self._matcher.words, passages)
@@ -185,29 +186,44 @@ class Search:
 
     def _check(self, document: int) -> list[int]:
         """Go through a document's phrases. Return the cards lacking for the first in doubt."""
-        for index, check in enumerate(self._matcher.checks):
+        for check in self._matcher.checks:
             if not check.applies[document]:
                 continue
-            found = False
-            # Lists of pairs lead to a passage whose text has the pair. To show the same by masks,
-            # a title that has it counts only once no other passage is left.
-            seeks_text = check.required and all(len(phrase) == 2 for phrase in check.phrases)
-            for passage in (passages := check.passages_in(document)):
-                if check.certain:
-                    self._holds[index, passage] = True
-                elif passage not in self.cards:
-                    return [each for each in passages if each not in self.cards]
-                if (index, passage) not in self._holds:
-                    self._holds[index, passage] = self._highlighter.holds(
-                        self.cards[passage], check.phrases, seeks_text and passage != passages[-1]
-                    )
-                if found := self._holds[index, passage]:
-                    self._shown.setdefault(document, passage)
-                    break
+            passages = check.passages_in(document)
+            read = [each for each in passages if each in self.cards]
+            found = (
+                check.certain
+                or any(self._holds(check, each) for each in read)
+                or any(self._highlighter.describes(self.cards[e], check.phrases) for e in read[:1])
+            )
+            if not found and len(read) < len(passages):
+                return [each for each in passages if each not in self.cards]
             if found != check.required:
                 self._matching[document] = False
                 break
         return []
+
+    def _choose_phrase(self, document: int) -> int:
+        """Show a result's likeliest passage that holds a phrase. Return a card that it lacks, or 0.
+
+        If only its title or description has the phrase, its first passage is shown.
+        """
+        for check in self._matcher.checks:
+            if check.required and check.applies[document]:
+                for passage in check.passages_in(document):
+                    if not check.certain and passage not in self.cards:
+                        return passage
+                    if check.certain or self._holds(check, passage):
+                        self._shown[document] = passage
+                        return 0
+                self._shown[document] = self._catalogue.bounds(document).start
+                break
+        return 0
+
+    def _holds(self, check: Check, passage: int) -> bool:
+        if passage not in check.verdicts:
+            check.verdicts[passage] = self._highlighter.holds(self.cards[passage], check.phrases)
+        return check.verdicts[passage]
 
     def _precedence(self, request: SearchRequest) -> Ints | None:
         if request.sort == "date" or (request.tab == "news" and not request.sort):

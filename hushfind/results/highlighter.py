@@ -80,16 +80,17 @@ class Highlighter:
             return spans
         return [s for s in spans if s[2] not in unmarked or _NAME.fullmatch(text, s[0], s[1])]
 
-    def holds(self, card: Card, phrases: list[Phrase], text_only: bool = False) -> bool:
-        """Say whether any of the phrases starts in the passage, or stands in what describes it."""
-        wanted = frozenset[int]().union(*phrases)
+    def holds(self, card: Card, phrases: list[Phrase]) -> bool:
+        """Say whether any of the phrases starts in the passage."""
+        return self._starts_in(card.text, card.tail, phrases)
 
-        def starts_in(text: str, tail: str = "") -> bool:
-            found = occurrences(self._find(f"{text} {tail}", wanted), phrases)
-            return any(terms[0][3] < len(text) for terms in found)
+    def describes(self, card: Card, phrases: list[Phrase]) -> bool:
+        """Say whether any of the phrases stands in the title, or in what describes the document."""
+        return any(self._starts_in(text, "", phrases) for text in (card.title, *card.about()))
 
-        describing = () if text_only else (card.title, *card.about())
-        return starts_in(card.text, card.tail) or any(map(starts_in, describing))
+    def _starts_in(self, text: str, tail: str, phrases: list[Phrase]) -> bool:
+        found = self._find(f"{text} {tail}", frozenset[int]().union(*phrases))
+        return any(terms[0][3] < len(text) for terms in occurrences(found, phrases))
 
 
 def occurrences(found: list[HashedTerm], phrases: list[Phrase]) -> Iterator[list[HashedTerm]]:

@@ -4,7 +4,6 @@ Where a word's postings are only partly read, a document that was not among them
 word. It is not said to lack it, does not satisfy `+word`, and is not cleared of `-word`.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
 from operator import and_, or_
@@ -13,11 +12,14 @@ import numpy as np
 
 from hushfind.bitsets import Bits, has, packed, unpacked
 from hushfind.index.postings import EXPANSION_FIELDS, Field, Flags, Ints
+from hushfind.search.common_words import LEAST_TITLES
 from hushfind.search.phrases import Phrase, candidates, pair_terms
-from hushfind.search.term_reader import Lookup, QueryTerm, TermReader
+from hushfind.search.term_reader import Lookup, QueryTerm, TermReader, TermStats
 from hushfind.wire.search import Choice, Clause, SearchRequest
 
 SHORT_QUERY_CLAUSES = 6
+# The documents seen to have a partly read word come first, if they are this share of all that do.
+LEADING_SHARE = 0.4
 
 
 @dataclass
@@ -30,6 +32,7 @@ class Check:
     documents: Ints  # For each of `passages`.
     applies: Flags  # For each document.
     certain: bool  # Each of `passages` holds a phrase, so none needs reading.
+    verdicts: dict[int, bool]  # Whether the text of each passage that was read holds one.
 
     def passages_in(self, document: int) -> list[int]:
         """Return what there is to read in one document."""
@@ -50,19 +53,23 @@ class Matcher:
         self._close: list[Bits] = []  # The documents with an optional clause or a related word.
         self._required = 0
         clauses = request.all_clauses()
-        self._stats = term_reader.stats_of_all(
-            [word for clause in clauses for word in _words_of(clause)]
-        )
+        self._in_full = not term_reader.is_large
+        self._stats = self._look_up_all(clauses)
+        if not self._in_full and self._needs_text(clauses):
+            self._in_full = True
+            self._stats = self._look_up_all(clauses)
         for clause in clauses:
             self._apply(clause)
         if not self._required:  # Words and phrases are only ever in live documents.
             anyone = self._close or [packed(term_reader.catalogue.live & request.asks_anything())]
             self._conditions.append(reduce(or_, anyone))
         is_short = len(self._close) + self._required <= SHORT_QUERY_CLAUSES
+        optional = [(having, [self.words[w].stats for w in own]) for having, own in self._optional]
+        leading = [having for having, own in optional if is_short and all(map(self._leads, own))]
         self._optional = [
-            (having, own)
-            for having, own in self._optional
-            if is_short and not any(self.words[word].stats.partial for word in own)
+            clause
+            for clause, (_, own) in zip(self._optional, optional, strict=True)
+            if is_short and not any(stats.partial or stats.common for stats in own)
         ]
         # Ranking treats the best few apart, so it must start from the same documents in both modes.
         eligible = reduce(and_, self._conditions)
@@ -70,7 +77,7 @@ class Matcher:
         if self._by_phrases:
             self.matching = unpacked(reduce(and_, self._by_phrases, eligible), self._size)
         # These have every word of a short query that any document has.
-        seen = [having for having, _ in self._optional if np.count_nonzero(having)]
+        seen = [having for having in leading if np.count_nonzero(having)]
         self.first_class = unpacked(reduce(and_, seen, eligible), self._size)
 
     def missing(self, document: int) -> list[int]:
@@ -89,18 +96,42 @@ class Matcher:
             and has(expansions.having, document)
         ]
 
+    def _leads(self, stats: TermStats) -> bool:
+        """Say whether the documents seen to have a word come first."""
+        return not stats.common and stats.frequencies.seen >= LEADING_SHARE * stats.documents
+
+    def _look_up_all(self, clauses: list[Clause]) -> dict[Lookup, TermStats]:
+        """Fetch together the words that the clauses surely need."""
+        words = [
+            word
+            for clause in clauses
+            for choice in clause.any
+            if clause.occur != "not" or len(choice.terms) == 1
+            for word in lookups(clause, choice, self._in_full)
+        ]
+        return self._term_reader.stats_of_all(words)
+
+    def _needs_text(self, clauses: list[Clause]) -> bool:
+        """Say whether all that is asked for is common words that hardly any title has."""
+        choices = [(c, choice) for c in clauses if c.occur != "not" for choice in c.any]
+        if not choices or any(len(choice.terms) > 1 for _, choice in choices):
+            return False
+        found = [self._stats[lookups(*each, False)[0]] for each in choices]
+        return all(s.common and not s.partial and s.frequencies.seen < LEAST_TITLES for s in found)
+
     def _apply(self, clause: Clause) -> None:
         wanted = clause.occur != "not"
         phrases, own, alone, unread = [], [], [], 0
         for choice in clause.any:
-            terms = tuple(int(term, 16) for term in choice.terms)
+            sought = lookups(clause, choice, self._in_full)
+            terms = tuple(each.term for each in sought)
             if len(terms) > 1:
                 phrases.append(terms)
                 unread += self._term_reader.unread(pair_terms(terms))
-                for term in terms if wanted else ():
-                    self._add_term(QueryTerm(term, self._stats[Lookup(term, True)], 0, alone=False))
+                for each in sought if wanted else ():
+                    self._add_term(QueryTerm(each.term, self._stats[each], 0, alone=False))
                 continue
-            word = self._look_up(terms[0], choice)
+            word = self._look_up(sought[0], choice)
             word.quoted = choice.exact
             alone.append(word.stats.frequencies.having)
             unread += word.stats.partial
@@ -125,14 +156,19 @@ class Matcher:
             self._close.append(reduce(or_, related, having))
 
     def _having_words(self, phrase: Phrase) -> Bits:
-        return reduce(and_, (self._stats[Lookup(t, True)].frequencies.having for t in phrase))
+        found = (self._stats[Lookup(term, True, (), self._in_full)] for term in phrase)
+        having = [stats.frequencies.having for stats in found if not stats.common]
+        return reduce(and_, having or [packed(self._term_reader.catalogue.live)])
 
-    def _look_up(self, term: int, choice: Choice) -> QueryTerm:
-        stats = self._stats[_lookup_of(choice)]
+    def _look_up(self, word: Lookup, choice: Choice) -> QueryTerm:
+        term, stats = word.term, self._stats[word]
         forms = [] if stats.documents or stats.expansions else [choice.instead, *choice.shorter]
         for letters, form in enumerate(forms):
-            if form and (other := self._term_reader.stats(int(form, 16), choice.exact)).documents:
-                if not other.frequencies.seen:
+            if not form:
+                continue
+            other = self._term_reader.stats(word._replace(term=int(form, 16), forms=()))
+            if other.documents:
+                if not (other.frequencies.seen or other.common):
                     return QueryTerm(term, replace(stats, partial=True), 0, alone=True)
                 own = term if letters else int(form, 16)
                 return QueryTerm(own, other, letters, alone=True, corrected=not letters)
@@ -141,7 +177,9 @@ class Matcher:
     def _add_term(self, word: QueryTerm) -> int:
         """Add a word to those that score, once, and return its place among them."""
         for index, known in enumerate(self.words):
-            if known.term == word.term and known.stats.terms == word.stats.terms:
+            ours, theirs = word.stats, known.stats
+            is_alike = ours.common == theirs.common and (ours.common or ours.terms == theirs.terms)
+            if known.term == word.term and is_alike:
                 known.repeats += 1
                 known.alone |= word.alone
                 known.quoted |= word.quoted
@@ -156,18 +194,15 @@ class Matcher:
         applies = np.zeros(self._size, bool)
         applies[documents] = True
         applies &= ~unpacked(having, self._size)
-        self.checks.append(Check(phrases, wanted, passages, documents, applies, certain))
+        self.checks.append(Check(phrases, wanted, passages, documents, applies, certain, {}))
         return having | packed(applies)
 
 
-def _lookup_of(choice: Choice) -> Lookup:
-    return Lookup(int(choice.terms[0], 16), choice.exact, tuple(int(f, 16) for f in choice.forms))
-
-
-def _words_of(clause: Clause) -> Iterator[Lookup]:
-    """Yield the words that a clause surely needs."""
-    for choice in clause.any:
-        if len(choice.terms) == 1:
-            yield _lookup_of(choice)
-        elif clause.occur != "not":
-            yield from (Lookup(int(term, 16), True) for term in choice.terms)
+def lookups(clause: Clause, choice: Choice, in_full: bool) -> list[Lookup]:
+    """Return the words of a choice. Unless `in_full`, those that may be are taken as common."""
+    terms = [int(term, 16) for term in choice.terms]
+    if len(terms) > 1:
+        return [Lookup(term, True, (), in_full) for term in terms]
+    is_optional = clause.occur == "should" and all(len(each.terms) == 1 for each in clause.any)
+    in_full = in_full or choice.exact or bool(choice.forms) or not is_optional
+    return [Lookup(terms[0], choice.exact, tuple(int(f, 16) for f in choice.forms), in_full)]

@@ -25,7 +25,8 @@ from hushfind.search.term_reader import TermReader
 
 Phrase = tuple[int, ...]
 
-FIELD_PENALTY = 15  # The text makes a better snippet than the title or description.
+DESCRIBING_ODDS = 0.5  # Below any text's, which makes a better snippet than a title does.
+FEW_PASSAGES = 12  # A round of cards can check so many.
 
 
 def pair_terms(phrase: Phrase) -> list[int]:
@@ -36,20 +37,24 @@ def pair_terms(phrase: Phrase) -> list[int]:
 def candidates(term_reader: TermReader, phrases: list[Phrase]) -> Ints:
     """Return where any of the phrases may start: by document, the likeliest first.
 
-    The odds come from the words' counts alone, so that both modes show the same passage.
+    The odds come from the words' counts alone, so that both modes show the same passage. A common
+    word has no part in them, as a blind client does not read its list.
     """
     best_odds = np.zeros(len(term_reader.catalogue.pages))
+    terms = set[int]().union(*phrases)
+    common = set(filter(term_reader.is_common, terms))
     for field in WORD_FIELDS:
-        found = term_reader.lists([list_key(term, field) for term in set().union(*phrases)])
-        lists = [[found.get(list_key(term, field), NO_POSTINGS) for term in p] for p in phrases]
-        pairs = zip(phrases, lists, strict=True)
-        starts = np.concatenate([_starts(term_reader, p, field, words) for p, words in pairs])
-        for words in lists:  # Which of the phrases may start there differs between the modes.
+        needed = terms - common if term_reader.has_pairs else terms
+        found = term_reader.lists([list_key(term, field) for term in needed])
+        words = {term: found.get(list_key(term, field), NO_POSTINGS) for term in needed}
+        starts = np.concatenate([_starts(term_reader, each, field, words) for each in phrases])
+        best_odds[starts] = np.maximum(best_odds[starts], DESCRIBING_ODDS)
+        # Which of the phrases may start there differs between the modes.
+        for phrase in phrases if field == Field.TEXT else ():
             odds = np.ones(len(starts))
-            for word in words:
-                values = _values_at(word, starts)
+            for values in (_values_at(words[t], starts) for t in phrase if t not in common):
                 odds *= np.maximum(values & COUNT, 1) * (1 + (values & HEADING > 0))
-            np.maximum.at(best_odds, starts, odds / (1 + FIELD_PENALTY * field))
+            best_odds[starts] = np.maximum(best_odds[starts], odds)
     passages = np.flatnonzero(best_odds)
     documents = term_reader.catalogue.document_of[passages]
     return passages[np.lexsort((-best_odds[passages], documents))]
@@ -64,10 +69,41 @@ def followed(
     return first.part(np.flatnonzero(first.masks & mask_bit(pair[1])))
 
 
-def _starts(term_reader: TermReader, phrase: Phrase, field: Field, words: list[Postings]) -> Ints:
-    """Walk from each passage with the first pair, through the next where a word ends one."""
-    steps = _steps(term_reader, phrase, field, words)
-    starts = here = (steps or words)[0].passages
+def _starts(
+    term_reader: TermReader, phrase: Phrase, field: Field, words: dict[int, Postings]
+) -> Ints:
+    """Return where a phrase may start in one field, given the lists of the words that are read."""
+    steps = [
+        followed(term_reader, pair, field, words.get(pair[0], NO_POSTINGS))
+        for pair in pairwise(phrase)
+    ]
+    if not steps:
+        return term_reader.postings(phrase[0], field).passages
+    starts, ends = _walk(steps)
+    whole = [at for at, term in enumerate(pair_terms(phrase)) if not term_reader.unread([term])]
+    if len(whole) < len(steps):
+        size = [len(step.passages) for step in steps].__getitem__
+        anchor = min(whole, key=size) if whole else max(range(len(steps)), key=size)
+        if not len(starts) or size(anchor) <= FEW_PASSAGES:
+            # A partly read pair is taken to be wherever the best known one is.
+            anywhere = steps[anchor]._replace(values=np.ones(size(anchor), np.uint8))
+            starts, ends = _walk(
+                [s if at in (anchor, *whole) else anywhere for at, s in enumerate(steps)]
+            )
+    # Masks and the terms of pairs are both short hashes, so the words must be there too.
+    present = np.ones(len(starts), bool)
+    for term, passages in ((phrase[0], starts), (phrase[-1], ends)):
+        if term in words and not term_reader.unread([term]):
+            present &= _values_at(words[term], passages) > 0
+    return starts[present]
+
+
+def _walk(steps: list[Postings]) -> tuple[Ints, Ints]:
+    """Walk from each passage with the first pair, through the next where a word ends one.
+
+    Return where each walk starts and ends.
+    """
+    starts = here = steps[0].passages
     for step in steps:
         values = _values_at(step, here)
         keep, ends = np.flatnonzero(values), np.flatnonzero(values & LAST)
@@ -75,27 +111,7 @@ def _starts(term_reader: TermReader, phrase: Phrase, field: Field, words: list[P
         if len(ends):  # Merge walks that have met, or a repeated word would double them each step.
             walks = np.unique(starts << 8 | here - starts)
             starts, here = walks >> 8, (walks >> 8) + (walks & 255)
-    # Masks and the terms of pairs are both short hashes, so the words must be there too.
-    present = np.ones(len(starts), bool)
-    for index, passages in ((0, starts), (-1, here)):
-        if not term_reader.unread([phrase[index]]):
-            present &= _values_at(words[index], passages) > 0
-    return starts[present]
-
-
-def _steps(
-    term_reader: TermReader, phrase: Phrase, field: Field, words: list[Postings]
-) -> list[Postings]:
-    """Return a list for each pair. A partly read one is taken to be wherever the best known is."""
-    pairs = zip(pairwise(phrase), words, strict=False)
-    steps = [followed(term_reader, pair, field, first) for pair, first in pairs]
-    whole = [at for at, term in enumerate(pair_terms(phrase)) if not term_reader.unread([term])]
-    if len(whole) == len(steps):
-        return steps
-    size = [len(step.passages) for step in steps].__getitem__
-    anchor = min(whole, key=size) if whole else max(range(len(steps)), key=size)
-    anywhere = steps[anchor]._replace(values=np.ones(size(anchor), np.uint8))
-    return [step if at in (anchor, *whole) else anywhere for at, step in enumerate(steps)]
+    return starts, here
 
 
 def _values_at(postings: Postings, passages: Ints) -> Ints:

@@ -19,7 +19,7 @@ HEADING_REWARD = 1.5
 TITLE_COVERAGE = 1.0
 EXACT_TITLE = 3.0
 SHARED_PASSAGE = 0.25
-UNREAD_SHARE = 0.8  # The share of its top score assumed for an unread posting.
+UNREAD_SHARE = 0.45  # The share of its top score assumed for an unread posting.
 RERANKED = 30  # How many of the best documents are looked at passage by passage.
 SCORE_SCALE = 10_000
 FIRST_PAGE = 10
@@ -45,7 +45,7 @@ def word_scores(catalogue: Catalogue, words: list[QueryTerm], documents: Ints) -
             stats.frequencies.marks[documents],
         )
         worth = bm25.saturation(frequency, norms)
-        if stats.partial:
+        if stats.partial and not stats.common:
             # The title's list may have been read without the others.
             is_unread = frequency <= _IN_A_TITLE * (marks & COUNT)
             worth += is_unread * (bm25.K1 + 1 - worth) * _unread_share(catalogue, stats, documents)

@@ -24,7 +24,7 @@ from hushfind.wire.snapshot import BlindTable, File
 MAX_PLANES = 7  # JavaScript's numbers hold 53 bits.
 MAX_INFLATED_BYTES = 4_000_000_000
 MAX_HASHES_PER_BYTE = 2  # Hashes do not compress, so no sound file comes near this.
-HASH_COLUMNS = ("key_steps", "group_steps", "stem_steps", "words")
+HASH_COLUMNS = ("key_steps", "group_steps", "common_steps")
 
 
 class Column:

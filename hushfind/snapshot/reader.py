@@ -2,16 +2,15 @@
 
 from bisect import bisect_right
 from collections.abc import Collection, Sequence
-from functools import reduce
 from itertools import accumulate
 
 import numpy as np
 
 from hushfind.index.catalogue import COLUMNS, FACETS, Catalogue
-from hushfind.index.families import Families
 from hushfind.index.postings import Postings, joined
+from hushfind.snapshot.directory import Directory
 from hushfind.snapshot.posting_lists import PostingLists
-from hushfind.snapshot.records import Directory, Records
+from hushfind.snapshot.records import Records
 from hushfind.snapshot.segment import Fetch, OpenSegment
 from hushfind.snapshot.tables import Table
 from hushfind.wire.snapshot import MAX_PAGE_BYTES, READS_PER_ROUND, Segment
@@ -26,10 +25,14 @@ class Snapshot:
 
     def __init__(self, described: list[Segment], fetch: Fetch) -> None:
         self.described = described
-        self.segments = segments = [OpenSegment(segment, fetch) for segment in described]
+        base = OpenSegment(described[0], fetch, None)
+        self.segments = segments = [
+            base,
+            *(OpenSegment(each, fetch, base) for each in described[1:]),
+        ]
         self.catalogue = _joined([segment.catalogue for segment in segments])
-        others = (segment.families.pairs for segment in segments[1:])
-        self.families = reduce(Families.extended, others, segments[0].families)
+        self.families, self.large_documents = segments[-1].families, base.large_documents
+        self.removed = [len(each.catalogue) - 1 - each.catalogue.live_count for each in segments]
         self.card_tables = [each.cards for each in segments if isinstance(each.cards, Table)]
         self.postings_tables = [e.lists.table for e in segments if isinstance(e.lists, Directory)]
         passages = len(self.catalogue.pages)
@@ -51,19 +54,42 @@ class KnownLists:
     def __init__(self, snapshot: Snapshot) -> None:
         stored = (segment.lists for segment in snapshot.segments)
         self._parts = [each if isinstance(each, PostingLists) else Records(each) for each in stored]
-        self._starts = snapshot.starts
+        self._snapshot, self.families = snapshot, snapshot.families
         self.records = [part for part in self._parts if isinstance(part, Records)]
+
+    def open(self) -> None:
+        """Open the records that have been read, and learn the families in them."""
+        for part in self.records:
+            learnt = np.vstack([self.families.pairs[:0], *part.open()])
+            self.families = self.families.extended(learnt)
+            # A base was written before the recent segment's pairs were known.
+            is_base = part is self._parts[0]
+            part.families = part.families.extended(learnt) if is_base else self.families
 
     def lists(self, keys: Sequence[int]) -> dict[int, Postings]:
         """Return those of the lists that exist."""
         return {key: own for key in keys if len((own := self._list(key)).passages)}
 
-    def unread(self, terms: Collection[int]) -> int:
-        """Return about how many documents of these terms `lists` still lacks."""
-        return sum(part.unread(terms) for part in self.records)
+    def unread(self, terms: Collection[int], titles: bool = False) -> int:
+        """Return about how many documents of these terms, or of their titles, are still unread."""
+        return sum(part.unread(terms, titles) for part in self.records)
+
+    def counted(self, term: int, exact: bool) -> tuple[int, int]:
+        """Return the least and the most live documents that the directories give a word."""
+        rows = [
+            (part.directory.common[term], removed)
+            for part, removed in zip(self._parts, self._snapshot.removed, strict=True)
+            if isinstance(part, Records) and term in part.directory.common
+        ]
+        least = sum(max(0, counts[not exact] - removed) for counts, removed in rows)
+        # If only removed documents have this form, its family is not its own.
+        is_live = any(own > removed for (own, _), removed in rows)
+        return least * is_live, sum(counts[not exact] for counts, _ in rows)
 
     def _list(self, key: int) -> Postings:
-        found = zip((part.postings(key) for part in self._parts), self._starts, strict=True)
+        found = zip(
+            (part.postings(key) for part in self._parts), self._snapshot.starts, strict=True
+        )
         return joined([own._replace(passages=own.passages + start) for own, start in found])
 
 

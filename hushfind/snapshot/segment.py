@@ -3,22 +3,25 @@
 from collections.abc import Callable
 
 import numpy as np
+from pydantic import StrictInt, TypeAdapter
 
 from hushfind.index.families import Families
 from hushfind.snapshot.catalogue_file import MAX_PASSAGES, Bundles, read_catalogue
 from hushfind.snapshot.columns import ensure, read_columns, reading
-from hushfind.snapshot.posting_lists import PostingLists
-from hushfind.snapshot.records import Directory
+from hushfind.snapshot.directory import Directory
+from hushfind.snapshot.posting_lists import PostingLists, list_file
 from hushfind.snapshot.tables import Table
 from hushfind.wire.snapshot import READS_PER_ROUND, BlindTable, File, Segment
 
 Fetch = Callable[[File], bytes]  # Returns a file that has been checked against its name.
 
+_LIST_NOTES = TypeAdapter(dict[str, StrictInt])
+
 
 class OpenSegment:
     """A segment, with its own numbering of documents and passages."""
 
-    def __init__(self, segment: Segment, fetch: Fetch) -> None:
+    def __init__(self, segment: Segment, fetch: Fetch, base: "OpenSegment | None") -> None:
         self.cards = _open_table(segment.cards, fetch)
         with reading(segment.catalogue):
             self.catalogue, bundles = read_catalogue(fetch(segment.catalogue))
@@ -28,11 +31,7 @@ class OpenSegment:
                 steps = read_columns(fetch(segment.removed), len(self.catalogue))[0]["steps"][:]
                 ensure(np.minimum(steps, MAX_PASSAGES).sum() < len(self.catalogue))
                 self.catalogue.live[np.cumsum(steps)] = False
-        with reading(segment.families):
-            columns, _ = read_columns(fetch(segment.families))
-            pairs = np.column_stack([columns["words"][:], np.cumsum(columns["stem_steps"][:])])
-            self.families = Families(pairs)
-        self.lists = self._open_lists(segment, fetch)
+        self.lists = self._open_lists(segment, fetch, base)
 
     def card_place(self, passage: int) -> tuple[int, int, int]:
         """Return where a card's bundle starts and ends, and which line of it the card is."""
@@ -53,16 +52,23 @@ class OpenSegment:
         )
         self._starts = np.cumsum(taken) - taken
 
-    def _open_lists(self, segment: Segment, fetch: Fetch) -> PostingLists | Directory:
+    def _open_lists(
+        self, segment: Segment, fetch: Fetch, base: "OpenSegment | None"
+    ) -> PostingLists | Directory:
         postings, passage_count = _open_table(segment.postings, fetch), len(self.catalogue.pages)
-        if isinstance(postings, Table):
-            assert segment.directory and segment.titles  # The manifest has been validated.
-            with reading(segment.titles):
-                titles = PostingLists(fetch(segment.titles), passage_count)
-            with reading(segment.directory):
-                return Directory(fetch(segment.directory), postings, self.families, titles)
-        with reading(segment.postings):
-            return PostingLists(postings, passage_count)
+        data = fetch(segment.directory) if segment.directory else postings
+        assert isinstance(data, bytes)  # The manifest has been validated.
+        with reading(segment.directory or segment.postings):
+            columns, notes = list_file(data, passage_count)
+            self.large_documents = _LIST_NOTES.validate_python(notes)["large_documents"]
+            lists = PostingLists(columns, passage_count)
+            # With the base's, which a recent segment does not repeat.
+            self.families: Families = (
+                base.families.extended(lists.families) if base else Families(lists.families)
+            )
+            if isinstance(postings, Table):
+                return Directory(columns, postings, lists, self.families)
+            return lists
 
 
 def _open_table(stored: File | BlindTable, fetch: Fetch) -> bytes | Table:

@@ -108,6 +108,9 @@ class Word(Model):
     """How many letters were dropped because the index lacks the word as typed."""
     corrected: bool = False
     """The word as typed finds nothing, so this is its `instead`."""
+    common: bool = False
+    """It is in over half of a large collection, so it counts only in titles and phrases.
+    `documents` is then a lower bound."""
     partial: bool = False
     """Its postings have not all been read, so `documents` is an estimate."""
     text: str | None = None

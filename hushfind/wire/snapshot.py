@@ -42,21 +42,18 @@ class Segment(Model):
     catalogue: File
     removed: File | None = None
     """Those of its documents that have been removed or replaced since it was cut."""
-    families: File
     vocabulary: File
     """Its words and key phrases, for spelling and completion."""
     postings: File | BlindTable
     directory: File | None = None
     """With postings that are a table."""
-    titles: File | None = None
-    """The same: the title lists of its commonest words."""
     cards: File | BlindTable
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
-        parts = (self.directory, self.titles, *self.tables())
-        if sum(map(bool, parts)) not in (0, 4):
-            raise ValueError("a segment is all files, or two tables with a directory and titles")
+        parts = (self.directory, *self.tables())
+        if sum(map(bool, parts)) not in (0, 3):
+            raise ValueError("a segment is all files, or two tables with a directory")
         if self.vocabulary.bytes > MAX_VOCABULARY_BYTES:
             raise ValueError(f"a vocabulary has at most {MAX_VOCABULARY_BYTES:,} bytes")
         return self

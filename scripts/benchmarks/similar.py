@@ -41,7 +41,9 @@ def recall(bench: Bench, name: str, corpus: list[Entry]) -> Iterator[Figure]:
     live = np.flatnonzero(catalogue.live)
     cards = [first_card(snapshot, document) for document in live.tolist()]
     entries = (by_url[card.url] for card in cards)
-    term_reader = TermReader(catalogue, snapshot.families, KnownLists(snapshot))
+    term_reader = TermReader(
+        catalogue, snapshot.families, KnownLists(snapshot), snapshot.large_documents
+    )
     vectors = [simhash.vector(content_words.read(f"{e.title}\n{e.text}")) for e in entries]
     owners = np.repeat(np.arange(len(live)), [len(words) for words, _ in vectors])
     _, words = np.unique(np.concatenate([words for words, _ in vectors]), return_inverse=True)

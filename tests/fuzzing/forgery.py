@@ -21,8 +21,9 @@ from hushfind.snapshot.columns import read_columns
 from hushfind.wire.documents import PushedDocument
 from tests.support.hubs import hub_on
 
-CUT_FILES = ("catalogue", "families", "postings")
-COLUMN_FILES = (*CUT_FILES, "removed", "directory", "titles")
+CUT_FILES = ("catalogue", "postings")
+COLUMN_FILES = (*CUT_FILES, "removed", "directory")
+LIST_NOTES = {"large_documents": 50_000}
 DOCUMENTS = [
     {"url": "https://a.example/sea/otters", "title": "Sea otters", "text": "Otters\neat urchins"}
     | {"headings": [{"line": 0, "anchor": "top"}], "language": "en"},
@@ -74,7 +75,7 @@ class Forgery:
         if blind:
             deflated = [each + bytes(-len(each) % pir.DEGREE) for each in deflated]
         contents = {
-            name: self._columns(name, own, notes if name == "catalogue" else None)
+            name: self._columns(name, own, notes if name == "catalogue" else LIST_NOTES)
             for name, own in columns.items()
         }
         contents["cards"] = alter("cards bytes", b"".join(deflated))
@@ -114,10 +115,12 @@ class Forgery:
         """All the postings are one shared record."""
         postings = contents["postings"]
         sizes = {"pages": [-(-len(postings) // pir.DEGREE)]}
-        directory = self._columns("directory", {"group_steps": [0], "documents": [0]} | sizes)
-        titles = {"key_steps": [1], "counts": [1], "gaps": [0], "values": [1]}
+        records = {"group_steps": [0], "documents": [0]} | sizes
+        lists = {"key_steps": [1, 16], "counts": [1, 0], "gaps": [0], "values": [1]}
+        families = {"word_steps": [0], "stems": [1]}
+        common = {"common_steps": [1], "term_documents": [2], "group_documents": [3]}
+        directory = self._columns("directory", records | lists | families | common, LIST_NOTES)
         return {
-            "titles": self._file(self._columns("titles", titles)),
             "postings": self._table("postings", postings),
             "directory": self._file(directory),
             "cards": self._table("cards", contents["cards"]),

@@ -29,13 +29,18 @@ def test_an_unaltered_snapshot_gives_the_same_hits_whole_and_read_blindly():
 @pytest.mark.parametrize("length", [1_000_000, 0.0, "0"])
 def test_a_tiny_file_cannot_claim_more_hashes_than_it_could_hold(length):
     with pytest.raises(DamagedError, match="cannot be read"):
-        searched({"families lengths": zeros(length, "stem_steps", "words")})
+        searched({"postings lengths": zeros(length, "key_steps", "counts")})
 
 
 def test_a_list_cannot_be_longer_than_there_are_passages():
     one_list = {"key_steps": [1], "counts": [99], "gaps": [0] * 99, "values": [1] * 99}
     with pytest.raises(DamagedError, match="cannot be read"):
         searched({"postings numbers": lambda _: one_list})
+
+
+def test_a_family_cannot_name_a_key_that_is_not_there():
+    with pytest.raises(DamagedError, match="cannot be read"):
+        searched({"postings numbers": lambda own: own | {"word_steps": [0], "stems": [9999]}})
 
 
 def test_a_title_that_claims_no_length_is_still_ranked():

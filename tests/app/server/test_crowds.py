@@ -23,11 +23,14 @@ def hub(tmp_path_factory):
     """A hub with blind cards, and a snapshot file too large for the system's socket buffers."""
     data, rng = tmp_path_factory.mktemp("crowds") / "data", random.Random(1)
 
-    def words():
-        """Each has a stem of its own, which makes the file of families large."""
-        return " ".join("".join(rng.choices("bdklmoprt", k=10)) + "oting" for _ in range(520))
+    def category():
+        """Each is listed in the catalogue, which makes that large."""
+        return "".join(rng.choices("bdklmoprt", k=500))
 
-    filler = [{"url": f"https://docs.example/{number}", "text": words()} for number in range(250)]
+    filler = [
+        {"url": f"https://docs.example/{number}", "text": "filler", "category": category()}
+        for number in range(2600)
+    ]
     with Running(data, command="hub", whole_cards_bytes=0) as hub:
         hub.push([{"url": OTTERS, "text": "Otters eat sea urchins."}, *filler])
         yield hub

@@ -40,7 +40,12 @@ async def test_thousands_of_documents_in_several_batches_give_what_numpy_does(tm
             await hub.importer.store(documents(rng, numbers))
             await hub.indexer.catch_up()
         view = hub.indexer.view
-        plain = TermReader(view.catalogue, view.commit_log.families, view.generation)
+        plain = TermReader(
+            view.catalogue,
+            view.commit_log.families,
+            view.generation,
+            limits.large_documents,
+        )
 
         assert view.catalogue.live_count == 2 * top_k.DOCUMENTS_AT_ONCE
         for query in ("the", "of the", "the the tax", "levy duty otter", "tax -levy type:pdf"):

@@ -6,12 +6,12 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hushfind.hub.snapshot.files import map_table
 from hushfind.hub.snapshot.packing import PageFiller
 from hushfind.index.cards import Card
-from hushfind.snapshot.reader import KnownLists, Snapshot
+from hushfind.snapshot.reader import KnownLists
 from hushfind.wire.documents import PushedDocument
 from tests.support.hubs import hub_on
+from tests.support.tables import OpenTables
 
 
 @settings(derandomize=True, deadline=None, database=None)
@@ -38,15 +38,8 @@ async def test_tables_hold_every_card_and_list_even_of_documents_that_outgrow_a_
     ]
     async with hub_on(tmp_path, whole_cards_bytes=0) as hub:
         await hub.importer.store(documents)
-        await hub.publisher.flush()
-        view, folder = hub.indexer.view, hub.snapshots.folder
-        segments = (await hub.snapshots.manifest()).segments
-        snapshot = Snapshot(segments, lambda file: (folder / file.name).read_bytes())
-
-        def pages(table):
-            blocks = map_table(folder / f"{table.shape.name}.table", table.shape).blocks
-            return {page: blocks[0, :, page].tobytes() for page in range(table.shape.pages)}
-
+        tables, view = await OpenTables.of(hub), hub.indexer.view
+        snapshot, pages = tables.snapshot, tables.pages
         cards, known, spans = pages(*snapshot.card_tables), KnownLists(snapshot), set()
         filed = view.catalogue.filed(np.flatnonzero(view.catalogue.live))
         in_index = np.append(0, view.catalogue.passages_of(filed))
@@ -59,6 +52,7 @@ async def test_tables_hold_every_card_and_list_even_of_documents_that_outgrow_a_
         assert spans == {(1, False), (1, True), (2, False)}
 
         known.records[0].pages = pages(*snapshot.postings_tables)
+        known.open()
         keys = view.generation.store.keys().tolist()
         ours, theirs = (
             {key: set(zip(at[own.passages], own.values, strict=True)) for key, own in lists.items()}

@@ -3,6 +3,7 @@
 import random
 from itertools import product
 
+import numpy as np
 import pytest
 
 from hushfind.analysis.terms import term_hash
@@ -52,8 +53,10 @@ async def test_every_pair_is_listed_where_it_stands_and_nowhere_else(tmp_path, a
 
         listed = [
             ((key, passage), value)
-            for keys, own in pair_lists(tmp_path, view.catalogue, view.card, at_once)
-            for key, passage, value in zip(keys, own.passages, own.values, strict=True)
+            for keys, starts, own in pair_lists(tmp_path, view.catalogue, view.card, at_once)
+            for key, passage, value in zip(
+                keys.repeat(np.diff(starts)), own.passages, own.values, strict=True
+            )
         ]
 
     assert listed == sorted(expected.items()) and 1 + LAST in expected.values()

@@ -6,9 +6,7 @@ from contextlib import suppress
 import httpx2
 import pytest
 
-from hushfind.blind.query_session import QuerySession
 from hushfind.errors import DamagedError
-from hushfind.query.parser import parse
 from tests.support.common_words import QUERIES, serving_common_words
 
 
@@ -44,19 +42,6 @@ def test_a_round_goes_to_the_rarest_words_and_then_to_the_likeliest_documents(vi
     common, exact = visitor.search("connect"), visitor.search("connect", "hashed")
     assert common.partial and common.total < exact.total
     assert [hit.url for hit in common.hits] == [hit.url for hit in exact.hits]
-
-
-def test_the_titles_of_common_words_count_before_any_of_their_postings_are_read(hub, visitor):
-    visitor.search("")
-    query_session = QuerySession(visitor._blind.snapshot(), parse("connect").request)
-    titled = [
-        h
-        for n in (0, 100)
-        for h in visitor.search("connect", "hashed", 100, n).hits
-        if h.title_marks and int(h.url.rpartition("/")[2]) < 157  # Those of the base.
-    ]
-
-    assert query_session.result(0, 10).total == len(titled) > 0
 
 
 def test_every_search_reads_every_table_alike(hub, visitor, proxy):

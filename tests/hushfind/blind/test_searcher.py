@@ -136,7 +136,7 @@ def test_spoiled_answers_do_not_change_how_many_rounds_are_sent(visitor, proxy):
     assert len(proxy.posts) == 4
 
 
-@pytest.mark.parametrize("part", ["catalogue", "families", "directory", "titles", "hint"])
+@pytest.mark.parametrize("part", ["catalogue", "directory", "hint"])
 def test_a_file_that_does_not_match_its_name_is_refused_by_name(hub, visitor, proxy, part):
     (segment,) = manifest(hub)["segments"]
     name = (segment | segment["cards"])[part]["name"]
@@ -171,12 +171,12 @@ def test_files_are_kept_between_clients_and_a_damaged_or_old_one_is_replaced(hub
             assert client.search("waa").hits
         return sum("/files/" in exchange.path for exchange in proxy.exchanges)
 
-    assert (downloads(), downloads()) == (7, 0)
+    assert (downloads(), downloads()) == (5, 0)
     kept = next(tmp_path.glob("*/*"))
     kept.write_bytes(b"damaged")
     kept.with_name("older").touch()
-    assert (downloads(), len(list(tmp_path.glob("*/*")))) == (1, 7)
-    assert downloads(cache=kept / "not a folder") == 7
+    assert (downloads(), len(list(tmp_path.glob("*/*")))) == (1, 5)
+    assert downloads(cache=kept / "not a folder") == 5
 
 
 @pytest.mark.parametrize(

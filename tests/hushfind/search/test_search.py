@@ -101,6 +101,17 @@ def test_a_phrase_of_the_title_is_shown_in_the_passage_that_has_it(shelf):
     assert "no shell bank may open" in hit.snippet
 
 
+def test_a_title_does_not_vouch_for_a_passage_that_has_only_a_long_phrase_s_pairs(shelf):
+    decoy = "a shell bank, a shell bank, and bank rules, more bank rules"
+    title, pages = "Shell bank rules", [0, 1, 2]
+    shelf.holds(
+        A={"title": title, "text": f"first\n{decoy}\nthe shell bank rules apply", "pages": pages},
+        B={"title": title, "text": f"first\n{decoy}\nlast", "pages": pages},
+    )
+    shown = {hit.url[-1]: hit.page for hit in shelf.search('"shell bank rules"').hits}
+    assert shown == {"A": 3, "B": 1}
+
+
 def test_phrases_across_a_cut_are_found_however_long(shelf):
     text = " ".join(f"w{n}" for n in range(3000))
     shelf.holds(A=text, B=" ".join(reversed(text.split())))

@@ -272,7 +272,7 @@ def page_size(page_bytes):
     ("part", "change"),
     [
         ("directory", {"bytes": 10**12}),
-        ("titles", {"bytes": -1}),
+        ("directory", {"bytes": -1}),
         ("catalogue", {"name": "../collection"}),
         ("cards", {"pages": MAX_PAGES + 1}),
         ("cards", {"pages": 0}),
@@ -320,7 +320,7 @@ async def test_a_file_with_absurd_sizes_is_refused_by_name(blank_page, web_folde
     header = json.dumps({"columns": {"pages": {"length": 10**12, "planes": []}}}).encode()
     content = len(header).to_bytes(4, "little") + header
     file = {"name": hashlib.sha256(content).hexdigest(), "bytes": len(content)}
-    segment = dict.fromkeys(["catalogue", "families", "postings", "cards"], file)
+    segment = dict.fromkeys(["catalogue", "postings", "cards"], file)
     words = pack_vocabulary(None, 0)
     segment["vocabulary"] = {"name": hashlib.sha256(words).hexdigest(), "bytes": len(words)}
     web_folder.serve(f"/api/v1/snapshot/files/{segment['vocabulary']['name']}", body=words)

@@ -6,24 +6,17 @@
  */
 
 import { inflateBundle } from "../index/cards.js";
-import { pairTerm } from "../index/postings.js";
-import { VERBS } from "../results/answers.js";
 import { COUNTING_READS, Search } from "../results/execution.js";
-import { idf } from "../search/bm25.js";
-import { likeTerms } from "../search/more_like_this.js";
-import { pairTerms } from "../search/phrases.js";
 import { TermReader } from "../search/term_reader.js";
 import { KnownLists } from "../snapshot/reader.js";
 import { Table } from "../snapshot/tables.js";
 import { READS_PER_ROUND } from "../wire/snapshot.js";
+import { pagesWanted } from "./needs.js";
 
 /** @import { Card } from "../index/cards.js" */
 /** @import { Snapshot } from "../snapshot/reader.js" */
-/** @import { Records } from "../snapshot/records.js" */
 /** @import { Pages } from "../snapshot/tables.js" */
 /** @import { SearchRequest } from "../wire/search.js" */
-
-/** @typedef {number[]} Need The terms of one word, pair or place. */
 
 const PASSAGES_IN_A_ROUND = 5 * READS_PER_ROUND; // More than its reads, since cards share pages.
 const CARDS_IN_A_TICK = 12; // Of a downloaded segment. The others wait until the rounds have left.
@@ -51,8 +44,7 @@ export class QuerySession {
 
   /** Returns the pages to read of each table of postings. */
   async postingsWanted() {
-    const { needs, spare } = this.#needs(await this.#termReader());
-    return this.#known.records.map((records) => this.#shareOut(records, needs, spare));
+    return pagesWanted(await this.#termReader(), this.request);
   }
 
   /** @param {Pages[]} read What a round has read. */
@@ -136,100 +128,14 @@ export class QuerySession {
 
   /** Returns a term reader of all that has been read for the query. */
   async #termReader() {
-    const { catalogue, segments } = this.snapshot;
-    const families = segments.map((segment) => segment.families);
-    const termReader = new TermReader(catalogue, families, this.#known);
-    for (const records of this.#known.records) {
-      const words = this.#choices().flatMap(({ terms, forms, others }) => [
-        ...terms,
-        ...forms,
-        ...others,
-      ]);
-      await records.open([
-        ...this.#places(),
-        ...this.#clues(),
-        ...withPairs(this.#subject()),
-        ...this.#choices().flatMap(({ terms }) => pairTerms(terms)),
-        ...words.flatMap((w) => termReader.family(w, false)),
-      ]);
-    }
-    return termReader;
+    await this.#known.open();
+    return new TermReader(this.snapshot.catalogue, this.#known, this.snapshot.largeDocuments);
   }
 
   #ranked() {
     return (this.#search ??= this.#termReader().then(
       (termReader) => new Search(termReader, this.request, this.snapshot.identity),
     ));
-  }
-
-  #choices() {
-    const choices = this.request.clauses.flatMap(({ any }) => any);
-    return choices.map(({ terms, exact, shorter, instead, forms = [] }) => ({
-      terms: terms.map(hashOf),
-      exact,
-      forms: forms.map(hashOf),
-      others: (instead ? [instead, ...shorter] : shorter).map(hashOf),
-    }));
-  }
-
-  #subject() {
-    return (this.request.subject ?? []).map(hashOf);
-  }
-
-  /** Returns the pairs and words that lead to a definition, if one is wanted. */
-  #clues() {
-    const last = this.#subject().at(-1);
-    return last === undefined ? [] : [...VERBS.map((verb) => pairTerm(last, verb)), ...VERBS];
-  }
-
-  #places() {
-    const { filters, like } = this.request;
-    const sites = filters.flatMap((each) => (each.facet === "site" ? hashOf(each.value) : []));
-    return [...sites, ...likeTerms(like)];
-  }
-
-  /**
-   * Returns what the query needs, and what it may turn out to.
-   * @param {TermReader} termReader
-   */
-  #needs(termReader) {
-    const needs = [...this.#places(), ...withPairs(this.#subject())].map((term) => [term]);
-    const spare = this.#clues().map((clue) => [clue]);
-    for (const { terms, exact, forms, others } of this.#choices()) {
-      if (terms.length > 1) {
-        needs.push(...withPairs(terms).map((term) => [term]));
-        continue;
-      }
-      const family = termReader.family(terms[0], exact);
-      needs.push([...family, ...forms]);
-      // Other forms matter only if the word is absent, and until then get spare reads.
-      const unread = this.#known.unread(family);
-      if (unread > this.#known.records.length || termReader.stats(terms[0], exact).seen) continue;
-      (unread ? spare : needs).push(...others.map((term) => termReader.family(term, exact)));
-    }
-    return { needs, spare };
-  }
-
-  /**
-   * Rare words come first and whole, the rarest first. The others share by their weights.
-   * @param {Records} records
-   * @param {Need[]} needs
-   * @param {Need[]} spare
-   */
-  #shareOut(records, needs, spare) {
-    const turns = needs.flatMap((terms) => {
-      const pages = oneRound(records.lacking(terms));
-      const unread = this.#known.unread(terms);
-      const isRare = 2 * pages.length <= READS_PER_ROUND;
-      const weight = Math.sqrt(idf(unread, this.snapshot.catalogue.liveCount));
-      return pages.map((page, at) => ({
-        page,
-        turn: isRare ? -1 / (1 + unread) : (1 + at) / weight,
-      }));
-    });
-    const wanted = turns.sort((a, b) => a.turn - b.turn).map(({ page }) => page);
-    const perhaps = spare.flatMap((terms) => oneRound(records.lacking(terms)));
-    return oneRound([...wanted, ...perhaps]);
   }
 
   /**
@@ -279,30 +185,6 @@ export class QuerySession {
     );
     return new Map(stored.map(({ passage }, index) => [passage, cards[index]]));
   }
-}
-
-/**
- * Returns as many different pages as a round reads.
- * @param {Iterable<number>} pages
- */
-function oneRound(pages) {
-  /** @type {Set<number>} */
-  const found = new Set();
-  for (const page of pages) if (found.add(page).size === READS_PER_ROUND) break;
-  return [...found];
-}
-
-/**
- * Returns the terms of a phrase's pairs, and then its own.
- * @param {number[]} phrase
- */
-function withPairs(phrase) {
-  return [...pairTerms(phrase), ...phrase];
-}
-
-/** @param {string} digits */
-function hashOf(digits) {
-  return parseInt(digits, 16);
 }
 
 /**

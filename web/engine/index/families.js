@@ -1,43 +1,48 @@
 /** @file Families: the term hashes that share a stem, the stem's own hash among them. */
 
-import { accumulate, lowerBound } from "../runtime/numbers.js";
-import { ensure } from "../snapshot/columns.js";
+import { lowerBound } from "../runtime/numbers.js";
 
-/** @import { Column } from "../snapshot/columns.js" */
+/** @typedef {[Float64Array, Float64Array]} Table Terms in order, and the partner of each. */
 
-const CHAINS = 1 << 16;
-
+/** An immutable set of (word, stem) pairs. */
 export class Families {
-  #stems;
-  /** @type {Float64Array} */
-  #words;
-  // Chaining the pairs by their words' low bits costs far less than sorting them on every visit.
-  #firstInChain = new Int32Array(CHAINS).fill(-1);
-  #nextInChain;
+  /** @type {Table[]} */
+  #byWord = [];
+  /** @type {Table[]} */
+  #byStem = [];
 
-  /** @param {Record<string, Column>} columns Pairs of a stem and a word that has it. */
-  constructor({ stem_steps, words }) {
-    ensure(stem_steps.length === words.length);
-    this.#stems = accumulate(stem_steps.numbers());
-    this.#words = words.numbers();
-    this.#nextInChain = new Int32Array(words.length);
-    for (let at = words.length - 1; at >= 0; at--) {
-      const chain = this.#words[at] & (CHAINS - 1);
-      this.#nextInChain[at] = this.#firstInChain[chain];
-      this.#firstInChain[chain] = at;
-    }
+  /**
+   * @param {Float64Array} words In order.
+   * @param {Float64Array} stems For each of them.
+   */
+  static of(words, stems) {
+    const order = Int32Array.from(stems.keys()).sort((a, b) => stems[a] - stems[b]);
+    /** @param {Float64Array} terms */
+    const sorted = (terms) => terms.map((_, at) => terms[order[at]]);
+    const families = new Families();
+    if (!words.length) return families;
+    families.#byWord.push([words, stems]);
+    families.#byStem.push([sorted(stems), sorted(words)]);
+    return families;
   }
 
   /**
-   * Returns a word's stems, lowest first: several if languages disagree, none if it is its own.
+   * Returns a set with the pairs of these too.
+   * @param {Families[]} others
+   */
+  extended(others) {
+    const all = new Families();
+    all.#byWord = [this, ...others].flatMap((each) => each.#byWord);
+    all.#byStem = [this, ...others].flatMap((each) => each.#byStem);
+    return all;
+  }
+
+  /**
+   * Returns a word's stems: several if languages disagree, none if it is its own.
    * @param {number} word
    */
   stems(word) {
-    const found = [];
-    for (let at = this.#firstInChain[word & (CHAINS - 1)]; at >= 0; at = this.#nextInChain[at]) {
-      if (this.#words[at] === word) found.push(this.#stems[at]);
-    }
-    return found;
+    return partners(this.#byWord, word);
   }
 
   /**
@@ -45,10 +50,35 @@ export class Families {
    * @param {number} stem
    */
   members(stem) {
-    const found = [stem];
-    for (let at = lowerBound(this.#stems, stem); this.#stems[at] === stem; at++) {
-      found.push(this.#words[at]);
-    }
-    return found;
+    return [stem, ...partners(this.#byStem, stem)];
   }
+
+  /**
+   * Returns a word, its stems, and the words whose stem is any of those.
+   * @param {number} word
+   */
+  family(word) {
+    return [...new Set([word, ...this.stems(word)].flatMap((stem) => this.members(stem)))];
+  }
+
+  /**
+   * Says whether a term is in any pair.
+   * @param {number} term
+   */
+  has(term) {
+    return this.stems(term).length > 0 || this.members(term).length > 1;
+  }
+}
+
+/**
+ * @param {Table[]} tables
+ * @param {number} term
+ */
+function partners(tables, term) {
+  /** @type {Set<number>} */
+  const found = new Set();
+  for (const [terms, others] of tables) {
+    for (let at = lowerBound(terms, term); terms[at] === term; at++) found.add(others[at]);
+  }
+  return [...found];
 }

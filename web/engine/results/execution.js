@@ -12,10 +12,11 @@ import { Matcher } from "../search/matcher.js";
 import { bestPassage, rank } from "../search/ranking.js";
 import { ANSWERING_HITS, definingPassages, definitions } from "./answers.js";
 import { explain } from "./explanation.js";
-import { holds } from "./highlighter.js";
+import { describes, holds } from "./highlighter.js";
 import { Presenter } from "./hits.js";
 
 /** @import { Card } from "../index/cards.js" */
+/** @import { Check } from "../search/matcher.js" */
 /** @import { TermReader } from "../search/term_reader.js" */
 /** @import { SearchRequest } from "../wire/search.js" */
 /** @import { Quote } from "./answers.js" */
@@ -221,6 +222,7 @@ export class Search {
       documents: stats.documents,
       shortened_by: shortenedBy,
       corrected: Boolean(corrected),
+      common: stats.common,
       partial: stats.partial,
       text: "",
     }));
@@ -315,9 +317,9 @@ export class Search {
    * @param {number} document
    */
   #nextPassage(document) {
-    const isOpen = this.#unchecked[document] || !this.#shown.has(document);
     return (
-      (isOpen && this.#check(document)[0]) ||
+      (this.#unchecked[document] && this.#check(document)[0]) ||
+      (!this.#shown.has(document) && this.#choosePhrase(document)) ||
       this.#shown.get(document) ||
       bestPassage(this.#catalogue, this.#matcher.words, document)
     );
@@ -330,19 +332,16 @@ export class Search {
    */
   #check(document) {
     for (const check of this.#matcher.checks) {
-      const { phrases, required, certain, applies, passagesIn, verdicts } = check;
+      const { phrases, required, certain, applies, passagesIn } = check;
       if (!applies[document]) continue;
-      let found = false;
       const passages = passagesIn(document);
-      for (const passage of passages) {
-        const card = this.cards.get(passage);
-        if (certain) found = true;
-        else if (card) found = verdicts.get(passage) ?? holds(card, phrases);
-        else return passages.filter((each) => !this.cards.has(each));
-        verdicts.set(passage, found);
-        if (!found) continue;
-        if (!this.#shown.has(document)) this.#shown.set(document, passage);
-        break;
+      const read = passages.flatMap((each) => this.cards.get(each) ?? []);
+      const found =
+        certain ||
+        passages.some((each) => this.#holds(check, each)) ||
+        (read.length > 0 && describes(read[0], phrases));
+      if (!found && read.length < passages.length) {
+        return passages.filter((each) => !this.cards.has(each));
       }
       if (found !== required) {
         this.#matcher.matching[document] = 0;
@@ -350,5 +349,33 @@ export class Search {
       }
     }
     return [];
+  }
+
+  /**
+   * Shows a result's likeliest passage that holds a phrase. Returns a card that it lacks, or 0.
+   *
+   * If only its title or description has the phrase, its first passage is shown.
+   * @param {number} document
+   */
+  #choosePhrase(document) {
+    const check = this.#matcher.checks.find((each) => each.required && each.applies[document]);
+    if (!check) return 0;
+    const passage = check
+      .passagesIn(document)
+      .find((each) => check.certain || !this.cards.has(each) || this.#holds(check, each));
+    if (passage && !check.certain && !this.cards.has(passage)) return passage;
+    this.#shown.set(document, passage ?? this.#catalogue.first[document]);
+    return 0;
+  }
+
+  /**
+   * Says whether a passage has been read, and its text holds a phrase.
+   * @param {Check} check
+   * @param {number} passage
+   */
+  #holds({ phrases, verdicts }, passage) {
+    const card = this.cards.get(passage);
+    if (card && !verdicts.has(passage)) verdicts.set(passage, holds(card, phrases));
+    return Boolean(card && verdicts.get(passage));
   }
 }

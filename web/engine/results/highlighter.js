@@ -75,18 +75,31 @@ export class Highlighter {
 }
 
 /**
- * Says whether any of the phrases starts in the passage, or stands in what describes it.
+ * Says whether any of the phrases starts in the passage.
  * @param {Card} card
  * @param {Phrase[]} phrases
  */
-export function holds(card, phrases) {
-  const wanted = new Set(phrases.flat());
-  /** @param {string} text */
-  const startsIn = (text, tail = "") =>
-    occurrences(find(`${text} ${tail}`, wanted), phrases).some(
-      ([first]) => first.start < codePointCount(text),
-    );
-  return startsIn(card.text, card.tail) || [card.title, ...about(card)].some((t) => startsIn(t));
+export function holds({ text, tail }, phrases) {
+  return startsIn(text, tail, phrases);
+}
+
+/**
+ * Says whether any of the phrases stands in the title, or in what describes the document.
+ * @param {Card} card
+ * @param {Phrase[]} phrases
+ */
+export function describes(card, phrases) {
+  return [card.title, ...about(card)].some((text) => startsIn(text, "", phrases));
+}
+
+/**
+ * @param {string} text
+ * @param {string} tail
+ * @param {Phrase[]} phrases
+ */
+function startsIn(text, tail, phrases) {
+  const found = occurrences(find(`${text} ${tail}`, new Set(phrases.flat())), phrases);
+  return found.some(([first]) => first.start < codePointCount(text));
 }
 
 /**

@@ -3,12 +3,13 @@
 import { Field } from "../index/postings.js";
 import { include, keep, locate, lowerBound, release } from "../runtime/numbers.js";
 import { asksAnything } from "../wire/search.js";
+import { LEAST_TITLES } from "./common_words.js";
 import { candidates, pairTerms } from "./phrases.js";
 
 /** @import { Flags } from "../runtime/numbers.js" */
 /** @import { Choice, Clause, SearchRequest } from "../wire/search.js" */
 /** @import { Phrase } from "./phrases.js" */
-/** @import { QueryTerm, TermReader, TermStats } from "./term_reader.js" */
+/** @import { Lookup, QueryTerm, TermReader, TermStats } from "./term_reader.js" */
 
 /**
  * @typedef {object} Check A clause with phrases, and the passages that settle it.
@@ -17,10 +18,12 @@ import { candidates, pairTerms } from "./phrases.js";
  * @property {boolean} certain Each of its passages holds a phrase, so none needs reading.
  * @property {Flags} applies
  * @property {(document: number) => number[]} passagesIn What there is to read, likeliest first.
- * @property {Map<number, boolean>} verdicts Whether each passage that was read holds them.
+ * @property {Map<number, boolean>} verdicts Whether the text of each passage read holds one.
  */
 
 const SHORT_QUERY_CLAUSES = 6;
+// The documents seen to have a partly read word come first, if they are this share of all that do.
+const LEADING_SHARE = 0.4;
 
 /** The outcome of the clauses, before filters and before any text is read. */
 export class Matcher {
@@ -30,12 +33,15 @@ export class Matcher {
   checks = [];
   /** @type {{ having: Flags, own: number[] }[]} Each optional clause's documents and words. */
   #optional = [];
+  /** @type {Flags[]} Those documents, for each clause that counts towards the first class. */
+  #leading = [];
   /** @type {?Flags} The documents with an optional clause or a related word. */
   #close = null;
   /** @type {?Flags} The documents that the phrases allow, which differ between the modes. */
   #byPhrases = null;
   #required = 0;
   #isShort;
+  #inFull;
   #termReader;
 
   /**
@@ -52,6 +58,7 @@ export class Matcher {
     if (!asksAnything(request)) this.eligible.fill(0);
     const wanted = request.clauses.filter(({ occur }) => occur !== "not");
     this.#isShort = wanted.length <= SHORT_QUERY_CLAUSES;
+    this.#inFull = !termReader.isLarge || this.#needsText(wanted);
     for (const clause of request.clauses) this.#apply(clause);
     if (this.#close && !this.#required) keep(this.eligible, this.#close, 1);
     if (this.#close) release(this.#close);
@@ -63,7 +70,7 @@ export class Matcher {
   /** Marks the documents that have every word of a short query that any document has. */
   firstClass() {
     const all = this.eligible.slice();
-    for (const { having } of this.#optional) if (having.includes(1)) keep(all, having, 1);
+    for (const having of this.#leading) if (having.includes(1)) keep(all, having, 1);
     return all;
   }
 
@@ -86,8 +93,20 @@ export class Matcher {
     );
   }
 
+  /**
+   * Says whether all that is asked for is common words that hardly any title has.
+   * @param {Clause[]} wanted
+   */
+  #needsText(wanted) {
+    const sought = wanted.flatMap((clause) => clause.any.map((own) => lookups(clause, own, false)));
+    if (!sought.length || sought.some(({ length }) => length > 1)) return false;
+    const found = sought.map(([word]) => this.#termReader.stats(word));
+    return found.every(({ common, partial, seen }) => common && !partial && seen < LEAST_TITLES);
+  }
+
   /** @param {Clause} clause */
-  #apply({ any, occur }) {
+  #apply(clause) {
+    const { any, occur } = clause;
     const wanted = occur !== "not";
     const phrases = [];
     const own = [];
@@ -95,18 +114,19 @@ export class Matcher {
     const entries = [];
     let partial = false;
     for (const choice of any) {
-      const terms = choice.terms.map((term) => parseInt(term, 16));
+      const sought = lookups(clause, choice, this.#inFull);
+      const terms = sought.map(({ term }) => term);
       if (terms.length > 1) {
         phrases.push(terms);
         if (this.#termReader.unread(pairTerms(terms))) partial = true;
-        for (const term of wanted ? terms : []) {
-          const stats = this.#termReader.stats(term, true);
-          this.#addTerm({ term, stats, shortenedBy: 0, alone: false, repeats: 1 });
+        for (const each of wanted ? sought : []) {
+          const stats = this.#termReader.stats(each);
+          this.#addTerm({ term: each.term, stats, shortenedBy: 0, alone: false, repeats: 1 });
         }
         continue;
       }
       const word = {
-        ...this.#lookUp(terms[0], choice),
+        ...this.#lookUp(sought[0], choice),
         alone: true,
         repeats: 1,
         quoted: choice.exact,
@@ -141,15 +161,16 @@ export class Matcher {
   }
 
   /**
-   * Marks the documents that have all of a phrase's words.
+   * Marks the documents that have all of a phrase's words, common ones aside.
    * @param {Flags} flags
    * @param {Phrase} phrase
    */
   #markHavingWords(flags, phrase) {
-    const terms = new Set(phrase);
+    const terms = new Set(phrase.filter((term) => !this.#termReader.isCommon(term)));
+    if (!terms.size) flags.fill(1);
     const counts = new Uint8Array(flags.length);
     for (const term of terms) {
-      const { having } = this.#termReader.stats(term, true);
+      const { having } = this.#termReader.stats({ term, exact: true, forms: [], inFull: this.#inFull });
       for (let at = 0; at < having.length; at++) {
         if (++counts[having[at]] === terms.size) flags[having[at]] = 1;
       }
@@ -165,26 +186,28 @@ export class Matcher {
     const entries = own.map((word) => this.words[word].stats);
     const { length } = this.eligible;
     mark((this.#close ??= new Uint8Array(length)), entries, [Field.ANCHOR, Field.RELATED]);
-    if (!this.#isShort || entries.some(({ partial }) => partial)) return;
-    this.#optional.push({ having: mark(new Uint8Array(length), entries, [Field.ANCHOR]), own });
+    if (!this.#isShort || entries.some(({ common }) => common)) return;
+    if (entries.some(({ seen, documents }) => seen < LEADING_SHARE * documents)) return;
+    const having = mark(new Uint8Array(length), entries, [Field.ANCHOR]);
+    this.#leading.push(having);
+    if (!entries.some(({ partial }) => partial)) this.#optional.push({ having, own });
   }
 
   /**
-   * @param {number} term
+   * @param {Lookup} word
    * @param {Choice} choice
    */
-  #lookUp(term, { exact, shorter, instead, forms: joined }) {
-    const stats = this.#termReader.stats(
-      term,
-      exact,
-      joined?.map((form) => parseInt(form, 16)),
-    );
+  #lookUp(word, { shorter, instead }) {
+    const { term } = word;
+    const stats = this.#termReader.stats(word);
     const forms = stats.documents || stats.expansions.size ? [] : [instead, ...shorter];
     for (const [letters, form] of forms.entries()) {
       if (!form) continue;
-      const other = this.#termReader.stats(parseInt(form, 16), exact);
+      const other = this.#termReader.stats({ ...word, term: parseInt(form, 16), forms: [] });
       const own = letters ? term : parseInt(form, 16);
-      if (other.seen) return { term: own, stats: other, shortenedBy: letters, corrected: !letters };
+      if (other.seen || other.common) {
+        return { term: own, stats: other, shortenedBy: letters, corrected: !letters };
+      }
       if (other.partial) return { term, stats: { ...stats, partial: true }, shortenedBy: 0 };
     }
     return { term, stats, shortenedBy: 0 };
@@ -195,8 +218,12 @@ export class Matcher {
    * @param {QueryTerm} word
    */
   #addTerm(word) {
+    const { common, terms } = word.stats;
     const index = this.words.findIndex(
-      ({ term, stats }) => term === word.term && stats.terms.join() === word.stats.terms.join(),
+      ({ term, stats }) =>
+        term === word.term &&
+        stats.common === common &&
+        (common || stats.terms.join() === terms.join()),
     );
     if (index < 0) return this.words.push(word) - 1;
     this.words[index].repeats += 1;
@@ -232,6 +259,24 @@ export class Matcher {
     this.checks.push(check);
     return check;
   }
+}
+
+/**
+ * Returns the words of a choice. Unless `inFull`, those that may be are taken as common.
+ * @param {Clause} clause
+ * @param {Choice} choice
+ * @param {boolean} inFull
+ * @returns {Lookup[]}
+ */
+export function lookups({ any, occur }, choice, inFull) {
+  const [terms, forms] = [choice.terms, choice.forms ?? []].map((all) =>
+    all.map((term) => parseInt(term, 16)),
+  );
+  if (terms.length > 1) return terms.map((term) => ({ term, exact: true, forms: [], inFull }));
+  const { exact } = choice;
+  const isOptional = occur === "should" && any.every((each) => each.terms.length === 1);
+  const isWhole = inFull || exact || forms.length > 0 || !isOptional;
+  return [{ term: terms[0], exact, forms, inFull: isWhole }];
 }
 
 /**

@@ -5,7 +5,7 @@
  * more may be absent where all its pairs are, so it is checked against the text.
  */
 
-import { COUNT, HEADING, LAST, WORD_FIELDS, pairTerm } from "../index/postings.js";
+import { COUNT, Field, HEADING, LAST, WORD_FIELDS, pairTerm } from "../index/postings.js";
 import { best } from "../runtime/numbers.js";
 
 /** @import { Postings } from "../index/postings.js" */
@@ -14,7 +14,8 @@ import { best } from "../runtime/numbers.js";
 /** @typedef {number[]} Phrase Its term hashes. */
 /** @typedef {{ passages: Int32Array, odds: Float64Array }} Starts In order. */
 
-const FIELD_PENALTY = 15; // The text makes a better snippet than the title or description.
+const DESCRIBING_ODDS = 0.5; // Below any text's, which makes a better snippet than a title does.
+const FEW_PASSAGES = 12; // A round of cards can check so many.
 const NO_POSTINGS = { passages: new Int32Array(0), values: new Int32Array(0) };
 
 /**
@@ -28,7 +29,8 @@ export function pairTerms(phrase) {
 /**
  * Returns the passages where one of the phrases may start, and how likely that is.
  *
- * The odds come from the words' counts alone, so that both modes show the same passage.
+ * The odds come from the words' counts alone, so that both modes show the same passage. A common
+ * word has no part in them, as its list is not read.
  * @param {TermReader} termReader
  * @param {Phrase[]} phrases
  */
@@ -43,38 +45,49 @@ export function candidates(termReader, phrases) {
  * @returns {Starts}
  */
 function inField(termReader, phrases, field) {
-  const lists = phrases.map((phrase) => listsOf(termReader, phrase, field));
+  const terms = [...new Set(phrases.flat())].filter((term) => !termReader.isCommon(term));
+  const words = new Map(listsOf(termReader, terms, field).map((list, at) => [terms[at], list]));
   const { passages, odds } = phrases
-    .map((phrase, at) => startsOf(termReader, phrase, field, lists[at]))
+    .map((phrase) => startsOf(termReader, phrase, field, words))
     .reduce(either);
   // Which of the phrases may start there differs between the modes.
-  for (const own of lists) {
-    const words = own.map((list) => new Cursor(list));
+  for (const phrase of field === Field.TEXT ? phrases : []) {
+    const own = phrase.flatMap((term) => words.get(term) ?? []).map((list) => new Cursor(list));
     for (let at = 0; at < passages.length; at++) {
-      odds[at] = Math.max(odds[at], oddsOf(words, passages[at]) / (1 + FIELD_PENALTY * field));
+      odds[at] = Math.max(odds[at], oddsOf(own, passages[at]));
     }
   }
   return { passages, odds };
 }
 
 /**
+ * Returns where a phrase may start in one field, with the lowest odds.
  * @param {TermReader} termReader
  * @param {Phrase} phrase
  * @param {number} field
- * @param {Postings[]} words
- * @returns {Starts} With the odds still 0.
+ * @param {Map<number, Postings>} words The lists of those that are read.
+ * @returns {Starts}
  */
 function startsOf(termReader, phrase, field, words) {
-  const steps = stepsOf(termReader, phrase, field).map((list) => new Cursor(list));
-  // The term of a pair is a short hash, so the words must be there too.
-  const [first, last] = [0, phrase.length - 1].map((at) =>
-    termReader.unread([phrase[at]]) ? null : new Cursor(words[at]),
-  );
-  const walks = new Uint8Array(phrase.length);
-  const passages = (steps[0] ?? words[0]).passages.filter(
-    (start) => (!first || first.value(start)) && follow(steps, last, start, walks),
-  );
-  return { passages, odds: new Float64Array(passages.length) };
+  const passages =
+    phrase.length > 1
+      ? walk(stepsOf(termReader, phrase, field))
+      : listsOf(termReader, phrase, field)[0].passages;
+  return { passages, odds: new Float64Array(passages.length).fill(DESCRIBING_ODDS) };
+
+  /** @param {Postings[]} steps */
+  function walk(steps) {
+    // The term of a pair is a short hash, so the words must be there too.
+    const [first, last] = [phrase[0], phrase[phrase.length - 1]].map((term) => {
+      const list = words.get(term);
+      return list && !termReader.unread([term]) ? new Cursor(list) : null;
+    });
+    const cursors = steps.map((list) => new Cursor(list));
+    const walks = new Uint8Array(phrase.length);
+    return steps[0].passages.filter(
+      (start) => (!first || first.value(start)) && follow(cursors, last, start, walks),
+    );
+  }
 }
 
 /**
@@ -114,7 +127,9 @@ function listsOf({ lists }, terms, field) {
 }
 
 /**
- * Returns a list for each pair. A partly read one is taken to be wherever the best known is.
+ * Returns a list for each pair.
+ *
+ * Where little or nothing else is left, a partly read one is taken to be wherever the best known is.
  * @param {TermReader} termReader
  * @param {Phrase} phrase
  * @param {number} field
@@ -127,6 +142,10 @@ function stepsOf(termReader, phrase, field) {
   /** @param {number} at */
   const size = (at) => steps[at].passages.length;
   const anchor = whole.length ? best(whole, (at) => -size(at)) : best([...terms.keys()], size);
+  const [cursors, walks] = [steps.map((list) => new Cursor(list)), new Uint8Array(phrase.length)];
+  /** @param {number} start */
+  const leadsOn = (start) => follow(cursors, null, start, walks);
+  if (size(anchor) > FEW_PASSAGES && steps[0].passages.some(leadsOn)) return steps;
   const anywhere = { ...steps[anchor], values: new Int32Array(size(anchor)).fill(1) };
   return steps.map((step, at) => (at === anchor || whole.includes(at) ? step : anywhere));
 }

@@ -3,13 +3,21 @@
 import { STOP_TERMS, STOP_WORD_WEIGHT } from "../analysis/stop_words.js";
 import { COUNT, EXPANSION_FIELDS, Field, HEADING, WORD_FIELDS, discard } from "../index/postings.js";
 import * as bm25 from "./bm25.js";
+import { COMMON_IDF, leastDocuments } from "./common_words.js";
 import { expansionsOf } from "./expansion_fields.js";
 import { FIELD_WEIGHTS, cellsOf, sumPostings } from "./term_frequencies.js";
 
 /** @import { Catalogue } from "../index/catalogue.js" */
-/** @import { Families } from "../index/families.js" */
 /** @import { KnownLists } from "../snapshot/reader.js" */
 /** @import { List } from "./term_frequencies.js" */
+
+/**
+ * @typedef {object} Lookup A word to look up.
+ * @property {number} term
+ * @property {boolean} exact
+ * @property {number[]} forms Other terms that are to count as it.
+ * @property {boolean} inFull Even if it is common.
+ */
 
 /**
  * @typedef {object} TermStats One word's statistics, with its family unless it was quoted.
@@ -17,6 +25,7 @@ import { FIELD_WEIGHTS, cellsOf, sumPostings } from "./term_frequencies.js";
  * @property {number} documents Those that were seen, and about how many more there are to read.
  * @property {number} seen
  * @property {boolean} partial There is more to read.
+ * @property {boolean} common Only its titles count, and `documents` is a lower bound.
  * @property {number} idf
  * @property {Int32Array} having The documents where it was seen, in order.
  * @property {Float64Array} scores For each of those, before expansion fields and the weight.
@@ -39,86 +48,136 @@ import { FIELD_WEIGHTS, cellsOf, sumPostings } from "./term_frequencies.js";
 
 const MAX_FREQUENCY = 65_535 / 16;
 export const HEADING_REWARD = 1.5;
-const UNREAD_SHARE = 0.8; // The share of its top score assumed for an unread posting.
+const UNREAD_SHARE = 0.45; // The share of its top score assumed for an unread posting.
 
 /** Nothing is cached between searches, so timing cannot show that a word was repeated. */
 export class TermReader {
   /** Something that was asked for has not been read in full. */
   partial = false;
-  #families;
   /** @type {Map<string, TermStats>} A long query repeats the words that are slowest to score. */
   #cache = new Map();
 
   /**
    * @param {Catalogue} catalogue
-   * @param {Families[]} families Those of each segment.
    * @param {KnownLists} lists
+   * @param {number} largeDocuments
    */
-  constructor(catalogue, families, lists) {
+  constructor(catalogue, lists, largeDocuments) {
     this.catalogue = catalogue;
     this.lists = lists;
-    this.#families = families;
+    this.isLarge = catalogue.liveCount >= largeDocuments;
   }
 
   /**
    * Returns the terms that a word may stand for.
-   * @param {number} term
-   * @param {boolean} exact
+   * @param {Lookup} word
    */
-  family(term, exact) {
-    if (exact) return [term];
-    const stems = [term, ...this.#families.flatMap((own) => own.stems(term))];
-    return [...new Set(stems.flatMap((stem) => this.#members(stem)))];
+  termsOf({ term, exact, forms }) {
+    return [...new Set([...(exact ? [term] : this.lists.families.family(term)), ...forms])];
   }
 
   /**
-   * Returns about how many documents of these terms have not been read.
+   * Returns about how many documents of these terms, or of their titles, are still unread.
    * @param {number[]} terms
    */
-  unread(terms) {
-    const count = this.lists.unread(terms);
+  unread(terms, titles = false) {
+    const count = this.lists.unread(terms, titles);
     this.partial ||= count > 0;
     return count;
   }
 
   /**
    * Returns a word's statistics and scores.
-   * @param {number} term
-   * @param {boolean} exact
-   * @param {number[]} forms Other terms that are to count as it.
+   * @param {Lookup} word
    * @returns {TermStats}
    */
-  stats(term, exact, forms = []) {
-    const key = [term, exact, ...forms].join();
-    const stats = this.#cache.get(key) ?? this.#compute(term, exact, forms);
+  stats(word) {
+    const key = [word.term, word.exact, word.inFull, ...word.forms].join();
+    const stats = this.#cache.get(key) ?? this.#compute(word);
     this.#cache.set(key, stats);
     return stats;
   }
 
   /**
+   * Says whether a word of a phrase is common.
    * @param {number} term
-   * @param {boolean} exact
-   * @param {number[]} forms
+   */
+  isCommon(term) {
+    return this.isLarge && this.stats({ term, exact: true, forms: [], inFull: false }).common;
+  }
+
+  /**
+   * Says whether only a word's titles count, if that is known without reading its lists.
+   * @param {Lookup} word
+   */
+  isSurelyCommon({ term, exact, inFull }) {
+    const [least] = this.lists.counted(term, exact);
+    return this.isLarge && !inFull && least >= leastDocuments(this.catalogue.liveCount);
+  }
+
+  /** @param {Lookup} word */
+  #compute(word) {
+    if (this.isSurelyCommon(word)) return this.#inTitles(word);
+    const stats = this.#inFull(word);
+    if (word.inFull || !this.isLarge) return stats;
+    // The directories' counts are closer than an estimate from the records.
+    const [least, most] = stats.partial ? this.lists.counted(word.term, word.exact) : [0, 0];
+    const likely = Math.max(stats.seen, Math.floor((least + most) / 2));
+    if (likely < leastDocuments(this.catalogue.liveCount)) return stats;
+    return { ...this.#inTitles(word), partial: stats.partial };
+  }
+
+  /**
+   * @param {Lookup} word
    * @returns {TermStats}
    */
-  #compute(term, exact, forms) {
+  #inTitles(word) {
+    const { catalogue } = this;
+    const terms = this.termsOf(word).sort((a, b) => a - b);
+    const lists = this.#listsOf(terms, [Field.TITLE]);
+    const { having, frequencies, marks } = sumPostings(catalogue, word.term, lists);
+    lists.forEach(discard);
+    return {
+      terms,
+      documents: leastDocuments(catalogue.liveCount),
+      seen: having.length,
+      partial: this.unread(terms, true) > 0,
+      common: true,
+      idf: COMMON_IDF * weightOf(word),
+      having,
+      scores: scored(catalogue, having, frequencies, marks, 0),
+      marks,
+      guess: () => 0,
+      expansions: new Map(),
+      cellsOf: (document) => cellsOf(catalogue, [], document),
+    };
+  }
+
+  /**
+   * @param {Lookup} word
+   * @returns {TermStats}
+   */
+  #inFull(word) {
     const { catalogue } = this;
     const { liveCount } = catalogue;
-    const family = [...new Set([...this.family(term, exact), ...forms])];
+    const { term, exact, forms } = word;
+    const family = this.termsOf(word);
     const unread = this.unread(family);
     let terms = family;
     let lists = this.#listsOf(terms, WORD_FIELDS);
     if (!unread && !lists.some((list) => list.term === term)) {
       // Only removed documents knew this word's stems, and they must leave no trace.
-      const own = [...this.#members(term), ...forms];
+      const own = [...this.lists.families.members(term), ...forms];
       terms = terms.filter((member) => own.includes(member));
       lists = lists.filter((list) => own.includes(list.term));
     }
     const expansions = expansionsOf(catalogue, term, this.#listsOf(terms, EXPANSION_FIELDS));
     const { having, frequencies, marks } = sumPostings(catalogue, term, lists);
     const seen = having.length;
-    const documents = Math.min(liveCount, seen + unread);
-    const boost = STOP_TERMS.has(term) && !exact ? STOP_WORD_WEIGHT : 1;
+    const [least, most] = unread ? this.lists.counted(term, exact) : [0, 0];
+    const documents = least
+      ? Math.max(seen, Math.floor((least + most) / 2))
+      : Math.min(liveCount, seen + unread);
     const chance = (documents - seen) / Math.max(1, liveCount - seen);
     const texts = lists.filter(({ field }) => field === Field.TEXT);
     lists.filter(({ field }) => field !== Field.TEXT).forEach(discard);
@@ -128,7 +187,8 @@ export class TermReader {
       documents,
       seen,
       partial: unread > 0,
-      idf: bm25.idf(documents, liveCount) * boost,
+      common: false,
+      idf: bm25.idf(documents, liveCount) * weightOf(word),
       having,
       scores: scored(catalogue, having, frequencies, marks, chance),
       marks,
@@ -136,11 +196,6 @@ export class TermReader {
       expansions,
       cellsOf: (document) => cellsOf(catalogue, texts, document),
     };
-  }
-
-  /** @param {number} stem */
-  #members(stem) {
-    return this.#families.flatMap((own) => own.members(stem));
   }
 
   /**
@@ -156,6 +211,11 @@ export class TermReader {
       }),
     );
   }
+}
+
+/** @param {Lookup} word */
+function weightOf({ term, exact }) {
+  return STOP_TERMS.has(term) && !exact ? STOP_WORD_WEIGHT : 1;
 }
 
 /**

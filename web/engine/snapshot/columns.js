@@ -14,7 +14,7 @@ const MAX_PLANES = 7;
 const MAX_INFLATED_BYTES = 4_000_000_000;
 // Hashes do not compress, so no sound file comes near this.
 const MAX_HASHES_PER_BYTE = 2;
-const HASH_COLUMNS = ["key_steps", "group_steps", "stem_steps", "words"];
+const HASH_COLUMNS = ["key_steps", "group_steps", "common_steps"];
 
 export class Column {
   #planes;

@@ -1,5 +1,6 @@
 /** @file Decodes a snapshot's posting lists, whose passages are stored as gaps. */
 
+import { Families } from "../index/families.js";
 import { accumulate, locate } from "../runtime/numbers.js";
 import { ensure } from "./columns.js";
 
@@ -7,8 +8,9 @@ import { ensure } from "./columns.js";
 /** @import { Column } from "./columns.js" */
 
 export const MAX_POSTINGS_PER_PASSAGE = 6000;
+const MAX_STEMS_PER_KEY = 64; // More than there are stemmers.
 
-/** All the lists of a segment, or those of one record of its table. */
+/** The lists and families of a file, or of one record of a table. */
 export class PostingLists {
   #keys;
   #ends;
@@ -19,8 +21,8 @@ export class PostingLists {
    * @param {Record<string, Column>} columns
    * @param {number} passageCount
    */
-  constructor({ key_steps, counts, gaps, values }, passageCount) {
-    ensure(key_steps.length === counts.length && counts.length <= gaps.length);
+  constructor({ key_steps, counts, gaps, values, word_steps, stems }, passageCount) {
+    ensure(key_steps.length === counts.length);
     ensure(gaps.length <= MAX_POSTINGS_PER_PASSAGE * passageCount);
     this.#keys = accumulate(key_steps.numbers());
     const lengths = counts.numbers();
@@ -30,6 +32,7 @@ export class PostingLists {
     this.#gaps = gaps;
     this.#values = values;
     this.passageCount = passageCount;
+    this.families = stems ? familiesOf(this.#keys, word_steps, stems) : new Families();
   }
 
   /**
@@ -37,7 +40,8 @@ export class PostingLists {
    * @param {number} field
    */
   has(term, field) {
-    return locate(this.#keys, term * 16 + field) >= 0;
+    const index = locate(this.#keys, term * 16 + field);
+    return index >= 0 && this.#ends[index] > (index && this.#ends[index - 1]);
   }
 
   /**
@@ -61,4 +65,20 @@ export class PostingLists {
       values: this.#values.stretch(start, start + length, 1),
     };
   }
+}
+
+/**
+ * Returns the pairs of a word and its stem, which name their terms by the places of their keys.
+ * @param {Float64Array} keys
+ * @param {Column} wordSteps
+ * @param {Column} stems
+ */
+function familiesOf(keys, wordSteps, stems) {
+  ensure(wordSteps.length === stems.length && stems.length <= MAX_STEMS_PER_KEY * keys.length);
+  /** @param {number} place */
+  const termAt = (place) => {
+    ensure(place < keys.length);
+    return Math.floor(keys[place] / 16);
+  };
+  return Families.of(accumulate(wordSteps.numbers()).map(termAt), stems.numbers().map(termAt));
 }

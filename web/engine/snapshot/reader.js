@@ -4,8 +4,9 @@ import { Catalogue } from "../index/catalogue.js";
 import { merged } from "../index/postings.js";
 import { lowerBound } from "../runtime/numbers.js";
 import { MAX_PAGE_BYTES, READS_PER_ROUND, identity } from "../wire/snapshot.js";
+import { Directory } from "./directory.js";
 import { PostingLists } from "./posting_lists.js";
-import { Directory, Records } from "./records.js";
+import { Records } from "./records.js";
 import { openSegment } from "./segment.js";
 import { Table } from "./tables.js";
 
@@ -22,7 +23,9 @@ export class Snapshot {
    * @param {Fetch} fetch
    */
   static async open(described, fetch) {
-    const all = await Promise.all(described.map((segment) => openSegment(segment, fetch)));
+    const base = openSegment(described[0], fetch);
+    const recent = described.slice(1).map((segment) => openSegment(segment, fetch, base));
+    const all = await Promise.all([base, ...recent]);
     const segments = all.map(({ open }) => open);
     return new Snapshot(described, segments, new Catalogue(all.map(({ part }) => part)));
   }
@@ -37,6 +40,8 @@ export class Snapshot {
     this.identity = identity(described);
     this.segments = segments;
     this.catalogue = catalogue;
+    this.families = segments[segments.length - 1].families;
+    this.largeDocuments = segments[0].largeDocuments;
     this.cardTables = segments.flatMap(({ cards }) => (cards instanceof Table ? cards : []));
     this.postingsTables = segments.flatMap(({ lists }) =>
       lists instanceof Directory ? lists.table : [],
@@ -75,6 +80,18 @@ export class KnownLists {
       lists instanceof PostingLists ? lists : new Records(lists),
     );
     this.records = this.#parts.flatMap((part) => (part instanceof Records ? part : []));
+    this.families = snapshot.families;
+  }
+
+  /** Opens the records that have been read, and learns the families in them. */
+  async open() {
+    const learnt = await Promise.all(this.records.map((records) => records.open()));
+    this.families = this.#snapshot.families.extended(learnt.flat());
+    for (const [number, part] of this.records.entries()) {
+      // A base was written before the recent segment's pairs were known.
+      const isBase = part === this.#parts[0];
+      part.families = isBase ? part.directory.families.extended(learnt[number]) : this.families;
+    }
   }
 
   /**
@@ -93,10 +110,27 @@ export class KnownLists {
   }
 
   /**
-   * Returns about how many documents of these terms `postings` still lacks.
+   * Returns about how many documents of these terms, or of their titles, are still unread.
    * @param {number[]} terms
    */
-  unread(terms) {
-    return this.records.reduce((sum, records) => sum + records.unread(terms), 0);
+  unread(terms, titles = false) {
+    return this.records.reduce((sum, records) => sum + records.unread(terms, titles), 0);
+  }
+
+  /**
+   * Returns the least and the most live documents that the directories give a word.
+   * @param {number} term
+   * @param {boolean} exact
+   */
+  counted(term, exact) {
+    let [least, most, isLive] = [0, 0, false];
+    for (const { lists, removed } of this.#snapshot.segments) {
+      const [own = 0, whole = 0] = (lists instanceof Directory && lists.common.get(term)) || [];
+      least += Math.max(0, (exact ? own : whole) - removed);
+      most += exact ? own : whole;
+      isLive ||= own > removed;
+    }
+    // If only removed documents have this form, its family is not its own.
+    return [isLive ? least : 0, most];
   }
 }

@@ -1,15 +1,15 @@
 /** @file One downloaded segment, checked and opened. */
 
 import { MAX_PASSAGES } from "../index/catalogue.js";
-import { Families } from "../index/families.js";
-import { accumulate } from "../runtime/numbers.js";
+import { accumulate, isWhole } from "../runtime/numbers.js";
 import { READS_PER_ROUND } from "../wire/snapshot.js";
 import { readPart } from "./catalogue_file.js";
 import { ensure, opened } from "./columns.js";
+import { Directory } from "./directory.js";
 import { PostingLists } from "./posting_lists.js";
-import { Directory } from "./records.js";
 import { Table } from "./tables.js";
 
+/** @import { Families } from "../index/families.js" */
 /** @import { Bytes } from "../runtime/numbers.js" */
 /** @import { BlindTable, File, Segment } from "../wire/snapshot.js" */
 /** @import { Column } from "./columns.js" */
@@ -17,7 +17,9 @@ import { Table } from "./tables.js";
 /** @typedef {(file: File) => Promise<Bytes>} Fetch Returns a file that matches its name. */
 /**
  * @typedef {object} OpenSegment A segment, with its own numbering of documents and passages.
- * @property {Families} families
+ * @property {Families} families With the base's, which a recent segment does not repeat.
+ * @property {number} largeDocuments From so many, common words count only in titles.
+ * @property {number} removed How many of its documents are.
  * @property {PostingLists | Directory} lists
  * @property {Bytes | Table} cards
  * @property {Bundles} bundles
@@ -33,39 +35,37 @@ import { Table } from "./tables.js";
  * Returns a segment, and its part of the catalogue.
  * @param {Segment} segment
  * @param {Fetch} fetch
+ * @param {Promise<{ open: OpenSegment }>} [base] If the segment is a recent one.
  */
-export async function openSegment(segment, fetch) {
-  const { catalogue, removed, directory, titles } = segment;
-  const [{ part, bundles }, families, postings, cards] = await Promise.all([
+export async function openSegment(segment, fetch, base) {
+  const { catalogue, removed, directory } = segment;
+  const [{ part, bundles }, postings, cards, listing] = await Promise.all([
     opened(
       catalogue,
       fetch(catalogue),
       (columns, notes) => ({ part: readPart(columns, notes), bundles: layout(columns, segment.cards) }),
       MAX_PASSAGES,
     ),
-    opened(segment.families, fetch(segment.families), (columns) => new Families(columns)),
     openTable(segment.postings, fetch),
     openTable(segment.cards, fetch),
+    directory && fetch(directory),
   ]);
   const count = part.pages.length;
-  if (removed) {
-    await opened(removed, fetch(removed), ({ steps }) => remove(part.live, steps), count);
-  }
-  /** @param {Record<string, Column>} columns */
-  const whole = (columns) => new PostingLists(columns, count);
-  let lists;
-  if (postings instanceof Table && directory && titles) {
-    const given = await opened(titles, fetch(titles), whole);
-    lists = await opened(
-      directory,
-      fetch(directory),
-      (own) => new Directory(own, postings, families, given),
-    );
-  } else {
-    lists = await opened(segment.postings, /** @type {Bytes} */ (postings), whole);
-  }
+  const gone = removed
+    ? await opened(removed, fetch(removed), ({ steps }) => remove(part.live, steps), count)
+    : 0;
+  const earlier = (await base)?.open.families;
+  const content = listing ?? /** @type {Bytes} */ (postings);
   /** @type {OpenSegment} */
-  const open = { families, lists, cards, bundles };
+  const open = await opened(directory ?? segment.postings, content, (columns, notes) => {
+    const given = new PostingLists(columns, count);
+    const families = earlier?.extended([given.families]) ?? given.families;
+    const lists =
+      postings instanceof Table ? new Directory(columns, postings, given, families) : given;
+    const largeDocuments = notes.large_documents;
+    ensure(isWhole(largeDocuments, 0, Infinity));
+    return { families, largeDocuments, removed: gone, lists, cards, bundles };
+  });
   return { open, part };
 }
 
@@ -100,12 +100,16 @@ function layout({ bundle_cards, bundle_bytes, page_steps }, cards) {
 }
 
 /**
+ * Returns how many documents it has marked as removed.
  * @param {Uint8Array} live
  * @param {Column} steps
  */
 function remove(live, steps) {
+  let count = 0;
   for (const document of accumulate(steps.numbers())) {
     ensure(document < live.length);
+    count += live[document];
     live[document] = 0;
   }
+  return count;
 }

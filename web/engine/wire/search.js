@@ -34,6 +34,7 @@
  * @property {number} documents
  * @property {number} shortened_by
  * @property {boolean} corrected
+ * @property {boolean} common It counts only in titles and phrases, and `documents` is a bound.
  * @property {boolean} partial
  * @property {string} text A prefix ends in `*`.
  * @property {?string} typed What was typed, if this is a correction of that.

@@ -14,11 +14,9 @@ import { call } from "../transport.js";
  * @typedef {object} Segment
  * @property {File} catalogue
  * @property {?File} removed
- * @property {File} families
  * @property {File} vocabulary
  * @property {File | BlindTable} postings
  * @property {?File} directory
- * @property {?File} titles
  * @property {File | BlindTable} cards
  */
 
@@ -76,11 +74,9 @@ export function firstFiles(segments) {
     .flatMap((own) => [
       own.catalogue,
       own.removed,
-      own.families,
       own.vocabulary,
       own.postings,
       own.directory,
-      own.titles,
       own.cards,
     ])
     .flatMap((each) => (each && "hint" in each ? each.hint : (each ?? [])));
@@ -97,18 +93,16 @@ export function identity(segments) {
 
 /** @param {any} segment */
 function isSegment(segment) {
-  const { catalogue, removed, families, vocabulary, postings, directory, titles, cards } =
-    segment ?? {};
+  const { catalogue, removed, vocabulary, postings, directory, cards } = segment ?? {};
   /** @param {unknown} part */
   const isAbsent = (part) => (part ?? null) === null;
   return (
-    [catalogue, families, vocabulary].every(isFile) &&
+    [catalogue, vocabulary].every(isFile) &&
     vocabulary.bytes <= MAX_VOCABULARY_BYTES &&
     (isAbsent(removed) || isFile(removed)) &&
     ([postings, cards].every((each) => each?.hint === undefined)
-      ? [postings, cards].every(isFile) && [directory, titles].every(isAbsent)
-      : [postings, cards].every((each) => each && isTable(each)) &&
-        [directory, titles].every(isFile))
+      ? [postings, cards].every(isFile) && isAbsent(directory)
+      : [postings, cards].every((each) => each && isTable(each)) && isFile(directory))
   );
 }
 

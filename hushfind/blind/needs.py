@@ -1,0 +1,110 @@
+"""Chooses the pages of postings that a round reads for a query.
+
+It looks only at directories and rare words' lists, so its time does not grow with the collection.
+"""
+
+import math
+from collections.abc import Collection, Iterable
+from itertools import chain
+from operator import itemgetter
+from typing import NamedTuple
+
+from hushfind.index.postings import WORD_FIELDS, list_key, pair_term
+from hushfind.results.answers import VERBS
+from hushfind.search import bm25
+from hushfind.search.matcher import lookups
+from hushfind.search.more_like_this import like_terms
+from hushfind.search.phrases import pair_terms
+from hushfind.search.term_reader import Lookup, TermReader
+from hushfind.snapshot.reader import KnownLists
+from hushfind.snapshot.records import Records
+from hushfind.wire.search import SearchRequest
+from hushfind.wire.snapshot import READS_PER_ROUND
+
+PAIR_WEIGHT, TITLE_WEIGHT = 4.0, 2.0
+FEW_PAGES = 2
+
+
+class Need(NamedTuple):
+    """The terms of one word, pair or place."""
+
+    terms: Collection[int]
+    titles: bool = False  # Only their title lists.
+    weight: float | None = None  # By default the root of their IDF.
+
+
+def pages_wanted(
+    term_reader: TermReader, known: KnownLists, request: SearchRequest
+) -> list[list[int]]:
+    """Return the pages to read of each table."""
+    needs, spare = _needs(term_reader, known, request)
+    count = term_reader.catalogue.live_count
+    weights = [n.weight or math.sqrt(bm25.idf(known.unread(n.terms), count)) for n in needs]
+    return [_share_out(records, needs, weights, spare) for records in known.records]
+
+
+def _needs(
+    term_reader: TermReader, known: KnownLists, request: SearchRequest
+) -> tuple[list[Need], list[Need]]:
+    """Return what the query needs, and what it may turn out to."""
+
+    def need(word: Lookup) -> Need:
+        terms = term_reader.family(word.term, word.exact).union(word.forms)
+        is_common = term_reader.is_surely_common(word)
+        return Need(terms, is_common, TITLE_WEIGHT if is_common else None)
+
+    places = [int(each.value, 16) for each in request.filters if each.facet == "site"]
+    needs = [Need([place]) for place in (*places, *like_terms(request.like))]
+    spare: list[Need] = []
+    texts: list[Need] = []  # Of common words, which count if hardly any title has them.
+    if subject := tuple(int(term, 16) for term in request.subject):
+        needs += [Need([term]) for term in (*pair_terms(subject), *subject)]
+        spare += [Need([term]) for term in (*(pair_term(subject[-1], v) for v in VERBS), *VERBS)]
+    for clause in request.all_clauses():
+        for choice in clause.any:
+            words = lookups(clause, choice, False)
+            pairs = pair_terms(tuple(word.term for word in words))
+            needs += [*(Need([pair], weight=PAIR_WEIGHT) for pair in pairs), *map(need, words)]
+            if pairs:
+                continue
+            if needs[-1].titles:
+                texts.append(Need(needs[-1].terms))
+            elif known.unread([words[0].term]) <= len(known.records) and not _is_found(
+                term_reader, needs[-1].terms
+            ):
+                # Other forms matter only if the word is absent, and until then get spare reads.
+                others = filter(None, [choice.instead, *choice.shorter])
+                forms = [need(words[0]._replace(term=int(each, 16), forms=())) for each in others]
+                (spare if known.unread(needs[-1].terms) else needs).extend(forms)
+    return needs, spare + texts
+
+
+def _is_found(term_reader: TermReader, terms: Collection[int]) -> bool:
+    return bool(term_reader.lists([list_key(t, field) for t in terms for field in WORD_FIELDS]))
+
+
+def _share_out(
+    records: Records, needs: list[Need], weights: list[float], spare: list[Need]
+) -> list[int]:
+    """Short lists come first and whole, the shortest first. The others share by their weights."""
+    turns: list[tuple[float, int]] = []
+    for (terms, titles, _), weight in zip(needs, weights, strict=True):
+        pages = _one_round(records.lacking(terms, titles))
+        turns += [
+            (-1 / len(pages) if len(pages) <= FEW_PAGES else (1 + place) / weight, page)
+            for place, page in enumerate(pages)
+        ]
+    wanted = (page for _, page in sorted(turns, key=itemgetter(0)))
+    return _one_round(
+        chain(wanted, *(records.lacking(terms, titles) for terms, titles, _ in spare))
+    )
+
+
+def _one_round(pages: Iterable[int]) -> list[int]:
+    """Return as many different pages as a round reads."""
+    found: dict[int, None] = {}
+    for page in pages:
+        found[page] = None
+        if len(found) == READS_PER_ROUND:
+            break
+    return list(found)

@@ -4,6 +4,7 @@ import re
 
 from playwright.async_api import expect
 
+from hushfind.analysis.terms import hex_hash
 from tests.support.browser import search, search_box, titles
 from tests.web.showcase import HABITAT, OLD_NEWS, SURVEY, SURVEY_PDF
 
@@ -70,3 +71,15 @@ async def test_a_key_phrase_is_never_read_as_syntax(blank_page):
     }""")
 
     assert words == "site example.org kelp beds 45-106"
+
+
+async def test_a_common_word_is_said_to_count_only_in_titles_unless_it_is_a_stop_word(blank_page):
+    flags = {"common": True, "documents": 9, "shortened_by": 0}
+    words = [{"text": text, "term": hex_hash(text)} | flags for text in ("the", "act")]
+
+    caveats = await blank_page.evaluate(
+        "async (result) => (await import('./page/results/wording.js')).caveats(result)",
+        {"words": words, "incomplete": False, "truncated": False},
+    )
+
+    assert caveats == ["Most documents have “act”, so it counts only in titles. Try +act."]

@@ -30,6 +30,7 @@ export const english = {
   absent: "No document has {words}.",
   shortened: "No document has “{typed}”, so it was shortened to “{word}”.",
   corrected: "No document has “{typed}”; showing “{word}”.",
+  onlyTitles: "Most documents have “{word}”, so it counts only in titles. Try +{word}.",
   incomplete: "The index is being rebuilt, so some documents may be missing.",
   widePrefix: "Not every word that begins so was searched for. Type more letters before the *.",
   truncated: "The query is longer than a search can be, so its last optional words were left out.",
@@ -75,6 +76,9 @@ export const french = {
   absent: "Aucun document ne contient {words}.",
   shortened: "Aucun document ne contient « {typed} ». Le mot a donc été abrégé en « {word} ».",
   corrected: "Aucun document ne contient « {typed} ». Voici les résultats pour « {word} ».",
+  onlyTitles:
+    "La plupart des documents contiennent « {word} », qui ne compte donc que dans les titres. " +
+    "Essayez +{word}.",
   incomplete: "L’index est en cours de reconstruction. Certains documents peuvent donc manquer.",
   widePrefix:
     "Les mots qui commencent ainsi n’ont pas tous été cherchés. Ajoutez des lettres avant le *.",

@@ -1,12 +1,13 @@
 /** @file The wording around a list of results, in the page's language. */
 
+import { UNMARKED_TERMS } from "../../engine/analysis/stop_words.js";
 import { LOCALE, chosen, say } from "../../language.js";
-import { labels as common, quoted, searched } from "../common/wording.js";
+import { labels as shared, quoted, searched } from "../common/wording.js";
 import { english, french } from "./phrases.js";
 
 /** @import { SearchResult, Word } from "../../engine/wire/search.js" */
 
-export const labels = { ...common, ...chosen(english, french) };
+export const labels = { ...shared, ...chosen(english, french) };
 
 const lists = new Intl.ListFormat(LOCALE, { type: "disjunction" });
 
@@ -37,10 +38,17 @@ export function caveats({ words, incomplete, truncated }) {
   return [
     ...words.map(replacement),
     absent.length > 0 && say(labels.absent, { words: lists.format(absent) }),
+    ...words.map(onlyInTitles),
     incomplete && labels.incomplete,
     truncated &&
       (words.some(({ text }) => text.endsWith("*")) ? labels.widePrefix : labels.truncated),
   ].filter((caveat) => caveat !== false);
+}
+
+/** @param {Word} word Nobody expects a stop word to count for much. */
+function onlyInTitles({ common, term, text }) {
+  const isNews = common && !UNMARKED_TERMS.has(parseInt(term, 16));
+  return isNews && say(labels.onlyTitles, { word: text });
 }
 
 /** @param {Word} word */

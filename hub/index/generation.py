@@ -26,7 +26,7 @@ from hushfind.hub.limits import DEFAULT_LIMITS, Limits
 from hushfind.hub.postings import codec
 from hushfind.hub.search.compiled_reader import CompiledTermReader
 from hushfind.index.cards import Card
-from hushfind.index.postings import Flags, Postings, runs
+from hushfind.index.postings import NO_POSTINGS, Flags, Ints, Postings, runs
 
 # Raise this when terms, passages, cards or blocks change: the hub then rebuilds its index.
 INDEX_FORMAT = 3
@@ -122,6 +122,10 @@ class Generation:
     def unread(self, terms: Collection[int], titles: bool = False) -> int:
         """Return 0, as `lists` gives every list whole."""
         return 0
+
+    def triple(self, term: int) -> tuple[Ints, int]:
+        """Return nothing, as it has no lists of triples."""
+        return NO_POSTINGS.passages, 0
 
     def counted(self, term: int, exact: bool) -> tuple[int, int]:
         """Return zeros, as only a word's lists say how many documents have it."""

@@ -1,7 +1,7 @@
-"""Lists where each two terms stand next to each other, reading a segment's cards.
+"""Lists where each two terms stand next to each other, and the commoner runs of three.
 
-The index has no such lists, as they would treble it. They are sorted on disk, so memory holds only
-a batch. A posting is one number there: from the top, its pair, field, passage and `LAST` flag.
+They would treble the index, so they are read from a segment's cards, and sorted on disk. A posting
+is one number there: from the top, its pair, field, passage and `LAST` flag.
 """
 
 import tempfile
@@ -23,21 +23,27 @@ from hushfind.index.postings import FIRST_PAIR, LAST, PAIR_BITS, Field, Ints, ru
 WORDS_AT_ONCE = 1_500_000
 # More than the indexer's, as starting afresh means analysing all the common tokens again.
 VOCABULARY_TERMS = 1_500_000
+LEAST_TRIPLE_PASSAGES = 12  # A rarer phrase is left to be checked against the text.
 
 _FIELD_SHIFT, _PAIR_SHIFT = 24, 26
+_TRIPLE = 3  # In place of a field.
 _GAP = np.array([GAP], np.int32)
 _NO_STEMS = "und"  # As a language: undetermined.
 
 
 def pair_lists(
-    folder: Path, catalogue: Catalogue, card: Callable[[int], Card], at_once: int = WORDS_AT_ONCE
+    folder: Path,
+    catalogue: Catalogue,
+    card: Callable[[int], Card],
+    triples: bool,
+    at_once: int = WORDS_AT_ONCE,
 ) -> Iterator[Lists]:
     """Yield the lists in order of key, with about `at_once` postings at a time."""
-    count = 1 + int(catalogue["length"].sum()) // at_once
+    count = 1 + int(catalogue["length"].sum()) * (1 + triples) // at_once
     limits = np.arange(count) * ((1 << PAIR_BITS) // count) << _PAIR_SHIFT
     with tempfile.TemporaryFile(dir=folder) as file:
         bounds = []  # For each sorted run, where in the file each range of pairs starts.
-        for run in _sorted_runs(catalogue, card, at_once):
+        for run in _sorted_runs(catalogue, card, at_once // (1 + triples), triples):
             bounds.append(file.tell() + 8 * np.append(run.searchsorted(limits), len(run)))
             file.write(run.data)
         for part in range(count):
@@ -50,10 +56,12 @@ def pair_lists(
 
 def warm_up() -> None:
     """Load the compiled code."""
-    _sorted_run((_GAP, np.zeros(1, np.int64), *Vocabulary().arrays()))
+    _sorted_run((_GAP, np.zeros(1, np.int64), *Vocabulary().arrays()), False)
 
 
-def _sorted_runs(catalogue: Catalogue, card: Callable[[int], Card], words: int) -> Iterator[Ints]:
+def _sorted_runs(
+    catalogue: Catalogue, card: Callable[[int], Card], words: int, triples: bool
+) -> Iterator[Ints]:
     """Yield the postings of a few documents at a time."""
     vocabulary = Vocabulary()
     cuts = 1 + run_starts(np.cumsum(catalogue["length"][1:]) // words)
@@ -65,16 +73,17 @@ def _sorted_runs(catalogue: Catalogue, card: Callable[[int], Card], words: int) 
                 tokens.append(_GAP if text is None else vocabulary.numbers(text, _NO_STEMS))
                 places.append(field << _FIELD_SHIFT | passage << 1)
         place_of = np.repeat(places, list(map(len, tokens)))
-        yield _sorted_run((np.concatenate(tokens, dtype=np.int32), place_of, *vocabulary.arrays()))
+        yield _sorted_run(
+            (np.concatenate(tokens, dtype=np.int32), place_of, *vocabulary.arrays()), triples
+        )
 
 
-def _sorted_run(stream: tuple[Ints, ...]) -> Ints:
-    run = np.empty(_list_pairs(stream, np.empty(0, np.int64)), np.int64)
-    _list_pairs(stream, run)
-    run.sort()
-    # Of a pair's postings in one passage, the last has the flag if any has.
-    distinct: Ints = run[np.diff(run >> 1, append=-1) != 0]
-    return distinct
+def _sorted_run(stream: tuple[Ints, ...], triples: bool) -> Ints:
+    run = np.empty(len(stream[0]) * (1 + triples) * 3 // 2, np.int64)  # Most tokens are one term.
+    if (count := _list_pairs(stream, triples, run)) > len(run):
+        _list_pairs(stream, triples, run := np.empty(count, np.int64))
+    run[:count].sort()
+    return run[: _merge(run[:count])]
 
 
 def _texts(passages: slice, card: Callable[[int], Card]) -> Iterator[tuple[str | None, int, Field]]:
@@ -89,29 +98,67 @@ def _texts(passages: slice, card: Callable[[int], Card]) -> Iterator[tuple[str |
 
 def _batch(numbers: Ints) -> Lists:
     starts = run_starts(numbers >> _FIELD_SHIFT)
-    firsts, low = numbers[starts], numbers.astype(np.int32)
-    keys = FIRST_PAIR + (firsts >> _PAIR_SHIFT) << 4 | firsts >> _FIELD_SHIFT & 3
+    firsts, counts = numbers[starts], np.diff(starts, append=len(numbers))
+    fields, low = firsts >> _FIELD_SHIFT & 3, numbers.astype(np.int32)
+    keys = FIRST_PAIR + (firsts >> _PAIR_SHIFT) << 4
+    keys |= np.where(fields == _TRIPLE, Field.TRIPLE, fields)
+    if not (kept := (fields != _TRIPLE) | (counts >= LEAST_TRIPLE_PASSAGES)).all():
+        keys, low, counts = keys[kept], low[kept.repeat(counts)], counts[kept]
     postings = unmasked((low & (1 << _FIELD_SHIFT) - 1) >> 1, 1 + LAST * (low & 1))
-    return Lists(keys, np.append(starts, len(numbers)), postings)
+    return Lists(keys, np.append(0, np.cumsum(counts)), postings)
 
 
 @njit()
-def _list_pairs(stream: Any, found: Any) -> int:
+def _list_pairs(stream: Any, triples: bool, found: Any) -> int:
     """Return how many postings the tokens give, and put as many as fit into `found`."""
-    tokens, place_of, word_counts, bounds, hashes, places = stream
+    tokens, place_of, _, bounds, hashes, _ = stream
     count = 0
     for at in range(len(tokens)):
         for row in range(bounds[tokens[at]], bounds[tokens[at] + 1]):
-            after, position = at, places[row, 0] + places[row, 1]
-            while position >= word_counts[tokens[after]]:  # The stream ends in a gap.
-                after, position = after + 1, 0
+            after, start, end = _following(stream, at, row)
             place = place_of[at] | (place_of[after] != place_of[at])
-            for other in range(row + 1 if position else bounds[tokens[after]], len(places)):
-                if other >= bounds[tokens[after] + 1] or places[other, 0] > position:
-                    break
-                if places[other, 0] == position:
-                    if count < len(found):
-                        pair = 3 * hashes[row, 0] + hashes[other, 0] & (1 << PAIR_BITS) - 1
-                        found[count] = pair << _PAIR_SHIFT | place
-                    count += 1
+            for other in range(start, end):
+                pair = 3 * hashes[row, 0] + hashes[other, 0] & (1 << PAIR_BITS) - 1
+                count = _put(found, count, pair << _PAIR_SHIFT | place)
+                if triples and place >> _FIELD_SHIFT == Field.TEXT.value:
+                    _, first, last = _following(stream, after, other)
+                    for third in range(first, last):
+                        triple = 3 * pair + hashes[third, 0] & (1 << PAIR_BITS) - 1
+                        number = triple << _PAIR_SHIFT | _TRIPLE << _FIELD_SHIFT | place_of[at]
+                        count = _put(found, count, number)
+    return count
+
+
+@njit(inline="always")
+def _put(found: Any, count: Any, number: Any) -> Any:
+    if count < len(found):
+        found[count] = number
+    return count + 1
+
+
+@njit(inline="always")
+def _following(stream: Any, at: Any, row: Any) -> Any:
+    """Return the token with the word after a term, and the rows of the terms that start there."""
+    tokens, _, word_counts, bounds, _, places = stream
+    after, position = at, places[row, 0] + places[row, 1]
+    while position >= word_counts[tokens[after]]:  # The stream ends in a gap.
+        after, position = after + 1, 0
+    start, limit = row + 1 if position else bounds[tokens[after]], bounds[tokens[after] + 1]
+    while start < limit and places[start, 0] < position:
+        start += 1
+    end = start
+    while end < limit and places[end, 0] == position:
+        end += 1
+    return after, start, end
+
+
+@njit()
+def _merge(run: Any) -> int:
+    """Join a pair's postings in one passage, with the flag if any has it. Return how many are left."""
+    count = 0
+    for number in run:
+        if count and (run[count - 1] ^ number) >> 1 == 0:
+            run[count - 1] |= number
+        else:
+            run[count], count = number, count + 1
     return count

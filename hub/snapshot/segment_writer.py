@@ -22,7 +22,7 @@ from hushfind.hub.snapshot.postings import IndexLists
 from hushfind.hub.snapshot.vocabulary import pack_vocabulary
 from hushfind.index.cards import Card
 from hushfind.index.catalogue import COLUMNS, FACETS, KINDS, PICTURE_HASH, Catalogue
-from hushfind.index.postings import Ints
+from hushfind.index.postings import MAX_TRIPLE_PASSAGES, Ints
 from hushfind.snapshot.catalogue_file import Bundles, pack_catalogue
 from hushfind.system import memory
 from hushfind.wire.snapshot import BlindTable, File, Segment
@@ -90,12 +90,13 @@ class SegmentWriter:
         """Write the files, given the lists that the documents are in. Call it only once."""
         source = IndexLists(keys, read, self._renumbered)
         del keys, self._renumbered
-        pairs = pair_lists(self._folder, self._catalogue, self._card)
+        is_small = self._choices.is_small(int(self._sizes.sum()), base)
+        triples = not (is_small or base) and len(self._catalogue.pages) <= MAX_TRIPLE_PASSAGES
+        pairs = pair_lists(self._folder, self._catalogue, self._card, triples)
         writer = ListWriter(
             *(self._folder, self._catalogue, source, pairs, self._families, base),
             *(self._live_count, self._choices.large_documents),
         )
-        is_small = self._choices.is_small(int(self._sizes.sum()), base)
         lists = writer.write_whole() if is_small else writer.write_table()
         del source, writer
         memory.release()

@@ -14,7 +14,7 @@ from hushfind.results.answers import VERBS
 from hushfind.search import bm25
 from hushfind.search.matcher import lookups
 from hushfind.search.more_like_this import like_terms
-from hushfind.search.phrases import pair_terms
+from hushfind.search.phrases import pair_terms, triple_terms
 from hushfind.search.term_reader import Lookup, TermReader
 from hushfind.snapshot.reader import KnownLists
 from hushfind.snapshot.records import Records
@@ -63,7 +63,10 @@ def _needs(
     for clause in request.all_clauses():
         for choice in clause.any:
             words = lookups(clause, choice, False)
-            pairs = pair_terms(tuple(word.term for word in words))
+            pairs = pair_terms(phrase := tuple(word.term for word in words))
+            triples = [Need([each], weight=PAIR_WEIGHT) for each in triple_terms(phrase)]
+            # One settles a phrase of three words. Those of a longer one only narrow it.
+            (needs if len(triples) == 1 else spare).extend(triples * known.has_triples)
             needs += [*(Need([pair], weight=PAIR_WEIGHT) for pair in pairs), *map(need, words)]
             if pairs:
                 continue

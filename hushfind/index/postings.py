@@ -23,6 +23,7 @@ MASK_BITS = 16
 ANY_NEXT = (1 << MASK_BITS) - 1  # The mask of a posting whose own is not known.
 PAIR_BITS = 37
 FIRST_PAIR = 1 << 48  # The terms of pairs come after every word's hash.
+MAX_TRIPLE_PASSAGES = 100_000  # A larger base has no lists of triples, nor has a recent segment.
 
 
 class Field(IntEnum):
@@ -35,6 +36,7 @@ class Field(IntEnum):
     ANCHOR = 4  # The text of links to the document.
     RELATED = 5  # Words that are close to it in meaning, and synonyms of its own.
     LABEL = 6  # A section's label, in the passage where it opens.
+    TRIPLE = 7  # In a snapshot, where three terms of the text stand in a row.
 
 
 WORD_FIELDS = (Field.TEXT, Field.TITLE, Field.ABOUT)
@@ -64,6 +66,11 @@ def list_key(term: int, field: int) -> int:
 def pair_term(first: int, second: int) -> int:
     """Return the term under which a snapshot lists the places where one term follows another."""
     return FIRST_PAIR + (3 * first + second) % (1 << PAIR_BITS)
+
+
+def triple_term(first: int, second: int, third: int) -> int:
+    """Return the same for three terms in a row."""
+    return pair_term(pair_term(first, second), third)
 
 
 def mask_bit(term: int) -> int:

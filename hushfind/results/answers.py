@@ -69,7 +69,7 @@ def defining_passages(term_reader: TermReader, subject: Phrase, among: Flags) ->
     """Return the passages where the phrase is likeliest to stand before a word such as "means",
     or to head an entry, above all in a glossary.
     """
-    passages = candidates(term_reader, [subject])
+    passages, _ = candidates(term_reader, [subject])
     last = term_reader.postings(subject[-1], Field.TEXT)
     passages, _, at = np.intersect1d(passages, last.passages, True, return_indices=True)
     odds = np.zeros(len(passages))

@@ -42,8 +42,7 @@ class Search:
         self._matching = matcher.matching.copy() if matcher.checks else matcher.matching
         self._unchecked = np.zeros(len(catalogue), bool)
         for check in matcher.checks:
-            if not check.certain:
-                self._unchecked |= check.applies & self._matching
+            self._unchecked |= check.applies & ~check.certain & self._matching
         self._kept = self._filters.kept
         self._ranked = ranked = self._kept(matcher.eligible)
         first, precedence = self._kept(matcher.first_class), self._precedence(request)
@@ -192,7 +191,7 @@ class Search:
             passages = check.passages_in(document)
             read = [each for each in passages if each in self.cards]
             found = (
-                check.certain
+                check.certain[document]
                 or any(self._holds(check, each) for each in read)
                 or any(self._highlighter.describes(self.cards[e], check.phrases) for e in read[:1])
             )
@@ -210,10 +209,10 @@ class Search:
         """
         for check in self._matcher.checks:
             if check.required and check.applies[document]:
-                for passage in check.passages_in(document):
-                    if not check.certain and passage not in self.cards:
+                for passage, is_sure in check.passages_in(document).items():
+                    if not is_sure and passage not in self.cards:
                         return passage
-                    if check.certain or self._holds(check, passage):
+                    if is_sure or self._holds(check, passage):
                         self._shown[document] = passage
                         return 0
                 self._shown[document] = self._catalogue.bounds(document).start

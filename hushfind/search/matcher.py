@@ -31,13 +31,14 @@ class Check:
     passages: Ints  # Where they may be: by document, the likeliest first.
     documents: Ints  # For each of `passages`.
     applies: Flags  # For each document.
-    certain: bool  # Each of `passages` holds a phrase, so none needs reading.
+    sure: Flags  # For each of `passages`, whether it is known to hold a phrase without reading.
+    certain: Flags  # For each document, whether it has such a passage.
     verdicts: dict[int, bool]  # Whether the text of each passage that was read holds one.
 
-    def passages_in(self, document: int) -> list[int]:
-        """Return what there is to read in one document."""
-        start, end = self.documents.searchsorted((document, document + 1))
-        return list(self.passages[start:end].tolist())
+    def passages_in(self, document: int) -> dict[int, bool]:
+        """Return one document's passages, and whether each is sure."""
+        span = slice(*self.documents.searchsorted((document, document + 1)))
+        return dict(zip(self.passages[span].tolist(), self.sure[span].tolist(), strict=True))
 
 
 class Matcher:
@@ -138,10 +139,11 @@ class Matcher:
             if wanted:
                 own.append(self._add_term(word))
         having = reduce(or_, alone or [packed(np.zeros(self._size, bool))])
-        certain = self._term_reader.has_pairs and all(len(phrase) == 2 for phrase in phrases)
-        possible = self._defer(phrases, wanted, having, certain) if phrases else having
-        if phrases and (wanted or certain):
-            self._by_phrases.append(possible if wanted else ~possible)
+        possible = having
+        if phrases:
+            check = self._defer(phrases, wanted, having)
+            possible = having | packed(check.applies)
+            self._by_phrases.append(possible if wanted else ~packed(check.certain))
         if not wanted:
             self._conditions.append(np.zeros_like(having) if unread else ~having)
         elif clause.occur == "must" or phrases:
@@ -187,15 +189,15 @@ class Matcher:
         self.words.append(word)
         return len(self.words) - 1
 
-    def _defer(self, phrases: list[Phrase], wanted: bool, having: Bits, certain: bool) -> Bits:
-        """Record a check for the phrases, and return the documents that may satisfy the clause."""
-        passages = candidates(self._term_reader, phrases)
+    def _defer(self, phrases: list[Phrase], wanted: bool, having: Bits) -> Check:
+        """Record a check for the phrases. `having` satisfy the clause by a single word."""
+        passages, sure = candidates(self._term_reader, phrases)
         documents = self._term_reader.catalogue.document_of[passages].astype(np.int64)
-        applies = np.zeros(self._size, bool)
-        applies[documents] = True
+        applies, certain = np.zeros((2, self._size), bool)
+        applies[documents] = certain[documents[sure]] = True
         applies &= ~unpacked(having, self._size)
-        self.checks.append(Check(phrases, wanted, passages, documents, applies, certain, {}))
-        return having | packed(applies)
+        self.checks.append(Check(phrases, wanted, passages, documents, applies, sure, certain, {}))
+        return self.checks[-1]
 
 
 def lookups(clause: Clause, choice: Choice, in_full: bool) -> list[Lookup]:

@@ -1,7 +1,8 @@
 """Picks the passages that may hold a phrase, by where each of its words is followed by the next.
 
-A snapshot has exact lists of such pairs. The hub's index has next-word masks, which also pass some
-passages that lack the pair. Given whole lists, no passage in which the phrase starts is missed.
+A snapshot has exact lists of such pairs, and may have some of triples. The hub's index has next-word
+masks, which also pass some passages that lack the pair. Given whole lists, no passage in which the
+phrase starts is missed.
 """
 
 from itertools import pairwise
@@ -15,11 +16,13 @@ from hushfind.index.postings import (
     NO_POSTINGS,
     WORD_FIELDS,
     Field,
+    Flags,
     Ints,
     Postings,
     list_key,
     mask_bit,
     pair_term,
+    triple_term,
 )
 from hushfind.search.term_reader import TermReader
 
@@ -34,20 +37,29 @@ def pair_terms(phrase: Phrase) -> list[int]:
     return [pair_term(*pair) for pair in pairwise(phrase)]
 
 
-def candidates(term_reader: TermReader, phrases: list[Phrase]) -> Ints:
-    """Return where any of the phrases may start: by document, the likeliest first.
+def triple_terms(phrase: Phrase) -> list[int]:
+    """Return the terms of a phrase's triples."""
+    return [triple_term(*phrase[at : at + 3]) for at in range(len(phrase) - 2)]
+
+
+def candidates(term_reader: TermReader, phrases: list[Phrase]) -> tuple[Ints, Flags]:
+    """Return where a phrase may start, by document and likeliest first, and if it surely does.
 
     The odds come from the words' counts alone, so that both modes show the same passage. A common
     word has no part in them, as a blind client does not read its list.
     """
     best_odds = np.zeros(len(term_reader.catalogue.pages))
+    sure = np.zeros(len(best_odds), bool)
     terms = set[int]().union(*phrases)
     common = set(filter(term_reader.is_common, terms))
     for field in WORD_FIELDS:
         needed = terms - common if term_reader.has_pairs else terms
         found = term_reader.lists([list_key(term, field) for term in needed])
         words = {term: found.get(list_key(term, field), NO_POSTINGS) for term in needed}
-        starts = np.concatenate([_starts(term_reader, each, field, words) for each in phrases])
+        parts = [_starts(term_reader, each, field, words) for each in phrases]
+        for own, sure_end in parts:
+            sure[own[own < sure_end]] = True
+        starts = np.concatenate([own for own, _ in parts])
         best_odds[starts] = np.maximum(best_odds[starts], DESCRIBING_ODDS)
         # Which of the phrases may start there differs between the modes.
         for phrase in phrases if field == Field.TEXT else ():
@@ -57,7 +69,8 @@ def candidates(term_reader: TermReader, phrases: list[Phrase]) -> Ints:
             best_odds[starts] = np.maximum(best_odds[starts], odds)
     passages = np.flatnonzero(best_odds)
     documents = term_reader.catalogue.document_of[passages]
-    return passages[np.lexsort((-best_odds[passages], documents))]
+    passages = passages[np.lexsort((-best_odds[passages], documents))]
+    return passages, sure[passages]
 
 
 def followed(
@@ -71,14 +84,24 @@ def followed(
 
 def _starts(
     term_reader: TermReader, phrase: Phrase, field: Field, words: dict[int, Postings]
-) -> Ints:
-    """Return where a phrase may start in one field, given the lists of the words that are read."""
+) -> tuple[Ints, int]:
+    """Return where a phrase may start in one field, and the passage before which it surely does.
+
+    `words` are the lists of those that are read.
+    """
     steps = [
         followed(term_reader, pair, field, words.get(pair[0], NO_POSTINGS))
         for pair in pairwise(phrase)
     ]
     if not steps:
-        return term_reader.postings(phrase[0], field).passages
+        return term_reader.postings(phrase[0], field).passages, 0
+    sure_end = len(term_reader.catalogue.pages) * (term_reader.has_pairs and len(steps) == 1)
+    for at, triple in enumerate(triple_terms(phrase) if field == Field.TEXT else ()):
+        passages, end = term_reader.triple(triple)
+        if end:
+            own = steps[at].passages
+            steps[at] = steps[at].part(np.flatnonzero((own >= end) | np.isin(own, passages)))
+            sure_end = end * (len(steps) == 2)
     starts, ends = _walk(steps)
     whole = [at for at, term in enumerate(pair_terms(phrase)) if not term_reader.unread([term])]
     if len(whole) < len(steps):
@@ -86,6 +109,7 @@ def _starts(
         anchor = min(whole, key=size) if whole else max(range(len(steps)), key=size)
         if not len(starts) or size(anchor) <= FEW_PASSAGES:
             # A partly read pair is taken to be wherever the best known one is.
+            sure_end *= anchor == 0
             anywhere = steps[anchor]._replace(values=np.ones(size(anchor), np.uint8))
             starts, ends = _walk(
                 [s if at in (anchor, *whole) else anywhere for at, s in enumerate(steps)]
@@ -95,7 +119,7 @@ def _starts(
     for term, passages in ((phrase[0], starts), (phrase[-1], ends)):
         if term in words and not term_reader.unread([term]):
             present &= _values_at(words[term], passages) > 0
-    return starts[present]
+    return starts[present], sure_end
 
 
 def _walk(steps: list[Postings]) -> tuple[Ints, Ints]:

@@ -56,6 +56,9 @@ class Index(Protocol):
     def unread(self, terms: Collection[int], titles: bool = False) -> int:
         """Return about how many documents of these terms, or of their titles, are still unread."""
 
+    def triple(self, term: int) -> tuple[Ints, int]:
+        """Return where a triple stands, and the passage up to which that is known, or else 0."""
+
     def counted(self, term: int, exact: bool) -> tuple[int, int]:
         """Return the least and the most documents that a very common word is known to have."""
 
@@ -107,6 +110,7 @@ class TermReader:
         self, catalogue: Catalogue, families: Families, index: Index, large_documents: int
     ) -> None:
         self.catalogue, self.has_pairs = catalogue, index.has_pairs
+        self.triple = index.triple
         self.partial = False  # Something that was asked for has not been read in full.
         self._families, self._index = families, index
         self.is_large = catalogue.live_count >= large_documents

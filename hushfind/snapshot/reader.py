@@ -7,7 +7,15 @@ from itertools import accumulate
 import numpy as np
 
 from hushfind.index.catalogue import COLUMNS, FACETS, Catalogue
-from hushfind.index.postings import Postings, joined
+from hushfind.index.postings import (
+    MAX_TRIPLE_PASSAGES,
+    NO_POSTINGS,
+    Field,
+    Ints,
+    Postings,
+    joined,
+    list_key,
+)
 from hushfind.snapshot.directory import Directory
 from hushfind.snapshot.posting_lists import PostingLists
 from hushfind.snapshot.records import Records
@@ -33,6 +41,8 @@ class Snapshot:
         self.catalogue = _joined([segment.catalogue for segment in segments])
         self.families, self.large_documents = segments[-1].families, base.large_documents
         self.removed = [len(each.catalogue) - 1 - each.catalogue.live_count for each in segments]
+        end = len(base.catalogue.pages) * isinstance(base.lists, Directory)
+        self.triples_end = end if end <= MAX_TRIPLE_PASSAGES else 0
         self.card_tables = [each.cards for each in segments if isinstance(each.cards, Table)]
         self.postings_tables = [e.lists.table for e in segments if isinstance(e.lists, Directory)]
         passages = len(self.catalogue.pages)
@@ -55,7 +65,17 @@ class KnownLists:
         stored = (segment.lists for segment in snapshot.segments)
         self._parts = [each if isinstance(each, PostingLists) else Records(each) for each in stored]
         self._snapshot, self.families = snapshot, snapshot.families
+        self.has_triples = snapshot.triples_end > 0
         self.records = [part for part in self._parts if isinstance(part, Records)]
+
+    def triple(self, term: int) -> tuple[Ints, int]:
+        """Return where a triple stands, and the passage up to which that is known, or else 0."""
+        if end := self._snapshot.triples_end:
+            base = self.records[0]
+            passages = base.postings(list_key(term, Field.TRIPLE)).passages
+            if len(passages) and not base.unread([term]):
+                return passages, end
+        return NO_POSTINGS.passages, 0
 
     def open(self) -> None:
         """Open the records that have been read, and learn the families in them."""

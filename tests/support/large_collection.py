@@ -14,7 +14,13 @@ QUERIES = [
     *["the", "of the", "acts", "act otter", "+act otter", "otter -act", '"act" otter', "footer"],
     *["footer otter", "half", "half otter", "nearly", "nearly the", '"of the act"', '"the otter"'],
     *['otter -"of the"', 'the "of the"', '"the otter" OR act', "thes", "lapsed", "lapsed otter"],
-    *["the otter site:b.example", "actings"],
+    *[
+        "the otter site:b.example",
+        "actings",
+        '"the act of"',
+        '"of the act of"',
+        'otter -"the act of"',
+    ],
 ]
 
 

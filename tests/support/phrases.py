@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 from tests.support.running import Running
 
-PHRASE = '"harbour dues waived"'
-TRUE, FALSE = "harbour dues waived", "harbour dues rose and dues waived"
+PHRASE = '"harbour dues waived today"'  # Of four words, as a list of triples would settle three.
+TRUE, FALSE = "harbour dues waived today", "harbour dues waived and dues waived today"
 MATCHES = 34
 
 

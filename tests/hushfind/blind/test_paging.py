@@ -40,7 +40,7 @@ def test_a_page_is_the_same_however_it_was_reached(hub, visitor):
 
 
 def test_a_later_page_of_true_candidates_needs_no_asking_for_more(visitor):
-    query = '"dues rose and" sort:date'
+    query = '"dues waived and dues" sort:date'
 
     assert visitor.search(query, offset=20).hits == visitor.search(query, "hashed", offset=20).hits
 

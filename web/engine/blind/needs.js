@@ -9,7 +9,7 @@ import { VERBS } from "../results/answers.js";
 import { idf } from "../search/bm25.js";
 import { lookups } from "../search/matcher.js";
 import { likeTerms } from "../search/more_like_this.js";
-import { pairTerms } from "../search/phrases.js";
+import { pairTerms, tripleTerms } from "../search/phrases.js";
 import { READS_PER_ROUND } from "../wire/snapshot.js";
 
 /** @import { Lookup, TermReader } from "../search/term_reader.js" */
@@ -50,6 +50,8 @@ function needsOf(termReader, { filters, like, subject = [], clauses }) {
   const { lists } = termReader;
   /** @type {(term: number) => Need} */
   const single = (term) => ({ terms: [term] });
+  /** @type {(term: number) => Need} */
+  const adjacent = (term) => ({ terms: [term], weight: PAIR_WEIGHT });
   /** @type {(word: Lookup) => Need} */
   const need = (word) => {
     const terms = termReader.termsOf(word);
@@ -67,9 +69,13 @@ function needsOf(termReader, { filters, like, subject = [], clauses }) {
   for (const clause of clauses) {
     for (const choice of clause.any) {
       const words = lookups(clause, choice, false);
-      const pairs = pairTerms(words.map(({ term }) => term));
+      const phrase = words.map(({ term }) => term);
+      const pairs = pairTerms(phrase);
+      const triples = lists.hasTriples ? tripleTerms(phrase).map(adjacent) : [];
+      // One settles a phrase of three words. Those of a longer one only narrow it.
+      (triples.length === 1 ? needs : spare).push(...triples);
       const own = words.map(need);
-      needs.push(...pairs.map((pair) => ({ terms: [pair], weight: PAIR_WEIGHT })), ...own);
+      needs.push(...pairs.map(adjacent), ...own);
       if (pairs.length) continue;
       const [[word], [{ terms, titles }]] = [words, own];
       if (titles) texts.push({ terms });

@@ -6,7 +6,7 @@
  * cards only ever add to its end.
  */
 
-import { firstFew, include, keep, release, where } from "../runtime/numbers.js";
+import { firstFew, keep, release, where } from "../runtime/numbers.js";
 import { Filters } from "../search/filters.js";
 import { Matcher } from "../search/matcher.js";
 import { bestPassage, rank } from "../search/ranking.js";
@@ -60,7 +60,9 @@ export class Search {
     this.#filters = new Filters(termReader, request);
     const { eligible, matching, checks, words } = this.#matcher;
     this.#unchecked = new Uint8Array(catalogue.size);
-    for (const { applies, certain } of checks) if (!certain) include(this.#unchecked, applies);
+    for (const { applies, certain } of checks) {
+      for (let at = 0; at < applies.length; at++) this.#unchecked[at] |= applies[at] & ~certain[at];
+    }
     if (checks.length) keep(this.#unchecked, matching, 1);
     const documents = where(catalogue.size, (each) => eligible[each] && this.#filters.keeps(each));
     const byDate = request.sort === "date" || (request.tab === "news" && !request.sort);
@@ -337,7 +339,7 @@ export class Search {
       const passages = passagesIn(document);
       const read = passages.flatMap((each) => this.cards.get(each) ?? []);
       const found =
-        certain ||
+        certain[document] > 0 ||
         passages.some((each) => this.#holds(check, each)) ||
         (read.length > 0 && describes(read[0], phrases));
       if (!found && read.length < passages.length) {
@@ -362,8 +364,8 @@ export class Search {
     if (!check) return 0;
     const passage = check
       .passagesIn(document)
-      .find((each) => check.certain || !this.cards.has(each) || this.#holds(check, each));
-    if (passage && !check.certain && !this.cards.has(passage)) return passage;
+      .find((each) => check.isSure(each) || !this.cards.has(each) || this.#holds(check, each));
+    if (passage && !check.isSure(passage) && !this.cards.has(passage)) return passage;
     this.#shown.set(document, passage ?? this.#catalogue.first[document]);
     return 0;
   }

@@ -15,7 +15,8 @@ import { candidates, pairTerms } from "./phrases.js";
  * @typedef {object} Check A clause with phrases, and the passages that settle it.
  * @property {Phrase[]} phrases
  * @property {boolean} required False if a document must not hold them.
- * @property {boolean} certain Each of its passages holds a phrase, so none needs reading.
+ * @property {Flags} certain The documents that are known to hold a phrase without reading.
+ * @property {(passage: number) => boolean} isSure The same for one of its passages.
  * @property {Flags} applies
  * @property {(document: number) => number[]} passagesIn What there is to read, likeliest first.
  * @property {Map<number, boolean>} verdicts Whether the text of each passage read holds one.
@@ -145,8 +146,8 @@ export class Matcher {
         include(having, applies);
         keep(this.#byPhrases, having, 1);
         for (const phrase of phrases) this.#markHavingWords(having, phrase);
-      } else if (certain) {
-        keep(this.#byPhrases, applies, 0);
+      } else {
+        keep(this.#byPhrases, certain, 0);
       }
     }
     if (wanted) {
@@ -240,11 +241,12 @@ export class Matcher {
    */
   #defer(phrases, required, having) {
     const { catalogue } = this.#termReader;
-    const { passages, odds } = candidates(this.#termReader, phrases);
-    const applies = new Uint8Array(having.length);
+    const { passages, odds, sure } = candidates(this.#termReader, phrases);
+    const [applies, certain] = [new Uint8Array(having.length), new Uint8Array(having.length)];
     for (let at = 0; at < passages.length; at++) {
       const document = catalogue.documentOf[passages[at]];
       if (!having[document]) applies[document] = 1;
+      if (sure[at]) certain[document] = 1;
     }
     /** @param {number} document */
     const passagesIn = (document) => {
@@ -253,9 +255,10 @@ export class Matcher {
         .sort((a, b) => odds[b] - odds[a])
         .map((at) => passages[at]);
     };
-    const certain = phrases.every(({ length }) => length === 2);
+    /** @param {number} passage */
+    const isSure = (passage) => sure[lowerBound(passages, passage)] > 0;
     /** @type {Check} */
-    const check = { phrases, required, certain, applies, passagesIn, verdicts: new Map() };
+    const check = { phrases, required, certain, isSure, applies, passagesIn, verdicts: new Map() };
     this.checks.push(check);
     return check;
   }

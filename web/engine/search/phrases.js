@@ -2,17 +2,18 @@
  * @file Picks the passages that may hold a phrase, from the lists of its pairs of adjacent words.
  *
  * Given whole lists, no passage in which the phrase starts is missed. A phrase of three words or
- * more may be absent where all its pairs are, so it is checked against the text.
+ * more may be absent where all its pairs are, so it is checked against the text, unless a
+ * list of its triple settles it.
  */
 
 import { COUNT, Field, HEADING, LAST, WORD_FIELDS, pairTerm } from "../index/postings.js";
-import { best } from "../runtime/numbers.js";
+import { best, lowerBound } from "../runtime/numbers.js";
 
 /** @import { Postings } from "../index/postings.js" */
 /** @import { TermReader } from "./term_reader.js" */
 
 /** @typedef {number[]} Phrase Its term hashes. */
-/** @typedef {{ passages: Int32Array, odds: Float64Array }} Starts In order. */
+/** @typedef {{ passages: Int32Array, odds: Float64Array, sure: Uint8Array }} Starts In order. */
 
 const DESCRIBING_ODDS = 0.5; // Below any text's, which makes a better snippet than a title does.
 const FEW_PASSAGES = 12; // A round of cards can check so many.
@@ -27,7 +28,15 @@ export function pairTerms(phrase) {
 }
 
 /**
- * Returns the passages where one of the phrases may start, and how likely that is.
+ * Returns the terms of a phrase's triples.
+ * @param {Phrase} phrase
+ */
+export function tripleTerms(phrase) {
+  return phrase.slice(2).map((third, at) => pairTerm(pairTerm(phrase[at], phrase[at + 1]), third));
+}
+
+/**
+ * Returns the passages where one of the phrases may start, how likely that is, and if it is sure.
  *
  * The odds come from the words' counts alone, so that both modes show the same passage. A common
  * word has no part in them, as its list is not read.
@@ -47,7 +56,7 @@ export function candidates(termReader, phrases) {
 function inField(termReader, phrases, field) {
   const terms = [...new Set(phrases.flat())].filter((term) => !termReader.isCommon(term));
   const words = new Map(listsOf(termReader, terms, field).map((list, at) => [terms[at], list]));
-  const { passages, odds } = phrases
+  const { passages, odds, sure } = phrases
     .map((phrase) => startsOf(termReader, phrase, field, words))
     .reduce(either);
   // Which of the phrases may start there differs between the modes.
@@ -57,7 +66,7 @@ function inField(termReader, phrases, field) {
       odds[at] = Math.max(odds[at], oddsOf(own, passages[at]));
     }
   }
-  return { passages, odds };
+  return { passages, odds, sure };
 }
 
 /**
@@ -69,25 +78,19 @@ function inField(termReader, phrases, field) {
  * @returns {Starts}
  */
 function startsOf(termReader, phrase, field, words) {
-  const passages =
-    phrase.length > 1
-      ? walk(stepsOf(termReader, phrase, field))
-      : listsOf(termReader, phrase, field)[0].passages;
-  return { passages, odds: new Float64Array(passages.length).fill(DESCRIBING_ODDS) };
-
-  /** @param {Postings[]} steps */
-  function walk(steps) {
-    // The term of a pair is a short hash, so the words must be there too.
-    const [first, last] = [phrase[0], phrase[phrase.length - 1]].map((term) => {
-      const list = words.get(term);
-      return list && !termReader.unread([term]) ? new Cursor(list) : null;
-    });
-    const cursors = steps.map((list) => new Cursor(list));
-    const walks = new Uint8Array(phrase.length);
-    return steps[0].passages.filter(
-      (start) => (!first || first.value(start)) && follow(cursors, last, start, walks),
-    );
-  }
+  const { steps, sureEnd } = stepsOf(termReader, phrase, field);
+  // The term of a pair is a short hash, so the words must be there too.
+  const [first, last] = [phrase[0], phrase[phrase.length - 1]].map((term) => {
+    const list = steps.length ? words.get(term) : null;
+    return list && !termReader.unread([term]) ? new Cursor(list) : null;
+  });
+  const [cursors, walks] = [steps.map((list) => new Cursor(list)), new Uint8Array(phrase.length)];
+  const passages = (steps[0] ?? listsOf(termReader, phrase, field)[0]).passages.filter(
+    (start) => (!first || first.value(start)) && follow(cursors, last, start, walks),
+  );
+  const odds = new Float64Array(passages.length).fill(DESCRIBING_ODDS);
+  const sure = new Uint8Array(passages.length).fill(1, 0, lowerBound(passages, sureEnd));
+  return { passages, odds, sure };
 }
 
 /**
@@ -101,16 +104,25 @@ function either(one, other) {
   if (!theirs.length) return one;
   const passages = new Int32Array(ours.length + theirs.length);
   const odds = new Float64Array(passages.length);
+  const sure = new Uint8Array(passages.length);
   let length = 0;
   for (let here = 0, there = 0; here < ours.length || there < theirs.length; length++) {
     const isOurs = there === theirs.length || (here < ours.length && ours[here] <= theirs[there]);
     passages[length] = isOurs ? ours[here] : theirs[there];
-    if (isOurs) odds[length] = one.odds[here++];
+    if (isOurs) {
+      sure[length] = one.sure[here];
+      odds[length] = one.odds[here++];
+    }
     if (there < theirs.length && theirs[there] === passages[length]) {
+      sure[length] |= other.sure[there];
       odds[length] = Math.max(odds[length], other.odds[there++]);
     }
   }
-  return { passages: passages.subarray(0, length), odds: odds.subarray(0, length) };
+  return {
+    passages: passages.subarray(0, length),
+    odds: odds.subarray(0, length),
+    sure: sure.subarray(0, length),
+  };
 }
 
 /**
@@ -127,7 +139,7 @@ function listsOf({ lists }, terms, field) {
 }
 
 /**
- * Returns a list for each pair.
+ * Returns a list for each pair, and the passage before which they leave no doubt.
  *
  * Where little or nothing else is left, a partly read one is taken to be wherever the best known is.
  * @param {TermReader} termReader
@@ -137,17 +149,41 @@ function listsOf({ lists }, terms, field) {
 function stepsOf(termReader, phrase, field) {
   const terms = pairTerms(phrase);
   const steps = listsOf(termReader, terms, field);
+  let sureEnd = steps.length === 1 ? Infinity : 0;
+  for (const [at, term] of (field === Field.TEXT ? tripleTerms(phrase) : []).entries()) {
+    const triple = termReader.lists.triple(term);
+    if (!triple) continue;
+    steps[at] = narrowed(steps[at], triple.postings ?? NO_POSTINGS, triple.end);
+    if (steps.length === 2) sureEnd = triple.end;
+  }
   const whole = [...terms.keys()].filter((at) => !termReader.unread([terms[at]]));
-  if (whole.length === steps.length) return steps;
+  if (whole.length === steps.length) return { steps, sureEnd };
   /** @param {number} at */
   const size = (at) => steps[at].passages.length;
   const anchor = whole.length ? best(whole, (at) => -size(at)) : best([...terms.keys()], size);
   const [cursors, walks] = [steps.map((list) => new Cursor(list)), new Uint8Array(phrase.length)];
   /** @param {number} start */
   const leadsOn = (start) => follow(cursors, null, start, walks);
-  if (size(anchor) > FEW_PASSAGES && steps[0].passages.some(leadsOn)) return steps;
+  if (size(anchor) > FEW_PASSAGES && steps[0].passages.some(leadsOn)) return { steps, sureEnd };
   const anywhere = { ...steps[anchor], values: new Int32Array(size(anchor)).fill(1) };
-  return steps.map((step, at) => (at === anchor || whole.includes(at) ? step : anywhere));
+  return {
+    steps: steps.map((step, at) => (at === anchor || whole.includes(at) ? step : anywhere)),
+    sureEnd: anchor ? 0 : sureEnd,
+  };
+}
+
+/**
+ * Returns a pair's postings without those before `end` where a triple does not start.
+ * @param {Postings} pair
+ * @param {Postings} triple
+ * @param {number} end
+ */
+function narrowed({ passages, values }, triple, end) {
+  const cursor = new Cursor(triple);
+  const kept = passages.map((passage) => Number(passage >= end || cursor.value(passage) > 0));
+  /** @param {Int32Array} column */
+  const part = (column) => column.filter((_, at) => kept[at]);
+  return { passages: part(passages), values: part(values) };
 }
 
 /**

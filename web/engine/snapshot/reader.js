@@ -1,7 +1,7 @@
 /** @file A snapshot's segments as one index, their documents and passages numbered end to end. */
 
 import { Catalogue } from "../index/catalogue.js";
-import { merged } from "../index/postings.js";
+import { Field, MAX_TRIPLE_PASSAGES, merged } from "../index/postings.js";
 import { lowerBound } from "../runtime/numbers.js";
 import { MAX_PAGE_BYTES, READS_PER_ROUND, identity } from "../wire/snapshot.js";
 import { Directory } from "./directory.js";
@@ -52,6 +52,8 @@ export class Snapshot {
     let end = 0;
     const counts = segments.map(({ bundles }) => bundles.ends.at(-1) ?? 1);
     this.starts = counts.map((count) => (end += count) - count);
+    const hasTriples = segments[0].lists instanceof Directory && counts[0] <= MAX_TRIPLE_PASSAGES;
+    this.triplesEnd = hasTriples ? counts[0] : 0;
   }
 
   /**
@@ -81,6 +83,20 @@ export class KnownLists {
     );
     this.records = this.#parts.flatMap((part) => (part instanceof Records ? part : []));
     this.families = snapshot.families;
+    this.hasTriples = snapshot.triplesEnd > 0;
+  }
+
+  /**
+   * Returns where a triple stands, and the passage up to which that is known, if it is.
+   * @param {number} term
+   */
+  triple(term) {
+    const end = this.#snapshot.triplesEnd;
+    if (!end || this.records[0].unread([term])) return null;
+    if (!this.records[0].holding(term, Field.TRIPLE).some((own) => own.has(term, Field.TRIPLE))) {
+      return null;
+    }
+    return { postings: this.postings(term, Field.TRIPLE), end };
   }
 
   /** Opens the records that have been read, and learns the families in them. */

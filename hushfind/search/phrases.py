@@ -1,8 +1,8 @@
 """Picks the passages that may hold a phrase, by where each of its words is followed by the next.
 
-A snapshot has exact lists of such pairs, and may have some of triples. The hub's index has next-word
-masks, which also pass some passages that lack the pair. Given whole lists, no passage in which the
-phrase starts is missed.
+A snapshot has exact lists of such pairs, and may have some of triples. The hub's index has
+next-word masks, which also pass some passages that lack the pair. Given whole lists, no passage in
+which the phrase starts is missed.
 """
 
 from itertools import pairwise

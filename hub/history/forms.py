@@ -16,13 +16,15 @@ from hushfind.analysis.terms import (
     term_hash,
 )
 from hushfind.hub.analysis.stemming import stemmer_of
-from hushfind.index.postings import WORD_FIELDS, list_key
+from hushfind.index.postings import Field, list_key
 from hushfind.query.parser import filter_value
 from hushfind.search.term_reader import TermReader
 from hushfind.wire.changes import LoggedChange
 
 Listed = list[list[str]]
 """Each family with its stem first. A member is a folded word, or `#` and a hash."""
+
+LISTS_AT_ONCE = 200
 
 _COMMON = ["", "s", "e", "es"]
 _ENDINGS = {
@@ -42,7 +44,7 @@ def families(text: str, language: str | None) -> dict[str, set[str]]:
     found: dict[str, set[str]] = {}
     for stem, forms in (_family(word, code) for word in words):
         if forms:
-            found.setdefault(stem, set()).update(forms)
+            found.setdefault(stem, set()).update(forms.split("\n"))
     return found
 
 
@@ -65,10 +67,19 @@ def indexed_forms(listed: Listed, index: TermReader) -> Listed:
         family[0]: index.family(term_hash(family[0]), False) - set(map(term_hash, family))
         for family in listed
     }
-    terms = set[int]().union(*lacking.values())
-    keys = {list_key(term, field): term for term in terms for field in WORD_FIELDS}
-    live = {keys[key] for key in index.lists(list(keys))}
+    live = _live_terms(set[int]().union(*lacking.values()), index)
     return [[stem, *(f"#{term:012x}" for term in own & live)] for stem, own in lacking.items()]
+
+
+def _live_terms(terms: set[int], index: TermReader) -> set[int]:
+    """Return the terms that a document has. Titles settle the common ones, whose lists are long."""
+    live = set[int]()
+    for field in (Field.TITLE, Field.ABOUT, Field.TEXT):
+        unsettled = sorted(terms - live)
+        for at in range(0, len(unsettled), LISTS_AT_ONCE):
+            keys = {list_key(term, field): term for term in unsettled[at : at + LISTS_AT_ONCE]}
+            live.update(keys[key] for key in index.lists(list(keys)))
+    return live
 
 
 def _texts(change: LoggedChange) -> Iterator[str]:
@@ -79,14 +90,15 @@ def _texts(change: LoggedChange) -> Iterator[str]:
         yield from filter(None, (hunk.section, hunk.row, hunk.column))
 
 
-@lru_cache(maxsize=100_000)
-def _family(word: str, language: str) -> tuple[str, tuple[str, ...]]:
+@lru_cache(maxsize=40_000)
+def _family(word: str, language: str) -> tuple[str, str]:
+    """Return the stem, and the forms as one string, which takes under half of the memory."""
     if not (1 < len(word) <= MAX_DICTIONARY_LENGTH and (stemmer := stemmer_of(language))):
-        return word, ()
+        return word, ""
     stem = stemmer.stemWord(word)
     endings = _COMMON + _ENDINGS.get(language, _OTHER_ENDINGS).split()
     guesses = [base + ending for base in {stem, stem[:-1]} for ending in endings]
     guesses += [word[:end] for end in range(len(stem), len(word) + 1)] + [f"{word}s"]
     stems = stemmer.stemWords(guesses)
     alike = (guess for guess, other in zip(guesses, stems, strict=True) if other == stem)
-    return fold(stem), tuple({fold(form) for form in (word, stem, *alike)})
+    return fold(stem), "\n".join({fold(form) for form in (word, stem, *alike)})

@@ -1,9 +1,12 @@
 import pytest
 
+from hushfind.analysis.terms import term_hash
 from hushfind.hub.api.changes import change_log
 from hushfind.hub.history import log
 from hushfind.hub.history.forms import families, indexed_forms
+from hushfind.index.postings import Field, list_key
 from hushfind.watching.matching import WatchMatcher
+from hushfind.wire.documents import PushedDocument
 from tests.support.hubs import hub_on, push
 
 
@@ -36,3 +39,18 @@ async def test_a_watch_matches_a_form_that_only_another_document_has(tmp_path):
 
     assert "carefulness" not in families("care", "en")["care"]
     assert match.queries == queries and once_removed == [["care"]]
+
+
+async def test_the_long_list_of_a_form_that_is_in_a_title_is_not_read(tmp_path, monkeypatch):
+    async with hub_on(tmp_path) as hub:
+        titled = PushedDocument(url="https://docs.example/t", title="Caring", text="Fees are due.")
+        await hub.importer.store([titled])
+        await push(hub, a="Caring is asked for.", b="Carefulness is asked for.")
+        view, asked = hub.indexer.view, []
+        read = view.generation.read
+        monkeypatch.setattr(view.generation, "read", lambda keys: asked.extend(keys) or read(keys))
+        ((_, *forms),) = indexed_forms([["care"]], view.term_reader)
+
+    assert set(forms) == {f"#{term_hash(word):012x}" for word in ("caring", "carefulness")}
+    assert list_key(term_hash("carefulness"), Field.TEXT) in asked
+    assert list_key(term_hash("caring"), Field.TEXT) not in asked

@@ -21,6 +21,7 @@ from hushfind.index.postings import Flags, Ints
 from hushfind.wire.search import Facet
 
 ROWS_AT_ONCE = 100_000
+SPARE_SHARE = 1 / 4  # The least room that an array is given to grow into.
 
 _NAMED: tuple[Facet, ...] = FACETS[1:]  # A row has these as text, and its site as an id.
 _FIELDS = (*Row._fields, *SIGNATURE)
@@ -109,7 +110,11 @@ class CommitLog:
             return self
         names = {facet: dict(known) for facet, known in self.names.items()}
         end, added = len(self.columns["id"]), sum(len(commit.rows) for commit in commits)
-        columns = {name: _grown(old, end + added) for name, old in self.columns.items()}
+        # Readers keep a column's old memory, so each runs out of room at a different length.
+        columns = {
+            name: _grown(old, end + added, SPARE_SHARE * (1 + place / len(self.columns)))
+            for place, (name, old) in enumerate(self.columns.items())
+        }
         passages = _grown(self.passages, commits[-1].first_passage + len(commits[-1].passages))
         for commit in commits:
             for name, column in _columns(commit, names).items():
@@ -134,11 +139,11 @@ class CommitLog:
         return Catalogue(columns, live & (sites > 0), values, self.passages[:, 0])
 
 
-def _grown(array: Ints, length: int) -> Ints:
+def _grown(array: Ints, length: int, spare_share: float = SPARE_SHARE) -> Ints:
     """Return a longer array that starts with this one, in the same memory while there is room."""
     room = array.base
     if room is None or len(room) < length:
-        room = np.empty((length + length // 4, *array.shape[1:]), array.dtype)
+        room = np.empty((length + int(spare_share * length), *array.shape[1:]), array.dtype)
         room[: len(array)] = array
     room[len(array) : length] = 0  # The rest takes no memory until it is written.
     return room[:length]

@@ -69,7 +69,7 @@ class Pipeline:
                 retry_step=self._publisher.publish,
                 starts_with_pause=True,
             ),
-            Job("A withdrawal", self._publisher.marker.follow, limits.publish_seconds),
+            Job("A withdrawal", self._follow_withdrawals, limits.publish_seconds),
             Job(
                 "The change log",
                 self._keep_history,
@@ -97,6 +97,10 @@ class Pipeline:
         """Return once every document has its related words, or the status says why not."""
         self._meaning.retry_model()
         await self._relating.run_once()
+
+    async def _follow_withdrawals(self) -> None:
+        await self._indexer.hide_withdrawn()
+        await self._publisher.marker.follow()
 
     async def _keep_history(self) -> None:
         await self._change_detector.catch_up(is_patient=True)

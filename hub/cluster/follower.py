@@ -16,6 +16,7 @@ from hushfind.hub.cluster import snapshot_replication
 from hushfind.hub.cluster.leadership import TRUST_SECONDS
 from hushfind.hub.crawl.sites.registry import PRIVATE
 from hushfind.hub.crawl.workers import WorkerTokens
+from hushfind.hub.documents import visibility
 from hushfind.hub.index.generation import INDEX_FORMAT, Generation, IndexReader
 from hushfind.hub.index.searcher import Searcher
 from hushfind.hub.index.store import Store
@@ -61,6 +62,7 @@ class Follower(Node):
         self._retired: Store | None = None  # Searches may still be using it.
         self._seen: _LeaderState | None = None
         self._loaded: _LeaderState | None = None
+        self._withdrawals = 0  # The count that the view is known to follow.
         self._term, self._trusted_until, self._is_cut_off = 0, 0.0, False
 
     @property
@@ -145,11 +147,16 @@ class Follower(Node):
 
     async def _keep_loading(self) -> None:
         status, due_at = JobStatus("Loading the index"), 0.0
+        hiding = JobStatus("A withdrawal")
         while True:
             await asyncio.sleep(LOOK_SECONDS / 3)
             seen, loaded, started = self._seen, self._loaded, time.monotonic()
             if not seen:
                 continue
+            if self._view and (count := seen.state.get("withdrawals", 0)) != self._withdrawals:
+                with hiding.noted():
+                    self._view = await self._without_withdrawn(self._view)
+                    self._withdrawals = count
             urgent = ("announcements", "generation", "index_format")
             is_urgent = not loaded or seen.numbers(*urgent) != loaded.numbers(*urgent)
             if not (is_urgent or started >= due_at):
@@ -165,7 +172,7 @@ class Follower(Node):
         view = None
         try:
             if seen.state.get("index_format") == INDEX_FORMAT:
-                view = await asyncio.to_thread(self._open, seen)
+                view = await self._without_withdrawn(await asyncio.to_thread(self._open, seen))
         except DamagedError:
             # Unless the leader has moved on, and deleted that generation.
             if _index(await self.database.read(_look)) == _index(seen):
@@ -182,6 +189,15 @@ class Follower(Node):
             generation.store.close()
             raise DamagedError("The index has lost writes.")
         return IndexReader(generation, seen.labels)
+
+    async def _without_withdrawn(self, view: IndexReader) -> IndexReader:
+        """Hide what the leader has yet to take out of the index, as while it builds a base."""
+        generation = view.generation
+        if ids := await self.database.read(visibility.unindexed_withdrawn):
+            await asyncio.to_thread(generation.hide, ids, generation.contents)
+        if view.is_hiding_all():
+            return view
+        return await asyncio.to_thread(IndexReader, generation, view.labels)
 
     def _show(self, view: IndexReader | None) -> None:
         if self._retired:

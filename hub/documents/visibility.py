@@ -49,6 +49,13 @@ def indexed_withdrawals(connection: Connection, known: int) -> int:
     return known if is_behind else count
 
 
+def unindexed_withdrawn(connection: Connection) -> list[int]:
+    """Return the ids of the withdrawn documents that the index has yet to take out."""
+    is_gone = documents.c.withdrawn.is_not(None) & documents.c.content.is_(None)
+    query = select(documents.c.id).where(documents.c.unindexed > 0, is_gone)
+    return list(connection.scalars(query))
+
+
 def follow_settings(connection: Connection, is_public: bool) -> None:
     """Note a withdrawal if other sites have private history than at the last call."""
     site_ids = sorted(private_sites(connection, is_public))

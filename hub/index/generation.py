@@ -52,6 +52,7 @@ class Generation:
     def __init__(self, stores: Stores, number: int) -> None:
         self.number = number
         self.incomplete = False  # The indexer sets it while it builds the generation.
+        self.hidden = np.zeros(0, np.int64)  # Rows that no search shows, though they may be live.
         self.cards_file = stores.cards_file(number)
         self.journal = Journal(stores.folder, number)
         self.store = stores.open(number)
@@ -107,6 +108,14 @@ class Generation:
         self._live_bits = live_bits
         self.contents, self.commits = Contents(commit_log, live), self.commits + 1
 
+    def hide(self, ids: list[int], known: Contents) -> None:
+        """Keep documents from later readers until a batch retires them.
+
+        `known` must be from before the ids were chosen, so that one that has returned is spared.
+        """
+        rows = np.flatnonzero(np.isin(known.commit_log.columns["id"], ids) & known.live)
+        self.hidden = np.union1d(self.hidden, rows)
+
     def read(self, keys: Sequence[int]) -> dict[int, bytes]:
         """Return stored lists, having checked that the store still holds every commit."""
         commits = self.commits
@@ -157,9 +166,12 @@ class IndexReader:
     ) -> None:
         self.generation, self.labels, self.commits = generation, labels, generation.commits
         self.incomplete = generation.incomplete
-        commit_log, live = generation.contents
+        hidden, (commit_log, live) = generation.hidden, generation.contents
         self.commit_log = commit_log
         self.catalogue = commit_log.catalogue(live, labels)
+        self._stored_count = int(np.count_nonzero(self.catalogue.live))  # As a snapshot finds it.
+        self.catalogue.live[hidden] = False
+        self._hidden_count = len(hidden)
         self.term_reader = CompiledTermReader(
             self.catalogue, commit_log.families, generation, generation.read, limits
         )
@@ -172,7 +184,11 @@ class IndexReader:
     @property
     def progress(self) -> tuple[int, int, int]:
         """Its commits, passages and documents. A commit that is lost and redone keeps its count."""
-        return self.commits, len(self.commit_log.passages), self.catalogue.live_count
+        return self.commits, len(self.commit_log.passages), self._stored_count
+
+    def is_hiding_all(self) -> bool:
+        """Say whether it leaves out all that its generation has hidden so far."""
+        return self._hidden_count == len(self.generation.hidden)
 
     def holds_removed_site(self) -> bool:
         """Say whether its files have the text of a site that is gone, which no search shows."""

@@ -16,6 +16,7 @@ from sqlalchemy import ColumnElement, Connection, func, select, update
 from hushfind.errors import DamagedError, DamagedFileError
 from hushfind.hub.analysis.analyzer import Analyzer
 from hushfind.hub.analysis.batch import Batch
+from hushfind.hub.documents import visibility
 from hushfind.hub.documents.store import site_languages
 from hushfind.hub.index.generation import INDEX_FORMAT, Generation, IndexReader
 from hushfind.hub.index.memory_budget import MemoryBudget
@@ -171,6 +172,18 @@ class Indexer:
     async def sites_changed(self) -> None:
         """Make searches follow a site's new label, or its removal."""
         await self._refresh()
+
+    async def hide_withdrawn(self) -> None:
+        """Take withdrawn documents out of searches while a build keeps batches from doing so."""
+        if not self._budget.holds_up_indexing:
+            return
+        generation = self.view.generation
+        known = generation.contents
+        ids = await self._database.read(visibility.unindexed_withdrawn)
+        if ids:
+            await asyncio.to_thread(generation.hide, ids, known)
+        if not self.view.is_hiding_all():
+            await self._refresh()
 
     async def _step(self) -> int | None:
         """Index one batch. Return its size, or None if there was nothing to do."""

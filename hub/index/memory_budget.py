@@ -34,6 +34,11 @@ class MemoryBudget:
         """The index is so large that nothing is indexed during a snapshot build."""
         return self._passages > self._limits.exclusive_build_passages
 
+    @property
+    def holds_up_indexing(self) -> bool:
+        """A snapshot of a large index is being built."""
+        return self._is_building and self.builds_exclusively
+
     def retire_idle(self, pool: ProcessPool) -> None:
         """End a pool's idle children, if the index is large."""
         if self._passages > self._limits.large_passages:
@@ -79,8 +84,7 @@ class MemoryBudget:
     def fit_cache(self, small: bool) -> None:
         """Set the size of the current reader's cache."""
         self._is_resting = False
-        is_crowded = self._is_building and self.builds_exclusively
-        size = SMALL_CACHE_BYTES if small or is_crowded else CACHE_BYTES
+        size = SMALL_CACHE_BYTES if small or self.holds_up_indexing else CACHE_BYTES
         self._reader().term_reader.keep(size)
 
     async def release(self) -> None:

@@ -154,7 +154,7 @@ def _following(stream: Any, at: Any, row: Any) -> Any:
 
 @njit()
 def _merge(run: Any) -> int:
-    """Join a pair's postings in one passage, with the flag if any has it. Return how many are left."""
+    """Return the token with the word after a term, and the rows of the terms starting there."""
     count = 0
     for number in run:
         if count and (run[count - 1] ^ number) >> 1 == 0:

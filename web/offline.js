@@ -5,7 +5,7 @@ import { blindTables } from "./engine/wire/snapshot.js";
 import { chosen } from "./language.js";
 import { byId, element } from "./page/common/dom.js";
 
-const WAITING_SECONDS = 1;
+const WAITING_SECONDS = 2; // By then a link has its results, which an install would slow.
 const SETTLED_SECONDS = 300;
 // `location.href` may carry a reader key, with which no request can be made.
 const HOME = new URL(".", location.origin + location.pathname).href;

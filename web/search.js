@@ -12,9 +12,11 @@ import { requireSearchable } from "./engine/query/parser.js";
 import { SearchError } from "./engine/errors.js";
 import { SpellerLink } from "./engine/runtime/speller_link.js";
 import { connect } from "./engine/runtime/worker_link.js";
-import { call } from "./engine/transport.js";
+import { call, isPrivate } from "./engine/transport.js";
 import { asksAnything, isFolderUrl } from "./engine/wire/search.js";
+import { fetchManifest } from "./engine/wire/snapshot.js";
 
+/** @import { Manifest } from "./engine/runtime/snapshot_loader.js" */
 /** @import { Connection, Method } from "./engine/runtime/worker_link.js" */
 /** @import { Collection, Cost, Mode, OnProgress, Place, Reading } from "./engine/wire/search.js" */
 
@@ -30,6 +32,9 @@ export class Searcher {
   #api;
   /** @type {?Connection} */
   #engine = null;
+  /** @type {?Promise<?Manifest>} While it is on its way. */
+  #firstManifest = null;
+  #closing = new AbortController();
   #speller;
 
   /**
@@ -64,7 +69,10 @@ export class Searcher {
    */
   async load({ onProgress } = {}) {
     requireSecureContext();
-    return this.mode === "hashed" ? this.#speller.load() : this.#ask("load", [], onProgress);
+    if (this.mode === "hashed") return this.#speller.load();
+    if (!this.#engine) this.#firstManifest = this.#start();
+    const manifest = await this.#firstManifest?.finally(() => (this.#firstManifest = null));
+    return this.#ask("load", [manifest], onProgress);
   }
 
   /**
@@ -140,6 +148,8 @@ export class Searcher {
 
   /** Ends downloads and frees the snapshot. Calls under way fail with an `AbortError`. */
   close() {
+    this.#closing.abort();
+    this.#closing = new AbortController();
     this.#engine?.close();
     this.#engine = null;
     this.#speller.close();
@@ -160,11 +170,22 @@ export class Searcher {
    */
   async #ask(method, parameters, onProgress) {
     requireSecureContext();
-    this.#engine ??= connect(this.#api, {
+    return this.#connected().call(method, parameters, onProgress);
+  }
+
+  #connected() {
+    return (this.#engine ??= connect(this.#api, {
       script: new URL("engine/runtime/search_worker.js", import.meta.url),
       load: async () => (await import("./engine/blind/searcher.js")).BlindSearcher,
-    });
-    return this.#engine.call(method, parameters, onProgress);
+    }));
+  }
+
+  /** Starts the engine, and meanwhile fetches the manifest for it. */
+  async #start() {
+    this.#connected().start();
+    const manifest = await fetchManifest(this.#api, this.#closing.signal);
+    // The engine must meet a private site's refusal itself, or its first round would.
+    return isPrivate(this.#api) ? null : manifest;
   }
 
   /**

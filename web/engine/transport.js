@@ -37,8 +37,7 @@ export async function send({ method, url, body }, options = {}) {
   const stop = () => stopper.abort();
   const watch = () => setTimeout(stop, silenceSeconds * 1000);
   const type = typeof body === "string" ? "application/json" : "application/octet-stream";
-  const [site] = url.split("/api/v1/");
-  const credentials = privateSites.has(site) ? "same-origin" : "omit";
+  const credentials = isPrivate(url) ? "same-origin" : "omit";
   let timer = watch();
   let response, content;
   signal?.addEventListener("abort", stop);
@@ -69,13 +68,23 @@ export async function send({ method, url, body }, options = {}) {
   }
   if (response.ok) return content;
   if (response.status === 401 && credentials === "omit") {
-    privateSites.add(site);
+    privateSites.add(siteOf(url));
     // A blind read is never sent twice.
     if (typeof body !== "object") return send({ method, url, body }, options);
   }
   const reason = jsonOrNull(content)?.error;
   const Refusal = REFUSALS[response.status] ?? SearchError;
   throw new Refusal(typeof reason === "string" ? reason : unusable(response.status));
+}
+
+/** @param {string} url Says whether its site has asked this thread for a reader key. */
+export function isPrivate(url) {
+  return privateSites.has(siteOf(url));
+}
+
+/** @param {string} url */
+function siteOf(url) {
+  return url.split("/api/v1/")[0];
 }
 
 /**

@@ -1,6 +1,7 @@
 """The order of a first visit's downloads, and what later ones may cost."""
 
 import asyncio
+import json
 import threading
 
 import httpx2
@@ -62,6 +63,16 @@ async def test_a_crawl_costs_an_open_tab_about_ten_megabytes_until_it_ends(blank
     assert counts == [1, 2, 3, 3, 4, 5]
 
 
+async def test_the_manifest_is_fetched_before_the_worker_has_come(proxy, open_page, hold):
+    released = hold("search_worker.js")
+
+    page = await open_page(f"{proxy.url}#q=reserves")
+
+    await asyncio.to_thread(eventually, lambda: was_asked(proxy, "/snapshot?"))
+    released.set()
+    await expect(titles(page)).to_have_text([REPORT["title"]])
+
+
 async def test_the_snapshot_is_fetched_before_the_main_script_has_come(
     proxy, open_page, hold, segment
 ):
@@ -74,9 +85,12 @@ async def test_the_snapshot_is_fetched_before_the_main_script_has_come(
     await expect(titles(page)).to_have_text([REPORT["title"]])
 
 
-async def test_no_file_waits_for_another_but_the_vocabulary_and_the_log(
+async def test_only_the_vocabulary_and_the_log_wait_for_a_large_file(
     proxy, open_page, hold, segment
 ):
+    segment["catalogue"]["bytes"] = 2_000_000
+    manifest = json.dumps({"format": 2, "segments": [segment]}).encode()
+    proxy.instead = lambda exchange: "/snapshot?" in exchange.path and (200, [], manifest)
     released = hold("/snapshot/files/")
     page = await open_page(proxy.url)
 

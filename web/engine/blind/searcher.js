@@ -14,7 +14,7 @@ import { label, needsVocabulary, unamended } from "../spelling/labels.js";
 import { MAX_LIMIT, MAX_MORE, MAX_OFFSET } from "../wire/search.js";
 import { QuerySession } from "./query_session.js";
 
-/** @import { Loaded } from "../runtime/snapshot_loader.js" */
+/** @import { Loaded, Manifest } from "../runtime/snapshot_loader.js" */
 /** @import { Answer, OnProgress, Place, Reading } from "../wire/search.js" */
 /** @import { Trip } from "./rounds.js" */
 
@@ -50,9 +50,12 @@ export class BlindSearcher {
     return this.#loader.cost();
   }
 
-  /** @param {OnProgress} [onProgress] */
-  async load(onProgress) {
-    await this.#loader.load(onProgress);
+  /**
+   * @param {?Manifest} [manifest] One that has just been fetched.
+   * @param {OnProgress} [onProgress]
+   */
+  async load(manifest, onProgress) {
+    await this.#loader.load(onProgress, manifest);
   }
 
   /** @param {OnProgress} [onProgress] */

@@ -32,6 +32,8 @@ export function startDownloads(files, segments, onBytes) {
       left += file.bytes;
       started.set(file.name, files.fetch(file, advance));
     }
+    // Small files need no wait, but their requests must leave first.
+    setTimeout(advance, 0, 0);
     Promise.all(started.values()).then(resolve, reject);
   });
 

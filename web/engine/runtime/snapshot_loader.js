@@ -1,5 +1,6 @@
 /** @file Keeps the current snapshot loaded. What it fetches is the same for every visitor. */
 
+import { DEGREE, Read, publicSpectra } from "../blind/pir.js";
 import { QuerySession } from "../blind/query_session.js";
 import { Rounds, searchBytes } from "../blind/rounds.js";
 import { parse } from "../query/parser.js";
@@ -7,12 +8,14 @@ import { Files } from "../snapshot/files.js";
 import { Snapshot } from "../snapshot/reader.js";
 import { amend } from "../spelling/amendment.js";
 import { Vocabulary } from "../spelling/vocabulary.js";
-import { FORMAT, fetchManifest, firstFiles, identity } from "../wire/snapshot.js";
+import { FORMAT, blindTables, fetchManifest, firstFiles, identity } from "../wire/snapshot.js";
 import { startDownloads } from "./downloads.js";
+import { slowdown } from "./speed.js";
 
 /** @import { Cost, OnProgress } from "../wire/search.js" */
 /** @import { Segment } from "../wire/snapshot.js" */
 
+/** @typedef {Awaited<ReturnType<typeof fetchManifest>>} Manifest */
 /**
  * @typedef {object} Loaded A snapshot that is ready to search.
  * @property {Snapshot} snapshot
@@ -24,7 +27,8 @@ import { startDownloads } from "./downloads.js";
  */
 
 // Spelling and ranking this has the browser compile the code, so the first search makes its tick.
-const WARM_UP_QUERY = 'define a* "in the" rehaersla';
+const WARM_UP_QUERY = 'define a* "in the" rehaersla décret';
+const WARM_UP_READS = 6;
 // Searches wait this long for the first vocabulary, whatever their words, and then go without it.
 const PATIENCE_MILLISECONDS = 2000;
 
@@ -64,16 +68,20 @@ export class SnapshotLoader {
   /**
    * Returns the snapshot in use, and makes no request if there is one.
    * @param {OnProgress} [onProgress]
+   * @param {?Manifest} [manifest] One that has just been fetched.
    */
-  async load(onProgress) {
+  async load(onProgress, manifest) {
     if (this.#current) return this.#current;
     if (onProgress) this.#listeners.add(onProgress);
-    return this.update();
+    return this.update(manifest);
   }
 
-  /** Returns the site's newest snapshot. Calls that overlap share one download. */
-  update() {
-    return (this.#updating ??= this.#fetchNewest().finally(() => {
+  /**
+   * Returns the site's newest snapshot. Calls that overlap share one download.
+   * @param {?Manifest} [manifest]
+   */
+  update(manifest) {
+    return (this.#updating ??= this.#fetchNewest(manifest).finally(() => {
       this.#updating = null;
       this.#listeners.clear();
     }));
@@ -89,8 +97,10 @@ export class SnapshotLoader {
     return (await this.update()) !== before;
   }
 
-  async #fetchNewest() {
-    const { segments, incomplete } = await fetchManifest(this.#site.api, this.#site.signal);
+  /** @param {?Manifest} [manifest] */
+  async #fetchNewest(manifest) {
+    const { api, signal } = this.#site;
+    const { segments, incomplete } = manifest ?? (await fetchManifest(api, signal));
     const loaded = this.#holding(segments) ?? (await this.#open(segments));
     if (loaded !== this.#current) {
       await this.#files.keepManifest({ format: FORMAT, segments, incomplete });
@@ -126,7 +136,10 @@ export class SnapshotLoader {
     };
     advance(0);
     const { fetch, vocabulary: fetching } = startDownloads(this.#files, segments, advance);
-    const snapshot = await Snapshot.open(segments, fetch);
+    const [snapshot] = await Promise.all([
+      Snapshot.open(segments, fetch),
+      !this.#current && total && blindTables(segments).length && warmUpMeanwhile(),
+    ]);
     const postings = await Rounds.of(snapshot.postingsTables, snapshot.work, this.#site);
     const cards = await Rounds.of(snapshot.cardTables, snapshot.work, this.#site);
     postings?.prepare(); // The reads of cards are made while these are away.
@@ -154,6 +167,14 @@ export class SnapshotLoader {
 /** @returns {Promise<null>} */
 function patience() {
   return new Promise((resolve) => setTimeout(resolve, PATIENCE_MILLISECONDS, null));
+}
+
+/** Uses the wait for the first files to compile what needs none of them. These reads are not sent. */
+async function warmUpMeanwhile() {
+  const publics = await publicSpectra([DEGREE]);
+  for (let made = 0; made < WARM_UP_READS; made++) new Read(publics, publics.alpha);
+  amend(parse(WARM_UP_QUERY), new Vocabulary([]));
+  slowdown();
 }
 
 /** @param {Loaded} loaded */

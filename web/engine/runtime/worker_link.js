@@ -9,6 +9,7 @@ import { SearchError, UnreachableError } from "../errors.js";
 /**
  * @typedef {object} Connection
  * @property {(method: Method, parameters: unknown[], onProgress?: OnProgress) => Promise<any>} call
+ * @property {() => void} start Starts the service before its first call.
  * @property {() => void} close
  */
 /** @typedef {{ resolve: Function, reject: Function, onProgress?: Function }} Waiting */
@@ -106,6 +107,7 @@ function inWorker(api, script) {
         (worker ??= start()).postMessage({ id: ++lastId, api, method, parameters });
         calls.set(lastId, { resolve, reject, onProgress });
       }),
+    start: () => void (worker ??= start()),
     close: () => stop(new DOMException("The searcher was closed.", "AbortError")),
   };
 }
@@ -125,6 +127,7 @@ function inThisThread(api, load) {
       service
         .then((started) => started[method](...parameters, onProgress))
         .catch((error) => Promise.reject(revived(described(error)))),
+    start: () => {},
     close: () => void service.then((started) => started.close()),
   };
 }

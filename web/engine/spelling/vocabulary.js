@@ -20,6 +20,10 @@ const MAX_LEVEL = 35; // One digit in base 36.
 const MAX_INFLATED_BYTES = 8_000_000;
 const DIGITS = /^[0-9a-z]*$/;
 const PLAIN_WORD = /^[a-z]+$/;
+const LATIN = /^[ -~À-ÿ]*$/;
+const ACCENTED = /[À-ÿ]/g;
+/** @type {Record<string, string>} */
+const FOLDED = {};
 const LETTERS = /^\p{L}[\p{L}\p{M}]*$/u;
 const SURROGATE = /[\ud800-\udfff]/;
 
@@ -50,7 +54,7 @@ export class Vocabulary {
     // A link's first search waits for this, so it hashes no key, and sorts what is nearly sorted.
     const entries = /** @type {string[]} */ ([]).concat(...listings.map((own) => own.entries));
     const levels = listings.map((own) => own.levels).join("");
-    const keys = entries.map(fold);
+    const keys = entries.map(keyOf);
     const order = keys.map((_, at) => at);
     order.sort((a, b) => (keys[a] < keys[b] ? -1 : keys[a] === keys[b] ? 0 : 1));
     this.#levels = new Uint8Array(keys.length);
@@ -120,6 +124,16 @@ export class Vocabulary {
     }
     return low;
   }
+}
+
+/**
+ * Folds an entry. The letters of Latin-1 fold one by one, which is much quicker.
+ * @param {string} entry
+ */
+function keyOf(entry) {
+  if (PLAIN_WORD.test(entry)) return entry;
+  if (!LATIN.test(entry)) return fold(entry);
+  return entry.replace(ACCENTED, (letter) => (FOLDED[letter] ??= fold(letter))).toLowerCase();
 }
 
 /**

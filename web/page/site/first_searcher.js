@@ -1,8 +1,8 @@
 /**
  * @file Makes the visit's first `Searcher`, in the mode that the visitor last chose.
  *
- * `index.html` runs it as soon as it arrives, so that the engine and the snapshot are on their way
- * while the rest of the page starts.
+ * `index.html` runs it first, so that the engine and the snapshot are on their way while the rest
+ * of the page arrives and is drawn.
  */
 
 import { isSupported } from "../../engine/runtime/browser.js";

@@ -85,6 +85,20 @@ async def test_the_snapshot_is_fetched_before_the_main_script_has_come(
     await expect(titles(page)).to_have_text([REPORT["title"]])
 
 
+async def test_a_page_that_starts_after_the_download_shows_its_progress(proxy, open_page, segment):
+    page, files, script = await open_page("about:blank"), threading.Event(), threading.Event()
+    held = {"/snapshot/files/": files, "page/main.js": script}
+    proxy.before_answer = lambda e: [event.wait(60) for at, event in held.items() if at in e.path]
+    await page.goto(proxy.url, wait_until="commit")
+    await asyncio.to_thread(eventually, lambda: was_asked(proxy, segment["vocabulary"]["name"]))
+
+    script.set()
+
+    await expect(page.get_by_role("progressbar")).to_be_visible()
+    files.set()
+    await settled(page)
+
+
 async def test_only_the_vocabulary_and_the_log_wait_for_a_large_file(
     proxy, open_page, hold, segment
 ):

@@ -33,7 +33,7 @@ export function startDownloads(files, segments, onBytes) {
       started.set(file.name, files.fetch(file, advance));
     }
     // Small files need no wait, but their requests must leave first.
-    setTimeout(advance, 0, 0);
+    setTimeout(() => advance(0));
     Promise.all(started.values()).then(resolve, reject);
   });
 

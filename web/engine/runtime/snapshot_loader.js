@@ -41,6 +41,8 @@ export class SnapshotLoader {
   #late = null;
   /** @type {Set<OnProgress>} */
   #listeners = new Set();
+  /** @type {?[number, number]} Of the download under way, for a call that joins it. */
+  #progress = null;
   #site;
   #files;
 
@@ -73,6 +75,7 @@ export class SnapshotLoader {
   async load(onProgress, manifest) {
     if (this.#current) return this.#current;
     if (onProgress) this.#listeners.add(onProgress);
+    if (this.#progress) onProgress?.(...this.#progress);
     return this.update(manifest);
   }
 
@@ -82,7 +85,7 @@ export class SnapshotLoader {
    */
   update(manifest) {
     return (this.#updating ??= this.#fetchNewest(manifest).finally(() => {
-      this.#updating = null;
+      this.#updating = this.#progress = null;
       this.#listeners.clear();
     }));
   }
@@ -132,7 +135,9 @@ export class SnapshotLoader {
     /** @param {number} bytes */
     const advance = (bytes) => {
       loaded += bytes;
-      for (const listener of this.#listeners) listener(loaded, Math.max(loaded, total));
+      if (!this.#updating) return; // A late vocabulary is no part of it.
+      this.#progress = [loaded, Math.max(loaded, total)];
+      for (const listener of this.#listeners) listener(...this.#progress);
     };
     advance(0);
     const { fetch, vocabulary: fetching } = startDownloads(this.#files, segments, advance);

@@ -18,6 +18,7 @@ COLUMNS = (
 )
 KINDS: dict[Tab, int] = {"news": 1, "video": 2, "images": 4}  # The bits of `kinds`.
 TIE_BITS = 24  # Of the URL's hash, which is the hub's `tie`. A snapshot's keeps only the order.
+DOCUMENTS_AT_ONCE = 20_000  # Listing their passages takes several times what the result does.
 LAST_DAY = date.max.toordinal()
 # The words that each `length_step` stands for: exact up to 64, and then 32 steps to a doubling.
 LENGTHS = np.array([n if n < 32 else 32 + n % 32 << n // 32 - 1 for n in range(865)])
@@ -67,7 +68,9 @@ class Catalogue:
         """For each passage, its document, or 0 if that is not live."""
         documents = np.zeros(len(self.pages), np.int32)
         live = np.flatnonzero(self.live).astype(np.int32)
-        documents[self.passages_of(live)] = np.repeat(live, self["passages"][live])
+        for at in range(0, len(live), DOCUMENTS_AT_ONCE):
+            some = live[at : at + DOCUMENTS_AT_ONCE]
+            documents[self.passages_of(some)] = np.repeat(some, self["passages"][some])
         return documents
 
     @cached_property

@@ -172,7 +172,8 @@ class Follower(Node):
         view = None
         try:
             if seen.state.get("index_format") == INDEX_FORMAT:
-                view = await self._without_withdrawn(await asyncio.to_thread(self._open, seen))
+                view = await asyncio.to_thread(self._open, seen)
+                view = await self._without_withdrawn(view)
         except DamagedError:
             # Unless the leader has moved on, and deleted that generation.
             if _index(await self.database.read(_look)) == _index(seen):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hushfind.hub.postings.codec import Lists
-from hushfind.hub.snapshot.common_words import CommonWords
+from hushfind.hub.snapshot.common_words import COUNTED_SHARE, CommonWords
 from hushfind.hub.snapshot.families import SegmentFamilies, of_words, place, without
 from hushfind.hub.snapshot.files import best_page_bytes, write_file, write_table
 from hushfind.hub.snapshot.postings import (
@@ -20,6 +20,7 @@ from hushfind.hub.snapshot.postings import (
 )
 from hushfind.hub.snapshot.records import Cutter
 from hushfind.index.catalogue import Catalogue
+from hushfind.index.families import Families
 from hushfind.index.postings import Field, Ints, list_key
 from hushfind.results.answers import GLOSSARY_WORDS
 from hushfind.snapshot.columns import pack_columns, read_columns
@@ -54,14 +55,17 @@ class ListWriter(NamedTuple):
         """Write the table and its directory."""
         catalogue, source, number = self.catalogue, self.source, int(bool(self.base))
         page_bytes = self._page_bytes()
-        common = CommonWords(catalogue, self.documents >= NEARLY_LARGE * self.large_documents)
-        listed, copied, *placed = place(
-            source, self._families(), page_bytes, LISTED_PAIRS[number], common.least
+        is_large = self.documents >= NEARLY_LARGE * self.large_documents
+        least = COUNTED_SHARE * catalogue.live_count if is_large else np.inf
+        families = self._families()
+        listed, copied, *placed = place(source, families, page_bytes, LISTED_PAIRS[number], least)
+        common = CommonWords(
+            source, catalogue, Families(np.vstack([listed, families.given])), least
         )
         words = map(common.regrouped, source.batches(*placed))
         pairs = (Grouped(lists.keys >> 4, lists) for lists in self.pairs)
         cutter, rows = Cutter(catalogue, copied, page_bytes), []
-        del placed
+        del placed, families
 
         def contents() -> Iterator[bytes]:
             for group, documents, content in cutter.records(chain(words, pairs)):

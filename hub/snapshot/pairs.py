@@ -154,7 +154,7 @@ def _following(stream: Any, at: Any, row: Any) -> Any:
 
 @njit()
 def _merge(run: Any) -> int:
-    """Return the token with the word after a term, and the rows of the terms starting there."""
+    """Join a pair's postings in one passage, keeping any flag. Return how many are left."""
     count = 0
     for number in run:
         if count and (run[count - 1] ^ number) >> 1 == 0:

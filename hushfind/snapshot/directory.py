@@ -3,6 +3,8 @@
 A group is a pair, a family that the directory lists, or else a term with a copy of its family.
 """
 
+from typing import Any
+
 import numpy as np
 
 from hushfind.index.families import Families
@@ -12,7 +14,7 @@ from hushfind.snapshot.posting_lists import PostingLists
 from hushfind.snapshot.tables import Table
 
 
-def title_group(group: int) -> int:
+def title_group(group: Any) -> Any:
     """Return the group that has the title lists of a common one."""
     return group + 1
 
@@ -33,9 +35,9 @@ class Directory:
         sizes = pages * table.shape.page_bytes
         self._groups, self._bounds = np.cumsum(steps), np.append(0, np.cumsum(sizes))
         ensure(self._bounds[-1] <= table.size)
-        steps, *counts = _rows(columns, "common_steps", "term_documents", "group_documents")
+        steps, *counts = _rows(columns, "common_steps", "term_documents", "family_documents")
         ensure(np.max(counts, initial=0) <= given.passage_count)
-        # By term, how many documents have it, and how many have any term of its group.
+        # By term, how many documents have it, and how many have any term of its family.
         self.common = dict(
             zip(np.cumsum(steps).tolist(), np.transpose(counts).tolist(), strict=True)
         )

@@ -118,7 +118,7 @@ class Forgery:
         records = {"group_steps": [0], "documents": [0]} | sizes
         lists = {"key_steps": [1, 16], "counts": [1, 0], "gaps": [0], "values": [1]}
         families = {"word_steps": [0], "stems": [1]}
-        common = {"common_steps": [1], "term_documents": [2], "group_documents": [3]}
+        common = {"common_steps": [1], "term_documents": [2], "family_documents": [3]}
         directory = self._columns("directory", records | lists | families | common, LIST_NOTES)
         return {
             "postings": self._table("postings", postings),

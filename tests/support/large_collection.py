@@ -17,6 +17,8 @@ QUERIES = [
     *[
         "the otter site:b.example",
         "actings",
+        "agreed otter",
+        "agre",
         '"the act of"',
         '"of the act of"',
         'otter -"the act of"',
@@ -35,6 +37,8 @@ def document(number):
         "nearly": number < 102,
         "lapse lapses": number % 4 > 0,
         "lapsed": number == 0,
+        "agreed": number % 10 < 4,
+        "agre": number % 10 > 6,  # The stem of "agreed", with another stem of its own.
         "acting": number == 50,
         STEMS[number % 24] + ENDINGS[number // 24 % 3]: number < 72 or number >= 200,
     }

@@ -74,6 +74,12 @@ async def test_a_common_word_needs_only_the_records_of_its_titles(both):
     assert stats.common and not term_reader.partial and known.unread(stats.terms)
 
 
+async def test_the_directory_counts_a_family_that_spans_two_groups(both):
+    _, tables = both
+    least, most = KnownLists(tables.snapshot).counted(term_hash("agreed"), exact=False)
+    assert 105 <= least < most == 145
+
+
 async def test_a_rare_family_is_not_downloaded_and_is_found_whole_by_any_of_its_forms(both):
     hashed, tables = both
     for stem in STEMS:

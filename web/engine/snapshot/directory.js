@@ -9,7 +9,7 @@ import { ensure } from "./columns.js";
 /** @import { Table } from "./tables.js" */
 
 export class Directory {
-  /** @type {Map<number, number[]>} By term, the documents with it, and with any of its group. */
+  /** @type {Map<number, number[]>} By term, the documents with it, and with any of its family. */
   common = new Map();
   #commonGroups;
   #groups;
@@ -31,7 +31,7 @@ export class Directory {
     this.#groups = accumulate(steps);
     this.#ends = accumulate(pages.map((count) => count * table.shape.page_bytes));
     ensure((this.#ends.at(-1) ?? 0) <= table.size);
-    const [terms, own, whole] = rows(columns, "common_steps", "term_documents", "group_documents");
+    const [terms, own, whole] = rows(columns, "common_steps", "term_documents", "family_documents");
     accumulate(terms).forEach((term, at) => this.common.set(term, [own[at], whole[at]]));
     ensure([...this.common.values()].flat().every((count) => count <= given.passageCount));
     this.#commonGroups = new Set([...this.common.keys()].map((term) => this.#group(term)));

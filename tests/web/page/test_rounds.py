@@ -21,11 +21,13 @@ MATCHES = [f"Circular {n}" for n in (0, 10, 20, 30)]
 STOP_THE_CLOCK = """() => {
   const { setTimeout: later, fetch: send } = self;
   Date.now = () => self.now;
-  self.setTimeout = (run, delay = 0) =>
-    later(() => {
-      self.now += delay;
+  self.setTimeout = (run, delay = 0) => {
+    const due = self.now + delay;
+    return later(() => {
+      self.now = Math.max(self.now, due);
       run();
     }, delay);
+  };
   self.fetch = (...request) => {
     self.departures.push(self.now);
     return send(...request);

@@ -21,13 +21,11 @@ MATCHES = [f"Circular {n}" for n in (0, 10, 20, 30)]
 STOP_THE_CLOCK = """() => {
   const { setTimeout: later, fetch: send } = self;
   Date.now = () => self.now;
-  self.setTimeout = (run, delay = 0) => {
-    const due = self.now + delay;
-    return later(() => {
-      self.now = Math.max(self.now, due);
+  self.setTimeout = (run, delay = 0) =>
+    later(() => {
+      self.now += delay;
       run();
     }, delay);
-  };
   self.fetch = (...request) => {
     self.departures.push(self.now);
     return send(...request);
@@ -96,6 +94,8 @@ async def test_every_action_makes_the_same_request_whatever_it_finds(page, proxy
 async def departures(page, *searches):
     """Return how long after the click its rounds leave, for each query that takes so long."""
     (worker,) = page.workers
+    # A visit's first search makes its cards' reads in flight, which delays them whatever its words.
+    await search(page, "first")
     await worker.evaluate(STOP_THE_CLOCK)
     clicked = await page.evaluate(
         "() => { const now = Date.now(); return (Date.now = () => now)(); }"

@@ -94,8 +94,6 @@ async def test_every_action_makes_the_same_request_whatever_it_finds(page, proxy
 async def departures(page, *searches):
     """Return how long after the click its rounds leave, for each query that takes so long."""
     (worker,) = page.workers
-    # A visit's first search makes its cards' reads in flight, which delays them whatever its words.
-    await search(page, "first")
     await worker.evaluate(STOP_THE_CLOCK)
     clicked = await page.evaluate(
         "() => { const now = Date.now(); return (Date.now = () => now)(); }"
@@ -109,20 +107,34 @@ async def departures(page, *searches):
     return delays
 
 
-async def test_rounds_leave_on_the_tick_however_long_the_words_took(page):
-    delays = await departures(page, ("zebra", 3), ("rates", 71), (PHRASE, 130))
+@pytest.mark.parametrize(
+    ("query", "work_milliseconds", "tick"),
+    [("zebra", 3, 100), ("rates", 71, 100), (PHRASE, 130, 200)],
+)
+async def test_rounds_leave_on_the_tick_however_long_the_words_took(
+    page, query, work_milliseconds, tick
+):
+    first, later = await departures(page, *[(query, work_milliseconds)] * 2)
 
-    assert delays == [[100, 200], [100, 200], [200, 300]]
+    # A visit's first search makes its cards' reads 10 ms after its first round has left. The next
+    # tick starts once they are made and the answer has come, which on this clock takes no time.
+    assert first == [tick, tick + 10 + 100]
+    assert later == [tick, tick + 100]
 
 
 async def test_with_the_jit_off_the_tick_is_long_enough_for_a_long_question(browser, proxy):
     async with await launch(browser.browser_type, "--js-flags=--jitless") as hardened:
-        page = await hardened.new_page()
-        await page.goto(proxy.url)
-        await downloaded(page, proxy)
+        visits = []
+        for timed in [("zebra", 6), (PHRASE, 101)]:
+            page = await hardened.new_page()
+            proxy.exchanges.clear()
+            await page.goto(proxy.url)
+            await downloaded(page, proxy)
+            visits.append(await departures(page, timed, timed))
+            await page.close()
 
-        rare, long = await departures(page, ("zebra", 6), (PHRASE, 101))
-
+    rare, long = visits
+    assert [len(rounds) for rounds in rare] == [2, 2]
     assert rare == long
 
 

@@ -71,11 +71,12 @@ function likeliest(word, edits, vocabulary) {
   const bits = letterBits(word);
   let [best, least] = ["", Infinity];
   for (let length = word.length - edits; length <= word.length + edits; length++) {
-    const { keys, letters } = vocabulary.ofLength(length);
-    for (let at = 0; at < keys.length; at++) {
+    const { places, letters } = vocabulary.ofLength(length);
+    for (let at = 0; at < places.length; at++) {
       if (exceeds(bits & ~letters[at], edits) || exceeds(letters[at] & ~bits, edits)) continue;
-      const key = keys[at];
-      const own = key === word ? Infinity : cost(word, key, edits, 0, 0) - vocabulary.level(key);
+      const key = vocabulary.keyAt(places[at]);
+      if (key === word) continue;
+      const own = cost(word, key, edits, 0, 0) - vocabulary.levelAt(places[at]);
       if (own < least || (own === least && key < best)) [best, least] = [key, own];
     }
   }

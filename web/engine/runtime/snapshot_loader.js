@@ -177,7 +177,11 @@ function patience() {
 /** Uses the wait for the first files to compile what needs none of them. These reads are not sent. */
 async function warmUpMeanwhile() {
   const publics = await publicSpectra([DEGREE]);
-  for (let made = 0; made < WARM_UP_READS; made++) new Read(publics, publics.alpha);
+  for (let made = 0; made < WARM_UP_READS; made++) {
+    // The downloads go on in between, or the vocabulary would be asked for late.
+    await new Promise((resolve) => setTimeout(resolve));
+    new Read(publics, publics.alpha);
+  }
   amend(parse(WARM_UP_QUERY), new Vocabulary([]));
   slowdown();
 }

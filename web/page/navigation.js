@@ -6,6 +6,7 @@
  */
 
 import { UnreachableError } from "../engine/errors.js";
+import { promptCollection } from "../engine/runtime/browser.js";
 import { MAX_MORE } from "../engine/wire/search.js";
 import { SearchError } from "../search.js";
 import { button, byId, fromTemplate, show } from "./common/dom.js";
@@ -103,6 +104,7 @@ async function search(state, signal, goesOn = false) {
   const onward = (goesOn && byId("more")) || byId("summary");
   if (focusWasInResults) onward.focus({ preventScroll: true });
   if (!goesOn) window.scrollTo(0, 0);
+  if (download) requestAnimationFrame(() => setTimeout(promptCollection)); // Once they are drawn.
 }
 
 /** @param {State} state The fragment counts the presses, so a reload or a link shows the same. */

@@ -8,7 +8,7 @@
  * no outside audit.
  */
 
-import { bitCount } from "../runtime/numbers.js";
+import { bitCount, release } from "../runtime/numbers.js";
 
 /** @import { Bytes } from "../runtime/numbers.js" */
 
@@ -68,9 +68,13 @@ export class Read {
       writeQuery(table, transformed, query);
       this.#queries.push({ query, bits: queryBits(table.pages) });
     }
-    pack(packingKey(alpha, secret, transformed), LIMB_BITS, body.subarray(at));
+    const key = packingKey(alpha, secret, transformed);
+    pack(key, LIMB_BITS, body.subarray(at));
     this.#body = body;
-    this.#masking = masking(hint, transformed, spectrum(automorphism(secret, 2 * DEGREE - 1)));
+    const reversed = automorphism(secret, 2 * DEGREE - 1);
+    const mirrored = spectrum(reversed);
+    this.#masking = masking(hint, transformed, mirrored);
+    release(secret, transformed, key, reversed, mirrored);
   }
 
   /**
@@ -106,6 +110,7 @@ export class Read {
     for (let row = 0; row < noisy.length; row++) {
       noisy[row] = (noisy[row] << (32 - ANSWER_BITS)) - (masking[row] << (32 - HINT_BITS));
     }
+    release(masking);
     return noisy;
   }
 
@@ -117,6 +122,7 @@ export class Read {
     const noisy = this.unmask(answer);
     const page = new Uint8Array(noisy.length);
     for (let row = 0; row < page.length; row++) page[row] = (noisy[row] + (1 << 23)) >> 24;
+    release(noisy);
     return page;
   }
 }
@@ -142,6 +148,7 @@ function writeQuery({ pages, blocks }, secret, query) {
     }
     pack(numbers.fill(0, pages - first), bits, query.subarray((first * bits) / 8));
   }
+  release(noiseless, coins);
 }
 
 /**
@@ -160,6 +167,7 @@ function packingKey(alpha, secret, transformed) {
     limbs[2 * j] = sum;
     limbs[2 * j + 1] = high[j] + Math.floor(sum / 2 ** LIMB_BITS);
   }
+  release(high, low, errors, message);
   return limbs;
 }
 
@@ -176,6 +184,7 @@ function masking(hint, secret, mirrored) {
     product(polynomial, index % 2 ? mirrored : secret, term);
     for (let j = 0, row = (index >> 1) * DEGREE; j < DEGREE; j++) sums[row++] += term[j];
   }
+  release(term);
   return sums;
 }
 
@@ -250,11 +259,13 @@ function automorphism(polynomial, power) {
   return moved;
 }
 
-/** @param {Int32Array} polynomials End to end. */
+/** @param {Int32Array} polynomials End to end. They are used up. */
 function spectra(polynomials) {
-  return Array.from({ length: polynomials.length / DEGREE }, (_, index) =>
+  const transformed = Array.from({ length: polynomials.length / DEGREE }, (_, index) =>
     spectrum(polynomials.subarray(index * DEGREE, (index + 1) * DEGREE)),
   );
+  release(polynomials);
+  return transformed;
 }
 
 /**

@@ -5,7 +5,7 @@
  */
 
 import { DamagedError } from "../errors.js";
-import { hex, joined } from "../runtime/numbers.js";
+import { hex, joined, release } from "../runtime/numbers.js";
 import { slowdown } from "../runtime/speed.js";
 import { send } from "../transport.js";
 import { READS_PER_ROUND, blindTables } from "../wire/snapshot.js";
@@ -101,10 +101,11 @@ export class Rounds {
       trip.since = Date.now();
     });
     const decoded = perRead(answers).map((answer, index) => reads[index].decode(answer));
+    release(body, answers);
     let end = 0;
     return this.#shapes.map(({ page_bytes }, table) => {
       const span = [end, (end += page_bytes)];
-      return new Map(chosen[table]?.map((page, index) => [page, decoded[index].slice(...span)]));
+      return new Map(chosen[table]?.map((page, index) => [page, decoded[index].subarray(...span)]));
     });
   }
 

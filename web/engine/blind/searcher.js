@@ -6,6 +6,7 @@
 
 import { DamagedError, NotFoundError, SearchError } from "../errors.js";
 import { fit, parse } from "../query/parser.js";
+import { promptCollection } from "../runtime/browser.js";
 import { isWhole } from "../runtime/numbers.js";
 import { SnapshotLoader } from "../runtime/snapshot_loader.js";
 import { amend } from "../spelling/amendment.js";
@@ -228,9 +229,12 @@ async function readPage({ postings, cards }, session, page, done, trip) {
 }
 
 /**
- * Makes the next rounds' reads, once the caller has its answer.
+ * Makes the next rounds' reads and clears up after the last, once the caller has its answer.
  * @param {Loaded} loaded
  */
 function prepareSoon({ postings, cards }) {
-  setTimeout(() => [postings, cards].forEach((rounds) => rounds?.prepare()));
+  setTimeout(() => {
+    for (const rounds of [postings, cards]) rounds?.prepare();
+    if (postings || cards) promptCollection();
+  });
 }

@@ -176,6 +176,7 @@ export class Search {
       [this.cards, this.#supplied, this.#shown] = [cards, supplied, shown];
       this.#matcher.matching.set(matching);
       this.#unchecked.set(unchecked);
+      release(matching, unchecked);
     }
   }
 

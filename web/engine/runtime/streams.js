@@ -1,6 +1,6 @@
 /** @file Reads streams of bytes, and stops as soon as one is longer than it should be. */
 
-import { joined, release } from "./numbers.js";
+import { release } from "./numbers.js";
 
 /** @import { Bytes } from "./numbers.js" */
 
@@ -21,15 +21,25 @@ export async function collect(stream, mostBytes, onBytes) {
     const { value } = await reader.read();
     if (!value) break;
     const piece = value.subarray(0, Math.min(mostBytes + 1 - length, value.length));
-    if (length + piece.length > bytes.length)
-      bytes = joined([bytes, new Uint8Array(length + piece.length)]);
+    if (length + piece.length > bytes.length) bytes = resized(bytes, 2 * length + piece.length);
     bytes.set(piece, length);
     length += piece.length;
     onBytes?.(value.length);
     if (value.length === value.buffer.byteLength) release(value);
   }
   await reader?.cancel();
-  return length < bytes.length ? bytes.slice(0, length) : bytes;
+  return length < bytes.length ? resized(bytes, length) : bytes;
+}
+
+/**
+ * @param {Bytes} bytes They are used up.
+ * @param {number} length
+ */
+function resized(bytes, length) {
+  const moved = new Uint8Array(length);
+  moved.set(bytes.subarray(0, length));
+  release(bytes);
+  return moved;
 }
 
 /**

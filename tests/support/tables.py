@@ -1,35 +1,55 @@
-"""Searches a hub's tables as a blind client does, but takes their pages straight from its disk."""
+"""Blind tables in memory, and ring arithmetic done the slow and plain way."""
 
-from hushfind.blind.query_session import QuerySession
-from hushfind.hub.snapshot.files import map_table
-from hushfind.query.parser import parse
-from hushfind.snapshot.reader import Snapshot
+import numpy as np
+
+from hushfind.blind import pir
+from hushfind.blind.pir import DEGREE, QUERY_STEPS
+from hushfind.hub.snapshot import pir_kernel
+from hushfind.hub.snapshot.pir_preparation import prepare
+from hushfind.wire.snapshot import MAX_PAGES
+
+# A table's pages and bytes, where the noise is greatest: the most pages for each width of query.
+NOISIEST = [
+    *((MAX_PAGES, values) for values in (range(-128, 128), [-128], [127], [-128, 127])),
+    *((pages, [-128, 127]) for pages in QUERY_STEPS),
+]
 
 
-class OpenTables:
-    """The snapshot that a hub has published."""
+class Prepared:
+    """A table, given by page and byte position. Short pages are padded with zeros."""
 
-    def __init__(self, folder, segments):
-        self.folder = folder
-        self.snapshot = Snapshot(segments, lambda file: (folder / file.name).read_bytes())
+    def __init__(self, pages, place=0):
+        padded = np.pad(pages.astype(np.int8), ((0, -len(pages) % DEGREE), (0, 0)))
+        blocks = padded.reshape(-1, DEGREE, pages.shape[1]).transpose(0, 2, 1).copy()
+        matrices, hints = zip(*prepare(blocks, place), strict=True)
+        matrices, self.hint = np.array(matrices), b"".join(hints)
+        blocks.flags.writeable = matrices.flags.writeable = False  # As if mapped.
+        self.table = pir_kernel.PreparedTable(len(pages), blocks, matrices)
+        self.page_bytes = len(matrices) * DEGREE
 
-    @classmethod
-    async def of(cls, hub):
-        await hub.publisher.flush()
-        return cls(hub.snapshots.folder, (await hub.snapshots.manifest()).segments)
+    def answer(self, body):
+        """Return the answers to a round."""
+        return pir_kernel.answer([self.table], body)
 
-    def pages(self, table, numbers=None):
-        """Return some of a table's pages, or all."""
-        blocks = map_table(self.folder / f"{table.shape.name}.table", table.shape).blocks
-        numbers = range(table.shape.pages) if numbers is None else numbers
-        return {page: blocks[page // 2048, :, page % 2048].tobytes() for page in numbers}
 
-    def search(self, query, more=0):
-        """Return the first page of results after a search, and so many presses of "More"."""
-        snapshot, session = self.snapshot, QuerySession(self.snapshot, parse(query).request)
-        for _ in range(1 + more):
-            wanted = session.postings_wanted()
-            session.take_postings(list(map(self.pages, snapshot.postings_tables, wanted)))
-            wanted = session.cards_wanted(0, 10)
-            session.take_cards(list(map(self.pages, snapshot.card_tables, wanted)))
-        return session.result(0, 10, more)
+def assert_shares_no_polynomial(read):
+    """Check a read of two of the longest tables: the top bytes of no two blocks are alike."""
+    queries = pir.numbers(read[: -pir.KEY_BYTES], 28).reshape(-1, DEGREE) >> 20
+    tops = np.vstack([queries, pir.numbers(read[-pir.KEY_BYTES :], 48) >> 40])
+    assert len(tops) == 2 * MAX_PAGES // DEGREE + 1
+    assert np.abs(np.corrcoef(tops) - np.eye(len(tops))).max() < 0.17
+
+
+def schoolbook(left, right):
+    """Multiply exactly, modulo x^n + 1."""
+    full = np.append(np.convolve(left, right), 0)
+    return full[: len(left)] - full[len(left) :]
+
+
+def substituted(polynomial, power):
+    """Return p(x^power), modulo x^n + 1."""
+    size = len(polynomial)
+    full = np.zeros(2 * size, polynomial.dtype)
+    for exponent, coefficient in enumerate(polynomial):
+        full[exponent * power % (2 * size)] += coefficient
+    return full[:size] - full[size:]

@@ -8,7 +8,7 @@ from hushfind.query.parser import parse
 from hushfind.search.term_reader import Lookup, TermReader
 from hushfind.snapshot.reader import KnownLists
 from tests.support.large_collection import ENDINGS, QUERIES, STEMS, document, large_hub
-from tests.support.tables import OpenTables
+from tests.support.open_tables import OpenTables
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 

@@ -11,7 +11,7 @@ from hushfind.index.cards import Card
 from hushfind.snapshot.reader import KnownLists
 from hushfind.wire.documents import PushedDocument
 from tests.support.hubs import hub_on
-from tests.support.tables import OpenTables
+from tests.support.open_tables import OpenTables
 
 
 @settings(derandomize=True, deadline=None, database=None)

@@ -14,7 +14,7 @@ from hushfind.query.parser import parse
 from hushfind.results.highlighter import find, occurrences
 from hushfind.wire.documents import PushedDocument
 from tests.support.hubs import found_blindly, hub_on, push
-from tests.support.tables import OpenTables
+from tests.support.open_tables import OpenTables
 
 TOKENS = ["sea", "Otter,", "—", "os.path", "12(1)(a)", "broker-dealer", "暗号化", "(c++)", "été"]
 TERMS = "sea otter os path os.path 12 12(1) 12(1)(a) 1 a broker dealer 暗 暗号 号 号化 化 c c++ ete"

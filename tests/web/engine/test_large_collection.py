@@ -3,7 +3,7 @@
 import json
 
 from tests.support.large_collection import QUERIES, STEMS, large_hub
-from tests.support.tables import OpenTables
+from tests.support.open_tables import OpenTables
 
 SEARCH = """async ([segments, queries]) => {
   const { QuerySession } = await import("./engine/blind/query_session.js");

@@ -38,7 +38,7 @@ SEARCH = """async (work) => {
   await engine.search("otter", 0, 10, now, 1);
   return { waits, drawnInFlight };
 }"""
-TICKS = [0.2, 0.6, 0.6, 0.6]  # Postings and cards, and both again for more.
+LATER_TICKS = [0.6, 0.6, 0.6]  # Cards, and postings and cards again for more.
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +53,7 @@ async def test_in_the_browser(hub, open_page):
 
     seen = await page.evaluate(SEARCH, WORK)
 
-    assert seen["waits"] == pytest.approx(TICKS)
+    assert seen["waits"] == pytest.approx([0.1, *LATER_TICKS])
     assert seen["drawnInFlight"][1:3] == [True, True]
 
 
@@ -66,4 +66,4 @@ def test_in_python(hub, monkeypatch):
     with Client(hub.url) as client:
         client.search("otter", more=1)
 
-    assert Time.waits == pytest.approx(TICKS)
+    assert Time.waits == pytest.approx([0.2, *LATER_TICKS])

@@ -27,7 +27,6 @@ import { Read, answerBytes, openHint, publicSpectra, readBytes } from "./pir.js"
 
 const TICK_MILLISECONDS = 100;
 const WORK_PER_TICK = 200_000; // A larger snapshot takes longer to rank, and has a longer tick.
-const MAX_OPENING_WORK = WORK_PER_TICK; // Before the first round nothing is ranked, only looked up.
 const LATE_MILLISECONDS = 20;
 const MAX_MISSED_TICKS = 3; // In a hidden tab every timer is late.
 const LEAVING_MILLISECONDS = 10;
@@ -93,7 +92,7 @@ export class Rounds {
     this.#prepared = null;
     // Reads to spare look like any other, and are decoded like any other.
     reads.forEach((read, index) => read.aim(this.#shapes.map((_, at) => chosen[at]?.[index] ?? 0)));
-    const work = opening ? Math.min(this.#work, MAX_OPENING_WORK) : this.#work;
+    const work = opening ? 0 : this.#work; // Before the first round nothing is ranked.
     const ticks = (1 + Math.floor(work / WORK_PER_TICK)) * this.#slowdown;
     await nextTick(trip.since, TICK_MILLISECONDS * ticks);
     const sending = Promise.all([this.#exchange(body, trip), next && next.#prepareLater()]);

@@ -18,8 +18,14 @@ from hushfind.analysis import terms
 from hushfind.analysis.raw_tokens import TRAILING_PUNCTUATION
 from hushfind.hub.analysis.token_cache import TokenCache
 from hushfind.index.cards import Card
-from hushfind.spelling import vocabulary
-from hushfind.spelling.vocabulary import DIGITS, Listing
+from hushfind.spelling.entries import (
+    DIGITS,
+    MAX_ENTRIES,
+    MAX_ENTRY_LENGTH,
+    MAX_INFLATED_BYTES,
+    Listing,
+)
+from hushfind.spelling.vocabulary import is_narrow
 from hushfind.wire.snapshot import MAX_VOCABULARY_BYTES
 
 _PHRASE = regex.compile(r"\p{L}[\p{L}\p{N}\p{M}._'’-]*(?: \p{L}[\p{L}\p{N}\p{M}._'’-]*)+")
@@ -44,11 +50,11 @@ def pack_vocabulary(card: Callable[[int], Card], total: int, limits: Limits = _D
     found = _counted((card(1 + step * total // read) for step in range(read)), limits)
     counts = {entry: count * total // read for entry, count in _commonest_forms(found)}
     ranked = sorted(counts, key=lambda entry: (-counts[entry], len(entry), entry))
-    kept = min(len(ranked), vocabulary.MAX_ENTRIES)
+    kept = min(len(ranked), MAX_ENTRIES)
     while True:
         listing = _listing(ranked[:kept], counts, read == total and kept == len(ranked))
         content = bytes(deflate_compress(listing, 9))
-        excess = max(len(content) / limits.file_bytes, len(listing) / vocabulary.MAX_INFLATED_BYTES)
+        excess = max(len(content) / limits.file_bytes, len(listing) / MAX_INFLATED_BYTES)
         if excess <= 1:
             return content
         kept = int(0.97 * kept / excess)  # Aiming a little low saves further tries.
@@ -114,7 +120,7 @@ def _commonest_forms(counts: Counter[str]) -> Iterable[tuple[str, int]]:
     """Those that differ only in accents are one term, so the commonest stands for them all."""
     forms: dict[str, tuple[str, int]] = {}
     for entry in sorted(counts, key=lambda entry: (-counts[entry], entry)):
-        if len(entry) <= vocabulary.MAX_ENTRY_LENGTH and vocabulary.is_narrow(entry):
+        if len(entry) <= MAX_ENTRY_LENGTH and is_narrow(entry):
             form, count = forms.get(key := terms.fold(entry), (entry, 0))
             forms[key] = form, count + counts[entry]
     return forms.values()

@@ -7,28 +7,9 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable
 
-from deflate import DeflateError, deflate_decompress
-from pydantic import BaseModel, Field
-
 from hushfind.analysis.terms import ALPHABETIC_WORD, fold
-from hushfind.errors import DamagedError
+from hushfind.spelling.entries import read_entries
 from hushfind.wire.snapshot import File, Segment
-
-DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
-MAX_ENTRIES = 150_000
-MAX_ENTRY_LENGTH = 48
-MAX_INFLATED_BYTES = 8_000_000
-
-_VALUES = {digit: value for value, digit in enumerate(DIGITS)}
-
-
-class Listing(BaseModel, strict=True):
-    """What one file holds. `shared` and `levels` have one of `DIGITS` for each entry."""
-
-    whole: bool
-    shared: str = Field(max_length=MAX_ENTRIES)  # How much of the entry before it each one keeps.
-    endings: str  # The rest of each, with a line feed after it.
-    levels: str  # How many bits its count has.
 
 
 class Vocabulary:
@@ -40,7 +21,7 @@ class Vocabulary:
         self.levels: dict[str, int] = {}  # By key. One level more is twice as common.
         self._written: dict[str, str] = {}
         for file in self.files:
-            whole, entries, levels = _read(file, fetch(file))
+            whole, entries, levels = read_entries(file, fetch(file))
             self.whole &= whole
             for entry, level in zip(entries, levels, strict=True):
                 if level > self.levels.get(key := fold(entry), 0):
@@ -72,20 +53,3 @@ def is_spellable(key: str) -> bool:
 def is_narrow(text: str) -> bool:
     """Say whether JavaScript counts and sorts its characters as Python does."""
     return text.isascii() or max(text) < "\uffff"
-
-
-def _read(file: File, content: bytes) -> tuple[bool, list[str], list[int]]:
-    try:
-        listing = Listing.model_validate_json(deflate_decompress(content, MAX_INFLATED_BYTES))
-        endings, entries, entry = listing.endings.split("\n", MAX_ENTRIES), [], ""
-        for shared, ending in zip(listing.shared, endings[:-1], strict=True):
-            entries.append(entry := entry[: _VALUES[shared]] + ending)
-        levels = [_VALUES[level] for level in listing.levels]
-        if len(levels) != len(entries) or max(map(len, entries), default=0) > MAX_ENTRY_LENGTH:
-            raise ValueError("its parts do not fit together")
-    except (DeflateError, ValueError, KeyError) as error:
-        raise DamagedError(
-            f"The snapshot's vocabulary {file.name} cannot be read. "
-            "Upgrade this client, or ask the operator to run `hushfind reindex`."
-        ) from error
-    return listing.whole, entries, levels

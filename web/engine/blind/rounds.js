@@ -5,6 +5,7 @@
  */
 
 import { DamagedError } from "../errors.js";
+import { promptCollection } from "../runtime/browser.js";
 import { hex, joined, release } from "../runtime/numbers.js";
 import { slowdown } from "../runtime/speed.js";
 import { send } from "../transport.js";
@@ -96,6 +97,7 @@ export class Rounds {
     const ticks = (1 + Math.floor(work / WORK_PER_TICK)) * this.#slowdown;
     await nextTick(trip.since, TICK_MILLISECONDS * ticks);
     const sending = Promise.all([this.#exchange(body, trip), next && next.#prepareLater()]);
+    promptCollection(); // While the round is away, so that the last search's memory serves this one.
     const [answers] = await sending.finally(() => {
       trip.since = Date.now();
     });

@@ -1,5 +1,6 @@
 """A search as hashes, and its results. No field of a request can hold a word."""
 
+from collections.abc import Iterator
 from datetime import date
 from typing import Annotated, Literal, Self
 
@@ -12,6 +13,11 @@ MAX_PHRASE_TERMS = 32
 MAX_SUBJECT_TERMS = 6
 MAX_FORMS = 64
 MAX_FILTERS = 64
+MAX_NESTING = 8  # Groups within groups.
+MAX_OPERANDS = 8  # In one chain of proximity connectors.
+MAX_DISTANCE = 255  # In words.
+MAX_SECTIONS = 16
+MAX_LABEL_TERMS = 8
 MAX_LIMIT = 100
 MAX_MORE = 200  # How often a blind search can be asked to go on.
 
@@ -19,13 +25,14 @@ TermHash = Annotated[str, Field(pattern=r"^[0-9a-f]{12}$")]
 Occur = Literal["should", "must", "not"]
 Facet = Literal["site", "type", "lang", "category"]
 Tab = Literal["all", "images", "news", "video"]
+Distance = Annotated[int, Field(ge=1, le=MAX_DISTANCE)] | Literal["sentence", "paragraph"]
 Mark = tuple[int, int]
 
 
 class Choice(Request):
-    """One word, or one phrase."""
+    """One word, one phrase, a group in brackets, or words that stand near each other."""
 
-    terms: list[TermHash] = Field(min_length=1, max_length=MAX_PHRASE_TERMS)
+    terms: list[TermHash] = Field(default=[], max_length=MAX_PHRASE_TERMS)
     """Several terms are a phrase, which is always exact."""
     exact: bool = False
     """Match only this form of the word, not its family."""
@@ -35,6 +42,60 @@ class Choice(Request):
     """A correction of the word: tried before `shorter`, and only if the word finds nothing."""
     forms: list[TermHash] = Field(default=[], max_length=MAX_FORMS)
     """More terms that count as this one word, without their families, as for a `prefix*`."""
+    title: bool = False
+    """Match the word, the phrase or `near` only in a document's title."""
+    group: list["Clause"] = Field(default=[], max_length=MAX_TERMS)
+    """In place of `terms`: matches where all of these clauses do. `should` counts as `must`."""
+    near: "Near | None" = None
+    """In place of `terms`: matches where its operands stand close together."""
+
+    def inner(self) -> list["Choice"]:
+        """Return the choices that stand directly within this one."""
+        operands = self.near.operands if self.near else [clause.any for clause in self.group]
+        return [choice for operand in operands for choice in operand]
+
+    def leaves(self) -> Iterator["Choice"]:
+        """Yield its words and phrases, however deep they are."""
+        if self.terms:
+            yield self
+        for choice in self.inner():
+            yield from choice.leaves()
+
+    def nesting(self) -> int:
+        """Return how many groups deep it goes."""
+        return 1 + max(choice.nesting() for choice in self.inner()) if self.group else 0
+
+    @model_validator(mode="after")
+    def _is_one_thing(self) -> Self:
+        if bool(self.terms) + bool(self.group) + bool(self.near) != 1:
+            raise ValueError("a choice takes exactly one of terms, group and near")
+        if not self.terms and (self.exact or self.shorter or self.instead or self.forms):
+            raise ValueError("exact, shorter, instead and forms go only with terms")
+        if self.group and self.title:
+            raise ValueError("a group takes no title, so set it on the choices within")
+        if self.nesting() > MAX_NESTING:
+            raise ValueError(f"groups go at most {MAX_NESTING} deep")
+        return self
+
+
+class Near(Request):
+    """A chain of operands, each close to the one before it, in either order."""
+
+    operands: list[Annotated[list[Choice], Field(min_length=1, max_length=MAX_TERMS)]] = Field(
+        min_length=2, max_length=MAX_OPERANDS
+    )
+    """Each is one or more words or phrases, joined by OR."""
+    distances: list[Distance] = Field(max_length=MAX_OPERANDS - 1)
+    """One between each two operands: at most so many words on (1 is next to it), or in the same
+    sentence, or in the same paragraph."""
+
+    @model_validator(mode="after")
+    def _is_chain(self) -> Self:
+        if len(self.distances) != len(self.operands) - 1:
+            raise ValueError("near takes one distance between each two operands")
+        if any(each.title or not each.terms for operand in self.operands for each in operand):
+            raise ValueError("an operand of near takes only words and phrases, without title")
+        return self
 
 
 class Clause(Request):
@@ -42,7 +103,10 @@ class Clause(Request):
 
     any: list[Choice] = Field(min_length=1, max_length=MAX_TERMS)
     occur: Occur = "should"
-    """A `should` clause that holds a phrase counts as `must`."""
+    """A `should` clause that holds a phrase, a group, `near` or `title` counts as `must`."""
+
+
+Choice.model_rebuild()
 
 
 class Filter(Request):
@@ -54,6 +118,14 @@ class Filter(Request):
     exclude: bool = False
 
 
+class SectionFilter(Request):
+    """Counts only the words that stand inside a section, or with `exclude` outside it."""
+
+    label: list[TermHash] = Field(min_length=1, max_length=MAX_LABEL_TERMS)
+    """The terms of its label and of those that it is within, the narrowest first."""
+    exclude: bool = False
+
+
 class SearchRequest(Request):
     """A hashed query."""
 
@@ -61,6 +133,10 @@ class SearchRequest(Request):
     """Plain words: short for one `should` clause each."""
     clauses: list[Clause] = Field(default=[], max_length=MAX_TERMS)
     filters: list[Filter] = Field(default=[], max_length=MAX_FILTERS)
+    sections: list[SectionFilter] = Field(default=[], max_length=MAX_SECTIONS)
+    """Those that are not excluded are joined by OR."""
+    pinpoint: list[TermHash] = Field(default=[], max_length=MAX_LABEL_TERMS)
+    """The label terms of a cited provision, the narrowest first. The provision leads."""
     after: date | None = None
     """Keep documents published on or after this day."""
     before: date | None = None
@@ -82,17 +158,22 @@ class SearchRequest(Request):
         """Return the clauses, with one for each of `terms`."""
         return [Clause(any=[Choice(terms=[term])]) for term in self.terms] + self.clauses
 
+    def leaves(self) -> list[Choice]:
+        """Return the words and phrases of `clauses`, however deep they are."""
+        return [leaf for clause in self.clauses for each in clause.any for leaf in each.leaves()]
+
     def asks_anything(self) -> bool:
         """Say whether it holds anything to search for."""
         dated, narrowed = self.after or self.before, self.tab != "all" or self.like
-        return bool(self.terms or self.clauses or self.filters or dated or narrowed)
+        filtered = self.filters or self.sections
+        return bool(self.terms or self.clauses or filtered or dated or narrowed)
 
     @model_validator(mode="after")
     def _cap_terms(self) -> Self:
-        total = len(self.terms) + sum(len(c.terms) for clause in self.clauses for c in clause.any)
+        total = len(self.terms) + sum(len(choice.terms) for choice in self.leaves())
         if total > MAX_TERMS:
             raise ValueError(f"a search takes at most {MAX_TERMS} terms, and this has {total}")
-        if sum(len(c.forms) for clause in self.clauses for c in clause.any) > MAX_TERMS:
+        if sum(len(choice.forms) for choice in self.leaves()) > MAX_TERMS:
             raise ValueError(f"a search takes at most {MAX_TERMS} forms in all")
         return self
 

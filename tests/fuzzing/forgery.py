@@ -8,6 +8,7 @@ import hashlib
 import json
 import tempfile
 import zlib
+from copy import deepcopy
 from functools import cache
 from itertools import accumulate
 from pathlib import Path
@@ -108,7 +109,9 @@ class Forgery:
             described[title] = {"length": len(numbers), "planes": list(map(len, planes))}
             body += b"".join(planes)
         described = self._alter(f"{name} lengths", described)
-        header = _json(self._alter(f"{name} header", {"columns": described, "notes": notes}))
+        header = _json(
+            self._alter(f"{name} header", {"columns": described, "notes": deepcopy(notes)})
+        )
         return self._alter(f"{name} bytes", len(header).to_bytes(4, "little") + header + body)
 
     def _as_tables(self, contents):

@@ -6,7 +6,7 @@ import logging
 import os
 import signal
 from collections.abc import AsyncIterator, Callable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -67,6 +67,9 @@ class Candidate:
         database = Database(self._settings.database_url, self._follower.home.folder.database)
         try:
             while not await self._lock(database):
+                if not self.settled.is_set():  # So that its first request can be passed on.
+                    with suppress(HushfindError):  # The follower says why.
+                        await self._follower.look()
                 self._follow()
                 await asyncio.sleep(TRY_SECONDS)
             await self._stop_following()

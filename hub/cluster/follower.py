@@ -74,7 +74,7 @@ class Follower(Node):
         """Follow, until cancelled. It then answers from what it has."""
         try:
             async with asyncio.TaskGroup() as tasks:
-                looking = Job("Following the hub that leads", self._look, LOOK_SECONDS)
+                looking = Job("Following the hub that leads", self.look, LOOK_SECONDS)
                 tasks.create_task(looking.repeat())
                 tasks.create_task(self._keep_loading())
                 if self.home.bucket and not self.parent:
@@ -116,7 +116,8 @@ class Follower(Node):
     async def mend(self, damage: DamagedFileError) -> str:
         return str(damage)
 
-    async def _look(self) -> None:
+    async def look(self) -> None:
+        """Learn from the tables who leads, and what it has published."""
         started = time.monotonic()
         try:
             seen = await self.database.read(_look)

@@ -128,6 +128,8 @@ class Client:
                 shown.link = f"{self.url}/{shown.link}"
         for hit in result.hits:
             hit.preview = hit.preview and f"{self.url}/{hit.preview}"
+            for section in hit.sections if is_folder_url(hit.url) else ():
+                section.link = f"{self.url}/{section.link}"
         return result
 
     def _hashed(self, query: Query) -> SearchResult:

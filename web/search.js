@@ -156,10 +156,14 @@ export class Searcher {
     this.#speller = new SpellerLink(this.#api);
   }
 
-  /** @param {{ url: ?string, link: ?string, preview?: ?string }} shown */
+  /**
+   * @param {{ url: ?string, link: ?string, preview?: ?string, sections?: { link: string }[],
+   *   matches?: { link: string }[] }} shown
+   */
   #completeLinks(shown) {
     const site = new URL("../../", this.#api).href;
-    if (isFolderUrl(shown.url ?? "")) shown.link = site + shown.link;
+    const linked = [shown, ...(shown.sections ?? shown.matches ?? [])];
+    if (isFolderUrl(shown.url ?? "")) for (const each of linked) each.link = site + each.link;
     shown.preview &&= site + shown.preview;
   }
 

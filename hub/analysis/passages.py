@@ -17,7 +17,7 @@ from pydantic_core import to_json
 from hushfind.analysis.raw_tokens import token_terms, word_count
 from hushfind.hub.analysis.boundaries import MAX_DEPTH, Boundaries, Placed
 from hushfind.hub.analysis.hyphens import with_kept_hyphens
-from hushfind.index.card_sections import Kind
+from hushfind.index.card_sections import HEADING_REACH, Kind
 from hushfind.index.cards import Card, Listed
 from hushfind.structure.sections import sections
 from hushfind.wire.documents import Document
@@ -28,7 +28,6 @@ TITLE_LENGTH = 400
 DESCRIPTION_LENGTH = 300
 SECTION_LENGTH = 120
 NAME_BYTES = 200  # Of an anchor or a label, as JSON. A longer one is left out.
-HEADING_REACH = 3  # A notice and a number may have lines of their own above a heading.
 MAX_STARTS = 64  # Of lines that are headings or open sections, so that a card stays small.
 
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff]")
@@ -62,7 +61,7 @@ def passages(
         _clip(document.title, TITLE_LENGTH),
         _clip(document.description or "", DESCRIPTION_LENGTH),
         _clip(document.author or "", SECTION_LENGTH),
-        *("", "", [], ("", "")),
+        *("", "", []),
         unlisted=unlisted,
         seen=seen,
         preview=preview,
@@ -98,10 +97,6 @@ class _Text:
         }
         self._headings = [offsets[line] for line in sorted(anchors)]
         self._anchors = [anchors[line] for line in sorted(anchors)]
-        self._sections = [("", "")]
-        for line in sorted(anchors):
-            anchor = anchors[line] or self._sections[-1][1]
-            self._sections.append((_clip(lines[line], SECTION_LENGTH), anchor))
         self._titles = set(self._headings)  # With the sections' headings, which need no mark.
         placed = list(self._placed(document, lines, offsets))
         self.boundaries = Boundaries(placed)
@@ -172,15 +167,10 @@ class _Text:
             (self.whole.count("\n", start, self._headings[index]), self._anchors[index])
             for index in range(first, last)
         ]
-        text, section = self.whole[start:end], self._sections[first]
+        text = self.whole[start:end]
         boundaries = self.boundaries.of_passage(self.whole, start, end)
-        return blank._replace(
-            text=text,
-            tail=self._tail(end),
-            headings=headings,
-            section=section,
-            boundaries=boundaries,
-        )
+        tail = self._tail(end)
+        return blank._replace(text=text, tail=tail, headings=headings, boundaries=boundaries)
 
     def _tail(self, end: int) -> str:
         tokens: list[str] = []

@@ -29,7 +29,7 @@ from hushfind.index.cards import Card
 from hushfind.index.postings import NO_POSTINGS, Flags, Ints, Postings, runs
 
 # Raise this when terms, passages, cards or blocks change: the hub then rebuilds its index.
-INDEX_FORMAT = 3
+INDEX_FORMAT = 4
 # A rebuild's cost grows with the live passages, so the waste that justifies one does too.
 # The two allowances keep a small index from being rebuilt all the time.
 DEAD_PASSAGES_ALLOWED = 2000  # Beyond one for each live passage.

@@ -9,6 +9,7 @@ from hushfind.index.cards import Card
 from hushfind.wire.search import Outline, OutlineEntry
 
 OUTLINE_CARDS = 32
+HEADING_REACH = 3  # A notice and a number may have lines of their own above a heading.
 
 
 class Kind(IntEnum):

@@ -32,7 +32,6 @@ class Card(NamedTuple):
     text: str
     tail: str  # The next 32 words, so that a phrase across the cut can be checked.
     headings: list[tuple[int, str]]  # Line in `text`, and anchor or "".
-    section: tuple[str, str]  # Text and anchor of the heading in force where the passage starts.
     boundaries: list[Boundary] = []
     outline: list[Listed] = []  # A part of a long document's.
     # From here round to `author`, a document's cards are alike, which a bundle makes use of.

@@ -1,15 +1,17 @@
 """Turns cards into what a person sees: a hit, its near copies, or an answer."""
 
-from urllib.parse import quote
+from collections.abc import Mapping
 
 from hushfind.index.cards import Card
 from hushfind.index.catalogue import Catalogue
 from hushfind.results import answers
+from hushfind.results.citations import citation
 from hushfind.results.highlighter import Highlighter, Span
-from hushfind.results.snippets import Snippet, detail_rows, marked, merge_marks, section_at, snippet
+from hushfind.results.locations import Location, Locator, escaped, line_at, link
+from hushfind.results.section_matches import section_matches
+from hushfind.results.snippets import Snippet, detail_rows, marked, merge_marks, snippet
 from hushfind.search.matcher import Matcher
-from hushfind.urls import is_folder_url
-from hushfind.wire.search import Answer, Copy, Hit, Mark, PageMap, Thumbnail
+from hushfind.wire.search import Answer, Copy, Hit, Mark, PageMap, SectionMatch, Thumbnail
 
 
 class Presenter:
@@ -20,34 +22,46 @@ class Presenter:
         self._weights = [word.stats.idf for word in matcher.words]
 
     def hits(
-        self, cards: dict[int, Card], parts: list[dict[str, int]], copies: list[list[Copy]]
+        self,
+        cards: dict[int, Card],
+        parts: list[dict[str, int]],
+        copies: list[list[Copy]],
+        lines: Mapping[int, int] | None = None,
     ) -> list[Hit]:
-        """Return the hits that show these passages."""
+        """Return the hits that show these passages. `lines` says where some snippets start."""
         texts = [f"{card.text} {card.tail}" for card in cards.values()]
         titles = [card.title for card in cards.values()]
         spans = self._highlighter.spans(texts + titles)
-        snippets = list(map(self._snippet, cards.values(), texts, spans))
-        details = [
-            detail_rows(*each, len(self._weights))
-            for each in zip(cards.values(), spans, strict=False)
-        ]
         marks = list(map(self._marks, titles, spans[len(cards) :]))
-        return list(map(self._hit, cards, cards.values(), snippets, details, marks, parts, copies))
+        starts = map((lines or {}).get, cards)
+        return list(map(self._hit, cards, cards.values(), spans, starts, marks, parts, copies))
 
-    def _snippet(self, card: Card, text: str, spans: list[Span]) -> Snippet:
-        if not (spans := self._highlighter.without_stop_words(text, spans)) and card.description:
-            card = card._replace(text=card.description, tail="", headings=[], section=("", ""))
-            spans = self._highlighter.without_stop_words(
-                card.text, *self._highlighter.spans([card.text])
-            )
-        return snippet(card, spans, self._weights)
+    def matching_sections(self, passage: int, card: Card) -> list[SectionMatch]:
+        """Return the sections of a passage that have words of the query."""
+        text = f"{card.text} {card.tail}"
+        spans = self._highlighter.without_stop_words(text, *self._highlighter.spans([text]))
+        return section_matches(self._locator(passage, card), spans, self._index(passage))
+
+    def _locator(self, passage: int, card: Card) -> Locator:
+        catalogue = self._catalogue
+        kind = catalogue.value("type", int(catalogue.document_of[passage]))
+        return Locator(card, int(catalogue.pages[passage]), kind)
+
+    def _index(self, passage: int) -> int:
+        return passage - self._catalogue.bounds(int(self._catalogue.document_of[passage])).start
+
+    def _summary(self, card: Card) -> Snippet:
+        text = card.description
+        spans = self._highlighter.without_stop_words(text, *self._highlighter.spans([text]))
+        summary = card._replace(text=text, tail="", headings=[], boundaries=[])
+        return snippet(Locator(summary), spans, self._weights)
 
     def _hit(
         self,
         passage: int,
         card: Card,
-        shown: Snippet,
-        detail: list[str],
+        spans: list[Span],
+        line: int | None,
         title_marks: list[Mark],
         parts: dict[str, int],
         copies: list[Copy],
@@ -55,16 +69,30 @@ class Presenter:
         catalogue, words = self._catalogue, self._matcher.words
         document = int(catalogue.document_of[passage])
         page, own = int(catalogue.pages[passage]), catalogue.bounds(document)
+        locator, index = self._locator(passage, card), passage - own.start
+        telling = self._highlighter.without_stop_words(f"{card.text} {card.tail}", spans)
+        if line is None and not telling and card.description:
+            shown, location = self._summary(card), Location("", [], "", link(card, page))
+        else:
+            shown = snippet(locator, telling, self._weights, line)
+            location = locator.locate(shown.line)
+        others = section_matches(locator, telling, index, without=shown.line)
         picture = card.picture
         return Hit(
             url=card.url,
-            link=_link(card, page, shown.anchor),
-            preview=f"api/v1/preview?url={_escaped(card.url)}" if card.preview else None,
+            link=location.link,
+            preview=f"api/v1/preview?url={escaped(card.url)}" if card.preview else None,
             title=card.title,
             title_marks=title_marks,
             snippet=shown.text,
             marks=shown.marks,
-            section=shown.section or None,
+            section=location.section or None,
+            label=location.label or None,
+            headings=location.headings,
+            line=shown.line,
+            sections=[each for each in others if each.label or each.heading],
+            citation=citation(card, location, page),
+            seen=card.seen,
             page=page or None,
             author=card.author or None,
             published=catalogue.published(document),
@@ -84,8 +112,8 @@ class Presenter:
             map=PageMap(
                 # A cell's low hex digit is its count.
                 rows=[word.stats.frequencies.cells[own].tobytes().hex()[1::2] for word in words],
-                shown=passage - own.start,
-                detail=detail,
+                shown=index,
+                detail=detail_rows(card, spans, len(words)),
                 pages=catalogue.pages[own].tolist() if page else None,
             ),
         )
@@ -96,13 +124,14 @@ class Presenter:
             site=self._catalogue.value("site", document),
             type=self._catalogue.value("type", document),
             url=card.url if card else None,
-            link=_link(card, 0, "") if card else None,
+            link=link(card) if card else None,
         )
 
     def answer(self, passage: int, card: Card, found: answers.Quote, is_definition: bool) -> Answer:
         """Return a quote with its source."""
         catalogue = self._catalogue
-        text, (section, anchor) = answers.quoted(card, found), section_at(card, found.start)
+        text = answers.quoted(card, found)
+        location = self._locator(passage, card).locate(line_at(card, found.start))
         spans = self._highlighter.without_stop_words(text, *self._highlighter.spans([text]))
         text, marks = marked(text, spans)
         return Answer(
@@ -110,22 +139,11 @@ class Presenter:
             text=text,
             marks=marks,
             url=card.url,
-            link=_link(card, int(catalogue.pages[passage]), anchor),
+            link=location.link,
             title=card.title,
-            section=section or None,
+            section=location.section or None,
             language=catalogue.value("lang", int(catalogue.document_of[passage])) or None,
         )
 
     def _marks(self, text: str, spans: list[Span]) -> list[Mark]:
         return merge_marks(self._highlighter.without_stop_words(text, spans))
-
-
-def _link(card: Card, page: int, anchor: str) -> str:
-    fragment = f"page={page}" if page else _escaped(anchor)
-    url = card.via or card.url
-    link = f"api/v1/file?url={_escaped(url)}" if is_folder_url(url) else url
-    return f"{link}#{fragment}" if fragment and "#" not in link else link
-
-
-def _escaped(text: str) -> str:
-    return quote(text, safe="!'()*")  # As JavaScript's encodeURIComponent.

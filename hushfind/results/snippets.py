@@ -6,8 +6,10 @@ from typing import NamedTuple
 import regex
 
 from hushfind.analysis.terms import readable
+from hushfind.index.card_sections import Kind
 from hushfind.index.cards import Card
 from hushfind.results.highlighter import Span
+from hushfind.results.locations import Locator, heading_line
 from hushfind.wire.search import Mark
 
 SNIPPET_LENGTH = 280
@@ -19,19 +21,30 @@ _BARE_END = regex.compile(r"\n(?<![.,;:!?…—。]\n)(?!(?<=[^\n]{40}\n)\(?\p{L
 
 
 class Snippet(NamedTuple):
-    """Text to show, with its matches and the heading that it stands under."""
+    """Text to show, with its matches and the line that it was chosen for."""
 
     text: str
     marks: list[Mark]
-    section: str
-    anchor: str
+    line: int
 
 
-def snippet(card: Card, spans: list[Span], weights: list[float]) -> Snippet:
-    """Cut a snippet around the best of the spans, which are offsets into text and tail."""
+def snippet(
+    locator: Locator, spans: list[Span], weights: list[float], line: int | None = None
+) -> Snippet:
+    """Cut a snippet from one section: from a `line` on, or else around the best of the spans.
+
+    The spans are offsets into the card's text and tail.
+    """
+    card = locator.card
     text = card.whole_text
-    focus = _focus(spans, weights, len(card.text))
-    start = _start(text, focus) or _past_title(card)
+    line = _heading_asked_for(locator, spans) if line is None else line
+    if line is None:
+        focus = _focus(spans, weights, len(card.text))
+        line, start = locator.line_at(focus), _start(text, focus) or _past_title(card)
+    else:
+        focus = start = locator.start_of(line)
+    if (after := _end_of_section(locator, locator.line_at(start))) is not None:
+        text = text[: locator.start_of(after) - 1]
     end = start + SNIPPET_LENGTH
     if end > len(card.text) and card.text.endswith("."):
         end = len(card.text)  # The tail does not say where its lines end.
@@ -45,7 +58,7 @@ def snippet(card: Card, spans: list[Span], weights: list[float]) -> Snippet:
         marks += [(a + shift, b + shift, word) for a, b, word in inside if b <= stop]
         shown, start = f"{shown}{piece} · ", stop + 1
     shown = shown.removesuffix(" · ").replace("\n", " ") + (" …" if end < len(text) else "")
-    return Snippet(*marked(shown, marks), *section_at(card, focus))
+    return Snippet(*marked(shown, marks), line)
 
 
 def marked(text: str, spans: list[Span]) -> tuple[str, list[Mark]]:
@@ -74,6 +87,42 @@ def detail_rows(card: Card, spans: list[Span], word_count: int) -> list[str]:
         if start < length and rows[word][cell := start * DETAIL_CELLS // length] < 15:
             rows[word][cell] += 1
     return [row.hex()[1::2] for row in rows]
+
+
+def _heading_asked_for(locator: Locator, spans: list[Span]) -> int | None:
+    """Return the line of the heading that is most nearly the query, if one is half of it or more.
+
+    It must have every word that the passage has.
+    """
+    words, best, most = {word for _, _, word in spans}, None, 0.0
+    for section in locator.sections if spans else ():
+        line = heading_line(locator.lines, section)
+        if line is None or locator.is_title(section):
+            continue
+        start, end = locator.start_of(line), locator.start_of(line + 1)
+        own = spans[bisect_left(spans, (start,)) : bisect_left(spans, (end,))]
+        if own and {word for _, _, word in own} == words:
+            # The small words between the first match and the last count as matched.
+            share = min(1, (own[-1][1] - own[0][0]) / len(section.heading))
+            if share >= 0.5 and share > most:
+                best, most = line, share
+    return best
+
+
+def _end_of_section(locator: Locator, line: int) -> int | None:
+    """Return the next line that is in another section. A bare heading runs on into its first."""
+    own = locator.section_of(line)
+    for section in locator.sections:
+        if section.first <= line or section.kind == Kind.SUBSECTION:
+            continue
+        if own and own.end is not None and own.end <= section.first:
+            break
+        if not own or own.first < 0:
+            return section.first
+        if section.first > (heading_line(locator.lines, own) or own.first) + 1:
+            return section.first
+        own = section
+    return own.end if own else None
 
 
 def _focus(spans: list[Span], weights: list[float], length: int) -> int:
@@ -113,13 +162,3 @@ def _past_title(card: Card) -> int:
     line, _, rest = card.text.partition("\n")
     is_heading = any(number == 0 for number, _ in card.headings)
     return len(line) + 1 if rest and is_heading and line in card.title else 0
-
-
-def section_at(card: Card, focus: int) -> tuple[str, str]:
-    """Return the heading above an offset, and the nearest anchor at or above that."""
-    section, anchor = card.section
-    line = card.text.count("\n", 0, focus)
-    above = [heading for heading in card.headings if heading[0] <= line]
-    if above:
-        section = card.text.split("\n")[above[-1][0]]
-    return readable(section), next((own for _, own in reversed(above) if own), anchor)

@@ -246,6 +246,25 @@ class Answer(Model):
     language: str | None
 
 
+class SectionMatch(Model):
+    """A section that has words of the query, as far as one passage holds it."""
+
+    label: str | None
+    heading: str | None
+    """Its own, or else that of the nearest section around it."""
+    link: str
+    passage: int
+    """Counted from 0."""
+    line: int
+    """The line of that passage with its first match, counted from 0."""
+    matches: int
+    """How many words are marked in it."""
+    words: list[int]
+    """Which of the result's `words` those are."""
+    continued: bool
+    """It opened in an earlier passage."""
+
+
 class Hit(Model):
     """One matching document."""
 
@@ -265,6 +284,18 @@ class Hit(Model):
     """Start and end of each match in the snippet, counted in Unicode code points."""
     section: str | None
     """The heading that the snippet stands under."""
+    label: str | None = None
+    """The number of the snippet's section as a reader would cite it, such as `45(1)`."""
+    headings: list[str] = []
+    """The headings above the snippet, the outermost first, without the document's title."""
+    line: int = 0
+    """The line that the snippet's match is on, counted from 0 in the passage `map.shown`."""
+    sections: list[SectionMatch] = []
+    """The other sections of that passage that have words of the query, in order."""
+    citation: str = ""
+    """The title, the section, the address and `seen`."""
+    seen: date | None = None
+    """The day that this version of the document was first stored, in UTC."""
     page: int | None
     """The page that the snippet is on, counted from 1."""
     author: str | None

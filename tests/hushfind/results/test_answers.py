@@ -38,7 +38,7 @@ def shelf(up):
     ],
 )
 def test_a_definition_is_quoted_whole_and_a_mere_mention_is_not(subject, before, definition, after):
-    card = Card("", "", "", "", before + (definition or "") + after, "", [], ("", ""))
+    card = Card("", "", "", "", before + (definition or "") + after, "", [])
     phrase = tuple(int(term, 16) for term in parse(f"define {subject}").request.subject)
 
     found = [quoted(card, quote) for quote in definitions(card, phrase, find)]
@@ -55,7 +55,8 @@ def test_the_defining_passage_is_read_though_no_result_shows_it(shelf):
 
     assert "A" not in shelf("define shell bank")
     assert (answer.kind, answer.text, answer.title) == ("definition", LISTED, "Banks Act")
-    assert (answer.link, answer.section) == ("https://docs.example/A#terms", "Terms")
+    assert answer.link.startswith("https://docs.example/A#terms:~:text=In%20this%20Act")
+    assert answer.section == "Terms"
     assert shelf.search("What is a shell bank?").answer == answer
     for query in ("shell bank", "define shell bank -office", "define deal"):
         assert shelf.search(query).answer is None
@@ -95,7 +96,7 @@ def test_a_question_gets_the_sentence_that_holds_most_of_it_or_nothing(shelf):
     [("Glossary of boats", 1), ("Glossaries", 1), ("Définitions", 1), ("Boats", 0)],
 )
 def test_in_a_glossary_a_line_of_its_own_is_a_term(title, count):
-    card = Card("", title, "", "", "Berth\nWhere a ship is moored at night.", "", [], ("", ""))
+    card = Card("", title, "", "", "Berth\nWhere a ship is moored at night.", "", [])
 
     found = definitions(card, (term_hash("berth"),), find)
 

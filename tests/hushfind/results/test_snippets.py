@@ -5,6 +5,7 @@ import pytest
 from hushfind.analysis.terms import term_hash
 from hushfind.index.cards import Card
 from hushfind.results.highlighter import find
+from hushfind.results.locations import Locator
 from hushfind.results.snippets import snippet
 from tests.support.shelf import SnapshotStore
 
@@ -32,7 +33,7 @@ def test_lines_are_kept_apart_and_marks_stay_on_their_words(text, tail, shown):
     found = find(f"{text} {tail}", frozenset([term_hash("otter")]))
     spans = [(start, end, 0) for *_, start, end in found]
 
-    cut = snippet(Card("", "", "", "", text, tail, [], ("", "")), spans, [1])
+    cut = snippet(Locator(Card("", "", "", "", text, tail, [])), spans, [1])
 
     assert cut.text == shown
     assert [shown[a:b].lower() for a, b in cut.marks] == ["otter"] * shown.lower().count("otter")

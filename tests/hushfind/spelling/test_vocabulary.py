@@ -25,7 +25,7 @@ def packed(texts, keywords=(), **limits):
     def card(passage):
         own = list(keywords[passage - 1]) if keywords else []
         url = f"https://a.example/{passage}"
-        return Card(url, "", "", "", texts[passage - 1], "", [], ("", ""), keywords=own)
+        return Card(url, "", "", "", texts[passage - 1], "", [], keywords=own)
 
     return building.pack_vocabulary(card, len(texts), building.Limits(**limits))
 

@@ -305,7 +305,7 @@ async def test_a_snapshot_of_another_format_is_refused_with_the_remedy(blind, vi
 
 @pytest.mark.parametrize("change", [{}, {"title": 7}, {"headings": [(1, "")]}])
 async def test_only_a_card_of_the_right_shape_is_opened(blank_page, change):
-    card = Card("https://a.example/", "", "", "", "otters", "", [(0, "")], ("", ""))
+    card = Card("https://a.example/", "", "", "", "otters", "", [(0, "")])
     script = """async (bytes) => {
       const { inflateBundle } = await import("./engine/index/cards.js");
       return inflateBundle(Uint8Array.from(bytes)).then((card) => card(0).text).catch(String);

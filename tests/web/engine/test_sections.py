@@ -1,11 +1,14 @@
 """The browser reads labels, sections and broken words as Python does."""
 
 import json
+import re
 
 from hushfind.analysis.terms import KEPT_HYPHEN, LINE_END_HYPHEN
 from hushfind.hub.analysis.passages import passages
 from hushfind.index.card_sections import card_sections, outline, outline_passages, sections_at
-from hushfind.results.snippets import marked
+from hushfind.results.locations import Locator
+from hushfind.results.section_matches import section_matches
+from hushfind.results.snippets import marked, snippet
 from hushfind.wire.documents import Anchor
 from tests.support.acts import act
 
@@ -46,6 +49,39 @@ async def test_cards_give_the_same_sections_and_outline(blank_page):
     ]
     last = [cards[at] for at in outline_passages(len(cards))]
     assert contents == outline(last, len(cards)).model_dump() and cards[-1].outline
+
+
+async def test_cards_give_the_same_places_and_snippets(blank_page):
+    document = act(12)
+    document.text = document.text.replace("levy", "𠮷levy").replace("pay", "pay-out")
+    document.anchors = [Anchor(line=line, name=f"at {line}") for line in range(0, 60, 5)]
+    parts = list(passages("https://docs.example/act", document))
+    script = """async ([bytes, rows]) => {
+      const load = (name) => import(`./engine/${name}.js`);
+      const [{ inflateBundle }, { Locator }, { snippet }, { sectionMatches }] = await Promise.all(
+        ["index/cards", "results/locations", "results/snippets", "results/section_matches"]
+          .map(load));
+      const locator = new Locator((await inflateBundle(Uint8Array.from(bytes)))(0), 0, "html");
+      const spans = rows.map(([start, end, word]) => ({ start, end, word }));
+      const starts = [null, ...locator.lines.keys()];
+      return JSON.stringify([
+        locator.lines.map((_, line) => locator.locate(line)),
+        starts.map((line) => Object.values(snippet(locator, spans, [1], line))),
+        sectionMatches(locator, spans, 3, 0),
+      ]);
+    }"""
+
+    for card, deflated, *_ in parts:
+        locator = Locator(card, 0, "html")
+        spans = [(*each.span(), 0) for each in re.finditer("(?i)duty", card.whole_text)]
+        lines = range(len(locator.lines))
+        expected = [
+            [locator.locate(line)._asdict() for line in lines],
+            [snippet(locator, spans, [1], line) for line in (None, *lines)],
+            [each.model_dump() for each in section_matches(locator, spans, 3, 0)],
+        ]
+        found = await blank_page.evaluate(script, [list(deflated), spans])
+        assert json.loads(found) == json.loads(json.dumps(expected))
 
 
 async def test_a_broken_word_is_shown_whole_with_the_same_marks(blank_page):

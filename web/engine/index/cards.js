@@ -4,7 +4,6 @@ import { DamagedError } from "../errors.js";
 import { isWhole } from "../runtime/numbers.js";
 import { inflate, parseJson } from "../runtime/streams.js";
 import { ensure } from "../snapshot/columns.js";
-import { isFolderUrl } from "../wire/search.js";
 
 /** @import { Bytes } from "../runtime/numbers.js" */
 
@@ -26,7 +25,6 @@ import { isFolderUrl } from "../wire/search.js";
  * @property {string} text It has single spaces and line feeds, and no other white space.
  * @property {string} tail The next 32 words, so that a phrase across the cut can be checked.
  * @property {[line: number, anchor: string][]} headings
- * @property {[text: string, anchor: string]} section The heading in force where it starts.
  * @property {Boundary[]} boundaries Their steps are lines.
  * @property {Boundary<string>[]} outline A part of a long document's. These steps are passages.
  * @property {number} unlisted How many sections the outline has no room for.
@@ -69,11 +67,11 @@ function readCard(bundle, place) {
     const json = bundle.subarray(start, end < 0 ? bundle.length : end);
     ensure(json.length <= MAX_INFLATED_BYTES);
     const fields = parseJson(json);
-    const [url, title, description, author, text, tail, [...headings], [heading, anchor]] = fields;
-    const [[...boundaries], [...outline], unlisted, seen] = fields.slice(8);
-    const [preview, [...keywords], picture, via = "", like = ""] = fields.slice(12);
+    const [url, title, description, author, text, tail, [...headings]] = fields;
+    const [[...boundaries], [...outline], unlisted, seen] = fields.slice(7);
+    const [preview, [...keywords], picture, via = "", like = ""] = fields.slice(11);
     const whole = { url, title, description, author, preview: preview === true, keywords, picture };
-    const texts = [url, title, description, author, text, tail, heading, anchor, via, like];
+    const texts = [url, title, description, author, text, tail, via, like];
     const lineCount = text.split("\n").length;
     ensure(
       [...texts, ...keywords, ...(picture === null ? [] : [picture[0], picture[1]])].every(isText),
@@ -84,7 +82,7 @@ function readCard(bundle, place) {
     ensure(isCount(unlisted));
     ensure(seen === null || (isText(seen) && /^\d{4}-\d\d-\d\d$/.test(seen)));
     const structure = { headings, boundaries, outline, unlisted };
-    return { ...whole, ...structure, seen, via, like, text, tail, section: [heading, anchor] };
+    return { ...whole, ...structure, seen, via, like, text, tail };
   } catch {
     return damaged();
   }
@@ -126,18 +124,6 @@ export function about({ url, description, author }) {
   const [path] = url.replace(/^(?:[^/]*\/){0,3}/, "").split("?");
   const words = percentDecoded(path.replace(/\.[A-Za-z0-9]{1,5}$/, "")).replaceAll("/", " ");
   return [description, author, words];
-}
-
-/**
- * Returns the document's URL with a fragment for a page or an anchor, where there is one.
- * @param {Card} card
- * @param {number} page
- * @param {string} anchor
- */
-export function link({ url, via }, page, anchor) {
-  const fragment = page ? `page=${page}` : encodeURIComponent(anchor);
-  const address = isFolderUrl(url) ? `api/v1/file?url=${encodeURIComponent(url)}` : via || url;
-  return fragment && !address.includes("#") ? `${address}#${fragment}` : address;
 }
 
 /** @param {Card} card */

@@ -1,10 +1,13 @@
 /** @file Turns cards into what a person sees: a hit, its near copies, an answer or a passage. */
 
 import { codePointCount } from "../analysis/terms.js";
-import { link, preview, wholeText } from "../index/cards.js";
+import { preview, wholeText } from "../index/cards.js";
 import { quoted, sentences } from "./answers.js";
+import { citation } from "./citations.js";
 import { Highlighter } from "./highlighter.js";
-import { detailRows, mapRow, marked, mergeMarks, sectionAt, snippet } from "./snippets.js";
+import { Locator, lineAt, link } from "./locations.js";
+import { sectionMatches } from "./section_matches.js";
+import { detailRows, mapRow, marked, mergeMarks, snippet } from "./snippets.js";
 
 /** @import { Card } from "../index/cards.js" */
 /** @import { Catalogue } from "../index/catalogue.js" */
@@ -31,9 +34,10 @@ export class Presenter {
   /**
    * @param {number} passage
    * @param {Card} card
+   * @param {?number} [line] Where the snippet is to start.
    * @returns {Omit<Hit, "score" | "parts" | "copies">}
    */
-  hit(passage, card) {
+  hit(passage, card, line = null) {
     const catalogue = this.#catalogue;
     const { words } = this.#matcher;
     const document = catalogue.documentOf[passage];
@@ -41,17 +45,27 @@ export class Presenter {
     const page = catalogue.pages[passage];
     const text = `${card.text} ${card.tail}`;
     const spans = this.#highlighter.spans(text);
-    const shown = this.#snippet(card, this.#highlighter.withoutStopWords(text, spans));
+    const telling = this.#highlighter.withoutStopWords(text, spans);
+    // A passage without a match gives way to the document's description.
+    const isSummary = line === null && !telling.length && card.description;
+    const summary = { ...card, text: card.description, tail: "", headings: [], boundaries: [] };
+    const locator = this.#locator(passage, isSummary ? summary : card);
+    const weights = words.map(({ stats }) => stats.idf);
+    const shown = snippet(locator, isSummary ? this.#marked(summary.text) : telling, weights, line);
+    const { label, section, ...location } = locator.locate(shown.line);
+    const others = sectionMatches(locator, telling, passage - bounds[0], shown.line);
+    const { url, title, seen } = card;
+    const source = { url, title, seen, ...location, label: label || null, page: page || null };
     return {
-      url: card.url,
-      link: link(card, page, shown.anchor),
+      ...source,
+      citation: citation(source),
       preview: preview(card),
-      title: card.title,
       title_marks: mergeMarks(this.#marked(card.title)),
       snippet: shown.text,
       marks: shown.marks,
-      section: shown.section || null,
-      page: page || null,
+      section: section || null,
+      line: shown.line,
+      sections: others.filter((each) => each.label || each.heading),
       author: card.author || null,
       published: catalogue.published(document),
       site: catalogue.value("site", document),
@@ -85,7 +99,7 @@ export class Presenter {
       site: this.#catalogue.value("site", document),
       type: this.#catalogue.value("type", document),
       url: card?.url ?? null,
-      link: card ? link(card, 0, "") : null,
+      link: card ? link(card) : null,
     };
   }
 
@@ -107,12 +121,12 @@ export class Presenter {
    */
   answer(passage, card, quote, kind) {
     const text = quoted(card, quote);
-    const { section, anchor } = sectionAt(card, quote.start);
+    const { section, link } = this.#locator(passage, card).locate(lineAt(card, quote.start));
     return {
       kind,
       ...marked(text, this.#marked(text)),
       url: card.url,
-      link: link(card, this.#catalogue.pages[passage], anchor),
+      link,
       title: card.title,
       section: section || null,
       language: this.#language(passage),
@@ -127,7 +141,7 @@ export class Presenter {
   passage(passage, card) {
     const [first, end] = this.#catalogue.bounds(this.#catalogue.documentOf[passage]);
     const page = this.#catalogue.pages[passage];
-    const { section, anchor } = sectionAt(card, 0);
+    const { section, link } = this.#locator(passage, card).locate(0);
     const length = codePointCount(card.text);
     const own = this.#marked(`${card.text} ${card.tail}`).filter((span) => span.end <= length);
     return {
@@ -135,13 +149,34 @@ export class Presenter {
       count: end - first,
       page: page || null,
       url: card.url,
-      link: link(card, page, anchor),
+      link,
       title: card.title,
       language: this.#language(passage),
       ...marked(card.text, own),
       headings: card.headings.map(([line]) => line),
+      matches: this.matchingSections(passage, card),
       section: section || null,
     };
+  }
+
+  /**
+   * Returns the sections of a passage that have words of the query.
+   * @param {number} passage
+   * @param {Card} card
+   */
+  matchingSections(passage, card) {
+    const [first] = this.#catalogue.bounds(this.#catalogue.documentOf[passage]);
+    const spans = this.#marked(`${card.text} ${card.tail}`);
+    return sectionMatches(this.#locator(passage, card), spans, passage - first);
+  }
+
+  /**
+   * @param {number} passage
+   * @param {Card} card
+   */
+  #locator(passage, card) {
+    const type = this.#catalogue.value("type", this.#catalogue.documentOf[passage]);
+    return new Locator(card, this.#catalogue.pages[passage], type);
   }
 
   /** @param {string} text */
@@ -152,18 +187,5 @@ export class Presenter {
   /** @param {number} passage */
   #language(passage) {
     return this.#catalogue.value("lang", this.#catalogue.documentOf[passage]) || null;
-  }
-
-  /**
-   * A passage without a match gives way to the document's description.
-   * @param {Card} card
-   * @param {import("./highlighter.js").Span[]} spans
-   */
-  #snippet(card, spans) {
-    const weights = this.#matcher.words.map(({ stats }) => stats.idf);
-    if (spans.length || !card.description) return snippet(card, spans, weights);
-    /** @type {Card} */
-    const summary = { ...card, text: card.description, tail: "", headings: [], section: ["", ""] };
-    return snippet(summary, this.#marked(summary.text), weights);
   }
 }

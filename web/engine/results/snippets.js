@@ -5,11 +5,14 @@
  */
 
 import { codePointCount, narrowed, readable } from "../analysis/terms.js";
+import { Kind } from "../index/card_sections.js";
 import { best } from "../runtime/numbers.js";
+import { headingLine } from "./locations.js";
 
 /** @import { Card } from "../index/cards.js" */
 /** @import { Mark } from "../wire/search.js" */
 /** @import { Span } from "./highlighter.js" */
+/** @import { Locator } from "./locations.js" */
 
 const SNIPPET_LENGTH = 280;
 const LEAD_LENGTH = 90; // The most that is shown before the rarest word.
@@ -19,22 +22,27 @@ const TRIES = 8;
 const BARE_END = /\n(?<![.,;:!?…—。]\n)(?!(?<=[^\n]{40}\n)\(?\p{Ll})/u;
 
 /**
- * Cuts a snippet around the best of the spans, which are offsets into text and tail.
- * @param {Card} card
- * @param {Span[]} spans
+ * Cuts a snippet from one section: from a line on, or else around the best of the spans.
+ * @param {Locator} locator
+ * @param {Span[]} spans Offsets into the card's text and tail.
  * @param {number[]} weights For each word.
+ * @param {?number} [from] The line.
  */
-export function snippet(card, spans, weights) {
+export function snippet(locator, spans, weights, from) {
+  const { card } = locator;
   const written = `${card.text} ${card.tail}`.replace(/(?<![ \n])[ \n]+$/, "");
-  const text = narrowed(written);
+  const whole = narrowed(written);
   const length = codePointCount(card.text);
-  const focus = focusOf(spans, weights, length);
-  const start = startOf(text, focus) || pastTitle(card);
+  from ??= headingAskedFor(locator, spans);
+  const focus = from === null ? focusOf(spans, weights, length) : locator.startOf(from);
+  const start = from === null ? startOf(whole, focus) || pastTitle(card) : focus;
+  const after = endOfSection(locator, locator.lineAt(start));
+  const text = after === null ? whole : whole.slice(0, locator.startOf(after) - 1);
   const limit = start + SNIPPET_LENGTH;
   // The tail does not say where its lines end.
   const end = limit > length && card.text.endsWith(".") ? length : endOf(text, focus, limit);
   const lead = start && text[start - 1] !== "\n" && text.at(start - 2) !== "." ? "… " : "";
-  const cut = (text === written ? text : [...written]).slice(start, end);
+  const cut = (whole === written ? whole : [...written]).slice(start, Math.min(end, text.length));
   const pieces = [...cut].join("").split(BARE_END);
   let next = start;
   const marks = pieces.flatMap((piece, number) => {
@@ -44,7 +52,7 @@ export function snippet(card, spans, weights) {
     return inside.map((span) => ({ start: span.start + shift, end: span.end + shift }));
   });
   const shown = lead + pieces.join(" · ").replaceAll("\n", " ") + (end < text.length ? " …" : "");
-  return { ...marked(shown, marks), ...sectionAt(card, focus) };
+  return { ...marked(shown, marks), line: from ?? locator.lineAt(focus) };
 }
 
 /**
@@ -111,18 +119,46 @@ function pastTitle({ text, title, headings }) {
 }
 
 /**
- * Returns the heading above an offset, and the nearest anchor at or above that.
- * @param {Card} card
- * @param {number} offset
+ * Returns the line of the heading that is most nearly the query, if one is half of it or more.
+ * It must have every word that the passage has.
+ * @param {Locator} locator
+ * @param {Span[]} spans
  */
-export function sectionAt(card, offset) {
-  const line = narrowed(card.text).slice(0, offset).split("\n").length - 1;
-  const above = card.headings.filter(([own]) => own <= line);
-  const nearest = above.at(-1);
-  return {
-    section: readable(nearest ? card.text.split("\n")[nearest[0]] : card.section[0]),
-    anchor: (above.findLast(([, anchor]) => anchor) ?? card.section)[1],
-  };
+function headingAskedFor(locator, spans) {
+  const wordCount = (some = spans) => new Set(some.map(({ word }) => word)).size;
+  /** @type {?number} */
+  let found = null;
+  let most = 0;
+  for (const section of locator.sections) {
+    const line = headingLine(locator.lines, section);
+    if (line === null || locator.isTitle(section)) continue;
+    const [first, end] = [locator.startOf(line), locator.startOf(line + 1)];
+    const own = spans.filter(({ start }) => first <= start && start < end);
+    if (!own.length || wordCount(own) < wordCount()) continue;
+    // The small words between the first match and the last count as matched.
+    const matched = own[own.length - 1].end - own[0].start;
+    const share = Math.min(1, matched / codePointCount(section.heading));
+    if (share >= 0.5 && share > most) [found, most] = [line, share];
+  }
+  return found;
+}
+
+/**
+ * Returns the next line that is in another section. A bare heading runs on into its first.
+ * @param {Locator} locator
+ * @param {number} line
+ */
+function endOfSection(locator, line) {
+  let own = locator.sectionOf(line);
+  for (const section of locator.sections) {
+    const { first, kind } = section;
+    if (first <= line || kind === Kind.SUBSECTION) continue;
+    if ((own?.end ?? Infinity) <= first) break;
+    if (!own || own.first < 0) return first;
+    if (first > (headingLine(locator.lines, own) ?? own.first) + 1) return first;
+    own = section;
+  }
+  return own?.end ?? null;
 }
 
 /**

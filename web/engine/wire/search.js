@@ -61,6 +61,17 @@
  * @property {?string} language
  */
 /**
+ * @typedef {object} SectionMatch
+ * @property {?string} label
+ * @property {?string} heading
+ * @property {string} link
+ * @property {number} passage
+ * @property {number} line
+ * @property {number} matches
+ * @property {number[]} words
+ * @property {boolean} continued
+ */
+/**
  * @typedef {object} Hit
  * @property {string} url
  * @property {string} link
@@ -70,6 +81,12 @@
  * @property {string} snippet
  * @property {Mark[]} marks
  * @property {?string} section
+ * @property {?string} label
+ * @property {string[]} headings
+ * @property {number} line
+ * @property {SectionMatch[]} sections
+ * @property {string} citation
+ * @property {?string} seen
  * @property {?number} page
  * @property {?string} author
  * @property {?string} published
@@ -158,6 +175,7 @@
  * @property {string} text
  * @property {Mark[]} marks
  * @property {number[]} headings Which lines of the text are headings, counted from 0.
+ * @property {SectionMatch[]} matches Its sections that have words of the query.
  * @property {?string} section The heading that its first line stands under, or is.
  */
 /** @typedef {{ passage: Passage, requests: Sent[] }} Reading */

@@ -1,0 +1,29 @@
+/** @file Writes a hit's title, section, address and day, as a footnote would give them. */
+
+import { isFolderUrl } from "../wire/search.js";
+
+/** @import { Hit } from "../wire/search.js" */
+
+const NAMED_LABEL = /^(?:\p{L}{2,} |\p{L}+$|第)/u; // As `Schedule 2`, which needs no "section".
+const ENGLISH = { section: "section", seen: "seen", quoted: (text = "") => `“${text}”` };
+
+/**
+ * @param {Pick<Hit, "url" | "link" | "title" | "label" | "headings" | "page" | "seen">} hit
+ * @param {typeof ENGLISH} words
+ */
+export function citation({ url, link, title, label, headings, page, seen }, words = ENGLISH) {
+  const heading = headings.at(-1);
+  const section = label ? cited(label, words.section) : heading && words.quoted(heading);
+  const address = isFolderUrl(url) ? url : link.split(":~:")[0].replace(/#$/, "");
+  const text = [title, section, page && `page ${page}`, address].filter(Boolean).join(", ");
+  return seen ? `${text} (${words.seen} ${seen})` : text;
+}
+
+/**
+ * Returns a label as it is said: `section 45(1)`, but `Schedule 2`.
+ * @param {string} label
+ * @param {string} word What stands before a bare number.
+ */
+export function cited(label, word) {
+  return NAMED_LABEL.test(label) ? label : `${word} ${label}`;
+}

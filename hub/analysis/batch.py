@@ -18,6 +18,7 @@ from hushfind.errors import DamagedFileError
 from hushfind.hub.analysis.common_words import picture_handle, text_handle
 from hushfind.hub.analysis.features import Features, features
 from hushfind.hub.analysis.inversion import Inverter
+from hushfind.hub.analysis.names import document_names
 from hushfind.hub.analysis.ocr_errors import Suspect, suspects
 from hushfind.hub.analysis.passages import Passage, passages
 from hushfind.hub.postings.checksums import checksum, passage_sums, stamp
@@ -178,6 +179,9 @@ def _add(
     for passage, part in enumerate(parts, first):
         for label in part.labels:
             inverter.add_name(label_term(label), passage, Field.LABEL)
+    if any(part.labels for part in parts):
+        for name, strength in document_names(document.title, document.text).items():
+            inverter.add_name(name, first, Field.ABOUT, strength)
     for given, texts in ((Field.ANCHOR, job.anchors), (Field.RELATED, job.related)):
         for term, count in _expansion_terms(texts or []).items():
             inverter.add_name(term, first, given, count)

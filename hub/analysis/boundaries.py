@@ -3,21 +3,18 @@
 `hushfind/index/card_sections.py` reads them.
 """
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from pydantic_core import to_json
 
+from hushfind.analysis.labels import covered_labels
 from hushfind.index.card_sections import OUTLINE_CARDS, Kind, outline_passages
 from hushfind.index.cards import Boundary, Listed
 
 MAX_DEPTH = 16  # The text of a deeper section counts as that of the one around it.
 OUTLINE_BYTES = 6000  # Of JSON in one card, which is then at most about twice its usual size.
-MOST_IN_RANGE = 50
-
-_RANGE = re.compile(r"(.*?)(\d\S*) (?:to|and|à|et|bis|und|[-–]) (\d\S*)")
 
 
 class Placed(NamedTuple):
@@ -89,7 +86,7 @@ class Boundaries:
             if section and section.label:
                 passage = bisect_right(starts, offset) - 1
                 if section.kind != Kind.SUBSECTION:
-                    yield from ((passage, label) for label in _covered(section.label))
+                    yield from ((passage, label) for label in covered_labels(section.label))
                 elif outer and outer.offset < starts[passage]:
                     yield passage, section.label
 
@@ -145,16 +142,6 @@ class Boundaries:
     ) -> _Change:
         self._changes.append(_Change(offset, written, section, outer))
         return self._changes[-1]
-
-
-def _covered(label: str) -> list[str]:
-    """Return a label, or those of the sections in a range such as `5 to 8`."""
-    if " " not in label or not (match := _RANGE.fullmatch(label)):
-        return [label]
-    prefix, first, last = match.groups()
-    is_whole = first.isdecimal() and last.isdecimal()
-    between = range(int(first) + 1, int(last))[:MOST_IN_RANGE] if is_whole else ()
-    return [f"{prefix}{number}" for number in (first, *between, last)]
 
 
 def _fitting(sections: list[Placed]) -> list[Placed]:

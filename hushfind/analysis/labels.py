@@ -7,6 +7,9 @@ import regex
 
 from hushfind.analysis.terms import fold
 
+MOST_IN_RANGE = 50
+
+_RANGE = regex.compile(r"(.*?)([0-9]\S*) (?:to|and|à|et|bis|und|[-–]) ([0-9]\S*)")
 _PARTS = regex.compile(r"\p{N}+|[\p{L}\p{M}]+|\(")
 
 
@@ -25,3 +28,13 @@ def label_terms(label: str) -> list[str]:
     """
     parts = label_term(label).split(" (")
     return [" (".join(parts[:count]) for count in range(len(parts), 0, -1)]
+
+
+def covered_labels(label: str) -> list[str]:
+    """Return a label, or those of the sections in a range such as `5 to 8`."""
+    if " " not in label or not (match := _RANGE.fullmatch(label)):
+        return [label]
+    prefix, first, last = match.groups()
+    is_whole = first.isdecimal() and last.isdecimal()
+    between = range(int(first) + 1, int(last))[:MOST_IN_RANGE] if is_whole else ()
+    return [f"{prefix}{number}" for number in (first, *between, last)]

@@ -22,6 +22,7 @@ from hushfind.wire.search import SearchRequest
 from hushfind.wire.snapshot import READS_PER_ROUND
 
 PAIR_WEIGHT, TITLE_WEIGHT = 4.0, 2.0
+NAME_WEIGHT = 16.0  # Of a name or a cited label, which is no use until it is read whole.
 FEW_PAGES = 2
 
 
@@ -55,6 +56,7 @@ def _needs(
 
     places = [int(each.value, 16) for each in request.filters if each.facet == "site"]
     needs = [Need([place]) for place in (*places, *like_terms(request.like))]
+    needs += [Need([int(t, 16)], weight=NAME_WEIGHT) for t in (*request.names, *request.pinpoint)]
     spare: list[Need] = []
     texts: list[Need] = []  # Of common words, which count if hardly any title has them.
     if subject := tuple(int(term, 16) for term in request.subject):

@@ -31,7 +31,7 @@ class Field(IntEnum):
 
     TEXT = 0
     TITLE = 1
-    ABOUT = 2  # Description, author and the words of the address.
+    ABOUT = 2  # Description, author, the words of the address, and the names that it is cited by.
     PLACE = 3  # Hosts and folders for `site:`, each hashed whole, and the lists of `like:`.
     ANCHOR = 4  # The text of links to the document.
     RELATED = 5  # Words that are close to it in meaning, and synonyms of its own.

@@ -12,6 +12,7 @@ from typing import NamedTuple, cast
 
 from hushfind.analysis.terms import Term, fold, hex_hash, is_unspaced, normalise, query_terms
 from hushfind.errors import InputError
+from hushfind.query.naming import add_names
 from hushfind.wire.search import (
     MAX_FILTERS,
     MAX_PHRASE_TERMS,
@@ -83,7 +84,7 @@ class Query:
 
     def prefixes(self) -> list[Choice]:
         """Return the choices that are a `prefix*`. As parsed, each stands only for itself."""
-        return [choice for clause in self.request.clauses for choice in clause.any if choice.forms]
+        return [choice for choice in self.request.leaves() if choice.exact and choice.forms]
 
     def label(self, result: SearchResult) -> SearchResult:
         """Put the words back into a result that knows only their hashes."""
@@ -176,6 +177,7 @@ def parse_search(text: str) -> Query:
             f"{MAX_FILTERS} filters, {MAX_TERMS} words that are quoted, required or excluded, "
             f"and {MAX_PHRASE_TERMS} words in a phrase beside OR. Take some out."
         )
+    add_names(query.request, tidy(text))
     return query
 
 

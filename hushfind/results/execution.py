@@ -18,6 +18,7 @@ from hushfind.results import answers
 from hushfind.results.explanation import explain
 from hushfind.results.highlighter import Find, Highlighter, find
 from hushfind.results.hits import Presenter
+from hushfind.results.pinpoint import Pinpoint
 from hushfind.search.filters import Filters
 from hushfind.search.matcher import Check, Matcher
 from hushfind.search.ranking import Ranking, passage_scores
@@ -47,6 +48,7 @@ class Search:
         self._ranked = ranked = self._kept(matcher.eligible)
         first, precedence = self._kept(matcher.first_class), self._precedence(request)
         self._ranking = Ranking(term_reader, matcher.words, ranked, first, precedence)
+        self._pinpoint = Pinpoint(term_reader, request, ranked)
         self._shown: dict[int, int] = {}  # By document, the passage to show.
         self._supplied: Counter[int] = Counter()  # By document, how many cards.
         phrases = [phrase for check in matcher.checks if check.required for phrase in check.phrases]
@@ -75,7 +77,7 @@ class Search:
 
     def wanted(self, offset: int, limit: int) -> list[int]:
         """Return the passages to read next for a page of results, and for its answer."""
-        documents = self._ranking.best(self._matching, offset + limit)
+        documents = self._leading(offset + limit)
         useful = self._unchecked[documents]
         useful[offset:] = True
         passages = [self._next_passage(document) for document in documents[useful].tolist()]
@@ -86,7 +88,7 @@ class Search:
         """Return the passages that would give the addresses of the results' near copies."""
         if not len(self._catalogue.copies):
             return []
-        documents = self._ranking.best(self._matching, offset + limit)[offset:]
+        documents = self._leading(offset + limit)[offset:]
         copies = (copy for document in documents.tolist() for copy in self._copies(document))
         firsts = (self._catalogue.bounds(copy).start for copy in copies)
         return [passage for passage in firsts if passage not in self.cards]
@@ -138,7 +140,7 @@ class Search:
         """Return as much of a page as the cards so far allow."""
         unchecked = self._unchecked if self._matcher.checks else None
         settled = self._matching if unchecked is None else self._matching & ~unchecked
-        leading = self._ranking.best(self._matching, offset + limit)
+        leading = self._leading(offset + limit)
         # Until a document is checked, the places of all that follow it are unknown.
         documents = leading[~np.logical_or.accumulate(self._unchecked[leading])][offset:]
         shown = list(
@@ -147,7 +149,8 @@ class Search:
         scores = list(map(self._ranking.score, documents.tolist()))
         explained = explain(self._catalogue, self._matcher.words, documents, scores)
         copies = list(map(self._listed, documents.tolist()))
-        hits = self._presenter.hits({each: self.cards[each] for each in shown}, explained, copies)
+        cards = {each: self.cards[each] for each in shown}
+        hits = self._presenter.hits(cards, explained, copies, self._pinpoint.lines(cards))
         total = self._count(self._matching)
         words = [
             Word(
@@ -171,10 +174,16 @@ class Search:
             partial=self._term_reader.partial,
         )
 
+    def _leading(self, count: int) -> Ints:
+        """Return the best of the documents that match or still may."""
+        return self._pinpoint.lead(self._ranking.best, self._matching, count)
+
     def _next_passage(self, document: int) -> int:
         """Return the passage that a document needs: one to check, or else the one to show."""
         if self._unchecked[document] and (lacking := self._check(document)):
             return lacking[0]
+        if passage := self._pinpoint.passage(document):
+            return passage
         if document not in self._shown and (passage := self._choose_phrase(document)):
             return passage
         if document not in self._shown:

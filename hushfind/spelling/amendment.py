@@ -8,6 +8,7 @@ from dataclasses import replace
 import regex
 
 from hushfind.analysis.terms import hex_hash
+from hushfind.query.naming import MAX_ACRONYMS, capital_words
 from hushfind.query.parser import Query
 from hushfind.spelling.corrections import correct, is_doubtful
 from hushfind.spelling.labels import Amended
@@ -24,12 +25,16 @@ def amend(typed: Query, vocabulary: Vocabulary | None) -> Amended:
     if vocabulary is None:
         return Amended(replace(typed, truncated=typed.truncated or bool(typed.prefixes())), [])
     query = replace(typed, request=typed.request.model_copy(deep=True), words=dict(typed.words))
+    capitals = capital_words(" ".join(token.source for token in query.tokens))
+    room = MAX_TERMS - min(len(capitals), MAX_ACRONYMS)
     for choice in (prefixes := query.prefixes()):
-        _expand(choice, query, vocabulary, min(MAX_FORMS, MAX_TERMS // len(prefixes)))
+        _expand(choice, query, vocabulary, min(MAX_FORMS, max(1, room // len(prefixes))))
     wanted = (clause for clause in query.request.clauses if clause.occur != "not")
     plain = [(query.words[c.terms[0]], c) for clause in wanted for c in clause.any if not c.exact]
     doubtful = list(dict.fromkeys(word for word, _ in plain if is_doubtful(word, vocabulary)))
     found = {w: own for w in doubtful[:MAX_DOUBTFUL_WORDS] if (own := correct(w, vocabulary))}
+    for word in found.keys() & capitals:  # It may be a name, so a correction is only offered.
+        found[word] = found[word]._replace(unasked=False, striking=False)
     for word, choice in plain:
         if word in found and found[word].unasked:
             choice.instead = hex_hash(found[word].key)

@@ -18,6 +18,8 @@ MAX_OPERANDS = 8  # In one chain of proximity connectors.
 MAX_DISTANCE = 255  # In words.
 MAX_SECTIONS = 16
 MAX_LABEL_TERMS = 8
+MAX_NAMES = 4
+MAX_NAME_WORDS = 32
 MAX_LIMIT = 100
 MAX_MORE = 200  # How often a blind search can be asked to go on.
 
@@ -137,6 +139,12 @@ class SearchRequest(Request):
     """Those that are not excluded are joined by OR."""
     pinpoint: list[TermHash] = Field(default=[], max_length=MAX_LABEL_TERMS)
     """The label terms of a cited provision, the narrowest first. The provision leads."""
+    names: list[TermHash] = Field(default=[], max_length=MAX_NAMES)
+    """Terms of what may be a document's title or initials. The first that any result has says which
+    documents lead, and in which `pinpoint` is sought. Without names it is sought in all."""
+    name_words: list[TermHash] = Field(default=[], max_length=MAX_NAME_WORDS)
+    """If no result has one of `names`, `pinpoint` is sought under the shortest title with all these
+    words. Without `pinpoint`, `names` count only if no title has them."""
     after: date | None = None
     """Keep documents published on or after this day."""
     before: date | None = None

@@ -5,6 +5,9 @@
 
 import { fold } from "./terms.js";
 
+const MOST_IN_RANGE = 50;
+
+const RANGE = /^(.*?)(\d\S*) (?:to|and|à|et|bis|und|[-–]) (\d\S*)$/;
 const PARTS = /\p{N}+|[\p{L}\p{M}]+|\(/gu;
 
 /**
@@ -24,4 +27,16 @@ export function labelTerm(label) {
 export function labelTerms(label) {
   const parts = labelTerm(label).split(" (");
   return parts.map((_, dropped) => parts.slice(0, parts.length - dropped).join(" ("));
+}
+
+/**
+ * Returns a label, or those of the sections in a range such as `5 to 8`.
+ * @param {string} label
+ */
+export function coveredLabels(label) {
+  const [, prefix, first, last] = label.match(RANGE) ?? [];
+  if (!first) return [label];
+  const length = /\D/.test(first + last) ? 0 : Math.min(+last - +first - 1, MOST_IN_RANGE);
+  const between = Array.from({ length }, (_, at) => +first + 1 + at);
+  return [first, ...between, last].map((number) => prefix + number);
 }

@@ -25,6 +25,7 @@ import { READS_PER_ROUND } from "../wire/snapshot.js";
 
 const PAIR_WEIGHT = 4;
 const TITLE_WEIGHT = 2;
+const NAME_WEIGHT = 16; // Of a name or a cited label, which is no use until it is read whole.
 const FEW_PAGES = 2;
 
 /**
@@ -46,7 +47,7 @@ export function pagesWanted(termReader, request) {
  * @param {TermReader} termReader
  * @param {SearchRequest} request
  */
-function needsOf(termReader, { filters, like, subject = [], clauses }) {
+function needsOf(termReader, { filters, like, subject = [], names = [], pinpoint = [], clauses }) {
   const { lists } = termReader;
   /** @type {(term: number) => Need} */
   const single = (term) => ({ terms: [term] });
@@ -62,6 +63,7 @@ function needsOf(termReader, { filters, like, subject = [], clauses }) {
   const places = filters.flatMap(({ facet, value }) => (facet === "site" ? hashOf(value) : []));
   const defined = subject.map(hashOf);
   const needs = [...places, ...likeTerms(like), ...pairTerms(defined), ...defined].map(single);
+  for (const term of [...names, ...pinpoint]) needs.push({ terms: [hashOf(term)], weight: NAME_WEIGHT });
   const clues = defined.slice(-1).flatMap((last) => VERBS.map((verb) => pairTerm(last, verb)));
   const spare = (clues.length ? [...clues, ...VERBS] : []).map(single);
   /** @type {Need[]} Of common words, which count if hardly any title has them. */

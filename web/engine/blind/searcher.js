@@ -5,7 +5,8 @@
  */
 
 import { DamagedError, NotFoundError, SearchError } from "../errors.js";
-import { fit, parse } from "../query/parser.js";
+import { parseSearch } from "../query/naming.js";
+import { fit } from "../query/parser.js";
 import { promptCollection } from "../runtime/browser.js";
 import { isWhole } from "../runtime/numbers.js";
 import { SnapshotLoader } from "../runtime/snapshot_loader.js";
@@ -139,7 +140,7 @@ export class BlindSearcher {
    */
   async #page(loaded, text, page, trip) {
     const { offset, limit, more } = page;
-    const typed = parse(text);
+    const typed = parseSearch(text);
     const hasRounds = loaded.cards || loaded.postings;
     const fitted = hasRounds ? fit(typed, MAX_TERMS_IN_A_TICK) : typed;
     const { vocabulary } = loaded;

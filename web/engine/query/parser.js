@@ -127,7 +127,7 @@ export function fit(query, room) {
  * @param {SearchRequest} request
  */
 export function prefixesOf({ clauses }) {
-  return clauses.flatMap(({ any }) => any).filter(({ forms }) => forms);
+  return clauses.flatMap(({ any }) => any).filter(({ exact, forms }) => exact && forms);
 }
 
 /**

@@ -14,6 +14,7 @@ import { ANSWERING_HITS, definingPassages, definitions } from "./answers.js";
 import { explain } from "./explanation.js";
 import { describes, holds } from "./highlighter.js";
 import { Presenter } from "./hits.js";
+import { Pinpoint } from "./pinpoint.js";
 
 /** @import { Card } from "../index/cards.js" */
 /** @import { Check } from "../search/matcher.js" */
@@ -43,6 +44,7 @@ export class Search {
   #filters;
   #unchecked;
   #ranking;
+  #pinpoint;
   #subject;
   #defining;
 
@@ -74,6 +76,9 @@ export class Search {
     const firstClass = this.#matcher.firstClass();
     this.#ranking = rank(catalogue, words, documents, firstClass, precedence);
     release(firstClass);
+    const isRanked = (/** @type {number} */ each) => eligible[each] && this.#filters.keeps(each);
+    this.#pinpoint = new Pinpoint(termReader, request, isRanked);
+    this.#pinpoint.lead(this.#ranking.order);
     this.#subject = (request.subject ?? []).map((term) => parseInt(term, 16));
     /** @param {number} each One that is still to be checked is not known to be a result. */
     const mayAnswer = (each) =>
@@ -217,7 +222,8 @@ export class Search {
         ...this.presenter.copy(copy, this.cards.get(this.#catalogue.first[copy])),
         place: { ...this.#origin, document: copy },
       }));
-      hits.push({ ...this.presenter.hit(passage, card), score, parts, copies, place });
+      const line = this.#pinpoint.line(passage, card);
+      hits.push({ ...this.presenter.hit(passage, card, line), score, parts, copies, place });
       shown.push(passage);
     }
     const words = this.#matcher.words.map(({ term, stats, shortenedBy, corrected }) => ({
@@ -322,6 +328,7 @@ export class Search {
   #nextPassage(document) {
     return (
       (this.#unchecked[document] && this.#check(document)[0]) ||
+      this.#pinpoint.passage(document) ||
       (!this.#shown.has(document) && this.#choosePhrase(document)) ||
       this.#shown.get(document) ||
       bestPassage(this.#catalogue, this.#matcher.words, document)

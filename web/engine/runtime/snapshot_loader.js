@@ -3,7 +3,7 @@
 import { DEGREE, Read, publicSpectra } from "../blind/pir.js";
 import { QuerySession } from "../blind/query_session.js";
 import { Rounds, searchBytes } from "../blind/rounds.js";
-import { parse } from "../query/parser.js";
+import { parseSearch } from "../query/naming.js";
 import { Files } from "../snapshot/files.js";
 import { Snapshot } from "../snapshot/reader.js";
 import { amend } from "../spelling/amendment.js";
@@ -27,7 +27,7 @@ import { slowdown } from "./speed.js";
  */
 
 // Spelling and ranking this has the browser compile the code, so the first search makes its tick.
-const WARM_UP_QUERY = 'define a* "in the" rehaersla décret';
+const WARM_UP_QUERY = 'define a* "in the" rehaersla décret s. 1';
 const WARM_UP_READS = 6;
 // Searches wait this long for the first vocabulary, whatever their words, and then go without it.
 const PATIENCE_MILLISECONDS = 2000;
@@ -182,13 +182,13 @@ async function warmUpMeanwhile() {
     await new Promise((resolve) => setTimeout(resolve));
     new Read(publics, publics.alpha);
   }
-  amend(parse(WARM_UP_QUERY), new Vocabulary([]));
+  amend(parseSearch(WARM_UP_QUERY), new Vocabulary([]));
   slowdown();
 }
 
 /** @param {Loaded} loaded */
 async function warmUp({ snapshot, cards }) {
-  if (cards) await new QuerySession(snapshot, parse(WARM_UP_QUERY).request).cardsWanted(0, 1);
+  if (cards) await new QuerySession(snapshot, parseSearch(WARM_UP_QUERY).request).cardsWanted(0, 1);
 }
 
 /**
@@ -196,6 +196,6 @@ async function warmUp({ snapshot, cards }) {
  * @param {Vocabulary} vocabulary
  */
 function addVocabulary(loaded, vocabulary) {
-  if (loaded.cards) amend(parse(WARM_UP_QUERY), vocabulary);
+  if (loaded.cards) amend(parseSearch(WARM_UP_QUERY), vocabulary);
   loaded.vocabulary = vocabulary;
 }

@@ -4,7 +4,8 @@
  * Only `load` and `refresh` make a request, so what is fetched never depends on the words.
  */
 
-import { parse, prefixesOf } from "../query/parser.js";
+import { parseSearch } from "../query/naming.js";
+import { prefixesOf } from "../query/parser.js";
 import { label, unamended } from "../spelling/labels.js";
 import { connect } from "./worker_link.js";
 
@@ -60,7 +61,7 @@ export class SpellerLink {
    * @returns {Promise<Amended>}
    */
   async amend(text) {
-    const query = parse(text);
+    const query = parseSearch(text);
     if (prefixesOf(query.request).length) await this.#firstDownload();
     return (await this.#ask("amend", text)) ?? unamended(query);
   }

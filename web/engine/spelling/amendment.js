@@ -5,6 +5,7 @@
  */
 
 import { hexHash } from "../analysis/terms.js";
+import { MAX_ACRONYMS, capitalWords } from "../query/naming.js";
 import { prefixesOf } from "../query/parser.js";
 import { firstFew } from "../runtime/numbers.js";
 import { MAX_FORMS, MAX_TERMS } from "../wire/search.js";
@@ -34,7 +35,9 @@ export function amend(typed, vocabulary) {
     return term;
   };
   const prefixes = prefixesOf(query.request);
-  const most = Math.min(MAX_FORMS, Math.floor(MAX_TERMS / prefixes.length));
+  const capitals = capitalWords(query.tokens.map(({ source }) => source).join(" "));
+  const room = MAX_TERMS - Math.min(capitals.length, MAX_ACRONYMS);
+  const most = Math.min(MAX_FORMS, Math.floor(room / prefixes.length) || 1);
   for (const choice of prefixes) {
     const forms = formsOf(wordOf(choice).slice(0, -1), vocabulary, most + 1);
     choice.forms = forms.slice(0, most).map(hash);
@@ -47,6 +50,10 @@ export function amend(typed, vocabulary) {
     .filter((word) => isDoubtful(word, vocabulary))
     .slice(0, MAX_DOUBTFUL_WORDS)
     .flatMap((word) => correct(word, vocabulary) ?? []);
+  for (const own of corrections) {
+    // It may be a name, so a correction is only offered.
+    if (capitals.includes(own.typed)) own.unasked = own.striking = false;
+  }
   for (const choice of plain) {
     const own = corrections.find(({ typed }) => typed === wordOf(choice));
     if (own?.unasked) choice.instead = hash(own.key);

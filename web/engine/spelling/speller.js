@@ -1,6 +1,6 @@
 /** @file Holds the vocabulary for hashed mode, which needs no other part of the snapshot. */
 
-import { parse } from "../query/parser.js";
+import { parseSearch } from "../query/naming.js";
 import { Files } from "../snapshot/files.js";
 import { fetchManifest } from "../wire/snapshot.js";
 import { amend } from "./amendment.js";
@@ -36,7 +36,7 @@ export class Speller {
 
   /** @param {string} text */
   amend(text) {
-    const query = parse(text);
+    const query = parseSearch(text);
     return this.#vocabulary ? amend(query, this.#vocabulary) : unamended(query);
   }
 

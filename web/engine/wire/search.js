@@ -27,6 +27,8 @@
  * @property {Filter[]} filters
  * @property {SectionFilter[]} [sections]
  * @property {string[]} [pinpoint]
+ * @property {string[]} [names]
+ * @property {string[]} [name_words]
  * @property {string} [after]
  * @property {string} [before]
  * @property {Tab} [tab]
@@ -190,6 +192,7 @@ export const MAX_OPERANDS = 8;
 export const MAX_DISTANCE = 255;
 export const MAX_SECTIONS = 16;
 export const MAX_LABEL_TERMS = 8;
+export const MAX_NAME_WORDS = 32;
 export const MAX_OFFSET = 100_000;
 export const MAX_LIMIT = 100;
 export const MAX_MORE = 200;

@@ -1,0 +1,81 @@
+"""Small made-up laws of several systems, and a manual, with look-ups of their provisions."""
+
+from hushfind.wire.documents import PushedDocument
+from tests.support.acts import act
+
+_TEXTS = {
+    "act": ("Harbour Dues (Small Craft) and Moorings Act", act(120).text),
+    "rules": ("Harbour Dues (Small Craft) and Moorings Act Regulations", act(130, seed=1).text),
+    "guide": (
+        "Notes on moorings",
+        "See section 45 and s. 45(2) of the Harbour Dues (Small Craft) and Moorings Act. " * 9
+        + "Water is piped to each berth. It is piped from the town, and piped back. Section 777.",
+    ),
+    "order": (
+        "Order Amending Schedule 2 to the Ferries Act",
+        "1 The fares are raised.\n2 This Order comes into force today.",
+    ),
+    "ferries": (
+        "An Act respecting boats that cross rivers",
+        "Short title\n1 This Act may be cited as the Ferries Act.\nLicence\n2 A ferry needs one.\n"
+        "3 to 6 [Repealed]\nLights\n7 A ferry shows two.\nSCHEDULE 1\nRoutes\n1 The north route.\n"
+        "2 The south route.\nSCHEDULE 2\nFares\n1 A walker pays one coin.\n2 A rider pays two.",
+    ),
+    "us": (
+        "Title 61 - Lighthouses",
+        "§ 101. Definitions\nA keeper tends a lamp.\n§ 102. Duties of keepers\n"
+        "(a) A keeper shall trim the wick.\n(b) A keeper shall keep a log.\n"
+        "§ 103. Pay\nA keeper is paid monthly.",
+    ),
+    "eu": (
+        "Regulation (EU) 2031/77 on bees (General Hive Protection Regulation) (Text with EEA "
+        "relevance)",
+        "Article 1\nSubject matter\nThis Regulation protects hives.\nArticle 2\nMoving hives\n"
+        "1. A hive may be moved where:\n(a) it is night;\n(b) the bees are calm.\n"
+        "2. The keeper shall give notice.\nArticle 3\nEntry into force\nIt applies at once.",
+    ),
+    "de": (
+        "Gesetz über Deiche (Bundesdeichschutzgesetz - BDeichG)",
+        "§ 1 Zweck\nDeiche schützen das Land.\n§ 2 Pflege\n(1) Der Deich wird gemäht.\n"
+        "(2) Schafe dürfen weiden.\n§ 2a Wege\nWege bleiben frei.\n§ 3 Kosten\nDas Land zahlt.",
+    ),
+    "fr": (
+        "Code des écluses",
+        "Article L123-1\nUne écluse a deux portes.\nArticle L123-2\nL'éclusier ouvre les portes.\n"
+        "Article L123-3\nLe passage est gratuit.\nArticle L123-4\nLa nuit, elle est fermée.",
+    ),
+    "manual": (
+        "Bilge Pump Service Manual | Acme",
+        "1 Safety\nWear gloves.\n2 Parts\nCount them.\n3 Care\n3.1 Daily\nWipe the case.\n"
+        "3.2 Yearly\n3.2.1 Seals\nChange both seals.\n3.2.2 Hoses\nRinse the hoses.",
+    ),
+}
+CODES = [
+    PushedDocument(url=f"https://codes.example/{name}", title=title, text=text)
+    for name, (title, text) in _TEXTS.items()
+]
+
+# A query, the document that must lead, its label there, and what its snippet starts with.
+LOOK_UPS = [
+    ("Harbour Dues (Small Craft) and Moorings Act s. 45(2)", "act", "45(2)", "Exception"),
+    ("subsection 45 (1) of the Harbour Dues and Moorings Act", "act", "45(1)", "45 (1) The"),
+    ("HDSCMA s45", "act", "45", "Duty to"),
+    ("paragraph 118(1)(b) hdma", "act", "118(1)(b)", "(b) the"),
+    ("H.D.M.A. s. 45(9)", "act", "45", "Duty to"),
+    ("HDSCMAR section 45", "rules", "45", "Duty to"),
+    ("moorings act section 99", "act", "99", "Duty to"),
+    ("HDSCMA s. 77 exception", "act", "77", "Duty to"),
+    ("site:codes.example/rules s. 7", "rules", "7", "Duty to"),
+    ("Ferries Act s. 5", "ferries", "3 to 6", "3 to 6"),
+    ("Ferries Act Schedule 2", "ferries", "Schedule 2", "SCHEDULE 2"),
+    ("item 2 of Schedule 2 to the Ferries Act", "ferries", "Schedule 2, 2", "2 A rider"),
+    ("61 U.S.C. § 102(b)", "us", "102(b)", "(b) A keeper shall keep"),
+    ("61 USC 103", "us", "103", "§ 103"),
+    ("Art. 2(1)(b) GHPR", "eu", "2(1)(b)", "(b) the bees"),
+    ("Regulation 2031/77 article 3", "eu", "3", "Article 3"),
+    ("§ 2 Abs. 2 Satz 1 BDeichG", "de", "2(2)", "(2) Schafe"),
+    ("Bundesdeichschutzgesetz §2a", "de", "2a", "§ 2a"),
+    ("l'article L. 123-4 du code des ecluses", "fr", "L123-4", "Article L123-4"),
+    ("bilge pump manual clause 3.2.1", "manual", "3.2.1", "3.2.1 Seals"),
+    ("Bilge Pump Service Manual 3.2.2", "manual", "3.2.2", "3.2.2 Hoses"),
+]

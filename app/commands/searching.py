@@ -8,7 +8,9 @@ from typer import Argument, Exit, Option, Typer
 from hushfind.app.audit import Audit
 from hushfind.app.commands.common import AsJson, Data, Url, connect, visit
 from hushfind.app.inputs.records import read_records
+from hushfind.app.result_export import MAX_ROWS, ResultExport
 from hushfind.app.terminal import output, reports
+from hushfind.app.terminal.exporting import print_csv
 from hushfind.app.terminal.progress import WaitNotices
 from hushfind.client import Mode
 from hushfind.errors import InputError
@@ -26,21 +28,36 @@ def search(
     mode: Annotated[
         Mode, Option(help="Hashed is lighter, but the operator can work out the words.")
     ] = "blind",
-    limit: Annotated[int, Option(help="How many results.", min=1, max=MAX_LIMIT)] = 10,
+    limit: Annotated[
+        int | None, Option(help="How many results.", min=1, max=MAX_LIMIT, show_default="10")
+    ] = None,
     offset: Annotated[int, Option(help="How many results to skip.", min=0)] = 0,
     rounds: Annotated[
         int | None,
         Option(help="Blind rounds to read.", min=1, max=1000, show_default="one for ten results"),
     ] = None,
     as_json: AsJson = False,
+    as_csv: Annotated[
+        bool,
+        Option(
+            "--csv",
+            help=f"Print every result as CSV: up to {MAX_ROWS['blind']:,}, or hashed "
+            f"{MAX_ROWS['hashed']:,}. The server can tell roughly how many there are.",
+        ),
+    ] = False,
     data: Data = None,
     url: Url = None,
 ) -> None:
     """Search."""
+    if as_csv and (as_json or limit or rounds):
+        raise InputError("--csv prints the whole list. Leave out --json, --limit and --rounds.")
     if rounds and mode == "hashed":
         raise InputError("--rounds is only for blind search. Leave it out with --mode hashed.")
     with visit(data, url) as client:
-        result = client.search(" ".join(query), mode, limit, offset, rounds)
+        if as_csv:
+            is_whole = print_csv(ResultExport(client, " ".join(query), mode), offset)
+            raise Exit(0 if is_whole else 1)
+        result = client.search(" ".join(query), mode, limit or 10, offset, rounds)
     if as_json:
         output.say_json(result)
     else:

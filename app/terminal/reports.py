@@ -10,6 +10,7 @@ from rich.text import Text
 
 from hushfind.analysis.stop_words import UNMARKED_TERMS
 from hushfind.app.terminal.output import counted, table, text
+from hushfind.results.citations import cited
 from hushfind.wire.search import Answer, Hit, Mark, SearchResult
 from hushfind.wire.sites import Site, Status, Trouble
 
@@ -101,8 +102,8 @@ def troubles_table(troubles: list[Trouble]) -> RenderableType:
     return Group(listed, more) if troubles[TROUBLES_SHOWN:] else listed
 
 
-def results(result: SearchResult) -> RenderableType:
-    """Lay out a page of results."""
+def caveats(result: SearchResult) -> list[str]:
+    """Return each way in which the results differ from what was asked for."""
     notes = [
         f"No document has “{word.text}”, so “{word.text[: -word.shortened_by]}” was searched."
         for word in result.words
@@ -116,17 +117,23 @@ def results(result: SearchResult) -> RenderableType:
     notes += [f"Did you mean: {result.suggestion}"] if result.suggestion else []
     if result.truncated:
         notes.append("Some words were left out: the query is too long, or a prefix* too broad.")
-    if result.pending:
-        waiting = counted(result.pending, "more result")
-        notes.append(f"This page may have {waiting}: pass more --rounds.")
     notes += [
         f"Most documents have “{word.text}”, so it counts only in titles. Try +{word.text}."
         for word in result.words
         if word.common and int(word.term, 16) not in UNMARKED_TERMS
     ]
+    notes += ["The index is being rebuilt: results may be missing."] if result.incomplete else []
+    return notes
+
+
+def results(result: SearchResult) -> RenderableType:
+    """Lay out a page of results."""
+    notes = caveats(result)
+    if result.pending:
+        waiting = counted(result.pending, "more result")
+        notes.append(f"This page may have {waiting}: pass more --rounds.")
     if result.partial:
         notes.append("Not all postings fitted, so results may be missing: pass more --rounds.")
-    notes += ["The index is being rebuilt: results may be missing."] if result.incomplete else []
     count = counted(result.total, "document")
     notes.append(
         f"Up to {count}; {result.unchecked:,} not checked: pass more --rounds."
@@ -162,15 +169,18 @@ def _hit(hit: Hit, result: SearchResult) -> RenderableType:
         ", ".join(str(result.words[index].text) for index in indexes)
         for indexes in ([each for each in hit.missing if each not in hit.related], hit.related)
     )
-    section = hit.section if hit.section != hit.title else None
-    facts = [hit.author, hit.published, hit.type, hit.page and f"page {hit.page}", section]
+    facts = [hit.author, hit.published, hit.type, hit.page and f"page {hit.page}"]
+    facts += [hit.label and cited(hit.label), " › ".join(hit.headings)]
     facts += [related and f"related to: {related}", lacking and f"lacks: {lacking}"]
+    others = "; ".join(" ".join(filter(None, (s.label, s.heading))) for s in hit.sections)
     return Group(
         _marked(hit.title or hit.url, hit.title_marks, "bold"),
         text(hit.link, "cyan"),
         text(" · ".join(str(fact) for fact in facts if fact), "dim"),
         _marked(hit.snippet, hit.marks, ""),
+        *([text(f"Also in: {others}", "dim")] if others else []),
         *(text(f"Also at {copy.link or copy.site}", "dim") for copy in hit.copies),
+        *([text(f"Cite as: {hit.citation}", "dim")] if hit.label or hit.headings else []),
     )
 
 

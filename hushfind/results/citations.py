@@ -1,15 +1,19 @@
 """Writes a hit's title, section, address and day, as a footnote would give them."""
 
+from typing import TYPE_CHECKING
+
 import regex
 
-from hushfind.index.cards import Card
-from hushfind.results.locations import Location
 from hushfind.urls import is_folder_url
+
+if TYPE_CHECKING:  # The command line's start would wait for these.
+    from hushfind.index.cards import Card
+    from hushfind.results.locations import Location
 
 _NAMED_LABEL = regex.compile(r"\p{L}{2,} |\p{L}+$|第")  # As `Schedule 2`, which needs no "section".
 
 
-def citation(card: Card, location: Location, page: int) -> str:
+def citation(card: "Card", location: "Location", page: int) -> str:
     """Return the citation of a place in a card."""
     label, headings, _, link = location
     section = cited(label) if label else f"“{headings[-1]}”" if headings else ""

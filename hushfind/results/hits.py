@@ -102,7 +102,7 @@ class Presenter:
             category=catalogue.value("category", document) or None,
             score=sum(parts.values()),
             parts=parts,
-            missing=self._matcher.missing(document),
+            missing=self._matcher.missing(document) if line is None else [],
             related=self._matcher.related(document),
             keywords=card.keywords,
             like=card.like or None,

@@ -4,7 +4,7 @@ import { SearchError } from "../engine/errors.js";
 import { TOO_OLD, isSupported } from "../engine/runtime/browser.js";
 import { readWatches, writeWatches } from "../engine/watching/file.js";
 import { unreadFiles } from "../engine/watching/progress.js";
-import { button, byId, element, fromTemplate, show } from "../page/common/dom.js";
+import { button, byId, element, fromTemplate, saveFile, show } from "../page/common/dom.js";
 import { patch } from "../page/common/patch.js";
 import { progressBar, reason } from "../page/common/status.js";
 import * as shared from "../page/common/wording.js";
@@ -135,9 +135,7 @@ async function exportFile() {
   const whole = (await store.listWatches()).map(async (watch) => {
     return { ...watch, matches: await store.listMatches(watch.query) };
   });
-  const href = URL.createObjectURL(writeWatches(await Promise.all(whole)));
-  element("a", { href, download: "watches.json" }).click();
-  URL.revokeObjectURL(href);
+  saveFile(writeWatches(await Promise.all(whole)), "watches.json");
 }
 
 /** @param {HTMLInputElement} input */

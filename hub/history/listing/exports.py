@@ -1,9 +1,6 @@
 """Changes as an Atom feed and as CSV. Crawled text stays text in both."""
 
-import csv
-import io
 import re
-from collections.abc import Iterable
 from datetime import UTC, datetime
 from html import escape
 from itertools import zip_longest
@@ -11,6 +8,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from hushfind.change_kinds import shown_kind
+from hushfind.spreadsheet import address, cell, header, lines
 from hushfind.urls import is_folder_url
 from hushfind.watching.wording import change_lines, change_link, section_link
 from hushfind.wire.changes import Change
@@ -19,12 +17,8 @@ CSV_HEADER = (
     *("id", "seen", "kind", "site", "title", "url", "published", "type", "excerpt"),
     *("sections", "edits", "link", "previous_seen", "minor", "group"),
 )
-MAX_CELL_LENGTH = 32_000  # Excel's limit is 32,767.
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_FORMULA = re.compile(r"[\s\x00-\x1f]*[=+\-@＝＋－＠]")
-# Where semicolons separate cells, one in the text starts a cell.
-_BEFORE_FORMULA = re.compile(r";(?=[ \"]*[=+\-@])")
 
 
 class Item(NamedTuple):
@@ -86,52 +80,32 @@ def _escaped(text: str) -> str:
 
 
 def csv_header() -> str:
-    """Return the first line. Its byte order mark tells a spreadsheet that the file is UTF-8."""
-    return "\ufeff" + _csv([CSV_HEADER])
+    """Return the first line."""
+    return header(CSV_HEADER)
 
 
 def csv_lines(changes: list[Change], labels: dict[int, str]) -> str:
     """Return a line for each change."""
-    return _csv(
+    return lines(
         (
             c.id,
             _moment(c.seen),
             shown_kind(c),
-            _cell(labels.get(c.site, "")),
-            _cell(c.title),
-            _address(c.url),
+            cell(labels.get(c.site, "")),
+            cell(c.title),
+            address(c.url),
             c.published or "",
             c.type,
-            _cell(c.excerpt),
-            _cell(", ".join(c.sections)),
-            _cell(" | ".join(change_lines(c)) if c.edits else ""),
-            _address(change_link(c)),
+            cell(c.excerpt),
+            cell(", ".join(c.sections)),
+            cell(" | ".join(change_lines(c)) if c.edits else ""),
+            address(change_link(c)),
             _moment(c.previous_seen) if c.previous_seen else "",
-            _cell(c.minor or ""),
+            cell(c.minor or ""),
             c.group or "",
         )
         for c in changes
     )
-
-
-def _cell(text: str) -> str:
-    """Keep a spreadsheet from running text as a formula, or reading `45-106` as a date."""
-    text = " ".join(_NOT_XML.sub(" ", text).split())
-    text = text if len(text) <= MAX_CELL_LENGTH else f"{text[:MAX_CELL_LENGTH]} …"
-    text = _BEFORE_FORMULA.sub(";'", text)
-    is_numeric = text and not any(map(str.isalpha, text))
-    return f"'{text}" if _FORMULA.match(text) or is_numeric else text
-
-
-def _address(url: str) -> str:
-    """Keep a part of an address from being a formula, in a way that leaves it an address."""
-    return _BEFORE_FORMULA.sub("%3B", url)
-
-
-def _csv(rows: Iterable[Iterable[object]]) -> str:
-    file = io.StringIO()
-    csv.writer(file, quoting=csv.QUOTE_ALL).writerows(rows)
-    return file.getvalue()
 
 
 def _add(parent: Element, **children: str) -> None:

@@ -15,8 +15,9 @@ async def test_a_result_shows_what_the_document_is_and_where_the_words_are(page)
     await expect(hit.locator("h2 mark")).to_contain_text(["virtual"])
     await expect(hit.locator(".address")).to_have_text("regulator.example/guidance")
     await expect(hit.locator(".facts > *")).to_have_text(
-        ["HTML", "5 Mar 2024", "Ada Clerk", "Staff notices", "Custody"]
+        ["HTML", "5 Mar 2024", "Ada Clerk", "Staff notices"]
     )
+    await expect(hit.locator(".where")).to_contain_text("Custody")
     # The emoji before them is one code point, but two units of a JavaScript string.
     assert " ".join(await hit.locator(".snippet mark").all_inner_texts()) == "virtual currency"
     await expect(hit.get_by_role("img")).to_have_accessible_name(

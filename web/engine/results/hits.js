@@ -72,7 +72,7 @@ export class Presenter {
       type: catalogue.value("type", document),
       language: this.#language(passage),
       category: catalogue.value("category", document) || null,
-      missing: this.#matcher.missing(document),
+      missing: line === null ? this.#matcher.missing(document) : [],
       related: this.#matcher.related(document),
       keywords: card.keywords,
       like: card.like || null,

@@ -42,6 +42,17 @@ export function fromTemplate(id, ...children) {
   return fill(document.importNode(content.children[0], true), {}, children);
 }
 
+/**
+ * Has the browser save a file that was made on the page.
+ * @param {Blob} file
+ * @param {string} name
+ */
+export function saveFile(file, name) {
+  const href = URL.createObjectURL(file);
+  element("a", { href, download: name }).click();
+  URL.revokeObjectURL(href);
+}
+
 /** @param {string} id */
 export function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));

@@ -8,6 +8,7 @@ import * as common from "../common/wording.js";
 import { similarLink } from "../query/suggestions.js";
 import { watchChoices, watchPanel } from "../watching/controls.js";
 import { pageMap } from "./map.js";
+import { citing, otherSections, whereIn } from "./sections.js";
 import { whyThis } from "./why.js";
 import * as wording from "./wording.js";
 
@@ -27,31 +28,38 @@ export function hitItem(hit, words, read) {
   const own = inLanguage(hit.language);
   const why = whyThis(hit);
   const panel = watchPanel();
+  const cite = citing(hit);
+  const document = {
+    name: hit.title || address,
+    url: hit.url,
+    place: hit.place,
+    count: hit.map.rows[0]?.length,
+    site: hit.site,
+  };
   const text = element(
     "div",
     { class: "text" },
     element("p", { class: "address", title: address }, address),
     element("h2", own, outwardLink(hit.link, ...title)),
+    whereIn(hit),
     element("p", { class: "snippet", ...own }, ...marked(hit.snippet, hit.marks)),
-    element("div", { class: "under" }, facts(hit), actions(hit, panel, why?.toggle)),
+    otherSections(hit, (passage, at) => read(document, passage, at)),
+    element("div", { class: "under" }, facts(hit), actions(hit, panel, cite.control, why?.toggle)),
+    cite.shown,
     why?.panel,
     panel,
     lacking(hit, words),
     copiesOf(hit, read),
   );
-  const document = {
-    name: hit.title || address,
-    place: hit.place,
-    count: hit.map.rows[0]?.length,
-    site: hit.site,
-  };
-  const map = pageMap(hit.map, words, (index) => read(document, index));
+  const map = pageMap(hit.map, words, (index) =>
+    read(document, index, index === hit.map.shown ? { line: hit.line } : undefined),
+  );
   return element("li", { class: "hit" }, text, map);
 }
 
 /** @param {Hit} hit */
 function facts(hit) {
-  const { url, type, published, author, category, section, page, title } = hit;
+  const { url, type, published, author, category, page } = hit;
   return element(
     "p",
     { class: "facts" },
@@ -61,7 +69,6 @@ function facts(hit) {
     author && element("bdi", {}, author),
     category && element("bdi", { title: labels.category }, category),
     page !== null && element("span", {}, say(labels.page, { page })),
-    section && section !== title && element("bdi", { class: "section" }, section),
     isFolderUrl(url) && element("span", {}, labels.opensHere),
   );
 }
@@ -69,15 +76,17 @@ function facts(hit) {
 /**
  * @param {Hit} hit
  * @param {HTMLElement} panel Where a new watch is confirmed.
+ * @param {Node} cite
  * @param {Node} [why]
  */
-function actions(hit, panel, why) {
+function actions(hit, panel, cite, why) {
   // The document is named in the fragment, and the page there asks before it fetches anything.
   const href = `changes.html#${new URLSearchParams({ url: hit.url })}`;
   return element(
     "p",
     { class: "doings" },
     hit.preview && previewButton(hit.preview),
+    cite,
     similarLink(hit),
     why,
     element("a", { class: "quiet of-history", href }, labels.history),

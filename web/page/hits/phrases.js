@@ -14,6 +14,14 @@ export const english = {
   copies: "Also at",
   readCopy: "{site}: read in place",
 
+  otherSections: "Also in",
+  allSections: "All matching sections",
+  copyCitation: "Copy citation",
+  citationCopied: "Copied:",
+  citationToCopy: "The browser denies its clipboard. Copy this:",
+  citedSection: "section",
+  citedSeen: "seen",
+
   why: "Why this result",
   score: "Score",
   wordsPart: "Your words in the text",
@@ -48,6 +56,14 @@ export const french = {
   onlyRelated: "Ne contient aucun de vos mots, mais se rapproche par le sens de {words}",
   copies: "Aussi à l’adresse",
   readCopy: "{site} : lire sur place",
+
+  otherSections: "Aussi dans",
+  allSections: "Toutes les sections trouvées",
+  copyCitation: "Copier la référence",
+  citationCopied: "Copié :",
+  citationToCopy: "Le navigateur refuse son presse-papiers. Copiez ceci :",
+  citedSection: "article",
+  citedSeen: "version relevée le",
 
   why: "Pourquoi ce résultat",
   score: "Pointage",

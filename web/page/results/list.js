@@ -8,6 +8,7 @@ import { HITS_PER_PAGE, LAST_PAGE, fragmentFor } from "../query/fragment.js";
 import { isByDate, withoutFilters } from "../query/refine.js";
 import { didYouMean, likeNote, relatedSearches } from "../query/suggestions.js";
 import { learn, lifted } from "./clicks.js";
+import { exportPanel } from "./export.js";
 import * as wording from "./wording.js";
 
 /** @import { Hit, Quotation, SearchResult, Word } from "../../engine/wire/search.js" */
@@ -52,6 +53,7 @@ export function resultsPage(state, result, { read, more }) {
     !full && rest,
     relatedSearches(result),
     pager(state, result),
+    exportPanel(state.query),
   ];
 }
 
@@ -62,9 +64,9 @@ export function resultsPage(state, result, { read, more }) {
  */
 function itemOf(hit, words, read) {
   /** @type {Read} */
-  const choose = (document, index) => {
+  const choose = (document, index, at) => {
     learn(hit);
-    read(document, index);
+    read(document, index, at);
   };
   const item = hit.thumbnail ? imageItem(hit, hit.thumbnail) : hitItem(hit, words, choose);
   for (const link of item.querySelectorAll("a")) {

@@ -43,6 +43,22 @@ export const english = {
   learned: { one: "{count} result remembered.", other: "{count} results remembered." },
   nothingLearned: "Nothing is remembered.",
   cannotLearn: "This browser denies storage, so nothing can be remembered.",
+
+  exportCsv: "Export as CSV",
+  exportLimit: "The file will have every result, up to {most}.",
+  exportShows:
+    "If that takes rounds, the server can tell from their number that you export, and roughly " +
+    "how many results there are. It cannot tell which.",
+  exportStart: "Start the export",
+  exportStop: "Stop",
+  exportStarting: "Exporting. Stay on these results.",
+  exportProgress: "{total}, {count} read. Stay on these results.",
+  exported: { one: "{count} result exported.", other: "{count} results exported." },
+  exportNotWhole: "The list is not whole.",
+  exportStopped: "It was stopped.",
+  exportUnchecked: "Not every document could be checked. Narrow the search.",
+  exportChanged: "The index changed meanwhile. Export again.",
+  exportPastLimit: "An export takes {most} results. Split the search with filters.",
 };
 
 /** @type {typeof english} */
@@ -92,4 +108,20 @@ export const french = {
   learned: { one: "{count} résultat mémorisé.", other: "{count} résultats mémorisés." },
   nothingLearned: "Rien n’est mémorisé.",
   cannotLearn: "Ce navigateur refuse le stockage. Rien ne peut donc être mémorisé.",
+
+  exportCsv: "Exporter en CSV",
+  exportLimit: "Le fichier contiendra tous les résultats, jusqu’à {most}.",
+  exportShows:
+    "S’il faut des séries de lectures, leur nombre indique au serveur que vous exportez, et à " +
+    "peu près combien il y a de résultats. Il ne peut pas savoir lesquels.",
+  exportStart: "Lancer l’exportation",
+  exportStop: "Arrêter",
+  exportStarting: "Exportation en cours. Restez sur ces résultats.",
+  exportProgress: "{total}, lus : {count}. Restez sur ces résultats.",
+  exported: { one: "{count} résultat exporté.", other: "{count} résultats exportés." },
+  exportNotWhole: "La liste est incomplète.",
+  exportStopped: "L’exportation a été arrêtée.",
+  exportUnchecked: "Les documents n’ont pas tous pu être vérifiés. Précisez la recherche.",
+  exportChanged: "L’index a changé entre-temps. Exportez de nouveau.",
+  exportPastLimit: "La limite est de {most} résultats. Divisez la recherche à l’aide des filtres.",
 };

@@ -41,7 +41,7 @@ export function showResults() {
   if (!shown) return;
   const { state, result, more } = shown;
   const page = resultsPage(state, result, {
-    read: (document, index) => openReader(currentSearcher(), document, index),
+    read: (document, index, at) => openReader(currentSearcher(), document, index, at),
     more,
   });
   show("results", ...page);

@@ -123,7 +123,8 @@ class Client:
         parsed.request = checked(SearchRequest, dict(parsed.request) | paging)
         blind = _is_blind(mode)
         result = self._blind.search(parsed, rounds, more) if blind else self._hashed(parsed)
-        for shown in (result.answer, *result.hits, *(c for h in result.hits for c in h.copies)):
+        quotes = result.answer, *(result.definitions or ())
+        for shown in (*quotes, *result.hits, *(c for h in result.hits for c in h.copies)):
             if shown and is_folder_url(shown.url or ""):
                 shown.link = f"{self.url}/{shown.link}"
         for hit in result.hits:

@@ -115,8 +115,8 @@ export class Searcher {
     const answer = await (this.mode === "hashed"
       ? abortable(signal, () => this.#searchHashed(text, offset, limit, signal))
       : abortable(signal, () => this.#ask("search", [text, offset, limit, Date.now(), more])));
-    const { hits, answer: quotation } = answer.result;
-    for (const shown of [quotation, ...hits, ...hits.flatMap(({ copies }) => copies)]) {
+    const { hits, answer: quotation, definitions } = answer.result;
+    for (const shown of [quotation, ...(definitions ?? []), ...hits, ...hits.flatMap(({ copies }) => copies)]) {
       if (shown) this.#completeLinks(shown);
     }
     return answer;
@@ -205,9 +205,10 @@ export class Searcher {
     const { request, words, truncated } = query;
     if (!asksAnything(request)) {
       const nothing = { hits: [], pending: 0, total: 0, unchecked: 0, words: [], facets: {} };
+      const answers = { definitions: null, definitions_pending: 0, definitions_later: 0 };
       const flags = { partial: false, incomplete: false, truncated };
       return {
-        result: { ...nothing, ...flags, answer: null, suggestion: null },
+        result: { ...nothing, ...flags, ...answers, answer: null, suggestion: null },
         requests: [],
         words,
       };

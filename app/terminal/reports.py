@@ -140,7 +140,7 @@ def results(result: SearchResult) -> RenderableType:
         if result.unchecked
         else f"{count}."
     )
-    items = [_answer(result.answer)] if result.answer else []
+    items = _answers(result)
     items += [_hit(hit, result) for hit in result.hits]
     spaced = (Padding(item, (0, 0, 1, 0), expand=False) for item in items)
     return Group(*spaced, *(text(note, "dim") for note in notes))
@@ -159,9 +159,21 @@ def state(site: Site) -> str:
     return "waiting" if site.urls.waiting + site.urls.ocr + site.urls.browser else "crawled"
 
 
+def _answers(result: SearchResult) -> list[RenderableType]:
+    """Return each definition or the answering sentence, and say what is not shown."""
+    items = list(map(_answer, result.definitions or filter(None, [result.answer])))
+    if pending := result.definitions_pending:
+        items.append(text(f"Defined in {counted(pending, 'more source')}: pass more --rounds."))
+    if later := result.definitions_later:
+        items.append(text(f"Defined in {counted(later, 'more source')}: pass a higher --limit."))
+    return items or [text("No definition was found.")] * (result.definitions is not None)
+
+
 def _answer(answer: Answer) -> RenderableType:
     kind = "Definition, quoted" if answer.kind == "definition" else "Quoted"
-    return Group(_marked(answer.text, answer.marks, ""), text(f"{kind} from {answer.link}", "dim"))
+    source = " · ".join(dict.fromkeys(filter(None, (answer.title, answer.label, answer.section))))
+    lines = filter(None, (f"{kind} from {answer.link}", source))
+    return Group(_marked(answer.text, answer.marks, ""), *(text(line, "dim") for line in lines))
 
 
 def _hit(hit: Hit, result: SearchResult) -> RenderableType:

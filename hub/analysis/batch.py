@@ -156,7 +156,7 @@ def _add(
 ) -> None:
     first = len(batch.cards)
     language = filter_value("lang", document.language or job.language or "")
-    for card, deflated, page, heading_lines, _ in parts:
+    for card, deflated, page, heading_lines, *_ in parts:
         if document.ocr:
             batch.scanned.update((token, language) for token in card.text.split())
         for text, heading in _pieces(card, heading_lines):
@@ -179,6 +179,8 @@ def _add(
     for passage, part in enumerate(parts, first):
         for label in part.labels:
             inverter.add_name(label_term(label), passage, Field.LABEL)
+        for name, grade in part.defined.items():
+            inverter.add_name(name, passage, Field.LABEL, grade)
     if any(part.labels for part in parts):
         for name, strength in document_names(document.title, document.text).items():
             inverter.add_name(name, first, Field.ABOUT, strength)

@@ -16,6 +16,7 @@ from pydantic_core import to_json
 
 from hushfind.analysis.raw_tokens import token_terms, word_count
 from hushfind.hub.analysis.boundaries import MAX_DEPTH, Boundaries, Placed
+from hushfind.hub.analysis.definitions import GLOSSARY, Definition, definitions
 from hushfind.hub.analysis.hyphens import with_kept_hyphens
 from hushfind.index.card_sections import HEADING_REACH, Kind
 from hushfind.index.cards import Card, Listed
@@ -42,6 +43,7 @@ class Passage(NamedTuple):
     page: int  # Counted from 1; 0 in a document without pages.
     heading_lines: list[int]  # Those of the card's `headings`, and of its sections' headings.
     labels: list[str]  # Of the sections that are to be found here.
+    defined: dict[str, int]  # The terms of the phrases that it defines, and how surely.
 
 
 def passages(
@@ -77,7 +79,10 @@ def passages(
     for start, end, outline, own in zip(starts, ends, outlines, labels, strict=True):
         card = text.card(blank._replace(outline=outline) if outline else blank, start, end)
         page = bisect_right(text.pages, start)
-        yield Passage(card, card.deflate(), page, text.heading_lines(start, end), own)
+        found = definitions(card.text, card.tail, text.glossaries(start, end))
+        card = card._replace(definitions=list(map(Definition.in_card, found))) if found else card
+        defined: dict[str, int] = {each.name: each.grade for each in found}
+        yield Passage(card, card.deflate(), page, text.heading_lines(start, end), own, defined)
 
 
 class _Text:
@@ -100,6 +105,10 @@ class _Text:
         self._titles = set(self._headings)  # With the sections' headings, which need no mark.
         placed = list(self._placed(document, lines, offsets))
         self.boundaries = Boundaries(placed)
+        self._is_glossary = bytearray(len(self.whole))  # For each character.
+        headed = [(each.start, each.end) for each in placed if GLOSSARY.search(each.heading)]
+        for start, end in [(0, len(self.whole))] if GLOSSARY.search(document.title) else headed:
+            self._is_glossary[start:end] = b"\1" * (end - start)
         self._title_starts = sorted(self._titles)
         self._depths = dict.fromkeys(self._headings, MAX_DEPTH)
         self._depths |= {each.start: each.depth for each in reversed(placed)}
@@ -120,6 +129,10 @@ class _Text:
         starts = self._title_starts
         own = starts[bisect_left(starts, start) : bisect_left(starts, end)]
         return [self.whole.count("\n", start, offset) for offset in own]
+
+    def glossaries(self, start: int, end: int) -> bytes:
+        """Say of each character between two offsets whether it is in a glossary."""
+        return bytes(self._is_glossary[start:end])
 
     def _placed(self, document: Document, lines: list[str], offsets: list[int]) -> Iterator[Placed]:
         """Yield the sections, and note the lines of their headings."""

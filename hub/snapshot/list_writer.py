@@ -21,8 +21,7 @@ from hushfind.hub.snapshot.postings import (
 from hushfind.hub.snapshot.records import Cutter
 from hushfind.index.catalogue import Catalogue
 from hushfind.index.families import Families
-from hushfind.index.postings import Field, Ints, list_key
-from hushfind.results.answers import GLOSSARY_WORDS
+from hushfind.index.postings import Field, Ints
 from hushfind.snapshot.columns import pack_columns, read_columns
 from hushfind.snapshot.posting_lists import read_families
 from hushfind.wire.snapshot import MAX_PAGE_BYTES, PAGE_STEP_BYTES, BlindTable, File, Segment
@@ -75,9 +74,7 @@ class ListWriter(NamedTuple):
         table = write_table(self.folder, contents(), page_bytes, number)
         groups, documents, pages = np.array(rows, np.int64).reshape(-1, 3).T
         records = {"group_steps": np.diff(groups, prepend=0), "documents": documents}
-        # A round has no reads to spare for finding glossaries.
-        glossaries = np.intersect1d(source.keys, [list_key(w, Field.TITLE) for w in GLOSSARY_WORDS])
-        columns = list_columns(source.lists(glossaries), listed) | common.columns()
+        columns = list_columns(source.lists(source.keys[:0]), listed) | common.columns()
         return {"postings": table, "directory": self._file(columns | records | {"pages": pages})}
 
     def _page_bytes(self) -> int:

@@ -9,8 +9,8 @@ from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple
 
-from hushfind.index.postings import WORD_FIELDS, list_key, pair_term
-from hushfind.results.answers import VERBS
+from hushfind.index.postings import WORD_FIELDS, list_key
+from hushfind.results.definitions import definition_terms
 from hushfind.search import bm25
 from hushfind.search.matcher import lookups
 from hushfind.search.more_like_this import like_terms
@@ -59,9 +59,7 @@ def _needs(
     needs += [Need([int(t, 16)], weight=NAME_WEIGHT) for t in (*request.names, *request.pinpoint)]
     spare: list[Need] = []
     texts: list[Need] = []  # Of common words, which count if hardly any title has them.
-    if subject := tuple(int(term, 16) for term in request.subject):
-        needs += [Need([term]) for term in (*pair_terms(subject), *subject)]
-        spare += [Need([term]) for term in (*(pair_term(subject[-1], v) for v in VERBS), *VERBS)]
+    needs += [Need([term]) for term in definition_terms(request)]
     for clause in request.all_clauses():
         for choice in clause.any:
             words = lookups(clause, choice, False)

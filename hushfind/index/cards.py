@@ -34,6 +34,8 @@ class Card(NamedTuple):
     headings: list[tuple[int, str]]  # Line in `text`, and anchor or "".
     boundaries: list[Boundary] = []
     outline: list[Listed] = []  # A part of a long document's.
+    # Each one's tag, start and length, as `results/definitions.py` reads them.
+    definitions: list[tuple[int, int, int]] = []
     # From here round to `author`, a document's cards are alike, which a bundle makes use of.
     unlisted: int = 0  # How many sections the outline has no room for.
     seen: date | None = None  # When this version was first stored, in UTC.

@@ -35,7 +35,7 @@ class Field(IntEnum):
     PLACE = 3  # Hosts and folders for `site:`, each hashed whole, and the lists of `like:`.
     ANCHOR = 4  # The text of links to the document.
     RELATED = 5  # Words that are close to it in meaning, and synonyms of its own.
-    LABEL = 6  # A section's label, in the passage where it opens.
+    LABEL = 6  # A section's label, in the passage where it opens, or a phrase that one defines.
     TRIPLE = 7  # In a snapshot, where three terms of the text stand in a row.
 
 

@@ -1,141 +1,134 @@
-"""Answers: the definition of a phrase, or the sentence that best fits a question.
+"""Answers: every definition of a phrase, or the sentence that best fits a question.
 
 Both are quoted from cards that a search has read.
 """
 
-import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, TypedDict
 
-import numpy as np
-
-from hushfind.analysis.terms import term_hash
 from hushfind.index.cards import Card
-from hushfind.index.postings import COUNT, HEADING, Field, Flags
-from hushfind.results.highlighter import Find, Span, occurrences
-from hushfind.search.phrases import Phrase, candidates, followed
-from hushfind.search.term_reader import TermReader
+from hushfind.index.postings import Flags
+from hushfind.results.definitions import Definitions
+from hushfind.results.highlighter import Highlighter
+from hushfind.results.locations import line_at, locate
+from hushfind.results.sentences import sentences
+from hushfind.results.snippets import marked
+from hushfind.search.term_reader import QueryTerm, TermReader
+from hushfind.wire.search import Answer, SearchRequest
 
-DEFINING_READS = 2  # What a round has room for beside ten results.
+SOURCES_PER_HIT = 10  # A page of ten results has the definitions of a hundred passages.
+EARLY_SOURCES = 8  # These are read before the hits, which leaves a round room for a few of those.
 ANSWERING_HITS = 5
 MAX_LENGTH = 900
-SENTENCE_LENGTHS = range(30, 451)
-LEAST_COVERAGE = 0.7  # Of the weight of a question's words.
-
-VERBS = [term_hash(verb) for verb in ("means", "includes", "designe", "entend")]
-GLOSSARY_WORDS = [
-    term_hash(word)
-    for word in ("glossary", "definitions", "terminology", "glossaire", "lexique", "terminologie")
-]
-_START = re.compile(
-    r"(?:^|[,.;:)—]|\b(?:term|expression|word))"
-    r"[ \"“«*]*(?:(?:an?|the|une?|les?|la) |l['’])?[\"“« ]*$",
-    re.IGNORECASE | re.ASCII,
-)
-_ASIDE = r"[\"”» *]*(?:(?:\([^()\n]{0,60}\)|\[[0-9, ]+\]) ?)?(?:, [^\n]{0,100}?, )?"
-# What may follow a phrase that is being defined, the surest first.
-_SIGNS = [
-    re.compile(_ASIDE + sign, re.IGNORECASE)
-    for sign in (
-        r"(?:means|is defined as|désigne|s['’]entend|signifie)[ ,:\n]",
-        r"(?:includes|refers to|stands for|comprend)[ ,:\n]",
-        r"(?:(?:is|are|est|sont) (?:an?|the|any|une?|le|la|les|des) |has the (?:same )?meaning )",
-    )
-]
-# The same, for a phrase that starts its line.
-_ENTRY_SIGNS = [
-    re.compile(r"[\"”» *]*[:—–] [^\n]{20}"),
-    re.compile(r"\n(?:An?|The|Any|Une?|Le|La) [^\n]{20}"),
-]
-# In a glossary, whatever follows a phrase that is a line of its own. Only "means" is surer.
-_GLOSSARY = re.compile("glossa|definitions|définitions|lexique|terminolog", re.IGNORECASE)
-_GLOSSARY_SIGN = re.compile(r"\n[A-ZÀ-Ý][^\n]{20}")
-# What may stand in `long form (…) is`: `LF` or `l-form`, but not `Ontario`.
-_SHORT_FORM = re.compile(r"\((?:.*[A-Z][a-z.&]?[A-Z0-9]|.-).*\)")
-_REPLY = re.compile(r"\n[^\n]{20,}\.(?=\n|$)")  # The paragraph under a question.
-_STOP = re.compile(r"(?<=[a-zé)\]\"”]{2})[.!?](?= [A-ZÀ-Ý(“\"])|\n")
-_END = re.compile(r"(?<=[a-zé)\]\"”]{2})\.(?= [A-ZÀ-Ý(])|\.(?=\n|$)|;(?= \([^()\n]*\)\n|\n(?!\())")
 
 
-class Quote(NamedTuple):
-    """A stretch of a passage's text and tail. The higher its worth, the better."""
+class Answered(TypedDict, total=False):
+    """The fields of a `SearchResult` that hold answers."""
 
-    worth: float
-    start: int
-    end: int
-
-
-def defining_passages(term_reader: TermReader, subject: Phrase, among: Flags) -> list[int]:
-    """Return the passages where the phrase is likeliest to stand before a word such as "means",
-    or to head an entry, above all in a glossary.
-    """
-    passages, _ = candidates(term_reader, [subject])
-    last = term_reader.postings(subject[-1], Field.TEXT)
-    passages, _, at = np.intersect1d(passages, last.passages, True, return_indices=True)
-    odds = np.zeros(len(passages))
-    for place, verb in enumerate(VERBS):
-        own = term_reader.postings(verb, Field.TEXT)
-        counts = np.zeros(len(passages))
-        _, ours, theirs = np.intersect1d(passages, own.passages, True, return_indices=True)
-        counts[ours] = own.values[theirs] & COUNT
-        before_verb = followed(term_reader, (subject[-1], verb), Field.TEXT, last)
-        follows = np.isin(passages, before_verb.passages)
-        odds = np.maximum(odds, follows * (counts + 1 / 16) / (1 + place))
-    document_of = term_reader.catalogue.document_of
-    titles = (term_reader.postings(word, Field.TITLE) for word in GLOSSARY_WORDS)
-    titled = np.concatenate([each.passages for each in titles])
-    in_glossary = np.isin(document_of[passages], document_of[titled])
-    values = last.values[at]
-    odds += (values & HEADING > 0) * ((values & COUNT) / 32 + 16 * in_glossary)
-    odds *= among[document_of[passages]]
-    best = np.argsort(-odds, kind="stable")[:DEFINING_READS]
-    return list(passages[best[odds[best] > 0]].tolist())
+    answer: Answer | None
+    definitions: list[Answer]
+    definitions_pending: int
+    definitions_later: int
 
 
-def definitions(card: Card, subject: Phrase, find: Find) -> Iterator[Quote]:
-    """Yield each place where a passage defines the phrase."""
-    text = card.whole_text
-    is_glossary = _GLOSSARY.search(card.title)
-    for terms in occurrences(find(text, frozenset(subject)), [subject]):
-        start, end = terms[0][3], terms[-1][4]
-        line = text.rfind("\n", 0, start) + 1
-        is_short_form = start > 0 and bool(_SHORT_FORM.fullmatch(text, start - 1, end + 1))
-        opens = is_short_form or _START.search(text[max(line, start - 30) : start])
-        if start >= len(card.text) or not opens:
-            continue
-        known = _SIGNS + _ENTRY_SIGNS * (start == line)
-        signs = [bool(sign.match(text, end + is_short_form)) for sign in known]
-        signs.insert(1, bool(is_glossary and start == line and _GLOSSARY_SIGN.match(text, end)))
-        if any(signs):
-            begun = max([0, *(stop.end() for stop in _STOP.finditer(text[:start] + "A"))])
-            ended = _END.search(text, end)
-            yield Quote(-signs.index(True), begun, ended.end() if ended else len(text))
+class Answers:
+    """Answers one query from the documents that are marked in `among`."""
+
+    def __init__(
+        self,
+        term_reader: TermReader,
+        request: SearchRequest,
+        words: list[QueryTerm],
+        highlighter: Highlighter,
+        among: Flags,
+    ) -> None:
+        self._catalogue, self._request = term_reader.catalogue, request
+        self._words, self._highlighter = words, highlighter
+        self._definitions = Definitions(term_reader, request, words, among)
+
+    def with_sources(self, passages: list[int], offset: int, limit: int) -> list[int]:
+        """Return the passages that a page's hits need with those of its definitions, in turn."""
+        sources = self._sources(offset, limit)
+        return sources[:EARLY_SOURCES] + passages + sources[EARLY_SOURCES:]
+
+    def of_page(
+        self,
+        cards: dict[int, Card],
+        shown: list[int],
+        checks: tuple[Flags, Flags],
+        offset: int,
+        limit: int,
+    ) -> Answered:
+        """Return a page's answers. `checks` mark the documents that match, and the unchecked."""
+        (matching, unchecked), document_of = checks, self._catalogue.document_of
+        sources = [each for each in self._sources(offset, limit) if matching[document_of[each]]]
+        read = [each for each in sources if each in cards and not unchecked[document_of[each]]]
+        quotes = [
+            self._quote("definition", passage, cards[passage], *stretch)
+            for passage in read
+            for stretch in self._definitions.stretches(cards[passage])
+        ]
+        is_question, pending = self._request.question, len(sources) - len(read)
+        if not (quotes or pending):
+            if offset or is_question:
+                return {"answer": None if offset else self._sentence(cards, shown)}
+            if not (self._request.subject and self._definitions.is_whole):
+                return {}
+        later = len(self._definitions.passages) - SOURCES_PER_HIT * (offset + limit)
+        return {
+            "answer": quotes[0].model_copy() if quotes and not offset else None,
+            "definitions": quotes,
+            "definitions_pending": pending,
+            "definitions_later": max(0, later),
+        }
+
+    def _sources(self, offset: int, limit: int) -> list[int]:
+        first = SOURCES_PER_HIT * offset
+        return self._definitions.passages[first : first + SOURCES_PER_HIT * limit]
+
+    def _sentence(self, cards: dict[int, Card], shown: list[int]) -> Answer | None:
+        """Return the best sentence of the first hits. Among equals the first wins."""
+        weights = [word.stats.idf * (word.stats.documents > 0) for word in self._words]
+        found = [
+            (quote, passage)
+            for passage in shown[:ANSWERING_HITS]
+            for spans in self._highlighter.spans([cards[passage].whole_text])
+            for quote in sentences(cards[passage], spans, weights, self._request.expects)
+        ]
+        if not found:
+            return None
+        quote, passage = max(found, key=lambda each: each[0].worth)
+        return self._quote("sentence", passage, cards[passage], quote.start, quote.end)
+
+    def _quote(
+        self,
+        kind: Literal["definition", "sentence"],
+        passage: int,
+        card: Card,
+        start: int,
+        end: int,
+    ) -> Answer:
+        catalogue, highlighter = self._catalogue, self._highlighter
+        document, text = int(catalogue.document_of[passage]), quoted(card, start, end)
+        text, marks = marked(text, highlighter.without_stop_words(text, *highlighter.spans([text])))
+        page, file_type = int(catalogue.pages[passage]), catalogue.value("type", document)
+        location = locate(card, line_at(card, start), page, file_type)
+        return Answer(
+            kind=kind,
+            text=text,
+            marks=marks,
+            url=card.url,
+            link=location.link,
+            title=card.title,
+            label=location.label or None,
+            section=location.section or None,
+            language=catalogue.value("lang", document) or None,
+        )
 
 
-def sentences(card: Card, spans: list[Span], weights: list[float]) -> Iterator[Quote]:
-    """Yield each whole sentence of a passage that holds most of a question.
-
-    A line that asks it is quoted with the paragraph under it, and wins a tie: the shortest first.
-    """
-    text, start = card.whole_text, 0
-    for stop in _STOP.finditer(text + "\n"):
-        end = min(stop.end(), len(text))
-        is_line = text[start - 1 : start] in ("", "\n")
-        reply = is_line and text[start:end].endswith("?\n") and _REPLY.match(text, end - 1)
-        is_sentence = end - start in SENTENCE_LENGTHS and text[start:end].rstrip().endswith(".")
-        if start < len(card.text) and (reply or is_sentence):
-            words = sorted({word for first, _, word in spans if start <= first < end})
-            worth = sum(weights[word] for word in words)
-            if worth and worth >= LEAST_COVERAGE * sum(weights):
-                bonus = 1 / (end - start) if reply else 0
-                yield Quote(worth + bonus, start, reply.end() if reply else end)
-        start = end
-
-
-def quoted(card: Card, quote: Quote) -> str:
-    """Return a quote's text, saying so where it is cut short."""
+def quoted(card: Card, start: int, end: int) -> str:
+    """Return a stretch of a card's text and tail, saying so where it is cut short."""
     whole = card.whole_text
-    text = whole[quote.start : quote.end].strip()
+    text = whole[start:end].strip()
     if len(text) > MAX_LENGTH:
         return f"{text[:MAX_LENGTH].rpartition(' ')[0]} …"
-    return f"{text} …" if card.tail and quote.end >= len(whole) and text[-1] != "." else text
+    return f"{text} …" if card.tail and end >= len(whole) and not text.endswith(".") else text

@@ -14,7 +14,7 @@ import numpy as np
 
 from hushfind.index.cards import Card
 from hushfind.index.postings import Flags, Ints
-from hushfind.results import answers
+from hushfind.results.answers import Answers
 from hushfind.results.explanation import explain
 from hushfind.results.highlighter import Find, Highlighter, find
 from hushfind.results.hits import Presenter
@@ -23,7 +23,7 @@ from hushfind.search.filters import Filters
 from hushfind.search.matcher import Check, Matcher
 from hushfind.search.ranking import Ranking, passage_scores
 from hushfind.search.term_reader import TermReader
-from hushfind.wire.search import Answer, Copy, SearchRequest, SearchResult, Word
+from hushfind.wire.search import Copy, SearchRequest, SearchResult, Word
 
 MAX_READS = 5000  # For one page of results.
 COUNTING_READS = 300  # After the page is full, to make the counts exact.
@@ -54,11 +54,8 @@ class Search:
         phrases = [phrase for check in matcher.checks if check.required for phrase in check.phrases]
         self._highlighter = Highlighter(matcher.words, phrases, find)
         self._presenter = Presenter(catalogue, matcher, self._highlighter)
-        self._find, self._is_question = find, request.question
-        self._subject = subject = tuple(int(term, 16) for term in request.subject)
-        # A document that is still to be checked is not known to be a result.
-        sources = ranked & self._matching & ~self._unchecked if subject else ranked
-        self._defining = answers.defining_passages(term_reader, subject, sources) if subject else []
+        among = ranked & self._matching if request.subject else ranked
+        self._answers = Answers(term_reader, request, matcher.words, self._highlighter, among)
 
     def run(self, read: Callable[[int], Card], offset: int, limit: int) -> SearchResult:
         """Return a page of results, where any card can be read at once."""
@@ -81,7 +78,7 @@ class Search:
         useful = self._unchecked[documents]
         useful[offset:] = True
         passages = [self._next_passage(document) for document in documents[useful].tolist()]
-        passages += [] if offset else self._defining
+        passages = self._answers.with_sources(passages, offset, limit)
         return [passage for passage in dict.fromkeys(passages) if passage not in self.cards]
 
     def wanted_for_copies(self, offset: int, limit: int) -> list[int]:
@@ -163,15 +160,16 @@ class Search:
             )
             for w in self._matcher.words
         ]
+        checks = self._matching, self._unchecked
         return SearchResult(
             hits=hits,
             pending=len(leading[offset:]) - len(hits),
             total=total,
             unchecked=0 if unchecked is None else total - self._count(settled),
-            answer=None if offset else self._answer(shown[: answers.ANSWERING_HITS]),
             words=words,
             facets=self._filters.counts(self._matching, unchecked),
             partial=self._term_reader.partial,
+            **self._answers.of_page(self.cards, shown, checks, offset, limit),
         )
 
     def _leading(self, count: int) -> Ints:
@@ -256,23 +254,3 @@ class Search:
     def _listed(self, document: int) -> list[Copy]:
         firsts = {copy: self._catalogue.bounds(copy).start for copy in self._copies(document)}
         return [self._presenter.copy(copy, self.cards.get(first)) for copy, first in firsts.items()]
-
-    def _answer(self, shown: list[int]) -> Answer | None:
-        """Return the best quote of the passages. Among equals the first wins."""
-        cards = {each: self.cards[each] for each in self._defining + shown if each in self.cards}
-        quotes = [
-            (quote, passage)
-            for passage in (cards if self._subject else ())
-            for quote in answers.definitions(cards[passage], self._subject, self._find)
-        ]
-        is_definition = bool(quotes)
-        weights = [word.stats.idf * (word.stats.documents > 0) for word in self._matcher.words]
-        for passage in shown if self._is_question and not is_definition else ():
-            (spans,) = self._highlighter.spans([cards[passage].whole_text])
-            quotes += [
-                (each, passage) for each in answers.sentences(cards[passage], spans, weights)
-            ]
-        if not quotes:
-            return None
-        quote, passage = max(quotes, key=lambda each: each[0].worth)
-        return self._presenter.answer(passage, cards[passage], quote, is_definition)

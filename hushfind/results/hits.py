@@ -1,17 +1,16 @@
-"""Turns cards into what a person sees: a hit, its near copies, or an answer."""
+"""Turns cards into what a person sees: a hit, or its near copies."""
 
 from collections.abc import Mapping
 
 from hushfind.index.cards import Card
 from hushfind.index.catalogue import Catalogue
-from hushfind.results import answers
 from hushfind.results.citations import citation
 from hushfind.results.highlighter import Highlighter, Span
-from hushfind.results.locations import Location, Locator, escaped, line_at, link
+from hushfind.results.locations import Location, Locator, escaped, link
 from hushfind.results.section_matches import section_matches
-from hushfind.results.snippets import Snippet, detail_rows, marked, merge_marks, snippet
+from hushfind.results.snippets import Snippet, detail_rows, merge_marks, snippet
 from hushfind.search.matcher import Matcher
-from hushfind.wire.search import Answer, Copy, Hit, Mark, PageMap, SectionMatch, Thumbnail
+from hushfind.wire.search import Copy, Hit, Mark, PageMap, SectionMatch, Thumbnail
 
 
 class Presenter:
@@ -125,24 +124,6 @@ class Presenter:
             type=self._catalogue.value("type", document),
             url=card.url if card else None,
             link=link(card) if card else None,
-        )
-
-    def answer(self, passage: int, card: Card, found: answers.Quote, is_definition: bool) -> Answer:
-        """Return a quote with its source."""
-        catalogue = self._catalogue
-        text = answers.quoted(card, found)
-        location = self._locator(passage, card).locate(line_at(card, found.start))
-        spans = self._highlighter.without_stop_words(text, *self._highlighter.spans([text]))
-        text, marks = marked(text, spans)
-        return Answer(
-            kind="definition" if is_definition else "sentence",
-            text=text,
-            marks=marks,
-            url=card.url,
-            link=location.link,
-            title=card.title,
-            section=location.section or None,
-            language=catalogue.value("lang", int(catalogue.document_of[passage])) or None,
         )
 
     def _marks(self, text: str, spans: list[Span]) -> list[Mark]:

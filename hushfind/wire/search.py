@@ -10,7 +10,7 @@ from hushfind.wire import Model, Request
 
 MAX_TERMS = 256
 MAX_PHRASE_TERMS = 32
-MAX_SUBJECT_TERMS = 6
+MAX_SUBJECT_TERMS = 12
 MAX_FORMS = 64
 MAX_FILTERS = 64
 MAX_NESTING = 8  # Groups within groups.
@@ -28,6 +28,7 @@ Occur = Literal["should", "must", "not"]
 Facet = Literal["site", "type", "lang", "category"]
 Tab = Literal["all", "images", "news", "video"]
 Distance = Annotated[int, Field(ge=1, le=MAX_DISTANCE)] | Literal["sentence", "paragraph"]
+Expected = Literal["period", "frequency", "amount", "number", "time", "party", "place", "reason"]
 Mark = tuple[int, int]
 
 
@@ -156,9 +157,11 @@ class SearchRequest(Request):
     like: str | None = Field(default=None, pattern=r"^[0-9a-f]{16}$")
     """A hit's `like`. Keeps the documents most like it; without words, the closest come first."""
     subject: list[TermHash] = Field(default=[], max_length=MAX_SUBJECT_TERMS)
-    """A phrase whose definition is to be quoted as the `answer`."""
+    """A phrase whose `definitions` are to be quoted."""
     question: bool = False
     """Quote the sentence that best answers the words, unless there is a definition."""
+    expects: Expected | None = None
+    """The kind of thing that the sentence must give."""
     offset: int = Field(default=0, ge=0, le=100_000)
     limit: int = Field(default=10, ge=1, le=MAX_LIMIT)
 
@@ -250,6 +253,8 @@ class Answer(Model):
     url: str
     link: str
     title: str
+    label: str | None = None
+    """The number of the provision that it stands in, such as `2(1)`."""
     section: str | None
     language: str | None
 
@@ -352,6 +357,13 @@ class SearchResult(Model):
     """For each facet, counted under the filters on the other facets."""
     answer: Answer | None = None
     """Only on the first page, and only where `subject` or `question` asks for one."""
+    definitions: list[Answer] | None = None
+    """The definitions of `subject`, the surest first: those of ten passages for each of `limit`.
+    Empty if no result defines it, and null if that was not asked or is not known yet."""
+    definitions_pending: int = 0
+    """How many more passages have one for this page, once more has been read."""
+    definitions_later: int = 0
+    """How many more have one for later pages."""
     incomplete: bool = False
     """The index is being rebuilt, so documents may be missing."""
     partial: bool = False

@@ -2,11 +2,6 @@
 
 import pytest
 
-from hushfind.analysis.terms import term_hash
-from hushfind.index.cards import Card
-from hushfind.query.parser import parse
-from hushfind.results.answers import definitions, quoted
-from hushfind.results.highlighter import find
 from tests.support.prose import prose
 from tests.support.shelf import SnapshotStore
 
@@ -16,34 +11,6 @@ LISTED = "1 (1) In this Act, shell bank means a bank that\n(a) has no office; an
 @pytest.fixture
 def shelf(up):
     return SnapshotStore(up)
-
-
-@pytest.mark.parametrize(
-    ("subject", "before", "definition", "after"),
-    [
-        ("shell bank", "Interpretation\n", LISTED, "\n(2) Other rules apply."),
-        ("levy", "tax means a duty;\n", "levy means a charge;", "\nfee means a price."),
-        ("otter", "Read on. ", "An otter is a mammal.", " It swims."),
-        ("tax year", "", "“Tax year”, for a trust, means the calendar year.", ""),
-        ("émetteur", "", "L’émetteur désigne la personne qui émet.", ""),
-        ("iterator", "Glossary\n", "iterator\nAn object that gives a stream of data.", " It ends."),
-        ("berth", "🙂\n", "Berth: the place where a ship is moored.", ""),
-        ("t-SNE", "", "Neighbour embedding (t-SNE) is a way to draw data.", " It is slow."),
-        ("t-SNE", "", "t-SNE [1] is a way to draw data.", ""),
-        ("t-SNE", "We drew the data (t-SNE) and looked.", None, ""),
-        ("New York", "Albany (New York) is a city.", None, ""),
-        ("bank", "A foreign shell bank means trouble.", None, ""),
-        ("bank", "Apply to the bank: it will tell you what to do.", None, ""),
-        ("levy", "The levy is due in May.", None, ""),
-    ],
-)
-def test_a_definition_is_quoted_whole_and_a_mere_mention_is_not(subject, before, definition, after):
-    card = Card("", "", "", "", before + (definition or "") + after, "", [])
-    phrase = tuple(int(term, 16) for term in parse(f"define {subject}").request.subject)
-
-    found = [quoted(card, quote) for quote in definitions(card, phrase, find)]
-
-    assert found == ([definition] if definition else [])
 
 
 def test_the_defining_passage_is_read_though_no_result_shows_it(shelf):
@@ -61,6 +28,46 @@ def test_the_defining_passage_is_read_though_no_result_shows_it(shelf):
     for query in ("shell bank", "define shell bank -office", "define deal"):
         assert shelf.search(query).answer is None
     assert shelf.search("define shell bank", offset=10).answer is None
+
+
+def test_every_source_is_listed_with_its_section_and_the_surest_leads(shelf):
+    shelf.holds(
+        A=f"{prose('a')}\nAn umpire is a judge of games.",
+        B="Scope\n1 This Act applies.\nUmpires\n2 In this Part, umpire includes a referee.",
+        C="“umpire” means a person who decides.",
+        D="The umpire is a busy person.",
+    )
+
+    result = shelf.search("define umpire")
+
+    assert [each.url[-1] for each in result.definitions] == ["C", "B", "A"]
+    assert result.answer == result.definitions[0]
+    assert (result.definitions[1].label, result.definitions[1].section) == ("2", "Umpires")
+    for query in ("define umpirre", "define umpires", 'define "umpire"'):
+        assert [each.url[-1] for each in shelf.search(query).definitions] == ["C", "B", "A"]
+    assert len(shelf.search('define umpire -"a person who"').definitions) == 2
+    assert shelf.search("define referee").definitions == []
+    assert shelf.search("umpire").definitions is None
+
+
+def test_definitions_past_a_pages_share_are_counted_and_come_on_the_next(shelf):
+    shelf.holds(**{f"{n}": f"“dues” means fee {n}. {prose(n)}" for n in range(13)})
+
+    first, second = (shelf.search("define dues", limit=1, offset=each) for each in (0, 1))
+
+    assert (first.definitions_later, second.definitions_later, second.answer) == (3, 0, None)
+    assert len({each.url for each in first.definitions + second.definitions}) == 13
+
+
+def test_a_question_of_how_long_gets_a_period_or_nothing(shelf):
+    question, period = "how long must a dealer keep records?", "A dealer must keep records 5 years."
+    shelf.holds(A="A dealer must keep the records that section 12 lists.")
+
+    assert shelf.search(question).answer is None
+
+    shelf.holds(B=period)
+
+    assert shelf.search(question).answer.text == period
 
 
 def test_a_glossarys_entry_is_read_and_quoted_however_common_its_word_is(shelf):
@@ -89,15 +96,3 @@ def test_a_question_gets_the_sentence_that_holds_most_of_it_or_nothing(shelf):
     shelf.holds(D=f"Why do anchors rust?\nQuestions\n{longer}\n{asked}\nThe end")
 
     assert shelf.search("why do anchors rust?").answer.text == asked
-
-
-@pytest.mark.parametrize(
-    ("title", "count"),
-    [("Glossary of boats", 1), ("Glossaries", 1), ("Définitions", 1), ("Boats", 0)],
-)
-def test_in_a_glossary_a_line_of_its_own_is_a_term(title, count):
-    card = Card("", title, "", "", "Berth\nWhere a ship is moored at night.", "", [])
-
-    found = definitions(card, (term_hash("berth"),), find)
-
-    assert [quoted(card, quote) for quote in found] == [card.text] * count

@@ -17,7 +17,7 @@ PANELS = """async ([sites, queries]) => {
 async def test_a_definition_and_a_sentence_are_quoted_with_their_source(visit):
     page, answer = visit.page, visit.page.locator(".answer")
 
-    async with visit.sending(searches=3):
+    async with visit.sending(searches=4):
         await search(page, "define holt")
         await expect(answer.locator("blockquote")).to_have_text(GLOSSARY["text"].split("\n")[1])
         await expect(answer.locator("figcaption")).to_contain_text("Definition, quoted from")
@@ -27,6 +27,9 @@ async def test_a_definition_and_a_sentence_are_quoted_with_their_source(visit):
 
         await search(page, "How long do pups stay with their mother?")
         await expect(answer.locator("blockquote")).to_have_text(GLOSSARY["text"].split("\n")[2])
+
+        await search(page, "define pups")
+        await expect(page.get_by_text("No definition was found.")).to_be_visible()
 
         await search(page, "holt")
         await expect(answer).to_have_count(0)
@@ -39,6 +42,7 @@ def test_a_terminal_shows_the_answer_and_near_copies(showcase):
         return capture.get()
 
     assert f"Definition, quoted from {GLOSSARY['url']}#terms" in printed("define holt")
+    assert "No definition was found." in printed("define pups")
     assert "Also at https://otters.example/survey" in printed("wardens")
 
 

@@ -4,8 +4,8 @@
  * It looks only at directories and rare words' lists, so its time does not grow with the collection.
  */
 
-import { WORD_FIELDS, pairTerm } from "../index/postings.js";
-import { VERBS } from "../results/answers.js";
+import { WORD_FIELDS } from "../index/postings.js";
+import { definitionTerms } from "../results/definitions.js";
 import { idf } from "../search/bm25.js";
 import { lookups } from "../search/matcher.js";
 import { likeTerms } from "../search/more_like_this.js";
@@ -47,7 +47,8 @@ export function pagesWanted(termReader, request) {
  * @param {TermReader} termReader
  * @param {SearchRequest} request
  */
-function needsOf(termReader, { filters, like, subject = [], names = [], pinpoint = [], clauses }) {
+function needsOf(termReader, request) {
+  const { filters, like, names = [], pinpoint = [], clauses } = request;
   const { lists } = termReader;
   /** @type {(term: number) => Need} */
   const single = (term) => ({ terms: [term] });
@@ -61,11 +62,10 @@ function needsOf(termReader, { filters, like, subject = [], names = [], pinpoint
       : { terms };
   };
   const places = filters.flatMap(({ facet, value }) => (facet === "site" ? hashOf(value) : []));
-  const defined = subject.map(hashOf);
-  const needs = [...places, ...likeTerms(like), ...pairTerms(defined), ...defined].map(single);
+  const needs = [...places, ...likeTerms(like), ...definitionTerms(request)].map(single);
   for (const term of [...names, ...pinpoint]) needs.push({ terms: [hashOf(term)], weight: NAME_WEIGHT });
-  const clues = defined.slice(-1).flatMap((last) => VERBS.map((verb) => pairTerm(last, verb)));
-  const spare = (clues.length ? [...clues, ...VERBS] : []).map(single);
+  /** @type {Need[]} */
+  const spare = [];
   /** @type {Need[]} Of common words, which count if hardly any title has them. */
   const texts = [];
   for (const clause of clauses) {

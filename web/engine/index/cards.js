@@ -27,6 +27,7 @@ import { ensure } from "../snapshot/columns.js";
  * @property {[line: number, anchor: string][]} headings
  * @property {Boundary[]} boundaries Their steps are lines.
  * @property {Boundary<string>[]} outline A part of a long document's. These steps are passages.
+ * @property {[tag: number, start: number, length: number][]} definitions
  * @property {number} unlisted How many sections the outline has no room for.
  * @property {?string} seen The day that this version was first stored, in UTC: `2026-03-31`.
  * @property {boolean} preview The site has a screenshot.
@@ -68,8 +69,8 @@ function readCard(bundle, place) {
     ensure(json.length <= MAX_INFLATED_BYTES);
     const fields = parseJson(json);
     const [url, title, description, author, text, tail, [...headings]] = fields;
-    const [[...boundaries], [...outline], unlisted, seen] = fields.slice(7);
-    const [preview, [...keywords], picture, via = "", like = ""] = fields.slice(11);
+    const [[...boundaries], [...outline], [...definitions], unlisted, seen] = fields.slice(7);
+    const [preview, [...keywords], picture, via = "", like = ""] = fields.slice(12);
     const whole = { url, title, description, author, preview: preview === true, keywords, picture };
     const texts = [url, title, description, author, text, tail, via, like];
     const lineCount = text.split("\n").length;
@@ -79,9 +80,10 @@ function readCard(bundle, place) {
     for (const [line, own] of headings) ensure(isWhole(line, 0, lineCount - 1) && isText(own));
     for (const row of boundaries) ensure(isBoundary(row, (each) => isText(each) || isCount(each)));
     for (const row of outline) ensure(isBoundary(row, isText));
+    for (const [tag, from, length] of definitions) ensure([tag, from, length].every(isCount));
     ensure(isCount(unlisted));
     ensure(seen === null || (isText(seen) && /^\d{4}-\d\d-\d\d$/.test(seen)));
-    const structure = { headings, boundaries, outline, unlisted };
+    const structure = { headings, boundaries, outline, definitions, unlisted };
     return { ...whole, ...structure, seen, via, like, text, tail };
   } catch {
     return damaged();

@@ -1,157 +1,164 @@
 /**
- * @file Answers: the definition of a phrase, or the sentence that best fits a question.
+ * @file Answers: every definition of a phrase, or the sentence that best fits a question.
  *
  * Both are quoted from cards that a search has read.
  */
 
-import { narrowed, termHash } from "../analysis/terms.js";
+import { narrowed } from "../analysis/terms.js";
 import { wholeText } from "../index/cards.js";
-import { COUNT, Field, HEADING, pairTerm } from "../index/postings.js";
-import { bestFew, locate } from "../runtime/numbers.js";
-import { candidates } from "../search/phrases.js";
-import { find, occurrences } from "./highlighter.js";
+import { Definitions } from "./definitions.js";
+import { lineAt, locate } from "./locations.js";
+import { sentences } from "./sentences.js";
+import { marked } from "./snippets.js";
 
 /** @import { Card } from "../index/cards.js" */
-/** @import { Phrase } from "../search/phrases.js" */
-/** @import { TermReader } from "../search/term_reader.js" */
-/** @import { Span } from "./highlighter.js" */
+/** @import { QueryTerm, TermReader } from "../search/term_reader.js" */
+/** @import { Quotation, SearchRequest } from "../wire/search.js" */
+/** @import { Highlighter } from "./highlighter.js" */
 
-/** @typedef {{ worth: number, start: number, end: number }} Quote In code points of text and tail. */
+/** @typedef {{ start: number, end: number }} Stretch In code points of a card's text and tail. */
 
-export const ANSWERING_HITS = 5;
-const DEFINING_READS = 2; // What a round has room for beside ten results.
+const SOURCES_PER_HIT = 10; // A page of ten results has the definitions of a hundred passages.
+const EARLY_SOURCES = 8; // These are read before the hits, which leaves a round room for a few.
+const ANSWERING_HITS = 5;
 const MAX_LENGTH = 900;
-const [SHORTEST_SENTENCE, LONGEST_SENTENCE] = [30, 450];
-const LEAST_COVERAGE = 0.7; // Of the weight of a question's words.
+const NONE = { answer: null, definitions: null, definitions_pending: 0, definitions_later: 0 };
 
-export const VERBS = ["means", "includes", "designe", "entend"].map(termHash);
-const GLOSSARY_WORDS = "glossary definitions terminology glossaire lexique terminologie"
-  .split(" ")
-  .map(termHash);
-const START =
-  /(?:^|[,.;:)—]|\b(?:term|expression|word))[ "“«*]*(?:(?:an?|the|une?|les?|la) |l['’])?["“« ]*$/i;
-const ASIDE = /^["”» *]*(?:(?:\([^()\n]{0,60}\)|\[[0-9, ]+\]) ?)?(?:, [^\n]{0,100}?, )?/;
-// What may follow a phrase that is being defined, the surest first.
-const SIGNS = [
-  /(?:means|is defined as|désigne|s['’]entend|signifie)[ ,:\n]/,
-  /(?:includes|refers to|stands for|comprend)[ ,:\n]/,
-  /(?:(?:is|are|est|sont) (?:an?|the|any|une?|le|la|les|des) |has the (?:same )?meaning )/,
-].map((sign) => new RegExp(ASIDE.source + sign.source, "i"));
-// The same, for a phrase that starts its line.
-const ENTRY_SIGNS = [/^["”» *]*[:—–] [^\n]{20}/, /^\n(?:An?|The|Any|Une?|Le|La) [^\n]{20}/];
-// In a glossary, whatever follows a phrase that is a line of its own. Only "means" is surer.
-const GLOSSARY = /glossa|definitions|définitions|lexique|terminolog/i;
-const GLOSSARY_SIGN = /^\n[A-ZÀ-Ý][^\n]{20}/;
-// What may stand in `long form (…) is`: `LF` or `l-form`, but not `Ontario`.
-const SHORT_FORM = /^\((?:.*[A-Z][a-z.&]?[A-Z0-9]|.-).*\)$/;
-const REPLY = /^[^\n]{20,}\.(?=\n|$)/; // The paragraph under a question.
-const STOP = /(?<=[a-zé)\]"”]{2})[.!?](?= [A-ZÀ-Ý(“"])|\n/g;
-const END = /(?<=[a-zé)\]"”]{2})\.(?= [A-ZÀ-Ý(])|\.(?=\n|$)|;(?= \([^()\n]*\)\n|\n(?!\())/g;
+/** Answers one query. */
+export class Answers {
+  #catalogue;
+  #request;
+  #words;
+  #highlighter;
+  #definitions;
 
-/**
- * Returns the passages where the phrase is likeliest to stand before a word such as "means", or to
- * head an entry, above all in a glossary.
- * @param {TermReader} termReader
- * @param {Phrase} subject
- * @param {(document: number) => unknown} mayAnswer
- */
-export function definingPassages(termReader, subject, mayAnswer) {
-  const starts = candidates(termReader, [subject]).passages;
-  const lastTerm = subject[subject.length - 1];
-  const last = termReader.lists.postings(lastTerm, Field.TEXT);
-  if (!last) return [];
-  const lists = VERBS.map((verb) => termReader.lists.postings(verb, Field.TEXT));
-  const pairs = VERBS.map((verb) =>
-    termReader.lists.postings(pairTerm(lastTerm, verb), Field.TEXT),
-  );
-  const { documentOf } = termReader.catalogue;
-  const titled = GLOSSARY_WORDS.flatMap((word) => [
-    ...(termReader.lists.postings(word, Field.TITLE)?.passages ?? []),
-  ]);
-  const glossaries = new Set(titled.map((passage) => documentOf[passage]));
-  /** @param {number} at */
-  const oddsAt = (at) => {
-    const passage = last.passages[at];
-    let odds = 0;
-    for (let place = 0; place < lists.length; place++) {
-      const beforeVerb = pairs[place];
-      if (!beforeVerb || locate(beforeVerb.passages, passage) < 0) continue;
-      const list = lists[place];
-      const own = list ? locate(list.passages, passage) : -1;
-      const count = list && own >= 0 ? list.values[own] & COUNT : 0;
-      odds = Math.max(odds, (count + 1 / 16) / (1 + place));
+  /**
+   * @param {TermReader} termReader
+   * @param {SearchRequest} request
+   * @param {QueryTerm[]} words
+   * @param {Highlighter} highlighter
+   * @param {(document: number) => unknown} isAmong Says whether a document may answer.
+   */
+  constructor(termReader, request, words, highlighter, isAmong) {
+    this.#catalogue = termReader.catalogue;
+    this.#request = request;
+    this.#words = words;
+    this.#highlighter = highlighter;
+    this.#definitions = new Definitions(termReader, request, words, isAmong);
+  }
+
+  /**
+   * Returns the passages that a page's hits need with those of its definitions, in turn.
+   * @param {number[]} passages
+   * @param {number} offset
+   * @param {number} limit
+   */
+  withSources(passages, offset, limit) {
+    const sources = this.#sources(offset, limit);
+    return [...sources.slice(0, EARLY_SOURCES), ...passages, ...sources.slice(EARLY_SOURCES)];
+  }
+
+  /**
+   * Returns the fields of a page that hold answers.
+   * @param {Map<number, Card>} cards
+   * @param {number[]} shown
+   * @param {Uint8Array[]} checks They mark the documents that match, and the unchecked.
+   * @param {number} offset
+   * @param {number} limit
+   */
+  ofPage(cards, shown, [matching, unchecked], offset, limit) {
+    const { documentOf } = this.#catalogue;
+    const { subject, question } = this.#request;
+    const sources = this.#sources(offset, limit).filter((each) => matching[documentOf[each]]);
+    const settled = sources.filter((each) => !unchecked[documentOf[each]]);
+    const read = withCards(settled, cards);
+    const quotes = read.flatMap(({ passage, card }) =>
+      this.#definitions.stretches(card).map((at) => this.#quote("definition", passage, card, at)),
+    );
+    const pending = sources.length - read.length;
+    if (!quotes.length && !pending) {
+      if (question && !offset) return { ...NONE, answer: this.#sentence(cards, shown) };
+      if (offset || !subject?.length || !this.#definitions.isWhole) return NONE;
     }
-    const bonus = glossaries.has(documentOf[passage]) ? 16 : 0;
-    if (last.values[at] & HEADING) odds += (last.values[at] & COUNT) / 32 + bonus;
-    const isStart = odds && locate(starts, passage) >= 0;
-    return isStart && mayAnswer(documentOf[passage]) ? odds : 0;
-  };
-  return bestFew(last.passages.length, DEFINING_READS, oddsAt).map((at) => last.passages[at]);
-}
-
-/**
- * Returns each place where a passage defines the phrase.
- * @param {Card} card
- * @param {Phrase} subject
- * @returns {Quote[]}
- */
-export function definitions(card, subject) {
-  const text = narrowed(wholeText(card));
-  const isGlossary = GLOSSARY.test(card.title);
-  return occurrences(find(wholeText(card), new Set(subject)), [subject]).flatMap((terms) => {
-    const [{ start }, { end }] = [terms[0], terms[terms.length - 1]];
-    const before = text.slice(0, start);
-    const lead = before.slice(before.lastIndexOf("\n") + 1);
-    const isShortForm = start > 0 && SHORT_FORM.test(text.slice(start - 1, end + 1));
-    const opens = isShortForm || START.test(lead.slice(-30));
-    if (start >= narrowed(card.text).length || !opens) return [];
-    const after = text.slice(end + Number(isShortForm));
-    const signs = (lead ? SIGNS : [...SIGNS, ...ENTRY_SIGNS]).map((sign) => sign.test(after));
-    signs.splice(1, 0, isGlossary && !lead && GLOSSARY_SIGN.test(after));
-    const place = signs.indexOf(true);
-    if (place < 0) return [];
-    const ends = endsOf(END, text).filter((each) => each > end);
+    const later = this.#definitions.passages.length - SOURCES_PER_HIT * (offset + limit);
     return {
-      worth: -place,
-      start: endsOf(STOP, `${before}A`).at(-1) ?? 0,
-      end: ends[0] ?? text.length,
+      answer: quotes.length && !offset ? { ...quotes[0] } : null,
+      definitions: quotes,
+      definitions_pending: pending,
+      definitions_later: Math.max(0, later),
     };
+  }
+
+  /**
+   * @param {number} offset
+   * @param {number} limit
+   */
+  #sources(offset, limit) {
+    const first = SOURCES_PER_HIT * offset;
+    return this.#definitions.passages.slice(first, first + SOURCES_PER_HIT * limit);
+  }
+
+  /**
+   * Returns the best sentence of the first hits. Among equals the first wins.
+   * @param {Map<number, Card>} cards
+   * @param {number[]} shown
+   */
+  #sentence(cards, shown) {
+    const weights = this.#words.map(({ stats }) => (stats.documents ? stats.idf : 0));
+    const found = withCards(shown.slice(0, ANSWERING_HITS), cards).flatMap(({ passage, card }) => {
+      const spans = this.#highlighter.spans(wholeText(card));
+      const quotes = sentences(card, spans, weights, this.#request.expects);
+      return quotes.map((quote) => ({ passage, card, quote }));
+    });
+    const [best] = found.sort((a, b) => b.quote.worth - a.quote.worth);
+    return best ? this.#quote("sentence", best.passage, best.card, best.quote) : null;
+  }
+
+  /**
+   * @param {Quotation["kind"]} kind
+   * @param {number} passage
+   * @param {Card} card
+   * @param {Stretch} stretch
+   * @returns {Quotation}
+   */
+  #quote(kind, passage, card, stretch) {
+    const catalogue = this.#catalogue;
+    const document = catalogue.documentOf[passage];
+    const text = quoted(card, stretch);
+    const spans = this.#highlighter.withoutStopWords(text, this.#highlighter.spans(text));
+    const [page, type] = [catalogue.pages[passage], catalogue.value("type", document)];
+    const { link, label, section } = locate(card, lineAt(card, stretch.start), page, type);
+    return {
+      kind,
+      ...marked(text, spans),
+      url: card.url,
+      link,
+      title: card.title,
+      label: label || null,
+      section: section || null,
+      language: catalogue.value("lang", document) || null,
+    };
+  }
+}
+
+/**
+ * Returns those of the passages that have been read, with their cards.
+ * @param {number[]} passages
+ * @param {Map<number, Card>} cards
+ */
+function withCards(passages, cards) {
+  return passages.flatMap((passage) => {
+    const card = cards.get(passage);
+    return card ? { passage, card } : [];
   });
 }
 
 /**
- * Returns each whole sentence of a passage that holds most of a question.
- *
- * A line that asks it is quoted with the paragraph under it, and wins a tie: the shortest first.
+ * Returns a stretch of a card's text and tail, saying so where it is cut short.
  * @param {Card} card
- * @param {Span[]} spans
- * @param {number[]} weights
- * @returns {Quote[]}
+ * @param {Stretch} stretch
  */
-export function sentences(card, spans, weights) {
-  const text = narrowed(wholeText(card));
-  const least = LEAST_COVERAGE * weights.reduce((sum, weight) => sum + weight, 0);
-  return endsOf(STOP, `${text}\n`).flatMap((stop, at, stops) => {
-    const [start, end] = [stops[at - 1] ?? 0, Math.min(stop, text.length)];
-    const inside = spans.filter((span) => start <= span.start && span.start < end);
-    const words = new Set(inside.map(({ word }) => word));
-    const worth = weights.reduce((sum, weight, word) => sum + (words.has(word) ? weight : 0), 0);
-    if (!worth || worth < least || start >= narrowed(card.text).length) return [];
-    const sentence = text.slice(start, end);
-    const isLine = !start || text[start - 1] === "\n";
-    const reply = isLine && sentence.endsWith("?\n") && REPLY.exec(text.slice(end));
-    if (reply) return { worth: worth + 1 / (end - start), start, end: end + reply[0].length };
-    const fits = SHORTEST_SENTENCE <= end - start && end - start <= LONGEST_SENTENCE;
-    return fits && sentence.trim().endsWith(".") ? { worth, start, end } : [];
-  });
-}
-
-/**
- * Returns a quote's text, saying so where it is cut short.
- * @param {Card} card
- * @param {Quote} quote
- */
-export function quoted(card, { start, end }) {
+function quoted(card, { start, end }) {
   const whole = [...wholeText(card)];
   const text = whole.slice(start, end).join("").trim();
   if (narrowed(text).length > MAX_LENGTH) {
@@ -159,12 +166,4 @@ export function quoted(card, { start, end }) {
     return `${kept.slice(0, Math.max(0, kept.lastIndexOf(" ")))} …`;
   }
   return card.tail && end >= whole.length && !text.endsWith(".") ? `${text} …` : text;
-}
-
-/**
- * @param {RegExp} pattern
- * @param {string} text
- */
-function endsOf(pattern, text) {
-  return Array.from(text.matchAll(pattern), (match) => match.index + match[0].length);
 }

@@ -10,7 +10,7 @@ import { firstFew, keep, release, where } from "../runtime/numbers.js";
 import { Filters } from "../search/filters.js";
 import { Matcher } from "../search/matcher.js";
 import { bestPassage, rank } from "../search/ranking.js";
-import { ANSWERING_HITS, definingPassages, definitions } from "./answers.js";
+import { Answers } from "./answers.js";
 import { explain } from "./explanation.js";
 import { describes, holds } from "./highlighter.js";
 import { Presenter } from "./hits.js";
@@ -20,10 +20,8 @@ import { Pinpoint } from "./pinpoint.js";
 /** @import { Check } from "../search/matcher.js" */
 /** @import { TermReader } from "../search/term_reader.js" */
 /** @import { SearchRequest } from "../wire/search.js" */
-/** @import { Quote } from "./answers.js" */
 
 /** @typedef {(passages: number[]) => Promise<Map<number, Card>>} ReadCards */
-/** @typedef {{ passage: number, card: Card, quote: Quote }} Found */
 
 const MAX_READS = 5000; // For one page of results.
 export const COUNTING_READS = 300; // After the page is full, to make the counts exact.
@@ -45,8 +43,7 @@ export class Search {
   #unchecked;
   #ranking;
   #pinpoint;
-  #subject;
-  #defining;
+  #answers;
 
   /**
    * @param {TermReader} termReader
@@ -79,14 +76,9 @@ export class Search {
     const isRanked = (/** @type {number} */ each) => eligible[each] && this.#filters.keeps(each);
     this.#pinpoint = new Pinpoint(termReader, request, isRanked);
     this.#pinpoint.lead(this.#ranking.order);
-    this.#subject = (request.subject ?? []).map((term) => parseInt(term, 16));
-    /** @param {number} each One that is still to be checked is not known to be a result. */
-    const mayAnswer = (each) =>
-      matching[each] && this.#filters.keeps(each) && !this.#unchecked[each];
-    this.#defining = this.#subject.length
-      ? definingPassages(termReader, this.#subject, mayAnswer)
-      : [];
     this.presenter = new Presenter(catalogue, this.#matcher);
+    const mayAnswer = (/** @type {number} */ each) => matching[each] && isRanked(each);
+    this.#answers = new Answers(termReader, request, words, this.presenter.highlighter, mayAnswer);
   }
 
   /**
@@ -109,9 +101,9 @@ export class Search {
   wanted(offset, limit) {
     const passages = this.#leading(offset + limit)
       .filter((document, place) => place >= offset || this.#unchecked[document])
-      .map((document) => this.#nextPassage(document))
-      .concat(offset ? [] : this.#defining);
-    return [...new Set(passages)].filter((passage) => !this.cards.has(passage));
+      .map((document) => this.#nextPassage(document));
+    const all = this.#answers.withSources(passages, offset, limit);
+    return [...new Set(all)].filter((passage) => !this.cards.has(passage));
   }
 
   /**
@@ -238,10 +230,11 @@ export class Search {
     const facets = this.#filters.counts(this.#matcher.matching, this.#unchecked);
     const total = this.#count(() => true);
     const unchecked = this.#matcher.checks.length ? total - this.#count(isSettled) : 0;
-    const answer = offset ? null : this.#answer(shown.slice(0, ANSWERING_HITS));
+    const checks = [this.#matcher.matching, this.#unchecked];
+    const answers = this.#answers.ofPage(this.cards, shown, checks, offset, limit);
     const { partial } = this.#termReader;
     const pending = leading.slice(offset).length - hits.length;
-    return { hits, pending, total, unchecked, words, facets, answer, partial };
+    return { hits, pending, total, unchecked, words, facets, ...answers, partial };
   }
 
   /**
@@ -287,26 +280,6 @@ export class Search {
       (copy) =>
         copy !== document && matching[copy] && this.#filters.keeps(copy) && !this.#unchecked[copy],
     );
-  }
-
-  /**
-   * Returns the best quote of the passages. Among equals the first wins.
-   * @param {number[]} shown
-   */
-  #answer(shown) {
-    /** @type {(passages: number[], quotesOf: (card: Card) => Quote[]) => Found[]} */
-    const found = (passages, quotesOf) =>
-      passages.flatMap((passage) => {
-        const card = this.cards.get(passage);
-        return card ? quotesOf(card).map((quote) => ({ passage, card, quote })) : [];
-      });
-    const defining = this.#subject.length ? [...this.#defining, ...shown] : [];
-    const defined = found(defining, (card) => definitions(card, this.#subject));
-    const asked = this.#origin.request.question && !defined.length ? shown : [];
-    const quotes = [...defined, ...found(asked, (card) => this.presenter.sentences(card))];
-    const [best] = quotes.sort((a, b) => b.quote.worth - a.quote.worth);
-    const kind = defined.length ? "definition" : "sentence";
-    return best ? this.presenter.answer(best.passage, best.card, best.quote, kind) : null;
   }
 
   /**

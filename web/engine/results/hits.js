@@ -1,19 +1,17 @@
-/** @file Turns cards into what a person sees: a hit, its near copies, an answer or a passage. */
+/** @file Turns cards into what a person sees: a hit, its near copies or a passage. */
 
 import { codePointCount } from "../analysis/terms.js";
-import { preview, wholeText } from "../index/cards.js";
-import { quoted, sentences } from "./answers.js";
+import { preview } from "../index/cards.js";
 import { citation } from "./citations.js";
 import { Highlighter } from "./highlighter.js";
-import { Locator, lineAt, link } from "./locations.js";
+import { Locator, link } from "./locations.js";
 import { sectionMatches } from "./section_matches.js";
 import { detailRows, mapRow, marked, mergeMarks, snippet } from "./snippets.js";
 
 /** @import { Card } from "../index/cards.js" */
 /** @import { Catalogue } from "../index/catalogue.js" */
 /** @import { Matcher } from "../search/matcher.js" */
-/** @import { Copy, Hit, Passage, Quotation } from "../wire/search.js" */
-/** @import { Quote } from "./answers.js" */
+/** @import { Copy, Hit, Passage } from "../wire/search.js" */
 
 export class Presenter {
   #catalogue;
@@ -29,6 +27,10 @@ export class Presenter {
     this.#matcher = matcher;
     const phrases = matcher.checks.flatMap((check) => (check.required ? check.phrases : []));
     this.#highlighter = new Highlighter(matcher.words, phrases);
+  }
+
+  get highlighter() {
+    return this.#highlighter;
   }
 
   /**
@@ -100,36 +102,6 @@ export class Presenter {
       type: this.#catalogue.value("type", document),
       url: card?.url ?? null,
       link: card ? link(card) : null,
-    };
-  }
-
-  /**
-   * Returns the sentences of a card that may answer the query.
-   * @param {Card} card
-   */
-  sentences(card) {
-    const weights = this.#matcher.words.map(({ stats }) => (stats.documents ? stats.idf : 0));
-    return sentences(card, this.#highlighter.spans(wholeText(card)), weights);
-  }
-
-  /**
-   * @param {number} passage
-   * @param {Card} card
-   * @param {Quote} quote
-   * @param {Quotation["kind"]} kind
-   * @returns {Quotation}
-   */
-  answer(passage, card, quote, kind) {
-    const text = quoted(card, quote);
-    const { section, link } = this.#locator(passage, card).locate(lineAt(card, quote.start));
-    return {
-      kind,
-      ...marked(text, this.#marked(text)),
-      url: card.url,
-      link,
-      title: card.title,
-      section: section || null,
-      language: this.#language(passage),
     };
   }
 

@@ -36,6 +36,11 @@
  * @property {string} [like]
  * @property {string[]} [subject]
  * @property {boolean} [question]
+ * @property {Expected} [expects]
+ */
+/**
+ * @typedef {"period" | "frequency" | "amount" | "number" | "time" | "party" | "place" | "reason"}
+ *   Expected The kind of thing that answers a question.
  */
 
 /**
@@ -59,6 +64,7 @@
  * @property {string} url
  * @property {string} link
  * @property {string} title
+ * @property {?string} label
  * @property {?string} section
  * @property {?string} language
  */
@@ -117,6 +123,9 @@
  * @property {Word[]} words
  * @property {Partial<Record<Facet, Count[]>>} facets
  * @property {?Quotation} answer
+ * @property {?Quotation[]} definitions Empty if there is none, and null if none was asked for.
+ * @property {number} definitions_pending How many more passages have one for this page.
+ * @property {number} definitions_later How many more have one for later pages.
  * @property {boolean} incomplete
  * @property {boolean} partial
  * @property {boolean} truncated The query was too long, or a `prefix*` may stand for more words.
@@ -184,7 +193,7 @@
 
 export const MAX_TERMS = 256;
 export const MAX_PHRASE_TERMS = 32;
-export const MAX_SUBJECT_TERMS = 6;
+export const MAX_SUBJECT_TERMS = 12;
 export const MAX_FORMS = 64;
 export const MAX_FILTERS = 64;
 export const MAX_NESTING = 8;

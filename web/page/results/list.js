@@ -1,17 +1,17 @@
 /** @file A page of results: what to know about them, the hits, and the way to the other pages. */
 
 import { say } from "../../language.js";
-import { inLanguage, marked, outwardLink, readable } from "../common/crawled.js";
 import { button, element, fromTemplate } from "../common/dom.js";
 import { hitItem, imageItem } from "../hits/hit.js";
 import { HITS_PER_PAGE, LAST_PAGE, fragmentFor } from "../query/fragment.js";
 import { isByDate, withoutFilters } from "../query/refine.js";
 import { didYouMean, likeNote, relatedSearches } from "../query/suggestions.js";
+import { answerCard } from "./answers.js";
 import { learn, lifted } from "./clicks.js";
 import { exportPanel } from "./export.js";
 import * as wording from "./wording.js";
 
-/** @import { Hit, Quotation, SearchResult, Word } from "../../engine/wire/search.js" */
+/** @import { Hit, SearchResult, Word } from "../../engine/wire/search.js" */
 /** @import { State } from "../query/fragment.js" */
 /** @import { Read } from "../reader/reader.js" */
 
@@ -29,12 +29,12 @@ const { labels } = wording;
  * @param {Actions} actions
  */
 export function resultsPage(state, result, { read, more }) {
-  const { hits, words, answer } = result;
+  const { hits, words } = result;
   const above = [
     ...wording.caveats(result).map((text) => element("p", { class: "caveat" }, text)),
     didYouMean(state.query, result),
     likeNote(state.query, words),
-    answer && answerCard(answer),
+    answerCard(state, result),
   ];
   const rest = remaining(result, more);
   if (!hits.length) {
@@ -43,14 +43,14 @@ export function resultsPage(state, result, { read, more }) {
   }
   const items = hits.map((hit) => itemOf(hit, words, read));
   const ordered = isByDate(state.query) ? items : lifted(hits, items);
-  const full = hits.length === HITS_PER_PAGE;
+  const isAbove = hits.length === HITS_PER_PAGE || result.definitions_pending > 0;
   const areImages = hits.some(({ thumbnail }) => thumbnail);
   return [
     ...above,
-    full && rest,
+    isAbove && rest,
     words.length > 0 && !areImages && fromTemplate("legend"),
     element("ol", { class: areImages ? "hits pictures" : "hits" }, ...ordered),
-    !full && rest,
+    !isAbove && rest,
     relatedSearches(result),
     pager(state, result),
     exportPanel(state.query),
@@ -83,11 +83,12 @@ function itemOf(hit, words, read) {
  * @param {Actions["more"]} more
  */
 function remaining(result, more) {
-  const { pending, unchecked, partial } = result;
-  if (!pending && !unchecked && !partial) return null;
+  const { pending, unchecked, partial, definitions_pending: sources } = result;
+  if (!pending && !unchecked && !partial && !sources) return null;
   const goOn = more && button(labels.more, more);
   if (goOn) goOn.id = "more";
   const texts = [
+    sources > 0 && say(labels.sourcesPending, { count: sources }),
     partial && wording.partial(result),
     unchecked > 0 && wording.unchecked(unchecked),
     pending > 0 && say(labels.pending, { count: pending }),
@@ -122,25 +123,5 @@ function pager({ query, page, more }, { hits, total }) {
     page > 1 && link(page - 1, "prev", labels.previous),
     element("span", {}, say(labels.page, { page })),
     hasNext && link(page + 1, "next", labels.next),
-  );
-}
-
-/**
- * Returns the definition or sentence that answers the query: a quotation, with its source.
- * @param {Quotation} quotation
- */
-function answerCard({ kind, text, marks, url, link, title, section, language }) {
-  const own = inLanguage(language);
-  return element(
-    "figure",
-    { class: "card answer" },
-    element("blockquote", own, ...marked(text, marks)),
-    element(
-      "figcaption",
-      {},
-      `${labels[kind]} `,
-      outwardLink(link, element("bdi", own, title || readable(url))),
-      section && section !== title && element("bdi", { class: "section", ...own }, section),
-    ),
   );
 }

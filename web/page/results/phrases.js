@@ -37,6 +37,16 @@ export const english = {
 
   definition: "Definition, quoted from",
   sentence: "Quoted from",
+  noDefinition: "No definition was found.",
+  otherDefinitions: { one: "{count} other definition", other: "{count} other definitions" },
+  sourcesPending: {
+    one: "{count} more source defines it.",
+    other: "{count} more sources define it.",
+  },
+  sourcesLater: {
+    one: "{count} more source is on the next page.",
+    other: "{count} more sources are on the next pages.",
+  },
   aboutSite: "About this site",
   searchSite: "Search this site",
   lifted: "Moved up, as you chose it before",
@@ -102,6 +112,16 @@ export const french = {
 
   definition: "Définition tirée de",
   sentence: "Extrait de",
+  noDefinition: "Aucune définition n’a été trouvée.",
+  otherDefinitions: { one: "{count} autre définition", other: "{count} autres définitions" },
+  sourcesPending: {
+    one: "{count} autre source en donne une définition.",
+    other: "{count} autres sources en donnent une définition.",
+  },
+  sourcesLater: {
+    one: "{count} autre source figure à la page suivante.",
+    other: "{count} autres sources figurent aux pages suivantes.",
+  },
   aboutSite: "À propos de ce site",
   searchSite: "Rechercher dans ce site",
   lifted: "Remonté, car vous l’avez déjà choisi",

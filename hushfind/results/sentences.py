@@ -1,0 +1,142 @@
+"""Finds the sentences of a passage that may answer a question.
+
+One must hold most of the question's words, and the kind of thing that was asked for.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from hushfind.analysis.terms import fold, readable
+from hushfind.index.cards import Card
+from hushfind.results.highlighter import Span
+from hushfind.wire.search import Expected
+
+SENTENCE_LENGTHS = range(30, 451)
+LEAST_COVERAGE = 0.7  # Of the weight of a question's words.
+
+_REPLY = re.compile(r"\n[^\n]{20,}\.(?=\n|$)")  # The paragraph under a question.
+_STOP = re.compile(r"(?<=[a-zé)\]\"”]{2})[.!?](?= [A-ZÀ-Ý(“\"])|\n")
+
+# These read folded text.
+_NUMBER = (
+    r"(?:[0-9][0-9,.]*|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|dozen|half"
+    r"|(?:thir|four|fif|six|seven|eigh|nine)teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty"
+    r"|hundred|thousand|million|deux|trois|quatre|cinq|sept|huit|neuf|dix|onze|douze|quinze"
+    r"|vingts?|trente|quarante|cinquante|soixante|cents?|mille)"
+)
+_UNIT = (
+    r"(?:(?:milli)?seconde?|minute|hour|day|night|week|month|quarter|year|decade"
+    r"|heure|jour|nuit|semaine|mois|trimestre|an|annee)s?"
+)
+_MEASURE = (
+    rf"{_NUMBER} ?(?:(?:kilo|centi|milli)?met(?:re|er)s?|[kcm]?m|feet|foot|inch(?:es)?|miles?)"
+)
+_PERIOD = (
+    rf"{_NUMBER}\)?[ -](?:[a-z]+ )?(?!an ){_UNIT}|(?:an?|une?) {_UNIT}|{_NUMBER} an"
+    r"|indefinitely|permanently|for life|until|as long as|jusqu|tant que|indefiniment"
+)
+_FREQUENCY = (
+    rf"(?:every|each|per|chaque|par|tous les|toutes les) (?:[a-z0-9]+ )?{_UNIT}|once|twice|fois"
+    r"|(?:hour|dai|week|month|quarter|year|annual)ly|(?:annuel|mensuel|trimestriel)lement"
+)
+_DATE = (
+    r"january|february|march|april|may [0-9]+|(?:in|of|[0-9]+) may|june|july|august|september"
+    r"|october|november|december|janvier|fevrier|mars|avril|mai|juin|juillet|aout|septembre"
+    r"|octobre|novembre|decembre|(?:mon|tues|wednes|thurs|fri|satur|sun)days?"
+    r"|(?:lun|mar|mercre|jeu|vendre|same)di|dimanche|(?:1[5-9]|20)[0-9]{2}"
+    r"|[0-9]{1,2}(?::[0-9]{2}| ?[ap]\.?m| ?h)|noon|midnight|midi|minuit|dawn|dusk|night"
+    r"|spring|summer|autumn|winter|printemps|automne|hiver"
+)
+_CONDITION = (
+    r"if|when|whenever|unless|after|before|during|upon|as soon as|on the day|immediately"
+    r"|without delay|si|lorsqu|lorsque|quand|apres|avant|pendant|des que|sans delai"
+)
+_PARTY = (
+    r"(?:person|individual|minister|governor|court|judge|justice|tribunal|board|council|commission"
+    r"|committee|agency|agent|applicant|superintendent|president|corporation|bank|employee|trustee"
+    r"|licensee|tenant|landlord|parent|citizen|resident|warden|staff|official|officer|director"
+    r"|owner|holder|member|employer|manager|operator|inspector|creditor|debtor|auditor|master"
+    r"|registrar|commissioner|administrator|user|visitor|customer|author|personne|ministre"
+    r"|gouverneur|juge|conseil|societe|titulaire|directeur|proprietaire|employeur|demandeur"
+    r"|membre)s?|part(?:y|ies?)|compan(?:y|ies)|authorit(?:y|ies)|anyone|everyone|whoever|people"
+    r"|quiconque|[a-z]{3,}(?:er|or|ant|ist|eur)s?(?= (?:may|must|shall|can|peu|doi))"
+)
+_SIGNS: dict[Expected, re.Pattern[str]] = {
+    kind: re.compile(rf"(?<![a-z0-9])(?:{sign})(?![a-z0-9])")
+    for kind, sign in (
+        ("period", f"{_PERIOD}|{_MEASURE}"),
+        ("frequency", _FREQUENCY),
+        (
+            "amount",
+            rf"[$€£¥] ?[0-9]+|{_NUMBER} ?(?:[$€£%]|per ?cent|pour cent|dollars?|euros?|pounds?"
+            r"|cents?|cad|usd|eur|[km]?g|(?:kilo)?gram(?:me)?s?|tonnes?|lit(?:re|er)s?|[kmg]b)"
+            rf"|(?:cad|usd|eur|gbp|chf) ?[0-9]+|{_MEASURE}|free of charge|no fee|gratuite?",
+        ),
+        ("number", _NUMBER),
+        ("time", f"{_PERIOD}|{_FREQUENCY}|{_DATE}|{_CONDITION}"),
+        ("party", _PARTY),
+        (
+            "place",
+            r"(?:in|at|on|near|under|inside|from|to|dans|au|aux|en|sur|chez) [a-z0-9]+|where",
+        ),
+        (
+            "reason",
+            r"because|since|so that|in order|due to|owing to|as a result|reasons?|purposes?"
+            r"|caused?s?|therefore|to (?:avoid|ensure|prevent|protect|allow|make|keep)"
+            r"|parce|car|puisque|afin|raison|pour",
+        ),
+    )
+}
+# A provision's own number, and those that it cites, count nothing.
+_LABELS = re.compile(
+    r"^[0-9.]+ (?=\(|the |an? |every |no |l)|\([0-9a-z.]{1,5}\)"
+    r"|(?:section|paragraph|paragraphe|article|part|partie|schedule|annexe|chapter|rule|item|form|§)"
+    r"s? ?[0-9](?:[0-9.]|\([0-9a-z.]+\)|(?:,| and| or| to| et| ou) [0-9])*"
+    r"|(?:act|regulations|loi de),? [0-9]{4}"
+)
+_NAME = re.compile(r"(?:by|par) (?:the )?[A-ZÀ-Ý]|^(?!The )[A-ZÀ-Ý][a-zà-ÿ]+ [A-ZÀ-Ý][a-zà-ÿ]")
+
+
+class Quote(NamedTuple):
+    """A stretch of a passage's text and tail. The higher its worth, the better."""
+
+    worth: float
+    start: int
+    end: int
+
+
+def sentences(
+    card: Card, spans: list[Span], weights: list[float], expected: Expected | None
+) -> Iterator[Quote]:
+    """Yield each whole sentence of a passage that may answer a question.
+
+    A line that asks it is quoted with the paragraph under it, and wins a tie: the shortest first.
+    """
+    text, start = card.whole_text, 0
+    for stop in _STOP.finditer(text + "\n"):
+        end = min(stop.end(), len(text))
+        is_line = text[start - 1 : start] in ("", "\n")
+        reply = is_line and text[start:end].endswith("?\n") and _REPLY.match(text, end - 1)
+        is_sentence = end - start in SENTENCE_LENGTHS and text[start:end].rstrip().endswith(".")
+        if start < len(card.text) and (reply or is_sentence):
+            inside = [span for span in spans if start <= span[0] < end]
+            worth = sum(weights[word] for word in sorted({word for _, _, word in inside}))
+            if worth and worth >= LEAST_COVERAGE * sum(weights):
+                asked = [text[first:last] for first, last, _ in inside]
+                if not reply and gives(expected, text[start:end], asked):
+                    yield Quote(worth, start, end)
+                # What stands under `Why…?` is a reason, however it is put.
+                elif reply and (expected == "reason" or gives(expected, reply[0], asked)):
+                    yield Quote(worth + 1 / (end - start), start, reply.end())
+        start = end
+
+
+def gives(expected: Expected | None, text: str, asked: list[str]) -> bool:
+    """Say whether text holds the kind of thing expected, other than the `asked` words."""
+    if not expected:
+        return True
+    folded, known = _LABELS.sub("", fold(readable(text.strip()))), set(map(fold, asked))
+    signs = (sign[0] for sign in _SIGNS[expected].finditer(folded))
+    is_named = expected == "party" and bool(_NAME.search(text.strip()))
+    return is_named or any(sign not in known for sign in signs)

@@ -16,7 +16,12 @@ from hushfind.wire.search import MAX_SUBJECT_TERMS
 MAX_DEFINITIONS = 128  # In one passage, so that its card stays small.
 MAX_LEAD = 300  # Characters from a sentence's start to its verb.
 MAX_PROSE_WORDS = 4  # Of a phrase that has neither quotes nor a sure verb.
+MANY_HEADINGS = 3  # A passage of a glossary with so many marks its terms as headings.
 
+LISTED, HEADED = (
+    1,
+    2,
+)  # Flags for a character that is in a glossary, and that starts a heading there.
 GLOSSARY = re.compile(
     "glossa|glosario|d[eé]finitions|definiciones|lexique|terminolog|begriffsbestimm|defined terms",
     re.IGNORECASE,
@@ -64,7 +69,7 @@ _NO_PHRASE = re.compile(
 )
 _ENTRY = re.compile(
     rf"\n{_NUMBERS}(?<![^ \n])(?:{_QUOTED}(?P<after>,| ?:| [—–-])? (?=[^\n]{{12}})"
-    r"|(?P<phrase>[^\W\d][^\n:—–|,;]{0,60}+)"
+    r"|(?P<phrase>(?:[0-9]+-?)?[^\W\d][^\n:—–|,;]{0,60}+)"
     r"(?:(?P<sign>[:—–|]) (?=(?P<beside>[^\n]{20,}))|(?<!\.)(?=\n(?P<below>[^\W\d][^\n]{19,}))))"
 )
 _UNDERSTOOD = re.compile(rf"entend par {_QUOTED}")
@@ -199,6 +204,7 @@ def _bare_phrases(lead: str, kind: str, has_means: bool) -> list[tuple[str, Grad
 
 def _entries(text: str, glossaries: bytes) -> Iterator[_Found]:
     """Yield the phrases that start a line, and are set off from what follows with no verb."""
+    marks_terms = glossaries.count(HEADED) >= MANY_HEADINGS
     for entry in _ENTRY.finditer(f"\n{text}"):
         start, middle, below = entry.start(), entry.end() - 1, entry["below"]
         in_glossary = glossaries[start]
@@ -222,7 +228,9 @@ def _entries(text: str, glossaries: bytes) -> Iterator[_Found]:
         elif below:
             above = text.rfind("\n", 0, max(0, start - 1)) + 1
             is_numbered = _CLAUSE.match(text, start) or _CLAUSE.fullmatch(text, above, start)
-            is_entry = is_numbered or (is_sentence and below[0].isupper())
+            is_term = glossaries[start] == HEADED and glossaries[middle + 1] != HEADED
+            is_likely = is_sentence and below[0].isupper() and not marks_terms
+            is_entry = is_numbered or is_term or is_likely
         else:
             is_entry = is_sentence or entry["sign"] in ":|"
         if not is_entry:
@@ -236,7 +244,7 @@ def _entries(text: str, glossaries: bytes) -> Iterator[_Found]:
         elif phrase.count(" ") < MAX_PROSE_WORDS:
             yield _Found(start, middle, phrase, Grade.DOUBTFUL if below else Grade.PROSE)
     if "définitions qui suivent" in text or (
-        1 in glossaries and " des " in text and " the " not in text
+        LISTED in glossaries and " des " in text and " the " not in text
     ):
         for match in _RUN_IN.finditer(text):
             if not _NO_PHRASE.search(match[1]) and not _VERB.search(match[1]):

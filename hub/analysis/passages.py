@@ -16,7 +16,7 @@ from pydantic_core import to_json
 
 from hushfind.analysis.raw_tokens import token_terms, word_count
 from hushfind.hub.analysis.boundaries import MAX_DEPTH, Boundaries, Placed
-from hushfind.hub.analysis.definitions import GLOSSARY, Definition, definitions
+from hushfind.hub.analysis.definitions import GLOSSARY, HEADED, LISTED, Definition, definitions
 from hushfind.hub.analysis.hyphens import with_kept_hyphens
 from hushfind.index.card_sections import HEADING_REACH, Kind
 from hushfind.index.cards import Card, Listed
@@ -108,7 +108,9 @@ class _Text:
         self._is_glossary = bytearray(len(self.whole))  # For each character.
         headed = [(each.start, each.end) for each in placed if GLOSSARY.search(each.heading)]
         for start, end in [(0, len(self.whole))] if GLOSSARY.search(document.title) else headed:
-            self._is_glossary[start:end] = b"\1" * (end - start)
+            self._is_glossary[start:end] = bytes([LISTED]) * (end - start)
+        for start in filter(self._is_glossary.__getitem__, self._headings):
+            self._is_glossary[start] = HEADED
         self._title_starts = sorted(self._titles)
         self._depths = dict.fromkeys(self._headings, MAX_DEPTH)
         self._depths |= {each.start: each.depth for each in reversed(placed)}
@@ -131,7 +133,7 @@ class _Text:
         return [self.whole.count("\n", start, offset) for offset in own]
 
     def glossaries(self, start: int, end: int) -> bytes:
-        """Say of each character between two offsets whether it is in a glossary."""
+        """Flag each character between two offsets that is in a glossary."""
         return bytes(self._is_glossary[start:end])
 
     def _placed(self, document: Document, lines: list[str], offsets: list[int]) -> Iterator[Placed]:

@@ -22,7 +22,7 @@ def title_group(group: Any) -> Any:
 class Directory:
     """Raises ValueError if the columns do not fit together.
 
-    `given` are the lists that came with it, and `families` those that it or the base's lists.
+    `given` is its file, and `families` are those that it or the base's lists.
     """
 
     def __init__(

@@ -36,8 +36,6 @@ class Records:
 
     def postings(self, key: int) -> Postings:
         """Return as much of a list as has been read."""
-        if len((given := self.directory.given.postings(key)).passages):
-            return given
         opened = map(self._opened.get, self._records([key >> 4], key & 15 == Field.TITLE))
         whole = joined([lists.postings(key) for lists in opened if lists])
         return whole.part(np.argsort(whole.passages, kind="stable"))

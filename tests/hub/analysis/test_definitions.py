@@ -85,3 +85,15 @@ def test_a_standards_terms_are_those_of_its_clause_of_definitions():
 
     assert quotes("berth", text, headings=headings) == [ISO]
     assert quotes("fender", text, headings=headings) == []
+
+
+def test_where_a_glossary_marks_its_terms_no_other_line_is_one():
+    entries = ["2to3\nA tool that converts old code", "lambda\nan inline function, such as\npass"]
+    text = "\n".join(
+        [*entries, "See the tutorial for more of them.", "list\nA mutable sequence of items."]
+    )
+    glossary = {"title": "Glossary", "headings": [{"line": line} for line in (0, 2, 6)]}
+
+    found = [len(quotes(term, text, **glossary)) for term in ("2to3", "lambda", "list", "pass")]
+
+    assert found == [1, 1, 1, 0]

@@ -19,7 +19,7 @@ export class Directory {
    * Throws if the columns do not fit together.
    * @param {Record<string, Column>} columns
    * @param {Table} table
-   * @param {PostingLists} given The lists that came with it.
+   * @param {PostingLists} given Its file.
    * @param {Families} families Those that it or the base's lists.
    */
   constructor(columns, table, given, families) {

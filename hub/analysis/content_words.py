@@ -1,7 +1,7 @@
-"""Classifies a text's raw tokens as content words, numbers, qualifiers or none of these.
+"""Classifies a text's raw tokens as content words, numbers or neither.
 
-Key phrases, SimHash, near-duplicate detection and quality penalties all start from this. Each token
-becomes one code: the hash of its word or number, shifted left over its flags. Punctuation is 0.
+Key phrases, SimHash and quality penalties all start from this. Each token
+becomes one code: a word's hash shifted left over its flags, `NUMBER`, or 0.
 """
 
 import re
@@ -17,8 +17,7 @@ from hushfind.hub.analysis.token_cache import TokenCache, Tokens
 from hushfind.index.postings import Ints
 
 WORD, NUMBER, OPENS, CLOSES = 1, 2, 4, 8  # Punctuation before or after a word ends a phrase.
-QUALIFIER = 16  # It changes a sentence's meaning, like "not", "may" or "€".
-FLAG_BITS = 5
+FLAG_BITS = 4
 MAX_CODES = 500_000
 PART_CHARACTERS = 200_000  # A text is split a part at a time. Only the first gives pairs.
 
@@ -30,13 +29,7 @@ tenth deux trois quatre cinq sept huit neuf dix onze douze treize quatorze quinz
 vingts trente quarante cinquante soixante cent cents mille milliard demi moitie tiers quart premier
 deuxieme troisieme
 """
-_QUALIFIER_WORDS = """
-not no never nor neither none cannot without except unless only must shall may should before after
-more less least most above below ne pas jamais aucun aucune ni sans sauf doit doivent peut peuvent
-avant apres plus moins nicht kein keine nie ohne non nunca sin senza mai nao
-"""
-_SPELLED, _QUALIFIERS = frozenset(_NUMBER_WORDS.split()), frozenset(_QUALIFIER_WORDS.split())
-_QUALIFIER_MARK = regex.compile(r"n['’]t$|[\p{Sc}%‰°<>≤≥≠±]")
+_SPELLED = frozenset(_NUMBER_WORDS.split())
 _ELISION = re.compile(r"^(?:[cdjlmnst]|qu)['’]", re.IGNORECASE)
 _PART = re.compile(rf".{{1,{PART_CHARACTERS}}}\S{{0,100}}", re.DOTALL)
 _LETTERS = regex.compile(r"\p{L}+")
@@ -60,14 +53,6 @@ class CodedText(NamedTuple):
         """Return the hashes of its words, in order."""
         words: Ints = self.codes.compress(self.codes & WORD != 0) >> FLAG_BITS
         return words
-
-    def details(self, is_title: bool = False) -> Ints:
-        """Return the hashes of its numbers, their possible units and its qualifiers, in order."""
-        codes = self.codes if is_title else self.codes[self.codes != 0]  # "7 | Site" has no unit.
-        wanted = codes & (NUMBER | QUALIFIER) != 0
-        wanted[1:] |= codes[:-1] & (NUMBER | CLOSES) == NUMBER
-        details: Ints = codes[wanted & (codes != 0)] >> FLAG_BITS
-        return details
 
     def after(self, title: "CodedText") -> "CodedText":
         """Return a title and this as one text."""
@@ -112,17 +97,9 @@ def _code(token: str) -> int:
     word = word_of(token)
     folded, is_plain = fold(word), word.isascii() and word.isalpha()
     if folded in _SPELLED or (not is_plain and _has_number(folded)):
-        # Signs, units and subsections count. In unspaced text a token is a whole sentence.
-        whole = fold(token).lstrip('(["“‘').rstrip(PUNCTUATION)
-        if _UNSPACED_PAIR.search(whole):
-            whole = " ".join("".join(each if each.isnumeric() else " " for each in whole).split())
-        return term_hash(whole) << FLAG_BITS | NUMBER | CLOSES * (token[-1] in ".,;:!?")
-    flags = QUALIFIER * bool(
-        folded in _QUALIFIERS or (not is_plain and _QUALIFIER_MARK.search(folded))
-    )
+        return NUMBER
     is_word = len(word) <= MAX_DICTIONARY_LENGTH if is_plain else is_dictionary_word(word)
     if len(word) < MIN_CONTENT_LENGTH or folded in DOCUMENT_STOP_WORDS or not is_word:
-        has_meaning = flags or any(map(str.isalpha, folded))
-        return term_hash(folded.replace("’", "'")) << FLAG_BITS | flags if has_meaning else 0
-    flags |= WORD | OPENS * (not token.startswith(word)) | CLOSES * (not token.endswith(word))
+        return 0
+    flags = WORD | OPENS * (not token.startswith(word)) | CLOSES * (not token.endswith(word))
     return term_hash(folded.removesuffix("s")) << FLAG_BITS | flags

@@ -1,14 +1,13 @@
 """A document's features: key phrases, SimHash, commonest words, flaw and result kinds."""
 
-import re
 from typing import NamedTuple
 
 import numpy as np
-from xxhash import xxh32_intdigest
 
 from hushfind.hub.analysis import common_words, simhash
 from hushfind.hub.analysis.content_words import NUMBER, WORD, CodedText, read
 from hushfind.hub.analysis.key_phrases import keywords
+from hushfind.hub.analysis.wording import skeleton
 from hushfind.index.catalogue import KINDS
 from hushfind.index.postings import Floats
 from hushfind.search.static_rank import STUFFED, THIN
@@ -21,11 +20,7 @@ STUFFING_WORDS = 12
 STUFFING_SHARE = 0.5
 PLAIN_SHARE = 0.85
 LINE_TOKENS = 15
-MIN_DUPLICATE_WORDS = 25  # With fewer distinct words, one or two are all that tell texts apart.
-
-_PAGE_NUMBER = re.compile(
-    r"(?:[-–—] |page |p\. ?)?([0-9]+)(?: ?(?:of|de|sur|/) ?[0-9]+| [-–—])?", re.IGNORECASE
-)
+MIN_DUPLICATE_WORDS = 25  # Distinct ones. Shorter texts are often alike by chance.
 
 
 class Features(NamedTuple):
@@ -44,7 +39,7 @@ def features(document: Document) -> Features:
     title, text = read(document.title), read(document.text)
     both = text.after(title)
     words, counts = simhash.vector(both)
-    numbers = _details_hash(document, title, text, len(words))
+    numbers = _copies_hash(document, len(words))
     if document.picture:
         signature = simhash.of_picture(document.picture.hash)
         return Features([], {}, signature, numbers, 0, KINDS["images"])
@@ -70,24 +65,8 @@ def _flaw(document: Document, title: CodedText, text: CodedText, counts: Floats)
     return STUFFED * bool(is_stuffed)
 
 
-def _details_hash(document: Document, title: CodedText, text: CodedText, word_count: int) -> int:
+def _copies_hash(document: Document, word_count: int) -> int:
     """Return a hash that near duplicates must share, or 0 for a document that can have none."""
     if picture := document.picture:
         return 1 + round(4 * picture.width / picture.height)
-    if word_count < MIN_DUPLICATE_WORDS:
-        return 0
-    body = read(_without_page_numbers(document)) if document.pages else text
-    written, titled = body.details().tobytes(), title.details(is_title=True).tobytes()
-    # A text that starts with its title has those details already, so its copy needs no title.
-    details = written if written.startswith(titled) else titled + b" " + written
-    return xxh32_intdigest(details) >> 1 | 1 << 30  # It is above 0, and fits a signed 32 bits.
-
-
-def _without_page_numbers(document: Document) -> str:
-    lines = document.text.split("\n")
-    for page, start in enumerate((*document.pages, len(lines)), start=1):
-        for line in (start - 1, start):
-            found = 0 <= line < len(lines) and _PAGE_NUMBER.fullmatch(lines[line][:40])
-            if found and abs(int(found[1]) - page) <= 1:
-                lines[line] = ""
-    return "\n".join(lines)
+    return skeleton(document.text, document.pages) if word_count >= MIN_DUPLICATE_WORDS else 0

@@ -9,6 +9,7 @@ import os
 import sys
 import weakref
 from collections.abc import Collection, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -94,7 +95,7 @@ class Generation:
         live = np.append(before.live, np.ones(len(commit.rows), bool))
         live[retired] = False
         columns, first_row = commit_log.columns, len(before.live)
-        near_duplicates.find(columns, live, first_row)
+        near_duplicates.find(commit_log, live, first_row, partial(self._card, commit_log))
         commit.rows[:, Row._fields.index("copy_of")] = columns["copy_of"][first_row:]
         bits = np.unpackbits(self._live_bits, count=len(commit_log.passages))
         bits[runs(columns["first"][retired], columns["passages"][retired])] = 0
@@ -149,6 +150,12 @@ class Generation:
         live = int(self.contents.commit_log.columns["passages"][self.contents.live].sum())
         is_fragmented = self.commits > COMMITS_ALLOWED + live // MIN_PASSAGES_PER_COMMIT
         return is_fragmented or self.passage_count - live > live + DEAD_PASSAGES_ALLOWED
+
+    def _card(self, commit_log: CommitLog, passage: int) -> Card:
+        _, offset, size = commit_log.passages[passage].tolist()
+        with self.cards_file.open("rb") as file:
+            file.seek(offset)
+            return Card.inflate(file.read(size))
 
     def _check_cards(self, commit_log: CommitLog) -> None:
         if self._cards_copy and len(commit_log.passages) > 1:

@@ -47,7 +47,7 @@ async def test_what_others_say_finds_a_document_but_meets_no_demand(tmp_path, cl
 async def test_the_best_linked_of_near_copies_is_the_hit_unless_it_lacks_a_word(tmp_path, clock):
     async with hub_on(tmp_path, clock) as hub:
         text = f"sea otter {prose(1)}"
-        await push(hub, page=text, view=f"printed {text}", other=f"kelp {prose(2)}")
+        await push(hub, page=text, view=f"printed\n{text}", other=f"kelp {prose(2)}")
         await note(hub, "view", links=1)
         assert await found(hub, "otter") == ["view"]
         await note(hub, "page", links=2)
@@ -63,7 +63,7 @@ async def test_a_recent_copy_collapses_with_its_original_in_the_base(tmp_path, c
         await push(hub, gone="gone", **{f"d{n}": f"name{n} {prose(n)}" for n in range(40)})
         await hub.sites.delete_document("https://docs.example/gone")
         await hub.publisher.flush()
-        await push(hub, copy=f"name7 {prose(7)} Print", again=f"name7 {prose(7)} Share")
+        await push(hub, copy=f"name7 {prose(7)}\nPrint", again=f"name7 {prose(7)}")
         await hub.publisher.flush()
 
         assert len((await hub.snapshots.manifest()).segments) == 2

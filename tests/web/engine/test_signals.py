@@ -68,7 +68,7 @@ def hub(tmp_path_factory):
     with Running(folder, whole_cards_bytes=0) as running, closing(Site()) as site:
         links = "".join(f'<a href="/{n}">Page</a>' for n in range(3))
         site.serve("/", html=f'{links}<a href="/named">Lutra</a><a href="/print">Page</a>')
-        site.serve("/print", html=f"<p>otter {prose('crawled named')} Lutra")
+        site.serve("/print", html=f"<p>Print<p>otter {prose('crawled named')}Lutra")
         for name in (*range(3), "named"):
             site.serve(
                 f"/{name}", html=f'<p>otter {prose(f"crawled {name}")}<a href="/named">Lutra</a>'

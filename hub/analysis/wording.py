@@ -1,0 +1,117 @@
+"""Decides whether two documents say the same, as a page does with its print view and its PDF.
+
+They must have the same characters in the same order, whatever their layout and typography. One may
+add furniture: page numbers, running heads, and a few labels such as "Print" around the text.
+Nothing tells "Print" and "Share" from "Approved" and "Refused", so only one of the two may add any.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise, takewhile
+from typing import NamedTuple
+
+import regex
+from xxhash import xxh32_intdigest
+
+from hushfind.analysis.terms import normalise
+
+MAX_LABELS = 3  # At each end of a text.
+MAX_LABEL_BYTES = 40
+
+_PAGE_NUMBER = re.compile(
+    r"(?:[-–—] |page |p\. ?)?([0-9]+)(?: ?(?:of|de|sur|/) ?[0-9]+| [-–—])?", re.IGNORECASE
+)
+_NOT_IN_SKELETON = bytes(set(range(256)) - set(b"0123456789,;."))
+# A dash before a digit may be a sign. U+F0B7 is the bullet of the Symbol font.
+_TYPOGRAPHY = regex.compile(r"""[\s"'\p{Pi}\p{Pf}„‧•◦▪\uf0b7]+|\p{Pd}(?!\p{Sc}?\d)""")
+_DASH = regex.compile(r"[\p{Pd}−]")
+_NUMBER_END = re.compile(r"\d(?!\S)")
+_DIGIT = re.compile(r"\d")
+_LABEL = regex.compile(r"[\p{L}\p{M}\p{Pd} '’|«»←→]+")
+_TITLE_SEPARATOR = re.compile(r" (?:[-–—|·»]|::) ")
+
+
+class Wording(NamedTuple):
+    """What is compared of a document. Its hashes hold within one process."""
+
+    whole: int  # The hash of its text.
+    trimmed: set[int]  # That, and the hashes of the text without some of its labels.
+    names: set[str]  # Its running heads and the parts of its title, unless they head the text.
+    opening: set[str]  # Its first lines.
+
+    @classmethod
+    def of(cls, title: str, lines: Sequence[str], pages: Sequence[int]) -> "Wording":
+        """`pages` has the line that each page starts at."""
+        lines, running = _body(lines, pages)
+        plain = list(map(_plain, lines))
+        parts = [title, *running]
+        names = {_plain(part) for each in parts for part in _TITLE_SEPARATOR.split(each)} - {""}
+        titled = int(bool(plain) and plain[0] in {*names, _plain(title)})
+        leading = _count_labels(lines[titled:])
+        trailing = _count_labels(lines[: titled + leading : -1])
+        if trailing and lines[-1 - trailing].endswith((":", ",")):
+            trailing = 0  # They are the items of a list.
+        starts = range(titled + leading + 1)
+        trimmed = {
+            hash("".join(plain[:kept] + plain[start:end]))
+            for kept in {0, titled}
+            for start in starts[kept:]
+            for end in {len(plain), len(plain) - trailing}
+        }
+        opening = set(plain[: MAX_LABELS + 1])
+        return cls(hash("".join(plain)), trimmed, names - opening, opening)
+
+    def says_the_same(self, other: "Wording") -> bool:
+        """Say whether one of the two only adds furniture to the other."""
+        ours = self.names - other.names - other.opening
+        theirs = other.names - self.names - self.opening
+        if (ours and theirs) or any(map(_DIGIT.search, ours | theirs)):
+            return False
+        return self.whole in other.trimmed or other.whole in self.trimmed
+
+
+def skeleton(text: str, pages: Sequence[int]) -> int:
+    """Return a hash of a text's digits and stops. Its copies share it, and few other texts do."""
+    body = "".join(_body(text.split("\n"), pages)[0]) if pages else text
+    kept = body.encode(errors="replace").translate(None, _NOT_IN_SKELETON)
+    return xxh32_intdigest(kept) >> 1 | 1 << 30  # It is above 0, and fits a signed 32 bits.
+
+
+def _body(lines: Sequence[str], pages: Sequence[int]) -> tuple[list[str], set[str]]:
+    """Return the lines but for page numbers and running heads, and then the running heads."""
+    sheets = []
+    for number, (start, end) in enumerate(pairwise([0, *pages[1:], len(lines)]), start=1):
+        sheet = list(filter(None, map(str.strip, lines[start:end])))
+        for edge in (0, -1) if pages else ():
+            found = sheet and len(sheet[edge]) < 40 and _PAGE_NUMBER.fullmatch(sheet[edge])
+            if found and abs(int(found[1]) - number) <= 1:
+                del sheet[edge]
+        sheets.append(sheet)
+    running = set()
+    for edge in (0, -1):
+        counts = Counter(sheet[edge] for sheet in sheets if len(sheet) > 1)
+        heads = {line for line, count in counts.items() if count >= max(2, len(sheets) - 1)}
+        running |= heads
+        for sheet in sheets[edge == 0 :]:  # The very first line may be the text's own heading.
+            if len(sheet) > 1 and sheet[edge] in heads:
+                del sheet[edge]
+    return [line for sheet in sheets for line in sheet], running
+
+
+def _plain(line: str) -> str:
+    """Return a line without what a layout may change. A mark keeps `1 23` apart from `12 3`."""
+    marked = _NUMBER_END.sub(r"\g<0>#", normalise(line).casefold())
+    return _DASH.sub("-", _TYPOGRAPHY.sub("", marked))
+
+
+def _count_labels(lines: Sequence[str]) -> int:
+    """Count the labels that the lines start with. More than a few are a list, which is content."""
+    count = len(list(takewhile(_is_label, lines[: MAX_LABELS + 1])))
+    return count if count <= MAX_LABELS else 0
+
+
+def _is_label(line: str) -> bool:
+    """A sentence, a figure, a field with its value and a stamp in capitals all say something."""
+    is_short = len(line.encode(errors="replace")) <= MAX_LABEL_BYTES
+    return is_short and not line.isupper() and bool(_LABEL.fullmatch(line))

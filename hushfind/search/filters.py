@@ -59,18 +59,31 @@ class Filters:
         return reduce(np.logical_or, (self.kept(among, f) for f in self._kept), kept) & ~kept
 
     def counts(self, matching: Flags, unchecked: Flags | None) -> dict[Facet, list[Count]]:
-        """Count the matching documents by each facet's values, the commonest first."""
+        """Count the results that each facet's values lead to, the commonest first."""
         totals = self._counts(matching)
-        unchecked_totals = (
-            {f: 0 * totals[f] for f in FACETS} if unchecked is None else self._counts(unchecked)
-        )
+        settled = totals if unchecked is None else self._counts(matching & ~unchecked)
         return {
-            f: self._listed(f, totals[f].tolist(), unchecked_totals[f].tolist()) for f in FACETS
+            f: self._listed(f, own.tolist(), (own - settled[f]).tolist())
+            for f, own in totals.items()
         }
 
     def _counts(self, among: Flags) -> dict[Facet, Ints]:
-        count = self._term_reader.counts
-        return count(self.kept(among)) | {f: count(self.kept(among, f))[f] for f in self._kept}
+        kept, count = self.kept(among), self._term_reader.counts
+        shared, counts = count(kept), {}
+        for facet in FACETS:
+            own = self.kept(among, facet) if facet in self._kept else kept
+            documents = count(own) if facet in self._kept else shared
+            counts[facet] = documents[facet] - self._repeats(facet, own)
+        return counts
+
+    def _repeats(self, facet: Facet, among: Flags) -> Ints | int:
+        """Count by value the marked documents that are one result with another of that value."""
+        catalogue, size = self._catalogue, len(self._catalogue.values[facet])
+        if len(copies := catalogue.copies[among[catalogue.copies]]) < 2:
+            return 0
+        groups = catalogue.originals(copies).astype(np.int64)
+        keys = np.sort(groups * size + catalogue[facet][copies])
+        return np.bincount(keys[1:][keys[1:] == keys[:-1]] % size, minlength=size)
 
     def _listed(self, facet: Facet, totals: list[int], unchecked_totals: list[int]) -> list[Count]:
         values = self._catalogue.values[facet]

@@ -66,3 +66,22 @@ def test_a_blank_form_does_not_join_two_outcomes(up):
 
     assert shelf.search("otter").total == 4
     assert sorted(shelf("granted OR refused")) == list("BCD")
+
+
+def test_a_pdf_that_is_in_a_folder_twice_counts_once_wherever_it_is_counted(up, tmp_path):
+    for folder in ("new", "old"):
+        (tmp_path / "papers" / folder).mkdir(parents=True)
+    twice = text_pdf([f"A sea otter {prose(1, length=90)}", prose(2, length=90)])
+    for name in ("new/a.pdf", "new/a (1).pdf", "old/a.pdf"):
+        (tmp_path / "papers" / name).write_bytes(twice)
+    (tmp_path / "papers/old/b.pdf").write_bytes(text_pdf([f"A sea otter {prose(3, length=90)}"]))
+    (tmp_path / "papers/old/c.txt").write_text(f"A sea otter {prose(4)}")
+    up.crawl(str(tmp_path / "papers"))
+    shelf = SnapshotStore(up)
+
+    assert shelf.search("otter").total == 3
+    for query in ("otter", '"a sea otter"', "otter category:new"):
+        for facet, counts in shelf.search(query).facets.items():
+            rest = "otter" if facet == "category" else query
+            led_to = [shelf.search(f'{rest} {facet}:"{each.value}"').total for each in counts]
+            assert [each.count for each in counts] == led_to, (query, facet)

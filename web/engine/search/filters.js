@@ -71,20 +71,29 @@ export class Filters {
   }
 
   /**
-   * Counts the matching documents by each facet's values, the commonest first.
+   * Counts the results that each facet's values lead to, the commonest first.
    * @param {Flags} matching
    * @param {Flags} unchecked
    * @returns {Partial<Record<Facet, Count[]>>}
    */
   counts(matching, unchecked) {
-    const { columns, values } = this.#termReader.catalogue;
+    const { catalogue } = this.#termReader;
+    const { columns, values, copies } = catalogue;
     const byFacet = FACETS.map((facet, bit) => {
       const counts = values[facet].map((value) => ({ value, count: 0, unchecked: 0 }));
+      /** @type {Map<number, number>} By value and original: 1 while all its copies are unchecked. */
+      const groups = new Map();
       for (let document = 0; document < matching.length; document++) {
         if (!matching[document] || this.#failures[document] & ~(1 << bit)) continue;
-        const own = counts[columns[facet][document]];
-        own.count += 1;
-        own.unchecked += unchecked[document];
+        const value = columns[facet][document];
+        const original = catalogue.original(document);
+        const group = original * counts.length + value;
+        const hasCopies = copies.size > 0 && copies.has(original);
+        const before = hasCopies ? groups.get(group) : undefined;
+        const doubt = unchecked[document] & (before ?? 1);
+        if (hasCopies) groups.set(group, doubt);
+        counts[value].count += Number(before === undefined);
+        counts[value].unchecked += doubt - (before ?? 0);
       }
       const present = counts.filter(({ value, count }) => value && count);
       present.sort((a, b) => b.count - a.count || byCodePoint(a.value, b.value));

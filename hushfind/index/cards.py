@@ -10,9 +10,13 @@ from pydantic import TypeAdapter
 from pydantic_core import to_json
 
 from hushfind.errors import DamagedError
+from hushfind.urls import is_folder_url
 
 MAX_INFLATED_BYTES = 120_000
 MAX_BUNDLE_BYTES = 600_000  # The same, for the cards that a snapshot compresses together.
+
+_EXTENSION = re.compile(r"\.[A-Za-z0-9]{1,5}$")
+_FILE_EXTENSION = re.compile(r"(?ai)\.(?!(?:[sx]?html?|php|aspx?|jsp|cfm)$)[a-z0-9]+$")
 
 # Where sections open and close, as `card_sections.py` reads it: the lines since the last boundary,
 # how many sections stay open, and the kind, label, heading and anchor of the one that opens.
@@ -52,8 +56,11 @@ class Card(NamedTuple):
 
     def about(self) -> list[str]:
         """Return the texts that describe the document, apart from its title."""
-        path = re.sub(r"\.[A-Za-z0-9]{1,5}$", "", self.url.split("/", 3)[-1].partition("?")[0])
-        return [self.description, self.author, unquote(path).replace("/", " ")]
+        path = self.url.split("/", 3)[-1].partition("?")[0]
+        # A file goes by its whole name and path, a web page by the words of its address.
+        if not (is_folder_url(self.url) or _FILE_EXTENSION.search(path)):
+            path = _EXTENSION.sub("", path).replace("/", " ")
+        return [self.description, self.author, unquote(path)]
 
     def deflate(self) -> bytes:
         """Return the card as raw deflate, which browsers can open."""

@@ -37,6 +37,8 @@ import { ensure } from "../snapshot/columns.js";
  * @property {string} like What names the document after `like:`, if anything can.
  */
 
+const EXTENSION = /\.[A-Za-z0-9]{1,5}$/;
+const FILE_EXTENSION = /\.(?!(?:[sx]?html?|php|aspx?|jsp|cfm)$)[a-z0-9]+$/i;
 const MAX_INFLATED_BYTES = 120_000;
 const MAX_BUNDLE_BYTES = 600_000;
 const LINE_FEED = 10;
@@ -124,8 +126,10 @@ export function wholeText({ text, tail }) {
  */
 export function about({ url, description, author }) {
   const [path] = url.replace(/^(?:[^/]*\/){0,3}/, "").split("?");
-  const words = percentDecoded(path.replace(/\.[A-Za-z0-9]{1,5}$/, "")).replaceAll("/", " ");
-  return [description, author, words];
+  // A file goes by its whole name and path, a web page by the words of its address.
+  const isFile = url.startsWith("folder://") || FILE_EXTENSION.test(path);
+  const words = isFile ? path : path.replace(EXTENSION, "").replaceAll("/", " ");
+  return [description, author, percentDecoded(words)];
 }
 
 /** @param {Card} card */

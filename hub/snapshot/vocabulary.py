@@ -1,4 +1,4 @@
-"""A segment's words and key phrases, read from its cards.
+"""A segment's words, key phrases and collocations, read from its cards.
 
 Numbers, citations and scripts without spaces are left out, as nothing corrects or completes them.
 `hushfind/spelling/vocabulary.py` reads the file.
@@ -17,6 +17,7 @@ from rapidfuzz.distance import Prefix
 from hushfind.analysis import terms
 from hushfind.analysis.raw_tokens import TRAILING_PUNCTUATION
 from hushfind.hub.analysis.token_cache import TokenCache
+from hushfind.hub.snapshot.companions import companions
 from hushfind.index.cards import Card
 from hushfind.spelling.entries import (
     DIGITS,
@@ -38,6 +39,8 @@ class Limits(NamedTuple):
     batch_passages: int = 500
     tokens_held: int = 400_000
     few_documents: int = 1000  # Up to this many, a phrase is kept though only one document has it.
+    passages_paired: int = 12_000
+    pairs: int = 3000  # Each adds about three bytes to the file.
     file_bytes: int = MAX_VOCABULARY_BYTES
 
 
@@ -47,17 +50,23 @@ _DEFAULTS = Limits()
 def pack_vocabulary(card: Callable[[int], Card], total: int, limits: Limits = _DEFAULTS) -> bytes:
     """Return the file, given the cards of passages 1 to `total`."""
     read = min(total, limits.passages_read)
-    found = _counted((card(1 + step * total // read) for step in range(read)), limits)
+    found = _counted(_sample(card, total, read), limits)
     counts = {entry: count * total // read for entry, count in _commonest_forms(found)}
     ranked = sorted(counts, key=lambda entry: (-counts[entry], len(entry), entry))
     kept = min(len(ranked), MAX_ENTRIES)
+    texts = (each.text for each in _sample(card, total, min(total, limits.passages_paired)))
+    pairs = companions(texts, ranked[:kept], limits.pairs)
     while True:
-        listing = _listing(ranked[:kept], counts, read == total and kept == len(ranked))
-        content = bytes(deflate_compress(listing, 9))
+        listing = _listing(ranked[:kept], counts, pairs, read == total and kept == len(ranked))
+        content = bytes(deflate_compress(listing, 12))
         excess = max(len(content) / limits.file_bytes, len(listing) / MAX_INFLATED_BYTES)
         if excess <= 1:
             return content
         kept = int(0.97 * kept / excess)  # Aiming a little low saves further tries.
+
+
+def _sample(card: Callable[[int], Card], total: int, count: int) -> Iterator[Card]:
+    return (card(1 + step * total // count) for step in range(count))
 
 
 def _counted(cards: Iterator[Card], limits: Limits) -> Counter[str]:
@@ -126,7 +135,9 @@ def _commonest_forms(counts: Counter[str]) -> Iterable[tuple[str, int]]:
     return forms.values()
 
 
-def _listing(entries: list[str], counts: dict[str, int], whole: bool) -> bytes:
+def _listing(
+    entries: list[str], counts: dict[str, int], pairs: list[tuple[str, str]], whole: bool
+) -> bytes:
     entries, last = sorted(entries), len(DIGITS) - 1
     shared = [min(Prefix.similarity(*pair), last) for pair in pairwise(["", *entries])]
     listing = Listing(
@@ -134,5 +145,14 @@ def _listing(entries: list[str], counts: dict[str, int], whole: bool) -> bytes:
         shared="".join(DIGITS[length] for length in shared),
         endings="".join(f"{entry[at:]}\n" for entry, at in zip(entries, shared, strict=True)),
         levels="".join(DIGITS[min(counts[entry].bit_length(), last)] for entry in entries),
+        pairs=_steps(entries, pairs),
     )
     return listing.model_dump_json().encode()
+
+
+def _steps(entries: list[str], pairs: list[tuple[str, str]]) -> list[int]:
+    """Return the pairs whose words were both kept, as `Listing.pairs` describes them."""
+    places = {entry: place for place, entry in enumerate(entries)}
+    kept = sorted(sorted((places[a], places[b])) for a, b in pairs if a in places and b in places)
+    firsts, seconds = np.array(kept, np.int64).reshape(-1, 2).T
+    return [*np.diff(firsts, prepend=0).tolist(), *seconds.tolist()]

@@ -20,12 +20,17 @@ class Vocabulary:
         self.whole = True  # No word was left out for lack of time or room.
         self.levels: dict[str, int] = {}  # By key. One level more is twice as common.
         self._written: dict[str, str] = {}
+        self._companions: defaultdict[str, set[str]] = defaultdict(set)
         for file in self.files:
-            whole, entries, levels = read_entries(file, fetch(file))
+            whole, entries, levels, pairs = read_entries(file, fetch(file))
             self.whole &= whole
             for entry, level in zip(entries, levels, strict=True):
                 if level > self.levels.get(key := fold(entry), 0):
                     self.levels[key], self._written[key] = level, entry
+            for pair in pairs:
+                one, other = (fold(entries[place]) for place in pair)
+                self._companions[one].add(other)
+                self._companions[other].add(one)
         self._keys = sorted(self.levels)
         self._by_length: defaultdict[int, list[str]] = defaultdict(list)
         for key in filter(is_spellable, self._keys):
@@ -34,6 +39,10 @@ class Vocabulary:
     def written(self, key: str) -> str:
         """Return a key with its accents."""
         return self._written[key]
+
+    def companions(self, key: str) -> set[str]:
+        """Return the keys that often stand beside this one."""
+        return self._companions.get(key, set())
 
     def of_length(self, length: int) -> list[str]:
         """Return the keys of this length that are plain words."""

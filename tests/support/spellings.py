@@ -54,6 +54,7 @@ COMPLETIONS = {
     "fees vir": ["fees virtual", "fees virtual currency"],
     "virtual ": ["virtual currency"],
     '"virtual curre': [f'"virtual curren{end}"' for end in ("cy", "t", "t rules cover")],
+    "inspect the regul": [f"inspect the regulat{end}" for end in ("or", "ions")],
     "-vir": ["-virtual"],
     "l’os.pa": ["l’os.path", "l’os.path.join"],
     "zo": [f"zob{letter}" for letter in "bcdfghjk"],
@@ -72,6 +73,7 @@ FORGERIES = {
     "a level short": _deflated(_SOUND | {"levels": "1"}),
     "no digit": _deflated(_SOUND | {"shared": "0!"}),
     "an endless word": _deflated(_SOUND | {"endings": "a" * 1000 + "\nb\n"}),
+    "a pair past the end": _deflated(_SOUND | {"pairs": [0, 2]}),
     "a bomb": _deflated(_SOUND | {"endings": "\n" * 9_000_000}),
 }
 

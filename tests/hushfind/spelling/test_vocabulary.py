@@ -11,6 +11,7 @@ from hushfind.hub.snapshot import vocabulary as building
 from hushfind.index.cards import Card
 from hushfind.query.parser import parse
 from hushfind.spelling.amendment import MAX_DOUBTFUL_WORDS, amend
+from hushfind.spelling.completion import complete
 from hushfind.spelling.corrections import correct
 from hushfind.spelling.vocabulary import Vocabulary
 from hushfind.wire import checked
@@ -86,6 +87,26 @@ def test_a_file_that_would_be_too_large_loses_its_rarest_words():
     vocabulary = opened(content)
     assert 1500 < len(content) <= 2000
     assert "zymurgical" in vocabulary.levels and not vocabulary.whole
+
+
+@pytest.mark.parametrize(
+    ("typed", "first"),
+    [
+        ("laun", "launching"),
+        ("money laun", "money laundering"),
+        ("Conflict of int", "Conflict of interest"),
+        ("bankruptcy tr", "bankruptcy trustee"),
+        ('"abus de l’aut', '"abus de l’autorité"'),
+        ("ships tr", "ships trade"),  # A full stop parts `ships` from `trustee`.
+        ("ships in", "ships internal"),  # `into` is commoner.
+    ],
+)
+def test_the_words_before_choose_the_completion(typed, first):
+    common = "launching, into, into, internal, trade, autre. " * 9
+    text = "Money laundering is a conflict of interest for ships. Trustee in bankruptcy."
+    vocabulary = opened(packed([common, text]), packed(["Un abus de l’autorité."]))
+
+    assert complete(typed, vocabulary)[0] == first
 
 
 def test_two_segments_are_one_vocabulary():

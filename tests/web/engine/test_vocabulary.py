@@ -67,6 +67,7 @@ async def test_both_languages_hold_the_same_keys(blank_page, segments):
         {"shared": "0"},
         {"levels": "1!"},
         {"levels": None},
+        *({"pairs": pairs} for pairs in ([0], [0, 2], [-1, 0], [0, "1"], None)),
     ],
 )
 async def test_a_file_whose_parts_do_not_fit_is_refused_by_name(blank_page, change):

@@ -13,10 +13,14 @@ import { inflate, parseJson } from "../runtime/streams.js";
 /** @import { Bytes } from "../runtime/numbers.js" */
 /** @import { File } from "../wire/snapshot.js" */
 
-/** @typedef {{ whole: boolean, shared: string, endings: string, levels: string }} Listing */
+/**
+ * @typedef {{ whole: boolean, shared: string, endings: string, levels: string, pairs?: number[] }}
+ *   Listing
+ */
 
 const MAX_ENTRIES = 150_000;
 const MAX_ENTRY_LENGTH = 48;
+const MAX_PAIRS = 50_000;
 const MAX_INFLATED_BYTES = 8_000_000;
 const DIGITS = /^[0-9a-z]*$/;
 const LATIN = /[ -~À-ÿ]/;
@@ -36,6 +40,8 @@ export class Entries {
   keyStarts;
   /** One level more is twice as common. */
   levels;
+  /** @type {number[]} The entries of collocations, two by two. */
+  pairs = [];
   count = 0;
 
   /** @param {Listing[]} listings */
@@ -46,7 +52,8 @@ export class Entries {
     this.starts = new Int32Array(count + 1);
     this.keyStarts = new Int32Array(count);
     this.levels = new Uint8Array(count);
-    for (const { shared, endings, levels } of listings) {
+    for (const { shared, endings, levels, pairs = [] } of listings) {
+      for (const place of placesOf(pairs)) this.pairs.push(this.count + place);
       for (let index = 0, from = 0; index < levels.length; index++) {
         this.levels[this.count] = digit(levels, index);
         from = this.#add(digit(shared, index), endings, from);
@@ -175,10 +182,12 @@ export async function readListing(file, content) {
 }
 
 /** @param {Listing} listing */
-function isSound({ whole, shared, endings, levels }) {
+function isSound({ whole, shared, endings, levels, pairs = [] }) {
   const count = levels.length;
   if (typeof whole !== "boolean" || typeof endings !== "string") return false;
   if (count > MAX_ENTRIES || shared.length !== count) return false;
+  if (pairs.length % 2 || pairs.length > 2 * MAX_PAIRS || !pairs.every(Number.isInteger)) return false;
+  if (!placesOf(pairs).every((place) => place >= 0 && place < count)) return false;
   let from = 0;
   for (let index = 0, length = 0; index < count; index++) {
     const end = endings.indexOf("\n", from);
@@ -188,6 +197,18 @@ function isSound({ whole, shared, endings, levels }) {
     from = end + 1;
   }
   return !endings.includes("\n", from) && [shared, levels].every((digits) => digits.match(DIGITS));
+}
+
+/**
+ * Returns the places of the pairs' entries, two by two.
+ * @param {number[]} pairs The step to each one's first entry, and then each one's second.
+ */
+function placesOf(pairs) {
+  const places = [];
+  for (let at = 0, first = 0, half = pairs.length / 2; at < half; at++) {
+    places.push((first += pairs[at]), pairs[half + at]);
+  }
+  return places;
 }
 
 /**

@@ -90,6 +90,20 @@ export class Vocabulary {
   }
 
   /**
+   * Returns the keys that often stand beside this one.
+   * @param {string} key
+   */
+  companions(key) {
+    const [entries, place] = [this.#entries, this.#find(key)];
+    /** @type {Set<string>} */
+    const found = new Set();
+    for (const [at, entry] of place < 0 ? [] : entries.pairs.entries()) {
+      if (!entries.compare(entry, this.#sorted[place])) found.add(entries.key(entries.pairs[at ^ 1]));
+    }
+    return found;
+  }
+
+  /**
    * Returns the keys of this length that are plain words.
    * @param {number} length
    * @returns {Shelf}

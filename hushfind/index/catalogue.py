@@ -102,6 +102,11 @@ class Catalogue:
         return [(facet, own.argsort().argsort().astype(np.int32)) for facet, own in names]
 
     @cached_property
+    def dated(self) -> Flags:
+        """Marks the documents that have a date."""
+        return self["published"] > 0
+
+    @cached_property
     def latest_day(self) -> int:
         """The day that the newest documents have, leaving out a hundredth as misdated."""
         days = self["published"][self.live & (self["published"] > 0)]

@@ -167,6 +167,7 @@ class Search:
             total=total,
             unchecked=0 if unchecked is None else total - self._count(settled),
             words=words,
+            dated=bool(np.any(self._ranked & self._catalogue.dated)),
             facets=self._filters.counts(self._matching, unchecked),
             partial=self._term_reader.partial,
             **self._answers.of_page(self.cards, shown, checks, offset, limit),

@@ -355,6 +355,8 @@ class SearchResult(Model):
     words: list[Word]
     facets: dict[Facet, list[Count]]
     """For each facet, counted under the filters on the other facets."""
+    dated: bool = False
+    """Some of the results, on any page, may have a date."""
     answer: Answer | None = None
     """Only on the first page, and only where `subject` or `question` asks for one."""
     definitions: list[Answer] | None = None

@@ -10,7 +10,7 @@ import { byId, fromTemplate, show } from "./common/dom.js";
 import { reason } from "./common/status.js";
 import { showFragment, showNewMode } from "./navigation.js";
 import { startBox } from "./query/box.js";
-import { closeMenusOnDismissal } from "./query/filters.js";
+import { startMenus } from "./query/filters.js";
 import { closeReaderOnDismissal } from "./reader/reader.js";
 import { offerLearning } from "./results/clicks.js";
 import { showResults, showSurroundings } from "./results/view.js";
@@ -27,7 +27,7 @@ function start() {
   offerModes(firstSearcher, showNewMode);
   startBox((text) => currentSearcher().complete(text), showFragment);
   window.addEventListener("hashchange", showFragment);
-  closeMenusOnDismissal();
+  startMenus();
   closeReaderOnDismissal();
   offerLearning(showResults);
   followCollection(
@@ -36,7 +36,17 @@ function start() {
     followLog,
     showSurroundings,
   );
-  showFragment();
+  keepingTypedText(showFragment);
+}
+
+/** @param {() => void} change On a slow line, a visitor may have typed before this script came. */
+function keepingTypedText(change) {
+  const box = /** @type {HTMLInputElement} */ (byId("query"));
+  const { value, selectionStart, selectionEnd } = box;
+  change();
+  if (!value) return;
+  box.value = value;
+  box.setSelectionRange(selectionStart, selectionEnd);
 }
 
 /** The log waits, so that it does not share the line with the snapshot. */

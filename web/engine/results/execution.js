@@ -234,7 +234,8 @@ export class Search {
     const answers = this.#answers.ofPage(this.cards, shown, checks, offset, limit);
     const { partial } = this.#termReader;
     const pending = leading.slice(offset).length - hits.length;
-    return { hits, pending, total, unchecked, words, facets, ...answers, partial };
+    const dated = this.#ranking.order.some((each) => this.#catalogue.columns.published[each]);
+    return { hits, pending, total, unchecked, words, facets, dated, ...answers, partial };
   }
 
   /**

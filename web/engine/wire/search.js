@@ -122,6 +122,7 @@
  * @property {number} unchecked
  * @property {Word[]} words
  * @property {Partial<Record<Facet, Count[]>>} facets
+ * @property {boolean} dated
  * @property {?Quotation} answer
  * @property {?Quotation[]} definitions Empty if there is none, and null if none was asked for.
  * @property {number} definitions_pending How many more passages have one for this page.

@@ -54,9 +54,9 @@ export function tabLinks(query, counts) {
  * @param {string} query
  * @param {SearchResult} result
  */
-export function filterMenus(query, { facets, hits }) {
+export function filterMenus(query, { facets, dated: hasDates }) {
   const period = periodOf(query);
-  const dated = Boolean(period.after ?? period.before) || hits.some((hit) => hit.published);
+  const dated = Boolean(period.after ?? period.before) || hasDates;
   return [
     ...FACETS.map((facet) => facetMenu(query, facet, facets[facet] ?? [])),
     dated && dateMenu(query, period),
@@ -64,10 +64,12 @@ export function filterMenus(query, { facets, hits }) {
   ];
 }
 
-/** Makes an open menu close on Escape, or on a click elsewhere. */
-export function closeMenusOnDismissal() {
+/** Makes an open menu stay on screen, and close on Escape or on a click elsewhere. */
+export function startMenus() {
   const openMenu = () => document.querySelector(".menu[open]");
+  window.addEventListener("resize", measureMenus);
   document.addEventListener("click", (event) => {
+    measureMenus(); // A key that opens a menu clicks it too.
     const menu = openMenu();
     if (menu && !event.composedPath().includes(menu)) menu.removeAttribute("open");
   });
@@ -76,6 +78,14 @@ export function closeMenusOnDismissal() {
     openMenu()?.querySelector("summary")?.focus();
     openMenu()?.removeAttribute("open");
   });
+}
+
+/** Options open leftwards from their menu's right edge, so the style sheet must know the room. */
+function measureMenus() {
+  const menus = /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll(".menu"));
+  for (const menu of menus) {
+    menu.style.setProperty("--room", `${menu.getBoundingClientRect().right}px`);
+  }
 }
 
 /**

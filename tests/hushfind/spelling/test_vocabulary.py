@@ -98,7 +98,7 @@ def test_a_file_that_would_be_too_large_loses_its_rarest_words():
         ("bankruptcy tr", "bankruptcy trustee"),
         ('"abus de l’aut', '"abus de l’autorité"'),
         ("ships tr", "ships trade"),  # A full stop parts `ships` from `trustee`.
-        ("ships in", "ships internal"),  # `into` is commoner.
+        ("kelp in", "kelp internal"),  # `into` is commoner.
     ],
 )
 def test_the_words_before_choose_the_completion(typed, first):

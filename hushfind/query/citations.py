@@ -1,6 +1,6 @@
 """Recognises the citation of a provision in a query, such as `s. 45(1)` or `§ 5 Abs. 2`.
 
-The JavaScript twin finds the same: both pass `web/citation-vectors.json`.
+The JavaScript twin finds the same.
 """
 
 from typing import NamedTuple

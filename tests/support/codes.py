@@ -79,3 +79,31 @@ LOOK_UPS = [
     ("bilge pump manual clause 3.2.1", "manual", "3.2.1", "3.2.1 Seals"),
     ("Bilge Pump Service Manual 3.2.2", "manual", "3.2.2", "3.2.2 Hoses"),
 ]
+
+# Typed text, and the label that it cites.
+CITATIONS = {
+    "Act s. 45(1)": "45(1)",
+    "Act, S.45 (1) (a)": "45(1)(a)",
+    "ss. 9.6(1.1) Act": "9.6(1.1)",
+    "rule 3 of the Rules": "3",
+    "Rules r. 3.02": "3.02",
+    "Art. 6 Abs. 1 lit. f DSGVO": "6(1)(f)",
+    "§ 5 Abs. 2 S. 1 Nr. 3 BDSG": "5(2)(3)",
+    "article 6, paragraphe 1, point a) du RGPD": "6(1)(a)",
+    "article premier de la loi": "1",
+    "CGI art. 4 bis": "4 bis",
+    "Constitution Article IV": "IV",
+    "21 CFR 11.10(a)": "11.10(a)",
+    "42 U.S.C. § 2000e-2": "2000e-2",
+    "ISO 27001 clause A.5.1": "A.5.1",
+    "Annex III AI Act": "Annex III",
+    "Act Schedule 2, s. 4": "Schedule 2, 4",
+    "Act Part 2 s. 4": "4",
+    "Order under Section 5 of the Act s. 2": "2",
+    "section 2 of the Order under Section 5 of the Act": "2",
+    "women's 2020 games": None,
+    "schedule a meeting": None,
+    "six civil articles": None,
+    "the 1990s 5 times": None,
+    "Budget Act 2009": None,
+}

@@ -1,6 +1,6 @@
 /**
  * @file Recognises the citation of a provision in a query, such as `s. 45(1)` or `§ 5 Abs. 2`.
- * `hushfind/query/citations.py` is the same in Python, and both pass `citation-vectors.json`.
+ * `hushfind/query/citations.py` is the same in Python.
  */
 
 import { labelTerm, labelTerms } from "../analysis/labels.js";

@@ -30,10 +30,11 @@ _ITEM = r"[0-9]{1,3}(?:\.[0-9]{1,3})?[a-z]?|[a-z](?:\.[0-9]{1,2})?|[ivx]{2,5}"
 _WITHIN = (
     rf" ?\(({_ITEM})\)|(?<=\))([a-z])\)|,? (?:abs|absatz|nr|nummer|lit|buchst|buchstabe|al"
     rf"|alin[ée]a|para?|paragraphe?|subsection|point)(?:\. ?| )\(?({_ITEM}){_END}\)?"
-    r"|,? (?:satz|s\.) ?[0-9]{1,2}(?![0-9])"
+    r"|(?:,? satz|(?<=abs\.? ?[0-9]{1,2}) s\.) ?[0-9]{1,2}(?![0-9])"
 )
+_BARE = r"(?=(?:[a-z]\.)?[0-9]+[a-z]?(?:\.[0-9]|\())"  # A number with no word: `3.2` or `45(1)`.
 _PROVISION = regex.compile(
-    rf"(?:{_START}(?<!\p{{L}}['’](?=s))(?:(?P<word>{_WORDS}) |(?P<short>{_SHORT}) ?)|{_START})"
+    rf"{_START}(?<!\p{{L}}['’](?=s))(?:(?P<word>{_WORDS}) |(?P<short>{_SHORT}) ?|{_BARE})"
     rf"(?P<number>{_NUMBER}){_END}(?P<within>(?:{_WITHIN})*)",
     regex.IGNORECASE,
 )
@@ -82,16 +83,15 @@ def find_citation(text: str) -> Citation | None:
 
 def _provision(match: regex.Match[str]) -> Citation | None:
     word, short, number, within = match.group("word", "short", "number", "within")
-    is_bare = not (word or short)
-    if not _is_number(match) or (is_bare and not (within.startswith("(") or "." in number)):
-        return None
     is_glued = bool(short) and short.isalpha() and match[0][len(short)] != " "
-    if number.isalpha() and (is_bare or is_glued):
+    if not _is_number(match) or (number.isalpha() and is_glued):
         return None
     items = ("".join(each) for each in _SUBSECTIONS.findall(within))
     label = "1" if number.lower() in ("premier", "1er") else number
     label += "".join(f"({item})" for item in items if item)
-    return Citation(*match.span(), label, not (is_bare or is_glued), (word or "").lower())
+    return Citation(
+        *match.span(), label, bool(word or short) and not is_glued, (word or "").lower()
+    )
 
 
 def _is_number(match: regex.Match[str]) -> bool:

@@ -31,43 +31,40 @@ def capital_words(text: str) -> list[str]:
 def add_names(request: SearchRequest, text: str) -> None:
     """Add what the tidied text of a search names."""
     capitals = capital_words(text)
-    _keep_as_typed(request, capitals)
-    if len(text) > MAX_NAMED_LENGTH:
-        return
-    text = " ".join(_OPERATOR.sub("", text).split())
-    if _CONNECTOR.search(text):
-        return
-    cited = find_citation(text)
+    text = " ".join(_OPERATOR.sub("", text).split()) if len(text) <= MAX_NAMED_LENGTH else ""
+    cited, name = None if _CONNECTOR.search(text) else find_citation(text), ""
     if cited and not text.count('"', 0, cited.start) % 2:
-        _add_citation(request, text, cited)
+        name = f"{text[: cited.start]} {text[cited.end :]}"
+        _add_citation(request, text, cited, name)
     elif _CAPITALS.fullmatch(letters := text.replace(".", "")) and len(letters) <= MAX_INITIALS:
-        request.names = [hex_hash(name_term(letters))]
-        request.name_words = _title_words(letters) if len(letters) <= CHANCE_INITIALS else []
+        name, request.names = text, [hex_hash(name_term(letters))]
+        request.name_words = [hex_hash(fold(letters))] if len(letters) <= CHANCE_INITIALS else []
+    _add_forms(request, capitals, _title_words(name))
 
 
-def _keep_as_typed(request: SearchRequest, capitals: list[str]) -> None:
-    """A word in capitals is never shortened, and matches the documents that it is a name of."""
-    words, room = {hex_hash(word): word for word in capitals}, MAX_ACRONYMS
-    for choice in request.leaves():
-        if not choice.exact and (word := words.get(choice.terms[0])):
+def _add_forms(request: SearchRequest, capitals: list[str], name: list[str]) -> None:
+    """Let a word in capitals, or a name of one word, match the documents that it names."""
+    acronyms = [*(name if len(name) == 1 else ()), *filter(_is_acronym, capitals)]
+    forms = {hex_hash(word): hex_hash(name_term(word)) for word in acronyms}
+    as_typed, room = set(map(hex_hash, capitals)), MAX_ACRONYMS
+    for choice in (each for each in request.leaves() if not each.exact):
+        if choice.terms[0] in as_typed:
             choice.shorter = []
-            if room and _is_acronym(word):
-                choice.forms, room = [hex_hash(name_term(word))], room - 1
+        if room and (form := forms.get(choice.terms[0])):
+            choice.forms, room = [form], room - 1
 
 
-def _add_citation(request: SearchRequest, text: str, cited: Citation) -> None:
-    before = text[: cited.start]
-    rest = f"{before} {text[cited.end :]}"
+def _add_citation(request: SearchRequest, text: str, cited: Citation, rest: str) -> None:
     if not name_term(rest):
         # With `site:`, the filter names the document.
         if any(each.facet == "site" and not each.exclude for each in request.filters):
             request.pinpoint = list(map(hex_hash, cited.terms()))
         return
     acronyms = list(filter(_is_acronym, capital_words(rest)))
-    names = [text if cited.word else "", rest, before, *acronyms[:1]]
+    names = [text if cited.word else "", rest, text[: cited.start], *acronyms[:1]]
     request.pinpoint = list(map(hex_hash, cited.terms()))
     request.names = [hex_hash(term) for term in dict.fromkeys(map(name_term, names)) if term]
-    request.name_words = _title_words(rest) if cited.is_sure else []
+    request.name_words = list(map(hex_hash, _title_words(rest))) if cited.is_sure else []
 
 
 def _is_acronym(word: str) -> bool:
@@ -76,4 +73,4 @@ def _is_acronym(word: str) -> bool:
 
 def _title_words(name: str) -> list[str]:
     words = dict.fromkeys(term.text for run in query_terms(fold(name)) for term in run)
-    return [hex_hash(word) for word in words if word not in SMALL_WORDS][:MAX_NAME_WORDS]
+    return [word for word in words if word not in SMALL_WORDS][:MAX_NAME_WORDS]

@@ -8,7 +8,7 @@ from dataclasses import replace
 import regex
 
 from hushfind.analysis.terms import hex_hash
-from hushfind.query.naming import MAX_ACRONYMS, capital_words
+from hushfind.query.naming import capital_words
 from hushfind.query.parser import Query
 from hushfind.spelling.corrections import correct, is_doubtful
 from hushfind.spelling.labels import Amended
@@ -26,7 +26,7 @@ def amend(typed: Query, vocabulary: Vocabulary | None) -> Amended:
         return Amended(replace(typed, truncated=typed.truncated or bool(typed.prefixes())), [])
     query = replace(typed, request=typed.request.model_copy(deep=True), words=dict(typed.words))
     capitals = capital_words(" ".join(token.source for token in query.tokens))
-    room = MAX_TERMS - min(len(capitals), MAX_ACRONYMS)
+    room = MAX_TERMS - sum(len(each.forms) for each in query.request.leaves() if not each.exact)
     for choice in (prefixes := query.prefixes()):
         _expand(choice, query, vocabulary, min(MAX_FORMS, max(1, room // len(prefixes))))
     wanted = (clause for clause in query.request.clauses if clause.occur != "not")

@@ -2,7 +2,7 @@
 
 A look-up is right if the first hit is that law, and its snippet has the section's number and first
 words. The sections come from a plain pattern in the imported laws, and from the publisher's markup
-in the crawled ones. Half are drawn by law and half by section. Laws that share a title are left out.
+in the crawled ones. Half are drawn by law and half by section. Shared names are left out.
 """
 
 import html
@@ -69,7 +69,9 @@ def openings(pattern: re.Pattern[str], body: str) -> list[tuple[str, str]]:
     """Return the sections whose numbers stand once. The others may be quoted from another law."""
     found = [(match[1], re.sub("<[^>]*>", "", match[0])) for match in pattern.finditer(body)]
     counts = Counter(number for number, _ in found)
-    return [(n, letters(html.unescape(text))[:OPENING_LENGTH]) for n, text in found if counts[n] == 1]
+    return [
+        (n, letters(html.unescape(text))[:OPENING_LENGTH]) for n, text in found if counts[n] == 1
+    ]
 
 
 def letters(text: str) -> str:
@@ -83,7 +85,10 @@ def initials(title: str) -> str:
 
 
 def look_up(collection: str, client: Client, laws: list[Law]) -> Iterator[Figure]:
-    ways: list[tuple[str, Callable[[str], str], int]] = [("title", str, 95), ("initials", initials, 90)]
+    ways: list[tuple[str, Callable[[str], str], int]] = [
+        ("title", str, 95),
+        ("initials", initials, 90),
+    ]
     for way, name_of, target in ways:
         counts = Counter(name_of(law.title) for law in laws)
         named = [law for law in laws if law.sections and counts[name_of(law.title)] == 1]
@@ -99,4 +104,6 @@ def look_up(collection: str, client: Client, laws: list[Law]) -> Iterator[Figure
                 right += 1
             else:
                 print(f"Missed: {query} ({law.url})", file=sys.stderr)
-        yield share(f"{collection} laws, by {way}: the section is first, %", right, LOOK_UPS, target)
+        yield share(
+            f"{collection} laws, by {way}: the section is first, %", right, LOOK_UPS, target
+        )

@@ -98,6 +98,7 @@ CITATIONS = {
     "ISO 27001 clause A.5.1": "A.5.1",
     "Annex III AI Act": "Annex III",
     "Act Schedule 2, s. 4": "Schedule 2, 4",
+    "Act, 1999 subsection 5(1)": "5(1)",
     "Act Part 2 s. 4": "4",
     "Order under Section 5 of the Act s. 2": "2",
     "section 2 of the Order under Section 5 of the Act": "2",

@@ -35,7 +35,7 @@ def test_a_citation_that_is_quoted_connected_or_alone_is_only_words(query):
 @pytest.mark.parametrize(
     ("title", "text", "name"),
     [
-        ("Freedom of Information and Protection of Privacy Act", "", "foioppa"),
+        ("Freedom of Information and Protection of Privacy Act", "", "fippa"),
         ("The Queen’s Printer Act, 1999", "", "qpa"),
         ("General Data Protection Regulation (EU-GDPR) – Legal Text", "", "eu gdpr"),
         ("Public Law 7", "This Act may be cited as the “Clean Lamps Act of 1990”.", "cla"),
@@ -69,10 +69,8 @@ def test_a_citation_of_no_provision_is_searched_as_words(shelf):
 
     assert names(shelf.search(f"{title} section 777"))[0] == "guide"
     # Only the regulations have this one, and they were not asked for.
-    assert not any(
-        (hit.label or "").startswith("125") and not hit.missing
-        for hit in shelf.search(f"{title} section 125").hits
-    )
+    as_words = names(shelf.search(f"section {title} 125"))
+    assert names(shelf.search(f"{title} section 125")) == as_words and as_words[0] != "rules"
 
 
 def test_a_title_that_holds_a_citation_names_its_own_document(shelf):

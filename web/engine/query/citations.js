@@ -34,9 +34,10 @@ const ITEM = raw`[0-9]{1,3}(?:\.[0-9]{1,3})?[a-z]?|[a-z](?:\.[0-9]{1,2})?|[ivx]{
 const WITHIN =
   raw` ?\((${ITEM})\)|(?<=\))([a-z])\)|,? (?:abs|absatz|nr|nummer|lit|buchst|buchstabe|al` +
   raw`|alin[ée]a|para?|paragraphe?|subsection|point)(?:\. ?| )\(?(${ITEM})${END}\)?` +
-  raw`|,? (?:satz|s\.) ?[0-9]{1,2}(?![0-9])`;
+  raw`|(?:,? satz|(?<=abs\.? ?[0-9]{1,2}) s\.) ?[0-9]{1,2}(?![0-9])`;
+const BARE = raw`(?=(?:[a-z]\.)?[0-9]+[a-z]?(?:\.[0-9]|\())`; // A number with no word: `3.2` or `45(1)`.
 const PROVISION = new RegExp(
-  raw`(?:${START}(?<!\p{L}['’](?=s))(?:(?<word>${WORDS}) |(?<short>${SHORT}) ?)|${START})` +
+  raw`${START}(?<!\p{L}['’](?=s))(?:(?<word>${WORDS}) |(?<short>${SHORT}) ?|${BARE})` +
     `(?<number>${NUMBER})${END}(?<within>(?:${WITHIN})*)`,
   "giu",
 );
@@ -85,16 +86,12 @@ const citation = ({ index, 0: text }, label, isSure, word) => {
 /** @param {RegExpExecArray} match */
 function provision(match) {
   const { word = "", short = "", number, within } = match.groups ?? {};
-  const isBare = !(word || short);
-  if (!isNumber(match) || (isBare && !(within.startsWith("(") || number.includes(".")))) {
-    return null;
-  }
   const isGlued = LETTERS.test(short) && match[0][short.length] !== " ";
-  if (LETTERS.test(number) && (isBare || isGlued)) return null;
+  if (!isNumber(match) || (LETTERS.test(number) && isGlued)) return null;
   const items = [...within.matchAll(SUBSECTIONS)].map((each) => each.slice(1).join(""));
   const first = /^(?:premier|1er)$/i.test(number) ? "1" : number;
   const label = first + items.map((item) => item && `(${item})`).join("");
-  return citation(match, label, !(isBare || isGlued), word);
+  return citation(match, label, Boolean(word || short) && !isGlued, word);
 }
 
 /**

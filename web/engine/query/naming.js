@@ -15,7 +15,7 @@ import { parse, tidy } from "./parser.js";
 
 const MAX_INITIALS = 12;
 const MAX_NAMED_LENGTH = 1200; // A longer query is no title with a citation.
-export const MAX_ACRONYMS = 2; // Each costs a blind round a read.
+const MAX_ACRONYMS = 2; // Each costs a blind round a read.
 const CHANCE_INITIALS = 3; // So few letters are some title's initials by chance.
 
 const CAPITALS = /(?<![\p{L}\p{N}])\p{Lu}{2,}(?![\p{L}\p{N}])/gu;
@@ -47,32 +47,37 @@ export function parseSearch(text) {
  * @param {string} typed
  */
 function addNames(request, typed) {
-  keepAsTyped(request, capitalWords(typed));
-  if (typed.length > MAX_NAMED_LENGTH) return;
-  const text = typed.replace(OPERATOR, "").replace(/ +/g, " ").trim();
-  if (CONNECTOR.test(text)) return;
-  const cited = findCitation(text);
+  const plain = typed.length <= MAX_NAMED_LENGTH ? typed.replace(OPERATOR, "") : "";
+  const text = plain.replace(/ +/g, " ").trim();
+  const cited = CONNECTOR.test(text) ? null : findCitation(text);
   const letters = text.replaceAll(".", "");
-  if (cited && text.slice(0, cited.start).split('"').length % 2) addCitation(request, text, cited);
-  else if (letters.match(CAPITALS)?.[0] === letters && letters.length <= MAX_INITIALS) {
-    request.names = [hexHash(nameTerm(letters))];
-    if (letters.length <= CHANCE_INITIALS) request.name_words = titleWords(letters);
+  let name = "";
+  if (cited && text.slice(0, cited.start).split('"').length % 2) {
+    name = `${text.slice(0, cited.start)} ${text.slice(cited.end)}`;
+    addCitation(request, text, cited, name);
+  } else if (letters.match(CAPITALS)?.[0] === letters && letters.length <= MAX_INITIALS) {
+    [name, request.names] = [text, [hexHash(nameTerm(letters))]];
+    if (letters.length <= CHANCE_INITIALS) request.name_words = [hexHash(fold(letters))];
   }
+  addForms(request, capitalWords(typed), titleWords(name));
 }
 
 /**
- * A word in capitals is never shortened, and matches the documents that it is a name of.
+ * Lets a word in capitals, or a name of one word, match the documents that it names.
  * @param {SearchRequest} request
  * @param {string[]} capitals
+ * @param {string[]} name
  */
-function keepAsTyped({ clauses }, capitals) {
-  const words = new Map(capitals.map((word) => [hexHash(word), word]));
+function addForms({ clauses }, capitals, name) {
+  const acronyms = [...(name.length === 1 ? name : []), ...capitals.filter(isAcronym)];
+  const forms = new Map(acronyms.map((word) => [hexHash(word), hexHash(nameTerm(word))]));
+  const asTyped = new Set(capitals.map(hexHash));
   let room = MAX_ACRONYMS;
   for (const choice of clauses.flatMap(({ any }) => any).flatMap(leaves)) {
-    const word = words.get(choice.terms[0]);
-    if (choice.exact || !word) continue;
-    choice.shorter = [];
-    if (isAcronym(word) && room-- > 0) choice.forms = [hexHash(nameTerm(word))];
+    if (choice.exact) continue;
+    const form = forms.get(choice.terms[0]);
+    if (asTyped.has(choice.terms[0])) choice.shorter = [];
+    if (form && room-- > 0) choice.forms = [form];
   }
 }
 
@@ -80,10 +85,10 @@ function keepAsTyped({ clauses }, capitals) {
  * @param {SearchRequest} request
  * @param {string} text
  * @param {Citation} cited
+ * @param {string} rest The text without it.
  */
-function addCitation(request, text, cited) {
+function addCitation(request, text, cited, rest) {
   const before = text.slice(0, cited.start);
-  const rest = `${before} ${text.slice(cited.end)}`;
   const isNamed = Boolean(nameTerm(rest));
   // With `site:`, the filter names the document.
   if (isNamed || request.filters.some(({ facet, exclude }) => facet === "site" && !exclude)) {
@@ -92,7 +97,7 @@ function addCitation(request, text, cited) {
   if (!isNamed) return;
   const names = [cited.word && text, rest, before, capitalWords(rest).find(isAcronym) ?? ""];
   request.names = [...new Set(names.map(nameTerm))].filter(Boolean).map(hexHash);
-  if (cited.isSure) request.name_words = titleWords(rest);
+  if (cited.isSure) request.name_words = titleWords(rest).map(hexHash);
 }
 
 /** @param {string} word */
@@ -104,5 +109,5 @@ function isAcronym(word) {
 function titleWords(name) {
   const words = new Set(queryTerms(fold(name)).flatMap((run) => run.map(({ text }) => text)));
   const kept = [...words].filter((word) => !SMALL_WORDS.has(word));
-  return kept.slice(0, MAX_NAME_WORDS).map(hexHash);
+  return kept.slice(0, MAX_NAME_WORDS);
 }

@@ -5,10 +5,10 @@
  */
 
 import { hexHash } from "../analysis/terms.js";
-import { MAX_ACRONYMS, capitalWords } from "../query/naming.js";
+import { capitalWords } from "../query/naming.js";
 import { prefixesOf } from "../query/parser.js";
 import { firstFew } from "../runtime/numbers.js";
-import { MAX_FORMS, MAX_TERMS } from "../wire/search.js";
+import { MAX_FORMS, MAX_TERMS, leaves } from "../wire/search.js";
 import { correct, isDoubtful } from "./corrections.js";
 
 /** @import { Query } from "../query/parser.js" */
@@ -36,7 +36,8 @@ export function amend(typed, vocabulary) {
   };
   const prefixes = prefixesOf(query.request);
   const capitals = capitalWords(query.tokens.map(({ source }) => source).join(" "));
-  const room = MAX_TERMS - Math.min(capitals.length, MAX_ACRONYMS);
+  const choices = query.request.clauses.flatMap(({ any }) => any).flatMap(leaves);
+  const room = MAX_TERMS - choices.filter(({ exact, forms }) => !exact && forms).length;
   const most = Math.min(MAX_FORMS, Math.floor(room / prefixes.length) || 1);
   for (const choice of prefixes) {
     const forms = formsOf(wordOf(choice).slice(0, -1), vocabulary, most + 1);

@@ -89,7 +89,7 @@ def return_visit(
         client.push(corpus.page(number, edition=1) for number in changed)
         started = time.perf_counter()
         client.flush()
-    yield Figure("Publish after 1% changed, seconds", time.perf_counter() - started, decimals=1)
+    yield Figure("Publish and log 1% changed, seconds", time.perf_counter() - started, decimals=1)
     new = sum(file.bytes for file in files_of(hushfind) if file not in kept)
     yield Figure("Blind, return after 1% changed MB", new / 1e6, decimals=2)
     with visiting(hushfind.url) as visitor:

@@ -39,14 +39,17 @@ class Wording(NamedTuple):
     trimmed: set[int]  # That, and the hashes of the text without some of its labels.
     names: set[str]  # Its running heads and the parts of its title, unless they head the text.
     opening: set[str]  # Its first lines.
+    vital: set[str]  # The names that a copy must have too: numbered ones, and stamps in capitals.
 
     @classmethod
     def of(cls, title: str, lines: Sequence[str], pages: Sequence[int]) -> "Wording":
         """`pages` has the line that each page starts at."""
         lines, running = _body(lines, pages)
         plain = list(map(_plain, lines))
-        parts = [title, *running]
-        names = {_plain(part) for each in parts for part in _TITLE_SEPARATOR.split(each)} - {""}
+        heads = [part for each in running for part in _TITLE_SEPARATOR.split(each)]
+        parts = [*_TITLE_SEPARATOR.split(title), *heads]
+        names = set(map(_plain, parts)) - {""}
+        vital = {*filter(_DIGIT.search, names), *map(_plain, filter(str.isupper, heads))}
         titled = int(bool(plain) and plain[0] in {*names, _plain(title)})
         leading = _count_labels(lines[titled:])
         trailing = _count_labels(lines[: titled + leading : -1])
@@ -60,13 +63,15 @@ class Wording(NamedTuple):
             for end in {len(plain), len(plain) - trailing}
         }
         opening = set(plain[: MAX_LABELS + 1])
-        return cls(hash("".join(plain)), trimmed, names - opening, opening)
+        if _plain(title) in opening:  # The title is the heading, whatever dashes it has.
+            opening.update(map(_plain, _TITLE_SEPARATOR.split(title)))
+        return cls(hash("".join(plain)), trimmed, names - opening, opening, vital)
 
     def says_the_same(self, other: "Wording") -> bool:
         """Say whether one of the two only adds furniture to the other."""
-        ours = self.names - other.names - other.opening
-        theirs = other.names - self.names - self.opening
-        if (ours and theirs) or any(map(_DIGIT.search, ours | theirs)):
+        ours, theirs = self.names | self.opening, other.names | other.opening
+        conflict = self.names - theirs and other.names - ours
+        if conflict or self.vital - theirs or other.vital - ours:
             return False
         return self.whole in other.trimmed or other.whole in self.trimmed
 

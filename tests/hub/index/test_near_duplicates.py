@@ -40,8 +40,9 @@ def agree(*documents):
         (BODY, f"REVOKED\n{BODY}"),
         (BODY, f"Status: withdrawn\n{BODY}"),
         (("Order against Acme", BODY, []), ("Order against Zenith", BODY, [])),
+        (BODY, ("", "VOID\n" + BODY.replace("\n", "\nVOID\n", 1), [0, 2])),
     ],
-    ids=range(16),
+    ids=range(17),
 )
 def test_any_other_word_keeps_texts_apart(one, other):
     assert not agree(one, other)

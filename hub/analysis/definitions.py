@@ -62,15 +62,15 @@ _BRACKETS = re.compile(r" ?(?:\(([^()]*)\)|\[[0-9, ]+\])")
 _SHORT_FORM = re.compile(r"\S*[A-Z][a-z.&]?[A-Z0-9]\S*|.-\S*")
 _NO_PHRASE = re.compile(
     r"[,;:=!?|]|\b(?:this|that|these|those|there|here|it|its|they|he|she|we|you|which|who|what|if"
-    r"|where|such|each|is|are|be|shall|must|may|can|ce|cette|ces|cela|il|elle|qui|que)\b|\b(?:and|or|by)$"
+    r"|where|whichever|such|each|is|are|be|shall|must|may|can|ce|cette|ces|cela|il|elle|qui|que)\b|\b(?:and|or|by)$"
     r"|^(?:This|That|These|Those|There|Here|Its?|They|He|She|We|You|Which|What|If|Such|Each|When"
-    r"|Where|No|Our|Your|Their|Any|Other|Ce|Cette|Ces|Cela|Ceci|Il|Elle)\b"
+    r"|Where|Whereas|No|Our|Your|Their|Any|Other|Ce|Cette|Ces|Cela|Ceci|Il|Elle)\b"
     r"|^(?:Notes?|Warning|Examples?|See also|Source|Tip|Remarque|Exemple)\b(?: [0-9].*)?$"
 )
 _ENTRY = re.compile(
     rf"\n{_NUMBERS}(?<![^ \n])(?:{_QUOTED}(?P<after>,| ?:| [—–-])? (?=[^\n]{{12}})"
     r"|(?P<phrase>(?:[0-9]+-?)?[^\W\d][^\n:—–|,;]{0,60}+)"
-    r"(?:(?P<sign>[:—–|]) (?=(?P<beside>[^\n]{20,}))|(?<!\.)(?=\n(?P<below>[^\W\d][^\n]{19,}))))"
+    r"(?:(?P<sign>[:—–|]) (?=(?P<beside>[^\n(][^\n]{19,}))|(?<!\.)(?=\n(?P<below>[^\W\d][^\n]{19,}))))"
 )
 _UNDERSTOOD = re.compile(rf"entend par {_QUOTED}")
 # Canada's laws in French: `banque Établissement qui…`, with no sign after the phrase.
@@ -119,7 +119,8 @@ def definitions(text: str, tail: str, glossaries: bytes) -> list[Definition]:
             later = (e.start - 1 for e, _ in named if e.start > middle and e.grade >= least)
             following = next(later, len(whole))
             ended = _END.search(whole, middle, following)
-            kept[name, start] = Definition(name, grade, start, ended.end() if ended else following)
+            own = Grade.GENERAL if grade == Grade.MEANS and glossaries[start] else grade
+            kept[name, start] = Definition(name, own, start, ended.end() if ended else following)
     return list(kept.values())
 
 
@@ -195,10 +196,12 @@ def _bare_phrases(lead: str, kind: str, has_means: bool) -> list[tuple[str, Grad
         if opening.lower().startswith(("the", "l")):
             grade = Grade.DOUBTFUL
     short = [each for each in _BRACKETS.findall(named) if _SHORT_FORM.fullmatch(each)]
-    # In `oil or gas well` they are no synonyms.
-    either = re.split(" o[ru] ", phrase) if grade > Grade.PROSE else []
+    either = re.split(" o[ru] ", phrase) if grade > Grade.PROSE else [phrase]
+    first, last = (set(each.split(" ")) for each in (either[0], either[-1]))
+    # `trustee or licensed trustee` are synonyms, and `oil or gas well` are not.
+    alone = grade if first & last or len(first) == len(last) else Grade.DOUBTFUL
     return [(each, grade) for each in (phrase, *short)] + [
-        (each, Grade.DOUBTFUL) for each in either if each != phrase
+        (e, alone) for e in either if e != phrase
     ]
 
 

@@ -81,7 +81,7 @@ def passages(
         page = bisect_right(text.pages, start)
         found = definitions(card.text, card.tail, text.glossaries(start, end))
         card = card._replace(definitions=list(map(Definition.in_card, found))) if found else card
-        defined: dict[str, int] = {each.name: each.grade for each in found}
+        defined: dict[str, int] = {each.name: each.grade for each in sorted(found)}
         yield Passage(card, card.deflate(), page, text.heading_lines(start, end), own, defined)
 
 

@@ -30,6 +30,7 @@ class Grade(IntEnum):
     INCLUDES = 4
     ENTRY = 5  # Of a glossary.
     MEANS = 6
+    GENERAL = 7  # The same, under a heading such as "Definitions".
 
 
 def definition_name(phrase: Sequence[int]) -> str:

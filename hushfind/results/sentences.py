@@ -14,6 +14,8 @@ from hushfind.wire.search import Expected
 
 SENTENCE_LENGTHS = range(30, 451)
 LEAST_COVERAGE = 0.7  # Of the weight of a question's words.
+# Many sentences have the signs of these kinds, so theirs must be closer to the question.
+BROAD_KINDS, BROAD_COVERAGE = ("time", "party", "place", "reason"), 0.9
 
 _REPLY = re.compile(r"\n[^\n]{20,}\.(?=\n|$)")  # The paragraph under a question.
 _STOP = re.compile(r"(?<=[a-zé)\]\"”]{2})[.!?](?= [A-ZÀ-Ý(“\"])|\n")
@@ -114,6 +116,7 @@ def sentences(
     A line that asks it is quoted with the paragraph under it, and wins a tie: the shortest first.
     """
     text, start = card.whole_text, 0
+    coverage = BROAD_COVERAGE if expected in BROAD_KINDS else LEAST_COVERAGE
     for stop in _STOP.finditer(text + "\n"):
         end = min(stop.end(), len(text))
         is_line = text[start - 1 : start] in ("", "\n")
@@ -122,7 +125,7 @@ def sentences(
         if start < len(card.text) and (reply or is_sentence):
             inside = [span for span in spans if start <= span[0] < end]
             worth = sum(weights[word] for word in sorted({word for _, _, word in inside}))
-            if worth and worth >= LEAST_COVERAGE * sum(weights):
+            if worth and worth >= coverage * sum(weights):
                 asked = [text[first:last] for first, last, _ in inside]
                 if not reply and gives(expected, text[start:end], asked):
                     yield Quote(worth, start, end)

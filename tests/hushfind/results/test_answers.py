@@ -34,7 +34,7 @@ def test_every_source_is_listed_with_its_section_and_the_surest_leads(shelf):
     shelf.holds(
         A=f"{prose('a')}\nAn umpire is a judge of games.",
         B="Scope\n1 This Act applies.\nUmpires\n2 In this Part, umpire includes a referee.",
-        C="“umpire” means a person who decides.",
+        C="umpire or chief umpire means a person who decides.",
         D="The umpire is a busy person.",
     )
 

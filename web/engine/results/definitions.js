@@ -102,7 +102,7 @@ function subjects(termReader, request, searched) {
   const phrase = words.map(({ spellings: [typed, instead] }) =>
     corrected.includes(instead) ? instead : typed,
   );
-  const family = termReader.termsOf({ term: phrase[phrase.length - 1], exact: false, forms: [], inFull: true });
+  const family = [...termReader.lists.families.family(phrase[phrase.length - 1])];
   const singulars = corrected.length ? [] : words[words.length - 1].shorter;
   const related = singulars.filter((each) => family.includes(each));
   return [phrase, ...related.map((each) => [...phrase.slice(0, -1), each])];

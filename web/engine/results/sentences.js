@@ -11,10 +11,12 @@ import { wholeText } from "../index/cards.js";
 /** @import { Expected } from "../wire/search.js" */
 /** @import { Span } from "./highlighter.js" */
 
-/** @typedef {{ worth: number, start: number, end: number }} Quote In code points of text and tail. */
+/** @typedef {{ worth: number, start: number, end: number }} Quote In code points. */
 
 const [SHORTEST_SENTENCE, LONGEST_SENTENCE] = [30, 450];
 const LEAST_COVERAGE = 0.7; // Of the weight of a question's words.
+// Many sentences have the signs of these kinds, so theirs must be closer to the question.
+const [BROAD_KINDS, BROAD_COVERAGE] = [["time", "party", "place", "reason"], 0.9];
 
 const REPLY = /^[^\n]{20,}\.(?=\n|$)/; // The paragraph under a question.
 const STOP = /(?<=[a-zé)\]"”]{2})[.!?](?= [A-ZÀ-Ý(“"])|\n/g;
@@ -60,23 +62,26 @@ const PARTY =
   "|[a-z]{3,}(?:er|or|ant|ist|eur)s?(?= (?:may|must|shall|can|peu|doi))";
 const SIGNS = {
   period: `${PERIOD}|${MEASURE}`,
-  frequency: `${FREQUENCY}`,
+  frequency: FREQUENCY,
   amount: `[$€£¥] ?[0-9]+|${NUMBER} ?(?:[$€£%]|per ?cent|pour cent|dollars?|euros?|pounds?` +
   "|cents?|cad|usd|eur|[km]?g|(?:kilo)?gram(?:me)?s?|tonnes?|lit(?:re|er)s?|[kmg]b)" +
   `|(?:cad|usd|eur|gbp|chf) ?[0-9]+|${MEASURE}|free of charge|no fee|gratuite?`,
-  number: `${NUMBER}`,
+  number: NUMBER,
   time: `${PERIOD}|${FREQUENCY}|${DATE}|${CONDITION}`,
-  party: `${PARTY}`,
+  party: PARTY,
   place: "(?:in|at|on|near|under|inside|from|to|dans|au|aux|en|sur|chez) [a-z0-9]+|where",
   reason: "because|since|so that|in order|due to|owing to|as a result|reasons?|purposes?" +
   "|caused?s?|therefore|to (?:avoid|ensure|prevent|protect|allow|make|keep)|parce|car" +
   "|puisque|afin|raison|pour",
 };
 // A provision's own number, and those that it cites, count nothing.
-const LABELS = new RegExp("^[0-9.]+ (?=\\(|the |an? |every |no |l)|\\([0-9a-z.]{1,5}\\)|(?:section|paragraph" +
+const LABELS = new RegExp(
+  "^[0-9.]+ (?=\\(|the |an? |every |no |l)|\\([0-9a-z.]{1,5}\\)|(?:section|paragraph" +
   "|paragraphe|article|part|partie|schedule|annexe|chapter|rule|item|form" +
   "|§)s? ?[0-9](?:[0-9.]|\\([0-9a-z.]+\\)|(?:,| and| or| to| et| ou) [0-9])*|(?:act" +
-  "|regulations|loi de),? [0-9]{4}", "g");
+  "|regulations|loi de),? [0-9]{4}",
+  "g",
+);
 const NAME = /(?:by|par) (?:the )?[A-ZÀ-Ý]|^(?!The )[A-ZÀ-Ý][a-zà-ÿ]+ [A-ZÀ-Ý][a-zà-ÿ]/;
 
 /**
@@ -91,7 +96,8 @@ const NAME = /(?:by|par) (?:the )?[A-ZÀ-Ý]|^(?!The )[A-ZÀ-Ý][a-zà-ÿ]+ [A-Z
  */
 export function sentences(card, spans, weights, expected) {
   const text = narrowed(wholeText(card));
-  const least = LEAST_COVERAGE * weights.reduce((sum, weight) => sum + weight, 0);
+  const coverage = BROAD_KINDS.includes(expected ?? "") ? BROAD_COVERAGE : LEAST_COVERAGE;
+  const least = coverage * weights.reduce((sum, weight) => sum + weight, 0);
   const stops = Array.from(`${text}\n`.matchAll(STOP), ({ index }) => index + 1);
   return stops.flatMap((stop, at) => {
     const [start, end] = [stops[at - 1] ?? 0, Math.min(stop, text.length)];
@@ -115,7 +121,7 @@ export function sentences(card, spans, weights, expected) {
 }
 
 /**
- * Says whether text holds the kind of thing expected, other than the `asked` words themselves.
+ * Says whether text holds the kind of thing expected, other than the `asked` words.
  * @param {Expected | undefined} expected
  * @param {string} text
  * @param {string[]} asked

@@ -42,22 +42,24 @@ def subsections(lines: Lines, first: int, rest: str, end: int) -> list[Subsectio
     """Return the parts of a provision, whose first line has `rest` after its number."""
     items = list(_items(lines, first, rest, end))
     found, stack = list[Subsection](), list[Subsection]()
-    labels, previous = set[str](), first
+    labels, previous, is_aside = set[str](), first, False
     for place, (line, name, readings) in enumerate(items):
         if stack and stack[-1].after is None and line > previous + 1:
             stack[-1].after = _after_sentence(lines, previous, line)
-        previous = line
+        is_aside, previous = is_aside and line <= previous + 1, line
         if len(readings) > 1 and place + 1 < len(items) and items[place + 1][1] in ("ii", "II"):
             readings = readings[1:]  # This `(i)` is no letter, even after `(h)`.
         depth, reading = _continued(stack, readings)
         if reading is None:
             reading = next((each for each in readings if each[1:] == (1, "")), None)
-            if reading is None or depth == MOST_LEVELS:
+            if reading is None or depth == MOST_LEVELS or is_aside:
                 continue
             if any(each.reading[0] == reading[0] for each in stack) or _is_aside(lines, line):
                 # The list belongs to a definition or to quoted text, and ends any list before it.
                 _close(stack, _lettered_depth(stack), line)
+                is_aside = True  # Its `(i)` opens nothing either.
                 continue
+        is_aside = False
         label = f"{stack[depth - 1].label if depth else ''}({name})"
         if label not in labels:
             labels.add(label)

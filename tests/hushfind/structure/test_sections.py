@@ -278,3 +278,13 @@ def test_any_mixture_of_lines_gives_a_tree():
             outer = (0, len(lines)) if each.parent is None else found[each.parent][:2]
             assert ends.get(each.parent, outer[0]) <= each.first < each.end <= outer[1], lines
             ends[each.parent] = each.end
+
+
+def test_no_item_of_a_definition_is_taken_for_a_roman_numbered_part():
+    items = [f"({letter}) a holder of an office;" for letter in "abcdefghij"]
+    lines = ["1 This Act binds the Crown.", "2 (1) These definitions apply.", "official means"]
+    lines += [*items, "(2) A deputy is an official.", "3 This Act ends in 2040."]
+
+    found = sections(Document(text="\n".join(lines)))
+
+    assert [each.label for each in found] == ["1", "2", "2(1)", "2(2)", "3"]

@@ -170,7 +170,9 @@ def _add(
         inverter.add(text, first, Field.ABOUT, language, False)
     inverter.end_run()
     address = job.url.partition("://")[2]
-    places = (*url_places(job.url), address, unquote(address))
+    places = [*url_places(job.url), address, unquote(address)]
+    if is_folder_url(job.url):
+        places.append(unquote(address.partition("/")[2]))
     for place in {filter_value("site", each) for each in places}:
         inverter.add_name(place, first, Field.PLACE)
     keys: list[tuple[str | int, int]] = [(card.like, 1), *found.buckets.items()]

@@ -31,6 +31,7 @@ from hushfind.index.postings import COUNT, Field, Ints
 from hushfind.query.parser import filter_value
 from hushfind.search.filters import url_places
 from hushfind.search.more_like_this import list_name
+from hushfind.search.windows import RUNS_ON, SHORT, is_short
 from hushfind.urls import is_folder_url, url_hash
 from hushfind.wire.documents import Document
 
@@ -183,6 +184,10 @@ def _add(
             inverter.add_name(label_term(label), passage, Field.LABEL)
         for name, grade in part.defined.items():
             inverter.add_name(name, passage, Field.LABEL, grade)
+        if part.runs_on:
+            inverter.add_name(RUNS_ON, passage, Field.LABEL)
+        if first < passage < len(batch.cards) - 1 and is_short(part.card.text):
+            inverter.add_name(SHORT, passage, Field.LABEL)
     if any(part.labels for part in parts):
         for name, strength in document_names(document.title, document.text).items():
             inverter.add_name(name, first, Field.ABOUT, strength)

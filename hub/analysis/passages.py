@@ -44,6 +44,7 @@ class Passage(NamedTuple):
     heading_lines: list[int]  # Those of the card's `headings`, and of its sections' headings.
     labels: list[str]  # Of the sections that are to be found here.
     defined: dict[str, int]  # The terms of the phrases that it defines, and how surely.
+    runs_on: bool  # Its last paragraph goes on in the next passage.
 
 
 def passages(
@@ -82,7 +83,8 @@ def passages(
         found = definitions(card.text, card.tail, text.glossaries(start, end))
         card = card._replace(definitions=list(map(Definition.in_card, found))) if found else card
         defined: dict[str, int] = {each.name: each.grade for each in sorted(found)}
-        yield Passage(card, card.deflate(), page, text.heading_lines(start, end), own, defined)
+        headings = text.heading_lines(start, end)
+        yield Passage(card, card.deflate(), page, headings, own, defined, text.runs_on(end))
 
 
 class _Text:
@@ -125,6 +127,14 @@ class _Text:
             start = end + self.whole[end : end + 1].isspace()
             if start >= len(self.whole):
                 return
+
+    def runs_on(self, end: int) -> bool:
+        """Say whether a cut falls within a line, or at a page's end in the middle of a sentence."""
+        if self.whole[end : end + 1] != "\n":
+            return end < len(self.whole)
+        is_turn = bisect_right(self.pages, end + 1) > bisect_right(self.pages, end)
+        last, following = self.whole[end - 1], self.whole[end + 1]
+        return is_turn and (last.isalnum() or last == ",") and following.islower()
 
     def heading_lines(self, start: int, end: int) -> list[int]:
         """Return the lines between two offsets that are headings or marginal notes."""

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from hushfind.index.postings import WORD_FIELDS, list_key
 from hushfind.results.definitions import definition_terms
 from hushfind.search import bm25
+from hushfind.search.connectors import flattened, structure_terms
 from hushfind.search.matcher import lookups
 from hushfind.search.more_like_this import like_terms
 from hushfind.search.phrases import pair_terms, triple_terms
@@ -57,10 +58,11 @@ def _needs(
     places = [int(each.value, 16) for each in request.filters if each.facet == "site"]
     needs = [Need([place]) for place in (*places, *like_terms(request.like))]
     needs += [Need([int(t, 16)], weight=NAME_WEIGHT) for t in (*request.names, *request.pinpoint)]
+    needs += [Need([term], weight=PAIR_WEIGHT) for term in structure_terms(request)]
     spare: list[Need] = []
     texts: list[Need] = []  # Of common words, which count if hardly any title has them.
     needs += [Need([term]) for term in definition_terms(request)]
-    for clause in request.all_clauses():
+    for clause in flattened(request):
         for choice in clause.any:
             words = lookups(clause, choice, False)
             pairs = pair_terms(phrase := tuple(word.term for word in words))

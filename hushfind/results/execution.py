@@ -19,6 +19,8 @@ from hushfind.results.explanation import explain
 from hushfind.results.highlighter import Find, Highlighter, find
 from hushfind.results.hits import Presenter
 from hushfind.results.pinpoint import Pinpoint
+from hushfind.results.settling import Settler, Spot
+from hushfind.search.connectors import Level
 from hushfind.search.filters import Filters
 from hushfind.search.matcher import Check, Matcher
 from hushfind.search.ranking import Ranking, passage_scores
@@ -40,19 +42,22 @@ class Search:
         self._matcher = matcher = Matcher(term_reader, request)
         self._filters = Filters(term_reader, request)
         # Checks change these two.
-        self._matching = matcher.matching.copy() if matcher.checks else matcher.matching
+        self._matching = matcher.matching.copy() if matcher.reads_text else matcher.matching
         self._unchecked = np.zeros(len(catalogue), bool)
         for check in matcher.checks:
             self._unchecked |= check.applies & ~check.certain & self._matching
+        self._settler = matcher.conditions and Settler(term_reader, matcher.conditions, find)
+        if matcher.tree:
+            self._unchecked |= (matcher.tree.levels == Level.IN_DOUBT) & self._matching
         self._kept = self._filters.kept
         self._ranked = ranked = self._kept(matcher.eligible)
         first, precedence = self._kept(matcher.first_class), self._precedence(request)
         self._ranking = Ranking(term_reader, matcher.words, ranked, first, precedence)
         self._pinpoint = Pinpoint(term_reader, request, ranked)
         self._shown: dict[int, int] = {}  # By document, the passage to show.
+        self._focuses: dict[int, int | None] = {}  # By passage, where a connector holds in it.
         self._supplied: Counter[int] = Counter()  # By document, how many cards.
-        phrases = [phrase for check in matcher.checks if check.required for phrase in check.phrases]
-        self._highlighter = Highlighter(matcher.words, phrases, find)
+        self._highlighter = Highlighter(matcher.words, matcher.phrases, find)
         self._presenter = Presenter(catalogue, matcher, self._highlighter)
         among = ranked & self._matching if request.subject else ranked
         self._answers = Answers(term_reader, request, matcher.words, self._highlighter, among)
@@ -92,7 +97,7 @@ class Search:
 
     def wanted_for_counts(self, most: int) -> list[int]:
         """Return passages that would settle further documents: results first, then facets."""
-        if most <= 0 or not self._matcher.checks:
+        if most <= 0 or not self._matcher.reads_text:
             return []
         outside = self._filters.only_counted(self._unchecked)
         inside = self._ranking.best(self._unchecked, most, collapse=False)
@@ -135,7 +140,7 @@ class Search:
 
     def result(self, offset: int, limit: int) -> SearchResult:
         """Return as much of a page as the cards so far allow."""
-        unchecked = self._unchecked if self._matcher.checks else None
+        unchecked = self._unchecked if self._matcher.reads_text else None
         settled = self._matching if unchecked is None else self._matching & ~unchecked
         leading = self._leading(offset + limit)
         # Until a document is checked, the places of all that follow it are unknown.
@@ -147,7 +152,9 @@ class Search:
         explained = explain(self._catalogue, self._matcher.words, documents, scores)
         copies = list(map(self._listed, documents.tolist()))
         cards = {each: self.cards[each] for each in shown}
-        hits = self._presenter.hits(cards, explained, copies, self._pinpoint.lines(cards))
+        hits = self._presenter.hits(
+            cards, explained, copies, self._pinpoint.lines(cards), self._focuses
+        )
         total = self._count(self._matching)
         words = [
             Word(
@@ -183,6 +190,8 @@ class Search:
             return lacking[0]
         if passage := self._pinpoint.passage(document):
             return passage
+        if document not in self._shown and (passage := self._choose_spot(document)):
+            return passage
         if document not in self._shown and (passage := self._choose_phrase(document)):
             return passage
         if document not in self._shown:
@@ -192,7 +201,7 @@ class Search:
         return self._shown[document]
 
     def _check(self, document: int) -> list[int]:
-        """Go through a document's phrases. Return the cards lacking for the first in doubt."""
+        """Go through a document's checks. Return the cards lacking for the first in doubt."""
         for check in self._matcher.checks:
             if not check.applies[document]:
                 continue
@@ -207,8 +216,20 @@ class Search:
                 return [each for each in passages if each not in self.cards]
             if found != check.required:
                 self._matching[document] = False
-                break
+                return []
+        if self._settler and (tree := self._matcher.tree):
+            if isinstance(verdict := self._settler.verdict(tree, document, self.cards), list):
+                return verdict
+            self._matching[document] &= verdict
         return []
+
+    def _choose_spot(self, document: int) -> int:
+        """Show where a result's connectors hold. Return a card that it lacks, or 0."""
+        tree = self._matcher.tree
+        found = self._settler and tree and self._settler.to_show(tree, document, self.cards)
+        if isinstance(found, Spot) and found.offset is not None:
+            self._shown[document], self._focuses[found.passage] = found
+        return found if isinstance(found, int) else 0
 
     def _choose_phrase(self, document: int) -> int:
         """Show a result's likeliest passage that holds a phrase. Return a card that it lacks, or 0.

@@ -26,13 +26,17 @@ class Presenter:
         parts: list[dict[str, int]],
         copies: list[list[Copy]],
         lines: Mapping[int, int] | None = None,
+        focuses: Mapping[int, int | None] | None = None,
     ) -> list[Hit]:
-        """Return the hits that show these passages. `lines` says where some snippets start."""
+        """Return the hits that show these passages.
+
+        `lines` says where some snippets start, and `focuses` which offset others are to show.
+        """
         texts = [f"{card.text} {card.tail}" for card in cards.values()]
         titles = [card.title for card in cards.values()]
         spans = self._highlighter.spans(texts + titles)
         marks = list(map(self._marks, titles, spans[len(cards) :]))
-        starts = map((lines or {}).get, cards)
+        starts = [((lines or {}).get(each), (focuses or {}).get(each)) for each in cards]
         return list(map(self._hit, cards, cards.values(), spans, starts, marks, parts, copies))
 
     def matching_sections(self, passage: int, card: Card) -> list[SectionMatch]:
@@ -60,7 +64,7 @@ class Presenter:
         passage: int,
         card: Card,
         spans: list[Span],
-        line: int | None,
+        start: tuple[int | None, int | None],
         title_marks: list[Mark],
         parts: dict[str, int],
         copies: list[Copy],
@@ -70,10 +74,10 @@ class Presenter:
         page, own = int(catalogue.pages[passage]), catalogue.bounds(document)
         locator, index = self._locator(passage, card), passage - own.start
         telling = self._highlighter.without_stop_words(f"{card.text} {card.tail}", spans)
-        if line is None and not telling and card.description:
+        if start == (None, None) and not telling and card.description:
             shown, location = self._summary(card), Location("", [], "", link(card, page))
         else:
-            shown = snippet(locator, telling, self._weights, line)
+            shown = snippet(locator, telling, self._weights, *start)
             location = locator.locate(shown.line)
         others = section_matches(locator, telling, index, without=shown.line)
         picture = card.picture
@@ -101,7 +105,7 @@ class Presenter:
             category=catalogue.value("category", document) or None,
             score=sum(parts.values()),
             parts=parts,
-            missing=self._matcher.missing(document) if line is None else [],
+            missing=self._matcher.missing(document) if start[0] is None else [],
             related=self._matcher.related(document),
             keywords=card.keywords,
             like=card.like or None,

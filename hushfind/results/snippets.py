@@ -29,17 +29,21 @@ class Snippet(NamedTuple):
 
 
 def snippet(
-    locator: Locator, spans: list[Span], weights: list[float], line: int | None = None
+    locator: Locator,
+    spans: list[Span],
+    weights: list[float],
+    line: int | None = None,
+    focus: int | None = None,
 ) -> Snippet:
-    """Cut a snippet from one section: from a `line` on, or else around the best of the spans.
+    """Cut a snippet from one section: from a `line` on, or else around `focus` or the best span.
 
     The spans are offsets into the card's text and tail.
     """
     card = locator.card
     text = card.whole_text
-    line = _heading_asked_for(locator, spans) if line is None else line
+    line = _heading_asked_for(locator, spans) if line is None and focus is None else line
     if line is None:
-        focus = _focus(spans, weights, len(card.text))
+        focus = _focus(spans, weights, len(card.text)) if focus is None else focus
         line, start = locator.line_at(focus), _start(text, focus) or _past_title(card)
     else:
         focus = start = locator.start_of(line)

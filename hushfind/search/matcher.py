@@ -4,6 +4,7 @@ Where a word's postings are only partly read, a document that was not among them
 word. It is not said to lack it, does not satisfy `+word`, and is not cleared of `-word`.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
 from operator import and_, or_
@@ -13,6 +14,14 @@ import numpy as np
 from hushfind.bitsets import Bits, has, packed, unpacked
 from hushfind.index.postings import EXPANSION_FIELDS, Field, Flags, Ints
 from hushfind.search.common_words import LEAST_TITLES
+from hushfind.search.connectors import (
+    Condition,
+    Conditions,
+    Level,
+    combined,
+    flattened,
+    is_compound,
+)
 from hushfind.search.phrases import Phrase, candidates, pair_terms
 from hushfind.search.term_reader import Lookup, QueryTerm, TermReader, TermStats
 from hushfind.wire.search import Choice, Clause, SearchRequest
@@ -48,19 +57,20 @@ class Matcher:
         self._term_reader, self._size = term_reader, len(term_reader.catalogue)
         self.words: list[QueryTerm] = []
         self.checks: list[Check] = []
+        self.phrases: list[Phrase] = []  # Those that are wanted.
         self._conditions: list[Bits] = []  # A matching document is in every one of these sets.
         self._by_phrases: list[Bits] = []  # And in these, which differ between the modes.
         self._optional: list[tuple[Bits, list[int]]] = []  # Each clause's documents and words.
         self._close: list[Bits] = []  # The documents with an optional clause or a related word.
         self._required = 0
-        clauses = request.all_clauses()
+        self.conditions: Conditions | None = None  # What built `tree`.
+        clauses, flat = request.all_clauses(), flattened(request)
         self._in_full = not term_reader.is_large
-        self._stats = self._look_up_all(clauses)
-        if not self._in_full and self._needs_text(clauses):
+        self._stats = self._look_up_all(flat)
+        if not self._in_full and self._needs_text(flat):
             self._in_full = True
-            self._stats = self._look_up_all(clauses)
-        for clause in clauses:
-            self._apply(clause)
+            self._stats = self._look_up_all(flat)
+        self.tree = self._apply_all(request, clauses)
         if not self._required:  # Words and phrases are only ever in live documents.
             anyone = self._close or [packed(term_reader.catalogue.live & request.asks_anything())]
             self._conditions.append(reduce(or_, anyone))
@@ -80,6 +90,11 @@ class Matcher:
         # These have every word of a short query that any document has.
         seen = [having for having in leading if np.count_nonzero(having)]
         self.first_class = unpacked(reduce(and_, seen, eligible), self._size)
+
+    @property
+    def reads_text(self) -> bool:
+        """Whether any document may have to be read to be sure of it."""
+        return bool(self.checks or self.tree)
 
     def missing(self, document: int) -> list[int]:
         """Return which words of a short query a document lacks."""
@@ -120,6 +135,45 @@ class Matcher:
         found = [self._stats[lookups(*each, False)[0]] for each in choices]
         return all(s.common and not s.partial and s.frequencies.seen < LEAST_TITLES for s in found)
 
+    def _apply_all(self, request: SearchRequest, clauses: list[Clause]) -> Condition | None:
+        """Apply the clauses, and return the condition that the compound ones set together."""
+        if not (request.sections or any(is_compound(request, each) for each in clauses)):
+            for clause in clauses:
+                self._apply(clause)
+            return None
+        self.conditions = conditions = Conditions(self._term_reader, request, self._look_up_leaf)
+
+        def parts() -> Iterator[Condition]:
+            for clause in clauses:
+                if is_compound(request, clause):
+                    self._required += clause.occur != "not"
+                    yield conditions.of_clause(clause)
+                else:
+                    self._apply(clause)
+            yield from conditions.of_sections()
+
+        tree = combined(parts(), needs_all=True)
+        live = self._term_reader.catalogue.live
+        self._conditions.append(packed(live & (tree.levels > Level.LACKS_WORDS)))
+        self._by_phrases.append(packed(tree.levels > Level.FAILS))
+        return tree
+
+    def _look_up_leaf(self, choice: Choice, wanted: bool) -> list[TermStats]:
+        """Return the statistics of a word or a wanted phrase within a compound clause."""
+        sought = lookups(Clause(any=[choice], occur="must"), choice, self._in_full)
+        if len(sought) == 1:
+            words = [self._look_up(sought[0], choice)]
+            words[0].quoted = choice.exact
+        elif wanted:
+            self.phrases.append(tuple(each.term for each in sought))
+            found = self._term_reader.stats_of_all(sought)
+            words = [QueryTerm(each.term, found[each], 0, alone=False) for each in sought]
+        else:
+            return []
+        for word in words if wanted else ():
+            self._add_term(word)
+        return [word.stats for word in words]
+
     def _apply(self, clause: Clause) -> None:
         wanted = clause.occur != "not"
         phrases, own, alone, unread = [], [], [], 0
@@ -141,6 +195,7 @@ class Matcher:
         having = reduce(or_, alone or [packed(np.zeros(self._size, bool))])
         possible = having
         if phrases:
+            self.phrases += phrases * wanted
             check = self._defer(phrases, wanted, having)
             possible = having | packed(check.applies)
             self._by_phrases.append(possible if wanted else ~packed(check.certain))

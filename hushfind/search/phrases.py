@@ -5,6 +5,7 @@ next-word masks, which also pass some passages that lack the pair. Given whole l
 which the phrase starts is missed.
 """
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -42,7 +43,9 @@ def triple_terms(phrase: Phrase) -> list[int]:
     return [triple_term(*phrase[at : at + 3]) for at in range(len(phrase) - 2)]
 
 
-def candidates(term_reader: TermReader, phrases: list[Phrase]) -> tuple[Ints, Flags]:
+def candidates(
+    term_reader: TermReader, phrases: list[Phrase], fields: Sequence[Field] = WORD_FIELDS
+) -> tuple[Ints, Flags]:
     """Return where a phrase may start, by document and likeliest first, and if it surely does.
 
     The odds come from the words' counts alone, so that both modes show the same passage. A common
@@ -52,7 +55,7 @@ def candidates(term_reader: TermReader, phrases: list[Phrase]) -> tuple[Ints, Fl
     sure = np.zeros(len(best_odds), bool)
     terms = set[int]().union(*phrases)
     common = set(filter(term_reader.is_common, terms))
-    for field in WORD_FIELDS:
+    for field in fields:
         needed = terms - common if term_reader.has_pairs else terms
         found = term_reader.lists([list_key(term, field) for term in needed])
         words = {term: found.get(list_key(term, field), NO_POSTINGS) for term in needed}

@@ -14,13 +14,13 @@ import regex
 
 from hushfind.wire.search import Distance
 
-_ABBREVIATIONS = (
+ABBREVIATIONS = (
     "abs|al|approx|arts?|bzw|cf|ch|co|corp|dept|dr|etc|figs?|gem|ggf|inc|jr|lit|ltd|ltée|mme|mrs?"
     "|ms|nr|paras?|pp|prof|pub|regs?|sched|secs?|seq|ss|st|stat|subs|subsec|supp|vgl|vol|vs"
 )
 _MONTHS = "januar|februar|märz|april|mai|juni|juli|august|september|oktober|november|dezember"
 _FULL_STOP = (
-    rf"\.(?<!(?<![\p{{L}}\p{{N}}])(?:{_ABBREVIATIONS})\.)"
+    rf"\.(?<!(?<![\p{{L}}\p{{N}}])(?:{ABBREVIATIONS})\.)"
     r"(?<!(?<![\p{L}\p{N}'’])\p{L}\.)"  # `s. 5`, `U.S.`
     r"(?!(?<=(?<!\p{L})\p{L}{2,4}\.) [0-9§])"  # `No. 3`
     rf"(?!(?<=[0-9]\.) (?:{_MONTHS}) [0-9])"  # `3. Mai 2024`

@@ -7,6 +7,7 @@
 import { WORD_FIELDS } from "../index/postings.js";
 import { definitionTerms } from "../results/definitions.js";
 import { idf } from "../search/bm25.js";
+import { flattened, structureTerms } from "../search/connectors.js";
 import { lookups } from "../search/matcher.js";
 import { likeTerms } from "../search/more_like_this.js";
 import { pairTerms, tripleTerms } from "../search/phrases.js";
@@ -48,7 +49,7 @@ export function pagesWanted(termReader, request) {
  * @param {SearchRequest} request
  */
 function needsOf(termReader, request) {
-  const { filters, like, names = [], pinpoint = [], clauses } = request;
+  const { filters, like, names = [], pinpoint = [] } = request;
   const { lists } = termReader;
   /** @type {(term: number) => Need} */
   const single = (term) => ({ terms: [term] });
@@ -64,11 +65,12 @@ function needsOf(termReader, request) {
   const places = filters.flatMap(({ facet, value }) => (facet === "site" ? hashOf(value) : []));
   const needs = [...places, ...likeTerms(like), ...definitionTerms(request)].map(single);
   for (const term of [...names, ...pinpoint]) needs.push({ terms: [hashOf(term)], weight: NAME_WEIGHT });
+  needs.push(...structureTerms(request).map(adjacent));
   /** @type {Need[]} */
   const spare = [];
   /** @type {Need[]} Of common words, which count if hardly any title has them. */
   const texts = [];
-  for (const clause of clauses) {
+  for (const clause of flattened(request)) {
     for (const choice of clause.any) {
       const words = lookups(clause, choice, false);
       const phrase = words.map(({ term }) => term);

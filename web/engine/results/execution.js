@@ -7,6 +7,7 @@
  */
 
 import { firstFew, keep, release, where } from "../runtime/numbers.js";
+import { Level } from "../search/connectors.js";
 import { Filters } from "../search/filters.js";
 import { Matcher } from "../search/matcher.js";
 import { bestPassage, rank } from "../search/ranking.js";
@@ -15,6 +16,7 @@ import { explain } from "./explanation.js";
 import { describes, holds } from "./highlighter.js";
 import { Presenter } from "./hits.js";
 import { Pinpoint } from "./pinpoint.js";
+import { Settler } from "./settling.js";
 
 /** @import { Card } from "../index/cards.js" */
 /** @import { Check } from "../search/matcher.js" */
@@ -33,6 +35,8 @@ export class Search {
   cards = new Map();
   /** @type {Map<number, number>} By document, the passage to show. */
   #shown = new Map();
+  /** @type {Map<number, number>} By passage, where a connector holds in it. */
+  #focuses = new Map();
   /** @type {Map<number, number>} By document, how many cards. */
   #supplied = new Map();
   #termReader;
@@ -41,6 +45,7 @@ export class Search {
   #matcher;
   #filters;
   #unchecked;
+  #settler;
   #ranking;
   #pinpoint;
   #answers;
@@ -62,7 +67,12 @@ export class Search {
     for (const { applies, certain } of checks) {
       for (let at = 0; at < applies.length; at++) this.#unchecked[at] |= applies[at] & ~certain[at];
     }
-    if (checks.length) keep(this.#unchecked, matching, 1);
+    const { tree, conditions, readsText } = this.#matcher;
+    this.#settler = conditions && new Settler(termReader, conditions);
+    for (let at = 0; tree && at < tree.levels.length; at++) {
+      if (tree.levels[at] === Level.IN_DOUBT) this.#unchecked[at] = 1;
+    }
+    if (readsText) keep(this.#unchecked, matching, 1);
     const documents = where(catalogue.size, (each) => eligible[each] && this.#filters.keeps(each));
     const byDate = request.sort === "date" || (request.tab === "news" && !request.sort);
     const precedence = byDate
@@ -125,7 +135,7 @@ export class Search {
    * @param {number} most
    */
   wantedForCounts(most) {
-    if (!this.#matcher.checks.length) return [];
+    if (!this.#matcher.readsText) return [];
     const unchecked = this.#unchecked;
     const documents = firstFew(this.#ranking.order, most, (document) => unchecked[document]);
     for (let each = -1; documents.length < most && (each = unchecked.indexOf(1, each + 1)) >= 0;) {
@@ -215,7 +225,8 @@ export class Search {
         place: { ...this.#origin, document: copy },
       }));
       const line = this.#pinpoint.line(passage, card);
-      hits.push({ ...this.presenter.hit(passage, card, line), score, parts, copies, place });
+      const hit = this.presenter.hit(passage, card, line, this.#focuses.get(passage));
+      hits.push({ ...hit, score, parts, copies, place });
       shown.push(passage);
     }
     const words = this.#matcher.words.map(({ term, stats, shortenedBy, corrected }) => ({
@@ -229,7 +240,7 @@ export class Search {
     }));
     const facets = this.#filters.counts(this.#matcher.matching, this.#unchecked);
     const total = this.#count(() => true);
-    const unchecked = this.#matcher.checks.length ? total - this.#count(isSettled) : 0;
+    const unchecked = this.#matcher.readsText ? total - this.#count(isSettled) : 0;
     const checks = [this.#matcher.matching, this.#unchecked];
     const answers = this.#answers.ofPage(this.cards, shown, checks, offset, limit);
     const { partial } = this.#termReader;
@@ -303,6 +314,7 @@ export class Search {
     return (
       (this.#unchecked[document] && this.#check(document)[0]) ||
       this.#pinpoint.passage(document) ||
+      (!this.#shown.has(document) && this.#chooseSpot(document)) ||
       (!this.#shown.has(document) && this.#choosePhrase(document)) ||
       this.#shown.get(document) ||
       bestPassage(this.#catalogue, this.#matcher.words, document)
@@ -310,7 +322,7 @@ export class Search {
   }
 
   /**
-   * Goes through a document's phrases. Returns the cards lacking for the first in doubt.
+   * Goes through a document's checks. Returns the cards lacking for the first in doubt.
    * @param {number} document
    * @returns {number[]}
    */
@@ -329,10 +341,28 @@ export class Search {
       }
       if (found !== required) {
         this.#matcher.matching[document] = 0;
-        break;
+        return [];
       }
     }
-    return [];
+    const { tree, matching } = this.#matcher;
+    const verdict = !tree || this.#settler?.verdict(tree, document, this.cards);
+    if (!verdict) matching[document] = 0;
+    return Array.isArray(verdict) ? verdict : [];
+  }
+
+  /**
+   * Shows where a result's connectors hold. Returns a card that it lacks, or 0.
+   * @param {number} document
+   */
+  #chooseSpot(document) {
+    const { tree } = this.#matcher;
+    const found = tree && this.#settler?.toShow(tree, document, this.cards);
+    if (typeof found === "number") return found;
+    if (found && found.offset !== null) {
+      this.#shown.set(document, found.passage);
+      this.#focuses.set(found.passage, found.offset);
+    }
+    return 0;
   }
 
   /**

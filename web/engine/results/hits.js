@@ -25,8 +25,7 @@ export class Presenter {
   constructor(catalogue, matcher) {
     this.#catalogue = catalogue;
     this.#matcher = matcher;
-    const phrases = matcher.checks.flatMap((check) => (check.required ? check.phrases : []));
-    this.#highlighter = new Highlighter(matcher.words, phrases);
+    this.#highlighter = new Highlighter(matcher.words, matcher.phrases);
   }
 
   get highlighter() {
@@ -37,9 +36,10 @@ export class Presenter {
    * @param {number} passage
    * @param {Card} card
    * @param {?number} [line] Where the snippet is to start.
+   * @param {number} [focus] Or else an offset that it is to show.
    * @returns {Omit<Hit, "score" | "parts" | "copies">}
    */
-  hit(passage, card, line = null) {
+  hit(passage, card, line = null, focus = undefined) {
     const catalogue = this.#catalogue;
     const { words } = this.#matcher;
     const document = catalogue.documentOf[passage];
@@ -49,11 +49,12 @@ export class Presenter {
     const spans = this.#highlighter.spans(text);
     const telling = this.#highlighter.withoutStopWords(text, spans);
     // A passage without a match gives way to the document's description.
-    const isSummary = line === null && !telling.length && card.description;
+    const isSummary = line === null && focus === undefined && !telling.length && card.description;
     const summary = { ...card, text: card.description, tail: "", headings: [], boundaries: [] };
     const locator = this.#locator(passage, isSummary ? summary : card);
     const weights = words.map(({ stats }) => stats.idf);
-    const shown = snippet(locator, isSummary ? this.#marked(summary.text) : telling, weights, line);
+    const marks = isSummary ? this.#marked(summary.text) : telling;
+    const shown = snippet(locator, marks, weights, line, focus);
     const { label, section, ...location } = locator.locate(shown.line);
     const others = sectionMatches(locator, telling, passage - bounds[0], shown.line);
     const { url, title, seen } = card;

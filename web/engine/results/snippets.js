@@ -27,14 +27,15 @@ const BARE_END = /\n(?<![.,;:!?…—。]\n)(?!(?<=[^\n]{40}\n)\(?\p{Ll})/u;
  * @param {Span[]} spans Offsets into the card's text and tail.
  * @param {number[]} weights For each word.
  * @param {?number} [from] The line.
+ * @param {number} [focus] An offset to show, in place of the best span.
  */
-export function snippet(locator, spans, weights, from) {
+export function snippet(locator, spans, weights, from, focus) {
   const { card } = locator;
   const written = `${card.text} ${card.tail}`.replace(/(?<![ \n])[ \n]+$/, "");
   const whole = narrowed(written);
   const length = codePointCount(card.text);
-  from ??= headingAskedFor(locator, spans);
-  const focus = from === null ? focusOf(spans, weights, length) : locator.startOf(from);
+  from ??= focus === undefined ? headingAskedFor(locator, spans) : null;
+  focus = from === null ? (focus ?? focusOf(spans, weights, length)) : locator.startOf(from);
   const start = from === null ? startOf(whole, focus) || pastTitle(card) : focus;
   const after = endOfSection(locator, locator.lineAt(start));
   const text = after === null ? whole : whole.slice(0, locator.startOf(after) - 1);

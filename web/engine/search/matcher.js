@@ -4,10 +4,12 @@ import { Field } from "../index/postings.js";
 import { include, keep, locate, lowerBound, release } from "../runtime/numbers.js";
 import { asksAnything } from "../wire/search.js";
 import { LEAST_TITLES } from "./common_words.js";
+import { Conditions, Level, combined, flattened, isCompound } from "./connectors.js";
 import { candidates, pairTerms } from "./phrases.js";
 
 /** @import { Flags } from "../runtime/numbers.js" */
 /** @import { Choice, Clause, SearchRequest } from "../wire/search.js" */
+/** @import { Condition } from "./connectors.js" */
 /** @import { Phrase } from "./phrases.js" */
 /** @import { Lookup, QueryTerm, TermReader, TermStats } from "./term_reader.js" */
 
@@ -32,6 +34,12 @@ export class Matcher {
   words = [];
   /** @type {Check[]} */
   checks = [];
+  /** @type {Phrase[]} Those that are wanted. */
+  phrases = [];
+  /** @type {?Condition} What the compound clauses set together. */
+  tree = null;
+  /** @type {?Conditions} What built it. */
+  conditions = null;
   /** @type {{ having: Flags, own: number[] }[]} Each optional clause's documents and words. */
   #optional = [];
   /** @type {Flags[]} Those documents, for each clause that counts towards the first class. */
@@ -57,15 +65,20 @@ export class Matcher {
      */
     this.eligible = termReader.catalogue.live.slice();
     if (!asksAnything(request)) this.eligible.fill(0);
-    const wanted = request.clauses.filter(({ occur }) => occur !== "not");
+    const wanted = flattened(request).filter(({ occur }) => occur !== "not");
     this.#isShort = wanted.length <= SHORT_QUERY_CLAUSES;
     this.#inFull = !termReader.isLarge || this.#needsText(wanted);
-    for (const clause of request.clauses) this.#apply(clause);
+    this.#applyAll(request);
     if (this.#close && !this.#required) keep(this.eligible, this.#close, 1);
     if (this.#close) release(this.#close);
     /** @type {Flags} */
     this.matching = this.#byPhrases ?? this.eligible;
     if (this.#byPhrases) keep(this.matching, this.eligible, 1);
+  }
+
+  /** Whether any document may have to be read to be sure of it. */
+  get readsText() {
+    return this.checks.length > 0 || this.tree !== null;
   }
 
   /** Marks the documents that have every word of a short query that any document has. */
@@ -103,6 +116,49 @@ export class Matcher {
     if (!sought.length || sought.some(({ length }) => length > 1)) return false;
     const found = sought.map(([word]) => this.#termReader.stats(word));
     return found.every(({ common, partial, seen }) => common && !partial && seen < LEAST_TITLES);
+  }
+
+  /** @param {SearchRequest} request */
+  #applyAll(request) {
+    /** @type {Condition[]} */
+    const parts = [];
+    const conditions = () =>
+      (this.conditions ??= new Conditions(this.#termReader, request, this.#lookUpLeaf.bind(this)));
+    for (const clause of request.clauses) {
+      if (isCompound(request, clause)) {
+        this.#required += Number(clause.occur !== "not");
+        parts.push(conditions().ofClause(clause));
+      } else {
+        this.#apply(clause);
+      }
+    }
+    if (request.sections?.length) parts.push(...conditions().ofSections());
+    if (!parts.length) return;
+    const { levels } = (this.tree = combined(parts, (part) => part, true));
+    const allowed = (this.#byPhrases ??= new Uint8Array(levels.length).fill(1));
+    for (let at = 0; at < levels.length; at++) {
+      if (levels[at] === Level.LACKS_WORDS) this.eligible[at] = 0;
+      if (levels[at] === Level.FAILS) allowed[at] = 0;
+    }
+  }
+
+  /**
+   * Returns the statistics of a word or a wanted phrase within a compound clause.
+   * @param {Choice} choice
+   * @param {boolean} wanted
+   */
+  #lookUpLeaf(choice, wanted) {
+    const sought = lookups({ any: [choice], occur: "must" }, choice, this.#inFull);
+    const alone = sought.length === 1;
+    if (!alone && !wanted) return [];
+    if (!alone) this.phrases.push(sought.map(({ term }) => term));
+    return sought.map((each) => {
+      const word = alone
+        ? { ...this.#lookUp(each, choice), quoted: choice.exact }
+        : { term: each.term, stats: this.#termReader.stats(each), shortenedBy: 0 };
+      if (wanted) this.#addTerm({ ...word, alone, repeats: 1 });
+      return word.stats;
+    });
   }
 
   /** @param {Clause} clause */
@@ -143,6 +199,7 @@ export class Matcher {
       const { applies, certain } = this.#defer(phrases, wanted, having);
       this.#byPhrases ??= new Uint8Array(eligible.length).fill(1);
       if (wanted) {
+        this.phrases.push(...phrases);
         include(having, applies);
         keep(this.#byPhrases, having, 1);
         for (const phrase of phrases) this.#markHavingWords(having, phrase);

@@ -42,9 +42,10 @@ export function tripleTerms(phrase) {
  * word has no part in them, as its list is not read.
  * @param {TermReader} termReader
  * @param {Phrase[]} phrases
+ * @param {readonly number[]} fields
  */
-export function candidates(termReader, phrases) {
-  return WORD_FIELDS.map((field) => inField(termReader, phrases, field)).reduce(either);
+export function candidates(termReader, phrases, fields = WORD_FIELDS) {
+  return fields.map((field) => inField(termReader, phrases, field)).reduce(either);
 }
 
 /**

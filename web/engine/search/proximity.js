@@ -45,7 +45,7 @@ const ENDS = {
 export function chains(text, operands, distances) {
   /** @type {Record<string, Int32Array>} */
   const known = {};
-  /** @type {(unit: keyof ENDS) => Int32Array} */
+  /** @type {(unit: keyof typeof ENDS) => Int32Array} */
   const ends = (unit) => {
     let offset = -1;
     /** @param {string} piece */
@@ -67,7 +67,7 @@ export function chains(text, operands, distances) {
  * @param {P[]} places
  * @param {P[]} others
  * @param {Distance} distance
- * @param {(unit: keyof ENDS) => Int32Array} ends
+ * @param {(unit: keyof typeof ENDS) => Int32Array} ends
  */
 function near(places, others, distance, ends) {
   const latest = [...others].sort((a, b) => a.last - b.last);

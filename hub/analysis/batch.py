@@ -17,6 +17,7 @@ from hushfind.analysis.terms import fold, query_terms
 from hushfind.errors import DamagedFileError
 from hushfind.hub.analysis.common_words import picture_handle, text_handle
 from hushfind.hub.analysis.features import Features, features
+from hushfind.hub.analysis.heading_names import heading_names
 from hushfind.hub.analysis.inversion import Inverter
 from hushfind.hub.analysis.names import document_names
 from hushfind.hub.analysis.ocr_errors import Suspect, suspects
@@ -188,6 +189,8 @@ def _add(
             inverter.add_name(RUNS_ON, passage, Field.LABEL)
         if first < passage < len(batch.cards) - 1 and is_short(part.card.text):
             inverter.add_name(SHORT, passage, Field.LABEL)
+        for name in heading_names(part.card):
+            inverter.add_name(name, passage, Field.LABEL)
     if any(part.labels for part in parts):
         for name, strength in document_names(document.title, document.text).items():
             inverter.add_name(name, first, Field.ABOUT, strength)

@@ -56,6 +56,9 @@ class CompiledTermReader(TermReader):
         for expansions in (each for word in words for each in word.stats.expansions.values()):
             # The rough score leaves expansion fields out, so it is too low for these.
             found = np.union1d(found, expansions.documents[among[expansions.documents]])
+        if words[0].headings is not None:  # So it is for these.
+            headed = self.catalogue.document_of[words[0].headings]
+            found = np.union1d(found, headed[among[headed]])
         return found
 
     def counts(self, among: Flags) -> dict[Facet, Ints]:

@@ -1,6 +1,7 @@
 """Top-k selection: scores all documents roughly, to find the few that need an exact score.
 
-The rough score is `ranking.document_scores` in single precision, without expansion fields.
+The rough score is `ranking.document_scores` in single precision, without expansion fields and the
+reward for a section.
 """
 
 from typing import Any, NamedTuple, Self
@@ -59,7 +60,7 @@ def select(
         for each in words
     ]
     frequencies, marks = zip(*(read * MAX_WORDS)[:MAX_WORDS], strict=True)
-    weights = np.array([(word.stats.idf, word.repeats) for word in words], np.float32)
+    weights = np.array([(word.stats.idf, word.repeats, word.weight) for word in words], np.float32)
     parts = tuple(column[span] for column in columns)
     found: Ints = _select(among[span], count, (frequencies, marks, weights), parts)
     return found
@@ -68,7 +69,7 @@ def select(
 def warm_up() -> None:
     """Load the compiled code."""
     (_, values, frequency), floats = NO_POSTINGS, np.zeros(0, np.float32)
-    words = ((frequency,) * MAX_WORDS, (values,) * MAX_WORDS, np.zeros((0, 2), np.float32))
+    words = ((frequency,) * MAX_WORDS, (values,) * MAX_WORDS, np.zeros((0, 3), np.float32))
     _select(np.zeros(0, bool), 1, words, (floats, frequency, floats))
 
 
@@ -105,7 +106,7 @@ def _score_roughly(
     _prefetch_next(norms)
     for word in range(len(weights)):
         sixteenths, marks = frequencies[word][span], all_marks[word][span]
-        idf, repeats = weights[word, 0], weights[word, 1]
+        idf, repeats, weight = weights[word, 0], weights[word, 1], weights[word, 2]
         whole_idf += idf
         _prefetch_next(sixteenths)
         _prefetch_next(marks)
@@ -113,7 +114,7 @@ def _score_roughly(
             frequency = np.float32(sixteenths[at])
             in_title = np.float32(np.uint8(marks[at] & COUNT))
             heading = _HEADING_REWARD if marks[at] >= HEADING else zero
-            scores[at] += idf * (frequency * _K1_PLUS_1 / (frequency + norms[at]) + heading)
+            scores[at] += weight * (frequency * _K1_PLUS_1 / (frequency + norms[at]) + heading)
             title_idf[at] += idf if in_title > zero else zero
             title_words[at] += in_title if in_title < repeats else repeats
     _prefetch_next(title_lengths)

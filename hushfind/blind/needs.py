@@ -13,6 +13,7 @@ from hushfind.index.postings import WORD_FIELDS, list_key
 from hushfind.results.definitions import definition_terms
 from hushfind.search import bm25
 from hushfind.search.connectors import flattened, structure_terms
+from hushfind.search.headings import heading_terms
 from hushfind.search.matcher import lookups
 from hushfind.search.more_like_this import like_terms
 from hushfind.search.phrases import pair_terms, triple_terms
@@ -59,6 +60,7 @@ def _needs(
     needs = [Need([place]) for place in (*places, *like_terms(request.like))]
     needs += [Need([int(t, 16)], weight=NAME_WEIGHT) for t in (*request.names, *request.pinpoint)]
     needs += [Need([term], weight=PAIR_WEIGHT) for term in structure_terms(request)]
+    needs += [Need([term]) for term in heading_terms(request)]
     spare: list[Need] = []
     texts: list[Need] = []  # Of common words, which count if hardly any title has them.
     needs += [Need([term]) for term in definition_terms(request)]

@@ -22,6 +22,7 @@ from hushfind.results.pinpoint import Pinpoint
 from hushfind.results.settling import Settler, Spot
 from hushfind.search.connectors import Level
 from hushfind.search.filters import Filters
+from hushfind.search.headings import find_headings
 from hushfind.search.matcher import Check, Matcher
 from hushfind.search.ranking import Ranking, passage_scores
 from hushfind.search.term_reader import TermReader
@@ -40,6 +41,7 @@ class Search:
         self._term_reader = term_reader
         self._catalogue = catalogue = term_reader.catalogue
         self._matcher = matcher = Matcher(term_reader, request)
+        find_headings(term_reader, request, matcher.words)
         self._filters = Filters(term_reader, request)
         # Checks change these two.
         self._matching = matcher.matching.copy() if matcher.reads_text else matcher.matching

@@ -15,18 +15,20 @@ def explain(
     headings, anchors, related = np.zeros((3, len(documents)))
     for word in words:
         stats = word.stats
-        headings += stats.idf * (
+        headings += word.weight * (
             ranking.HEADING_REWARD * (stats.frequencies.marks[documents] >= HEADING)
         )
         if stats.expansions:
-            anchors += stats.idf * expansion_fields.expansion_score(
+            anchors += word.weight * expansion_fields.expansion_score(
                 stats.expansions, Field.ANCHOR, documents
             )
-            related += stats.idf * expansion_fields.expansion_score(
+            related += word.weight * expansion_fields.expansion_score(
                 stats.expansions, Field.RELATED, documents
             )
     titles = ranking.title_rewards(catalogue, words, documents)
-    own = ranking.word_scores(catalogue, words, documents) + titles
+    sections = ranking.section_rewards(catalogue, words, documents)
+    own = ranking.word_scores(catalogue, words, documents) + titles + sections
+    headings += sections
     shares = static_rank.shares(catalogue, documents)
     names = ["words", "title", "headings", "anchors", "related", *shares, "passage"]
     worths = [titles, headings, anchors, related, *(own * share for share in shares.values())]

@@ -1,7 +1,8 @@
 """Ranking: scores the matching documents and puts the best in order.
 
-A score is BM25, plus boosts for headings, expansion fields and covering the title, times the
-static rank. The best few are then reranked by how many of the words share a passage.
+A score is BM25, plus boosts for headings, expansion fields, covering the title and naming a
+section, times the static rank. The best few are then reranked by how many of the words share a
+passage.
 """
 
 from functools import reduce
@@ -16,9 +17,11 @@ from hushfind.search.term_frequencies import FIELD_WEIGHTS, TYPED, UNIT
 from hushfind.search.term_reader import QueryTerm, TermReader, TermStats
 
 HEADING_REWARD = 1.5
+SECTION_REWARD = 2.0  # For a heading that is the whole query. An exact title gets twice as much.
 TITLE_COVERAGE = 1.0
 EXACT_TITLE = 3.0
 SHARED_PASSAGE = 0.25
+SECTION_PASSAGE = 1.0  # More than repeats and other headings can give a passage.
 UNREAD_SHARE = 0.45  # The share of its top score assumed for an unread posting.
 RERANKED = 30  # How many of the best documents are looked at passage by passage.
 SCORE_SCALE = 10_000
@@ -32,6 +35,7 @@ _IN_A_TITLE = FIELD_WEIGHTS[Field.TITLE] * TYPED / UNIT
 def document_scores(catalogue: Catalogue, words: list[QueryTerm], documents: Ints) -> Ints:
     """Return the documents' scores, but for the reward for a shared passage."""
     own = word_scores(catalogue, words, documents) + title_rewards(catalogue, words, documents)
+    own += section_rewards(catalogue, words, documents)
     return rounded(own * static_rank(catalogue, documents))
 
 
@@ -52,7 +56,7 @@ def word_scores(catalogue: Catalogue, words: list[QueryTerm], documents: Ints) -
         worth += HEADING_REWARD * (marks >= HEADING)
         for field in stats.expansions:
             worth += expansion_fields.expansion_score(stats.expansions, field, documents)
-        scores += stats.idf * worth
+        scores += word.weight * worth
     return scores
 
 
@@ -79,10 +83,26 @@ def title_rewards(catalogue: Catalogue, words: list[QueryTerm], documents: Ints)
     return rewards
 
 
+def section_rewards(catalogue: Catalogue, words: list[QueryTerm], documents: Ints) -> Floats:
+    """Return what the documents get for a section whose heading is the query."""
+    if not words or words[0].headings is None:
+        return np.zeros(len(documents))
+    has_section = np.isin(documents, catalogue.document_of[words[0].headings])
+    return SECTION_REWARD * _whole_idf(words) * has_section
+
+
+def _whole_idf(words: list[QueryTerm]) -> float:
+    return sum(word.stats.idf for word in words)
+
+
 def passage_scores(words: list[QueryTerm], passages: Ints | slice) -> Floats:
     """Say how well each passage answers the query."""
     worths = (word.cell_scores.take(word.stats.frequencies.cells[passages]) for word in words)
-    return reduce(np.add, worths, np.zeros(1))
+    scores: Floats = reduce(np.add, worths, np.zeros(1))
+    if words and words[0].headings is not None:
+        own = np.arange(passages.start, passages.stop) if isinstance(passages, slice) else passages
+        scores += SECTION_PASSAGE * _whole_idf(words) * np.isin(own, words[0].headings)
+    return scores
 
 
 def rounded(scores: Floats) -> Ints:

@@ -96,6 +96,12 @@ class QueryTerm:
     repeats: int = 1
     corrected: bool = False
     quoted: bool = False
+    headings: Ints | None = None  # The passages where the whole query is a section's heading.
+
+    @property
+    def weight(self) -> float:
+        """Its IDF, once for each time that the query has it."""
+        return self.stats.idf * self.repeats
 
     @cached_property
     def cell_scores(self) -> Floats:

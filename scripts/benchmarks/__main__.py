@@ -19,6 +19,7 @@ from scripts.benchmarks import (
     crowd,
     documents,
     faults,
+    headings,
     history,
     importing,
     kernel,
@@ -41,6 +42,7 @@ from tests.support.needs import SHARED_DATA
 BENCHMARKS = {
     "quality": quality,
     "signals": signals,
+    "headings": headings,
     "similar": similar,
     "pinpoint": pinpoint,
     "latency": latency,

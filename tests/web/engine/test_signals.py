@@ -8,6 +8,7 @@ import pytest
 
 from hushfind import Client
 from hushfind.hub.limits import Limits
+from tests.support.acts import act
 from tests.support.prose import prose
 from tests.support.running import Running
 from tests.support.site import Site
@@ -25,6 +26,7 @@ QUERIES = [
     *["in:video", "otter in:images", "define berth", "what is a shell bank?", "lutra", "+lutra"],
     *["When does a mooring permit expire?", "otter site:small.example", "berth"],
     *["define quay", "why do anchors rust?", "glossary", "otter site:127.0.0.1"],
+    *["quay", "duty to pay", '"duty to levy"', "otter kelp otter"],
 ]
 SEARCHES = """async (queries) => {
   const { Searcher } = await import("/search.js");
@@ -45,6 +47,7 @@ def documents():
         picture = PICTURE | {"hash": f"{0x5A3C96E1D2B4780F ^ 0x1F1 * n:016x}"}
         yield {"url": f"https://big.example/{n}.png", "text": "An otter", "picture": picture}
         yield {"url": f"https://small.example/{n}", "text": "otter " * 3 + prose(f"small {n // 2}")}
+    yield {"url": "https://small.example/levies", "text": act(60).text}
     terms = (
         "🙂 Terms\nBerth: the place where a ship is moored.\nIn this Act, shell bank means a bank."
     )

@@ -8,6 +8,7 @@ import { WORD_FIELDS } from "../index/postings.js";
 import { definitionTerms } from "../results/definitions.js";
 import { idf } from "../search/bm25.js";
 import { flattened, structureTerms } from "../search/connectors.js";
+import { headingTerms } from "../search/headings.js";
 import { lookups } from "../search/matcher.js";
 import { likeTerms } from "../search/more_like_this.js";
 import { pairTerms, tripleTerms } from "../search/phrases.js";
@@ -64,6 +65,7 @@ function needsOf(termReader, request) {
   };
   const places = filters.flatMap(({ facet, value }) => (facet === "site" ? hashOf(value) : []));
   const needs = [...places, ...likeTerms(like), ...definitionTerms(request)].map(single);
+  needs.push(...headingTerms(request).map(single));
   for (const term of [...names, ...pinpoint]) needs.push({ terms: [hashOf(term)], weight: NAME_WEIGHT });
   needs.push(...structureTerms(request).map(adjacent));
   /** @type {Need[]} */

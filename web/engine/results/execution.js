@@ -9,6 +9,7 @@
 import { firstFew, keep, release, where } from "../runtime/numbers.js";
 import { Level } from "../search/connectors.js";
 import { Filters } from "../search/filters.js";
+import { findHeadings } from "../search/headings.js";
 import { Matcher } from "../search/matcher.js";
 import { bestPassage, rank } from "../search/ranking.js";
 import { Answers } from "./answers.js";
@@ -61,6 +62,7 @@ export class Search {
     this.#origin = { snapshot, request };
     this.#catalogue = catalogue;
     this.#matcher = new Matcher(termReader, request);
+    findHeadings(termReader, request, this.#matcher.words);
     this.#filters = new Filters(termReader, request);
     const { eligible, matching, checks, words } = this.#matcher;
     this.#unchecked = new Uint8Array(catalogue.size);

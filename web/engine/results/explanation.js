@@ -3,7 +3,7 @@
 import { Field, HEADING } from "../index/postings.js";
 import { locate } from "../runtime/numbers.js";
 import { expansionScore } from "../search/expansion_fields.js";
-import { rounded, wordScores } from "../search/ranking.js";
+import { rounded, sectionRewards, weightOf, wordScores } from "../search/ranking.js";
 import { shares, staticRank } from "../search/static_rank.js";
 import { HEADING_REWARD } from "../search/term_reader.js";
 
@@ -20,18 +20,20 @@ import { HEADING_REWARD } from "../search/term_reader.js";
  */
 export function explain(catalogue, words, document, score) {
   /** @param {(stats: TermStats) => number} worth */
-  const weighted = (worth) => words.reduce((all, { stats }) => all + stats.idf * worth(stats), 0);
+  const weighted = (worth) => words.reduce((all, each) => all + weightOf(each) * worth(each.stats), 0);
   const {
     sums: [sum],
     titles: [title],
   } = wordScores(catalogue, words, Int32Array.of(document));
-  const own = sum + title;
+  const [section] = sectionRewards(catalogue, words, Int32Array.of(document));
+  const own = sum + title + section;
   /** @type {Record<string, number>} */
   const worths = {
     title,
-    headings: weighted(({ having, marks }) =>
-      marks[locate(having, document)] & HEADING ? HEADING_REWARD : 0,
-    ),
+    headings:
+      weighted(({ having, marks }) =>
+        marks[locate(having, document)] & HEADING ? HEADING_REWARD : 0,
+      ) + section,
     anchors: weighted(({ expansions }) => expansionScore(expansions, Field.ANCHOR, document)),
     related: weighted(({ expansions }) => expansionScore(expansions, Field.RELATED, document)),
   };

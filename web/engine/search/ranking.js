@@ -1,13 +1,14 @@
 /**
  * @file Ranking: scores the matching documents and puts the best in order.
  *
- * A score is BM25, plus boosts for headings, expansion fields and covering the title, times the
- * static rank. The best few are then reranked by how many of the words share a passage.
+ * A score is BM25, plus boosts for headings, expansion fields, covering the title and naming a
+ * section, times the static rank. The best few are then reranked by how many of the words share a
+ * passage.
  */
 
 import { MAX_PASSAGES } from "../index/catalogue.js";
 import { COUNT, Field } from "../index/postings.js";
-import { best, firstFew, lowerBound, release } from "../runtime/numbers.js";
+import { best, firstFew, locate, lowerBound, release } from "../runtime/numbers.js";
 import { WEIGHTS } from "./expansion_fields.js";
 import { staticRank } from "./static_rank.js";
 import { CELL_SCORES } from "./term_frequencies.js";
@@ -16,9 +17,11 @@ import { CELL_SCORES } from "./term_frequencies.js";
 /** @import { Flags, Integers } from "../runtime/numbers.js" */
 /** @import { QueryTerm } from "./term_reader.js" */
 
+const SECTION_REWARD = 2.0; // For a heading that is the whole query.
 const TITLE_COVERAGE = 1.0;
 const EXACT_TITLE = 3.0;
 const SHARED_PASSAGE = 0.25;
+const SECTION_PASSAGE = 1.0; // More than repeats and other headings can give a passage.
 const RERANKED = 30; // How many of the best documents are looked at passage by passage.
 const SCORE_SCALE = 10_000;
 const FIRST_PAGE = 10;
@@ -66,10 +69,12 @@ export function rank(catalogue, words, documents, firstClass, precedence) {
 function documentScores(catalogue, words, documents) {
   const scores = new Int32Array(catalogue.size);
   const { sums, titles } = wordScores(catalogue, words, documents);
+  const sections = sectionRewards(catalogue, words, documents);
   for (let at = 0; at < documents.length; at++) {
-    scores[documents[at]] = rounded((sums[at] + titles[at]) * staticRank(catalogue, documents[at]));
+    const own = sums[at] + titles[at] + sections[at];
+    scores[documents[at]] = rounded(own * staticRank(catalogue, documents[at]));
   }
-  release(sums, titles);
+  release(sums, titles, sections);
   return scores;
 }
 
@@ -116,13 +121,46 @@ export function bestPassage(catalogue, words, document) {
  * @param {QueryTerm[]} words
  * @param {number} document
  */
-function passageScores({ columns }, words, document) {
+function passageScores({ columns, first }, words, document) {
   const scores = new Float64Array(columns.passages[document]);
   for (const { stats } of words) {
     const cells = stats.cellsOf(document);
     for (let at = 0; at < cells.length; at++) scores[at] += CELL_SCORES[cells[at]] * stats.idf;
   }
+  const [headings, start] = [words[0]?.headings ?? new Int32Array(), first[document]];
+  for (let at = lowerBound(headings, start); headings[at] < start + scores.length; at++) {
+    scores[headings[at] - start] += SECTION_PASSAGE * wholeIdf(words);
+  }
   return scores;
+}
+
+/**
+ * Returns what the documents get for a section whose heading is the query.
+ * @param {Catalogue} catalogue
+ * @param {QueryTerm[]} words
+ * @param {Int32Array} documents In ascending order.
+ */
+export function sectionRewards({ documentOf }, words, documents) {
+  const rewards = new Float64Array(documents.length);
+  const reward = SECTION_REWARD * wholeIdf(words);
+  for (const passage of words[0]?.headings ?? []) {
+    const at = locate(documents, documentOf[passage]);
+    if (at >= 0) rewards[at] = reward;
+  }
+  return rewards;
+}
+
+/** @param {QueryTerm[]} words */
+function wholeIdf(words) {
+  return words.reduce((sum, { stats }) => sum + stats.idf, 0);
+}
+
+/**
+ * Returns a word's IDF, once for each time that the query has it.
+ * @param {QueryTerm} word
+ */
+export function weightOf({ stats, repeats }) {
+  return stats.idf * repeats;
 }
 
 /**
@@ -137,11 +175,11 @@ export function wordScores({ columns }, words, documents) {
   const titles = new Float64Array(documents.length);
   const titleWords = new Uint16Array(documents.length);
   for (const word of words) addWord(word, documents, sums, titles, titleWords);
-  const wholeIdf = words.reduce((sum, { stats }) => sum + stats.idf, 0);
+  const whole = wholeIdf(words);
   for (let at = 0; at < documents.length; at++) {
     if (!titleWords[at]) continue;
     const coverage = Math.min(titleWords[at] / columns.title_length[documents[at]], 1);
-    const exact = coverage === 1 && titles[at] === wholeIdf;
+    const exact = coverage === 1 && titles[at] === whole;
     titles[at] *= TITLE_COVERAGE * coverage + (exact ? EXACT_TITLE : 0);
   }
   release(titleWords);
@@ -155,7 +193,8 @@ export function wordScores({ columns }, words, documents) {
  * @param {Float64Array} titleIdfs
  * @param {Uint16Array} titleWords
  */
-function addWord({ stats, repeats }, documents, sums, titleIdfs, titleWords) {
+function addWord(word, documents, sums, titleIdfs, titleWords) {
+  const [{ stats, repeats }, weight] = [word, weightOf(word)];
   const { having, scores, marks, partial, guess, idf, expansions } = stats;
   const [anchors, related] = [expansions.get(Field.ANCHOR), expansions.get(Field.RELATED)];
   for (let at = 0, own = lowerBound(having, documents[0]); at < documents.length; at++) {
@@ -169,7 +208,7 @@ function addWord({ stats, repeats }, documents, sums, titleIdfs, titleWords) {
     }
     if (anchors) score += WEIGHTS[Field.ANCHOR] * anchors[document];
     if (related) score += WEIGHTS[Field.RELATED] * related[document];
-    sums[at] += idf * score;
+    sums[at] += weight * score;
   }
 }
 

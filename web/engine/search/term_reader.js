@@ -44,6 +44,7 @@ import { FIELD_WEIGHTS, cellsOf, sumPostings } from "./term_frequencies.js";
  * @property {number} repeats
  * @property {boolean} [corrected]
  * @property {boolean} [quoted]
+ * @property {Int32Array} [headings] The passages where the whole query is a section's heading.
  */
 
 const MAX_FREQUENCY = 65_535 / 16;

@@ -76,7 +76,7 @@ class Hub(Node):
         indexer = self.indexer
         self.searcher = Searcher(lambda: indexer.view, indexer.recover)
         self.links = LinkGraph(database, pool, home.folder.scratch, indexer.wake, clock)
-        self.meaning = Meaning(database, blobs, indexer.wake, settings, SteadyClock(clock))
+        self.meaning = Meaning(database, blobs, indexer.wake, settings, SteadyClock(clock), limits)
         choices = DownloadSettings.model_validate(settings, from_attributes=True)
         choices.large_documents = limits.large_documents
         self.publisher = publisher = Publisher(

@@ -41,6 +41,10 @@ class Limits:
     few_matches: int = 500  # Up to this many, a search skips top-k selection and scores them all.
     sparse_matches: int = 60  # If under one document in this many matches, they are gathered first.
 
+    # Without a model, so many documents get hints from their neighbours, if they are this short.
+    hinted_documents: range = range(1000, 10_001)
+    hinted_mean_bytes: int = 4000
+
     lease_seconds: float = LEASE_SECONDS
     restart_grace_seconds: float = 12  # For workers to renew their leases after the hub restarts.
 

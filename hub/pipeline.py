@@ -95,7 +95,7 @@ class Pipeline:
 
     async def find_related_words(self) -> None:
         """Return once every document has its related words, or the status says why not."""
-        self._meaning.retry_model()
+        await self._meaning.stop_waiting()
         await self._relating.run_once()
 
     async def _follow_withdrawals(self) -> None:

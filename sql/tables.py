@@ -283,7 +283,7 @@ class DocumentRow(TableRow):
     withdrawn: str | None = column(String(16))  # Why its versions are kept from visitors.
     # What other documents say of it. Whoever changes one of these raises `unindexed`.
     links: int = column(Integer, default=0)  # Its PageRank within its site, in steps from 0 to 15.
-    # Texts of links to it, each with a count to 15.
+    # Texts of links to it, each with a count to 15, plus 16 if it is only a hint.
     anchors: list[list[Any]] | None = column(NullableJson)
     # Words close in meaning, each with a count to 15.
     related: list[list[Any]] | None = column(NullableJson)

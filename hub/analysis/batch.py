@@ -30,6 +30,7 @@ from hushfind.index.cards import Card
 from hushfind.index.catalogue import TIE_BITS
 from hushfind.index.postings import COUNT, Field, Ints
 from hushfind.query.parser import filter_value
+from hushfind.search.expansion_fields import HINT
 from hushfind.search.filters import url_places
 from hushfind.search.more_like_this import list_name
 from hushfind.search.windows import RUNS_ON, SHORT, is_short
@@ -194,9 +195,7 @@ def _add(
     if any(part.labels for part in parts):
         for name, strength in document_names(document.title, document.text).items():
             inverter.add_name(name, first, Field.ABOUT, strength)
-    for given, texts in ((Field.ANCHOR, job.anchors), (Field.RELATED, job.related)):
-        for term, count in _expansion_terms(texts or []).items():
-            inverter.add_name(term, first, given, count)
+    _add_expansions(inverter, job, first)
     if is_folder_url(job.url):
         document.category = unquote("/".join(urlsplit(job.url).path.split("/")[2:-1]))
     batch.signatures.append(found.signature)
@@ -217,6 +216,16 @@ def _add(
             stamp=stamp(job.content, job.search_hash),
         )
     )
+
+
+def _add_expansions(inverter: Inverter, job: Job, first: int) -> None:
+    for term, count in _expansion_terms(job.anchors or []).items():
+        inverter.add_name(term, first, Field.ANCHOR, count)
+    related = job.related or []
+    words = _expansion_terms([(text, count) for text, count in related if count < HINT])
+    hints = _expansion_terms([(text, count - HINT) for text, count in related if count > HINT])
+    for term, count in (hints | words).items():
+        inverter.add_name(term, first, Field.RELATED, count, 0 if term in words else HINT)
 
 
 def _expansion_terms(texts: list[tuple[str, int]]) -> dict[str, int]:

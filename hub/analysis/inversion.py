@@ -27,9 +27,11 @@ class Inverter:
             self._stream += self._vocabulary.numbers(text, language).astype("<i4").tobytes()
             self._pieces += (len(self._stream) // 4, passage, field, HEADING * heading)
 
-    def add_name(self, name: str, passage: int, field: Field, count: int = 1) -> None:
+    def add_name(
+        self, name: str, passage: int, field: Field, count: int = 1, flags: int = 0
+    ) -> None:
         """Add a name as one term, whatever it holds."""
-        self._repeat(self._vocabulary.name_number(name), count, passage, field)
+        self._repeat(self._vocabulary.name_number(name), count, passage, field, flags)
         self.end_run()
 
     def end_run(self) -> None:
@@ -65,9 +67,9 @@ class Inverter:
         pairs = pairs[(pairs[:, 1] > 0) & (pairs[:, 1] != pairs[:, 0])]
         return np.unique(pairs, axis=0)
 
-    def _repeat(self, token: int, count: int, passage: int, field: Field) -> None:
+    def _repeat(self, token: int, count: int, passage: int, field: Field, flags: int = 0) -> None:
         self._stream += token.to_bytes(4, "little") * count
-        self._pieces += (len(self._stream) // 4, passage, field, 0)
+        self._pieces += (len(self._stream) // 4, passage, field, flags)
 
     @cached_property
     def _tokens(self) -> Ints:

@@ -14,6 +14,7 @@ from hushfind.hub.storage.database import fetch_all, read_state, write_state
 from hushfind.sql.tables import DocumentRow, documents
 
 MAX_DRIFT = 1 / 2  # Of an edition's documents: how many may have come, changed or gone since.
+NEIGHBOURS = 2  # Stands for a model's digest while words come from neighbours alone.
 
 _EDITION = documents.c.edition
 _WANTED = documents.c["id", "site_id", "url", "content", "version_count", "meaning", "related"]
@@ -62,10 +63,19 @@ def behind(connection: Connection, edition: int, limit: int, least: int = 0) -> 
 
 
 def sample(connection: Connection, limit: int) -> list[DocumentRow]:
-    """Return documents with a current vector: all, or so many at random."""
-    current = read(connection).vectors <= _EDITION + 0  # The sum keeps SQL from using its index.
-    query = select(*_WANTED).where(current, documents.c.meaning.is_not(None))
-    return fetch_all(connection, query.order_by(documents.c.url_hash).limit(limit), DocumentRow)
+    """Return documents, with a current vector if there is a model: all, or so many at random."""
+    now = read(connection)
+    current = now.vectors <= _EDITION + 0  # The sum keeps SQL from using its index.
+    which = IS_TEXT if now.model == NEIGHBOURS else current & documents.c.meaning.is_not(None)
+    query = select(*_WANTED).where(which).order_by(documents.c.url_hash).limit(limit)
+    return fetch_all(connection, query, DocumentRow)
+
+
+def measure(connection: Connection, limit: int) -> tuple[int, int]:
+    """Return how many documents there are, up to a limit, and their bytes."""
+    some = select(documents.c.size).where(IS_TEXT).limit(limit).subquery()
+    count, size = connection.execute(select(func.count(), func.sum(some.c.size))).one()
+    return count, int(size or 0)
 
 
 def put_vectors(connection: Connection, rows: list[DocumentRow], made: dict[int, bytes]) -> None:
@@ -112,12 +122,13 @@ def clear(connection: Connection, keys: list[int]) -> None:
 
 
 def forget(connection: Connection) -> None:
-    """Take back all words that a model chose, as some may come from what is being erased.
+    """Take back the words from a model or neighbours, as some may come from what is being erased.
 
-    They are chosen again from the vectors that remain.
+    They are chosen again from the documents that remain.
     """
     if (now := read(connection)).model:
-        _take_words(connection, _EDITION > 0, documents.c.meaning.is_not(None))
+        given = IS_TEXT if now.model == NEIGHBOURS else documents.c.meaning.is_not(None)
+        _take_words(connection, _EDITION > 0, given)
         begin(connection, now.model, now.synonyms)
 
 

@@ -1,4 +1,4 @@
-"""What the child process does for `Meaning`. It keeps the model and term vectors between calls."""
+"""What the child process does for `Meaning`. It keeps the model and the sample between calls."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -6,11 +6,13 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from xxhash import xxh3_64_digest
 
 from hushfind.errors import DamagedFileError
 from hushfind.hub.meaning.candidates import Candidates
 from hushfind.hub.meaning.model import Model
+from hushfind.hub.meaning.neighbours import Neighbours
 from hushfind.hub.meaning.synonyms import Groups, synonyms_for
 from hushfind.hub.meaning.term_vectors import Point, TermVectors
 from hushfind.hub.storage.blob_store import BlobStore
@@ -37,7 +39,7 @@ class Job(NamedTuple):
 
 
 _model = lru_cache(maxsize=1)(Model)
-_term_vectors: dict[int, TermVectors] = {}  # Of one edition at most.
+_samples: dict[int, tuple[Neighbours, TermVectors | None]] = {}  # Of one edition at most.
 
 
 def load_model(name: str) -> int:
@@ -58,38 +60,44 @@ def embed(folder: BlobStore, name: str, jobs: list[Job]) -> dict[int, bytes]:
     return made
 
 
-def has_term_vectors(edition: int) -> bool:
-    """Say whether this process has built the edition's term vectors."""
-    return edition in _term_vectors
+def has_sample(edition: int) -> bool:
+    """Say whether this process has read the edition's sample."""
+    return edition in _samples
 
 
-def build_term_vectors(folder: BlobStore, name: str, edition: int, sample: list[Job]) -> None:
-    """Build the term vectors of an edition from documents that have vectors."""
-    _term_vectors.clear()
+def read_sample(folder: BlobStore, name: str | None, edition: int, sample: list[Job]) -> None:
+    """Read the documents that an edition's words come from. With a model, they have vectors."""
+    _samples.clear()
     candidates = Candidates((text, language) for _, text, language in _texts(folder, sample))
-    points = [_point(candidates, *each) for each in _texts(folder, sample)]
-    _term_vectors[edition] = TermVectors(
-        points, candidates, _model(name).embed_words(candidates.words)
-    )
+    uses = {job.id: candidates.uses(text, own) for job, text, own in _texts(folder, sample)}
+    neighbours, vectors = Neighbours(uses, candidates), None
+    if name:
+        embedded = [_vector(job) for job in sample if job.id in uses]
+        vectors = TermVectors(neighbours, embedded, _model(name).embed_words(candidates.words))
+    _samples[edition] = neighbours, vectors
 
 
 def relate(
     folder: BlobStore, edition: int | None, groups: Groups, jobs: list[Job]
 ) -> dict[int, list[list[Any]]]:
     """Return each document's `related`: synonyms, and an edition's words if one is named."""
-    vectors, points, counts = _term_vectors[edition] if edition else None, [], {}
+    neighbours, vectors = _samples[edition] if edition else (None, None)
+    points, counts = [], {}
     for job, text, language in _texts(folder, jobs):
         counts[job.id] = dict.fromkeys(synonyms_for(text, language, groups), COUNT)
-        if vectors and job.meaning:
-            points.append(_point(vectors.candidates, job, text, language))
+        if neighbours:
+            uses = neighbours.candidates.uses(text, language)
+            if not vectors:
+                counts[job.id] = neighbours.hints(job.id, uses) | counts[job.id]
+            elif job.meaning:
+                points.append(Point(job.id, _vector(job), uses))
     for point, words in zip(points, vectors.related(points) if vectors else (), strict=True):
         counts[point.id] = words | counts[point.id]
     return {key: [list(pair) for pair in sorted(words.items())] for key, words in counts.items()}
 
 
-def _point(candidates: Candidates, job: Job, text: str, language: str) -> Point:
-    vector = np.frombuffer((job.meaning or b"")[STAMP_BYTES:], STORED)
-    return Point(job.id, vector, candidates.uses(text, language))
+def _vector(job: Job) -> NDArray[np.float16]:
+    return np.frombuffer((job.meaning or b"")[STAMP_BYTES:], STORED)
 
 
 def _texts(folder: BlobStore, jobs: list[Job]) -> Iterator[tuple[Job, str, str]]:

@@ -1,6 +1,7 @@
 """Document expansion: the anchor text of links to a document, and words close to it in meaning.
 
 They add to its score and can make it a result, but never satisfy a phrase, `+word` or `-word`.
+A related word that is only a hint adds to the score, and makes no result.
 """
 
 from typing import Any, NamedTuple, Self
@@ -9,10 +10,11 @@ import numpy as np
 
 from hushfind.bitsets import Bits, packed
 from hushfind.index.catalogue import Catalogue
-from hushfind.index.postings import COUNT, Field, Ints, Postings, joined
+from hushfind.index.postings import COUNT, HEADING, Field, Ints, Postings, joined
 
 # What a count of 1 is worth, beside the most of 3 that a word in the text can give.
 WEIGHTS = {Field.ANCHOR: 0.3, Field.RELATED: 0.1}
+HINT = HEADING  # The flag of a hint's posting. These fields have no headings.
 
 
 class Expansion(NamedTuple):
@@ -20,7 +22,7 @@ class Expansion(NamedTuple):
 
     documents: Ints
     counts: Ints
-    having: Bits
+    having: Bits  # Those that have more than a hint.
 
     @classmethod
     def of(cls, catalogue: Catalogue, field: Field, typed: int, lists: dict[int, Postings]) -> Self:
@@ -36,7 +38,7 @@ class Expansion(NamedTuple):
         order = np.argsort(-counts, kind="stable")
         distinct, firsts = np.unique(documents[order], return_index=True)
         having = np.zeros(len(catalogue), bool)
-        having[distinct] = True
+        having[documents[values & HINT == 0]] = True
         return cls(distinct, counts[order[firsts]], packed(having))
 
     def counts_of(self, documents: Ints) -> Ints:

@@ -21,7 +21,7 @@ from scripts.benchmarks.harness import Bench, BenchError, plain_words
 from scripts.benchmarks.peers import LIMIT, Entry, Tantivy
 from tests.support.meaning import MODEL
 
-TARGETS = {"Cranfield": (0.39, 0.41), "SciFact": (0.69, 0.71)}  # Without the model, and with it.
+TARGETS = {"Cranfield": (0.41, 0.44), "SciFact": (0.69, 0.72)}  # Without the model, and with it.
 BASE_URL = "https://judged.example/"
 
 Grades = dict[str, int]  # By URL.

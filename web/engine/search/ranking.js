@@ -9,7 +9,7 @@
 import { MAX_PASSAGES } from "../index/catalogue.js";
 import { COUNT, Field } from "../index/postings.js";
 import { best, firstFew, locate, lowerBound, release } from "../runtime/numbers.js";
-import { WEIGHTS } from "./expansion_fields.js";
+import { WEIGHTS, WITH_HINTS } from "./expansion_fields.js";
 import { staticRank } from "./static_rank.js";
 import { CELL_SCORES } from "./term_frequencies.js";
 
@@ -196,7 +196,7 @@ export function wordScores({ columns }, words, documents) {
 function addWord(word, documents, sums, titleIdfs, titleWords) {
   const [{ stats, repeats }, weight] = [word, weightOf(word)];
   const { having, scores, marks, partial, guess, idf, expansions } = stats;
-  const [anchors, related] = [expansions.get(Field.ANCHOR), expansions.get(Field.RELATED)];
+  const [anchors, related] = [expansions.get(Field.ANCHOR), expansions.get(WITH_HINTS)];
   for (let at = 0, own = lowerBound(having, documents[0]); at < documents.length; at++) {
     const document = documents[at];
     while (own < having.length && having[own] < document) own++;

@@ -64,10 +64,10 @@ function needsOf(termReader, request) {
       : { terms };
   };
   const places = filters.flatMap(({ facet, value }) => (facet === "site" ? hashOf(value) : []));
-  const needs = [...places, ...likeTerms(like), ...definitionTerms(request)].map(single);
-  needs.push(...headingTerms(request).map(single));
+  const needs = [...places, ...likeTerms(like)].map(single);
   for (const term of [...names, ...pinpoint]) needs.push({ terms: [hashOf(term)], weight: NAME_WEIGHT });
   needs.push(...structureTerms(request).map(adjacent));
+  needs.push(...[...headingTerms(request), ...definitionTerms(request)].map(single));
   /** @type {Need[]} */
   const spare = [];
   /** @type {Need[]} Of common words, which count if hardly any title has them. */

@@ -59,7 +59,8 @@ class Tiers:
         frequency: Any = np.zeros(len(documents), np.float32)  # Single precision, to spare memory.
         np.add.at(frequency, owner, (amounts * (fields < min(EXPANSION_FIELDS))).astype(np.float32))
         impact = bm25.saturation(frequency, self._length_norms[documents])
-        impact[owner[postings.values & HEADING > 0]] += ranking.HEADING_REWARD
+        in_heading = (postings.values & HEADING > 0) & (fields == Field.TEXT)
+        impact[owner[in_heading]] += ranking.HEADING_REWARD
         for field in EXPANSION_FIELDS:
             in_field = fields == field
             impact[owner[in_field]] += expansion_fields.WEIGHTS[field] * amounts[in_field]

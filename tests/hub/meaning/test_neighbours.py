@@ -55,7 +55,8 @@ async def test_hints_wait_for_a_settled_collection_of_a_size_that_suits_them(tmp
             await hub.meaning.catch_up()
             assert ("physician" in await given(hub)) == is_given
 
-        await push(hub, **{f"heart-{n}": f"Cardiologist, nurse and patient {n}." for n in "abc"})
+        hearts = {f"heart-{n}": f"The cardiologist has stethoscope {n}." for n in "abc"}
+        await push(hub, **hearts, bag="A stethoscope.")
         await hub.purger.purge("https://docs.example/road")
         await settle(hub)
         assert "cardiologist" in await given(hub)

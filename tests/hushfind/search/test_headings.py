@@ -24,11 +24,11 @@ def test_a_long_document_leads_with_the_section_that_the_query_names(shelf):
     title = {"title": "Seizure of Vessels", "text": prose(2)}
     shelf.holds(A=LONG, B=f"{LOOKALIKE}\nFees\n2 {prose(1)}", C=title, D="Otters swim.")
 
-    for query in ("seizure of vessels", "Seizure, vessels", '"seizure of vessels" -otter'):
+    for query in ("seizure of vessels", "Seizure, vessels", "seizure of +vessels -otter"):
         assert [name for name in shelf(query) if name != "C"] == ["A", "B"]
         (hit,) = (hit for hit in shelf.search(query).hits if hit.url.endswith("A"))
         assert hit.map.shown == len(hit.map.rows[0]) - 1 > 0
-    assert shelf("seizure of vessels")[0] == "C"
+    assert shelf("seizure of vessels") == shelf('"seizure of vessels"') == "CAB"
     assert [name for name in shelf("vessels seizure") if name != "C"] == ["B", "A"]
     assert shelf("seizure of vessels -detain") == "CB"
 

@@ -206,9 +206,10 @@ export class Searcher {
     if (!asksAnything(request)) {
       const nothing = { hits: [], pending: 0, total: 0, unchecked: 0, words: [], facets: {} };
       const answers = { definitions: null, definitions_pending: 0, definitions_later: 0 };
+      const reading = { understood: query.understood, notices: query.notices };
       const flags = { dated: false, partial: false, incomplete: false, truncated };
       return {
-        result: { ...nothing, ...flags, ...answers, answer: null, suggestion: null },
+        result: { ...nothing, ...flags, ...answers, ...reading, answer: null, suggestion: null },
         requests: [],
         words,
       };

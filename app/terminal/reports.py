@@ -104,7 +104,9 @@ def troubles_table(troubles: list[Trouble]) -> RenderableType:
 
 def caveats(result: SearchResult) -> list[str]:
     """Return each way in which the results differ from what was asked for."""
-    notes = [
+    notes = [f"Read as: {result.understood}"] if result.understood else []
+    notes += [notice.message for notice in result.notices]
+    notes += [
         f"No document has “{word.text}”, so “{word.text[: -word.shortened_by]}” was searched."
         for word in result.words
         if word.shortened_by and word.text

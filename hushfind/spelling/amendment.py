@@ -29,8 +29,7 @@ def amend(typed: Query, vocabulary: Vocabulary | None) -> Amended:
     room = MAX_TERMS - sum(len(each.forms) for each in query.request.leaves() if not each.exact)
     for choice in (prefixes := query.prefixes()):
         _expand(choice, query, vocabulary, min(MAX_FORMS, max(1, room // len(prefixes))))
-    wanted = (clause for clause in query.request.clauses if clause.occur != "not")
-    plain = [(query.words[c.terms[0]], c) for clause in wanted for c in clause.any if not c.exact]
+    plain = [(query.words[c.terms[0]], c) for c in query.wanted() if not c.exact]
     doubtful = list(dict.fromkeys(word for word, _ in plain if is_doubtful(word, vocabulary)))
     found = {w: own for w in doubtful[:MAX_DOUBTFUL_WORDS] if (own := correct(w, vocabulary))}
     for word in found.keys() & capitals:  # It may be a name, so a correction is only offered.

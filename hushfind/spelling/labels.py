@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from hushfind.analysis.terms import DOTTED_NAME, fold
 from hushfind.query.parser import Query
+from hushfind.query.tokens import written
 from hushfind.spelling.corrections import Correction
 from hushfind.wire.search import SearchResult
 
@@ -23,11 +24,11 @@ class Amended:
             if own := next((c for c in self.corrections if c.unasked and c.key == word.text), None):
                 word.text, word.typed = own.written, own.typed
         if offered:
-            result.suggestion = " ".join(
-                DOTTED_NAME.sub(lambda m: offered.get(fold(m[0]), m[0]), source)
-                if is_plain
-                else source
-                for source, is_plain in self.query.tokens
+            result.suggestion = written(
+                DOTTED_NAME.sub(lambda m: offered.get(fold(m[0]), m[0]), token.source)
+                if token.is_plain
+                else token.source
+                for token in self.query.tokens
             )
         return result
 

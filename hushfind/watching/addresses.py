@@ -4,12 +4,12 @@ import re
 from functools import lru_cache
 from urllib.parse import unquote
 
-from hushfind.query.parser import filter_value
+from hushfind.query.filters import FILE_LINK
+from hushfind.query.text import filter_value
 from hushfind.search.filters import url_places
 from hushfind.urls import is_folder_url, resolve
 from hushfind.wire.changes import WatchedSite
 
-_FILE_LINK = re.compile(r"api/v1/file\?url=([^&#]+)")
 _USUAL_PORT = re.compile("^([^/]*):(?:80|443)(?=/|$)")
 _INDEX = re.compile(r"/index\.(?:html?|php)$")
 # What mail, adverts and signed downloads add to a link.
@@ -71,7 +71,7 @@ def _places(url: str) -> frozenset[str]:
 def _parts(address: str) -> tuple[str, str, bool]:
     """Return its host and path, its query, and whether it names a folder's index page."""
     address = address.strip("<>").replace("\\", "/")
-    if link := _FILE_LINK.search(address):
+    if link := FILE_LINK.search(address):
         address = unquote(link[1])
     if not address.startswith(("/", ".", "~")):
         address = resolve(address if "://" in address else f"https://{address}") or address

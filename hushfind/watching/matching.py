@@ -7,19 +7,22 @@ same, and both pass `web/watch-vectors.json`.
 
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping
-from itertools import accumulate
+from itertools import accumulate, chain
+from operator import itemgetter
 from typing import Literal, NamedTuple
 
 from hushfind.analysis.raw_tokens import HashedTerm
 from hushfind.analysis.terms import document_terms, fold, term_hash
 from hushfind.query.parser import parse
 from hushfind.results.highlighter import find, occurrences
+from hushfind.search.proximity import Place, chains
 from hushfind.watching.scope import Scope
 from hushfind.wire.changes import Hunk, LoggedChange
-from hushfind.wire.search import Choice
+from hushfind.wire.search import Choice, Clause
 
 Side = Literal["title", "heading", "removed", "added"]
 Forms = Mapping[int, set[int]]
+_Found = dict[int, list[HashedTerm]]  # The wanted terms of each run that has any.
 
 _TITLE = -1  # In place of a hunk's index.
 
@@ -50,6 +53,12 @@ class _Run(NamedTuple):
     lines: list[str]
     before: str = ""
     after: str = ""
+    is_part_of_line: bool = False  # `before` and `after` are the rest of it.
+
+    def text(self) -> str:
+        return (" " if self.is_part_of_line else "\n").join(
+            [self.before, "\n".join(self.lines), self.after]
+        )
 
 
 class _Hit(NamedTuple):
@@ -66,26 +75,51 @@ class _Watch:
         self.scope, self._clauses = Scope(query), parsed.request.clauses
         self.prefixes = [parsed.words[choice.terms[0]] for choice in parsed.prefixes()]
         self._families = families
-        choices = (choice for clause in self._clauses for choice in clause.any)
+        leaves = parsed.request.leaves()
         self.terms = {
-            t for each in choices for forms in self._forms(each, {}).values() for t in forms
+            t for each in leaves for forms in self._forms(each, {}).values() for t in forms
         }
 
-    def hits(
-        self, runs: list[_Run], found: dict[int, list[HashedTerm]], starting: Forms
-    ) -> list[_Hit] | None:
+    def hits(self, runs: list[_Run], found: _Found, starting: Forms) -> list[_Hit] | None:
         """Return where its words stand, or None if the clauses are not met."""
-        hits = list[_Hit]()
-        for clause in self._clauses:
-            own = [
+
+        def of_all(clauses: list[Clause]) -> list[_Hit] | None:
+            hits = list[_Hit]()
+            for clause in clauses:
+                met = [own for own in map(of_choice, clause.any) if own is not None]
+                if bool(met) == (clause.occur == "not"):
+                    return None
+                hits += chain.from_iterable(met)
+            return hits
+
+        def of_choice(choice: Choice) -> list[_Hit] | None:
+            if choice.group:
+                return of_all(choice.group)
+            within = (at for at in found if at == 0 or not choice.title)
+            return [
                 hit
-                for choice in clause.any
-                for hit in _hits(_terms(choice), self._forms(choice, starting), runs, found)
+                for at in within
+                for hit in _hits(at, runs[at], self._places(choice, runs[at], found[at], starting))
+            ] or None
+
+        return of_all(self._clauses)
+
+    def _places(
+        self, choice: Choice, run: _Run, terms: list[HashedTerm], starting: Forms
+    ) -> list[Place]:
+        """Return where a word, a phrase or the words of a whole chain stand in a run."""
+        if choice.near:
+            operands = [
+                [place for each in operand for place in self._places(each, run, terms, starting)]
+                for operand in choice.near.operands
             ]
-            if bool(own) == (clause.occur == "not"):
-                return None
-            hits += own
-        return hits
+            return list(chain.from_iterable(chains(run.text(), operands, choice.near.distances)))
+        forms = self._forms(choice, starting)
+        as_typed = [(typed, *t[1:]) for t in terms for typed in forms if t[0] in forms[typed]]
+        return [
+            Place(first[1], last[1] + last[2] - 1, first[3], last[4])
+            for first, last in map(itemgetter(0, -1), occurrences(as_typed, [_terms(choice)]))
+        ]
 
     def _forms(self, choice: Choice, starting: Forms) -> Forms:
         """Return what each term stands for. One word in quotes stands only for itself."""
@@ -120,7 +154,7 @@ class WatchMatcher:
         found = {
             at: terms
             for at, run in enumerate(runs if wanted else ())
-            if (terms := find("\n".join([run.before, *run.lines, run.after]), wanted))
+            if (terms := find(run.text(), wanted))
         }
         matched, shown, edited = [], set[int](), list[_Hit]()
         for (query, hunks), watch in zip(within.items(), watches, strict=True):
@@ -155,13 +189,13 @@ def _runs(change: LoggedChange) -> Iterator[_Run]:
     yield _Run(_TITLE, "title", [change.title])
     for at, hunk in enumerate(change.hunks):
         names = (hunk.label, hunk.section, *hunk.headings, hunk.row, hunk.column)
-        if hunk.column or hunk.kind not in ("text", "moved"):
+        if is_part_of_line := bool(hunk.column) or hunk.kind not in ("text", "moved"):
             names += (hunk.before, hunk.after)  # The rest of the line that changed.
         yield from (_Run(at, "heading", [name]) for name in dict.fromkeys(names) if name)
         if hunk.removed:
-            yield _Run(at, "removed", hunk.removed, hunk.before, hunk.after)
+            yield _Run(at, "removed", hunk.removed, hunk.before, hunk.after, is_part_of_line)
         if hunk.added:
-            yield _Run(at, "added", hunk.added, hunk.before, hunk.after)
+            yield _Run(at, "added", hunk.added, hunk.before, hunk.after, is_part_of_line)
 
 
 def _starting(runs: list[_Run], prefixes: set[str]) -> Forms:
@@ -174,16 +208,13 @@ def _starting(runs: list[_Run], prefixes: set[str]) -> Forms:
     }
 
 
-def _hits(
-    phrase: tuple[int, ...], forms: Forms, runs: list[_Run], found: dict[int, list[HashedTerm]]
-) -> Iterator[_Hit]:
-    """Yield where the phrase first touches a run's own lines, each time it does."""
-    for at, terms in found.items():
-        as_typed = [(typed, *t[1:]) for t in terms for typed in forms if t[0] in forms[typed]]
-        if not as_typed:
-            continue
-        starts = list(accumulate(len(line) + 1 for line in [runs[at].before, *runs[at].lines]))
-        for each in occurrences(as_typed, [phrase]):
-            if own := [term[3] for term in each if starts[0] <= term[3] < starts[-1]]:
-                line = bisect_right(starts, own[0]) - 1
-                yield _Hit(at, line, own[0] - starts[line])
+def _hits(at: int, run: _Run, places: list[Place]) -> Iterator[_Hit]:
+    """Yield where each place first touches the run's own lines, if it does."""
+    if not places:
+        return
+    starts = list(accumulate(len(line) + 1 for line in [run.before, *run.lines]))
+    for place in places:
+        if place.end > starts[0] and place.start < starts[-1] - 1:
+            start = max(place.start, starts[0])
+            line = bisect_right(starts, start) - 1
+            yield _Hit(at, line, start - starts[line])

@@ -3,14 +3,15 @@
 import re
 
 from hushfind.errors import InputError
-from hushfind.query.parser import MAX_QUERY_LENGTH, operators, parse
+from hushfind.query.parser import MAX_QUERY_LENGTH, TOO_DEEP, operators, parse
 from hushfind.search.filters import value_hashes
 from hushfind.watching.scope import Scope
 from hushfind.watching.sections import is_subsection
 from hushfind.wire.changes import WatchedSite
-from hushfind.wire.search import MAX_FILTERS, MAX_TERMS, Choice, Facet
+from hushfind.wire.search import MAX_FILTERS, MAX_SECTIONS, MAX_TERMS, Choice, Facet
 
 _FACETS: tuple[Facet, ...] = ("type", "lang", "category")
+_HARMLESS = ("word", "heading")  # Kinds of notice. So is `&`, as a watch needs every word.
 _BARE_OPERATOR = re.compile("[+-]?(?:site|section):", re.IGNORECASE)
 
 
@@ -18,10 +19,12 @@ def require_watchable(query: str) -> str:
     """Return a query as it is kept, or say why it cannot be watched. `sort:` does no harm."""
     parsed, scope = parse(query), Scope(query)
     request = parsed.request
+    if parsed.too_deep:
+        raise InputError(TOO_DEEP)
     if parsed.truncated:
         raise InputError(
-            f"A watch takes at most {MAX_TERMS} words, {MAX_FILTERS} filters and "
-            f"{MAX_QUERY_LENGTH:,} characters. Split it into several."
+            f"A watch takes at most {MAX_TERMS} words, {MAX_FILTERS} filters, "
+            f"{MAX_SECTIONS} sections and {MAX_QUERY_LENGTH:,} characters. Split it into several."
         )
     if request.tab != "all" or request.like:
         raise InputError(
@@ -32,6 +35,9 @@ def require_watchable(query: str) -> str:
         raise InputError("The only with: is with:minor. Write that, or take it out.")
     if any(_BARE_OPERATOR.fullmatch(token.source) for token in parsed.tokens):
         raise InputError("A site: or section: has nothing after it. Leave no space at the colon.")
+    for notice in parsed.notices:
+        if notice.kind not in _HARMLESS and notice.typed != "&":
+            raise InputError(f"That watch would not be read as it is typed. {notice.message}")
     has_words = any(clause.occur != "not" for clause in request.clauses)
     has_filters = any(not each.exclude for each in request.filters) or scope.sections
     if not (has_words or has_filters or request.after or request.before):
@@ -88,6 +94,8 @@ def _contradicted(query: str, scope: Scope) -> str | None:
 
 def _holds(choice: Choice, other: Choice) -> bool:
     """Say whether the other word or phrase stands wherever this one does."""
+    if not (choice.terms and other.terms) or (other.title and not choice.title):
+        return False
     if other.exact and len(other.terms) == 1:
         return choice.exact and choice.terms == other.terms
     return " ".join(other.terms) in " ".join(choice.terms)

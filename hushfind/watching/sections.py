@@ -3,17 +3,16 @@
 import re
 from functools import lru_cache
 
-from hushfind.query.parser import filter_value
+from hushfind.query.text import section_name
 from hushfind.wire.changes import Place
 
-_CITING = re.compile(
-    r"^(?:(?:sub)?section|sec|ss?|art(?:icle)?|para(?:graph)?|§+)\.? ?(?=[a-z]?[0-9])"
-)
 _ENDS_IN_NUMBER = re.compile(r"(?:[0-9][a-z]*|\)| [ivxlc]+| [a-z])$")
 _GOES_ON = re.compile(r"[a-z0-9]|[.-][0-9]")  # As 9.61 and 9.6.1 do after 9.6.
 _RANGE = re.compile("([0-9]+(?:[.][0-9]+)?) [a-z]+ ([0-9]+(?:[.][0-9]+)?)")
 _NUMBER = re.compile("[0-9]+(?:[.][0-9]+)?(?=[(]|$)")
 _NUMBERING = re.compile(r"^(?:[^ ]+ )?[0-9][^ ]*(?: [-–—:])? ")
+
+_name = lru_cache(maxsize=10_000)(section_name)
 
 
 def is_in_section(place: Place, typed: str, surely: bool = False) -> bool:
@@ -47,9 +46,3 @@ def _spans(label: str, name: str) -> bool:
     """Say whether a label such as `5 to 8` takes in a section. 5.1 lies between 5 and 6."""
     ends, number = _RANGE.fullmatch(label), _NUMBER.match(name)
     return bool(ends and number and float(ends[1]) <= float(number[0]) <= float(ends[2]))
-
-
-@lru_cache(maxsize=10_000)
-def _name(text: str) -> str:
-    plain = filter_value("category", text).replace("’", "'").replace(" (", "(")
-    return _CITING.sub("", plain).rstrip(".:,")

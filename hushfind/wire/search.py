@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from hushfind.wire import Model, Request
+from hushfind.wire.notices import Notice
 
 MAX_TERMS = 256
 MAX_PHRASE_TERMS = 32
@@ -376,6 +377,11 @@ class SearchResult(Model):
     may stand for. Clients fill it in."""
     suggestion: str | None = None
     """The whole query with its spelling corrected, applied or not. Clients fill it in."""
+    understood: str | None = None
+    """The query as it was read, with each connector and bracket written out. It is null for plain
+    words. Clients fill it in."""
+    notices: list[Notice] = []
+    """What looks like syntax and was not read as such. Clients fill it in."""
 
 
 class OutlineEntry(Model):

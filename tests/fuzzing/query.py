@@ -5,7 +5,7 @@ from hushfind.query.parser import MAX_QUERY_LENGTH, parse
 from hushfind.wire import checked
 from hushfind.wire.search import MAX_PHRASE_TERMS, MAX_TERMS, SearchRequest
 from tests.fuzzing.inputs import random_seeds, text_of
-from tests.support.vectors import QUERIES
+from tests.support.vectors import CONNECTORS, QUERIES
 
 MAX_BYTES = 256  # Enough to pass every limit, since some bytes stand for many words.
 LAST_WORD = "sentinel"
@@ -16,14 +16,14 @@ def seeds():
     phrase = f'"{" ".join(words[: MAX_PHRASE_TERMS + 1])}"'
     long = [" ".join(words), " OR ".join(words[1:]) + " OR", " type:".join(words[:66])]
     long += [phrase, f"-{phrase}", f"a OR {phrase}"]
-    return [text.encode() for text in [v["query"] for v in QUERIES] + long] + random_seeds(30)
+    return [text.encode() for text in [v["query"] for v in QUERIES + CONNECTORS] + long] + random_seeds(30)
 
 
 def check(data):
     text = f"{text_of(data)} {LAST_WORD}"
     query = parse(text)
     request = query.request
-    asked = {term for clause in request.clauses for choice in clause.any for term in choice.terms}
+    asked = {term for choice in request.leaves() for term in choice.terms}
 
     assert checked(SearchRequest, request.model_dump_json().encode()) == request
     assert all(hex_hash(query.words[term]) == term for term in asked)

@@ -9,6 +9,7 @@ from hushfind.wire.search import SearchRequest
 _VECTORS = json.loads((files("hushfind.web") / "term-vectors.json").read_bytes())
 TEXTS = _VECTORS["texts"]
 QUERIES = _VECTORS["queries"]
+CONNECTORS = json.loads((files("hushfind.web") / "connector-vectors.json").read_bytes())["queries"]
 
 
 def expected_request(vector):

@@ -73,10 +73,9 @@ def test_an_edit_is_worded_and_linked(vector):
     assert (edit_line(edit), section_link(url, edit)) == (vector["line"], url + vector["fragment"])
 
 
-@pytest.mark.parametrize("query", ["fines section:9.6", "fines with:minor"])
-def test_a_search_says_that_an_operator_is_for_watches(served, query):
+def test_a_search_says_that_an_operator_is_for_watches(served):
     with Client(served.url) as client, pytest.raises(InputError, match="only in a watch"):
-        client.search(query)
+        client.search("fines with:minor")
 
 
 def test_a_match_at_the_end_of_a_long_document_is_quoted(served):

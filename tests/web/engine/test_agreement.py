@@ -6,7 +6,8 @@ import random
 from hushfind.analysis.terms import fold, hex_hash, query_terms
 from hushfind.query.parser import parse
 from hushfind.wire.search import SearchRequest
-from tests.support.vectors import QUERIES, TEXTS, expected_request
+from tests.support.garbled_queries import random_queries
+from tests.support.vectors import CONNECTORS, QUERIES, TEXTS, expected_request
 
 # JSON both ways is quick, and carries lone surrogates.
 READ = """async (texts) => {
@@ -16,8 +17,8 @@ READ = """async (texts) => {
   for (const text of JSON.parse(texts)) {
     const terms = queryTerms(fold(text)).map((run) => run.map((term) => term.text));
     const hashes = await Promise.all(terms.flat().map(hexHash));
-    const { request, truncated } = await parse(text);
-    readings.push({ text, folded: fold(text), terms, hashes, request, truncated });
+    const { words, ...query } = await parse(text);
+    readings.push({ text, folded: fold(text), terms, hashes, ...query });
   }
   return JSON.stringify(readings);
 }"""
@@ -60,6 +61,11 @@ async def assert_agreement(page, texts):
             "hashes": [hex_hash(term) for run in terms for term in run],
             "request": query.request,
             "truncated": query.truncated,
+            "widened": query.widened,
+            "tooDeep": query.too_deep,
+            "tokens": [{"source": each.source, "isPlain": each.is_plain} for each in query.tokens],
+            "understood": query.understood,
+            "notices": [notice.model_dump() for notice in query.notices],
         }
 
 
@@ -83,6 +89,12 @@ async def test_both_languages_read_random_text_alike(blank_page):
     await assert_agreement(blank_page, texts)
 
 
+async def test_both_languages_read_connectors_alike(blank_page):
+    await assert_agreement(
+        blank_page, [each["query"] for each in CONNECTORS] + random_queries(1500)
+    )
+
+
 async def test_both_languages_cut_long_queries_alike(blank_page):
     words = [f"w{number}" for number in range(300)]
     texts = [
@@ -93,6 +105,13 @@ async def test_both_languages_cut_long_queries_alike(blank_page):
         f'-"{" 1.2.3 ".join(words[:30])}"',
         f'-"{" ".join(words[:33])}"',
         f'a OR "{" ".join(words[:33])}"',
+        f"a OR ({' '.join(words)})",
+        f"a NOT ({' OR '.join(words)})",
+        f"a /s ({' OR '.join(words)})",
+        " /5 ".join(words[:20]),
+        " section:".join(words[:20]),
+        "(" * 2000 + "a OR b" + ")" * 2000,
+        "a NOT b c OR (" * 8 + "d e" + ")" * 8,
         "暗号資産" * 40,
         "🙂" * 9_995 + " currency",
     ]

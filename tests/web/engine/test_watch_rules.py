@@ -125,7 +125,7 @@ async def test_escapes_are_decoded_as_in_python(blank_page):
     paths = ["caf%E9/%C3%A9", "100%/a%20b", "%EF%BB%BFa", "%F0%9F%98x%ed%a0%80%zz"]
 
     decoded = await blank_page.evaluate(
-        'async (all) => all.map((await import("./engine/search/filters.js")).percentDecoded)', paths
+        'async (all) => all.map((await import("./engine/query/text.js")).percentDecoded)', paths
     )
 
     assert decoded == list(map(unquote, paths))
@@ -135,8 +135,8 @@ async def test_a_search_says_that_an_operator_is_for_watches(blank_page):
     said = await blank_page.evaluate(
         """async () => {
           const { Searcher } = await import("./search.js");
-          return new Searcher(location.href).search("a section:9").catch(({ message }) => message);
+          return new Searcher(location.href).search("a with:minor").catch(({ message }) => message);
         }"""
     )
 
-    assert "section: works only in a watch" in said
+    assert "with: works only in a watch" in said

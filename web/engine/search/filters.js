@@ -3,7 +3,7 @@
 import { termHash } from "../analysis/terms.js";
 import { FACETS, dayNumber } from "../index/catalogue.js";
 import { Field } from "../index/postings.js";
-import { filterValue } from "../query/parser.js";
+import { filterValue, percentDecoded } from "../query/text.js";
 import { bitCount } from "../runtime/numbers.js";
 import { likeness } from "./more_like_this.js";
 
@@ -17,7 +17,6 @@ const MAX_FOLDER_DEPTH = 8;
 // Not `URL`, which would rewrite the path and drop a default port.
 const ADDRESS = /^[^:]*:\/\/(?:[^/?#]*@)?([^/?#]*)([^?#]*)/;
 const IP_ADDRESS = /^[0-9.]+$|:/;
-const UTF8 = new TextDecoder("utf-8", { ignoreBOM: true });
 
 /** The filters of one request. */
 export class Filters {
@@ -146,16 +145,6 @@ export function urlPlaces(url) {
   const paths = folders.map((_, last) => [authority, ...folders.slice(0, last + 1)].join("/"));
   const domains = labels.map((_, first) => labels.slice(first).join("."));
   return [authority, ...domains, ...paths, ...paths.map(percentDecoded)];
-}
-
-/**
- * As Python's `unquote`: a byte that is not UTF-8 becomes U+FFFD, and a stray `%` stays.
- * @param {string} text
- */
-export function percentDecoded(text) {
-  return text.replace(/(?:%[0-9a-f]{2})+/gi, (run) =>
-    UTF8.decode(Uint8Array.from(run.slice(1).split("%"), (hex) => parseInt(hex, 16))),
-  );
 }
 
 /**

@@ -6,7 +6,7 @@
 
 import { hexHash } from "../analysis/terms.js";
 import { capitalWords } from "../query/naming.js";
-import { prefixesOf } from "../query/parser.js";
+import { prefixesOf, wantedOf } from "../query/parser.js";
 import { firstFew } from "../runtime/numbers.js";
 import { MAX_FORMS, MAX_TERMS, leaves } from "../wire/search.js";
 import { correct, isDoubtful } from "./corrections.js";
@@ -44,9 +44,7 @@ export function amend(typed, vocabulary) {
     choice.forms = forms.slice(0, most).map(hash);
     query.truncated ||= forms.length > most || !vocabulary.whole;
   }
-  const plain = query.request.clauses
-    .flatMap(({ any, occur }) => (occur === "not" ? [] : any))
-    .filter(({ exact }) => !exact);
+  const plain = wantedOf(query.request.clauses).filter(({ exact }) => !exact);
   const corrections = [...new Set(plain.map(wordOf))]
     .filter((word) => isDoubtful(word, vocabulary))
     .slice(0, MAX_DOUBTFUL_WORDS)

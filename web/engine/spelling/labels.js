@@ -6,6 +6,7 @@
 
 import { fold } from "../analysis/terms.js";
 import { prefixesOf } from "../query/parser.js";
+import { written } from "../query/tokens.js";
 
 /** @import { Query } from "../query/parser.js" */
 /** @import { SearchResult, Word } from "../wire/search.js" */
@@ -13,8 +14,8 @@ import { prefixesOf } from "../query/parser.js";
 
 /** @typedef {Query & { corrections: Correction[] }} Amended */
 /**
- * @typedef {Omit<SearchResult, "words" | "truncated" | "suggestion"> & {
- *   words: Omit<Word, "text" | "typed">[] }} Unlabelled A result that knows only hashes.
+ * @typedef {Omit<SearchResult, "words" | "truncated" | "suggestion" | "understood" | "notices">
+ *   & { words: Omit<Word, "text" | "typed">[] }} Unlabelled A result that knows only hashes.
  */
 
 const TERM = /[\p{L}\p{N}\p{M}]+(?:[._][\p{L}\p{N}\p{M}]+)*/gu;
@@ -44,7 +45,8 @@ export function needsVocabulary(request, { words }) {
  * @param {Amended} query
  * @returns {SearchResult}
  */
-export function label(result, { words: known, truncated, tokens, corrections }) {
+export function label(result, query) {
+  const { words: known, truncated, tokens, corrections, understood, notices } = query;
   const plain = result.words.map((word) => {
     return { ...word, text: known.get(word.term) ?? word.term, typed: null };
   });
@@ -53,10 +55,10 @@ export function label(result, { words: known, truncated, tokens, corrections }) 
     return own ? { ...word, text: own.written, typed: own.typed } : word;
   });
   const offered = new Map(
-    corrections.filter((each) => helps(each, plain)).map(({ typed, written }) => [typed, written]),
+    corrections.filter((each) => helps(each, plain)).map((each) => [each.typed, each.written]),
   );
   const suggestion = offered.size ? respelled(tokens, offered) : null;
-  return { ...result, words, truncated, suggestion };
+  return { ...result, words, truncated, suggestion, understood, notices };
 }
 
 /**
@@ -68,7 +70,7 @@ export function respelled(tokens, spellings) {
   const sources = tokens.map(({ source, isPlain }) =>
     isPlain ? source.replace(TERM, (term) => spellings.get(fold(term)) ?? term) : source,
   );
-  return sources.join(" ");
+  return written(sources);
 }
 
 /**

@@ -1,12 +1,12 @@
 /** @file What `site:` names in a watch: a label, host, folder or page, as typed or pasted. */
 
-import { filterValue } from "../query/parser.js";
-import { percentDecoded, urlPlaces } from "../search/filters.js";
+import { FILE_LINK } from "../query/filters.js";
+import { filterValue, percentDecoded } from "../query/text.js";
+import { urlPlaces } from "../search/filters.js";
 import { isFolderUrl } from "../wire/search.js";
 
 /** @import { WatchedSite } from "../wire/changes.js" */
 
-const FILE_LINK = /api\/v1\/file\?url=([^&#]+)/;
 const USUAL_PORT = /^([^/]*):(?:80|443)(?=\/|$)/;
 const INDEX = /\/index\.(?:html?|php)$/;
 // What mail, adverts and signed downloads add to a link.

@@ -8,11 +8,15 @@
 
 import { codePointCount, documentTerms, fold, termHash } from "../analysis/terms.js";
 import { find, occurrences } from "../results/highlighter.js";
+import { chains } from "../search/proximity.js";
+import { leaves } from "../wire/search.js";
 import { Scope } from "./scope.js";
 
 /** @import { HashedTerm } from "../analysis/raw_tokens.js" */
 /** @import { Query } from "../query/parser.js" */
 /** @import { Hunk, LoggedChange } from "../wire/changes.js" */
+/** @import { Choice, Clause } from "../wire/search.js" */
+/** @import { Place } from "../search/proximity.js" */
 
 /**
  * @typedef {object} Stretch Lines that a phrase may run across, with their unchanged neighbours.
@@ -24,13 +28,13 @@ import { Scope } from "./scope.js";
  */
 /** @typedef {{ start: number, end: number }} Span In code points, from the start of `before`. */
 /** @typedef {Stretch & { spans: Span[] }} MarkedStretch */
-/** @typedef {{ found: HashedTerm[], start: number, end: number }} Reading Bounds the lines. */
+/** @typedef {Span & { text: string, found: HashedTerm[] }} Reading Its span is the lines. */
 /**
  * @typedef {object} Sought A phrase, or a word as a phrase of one.
  * @property {Set<number>[]} forms What each of its terms stands for.
  * @property {string} [prefix] Without its star.
  */
-/** @typedef {{ negated: boolean, any: Sought[] }} WatchClause */
+/** @typedef {(choice: Choice) => Set<number>[]} FormsOf */
 
 /** Matches some watches against the changes of one file, reading each change once. */
 export class WatchMatcher {
@@ -45,9 +49,9 @@ export class WatchMatcher {
   constructor(queries, families) {
     this.#watches = queries.map((query) => {
       const scope = new Scope(query);
-      return { scope, clauses: clausesOf(scope.query, families) };
+      return { scope, sought: soughtBy(scope.query, families) };
     });
-    const sought = this.#watches.flatMap(({ clauses }) => clauses.flatMap(({ any }) => any));
+    const sought = this.#watches.flatMap((watch) => [...watch.sought.values()]);
     this.#wanted = new Set(sought.flatMap(({ forms }) => forms.flatMap((each) => [...each])));
     this.#prefixes = sought.flatMap(({ prefix }) => prefix ?? []);
   }
@@ -66,16 +70,18 @@ export class WatchMatcher {
     const added = [...starting.values()].flatMap((terms) => [...terms]);
     const wanted = added.length ? new Set([...this.#wanted, ...added]) : this.#wanted;
     const readings = all.map((stretch) => ({ stretch, reading: read(stretch, wanted) }));
-    return this.#watches.map(({ clauses }, index) => {
+    return this.#watches.map(({ scope, sought }, index) => {
       const hunks = scopes[index];
       if (!hunks) return null;
       const within = new Set(hunks);
       const own = readings.filter(({ stretch: { hunk } }) => !hunk || within.has(hunk));
-      const spans = spansOf(
-        clauses,
-        own.map(({ reading }) => reading),
-        starting,
-      );
+      /** @type {FormsOf} */
+      const formsOf = (choice) => {
+        const { forms = [], prefix } = sought.get(choice) ?? {};
+        return prefix ? [starting.get(prefix) ?? new Set()] : forms;
+      };
+      const texts = own.map(({ reading }) => reading);
+      const spans = spansOf(scope.query.request.clauses, texts, formsOf);
       if (!spans) return null;
       const marked = own.map(({ stretch }, at) => ({ ...stretch, spans: spans[at] }));
       const hit = marked.filter((each) => each.spans.length);
@@ -89,25 +95,25 @@ export class WatchMatcher {
 }
 
 /**
- * One word in quotes stands only for itself.
+ * Returns what each word and phrase stands for. One word in quotes stands only for itself.
  * @param {Query} query
  * @param {string[][]} families
- * @returns {WatchClause[]}
+ * @returns {Map<Choice, Sought>}
  */
-function clausesOf({ request, words }, families) {
+function soughtBy({ request, words }, families) {
   /** @param {string} term */
   function formsOf(term) {
     const names = [words.get(term), `#${term}`];
     const related = families.filter((family) => family.some((word) => names.includes(word)));
     return new Set([`#${term}`, ...related.flat()].map(hashOf));
   }
-  return request.clauses.map(({ any, occur }) => ({
-    negated: occur === "not",
-    any: any.map(({ terms, exact, forms }) => ({
-      forms: exact && terms.length === 1 ? [new Set([parseInt(terms[0], 16)])] : terms.map(formsOf),
-      prefix: forms && words.get(forms[0]),
-    })),
-  }));
+  /** @param {Choice} choice */
+  const soughtOf = ({ terms, exact, forms }) => ({
+    forms: exact && terms.length === 1 ? [new Set([parseInt(terms[0], 16)])] : terms.map(formsOf),
+    prefix: forms && words.get(forms[0]),
+  });
+  const choices = request.clauses.flatMap(({ any }) => any.flatMap(leaves));
+  return new Map(choices.map((choice) => [choice, soughtOf(choice)]));
 }
 
 /** @param {string} member Of a family: a word, or `#` and its hash. */
@@ -125,8 +131,7 @@ function stretchesOf({ title, hunks }) {
   for (const hunk of hunks) {
     const { before = "", removed = [], added = [], after = "", headings = [] } = hunk;
     const names = [hunk.label, hunk.section, ...headings, hunk.row, hunk.column];
-    const isPartOfLine = hunk.column || !["text", "moved"].includes(hunk.kind ?? "text");
-    for (const name of new Set(isPartOfLine ? [...names, before, after] : names)) {
+    for (const name of new Set(isPartOfLine(hunk) ? [...names, before, after] : names)) {
       if (name) stretches.push({ kind: "heading", hunk, before: "", lines: [name], after: "" });
     }
     if (removed.length) stretches.push({ kind: "removed", hunk, before, lines: removed, after });
@@ -153,45 +158,71 @@ function startingWith(prefixes, stretches) {
  * @param {Set<number>} wanted
  * @returns {Reading}
  */
-function read({ before, lines, after }, wanted) {
-  if (!wanted.size) return { found: [], start: 0, end: 0 };
+function read({ hunk, before, lines, after }, wanted) {
+  if (!wanted.size) return { text: "", found: [], start: 0, end: 0 };
   const changed = lines.join("\n");
   const start = codePointCount(before) + 1;
-  const found = find([before, changed, after].join("\n"), wanted);
-  return { found, start, end: start + codePointCount(changed) };
+  const text = [before, changed, after].join(hunk && isPartOfLine(hunk) ? " " : "\n");
+  return { text, found: find(text, wanted), start, end: start + codePointCount(changed) };
+}
+
+/**
+ * Says whether a hunk's `before` and `after` are the rest of the line that changed.
+ * @param {Hunk} hunk
+ */
+function isPartOfLine({ column, kind }) {
+  return Boolean(column) || !["text", "moved"].includes(kind ?? "text");
 }
 
 /**
  * Returns what matched in each stretch, or null if the clauses are not met.
- * @param {WatchClause[]} clauses
- * @param {Reading[]} readings
- * @param {Map<string, Set<number>>} starting
+ * @param {Clause[]} clauses
+ * @param {Reading[]} readings The title's first.
+ * @param {FormsOf} formsOf
+ * @returns {?Span[][]}
  */
-function spansOf(clauses, readings, starting) {
+function spansOf(clauses, readings, formsOf) {
+  /** @param {Choice} choice */
+  function ofChoice(choice) {
+    if (choice.group) return spansOf(choice.group, readings, formsOf);
+    const own = readings.map((reading, at) =>
+      (at && choice.title ? [] : placesOf(choice, reading, formsOf))
+        .filter(({ start, end }) => end > reading.start && start < reading.end)
+        .map(({ start, end }) => ({ start, end })),
+    );
+    return own.some((spans) => spans.length) ? own : null;
+  }
   /** @type {Span[][]} */
   let all = readings.map(() => []);
-  for (const { negated, any } of clauses) {
-    const phrases = any.map(({ forms, prefix }) =>
-      prefix ? [starting.get(prefix) ?? new Set()] : forms,
-    );
-    const own = readings.map((reading) => phrases.flatMap((each) => changedSpans(reading, each)));
-    if (own.some((spans) => spans.length) === negated) return null;
-    all = all.map((spans, index) => spans.concat(own[index]));
+  for (const { occur, any } of clauses) {
+    const met = any.map(ofChoice).filter((each) => each !== null);
+    if (met.length > 0 === (occur === "not")) return null;
+    all = all.map((spans, at) => spans.concat(...met.map((own) => own[at])));
   }
   return all;
 }
 
 /**
- * Returns where a phrase touches the stretch's own lines.
+ * Returns where a word, a phrase or the words of a whole chain stand in a stretch.
+ * @param {Choice} choice
  * @param {Reading} reading
- * @param {Set<number>[]} forms
+ * @param {FormsOf} formsOf
+ * @returns {Place[]}
  */
-function changedSpans({ found, start, end }, forms) {
+function placesOf(choice, reading, formsOf) {
+  if (!reading.found.length) return [];
+  if (choice.near) {
+    const { operands, distances } = choice.near;
+    const places = operands.map((any) => any.flatMap((each) => placesOf(each, reading, formsOf)));
+    return chains(reading.text, places, distances).flat();
+  }
+  const forms = formsOf(choice);
   // Each term is named by the places in the phrase that it can fill.
-  const placed = found.flatMap((each) =>
+  const placed = reading.found.flatMap((each) =>
     forms.flatMap((own, term) => (own.has(each.term) ? { ...each, term } : [])),
   );
-  return occurrences(placed, [[...forms.keys()]])
-    .filter((terms) => terms.some((term) => start <= term.start && term.start < end))
-    .map((terms) => ({ start: terms[0].start, end: terms[terms.length - 1].end }));
+  return occurrences(placed, [[...forms.keys()]]).map((terms) => {
+    const { position, width, end } = terms[terms.length - 1];
+    return { first: terms[0].position, last: position + width - 1, start: terms[0].start, end };
+  });
 }

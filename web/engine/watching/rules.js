@@ -1,7 +1,7 @@
 /** @file Writes the query that watches a page, a section or a site, and refuses a useless one. */
 
 import { SearchError } from "../errors.js";
-import { operators, scan, tidy } from "../query/parser.js";
+import { TOO_DEEP, operators, scan, tidy } from "../query/parser.js";
 import { valueNames } from "../search/filters.js";
 import { asksAnything } from "../wire/search.js";
 import { Scope } from "./scope.js";
@@ -10,6 +10,7 @@ import { isSubsection } from "./sections.js";
 /** @import { WatchedSite } from "../wire/changes.js" */
 /** @import { Choice } from "../wire/search.js" */
 
+const HARMLESS = ["word", "heading"]; // Kinds of notice. So is `&`, as a watch needs every word.
 const BARE_OPERATOR = /^[+-]?(?:site|section):$/i;
 
 /**
@@ -65,8 +66,9 @@ export function requireWatchable(query, sites) {
  * @param {WatchedSite[]} [sites]
  */
 function objection(query, scope, sites) {
-  const { request, truncated } = scope.query;
+  const { request, truncated, tooDeep, notices } = scope.query;
   const { clauses, filters, after, before } = request;
+  if (tooDeep) return TOO_DEEP;
   if (truncated) return "That watch is too long. Split it into several.";
   if (operators(query).some(({ name, value }) => name === "with" && !/^minor$/i.test(value))) {
     return "The only with: is with:minor. Write that, or take it out.";
@@ -74,6 +76,8 @@ function objection(query, scope, sites) {
   if (scan(query).some(({ source }) => BARE_OPERATOR.test(source))) {
     return "A site: or section: has nothing after it. Leave no space at the colon.";
   }
+  const notice = notices.find(({ kind, typed }) => !HARMLESS.includes(kind) && typed !== "&");
+  if (notice) return `That watch would not be read as it is typed. ${notice.message}`;
   const hasWords = clauses.some(({ occur }) => occur !== "not");
   const hasFilters = filters.some(({ exclude }) => !exclude) || scope.sections.length;
   if (!(hasWords || hasFilters || after || before)) {
@@ -138,6 +142,7 @@ function allWithin(wanted, unwanted, isWithin) {
  * @param {Choice} other
  */
 function holds(choice, other) {
+  if (!choice.terms.length || !other.terms.length || (other.title && !choice.title)) return false;
   const [own, theirs] = [choice.terms.join(" "), other.terms.join(" ")];
   if (other.exact && other.terms.length === 1) return Boolean(choice.exact) && own === theirs;
   return own.includes(theirs);

@@ -1,10 +1,9 @@
 /** @file What `section:` names in a watch: a provision by its label, or what is under a heading. */
 
-import { filterValue } from "../query/parser.js";
+import { sectionName } from "../query/text.js";
 
 /** @import { Place } from "../wire/changes.js" */
 
-const CITING = /^(?:(?:sub)?section|sec|ss?|art(?:icle)?|para(?:graph)?|§+)\.? ?(?=[a-z]?[0-9])/;
 const ENDS_IN_NUMBER = /(?:[0-9][a-z]*|\)| [ivxlc]+| [a-z])$/;
 const GOES_ON = /^(?:[a-z0-9]|[.-][0-9])/; // As 9.61 and 9.6.1 do after 9.6.
 const RANGE = /^([0-9]+(?:[.][0-9]+)?) [a-z]+ ([0-9]+(?:[.][0-9]+)?)$/;
@@ -67,9 +66,8 @@ function spans(label, name) {
 function nameOf(text) {
   let name = names.get(text);
   if (name === undefined) {
-    const plain = filterValue("category", text).replaceAll("’", "'").replaceAll(" (", "(");
     if (names.size === MAX_NAMES) names.clear();
-    names.set(text, (name = plain.replace(CITING, "").replace(/(?<![.:,])[.:,]+$/, "")));
+    names.set(text, (name = sectionName(text)));
   }
   return name;
 }

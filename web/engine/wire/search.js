@@ -131,6 +131,8 @@
  * @property {boolean} partial
  * @property {boolean} truncated The query was too long, or a `prefix*` may stand for more words.
  * @property {?string} suggestion The whole query with its spelling corrected, applied or not.
+ * @property {?string} understood The query with each connector and bracket written out.
+ * @property {import("../query/notices.js").Notice[]} notices
  */
 
 /**

@@ -18,6 +18,17 @@ export const markup = {
     "Ne doit pas le contenir. On peut aussi exclure une expression ou un filtre.",
   "levy OR tax": "taxe OR impôt",
   "Either one. Write OR in capitals.": "L’un ou l’autre. Écrivez OR en majuscules.",
+  "Both, or the first without the second.": "Les deux, ou le premier sans le second.",
+  "Within five words, in one sentence, or in one paragraph.":
+    "À cinq mots au plus, dans une même phrase ou dans un même paragraphe.",
+  "Brackets group words. Otherwise OR binds first, then nearness, AND and NOT.":
+    "Les parenthèses regroupent. Sinon, OR s’applique d’abord, puis la proximité, AND et NOT.",
+  "In the title, or within that section.": "Dans le titre, ou dans cet article.",
+  "bank AND crypto": "banque AND crypto",
+  "bank NOT crypto": "banque NOT crypto",
+  "fine /5 director": "amende /5 dirigeant",
+  "(levy OR tax) /s exempt": "(taxe OR impôt) /s exonéré",
+  "title:bank": "title:banque",
   "define shell bank": "définir banque fictive",
   "Quotes a definition. A question gets the sentence that fits it best.":
     "Cite une définition. Pour une question, cite la phrase qui y répond le mieux.",

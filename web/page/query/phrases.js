@@ -30,6 +30,7 @@ export const english = {
   likeWords: "The words put them in order.",
   likeClosest: "The closest come first.",
   unlike: "Search everything",
+  understood: "Read as {query}",
 };
 
 /** @type {typeof english} */
@@ -63,4 +64,24 @@ export const french = {
   likeWords: "Les mots servent à les classer.",
   likeClosest: "Les plus proches viennent en premier.",
   unlike: "Rechercher partout",
+  understood: "Requête comprise ainsi : {query}",
+};
+
+/** The English of each is a notice's own `message`. */
+export const frenchNotices = {
+  unsupported: "« {typed} » n’est pas un opérateur ici et a été omis. Écrivez plutôt {instead}.",
+  word: "« {typed} » est lu comme un mot. Un opérateur se place entre des mots en minuscules.",
+  dangling: "« {typed} » a été omis, faute de mot d’un côté. Ajoutez-en un, ou des guillemets.",
+  bracket: "Une parenthèse « {typed} » isolée a été omise. Ajoutez celle qui manque.",
+  field:
+    "« {typed} » n’est pas un filtre, ou pas avec cette valeur, et est lu comme des mots. " +
+    "Essayez title:, section:, site:, type:, lang:, category:, after: ou before:.",
+  wildcard: "« {typed} » n’est pas un joker ici. Mettez * après le début d’un mot : règlement*.",
+  operand:
+    "« {typed} » est lu comme AND. Il relie jusqu’à 8 mots, expressions ou choix de suite, " +
+    "comme dans (a OR b) /s c.",
+  filter:
+    "« {typed} » vaut pour toute la requête, et un seul filtre de chaque sorte suffit à un " +
+    "résultat. Placez-le à la fin, sans opérateur ni parenthèse.",
+  heading: "Ici, « {typed} » attend un numéro : section:12(1). Mettez un titre entre guillemets.",
 };

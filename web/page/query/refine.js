@@ -1,8 +1,9 @@
 /** @file Adds and removes filters and options in a query's text, the only place that has them. */
 
-import { filterValue, scan } from "../../engine/query/parser.js";
+import { filterValue, parse, scan } from "../../engine/query/parser.js";
+import { written } from "../../engine/query/tokens.js";
 
-/** @import { Token } from "../../engine/query/parser.js" */
+/** @import { Token } from "../../engine/query/tokens.js" */
 /** @import { Facet } from "../../engine/wire/search.js" */
 
 /** @typedef {NonNullable<Token["option"]>} Options */
@@ -79,8 +80,9 @@ export function isByDate(query) {
  * @param {string} phrase
  */
 export function asWords(phrase) {
-  const words = phrase.split(/[\s"“”„‟«»「」:*?]+/).map((word) => word.replace(/^[+-]+/, ""));
-  return words.filter(Boolean).join(" ");
+  const words = phrase.split(/[\s"“”„‟«»「」:*?!~&|%]+/).map((w) => w.replace(/^[+/-]+/, ""));
+  const text = words.filter(Boolean).join(" ");
+  return parse(text).understood ? text.toLowerCase().replace(/[()/]/g, " ").trim() : text;
 }
 
 /**
@@ -102,5 +104,5 @@ function rewrite(query, isDropped, added) {
   const kept = scan(query).filter((token) => !isDropped(token));
   // A quote left open would pair up with one in an added filter.
   const sources = kept.map(({ source, quoted }) => (quoted ? source : source.replace('"', "")));
-  return [...sources, ...added].join(" ");
+  return written([...sources, ...added]);
 }

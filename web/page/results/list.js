@@ -6,6 +6,7 @@ import { hitItem, imageItem } from "../hits/hit.js";
 import { HITS_PER_PAGE, LAST_PAGE, fragmentFor } from "../query/fragment.js";
 import { isByDate, withoutFilters } from "../query/refine.js";
 import { didYouMean, likeNote, relatedSearches } from "../query/suggestions.js";
+import { howUnderstood } from "../query/understood.js";
 import { answerCard } from "./answers.js";
 import { learn, lifted } from "./clicks.js";
 import { exportPanel } from "./export.js";
@@ -31,6 +32,7 @@ const { labels } = wording;
 export function resultsPage(state, result, { read, more }) {
   const { hits, words } = result;
   const above = [
+    ...howUnderstood(result),
     ...wording.caveats(result).map((text) => element("p", { class: "caveat" }, text)),
     didYouMean(state.query, result),
     likeNote(state.query, words),

@@ -29,19 +29,20 @@ const GENERIC = new Set(
 export function sitePanel(query, { facets }, sites) {
   const tokens = scan(query);
   if (
-    tokens.some(({ filter, option }) => filter?.facet === "site" || option?.like || option?.tab)
+    tokens.some(({ filter, option }) => filter?.facet === "site" || option?.like || option?.tab) ||
+    tokens.some(({ kind, name }) => ["NOT", "near"].includes(kind) || name === "section")
   ) {
     return null;
   }
-  const words = tokens.filter((each) => !(each.filter ?? each.bound ?? each.option));
-  const asked = spaced(words.flatMap(({ occur, text }) => (occur === "not" ? [] : text)).join(" "));
+  const words = tokens.filter(({ kind }) => kind !== "filter");
+  const asked = spaced(words.flatMap((word) => (word.occur === "not" ? [] : word.value)).join(" "));
   const leader = facets.site?.[0]?.value;
   const [best, second] = sites
     .map((site) => ({ site, name: nameIn(asked, site, !leader || leader === site.label) }))
     .filter(({ name }) => name)
     .sort((a, b) => b.name.length - a.name.length);
   if (!best || best.name.length === second?.name.length) return null;
-  const rest = words.filter(({ text }) => !` ${best.name} `.includes(` ${spaced(text)} `));
+  const rest = words.filter(({ value }) => !` ${best.name} `.includes(` ${spaced(value)} `));
   const within = toggleFilter(rest.map(({ source }) => source).join(" "), "site", best.site.label);
   return panel(best.site, within);
 }

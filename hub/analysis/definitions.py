@@ -70,7 +70,8 @@ _NO_PHRASE = re.compile(
 _ENTRY = re.compile(
     rf"\n{_NUMBERS}(?<![^ \n])(?:{_QUOTED}(?P<after>,| ?:| [—–-])? (?=[^\n]{{12}})"
     r"|(?P<phrase>(?:[0-9]+-?)?[^\W\d][^\n:—–|,;]{0,60}+)"
-    r"(?:(?P<sign>[:—–|]) (?=(?P<beside>[^\n(][^\n]{19,}))|(?<!\.)(?=\n(?P<below>[^\W\d][^\n]{19,}))))"
+    r"(?:(?P<sign>[:—–|]) (?=(?P<beside>[^\n(][^\n]{19,}))"
+    r"|(?<!\.)(?=\n(?P<below>[^\W\d][^\n]{19,}))))"
 )
 _UNDERSTOOD = re.compile(rf"entend par {_QUOTED}")
 # Canada's laws in French: `banque Établissement qui…`, with no sign after the phrase.

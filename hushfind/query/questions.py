@@ -4,6 +4,7 @@ import re
 from itertools import takewhile
 
 from hushfind.analysis.terms import hex_hash
+from hushfind.query.answer_kinds import expected_answer
 from hushfind.query.tokens import Token
 from hushfind.wire.search import MAX_SUBJECT_TERMS, SearchRequest
 
@@ -11,8 +12,8 @@ _ARTICLE = "(?:(?:an?|the|une?|les?|la) )?"
 _DEFINE = re.compile(f"(?:define|definir|definition (?:of|de|du)) {_ARTICLE}")
 _WHAT_IS = re.compile(f"(?:what (?:is|are|s)|qu est ce (?:que|qu une?)|que signifie) {_ARTICLE}")
 _QUESTION = re.compile(
-    "(?:what|when|where|which|who|whom|why|how(?: (?:long|many|much|often))?"
-    "|quand|comment|pourquoi|combien(?: de)?|quel(?:le)?s?|qui|ou) "
+    "(?:what|when|where|which|who|whom|why|how(?: (?:long|many|much|often|old))?"
+    "|quand|comment|pourquoi|combien(?: de(?: temps)?)?|quel(?:le)?s?|qui|ou) "
     "(?P<verb>(?:is|are|was|were|do|does|did|can|could|may|must|should|has|have|est|sont) )?"
 )
 
@@ -24,6 +25,7 @@ def without_lead(tokens: list[Token], request: SearchRequest, has_mark: bool) ->
     if count and (tokens[count].kind not in ("word", "(") or tokens[count].occur == "not"):
         return tokens  # As in `define OR declare`, they are words to search for.
     request.question = is_question
+    request.expects = expected_answer(words) if is_question else None
     asked = takewhile(lambda token: token.kind in ("word", "OR"), tokens[count:])
     subject = [t for each in asked if each.occur != "not" and not each.name for t in _terms(each)]
     if wants_definition and len(subject) <= MAX_SUBJECT_TERMS:

@@ -1,6 +1,7 @@
 /** @file Recognises a question, or a request for a definition, in English or French. */
 
 import { MAX_SUBJECT_TERMS } from "../wire/search.js";
+import { expectedAnswer } from "./answer_kinds.js";
 
 /** @import { Part } from "./tokens.js" */
 
@@ -10,8 +11,8 @@ const WHAT_IS = new RegExp(
   `^(?:what (?:is|are|s)|qu est ce (?:que|qu une?)|que signifie) ${ARTICLE}`,
 );
 const QUESTION = new RegExp(
-  "^(?:what|when|where|which|who|whom|why|how(?: (?:long|many|much|often))?" +
-    "|quand|comment|pourquoi|combien(?: de)?|quel(?:le)?s?|qui|ou) " +
+  "^(?:what|when|where|which|who|whom|why|how(?: (?:long|many|much|often|old))?" +
+    "|quand|comment|pourquoi|combien(?: de(?: temps)?)?|quel(?:le)?s?|qui|ou) " +
     "((?:is|are|was|were|do|does|did|can|could|may|must|should|has|have|est|sont) )?",
 );
 
@@ -35,7 +36,9 @@ export function withoutLead(all, hasMark) {
   const asked = last < 0 ? parts : parts.slice(0, last);
   const subject = asked.filter(({ occur, name }) => occur !== "not" && !name).flatMap(termsOf);
   const isDefined = definition && subject.length <= MAX_SUBJECT_TERMS;
-  return { parts, wanted: { ...(isDefined && { subject }), ...(sentence && { question: true }) } };
+  const expects = expectedAnswer(words);
+  const question = sentence && { question: true, ...(expects && { expects }) };
+  return { parts, wanted: { ...(isDefined && { subject }), ...question } };
 }
 
 /**

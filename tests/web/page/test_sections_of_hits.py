@@ -41,6 +41,14 @@ async def test_a_citation_that_cannot_be_copied_is_selected(ports, open_page):
     assert selected.startswith(f"Ports Act, article 1(2), {URL} (version relevée le 2")
 
 
+async def test_a_subsection_is_watched_by_the_number_of_its_section(ports, open_page):
+    page = await open_page(f"{ports.url}/#q=barge")
+
+    await page.get_by_role("button", name="Watch this section").click()
+
+    await expect(page.locator(".hit .watching")).to_contain_text("Section 1, Ports Act")
+
+
 def test_the_command_line_gives_the_section_and_the_citation(ports):
     printed = " ".join(ports.run("search", "harbour dues").stdout.split())
 

@@ -8,7 +8,7 @@ import * as common from "../common/wording.js";
 import { similarLink } from "../query/suggestions.js";
 import { watchChoices, watchPanel } from "../watching/controls.js";
 import { pageMap } from "./map.js";
-import { citing, otherSections, whereIn } from "./sections.js";
+import { citing, otherSections, sectionToWatch, whereIn } from "./sections.js";
 import { whyThis } from "./why.js";
 import * as wording from "./wording.js";
 
@@ -52,7 +52,7 @@ export function hitItem(hit, words, read) {
     copiesOf(hit, read),
   );
   const map = pageMap(hit.map, words, (index) =>
-    read(document, index, index === hit.map.shown ? { line: hit.line } : undefined),
+    read(document, index, index === hit.map.shown ? { line: hit.line, quote: hit.snippet } : undefined),
   );
   return element("li", { class: "hit" }, text, map);
 }
@@ -90,7 +90,7 @@ function actions(hit, panel, cite, why) {
     similarLink(hit),
     why,
     element("a", { class: "quiet of-history", href }, labels.history),
-    watchChoices(hit, panel),
+    watchChoices({ ...hit, section: sectionToWatch(hit) }, panel),
   );
 }
 

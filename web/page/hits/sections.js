@@ -27,6 +27,16 @@ export function whereIn({ label, headings, language }) {
 }
 
 /**
+ * A number names one provision, where a heading such as "Definitions" may name many.
+ * @param {Hit} hit
+ */
+export function sectionToWatch({ label, section }) {
+  const isNumber = label && cited(label, "") !== label;
+  if (isNumber) return label.split("(")[0];
+  return section && !section.endsWith("…") ? section : label;
+}
+
+/**
  * Lists those that came with the result, the ones with most of the words first.
  * @param {Hit} hit
  * @param {(passage: number, at: { line: number, matches?: boolean }) => void} open In place.
@@ -39,7 +49,10 @@ export function otherSections({ sections, map, line, language }, open) {
     made.append(element("bdi", { title: name, ...inLanguage(language) }, name));
     return made;
   });
-  const elsewhere = map.rows.some((row) => /[^0]/.test(row.slice(0, map.shown) + row.slice(map.shown + 1)));
+  const hasWord = (cells = "") => /[^0]/.test(cells);
+  const elsewhere = map.rows.some(
+    (row) => hasWord(row.slice(0, map.shown)) || hasWord(row.slice(map.shown + 1)),
+  );
   const all =
     (elsewhere || best.length > OTHERS_SHOWN) &&
     button(labels.allSections, () => open(map.shown, { line, matches: true }), "quiet all");

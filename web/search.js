@@ -13,11 +13,13 @@ import { SearchError } from "./engine/errors.js";
 import { SpellerLink } from "./engine/runtime/speller_link.js";
 import { connect } from "./engine/runtime/worker_link.js";
 import { call, isPrivate } from "./engine/transport.js";
+import { aimAt } from "./engine/wire/reading.js";
 import { asksAnything, isFolderUrl } from "./engine/wire/search.js";
 import { fetchManifest } from "./engine/wire/snapshot.js";
 
 /** @import { Manifest } from "./engine/runtime/snapshot_loader.js" */
 /** @import { Connection, Method } from "./engine/runtime/worker_link.js" */
+/** @import { Aim, Browsed, Contents, Position, Source } from "./engine/wire/reading.js" */
 /** @import { Collection, Cost, Mode, OnProgress, Place, Reading } from "./engine/wire/search.js" */
 
 /** @typedef {import("./engine/wire/search.js").Answer} Answer */
@@ -27,6 +29,7 @@ export { SearchError };
 
 // The answer is small and quick to make, so a page can tell from it whether the site hangs.
 const COLLECTION_SILENCE_SECONDS = 8;
+const SEEKS = [undefined, "next", "previous", "all"];
 
 export class Searcher {
   #api;
@@ -137,6 +140,45 @@ export class Searcher {
   }
 
   /**
+   * Reads the text around a position in a document, or seeks the passages that a query matches.
+   *
+   * A blind call is a round of cards. Without a `place`, which it returns for the next call, a
+   * round of postings comes first. A hashed call tells the server the document and the position.
+   * @param {Source} source
+   * @param {Position & { signal?: AbortSignal }} [options]
+   * @returns {Promise<Browsed>}
+   */
+  async browse(source, { signal, ...position } = {}) {
+    const aim = aimAt(position);
+    if (!Number.isInteger(aim.passage) || aim.passage < 0 || !SEEKS.includes(aim.seek)) {
+      throw new SearchError('Give `passage` as 0 or more, and `seek` as "next", "previous" or "all".');
+    }
+    requireSearchable(source.query ?? "");
+    /** @type {Browsed} */
+    const browsed = await (this.mode === "hashed"
+      ? abortable(signal, () => this.#browseHashed(source, aim, signal))
+      : abortable(signal, () => this.#ask("browse", [source, aim, Date.now()])));
+    for (const passage of browsed.passages) this.#completeLinks(passage);
+    return browsed;
+  }
+
+  /**
+   * Returns a document's table of contents. A blind call needs a `place`, and is a round of cards.
+   * If that was not enough the outline is null, and another call goes on.
+   * @param {Source} source
+   * @param {{ signal?: AbortSignal }} [options]
+   * @returns {Promise<Contents>}
+   */
+  async contents({ url, place }, { signal } = {}) {
+    if (this.mode === "hashed") {
+      const sent = { method: "POST", url: `${this.#api}outline`, body: JSON.stringify({ url }) };
+      return { outline: await call(sent, { signal }), requests: [sent] };
+    }
+    if (!place) throw new SearchError("Give the `place` of a hit, or one that `browse` returned.");
+    return abortable(signal, () => this.#ask("contents", [place, Date.now()]));
+  }
+
+  /**
    * Returns what there is to search.
    * @param {{ signal?: AbortSignal }} [options]
    * @returns {Promise<Collection>}
@@ -218,6 +260,20 @@ export class Searcher {
     const sent = { method: "POST", url: `${this.#api}search`, body };
     const result = await this.#speller.label(await call(sent, { signal }), query, text);
     return { result, requests: [sent], words };
+  }
+
+  /**
+   * @param {Source} source
+   * @param {Aim} aim
+   * @param {AbortSignal} [signal]
+   * @returns {Promise<Browsed>}
+   */
+  async #browseHashed({ url, query = "" }, aim, signal) {
+    requireSecureContext();
+    const { request } = await this.#speller.amend(query);
+    const body = JSON.stringify({ url, search: request.clauses.length ? request : null, ...aim });
+    const sent = { method: "POST", url: `${this.#api}excerpt`, body };
+    return { ...(await call(sent, { signal })), requests: [sent] };
   }
 }
 

@@ -177,7 +177,8 @@ def _add(
     if is_folder_url(job.url):
         places.append(unquote(address.partition("/")[2]))
     for place in {filter_value("site", each) for each in places}:
-        inverter.add_name(place, first, Field.PLACE)
+        # Its own address counts twice, which tells it from the documents below that address.
+        inverter.add_name(place, first, Field.PLACE, 1 + (place == filter_value("site", address)))
     keys: list[tuple[str | int, int]] = [(card.like, 1), *found.buckets.items()]
     for key, weight in keys if card.like else ():
         inverter.add_name(list_name(key), first, Field.PLACE, weight)

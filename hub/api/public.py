@@ -6,6 +6,7 @@ from hushfind.hub.api.endpoints import Endpoints
 from hushfind.hub.node import Node
 from hushfind.index.catalogue import KINDS
 from hushfind.wire.documents import DocumentQuery
+from hushfind.wire.reading import Excerpt, ReadRequest
 from hushfind.wire.search import Collection, Outline, SearchRequest, SearchResult
 
 endpoints = Endpoints()
@@ -21,6 +22,12 @@ async def search(hub: Node, body: SearchRequest) -> SearchResult:
 async def outline(hub: Node, body: DocumentQuery) -> Outline:
     """Give a document's table of contents. Asking tells the hub which document."""
     return await hub.searcher.outline(body.url)
+
+
+@endpoints.add("POST /excerpt", "public")
+async def excerpt(hub: Node, body: ReadRequest) -> Excerpt:
+    """Give some passages of a document. Asking tells the hub which document, and where in it."""
+    return await hub.searcher.excerpt(body)
 
 
 @endpoints.add("GET /collection", "public")

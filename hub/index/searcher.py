@@ -14,7 +14,9 @@ from hushfind.hub.search.compiled_highlighter import CompiledHighlighter
 from hushfind.index.card_sections import outline, outline_passages
 from hushfind.index.catalogue import TIE_BITS
 from hushfind.results.execution import Search
+from hushfind.results.reading import DocumentReader
 from hushfind.urls import url_hash
+from hushfind.wire.reading import Excerpt, ReadRequest
 from hushfind.wire.search import Outline, SearchRequest, SearchResult
 
 SEARCH_THREADS = 4 if (os.cpu_count() or 1) > 2 else 2  # More would only fight for Python's lock.
@@ -55,6 +57,15 @@ class Searcher:
         run = asyncio.get_running_loop().run_in_executor
         return await run(self._threads, _outline, self.reader(), url)
 
+    async def excerpt(self, request: ReadRequest) -> Excerpt:
+        """Return some passages of a document that can be found."""
+        run = asyncio.get_running_loop().run_in_executor
+        return await run(self._threads, self._excerpt, self.reader(), request)
+
+    def _excerpt(self, reader: IndexReader, request: ReadRequest) -> Excerpt:
+        document, find = _document_at(reader, request.url), self._highlighter.find
+        return DocumentReader(reader.term_reader, reader.card, document, request, find).excerpt()
+
     async def warm_up(self) -> None:
         """Load the compiled code that the first search would otherwise wait for."""
         await asyncio.to_thread(self._highlighter.find, "a", frozenset())
@@ -66,11 +77,15 @@ class Searcher:
 
 
 def _outline(reader: IndexReader, url: str) -> Outline:
+    own = reader.catalogue.bounds(_document_at(reader, url))
+    count = own.stop - own.start
+    return outline([reader.card(own.start + at) for at in outline_passages(count)], count)
+
+
+def _document_at(reader: IndexReader, url: str) -> int:
     catalogue = reader.catalogue
     is_alike = catalogue["tie"] == url_hash(url) >> 63 - TIE_BITS
     for document in np.flatnonzero(is_alike & catalogue.live).tolist():
-        own = catalogue.bounds(document)
-        if reader.card(own.start).url == url:
-            count = own.stop - own.start
-            return outline([reader.card(own.start + at) for at in outline_passages(count)], count)
+        if reader.card(catalogue.bounds(document).start).url == url:
+            return int(document)
     raise NotFoundError("No document can be found at that URL. Give a hit's `url` as it is.")

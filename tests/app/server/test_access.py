@@ -17,7 +17,7 @@ PAGE = "https://docs.example/a"
 # Spelled out, so that a route cannot be opened by a slip in its own declaration.
 FOR_ANYONE = {"GET /health"}
 FOR_READERS = {
-    "POST /outline",
+    *("POST /outline", "POST /excerpt"),
     *("POST /search", "GET /collection", "GET /file", "GET /preview", "GET /openapi.json"),
     *("GET /snapshot", "GET /snapshot/files/{name}", "POST /snapshot/tables/{name}/reads"),
 }

@@ -44,7 +44,7 @@ export class QuerySession {
 
   /** Returns the pages to read of each table of postings. */
   async postingsWanted() {
-    return pagesWanted(await this.#termReader(), this.request);
+    return pagesWanted(await this.termReader(), this.request);
   }
 
   /** @param {Pages[]} read What a round has read. */
@@ -109,7 +109,7 @@ export class QuerySession {
   }
 
   /**
-   * Returns a passage's card, which must need no further round.
+   * Returns a passage's card, or undefined if that needs a further round.
    * @param {number} passage
    */
   async card(passage) {
@@ -117,23 +117,14 @@ export class QuerySession {
     return card;
   }
 
-  /**
-   * Returns a passage with the query's words marked.
-   * @param {number} passage
-   * @param {Card} card
-   */
-  async passage(passage, card) {
-    return (await this.#ranked()).presenter.passage(passage, card);
-  }
-
   /** Returns a term reader of all that has been read for the query. */
-  async #termReader() {
+  async termReader() {
     await this.#known.open();
     return new TermReader(this.snapshot.catalogue, this.#known, this.snapshot.largeDocuments);
   }
 
   #ranked() {
-    return (this.#search ??= this.#termReader().then(
+    return (this.#search ??= this.termReader().then(
       (termReader) => new Search(termReader, this.request, this.snapshot.identity),
     ));
   }

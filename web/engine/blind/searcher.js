@@ -15,12 +15,15 @@ import { complete } from "../spelling/completion.js";
 import { label, needsVocabulary, unamended } from "../spelling/labels.js";
 import { MAX_LIMIT, MAX_MORE, MAX_OFFSET } from "../wire/search.js";
 import { QuerySession } from "./query_session.js";
+import { ReadingSession } from "./reading_session.js";
 
 /** @import { Loaded, Manifest } from "../runtime/snapshot_loader.js" */
+/** @import { Aim, Browsed, Contents, Source } from "../wire/reading.js" */
 /** @import { Answer, OnProgress, Place, Reading } from "../wire/search.js" */
 /** @import { Trip } from "./rounds.js" */
 
 /** @typedef {{ offset: number, limit: number, more: number }} Page */
+/** @typedef {Pick<QuerySession, "snapshot" | "request">} Asked */
 
 const HITS_PER_ROUND = 10;
 const MAX_ROUNDS_TO_SKIP = 9; // For checking the documents that come before a page.
@@ -40,6 +43,8 @@ export class BlindSearcher {
   #searched = [];
   /** @type {?{ page: Page, session: QuerySession, vocabulary: Loaded["vocabulary"] }} */
   #last = null;
+  /** @type {?ReadingSession} That of the document last read. */
+  #reading = null;
   #closing = new AbortController();
   #loader;
 
@@ -103,28 +108,54 @@ export class BlindSearcher {
    * @returns {Promise<Reading>}
    */
   async read(place, index, calledAt) {
-    const loaded = this.#searched.find(({ snapshot }) => snapshot.identity === place.snapshot);
-    if (!loaded) throw new SearchError(RETIRED);
-    const { snapshot, cards } = loaded;
-    const [first, end] = snapshot.catalogue.bounds(place.document);
-    if (!isWhole(index, 0, end - first - 1)) {
-      throw new SearchError(`There is no such passage. Ask for one from 0 to ${end - first - 1}.`);
-    }
-    const passage = first + index;
     /** @type {Trip} */
     const trip = { since: calledAt, requests: [] };
-    try {
-      // It has a session of its own, so that reading changes no page of results.
-      const reading = new QuerySession(snapshot, place.request);
-      if (cards) reading.takeCards(await cards.read(reading.pagesFor([passage]), trip));
-      const ranked = this.#lastLike(reading)?.session ?? reading;
-      const card = await reading.card(passage);
-      return { passage: await ranked.passage(passage, card), requests: trip.requests };
-    } catch (error) {
-      throw error instanceof NotFoundError ? new SearchError(RETIRED) : error;
-    } finally {
-      prepareSoon(loaded);
+    return this.#readIn(place, async (reading) => {
+      const [first, end] = reading.snapshot.catalogue.bounds(place.document);
+      if (!isWhole(index, 0, end - first - 1)) {
+        throw new SearchError(`There is no such passage. Ask for one from 0 to ${end - first - 1}.`);
+      }
+      const { passages } = await reading.read(place.document, { passage: index, labels: [] }, trip);
+      const [passage] = passages.filter((each) => each.index === index);
+      return { passage, requests: trip.requests };
+    });
+  }
+
+  /**
+   * @param {Source} source
+   * @param {Aim} aim
+   * @param {number} calledAt By `Date.now`.
+   * @returns {Promise<Browsed>}
+   */
+  async browse({ url = "", query = "", place }, aim, calledAt) {
+    /** @type {Trip} */
+    const trip = { since: calledAt, requests: [] };
+    const { requests } = trip;
+    if (place) {
+      const excerpt = await this.#readIn(place, (own) => own.read(place.document, aim, trip));
+      return { ...excerpt, place, requests };
     }
+    const opened = await this.#open(await this.#loader.load(), url, query, aim, trip).catch(
+      async (error) => {
+        if (!(error instanceof NotFoundError)) throw error;
+        const newest = await this.#loader.update();
+        trip.since = Date.now();
+        return this.#open(newest, url, query, aim, trip);
+      },
+    );
+    return { ...opened, requests };
+  }
+
+  /**
+   * @param {Place} place
+   * @param {number} calledAt By `Date.now`.
+   * @returns {Promise<Contents>}
+   */
+  async contents(place, calledAt) {
+    /** @type {Trip} */
+    const trip = { since: calledAt, requests: [] };
+    const outline = await this.#readIn(place, (own) => own.outline(place.document, trip));
+    return { outline, requests: trip.requests };
   }
 
   close() {
@@ -140,15 +171,9 @@ export class BlindSearcher {
    */
   async #page(loaded, text, page, trip) {
     const { offset, limit, more } = page;
-    const typed = parseSearch(text);
-    const hasRounds = loaded.cards || loaded.postings;
-    const fitted = hasRounds ? fit(typed, MAX_TERMS_IN_A_TICK) : typed;
     const { vocabulary } = loaded;
-    const query = vocabulary ? amend(fitted, vocabulary) : unamended(fitted);
+    const { fitted, query } = this.#begin(loaded, text, trip);
     const { request, words } = query;
-    const others = this.#searched.filter((other) => other !== loaded);
-    this.#searched = [loaded, ...others].slice(0, KEPT_SNAPSHOTS);
-    trip.since = Math.max(trip.since, loaded.readyAt);
     const fresh = new QuerySession(loaded.snapshot, request);
     // Or the number of rounds would show whether a late vocabulary had changed the request.
     const last = this.#last?.vocabulary === vocabulary ? this.#lastLike(fresh) : null;
@@ -176,14 +201,79 @@ export class BlindSearcher {
   }
 
   /**
-   * Returns the last search, if it has the same query and snapshot.
-   * @param {QuerySession} session
+   * @param {Loaded} loaded
+   * @param {string} url
+   * @param {string} text
+   * @param {Aim} aim
+   * @param {Trip} trip
    */
-  #lastLike({ snapshot, request }) {
-    const last = this.#last;
-    const same = JSON.stringify(last?.session.request) === JSON.stringify(request);
-    return same && last?.session.snapshot === snapshot ? last : null;
+  async #open(loaded, url, text, aim, trip) {
+    const { fitted, query } = this.#begin(loaded, text, trip);
+    const { request } = query;
+    const reading = new ReadingSession(loaded, request);
+    try {
+      const { document, excerpt } = await reading.open(url, aim, trip);
+      if (fitted.widened) throw new SearchError(TOO_LONG);
+      this.#reading = reading;
+      return { ...excerpt, place: { snapshot: loaded.snapshot.identity, request, document } };
+    } finally {
+      prepareSoon(loaded);
+    }
   }
+
+  /**
+   * Does some reading with the postings that were last read for a place's query.
+   * @template T
+   * @param {Place} place
+   * @param {(reading: ReadingSession) => Promise<T>} work
+   */
+  async #readIn({ snapshot: identity, request }, work) {
+    const loaded = this.#searched.find(({ snapshot }) => snapshot.identity === identity);
+    if (!loaded) throw new SearchError(RETIRED);
+    const wanted = { snapshot: loaded.snapshot, request };
+    if (!this.#reading || !isAlike(this.#reading, wanted)) {
+      this.#reading = new ReadingSession(loaded, request, this.#lastLike(wanted)?.session);
+    }
+    try {
+      return await work(this.#reading);
+    } catch (error) {
+      throw error instanceof NotFoundError ? new SearchError(RETIRED) : error;
+    } finally {
+      prepareSoon(loaded);
+    }
+  }
+
+  /**
+   * Reads a query for a snapshot, which is then kept so that its documents can be read.
+   * @param {Loaded} loaded
+   * @param {string} text
+   * @param {Trip} trip
+   */
+  #begin(loaded, text, trip) {
+    const typed = parseSearch(text);
+    const fitted = loaded.cards || loaded.postings ? fit(typed, MAX_TERMS_IN_A_TICK) : typed;
+    const query = loaded.vocabulary ? amend(fitted, loaded.vocabulary) : unamended(fitted);
+    const others = this.#searched.filter((other) => other !== loaded);
+    this.#searched = [loaded, ...others].slice(0, KEPT_SNAPSHOTS);
+    trip.since = Math.max(trip.since, loaded.readyAt);
+    return { fitted, query };
+  }
+
+  /**
+   * Returns the last search, if it has the same query and snapshot.
+   * @param {Asked} asked
+   */
+  #lastLike(asked) {
+    return this.#last && isAlike(this.#last.session, asked) ? this.#last : null;
+  }
+}
+
+/**
+ * @param {Asked} a
+ * @param {Asked} b
+ */
+function isAlike(a, b) {
+  return a.snapshot === b.snapshot && JSON.stringify(a.request) === JSON.stringify(b.request);
 }
 
 /**

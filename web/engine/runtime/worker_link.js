@@ -4,7 +4,10 @@ import { SearchError, UnreachableError } from "../errors.js";
 
 /** @import { OnProgress } from "../wire/search.js" */
 
-/** @typedef {"cost" | "load" | "refresh" | "search" | "read" | "amend" | "complete"} Method */
+/**
+ * @typedef {"cost" | "load" | "refresh" | "search" | "read" | "browse" | "contents" | "amend" |
+ *   "complete"} Method
+ */
 /** @typedef {new (api: string) => any} Service */
 /**
  * @typedef {object} Connection

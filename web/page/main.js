@@ -8,10 +8,10 @@
 import { TOO_OLD, isSupported } from "../engine/runtime/browser.js";
 import { byId, fromTemplate, show } from "./common/dom.js";
 import { reason } from "./common/status.js";
-import { showFragment, showNewMode } from "./navigation.js";
+import { followFragment, keepScroll, showFragment, showNewMode } from "./navigation.js";
 import { startBox } from "./query/box.js";
 import { startMenus } from "./query/filters.js";
-import { closeReaderOnDismissal } from "./reader/reader.js";
+import { startReader } from "./reader/reader.js";
 import { offerLearning } from "./results/clicks.js";
 import { showResults, showSurroundings } from "./results/view.js";
 import { followCollection } from "./site/collection.js";
@@ -26,9 +26,10 @@ else start();
 function start() {
   offerModes(firstSearcher, showNewMode);
   startBox((text) => currentSearcher().complete(text), showFragment);
-  window.addEventListener("hashchange", showFragment);
+  window.addEventListener("hashchange", followFragment);
+  document.addEventListener("click", keepScroll, true);
   startMenus();
-  closeReaderOnDismissal();
+  startReader();
   offerLearning(showResults);
   followCollection(
     () => currentSearcher().collection(),

@@ -12,8 +12,8 @@ import { SearchError } from "../search.js";
 import { button, byId, fromTemplate, show } from "./common/dom.js";
 import { reason } from "./common/status.js";
 import { fillBox } from "./query/box.js";
-import { HITS_PER_PAGE, fragmentFor, readFragment } from "./query/fragment.js";
-import { closeReader } from "./reader/reader.js";
+import { HITS_PER_PAGE, fragmentFor, readBookmark, readFragment, withBookmark } from "./query/fragment.js";
+import { closeReader, reopenReader } from "./reader/reader.js";
 import { clearSearch, showSearch } from "./results/view.js";
 import { labels } from "./results/wording.js";
 import { indexAge, whenAnswering } from "./site/freshness.js";
@@ -27,9 +27,32 @@ const WAITING_SECONDS = 3;
 
 const siteName = document.title;
 let latest = new AbortController();
+/** @type {?string} The fragment of the search whose results are on the page. */
+let listed = null;
+
+/**
+ * Opening and closing the reader leave the results under it as they are, and search for nothing.
+ * @param {HashChangeEvent} event
+ */
+export function followFragment({ oldURL }) {
+  const bookmark = readBookmark();
+  const isOfReader = bookmark || readBookmark(new URL(oldURL).hash);
+  const isPrivate = bookmark && history.state?.blind && currentSearcher().mode !== "blind";
+  if (!isOfReader || listed !== withBookmark(null) || isPrivate) showFragment();
+  else if (bookmark) reopenReader(currentSearcher(), bookmark);
+  else closeReader();
+}
+
+/** Notes how far the results are scrolled, since a click may leave them and Back return. */
+export function keepScroll() {
+  if (listed && !readBookmark() && scrollY !== (history.state?.top ?? 0)) {
+    history.replaceState({ ...history.state, top: scrollY }, "");
+  }
+}
 
 export function showFragment() {
   const state = readFragment();
+  const bookmark = readBookmark();
   const isBlind = currentSearcher().mode === "blind";
   closeReader();
   fillBox(state.query);
@@ -37,11 +60,18 @@ export function showFragment() {
   document.title = state.query ? `${state.query} – ${siteName}` : siteName;
   document.body.dataset.view = state.query ? "results" : "home";
   // The mark stays with this entry of the history, so that Back and Reload find it too.
-  if (isBlind) history.replaceState({ blind: true }, "");
+  if (isBlind) history.replaceState({ ...history.state, blind: true }, "");
   attempt(async (signal) => {
-    if (!state.query) return showHome();
-    if (isBlind || !history.state?.blind) return search(state, signal);
+    const maySend = isBlind || !history.state?.blind;
+    if (!state.query && !bookmark) return showHome();
+    if (maySend && !bookmark) return search(state, signal);
     clearSearch();
+    // The search waits until the reader is closed, so that a link makes the rounds of one search.
+    if (maySend && bookmark) {
+      await currentDownload()?.ready();
+      signal.throwIfAborted();
+      return reopenReader(currentSearcher(), bookmark);
+    }
     show("results", fromTemplate("not-sent"));
   });
 }
@@ -61,6 +91,7 @@ export function showNewMode() {
  */
 async function attempt(change) {
   latest.abort();
+  listed = null;
   const { signal } = (latest = new AbortController());
   byId("main").ariaBusy = "true";
   const waiting = setTimeout(() => signal.aborted || showWaiting(), WAITING_SECONDS * 1000);
@@ -96,6 +127,7 @@ async function search(state, signal, goesOn = false) {
   const milliseconds = Math.ceil(performance.now() - started);
   const more = download && state.more < MAX_MORE ? () => goOn(state) : null;
   showSearch({ state, result, milliseconds, more });
+  listed = withBookmark(null);
   show("age", ...(checkedAt ? indexAge(checkedAt, searchNewest) : []));
   offerWatch(state.query, result.words);
   if (goesOn) addRequests(answer.requests);
@@ -103,7 +135,7 @@ async function search(state, signal, goesOn = false) {
   // The control that was pressed is gone, and the keyboard needs a place to go on from.
   const onward = (goesOn && byId("more")) || byId("summary");
   if (focusWasInResults) onward.focus({ preventScroll: true });
-  if (!goesOn) window.scrollTo(0, 0);
+  if (!goesOn) window.scrollTo(0, history.state?.top ?? 0);
   if (download) requestAnimationFrame(() => setTimeout(promptCollection)); // Once they are drawn.
 }
 

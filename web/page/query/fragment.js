@@ -9,6 +9,16 @@ import { MAX_MORE, MAX_OFFSET } from "../../engine/wire/search.js";
  * @property {number} more How many times a blind search has been asked to go on.
  */
 
+/**
+ * @typedef {object} Bookmark A place in a document, which outlasts changes to the document.
+ * @property {string} url
+ * @property {number} passage Counted from 0.
+ * @property {string} label That of its section.
+ * @property {string} quote The first words of its line.
+ * @property {string} query What is marked in the document.
+ */
+
+const MAX_PASSAGE = 2 ** 23;
 export const HITS_PER_PAGE = 10;
 export const LAST_PAGE = MAX_OFFSET / HITS_PER_PAGE + 1;
 
@@ -31,4 +41,28 @@ export function fragmentFor(query, page = 1, more = 0) {
   if (page > 1) fields.set("page", String(page));
   if (more) fields.set("more", String(more));
   return `#${fields}`;
+}
+
+/** @returns {?Bookmark} Null unless the reader is open. */
+export function readBookmark(fragment = location.hash) {
+  const fields = new URLSearchParams(fragment.slice(1));
+  const [url, label, quote] = ["read", "section", "text"].map((name) => fields.get(name) ?? "");
+  const place = Math.min(Number.parseInt(fields.get("passage") ?? "") || 1, MAX_PASSAGE);
+  const query = fields.get("find") ?? readFragment().query;
+  return fields.has("read") ? { url, passage: Math.max(0, place - 1), label, quote, query } : null;
+}
+
+/**
+ * Returns the link to the page's search, with the reader open at a place or closed.
+ * @param {?Bookmark} bookmark
+ */
+export function withBookmark(bookmark) {
+  const { query, page, more } = readFragment();
+  const search = fragmentFor(query, page, more);
+  if (!bookmark) return search;
+  const fields = new URLSearchParams({ read: bookmark.url, passage: String(bookmark.passage + 1) });
+  if (bookmark.label) fields.set("section", bookmark.label);
+  if (bookmark.quote) fields.set("text", bookmark.quote);
+  if (bookmark.query !== query) fields.set("find", bookmark.query);
+  return `${search}&${fields}`;
 }

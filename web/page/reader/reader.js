@@ -1,125 +1,169 @@
-/** @file Reads a document in place, a passage at a time. It asks only when a control is pressed. */
+/**
+ * @file Opens and closes the reader, wires its controls, and keeps its place in the fragment.
+ *
+ * Opening it adds an entry to the browser's history, so Back closes it.
+ */
 
-import { SearchError } from "../../search.js";
-import { inLanguage, marked, outwardLink } from "../common/crawled.js";
-import { button, byId, element, fromTemplate, show } from "../common/dom.js";
-import { reason } from "../common/status.js";
-import * as common from "../common/wording.js";
-import { addRequests } from "../site/seen.js";
-import { watchChoices, watchPanel } from "../watching/controls.js";
-import * as wording from "./wording.js";
+import { readable } from "../common/crawled.js";
+import { byId, show } from "../common/dom.js";
+import { readBookmark, readFragment, withBookmark } from "../query/fragment.js";
+import { Reading } from "./reading.js";
+import { TextView } from "./text.js";
+import { labels } from "./wording.js";
 
-/** @import { Mark, Passage, Place } from "../../engine/wire/search.js" */
+/** @import { Source } from "../../engine/wire/reading.js" */
+/** @import { Place } from "../../engine/wire/search.js" */
 /** @import { Searcher } from "../../search.js" */
+/** @import { Bookmark } from "../query/fragment.js" */
+/** @import { Spot } from "./passages.js" */
 
 /**
  * @typedef {object} Readable A result, or a near copy of one.
  * @property {string} name
+ * @property {string} [url] A copy's may be unknown.
  * @property {string} [site]
  * @property {Place} [place] Only in blind mode.
- * @property {number} [count] How many passages it has, if that is known yet.
  */
-/** @typedef {(document: Readable, index: number) => void} Read Opens a passage in place. */
+/** @typedef {Spot & { matches?: boolean }} Opening With `matches`, those are listed too. */
+/** @typedef {(document: Readable, index: number, at?: Opening) => void} Read Opens a passage. */
+
+// Browsers refuse a page that rewrites its address many times a second.
+const BOOKMARK_MILLISECONDS = 400;
+const PAGE_SHARE = 0.9;
 
 const dialog = /** @type {HTMLDialogElement} */ (byId("reader"));
-const steps = { previous: -1, next: 1 };
-let latest = new AbortController();
-/** @type {string | undefined} That of the open document. */
-let site;
+const words = /** @type {HTMLInputElement} */ (byId("reader-words"));
+const text = new TextView((direction) => reading?.readOn(direction), moved);
+/** @type {?Reading} */
+let reading = null;
+let isBlind = true;
+/** @type {ReturnType<typeof setTimeout> | undefined} */
+let timer;
 
-export function closeReaderOnDismissal() {
-  byId("reader-close").addEventListener("click", closeReader);
+export function startReader() {
+  /** @type {(id: string, press: () => void) => void} */
+  const on = (id, press) => byId(id).addEventListener("click", press);
+  on("reader-close", dismiss);
+  on("reader-next", () => reading?.step(1));
+  on("reader-previous", () => reading?.step(-1));
+  on("reader-link", copyLink);
+  for (const name of /** @type {const} */ (["contents", "matches"])) {
+    on(`reader-${name}`, () => (reading?.list === name ? reading.hideList() : reading?.showList(name)));
+  }
+  byId("reader-find").addEventListener("submit", (event) => {
+    event.preventDefault();
+    const query = words.value.trim();
+    if (reading?.isFinding(query)) reading.step(1);
+    else reading?.find(query);
+    // A phone's keyboard would cover the hit.
+    if (matchMedia("(pointer: coarse)").matches) words.blur();
+  });
+  dialog.addEventListener("keydown", press);
   // The contents fill the dialog, so only a click on the backdrop has it as its target.
-  dialog.addEventListener("click", (event) => event.target === dialog && closeReader());
+  dialog.addEventListener("click", (event) => event.target === dialog && dismiss());
+  dialog.addEventListener("cancel", dismiss);
+  dialog.addEventListener("close", () => dialog.open || dismiss());
 }
 
+/**
+ * Opens a result.
+ * @param {Searcher} searcher
+ * @param {Readable} document
+ * @param {number} index The passage, counted from 0 within its document.
+ * @param {Opening} [at]
+ */
+export function openReader(searcher, { name, ...source }, index, { matches, ...spot } = {}) {
+  const { query } = readFragment();
+  const bookmark = { url: source.url ?? "", passage: index, label: "", quote: "", query };
+  history.pushState({ ...history.state, overResults: true }, "", withBookmark(bookmark));
+  const opened = open(searcher, name, { ...source, query });
+  opened.go(index, spot);
+  if (matches) opened.showList("matches");
+}
+
+/**
+ * Opens the place that a link names.
+ * @param {Searcher} searcher
+ * @param {Bookmark} bookmark
+ */
+export function reopenReader(searcher, { url, query, passage, label, quote }) {
+  open(searcher, readable(url), { url, query }).go(passage, { label, quote }, true);
+}
+
+/** Closes the reader, and leaves the history alone. */
 export function closeReader() {
-  latest.abort();
+  clearTimeout(timer);
+  reading?.close();
+  reading = null;
   dialog.close();
 }
 
 /**
  * @param {Searcher} searcher
- * @param {Readable} document
- * @param {number} index The passage, counted from 0 within its document.
+ * @param {string} name
+ * @param {Source & { site?: string }} source
  */
-export function openReader(searcher, document, index) {
-  const { name, place, count = 1 } = document;
-  site = document.site;
+function open(searcher, name, source) {
+  closeReader();
+  isBlind = searcher.mode === "blind";
+  text.clear();
   show("reader-title", name);
-  for (const region of ["passage", "reader-place", "reader-source"]) show(region);
-  byId("reader-steps").hidden = !place;
+  for (const region of ["section", "place", "source", "status", "spoken", "watching"]) {
+    show(`reader-${region}`);
+  }
+  words.value = source.query ?? "";
   dialog.showModal();
-  if (place) turnTo(searcher, place, index, count);
-  else show("passage", fromTemplate("needs-blind"));
+  text.focus();
+  return (reading = new Reading(searcher, source, text, moved));
 }
 
-/**
- * @param {Searcher} searcher
- * @param {Place} place
- * @param {number} index
- * @param {number} count
- */
-async function turnTo(searcher, place, index, count) {
-  /** @param {number} index */
-  const turn = (index) => turnTo(searcher, place, index, count);
-  latest.abort();
-  const { signal } = (latest = new AbortController());
-  aimSteps(index, count, turn);
-  byId("passage").ariaBusy = "true";
+function dismiss() {
+  if (!reading) return;
+  keepBookmark();
+  closeReader();
+  if (history.state?.overResults) return history.back();
+  // Unlike `location.replace`, this keeps the mark of a search that was made blindly.
+  const oldURL = location.href;
+  history.replaceState(history.state, "", withBookmark(null));
+  dispatchEvent(new HashChangeEvent("hashchange", { oldURL }));
+}
+
+function moved() {
+  reading?.showPosition();
+  clearTimeout(timer);
+  timer = setTimeout(keepBookmark, BOOKMARK_MILLISECONDS);
+}
+
+function keepBookmark() {
+  const bookmark = readBookmark() && reading?.bookmark();
+  const state = { ...history.state, blind: isBlind || history.state?.blind };
+  if (bookmark) history.replaceState(state, "", withBookmark(bookmark));
+}
+
+async function copyLink() {
+  keepBookmark();
   try {
-    const { passage, requests } = await searcher.read(place, index, { signal });
-    addRequests(requests);
-    if (signal.aborted) return;
-    aimSteps(index, (count = passage.count), turn);
-    showPassage(passage);
-  } catch (error) {
-    if (signal.aborted) return;
-    if (!(error instanceof SearchError)) throw error;
-    const retry = button(wording.labels.retry, () => turn(index));
-    show("passage", fromTemplate("unreadable", reason(error.message), retry));
-  } finally {
-    if (!signal.aborted) byId("passage").ariaBusy = "false";
+    await navigator.clipboard.writeText(location.href);
+    show("reader-status", labels.linkCopied);
+  } catch {
+    show("reader-status", labels.linkNotCopied);
   }
 }
 
-/**
- * @param {number} index
- * @param {number} count
- * @param {(index: number) => void} turn
- */
-function aimSteps(index, count, turn) {
-  for (const [name, step] of Object.entries(steps)) {
-    const exists = index + step >= 0 && index + step < count;
-    // Not `disabled`, which would drop the keyboard's focus at either end.
-    byId(`reader-${name}`).ariaDisabled = String(!exists);
-    byId(`reader-${name}`).onclick = exists ? () => turn(index + step) : null;
-  }
-}
-
-/** @param {Passage} passage */
-function showPassage(passage) {
-  const { link, section, headings } = passage;
-  const continued = section && !headings.includes(0) && section !== passage.title;
-  show("reader-place", common.passage(wording.labels.passage, passage));
-  const panel = watchPanel();
-  const choices = watchChoices({ ...passage, site }, panel);
-  show("reader-source", outwardLink(link, wording.labels.openOriginal), choices);
-  const above = element("p", { class: "section", ...inLanguage(passage.language) }, section);
-  show("passage", panel, continued && above, ...lines(passage));
-  byId("passage").scrollTop = 0;
-}
-
-/** @param {Passage} passage */
-function lines({ text, marks, headings, language }) {
-  let next = 0;
-  return text.split("\n").map((line, number) => {
-    const [start, end] = [next, next + [...line].length];
-    next = end + 1;
-    const own = marks
-      .filter(([from, to]) => from < end && to > start)
-      .map(([from, to]) => /** @type {Mark} */ ([Math.max(from - start, 0), to - start]));
-    const tag = headings.includes(number) ? "h3" : "p";
-    return element(tag, inLanguage(language), ...marked(line, own));
-  });
+/** @param {KeyboardEvent} event */
+function press(event) {
+  const { key, target, ctrlKey, metaKey } = event;
+  const pages = { PageDown: 1, PageUp: -1 }[key];
+  const [view, list] = [byId("passage"), byId("reader-list")];
+  if (ctrlKey || metaKey) return;
+  if (pages && !list.contains(/** @type {Node} */ (target))) {
+    view.scrollBy(0, pages * PAGE_SHARE * view.clientHeight);
+  } else if (key === "/" && target !== words) {
+    words.focus();
+    words.select();
+  } else if (key === "Enter" && event.shiftKey && target === words) {
+    reading?.step(-1);
+  } else return;
+  event.preventDefault();
+  event.stopPropagation();
 }

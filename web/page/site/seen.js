@@ -1,7 +1,7 @@
 /** @file Fills "What the server saw" from the requests that a search really made. */
 
 import { say } from "../../language.js";
-import { element, show } from "../common/dom.js";
+import { byId, element, show } from "../common/dom.js";
 import * as wording from "./wording.js";
 
 /** @import { Answer, Round, Sent } from "../../engine/wire/search.js" */
@@ -20,10 +20,15 @@ export function showRequests(answer) {
 }
 
 /**
- * Lists further blind rounds of the search on the page.
+ * Lists further requests of the search on the page.
  * @param {Sent[]} requests
  */
 export function addRequests(requests) {
+  const hashed = hashedBodies(requests);
+  if (hashed.length) {
+    if (!byId("requests").querySelector("pre")) show("requests", element("h3", {}, labels.sent));
+    return [...byId("requests").querySelectorAll("h3:first-child, pre")].at(-1)?.after(...hashed);
+  }
   rounds.push(...requests.filter((request) => "sample" in request));
   if (!rounds.length) {
     const title = element("h3", {}, labels.nothingSent);
@@ -39,9 +44,6 @@ export function addRequests(requests) {
 
 /** @param {Answer} answer */
 function showHashed({ requests, words }) {
-  const sent = requests
-    .filter((request) => "body" in request)
-    .map(({ method, url, body }) => element("pre", {}, `${method} ${url}\n\n`, ...breakable(body)));
   const key = Array.from(words).flatMap(([hash, word]) => [
     element("dt", {}, element("code", {}, hash)),
     element("dd", {}, element("bdi", {}, word)),
@@ -49,11 +51,18 @@ function showHashed({ requests, words }) {
   show(
     "requests",
     element("h3", {}, labels.sent),
-    ...sent,
+    ...hashedBodies(requests),
     element("h3", {}, labels.hashes),
     element("p", {}, labels.hashesNote),
     element("dl", { class: "pairs" }, ...key),
   );
+}
+
+/** @param {Sent[]} requests */
+function hashedBodies(requests) {
+  return requests
+    .filter((request) => "body" in request)
+    .map(({ method, url, body }) => element("pre", {}, `${method} ${url}\n\n`, ...breakable(body)));
 }
 
 /**

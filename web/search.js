@@ -199,12 +199,11 @@ export class Searcher {
   }
 
   /**
-   * @param {{ url: ?string, link: ?string, preview?: ?string, sections?: { link: string }[],
-   *   matches?: { link: string }[] }} shown
+   * @param {{ url: ?string, link: ?string, preview?: ?string, sections?: object[] }} shown
    */
   #completeLinks(shown) {
     const site = new URL("../../", this.#api).href;
-    const linked = [shown, ...(shown.sections ?? shown.matches ?? [])];
+    const linked = [shown, ...(shown.sections ?? [])].filter((each) => "link" in each);
     if (isFolderUrl(shown.url ?? "")) for (const each of linked) each.link = site + each.link;
     shown.preview &&= site + shown.preview;
   }

@@ -10,7 +10,7 @@ from hushfind.results.locations import Location, Locator, escaped, link
 from hushfind.results.section_matches import section_matches
 from hushfind.results.snippets import Snippet, detail_rows, merge_marks, snippet
 from hushfind.search.matcher import Matcher
-from hushfind.wire.search import Copy, Hit, Mark, PageMap, SectionMatch, Thumbnail
+from hushfind.wire.search import Copy, Hit, Mark, PageMap, Thumbnail
 
 
 class Presenter:
@@ -38,12 +38,6 @@ class Presenter:
         marks = list(map(self._marks, titles, spans[len(cards) :]))
         starts = [((lines or {}).get(each), (focuses or {}).get(each)) for each in cards]
         return list(map(self._hit, cards, cards.values(), spans, starts, marks, parts, copies))
-
-    def matching_sections(self, passage: int, card: Card) -> list[SectionMatch]:
-        """Return the sections of a passage that have words of the query."""
-        text = f"{card.text} {card.tail}"
-        spans = self._highlighter.without_stop_words(text, *self._highlighter.spans([text]))
-        return section_matches(self._locator(passage, card), spans, self._index(passage))
 
     def _locator(self, passage: int, card: Card) -> Locator:
         catalogue = self._catalogue

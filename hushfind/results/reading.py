@@ -12,6 +12,7 @@ from hushfind.results.highlighter import Find, Highlighter, find
 from hushfind.results.locations import Locator, heading_line
 from hushfind.results.snippets import marked
 from hushfind.search.matcher import Matcher
+from hushfind.search.phrases import candidates
 from hushfind.search.term_reader import TermReader
 from hushfind.wire.reading import Excerpt, Passage, PassageSection, ReadRequest
 from hushfind.wire.search import SearchRequest
@@ -29,9 +30,10 @@ class _Marker:
         self, term_reader: TermReader, request: SearchRequest, document: int, find: Find
     ) -> None:
         self._matcher = matcher = Matcher(term_reader, request)
-        self._document, self._own = document, term_reader.catalogue.bounds(document)
+        self._term_reader, self._own = term_reader, term_reader.catalogue.bounds(document)
         phrases = [phrase for check in matcher.checks if check.required for phrase in check.phrases]
-        self._highlighter = Highlighter(matcher.words, phrases, find)
+        self._phrases = phrases
+        self._highlighter = Highlighter(matcher.words, self._phrases, find)
 
     def candidates(self) -> list[int]:
         """Return the passages that may have a mark, in order."""
@@ -41,9 +43,9 @@ class _Marker:
         for word in telling or words:
             if word.alone:
                 possible |= word.stats.common or word.stats.frequencies.cells[own] > 0
-        for check in self._matcher.checks:
-            if check.required:
-                possible[[each - own.start for each in check.passages_in(self._document)]] = True
+        if self._phrases:
+            starts, _ = candidates(self._term_reader, self._phrases)
+            possible[starts[(own.start <= starts) & (starts < own.stop)] - own.start] = True
         return np.flatnonzero(possible).tolist()
 
     def marked(self, card: Card) -> tuple[str, list[tuple[int, int]]]:

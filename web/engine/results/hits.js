@@ -127,20 +127,8 @@ export class Presenter {
       language: this.#language(passage),
       ...marked(card.text, own),
       headings: card.headings.map(([line]) => line),
-      matches: this.matchingSections(passage, card),
       section: section || null,
     };
-  }
-
-  /**
-   * Returns the sections of a passage that have words of the query.
-   * @param {number} passage
-   * @param {Card} card
-   */
-  matchingSections(passage, card) {
-    const [first] = this.#catalogue.bounds(this.#catalogue.documentOf[passage]);
-    const spans = this.#marked(`${card.text} ${card.tail}`);
-    return sectionMatches(this.#locator(passage, card), spans, passage - first);
   }
 
   /**

@@ -3,7 +3,9 @@
 import { UNMARKED_TERMS } from "../analysis/stop_words.js";
 import { Kind, cardSections } from "../index/card_sections.js";
 import { Field } from "../index/postings.js";
+import { lowerBound } from "../runtime/numbers.js";
 import { Matcher } from "../search/matcher.js";
+import { candidates } from "../search/phrases.js";
 import { Presenter } from "./hits.js";
 import { headingLine } from "./locations.js";
 
@@ -23,6 +25,8 @@ const MAX_QUOTE_CHECKS = 24;
 export class Marker {
   #matcher;
   #presenter;
+  /** @type {Int32Array} Where a phrase may start, in order. */
+  #starts;
 
   /**
    * @param {TermReader} termReader
@@ -32,6 +36,8 @@ export class Marker {
     this.termReader = termReader;
     this.#matcher = new Matcher(termReader, request);
     this.#presenter = new Presenter(termReader.catalogue, this.#matcher);
+    const phrases = this.#matcher.checks.flatMap((check) => (check.required ? check.phrases : []));
+    this.#starts = phrases.length ? candidates(termReader, phrases).passages : new Int32Array();
   }
 
   /**
@@ -39,15 +45,16 @@ export class Marker {
    * @param {number} document
    */
   candidates(document) {
-    const { words, checks } = this.#matcher;
+    const { words } = this.#matcher;
     const [first, end] = this.termReader.catalogue.bounds(document);
     const telling = words.filter(({ term, quoted }) => quoted || !UNMARKED_TERMS.has(term));
     const alone = (telling.length ? telling : words).filter((word) => word.alone);
     const all = Array.from({ length: end - first }, (_, index) => index);
     if (this.termReader.partial || alone.some(({ stats }) => stats.common)) return all;
     const rows = alone.map(({ stats }) => stats.cellsOf(document));
-    const checked = new Set(checks.flatMap((own) => (own.required ? own.passagesIn(document) : [])));
-    return all.filter((index) => checked.has(first + index) || rows.some((row) => row[index]));
+    const [from, to] = [first, end].map((each) => lowerBound(this.#starts, each));
+    const starts = new Set(this.#starts.subarray(from, to));
+    return all.filter((index) => starts.has(first + index) || rows.some((row) => row[index]));
   }
 
   /**

@@ -189,7 +189,6 @@
  * @property {string} text
  * @property {Mark[]} marks
  * @property {number[]} headings Which lines of the text are headings, counted from 0.
- * @property {SectionMatch[]} matches Its sections that have words of the query.
  * @property {?string} section The heading that its first line stands under, or is.
  */
 /** @typedef {{ passage: Passage, requests: Sent[] }} Reading */

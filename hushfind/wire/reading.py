@@ -1,4 +1,4 @@
-"""Reading a document in hashed mode: what the reader asks for, and the passages that it is given."""
+"""Reading a document in hashed mode: what is asked for, and the passages that are given."""
 
 from typing import Literal
 

@@ -87,7 +87,8 @@ export function openReader(searcher, { name, ...source }, index, { matches, ...s
  * @param {Bookmark} bookmark
  */
 export function reopenReader(searcher, { url, query, passage, label, quote }) {
-  open(searcher, readable(url), { url, query }).go(passage, { label, quote }, true);
+  const source = { url, query };
+  open(searcher, readable(url), source).go(passage, { label, quote }, source);
 }
 
 /** Closes the reader, and leaves the history alone. */

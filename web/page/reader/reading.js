@@ -45,6 +45,7 @@ export class Reading {
   #text;
   #onMove;
   #sourceShown = "";
+  #retry = () => this.#reopen();
 
   /**
    * @param {Searcher} searcher
@@ -71,20 +72,22 @@ export class Reading {
    * Shows the text at a spot.
    * @param {number} passage
    * @param {Spot} spot
-   * @param {boolean} isOld Whether the document may have changed since the spot was noted.
+   * @param {Source} [anew] Finds the document and the spot again, as they may have changed.
    */
-  go(passage, spot, isOld = false) {
-    const { quote, label } = isOld ? spot : {};
+  go(passage, spot, anew) {
+    const { quote, label } = anew ? spot : {};
+    const retry = () => this.go(passage, spot, anew ?? this.#byAddress());
     this.#browse(
       { passage, quote, label },
       ({ passages, target }) => {
-        if (target === null) return this.#fail(NO_ROOM, () => this.go(passage, spot));
+        if (target === null) return this.#fail(NO_ROOM, retry);
         this.#replace(passages);
         const isFound = this.#text.goTo(target, spot);
         if ((quote || label) && !isFound) show("reader-status", labels.placeGone);
         if (!byId("reader-find").contains(document.activeElement)) this.#text.focus();
       },
-      () => this.go(passage, spot, true),
+      retry,
+      anew,
     );
   }
 
@@ -95,7 +98,7 @@ export class Reading {
     this.#browse(
       { passage },
       ({ passages }) => this.#text.extend(passages, direction),
-      () => this.#reopen(),
+      this.#retry,
     );
   }
 
@@ -119,10 +122,8 @@ export class Reading {
   find(query) {
     const { url } = this.#source;
     if (!url) return;
-    const here = this.bookmark();
-    this.#source = { url, query };
     this.hideList();
-    if (!query) return this.go(here?.passage ?? 0, here ?? {}, true);
+    if (!query) return this.#reopen({ url, query });
     this.#browse(
       { seek: "next" },
       (found) => {
@@ -131,6 +132,7 @@ export class Reading {
         this.#showFound(found, 1, labels.noHit);
       },
       () => this.find(query),
+      { url, query },
     );
   }
 
@@ -141,6 +143,7 @@ export class Reading {
 
   /** @param {ListName} name */
   showList(name) {
+    if (this.#searcher.mode === "blind" && !this.#source.place) return; // It is still being found.
     this.#openList(name);
     if (name === "contents") this.#listContents();
     else this.#listMatches([], 0);
@@ -184,7 +187,7 @@ export class Reading {
     this.#browse(
       { passage, seek: direction > 0 ? "next" : "previous" },
       (found) => this.#showFound(found, direction, none),
-      () => this.#reopen(),
+      this.#retry,
     );
   }
 
@@ -209,8 +212,9 @@ export class Reading {
   #moveToHit(hit) {
     this.#text.moveTo(hit);
     this.#onMove();
-    const around = `${hit.previousSibling?.textContent?.slice(-SPOKEN_LENGTH / 2) ?? ""}${hit.textContent}`;
-    const sentence = (around + (hit.nextSibling?.textContent ?? "")).slice(0, SPOKEN_LENGTH);
+    const before = hit.previousSibling?.textContent?.slice(-SPOKEN_LENGTH / 2) ?? "";
+    const after = hit.nextSibling?.textContent?.slice(0, SPOKEN_LENGTH / 2) ?? "";
+    const sentence = before + hit.textContent + after;
     show("reader-spoken", `${byId("reader-section").textContent} ${sentence}`);
   }
 
@@ -220,14 +224,21 @@ export class Reading {
     this.#text.replace(passages);
   }
 
-  #reopen() {
+  #reopen(source = this.#byAddress()) {
     const here = this.bookmark();
-    this.go(here?.passage ?? 0, here ?? {}, true);
+    this.go(here?.passage ?? 0, here ?? {}, source);
+  }
+
+  /** Without its place, the document is looked for in the newest snapshot. */
+  #byAddress() {
+    const { url, query } = this.#source;
+    return url ? { url, query } : this.#source;
   }
 
   #listContents() {
     const again = () => this.#listContents();
-    this.#call("reader-list", this.#searcher.contents(this.#source), again, ({ outline }) => {
+    const call = this.#searcher.contents(this.#source);
+    this.#call("reader-list", call, this.#retry, ({ outline }) => {
       const go = this.#goFromList.bind(this);
       if (outline) this.#fillList(...contentsList(outline, this.#text.position(), go));
       else this.#fillList(button(labels.restOfContents, again));
@@ -240,8 +251,7 @@ export class Reading {
    */
   #listMatches(earlier, passage) {
     const call = this.#searcher.browse(this.#source, { passage, seek: "all" });
-    const again = () => this.#listMatches(earlier, passage);
-    this.#call("reader-list", call, again, ({ passages, resume }) => {
+    this.#call("reader-list", call, this.#retry, ({ passages, resume }) => {
       const all = [...earlier, ...passages];
       const more = resume !== null && button(labels.moreMatches, () => this.#listMatches(all, resume));
       const [summary, list] = matchesList(all, !more, this.#goFromList.bind(this));
@@ -280,11 +290,11 @@ export class Reading {
    * @param {(browsed: Browsed) => void} use
    * @param {?(() => void)} retry Null if a failure costs the visitor nothing.
    */
-  #browse(position, use, retry) {
+  #browse(position, use, retry, source = this.#source) {
     show("reader-status");
-    this.#call("passage", this.#searcher.browse(this.#source, position), retry, (browsed) => {
+    this.#call("passage", this.#searcher.browse(source, position), retry, (browsed) => {
       const { place, passages } = browsed;
-      this.#source = { ...this.#source, place, url: passages[0]?.url ?? this.#source.url };
+      this.#source = { ...source, place, url: passages[0]?.url ?? source.url };
       use(browsed);
       this.#onMove();
     });
@@ -309,8 +319,8 @@ export class Reading {
     } catch (error) {
       if (!isLatest()) return;
       if (!(error instanceof SearchError)) throw error;
-      if (region === "passage" && retry) this.#fail(error.message, retry);
-      else if (retry) this.#fillList(unreadable(error.message, retry));
+      if (region === "reader-list") this.#openList(null);
+      if (retry) this.#fail(error.message, retry);
     } finally {
       if (isLatest()) {
         delete this.#awaited[region];
@@ -320,25 +330,13 @@ export class Reading {
   }
 
   /**
-   * The text stays, if there is any. Trying again finds the document anew, in the newest snapshot.
+   * The text stays, if there is any.
    * @param {string} message
    * @param {() => void} retry
    */
   #fail(message, retry) {
-    const notice = unreadable(message, () => {
-      const { url, query } = this.#source;
-      if (url) this.#source = { url, query };
-      retry();
-    });
+    const notice = fromTemplate("unreadable", reason(message), button(labels.retry, retry));
     if (this.#text.passages.length) show("reader-status", notice);
     else this.#text.clear(notice);
   }
-}
-
-/**
- * @param {string} message
- * @param {() => void} retry
- */
-function unreadable(message, retry) {
-  return fromTemplate("unreadable", reason(message), button(labels.retry, retry));
 }

@@ -108,10 +108,13 @@ async def test_contents_and_matching_sections_lead_to_their_places(any_page):
     await is_at(page, "150(1)")
 
     await press(page, "Contents")
+    for _ in range(4):  # A small table has small pages, so one round may not hold the contents.
+        if await page.get_by_role("button", name="read the rest").count():
+            await press(page, "read the rest")
     await expect(page.locator("#reader-list li")).to_have_count(400 + 8)
     await expect(page.locator("#reader-list [aria-current]")).to_be_focused()
-    await page.keyboard.press("ArrowDown")
-    await page.keyboard.press("Enter")
+    for key in ["ArrowDown", "ArrowDown", "Enter"]:  # Past the heading of a part.
+        await page.keyboard.press(key)
     await expect(page.locator("#reader-section")).to_contain_text("151")
     await expect(page.locator("#passage h3.current")).to_be_focused()
     assert await accessibility_violations(page) == {}

@@ -31,9 +31,7 @@ class _Marker:
     ) -> None:
         self._matcher = matcher = Matcher(term_reader, request)
         self._term_reader, self._own = term_reader, term_reader.catalogue.bounds(document)
-        phrases = [phrase for check in matcher.checks if check.required for phrase in check.phrases]
-        self._phrases = phrases
-        self._highlighter = Highlighter(matcher.words, self._phrases, find)
+        self._highlighter = Highlighter(matcher.words, matcher.phrases, find)
 
     def candidates(self) -> list[int]:
         """Return the passages that may have a mark, in order."""
@@ -43,8 +41,8 @@ class _Marker:
         for word in telling or words:
             if word.alone:
                 possible |= word.stats.common or word.stats.frequencies.cells[own] > 0
-        if self._phrases:
-            starts, _ = candidates(self._term_reader, self._phrases)
+        if self._matcher.phrases:
+            starts, _ = candidates(self._term_reader, self._matcher.phrases)
             possible[starts[(own.start <= starts) & (starts < own.stop)] - own.start] = True
         return np.flatnonzero(possible).tolist()
 

@@ -36,7 +36,7 @@ export class Marker {
     this.termReader = termReader;
     this.#matcher = new Matcher(termReader, request);
     this.#presenter = new Presenter(termReader.catalogue, this.#matcher);
-    const phrases = this.#matcher.checks.flatMap((check) => (check.required ? check.phrases : []));
+    const { phrases } = this.#matcher;
     this.#starts = phrases.length ? candidates(termReader, phrases).passages : new Int32Array();
   }
 

@@ -21,7 +21,7 @@ class Batch(NamedTuple):
     """Some more of the list."""
 
     lines: str
-    count: int  # Of all the rows so far.
+    done: int  # How many rows there are so far.
     result: SearchResult
 
 

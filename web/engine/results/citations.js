@@ -5,7 +5,8 @@ import { isFolderUrl } from "../wire/search.js";
 /** @import { Hit } from "../wire/search.js" */
 
 const NAMED_LABEL = /^(?:\p{L}{2,} |\p{L}+$|第)/u; // As `Schedule 2`, which needs no "section".
-const ENGLISH = { section: "section", seen: "seen", quoted: (text = "") => `“${text}”` };
+/** @type {{ section: string, seen: string, quoted: (text: string) => string }} */
+const ENGLISH = { section: "section", seen: "seen", quoted: (text) => `“${text}”` };
 
 /**
  * @param {Pick<Hit, "url" | "link" | "title" | "label" | "headings" | "page" | "seen">} hit

@@ -64,32 +64,30 @@ _PARTY = (
     r"|membre)s?|part(?:y|ies?)|compan(?:y|ies)|authorit(?:y|ies)|anyone|everyone|whoever|people"
     r"|quiconque|[a-z]{3,}(?:er|or|ant|ist|eur)s?(?= (?:may|must|shall|can|peu|doi))"
 )
-_SIGNS: dict[Expected, re.Pattern[str]] = {
-    kind: re.compile(rf"(?<![a-z0-9])(?:{sign})(?![a-z0-9])")
-    for kind, sign in (
-        ("period", f"{_PERIOD}|{_MEASURE}"),
-        ("frequency", _FREQUENCY),
-        (
-            "amount",
-            rf"[$€£¥] ?[0-9]+|{_NUMBER} ?(?:[$€£%]|per ?cent|pour cent|dollars?|euros?|pounds?"
-            r"|cents?|cad|usd|eur|[km]?g|(?:kilo)?gram(?:me)?s?|tonnes?|lit(?:re|er)s?|[kmg]b)"
-            rf"|(?:cad|usd|eur|gbp|chf) ?[0-9]+|{_MEASURE}|free of charge|no fee|gratuite?",
-        ),
-        ("number", _NUMBER),
-        ("time", f"{_PERIOD}|{_FREQUENCY}|{_DATE}|{_CONDITION}"),
-        ("party", _PARTY),
-        (
-            "place",
-            r"(?:in|at|on|near|under|inside|from|to|dans|au|aux|en|sur|chez) [a-z0-9]+|where",
-        ),
-        (
-            "reason",
-            r"because|since|so that|in order|due to|owing to|as a result|reasons?|purposes?"
-            r"|caused?s?|therefore|to (?:avoid|ensure|prevent|protect|allow|make|keep)"
-            r"|parce|car|puisque|afin|raison|pour",
-        ),
-    )
-}
+_KINDS: tuple[tuple[Expected, str], ...] = (
+    ("period", f"{_PERIOD}|{_MEASURE}"),
+    ("frequency", _FREQUENCY),
+    (
+        "amount",
+        rf"[$€£¥] ?[0-9]+|{_NUMBER} ?(?:[$€£%]|per ?cent|pour cent|dollars?|euros?|pounds?"
+        r"|cents?|cad|usd|eur|[km]?g|(?:kilo)?gram(?:me)?s?|tonnes?|lit(?:re|er)s?|[kmg]b)"
+        rf"|(?:cad|usd|eur|gbp|chf) ?[0-9]+|{_MEASURE}|free of charge|no fee|gratuite?",
+    ),
+    ("number", _NUMBER),
+    ("time", f"{_PERIOD}|{_FREQUENCY}|{_DATE}|{_CONDITION}"),
+    ("party", _PARTY),
+    (
+        "place",
+        r"(?:in|at|on|near|under|inside|from|to|dans|au|aux|en|sur|chez) [a-z0-9]+|where",
+    ),
+    (
+        "reason",
+        r"because|since|so that|in order|due to|owing to|as a result|reasons?|purposes?"
+        r"|caused?s?|therefore|to (?:avoid|ensure|prevent|protect|allow|make|keep)"
+        r"|parce|car|puisque|afin|raison|pour",
+    ),
+)
+_SIGNS = {kind: re.compile(rf"(?<![a-z0-9])(?:{sign})(?![a-z0-9])") for kind, sign in _KINDS}
 # A provision's own number, and those that it cites, count nothing.
 _LABELS = re.compile(
     r"^[0-9.]+ (?=\(|the |an? |every |no |l)|\([0-9a-z.]{1,5}\)"

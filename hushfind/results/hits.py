@@ -44,9 +44,6 @@ class Presenter:
         kind = catalogue.value("type", int(catalogue.document_of[passage]))
         return Locator(card, int(catalogue.pages[passage]), kind)
 
-    def _index(self, passage: int) -> int:
-        return passage - self._catalogue.bounds(int(self._catalogue.document_of[passage])).start
-
     def _summary(self, card: Card) -> Snippet:
         text = card.description
         spans = self._highlighter.without_stop_words(text, *self._highlighter.spans([text]))

@@ -43,7 +43,8 @@ export function snippet(locator, spans, weights, from, focus) {
   // The tail does not say where its lines end.
   const end = limit > length && card.text.endsWith(".") ? length : endOf(text, focus, limit);
   const lead = start && text[start - 1] !== "\n" && text.at(start - 2) !== "." ? "… " : "";
-  const cut = (whole === written ? whole : [...written]).slice(start, Math.min(end, text.length));
+  const points = whole === written ? whole : [...written];
+  const cut = points.slice(start, Math.min(end, text.length));
   const pieces = [...cut].join("").split(BARE_END);
   let next = start;
   const marks = pieces.flatMap((piece, number) => {

@@ -51,8 +51,9 @@ export function hitItem(hit, words, read) {
     lacking(hit, words),
     copiesOf(hit, read),
   );
+  const quoted = { line: hit.line, quote: hit.snippet };
   const map = pageMap(hit.map, words, (index) =>
-    read(document, index, index === hit.map.shown ? { line: hit.line, quote: hit.snippet } : undefined),
+    read(document, index, index === hit.map.shown ? quoted : undefined),
   );
   return element("li", { class: "hit" }, text, map);
 }

@@ -1,4 +1,4 @@
-/** @file A whole list of results as CSV, a hundred at a time. `app/result_export.py` is its twin. */
+/** @file A whole list of results as CSV, by the hundred. `app/result_export.py` is its twin. */
 
 import { MAX_LIMIT, MAX_MORE } from "../../engine/wire/search.js";
 

@@ -151,7 +151,7 @@ export class Searcher {
   async browse(source, { signal, ...position } = {}) {
     const aim = aimAt(position);
     if (!Number.isInteger(aim.passage) || aim.passage < 0 || !SEEKS.includes(aim.seek)) {
-      throw new SearchError('Give `passage` as 0 or more, and `seek` as "next", "previous" or "all".');
+      throw new SearchError("Give `passage` as 0 or more, and `seek` as next, previous or all.");
     }
     requireSearchable(source.query ?? "");
     /** @type {Browsed} */

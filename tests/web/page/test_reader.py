@@ -61,6 +61,13 @@ async def press(page, name):
     await expect(page.locator("#reader [aria-busy=true]")).to_have_count(0)
 
 
+async def open_contents(page):
+    await press(page, "Contents")
+    for _ in range(4):  # A small table has small pages, so one round may not hold the contents.
+        if await page.get_by_role("button", name="read the rest").count():
+            await press(page, "read the rest")
+
+
 async def read(page, query):
     await search(page, query)
     await page.get_by_role("button", name="Read passage").first.click()
@@ -107,10 +114,7 @@ async def test_contents_and_matching_sections_lead_to_their_places(any_page):
     await press(page, re.compile("^150 "))
     await is_at(page, "150(1)")
 
-    await press(page, "Contents")
-    for _ in range(4):  # A small table has small pages, so one round may not hold the contents.
-        if await page.get_by_role("button", name="read the rest").count():
-            await press(page, "read the rest")
+    await open_contents(page)
     await expect(page.locator("#reader-list li")).to_have_count(400 + 8)
     await expect(page.locator("#reader-list [aria-current]")).to_be_focused()
     for key in ["ArrowDown", "ArrowDown", "Enter"]:  # Past the heading of a part.
@@ -252,7 +256,7 @@ async def test_on_a_phone_the_contents_give_way_to_the_text(laws, open_page):
     page = await open_page(laws.url, **PHONE)
     await read(page, "narwhal")
 
-    await press(page, "Contents")
+    await open_contents(page)
     await expect(page.locator("#passage")).to_be_hidden()
     await press(page, re.compile("^62 "))
 
@@ -308,3 +312,27 @@ async def test_a_refused_passage_can_be_asked_for_again(archive, make_proxy, ope
     await page.get_by_role("button", name="Try again").click()
 
     await expect(page.locator("#passage")).to_contain_text("keep a ledger")
+
+
+async def test_blind_reads_and_the_hub_give_the_same_passages(laws, open_page):
+    page = await open_page(laws.url)
+
+    blind, hashed = await page.evaluate(
+        """async ([url, query]) => {
+          const { Searcher } = await import("./search.js");
+          return Promise.all(["blind", "hashed"].map(async (mode) => {
+            const [searcher, found] = [new Searcher(location.href, { mode }), []];
+            await searcher.load();
+            for (let passage = 0, place; passage !== null;) {
+              const step = await searcher.browse({ url, query, place }, { passage, seek: "all" });
+              found.push(...step.passages);
+              ({ resume: passage, place } = step);
+            }
+            return found;
+          }));
+        }""",
+        [URL, f"rebate {PHRASE}"],
+    )
+
+    assert blind == hashed
+    assert [each["index"] for each in blind] == list(range(blind[0]["count"]))

@@ -1,6 +1,7 @@
-/** @file Reads within one document: the text around a place, and the passages that a query matches. */
+/** @file Reads within one document: the text around a place, and the passages that match. */
 
 import { UNMARKED_TERMS } from "../analysis/stop_words.js";
+import { SearchError } from "../errors.js";
 import { Kind, cardSections } from "../index/card_sections.js";
 import { Field } from "../index/postings.js";
 import { lowerBound } from "../runtime/numbers.js";
@@ -186,7 +187,8 @@ export class DocumentReader {
         (isNext || index + 1 === passages[0]?.index) && (await this.#passage(index, read));
       if (passage) passages[isNext ? "push" : "unshift"](passage);
     }
-    return { passages, target: passages.length ? target : null, resume: null };
+    if (passages.length) return { passages, target, resume: null };
+    throw new SearchError("The round had no room for this passage. Try again.");
   }
 
   /**

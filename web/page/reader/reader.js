@@ -48,7 +48,9 @@ export function startReader() {
   on("reader-previous", () => reading?.step(-1));
   on("reader-link", copyLink);
   for (const name of /** @type {const} */ (["contents", "matches"])) {
-    on(`reader-${name}`, () => (reading?.list === name ? reading.hideList() : reading?.showList(name)));
+    on(`reader-${name}`, () =>
+      reading?.list === name ? reading.hideList() : reading?.showList(name),
+    );
   }
   byId("reader-find").addEventListener("submit", (event) => {
     event.preventDefault();

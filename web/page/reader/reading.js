@@ -29,7 +29,6 @@ import { labels } from "./wording.js";
 
 /** @type {ListName[]} */
 const LISTS = ["contents", "matches"];
-const NO_ROOM = "The round had no room for this passage.";
 const SPOKEN_LENGTH = 200;
 
 export class Reading {
@@ -76,17 +75,15 @@ export class Reading {
    */
   go(passage, spot, anew) {
     const { quote, label } = anew ? spot : {};
-    const retry = () => this.go(passage, spot, anew ?? this.#byAddress());
     this.#browse(
       { passage, quote, label },
       ({ passages, target }) => {
-        if (target === null) return this.#fail(NO_ROOM, retry);
         this.#replace(passages);
-        const isFound = this.#text.goTo(target, spot);
+        const isFound = this.#text.goTo(Number(target), spot);
         if ((quote || label) && !isFound) show("reader-status", labels.placeGone);
         if (!byId("reader-find").contains(document.activeElement)) this.#text.focus();
       },
-      retry,
+      () => this.go(passage, spot, anew ?? this.#byAddress()),
       anew,
     );
   }
@@ -160,7 +157,8 @@ export class Reading {
     if (!passage) return null;
     const { label } = namesAt(passage, line);
     const { query = "" } = this.#source;
-    return { url: passage.url, passage: passage.index, label, quote: quoteAt(passage, line), query };
+    const quote = quoteAt(passage, line);
+    return { url: passage.url, passage: passage.index, label, quote, query };
   }
 
   /** Says where the visitor is, and offers the original and watches of that place. */
@@ -253,7 +251,8 @@ export class Reading {
     const call = this.#searcher.browse(this.#source, { passage, seek: "all" });
     this.#call("reader-list", call, this.#retry, ({ passages, resume }) => {
       const all = [...earlier, ...passages];
-      const more = resume !== null && button(labels.moreMatches, () => this.#listMatches(all, resume));
+      const more =
+        resume !== null && button(labels.moreMatches, () => this.#listMatches(all, resume));
       const [summary, list] = matchesList(all, !more, this.#goFromList.bind(this));
       this.#fillList(summary, more, list);
     });

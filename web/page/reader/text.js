@@ -152,9 +152,10 @@ export class TextView {
   position() {
     /** @param {Iterable<Element>} all */
     const first = (all) => [...all].find((each) => this.#box(each).bottom > EDGE_PIXELS);
-    const top = () => first(this.#view.querySelectorAll(".passage"))?.querySelectorAll("[data-line]");
-    const line = this.#inSight()?.closest("[data-line]") ?? first(top() ?? []);
-    return (line && this.#lines.get(line)) ?? (this.passages[0] && { passage: this.passages[0], line: 0 });
+    const top = () => first(first(this.#view.querySelectorAll(".passage"))?.children ?? []);
+    const line = this.#inSight()?.closest("[data-line]") ?? top();
+    const [passage] = this.passages;
+    return (line && this.#lines.get(line)) ?? (passage && { passage, line: 0 });
   }
 
   /** Takes note of a scroll that a change of layout has caused. */

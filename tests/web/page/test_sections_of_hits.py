@@ -4,14 +4,17 @@ import pytest
 from playwright.async_api import expect
 
 from tests.hushfind.results.test_sections_as_results import ACT, URL
+from tests.support.acts import act
 from tests.support.browser import accessibility_violations, search, settled
 from tests.support.running import Running
+
+LEVIES = act(20).text
 
 
 @pytest.fixture(scope="module")
 def ports(tmp_path_factory):
     with Running(tmp_path_factory.mktemp("ports") / "data") as running:
-        running.push([ACT | {"url": URL}])
+        running.push([ACT | {"url": URL}, {"url": f"{URL}2", "text": LEVIES}])
         yield running
 
 
@@ -47,6 +50,15 @@ async def test_a_subsection_is_watched_by_the_number_of_its_section(ports, open_
     await page.get_by_role("button", name="Watch this section").click()
 
     await expect(page.locator(".hit .watching")).to_contain_text("Section 1, Ports Act")
+
+
+async def test_one_press_lists_the_matching_sections_of_the_whole_document(ports, open_page):
+    page = await open_page(f"{ports.url}/#q=exception")
+
+    await page.get_by_role("button", name="All matching sections").click()
+
+    listed = page.get_by_role("dialog").get_by_role("listitem").filter(has_text="Duty to")
+    await expect(listed).to_have_count(20)
 
 
 def test_the_command_line_gives_the_section_and_the_citation(ports):

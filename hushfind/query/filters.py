@@ -91,7 +91,7 @@ def add_filter(request: SearchRequest, token: Token, notices: list[Notice]) -> N
 def _unbracketed(tokens: list[Token]) -> list[Token]:
     """Take away the brackets that hold only filters."""
     kept: list[Token] = []
-    starts = []
+    starts: list[int] = []
     for token in tokens:
         if token.kind == ")" and starts:
             start = starts.pop()

@@ -6,7 +6,7 @@ from hushfind.wire.search import MAX_OPERANDS
 MAX_NOTICES = 8
 
 _MESSAGES: dict[NoticeKind, str] = {
-    "unsupported": "“{typed}” is not a connector here, so it is left out. Write it as {instead}.",
+    "unsupported": "“{typed}” is not a connector here, so it is left out. Write “{instead}”.",
     "word": "“{typed}” is read as an ordinary word. A connector goes between words in lower case.",
     "dangling": "“{typed}” lacks a word on one side, so it is left out. Add one, or quote it.",
     "bracket": "A “{typed}” has no partner, so it is left out. Add the other bracket.",

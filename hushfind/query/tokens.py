@@ -19,8 +19,9 @@ SHORTEST_PREFIX = 2
 Kind = Literal["word", "filter", "(", ")", "AND", "OR", "NOT", "near", "unsupported"]
 
 _OCCURS: dict[str, Occur] = {"": "should", "+": "must", "-": "not"}
+_SEVERAL = r':\((?:[^ "()]|\([^ ()]*\))*[ "](?:[^()]|\([^()]*\))*\)'  # Values, in brackets.
 _OPEN = re.compile(
-    r'([+-]?)(?:(title|(?:site|type|lang|category|section)(?=:\([^ ")]*[ "])):)?\('
+    rf"([+-]?)(?:(title|(?:site|type|lang|category|section)(?={_SEVERAL})):)?\("
     r'(?![^ "()]*\)(?!(?:and|or|not)[ ("]|/)[^ ")])',  # `(re)insurance` is a word.
     re.IGNORECASE | re.ASCII,
 )

@@ -16,7 +16,8 @@ def seeds():
     phrase = f'"{" ".join(words[: MAX_PHRASE_TERMS + 1])}"'
     long = [" ".join(words), " OR ".join(words[1:]) + " OR", " type:".join(words[:66])]
     long += [phrase, f"-{phrase}", f"a OR {phrase}"]
-    return [text.encode() for text in [v["query"] for v in QUERIES + CONNECTORS] + long] + random_seeds(30)
+    published = [vector["query"] for vector in QUERIES + CONNECTORS]
+    return [text.encode() for text in published + long] + random_seeds(30)
 
 
 def check(data):

@@ -26,7 +26,7 @@ def test_a_clients_result_says_how_the_query_was_read(banks, mode):
     assert [hit.title for hit in result.hits] == ["Rivers"]
     assert caveats(result) == [
         "Read as: bank AND river NOT crypto",
-        "“NEAR” is not a connector here, so it is left out. Write it as a /5 b.",
+        "“NEAR” is not a connector here, so it is left out. Write “a /5 b”.",
     ]
 
 
@@ -42,7 +42,7 @@ async def test_the_page_says_how_the_query_was_read(banks, open_page, locale, le
 
     await expect(page.locator(".understood")).to_contain_text(lead)
     await expect(page.locator(".understood code")).to_have_text("bank AND <b>river NOT crypto")
-    await expect(page.locator(".caveat.notice")).to_contain_text(notice)
+    await expect(page.locator(".understood + .caveat")).to_contain_text(notice)
     assert not await accessibility_violations(page)
 
 

@@ -12,7 +12,7 @@ import { MAX_OPERANDS } from "../wire/search.js";
 
 const MAX_NOTICES = 8;
 const MESSAGES = {
-  unsupported: "“{typed}” is not a connector here, so it is left out. Write it as {instead}.",
+  unsupported: "“{typed}” is not a connector here, so it is left out. Write “{instead}”.",
   word: "“{typed}” is read as an ordinary word. A connector goes between words in lower case.",
   dangling: "“{typed}” lacks a word on one side, so it is left out. Add one, or quote it.",
   bracket: "A “{typed}” has no partner, so it is left out. Add the other bracket.",

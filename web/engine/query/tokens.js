@@ -29,8 +29,9 @@ import { fold, isUnspaced, queryTerms } from "../analysis/terms.js";
 
 /** @type {Record<string, Occur>} */
 const OCCURS = { "": "should", "+": "must", "-": "not" };
+const SEVERAL = /:\((?:[^ "()]|\([^ ()]*\))*[ "](?:[^()]|\([^()]*\))*\)/; // Values, in brackets.
 const OPEN = new RegExp(
-  '([+-]?)(?:(title|(?:site|type|lang|category|section)(?=:[(][^ ")]*[ "])):)?[(]' +
+  `([+-]?)(?:(title|(?:site|type|lang|category|section)(?=${SEVERAL.source})):)?[(]` +
     '(?![^ "()]*[)](?!(?:and|or|not)[ ("]|/)[^ ")])', // `(re)insurance` is a word.
   "iy",
 );

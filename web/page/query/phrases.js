@@ -69,7 +69,7 @@ export const french = {
 
 /** The English of each is a notice's own `message`. */
 export const frenchNotices = {
-  unsupported: "« {typed} » n’est pas un opérateur ici et a été omis. Écrivez plutôt {instead}.",
+  unsupported: "« {typed} » n’est pas un opérateur ici et a été omis. Écrivez « {instead} ».",
   word: "« {typed} » est lu comme un mot. Un opérateur se place entre des mots en minuscules.",
   dangling: "« {typed} » a été omis, faute de mot d’un côté. Ajoutez-en un, ou des guillemets.",
   bracket: "Une parenthèse « {typed} » isolée a été omise. Ajoutez celle qui manque.",

@@ -16,7 +16,7 @@ export function howUnderstood({ understood, notices }) {
     understood && element("p", { class: "understood" }, ...sayWith(labels.understood, { query })),
     ...notices.map(({ kind, typed, instead, message }) => {
       const text = phrases[kind] ? say(phrases[kind], { typed, instead: instead ?? "" }) : message;
-      return element("p", { class: "caveat notice" }, text);
+      return element("p", { class: "caveat" }, text);
     }),
   ];
 }

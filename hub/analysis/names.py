@@ -34,6 +34,7 @@ def document_names(title: str, text: str) -> dict[str, Strength]:
 
 def _names(title: str, text: str) -> Iterator[tuple[Strength, str]]:
     yield Strength.TITLE, title
+    yield from ((Strength.INITIALS, each) for each in _initials(title))
     # A page's title often has its site's name too, and the separator may be inside brackets.
     masked = _BRACKETS.sub(lambda match: "x" * len(match[0]), title)
     cuts = [0, *(end for each in _SEPARATOR.finditer(masked) for end in each.span()), len(title)]

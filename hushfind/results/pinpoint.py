@@ -70,7 +70,8 @@ class Pinpoint:
                 # If the very title lacks the provision, a namesake's must not stand in for it.
                 least = strengths.max() if strengths.max() >= Strength.SHORT_TITLE else 0
                 kept = (strengths >= least) & self._has_provision(documents)
-                return documents[kept & (strengths == strengths[kept].max(initial=0))]
+                kept &= strengths == strengths[kept].max(initial=0)
+                return documents.compress(kept)
         documents = self._titled()
         documents = documents[self._has_provision(documents)]
         lengths = self._catalogue["title_length"][documents]

@@ -36,6 +36,7 @@ def test_a_citation_that_is_quoted_connected_or_alone_is_only_words(query):
     ("title", "text", "name"),
     [
         ("Freedom of Information and Protection of Privacy Act", "", "fippa"),
+        ("Export Permit 45 — Ciphers", "", "epc"),
         ("The Queen’s Printer Act, 1999", "", "qpa"),
         ("General Data Protection Regulation (EU-GDPR) – Legal Text", "", "eu gdpr"),
         ("Public Law 7", "This Act may be cited as the “Clean Lamps Act of 1990”.", "cla"),

@@ -12,7 +12,7 @@ from hushfind.hub.postings import codec
 from hushfind.hub.search import accumulator, top_k
 from hushfind.index.catalogue import FACETS, Catalogue
 from hushfind.index.families import Families
-from hushfind.index.postings import Flags, Ints, Postings
+from hushfind.index.postings import COUNT, Flags, Ints, Postings
 from hushfind.search.term_frequencies import TermFrequencies, WeightedList
 from hushfind.search.term_reader import Index, QueryTerm, TermReader
 from hushfind.wire.search import Facet
@@ -56,9 +56,12 @@ class CompiledTermReader(TermReader):
         for expansions in (each for word in words for each in word.stats.expansions.values()):
             # The rough score leaves expansion fields out, so it is too low for these.
             found = np.union1d(found, expansions.documents[among[expansions.documents]])
-        if words[0].headings is not None:  # So it is for these.
+        if words[0].headings is not None:  # So it is for these, and for exact titles.
             headed = self.catalogue.document_of[words[0].headings]
-            found = np.union1d(found, headed[among[headed]])
+            rarest = max(words, key=lambda word: word.stats.idf)
+            titled = np.flatnonzero(rarest.stats.frequencies.marks & COUNT)
+            lifted = np.append(headed, titled)
+            found = np.union1d(found, lifted[among[lifted]])
         return found
 
     def counts(self, among: Flags) -> dict[Facet, Ints]:

@@ -30,7 +30,9 @@ def heading_terms(request: SearchRequest) -> list[int]:
     has_syntax = any(others or one.title or one.forms or not one.terms for one, *others in wanted)
     if has_syntax or request.pinpoint:
         return []
-    name = heading_name(int(term, 16) for (one,) in wanted for term in one.terms)
+    # The parser takes `definition of` off a query, but a heading keeps it.
+    lead = [term_hash("definition")] if request.subject and not request.question else []
+    name = heading_name(lead + [int(term, 16) for (one,) in wanted for term in one.terms])
     return [term_hash(name)] if name else []
 
 

@@ -17,11 +17,13 @@ from hushfind.search.term_frequencies import FIELD_WEIGHTS, TYPED, UNIT
 from hushfind.search.term_reader import QueryTerm, TermReader, TermStats
 
 HEADING_REWARD = 1.5
-SECTION_REWARD = 2.0  # For a heading that is the whole query. An exact title gets twice as much.
+SECTION_REWARD = 2.0  # For a heading that is the whole query.
 TITLE_COVERAGE = 1.0
 EXACT_TITLE = 3.0
 SHARED_PASSAGE = 0.25
 SECTION_PASSAGE = 1.0  # More than repeats and other headings can give a passage.
+# Laws that amend an act have its title as a heading. So an exact title gets all that they do.
+TITLE_OVER_SECTION = SECTION_REWARD + SHARED_PASSAGE * SECTION_PASSAGE
 UNREAD_SHARE = 0.45  # The share of its top score assumed for an unread posting.
 RERANKED = 30  # How many of the best documents are looked at passage by passage.
 SCORE_SCALE = 10_000
@@ -79,7 +81,9 @@ def title_rewards(catalogue: Catalogue, words: list[QueryTerm], documents: Ints)
         whole_idf += word.stats.idf
     coverage = np.minimum(title_words / np.maximum(catalogue["title_length"][documents], 1), 1)
     exact = (coverage == 1) & (title_idf == whole_idf)
-    rewards: Floats = title_idf * (TITLE_COVERAGE * coverage + EXACT_TITLE * exact)
+    has_rival = bool(words) and words[0].headings is not None
+    for_exact = EXACT_TITLE + TITLE_OVER_SECTION * has_rival
+    rewards: Floats = title_idf * (TITLE_COVERAGE * coverage + for_exact * exact)
     return rewards
 
 

@@ -33,6 +33,12 @@ def test_a_long_document_leads_with_the_section_that_the_query_names(shelf):
     assert shelf("seizure of vessels -detain") == "CB"
 
 
+def test_a_heading_keeps_the_words_that_ask_for_a_definition(shelf):
+    shelf.holds(A=f"{LONG}\nDefinition of vessels\n202 They float.", B="Vessels and vessels.")
+
+    assert shelf("definition of vessels") == "AB"
+
+
 async def test_the_quick_selection_keeps_a_document_that_only_its_section_lifts(tmp_path):
     texts = [LONG, *(f"Seizure of vessels is rare. {prose(n)}" for n in range(60))]
     texts += [prose(n) for n in range(100, 200)]

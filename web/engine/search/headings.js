@@ -1,7 +1,7 @@
 /** @file Finds the sections whose heading is the whole query. The index has a term for each. */
 
 import { UNMARKED_TERMS } from "../analysis/stop_words.js";
-import { termHash } from "../analysis/terms.js";
+import { hexHash, termHash } from "../analysis/terms.js";
 import { Field } from "../index/postings.js";
 
 /** @import { SearchRequest } from "../wire/search.js" */
@@ -13,7 +13,7 @@ const MAX_HEADING_TERMS = 8;
  * Returns the term of the heading that a query spells out, if it is just words and phrases.
  * @param {SearchRequest} request
  */
-export function headingTerms({ clauses, pinpoint }) {
+export function headingTerms({ clauses, pinpoint, subject, question }) {
   const wanted = clauses.filter(({ occur }) => occur !== "not").map(({ any }) => any);
   const hasSyntax = wanted.some(
     ([one, other]) => other || one.title || one.forms?.length || !one.terms.length,
@@ -22,6 +22,8 @@ export function headingTerms({ clauses, pinpoint }) {
   const digits = wanted
     .flatMap(([one]) => one.terms)
     .filter((term) => !UNMARKED_TERMS.has(parseInt(term, 16)));
+  // The parser takes `definition of` off a query, but a heading keeps it.
+  if (subject?.length && !question) digits.unshift(hexHash("definition"));
   const isHeading = digits.length && digits.length <= MAX_HEADING_TERMS;
   return isHeading ? [termHash(["¶", ...digits].join(" "))] : [];
 }

@@ -22,6 +22,7 @@ const TITLE_COVERAGE = 1.0;
 const EXACT_TITLE = 3.0;
 const SHARED_PASSAGE = 0.25;
 const SECTION_PASSAGE = 1.0; // More than repeats and other headings can give a passage.
+const TITLE_OVER_SECTION = SECTION_REWARD + SHARED_PASSAGE * SECTION_PASSAGE;
 const RERANKED = 30; // How many of the best documents are looked at passage by passage.
 const SCORE_SCALE = 10_000;
 const FIRST_PAGE = 10;
@@ -176,11 +177,12 @@ export function wordScores({ columns }, words, documents) {
   const titleWords = new Uint16Array(documents.length);
   for (const word of words) addWord(word, documents, sums, titles, titleWords);
   const whole = wholeIdf(words);
+  const forExact = EXACT_TITLE + (words[0]?.headings?.length ? TITLE_OVER_SECTION : 0);
   for (let at = 0; at < documents.length; at++) {
     if (!titleWords[at]) continue;
     const coverage = Math.min(titleWords[at] / columns.title_length[documents[at]], 1);
     const exact = coverage === 1 && titles[at] === whole;
-    titles[at] *= TITLE_COVERAGE * coverage + (exact ? EXACT_TITLE : 0);
+    titles[at] *= TITLE_COVERAGE * coverage + (exact ? forExact : 0);
   }
   release(titleWords);
   return { sums, titles };

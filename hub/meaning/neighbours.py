@@ -57,7 +57,8 @@ class Neighbours:
         starts, lengths = self._starts[words], self._starts[1:][words] - self._starts[words]
         at = runs(starts, lengths)
         products = self._weights[at] * weights.repeat(lengths)
-        return self.scores(key, np.bincount(self._owners[at], products, len(self._ids)), BY_WORDS)
+        cosines = np.bincount(self._owners[at], products, len(self._ids)).astype(np.float64)
+        return self.scores(key, cosines, BY_WORDS)
 
     def scores(self, key: int, cosines: Floats, closeness: Closeness) -> Floats:
         """Return each word's mean BM25 score in the nearest others, given all their cosines."""

@@ -92,7 +92,7 @@ def section_rewards(catalogue: Catalogue, words: list[QueryTerm], documents: Int
     if not words or words[0].headings is None:
         return np.zeros(len(documents))
     has_section = np.isin(documents, catalogue.document_of[words[0].headings])
-    return SECTION_REWARD * _whole_idf(words) * has_section
+    return np.where(has_section, SECTION_REWARD * _whole_idf(words), 0.0)
 
 
 def _whole_idf(words: list[QueryTerm]) -> float:

@@ -10,7 +10,7 @@ from math import prod
 from typing import NamedTuple
 
 from hushfind.analysis.labels import covered_labels, label_term
-from hushfind.analysis.raw_tokens import token_terms, word_count
+from hushfind.analysis.raw_tokens import HashedTerm, token_terms, word_count
 from hushfind.analysis.terms import term_hash
 from hushfind.index.card_sections import CardSection, card_sections
 from hushfind.index.cards import Card
@@ -39,33 +39,58 @@ class Spot(NamedTuple):
     offset: int | None
 
 
+class _Scan:
+    """What one card's text shows. Every check shares it, so that many take little more than one."""
+
+    def __init__(self, card: Card, found: list[HashedTerm], conditions: Conditions) -> None:
+        self.text, self.found = card.text, found
+        wanted = _labelled(card, conditions.wanted_labels)
+        self.goes_on = any(each.end is None for each in wanted)  # A wanted section does.
+        self._counts = [not conditions.wanted_labels] * (card.text.count("\n") + 1)
+        for sections, value in (
+            (wanted, True),
+            (_labelled(card, conditions.excluded_labels), False),
+        ):
+            for section in sections:
+                for line in range(len(self._counts))[max(0, section.first) : section.end]:
+                    self._counts[line] = value
+
+    @cached_property
+    def words(self) -> int:
+        return sum(word_count(token_terms(each)) for each in self.text.split())
+
+    def places(self, check: TextCheck) -> list[list[Place]]:
+        """Return each operand's occurrences that start in the text, in the sections that count."""
+        found = _places(check, self.found, len(self.text))
+        if all(self._counts):
+            return found
+        return [
+            [p for p in own if self._counts[self.text.count("\n", 0, p.start)]] for own in found
+        ]
+
+
 class Settler:
     """Reads cards for the conditions of one request."""
 
     def __init__(self, term_reader: TermReader, conditions: Conditions, find: Find) -> None:
         self._term_reader, self._conditions, self._find = term_reader, conditions, find
-        self._is_scoped = bool(conditions.wanted_labels or conditions.excluded_labels)
+        self._terms = frozenset(conditions.terms)
         self._windows: dict[tuple[TextCheck, int], list[Window]] = {}
         self._spots: dict[tuple[TextCheck, Window], Spot | None] = {}
-        self._places: dict[tuple[TextCheck, int], list[list[Place]]] = {}
-        self._goes_on: dict[int, bool] = {}  # By passage, whether a wanted section does.
+        self._scans: dict[int, _Scan] = {}  # By passage.
 
     def verdict(self, condition: Condition, document: int, cards: Cards) -> Verdict:
         """Say whether a document satisfies a condition."""
         if (level := int(condition.levels[document])) != Level.IN_DOUBT:
             return level > Level.IN_DOUBT
         if check := condition.check:
-            lacking: list[int] = []
-            for window in self._open_windows(check, document, cards):
-                if unread := [each for each in window.passages if each not in cards]:
-                    lacking += unread
-                elif self._spot(check, window, cards):
-                    return not condition.negated
-            return list(dict.fromkeys(lacking)) or condition.negated
-        verdicts = [self.verdict(part, document, cards) for part in condition.parts]
-        if (not condition.needs_all) in verdicts:
-            return not condition.needs_all
-        return next((each for each in verdicts if isinstance(each, list)), condition.needs_all)
+            read = (w for w in self._all_windows(check, document) if _is_read(w, cards))
+            if any(self._spot(check, window, cards) for window in read):
+                return not condition.negated
+            passages = (p for w in self._open_windows(check, document, cards) for p in w.passages)
+            return [p for p in dict.fromkeys(passages) if p not in cards] or condition.negated
+        verdicts = (self.verdict(part, document, cards) for part in condition.parts)
+        return next((each for each in verdicts if each != condition.needs_all), condition.needs_all)
 
     def to_show(self, condition: Condition, document: int, cards: Cards) -> Spot | int | None:
         """Return the likeliest spot where a true condition holds, or a passage to read first."""
@@ -88,12 +113,16 @@ class Settler:
                 return found or in_title
         return in_title
 
-    def _open_windows(self, check: TextCheck, document: int, cards: Cards) -> list[Window]:
-        """Return a document's windows, but those that start after every wanted section's end."""
+    def _all_windows(self, check: TextCheck, document: int) -> list[Window]:
         if (key := (check, document)) not in self._windows:
             self._windows[key] = self._ordered(check, document)
+        return self._windows[key]
+
+    def _open_windows(self, check: TextCheck, document: int, cards: Cards) -> list[Window]:
+        """Return a document's windows, but those that start after every wanted section's end."""
+        found = self._all_windows(check, document)
         if not self._conditions.wanted_labels:
-            return self._windows[key]
+            return found
         own, openings = self._term_reader.catalogue.bounds(document), self._conditions.openings
         opening = set(openings[slice(*openings.searchsorted((own.start, own.stop)))].tolist())
         outside, is_inside = set(), False
@@ -101,8 +130,8 @@ class Settler:
             if not (is_inside := is_inside or passage in opening):
                 outside.add(passage)
             elif passage in cards:
-                is_inside = self._section_goes_on(passage, cards[passage])
-        return [w for w in self._windows[key] if w.is_title or not outside.issuperset(w.passages)]
+                is_inside = self._scan(passage, cards).goes_on
+        return [w for w in found if w.is_title or not outside.issuperset(w.passages)]
 
     def _ordered(self, check: TextCheck, document: int) -> list[Window]:
         """Single passages come first, the likeliest first, by counts that both modes share.
@@ -140,7 +169,8 @@ class Settler:
 
     def _in_title(self, check: TextCheck, card: Card) -> bool:
         texts = [card.title, *card.about()] if check.described else [card.title]
-        return any(all(chains(t, self._found(check, t, ""), check.distances)) for t in texts)
+        places = (_places(check, self._find(text, self._terms), len(text)) for text in texts)
+        return any(all(chains(*each, check.distances)) for each in zip(texts, places, strict=True))
 
     def _opening(self, passage: int, card: Card) -> Spot | None:
         labels = self._conditions.wanted_labels or self._conditions.excluded_labels
@@ -154,11 +184,12 @@ class Settler:
         operands: list[list[Place]] = [[] for _ in check.operands]
         for passage in passages:
             offsets.append(shift := len(text))
-            for places, own in zip(operands, self._in_card(check, passage, cards), strict=True):
+            scan = self._scan(passage, cards)
+            for places, own in zip(operands, scan.places(check), strict=True):
                 places += [Place(a + words, b + words, c + shift, d + shift) for a, b, c, d in own]
-            text += cards[passage].text
+            text += scan.text
             if passage != passages[-1]:
-                words += sum(word_count(token_terms(each)) for each in cards[passage].text.split())
+                words += scan.words
                 text += " " if self._runs_on(check, passage) else "\n"
         starts = [place.start for own in chains(text, operands, check.distances) for place in own]
         if not starts:
@@ -174,52 +205,27 @@ class Settler:
     def _running_on(self) -> set[int]:
         return set(listed(self._term_reader, RUNS_ON).tolist())
 
-    def _in_card(self, check: TextCheck, passage: int, cards: Cards) -> list[list[Place]]:
-        """Return each operand's occurrences that start in a passage, in the sections that count."""
-        if (key := (check, passage)) not in self._places:
+    def _scan(self, passage: int, cards: Cards) -> _Scan:
+        if passage not in self._scans:
             card = cards[passage]
-            found = self._found(check, card.text, card.tail)
-            if self._is_scoped:
-                counts = self._counted_lines(card)
-                found = [
-                    [p for p in own if counts[card.text.count("\n", 0, p.start)]] for own in found
-                ]
-            self._places[key] = found
-        return self._places[key]
+            found = self._find(card.whole_text, self._terms)
+            self._scans[passage] = _Scan(card, found, self._conditions)
+        return self._scans[passage]
 
-    def _found(self, check: TextCheck, text: str, tail: str) -> list[list[Place]]:
-        alone = [frozenset[int]().union(*(w.terms for w in each.words)) for each in check.operands]
-        phrases = [phrase for each in check.operands for phrase in each.phrases]
-        found = self._find(f"{text} {tail}", frozenset[int]().union(*alone, *phrases))
-        return [
-            [
-                Place(own[0][1], own[-1][1] + own[-1][2] - 1, own[0][3], own[-1][4])
-                for own in [
-                    *([t] for t in found if t[0] in terms),
-                    *occurrences(found, each.phrases),
-                ]
-                if own[0][3] < len(text)
-            ]
-            for each, terms in zip(check.operands, alone, strict=True)
-        ]
 
-    def _counted_lines(self, card: Card) -> list[bool]:
-        conditions, length = self._conditions, card.text.count("\n") + 1
-        counts = [not conditions.wanted_labels] * length
-        for labels, value in (
-            (conditions.wanted_labels, True),
-            (conditions.excluded_labels, False),
-        ):
-            for section in _labelled(card, labels):
-                for line in range(length)[max(0, section.first) : section.end]:
-                    counts[line] = value
-        return counts
+def _is_read(window: Window, cards: Cards) -> bool:
+    return all(map(cards.__contains__, window.passages))
 
-    def _section_goes_on(self, passage: int, card: Card) -> bool:
-        if passage not in self._goes_on:
-            sections = _labelled(card, self._conditions.wanted_labels)
-            self._goes_on[passage] = any(each.end is None for each in sections)
-        return self._goes_on[passage]
+
+def _places(check: TextCheck, found: list[HashedTerm], length: int) -> list[list[Place]]:
+    """Return each operand's occurrences that start before an offset."""
+    operands = []
+    for words, phrases in check.operands:
+        matches = [[term] for word in words for term in found if term[0] in word.terms]
+        matches += occurrences(found, phrases) if phrases else ()
+        places = (Place(m[0][1], m[-1][1] + m[-1][2] - 1, m[0][3], m[-1][4]) for m in matches)
+        operands.append([place for place in places if place.start < length])
+    return operands
 
 
 def _labelled(card: Card, labels: list[int]) -> list[CardSection]:

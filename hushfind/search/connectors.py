@@ -108,6 +108,7 @@ class Conditions:
 
     def __init__(self, term_reader: TermReader, request: SearchRequest, look_up: LookUp) -> None:
         self._term_reader, self._request, self._look_up = term_reader, request, look_up
+        self.terms: set[int] = set()  # All that is looked for in the text.
         self._document_of = term_reader.catalogue.document_of
         labels = [(each.exclude, [int(t, 16) for t in each.label]) for each in request.sections]
         self.wanted_labels = [terms[0] for exclude, terms in labels if not exclude]
@@ -196,6 +197,7 @@ class Conditions:
                 operand.words.extend(found)
             own = (stats.frequencies.frequency > 0 for stats in found if not stats.common)
             having |= reduce(np.logical_and, own, np.ones_like(having))
+        self.terms.update(*operand.phrases, *(word.terms for word in operand.words))
         return operand, having
 
     def _in_text(self, operand: Operand) -> tuple[Ints, Ints]:

@@ -1,6 +1,6 @@
 """Every result of a query, got as a person would: by Next, and by More while a page is short."""
 
-LIMIT = 100
+LIMIT = 20
 
 IN_BROWSER = """async ([queries, limit]) => {
   const { Searcher } = await import(`${location.origin}/search.js`);
@@ -24,16 +24,16 @@ IN_BROWSER = """async ([queries, limit]) => {
 }"""
 
 
-def every_hit(client, query, mode, limit=LIMIT):
+def every_hit(client, query, mode):
     hits, more = [], 0
     while True:
-        result = client.search(query, mode, limit, offset=len(hits), more=more)
+        result = client.search(query, mode, LIMIT, offset=len(hits), more=more)
         lacks_copies = any(not copy.url for hit in result.hits for copy in hit.copies)
         if mode == "blind" and (result.pending or result.partial or lacks_copies):
             more += 1
             continue
         hits, more = hits + result.hits, 0
-        if len(result.hits) < limit:
+        if len(result.hits) < LIMIT:
             return hits
 
 

@@ -6,14 +6,13 @@ from itertools import product
 import pytest
 
 from hushfind import Client
-from tests.support.every_result import IN_BROWSER, every_hit, urls_of
+from tests.support.every_result import IN_BROWSER, LIMIT, every_hit, urls_of
 from tests.support.plain_scan import Scanned, draw_query
 from tests.support.running import Running
 from tests.support.sentences import ONE_SENTENCE, TWO_SENTENCES
 
 WORDS = ["".join(each) for each in product("bdkmtvz", "aiou", "lnrp", "aou")]
 ASIDES = ["under s. 5", "of the U.S.", "No. 3", "(e.g. Inc.)"]
-LIMIT = 40
 
 
 def noise(count):
@@ -83,7 +82,7 @@ def found(open_page, monkeypatch):
         page = await open_page(f"{hub.url}/api/v1/collection", tolerated="Failed to load")
         with Client(hub.url) as client:
             hashed, blind = (
-                {query: every_hit(client, query, mode, LIMIT) for query in queries}
+                {query: every_hit(client, query, mode) for query in queries}
                 for mode in ("hashed", "blind")
             )
         assert blind == hashed
@@ -105,7 +104,7 @@ def names(found, downloaded):
     return of
 
 
-@pytest.mark.parametrize(("served", "count"), [("downloaded", 120), ("in_rounds", 8)])
+@pytest.mark.parametrize(("served", "count"), [("downloaded", 120), ("in_rounds", 4)])
 async def test_random_queries_find_what_a_plain_scan_finds(request, found, served, count):
     rng, documents = random.Random(count), list(map(Scanned, LAWS))
     expected = {

@@ -16,6 +16,7 @@ import { chains } from "../search/proximity.js";
 import { RUNS_ON, listed } from "../search/windows.js";
 import { find, occurrences } from "./highlighter.js";
 
+/** @import { HashedTerm } from "../analysis/raw_tokens.js" */
 /** @import { Card } from "../index/cards.js" */
 /** @import { Condition, Conditions, TextCheck } from "../search/connectors.js" */
 /** @import { Place } from "../search/proximity.js" */
@@ -30,14 +31,54 @@ import { find, occurrences } from "./highlighter.js";
  * @property {?Spot} [spot] What it showed, once it has been read.
  */
 
+/** What one card's text shows. Every check shares it, so that many take little more than one. */
+class Scan {
+  #words = 0;
+  #found;
+  #breaks;
+  #counts;
+
+  /**
+   * @param {Card} card
+   * @param {Conditions} conditions
+   */
+  constructor(card, { terms, wantedLabels, excludedLabels }) {
+    this.text = card.text;
+    this.length = codePointCount(card.text);
+    this.#found = find(`${card.text} ${card.tail}`, terms);
+    const sections = [wantedLabels, excludedLabels].map((labels) => labelled(card, labels));
+    /** A wanted section does. */
+    this.goesOn = sections[0].some(({ end }) => end === null);
+    this.#breaks = Int32Array.from(narrowed(card.text).matchAll(/\n/g), ({ index }) => index);
+    this.#counts = new Uint8Array(this.#breaks.length + 1).fill(Number(!wantedLabels.length));
+    for (const [isExcluded, own] of sections.entries()) {
+      for (const { first, end } of own) {
+        this.#counts.fill(1 - isExcluded, Math.max(0, first), end ?? undefined);
+      }
+    }
+  }
+
+  get words() {
+    return (this.#words ||= this.text.split(/[ \n]/).reduce((n, e) => n + readToken(e).words, 0));
+  }
+
+  /**
+   * Returns each operand's occurrences that start in the text, in the sections that count.
+   * @param {TextCheck} check
+   */
+  places(check) {
+    return placesOf(check, this.#found).map((own) =>
+      own.filter(({ start }) => start < this.length && this.#counts[lowerBound(this.#breaks, start)]),
+    );
+  }
+}
+
 /** Reads cards for the conditions of one request. */
 export class Settler {
   /** @type {Map<TextCheck, Map<number, Window[]>>} By document. */
   #windows = new Map();
-  /** @type {Map<TextCheck, Map<number, Place[][]>>} By passage. */
-  #places = new Map();
-  /** @type {Map<number, boolean>} By passage, whether a wanted section goes on. */
-  #goesOn = new Map();
+  /** @type {Map<number, Scan>} By passage. */
+  #scans = new Map();
   /** @type {?Int32Array} */
   #runningOn = null;
   #termReader;
@@ -62,17 +103,19 @@ export class Settler {
   verdict({ levels, parts, needsAll = true, check, negated = false }, document, cards) {
     if (levels[document] !== Level.IN_DOUBT) return levels[document] > Level.IN_DOUBT;
     if (check) {
-      /** @type {Set<number>} */
-      const lacking = new Set();
-      for (const window of this.#openWindows(check, document, cards)) {
-        const unread = window.passages.filter((each) => !cards.has(each));
-        for (const each of unread) lacking.add(each);
-        if (!unread.length && this.#spot(check, window, cards)) return !negated;
+      for (const window of this.#allWindows(check, document)) {
+        const isRead = window.passages.every((each) => cards.has(each));
+        if (isRead && this.#spot(check, window, cards)) return !negated;
       }
-      return lacking.size ? [...lacking] : negated;
+      const open = this.#openWindows(check, document, cards).flatMap(({ passages }) => passages);
+      const lacking = [...new Set(open)].filter((each) => !cards.has(each));
+      return lacking.length ? lacking : negated;
     }
-    const verdicts = parts.map((part) => this.verdict(part, document, cards));
-    return verdicts.includes(!needsAll) ? !needsAll : (verdicts.find(Array.isArray) ?? needsAll);
+    for (const part of parts) {
+      const verdict = this.verdict(part, document, cards);
+      if (verdict !== needsAll) return verdict;
+    }
+    return needsAll;
   }
 
   /**
@@ -103,14 +146,23 @@ export class Settler {
   }
 
   /**
+   * @param {TextCheck} check
+   * @param {number} document
+   * @returns {Window[]}
+   */
+  #allWindows(check, document) {
+    const known = kept(this.#windows, check, () => new Map());
+    return kept(known, document, () => this.#ordered(check, document));
+  }
+
+  /**
    * Returns a document's windows, but those that start after every wanted section's end.
    * @param {TextCheck} check
    * @param {number} document
    * @param {Cards} cards
    */
   #openWindows(check, document, cards) {
-    const known = kept(this.#windows, check, () => new Map());
-    const all = kept(known, document, () => this.#ordered(check, document));
+    const all = this.#allWindows(check, document);
     const { wantedLabels, openings } = this.#conditions;
     if (!wantedLabels.length) return all;
     const [first, end] = this.#termReader.catalogue.bounds(document);
@@ -119,9 +171,7 @@ export class Settler {
       if (!(isInside ||= locate(openings, passage) >= 0)) continue;
       inside.add(passage);
       const card = cards.get(passage);
-      if (!card) continue;
-      const goesOn = () => labelled(card, wantedLabels).some((each) => each.end === null);
-      isInside = kept(this.#goesOn, passage, goesOn);
+      if (card) isInside = this.#scan(passage, card).goesOn;
     }
     return all.filter(({ isTitle, passages }) => isTitle || passages.some((e) => inside.has(e)));
   }
@@ -158,7 +208,7 @@ export class Settler {
     if (window.spot !== undefined) return window.spot;
     const [passage] = window.passages;
     const own = window.passages.flatMap((each) => cards.get(each) ?? []);
-    if (window.isTitle) window.spot = inTitle(check, own[0]) ? { passage, offset: null } : null;
+    if (window.isTitle) window.spot = this.#inTitle(check, own[0]) ? { passage, offset: null } : null;
     else if (check.operands.length) window.spot = this.#inText(check, passage, own);
     else window.spot = this.#opening(passage, own[0]);
     return window.spot;
@@ -187,7 +237,8 @@ export class Settler {
     const operands = check.operands.map(() => []);
     for (const [step, card] of cards.entries()) {
       const passage = opening + step;
-      for (const [at, own] of this.#inCard(check, passage, card).entries()) {
+      const scan = this.#scan(passage, card);
+      for (const [at, own] of scan.places(check).entries()) {
         for (const { first, last, start, end } of own) {
           const place = { first: first + words, last: last + words, start: start + shift };
           operands[at].push({ ...place, end: end + shift, passage, offset: start });
@@ -195,8 +246,8 @@ export class Settler {
       }
       text += card.text;
       if (step === cards.length - 1) break;
-      for (const token of card.text.split(/[ \n]/)) words += readToken(token).words;
-      shift += codePointCount(card.text) + 1;
+      words += scan.words;
+      shift += scan.length + 1;
       text += this.#runsOn(check, passage) ? " " : "\n";
     }
     const found = chains(text, operands, check.distances).flat();
@@ -213,55 +264,37 @@ export class Settler {
   }
 
   /**
-   * Returns each operand's occurrences that start in a passage, in the sections that count.
    * @param {TextCheck} check
+   * @param {Card} card
+   */
+  #inTitle(check, card) {
+    return (check.described ? [card.title, ...about(card)] : [card.title]).some((text) => {
+      const places = placesOf(check, find(text, this.#conditions.terms));
+      return chains(text, places, check.distances)[0].length;
+    });
+  }
+
+  /**
    * @param {number} passage
    * @param {Card} card
-   * @returns {Place[][]}
    */
-  #inCard(check, passage, card) {
-    const known = kept(this.#places, check, () => new Map());
-    return kept(known, passage, () => {
-      const found = placesIn(check, card.text, card.tail);
-      const { isScoped, wantedLabels, excludedLabels } = this.#conditions;
-      if (!isScoped) return found;
-      const breaks = Int32Array.from(narrowed(card.text).matchAll(/\n/g), ({ index }) => index);
-      const counts = new Uint8Array(breaks.length + 1).fill(Number(!wantedLabels.length));
-      for (const [isExcluded, labels] of [wantedLabels, excludedLabels].entries()) {
-        for (const { first, end } of labelled(card, labels)) {
-          counts.fill(1 - isExcluded, Math.max(0, first), end ?? undefined);
-        }
-      }
-      return found.map((own) => own.filter(({ start }) => counts[lowerBound(breaks, start)]));
-    });
+  #scan(passage, card) {
+    return kept(this.#scans, passage, () => new Scan(card, this.#conditions));
   }
 }
 
 /**
+ * Returns each operand's occurrences among the terms of a text.
  * @param {TextCheck} check
- * @param {Card} card
- */
-function inTitle(check, card) {
-  const texts = check.described ? [card.title, ...about(card)] : [card.title];
-  return texts.some((text) => chains(text, placesIn(check, text, ""), check.distances)[0].length);
-}
-
-/**
- * Returns each operand's occurrences that start in a text.
- * @param {TextCheck} check
- * @param {string} text
- * @param {string} tail
+ * @param {HashedTerm[]} found
  * @returns {Place[][]}
  */
-function placesIn({ operands }, text, tail) {
-  const alone = operands.map(({ words }) => words.flatMap(({ terms }) => terms));
-  const wanted = new Set([...alone.flat(), ...operands.flatMap(({ phrases }) => phrases.flat())]);
-  const [found, length] = [find(`${text} ${tail}`, wanted), codePointCount(text)];
-  return operands.map(({ phrases }, at) =>
+function placesOf({ operands }, found) {
+  return operands.map(({ words, phrases }) =>
     found
-      .flatMap((each) => (alone[at].includes(each.term) ? [[each]] : []))
-      .concat(occurrences(found, phrases))
-      .filter(([{ start }]) => start < length)
+      .filter(({ term }) => words.some(({ terms }) => terms.includes(term)))
+      .map((each) => [each])
+      .concat(phrases.length ? occurrences(found, phrases) : [])
       .map((terms) => {
         const [{ position: first, start }, final] = [terms[0], terms[terms.length - 1]];
         return { first, last: final.position + final.width - 1, start, end: final.end };

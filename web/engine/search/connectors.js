@@ -97,6 +97,8 @@ export function combined(items, conditionOf, needsAll) {
 
 /** Builds the conditions of one request. */
 export class Conditions {
+  /** @type {Set<number>} All that is looked for in the text. */
+  terms = new Set();
   #termReader;
   #catalogue;
   #request;
@@ -240,6 +242,8 @@ export class Conditions {
       for (let at = 0; at < counts.length; at++) if (counts[at] === own.length) bits[at] |= bit;
       release(counts);
     }
+    const sought = [...operand.phrases, ...operand.words.map(({ terms }) => terms)];
+    for (const term of sought.flat()) this.terms.add(term);
     return operand;
   }
 

@@ -22,6 +22,8 @@ QUERIES = [
         '"the act of"',
         '"of the act of"',
         'otter -"the act of"',
+        "the /1 otter",
+        "otter AND (title:the OR (half NOT nearly))",
     ],
 ]
 

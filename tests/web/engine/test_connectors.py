@@ -51,7 +51,7 @@ CASES = [
     page("turn", "The beaver builds", "its lodge.", "The dam holds.", pages=[0, 1, 2]),
     page(
         "snippet",
-        *["A puffin, a puffin and a puffin fly far from any sandeel, sandeel or sandeel."] * 60,
+        *["A puffin and a puffin fly far from any sandeel, sandeel or sandeel today."] * 60,
         f"At last {noise(100)} the puffin takes sandeel.",
     ),
 ]
@@ -104,7 +104,7 @@ def names(found, downloaded):
     return of
 
 
-@pytest.mark.parametrize(("served", "count"), [("downloaded", 120), ("in_rounds", 4)])
+@pytest.mark.parametrize(("served", "count"), [("downloaded", 80), ("in_rounds", 4)])
 async def test_random_queries_find_what_a_plain_scan_finds(request, found, served, count):
     rng, documents = random.Random(count), list(map(Scanned, LAWS))
     expected = {

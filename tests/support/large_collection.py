@@ -22,7 +22,7 @@ QUERIES = [
         '"the act of"',
         '"of the act of"',
         'otter -"the act of"',
-        "the /1 otter",
+        'otter /3 "the act"',
         "otter AND (title:the OR (half NOT nearly))",
     ],
 ]

@@ -23,6 +23,7 @@ QUERIES = [
         '"of the act of"',
         'otter -"the act of"',
         'otter /3 "the act"',
+        "the /1 otter",
         "otter AND (title:the OR (half NOT nearly))",
     ],
 ]

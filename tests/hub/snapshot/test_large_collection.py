@@ -28,9 +28,8 @@ async def both(tmp_path_factory):
 @pytest.mark.parametrize("query", QUERIES)
 async def test_both_modes_agree(both, query):
     hashed, tables = both
-    assert tables.search(query, more=40 * ('act of"' in query or 'the act"' in query)) == hashed(
-        query
-    )
+    needs_text = any(part in query for part in ('act of"', 'the act"', " /"))
+    assert tables.search(query, more=40 * needs_text) == hashed(query)
 
 
 async def test_a_common_word_counts_only_in_titles_unless_it_is_insisted_on(both):

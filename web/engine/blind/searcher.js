@@ -9,13 +9,13 @@ import { parseSearch } from "../query/naming.js";
 import { fit } from "../query/parser.js";
 import { promptCollection } from "../runtime/browser.js";
 import { isWhole } from "../runtime/numbers.js";
+import { ReadingSession } from "../runtime/reading_session.js";
 import { SnapshotLoader } from "../runtime/snapshot_loader.js";
 import { amend } from "../spelling/amendment.js";
 import { complete } from "../spelling/completion.js";
 import { label, needsVocabulary, unamended } from "../spelling/labels.js";
 import { MAX_LIMIT, MAX_MORE, MAX_OFFSET } from "../wire/search.js";
 import { QuerySession } from "./query_session.js";
-import { ReadingSession } from "./reading_session.js";
 
 /** @import { Loaded, Manifest } from "../runtime/snapshot_loader.js" */
 /** @import { Aim, Browsed, Contents, Source } from "../wire/reading.js" */

@@ -1,5 +1,5 @@
 /**
- * @file Reads documents blindly, with one query's words marked.
+ * @file Reads documents blindly for the reader, which only the browser has, with a query marked.
  *
  * A call makes one round of cards, and `open` one of postings before that, whatever it is asked
  * for and whatever it holds. It reports a failure only once its rounds have left.
@@ -12,13 +12,13 @@ import { COUNT, Field } from "../index/postings.js";
 import { filterValue } from "../query/parser.js";
 import { DocumentReader, Marker } from "../results/reading.js";
 import { READS_PER_ROUND } from "../wire/snapshot.js";
-import { pagesWanted } from "./needs.js";
-import { QuerySession } from "./query_session.js";
+import { pagesWanted } from "../blind/needs.js";
+import { QuerySession } from "../blind/query_session.js";
 
-/** @import { Loaded } from "../runtime/snapshot_loader.js" */
+/** @import { Loaded } from "./snapshot_loader.js" */
 /** @import { Aim } from "../wire/reading.js" */
 /** @import { SearchRequest } from "../wire/search.js" */
-/** @import { Trip } from "./rounds.js" */
+/** @import { Trip } from "../blind/rounds.js" */
 
 const OWN_ADDRESS = 2; // The count in `Field.PLACE`. A folder or a host above a document has 1.
 const LABEL_PAGES = 3;

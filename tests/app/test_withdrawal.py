@@ -8,6 +8,7 @@ from tests.support.visitor import BLIND_READS, Visitor
 OLD, NEW = "quokkaword", "wombatword"
 EVERYWHERE = {"/search", BLIND_READS, "/snapshot/files/{name}", "/changes/files/{name}"}
 EVERYWHERE |= {
+    "/excerpt",
     "/changes",
     "/changes.atom",
     "/changes.csv",

@@ -55,7 +55,8 @@ class Visitor:
         for url in self.documents:
             for route in ("/history", "/file", "/preview"):
                 get(route, url=url)
-            given["/outline"].append(http.post("/outline", json={"url": url}).content)
+            for route in ("/outline", "/excerpt"):
+                given[route].append(http.post(route, json={"url": url}).content)
         known = [n for n in range(1, VERSION_IDS) if get("/version", id=n).is_success]
         for new in range(1, VERSION_IDS):
             get("/version/original", id=new)

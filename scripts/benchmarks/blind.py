@@ -77,9 +77,9 @@ def search_laws(hushfind: Hushfind, visitor: Visitor, queries: list[str]) -> Ite
 
 
 def core_seconds(hushfind: Hushfind) -> float:
-    """Return what all its processes have used, whether on searches or not."""
+    """Return what all its processes have used, ended ones too, whether on searches or not."""
     first = psutil.Process(hushfind.pid)
-    return sum(sum(each.cpu_times()[:2]) for each in (first, *first.children(recursive=True)))
+    return sum(sum(each.cpu_times()[:4]) for each in (first, *first.children(recursive=True)))
 
 
 def compare_modes(page: Page, queries: list[str]) -> Iterator[Figure]:

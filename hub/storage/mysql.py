@@ -56,6 +56,9 @@ def open_engine(address: str, pool_size: int) -> AsyncEngine:
         pool_recycle=600,
         pool_size=pool_size,
         max_overflow=-1,
+        # Every use ends its own transaction. The pool's rollback would cost a round trip, and log
+        # a traceback if the server died just then.
+        pool_reset_on_return=None,
         connect_args={
             "async_creator_fn": _connect,
             "connect_timeout": options.connect_timeout,

@@ -1,10 +1,10 @@
-"""A silent MySQL is given up, but a slow one is not."""
+"""A silent or dead MySQL is given up, but a slow one is not."""
 
 import asyncio
 import signal
 
 import pytest
-from sqlalchemy import func, select
+from sqlalchemy import event, func, select
 
 from hushfind.errors import UnavailableError
 from hushfind.hub.storage.database import Database
@@ -32,3 +32,21 @@ async def test_a_frozen_server_is_given_up_and_used_again_once_it_answers(databa
         mariadb.process.send_signal(signal.SIGCONT)
 
     assert await database.rows(select(1)) == [(1,)]
+
+
+async def test_a_server_that_dies_just_after_a_commit_leaves_no_traceback(
+    database, mariadb, caplog
+):
+    def die(*_):
+        mariadb.stop()
+
+    def ask(connection):
+        event.listen(connection.engine, "reset", die, once=True)  # As the pool takes it back.
+        return connection.scalar(select(1))
+
+    assert await database.read(ask) == 1
+    with pytest.raises(UnavailableError, match="Cannot use MySQL"):
+        await database.rows(select(1))
+    mariadb.start()
+    assert await database.rows(select(1)) == [(1,)]
+    assert "Traceback" not in caplog.text

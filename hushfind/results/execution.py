@@ -8,6 +8,8 @@ the first document whose phrases have not been checked, so more cards only ever 
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from copy import copy as shallow_copy
+from dataclasses import dataclass, field
 from itertools import takewhile
 
 import numpy as np
@@ -18,13 +20,14 @@ from hushfind.results.answers import Answers
 from hushfind.results.explanation import explain
 from hushfind.results.highlighter import Find, Highlighter, find
 from hushfind.results.hits import Presenter
+from hushfind.results.passage_choice import PassageChooser
 from hushfind.results.pinpoint import Pinpoint
-from hushfind.results.settling import Settler, Spot
-from hushfind.search.connectors import Level
+from hushfind.results.settling import Spot
+from hushfind.results.verification import Verifier
 from hushfind.search.filters import Filters
 from hushfind.search.headings import find_headings
-from hushfind.search.matcher import Check, Matcher
-from hushfind.search.ranking import Ranking, passage_scores
+from hushfind.search.matcher import Matcher
+from hushfind.search.ranking import Ranking
 from hushfind.search.term_reader import TermReader
 from hushfind.wire.search import Copy, SearchRequest, SearchResult, Word
 
@@ -33,36 +36,44 @@ COUNTING_READS = 300  # After the page is full, to make the counts exact.
 MAX_COPIES = 5  # For one hit.
 
 
+@dataclass
+class _State:
+    """All that changes as cards are supplied. A trial works on a copy of every field."""
+
+    matching: Flags
+    unchecked: Flags
+    cards: dict[int, Card] = field(default_factory=dict)  # By passage.
+    supplied: Counter[int] = field(default_factory=Counter)  # By document, how many cards.
+    shown: dict[int, Spot] = field(default_factory=dict)  # By document.
+
+
 class Search:
     """Keeps what it has read, so that further rounds build on it."""
 
     def __init__(self, term_reader: TermReader, request: SearchRequest, find: Find = find) -> None:
-        self.cards: dict[int, Card] = {}
         self._term_reader = term_reader
         self._catalogue = catalogue = term_reader.catalogue
         self._matcher = matcher = Matcher(term_reader, request)
         find_headings(term_reader, request, matcher.words)
         self._filters = Filters(term_reader, request)
-        # Checks change these two.
-        self._matching = matcher.matching.copy() if matcher.reads_text else matcher.matching
-        self._unchecked = np.zeros(len(catalogue), bool)
-        for check in matcher.checks:
-            self._unchecked |= check.applies & ~check.certain & self._matching
-        self._settler = matcher.conditions and Settler(term_reader, matcher.conditions, find)
-        if matcher.tree:
-            self._unchecked |= (matcher.tree.levels == Level.IN_DOUBT) & self._matching
+        self._highlighter = Highlighter(matcher.words, matcher.phrases, find)
+        self._verifier = Verifier(term_reader, matcher, self._highlighter, find)
+        matching = matcher.matching.copy() if matcher.reads_text else matcher.matching
+        self._state = _State(matching, self._verifier.in_doubt())
         self._kept = self._filters.kept
         self._ranked = ranked = self._kept(matcher.eligible)
         first, precedence = self._kept(matcher.first_class), self._precedence(request)
         self._ranking = Ranking(term_reader, matcher.words, ranked, first, precedence)
         self._pinpoint = Pinpoint(term_reader, request, ranked)
-        self._shown: dict[int, int] = {}  # By document, the passage to show.
-        self._focuses: dict[int, int | None] = {}  # By passage, where a connector holds in it.
-        self._supplied: Counter[int] = Counter()  # By document, how many cards.
-        self._highlighter = Highlighter(matcher.words, matcher.phrases, find)
+        self._chooser = PassageChooser(catalogue, matcher, self._pinpoint, self._verifier)
         self._presenter = Presenter(catalogue, matcher, self._highlighter)
-        among = ranked & self._matching if request.subject else ranked
+        among = ranked & self._state.matching if request.subject else ranked
         self._answers = Answers(term_reader, request, matcher.words, self._highlighter, among)
+
+    @property
+    def cards(self) -> dict[int, Card]:
+        """Return the cards that have been supplied, by passage."""
+        return self._state.cards
 
     def run(self, read: Callable[[int], Card], offset: int, limit: int) -> SearchResult:
         """Return a page of results, where any card can be read at once."""
@@ -82,7 +93,7 @@ class Search:
     def wanted(self, offset: int, limit: int) -> list[int]:
         """Return the passages to read next for a page of results, and for its answer."""
         documents = self._leading(offset + limit)
-        useful = self._unchecked[documents]
+        useful = self._state.unchecked[documents]
         useful[offset:] = True
         passages = [self._next_passage(document) for document in documents[useful].tolist()]
         passages = self._answers.with_sources(passages, offset, limit)
@@ -101,8 +112,8 @@ class Search:
         """Return passages that would settle further documents: results first, then facets."""
         if most <= 0 or not self._matcher.reads_text:
             return []
-        outside = self._filters.only_counted(self._unchecked)
-        inside = self._ranking.best(self._unchecked, most, collapse=False)
+        outside = self._filters.only_counted(self._state.unchecked)
+        inside = self._ranking.best(self._state.unchecked, most, collapse=False)
         documents = np.append(inside, np.flatnonzero(outside))
         return [self._next_passage(document) for document in documents[:most].tolist()]
 
@@ -115,38 +126,37 @@ class Search:
         soon, later = [], []
         for passage in wanted[:most]:
             document = int(self._catalogue.document_of[passage])
-            lacking = self._check(document) if self._unchecked[document] else []
+            lacking = self._check(document) if self._state.unchecked[document] else []
             others = [each for each in lacking if each != passage][:most]
-            soon += [passage, *others[: self._supplied[document]]]
+            soon += [passage, *others[: self._state.supplied[document]]]
             later += others
         return list(dict.fromkeys(soon + later))[:most]
 
     @contextmanager
     def trial(self) -> Iterator[None]:
         """Forget afterwards the cards that are supplied meanwhile, and all that they settled."""
-        read = self.cards.copy(), self._supplied.copy(), self._shown.copy()
-        settled = self._matching.copy(), self._unchecked.copy()
+        before = self._state
+        self._state = _State(*map(shallow_copy, vars(before).values()))
         try:
             yield
         finally:
-            self.cards, self._supplied, self._shown = read
-            self._matching, self._unchecked = settled
+            self._state = before
 
     def supply(self, cards: dict[int, Card]) -> None:
         """Take in cards, and settle the documents that they can."""
         self.cards.update(cards)
         for document in self._catalogue.document_of[list(cards)].tolist():
-            self._supplied[document] += 1
-            if self._unchecked[document] and not self._check(document):
-                self._unchecked[document] = False
+            self._state.supplied[document] += 1
+            if self._state.unchecked[document] and not self._check(document):
+                self._state.unchecked[document] = False
 
     def result(self, offset: int, limit: int) -> SearchResult:
         """Return as much of a page as the cards so far allow."""
-        unchecked = self._unchecked if self._matcher.reads_text else None
-        settled = self._matching if unchecked is None else self._matching & ~unchecked
+        unchecked = self._state.unchecked if self._matcher.reads_text else None
+        settled = self._state.matching if unchecked is None else self._state.matching & ~unchecked
         leading = self._leading(offset + limit)
         # Until a document is checked, the places of all that follow it are unknown.
-        documents = leading[~np.logical_or.accumulate(self._unchecked[leading])][offset:]
+        documents = leading[~np.logical_or.accumulate(self._state.unchecked[leading])][offset:]
         shown = list(
             takewhile(self.cards.__contains__, map(self._next_passage, documents.tolist()))
         )
@@ -154,10 +164,9 @@ class Search:
         explained = explain(self._catalogue, self._matcher.words, documents, scores)
         copies = list(map(self._listed, documents.tolist()))
         cards = {each: self.cards[each] for each in shown}
-        hits = self._presenter.hits(
-            cards, explained, copies, self._pinpoint.lines(cards), self._focuses
-        )
-        total = self._count(self._matching)
+        focuses = dict(self._state.shown.values())
+        hits = self._presenter.hits(cards, explained, copies, self._pinpoint.lines(cards), focuses)
+        total = self._count(self._state.matching)
         words = [
             Word(
                 term=f"{w.term:012x}",
@@ -169,7 +178,7 @@ class Search:
             )
             for w in self._matcher.words
         ]
-        checks = self._matching, self._unchecked
+        checks = self._state.matching, self._state.unchecked
         return SearchResult(
             hits=hits,
             pending=len(leading[offset:]) - len(hits),
@@ -177,83 +186,32 @@ class Search:
             unchecked=0 if unchecked is None else total - self._count(settled),
             words=words,
             dated=bool(np.any(self._ranked & self._catalogue.dated)),
-            facets=self._filters.counts(self._matching, unchecked),
+            facets=self._filters.counts(self._state.matching, unchecked),
             partial=self._term_reader.partial,
             **self._answers.of_page(self.cards, shown, checks, offset, limit),
         )
 
     def _leading(self, count: int) -> Ints:
         """Return the best of the documents that match or still may."""
-        return self._pinpoint.lead(self._ranking.best, self._matching, count)
+        return self._pinpoint.lead(self._ranking.best, self._state.matching, count)
 
     def _next_passage(self, document: int) -> int:
         """Return the passage that a document needs: one to check, or else the one to show."""
-        if self._unchecked[document] and (lacking := self._check(document)):
+        if self._state.unchecked[document] and (lacking := self._check(document)):
             return lacking[0]
-        if passage := self._pinpoint.passage(document):
-            return passage
-        if document not in self._shown and (passage := self._choose_spot(document)):
-            return passage
-        if document not in self._shown and (passage := self._choose_phrase(document)):
-            return passage
-        if document not in self._shown:
-            passages = self._catalogue.bounds(document)
-            scores = passage_scores(self._matcher.words, passages)
-            self._shown[document] = passages.start + int(scores.argmax())
-        return self._shown[document]
+        shown = self._state.shown
+        if document not in shown:
+            if isinstance(choice := self._chooser.choose(document, self.cards), int):
+                return choice
+            shown[document] = choice
+        return shown[document].passage
 
     def _check(self, document: int) -> list[int]:
-        """Go through a document's checks. Return the cards lacking for the first in doubt."""
-        for check in self._matcher.checks:
-            if not check.applies[document]:
-                continue
-            passages = check.passages_in(document)
-            read = [each for each in passages if each in self.cards]
-            found = (
-                check.certain[document]
-                or any(self._holds(check, each) for each in read)
-                or any(self._highlighter.describes(self.cards[e], check.phrases) for e in read[:1])
-            )
-            if not found and len(read) < len(passages):
-                return [each for each in passages if each not in self.cards]
-            if found != check.required:
-                self._matching[document] = False
-                return []
-        if self._settler and (tree := self._matcher.tree):
-            if isinstance(verdict := self._settler.verdict(tree, document, self.cards), list):
-                return verdict
-            self._matching[document] &= verdict
+        """Rule a document out if its text does. Return the cards that it lacks to be settled."""
+        if isinstance(verdict := self._verifier.verdict(document, self.cards), list):
+            return verdict
+        self._state.matching[document] &= verdict
         return []
-
-    def _choose_spot(self, document: int) -> int:
-        """Show where a result's connectors hold. Return a card that it lacks, or 0."""
-        tree = self._matcher.tree
-        found = self._settler and tree and self._settler.to_show(tree, document, self.cards)
-        if isinstance(found, Spot) and found.offset is not None:
-            self._shown[document], self._focuses[found.passage] = found
-        return found if isinstance(found, int) else 0
-
-    def _choose_phrase(self, document: int) -> int:
-        """Show a result's likeliest passage that holds a phrase. Return a card that it lacks, or 0.
-
-        If only its title or description has the phrase, its first passage is shown.
-        """
-        for check in self._matcher.checks:
-            if check.required and check.applies[document]:
-                for passage, is_sure in check.passages_in(document).items():
-                    if not is_sure and passage not in self.cards:
-                        return passage
-                    if is_sure or self._holds(check, passage):
-                        self._shown[document] = passage
-                        return 0
-                self._shown[document] = self._catalogue.bounds(document).start
-                break
-        return 0
-
-    def _holds(self, check: Check, passage: int) -> bool:
-        if passage not in check.verdicts:
-            check.verdicts[passage] = self._highlighter.holds(self.cards[passage], check.phrases)
-        return check.verdicts[passage]
 
     def _precedence(self, request: SearchRequest) -> Ints | None:
         if request.sort == "date" or (request.tab == "news" and not request.sort):
@@ -272,7 +230,7 @@ class Search:
         if not len(self._catalogue.copies):
             return []
         own = self._catalogue.copies_of(document)
-        own = own[self._ranked[own] & self._matching[own] & ~self._unchecked[own]]
+        own = own[self._ranked[own] & self._state.matching[own] & ~self._state.unchecked[own]]
         return list(own[:MAX_COPIES].tolist())
 
     def _listed(self, document: int) -> list[Copy]:

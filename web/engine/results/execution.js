@@ -6,25 +6,33 @@
  * cards only ever add to its end.
  */
 
-import { firstFew, keep, release, where } from "../runtime/numbers.js";
-import { Level } from "../search/connectors.js";
+import { firstFew, release, where } from "../runtime/numbers.js";
 import { Filters } from "../search/filters.js";
 import { findHeadings } from "../search/headings.js";
 import { Matcher } from "../search/matcher.js";
-import { bestPassage, rank } from "../search/ranking.js";
+import { rank } from "../search/ranking.js";
 import { Answers } from "./answers.js";
 import { explain } from "./explanation.js";
-import { describes, holds } from "./highlighter.js";
 import { Presenter } from "./hits.js";
+import { PassageChooser } from "./passage_choice.js";
 import { Pinpoint } from "./pinpoint.js";
-import { Settler } from "./settling.js";
+import { Verifier } from "./verification.js";
 
 /** @import { Card } from "../index/cards.js" */
-/** @import { Check } from "../search/matcher.js" */
+/** @import { Flags } from "../runtime/numbers.js" */
 /** @import { TermReader } from "../search/term_reader.js" */
 /** @import { SearchRequest } from "../wire/search.js" */
+/** @import { Spot } from "./settling.js" */
 
 /** @typedef {(passages: number[]) => Promise<Map<number, Card>>} ReadCards */
+/**
+ * @typedef {object} State All that changes as cards are supplied. A trial copies every field.
+ * @property {Flags} matching
+ * @property {Flags} unchecked
+ * @property {Map<number, Card>} cards By passage.
+ * @property {Map<number, number>} supplied By document, how many cards.
+ * @property {Map<number, Spot>} shown By document.
+ */
 
 const MAX_READS = 5000; // For one page of results.
 export const COUNTING_READS = 300; // After the page is full, to make the counts exact.
@@ -32,21 +40,15 @@ const MAX_COPIES = 5; // For one hit.
 
 /** Keeps what it has read, so that further rounds build on it. */
 export class Search {
-  /** @type {Map<number, Card>} By passage. */
-  cards = new Map();
-  /** @type {Map<number, number>} By document, the passage to show. */
-  #shown = new Map();
-  /** @type {Map<number, number>} By passage, where a connector holds in it. */
-  #focuses = new Map();
-  /** @type {Map<number, number>} By document, how many cards. */
-  #supplied = new Map();
+  /** @type {State} */
+  #state;
   #termReader;
   #catalogue;
   #origin;
   #matcher;
   #filters;
-  #unchecked;
-  #settler;
+  #verifier;
+  #chooser;
   #ranking;
   #pinpoint;
   #answers;
@@ -64,17 +66,10 @@ export class Search {
     this.#matcher = new Matcher(termReader, request);
     findHeadings(termReader, request, this.#matcher.words);
     this.#filters = new Filters(termReader, request);
-    const { eligible, matching, checks, words } = this.#matcher;
-    this.#unchecked = new Uint8Array(catalogue.size);
-    for (const { applies, certain } of checks) {
-      for (let at = 0; at < applies.length; at++) this.#unchecked[at] |= applies[at] & ~certain[at];
-    }
-    const { tree, conditions, readsText } = this.#matcher;
-    this.#settler = conditions && new Settler(termReader, conditions);
-    for (let at = 0; tree && at < tree.levels.length; at++) {
-      if (tree.levels[at] === Level.IN_DOUBT) this.#unchecked[at] = 1;
-    }
-    if (readsText) keep(this.#unchecked, matching, 1);
+    const { eligible, matching, words } = this.#matcher;
+    this.#verifier = new Verifier(termReader, this.#matcher);
+    const unchecked = this.#verifier.inDoubt();
+    this.#state = { matching, unchecked, cards: new Map(), supplied: new Map(), shown: new Map() };
     const documents = where(catalogue.size, (each) => eligible[each] && this.#filters.keeps(each));
     const byDate = request.sort === "date" || (request.tab === "news" && !request.sort);
     const precedence = byDate
@@ -88,9 +83,15 @@ export class Search {
     const isRanked = (/** @type {number} */ each) => eligible[each] && this.#filters.keeps(each);
     this.#pinpoint = new Pinpoint(termReader, request, isRanked);
     this.#pinpoint.lead(this.#ranking.order);
+    this.#chooser = new PassageChooser(catalogue, this.#matcher, this.#pinpoint, this.#verifier);
     this.presenter = new Presenter(catalogue, this.#matcher);
-    const mayAnswer = (/** @type {number} */ each) => matching[each] && isRanked(each);
+    const mayAnswer = (/** @type {number} */ each) => this.#state.matching[each] && isRanked(each);
     this.#answers = new Answers(termReader, request, words, this.presenter.highlighter, mayAnswer);
+  }
+
+  /** Those that have been supplied, by passage. */
+  get cards() {
+    return this.#state.cards;
   }
 
   /**
@@ -112,7 +113,7 @@ export class Search {
    */
   wanted(offset, limit) {
     const passages = this.#leading(offset + limit)
-      .filter((document, place) => place >= offset || this.#unchecked[document])
+      .filter((document, place) => place >= offset || this.#state.unchecked[document])
       .map((document) => this.#nextPassage(document));
     const all = this.#answers.withSources(passages, offset, limit);
     return [...new Set(all)].filter((passage) => !this.cards.has(passage));
@@ -138,7 +139,7 @@ export class Search {
    */
   wantedForCounts(most) {
     if (!this.#matcher.readsText) return [];
-    const unchecked = this.#unchecked;
+    const unchecked = this.#state.unchecked;
     const documents = firstFew(this.#ranking.order, most, (document) => unchecked[document]);
     for (let each = -1; documents.length < most && (each = unchecked.indexOf(1, each + 1)) >= 0;) {
       if (this.#filters.onlyCounts(each)) documents.push(each);
@@ -159,9 +160,9 @@ export class Search {
     const later = [];
     for (const passage of wanted.slice(0, most)) {
       const document = this.#catalogue.documentOf[passage];
-      const lacking = this.#unchecked[document] ? this.#check(document) : [];
+      const lacking = this.#state.unchecked[document] ? this.#check(document) : [];
       const others = lacking.filter((each) => each !== passage).slice(0, most);
-      soon.push(passage, ...others.slice(0, this.#supplied.get(document) ?? 0));
+      soon.push(passage, ...others.slice(0, this.#state.supplied.get(document) ?? 0));
       later.push(...others);
     }
     return [...new Set([...soon, ...later])].slice(0, most);
@@ -173,19 +174,17 @@ export class Search {
    * @param {() => Promise<T>} work
    */
   async trial(work) {
-    const [cards, supplied, shown] = [
-      new Map(this.cards),
-      new Map(this.#supplied),
-      new Map(this.#shown),
-    ];
-    const [matching, unchecked] = [this.#matcher.matching.slice(), this.#unchecked.slice()];
+    const before = this.#state;
+    const copies = Object.entries(before).map(([name, value]) => [
+      name,
+      value instanceof Map ? new Map(/** @type {Map<number, unknown>} */ (value)) : value.slice(),
+    ]);
+    this.#state = Object.fromEntries(copies);
     try {
       return await work();
     } finally {
-      [this.cards, this.#supplied, this.#shown] = [cards, supplied, shown];
-      this.#matcher.matching.set(matching);
-      this.#unchecked.set(unchecked);
-      release(matching, unchecked);
+      release(this.#state.matching, this.#state.unchecked);
+      this.#state = before;
     }
   }
 
@@ -197,8 +196,8 @@ export class Search {
     for (const [passage, card] of cards) this.cards.set(passage, card);
     for (const passage of cards.keys()) {
       const document = this.#catalogue.documentOf[passage];
-      this.#supplied.set(document, (this.#supplied.get(document) ?? 0) + 1);
-      if (this.#unchecked[document] && !this.#check(document).length) this.#unchecked[document] = 0;
+      this.#state.supplied.set(document, (this.#state.supplied.get(document) ?? 0) + 1);
+      if (this.#state.unchecked[document] && !this.#check(document).length) this.#state.unchecked[document] = 0;
     }
   }
 
@@ -209,7 +208,7 @@ export class Search {
    */
   result(offset, limit) {
     /** @param {number} document */
-    const isSettled = (document) => !this.#unchecked[document];
+    const isSettled = (document) => !this.#state.unchecked[document];
     const hits = [];
     const shown = [];
     const leading = this.#leading(offset + limit);
@@ -227,7 +226,7 @@ export class Search {
         place: { ...this.#origin, document: copy },
       }));
       const line = this.#pinpoint.line(passage, card);
-      const hit = this.presenter.hit(passage, card, line, this.#focuses.get(passage));
+      const hit = this.presenter.hit(passage, card, line, this.#state.shown.get(document)?.offset ?? undefined);
       hits.push({ ...hit, score, parts, copies, place });
       shown.push(passage);
     }
@@ -240,10 +239,10 @@ export class Search {
       partial: stats.partial,
       text: "",
     }));
-    const facets = this.#filters.counts(this.#matcher.matching, this.#unchecked);
+    const facets = this.#filters.counts(this.#state.matching, this.#state.unchecked);
     const total = this.#count(() => true);
     const unchecked = this.#matcher.readsText ? total - this.#count(isSettled) : 0;
-    const checks = [this.#matcher.matching, this.#unchecked];
+    const checks = [this.#state.matching, this.#state.unchecked];
     const answers = this.#answers.ofPage(this.cards, shown, checks, offset, limit);
     const { partial } = this.#termReader;
     const pending = leading.slice(offset).length - hits.length;
@@ -275,7 +274,7 @@ export class Search {
    */
   #collapsing(passes) {
     const catalogue = this.#catalogue;
-    const { matching } = this.#matcher;
+    const { matching } = this.#state;
     const seen = new Set();
     return (document) => {
       if (!matching[document] || !passes(document)) return false;
@@ -287,12 +286,12 @@ export class Search {
 
   /** @param {number} document */
   #copies(document) {
-    const { matching } = this.#matcher;
+    const { matching } = this.#state;
     return firstFew(
       this.#catalogue.copies.get(this.#catalogue.original(document)) ?? [],
       MAX_COPIES,
       (copy) =>
-        copy !== document && matching[copy] && this.#filters.keeps(copy) && !this.#unchecked[copy],
+        copy !== document && matching[copy] && this.#filters.keeps(copy) && !this.#state.unchecked[copy],
     );
   }
 
@@ -313,85 +312,22 @@ export class Search {
    * @param {number} document
    */
   #nextPassage(document) {
-    return (
-      (this.#unchecked[document] && this.#check(document)[0]) ||
-      this.#pinpoint.passage(document) ||
-      (!this.#shown.has(document) && this.#chooseSpot(document)) ||
-      (!this.#shown.has(document) && this.#choosePhrase(document)) ||
-      this.#shown.get(document) ||
-      bestPassage(this.#catalogue, this.#matcher.words, document)
-    );
+    const { unchecked, shown, cards } = this.#state;
+    const lacking = unchecked[document] ? this.#check(document).at(0) : undefined;
+    const choice = lacking ?? shown.get(document) ?? this.#chooser.choose(document, cards);
+    if (typeof choice === "number") return choice;
+    shown.set(document, choice);
+    return choice.passage;
   }
 
   /**
-   * Goes through a document's checks. Returns the cards lacking for the first in doubt.
+   * Rules a document out if its text does. Returns the cards that it lacks to be settled.
    * @param {number} document
    * @returns {number[]}
    */
   #check(document) {
-    for (const check of this.#matcher.checks) {
-      const { phrases, required, certain, applies, passagesIn } = check;
-      if (!applies[document]) continue;
-      const passages = passagesIn(document);
-      const read = passages.flatMap((each) => this.cards.get(each) ?? []);
-      const found =
-        certain[document] > 0 ||
-        passages.some((each) => this.#holds(check, each)) ||
-        (read.length > 0 && describes(read[0], phrases));
-      if (!found && read.length < passages.length) {
-        return passages.filter((each) => !this.cards.has(each));
-      }
-      if (found !== required) {
-        this.#matcher.matching[document] = 0;
-        return [];
-      }
-    }
-    const { tree, matching } = this.#matcher;
-    const verdict = !tree || this.#settler?.verdict(tree, document, this.cards);
-    if (!verdict) matching[document] = 0;
+    const verdict = this.#verifier.verdict(document, this.cards);
+    if (!verdict) this.#state.matching[document] = 0;
     return Array.isArray(verdict) ? verdict : [];
-  }
-
-  /**
-   * Shows where a result's connectors hold. Returns a card that it lacks, or 0.
-   * @param {number} document
-   */
-  #chooseSpot(document) {
-    const { tree } = this.#matcher;
-    const found = tree && this.#settler?.toShow(tree, document, this.cards);
-    if (typeof found === "number") return found;
-    if (found && found.offset !== null) {
-      this.#shown.set(document, found.passage);
-      this.#focuses.set(found.passage, found.offset);
-    }
-    return 0;
-  }
-
-  /**
-   * Shows a result's likeliest passage that holds a phrase. Returns a card that it lacks, or 0.
-   *
-   * If only its title or description has the phrase, its first passage is shown.
-   * @param {number} document
-   */
-  #choosePhrase(document) {
-    const check = this.#matcher.checks.find((each) => each.required && each.applies[document]);
-    if (!check) return 0;
-    const passage = check
-      .passagesIn(document)
-      .find((each) => check.isSure(each) || !this.cards.has(each) || this.#holds(check, each));
-    if (passage && !check.isSure(passage) && !this.cards.has(passage)) return passage;
-    this.#shown.set(document, passage ?? this.#catalogue.first[document]);
-    return 0;
-  }
-
-  /**
-   * Says whether a passage has been read, and its text holds a phrase.
-   * @param {Check} check
-   * @param {number} passage
-   */
-  #holds({ phrases, verdicts }, passage) {
-    const card = this.cards.get(passage);
-    if (card && !verdicts.has(passage)) verdicts.set(passage, holds(card, phrases));
-    return Boolean(card && verdicts.get(passage));
   }
 }

@@ -2,7 +2,7 @@
 
 They must have the same characters in the same order, whatever their layout and typography. One may
 add furniture: page numbers, running heads, and a few labels such as "Print" around the text.
-Nothing tells "Print" and "Share" from "Approved" and "Refused", so only one of the two may add any.
+A label is known by its words, as nothing else tells "Print" and "Share" from "Refused".
 """
 
 import re
@@ -14,10 +14,9 @@ from typing import NamedTuple
 import regex
 from xxhash import xxh32_intdigest
 
-from hushfind.analysis.terms import normalise
+from hushfind.analysis.terms import fold, normalise
 
 MAX_LABELS = 3  # At each end of a text.
-MAX_LABEL_BYTES = 40
 
 _PAGE_NUMBER = re.compile(
     r"(?:[-–—] |page |p\. ?)?([0-9]+)(?: ?(?:of|de|sur|/) ?[0-9]+| [-–—])?", re.IGNORECASE
@@ -28,7 +27,28 @@ _TYPOGRAPHY = regex.compile(r"""[\s"'\p{Pi}\p{Pf}„‧•◦▪\uf0b7]+|\p{Pd}(
 _DASH = regex.compile(r"[\p{Pd}−]")
 _NUMBER_END = re.compile(r"\d(?!\S)")
 _DIGIT = re.compile(r"\d")
-_LABEL = regex.compile(r"[\p{L}\p{M}\p{Pd} '’|«»←→]+")
+_LABEL = regex.compile(r"[\p{L}\p{M}\p{Pd} '’|«»←→]{1,40}")
+_WORD = regex.compile(r"[\p{L}\p{M}]+")
+# Folded, in English, French, German and Spanish. A label has a control, and else only fillers.
+_CONTROL_WORDS = """
+print printed printable printer back close share download pdf home top next previous menu skip search email
+imprimer imprimable retour fermer partager telecharger accueil haut suivant suivante precedent
+precedente drucken druckansicht druckversion zuruck schliessen teilen herunterladen startseite
+imprimir volver cerrar compartir descargar inicio
+"""
+_FILLER_WORDS = """
+this page view version friendly window to the of as go main content article document site
+cette la le de en au fenetre seite diese fenster zur als esta pagina al
+"""
+_CONTROLS, _FILLERS = frozenset(_CONTROL_WORDS.split()), frozenset(_FILLER_WORDS.split())
+# In a title or a running head, where any other words may be the publisher's name.
+_STATUS = re.compile(
+    r"\b(?:draft|proposed|void|(?:un)?official|obsolete|superseded|repealed|revoked|withdrawn"
+    r"|rescinded|expired|archived|cancell?ed|suspended|amended|corrected|approved|granted|refused"
+    r"|rejected|denied|dismissed|overruled|vacated|not in force|projet|brouillon|entwurf|borrador"
+    r"|(?:abrog|annul|archiv|retir|refus|rejet|approuv|modifi)ee?s?|aufgehoben|ausser kraft"
+    r"|abgelehnt|genehmigt|derogad[oa])\b"
+)
 _TITLE_SEPARATOR = re.compile(r" (?:[-–—|·»]|::) ")
 
 
@@ -39,7 +59,7 @@ class Wording(NamedTuple):
     trimmed: set[int]  # That, and the hashes of the text without some of its labels.
     names: set[str]  # Its running heads and the parts of its title, unless they head the text.
     opening: set[str]  # Its first lines.
-    vital: set[str]  # The names that a copy must have too: numbered ones, and stamps in capitals.
+    vital: set[str]  # The names that a copy must have too: numbered ones, stamps and statuses.
 
     @classmethod
     def of(cls, title: str, lines: Sequence[str], pages: Sequence[int]) -> "Wording":
@@ -50,6 +70,7 @@ class Wording(NamedTuple):
         parts = [*_TITLE_SEPARATOR.split(title), *heads]
         names = set(map(_plain, parts)) - {""}
         vital = {*filter(_DIGIT.search, names), *map(_plain, filter(str.isupper, heads))}
+        vital.update(_plain(part) for part in parts if _STATUS.search(fold(part)))
         titled = int(bool(plain) and plain[0] in {*names, _plain(title)})
         leading = _count_labels(lines[titled:])
         trailing = _count_labels(lines[: titled + leading : -1])
@@ -117,6 +138,6 @@ def _count_labels(lines: Sequence[str]) -> int:
 
 
 def _is_label(line: str) -> bool:
-    """A sentence, a figure, a field with its value and a stamp in capitals all say something."""
-    is_short = len(line.encode(errors="replace")) <= MAX_LABEL_BYTES
-    return is_short and not line.isupper() and bool(_LABEL.fullmatch(line))
+    """Say whether a line only names a control, such as "Print this page"."""
+    words = set(_WORD.findall(fold(line))) - _FILLERS if _LABEL.fullmatch(line) else set()
+    return bool(words) and words <= _CONTROLS

@@ -1,6 +1,7 @@
 """Applies a query's tab, `site:`, dates and other filters, and counts facets."""
 
 import ipaddress
+from collections import defaultdict
 from functools import lru_cache, reduce
 from urllib.parse import unquote, urlsplit
 
@@ -9,7 +10,7 @@ from pydantic import TypeAdapter
 
 from hushfind.analysis.terms import term_hash
 from hushfind.index.catalogue import FACETS
-from hushfind.index.postings import Field, Flags, Ints
+from hushfind.index.postings import Field, Flags, Ints, runs
 from hushfind.query.parser import filter_value
 from hushfind.search.more_like_this import likeness
 from hushfind.search.term_reader import TermReader
@@ -73,16 +74,21 @@ class Filters:
         for facet in FACETS:
             own = self.kept(among, facet) if facet in self._kept else kept
             documents = count(own) if facet in self._kept else shared
-            counts[facet] = documents[facet] - self._repeats(facet, own)
+            is_nested = facet == "category"
+            pickers = _pickers(tuple(self._catalogue.values[facet])) if is_nested else None
+            totals = pickers.totals(documents[facet]) if pickers else documents[facet]
+            counts[facet] = totals - self._repeats(facet, own, pickers)
         return counts
 
-    def _repeats(self, facet: Facet, among: Flags) -> Ints | int:
+    def _repeats(self, facet: Facet, among: Flags, pickers: "_Pickers | None") -> Ints | int:
         """Count by value the marked documents that are one result with another of that value."""
         catalogue, size = self._catalogue, len(self._catalogue.values[facet])
         if len(copies := catalogue.copies[among[catalogue.copies]]) < 2:
             return 0
-        groups = catalogue.originals(copies).astype(np.int64)
-        keys = np.sort(groups * size + catalogue[facet][copies])
+        groups, values = catalogue.originals(copies).astype(np.int64), catalogue[facet][copies]
+        if pickers:
+            groups, values = groups.repeat(pickers.lengths[values]), pickers.of(values)
+        keys = np.sort(groups * size + values)
         return np.bincount(keys[1:][keys[1:] == keys[:-1]] % size, minlength=size)
 
     def _listed(self, facet: Facet, totals: list[int], unchecked_totals: list[int]) -> list[Count]:
@@ -106,6 +112,33 @@ class Filters:
             passages = self._term_reader.postings(place, Field.PLACE).passages
             having[self._catalogue.document_of[passages]] = True
         return having
+
+
+class _Pickers:
+    """For each category, those that pick it as filters: itself, and the ones above it."""
+
+    def __init__(self, lists: list[list[int]]) -> None:
+        self.lengths = np.array(list(map(len, lists)))
+        self._starts = self.lengths.cumsum() - self.lengths
+        self._numbers = np.array([number for each in lists for number in each], np.int64)
+
+    def of(self, values: Ints) -> Ints:
+        """Return the pickers of these categories, end to end."""
+        return self._numbers[runs(self._starts[values], self.lengths[values])]
+
+    def totals(self, counts: Ints) -> Ints:
+        """Add each category's count to those of its pickers."""
+        return np.bincount(self._numbers, counts.repeat(self.lengths), len(counts)).astype(np.int64)
+
+
+@lru_cache(maxsize=4)
+def _pickers(categories: tuple[str, ...]) -> _Pickers | None:
+    """Return None if each category picks only itself."""
+    named = defaultdict[int, list[int]](list)
+    for number, category in enumerate(categories):
+        named[term_hash(filter_value("category", category))].append(number)
+    lists = [[n for h in value_hashes("category", each) for n in named[h]] for each in categories]
+    return _Pickers(lists) if any(len(each) > 1 for each in lists) else None
 
 
 @lru_cache(maxsize=50_000)

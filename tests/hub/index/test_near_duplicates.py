@@ -41,8 +41,14 @@ def agree(*documents):
         (BODY, f"Status: withdrawn\n{BODY}"),
         (("Order against Acme", BODY, []), ("Order against Zenith", BODY, [])),
         (BODY, ("", "VOID\n" + BODY.replace("\n", "\nVOID\n", 1), [0, 2])),
+        (BODY, f"Revoked\n{BODY}"),
+        (BODY, f"{BODY}\nNot in force"),
+        (BODY, f"Print\nAufgehoben\n{BODY}"),
+        (BODY, f"{BODY}\n已废止"),
+        (("Order", BODY, []), ("Order - Repealed", BODY, [])),
+        (BODY, ("", "Draft\n" + BODY.replace("\n", "\nDraft\n", 1), [0, 2])),
     ],
-    ids=range(17),
+    ids=range(23),
 )
 def test_any_other_word_keeps_texts_apart(one, other):
     assert not agree(one, other)
@@ -65,18 +71,18 @@ def test_a_blank_form_does_not_join_two_outcomes(up):
     shelf.holds(A=BODY, B=f"{BODY}\nGranted", C=f"{BODY}\nRefused")
     shelf.holds(D=BODY.replace("approved", "refused"), E=BODY.replace("Acme", "Zenith"))
 
-    assert shelf.search("otter").total == 4
+    assert shelf.search("otter").total == 5
     assert sorted(shelf("granted OR refused")) == list("BCD")
 
 
 def test_a_pdf_that_is_in_a_folder_twice_counts_once_wherever_it_is_counted(up, tmp_path):
-    for folder in ("new", "old"):
+    for folder in ("new", "old", "old/older"):
         (tmp_path / "papers" / folder).mkdir(parents=True)
     twice = text_pdf([f"A sea otter {prose(1, length=90)}", prose(2, length=90)])
-    for name in ("new/a.pdf", "new/a (1).pdf", "old/a.pdf"):
+    for name in ("new/a.pdf", "new/a (1).pdf", "old/a.pdf", "old/older/a.pdf"):
         (tmp_path / "papers" / name).write_bytes(twice)
     (tmp_path / "papers/old/b.pdf").write_bytes(text_pdf([f"A sea otter {prose(3, length=90)}"]))
-    (tmp_path / "papers/old/c.txt").write_text(f"A sea otter {prose(4)}")
+    (tmp_path / "papers/old/older/c.txt").write_text(f"A sea otter {prose(4)}")
     up.crawl(str(tmp_path / "papers"))
     shelf = SnapshotStore(up)
 

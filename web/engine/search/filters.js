@@ -18,6 +18,9 @@ const MAX_FOLDER_DEPTH = 8;
 const ADDRESS = /^[^:]*:\/\/(?:[^/?#]*@)?([^/?#]*)([^?#]*)/;
 const IP_ADDRESS = /^[0-9.]+$|:/;
 
+/** @type {WeakMap<string[], number[][]>} */
+const knownPickers = new WeakMap();
+
 /** The filters of one request. */
 export class Filters {
   #termReader;
@@ -80,19 +83,22 @@ export class Filters {
     const { columns, values, copies } = catalogue;
     const byFacet = FACETS.map((facet, bit) => {
       const counts = values[facet].map((value) => ({ value, count: 0, unchecked: 0 }));
+      const pickers = pickersOf(facet, values[facet]);
       /** @type {Map<number, number>} By value and original: 1 while all its copies are unchecked. */
       const groups = new Map();
       for (let document = 0; document < matching.length; document++) {
         if (!matching[document] || this.#failures[document] & ~(1 << bit)) continue;
-        const value = columns[facet][document];
         const original = catalogue.original(document);
-        const group = original * counts.length + value;
         const hasCopies = copies.size > 0 && copies.has(original);
-        const before = hasCopies ? groups.get(group) : undefined;
-        const doubt = unchecked[document] & (before ?? 1);
-        if (hasCopies) groups.set(group, doubt);
-        counts[value].count += Number(before === undefined);
-        counts[value].unchecked += doubt - (before ?? 0);
+        const own = pickers[columns[facet][document]];
+        for (let at = 0; at < own.length; at++) {
+          const group = original * counts.length + own[at];
+          const before = hasCopies ? groups.get(group) : undefined;
+          const doubt = unchecked[document] & (before ?? 1);
+          if (hasCopies) groups.set(group, doubt);
+          counts[own[at]].count += Number(before === undefined);
+          counts[own[at]].unchecked += doubt - (before ?? 0);
+        }
       }
       const present = counts.filter(({ value, count }) => value && count);
       present.sort((a, b) => b.count - a.count || byCodePoint(a.value, b.value));
@@ -120,6 +126,26 @@ export class Filters {
     }
     return having;
   }
+}
+
+/**
+ * Returns for each value those that pick it as filters: itself, and the categories above it.
+ * @param {Facet} facet
+ * @param {string[]} values
+ */
+function pickersOf(facet, values) {
+  let found = knownPickers.get(values);
+  if (found) return found;
+  found = values.map((_, number) => [number]);
+  if (facet === "category") {
+    const names = values.map((value) => valueNames(facet, value));
+    /** @type {Map<string | undefined, number[]>} */
+    const named = new Map();
+    names.forEach((own, at) => named.set(own.at(-1), [...(named.get(own.at(-1)) ?? []), at]));
+    found = names.map((own) => own.flatMap((name) => named.get(name) ?? []));
+  }
+  knownPickers.set(values, found);
+  return found;
 }
 
 /**

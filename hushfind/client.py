@@ -41,6 +41,7 @@ from hushfind.wire.sites import Activity, Site, SiteReport, Sites, Status, Troub
 from hushfind.wire.versions import Diff
 
 if TYPE_CHECKING:
+    from hushfind.blind.listing import Listing
     from hushfind.blind.searcher import BlindSearcher
     from hushfind.spelling.speller import Speller
 
@@ -119,10 +120,19 @@ class Client:
         """
         if not 0 <= more <= (MAX_MORE if _is_blind(mode) else 0):
             raise InputError(f"Give `more` as 0 to {MAX_MORE}, and only for a blind search.")
-        parsed, paging = parse_search(query), {"limit": limit, "offset": offset}
-        parsed.request = checked(SearchRequest, dict(parsed.request) | paging)
-        blind = _is_blind(mode)
+        parsed, blind = _parsed(query, limit=limit, offset=offset), _is_blind(mode)
         result = self._blind.search(parsed, rounds, more) if blind else self._hashed(parsed)
+        return self._with_links(result)
+
+    def listing(self, query: str, offset: int = 0) -> "Listing":
+        """Begin a blind read of a whole list of results, in steps whose size the caller chooses.
+
+        Run through `read(size)`, which makes the same rounds for any query, and then `take()` the
+        hits. Taking a further step only because the list goes on tells the server that it does.
+        """
+        return self._blind.listing(_parsed(query, offset=offset), self._with_links)
+
+    def _with_links(self, result: SearchResult) -> SearchResult:
         quotes = result.answer, *(result.definitions or ())
         for shown in (*quotes, *result.hits, *(c for h in result.hits for c in h.copies)):
             if shown and is_folder_url(shown.url or ""):
@@ -331,6 +341,12 @@ class Client:
         """Save all that cannot be rebuilt in a tar file."""
         with backup_file(Path(path)) as file:
             file.writelines(self._admin.stream("GET backup", timeout=None))
+
+
+def _parsed(query: str, **paging: int) -> Query:
+    parsed = parse_search(query)
+    parsed.request = checked(SearchRequest, dict(parsed.request) | paging)
+    return parsed
 
 
 def _is_blind(mode: Mode) -> bool:

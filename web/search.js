@@ -24,6 +24,7 @@ import { fetchManifest } from "./engine/wire/snapshot.js";
 
 /** @typedef {import("./engine/wire/search.js").Answer} Answer */
 /** @typedef {import("./engine/wire/search.js").Sent} Sent */
+/** @typedef {import("./engine/wire/search.js").Step} Step */
 
 export { SearchError };
 
@@ -118,11 +119,26 @@ export class Searcher {
     const answer = await (this.mode === "hashed"
       ? abortable(signal, () => this.#searchHashed(text, offset, limit, signal))
       : abortable(signal, () => this.#ask("search", [text, offset, limit, Date.now(), more])));
-    const { hits, answer: quotation, definitions } = answer.result;
-    for (const shown of [quotation, ...(definitions ?? []), ...hits, ...hits.flatMap(({ copies }) => copies)]) {
-      if (shown) this.#completeLinks(shown);
-    }
-    return answer;
+    return this.#withLinks(answer);
+  }
+
+  /**
+   * Takes a step through a whole list of results, blindly. Its rounds follow from `size` alone.
+   * Taking a further step only because the list goes on tells the server that it does.
+   * @param {?string} text A query begins a list. Null goes on with the last one.
+   * @param {number} size The most hits to return.
+   * @param {{ onProgress?: OnProgress, signal?: AbortSignal }} [options] Progress is in rounds. An
+   *   abort ends the step early, with the hits that are ready.
+   * @returns {Promise<Step>}
+   */
+  async list(text, size, { onProgress, signal } = {}) {
+    if (this.mode !== "blind") throw new SearchError("`list` is only for blind search.");
+    requireSearchable(text ?? "");
+    signal?.throwIfAborted();
+    const stop = () => this.#engine?.call("stopList", []).catch(() => {});
+    signal?.addEventListener("abort", stop);
+    const step = this.#ask("list", [text, size, Date.now()], onProgress);
+    return this.#withLinks(await step.finally(() => signal?.removeEventListener("abort", stop)));
   }
 
   /**
@@ -196,6 +212,19 @@ export class Searcher {
     this.#engine = null;
     this.#speller.close();
     this.#speller = new SpellerLink(this.#api);
+  }
+
+  /**
+   * @template {Answer} T
+   * @param {T} answer
+   */
+  #withLinks(answer) {
+    const { hits, answer: quotation, definitions } = answer.result;
+    const copies = hits.flatMap((hit) => hit.copies);
+    for (const shown of [quotation, ...(definitions ?? []), ...hits, ...copies]) {
+      if (shown) this.#completeLinks(shown);
+    }
+    return answer;
   }
 
   /**

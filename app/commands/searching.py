@@ -8,13 +8,13 @@ from typer import Argument, Exit, Option, Typer
 from hushfind.app.audit import Audit
 from hushfind.app.commands.common import AsJson, Data, Url, connect, visit
 from hushfind.app.inputs.records import read_records
-from hushfind.app.result_export import MAX_ROWS, ResultExport
+from hushfind.app.result_export import STEP_ROWS, ResultExport
 from hushfind.app.terminal import output, reports
 from hushfind.app.terminal.exporting import print_csv
 from hushfind.app.terminal.progress import WaitNotices
 from hushfind.client import Mode
 from hushfind.errors import InputError
-from hushfind.wire.search import MAX_LIMIT
+from hushfind.wire.search import MAX_LIMIT, MAX_OFFSET
 
 commands = Typer()
 
@@ -29,7 +29,12 @@ def search(
         Mode, Option(help="Hashed is lighter, but the operator can work out the words.")
     ] = "blind",
     limit: Annotated[
-        int | None, Option(help="How many results.", min=1, max=MAX_LIMIT, show_default="10")
+        int | None,
+        Option(
+            help=f"How many results: up to {MAX_LIMIT}, or {MAX_OFFSET:,} with --csv.",
+            min=1,
+            show_default="10",
+        ),
     ] = None,
     offset: Annotated[int, Option(help="How many results to skip.", min=0)] = 0,
     rounds: Annotated[
@@ -41,21 +46,24 @@ def search(
         bool,
         Option(
             "--csv",
-            help=f"Print every result as CSV: up to {MAX_ROWS['blind']:,}, or hashed "
-            f"{MAX_ROWS['hashed']:,}. The server can tell roughly how many there are.",
+            help=f"Print the list as CSV, --limit results at a step: by default "
+            f"{STEP_ROWS['blind']:,}, or hashed {STEP_ROWS['hashed']:,}.",
         ),
     ] = False,
     data: Data = None,
     url: Url = None,
 ) -> None:
     """Search."""
-    if as_csv and (as_json or limit or rounds):
-        raise InputError("--csv prints the whole list. Leave out --json, --limit and --rounds.")
+    if as_csv and (as_json or rounds):
+        raise InputError("--csv goes with neither --json nor --rounds. Leave out one of them.")
+    if limit and limit > (MAX_OFFSET if as_csv else MAX_LIMIT):
+        raise InputError(f"Give a --limit of up to {MAX_LIMIT}, or {MAX_OFFSET:,} with --csv.")
     if rounds and mode == "hashed":
         raise InputError("--rounds is only for blind search. Leave it out with --mode hashed.")
     with visit(data, url) as client:
         if as_csv:
-            is_whole = print_csv(ResultExport(client, " ".join(query), mode), offset)
+            export = ResultExport(client, " ".join(query), mode, offset)
+            is_whole = print_csv(export, limit or STEP_ROWS[mode])
             raise Exit(0 if is_whole else 1)
         result = client.search(" ".join(query), mode, limit or 10, offset, rounds)
     if as_json:

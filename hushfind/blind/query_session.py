@@ -5,7 +5,8 @@ the next choice of pages, or for the result.
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import takewhile
 
 import numpy.ma  # noqa: F401  NumPy would load it for a first phrase, inside the tick.
@@ -44,9 +45,13 @@ class QuerySession:
         self._search = None
 
     def cards_wanted(self, offset: int, limit: int) -> list[list[int]]:
+        """Return the pages to read of each table of cards for a page of results."""
+        return self.pages_for(self.wanted(partial(_for_page, offset, limit), CARDS_IN_A_TICK))
+
+    def pages_for(self, passages: list[int]) -> list[list[int]]:
         """Return the pages to read of each table of cards: those of as many passages as fit."""
         chosen: dict[Table, set[int]] = {table: set() for table in self._pages}
-        for passage in self._wanted(offset, limit, CARDS_IN_A_TICK):
+        for passage in passages:
             table, start, end, _ = self._snapshot.locate(passage)
             if isinstance(table, Table):
                 pages = chosen[table] | set(table.pages_of(start, end)) - self._pages[table].keys()
@@ -65,11 +70,11 @@ class QuerySession:
 
         It checks only so many of the cards that are at hand, and as many again for each of `more`.
         """
-        search = self._ranked()
+        search = self.ranked()
         with search.trial():
             for _ in range(1 + more):
                 if self._pages:
-                    self._wanted(offset, limit, COUNTING_READS)
+                    self.wanted(partial(_for_page, offset, limit), COUNTING_READS)
                 else:
                     search.read_all(lambda each: self._at_hand([each])[each], offset, limit)
             return search.result(offset, limit)
@@ -79,19 +84,18 @@ class QuerySession:
         known.open()
         return TermReader(snapshot.catalogue, known.families, known, snapshot.large_documents)
 
-    def _ranked(self) -> Search:
+    def ranked(self) -> Search:
+        """Return the search of the postings that have been read."""
         if not self._search:
             self._search = Search(self._term_reader(), self._request)
         return self._search
 
-    def _wanted(self, offset: int, limit: int, room: int) -> list[int]:
+    def wanted(self, lacking: Callable[[Search], list[int]], room: float) -> list[int]:
         """Give the search what was read and `room` more cards, and return what it wants next."""
-        search = self._ranked()
+        search = self.ranked()
         search.supply(self._at_hand(self._awaited.difference(search.cards)))
         while True:
-            page = search.wanted(offset, limit) + search.wanted_for_copies(offset, limit)
-            counts = search.wanted_for_counts(PASSAGES_IN_A_ROUND)
-            wanted = search.looking_ahead(list(dict.fromkeys(page + counts)), PASSAGES_IN_A_ROUND)
+            wanted = search.looking_ahead(list(dict.fromkeys(lacking(search))), PASSAGES_IN_A_ROUND)
             if not (cards := self._at_hand(wanted, room)):
                 return wanted
             search.supply(cards)
@@ -107,3 +111,8 @@ class QuerySession:
             elif (data := source.stretch(self._pages[source], start, end)) is not None:
                 cards[passage] = Card.inflate(data, line)
         return cards
+
+
+def _for_page(offset: int, limit: int, search: Search) -> list[int]:
+    page = search.wanted(offset, limit) + search.wanted_for_copies(offset, limit)
+    return page + search.wanted_for_counts(PASSAGES_IN_A_ROUND)

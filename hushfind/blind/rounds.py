@@ -13,6 +13,7 @@ from hushfind.snapshot.tables import Pages, Table
 from hushfind.transport import Transport
 from hushfind.wire.snapshot import READS_PER_ROUND, BlindTable, Segment
 
+HITS_PER_ROUND = 10
 TICK_SECONDS = 0.1
 WORK_PER_TICK = 200_000  # A larger snapshot takes longer to rank, and has a longer tick.
 MAX_OPENING_WORK = WORK_PER_TICK  # Before the first round nothing is ranked, only looked up.
@@ -68,6 +69,33 @@ def read_round(
     if len(answers) != size:
         raise DamagedError("The answer to a blind read was cut short. Try again.")
     return _decoded(tables, reads, chosen, answers)
+
+
+class Rounds:
+    """Makes rounds, and only notes damage: stopping would tell a server which page it spoiled."""
+
+    def __init__(self, transport: Transport) -> None:
+        self._transport = transport
+        self._damage: DamagedError | None = None
+
+    def read(
+        self, work: int, tables: list[Table], wanted: Callable[[], list[list[int]]]
+    ) -> list[Pages]:
+        """Return the wanted pages of each table."""
+
+        def choose() -> list[list[int]]:
+            try:
+                return wanted()
+            except DamagedError as error:
+                self._damage = self._damage or error
+                return [[] for _ in tables]
+
+        return read_round(self._transport, tables, work, choose)
+
+    def raise_damage(self) -> None:
+        """Raise the first damage that was noted, if any."""
+        if self._damage:
+            raise self._damage
 
 
 def _decoded(

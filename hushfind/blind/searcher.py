@@ -3,23 +3,22 @@
 import math
 import time
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from hushfind.blind.listing import Listing
 from hushfind.blind.query_session import QuerySession
-from hushfind.blind.rounds import MAX_OPENING_WORK, read_round
-from hushfind.errors import DamagedError, InputError, NotFoundError
+from hushfind.blind.rounds import HITS_PER_ROUND, MAX_OPENING_WORK, Rounds
+from hushfind.errors import InputError, NotFoundError
 from hushfind.query.parser import Query, fit
 from hushfind.snapshot.files import Files
 from hushfind.snapshot.reader import Snapshot
-from hushfind.snapshot.tables import Pages, Table
-from hushfind.spelling.amendment import amend
+from hushfind.spelling.amendment import Amended, amend
 from hushfind.spelling.vocabulary import Vocabulary
 from hushfind.transport import Transport
 from hushfind.wire.search import SearchRequest, SearchResult
 
-HITS_PER_ROUND = 10
 MAX_ROUNDS_TO_SKIP = 9  # For checking the documents that come before a page.
 MAX_TERMS_IN_A_TICK = 48  # More could not be ranked in time, and the round would leave late.
 
@@ -58,6 +57,18 @@ class BlindSearcher:
         result.incomplete = self._incomplete
         return result
 
+    def listing(self, query: Query, finish: Callable[[SearchResult], SearchResult]) -> Listing:
+        """Begin a whole list of results, from the query's offset on."""
+        snapshot = self.snapshot()
+        amended, incomplete = self._amending(snapshot, query), self._incomplete
+
+        def label(result: SearchResult) -> SearchResult:
+            result.incomplete = incomplete
+            return finish(_unless_widened(amended()).label(result))
+
+        rounds, offset = Rounds(self._transport), query.request.offset
+        return Listing(snapshot, rounds, lambda: amended().query.request, label, offset)
+
     def snapshot(self) -> Snapshot:
         """Return the current snapshot. Where a search sends a round anyway, it always asks."""
         kept = self._snapshot if time.monotonic() < self._fresh_until else None
@@ -77,16 +88,14 @@ class BlindSearcher:
         self, snapshot: Snapshot, query: Query, rounds: int | None, more: int
     ) -> SearchResult:
         offset, limit = query.request.offset, query.request.limit
-        has_rounds, vocabulary = snapshot.card_tables or snapshot.postings_tables, self.vocabulary
-        # How long spelling takes depends on the words, so it is left for the first round's tick.
-        amended = cache(lambda: amend(shortened(query) if has_rounds else query, vocabulary))
+        amended = self._amending(snapshot, query)
         session: Callable[[], QuerySession]
         session, done = cache(lambda: QuerySession(snapshot, amended().query.request)), 0
         page, last, self._last = (snapshot, query.request, rounds), self._last, None
         if last and last.page == page and last.more < more:
             session, done = last.session, 1 + last.more
-        damage: list[DamagedError] = []
-        read = partial(self._round, damage)
+        trip = Rounds(self._transport)
+        read = trip.read
         work = snapshot.work if done else min(snapshot.work, MAX_OPENING_WORK)
         for postings, cards in _schedule(offset, limit, rounds, more)[done:]:
             for _ in range(postings if snapshot.postings_tables else 0):
@@ -100,32 +109,22 @@ class BlindSearcher:
                 session().take_cards(pages)
         # Even if it is damaged, or the rounds for more would show that a spoiled page was read.
         self._last = _Progress(page, more, session)
-        if damage:
-            raise damage[0]
-        if amended().query.widened:
-            raise InputError(
-                f"A blind search here takes up to {MAX_TERMS_IN_A_TICK} words that are quoted, "
-                "required or excluded. Take some out."
-            )
-        return amended().label(session().result(offset, limit, more))
+        trip.raise_damage()
+        return _unless_widened(amended()).label(session().result(offset, limit, more))
 
-    def _round(
-        self,
-        damage: list[DamagedError],
-        work: int,
-        tables: list[Table],
-        wanted: Callable[[], list[list[int]]],
-    ) -> list[Pages]:
-        """Damage is only noted: stopping for it would tell a server which page it had spoiled."""
+    def _amending(self, snapshot: Snapshot, query: Query) -> Callable[[], Amended]:
+        """The time that spelling takes depends on the words, so it is left for the first tick."""
+        has_rounds, vocabulary = snapshot.card_tables or snapshot.postings_tables, self.vocabulary
+        return cache(lambda: amend(shortened(query) if has_rounds else query, vocabulary))
 
-        def choose() -> list[list[int]]:
-            try:
-                return wanted()
-            except DamagedError as error:
-                damage.append(error)
-                return [[] for _ in tables]
 
-        return read_round(self._transport, tables, work, choose)
+def _unless_widened(amended: Amended) -> Amended:
+    if amended.query.widened:
+        raise InputError(
+            f"A blind search here takes up to {MAX_TERMS_IN_A_TICK} words that are quoted, "
+            "required or excluded. Take some out."
+        )
+    return amended
 
 
 def _schedule(offset: int, limit: int, rounds: int | None, more: int) -> list[tuple[int, int]]:

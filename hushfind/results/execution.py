@@ -75,6 +75,11 @@ class Search:
         """Return the cards that have been supplied, by passage."""
         return self._state.cards
 
+    @property
+    def is_partial(self) -> bool:
+        """Say whether some postings are unread, so that the order can still change."""
+        return self._term_reader.partial
+
     def run(self, read: Callable[[int], Card], offset: int, limit: int) -> SearchResult:
         """Return a page of results, where any card can be read at once."""
         self.read_all(read, offset, limit)
@@ -107,6 +112,17 @@ class Search:
         copies = (copy for document in documents.tolist() for copy in self._copies(document))
         firsts = (self._catalogue.bounds(copy).start for copy in copies)
         return [passage for passage in firsts if passage not in self.cards]
+
+    def wanted_for_rows(self, offset: int, limit: int) -> list[list[int]]:
+        """Return for each result the passages that it lacks to be listed with its near copies."""
+        rows = []
+        for document in self._leading(offset + limit)[offset:].tolist():
+            passages = [self._next_passage(document)]
+            for copy in self._possible_copies(document)[:MAX_COPIES].tolist():
+                first = self._catalogue.bounds(copy).start
+                passages.append(self._next_passage(copy) if self._state.unchecked[copy] else first)
+            rows.append([each for each in passages if each not in self.cards])
+        return rows
 
     def wanted_for_counts(self, most: int) -> list[int]:
         """Return passages that would settle further documents: results first, then facets."""
@@ -226,12 +242,16 @@ class Search:
         groups = self._catalogue.originals(copies[kept[copies]])
         return int(np.count_nonzero(kept)) - len(groups) + len(np.unique(groups))
 
-    def _copies(self, document: int) -> list[int]:
+    def _possible_copies(self, document: int) -> Ints:
         if not len(self._catalogue.copies):
-            return []
+            return self._catalogue.copies
         own = self._catalogue.copies_of(document)
-        own = own[self._ranked[own] & self._state.matching[own] & ~self._state.unchecked[own]]
-        return list(own[:MAX_COPIES].tolist())
+        return own[self._ranked[own] & self._state.matching[own]]
+
+    def _copies(self, document: int) -> list[int]:
+        if not len(own := self._possible_copies(document)):
+            return []
+        return list(own[~self._state.unchecked[own]][:MAX_COPIES].tolist())
 
     def _listed(self, document: int) -> list[Copy]:
         firsts = {copy: self._catalogue.bounds(copy).start for copy in self._copies(document)}

@@ -21,6 +21,7 @@ MAX_SECTIONS = 16
 MAX_LABEL_TERMS = 8
 MAX_NAMES = 4
 MAX_NAME_WORDS = 32
+MAX_OFFSET = 100_000
 MAX_LIMIT = 100
 MAX_MORE = 200  # How often a blind search can be asked to go on.
 
@@ -163,7 +164,7 @@ class SearchRequest(Request):
     """Quote the sentence that best answers the words, unless there is a definition."""
     expects: Expected | None = None
     """The kind of thing that the sentence must give."""
-    offset: int = Field(default=0, ge=0, le=100_000)
+    offset: int = Field(default=0, ge=0, le=MAX_OFFSET)
     limit: int = Field(default=10, ge=1, le=MAX_LIMIT)
 
     def all_clauses(self) -> list[Clause]:

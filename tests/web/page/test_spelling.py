@@ -9,6 +9,7 @@ import pytest_asyncio
 
 from hushfind import Client
 from hushfind.analysis.terms import hex_hash
+from hushfind.blind import rounds
 from hushfind.blind import searcher as blind_searcher
 from hushfind.errors import DamagedError, InputError
 from hushfind.spelling import speller
@@ -231,7 +232,7 @@ async def test_an_oversized_vocabulary_is_refused_before_it_is_downloaded(
 
 def test_spelling_is_done_while_the_first_tick_runs(visitor, monkeypatch):
     events, real_amend = [], blind_searcher.amend
-    real_round = blind_searcher.read_round
+    real_round = rounds.read_round
 
     def read_round(*arguments):
         events.append("round begins")
@@ -241,7 +242,7 @@ def test_spelling_is_done_while_the_first_tick_runs(visitor, monkeypatch):
         events.append("spelling")
         return real_amend(*arguments)
 
-    monkeypatch.setattr(blind_searcher, "read_round", read_round)
+    monkeypatch.setattr(rounds, "read_round", read_round)
     monkeypatch.setattr(blind_searcher, "amend", amend)
 
     assert visitor.search("curency").total == 1

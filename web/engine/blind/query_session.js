@@ -18,8 +18,8 @@ import { pagesWanted } from "./needs.js";
 /** @import { Pages } from "../snapshot/tables.js" */
 /** @import { SearchRequest } from "../wire/search.js" */
 
-const PASSAGES_IN_A_ROUND = 5 * READS_PER_ROUND; // More than its reads, since cards share pages.
-const CARDS_IN_A_TICK = 12; // Of a downloaded segment. The others wait until the rounds have left.
+export const PASSAGES_IN_A_ROUND = 5 * READS_PER_ROUND; // Cards share pages.
+export const CARDS_IN_A_TICK = 12; // Of a downloaded segment. The others wait for the last round.
 
 /** Serves one page of results. It keeps what it has read, so further rounds build on that. */
 export class QuerySession {
@@ -62,7 +62,7 @@ export class QuerySession {
    * @param {number} limit
    */
   async cardsWanted(offset, limit) {
-    return this.pagesFor(await this.#wanted(await this.#ranked(), offset, limit, CARDS_IN_A_TICK));
+    return this.pagesFor(await this.wanted(forPage(offset, limit), CARDS_IN_A_TICK));
   }
 
   /**
@@ -98,10 +98,10 @@ export class QuerySession {
    * @param {number} limit
    */
   async result(offset, limit, more = 0) {
-    const search = await this.#ranked();
+    const search = await this.ranked();
     return search.trial(async () => {
       for (let done = 0; done <= more; done++) {
-        if (this.#pages.length) await this.#wanted(search, offset, limit, COUNTING_READS);
+        if (this.#pages.length) await this.wanted(forPage(offset, limit), COUNTING_READS);
         else await search.readAll((passages) => this.#atHand(passages), offset, limit);
       }
       return search.result(offset, limit);
@@ -123,7 +123,8 @@ export class QuerySession {
     return new TermReader(this.snapshot.catalogue, this.#known, this.snapshot.largeDocuments);
   }
 
-  #ranked() {
+  /** Returns the search of the postings that have been read. */
+  ranked() {
     return (this.#search ??= this.termReader().then(
       (termReader) => new Search(termReader, this.request, this.snapshot.identity),
     ));
@@ -131,17 +132,14 @@ export class QuerySession {
 
   /**
    * Gives the search what was read and `room` more cards, and returns what it wants next.
-   * @param {Search} search
-   * @param {number} offset
-   * @param {number} limit
+   * @param {(search: Search) => number[]} lacking
    * @param {number} room
    */
-  async #wanted(search, offset, limit, room) {
+  async wanted(lacking, room) {
+    const search = await this.ranked();
     search.supply(await this.#atHand([...this.#awaited].filter((each) => !search.cards.has(each))));
     for (;;) {
-      const page = [...search.wanted(offset, limit), ...search.wantedForCopies(offset, limit)];
-      const counts = search.wantedForCounts(PASSAGES_IN_A_ROUND);
-      const wanted = search.lookingAhead([...new Set([...page, ...counts])], PASSAGES_IN_A_ROUND);
+      const wanted = search.lookingAhead([...new Set(lacking(search))], PASSAGES_IN_A_ROUND);
       const cards = await this.#atHand(wanted, room);
       if (!cards.size) return wanted;
       search.supply(cards);
@@ -176,6 +174,19 @@ export class QuerySession {
     );
     return new Map(stored.map(({ passage }, index) => [passage, cards[index]]));
   }
+}
+
+/**
+ * @param {number} offset
+ * @param {number} limit
+ * @returns {(search: Search) => number[]}
+ */
+function forPage(offset, limit) {
+  return (search) => [
+    ...search.wanted(offset, limit),
+    ...search.wantedForCopies(offset, limit),
+    ...search.wantedForCounts(PASSAGES_IN_A_ROUND),
+  ];
 }
 
 /**

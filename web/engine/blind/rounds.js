@@ -26,6 +26,7 @@ import { Read, answerBytes, openHint, publicSpectra, readBytes } from "./pir.js"
  * @property {Sent[]} requests
  */
 
+export const HITS_PER_ROUND = 10;
 const TICK_MILLISECONDS = 100;
 const WORK_PER_TICK = 200_000; // A larger snapshot takes longer to rank, and has a longer tick.
 const LATE_MILLISECONDS = 20;

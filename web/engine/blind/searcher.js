@@ -1,7 +1,8 @@
 /**
  * @file Blind search, start to finish. What it sends depends on the snapshot, never on the words.
  *
- * It knows nothing of aborts: once called, it sends every round of the call.
+ * It knows nothing of aborts: once called, it sends every round of the call. Only `stopList` cuts
+ * one short.
  */
 
 import { DamagedError, NotFoundError, SearchError } from "../errors.js";
@@ -15,17 +16,20 @@ import { amend } from "../spelling/amendment.js";
 import { complete } from "../spelling/completion.js";
 import { label, needsVocabulary, unamended } from "../spelling/labels.js";
 import { MAX_LIMIT, MAX_MORE, MAX_OFFSET } from "../wire/search.js";
+import { Listing } from "./listing.js";
 import { QuerySession } from "./query_session.js";
+import { HITS_PER_ROUND } from "./rounds.js";
 
 /** @import { Loaded, Manifest } from "../runtime/snapshot_loader.js" */
+/** @import { Query } from "../query/parser.js" */
 /** @import { Aim, Browsed, Contents, Source } from "../wire/reading.js" */
-/** @import { Answer, OnProgress, Place, Reading } from "../wire/search.js" */
+/** @import { Answer, OnProgress, Place, Reading, Step } from "../wire/search.js" */
 /** @import { Trip } from "./rounds.js" */
 
 /** @typedef {{ offset: number, limit: number, more: number }} Page */
 /** @typedef {Pick<QuerySession, "snapshot" | "request">} Asked */
+/** @typedef {{ loaded: Loaded, fitted: Query, query: ReturnType<typeof unamended> }} Begun */
 
-const HITS_PER_ROUND = 10;
 const MAX_ROUNDS_TO_SKIP = 9; // For checking the documents that come before a page.
 const MAX_TERMS_IN_A_TICK = 48; // More could not be ranked in time, and the round would leave late.
 const NO_VOCABULARY =
@@ -45,6 +49,8 @@ export class BlindSearcher {
   #last = null;
   /** @type {?ReadingSession} That of the document last read. */
   #reading = null;
+  /** @type {?(Begun & Pick<Loaded, "vocabulary"> & { listing: Listing })} The last begun. */
+  #list = null;
   #closing = new AbortController();
   #loader;
 
@@ -99,6 +105,41 @@ export class BlindSearcher {
       trip.since = Date.now();
       return this.#page(newest, text, { offset, limit, more }, trip);
     });
+  }
+
+  /**
+   * Takes a step through a whole list of results.
+   * @param {?string} text Null goes on with the last list.
+   * @param {number} size
+   * @param {number} calledAt By `Date.now`.
+   * @param {OnProgress} [onProgress]
+   * @returns {Promise<Step>}
+   */
+  async list(text, size, calledAt, onProgress) {
+    if (!isWhole(size, 1, MAX_OFFSET)) throw new SearchError(`Give a size of 1 to ${MAX_OFFSET}.`);
+    /** @type {Trip} */
+    const trip = { since: calledAt, requests: [] };
+    if (text !== null) {
+      this.stopList();
+      const loaded = await this.#loader.load();
+      const begun = this.#begin(loaded, text, trip);
+      const listing = new Listing(loaded, begun.query.request);
+      this.#list = { ...begun, loaded, vocabulary: loaded.vocabulary, listing };
+    }
+    if (!this.#list) throw new SearchError("There is no list to go on with. Begin it again.");
+    const { loaded, fitted, query, vocabulary, listing } = this.#list;
+    let retired = false;
+    await listing.read(size, trip, onProgress).catch((error) => {
+      if (!(retired = error instanceof NotFoundError)) throw error;
+    });
+    prepareSoon(loaded);
+    if (fitted.widened) throw new SearchError(TOO_LONG);
+    const result = labelled(await listing.take(), query, loaded, vocabulary);
+    return { result, requests: trip.requests, words: query.words, retired };
+  }
+
+  stopList() {
+    if (this.#list) this.#list.listing.isStopped = true;
   }
 
   /**
@@ -191,9 +232,7 @@ export class BlindSearcher {
       };
       // Even if it is damaged, or the rounds for more would show that a spoiled page was read.
       const found = await finish().finally(() => (this.#last = { page, session, vocabulary }));
-      // With it, the results could be others.
-      if (!vocabulary && needsVocabulary(request, found)) throw new SearchError(NO_VOCABULARY);
-      const result = label({ ...found, incomplete: loaded.incomplete }, query);
+      const result = labelled(found, query, loaded, vocabulary);
       return { result, requests: trip.requests, words };
     } finally {
       prepareSoon(loaded);
@@ -266,6 +305,18 @@ export class BlindSearcher {
   #lastLike(asked) {
     return this.#last && isAlike(this.#last.session, asked) ? this.#last : null;
   }
+}
+
+/**
+ * @param {Awaited<ReturnType<QuerySession["result"]>>} found
+ * @param {Begun["query"]} query
+ * @param {Loaded} loaded
+ * @param {Loaded["vocabulary"]} vocabulary The one that the query was read with.
+ */
+function labelled(found, query, { incomplete }, vocabulary) {
+  // With it, the results could be others.
+  if (!vocabulary && needsVocabulary(query.request, found)) throw new SearchError(NO_VOCABULARY);
+  return label({ ...found, incomplete }, query);
 }
 
 /**

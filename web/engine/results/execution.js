@@ -94,6 +94,11 @@ export class Search {
     return this.#state.cards;
   }
 
+  /** Whether some postings are unread, so that the order can still change. */
+  get isPartial() {
+    return this.#termReader.partial;
+  }
+
   /**
    * Reads all that a page of results needs, where any card can be read at once.
    * @param {ReadCards} read
@@ -131,6 +136,21 @@ export class Search {
       .flatMap((document) => this.#copies(document))
       .map((copy) => this.#catalogue.first[copy])
       .filter((passage) => !this.cards.has(passage));
+  }
+
+  /**
+   * Returns for each result the passages that it lacks to be listed with its near copies.
+   * @param {number} offset
+   * @param {number} limit
+   */
+  wantedForRows(offset, limit) {
+    /** @param {number} copy */
+    const ofCopy = (copy) =>
+      this.#state.unchecked[copy] ? this.#nextPassage(copy) : this.#catalogue.first[copy];
+    return this.#leading(offset + limit)
+      .slice(offset)
+      .map((document) => [this.#nextPassage(document), ...this.#copies(document, true).map(ofCopy)])
+      .map((passages) => passages.filter((each) => !this.cards.has(each)));
   }
 
   /**
@@ -285,13 +305,16 @@ export class Search {
   }
 
   /** @param {number} document */
-  #copies(document) {
-    const { matching } = this.#state;
+  #copies(document, evenUnchecked = false) {
+    const { matching, unchecked } = this.#state;
     return firstFew(
       this.#catalogue.copies.get(this.#catalogue.original(document)) ?? [],
       MAX_COPIES,
       (copy) =>
-        copy !== document && matching[copy] && this.#filters.keeps(copy) && !this.#state.unchecked[copy],
+        copy !== document &&
+        matching[copy] &&
+        this.#filters.keeps(copy) &&
+        (evenUnchecked || !unchecked[copy]),
     );
   }
 

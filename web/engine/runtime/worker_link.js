@@ -6,7 +6,7 @@ import { SearchError, UnreachableError } from "../errors.js";
 
 /**
  * @typedef {"cost" | "load" | "refresh" | "search" | "read" | "browse" | "contents" | "amend" |
- *   "complete"} Method
+ *   "complete" | "list" | "stopList"} Method
  */
 /** @typedef {new (api: string) => any} Service */
 /**

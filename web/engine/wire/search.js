@@ -156,7 +156,7 @@
 
 /** @typedef {"blind" | "hashed"} Mode */
 /** @typedef {{ snapshot: string, request: SearchRequest, document: number }} Place Opaque. */
-/** @typedef {(loadedBytes: number, totalBytes: number) => void} OnProgress */
+/** @typedef {(done: number, total: number) => void} OnProgress In bytes, or a list's rounds. */
 /**
  * @typedef {object} Cost What is cached does not count.
  * @property {number} firstBytes To download before the first search.
@@ -192,6 +192,8 @@
  * @property {?string} section The heading that its first line stands under, or is.
  */
 /** @typedef {{ passage: Passage, requests: Sent[] }} Reading */
+
+/** @typedef {Answer & { retired: boolean }} Step `retired`: a new index has ended the list. */
 
 export const MAX_TERMS = 256;
 export const MAX_PHRASE_TERMS = 32;

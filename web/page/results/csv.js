@@ -1,49 +1,85 @@
-/** @file A whole list of results as CSV, by the hundred. `app/result_export.py` is its twin. */
+/** @file A whole list of results as CSV, in steps. `app/result_export.py` is its twin. */
 
-import { MAX_LIMIT, MAX_MORE } from "../../engine/wire/search.js";
+import { MAX_LIMIT } from "../../engine/wire/search.js";
 
-/** @import { Answer, Hit } from "../../engine/wire/search.js" */
+/** @import { Answer, Hit, OnProgress } from "../../engine/wire/search.js" */
 /** @import { Searcher } from "../../search.js" */
 
-// Each blind page checks the phrases of those before it again, so the later ones grow slow.
-export const MAX_ROWS = { blind: 2000, hashed: 10_000 };
+/**
+ * @typedef {object} Watcher
+ * @property {AbortSignal} signal
+ * @property {(answer: Answer) => void} onAnswer
+ * @property {OnProgress} onProgress In blind rounds.
+ */
+
 const COLUMNS =
   "rank title label headings page snippet link url citation " +
   "site type language category author published seen copies";
 // Where semicolons separate cells, one in the text starts a cell.
 const BEFORE_FORMULA = /;(?=[ "]*[=+\-@])/g;
 
+/** One search. It never takes a further step by itself: that would show that the list is long. */
 export class ResultExport {
   /** @type {Hit[]} */
   hits = [];
+  /** @type {?Answer["result"]} The latest. */
+  result = null;
+  #totals = new Set();
+  #searcher;
+  #query;
 
   /**
-   * Pages through a search. Returns why `hits` are not all, or null.
    * @param {Searcher} searcher
    * @param {string} query
-   * @param {{ signal: AbortSignal, onAnswer: (answer: Answer) => void, most?: number }} options
-   * @returns {Promise<"unchecked" | "changed" | "limit" | null>}
    */
-  async gather(searcher, query, { signal, onAnswer, most = MAX_ROWS[searcher.mode] }) {
-    const { hits } = this;
-    const totals = new Set();
-    for (let more = 0; ; ) {
-      const limit = Math.min(MAX_LIMIT, most - hits.length);
-      const answer = await searcher.search(query, { offset: hits.length, limit, more, signal });
-      const { pending, partial, unchecked, total, hits: found } = answer.result;
-      const goesOn = (pending || partial) && searcher.mode === "blind" && more < MAX_MORE;
-      more = goesOn ? more + 1 : 0;
-      if (!goesOn) hits.push(...found);
-      onAnswer(answer);
-      if (goesOn) continue;
-      if (pending || partial) return "unchecked";
-      if (!unchecked) totals.add(total);
-      if (new Set(hits.map(({ url }) => url)).size < hits.length || totals.size > 1) {
+  constructor(searcher, query) {
+    this.#searcher = searcher;
+    this.#query = query;
+  }
+
+  get isWhole() {
+    return Boolean(this.result && !this.result.partial && this.hits.length >= this.result.total);
+  }
+
+  /**
+   * Adds up to so many hits. Returns why no further step can help, or null.
+   * @param {number} size
+   * @param {Watcher} watcher
+   * @returns {Promise<"unchecked" | "changed" | null>}
+   */
+  async step(size, watcher) {
+    if (this.#searcher.mode === "hashed") return this.#hashed(this.hits.length + size, watcher);
+    const step = await this.#searcher.list(this.result ? null : this.#query, size, watcher);
+    this.#add(step, watcher);
+    return step.retired && !this.isWhole ? "changed" : null;
+  }
+
+  /**
+   * @param {number} end
+   * @param {Watcher} watcher
+   */
+  async #hashed(end, watcher) {
+    for (const { hits } = this; ; ) {
+      const limit = Math.min(MAX_LIMIT, end - hits.length);
+      const page = { offset: hits.length, limit, signal: watcher.signal };
+      const result = this.#add(await this.#searcher.search(this.#query, page), watcher);
+      if (result.pending) return "unchecked";
+      if (!result.unchecked) this.#totals.add(result.total);
+      if (new Set(hits.map(({ url }) => url)).size < hits.length || this.#totals.size > 1) {
         return "changed";
       }
-      if (found.length < limit || hits.length >= total) return null;
-      if (hits.length >= most) return "limit";
+      if (hits.length >= end || result.hits.length < limit || this.isWhole) return null;
     }
+  }
+
+  /**
+   * @param {Answer} answer
+   * @param {Watcher} watcher
+   */
+  #add(answer, { onAnswer }) {
+    for (const hit of answer.result.hits) this.hits.push(hit);
+    onAnswer(answer);
+    return (this.result = answer.result);
   }
 
   /** Its byte order mark tells a spreadsheet that the file is UTF-8. */

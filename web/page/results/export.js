@@ -5,17 +5,25 @@ import { SearchError } from "../../search.js";
 import { button, element, saveFile } from "../common/dom.js";
 import { currentSearcher } from "../site/mode.js";
 import { addRequests } from "../site/seen.js";
-import { MAX_ROWS, ResultExport } from "./csv.js";
+import { ResultExport } from "./csv.js";
 import * as wording from "./wording.js";
 
 /** @import { Answer } from "../../engine/wire/search.js" */
 
 const { labels } = wording;
+const BLIND_SIZES = [100, 500, 2000, 10_000];
+const HASHED_SIZE = 10_000;
 
 /** @param {string} query */
 export function exportPanel(query) {
   const searcher = currentSearcher();
-  const most = MAX_ROWS[searcher.mode];
+  const isBlind = searcher.mode === "blind";
+  const sizes = element(
+    "select",
+    { "aria-label": labels.exportSize },
+    ...BLIND_SIZES.map((value) => element("option", { value }, say(labels.exportRows, { count: value }))),
+  );
+  let list = new ResultExport(searcher, query);
   const note = element("span", { "aria-live": "polite" });
   // One button serves every step, so that the keyboard keeps its place.
   const control = button(labels.exportCsv, () => next());
@@ -27,44 +35,57 @@ export function exportPanel(query) {
   }
 
   function explain() {
-    const shows = searcher.mode === "blind" ? ` ${labels.exportShows}` : "";
-    offer(say(labels.exportLimit, { most }) + shows, labels.exportStart, run);
+    list = new ResultExport(searcher, query);
+    if (isBlind) control.before(sizes);
+    const text = isBlind ? labels.exportSteps : say(labels.exportLimit, { most: HASHED_SIZE });
+    offer(text, labels.exportStart, run);
   }
 
   async function run() {
-    const list = new ResultExport();
     const stopping = new AbortController();
+    const before = list.hits.length;
     offer(labels.exportStarting, labels.exportStop, () => stopping.abort());
+    /** @type {(made: number, count: number) => void} */
+    function onProgress(made, count) {
+      if (!control.isConnected) return stopping.abort(); // Other results have taken the page.
+      note.textContent = say(labels.exportRound, { round: made + 1, count });
+    }
     /** @param {Answer} answer */
     function onAnswer({ result, requests }) {
-      if (!control.isConnected) return stopping.abort(); // Other results have taken the page.
-      if (searcher.mode === "blind") addRequests(requests);
+      if (!control.isConnected) return stopping.abort();
+      if (isBlind) addRequests(requests);
       const total = wording.total(result);
       note.textContent = say(labels.exportProgress, { count: list.hits.length, total });
     }
-    const shortfall = await list
-      .gather(searcher, query, { signal: stopping.signal, onAnswer })
-      .then((reason) => reason && say(SHORTFALLS[reason], { most }))
+    let failure = "";
+    const size = isBlind ? Number(sizes.value) : HASHED_SIZE;
+    const fault = await list
+      .step(size, { signal: stopping.signal, onAnswer, onProgress })
       .catch((error) => {
-        if (error.name === "AbortError") return labels.exportStopped;
-        if (error instanceof SearchError) return error.message;
-        throw error;
+        if (error instanceof SearchError) failure = error.message;
+        else if (error.name !== "AbortError") throw error;
       });
     if (!control.isConnected) return;
-    const count = list.hits.length;
-    if (count || !shortfall) {
-      saveFile(list.file(), shortfall ? `results-first-${count}.csv` : "results.csv");
+    const [count, isWhole] = [list.hits.length, list.isWhole && !fault];
+    if (count > before || isWhole) {
+      saveFile(list.file(), isWhole ? "results.csv" : `results-first-${count}.csv`);
     }
     const saved = say(labels.exported, { count });
-    const text = shortfall ? `${saved} ${labels.exportNotWhole} ${shortfall}` : saved;
+    const why = fault ? FAULTS[fault] : failure || rest(list);
+    const text = isWhole ? saved : `${saved} ${labels.exportNotWhole} ${why}`;
+    if (!isWhole && !fault) return offer(text, labels.exportGoOn, run);
+    sizes.remove();
     offer(text, labels.exportCsv, explain);
   }
 
   return element("p", { class: "export" }, control, note);
 }
 
-const SHORTFALLS = {
-  unchecked: labels.exportUnchecked,
-  changed: labels.exportChanged,
-  limit: labels.exportPastLimit,
-};
+/** @param {ResultExport} list */
+function rest({ result, hits }) {
+  if (!result || result.partial) return labels.exportUnread;
+  const count = result.total - hits.length;
+  return say(result.unchecked ? labels.exportRestUpTo : labels.exportRest, { count });
+}
+
+const FAULTS = { unchecked: labels.exportUnchecked, changed: labels.exportChanged };

@@ -56,19 +56,22 @@ export const english = {
 
   exportCsv: "Export as CSV",
   exportLimit: "The file will have every result, up to {most}.",
-  exportShows:
-    "If that takes rounds, the server can tell from their number that you export, and roughly " +
-    "how many results there are. It cannot tell which.",
+  exportSteps: "Choose how many results to read. The server can tell only that size.",
+  exportSize: "Size of a step",
+  exportRows: "{count} results",
+  exportRound: "Round {round} of {count}. Stay on these results.",
+  exportGoOn: "Go on",
   exportStart: "Start the export",
   exportStop: "Stop",
   exportStarting: "Exporting. Stay on these results.",
   exportProgress: "{total}, {count} read. Stay on these results.",
   exported: { one: "{count} result exported.", other: "{count} results exported." },
   exportNotWhole: "The list is not whole.",
-  exportStopped: "It was stopped.",
+  exportRest: "{count} more would follow.",
+  exportRestUpTo: "Up to {count} more would follow.",
+  exportUnread: "The lists of its words have not all been read.",
   exportUnchecked: "Not every document could be checked. Narrow the search.",
   exportChanged: "The index changed meanwhile. Export again.",
-  exportPastLimit: "An export takes {most} results. Split the search with filters.",
 };
 
 /** @type {typeof english} */
@@ -131,17 +134,20 @@ export const french = {
 
   exportCsv: "Exporter en CSV",
   exportLimit: "Le fichier contiendra tous les résultats, jusqu’à {most}.",
-  exportShows:
-    "S’il faut des séries de lectures, leur nombre indique au serveur que vous exportez, et à " +
-    "peu près combien il y a de résultats. Il ne peut pas savoir lesquels.",
+  exportSteps: "Choisissez combien de résultats lire. Le serveur ne connaît que ce nombre.",
+  exportSize: "Taille d’une étape",
+  exportRows: "{count} résultats",
+  exportRound: "Série {round} sur {count}. Restez sur ces résultats.",
+  exportGoOn: "Continuer",
   exportStart: "Lancer l’exportation",
   exportStop: "Arrêter",
   exportStarting: "Exportation en cours. Restez sur ces résultats.",
   exportProgress: "{total}, lus : {count}. Restez sur ces résultats.",
   exported: { one: "{count} résultat exporté.", other: "{count} résultats exportés." },
   exportNotWhole: "La liste est incomplète.",
-  exportStopped: "L’exportation a été arrêtée.",
+  exportRest: "Il en reste {count}.",
+  exportRestUpTo: "Il en reste jusqu’à {count}.",
+  exportUnread: "Les listes de ses mots n’ont pas toutes été lues.",
   exportUnchecked: "Les documents n’ont pas tous pu être vérifiés. Précisez la recherche.",
   exportChanged: "L’index a changé entre-temps. Exportez de nouveau.",
-  exportPastLimit: "La limite est de {most} résultats. Divisez la recherche à l’aide des filtres.",
 };

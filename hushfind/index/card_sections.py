@@ -58,12 +58,6 @@ def card_sections(card: Card) -> list[CardSection]:
     return found
 
 
-def sections_at(card: Card, line: int) -> list[CardSection]:
-    """Return the sections that a line of a card's text is in, the outermost first."""
-    started = (each for each in card_sections(card) if each.first <= line)
-    return [each for each in started if each.end is None or line < each.end]
-
-
 def outline_passages(passage_count: int) -> range:
     """Return the passages, counted from 0, whose cards give a document's outline."""
     return range(max(0, passage_count - OUTLINE_CARDS), passage_count)

@@ -4,7 +4,7 @@ import string
 import pytest
 
 from hushfind.hub.analysis.passages import PASSAGE_LENGTH, passages
-from hushfind.index.card_sections import sections_at
+from hushfind.index.card_sections import card_sections
 from hushfind.wire.documents import Document, Heading
 
 URL = "https://docs.example/a"
@@ -40,7 +40,7 @@ def test_a_passage_ends_before_a_heading_and_knows_the_section_that_it_starts_in
 
     assert (first.headings, second.headings) == ([(0, "one")], [(0, "")])
     assert first.tail.split() == second.text.split()[:32]
-    assert sections_at(third, 0)[-1].heading == "Two"
+    assert [each.heading for each in card_sections(third) if each.first <= 0][-1] == "Two"
 
 
 def test_a_passage_never_spans_two_pages_and_empty_pages_keep_their_numbers():

@@ -18,7 +18,6 @@ from hushfind.index.card_sections import (
     card_sections,
     outline,
     outline_passages,
-    sections_at,
 )
 from hushfind.index.cards import Card
 from hushfind.index.postings import HEADING, Field
@@ -45,6 +44,11 @@ def outline_of(every):
 def test_a_label_has_the_same_terms_however_it_is_typed(vector):
     for label in vector["labels"]:
         assert (label_term(label), label_terms(label)) == (vector["terms"][0], vector["terms"])
+
+
+def sections_at(card, line):
+    started = (each for each in card_sections(card) if each.first <= line)
+    return [each for each in started if each.end is None or line < each.end]
 
 
 @pytest.mark.parametrize(("words", "page_lines"), [(2, None), (25, None), (60, None), (25, 3)])

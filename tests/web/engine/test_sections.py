@@ -5,7 +5,7 @@ import re
 
 from hushfind.analysis.terms import KEPT_HYPHEN, LINE_END_HYPHEN
 from hushfind.hub.analysis.passages import passages
-from hushfind.index.card_sections import card_sections, outline, outline_passages, sections_at
+from hushfind.index.card_sections import card_sections, outline, outline_passages
 from hushfind.results.locations import Locator
 from hushfind.results.section_matches import section_matches
 from hushfind.results.snippets import marked, snippet
@@ -18,7 +18,7 @@ READ = """async (stored) => {
   const open = async (bytes) => (await inflateBundle(Uint8Array.from(JSON.parse(bytes))))(0);
   const cards = await Promise.all(stored.map(open));
   const last = read.outlinePassages(cards.length).map((at) => cards[at]);
-  const lists = cards.map((card) => [read.cardSections(card), read.sectionsAt(card, 4)]);
+  const lists = cards.map((card) => read.cardSections(card));
   return JSON.stringify([lists, read.outline(last, cards.length)]);
 }"""
 
@@ -43,10 +43,7 @@ async def test_cards_give_the_same_sections_and_outline(blank_page):
     stored = [json.dumps(list(each.deflated)) for each in parts]
     lists, contents = json.loads(await blank_page.evaluate(READ, stored))
 
-    assert lists == [
-        [[each._asdict() for each in own] for own in (card_sections(card), sections_at(card, 4))]
-        for card in cards
-    ]
+    assert lists == [[each._asdict() for each in card_sections(card)] for card in cards]
     last = [cards[at] for at in outline_passages(len(cards))]
     assert contents == outline(last, len(cards)).model_dump() and cards[-1].outline
 

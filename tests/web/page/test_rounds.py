@@ -3,7 +3,6 @@
 import re
 
 import pytest
-import pytest_asyncio
 from playwright.async_api import expect
 
 from tests.support.browser import (
@@ -15,6 +14,9 @@ from tests.support.browser import (
     titles,
 )
 from tests.web.library import CIRCULARS, GUIDANCE, PHRASE, REPORT
+from tests.web.recorded import page, proxy
+
+__all__ = ["page", "proxy"]
 
 MATCHES = [f"Circular {n}" for n in (0, 10, 20, 30)]
 # Time in the worker passes only by its timers, so the machine's load cannot move a departure.
@@ -31,20 +33,6 @@ STOP_THE_CLOCK = """() => {
     return send(...request);
   };
 }"""
-
-
-@pytest.fixture
-def proxy(archive, make_proxy):
-    return make_proxy(archive.url)
-
-
-@pytest_asyncio.fixture(loop_scope="session")
-async def page(proxy, open_page):
-    """A page that has downloaded all it will, behind a proxy that has forgotten that."""
-    page = await open_page(proxy.url, tolerated="Failed to load resource")
-    await downloaded(page, proxy)
-    proxy.exchanges.clear()
-    return page
 
 
 def shapes(proxy):

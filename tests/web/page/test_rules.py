@@ -6,24 +6,14 @@
 import secrets
 
 import pytest
-import pytest_asyncio
 from playwright.async_api import expect
 
 from hushfind.wire.snapshot import READS_PER_ROUND
-from tests.support.browser import downloaded, search, titles
+from tests.support.browser import search, titles
 from tests.web.library import REPORT
+from tests.web.recorded import page, proxy
 
-
-@pytest.fixture
-def proxy(archive, make_proxy):
-    return make_proxy(archive.url)
-
-
-@pytest_asyncio.fixture(loop_scope="session")
-async def page(proxy, open_page):
-    page = await open_page(proxy.url, tolerated="Failed to load resource")
-    await downloaded(page, proxy)
-    return page
+__all__ = ["page", "proxy"]
 
 
 async def test_no_two_reads_share_their_bytes_though_most_are_dummies(page, proxy):

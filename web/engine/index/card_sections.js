@@ -55,15 +55,6 @@ export function cardSections(card) {
 }
 
 /**
- * Returns the sections that a line of a card's text is in, the outermost first.
- * @param {Card} card
- * @param {number} line
- */
-export function sectionsAt(card, line) {
-  return cardSections(card).filter(({ first, end }) => first <= line && line < (end ?? Infinity));
-}
-
-/**
  * Returns the passages, counted from 0, whose cards give a document's outline.
  * @param {number} passageCount
  */

@@ -31,7 +31,8 @@ _LABEL = regex.compile(r"[\p{L}\p{M}\p{Pd} '’|«»←→]{1,40}")
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
 # Folded, in English, French, German and Spanish. A label has a control, and else only fillers.
 _CONTROL_WORDS = """
-print printed printable printer back close share download pdf home top next previous menu skip search email
+print printed printable printer back close share download pdf home top next previous menu
+skip search email
 imprimer imprimable retour fermer partager telecharger accueil haut suivant suivante precedent
 precedente drucken druckansicht druckversion zuruck schliessen teilen herunterladen startseite
 imprimir volver cerrar compartir descargar inicio

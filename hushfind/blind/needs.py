@@ -10,7 +10,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from hushfind.index.postings import WORD_FIELDS, list_key
-from hushfind.results.definitions import definition_terms
+from hushfind.results.definitions import definition_terms, rival_terms
 from hushfind.search import bm25
 from hushfind.search.connectors import flattened, structure_terms
 from hushfind.search.headings import heading_terms
@@ -80,7 +80,9 @@ def _needs(
                 term_reader, needs[-1].terms
             ):
                 # Other forms matter only if the word is absent, and until then get spare reads.
-                others = filter(None, [choice.instead, *choice.shorter])
+                others = filter(
+                    None, [choice.instead, *rival_terms(request, choice), *choice.shorter]
+                )
                 forms = [need(words[0]._replace(term=int(each, 16), forms=())) for each in others]
                 (spare if known.unread(needs[-1].terms) else needs).extend(forms)
     return needs, spare + texts

@@ -44,9 +44,31 @@ def definition_terms(request: SearchRequest) -> list[int]:
     if not (choices := _choices(request)):
         return []
     spellings = [_hashes(*each.terms, each.instead) for each in choices]
-    phrases = [*product(*spellings)]
-    phrases += [(*phrases[0][:-1], each) for each in _hashes(*choices[-1].shorter[:1])]
-    return [term_hash(definition_name(phrase)) for phrase in phrases]
+    return [*dict.fromkeys(map(_term, (*product(*spellings), *_forms(request))))]
+
+
+def rival_terms(request: SearchRequest, choice: Choice) -> list[str]:
+    """Return the other corrections of a word of the subject, which `as_defined` may choose."""
+    if not choice.instead or choice.terms[0] not in request.subject:
+        return []
+    at = request.subject.index(choice.terms[0])
+    return [term for form in request.subject_forms for term in form[at : at + 1]]
+
+
+def as_defined(term_reader: TermReader, request: SearchRequest) -> SearchRequest:
+    """Return the request with those corrections of its subject that make a defined phrase."""
+    if not any(each.instead for each in _choices(request)):
+        return request
+    request = request.model_copy(deep=True)
+    choices = _choices(request)
+    likeliest = _hashes(*(each.instead or each.terms[0] for each in choices))
+    for phrase in (likeliest, *_forms(request)):
+        if len(term_reader.postings(_term(phrase), Field.LABEL).passages):
+            for choice, own, term in zip(choices, likeliest, phrase, strict=True):
+                if choice.instead and term not in term_reader.family(own, False):
+                    choice.instead = f"{term:012x}"
+            break
+    return request
 
 
 class Definitions:
@@ -58,8 +80,8 @@ class Definitions:
         self.passages: list[int] = []
         self.is_whole = True  # No posting that may name another is unread.
         self._term, catalogue = 0, term_reader.catalogue
-        for phrase in _subjects(term_reader, request, words):
-            self._term = term_hash(definition_name(phrase))
+        for phrase in _subjects(request, words):
+            self._term = _term(phrase)
             self.is_whole &= not term_reader.unread([self._term])
             passages, values, _ = term_reader.postings(self._term, Field.LABEL)
             grades = (values & COUNT).astype(np.int64) * among[catalogue.document_of[passages]]
@@ -78,18 +100,23 @@ class Definitions:
         ]
 
 
-def _subjects(
-    term_reader: TermReader, request: SearchRequest, words: list[QueryTerm]
-) -> list[list[int]]:
-    """Return the subject as it was searched for, and then its singular if it may be a plural."""
+def _term(phrase: Sequence[int]) -> int:
+    return term_hash(definition_name(phrase))
+
+
+def _forms(request: SearchRequest) -> list[list[int]]:
+    return [_hashes(*each) for each in request.subject_forms if len(each) == len(request.subject)]
+
+
+def _subjects(request: SearchRequest, words: list[QueryTerm]) -> list[list[int]]:
+    """Return the subject as it was searched for, and then the forms that its words also find."""
     if not (choices := _choices(request)):
         return []
     corrected = {word.term for word in words if word.corrected}
     spellings = (_hashes(*each.terms, each.instead) for each in choices)
     phrase = [own[-1] if own[-1] in corrected else own[0] for own in spellings]
-    family = term_reader.family(phrase[-1], False)
-    singulars = [] if corrected else _hashes(*choices[-1].shorter[:1])
-    return [phrase, *([*phrase[:-1], each] for each in singulars if each in family)]
+    alike = {*phrase, *(term for word in words for term in word.stats.terms)}
+    return [phrase, *filter(alike.issuperset, _forms(request))]
 
 
 def _choices(request: SearchRequest) -> list[Choice]:

@@ -17,6 +17,7 @@ import numpy as np
 from hushfind.index.cards import Card
 from hushfind.index.postings import Flags, Ints
 from hushfind.results.answers import Answers
+from hushfind.results.definitions import as_defined
 from hushfind.results.explanation import explain
 from hushfind.results.highlighter import Find, Highlighter, find
 from hushfind.results.hits import Presenter
@@ -51,6 +52,7 @@ class Search:
     """Keeps what it has read, so that further rounds build on it."""
 
     def __init__(self, term_reader: TermReader, request: SearchRequest, find: Find = find) -> None:
+        request = as_defined(term_reader, request)
         self._term_reader = term_reader
         self._catalogue = catalogue = term_reader.catalogue
         self._matcher = matcher = Matcher(term_reader, request)

@@ -4,6 +4,7 @@ An edit is a letter left out, added or replaced, or two that are swapped.
 """
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from rapidfuzz import process
@@ -23,6 +24,8 @@ FAR_COMMONER_LEVELS = 8
 ALIKE_COST = 3
 STRAY_COST = 6
 FIRST_LETTER_COST = 2
+NEIGHBOUR_GAIN = 10  # For a word that is known to stand beside the one before or after it.
+MAX_RIVALS = 3
 
 _KEYBOARD = "qwertyuiop asdfghjkl zxcvbnm"
 _SOUNDS = ("aeiouy", "cks", "sz")
@@ -39,6 +42,7 @@ class Correction(NamedTuple):
     written: str
     unasked: bool  # Search for it if the typed word finds nothing.
     striking: bool  # Offer it even if the typed word finds something.
+    rivals: tuple["Correction", ...] = ()  # The next best. One may complete a defined phrase.
 
 
 def is_doubtful(word: str, vocabulary: Vocabulary) -> bool:
@@ -47,19 +51,35 @@ def is_doubtful(word: str, vocabulary: Vocabulary) -> bool:
     return is_rare and len(word) >= SHORTEST_FOR_ONE_EDIT and is_spellable(word)
 
 
-def correct(word: str, vocabulary: Vocabulary) -> Correction | None:
+def correct(word: str, vocabulary: Vocabulary, neighbours: Sequence[str] = ()) -> Correction | None:
     """Return the best correction of a doubtful word. One edit always beats two."""
     levels, own = vocabulary.levels, vocabulary.levels.get(word, 0)
     for edits in (1,) if own or len(word) < SHORTEST_FOR_TWO_EDITS else (1, 2):
         if near := _near(word, edits, vocabulary):
-            key = min(near, key=lambda each: (_cost(word, each, edits) - levels[each], each))
-            striking = edits == 1 and levels[key] >= own + FAR_COMMONER_LEVELS
+            ranked = sorted(
+                (_cost(word, key, edits) - levels[key] - _gain(key, neighbours, vocabulary), key)
+                for key in near
+            )
             is_longer = edits == 2 and any(
                 form in levels and len(form) >= SHORTEST_BASE for form in shorter_forms(word)
             )
             unasked = not (own or is_longer or _is_inflection(word, vocabulary))
-            return Correction(word, key, vocabulary.written(key), unasked, striking)
+            least = own + FAR_COMMONER_LEVELS if edits == 1 else math.inf
+            best, *rivals = (
+                Correction(word, key, vocabulary.written(key), unasked, levels[key] >= least)
+                for _, key in ranked[: 1 + MAX_RIVALS]
+            )
+            return best._replace(rivals=tuple(rivals))
     return None
+
+
+def _gain(key: str, neighbours: Sequence[str], vocabulary: Vocabulary) -> int:
+    return NEIGHBOUR_GAIN * any(
+        key in vocabulary.companions(other)
+        or f"{other} {key}" in vocabulary.levels
+        or f"{key} {other}" in vocabulary.levels
+        for other in neighbours
+    )
 
 
 def _near(word: str, edits: int, vocabulary: Vocabulary) -> list[str]:

@@ -19,9 +19,14 @@ class Amended:
     def label(self, result: SearchResult) -> SearchResult:
         """Put the words back into a result, with what was corrected and what is suggested."""
         self.query.label(result)
-        offered = {each.typed: each.written for each in self.corrections if _helps(each, result)}
+        searched = {word.text for word in result.words if word.corrected}
+        corrections = [
+            next((each for each in (own, *own.rivals) if each.key in searched), own)
+            for own in self.corrections
+        ]
+        offered = {each.typed: each.written for each in corrections if _helps(each, result)}
         for word in (word for word in result.words if word.corrected):
-            if own := next((c for c in self.corrections if c.unasked and c.key == word.text), None):
+            if own := next((c for c in corrections if c.unasked and c.key == word.text), None):
                 word.text, word.typed = own.written, own.typed
         if offered:
             result.suggestion = written(

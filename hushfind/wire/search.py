@@ -12,6 +12,7 @@ from hushfind.wire.notices import Notice
 MAX_TERMS = 256
 MAX_PHRASE_TERMS = 32
 MAX_SUBJECT_TERMS = 12
+MAX_SUBJECT_FORMS = 8
 MAX_FORMS = 64
 MAX_FILTERS = 64
 MAX_NESTING = 8  # Groups within groups.
@@ -160,6 +161,11 @@ class SearchRequest(Request):
     """A hit's `like`. Keeps the documents most like it; without words, the closest come first."""
     subject: list[TermHash] = Field(default=[], max_length=MAX_SUBJECT_TERMS)
     """A phrase whose `definitions` are to be quoted."""
+    subject_forms: list[Annotated[list[TermHash], Field(max_length=MAX_SUBJECT_TERMS)]] = Field(
+        default=[], max_length=MAX_SUBJECT_FORMS
+    )
+    """Tried in turn if nothing defines `subject`: the same words in other forms of their families,
+    or with another correction for a word that has an `instead`."""
     question: bool = False
     """Quote the sentence that best answers the words, unless there is a definition."""
     expects: Expected | None = None

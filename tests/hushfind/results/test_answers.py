@@ -50,6 +50,22 @@ def test_every_source_is_listed_with_its_section_and_the_surest_leads(shelf):
     assert shelf.search("umpire").definitions is None
 
 
+def test_a_phrase_is_found_in_the_other_number_and_by_the_correction_that_is_defined(shelf):
+    defined = ["subsidiary", "body corporate", "small business", "goods", "good", "new", "dues"]
+    shelf.holds(**{f"{n}": f"“{each}” means this. {prose(n)}" for n, each in enumerate(defined)})
+    shelf.holds(A=LISTED, B="The news: subsidiaries and bodies sit on a shelf." + " shelf" * 99)
+
+    def source(subject):
+        return [each.url[-1] for each in shelf.search(f"define {subject}").definitions]
+
+    asked = ["subsidiaries", "bodies corporate", "small businesses", "goods", "good", "due"]
+    assert list(map(source, asked)) == [[each] for each in "012346"]
+    assert source("news") == source("shelf bank") == []
+    assert source("shel bank") == ["A"]
+    result = shelf.search("define shel bank")
+    assert (result.suggestion, result.words[0].typed) == ("define shell bank", "shel")
+
+
 def test_definitions_past_a_pages_share_are_counted_and_come_on_the_next(shelf):
     shelf.holds(**{f"{n}": f"“dues” means fee {n}. {prose(n)}" for n in range(13)})
 

@@ -148,6 +148,14 @@ def test_a_correction_gives_way_to_a_known_word_with_another_ending(typed, unask
     assert correct(typed, vocabulary).unasked == unasked
 
 
+def test_a_correction_suits_the_word_beside_it():
+    vocabulary = opened(packed(["shelf, " * 99 + "shell bank, " * 9 + "top hat, " * 9]))
+
+    meant = [amend(parse(each), vocabulary).corrections[0].key for each in ("shel", "shel bank")]
+
+    assert meant == ["shelf", "shell"]
+
+
 def test_a_long_query_stays_within_what_the_hub_takes_and_a_tick_hides():
     words = random_words(3000)
     vocabulary = opened(packed([" ".join(f"ab{word}" for word in words)]))

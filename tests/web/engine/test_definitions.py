@@ -30,7 +30,8 @@ JUDGE = """async (cases) => {
 @pytest.fixture(scope="module")
 def hub(tmp_path_factory):
     """Its definitions take more pages than a round reads."""
-    texts = (f"“mooring dues” means fee {n}.\n{prose(n, length=1500)}" for n in range(SOURCES))
+    texts = [f"“mooring dues” means fee {n}.\n{prose(n, length=1500)}" for n in range(SOURCES)]
+    texts.append("“subsidiary” means a child.\n“shell bank” means a front.\n" + "shelf, " * 4000)
     with Running(tmp_path_factory.mktemp("definitions") / "data", whole_cards_bytes=0) as running:
         running.push(
             {"url": f"https://a.example/{n}", "title": f"Act {n}", "text": text}
@@ -42,7 +43,7 @@ def hub(tmp_path_factory):
 async def test_each_round_lists_what_it_lists_in_python(hub, open_page):
     page = await open_page(f"{hub.url}/api/v1/collection", tolerated="Failed to load")
     asked = [("define mooring dues", 0), ("define moorring dues", 0), ("define fee", 0)]
-    asked.append(("define mooring dues", 3))
+    asked += [("define mooring dues", 3), ("define subsidiaries", 0), ("define shel bank", 0)]
 
     theirs = await page.evaluate(SEARCHES, asked)
 
@@ -51,7 +52,9 @@ async def test_each_round_lists_what_it_lists_in_python(hub, open_page):
         assert {name: result[name] for name in FIELDS} == own.model_dump(
             mode="json", include=FIELDS
         )
-    first, corrected, undefined, whole = ours
+    first, corrected, undefined, whole, plural, rival = ours
+    assert plural.answer.title == rival.answer.title == f"Act {SOURCES}"
+    assert theirs[-1]["suggestion"] == rival.suggestion == "define shell bank"
     assert 0 < first.definitions_pending == SOURCES - len(first.definitions)
     assert (corrected.answer.url, undefined.definitions) == (first.answer.url, [])
     assert whole.definitions == hub.client.search("define mooring dues", "hashed").definitions

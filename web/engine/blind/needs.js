@@ -5,7 +5,7 @@
  */
 
 import { WORD_FIELDS } from "../index/postings.js";
-import { definitionTerms } from "../results/definitions.js";
+import { definitionTerms, rivalTerms } from "../results/definitions.js";
 import { idf } from "../search/bm25.js";
 import { flattened, structureTerms } from "../search/connectors.js";
 import { headingTerms } from "../search/headings.js";
@@ -88,7 +88,9 @@ function needsOf(termReader, request) {
       if (titles || lists.unread([word.term]) > lists.records.length) continue;
       if (terms.some((term) => WORD_FIELDS.some((field) => lists.postings(term, field)))) continue;
       // Other forms matter only if the word is absent, and until then get spare reads.
-      const others = choice.instead ? [choice.instead, ...choice.shorter] : choice.shorter;
+      const others = choice.instead
+        ? [choice.instead, ...rivalTerms(request, choice), ...choice.shorter]
+        : choice.shorter;
       const forms = others.map((each) => need({ ...word, term: hashOf(each), forms: [] }));
       (lists.unread(terms) ? spare : needs).push(...forms);
     }

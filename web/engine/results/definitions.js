@@ -10,7 +10,7 @@ import { COUNT, Field } from "../index/postings.js";
 
 /** @import { Card } from "../index/cards.js" */
 /** @import { QueryTerm, TermReader } from "../search/term_reader.js" */
-/** @import { SearchRequest } from "../wire/search.js" */
+/** @import { Choice, SearchRequest } from "../wire/search.js" */
 
 const TAGS = 1 << 24; // A card tells its definitions apart by their terms, modulo this.
 // A posting's count says how sure a definition is. A lower one is listed only if none is surer.
@@ -28,8 +28,38 @@ export function definitionTerms(request) {
     (starts, { spellings }) => starts.flatMap((start) => spellings.map((each) => [...start, each])),
     /** @type {number[][]} */ ([[]]),
   );
-  const singulars = words[words.length - 1].shorter.map((e) => [...phrases[0].slice(0, -1), e]);
-  return [...phrases, ...singulars].map(termOf);
+  return [...new Set([...phrases, ...formsOf(request)].map(termOf))];
+}
+
+/**
+ * Returns the other corrections of a word of the subject, which `asDefined` may choose.
+ * @param {SearchRequest} request
+ * @param {Choice} choice
+ */
+export function rivalTerms({ subject = [], subject_forms: forms = [] }, { terms, instead }) {
+  const at = instead ? subject.indexOf(terms[0]) : -1;
+  return at < 0 ? [] : forms.flatMap((form) => form.slice(at, at + 1));
+}
+
+/**
+ * Returns the request with those corrections of its subject that make a defined phrase.
+ * @param {TermReader} termReader
+ * @param {SearchRequest} request
+ */
+export function asDefined({ lists }, request) {
+  if (!subjectWords(request).some(({ choice }) => choice?.instead)) return request;
+  const own = structuredClone(request);
+  const words = subjectWords(own);
+  const likeliest = words.map(({ spellings }) => spellings[spellings.length - 1]);
+  const defined = [likeliest, ...formsOf(own)].find(
+    (phrase) => lists.postings(termOf(phrase), Field.LABEL)?.passages.length,
+  );
+  defined?.forEach((term, at) => {
+    const { choice } = words[at];
+    const isOther = !lists.families.family(likeliest[at]).includes(term);
+    if (choice?.instead && isOther) choice.instead = hex(term);
+  });
+  return own;
 }
 
 /** The passages that define a request's subject: the surest first, then longer documents'. */
@@ -48,7 +78,7 @@ export class Definitions {
    */
   constructor(termReader, request, words, isAmong) {
     const { documentOf, columns, tieRank } = termReader.catalogue;
-    for (const phrase of subjects(termReader, request, words)) {
+    for (const phrase of subjects(request, words)) {
       this.#term = termOf(phrase);
       if (termReader.unread([this.#term])) this.isWhole = false;
       const { passages = [], values = [] } =
@@ -86,26 +116,33 @@ export class Definitions {
  */
 function termOf(phrase) {
   const words = phrase.slice(Number(phrase.length > 1 && ARTICLES.includes(phrase[0])));
-  return termHash(["=", ...words.map((word) => word.toString(16).padStart(12, "0"))].join(" "));
+  return termHash(["=", ...words.map(hex)].join(" "));
+}
+
+/** @param {number} term */
+function hex(term) {
+  return term.toString(16).padStart(12, "0");
+}
+
+/** @param {SearchRequest} request */
+function formsOf({ subject_forms: forms = [] }) {
+  return forms.map((form) => form.map((term) => parseInt(term, 16)));
 }
 
 /**
- * Returns the subject as it was searched for, and then its singular if it may be a plural.
- * @param {TermReader} termReader
+ * Returns the subject as it was searched for, and then the forms that its words also find.
  * @param {SearchRequest} request
  * @param {QueryTerm[]} searched
  */
-function subjects(termReader, request, searched) {
+function subjects(request, searched) {
   const words = subjectWords(request);
   if (!words.length) return [];
   const corrected = searched.filter((word) => word.corrected).map(({ term }) => term);
   const phrase = words.map(({ spellings: [typed, instead] }) =>
     corrected.includes(instead) ? instead : typed,
   );
-  const family = [...termReader.lists.families.family(phrase[phrase.length - 1])];
-  const singulars = corrected.length ? [] : words[words.length - 1].shorter;
-  const related = singulars.filter((each) => family.includes(each));
-  return [phrase, ...related.map((each) => [...phrase.slice(0, -1), each])];
+  const alike = new Set([...phrase, ...searched.flatMap(({ stats }) => [...stats.terms])]);
+  return [phrase, ...formsOf(request).filter((form) => form.every((term) => alike.has(term)))];
 }
 
 /**
@@ -119,6 +156,6 @@ function subjectWords({ subject = [], clauses }) {
   const choices = new Map(plain.map((choice) => [choice.terms[0], choice]));
   return subject.map((term) => ({
     spellings: hashes(term, choices.get(term)?.instead),
-    shorter: hashes(choices.get(term)?.shorter[0]),
+    choice: choices.get(term),
   }));
 }

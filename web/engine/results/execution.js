@@ -12,6 +12,7 @@ import { findHeadings } from "../search/headings.js";
 import { Matcher } from "../search/matcher.js";
 import { rank } from "../search/ranking.js";
 import { Answers } from "./answers.js";
+import { asDefined } from "./definitions.js";
 import { explain } from "./explanation.js";
 import { Presenter } from "./hits.js";
 import { PassageChooser } from "./passage_choice.js";
@@ -59,6 +60,7 @@ export class Search {
    * @param {string} snapshot Its identity.
    */
   constructor(termReader, request, snapshot) {
+    request = asDefined(termReader, request);
     const { catalogue } = termReader;
     this.#termReader = termReader;
     this.#origin = { snapshot, request };

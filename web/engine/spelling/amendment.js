@@ -10,6 +10,7 @@ import { prefixesOf, wantedOf } from "../query/parser.js";
 import { firstFew } from "../runtime/numbers.js";
 import { MAX_FORMS, MAX_TERMS, leaves } from "../wire/search.js";
 import { correct, isDoubtful } from "./corrections.js";
+import { addSubjectForms } from "./subject_forms.js";
 
 /** @import { Query } from "../query/parser.js" */
 /** @import { Choice } from "../wire/search.js" */
@@ -17,6 +18,7 @@ import { correct, isDoubtful } from "./corrections.js";
 /** @import { Vocabulary } from "./vocabulary.js" */
 
 const MAX_DOUBTFUL_WORDS = 6; // So that spelling fits a blind round's tick with room to spare.
+const WORDS_IN_CONTEXT = 2; // Of those, how many are corrected to suit their neighbours.
 
 /**
  * Returns the query with its prefixes expanded and its corrections attached.
@@ -45,10 +47,15 @@ export function amend(typed, vocabulary) {
     query.truncated ||= forms.length > most || !vocabulary.whole;
   }
   const plain = wantedOf(query.request.clauses).filter(({ exact }) => !exact);
-  const corrections = [...new Set(plain.map(wordOf))]
+  const words = plain.map(wordOf);
+  const corrections = [...new Set(words)]
     .filter((word) => isDoubtful(word, vocabulary))
     .slice(0, MAX_DOUBTFUL_WORDS)
-    .flatMap((word) => correct(word, vocabulary) ?? []);
+    .flatMap((word, place) => {
+      const at = words.indexOf(word);
+      const beside = place < WORDS_IN_CONTEXT ? [words[at - 1], words[at + 1]] : [];
+      return correct(word, vocabulary, beside.filter(Boolean)) ?? [];
+    });
   for (const own of corrections) {
     // It may be a name, so a correction is only offered.
     if (capitals.includes(own.typed)) own.unasked = own.striking = false;
@@ -57,6 +64,7 @@ export function amend(typed, vocabulary) {
     const own = corrections.find(({ typed }) => typed === wordOf(choice));
     if (own?.unasked) choice.instead = hash(own.key);
   }
+  addSubjectForms(query, corrections);
   return { ...query, corrections };
 }
 

@@ -12,6 +12,7 @@ import { isSpellable, letterBits } from "./vocabulary.js";
  * @property {string} written
  * @property {boolean} unasked Search for it if the typed word finds nothing.
  * @property {boolean} striking Offer it even if the typed word finds something.
+ * @property {Correction[]} rivals The next best. One may complete a defined phrase.
  */
 
 const SHORTEST_FOR_ONE_EDIT = 3;
@@ -22,6 +23,8 @@ const FAR_COMMONER_LEVELS = 8;
 const ALIKE_COST = 3;
 const STRAY_COST = 6;
 const FIRST_LETTER_COST = 2;
+const NEIGHBOUR_GAIN = 10;
+const MAX_RIVALS = 3;
 
 const KEYBOARD = "qwertyuiop asdfghjkl zxcvbnm";
 const SOUNDS = ["aeiouy", "cks", "sz"];
@@ -41,23 +44,27 @@ export function isDoubtful(word, vocabulary) {
  * Returns the best correction of a doubtful word. One edit always beats two.
  * @param {string} word
  * @param {Vocabulary} vocabulary
+ * @param {string[]} neighbours
  * @returns {?Correction}
  */
-export function correct(word, vocabulary) {
+export function correct(word, vocabulary, neighbours = []) {
   const own = vocabulary.level(word);
   for (const edits of own || word.length < SHORTEST_FOR_TWO_EDITS ? [1] : [1, 2]) {
-    const key = likeliest(word, edits, vocabulary);
-    if (!key) continue;
+    const keys = likeliest(word, edits, vocabulary, neighbours);
+    if (!keys.length) continue;
     const isLonger =
       edits === 2 &&
       shorterForms(word).some((form) => vocabulary.level(form) && form.length >= SHORTEST_BASE);
-    return {
+    const unasked = !(own || isLonger || isInflection(word, vocabulary));
+    const [best, ...rivals] = keys.map((key) => ({
       typed: word,
       key,
       written: vocabulary.written(key),
-      unasked: !(own || isLonger || isInflection(word, vocabulary)),
+      unasked,
       striking: edits === 1 && vocabulary.level(key) >= own + FAR_COMMONER_LEVELS,
-    };
+      rivals: [],
+    }));
+    return { ...best, rivals };
   }
   return null;
 }
@@ -66,10 +73,11 @@ export function correct(word, vocabulary) {
  * @param {string} word
  * @param {number} edits
  * @param {Vocabulary} vocabulary
+ * @param {string[]} neighbours
  */
-function likeliest(word, edits, vocabulary) {
+function likeliest(word, edits, vocabulary, neighbours) {
   const bits = letterBits(word);
-  let [best, least] = ["", Infinity];
+  const near = [];
   for (let length = word.length - edits; length <= word.length + edits; length++) {
     const { places, letters } = vocabulary.ofLength(length);
     for (let at = 0; at < places.length; at++) {
@@ -77,10 +85,22 @@ function likeliest(word, edits, vocabulary) {
       const key = vocabulary.keyAt(places[at]);
       if (key === word) continue;
       const own = cost(word, key, edits, 0, 0) - vocabulary.levelAt(places[at]);
-      if (own < least || (own === least && key < best)) [best, least] = [key, own];
+      if (own < Infinity) near.push({ key, own });
     }
   }
-  return best;
+  const others = near.length > 1 ? neighbours : [];
+  const companions = others.map((other) => vocabulary.companions(other));
+  for (const each of near) {
+    const { key } = each;
+    /** @type {(other: string, at: number) => unknown} */
+    const suits = (other, at) =>
+      companions[at].has(key) ||
+      vocabulary.level(`${other} ${key}`) ||
+      vocabulary.level(`${key} ${other}`);
+    if (others.some(suits)) each.own -= NEIGHBOUR_GAIN;
+  }
+  near.sort((a, b) => a.own - b.own || (a.key < b.key ? -1 : 1));
+  return near.slice(0, 1 + MAX_RIVALS).map(({ key }) => key);
 }
 
 /**

@@ -7,6 +7,7 @@
 import { fold } from "../analysis/terms.js";
 import { prefixesOf } from "../query/parser.js";
 import { written } from "../query/tokens.js";
+import { addSubjectForms } from "./subject_forms.js";
 
 /** @import { Query } from "../query/parser.js" */
 /** @import { SearchResult, Word } from "../wire/search.js" */
@@ -27,6 +28,7 @@ const TERM = /[\p{L}\p{N}\p{M}]+(?:[._][\p{L}\p{N}\p{M}]+)*/gu;
  */
 export function unamended(query) {
   const truncated = query.truncated || prefixesOf(query.request).length > 0;
+  addSubjectForms(query, []);
   return { ...query, truncated, corrections: [] };
 }
 
@@ -46,10 +48,14 @@ export function needsVocabulary(request, { words }) {
  * @returns {SearchResult}
  */
 export function label(result, query) {
-  const { words: known, truncated, tokens, corrections, understood, notices } = query;
+  const { words: known, truncated, tokens, understood, notices } = query;
   const plain = result.words.map((word) => {
     return { ...word, text: known.get(word.term) ?? word.term, typed: null };
   });
+  const searched = plain.filter((word) => word.corrected).map(({ text }) => text);
+  const corrections = query.corrections.map(
+    (own) => [own, ...own.rivals].find(({ key }) => searched.includes(key)) ?? own,
+  );
   const words = plain.map((word) => {
     const own = word.corrected && corrections.find((c) => c.unasked && c.key === word.text);
     return own ? { ...word, text: own.written, typed: own.typed } : word;

@@ -35,6 +35,7 @@
  * @property {"relevance" | "date"} [sort]
  * @property {string} [like]
  * @property {string[]} [subject]
+ * @property {string[][]} [subject_forms]
  * @property {boolean} [question]
  * @property {Expected} [expects]
  */
@@ -198,6 +199,7 @@
 export const MAX_TERMS = 256;
 export const MAX_PHRASE_TERMS = 32;
 export const MAX_SUBJECT_TERMS = 12;
+export const MAX_SUBJECT_FORMS = 8;
 export const MAX_FORMS = 64;
 export const MAX_FILTERS = 64;
 export const MAX_NESTING = 8;

@@ -10,7 +10,7 @@ from hushfind.index.postings import Flags
 from hushfind.results.definitions import Definitions
 from hushfind.results.highlighter import Highlighter
 from hushfind.results.locations import line_at, locate
-from hushfind.results.sentences import sentences
+from hushfind.results.sentences import sentences, weights_of
 from hushfind.results.snippets import marked
 from hushfind.search.term_reader import QueryTerm, TermReader
 from hushfind.wire.search import Answer, SearchRequest
@@ -87,7 +87,7 @@ class Answers:
 
     def _sentence(self, cards: dict[int, Card], shown: list[int]) -> Answer | None:
         """Return the best sentence of the first hits. Among equals the first wins."""
-        weights = [word.stats.idf * (word.stats.documents > 0) for word in self._words]
+        weights = weights_of(self._words)
         found = [
             (quote, passage)
             for passage in shown[:ANSWERING_HITS]

@@ -1,101 +1,43 @@
 """Finds the sentences of a passage that may answer a question.
 
-One must hold most of the question's words, and the kind of thing that was asked for.
+One must be about the question's subject, which is taken to be its first word of substance. It must
+hold most of the other words, and near them the kind of thing that was asked for.
 """
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hushfind.analysis.terms import fold, readable
+from hushfind.analysis.stop_words import UNMARKED_TERMS
+from hushfind.analysis.terms import term_hash
 from hushfind.index.cards import Card
 from hushfind.results.highlighter import Span
+from hushfind.results.signs import gives
+from hushfind.search.term_reader import QueryTerm
 from hushfind.wire.search import Expected
 
 SENTENCE_LENGTHS = range(30, 451)
 LEAST_COVERAGE = 0.7  # Of the weight of a question's words.
 # Many sentences have the signs of these kinds, so theirs must be closer to the question.
 BROAD_KINDS, BROAD_COVERAGE = ("time", "party", "place", "reason"), 0.9
+MAX_MISSING = 1  # Of a question's words.
+REACH = 120  # Characters from the question's words to the thing that was asked for.
+
+_SMALL_WORDS = "i we you it one my our your its many much long je j nous vous il mon ma mes t"
+_WEIGHTLESS = UNMARKED_TERMS.union(map(term_hash, _SMALL_WORDS.split()))
 
 _REPLY = re.compile(r"\n[^\n]{20,}\.(?=\n|$)")  # The paragraph under a question.
 _STOP = re.compile(r"(?<=[a-zé)\]\"”]{2})[.!?](?= [A-ZÀ-Ý(“\"])|\n")
-
-# These read folded text.
-_NUMBER = (
-    r"(?:[0-9][0-9,.]*|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|dozen|half"
-    r"|(?:thir|four|fif|six|seven|eigh|nine)teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty"
-    r"|hundred|thousand|million|deux|trois|quatre|cinq|sept|huit|neuf|dix|onze|douze|quinze"
-    r"|vingts?|trente|quarante|cinquante|soixante|cents?|mille)"
+_LIST_ITEM = re.compile(r"\([a-z][a-z0-9.]*\) [a-z]")
+# Where a word stands for somebody else: in a longer name, in a deputy's title, or in an exception.
+_NAME = re.compile(r"(?<=[a-z,] )[A-ZÀ-Ý][a-zà-ÿ]+(?:[ -][A-ZÀ-Ý][a-zà-ÿ]+)+")
+_OTHER = re.compile(
+    r"(?<![a-zà-ÿ])(?:(?:deputy|assistant|associate|acting|interim|former) |(?:vice|sous)[ -]"
+    r"|(?:re|non|ex)-)[a-zà-ÿ]+|[a-zà-ÿ]+ (?:adjoint|suppléant)|(?:other than|autre que) [^,]+",
+    re.IGNORECASE,
 )
-_UNIT = (
-    r"(?:(?:milli)?seconde?|minute|hour|day|night|week|month|quarter|year|decade"
-    r"|heure|jour|nuit|semaine|mois|trimestre|an|annee)s?"
-)
-_MEASURE = (
-    rf"{_NUMBER} ?(?:(?:kilo|centi|milli)?met(?:re|er)s?|[kcm]?m|feet|foot|inch(?:es)?|miles?)"
-)
-_PERIOD = (
-    rf"{_NUMBER}\)?[ -](?:[a-z]+ )?(?!an ){_UNIT}|(?:an?|une?) {_UNIT}|{_NUMBER} an"
-    r"|indefinitely|permanently|for life|until|as long as|jusqu|tant que|indefiniment"
-)
-_FREQUENCY = (
-    rf"(?:every|each|per|chaque|par|tous les|toutes les) (?:[a-z0-9]+ )?{_UNIT}|once|twice|fois"
-    r"|(?:hour|dai|week|month|quarter|year|annual)ly|(?:annuel|mensuel|trimestriel)lement"
-)
-_DATE = (
-    r"january|february|march|april|may [0-9]+|(?:in|of|[0-9]+) may|june|july|august|september"
-    r"|october|november|december|janvier|fevrier|mars|avril|mai|juin|juillet|aout|septembre"
-    r"|octobre|novembre|decembre|(?:mon|tues|wednes|thurs|fri|satur|sun)days?"
-    r"|(?:lun|mar|mercre|jeu|vendre|same)di|dimanche|(?:1[5-9]|20)[0-9]{2}"
-    r"|[0-9]{1,2}(?::[0-9]{2}| ?[ap]\.?m| ?h)|noon|midnight|midi|minuit|dawn|dusk|night"
-    r"|spring|summer|autumn|winter|printemps|automne|hiver"
-)
-_CONDITION = (
-    r"if|when|whenever|unless|after|before|during|upon|as soon as|on the day|immediately"
-    r"|without delay|si|lorsqu|lorsque|quand|apres|avant|pendant|des que|sans delai"
-)
-_PARTY = (
-    r"(?:person|individual|minister|governor|court|judge|justice|tribunal|board|council|commission"
-    r"|committee|agency|agent|applicant|superintendent|president|corporation|bank|employee|trustee"
-    r"|licensee|tenant|landlord|parent|citizen|resident|warden|staff|official|officer|director"
-    r"|owner|holder|member|employer|manager|operator|inspector|creditor|debtor|auditor|master"
-    r"|registrar|commissioner|administrator|user|visitor|customer|author|personne|ministre"
-    r"|gouverneur|juge|conseil|societe|titulaire|directeur|proprietaire|employeur|demandeur"
-    r"|membre)s?|part(?:y|ies?)|compan(?:y|ies)|authorit(?:y|ies)|anyone|everyone|whoever|people"
-    r"|quiconque|[a-z]{3,}(?:er|or|ant|ist|eur)s?(?= (?:may|must|shall|can|peu|doi))"
-)
-_KINDS: tuple[tuple[Expected, str], ...] = (
-    ("period", f"{_PERIOD}|{_MEASURE}"),
-    ("frequency", _FREQUENCY),
-    (
-        "amount",
-        rf"[$€£¥] ?[0-9]+|{_NUMBER} ?(?:[$€£%]|per ?cent|pour cent|dollars?|euros?|pounds?"
-        r"|cents?|cad|usd|eur|[km]?g|(?:kilo)?gram(?:me)?s?|tonnes?|lit(?:re|er)s?|[kmg]b)"
-        rf"|(?:cad|usd|eur|gbp|chf) ?[0-9]+|{_MEASURE}|free of charge|no fee|gratuite?",
-    ),
-    ("number", _NUMBER),
-    ("time", f"{_PERIOD}|{_FREQUENCY}|{_DATE}|{_CONDITION}"),
-    ("party", _PARTY),
-    (
-        "place",
-        r"(?:in|at|on|near|under|inside|from|to|dans|au|aux|en|sur|chez) [a-z0-9]+|where",
-    ),
-    (
-        "reason",
-        r"because|since|so that|in order|due to|owing to|as a result|reasons?|purposes?"
-        r"|caused?s?|therefore|to (?:avoid|ensure|prevent|protect|allow|make|keep)"
-        r"|parce|car|puisque|afin|raison|pour",
-    ),
-)
-_SIGNS = {kind: re.compile(rf"(?<![a-z0-9])(?:{sign})(?![a-z0-9])") for kind, sign in _KINDS}
-# A provision's own number, and those that it cites, count nothing.
-_LABELS = re.compile(
-    r"^[0-9.]+ (?=\(|the |an? |every |no |l)|\([0-9a-z.]{1,5}\)"
-    r"|(?:section|paragraph|paragraphe|article|part|partie|schedule|annexe|chapter|rule|item|form|§)"
-    r"s? ?[0-9](?:[0-9.]|\([0-9a-z.]+\)|(?:,| and| or| to| et| ou) [0-9])*"
-    r"|(?:act|regulations|loi de),? [0-9]{4}"
-)
-_NAME = re.compile(r"(?:by|par) (?:the )?[A-ZÀ-Ý]|^(?!The )[A-ZÀ-Ý][a-zà-ÿ]+ [A-ZÀ-Ý][a-zà-ÿ]")
+_PREPOSITION = re.compile(r" (?:of|by|to|with|from|du|de|par|au) (?:the |an? |l[ea] )?$")
+_COUNTED = re.compile("(?:number of|nombre de) $", re.IGNORECASE)
 
 
 class Quote(NamedTuple):
@@ -106,6 +48,11 @@ class Quote(NamedTuple):
     end: int
 
 
+def weights_of(words: list[QueryTerm]) -> list[float]:
+    """Return how much each of a question's words says. One that no document has says most."""
+    return [0 if word.term in _WEIGHTLESS else word.stats.idf for word in words]
+
+
 def sentences(
     card: Card, spans: list[Span], weights: list[float], expected: Expected | None
 ) -> Iterator[Quote]:
@@ -114,30 +61,70 @@ def sentences(
     A line that asks it is quoted with the paragraph under it, and wins a tie: the shortest first.
     """
     text, start = card.whole_text, 0
-    coverage = BROAD_COVERAGE if expected in BROAD_KINDS else LEAST_COVERAGE
     for stop in _STOP.finditer(text + "\n"):
         end = min(stop.end(), len(text))
-        is_line = text[start - 1 : start] in ("", "\n")
-        reply = is_line and text[start:end].endswith("?\n") and _REPLY.match(text, end - 1)
-        is_sentence = end - start in SENTENCE_LENGTHS and text[start:end].rstrip().endswith(".")
-        if start < len(card.text) and (reply or is_sentence):
-            inside = [span for span in spans if start <= span[0] < end]
-            worth = sum(weights[word] for word in sorted({word for _, _, word in inside}))
-            if worth and worth >= coverage * sum(weights):
-                asked = [text[first:last] for first, last, _ in inside]
-                if not reply and gives(expected, text[start:end], asked):
-                    yield Quote(worth, start, end)
-                # What stands under `Why…?` is a reason, however it is put.
-                elif reply and (expected == "reason" or gives(expected, reply[0], asked)):
-                    yield Quote(worth + 1 / (end - start), start, reply.end())
+        sentence, is_line = text[start:end], text[start - 1 : start] in ("", "\n")
+        reply = is_line and sentence.endswith("?\n") and _REPLY.match(text, end - 1)
+        is_whole = sentence.rstrip().endswith(".") and not _LIST_ITEM.match(sentence)
+        if start < len(card.text) and (reply or (is_whole and end - start in SENTENCE_LENGTHS)):
+            own = [(a - start, b - start, w) for a, b, w in spans if start <= a < end]
+            asked = [sentence[a:b] for a, b, _ in own]
+            worth = _worth(own, weights, expected)
+            # What stands under `Why…?` is a reason, however it is put.
+            if worth and reply and (expected == "reason" or gives(expected, reply[0], asked)):
+                yield Quote(worth + 1 / (end - start), start, reply.end())
+            elif worth and not reply and _answers(sentence, own, weights, expected):
+                yield Quote(worth, start, end)
         start = end
 
 
-def gives(expected: Expected | None, text: str, asked: list[str]) -> bool:
-    """Say whether text holds the kind of thing expected, other than the `asked` words."""
-    if not expected:
-        return True
-    folded, known = _LABELS.sub("", fold(readable(text.strip()))), set(map(fold, asked))
-    signs = (sign[0] for sign in _SIGNS[expected].finditer(folded))
-    is_named = expected == "party" and bool(_NAME.search(text.strip()))
-    return is_named or any(sign not in known for sign in signs)
+def _answers(
+    sentence: str, spans: list[Span], weights: list[float], expected: Expected | None
+) -> bool:
+    """Say whether a sentence is about a question's subject, and gives what was asked for."""
+    asked, others = [sentence[a:b] for a, b, _ in spans], list(_others(sentence, spans))
+    own = [s for s in spans if weights[s[2]] and not any(a <= s[0] < b for a, b in others)]
+    if expected in ("period", "frequency", "time", "number"):
+        own = [s for s in own if not _is_bystander(sentence, s, asked)]
+    if not _worth(own, weights, expected):
+        return False
+    subject = [s for s in own if not any(weights[: s[2]])]
+    if expected == "number":  # It must be the subject that is counted.
+        near = [
+            sentence[a:] if _COUNTED.search(sentence[:a]) else _last_words(sentence[:b])
+            for a, b, _ in subject
+        ]
+    else:
+        # Each word counts where it first stands, or else a repeated one would reach anywhere.
+        last = max({word: b for _, b, word in reversed(own)}.values())
+        cut = sentence.find(" ", last + REACH)
+        near = [sentence[:cut] if cut >= 0 else sentence] * bool(subject)
+    return any(gives(expected, each, asked) for each in near)
+
+
+def _worth(spans: list[Span], weights: list[float], expected: Expected | None) -> float:
+    found = {word for _, _, word in spans}
+    worth = sum(weight for word, weight in enumerate(weights) if word in found)
+    missing = sum(1 for word, weight in enumerate(weights) if weight and word not in found)
+    coverage = BROAD_COVERAGE if expected in BROAD_KINDS else LEAST_COVERAGE
+    return worth if missing <= MAX_MISSING and worth >= coverage * sum(weights) else 0
+
+
+def _others(sentence: str, spans: list[Span]) -> Iterator[tuple[int, int]]:
+    """Yield the stretches that name somebody or something that the question does not."""
+    for match in (*_NAME.finditer(sentence), *_OTHER.finditer(sentence)):
+        words = re.finditer(r"[^ -]+", match[0])
+        starts = (match.start() + word.start() for word in words)
+        if not all(any(a <= at < b for a, b, _ in spans) for at in starts):
+            yield match.span()
+
+
+def _is_bystander(sentence: str, span: Span, asked: list[str]) -> bool:
+    """Say whether a party is only mentioned, as in `A member named by the Minister serves`."""
+    before, word = sentence[: span[0]], sentence[span[0] : span[1]]
+    is_party = word[0].isupper() or gives("party", word, [])
+    return is_party and bool(_PREPOSITION.search(before)) and gives("party", before, asked)
+
+
+def _last_words(text: str) -> str:
+    return " ".join(text.split(" ")[-4:])

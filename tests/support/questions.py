@@ -42,3 +42,25 @@ QUESTIONS = [
         "Ropes fray quickly and must be replaced.",
     ),
 ]
+
+OFFICES = [
+    "An Assistant Privacy Commissioner holds office for a term of five years.",
+    "A member who is named by the Warden holds office for a term of two years.",
+    "Each director, other than the chairperson, holds office for four years.",
+    "The deputy registrar holds office for a term of three years.",
+    "The Minister shall appoint an Auditor General to hold office for ten years.",
+    "46 A judge of the harbour court may retire at the age of seventy.",
+    "The harbour court has nine judges, who sit in spring.",
+]
+# Each question, and which of those answers it.
+TERMS_OF_OFFICE = {
+    "how long does the Privacy Commissioner hold office?": None,
+    "how long does an assistant privacy commissioner hold office?": 0,
+    "how long does the warden hold office?": None,
+    "how long does a member hold office?": 1,
+    "how long does the chairperson hold office?": None,
+    "how long does the director of Zqxwv hold office?": None,
+    "how long does the registrar hold office?": None,
+    "how long does the auditor general hold office?": 4,
+    "how many judges are on the harbour court?": 6,
+}

@@ -53,7 +53,7 @@ def test_every_source_is_listed_with_its_section_and_the_surest_leads(shelf):
 def test_a_phrase_is_found_in_the_other_number_and_by_the_correction_that_is_defined(shelf):
     defined = ["subsidiary", "body corporate", "small business", "goods", "good", "new", "dues"]
     shelf.holds(**{f"{n}": f"“{each}” means this. {prose(n)}" for n, each in enumerate(defined)})
-    shelf.holds(A=LISTED, B="The news: subsidiaries and bodies sit on a shelf." + " shelf" * 99)
+    shelf.holds(A=LISTED, B="In the news subsidiaries and bodies sit on a shelf." + " shelf" * 99)
 
     def source(subject):
         return [each.url[-1] for each in shelf.search(f"define {subject}").definitions]

@@ -3,7 +3,7 @@
 import pytest
 
 from hushfind.query.parser import parse
-from hushfind.results.sentences import gives
+from hushfind.results.signs import gives
 from tests.support.questions import QUESTIONS
 
 

@@ -6,7 +6,7 @@ from playwright.async_api import expect
 from hushfind.query.parser import parse
 from tests.support.browser import search, settled
 from tests.support.prose import prose
-from tests.support.questions import QUESTIONS
+from tests.support.questions import OFFICES, QUESTIONS, TERMS_OF_OFFICE
 from tests.support.running import Running
 
 SOURCES = 30
@@ -22,7 +22,7 @@ SEARCHES = """async (asked) => {
   return results;
 }"""
 JUDGE = """async (cases) => {
-  const { gives } = await import("/engine/results/sentences.js");
+  const { gives } = await import("/engine/results/signs.js");
   return cases.map((each) => gives(...each));
 }"""
 
@@ -36,6 +36,9 @@ def hub(tmp_path_factory):
         running.push(
             {"url": f"https://a.example/{n}", "title": f"Act {n}", "text": text}
             for n, text in enumerate(texts)
+        )
+        running.push(
+            {"url": f"https://b.example/{n}", "text": text} for n, text in enumerate(OFFICES)
         )
         yield running
 
@@ -72,6 +75,17 @@ async def test_the_page_counts_the_other_sources_and_reads_them_on_more(hub, ope
             await settled(page)
 
     await expect(page.locator(".answer figure:visible")).to_have_count(SOURCES)
+
+
+async def test_a_card_is_about_the_questions_subject_or_is_not_shown(hub, open_page):
+    page = await open_page(f"{hub.url}/api/v1/collection", tolerated="Failed to load")
+    expected = [at if at is None else OFFICES[at] for at in TERMS_OF_OFFICE.values()]
+
+    theirs = await page.evaluate(SEARCHES, [(question, 1) for question in TERMS_OF_OFFICE])
+
+    ours = [hub.client.search(question, "hashed").answer for question in TERMS_OF_OFFICE]
+    assert [each and each.text for each in ours] == expected
+    assert [each["answer"] and each["answer"]["text"] for each in theirs] == expected
 
 
 async def test_the_browser_knows_which_sentence_answers(hub, open_page):

@@ -8,7 +8,7 @@ import { narrowed } from "../analysis/terms.js";
 import { wholeText } from "../index/cards.js";
 import { Definitions } from "./definitions.js";
 import { lineAt, locate } from "./locations.js";
-import { sentences } from "./sentences.js";
+import { sentences, weightsOf } from "./sentences.js";
 import { marked } from "./snippets.js";
 
 /** @import { Card } from "../index/cards.js" */
@@ -104,7 +104,7 @@ export class Answers {
    * @param {number[]} shown
    */
   #sentence(cards, shown) {
-    const weights = this.#words.map(({ stats }) => (stats.documents ? stats.idf : 0));
+    const weights = weightsOf(this.#words);
     const found = withCards(shown.slice(0, ANSWERING_HITS), cards).flatMap(({ passage, card }) => {
       const spans = this.#highlighter.spans(wholeText(card));
       const quotes = sentences(card, spans, weights, this.#request.expects);

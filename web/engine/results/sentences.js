@@ -1,13 +1,17 @@
 /**
  * @file Finds the sentences of a passage that may answer a question.
  *
- * One must hold most of the question's words, and the kind of thing that was asked for.
+ * One must be about the question's subject, which is taken to be its first word of substance. It
+ * must hold most of the other words, and near them the kind of thing that was asked for.
  */
 
-import { fold, narrowed, readable } from "../analysis/terms.js";
+import { UNMARKED_TERMS } from "../analysis/stop_words.js";
+import { narrowed, termHash } from "../analysis/terms.js";
 import { wholeText } from "../index/cards.js";
+import { gives } from "./signs.js";
 
 /** @import { Card } from "../index/cards.js" */
+/** @import { QueryTerm } from "../search/term_reader.js" */
 /** @import { Expected } from "../wire/search.js" */
 /** @import { Span } from "./highlighter.js" */
 
@@ -17,72 +21,32 @@ const [SHORTEST_SENTENCE, LONGEST_SENTENCE] = [30, 450];
 const LEAST_COVERAGE = 0.7; // Of the weight of a question's words.
 // Many sentences have the signs of these kinds, so theirs must be closer to the question.
 const [BROAD_KINDS, BROAD_COVERAGE] = [["time", "party", "place", "reason"], 0.9];
+const MAX_MISSING = 1; // Of a question's words.
+const REACH = 120; // Characters from the question's words to the thing that was asked for.
+
+const SMALL_WORDS = "i we you it one my our your its many much long je j nous vous il mon ma mes t";
+const WEIGHTLESS = new Set([...UNMARKED_TERMS, ...SMALL_WORDS.split(" ").map(termHash)]);
 
 const REPLY = /^[^\n]{20,}\.(?=\n|$)/; // The paragraph under a question.
 const STOP = /(?<=[a-zé)\]"”]{2})[.!?](?= [A-ZÀ-Ý(“"])|\n/g;
-
-// These read folded text.
-const NUMBER =
-  "(?:[0-9][0-9,.]*|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve" +
-  "|dozen|half|(?:thir|four|fif|six|seven|eigh|nine)teen|(?:twen|thir|for|fif|six" +
-  "|seven|eigh|nine)ty|hundred|thousand|million|deux|trois|quatre|cinq|sept|huit|neuf" +
-  "|dix|onze|douze|quinze|vingts?|trente|quarante|cinquante|soixante|cents?|mille)";
-const UNIT =
-  "(?:(?:milli)?seconde?|minute|hour|day|night|week|month|quarter|year|decade|heure" +
-  "|jour|nuit|semaine|mois|trimestre|an|annee)s?";
-const MEASURE =
-  `${NUMBER} ?(?:(?:kilo|centi|milli)?met(?:re|er)s?|[kcm]?m|feet|foot|inch(?:es)?` +
-  "|miles?)";
-const PERIOD =
-  `${NUMBER}\\)?[ -](?:[a-z]+ )?(?!an )${UNIT}|(?:an?|une?) ${UNIT}|${NUMBER} an` +
-  "|indefinitely|permanently|for life|until|as long as|jusqu|tant que|indefiniment";
-const FREQUENCY =
-  `(?:every|each|per|chaque|par|tous les|toutes les) (?:[a-z0-9]+ )?${UNIT}|once` +
-  "|twice|fois|(?:hour|dai|week|month|quarter|year|annual)ly|(?:annuel|mensuel" +
-  "|trimestriel)lement";
-const DATE =
-  "january|february|march|april|may [0-9]+|(?:in|of|[0-9]+) may|june|july|august" +
-  "|september|october|november|december|janvier|fevrier|mars|avril|mai|juin|juillet" +
-  "|aout|septembre|octobre|novembre|decembre|(?:mon|tues|wednes|thurs|fri|satur" +
-  "|sun)days?|(?:lun|mar|mercre|jeu|vendre|same)di|dimanche|(?:1[5-9]|20)[0-9]{2}" +
-  "|[0-9]{1,2}(?::[0-9]{2}| ?[ap]\\.?m| ?h)|noon|midnight|midi|minuit|dawn|dusk|night" +
-  "|spring|summer|autumn|winter|printemps|automne|hiver";
-const CONDITION =
-  "if|when|whenever|unless|after|before|during|upon|as soon as|on the day|immediately" +
-  "|without delay|si|lorsqu|lorsque|quand|apres|avant|pendant|des que|sans delai";
-const PARTY =
-  "(?:person|individual|minister|governor|court|judge|justice|tribunal|board|council" +
-  "|commission|committee|agency|agent|applicant|superintendent|president|corporation" +
-  "|bank|employee|trustee|licensee|tenant|landlord|parent|citizen|resident|warden" +
-  "|staff|official|officer|director|owner|holder|member|employer|manager|operator" +
-  "|inspector|creditor|debtor|auditor|master|registrar|commissioner|administrator" +
-  "|user|visitor|customer|author|personne|ministre|gouverneur|juge|conseil|societe" +
-  "|titulaire|directeur|proprietaire|employeur|demandeur|membre)s?|part(?:y|ies?)" +
-  "|compan(?:y|ies)|authorit(?:y|ies)|anyone|everyone|whoever|people|quiconque" +
-  "|[a-z]{3,}(?:er|or|ant|ist|eur)s?(?= (?:may|must|shall|can|peu|doi))";
-const SIGNS = {
-  period: `${PERIOD}|${MEASURE}`,
-  frequency: FREQUENCY,
-  amount: `[$€£¥] ?[0-9]+|${NUMBER} ?(?:[$€£%]|per ?cent|pour cent|dollars?|euros?|pounds?` +
-  "|cents?|cad|usd|eur|[km]?g|(?:kilo)?gram(?:me)?s?|tonnes?|lit(?:re|er)s?|[kmg]b)" +
-  `|(?:cad|usd|eur|gbp|chf) ?[0-9]+|${MEASURE}|free of charge|no fee|gratuite?`,
-  number: NUMBER,
-  time: `${PERIOD}|${FREQUENCY}|${DATE}|${CONDITION}`,
-  party: PARTY,
-  place: "(?:in|at|on|near|under|inside|from|to|dans|au|aux|en|sur|chez) [a-z0-9]+|where",
-  reason: "because|since|so that|in order|due to|owing to|as a result|reasons?|purposes?" +
-  "|caused?s?|therefore|to (?:avoid|ensure|prevent|protect|allow|make|keep)|parce|car" +
-  "|puisque|afin|raison|pour",
-};
-// A provision's own number, and those that it cites, count nothing.
-const LABELS = new RegExp(
-  "^[0-9.]+ (?=\\(|the |an? |every |no |l)|\\([0-9a-z.]{1,5}\\)|(?:section|paragraph" +
-  "|paragraphe|article|part|partie|schedule|annexe|chapter|rule|item|form" +
-  "|§)s? ?[0-9](?:[0-9.]|\\([0-9a-z.]+\\)|(?:,| and| or| to| et| ou) [0-9])*|(?:act" +
-  "|regulations|loi de),? [0-9]{4}",
-  "g",
+const LIST_ITEM = /^\([a-z][a-z0-9.]*\) [a-z]/;
+// Where a word stands for somebody else: in a longer name, in a deputy's title, or in an exception.
+const NAME = /(?<=[a-z,] )[A-ZÀ-Ý][a-zà-ÿ]+(?:[ -][A-ZÀ-Ý][a-zà-ÿ]+)+/g;
+const OTHER = new RegExp(
+  "(?<![a-zà-ÿ])(?:(?:deputy|assistant|associate|acting|interim|former) |(?:vice|sous)[ -]" +
+    "|(?:re|non|ex)-)[a-zà-ÿ]+|[a-zà-ÿ]+ (?:adjoint|suppléant)|(?:other than|autre que) [^,]+",
+  "gi",
 );
-const NAME = /(?:by|par) (?:the )?[A-ZÀ-Ý]|^(?!The )[A-ZÀ-Ý][a-zà-ÿ]+ [A-ZÀ-Ý][a-zà-ÿ]/;
+const PREPOSITION = / (?:of|by|to|with|from|du|de|par|au) (?:the |an? |l[ea] )?$/;
+const COUNTED = /(?:number of|nombre de) $/i;
+
+/**
+ * Returns how much each of a question's words says. One that no document has says most.
+ * @param {QueryTerm[]} words
+ */
+export function weightsOf(words) {
+  return words.map(({ term, stats }) => (WEIGHTLESS.has(term) ? 0 : stats.idf));
+}
 
 /**
  * Returns each whole sentence of a passage that may answer a question.
@@ -96,15 +60,12 @@ const NAME = /(?:by|par) (?:the )?[A-ZÀ-Ý]|^(?!The )[A-ZÀ-Ý][a-zà-ÿ]+ [A-Z
  */
 export function sentences(card, spans, weights, expected) {
   const text = narrowed(wholeText(card));
-  const coverage = BROAD_KINDS.includes(expected ?? "") ? BROAD_COVERAGE : LEAST_COVERAGE;
-  const least = coverage * weights.reduce((sum, weight) => sum + weight, 0);
   const stops = Array.from(`${text}\n`.matchAll(STOP), ({ index }) => index + 1);
   return stops.flatMap((stop, at) => {
     const [start, end] = [stops[at - 1] ?? 0, Math.min(stop, text.length)];
     const inside = spans.filter((span) => start <= span.start && span.start < end);
-    const words = new Set(inside.map(({ word }) => word));
-    const worth = weights.reduce((sum, weight, word) => sum + (words.has(word) ? weight : 0), 0);
-    if (!worth || worth < least || start >= narrowed(card.text).length) return [];
+    const worth = worthOf(inside, weights, expected);
+    if (!worth || start >= narrowed(card.text).length) return [];
     const sentence = text.slice(start, end);
     const asked = inside.map((span) => text.slice(span.start, span.end));
     const isLine = !start || text[start - 1] === "\n";
@@ -115,21 +76,62 @@ export function sentences(card, spans, weights, expected) {
       return { worth: worth + 1 / (end - start), start, end: end + reply[0].length };
     }
     const fits = SHORTEST_SENTENCE <= end - start && end - start <= LONGEST_SENTENCE;
-    const isWhole = fits && sentence.trim().endsWith(".");
-    return isWhole && gives(expected, sentence, asked) ? { worth, start, end } : [];
+    if (!fits || !sentence.trim().endsWith(".") || LIST_ITEM.test(sentence)) return [];
+    const own = inside.map((span) => ({ ...span, start: span.start - start, end: span.end - start }));
+    return answers(sentence, own, weights, expected) ? { worth, start, end } : [];
   });
 }
 
 /**
- * Says whether text holds the kind of thing expected, other than the `asked` words.
- * @param {Expected | undefined} expected
- * @param {string} text
- * @param {string[]} asked
+ * Says whether a sentence is about a question's subject, and gives what was asked for.
+ * @param {string} sentence
+ * @param {Span[]} spans
+ * @param {number[]} weights
+ * @param {Expected} [expected]
  */
-export function gives(expected, text, asked) {
-  if (!expected || (expected === "party" && NAME.test(text.trim()))) return true;
-  const folded = fold(readable(text.trim())).replace(LABELS, "");
-  const known = asked.map(fold);
-  const signs = folded.match(new RegExp(`(?<![a-z0-9])(?:${SIGNS[expected]})(?![a-z0-9])`, "g"));
-  return Boolean(signs?.some((sign) => !known.includes(sign)));
+function answers(sentence, spans, weights, expected) {
+  const asked = spans.map(({ start, end }) => sentence.slice(start, end));
+  /** @type {(stretches: { start: number, end: number }[], at: number) => boolean} */
+  const cover = (stretches, at) => stretches.some(({ start, end }) => start <= at && at < end);
+  const others = [...sentence.matchAll(NAME), ...sentence.matchAll(OTHER)]
+    .filter((m) => [...m[0].matchAll(/[^ -]+/g)].some((w) => !cover(spans, m.index + w.index)))
+    .map((match) => ({ start: match.index, end: match.index + match[0].length }));
+  /** @param {Span} span A party may be only mentioned: `A member named by the Minister serves`. */
+  const isBystander = ({ start, end }) => {
+    const [before, name] = [sentence.slice(0, start), sentence.slice(start, end)];
+    return (
+      ["period", "frequency", "time", "number"].includes(expected ?? "") &&
+      (/^\p{Lu}/u.test(name) || gives("party", name, [])) &&
+      PREPOSITION.test(before) &&
+      gives("party", before, asked)
+    );
+  };
+  const own = spans.filter((s) => weights[s.word] && !cover(others, s.start) && !isBystander(s));
+  if (!worthOf(own, weights, expected)) return false;
+  // Each word counts where it first stands, or else a repeated one would reach anywhere.
+  const firsts = own.filter((span) => own.find(({ word }) => word === span.word) === span);
+  const reach = Math.min(Math.max(...firsts.map(({ end }) => end)) + REACH, sentence.length);
+  const cut = `${sentence} `.indexOf(" ", reach);
+  return own.some(({ start, end, word }) => {
+    if (weights.slice(0, word).some(Boolean)) return false;
+    if (expected !== "number") return gives(expected, sentence.slice(0, cut), asked);
+    // It must be the subject that is counted.
+    const lastWords = sentence.slice(0, end).split(" ").slice(-4).join(" ");
+    const isNamed = COUNTED.test(sentence.slice(0, start));
+    return gives(expected, isNamed ? sentence.slice(start) : lastWords, asked);
+  });
+}
+
+/**
+ * @param {Span[]} spans
+ * @param {number[]} weights
+ * @param {Expected} [expected]
+ */
+function worthOf(spans, weights, expected) {
+  const found = new Set(spans.map(({ word }) => word));
+  const worth = weights.reduce((sum, weight, word) => sum + (found.has(word) ? weight : 0), 0);
+  const missing = weights.filter((weight, word) => weight && !found.has(word)).length;
+  const coverage = BROAD_KINDS.includes(expected ?? "") ? BROAD_COVERAGE : LEAST_COVERAGE;
+  const least = coverage * weights.reduce((sum, weight) => sum + weight, 0);
+  return missing <= MAX_MISSING && worth >= least ? worth : 0;
 }

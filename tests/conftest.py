@@ -2,6 +2,8 @@ import gc
 import multiprocessing
 import os
 from functools import cache
+from multiprocessing import get_context
+from pathlib import Path
 
 import httpcore2
 import pytest
@@ -11,7 +13,7 @@ from tests.support.running import Running
 from tests.support.services import MariaDB, Redis
 from tests.support.site import Site
 
-QUICK_FOLDERS = ("hub", "hushfind")
+QUICK_FOLDERS = [Path(__file__).parent / name for name in ("fetcher/convert", "hushfind")]
 
 
 def pytest_configure():
@@ -30,7 +32,7 @@ def pytest_collection_finish():
 
 def pytest_collection_modifyitems(items):
     """Leave the quick files for last, so that all workers finish together."""
-    items.sort(key=lambda item: item.path.parent.name in QUICK_FOLDERS)
+    items.sort(key=lambda item: any(map(item.path.is_relative_to, QUICK_FOLDERS)))
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -57,12 +59,20 @@ def certificates_loaded_once():
         yield
 
 
-@pytest.fixture
-def quick_children(monkeypatch):
-    """Pools fork their children ready-loaded, which saves a second on each. Commands spawn."""
+@pytest.fixture(scope="session", autouse=True)
+def quick_children():
+    """Pools fork their children ready-loaded, which saves a second on each."""
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(["tests.support.preloaded"])
-    monkeypatch.setattr(multiprocessing, "get_context", lambda method: context)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(multiprocessing, "get_context", lambda method: context)
+        yield
+
+
+@pytest.fixture
+def spawned_children(monkeypatch):
+    """Pools start their children as they do for users."""
+    monkeypatch.setattr(multiprocessing, "get_context", get_context)
 
 
 @pytest.fixture
@@ -85,7 +95,7 @@ def site(make_site):
 
 @pytest.fixture(scope="session")
 def shared_up(tmp_path_factory):
-    with Running(tmp_path_factory.mktemp("up") / "data", forked=False) as running:
+    with Running(tmp_path_factory.mktemp("up") / "data") as running:
         yield running
 
 

@@ -24,7 +24,8 @@ def shared_up(tmp_path_factory):
     (folder / "tesseract").chmod(0o755)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PATH", str(folder), prepend=os.pathsep)
-        with Running(folder / "data") as running:
+        # Each converter must also work in a child that has loaded nothing else.
+        with Running(folder / "data", forked=False) as running:
             yield running
 
 

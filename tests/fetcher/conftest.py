@@ -4,7 +4,7 @@ from tests.support.fetching import Harness
 
 
 @pytest.fixture
-async def fetch(request, quick_children):
+async def fetch(request):
     harness = Harness(**getattr(request, "param", {}))
     yield harness
     await harness.fetcher.close()

@@ -6,8 +6,6 @@ from hushfind.errors import DamagedError
 from tests.fuzzing.forgery import Forgery
 from tests.fuzzing.snapshot import REQUESTS, search
 
-pytestmark = pytest.mark.usefixtures("quick_children")
-
 
 def searched(changes, blind=False):
     return search(

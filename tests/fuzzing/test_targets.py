@@ -6,7 +6,6 @@ from tests.fuzzing import postings, query, snapshot, terms
 from tests.fuzzing.inputs import variations
 
 
-@pytest.mark.usefixtures("quick_children")
 @pytest.mark.parametrize(
     ("target", "count"),
     [(query, 500), (terms, 600), (postings, 500), (snapshot, 100)],

@@ -6,11 +6,6 @@ from tests.support.simulation import Simulation
 from tests.support.templates import EmptyTables, share_compiled_statements
 
 
-@pytest.fixture(autouse=True)
-def always_quick_children(quick_children):
-    """Every test here has a hub of its own."""
-
-
 @pytest.fixture(scope="session", autouse=True)
 def compiled_statements():
     with pytest.MonkeyPatch.context() as patch:

@@ -1,9 +1,12 @@
 """All that a hub, a fetcher and their children load, for fork servers. It fills numba's cache."""
 
 import gc
+import os
 from importlib import import_module
 from pathlib import Path
 
+from hushfind.app.site.bundles import bundled
+from hushfind.app.site.pages import web_files
 from hushfind.fetcher import encoded_report
 from hushfind.hub.analysis.batch import analyse
 from hushfind.hub.analysis.features import features
@@ -30,4 +33,7 @@ CompiledHighlighter().find("a", frozenset())
 features(Document(text="sea otters eat urchins. " * 9))
 for module in (compiled_reader, pairs, pir_kernel, pir_preparation, encoded_report):
     module.warm_up()
+bundled(web_files())
+# A test waits for its children, which would get a tenth of a core if they gave way to other tests.
+os.nice = lambda increment: 0
 gc.freeze()  # Or each child's collector would walk over all this, and so copy it.

@@ -123,7 +123,7 @@ async def test_a_restore_refuses_what_is_cut_short_and_never_replaces_a_hub(up, 
         await restore(whole)
 
 
-async def test_data_from_a_newer_format_is_refused_untouched(tmp_path, quick_children):
+async def test_data_from_a_newer_format_is_refused_untouched(tmp_path):
     def contents():
         files = (path for path in data.rglob("*") if path.is_file() and path.name != "hub.lock")
         return {path: path.read_bytes() for path in files}

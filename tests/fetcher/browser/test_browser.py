@@ -85,7 +85,13 @@ async def text_of(renderer, site, html):
 
 
 def children(pid=None):
-    return set(psutil.Process(pid).children(recursive=True))
+    """Leave out the hubs that earlier tests share, which start children when they please."""
+    found = set()
+    for process in psutil.Process(pid).children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            if "multiprocessing.forkserver" not in " ".join(process.cmdline()):
+                found.add(process)
+    return found
 
 
 def alive(processes):

@@ -10,6 +10,8 @@ import pytest
 
 from hushfind.system.processes import ProcessDiedError, ProcessPool
 
+pytestmark = pytest.mark.usefixtures("spawned_children")
+
 
 @pytest.fixture
 async def pool():

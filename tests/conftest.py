@@ -1,9 +1,11 @@
 import gc
 import multiprocessing
 import os
+from contextlib import suppress
 from functools import cache
 from multiprocessing import get_context
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import httpcore2
 import pytest
@@ -18,6 +20,23 @@ QUICK_FOLDERS = [Path(__file__).parent / name for name in ("fetcher/convert", "h
 
 def pytest_configure():
     gc.set_threshold(20_000)  # By default, a quarter of the tests' own time goes on collecting.
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_configure_node(node):
+    """All workers share one SeaweedFS, which warms up while they run their first tests."""
+    with suppress(pytest.skip.Exception):  # Its tests say why.
+        node.workerinput["seaweedfs_ports"] = _launched_seaweedfs(node.config.add_cleanup).ports
+
+
+@cache
+def _launched_seaweedfs(add_cleanup):
+    folder = TemporaryDirectory(prefix="seaweedfs-")
+    add_cleanup(folder.cleanup)
+    server = SeaweedFS(folder.name)
+    add_cleanup(server.kill)
+    server.launch()
+    return server
 
 
 def pytest_make_parametrize_id(val, argname):
@@ -121,9 +140,13 @@ def redis(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def seaweedfs(tmp_path_factory):
-    with SeaweedFS(tmp_path_factory.mktemp("seaweedfs")) as server:
-        yield server
+def seaweedfs(tmp_path_factory, pytestconfig):
+    server = SeaweedFS(tmp_path_factory.mktemp("seaweedfs"))
+    if ports := getattr(pytestconfig, "workerinput", {}).get("seaweedfs_ports"):
+        yield server.join(ports)
+    else:
+        with server:
+            yield server
 
 
 @pytest.fixture(params=["embedded", "servers"])

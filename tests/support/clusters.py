@@ -66,9 +66,15 @@ class Kvrocks(Redis):
 
 
 class SeaweedFS(Service):
-    """An S3-compatible store with one bucket."""
+    """An S3-compatible store with one bucket. It holds writes back for its first 15 seconds."""
 
     KEY, SECRET = "hushfind", "a/secret"
+
+    def join(self, ports):
+        """Use the server that another process has launched, and return once it answers."""
+        self.ports, self.port = ports, ports["s3.port"]
+        eventually(self._answers)
+        return self
 
     def new_url(self):
         """Return the URL of an empty part of the bucket."""

@@ -46,10 +46,14 @@ class Service:
     def __exit__(self, *exception):
         self.kill()
 
-    def start(self):
-        """Start the server unless it runs, and return once it answers."""
+    def launch(self):
+        """Start the server unless it runs."""
         if self.process is None:
             self.process = self._spawn(self._command())
+
+    def start(self):
+        """Launch the server, and return once it answers."""
+        self.launch()
         deadline = time.monotonic() + PATIENCE_SECONDS
         while not self._answers():
             if self.process.poll() is not None or time.monotonic() > deadline:

@@ -1,7 +1,9 @@
 """Slow visitors and large documents stall nobody. `scripts/bench crowd` has the timings."""
 
+import asyncio
 import json
 import random
+import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from http.client import HTTPResponse
@@ -10,8 +12,9 @@ from urllib.request import urlopen
 import pytest
 
 from hushfind import Client
-from hushfind.wire.documents import MAX_TEXT_LENGTH
+from hushfind.wire.documents import MAX_TEXT_LENGTH, PushedDocument
 from tests.support.crowd import Crowd, connect, head, resident_bytes, snapshot_routes
+from tests.support.hubs import hub_on
 from tests.support.running import Process, Running, eventually
 
 OTTERS = "https://docs.example/otters"
@@ -104,14 +107,26 @@ def test_a_crowd_is_served_in_little_memory_and_so_is_another_visitor(hub, publi
         assert crowd.failures == 0
 
 
+async def store_unindexed(data, *texts):
+    """Store versions of the long document, of which the next hub indexes only the last."""
+    async with hub_on(data, time.time) as hub:
+        for text in texts:
+            await hub.importer.store([PushedDocument(url=LONG, text=text)])
+            await hub.importer.end_imports()
+
+
 @pytest.fixture(scope="module")
 def longest(tmp_path_factory):
     """A hub with two versions of the longest document, their ids, and the newer text."""
-    lines = [f"{number:06} {'-' * 92}" for number in range(MAX_TEXT_LENGTH // 100 - 1)]
-    with Running(tmp_path_factory.mktemp("longest") / "data", command="hub") as hub:
-        for fee in ("The fee is 30.", "The fee is 75."):
-            text = "\n".join([*lines[:1000], fee, *lines[1000:]])
-            hub.push([{"url": LONG, "text": text}])
+    # All lines differ, but the index gets only a thousand words.
+    lines = [f"{'-' * 91} {n // 1000:03} {n % 1000:03}" for n in range(MAX_TEXT_LENGTH // 100 - 1)]
+    old, text = ("\n".join([*lines[:1000], f"The fee is {n}.", *lines[1000:]]) for n in (30, 75))
+    data = tmp_path_factory.mktemp("longest") / "data"
+    asyncio.run(store_unindexed(data, old, text))
+    # The children of a forked hub are not its own, and their memory would not be counted.
+    with Running(data, command="hub", forked=False) as hub:
+        assert hub.client.push([{"url": LONG, "text": text}]).unchanged == 1
+        hub.client.flush()
         history = json.loads(fetched(f"{hub.url}/api/v1/history?url={LONG}"))
         eventually(lambda: json.loads(fetched(f"{hub.url}/api/v1/changes/log"))["latest"], 200)
         yield hub, [version["id"] for version in history["versions"]], text

@@ -13,6 +13,7 @@ import trustme
 from hushfind import Client
 from hushfind.analysis.terms import hex_hash
 from hushfind.errors import UnavailableError
+from hushfind.hub.limits import Limits
 from tests.support.running import Process, Running, eventually, hushfind
 from tests.support.services import MariaDB, Redis, free_port
 
@@ -91,6 +92,8 @@ def test_everything_ends_together_and_the_next_start_resumes(tmp_path, site, dep
         eventually(lambda: not any(map(is_running, children)))
 
         up.forked = True
+        # The dead worker's lease would be kept for it for 12 seconds.
+        up.constants = {"hushfind.app.services.LIMITS": Limits(restart_grace_seconds=1)}
         up.start().client.wait()
 
         assert len(up.found("otter", limit=100)) == 30

@@ -51,11 +51,11 @@ def eventually(condition, seconds=60):
 class Process:
     """A command that keeps running. All that it prints is in `output`.
 
-    Unless it is `forked`, it is started as a shell would start it.
+    Unless it is `forked`, it is started as a shell would start it, and `constants` do not apply.
     """
 
     def __init__(self, log, *arguments, forked=True, **settings):
-        self.forked = forked
+        self.forked, self.constants = forked, {}
         self.log, self.arguments, self.settings = Path(log), arguments, settings
         self.process = None
 
@@ -72,7 +72,8 @@ class Process:
     def _launch(self):
         with self.log.open("wb") as log:
             if self.forked:
-                return Forked(self.arguments, environment(**self.settings), self.log, self.log)
+                told = (self.arguments, environment(**self.settings), self.log, self.log)
+                return Forked(*told, constants=self.constants)
             return subprocess.Popen(
                 [*COMMAND, *map(str, self.arguments)],
                 env=environment(**self.settings),

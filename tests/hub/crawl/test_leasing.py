@@ -7,9 +7,18 @@ import pytest
 from hushfind.errors import InputError
 from hushfind.hub.crawl.frontier.url_queue import MAX_ATTEMPTS
 from hushfind.hub.crawl.sites import registry
+from hushfind.hub.limits import DEFAULT_LIMITS
 from hushfind.wire.sites import NewSite, SiteOptions
 from hushfind.wire.work import LEASE_SECONDS, LeaseUpdate, Report
-from tests.support.hubs import add_site, found, report_failure, report_page, report_robots, take
+from tests.support.hubs import (
+    add_site,
+    found,
+    hub_on,
+    report_failure,
+    report_page,
+    report_robots,
+    take,
+)
 
 HOME = "http://127.0.0.1:1"
 
@@ -193,3 +202,17 @@ async def test_a_start_url_that_redirects_moves_the_scope_but_opens_no_private_a
 
     assert (robots.url, robots.private_origin) == ("https://www.example.org/robots.txt", None)
     assert (await hub.sites.get(site.id)).scope == "https://www.example.org/rules/"
+
+
+@pytest.mark.parametrize("down_seconds", [0, 10 * LEASE_SECONDS])
+async def test_after_a_restart_a_lease_is_kept_for_the_grace_period(tmp_path, clock, down_seconds):
+    async with hub_on(tmp_path, clock) as hub:
+        await add_site(hub, f"{HOME}/")
+        (lease,) = await take(hub)
+    clock.now += down_seconds
+
+    async with hub_on(tmp_path, clock) as hub:
+        clock.now += DEFAULT_LIMITS.restart_grace_seconds - 1
+        assert await take(hub) == []
+        clock.now += 5
+        assert [each.url for each in await take(hub)] == [lease.url]

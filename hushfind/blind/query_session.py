@@ -31,7 +31,7 @@ class QuerySession:
         self._snapshot, self._request = snapshot, request
         self._known = KnownLists(snapshot)
         self._pages: dict[Table, Pages] = {table: {} for table in snapshot.card_tables}
-        self._awaited: set[int] = set()  # The passages whose pages have been asked for.
+        self._awaited: dict[int, None] = {}  # The passages whose pages were asked for, in order.
         self._search: Search | None = None
 
     def postings_wanted(self) -> list[list[int]]:
@@ -42,7 +42,8 @@ class QuerySession:
         """Take what a round has read."""
         for records, pages in zip(self._known.records, read, strict=True):
             records.pages |= pages
-        self._search = None
+        if any(read):  # Ranking again means checking every card again, inside one tick.
+            self._search = None
 
     def cards_wanted(self, offset: int, limit: int) -> list[list[int]]:
         """Return the pages to read of each table of cards for a page of results."""
@@ -57,7 +58,7 @@ class QuerySession:
                 pages = chosen[table] | set(table.pages_of(start, end)) - self._pages[table].keys()
                 if len(pages) <= READS_PER_ROUND:
                     chosen[table] = pages
-                    self._awaited.add(passage)
+                    self._awaited[passage] = None
         return list(map(sorted, chosen.values()))
 
     def take_cards(self, read: list[Pages]) -> None:
@@ -93,7 +94,9 @@ class QuerySession:
     def wanted(self, lacking: Callable[[Search], list[int]], room: float) -> list[int]:
         """Give the search what was read and `room` more cards, and return what it wants next."""
         search = self.ranked()
-        search.supply(self._at_hand(self._awaited.difference(search.cards)))
+        # After ranking again it lacks those of every round, which are too many for one tick.
+        read = (passage for passage in self._awaited if passage not in search.cards)
+        search.supply(self._at_hand(read, max(room, PASSAGES_IN_A_ROUND)))
         while True:
             wanted = search.looking_ahead(list(dict.fromkeys(lacking(search))), PASSAGES_IN_A_ROUND)
             if not (cards := self._at_hand(wanted, room)):

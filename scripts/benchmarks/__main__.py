@@ -34,6 +34,7 @@ from scripts.benchmarks import (
     signals,
     similar,
     spelling,
+    tick,
     whole,
 )
 from scripts.benchmarks.figures import HEADER
@@ -54,6 +55,7 @@ BENCHMARKS = {
     "documents": documents,
     "rendering": rendering,
     "blind": blind,
+    "tick": tick,
     "whole": whole,
     "crowd": crowd,
     "kernel": kernel,

@@ -34,6 +34,18 @@ def test_no_round_shows_a_false_match_and_enough_rounds_give_the_hashed_result(v
     assert result == visitor.search(query, "hashed")
 
 
+@pytest.mark.parametrize("query", ["connect", "connect rare3 of"])
+def test_a_listing_gives_no_row_until_its_order_is_known(visitor, query):
+    listing, steps = visitor.listing(query), []
+    while not steps or steps[-1].partial:
+        list(listing.read(10))
+        steps.append(listing.take())
+        assert len(steps) < 20
+
+    assert not any(step.hits for step in steps[:-1])
+    assert steps[-1].hits == visitor.search(query, "hashed").hits
+
+
 def test_a_round_goes_to_the_rarest_words_and_then_to_the_likeliest_documents(visitor):
     result = visitor.search("connect rare3 of")
     assert [word.partial for word in result.words] == [True, False, False]

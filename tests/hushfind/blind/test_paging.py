@@ -5,6 +5,7 @@ import pytest
 from hushfind import Client
 from hushfind.blind.searcher import MAX_ROUNDS_TO_SKIP, MAX_TERMS_IN_A_TICK
 from hushfind.errors import InputError
+from hushfind.results.execution import Search
 from hushfind.wire.search import MAX_MORE
 from tests.support.phrases import MATCHES, PHRASE, serving_phrases
 
@@ -37,6 +38,15 @@ def test_a_page_is_the_same_however_it_was_reached(hub, visitor):
             bookmarked = newcomer.search(PHRASE, offset=offset, more=more)
 
         assert visitor.search(PHRASE, offset=offset, more=more) == bookmarked
+
+
+def test_asking_for_more_ranks_again_only_if_it_read_more_postings(visitor, monkeypatch):
+    ranked, rank = [], Search.__init__
+    monkeypatch.setattr(Search, "__init__", lambda *given: ranked.append(1) or rank(*given))
+
+    visitor.search(PHRASE, more=4)
+
+    assert len(ranked) == 1
 
 
 def test_a_later_page_of_true_candidates_needs_no_asking_for_more(visitor):

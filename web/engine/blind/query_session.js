@@ -53,7 +53,8 @@ export class QuerySession {
       this.#known.records.map(({ pages }) => pages),
       read,
     );
-    this.#search = null;
+    // Ranking again means checking every card again, inside one tick.
+    if (read.some((pages) => pages.size)) this.#search = null;
   }
 
   /**
@@ -137,7 +138,9 @@ export class QuerySession {
    */
   async wanted(lacking, room) {
     const search = await this.ranked();
-    search.supply(await this.#atHand([...this.#awaited].filter((each) => !search.cards.has(each))));
+    // After ranking again it lacks those of every round, which are too many for one tick.
+    const read = [...this.#awaited].filter((each) => !search.cards.has(each));
+    search.supply(await this.#atHand(read, Math.max(room, PASSAGES_IN_A_ROUND)));
     for (;;) {
       const wanted = search.lookingAhead([...new Set(lacking(search))], PASSAGES_IN_A_ROUND);
       const cards = await this.#atHand(wanted, room);

@@ -10,7 +10,8 @@ import numpy as np
 
 from hushfind.hub.meaning.candidates import Candidates, Uses
 from hushfind.index.postings import COUNT, Field, Flags, Floats, Ints, runs
-from hushfind.search import bm25, expansion_fields
+from hushfind.search import bm25
+from hushfind.search.expansion_fields import HINT, WEIGHTS
 
 NEAREST_DOCUMENTS = 10
 TELLING_WORDS = 100  # A document is compared by so many of its words, which bounds the work.
@@ -49,7 +50,7 @@ class Neighbours:
     def hints(self, key: int, uses: Uses) -> dict[str, int]:
         """Return the words that a document lacks and its neighbours have, with flagged counts."""
         scores = self.scores_by_words(key, uses)
-        return self.best(scores, np.ones(self._size, bool), uses, MIN_HINT, HINTS)
+        return self.best(scores, lacking(uses, scores >= MIN_HINT), HINTS)
 
     def scores_by_words(self, key: int, uses: Uses) -> Floats:
         """Return what each word is worth to the documents that share most words with this one."""
@@ -70,16 +71,12 @@ class Neighbours:
             scores[self._uses[other][0]] += weight * self._saturations(self._uses[other])
         return scores
 
-    def best(
-        self, scores: Floats, is_hint: Flags, uses: Uses, least: float, most: int
-    ) -> dict[str, int]:
-        """Return the words that a document lacks and that would add most, with flagged counts."""
-        near = np.setdiff1d(np.flatnonzero(scores >= least), uses[0], assume_unique=True)
-        best = near[_highest(scores[near] * self._idfs[near], most)]
-        counts = np.minimum(np.rint(scores[best] / expansion_fields.WEIGHTS[Field.RELATED]), COUNT)
-        counts += expansion_fields.HINT * is_hint[best]
+    def best(self, scores: Floats, among: Ints, most: int, flag: int = HINT) -> dict[str, int]:
+        """Return those of some words that would add most, with flagged counts."""
+        best = among[_highest(scores[among] * self._idfs[among], most)]
+        counts = np.minimum(np.rint(scores[best] / WEIGHTS[Field.RELATED]), COUNT)
         words = (self.candidates.words[place] for place in best)
-        return dict(zip(words, map(int, counts), strict=True))
+        return {word: int(count) + flag for word, count in zip(words, counts, strict=True) if count}
 
     def _saturations(self, uses: Uses) -> Floats:
         counts = uses[1].astype(np.float64)
@@ -90,6 +87,11 @@ class Neighbours:
         scores = self._saturations(uses) * self._idfs[uses[0]]
         kept = _highest(scores, TELLING_WORDS)
         return uses[0][kept], scores[kept] / np.linalg.norm(scores[kept])
+
+
+def lacking(uses: Uses, marked: Flags) -> Ints:
+    """Return the places of the marked words that a document does not use."""
+    return np.setdiff1d(np.flatnonzero(marked), uses[0], assume_unique=True)
 
 
 def _highest(numbers: Floats, count: int) -> Ints:

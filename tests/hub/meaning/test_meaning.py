@@ -6,6 +6,7 @@ from sqlalchemy import select
 
 from hushfind.errors import InputError
 from hushfind.hub.meaning import editions, model
+from hushfind.query.parser import parse
 from hushfind.sql.tables import documents
 from hushfind.wire.documents import Picture, PushedDocument
 from tests.support.hubs import found, hub_on, push
@@ -60,6 +61,20 @@ async def test_related_words_follow_the_documents_and_the_setting(tmp_path, depl
         await settle(hub)
         assert await found(hub, "automobile") == await found(hub, "+automobile")
         assert not any(row.meaning or row.related for row in (await rows(hub)).values())
+
+
+async def test_topic_words_lift_a_document_without_labelling_it_as_related(tmp_path):
+    aside = "Mortgage interest, a loan, the lender, the borrower, credit and one physician."
+    async with hub_on(tmp_path / "data", model=str(model_folder())) as hub:
+        async with hub.meaning.turn:
+            await push(hub, **TEXTS, aside=aside)
+        await settle(hub)
+        request = parse("physician").request.model_copy(update={"limit": 20})
+        *about, last = (await hub.searcher.search(request)).hits[:11]  # These have the word.
+
+    assert last.url.endswith("aside")
+    assert min(hit.parts["related"] for hit in about) > last.parts.get("related", 0)
+    assert not any(hit.related for hit in about)
 
 
 async def test_erased_documents_leave_no_word_with_others(tmp_path):

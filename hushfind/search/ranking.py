@@ -18,6 +18,7 @@ from hushfind.search.term_reader import QueryTerm, TermReader, TermStats
 
 HEADING_REWARD = 1.5
 SECTION_REWARD = 2.0  # For a heading that is the whole query.
+NAMING_LINKS = 4  # The count of a word in link texts, from which it is a name of their target.
 TITLE_COVERAGE = 1.0
 EXACT_TITLE = 3.0
 SHARED_PASSAGE = 0.25
@@ -88,11 +89,17 @@ def title_rewards(catalogue: Catalogue, words: list[QueryTerm], documents: Ints)
 
 
 def section_rewards(catalogue: Catalogue, words: list[QueryTerm], documents: Ints) -> Floats:
-    """Return what the documents get for a section whose heading is the query."""
+    """Return what the documents get for a section whose heading is the query.
+
+    Those that links call by its words get as much, or any section would lead the page on its topic.
+    """
     if not words or words[0].headings is None:
         return np.zeros(len(documents))
     has_section = np.isin(documents, catalogue.document_of[words[0].headings])
-    return np.where(has_section, SECTION_REWARD * _whole_idf(words), 0.0)
+    anchors = [word.stats.expansions.get(Field.ANCHOR) for word in words]
+    counts = (each.counts_of(documents) if each else 0 for each in anchors)
+    is_named = reduce(np.minimum, counts) >= NAMING_LINKS
+    return np.where(has_section | is_named, SECTION_REWARD * _whole_idf(words), 0.0)
 
 
 def _whole_idf(words: list[QueryTerm]) -> float:

@@ -4,6 +4,7 @@ from sqlalchemy import update
 
 from hushfind.hub.limits import Limits
 from hushfind.query.parser import parse
+from hushfind.search.ranking import NAMING_LINKS
 from hushfind.sql.tables import documents
 from tests.support.hubs import found, found_blindly, hub_on, push
 from tests.support.prose import prose
@@ -71,3 +72,14 @@ async def test_a_recent_copy_collapses_with_its_original_in_the_base(tmp_path, c
         await hub.sites.delete_document("https://docs.example/d7")
         await hub.publisher.flush()
         assert [len(hit.copies) for hit in (await searched(hub, "name7")).hits] == [1]
+
+
+async def test_a_page_that_links_call_by_a_name_leads_a_section_of_that_name(tmp_path, clock):
+    async with hub_on(tmp_path, clock) as hub:
+        await hub.pipeline.find_related_words()
+        notes = f"Kelp\n1 It sways in the tide.\nOtter\n2 It swims.\nSeal\n3 {prose(1)}"
+        await push(hub, notes=notes, page=f"The otter is an otter, and an otter. {prose(2)}")
+
+        for count, first in ((NAMING_LINKS - 1, "notes"), (NAMING_LINKS, "page")):
+            await note(hub, "page", anchors=[["otter", count]])
+            assert (await searched(hub, "otter")).hits[0].url[21:] == first

@@ -48,6 +48,8 @@ def documents():
         yield {"url": f"https://big.example/{n}.png", "text": "An otter", "picture": picture}
         yield {"url": f"https://small.example/{n}", "text": "otter " * 3 + prose(f"small {n // 2}")}
     yield {"url": "https://small.example/levies", "text": act(60).text}
+    mammals = "Phoca\n1 It dives.\nLutra\n2 It swims.\nCastor\n3 It builds."
+    yield {"url": "https://small.example/mammals", "text": mammals}
     terms = (
         "🙂 Terms\nBerth: the place where a ship is moored.\nIn this Act, shell bank means a bank."
     )
@@ -105,6 +107,8 @@ async def test_every_search_gives_what_it_gives_in_python_for_two_rounds(
         hit for hit in results[queries.index("otter site:127.0.0.1")]["hits"] if hit["copies"]
     )
     assert (named["url"][-6:], named["copies"][0]["url"][-6:]) == ("/named", "/print")
+    (linked,) = (hit for hit in results[queries.index("lutra")]["hits"] if "named" in hit["url"])
+    assert linked["parts"]["headings"] > 0
     assert any("anchors" in hit["parts"] for result in results for hit in result["hits"])
     assert len({tuple(sizes) for sizes in sent}) == 1
     assert sum(each.path.endswith("/reads") for each in proxy.exchanges) == 2 * len(queries)

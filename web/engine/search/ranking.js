@@ -18,6 +18,7 @@ import { CELL_SCORES } from "./term_frequencies.js";
 /** @import { QueryTerm } from "./term_reader.js" */
 
 const SECTION_REWARD = 2.0; // For a heading that is the whole query.
+const NAMING_LINKS = 4; // The count of a word in link texts, from which it names their target.
 const TITLE_COVERAGE = 1.0;
 const EXACT_TITLE = 3.0;
 const SHARED_PASSAGE = 0.25;
@@ -136,7 +137,8 @@ function passageScores({ columns, first }, words, document) {
 }
 
 /**
- * Returns what the documents get for a section whose heading is the query.
+ * Returns what the documents get for a section whose heading is the query. Those that links call by
+ * its words get as much.
  * @param {Catalogue} catalogue
  * @param {QueryTerm[]} words
  * @param {Int32Array} documents In ascending order.
@@ -144,9 +146,16 @@ function passageScores({ columns, first }, words, document) {
 export function sectionRewards({ documentOf }, words, documents) {
   const rewards = new Float64Array(documents.length);
   const reward = SECTION_REWARD * wholeIdf(words);
-  for (const passage of words[0]?.headings ?? []) {
+  const headings = words[0]?.headings ?? [];
+  for (const passage of headings) {
     const at = locate(documents, documentOf[passage]);
     if (at >= 0) rewards[at] = reward;
+  }
+  const anchors = words.map(({ stats }) => stats.expansions.get(Field.ANCHOR));
+  for (let at = 0; headings.length && at < documents.length; at++) {
+    if (anchors.every((counts) => counts && counts[documents[at]] >= NAMING_LINKS)) {
+      rewards[at] = reward;
+    }
   }
   return rewards;
 }

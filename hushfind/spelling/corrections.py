@@ -63,7 +63,11 @@ def correct(word: str, vocabulary: Vocabulary, neighbours: Sequence[str] = ()) -
             is_longer = edits == 2 and any(
                 form in levels and len(form) >= SHORTEST_BASE for form in shorter_forms(word)
             )
-            unasked = not (own or is_longer or _is_inflection(word, vocabulary))
+            # `crypto` is no typo of `cryptic` where there is `cryptography`.
+            is_start = (
+                edits == 2 and vocabulary.starting(word) and not ranked[0][1].startswith(word)
+            )
+            unasked = not (own or is_longer or is_start or _is_inflection(word, vocabulary))
             least = own + FAR_COMMONER_LEVELS if edits == 1 else math.inf
             best, *rivals = (
                 Correction(word, key, vocabulary.written(key), unasked, levels[key] >= least)

@@ -148,6 +148,12 @@ def test_a_correction_gives_way_to_a_known_word_with_another_ending(typed, unask
     assert correct(typed, vocabulary).unasked == unasked
 
 
+def test_the_start_of_a_known_word_is_not_made_another_word_unasked():
+    vocabulary = opened(packed(["cryptic cryptography information"]))
+
+    assert [correct(each, vocabulary).unasked for each in ("crypto", "informati")] == [False, True]
+
+
 def test_a_correction_suits_the_word_beside_it():
     vocabulary = opened(packed(["shelf, " * 99 + "shell bank, " * 9 + "top hat, " * 9]))
 

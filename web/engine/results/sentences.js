@@ -77,7 +77,7 @@ export function sentences(card, spans, weights, expected) {
     }
     const fits = SHORTEST_SENTENCE <= end - start && end - start <= LONGEST_SENTENCE;
     if (!fits || !sentence.trim().endsWith(".") || LIST_ITEM.test(sentence)) return [];
-    const own = inside.map((span) => ({ ...span, start: span.start - start, end: span.end - start }));
+    const own = inside.map((s) => ({ ...s, start: s.start - start, end: s.end - start }));
     return answers(sentence, own, weights, expected) ? { worth, start, end } : [];
   });
 }

@@ -55,7 +55,10 @@ export function correct(word, vocabulary, neighbours = []) {
     const isLonger =
       edits === 2 &&
       shorterForms(word).some((form) => vocabulary.level(form) && form.length >= SHORTEST_BASE);
-    const unasked = !(own || isLonger || isInflection(word, vocabulary));
+    // `crypto` is no typo of `cryptic` where there is `cryptography`.
+    const isStart = edits === 2 && !keys[0].startsWith(word) &&
+      vocabulary.starting(word).next().value;
+    const unasked = !(own || isLonger || isStart || isInflection(word, vocabulary));
     const [best, ...rivals] = keys.map((key) => ({
       typed: word,
       key,

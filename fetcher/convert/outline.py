@@ -119,9 +119,9 @@ class Outline:
 
     @property
     def first_heading(self) -> str | None:
-        """The first heading, unless it is a placeholder, such as "Sheet1"."""
+        """The first heading, unless it is a placeholder, such as "Sheet1", or leads into text."""
         first = self.lines[self.headings[0].line] if self.headings else ""
-        return None if is_junk(first) else first
+        return None if is_junk(first) or first.endswith(":") else first
 
     def document(self, **metadata: Any) -> Document:
         return Document(

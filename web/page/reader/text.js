@@ -13,6 +13,7 @@ import { labels } from "./wording.js";
 
 const LEAD = 0.2; // The share of the view that is left above the place that it moves to.
 const EDGE_PIXELS = 8;
+const LONGEST_HEADING = 200; // Word files number whole paragraphs with a heading's style.
 
 export class TextView {
   /** @type {SectionedPassage[]} In order, with no gap. */
@@ -196,7 +197,8 @@ export class TextView {
     const lines = linesOf(passage).map(({ text, hits }, line) => {
       const label = sections.findLast((each) => each.first === line && each.label)?.label ?? null;
       const attributes = { ...inLanguage(language), "data-line": line, "data-label": label };
-      const drawn = element(headings.includes(line) ? "h3" : "p", attributes, ...marked(text, hits));
+      const isHeading = headings.includes(line) && text.length <= LONGEST_HEADING;
+      const drawn = element(isHeading ? "h3" : "p", attributes, ...marked(text, hits));
       this.#lines.set(drawn, { passage, line });
       return drawn;
     });

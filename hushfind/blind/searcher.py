@@ -14,7 +14,8 @@ from hushfind.errors import InputError, NotFoundError
 from hushfind.query.parser import Query, fit
 from hushfind.snapshot.files import Files
 from hushfind.snapshot.reader import Snapshot
-from hushfind.spelling.amendment import Amended, amend
+from hushfind.spelling.amendment import amend
+from hushfind.spelling.labels import Amended
 from hushfind.spelling.vocabulary import Vocabulary
 from hushfind.transport import Transport
 from hushfind.wire.search import SearchRequest, SearchResult

@@ -8,17 +8,34 @@ import regex
 from hushfind.analysis.terms import fold
 
 MOST_IN_RANGE = 50
+SECTION = "section"  # What goes before a number unless its document says otherwise.
+ROMAN = r"(?=[IVXLC])C{0,3}(?:XC|XL|L?X{0,3})(?:IX|IV|V?I{0,3})"
 
 _RANGE = regex.compile(r"(.*?)([0-9]\S*) (?:to|and|à|et|bis|und|[-–]) ([0-9]\S*)")
 _PARTS = regex.compile(r"\p{N}+|[\p{L}\p{M}]+|\(")
+_IS_ROMAN = regex.compile(ROMAN).fullmatch
+_ROMAN_VALUES = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100}
+# Alone, `L` and `C` are letters, as any is after a number or in brackets.
+_NUMERAL = regex.compile(r"(?<![^ ]|[0-9] )(?:[ivx]|[ivxlc]{2,})(?![^ ,.(])")
+_LETTERED = regex.compile(r", ([A-Z]\.[0-9.]+)$")
+
+
+def roman(text: str) -> int | None:
+    """Return the value of a Roman numeral in capitals."""
+    if not _IS_ROMAN(text):
+        return None
+    values = [_ROMAN_VALUES[letter] for letter in text]
+    return sum(-a if a < b else a for a, b in zip(values, [*values[1:], 0], strict=True))
 
 
 def label_term(label: str) -> str:
     """Return a label's term. No word has it, since it starts with a sign.
 
     Case, spaces and punctuation do not count, except for the bracket that opens a subsection.
+    `IV` is `4`.
     """
-    return " ".join(["§", *_PARTS.findall(fold(label))])
+    plain = _NUMERAL.sub(lambda match: str(roman(match[0].upper()) or match[0]), fold(label))
+    return " ".join(["§", *_PARTS.findall(plain)])
 
 
 def label_terms(label: str) -> list[str]:
@@ -31,9 +48,14 @@ def label_terms(label: str) -> list[str]:
 
 
 def covered_labels(label: str) -> list[str]:
-    """Return a label, or those of the sections in a range such as `5 to 8`."""
-    if " " not in label or not (match := _RANGE.fullmatch(label)):
+    """Return a label, or those of the sections in a range such as `5 to 8`.
+
+    `Annex A, A.2` is also `A.2`, since its letter names the annex.
+    """
+    if " " not in label:
         return [label]
+    if not (match := _RANGE.fullmatch(label)):
+        return [label, *_LETTERED.findall(label)]
     prefix, first, last = match.groups()
     is_whole = first.isdecimal() and last.isdecimal()
     between = range(int(first) + 1, int(last))[:MOST_IN_RANGE] if is_whole else ()

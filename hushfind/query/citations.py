@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import regex
 
-from hushfind.analysis.labels import label_term, label_terms
+from hushfind.analysis.labels import label_term, label_terms, roman
 from hushfind.wire.search import MAX_LABEL_TERMS
 
 _START, _END = r"(?<![\p{L}\p{N}./-])", r"(?![\p{L}\p{N}])"
@@ -28,14 +28,20 @@ _DIVISIONS = (
 )
 _ITEM = r"[0-9]{1,3}(?:\.[0-9]{1,3})?[a-z]?|[a-z](?:\.[0-9]{1,2})?|[ivx]{2,5}"
 _WITHIN = (
-    rf" ?\(({_ITEM})\)|(?<=\))([a-z])\)|,? (?:abs|absatz|nr|nummer|lit|buchst|buchstabe|al"
+    rf" ?\(({_ITEM})\)|(?:(?<=\))| )([a-z])\)|,? (?:abs|absatz|nr|nummer|lit|buchst|buchstabe|al"
     rf"|alin[ée]a|para?|paragraphe?|subsection|point)(?:\. ?| )\(?({_ITEM}){_END}\)?"
     r"|(?:,? satz|(?<=abs\.? ?[0-9]{1,2}) s\.) ?[0-9]{1,2}(?![0-9])"
 )
-_BARE = r"(?=(?:[a-z]\.)?[0-9]+[a-z]?(?:\.[0-9]|\())"  # A number with no word: `3.2` or `45(1)`.
+# A number with no word: `3.2`, `45(1)`, `A.2` or `L. 561-2`.
+_BARE = r"(?=[0-9]+[a-z]?(?:\.[0-9]|\()|[a-z]\.[0-9]|[lrd]\.? ?[0-9]+-[0-9])"
+# The first level below the number, in `art. I, § 8` and in `§ 5 II`.
+_INNER = (
+    rf"(?<=art(?:icle|\.)? [0-9a-z]+),? (?:§|sec(?:tion|\.)?) ?(?P<inner>[0-9]{{1,3}}){_END}"
+    r"|(?<=§ ?[0-9]+[a-z]?) (?P<numeral>[ivx]{1,4})(?![^ ])"
+)
 _PROVISION = regex.compile(
     rf"{_START}(?<!\p{{L}}['’](?=s))(?:(?P<word>{_WORDS}) |(?P<short>{_SHORT}) ?|{_BARE})"
-    rf"(?P<number>{_NUMBER}){_END}(?P<within>(?:{_WITHIN})*)",
+    rf"(?P<number>{_NUMBER}){_END}(?:{_INNER})?(?P<within>(?:{_WITHIN})*)",
     regex.IGNORECASE,
 )
 _DIVISION = regex.compile(
@@ -54,13 +60,14 @@ class Citation(NamedTuple):
     label: str  # As a document has it: `45(1)`, `Schedule 2, 4`.
     is_sure: bool  # False for `s45` and `3.2.1`, which may be a model or a version.
     word: str  # The one before its number, if that is written in full, as it may be in a title.
+    is_article: bool = False
 
     def terms(self) -> list[str]:
         """Return the label terms to look for, in order."""
         terms = label_terms(self.label)[1 - MAX_LABEL_TERMS :]
         # In a contract or a constitution, an article is a part that holds sections.
-        is_part = self.word == "article" and self.label.isalnum()
-        return [label_term(f"article {self.label}")] * is_part + terms
+        is_part = self.is_article and self.label.count("(") < 2 and "-" not in self.label
+        return [label_term(f"article {self.label.replace('(', ', ')}")] * is_part + terms
 
 
 def find_citation(text: str) -> Citation | None:
@@ -86,12 +93,12 @@ def _provision(match: regex.Match[str]) -> Citation | None:
     is_glued = bool(short) and short.isalpha() and match[0][len(short)] != " "
     if not _is_number(match) or (number.isalpha() and is_glued):
         return None
-    items = ("".join(each) for each in _SUBSECTIONS.findall(within))
+    inner = match["inner"] or roman((match["numeral"] or "").upper())
+    items = [inner, *map("".join, _SUBSECTIONS.findall(within))]
     label = "1" if number.lower() in ("premier", "1er") else number
     label += "".join(f"({item})" for item in items if item)
-    return Citation(
-        *match.span(), label, bool(word or short) and not is_glued, (word or "").lower()
-    )
+    is_sure, is_article = bool(word or short) and not is_glued, match[0][:3].lower() == "art"
+    return Citation(*match.span(), label, is_sure, (word or "").lower(), is_article)
 
 
 def _is_number(match: regex.Match[str]) -> bool:

@@ -20,6 +20,7 @@ _OPERATOR = regex.compile(
     r'(?<![^ ])(?:-?(?:site|type|lang|category|after|before|in|sort):|-(?=[^ ]))(?:"[^"]*"|[^ ]+)',
     regex.IGNORECASE,
 )
+_LONG_NUMBER = regex.compile("[0-9][.–-][0-9]")
 _CONNECTOR = regex.compile(r"(?<![^ (])(?:OR|NOT|/[^ ]+|(?:title|section|like):[^ ]+)(?![^ ])")
 
 
@@ -56,8 +57,9 @@ def _add_forms(request: SearchRequest, capitals: list[str], name: list[str]) -> 
 
 def _add_citation(request: SearchRequest, text: str, cited: Citation, rest: str) -> None:
     if not name_term(rest):
-        # With `site:`, the filter names the document.
-        if any(each.facet == "site" and not each.exclude for each in request.filters):
+        # With `site:`, the filter names the document. A long number needs no name.
+        has_site = any(each.facet == "site" and not each.exclude for each in request.filters)
+        if has_site or (cited.is_sure and _LONG_NUMBER.search(cited.label)):
             request.pinpoint = list(map(hex_hash, cited.terms()))
         return
     acronyms = list(filter(_is_acronym, capital_words(rest)))

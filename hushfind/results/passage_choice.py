@@ -20,6 +20,8 @@ class PassageChooser:
     ) -> None:
         self._catalogue, self._matcher = catalogue, matcher
         self._pinpoint, self._verifier = pinpoint, verifier
+        headed = matcher.words[0].headings if matcher.words else None
+        self._headed = set() if headed is None else set(headed.tolist())
 
     def choose(self, document: int, cards: Cards) -> Spot | int:
         """Return what a matching document shows, or a passage to read before that is known."""
@@ -32,13 +34,15 @@ class PassageChooser:
         )
 
     def _by_phrase(self, document: int, cards: Cards) -> Spot | int | None:
-        """Choose the likeliest passage that holds a phrase.
+        """Choose the likeliest passage that holds a phrase, first among those that the query heads.
 
         If only the title or description has the phrase, that is the first passage.
         """
         for check in self._matcher.checks:
             if check.required and check.applies[document]:
-                for passage, is_sure in check.passages_in(document).items():
+                passages = check.passages_in(document)
+                for passage in sorted(passages, key=lambda each: each not in self._headed):
+                    is_sure = passages[passage]
                     if not is_sure and passage not in cards:
                         return passage
                     if is_sure or self._verifier.holds(check, passage, cards):

@@ -60,7 +60,23 @@ def best_chain(lines: Lines, marks: list[Mark]) -> list[Mark]:
         return []
     best = max(chains, key=lambda chain: chain.score)
     best = next((chain for chain in chains if _encloses(chain, best)), best)
-    return _filled(best.marks, marks)
+    return _with_every_series(lines, best.marks, marks, weights) or _filled(best.marks, marks)
+
+
+def _with_every_series(
+    lines: Lines, chain: list[Mark], marks: list[Mark], weights: dict[int, float]
+) -> list[Mark]:
+    """Return a chain for each series, if there are several: a French code has `L1`, `R1`, `D1`."""
+    series = defaultdict[str, list[Mark]](list)
+    for mark in filter(_is_in_series, marks):
+        series[mark.label[0]].append(mark)
+    if len(series) < 2 or not all(map(_is_in_series, chain)):
+        return []
+    return sorted(mark for own in series.values() for mark in _viterbi(lines, own, weights)[1])
+
+
+def _is_in_series(mark: Mark) -> bool:
+    return mark.is_worded and mark.label[0] in "LRD" and mark.label[1:2].isdecimal()
 
 
 def _weight(lines: Lines, mark: Mark, marked: set[int]) -> float:

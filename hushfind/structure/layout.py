@@ -6,6 +6,7 @@ from collections import Counter
 from itertools import pairwise
 from typing import NamedTuple
 
+from hushfind.analysis.labels import SECTION
 from hushfind.structure.lines import RUN_IN_WORDS, STOPS, Lines, is_note, is_title
 from hushfind.structure.marks import Mark
 from hushfind.structure.scopes import Scope, numbering
@@ -15,6 +16,7 @@ from hushfind.wire.documents import Document
 TITLE_WORDS = 20  # More beside a number are the start of a paragraph.
 
 _DATE = re.compile(r"(?:\d{4}-\d\d-\d\d|[\w,] (?:19|20)\d\d|\d[./]\d{4})$")
+_WORD = re.compile(r"(?!第)[^\W\d]+\.?")
 _DAY = re.compile(r"(?:\d{4}-\d\d-\d\d|\d[./]\d\d?[./]\d{4})$")
 
 
@@ -26,6 +28,20 @@ class Provision(NamedTuple):
     first: int  # That of its marginal note, if it has one.
     body: int  # The first line after its number and heading.
     heading: str | None
+
+
+def _cited_as(lines: Lines, provisions: list[Provision]) -> str:
+    """Return the word that goes before the numbers of a body's provisions, if any does."""
+    if worded := [each.mark for each in provisions if each.mark.is_worded]:
+        if worded[0].style == "section":
+            return SECTION
+        match = _WORD.match(lines.text[worded[0].line])
+        word = match[0].capitalize() if match else "Article"  # Chinese has it around the number.
+        return "§" if worded[0].style == "sign" else word
+    # A manual or a standard has titles beside its numbers, and no `(1)` below them.
+    titled = [e.body for e in provisions if e.heading and e.first == e.mark.line]
+    is_law = any(lines.text[line].startswith("(1)") for line in titled if line < len(lines.text))
+    return "" if 2 * len(titled) > len(provisions) and not is_law else SECTION
 
 
 class Layout:
@@ -40,6 +56,7 @@ class Layout:
         self._notices = self._find_notices(placed)
         placed = [each._replace(first=self.with_notice(each.first)) for each in placed]
         self.provisions = {each.first: each for each in placed}
+        self.cited_as = _cited_as(self.lines, [each for each in placed if not each.scope.label])
         self._firsts = sorted(self.provisions)
         titles = [*self.lines.levels, *self.divisions, *self.quotations, *self._group_titles()]
         self._titles = set(titles)

@@ -5,9 +5,11 @@ from collections import defaultdict
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from hushfind.analysis.labels import roman
 from hushfind.structure.chains import best_chain
 from hushfind.structure.lines import STOPS, Lines, is_note
 from hushfind.structure.marks import Division, Mark, candidates, find_divisions, find_marks
+from hushfind.structure.numbers import key, step_cost
 from hushfind.structure.subsections import is_item
 
 
@@ -51,7 +53,9 @@ def numbering(lines: Lines, title: str) -> Numbering:
     labels |= dict.fromkeys(quotations)
     starts, headings = sorted(labels), sorted(lines.levels)
     places, scopes, body, at = [mark.line for mark in marks], [], [], 0
+    resumed = _resumptions(divisions, schedules, marks)
     for first, end in pairwise([*starts, len(lines.text)]):
+        end = min(end, resumed.get(first, end))
         if first in lines.levels:
             later = headings[bisect_right(headings, first + 1) : bisect_left(headings, end)]
             end = _end_of_scope(lines, lines.levels[first], later, end, marks, places)
@@ -81,6 +85,36 @@ def _end_of_scope(
     return end
 
 
+def _resumptions(
+    divisions: list[Division], schedules: list[Division], marks: list[Mark]
+) -> dict[int, int]:
+    """Return where the body goes on after each schedule that belongs to one of its parts.
+
+    That is at the first part below the schedule, if it is the next of the body's.
+    """
+    starts, places = {each.line for each in schedules}, [mark.line for mark in marks]
+    found, latest, schedule, is_first = dict[int, int](), dict[str, str](), 0, False
+    for each in divisions:
+        number = each.label.partition(" ")[2]
+        if each.line in starts:
+            schedule, is_first = each.line, True
+        elif not each.is_schedule and (number.isdecimal() or roman(number)):
+            if is_first and each.word in latest:
+                at = bisect_right(places, each.line)
+                is_next = not step_cost(key(latest[each.word]), key(number))
+                if is_next and at < len(marks) and not _is_opening(marks[at]):
+                    found[schedule], schedule = each.line, 0
+                is_first = False
+            if not schedule:
+                latest[each.word] = number
+    return found
+
+
+def _is_opening(mark: Mark) -> bool:
+    """Say whether a numbering could start with this mark, as with `1` or `1.1`."""
+    return mark.first[0] == "1" and all(part.lstrip("0") in ("", "1") for part in mark.first)
+
+
 def _is_main_title(lines: Lines, line: int) -> bool:
     return line in lines.levels or (lines.is_title(line) and lines.text[line].isupper())
 
@@ -94,7 +128,7 @@ def _schedules(
         return []
     offsets = [0, *accumulate(map(len, lines.text))]
     last = {each.label: each.line for each in named}
-    later = {mark.line for mark in marks if mark.label[0].isdecimal() and mark.first[0] != "1"}
+    later = {m.line for m in marks if m.label[0].isdecimal() and not _is_opening(m)}
     found: dict[str, Division] = {}
     for each in named:
         line, below = each.line, "".join(lines.text[each.line + 1 : each.line + 2])
@@ -128,12 +162,20 @@ def _restarting(divisions: list[Division], marks: list[Mark], begun: int) -> lis
             if at < len(marks) and (following is None or places[at] < following.line):
                 # Bare numbers under `Article 6` are its paragraphs.
                 is_section = marks[at].is_worded or part.line not in worded
-                if is_section and marks[at].first == ("1",):
+                if is_section and marks[at].first == ("1",) and not _is_passed_over(marks, at):
                     restarted[part.label] = part.line
         is_usual = len(restarted) > max(1, len({part.label for part in parts}) / 2)
         if is_usual and min(restarted.values()) < begun:
             return list({part.label: part for part in parts}.values())
     return []
+
+
+def _is_passed_over(marks: list[Mark], at: int) -> bool:
+    """Say whether a numbering in another style goes on across a mark, as across `SECTION I`."""
+    if not 0 < at < len(marks) - 1:
+        return False
+    before, mark, after = marks[at - 1 : at + 2]
+    return before.style == after.style != mark.style and not step_cost(before.last, after.first)
 
 
 def _is_list(lines: Lines, chain: list[Mark]) -> bool:

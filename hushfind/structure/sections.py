@@ -20,12 +20,22 @@ class Section(NamedTuple):
     heading: str | None
     anchor: str | None
     is_cited: bool  # It is what a reader calls a section: not a part, and not a subsection.
+    in_schedule: bool = False  # It is a schedule or a run of quotations, or a title within one.
 
 
 def sections(document: Document) -> list[Section]:
     """Return the sections in the order of their first lines, each before those within it."""
-    layout = Layout(document)
+    return sections_of(Layout(document))
+
+
+def sections_of(layout: Layout) -> list[Section]:
+    """Return the same, for a caller that needs the layout too."""
     return _Tree(layout).sections() if layout.starts else []
+
+
+def _is_reference(text: str) -> bool:
+    """Say whether text only names what refers to a schedule: `(Section 5)`."""
+    return text.startswith("(") and text.endswith(")")
 
 
 class _Open(NamedTuple):
@@ -48,6 +58,7 @@ class _Tree:
         self._open: list[_Open] = []
         self._notes: list[int] = []  # The places of the sections that have marginal notes.
         self._holders: set[int] = set()  # Of those that only group cited provisions.
+        self._scheduled: set[int] = set()  # Of schedules and the titles within them.
 
     def sections(self) -> list[Section]:
         taken, provision = 0, None
@@ -70,8 +81,9 @@ class _Tree:
                 heading and heading[:MAX_LABEL_LENGTH],
                 anchor,
                 is_cited and place not in self._holders,
+                place in self._scheduled or parent in self._scheduled,
             )
-            for place, (first, end, parent, label, heading, anchor, is_cited) in enumerate(
+            for place, (first, end, parent, label, heading, anchor, is_cited, _) in enumerate(
                 self._found
             )
         ]
@@ -91,7 +103,7 @@ class _Tree:
             label = part.label if is_outermost else outer.prefix + part.label
             heading = part.rest
             if (
-                not heading
+                (not heading or (part.is_schedule and _is_reference(heading)))
                 and body not in self._layout.provisions
                 and self._layout.title_below(line)
             ):
@@ -99,14 +111,16 @@ class _Tree:
         place = self._append(line, label, heading, self._anchor(line), not outer.in_schedule)
         prefix = f"{label}, " if label else outer.prefix
         in_schedule = outer.in_schedule or is_outermost
+        if in_schedule:
+            self._scheduled.add(place)
         self._open.append(_Open(place, level, part and part.word, None, prefix, in_schedule))
         return body
 
     def _within_scope(self, depth: int, line: int) -> int:
         """Keep a schedule open to its end, whatever the levels of the headings in it."""
         for at, each in enumerate(self._open):
-            if line < self._layout.scope_ends.get(self._found[each.place].first, 0):
-                return max(depth, at + 1)
+            if end := self._layout.scope_ends.get(self._found[each.place].first):
+                return max(depth, at + 1) if line < end else min(depth, at)
         return depth
 
     def _depth(self, level: int) -> int:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
+from hushfind.analysis.labels import roman
 from hushfind.structure.lines import Lines, is_note
-from hushfind.structure.numbers import HAN, han, roman
+from hushfind.structure.numbers import HAN, han
 
 MOST_SKIPPED = 3  # Numbers that a repeal may leave out.
 MOST_LEVELS = 8
@@ -16,6 +17,8 @@ _ITEM = re.compile(
     rf"(?:(?:[^\W\d]+ ?)?\*+ ?)?(?:\(({_NAME})\)|({_NAME})\)\s|(\d{{1,3}}[a-z]?|[a-z])[.°]\s)"
     rf"\s*(?![,;.])|[（(]([{HAN}]{{1,4}})[）)]"
 )
+# A heading that runs into the first part below it: `(e) Early disclosures—(1) The creditor…`.
+_RUN_IN = re.compile(r"[A-Z][^.—(]{0,160}(?:\.?— ?|\. )(?=\([1aiA]\)[ (])")
 _PARTS = re.compile(r"(\d+|[^.]+)(.*)")
 
 Reading = tuple[str, int, str]  # A kind of numbering, a place in it, and a suffix such as `.1`.
@@ -89,7 +92,7 @@ def _items(
         while (match := _ITEM.match(text, at)) and match.lastindex:
             name = str(han(match[4])) if match[4] else match[match.lastindex]
             yield line, name, _readings(name, match.lastindex == 3)
-            at = match.end()
+            at = (_RUN_IN.match(text, match.end()) or match).end()
             if not text.startswith("(", at):
                 break
 

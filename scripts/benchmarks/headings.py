@@ -7,8 +7,9 @@ its heading. Case and punctuation do not count.
 import re
 from collections.abc import Iterator
 
-from hushfind import Client
 from hushfind.analysis.terms import fold
+from hushfind.wire.search import Hit
+from scripts.benchmarks.blind_batch import search_blind
 from scripts.benchmarks.figures import Figure
 from scripts.benchmarks.harness import Bench, read_laws
 
@@ -19,16 +20,14 @@ def measure(bench: Bench) -> Iterator[Figure]:
         with hushfind.operator() as operator:
             operator.push(read_laws(bench))
             operator.flush()
-        with hushfind.client() as client:
-            shown = [are_headed(client, query) for query in queries]
+        shown = list(map(are_headed, queries, search_blind(hushfind, queries, limit=3)))
     for name, count, least in (("first", 1, None), ("in the first three", 3, 90)):
         share = 100 * sum(any(hits[:count]) for hits in shown) / len(shown)
         yield Figure(f"A section with the heading is {name}, %", share, decimals=1, at_least=least)
 
 
-def are_headed(client: Client, query: str) -> list[bool]:
+def are_headed(query: str, hits: list[Hit]) -> list[bool]:
     """Say for each of the first three results whether the query is its heading."""
-    hits = client.search(query, "blind", limit=3).hits
     return [_words(query) in map(_words, hit.headings) for hit in hits]
 
 

@@ -14,10 +14,10 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from typing import NamedTuple
 
-from hushfind import Client
 from scripts.benchmarks.amendments import LIST_PAGE, read_editions, serve, share
+from scripts.benchmarks.blind_batch import search_blind
 from scripts.benchmarks.figures import Figure
-from scripts.benchmarks.harness import LAWS, Bench, read_laws
+from scripts.benchmarks.harness import LAWS, Bench, Hushfind, read_laws
 from tests.support.site import Site
 
 LOOK_UPS = 500
@@ -40,8 +40,7 @@ class Law(NamedTuple):
 def measure(bench: Bench) -> Iterator[Figure]:
     with bench.hushfind() as hushfind:
         hushfind.load(bench.sample(LAWS))
-        with hushfind.client() as client:
-            yield from look_up("Imported", client, imported_laws(bench))
+        yield from look_up("Imported", hushfind, imported_laws(bench))
     edition = read_editions(bench)[-1]
     with closing(Site()) as site, bench.hushfind() as hushfind:
         serve(site, edition)
@@ -49,8 +48,7 @@ def measure(bench: Bench) -> Iterator[Figure]:
             operator.add_site(site.url(LIST_PAGE))
         hushfind.run("wait")
         laws = [crawled_law(site.url(path), page) for path, page in edition.items()]
-        with hushfind.client() as client:
-            yield from look_up("Crawled", client, laws)
+        yield from look_up("Crawled", hushfind, laws)
 
 
 def imported_laws(bench: Bench) -> list[Law]:
@@ -84,7 +82,7 @@ def initials(title: str) -> str:
     return found if LEAST_INITIALS <= len(found) <= 10 else ""
 
 
-def look_up(collection: str, client: Client, laws: list[Law]) -> Iterator[Figure]:
+def look_up(collection: str, hushfind: Hushfind, laws: list[Law]) -> Iterator[Figure]:
     ways: list[tuple[str, Callable[[str], str], int]] = [
         ("title", str, 95),
         ("initials", initials, 90),
@@ -96,10 +94,13 @@ def look_up(collection: str, client: Client, laws: list[Law]) -> Iterator[Figure
         rng, right = random.Random(way), 0
         drawn = rng.choices(named, k=LOOK_UPS // 2)
         drawn += rng.choices(named, [len(law.sections) for law in named], k=LOOK_UPS // 2)
+        queries, expected = [], []
         for law in drawn:
             number, opening = rng.choice(law.sections)
-            query = rng.choice(FORMS).format(name=name_of(law.title), number=number)
-            hits = client.search(query, "blind").hits
+            queries.append(rng.choice(FORMS).format(name=name_of(law.title), number=number))
+            expected.append(opening)
+        found = search_blind(hushfind, queries, limit=1)
+        for law, query, opening, hits in zip(drawn, queries, expected, found, strict=True):
             if hits and hits[0].url == law.url and opening in letters(hits[0].snippet):
                 right += 1
             else:

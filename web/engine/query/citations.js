@@ -3,7 +3,7 @@
  * `hushfind/query/citations.py` is the same in Python.
  */
 
-import { labelTerm, labelTerms } from "../analysis/labels.js";
+import { labelTerm, labelTerms, roman } from "../analysis/labels.js";
 import { MAX_LABEL_TERMS } from "../wire/search.js";
 
 /**
@@ -13,6 +13,7 @@ import { MAX_LABEL_TERMS } from "../wire/search.js";
  * @property {string} label As a document has it: `45(1)`, `Schedule 2, 4`.
  * @property {boolean} isSure False for `s45` and `3.2.1`, which may be a model or a version.
  * @property {string} word The one before its number, if that is written in full.
+ * @property {boolean} [isArticle]
  */
 
 const { raw } = String;
@@ -32,13 +33,18 @@ const DIVISIONS =
   "schedule|annexe?|appendix|exhibit|anlage|anhang|part|partie|teil|chapter|chapitre|kapitel";
 const ITEM = raw`[0-9]{1,3}(?:\.[0-9]{1,3})?[a-z]?|[a-z](?:\.[0-9]{1,2})?|[ivx]{2,5}`;
 const WITHIN =
-  raw` ?\((${ITEM})\)|(?<=\))([a-z])\)|,? (?:abs|absatz|nr|nummer|lit|buchst|buchstabe|al` +
+  raw` ?\((${ITEM})\)|(?:(?<=\))| )([a-z])\)|,? (?:abs|absatz|nr|nummer|lit|buchst|buchstabe|al` +
   raw`|alin[ée]a|para?|paragraphe?|subsection|point)(?:\. ?| )\(?(${ITEM})${END}\)?` +
   raw`|(?:,? satz|(?<=abs\.? ?[0-9]{1,2}) s\.) ?[0-9]{1,2}(?![0-9])`;
-const BARE = raw`(?=(?:[a-z]\.)?[0-9]+[a-z]?(?:\.[0-9]|\())`; // A number with no word: `3.2` or `45(1)`.
+// A number with no word: `3.2`, `45(1)`, `A.2` or `L. 561-2`.
+const BARE = raw`(?=[0-9]+[a-z]?(?:\.[0-9]|\()|[a-z]\.[0-9]|[lrd]\.? ?[0-9]+-[0-9])`;
+// The first level below the number, in `art. I, § 8` and in `§ 5 II`.
+const INNER =
+  raw`(?<=art(?:icle|\.)? [0-9a-z]+),? (?:§|sec(?:tion|\.)?) ?(?<inner>[0-9]{1,3})${END}` +
+  "|(?<=§ ?[0-9]+[a-z]?) (?<numeral>[ivx]{1,4})(?![^ ])";
 const PROVISION = new RegExp(
   raw`${START}(?<!\p{L}['’](?=s))(?:(?<word>${WORDS}) |(?<short>${SHORT}) ?|${BARE})` +
-    `(?<number>${NUMBER})${END}(?<within>(?:${WITHIN})*)`,
+    `(?<number>${NUMBER})${END}(?:${INNER})?(?<within>(?:${WITHIN})*)`,
   "giu",
 );
 const DIVISION = new RegExp(
@@ -71,11 +77,11 @@ export function findCitation(text) {
  * Returns the label terms to look for, in order.
  * @param {Citation} cited
  */
-export function citationTerms({ label, word }) {
+export function citationTerms({ label, isArticle }) {
   const terms = labelTerms(label).slice(1 - MAX_LABEL_TERMS);
   // In a contract or a constitution, an article is a part that holds sections.
-  const isPart = word === "article" && /^[\p{L}\p{N}]+$/u.test(label);
-  return isPart ? [labelTerm(`article ${label}`), ...terms] : terms;
+  const isPart = isArticle && !/-|\(.*\(/.test(label);
+  return isPart ? [labelTerm(`article ${label.replace("(", ", ")}`), ...terms] : terms;
 }
 
 /** @type {(match: RegExpExecArray, label: string, isSure: boolean, word: string) => Citation} */
@@ -85,13 +91,15 @@ const citation = ({ index, 0: text }, label, isSure, word) => {
 
 /** @param {RegExpExecArray} match */
 function provision(match) {
-  const { word = "", short = "", number, within } = match.groups ?? {};
+  const { word = "", short = "", number, inner, numeral = "", within } = match.groups ?? {};
   const isGlued = LETTERS.test(short) && match[0][short.length] !== " ";
   if (!isNumber(match) || (LETTERS.test(number) && isGlued)) return null;
   const items = [...within.matchAll(SUBSECTIONS)].map((each) => each.slice(1).join(""));
+  items.unshift(inner ?? `${roman(numeral.toUpperCase()) || ""}`);
   const first = /^(?:premier|1er)$/i.test(number) ? "1" : number;
   const label = first + items.map((item) => item && `(${item})`).join("");
-  return citation(match, label, Boolean(word || short) && !isGlued, word);
+  const isArticle = /^art/i.test(match[0]);
+  return { ...citation(match, label, Boolean(word || short) && !isGlued, word), isArticle };
 }
 
 /**

@@ -21,6 +21,7 @@ const CHANCE_INITIALS = 3; // So few letters are some title's initials by chance
 const CAPITALS = /(?<![\p{L}\p{N}])\p{Lu}{2,}(?![\p{L}\p{N}])/gu;
 const OPERATOR =
   /(?<![^ ])(?:-?(?:site|type|lang|category|after|before|in|sort):|-(?=[^ ]))(?:"[^"]*"|[^ ]+)/gi;
+const LONG_NUMBER = /\d[.–-]\d/;
 const CONNECTOR = /(?<![^ (])(?:OR|NOT|\/[^ ]+|(?:title|section|like):[^ ]+)(?![^ ])/;
 
 /**
@@ -90,8 +91,9 @@ function addForms({ clauses }, capitals, name) {
 function addCitation(request, text, cited, rest) {
   const before = text.slice(0, cited.start);
   const isNamed = Boolean(nameTerm(rest));
-  // With `site:`, the filter names the document.
-  if (isNamed || request.filters.some(({ facet, exclude }) => facet === "site" && !exclude)) {
+  // With `site:`, the filter names the document. A long number needs no name.
+  const hasSite = request.filters.some(({ facet, exclude }) => facet === "site" && !exclude);
+  if (isNamed || hasSite || (cited.isSure && LONG_NUMBER.test(cited.label))) {
     request.pinpoint = citationTerms(cited).map(hexHash);
   }
   if (!isNamed) return;

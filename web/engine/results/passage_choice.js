@@ -52,7 +52,7 @@ export class PassageChooser {
   }
 
   /**
-   * Chooses the likeliest passage that holds a phrase.
+   * Chooses the likeliest passage that holds a phrase, first among those that the query heads.
    *
    * If only the title or description has the phrase, that is the first passage.
    * @param {number} document
@@ -61,8 +61,9 @@ export class PassageChooser {
   #byPhrase(document, cards) {
     const check = this.#matcher.checks.find((each) => each.required && each.applies[document]);
     if (!check) return null;
-    const passage = check
-      .passagesIn(document)
+    const headed = this.#matcher.words[0]?.headings;
+    const passage = [...check.passagesIn(document)]
+      .sort((a, b) => (headed ? +headed.includes(b) - +headed.includes(a) : 0))
       .find((e) => check.isSure(e) || !cards.has(e) || this.#verifier.holds(check, e, cards));
     if (passage && !check.isSure(passage) && !cards.has(passage)) return passage;
     return { passage: passage ?? this.#catalogue.first[document], offset: null };

@@ -184,7 +184,7 @@ def _hit(hit: Hit, result: SearchResult) -> RenderableType:
         for indexes in ([each for each in hit.missing if each not in hit.related], hit.related)
     )
     facts = [hit.author, hit.published, hit.type, hit.page and f"page {hit.page}"]
-    facts += [hit.label and cited(hit.label), " › ".join(hit.headings)]
+    facts += [hit.label and cited(hit.label, hit.cited_as), " › ".join(hit.headings)]
     facts += [related and f"related to: {related}", lacking and f"lacks: {lacking}"]
     others = "; ".join(" ".join(filter(None, (s.label, s.heading))) for s in hit.sections)
     return Group(

@@ -13,6 +13,9 @@ _BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 _LAST_BRACKETS = re.compile(rf"(?:{_BRACKETS.pattern} ?)+$")
 _SEPARATOR = re.compile(r" [-–—|·] |: ")
 _YEAR = re.compile(r",? (?:of |de |du )?(?:1[6-9]|20)\d\d\W*$")
+_STANDARD = re.compile(
+    r"([A-Z]{2,}(?:[/ ][A-Z]{2,}){0,3}) (\d+(?:[.-]\d+)*)(:\d{4})?"
+)  # `ISO 9001`
 # Each starts with a plain word, which makes it quick to look for in a long text.
 _SHORT_TITLES = [
     re.compile(rf"{lead}\s*((?:[^.;\n]|\.(?= ?\d)){{2,200}})")
@@ -35,6 +38,10 @@ def document_names(title: str, text: str) -> dict[str, Strength]:
 def _names(title: str, text: str) -> Iterator[tuple[Strength, str]]:
     yield Strength.TITLE, title
     yield from ((Strength.INITIALS, each) for each in _initials(title))
+    if standard := _STANDARD.match(title):
+        bodies, number, year = standard.groups("")
+        for body in {bodies, re.split("[/ ]", bodies)[0]}:
+            yield from ((Strength.INITIALS, f"{body} {number}{each}") for each in ("", year))
     # A page's title often has its site's name too, and the separator may be inside brackets.
     masked = _BRACKETS.sub(lambda match: "x" * len(match[0]), title)
     cuts = [0, *(end for each in _SEPARATOR.finditer(masked) for end in each.span()), len(title)]

@@ -20,7 +20,8 @@ from hushfind.hub.analysis.definitions import GLOSSARY, HEADED, LISTED, Definiti
 from hushfind.hub.analysis.hyphens import with_kept_hyphens
 from hushfind.index.card_sections import HEADING_REACH, Kind
 from hushfind.index.cards import Card, Listed
-from hushfind.structure.sections import sections
+from hushfind.structure.layout import Layout
+from hushfind.structure.sections import Section, sections_of
 from hushfind.wire.documents import Document
 from hushfind.wire.search import MAX_PHRASE_TERMS
 
@@ -72,6 +73,7 @@ def passages(
         picture=(document.picture.thumbnail, document.picture.page) if document.picture else None,
         via=document.via or "",
         like=like,
+        cited_as=text.cited_as,
     )
     labels: list[list[str]] = [[] for _ in starts]
     for passage, label in text.boundaries.labels(starts):
@@ -105,7 +107,9 @@ class _Text:
         self._headings = [offsets[line] for line in sorted(anchors)]
         self._anchors = [anchors[line] for line in sorted(anchors)]
         self._titles = set(self._headings)  # With the sections' headings, which need no mark.
-        placed = list(self._placed(document, lines, offsets))
+        layout = Layout(document)
+        found, self.cited_as = sections_of(layout), layout.cited_as
+        placed = list(self._placed(found, lines, offsets))
         self.boundaries = Boundaries(placed)
         self._is_glossary = bytearray(len(self.whole))  # For each character.
         headed = [(each.start, each.end) for each in placed if GLOSSARY.search(each.heading)]
@@ -113,7 +117,7 @@ class _Text:
             self._is_glossary[start:end] = bytes([LISTED]) * (end - start)
         for start in filter(self._is_glossary.__getitem__, self._headings):
             self._is_glossary[start] = HEADED
-        self._title_starts = sorted(self._titles)
+        self._title_starts = sorted(self._titles - _in_schedules(self._titles, found, offsets))
         self._depths = dict.fromkeys(self._headings, MAX_DEPTH)
         self._depths |= {each.start: each.depth for each in reversed(placed)}
         self._starts = sorted(self._depths)
@@ -137,7 +141,7 @@ class _Text:
         return is_turn and (last.isalnum() or last == ",") and following.islower()
 
     def heading_lines(self, start: int, end: int) -> list[int]:
-        """Return the lines between two offsets that are headings or marginal notes."""
+        """Return the lines between two offsets that are headings or marginal notes of the body."""
         starts = self._title_starts
         own = starts[bisect_left(starts, start) : bisect_left(starts, end)]
         return [self.whole.count("\n", start, offset) for offset in own]
@@ -146,10 +150,12 @@ class _Text:
         """Flag each character between two offsets that is in a glossary."""
         return bytes(self._is_glossary[start:end])
 
-    def _placed(self, document: Document, lines: list[str], offsets: list[int]) -> Iterator[Placed]:
+    def _placed(
+        self, found: list[Section], lines: list[str], offsets: list[int]
+    ) -> Iterator[Placed]:
         """Yield the sections, and note the lines of their headings."""
-        found, depths = sections(document), list[int]()
-        for first, end, parent, label, heading, anchor, is_cited in found:
+        depths = list[int]()
+        for first, end, parent, label, heading, anchor, is_cited, _ in found:
             depths.append(0 if parent is None else depths[parent] + 1)
             outer = parent is not None and found[parent].label
             is_within = label and outer and label.startswith(f"{outer}(")
@@ -206,6 +212,13 @@ class _Text:
             if words >= MAX_PHRASE_TERMS:
                 break
         return " ".join(tokens)
+
+
+def _in_schedules(titles: set[int], found: list[Section], offsets: list[int]) -> set[int]:
+    """Return the titles in schedules. They count as text, so that the body's sections lead."""
+    starts = sorted(titles)
+    spans = ((offsets[each.first], offsets[each.end]) for each in found if each.is_schedule)
+    return {at for a, b in spans for at in starts[bisect_left(starts, a) : bisect_left(starts, b)]}
 
 
 def _tidied(text: str) -> str:

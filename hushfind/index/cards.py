@@ -9,6 +9,7 @@ from deflate import DeflateError, deflate_compress, deflate_decompress
 from pydantic import TypeAdapter
 from pydantic_core import to_json
 
+from hushfind.analysis.labels import SECTION
 from hushfind.errors import DamagedError
 from hushfind.urls import is_folder_url
 
@@ -48,6 +49,7 @@ class Card(NamedTuple):
     picture: tuple[str, str] | None = None  # An image's thumbnail in base64, and its page's URL.
     via: str = ""  # Where its link leads, if not to `url`.
     like: str = ""  # What names the document after `like:`, if anything can.
+    cited_as: str = SECTION  # What goes before its sections' numbers: `Article`, `§`, or nothing.
 
     @property
     def whole_text(self) -> str:

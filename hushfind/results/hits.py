@@ -82,6 +82,7 @@ class Presenter:
             marks=shown.marks,
             section=location.section or None,
             label=location.label or None,
+            cited_as=card.cited_as,
             headings=location.headings,
             line=shown.line,
             sections=[each for each in others if each.label or each.heading],

@@ -20,7 +20,7 @@ class Section(NamedTuple):
     heading: str | None
     anchor: str | None
     is_cited: bool  # It is what a reader calls a section: not a part, and not a subsection.
-    in_schedule: bool = False  # It is a schedule or a run of quotations, or a title within one.
+    is_schedule: bool = False  # Or a run of quotations: what is appended to the body.
 
 
 def sections(document: Document) -> list[Section]:
@@ -58,7 +58,7 @@ class _Tree:
         self._open: list[_Open] = []
         self._notes: list[int] = []  # The places of the sections that have marginal notes.
         self._holders: set[int] = set()  # Of those that only group cited provisions.
-        self._scheduled: set[int] = set()  # Of schedules and the titles within them.
+        self._scheduled: set[int] = set()  # Of schedules.
 
     def sections(self) -> list[Section]:
         taken, provision = 0, None
@@ -81,7 +81,7 @@ class _Tree:
                 heading and heading[:MAX_LABEL_LENGTH],
                 anchor,
                 is_cited and place not in self._holders,
-                place in self._scheduled or parent in self._scheduled,
+                place in self._scheduled,
             )
             for place, (first, end, parent, label, heading, anchor, is_cited, _) in enumerate(
                 self._found
@@ -111,7 +111,7 @@ class _Tree:
         place = self._append(line, label, heading, self._anchor(line), not outer.in_schedule)
         prefix = f"{label}, " if label else outer.prefix
         in_schedule = outer.in_schedule or is_outermost
-        if in_schedule:
+        if is_outermost:
             self._scheduled.add(place)
         self._open.append(_Open(place, level, part and part.word, None, prefix, in_schedule))
         return body

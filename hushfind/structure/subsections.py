@@ -53,6 +53,11 @@ def subsections(lines: Lines, first: int, rest: str, end: int) -> list[Subsectio
         if len(readings) > 1 and place + 1 < len(items) and items[place + 1][1] in ("ii", "II"):
             readings = readings[1:]  # This `(i)` is no letter, even after `(h)`.
         depth, reading = _continued(stack, readings)
+        if stack and stack[-1].line == line:  # A second number in a line opens a level, or nothing.
+            depth, kinds = len(stack), {each.reading[0] for each in stack}
+            reading = next((e for e in readings if e[1:] == (1, "") and e[0] not in kinds), None)
+            if reading is None or depth == MOST_LEVELS:
+                continue
         if reading is None:
             reading = next((each for each in readings if each[1:] == (1, "")), None)
             if reading is None or depth == MOST_LEVELS or is_aside:

@@ -307,6 +307,8 @@ class Hit(Model):
     """The heading that the snippet stands under."""
     label: str | None = None
     """The number of the snippet's section as a reader would cite it, such as `45(1)`."""
+    cited_as: str = "section"
+    """What goes before a label that is a number: `section`, `Article`, `§`, or nothing."""
     headings: list[str] = []
     """The headings above the snippet, the outermost first, without the document's title."""
     line: int = 0

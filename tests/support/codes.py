@@ -44,6 +44,21 @@ _TEXTS = {
         "Article L123-1\nUne écluse a deux portes.\nArticle L123-2\nL'éclusier ouvre les portes.\n"
         "Article L123-3\nLe passage est gratuit.\nArticle L123-4\nLa nuit, elle est fermée.",
     ),
+    "treaty": (
+        "Treaty on Buoys",
+        "Article I\nBuoys are red.\nArticle II\nThey float.\nArticle III\nThey are lit.\n"
+        "Article IV\nA Party may withdraw.",
+    ),
+    "charter": (
+        "Charter of the Isles",
+        "Article I\nSection 1. A council sits.\nSection 2. It votes.\n"
+        "Article II\nSection 1. A warden serves.\nSection 2. She commands.",
+    ),
+    "standard": (
+        "XSO/XEC 9917:2031 Ropes - Requirements",
+        "1 Scope\nIt covers ropes.\n2 Tests\n2.1 Load\nPull hard.\n2.2 Wear\nLook for:\n"
+        "a) frays;\nb) kinks.\nAnnex A (informative) Knots\nA.1 Bends\nTie.\nA.2 Hitches\nLoop.",
+    ),
     "manual": (
         "Bilge Pump Service Manual | Acme",
         "1 Safety\nWear gloves.\n2 Parts\nCount them.\n3 Care\n3.1 Daily\nWipe the case.\n"
@@ -76,6 +91,14 @@ LOOK_UPS = [
     ("§ 2 Abs. 2 Satz 1 BDeichG", "de", "2(2)", "(2) Schafe"),
     ("Bundesdeichschutzgesetz §2a", "de", "2a", "§ 2a"),
     ("l'article L. 123-4 du code des ecluses", "fr", "L123-4", "Article L123-4"),
+    ("article L. 123-2", "fr", "L123-2", "Article L123-2"),
+    ("code des écluses L. 123-3", "fr", "L123-3", "Article L123-3"),
+    ("§ 2 II BDeichG", "de", "2(2)", "(2) Schafe"),
+    ("Treaty on Buoys Article 4", "treaty", "IV", "Article IV"),
+    ("GHPR Article III", "eu", "3", "Article 3"),
+    ("Charter of the Isles art. 2, § 2", "charter", "Article II, 2", "Section 2. She"),
+    ("XSO 9917 2.2 b)", "standard", "2.2(b)", "b) kinks"),
+    ("XSO/XEC 9917:2031 A.2", "standard", "Annex A, A.2", "A.2 Hitches"),
     ("bilge pump manual clause 3.2.1", "manual", "3.2.1", "3.2.1 Seals"),
     ("Bilge Pump Service Manual 3.2.2", "manual", "3.2.2", "3.2.2 Hoses"),
 ]

@@ -56,6 +56,33 @@ def test_the_provision_leads_and_starts_the_snippet(shelf, query, name, label, s
     assert result.hits[0].label.startswith(label) and result.hits[0].snippet.startswith(start)
 
 
+@pytest.mark.parametrize(
+    ("query", "cited"),
+    [
+        ("Ferries Act s. 7", "section 7"),
+        ("GHPR art. 2(2)", "Article 2(2)"),
+        ("BDeichG s. 3", "§ 3"),
+        ("bilge pump manual section 3.2.1", "3.2.1"),
+    ],
+)
+def test_a_provision_is_cited_by_its_own_document_s_word(shelf, query, cited):
+    hit = shelf.search(query).hits[0]
+
+    assert hit.citation.startswith(f"{hit.title}, {cited}, https:")
+
+
+def test_a_phrase_shows_the_section_that_it_heads_and_the_body_before_a_schedule(shelf):
+    filler = "The tide comes in and goes out. " * 110
+    lines = ["Records", f"1 Log {'each salvage award, ' * 9}daily. {filler}"]
+    lines += ["Salvage award", f"2 It is paid in cash. {filler}"]
+    lines += ["Sale of wreck timber", f"3 The wreck timber is sold. {filler}"]
+    lines += ["SCHEDULE (Section 3)", "Report on wreck timber", "Weigh wreck timber. " * 2]
+    shelf.holds(wrecks="\n".join(lines))
+
+    assert shelf.search('"salvage award"').hits[0].label == "2"
+    assert shelf.search('"wreck timber"').hits[0].label == "3"
+
+
 def test_documents_that_cite_a_provision_follow_it_on_every_page(shelf):
     query = "Harbour Dues and Moorings Act section 45"
 

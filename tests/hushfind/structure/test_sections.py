@@ -108,9 +108,36 @@ SAMPLES = {
         "Article 1 Terms|1.1 Words mean this.|1.2 Days are whole.|Article 2 Price|2.1 It is due.",
         "1|1.1|1.2|2|2.1",
     ),
+    "a heading that names a schedule": (
+        "Scope|1.1 It applies.|Schedule 2: Special Provisions|1.2 They apply.|1.3 They are few.",
+        "1.1|1.2|1.3",
+    ),
+    "an appendix to a part": (
+        "PART 1 Classes|1.1 There are nine.|1.2 They differ.|1.3 They last.|APPENDIX 1|Groups are "
+        "lettered.|PART 2 Papers|2.1 Carry them.|2.2 Keep them.",
+        "Part 1|1.1|1.2|1.3|Appendix 1|Part 2|2.1|2.2",
+    ),
+    "a division that is called a section": (
+        "CHAPTER I General|1 It applies.|2 It is brief.|CHAPTER II Courts|SECTION I Offices"
+        "|3 They open.|4 They close.",
+        "Chapter I|1|2|Chapter II|Chapter II, Section I|3|4",
+    ),
+    "series that follow each other": (
+        "Article L1-1|Un.|Article L1-2|Deux.|Article L1-3|Trois.|Article R1-1|Un.|Article R1-2|Deux.",
+        "L1-1|L1-2|L1-3|R1-1|R1-2",
+    ),
+    "headings that run in": (
+        "§ 10.1 Loans.|(a) Early notice—(1) Duty. (i) The lender gives it.|(ii) A broker may."
+        "|(2) Fees. None is due.|§ 10.2 Rates.|They vary.",
+        "10.1|10.1(a)|10.1(a)(1)|10.1(a)(1)(i)|10.1(a)(1)(ii)|10.1(a)(2)|10.2",
+    ),
     "an excerpt": ("45 (1) Every person shall file.|(2) It is due.", "45|45(1)|45(2)"),
     "one article": ("#Article 6 Lawfulness|It is lawful.", "6"),
 }
+
+
+def test_a_schedule_is_headed_by_its_title_and_not_by_what_refers_to_it():
+    assert cited("1 It is.|2 Pay.|SCHEDULE 1 (Section 2)|Fees|Ten coins.")[-1][1] == "Fees"
 
 
 @pytest.mark.parametrize(("text", "expected"), SAMPLES.values(), ids=SAMPLES)

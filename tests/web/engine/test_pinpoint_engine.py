@@ -19,7 +19,7 @@ SEARCH = """async (queries) => {
   const found = [];
   for (const query of queries) {
     const { hits } = (await searcher.search(query)).result;
-    found.push(hits.map(({ url, label, snippet }) => [url, label, snippet]));
+    found.push(hits.map(({ url, citation, snippet }) => [url, citation, snippet]));
   }
   return found;
 }"""
@@ -45,4 +45,4 @@ async def test_the_same_provisions_lead_by_blind_reads(tmp_path, open_page):
 
         for query, hits in zip(QUERIES, found, strict=True):
             expected = up.client.search(query, "hashed").hits
-            assert hits == [[hit.url, hit.label, hit.snippet] for hit in expected], query
+            assert hits == [[hit.url, hit.citation, hit.snippet] for hit in expected], query

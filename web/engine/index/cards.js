@@ -35,6 +35,7 @@ import { ensure } from "../snapshot/columns.js";
  * @property {?[thumbnail: string, page: string]} picture An image's, in base64, and its page's URL.
  * @property {string} via Where its link leads, if not to `url`.
  * @property {string} like What names the document after `like:`, if anything can.
+ * @property {string} citedAs What goes before its sections' numbers: `Article`, `§`, or nothing.
  */
 
 const EXTENSION = /\.[A-Za-z0-9]{1,5}$/;
@@ -72,9 +73,9 @@ function readCard(bundle, place) {
     const fields = parseJson(json);
     const [url, title, description, author, text, tail, [...headings]] = fields;
     const [[...boundaries], [...outline], [...definitions], unlisted, seen] = fields.slice(7);
-    const [preview, [...keywords], picture, via = "", like = ""] = fields.slice(12);
+    const [preview, [...keywords], picture, via = "", like = "", citedAs = "section"] = fields.slice(12);
     const whole = { url, title, description, author, preview: preview === true, keywords, picture };
-    const texts = [url, title, description, author, text, tail, via, like];
+    const texts = [url, title, description, author, text, tail, via, like, citedAs];
     const lineCount = text.split("\n").length;
     ensure(
       [...texts, ...keywords, ...(picture === null ? [] : [picture[0], picture[1]])].every(isText),
@@ -86,7 +87,7 @@ function readCard(bundle, place) {
     ensure(isCount(unlisted));
     ensure(seen === null || (isText(seen) && /^\d{4}-\d\d-\d\d$/.test(seen)));
     const structure = { headings, boundaries, outline, definitions, unlisted };
-    return { ...whole, ...structure, seen, via, like, text, tail };
+    return { ...whole, ...structure, seen, via, like, citedAs, text, tail };
   } catch {
     return damaged();
   }

@@ -57,8 +57,8 @@ export class Presenter {
     const shown = snippet(locator, marks, weights, line, focus);
     const { label, section, ...location } = locator.locate(shown.line);
     const others = sectionMatches(locator, telling, passage - bounds[0], shown.line);
-    const { url, title, seen } = card;
-    const source = { url, title, seen, ...location, label: label || null, page: page || null };
+    const { url, title, seen, citedAs: cited_as } = card;
+    const source = { url, title, seen, cited_as, ...location, label: label || null, page: page || null };
     return {
       ...source,
       citation: citation(source),

@@ -91,6 +91,7 @@
  * @property {Mark[]} marks
  * @property {?string} section
  * @property {?string} label
+ * @property {string} cited_as
  * @property {string[]} headings
  * @property {number} line
  * @property {SectionMatch[]} sections

@@ -12,14 +12,14 @@ const HEADINGS_SHOWN = 3;
 const OTHERS_SHOWN = 4;
 
 /** @param {Hit} hit */
-export function whereIn({ label, headings, language }) {
+export function whereIn({ label, cited_as, headings, language }) {
   const shown = headings.slice(-HEADINGS_SHOWN).join(" › ");
   return (
     Boolean(label || shown) &&
     element(
       "p",
       { class: "where" },
-      label && element("strong", {}, cited(label, labels.editSection)),
+      label && element("strong", {}, cited(label, labels.editSection, cited_as)),
       label && shown && " ",
       shown && element("bdi", inLanguage(language), shown),
     )

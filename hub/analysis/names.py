@@ -13,9 +13,7 @@ _BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 _LAST_BRACKETS = re.compile(rf"(?:{_BRACKETS.pattern} ?)+$")
 _SEPARATOR = re.compile(r" [-–—|·] |: ")
 _YEAR = re.compile(r",? (?:of |de |du )?(?:1[6-9]|20)\d\d\W*$")
-_STANDARD = re.compile(
-    r"([A-Z]{2,}(?:[/ ][A-Z]{2,}){0,3}) (\d+(?:[.-]\d+)*)(:\d{4})?"
-)  # `ISO 9001`
+_STANDARD = re.compile(r"([A-Z]{2,}(?:[/ ][A-Z]{2,}){0,3}) (\d+(?:[.-]\d+)*)(:\d{4})?")
 # Each starts with a plain word, which makes it quick to look for in a long text.
 _SHORT_TITLES = [
     re.compile(rf"{lead}\s*((?:[^.;\n]|\.(?= ?\d)){{2,200}})")
@@ -38,7 +36,7 @@ def document_names(title: str, text: str) -> dict[str, Strength]:
 def _names(title: str, text: str) -> Iterator[tuple[Strength, str]]:
     yield Strength.TITLE, title
     yield from ((Strength.INITIALS, each) for each in _initials(title))
-    if standard := _STANDARD.match(title):
+    if standard := _STANDARD.match(title):  # As `ISO/IEC 27001:2022`.
         bodies, number, year = standard.groups("")
         for body in {bodies, re.split("[/ ]", bodies)[0]}:
             yield from ((Strength.INITIALS, f"{body} {number}{each}") for each in ("", year))

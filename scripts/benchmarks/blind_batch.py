@@ -1,4 +1,4 @@
-"""Runs many blind searches by a few visitors at once, since each spends most of its time waiting."""
+"""Runs many blind searches by a few visitors at once, since each mostly waits for its ticks."""
 
 from concurrent.futures import ThreadPoolExecutor
 

@@ -123,7 +123,7 @@ SAMPLES = {
         "Chapter I|1|2|Chapter II|Chapter II, Section I|3|4",
     ),
     "series that follow each other": (
-        "Article L1-1|Un.|Article L1-2|Deux.|Article L1-3|Trois.|Article R1-1|Un.|Article R1-2|Deux.",
+        "Article L1-1|Un.|Article L1-2|Deux.|Article L1-3|Fin.|Article R1-1|Un.|Article R1-2|Deux.",
         "L1-1|L1-2|L1-3|R1-1|R1-2",
     ),
     "headings that run in": (

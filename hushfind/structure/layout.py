@@ -14,6 +14,7 @@ from hushfind.structure.subsections import is_item
 from hushfind.wire.documents import Document
 
 TITLE_WORDS = 20  # More beside a number are the start of a paragraph.
+LEAST_PARAGRAPHS = 20  # Fewer may be the sections of a short order.
 
 _DATE = re.compile(r"(?:\d{4}-\d\d-\d\d|[\w,] (?:19|20)\d\d|\d[./]\d{4})$")
 _WORD = re.compile(r"(?!第)[^\W\d]+\.?")
@@ -38,10 +39,21 @@ def _cited_as(lines: Lines, provisions: list[Provision]) -> str:
         match = _WORD.match(lines.text[worded[0].line])
         word = match[0].capitalize() if match else "Article"  # Chinese has it around the number.
         return "§" if worded[0].style == "sign" else word
+    if _are_paragraphs(lines, provisions):
+        return "paragraph"
     # A manual or a standard has titles beside its numbers, and no `(1)` below them.
     titled = [e.body for e in provisions if e.heading and e.first == e.mark.line]
     is_law = any(lines.text[line].startswith("(1)") for line in titled if line < len(lines.text))
     return "" if 2 * len(titled) > len(provisions) and not is_law else SECTION
+
+
+def _are_paragraphs(lines: Lines, provisions: list[Provision]) -> bool:
+    """Say whether they are numbered as in a judgment: seldom headed, and seldom subdivided."""
+    if not provisions or provisions[0].mark.style != ".":
+        return bool(provisions) and provisions[0].mark.style == "]"
+    headed = sum(bool(each.heading) for each in provisions)
+    divided = sum(text.startswith("(2)") for text in lines.text)
+    return len(provisions) >= max(LEAST_PARAGRAPHS, 3 * headed, 8 * divided)
 
 
 class Layout:

@@ -7,10 +7,13 @@ from typing import NamedTuple
 
 from hushfind.analysis.labels import roman
 from hushfind.structure.chains import best_chain
-from hushfind.structure.lines import STOPS, Lines, is_note
+from hushfind.structure.lines import STOPS, Lines, is_note, is_title
 from hushfind.structure.marks import Division, Mark, candidates, find_divisions, find_marks
 from hushfind.structure.numbers import key, step_cost
 from hushfind.structure.subsections import is_item
+
+MOST_POINTS = 5  # Of a summary.
+LONG_TEXT = 20_000  # In characters.
 
 
 class Scope(NamedTuple):
@@ -65,7 +68,8 @@ def numbering(lines: Lines, title: str) -> Numbering:
         own = [mark for mark in marks[start:stop] if mark.line != first and labels[first]]
         scopes.append(Scope(first, end, labels[first], best_chain(lines, own)))
     chain = best_chain(lines, body + marks[at:])
-    scopes.insert(0, Scope(0, len(lines.text), None, [] if _is_list(lines, chain) else chain))
+    is_aside = _is_list(lines, chain) or _is_summary(lines, chain, body_end)
+    scopes.insert(0, Scope(0, len(lines.text), None, [] if is_aside else chain))
     opened = {mark.line for scope in scopes for mark in scope.provisions}
     kept = [each for each in divisions if not each.is_schedule and each.line not in opened]
     kept = _without_contents(lines, kept, min(opened, default=0))
@@ -187,6 +191,16 @@ def _is_list(lines: Lines, chain: list[Mark]) -> bool:
         return False
     level = lines.levels[max(above)]
     return sum(each == level for each in lines.levels.values()) > 1
+
+
+def _is_summary(lines: Lines, chain: list[Mark], end: int) -> bool:
+    """Say whether numbers are a few points ahead of a long text, as in a judgment's headnote."""
+    if not 0 < len(chain) <= MOST_POINTS:
+        return False
+    if any(m.style != "." or is_title(m.rest) or lines.is_title(m.line - 1) for m in chain):
+        return False
+    points, rest = lines.text[chain[0].line : chain[-1].line], lines.text[chain[-1].line : end]
+    return sum(map(len, rest)) > max(LONG_TEXT, 3 * sum(map(len, points)))
 
 
 def _without_contents(lines: Lines, parts: list[Division], start: int) -> list[Division]:

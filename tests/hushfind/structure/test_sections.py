@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from hushfind.structure.layout import Layout
 from hushfind.structure.sections import sections
 from hushfind.wire.documents import Document
 
@@ -134,6 +135,29 @@ SAMPLES = {
     "an excerpt": ("45 (1) Every person shall file.|(2) It is due.", "45|45(1)|45(2)"),
     "one article": ("#Article 6 Lawfulness|It is lawful.", "6"),
 }
+
+
+def test_the_points_of_a_headnote_do_not_own_the_judgment_below_them():
+    points = "The court held as follows.|1. The claim fails.|2. Costs follow."
+
+    assert labels(points) == "1|2"
+    assert labels(points + "|The river runs south, and both states draw on it." * 500) == ""
+
+
+@pytest.mark.parametrize(
+    ("line", "word"),
+    [
+        ("{}. He appealed.", "paragraph"),
+        ("[{}] He appealed.", "paragraph"),
+        ("{}. (1) It applies.|(2) It ends.", "section"),
+        ("{} Meaning of boat|(1) It floats.", "section"),
+        ("Sec. {}. It applies.", "section"),
+        ("RULE {}|It applies.", "Rule"),
+        ("第{}条 应当设置。", "Article"),
+    ],
+)
+def test_numbers_are_cited_by_the_word_that_suits_the_document(line, word):
+    assert Layout(document("|".join(map(line.format, range(1, 25))))).cited_as == word
 
 
 def test_a_schedule_is_headed_by_its_title_and_not_by_what_refers_to_it():

@@ -6,26 +6,15 @@ The JavaScript twin gives the same terms: both pass `web/label-vectors.json`.
 import regex
 
 from hushfind.analysis.terms import fold
+from hushfind.structure.numbers import roman
 
 MOST_IN_RANGE = 50
-SECTION = "section"  # What goes before a number unless its document says otherwise.
-ROMAN = r"(?=[IVXLC])C{0,3}(?:XC|XL|L?X{0,3})(?:IX|IV|V?I{0,3})"
 
 _RANGE = regex.compile(r"(.*?)([0-9]\S*) (?:to|and|à|et|bis|und|[-–]) ([0-9]\S*)")
 _PARTS = regex.compile(r"\p{N}+|[\p{L}\p{M}]+|\(")
-_IS_ROMAN = regex.compile(ROMAN).fullmatch
-_ROMAN_VALUES = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100}
 # Alone, `L` and `C` are letters, as any is after a number or in brackets.
 _NUMERAL = regex.compile(r"(?<![^ ]|[0-9] )(?:[ivx]|[ivxlc]{2,})(?![^ ,.(])")
 _LETTERED = regex.compile(r", ([A-Z]\.[0-9.]+)$")
-
-
-def roman(text: str) -> int | None:
-    """Return the value of a Roman numeral in capitals."""
-    if not _IS_ROMAN(text):
-        return None
-    values = [_ROMAN_VALUES[letter] for letter in text]
-    return sum(-a if a < b else a for a, b in zip(values, [*values[1:], 0], strict=True))
 
 
 def label_term(label: str) -> str:

@@ -9,8 +9,8 @@ from deflate import DeflateError, deflate_compress, deflate_decompress
 from pydantic import TypeAdapter
 from pydantic_core import to_json
 
-from hushfind.analysis.labels import SECTION
 from hushfind.errors import DamagedError
+from hushfind.structure.numbers import SECTION
 from hushfind.urls import is_folder_url
 
 MAX_INFLATED_BYTES = 120_000

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import regex
 
-from hushfind.analysis.labels import label_term, label_terms, roman
+from hushfind.analysis.labels import label_term, label_terms
+from hushfind.structure.numbers import roman
 from hushfind.wire.search import MAX_LABEL_TERMS
 
 _START, _END = r"(?<![\p{L}\p{N}./-])", r"(?![\p{L}\p{N}])"

@@ -6,9 +6,9 @@ from collections import Counter
 from itertools import pairwise
 from typing import NamedTuple
 
-from hushfind.analysis.labels import SECTION
 from hushfind.structure.lines import RUN_IN_WORDS, STOPS, Lines, is_note, is_title
 from hushfind.structure.marks import Mark
+from hushfind.structure.numbers import SECTION
 from hushfind.structure.scopes import Scope, numbering
 from hushfind.structure.subsections import is_item
 from hushfind.wire.documents import Document

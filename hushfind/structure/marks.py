@@ -6,9 +6,8 @@ A mark is only a candidate. `chains` decides which of them number the document.
 import re
 from typing import NamedTuple
 
-from hushfind.analysis.labels import ROMAN
 from hushfind.structure.lines import TITLE_LENGTH, Lines, is_title
-from hushfind.structure.numbers import FIRST_WORDS, HAN, LATIN, Key, key
+from hushfind.structure.numbers import FIRST_WORDS, HAN, LATIN, ROMAN, Key, key
 
 _ARTICLE = "article|articles|art|artikel|artículo|articulo|articolo|artigo|artykuł|статья"
 _SECTION = "section|sections|sec|secs"

@@ -4,16 +4,26 @@ import re
 from functools import lru_cache
 from math import inf, log2
 
-from hushfind.analysis.labels import roman
-
 Key = tuple[str, ...]  # A number's parts: `12A.3` is `("12", "a", "3")`.
 
+SECTION = "section"  # What goes before a number unless its document says otherwise.
+ROMAN = r"(?=[IVXLC])C{0,3}(?:XC|XL|L?X{0,3})(?:IX|IV|V?I{0,3})"
 HAN = "〇零一二三四五六七八九十百千"
 LATIN = ("bis", "ter", "quater", "quinquies", "sexies", "septies", "octies", "nonies", "decies")
 FIRST_WORDS = ("premier", "1er", "unique", "primero", "único")
 
+_IS_ROMAN = re.compile(ROMAN).fullmatch
 _PARTS = re.compile(rf"\d+|[{HAN}]+|[a-z]+")
+_ROMAN_VALUES = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100}
 _HAN_UNITS = {"十": 10, "百": 100, "千": 1000}
+
+
+def roman(text: str) -> int | None:
+    """Return the value of a Roman numeral in capitals."""
+    if not _IS_ROMAN(text):
+        return None
+    values = [_ROMAN_VALUES[letter] for letter in text]
+    return sum(-a if a < b else a for a, b in zip(values, [*values[1:], 0], strict=True))
 
 
 def han(text: str) -> int:

@@ -5,11 +5,10 @@ from collections import defaultdict
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from hushfind.analysis.labels import roman
 from hushfind.structure.chains import best_chain
 from hushfind.structure.lines import STOPS, Lines, is_note, is_title
 from hushfind.structure.marks import Division, Mark, candidates, find_divisions, find_marks
-from hushfind.structure.numbers import key, step_cost
+from hushfind.structure.numbers import key, roman, step_cost
 from hushfind.structure.subsections import is_item
 
 MOST_POINTS = 5  # Of a summary.

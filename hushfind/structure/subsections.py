@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from hushfind.analysis.labels import roman
 from hushfind.structure.lines import Lines, is_note
-from hushfind.structure.numbers import HAN, han
+from hushfind.structure.numbers import HAN, han, roman
 
 MOST_SKIPPED = 3  # Numbers that a repeal may leave out.
 MOST_LEVELS = 8

@@ -31,7 +31,7 @@ export function whereIn({ label, cited_as, headings, language }) {
  * @param {Hit} hit
  */
 export function sectionToWatch({ label, section }) {
-  const isNumber = label && cited(label, "") !== label;
+  const isNumber = label && cited(label, labels.editSection) !== label;
   if (isNumber) return label.split("(")[0];
   return section && !section.endsWith("…") ? section : label;
 }

@@ -71,6 +71,8 @@ class Layout:
         self.cited_as = _cited_as(self.lines, [each for each in placed if not each.scope.label])
         self._firsts = sorted(self.provisions)
         titles = [*self.lines.levels, *self.divisions, *self.quotations, *self._group_titles()]
+        self.emptied = self._emptied_titles() - self.provisions.keys()
+        titles += [*self.emptied, *self._quoted_titles()]
         self._titles = set(titles)
         self.starts = sorted({*titles, *self.provisions})
 
@@ -203,6 +205,31 @@ class Layout:
         # A heading over several provisions is not the first one's.
         return above > 0 and (following is None or following.line - 1 in levels)
 
+    def _may_be_text(self, line: int) -> bool:
+        """Say whether a short line may be a part's title, or one of a run such as a table's."""
+        part = self.divisions.get(line)
+        return not part.rest if part else self.lines.is_title(line - 1)
+
+    def _emptied_titles(self) -> set[int]:
+        """Return the unmarked titles that have only a note below them, such as `[Repealed]`."""
+        text = self.lines.text if self.provisions and not self.lines.levels else []
+        return {
+            line - 1
+            for line in range(2, len(text))
+            if text[line][0] == "[" and text[line][-1] == "]" and "," in text[line]
+            if self.is_free_title(line - 1)
+            and (text[line - 2].endswith((".", "]")) or is_note(text[line - 2]))
+        }
+
+    def _quoted_titles(self) -> list[int]:
+        """Return the unmarked titles of passages from other documents, below their sources."""
+        text = self.lines.text
+        return [
+            line + 1
+            for line in range(min(self.quotations, default=len(text)), len(text) - 2)
+            if text[line][0] in "—–" and is_note(text[line]) and self.is_free_title(line + 1)
+        ]
+
     def _group_titles(self) -> list[int]:
         """Return the titles above marginal notes, in text that marks no headings."""
         if self.lines.levels:
@@ -212,5 +239,5 @@ class Layout:
             for before, each in pairwise(map(self.provisions.__getitem__, self._firsts))
             if before.body < each.first < each.mark.line
             and self.is_free_title(each.first - 1)
-            and not self.lines.is_title(each.first - 2)
+            and not (self.lines.is_title(each.first - 2) and self._may_be_text(each.first - 2))
         ]

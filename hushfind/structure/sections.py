@@ -114,6 +114,8 @@ class _Tree:
         if is_outermost:
             self._scheduled.add(place)
         self._open.append(_Open(place, level, part and part.word, None, prefix, in_schedule))
+        if line in self._layout.emptied:
+            self._close(len(self._open) - 1, body := line + 2)
         return body
 
     def _within_scope(self, depth: int, line: int) -> int:

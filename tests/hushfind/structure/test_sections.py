@@ -137,6 +137,17 @@ SAMPLES = {
 }
 
 
+def test_unmarked_headings_are_found_over_a_repeal_below_a_part_and_in_quoted_passages():
+    text = (
+        "Title|1 It is.|Galleys|[Repealed, 2001, c. 26]|Fines|2 Pay.|PART 2 Ships|Engines|Fuel"
+        "|3 Burn it.|RELATED PROVISIONS|— 2019, c. 18, s. 43|Old requests|43 They lapse."
+    )
+    found = {each.heading: each for each in sections(document(text))}
+
+    assert found["Galleys"][:2] == (2, 4) and found["Fines"].parent is None
+    assert found["Engines"][:2] == (7, 10) and found["Old requests"].first == 12
+
+
 def test_the_points_of_a_headnote_do_not_own_the_judgment_below_them():
     points = "The court held as follows.|1. The claim fails.|2. Costs follow."
 

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from hushfind.client import Client, Mode
 from hushfind.errors import NotFoundError
 from hushfind.spreadsheet import address, cell, header, lines
-from hushfind.wire.search import MAX_LIMIT, Hit, SearchResult
+from hushfind.wire.results import Hit, SearchResult
+from hushfind.wire.search import MAX_LIMIT
 
 if TYPE_CHECKING:
     from hushfind.blind.listing import Listing

@@ -35,7 +35,8 @@ from hushfind.wire.operating import (
     Worker,
     Workers,
 )
-from hushfind.wire.search import MAX_MORE, Collection, SearchRequest, SearchResult
+from hushfind.wire.results import Collection, SearchResult
+from hushfind.wire.search import MAX_MORE, SearchRequest
 from hushfind.wire.site_options import NewSite, Preview, SiteOptions
 from hushfind.wire.sites import Activity, Site, SiteReport, Sites, Status, Trouble, Troubles, Why
 from hushfind.wire.versions import Diff

@@ -20,11 +20,11 @@ import { fetchManifest } from "./engine/wire/snapshot.js";
 /** @import { Manifest } from "./engine/runtime/snapshot_loader.js" */
 /** @import { Connection, Method } from "./engine/runtime/worker_link.js" */
 /** @import { Aim, Browsed, Contents, Position, Source } from "./engine/wire/reading.js" */
-/** @import { Collection, Cost, Mode, OnProgress, Place, Reading } from "./engine/wire/search.js" */
+/** @import { Collection, Cost, Mode, OnProgress, Place, Reading } from "./engine/wire/results.js" */
 
-/** @typedef {import("./engine/wire/search.js").Answer} Answer */
-/** @typedef {import("./engine/wire/search.js").Sent} Sent */
-/** @typedef {import("./engine/wire/search.js").Step} Step */
+/** @typedef {import("./engine/wire/results.js").Answer} Answer */
+/** @typedef {import("./engine/wire/results.js").Sent} Sent */
+/** @typedef {import("./engine/wire/results.js").Step} Step */
 
 export { SearchError };
 

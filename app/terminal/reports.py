@@ -11,7 +11,7 @@ from rich.text import Text
 from hushfind.analysis.stop_words import UNMARKED_TERMS
 from hushfind.app.terminal.output import counted, table, text
 from hushfind.results.citations import cited
-from hushfind.wire.search import Answer, Hit, Mark, SearchResult
+from hushfind.wire.results import Answer, Hit, Mark, SearchResult
 from hushfind.wire.sites import Site, Status, Trouble
 
 NO_SITES = "There is nothing to search yet. Add a site: hushfind site add https://example.org/"

@@ -7,7 +7,8 @@ from hushfind.hub.node import Node
 from hushfind.index.catalogue import KINDS
 from hushfind.wire.documents import DocumentQuery
 from hushfind.wire.reading import Excerpt, ReadRequest
-from hushfind.wire.search import Collection, Outline, SearchRequest, SearchResult
+from hushfind.wire.results import Collection, Outline, SearchResult
+from hushfind.wire.search import SearchRequest
 
 endpoints = Endpoints()
 

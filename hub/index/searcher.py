@@ -17,7 +17,8 @@ from hushfind.results.execution import Search
 from hushfind.results.reading import DocumentReader
 from hushfind.urls import url_hash
 from hushfind.wire.reading import Excerpt, ReadRequest
-from hushfind.wire.search import Outline, SearchRequest, SearchResult
+from hushfind.wire.results import Outline, SearchResult
+from hushfind.wire.search import SearchRequest
 
 SEARCH_THREADS = 4 if (os.cpu_count() or 1) > 2 else 2  # More would only fight for Python's lock.
 

@@ -14,7 +14,8 @@ from hushfind.blind.query_session import CARDS_IN_A_TICK, PASSAGES_IN_A_ROUND, Q
 from hushfind.blind.rounds import HITS_PER_ROUND, Rounds
 from hushfind.results.execution import Search
 from hushfind.snapshot.reader import Snapshot
-from hushfind.wire.search import SearchRequest, SearchResult
+from hushfind.wire.results import SearchResult
+from hushfind.wire.search import SearchRequest
 
 MIN_POSTINGS_ROUNDS = 2
 HITS_PER_POSTINGS_ROUND = 100

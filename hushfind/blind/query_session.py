@@ -17,7 +17,8 @@ from hushfind.results.execution import COUNTING_READS, Search
 from hushfind.search.term_reader import TermReader
 from hushfind.snapshot.reader import KnownLists, Snapshot
 from hushfind.snapshot.tables import Pages, Table
-from hushfind.wire.search import SearchRequest, SearchResult
+from hushfind.wire.results import SearchResult
+from hushfind.wire.search import SearchRequest
 from hushfind.wire.snapshot import READS_PER_ROUND
 
 PASSAGES_IN_A_ROUND = 5 * READS_PER_ROUND  # More than its reads, since cards share pages.

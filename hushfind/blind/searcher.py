@@ -18,7 +18,8 @@ from hushfind.spelling.amendment import amend
 from hushfind.spelling.labels import Amended
 from hushfind.spelling.vocabulary import Vocabulary
 from hushfind.transport import Transport
-from hushfind.wire.search import SearchRequest, SearchResult
+from hushfind.wire.results import SearchResult
+from hushfind.wire.search import SearchRequest
 
 MAX_ROUNDS_TO_SKIP = 9  # For checking the documents that come before a page.
 MAX_TERMS_IN_A_TICK = 48  # More could not be ranked in time, and the round would leave late.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hushfind.analysis.terms import readable
 from hushfind.index.cards import Card
-from hushfind.wire.search import Outline, OutlineEntry
+from hushfind.wire.results import Outline, OutlineEntry
 
 OUTLINE_CARDS = 32
 HEADING_REACH = 3  # A notice and a number may have lines of their own above a heading.

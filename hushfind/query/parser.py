@@ -18,6 +18,7 @@ from hushfind.query.questions import without_lead
 from hushfind.query.text import filter_value, tidy
 from hushfind.query.tokens import Token, cut
 from hushfind.wire.notices import Notice
+from hushfind.wire.results import SearchResult
 from hushfind.wire.search import (
     MAX_FILTERS,
     MAX_NESTING,
@@ -27,7 +28,6 @@ from hushfind.wire.search import (
     Choice,
     Clause,
     SearchRequest,
-    SearchResult,
 )
 
 __all__ = ["Query", "filter_value", "fit", "parse", "parse_search", "shorter_forms", "tidy"]

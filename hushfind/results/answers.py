@@ -13,7 +13,8 @@ from hushfind.results.locations import line_at, locate
 from hushfind.results.sentences import sentences, weights_of
 from hushfind.results.snippets import marked
 from hushfind.search.term_reader import QueryTerm, TermReader
-from hushfind.wire.search import Answer, SearchRequest
+from hushfind.wire.results import Answer
+from hushfind.wire.search import SearchRequest
 
 SOURCES_PER_HIT = 10  # A page of ten results has the definitions of a hundred passages.
 EARLY_SOURCES = 8  # These are read before the hits, which leaves a round room for a few of those.

@@ -30,7 +30,8 @@ from hushfind.search.headings import find_headings
 from hushfind.search.matcher import Matcher
 from hushfind.search.ranking import Ranking
 from hushfind.search.term_reader import TermReader
-from hushfind.wire.search import Copy, SearchRequest, SearchResult, Word
+from hushfind.wire.results import Copy, SearchResult, Word
+from hushfind.wire.search import SearchRequest
 
 MAX_READS = 5000  # For one page of results.
 COUNTING_READS = 300  # After the page is full, to make the counts exact.

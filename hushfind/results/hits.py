@@ -10,7 +10,7 @@ from hushfind.results.locations import Location, Locator, escaped, link
 from hushfind.results.section_matches import section_matches
 from hushfind.results.snippets import Snippet, detail_rows, merge_marks, snippet
 from hushfind.search.matcher import Matcher
-from hushfind.wire.search import Copy, Hit, Mark, PageMap, Thumbnail
+from hushfind.wire.results import Copy, Hit, Mark, PageMap, Thumbnail
 
 
 class Presenter:

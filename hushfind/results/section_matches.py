@@ -5,7 +5,7 @@ from itertools import groupby
 from hushfind.index.card_sections import CardSection
 from hushfind.results.highlighter import Span
 from hushfind.results.locations import Locator
-from hushfind.wire.search import SectionMatch
+from hushfind.wire.results import SectionMatch
 
 
 def section_matches(

@@ -10,7 +10,7 @@ from hushfind.index.card_sections import Kind
 from hushfind.index.cards import Card
 from hushfind.results.highlighter import Span
 from hushfind.results.locations import Locator, heading_line
-from hushfind.wire.search import Mark
+from hushfind.wire.results import Mark
 
 SNIPPET_LENGTH = 280
 LEAD_LENGTH = 90  # The most that is shown before the rarest word.

@@ -14,7 +14,8 @@ from hushfind.index.postings import Field, Flags, Ints, runs
 from hushfind.query.parser import filter_value
 from hushfind.search.more_like_this import likeness
 from hushfind.search.term_reader import TermReader
-from hushfind.wire.search import Count, Facet, SearchRequest
+from hushfind.wire.results import Count
+from hushfind.wire.search import Facet, SearchRequest
 
 MAX_COUNTS = 100
 MAX_FOLDER_DEPTH = 8

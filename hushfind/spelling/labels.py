@@ -6,7 +6,7 @@ from hushfind.analysis.terms import DOTTED_NAME, fold
 from hushfind.query.parser import Query
 from hushfind.query.tokens import written
 from hushfind.spelling.corrections import Correction
-from hushfind.wire.search import SearchResult
+from hushfind.wire.results import SearchResult
 
 
 @dataclass

@@ -6,7 +6,8 @@ from pydantic import Field
 
 from hushfind.wire import Model
 from hushfind.wire.documents import DocumentQuery
-from hushfind.wire.search import MAX_LABEL_TERMS, Mark, SearchRequest, TermHash
+from hushfind.wire.results import Mark
+from hushfind.wire.search import MAX_LABEL_TERMS, SearchRequest, TermHash
 
 
 class ReadRequest(DocumentQuery):

@@ -2,7 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-from hushfind.wire.search import Hit
+from hushfind.wire.results import Hit
 from scripts.benchmarks.harness import Hushfind
 
 VISITORS = 4

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from hushfind.analysis.terms import fold
-from hushfind.wire.search import Hit
+from hushfind.wire.results import Hit
 from scripts.benchmarks.blind_batch import search_blind
 from scripts.benchmarks.figures import Figure
 from scripts.benchmarks.harness import Bench, read_laws

@@ -14,7 +14,7 @@ from hushfind.blind import rounds
 from hushfind.blind.searcher import BlindSearcher
 from hushfind.errors import HushfindError
 from hushfind.query.parser import parse
-from hushfind.wire.search import SearchResult
+from hushfind.wire.results import SearchResult
 from tests.fuzzing.forgery import COLUMN_FILES, Forgery, without_secrets
 from tests.fuzzing.inputs import Choices, random_seeds
 

@@ -16,7 +16,7 @@ import { heldContent, holdRecent } from "./recent.js";
 import { enter, knownSites, listWatches } from "./store.js";
 
 /** @import { Log, LogFile, Progress } from "../engine/wire/changes.js" */
-/** @import { OnProgress } from "../engine/wire/search.js" */
+/** @import { OnProgress } from "../engine/wire/results.js" */
 /** @import { Downloaded, Failure } from "./reader.js" */
 
 /**

@@ -13,7 +13,7 @@ from hushfind.hub.documents.store import DocumentStore
 from hushfind.hub.storage.database import Database
 from hushfind.index.catalogue import Catalogue
 from hushfind.sql.tables import LiveDocumentRow, documents, sites
-from hushfind.wire.search import SiteSummary
+from hushfind.wire.results import SiteSummary
 
 DESCRIPTION_LENGTH = 400
 

@@ -17,7 +17,7 @@ from hushfind.query.parser import parse
 from hushfind.snapshot.reader import Snapshot
 from hushfind.snapshot.tables import Pages, Table
 from hushfind.transport import Transport
-from hushfind.wire.search import SearchResult
+from hushfind.wire.results import SearchResult
 from hushfind.wire.snapshot import FORMAT, File, Manifest, Segment
 from scripts.benchmarks.blind import READING_SECONDS, core_seconds
 from scripts.benchmarks.figures import Figure

@@ -3,7 +3,8 @@ import pytest
 from hushfind.analysis.terms import hex_hash
 from hushfind.errors import InputError
 from hushfind.query.parser import MAX_QUERY_LENGTH, filter_value, parse, parse_search
-from hushfind.wire.search import MAX_FILTERS, MAX_TERMS, SearchResult, Word
+from hushfind.wire.results import SearchResult, Word
+from hushfind.wire.search import MAX_FILTERS, MAX_TERMS
 from tests.support.vectors import QUERIES, expected_request
 
 

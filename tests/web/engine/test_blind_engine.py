@@ -9,7 +9,7 @@ import pytest
 from hushfind.analysis.terms import term_hash
 from hushfind.hub.snapshot.vocabulary import pack_vocabulary
 from hushfind.index.cards import Card
-from hushfind.wire.search import SearchResult
+from hushfind.wire.results import SearchResult
 from hushfind.wire.snapshot import MAX_PAGE_BYTES, MAX_PAGES
 from tests.support.running import Running
 

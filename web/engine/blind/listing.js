@@ -11,7 +11,8 @@ import { HITS_PER_ROUND } from "./rounds.js";
 
 /** @import { Search } from "../results/execution.js" */
 /** @import { Loaded } from "../runtime/snapshot_loader.js" */
-/** @import { OnProgress, SearchRequest } from "../wire/search.js" */
+/** @import { OnProgress } from "../wire/results.js" */
+/** @import { SearchRequest } from "../wire/search.js" */
 /** @import { Trip } from "./rounds.js" */
 
 const MIN_POSTINGS_ROUNDS = 2;

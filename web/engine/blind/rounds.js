@@ -14,7 +14,7 @@ import { Read, answerBytes, openHint, publicSpectra, readBytes } from "./pir.js"
 
 /** @import { Bytes } from "../runtime/numbers.js" */
 /** @import { Pages, Table } from "../snapshot/tables.js" */
-/** @import { Sent } from "../wire/search.js" */
+/** @import { Sent } from "../wire/results.js" */
 /** @import { BlindTable, Segment } from "../wire/snapshot.js" */
 /** @import { Publics } from "./pir.js" */
 

@@ -23,7 +23,7 @@ import { HITS_PER_ROUND } from "./rounds.js";
 /** @import { Loaded, Manifest } from "../runtime/snapshot_loader.js" */
 /** @import { Query } from "../query/parser.js" */
 /** @import { Aim, Browsed, Contents, Source } from "../wire/reading.js" */
-/** @import { Answer, OnProgress, Place, Reading, Step } from "../wire/search.js" */
+/** @import { Answer, OnProgress, Place, Reading, Step } from "../wire/results.js" */
 /** @import { Trip } from "./rounds.js" */
 
 /** @typedef {{ offset: number, limit: number, more: number }} Page */

@@ -13,7 +13,8 @@ import { marked } from "./snippets.js";
 
 /** @import { Card } from "../index/cards.js" */
 /** @import { QueryTerm, TermReader } from "../search/term_reader.js" */
-/** @import { Quotation, SearchRequest } from "../wire/search.js" */
+/** @import { Quotation } from "../wire/results.js" */
+/** @import { SearchRequest } from "../wire/search.js" */
 /** @import { Highlighter } from "./highlighter.js" */
 
 /** @typedef {{ start: number, end: number }} Stretch In code points of a card's text and tail. */

@@ -2,7 +2,7 @@
 
 import { isFolderUrl } from "../wire/search.js";
 
-/** @import { Hit } from "../wire/search.js" */
+/** @import { Hit } from "../wire/results.js" */
 
 const NAMED_LABEL = /^(?:\p{L}{2,} |\p{L}+$|第)/u; // As `Schedule 2`, which needs no "section".
 /** @type {{ section: string, seen: string, quoted: (text: string) => string }} */

@@ -11,7 +11,7 @@ import { detailRows, mapRow, marked, mergeMarks, snippet } from "./snippets.js";
 /** @import { Card } from "../index/cards.js" */
 /** @import { Catalogue } from "../index/catalogue.js" */
 /** @import { Matcher } from "../search/matcher.js" */
-/** @import { Copy, Hit, Passage } from "../wire/search.js" */
+/** @import { Copy, Hit, Passage } from "../wire/results.js" */
 
 export class Presenter {
   #catalogue;

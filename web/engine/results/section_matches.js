@@ -1,7 +1,7 @@
 /** @file Lists the sections of a passage that have words of the query. */
 
 /** @import { CardSection } from "../index/card_sections.js" */
-/** @import { SectionMatch } from "../wire/search.js" */
+/** @import { SectionMatch } from "../wire/results.js" */
 /** @import { Span } from "./highlighter.js" */
 /** @import { Locator } from "./locations.js" */
 

@@ -10,7 +10,7 @@ import { best } from "../runtime/numbers.js";
 import { headingLine } from "./locations.js";
 
 /** @import { Card } from "../index/cards.js" */
-/** @import { Mark } from "../wire/search.js" */
+/** @import { Mark } from "../wire/results.js" */
 /** @import { Span } from "./highlighter.js" */
 /** @import { Locator } from "./locations.js" */
 

@@ -12,7 +12,7 @@ import { FORMAT, blindTables, fetchManifest, firstFiles, identity } from "../wir
 import { startDownloads } from "./downloads.js";
 import { slowdown } from "./speed.js";
 
-/** @import { Cost, OnProgress } from "../wire/search.js" */
+/** @import { Cost, OnProgress } from "../wire/results.js" */
 /** @import { Segment } from "../wire/snapshot.js" */
 
 /** @typedef {Awaited<ReturnType<typeof fetchManifest>>} Manifest */

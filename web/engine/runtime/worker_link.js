@@ -2,7 +2,7 @@
 
 import { SearchError, UnreachableError } from "../errors.js";
 
-/** @import { OnProgress } from "../wire/search.js" */
+/** @import { OnProgress } from "../wire/results.js" */
 
 /**
  * @typedef {"cost" | "load" | "refresh" | "search" | "read" | "browse" | "contents" | "amend" |

@@ -8,7 +8,8 @@ import { bitCount } from "../runtime/numbers.js";
 import { likeness } from "./more_like_this.js";
 
 /** @import { Flags } from "../runtime/numbers.js" */
-/** @import { Count, Facet, SearchRequest } from "../wire/search.js" */
+/** @import { Count } from "../wire/results.js" */
+/** @import { Facet, SearchRequest } from "../wire/search.js" */
 /** @import { TermReader } from "./term_reader.js" */
 
 const MAX_COUNTS = 100;

@@ -10,7 +10,7 @@ import { written } from "../query/tokens.js";
 import { addSubjectForms } from "./subject_forms.js";
 
 /** @import { Query } from "../query/parser.js" */
-/** @import { SearchResult, Word } from "../wire/search.js" */
+/** @import { SearchResult, Word } from "../wire/results.js" */
 /** @import { Correction } from "./corrections.js" */
 
 /** @typedef {Query & { corrections: Correction[] }} Amended */

@@ -9,7 +9,7 @@ import { mergeMarks } from "../results/snippets.js";
 import { WatchMatcher } from "./matching.js";
 
 /** @import { Change, Excerpt, Hunk, Line, LogPart, Match } from "../wire/changes.js" */
-/** @import { Mark } from "../wire/search.js" */
+/** @import { Mark } from "../wire/results.js" */
 /** @import { MarkedStretch } from "./matching.js" */
 
 const MAX_EDITS = 10;

@@ -1,6 +1,6 @@
 /** @file The change log's shapes. `hushfind/wire/changes.py` describes every field that travels. */
 
-/** @import { Mark } from "./search.js" */
+/** @import { Mark } from "./results.js" */
 
 /**
  * @typedef {object} Place

@@ -4,7 +4,8 @@ import { labelTerms } from "../analysis/labels.js";
 import { termHash } from "../analysis/terms.js";
 import { parse } from "../query/parser.js";
 
-/** @import { Passage, Place, SearchRequest, Sent } from "./search.js" */
+/** @import { Passage, Place, Sent } from "./results.js" */
+/** @import { SearchRequest } from "./search.js" */
 
 /** @typedef {"next" | "previous" | "all"} Seek */
 /** @typedef {{ passage: number, seek?: Seek, quote?: SearchRequest, labels: string[] }} Aim */

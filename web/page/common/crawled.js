@@ -3,7 +3,7 @@
 import { isFolderUrl } from "../../engine/wire/search.js";
 import { element } from "./dom.js";
 
-/** @import { Mark } from "../../engine/wire/search.js" */
+/** @import { Mark } from "../../engine/wire/results.js" */
 
 /**
  * @param {string} address

@@ -4,7 +4,7 @@ import { say, sayWith } from "../../language.js";
 import { element } from "./dom.js";
 import { labels, size } from "./wording.js";
 
-/** @import { OnProgress } from "../../engine/wire/search.js" */
+/** @import { OnProgress } from "../../engine/wire/results.js" */
 
 /**
  * @param {string} caption

@@ -3,7 +3,8 @@
 import { LOCALE, chosen, dateFormat, say } from "../../language.js";
 import { english, french } from "./phrases.js";
 
-/** @import { Facet, Word } from "../../engine/wire/search.js" */
+/** @import { Word } from "../../engine/wire/results.js" */
+/** @import { Facet } from "../../engine/wire/search.js" */
 
 export const labels = chosen(english, french);
 

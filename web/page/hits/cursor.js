@@ -4,7 +4,7 @@ import { button } from "../common/dom.js";
 import * as common from "../common/wording.js";
 import * as wording from "./wording.js";
 
-/** @import { PageMap } from "../../engine/wire/search.js" */
+/** @import { PageMap } from "../../engine/wire/results.js" */
 
 // In a long document a cell is thinner than a pixel, so a shaded one this near is taken as meant.
 const REACH_PIXELS = 4;

@@ -12,7 +12,7 @@ import { citing, otherSections, sectionToWatch, whereIn } from "./sections.js";
 import { whyThis } from "./why.js";
 import * as wording from "./wording.js";
 
-/** @import { Copy, Hit, Word } from "../../engine/wire/search.js" */
+/** @import { Copy, Hit, Word } from "../../engine/wire/results.js" */
 /** @import { Read } from "../reader/reader.js" */
 
 const { labels } = wording;

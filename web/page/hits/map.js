@@ -10,7 +10,7 @@ import * as common from "../common/wording.js";
 import { Cursor } from "./cursor.js";
 import * as wording from "./wording.js";
 
-/** @import { PageMap, Word } from "../../engine/wire/search.js" */
+/** @import { PageMap, Word } from "../../engine/wire/results.js" */
 
 const ROWS_AT_FIRST = 5;
 const WIDEST_CELL_PIXELS = 13;

@@ -6,7 +6,7 @@ import { button, element } from "../common/dom.js";
 import { quoted } from "../common/wording.js";
 import { labels } from "./wording.js";
 
-/** @import { Hit } from "../../engine/wire/search.js" */
+/** @import { Hit } from "../../engine/wire/results.js" */
 
 const HEADINGS_SHOWN = 3;
 const OTHERS_SHOWN = 4;

@@ -5,7 +5,7 @@ import { button, element } from "../common/dom.js";
 import { number } from "../common/wording.js";
 import { labels } from "./wording.js";
 
-/** @import { Hit } from "../../engine/wire/search.js" */
+/** @import { Hit } from "../../engine/wire/results.js" */
 
 const signed = new Intl.NumberFormat(LOCALE, { signDisplay: "always" });
 /** @type {Record<string, any>} A part such as `title` is named by the label `titlePart`. */

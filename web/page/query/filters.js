@@ -16,7 +16,8 @@ import {
 } from "./refine.js";
 import * as wording from "./wording.js";
 
-/** @import { Collection, Count, Facet, SearchResult, Tab } from "../../engine/wire/search.js" */
+/** @import { Collection, Count, SearchResult } from "../../engine/wire/results.js" */
+/** @import { Facet, Tab } from "../../engine/wire/search.js" */
 /** @import { Period } from "./refine.js" */
 
 const { labels } = wording;

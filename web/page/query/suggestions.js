@@ -8,7 +8,7 @@ import { fragmentFor } from "./fragment.js";
 import { asWords, optionsOf, withOptions } from "./refine.js";
 import { labels } from "./wording.js";
 
-/** @import { Hit, SearchResult, Word } from "../../engine/wire/search.js" */
+/** @import { Hit, SearchResult, Word } from "../../engine/wire/results.js" */
 
 const MOST_SEARCHES = 6;
 const SHARED_WORD_WEIGHT = 3;

@@ -5,7 +5,7 @@ import { element } from "../common/dom.js";
 import { frenchNotices } from "./phrases.js";
 import { labels } from "./wording.js";
 
-/** @import { SearchResult } from "../../engine/wire/search.js" */
+/** @import { SearchResult } from "../../engine/wire/results.js" */
 
 const phrases = chosen(/** @type {Record<string, string>} */ ({}), frenchNotices);
 

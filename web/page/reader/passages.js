@@ -1,7 +1,7 @@
 /** @file What the reader works out from a passage's text: its lines, hits, sections and quotes. */
 
 /** @import { SectionedPassage } from "../../engine/wire/reading.js" */
-/** @import { Mark } from "../../engine/wire/search.js" */
+/** @import { Mark } from "../../engine/wire/results.js" */
 
 /**
  * @typedef {object} Spot Where to look in a passage. The first of these that is found counts.

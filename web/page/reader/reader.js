@@ -12,7 +12,7 @@ import { TextView } from "./text.js";
 import { labels } from "./wording.js";
 
 /** @import { Source } from "../../engine/wire/reading.js" */
-/** @import { Place } from "../../engine/wire/search.js" */
+/** @import { Place } from "../../engine/wire/results.js" */
 /** @import { Searcher } from "../../search.js" */
 /** @import { Bookmark } from "../query/fragment.js" */
 /** @import { Spot } from "./passages.js" */

@@ -18,7 +18,7 @@ import { namesAt, quoteAt } from "./passages.js";
 import { labels } from "./wording.js";
 
 /** @import { Browsed, Position, SectionedPassage, Source } from "../../engine/wire/reading.js" */
-/** @import { Sent } from "../../engine/wire/search.js" */
+/** @import { Sent } from "../../engine/wire/results.js" */
 /** @import { Searcher } from "../../search.js" */
 /** @import { Bookmark } from "../query/fragment.js" */
 /** @import { Spot } from "./passages.js" */

@@ -5,7 +5,7 @@ import { inLanguage, marked, outwardLink, readable } from "../common/crawled.js"
 import { element } from "../common/dom.js";
 import { labels } from "./wording.js";
 
-/** @import { Quotation, SearchResult } from "../../engine/wire/search.js" */
+/** @import { Quotation, SearchResult } from "../../engine/wire/results.js" */
 /** @import { State } from "../query/fragment.js" */
 
 const IN_VIEW = 3; // The others are folded away, until the visitor asks for more.

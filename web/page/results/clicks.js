@@ -11,7 +11,7 @@ import { byId, element, show } from "../common/dom.js";
 import { keep, recall } from "../common/storage.js";
 import { labels } from "./wording.js";
 
-/** @import { Hit } from "../../engine/wire/search.js" */
+/** @import { Hit } from "../../engine/wire/results.js" */
 
 /** @typedef {Map<number, number>} Counts By the hash of a URL, the latest chosen last. */
 

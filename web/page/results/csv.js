@@ -2,7 +2,7 @@
 
 import { MAX_LIMIT } from "../../engine/wire/search.js";
 
-/** @import { Answer, Hit, OnProgress } from "../../engine/wire/search.js" */
+/** @import { Answer, Hit, OnProgress } from "../../engine/wire/results.js" */
 /** @import { Searcher } from "../../search.js" */
 
 /**

@@ -8,7 +8,7 @@ import { addRequests } from "../site/seen.js";
 import { ResultExport } from "./csv.js";
 import * as wording from "./wording.js";
 
-/** @import { Answer } from "../../engine/wire/search.js" */
+/** @import { Answer } from "../../engine/wire/results.js" */
 
 const { labels } = wording;
 const BLIND_SIZES = [100, 500, 2000, 10_000];

@@ -12,7 +12,7 @@ import { learn, lifted } from "./clicks.js";
 import { exportPanel } from "./export.js";
 import * as wording from "./wording.js";
 
-/** @import { Hit, SearchResult, Word } from "../../engine/wire/search.js" */
+/** @import { Hit, SearchResult, Word } from "../../engine/wire/results.js" */
 /** @import { State } from "../query/fragment.js" */
 /** @import { Read } from "../reader/reader.js" */
 

@@ -9,7 +9,7 @@ import { fragmentFor } from "../query/fragment.js";
 import { toggleFilter } from "../query/refine.js";
 import { labels } from "./wording.js";
 
-/** @import { SearchResult, SiteSummary } from "../../engine/wire/search.js" */
+/** @import { SearchResult, SiteSummary } from "../../engine/wire/results.js" */
 
 const TITLE_BREAK = /\s[-–—]\s|[|:·•»()]/;
 // Parts of titles and hosts that name nobody.

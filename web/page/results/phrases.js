@@ -16,8 +16,8 @@ export const english = {
   next: "Next",
   more: "More",
   unchecked: {
-    one: "{count} candidate not yet checked for the exact phrase.",
-    other: "{count} candidates not yet checked for the exact phrase.",
+    one: "{count} candidate not yet checked against the text.",
+    other: "{count} candidates not yet checked against the text.",
   },
   uncheckedNote: "Only checked matches are listed, and counts are upper bounds.",
   partial: "Not all of the index fitted the rounds so far.",
@@ -91,8 +91,8 @@ export const french = {
   next: "Suivante",
   more: "Poursuivre",
   unchecked: {
-    one: "Il reste {count} document où vérifier l’expression exacte.",
-    other: "Il reste {count} documents où vérifier l’expression exacte.",
+    one: "Il reste {count} document dont le texte est à vérifier.",
+    other: "Il reste {count} documents dont le texte est à vérifier.",
   },
   uncheckedNote: "Seuls les résultats vérifiés sont affichés, et les nombres sont des maximums.",
   partial: "Les séries de lectures n’ont pas encore couvert tout l’index.",

@@ -11,7 +11,7 @@ import { resultsPage } from "./list.js";
 import { sitePanel } from "./panel.js";
 import * as wording from "./wording.js";
 
-/** @import { Collection, SearchResult } from "../../engine/wire/search.js" */
+/** @import { Collection, SearchResult } from "../../engine/wire/results.js" */
 /** @import { State } from "../query/fragment.js" */
 
 /**

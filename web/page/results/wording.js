@@ -5,7 +5,7 @@ import { LOCALE, chosen, say } from "../../language.js";
 import { labels as shared, quoted, searched } from "../common/wording.js";
 import { english, french } from "./phrases.js";
 
-/** @import { SearchResult, Word } from "../../engine/wire/search.js" */
+/** @import { SearchResult, Word } from "../../engine/wire/results.js" */
 
 export const labels = { ...shared, ...chosen(english, french) };
 

@@ -8,7 +8,7 @@ import * as common from "../common/wording.js";
 import { CHANGING_SECONDS, SETTLED_SECONDS, noteAnswer, rest } from "./freshness.js";
 import * as wording from "./wording.js";
 
-/** @import { Collection } from "../../engine/wire/search.js" */
+/** @import { Collection } from "../../engine/wire/results.js" */
 
 const SITES_LISTED = 8;
 

@@ -9,7 +9,7 @@ import { isSupported } from "../../engine/runtime/browser.js";
 import { Searcher } from "../../search.js";
 import { recall } from "../common/storage.js";
 
-/** @import { Mode } from "../../engine/wire/search.js" */
+/** @import { Mode } from "../../engine/wire/results.js" */
 
 /** @param {Mode} mode */
 export const newSearcher = (mode) => new Searcher(new URL(".", location.href), { mode });

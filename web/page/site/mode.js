@@ -7,7 +7,7 @@ import { Download } from "./download.js";
 import { newSearcher } from "./first_searcher.js";
 import { labels } from "./wording.js";
 
-/** @import { Mode } from "../../engine/wire/search.js" */
+/** @import { Mode } from "../../engine/wire/results.js" */
 /** @import { Searcher } from "../../search.js" */
 
 const radios = byId("mode").querySelectorAll("input");

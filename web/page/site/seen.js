@@ -4,7 +4,7 @@ import { say } from "../../language.js";
 import { byId, element, show } from "../common/dom.js";
 import * as wording from "./wording.js";
 
-/** @import { Answer, Round, Sent } from "../../engine/wire/search.js" */
+/** @import { Answer, Round, Sent } from "../../engine/wire/results.js" */
 
 const { labels } = wording;
 const ROUNDS_LISTED = 4; // Those of a search and of one press of "More".

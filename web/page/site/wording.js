@@ -4,7 +4,7 @@ import { chosen, say } from "../../language.js";
 import { labels as common } from "../common/wording.js";
 import { english, french } from "./phrases.js";
 
-/** @import { Round } from "../../engine/wire/search.js" */
+/** @import { Round } from "../../engine/wire/results.js" */
 
 export const labels = { ...common, ...chosen(english, french) };
 

@@ -15,7 +15,7 @@ import { optionsOf, withOptions } from "../query/refine.js";
 import { startWatch } from "./controls.js";
 import * as wording from "./wording.js";
 
-/** @import { Word } from "../../engine/wire/search.js" */
+/** @import { Word } from "../../engine/wire/results.js" */
 
 const { labels } = wording;
 const CHECK_SECONDS = 300;

@@ -7,6 +7,7 @@ scores when it is indexed spares a search from reading any neighbour.
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hushfind.hub.meaning.candidates import Candidates, Uses
 from hushfind.index.postings import COUNT, Field, Flags, Floats, Ints, runs
@@ -61,7 +62,7 @@ class Neighbours:
         cosines = np.bincount(self._owners[at], products, len(self._ids)).astype(np.float64)
         return self.scores(key, cosines, BY_WORDS)
 
-    def scores(self, key: int, cosines: Floats, closeness: Closeness) -> Floats:
+    def scores(self, key: int, cosines: NDArray[np.floating], closeness: Closeness) -> Floats:
         """Return each word's mean BM25 score in the nearest others, given all their cosines."""
         cosines = np.where(self._ids == key, 0, np.maximum(cosines, 0))
         nearest, scores = _highest(cosines, NEAREST_DOCUMENTS), np.zeros(self._size)
@@ -94,7 +95,7 @@ def lacking(uses: Uses, marked: Flags) -> Ints:
     return np.setdiff1d(np.flatnonzero(marked), uses[0], assume_unique=True)
 
 
-def _highest(numbers: Floats, count: int) -> Ints:
+def _highest(numbers: NDArray[np.floating], count: int) -> Ints:
     if len(numbers) <= count:
         return np.arange(len(numbers))
     return np.argpartition(numbers, -count)[-count:]

@@ -24,8 +24,8 @@ from unittest.mock import patch
 import numpy as np
 
 from hushfind import Client
-from hushfind.index.postings import Field
-from hushfind.search import expansion_fields, static_rank
+from hushfind.index.postings import COUNT, Field
+from hushfind.search import expansion_fields, ranking, static_rank
 from scripts.benchmarks import quality
 from scripts.benchmarks.figures import Figure
 from scripts.benchmarks.harness import Bench, Hushfind, plain_words, read_laws
@@ -35,7 +35,7 @@ from tests.support.site import Site
 
 FUNCTIONS = 300
 WITHOUT: dict[str, Callable[[], AbstractContextManager[Any]]] = {
-    "anchor text": lambda: patch.dict(expansion_fields.WEIGHTS, {Field.ANCHOR: 0}),
+    "anchor text": lambda: _without_anchors(),
     "PageRank": lambda: patch.multiple(static_rank, LINKS=0, OUTLINKED=0),
     "freshness": lambda: patch.object(static_rank, "FRESHNESS", 0),
     "the thin penalty": lambda: _without_flaw(static_rank.THIN),
@@ -129,6 +129,15 @@ def inventory(site: Site, role: str) -> Answers:
     listing = zlib.decompress((PYTHON_DOCS / "objects.inv").read_bytes().split(b"\n", 4)[4])
     rows = re.findall(rf"^(.+?) {role} -?\d+ ([^# ]*)", listing.decode(), re.MULTILINE)
     return {name: {site.url(f"/{page}")} for name, page in rows}
+
+
+@contextmanager
+def _without_anchors() -> Iterator[None]:
+    with (
+        patch.dict(expansion_fields.WEIGHTS, {Field.ANCHOR: 0}),
+        patch.object(ranking, "NAMING_LINKS", COUNT + 1),
+    ):
+        yield
 
 
 def _without_flaw(flaw: int) -> AbstractContextManager[Any]:

@@ -34,8 +34,19 @@ from tests.support.needs import PYTHON_DOCS
 from tests.support.site import Site
 
 FUNCTIONS = 300
+
+
+@contextmanager
+def _without_anchors() -> Iterator[None]:
+    with (
+        patch.dict(expansion_fields.WEIGHTS, {Field.ANCHOR: 0}),
+        patch.object(ranking, "NAMING_LINKS", COUNT + 1),
+    ):
+        yield
+
+
 WITHOUT: dict[str, Callable[[], AbstractContextManager[Any]]] = {
-    "anchor text": lambda: _without_anchors(),
+    "anchor text": _without_anchors,
     "PageRank": lambda: patch.multiple(static_rank, LINKS=0, OUTLINKED=0),
     "freshness": lambda: patch.object(static_rank, "FRESHNESS", 0),
     "the thin penalty": lambda: _without_flaw(static_rank.THIN),
@@ -129,15 +140,6 @@ def inventory(site: Site, role: str) -> Answers:
     listing = zlib.decompress((PYTHON_DOCS / "objects.inv").read_bytes().split(b"\n", 4)[4])
     rows = re.findall(rf"^(.+?) {role} -?\d+ ([^# ]*)", listing.decode(), re.MULTILINE)
     return {name: {site.url(f"/{page}")} for name, page in rows}
-
-
-@contextmanager
-def _without_anchors() -> Iterator[None]:
-    with (
-        patch.dict(expansion_fields.WEIGHTS, {Field.ANCHOR: 0}),
-        patch.object(ranking, "NAMING_LINKS", COUNT + 1),
-    ):
-        yield
 
 
 def _without_flaw(flaw: int) -> AbstractContextManager[Any]:

@@ -17,7 +17,7 @@ _ITEM = re.compile(
     rf"\s*(?![,;.])|[（(]([{HAN}]{{1,4}})[）)]"
 )
 # A heading that runs into the first part below it: `(e) Early disclosures—(1) The creditor…`.
-_RUN_IN = re.compile(r"[A-Z][^.—(]{0,160}(?:\.?— ?|\. )(?=\([1aiA]\)[ (])")
+_RUN_IN = re.compile(r"[A-Z][^.(]{0,160}(?:\.?— ?|\. )(?=\([1aiA]\)[ (])")
 _PARTS = re.compile(r"(\d+|[^.]+)(.*)")
 
 Reading = tuple[str, int, str]  # A kind of numbering, a place in it, and a suffix such as `.1`.

@@ -128,7 +128,7 @@ SAMPLES = {
         "L1-1|L1-2|L1-3|R1-1|R1-2",
     ),
     "headings that run in": (
-        "§ 10.1 Loans.|(a) Early notice—(1) Duty. (i) The lender gives it.|(ii) A broker may."
+        "§ 10.1 Loans.|(a) Loans—notice—(1) Duty. (i) The lender gives it.|(ii) A broker may."
         "|(2) Fees. None is due.|§ 10.2 Rates.|They vary.",
         "10.1|10.1(a)|10.1(a)(1)|10.1(a)(1)(i)|10.1(a)(1)(ii)|10.1(a)(2)|10.2",
     ),

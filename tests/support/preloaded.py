@@ -1,8 +1,10 @@
 """All that a hub, a fetcher and their children load, for fork servers. It fills numba's cache."""
 
+import errno
 import gc
 import os
 from importlib import import_module
+from multiprocessing import reduction
 from pathlib import Path
 
 from hushfind.app.site.bundles import bundled
@@ -17,6 +19,16 @@ from hushfind.hub.snapshot import pairs, pir_kernel, pir_preparation
 from hushfind.hub.storage.local_store import LocalStore
 from hushfind.wire.documents import Document
 
+
+def _receive_request(*arguments, receive=reduction.recvfds):
+    """A command may be killed as it asks for a child. Any other error would end the server."""
+    try:
+        return receive(*arguments)
+    except EOFError:
+        raise OSError(errno.ECONNABORTED, "The command has gone.") from None
+
+
+reduction.recvfds = _receive_request
 for name in (
     *("history.log", "history.across_pages.sample_reading", "links.pagerank"),
     *("index.redis_store", "snapshot.builder"),

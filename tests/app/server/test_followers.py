@@ -4,6 +4,7 @@ import os
 import signal
 from contextlib import ExitStack, contextmanager, suppress
 
+import psutil
 import pytest
 
 from hushfind import Client
@@ -53,6 +54,16 @@ class Hub(Command):
         hashed, blind = (sorted(hit.url.rpartition("/")[2] for hit in r.hits) for r in results)
         assert hashed == blind
         return hashed
+
+    def shares_its_port(self):
+        """Say whether another process of its group has the listening socket."""
+        for other in psutil.process_iter():
+            with suppress(psutil.Error, ProcessLookupError):
+                if other.pid != self.process.pid == os.getpgid(other.pid):
+                    ports = {each.laddr.port for each in other.net_connections()}
+                    if self.settings["port"] in ports:
+                        return True
+        return False
 
     @contextmanager
     def frozen(self):
@@ -162,6 +173,7 @@ def test_searches_go_on_without_mysql_and_the_hub_leads_again_with_it(start_hub,
 
 def test_a_second_process_on_one_folder_answers_on_the_same_port(tmp_path):
     with Hub(tmp_path / "data", processes=2) as hub:
+        eventually(hub.shares_its_port)  # Frozen any sooner, it could not start its child.
         with Client((hub.data / "hub.url").read_text(), hub.token) as operator:
             with hub.frozen():  # The client's connections are now the child's.
                 for transport in (hub.client._public, hub.client._admin):

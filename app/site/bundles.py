@@ -28,6 +28,7 @@ _RUNS_AFTER = {"/page/main.js": "/page/site/first_searcher.js"}
 _SERVICE_WORKERS = ("/service-worker.js", "/needs-network.js")
 
 _COMMENT = re.compile(r"^ *(?://.*|/\*(?s:.*?)\*/)\n?", re.MULTILINE)
+_INDENT = re.compile(r"^ +", re.MULTILINE)
 _IMPORT = re.compile(r'^import (?:\* as (\w+)|(\{[^}]*\})) from "(\.[^"]+)";', re.MULTILINE)
 _DECLARATION = re.compile(r"^export ((?:const|class|(?:async )?function\*?) (\w+))", re.MULTILINE)
 _EXPORT_LIST = re.compile(r"^export \{([^}]*)\};", re.MULTILINE)
@@ -130,13 +131,18 @@ def _read(path: str, source: bytes) -> _Module:
             f"{path} cannot be joined at `{unread[0]}`. Use named imports and constants."
         )
     code = _LATE_IMPORT.sub(lambda found: f'import("{resolved(found[1])}")', code)
-    return _Module(imports, exports, code)
+    return _Module(imports, exports, code if _has_long_template(code) else _INDENT.sub("", code))
 
 
 def _without_comments(code: str) -> str:
     """Only those that start a line go, and none where a line may be inside a template string."""
     bare = _COMMENT.sub("", code)
-    return code if any(line.count("`") % 2 for line in bare.splitlines()) else bare
+    return code if _has_long_template(bare) else bare
+
+
+def _has_long_template(code: str) -> bool:
+    """Say whether a template string may span lines."""
+    return any(line.count("`") % 2 for line in code.splitlines())
 
 
 def _variable(path: str) -> str:

@@ -18,8 +18,9 @@ def test_every_script_that_a_page_or_a_worker_starts_from_is_an_entry():
     assert named == set(ENTRIES) - {"/search.js", "/offline.js"}
 
 
-def test_what_looks_like_a_comment_in_a_template_string_stays():
-    assert b"`\n// kept\n`" in join_modules("/a.js", {"/a.js": b"const text = `\n// kept\n`;\n"})
+def test_comments_and_indentation_go_but_not_from_a_template_string():
+    assert b"{\nrun();\n}" in join_modules("/a.js", {"/a.js": b"{\n  // gone\n  run();\n}\n"})
+    assert b"`\n  // kept\n`" in join_modules("/a.js", {"/a.js": b"say(`\n  // kept\n`);\n"})
 
 
 @pytest.mark.parametrize(

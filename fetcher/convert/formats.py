@@ -10,6 +10,7 @@ import pkgutil
 import re
 from dataclasses import dataclass
 
+from hushfind.fetcher.convert import secrets
 from hushfind.fetcher.convert.conversion import Conversion, SourceFile
 from hushfind.fetcher.failures import FetchError
 
@@ -80,8 +81,16 @@ def check_type(content_type: str, url: str) -> None:
         raise _unsupported(media_type)
 
 
+def check_head(source: SourceFile) -> None:
+    """Refuse a file by its leading bytes, which are all that the source need hold."""
+    head = source.head(HEAD_BYTES)
+    if not _binary_format(head):
+        _text_format(source, head)
+
+
 def convert(source: SourceFile) -> Conversion:
     """Return what a file holds, or raise a `FetchError` that says why it cannot be read."""
+    secrets.check(source)
     head = source.head(HEAD_BYTES)
     kind = _binary_format(head) or _text_format(source, head)
     if source.size > kind.max_megabytes * 1_000_000:

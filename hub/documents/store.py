@@ -156,7 +156,9 @@ class DocumentStore:
         else:
             key = add(connection, documents, url_hash=url_hash(url), url=url, **values)
         news = not baseline or bool(
-            version.published and is_dated_later(version, one(connection, sites, site_id))
+            version.published
+            and not is_folder_url(url)  # Its listings show what is new.
+            and is_dated_later(version, one(connection, sites, site_id))
         )
         stage = "partial" if partial else "fresh" if news or row else "examined"
         history = version._asdict()

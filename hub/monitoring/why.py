@@ -3,7 +3,7 @@
 import os
 import re
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from sqlalchemy import Connection, select
 
@@ -116,9 +116,7 @@ def _state(connection: Connection, row: UrlRow) -> str:
 
 def _unknown(connection: Connection, owners: list[SiteRow], address: str) -> str:
     if is_folder_url(address):
-        if find(connection, address):
-            return "Its folder has no such file."
-        return "It is hidden, a link, of a type that cannot be read, or too new to be listed."
+        return _unlisted(connection, address)
     if not owners:
         return "No site is on its host. Add one, or name the host in a site's --file-host."
     if images.is_decoration(connection, url_id(address)):
@@ -132,6 +130,17 @@ def _unknown(connection: Connection, owners: list[SiteRow], address: str) -> str
     if host and host.robots and not rules(host.robots).allows(address):
         return "The site's robots.txt does not allow it."
     return "It is within a site's scope, but no link, sitemap or feed has led to it."
+
+
+def _unlisted(connection: Connection, address: str) -> str:
+    """Explain a path by the subfolder or link that it is in, if that was not entered."""
+    parts = address.split("/")
+    for end in range(5, len(parts) + 1):
+        place = "/".join(parts[:end])
+        row = get(connection, urls, url_id(f"{place}/")) or get(connection, urls, url_id(place))
+        if row and row.detail:
+            return f"As for {unquote(row.url.split('/', 4)[4])}: {row.detail}"
+    return "Its folder had no such file when it was last listed."
 
 
 def _file_url(all_sites: list[SiteRow], typed: str) -> str | None:

@@ -31,6 +31,9 @@ CONVERTER_VERSION = 2
 
 Kind = Literal["page", "image", "robots", "folder", "file", "ocr", "convert"]
 Render = Literal["auto", "always", "never"]
+Unread = Literal[
+    "hidden", "link", "special-file", "empty-file", "long-path", "unreadable-folder", "data-folder"
+]
 LeaseId = Annotated[str, Field(max_length=64)]
 Url = Annotated[str, Field(max_length=MAX_URL_LENGTH)]
 Anchors = Annotated[
@@ -136,8 +139,8 @@ class Listing(Request):
 
     files: dict[Url, Annotated[str, Field(max_length=64)]] = Field(max_length=MAX_FILES)
     """For each file, a stamp that changes when it does."""
-    unreadable: list[Url] = Field(default=[], max_length=MAX_FILES)
-    """Subfolders that could not be listed, each ending in a slash."""
+    unread: dict[Url, Unread] = Field(default={}, max_length=MAX_FILES)
+    """All else, with the reason. A subfolder ends in a slash, and what it holds is not listed."""
     file_system: str | None = Field(default=None, max_length=64)
     """Names the file system that the folder is on. A mount point has another when unplugged."""
 

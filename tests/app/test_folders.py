@@ -122,6 +122,46 @@ def test_nothing_hidden_or_outside_the_folder_is_read(up, papers, tmp_path):
             read_file(papers, f"folder://1/papers/{path}", Body())
 
 
+def test_all_that_is_not_read_is_named_to_the_operator_alone(up, papers):
+    deep = papers.joinpath(*["é" * 120] * 5)
+    for folder in (papers / ".git" / "objects", papers / "hub", deep):
+        folder.mkdir(parents=True)
+    key = f"-----BEGIN EC PRIVATE KEY-----\n{'A' * 64}\n"
+    texts = {".git/objects/a.txt": "otter", "~$kept.docx": "otter", "blank.pdf": "", "deploy": key}
+    for name, text in (texts | {"hub/hub.json": "{}", "hub/admin.token": "otter"}).items():
+        (papers / name).write_text(text)
+    (papers / "hearing.mp4").write_bytes(b"\0\0\0\x18ftypmp42" + bytes(500))
+    (papers / "minutes.1998").write_bytes(text_pdf(["otter minutes"]))
+    (papers / "shortcut").symlink_to(papers / "Tax law")
+    os.mkfifo(papers / "pipe")
+
+    site = up.crawl(str(papers))
+    rescan(up)
+
+    reasons = up.client.report(site.id).reasons
+    named = {r.reason: sorted(unquote(e.url).split("/", 4)[4] for e in r.examples) for r in reasons}
+    assert "…" in named.pop("long-path")[0]
+    assert named == {
+        "hidden": [".git/", "~$kept.docx"],
+        "empty-file": ["blank.pdf"],
+        "secret": ["deploy"],
+        "data-folder": ["hub/"],
+        "unsupported-type": ["hearing.mp4"],
+        "link": ["shortcut"],
+        "special-file": ["pipe"],
+    }
+    counts = up.client.site(site.id).urls
+    assert (len(names(up)), counts.skipped, counts.failed) == (3, 8, 1)
+    assert "As for .git/: It is hidden" in up.client.why(f"{papers}/.git/objects/a.txt").explanation
+    assert not up.found("hearing OR deploy OR blank OR shortcut") and not list(up.client.changes())
+
+    (papers / "blank.pdf").write_bytes(text_pdf(["otter at last"]))
+    (papers / "kept.txt").unlink()
+    (papers / "kept.txt").symlink_to("minutes.1998")
+    rescan(up)
+    assert names(up) == ["Tax law/levy_notes #1.PDF", "blank.pdf", "minutes.1998"]
+
+
 def test_a_damaged_file_is_listed_with_its_reason_and_costs_nothing_else(up, papers):
     (papers / "broken.pdf").write_bytes(b"%PDF-1.7 and no more")
     up.crawl(str(papers))

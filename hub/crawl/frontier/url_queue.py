@@ -30,7 +30,7 @@ SKIPPED_REVISIT_SECONDS = 30 * 86_400
 # Left out on purpose, by the site or by us.
 SKIPS = frozenset(
     {"robots", "noindex", "unsupported-type", "out-of-scope", "empty"}
-    | {"redirect", "duplicate", "no-sitemap", "purged", "icon"}
+    | {"redirect", "duplicate", "no-sitemap", "purged", "icon", "secret"}
 )
 PURGED = Failure(reason="purged", detail="It was purged. To let it in: hushfind purge --undo URL")
 

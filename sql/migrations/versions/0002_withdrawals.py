@@ -29,6 +29,8 @@ _MOVES = (
     "UPDATE sites SET file_system = (SELECT max(file_stamp) FROM urls"
     " WHERE site_id = sites.id AND depth = 0) WHERE kind = 'folder'",
     f"UPDATE urls SET file_stamp = NULL WHERE depth = 0 AND {_SITE_IS.format('folder')}",
+    # The files that only this release reads are no news.
+    f"UPDATE urls SET baseline = 1 WHERE depth = 0 AND {_SITE_IS.format('folder')}",
     "UPDATE urls SET showing_hash = file_stamp, file_stamp = NULL WHERE role = 'image'",
     "UPDATE urls SET lastmod = file_stamp, file_stamp = NULL"
     f" WHERE file_stamp IS NOT NULL AND {_SITE_IS.format('crawl')}",

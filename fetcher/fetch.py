@@ -1,6 +1,6 @@
-"""From a lease to its report: download or read, convert in a process that can be killed, render.
+"""From a lease to its report: download or read, and convert in a process that can be killed.
 
-Whatever the server or the file does, the result is a report.
+Whatever the server or the file does, the result is a report. Web pages go on to `rendering`.
 """
 
 import asyncio
@@ -13,7 +13,6 @@ from typing import Protocol
 
 import aiohttp
 
-from hushfind.fetcher.browser.permissions import Permissions, RobotsCache
 from hushfind.fetcher.browser.renderer import Renderer
 from hushfind.fetcher.convert.conversion import SourceFile
 from hushfind.fetcher.convert.formats import check_type
@@ -36,12 +35,12 @@ from hushfind.fetcher.http.codings import decoded
 from hushfind.fetcher.http.download import Downloader, conditional_headers
 from hushfind.fetcher.http.responses import check_success, record_response, redirect_target
 from hushfind.fetcher.http.robots import fetch_robots
+from hushfind.fetcher.rendering import Rendering
 from hushfind.system.processes import ProcessDiedError, ProcessPool
 from hushfind.wire.work import MAX_DOWNLOAD_BYTES, Lease, Report, Showing
 
 MAX_PAGE_BYTES = 64_000_000
 MAX_IMAGE_BYTES = 30_000_000
-BROWSER_RETRY_SECONDS = 600
 CONVERSION_SECONDS = 60
 CONVERSION_SECONDS_PER_BYTE = 3e-6  # Added to that: ten more minutes for 200 MB.
 CONVERSION_BYTES = 2_000_000_000
@@ -77,15 +76,14 @@ class Fetcher:
         conversion_seconds: float = CONVERSION_SECONDS,
     ) -> None:
         self._hub, self._downloader, self._converters = hub, downloader, converters
-        self._renderer, self._ocr_reader = renderer, OcrReader(converters)
-        self._robots = RobotsCache(downloader)
+        self._rendering = Rendering(renderer, downloader, self._in_child)
+        self._ocr_reader = OcrReader(converters)
         self._conversion_seconds = conversion_seconds
-        self._browser_retry_at = 0.0
 
     @property
     def can_render(self) -> bool:
         """There is a browser, and it has not lately failed to start."""
-        return time.monotonic() >= self._browser_retry_at and self._renderer.available
+        return self._rendering.can_render
 
     async def fetch(self, lease: Lease, body: Body) -> EncodedReport | None:
         """Return the lease's report, which may use `body`, or None if the hub needs none."""
@@ -117,7 +115,7 @@ class Fetcher:
 
     async def close(self) -> None:
         await self._downloader.close()
-        await self._renderer.close()
+        await self._rendering.close()
         await self._converters.close()
 
     async def _page(self, lease: Lease, report: Report, body: Body) -> EncodedReport | None:
@@ -136,11 +134,7 @@ class Fetcher:
             self._hub.note_download(lease)
             return await self._file(report, body, replace(download, render="never"))
         # The host is held until it is known whether a browser will ask it for more.
-        encoded = await self._in_child(body.size, convert_and_pack, report, download)
-        needs_screenshot = encoded.is_page and lease.screenshot and lease.render != "never"
-        if (encoded.needs_browser or needs_screenshot) and self.can_render:
-            return await self._render(lease, report, download, encoded)
-        return encoded
+        return await self._rendering.read(lease, report, download)
 
     async def _image(
         self, lease: Lease, showing: Showing, report: Report, body: Body
@@ -162,33 +156,6 @@ class Fetcher:
         if not (download.directives or download.may_be_list) and await self._hub.offer(copy):
             return None
         return await self._in_child(body.size, convert_and_pack, report, download)
-
-    async def _render(
-        self, lease: Lease, report: Report, download: Download, plain: EncodedReport
-    ) -> EncodedReport:
-        permissions = Permissions(self._robots, lease)
-        try:
-            rendered = await self._renderer.render(
-                download.source, lease.private_origin, permissions.allows
-            )
-            if permissions.failure:  # The page went without its own scripts.
-                raise permissions.failure
-        except FetchError as error:
-            if error.failure.reason == "needs-browser":
-                logger.warning("%s", error.failure.detail)
-                self._browser_retry_at = time.monotonic() + BROWSER_RETRY_SECONDS
-            elif plain.needs_browser:
-                raise
-            return plain
-        if not plain.needs_browser:
-            return replace(plain, screenshot=rendered.screenshot)
-        if rendered.redirect:
-            return pack(report.model_copy(update={"redirect": rendered.redirect}))
-        download = replace(
-            download, render="never", rendered=rendered.html, forbidden=permissions.forbidden
-        )
-        encoded = await self._in_child(len(rendered.html), convert_and_pack, report, download)
-        return replace(encoded, screenshot=rendered.screenshot)
 
     async def _ocr(self, lease: Lease, report: Report, body: Body) -> EncodedReport:
         self._hub.note_pages(lease, 0)

@@ -111,6 +111,7 @@ def complete(report: Report, conversion: Conversion, rules: set[str]) -> None:
     """Put a conversion in a report, as far as the page's rules for crawlers allow."""
     document = conversion.document
     report.canonical = conversion.canonical
+    report.nofollow = (conversion.nofollow + conversion.links * ("nofollow" in rules))[:MAX_LINKS]
     if "nofollow" not in rules:
         report.links = conversion.links[:MAX_LINKS]
         report.feeds = conversion.feeds[:MAX_FEEDS]

@@ -29,7 +29,7 @@ class Node(ABC):
     def __init__(
         self, settings: Settings, home: Home, database: Database, clock: Callable[[], float]
     ) -> None:
-        self.settings, self.home, self.database = settings, home, database
+        self.settings, self.home, self.database, self.clock = settings, home, database, clock
         self.blobs = ContentStore(home.documents)
         shared = home.bucket if settings.is_shared else None
         self.stores = Stores(home.folder.index, home.identity, settings.redis_url, shared)

@@ -14,6 +14,7 @@ from hushfind.transport import OnRequest, Transport
 from hushfind.urls import is_folder_url
 from hushfind.wire import checked
 from hushfind.wire.changes import Change, Changes, History
+from hushfind.wire.coverage import FoundUrl, FoundUrls
 from hushfind.wire.documents import (
     MAX_PUSHED_DOCUMENTS,
     Document,
@@ -38,7 +39,7 @@ from hushfind.wire.operating import (
 from hushfind.wire.results import Collection, SearchResult
 from hushfind.wire.search import MAX_MORE, SearchRequest
 from hushfind.wire.site_options import NewSite, Preview, SiteOptions
-from hushfind.wire.sites import Activity, Site, SiteReport, Sites, Status, Trouble, Troubles, Why
+from hushfind.wire.sites import Activity, Site, SiteReport, Sites, Status, Why
 from hushfind.wire.versions import Diff
 
 if TYPE_CHECKING:
@@ -229,18 +230,22 @@ class Client:
         return self._admin.call(Site, f"POST sites/{site_id}/recrawl")
 
     def report(self, site_id: int) -> SiteReport:
-        """Return a site's health, its failures by reason, and its broken links."""
+        """Return a site's health, what was read and what was not, and its broken links."""
         return self._admin.call(SiteReport, f"GET sites/{site_id}/report")
 
-    def urls(self, site_id: int, reason: str) -> Iterator[Trouble]:
-        """Yield all the URLs that a site's report counts under one reason."""
+    def urls(self, site_id: int, reason: str | None = None) -> Iterator[FoundUrl]:
+        """Yield all of a site's URLs or files with what became of each, or those of one reason."""
+        which = {"reason": reason} if reason else {}
         after: str | None = "0"
         while after is not None:
-            page = self._admin.call(
-                Troubles, f"GET sites/{site_id}/urls", reason=reason, after=after
-            )
+            route = f"GET sites/{site_id}/urls"
+            page = self._admin.call(FoundUrls, route, None, False, after=after, **which)
             yield from page.urls
             after = page.next
+
+    def coverage_csv(self, site_id: int = 0) -> Iterator[bytes]:
+        """Yield, in pieces, a CSV file of one site's `urls`, or of every site's."""
+        return self._admin.stream("GET coverage.csv", params={"site": site_id})
 
     def why(self, url: str) -> Why:
         """Say why a page is or is not in the index."""

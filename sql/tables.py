@@ -171,6 +171,19 @@ class LinksRow(TableRow):
 links = table("links", LinksRow, Index("links_of_site", "site_id"))
 
 
+class UnfollowedRow(TableRow):
+    """A link that a site's crawl has met and not followed."""
+
+    site_id: int = column(Integer, primary_key=True, autoincrement=False)
+    id: int = column(BigInteger, primary_key=True, autoincrement=False)  # As in `urls`.
+    url: str = column(Text)
+    reason: str = column(String(32))
+    page_id: int = column(BigInteger)  # The first page to have it.
+
+
+unfollowed = table("unfollowed", UnfollowedRow)
+
+
 class ShowingRow(TableRow):
     """An image in the main content of a page that has a document."""
 

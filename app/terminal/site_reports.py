@@ -8,10 +8,18 @@ from rich.table import Table
 
 from hushfind.app.terminal.output import counted, text
 from hushfind.app.terminal.reports import held_back, state
-from hushfind.wire.sites import Site, SiteReport, Why
+from hushfind.wire.sites import Reason, Site, SiteReport, Why
 
 EXAMPLES_SHOWN = 3
 LINKS_SHOWN = 20
+OUTCOMES = {
+    "read": "read",
+    "partial": "read in part",
+    "pending": "to fetch",
+    "skipped": "skipped",
+    "failed": "failed",
+    "unfollowed": "not followed",
+}
 
 Line = tuple[str, str]
 """Text and its style. It is left to the terminal to wrap, so that a URL can be copied whole."""
@@ -79,16 +87,21 @@ def explanation(why: Why) -> Iterator[Line]:
 
 
 def report(found: SiteReport, whole: bool = False) -> Iterator[Line]:
-    """Yield a site's health, caps, failures and broken links."""
+    """Yield a site's health, what was not read and why, and its broken links."""
     site = found.site
     yield f"{site.label} (site {site.id}): {state(site)}", "bold"
     checked = f"Last answered {_time(site.checked)}." if site.checked else "No answer yet."
     yield f"{counted(site.documents, 'document')}. {'' if site.kind == 'import' else checked}", ""
+    if site.kind != "import":
+        counts = _outcomes((name, n) for name, n in found.coverage if name != "found")
+        yield f"Found {found.coverage.found:,}{counts and ': '}{counts}.", ""
     if site.problem:
         yield site.problem, "red"
     yield from _section("Held back", ((f"  {line}", "yellow") for line in held_back(site)))
     yield from _section("Left out by a limit", ((f"  {hint}", "yellow") for hint in site.hints))
-    yield from _section("Failed or skipped", _reasons(found, None if whole else EXAMPLES_SHOWN))
+    for title in ("Read in part", "Not read", "Links not followed"):
+        reasons = [each for each in found.reasons if _heading(each) == title]
+        yield from _section(title, _reasons(reasons, None if whole else EXAMPLES_SHOWN))
     yield from _section("Broken links", _broken_links(found, whole))
 
 
@@ -97,14 +110,24 @@ def _section(title: str, content: Iterable[Line]) -> list[Line]:
     return [("", ""), (title, "dim"), *lines] if lines else []
 
 
-def _reasons(found: SiteReport, most: int | None) -> Iterator[Line]:
-    for reason in found.reasons:
-        yield f"  {reason.reason}: {counted(reason.count, 'URL')}", ""
+def _outcomes(counts: Iterable[tuple[str, int]]) -> str:
+    return ", ".join(f"{count:,} {OUTCOMES[name]}" for name, count in counts if count)
+
+
+def _heading(reason: Reason) -> str:
+    if "unfollowed" in reason.outcomes:
+        return "Links not followed"
+    return "Read in part" if reason.outcomes.keys() - {"pending"} == {"partial"} else "Not read"
+
+
+def _reasons(reasons: list[Reason], most: int | None) -> Iterator[Line]:
+    for reason in reasons:
+        yield f"  {reason.reason}: {_outcomes(reason.outcomes.items())}", ""
         detail, shown = None, sorted(reason.examples, key=lambda e: (e.detail, e.url))[:most]
         for example in shown:
             if example.detail != detail:
                 yield f"    {(detail := example.detail)}", "dim"
-            yield f"      {example.url}", "cyan"
+            yield f"      {example.path or example.url}", "cyan"
         if most and reason.count > len(shown):
             yield f"      and {reason.count - len(shown):,} more, which --all lists", "dim"
 

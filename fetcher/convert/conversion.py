@@ -62,6 +62,8 @@ class Conversion:
     redirect: str | None = None
     canonical: str | None = None
     links: list[str] = field(default_factory=list)
+    nofollow: list[str] = field(default_factory=list)
+    """The links that are marked so."""
     feeds: list[str] = field(default_factory=list)
     directives: list[str] = field(default_factory=list)
     """What it asks of crawlers, in the syntax of `X-Robots-Tag`."""

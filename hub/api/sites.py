@@ -1,16 +1,23 @@
 """Adding, changing and removing sites, and the reports that explain their crawls."""
 
-from pydantic import Field
+from collections.abc import AsyncIterator
 
+from pydantic import Field
+from starlette.responses import Response, StreamingResponse
+
+from hushfind import spreadsheet
 from hushfind.hub.api.endpoints import Endpoints
 from hushfind.hub.hub import Hub
+from hushfind.hub.monitoring import coverage
 from hushfind.hub.monitoring import site_report as reports
 from hushfind.hub.monitoring.why import explain
 from hushfind.wire import Request, shaped
+from hushfind.wire.coverage import FoundUrls
 from hushfind.wire.site_options import NewSite, Preview, SiteOptions
-from hushfind.wire.sites import Site, SiteReport, Sites, Troubles, Why
+from hushfind.wire.sites import Site, SiteReport, Sites, Why
 
 MAX_URL_ID = 2**63 - 1
+URLS_AT_ONCE = 1000
 
 endpoints = Endpoints()
 
@@ -21,13 +28,20 @@ class WhyQuery(Request):
     url: str = Field(min_length=1, max_length=4096)
 
 
-class ReasonQuery(Request):
-    """A page of the URLs that have one reason."""
+class UrlsQuery(Request):
+    """A page of a site's URLs."""
 
-    reason: str = Field(min_length=1, max_length=32)
-    """As the site's report gives it."""
+    reason: str | None = Field(default=None, min_length=1, max_length=32)
+    """Only those with this reason, as the site's report gives it."""
     after: str = shaped(r"^[0-9]{1,19}$", "Give the `next` of the page before.", default="0")
-    limit: int = Field(default=1000, ge=1, le=1000)
+    limit: int = Field(default=URLS_AT_ONCE, ge=1, le=URLS_AT_ONCE)
+
+
+class CoverageQuery(Request):
+    """Which sites."""
+
+    site: int = Field(default=0, ge=0, lt=10**9)
+    """One site's id. All by default."""
 
 
 @endpoints.add("GET /sites", "admin")
@@ -90,16 +104,36 @@ async def recrawl_site(hub: Hub, site_id: int) -> Site:
 
 @endpoints.add("GET /sites/{site_id}/report", "admin")
 async def site_report(hub: Hub, site_id: int) -> SiteReport:
-    """Give a site's health, its failures by reason, and its broken links."""
-    return await hub.database.read(reports.site_report, await hub.sites.get(site_id))
+    """Give a site's health, what was read and what was not, and its broken links."""
+    return await hub.database.read(reports.site_report, await hub.sites.get(site_id), hub.clock())
 
 
 @endpoints.add("GET /sites/{site_id}/urls", "admin")
-async def site_urls(hub: Hub, site_id: int, query: ReasonQuery) -> Troubles:
-    """List all of a site's URLs that failed or were left out for one reason."""
-    await hub.sites.require(site_id)
-    after = min(int(query.after), MAX_URL_ID)
-    return await hub.database.read(reports.with_reason, site_id, query.reason, after, query.limit)
+async def site_urls(hub: Hub, site_id: int, query: UrlsQuery) -> FoundUrls:
+    """List all of a site's URLs or files, each with what became of it."""
+    site, after = await hub.sites.require(site_id), min(int(query.after), MAX_URL_ID)
+    return await hub.database.read(
+        coverage.page, site, query.reason, after, query.limit, hub.clock()
+    )
+
+
+@endpoints.add("GET /coverage.csv", "admin")
+async def coverage_table(hub: Hub, query: CoverageQuery) -> Response:
+    """Download every URL or file that was found, with what became of it, for a spreadsheet."""
+    ids = [query.site] if query.site else [site.id for site in await hub.sites.all()]
+    sites = [await hub.sites.require(key) for key in ids]
+
+    async def lines() -> AsyncIterator[str]:
+        yield spreadsheet.header(coverage.CSV_HEADER)
+        for site in sites:
+            after: str | None = "0"
+            while after is not None:
+                page = await site_urls(hub, site.id, UrlsQuery(after=after))
+                yield coverage.csv_lines(site.label, page.urls)
+                after = page.next
+
+    headers = {"content-disposition": 'attachment; filename="coverage.csv"'}
+    return StreamingResponse(lines(), headers=headers, media_type="text/csv")
 
 
 @endpoints.add("GET /why", "admin")

@@ -150,7 +150,7 @@ class Ingester:
             return
         if (version or report.unchanged) and now - site.checked_at > CHECKED_PRECISION_SECONDS:
             change(connection, sites, site.id, checked_at=now)
-        if url.role == "page" and (version or report.links):
+        if url.role == "page" and (version or report.links or report.nofollow):
             url = visits.follow_links(connection, site, url, report, version, now)
         if url.role == "image":
             images.take(connection, self._doc_store, url, report, version, now)

@@ -38,6 +38,7 @@ from hushfind.sql.tables import (
     leases,
     links,
     purged,
+    unfollowed,
     urls,
     versions,
 )
@@ -164,6 +165,7 @@ def _shut_out(connection: Connection, doc_store: DocumentStore, url: str) -> Pur
             blank = {"link_text": None, **url_queue.NOT_HELD, **url_queue.UNCONDITIONAL}
             url_queue.settle(connection, known, State.SKIPPED, PURGED, **blank)
         connection.execute(delete(leases).filter_by(url_id=each))
+        connection.execute(delete(unfollowed).filter_by(page_id=each))
         for table in (links, doubts):
             drop(connection, table, each)
     images.hide(connection, doc_store, key)

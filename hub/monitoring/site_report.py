@@ -1,17 +1,17 @@
-"""One site's failures by reason, and its broken links with the pages that hold them."""
+"""One site's coverage by reason, and its broken links with the pages that hold them."""
 
 from collections import defaultdict
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, select
 
 from hushfind.hub.crawl.frontier.url_queue import State
 from hushfind.hub.crawl.ownership import sites_on
-from hushfind.hub.crawl.sites.progress import NO_SITEMAP, trouble
 from hushfind.hub.links.outlinks import unpack
-from hushfind.hub.storage.database import fetch_all
-from hushfind.sql.tables import UrlRow, links, urls
+from hushfind.hub.monitoring import coverage
+from hushfind.hub.storage.database import fetch_all, one
+from hushfind.sql.tables import UrlRow, links, sites, urls
 from hushfind.urls import origin
-from hushfind.wire.sites import BrokenLink, Reason, Site, SiteReport, Troubles
+from hushfind.wire.sites import BrokenLink, Reason, Site, SiteReport
 
 EXAMPLES = 5
 MAX_BROKEN = 1000
@@ -19,34 +19,23 @@ MAX_PAGES = 100
 BROKEN = ["http-400", "http-404", "http-410", "http-500", "soft-404"]
 BROKEN += ["redirect-loop", "bad-redirect"]
 
-_REPORTED = select(urls).where(
-    (urls.c.role != "image") | (urls.c.state == State.CAPPED), urls.c.reason != NO_SITEMAP
-)
 
-
-def site_report(connection: Connection, site: Site) -> SiteReport:
+def site_report(connection: Connection, site: Site, now: float) -> SiteReport:
     """Return the report."""
-    counts = _REPORTED.filter_by(site_id=site.id).with_only_columns(urls.c.reason, func.count())
+    row = one(connection, sites, site.id)
+    totals, by_reason = coverage.count(connection, row, now)
     reasons = [
         Reason(
             reason=reason,
-            count=count,
-            examples=with_reason(connection, site.id, reason, 0, EXAMPLES).urls,
+            count=outcomes.total(),
+            outcomes=dict(outcomes.most_common()),
+            examples=coverage.page(connection, row, reason, 0, EXAMPLES, now).urls,
         )
-        for reason, count in connection.execute(counts.group_by(urls.c.reason)).all()
+        for reason, outcomes in by_reason.items()
     ]
-    reasons.sort(key=lambda each: -each.count)
-    return SiteReport(site=site, reasons=reasons, broken_links=_broken_links(connection, site))
-
-
-def with_reason(
-    connection: Connection, site_id: int, reason: str, after: int, limit: int
-) -> Troubles:
-    """Return a page of the URLs that a site's report counts under one reason."""
-    query = _REPORTED.filter_by(site_id=site_id, reason=reason).where(urls.c.id > after)
-    rows = fetch_all(connection, query.order_by(urls.c.id).limit(limit + 1), UrlRow)
-    following = str(rows[limit - 1].id) if len(rows) > limit else None
-    return Troubles(urls=list(map(trouble, rows[:limit])), next=following)
+    reasons.sort(key=lambda each: (-each.count, each.reason))
+    broken = _broken_links(connection, site)
+    return SiteReport(site=site, coverage=totals, reasons=reasons, broken_links=broken)
 
 
 def _broken_links(connection: Connection, site: Site) -> list[BrokenLink]:

@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Literal
 
 from hushfind.wire import Model
+from hushfind.wire.coverage import Coverage, FoundUrl, Outcome
 from hushfind.wire.site_options import NewSite as NewSite
 from hushfind.wire.site_options import SiteOptions as SiteOptions
 from hushfind.wire.work import Render
@@ -109,20 +110,14 @@ class Trouble(Model):
     detail: str
 
 
-class Troubles(Model):
-    """A page of a site's URLs that have one reason."""
-
-    urls: list[Trouble]
-    next: str | None
-    """The `after` of the next page, if there is one."""
-
-
 class Reason(Model):
-    """The URLs of a site that gave no document for one reason."""
+    """The URLs of a site that were not read, or not wholly, for one reason."""
 
     reason: str
     count: int
-    examples: list[Trouble]
+    outcomes: dict[Outcome, int]
+    """How many of them have each outcome."""
+    examples: list[FoundUrl]
     """Up to five. The site's `urls` route lists them all."""
 
 
@@ -139,9 +134,10 @@ class BrokenLink(Model):
 
 
 class SiteReport(Model):
-    """What went wrong on one site."""
+    """What was found on one site, and what was not read."""
 
     site: Site
+    coverage: Coverage
     reasons: list[Reason]
     broken_links: list[BrokenLink]
     """The first thousand."""

@@ -180,6 +180,8 @@ class Report(Request):
     canonical: Url | None = None
     links: list[Url] = Field(default=[], max_length=MAX_LINKS)
     """Absolute, without fragments or repeats, and without those marked `nofollow`."""
+    nofollow: list[Url] = Field(default=[], max_length=MAX_LINKS)
+    """The links that are so marked, or all if the page is. They are only reported."""
     link_texts: dict[Url, Annotated[str, Field(max_length=200)]] = Field(
         default={}, max_length=MAX_LINKS
     )

@@ -36,6 +36,14 @@ export function read(path, patienceSeconds = 60) {
 }
 
 /**
+ * @param {string} path Of a route that gives CSV.
+ * @returns {Promise<Blob>}
+ */
+export function download(path) {
+  return ask("GET", path, undefined);
+}
+
+/**
  * Waits as long as it takes, since a check or a removal goes on whether or not anyone waits.
  * @param {"POST" | "PATCH" | "DELETE"} method
  * @param {string} path
@@ -90,7 +98,8 @@ export async function ask(method, path, body, ...deadline) {
       signal,
     });
     // A proxy in front of a stopped hub answers with a page of its own, which fails here.
-    answer = response.status === 204 ? null : await response.json();
+    const isFile = response.headers.get("Content-Type")?.startsWith("text/csv");
+    answer = response.status === 204 ? null : await (isFile ? response.blob() : response.json());
   } catch {
     throw new HubError(labels.away);
   } finally {

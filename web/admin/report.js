@@ -1,12 +1,13 @@
-/** @file One site's failures and broken links. All of it was crawled, so it stays text. */
+/** @file One site's coverage and broken links. All of it was crawled, so it stays text. */
 
 import { outwardLink, readable } from "../page/common/crawled.js";
-import { element, show } from "../page/common/dom.js";
+import { element, saveFile, show } from "../page/common/dom.js";
+import { number } from "../page/common/wording.js";
 import { dialog } from "./controls.js";
-import { attempt, read } from "./hub.js";
+import { attempt, download, read } from "./hub.js";
 import * as wording from "./wording.js";
 
-/** @import { BrokenLink, Reason, Site, SiteReport, Trouble } from "./wire.js" */
+/** @import { BrokenLink, Counts, FoundUrl, Reason, Site, SiteReport } from "./wire.js" */
 
 const { labels } = wording;
 const LISTED_AT_ONCE = 500;
@@ -14,20 +15,81 @@ const LISTED_AT_ONCE = 500;
 /** @param {Site} site */
 export async function openReport({ id }) {
   /** @type {SiteReport} */
-  const { site, reasons: failures, broken_links: broken } = await read(`sites/${id}/report`);
+  const { site, coverage, reasons, broken_links: broken } = await read(`sites/${id}/report`);
   show("report-title", site.label);
   show(
     "report",
     element("p", {}, wording.lastAnswered(site)),
     site.problem && element("p", { class: "problem" }, wording.withFields(site.problem)),
+    totals(coverage),
+    exports(id, coverage),
     ...heldBack(site),
-    element("h3", {}, labels.failures),
-    ...failures.map((reason) => reasonItem(id, reason)),
-    !failures.length && element("p", {}, labels.noFailures),
+    ...[labels.readInPart, labels.notRead, labels.notFollowed].flatMap((title) => {
+      const own = reasons.filter((reason) => heading(reason) === title);
+      return own.length ? [element("h3", {}, title), ...own.map((r) => reasonItem(id, r))] : [];
+    }),
     element("h3", {}, labels.brokenLinks),
     ...(broken.length ? broken.map(brokenItem) : [element("p", {}, labels.noBrokenLinks)]),
   );
   dialog("report-dialog").showModal();
+}
+
+/** @param {Counts} coverage */
+function totals(coverage) {
+  const pairs = Object.entries(wording.outcomes).map(([name, words]) => {
+    const count = number(coverage[/** @type {keyof Counts} */ (name)] ?? 0);
+    return element("div", {}, element("dt", {}, words), element("dd", {}, count));
+  });
+  return element("dl", { class: "coverage" }, ...pairs);
+}
+
+/**
+ * Returns the buttons that save everything that was found.
+ * @param {number} siteId
+ * @param {Counts} coverage
+ */
+function exports(siteId, coverage) {
+  const problem = element("p", { class: "problem", role: "alert" });
+  const asJson = async () => {
+    /** @type {FoundUrl[]} */
+    const urls = [];
+    for (let after = "0"; after; ) {
+      const page = await read(`sites/${siteId}/urls?after=${after}`);
+      urls.push(...page.urls);
+      after = page.next;
+    }
+    return new Blob([JSON.stringify({ coverage, urls }, null, 2)], { type: "application/json" });
+  };
+  /**
+   * @param {string} label
+   * @param {string} name
+   * @param {() => Promise<Blob>} make
+   */
+  const button = (label, name, make) => {
+    const made = element("button", { class: "pill" }, label);
+    made.onclick = async () => {
+      if (made.ariaBusy) return;
+      made.ariaBusy = "true";
+      problem.textContent = "";
+      const save = async () => saveFile(await make(), name);
+      await attempt(save, (message) => (problem.textContent = message));
+      made.ariaBusy = null;
+    };
+    return made;
+  };
+  return element(
+    "div",
+    { class: "exports" },
+    button(labels.exportCsv, "coverage.csv", () => download(`coverage.csv?site=${siteId}`)),
+    button(labels.exportJson, "coverage.json", asJson),
+    problem,
+  );
+}
+
+/** @param {Reason} reason */
+function heading({ outcomes: { partial, skipped, failed, unfollowed } }) {
+  if (unfollowed) return labels.notFollowed;
+  return partial && !skipped && !failed ? labels.readInPart : labels.notRead;
 }
 
 /** @param {Site} site */
@@ -43,10 +105,10 @@ function heldBack({ doubted, doubts }) {
  * @param {number} siteId
  * @param {Reason} reason
  */
-function reasonItem(siteId, { reason, count, examples }) {
+function reasonItem(siteId, { reason, count, outcomes, examples }) {
   const isWhole = examples.length === count;
-  const note = wording.counted(count, "URL");
-  const item = folded(reason, note, isWhole ? troubleItems(examples) : []);
+  const note = wording.outcomeCounts(outcomes);
+  const item = folded(reason, note, isWhole ? urlItems(examples) : []);
   if (isWhole) return item;
   const list = /** @type {HTMLElement} */ (item.querySelector("ul"));
   const problem = element("p", { class: "problem", role: "alert" });
@@ -54,9 +116,9 @@ function reasonItem(siteId, { reason, count, examples }) {
   let after = "0";
   const load = async () => {
     const query = new URLSearchParams({ reason, after, limit: String(LISTED_AT_ONCE) });
-    /** @type {{ urls: Trouble[], next: ?string }} */
+    /** @type {{ urls: FoundUrl[], next: ?string }} */
     const page = await read(`sites/${siteId}/urls?${query}`);
-    list.append(...troubleItems(page.urls));
+    list.append(...urlItems(page.urls));
     after = page.next ?? "";
   };
   const showMore = async () => {
@@ -73,13 +135,14 @@ function reasonItem(siteId, { reason, count, examples }) {
   return item;
 }
 
-/** @param {Trouble[]} troubles */
-function troubleItems(troubles) {
-  return troubles
+/** @param {FoundUrl[]} found */
+function urlItems(found) {
+  return found
     .sort((a, b) => a.url.localeCompare(b.url, undefined, { numeric: true }))
-    .map(({ url, detail }) =>
-      element("li", {}, link(url), element("small", {}, wording.withFields(detail))),
-    );
+    .map(({ url, detail, linked_from: page }) => {
+      const source = page && element("small", {}, labels.linkedFrom, readable(page));
+      return element("li", {}, link(url), element("small", {}, wording.withFields(detail)), source);
+    });
 }
 
 /** @param {BrokenLink} broken */

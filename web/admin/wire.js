@@ -22,7 +22,8 @@
  * @property {Progress} urls
  * @property {?string} problem
  */
-/** @typedef {{ url: string, state: string, reason: string, detail: string }} Trouble */
+/** @typedef {"read" | "partial" | "pending" | "skipped" | "failed" | "unfollowed"} Outcome */
+/** @typedef {{ url: string, detail: string, linked_from: ?string }} FoundUrl */
 /**
  * @typedef {object} Status
  * @property {Site[]} sites
@@ -35,9 +36,13 @@
  * @property {("ocr" | "browser" | "folder")[]} lacking
  * @property {?string} problem
  */
-/** @typedef {{ reason: string, count: number, examples: Trouble[] }} Reason */
+/** @typedef {{ reason: string, count: number, outcomes: Counts, examples: FoundUrl[] }} Reason */
+/** @typedef {Partial<Record<Outcome | "found", number>>} Counts */
 /** @typedef {{ url: string, leads_to: ?string, reason: string, pages: string[] }} BrokenLink */
-/** @typedef {{ site: Site, reasons: Reason[], broken_links: BrokenLink[] }} SiteReport */
+/**
+ * @typedef {{ site: Site, coverage: Counts, reasons: Reason[], broken_links: BrokenLink[] }}
+ *   SiteReport
+ */
 /**
  * @typedef {{ url: string, explanation: string, depth: ?number } &
  *   Record<"fetched" | "next_fetch" | "withdrawn", ?string>} Why

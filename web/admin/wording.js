@@ -72,8 +72,11 @@ export const labels = {
   edit: "Edit",
   remove: "Remove",
   notPem: "This holds no certificate. Paste text that has BEGIN CERTIFICATE.",
-  failures: "Failed or skipped",
-  noFailures: "Nothing has failed or been skipped.",
+  readInPart: "Read in part",
+  notRead: "Not read",
+  notFollowed: "Links not followed",
+  exportCsv: "Export as CSV",
+  exportJson: "Export as JSON",
   brokenLinks: "Broken links",
   noBrokenLinks: "None has been found.",
   linkedFrom: "Linked from ",
@@ -94,6 +97,25 @@ export const states = {
   blocked: "Blocked",
   unhealthy: "Unhealthy",
 };
+
+export const outcomes = {
+  found: "Found",
+  read: "Read",
+  partial: "Read in part",
+  pending: "To fetch",
+  skipped: "Skipped",
+  failed: "Failed",
+  unfollowed: "Not followed",
+};
+
+/** @param {import("./wire.js").Counts} counts */
+export const outcomeCounts = (counts) =>
+  Object.entries(outcomes)
+    .flatMap(([name, words]) => {
+      const count = counts[/** @type {keyof typeof outcomes} */ (name)];
+      return count ? [`${number(count)} ${words.toLowerCase()}`] : [];
+    })
+    .join(", ");
 
 export const workerColumns = ["Name", "Last seen", "Release", "Leases", "Reports"];
 

@@ -38,6 +38,7 @@ class Links:
     """The URLs that a page's links and frames lead to, each once."""
 
     urls: list[str] = field(default_factory=list)
+    nofollow: list[str] = field(default_factory=list)
     anchors: dict[str, list[str]] = field(default_factory=dict)
     """A few anchor texts for each URL. Links with a fragment count only if it has no other."""
     file_texts: dict[str, str] = field(default_factory=dict)
@@ -93,9 +94,10 @@ def followed_links(tree: LexborHTMLParser, targets: LinkTargets) -> Links:
         attributes = node.attributes
         reference = attributes.get("href") or attributes.get("src") or ""
         before, hash_sign, fragment = reference.partition("#")
-        if not before or "nofollow" in (attributes.get("rel") or "").lower():
+        if not (before and (url := targets.page(before + hash_sign))):
             continue
-        if not (url := targets.page(before + hash_sign)):
+        if "nofollow" in (attributes.get("rel") or "").lower():
+            found.nofollow.append(url)
             continue
         found.urls.append(url)
         texts = (to_parts if fragment else found.anchors).setdefault(url, [])

@@ -80,6 +80,7 @@ def _convert(markup: str, source: SourceFile) -> Conversion:
         document,
         canonical=related.canonical,
         links=list(dict.fromkeys(links.urls + related.pages)),
+        nofollow=links.nofollow,
         link_texts=links.file_texts,
         anchors=links.anchors,
         images=[each.model_copy(update=context) for each in images],

@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from hushfind.hub.crawl import scope
 from hushfind.hub.crawl.frontier import admission, url_queue
 from hushfind.hub.crawl.frontier.traps import Traps
-from hushfind.hub.crawl.ingest import aliases
+from hushfind.hub.crawl.ingest import aliases, unfollowed_links
 from hushfind.hub.crawl.ownership import sites_on
 from hushfind.hub.crawl.scope import Scope
 from hushfind.hub.crawl.url_keys import url_id
@@ -60,6 +60,7 @@ def follow_links(
         connection, site, fresh, depth, trapped.__contains__, barren=barren, baseline=page.baseline
     )
     _offer_the_rest(connection, site, page, report)
+    unfollowed_links.record(connection, site, page, report)
     return len(fresh)
 
 

@@ -91,8 +91,14 @@ def moment(seconds: float) -> Any:
 def trouble(row: UrlRow) -> Trouble:
     """Describe a URL that has a reason."""
     reason = row.reason or ""
-    detail = row.detail or _CAPS[reason]
-    return Trouble(url=row.url, site=row.site_id, state=row.state, reason=reason, detail=detail)
+    return Trouble(
+        url=row.url, site=row.site_id, state=row.state, reason=reason, detail=detail(row)
+    )
+
+
+def detail(row: UrlRow) -> str:
+    """Return the cause and the remedy, if a URL has a reason."""
+    return row.detail or _CAPS.get(row.reason or "", "")
 
 
 def troubles(connection: Connection) -> list[Trouble]:

@@ -33,6 +33,7 @@ from hushfind.sql.tables import (
     outages,
     showings,
     sites,
+    unfollowed,
     urls,
     versions,
 )
@@ -92,9 +93,9 @@ class Sites:
         """Say what `change` would remove, or refuse what it would."""
         return await self._dry_run(lambda connection: self._change(connection, site_id, given))
 
-    async def require(self, site_id: int) -> None:
-        """Raise `NotFoundError` unless there is such a site."""
-        await self._database.read(_require, site_id)
+    async def require(self, site_id: int) -> SiteRow:
+        """Return a site's row, or raise `NotFoundError`."""
+        return await self._database.read(_require, site_id)
 
     async def recrawl(self, site_id: int) -> Site:
         """Make every URL of a site due now, and its robots.txt too."""
@@ -253,7 +254,7 @@ def _remove(connection: Connection, site_id: int) -> None:
     connection.execute(own_versions.where(versions.c.document_id.not_in(of_site)))
     if connection.execute(delete(versions).where(versions.c.document_id.in_(of_site))).rowcount:
         editions.forget(connection)
-    for table in (documents, urls, links, showings, doubts, outages, leases):
+    for table in (documents, urls, links, unfollowed, showings, doubts, outages, leases):
         connection.execute(delete(table).filter_by(site_id=site_id))
     drop(connection, sites, site_id)
     hosts.forget_unused(connection)

@@ -50,6 +50,7 @@ def upgrade() -> None:
     _split_columns()
     _add_for_structure()
     _add_for_labels()
+    _add_for_coverage()
     for statement in _MOVES:
         op.execute(statement)
     _split_held()
@@ -95,6 +96,18 @@ def _add_for_labels() -> None:
     op.create_index("changes_by_time", "changes", ["seen_at"])
     if op.get_bind().dialect.name == "mysql":  # SQLite's text has no limit.
         op.alter_column("changes", "summary", type_=MEDIUMTEXT(), existing_nullable=False)
+
+
+def _add_for_coverage() -> None:
+    op.create_table(
+        "unfollowed",
+        sa.Column("site_id", sa.Integer, primary_key=True, autoincrement=False),
+        sa.Column("id", sa.BigInteger, primary_key=True, autoincrement=False),
+        sa.Column("url", sa.Text, nullable=False),
+        sa.Column("reason", sa.String(32), nullable=False),
+        sa.Column("page_id", sa.BigInteger, nullable=False),
+        mysql_charset="utf8mb4",
+    )
 
 
 def _copy_from_summaries() -> None:

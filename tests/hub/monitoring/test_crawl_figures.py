@@ -13,7 +13,7 @@ async def overview_with_a_worker(hub):
 
 
 async def report_of(web):
-    return await web.hub.database.read(site_report.site_report, await web.site())
+    return await web.hub.database.read(site_report.site_report, await web.site(), web.clock.now)
 
 
 async def test_revisits_that_are_due_are_counted_with_the_time_left(web_on_both):

@@ -289,6 +289,13 @@ async def test_a_narrower_scope_is_confirmed_then_listed_and_explained(up, site,
     await press(page, "Report Otters")
     await page.locator("#report summary", has_text="excluded").click()
     await expect(page.locator("#report li a")).to_have_count(7)
+    found = int(await page.locator(".coverage dd").first.inner_text())
+    saved = {}
+    for form in ("CSV", "JSON"):
+        async with page.expect_download() as saving:
+            await press(page, f"Export as {form}")
+        saved[form] = (await (await saving.value).path()).read_text()
+    assert len(saved["CSV"].splitlines()) - 1 == len(json.loads(saved["JSON"])["urls"]) == found
     await press(page, "Close")
 
     await page.get_by_label("Its address").fill(site.url("/news/a"))

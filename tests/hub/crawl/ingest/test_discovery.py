@@ -108,7 +108,7 @@ async def test_the_report_groups_failures_and_names_the_pages_with_broken_links(
         "/moved": redirect("/dead"),
     }
     await web.start()
-    report = await web.hub.database.read(site_report, await web.site())
+    report = await web.hub.database.read(site_report, await web.site(), web.clock.now)
     assert [(each.url, each.pages) for each in report.broken_links] == [
         (absolute("/dead"), [absolute("/")]),
         (absolute("/moved"), [absolute("/a")]),

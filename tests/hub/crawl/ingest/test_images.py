@@ -61,7 +61,7 @@ async def test_images_wait_behind_pages_and_are_neither_documents_nor_news_nor_t
     assert requested.index("/page") < requested.index("/a.jpg")
     assert not web.times("/private/b.jpg") and not web.times("https://other.example/c.jpg")
     assert await found(hub, "otter") == await hub.database.rows(select(changes)) == []
-    report = await hub.database.read(site_report, await web.site())
+    report = await hub.database.read(site_report, await web.site(), web.clock.now)
     assert (report.site.documents, report.site.images_found) == (2, 3)
     assert (report.site.urls.failed, report.broken_links, (await hub.status()).troubles) == (
         0,

@@ -4,8 +4,8 @@ import pytest
 from sqlalchemy import select
 
 from hushfind.errors import InputError
+from hushfind.hub.api.sites import UrlsQuery, site_urls
 from hushfind.hub.documents.store import find
-from hushfind.hub.monitoring import site_report
 from hushfind.sql.tables import changes, versions
 from hushfind.wire import checked
 from hushfind.wire.documents import PushedDocument
@@ -25,8 +25,7 @@ async def withdrawn(web, path):
 
 
 async def listed(web, reason, site_id=None):
-    read = web.hub.database.read
-    found = await read(site_report.with_reason, site_id or web.site_id, reason, 0, 100)
+    found = await site_urls(web.hub, site_id or web.site_id, UrlsQuery(reason=reason))
     return {each.url.removeprefix(ORIGIN) for each in found.urls}
 
 

@@ -29,6 +29,13 @@ _BREAK = "\u2027"
 _INVISIBLE = regex.compile(r"\p{Default_Ignorable_Code_Point}")
 # NFKC would glue these to the word before them.
 _SIGNS = regex.compile(r"[™℠]|(?<=\p{L}{3})[¹²³⁰⁴-⁹]+")
+# A footnote mark gives no term. What is raised in `m²`, `1ᵉʳ` and `²³⁵U` is part of a word.
+_RAISED_LETTERS = "ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ"
+_RAISED = f"¹²³⁰⁴-⁹⁻⁽⁾{_RAISED_LETTERS}"
+_NOTE_MARK = regex.compile(
+    rf"[{_RAISED}](?<![\p{{L}}\p{{M}}{_RAISED}].|[0-9][{_RAISED_LETTERS}])"
+    rf"[{_RAISED}]*(?![\p{{L}}{_RAISED}])"
+)
 _ACCENTS = regex.compile(r"(?<=[\p{Script=Latin}\p{Script=Greek}])\p{Mn}+")
 _PLAIN = str.maketrans(
     {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "ς": "σ", "ʼ": "'"}
@@ -75,6 +82,7 @@ def fold(text: str) -> str:
     """Return the text as it is compared: normalised, lower case, no Latin or Greek accents."""
     if text.isascii():
         return text.lower()
+    text = _NOTE_MARK.sub(lambda mark: " " * len(mark[0]), text)
     decomposed = unicodedata.normalize("NFD", normalise(text).lower())
     return unicodedata.normalize("NFC", _ACCENTS.sub("", decomposed)).translate(_PLAIN)
 

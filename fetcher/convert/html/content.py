@@ -13,7 +13,8 @@ from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
-from hushfind.fetcher.convert.html.elements import Elements, ancestors
+from hushfind.fetcher.convert.html.elements import Elements, ancestors, elements_before
+from hushfind.fetcher.convert.html.headings import LEVELS
 
 UNREADABLE = frozenset(
     {"script", "style", "noscript", "template", "svg", "iframe", "noframes", "noembed", "title"}
@@ -52,7 +53,12 @@ CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 LINKED_HEADINGS = ":is(h1, h2, h3, h4) a[href], a[href] :is(h1, h2, h3, h4)"
 MAYBE_HIDDEN = "[hidden], [style]"
 HIDING_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+STATUS_NAME = re.compile(
+    r"error|success|alert|status|message|loading|loader|spinner|toast|valid|thank|cookie|consent", re.I
+)
+OPENERS = "h1, h2, h3, h4, h5, h6, dt, a, button, label, summary, [onclick], [aria-expanded]"
 
+MIN_SENTENCE_BYTES = 20
 MIN_ARTICLE_BYTES = 500
 MAX_NOTICE_BYTES = 200
 ARTICLE_SHARE = 0.6
@@ -145,8 +151,11 @@ def _named_clutter(
 
 
 def _is_declared_clutter(node: LexborNode, within_main: bool) -> bool:
-    if node.tag in ("nav", "dialog") or node.attrs.get("role") in CLUTTER_ROLES:
+    if node.tag == "nav" or node.attrs.get("role") in CLUTTER_ROLES:
         return True
+    if node.tag == "dialog":
+        is_asking = node.css_first("input, select") is not None and _is_small_form(node)
+        return is_asking or _is_status(node) or "cookie" in node.text().lower()
     if node.tag in ("header", "footer"):
         # In an article these hold its title or its notes, and a page's header may hold its title.
         return not (within_main or node.css_first("h1") or _is_in_article(node))
@@ -159,9 +168,17 @@ def _is_hidden_notice(node: LexborNode) -> bool:
     hidden = "hidden" in attributes or HIDING_STYLE.search(attributes.get("style") or "")
     is_panel = attributes.get("hidden") == "until-found" or attributes.keys() & {"id", "role"}
     is_page = node.tag in ("body", "main")
-    return (
-        bool(hidden) and not (is_panel or is_page) and _text_bytes(node.text()) < MAX_NOTICE_BYTES
-    )
+    if not hidden or is_panel or is_page or (size := _text_bytes(node.text())) >= MAX_NOTICE_BYTES:
+        return False
+    before = next(elements_before(node), None)
+    if before and before.tag in LEVELS:
+        return False
+    is_opened = before and before.css_first(OPENERS) and before.tag != "p"
+    return _is_status(node) or not (is_opened or size >= MIN_SENTENCE_BYTES)
+
+
+def _is_status(node: LexborNode) -> bool:
+    return bool(STATUS_NAME.search(f"{node.attrs.sget('class')} {node.id or ''}"))
 
 
 class _Name(Enum):

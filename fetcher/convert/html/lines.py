@@ -10,6 +10,7 @@ import regex
 
 from hushfind.fetcher.convert.conversion import MAX_HEADING_LENGTH, join_lines
 from hushfind.fetcher.convert.html.tables import Cell, Row
+from hushfind.fetcher.convert.superscripts import CONTEXT_LENGTH, superscript
 from hushfind.wire.documents import Heading, ItemList, MergedCell, Table
 
 NEXT_CELL = "\0"
@@ -76,6 +77,7 @@ class Lines:
         self._lists: list[_OpenList] = []
         self._rows: list[tuple[Row, int]] = []  # Of the open table, each with its line.
         self._column: int | None = None  # Not None within a row.
+        self._raised_from: int | None = None  # The first piece of an open superscript.
 
     def fields(self) -> Fields:
         """Return the fields of a `Document` that hold its text and structure."""
@@ -126,6 +128,7 @@ class Lines:
         if self._has_text:
             self._keep_line()
         self._pieces.clear()
+        self._raised_from = None
 
     def heading(self, level_and_anchor: tuple[int, str | None] | None) -> None:
         """Start a heading, or end one. Only its first line counts."""
@@ -155,6 +158,19 @@ class Lines:
         self.link(text_and_target)
         if self._has_text:
             self._place_links(len(self.lines))
+
+    def start_superscript(self, _: None) -> None:
+        self._raised_from = len(self._pieces)
+
+    def end_superscript(self, is_note: bool) -> None:
+        """Rewrite the raised pieces as one. The others stay, empty, since they are counted."""
+        pieces, start, self._raised_from = self._pieces, self._raised_from, None
+        if start is None or not (raised := "".join(pieces[start:])).strip():
+            return
+        before = "".join(pieces[max(start - CONTEXT_LENGTH, 0) : start]).rpartition(NEXT_CELL)[2]
+        first = next(at for at in range(start, len(pieces)) if pieces[at].strip())
+        pieces[start:] = [""] * (len(pieces) - start)
+        pieces[first] = superscript(before, raised, is_note)
 
     def start_list(self, ordered: bool) -> None:
         self.end_line()

@@ -17,6 +17,7 @@ from hushfind.fetcher.convert.html.links import (
     relations,
 )
 from hushfind.fetcher.convert.html.metadata import Metadata
+from hushfind.fetcher.convert.html.revealed import reveal, with_shown_templates
 from hushfind.fetcher.convert.html.shell import needs_browser
 from hushfind.fetcher.convert.html.styles import Styles
 from hushfind.fetcher.convert.html.text import read_text
@@ -38,7 +39,10 @@ def convert_xhtml(source: SourceFile) -> Conversion:
 def _parse(markup: str) -> LexborHTMLParser:
     # Without scripting, a careless <noscript> can come to hold the whole page. Events cost time,
     # and would only copy an option within its <select>.
-    return LexborHTMLParser(markup, scripting=True, options=LexborDocumentOptions.WO_EVENTS)
+    options = LexborDocumentOptions.WO_EVENTS
+    tree = LexborHTMLParser(with_shown_templates(markup), scripting=True, options=options)
+    reveal(tree, markup)
+    return tree
 
 
 def _convert(markup: str, source: SourceFile) -> Conversion:

@@ -61,12 +61,16 @@ BLOCKS = (
     | PREFORMATTED
     | LISTS
 )
-BOXES = CELLS | {"button", "label", "img", "input", "sup"}
-MARKED = LEVELS.keys() | BLOCKS | BOXES
+BOXES = CELLS | {"button", "label", "img", "input"}
+MARKED = LEVELS.keys() | BLOCKS | BOXES | {"sup"}
 PLAIN_BLOCKS = BLOCKS - PREFORMATTED - LISTS - {"li", "table", "dl", "dt"}
 INLINE = "span, a, code, em, strong"  # The commonest of those that are not marked.
 
-ORDINAL_ENDINGS = frozenset({"st", "nd", "rd", "th", "e", "er", "re", "ème", "es", "o", "a", "me"})
+# Raised by a style and not by `sup`, as word processors export them. Word links its notes to `_ftn`.
+RAISED = (
+    ":is(span[style*=super], a[href*='#_ftn'], a[role=doc-noteref], a.footnote-reference)"
+    ":not(sup *, :has(sup))"
+)
 # Such as `9.6`, `(a)`, `§ 12` or `Article 6`.
 NUMBER = re.compile(r"(?:\S{1,12}\s)?\W?\d\S{0,11}|\(\S{1,8}\)|[a-zA-Z]{1,4}[.)]")
 ENDS_IN_NUMBER = re.compile(r"(?:\d[A-Z]?|\s[IVXLC]+)\.?\Z")
@@ -111,6 +115,8 @@ class _Marker:
         for node in self._root.css(f":not({INLINE})"):
             if (tag := node.tag) in BOXES:
                 self._plan.append((node, " ", " "))
+            elif tag == "sup":
+                self._plan_superscript(node)
             elif tag in MARKED:
                 self._blocks.append(node)
 
@@ -118,6 +124,8 @@ class _Marker:
         root = self._root
         for node in root.css(SCREEN_READER_LABELS):
             self._set_apart(node)
+        for node in root.css(RAISED):
+            self._plan_superscript(node)
         for node in root.css(f":not({INLINE})"):
             if (tag := node.tag) in PLAIN_BLOCKS and node.mem_id not in self._continuing:
                 self._blocks.append(node)
@@ -166,7 +174,10 @@ class _Marker:
         """Keep a label for screen readers from joining the words beside it."""
         if label.mem_id in self._outside or (parent := label.parent) is None:
             return
-        if _is_note_link(parent) and not label.css_first("sup"):
+        is_in_mark = _is_note_link(parent) or "sup" in (
+            parent.tag, parent.parent and parent.parent.tag
+        )
+        if is_in_mark and not label.css_first("sup"):
             label.decompose(recursive=False)  # "Footnote" would stand before a provision's number.
         else:
             label.insert_before(" ")
@@ -187,6 +198,8 @@ class _Marker:
         lines = self._lines
         if tag in LEVELS or (tag == "dt" and node.id):
             self._plan_heading(node)
+        elif tag == "sup":
+            self._plan_superscript(node)
         elif tag == "li":
             marker = self._markers.get(node.mem_id)
             start = self._call(lines.start_item, marker) if marker else self._plain_item
@@ -197,10 +210,15 @@ class _Marker:
             self._plan.append((node, start, self._call(lines.end_list, None)))
         elif tag in BLOCKS and node.mem_id not in self._continuing:
             self._plan_block(node, tag)
-        elif node.mem_id not in self._in_rows and not _ends_ordinal(node):
+        elif node.mem_id not in self._in_rows:
             self._plan.append((node, " ", " "))
             if tag in CELLS:
                 self._continuing.update(_only_paragraph(node))
+
+    def _plan_superscript(self, node: LexborNode) -> None:
+        is_note = bool(node.css_first("a[href]") or (node.parent and _is_note_link(node.parent)))
+        start = self._call(self._lines.start_superscript, None)
+        self._plan.append((node, start, self._call(self._lines.end_superscript, is_note)))
 
     def _plan_block(self, node: LexborNode, tag: str | None) -> None:
         self._blocks.append(node)
@@ -263,10 +281,6 @@ def _follows_number(span: LexborNode) -> bool:
     if not (before and word[:1].isupper() and word[2:].strip()):
         return False
     return bool(ENDS_IN_NUMBER.search(before.text()[-20:]))
-
-
-def _ends_ordinal(node: LexborNode) -> bool:
-    return node.tag == "sup" and node.text().strip() in ORDINAL_ENDINGS
 
 
 def _only_paragraph(cell: LexborNode) -> list[int]:

@@ -48,7 +48,7 @@ def test_a_declared_encoding_is_obeyed(content_type):
         ("<p>암호\n자산", "암호 자산"),
         ("<p><ruby>漢<rp>(<rt>かん<rp>)</ruby>字", "漢字"),
         ("<pre>if <b>x</b>:\n\n    y<br>z</pre>after", "if x:\ny\nz\nafter"),
-        ("<p>levy<sup><a href=#n>12</a></sup> on the 1<sup>st</sup>", "levy 12 on the 1st"),
+        ("<p>levy<sup><a href=#n>12</a></sup> on the 1<sup>st</sup>", "levy ¹² on the 1st"),
         ("a<script>b</script><style>c</style><!-- d --><svg><text>e</text></svg>", "a"),
         ("<p>a\0b&#0;c<textarea>\0</textarea>", "ab\ufffdc"),
         ("<head><noscript><img src=x></noscript></head><p>seen", "seen"),

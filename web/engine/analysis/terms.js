@@ -28,6 +28,14 @@ const BREAK = "\u2027";
 const INVISIBLE = /\p{Default_Ignorable_Code_Point}/gu;
 // NFKC would glue these to the word before them.
 const SIGNS = /[™℠]|(?<=\p{L}{3})[¹²³⁰⁴-⁹]+/gu;
+// A footnote mark gives no term. What is raised in `m²`, `1ᵉʳ` and `²³⁵U` is part of a word.
+const RAISED_LETTERS = "ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ";
+const RAISED = `¹²³⁰⁴-⁹⁻⁽⁾${RAISED_LETTERS}`;
+const NOTE_MARK = new RegExp(
+  `[${RAISED}](?<![\\p{L}\\p{M}${RAISED}].|[0-9][${RAISED_LETTERS}])` +
+    `[${RAISED}]*(?![\\p{L}${RAISED}])`,
+  "gu",
+);
 const ACCENTS = /(?<=[\p{Script=Latin}\p{Script=Greek}])\p{Mn}+/gu;
 /** @type {Record<string, string>} */
 const PLAIN = {
@@ -65,7 +73,8 @@ export function normalise(text) {
  */
 export function fold(text) {
   if (ASCII.test(text)) return text.toLowerCase();
-  const bare = normalise(text).toLowerCase().normalize("NFD").replace(ACCENTS, "");
+  const unmarked = text.replace(NOTE_MARK, (mark) => " ".repeat(mark.length));
+  const bare = normalise(unmarked).toLowerCase().normalize("NFD").replace(ACCENTS, "");
   return bare.normalize("NFC").replace(NOT_PLAIN, (letter) => PLAIN[letter]);
 }
 

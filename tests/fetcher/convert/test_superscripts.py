@@ -1,0 +1,36 @@
+import pytest
+
+from hushfind.analysis.terms import fold
+from hushfind.fetcher.convert.conversion import SourceFile
+from hushfind.fetcher.convert.formats import convert
+
+
+def text_of(name, content):
+    content = content.encode() if isinstance(content, str) else content
+    return convert(SourceFile(f"https://site.test/{name}", "", content)).document.text
+
+
+@pytest.mark.parametrize("name", ["a.html", "a.md"])
+@pytest.mark.parametrize(
+    ("markup", "text", "searched"),
+    [
+        ("section 58<sup>4</sup> of it", "section 58 ⁴ of it", "section 58 of it"),
+        ("section 10<sup>4</sup> of it", "section 10 ⁴ of it", "section 10 of it"),
+        ("due<sup><a href=#n>[12]</a></sup> care", "due ⁽¹²⁾ care", "due care"),
+        ("plan b<a href=#n><sup>2</sup></a> fails", "plan b ² fails", "plan b fails"),
+        ("fees<sup>a</sup> of<sup>3-5</sup> banks", "fees ᵃ of ³⁻⁵ banks", "fees of banks"),
+        ("58<span style='vertical-align: super'>4</span> of", "58 ⁴ of", "58 of"),
+        ("58<a href=#_ftn1>[1]</a> of", "58 ⁽¹⁾ of", "58 of"),
+        ("section 58⁴ of", "section 58⁴ of", "section 58 of"),
+        ("5 m<sup>2</sup> of 10<sup>6</sup>", "5 m² of 10^6", "5 m2 of 10^6"),
+        ("le 1<sup>er</sup>, 2<sup>nd</sup> n<sup>o</sup>", "le 1er, 2nd no", "le 1er, 2nd no"),
+        ("Art. 5<sup>bis</sup> a", "Art. 5 bis a", "art. 5 bis a"),
+        ("<sup>2</sup>A bank", "2 A bank", "2 a bank"),
+        ("1ᵉʳ ²³⁵U", "1ᵉʳ ²³⁵U", "1er 235u"),
+    ],
+)
+def test_a_mark_is_shown_but_not_searched_and_other_raised_text_is_both(
+    name, markup, text, searched
+):
+    assert text_of(name, markup) == text
+    assert fold(text).split() == searched.split()

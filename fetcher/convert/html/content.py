@@ -54,7 +54,8 @@ LINKED_HEADINGS = ":is(h1, h2, h3, h4) a[href], a[href] :is(h1, h2, h3, h4)"
 MAYBE_HIDDEN = "[hidden], [style]"
 HIDING_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 STATUS_NAME = re.compile(
-    r"error|success|alert|status|message|loading|loader|spinner|toast|valid|thank|cookie|consent", re.I
+    r"error|success|alert|status|message|loading|loader|spinner|toast|valid|thank|cookie|consent",
+    re.I,
 )
 OPENERS = "h1, h2, h3, h4, h5, h6, dt, a, button, label, summary, [onclick], [aria-expanded]"
 
@@ -173,7 +174,8 @@ def _is_hidden_notice(node: LexborNode) -> bool:
     before = next(elements_before(node), None)
     if before and before.tag in LEVELS:
         return False
-    is_opened = before and before.css_first(OPENERS) and before.tag != "p"
+    opener = before and before.css_first(OPENERS)
+    is_opened = before and opener and _text_bytes(opener.text()) * 2 >= _text_bytes(before.text())
     return _is_status(node) or not (is_opened or size >= MIN_SENTENCE_BYTES)
 
 

@@ -66,7 +66,7 @@ MARKED = LEVELS.keys() | BLOCKS | BOXES | {"sup"}
 PLAIN_BLOCKS = BLOCKS - PREFORMATTED - LISTS - {"li", "table", "dl", "dt"}
 INLINE = "span, a, code, em, strong"  # The commonest of those that are not marked.
 
-# Raised by a style and not by `sup`, as word processors export them. Word links its notes to `_ftn`.
+# Raised without `sup`, as word processors export them. Word links its notes to `_ftn`.
 RAISED = (
     ":is(span[style*=super], a[href*='#_ftn'], a[role=doc-noteref], a.footnote-reference)"
     ":not(sup *, :has(sup))"
@@ -175,7 +175,8 @@ class _Marker:
         if label.mem_id in self._outside or (parent := label.parent) is None:
             return
         is_in_mark = _is_note_link(parent) or "sup" in (
-            parent.tag, parent.parent and parent.parent.tag
+            parent.tag,
+            parent.parent and parent.parent.tag,
         )
         if is_in_mark and not label.css_first("sup"):
             label.decompose(recursive=False)  # "Footnote" would stand before a provision's number.

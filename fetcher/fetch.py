@@ -15,6 +15,7 @@ import aiohttp
 
 from hushfind.fetcher.browser.renderer import Renderer
 from hushfind.fetcher.convert.conversion import SourceFile
+from hushfind.fetcher.convert.file_names import download_name
 from hushfind.fetcher.convert.formats import check_type
 from hushfind.fetcher.convert.ocr.reader import OcrReader
 from hushfind.fetcher.convert.robots_directives import rules_for_us
@@ -124,11 +125,12 @@ class Fetcher:
             if not await _has_content(lease, report, response, asked_at):
                 return pack(report)
             content_type = response.headers.get("Content-Type", "")
-            check_type(content_type, lease.url)
+            file_name = download_name(report.headers.get("content-disposition", ""))
+            check_type(content_type, lease.url, file_name)
             says_html = "html" in content_type.lower()
             await _receive(response, body, MAX_PAGE_BYTES if says_html else MAX_DOWNLOAD_BYTES)
             directives = response.headers.getall("X-Robots-Tag", [])
-        source = _source(lease, content_type, body)
+        source = replace(_source(lease, content_type, body), file_name=file_name)
         download = Download(source, directives, lease.render, may_be_list=may_be_list(source))
         if not says_html:
             self._hub.note_download(lease)
@@ -222,4 +224,5 @@ def _source(lease: Lease, content_type: str, body: Body) -> SourceFile:
         lease.link_text,
         tuple(lease.languages),
         ignore_selectors=tuple(lease.ignore_selectors),
+        file_name=download_name(lease.content_disposition),
     )

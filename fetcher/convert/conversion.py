@@ -1,14 +1,14 @@
 """What every converter is given, and what it gives back."""
 
 import re
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import date
 from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
 
-from w3lib.encoding import html_to_unicode
-
+from hushfind.fetcher.convert.decoding import decode
 from hushfind.fetcher.failures import FetchError
 from hushfind.wire.documents import MAX_LABEL_LENGTH, MAX_TEXT_LENGTH, Document
 from hushfind.wire.work import Failure, Showing
@@ -30,6 +30,8 @@ class SourceFile:
     """Its site's languages, as tags such as `fr`, if the operator named any."""
     ignore_selectors: tuple[str, ...] = ()
     """CSS selectors for the parts of its site's pages whose changes are minor."""
+    file_name: str | None = None
+    """The name that its server gave it to be saved under."""
 
     @property
     def content(self) -> bytes:
@@ -51,7 +53,20 @@ class SourceFile:
 
     def decode(self) -> str:
         """Return the content as text, in the encoding that a browser would choose."""
-        return html_to_unicode(self.content_type, self.content, url=self.url)[1]
+        return decode(self.content, self.content_type, self.url)
+
+
+@dataclass(frozen=True)
+class InnerFile:
+    """A file within another, such as an attachment."""
+
+    name: str
+    open: Callable[[], BinaryIO]
+    content_type: str = ""
+
+    @classmethod
+    def of(cls, name: str, content: bytes, content_type: str = "") -> "InnerFile":
+        return cls(name, lambda: BytesIO(content), content_type)
 
 
 @dataclass(frozen=True)
@@ -79,6 +94,7 @@ class Conversion:
     screenshot: bytes | None = None
     note: Failure | None = None
     """What the operator should know although there is a document."""
+    inner: Iterable[InnerFile] = ()
 
 
 def label(text: str | None) -> str | None:

@@ -1,17 +1,22 @@
 """Which converter reads a file, and up to what size.
 
 Servers and names lie, so a file's leading bytes decide first, then its Content-Type, then the
-ending of its address. A converter is imported when it is first used, so that a process loads
-only the libraries that it needs.
+ending of its name. Text that is nothing in particular is read as plain text. A converter is
+imported when it is first used, so that a process loads only the libraries that it needs.
 """
 
-import codecs
 import pkgutil
 import re
+from contextlib import suppress
 from dataclasses import dataclass
+from zipfile import BadZipFile, ZipFile
+
+import olefile
 
 from hushfind.fetcher.convert import secrets
 from hushfind.fetcher.convert.conversion import Conversion, SourceFile
+from hushfind.fetcher.convert.file_names import ending_of
+from hushfind.fetcher.convert.text import sniffing
 from hushfind.fetcher.failures import FetchError
 
 HEAD_BYTES = 1024
@@ -59,7 +64,63 @@ _CSV = _Format(
 _MARKDOWN = _Format("markdown:convert_markdown", 5, "md markdown", r"text/(x-)?markdown")
 _PLAIN = _Format("plain:convert_plain", 50, "txt text", r"text/plain")
 
-_FORMATS = (_PDF, _IMAGE, _OFFICE, _HTML, _XHTML, _CSV, _MARKDOWN, _PLAIN)
+_EPUB = _Format(
+    "epub:convert_epub",
+    200,
+    "epub",
+    r"application/epub\+zip",
+    rb"PK\x03\x04.{26}mimetype.{0,60}application/epub\+zip",
+)
+_XML = _Format("xml.file:convert_xml", 120, "xml svg", r"(application|text|image)/(.*\+)?xml")
+_MAIL = _Format(
+    "mail.mime:convert_mime",
+    200,
+    "eml emlx mht mhtml",
+    r"message/(rfc822|global)|multipart/related|application/x-mimearchive",
+)
+_OUTLOOK = _Format("mail.outlook:convert_outlook", 200, "", "")  # Known by its parts alone.
+_MAILBOX = _Format("mail.mbox:convert_mbox", 512, "mbox mbx", r"application/mbox")
+_JSON = _Format(
+    "text.json_values:convert_json",
+    50,
+    "json jsonl ndjson geojson ipynb",
+    r"(application|text)/(.*\+|x-(nd)?)?json",
+)
+_CARDS = _Format("text.cards:convert_cards", 50, "ics vcf", r"text/(calendar|(x-)?vcard)")
+_SUBTITLES = _Format("text.subtitles:convert_subtitles", 50, "srt vtt", r"text/vtt")
+_CODE = _Format(
+    "plain:convert_code",
+    50,
+    "bat c cfg conf cpp cs css go h ini java js jsx kt log php pl ps1 py r rb rs sh sql swift"
+    " tex toml ts tsx yaml yml",
+    r"(application|text)/(x-)?(yaml|toml|sql|tex|sh|python)",
+)
+
+_FORMATS = (
+    *(_PDF, _IMAGE, _OFFICE, _EPUB, _HTML, _XHTML, _CSV, _MARKDOWN, _PLAIN),
+    *(_XML, _MAIL, _MAILBOX, _JSON, _CARDS, _SUBTITLES, _CODE),
+)
+# What a text's first bytes show it to be, whatever it is called.
+_SIGNS = (
+    (sniffing.is_xml, _XML),
+    (sniffing.is_mailbox, _MAILBOX),
+    (sniffing.is_mail, _MAIL),
+    (sniffing.is_cards, _CARDS),
+    (sniffing.is_subtitles, _SUBTITLES),
+)
+# Weaker signs, for a text that is not called anything.
+_HINTS = (
+    (sniffing.has_html_tags, _HTML),
+    (sniffing.has_tags, _XML),
+    (sniffing.is_json, _JSON),
+    (sniffing.is_table, _CSV),
+)
+_REMEDIES = {
+    b"!BDN": "an Outlook data file (PST or OST). Drag its messages from Outlook into a folder,"
+    " or export them as mbox",
+    b"\x78\x9f\x3e\x22": "Outlook's own wrapping of a message (winmail.dat). Open the message in"
+    " Outlook, and save it as .msg",
+}
 _BY_ENDING = {ending: kind for kind in _FORMATS for ending in kind.endings.split()}
 _UNREADABLE_TYPE = re.compile(
     r"(video|audio|font|model)/.*|text/css|image/(svg\+xml|x-icon|vnd\.microsoft\.icon)"
@@ -67,17 +128,13 @@ _UNREADABLE_TYPE = re.compile(
     r"|application/(x-)?(font-.*|wasm|ogg|tar|xz|bzip2|7z-compressed|iso9660-image)"
 )
 _LIST_ENDINGS = frozenset({"xml", "gz", "rss", "rdf", "atom"})
-_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
-_MARKUP = re.compile(rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?<(!doctype\s+html|html)[\s>]", re.I)
-
-READABLE_ENDINGS = frozenset(_BY_ENDING)
-"""In lower case and without the dot, as in `pdf`."""
 
 
-def check_type(content_type: str, url: str) -> None:
-    """Refuse, before it is downloaded, what is surely unreadable."""
-    media_type, ending = _media_type(content_type), _ending(url)
-    if _UNREADABLE_TYPE.fullmatch(media_type) and ending not in READABLE_ENDINGS | _LIST_ENDINGS:
+def check_type(content_type: str, url: str, file_name: str | None = None) -> None:
+    """Refuse, before it is downloaded, what is surely unreadable or only makes a site work."""
+    media_type, ending = _media_type(content_type), ending_of(url, file_name)
+    is_document = ending in _BY_ENDING and _BY_ENDING[ending] is not _CODE and ending != "svg"
+    if _UNREADABLE_TYPE.fullmatch(media_type) and not (is_document or ending in _LIST_ENDINGS):
         raise _unsupported(media_type)
 
 
@@ -93,6 +150,8 @@ def convert(source: SourceFile) -> Conversion:
     secrets.check(source)
     head = source.head(HEAD_BYTES)
     kind = _binary_format(head) or _text_format(source, head)
+    if kind is _OFFICE:
+        kind = _packaged_format(source, head)
     if source.size > kind.max_megabytes * 1_000_000:
         detail = f"It is over {kind.max_megabytes} MB, the limit for its type. Split it into parts."
         raise FetchError("too-large", detail)
@@ -105,45 +164,56 @@ def _binary_format(head: bytes) -> _Format | None:
     return next((f for f in reversed(_FORMATS) if f.magic and re.match(f.magic, head, re.S)), None)
 
 
+def _packaged_format(source: SourceFile, head: bytes) -> _Format:
+    """Return the format of a ZIP or compound file by its parts. Office's converter names damage."""
+    with source.open() as file, suppress(BadZipFile, OSError, ValueError, RuntimeError):
+        if head.startswith(b"PK"):
+            return _EPUB if "META-INF/container.xml" in ZipFile(file).namelist() else _OFFICE
+        if olefile.OleFileIO(file).exists("__properties_version1.0"):
+            return _OUTLOOK
+    return _OFFICE
+
+
 def _text_format(source: SourceFile, head: bytes) -> _Format:
     """Return the format of a file that has no magic number, and so is either text or unreadable."""
-    media_type, ending = _media_type(source.content_type), _ending(source.url)
+    media_type, ending = _media_type(source.content_type), ending_of(source.url, source.file_name)
     served = next((kind for kind in _FORMATS if re.fullmatch(kind.media_types, media_type)), None)
     named = _BY_ENDING.get(ending)
     claimed = served or named
+    start = sniffing.start_of(source)
     if claimed is _XHTML:
         return _XHTML
-    if _MARKUP.match(head):
-        return _HTML
-    if served is not _HTML and _is_binary(head, source.content_type):
+    if sniffing.is_html(start):
+        return _XHTML if claimed is _XML else _HTML
+    if remedy := _REMEDIES.get(head[:4]):
+        raise FetchError("unsupported-type", f"It is {remedy}.")
+    if served is not _HTML and sniffing.is_binary(head, source.content_type):
         raise _damaged() if claimed and claimed.magic else _unsupported("this type of file")
+    if shown := next((kind for is_kind, kind in _SIGNS if is_kind(start)), None):
+        return shown
     # Servers call any text plain or HTML, and Windows calls CSV an Excel file.
     if named in (_CSV, _MARKDOWN) and (served is not _HTML or b"<" not in head):
         return served if served in (_CSV, _MARKDOWN) else named
     if claimed is _OFFICE and head and (ending in ("xls", "doc") or "ms-excel" in media_type):
         # Many programs export text or a bare table under a name that makes Office open it.
-        return _HTML if head.lstrip().startswith(b"<") else _PLAIN if ending == "doc" else _CSV
-    if claimed and claimed.magic:
-        raise _damaged()
-    if claimed is None and media_type:
-        raise _unsupported(media_type)
-    return claimed or _HTML
+        return _HTML if start.startswith("<") else _PLAIN if ending == "doc" else _CSV
+    if claimed and claimed.magic and (served or not start):
+        raise _damaged()  # What a server sends in place of a PDF is its excuse.
+    if served is _PLAIN or (served is _HTML and source.file_name and "<" not in start):
+        claimed = named if named and named is not _HTML and not named.magic else _PLAIN
+    if claimed and not claimed.magic and _may_be(claimed, start):
+        return claimed
+    return next((kind for is_kind, kind in _HINTS if is_kind(start)), _PLAIN)
 
 
-def _is_binary(head: bytes, content_type: str) -> bool:
-    wide = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    if wide or "utf-16" in content_type.lower():
-        return False
-    # Exports hold the odd stray NUL. Of random bytes, one in ten is a control character.
-    return len(_CONTROL.findall(head)) > len(head) / 20
+def _may_be(kind: _Format, start: str) -> bool:
+    if kind in (_MAIL, _MAILBOX):
+        return kind is _MAIL and bool(sniffing.has_mail_headers(start))
+    return kind is not _XML or start.startswith("<")
 
 
 def _media_type(content_type: str) -> str:
     return content_type.partition(";")[0].partition(",")[0].strip().lower()
-
-
-def _ending(url: str) -> str:
-    return url.partition("#")[0].partition("?")[0].rpartition(".")[2].lower()
 
 
 def _unsupported(what: str) -> FetchError:

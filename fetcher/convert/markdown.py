@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import regex
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
-from selectolax.lexbor import LexborHTMLParser
 
 from hushfind.fetcher.convert.conversion import (
     Conversion,
@@ -16,28 +16,27 @@ from hushfind.fetcher.convert.conversion import (
     label,
     language_tag,
 )
-from hushfind.fetcher.convert.html.elements import by_tag
-from hushfind.fetcher.convert.html.links import LinkTargets
-from hushfind.fetcher.convert.html.styles import Styles
-from hushfind.fetcher.convert.html.text import read_text
+from hushfind.fetcher.convert.html.whole import read_whole
 from hushfind.fetcher.convert.titles import choose_title
 from hushfind.wire.documents import Document
 
-_MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+MAX_NESTING = 100  # The parser's limit, at which it skips the rest. A list's level counts twice.
+
+_MARKDOWN = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}).enable(["table", "strikethrough"])
+_BULLETS = re.compile(r"(?:>\s*|[-*+]\s+)*+")
 _FRONT_MATTER = re.compile(r"(---|\+\+\+) *\n(\w[\w-]* *[:=].*?\n)\1 *(?:\n|\Z)", re.DOTALL)
 _FIELD = re.compile(r"^(\w+) *[:=] *(\S.*)", re.MULTILINE)
 _NOT_IN_ANCHOR = regex.compile(r"[^\p{L}\p{M}\p{N}_ -]")
 _TASK_BOX = re.compile(r"(?<=<li>)(\n<p>)?\[[ xX]] ")
 # GitHub shows these tags as text. Left open, one would swallow the rest of the file.
 _FILTERED_TAG = re.compile(r"<(?=/?(?:title|textarea|xmp|iframe|no(?:embed|frames)|plaintext)\b)")
+# These hide what is up to their end tags. One that has none is only being spoken of.
+_HIDING_TAGS = {f"<{tag}": f"</{tag}" for tag in ("script", "style", "template")} | {"<!--": "-->"}
 
 
 def convert_markdown(source: SourceFile) -> Conversion:
     fields, body = _split_front_matter("\n".join(source.decode().splitlines()))
-    tree = LexborHTMLParser(_render(body))
-    styles = Styles.of(tree, by_tag(tree), source.ignore_selectors)
-    tree.strip_tags(["script", "style"])
-    text = read_text(tree.body or tree.create_node("body"), styles, LinkTargets(source.url))
+    text = read_whole(_render(body), source)
     lines, headings = text.lines, text.headings
     first_heading = lines[headings[0].line] if headings else None
     # A heading that opens the file is its author's title, and better than any link's text.
@@ -71,7 +70,26 @@ def _render(text: str) -> str:
             token.attrSet("id", f"{anchor}-{seen[anchor]}" if seen[anchor] else anchor)
             seen[anchor] += 1
     markup = _MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {})
+    for opening, closing in _HIDING_TAGS.items():
+        end = max((each.end() for each in re.finditer(closing, markup, re.I)), default=0)
+        markup = markup[:end] + re.sub(f"(?i)<(?={opening[1:]})", "&lt;", markup[end:])
     return _FILTERED_TAG.sub("&lt;", _TASK_BOX.sub(r"\1", markup))
+
+
+def _deep_line(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """Make a paragraph of each line that is nested too deeply to open another list or quotation."""
+    if state.level < MAX_NESTING - 2:
+        return False
+    text = state.src[state.bMarks[line] + state.tShift[line] : state.eMarks[line]]
+    state.push("paragraph_open", "p", 1)
+    inline = state.push("inline", "", 0)
+    inline.content, inline.children = _BULLETS.sub("", text, count=1), []
+    state.push("paragraph_close", "p", -1)
+    state.line = line + 1
+    return True
+
+
+_MARKDOWN.block.ruler.before("table", "deep_line", _deep_line)
 
 
 def _anchor(inline: Token) -> str:

@@ -13,9 +13,24 @@ _CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\ufeff]")
 
 
 def convert_plain(source: SourceFile) -> Conversion:
+    document = typed_document(source.decode())
+    first = _tidy(next((x for x in document.text.split("\n") if any(map(str.isalnum, x))), ""))
+    document.title = choose_title(None, source, first if len(first) <= MAX_TITLE_LENGTH else None)
+    return Conversion(document)
+
+
+def convert_code(source: SourceFile) -> Conversion:
+    """Read source code, settings or a log, whose first line is no title."""
+    document = typed_document(source.decode())
+    document.title = choose_title(None, source, None)
+    return Conversion(document)
+
+
+def typed_document(text: str, kind: str = "text") -> Document:
+    """Return an untitled document, with the tables and lists that are typed out in the text."""
     # Indents and blank lines show the structure, so they are taken out only once it is found.
-    typed = join_lines(without_controls(source.decode()).splitlines())
-    document = with_structure(Document(text=typed, type="text"))
+    typed = join_lines(without_controls(text).splitlines())
+    document = with_structure(Document(text=typed, type=kind))
     lines = document.text.split("\n")
     shown = list(map(_tidy, lines))
     for table in document.tables:
@@ -26,10 +41,8 @@ def convert_plain(source: SourceFile) -> Conversion:
         table.first, table.end = places[table.first], places[table.end]
     for listing in document.lists:
         listing.items, listing.end = [places[item] for item in listing.items], places[listing.end]
-    first = _tidy(next((line for line in shown if any(map(str.isalnum, line))), ""))
-    document.title = choose_title(None, source, first if len(first) <= MAX_TITLE_LENGTH else None)
     document.text = "\n".join(filter(None, shown))
-    return Conversion(document)
+    return document
 
 
 def without_controls(text: str) -> str:

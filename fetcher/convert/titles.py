@@ -1,6 +1,6 @@
 """The title of a file, whose metadata is often whatever a program left there.
 
-It is never the file's name, because a document must not depend on where it is kept.
+It is never taken from the file's address, because a document must not depend on where it is kept.
 """
 
 import re
@@ -44,12 +44,12 @@ _LINK_WORD = re.compile(
 
 
 def choose_title(metadata_title: str | None, source: SourceFile, first_heading: str | None) -> str:
-    """Return the first of the three that tells a reader something, or else nothing."""
+    """Return the first of the three that tells a reader something, or else a download's name."""
     if (title := label(metadata_title)) and not is_junk(title):
         return title
     if (link := label(source.link_text)) and not is_junk(link) and not _is_generic(link):
         return link
-    return label(first_heading) or ""
+    return label(first_heading) or label(source.file_name) or ""
 
 
 def is_junk(title: str) -> bool:

@@ -260,7 +260,7 @@ class Leasing:
         site, url = one(connection, sites, row.site_id), get(connection, urls, row.url_hash)
         lease = _lease(worker, site, url.url if url else row.url, "convert")
         lease.link_text = url.link_text if url else None
-        lease.content_type = reconversion.content_type(connection, row)
+        reconversion.describe_original(connection, lease, row.url_hash)
         self._store(connection, lease, site.id, url.host_id if url else 0, row.url_hash)
         return lease
 
@@ -290,6 +290,8 @@ class Leasing:
             last_modified=url.last_modified if url else None,
             ca_certificate=site.ca_certificate or None,
         )
+        if url and kind == "ocr":
+            reconversion.describe_original(connection, lease, url.id)
         self._store(connection, lease, site.id, host_id, url.id if url else None, pause_seconds)
         if url:
             change(connection, urls, url.id, state=State.LEASED, revisit_at=None)

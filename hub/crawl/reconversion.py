@@ -26,11 +26,12 @@ from hushfind.hub.documents.store import (
 )
 from hushfind.hub.storage.database import change, fetch_all, fetch_first
 from hushfind.sql.tables import LeaseRow, LiveDocumentRow, documents, leases, sites, urls, versions
-from hushfind.wire.work import CONVERTER_VERSION, Report
+from hushfind.wire.work import CONVERTER_VERSION, Lease, Report
 
 ATTEMPTS = 3
 MOST_AT_ONCE = 8  # For each worker, so that a page that comes due does not wait behind many.
 
+_DOCUMENT = select(documents).where(documents.c.url_hash == bindparam("key"))
 _OUTDATED = select(documents).where(documents.c.outdated > 0)
 _OF_URL = _OUTDATED.where(documents.c.url_hash == bindparam("key"))
 _OF_URLS = _OUTDATED.where(documents.c.url_hash.in_(bindparam("keys", expanding=True)))
@@ -83,9 +84,12 @@ def is_leased(connection: Connection, url_id: int) -> bool:
     return bool(connection.scalar(select(exists().where(leases.c.url_id == url_id))))
 
 
-def content_type(connection: Connection, row: LiveDocumentRow) -> str:
-    """Return what the server called a document's original."""
-    return str(json.loads(latest_version(connection, row).headers or "{}").get("content-type", ""))
+def describe_original(connection: Connection, lease: Lease, url_id: int) -> None:
+    """Put in a lease what the server called the original of a URL's document."""
+    if row := fetch_first(connection, _DOCUMENT, LiveDocumentRow, key=url_id):
+        headers = json.loads(latest_version(connection, row).headers or "{}")
+        lease.content_type = headers.get("content-type", "")
+        lease.content_disposition = headers.get("content-disposition", "")
 
 
 def resume(connection: Connection, url_id: int | None) -> None:

@@ -83,6 +83,8 @@ class Lease(Model):
     link_text: str | None = None
     content_type: str = ""
     """For `convert`, what the server called the original."""
+    content_disposition: str = ""
+    """For `convert` and `ocr`, the header in which the server named the original."""
     showing: Showing | None = None
     """For an `image`, what to describe it by."""
     languages: list[str] = []

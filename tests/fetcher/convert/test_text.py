@@ -1,0 +1,139 @@
+import json
+
+import pytest
+
+from hushfind.fetcher.convert.conversion import SourceFile
+from hushfind.fetcher.convert.file_names import download_name
+from hushfind.fetcher.convert.formats import check_type, convert
+from hushfind.fetcher.failures import FetchError
+
+BYTES = "application/octet-stream"
+NOTEBOOK = {
+    "nbformat": 4,
+    "cells": [
+        {"source": ["# Fees\n", "Le comité"]},
+        {"source": "f()", "outputs": [{"data": {"image/png": "iVBOR", "text/plain": ["42"]}}]},
+    ],
+}
+
+
+def read(content, name="download", content_type="", file_name=None):
+    data = content.encode() if isinstance(content, str) else content
+    source = SourceFile(f"https://docs.example/{name}", content_type, data, file_name=file_name)
+    return convert(source).document
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "kind", "text"),
+    [
+        (
+            "download",
+            "Fees, fines\nIf a < b, pay <all>",
+            "text",
+            "Fees, fines\nIf a < b, pay <all>",
+        ),
+        ("download", "Name;Fee\nAnn;1,5\n", "csv", "Name\tFee\nAnn\t1,5"),
+        ("notes.pdf", "Pay the fee.", "text", "Pay the fee."),
+        ("notes.xml", "Pay the fee.", "text", "Pay the fee."),
+        ("notes.eml", "Note: pay the fee.", "text", "Note: pay the fee."),
+        ("a.py", "if a<b:\n    pay()", "text", "if a<b:\npay()"),
+        (
+            "download",
+            '{"a": ["comit\\u00e9\\nun", 2], "b": "cut',
+            "json",
+            "a:\ncomité\nun\n2\nb: cut",
+        ),
+        ("a.ipynb", json.dumps(NOTEBOOK), "ipynb", "# Fees\nLe comité\nf()\n42"),
+        (
+            "a",
+            b"BEGIN:VCALENDAR\r\nSUMMARY:comit\xc3\r\n \xa9\\, un\\ndeux",
+            "ics",
+            "SUMMARY:comité, un\ndeux",
+        ),
+        (
+            "a.vcf",
+            "BEGIN:VCARD\nFN;ENCODING=QUOTED-PRINTABLE:Zo=\n=C3=AB\nPHOTO;BASE64:/9j\n 4A",
+            "vcf",
+            "FN:Zoë",
+        ),
+        (
+            "a",
+            "1\n00:00:01,0 --> 00:00:02,0\n<i>Pay</i>\n\n2\n00:00:03,0 --> 00:00:04,0\nit.",
+            "srt",
+            "Pay it.",
+        ),
+    ],
+)
+def test_text_is_read_by_what_it_is(name, content, kind, text):
+    for content_type in ("", BYTES):
+        document = read(content, name, content_type)
+        assert (document.type, document.text) == (kind, text)
+
+
+@pytest.mark.parametrize(
+    ("header", "name"),
+    [
+        ('attachment; filename="a; b.csv"', "a; b.csv"),
+        ("attachment; filename=Order 5.pdf", "Order 5.pdf"),
+        ("inline; filename=\"x.pdf\"; FILENAME*=UTF-8''arr%C3%AAt.pdf", "arrêt.pdf"),
+        ("attachment; filename*=iso-8859-1'fr'arr%EAt.pdf", "arrêt.pdf"),
+        ('attachment; filename="arr%C3%AAt.pdf"', "arrêt.pdf"),
+        ('attachment; filename="=?UTF-8?Q?arr=C3=AAt.pdf?="', "arrêt.pdf"),
+        ('attachment; filename="../../arrêt.pdf"', "arrêt.pdf"),
+        ("filename=a.csv", "a.csv"),
+        ("attachment; filename*0=a; filename*=b", None),
+        ("attachment", None),
+    ],
+)
+def test_a_downloads_name_is_read_as_browsers_read_it(header, name):
+    assert download_name(header) == name
+
+
+@pytest.mark.parametrize("content_type", [BYTES, "text/plain", "text/html"])
+def test_a_downloads_name_gives_its_format_and_a_missing_title(content_type):
+    document = read("Pay *it*.", "get.php", content_type, "Fees.md")
+    assert (document.type, document.title, document.text) == ("md", "Fees.md", "Pay it.")
+
+
+def test_a_sites_scripts_and_a_servers_excuse_are_not_documents():
+    for content_type, name in [("text/javascript", "a.js"), ("text/css", "a.css")]:
+        with pytest.raises(FetchError, match="unsupported-type"):
+            check_type(content_type, f"https://docs.example/{name}")
+    with pytest.raises(FetchError, match="damaged"):
+        read("No such file.", "a.pdf", "application/pdf")
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.csv", "a.md", "a.html", "a"])
+@pytest.mark.parametrize("content_type", ["", "text/plain; charset=utf-8"])
+def test_a_stray_byte_spoils_nothing(name, content_type):
+    assert (
+        read("Le comité du caf".encode() + b"\xe9", name, content_type).text == "Le comité du café"
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Le «\xa0comité\xa0» a siégé à Québec.", "cp1252"),
+        ("Die Gebühr ist „groß“ für Händler.", "cp1252"),
+        ("Комиссия приняла решение о штрафе.", "cp1251"),
+        ("委员会决定暂停许可证并处以罚款。", "gbk"),
+    ],
+)
+def test_older_encodings_still_read_right(text, encoding):
+    assert read(text.encode(encoding), "a.txt").text == text.replace("\xa0", " ")
+
+
+@pytest.mark.parametrize("depth", [10, 200])
+@pytest.mark.parametrize(
+    "line", [lambda n: "  " * n + "- ", lambda n: "> " * n, lambda n: "> - " * n]
+)
+def test_deep_markdown_is_kept_with_what_follows(depth, line):
+    items = "".join(f"{line(n)}item {n}\n\n" for n in range(depth))
+    lines = read(f"{items}# After\nThe end.", "a.md").text.split("\n")
+    assert lines == [*(f"item {n}" for n in range(depth)), "After", "The end."]
+
+
+@pytest.mark.parametrize("tag", ["<script>", "<STYLE>", "<template>", "<!--", "<select>", "<svg>"])
+def test_a_tag_left_open_in_markdown_hides_nothing(tag):
+    assert read(f"Use {tag} once.\n\n{tag}\n\nThe end.", "a.md").text.endswith("The end.")

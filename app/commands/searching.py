@@ -105,8 +105,11 @@ def import_file(
         rejected += 1
         output.complain(message)
 
+    def warn(message: str) -> None:
+        output.errors.print(output.text(message, "yellow"), soft_wrap=True)
+
     with connect(data, url) as client, output.errors.status("Importing"):
-        result = client.push(read_records(file, reject))
+        result = client.push(read_records(file, reject, warn))
         client.flush()
     output.say(
         f"Imported {result.new:,} new, {result.changed:,} changed, {result.unchanged:,} unchanged."

@@ -11,7 +11,7 @@ from typer import Argument, Exit, Option, Typer
 
 from hushfind.app.commands.common import AsJson, Data, Url, connect, source_of
 from hushfind.app.commands.site_options import with_flag, with_site_options
-from hushfind.app.inputs.site_list import read_site_list
+from hushfind.app.inputs.site_list import SiteList, read_site_list
 from hushfind.app.terminal import output, reports, site_reports
 from hushfind.client import Client
 from hushfind.errors import InputError, NotFoundError, UnavailableError
@@ -183,7 +183,7 @@ def _named(typed: str) -> list[NewSite]:
     if not (file := _list_file(typed)):
         return [checked(NewSite, {"source": source_of(typed)})]
     listed = read_site_list(file)
-    _name_faults(file, listed.faults)
+    _name_faults(file, listed)
     return [site for _, site in listed.sites]
 
 
@@ -263,15 +263,17 @@ def _add_list(client: Client, file: Path, options: SiteOptions, yes: bool) -> No
         raise InputError("--label names one site. Give the list a column headed label.")
     added, faults = set[int](), listed.faults
     for line, new in listed.sites:
+        shared, own = _given(options), _given(new)
+        both = {name: shared[name] + own[name] for name in LISTS if name in shared and name in own}
         try:
-            site = _add(client, _given(options) | _given(new), yes)
+            site = _add(client, shared | own | both, yes)
         except InputError as error:
             faults.append((line, with_flag(error)))
             continue
         if site.id not in added:
             added.add(site.id)
             output.say(site_reports.coverage(site))
-    _name_faults(file, faults)
+    _name_faults(file, listed)
     left_out = f", and left out {output.counted(len(faults), 'line')}" if faults else ""
     output.say(f"Took {output.counted(len(added), 'site')} from {file.name}{left_out}.")
     if faults:
@@ -283,8 +285,13 @@ def _list_file(typed: str) -> Path | None:
     return path if path.is_absolute() and os.path.isfile(path) else None  # noqa: PTH113, as Path's can raise.
 
 
-def _name_faults(file: Path, faults: list[tuple[int, str]]) -> None:
-    for line, fault in sorted(faults):
+def _name_faults(file: Path, listed: SiteList) -> None:
+    if listed.unused:
+        output.complain(
+            f"{file.name}: these columns are not used: {', '.join(map(repr, listed.unused))}. A "
+            "list may have url, label, delay, exclude, include, file-host, max-depth and max-pages."
+        )
+    for line, fault in sorted(listed.faults):
         output.complain(f"{file.name}, line {line}: {fault}")
 
 

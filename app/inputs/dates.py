@@ -1,4 +1,7 @@
-"""Dates as people write them. One that could mean two days is refused, never guessed."""
+"""Dates as people write them. One that could mean two days is refused, never guessed.
+
+They are dates of things that have happened, so a year of two digits is never in the future.
+"""
 
 import re
 import warnings
@@ -11,6 +14,17 @@ from hushfind.errors import InputError
 
 # What fills the gaps of a typed date. Without a zone, so that a typed one shows.
 _EARLIEST, _LATEST = datetime.min, datetime.max  # noqa: DTZ901
+
+
+class _PastYears(parser.parserinfo):
+    def convertyear(self, year: int, century_specified: bool = False) -> int:
+        if century_specified or year >= 100:
+            return year
+        this_year = datetime.now().astimezone().year
+        return this_year - (this_year - year) % 100
+
+
+_PARSER = parser.parser(_PastYears())
 
 
 def read_day(text: str) -> date:
@@ -46,7 +60,7 @@ def _read(text: str, gaps: datetime, **options: Any) -> datetime:
         with warnings.catch_warnings(action="error", category=parser.UnknownTimezoneWarning):
             # Two defaults show whether the year was left out; two orders, whether it matters.
             readings: set[datetime] = {
-                parser.parse(text, default=gaps.replace(year=year), dayfirst=first, **options)
+                _PARSER.parse(text, default=gaps.replace(year=year), dayfirst=first, **options)
                 for year, first in ((2000, False), (2004, day_first))
             }
     except parser.UnknownTimezoneWarning:

@@ -17,7 +17,13 @@ from hushfind.app.inputs.dates import read_day
 from hushfind.errors import InputError
 from hushfind.urls import has_credentials, resolve
 from hushfind.wire import checked
-from hushfind.wire.documents import MAX_TEXT_LENGTH, PushedDocument
+from hushfind.wire.documents import (
+    MAX_CATEGORY_LENGTH,
+    MAX_LABEL_LENGTH,
+    MAX_LANGUAGE_LENGTH,
+    MAX_TEXT_LENGTH,
+    PushedDocument,
+)
 
 MAX_LINE_LENGTH = 2 * MAX_TEXT_LENGTH
 
@@ -33,18 +39,28 @@ _STRUCTURE = {
     "clutter": "lines",
     "ignored": None,
 }
+_DESCRIBING = dict.fromkeys(("title", "description", "author"), MAX_LABEL_LENGTH)
+_DESCRIBING |= {"category": MAX_CATEGORY_LENGTH, "language": MAX_LANGUAGE_LENGTH}
 _UNREADABLE = re.compile("[\ud800-\udfff]")
 
 
-def read_records(path: Path, reject: Callable[[str], None]) -> Iterator[PushedDocument]:
-    """Yield each good line's document, and tell `reject` of each bad line."""
+def read_records(
+    path: Path, reject: Callable[[str], None], warn: Callable[[str], None]
+) -> Iterator[PushedDocument]:
+    """Yield each good line's document.
+
+    `reject` is told of each bad line, and `warn` of each field that a good one loses.
+    """
     number = 0
     try:
         with _open(path) as file:
             for number, line in enumerate(_lines(file), start=1):
                 try:
                     if line.strip():
-                        yield _document(line)
+                        notes: list[str] = []
+                        yield _document(line, notes)
+                        for note in notes:
+                            warn(f"{path}, line {number}: {note}")
                 except InputError as error:
                     reject(f"{path}, line {number}: {error}")
     except (OSError, EOFError, UnicodeError, lzma.LZMAError, zlib.error) as error:
@@ -68,7 +84,7 @@ def _lines(file: IO[str]) -> Iterator[str]:
             line = file.readline(MAX_LINE_LENGTH)
 
 
-def _document(line: str) -> PushedDocument:
+def _document(line: str, notes: list[str]) -> PushedDocument:
     if len(line) >= MAX_LINE_LENGTH:
         raise InputError(f"it is longer than {MAX_LINE_LENGTH:,} characters. Split the document.")
     if "\0" in line or not _is_readable(line):
@@ -80,7 +96,9 @@ def _document(line: str) -> PushedDocument:
         raise InputError(f"it is not JSON ({cause}). Write one object on each line.") from None
     if not isinstance(record, dict):
         raise InputError('it is not an object. Write {"url": …, "title": …, "text": …}.')
-    return checked(PushedDocument, _fields(record))
+    fields = _fields(record)
+    notes += _make_fit(fields)
+    return checked(PushedDocument, fields)
 
 
 def _fields(record: dict[str, Any]) -> dict[str, Any]:
@@ -108,9 +126,23 @@ def _fields(record: dict[str, Any]) -> dict[str, Any]:
     for key in ("pages", "headings"):
         if not isinstance(fields.get(key, []), list):
             del fields[key]  # A page count, say.
-    if "published" in fields:
-        fields["published"] = _day(str(fields["published"]))
     return fields
+
+
+def _make_fit(fields: dict[str, Any]) -> Iterator[str]:
+    """Cut or drop what only describes a document, rather than lose that. Yield what was done."""
+    for key, limit in _DESCRIBING.items():
+        if not isinstance(value := fields.get(key, ""), str):
+            del fields[key]
+            yield f"{key}: it is not text. The record is kept without it."
+        elif len(value) > limit:
+            fields[key] = f"{value[: limit - 1]}…"
+            yield f"{key}: it is cut to {limit:,} characters. Put the rest in the text."
+    if "published" in fields:
+        try:
+            fields["published"] = _day(str(fields.pop("published")))
+        except InputError as error:
+            yield f"published: {error} The record is kept without a date."
 
 
 def _is_structure(value: Any, key: str | None) -> bool:
@@ -151,7 +183,4 @@ def _is_yes(value: Any) -> bool:
 def _day(text: str) -> date:
     if re.fullmatch(r"\d{9,10}|\d{12,13}", text):  # Seconds or milliseconds since 1970.
         return datetime.fromtimestamp(int(text) // (1000 if len(text) > 10 else 1), UTC).date()
-    try:
-        return read_day(text)
-    except InputError as error:
-        raise InputError(f"published: {error}") from None
+    return read_day(text)

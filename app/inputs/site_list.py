@@ -12,6 +12,7 @@ from pathlib import Path
 
 from w3lib.encoding import html_to_unicode
 
+from hushfind.app.inputs.site_columns import Columns, is_header
 from hushfind.errors import InputError
 from hushfind.urls import resolve
 from hushfind.wire import checked
@@ -42,16 +43,6 @@ _PATH_AND_WORDS = re.compile(
 _END_OF_PATH = re.compile(rf"(/|{_ENDING}([?#]\S*)?)[),.:]*$", re.IGNORECASE)
 _DOUBTFUL_SPACE = "\0"  # Stands for a space that may or may not be in an address. No list has it.
 _COMMENT = re.compile(r"\s*\"?(#(?![,;|\t\"])|//)")
-_SECONDS = re.compile(
-    r"([0-9]*\.?[0-9]+(?:e[-+]?\d+)?|\d+,\d\d?) *(s|secs?|seconds?)?", re.IGNORECASE
-)
-# Headings without spaces and punctuation, the surest first.
-_URL_HEADINGS = (
-    r"(start|site|web)?urls?",
-    r"(web)?(address|site|page)s?|(link|domain|host|source)s?",
-)
-_LABEL_HEADINGS = ("label", "(site)?name", r"(?!host|domain|file|user)\w+name", "title")
-_DELAY_HEADINGS = ("(crawl)?(delay|pause)(in)?(s|secs?|seconds)?",)
 
 Row = tuple[int, list[str]]
 
@@ -62,20 +53,14 @@ class SiteList:
 
     sites: list[tuple[int, NewSite]] = field(default_factory=list)
     faults: list[tuple[int, str]] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class _Columns:
-    url: int
-    label: int | None
-    delay: int | None
-    count: int
+    unused: list[str] = field(default_factory=list)
+    """The headings of the columns that were not used."""
 
 
 def read_site_list(file: Path) -> SiteList:
     """Return a file's sites, each once, and its bad lines. Refuse a file that is no list."""
-    rows, columns = _table(_lines(file))
-    found, seen = SiteList(), set[str | None]()
+    rows, columns, unused = _table(_lines(file))
+    found, seen = SiteList(unused=unused), set[str]()
     for line, cells in rows:
         try:
             sites = [_site(cells, columns)] if columns else _loose_sites(cells)
@@ -84,7 +69,9 @@ def read_site_list(file: Path) -> SiteList:
             continue
         for site in sites:
             url = site.source if "://" in site.source else f"https://{site.source}"
-            if (key := resolve(url) or url) not in seen:
+            # A second line for a site may add to its patterns.
+            key = str((resolve(url) or url, site.include, site.exclude, site.file_hosts))
+            if key not in seen:
                 seen.add(key)
                 found.sites.append((line, site))
     addressed = sum(any(map(_is_address, cells)) for _, cells in rows)
@@ -117,8 +104,8 @@ def _lines(file: Path) -> list[str]:
     return ["" if _COMMENT.match(line) else line for line in re.split(r"\r\n?|\n", text)]
 
 
-def _table(lines: list[str]) -> tuple[list[Row], _Columns | None]:
-    """Return the rows below any title and header, and the columns if a header names them."""
+def _table(lines: list[str]) -> tuple[list[Row], Columns | None, list[str]]:
+    """Return the rows below any title and header, any columns, and the headings not used."""
     tables = [list(_rows(lines, separator)) for separator in SEPARATORS]
     rows = max(tables, key=_split_rows)
     top = _top(rows)
@@ -126,16 +113,19 @@ def _table(lines: list[str]) -> tuple[list[Row], _Columns | None]:
     if not is_split:
         rows = [(n, words) for n, line in enumerate(lines, 1) if (words := _words(line))]
         top = _top(rows)
-    headers = [n for n, (_, cells) in enumerate(top) if _is_header(cells)]
+    headers = [n for n, (_, cells) in enumerate(top) if is_header(cells)]
     if headers and (is_split or len(top[headers[-1]][1]) > 1):
         header, body = top[headers[-1]][1], rows[headers[-1] + 1 :]
         if is_split or all(len(cells) <= len(header) for _, cells in body):
-            return body, _columns(header, body) if body or is_split else None
+            return (body, *_columns(header, body)) if body or is_split else (body, None, [])
     if headers:
-        return rows[headers[-1] + 1 :], None
+        return rows[headers[-1] + 1 :], None, top[headers[-1]][1] * (len(top[headers[-1]][1]) > 1)
     # A title is passed over, but not a first address that is mistyped, nor a page of prose.
     titles = [row for row in top[:3] if not re.search(r"//|\w\.\w", " ".join(row[1]))]
-    return [row for row in rows if row not in titles], None
+    body, unknown = [row for row in rows if row not in titles], titles[-1][1] if titles else []
+    if not (is_split and sum(map(bool, unknown)) > 1):
+        return body, None, []
+    return body, None, _columns(unknown, body)[1]
 
 
 def _rows(lines: list[str], separator: str) -> Iterator[Row]:
@@ -182,7 +172,7 @@ def _split_rows(rows: list[Row]) -> int:
     """Count the rows that the separator has split into plausible cells."""
     return sum(
         len(cells) > 1
-        and (any(map(_is_address, cells)) or _is_header(cells))
+        and (any(map(_is_address, cells)) or is_header(cells))
         and not any(starmap(_is_cut_path, pairwise(cells)))
         for _, cells in rows
     )
@@ -204,47 +194,20 @@ def _is_address(cell: str) -> bool:
     return bool(_ADDRESS.fullmatch(cell))
 
 
-def _is_header(cells: list[str]) -> bool:
-    return bool(_headed(cells, _URL_HEADINGS + _LABEL_HEADINGS + _DELAY_HEADINGS))
+def _columns(header: list[str], body: list[Row]) -> tuple[Columns, list[str]]:
+    table = [cells for _, cells in body]
+    addresses = [sum(_is_address(c[n]) for c in table if n < len(c)) for n in range(len(header))]
+    columns = Columns.of(header, table, addresses)
+    return columns, columns.unused(table)
 
 
-def _headed(header: list[str], patterns: tuple[str, ...]) -> list[int]:
-    names = [re.sub(r"[\W_]", "", cell).lower() for cell in header]
-    return [n for each in patterns for n, name in enumerate(names) if re.fullmatch(each, name)]
-
-
-def _columns(header: list[str], body: list[Row]) -> _Columns:
-    addresses = [0] * len(header)
-    for _, cells in body:
-        for n, cell in enumerate(cells[: len(header)]):
-            addresses[n] += _is_address(cell)
-    # A column that is headed "Site" may hold names, and the addresses may have any heading.
-    named = [n for n in _headed(header, _URL_HEADINGS) if addresses[n] * 2 >= max(addresses)]
-    url = named[0] if named else addresses.index(max(addresses))
-    labels = (n for n in _headed(header, (*_LABEL_HEADINGS, "site")) if n != url)
-    delays = iter(_headed(header, _DELAY_HEADINGS))
-    return _Columns(url, next(labels, None), next(delays, None), len(header))
-
-
-def _site(cells: list[str], columns: _Columns) -> NewSite:
-    source, label, delay = (
-        cells[n] if n is not None and n < len(cells) else ""
-        for n in (columns.url, columns.label, columns.delay)
-    )
-    if any(cells[columns.count :]):
+def _site(cells: list[str], columns: Columns) -> NewSite:
+    if any(cells[len(columns.header) :]):
         raise InputError("It has more cells than the header. Quote a cell that holds a separator.")
-    if not _is_address(source):
+    if not _is_address(source := cells[columns.url] if columns.url < len(cells) else ""):
         raise _no_address(source or " ".join(cells))
-    seconds = _SECONDS.fullmatch(delay)
-    if delay and not seconds:
-        raise InputError(f"The delay {delay[:80]!r} is not in seconds. Write it like 2 or 0.5.")
-    label = re.sub(r"[\0-\x1f]", "", label.replace(_DOUBTFUL_SPACE, " ")).replace('"', "'")
-    fields = {
-        "source": _certain(source),
-        "label": label.strip() or None,
-        "delay_seconds": seconds and seconds[1].replace(",", "."),
-    }
-    return checked(NewSite, fields)
+    options = columns.read([cell.replace(_DOUBTFUL_SPACE, " ") for cell in cells])
+    return checked(NewSite, options | {"source": _certain(source)})
 
 
 def _loose_sites(cells: list[str]) -> list[NewSite]:

@@ -84,7 +84,7 @@ class Watch(BaseModel, extra="allow"):
 class Watches(BaseModel, extra="allow"):
     """What the file holds."""
 
-    format: int = FORMAT
+    format: int = Field(default=FORMAT, ge=FORMAT)
     watches: list[Watch]
 
 
@@ -137,9 +137,7 @@ def read_json(path: Path, model: type[Content]) -> Content | None:
         if len(content) > MAX_FILE_BYTES:
             raise InputError(f"it is larger than {MAX_FILE_BYTES:,} bytes.")
         fields = json.loads(content)
-        if not (
-            isinstance(fields, dict) and fields.get("format", FORMAT) not in (FORMAT, f"{FORMAT}")
-        ):
+        if not _is_newer(fields):
             return checked(model, fields)
     except FileNotFoundError:
         return None
@@ -149,6 +147,14 @@ def read_json(path: Path, model: type[Content]) -> Content | None:
         cause = error if isinstance(error, InputError) else "it is not JSON."
         raise InputError(f"Cannot read {path}: {cause} Mend it, or move it away.") from None
     raise InputError(f"{path} is in a newer format than {FORMAT}. Upgrade Hushfind to use it.")
+
+
+def _is_newer(fields: Any) -> bool:
+    """Tools that pass JSON through a spreadsheet or a shell may have made its number a text."""
+    try:
+        return float(fields["format"]) > FORMAT
+    except (TypeError, KeyError, ValueError, OverflowError):
+        return False
 
 
 def write_json(path: Path, content: BaseModel) -> None:

@@ -13,6 +13,8 @@ from hushfind.wire import Model, Request
 MAX_URL_LENGTH = 4096
 MAX_TEXT_LENGTH = 50_000_000
 MAX_LABEL_LENGTH = 2000
+MAX_CATEGORY_LENGTH = 500
+MAX_LANGUAGE_LENGTH = 35
 MAX_PUSHED_DOCUMENTS = 1000
 MAX_THUMBNAIL_LENGTH = 1400
 MAX_MERGED_COLUMNS = 200
@@ -161,10 +163,10 @@ class Document(Request):
     """A converter looked for all of these, so one that is empty means that there is none."""
     description: Label | None = None
     author: Label | None = None
-    language: str | None = Field(default=None, max_length=35)
+    language: str | None = Field(default=None, max_length=MAX_LANGUAGE_LENGTH)
     """A language tag such as `en` or `fr-CA`. It picks the stemmer; English is the default."""
     published: date | None = None
-    category: str | None = Field(default=None, max_length=500)
+    category: str | None = Field(default=None, max_length=MAX_CATEGORY_LENGTH)
     type: str = Field(default="text", pattern=r"^[a-z0-9]{1,16}$")
     """`html`, `pdf`, `text` and so on."""
     ocr: bool = False

@@ -14,7 +14,7 @@ LINE = json.dumps(RECORD, ensure_ascii=False)
 def read(tmp_path, content, name="records.jsonl"):
     (tmp_path / name).write_bytes(content)
     complaints = []
-    return list(read_records(tmp_path / name, complaints.append)), complaints
+    return list(read_records(tmp_path / name, complaints.append, complaints.append)), complaints
 
 
 @pytest.mark.parametrize(
@@ -46,19 +46,46 @@ def test_dates_are_read_in_any_spelling_that_has_one_meaning(tmp_path, written):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        (json.dumps(RECORD | {"published": "01/02/2024"}).encode(), "two ways. Write it as YYYY"),
         (json.dumps(RECORD | {"url": "/a"}).encode(), "not a whole http or https URL"),
         (b'{"url": "https://docs.example/b"}', "text: Field required"),
         (LINE.encode("cp1252"), "Save the file as UTF-8"),
         (b"[" * 100_000, "not JSON"),
         (b"[]", "not an object"),
     ],
-    ids=range(6),
+    ids=range(5),
 )
 def test_a_bad_line_is_named_and_costs_only_itself(tmp_path, line, cause):
     documents, (complaint,) = read(tmp_path, b"\n".join([LINE.encode(), line, LINE.encode()]))
     assert len(documents) == 2
     assert "line 2: " in complaint and cause in complaint
+
+
+@pytest.mark.parametrize(
+    ("written", "year"), [("25/03/67", 1967), ("25-Mar-71", 1971), ("March 25, '19", 2019)]
+)
+def test_a_year_of_two_digits_is_not_in_the_future(tmp_path, written, year):
+    (document,), _ = read(tmp_path, json.dumps(RECORD | {"published": written}).encode())
+    assert document.published == date(year, 3, 25)
+
+
+@pytest.mark.parametrize(
+    ("field", "written", "kept", "cause"),
+    [
+        ("published", "n.d.", None, "is not a date"),
+        ("published", "0000-00-00", None, "is not a date"),
+        ("published", "01/02/2024", None, "two ways. Write it as YYYY"),
+        ("description", "a" * 2001, "a" * 1999 + "…", "cut to 2,000"),
+        ("author", ["Otter"] * 400, ("Otter, " * 400)[:1999] + "…", "cut to 2,000"),
+        ("category", {"id": 4}, None, "not text"),
+    ],
+    ids=range(6),
+)
+def test_a_bad_description_of_a_record_is_named_and_costs_only_itself(
+    tmp_path, field, written, kept, cause
+):
+    (document,), (warning,) = read(tmp_path, json.dumps(RECORD | {field: written}).encode())
+    assert (document.text, getattr(document, field)) == ("otters", kept)
+    assert f"line 1: {field}: " in warning and cause in warning
 
 
 def test_import_keeps_the_good_lines_and_exits_non_zero(up):

@@ -168,6 +168,9 @@ def test_the_file_is_private_and_keeps_fields_that_it_does_not_know(tmp_path):
     ("content", "cause"),
     [
         ('{"format": 2, "watches": {"otters": 1}}', "newer format"),
+        ('{"format": "2", "watches": []}', "newer format"),
+        ('{"format": 0, "watches": []}', "format: It must be at least 1"),
+        ('{"format": "one", "watches": []}', "format: .* integer"),
         ('{"format": 1, "watches": [{"query": "otters"', "not JSON"),
         ('{"format": 1, "watches": [{"query": "otters", "cursor": -1}]}', "watches.0.cursor"),
         ('{"name": "otters"}', "watches: Field required"),

@@ -83,7 +83,7 @@ async def test_a_change_that_a_restored_hub_finds_again_is_not_repeated(served, 
     served.publish(["otters"])
     served.rewrite(0, key="a" * 16)
     await files_fetched(proxy, watcher, late)
-    await import_file(late, {"format": 1, "watches": [{"query": "otters"}]})
+    await import_file(late, {"format": "1", "watches": [{"query": "otters"}]})
     await expect(watches(late)).to_have_count(1)
     served.publish(["otters"])
     served.rewrite(1, key="a" * 16)

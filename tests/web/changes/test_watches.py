@@ -242,6 +242,7 @@ async def test_a_file_that_cannot_be_used_is_refused_whole(proxy, open_page):
     refusals = [
         ("{", "not a file of watches"),
         ({"format": 2, "watches": []}, "from a newer Hushfind"),
+        ({"format": "one", "watches": []}, "“format” that no Hushfind writes"),
         ({"format": 1, "watches": [{"query": "a"}, {"query": "b", "cursor": "1"}]}, "damaged"),
     ]
 

@@ -9,6 +9,9 @@ const MAX_FILE_BYTES = 100_000_000;
 const BROKEN =
   "This is not a file of watches, or it is damaged, so nothing was imported. " +
   "Choose one that Export or “hushfind watch” wrote.";
+const NO_FORMAT =
+  "This file of watches has a “format” that no Hushfind writes, so nothing was imported. " +
+  "Set that to 1.";
 const NEWER =
   "This file of watches is from a newer Hushfind, so nothing was imported. " +
   "Import it where Hushfind is up to date.";
@@ -36,9 +39,8 @@ export async function readWatches(file) {
   if (file.size > MAX_FILE_BYTES) throw new SearchError(BROKEN);
   const content = await new Response(file).json().catch(() => null);
   if (content?.format > FORMAT) throw new SearchError(NEWER);
-  if (Number(content?.format) !== FORMAT || !Array.isArray(content.watches)) {
-    throw new SearchError(BROKEN);
-  }
+  if (!Array.isArray(content?.watches)) throw new SearchError(BROKEN);
+  if ("format" in content && Number(content.format) !== FORMAT) throw new SearchError(NO_FORMAT);
   return content.watches.map(readWatch);
 }
 

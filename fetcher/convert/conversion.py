@@ -118,7 +118,11 @@ def iso_day(timestamp: str) -> date | None:
 def join_lines(lines: list[str]) -> str:
     """Return the text of a document, which is refused rather than cut if it is too long."""
     text = "\n".join(lines)
-    if len(text) > MAX_TEXT_LENGTH:
+    check_length(len(text))
+    return text
+
+
+def check_length(characters: int) -> None:
+    if characters > MAX_TEXT_LENGTH:
         detail = f"It has over {MAX_TEXT_LENGTH:,} characters of text. Import it in parts."
         raise FetchError("too-large", detail)
-    return text

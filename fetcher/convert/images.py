@@ -10,6 +10,7 @@ from PIL import Image, ImageOps, ImageSequence
 from hushfind.fetcher.convert import screenshots
 from hushfind.fetcher.convert.conversion import Conversion, SourceFile
 from hushfind.fetcher.convert.pdf.draft import MAX_PAGES, Draft, check_page_count
+from hushfind.fetcher.convert.pdf.sheet import Sheet
 from hushfind.fetcher.failures import FetchError
 
 FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "GIF", "BMP")
@@ -30,7 +31,7 @@ def draft_image(source: SourceFile) -> Draft:
         image.seek(0)
         image.draft(None, (screenshots.WIDTH, screenshots.WIDTH))
         screenshot = screenshots.small_webp(flattened(image))
-    pages: list[list[str]] = [[] for _ in range(count)]
+    pages = [Sheet() for _ in range(count)]
     return Draft("image", pages, unread=set(range(count)), screenshot=screenshot)
 
 

@@ -15,6 +15,7 @@ import regex
 from xxhash import xxh32_intdigest
 
 from hushfind.analysis.terms import fold, normalise
+from hushfind.wire.documents import MARGIN_SIGN
 
 MAX_LABELS = 3  # At each end of a text.
 
@@ -107,15 +108,16 @@ def skeleton(text: str, pages: Sequence[int]) -> int:
 
 def _body(lines: Sequence[str], pages: Sequence[int]) -> tuple[list[str], set[str]]:
     """Return the lines but for page numbers and running heads, and then the running heads."""
-    sheets = []
+    sheets, running = [], set[str]()
     for number, (start, end) in enumerate(pairwise([0, *pages[1:], len(lines)]), start=1):
         sheet = list(filter(None, map(str.strip, lines[start:end])))
+        running.update(line[1:] for line in sheet if line[0] == MARGIN_SIGN)
+        sheet = [line for line in sheet if line[0] != MARGIN_SIGN]
         for edge in (0, -1) if pages else ():
             found = sheet and len(sheet[edge]) < 40 and _PAGE_NUMBER.fullmatch(sheet[edge])
             if found and abs(int(found[1]) - number) <= 1:
                 del sheet[edge]
         sheets.append(sheet)
-    running = set()
     for edge in (0, -1):
         counts = Counter(sheet[edge] for sheet in sheets if len(sheet) > 1)
         heads = {line for line, count in counts.items() if count >= max(2, len(sheets) - 1)}

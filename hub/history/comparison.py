@@ -15,6 +15,7 @@ from hushfind.hub.history.alignment.differences import (
     Lines,
     by_section,
     differences,
+    say_the_same,
     words,
 )
 from hushfind.hub.history.alignment.outline import (
@@ -89,7 +90,7 @@ def _whole(document: Document, side: str) -> list[Hunk]:
 def _hunks(difference: Difference, old: Lines, new: Lines) -> Iterator[Hunk]:
     gone, come = difference
     lines, side = (come, new) if come else (gone, old)
-    place, is_reworded = _place(lines), words(gone) != words(come)
+    place, is_reworded = _place(lines), not say_the_same(gone, come)
     minor = _minor(gone, come)
     if is_reworded and gone and come and come[0].columns and not come[0].is_header:
         yield from _cells(gone[0], come[0], place, minor)

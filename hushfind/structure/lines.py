@@ -2,7 +2,7 @@
 
 import re
 
-from hushfind.wire.documents import Document
+from hushfind.wire.documents import MARGIN_SIGN, Document
 
 TITLE_LENGTH = 160
 RUN_IN_WORDS = 6  # The most in a heading that ends with a stop: `Sec. 2. Definitions.`
@@ -13,7 +13,7 @@ _NUMBER = re.compile(r"\d\d")
 
 
 class Lines:
-    """The lines that are not blank, each with its list marker in front.
+    """The lines that are not blank, notes or margins, each with its list marker in front.
 
     The other modules count these lines. `numbers` turns such a count back into the document's.
     """
@@ -24,7 +24,9 @@ class Lines:
             for line, marker in zip(each.items, each.markers, strict=False):
                 if line < len(every) and marker:
                     every[line] = f"{marker} {every[line]}"
-        every = [line.strip() for line in every]
+        for line in document.notes:
+            every[line] = ""
+        every = ["" if line.startswith(MARGIN_SIGN) else line.strip() for line in every]
         filled = [number for number, line in enumerate(every) if line]
         places = {number: place for place, number in enumerate(filled)}
         self.text = [every[number] for number in filled]

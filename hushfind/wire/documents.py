@@ -18,6 +18,9 @@ MAX_LANGUAGE_LENGTH = 35
 MAX_PUSHED_DOCUMENTS = 1000
 MAX_THUMBNAIL_LENGTH = 1400
 MAX_MERGED_COLUMNS = 200
+# In a document with pages, it opens a line that is a running head, a stamp or a watermark. It is
+# invisible, and is in the text because cards have nothing else.
+MARGIN_SIGN = "\u2063"
 
 Label = Annotated[str, Field(max_length=MAX_LABEL_LENGTH)]
 Line = Annotated[int, Field(ge=0)]  # Of `Document.text`, counted from 0.
@@ -154,6 +157,8 @@ class Document(Request):
     lists: list[ItemList] = []
     struck: list[Struck] = []
     links: list[Link] = []
+    notes: list[Line] = []
+    """The lines that stand beside the text: footnotes, comments, form values and figures."""
     clutter: list[Clutter] = []
     ignored: list[Line] = []
     """The lines that one of its site's ignore selectors matches."""
@@ -185,6 +190,7 @@ class Document(Request):
         count = self.text.count("\n") + 1
         _check_lines("anchors", (anchor.line for anchor in self.anchors), count)
         _check_lines("links", (link.line for link in self.links), count)
+        _check_lines("notes", self.notes, count)
         _check_lines("ignored", self.ignored, count)
         _check_tables(self.tables, count)
         _check_lists(self.lists, count)

@@ -1,5 +1,7 @@
 """Small PDFs made to order. A page is given as a string, with a line feed between its lines."""
 
+import math
+import string
 import textwrap
 import zlib
 from itertools import chain, pairwise
@@ -69,6 +71,7 @@ class PdfMaker:
         self._compression = compression
         self._objects = [b""] * 4  # Catalogue, page tree, font and metadata come last.
         self._pages = []
+        self._pictures = []
         self._codes = {}
 
     def add_page(self, text, image=None, hidden=False, annotations=""):
@@ -78,15 +81,47 @@ class PdfMaker:
         drawing = resources = ""
         if image:
             width, height = image.width * 0.36, image.height * 0.36
-            number = self._add_stream(
-                zlib.compress(image.tobytes(), self._compression),
-                f"/Subtype/Image/Width {image.width}/Height {image.height}"
-                "/ColorSpace/DeviceGray/BitsPerComponent 8/Filter/FlateDecode",
-            )
+            number = self._add_image(image)
             drawing = f"q {width} 0 0 {height} 0 0 cm /Scan Do Q"
             resources = f"/XObject<</Scan {number} 0 R>>"
         shown = " ".join(f"<{bytes(map(self._code, line)).hex()}> Tj T*" for line in lines)
         drawing += f" BT /Font 11 Tf {3 * hidden} Tr 14 TL 40 {height - 16} Td {shown} ET"
+        self._add_page(drawing, resources, annotations, width, height)
+
+    def add_printed(self, *parts, annotations=""):
+        """Add a letter page of what `at` and `figure` return."""
+        pictures = "".join(f"/P{number} {number} 0 R" for number in self._pictures)
+        self._add_page(" ".join(parts), f"/XObject<<{pictures}>>", annotations, 612, 792)
+
+    def at(self, x, y, text, size=11, degrees=0, grey=0):
+        """Return text to print. What stands between two `^` is small and raised."""
+        cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+        runs = (
+            f"/Font {size * (1, 0.6)[at % 2]:f} Tf {size * 0.35 * (at % 2):f} Ts "
+            f"<{bytes(map(self._code, run)).hex()}> Tj"
+            for at, run in enumerate(text.split("^"))
+        )
+        return f"BT {grey} g {cos:f} {sin:f} {-sin:f} {cos:f} {x} {y} Tm {' '.join(runs)} ET"
+
+    def figure(self, x, y, image):
+        """Return a grey picture to print, at 200 dots an inch."""
+        self._pictures.append(number := self._add_image(image))
+        return f"q {image.width * 0.36} 0 0 {image.height * 0.36} {x} {y} cm /P{number} Do Q"
+
+    def add_object(self, entries, stream=None):
+        """Return a reference to a new dictionary or stream."""
+        if stream is None:
+            return f"{self._add(f'<<{entries}>>'.encode())} 0 R"
+        return f"{self._add_stream(stream, entries)} 0 R"
+
+    def _add_image(self, image):
+        return self._add_stream(
+            zlib.compress(image.tobytes(), self._compression),
+            f"/Subtype/Image/Width {image.width}/Height {image.height}"
+            "/ColorSpace/DeviceGray/BitsPerComponent 8/Filter/FlateDecode",
+        )
+
+    def _add_page(self, drawing, resources, annotations, width, height):
         page = (
             f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 {width} {height}]"
             f"/Resources<</Font<</Font 3 0 R>>{resources}>>/Annots[{annotations}]"
@@ -94,15 +129,24 @@ class PdfMaker:
         )
         self._pages.append(self._add(page.encode()))
 
-    def finish(self, title=None, outline=()):
+    def finish(self, title=None, outline=(), catalogue="", copies_as=None):
+        """`copies_as` gives, for a letter, the false one that the text layer is to hold."""
+        mapping = ""
+        if copies_as:
+            pairs = "".join(
+                f"1 beginbfchar <{ord(each):02x}> <{copies_as(each).encode('utf-16-be').hex()}> "
+                "endbfchar "
+                for each in string.ascii_letters
+            )
+            mapping = "/ToUnicode " + self.add_object("", f"begincmap {pairs} endcmap".encode())
         kids = " ".join(f"{page} 0 R" for page in self._pages)
         names = "".join(f"/uni{ord(character):04X}" for character in self._codes)
         heads = [
-            f"<</Type/Catalog/Pages 2 0 R{self._add_outline(outline)}>>",
+            f"<</Type/Catalog/Pages 2 0 R{self._add_outline(outline)}{catalogue}>>",
             f"<</Type/Pages/Count {len(self._pages)}/Kids[{kids}]>>",
             f"<</Type/Font/Subtype/Type1/BaseFont/Helvetica/FirstChar 32/LastChar 255"
             f"/Widths[{'560 ' * 224}]/Encoding<</BaseEncoding/WinAnsiEncoding"
-            f"/Differences[128{names}]>>>>",
+            f"/Differences[128{names}]>>{mapping}>>",
             f"<</Title{pdf_string(title or '')}/Author(Ada Clerk)/CreationDate(D:20240229)>>",
         ]
         self._objects[:4] = [head.encode() for head in heads]

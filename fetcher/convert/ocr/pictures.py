@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 from PIL import Image, ImageOps
 
 from hushfind.fetcher.convert.conversion import SourceFile
 from hushfind.fetcher.convert.images import draft_image, draw_image_page
+from hushfind.fetcher.convert.pdf.coverage import Box
 from hushfind.fetcher.convert.pdf.draft import Draft
 from hushfind.fetcher.convert.pdf.file import draw_pdf_page
 from hushfind.fetcher.convert.pdf.reading import draft_pdf
@@ -19,6 +21,15 @@ MAX_PIXELS = 8_000_000  # Nearly 300 dots an inch for A4. Tesseract's memory gro
 MAX_SIDE_PIXELS = 30_000  # Tesseract's coordinates have 16 bits.
 MAX_SKEW_DEGREES = 15
 SKETCH_PIXELS = 600
+BORDER_PIXELS = 20
+
+
+class View(NamedTuple):
+    """What is drawn for OCR: a page or a figure on it, without the text that is known already."""
+
+    page: int
+    box: Box | None = None
+    with_text: bool = False
 
 
 @contextmanager
@@ -37,10 +48,15 @@ def draft_of(source: SourceFile) -> Draft:
 
 
 @_returning_memory()
-def save_page(source: SourceFile, index: int, clockwise_degrees: int, picture: Path) -> None:
+def save_page(source: SourceFile, view: View, clockwise_degrees: int, picture: Path) -> None:
     """Write a page as a PGM file, turned as asked and then straightened."""
-    draw = draw_pdf_page if _is_pdf(source) else draw_image_page
-    page = draw(source, index, MAX_PIXELS).rotate(-clockwise_degrees, expand=True)
+    if _is_pdf(source):
+        page = draw_pdf_page(source, view.page, MAX_PIXELS, view.box, view.with_text)
+    else:
+        page = draw_image_page(source, view.page, MAX_PIXELS)
+    if view.box:  # Tesseract misses letters that touch the edge.
+        page = ImageOps.expand(page, BORDER_PIXELS, "white")
+    page = page.rotate(-clockwise_degrees, expand=True)
     if abs(skew := _skew_degrees(page)) > 1:  # Tesseract copes with less.
         page = page.rotate(skew, Image.Resampling.BILINEAR, expand=True, fillcolor="white")
     page.thumbnail((MAX_SIDE_PIXELS, MAX_SIDE_PIXELS))

@@ -14,7 +14,7 @@ from typing import TypeVar
 from hushfind.fetcher.convert.conversion import Conversion, SourceFile
 from hushfind.fetcher.convert.ocr import tesseract
 from hushfind.fetcher.convert.ocr.packs import SCRIPT_LANGUAGES, LanguagePacks
-from hushfind.fetcher.convert.ocr.pictures import draft_of, save_page
+from hushfind.fetcher.convert.ocr.pictures import View, draft_of, save_page
 from hushfind.fetcher.convert.ocr.tesseract import PageText, TesseractError
 from hushfind.fetcher.convert.pdf.draft import Draft
 from hushfind.fetcher.convert.pdf.language import guess_language
@@ -25,6 +25,7 @@ DRAFT_TIMEOUT_SECONDS = 600
 DRAW_TIMEOUT_SECONDS = 120
 MEMORY_BYTES = 2_000_000_000
 GOOD_CONFIDENCE = 70
+MIN_FIGURE_CONFIDENCE = 45  # Most figures are photographs and drawings.
 
 T = TypeVar("T")
 
@@ -71,12 +72,11 @@ class _Job:
         try:
             # By way of a file, so that this process never holds the megabytes of a picture.
             with TemporaryDirectory(prefix="hushfind-ocr-") as folder:
-                reading = await self._best_reading(index, Path(folder, "page.pgm"))
-            self.draft.fill(index, reading.paragraphs)
+                await self._read(index, Path(folder, "page.pgm"))
         except (FetchError, TesseractError, TimeoutError) as error:
-            self.draft.unread.remove(index)
             cause = error.failure.detail if isinstance(error, FetchError) else str(error)
             self.faults.append(f"Page {index + 1}: {cause or 'It took too long.'}")
+        self.draft.unread.remove(index)
         self.done += 1
         self.on_progress(self.done)
 
@@ -85,21 +85,32 @@ class _Job:
         if self.faults:
             summary = f"OCR failed on {len(self.faults):,} of {self.done:,} pages."
             error = FetchError("ocr-failed", f"{summary} Try a new scan. {self.faults[0]}")
-            if not any(self.draft.pages):
+            if not any(page.lines for page in self.draft.pages):
                 raise error
             self.draft.note = error.failure
         return await _in_child(self.pool, DRAFT_TIMEOUT_SECONDS, self.draft.finish, self.source)
 
-    async def _best_reading(self, index: int, picture: Path) -> PageText:
+    async def _read(self, index: int, picture: Path) -> None:
+        for box in self.draft.figures.get(index, []):
+            reading = await self._best_reading(View(index, box), picture)
+            if reading.confidence >= MIN_FIGURE_CONFIDENCE:
+                self.draft.add_figure(index, reading.paragraphs)
+        if index not in self.draft.figures:
+            view = View(index, with_text=index in self.draft.suspect)
+            reading = await self._best_reading(view, picture)
+            is_sure = bool(reading.lines) and reading.confidence >= GOOD_CONFIDENCE
+            self.draft.fill(index, reading.lines, tesseract.PAGE_POINTS, is_sure)
+
+    async def _best_reading(self, view: View, picture: Path) -> PageText:
         """Most pages are upright and in the expected language, and so are read only once."""
-        await self._draw(index, picture)
+        await self._draw(view, picture)
         packs = self.packs.chosen
         reading = await tesseract.recognise(picture, packs)
         if reading.confidence < GOOD_CONFIDENCE:
             degrees, script = await tesseract.detect_layout(picture)
             self.packs.adapt(SCRIPT_LANGUAGES.get(script or ""))
             if degrees:
-                await self._draw(index, picture, degrees)
+                await self._draw(view, picture, degrees)
                 packs = self.packs.chosen
                 reading = await self._reread(picture, reading)
         self.packs.adapt(guess_language(" ".join(reading.paragraphs)))
@@ -109,8 +120,8 @@ class _Job:
         later = await tesseract.recognise(picture, self.packs.chosen)
         return later if later.paragraphs and later.confidence >= earlier.confidence else earlier
 
-    async def _draw(self, index: int, picture: Path, clockwise_degrees: int = 0) -> None:
-        page = self.source, index, clockwise_degrees, picture
+    async def _draw(self, view: View, picture: Path, clockwise_degrees: int = 0) -> None:
+        page = self.source, view, clockwise_degrees, picture
         await _in_child(self.pool, DRAW_TIMEOUT_SECONDS, save_page, *page)
 
 

@@ -10,19 +10,22 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median_low
 from typing import NamedTuple
 
 import psutil
 import regex
 
 from hushfind.errors import HushfindError
+from hushfind.fetcher.convert.pdf.layer import PrintedLine
 from hushfind.fetcher.convert.pdf.paragraphs import paragraphs
 
 PROGRAM = "tesseract"
 TIMEOUT_SECONDS = 600  # By the clock, and a busy machine leaves it little of a core.
 MIN_PARAGRAPH_CONFIDENCE = 25  # Below it lie photographs, signatures and specks.
 MIN_SCRIPT_CONFIDENCE = 1.5
+CAPITAL_HEIGHT_EMS = 0.72
+PAGE_POINTS = 792  # Lines are placed as if every page were so high.
 
 if sys.platform == "win32":
     LOW_PRIORITY = psutil.IDLE_PRIORITY_CLASS
@@ -41,9 +44,13 @@ class TesseractError(HushfindError):
 class PageText:
     """What was read on one page."""
 
-    paragraphs: list[str]
+    lines: list[PrintedLine]
     confidence: float
     """From 0 to 100. A page with no words has 100."""
+
+    @property
+    def paragraphs(self) -> list[str]:
+        return paragraphs("\n".join(line.text for line in self.lines))
 
 
 class Layout(NamedTuple):
@@ -58,6 +65,8 @@ class _Word(NamedTuple):
     line: str
     confidence: float
     text: str
+    top: int
+    height: int
 
 
 def has_tesseract() -> bool:
@@ -72,17 +81,20 @@ async def installed_packs() -> set[str]:
 async def recognise(picture: Path, packs: Sequence[str]) -> PageText:
     options = "-l", "+".join(packs), "-c", "tessedit_create_tsv=1"
     table = await _run(str(picture), "stdout", *options)
-    rows = (row.split("\t") for row in table.splitlines()[1:])
+    rows = [row.split("\t") for row in table.splitlines()[1:]]
     words = [
-        _Word((r[2], r[3]), r[4], float(r[10]), r[11]) for r in rows if "".join(r[11:]).strip()
+        _Word((r[2], r[3]), r[4], float(r[10]), r[11], int(r[7]), int(r[9]))
+        for r in rows
+        if "".join(r[11:]).strip()
     ]
-    read: list[str] = []
+    read: list[PrintedLine] = []
     for _, group in groupby(words, lambda word: word.paragraph):
         members = list(group)
         if _confidence(members) >= MIN_PARAGRAPH_CONFIDENCE:
             lines = groupby(members, lambda word: word.line)
-            read.append("\n".join(_line([word.text for word in line]) for _, line in lines))
-    return PageText(paragraphs("\n".join(read)), _confidence(words) if words else 100)
+            # The first row is the page's own.
+            read += (_line(list(line), PAGE_POINTS / int(rows[0][9])) for _, line in lines)
+    return PageText(read, _confidence(words) if words else 100)
 
 
 async def detect_layout(picture: Path) -> Layout:
@@ -96,9 +108,12 @@ async def detect_layout(picture: Path) -> Layout:
     return Layout(int(facts.get("Rotate", 0)), facts["Script"] if is_clear else None)
 
 
-def _line(words: list[str]) -> str:
+def _line(words: list[_Word], points_per_pixel: float) -> PrintedLine:
     """Join words, but with no space in Chinese and Japanese, where Tesseract invents them."""
-    return _INVENTED_SPACE.sub("", " ".join(words))
+    text = _INVENTED_SPACE.sub("", " ".join(word.text for word in words))
+    bottom = median_low(word.top + word.height for word in words)
+    size = (bottom - min(word.top for word in words)) / CAPITAL_HEIGHT_EMS
+    return PrintedLine(text, 0, PAGE_POINTS - bottom * points_per_pixel, size * points_per_pixel)
 
 
 def _confidence(words: list[_Word]) -> float:

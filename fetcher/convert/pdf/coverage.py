@@ -1,76 +1,139 @@
-"""Whether a page needs OCR, judged by its text layer and by what else covers it."""
+"""What a page shows besides its text layer: a scan, letters drawn as shapes, or figures."""
 
+import ctypes
 import math
-import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from pypdfium2 import PdfPage, raw
+from pypdfium2 import PdfMatrix, PdfPage, raw
+from xxhash import xxh3_64_intdigest
 
 MAX_STAMP_LENGTH = 600  # More text than this is the page's own, whatever else is on it.
 MIN_PICTURE_SHARE = 0.3
 MIN_TEXTLESS_PICTURE_SHARE = 0.05
 MIN_OUTLINE_SEGMENTS = 1000  # Some fifty letters, drawn as shapes.
-SAMPLE_LENGTH = 2000
+MIN_FIGURE_POINTS = 60, 12  # Its longer and its shorter side.
+MIN_FIGURE_AREA = 3000
+MIN_FIGURE_PIXELS = 100
+MAX_LOGO_POINTS = 200, 100
+LOGO_EDGE_SHARE = 0.2
+MAX_FIGURES = 8  # More on one page are read as one.
 
-# A font that does not say which letters it draws yields its own codes instead.
-_UNMAPPED = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
-_SYMBOLS = re.compile(r"""[!"#$%&'()*+]""")
-_LOWER_CASE = re.compile("[a-z]")
-
-
-def is_garbled(text: str) -> bool:
-    """Say whether a text layer holds a font's codes rather than letters."""
-    sample = text[:SAMPLE_LENGTH]
-    if len(_UNMAPPED.findall(sample)) > max(3, len(sample) / 8):
-        return True
-    # Subset fonts number their letters from "!" up, and seldom get as far as "a".
-    symbols = _SYMBOLS.findall(sample)
-    crowded = len(symbols) > len(sample) / 3 and len(set(symbols)) > 7
-    return crowded and len(_LOWER_CASE.findall(sample)) < len(sample) / 20
+Box = tuple[float, float, float, float]  # Left, bottom, right and top.
 
 
-def needs_ocr(page: PdfPage, text: str) -> bool:
-    """Say whether the page shows words that its text layer lacks."""
-    if is_garbled(text):
-        return True
-    length = len(text.strip())
-    if length > MAX_STAMP_LENGTH:
-        return False
-    marks = _Marks()
-    marks.add(raw.FPDFPage_GetObject(page, at) for at in range(raw.FPDFPage_CountObjects(page)))
-    share = marks.picture_area / math.prod(page.get_size())
-    if not length:
-        return share >= MIN_TEXTLESS_PICTURE_SHARE or marks.segments >= MIN_OUTLINE_SEGMENTS
-    return share >= MIN_PICTURE_SHARE and not marks.hidden_text
+class Figure(NamedTuple):
+    """Pictures that touch. Some programs cut a picture into strips."""
+
+    box: Box
+    checksum: int
 
 
-@dataclass
-class _Marks:
-    """What is drawn on a page. Hidden text is what an earlier OCR leaves."""
+class Drawing:
+    """The objects on a page."""
 
-    picture_area: float = 0
-    segments: int = 0
-    hidden_text: bool = False
+    def __init__(self, page: PdfPage) -> None:
+        self._page = page
+        self.texts: list[object] = []
+        self._paths: list[object] = []
+        self._pictures: list[tuple[object, Box]] = []
+        handle, get = page.raw, raw.FPDFPage_GetObject
+        self._add([get(handle, at) for at in range(raw.FPDFPage_CountObjects(handle))], PdfMatrix())
 
-    def add(self, objects: Iterable[object], magnification: float = 1) -> None:
-        for item in objects:
-            match raw.FPDFPageObj_GetType(item):
-                case raw.FPDF_PAGEOBJ_TEXT:
-                    mode = raw.FPDFTextObj_GetTextRenderMode(item)
-                    self.hidden_text |= mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE
-                case raw.FPDF_PAGEOBJ_PATH:
-                    self.segments += raw.FPDFPath_CountSegments(item)
-                case raw.FPDF_PAGEOBJ_IMAGE:
-                    self.picture_area += magnification * _unit_area(item)
-                case raw.FPDF_PAGEOBJ_FORM:
-                    count = raw.FPDFFormObj_CountObjects(item)
-                    parts = (raw.FPDFFormObj_GetObject(item, at) for at in range(count))
-                    self.add(parts, magnification * _unit_area(item))
+    def is_scan(self, text: str) -> bool:
+        """Say whether the page's words are pictures or shapes, but for a stamp."""
+        if (length := len(text.strip())) > MAX_STAMP_LENGTH:
+            return False
+        share = sum(_area(box) for _, box in self._pictures) / math.prod(self._page.get_size())
+        if length:
+            return share >= MIN_PICTURE_SHARE and not self._has_hidden_text()
+        segments = sum(map(raw.FPDFPath_CountSegments, self._paths))
+        return share >= MIN_TEXTLESS_PICTURE_SHARE or segments >= MIN_OUTLINE_SEGMENTS
+
+    def figures(self) -> list[Figure]:
+        """Return the pictures that could hold words and have not been read before."""
+        groups = [(box, items) for box, items in self._touching() if self._may_hold_words(box)]
+        if not groups or self._has_hidden_text():
+            return []
+        found = [
+            Figure(box, hash(tuple(map(_checksum, items))))
+            for box, items in groups
+            if sum(map(_longer_side_pixels, items)) >= MIN_FIGURE_PIXELS
+        ]
+        if len(found) <= MAX_FIGURES:
+            return found
+        return [Figure(_around(*(each.box for each in found)), hash(tuple(found)))]
+
+    def _add(self, items: list[object], matrix: PdfMatrix) -> None:
+        for item, kind in zip(items, map(raw.FPDFPageObj_GetType, items), strict=True):
+            if kind == raw.FPDF_PAGEOBJ_TEXT:
+                self.texts.append(item)
+            elif kind == raw.FPDF_PAGEOBJ_PATH:
+                self._paths.append(item)
+            elif kind == raw.FPDF_PAGEOBJ_IMAGE:
+                self._pictures.append((item, _matrix(item).multiply(matrix).on_rect(0, 0, 1, 1)))
+            elif kind == raw.FPDF_PAGEOBJ_FORM:
+                count = raw.FPDFFormObj_CountObjects(item)
+                parts = [raw.FPDFFormObj_GetObject(item, at) for at in range(count)]
+                self._add(parts, _matrix(item).multiply(matrix))
+
+    def _has_hidden_text(self) -> bool:
+        """Hidden text is what an earlier OCR leaves."""
+        return raw.FPDF_TEXTRENDERMODE_INVISIBLE in map(
+            raw.FPDFTextObj_GetTextRenderMode, self.texts
+        )
+
+    def _touching(self) -> Iterator[tuple[Box, list[object]]]:
+        """Yield the runs of pictures in which each touches those before it, as far as they show."""
+        runs: list[tuple[Box, list[object]]] = []
+        for item, box in self._pictures:
+            if runs and min(_sides(_common(runs[-1][0], box))) > -1:
+                runs[-1] = _around(runs[-1][0], box), runs[-1][1]
+            else:
+                runs.append((box, []))
+            runs[-1][1].append(item)
+        return ((_common(box, self._page.get_bbox()), items) for box, items in runs)
+
+    def _may_hold_words(self, box: Box) -> bool:
+        width, height = _sides(box)
+        _, bottom, _, top = self._page.get_bbox()
+        is_at_edge = min(top - box[1], box[3] - bottom) < LOGO_EDGE_SHARE * (top - bottom)
+        is_logo = is_at_edge and width < MAX_LOGO_POINTS[0] and height < MAX_LOGO_POINTS[1]
+        longer, shorter = MIN_FIGURE_POINTS
+        is_large = max(width, height) >= longer and min(width, height) >= shorter
+        return is_large and width * height >= MIN_FIGURE_AREA and not is_logo
 
 
-def _unit_area(item: object) -> float:
-    """Return the area that an object's matrix gives to a unit square, such as a picture is."""
+def _matrix(item: object) -> PdfMatrix:
     matrix = raw.FS_MATRIX()
     raw.FPDFPageObj_GetMatrix(item, matrix)
-    return float(abs(matrix.a * matrix.d - matrix.b * matrix.c))
+    return PdfMatrix.from_raw(matrix)
+
+
+def _checksum(picture: object) -> int:
+    buffer = ctypes.create_string_buffer(raw.FPDFImageObj_GetImageDataRaw(picture, None, 0))
+    raw.FPDFImageObj_GetImageDataRaw(picture, buffer, len(buffer))
+    return xxh3_64_intdigest(memoryview(buffer))
+
+
+def _longer_side_pixels(picture: object) -> int:
+    width, height = ctypes.c_uint(), ctypes.c_uint()
+    raw.FPDFImageObj_GetImagePixelSize(picture, width, height)
+    return max(width.value, height.value)
+
+
+def _sides(box: Box) -> tuple[float, float]:
+    return box[2] - box[0], box[3] - box[1]
+
+
+def _area(box: Box) -> float:
+    return math.prod(_sides(box))
+
+
+def _around(*boxes: Box) -> Box:
+    lefts, bottoms, rights, tops = zip(*boxes, strict=True)
+    return min(lefts), min(bottoms), max(rights), max(tops)
+
+
+def _common(a: Box, b: Box) -> Box:
+    return max(a[0], b[0]), max(a[1], b[1]), min(a[2], b[2]), min(a[3], b[3])

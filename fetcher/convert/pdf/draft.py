@@ -3,23 +3,27 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
-from itertools import accumulate, chain
-from typing import NamedTuple, TypeVar
+from itertools import pairwise
+from typing import NamedTuple
 
 from hushfind.analysis.terms import LINE_END_HYPHEN
 from hushfind.fetcher.convert.conversion import Conversion, SourceFile, join_lines
+from hushfind.fetcher.convert.pdf.coverage import Box
+from hushfind.fetcher.convert.pdf.garbling import is_garbled, seems_false
 from hushfind.fetcher.convert.pdf.language import SAMPLE_LENGTH, guess_language
-from hushfind.fetcher.convert.pdf.paragraphs import letters
+from hushfind.fetcher.convert.pdf.layer import PrintedLine
+from hushfind.fetcher.convert.pdf.margins import is_stamp
+from hushfind.fetcher.convert.pdf.pagination import Pagination, paginate
+from hushfind.fetcher.convert.pdf.paragraphs import letters, paragraphs
+from hushfind.fetcher.convert.pdf.sheet import Sheet
 from hushfind.fetcher.convert.titles import MAX_TITLE_LENGTH, choose_title
 from hushfind.fetcher.failures import FetchError
 from hushfind.structure.plain import bullet_lists
-from hushfind.wire.documents import Document, Heading, Link, Struck
+from hushfind.wire.documents import MARGIN_SIGN, Clutter, Document, Heading
 from hushfind.wire.work import Failure
 
 MAX_PAGES = 20_000
 LANGUAGE_SAMPLES = 4
-
-_Mark = TypeVar("_Mark", Link, Struck)
 
 
 class Bookmark(NamedTuple):
@@ -37,17 +41,15 @@ class Draft:
     """The pages of a PDF or picture, counted from 0, and its metadata."""
 
     type: str
-    pages: list[list[str]] = field(default_factory=list)
-    """The paragraphs of each page."""
+    pages: list[Sheet] = field(default_factory=list)
     unread: set[int] = field(default_factory=set)
     """The pages that need OCR."""
-    garbled: set[int] = field(default_factory=set)
-    """Those among them whose text layer is worthless."""
+    suspect: set[int] = field(default_factory=set)
+    """Those among them whose text layer seems false."""
+    figures: dict[int, list[Box]] = field(default_factory=dict)
+    """For those of which only some parts need it, the parts."""
     outline: dict[int, list[Bookmark]] = field(default_factory=dict)
     """The bookmarks that lead to each page."""
-    links: dict[int, list[Link]] = field(default_factory=dict)
-    struck: dict[int, list[Struck]] = field(default_factory=dict)
-    """Like the links, by page, and with lines counted from the top of the page."""
     title: str | None = None
     headline: str | None = None
     author: str | None = None
@@ -57,41 +59,35 @@ class Draft:
     note: Failure | None = None
     ocr: bool = False
 
-    def fill(self, index: int, read: list[str]) -> None:
-        """Give a page what OCR has read, and keep whatever of its text layer OCR missed."""
-        layer = [] if index in self.garbled else self.pages[index]
-        words = set(" ".join(read).split())
-        struck = self.struck.pop(index, []) if layer else []
-        marked = {span.line for span in struck}
-        kept = [
-            at
-            for at, line in enumerate(layer)
-            if at in marked or not words.issuperset(line.split())
-        ]
-        self.pages[index] = read + [layer[at] for at in kept]
-        moved = {old: new for new, old in enumerate(kept, len(read))}
-        self.struck[index] = [_on_line(span, moved[span.line]) for span in struck]
-        links = self.links.get(index, [])
-        self.links[index] = [_on_line(link, moved.get(link.line, 0)) for link in links]
-        self.unread.remove(index)
+    def fill(self, index: int, read: list[PrintedLine], height: float, is_sure: bool) -> None:
+        """Give a page the lines that OCR has read."""
+        if index in self.suspect and not self._drop_false_layer(index, read, is_sure):
+            return
+        self.pages[index].add_scan(read, height)
         self.ocr = True
         if index == 0:
-            self.headline = next(filter(_is_headline, read[:3]), None)
+            opening = paragraphs("\n".join(line.text for line in read if not is_stamp(line.text)))
+            self.headline = next(filter(_is_headline, opening[:3]), None)
+
+    def add_figure(self, index: int, read: list[str]) -> None:
+        self.pages[index].additions += read
+        self.ocr |= bool(read)
 
     def finish(self, source: SourceFile) -> Conversion:
-        lines = [page or [""] for page in self.pages]  # So that no two pages start together.
-        starts = [0, *accumulate(map(len, lines[:-1]))]
-        every_line = list(chain.from_iterable(lines))
-        text = join_lines(every_line)
+        titles = {page: [each.title for each in marks] for page, marks in self.outline.items()}
+        whole = paginate(self.pages, titles)
+        text = join_lines(whole.lines)
         headline = self.headline and self.headline.replace(LINE_END_HYPHEN, "-")
         document = Document(
             title=choose_title(self.title, source, headline),
             text=text,
-            headings=list(self._headings(starts)),
-            pages=starts,
-            lists=bullet_lists(every_line),
-            struck=_in_document(self.struck, starts),
-            links=_in_document(self.links, starts),
+            headings=list(self._headings(whole)),
+            pages=whole.pages,
+            lists=bullet_lists(whole.lines),
+            struck=whole.struck,
+            links=whole.links,
+            notes=whole.notes,
+            clutter=[Clutter(lines=whole.unsearched, navigation=True)] * bool(whole.unsearched),
             structured=True,
             author=self.author,
             language=self._language(text),
@@ -103,14 +99,33 @@ class Draft:
             document, ocr_pages=len(self.unread), screenshot=self.screenshot, note=self.note
         )
 
-    def _headings(self, starts: list[int]) -> Iterator[Heading]:
-        for index, page in enumerate(self.pages):
+    def _drop_false_layer(self, index: int, read: list[PrintedLine], is_sure: bool) -> bool:
+        """Empty a page, unless OCR bears its text layer out. Keep what OCR may have missed."""
+        old, words = self.pages[index], {word for line in read for word in line.text.split()}
+        missed, unseen = list[str](), list[str]()
+        for line in [] if is_garbled(old.text) else old.lines:
+            own = line.text.split()
+            if (seen := sum(word in words for word in own)) < len(own):
+                (missed if 2 * seen > len(own) else unseen).append(line.text)
+        if not (is_garbled(old.text) or seems_false("\n".join(unseen))):
+            return False
+        kept, false = (missed, unseen) if is_sure else (missed + unseen, [])
+        self.pages[index] = Sheet(
+            links=[(-1, link) for _, link in old.links],
+            additions=old.additions + paragraphs("\n".join(kept)),
+            unsearched=paragraphs("\n".join(false)),
+        )
+        return True
+
+    def _headings(self, whole: Pagination) -> Iterator[Heading]:
+        for index, (start, end) in enumerate(pairwise([*whole.pages, len(whole.lines)])):
             levels: dict[str, list[int]] = {}
             for bookmark in self.outline.get(index, []):
                 levels.setdefault(letters(bookmark.title), []).append(bookmark.level)
             levels.pop("", None)
-            for line, text in enumerate(page if levels else [], starts[index]):
-                if len(text) <= MAX_TITLE_LENGTH and (waiting := levels.get(letters(text))):
+            for line, text in enumerate(whole.lines[start:end] if levels else [], start):
+                is_title = len(text) <= MAX_TITLE_LENGTH and not text.startswith(MARGIN_SIGN)
+                if is_title and (waiting := levels.get(letters(text))):
                     yield Heading(line=line, level=waiting.pop(0))
 
     def _language(self, text: str) -> str | None:
@@ -120,16 +135,6 @@ class Draft:
         guess = guess_language(" ".join(text[start : start + length] for start in starts))
         agreed = self.language and guess in (None, self.language.partition("-")[0].lower())
         return self.language if agreed else guess
-
-
-def _on_line(mark: _Mark, line: int) -> _Mark:
-    return mark.model_copy(update={"line": line})
-
-
-def _in_document(marks: dict[int, list[_Mark]], starts: list[int]) -> list[_Mark]:
-    """Return every page's marks in reading order, with lines counted from the first page."""
-    moved = (_on_line(mark, starts[page] + mark.line) for page in marks for mark in marks[page])
-    return sorted(moved, key=lambda mark: mark.line)
 
 
 def _is_headline(line: str) -> bool:

@@ -9,6 +9,7 @@ from pypdfium2 import PdfDocument, PdfiumError, PdfPage, raw
 
 from hushfind.fetcher.convert import screenshots
 from hushfind.fetcher.convert.conversion import SourceFile
+from hushfind.fetcher.convert.pdf.coverage import Box, Drawing
 from hushfind.fetcher.convert.pdf.draft import check_page_count
 from hushfind.fetcher.failures import FetchError
 
@@ -45,6 +46,8 @@ def each_page(source: SourceFile, count: int) -> Iterator[PdfPage | None]:
     step = max(1, min(BATCH_PAGES, count * BATCH_BYTES // source.size))
     for start in range(0, count, step):
         with open_pdf(source) as pdf:
+            if pdf.get_formtype() != raw.FORMTYPE_XFA_FULL:
+                pdf.init_forms()
             yield from _pages(pdf, range(start, min(start + step, count)))
 
 
@@ -72,10 +75,16 @@ def preview(page: PdfPage) -> bytes:
     return screenshots.small_webp(page.render(scale=scale, crop=(0, below, 0, 0)).to_pil())
 
 
-def draw_pdf_page(source: SourceFile, index: int, max_pixels: int) -> Image.Image:
-    """Return a page in shades of grey, as finely as OCR can use."""
+def draw_pdf_page(
+    source: SourceFile, index: int, max_pixels: int, box: Box | None, with_text: bool
+) -> Image.Image:
+    """Return a page, or a box of it, in shades of grey, as finely as OCR can use."""
     with open_pdf(source) as pdf:
         page = pdf[index]
+        for item in [] if with_text else Drawing(page).texts:
+            raw.FPDFPageObj_SetIsActive(item, False)
+        if box:  # Its pixels are then the same wherever on a page it is.
+            page.set_cropbox(*box)
         scale = min(OCR_DPI / POINTS_PER_INCH, math.sqrt(max_pixels / math.prod(page.get_size())))
-        image: Image.Image = page.render(scale=scale, grayscale=True).to_pil()
+        image: Image.Image = page.render(scale=scale, grayscale=True, draw_annots=not box).to_pil()
         return image.copy()  # The original is a view of PDFium's memory.

@@ -10,8 +10,9 @@ from typing import NamedTuple
 from pypdfium2 import PdfPage, PdfTextPage, raw
 
 from hushfind.fetcher.convert.conversion import label
-from hushfind.fetcher.convert.pdf.paragraphs import Places
-from hushfind.wire.documents import MAX_LABEL_LENGTH, MAX_URL_LENGTH, Link, Struck
+from hushfind.fetcher.convert.pdf.annotations import each_annotation
+from hushfind.fetcher.convert.pdf.layer import Layer
+from hushfind.wire.documents import MAX_LABEL_LENGTH, MAX_URL_LENGTH, Link
 
 
 class _Box(NamedTuple):
@@ -25,24 +26,25 @@ class _Box(NamedTuple):
         return (self.bottom + self.top) / 2
 
 
-def find_links(page: PdfPage, layer: PdfTextPage, places: Places) -> Iterator[Link]:
-    """Yield the links that lead out of the file. Those within it move with every new page."""
+def find_links(layer: Layer) -> Iterator[tuple[int, Link]]:
+    """Yield the links that lead out of the file, with their offsets.
+
+    Those within it move with every new page.
+    """
+    page = layer.page
     position, link, area = ctypes.c_int(0), raw.FPDF_LINK(), raw.FS_RECTF()
     while raw.FPDFLink_Enumerate(page, position, ctypes.byref(link)):
         if target := _target(page, raw.FPDFLink_GetAction(link)):
             raw.FPDFLink_GetAnnotRect(link, area)
             box = _box((area.left, area.right), (area.bottom, area.top))
-            text = _text_in(layer, box)
-            if (line := places.only_line_with(text)) is None:
-                index = _character_in(layer, box)
-                line = places.line(_offset(layer, index)) if index >= 0 else 0
-            yield Link(line=line, text=text, target=target[:MAX_URL_LENGTH])
+            text, index = _text_in(layer.textpage, box), _character_in(layer.textpage, box)
+            offset = layer.offset(index) if index >= 0 else -1
+            yield offset, Link(line=0, text=text, target=target[:MAX_URL_LENGTH])
 
 
-def find_struck(page: PdfPage, layer: PdfTextPage, places: Places) -> list[Struck]:
-    crossed = [_crossed(layer, box) for box in _strike_outs(page)]
-    ranges = [(_offset(layer, each[0]), _offset(layer, each[-1]) + 1) for each in crossed if each]
-    return [Struck(line=line, start=start, end=end) for line, start, end in places.spans(ranges)]
+def find_struck(layer: Layer) -> list[tuple[int, int]]:
+    crossed = [_crossed(layer.textpage, box) for box in _strike_outs(layer.page)]
+    return [(layer.offset(each[0]), layer.offset(each[-1]) + 1) for each in crossed if each]
 
 
 def _target(page: PdfPage, action: object) -> str:
@@ -64,18 +66,14 @@ def _text_in(layer: PdfTextPage, box: _Box) -> str:
 
 
 def _strike_outs(page: PdfPage) -> Iterator[_Box]:
-    for number in range(raw.FPDFPage_GetAnnotCount(page)):
-        annotation = raw.FPDFPage_GetAnnot(page, number)
-        try:
-            if raw.FPDFAnnot_GetSubtype(annotation) == raw.FPDF_ANNOT_STRIKEOUT:
-                quad = raw.FS_QUADPOINTSF()
-                for part in range(raw.FPDFAnnot_CountAttachmentPoints(annotation)):
-                    raw.FPDFAnnot_GetAttachmentPoints(annotation, part, quad)
-                    yield _box(
-                        (quad.x1, quad.x2, quad.x3, quad.x4), (quad.y1, quad.y2, quad.y3, quad.y4)
-                    )
-        finally:
-            raw.FPDFPage_CloseAnnot(annotation)
+    for subtype, annotation in each_annotation(page):
+        if subtype == raw.FPDF_ANNOT_STRIKEOUT:
+            quad = raw.FS_QUADPOINTSF()
+            for part in range(raw.FPDFAnnot_CountAttachmentPoints(annotation)):
+                raw.FPDFAnnot_GetAttachmentPoints(annotation, part, quad)
+                yield _box(
+                    (quad.x1, quad.x2, quad.x3, quad.x4), (quad.y1, quad.y2, quad.y3, quad.y4)
+                )
 
 
 def _crossed(layer: PdfTextPage, box: _Box) -> range:
@@ -109,10 +107,6 @@ def _character_in(layer: PdfTextPage, box: _Box) -> int:
 
 def _letter(layer: PdfTextPage, index: int) -> _Box:
     return _Box(*layer.get_charbox(index, loose=True))
-
-
-def _offset(layer: PdfTextPage, index: int) -> int:
-    return int(raw.FPDFText_GetTextIndexFromCharIndex(layer, index))
 
 
 def _box(xs: tuple[float, ...], ys: tuple[float, ...]) -> _Box:

@@ -1,18 +1,17 @@
 """What a PDF says about itself. A value that makes no sense is passed over."""
 
-import ctypes
-import math
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from datetime import date
 from itertools import groupby, islice
 
-from pypdfium2 import PdfDocument, PdfTextPage, raw
+from pypdfium2 import PdfDocument, raw
 
 from hushfind.fetcher.convert.conversion import LANGUAGE_TAG, label
 from hushfind.fetcher.convert.pdf.draft import Bookmark, Draft
-from hushfind.fetcher.convert.pdf.paragraphs import paragraphs
+from hushfind.fetcher.convert.pdf.margins import PAGE_NUMBER, is_stamp
+from hushfind.fetcher.convert.pdf.sheet import Sheet
+from hushfind.fetcher.convert.pdf.strings import get_string
 from hushfind.fetcher.convert.titles import MAX_TITLE_LENGTH
 
 MAX_BOOKMARKS = 50_000
@@ -20,42 +19,36 @@ MAX_LEVEL = 9
 MAX_HEADLINE_LINES = 200
 
 _DATE = re.compile(r"(?:D:)?((?:19|20)\d\d)-?(\d\d)?-?(\d\d)?")
-_LINE = re.compile(r"\S[^\r\n]*")
 
 
 def describe(pdf: PdfDocument) -> Draft:
     """Return a draft that has everything but its pages."""
-    language = _string(raw.FPDFCatalog_GetLanguage, pdf)
+    language = get_string(raw.FPDFCatalog_GetLanguage, pdf)
     return Draft(
         "pdf",
         outline=_outline(pdf),
-        title=label(_string(raw.FPDF_GetMetaText, pdf, b"Title")),
-        author=label(_string(raw.FPDF_GetMetaText, pdf, b"Author")),
+        title=label(get_string(raw.FPDF_GetMetaText, pdf, b"Title")),
+        author=label(get_string(raw.FPDF_GetMetaText, pdf, b"Author")),
         language=language if LANGUAGE_TAG.fullmatch(language) else None,
-        published=_day(_string(raw.FPDF_GetMetaText, pdf, b"CreationDate")),
+        published=_day(get_string(raw.FPDF_GetMetaText, pdf, b"CreationDate")),
     )
 
 
-def headline(layer: PdfTextPage, text: str) -> str | None:
+def headline(sheet: Sheet) -> str | None:
     """Return the first of the runs of lines that are set in the page's largest type."""
-    lines = islice(_LINE.finditer(text), MAX_HEADLINE_LINES)
-    runs = [
-        (size, " ".join(paragraphs("\n".join(line[0] for line in run))))
-        for size, run in groupby(lines, lambda line: _type_size(layer, sum(line.span()) // 2))
+    lines = [
+        line
+        for line in sheet.lines[:MAX_HEADLINE_LINES]
+        if not (line in sheet.overprints or is_stamp(line.text) or PAGE_NUMBER.fullmatch(line.text))
     ]
-    wordy = (run for run in runs if sum(map(str.isalpha, run[1])) > 3)
-    _, largest = max(wordy, key=lambda run: run[0], default=(0, ""))
+    numbers = sheet.line_numbers.cuts if sheet.line_numbers and sheet.line_numbers.is_sure else []
+    runs = (list(run) for _, run in groupby(lines, lambda line: round(line.size)))
+    wordy = (run for run in runs if sum(map(str.isalpha, "".join(each.text for each in run))) > 3)
+    run = max(wordy, key=lambda run: round(run[0].size), default=[])
+    largest = " ".join(sheet.part(numbers + sheet.cuts(run, keep=True)).lines)
     if len(largest) > MAX_TITLE_LENGTH:  # Nothing stands out from the body.
-        largest = next(iter(paragraphs(text)), "")
+        largest = next(iter(sheet.part(numbers + sheet.cuts(lines, keep=True)).lines), "")
     return label(largest) if len(largest) <= MAX_TITLE_LENGTH else None
-
-
-def _type_size(layer: PdfTextPage, offset: int) -> int:
-    index = raw.FPDFText_GetCharIndexFromTextIndex(layer, offset)
-    index -= raw.FPDFText_IsGenerated(layer, index) == 1  # A space that PDFium adds has no size.
-    matrix = raw.FS_MATRIX()
-    raw.FPDFText_GetMatrix(layer, index, matrix)
-    return round(float(raw.FPDFText_GetFontSize(layer, index)) * math.hypot(matrix.c, matrix.d))
 
 
 def _outline(pdf: PdfDocument) -> dict[int, list[Bookmark]]:
@@ -63,17 +56,9 @@ def _outline(pdf: PdfDocument) -> dict[int, list[Bookmark]]:
     for bookmark in islice(pdf.get_toc(), MAX_BOOKMARKS):
         target = bookmark.get_dest()
         if target and (index := target.get_index()) is not None:
-            title = _string(raw.FPDFBookmark_GetTitle, bookmark)
+            title = get_string(raw.FPDFBookmark_GetTitle, bookmark)
             found.setdefault(index, []).append(Bookmark(title, min(bookmark.level + 1, MAX_LEVEL)))
     return found
-
-
-def _string(getter: Callable[..., int], *arguments: object) -> str:
-    """Call one of PDFium's getters of text. pypdfium2's own raise on half a surrogate pair."""
-    size = getter(*arguments, None, 0)
-    buffer = ctypes.create_string_buffer(size)
-    getter(*arguments, ctypes.cast(buffer, ctypes.POINTER(ctypes.c_ushort)), size)
-    return buffer.raw.decode("utf-16-le", errors="ignore").replace("\0", "")
 
 
 def _day(text: str) -> date | None:

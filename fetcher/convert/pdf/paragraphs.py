@@ -11,14 +11,14 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 
 from hushfind.analysis.terms import LINE_END_HYPHEN, fold, is_unspaced
+from hushfind.fetcher.convert.pdf.layer import PDFIUM_HYPHEN
 
 MIN_FULL_LINE_LENGTH = 30
 MIN_FULL_UNSPACED_LENGTH = 10
 MAX_HEADING_LINES = 4
 MAX_LINKING_WORD_LENGTH = 5  # A line that ends in "of" or "under" goes on, even with a number.
 
-_PDFIUM_HYPHEN = "\ufffe"  # Stands for a hyphen and the line break after it.
-_HYPHENS = "-\u00ad\u2010" + _PDFIUM_HYPHEN
+_HYPHENS = "-\u00ad\u2010" + PDFIUM_HYPHEN
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\uffff]")
 _LIST_MARKER = re.compile(
     r"[•▪◦●■–—*\uf0b7-] |\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})[.)] |\((?:\w{1,3}\.\d+|[A-Z])\) "
@@ -53,7 +53,7 @@ def paragraphs(text: str, headings: Iterable[str] = ()) -> list[str]:
                 ended[at] = lines[at] + "\n"
             else:
                 ended[at] = ended[at].replace("\n", " ")
-    return "".join([*ended, lines[-1]]).replace(_PDFIUM_HYPHEN, LINE_END_HYPHEN).split("\n")
+    return "".join([*ended, lines[-1]]).replace(PDFIUM_HYPHEN, LINE_END_HYPHEN).split("\n")
 
 
 def letters(text: str) -> str:

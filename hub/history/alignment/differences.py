@@ -9,6 +9,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from itertools import groupby, pairwise, takewhile
 from typing import NamedTuple
 
+from hushfind.analysis.terms import LINE_END_HYPHEN
 from hushfind.hub.history.alignment.dates import undated
 from hushfind.hub.history.alignment.outline import CLUTTER, TITLE, Line
 from hushfind.hub.history.alignment.sequences import pairs, stretches
@@ -18,6 +19,7 @@ LEAST_SHARE_ALIKE = 0.4
 
 Lines = Sequence[Line]
 
+_HYPHEN = re.compile(r"(?<=[^\W\d])-(?=[^\W\d])")
 _NUMBER = re.compile(r"^(?:[^\W\d]+\.? |§ ?)?(?:\(?(?:\d[\w.]*|\w{1,4}[\d.]*[.)])\)? )+")
 
 
@@ -49,6 +51,16 @@ def differences(old: Lines, new: Lines) -> Iterator[Difference]:
 def words(lines: Lines) -> str:
     """Return what some lines say, however they are wrapped."""
     return " ".join([line.text for line in lines])
+
+
+def say_the_same(old: Lines, new: Lines) -> bool:
+    """Say whether lines differ only in where they break, be it within a word."""
+    before, after = words(old), words(new)
+    if LINE_END_HYPHEN in before or LINE_END_HYPHEN in after:
+        before, after = (
+            _HYPHEN.sub("", text.replace(LINE_END_HYPHEN, "-")) for text in (before, after)
+        )
+    return before == after
 
 
 def by_section(lines: Lines) -> list[Lines]:
@@ -138,7 +150,7 @@ def _within(old: Lines, new: Lines) -> Iterator[Difference]:
     for gone, come, is_pair in stretches(old, new, paired):
         if is_pair and gone[0].key() == come[0].key():
             continue
-        if words(gone) == words(come):
+        if say_the_same(gone, come):
             yield Difference(gone, come)
         else:
             yield from _divided(gone, come)

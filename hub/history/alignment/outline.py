@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from hushfind.structure.sections import Section, sections
 from hushfind.wire.changes import Place
-from hushfind.wire.documents import Clutter, Document, ItemList, Link, Table
+from hushfind.wire.documents import MARGIN_SIGN, Clutter, Document, ItemList, Link, Table
 
 NAVIGATION = "Navigation"
+MARGIN = "A running head, page number or stamp"
 IGNORED = "Ignored on this site"
 MAX_NAME_LENGTH = 200
 MAX_PADDED_COLUMNS = 50  # A short row gets its empty cells, up to this many.
@@ -60,17 +61,21 @@ class Line:
 TITLE = Division(Place(), None, -1)
 PREAMBLE = Division(Place(), None, -1)
 CLUTTER = Division(Place(), None, -2)
+NOTES = Division(Place(), None, -3)
+MARGINS = Division(Place(), None, -4)
 
 
 def outline(document: Document, words_only: bool = False) -> list[Line]:
-    """Return the title, unless the text opens with it, then the text, and then the clutter."""
+    """Return the title, unless the text opens with it, then the text, its notes and the clutter."""
     raw = document.text.split("\n")
     divisions = _divisions(sections(document), len(raw))
     lines = [Line(tidied(text), division) for text, division in zip(raw, divisions, strict=True)]
     _mark_ignored(lines, raw, document)
     if not words_only:
         _mark(lines, raw, document)
-        lines += [line for part in document.clutter for line in _clutter(part)]
+        lines = _with_asides_last(lines, document)
+        edge = MARGIN if document.type == "pdf" else NAVIGATION
+        lines += [line for part in document.clutter for line in _clutter(part, edge)]
     lines = [line for line in lines if line.text]
     if (title := tidied(document.title)) and not (lines and lines[0].text == title):
         lines.insert(0, Line(title, TITLE))
@@ -128,8 +133,18 @@ def _mark(lines: list[Line], raw: list[str], document: Document) -> None:
     _mark_spans(lines, raw, document)
 
 
-def _clutter(part: Clutter) -> list[Line]:
-    minor = IGNORED if part.ignored else NAVIGATION if part.navigation else None
+def _with_asides_last(lines: list[Line], document: Document) -> list[Line]:
+    """Move notes and margins out of the text, as where they stand depends on the page breaks."""
+    for number in document.notes:
+        lines[number].division = NOTES
+    for line in lines if document.pages else []:
+        if line.text.startswith(MARGIN_SIGN):
+            line.text, line.division, line.minor = line.text[1:], MARGINS, MARGIN
+    return sorted(lines, key=lambda line: (line.division is MARGINS, line.division is NOTES))
+
+
+def _clutter(part: Clutter, edge: str) -> list[Line]:
+    minor = IGNORED if part.ignored else edge if part.navigation else None
     lines = [Line(tidied(text), CLUTTER, minor=minor) for text in part.lines]
     _mark_spans(lines, part.lines, part)
     return lines

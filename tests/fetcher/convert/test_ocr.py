@@ -14,7 +14,10 @@ from hushfind.fetcher.convert.ocr import tesseract
 from hushfind.fetcher.convert.ocr.packs import LanguagePacks, pack_for
 from hushfind.fetcher.convert.ocr.reader import OcrReader
 from hushfind.fetcher.convert.ocr.tesseract import has_tesseract
+from hushfind.fetcher.convert.pdf.reading import convert_pdf
 from hushfind.fetcher.failures import FetchError
+from hushfind.hub.history.classification import reason
+from hushfind.hub.history.comparison import compare
 from hushfind.system.processes import ProcessPool
 from tests.support.needs import missing, program, shared
 from tests.support.pdfs import PdfMaker, pages_with, picture, scanned_pdf
@@ -54,15 +57,15 @@ def running_tesseracts():
 async def test_scanned_pages_are_merged_with_the_text_layer(pool):
     maker, progress = PdfMaker(), []
     maker.add_page("Notice of decision")
-    maker.add_page("Page 2", picture("licence revoked"))
+    maker.add_page("Exhibit B", picture("licence revoked"))
     maker.add_page("\ue001\ue002\ue003\ue004\ue005", picture("appeal dismissed"))
 
     conversion = await read(pool, maker.finish(), progress.append)
 
     document = conversion.document
-    phrases = "notice of decision", "licence revoked", "page 2", "appeal dismissed"
+    phrases = "notice of decision", "licence revoked", "exhibit b", "appeal dismissed"
     assert [pages_with(phrase, document) for phrase in phrases] == [[1], [2], [2], [3]]
-    assert document.text.count("Page 2") == 1
+    assert document.text.count("Exhibit B") == 1
     assert "\ue001" not in document.text
     assert (document.ocr, conversion.ocr_pages, conversion.note) == (True, 0, None)
     assert progress == [1, 2]
@@ -148,3 +151,44 @@ async def test_without_the_program_there_is_no_ocr(pool, monkeypatch, tmp_path):
     assert not has_tesseract()
     with pytest.raises(FetchError, match="could not be started"):
         await read(pool, scanned_pdf(["licence revoked"]))
+
+
+async def test_a_false_text_layer_gives_way_to_what_the_page_shows(pool):
+    maker = PdfMaker()
+    maker.add_printed(maker.at(40, 700, NOTICE))
+
+    data = maker.finish(copies_as=lambda letter: chr((ord(letter.upper()) - 62) % 26 + 65))
+
+    document = (await read(pool, data)).document
+    assert pages_with("the dealer was revoked", document) == [1]
+    assert "FRPPLVVLRQ" not in document.text
+    assert "FRPPLVVLRQ" in document.clutter[0].lines[0]
+
+
+async def test_figures_are_read_once_and_the_text_does_not_wait_for_them(pool):
+    maker, notice = PdfMaker(), picture("licence revoked")
+    table = picture("Zenith Mining 4500\nAcme Trading 1200")
+    strips = [table.crop((0, top, 1100, top + 31)) for top in range(0, 248, 31)]
+    logo = maker.figure(72, 740, picture("Tribunal").crop((0, 60, 300, 140)))
+    text = [maker.at(72, 700 - 14 * row, NOTICE[:80]) for row in range(9)]
+    maker.add_printed(logo, *text)
+    maker.add_printed(logo, *text, maker.figure(72, 400, notice))
+    maker.add_printed(*text, maker.figure(90, 300, notice))
+    maker.add_printed(*text, *(maker.figure(72, 400 - 11.16 * n, s) for n, s in enumerate(strips)))
+
+    first = convert_pdf(SourceFile("", "", data := maker.finish()))
+    document = (await read(pool, data)).document
+
+    assert (first.ocr_pages, pages_with("the dealer", first.document)) == (2, [1, 2, 3, 4])
+    assert pages_with("licence revoked", document) == [2]
+    assert pages_with("Zenith Mining 4500", document) == [4]
+
+
+async def test_a_new_stamp_on_a_scan_is_minor(pool):
+    old, new = [
+        (await read(pool, scanned_pdf(["licence revoked"], f"Downloaded by {name}"))).document
+        for name in ("Ada", "Grace")
+    ]
+
+    assert pages_with("licence revoked", new) == [1]
+    assert reason(compare(old, new))

@@ -14,7 +14,7 @@ from pypdfium2 import PdfDocument, PdfMatrix
 from hushfind.analysis.terms import LINE_END_HYPHEN
 from hushfind.fetcher.convert.conversion import SourceFile
 from hushfind.fetcher.convert.pdf import draft
-from hushfind.fetcher.convert.pdf.coverage import is_garbled
+from hushfind.fetcher.convert.pdf.garbling import is_garbled
 from hushfind.fetcher.convert.pdf.language import guess_language
 from hushfind.fetcher.convert.pdf.paragraphs import paragraphs
 from hushfind.fetcher.convert.pdf.reading import convert_pdf

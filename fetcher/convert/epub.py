@@ -22,7 +22,10 @@ from hushfind.wire.documents import Document
 
 MAX_MARKUP_LENGTH = 64_000_000
 
-_BROKEN = (BadZipFile, etree.XMLSyntaxError, zlib.error, EOFError, LookupError, RuntimeError)
+_BROKEN = (
+    *(BadZipFile, SyntaxError, zlib.error, EOFError),  # Both XML parsers raise `SyntaxError`.
+    *(LookupError, ValueError, OSError, RuntimeError),
+)
 
 
 def convert_epub(source: SourceFile) -> Conversion:

@@ -33,6 +33,11 @@ _FILE_OR_ADDRESS = re.compile(
 _CODE = re.compile(r"(?=.*[\d_])[!-~]+")
 _WORD_AND_NUMBER = re.compile(r"[A-Z][A-Za-z]{4,}-\d{1,4}")
 _SIZE = re.compile(r"\d[\d.,]*\s*(?:[kmg]i?[bo]|bytes|pages?)\b", re.IGNORECASE)
+# What a server adds to a name at each download: a date, a time, or a random code.
+_STAMP = re.compile(
+    r"[-_ ]*(?:[\da-f]{8}-[-\da-f]{27}|[\da-f]{12,}"
+    r"|(?:\d{8,}|\d{4}[-_.]\d\d[-_.]\d\d|\d\d[-_.]\d\d[-_.]\d{4})(?:[-_.:T ]?\d\d)*+)"
+)
 _WORD = re.compile(r"[^\W\d_]+")
 _LINK_WORD = re.compile(
     r"click|here|this|the|a|an|as|in|to|for|it|link|download|view|open|opens|new|window|tab|read"
@@ -49,7 +54,7 @@ def choose_title(metadata_title: str | None, source: SourceFile, first_heading: 
         return title
     if (link := label(source.link_text)) and not is_junk(link) and not _is_generic(link):
         return link
-    return label(first_heading) or label(source.file_name) or ""
+    return label(first_heading) or _unstamped(source.file_name) or ""
 
 
 def is_junk(title: str) -> bool:
@@ -60,6 +65,12 @@ def is_junk(title: str) -> bool:
         or _FILE_OR_ADDRESS.fullmatch(title)
         or (_CODE.fullmatch(title) and not _WORD_AND_NUMBER.fullmatch(title))
     )
+
+
+def _unstamped(file_name: str | None) -> str | None:
+    """Return the part of a name that stays the same, as a new title would be news."""
+    name = _STAMP.sub("", file_name or "").lstrip("-_ ")
+    return None if name.startswith(".") else label(name)
 
 
 def _is_generic(link_text: str) -> bool:

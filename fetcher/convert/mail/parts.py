@@ -4,6 +4,7 @@ import base64
 import html
 import mimetypes
 import re
+from email.errors import MessageError
 from email.message import Message
 from typing import cast
 
@@ -75,7 +76,11 @@ class Parts:
 
     def _add_forwarded(self, part: Message, name: str | None) -> None:
         for message in _children(part):
-            content = message.as_bytes(policy=message.policy.clone(max_line_length=None))
+            try:
+                content = message.as_bytes(policy=message.policy.clone(max_line_length=None))
+            except MessageError:  # Its headers are too broken to be written, so read it in place.
+                self._add(message)
+                continue
             if _raw(part, "Content-Transfer-Encoding").lower() == "base64":  # Against the standard.
                 content = base64.b64decode(content + b"==")
             name = name or f"{subject_name(message)}.eml"

@@ -12,7 +12,7 @@ from lxml import etree
 
 from hushfind.fetcher.convert.outline import Outline, words
 from hushfind.fetcher.convert.xml import vocabulary as known
-from hushfind.fetcher.convert.xml.tree import name_of
+from hushfind.fetcher.convert.xml.tree import name_of, plain_name
 
 MAX_LEVEL = 9
 MAX_NUMBER_LENGTH = 40
@@ -57,10 +57,9 @@ class _Reader:
         if name in known.TABLES and (rows := _rows(element)):
             self._table(element, rows, depth)
         elif _has_text(element) or (len(element) and self._holds_only_inline(element)):
-            self._paragraph(element, depth + self._open(element, [], depth))
+            self._paragraph(element, depth + self._open(element, depth))
         else:
-            opening = [each for each in _opening(element) if each not in self._taken]
-            depth += self._open(element, opening, depth)
+            depth += self._open(element, depth)
             for child in element:
                 self.block(child, depth)
 
@@ -72,11 +71,14 @@ class _Reader:
         is_paragraph = name_of(element) in ("p", "para", "text")
         return names <= self._inline or (is_paragraph and not names & _NOT_INLINE)
 
-    def _open(self, element: Element, opening: list[Element], depth: int) -> bool:
+    def _open(self, element: Element, depth: int) -> bool:
         """Add an element's number, heading and attributes. Say whether that made a heading."""
         name, notes = name_of(element), list[Element]()
-        attributes = self._attributes(element)
+        opening = [each for each in _opening(element) if each not in self._taken]
+        attributes = _attributes(element)
         number = self._take(opening, known.NUMBERS, attributes, notes)
+        if not number and name in known.SECTIONS and element.get("id", "").isdecimal():
+            number = element.get("id")
         heading = self._take(opening, known.HEADINGS, attributes, notes)
         if _BARE_NUMBER.fullmatch(number):
             if name in known.SUBSECTIONS and "." not in number:
@@ -98,7 +100,8 @@ class _Reader:
             self._number += f" {number}"
             if heading:
                 self._add(heading)
-        self.outline.add("; ".join(f"{key}: {value}" for key, value in attributes.items()))
+        if self._reads_attributes:
+            self.outline.add("; ".join(f"{key}: {value}" for key, value in attributes.items()))
         for note in notes:
             self.outline.add(flat_text(note))
         return is_heading
@@ -114,14 +117,7 @@ class _Reader:
         if (found := next((each for each in opening if name_of(each) in names), None)) is not None:
             self._taken.add(found)
             return _joined(list(_pieces(found, notes)))
-        return attributes.pop(next((key for key in attributes if key.lower() in names), ""), "")
-
-    def _attributes(self, element: Element) -> dict[str, str]:
-        return {
-            key: value
-            for key, value in (element.items() if self._reads_attributes else ())
-            if value and not key.startswith("{") and key.lower() not in known.CODED_ATTRIBUTES
-        }
+        return attributes.pop(next((key for key in attributes if plain_name(key) in names), ""), "")
 
     def _paragraph(self, element: Element, depth: int) -> None:
         pieces: list[str | None] = [element.text or ""]
@@ -130,7 +126,7 @@ class _Reader:
             if name_of(child) in known.BLOCKS:
                 self._add_words(pieces)
                 self.block(child, depth)
-            else:
+            elif child not in self._taken:
                 pieces += _inline_pieces(child, notes)
             pieces.append(child.tail or "")
         self._add_words(pieces)
@@ -154,6 +150,14 @@ class _Reader:
         self._number = ""
 
 
+def _attributes(element: Element) -> dict[str, str]:
+    return {
+        key: value
+        for key, value in element.items()
+        if value and not key.startswith("{") and key.lower() not in known.CODED_ATTRIBUTES
+    }
+
+
 def _has_text(element: Element) -> bool:
     """Say whether it holds text of its own, and not only within its children."""
     return bool((element.text or "").strip()) or any((each.tail or "").strip() for each in element)
@@ -161,8 +165,11 @@ def _has_text(element: Element) -> bool:
 
 def _opening(element: Element) -> Iterator[Element]:
     """Yield the children that may be an element's number and heading."""
+    before = element.text
     for child in element[:6]:
-        name = name_of(child)
+        if before and not before.isspace():
+            return
+        name, before = name_of(child), child.tail
         if name in known.HEADERS or (name, name_of(element)) == ("p1", "p1group"):
             yield from _opening(child)
         elif name in known.BLOCKS or name in known.SECTIONS:

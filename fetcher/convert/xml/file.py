@@ -10,7 +10,7 @@ from hushfind.fetcher.convert.conversion import Conversion, SourceFile, language
 from hushfind.fetcher.convert.plain import typed_document
 from hushfind.fetcher.convert.titles import choose_title
 from hushfind.fetcher.convert.xml.blocks import flat_text, read_blocks
-from hushfind.fetcher.convert.xml.tree import name_of, parse
+from hushfind.fetcher.convert.xml.tree import name_of, parse, plain_name
 from hushfind.fetcher.convert.xml.vocabulary import BLOCKS, HEADINGS, TITLES
 from hushfind.fetcher.failures import FetchError
 
@@ -31,7 +31,7 @@ def convert_xml(source: SourceFile) -> Conversion:
     outline, front = read_blocks(root), _front(root)
     language = root.get("{http://www.w3.org/XML/1998/namespace}lang")
     document = outline.document(
-        title=choose_title(_title(front), source, outline.first_heading),
+        title=choose_title(_title(front) or _own_name(root), source, outline.first_heading),
         language=language_tag(language or ("de" if "jurabk" in front else None)),
         type="svg" if name_of(root) == "svg" else "xml",
     )
@@ -46,7 +46,7 @@ def _front(root: etree._Element) -> dict[str, etree._Element]:
     """Return the first element of each name that stands before the document's body."""
     found: dict[str, etree._Element] = {}
     for element in islice(root.iter(), FRONT_ELEMENTS):
-        if (name := name_of(element)) in ("body", "section", "back") and found.keys() & TITLES:
+        if (name := name_of(element)) in ("body", "section", "sec", "back"):
             break
         if not any(name_of(child) in HEADINGS for child in element):  # It would be a division.
             found.setdefault(name, element)
@@ -57,3 +57,9 @@ def _title(front: dict[str, etree._Element]) -> str | None:
     title = next(filter(None, (flat_text(front[name]) for name in TITLES if name in front)), None)
     # A German law is cited by its abbreviation.
     return f"{title} ({flat_text(front['jurabk'])})" if title and "jurabk" in front else title
+
+
+def _own_name(root: etree._Element) -> str | None:
+    named = [(plain_name(key), value) for key, value in root.items()]
+    named += [(name_of(child), child.text) for child in root[:6]]
+    return next((value for name, value in named if name in (*TITLES, "name")), None)

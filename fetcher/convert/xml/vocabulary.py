@@ -1,6 +1,6 @@
-"""What elements' names usually mean, in schemas for laws, books and articles. All in lower case.
+"""What elements' names usually mean, in schemas for laws, books and articles.
 
-An element that is not named here is read by where it stands.
+An element that is not named here is read by where it stands. Names are as `name_of` gives them.
 """
 
 
@@ -8,14 +8,14 @@ def _names(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-NUMBERS = _names("num label enum enbez gliederungsbez pnumber number sectno no.p no.parag nr")
+NUMBERS = _names("num label enum enbez gliederungsbez pnumber number sectno no.p no.parag nr n")
 HEADINGS = _names(
     "heading title head header subject marginalnote titletext titel gliederungstitel titre hd"
     " crossheading bridgehead"
 )
 # These only wrap the number and heading of their parent.
 HEADERS = _names("metadaten gliederungseinheit info titleblock scheduleformheading kop")
-SECTIONS = _names("section article p1 p1group rule regulation norm")
+SECTIONS = _names("section article p1 p1group sec rule regulation norm")
 SUBSECTIONS = _names("subsection p2 p3 p4 p5")
 # A bare number of one of these is cited with the element's name.
 CITED_BY_NAME = _names("part chapter division schedule annex appendix article")
@@ -26,17 +26,17 @@ STYLES = _names(
 )
 BLOCKS = _names(
     "p para simpara paragraph subparagraph subsection section list itemizedlist orderedlist"
-    " blocklist ul ol li item listitem list-item dl dd table informaltable table-wrap quotedblock"
+    " blocklist ul ol li item listitem dl dd table informaltable tablewrap quotedblock"
     " quotedcontent quotedstructure blockquote programlisting"
 )
 NOTES = _names("footnote authorialnote fn note")
-ROWS = _names("tr row table-row")
+ROWS = _names("tr row tablerow")
 TABLES = _names("table informaltable tgroup")
-NOT_TEXT = _names("script style bindata binary binary-data binarydata rpr")
+NOT_TEXT = _names("script style bindata binary binarydata rpr")
 # In order of preference.
 TITLES = (
-    *("shorttitle", "short-title", "doctitle", "langue", "article-title", "instrumenttitle"),
-    *("longtitle", "official-title", "title", "titel", "titre"),
+    *("shorttitle", "doctitle", "langue", "articletitle", "instrumenttitle"),
+    *("longtitle", "officialtitle", "title", "titel", "titre"),
 )
 # The roots of schemas whose attributes are for programs. Others may keep their data in them.
 PROSE_ROOTS = _names(

@@ -95,6 +95,11 @@ def test_a_downloads_name_gives_its_format_and_a_missing_title(content_type):
     assert (document.type, document.title, document.text) == ("md", "Fees.md", "Pay it.")
 
 
+@pytest.mark.parametrize("stamp", ["", "_20240325_093000", "-2024-03-25T09-30", " 1711359000"])
+def test_a_name_that_is_stamped_at_each_download_gives_one_title(stamp):
+    assert read("a,b\n1,2", file_name=f"Order 24-7{stamp}.csv").title == "Order 24-7.csv"
+
+
 def test_a_sites_scripts_and_a_servers_excuse_are_not_documents():
     for content_type, name in [("text/javascript", "a.js"), ("text/css", "a.css")]:
         with pytest.raises(FetchError, match="unsupported-type"):

@@ -58,6 +58,10 @@ STATUTES = {
         "<sect1><title>{n}. {heading}</title><para>No person <emphasis>shall</emphasis>\n feed an"
         " otter.</para></sect1>",
     ),
+    "numbers-in-attributes": (
+        "<statute><name>Otter Act</name>{}</statute>",
+        '<section id="{n}"><title>{heading}</title>No person shall feed an otter.</section>',
+    ),
     "unknown": (
         '<law title="Otter Act">{}</law>',
         '<provision number="{n}" title="{heading}">No person <must>shall</must> feed an otter.'
@@ -139,6 +143,16 @@ def test_entities_neither_read_files_nor_multiply(tmp_path):
     for used in ("&file;", "&e9;"):
         text = read(f"<!DOCTYPE r [{entities}]><r>Fees {used}</r>").document.text
         assert text.endswith(f"Fees {used}")
+
+
+@pytest.mark.parametrize(
+    "doctype",
+    ['<!DOCTYPE r SYSTEM "{}">', '<!DOCTYPE r [<!ENTITY % more SYSTEM "{}"> %more;]>'],
+)
+def test_a_dtd_is_not_loaded(tmp_path, doctype):
+    (dtd := tmp_path / "r.dtd").write_text("Loading this would be an error.")
+    conversion = read(f"{doctype.format(dtd.as_uri())}<r>Fees</r>")
+    assert (conversion.document.text, conversion.note) == ("Fees", None)
 
 
 def epub(extra=(), mimetype=True):

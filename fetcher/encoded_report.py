@@ -114,6 +114,7 @@ def complete(report: Report, conversion: Conversion, rules: set[str]) -> None:
     report.nofollow = (conversion.nofollow + conversion.links * ("nofollow" in rules))[:MAX_LINKS]
     if "nofollow" not in rules:
         report.links = conversion.links[:MAX_LINKS]
+        report.embedded = conversion.embedded[:MAX_LINKS]
         report.feeds = conversion.feeds[:MAX_FEEDS]
         texts = conversion.link_texts
         report.link_texts = {url: texts[url] for url in report.links if url in texts}

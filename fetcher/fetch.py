@@ -5,13 +5,10 @@ Whatever the server or the file does, the result is a report. Web pages go on to
 
 import asyncio
 import logging
-import time
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
-
-import aiohttp
 
 from hushfind.fetcher.browser.renderer import Renderer
 from hushfind.fetcher.convert.conversion import SourceFile
@@ -29,16 +26,15 @@ from hushfind.fetcher.encoded_report import (
     convert_and_pack_image,
     pack,
 )
-from hushfind.fetcher.failures import FetchError, status_error
+from hushfind.fetcher.failures import FetchError
 from hushfind.fetcher.folder import list_folder, read_file
 from hushfind.fetcher.http.body import Body
-from hushfind.fetcher.http.codings import decoded
-from hushfind.fetcher.http.download import Downloader, conditional_headers
-from hushfind.fetcher.http.responses import check_success, record_response, redirect_target
+from hushfind.fetcher.http.download import Downloader
+from hushfind.fetcher.http.gates import Content, open_content
 from hushfind.fetcher.http.robots import fetch_robots
 from hushfind.fetcher.rendering import Rendering
 from hushfind.system.processes import ProcessDiedError, ProcessPool
-from hushfind.wire.work import MAX_DOWNLOAD_BYTES, Lease, Report, Showing
+from hushfind.wire.work import MAX_DOWNLOAD_BYTES, Hop, HopVerdict, Lease, Report, Showing
 
 MAX_PAGE_BYTES = 64_000_000
 MAX_IMAGE_BYTES = 30_000_000
@@ -57,6 +53,9 @@ class Hub(Protocol):
 
     def note_pages(self, lease: Lease, pages: int) -> None:
         """So many pages have been read by OCR."""
+
+    async def hop(self, hop: Hop) -> HopVerdict:
+        """Ask whether to follow a redirect."""
 
     async def offer(self, report: Report) -> bool:
         """Return True if the hub has converted the same bytes before, which ends the lease."""
@@ -120,15 +119,15 @@ class Fetcher:
         await self._converters.close()
 
     async def _page(self, lease: Lease, report: Report, body: Body) -> EncodedReport | None:
-        asked_at = time.monotonic()
-        async with self._downloader.get(lease.url, lease, body) as response:
-            if not await _has_content(lease, report, response, asked_at):
+        async with open_content(self._downloader, self._hub.hop, lease, report, body) as content:
+            if not content:
                 return pack(report)
+            response = content.response
             content_type = response.headers.get("Content-Type", "")
             file_name = download_name(report.headers.get("content-disposition", ""))
             check_type(content_type, lease.url, file_name)
             says_html = "html" in content_type.lower()
-            await _receive(response, body, MAX_PAGE_BYTES if says_html else MAX_DOWNLOAD_BYTES)
+            await _receive(content, body, MAX_PAGE_BYTES if says_html else MAX_DOWNLOAD_BYTES)
             directives = response.headers.getall("X-Robots-Tag", [])
         source = replace(_source(lease, content_type, body), file_name=file_name)
         download = Download(source, directives, lease.render, may_be_list=may_be_list(source))
@@ -141,14 +140,14 @@ class Fetcher:
     async def _image(
         self, lease: Lease, showing: Showing, report: Report, body: Body
     ) -> EncodedReport:
-        asked_at = time.monotonic()
-        async with self._downloader.get(lease.url, lease, body) as response:
-            if not await _has_content(lease, report, response, asked_at):
+        async with open_content(self._downloader, self._hub.hop, lease, report, body) as content:
+            if not content:
                 return pack(report)
+            response = content.response
             rules = rules_for_us(response.headers.getall("X-Robots-Tag", []))
             if rules & {"noindex", "noimageindex"}:
                 raise FetchError(NOINDEX.reason, NOINDEX.detail)
-            await _receive(response, body, MAX_IMAGE_BYTES)
+            await _receive(content, body, MAX_IMAGE_BYTES)
         self._hub.note_download(lease)
         source = _source(lease, "", body)
         return await self._in_child(body.size, convert_and_pack_image, report, source, showing)
@@ -195,24 +194,9 @@ class Fetcher:
             raise FetchError("crash", detail, retry=True) from error
 
 
-async def _has_content(
-    lease: Lease, report: Report, response: aiohttp.ClientResponse, asked_at: float
-) -> bool:
-    """Put an answer's head in the report. Raise for an error, and say if there is more to read."""
-    record_response(report, response, asked_at)
-    report.redirect = redirect_target(response, lease.url)
-    report.unchanged = response.status == 304 and bool(conditional_headers(lease))
-    if report.redirect or report.unchanged:
-        return False
-    await check_success(report, response)
-    if response.status in (204, 205):  # No content, which is not the same as an empty page.
-        raise status_error(response.status, retry=True)
-    return True
-
-
-async def _receive(response: aiohttp.ClientResponse, body: Body, max_bytes: int) -> None:
-    body.expect(response.content_length or 0, max_bytes)
-    async for chunk in decoded(response):
+async def _receive(content: Content, body: Body, max_bytes: int) -> None:
+    body.expect(content.response.content_length or 0, max_bytes)
+    async for chunk in content.chunks:
         body.add(chunk, max_bytes)
 
 

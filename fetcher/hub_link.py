@@ -27,6 +27,8 @@ from hushfind.wire import Problem, Request
 from hushfind.wire.work import (
     MAX_DOWNLOAD_BYTES,
     RELEASE_HEADER,
+    Hop,
+    HopVerdict,
     Lease,
     LeaseName,
     LeaseRequest,
@@ -72,6 +74,9 @@ class HubLink:
 
     async def update(self, update: LeaseUpdate) -> None:
         await self._post("leases/update", lambda: _json(update))
+
+    async def hop(self, hop: Hop) -> HopVerdict:
+        return HopVerdict.model_validate_json(await self._post("leases/hop", lambda: _json(hop)))
 
     async def report(self, encoded: EncodedReport) -> bool:
         """Return whether the hub took it. Raises UnavailableError if it keeps failing on it."""

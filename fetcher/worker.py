@@ -23,7 +23,15 @@ from hushfind.fetcher.http.download import Downloader
 from hushfind.fetcher.http.proxy import OutboundProxy
 from hushfind.fetcher.hub_link import HubLink
 from hushfind.system.processes import ProcessPool, when_parent_dies
-from hushfind.wire.work import LEASE_SECONDS, MAX_LEASES, Lease, LeaseUpdate, Report
+from hushfind.wire.work import (
+    LEASE_SECONDS,
+    MAX_LEASES,
+    Hop,
+    HopVerdict,
+    Lease,
+    LeaseUpdate,
+    Report,
+)
 
 RENEW_SECONDS = LEASE_SECONDS / 4
 RELEASE_SECONDS = 2
@@ -94,6 +102,10 @@ class Worker:
         """Let the hub say how long OCR will take."""
         self._pages_read[lease.id] = pages
         self._has_update.set()
+
+    async def hop(self, hop: Hop) -> HopVerdict:
+        """Ask whether to follow a redirect."""
+        return await self._hub.hop(hop)
 
     async def offer(self, report: Report) -> bool:
         """Return True if the hub has converted the same bytes before."""

@@ -6,6 +6,13 @@ import ada_url
 
 from hushfind.wire.documents import MAX_URL_LENGTH
 
+# A link with one of these leads to a file to read, and not to a web page.
+DOCUMENT_ENDINGS = frozenset(
+    {"pdf", "doc", "docx", "docm", "xls", "xlsx", "xlsm", "ppt", "pptx", "pps", "ppsx", "odt"}
+    | {"ods", "odp", "rtf", "csv", "tsv", "txt", "xml", "epub", "eml", "msg", "mbox", "mht"}
+    | {"mhtml", "tif", "tiff", "zip", "7z", "rar", "tar", "gz", "tgz", "bz2", "xz", "zst"}
+)
+
 
 def resolve(reference: str, base: str | None = None) -> str | None:
     """Return the absolute URL without its fragment, or None if it is no usable http(s) URL."""

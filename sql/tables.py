@@ -129,6 +129,8 @@ class UrlRow(TableRow):
     detail: str | None = column(Text)
     link_text: str | None = column(Text)
     link_from: int | None = column(BigInteger)  # The page that gave `link_text`, if that is known.
+    latest_url: str | None = column(Text)  # Where it is fetched, if a token in `url` has rotated.
+    embedded: bool | None = column(Boolean)  # A page shows it, so it may be anywhere on the host.
     alias_of: int | None = column(BigInteger)  # The URL that it leads to or copies.
     held: list[Any] | None = column(NullableJson)  # A `Version` that waits for OCR or `alias_of`.
     held_canonical: int | None = column(BigInteger)  # The URL that the held page names as such.

@@ -79,6 +79,8 @@ class Conversion:
     links: list[str] = field(default_factory=list)
     nofollow: list[str] = field(default_factory=list)
     """The links that are marked so."""
+    embedded: list[str] = field(default_factory=list)
+    """Those of `links` that it shows as parts of itself."""
     feeds: list[str] = field(default_factory=list)
     directives: list[str] = field(default_factory=list)
     """What it asks of crawlers, in the syntax of `X-Robots-Tag`."""

@@ -1,8 +1,8 @@
 """One HTTP request, bounded in time and size, under the address guard.
 
-The URL is sent as given, with an honest name. Redirects are left to the caller, but for one to the
-same URL that sets a cookie, which is kept for that request alone. Certificates are always checked.
-Whatever goes wrong is raised as a FetchError.
+The URL is sent as given, with an honest name. Redirects are left to the caller, and cookies are
+kept only in a jar that it brings. Certificates are always checked. Whatever goes wrong is raised as
+a FetchError.
 """
 
 import asyncio
@@ -10,7 +10,7 @@ import re
 import ssl
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import lru_cache, partial
+from functools import lru_cache
 
 import aiohttp
 from aiohttp.abc import AbstractResolver
@@ -23,7 +23,7 @@ from hushfind.fetcher.http.body import Body
 from hushfind.fetcher.http.codings import ACCEPTED
 from hushfind.fetcher.http.network_failures import network_error
 from hushfind.fetcher.http.proxy import OutboundProxy, check_public
-from hushfind.urls import origin, resolve
+from hushfind.urls import origin
 from hushfind.wire.work import PRODUCT_TOKEN, Lease
 
 USER_AGENT = f"{PRODUCT_TOKEN}/{__version__} (self-hosted search crawler)"
@@ -56,7 +56,11 @@ class Downloader:
 
     @asynccontextmanager
     async def get(
-        self, url: str, lease: Lease, body: Body | None = None
+        self,
+        url: str,
+        lease: Lease,
+        body: Body | None = None,
+        cookies: aiohttp.CookieJar | None = None,
     ) -> AsyncIterator[aiohttp.ClientResponse]:
         """Yield the response with its body unread. The deadline covers reading it.
 
@@ -69,7 +73,7 @@ class Downloader:
             async with self._deadline(body):
                 if proxy:
                     await check_public(URL(url, encoded=True).raw_host or "", self._resolver)
-                async with await _request(session, url, lease, proxy) as response:
+                async with await _request(session, url, lease, proxy, cookies) as response:
                     # Within a tunnel, it is the site that speaks.
                     if proxy and response.status == 407 and url.startswith("http:"):
                         raise proxy.failure("wants other credentials")
@@ -111,31 +115,36 @@ def conditional_headers(lease: Lease) -> dict[str, str]:
     return {name: value for name, value in known.items() if value and HEADER_VALUE.fullmatch(value)}
 
 
+def cookie_jar() -> aiohttp.CookieJar:
+    """Return a jar for one chain of redirects. Like a browser's, it serves IP addresses too."""
+    return aiohttp.CookieJar(unsafe=True, quote_cookie=False)
+
+
 async def _request(
-    session: aiohttp.ClientSession, url: str, lease: Lease, proxy: OutboundProxy | None
+    session: aiohttp.ClientSession,
+    url: str,
+    lease: Lease,
+    proxy: OutboundProxy | None,
+    cookies: aiohttp.CookieJar | None,
 ) -> aiohttp.ClientResponse:
-    get = partial(
-        session.get,
-        URL(url, encoded=True),
+    address, headers = URL(url, encoded=True), conditional_headers(lease)
+    if cookies:
+        pairs = (
+            f"{name}={each.coded_value}" for name, each in cookies.filter_cookies(address).items()
+        )
+        if cookie := "; ".join(filter(HEADER_VALUE.fullmatch, pairs)):
+            headers["Cookie"] = cookie
+    response = await session.get(
+        address,
+        headers=headers,
         allow_redirects=False,
         proxy=proxy.url if proxy else None,
         # aiohttp pools connections by context, so no other site inherits this trust.
         ssl=_ssl_context(lease.ca_certificate) if lease.ca_certificate else True,
     )
-    response = await get(headers=conditional_headers(lease))
-    if cookie := _cookie_to_return(response, url):
-        response.release()
-        return await get(headers=conditional_headers(lease) | {"Cookie": cookie})
+    if cookies is not None:
+        cookies.update_cookies_from_headers(response.headers.getall("Set-Cookie", []), address)
     return response
-
-
-def _cookie_to_return(response: aiohttp.ClientResponse, url: str) -> str:
-    """Return the cookies of a redirect to the same URL, or else nothing."""
-    location = response.headers.get("Location")
-    if not (response.status // 100 == 3 and location and resolve(location, url) == url):
-        return ""
-    pairs = (each.partition(";")[0] for each in response.headers.getall("Set-Cookie", []))
-    return "; ".join(filter(HEADER_VALUE.fullmatch, pairs))
 
 
 @lru_cache(maxsize=32)

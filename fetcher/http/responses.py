@@ -28,7 +28,7 @@ _RANGE = re.compile(r"bytes (\d{1,20})-(\d{1,20})/(\d{1,20})")
 
 def record_response(report: Report, response: aiohttp.ClientResponse, asked_at: float) -> None:
     """Put an answer's head in the report. `asked_at` is by the monotonic clock."""
-    report.status, report.headers = response.status, _reported_headers(response)
+    report.status, report.headers = response.status, reported_headers(response)
     report.answer_seconds = time.monotonic() - asked_at
     report.retry_after_seconds = _retry_after_seconds(report.headers)
 
@@ -50,7 +50,7 @@ async def check_success(report: Report, response: aiohttp.ClientResponse) -> Non
     """Raise if the answer, which the report has noted, is a bot wall, an error or only a part."""
     error_pages.check_headers(response.status, report.headers)
     if response.status in error_pages.WALL_STATUSES:
-        error_pages.check_error_body(await _error_body(response))
+        error_pages.check_error_body(await error_body(response))
     if response.status >= 300:
         raise status_error(response.status)
     if response.status == 206 or _is_part(response.headers.get("Content-Range", "")):
@@ -63,7 +63,7 @@ def _is_part(content_range: str) -> bool:
     return bool(span and (int(span[1]), int(span[2]) + 1) != (0, int(span[3])))
 
 
-async def _error_body(response: aiohttp.ClientResponse) -> bytes:
+async def error_body(response: aiohttp.ClientResponse) -> bytes:
     """Return what comes readily of an error's body. Its status stands even if none does."""
     body = bytearray()
     with suppress(aiohttp.ClientError, TimeoutError, FetchError):
@@ -75,7 +75,8 @@ async def _error_body(response: aiohttp.ClientResponse) -> bytes:
     return bytes(body[: error_pages.MAX_WALL_BYTES])
 
 
-def _reported_headers(response: aiohttp.ClientResponse) -> dict[str, str]:
+def reported_headers(response: aiohttp.ClientResponse) -> dict[str, str]:
+    """Return the headers but for cookies, with their names in lower case."""
     values: dict[str, list[bytes]] = {}
     for name, value in response.raw_headers:
         values.setdefault(name.lower().decode(errors="replace"), []).append(value)

@@ -7,8 +7,9 @@ import aiohttp
 
 from hushfind.fetcher.failures import FetchError
 from hushfind.fetcher.http.codings import decoded
-from hushfind.fetcher.http.download import Downloader
+from hushfind.fetcher.http.download import Downloader, cookie_jar
 from hushfind.fetcher.http.responses import check_success, record_response, redirect_target
+from hushfind.urls import origin
 from hushfind.wire.work import MAX_ROBOTS_BYTES, Lease, Report
 
 MAX_REDIRECTS = 5
@@ -16,10 +17,11 @@ MAX_REDIRECTS = 5
 
 async def fetch_robots(downloader: Downloader, lease: Lease, report: Report) -> str:
     """Return the file's text, which is empty if the server has none. Raise if it is unreachable."""
-    url = lease.url
+    url, cookies = lease.url, cookie_jar()
     for _ in range(MAX_REDIRECTS + 1):
         asked_at = time.monotonic()
-        async with downloader.get(url, lease) as response:
+        jar = cookies if origin(url) == origin(lease.url) else None
+        async with downloader.get(url, lease, cookies=jar) as response:
             record_response(report, response, asked_at)
             # A 304 that was not asked for does not say that there is no file.
             if response.status in (304, 429) or not 300 <= response.status < 500:

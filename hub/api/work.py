@@ -12,6 +12,7 @@ from hushfind.errors import ForbiddenError, InputError, NotFoundError
 from hushfind.hub.api.endpoints import Endpoints
 from hushfind.hub.api.files import stored_file
 from hushfind.hub.crawl import reconversion
+from hushfind.hub.crawl.frontier import hops
 from hushfind.hub.crawl.workers import Member
 from hushfind.hub.documents.store import Version
 from hushfind.hub.hub import Hub
@@ -22,6 +23,8 @@ from hushfind.wire import checked
 from hushfind.wire.work import (
     MAX_DOWNLOAD_BYTES,
     MAX_SCREENSHOT_BYTES,
+    Hop,
+    HopVerdict,
     LeaseName,
     LeaseRequest,
     Leases,
@@ -60,6 +63,13 @@ async def update_leases(hub: Hub, body: LeaseUpdate, worker: Member) -> None:
     """Renew leases, say that their downloads have ended, or give them back."""
     _require_held(worker, *body.renew, *body.downloaded, *body.release, *body.pages_read)
     await hub.leasing.update(body)
+
+
+@endpoints.add("POST /leases/hop", "worker")
+async def judge_hop(hub: Hub, body: Hop, worker: Member) -> HopVerdict:
+    """Ask whether to follow a redirect within a lease, to pass a cookie gate."""
+    _require_held(worker, body.lease)
+    return await hub.database.read(hops.judge, body)
 
 
 @endpoints.add(

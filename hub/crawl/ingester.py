@@ -17,7 +17,7 @@ from hushfind.hub.crawl.capabilities import Capabilities
 from hushfind.hub.crawl.frontier import hosts, url_queue
 from hushfind.hub.crawl.frontier.revisits import validators
 from hushfind.hub.crawl.frontier.url_queue import State
-from hushfind.hub.crawl.ingest import discovery, folders, forbidden, images
+from hushfind.hub.crawl.ingest import discovery, folders, forbidden, images, rotation
 from hushfind.hub.crawl.ingest.deduplication import Fetch
 from hushfind.hub.crawl.ingest.visits import Visits
 from hushfind.hub.crawl.leasing import Leasing
@@ -61,6 +61,10 @@ class Ingester:
         version = survey = None
         if lease.kind == "robots" and report.robots is not None:
             survey = await forbidden.survey(self._database, lease.host_id, report.robots)
+        if lease.kind == "page" and lease.url_id and rotation.has_tokens(report):
+            rotations = await self._database.read(rotation.find, lease.url_id, report)
+            rotation.rename(report, rotations)
+            await self._database.write(rotation.renew, rotations)
         if report.document and lease.url_id:
             report.document.via = await self._database.read(_via, lease.url_id)
             version = await asyncio.to_thread(
@@ -138,7 +142,9 @@ class Ingester:
         known = url.url == site.start or bool(
             failure and url.role != "image" and current(connection, duplicate_key(url.url))
         )
-        known &= not is_signed(url.url)  # Its refusal says only that the signature has expired.
+        known &= not (
+            url.latest_url or is_signed(url.url)
+        )  # Its refusal says only that the signature has expired.
         if failure and failure.retry and not report.status and self._leasing.has_just_woken():
             due_at = now + url_queue.FIRST_RETRY_SECONDS
             url_queue.settle(connection, url, State.WAITING, failure, due_at=due_at)
@@ -159,7 +165,7 @@ class Ingester:
         elif report.entries is not None:
             visits.listed(connection, site, url, report, now)
         elif report.redirect and (target := resolve(report.redirect)):
-            visits.redirected(connection, site, url, target, now)
+            visits.redirected(connection, site, url, target, report.sets_cookie, now)
         elif url.role != "page":
             visits.failed(connection, site, url, failure or _NOT_A_LIST, now)
         elif report.needs_browser or (version and report.ocr_pages):
@@ -223,7 +229,7 @@ class Ingester:
 
 def _via(connection: Connection, key: int) -> str | None:
     """Return what gives a signed URL afresh: a redirect to it, or the page with its link."""
-    if not ((url := get(connection, urls, key)) and is_signed(url.url)):
+    if not ((url := get(connection, urls, key)) and (url.latest_url or is_signed(url.url))):
         return None
     for leads_here in (
         (urls.c.alias_of == key) & (urls.c.reason == "redirect"),

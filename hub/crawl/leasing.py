@@ -274,7 +274,11 @@ class Leasing:
         kind: Kind,
         pause_seconds: float = 0,
     ) -> Lease:
-        address = url.url if url else f"{one(connection, hosts, host_id).origin}/robots.txt"
+        address = (
+            (url.latest_url or url.url)
+            if url
+            else f"{one(connection, hosts, host_id).origin}/robots.txt"
+        )
         lease = _lease(
             worker,
             site,
@@ -326,7 +330,7 @@ class Leasing:
         robots = rules(one(connection, hosts, host.id).robots)
         allowed = []
         for row in rows:
-            if robots.allows(row.url):
+            if robots.allows(row.latest_url or row.url):
                 allowed.append(row)
             else:
                 forbidden.skip(connection, row, now)

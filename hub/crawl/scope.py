@@ -8,21 +8,22 @@ from typing import TYPE_CHECKING
 from urllib.parse import unquote, urlsplit
 
 from hushfind.errors import InputError
-from hushfind.urls import has_credentials, is_folder_url, origin, resolve
+from hushfind.urls import DOCUMENT_ENDINGS, has_credentials, is_folder_url, origin, resolve
 
 if TYPE_CHECKING:  # Child processes use this module, and SQLAlchemy is slow to load.
     from hushfind.sql.tables import SiteRow
 
-DOCUMENT_ENDINGS = frozenset(
-    ["pdf", "doc", "docx", "xls", "xlsx", "ppt", "pptx", "odt", "ods", "odp", "rtf", "csv"]
-)
 # Never text, so not worth a request.
 _ASSET_ENDING = re.compile(
-    "avif|bmp|gif|ico|jpe?g|png|svg|tiff?|webp"  # Images.
+    "avif|bmp|gif|ico|jpe?g|png|svg|webp"  # Images.
     "|avi|flac|m4a|m4v|mkv|mov|mp3|mp4|mpg|ogg|wav|webm|wmv"  # Sound and video.
-    "|7z|bz2|epub|gz|rar|tar|tgz|xz|zip|zst"  # Archives.
     "|bin|deb|dmg|exe|iso|jar|msi|rpm|whl"  # Programs.
     "|css|eot|js|otf|ttf|woff2?"  # Styles, scripts and fonts.
+)
+SESSION_IN_PATH = re.compile(
+    r";(?:jsessionid|phpsessid|sessionid|sid)=[^/;]*"
+    r"|/\((?:X\(1\)|[ASF]\([\w-]{20,}\))+\)(?=/)",  # ASP.NET without cookies.
+    re.IGNORECASE,
 )
 _SCHEME = re.compile(r"^(https?://)?(www\.)?", re.IGNORECASE)
 _LOCAL = re.compile(r"(localhost|[\d.]+|\[[\da-f:]+\])(:\d+)?(/|$)", re.IGNORECASE)
@@ -78,14 +79,12 @@ class Scope:
         """Return the scope of a row of `sites`."""
         return cls(site.scope, tuple(site.include), tuple(site.exclude), tuple(site.file_hosts))
 
-    def admit(self, link: str) -> str | None:
-        """Return the URL to queue for a link, or None if it is outside the scope."""
-        url, objection = _judge(self, link)
-        return None if objection else url
+    def admit(self, link: str, anywhere: bool = False) -> str | None:
+        """Return the URL to queue for a link, or None if it is outside the scope.
 
-    def admit_image(self, link: str) -> str | None:
-        """As `admit`, for an image. It may be wherever a linked document may."""
-        url, objection = _judge(self, link, True)
+        What a page shows as a part of itself may be `anywhere` that a linked document may.
+        """
+        url, objection = _judge(self, link, anywhere)
         return None if objection else url
 
     def left_out(self, link: str) -> str | None:
@@ -95,13 +94,13 @@ class Scope:
         unexcluded = replace(self, exclude=())
         return unexcluded.admit(link) or replace(unexcluded, include=()).admit(link)
 
-    def objection(self, link: str) -> str | None:
+    def objection(self, link: str, anywhere: bool = False) -> str | None:
         """Say why a link is outside the scope, if it is."""
-        return _judge(self, link)[1]
+        return _judge(self, link, anywhere)[1]
 
 
 def is_document(url: str) -> bool:
-    """Say whether a URL ends as a PDF or an office file does."""
+    """Say whether a URL ends as a file to read does, such as a PDF."""
     return _ending(url) in DOCUMENT_ENDINGS
 
 
@@ -141,10 +140,10 @@ def matches(pattern: str, url: str) -> bool:
 
 
 @lru_cache(maxsize=20_000)  # Every page of a site has much the same links.
-def _judge(scope: Scope, link: str, is_image: bool = False) -> tuple[str, str | None]:
+def _judge(scope: Scope, link: str, anywhere: bool) -> tuple[str, str | None]:
     if not (url := resolve(link)) or has_credentials(url):
         return link, "it is no plain http or https URL"
-    is_file = is_image or is_document(url)
+    is_file = anywhere or is_document(url)
     if same_host(url, scope.prefix):
         # Old pages link to http, or without www. The site is crawled under one origin.
         url = f"{origin(scope.prefix)}/{url.split('/', 3)[3]}"
@@ -159,7 +158,8 @@ def _judge(scope: Scope, link: str, is_image: bool = False) -> tuple[str, str | 
     if scope.include:
         is_included = any(matches(each, url) for each in scope.include)
         return url, None if is_included else "it matches no --include"
-    return url, None if url.startswith(scope.prefix) else f"it is not under {scope.prefix}"
+    is_under = url.startswith(scope.prefix) or SESSION_IN_PATH.sub("", url).startswith(scope.prefix)
+    return url, None if is_under else f"it is not under {scope.prefix}"
 
 
 def _ending(url: str) -> str:

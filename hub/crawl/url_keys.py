@@ -6,19 +6,16 @@ A URL is always fetched as it was linked. Its key is what it is known by, and wh
 import re
 from functools import lru_cache
 
-from hushfind.hub.crawl.scope import is_document
+from hushfind.hub.crawl.scope import SESSION_IN_PATH, is_document
 from hushfind.urls import url_hash
 
 _NOISE = re.compile(
     r"(?:utm_\w+|mtm_\w+|pk_(?:campaign|kwd|source|medium)|gclid|gbraid|wbraid|dclid|fbclid|msclkid"
     r"|yclid|igshid|mc_[ce]id|mkt_tok|_ga|_gl|_hsenc|_hsmi|wt\.mc_id|jsessionid|phpsessid|cfid"
-    r"|cftoken|aspsessionid\w*|oscsid|zenid)(?:=.*)?"
+    r"|cftoken|aspsessionid\w*|oscsid|zenid|aspxautodetectcookiesupport)(?:=.*)?"
     # A short value under these names may well be a parliament's session, or a story.
     r"|(?:sid|session|sessid|session_?id)=[\w.%-]{16,}",
     re.IGNORECASE,
-)
-_IN_PATH = re.compile(
-    r";(?:jsessionid|phpsessid|sessionid|sid)=[^/;]*|/\(S\(\w{24}\)\)", re.IGNORECASE
 )
 # Each scheme of signed URLs: the parameters that it always has, and all that it may have.
 _EXPIRY = "expires?|expiry|expiration|exp|e|valid_?(?:to|until)"
@@ -48,7 +45,7 @@ def duplicate_key(url: str) -> str:
     signing = _signing(path, query)
     parts = (part for part in query.split("&") if part and _name(part) not in signing)
     kept = "&".join(part for part in parts if not _NOISE.fullmatch(part))
-    return _IN_PATH.sub("", path) + (f"?{kept}" if kept else "")
+    return SESSION_IN_PATH.sub("", path) + (f"?{kept}" if kept else "")
 
 
 @lru_cache(maxsize=20_000)

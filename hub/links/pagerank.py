@@ -44,6 +44,11 @@ def pack_texts(texts: list[list[str]]) -> bytes:
     return zstandard.compress(json.dumps(texts, ensure_ascii=False).encode())
 
 
+def unpack_texts(packed: bytes) -> list[list[str]]:
+    """Undo `pack_texts`."""
+    return list(json.loads(zstandard.decompress(packed)))
+
+
 def append(file: Path, batch: object) -> None:
     """Add a batch to a file."""
     with file.open("ab") as opened:
@@ -151,7 +156,7 @@ def _read(
             continue
         reached = known.numbers(np.frombuffer(ids, "<i8")).tolist()
         found = set(reached) - {-1, source}
-        texts = zip(reached, json.loads(zstandard.decompress(packed)), strict=True)
+        texts = zip(reached, unpack_texts(packed), strict=True)
         anchors.add((target, text) for target, some in texts if target in found for text in some)
         if found:
             sources.append(source)

@@ -1,8 +1,8 @@
 """What hub and worker say to each other.
 
 A worker leases URLs, renews its leases while it works, and sends one report for each. The hub
-decides everything about scope, robots.txt and pace, so a worker does not follow a page's redirect:
-it reports the target, and the hub queues it like any other URL.
+decides everything about scope, robots.txt and pace, so a worker reports a page's redirect, and the
+hub queues the target like any other URL. To pass a cookie gate, it asks the hub before each hop.
 """
 
 from typing import Annotated, Literal
@@ -111,6 +111,24 @@ class LeaseName(Request):
     lease: LeaseId
 
 
+class Hop(LeaseName):
+    """A redirect that a lease has met, on its own origin."""
+
+    url: Url
+    has_cookies: bool = False
+    """The answers so far have set cookies. Those never leave the worker."""
+
+
+class HopVerdict(Model):
+    """Unless it says to follow, the worker reports the redirect."""
+
+    follow: bool = False
+    is_own: bool = False
+    """What the address gives is the lease's content."""
+    pause_seconds: float = 0
+    """How long to wait first."""
+
+
 class LeaseUpdate(Request):
     """News of leases that are not ready to report. Unknown ids are ignored."""
 
@@ -134,6 +152,11 @@ class Failure(Request):
     """The cause and, where there is one, the remedy, for the operator."""
     retry: bool = False
     """Trying again later may work."""
+
+
+REDIRECT_LOOP = Failure(
+    reason="redirect-loop", detail="Its redirects never end. Check it in a browser."
+)
 
 
 class Listing(Request):
@@ -178,12 +201,16 @@ class Report(Request):
     robots: str | None = Field(default=None, max_length=MAX_ROBOTS_BYTES)
     """The text of robots.txt: empty where the server has none."""
     redirect: Url | None = None
+    sets_cookie: bool = False
+    """The redirect came with a cookie, which its target may need."""
     failure: Failure | None = None
     canonical: Url | None = None
     links: list[Url] = Field(default=[], max_length=MAX_LINKS)
     """Absolute, without fragments or repeats, and without those marked `nofollow`."""
     nofollow: list[Url] = Field(default=[], max_length=MAX_LINKS)
     """The links that are so marked, or all if the page is. They are only reported."""
+    embedded: list[Url] = Field(default=[], max_length=MAX_LINKS)
+    """Those of `links` that it shows as parts of itself. They may be anywhere on its host."""
     link_texts: dict[Url, Annotated[str, Field(max_length=200)]] = Field(
         default={}, max_length=MAX_LINKS
     )

@@ -13,7 +13,7 @@ from hushfind.fetcher.http.body import Body
 from hushfind.fetcher.http.download import Downloader
 from hushfind.system.processes import ProcessPool
 from hushfind.urls import origin
-from hushfind.wire.work import Lease, Report
+from hushfind.wire.work import HopVerdict, Lease, Report
 
 
 class LoopbackResolver(AbstractResolver):
@@ -38,6 +38,9 @@ class Harness:
 
     def note_download(self, lease):
         pass
+
+    async def hop(self, hop):
+        return HopVerdict(follow=hop.has_cookies, is_own=True)
 
     async def offer(self, report):
         self.offers.append(report)

@@ -8,6 +8,7 @@ from hushfind.fetcher.convert.conversion import Conversion, SourceFile, label
 from hushfind.fetcher.convert.html.clutter import read_clutter
 from hushfind.fetcher.convert.html.content import is_listing, main_content
 from hushfind.fetcher.convert.html.elements import by_tag
+from hushfind.fetcher.convert.html.embeds import find_embeds
 from hushfind.fetcher.convert.html.figures import clipped, shown_images
 from hushfind.fetcher.convert.html.links import (
     LinkTargets,
@@ -55,6 +56,8 @@ def _convert(markup: str, source: SourceFile) -> Conversion:
     # Links come first, because finding the main content takes the navigation away.
     targets = LinkTargets(base)
     links = followed_links(tree, targets)
+    embeds = find_embeds(tree, elements, markup, targets)
+    titles = {url: text for url, text in (embeds.opened | embeds.shown).items() if text}
     related = relations(elements, base)
     body = tree.body or tree.create_node("body")  # A frameset has none.
     may_play = mark_players(elements)
@@ -83,9 +86,10 @@ def _convert(markup: str, source: SourceFile) -> Conversion:
     return Conversion(
         document,
         canonical=related.canonical,
-        links=list(dict.fromkeys(links.urls + related.pages)),
+        links=list(dict.fromkeys([*links.urls, *related.pages, *embeds.shown, *embeds.opened])),
+        embedded=list(embeds.shown),
         nofollow=links.nofollow,
-        link_texts=links.file_texts,
+        link_texts=titles | links.file_texts,
         anchors=links.anchors,
         images=[each.model_copy(update=context) for each in images],
         feeds=related.feeds,

@@ -33,8 +33,9 @@ def keep_new(connection: Connection, rows: Rows, depth: int) -> Rows:
         if row.role == "image":  # A picture that is linked is read as a scan.
             url_queue.forget_image(connection, row)
             continue
-        if (address := fresh[row.id]["url"]) != row.url and is_signed(address):
-            _renew_signature(connection, row, address)
+        is_renewed = (address := fresh[row.id]["url"]) != row.url and is_signed(address)
+        if is_renewed and (is_signed(row.url) or row.state != State.DONE):  # Or it needs none.
+            readdress(connection, row, url=address)
         if (lastmod := fresh.pop(row.id).get("lastmod")) and lastmod != row.lastmod:
             change(connection, urls, row.id, lastmod=lastmod)
             # A page that was fetched before it had a date may have changed since.
@@ -67,7 +68,7 @@ def admit(
         count, objection = owner.url_count, Scope.of(owner).objection
         for row in rows.values():
             is_page = shared.get("role", "page") == "page" and row["url"] != owner.start
-            why = objection(row["url"]) if is_page else None
+            why = objection(row["url"], bool(row.get("embedded"))) if is_page else None
             limits = {
                 EXCLUDED: why,
                 "max-depth": depth > owner.max_depth,
@@ -91,7 +92,11 @@ def add_target(
     connection: Connection, site: SiteRow, source: UrlRow, target: str, redirects: int = 0
 ) -> None:
     """Queue the URL that another redirects to or names as canonical, at the same depth."""
-    link = {"link_text": source.link_text, "link_from": source.link_from}
+    link = {
+        "link_text": source.link_text,
+        "link_from": source.link_from,
+        "embedded": source.embedded,
+    }
     rows = {url_id(target): {"url": target, **link}}
     inherited: Values = {"redirects": redirects, "role": source.role, "barren": source.barren}
     inherited |= {"nesting": source.nesting, "baseline": source.baseline}
@@ -116,11 +121,9 @@ def lower_below(connection: Connection, start_id: int) -> None:
     _lower(connection, list(url_queue.known(connection, [start_id])), 0)
 
 
-def _renew_signature(connection: Connection, row: UrlRow, address: str) -> None:
+def readdress(connection: Connection, row: UrlRow, **address: Any) -> None:
     """Have a URL fetched at its latest address, and at once if the last may have expired."""
-    if not is_signed(row.url) and row.state == State.DONE:
-        return  # It works without one.
-    change(connection, urls, row.id, url=address)
+    change(connection, urls, row.id, **address)
     fetching = select(leases.c.id).filter_by(url_id=row.id, kind="page")
     if row.state == State.LEASED and connection.scalar(fetching):
         url_queue.disown_leases(connection, row.id)

@@ -3,6 +3,7 @@
 These functions work inside the caller's transaction.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 
@@ -27,6 +28,8 @@ FEED_DEPTH = 1
 MAX_SITEMAP_NESTING = 3
 MAX_HOSTS_NOTED = 20
 
+_DOWNLOAD = re.compile(r"(?:download|attachment|getfile)[^?]*(?:\?.|/\d)|\?.*[.=]pdf\b", re.I)
+
 
 def follow_links(
     connection: Connection,
@@ -39,10 +42,12 @@ def follow_links(
     """Queue what a page links to, and return how many of those URLs are new."""
     in_scope, depth = Scope.of(site).admit, page.depth + 1
     rows, texts = admission.Rows(), dict[int, list[str]]()
+    # A download such as `/getfile?id=3` is a document too, although its ending does not say so.
+    embedded = {*report.embedded, *(link for link in report.link_texts if _DOWNLOAD.search(link))}
     for link in report.links:
-        if url := in_scope(link):
+        if url := in_scope(link, link in embedded):
             rows[key := url_id(url)] = {"url": url, "link_text": report.link_texts.get(link)}
-            rows[key]["link_from"] = page.id
+            rows[key] |= {"link_from": page.id, "embedded": link in embedded}
             texts[key] = texts.get(key) or report.anchors.get(link, [])
     if not page.fetched_at:
         _note_passed_over(connection, site, report)

@@ -58,11 +58,11 @@ def show(
     shown: Sequence[Showing],
 ) -> None:
     """Take the images of a page whose document has just been recorded."""
-    in_scope, address = Scope.of(site).admit_image, duplicate_key(page.url)
+    in_scope, address = Scope.of(site).admit, duplicate_key(page.url)
     rows = {
         url_id(url): each.model_copy(update={"url": url, "page": address}).model_dump_json()
         for each in shown
-        if site.images and (url := in_scope(each.url))
+        if site.images and (url := in_scope(each.url, anywhere=True))
     }
     before = {
         r.image_id: r.showing for r in fetch_all(connection, _OF_PAGE, ShowingRow, page=page.id)
@@ -82,12 +82,12 @@ def hide(connection: Connection, doc_store: DocumentStore, page_id: int) -> None
 
 def follow_options(connection: Connection, doc_store: DocumentStore, site: SiteRow) -> None:
     """Drop the images that a site no longer wants, and queue those that it now has room for."""
-    of_site, in_scope = showings.c.site_id == site.id, Scope.of(site).admit_image
+    of_site, in_scope = showings.c.site_id == site.id, Scope.of(site).admit
     if not site.images:
         _drop_showings(connection, doc_store, of_site)
     known = select(urls.c.id, urls.c.url, urls.c.state).filter_by(site_id=site.id, role="image")
     for row in fetch_all(connection, known, UrlRow):
-        if not in_scope(row.url):
+        if not in_scope(row.url, anywhere=True):
             _drop_showings(connection, doc_store, of_site & (showings.c.image_id == row.id))
         elif row.state == State.CAPPED and _take_room(connection, site.id):
             change(connection, urls, row.id, state=State.QUEUED, reason=None)
@@ -117,7 +117,7 @@ def take(
     address = (shown.url if (shown := showing(connection, url.id)) else None) or url.url
     rest = _at(connection, address) | {"redirects": 0, "fetched_at": now}
     if report.redirect:
-        target = Scope.of(site).admit_image(report.redirect)
+        target = Scope.of(site).admit(report.redirect, anywhere=True)
         if target and url.redirects < MAX_REDIRECTS:
             step = _at(connection, target) | {"redirects": url.redirects + 1}
             url_queue.settle(connection, url, State.QUEUED, None, **step | url_queue.UNCONDITIONAL)

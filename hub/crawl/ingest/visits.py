@@ -5,13 +5,13 @@ import re
 from sqlalchemy import Connection, exists, select
 
 from hushfind.hub.crawl import scope
-from hushfind.hub.crawl.frontier import admission, revisits, url_queue
+from hushfind.hub.crawl.frontier import admission, hops, revisits, url_queue
 from hushfind.hub.crawl.frontier.traps import Traps
 from hushfind.hub.crawl.frontier.url_queue import State
-from hushfind.hub.crawl.ingest import discovery, removals
+from hushfind.hub.crawl.ingest import discovery, removals, rotation
 from hushfind.hub.crawl.ingest.deduplication import Deduplicator
 from hushfind.hub.crawl.scope import Scope
-from hushfind.hub.crawl.url_keys import duplicate_key, is_signed, url_id
+from hushfind.hub.crawl.url_keys import duplicate_key, url_id
 from hushfind.hub.documents.fingerprints import fingerprint
 from hushfind.hub.documents.store import (
     DocumentStore,
@@ -21,13 +21,12 @@ from hushfind.hub.documents.store import (
 )
 from hushfind.hub.storage.database import Values, change, get, one
 from hushfind.sql.tables import SiteRow, UrlRow, documents, sites, urls
-from hushfind.wire.work import Failure, Report
+from hushfind.wire.work import REDIRECT_LOOP, Failure, Report
 
 MAX_REDIRECTS = 10
 LISTING_LINKS = 3  # A page that is the first to link to so many is watched from the start.
 
 _LIST_ADDRESS = re.compile("sitemap|xml|feed|rss|atom", re.IGNORECASE)
-_LOOP = Failure(reason="redirect-loop", detail="Its redirects never end. Check it in a browser.")
 _NO_SITEMAP = Failure(reason="no-sitemap", detail="There is no sitemap or feed here.")
 
 
@@ -74,19 +73,28 @@ class Visits:
         url_queue.settle(connection, url, State.DONE, None, role=role, **plan)
 
     def redirected(
-        self, connection: Connection, site: SiteRow, url: UrlRow, target: str, now: float
+        self,
+        connection: Connection,
+        site: SiteRow,
+        url: UrlRow,
+        target: str,
+        sets_cookie: bool,
+        now: float,
     ) -> None:
         """Record a redirect. That of a start URL moves the site's scope too."""
         if url.role != "page" and not _LIST_ADDRESS.search(target.split("/", 3)[3]):
             self.failed(connection, site, url, _NO_SITEMAP, now)  # Such as the front page.
             return
-        admitted = target if url.role != "page" else Scope.of(site).admit(target)
+        admitted = (
+            target if url.role != "page" else Scope.of(site).admit(target, bool(url.embedded))
+        )
         if url.url == site.start and _may_move(connection, site, target):
             moved = scope.moved_scope(site.start, site.scope, target)
             change(connection, sites, site.id, start=target, scope=moved)
             admitted = target
-        if admitted and _loops(connection, url, admitted):
-            url_queue.fail(connection, url, _LOOP, now, redirects=0, alias_of=None)
+        may_be_gate = sets_cookie and admitted != url.url and url.redirects < MAX_REDIRECTS
+        if admitted and not may_be_gate and _loops(connection, url, admitted):
+            url_queue.fail(connection, url, REDIRECT_LOOP, now, redirects=0, alias_of=None)
             return
         if admitted and url_id(admitted) == url.id:  # It only wants a session in its address.
             again = {"url": admitted, "redirects": url.redirects + 1}
@@ -95,7 +103,10 @@ class Visits:
         if admitted:
             admission.add_target(connection, site, url, admitted, url.redirects + 1)
         reason = "redirect" if admitted else "out-of-scope"
-        why = Failure(reason=reason, detail=f"It redirects to {target[:400]}")
+        does = hops.GATE_DETAIL if sets_cookie else "It redirects to"
+        why = Failure(reason=reason, detail=f"{does} {target[:400]}")
+        if sets_cookie and not hops.is_gate(url):  # What leads here can now be followed through.
+            url_queue.make_due(connection, urls.c.alias_of == url.id, urls.c.reason == "redirect")
         plan = revisits.next_visit(site, url, False, False, now) | url_queue.UNCONDITIONAL
         plan["alias_of"] = admitted and url_id(admitted)
         url_queue.settle(connection, url, State.SKIPPED, why, **plan)
@@ -119,9 +130,12 @@ class Visits:
         missing = failure.reason in removals.SIGNS and url.role == "page" and url.url != site.start
         plan["baseline"] = url.baseline and not (missing or failure.reason == "noindex")
         url_queue.fail(connection, url, failure, now, False, **plan)
-        if is_signed(url.url) and not url.reason:  # What led to it has a new signature.
+        if rotation.may_expire(url) and not url.reason:  # What led to it has a new signature.
             leads_here = (urls.c.id == url.link_from) | (urls.c.alias_of == url.id)
             url_queue.make_due(connection, leads_here, **url_queue.UNCONDITIONAL)
+        elif failure.reason in hops.REFUSALS and url.redirects and not url.reason:
+            gates = urls.c.detail.startswith(hops.GATE_DETAIL)  # It may need their cookies.
+            url_queue.make_due(connection, urls.c.alias_of == url.id, gates)
         if url.alias_of:
             note_link_change(connection, site.id)
         if sign := removals.SIGNS.get(failure.reason):

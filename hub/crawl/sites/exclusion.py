@@ -16,7 +16,9 @@ from hushfind.hub.documents.store import DocumentStore, Withdrawal
 from hushfind.hub.storage.database import change, drop, fetch_all
 from hushfind.sql.tables import SiteRow, UrlRow, documents, doubts, links, sites, urls
 
-_PAGES = select(*urls.c["id", "url", "reason", "detail", "depth"]).filter_by(role="page")
+_PAGES = select(*urls.c["id", "url", "reason", "detail", "depth", "embedded"]).filter_by(
+    role="page"
+)
 _COUNTED = urls.c.state != State.CAPPED
 
 
@@ -28,7 +30,7 @@ def follow_scope(connection: Connection, doc_store: DocumentStore, site: SiteRow
     lost = {url_id(url): {"url": url} for url in connection.scalars(withdrawn)}
     url_queue.insert_new(connection, site.id, lost, depth=1, state=State.CAPPED, reason=EXCLUDED)
     for row in fetch_all(connection, _PAGES.filter_by(site_id=site.id), UrlRow):
-        if row.url != site.start and (why := objection(row.url)):
+        if row.url != site.start and (why := objection(row.url, bool(row.embedded))):
             if row.detail != (detail := exclusion_detail(why)):
                 _exclude(connection, doc_store, row, EXCLUDED, detail)
         elif row.reason == EXCLUDED:

@@ -44,6 +44,8 @@ def upgrade() -> None:
     op.add_column("documents", sa.Column("withdrawn", sa.String(16)))
     op.add_column("changes", sa.Column("redaction", sa.String(16)))
     op.add_column("urls", sa.Column("link_from", sa.BigInteger))
+    op.add_column("urls", sa.Column("latest_url", sa.Text))
+    op.add_column("urls", sa.Column("embedded", sa.Boolean))
     op.add_column("purged", sa.Column("pending", sa.JSON(none_as_null=True)))
     op.create_index("documents_withdrawn", "documents", ["withdrawn"])
     op.create_index("changes_by_url", "changes", ["url_hash"])

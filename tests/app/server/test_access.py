@@ -26,6 +26,7 @@ HISTORY = {
     *("GET /changes.csv", "GET /history", "GET /version", "GET /version/original", "GET /diff"),
 }
 FOR_WORKERS = {"POST /leases", "POST /leases/update", "POST /leases/original", "POST /reports"}
+FOR_WORKERS |= {"POST /leases/hop"}
 ROUTES = {f"{e.method} {e.path.removeprefix('/api/v1')}" for e in ENDPOINTS} | {"GET /openapi.json"}
 
 

@@ -1,0 +1,78 @@
+"""One real crawl of a site whose documents are behind gates, or have no plain link."""
+
+HTML = {"Content-Type": "text/html"}
+SESSION = "/(X(1)S(abcdefghijklmnopqrstuvwx))"
+SECRET = "pass=s3cret/+=="
+SET = {"Set-Cookie": f"{SECRET}; Path=/; HttpOnly"}
+
+
+def gated(word, status, headers, body=""):
+    """Give a page to whoever has the cookie, and this answer to anyone else."""
+
+    def answer(request):
+        if request.headers["Cookie"] == SECRET:
+            request.answer(f"<p>The {word} order.".encode(), 200, HTML)
+        else:
+            request.answer(body.encode(), status, HTML | headers)
+
+    return answer
+
+
+def refresh(content):
+    return f'<meta http-equiv="refresh" content="{content}">One moment'
+
+
+def test_gates_are_passed_and_embeds_are_fetched_within_the_rules(up, site, make_site):
+    other, detect = make_site(), "/r/asp?AspxAutoDetectCookieSupport=1"
+    site.routes |= {
+        "/r/orders": gated("plain", 302, {"Location": "/session"}),
+        "/r/unnamed": gated("unnamed", 302, {"Location": "/r/x"}),
+        "/r/asp": gated("", 302, {"Location": detect} | SET),
+        detect: gated("detected", 302, {"Location": SESSION + detect}),
+        "/r/meta": gated("refreshed", 200, {}, refresh("0; url=/enter?to=/r/meta")),
+        "/r/wait": gated("waited", 403, SET, refresh("0")),
+        "/r/file": gated("handed", 403, {}),
+        "/r/barred": gated("barred", 302, {"Location": "/private/session"} | SET),
+        "/r/excluded": gated("excluded", 302, {"Location": "/hr/session"} | SET),
+    }
+    site.serve("/session", status=302, headers={"Location": "/r/orders"} | SET)
+    site.serve("/r/x", status=302, headers={"Location": "/r/unnamed"} | SET)
+    site.serve("/r/get", status=302, headers={"Location": "/r/file"} | SET)
+    site.serve("/r/away", status=302, headers={"Location": other.url("/session")} | SET)
+    site.serve("/r/loop", status=302, headers={"Location": "/r/loop"} | SET)
+    site.serve("/enter?to=/r/meta", refresh("0;URL='/r/meta'"), headers=SET)
+    site.redirect("/r/bare", f"{SESSION}/r/bare", 302)
+    site.serve(f"{SESSION}/r/bare", f"The cookieless order. <a href='{SESSION}/r/next'>Next</a>")
+    site.serve(f"{SESSION}/r/next", "The following order.")
+    site.serve("/frames/7", "The framed order.")
+    site.serve("/files/a.txt", body=b"The viewed order.")
+    site.serve("/robots.txt", body=b"User-agent: *\nDisallow: /private/")
+    names = ["orders", "unnamed", "asp", "meta", "wait", "get"]
+    names += ["barred", "excluded", "away", "loop", "bare"]
+    links = "".join(f"<a href=/r/{name}>Go</a> " for name in names)
+    embeds = "<object data=/frames/7></object><iframe src='/viewer.html?file=files/a.txt'></iframe>"
+    site.serve("/r/", links + embeds)
+
+    crawled = up.crawl(site.url("/r/"), render="never", exclude=["/hr/"])
+
+    expected = {"plain": "/r/orders", "unnamed": "/r/unnamed", "detected": "/r/asp"}
+    expected |= {"refreshed": "/r/meta", "waited": "/r/wait", "handed": "/r/get"}
+    expected |= {"cookieless": "/r/bare", "following": "/r/next"}
+    expected |= {"framed": "/frames/7", "viewed": "/files/a.txt"}
+    assert {word: list(up.found(word)) for word in expected} == {
+        word: [site.url(path)] for word, path in expected.items()
+    }
+    assert not {"/private/session", "/hr/session"} & set(site.requested_paths)
+    assert other.visits == []
+    assert "redirect-loop" in [each.reason for each in up.client.report(crawled.id).reasons]
+    assert "s3cret" not in up.output()
+
+
+def test_a_start_page_behind_a_gate_keeps_its_scope(up, site):
+    site.routes["/r/"] = gated("first", 302, {"Location": "/a/b"})
+    site.serve("/a/b", status=302, headers={"Location": "/r/"} | SET)
+
+    up.crawl(site.url("/r/"), render="never")
+
+    assert list(up.found("first")) == [site.url("/r/")]
+    assert [path for path in site.requested_paths if "." not in path] == ["/r/", "/a/b", "/r/"]

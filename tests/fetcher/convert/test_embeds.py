@@ -1,0 +1,56 @@
+import pytest
+
+from hushfind.fetcher.convert.conversion import SourceFile
+from hushfind.fetcher.convert.html.page import convert_html
+
+ORIGIN = "https://site.test"
+
+
+def links(html):
+    conversion = convert_html(SourceFile(f"{ORIGIN}/r/page", "text/html", html.encode()))
+    return [link.removeprefix(ORIGIN) for link in conversion.links]
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<embed src='/f/a.pdf#page=2'>",
+        "<object data=/f/a.pdf></object>",
+        "<object><param name=src value=/f/a.pdf></object>",
+        "<frameset><frame src=/f/a.pdf></frameset>",
+        "<iframe data-src=/f/a.pdf></iframe>",
+        "<iframe src='/f/viewer.html?file=a.pdf'></iframe>",
+        "<iframe src='/ViewerJS/#../f/a.pdf'></iframe>",
+        "<a href='/pdfjs/web/viewer.html?file=%2Ff%2Fa.pdf#zoom=50'>Order</a>",
+        f"<iframe src='https://docs.test/gview?embedded=true&url={ORIGIN}/f/a.pdf'></iframe>",
+        "<iframe srcdoc='<embed src=/f/a.pdf>'></iframe>",
+        "<button onclick=\"window.open('/f/a.pdf', 'name', 'width=9')\">Open</button>",
+        "<table><tr onclick=\"location.href='../f/a.pdf'\"><td>Order</table>",
+        "<a href=\"javascript:show('/f/a.pdf')\">Order</a>",
+        "<div data-href=/f/a.pdf>Order</div>",
+        "<div data-pdf-url=/f/a.pdf></div>",
+        "<select><option value=0>Choose<option value=/f/a.pdf>Order</select>",
+        "<map><area href=/f/a.pdf></map>",
+        "<link rel=alternate type=application/pdf href=/f/a.pdf>",
+        "<link rel=enclosure href=/f/a.pdf>",
+        "<meta name=citation_pdf_url content=/f/a.pdf>",
+        "<pdf-viewer src=/f/a.pdf></pdf-viewer>",
+        '<script>// It\'s shown here.\nembed({"url": "\\/f\\/a.pdf"})</script>',
+    ],
+)
+def test_a_file_without_a_plain_link_is_found(html):
+    assert "/f/a.pdf" in links(html)
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<a onclick=\"window.open('/get?id=' + id)\">Order</a>",
+        "<div data-url='/f/{id}.pdf' data-link=true></div><img data-src=/f/a>",
+        "<a data-url=/delete/3 data-method=post>Delete</a><a rel=nofollow data-url=/a>A</a>",
+        "<select><option value=2024/25>Year<option value=en>English</select>",
+        '<script>load({"name": "a.pdf"}, base + "/b.pdf")</script>',
+    ],
+)
+def test_what_is_only_part_of_an_address_or_an_action_is_not_requested(html):
+    assert links(html) == []

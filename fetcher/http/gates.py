@@ -21,6 +21,7 @@ from hushfind.fetcher.http.body import Body
 from hushfind.fetcher.http.codings import decoded
 from hushfind.fetcher.http.download import Downloader, conditional_headers, cookie_jar
 from hushfind.fetcher.http.responses import (
+    REDIRECT_STATUSES,
     check_success,
     error_body,
     record_response,
@@ -73,14 +74,14 @@ async def open_content(
                 is_gate = sets_cookie if target == url else wait_seconds <= 1 or not is_own
                 target = target if is_gate else None
                 refreshed.add(url)
-            is_refresh = answer.status // 100 != 3
+            is_page = answer.status not in REDIRECT_STATUSES
             verdict = HopVerdict()
             if target and origin(target) == origin(lease.url):
                 verdict = await ask(Hop(lease=lease.id, url=target, has_cookies=bool(cookies)))
-            if not hops and target and (verdict.follow or not is_refresh):
+            if not hops and target and (verdict.follow or not is_page):
                 report.redirect, report.sets_cookie = target, sets_cookie
             if not (target and verdict.follow):
-                if answer.status == 429 or answer.status >= 500 or (is_own and is_refresh):
+                if answer.status == 429 or answer.status >= 500 or (is_own and is_page):
                     yield await _content(lease, report, Content(answer, chunks))
                 else:
                     report.redirect = target if is_own else report.redirect

@@ -65,7 +65,7 @@ def test_gates_are_passed_and_embeds_are_fetched_within_the_rules(up, site, make
     assert not {"/private/session", "/hr/session"} & set(site.requested_paths)
     assert other.visits == []
     assert "redirect-loop" in [each.reason for each in up.client.report(crawled.id).reasons]
-    assert "s3cret" not in up.output()
+    assert "s3cret" not in up.output
 
 
 def test_a_start_page_behind_a_gate_keeps_its_scope(up, site):

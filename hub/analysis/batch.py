@@ -22,6 +22,7 @@ from hushfind.hub.analysis.inversion import Inverter
 from hushfind.hub.analysis.names import document_names
 from hushfind.hub.analysis.ocr_errors import Suspect, suspects
 from hushfind.hub.analysis.passages import Passage, passages
+from hushfind.hub.analysis.stemming import language_of
 from hushfind.hub.postings.checksums import checksum, passage_sums, stamp
 from hushfind.hub.postings.codec import Lists
 from hushfind.hub.storage.blob_store import BlobStore
@@ -158,7 +159,7 @@ def _add(
     parts: list[Passage],
 ) -> None:
     first = len(batch.cards)
-    language = filter_value("lang", document.language or job.language or "")
+    language = language_of(document.text, declared := document.language or job.language)
     for card, deflated, page, heading_lines, *_ in parts:
         if document.ocr:
             batch.scanned.update((token, language) for token in card.text.split())
@@ -205,7 +206,7 @@ def _add(
             id=job.id,
             site=job.site,
             type=document.type,
-            lang=language,
+            lang=filter_value("lang", declared or ""),
             category=" ".join((document.category or "").replace('"', "").split()),
             passages=len(batch.cards) - first,
             published=document.published.toordinal() if document.published else 0,

@@ -63,7 +63,9 @@ class Inverter:
 
     def families(self) -> Ints:
         """Return the (word, stem) pairs of hashes, by the language of each text."""
-        pairs = self._vocabulary.arrays()[2][self._used]
+        hashes, links = self._vocabulary.arrays()[2], self._vocabulary.links()
+        rows, stems = links[np.isin(links[:, 0], self._used, kind="table")].T
+        pairs = np.vstack([hashes[self._used], np.column_stack([hashes[rows, 0], stems])])
         pairs = pairs[(pairs[:, 1] > 0) & (pairs[:, 1] != pairs[:, 0])]
         return np.unique(pairs, axis=0)
 

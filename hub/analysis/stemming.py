@@ -4,6 +4,16 @@ from functools import cache
 
 import Stemmer
 
+from hushfind.language import guess_language
+from hushfind.query.parser import filter_value
+
+GUESSED_FROM = 500  # Characters.
+
+
+def language_of(text: str, declared: str | None) -> str:
+    """Return the language whose forms a text's words have: its own, or else one that it shows."""
+    return filter_value("lang", declared or "") or guess_language(text[:GUESSED_FROM]) or ""
+
 
 def stem(word: str, language: str) -> str:
     """Return the stem of a lower-case word, or the word if its language has no stemmer."""

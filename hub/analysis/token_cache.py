@@ -4,6 +4,7 @@ It is several times faster than a dict. It keeps 63 bits of hash, so a million t
 """
 
 import secrets
+import string
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -13,7 +14,8 @@ from hushfind.hub.compilation.intrinsics import prefetch
 from hushfind.hub.compilation.jit import njit
 from hushfind.index.postings import Ints
 
-_SPACE, _TRAILING = 1, 2
+_SPACE, _TRAILING, _DIGIT, _LETTER = 1, 2, 3, 4
+_DOT = ord(".")
 _SPACES = np.array([chr(point).isspace() for point in range(0x3001)])  # U+3000 is the last.
 _INITIAL_SLOTS = 1  # So that the first text loads all the compiled code.
 
@@ -30,11 +32,17 @@ class Tokens(NamedTuple):
 
 
 class TokenCache:
-    """For one thread at a time. Characters of `trailing` are stripped from each token's end."""
+    """For one thread at a time. Characters of `trailing` are stripped from each token's end.
 
-    def __init__(self, trailing: str = "") -> None:
+    If it `joins`, it keeps the spaces that `raw_tokens.BETWEEN_TOKENS` keeps within a token.
+    """
+
+    def __init__(self, trailing: str = "", joins: bool = False) -> None:
         self._roles = _SPACES.astype(np.uint8)
         self._roles[list(map(ord, trailing))] = _TRAILING
+        if joins:
+            self._roles[list(string.digits.encode())] = _DIGIT
+            self._roles[list(string.ascii_letters.encode())] = _LETTER
         self._seed = secrets.randbits(62)  # So that no page can be written to collide.
         self.clear()
 
@@ -97,7 +105,7 @@ def _split(points: Any, roles: Any, seed: int, table: Any) -> Any:
     for at in range(len(points) + 1):
         point: Any = np.int64(points[at]) if at < len(points) else 32
         role = roles[point] if point < len(roles) else 0
-        if role != _SPACE:
+        if role != _SPACE or (start < at < len(points) - 2 and _is_within(points, roles, at)):
             mixed = (mixed ^ mixed >> 29 & (1 << 35) - 1 ^ point) * 0x2545F4914F6CDD1D
             if role != _TRAILING:
                 end, kept = at + 1, mixed
@@ -107,6 +115,19 @@ def _split(points: Any, roles: Any, seed: int, table: Any) -> Any:
         count += at > start
         start, end, mixed, kept = at + 1, at + 1, seed, seed
     return hashes[:count], bounds[:count]
+
+
+@njit(inline="always")
+def _is_within(points: Any, roles: Any, at: Any) -> Any:
+    """Say whether a space is like that of `250 000` or `U. S.`."""
+    if points[at - 1] == _DOT:
+        return points[at + 2] == _DOT and roles[min(points[at + 1], 127)] == _LETTER
+    if roles[min(points[at - 1], 127)] != _DIGIT:
+        return False
+    end = at + 1
+    while end < min(len(points), at + 5) and roles[min(points[end], 127)] == _DIGIT:
+        end += 1
+    return end == at + 4
 
 
 @njit(inline="always")

@@ -8,21 +8,22 @@ from functools import partial
 
 import numpy as np
 
-from hushfind.analysis.raw_tokens import TRAILING_PUNCTUATION, plain_word
+from hushfind.analysis.compounds import part_term
+from hushfind.analysis.raw_tokens import TRAILING_PUNCTUATION, plain_word, written_terms
 from hushfind.analysis.terms import (
     LINE_END_HYPHEN,
-    document_terms,
     fold,
     normalise,
-    original_offsets,
     term_hash,
 )
 from hushfind.hub.analysis.stemming import stem
 from hushfind.hub.analysis.token_cache import TokenCache
+from hushfind.hub.analysis.word_forms import compound_parts, irregular_forms
 from hushfind.index.postings import Ints
 
 MAX_TERMS = 550_000
 GAP = 0  # A token of one word and no term, which keeps a phrase from running on.
+NO_LANGUAGE = "und"  # Undetermined, so its words have no other forms.
 
 _NOT_IN_WORDS = frozenset("0123456789._-/+#")  # Citations and names have no family.
 
@@ -31,11 +32,12 @@ class Vocabulary:
     """A token has a number for each language, as its stems may differ."""
 
     def __init__(self) -> None:
-        self._tokens, self._names = TokenCache(TRAILING_PUNCTUATION), dict[str, int]()
+        self._tokens, self._names = TokenCache(TRAILING_PUNCTUATION, joins=True), dict[str, int]()
         self._word_counts = array("i", [1])
         self._bounds = array("i", [0, 0])  # Where each token's terms begin.
         self._hashes = array("q")  # For each term: its own, and its stem's or 0.
         self._places = array("i")  # For each term: position and width.
+        self._links = array("q")
 
     def numbers(self, text: str, language: str) -> Ints:
         """Return the numbers of a text's tokens."""
@@ -59,20 +61,47 @@ class Vocabulary:
         )
         return words, bounds, hashes.reshape(-1, 2), places.reshape(-1, 2)
 
+    def links(self) -> Ints:
+        """Return the rows of terms, each with the hash of one more stem that it has."""
+        return np.asarray(memoryview(self._links)).reshape(-1, 2)
+
     def _read(self, language: str, token: str) -> int:
-        if word := plain_word(token).lower():
-            return self._add([term_hash(word), _stem_hash(language, word)], [0, 1])
-        folded = fold(token)
-        offsets = None if folded == token.lower() else original_offsets(token, folded)
         hashes, places = list[int](), list[int]()
-        for text, position, width, start, end in document_terms(folded):
+        if word := plain_word(token).lower():
+            self._read_term(language, word, word, (0, 1), hashes, places)
+            return self._add(hashes, places)
+        for text, position, width, start, end in written_terms(token):
             written = text
-            if offsets:  # Stemmers need the accents that folding takes off.
-                word = token[offsets[start] : offsets[end]].replace(LINE_END_HYPHEN, "")
-                written = normalise(word).lower()
-            hashes += (term_hash(text), _stem_hash(language, written))
-            places += (position, width)
+            if not token.isascii():  # Stemmers need the accents that folding takes off.
+                word = normalise(token[start:end].replace(LINE_END_HYPHEN, "")).lower()
+                written = word if fold(word) == text else text
+            self._read_term(language, text, written, (position, width), hashes, places)
         return self._add(hashes, places)
+
+    def _read_term(
+        self,
+        language: str,
+        text: str,
+        written: str,
+        place: tuple[int, int],
+        hashes: list[int],
+        places: list[int],
+    ) -> None:
+        """Add a term to `hashes` and `places`, and one for each part if it is a compound."""
+        row = self._bounds[-1] + len(hashes) // 2
+        is_word = language != NO_LANGUAGE and _NOT_IN_WORDS.isdisjoint(written)
+        stemmed = stem(written, language) if is_word else written
+        hashes += (term_hash(text), term_hash(fold(stemmed)) if stemmed != written else 0)
+        places += place
+        if not is_word:
+            return
+        for form in irregular_forms(written, language):
+            self._links.extend((row, term_hash(fold(form))))
+        for part in compound_parts(text, language):
+            if (term := part_term(part)) not in hashes:  # Its other spelling may have had it.
+                self._links.extend((row := row + 1, term_hash(part)))
+                hashes += (term, term_hash(fold(stem(part, language))))
+                places += place
 
     def _add(self, hashes: list[int], places: list[int]) -> int:
         self._hashes.fromlist(hashes)
@@ -80,12 +109,6 @@ class Vocabulary:
         self._word_counts.append(places[-2] + 1 if places else 0)
         self._bounds.append(len(self._places) // 2)
         return len(self._word_counts) - 1
-
-
-def _stem_hash(language: str, word: str) -> int:
-    """Return the hash of a word's stem, or 0 where it is its own or has none."""
-    stemmed = stem(word, language) if _NOT_IN_WORDS.isdisjoint(word) else word
-    return term_hash(fold(stemmed)) if stemmed != word else 0
 
 
 _current = Vocabulary()

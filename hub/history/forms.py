@@ -8,16 +8,19 @@ their hashes, and likely forms that no document has yet, which are kept if they 
 from collections.abc import Iterator
 from functools import lru_cache
 
+from hushfind.analysis.compounds import part_term
 from hushfind.analysis.terms import (
     ALPHABETIC_WORD,
     MAX_DICTIONARY_LENGTH,
     fold,
+    other_spelling,
     spellings,
     term_hash,
 )
-from hushfind.hub.analysis.stemming import stemmer_of
+from hushfind.hub.analysis.lexicon import lexicon_of
+from hushfind.hub.analysis.stemming import language_of, stemmer_of
+from hushfind.hub.analysis.word_forms import compound_parts, irregular_forms
 from hushfind.index.postings import Field, list_key
-from hushfind.query.parser import filter_value
 from hushfind.search.term_reader import TermReader
 from hushfind.wire.changes import LoggedChange
 
@@ -40,11 +43,11 @@ _OTHER_ENDINGS = "a o i as os is en er ar ir ado ada ción ciones ione ioni y ы
 def families(text: str, language: str | None) -> dict[str, set[str]]:
     """Return a text's folded words and their likely other forms, by their folded stem."""
     words = set(ALPHABETIC_WORD.findall(spellings(set(text.split()))))
-    code = filter_value("lang", language or "") or "en"
+    words.update(list(filter(None, map(other_spelling, words))))
+    code = language_of(text, language) or "en"
     found: dict[str, set[str]] = {}
-    for stem, forms in (_family(word, code) for word in words):
-        if forms:
-            found.setdefault(stem, set()).update(forms.split("\n"))
+    for stem, forms in (family for word in words for family in _families(word, code)):
+        found.setdefault(stem, set()).update(forms.split("\n"))
     return found
 
 
@@ -91,7 +94,18 @@ def _texts(change: LoggedChange) -> Iterator[str]:
 
 
 @lru_cache(maxsize=40_000)
-def _family(word: str, language: str) -> tuple[str, str]:
+def _families(word: str, language: str) -> list[tuple[str, str]]:
+    """Return a word's family, that of its lemma, and those of its parts if it is a compound."""
+    if lemma := lexicon_of(language).lemma(word):
+        found = [_family(word, language), _family(lemma, language, word)]
+    else:
+        found = [_family(word, language, *irregular_forms(word, language))]
+    for part in compound_parts(fold(word), language):
+        found.append(_family(part, language, f"#{part_term(part):012x}"))
+    return [family for family in found if family[1]]
+
+
+def _family(word: str, language: str, *others: str) -> tuple[str, str]:
     """Return the stem, and the forms as one string, which takes under half of the memory."""
     if not (1 < len(word) <= MAX_DICTIONARY_LENGTH and (stemmer := stemmer_of(language))):
         return word, ""
@@ -101,4 +115,4 @@ def _family(word: str, language: str) -> tuple[str, str]:
     guesses += [word[:end] for end in range(len(stem), len(word) + 1)] + [f"{word}s"]
     stems = stemmer.stemWords(guesses)
     alike = (guess for guess, other in zip(guesses, stems, strict=True) if other == stem)
-    return fold(stem), "\n".join({fold(form) for form in (word, stem, *alike)})
+    return fold(stem), "\n".join({fold(form) for form in (word, stem, *alike, *others)})

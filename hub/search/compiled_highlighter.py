@@ -7,10 +7,12 @@ from typing import Any, cast
 
 import numpy as np
 
+from hushfind.analysis.compounds import part_terms
 from hushfind.analysis.raw_tokens import TRAILING_PUNCTUATION, HashedTerm, analyse_token
 from hushfind.hub.analysis.token_cache import TokenCache
 from hushfind.hub.compilation.jit import njit
 from hushfind.index.postings import Ints
+from hushfind.results import highlighter
 
 
 class CompiledHighlighter:
@@ -18,14 +20,16 @@ class CompiledHighlighter:
 
     def __init__(self, max_terms: int = 250_000) -> None:
         self._lock, self._max_terms = threading.Lock(), max_terms
-        self._tokens = TokenCache(TRAILING_PUNCTUATION)
+        self._tokens = TokenCache(TRAILING_PUNCTUATION, joins=True)
         self._terms = array("q")  # For each: its hash; its position, width, start and end.
 
     def find(self, text: str, wanted: frozenset[int]) -> list[HashedTerm]:
         """Return the wanted terms of the text, in order."""
+        if part_terms(wanted):  # A token's terms do not say which parts it has.
+            return highlighter.find(text, wanted)
         with self._lock:
             if max(len(self._tokens), len(self._terms) // 2) > self._max_terms:
-                self._tokens, self._terms = TokenCache(TRAILING_PUNCTUATION), array("q")
+                self._tokens, self._terms = TokenCache(TRAILING_PUNCTUATION, joins=True), array("q")
             tokens, numbers = self._tokens.look_up(text, self._read)
             found = _pick(numbers, tokens.bounds, self._terms, _array(wanted))
         return cast(list[HashedTerm], found)

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from hushfind.hub.analysis.vocabulary import GAP, Vocabulary
+from hushfind.hub.analysis.vocabulary import GAP, NO_LANGUAGE, Vocabulary
 from hushfind.hub.compilation.jit import njit
 from hushfind.hub.postings.codec import Lists
 from hushfind.hub.snapshot.postings import unmasked
@@ -28,7 +28,6 @@ LEAST_TRIPLE_PASSAGES = 12  # A rarer phrase is left to be checked against the t
 _FIELD_SHIFT, _PAIR_SHIFT = 24, 26
 _TRIPLE = 3  # In place of a field.
 _GAP = np.array([GAP], np.int32)
-_NO_STEMS = "und"  # As a language: undetermined.
 
 
 def pair_lists(
@@ -70,7 +69,7 @@ def _sorted_runs(
         tokens, places = [], []
         for document in range(start, end):
             for text, passage, field in _texts(catalogue.bounds(document), card):
-                tokens.append(_GAP if text is None else vocabulary.numbers(text, _NO_STEMS))
+                tokens.append(_GAP if text is None else vocabulary.numbers(text, NO_LANGUAGE))
                 places.append(field << _FIELD_SHIFT | passage << 1)
         place_of = np.repeat(places, list(map(len, tokens)))
         yield _sorted_run(

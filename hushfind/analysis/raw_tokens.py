@@ -1,11 +1,22 @@
 """The terms of a raw token, which is the text between two spaces.
 
-Raw tokens recur often, so caching their terms makes a passage quick to analyse.
+The spaces of `250 000` and `U. S. C.` are within a token. Raw tokens recur often, so caching
+their terms makes a passage quick to analyse.
 """
 
+import re
+from collections.abc import Iterator
 from functools import lru_cache
 
-from hushfind.analysis.terms import document_terms, fold, original_offsets, term_hash
+from hushfind.analysis.terms import (
+    LINE_END_HYPHEN,
+    Located,
+    document_terms,
+    fold,
+    original_offsets,
+    other_spelling,
+    term_hash,
+)
 
 PUNCTUATION = '.,;:!?()[]"“”‘’'
 TRAILING_PUNCTUATION = ",.;"  # Removing these from a token's end does not change its terms.
@@ -13,13 +24,33 @@ TRAILING_PUNCTUATION = ",.;"  # Removing these from a token's end does not chang
 # A term's hash, position and width, and its start and end in the token as written.
 HashedTerm = tuple[int, int, int, int, int]
 
+# `hub/analysis/token_cache.py` has the same rule.
+BETWEEN_TOKENS = re.compile(r"[ \n](?!(?<=[0-9].)[0-9]{3}(?![0-9])|(?<=\..)[A-Za-z]\.)", re.DOTALL)
+
 _hash = lru_cache(maxsize=50_000)(term_hash)
 
 
 def plain_word(token: str) -> str:
     """Return the token's word if it is a single ASCII one, as most are, or else ""."""
     word = token.strip(PUNCTUATION)
-    return word if word.isascii() and word.isalnum() else ""
+    return word if word.isascii() and word.isalnum() and not _is_initials(word) else ""
+
+
+def written_terms(token: str) -> Iterator[Located]:
+    """Yield every term of a token, by position, with its offsets in the token as written."""
+    folded = fold(token)
+    offsets = original_offsets(token, folded)
+    for text, position, width, start, end in document_terms(folded):
+        place = position, width, offsets[start], offsets[end]
+        yield text, *place
+        word = token[place[2] : place[3]].replace(LINE_END_HYPHEN, "")
+        if other := ".".join(text) if _is_initials(word) else other_spelling(word):
+            yield other, *place
+
+
+def _is_initials(word: str) -> bool:
+    """`US` and `eV` are also `U.S.` and `e.V.`, which `us` is not."""
+    return len(word) == 2 and word[1].isupper() and word.isascii() and word.isalpha()
 
 
 def analyse_token(token: str) -> list[HashedTerm]:
@@ -27,12 +58,7 @@ def analyse_token(token: str) -> list[HashedTerm]:
     if word := plain_word(token):
         start = token.index(word)
         return [(_hash(word.lower()), 0, 1, start, start + len(word))]
-    folded = fold(token)
-    offsets = original_offsets(token, folded)
-    return [
-        (_hash(text), position, width, offsets[start], offsets[end])
-        for text, position, width, start, end in document_terms(folded)
-    ]
+    return [(_hash(term[0]), *term[1:]) for term in written_terms(token)]
 
 
 def word_count(terms: list[HashedTerm]) -> int:

@@ -9,9 +9,12 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Collection, Iterator
+from operator import itemgetter
 from typing import NamedTuple
 
 import regex
+
+from hushfind.analysis.spellings import joined, respelled
 
 # A converter writes this for a hyphen that ended a line, which may or may not belong to the word.
 LINE_END_HYPHEN = "-\u00ad"
@@ -87,6 +90,12 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", _ACCENTS.sub("", decomposed)).translate(_PLAIN)
 
 
+def other_spelling(word: str) -> str:
+    """Return a word folded without its optional marks and umlauts, or "" if that is no other."""
+    other = "" if word.isascii() else fold(respelled(normalise(word).lower()))
+    return other if other != fold(word) else ""
+
+
 def readable(text: str) -> str:
     """Return a card's text as it is shown, with the words that a line's end broke made whole."""
     return text.replace(KEPT_HYPHEN, "-").replace(LINE_END_HYPHEN, "")
@@ -94,8 +103,8 @@ def readable(text: str) -> str:
 
 def spellings(raw_tokens: Collection[str]) -> str:
     """Return tokens in lower case with their accents. One broken at a line end comes both ways."""
-    joined = [each.replace(LINE_END_HYPHEN, "") for each in raw_tokens if LINE_END_HYPHEN in each]
-    return normalise(" ".join([*raw_tokens, *joined])).lower()
+    whole = [each.replace(LINE_END_HYPHEN, "") for each in raw_tokens if LINE_END_HYPHEN in each]
+    return normalise(" ".join([*raw_tokens, *whole])).lower()
 
 
 def term_hash(term: str) -> int:
@@ -117,18 +126,25 @@ def document_terms(folded: str) -> list[Located]:
     for at in range(1, len(parts), 2):
         word, gap = parts[at], parts[at + 1]
         end = start + len(word)
+        first = len(terms)
         terms.append((word, at // 2, 1, start, end))
         if not gap:
             terms += _pair(parts, at, start)
         elif gap[0] in _JOINERS:
             terms += _wider(parts, at, start)
+        if len(word) <= 3 and at + 2 < len(parts):
+            more = [(text, at // 2, n, start, stop) for text, n, stop in joined(folded, start)]
+            others = [term for term in terms[first:] if term not in more]
+            terms[first:] = sorted(others + more, key=itemgetter(2))
         start = end + len(gap)
     return terms
 
 
 def query_terms(folded: str) -> list[list[Term]]:
     """Return the widest terms of folded text. Those of one CJK run share a list."""
-    widest = {term[1]: Term(*term) for term in document_terms(folded.replace(_BREAK, "-"))}
+    # Letters with spaces stay apart here, as `U. S. v. Smith` must find `U.S. v. Smith`.
+    text = folded.replace(_BREAK, "-").replace(". ", "  ")
+    widest = {term[1]: Term(*term) for term in document_terms(text)}
     runs: list[list[Term]] = []
     position = 0
     while term := widest.get(position):

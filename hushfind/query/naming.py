@@ -52,7 +52,7 @@ def _add_forms(request: SearchRequest, capitals: list[str], name: list[str]) -> 
         if choice.terms[0] in as_typed:
             choice.shorter = []
         if room and (form := forms.get(choice.terms[0])):
-            choice.forms, room = [form], room - 1
+            choice.forms, room = [*choice.forms, form], room - 1
 
 
 def _add_citation(request: SearchRequest, text: str, cited: Citation, rest: str) -> None:

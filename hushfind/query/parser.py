@@ -15,6 +15,7 @@ from hushfind.query.connectors import with_connectors
 from hushfind.query.filters import add_filter, as_filter, freed
 from hushfind.query.naming import add_names
 from hushfind.query.questions import without_lead
+from hushfind.query.spellings import add_spellings
 from hushfind.query.text import filter_value, tidy
 from hushfind.query.tokens import Token, cut
 from hushfind.wire.notices import Notice
@@ -101,6 +102,7 @@ def parse(text: str) -> Query:
 
     writer = ClauseWriter()
     clauses = writer.clauses(root, is_strict)
+    add_spellings(clauses, typed, writer.words)
     truncated, widened = is_cut or writer.truncated, is_cut or writer.widened
     query = Query(request, writer.words, truncated, widened, too_deep, tokens, None, notices)
     if is_strict or notices or request.sections or _CONNECTOR.search(typed):

@@ -28,9 +28,11 @@ _OPEN = re.compile(
 _CLOSE = re.compile(r"\)[.,;:?!]*")
 # These end at a bracket, or have a space in them.
 _CONNECTOR = re.compile(r'(?:(?:AND |BUT )?NOT|AND|OR|&&|\|\||/[0-9]+|/[spSP])(?=[ "(]|$)')
+# `250 000` is surely one number, as no other starts with 0.
+_NUMBER = "(?<![0-9])[1-9][0-9]{0,2}(?=(?: [0-9]{3}){0,3} 0)(?: [0-9]{3}){1,4}(?![0-9])"
 _WORD = re.compile(
     r"([+-]?)(?:(site|type|lang|category|after|before|in|sort|like|section|with|title):(?=[^ ]))?"
-    r'(?:"([^"]*)"|("?[^ "]+))',
+    rf'(?:"([^"]*)"|("?(?:{_NUMBER}|[^ "])+))',
     re.IGNORECASE | re.ASCII,
 )
 _BRACKET = re.compile("[()]")

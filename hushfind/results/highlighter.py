@@ -5,7 +5,8 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from operator import itemgetter
 
-from hushfind.analysis.raw_tokens import HashedTerm, token_terms, word_count
+from hushfind.analysis.compounds import SHORTEST_COMPOUND, has_part, part_terms
+from hushfind.analysis.raw_tokens import BETWEEN_TOKENS, HashedTerm, token_terms, word_count
 from hushfind.analysis.stop_words import UNMARKED_TERMS
 from hushfind.index.cards import Card
 from hushfind.search.phrases import Phrase
@@ -20,12 +21,15 @@ _NAME = re.compile(r"[A-Z]{2,}|(?<=[A-Za-zé] )[A-Z]")  # As in `UN` and `vitami
 
 def find(text: str, wanted: frozenset[int]) -> list[HashedTerm]:
     """Return the wanted terms of the text, in order."""
-    found, words, offset = [], 0, 0
-    for chunk in text.replace("\n", " ").split(" "):
+    found, words, offset, parts = [], 0, 0, part_terms(wanted)
+    for chunk in BETWEEN_TOKENS.split(text):
         terms = token_terms(chunk)
         for term, position, width, start, end in terms:
             if term in wanted:
                 found.append((term, words + position, width, offset + start, offset + end))
+            if parts and end - start >= SHORTEST_COMPOUND:
+                place = words + position, width, offset + start, offset + end
+                found += [(part, *place) for part in parts if has_part(chunk[start:end], part)]
         words, offset = words + word_count(terms), offset + len(chunk) + 1
     return found
 
@@ -56,11 +60,11 @@ class Highlighter:
 
         The texts are read as one, which takes much less time.
         """
-        found, spans, first, offset = self._find(" ".join(texts), self._wanted), [], 0, 0
+        found, spans, first, offset = self._find("  ".join(texts), self._wanted), [], 0, 0
         for text in texts:
             last = bisect_left(found, offset + len(text) + 1, first, key=_START)
             spans.append(self._spans(found[first:last], offset))
-            first, offset = last, offset + len(text) + 1
+            first, offset = last, offset + len(text) + 2
         return spans
 
     def _spans(self, found: list[HashedTerm], offset: int) -> list[Span]:
@@ -68,9 +72,7 @@ class Highlighter:
         spans = [
             (a - offset, b - offset, word) for term, _, _, a, b in found for word in alone[term]
         ]
-        if not self._phrases:
-            return sorted(spans)
-        for terms in occurrences(found, self._phrases):
+        for terms in occurrences(found, self._phrases) if self._phrases else ():
             spans += [(a - offset, b - offset, self._exact[term]) for term, _, _, a, b in terms]
         return sorted(set(spans))
 

@@ -27,7 +27,9 @@ def heading_name(terms: Iterable[int]) -> str:
 def heading_terms(request: SearchRequest) -> list[int]:
     """Return the term of the heading that a query spells out, if it is just words and phrases."""
     wanted = [clause.any for clause in request.all_clauses() if clause.occur != "not"]
-    has_syntax = any(others or one.title or one.forms or not one.terms for one, *others in wanted)
+    has_syntax = any(
+        others or one.title or (one.exact and one.forms) or not one.terms for one, *others in wanted
+    )
     if has_syntax or request.pinpoint:
         return []
     # The parser takes `definition of` off a query, but a heading keeps it.

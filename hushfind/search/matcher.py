@@ -261,5 +261,5 @@ def lookups(clause: Clause, choice: Choice, in_full: bool) -> list[Lookup]:
     if len(terms) > 1:
         return [Lookup(term, True, (), in_full) for term in terms]
     is_optional = clause.occur == "should" and all(len(each.terms) == 1 for each in clause.any)
-    in_full = in_full or choice.exact or bool(choice.forms) or not is_optional
+    in_full = in_full or choice.exact or not is_optional
     return [Lookup(terms[0], choice.exact, tuple(int(f, 16) for f in choice.forms), in_full)]

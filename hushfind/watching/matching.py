@@ -125,7 +125,8 @@ class _Watch:
         """Return what each term stands for. One word in quotes stands only for itself."""
         terms = _terms(choice)
         others = starting if choice.exact and len(terms) == 1 else self._families
-        return {term: others.get(term, {term}) for term in terms}
+        spellings = {int(form, 16) for form in choice.forms if not choice.exact}
+        return {term: others.get(term, {term}) | spellings for term in terms}
 
 
 class WatchMatcher:

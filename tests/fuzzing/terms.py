@@ -1,6 +1,7 @@
 """Folding is stable, terms stand where they say, and any text is found by quoting it."""
 
 from hushfind.analysis.raw_tokens import analyse_token
+from hushfind.analysis.spellings import joined
 from hushfind.analysis.terms import (
     MAX_JOINED_WORDS,
     document_terms,
@@ -38,7 +39,8 @@ def check_places(text, folded):
     for term, _, width, start, end in terms:
         assert 0 <= start < end <= len(folded) and 1 <= width <= MAX_JOINED_WORDS
         written = folded[start:end]
-        assert term in (written.replace("‧", "-"), written.replace("‧", ""))
+        as_written = term in (written.replace("‧", "-"), written.replace("‧", ""))
+        assert as_written or (term, width, end) in joined(folded, start)
     for chunk in text.split():
         assert all(0 <= start <= end <= len(chunk) for *_, start, end in analyse_token(chunk))
 

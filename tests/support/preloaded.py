@@ -12,6 +12,7 @@ from hushfind.app.site.pages import web_files
 from hushfind.fetcher import encoded_report
 from hushfind.hub.analysis.batch import analyse
 from hushfind.hub.analysis.features import features
+from hushfind.hub.analysis.lexicon import lexicon_of
 from hushfind.hub.postings import codec
 from hushfind.hub.search import compiled_reader
 from hushfind.hub.search.compiled_highlighter import CompiledHighlighter
@@ -43,6 +44,8 @@ codec.decode(b"")
 codec.encode(analyse(LocalStore(Path()), []).lists, 0)
 CompiledHighlighter().find("a", frozenset())
 features(Document(text="sea otters eat urchins. " * 9))
+for language in ("en", "fr", "de"):
+    lexicon_of(language)
 for module in (compiled_reader, pairs, pir_kernel, pir_preparation, encoded_report):
     module.warm_up()
 bundled(web_files())

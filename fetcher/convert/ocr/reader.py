@@ -17,8 +17,8 @@ from hushfind.fetcher.convert.ocr.packs import SCRIPT_LANGUAGES, LanguagePacks
 from hushfind.fetcher.convert.ocr.pictures import View, draft_of, save_page
 from hushfind.fetcher.convert.ocr.tesseract import PageText, TesseractError
 from hushfind.fetcher.convert.pdf.draft import Draft
-from hushfind.fetcher.convert.pdf.language import guess_language
 from hushfind.fetcher.failures import FetchError
+from hushfind.language import guess_language
 from hushfind.system.processes import ProcessDiedError, ProcessPool
 
 DRAFT_TIMEOUT_SECONDS = 600

@@ -10,7 +10,6 @@ from hushfind.analysis.terms import LINE_END_HYPHEN
 from hushfind.fetcher.convert.conversion import Conversion, SourceFile, join_lines
 from hushfind.fetcher.convert.pdf.coverage import Box
 from hushfind.fetcher.convert.pdf.garbling import is_garbled, seems_false
-from hushfind.fetcher.convert.pdf.language import SAMPLE_LENGTH, guess_language
 from hushfind.fetcher.convert.pdf.layer import PrintedLine
 from hushfind.fetcher.convert.pdf.margins import is_stamp
 from hushfind.fetcher.convert.pdf.pagination import Pagination, paginate
@@ -18,6 +17,7 @@ from hushfind.fetcher.convert.pdf.paragraphs import letters, paragraphs
 from hushfind.fetcher.convert.pdf.sheet import Sheet
 from hushfind.fetcher.convert.titles import MAX_TITLE_LENGTH, choose_title
 from hushfind.fetcher.failures import FetchError
+from hushfind.language import SAMPLE_LENGTH, guess_language
 from hushfind.structure.plain import bullet_lists
 from hushfind.wire.documents import MARGIN_SIGN, Clutter, Document, Heading
 from hushfind.wire.work import Failure

@@ -15,10 +15,10 @@ from hushfind.analysis.terms import LINE_END_HYPHEN
 from hushfind.fetcher.convert.conversion import SourceFile
 from hushfind.fetcher.convert.pdf import draft
 from hushfind.fetcher.convert.pdf.garbling import is_garbled
-from hushfind.fetcher.convert.pdf.language import guess_language
 from hushfind.fetcher.convert.pdf.paragraphs import paragraphs
 from hushfind.fetcher.convert.pdf.reading import convert_pdf
 from hushfind.fetcher.failures import FetchError
+from hushfind.language import guess_language
 from tests.support.needs import shared
 from tests.support.pdfs import PdfMaker, pages_with, scanned_pdf, text_pdf
 

@@ -1,10 +1,11 @@
 /**
  * @file The terms of a raw token, which is the text between two spaces.
  *
- * Raw tokens recur often, so caching their terms makes a passage quick to analyse.
+ * The spaces of `250 000` and `U. S. C.` are within a token. Raw tokens recur often, so caching
+ * their terms makes a passage quick to analyse.
  */
 
-import { codePointCount, documentTerms, fold, originalOffsets, termHash } from "./terms.js";
+import { codePointCount, documentTerms, fold, originalOffsets, otherSpelling, termHash } from "./terms.js";
 
 /**
  * @typedef {object} HashedTerm
@@ -16,6 +17,9 @@ import { codePointCount, documentTerms, fold, originalOffsets, termHash } from "
  */
 /** @typedef {{ terms: HashedTerm[], words: number, length: number }} Token */
 
+export const BETWEEN_TOKENS = /[ \n](?!(?<=\d.)\d{3}(?!\d)|(?<=\..)[A-Za-z]\.)/s;
+
+const INITIALS = /^[A-Za-z][A-Z]$/; // `US` and `eV` are also `U.S.` and `e.V.`, which `us` is not.
 const PLAIN_WORD = /^([.,;:!?()[\]"“”‘’]*)([A-Za-z0-9]+)[.,;:!?()[\]"“”‘’]*$/;
 const MAX_CACHED = 20_000;
 const MAX_CACHED_LENGTH = 31;
@@ -43,18 +47,19 @@ export function readToken(text) {
  */
 function termsOf(token) {
   const plain = PLAIN_WORD.exec(token);
-  if (plain) {
+  if (plain && !INITIALS.test(plain[2])) {
     const [, { length: start }, word] = plain;
     const term = termHash(word.toLowerCase());
     return [{ term, position: 0, width: 1, start, end: start + word.length }];
   }
   const folded = fold(token);
   const offsets = originalOffsets(token, folded);
-  return documentTerms(folded).map(({ text, position, width, start, end }) => ({
-    term: termHash(text),
-    position,
-    width,
-    start: offsets[start],
-    end: offsets[end],
-  }));
+  const letters = [...token];
+  return documentTerms(folded).flatMap(({ text, position, width, ...place }) => {
+    const [start, end] = [offsets[place.start], offsets[place.end]];
+    const word = letters.slice(start, end).join("").replaceAll("-\u00ad", "");
+    const other = INITIALS.test(word) ? [...text].join(".") : otherSpelling(word);
+    const texts = other ? [text, other] : [text];
+    return texts.map((each) => ({ term: termHash(each), position, width, start, end }));
+  });
 }

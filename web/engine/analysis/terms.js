@@ -6,6 +6,7 @@
  */
 
 import { sha1Prefix } from "../runtime/sha1.js";
+import { joined, respelled } from "./spellings.js";
 
 export { sha1Prefix as termHash };
 
@@ -79,6 +80,15 @@ export function fold(text) {
 }
 
 /**
+ * Returns a word folded without its optional marks and umlauts, or "" if that is no other.
+ * @param {string} word
+ */
+export function otherSpelling(word) {
+  const other = ASCII.test(word) ? "" : fold(respelled(normalise(word).toLowerCase()));
+  return other === fold(word) ? "" : other;
+}
+
+/**
  * Returns the first 48 bits of a folded term's SHA-1, as 12 hex digits.
  * @param {string} term
  */
@@ -108,7 +118,8 @@ export function documentTerms(folded) {
  * @param {string} folded
  */
 export function queryTerms(folded) {
-  const text = folded.replaceAll(BREAK, "-");
+  // Letters with spaces stay apart here, as `U. S. v. Smith` must find `U.S. v. Smith`.
+  const text = folded.replaceAll(BREAK, "-").replaceAll(". ", "  ");
   const words = wordsOf(text);
   /** @type {Term[][]} */
   const runs = [];
@@ -213,7 +224,9 @@ function termsAt(folded, words, position) {
     numbered ||= digits;
     terms.push(term(index + 2, end));
   }
-  return terms;
+  const more = joined(folded, start).map((each) => term(...each));
+  const others = terms.filter(({ text }) => !more.some((each) => each.text === text));
+  return [...others, ...more].sort((a, b) => a.width - b.width);
 }
 
 /**

@@ -78,7 +78,7 @@ function addForms({ clauses }, capitals, name) {
     if (choice.exact) continue;
     const form = forms.get(choice.terms[0]);
     if (asTyped.has(choice.terms[0])) choice.shorter = [];
-    if (form && room-- > 0) choice.forms = [form];
+    if (form && room-- > 0) (choice.forms ??= []).push(form);
   }
 }
 

@@ -20,6 +20,7 @@ import { withConnectors } from "./connectors.js";
 import { asFilter, freed, sectionOf } from "./filters.js";
 import { balanced, described, isBoolean, isTooDeep, tree, withoutBrackets } from "./grammar.js";
 import { withoutLead } from "./questions.js";
+import { addSpellings } from "./spellings.js";
 import { filterValue, tidy } from "./text.js";
 import { cut, partOf } from "./tokens.js";
 
@@ -70,6 +71,7 @@ export function parse(text) {
 
   const writer = new ClauseWriter();
   const clauses = writer.clauses(root, isStrict);
+  addSpellings(clauses, typed);
   /** @type {SearchRequest} */
   const plain = { clauses, filters: filters.slice(0, MAX_FILTERS), ...wanted };
   if (sections.length) plain.sections = sections.slice(0, MAX_SECTIONS);

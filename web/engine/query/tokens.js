@@ -40,7 +40,9 @@ const CLOSE = /\)[.,;:?!]*/y;
 // These end at a bracket, or have a space in them.
 const CONNECTOR = /(?:(?:AND |BUT )?NOT|AND|OR|&&|\|\||\/[0-9]+|\/[spSP])(?=[ "(]|$)/y;
 const NAMES = "site|type|lang|category|after|before|in|sort|like|section|with|title";
-const WORD = new RegExp(`([+-]?)(?:(${NAMES}):(?=[^ ]))?(?:"([^"]*)"|("?[^ "]+))`, "iy");
+// `250 000` is surely one number, as no other starts with 0.
+const NUMBER = /(?<!\d)[1-9]\d{0,2}(?=(?: \d{3}){0,3} 0)(?: \d{3}){1,4}(?!\d)/;
+const WORD = new RegExp(`([+-]?)(?:(${NAMES}):(?=[^ ]))?(?:"([^"]*)"|("?(?:${NUMBER.source}|[^ "])+))`, "iy");
 const PREFIX = /^\p{L}./su;
 
 /**

@@ -1,6 +1,7 @@
 /** @file Finds a query's words and phrases in text, knowing only their hashes. */
 
-import { readToken } from "../analysis/raw_tokens.js";
+import { SHORTEST_COMPOUND, hasPart, isPartTerm } from "../analysis/compounds.js";
+import { BETWEEN_TOKENS, readToken } from "../analysis/raw_tokens.js";
 import { UNMARKED_TERMS } from "../analysis/stop_words.js";
 import { codePointCount, narrowed } from "../analysis/terms.js";
 import { about } from "../index/cards.js";
@@ -56,7 +57,6 @@ export class Highlighter {
       spans.push({ start, end, word: Number(this.#exact.get(term)) });
     }
     spans.sort(compare);
-    if (!this.#phrases.length) return spans;
     return spans.filter((span, index) => !index || compare(spans[index - 1], span));
   }
 
@@ -105,19 +105,25 @@ function startsIn(text, tail, phrases) {
 /**
  * Returns the wanted terms of the text, in order.
  * @param {string} text
- * @param {{ has(term: number): boolean }} wanted
+ * @param {Set<number> | Map<number, unknown>} wanted
  * @returns {HashedTerm[]}
  */
 export function find(text, wanted) {
   const found = [];
+  const parts = [...wanted.keys()].filter(isPartTerm);
   let words = 0;
   let offset = 0;
-  for (const written of text.split(/[ \n]/)) {
+  for (const written of text.split(BETWEEN_TOKENS)) {
     const chunk = readToken(written);
     for (const { term, position, width, start, end } of chunk.terms) {
-      if (!wanted.has(term)) continue;
+      const mayHaveParts = parts.length && end - start >= SHORTEST_COMPOUND;
+      if (!(mayHaveParts || wanted.has(term))) continue;
       const place = { position: words + position, start: offset + start, end: offset + end };
-      found.push({ term, width, ...place });
+      if (wanted.has(term)) found.push({ term, width, ...place });
+      for (const part of mayHaveParts ? parts : []) {
+        const word = [...written].slice(start, end).join("");
+        if (hasPart(word, part)) found.push({ term: part, width, ...place });
+      }
     }
     words += chunk.words;
     offset += chunk.length + 1;

@@ -16,7 +16,7 @@ const MAX_HEADING_TERMS = 8;
 export function headingTerms({ clauses, pinpoint, subject, question }) {
   const wanted = clauses.filter(({ occur }) => occur !== "not").map(({ any }) => any);
   const hasSyntax = wanted.some(
-    ([one, other]) => other || one.title || one.forms?.length || !one.terms.length,
+    ([one, other]) => other || one.title || (one.exact && one.forms?.length) || !one.terms.length,
   );
   if (hasSyntax || pinpoint?.length) return [];
   const digits = wanted

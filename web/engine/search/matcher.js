@@ -335,7 +335,7 @@ export function lookups({ any, occur }, choice, inFull) {
   if (terms.length > 1) return terms.map((term) => ({ term, exact: true, forms: [], inFull }));
   const { exact } = choice;
   const isOptional = occur === "should" && any.every((each) => each.terms.length === 1);
-  const isWhole = inFull || exact || forms.length > 0 || !isOptional;
+  const isWhole = inFull || exact || !isOptional;
   return [{ term: terms[0], exact, forms, inFull: isWhole }];
 }
 

@@ -39,7 +39,7 @@ export function amend(typed, vocabulary) {
   const prefixes = prefixesOf(query.request);
   const capitals = capitalWords(query.tokens.map(({ source }) => source).join(" "));
   const choices = query.request.clauses.flatMap(({ any }) => any).flatMap(leaves);
-  const room = MAX_TERMS - choices.filter(({ exact, forms }) => !exact && forms).length;
+  const room = MAX_TERMS - choices.flatMap(({ exact, forms }) => (!exact && forms) || []).length;
   const most = Math.min(MAX_FORMS, Math.floor(room / prefixes.length) || 1);
   for (const choice of prefixes) {
     const forms = formsOf(wordOf(choice).slice(0, -1), vocabulary, most + 1);

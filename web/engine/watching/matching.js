@@ -101,16 +101,16 @@ export class WatchMatcher {
  * @returns {Map<Choice, Sought>}
  */
 function soughtBy({ request, words }, families) {
-  /** @param {string} term */
-  function formsOf(term) {
+  /** @type {(term: string, spellings?: string[]) => Set<number>} */
+  function formsOf(term, spellings = []) {
     const names = [words.get(term), `#${term}`];
     const related = families.filter((family) => family.some((word) => names.includes(word)));
-    return new Set([`#${term}`, ...related.flat()].map(hashOf));
+    return new Set([...[term, ...spellings].map((each) => `#${each}`), ...related.flat()].map(hashOf));
   }
   /** @param {Choice} choice */
   const soughtOf = ({ terms, exact, forms }) => ({
-    forms: exact && terms.length === 1 ? [new Set([parseInt(terms[0], 16)])] : terms.map(formsOf),
-    prefix: forms && words.get(forms[0]),
+    forms: exact && terms.length === 1 ? [new Set([parseInt(terms[0], 16)])] : terms.map((term) => formsOf(term, forms)),
+    prefix: exact && forms ? words.get(forms[0]) : undefined,
   });
   const choices = request.clauses.flatMap(({ any }) => any.flatMap(leaves));
   return new Map(choices.map((choice) => [choice, soughtOf(choice)]));

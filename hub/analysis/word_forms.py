@@ -1,0 +1,71 @@
+"""Ties a word to more than its stem: `paid` to `pay`, and `Geldwäschegesetz` to `Geldwäsche`."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from hushfind.analysis.compounds import MAX_PART_LENGTH, SHORTEST_COMPOUND, pieces
+from hushfind.hub.analysis.lexicon import Lexicon, lexicon_of
+from hushfind.hub.analysis.stemming import stem
+
+MAX_COMPOUND_LENGTH = 48
+
+# What may follow a part: a link, as in `Arbeit-s-recht`, or the compound's own ending.
+_LINKS = ("s", "e", "n", "es", "en", "er")
+_ENDINGS = (*_LINKS, "ern", "et", "ar", "or", "ens", "ets", "ene", "erne", "arna", "erna", "orna")
+
+
+def irregular_forms(word: str, language: str) -> list[str]:
+    """Return the words that are to find a lower-case word, though they have another stem."""
+    lexicon = lexicon_of(language)
+    if lemma := lexicon.lemma(word):
+        return [lemma, stem(lemma, language)]
+    return lexicon.forms(word) or (
+        lexicon.forms(stem(word, "en")) if language in ("", "en") else []
+    )
+
+
+def compound_parts(folded: str, language: str) -> list[str]:
+    """Return the words that a compound is made of, and the shorter compounds within it."""
+    lexicon = lexicon_of(language)
+    is_long = SHORTEST_COMPOUND <= len(folded) <= MAX_COMPOUND_LENGTH
+    if not (lexicon.has_compounds and is_long and folded.isalpha()):
+        return []
+    # A word of the dictionary is cut without its ending, which may look like a part.
+    parts = _split((_known(folded, _ENDINGS, lexicon) or [folded])[0], lexicon)
+    return [p for p in parts if len(p) <= MAX_PART_LENGTH and p in pieces(folded, len(p))]
+
+
+@lru_cache(maxsize=10_000)
+def _split(word: str, lexicon: Lexicon) -> set[str]:
+    """Three letters are often a word by chance, so such a part is the last resort."""
+    found = _parts(word, range(4, len(word) - 3), lexicon)
+    if not found and len(word) >= SHORTEST_COMPOUND:
+        return _parts(word, (3, len(word) - 3), lexicon)
+    return found
+
+
+def _parts(word: str, cuts: Iterable[int], lexicon: Lexicon) -> set[str]:
+    """Return the parts of the cuts that give two words, or else of those that give one and more."""
+    sides = [(at, _heads(word[:at], lexicon), _known(word[at:], _ENDINGS, lexicon)) for at in cuts]
+    found = [part for _, heads, tails in sides if heads and tails for part in heads + tails] or [
+        part
+        for at, heads, tails in sides
+        if (heads and _split(word[at:], lexicon)) or (tails and _split(word[:at], lexicon))
+        for part in (heads or [word[:at]]) + (tails or [word[at:]])
+    ]
+    return set(found).union(*(_split(part, lexicon) for part in found))
+
+
+def _heads(text: str, lexicon: Lexicon) -> list[str]:
+    """A first part may also have lost an `e`, as in `Schul-buch`, or be a plural: `Daten`."""
+    known = _known(text, _LINKS, lexicon)
+    is_form = text.endswith("n") if known else len(text) > 4 and lexicon.is_part(f"{text}e")
+    return [*known, text] if is_form else known
+
+
+def _known(text: str, endings: tuple[str, ...], lexicon: Lexicon) -> list[str]:
+    """Return the words that a text may be, as it stands or once an ending is taken off."""
+    words = [text]
+    if text.endswith(endings):
+        words += [text[: -len(ending)] for ending in endings if text.endswith(ending)]
+    return list(filter(lexicon.is_part, words))

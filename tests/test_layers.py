@@ -17,7 +17,7 @@ MOST_MODULES = 22
 # Lowest first. A module may import from its own entry and from earlier ones.
 LAYERS = {
     "hushfind": "errors settings system wire urls robots change_kinds spreadsheet transport "
-    f"bitsets structure {ENGINE} client __init__",
+    f"bitsets structure {ENGINE} language client __init__",
     "hub": "limits compilation postings storage jobs documents analysis search index links meaning "
     "snapshot crawl history auth monitoring maintenance node cluster pipeline hub api",
 }

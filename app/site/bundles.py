@@ -28,7 +28,8 @@ _RUNS_AFTER = {"/page/main.js": "/page/site/first_searcher.js"}
 _SERVICE_WORKERS = ("/service-worker.js", "/needs-network.js")
 
 _COMMENT = re.compile(r"^ *(?://.*|/\*(?s:.*?)\*/)\n?", re.MULTILINE)
-_INDENT = re.compile(r"^ +", re.MULTILINE)
+# Indentation, empty lines, and a comment after a statement.
+_LAYOUT = re.compile(r"""^ +|^\n|(?<=[;,]) // [^"'`\n]*$""", re.MULTILINE)
 _IMPORT = re.compile(r'^import (?:\* as (\w+)|(\{[^}]*\})) from "(\.[^"]+)";', re.MULTILINE)
 _DECLARATION = re.compile(r"^export ((?:const|class|(?:async )?function\*?) (\w+))", re.MULTILINE)
 _EXPORT_LIST = re.compile(r"^export \{([^}]*)\};", re.MULTILINE)
@@ -131,7 +132,7 @@ def _read(path: str, source: bytes) -> _Module:
             f"{path} cannot be joined at `{unread[0]}`. Use named imports and constants."
         )
     code = _LATE_IMPORT.sub(lambda found: f'import("{resolved(found[1])}")', code)
-    return _Module(imports, exports, code if _has_long_template(code) else _INDENT.sub("", code))
+    return _Module(imports, exports, code if _has_long_template(code) else _LAYOUT.sub("", code))
 
 
 def _without_comments(code: str) -> str:

@@ -50,6 +50,9 @@ class Draft:
     """For those of which only some parts need it, the parts."""
     outline: dict[int, list[Bookmark]] = field(default_factory=dict)
     """The bookmarks that lead to each page."""
+    has_attachments: bool = False
+    pinned: list[int] = field(default_factory=list)
+    """The pages that have a file pinned to them."""
     title: str | None = None
     headline: str | None = None
     author: str | None = None

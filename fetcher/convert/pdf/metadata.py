@@ -27,6 +27,7 @@ def describe(pdf: PdfDocument) -> Draft:
     return Draft(
         "pdf",
         outline=_outline(pdf),
+        has_attachments=pdf.count_attachments() > 0,
         title=label(get_string(raw.FPDF_GetMetaText, pdf, b"Title")),
         author=label(get_string(raw.FPDF_GetMetaText, pdf, b"Author")),
         language=language if LANGUAGE_TAG.fullmatch(language) else None,

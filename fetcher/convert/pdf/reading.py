@@ -3,11 +3,14 @@
 That is reading order, columns included, in all but rare files. A broken page costs only itself.
 """
 
+from dataclasses import replace
+
 from pypdfium2 import PdfPage, raw
 
 from hushfind.fetcher.convert.conversion import Conversion, SourceFile, check_length
 from hushfind.fetcher.convert.pdf import xfa
-from hushfind.fetcher.convert.pdf.annotations import read_annotations
+from hushfind.fetcher.convert.pdf.annotations import each_annotation, read_annotations
+from hushfind.fetcher.convert.pdf.attachments import attached_files
 from hushfind.fetcher.convert.pdf.coverage import Drawing
 from hushfind.fetcher.convert.pdf.draft import Draft
 from hushfind.fetcher.convert.pdf.file import damaged, each_page, open_pdf, preview
@@ -24,7 +27,11 @@ from hushfind.wire.work import Failure
 
 def convert_pdf(source: SourceFile) -> Conversion:
     """Return the text layer, and say how many pages still need OCR."""
-    return draft_pdf(source).finish(source)
+    draft = draft_pdf(source)
+    conversion = draft.finish(source)
+    if draft.has_attachments or draft.pinned:
+        return replace(conversion, inner=attached_files(source, draft.pinned))
+    return conversion
 
 
 def draft_pdf(source: SourceFile) -> Draft:
@@ -78,6 +85,8 @@ def _read(page: PdfPage, draft: Draft, pictures: set[int]) -> Sheet:
                 draft.figures.setdefault(index, []).append(figure.box)
     if is_scan or index in draft.suspect or index in draft.figures:
         draft.unread.add(index)
+    if any(subtype == raw.FPDF_ANNOT_FILEATTACHMENT for subtype, _ in each_annotation(page)):
+        draft.pinned.append(index)
     if index == 0:
         draft.screenshot = preview(page)
     return sheet

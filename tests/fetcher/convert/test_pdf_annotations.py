@@ -103,3 +103,18 @@ def test_a_form_that_is_only_xml_is_read_or_else_named():
     assert notes(whole.document)[-1] == "Issuer: Zenith Mining"
     assert (whole.document.title, whole.note) == ("Report of exempt distribution", None)
     assert cut.note.reason == "xfa-form"
+
+
+def test_attachments_and_files_pinned_to_a_page_are_inner_files():
+    maker = PdfMaker()
+    listed, pinned = (
+        maker.add_object(f"/Type/Filespec/UF{pdf_string(name)}/EF<</F {maker.add_object('', data)}>>")
+        for name, data in (("Pièce A.txt", b"otters"), ("b.csv", b"a,b"))
+    )
+    maker.add_page("Cover", annotations=f"<</Subtype/FileAttachment/FS {pinned}/Rect[0 0 9 9]>>")
+
+    conversion = convert(maker.finish(catalogue=f"/Names<</EmbeddedFiles<</Names[(a){listed}]>>>>"))
+
+    files = [(each.name, each.open().read()) for each in conversion.inner]
+    assert files == [("Pièce A.txt", b"otters"), ("b.csv", b"a,b")]
+    assert conversion.document.text == "Cover"

@@ -38,7 +38,6 @@ _NOT_A_LIST = Failure(reason="no-sitemap", detail="It is no sitemap or feed.")
 _NEEDS_BROWSER = Failure(
     reason="needs-browser", detail="It is waiting for a worker with a browser."
 )
-_NEEDS_OCR = Failure(reason="needs-ocr", detail="It is waiting for OCR.")
 
 
 @dataclass
@@ -223,7 +222,7 @@ class Ingester:
             state, why, values = State.BROWSER, _NEEDS_BROWSER, url_queue.UNCONDITIONAL
         else:
             job = {"ocr_pages": report.ocr_pages, "held": version, "attempts": 0}
-            state, why, values = State.OCR, _NEEDS_OCR, job | validators(report)
+            state, why, values = State.OCR, url_queue.NEEDS_OCR, job | validators(report)
         url_queue.settle(connection, url, state, why, revisit_at=revisit_at, **values)
 
 

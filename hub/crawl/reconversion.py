@@ -24,7 +24,7 @@ from hushfind.hub.documents.store import (
     latest_version,
     replace_content,
 )
-from hushfind.hub.storage.database import change, fetch_all, fetch_first
+from hushfind.hub.storage.database import change, fetch_all, fetch_first, get
 from hushfind.sql.tables import LeaseRow, LiveDocumentRow, documents, leases, sites, urls, versions
 from hushfind.wire.work import CONVERTER_VERSION, Lease, Report
 
@@ -106,7 +106,7 @@ def take(
     report: Report,
     version: Version | None,
 ) -> None:
-    """Record what a worker made of an original. A scan or a rendered page keeps its text."""
+    """Record what a worker made of an original. A pure scan or a rendered page keeps its text."""
     if not (row := outdated(connection, lease.url_id)):
         return
     if (report.failure and report.failure.retry) or (version and report.converted != row.original):
@@ -116,7 +116,10 @@ def take(
     manner = (latest.recipe or "").split()[1:]
     recipe = latest.recipe and " ".join([str(CONVERTER_VERSION), *manner])
     is_whole = not (report.ocr_pages or report.needs_browser or "rendered" in manner)
-    if version and is_whole and not _was_scanned(doc_store, row):
+    if version and report.ocr_pages and _queue_ocr(connection, row, version, report.ocr_pages):
+        if not _was_scanned(doc_store, row):
+            replace_content(connection, row, version, None)
+    elif version and is_whole and not _was_scanned(doc_store, row):
         replace_content(
             connection, row, version, recipe if row.original == latest.original else None
         )
@@ -138,6 +141,22 @@ def note_failure(connection: Connection, lease: LeaseRow) -> None:
 def _within_reach(local: bool) -> Select[*tuple[Any, ...]]:
     on_web = documents.c.site_id.in_(select(sites.c.id).where(sites.c.kind != "folder"))
     return _OUTDATED if local else _OUTDATED.where(on_web)
+
+
+def _queue_ocr(connection: Connection, row: LiveDocumentRow, version: Version, pages: int) -> bool:
+    """Have OCR complete a document that has both text and pictures. Say whether it will."""
+    url, latest = get(connection, urls, row.url_hash), latest_version(connection, row)
+    if not (
+        url and url.state == State.DONE and version.fingerprint and row.original == latest.original
+    ):
+        return False
+    change(connection, versions, latest.id, recipe=None)  # So what OCR adds is not news.
+    held = version._replace(original=row.original, headers=latest.headers)
+    job = {"ocr_pages": pages, "held": held, "attempts": 0}
+    url_queue.settle(
+        connection, url, State.OCR, url_queue.NEEDS_OCR, revisit_at=url.revisit_at, **job
+    )
+    return True
 
 
 def _was_scanned(doc_store: DocumentStore, row: LiveDocumentRow) -> bool:

@@ -1,8 +1,9 @@
 """Pages a second from a folder of text PDFs to searchable, beside pdftotext; memory; screenshots.
 
 The folder holds the text pages of the sample PDFs many times over. Each copy ends in a page of its
-own, so that none is recognised and passed over. The clock runs from `site add` until `wait`
-returns, and pdftotext takes the same files one after another. Memory is the worker's with all its
+own, so that none is recognised and passed over. The clock runs from `site add` until a search finds
+every copy's last page, which may be before OCR has read their figures. pdftotext, which reads no
+figures, takes the same files one after another. Memory is the worker's with all its
 children, as proportional set size (PSS, so Linux only), over that run and then the sample scans.
 """
 
@@ -22,7 +23,14 @@ from pypdfium2 import PdfDocument
 from hushfind.fetcher.convert.conversion import SourceFile
 from hushfind.fetcher.convert.pdf.reading import draft_pdf
 from scripts.benchmarks.figures import Figure
-from scripts.benchmarks.harness import START_SECONDS, Bench, BenchError, Hushfind, run
+from scripts.benchmarks.harness import (
+    PATIENCE_SECONDS,
+    START_SECONDS,
+    Bench,
+    BenchError,
+    Hushfind,
+    run,
+)
 from tests.support.needs import program
 from tests.support.pdfs import text_pdf
 
@@ -39,9 +47,9 @@ def measure(bench: Bench) -> Iterator[Figure]:
         shutil.copy(scan, scan_folder)
 
     with bench.hushfind() as hushfind, watching_memory(find_worker(hushfind)) as megabytes:
-        ours = pages / seconds_to_index(hushfind, text_folder)
-        expect_hits(hushfind, "colophon", len(texts) * COPIES)
-        seconds_to_index(hushfind, scan_folder)
+        ours = pages / seconds_until_found(hushfind, text_folder, len(texts) * COPIES)
+        hushfind.run("site", "add", scan_folder)
+        hushfind.run("wait")
         expect_hits(hushfind, '"vieux whisky"', 1)
     started = time.monotonic()
     for file in text_folder.iterdir():
@@ -50,7 +58,7 @@ def measure(bench: Bench) -> Iterator[Figure]:
     screenshots = [draft_pdf(SourceFile("", "", file)).screenshot for file in texts + scans]
     kilobytes = fmean(len(each) for each in screenshots if each) / 1000
 
-    yield Figure("Text PDFs, pages a second", ours, "pdftotext", theirs, at_least=theirs / 2)
+    yield Figure("Text PDFs, pages a second", ours, "pdftotext", theirs, at_least=theirs)
     yield Figure("Worker with children and OCR, peak PSS MB", max(megabytes), at_most=300)
     yield Figure("PDF screenshot, mean kB", kilobytes, decimals=1, at_most=15)
 
@@ -64,7 +72,8 @@ def sample_pdfs(bench: Bench, needs_ocr: bool) -> list[Path]:
 def write_copies(sample: Path, folder: Path) -> int:
     """Write different copies of a PDF's text pages, and return how many pages they make."""
     draft = draft_pdf(SourceFile("", "", sample))
-    indexes = [index for index in range(len(draft.pages)) if index not in draft.unread]
+    scans = draft.unread - draft.figures.keys()
+    indexes = [index for index in range(len(draft.pages)) if index not in scans]
     for copy in range(COPIES):
         name = f"{sample.stem}-{copy}.pdf"
         with (
@@ -78,10 +87,14 @@ def write_copies(sample: Path, folder: Path) -> int:
     return COPIES * (len(indexes) + 1)
 
 
-def seconds_to_index(hushfind: Hushfind, folder: Path) -> float:
+def seconds_until_found(hushfind: Hushfind, folder: Path, count: int) -> float:
     started = time.monotonic()
     hushfind.run("site", "add", folder)
-    hushfind.run("wait")
+    with hushfind.client() as client:
+        while client.search("colophon", mode="hashed").total < count:
+            if time.monotonic() > started + PATIENCE_SECONDS:
+                raise BenchError(f"not all of the {count} files became searchable")
+            time.sleep(SAMPLE_SECONDS)
     return time.monotonic() - started
 
 

@@ -105,7 +105,9 @@ def _mark(layer: Layer, line: PrintedLine, offset: int, size: float) -> Mark | N
     first = start - len(context) + len(before)
     following = end + len(gap[0] if (gap := _GAP.match(text, end)) else "")
     if beside := raised_beside(first - 1):
-        written = superscript(before, label)
+        # After a number it could be a power, unless the page has such a note.
+        note = rf"\n{re.escape(label)}\s{{0,3}}[A-Z][a-z]"
+        written = superscript(before, label, before[-1:].isdigit() and bool(re.search(note, text)))
         if following < len(text) and abs(layer.baseline(following) - layer.baseline(first - 1)) < 1:
             is_spaced = text[following].isalnum() or text[end:following] == " "
             written, end = written.rstrip() + " " * is_spaced, following

@@ -32,6 +32,9 @@ SKIPS = frozenset(
     {"robots", "noindex", "unsupported-type", "out-of-scope", "empty"}
     | {"redirect", "duplicate", "no-sitemap", "purged", "icon", "secret"}
 )
+NEEDS_OCR = Failure(
+    reason="needs-ocr", detail="The words in its scans or figures are waiting for OCR (Tesseract)."
+)
 PURGED = Failure(reason="purged", detail="It was purged. To let it in: hushfind purge --undo URL")
 
 _KNOWN = select(*urls.c["id", "depth", "reason", "alias_of", "lastmod", "lastmod_changes"])

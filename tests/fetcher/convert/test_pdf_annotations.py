@@ -108,7 +108,7 @@ def test_a_form_that_is_only_xml_is_read_or_else_named():
 def test_attachments_and_files_pinned_to_a_page_are_inner_files():
     maker = PdfMaker()
     listed, pinned = (
-        maker.add_object(f"/Type/Filespec/UF{pdf_string(name)}/EF<</F {maker.add_object('', data)}>>")
+        maker.add_object(f"/F(a)/UF{pdf_string(name)}/EF<</F {maker.add_object('', data)}>>")
         for name, data in (("Pièce A.txt", b"otters"), ("b.csv", b"a,b"))
     )
     maker.add_page("Cover", annotations=f"<</Subtype/FileAttachment/FS {pinned}/Rect[0 0 9 9]>>")

@@ -167,11 +167,12 @@ def test_headings_that_keep_step_with_the_pages_are_text():
         ("a fine of $1,000.^12^ It is due", "1,000 It is due"),
         ("the dealer^3,4^ appealed in 2019^5^.", "the dealer appealed in 2019"),
         ("the dealer^a^ appealed", "the dealer appealed"),
+        ("a term of 10^7^ years", "a term of 10 years"),
         ("on the 2^nd^ day", "the 2nd day"),
     ],
 )
 def test_a_phrase_matches_across_a_raised_mark(line, phrase):
-    document = page_of(line, "^a^ See the order.")
+    document = page_of(line, "^a^ See the order.", "^7^ The least.")
 
     assert pages_with(phrase, document) == [1]
 

@@ -8,6 +8,9 @@ import zstandard
 from sqlalchemy import select
 
 from hushfind.errors import InputError
+from hushfind.hub.api.changes import list_changes
+from hushfind.hub.history.findings import CONVERTED_AGAIN
+from hushfind.hub.history.listing.timeline import ChangesQuery
 from hushfind.hub.storage.database import write_state
 from hushfind.sql.tables import versions
 from hushfind.wire.documents import Document
@@ -32,6 +35,8 @@ class Converting(Simulation):
         if lease.kind == "convert":
             text = self.stored[path]
             fields = {"converted": hashlib.sha256(text.encode()).hexdigest()} | self.conversion
+        elif lease.kind == "ocr":
+            text, fields = self.stored[path] + " and a figure", {}
         else:
             text = self.stored[path] = self.served[path]
             fields = {"status": 200, "links": [absolute("/a")]} | self.fields
@@ -84,7 +89,7 @@ async def test_a_page_that_is_due_is_converted_again_before_it_is_fetched(web, i
 @pytest.mark.parametrize(
     ("fetched", "converted"),
     [
-        ({}, {"ocr_pages": 1}),
+        ({}, {"ocr_pages": 1, "document": Document(text="")}),
         ({"rendered": True}, {}),
         ({}, {"document": None} | failure("no-original")),
         ({}, {"document": None} | failure("damaged", retry=False)),
@@ -98,6 +103,21 @@ async def test_what_its_original_does_not_give_keeps_its_text(web, fetched, conv
     await web.work()
     assert await web.history() == ["Fees", "Permit | 120"]
     assert not await web.hub.leasing.is_busy()
+
+
+async def test_the_figures_that_a_new_converter_finds_are_read_and_are_no_news(web):
+    web.conversion = {"ocr_pages": 1}
+    await web.start()
+    await web.upgrade()
+    await web.work()
+    assert await web.history() == ["Fees", "Permit\t120"]
+
+    for lease in await web.hub.leasing.lease(LeaseRequest(count=9, ocr=True), 1):
+        await web.report(lease)
+    await web.hub.change_detector.catch_up()
+    assert await web.text("/a") == "Permit\t120 and a figure"
+    changes = (await list_changes(web.hub, ChangesQuery(all=True))).changes
+    assert {change.minor for change in changes} == {CONVERTED_AGAIN}
 
 
 async def test_a_lease_that_expires_is_given_again(web):

@@ -4,19 +4,17 @@
 worker's event loop only moves bytes.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
 import zstandard
 
 from hushfind.fetcher.convert import error_pages
-from hushfind.fetcher.convert.conversion import Conversion, SourceFile
+from hushfind.fetcher.convert.conversion import Conversion, SourceFile, Template
 from hushfind.fetcher.convert.formats import convert
 from hushfind.fetcher.convert.robots_directives import rules_for_us
 from hushfind.fetcher.convert.sitemaps import read_list
-from hushfind.fetcher.failures import FetchError
-from hushfind.urls import origin
 from hushfind.wire.work import MAX_ANCHORED_LINKS, MAX_LINKS, Failure, Render, Report, Showing
 
 MAX_FEEDS = 20
@@ -35,6 +33,8 @@ class EncodedReport:
     screenshot: bytes | None = None
     is_page: bool = False  # HTML, which a browser could show.
     needs_browser: bool = False
+    template: Template | None = None
+    scripts_add: bool = False
 
 
 @dataclass(frozen=True)
@@ -44,9 +44,7 @@ class Download:
     source: SourceFile
     directives: list[str]
     render: Render = "never"
-    rendered: bytes | None = None  # What a browser made of it, to convert in its place.
     may_be_list: bool = False
-    forbidden: str | None = None  # Something that its scripts needed, and robots.txt forbids.
 
 
 def pack(report: Report) -> EncodedReport:
@@ -66,18 +64,20 @@ def convert_and_pack(report: Report, download: Download) -> EncodedReport:
     if download.may_be_list and (listed := read_list(source)):
         report.entries, report.is_feed = listed.entries, listed.is_feed
         return pack(report)
-    if download.rendered is not None:
-        report.rendered = True
-        source = replace(source, content_type="text/html; charset=utf-8", data=download.rendered)
-    conversion = convert(source)
+    return pack_conversion(report, download, convert(source))
+
+
+def pack_conversion(report: Report, download: Download, conversion: Conversion) -> EncodedReport:
+    """Complete the report with what was made of the download."""
+    source = download.source
     rules = rules_for_us(download.directives + conversion.directives)
     complete(report, conversion, rules)
-    if download.forbidden and "noindex" not in rules:
-        _report_forbidden_script(report, download.source, download.forbidden)
     document = conversion.document
     is_page = bool(document and document.type == "html" and "noindex" not in rules)
     wanted = download.render == "always" or (download.render == "auto" and conversion.needs_browser)
     report.needs_browser = is_page and wanted
+    if conversion.template and download.render == "auto":
+        report.template = conversion.template.name
     if report.status:  # A file in a folder has no status, and is never an error page.
         error_pages.check_wall(source, document)
         if not (report.needs_browser and conversion.needs_browser):
@@ -86,17 +86,6 @@ def convert_and_pack(report: Report, download: Download) -> EncodedReport:
     return EncodedReport(
         pack(report).report, original, conversion.screenshot, is_page, report.needs_browser
     )
-
-
-def _report_forbidden_script(report: Report, plain: SourceFile, url: str) -> None:
-    """Fail a page that its scripts could not fill, and mark one that they may have left short."""
-    cause = f"robots.txt forbids {url[:200]}, which its scripts ask for. Ask its owner to allow it."
-    shell = convert(plain)
-    before, after = (len(each.text) if each else 0 for each in (shell.document, report.document))
-    if shell.needs_browser and after <= before:
-        raise FetchError("forbidden-script", f"It stays unfilled: {cause}")
-    if origin(url) == origin(plain.url):
-        report.note = FetchError("forbidden-script", f"Some may be missing: {cause}").failure
 
 
 def convert_and_pack_image(report: Report, source: SourceFile, showing: Showing) -> EncodedReport:

@@ -1,23 +1,42 @@
-"""Takes a downloaded page through the browser, if it needs one, and gives the report to send."""
+"""Takes a downloaded page through the browser, if it needs one or is a sample of its template.
 
+The hub keeps the verdict on each template, and `page_reports` finds the evidence for it.
+"""
+
+import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable
-from dataclasses import replace
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from hushfind.fetcher.browser.permissions import Permissions, RobotsCache
+from hushfind.fetcher.browser.rendered import Paging, Visit
 from hushfind.fetcher.browser.renderer import Renderer
-from hushfind.fetcher.encoded_report import Download, EncodedReport, convert_and_pack, pack
+from hushfind.fetcher.encoded_report import Download, EncodedReport, pack
 from hushfind.fetcher.failures import FetchError
-from hushfind.fetcher.http.download import Downloader
-from hushfind.wire.work import Lease, Report
+from hushfind.fetcher.http.download import Downloader, ssl_context
+from hushfind.fetcher.page_reports import report_plain, report_rendered
+from hushfind.urls import origin
+from hushfind.wire.work import SAMPLES, Lease, Report
 
 BROWSER_RETRY_SECONDS = 600
+TRIAL_SECONDS = 600
+MAX_TRIALS = 1000
 
 InChild = Callable[..., Awaitable[EncodedReport]]
 """Given a size in bytes, a function and its arguments, runs that in a converting process."""
 
 logger = logging.getLogger(__name__)
+
+
+@dataclass
+class _Trial:
+    """This worker's samples of a template. Leases that it already holds know nothing of them."""
+
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    samples: int = 0
+    scripts_add: bool = False
 
 
 class Rendering:
@@ -26,6 +45,8 @@ class Rendering:
     def __init__(self, renderer: Renderer, downloader: Downloader, in_child: InChild) -> None:
         self._renderer, self._in_child = renderer, in_child
         self._robots = RobotsCache(downloader)
+        self._trial = lru_cache(MAX_TRIALS)(lambda _origin, _template, _period: _Trial())
+        self._began_at = time.monotonic()
         self._browser_retry_at = 0.0
 
     @property
@@ -33,25 +54,59 @@ class Rendering:
         """There is a browser, and it has not lately failed to start."""
         return time.monotonic() >= self._browser_retry_at and self._renderer.available
 
-    async def read(self, lease: Lease, report: Report, download: Download) -> EncodedReport:
-        """Convert a page, as it came or as a browser shows it."""
-        plain = await self._in_child(download.source.size, convert_and_pack, report, download)
-        needs_screenshot = plain.is_page and lease.screenshot and lease.render != "never"
-        if (plain.needs_browser or needs_screenshot) and self.can_render:
-            return await self._render(lease, report, download, plain)
-        return plain
+    async def read(
+        self, lease: Lease, report: Report, download: Download, cookies: Sequence[str]
+    ) -> EncodedReport:
+        """Convert a page, as it came or as a browser shows it. Its answer set the `cookies`."""
+        plain = await self._in_child(download.source.size, report_plain, report, download, lease)
+        if not plain.is_page or lease.render == "never":
+            return plain
+
+        async def render(is_read: bool = True) -> EncodedReport:
+            if not self.can_render:
+                return plain
+            return await self._render(lease, report, download, cookies, plain, is_read)
+
+        template = plain.template
+        if plain.needs_browser:
+            return await render()
+        if not template or template.name in lease.templates:
+            return await render(is_read=False) if lease.screenshot else plain
+        if template.has_pager or template.is_unfilled or lease.screenshot:
+            return await render()
+        period = (time.monotonic() - self._began_at) // TRIAL_SECONDS
+        trial = self._trial(origin(lease.url), template.name, period)
+        async with trial.turn:
+            if not trial.scripts_add and trial.samples < SAMPLES:
+                sample = await render()
+                trial.samples += self.can_render
+                trial.scripts_add = sample.scripts_add
+                return sample
+        return await render() if trial.scripts_add else plain
 
     async def close(self) -> None:
         await self._renderer.close()
 
     async def _render(
-        self, lease: Lease, report: Report, download: Download, plain: EncodedReport
+        self,
+        lease: Lease,
+        report: Report,
+        download: Download,
+        cookies: Sequence[str],
+        plain: EncodedReport,
+        is_read: bool,
     ) -> EncodedReport:
+        """Unless the page `is_read` in the browser, that only takes its screenshot."""
         permissions = Permissions(self._robots, lease)
+        visit = Visit(
+            lease.private_origin,
+            permissions.allows,
+            ssl_context(lease.ca_certificate) if lease.ca_certificate else None,
+            cookies,
+            Paging(lease.pause_seconds, lease.max_pages) if is_read else None,
+        )
         try:
-            rendered = await self._renderer.render(
-                download.source, lease.private_origin, permissions.allows
-            )
+            rendered = await self._renderer.render(download.source, visit)
             if permissions.failure:  # The page went without its own scripts.
                 raise permissions.failure
         except FetchError as error:
@@ -61,12 +116,10 @@ class Rendering:
             elif plain.needs_browser:
                 raise
             return plain
-        if not plain.needs_browser:
+        if not is_read:
             return replace(plain, screenshot=rendered.screenshot)
-        if rendered.redirect:
+        if rendered.redirect and plain.needs_browser:
             return pack(report.model_copy(update={"redirect": rendered.redirect}))
-        download = replace(
-            download, render="never", rendered=rendered.html, forbidden=permissions.forbidden
-        )
-        encoded = await self._in_child(len(rendered.html), convert_and_pack, report, download)
-        return replace(encoded, screenshot=rendered.screenshot)
+        size = download.source.size + len(rendered.html)
+        given = report, download, lease, rendered, permissions.forbidden
+        return await self._in_child(size, report_rendered, *given)

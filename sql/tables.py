@@ -41,6 +41,7 @@ class SiteRow(TableRow):
     paused: bool = column(Boolean, default=False)
     languages: list[str] = column(JSON, default=[])
     render: Literal["auto", "always", "never"] = column(String(8), default="auto")
+    templates: dict[str, list[Any]] = column(JSON, default={})  # See `crawl/templates.py`.
     screenshots: bool = column(Boolean, default=False)
     images: bool = column(Boolean, default=True)
     public_history: bool = column(Boolean, server_default="0")  # Of a folder, on a public hub.
@@ -140,6 +141,8 @@ class UrlRow(TableRow):
     showing_hash: str | None = column(String(64))  # Of the `Showing` that describes an image.
     lastmod: str | None = column(String(64))  # As a sitemap last gave it.
     lastmod_changes: int = column(Integer, default=0)  # Since the page itself last changed.
+    template: str | None = column(String(8))  # Its kind of page, if it has scripts or a pager.
+    rendered: bool = column(Boolean, server_default="0")  # It is read in a browser.
     etag: str | None = column(Text)
     last_modified: str | None = column(Text)
     fetched_at: float = column(Double, default=0)

@@ -47,7 +47,8 @@ ARGUMENTS = (
 class Chromium:
     """Starts when it is made. Whatever happens after that, `close` must be called."""
 
-    def __init__(self, program: str) -> None:
+    def __init__(self, program: str, proxy_key_hash: str) -> None:
+        self._arguments = [*ARGUMENTS, f"--ignore-certificate-errors-spki-list={proxy_key_hash}"]
         self._playwright: Playwright | None = None
         self._drivers: set[psutil.Process] = set()
         # A task of its own, because a start that is cancelled halfway leaves processes behind.
@@ -92,7 +93,7 @@ class Chromium:
             self._drivers = _drivers() - others
             return await self._playwright.chromium.launch(
                 executable_path=program,
-                args=ARGUMENTS,
+                args=self._arguments,
                 ignore_default_args=["--disable-popup-blocking"],
                 chromium_sandbox=sys.platform == "win32" or os.geteuid() != 0,
                 handle_sigint=False,  # On Ctrl-C the worker closes the browser, after its pages.

@@ -3,10 +3,11 @@
 # Runs before the page's own scripts. A short timer often stands between a page and its content.
 PREPARE = """(() => {
   const { setTimeout: set, clearTimeout: clear } = window;
-  const timers = (window[Symbol.for("timers")] = new Set());
+  const timers = new Set();
+  const state = (window[Symbol.for("hushfind")] = { timers, watchedUntil: 3000 });
   window.setTimeout = (handler, delay, ...rest) => {
     const id = set(handler, delay, ...rest);
-    const isEarly = document.readyState !== "complete" || performance.now() < 3000;
+    const isEarly = document.readyState !== "complete" || performance.now() < state.watchedUntil;
     if (delay <= 3000 && isEarly) {
       timers.add(id);
       set(() => timers.delete(id), delay);
@@ -23,7 +24,8 @@ PREPARE = """(() => {
 
 # Gives null while more is to come, and otherwise a number that changes as the page grows.
 PROGRESS = """() => {
-  if (document.readyState !== "complete" || window[Symbol.for("timers")]?.size) return null;
+  const { timers } = window[Symbol.for("hushfind")] ?? {};
+  if (document.readyState !== "complete" || timers?.size) return null;
   const text = document.documentElement?.textContent ?? "";
   return text.length + document.getElementsByTagName("*").length;
 }"""

@@ -8,9 +8,10 @@ leads to one host for good, and a redirect comes back as a new request.
 import asyncio
 import secrets
 import socket
+import ssl
 from base64 import b64encode
 from contextlib import closing, suppress
-from typing import Self
+from typing import NamedTuple, Self
 from urllib.parse import urlsplit
 
 import aiohappyeyeballs
@@ -38,6 +39,13 @@ BROKEN = (OSError, EOFError, ValueError, asyncio.LimitOverrunError)
 Endpoint = tuple[str, int]
 
 
+class Tls(NamedTuple):
+    """The two sides of a connection to a site that has its own CA. See `certificate`."""
+
+    to_site: ssl.SSLContext
+    to_browser: ssl.SSLContext
+
+
 class Proxy:
     """Listens while it is entered. It hangs up on a request that it cannot or may not pass on."""
 
@@ -47,11 +55,12 @@ class Proxy:
         max_bytes: int,
         resolver: AbstractResolver,
         outbound: OutboundProxy | None = None,
+        tls: Tls | None = None,
     ) -> None:
         self.password = secrets.token_urlsafe()
         self._private = _endpoint(private_origin) if private_origin else None
-        self._bytes_left = max_bytes
-        self._resolver, self._outbound = resolver, outbound
+        self._bytes_left = self._max_bytes = max_bytes
+        self._resolver, self._outbound, self._tls = resolver, outbound, tls
         self._connections: set[asyncio.Task[None]] = set()
 
     async def __aenter__(self) -> Self:
@@ -69,6 +78,10 @@ class Proxy:
     def is_over_limit(self) -> bool:
         """Say whether the page has moved more bytes than it may."""
         return self._bytes_left < 0
+
+    def renew_allowance(self) -> None:
+        """Let the next page of a listing move as many bytes as the first."""
+        self._bytes_left = self._max_bytes
 
     def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         if len(self._connections) >= MAX_CONNECTIONS or not self._server.is_serving():
@@ -94,11 +107,17 @@ class Proxy:
             with closing(to_site):
                 if outbound:
                     to_site.write(_head(request_line, headers, *outbound.headers))
-                elif is_tunnel:
-                    to_browser.write(CONNECTED)
-                else:
+                elif not is_tunnel:
                     path = target.partition("//")[2].partition("/")[2]
                     to_site.write(_head(f"{method} /{path} HTTP/1.1".encode(), headers))
+                if is_tunnel and self._tls:
+                    if outbound and (await site.readuntil(END_OF_HEAD))[8:10] != b" 2":
+                        return
+                    await to_site.start_tls(self._tls.to_site, server_hostname=endpoint[0])
+                    to_browser.write(CONNECTED)
+                    await to_browser.start_tls(self._tls.to_browser)
+                elif is_tunnel and not outbound:
+                    to_browser.write(CONNECTED)
                 async with asyncio.TaskGroup() as tasks:
                     upload = tasks.create_task(self._copy(browser, to_site))
                     await self._copy(site, to_browser, announce_close=not is_tunnel)

@@ -1,7 +1,8 @@
 """Renders pages, a few at a time, in a browser that runs only while it is needed.
 
 There is never more than one browser. One that needs a restart finishes its pages and is closed
-before the next starts. `session` renders, `tab` reads a page, and `proxy` guards its requests.
+before the next starts. `session` renders, `tab` reads a page, `pager` goes on through a listing,
+and `proxy` guards their requests.
 """
 
 import asyncio
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING
 from aiohttp.abc import AbstractResolver
 
 from hushfind.fetcher.browser.program import find_chromium
-from hushfind.fetcher.browser.rendered import Allows, Limits, Rendered
+from hushfind.fetcher.browser.rendered import Limits, Rendered, Visit
 from hushfind.fetcher.convert.conversion import SourceFile
 from hushfind.fetcher.failures import FetchError
 from hushfind.fetcher.http.proxy import OutboundProxy
@@ -53,18 +54,13 @@ class Renderer:
         """Say whether a browser is installed, which may change while the worker runs."""
         return find_chromium(self._program) is not None
 
-    async def render(
-        self, source: SourceFile, private_origin: str | None, allows: Allows | None = None
-    ) -> Rendered:
-        """Run the page's scripts, which may reach public addresses and `private_origin`.
-
-        Each URL that they ask for is first put to `allows`.
-        """
+    async def render(self, source: SourceFile, visit: Visit) -> Rendered:
+        """Run the page's scripts, which may reach public addresses and the visit's own origin."""
         async with self._tabs:
             session = await self._healthy_session()
             self._open_pages += 1
             try:
-                return await session.render(source, private_origin, allows)
+                return await session.render(source, visit)
             finally:
                 self._open_pages -= 1
                 self._last_used = time.monotonic()

@@ -7,9 +7,11 @@ from aiohttp import ThreadedResolver
 from aiohttp.abc import AbstractResolver
 from playwright.async_api import Browser, Error
 
+from hushfind.fetcher.browser.certificate import ProxyCertificate
 from hushfind.fetcher.browser.chromium import STOP_SECONDS, Chromium, first_line
-from hushfind.fetcher.browser.proxy import Proxy
-from hushfind.fetcher.browser.rendered import Allows, Limits, Rendered
+from hushfind.fetcher.browser.pager import Pager
+from hushfind.fetcher.browser.proxy import Proxy, Tls
+from hushfind.fetcher.browser.rendered import Limits, Rendered, Visit
 from hushfind.fetcher.browser.tab import Tab, new_profile
 from hushfind.fetcher.convert.conversion import SourceFile
 from hushfind.fetcher.failures import FetchError
@@ -28,7 +30,8 @@ class Session:
         resolver: AbstractResolver | None,
         outbound: OutboundProxy | None,
     ) -> None:
-        self.chromium = Chromium(program)
+        self._certificate = ProxyCertificate()
+        self.chromium = Chromium(program, self._certificate.key_hash)
         self._limits = limits
         self._resolver = resolver or ThreadedResolver()
         self._outbound = outbound
@@ -46,36 +49,39 @@ class Session:
         if used > self._limits.max_memory_bytes:
             self.chromium.kill_browser()
 
-    async def render(
-        self, source: SourceFile, private_origin: str | None, allows: Allows | None
-    ) -> Rendered:
+    async def render(self, source: SourceFile, visit: Visit) -> Rendered:
         self._pages += 1
         browser = await self.chromium.browser()
         limits = self._limits
+        tls = Tls(visit.trust, self._certificate.context) if visit.trust else None
         try:
             async with Proxy(
-                private_origin, limits.max_traffic_bytes, self._resolver, self._outbound
+                visit.private_origin, limits.max_traffic_bytes, self._resolver, self._outbound, tls
             ) as proxy:
-                rendered = await self._read(browser, proxy, source, allows)
+                rendered = await self._read(browser, proxy, source, visit)
         except TimeoutError as error:
             detail = f"Its scripts did not finish in {limits.page_seconds:g} seconds. {REMEDY}"
             raise FetchError("timeout", detail, retry=True) from error
         except Error as error:
             detail = f"The browser failed on it ({first_line(error)}). {REMEDY}"
             raise FetchError("crash", detail, retry=True) from error
-        if proxy.is_over_limit:
-            detail = f"It loads over {limits.max_traffic_bytes / 1e6:g} MB in a browser. {REMEDY}"
-            raise FetchError("too-large", detail)
         return rendered
 
     async def _read(
-        self, browser: Browser, proxy: Proxy, source: SourceFile, allows: Allows | None
+        self, browser: Browser, proxy: Proxy, source: SourceFile, visit: Visit
     ) -> Rendered:
         try:
             async with asyncio.timeout(self._limits.page_seconds):
                 profile = await new_profile(browser, proxy)
-                tab = Tab(await profile.new_page(), source, allows, self._limits)
+                tab = Tab(await profile.new_page(), source, visit, self._limits)
                 rendered = await tab.read()
+            if proxy.is_over_limit:
+                most = self._limits.max_traffic_bytes / 1e6
+                raise FetchError("too-large", f"It loads over {most:g} MB in a browser. {REMEDY}")
+            if visit.paging and not rendered.redirect:
+                pager = Pager(tab, rendered, visit.paging, self._limits, proxy.renew_allowance)
+                rendered = await pager.read()
+                self._is_unhealthy |= pager.has_hung
         except BaseException:
             # The page may be past answering. It has lost its proxy, and goes with the browser.
             self._is_unhealthy = True

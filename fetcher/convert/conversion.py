@@ -70,6 +70,15 @@ class InnerFile:
 
 
 @dataclass(frozen=True)
+class Template:
+    """A kind of web page that has scripts or a pager, with the signs that it needs a browser."""
+
+    name: str
+    is_unfilled: bool
+    has_pager: bool
+
+
+@dataclass(frozen=True)
 class Conversion:
     """What a file holds: a document, or else a redirect."""
 
@@ -93,6 +102,7 @@ class Conversion:
     """How many pages are pictures of text that has not been read yet."""
     needs_browser: bool = False
     """Its content is missing until its scripts have run."""
+    template: Template | None = None
     screenshot: bytes | None = None
     note: Failure | None = None
     """What the operator should know although there is a document."""

@@ -140,7 +140,7 @@ async def _request(
         allow_redirects=False,
         proxy=proxy.url if proxy else None,
         # aiohttp pools connections by context, so no other site inherits this trust.
-        ssl=_ssl_context(lease.ca_certificate) if lease.ca_certificate else True,
+        ssl=ssl_context(lease.ca_certificate) if lease.ca_certificate else True,
     )
     if cookies is not None:
         cookies.update_cookies_from_headers(response.headers.getall("Set-Cookie", []), address)
@@ -148,7 +148,8 @@ async def _request(
 
 
 @lru_cache(maxsize=32)
-def _ssl_context(certificates: str) -> ssl.SSLContext:
+def ssl_context(certificates: str) -> ssl.SSLContext:
+    """Return a context that trusts these PEM certificates, besides the system's."""
     context = ssl.create_default_context()
     context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN  # An intermediate alone will do.
     # Python 3.13 sets this, and then refuses a CA without a key usage, as `openssl req` makes it.

@@ -12,7 +12,7 @@ from typing import BinaryIO
 
 from sqlalchemy import Connection, select
 
-from hushfind.hub.crawl import reconversion
+from hushfind.hub.crawl import reconversion, templates
 from hushfind.hub.crawl.capabilities import Capabilities
 from hushfind.hub.crawl.frontier import hosts, url_queue
 from hushfind.hub.crawl.frontier.revisits import validators
@@ -101,7 +101,7 @@ class Ingester:
         ):
             return False
         if version:
-            whole = not (report.ocr_pages or report.note or report.needs_browser)
+            whole = report.rendered or not (report.ocr_pages or report.note or report.needs_browser)
             recipe += " rendered" * report.rendered
             headers = json.dumps(report.headers) if report.headers else None
             version = version._replace(headers=headers, recipe=recipe if whole else None)
@@ -170,7 +170,10 @@ class Ingester:
         elif report.needs_browser or (version and report.ocr_pages):
             self._await_more(connection, url, report, version)
         elif version:
+            if report.rendered and url.baseline and url.fetched_at:
+                version = version._replace(published=0)  # A recent date would make it news.
             visits.deduplicator.take(connection, Fetch(site, url, version, now), report)
+            templates.take(connection, site, url, report, now)
         else:
             visits.failed(connection, site, url, failure or _NOTHING, now)
 

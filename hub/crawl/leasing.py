@@ -16,7 +16,7 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, select, update
 
 from hushfind.errors import HushfindError, UnavailableError
-from hushfind.hub.crawl import reconversion, upgrade
+from hushfind.hub.crawl import reconversion, templates, upgrade
 from hushfind.hub.crawl.capabilities import Capabilities
 from hushfind.hub.crawl.frontier import next_urls, url_queue
 from hushfind.hub.crawl.frontier.hosts import rules
@@ -285,6 +285,8 @@ class Leasing:
             address,
             kind,
             paced=pause_seconds > 0,
+            pause_seconds=pause_seconds,
+            max_pages=site.max_pages,
             private_origin=site.private_origin if site.private_origin == origin(address) else None,
             folder=site.source if kind in ("folder", "file") else None,
             link_text=url.link_text if url else None,
@@ -296,6 +298,8 @@ class Leasing:
         )
         if url and kind == "ocr":
             reconversion.describe_original(connection, lease, url.id)
+        if url and kind == "page":
+            templates.inform(lease, site, url, self._capabilities.can("browser"), self._clock())
         self._store(connection, lease, site.id, host_id, url.id if url else None, pause_seconds)
         if url:
             change(connection, urls, url.id, state=State.LEASED, revisit_at=None)

@@ -112,6 +112,7 @@ def take(
     if (report.failure and report.failure.retry) or (version and report.converted != row.original):
         note_failure(connection, lease)
         return
+    change(connection, urls, row.url_hash, template=report.template)  # So that it is sampled.
     latest = latest_version(connection, row)
     manner = (latest.recipe or "").split()[1:]
     recipe = latest.recipe and " ".join([str(CONVERTER_VERSION), *manner])

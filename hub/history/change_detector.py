@@ -209,6 +209,8 @@ def _case(connection: Connection, row: _Unexamined) -> Case | None:
         own_doing = findings.FOUND_A_COPY
     elif row.original and row.original == previous.original and row.recipe != previous.recipe:
         own_doing = findings.CONVERTED_AGAIN
+    elif not row.news and _is_rendered(row) and not _is_rendered(previous):
+        own_doing = findings.CONVERTED_AGAIN  # A token in its markup may differ at each fetch.
     in_use = exists().where(
         documents.c.site_id == previous.site_id,
         documents.c.fingerprint == previous.fingerprint,
@@ -217,6 +219,10 @@ def _case(connection: Connection, row: _Unexamined) -> Case | None:
     )
     shrink = previous.number % WHOLE_EVERY and not connection.scalar(select(in_use))
     return Case(row.url, stored(row), stored(previous), own_doing, bool(shrink))
+
+
+def _is_rendered(row: VersionRow) -> bool:
+    return "rendered" in (row.recipe or "")
 
 
 def _numbered(

@@ -26,6 +26,7 @@ MAX_ROBOTS_BYTES = 512_000
 MAX_DOWNLOAD_BYTES = 512_000_000
 MAX_FILES = 500_000
 MAX_SCREENSHOT_BYTES = 200_000
+SAMPLES = 3  # Pages of a template that must gain nothing in a browser, before no more are tried.
 # Raise this when a converter gets better, so that stored documents are converted again.
 CONVERTER_VERSION = 2
 
@@ -76,6 +77,10 @@ class Lease(Model):
     """A `folder` is listed and a `file` read. For `ocr` and `convert`, the hub has the original."""
     paced: bool = False
     """The host waits for this download: say when it ends, before converting."""
+    pause_seconds: float = 0
+    """The host's pause, which is also kept between the pages of a listing."""
+    max_pages: int = 1000
+    """The site's limit, which also bounds the pages of a listing."""
     private_origin: str | None = None
     """The one origin, as `http://host:port`, that may resolve to an address that is not public."""
     folder: str | None = None
@@ -90,6 +95,11 @@ class Lease(Model):
     languages: list[str] = []
     ignore_selectors: list[str] = []
     render: Render = "auto"
+    templates: dict[str, bool] = {}
+    """For each template of the site that has a verdict, whether its pages need a browser."""
+    was_rendered: bool = False
+    plain_template: str | None = None
+    """The template that the page had, if it was read without a browser. See `crawl/templates`."""
     screenshot: bool = False
     """Take one even of a page that needs no browser."""
     etag: str | None = None
@@ -221,6 +231,10 @@ class Report(Request):
     feeds: list[Url] = Field(default=[], max_length=20)
     rendered: bool = False
     """A browser made the document, so it can change while the server's answer does not."""
+    template: str | None = Field(default=None, max_length=8)
+    """Names its kind of page, if it has scripts or a pager."""
+    scripts_add: bool | None = None
+    """Whether a browser found more than the download has, if the two were compared."""
     answer_seconds: float = Field(default=0, ge=0, le=86_400)
     """How long the server took to begin its answer."""
     retry_after_seconds: float | None = Field(default=None, ge=0, le=86_400)

@@ -20,7 +20,7 @@ class LoopbackResolver(AbstractResolver):
     """Knows one name, so that no test asks a real name server."""
 
     async def resolve(self, host, port=0, family=socket.AF_INET):
-        if host != "site.test":
+        if host not in ("site.test", "127.0.0.1"):
             raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
         address = {"host": "127.0.0.1", "port": port, "family": socket.AF_INET}
         return [address | {"hostname": host, "proto": 0, "flags": 0}] * 2

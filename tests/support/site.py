@@ -14,6 +14,7 @@ class Visit:
     path: str
     headers: dict
     time: float
+    method: str = "GET"
 
 
 class Site:
@@ -29,8 +30,14 @@ class Site:
             disable_nagle_algorithm = True
 
             def do_GET(self):
-                site.visits.append(Visit(self.path, dict(self.headers), time.monotonic()))
+                site.visits.append(
+                    Visit(self.path, dict(self.headers), time.monotonic(), self.command)
+                )
                 (site.routes.get(self.path) or site.fallback or site._from_folder)(self)
+
+            def do_POST(self):
+                self.form = self.rfile.read(int(self.headers["Content-Length"])).decode()
+                self.do_GET()
 
             def answer(self, body=b"", status=200, headers=None):
                 self.send_response(status)

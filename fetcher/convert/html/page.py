@@ -19,7 +19,13 @@ from hushfind.fetcher.convert.html.links import (
 )
 from hushfind.fetcher.convert.html.metadata import Metadata
 from hushfind.fetcher.convert.html.revealed import reveal, with_shown_templates
-from hushfind.fetcher.convert.html.shell import needs_browser
+from hushfind.fetcher.convert.html.scripting.listings import (
+    MAX_FORM_PAGE_LINKS,
+    SEARCH_FORM,
+    has_search_form,
+)
+from hushfind.fetcher.convert.html.scripting.shell import needs_browser
+from hushfind.fetcher.convert.html.scripting.template import Features
 from hushfind.fetcher.convert.html.styles import Styles
 from hushfind.fetcher.convert.html.text import read_text
 from hushfind.fetcher.convert.html.video import has_player, mark_players
@@ -59,6 +65,7 @@ def _convert(markup: str, source: SourceFile) -> Conversion:
     embeds = find_embeds(tree, elements, markup, targets)
     titles = {url: text for url, text in (embeds.opened | embeds.shown).items() if text}
     related = relations(elements, base)
+    features, has_form = Features(tree, elements), has_search_form(elements)
     body = tree.body or tree.create_node("body")  # A frameset has none.
     may_play = mark_players(elements)
     styles = Styles.of(tree, elements, source.ignore_selectors)
@@ -82,6 +89,7 @@ def _convert(markup: str, source: SourceFile) -> Conversion:
         article=is_article,
         video=has_video,
     )
+    is_shell = needs_browser(lines, lambda: _parse(markup))  # The first tree is used up.
     context = {"page_title": clipped(document.title), "language": document.language}
     return Conversion(
         document,
@@ -94,5 +102,7 @@ def _convert(markup: str, source: SourceFile) -> Conversion:
         images=[each.model_copy(update=context) for each in images],
         feeds=related.feeds,
         directives=metadata.directives,
-        needs_browser=needs_browser(lines, lambda: _parse(markup)),  # The first tree is used up.
+        needs_browser=is_shell,
+        template=features.template(content, lines, is_shell),
+        note=SEARCH_FORM if has_form and len(document.links) <= MAX_FORM_PAGE_LINKS else None,
     )

@@ -53,6 +53,7 @@ def upgrade() -> None:
     _add_for_structure()
     _add_for_labels()
     _add_for_coverage()
+    _add_for_rendering()
     for statement in _MOVES:
         op.execute(statement)
     _split_held()
@@ -110,6 +111,13 @@ def _add_for_coverage() -> None:
         sa.Column("page_id", sa.BigInteger, nullable=False),
         mysql_charset="utf8mb4",
     )
+
+
+def _add_for_rendering() -> None:
+    none = sa.text("('{}')")
+    op.add_column("sites", sa.Column("templates", sa.JSON, nullable=False, server_default=none))
+    op.add_column("urls", sa.Column("template", sa.String(8)))
+    op.add_column("urls", sa.Column("rendered", sa.Boolean, nullable=False, server_default="0"))
 
 
 def _copy_from_summaries() -> None:

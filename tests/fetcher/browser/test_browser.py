@@ -12,7 +12,7 @@ import pytest_asyncio
 from aiohttp.abc import AbstractResolver
 from PIL import Image
 
-from hushfind.fetcher.browser.rendered import Limits
+from hushfind.fetcher.browser.rendered import Limits, Visit
 from hushfind.fetcher.browser.renderer import Renderer
 from hushfind.fetcher.convert.conversion import SourceFile
 from hushfind.fetcher.convert.html.page import convert_html
@@ -73,7 +73,9 @@ async def make_renderer(program, resolver):
 
 
 def render(renderer, site, html):
-    return renderer.render(SourceFile(site.url("/page"), "text/html", html.encode()), site.origin)
+    return renderer.render(
+        SourceFile(site.url("/page"), "text/html", html.encode()), Visit(site.origin)
+    )
 
 
 def convert(rendered, site):
@@ -271,12 +273,13 @@ async def test_closing_after_a_cancelled_render_leaves_no_process(make_renderer,
 async def test_a_killed_worker_takes_its_browser_with_it(program, site):
     code = f"""if True:
         import asyncio, sys
+        from hushfind.fetcher.browser.rendered import Visit
         from hushfind.fetcher.browser.renderer import Renderer
         from hushfind.fetcher.convert.conversion import SourceFile
         renderer = Renderer({program!r})
         assert renderer.available and "playwright" not in sys.modules
         source = SourceFile({site.url()!r}, "text/html", {ENDLESS.encode()!r})
-        asyncio.run(renderer.render(source, {site.origin!r}))"""
+        asyncio.run(renderer.render(source, Visit({site.origin!r})))"""
     worker = await asyncio.create_subprocess_exec(sys.executable, "-c", code)
     try:
         await until(lambda: site.visits and time.monotonic() > site.visits[0].time + 0.5)

@@ -1,7 +1,9 @@
 import json
 
+from hushfind.wire.work import SAMPLES
 from tests.support import needs
 from tests.support.fetching import outcome
+from tests.support.prose import prose
 
 
 def shell(content):
@@ -41,3 +43,27 @@ async def test_a_pages_scripts_obey_robots_txt_and_what_that_costs_is_named(site
     assert "urchins" in partly.document.text
     assert "/private/app.js" in unfilled.failure.detail and "/private/app.js" in partly.note.detail
     assert site.requested_paths.count("/robots.txt") == 1
+
+
+def test_each_kind_of_page_is_rendered_only_if_its_samples_gain_by_it(up, site):
+    needs.program("chromium", "chromium-browser")
+    rules = [f"/rule/{number}" for number in range(8)]
+    script = "<script src=/site.js></script>"
+    code = """fetch("/rendered"); document.querySelector("p").append(" Copy");
+        if (window.rows) rows.innerHTML = "<tr><td><a href=/order>Kelp Ltd</a>" """
+    site.serve("/site.js", body=code.encode())
+    site.serve("/", "".join(f"<a href={path}>Page</a>" for path in [*rules, "/orders"]))
+    for path in rules:
+        site.serve(path, f"<p>{prose(path)}</p>{script}")
+    table = "<table><tbody id=rows><tr><td>Wczytywanie</table>"
+    site.serve("/orders", f"<p>{prose('orders') * 8}</p>{table}{script}")
+    site.serve("/order", "<p>The licence is revoked.")
+
+    up.crawl(site.url())
+
+    orders = site.url("/orders")
+    assert (up.found("kelp ltd")[0], up.found("revoked")) == (
+        site.url("/orders"),
+        [site.url("/order")],
+    )
+    assert (up.found("copy"), site.requested_paths.count("/rendered")) == ([orders], SAMPLES + 1)

@@ -1,7 +1,7 @@
 """Tells an app shell, which its scripts have yet to fill, from a page that merely has scripts.
 
-Rendering is slow, so it takes proof: the page runs a script, has little content, and shows where
-the rest is to go. A page with content enough is judged by its length alone, at no cost.
+A shell is always rendered, and waits for a browser if there is none. It runs a script, has little
+content, and shows where the rest is to go. For any other page its `template` decides.
 """
 
 import re
@@ -56,6 +56,11 @@ def needs_browser(lines: list[str], parse: Callable[[], LexborHTMLParser]) -> bo
         return True
     # With next to no text and nowhere to go, the page is nothing without its scripts.
     return tree.css_first(f"a[href], {MEDIA}") is None and any(map(_is_gap, tree.css("[id]")))
+
+
+def has_placeholder(lines: list[str]) -> bool:
+    """Say whether a line stands in for what is still to come, as "Loading…" does."""
+    return any(map(LOADING.match, lines))
 
 
 def _is_placeholder(line: str) -> bool:

@@ -1,0 +1,1 @@
+"""Tells from a page's markup what its scripts may add to it. Start at `template`."""

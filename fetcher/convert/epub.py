@@ -12,7 +12,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from hushfind.fetcher.convert.conversion import Conversion, SourceFile, iso_day, label, language_tag
 from hushfind.fetcher.convert.decoding import decode
-from hushfind.fetcher.convert.html.page import SELF_CLOSED
+from hushfind.fetcher.convert.html.page import as_html
 from hushfind.fetcher.convert.html.whole import body_markup, read_whole
 from hushfind.fetcher.convert.office.package import MAX_TREE_MEGABYTES, Package
 from hushfind.fetcher.convert.titles import choose_title
@@ -75,7 +75,7 @@ def _convert(package: Package, source: SourceFile) -> Conversion:
 
 
 def _chapter(markup: str, name: str | None) -> str:
-    tree = LexborHTMLParser(SELF_CLOSED.sub(r"<\1\2></\1>", markup))
+    tree = LexborHTMLParser(as_html(markup))
     is_headed = not name or tree.css_first("h1, h2, h3")
     return ("" if is_headed else f"<h1>{html.escape(name or '')}</h1>") + body_markup(tree)
 

@@ -24,12 +24,22 @@ MAX_NESTING = 100  # The parser's limit, at which it skips the rest. A list's le
 
 _MARKDOWN = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}).enable(["table", "strikethrough"])
 _BULLETS = re.compile(r"(?:>\s*|[-*+]\s+)*+")
-_FRONT_MATTER = re.compile(r"(---|\+\+\+) *\n(\w[\w-]* *[:=].*?\n)\1 *(?:\n|\Z)", re.DOTALL)
+_KEY = r"\w[\w./-]* *[:=]"
+# A line of prose shows that the dashes are rules, with text between them.
+_FRONT_MATTER = re.compile(
+    rf"(---|\+\+\+) *\n({_KEY}.*\n(?:(?:{_KEY}.*|[^\w\n].*)?\n)*?)\1 *(?:\n|\Z)"
+)
+_FOOTNOTE = re.compile(r"^(\[\^[^]\n]+]):", re.MULTILINE)  # A short one would pass for a link.
 _FIELD = re.compile(r"^(\w+) *[:=] *(\S.*)", re.MULTILINE)
 _NOT_IN_ANCHOR = regex.compile(r"[^\p{L}\p{M}\p{N}_ -]")
 _TASK_BOX = re.compile(r"(?<=<li>)(\n<p>)?\[[ xX]] ")
 # GitHub shows these tags as text. Left open, one would swallow the rest of the file.
-_FILTERED_TAG = re.compile(r"<(?=/?(?:title|textarea|xmp|iframe|no(?:embed|frames)|plaintext)\b)")
+# So would PHP, CDATA, and a tag whose quotes do not close.
+_FILTERED_TAG = re.compile(
+    r"<(?=/?(?:title|textarea|xmp|iframe|no(?:embed|frames)|plaintext)\b|\?|!\[)"
+    r'|<(?=[a-z])(?!(?:[^<>"]++|"[^<"]*+")*+>)',
+    re.IGNORECASE,
+)
 # These hide what is up to their end tags. One that has none is only being spoken of.
 _HIDING_TAGS = {f"<{tag}": f"</{tag}" for tag in ("script", "style", "template")} | {"<!--": "-->"}
 
@@ -62,7 +72,7 @@ def _split_front_matter(text: str) -> tuple[dict[str, str], str]:
 
 
 def _render(text: str) -> str:
-    tokens = _MARKDOWN.parse(text)
+    tokens = _MARKDOWN.parse(_FOOTNOTE.sub(r"\1 :", text))
     seen: Counter[str] = Counter()
     for token, following in pairwise(tokens):
         if token.type == "heading_open":

@@ -1,5 +1,6 @@
 """An HTML page to a document with its links."""
 
+import html
 import re
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
@@ -31,6 +32,7 @@ from hushfind.fetcher.convert.html.text import read_text
 from hushfind.fetcher.convert.html.video import has_player, mark_players
 from hushfind.wire.documents import Document
 
+CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:]]>|\Z)", re.DOTALL)
 SELF_CLOSED = re.compile(r"<(?!br\b)([\w:-]++)([^<>]*)/>")
 
 
@@ -39,8 +41,13 @@ def convert_html(source: SourceFile) -> Conversion:
 
 
 def convert_xhtml(source: SourceFile) -> Conversion:
-    # To an HTML parser `<script/>` only opens a script, which would swallow the page.
-    return _convert(SELF_CLOSED.sub(r"<\1\2></\1>", source.decode()), source)
+    return _convert(as_html(source.decode()), source)
+
+
+def as_html(xhtml: str) -> str:
+    """To an HTML parser CDATA is a comment, and `<script/>` opens a script that never ends."""
+    escaped = CDATA.sub(lambda found: html.escape(found[1], quote=False), xhtml)
+    return SELF_CLOSED.sub(r"<\1\2></\1>", escaped)
 
 
 def _parse(markup: str) -> LexborHTMLParser:

@@ -19,6 +19,7 @@ from hushfind.fetcher.convert.plain import without_controls
 MAX_SUBJECT_IN_NAME = 80
 
 _SIGNATURE = re.compile(r"application/(x-)?(pkcs7|pgp)-signature")
+_NOT_BASE64 = re.compile(r"[^A-Za-z0-9+/=]+")
 _SOFT_BREAK = re.compile(r"(?<!^--) \r?\n(?:>+ ?)?", re.MULTILINE)
 
 
@@ -82,7 +83,7 @@ class Parts:
                 self._add(message)
                 continue
             if _raw(part, "Content-Transfer-Encoding").lower() == "base64":  # Against the standard.
-                content = base64.b64decode(content + b"==")
+                content = _from_base64(content.decode("latin-1"))
             name = name or f"{subject_name(message)}.eml"
             self.files.append(InnerFile.of(name, content, "message/rfc822"))
 
@@ -113,7 +114,15 @@ def _children(part: Message) -> list[Message]:
 
 
 def _bytes(part: Message) -> bytes:
+    if _raw(part, "Content-Transfer-Encoding").lower() == "base64":
+        return _from_base64(str(part.get_payload()))
     return cast(bytes, part.get_payload(decode=True)) or b""
+
+
+def _from_base64(text: str) -> bytes:
+    """Decode all of it. `email` stops at the first padding, and gives up on what is cut short."""
+    runs = _NOT_BASE64.sub("", text).split("=")
+    return b"".join(base64.b64decode(run[: len(run) - (len(run) % 4 == 1)] + "==") for run in runs)
 
 
 def _text(part: Message) -> str:

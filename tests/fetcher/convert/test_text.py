@@ -142,3 +142,21 @@ def test_deep_markdown_is_kept_with_what_follows(depth, line):
 @pytest.mark.parametrize("tag", ["<script>", "<STYLE>", "<template>", "<!--", "<select>", "<svg>"])
 def test_a_tag_left_open_in_markdown_hides_nothing(tag):
     assert read(f"Use {tag} once.\n\n{tag}\n\nThe end.", "a.md").text.endswith("The end.")
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.md", "---\nNote: first\n\nlast\n\n---\n"),
+        ("a.md", "first[^1]\n\n[^1]: last"),
+        ("a.md", 'first\n\n<div title="x\n\nlast'),
+        ("a.md", "first\n\n<?php\n\nlast"),
+        ("a.md", "first <TITLE>\n\nlast"),
+        ("a.xhtml", "<html><body><p>first<![CDATA[ & last]]></p></body></html>"),
+        ("a.eml", "From: a\nContent-Transfer-Encoding: base64\n\nZmlyc3Q=\nbGFzdA==\n"),
+        ("a.eml", "From: a\nContent-Transfer-Encoding: base64\n\nZmlyc3QgYW5kIGxhc3QgZ"),
+    ],
+)
+def test_odd_syntax_does_not_cost_the_rest_of_a_file(name, content):
+    text = read(content, name).text
+    assert "first" in text and text.endswith("last")

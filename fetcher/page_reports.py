@@ -11,6 +11,7 @@ from hushfind.fetcher.browser.rendered import Rendered
 from hushfind.fetcher.convert.conversion import Conversion
 from hushfind.fetcher.convert.formats import convert
 from hushfind.fetcher.convert.html.links import FILE_REFERENCE
+from hushfind.fetcher.convert.html.scripting.shell import MAX_NOTICE_CHARACTERS, has_placeholder
 from hushfind.fetcher.encoded_report import (
     Download,
     EncodedReport,
@@ -62,15 +63,20 @@ def report_rendered(
     template = plain.template
     is_unfilled = bool(template and template.is_unfilled)
     adds = not rendered.redirect and _adds(plain, shown, rendered, source.url)
-    _check_filled(plain, shown, lease, rendered, forbidden, adds)
+    _check_filled(plain, shown, lease, rendered, forbidden)
     if rendered.unread:
-        shown = replace(shown, note=_not_fully_read(f"{rendered.unread}. {ELSEWHERE}"))
+        shown = replace(
+            shown, note=_not_fully_read(f"{rendered.unread}. {ELSEWHERE}", rendered.may_mend)
+        )
     elif forbidden and (is_unfilled or origin(forbidden) == origin(source.url)):
         cause = f"Some may be missing: {_forbids(forbidden)}"
         shown = replace(shown, note=FetchError("forbidden-script", cause).failure)
+    elif is_unfilled and rendered.miss and (rendered.failure or _is_loading(shown)):
+        cause = f"its scripts asked in vain for {rendered.miss}. Check it in a browser."
+        shown = replace(shown, note=_not_fully_read(cause))
     report.rendered = lease.render == "always" or plain.needs_browser
     if template and lease.render == "auto":
-        is_hindered = is_unfilled and (forbidden or rendered.failure)
+        is_hindered = is_unfilled and shown.note
         report.template, report.scripts_add = (
             template.name,
             adds or (None if is_hindered else False),
@@ -107,13 +113,17 @@ def _check_filled(
     lease: Lease,
     rendered: Rendered,
     forbidden: str | None,
-    adds: bool,
 ) -> None:
     """Fail a page that its scripts could not fill, so that it keeps the text that it has."""
     before, after = (len(each.document.text) if each.document else 0 for each in (plain, shown))
     if forbidden and plain.needs_browser and after <= before:
         raise FetchError("forbidden-script", f"It stays unfilled: {_forbids(forbidden)}")
-    if rendered.failure and lease.was_rendered and not (adds and after > before + 200):
+    if (
+        rendered.failure
+        and lease.was_rendered
+        and not rendered.got_data
+        and after < before + MAX_NOTICE_CHARACTERS
+    ):
         detail = f"It stays unfilled: {rendered.failure}. If this goes on, check it in a browser."
         raise FetchError("script-failed", detail, retry=True)
 
@@ -127,6 +137,10 @@ def _with_links(shown: Conversion, plain: Conversion, more: list[str]) -> Conver
     )
 
 
+def _is_loading(conversion: Conversion) -> bool:
+    return has_placeholder(conversion.document.text.split("\n") if conversion.document else [])
+
+
 def _words(conversion: Conversion) -> set[str]:
     document = conversion.document
     return set(WORD.findall(f"{document.title} {document.text}".lower())) if document else set()
@@ -136,5 +150,5 @@ def _forbids(url: str) -> str:
     return f"robots.txt forbids {url[:200]}, which its scripts ask for. Ask its owner to allow it."
 
 
-def _not_fully_read(cause: str) -> Failure:
-    return FetchError("not-fully-read", f"This listing was not fully read: {cause}").failure
+def _not_fully_read(cause: str, retry: bool = False) -> Failure:
+    return FetchError("not-fully-read", f"This listing was not fully read: {cause}", retry).failure

@@ -66,6 +66,11 @@ FIND = r"""({ patterns, arrows, spent, page }) => {
   const isArrow = (node) =>
     text(node).length === 1 && arrows.includes(text(node)) && pager.test(names(node));
 
+  const isPageMenu = (menu) =>
+    /pag/.test(`${menu.name} ${names(menu)}`.toLowerCase()) &&
+    menu.selectedIndex + 1 < menu.length &&
+    [...menu.options].every((option, at) => Number(/\d+/.exec(option.text)) === at + 1);
+
   const followsRows = (node) =>
     all("table, ul, ol").some(
       (list) =>
@@ -87,6 +92,7 @@ FIND = r"""({ patterns, arrows, spent, page }) => {
     ...worded.slice(0, 50).filter(isRare),
     ...controls.filter(isNextNumber),
     ...controls.filter(isArrow),
+    ...all("select").filter(isPageMenu),
   ];
   const name = (node) => `${path(node)} ${text(node)}`;
   const control = ways.find((node) => isUsable(node) && !spent.includes(name(node)));
@@ -95,7 +101,7 @@ FIND = r"""({ patterns, arrows, spent, page }) => {
     const form = control.form ?? control.closest("form");
     const isPersonal = (each) => all(PERSONAL, each).some((field) => field.checkVisibility());
     const asks = !!form && isPersonal(form);
-    const isNamed = pager.test(names(control)) || /^page/i.test(control.name ?? "");
+    const isNamed = pager.test(names(control)) || /(?:^|\W|_|ddl)page/i.test(control.name ?? "");
     const isSure = !!posted(control) || (!asks && (isNamed || followsRows(control)));
     const submits = control.form && control.type !== "button";
     const isInForm = !!form && (asks || submits || /submit|postback/i.test(control.outerHTML));
@@ -105,7 +111,9 @@ FIND = r"""({ patterns, arrows, spent, page }) => {
         other.submit = other.requestSubmit = () => {};
         other.addEventListener("submit", (event) => event.preventDefault());
       }
-      control.click();
+      if (control.localName !== "select") return control.click();
+      control.selectedIndex += 1;
+      control.dispatchEvent(new Event("change", { bubbles: true }));
     };
     return { name: name(control), isButton: true, isSure, isInForm };
   }

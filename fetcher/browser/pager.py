@@ -41,7 +41,7 @@ class Pager:
         self._spent: list[str] = []
         self._links: list[str] = []
         self._unread: str | None = None
-        self.has_hung = False
+        self.has_hung = self._may_mend = False
 
     async def read(self) -> Rendered:
         """Return the first page with the rows of all, and why some are missing if they are."""
@@ -52,11 +52,16 @@ class Pager:
                     if not await self._step(time.monotonic() > deadline):
                         break
         except (TimeoutError, Error, FetchError):
-            self.has_hung = True
+            self.has_hung = self._may_mend = True
             self._unread = f"the browser failed after page {self._pages}"
         html = self._listing.html.encode() if self._listing else self._first.html
         return replace(
-            self._first, html=html, pages=self._pages, links=self._links, unread=self._unread
+            self._first,
+            html=html,
+            pages=self._pages,
+            links=self._links,
+            unread=self._unread,
+            may_mend=self._may_mend,
         )
 
     async def _step(self, is_late: bool) -> bool:
@@ -84,6 +89,7 @@ class Pager:
             return True
         if trouble := turn.failure or turn.refusal:
             self._unread = f"after page {self._pages}, {trouble}"
+            self._may_mend = bool(turn.failure)
         elif is_sure and self._pages == 1 and self._shown == before and not turn.got_data:
             self._unread = self._unread or "its pager did nothing when it was pressed"
         self._spent.append(name)

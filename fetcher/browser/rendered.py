@@ -41,15 +41,19 @@ class Rendered:
     redirect: str | None = None
     """Where a script sent the page. It has not been requested."""
     got_data: bool = False
-    """Its scripts fetched something from its own origin."""
+    """Its scripts fetched data."""
     failure: str | None = None
-    """How its own server failed one of its scripts' requests."""
+    """How a server of its data failed one of its scripts' requests."""
+    miss: str | None = None
+    """The URL of a script, or of data, that did not come."""
     pages: int = 1
     """How many pages of a listing `html` joins."""
     links: Sequence[str] = ()
     """Where its pager's buttons lead. They have not been requested."""
     unread: str | None = None
     """Why a listing was not read to its end."""
+    may_mend: bool = False
+    """That was a failure, which may pass."""
 
 
 @dataclass(frozen=True)

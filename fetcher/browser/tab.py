@@ -47,6 +47,10 @@ async def new_profile(browser: Browser, proxy: Proxy) -> BrowserContext:
     )
 
 
+def _origin(request: Request) -> str:
+    return origin(url) if (url := resolve(request.url)) else ""
+
+
 @dataclass
 class Turn:
     """The requests for one page of a listing, or for any page as it loads."""
@@ -55,8 +59,9 @@ class Turn:
     may_submit: bool = False
     link: str | None = None  # Where it wanted to take the tab.
     got_data: bool = False
-    failure: str | None = None  # How the page's own server failed.
-    refusal: str | None = None  # What its own origin would not give, or was not to be asked for.
+    failure: str | None = None  # How a server of the page's data failed.
+    miss: str | None = None  # A script or data that did not come, from any origin.
+    refusal: str | None = None  # What such a server would not give, or was not to be asked for.
 
 
 class Tab:
@@ -67,6 +72,7 @@ class Tab:
         self._visit, self._limits = visit, limits
         self._is_served = False
         self._turn = Turn()
+        self._data_origins = {origin(source.url)}  # Its own, and any that has given it data.
         self._awaited: set[Request] = set()
         self._active_at = self._answered_at = time.monotonic()
         page.on("request", self._note_start)
@@ -84,7 +90,9 @@ class Tab:
         if (turn := self._turn).link:
             return Rendered(redirect=turn.link)
         html, screenshot = (await self.html()).encode(), await self._screenshot()
-        return Rendered(html, screenshot, got_data=turn.got_data, failure=turn.failure)
+        return Rendered(
+            html, screenshot, got_data=turn.got_data, failure=turn.failure, miss=turn.miss
+        )
 
     async def turn(self, pause_seconds: float, may_submit: bool) -> Turn:
         """Take the way to more rows that was last found, and wait for them."""
@@ -126,7 +134,11 @@ class Tab:
             markup = await asyncio.to_thread(self._source.decode)
             cookies = {"Set-Cookie": "\n".join(self._visit.cookies)} if self._visit.cookies else {}
             await route.fulfill(body=markup, headers=cookies, content_type=f"{kind}; charset=utf-8")
-        elif request.method != "GET" and turn.may_submit and self._is_own(request):
+        elif (
+            request.method != "GET"
+            and turn.may_submit
+            and _origin(request) == origin(self._source.url)
+        ):
             turn.may_submit = False
             await self._send(route)
         else:
@@ -164,12 +176,11 @@ class Tab:
                 return
             await asyncio.sleep(POLL_SECONDS)
 
-    def _is_own(self, request: Request) -> bool:
-        return origin(resolve(request.url) or "http://none.invalid/") == origin(self._source.url)
-
     def _is_own_data(self, request: Request) -> bool:
         is_posted = request.is_navigation_request() and request.method != "GET"
-        return (is_posted or request.resource_type in DATA) and self._is_own(request)
+        return (is_posted or request.resource_type in DATA) and _origin(
+            request
+        ) in self._data_origins
 
     def _note_start(self, request: Request) -> None:
         if request.resource_type in AWAITED:
@@ -177,6 +188,10 @@ class Tab:
 
     def _note_answer(self, response: Response) -> None:
         request, status = response.request, response.status
+        if status >= 400:
+            self._note_miss(request)
+        elif request.resource_type in DATA and request.method == "GET":
+            self._data_origins.add(_origin(request))
         if not self._is_own_data(request):
             return
         answer = f"the server answered {status} for {request.url[:200]}"
@@ -190,7 +205,14 @@ class Tab:
     def _note_failure(self, request: Request) -> None:
         if self._is_own_data(request) and request.failure != "net::ERR_ABORTED":
             self._turn.failure = f"the server did not answer for {request.url[:200]}"
+        self._note_miss(request)
         self._note_end(request)
+
+    def _note_miss(self, request: Request) -> None:
+        if request.resource_type in DATA or (
+            request.resource_type == "script" and not self._turn.miss
+        ):
+            self._turn.miss = request.url[:200]
 
     def _note_end(self, request: Request) -> None:
         if request in self._awaited:

@@ -169,6 +169,8 @@ class Ingester:
             visits.failed(connection, site, url, failure or _NOT_A_LIST, now)
         elif report.needs_browser or (version and report.ocr_pages):
             self._await_more(connection, url, report, version)
+        elif report.note and templates.is_worth_a_retry(url, report.note):
+            visits.failed(connection, site, url, report.note, now)
         elif version:
             if report.rendered and url.baseline and url.fetched_at:
                 version = version._replace(published=0)  # A recent date would make it news.

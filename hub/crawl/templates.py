@@ -16,11 +16,12 @@ from sqlalchemy import Connection
 from hushfind.hub.crawl.frontier import url_queue
 from hushfind.hub.storage.database import change
 from hushfind.sql.tables import SiteRow, UrlRow, sites, urls
-from hushfind.wire.work import SAMPLES, Lease, Report
+from hushfind.wire.work import SAMPLES, Failure, Lease, Report
 
 DAY_SECONDS = 86_400
 PLAIN_SECONDS = 7 * DAY_SECONDS
 RENDERED_SECONDS = 90 * DAY_SECONDS  # From its last gain. Pages may be a month between visits.
+LISTING_RETRIES = 3
 MAX_TEMPLATES = 200  # Of a site. The one that was looked at longest ago is forgotten.
 
 
@@ -44,6 +45,11 @@ def inform(lease: Lease, site: SiteRow, url: UrlRow, has_browser: bool, now: flo
     known = verdicts.get(url.template or "")
     if url.template and (known.needs_browser if known else has_browser):
         lease.etag = lease.last_modified = None
+
+
+def is_worth_a_retry(url: UrlRow, note: Failure) -> bool:
+    """A listing that a passing fault has cut short would seem to have lost its other rows."""
+    return note.retry and url.rendered and url.attempts < LISTING_RETRIES
 
 
 def take(connection: Connection, site: SiteRow, url: UrlRow, report: Report, now: float) -> None:

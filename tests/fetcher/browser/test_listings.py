@@ -10,7 +10,7 @@ import pytest_asyncio
 import trustme
 
 from tests.support import needs
-from tests.support.fetching import Harness
+from tests.support.fetching import Harness, outcome
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -86,8 +86,9 @@ async def test_a_grid_is_posted_back_to_its_end_at_the_sites_pace(read, site):
         "<a href=# onclick='load()'>Load more orders</a>",
         "<div style='height:2000px'></div><i id=end></i><script>new IntersectionObserver("
         "([end]) => end.isIntersecting && load()).observe(end)</script>",
+        "<select name=page onchange='load(true)'><option>1<option>2<option>3</select>",
     ],
-    ids=["next", "more", "scroll"],
+    ids=["next", "more", "scroll", "menu"],
 )
 async def test_rows_that_are_fetched_a_page_at_a_time_make_one_document(read, site, way):
     serve_rows(site, TABLE + way + LOADER)
@@ -115,6 +116,16 @@ async def test_a_listing_that_is_cut_short_keeps_its_rows_and_is_named(
 
     assert (listed(report), report.note.reason) == (NAMES[:2], "not-fully-read")
     assert cause in report.note.detail and "/rows?page=2" not in site.requested_paths
+
+
+async def test_a_table_whose_rows_never_come_is_named_and_keeps_the_rows_it_had(read, site):
+    site.serve("/", PROSE + TABLE + LOADER)
+    site.serve("/rows?page=1", status=503)
+
+    first, later = await read(site.url()), await read(site.url(), was_rendered=True)
+
+    assert "/rows?page=1" in first.note.detail and first.document
+    assert outcome(later) == ("script-failed", True)
 
 
 async def test_no_form_but_a_pagers_is_submitted(read, site):

@@ -5,10 +5,10 @@ import io
 import zstandard
 from sqlalchemy import select
 
-from hushfind.hub.crawl.templates import PLAIN_SECONDS
+from hushfind.hub.crawl.templates import LISTING_RETRIES, PLAIN_SECONDS
 from hushfind.sql.tables import changes
 from hushfind.wire.documents import Document
-from hushfind.wire.work import SAMPLES, Report
+from hushfind.wire.work import SAMPLES, Failure, Report
 from tests.support.hubs import add_site, found, report_robots, take
 from tests.support.prose import prose
 
@@ -65,3 +65,18 @@ async def test_a_page_changes_over_to_the_browser_with_no_news_but_the_real(hub,
     assert await found(hub, "kelp") == [""]
     logged = await hub.database.rows(select(changes.c.minor).order_by(changes.c.id))
     assert [row.minor for row in logged] == [False, True]
+
+
+async def test_a_listing_that_a_fault_cuts_short_keeps_its_rows_for_a_few_attempts(hub, clock):
+    await add_site(hub, f"{HOME}/", delay_seconds=0)
+    await answer(hub, await next_page(hub), "Kelp Ltd", rendered=True, scripts_add=True)
+    short = Failure(reason="not-fully-read", detail="Page 2 failed.", retry=True)
+
+    has_row = []
+    for _ in range(LISTING_RETRIES + 1):
+        clock.now += PLAIN_SECONDS
+        await answer(hub, await next_page(hub), rendered=True, note=short)
+        await hub.indexer.catch_up()
+        has_row.append(bool(await found(hub, "kelp")))
+
+    assert has_row == [True] * LISTING_RETRIES + [False]

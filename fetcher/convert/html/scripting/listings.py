@@ -59,7 +59,15 @@ def has_pager(tree: LexborHTMLParser, elements: Elements, has_scripts: bool) -> 
         controls += tree.css(SCRIPTED_LINKS)
     else:  # Only a form can make a button do something.
         controls = [n for n in controls if any(each.tag == "form" for each in ancestors(n))]
-    return any(map(_turns_pages, controls))
+    return any(map(_turns_pages, controls)) or any(map(_is_page_menu, elements["select"]))
+
+
+def _is_page_menu(menu: LexborNode) -> bool:
+    is_named = "pag" in f"{menu.attrs.get('name')} {_names(menu)}".lower()
+    return is_named and re.findall(r"\d+", " ".join(n.text() for n in menu.css("option")))[:2] == [
+        "1",
+        "2",
+    ]
 
 
 def _turns_pages(control: LexborNode) -> bool:

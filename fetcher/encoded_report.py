@@ -118,6 +118,18 @@ def complete(report: Report, conversion: Conversion, rules: set[str]) -> None:
         report.document = document
         report.ocr_pages, report.note = conversion.ocr_pages, conversion.note
         report.images = [] if "noimageindex" in rules else conversion.images
+    if not report.failure and (unread := _unread_inner_files(conversion)):
+        report.note, report.failure = (report.note or unread, None) if document else (None, unread)
+
+
+def _unread_inner_files(conversion: Conversion) -> Failure | None:
+    if not (names := [each.name for each in conversion.inner]):
+        return None
+    detail = (
+        f"It holds files that were not read ({len(names):,}, such as {names[0][:200]})."
+        " To search them, save them into a folder."
+    )
+    return Failure(reason="inner-files", detail=detail)
 
 
 def _compressor() -> zstandard.ZstdCompressor:

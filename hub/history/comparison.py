@@ -5,7 +5,7 @@ A hunk is called minor here only for what the structure shows. `classification` 
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 
 from hushfind.hub.crawl.url_keys import duplicate_key
@@ -65,7 +65,7 @@ def compare(old: Document | None, new: Document | None) -> list[Hunk]:
 
 def located(old: Lines, new: Lines) -> list[tuple[Difference, list[Hunk]]]:
     """Return each difference with its hunks. One that is only wrapped in another way has none."""
-    found = [(each, list(_hunks(each, old, new))) for each in differences(old, new)]
+    found = [(each, list(_hunks(each, old, new))) for each in _rejoined(differences(old, new))]
     lone = [
         hunk
         for _, hunks in found
@@ -77,6 +77,26 @@ def located(old: Lines, new: Lines) -> list[tuple[Difference, list[Hunk]]]:
         if tuple(hunk.removed or hunk.added) in moved:
             hunk.kind = "moved"
     return found
+
+
+def _rejoined(found: Iterable[Difference]) -> Iterator[Difference]:
+    """Join differences that touch, if together they say the same.
+
+    A new line break can put a number at the start of a line, which then seems to open a provision.
+    """
+    runs: list[list[Difference]] = []
+    old_at = new_at = 0
+    for each in found:
+        gone, come = each
+        same = come[0].at - new_at if come else gone[0].at - old_at
+        if same or not runs or any(line.minor for line in (*gone[:1], *come[:1])):
+            runs.append([])
+        runs[-1].append(each)
+        old_at, new_at = old_at + same + len(gone), new_at + same + len(come)
+    for run in runs:
+        whole = Difference(*([line for each in run for line in each[side]] for side in (0, 1)))
+        is_plain = not any(line.columns is not None for side in whole for line in side)
+        yield from [whole] if run[1:] and is_plain and say_the_same(*whole) else run
 
 
 def _whole(document: Document, side: str) -> list[Hunk]:

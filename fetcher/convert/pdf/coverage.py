@@ -3,6 +3,7 @@
 import ctypes
 import math
 from collections.abc import Iterator
+from itertools import compress, repeat
 from typing import NamedTuple
 
 from pypdfium2 import PdfMatrix, PdfPage, raw
@@ -34,11 +35,15 @@ class Drawing:
 
     def __init__(self, page: PdfPage) -> None:
         self._page = page
-        self.texts: list[object] = []
-        self._paths: list[object] = []
+        self._items: list[object] = []
+        self._kinds: list[int] = []
         self._pictures: list[tuple[object, Box]] = []
-        handle, get = page.raw, raw.FPDFPage_GetObject
-        self._add([get(handle, at) for at in range(raw.FPDFPage_CountObjects(handle))], PdfMatrix())
+        numbers = range(raw.FPDFPage_CountObjects(page))
+        self._add(list(map(raw.FPDFPage_GetObject, repeat(page.raw), numbers)), PdfMatrix())
+
+    @property
+    def texts(self) -> Iterator[object]:
+        return _of_kind(raw.FPDF_PAGEOBJ_TEXT, self._items, self._kinds)
 
     def is_scan(self, text: str) -> bool:
         """Say whether the page's words are pictures or shapes, but for a stamp."""
@@ -47,7 +52,8 @@ class Drawing:
         share = sum(_area(box) for _, box in self._pictures) / math.prod(self._page.get_size())
         if length:
             return share >= MIN_PICTURE_SHARE and not self._has_hidden_text()
-        segments = sum(map(raw.FPDFPath_CountSegments, self._paths))
+        paths = _of_kind(raw.FPDF_PAGEOBJ_PATH, self._items, self._kinds)
+        segments = sum(map(raw.FPDFPath_CountSegments, paths))
         return share >= MIN_TEXTLESS_PICTURE_SHARE or segments >= MIN_OUTLINE_SEGMENTS
 
     def figures(self) -> list[Figure]:
@@ -65,17 +71,15 @@ class Drawing:
         return [Figure(_around(*(each.box for each in found)), hash(tuple(found)))]
 
     def _add(self, items: list[object], matrix: PdfMatrix) -> None:
-        for item, kind in zip(items, map(raw.FPDFPageObj_GetType, items), strict=True):
-            if kind == raw.FPDF_PAGEOBJ_TEXT:
-                self.texts.append(item)
-            elif kind == raw.FPDF_PAGEOBJ_PATH:
-                self._paths.append(item)
-            elif kind == raw.FPDF_PAGEOBJ_IMAGE:
-                self._pictures.append((item, _matrix(item).multiply(matrix).on_rect(0, 0, 1, 1)))
-            elif kind == raw.FPDF_PAGEOBJ_FORM:
-                count = raw.FPDFFormObj_CountObjects(item)
-                parts = [raw.FPDFFormObj_GetObject(item, at) for at in range(count)]
-                self._add(parts, _matrix(item).multiply(matrix))
+        kinds = list(map(raw.FPDFPageObj_GetType, items))
+        self._items += items
+        self._kinds += kinds
+        for item in _of_kind(raw.FPDF_PAGEOBJ_IMAGE, items, kinds):
+            self._pictures.append((item, _matrix(item).multiply(matrix).on_rect(0, 0, 1, 1)))
+        for item in _of_kind(raw.FPDF_PAGEOBJ_FORM, items, kinds):
+            numbers = range(raw.FPDFFormObj_CountObjects(item))
+            parts = [raw.FPDFFormObj_GetObject(item, at) for at in numbers]
+            self._add(parts, _matrix(item).multiply(matrix))
 
     def _has_hidden_text(self) -> bool:
         """Hidden text is what an earlier OCR leaves."""
@@ -102,6 +106,10 @@ class Drawing:
         longer, shorter = MIN_FIGURE_POINTS
         is_large = max(width, height) >= longer and min(width, height) >= shorter
         return is_large and width * height >= MIN_FIGURE_AREA and not is_logo
+
+
+def _of_kind(kind: int, items: list[object], kinds: list[int]) -> Iterator[object]:
+    return compress(items, map(kind.__eq__, kinds) if kind in kinds else ())
 
 
 def _matrix(item: object) -> PdfMatrix:

@@ -1,6 +1,7 @@
 """Raised footnote marks, and the notes that they refer to."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
@@ -15,7 +16,8 @@ MAX_LONE_MARK_LENGTH = 8  # PDFium may give a mark a line of its own.
 
 _LABEL = re.compile(r"\(?(\d{1,4}(?!\d)|[*†‡]|(?:[a-z]|[ivx]{2,4})(?=[.)]? ?[A-Z]|$))")
 _LETTERED_NOTE = re.compile(r"\n\(?([a-z]|[ivx]{2,4})\)?\s{0,3}[A-Z][a-z]")
-_NUMBER_END = r"[0-9](?![0-9])[)\]]?+|[*†‡]"
+_PARTED_ORDINAL = re.compile(r"[0-9]\s{1,2}(st|nd|rd|th|er|re|e)\b")
+_NUMBER_END = r"[0-9*†‡](?![0-9])"
 _WORD = re.compile(r"[^\W\d]{3}|[A-Z][a-z]")
 _GAP = re.compile(r"\s*")
 
@@ -38,22 +40,23 @@ class Mark(NamedTuple):
 
 def find_marks(layer: Layer) -> list[Mark]:
     """Return the raised runs. Letters are looked at only if a line opens with one, as notes do."""
-    lettered = sorted({rf"|{label}\b" for label in _LETTERED_NOTE.findall(layer.text)})
+    letters = {*_LETTERED_NOTE.findall(layer.text), *_PARTED_ORDINAL.findall(layer.text)}
+    lettered = sorted(rf"|{each}\b" for each in letters)
     ends, lines = re.compile(_NUMBER_END + "".join(lettered)), layer.lines
-    marks: list[Mark] = []
-    for at, line in enumerate(lines):
-        if line.degrees or not ends.search(line.text):
+    marks, starts = list[Mark](), [line.start for line in lines]
+    sizes = [line.size for line in lines]
+    for found in ends.finditer(layer.text):
+        offset = found.start()
+        line = lines[at := bisect_right(starts, offset) - 1]
+        is_lone = len(line.text) <= MAX_LONE_MARK_LENGTH
+        if not is_lone and layer.baseline(offset) < line.baseline + SAME_BASELINE_POINTS:
             continue
-        limit = SMALLER * max(each.size for each in lines[max(0, at - 1) : at + 2])
-        is_lone = line.size < limit and len(line.text) <= MAX_LONE_MARK_LENGTH
-        for found in ends.finditer(layer.text, line.start, line.end):
-            offset = found.start()
-            if marks and offset < marks[-1].edit.end:
-                continue
-            if is_lone or abs(layer.baseline(offset) - line.baseline) > SAME_BASELINE_POINTS:
-                size = layer.size(offset)
-                if size < limit and (mark := _mark(layer, line, offset, size)):
-                    marks.append(mark)
+        if line.degrees or (marks and offset < marks[-1].edit.end):
+            continue
+        size = layer.size(offset)
+        is_small = size < SMALLER * max(sizes[max(0, at - 1) : at + 2])
+        if is_small and (mark := _mark(layer, line, offset, size)):
+            marks.append(mark)
     return marks
 
 
@@ -99,7 +102,8 @@ def _mark(layer: Layer, line: PrintedLine, offset: int, size: float) -> Mark | N
             return 0
         return other * (MIN_RISE * other < level - layer.baseline(at) < MAX_RISE * other)
 
-    start, end = reach(range(offset, line.start - 1, -1)), reach(range(offset, line.end)) + 1
+    start = reach(range(offset - 1, line.start - 1, -1))
+    end = reach(range(offset + 1, line.end)) + 1
     context = text[max(0, start - CONTEXT_LENGTH) : start]
     before, label = context.rstrip(), text[start:end]
     first = start - len(context) + len(before)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 SAMPLE_LENGTH = 2000
 WINDOW_WORDS = 14
+STRETCH_LETTERS = 64
 MIN_LETTERS = 12
 MIN_FOREIGN_LETTERS = 20
 MIN_SCRIPTS = 5
@@ -26,6 +27,7 @@ _FOREIGN = re.compile("[\xc0-\u1fff\u2c00-\u2fff\u3040-\ud7ff]")
 _ACCENTED_WORD = re.compile("[\xc0-\xd6\xd8-\xf6\xf8-\u02ff]{5,}")
 _HAN, _HANGUL = re.compile("[\u3400-\u9fff]"), re.compile("[\uac00-\ud7a3]")
 _EAST_ASIAN = frozenset({"CJK", "HIRAGANA", "KATAKANA", "HANGUL"})
+_RARITY = bytes.maketrans(b"cvCVQ", b"\0\0\1\1\1")
 _CODE_SIGN = ord("0")  # A word that holds one is a code or an address.
 _UNPRONOUNCEABLE = re.compile(rb"^[cC]{3,}$|[cC]{5}|Q|[vV]{4}")
 
@@ -74,7 +76,7 @@ def seems_false(text: str) -> bool:
     """Say whether some of a text layer looks like no language. OCR will tell."""
     if _is_unpronounceable(text, _LATIN):
         return True
-    if any(len(set(run)) > 4 for run in _UNMAPPED_WORDS.findall(text)):
+    if _UNMAPPED.search(text) and any(len(set(run)) > 4 for run in _UNMAPPED_WORDS.findall(text)):
         return True
     if text.isascii() or len(foreign := _FOREIGN.findall(text)) < MIN_FOREIGN_LETTERS:
         return False
@@ -96,9 +98,10 @@ def seems_false(text: str) -> bool:
 
 def _is_unpronounceable(text: str, alphabet: _Alphabet) -> bool:
     encoded = text.encode(alphabet.codec, "replace").lower().replace(b"qu", b"ku")
-    words = [
-        w for w in encoded.translate(alphabet.table).split() if len(w) > 2 and _CODE_SIGN not in w
-    ]
+    ranked = encoded.translate(alphabet.table)
+    if not _has_rare_stretch(ranked.translate(_RARITY, b" 0")):  # Most pages end here.
+        return False
+    words = [word for word in ranked.split() if len(word) > 2 and _CODE_SIGN not in word]
     # The whole page needs weaker signs than a few words of it.
     if _is_cipher(words, odd_share=0.2, common_share=0.54):
         return True
@@ -106,6 +109,13 @@ def _is_unpronounceable(text: str, alphabet: _Alphabet) -> bool:
         return True
     windows = range(0, len(words) - WINDOW_WORDS // 2, WINDOW_WORDS // 2)
     return any(_is_cipher(words[at : at + WINDOW_WORDS], 0.4, 0.42) for at in windows)
+
+
+def _has_rare_stretch(rarities: bytes) -> bool:
+    length = min(STRETCH_LETTERS, len(rarities))
+    starts = range(0, len(rarities) - length + 1, STRETCH_LETTERS // 2)
+    most = max(rarities.count(1, start, start + length) for start in starts)
+    return most > length * 0.55 or rarities.count(1) > len(rarities) * 0.45
 
 
 def _is_cipher(words: list[bytes], odd_share: float, common_share: float) -> bool:

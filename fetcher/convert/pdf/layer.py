@@ -7,7 +7,7 @@ Positions are in points, with the page turned so that most of its text is uprigh
 import math
 import re
 from bisect import bisect_left
-from collections import Counter
+from collections import defaultdict
 from typing import NamedTuple
 
 from pypdfium2 import PdfPage, raw
@@ -15,7 +15,7 @@ from pypdfium2 import PdfPage, raw
 PDFIUM_HYPHEN = "\ufffe"  # Stands for a hyphen and the line break after it.
 SAME_BASELINE_POINTS = 0.5
 
-_LINE = re.compile(rf"\S(?:[^\r\n{PDFIUM_HYPHEN}]*\S)?")
+_LINE = re.compile(rf"[^\s{PDFIUM_HYPHEN}][^\r\n{PDFIUM_HYPHEN}]*")
 _LETTERS = re.compile(r"[^\W\d]{2}")
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 
@@ -47,10 +47,9 @@ class Layer:
         # PDFium counts UTF-16 units, and these take two.
         self._astral = [] if self._is_direct else [m.start() for m in _ASTRAL.finditer(self.text)]
         self._astral_units = [offset + count for count, offset in enumerate(self._astral)]
-        found = [(line, *self._setting(self._probe(line))) for line in _LINE.finditer(self.text)]
-        lengths = Counter[int]()
-        for line, degrees, *_ in found:
-            lengths[degrees] += len(line[0])
+        found, lengths = self._settings(), defaultdict[int, int](int)
+        for text, _, degrees, _, _, _ in found:
+            lengths[degrees] += len(text)
         upright = 90 * round(max(lengths, key=lengths.__getitem__, default=0) / 90)
         self._cos, self._sin = (round(f(math.radians(upright))) for f in (math.cos, math.sin))
         left, bottom, right, top = page.get_bbox()
@@ -58,9 +57,10 @@ class Layer:
         self._foot = 0.0
         self._foot, head = sorted((self._y(left, bottom), self._y(right, top)))
         self.width, self.height = edge - self._left, head - self._foot
+        cos, sin, foot = self._cos, self._sin, self._foot
         self.lines = [
-            PrintedLine(line[0], line.start(), self._y(x, y), size, (degrees - upright) % 360)
-            for line, degrees, x, y, size in found
+            PrintedLine(text, start, y * cos - x * sin - foot, size, (degrees - upright) % 360)
+            for text, start, degrees, x, y, size in found
         ]
 
     def index(self, offset: int) -> int:
@@ -74,11 +74,14 @@ class Layer:
         return units - bisect_left(self._astral_units, units)
 
     def baseline(self, offset: int) -> float:
-        raw.FPDFText_GetMatrix(self._handle, self.index(offset), self._matrix)
-        return self._y(self._matrix.e, self._matrix.f)
+        matrix = self._matrix
+        raw.FPDFText_GetMatrix(self._handle, self.index(offset), matrix)
+        return self._y(matrix.e, matrix.f)
 
     def size(self, offset: int) -> float:
-        return self._setting(offset)[3]
+        index, matrix = self.index(offset), self._matrix
+        raw.FPDFText_GetMatrix(self._handle, index, matrix)
+        return self._size(index)
 
     def x(self, offset: int) -> float:
         """Return how far the middle of a character is from the left edge."""
@@ -86,18 +89,23 @@ class Layer:
         raw.FPDFText_GetLooseCharBox(self._handle, self.index(offset), box)
         return self._x((box.left + box.right) / 2, (box.bottom + box.top) / 2) - self._left
 
-    def _probe(self, line: re.Match[str]) -> int:
-        """Return a character that is set as most of its line is. A mark or a number may not be."""
-        start, end = line.span()
-        letters = _LETTERS.search(self.text, (start + end) // 2, end)
-        return (letters or _LETTERS.search(self.text, start, end) or line).start()
+    def _settings(self) -> list[tuple[str, int, int, float, float, float]]:
+        """Return each line, its offset, its direction, a point on its baseline and its size."""
+        found, matrix, search = [], self._matrix, _LETTERS.search
+        for match in _LINE.finditer(self.text):
+            line, start = match[0].rstrip(), match.start()
+            # Letters are set as most of their line is. A mark or a number may not be.
+            letters = search(line, len(line) // 2) or search(line)
+            index = self.index(start + letters.start() if letters else start)
+            raw.FPDFText_GetMatrix(self._handle, index, matrix)
+            degrees = round(math.degrees(math.atan2(matrix.b, matrix.a))) % 360
+            found.append((line, start, degrees, matrix.e, matrix.f, self._size(index)))
+        return found
 
-    def _setting(self, offset: int) -> tuple[int, float, float, float]:
-        """Return a character's direction in degrees, a point on its baseline, and its size."""
-        index, matrix = self.index(offset), self._matrix
-        raw.FPDFText_GetMatrix(self._handle, index, matrix)
-        size = abs(raw.FPDFText_GetFontSize(self._handle, index)) * math.hypot(matrix.c, matrix.d)
-        return round(math.degrees(math.atan2(matrix.b, matrix.a))) % 360, matrix.e, matrix.f, size
+    def _size(self, index: int) -> float:
+        """Return the size of the character whose matrix was last asked for."""
+        scale = math.hypot(self._matrix.c, self._matrix.d)
+        return scale * math.fabs(raw.FPDFText_GetFontSize(self._handle, index))
 
     def _x(self, x: float, y: float) -> float:
         return x * self._cos + y * self._sin

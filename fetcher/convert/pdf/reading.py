@@ -22,9 +22,11 @@ from hushfind.fetcher.convert.pdf.margins import find_edges, find_overprints
 from hushfind.fetcher.convert.pdf.marks import find_links, find_struck
 from hushfind.fetcher.convert.pdf.metadata import describe, headline
 from hushfind.fetcher.convert.pdf.sheet import Sheet
+from hushfind.system.garbage import collector_paused
 from hushfind.wire.work import Failure
 
 
+@collector_paused()
 def convert_pdf(source: SourceFile) -> Conversion:
     """Return the text layer, and say how many pages still need OCR."""
     draft = draft_pdf(source)

@@ -19,6 +19,8 @@ LEAST_SHARE_ALIKE = 0.4
 
 Lines = Sequence[Line]
 
+# A line may break where there is no space, and then leaves one.
+_SPACE_AT_BREAK = re.compile(r"(?<=[)/—\u3001-\u9fff，；：]) ")
 _HYPHEN = re.compile(r"(?<=[^\W\d])-(?=[^\W\d])")
 _NUMBER = re.compile(r"^(?:[^\W\d]+\.? |§ ?)?(?:\(?(?:\d[\w.]*|\w{1,4}[\d.]*[.)])\)? )+")
 
@@ -60,7 +62,7 @@ def say_the_same(old: Lines, new: Lines) -> bool:
         before, after = (
             _HYPHEN.sub("", text.replace(LINE_END_HYPHEN, "-")) for text in (before, after)
         )
-    return before == after
+    return before == after or _SPACE_AT_BREAK.sub("", before) == _SPACE_AT_BREAK.sub("", after)
 
 
 def by_section(lines: Lines) -> list[Lines]:

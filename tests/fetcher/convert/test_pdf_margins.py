@@ -202,6 +202,14 @@ def test_a_word_that_is_broken_at_the_end_of_a_page_is_found():
     assert news(broken, printed(ruling=["The dealer was suspended for a year."])) == []
 
 
+def test_a_number_that_comes_to_open_a_line_is_no_news():
+    first, last = "1. The dealer is registered.", "3. The appeal is dismissed."
+    old = page_of(first, "2. It breached subsection (2) (a) of section 7.", last)
+    new = page_of(first, "2. It breached subsection (2)", "(a) of section 7.", last)
+
+    assert news(old, new) == news(new, old) == []
+
+
 def test_a_pdf_with_a_running_head_is_a_copy_of_its_page():
     document = printed(lambda at, page: [at(72, 750, "Market Tribunal"), at(300, 40, str(page))])
 

@@ -7,7 +7,7 @@ hashes. Its own mappings take either hundreds of megabytes, or 15 microseconds f
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from sys import intern
 
 import numpy as np
@@ -93,6 +93,7 @@ class Lexicon:
                     self._unlike[lemma] = f"{known} {form}"
 
 
+@lru_cache(maxsize=256)
 def lexicon_of(language: str) -> Lexicon:
     """Return a language's lexicon, which may be empty. English is the default."""
     return _load({"": "en", "no": "nb"}.get(language, language) if stemmer_of(language) else "und")

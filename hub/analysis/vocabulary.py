@@ -97,7 +97,7 @@ class Vocabulary:
             return
         for form in irregular_forms(written, language):
             self._links.extend((row, term_hash(fold(form))))
-        for part in compound_parts(text, language):
+        for part in compound_parts(written, language):
             if (term := part_term(part)) not in hashes:  # Its other spelling may have had it.
                 self._links.extend((row := row + 1, term_hash(part)))
                 hashes += (term, term_hash(fold(stem(part, language))))

@@ -1,14 +1,17 @@
 """Ties a word to more than its stem: `paid` to `pay`, and `Geldwäschegesetz` to `Geldwäsche`."""
 
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 
 from hushfind.analysis.compounds import MAX_PART_LENGTH, SHORTEST_COMPOUND, pieces
+from hushfind.analysis.terms import fold
 from hushfind.hub.analysis.lexicon import Lexicon, lexicon_of
 from hushfind.hub.analysis.stemming import stem
 
 MAX_COMPOUND_LENGTH = 48
 
+_GERMAN_NAME = re.compile("(?=.{12}).*[äöüß]")  # Of a law, say, in an English text.
 # What may follow a part: a link, as in `Arbeit-s-recht`, or the compound's own ending.
 _LINKS = ("s", "e", "n", "es", "en", "er")
 _ENDINGS = (*_LINKS, "ern", "et", "ar", "or", "ens", "ets", "ene", "erne", "arna", "erna", "orna")
@@ -24,11 +27,12 @@ def irregular_forms(word: str, language: str) -> list[str]:
     )
 
 
-def compound_parts(folded: str, language: str) -> list[str]:
-    """Return the words that a compound is made of, and the shorter compounds within it."""
-    lexicon = lexicon_of(language)
-    is_long = SHORTEST_COMPOUND <= len(folded) <= MAX_COMPOUND_LENGTH
-    if not (lexicon.has_compounds and is_long and folded.isalpha()):
+def compound_parts(word: str, language: str) -> list[str]:
+    """Return, folded, the words that a compound is made of, and the shorter compounds within it."""
+    is_quoted = language in ("", "en") and not word.isascii() and _GERMAN_NAME.match(word)
+    lexicon = lexicon_of("de" if is_quoted else language)
+    is_long = SHORTEST_COMPOUND <= len(word) <= MAX_COMPOUND_LENGTH
+    if not (lexicon.has_compounds and is_long and (folded := fold(word)).isalpha()):
         return []
     # A word of the dictionary is cut without its ending, which may look like a part.
     parts = _split((_known(folded, _ENDINGS, lexicon) or [folded])[0], lexicon)

@@ -100,7 +100,7 @@ def _families(word: str, language: str) -> list[tuple[str, str]]:
         found = [_family(word, language), _family(lemma, language, word)]
     else:
         found = [_family(word, language, *irregular_forms(word, language))]
-    for part in compound_parts(fold(word), language):
+    for part in compound_parts(word, language):
         found.append(_family(part, language, f"#{part_term(part):012x}"))
     return [family for family in found if family[1]]
 

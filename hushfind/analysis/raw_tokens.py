@@ -27,30 +27,30 @@ HashedTerm = tuple[int, int, int, int, int]
 # `hub/analysis/token_cache.py` has the same rule.
 BETWEEN_TOKENS = re.compile(r"[ \n](?!(?<=[0-9].)[0-9]{3}(?![0-9])|(?<=\..)[A-Za-z]\.)", re.DOTALL)
 
+_INITIALS = re.compile("[A-Za-z][A-Z]")  # `US` and `eV` are also `U.S.` and `e.V.`, unlike `us`.
 _hash = lru_cache(maxsize=50_000)(term_hash)
 
 
 def plain_word(token: str) -> str:
     """Return the token's word if it is a single ASCII one, as most are, or else ""."""
     word = token.strip(PUNCTUATION)
-    return word if word.isascii() and word.isalnum() and not _is_initials(word) else ""
+    return word if word.isascii() and word.isalnum() and not _INITIALS.fullmatch(word) else ""
 
 
 def written_terms(token: str) -> Iterator[Located]:
     """Yield every term of a token, by position, with its offsets in the token as written."""
     folded = fold(token)
     offsets = original_offsets(token, folded)
+    is_bare = token.isascii() and not _INITIALS.search(token)  # It has no other spelling.
     for text, position, width, start, end in document_terms(folded):
+        if is_bare:
+            yield text, position, width, start, end
+            continue
         place = position, width, offsets[start], offsets[end]
         yield text, *place
         word = token[place[2] : place[3]].replace(LINE_END_HYPHEN, "")
-        if other := ".".join(text) if _is_initials(word) else other_spelling(word):
+        if other := ".".join(text) if _INITIALS.fullmatch(word) else other_spelling(word):
             yield other, *place
-
-
-def _is_initials(word: str) -> bool:
-    """`US` and `eV` are also `U.S.` and `e.V.`, which `us` is not."""
-    return len(word) == 2 and word[1].isupper() and word.isascii() and word.isalpha()
 
 
 def analyse_token(token: str) -> list[HashedTerm]:

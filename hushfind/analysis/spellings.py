@@ -5,7 +5,6 @@ A document gives these terms beside those that it has as written. The JavaScript
 
 import re
 import unicodedata
-from collections.abc import Iterator
 
 import regex
 
@@ -33,18 +32,20 @@ _SPELLED_OUT |= dict(zip("ٱىیکة", "اييكه", strict=True))
 _LETTERS = re.compile("|".join(_SPELLED_OUT))
 
 
-def joined(folded: str, start: int) -> Iterator[tuple[str, int, int]]:
-    """Yield the numbers and abbreviations that start here, each unbroken, with its width and end.
+def joined(folded: str, start: int) -> list[tuple[str, int, int]]:
+    """Return the numbers and abbreviations that start here, each unbroken, with its width and end.
 
     Two letters are often a word, as `us` is, so they come with their dot as well, and that last.
     """
-    whole = match[0] if (match := _SPLIT.match(folded, start)) else ""
+    if not (match := _SPLIT.match(folded, start)):
+        return []
+    whole, found = match[0], []
     for width, piece in enumerate(_PIECE.finditer(whole), start=1):
         if width > 1 and _REST.match(whole, end := piece.end()):
             text = _SEPARATOR.sub("", whole[:end])
-            yield text, width, start + end
-            if len(text) == 2:
-                yield ".".join(text), width, start + end
+            texts = [text, ".".join(text)] if len(text) == 2 else [text]
+            found += [(each, width, start + end) for each in texts]
+    return found
 
 
 def respelled(word: str) -> str:

@@ -92,7 +92,9 @@ def fold(text: str) -> str:
 
 def other_spelling(word: str) -> str:
     """Return a word folded without its optional marks and umlauts, or "" if that is no other."""
-    other = "" if word.isascii() else fold(respelled(normalise(word).lower()))
+    if word.isascii():
+        return ""
+    other = fold(respelled(normalise(word).lower()))
     return other if other != fold(word) else ""
 
 
@@ -132,8 +134,8 @@ def document_terms(folded: str) -> list[Located]:
             terms += _pair(parts, at, start)
         elif gap[0] in _JOINERS:
             terms += _wider(parts, at, start)
-        if len(word) <= 3 and at + 2 < len(parts):
-            more = [(text, at // 2, n, start, stop) for text, n, stop in joined(folded, start)]
+        if len(word) <= 3 and at + 2 < len(parts) and (found := joined(folded, start)):
+            more = [(text, at // 2, width, start, stop) for text, width, stop in found]
             others = [term for term in terms[first:] if term not in more]
             terms[first:] = sorted(others + more, key=itemgetter(2))
         start = end + len(gap)

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from datetime import date
 from io import BytesIO
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO, BinaryIO
 
+from hushfind.fetcher.convert.allowance import Allowance
 from hushfind.fetcher.convert.decoding import decode
 from hushfind.fetcher.failures import FetchError
 from hushfind.wire.documents import MAX_LABEL_LENGTH, MAX_TEXT_LENGTH, Document
@@ -32,6 +33,8 @@ class SourceFile:
     """CSS selectors for the parts of its site's pages whose changes are minor."""
     file_name: str | None = None
     """The name that its server gave it to be saved under."""
+    allowance: Allowance | None = None
+    """For a file within another, what is left to unpack."""
 
     @property
     def content(self) -> bytes:
@@ -61,8 +64,10 @@ class InnerFile:
     """A file within another, such as an attachment."""
 
     name: str
-    open: Callable[[], BinaryIO]
+    open: Callable[[], IO[bytes]]
+    """It works until the next file is asked for, and may raise a `FetchError`."""
     content_type: str = ""
+    stated_size: int = 0
 
     @classmethod
     def of(cls, name: str, content: bytes, content_type: str = "") -> "InnerFile":

@@ -95,6 +95,7 @@ _CODE = _Format(
     " tex toml ts tsx yaml yml",
     r"(application|text)/(x-)?(yaml|toml|sql|tex|sh|python)",
 )
+_ZIP = _Format("archives.zip:convert_zip", 512, "", "")  # Known by its parts alone.
 
 _FORMATS = (
     *(_PDF, _IMAGE, _OFFICE, _EPUB, _HTML, _XHTML, _CSV, _MARKDOWN, _PLAIN),
@@ -121,6 +122,7 @@ _REMEDIES = {
     b"\x78\x9f\x3e\x22": "Outlook's own wrapping of a message (winmail.dat). Open the message in"
     " Outlook, and save it as .msg",
 }
+_OFFICE_PARTS = {"[content_types].xml", "_rels/.rels", "meta-inf/manifest.xml", "mimetype"}
 _BY_ENDING = {ending: kind for kind in _FORMATS for ending in kind.endings.split()}
 _UNREADABLE_TYPE = re.compile(
     r"(video|audio|font|model)/.*|text/css|image/(svg\+xml|x-icon|vnd\.microsoft\.icon)"
@@ -168,7 +170,10 @@ def _packaged_format(source: SourceFile, head: bytes) -> _Format:
     """Return the format of a ZIP or compound file by its parts. Office's converter names damage."""
     with source.open() as file, suppress(BadZipFile, OSError, ValueError, RuntimeError):
         if head.startswith(b"PK"):
-            return _EPUB if "META-INF/container.xml" in ZipFile(file).namelist() else _OFFICE
+            names = {name.replace("\\", "/").lower() for name in ZipFile(file).namelist()}
+            if "meta-inf/container.xml" in names:
+                return _EPUB
+            return _OFFICE if names & _OFFICE_PARTS else _ZIP
         if olefile.OleFileIO(file).exists("__properties_version1.0"):
             return _OUTLOOK
     return _OFFICE

@@ -135,7 +135,6 @@ REPEATED = (
         (lambda: b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(2000), "damaged"),
         (lambda: zipped({"_rels/.rels": bytes(31_000_000), "xl/workbook.xml": ""}), "too-large"),
         (lambda: open_document("spreadsheet", REPEATED), "too-large"),
-        (lambda: zipped({"a.txt": "otters"}), "unsupported-type"),
     ],
 )
 def test_an_unreadable_file_is_refused_for_good_with_its_reason(make, reason):

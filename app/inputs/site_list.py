@@ -10,10 +10,9 @@ from dataclasses import dataclass, field
 from itertools import pairwise, starmap, takewhile
 from pathlib import Path
 
-from w3lib.encoding import html_to_unicode
-
 from hushfind.app.inputs.site_columns import Columns, is_header
 from hushfind.errors import InputError
+from hushfind.fetcher.convert.decoding import decode
 from hushfind.urls import resolve
 from hushfind.wire import checked
 from hushfind.wire.sites import NewSite
@@ -99,7 +98,7 @@ def _lines(file: Path) -> list[str]:
         raise _no_list(file)
     if len(data) > MAX_BYTES:
         raise _no_list(file, f": it is over {MAX_BYTES:,} bytes")
-    if "\0" in (text := html_to_unicode(None, data)[1]):
+    if "\0" in (text := decode(data)):
         raise _no_list(file)
     return ["" if _COMMENT.match(line) else line for line in re.split(r"\r\n?|\n", text)]
 

@@ -83,6 +83,12 @@ _REPEALED = re.compile(
     )\b""",
     re.VERBOSE | re.IGNORECASE,
 )
+_EXCUSE = re.compile(
+    r"\b(?:err(?:or|eur|ore|o)|fehler|warning|exception|failed|invalid|denied|forbidden|expired"
+    r"|unauthori[sz]ed|unavailable|no such|not (?:be )?(?:found|exist|available)|try again"
+    r"|introuvable|nicht gefunden|no encontrado)\b",
+    re.IGNORECASE,
+)
 _TITLE_PARTS = re.compile(r"\s[-|\u2013\u2014·»]\s")
 _TITLE_OR_HEADING = re.compile(r"<(?:title|h1)\b[^<>]*>([^<]{1,200})<", re.IGNORECASE)
 _WORD = re.compile(r"\w+")
@@ -130,6 +136,16 @@ def check_soft_error(document: Document | None) -> None:
     if _says(_MAINTENANCE, headlines):
         detail = "The site says that it is down for maintenance. If this goes on, ask its owner."
         raise FetchError("http-503", detail, retry=True)
+
+
+def check_excuse(source: SourceFile, *, is_named_binary: bool) -> None:
+    """Raise if a text that is served as a PDF or the like is a notice in the file's place."""
+    if source.size > MAX_NOTICE_CHARACTERS:
+        return
+    text = " ".join(source.decode().split())
+    if is_named_binary or _EXCUSE.search(text):
+        detail = f"A short text came in place of the file: {text[:120]!r}. Check it in a browser."
+        raise FetchError("wrong-content", detail)
 
 
 def _is_short_page(document: Document) -> bool:

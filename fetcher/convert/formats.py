@@ -13,7 +13,7 @@ from zipfile import BadZipFile, ZipFile
 
 import olefile
 
-from hushfind.fetcher.convert import secrets
+from hushfind.fetcher.convert import error_pages, secrets
 from hushfind.fetcher.convert.conversion import Conversion, SourceFile
 from hushfind.fetcher.convert.file_names import ending_of
 from hushfind.fetcher.convert.text import sniffing
@@ -203,7 +203,10 @@ def _text_format(source: SourceFile, head: bytes) -> _Format:
         # Many programs export text or a bare table under a name that makes Office open it.
         return _HTML if start.startswith("<") else _PLAIN if ending == "doc" else _CSV
     if claimed and claimed.magic and (served or not start):
-        raise _damaged()  # What a server sends in place of a PDF is its excuse.
+        if not head.strip() or "endobj" in start:
+            raise _damaged()
+        error_pages.check_excuse(source, is_named_binary=bool(named and named.magic))
+        claimed = named
     if served is _PLAIN or (served is _HTML and source.file_name and "<" not in start):
         claimed = named if named and named is not _HTML and not named.magic else _PLAIN
     if claimed and not claimed.magic and _may_be(claimed, start):

@@ -1,12 +1,17 @@
-"""Markdown to a document, as GitHub would show it and with GitHub's anchors."""
+"""Markdown to a document, as GitHub would show it and with GitHub's anchors.
 
+Unlike GitHub, it keeps the cells of a row that is wider than its table's header.
+"""
+
+import html
 import re
 from collections import Counter
 from itertools import pairwise
 
 import regex
 from markdown_it import MarkdownIt
-from markdown_it.rules_block import StateBlock
+from markdown_it.rules_block import StateBlock, table
+from markdown_it.rules_block.table import escapedSplit, getLine
 from markdown_it.token import Token
 
 from hushfind.fetcher.convert.conversion import (
@@ -17,7 +22,7 @@ from hushfind.fetcher.convert.conversion import (
     language_tag,
 )
 from hushfind.fetcher.convert.html.whole import read_whole
-from hushfind.fetcher.convert.titles import choose_title
+from hushfind.fetcher.convert.titles import choose_title, is_junk
 from hushfind.wire.documents import Document
 
 MAX_NESTING = 100  # The parser's limit, at which it skips the rest. A list's level counts twice.
@@ -30,7 +35,8 @@ _FRONT_MATTER = re.compile(
     rf"(---|\+\+\+) *\n({_KEY}.*\n(?:(?:{_KEY}.*|[^\w\n].*)?\n)*?)\1 *(?:\n|\Z)"
 )
 _FOOTNOTE = re.compile(r"^(\[\^[^]\n]+]):", re.MULTILINE)  # A short one would pass for a link.
-_FIELD = re.compile(r"^(\w+) *[:=] *(\S.*)", re.MULTILINE)
+_FIELD = re.compile(r"^(?=\w|\[.*]$)", re.MULTILINE)  # Where a field or a TOML table starts.
+_NAME_AND_VALUE = re.compile(r"(\w+) *[:=] *(?:[>|][-+]?\n)?(.*)", re.DOTALL)
 _NOT_IN_ANCHOR = regex.compile(r"[^\p{L}\p{M}\p{N}_ -]")
 _TASK_BOX = re.compile(r"(?<=<li>)(\n<p>)?\[[ xX]] ")
 # GitHub shows these tags as text. Left open, one would swallow the rest of the file.
@@ -45,12 +51,15 @@ _HIDING_TAGS = {f"<{tag}": f"</{tag}" for tag in ("script", "style", "template")
 
 
 def convert_markdown(source: SourceFile) -> Conversion:
-    fields, body = _split_front_matter("\n".join(source.decode().splitlines()))
-    text = read_whole(_render(body), source)
+    entries, body = _split_front_matter("\n".join(source.decode().splitlines()))
+    fields = dict(map(_field, entries))
+    shown = [_unfolded(entry) for entry in entries if not _is_metadata(entry)]
+    front = "".join(f"<p>{html.escape(line)}</p>" for line in shown)
+    text = read_whole(front + _render(body), source)
     lines, headings = text.lines, text.headings
     first_heading = lines[headings[0].line] if headings else None
     # A heading that opens the file is its author's title, and better than any link's text.
-    opening = first_heading if headings and headings[0].line == 0 else None
+    opening = first_heading if headings and headings[0].line <= len(shown) else None
     document = Document(
         title=choose_title(fields.get("title") or opening, source, first_heading),
         **text.fields(),
@@ -63,12 +72,33 @@ def convert_markdown(source: SourceFile) -> Conversion:
     return Conversion(document)
 
 
-def _split_front_matter(text: str) -> tuple[dict[str, str], str]:
-    """Return the one-line fields of a YAML or TOML header, and the text after it."""
+def _split_front_matter(text: str) -> tuple[list[str], str]:
+    """Return each field of a YAML or TOML header as it is written, and the text after it."""
     if not (header := _FRONT_MATTER.match(text)):
-        return {}, text
-    fields = {name.lower(): value.strip(" \"'[]>|") for name, value in _FIELD.findall(header[2])}
-    return fields, text[header.end() :]
+        return [], text
+    return list(filter(None, _FIELD.split(header[2]))), text[header.end() :]
+
+
+def _field(entry: str) -> tuple[str, str]:
+    if not (field := _NAME_AND_VALUE.match(entry)):
+        return "", ""
+    value = re.sub(r"\n *- ", ", ", re.sub(r"\n *#.*", "", field[2]))
+    return field[1].lower(), " ".join(value.split()).strip(" ,\"'[]")
+
+
+def _is_metadata(entry: str) -> bool:
+    """Say whether the document's own fields hold all that an entry says."""
+    name, value = _field(entry)
+    if name == "title":
+        return not is_junk(value) and label(value) == value
+    if name in ("lang", "language"):
+        return language_tag(value) == value
+    return name == "date" and bool(iso_day(value))
+
+
+def _unfolded(entry: str) -> str:
+    """Return a field as one line, so that a phrase matches across its folds."""
+    return " ".join(re.sub(r"(?<=:) *[>|][-+]?\n", " ", entry).split())
 
 
 def _render(text: str) -> str:
@@ -99,6 +129,30 @@ def _deep_line(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     return True
 
 
+def _whole_table(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """Parse a table, and give each row back the cells that the parser cut off."""
+    first = len(state.tokens)
+    if not table(state, line, end, silent):
+        return False
+    tokens = state.tokens[first:]
+    del state.tokens[first:]
+    cells: list[str] = []
+    width = sum(token.type == "th_open" for token in tokens)
+    for token in tokens:
+        if token.type == "tr_open" and token.map:
+            row = getLine(state, token.map[0]).strip().removeprefix("|")
+            cells = escapedSplit(row)[width:]
+        elif token.type == "tr_close":
+            while cells and not cells[-1].strip():
+                cells.pop()
+            for cell in cells:
+                inline = Token("inline", "", 0, content=cell.strip(), children=[])
+                state.tokens += [Token("td_open", "td", 1), inline, Token("td_close", "td", -1)]
+        state.tokens.append(token)
+    return True
+
+
+_MARKDOWN.block.ruler.at("table", _whole_table, {"alt": ["paragraph", "reference"]})
 _MARKDOWN.block.ruler.before("table", "deep_line", _deep_line)
 
 

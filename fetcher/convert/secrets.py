@@ -7,6 +7,7 @@ import re
 from urllib.parse import unquote
 
 from hushfind.fetcher.convert.conversion import SourceFile
+from hushfind.fetcher.convert.decoding import narrowed
 from hushfind.fetcher.failures import FetchError
 from hushfind.system.archives import FIRST_MEMBER
 from hushfind.urls import is_folder_url
@@ -36,7 +37,7 @@ def check(source: SourceFile) -> None:
     if _NAME.fullmatch(name) and not _DOCUMENT_NAME.fullmatch(name):
         detail = "Files of this name hold passwords or tokens. If visitors may read it, rename it."
         raise FetchError("secret", detail)
-    head = source.head(HEAD_BYTES)
+    head = narrowed(source.head(HEAD_BYTES))
     for what, pattern in _CONTENTS.items():
         if re.search(pattern, head, re.DOTALL):
             detail = f"It holds {what}, which visitors must not read. Import any other text of it."

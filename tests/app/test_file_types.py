@@ -7,10 +7,10 @@ from collections import Counter
 
 import pytest
 
-from tests.support.file_types import OTHERS, PICTURES, TEXTS
+from tests.support.file_types import CONTAINERS, OTHERS, PICTURES, TEXTS
 from tests.support.simulation import prose
 
-MAKERS = TEXTS | PICTURES | OTHERS
+MAKERS = TEXTS | CONTAINERS | PICTURES | OTHERS
 
 
 @pytest.mark.parametrize("kind", ["folder", "site"])
@@ -28,8 +28,9 @@ def test_every_file_is_searchable_or_named_and_the_counts_add_up(up, make_site, 
     found = {e for e in MAKERS if any(f"sample.{e}" in url for url in up.found(prose(e, 1)))}
     named = {e for e, row in own.items() if row["reason"] and row["detail"]}
     assert len(MAKERS) >= 40 and own.keys() == MAKERS.keys()
-    assert found == TEXTS.keys() and {own[e]["outcome"] for e in found} == {"read"}
-    assert named - PICTURES.keys() == OTHERS.keys()
+    assert found >= TEXTS.keys() and {own[e]["outcome"] for e in TEXTS} == {"read"}
+    assert found | named >= CONTAINERS.keys()
+    assert named - PICTURES.keys() - CONTAINERS.keys() == OTHERS.keys()
     assert all(e in named or own[e]["url"] in up.found("sample", limit=100) for e in PICTURES)
 
     printed = json.loads(up.run("report", "--all", "--json").stdout)

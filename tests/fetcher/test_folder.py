@@ -55,6 +55,11 @@ def test_a_secret_is_kept_back_in_a_folder_but_not_on_the_web(name, text):
         secrets.check(SourceFile(f"folder://1/papers/{name}", "", text.encode()))
 
 
+def test_a_key_that_powershell_saved_as_utf_16_is_kept_back():
+    with pytest.raises(FetchError, match="secret"):
+        secrets.check(SourceFile("folder://1/papers/key.txt", "", KEY.encode("utf-16")))
+
+
 def test_a_document_that_only_speaks_of_secrets_is_read():
     text = b"A key begins with -----BEGIN PRIVATE KEY----- and must be kept safe."
     for name in ("keys.md", "secrets.txt", "Trade%20secrets", "env.pdf", "credentials.docx"):

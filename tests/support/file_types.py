@@ -66,8 +66,10 @@ TEXTS = {
     "epub": _epub,
     "html": _typed("<title>Notice</title><p>TEXT"),
     "xhtml": _typed('<html xmlns="http://www.w3.org/1999/xhtml"><body><p>TEXT</p></body></html>'),
-    "mht": _typed("MIME-Version: 1.0\nContent-Type: multipart/related; boundary=b\n\n--b\n"
-        "Content-Type: text/html\n\n<p>TEXT\n--b--\n"),
+    "mht": _typed(
+        "MIME-Version: 1.0\nContent-Type: multipart/related; boundary=b\n\n--b\n"
+        "Content-Type: text/html\n\n<p>TEXT\n--b--\n"
+    ),
     "xml": _typed('<?xml version="1.0"?><act><section>TEXT</section></act>'),
     "txt": _typed("TEXT"),
     "md": _typed("# Notice\n\nTEXT"),
@@ -83,6 +85,8 @@ TEXTS = {
     "srt": _typed("1\n00:00:01,000 --> 00:00:02,000\nTEXT\n"),
     "eml": _mail,
     "msg": lambda text: msg({0x1A: "IPM.Note", 0x37: "Notice", 0x1000: text}),
+}
+CONTAINERS = {
     "mbox": lambda text: b"From clerk@example.org Mon Mar 25 10:00:00 2024\n" + _mail(text),
     "zip": lambda text: zipped({"notice.pdf": text_pdf([text])}),
     "tar": _tar,

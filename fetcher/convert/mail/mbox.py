@@ -4,8 +4,10 @@ import hashlib
 import re
 from collections.abc import Iterator
 from email.parser import BytesHeaderParser
+from io import BytesIO
 
 from hushfind.fetcher.convert.conversion import Conversion, InnerFile, SourceFile
+from hushfind.fetcher.convert.decoding import SAMPLE_BYTES, narrowed
 from hushfind.fetcher.convert.mail.parts import header, subject_name
 
 _SEPARATOR = re.compile(rb"(?:\xef\xbb\xbf)?From \S+ .*\d:\d\d")
@@ -18,7 +20,8 @@ def convert_mbox(source: SourceFile) -> Conversion:
 
 def _messages(source: SourceFile) -> Iterator[bytes]:
     lines: list[bytes] = []
-    with source.open() as file:
+    head = source.head(SAMPLE_BYTES)
+    with source.open() if narrowed(head) == head else BytesIO(narrowed(source.content)) as file:
         for line in file:
             if not _SEPARATOR.match(line):
                 lines.append(line[1:] if _ESCAPED.match(line) else line)

@@ -10,6 +10,7 @@ from email.message import Message
 from email.utils import parsedate_to_datetime
 
 from hushfind.fetcher.convert.conversion import Conversion, SourceFile, label
+from hushfind.fetcher.convert.decoding import narrowed
 from hushfind.fetcher.convert.html.whole import read_whole
 from hushfind.fetcher.convert.mail.parts import Parts, header
 from hushfind.fetcher.convert.titles import choose_title
@@ -25,10 +26,7 @@ _ENCRYPTED = FetchError(
 
 
 def convert_mime(source: SourceFile) -> Conversion:
-    content = source.content
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        content = source.decode().encode()
-    content = content.removeprefix(codecs.BOM_UTF8).lstrip()
+    content = narrowed(source.content).removeprefix(codecs.BOM_UTF8).lstrip()
     if length := _LENGTH.match(content):
         content = content[length.end() : length.end() + int(length[1])]
     try:

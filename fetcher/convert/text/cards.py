@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 
 from hushfind.fetcher.convert.conversion import Conversion, SourceFile
-from hushfind.fetcher.convert.decoding import decode
+from hushfind.fetcher.convert.decoding import decode, narrowed
 from hushfind.fetcher.convert.plain import typed_document
 from hushfind.fetcher.convert.titles import choose_title
 
@@ -21,7 +21,8 @@ _NAME = re.compile(r"^(?:X-WR-CALNAME|SUMMARY|FN)(?:;[^:\n]*)?:(.+)", re.M)
 
 def convert_cards(source: SourceFile) -> Conversion:
     # A fold may fall within a character, so it is undone before the bytes are decoded.
-    text = replace(source, data=_FOLD.sub(b"", _QUOTED.sub(_unquoted, source.content))).decode()
+    unfolded = _FOLD.sub(b"", _QUOTED.sub(_unquoted, narrowed(source.content)))
+    text = replace(source, data=unfolded).decode()
     kind = "vcf" if "VCARD" in text[:100].upper() else "ics"
     text = _FRAME.sub("", _FILE.sub("", text))
     text = _ESCAPE.sub(lambda escape: "\n" if escape[1] in "nN" else escape[1], text)

@@ -1,16 +1,14 @@
 """What the start of a file without a magic number shows it to be. `formats` weighs the signs."""
 
-import codecs
 import csv
 import re
 
 from hushfind.fetcher.convert.conversion import SourceFile
+from hushfind.fetcher.convert.decoding import control_share, narrowed
 
 START_BYTES = 8192
 MAX_COLUMN_NAME_LENGTH = 60
 
-_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _PROLOG = r"(?:\s++|<\?.*?>|<!--.*?-->)*+"
 _HTML_TAG = (
     r"<(?:html|head|body|meta|link|script|style|title|div|span|p|br|h[1-6]|table|[uo]l|a|b|font"
@@ -38,14 +36,13 @@ is_json = re.compile(r'\{\s*"|\[\s*[\[{"]').match
 
 def start_of(source: SourceFile) -> str:
     """Return the ASCII of the first bytes, which is the same in UTF-16 and after any BOM."""
-    return source.head(START_BYTES).replace(b"\0", b"").decode("ascii", "ignore").lstrip()
+    head = narrowed(source.head(START_BYTES))
+    return head.replace(b"\0", b"").decode("ascii", "ignore").lstrip()
 
 
 def is_binary(head: bytes, content_type: str) -> bool:
-    if head.startswith(_WIDE_MARKS) or "utf-16" in content_type.lower():
-        return False
-    # Exports hold the odd stray NUL. Of random bytes, one in ten is a control character.
-    return len(_CONTROL.findall(head)) > len(head) / 20
+    # Exports hold the odd stray NUL.
+    return "utf-16" not in content_type.lower() and control_share(narrowed(head)) > 1 / 20
 
 
 def is_table(start: str) -> bool:

@@ -1,4 +1,5 @@
 import json
+import struct
 
 import pytest
 
@@ -104,8 +105,85 @@ def test_a_sites_scripts_and_a_servers_excuse_are_not_documents():
     for content_type, name in [("text/javascript", "a.js"), ("text/css", "a.css")]:
         with pytest.raises(FetchError, match="unsupported-type"):
             check_type(content_type, f"https://docs.example/{name}")
-    with pytest.raises(FetchError, match="damaged"):
-        read("No such file.", "a.pdf", "application/pdf")
+    for name, excuse in [("a.pdf", "Tiedostoa ei ole."), ("download", "No such file.")]:
+        with pytest.raises(FetchError, match=f"wrong-content.*{excuse}"):
+            read(excuse, name, "application/pdf")
+
+
+@pytest.mark.parametrize("content_type", ["application/pdf", "application/msword", "image/png"])
+@pytest.mark.parametrize(
+    ("name", "content", "kind"),
+    [
+        ("download", "Pay the fee.", "text"),
+        ("a.md", "Pay the *fee*.", "md"),
+        ("a.pdf", "The court found no error. " * 50 + "Pay the fee.", "text"),
+    ],
+)
+def test_text_that_is_served_as_a_binary_type_is_read(content_type, name, content, kind):
+    document = read(content, name, content_type)
+    assert document.type == kind and document.text.endswith("Pay the fee.")
+
+
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", "comité"),
+        ("a.txt", "Комиссия приняла решение о штрафе 🦦. " * 40),
+        ("a.txt", "委员会决定暂停许可证并处以罚款。\n当事人可以申请行政复议。\n"),
+        ("a", "Nom\tDroit\nZoë\t5\n"),
+        ("a", "<html><title>Avis</title><p>Le comité siège."),
+        ("a", '<?xml version="1.0" encoding="UTF-16"?><act>Le comité siège.</act>'),
+        ("a", "BEGIN:VCARD\r\nFN:Le com\r\n ité\r\nEND:VCARD"),
+        ("a.eml", "From: a\nSubject: Avis\n\nLe comité siège."),
+    ],
+    ids=["word", "russian", "chinese", "table", "html", "xml", "card", "mail"],
+)
+def test_wide_encodings_read_as_utf_8_does(mark, encoding, name, content):
+    for content_type in ("", "text/plain; charset=utf-8"):
+        wide = read((mark + content).encode(encoding), name, content_type)
+        assert wide == read(content, name, content_type)
+
+
+def test_a_wide_mailbox_is_split_into_its_messages():
+    mailbox = "From a Mon Mar 25 10:00:00 2024\nSubject: Avis\n\ncomité\n" * 2
+    inner = convert(SourceFile("https://docs.example/a", "", mailbox.encode("utf-16"))).inner
+    assert [each.open().read().decode() for each in inner] == ["Subject: Avis\n\ncomité"] * 2
+
+
+def test_numbers_and_stray_nuls_are_not_taken_for_wide_text():
+    assert read(b"Pay the fee to the clerk.\n\0Then wait.").text.startswith("Pay the fee")
+    for numbers in (range(512), range(300, 812), [0] * 512):
+        with pytest.raises(FetchError, match="unsupported-type"):
+            read(struct.pack("<512H", *numbers))
+
+
+@pytest.mark.parametrize("prefix", ["", "> ", "  "])
+def test_a_markdown_row_keeps_cells_beyond_the_header(prefix):
+    rows = [
+        "| a | b |",
+        "|---|---|",
+        "| 1 | 2 | *late* \\| fee | | 5 |",
+        "3 | 4 | due",
+        "| 6 | 7 |",
+    ]
+    lines = read("".join(f"{prefix}{row}\n" for row in rows), "a.md").text.split("\n")
+    assert [line.rstrip("\t") for line in lines] == [
+        *("a\tb", "1\t2\tlate | fee\t\t5", "3\t4\tdue", "6\t7")
+    ]
+
+
+def test_front_matter_that_is_not_metadata_is_text():
+    front = "docket: <24-7>\nsummary: >-\n  Licence\n  revoked\nauthor:\n- Ann\n- Bo\ndate: n.d."
+    document = read(f"---\n{front}\nlang: en\n---\n# Order\nPay.", "a.md")
+    assert document.text.split("\n") == [
+        *("docket: <24-7>", "summary: Licence revoked", "author: - Ann - Bo", "date: n.d."),
+        *("Order", "Pay."),
+    ]
+    assert (document.title, document.author, document.language) == ("Order", "Ann, Bo", "en")
+    toml = read('+++\ntitle = "Order"\n[extra]\ncourt = "Oslo"\n+++\nPay.', "a.md")
+    assert (toml.title, toml.text) == ("Order", '[extra]\ncourt = "Oslo"\nPay.')
 
 
 @pytest.mark.parametrize("name", ["a.txt", "a.csv", "a.md", "a.html", "a"])

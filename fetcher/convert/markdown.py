@@ -12,6 +12,7 @@ import regex
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, table
 from markdown_it.rules_block.table import escapedSplit, getLine
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 from hushfind.fetcher.convert.conversion import (
@@ -28,6 +29,7 @@ from hushfind.wire.documents import Document
 MAX_NESTING = 100  # The parser's limit, at which it skips the rest. A list's level counts twice.
 
 _MARKDOWN = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}).enable(["table", "strikethrough"])
+_NOTE_MARK = re.compile(r"(?<=.)\[\^([\w-]{1,50})](?![(\[])")
 _BULLETS = re.compile(r"(?:>\s*|[-*+]\s+)*+")
 _KEY = r"\w[\w./-]* *[:=]"
 # A line of prose shows that the dashes are rules, with text between them.
@@ -102,7 +104,9 @@ def _unfolded(entry: str) -> str:
 
 
 def _render(text: str) -> str:
-    tokens = _MARKDOWN.parse(_FOOTNOTE.sub(r"\1 :", text))
+    tokens = _MARKDOWN.parse(
+        _FOOTNOTE.sub(r"\1 :", text), {"defined": set(_FOOTNOTE.findall(text))}
+    )
     seen: Counter[str] = Counter()
     for token, following in pairwise(tokens):
         if token.type == "heading_open":
@@ -153,6 +157,22 @@ def _whole_table(state: StateBlock, line: int, end: int, silent: bool) -> bool:
 
 
 _MARKDOWN.block.ruler.at("table", _whole_table, {"alt": ["paragraph", "reference"]})
+
+
+def _note_mark(state: StateInline, silent: bool) -> bool:
+    """Make `[^4]` a superscript. A note that has a name is given the next number."""
+    mark = _NOTE_MARK.match(state.src, state.pos, state.posMax)
+    if not mark or mark[0] not in state.env["defined"]:
+        return False
+    if not silent:
+        numbers = state.env.setdefault("notes", {})
+        number = numbers.setdefault(mark[1], mark[1] if mark[1].isdigit() else len(numbers) + 1)
+        state.push("html_inline", "", 0).content = f"<sup><a href=#>{number}</a></sup>"
+    state.pos = mark.end()
+    return True
+
+
+_MARKDOWN.inline.ruler.before("link", "note_mark", _note_mark)
 _MARKDOWN.block.ruler.before("table", "deep_line", _deep_line)
 
 

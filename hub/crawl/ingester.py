@@ -93,6 +93,7 @@ class Ingester:
         if lease.kind == "convert":
             self._leasing.end(connection, lease)
             reconversion.take(connection, self._doc_store, lease, report, version)
+            discovery.follow_overlooked(connection, lease.url_id, report)
             return True
         site, url = one(connection, sites, lease.site_id), get(connection, urls, lease.url_id)
         recipe, now = " ".join([str(CONVERTER_VERSION), *site.languages]), self._clock()

@@ -9,6 +9,7 @@ from itertools import groupby
 import anydoc
 
 from hushfind.fetcher.convert.office.numbering import numeral
+from hushfind.fetcher.convert.office.raised_text import NO_BRACKETS, resolve
 from hushfind.fetcher.convert.outline import Merge, Outline, Run, words
 from hushfind.wire.documents import ItemList
 
@@ -38,7 +39,7 @@ class _Reader:
         """Add blocks, the first of them after the number of the item that they are."""
         for block in blocks:
             if content := block.content:
-                self.outline.add([Run(f"{marker} "), *self._runs(content)], block.level)
+                self.outline.add([Run(f"{marker} "), *resolve(self._runs(content))], block.level)
             else:
                 self.outline.add(marker)
                 self._add_compound(block)
@@ -52,7 +53,7 @@ class _Reader:
         elif quoted := block.blocks:
             self.add(quoted)
         else:
-            for line in (block.text or "").splitlines():
+            for line in (block.text or "").translate(NO_BRACKETS).splitlines():
                 self.outline.add(line)
 
     def _add_list(self, listing: anydoc.List) -> None:
@@ -97,7 +98,7 @@ class _Reader:
     def _flattened(self, blocks: list[anydoc.Block]) -> Iterator[Run]:
         for block in blocks:
             if content := block.content:
-                yield from self._runs(content)
+                yield from resolve(self._runs(content))
             elif listing := block.list:
                 for marker, item in _items(listing):
                     yield Run(f"{marker} ")
@@ -106,7 +107,7 @@ class _Reader:
                 for cell in (slot.cell for row in table.grid for slot in row):
                     yield from self._flattened(cell.blocks if cell else [])
             else:
-                yield Run(block.text or "")
+                yield Run((block.text or "").translate(NO_BRACKETS))
                 yield from self._flattened(block.blocks or [])
             yield _SPACE
 

@@ -28,6 +28,7 @@ from hushfind.fetcher.convert.office.properties import (
     package_properties,
     rtf_properties,
 )
+from hushfind.fetcher.convert.office.raised_text import bracket_package
 from hushfind.fetcher.convert.office.rtf import read_rtf
 from hushfind.fetcher.convert.office.slides import read_odp, read_pptx
 from hushfind.fetcher.convert.office.workbook import read_xlsx
@@ -87,7 +88,8 @@ def _read_package(content: bytes, archive: ZipFile) -> tuple[str, Outline, Prope
     if file_format in _READERS and not package.main_part.endswith(".bin"):  # Not xlsb.
         outline = _READERS[file_format](package)
     else:
-        outline = read_blocks(content, file_format)
+        is_text = file_format in ("docx", "odt")
+        outline = read_blocks(bracket_package(content, archive) if is_text else content, file_format)
     add_margins(outline, package)
     return file_format, outline, package_properties(package)
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 import anydoc
 
 from hushfind.fetcher.convert.office.blocks import read_blocks
+from hushfind.fetcher.convert.office.raised_text import bracket_rtf
 from hushfind.fetcher.convert.outline import Outline
 
 _BRACE = re.compile(rb"\\.|[{}]", re.DOTALL)
@@ -23,7 +24,7 @@ def read_rtf(content: bytes) -> Outline:
             kept.append(content[at : opening.start()])
             at = end
     content = b"".join([*kept, content[at:]]).lstrip()
-    outline = read_blocks(content, "rtf")
+    outline = read_blocks(bracket_rtf(content), "rtf")
     for kind in (_MARGIN, _COMMENT):
         parts = [content[opening.end() : end] for opening, end in _groups(content, kind)]
         if parts:

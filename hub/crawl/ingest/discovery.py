@@ -3,6 +3,7 @@
 These functions work inside the caller's transaction.
 """
 
+import json
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -15,11 +16,11 @@ from hushfind.hub.crawl.frontier.traps import Traps
 from hushfind.hub.crawl.ingest import aliases, unfollowed_links
 from hushfind.hub.crawl.ownership import sites_on
 from hushfind.hub.crawl.scope import Scope
-from hushfind.hub.crawl.url_keys import url_id
-from hushfind.hub.documents.store import Version
+from hushfind.hub.crawl.url_keys import duplicate_key, url_id
+from hushfind.hub.documents.store import Version, current, latest_version
 from hushfind.hub.links import outlinks
-from hushfind.hub.storage.database import change, one
-from hushfind.sql.tables import SiteRow, UrlRow, hosts, sites
+from hushfind.hub.storage.database import change, get, one
+from hushfind.sql.tables import SiteRow, UrlRow, hosts, sites, urls
 from hushfind.urls import origin, resolve
 from hushfind.wire.work import Report
 
@@ -40,15 +41,7 @@ def follow_links(
     version: Version | None,
 ) -> int:
     """Queue what a page links to, and return how many of those URLs are new."""
-    in_scope, depth = Scope.of(site).admit, page.depth + 1
-    rows, texts = admission.Rows(), dict[int, list[str]]()
-    # A download such as `/getfile?id=3` is a document too, although its ending does not say so.
-    embedded = {*report.embedded, *(link for link in report.link_texts if _DOWNLOAD.search(link))}
-    for link in report.links:
-        if url := in_scope(link, link in embedded):
-            rows[key := url_id(url)] = {"url": url, "link_text": report.link_texts.get(link)}
-            rows[key] |= {"link_from": page.id, "embedded": link in embedded}
-            texts[key] = texts.get(key) or report.anchors.get(link, [])
+    (rows, texts), depth = _in_scope(site, page, report), page.depth + 1
     if not page.fetched_at:
         _note_passed_over(connection, site, report)
     outlinks.store(connection, page, texts)
@@ -67,6 +60,35 @@ def follow_links(
     _offer_the_rest(connection, site, page, report)
     unfollowed_links.record(connection, site, page, report)
     return len(fresh)
+
+
+def follow_overlooked(connection: Connection, key: int | None, report: Report) -> None:
+    """Queue what a better converter finds in a stored page. It was there all along: no news."""
+    page = get(connection, urls, key)
+    document = page and current(connection, duplicate_key(page.url))
+    if not (page and document and report.links):
+        return
+    site = one(connection, sites, page.site_id)
+    headers = json.loads(latest_version(connection, document).headers or "{}")
+    if site.kind == "crawl" and not re.search("nofollow|none", headers.get("x-robots-tag", ""), re.I):
+        rows, _ = _in_scope(site, page, report)
+        for row in url_queue.known(connection, list(rows)):
+            del rows[row.id]
+        admission.admit(connection, site, rows, page.depth + 1, baseline=True)
+
+
+def _in_scope(site: SiteRow, page: UrlRow, report: Report) -> tuple[admission.Rows, dict[int, list[str]]]:
+    """Return the rows for a page's links, and their anchor texts."""
+    in_scope = Scope.of(site).admit
+    rows, texts = admission.Rows(), dict[int, list[str]]()
+    # A download such as `/getfile?id=3` is a document too, although its ending does not say so.
+    embedded = {*report.embedded, *(link for link in report.link_texts if _DOWNLOAD.search(link))}
+    for link in report.links:
+        if url := in_scope(link, link in embedded):
+            rows[key := url_id(url)] = {"url": url, "link_text": report.link_texts.get(link)}
+            rows[key] |= {"link_from": page.id, "embedded": link in embedded}
+            texts[key] = texts.get(key) or report.anchors.get(link, [])
+    return rows, texts
 
 
 def _offer_the_rest(connection: Connection, site: SiteRow, page: UrlRow, report: Report) -> None:

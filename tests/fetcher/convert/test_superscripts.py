@@ -3,6 +3,7 @@ import pytest
 from hushfind.analysis.terms import fold
 from hushfind.fetcher.convert.conversion import SourceFile
 from hushfind.fetcher.convert.formats import convert
+from tests.support.office import docx, open_document
 
 
 def text_of(name, content):
@@ -34,3 +35,37 @@ def test_a_mark_is_shown_but_not_searched_and_other_raised_text_is_both(
 ):
     assert text_of(name, markup) == text
     assert fold(text).split() == searched.split()
+
+
+def word(raising, **parts):
+    plain = '<w:r><w:t xml:space="preserve">{}</w:t></w:r>'.format
+    raised = f"<w:r><w:rPr>{raising}</w:rPr><w:t>{{}}</w:t></w:r>".format
+    runs = [plain("section 58"), raised(1), raised(4), plain(" of 5 m"), raised(2)]
+    return docx(f"<w:p>{''.join(runs)}</w:p>", **parts)
+
+
+SUPERSCRIPT = '<w:vertAlign w:val="superscript"/>'
+NOTE_STYLE = f'<w:style w:type="character" w:styleId="Note"><w:rPr>{SUPERSCRIPT}</w:rPr></w:style>'
+SPAN = '<text:span text:style-name="T1">{}</text:span>'.format
+OPEN_STYLES = (
+    '<s xmlns:style="s"><style:style style:name="T1" style:family="text">'
+    '<style:text-properties style:text-position="super 58%"/></style:style></s>'
+)
+OFFICE_FILES = {
+    "direct.docx": word(SUPERSCRIPT),
+    "styled.docx": word('<w:rStyle w:val="Note"/>', styles=NOTE_STYLE),
+    "a.odt": open_document(
+        "text", f"<text:p>section 58{SPAN(14)} of 5 m{SPAN(2)}</text:p>", {"styles.xml": OPEN_STYLES}
+    ),
+    "a.rtf": rb"{\rtf1\ansi section 58{\super\fs16 14} of 5 m\super 2\nosupersub\par}",
+}
+
+
+@pytest.mark.parametrize("name", OFFICE_FILES)
+def test_a_word_processor_s_superscripts_are_read_alike(name):
+    assert text_of(name, OFFICE_FILES[name]) == "section 58 ¹⁴ of 5 m²"
+
+
+def test_a_markdown_footnote_is_a_mark():
+    text = text_of("a.md", "section 58[^4] of `[^4]`\n\n[^4]: Ibid.")
+    assert text == "section 58 ⁴ of [^4]\n[^4] : Ibid."

@@ -16,6 +16,7 @@ from hushfind.sql.tables import versions
 from hushfind.wire.documents import Document
 from hushfind.wire.site_options import SiteOptions
 from hushfind.wire.work import LeaseRequest, Report
+from tests.support.change_log import entries
 from tests.support.simulation import ORIGIN, Simulation, absolute, failure
 
 
@@ -157,3 +158,13 @@ def test_a_real_worker_applies_new_selectors_without_asking_the_site(up, site):
     assert set_rules("--clear", "ignore-selector", "--ignore", "Hits") == (["Visitors", "Hits"], [])
     assert len(site.visits) == requests
     assert len(up.client.history(site.url()).versions) == 1
+
+
+async def test_what_a_better_converter_finds_in_a_page_is_fetched_and_is_no_news(hub, clock):
+    await (web := Converting(hub, clock)).start()
+    await web.upgrade()
+    web.served["/shown"], web.conversion = "Order", {"links": [absolute("/shown")]}
+    await web.work()
+
+    assert await web.text("/shown") == "Order"
+    assert await entries(hub) == []

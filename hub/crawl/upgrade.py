@@ -38,7 +38,9 @@ def follow_release(connection: Connection, doc_store: DocumentStore) -> None:
     if read_state(connection).get("converter") == CONVERTER_VERSION:
         return
     by_key, site_ids = defaultdict[int, list[UrlRow]](list), set[int]()
-    queried = select(urls.c.id, urls.c.url).where(urls.c.url.contains("?") | urls.c.url.contains("/("))
+    queried = select(urls.c.id, urls.c.url).where(
+        urls.c.url.contains("?") | urls.c.url.contains("/(")
+    )
     for key, address in connection.execute(queried).all():
         # An image that is being redirected has the address of its target.
         row = get(connection, urls, key) if key != url_id(address) else None

@@ -44,13 +44,15 @@ def test_gates_are_passed_and_embeds_are_fetched_within_the_rules(up, site, make
     site.redirect("/r/bare", f"{SESSION}/r/bare", 302)
     site.serve(f"{SESSION}/r/bare", f"The cookieless order. <a href='{SESSION}/r/next'>Next</a>")
     site.serve(f"{SESSION}/r/next", "The following order.")
-    site.serve("/frames/7", "The framed order.")
+    site.serve("/frames/7", "The framed order under section 58<sup>4</sup> of the Act.")
     site.serve("/files/a.txt", body=b"The viewed order.")
     site.serve("/robots.txt", body=b"User-agent: *\nDisallow: /private/")
     names = ["orders", "unnamed", "asp", "meta", "wait", "get"]
     names += ["barred", "excluded", "away", "loop", "bare"]
     links = "".join(f"<a href=/r/{name}>Go</a> " for name in names)
     embeds = "<object data=/frames/7></object><iframe src='/viewer.html?file=files/a.txt'></iframe>"
+    embeds += """<button onclick="window.open('/popup?id=3')">Open</button>"""
+    site.serve("/popup?id=3", "The popped order.")
     site.serve("/r/", links + embeds)
 
     crawled = up.crawl(site.url("/r/"), render="never", exclude=["/hr/"])
@@ -58,10 +60,12 @@ def test_gates_are_passed_and_embeds_are_fetched_within_the_rules(up, site, make
     expected = {"plain": "/r/orders", "unnamed": "/r/unnamed", "detected": "/r/asp"}
     expected |= {"refreshed": "/r/meta", "waited": "/r/wait", "handed": "/r/get"}
     expected |= {"cookieless": "/r/bare", "following": "/r/next"}
-    expected |= {"framed": "/frames/7", "viewed": "/files/a.txt"}
+    expected |= {"framed": "/frames/7", "viewed": "/files/a.txt", "popped": "/popup?id=3"}
     assert {word: list(up.found(word)) for word in expected} == {
         word: [site.url(path)] for word, path in expected.items()
     }
+    for mode in ("hashed", "blind"):
+        assert list(up.found('"under section 58 of the Act"', mode)) == [site.url("/frames/7")]
     assert not {"/private/session", "/hr/session"} & set(site.requested_paths)
     assert other.visits == []
     assert "redirect-loop" in [each.reason for each in up.client.report(crawled.id).reasons]

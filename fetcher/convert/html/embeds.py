@@ -44,7 +44,7 @@ class Embeds:
     """Absolute URLs, each with words that may serve as its title."""
 
     shown: dict[str, str] = field(default_factory=dict)
-    """What is shown as a part of the page."""
+    """What is shown as a part of the page, or in a window of its own."""
     opened: dict[str, str] = field(default_factory=dict)
     """What a click or a choice leads to."""
 
@@ -56,6 +56,7 @@ def find_embeds(
     found = Embeds()
     for urls, references in (
         (found.shown, _shown(elements)),
+        (found.shown, _windows(tree) if "window.open" in markup else ()),
         (found.opened, _opened(tree, elements, markup)),
     ):
         for reference, text in references:
@@ -88,6 +89,12 @@ def _shown(elements: Elements) -> Iterator[tuple[str, str]]:
         is_feed = node.attrs.sget("type").endswith("+xml")
         if "enclosure" in kinds or ("alternate" in kinds and is_file and not is_feed):
             yield href, ""
+
+
+def _windows(tree: LexborHTMLParser) -> Iterator[tuple[str, str]]:
+    nodes = tree.css("[onclick*='window.open'], a[href*='window.open']")
+    for node in filter(_may_follow, nodes):
+        yield from ((reference, link_text(node)) for reference in _in_attributes(node, []))
 
 
 def _opened(tree: LexborHTMLParser, elements: Elements, markup: str) -> Iterator[tuple[str, str]]:

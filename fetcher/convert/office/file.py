@@ -89,7 +89,9 @@ def _read_package(content: bytes, archive: ZipFile) -> tuple[str, Outline, Prope
         outline = _READERS[file_format](package)
     else:
         is_text = file_format in ("docx", "odt")
-        outline = read_blocks(bracket_package(content, archive) if is_text else content, file_format)
+        outline = read_blocks(
+            bracket_package(content, archive) if is_text else content, file_format
+        )
     add_margins(outline, package)
     return file_format, outline, package_properties(package)
 

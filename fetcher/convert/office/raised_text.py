@@ -6,6 +6,7 @@ The brackets are private characters. `resolve` replaces them once the file has b
 import re
 from collections.abc import Iterable, Iterator
 from io import BytesIO
+from itertools import groupby
 from zipfile import ZipFile
 
 from hushfind.fetcher.convert.outline import Run
@@ -51,7 +52,8 @@ def bracket_rtf(content: bytes) -> bytes:
 def resolve(runs: Iterable[Run]) -> Iterator[Run]:
     """Yield a paragraph's runs, with what is bracketed written as superscripts are."""
     before = ""
-    for run in runs:
+    for marking, alike in groupby(runs, lambda run: run[1:]):  # An edit may split a number in two.
+        run = Run("".join(each.text for each in alike), *marking)
         if OPEN in run.text or CLOSE in run.text:
             text = ""
             for at, piece in enumerate(_BRACKETED.split(run.text.replace(CLOSE + OPEN, ""))):
@@ -67,7 +69,8 @@ def _bracket_word(xml: dict[str, bytes]) -> dict[str, bytes]:
     # From a run's property to its text, within the run.
     raised = re.compile(
         rb'(<w:(?:vertAlign|rStyle) w:val="(?:%b)"(?:(?!</w:rPr>).){0,999}</w:rPr>'
-        rb"\s*(?:<w:lastRenderedPageBreak/>)?<w:t(?: [^<>]*)?>)([^<]+)" % b"|".join(map(re.escape, values)),
+        rb"\s*(?:<w:lastRenderedPageBreak/>)?<w:t(?: [^<>]*)?>)([^<]+)"
+        % b"|".join(map(re.escape, values)),
         re.DOTALL,
     )
     names = ("word/document.xml", "word/footnotes.xml", "word/endnotes.xml")

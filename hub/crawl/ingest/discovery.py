@@ -70,14 +70,18 @@ def follow_overlooked(connection: Connection, key: int | None, report: Report) -
         return
     site = one(connection, sites, page.site_id)
     headers = json.loads(latest_version(connection, document).headers or "{}")
-    if site.kind == "crawl" and not re.search("nofollow|none", headers.get("x-robots-tag", ""), re.I):
+    if site.kind == "crawl" and not re.search(
+        "nofollow|none", headers.get("x-robots-tag", ""), re.I
+    ):
         rows, _ = _in_scope(site, page, report)
         for row in url_queue.known(connection, list(rows)):
             del rows[row.id]
         admission.admit(connection, site, rows, page.depth + 1, baseline=True)
 
 
-def _in_scope(site: SiteRow, page: UrlRow, report: Report) -> tuple[admission.Rows, dict[int, list[str]]]:
+def _in_scope(
+    site: SiteRow, page: UrlRow, report: Report
+) -> tuple[admission.Rows, dict[int, list[str]]]:
     """Return the rows for a page's links, and their anchor texts."""
     in_scope = Scope.of(site).admit
     rows, texts = admission.Rows(), dict[int, list[str]]()

@@ -55,7 +55,9 @@ OFFICE_FILES = {
     "direct.docx": word(SUPERSCRIPT),
     "styled.docx": word('<w:rStyle w:val="Note"/>', styles=NOTE_STYLE),
     "a.odt": open_document(
-        "text", f"<text:p>section 58{SPAN(14)} of 5 m{SPAN(2)}</text:p>", {"styles.xml": OPEN_STYLES}
+        "text",
+        f"<text:p>section 58{SPAN(14)} of 5 m{SPAN(2)}</text:p>",
+        {"styles.xml": OPEN_STYLES},
     ),
     "a.rtf": rb"{\rtf1\ansi section 58{\super\fs16 14} of 5 m\super 2\nosupersub\par}",
 }

@@ -129,14 +129,13 @@ class Fetcher:
             says_html = "html" in content_type.lower()
             await _receive(content, body, MAX_PAGE_BYTES if says_html else MAX_DOWNLOAD_BYTES)
             directives = response.headers.getall("X-Robots-Tag", [])
-            cookies = response.headers.getall("Set-Cookie", [])
         source = replace(_source(lease, content_type, body), file_name=file_name)
         download = Download(source, directives, lease.render, may_be_list=may_be_list(source))
         if not says_html:
             self._hub.note_download(lease)
             return await self._file(report, body, replace(download, render="never"))
         # The host is held until it is known whether a browser will ask it for more.
-        return await self._rendering.read(lease, report, download, cookies)
+        return await self._rendering.read(lease, report, download, content.cookies)
 
     async def _image(
         self, lease: Lease, showing: Showing, report: Report, body: Body

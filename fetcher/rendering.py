@@ -6,9 +6,11 @@ The hub keeps the verdict on each template, and `page_reports` finds the evidenc
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+
+from aiohttp import CookieJar
 
 from hushfind.fetcher.browser.permissions import Permissions, RobotsCache
 from hushfind.fetcher.browser.rendered import Paging, Visit
@@ -55,9 +57,9 @@ class Rendering:
         return time.monotonic() >= self._browser_retry_at and self._renderer.available
 
     async def read(
-        self, lease: Lease, report: Report, download: Download, cookies: Sequence[str]
+        self, lease: Lease, report: Report, download: Download, cookies: CookieJar
     ) -> EncodedReport:
-        """Convert a page, as it came or as a browser shows it. Its answer set the `cookies`."""
+        """Convert a page, as it came or as a browser shows it. Its download set the `cookies`."""
         plain = await self._in_child(download.source.size, report_plain, report, download, lease)
         if not plain.is_page or lease.render == "never":
             return plain
@@ -92,7 +94,7 @@ class Rendering:
         lease: Lease,
         report: Report,
         download: Download,
-        cookies: Sequence[str],
+        cookies: CookieJar,
         plain: EncodedReport,
         is_read: bool,
     ) -> EncodedReport:
@@ -102,7 +104,7 @@ class Rendering:
             lease.private_origin,
             permissions.allows,
             ssl_context(lease.ca_certificate) if lease.ca_certificate else None,
-            cookies,
+            [f"{each.key}={each.coded_value}; Path={each['path']}" for each in cookies],
             Paging(lease.pause_seconds, lease.max_pages) if is_read else None,
         )
         try:

@@ -71,13 +71,18 @@ FIND = r"""({ patterns, arrows, spent, page }) => {
     menu.selectedIndex + 1 < menu.length &&
     [...menu.options].every((option, at) => Number(/\d+/.exec(option.text)) === at + 1);
 
+  const ROWS = ":is(tr, li):has(a[href]), tr:has(td + td):not(:has(input))";
+  const hasCards = (list) =>
+    all(":scope > [class]:has(a[href])", list).some(
+      (card) => card.className === card.nextElementSibling?.className,
+    );
   const followsRows = (node) =>
-    all("table, ul, ol").some(
+    all("table, ul, ol, :has(> :is(article, div)[class] + :is(article, div)[class])").some(
       (list) =>
         !list.closest("nav, header") &&
         list.compareDocumentPosition(node) & Node.DOCUMENT_POSITION_FOLLOWING &&
         near(node).concat(document.body).slice(0, 4).some((each) => each.contains(list)) &&
-        all(":is(tr, li):has(a[href]), tr:has(td + td):not(:has(input))", list).length > 1,
+        (list.matches("table, ul, ol") ? all(ROWS, list).length > 1 : hasCards(list)),
     );
 
   const controls = all(CONTROL).filter((node) => !isPlainLink(node));
@@ -101,7 +106,11 @@ FIND = r"""({ patterns, arrows, spent, page }) => {
     const form = control.form ?? control.closest("form");
     const isPersonal = (each) => all(PERSONAL, each).some((field) => field.checkVisibility());
     const asks = !!form && isPersonal(form);
-    const isNamed = pager.test(names(control)) || /(?:^|\W|_|ddl)page/i.test(control.name ?? "");
+    const fields = [control, ...(form ? all("input[type=hidden]", form) : [])];
+    const isPageField = (field) => /(?:^|\W|_|ddl)page|^(?:offset|start)$/i.test(field.name ?? "");
+    // Any button of a form that wraps the whole page would send that field.
+    const isAlone = !form || all(CONTROL, form).length <= 4;
+    const isNamed = pager.test(names(control)) || (isAlone ? fields : [control]).some(isPageField);
     const isSure = !!posted(control) || (!asks && (isNamed || followsRows(control)));
     const submits = control.form && control.type !== "button";
     const isInForm = !!form && (asks || submits || /submit|postback/i.test(control.outerHTML));

@@ -50,6 +50,7 @@ class Content:
 
     response: aiohttp.ClientResponse
     chunks: AsyncIterator[bytes]
+    cookies: aiohttp.CookieJar
 
 
 @asynccontextmanager
@@ -82,7 +83,7 @@ async def open_content(
                 report.redirect, report.sets_cookie = target, sets_cookie
             if not (target and verdict.follow):
                 if answer.status == 429 or answer.status >= 500 or (is_own and is_page):
-                    yield await _content(lease, report, Content(answer, chunks))
+                    yield await _content(lease, report, Content(answer, chunks, cookies))
                 else:
                     report.redirect = target if is_own else report.redirect
                     yield None

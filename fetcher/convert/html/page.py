@@ -72,7 +72,7 @@ def _convert(markup: str, source: SourceFile) -> Conversion:
     embeds = find_embeds(tree, elements, markup, targets)
     titles = {url: text for url, text in (embeds.opened | embeds.shown).items() if text}
     related = relations(elements, base)
-    features, has_form = Features(tree, elements), has_search_form(elements)
+    features, has_form = Features(tree, elements, markup), has_search_form(elements)
     body = tree.body or tree.create_node("body")  # A frameset has none.
     may_play = mark_players(elements)
     styles = Styles.of(tree, elements, source.ignore_selectors)

@@ -118,6 +118,13 @@ async def test_a_listing_that_is_cut_short_keeps_its_rows_and_is_named(
     assert cause in report.note.detail and "/rows?page=2" not in site.requested_paths
 
 
+async def test_a_pager_whose_script_is_missing_is_named(read, site):
+    pager = "<a href=\"javascript:__doPostBack('grid','Page$2')\">2</a>"
+    site.serve("/", f"{PROSE}<table>{rows(1)}</table>{pager}")
+
+    assert "did nothing" in (await read(site.url())).note.detail
+
+
 async def test_a_table_whose_rows_never_come_is_named_and_keeps_the_rows_it_had(read, site):
     site.serve("/", PROSE + TABLE + LOADER)
     site.serve("/rows?page=1", status=503)

@@ -27,10 +27,11 @@ LISTS = ("tbody", "ul", "ol")
 class Features:
     """What a page's tree shows of its template. Take them before its scripts are removed."""
 
-    def __init__(self, tree: LexborHTMLParser, elements: Elements) -> None:
+    def __init__(self, tree: LexborHTMLParser, elements: Elements, markup: str) -> None:
         scripts = [n for n in elements["script"] if SCRIPT_TYPE.search(n.attrs.get("type") or "")]
         self._has_scripts = bool(scripts)
-        self._has_pager = has_pager(tree, elements, self._has_scripts)
+        may_act = self._has_scripts or "javascript:" in markup or "onclick" in markup
+        self._has_pager = has_pager(tree, elements, may_act)
         self._names = {_script_name(script) for script in scripts}
         if scripts:
             lists = [node for tag in LISTS for node in elements[tag] if _is_gap(node)]

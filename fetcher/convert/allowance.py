@@ -3,8 +3,7 @@
 Bytes are counted as they come out. A size in a header can refuse a file, but never admits one.
 """
 
-from collections.abc import Iterator
-from typing import IO
+from collections.abc import Callable, Iterator
 
 from hushfind.fetcher.failures import FetchError
 
@@ -18,27 +17,37 @@ CHUNK_BYTES = 1 << 18
 
 
 class Allowance:
+    """The files that are kept may add up to `limit`, and all the work to a few times that."""
+
     def __init__(self, packed_bytes: int) -> None:
         self.limit = min(max(MIN_BYTES, MAX_RATIO * packed_bytes), MAX_BYTES)
         self._kept_left, self._work_left = self.limit, WORK_FACTOR * self.limit
 
+    @property
+    def room(self) -> int:
+        """The most that the next file may unpack to."""
+        return max(0, min(self._kept_left, self._work_left))
+
     def check(self, size: int) -> None:
         """Refuse a size for which there is no room."""
-        if size > self._kept_left or self._work_left < 0:
+        if size > self.room:
             raise self.refusal()
+
+    def spend(self, size: int) -> None:
+        """Count bytes that came out, whatever becomes of them."""
+        self._work_left -= size
 
     def keep(self, size: int) -> None:
         """Count a file that came out whole."""
         self._kept_left -= size
 
-    def chunks(self, stream: IO[bytes]) -> Iterator[bytes]:
+    def chunks(self, read: Callable[[int], bytes]) -> Iterator[bytes]:
         """Yield a stream's bytes for as long as there is room."""
-        size = 0
-        self.check(size)
-        while chunk := stream.read(CHUNK_BYTES):
-            size += len(chunk)
-            self._work_left -= len(chunk)
-            self.check(size)
+        room = self.room
+        while chunk := read(min(CHUNK_BYTES, room + 1)):
+            self.spend(len(chunk))
+            if (room := room - len(chunk)) < 0:
+                raise self.refusal()
             yield chunk
 
     def refusal(self) -> FetchError:
@@ -47,3 +56,8 @@ class Allowance:
             " size. If you trust it, unpack it into a folder."
         )
         return FetchError("too-large", detail)
+
+
+def too_deep() -> FetchError:
+    detail = f"It lies over {MAX_DEPTH} files deep. If you trust it, unpack it into a folder."
+    return FetchError("too-deep", detail)

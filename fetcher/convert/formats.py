@@ -20,6 +20,7 @@ from hushfind.fetcher.convert.text import sniffing
 from hushfind.fetcher.failures import FetchError
 
 HEAD_BYTES = 1024
+DISC_HEAD_BYTES = 32_774  # The mark of a disc image follows 32 kB of zeros.
 
 
 @dataclass(frozen=True)
@@ -95,11 +96,43 @@ _CODE = _Format(
     " tex toml ts tsx yaml yml",
     r"(application|text)/(x-)?(yaml|toml|sql|tex|sh|python)",
 )
-_ZIP = _Format("archives.zip:convert_zip", 512, "", "")  # Known by its parts alone.
+_ZIP = _Format(  # One that has files begins as Office's do, and is told from them by its parts.
+    "archives.zip:convert_zip",
+    512,
+    "zip",
+    r"application/(x-)?zip(-compressed)?",
+    rb"PK(\x05\x06|\x07\x08|00PK)",
+)
+_COMPRESSED = _Format(
+    "archives.compressed:convert_compressed",
+    512,
+    "gz tgz bz2 tbz2 xz txz zst tzst",
+    r"application/(x-)?(gzip|bzip2|xz|zstd)",
+    rb"\x1f\x8b\x08|BZh[1-9](1AY&SY|\x17rE8P)|\xfd7zXZ\0|\x28\xb5\x2f\xfd|[P-_]\x2a\x4d\x18",
+)
+_ARCHIVE = _Format(
+    "archives.libarchive:convert_archive",
+    512,
+    "7z rar cab iso",
+    r"application/(x-|vnd\.)?(7z-compressed|rar(-compressed)?|ms-cab-compressed|iso9660-image)",
+    rb"7z\xbc\xaf\x27\x1c|Rar!\x1a\x07|MSCF\0{4}|\0{32768}\x01CD001",
+)
+_TNEF = _Format(
+    "archives.tnef:convert_tnef", 200, "tnef", r"application/(vnd\.)?ms-tnef", rb"\x78\x9f\x3e\x22"
+)
+_TAR = _Format(
+    "archives.tar:convert_tar",
+    1000,
+    "tar",
+    r"application/x-tar",
+    # The oldest have no mark, and are known by the numbers in their header.
+    rb".{257}ustar[\0 ]|.{99}\0[0-7 ]{7}\0.{40}[0-7 ]{6}\0 [\x000-5].{100}\0{8}",
+)
 
 _FORMATS = (
     *(_PDF, _IMAGE, _OFFICE, _EPUB, _HTML, _XHTML, _CSV, _MARKDOWN, _PLAIN),
     *(_XML, _MAIL, _MAILBOX, _JSON, _CARDS, _SUBTITLES, _CODE),
+    *(_ZIP, _COMPRESSED, _ARCHIVE, _TNEF, _TAR),
 )
 # What a text's first bytes show it to be, whatever it is called.
 _SIGNS = (
@@ -119,17 +152,20 @@ _HINTS = (
 _REMEDIES = {
     b"!BDN": "an Outlook data file (PST or OST). Drag its messages from Outlook into a folder,"
     " or export them as mbox",
-    b"\x78\x9f\x3e\x22": "Outlook's own wrapping of a message (winmail.dat). Open the message in"
-    " Outlook, and save it as .msg",
+    **dict.fromkeys(
+        (b"\x04\x22\x4d\x18", b"LZIP", b"\x89LZO", b"xar!", b"MSWI", b"SIT!"),
+        "an archive of a rare kind. Unpack it, or pack it as a plain ZIP",
+    ),
 }
-_OFFICE_PARTS = {"[content_types].xml", "_rels/.rels", "meta-inf/manifest.xml", "mimetype"}
+_OFFICE_PARTS = {"[content_types].xml", "_rels/.rels"}
+_OPEN_DOCUMENT_PARTS = {"mimetype", "meta-inf/manifest.xml"}  # Signed bundles have these too.
 _BY_ENDING = {ending: kind for kind in _FORMATS for ending in kind.endings.split()}
 _UNREADABLE_TYPE = re.compile(
     r"(video|audio|font|model)/.*|text/css|image/(svg\+xml|x-icon|vnd\.microsoft\.icon)"
     r"|(text|application)/(x-)?(java|ecma)script"
-    r"|application/(x-)?(font-.*|wasm|ogg|tar|xz|bzip2|7z-compressed|iso9660-image)"
+    r"|application/(x-)?(font-.*|wasm|ogg)"
 )
-_LIST_ENDINGS = frozenset({"xml", "gz", "rss", "rdf", "atom"})
+_LIST_ENDINGS = frozenset({"xml", "rss", "rdf", "atom"})
 
 
 def check_type(content_type: str, url: str, file_name: str | None = None) -> None:
@@ -143,7 +179,7 @@ def check_type(content_type: str, url: str, file_name: str | None = None) -> Non
 def check_head(source: SourceFile) -> None:
     """Refuse a file by its leading bytes, which are all that the source need hold."""
     head = source.head(HEAD_BYTES)
-    if not _binary_format(head):
+    if not _binary_format(source, head):
         _text_format(source, head)
 
 
@@ -151,7 +187,7 @@ def convert(source: SourceFile) -> Conversion:
     """Return what a file holds, or raise a `FetchError` that says why it cannot be read."""
     secrets.check(source)
     head = source.head(HEAD_BYTES)
-    kind = _binary_format(head) or _text_format(source, head)
+    kind = _binary_format(source, head) or _text_format(source, head)
     if kind is _OFFICE:
         kind = _packaged_format(source, head)
     if source.size > kind.max_megabytes * 1_000_000:
@@ -161,7 +197,9 @@ def convert(source: SourceFile) -> Conversion:
     return conversion
 
 
-def _binary_format(head: bytes) -> _Format | None:
+def _binary_format(source: SourceFile, head: bytes) -> _Format | None:
+    if not any(head):
+        head = source.head(DISC_HEAD_BYTES)
     # PDF comes last: an archive may hold one, uncompressed, within its first bytes.
     return next((f for f in reversed(_FORMATS) if f.magic and re.match(f.magic, head, re.S)), None)
 
@@ -173,7 +211,8 @@ def _packaged_format(source: SourceFile, head: bytes) -> _Format:
             names = {name.replace("\\", "/").lower() for name in ZipFile(file).namelist()}
             if "meta-inf/container.xml" in names:
                 return _EPUB
-            return _OFFICE if names & _OFFICE_PARTS else _ZIP
+            is_open_document = "content.xml" in names and names & _OPEN_DOCUMENT_PARTS
+            return _OFFICE if is_open_document or names & _OFFICE_PARTS else _ZIP
         if olefile.OleFileIO(file).exists("__properties_version1.0"):
             return _OUTLOOK
     return _OFFICE
@@ -190,7 +229,7 @@ def _text_format(source: SourceFile, head: bytes) -> _Format:
         return _XHTML
     if sniffing.is_html(start):
         return _XHTML if claimed is _XML else _HTML
-    if remedy := _REMEDIES.get(head[:4]):
+    if b"\0" in head and (remedy := _REMEDIES.get(head[:4])):
         raise FetchError("unsupported-type", f"It is {remedy}.")
     if served is not _HTML and sniffing.is_binary(head, source.content_type):
         raise _damaged() if claimed and claimed.magic else _unsupported("this type of file")

@@ -14,7 +14,7 @@ def msg(fields, recipients=(), attachments=()):
     root = _storage(fields, 32)
     for kind, parts in (("recip", recipients), ("attach", attachments)):
         root |= {f"__{kind}_version1.0_#{at:08X}": _storage(p, 8) for at, p in enumerate(parts)}
-    return _compound(root)
+    return compound(root)
 
 
 def _storage(fields, header_bytes):
@@ -33,7 +33,7 @@ def _storage(fields, header_bytes):
     return entries | {"__properties_version1.0": table}
 
 
-def _compound(root):
+def compound(root):
     """Every stream must be under 4,096 bytes, as all go in the mini stream."""
     entries, mini, mini_fat, sectors, fat = [], bytearray(), [], bytearray(), [FAT]
 

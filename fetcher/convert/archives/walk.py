@@ -1,41 +1,28 @@
-"""Converts the files within a file, and those within them. Each is read, or has a reason why not.
-
-No name from an archive is ever used as a path on disk.
-"""
+"""Converts the files within a file, at any depth. Each is read, or has a reason why not."""
 
 import hashlib
-import logging
 import posixpath
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import ExitStack
 from dataclasses import dataclass
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from urllib.parse import quote
 
-from hushfind.fetcher.convert.allowance import MAX_DEPTH, MAX_FILES, Allowance
+from hushfind.fetcher.convert.allowance import MAX_DEPTH, MAX_FILES, Allowance, too_deep
+from hushfind.fetcher.convert.archives.members import explained
+from hushfind.fetcher.convert.archives.unpacking import filled
 from hushfind.fetcher.convert.conversion import Conversion, InnerFile, SourceFile
 from hushfind.fetcher.convert.file_names import MAX_NAME_LENGTH
-from hushfind.fetcher.convert.formats import check_head, convert
-from hushfind.fetcher.failures import FetchError
+from hushfind.fetcher.convert.formats import convert
 from hushfind.wire.work import Failure
 
-MEMORY_BYTES = 16_000_000  # A larger file waits on disk.
 REST = "…"
 """The name that stands for the rest of an archive, where its files cannot be listed."""
 
-_TOO_DEEP = Failure(
-    reason="too-deep",
-    detail=f"It lies over {MAX_DEPTH} files deep. If you trust it, unpack it into a folder.",
-)
 _TOO_MANY = Failure(
     reason="too-many-files",
     detail=f"Only the first {MAX_FILES:,} files within a file are read. Split it, or unpack it"
     " into a folder.",
 )
-
-logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -45,7 +32,7 @@ class Member:
     path: tuple[str, ...]
     """A name for each level of nesting. A name includes its folders, as in `2024/order.pdf`."""
     source: SourceFile | None = None
-    """Its bytes may be on disk, and then last only until the next member is asked for."""
+    """Its bytes may be on disk, and then last as long as this object."""
     conversion: Conversion | None = None
     """It has no document if the file only holds others. Its `inner` is the walk's to read."""
     failure: Failure | None = None
@@ -73,54 +60,37 @@ class _Walk:
                     return
                 yield from self._read(outer, inner, (*path, names.unique(inner.name)))
         except Exception as error:
-            yield Member((*path, REST), failure=_failure(error))
+            yield Member((*path, REST), failure=explained(error).failure)
 
     def _read(self, outer: SourceFile, inner: InnerFile, path: tuple[str, ...]) -> Iterator[Member]:
         if len(path) > MAX_DEPTH:
-            yield Member(path, failure=_TOO_DEEP)
+            yield Member(path, failure=too_deep().failure)
             return
-        with ExitStack() as cleanup:
-            try:
-                source = self._unpack(outer, inner, cleanup)
-                conversion = convert(source)
-            except Exception as error:
-                yield Member(path, failure=_failure(error))
-                return
-            yield Member(path, source, conversion)
-            yield from self.within(source, conversion, path)
+        try:
+            source = self._unpack(outer, inner)
+            conversion = convert(source)
+        except Exception as error:
+            yield Member(path, failure=explained(error).failure)
+            return
+        yield Member(path, source, conversion)
+        yield from self.within(source, conversion, path)
 
-    def _unpack(self, outer: SourceFile, inner: InnerFile, cleanup: ExitStack) -> SourceFile:
+    def _unpack(self, outer: SourceFile, inner: InnerFile) -> SourceFile:
         name = _tidy(inner.name)
-        url = f"{outer.url.partition('#')[0].partition('?')[0]}/{quote(name)}"
-
-        def source(data: bytes | Path) -> SourceFile:
-            return SourceFile(
-                url,
-                inner.content_type,
-                data,
-                languages=outer.languages,
-                ignore_selectors=outer.ignore_selectors,
-                file_name=posixpath.basename(name),
-                allowance=self._allowance,
-            )
-
-        self._allowance.check(inner.stated_size)
+        blank = SourceFile(
+            f"{outer.url.partition('#')[0].partition('?')[0]}/{quote(name)}",
+            inner.content_type,
+            b"",
+            languages=outer.languages,
+            ignore_selectors=outer.ignore_selectors,
+            file_name=posixpath.basename(name),
+            allowance=self._allowance,
+        )
         with inner.open() as stream:
-            chunks, start = self._allowance.chunks(stream), bytearray()
-            while len(start) < MEMORY_BYTES and (chunk := next(chunks, b"")):
-                start += chunk
-            if not start:
-                raise FetchError("empty-file", "It is empty.")
-            unpacked = source(bytes(start))
-            if len(start) >= MEMORY_BYTES:
-                check_head(unpacked)  # A video is not unpacked only to be refused.
-                path = Path(cleanup.enter_context(TemporaryDirectory(prefix="hushfind-")), "file")
-                with path.open("wb") as file:
-                    file.write(start)
-                    file.writelines(chunks)
-                unpacked = source(path)
-        self._allowance.keep(unpacked.size)
-        return unpacked
+            self._allowance.check(inner.stated_size)
+            source = filled(blank, self._allowance.chunks(stream.read))
+        self._allowance.keep(source.size)
+        return source
 
 
 class _Names:
@@ -146,13 +116,3 @@ def _tidy(name: str) -> str:
     if len(name) > MAX_NAME_LENGTH:
         name = f"{hashlib.sha256(name.encode()).hexdigest()[:8]}…{name[9 - MAX_NAME_LENGTH :]}"
     return name
-
-
-def _failure(error: Exception) -> Failure:
-    """Libraries raise all sorts on damaged bytes, and none may cost the files beside them."""
-    if isinstance(error, FetchError):
-        return error.failure
-    logger.debug("An inner file could not be read.", exc_info=error)
-    cause = str(error)[:200] or type(error).__name__
-    detail = f"It is broken or cut short ({cause}). Check that it opens, and pack it again."
-    return FetchError("damaged", detail).failure

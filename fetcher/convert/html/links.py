@@ -17,7 +17,8 @@ IMMEDIATE_REFRESH = re.compile(
 )
 MAX_LINK_TEXT_LENGTH = 200
 FILE_REFERENCE = re.compile(
-    r"\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|zip|epub|eml|msg|xml|[ct]sv|txt|md|tiff?|png|jpe?g)(?:$|[?&;])"
+    r"\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|epub|eml|msg|xml|[ct]sv|txt|md|tiff?|png|jpe?g"
+    r"|zip|7z|rar|tar|t?gz|bz2|xz|zst)(?:$|[?&;])"
     r"|download|attachment|getfile|blob=|=pdf\b",
     re.IGNORECASE,
 )

@@ -12,6 +12,7 @@ from zipfile import BadZipFile, ZipFile
 import anydoc
 import olefile
 
+from hushfind.fetcher.convert.archives.embedded import embedded_files
 from hushfind.fetcher.convert.conversion import (
     Conversion,
     SourceFile,
@@ -62,7 +63,7 @@ def convert_office(source: SourceFile) -> Conversion:
         published=properties.created,
         type=ending,
     )
-    return Conversion(document)
+    return Conversion(document, inner=embedded_files(source))
 
 
 def _read(content: bytes) -> tuple[str, Outline, Properties]:

@@ -158,10 +158,9 @@ def test_an_outlook_message_is_read_with_its_attachments(body):
     ("content", "remedy"),
     [
         (b"!BDN" + bytes(600), "export them as mbox"),
-        (b"\x78\x9f\x3e\x22\1\0", "save it as .msg"),
         (o.msg({o.RTF: b"not compressed RTF"}), "Save it again from Outlook"),
     ],
-    ids=["pst", "winmail", "damaged"],
+    ids=["pst", "damaged"],
 )
 def test_what_is_not_read_has_a_remedy(content, remedy):
     with pytest.raises(FetchError, match=remedy):

@@ -113,8 +113,8 @@ _COMPRESSED = _Format(
 _ARCHIVE = _Format(
     "archives.libarchive:convert_archive",
     512,
-    "7z rar cab iso",
-    r"application/(x-|vnd\.)?(7z-compressed|rar(-compressed)?|ms-cab-compressed|iso9660-image)",
+    "7z rar cab",
+    r"application/(x-|vnd\.)?(7z-compressed|rar(-compressed)?|ms-cab-compressed)",
     rb"7z\xbc\xaf\x27\x1c|Rar!\x1a\x07|MSCF\0{4}|\0{32768}\x01CD001",
 )
 _TNEF = _Format(
@@ -233,6 +233,8 @@ def _text_format(source: SourceFile, head: bytes) -> _Format:
         raise FetchError("unsupported-type", f"It is {remedy}.")
     if served is not _HTML and sniffing.is_binary(head, source.content_type):
         raise _damaged() if claimed and claimed.magic else _unsupported("this type of file")
+    if claimed is _COMPRESSED and head:  # It was sent with a `Content-Encoding`, and is unpacked.
+        claimed = served = None
     if shown := next((kind for is_kind, kind in _SIGNS if is_kind(start)), None):
         return shown
     # Servers call any text plain or HTML, and Windows calls CSV an Excel file.

@@ -84,6 +84,16 @@ def test_a_compressed_file_is_its_one_file(pack):
     assert read(pack(NOISE.encode())[:-2000]) == "damaged"
 
 
+def test_a_gz_that_was_unpacked_on_its_way_is_read():
+    assert (
+        convert(SourceFile(f"{URL}.txt.gz", "application/x-gzip", b"Kelp")).document.text == "Kelp"
+    )
+
+
+def test_a_bootable_disc_image_is_not_called_damaged():
+    assert read(b"\x33\xed" + a.ISO[2:], f"{URL}.iso") == "unsupported-type"
+
+
 def test_a_compressed_scan_is_unpacked_for_ocr():
     scan = pdfs.scanned_pdf(["Otters"])
     source = SourceFile(f"{URL}.pdf.gz", "", gzip.compress(scan))
@@ -289,6 +299,11 @@ def test_a_bomb_is_refused_in_little_memory_and_costs_nothing_else(kind):
         set(beside.values()),
     ):
         assert reasons - {"damaged"} == {"too-deep" if "deep" in kind else "too-large"}
+
+
+def test_a_file_that_holds_itself_is_refused():
+    assert gzip.decompress(a.QUINE) == a.QUINE
+    assert read(zipped(("quine.gz", a.QUINE), GOOD)) == {"quine.gz": "too-deep", "good.txt": "Kelp"}
 
 
 def test_nested_archives_share_one_allowance():

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from datetime import UTC, date, datetime
 from functools import lru_cache
 from io import TextIOWrapper
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -26,6 +27,7 @@ from hushfind.wire.documents import (
 )
 
 MAX_LINE_LENGTH = 2 * MAX_TEXT_LENGTH
+MAX_UNUSED_NAMES = 50
 
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open}
 _OTHER_NAMES = {"lang": "language", "date": "published"}
@@ -49,16 +51,16 @@ def read_records(
 ) -> Iterator[PushedDocument]:
     """Yield each good line's document.
 
-    `reject` is told of each bad line, and `warn` of each field that a good one loses.
+    `reject` is told of each bad line, and `warn` of the text that a good one loses.
     """
-    number = 0
+    number, unused = 0, set[str]()
     try:
         with _open(path) as file:
             for number, line in enumerate(_lines(file), start=1):
                 try:
                     if line.strip():
                         notes: list[str] = []
-                        yield _document(line, notes)
+                        yield _document(line, notes, unused)
                         for note in notes:
                             warn(f"{path}, line {number}: {note}")
                 except InputError as error:
@@ -67,6 +69,9 @@ def read_records(
         place = f"{path} after line {number}" if number else path
         cause = getattr(error, "strerror", None) or error
         reject(f"Cannot read {place}: {cause}. Give a whole JSON Lines file: plain, .gz or .xz.")
+    if unused:
+        names = ", ".join(repr(name[:40]) for name in sorted(unused))
+        warn(f"{path}: these fields are not used: {names}. To search one, put it in `text`.")
 
 
 def _open(path: Path) -> IO[str]:
@@ -84,7 +89,7 @@ def _lines(file: IO[str]) -> Iterator[str]:
             line = file.readline(MAX_LINE_LENGTH)
 
 
-def _document(line: str, notes: list[str]) -> PushedDocument:
+def _document(line: str, notes: list[str], unused: set[str]) -> PushedDocument:
     if len(line) >= MAX_LINE_LENGTH:
         raise InputError(f"it is longer than {MAX_LINE_LENGTH:,} characters. Split the document.")
     if "\0" in line or not _is_readable(line):
@@ -97,6 +102,7 @@ def _document(line: str, notes: list[str]) -> PushedDocument:
     if not isinstance(record, dict):
         raise InputError('it is not an object. Write {"url": …, "title": …, "text": …}.')
     fields = _fields(record)
+    unused.update(islice(_unused(record, fields) - unused, MAX_UNUSED_NAMES - len(unused)))
     notes += _make_fit(fields)
     return checked(PushedDocument, fields)
 
@@ -127,6 +133,15 @@ def _fields(record: dict[str, Any]) -> dict[str, Any]:
         if not isinstance(fields.get(key, []), list):
             del fields[key]  # A page count, say.
     return fields
+
+
+def _unused(record: dict[str, Any], fields: dict[str, Any]) -> set[str]:
+    """Return the names under which a record has more than a number, and its document nothing."""
+    names = {key: key.strip().lower() for key in record.keys() - fields.keys()}
+    rest = (key for key, name in names.items() if _OTHER_NAMES.get(name, name) not in fields)
+    return {
+        key for key in rest if isinstance(record[key], str | list | dict) and _plain(record[key])
+    }
 
 
 def _make_fit(fields: dict[str, Any]) -> Iterator[str]:

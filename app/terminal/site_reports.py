@@ -90,7 +90,8 @@ def report(found: SiteReport, whole: bool = False) -> Iterator[Line]:
     """Yield a site's health, what was not read and why, and its broken links."""
     site = found.site
     yield f"{site.label} (site {site.id}): {state(site)}", "bold"
-    checked = f"Last answered {_time(site.checked)}." if site.checked else "No answer yet."
+    verb = "read" if site.kind == "folder" else "answered"
+    checked = f"Last {verb} {_time(site.checked)}." if site.checked else f"Not {verb} yet."
     yield f"{counted(site.documents, 'document')}. {'' if site.kind == 'import' else checked}", ""
     if site.kind != "import":
         counts = _outcomes((name, n) for name, n in found.coverage if name != "found")

@@ -1,6 +1,6 @@
 """Bytes to text, as a browser would read them, with two exceptions.
 
-UTF-8 survives a stray Latin-1 byte, and UTF-16 and UTF-32 are known with or without a BOM.
+UTF-8 survives stray Latin-1 bytes and a Latin-1 label. UTF-16 and UTF-32 need no BOM.
 """
 
 import codecs
@@ -9,11 +9,14 @@ import re
 from w3lib.encoding import html_body_declared_encoding, html_to_unicode, http_content_type_encoding
 
 SAMPLE_BYTES = 1024
+SURE_SIGN_WEIGHT = 10
 
 # UTF-32 comes first, as its little-endian BOM begins with UTF-16's.
 _WIDE_ENCODINGS = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd-\uffff]")
+# An accented letter within a word, a dash or a curly quote. Other encodings seldom have these.
+_SURE_SIGN = re.compile(rb"\xc3(?<=[a-z].)[\x9f-\xbf][a-z]|\xe2\x80[\x93\x94\x98\x99\x9c\x9d]")
 _ALPHABETIC = re.compile(r"[\x00-\u20ff]")  # The alphabets, with their punctuation.
 
 
@@ -30,11 +33,14 @@ def decode(content: bytes, content_type: str = "", url: str | None = None) -> st
     content = narrowed(content)
     encoding, text = html_to_unicode(content_type, content, url=url)
     if encoding == "utf-8":
-        has_strays = "\ufffd" in text
+        is_misread = "\ufffd" in text
+    elif http_content_type_encoding(content_type) or html_body_declared_encoding(content):
+        # Many servers call everything Latin-1.
+        is_misread = encoding == "cp1252" and _utf8_lead(content) > 0
     else:
-        declared = http_content_type_encoding(content_type) or html_body_declared_encoding(content)
-        has_strays = not (declared or encoding.startswith("utf-16")) and _is_mostly_utf8(content)
-    return content.decode("utf-8-sig", "windows-1252") if has_strays else text
+        is_misread = not (encoding.startswith("utf-16") or content.isascii())
+        is_misread = is_misread and _utf8_lead(content) >= 0
+    return content.decode("utf-8-sig", "windows-1252") if is_misread else text
 
 
 def narrowed(content: bytes) -> bytes:
@@ -72,8 +78,12 @@ def _is_wide_text(text: str, sample: bytes) -> bool:
     return ("\n" in text or " " in text) and sum(byte > 127 for byte in sample) > len(text) / 5
 
 
-def _is_mostly_utf8(content: bytes) -> bool:
-    """Windows-1252 can be valid UTF-8 by chance, as `ß“` is, but seldom as often as it is not."""
+def _utf8_lead(content: bytes) -> int:
+    """Return by how much the signs of UTF-8 outweigh the bytes that are not UTF-8.
+
+    Windows-1252 can be valid UTF-8 by chance, as `ß“` is, but seldom as often as it is not.
+    """
     valid = content.decode("utf-8", "ignore")
     strays = len(content) - len(valid.encode())
-    return 0 < strays <= len(valid) - len(valid.encode("ascii", "ignore"))
+    signs = len(valid) - len(valid.encode("ascii", "ignore"))
+    return signs + SURE_SIGN_WEIGHT * len(_SURE_SIGN.findall(content)) - strays

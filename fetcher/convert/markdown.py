@@ -1,6 +1,7 @@
 """Markdown to a document, as GitHub would show it and with GitHub's anchors.
 
-Unlike GitHub, it keeps the cells of a row that is wider than its table's header.
+Unlike GitHub, it keeps the cells beyond a table's header, a placeholder such as `<your name>`,
+and the description of a picture.
 """
 
 import html
@@ -10,6 +11,7 @@ from itertools import pairwise
 
 import regex
 from markdown_it import MarkdownIt
+from markdown_it.common.html_blocks import block_names
 from markdown_it.rules_block import StateBlock, table
 from markdown_it.rules_block.table import escapedSplit, getLine
 from markdown_it.rules_inline import StateInline
@@ -48,6 +50,9 @@ _FILTERED_TAG = re.compile(
     r'|<(?=[a-z])(?!(?:[^<>"]++|"[^<"]*+")*+>)',
     re.IGNORECASE,
 )
+_BARE_TAG = re.compile(r"<([a-z][a-z0-9-]*+)[\w\s-]*+>", re.IGNORECASE)
+_END_TAG = re.compile(r"</([a-z][a-z0-9-]*)", re.IGNORECASE)
+_OFTEN_LEFT_OPEN = {*block_names, "br", "wbr", "img", "input", "source", "a", "b", "i", "u", "rt"}
 # These hide what is up to their end tags. One that has none is only being spoken of.
 _HIDING_TAGS = {f"<{tag}": f"</{tag}" for tag in ("script", "style", "template")} | {"<!--": "-->"}
 
@@ -113,11 +118,28 @@ def _render(text: str) -> str:
             anchor = _anchor(following)
             token.attrSet("id", f"{anchor}-{seen[anchor]}" if seen[anchor] else anchor)
             seen[anchor] += 1
-    markup = _MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {})
+        else:
+            _describe_pictures(following)
+    markup = _show_placeholders(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
     for opening, closing in _HIDING_TAGS.items():
         end = max((each.end() for each in re.finditer(closing, markup, re.I)), default=0)
         markup = markup[:end] + re.sub(f"(?i)<(?={opening[1:]})", "&lt;", markup[end:])
     return _FILTERED_TAG.sub("&lt;", _TASK_BOX.sub(r"\1", markup))
+
+
+def _describe_pictures(inline: Token) -> None:
+    for child in inline.children or []:
+        if child.type == "image":
+            words = "".join(
+                " " if each.tag == "br" else each.content for each in child.children or []
+            )
+            child.type, child.content = "text", f" {words} "
+
+
+def _show_placeholders(markup: str) -> str:
+    """Make text of a tag that has no values and no end tag, as in `List<String>`."""
+    real = _OFTEN_LEFT_OPEN | set(map(str.lower, _END_TAG.findall(markup)))
+    return _BARE_TAG.sub(lambda t: t[0] if t[1].lower() in real else html.escape(t[0]), markup)
 
 
 def _deep_line(state: StateBlock, line: int, end: int, silent: bool) -> bool:

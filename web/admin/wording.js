@@ -255,8 +255,10 @@ export const removal = ({ label }, { documents, older_versions: older, changes, 
 export const removed = ({ label }) => `Removed ${label}.`;
 
 /** @param {Site} site */
-export const lastAnswered = ({ checked }) =>
-  checked ? `Last answered ${moment(checked)}.` : "It has not answered yet.";
+export const lastAnswered = ({ checked, kind }) => {
+  const verb = kind === "folder" ? "read" : "answered";
+  return checked ? `Last ${verb} ${moment(checked)}.` : `Not ${verb} yet.`;
+};
 
 /** @param {number} count */
 export const narrowing = (count) => ({

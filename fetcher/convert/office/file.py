@@ -43,6 +43,9 @@ _BROKEN = (
     *(anydoc.ConvertError, BadZipFile, ParseError, zlib.error, olefile.olefile.OleFileError),
     *(EOFError, LookupError, ValueError, RuntimeError),
 )
+_NO_TEXT = FetchError(
+    "no-text", "It has no text of its own. If it holds pictures of text, save it as a PDF for OCR."
+).failure
 
 
 def convert_office(source: SourceFile) -> Conversion:
@@ -63,7 +66,8 @@ def convert_office(source: SourceFile) -> Conversion:
         published=properties.created,
         type=ending,
     )
-    return Conversion(document, inner=embedded_files(source))
+    note = None if document.text else _NO_TEXT
+    return Conversion(document, note=note, inner=embedded_files(source))
 
 
 def _read(content: bytes) -> tuple[str, Outline, Properties]:

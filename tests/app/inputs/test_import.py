@@ -105,7 +105,16 @@ def test_a_record_may_say_that_it_is_an_article_or_has_a_video(tmp_path, written
 
     (document,), complaints = read(tmp_path, json.dumps(record).encode())
 
-    assert (document.article, document.video, complaints) == (meant, meant, [])
+    assert (document.article, document.video) == (meant, meant)
+    assert len(complaints) == 1 and "not used: 'picture'." in complaints[0]
+
+
+def test_fields_whose_text_is_not_used_are_named_once(tmp_path):
+    line = json.dumps(RECORD | {"Summary": "a", "tags": ["b"], "note": "", "Date": "2024"})
+
+    documents, (warning,) = read(tmp_path, f"{line}\n{line}".encode())
+
+    assert len(documents) == 2 and "not used: 'Summary', 'tags'." in warning
 
 
 def test_a_record_may_give_its_structure(tmp_path):

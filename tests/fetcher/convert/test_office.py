@@ -143,6 +143,12 @@ def test_an_unreadable_file_is_refused_for_good_with_its_reason(make, reason):
     assert (caught.value.failure.reason, caught.value.failure.retry) == (reason, False)
 
 
+def test_a_file_of_pictures_alone_is_noted():
+    pictures, words = (docx(f"<w:p><w:r>{x}</w:r></w:p>") for x in ("<w:drawing/>", "<w:t>a</w:t>"))
+    assert convert(SourceFile("https://docs.example/a", "", pictures)).note.reason == "no-text"
+    assert convert(SourceFile("https://docs.example/a", "", words)).note is None
+
+
 def test_hidden_rows_and_columns_of_a_legacy_workbook_are_read():
     content = (shared("documents") / "uk-finance-survey.xls").read_bytes()
     with olefile.OleFileIO(buffer := BytesIO(content), write_mode=True) as file:

@@ -146,6 +146,19 @@ def test_wide_encodings_read_as_utf_8_does(mark, encoding, name, content):
         assert wide == read(content, name, content_type)
 
 
+def test_utf_8_survives_more_strays_than_accents_and_a_latin_1_label():
+    assert read("trésor".encode() + b" \xa7 5 \xa7 6 \xa7 7").text == "trésor § 5 § 6 § 7"
+    for text, encoding in [("agréé", "utf-8"), ("штраф", "utf-8"), ("„groß“", "cp1252")]:
+        assert read(text.encode(encoding), "a", "text/html; charset=iso-8859-1").text == text
+
+
+def test_markdown_keeps_placeholders_and_what_pictures_show():
+    text = (
+        "# Fees ![build](b.svg)\nSend <your name><br>a <kbd>List<T></kbd>.\n\n![A *fee*\nchart](a)"
+    )
+    assert read(text, "a.md").text == "Fees\nSend <your name>\na List<T>.\nA fee chart"
+
+
 def test_a_wide_mailbox_is_split_into_its_messages():
     mailbox = "From a Mon Mar 25 10:00:00 2024\nSubject: Avis\n\ncomité\n" * 2
     inner = convert(SourceFile("https://docs.example/a", "", mailbox.encode("utf-16"))).inner

@@ -5,7 +5,7 @@ Whatever the server or the file does, the result is a report. Web pages go on to
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
@@ -32,7 +32,7 @@ from hushfind.fetcher.http.body import Body
 from hushfind.fetcher.http.download import Downloader
 from hushfind.fetcher.http.gates import Content, open_content
 from hushfind.fetcher.http.robots import fetch_robots
-from hushfind.fetcher.rendering import Rendering
+from hushfind.fetcher.rendering import Rendering, ScriptGateError
 from hushfind.system.processes import ProcessDiedError, ProcessPool
 from hushfind.wire.work import MAX_DOWNLOAD_BYTES, Hop, HopVerdict, Lease, Report, Showing
 
@@ -119,7 +119,18 @@ class Fetcher:
         await self._converters.close()
 
     async def _page(self, lease: Lease, report: Report, body: Body) -> EncodedReport | None:
-        async with open_content(self._downloader, self._hub.hop, lease, report, body) as content:
+        try:
+            return await self._download(lease, report, body)
+        except ScriptGateError as gate:
+            body.clear()
+            await asyncio.sleep(lease.pause_seconds)
+            return await self._download(lease, report, body, gate.cookies)
+
+    async def _download(
+        self, lease: Lease, report: Report, body: Body, cookies: Sequence[str] = ()
+    ) -> EncodedReport | None:
+        ask = self._hub.hop
+        async with open_content(self._downloader, ask, lease, report, body, cookies) as content:
             if not content:
                 return pack(report)
             response = content.response

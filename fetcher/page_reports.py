@@ -11,6 +11,7 @@ from hushfind.fetcher.browser.rendered import Rendered
 from hushfind.fetcher.convert.conversion import Conversion
 from hushfind.fetcher.convert.formats import convert
 from hushfind.fetcher.convert.html.links import FILE_REFERENCE
+from hushfind.fetcher.convert.html.scripting.calls import SCRIPTED_ROWS
 from hushfind.fetcher.convert.html.scripting.shell import MAX_NOTICE_CHARACTERS, has_placeholder
 from hushfind.fetcher.encoded_report import (
     Download,
@@ -62,6 +63,8 @@ def report_rendered(
     shown = _with_links(shown, plain, [*rendered.links, *filter(None, [rendered.redirect])])
     template = plain.template
     is_unfilled = bool(template and template.is_unfilled)
+    if shown.note == SCRIPTED_ROWS and not is_unfilled:  # Only the download has the scripts.
+        shown = replace(shown, note=plain.note)
     adds = not rendered.redirect and _adds(plain, shown, rendered, source.url)
     _check_filled(plain, shown, lease, rendered, forbidden)
     if rendered.unread:

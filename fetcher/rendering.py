@@ -6,9 +6,10 @@ The hub keeps the verdict on each template, and `page_reports` finds the evidenc
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from http.cookies import Morsel
 
 from aiohttp import CookieJar
 
@@ -20,7 +21,7 @@ from hushfind.fetcher.failures import FetchError
 from hushfind.fetcher.http.download import Downloader, ssl_context
 from hushfind.fetcher.page_reports import report_plain, report_rendered
 from hushfind.urls import origin
-from hushfind.wire.work import SAMPLES, Lease, Report
+from hushfind.wire.work import REDIRECT_LOOP, SAMPLES, Lease, Report
 
 BROWSER_RETRY_SECONDS = 600
 TRIAL_SECONDS = 600
@@ -30,6 +31,16 @@ InChild = Callable[..., Awaitable[EncodedReport]]
 """Given a size in bytes, a function and its arguments, runs that in a converting process."""
 
 logger = logging.getLogger(__name__)
+
+
+class ScriptGateError(FetchError):
+    """A page only asks for itself again, now that it has these cookies."""
+
+    def __init__(self, cookies: Sequence[str]) -> None:
+        super().__init__(
+            REDIRECT_LOOP.reason, "Its script keeps reloading it. Check it in a browser."
+        )
+        self.cookies = cookies
 
 
 @dataclass
@@ -104,7 +115,7 @@ class Rendering:
             lease.private_origin,
             permissions.allows,
             ssl_context(lease.ca_certificate) if lease.ca_certificate else None,
-            [f"{each.key}={each.coded_value}; Path={each['path']}" for each in cookies],
+            list(map(_cookie_line, cookies)),
             Paging(lease.pause_seconds, lease.max_pages) if is_read else None,
         )
         try:
@@ -118,6 +129,8 @@ class Rendering:
             elif plain.needs_browser:
                 raise
             return plain
+        if rendered.gate_cookies and plain.needs_browser:
+            raise ScriptGateError(rendered.gate_cookies)
         if not is_read:
             return replace(plain, screenshot=rendered.screenshot)
         if rendered.redirect and plain.needs_browser:
@@ -125,3 +138,8 @@ class Rendering:
         size = download.source.size + len(rendered.html)
         given = report, download, lease, rendered, permissions.forbidden
         return await self._in_child(size, report_rendered, *given)
+
+
+def _cookie_line(cookie: Morsel[str]) -> str:
+    """A browser refuses a `__Host-` cookie that is not `Secure`, or that names its domain."""
+    return cookie.OutputString(["path", "secure", "httponly"])

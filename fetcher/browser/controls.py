@@ -9,6 +9,8 @@ FIND = r"""({ patterns, arrows, spent, page }) => {
     input:is([type=submit], [type=button], [type=image])`;
   const PERSONAL = `textarea, [required],
     input:is([type=password], [type=email], [type=file], [type=radio])`;
+  const FIELDS = `select,
+    input:not([type=hidden], [type=submit], [type=button], [type=image], [type=reset])`;
   const OFF = ":disabled, [aria-disabled=true], [class*=disabled i]";
   const CURRENT = "[aria-current]:not([aria-current=false]), .active, .current, .selected";
   const all = (selector, root = document) => [...root.querySelectorAll(selector)];
@@ -76,14 +78,41 @@ FIND = r"""({ patterns, arrows, spent, page }) => {
     all(":scope > [class]:has(a[href])", list).some(
       (card) => card.className === card.nextElementSibling?.className,
     );
-  const followsRows = (node) =>
-    all("table, ul, ol, :has(> :is(article, div)[class] + :is(article, div)[class])").some(
+  const precedes = (one, other) =>
+    one.compareDocumentPosition(other) & Node.DOCUMENT_POSITION_FOLLOWING;
+  const lists = () =>
+    all("table, ul, ol, :has(> :is(article, div)[class] + :is(article, div)[class])").filter(
       (list) =>
         !list.closest("nav, header") &&
-        list.compareDocumentPosition(node) & Node.DOCUMENT_POSITION_FOLLOWING &&
-        near(node).concat(document.body).slice(0, 4).some((each) => each.contains(list)) &&
         (list.matches("table, ul, ol") ? all(ROWS, list).length > 1 : hasCards(list)),
     );
+  const isPersonal = (form) => all(PERSONAL, form).some((field) => field.checkVisibility());
+  const isPageField = (field) =>
+    /(?:^|\W|_|ddl|txt|current)(?:page|pg)|^(?:p|offset|start)$/i.test(field.name ?? "") &&
+    /^\d+$|next/i.test(field.value);
+
+  // A questionnaire has a Next button too. It stands after fields, where a pager's is after rows.
+  const judge = (control, form) => {
+    const around = near(control).concat(document.body).slice(0, 4);
+    const rows = lists();
+    const above = rows.findLast(
+      (list) => precedes(list, control) && around.some((each) => each.contains(list)),
+    );
+    const isNamed = pager.test(names(control));
+    if (!form) return { asks: false, isPager: isNamed || !!above };
+    const isQuestion = (field) =>
+      field.checkVisibility() && !isPageField(field) && !/pag/i.test(field.name + names(field));
+    const isBetween = (field) =>
+      precedes(field, control) && !(above && (above.contains(field) || precedes(field, above)));
+    const questions = all(FIELDS, form).filter(isQuestion);
+    const isUnsure = !(isNamed && rows.length);
+    const asks = isPersonal(form) || (isUnsure && questions.some(isBetween));
+    // Any button of a form that wraps the whole page would send its hidden fields.
+    const hidden = all(CONTROL, form).length <= 4 ? all("input[type=hidden]", form) : [];
+    const sendsPage = isPageField(control) || (!questions.length && hidden.some(isPageField));
+    const isPager = isNamed || (sendsPage && rows.length > 0) || form.contains(above ?? null);
+    return { asks, isPager: isPager && !asks };
+  };
 
   const controls = all(CONTROL).filter((node) => !isPlainLink(node));
   const isUsable = (node) =>
@@ -104,14 +133,8 @@ FIND = r"""({ patterns, arrows, spent, page }) => {
   const state = window[Symbol.for("hushfind")];
   if (control) {
     const form = control.form ?? control.closest("form");
-    const isPersonal = (each) => all(PERSONAL, each).some((field) => field.checkVisibility());
-    const asks = !!form && isPersonal(form);
-    const fields = [control, ...(form ? all("input[type=hidden]", form) : [])];
-    const isPageField = (field) => /(?:^|\W|_|ddl)page|^(?:offset|start)$/i.test(field.name ?? "");
-    // Any button of a form that wraps the whole page would send that field.
-    const isAlone = !form || all(CONTROL, form).length <= 4;
-    const isNamed = pager.test(names(control)) || (isAlone ? fields : [control]).some(isPageField);
-    const isSure = !!posted(control) || (!asks && (isNamed || followsRows(control)));
+    const { asks, isPager } = judge(control, form);
+    const isSure = !!posted(control) || isPager;
     const submits = control.form && control.type !== "button";
     const isInForm = !!form && (asks || submits || /submit|postback/i.test(control.outerHTML));
     state.turn = () => {
@@ -133,12 +156,17 @@ FIND = r"""({ patterns, arrows, spent, page }) => {
   );
   if (spent.includes("scroll")) return null;
   state.turn = async () => {
+    const root = document.documentElement;
     // A list that is too short to scroll may still wait for the event.
     for (const top of [0, 1e9]) {
       for (const box of [document.scrollingElement, ...boxes]) {
         box?.scrollTo({ top, behavior: "instant" });
       }
       await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
+      // Observers are told later still, and a page may read only the first of what piles up.
+      await new Promise((done) =>
+        new IntersectionObserver((_, own) => done(own.disconnect())).observe(root),
+      );
     }
     document.dispatchEvent(new Event("scroll", { bubbles: true }));
   };

@@ -73,7 +73,8 @@ class Pager:
         name, is_button, is_sure = str(way["name"]), bool(way["isButton"]), bool(way["isSure"])
         if way["isInForm"] and not is_sure:
             self._spent.append(name)
-            self._unread = "its button to go on would submit a form"
+            if self._pages == 1:  # Or else its pager is another.
+                self._unread = "its button to go on would submit a form"
             return True
         if limit := self._limit_reached(is_late):
             self._unread = limit if is_button or self._pages > 1 else self._unread
@@ -86,6 +87,7 @@ class Pager:
         before, self._shown = self._shown, await self._tab.html()
         if not turn.failure and self._shown != before and await self._gains():
             self._pages += 1
+            self._unread = None if is_button else self._unread
             return True
         if trouble := turn.failure or turn.refusal:
             self._unread = f"after page {self._pages}, {trouble}"

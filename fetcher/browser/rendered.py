@@ -40,6 +40,8 @@ class Rendered:
     screenshot: bytes | None = None
     redirect: str | None = None
     """Where a script sent the page. It has not been requested."""
+    gate_cookies: Sequence[str] | None = None
+    """The `Set-Cookie` lines with which a script wanted the page again. It was not requested."""
     got_data: bool = False
     """Its scripts fetched data."""
     failure: str | None = None

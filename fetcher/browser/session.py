@@ -78,7 +78,7 @@ class Session:
             if proxy.is_over_limit:
                 most = self._limits.max_traffic_bytes / 1e6
                 raise FetchError("too-large", f"It loads over {most:g} MB in a browser. {REMEDY}")
-            if visit.paging and not rendered.redirect:
+            if visit.paging and not rendered.redirect and rendered.gate_cookies is None:
                 pager = Pager(tab, rendered, visit.paging, self._limits, proxy.renew_allowance)
                 rendered = await pager.read()
                 self._is_unhealthy |= pager.has_hung

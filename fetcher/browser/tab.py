@@ -25,6 +25,7 @@ from hushfind.urls import origin, resolve
 POLL_SECONDS = 0.1
 QUIET_SECONDS = 0.3
 SCREENSHOT_SECONDS = 10
+MAX_GATE_BYTES = 4000  # A page that shows more as it reloads is there to be read.
 UNWANTED = frozenset({"media", "font", "texttrack", "manifest", "ping"})
 AWAITED = frozenset({"document", "script", "stylesheet", "xhr", "fetch"})
 DATA = frozenset({"xhr", "fetch"})
@@ -58,6 +59,7 @@ class Turn:
     begins_at: float = 0  # They are held until then.
     may_submit: bool = False
     link: str | None = None  # Where it wanted to take the tab.
+    reloads: bool = False
     got_data: bool = False
     failure: str | None = None  # How a server of the page's data failed.
     miss: str | None = None  # A script or data that did not come, from any origin.
@@ -89,7 +91,12 @@ class Tab:
         await self._settle()
         if (turn := self._turn).link:
             return Rendered(redirect=turn.link)
-        html, screenshot = (await self.html()).encode(), await self._screenshot()
+        html = (await self.html()).encode()
+        if turn.reloads and not turn.got_data and len(html) <= MAX_GATE_BYTES:
+            cookies = await self.page.context.cookies(self._source.url)
+            lines = [f"{each['name']}={each['value']}; Path=/" for each in cookies]
+            return Rendered(html, gate_cookies=lines)
+        screenshot = await self._screenshot()
         return Rendered(
             html, screenshot, got_data=turn.got_data, failure=turn.failure, miss=turn.miss
         )
@@ -146,6 +153,8 @@ class Tab:
                 turn.refusal = turn.refusal or "its button to go on would submit a form"
             elif (target := resolve(request.url)) != self._source.url:
                 turn.link = target
+            else:
+                turn.reloads = True
             await route.abort("aborted")  # The one error that leaves the page in place.
 
     async def _send(self, route: Route) -> None:

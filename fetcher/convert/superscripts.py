@@ -13,6 +13,7 @@ RAISED = str.maketrans(
 _LABEL = r"(?:[0-9]{1,4}[a-p]?|[a-pr-z]|[ivx]{2,5})"
 # Such as `4`, `[4]`, `(a)`, `4)` or `4, 7-9`.
 MARKS = re.compile(rf"(?:[(\[]?{_LABEL}\b[)\]]?(?:[,–-]? ?(?=.)|\Z)){{1,8}}+")
+NOTE_WORD = re.compile(r"\b(?:(?:foot|end)?note(?: de bas de page)?|fn|fu(?:ß|ss)note)\.? ?", re.I)
 ORDINAL_ENDING = re.compile(r"st|nd|rd|th|(?:i?[eèé]me|[eè]re|er|re|me|nde|e|d|o|a)s?", re.I)
 ABBREVIATION_ENDING = re.compile(r"(?:me|lle|gr|ie|te|e|o|r)s?")
 TAKES_ORDINAL_ENDING = re.compile(r"(?:\d|\b[IVXL]+)\Z")
@@ -39,8 +40,8 @@ def superscript(before: str, raised: str, is_note: bool = False) -> str:
     after = " " * raised[-1].isspace()
     if not is_note and (attached := _attached(before, text)):
         return attached + after
-    if MARKS.fullmatch(text):
-        return " " * (not before[-1].isspace()) + text.translate(RAISED) + after
+    if MARKS.fullmatch(mark := NOTE_WORD.sub("", text)):
+        return " " * (not before[-1].isspace()) + mark.translate(RAISED) + after
     return f" {text} "
 
 

@@ -38,6 +38,11 @@ class Body:
         """Return all of it, or its file. Whatever is put beside that is deleted with it."""
         return self._spill() if self._folder else bytes(self._tail)
 
+    def clear(self) -> None:
+        """Make it empty, for another download."""
+        self.close()
+        self.size, self.digest, self._folder, self._tail = 0, hashlib.sha256(), None, bytearray()
+
     def close(self) -> None:
         if self._folder:
             self._folder.cleanup()

@@ -9,11 +9,12 @@ import asyncio
 import html
 import re
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 import aiohttp
+from yarl import URL
 
 from hushfind.fetcher.convert import error_pages
 from hushfind.fetcher.failures import FetchError, status_error
@@ -55,11 +56,18 @@ class Content:
 
 @asynccontextmanager
 async def open_content(
-    downloader: Downloader, ask: AskHub, lease: Lease, report: Report, body: Body
+    downloader: Downloader,
+    ask: AskHub,
+    lease: Lease,
+    report: Report,
+    body: Body,
+    given_cookies: Sequence[str] = (),
 ) -> AsyncIterator[Content | None]:
     """Yield a lease's content, or None if it redirects or is unchanged, as the report then says."""
     cookies, url, is_own = cookie_jar(), lease.url, True
     unconditional, refreshed = lease.model_copy(update=_UNCONDITIONAL), set[str]()
+    cookies.update_cookies_from_headers(given_cookies, URL(url, encoded=True))
+    may_return = has_returned = False
     for hops in range(MAX_HOPS + 1):
         asked_at = time.monotonic()
         async with downloader.get(url, lease if is_own else unconditional, body, cookies) as answer:
@@ -77,7 +85,9 @@ async def open_content(
                 refreshed.add(url)
             is_page = answer.status not in REDIRECT_STATUSES
             verdict = HopVerdict()
-            if target and origin(target) == origin(lease.url):
+            if may_return and sets_cookie and answer.status == 200 and not target:
+                target = lease.url
+            if target and origin(target) == origin(lease.url) and not has_returned:
                 verdict = await ask(Hop(lease=lease.id, url=target, has_cookies=bool(cookies)))
             if not hops and target and (verdict.follow or not is_page):
                 report.redirect, report.sets_cookie = target, sets_cookie
@@ -88,7 +98,8 @@ async def open_content(
                     report.redirect = target if is_own else report.redirect
                     yield None
                 return
-        url, is_own = target, verdict.is_own
+        has_returned = may_return and target == lease.url and is_page
+        url, is_own, may_return = target, verdict.is_own, verdict.may_return
         await asyncio.sleep(max(verdict.pause_seconds, wait_seconds))
     report.redirect = None
     raise FetchError(REDIRECT_LOOP.reason, REDIRECT_LOOP.detail)

@@ -135,6 +135,8 @@ class HopVerdict(Model):
     follow: bool = False
     is_own: bool = False
     """What the address gives is the lease's content."""
+    may_return: bool = False
+    """If the address is a page that sets a cookie, the lease's own is worth asking for again."""
     pause_seconds: float = 0
     """How long to wait first."""
 

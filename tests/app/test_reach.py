@@ -32,12 +32,19 @@ def test_gates_are_passed_and_embeds_are_fetched_within_the_rules(up, site, make
         "/r/meta": gated("refreshed", 200, {}, refresh("0; url=/enter?to=/r/meta")),
         "/r/wait": gated("waited", 403, SET, refresh("0")),
         "/r/file": gated("handed", 403, {}),
+        "/r/late": gated("late", 302, {"Location": "/SessionExpired.jsp"}),
+        "/r/deep.pdf": gated("deep", 302, {"Location": "/r/"}),
+        "/r/bound": gated("bound", 302, {"Location": "/r/terms"}),
         "/r/barred": gated("barred", 302, {"Location": "/private/session"} | SET),
         "/r/excluded": gated("excluded", 302, {"Location": "/hr/session"} | SET),
     }
     site.serve("/session", status=302, headers={"Location": "/r/orders"} | SET)
     site.serve("/r/x", status=302, headers={"Location": "/r/unnamed"} | SET)
     site.serve("/r/get", status=302, headers={"Location": "/r/file"} | SET)
+    site.serve("/SessionExpired.jsp", "Start again.", headers=SET)
+    site.redirect("/r/gone.pdf", "/r/", 302)
+    site.serve("/r/terms", "Copies are unofficial. <a href=/r/accept>Go on</a>")
+    site.serve("/r/accept", status=302, headers={"Location": "/r/bound"} | SET)
     site.serve("/r/away", status=302, headers={"Location": other.url("/session")} | SET)
     site.serve("/r/loop", status=302, headers={"Location": "/r/loop"} | SET)
     site.serve("/enter?to=/r/meta", refresh("0;URL='/r/meta'"), headers=SET)
@@ -48,17 +55,18 @@ def test_gates_are_passed_and_embeds_are_fetched_within_the_rules(up, site, make
     site.serve("/files/a.txt", body=b"The viewed order.")
     site.serve("/robots.txt", body=b"User-agent: *\nDisallow: /private/")
     names = ["orders", "unnamed", "asp", "meta", "wait", "get"]
-    names += ["barred", "excluded", "away", "loop", "bare"]
+    names += ["barred", "excluded", "away", "loop", "bare", "late", "deep.pdf", "gone.pdf", "bound"]
     links = "".join(f"<a href=/r/{name}>Go</a> " for name in names)
     embeds = "<object data=/frames/7></object><iframe src='/viewer.html?file=files/a.txt'></iframe>"
     embeds += """<button onclick="window.open('/popup?id=3')">Open</button>"""
     site.serve("/popup?id=3", "The popped order.")
-    site.serve("/r/", links + embeds)
+    site.serve("/r/", links + embeds, headers=SET)
 
     crawled = up.crawl(site.url("/r/"), render="never", exclude=["/hr/"])
 
     expected = {"plain": "/r/orders", "unnamed": "/r/unnamed", "detected": "/r/asp"}
     expected |= {"refreshed": "/r/meta", "waited": "/r/wait", "handed": "/r/get"}
+    expected |= {"late": "/r/late", "deep": "/r/deep.pdf", "bound": "/r/accept"}
     expected |= {"cookieless": "/r/bare", "following": "/r/next"}
     expected |= {"framed": "/frames/7", "viewed": "/files/a.txt", "popped": "/popup?id=3"}
     assert {word: list(up.found(word)) for word in expected} == {
@@ -67,6 +75,7 @@ def test_gates_are_passed_and_embeds_are_fetched_within_the_rules(up, site, make
     for mode in ("hashed", "blind"):
         assert list(up.found('"under section 58 of the Act"', mode)) == [site.url("/frames/7")]
     assert not {"/private/session", "/hr/session"} & set(site.requested_paths)
+    assert site.requested_paths.count("/r/gone.pdf") == 2
     assert other.visits == []
     assert "redirect-loop" in [each.reason for each in up.client.report(crawled.id).reasons]
     assert "s3cret" not in up.output

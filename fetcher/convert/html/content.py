@@ -176,7 +176,9 @@ def _is_hidden_notice(node: LexborNode) -> bool:
         return False
     opener = before and before.css_first(OPENERS)
     is_opened = before and opener and _text_bytes(opener.text()) * 2 >= _text_bytes(before.text())
-    return _is_status(node) or not (is_opened or size >= MIN_SENTENCE_BYTES)
+    after = node.next  # The rest of a sentence comes before its "Read more".
+    is_rest = node.tag == "span" and after and after.tag in ("a", "button")
+    return _is_status(node) or not (is_opened or is_rest or size >= MIN_SENTENCE_BYTES)
 
 
 def _is_status(node: LexborNode) -> bool:

@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from hushfind.fetcher.convert.html.elements import Elements
 from hushfind.fetcher.convert.html.links import MAX_LINK_TEXT_LENGTH, LinkTargets, link_text
+from hushfind.fetcher.convert.html.scripting.calls import built_addresses, opens_a_row
 from hushfind.urls import DOCUMENT_ENDINGS, resolve
 
 MAX_ATTRIBUTE_NAMES = 50
@@ -19,7 +20,8 @@ FILE_METAS = re.compile(
 # Their addresses are those of pictures, sound, scripts and submissions.
 NOT_CONTENT = frozenset({"img", "source", "video", "audio", "script", "link", "form", "picture"})
 DATA_ATTRIBUTE = re.compile(r"data-[a-z-]{1,40}(?==)")
-NAMES_ADDRESS = re.compile(r"href|ur[li]|link|src|source|file|pdf|doc|download|path|location")
+NAMES_ADDRESS = re.compile(r"href|ur[li]|link|src|source|file|pdf|doc|download|path|location|ajax")
+SETTINGS = re.compile(r"config|options|settings|props|params")
 OPENERS = "[onclick], [ondblclick], [onchange], a[href^='javascript:' i], [hx-get]"
 
 _ENDINGS = "|".join(sorted(DOCUMENT_ENDINGS))
@@ -47,17 +49,23 @@ class Embeds:
     """What is shown as a part of the page, or in a window of its own."""
     opened: dict[str, str] = field(default_factory=dict)
     """What a click or a choice leads to."""
+    has_unknown: bool = False
+    """Rows open their documents by a script whose address cannot be worked out."""
 
 
 def find_embeds(
     tree: LexborHTMLParser, elements: Elements, markup: str, targets: LinkTargets
 ) -> Embeds:
     """Return them all, and the files that viewers among them or among the links are given."""
-    found = Embeds()
+    calls = [call for call in built_addresses(tree, elements, markup) if _may_follow(call[0])]
+    built = [(address, link_text(node)) for node, address in calls if address]
+    unknown = (n for n, address in calls if not (address or any(_in_attributes(n, []))))
+    found = Embeds(has_unknown=any(map(opens_a_row, unknown)))
     for urls, references in (
         (found.shown, _shown(elements)),
         (found.shown, _windows(tree) if "window.open" in markup else ()),
         (found.opened, _opened(tree, elements, markup)),
+        (found.opened, built),
     ):
         for reference, text in references:
             if url := targets.target(reference):
@@ -98,12 +106,27 @@ def _windows(tree: LexborHTMLParser) -> Iterator[tuple[str, str]]:
 
 
 def _opened(tree: LexborHTMLParser, elements: Elements, markup: str) -> Iterator[tuple[str, str]]:
-    names = sorted(filter(NAMES_ADDRESS.search, set(DATA_ATTRIBUTE.findall(markup))))
-    names = names[:MAX_ATTRIBUTE_NAMES]
+    data_names = set(DATA_ATTRIBUTE.findall(markup))
+    names = sorted(filter(NAMES_ADDRESS.search, data_names))[:MAX_ATTRIBUTE_NAMES]
     selector = ", ".join([OPENERS, *(f"[{name}]" for name in names)])
     for node in filter(_may_follow, tree.css(f":is({selector})")):
         for reference in _in_attributes(node, names):
             yield reference, link_text(node)
+    settings = sorted(filter(SETTINGS.search, data_names))[:MAX_ATTRIBUTE_NAMES]
+    for name in settings:
+        for node in tree.css(f"[{name}]"):
+            yield from ((each, "") for each in _in_script(node.attrs.sget(name), is_handler=False))
+    for node in elements["form"]:  # With nothing to send, it is a link that looks like a button.
+        is_link = node.attrs.sget("method").lower() != "post" and not node.css_first("[name]")
+        if is_link and _is_file(action := node.attrs.sget("action")):
+            yield action, link_text(node)
+    for node in elements["noscript"]:  # Its markup is text, as in a browser that runs scripts.
+        if "href" in (fallback := node.text()):
+            links = filter(_may_follow, LexborHTMLParser(fallback).css("a[href]"))
+            yield from ((link.attrs.sget("href"), link_text(link)) for link in links)
+    if "xlink:href" in markup:
+        for node in filter(_may_follow, tree.css("svg a")):
+            yield node.attributes.get("xlink:href") or "", link_text(node)
     for node in elements["option"]:
         if _is_address(value := node.attrs.sget("value")):
             yield value, link_text(node)

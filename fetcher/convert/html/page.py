@@ -20,6 +20,7 @@ from hushfind.fetcher.convert.html.links import (
 )
 from hushfind.fetcher.convert.html.metadata import Metadata
 from hushfind.fetcher.convert.html.revealed import reveal, with_shown_templates
+from hushfind.fetcher.convert.html.scripting.calls import SCRIPTED_ROWS
 from hushfind.fetcher.convert.html.scripting.listings import (
     MAX_FORM_PAGE_LINKS,
     SEARCH_FORM,
@@ -97,6 +98,7 @@ def _convert(markup: str, source: SourceFile) -> Conversion:
         video=has_video,
     )
     is_shell = needs_browser(lines, lambda: _parse(markup))  # The first tree is used up.
+    is_form = has_form and len(document.links) <= MAX_FORM_PAGE_LINKS
     context = {"page_title": clipped(document.title), "language": document.language}
     return Conversion(
         document,
@@ -111,5 +113,5 @@ def _convert(markup: str, source: SourceFile) -> Conversion:
         directives=metadata.directives,
         needs_browser=is_shell,
         template=features.template(content, lines, is_shell),
-        note=SEARCH_FORM if has_form and len(document.links) <= MAX_FORM_PAGE_LINKS else None,
+        note=SEARCH_FORM if is_form else SCRIPTED_ROWS if embeds.has_unknown else None,
     )

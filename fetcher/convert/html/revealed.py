@@ -14,6 +14,9 @@ HOLDERS = {
     "popover": "[data-toggle=popover][data-content], [data-bs-toggle=popover][data-bs-content]",
     "<textarea": "textarea:is([readonly], [disabled])",
 }
+# Design systems give a panel's title to their own element, as in `<x-accordion header="Fees">`.
+PANEL_TAG = re.compile(r"<([a-z]+-(?:accordion|details|expand|tab|additional)[a-z-]*)\s")
+PANEL_TITLES = ("header", "heading", "details-title", "summary", "label", "trigger")
 DIALOGS = ":is(dialog, [role=dialog], .modal, [popover])[id]"
 CONTROLS = "button, a[href^='#'], [onclick], [aria-controls], [data-target], [data-bs-target]"
 NAME = re.compile(r"[\w-]+")
@@ -39,9 +42,20 @@ def reveal(tree: LexborHTMLParser, markup: str) -> None:
     if holders := [selector for key, selector in HOLDERS.items() if key in markup]:
         for node in tree.css(", ".join(holders)):
             node.insert_after(_held_text(tree, node))
+    for tag in set(PANEL_TAG.findall(markup)):
+        for node in tree.tags(tag):
+            _show_title(tree, node)
     may_have_dialogs = any(key in markup for key in ("dialog", "modal", "popover"))
     if may_have_dialogs and (main := tree.css_first("main, [role=main]")):
         _move_dialogs(tree, main)
+
+
+def _show_title(tree: LexborHTMLParser, panel: LexborNode) -> None:
+    title = next(filter(None, map(panel.attrs.get, PANEL_TITLES)), "")
+    if title and not panel.text(strip=True).startswith(title):
+        line = tree.create_node("p")
+        line.insert_child(title)
+        panel.insert_before(line)
 
 
 def _held_text(tree: LexborHTMLParser, node: LexborNode) -> LexborNode:

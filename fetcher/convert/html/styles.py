@@ -16,7 +16,15 @@ STRUCK_TAGS = ("del", "s", "strike")
 LINE_THROUGH = re.compile(r"text-decoration(?:-line)?\s*:[^;:]*line-through", re.IGNORECASE)
 COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
 # Style sheets are not fetched, so these are known by the class names that are customary for them.
-SCREEN_READER_NAMES = ("sr-only", "for-sr", "screen", "visually", "invisible", "assistive")
+SCREEN_READER_NAMES = (
+    "sr-only",
+    "for-sr",
+    "screen",
+    "visually",
+    "wb-inv",
+    "invisible",
+    "assistive",
+)
 SCREEN_READER_LABELS = "span:not(pre > *, code > *):is({})".format(
     ", ".join(f"[class*='{name}' i]" for name in SCREEN_READER_NAMES)
 )

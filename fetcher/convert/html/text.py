@@ -66,9 +66,11 @@ MARKED = LEVELS.keys() | BLOCKS | BOXES | {"sup"}
 PLAIN_BLOCKS = BLOCKS - PREFORMATTED - LISTS - {"li", "table", "dl", "dt"}
 INLINE = "span, a, code, em, strong"  # The commonest of those that are not marked.
 
-# Raised without `sup`, as word processors export them. Word links its notes to `_ftn`.
+# Raised without `sup`, as word processors export them. Word links its notes to `_ftn`, and the
+# EU's Official Journal has a `note-tag` in brackets.
 RAISED = (
-    ":is(span[style*=super], a[href*='#_ftn'], a[role=doc-noteref], a.footnote-reference)"
+    ":is(span[style*=super], a[href*='#_ftn'], a[role=doc-noteref], a.footnote-reference,"
+    " a[href*='#']:has(> span[class*=note-tag]))"
     ":not(sup *, :has(sup))"
 )
 # Such as `9.6`, `(a)`, `§ 12` or `Article 6`.

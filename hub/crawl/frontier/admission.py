@@ -13,8 +13,8 @@ from hushfind.hub.crawl import ownership
 from hushfind.hub.crawl.frontier import url_queue
 from hushfind.hub.crawl.frontier.traps import is_growing
 from hushfind.hub.crawl.frontier.url_queue import State
-from hushfind.hub.crawl.scope import Scope
-from hushfind.hub.crawl.url_keys import is_signed, url_id
+from hushfind.hub.crawl.scope import SESSION_IN_PATH, Scope, is_document
+from hushfind.hub.crawl.url_keys import duplicate_key, is_signed, url_id
 from hushfind.hub.links.outlinks import unpack
 from hushfind.hub.storage.database import Values, change, get, one
 from hushfind.sql.tables import SiteRow, UrlRow, leases, links, sites, urls
@@ -33,8 +33,8 @@ def keep_new(connection: Connection, rows: Rows, depth: int) -> Rows:
         if row.role == "image":  # A picture that is linked is read as a scan.
             url_queue.forget_image(connection, row)
             continue
-        is_renewed = (address := fresh[row.id]["url"]) != row.url and is_signed(address)
-        if is_renewed and (is_signed(row.url) or row.state != State.DONE):  # Or it needs none.
+        is_renewed = (address := fresh[row.id]["url"]) != row.url and _expires(address)
+        if is_renewed and (_expires(row.url) or row.state != State.DONE):  # Or it needs none.
             readdress(connection, row, url=address)
         if (lastmod := fresh.pop(row.id).get("lastmod")) and lastmod != row.lastmod:
             change(connection, urls, row.id, lastmod=lastmod)
@@ -130,6 +130,10 @@ def readdress(connection: Connection, row: UrlRow, **address: Any) -> None:
         change(connection, urls, row.id, **url_queue.REQUEUED)
     elif row.state == State.FAILED:
         url_queue.make_due(connection, urls.c.id == row.id)
+
+
+def _expires(url: str) -> bool:
+    return is_signed(url) or bool(SESSION_IN_PATH.search(url) and is_document(duplicate_key(url)))
 
 
 def _lower(connection: Connection, rows: list[UrlRow], depth: int) -> None:

@@ -150,6 +150,38 @@ async def test_no_form_but_a_pagers_is_submitted(read, site):
     assert "would submit a form" in report.note.detail
 
 
+@pytest.mark.parametrize(
+    "form",
+    [
+        "<table>{}</table><form method=post><input type=hidden name=page value=1>Name <input>",
+        "<form method=post><table>{}</table><label><input type=checkbox>I agree</label>",
+        "<table>{}</table><form method=post><input type=hidden name=page value=/>Was it useful?",
+    ],
+    ids=["complaint", "declaration", "feedback"],
+)
+async def test_a_form_that_follows_rows_is_not_taken_for_their_pager(read, site, form):
+    site.serve("/", f"{PROSE}{form.format(rows(1))}<button>Next</button></form>")
+
+    await read(site.url())
+
+    assert {visit.method for visit in site.visits} == {"GET"}
+
+
+async def test_a_gate_whose_script_sets_the_cookie_is_passed_once(read, site):
+    gate = "<body onload=\"document.cookie = 'ok=1'; location.reload()\">One moment"
+
+    def answer(request):
+        page = f"<table>{rows(1)}</table>" if request.headers["Cookie"] == "ok=1" else gate
+        request.answer(page.encode(), 200, HTML)
+
+    site.routes["/"] = answer
+    site.serve("/shut", gate)
+
+    assert listed(await read(site.url())) == NAMES[:2]
+    assert (await read(site.url("/shut"))).failure.reason == "redirect-loop"
+    assert site.requested_paths.count("/shut") == 2
+
+
 async def test_without_a_browser_what_is_not_read_is_named(read, site):
     serve_grid(site)
     site.serve("/loading", PROSE + TABLE + LOADER)
@@ -173,7 +205,10 @@ async def test_scripts_come_from_a_server_that_the_sites_ca_vouches_for_and_no_o
     serve_rows(site, TABLE + LOADER)
     trusted = {"ca_certificate": authority.cert_pem.bytes().decode()}
 
+    site.serve("/", PROSE + TABLE + LOADER, headers={"Set-Cookie": "__Host-a=1; Path=/; Secure"})
+
     assert listed(await read(site.url(), **trusted)) == NAMES[:2]
+    assert [v.headers["Cookie"] for v in site.visits if "rows" in v.path] == ["__Host-a=1"]
 
     def change_certificate(request):
         trustme.CA().issue_cert("127.0.0.1").configure_cert(context)

@@ -34,6 +34,16 @@ def links(html):
         "<link rel=alternate type=application/pdf href=/f/a.pdf>",
         "<link rel=enclosure href=/f/a.pdf>",
         "<meta name=citation_pdf_url content=/f/a.pdf>",
+        "<form action=/f/a.pdf><button>Download</button></form>",
+        "<svg><a xlink:href=/f/a.pdf><text>North</text></a></svg>",
+        "<div data-ajax-replace=/f/a.pdf></div>",
+        """<div data-config='{"file": {"url": "/f/a.pdf"}}'></div>""",
+        """<a href="javascript:get('a')">A</a>
+        <script>function get(name) { window.open("/f/" + name + ".pdf", "w") }</script>""",
+        """<a href=# onclick="return get('f', 'a')">A</a><script>function get(folder, name) {
+        var url = '/' + folder + '/' + encodeURIComponent(name) + '.pdf'; location.href = url }
+        </script>""",
+        "<p><noscript><a href=/f/a.pdf>Order</a></noscript>",
         "<pdf-viewer src=/f/a.pdf></pdf-viewer>",
         '<script>// It\'s shown here.\nembed({"url": "\\/f\\/a.pdf"})</script>',
     ],
@@ -48,9 +58,26 @@ def test_a_file_without_a_plain_link_is_found(html):
         "<a onclick=\"window.open('/get?id=' + id)\">Order</a>",
         "<div data-url='/f/{id}.pdf' data-link=true></div><img data-src=/f/a>",
         "<a data-url=/delete/3 data-method=post>Delete</a><a rel=nofollow data-url=/a>A</a>",
+        "<form action=/f/a.pdf method=post><button>Order a copy</button></form>",
+        "<a onclick=get(1)>A</a><script>function get(n) { location = base + '/f?' + n }</script>",
+        "<a onclick=remove(1)>A</a><script>function remove(n) { location = '/f?' + n }</script>",
         "<select><option value=2024/25>Year<option value=en>English</select>",
         '<script>load({"name": "a.pdf"}, base + "/b.pdf")</script>',
     ],
 )
 def test_what_is_only_part_of_an_address_or_an_action_is_not_requested(html):
     assert links(html) == []
+
+
+@pytest.mark.parametrize(
+    ("call", "is_named"),
+    [
+        ("__doPostBack('grid$ctl02$lnkDownload','')", True),
+        ("openDocument(12)", True),
+        ("openDocument('/f/a.pdf')", False),
+        ("__doPostBack('grid','Sort$Name')", False),
+    ],
+)
+def test_rows_whose_documents_have_no_address_are_named(call, is_named):
+    html = f'<table><tr><td>Acme<td><a href="javascript:{call}">Order</a></table>'
+    assert bool(convert_html(SourceFile(ORIGIN, "text/html", html.encode())).note) == is_named

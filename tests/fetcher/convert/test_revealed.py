@@ -24,6 +24,9 @@ def text_of(html):
         "<x-a><template shadowrootmode=open><template>No</template><p>Levy</template></x-a>",
         "<iframe srcdoc='&lt;p>Levy&lt;script>No&lt;/script>'></iframe>",
         "<a data-toggle=popover data-content='<b>Levy</b>'>Fees</a>",
+        "<p>Pay the <span style=display:none>Levy</span><a href=#>Read more</a>",
+        "<va-accordion-item header=Levy><p>It is due.</p></va-accordion-item>",
+        "<gcds-details details-title=Levy>It is due.</gcds-details>",
         "<textarea readonly>Levy</textarea>",
     ],
 )

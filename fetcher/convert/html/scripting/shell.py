@@ -32,7 +32,7 @@ WRITING = re.compile(
     r"|insertAdjacent|replaceChildren|attachShadow|createTextNode|\.(?:html|append)\("
     r"""|createElement\(\s*["'`](?!script|link|style|img|iframe|meta)"""
 )
-LEAVING = re.compile(r"\blocation(?:\.href)?\s*=(?!=)|\blocation\.(?:replace|assign)\(")
+LEAVING = re.compile(r"\blocation(?:\.href)?\s*=(?!=)|\blocation\.(?:replace|assign|reload)\(")
 
 
 def needs_browser(lines: list[str], parse: Callable[[], LexborHTMLParser]) -> bool:
@@ -41,11 +41,12 @@ def needs_browser(lines: list[str], parse: Callable[[], LexborHTMLParser]) -> bo
         return False
     tree = parse()
     scripts = [n for n in tree.tags("script") if SCRIPT_TYPE.search(n.attrs.get("type") or "")]
-    if not scripts:
+    on_load = tree.body.attrs.sget("onload") if tree.body else ""
+    if not (scripts or LEAVING.search(on_load)):
         return False
     if not lines or any(map(_is_placeholder, lines)):
         return True
-    inline = "\n".join(script.text() for script in scripts)
+    inline = "\n".join([on_load, *(script.text() for script in scripts)])
     notices = " ".join(node.text() for node in tree.tags("noscript"))
     tree.strip_tags(["script", "style", "noscript", "template"])
     if any(map(_is_unfilled, tree.css(APP_ROOTS))) or _fills_a_gap(inline, tree):

@@ -15,6 +15,7 @@ from hushfind.fetcher.convert.conversion import Conversion, SourceFile, Template
 from hushfind.fetcher.convert.formats import convert
 from hushfind.fetcher.convert.robots_directives import rules_for_us
 from hushfind.fetcher.convert.sitemaps import read_list
+from hushfind.fetcher.inner_files import pack_inner_files, with_document
 from hushfind.wire.work import MAX_ANCHORED_LINKS, MAX_LINKS, Failure, Render, Report, Showing
 
 MAX_FEEDS = 20
@@ -35,6 +36,7 @@ class EncodedReport:
     needs_browser: bool = False
     template: Template | None = None
     scripts_add: bool = False
+    inner: bytes | Path | None = None
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,7 @@ def convert_and_pack(report: Report, download: Download) -> EncodedReport:
 def pack_conversion(report: Report, download: Download, conversion: Conversion) -> EncodedReport:
     """Complete the report with what was made of the download."""
     source = download.source
+    conversion = with_document(source, conversion)
     rules = rules_for_us(download.directives + conversion.directives)
     complete(report, conversion, rules)
     document = conversion.document
@@ -82,9 +85,17 @@ def pack_conversion(report: Report, download: Download, conversion: Conversion) 
         error_pages.check_wall(source, document)
         if not (report.needs_browser and conversion.needs_browser):
             error_pages.check_soft_error(document)
-    original = _compressed(download.source.data) if report.document else None
+    original = inner = None
+    if report.document:
+        original = _compressed(source.data)
+        report.inner, inner = pack_inner_files(source, conversion, _inner_objection)
     return EncodedReport(
-        pack(report).report, original, conversion.screenshot, is_page, report.needs_browser
+        pack(report).report,
+        original,
+        conversion.screenshot,
+        is_page,
+        report.needs_browser,
+        inner=inner,
     )
 
 
@@ -110,26 +121,24 @@ def complete(report: Report, conversion: Conversion, rules: set[str]) -> None:
         report.anchors = dict(islice(conversion.anchors.items(), MAX_ANCHORED_LINKS))
     if document is None:
         report.redirect = conversion.redirect
-    elif "noindex" in rules:
-        report.failure = NOINDEX
-    elif not document.text and document.type == "html":
-        report.failure = EMPTY
+    elif failure := _objection(conversion, rules):
+        report.failure = failure
     else:  # A file with no text can still be found by its name.
         report.document = document
         report.ocr_pages, report.note = conversion.ocr_pages, conversion.note
         report.images = [] if "noimageindex" in rules else conversion.images
-    if not report.failure and (unread := _unread_inner_files(conversion)):
-        report.note, report.failure = (report.note or unread, None) if document else (None, unread)
 
 
-def _unread_inner_files(conversion: Conversion) -> Failure | None:
-    if not (names := [each.name for each in conversion.inner]):
+def _objection(conversion: Conversion, rules: set[str]) -> Failure | None:
+    if not (document := conversion.document):
         return None
-    detail = (
-        f"It holds files that were not read ({len(names):,}, such as {names[0][:200]})."
-        " To search them, save them into a folder."
-    )
-    return Failure(reason="inner-files", detail=detail)
+    if "noindex" in rules:
+        return NOINDEX
+    return EMPTY if not document.text and document.type == "html" else None
+
+
+def _inner_objection(conversion: Conversion) -> Failure | None:
+    return _objection(conversion, rules_for_us(conversion.directives))
 
 
 def _compressor() -> zstandard.ZstdCompressor:

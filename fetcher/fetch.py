@@ -184,7 +184,7 @@ class Fetcher:
         report.converted = body.digest.hexdigest()
         download = Download(_source(lease, lease.content_type, body), [], lease.render)
         encoded = await self._in_child(body.size, convert_and_pack, report, download)
-        return EncodedReport(encoded.report)
+        return EncodedReport(encoded.report, inner=encoded.inner)
 
     async def _in_child(
         self, size: int, convert: Callable[..., EncodedReport], *given: object

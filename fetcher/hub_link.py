@@ -167,7 +167,7 @@ def _json(request: Request) -> aiohttp.BytesPayload:
 
 def _form(encoded: EncodedReport) -> aiohttp.FormData:
     form = aiohttp.FormData()
-    for name in ("report", "original", "screenshot"):
+    for name in ("report", "original", "screenshot", "inner"):
         if (part := getattr(encoded, name)) is not None:
             # aiohttp closes the file when it has sent it.
             file = part.open("rb") if isinstance(part, Path) else io.BytesIO(part)

@@ -117,7 +117,7 @@ class UrlRow(TableRow):
     url: str = column(Text)  # As it was linked.
     site_id: int = column(Integer)
     host_id: int = column(BigInteger)
-    role: str = column(String(8), default="page")  # Or image, list (sitemap or feed) or guess.
+    role: str = column(String(8), default="page")  # Or image, list (sitemap or feed), guess, inner.
     state: str = column(String(8))  # A `State`.
     depth: int = column(Integer)
     redirects: int = column(Integer, default=0)  # In a row, on the way here.
@@ -133,6 +133,7 @@ class UrlRow(TableRow):
     latest_url: str | None = column(Text)  # Where it is fetched, if a token in `url` has rotated.
     embedded: bool | None = column(Boolean)  # A page shows it, so it may be anywhere on the host.
     alias_of: int | None = column(BigInteger)  # The URL that it leads to or copies.
+    container_id: int | None = column(BigInteger)  # Of an inner file: the outermost file's URL.
     held: list[Any] | None = column(NullableJson)  # A `Version` that waits for OCR or `alias_of`.
     held_canonical: int | None = column(BigInteger)  # The URL that the held page names as such.
     held_images: list[Any] | None = column(NullableJson)  # The held page's `Showing`s.
@@ -161,6 +162,7 @@ urls = table(
     Index("urls_due", "state", "due_at"),
     Index("urls_of_site", "site_id", "state", "reason"),
     Index("urls_aliases", "alias_of"),
+    Index("urls_inner", "container_id"),
 )
 
 
@@ -292,6 +294,7 @@ class DocumentRow(TableRow):
     fingerprint: int | None = column(BigInteger)  # Of its title and text, if it has any text.
     search_hash: int | None = column(BigInteger)  # Of all that the index takes from its content.
     shown_on: int | None = column(BigInteger)  # Only of an image: the hash of its page's URL.
+    container_id: int | None = column(BigInteger)  # As in `urls`.
     version_count: int = column(Integer)
     seen_at: float = column(Double)
     unindexed: int = column(Integer)  # Changes that the index has not seen.
@@ -315,6 +318,7 @@ documents = table(
     Index("documents_damaged", "damaged"),
     Index("documents_by_edition", "edition"),
     Index("documents_by_url", "url_hash", unique=True),
+    Index("documents_inner", "container_id"),
     Index("documents_of_site", "site_id", "fingerprint"),
     Index("documents_outdated", "outdated"),
     Index("documents_unindexed", "unindexed"),

@@ -22,6 +22,8 @@ from hushfind.sql.tables import leases, urls
 from hushfind.wire import checked
 from hushfind.wire.work import (
     MAX_DOWNLOAD_BYTES,
+    MAX_INNER_BYTES,
+    MAX_REPORT_BYTES,
     MAX_SCREENSHOT_BYTES,
     Hop,
     HopVerdict,
@@ -33,8 +35,6 @@ from hushfind.wire.work import (
     Report,
 )
 
-MAX_REPORT_BYTES = 128_000_000
-
 _FILE = {"type": "string", "format": "binary"}
 _FORM = {
     "type": "object",
@@ -43,6 +43,7 @@ _FORM = {
         "report": _FILE | {"description": "A Report as JSON, compressed with zstd."},
         "original": _FILE | {"description": "The downloaded bytes, compressed with zstd."},
         "screenshot": _FILE | {"description": "A WebP picture."},
+        "inner": _FILE | {"description": "Each inner file's Document and bytes, as zstd frames."},
     },
 }
 
@@ -75,17 +76,19 @@ async def judge_hop(hub: Hub, body: Hop, worker: Member) -> HopVerdict:
 @endpoints.add(
     "POST /reports",
     "worker",
-    MAX_DOWNLOAD_BYTES + MAX_REPORT_BYTES,
+    MAX_DOWNLOAD_BYTES + MAX_REPORT_BYTES + MAX_INNER_BYTES,
     requestBody={"required": True, "content": {"multipart/form-data": {"schema": _FORM}}},
 )
 async def report(hub: Hub, request: Request, worker: Member) -> Receipt:
     """Say how a lease ended. Repeating a report is harmless."""
-    async with request.form(max_files=3, max_fields=0) as form:
+    async with request.form(max_files=4, max_fields=0) as form:
         if not (packed := _file(form, "report")):
             raise InputError("Send the report as a file part named `report`.")
         parsed = await asyncio.to_thread(_read_report, packed)
         _require_held(worker, parsed.lease)
-        accepted = await hub.ingester.take(parsed, _file(form, "original"), _screenshot(form))
+        accepted = await hub.ingester.take(
+            parsed, _file(form, "original"), _screenshot(form), _file(form, "inner")
+        )
     if accepted:
         hub.workers.count_report(worker)
         hub.indexer.wake()

@@ -17,8 +17,9 @@ from hushfind.hub.crawl.capabilities import Capabilities
 from hushfind.hub.crawl.frontier import hosts, url_queue
 from hushfind.hub.crawl.frontier.revisits import validators
 from hushfind.hub.crawl.frontier.url_queue import State
-from hushfind.hub.crawl.ingest import discovery, folders, forbidden, images, rotation
+from hushfind.hub.crawl.ingest import discovery, folders, forbidden, images, inner_files, rotation
 from hushfind.hub.crawl.ingest.deduplication import Fetch
+from hushfind.hub.crawl.ingest.inner_files import CONTAINER, Stored
 from hushfind.hub.crawl.ingest.visits import Visits
 from hushfind.hub.crawl.leasing import Leasing
 from hushfind.hub.crawl.sites import health
@@ -33,6 +34,7 @@ from hushfind.wire.work import CONVERTER_VERSION, Failure, Report
 CHECKED_PRECISION_SECONDS = 60
 WAITING_REVISIT_SECONDS = 86_400
 
+_READING_WHOLE = ("page", "file", "convert")  # These leases report the files within a file.
 _NOTHING = Failure(reason="bad-report", detail="The worker reported no outcome.", retry=True)
 _NOT_A_LIST = Failure(reason="no-sitemap", detail="It is no sitemap or feed.")
 _NEEDS_BROWSER = Failure(
@@ -52,12 +54,17 @@ class Ingester:
     _clock: Callable[[], float]
 
     async def take(
-        self, report: Report, original: BinaryIO | None = None, screenshot: bytes | None = None
+        self,
+        report: Report,
+        original: BinaryIO | None = None,
+        screenshot: bytes | None = None,
+        inner: BinaryIO | None = None,
     ) -> bool:
         """Record a report. Return False if its lease is no longer open, or its copy is unknown."""
         if not (lease := await self._database.read(get, leases, report.lease)):
             return False
         version = survey = None
+        files: list[Stored] = []
         if lease.kind == "robots" and report.robots is not None:
             survey = await forbidden.survey(self._database, lease.host_id, report.robots)
         if lease.kind == "page" and lease.url_id and rotation.has_tokens(report):
@@ -69,7 +76,12 @@ class Ingester:
             version = await asyncio.to_thread(
                 self._write, lease.site_id, report.document, original, screenshot
             )
-        accepted = await self._database.write(self._record, report, version, survey)
+            if report.inner and lease.kind in _READING_WHOLE:
+                given = report.inner, inner, report.document.via
+                files = await asyncio.to_thread(
+                    inner_files.write, self._doc_store, lease.site_id, *given
+                )
+        accepted = await self._database.write(self._record, report, version, files, survey)
         self._leasing.wake()
         return accepted
 
@@ -86,24 +98,38 @@ class Ingester:
         connection: Connection,
         report: Report,
         version: Version | None,
+        files: list[Stored],
         survey: forbidden.Survey | None,
     ) -> bool:
         if not (lease := get(connection, leases, report.lease)):
             return False
+        site, url = one(connection, sites, lease.site_id), get(connection, urls, lease.url_id)
+        recipe, now = _recipe(site), self._clock()
         if lease.kind == "convert":
             self._leasing.end(connection, lease)
+            row = reconversion.outdated(connection, lease.url_id)
             reconversion.take(connection, self._doc_store, lease, report, version)
             discovery.follow_overlooked(connection, lease.url_id, report)
+            if url and row and files and report.converted == row.original:
+                self._take_inner(connection, site, url, files, baseline=True)
             return True
-        site, url = one(connection, sites, lease.site_id), get(connection, urls, lease.url_id)
-        recipe, now = " ".join([str(CONVERTER_VERSION), *site.languages]), self._clock()
-        if report.copy_of and not (
-            version := converted_before(connection, site.id, report.copy_of, recipe)
-        ):
-            return False
+        kept = None  # A container that is as it was keeps its inner files.
+        if report.copy_of:
+            if url:
+                kept = inner_files.unchanged_container(
+                    connection, site, url, report.copy_of, recipe
+                )
+            version = kept or converted_before(connection, site.id, report.copy_of, recipe)
+            if not version:
+                return False
+        is_container = bool(
+            files
+            or kept
+            or (url and lease.kind == "ocr" and inner_files.has_any(connection, url.id))
+        )
         if version:
             whole = report.rendered or not (report.ocr_pages or report.note or report.needs_browser)
-            recipe += " rendered" * report.rendered
+            recipe += " rendered" * report.rendered + f" {CONTAINER}" * is_container
             headers = json.dumps(report.headers) if report.headers else None
             version = version._replace(headers=headers, recipe=recipe if whole else None)
         if url and lease.kind == "ocr":
@@ -119,15 +145,37 @@ class Ingester:
             pass  # An image that was dropped, or given other words, while it was being fetched.
         elif lease.kind == "folder":
             folders.take_listing(connection, self._doc_store, site, url, report, now)
-        elif site.kind == "folder" and (why := folders.objection(site, url.url)):
+        elif (
+            site.kind == "folder"
+            and not url.container_id
+            and (why := folders.objection(site, url.url))
+        ):
             folders.leave_out(connection, self._doc_store, url, why)
         elif lease.kind in ("page", "image"):
-            self._take_page(connection, site, url, lease, report, version)
+            self._take_page(connection, site, url, lease, report, version, is_container)
         else:
-            self._take_file(connection, site, url, lease, report, version)
+            self._take_file(connection, site, url, lease, report, version, is_container)
+        if (
+            url
+            and version
+            and not kept
+            and _has_new_contents(connection, lease, url, version, files)
+        ):
+            self._take_inner(connection, site, url, files, url.baseline)
         is_suspect = report.failure or report.listing or not url or get(connection, doubts, url.id)
         health.note_outage(connection, site, bool(is_suspect), now)
         return True
+
+    def _take_inner(
+        self,
+        connection: Connection,
+        site: SiteRow,
+        url: UrlRow,
+        files: list[Stored],
+        baseline: bool,
+    ) -> None:
+        manner = _recipe(site), baseline, self._capabilities.can("ocr"), self._clock()
+        inner_files.Contents(connection, self._doc_store, url, *manner).replace(files)
 
     def _take_page(
         self,
@@ -137,6 +185,7 @@ class Ingester:
         lease: LeaseRow,
         report: Report,
         version: Version | None,
+        is_container: bool,
     ) -> None:
         visits, now, failure = self._visits, self._clock(), report.failure
         known = url.url == site.start or bool(
@@ -175,7 +224,8 @@ class Ingester:
         elif version:
             if report.rendered and url.baseline and url.fetched_at:
                 version = version._replace(published=0)  # A recent date would make it news.
-            visits.deduplicator.take(connection, Fetch(site, url, version, now), report)
+            fetch = Fetch(site, url, version, now, is_container=is_container)
+            visits.deduplicator.take(connection, fetch, report)
             templates.take(connection, site, url, report, now)
         else:
             visits.failed(connection, site, url, failure or _NOTHING, now)
@@ -188,6 +238,7 @@ class Ingester:
         lease: LeaseRow,
         report: Report,
         version: Version | None,
+        is_container: bool,
     ) -> None:
         """Take a folder's file, or what OCR has read."""
         reading, now = lease.kind == "ocr", self._clock()
@@ -197,7 +248,9 @@ class Ingester:
             if reading and one(connection, urls, url.id).state != State.OCR:
                 # What could be read without OCR is better than what it said before.
                 held, address = Version(*url.held or ()), duplicate_key(url.url)
-                self._doc_store.record(connection, site.id, address, held, url.baseline)
+                self._doc_store.record(
+                    connection, site.id, address, held, url.baseline, container_id=url.container_id
+                )
             elif not (reading or failure.retry):
                 self._doc_store.withdraw(connection, url.url, "unreadable")
             return
@@ -206,10 +259,13 @@ class Ingester:
             version = version._replace(original=download.original, headers=download.headers)
         if report.ocr_pages and not reading:
             self._await_more(connection, url, report, version)
-        elif site.kind == "crawl":
-            self._visits.deduplicator.place(connection, Fetch(site, url, version, now), report.note)
+        elif site.kind == "crawl" and not url.container_id:
+            fetch = Fetch(site, url, version, now, is_container=is_container)
+            self._visits.deduplicator.place(connection, fetch, report.note)
         else:
-            self._doc_store.record(connection, site.id, url.url, version, url.baseline)
+            self._doc_store.record(
+                connection, site.id, url.url, version, url.baseline, container_id=url.container_id
+            )
             done = {"attempts": 0, "held": None, "fetched_at": now, "baseline": False}
             url_queue.settle(connection, url, State.DONE, report.note, **done)
 
@@ -232,9 +288,25 @@ class Ingester:
         url_queue.settle(connection, url, state, why, revisit_at=revisit_at, **values)
 
 
+def _recipe(site: SiteRow) -> str:
+    return " ".join([str(CONVERTER_VERSION), *site.languages])
+
+
+def _has_new_contents(
+    connection: Connection, lease: LeaseRow, url: UrlRow, version: Version, files: list[Stored]
+) -> bool:
+    """Say whether a download decides a URL's inner files: it is the document, or is after OCR."""
+    if lease.kind not in _READING_WHOLE or not (files or inner_files.has_any(connection, url.id)):
+        return False
+    row, held = current(connection, duplicate_key(url.url)), one(connection, urls, url.id).held
+    return bool(row and version.original in (row.original, held and Version(*held).original))
+
+
 def _via(connection: Connection, key: int) -> str | None:
     """Return what gives a signed URL afresh: a redirect to it, or the page with its link."""
-    if not ((url := get(connection, urls, key)) and (url.latest_url or is_signed(url.url))):
+    if (url := get(connection, urls, key)) and url.container_id:
+        return _via(connection, url.container_id)
+    if not (url and (url.latest_url or is_signed(url.url))):
         return None
     for leads_here in (
         (urls.c.alias_of == key) & (urls.c.reason == "redirect"),

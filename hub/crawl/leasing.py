@@ -21,7 +21,7 @@ from hushfind.hub.crawl.capabilities import Capabilities
 from hushfind.hub.crawl.frontier import next_urls, url_queue
 from hushfind.hub.crawl.frontier.hosts import rules
 from hushfind.hub.crawl.frontier.url_queue import State
-from hushfind.hub.crawl.ingest import forbidden, images
+from hushfind.hub.crawl.ingest import forbidden, images, inner_files
 from hushfind.hub.crawl.ingest.visits import Visits
 from hushfind.hub.jobs.clock import SteadyClock, Timekeeper
 from hushfind.hub.limits import DEFAULT_LIMITS, Limits
@@ -234,7 +234,10 @@ class Leasing:
             connection.execute(parked.values(state=State.PAUSED, revisit_at=None))
             return []
         change(connection, hosts, host.id, leased_at=now, revisits_next=rows[0].revisit_at is None)
-        rows = _unless_purged(connection, rows)
+        for row in rows:
+            if row.container_id:
+                inner_files.read_container_again(connection, row)
+        rows = _unless_purged(connection, [row for row in rows if not row.container_id])
         if outdated := reconversion.outdated_among(connection, [row.id for row in rows]):
             return self._convert_first(connection, worker, outdated)
         lease = partial(self._open, connection, worker, site, host.id)

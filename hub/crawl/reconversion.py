@@ -17,7 +17,9 @@ from sqlalchemy import ColumnElement, Connection, Select, bindparam, exists, fun
 from hushfind.errors import DamagedError
 from hushfind.hub.crawl.frontier import url_queue
 from hushfind.hub.crawl.frontier.url_queue import State
+from hushfind.hub.crawl.ingest.inner_files import CONTAINER
 from hushfind.hub.documents.store import (
+    IS_OUTER,
     IS_TEXT,
     DocumentStore,
     Version,
@@ -41,7 +43,7 @@ logger = logging.getLogger(__name__)
 
 def mark(connection: Connection, site_id: int | None = None) -> None:
     """Have the documents of one site, or of all, converted again, and what is under way redone."""
-    stored = update(documents).where(IS_TEXT, documents.c.original.is_not(None))
+    stored = update(documents).where(IS_TEXT, IS_OUTER, documents.c.original.is_not(None))
     converting: list[ColumnElement[bool]] = [leases.c.kind.in_(["page", "file", "convert"])]
     if site_id:
         stored = stored.filter_by(site_id=site_id)
@@ -115,6 +117,7 @@ def take(
     change(connection, urls, row.url_hash, template=report.template)  # So that it is sampled.
     latest = latest_version(connection, row)
     manner = (latest.recipe or "").split()[1:]
+    manner += [CONTAINER] * bool(report.inner and CONTAINER not in manner)
     recipe = latest.recipe and " ".join([str(CONVERTER_VERSION), *manner])
     is_whole = not (report.ocr_pages or report.needs_browser or "rendered" in manner)
     if version and report.ocr_pages and _queue_ocr(connection, row, version, report.ocr_pages):

@@ -52,6 +52,8 @@ def follow_release(connection: Connection, doc_store: DocumentStore) -> None:
     for site_id in site_ids:
         exclusion.recount(connection, site_id)
     reconversion.mark(connection)
+    unread = update(urls).filter_by(state=State.SKIPPED, role="page", reason="unsupported-type")
+    connection.execute(unread.values(url_queue.REQUEUED | url_queue.AFRESH))
     write_state(connection, converter=CONVERTER_VERSION)
 
 

@@ -1,7 +1,8 @@
 """The documents: which content each URL has now, and its versions.
 
 Content goes to disk before the row that names it, so a row never points at nothing. Every change
-raises a document's `unindexed` count, which is how the indexer learns of it.
+raises a document's `unindexed` count, which is how the indexer learns of it. The files within a
+file are documents too, and are removed, withdrawn and given back with their container.
 """
 
 import asyncio
@@ -33,8 +34,10 @@ from hushfind.sql.tables import (
     SiteRow,
     VersionRow,
     documents,
+    leases,
     purged,
     sites,
+    urls,
     versions,
 )
 from hushfind.structure.digest import digest
@@ -51,6 +54,9 @@ _UNRELATED: Values = {"related": None, "edition": 0}  # Related words are for on
 GONE: Values = dict.fromkeys((*_CURRENT, "anchors", "meaning")) | _UNRELATED
 GONE |= {"size": 0, "damaged": False, "links": 0, "outdated": 0}
 IS_TEXT = documents.c.content.is_not(None) & documents.c.shown_on.is_(None)  # Live, and no image.
+IS_OUTER = documents.c.container_id.is_(None)  # It is within no other file.
+_INNER = select(documents).where(documents.c.container_id == bindparam("key"))
+_INNER_URLS = select(urls.c.id).where(urls.c.container_id == bindparam("key"))
 _LATEST = select(versions).filter_by(document_id=bindparam("key"))
 _LATEST = _LATEST.order_by(versions.c.id.desc()).limit(1)
 _BY_URL = select(documents).where(documents.c.url_hash == bindparam("key"))
@@ -108,6 +114,14 @@ class DocumentStore:
         written = zip(owned, contents, self._blobs.write_all(contents), strict=True)
         return [_version(doc, name, len(content)) for (_, doc), (_, content), name in written]
 
+    def write_with_originals(
+        self, site_id: int, files: Sequence[tuple[Document, bytes]]
+    ) -> list[Version]:
+        """Put many documents on disk, each with its compressed original. This blocks."""
+        written = self.write_all([(site_id, document) for document, _ in files])
+        names = self._blobs.write_all_packed(site_id, [original for _, original in files])
+        return [each._replace(original=name) for each, name in zip(written, names, strict=True)]
+
     def load(self, site_id: int, content: str) -> Document:
         """Read a document from disk. This blocks."""
         return Document.model_validate_json(self._blobs.read(site_id, content))
@@ -120,6 +134,7 @@ class DocumentStore:
         version: Version,
         baseline: bool = False,
         partial: bool = False,
+        container_id: int | None = None,
     ) -> str:
         """Make a version the current one of its URL. Return a field of `PushResult`.
 
@@ -130,6 +145,7 @@ class DocumentStore:
         if not (row and row.content) and get(connection, purged, url_hash(url)):
             return "purged"
         values = as_current(version, site_id)
+        values["container_id"] = container_id
         is_stale = True
         if row and row.content and row.site_id == site_id:
             if not (row.search_hash or row.original or row.shown_on or version.original):
@@ -192,6 +208,9 @@ class DocumentStore:
             _forget_history(connection, row.id, number)
         else:
             note_link_change(connection, row.site_id)
+            for inner in inner_documents(connection, row):
+                self.remove(connection, inner.url, news)
+            forget_inner_urls(connection, row)
         return True
 
     def withdraw(self, connection: Connection, url: str, reason: Withdrawal) -> bool:
@@ -204,13 +223,19 @@ class DocumentStore:
         if row.withdrawn not in (reason, "purged"):
             change(connection, documents, row.id, withdrawn=reason)
             visibility.note_withdrawal(connection)
+            shown = documents.c.withdrawn.is_(None) | (documents.c.withdrawn == row.withdrawn)
+            inner = update(documents).filter_by(container_id=row.url_hash).where(shown)
+            connection.execute(inner.values(withdrawn=reason))
         return self.remove(connection, url)
 
     def keep_back_history(self, connection: Connection, ids: list[int], reason: Withdrawal) -> None:
         """Withdraw many documents, which counts as one withdrawal. The caller removes them."""
         shown = update(documents).where(documents.c.withdrawn.is_(None)).values(withdrawn=reason)
         for at in range(0, len(ids), KEYS_PER_STATEMENT):
-            connection.execute(shown.where(documents.c.id.in_(ids[at : at + KEYS_PER_STATEMENT])))
+            some = documents.c.id.in_(ids[at : at + KEYS_PER_STATEMENT])
+            keys = connection.scalars(select(documents.c.url_hash).where(some)).all()
+            for which in (some, documents.c.container_id.in_(keys)):
+                connection.execute(shown.where(which))
         if ids:
             visibility.note_withdrawal(connection)
 
@@ -218,6 +243,8 @@ class DocumentStore:
         """Let visitors read the versions of a document that was withdrawn for such a reason."""
         if (row := find(connection, url)) and row.withdrawn in reasons:
             change(connection, documents, row.id, withdrawn=None)
+            inner = update(documents).filter_by(container_id=row.url_hash, withdrawn=row.withdrawn)
+            connection.execute(inner.values(withdrawn=None))
             visibility.note_withdrawal(connection)
 
     def _give_structure(
@@ -250,7 +277,8 @@ class DocumentStore:
         """Return a URL's current document."""
         row = await self.row(url)
         document = await asyncio.to_thread(self.load, row.site_id, row.content)
-        return StoredDocument(**dict(_entry(row)), document=document)
+        container = await self._database.read(container_url, row.container_id)
+        return StoredDocument(**dict(_entry(row)), container=container, document=document)
 
     async def row(self, url: str) -> LiveDocumentRow:
         """Return a URL's row of `documents`."""
@@ -273,6 +301,25 @@ def latest_version(connection: Connection, row: DocumentRow) -> VersionRow:
     """Return a document's last row of `versions`."""
     [latest] = fetch_all(connection, _LATEST, VersionRow, key=row.id)
     return latest
+
+
+def container_url(connection: Connection, container_id: int | None) -> str | None:
+    """Return the URL of the outermost file around an inner one."""
+    row = fetch_first(connection, _BY_URL, DocumentRow, key=container_id)
+    return row.url if row else None
+
+
+def inner_documents(connection: Connection, container: DocumentRow) -> list[DocumentRow]:
+    """Return the documents of the files that a file holds, or once held."""
+    return fetch_all(connection, _INNER, DocumentRow, key=container.url_hash)
+
+
+def forget_inner_urls(connection: Connection, container: DocumentRow) -> None:
+    """Delete the rows of `urls` for the files within a file, and end any OCR of them."""
+    named = {"key": container.url_hash}
+    if connection.scalar(_INNER_URLS.limit(1), named):
+        connection.execute(delete(leases).where(leases.c.url_id.in_(_INNER_URLS)), named)
+        connection.execute(delete(urls).filter_by(container_id=container.url_hash))
 
 
 def note_link_change(connection: Connection, site_id: int) -> None:

@@ -16,7 +16,16 @@ from hushfind.hub.crawl.frontier import url_queue
 from hushfind.hub.crawl.frontier.url_queue import PURGED, State
 from hushfind.hub.crawl.ingest import images
 from hushfind.hub.crawl.url_keys import duplicate_key
-from hushfind.hub.documents.store import GONE, DocumentStore, find, note_link_change, stored_url
+from hushfind.hub.documents.store import (
+    GONE,
+    DocumentStore,
+    container_url,
+    find,
+    forget_inner_urls,
+    inner_documents,
+    note_link_change,
+    stored_url,
+)
 from hushfind.hub.history import retention
 from hushfind.hub.history.change_detector import ChangeDetector
 from hushfind.hub.index.indexer import Indexer
@@ -31,6 +40,7 @@ from hushfind.hub.storage.database import Database, add, change, drop, fetch_all
 from hushfind.sql.tables import (
     DocumentRow,
     PurgedRow,
+    UrlRow,
     VersionRow,
     changes,
     documents,
@@ -108,8 +118,9 @@ class Purger:
             for note in unfinished:
                 if not note.pending:
                     continue
-                await self._change_detector.erase(note.pending["url"])
-                await self._database.write(_erase_rows, note.pending["url"])
+                for url in await self._database.read(_with_inner, note.pending["url"]):
+                    await self._change_detector.erase(url)
+                    await self._database.write(_erase_rows, url)
                 await self._erase_files(note.pending["files"])
                 await self._database.write(change, purged, note.id, pending={})
         await self._indexer.rebuild()  # The cards of the present generation hold its text.
@@ -153,6 +164,7 @@ def _named(connection: Connection, typed: str) -> str:
 def _shut_out(connection: Connection, doc_store: DocumentStore, url: str) -> Purged:
     """Keep out a URL and its known copies, and withdraw its document, images and link texts."""
     key = url_hash(url)
+    _refuse_inner(connection, url)
     titles, files = link_titles.take_back(connection, doc_store, url)
     shown = select(*documents.c["site_id", "content"]).filter_by(shown_on=key)
     files |= {(image.site_id, image.content) for image in connection.execute(shown)}
@@ -173,19 +185,40 @@ def _shut_out(connection: Connection, doc_store: DocumentStore, url: str) -> Pur
         url=url, versions=0, changes=0, copies=[], titled=sorted(titles.keys() - {url})
     )
     if row := find(connection, url):
-        past = fetch_all(connection, select(versions).filter_by(document_id=row.id), VersionRow)
-        logged = select(func.count()).where(changes.c.url_hash == key)
-        outcome.versions, outcome.changes = len(past), connection.scalar(logged) or 0
-        outcome.copies = _copies(connection, row)
-        holders: list[DocumentRow | VersionRow] = [row, *past]
-        for stored in holders:
-            names = (stored.content, stored.original, stored.screenshot)
-            files |= {(stored.site_id, name) for name in names if name}
-        _withdraw(connection, doc_store, row)
+        outcome.copies, inner = _copies(connection, row), inner_documents(connection, row)
+        waiting = select(urls).filter_by(container_id=key).where(urls.c.held.is_not(None))
+        files.update(*map(link_titles.held_files, fetch_all(connection, waiting, UrlRow)))
+        forget_inner_urls(connection, row)
+        for document in (*inner, row):
+            of_document = select(versions).filter_by(document_id=document.id)
+            past = fetch_all(connection, of_document, VersionRow)
+            logged = select(func.count()).where(changes.c.url_hash == document.url_hash)
+            outcome.versions += len(past)
+            outcome.changes += connection.scalar(logged) or 0
+            holders: list[DocumentRow | VersionRow] = [document, *past]
+            for stored in holders:
+                names = (stored.content, stored.original, stored.screenshot)
+                files |= {(stored.site_id, name) for name in names if name}
+            _withdraw(connection, doc_store, document)
+        editions.forget(connection)
     noted = one(connection, purged, key).pending or {"files": [], "titles": {}}
     pending = {"url": url, "files": [*noted["files"], *files], "titles": noted["titles"] | titles}
     change(connection, purged, key, pending=pending)
     return outcome
+
+
+def _refuse_inner(connection: Connection, url: str) -> None:
+    row = find(connection, url) or get(connection, urls, url_hash(url))
+    if row and (container := container_url(connection, row.container_id)):
+        raise InputError(
+            f"That is a file within {container}, whose stored original holds it too. Purge that."
+        )
+
+
+def _with_inner(connection: Connection, url: str) -> list[str]:
+    """Return the URLs of the files that a document has held, and last its own."""
+    row = find(connection, url)
+    return [*(each.url for each in (inner_documents(connection, row) if row else ())), url]
 
 
 def _withdraw(connection: Connection, doc_store: DocumentStore, row: DocumentRow) -> None:
@@ -194,7 +227,6 @@ def _withdraw(connection: Connection, doc_store: DocumentStore, row: DocumentRow
     doc_store.withdraw(connection, row.url, "purged")
     connection.execute(update(versions).filter_by(document_id=row.id).values(stage="examined"))
     note_link_change(connection, row.site_id)
-    editions.forget(connection)
 
 
 def _copies(connection: Connection, row: DocumentRow) -> list[str]:

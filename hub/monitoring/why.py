@@ -46,6 +46,9 @@ def explain(connection: Connection, typed: str) -> Why:
     all_sites = fetch_all(connection, select(sites), SiteRow)
     address = _file_url(all_sites, typed) or scope.start_url(typed)
     owners = [s for s in all_sites if s.kind == "crawl" and scope.same_host(s.scope, address)]
+    inner = duplicate_key(address) + "#" + typed.partition("#")[2]
+    if "#file=" in typed and (find(connection, inner) or get(connection, urls, url_hash(inner))):
+        address = inner
     forms = [address, *(f"{origin(s.scope)}/{address.split('/', 3)[3]}" for s in owners)]
     why = _explain(connection, owners, forms)
     gone = next(filter(None, (find(connection, duplicate_key(form)) for form in forms)), None)
@@ -109,6 +112,8 @@ def _state(connection: Connection, row: UrlRow) -> str:
         return f"{_ON_ITS_WAY[row.state]} {problem}".strip()
     if row.reason:
         return trouble(row).detail.removesuffix(".") + "."
+    if container := get(connection, urls, row.container_id):
+        return f"It is a file within {container.url}."
     if row.role == "image":
         return "It is an image, and is found under Images."
     return "" if row.role == "page" else "It is a sitemap or feed, and is read only for its links."

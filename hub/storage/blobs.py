@@ -72,12 +72,17 @@ class ContentStore:
 
     def write_packed(self, site: int, packed: BinaryIO) -> str:
         """Store content that is already compressed, without holding it in memory."""
-        digest = hashlib.sha256()
-        for chunk in unpack(packed, MAX_DOWNLOAD_BYTES):
-            digest.update(chunk)
+        name = _packed_name(packed)
         packed.seek(0)
-        self.store.write(blob_name(site, digest.hexdigest()), packed)
-        return digest.hexdigest()
+        self.store.write(blob_name(site, name), packed)
+        return name
+
+    def write_all_packed(self, site: int, contents: list[bytes]) -> list[str]:
+        """Store much content that is already compressed. Return the names."""
+        names = [_packed_name(io.BytesIO(packed)) for packed in contents]
+        named = zip(names, contents, strict=True)
+        self.store.write_all({blob_name(site, name): packed for name, packed in named})
+        return names
 
     def read(self, site: int, name: str) -> bytes:
         """Return content, or raise `DamagedError` if it is not what was stored."""
@@ -203,6 +208,13 @@ class ContentStore:
         if self._packed(site, name):
             return _pack_name(site, name)
         return delta if self.store.exists(delta := blob_name(site, name, DELTA)) else None
+
+
+def _packed_name(packed: BinaryIO) -> str:
+    digest = hashlib.sha256()
+    for chunk in unpack(packed, MAX_DOWNLOAD_BYTES):
+        digest.update(chunk)
+    return digest.hexdigest()
 
 
 def _pack_name(site: int, name: str) -> str:

@@ -288,6 +288,8 @@ class DocumentEntry(Model):
 class StoredDocument(DocumentEntry):
     """A stored document."""
 
+    container: str | None = None
+    """The URL of the file that holds it, if it is an attachment or the like."""
     document: Document
 
 

@@ -24,6 +24,8 @@ MAX_IMAGES = 200  # Of a page.
 MAX_CAPTION_LENGTH = 190  # Too short to be cut into passages.
 MAX_ROBOTS_BYTES = 512_000
 MAX_DOWNLOAD_BYTES = 512_000_000
+MAX_REPORT_BYTES = 128_000_000  # As JSON. The same holds for each inner file's document.
+MAX_INNER_BYTES = 512_000_000  # Of a report's `inner` part.
 MAX_FILES = 500_000
 MAX_SCREENSHOT_BYTES = 200_000
 SAMPLES = 3  # Pages of a template that must gain nothing in a browser, before no more are tried.
@@ -191,6 +193,19 @@ class Entry(Request):
     is_sitemap: bool = False
 
 
+class InnerReport(Request):
+    """A file within the download, such as an attachment: read, or with a failure."""
+
+    path: list[Annotated[str, Field(max_length=1000)]] = Field(min_length=1, max_length=100)
+    """A name for each level of nesting. The hub makes the address."""
+    document_bytes: int = Field(default=0, ge=0, le=MAX_INNER_BYTES)
+    original_bytes: int = Field(default=0, ge=0, le=MAX_INNER_BYTES)
+    """The lengths of its two zstd frames, which come in turn in the request's `inner` part."""
+    ocr_pages: int = Field(default=0, ge=0, le=100_000)
+    note: Failure | None = None
+    failure: Failure | None = None
+
+
 class Report(Request):
     """How a lease ended: with a document or its like, with a redirect, or with a failure."""
 
@@ -200,6 +215,8 @@ class Report(Request):
     headers: dict[str, Annotated[str, Field(max_length=8192)]] = Field(default={}, max_length=128)
     """The response headers, with names in lower case and without cookies."""
     document: Document | None = None
+    inner: list[InnerReport] = Field(default=[], max_length=MAX_FILES)
+    """All the files within the document's original, at any depth."""
     copy_of: str | None = Field(default=None, pattern=r"^[0-9a-f]{64}$")
     """A download's SHA-256. Unless the hub has converted that before, the lease stays open."""
     converted: str | None = Field(default=None, pattern=r"^[0-9a-f]{64}$")

@@ -7,12 +7,12 @@ their front page on every page, and an earlier edition on a later one.
 from sqlalchemy import Connection, bindparam, select
 
 from hushfind.errors import DamagedError
-from hushfind.hub.documents.store import DocumentStore, Version
+from hushfind.hub.documents.store import IS_OUTER, DocumentStore, Version
 from hushfind.hub.storage.database import fetch_first
 from hushfind.sql.tables import DocumentRow, UrlRow, documents
 
 _COPY = select(documents).filter_by(site_id=bindparam("site"), fingerprint=bindparam("print"))
-_COPY = _COPY.where(documents.c.url_hash != bindparam("url")).limit(1)
+_COPY = _COPY.where(IS_OUTER, documents.c.url_hash != bindparam("url")).limit(1)
 
 
 def exact_copy(connection: Connection, url: UrlRow, version: Version) -> DocumentRow | None:

@@ -12,7 +12,7 @@ from sqlalchemy import Connection, select, update
 from hushfind.errors import DamagedError
 from hushfind.hub.crawl.frontier import admission, revisits, url_queue
 from hushfind.hub.crawl.frontier.url_queue import State
-from hushfind.hub.crawl.ingest import aliases, images, notices, removals, takedown
+from hushfind.hub.crawl.ingest import aliases, images, inner_files, notices, removals, takedown
 from hushfind.hub.crawl.ingest.similarity import (
     NOTICE_CHARACTERS,
     has_collapsed,
@@ -53,6 +53,7 @@ class Fetch(NamedTuple):
     now: float
     canonical: int | None = None  # The id of the URL that the page names as such.
     images: Sequence[Showing] = ()
+    is_container: bool = False  # It holds other files, so its text is not all that it says.
 
 
 class _Loss(NamedTuple):
@@ -89,7 +90,7 @@ class Deduplicator:
         else:
             awaited = fetch.canonical
         other = get(connection, urls, awaited) if awaited else None
-        if other and other.state in url_queue.PENDING:
+        if other and other.state in url_queue.PENDING and not fetch.is_container:
             held = dict(validators, alias_of=awaited, held_canonical=fetch.canonical)
             held.update(held=fetch.version, held_images=[i.model_dump() for i in fetch.images])
             url_queue.settle(connection, url, State.HELD, None, fetched_at=fetch.now, **held)
@@ -110,8 +111,9 @@ class Deduplicator:
         site, url, version, now = fetch[:4]
         before = current(connection, duplicate_key(url.url))
         changed = before is not None and before.fingerprint != version.fingerprint
+        is_repacked = bool(before and fetch.is_container and before.original != version.original)
         columns |= {"alias_of": None, **url_queue.NOT_HELD}
-        columns |= revisits.next_visit(site, url, changed, False, now)
+        columns |= revisits.next_visit(site, url, changed or is_repacked, False, now)
         loss = self._loss(connection, fetch, before) if before and changed else None
         is_whole = bool(before and url.fetched_at)  # What a first visit replaces is a part.
         if not is_whole or (loss and not loss.is_own_notice):
@@ -119,7 +121,10 @@ class Deduplicator:
         else:  # One that has a history of its own may be watched.
             is_free = before and not changed and before.version_count == 1
             original = self._canonical(connection, fetch) if is_free else None
-        if original:
+        if original and (
+            original.original == version.original
+            or not (fetch.is_container or inner_files.has_any(connection, original.url_hash))
+        ):
             self._make_alias(connection, fetch, original, columns)
             if loss:
                 self.remove_if_confirmed(connection, site, url, loss.sign, True, now)
@@ -198,7 +203,10 @@ class Deduplicator:
         # No error page is a scan, and what a first visit replaces is a part.
         if url.ocr_pages or not url.fetched_at or not (old := self._stored(before)):
             return None
-        if not is_replaced(old, new := self._load(fetch)):
+        new = self._load(fetch)
+        if not old.text and new.type == "html" and inner_files.has_any(connection, url.id):
+            return _Loss(template_hash(new), patient=True)  # A page in place of an archive.
+        if not is_replaced(old, new):
             return None
         if sign := notices.own_notice(connection, self._doc_store, url, old, new):
             return _Loss(sign)

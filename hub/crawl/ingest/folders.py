@@ -205,4 +205,5 @@ def _name_unread(
 
 def _files(connection: Connection, site: SiteRow) -> list[UrlRow]:
     query = select(*urls.c["id", "url", "file_stamp", "state", "reason"]).filter_by(site_id=site.id)
-    return fetch_all(connection, query.where(urls.c.id != url_hash(site.start)), UrlRow)
+    listed = query.where(urls.c.id != url_hash(site.start), urls.c.container_id.is_(None))
+    return fetch_all(connection, listed, UrlRow)

@@ -17,7 +17,7 @@ from hushfind.hub.crawl.frontier.hosts import rules
 from hushfind.hub.crawl.ingest import removals, takedown
 from hushfind.hub.crawl.url_keys import url_id
 from hushfind.hub.documents import visibility
-from hushfind.hub.documents.store import IS_TEXT, DocumentStore
+from hushfind.hub.documents.store import IS_OUTER, IS_TEXT, DocumentStore
 from hushfind.hub.storage.database import KEYS_PER_STATEMENT, Database, fetch_all, get, one
 from hushfind.sql.tables import DocumentRow, UrlRow, documents, doubts, sites, urls, versions
 from hushfind.wire.work import Failure
@@ -94,6 +94,7 @@ def _pages(connection: Connection, host_id: int, *which: ColumnElement[bool]) ->
         urls.c.host_id == host_id,
         documents.c.url_hash == urls.c.id,
         documents.c.withdrawn.is_(None),
+        IS_OUTER,
     )
     return fetch_all(connection, query.where(*which), _Page)
 

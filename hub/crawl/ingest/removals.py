@@ -14,7 +14,7 @@ from sqlalchemy import Connection, Select, bindparam, exists, func, or_, select
 from hushfind.hub.crawl.frontier import url_queue
 from hushfind.hub.crawl.frontier.url_queue import State
 from hushfind.hub.crawl.url_keys import url_id
-from hushfind.hub.documents.store import IS_TEXT
+from hushfind.hub.documents.store import IS_OUTER, IS_TEXT
 from hushfind.hub.storage.database import Values, add, change, drop, get
 from hushfind.sql.tables import DoubtRow, SiteRow, UrlRow, documents, doubts, urls
 
@@ -90,7 +90,7 @@ def is_most_of(connection: Connection, site: SiteRow, count: int, with_start: bo
     """Say whether losing so many documents, with or without the start page, is losing a site."""
     if count > 1 and with_start:
         return True
-    live = select(func.count()).where(documents.c.site_id == site.id, IS_TEXT)
+    live = select(func.count()).where(documents.c.site_id == site.id, IS_TEXT, IS_OUTER)
     return count > MASS_LOSS_DOCUMENTS and 2 * count > (connection.scalar(live) or 0)
 
 
@@ -135,7 +135,7 @@ def _seek_proof(connection: Connection, url: UrlRow, sign: str, now: float) -> N
 def _fetch_control_page(connection: Connection, url: UrlRow, now: float) -> bool:
     """See that a page that is not in doubt is fetched. Return False if the site has none."""
     trusted = select(documents.c.url_hash).filter_by(site_id=url.site_id)
-    trusted = trusted.where(IS_TEXT, documents.c.url_hash.not_in(_doubted(url)))
+    trusted = trusted.where(IS_TEXT, IS_OUTER, documents.c.url_hash.not_in(_doubted(url)))
     control = connection.scalar(trusted.order_by(documents.c.id).limit(1))
     if control and not _is_proof_coming(connection, url, now):
         url_queue.make_due(connection, urls.c.id == control)
@@ -148,7 +148,7 @@ def _doubted(url: UrlRow) -> Select[int]:
 
 def _is_proof_coming(connection: Connection, url: UrlRow, now: float) -> bool:
     coming = or_(urls.c.state == State.LEASED, urls.c.revisit_order <= now)
-    document = exists().where(documents.c.url_hash == urls.c.id, IS_TEXT)
+    document = exists().where(documents.c.url_hash == urls.c.id, IS_TEXT, IS_OUTER)
     doubted = exists().where(doubts.c.id == urls.c.id)
     fit = exists().where(urls.c.host_id == url.host_id, coming, document, ~doubted)
     return bool(connection.scalar(select(fit)))

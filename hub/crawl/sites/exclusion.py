@@ -12,7 +12,7 @@ from hushfind.hub.crawl.frontier.url_queue import State
 from hushfind.hub.crawl.ingest import takedown
 from hushfind.hub.crawl.scope import Scope
 from hushfind.hub.crawl.url_keys import duplicate_key, url_id
-from hushfind.hub.documents.store import DocumentStore, Withdrawal
+from hushfind.hub.documents.store import IS_OUTER, DocumentStore, Withdrawal
 from hushfind.hub.storage.database import change, drop, fetch_all
 from hushfind.sql.tables import SiteRow, UrlRow, documents, doubts, links, sites, urls
 
@@ -27,7 +27,7 @@ def follow_scope(connection: Connection, doc_store: DocumentStore, site: SiteRow
     objection = Scope.of(site).objection
     # Format 1 kept no URL for an excluded page, and nothing need link to it any more.
     withdrawn = select(documents.c.url).filter_by(site_id=site.id, withdrawn=EXCLUDED)
-    lost = {url_id(url): {"url": url} for url in connection.scalars(withdrawn)}
+    lost = {url_id(url): {"url": url} for url in connection.scalars(withdrawn.where(IS_OUTER))}
     url_queue.insert_new(connection, site.id, lost, depth=1, state=State.CAPPED, reason=EXCLUDED)
     for row in fetch_all(connection, _PAGES.filter_by(site_id=site.id), UrlRow):
         if row.url != site.start and (why := objection(row.url, bool(row.embedded))):

@@ -54,6 +54,9 @@ def upgrade() -> None:
     _add_for_labels()
     _add_for_coverage()
     _add_for_rendering()
+    for name in ("urls", "documents"):
+        op.add_column(name, sa.Column("container_id", sa.BigInteger))
+        op.create_index(f"{name}_inner", name, ["container_id"])
     for statement in _MOVES:
         op.execute(statement)
     _split_held()

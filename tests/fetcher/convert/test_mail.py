@@ -6,9 +6,7 @@ import pytest
 
 from hushfind.fetcher.convert.conversion import SourceFile
 from hushfind.fetcher.convert.formats import convert
-from hushfind.fetcher.encoded_report import complete
 from hushfind.fetcher.failures import FetchError
-from hushfind.wire.work import Report
 from tests.support import outlook as o
 
 BODY = "Le comité a décidé de suspendre le permis."
@@ -77,14 +75,6 @@ def test_attachments_and_forwarded_messages_are_inner_files():
     assert "Attachments: arrêt n° 5.pdf, Décision 24-7.eml\nSee both." in conversion.document.text
     assert inner["arrêt n° 5.pdf"] == b"%PDF-\xff"
     assert read(inner["Décision 24-7.eml"]).document == read(bytes(letter())).document
-
-
-def test_files_within_mail_are_named_as_not_read():
-    (message := letter()).add_attachment(b"%PDF-", "application", "pdf", filename="order.pdf")
-    complete(single := Report(lease="1"), read(bytes(message)), set())
-    complete(mailbox := Report(lease="2"), read(b"From zoe 23:30\n" + bytes(message)), set())
-    assert single.document and "order.pdf" in single.note.detail
-    assert mailbox.failure.reason == "inner-files"
 
 
 def test_careless_mail_is_read():

@@ -18,7 +18,7 @@ from hushfind.analysis.terms import (
 )
 from hushfind.hub.analysis.stemming import stem
 from hushfind.hub.analysis.token_cache import TokenCache
-from hushfind.hub.analysis.word_forms import compound_parts, irregular_forms
+from hushfind.hub.analysis.word_forms import compound_parts, irregular_forms, spelled_out_stem
 from hushfind.index.postings import Ints
 
 MAX_TERMS = 550_000
@@ -97,6 +97,8 @@ class Vocabulary:
             return
         for form in irregular_forms(written, language):
             self._links.extend((row, term_hash(fold(form))))
+        if spelled_out := spelled_out_stem(written, language):
+            self._links.extend((row, term_hash(fold(spelled_out))))
         for part in compound_parts(written, language):
             if (term := part_term(part)) not in hashes:  # Its other spelling may have had it.
                 self._links.extend((row := row + 1, term_hash(part)))

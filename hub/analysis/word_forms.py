@@ -12,6 +12,7 @@ from hushfind.hub.analysis.stemming import stem
 MAX_COMPOUND_LENGTH = 48
 
 _GERMAN_NAME = re.compile("(?=.{12}).*[äöüß]")  # Of a law, say, in an English text.
+_SPELLED_OUT = re.compile("(?<=[aou])(?<!qu)e")
 # What may follow a part: a link, as in `Arbeit-s-recht`, or the compound's own ending.
 _LINKS = ("s", "e", "n", "es", "en", "er")
 _ENDINGS = (*_LINKS, "ern", "et", "ar", "or", "ens", "ets", "ene", "erne", "arna", "erna", "orna")
@@ -21,10 +22,19 @@ def irregular_forms(word: str, language: str) -> list[str]:
     """Return the words that are to find a lower-case word, though they have another stem."""
     lexicon = lexicon_of(language)
     if lemma := lexicon.lemma(word):
-        return [lemma, stem(lemma, language)]
+        return [lemma, stem(lemma, language), *(f for f in lexicon.forms(lemma) if f != word)]
     return lexicon.forms(word) or (
         lexicon.forms(stem(word, "en")) if language in ("", "en") else []
     )
+
+
+def spelled_out_stem(word: str, language: str) -> str:
+    """Return a word's stem with the `ae`, `oe` and `ue` that the German stemmer drops, or ""."""
+    if language != "de" or not _SPELLED_OUT.search(word):
+        return ""
+    stemmed = stem(word, language)
+    starts = (word[:end] for end in range(len(stemmed) + 1, len(word)))
+    return next((each for each in starts if _SPELLED_OUT.sub("", each) == stemmed), "")
 
 
 def compound_parts(word: str, language: str) -> list[str]:

@@ -30,6 +30,7 @@ Listed = list[list[str]]
 LISTS_AT_ONCE = 200
 
 _COMMON = ["", "s", "e", "es"]
+_PLURALS = ["s", "e", "n", "en"]
 _ENDINGS = {
     "en": "ed ing y ies ied ly er ers al ion ions ation ations "
     "ate ates ated ating ment ments ity ities ive ance ence ure ures",
@@ -96,8 +97,9 @@ def _texts(change: LoggedChange) -> Iterator[str]:
 @lru_cache(maxsize=40_000)
 def _families(word: str, language: str) -> list[tuple[str, str]]:
     """Return a word's family, that of its lemma, and those of its parts if it is a compound."""
-    if lemma := lexicon_of(language).lemma(word):
-        found = [_family(word, language), _family(lemma, language, word)]
+    lexicon = lexicon_of(language)
+    if lemma := lexicon.lemma(word):
+        found = [_family(word, language), _family(lemma, language, word, *lexicon.forms(lemma))]
     else:
         found = [_family(word, language, *irregular_forms(word, language))]
     for part in compound_parts(word, language):
@@ -112,7 +114,8 @@ def _family(word: str, language: str, *others: str) -> tuple[str, str]:
     stem = stemmer.stemWord(word)
     endings = _COMMON + _ENDINGS.get(language, _OTHER_ENDINGS).split()
     guesses = [base + ending for base in {stem, stem[:-1]} for ending in endings]
-    guesses += [word[:end] for end in range(len(stem), len(word) + 1)] + [f"{word}s"]
+    guesses += [word[:end] for end in range(len(stem), len(word) + 1)]
+    guesses += [word + ending for ending in _PLURALS]
     stems = stemmer.stemWords(guesses)
     alike = (guess for guess, other in zip(guesses, stems, strict=True) if other == stem)
     return fold(stem), "\n".join({fold(form) for form in (word, stem, *alike, *others)})

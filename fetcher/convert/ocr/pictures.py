@@ -12,6 +12,7 @@ from PIL import Image, ImageOps
 
 from hushfind.fetcher.convert.conversion import SourceFile
 from hushfind.fetcher.convert.images import draft_image, draw_image_page
+from hushfind.fetcher.convert.ocr.rules import without_rules
 from hushfind.fetcher.convert.pdf.coverage import Box
 from hushfind.fetcher.convert.pdf.draft import Draft
 from hushfind.fetcher.convert.pdf.file import draw_pdf_page
@@ -60,7 +61,7 @@ def save_page(source: SourceFile, view: View, clockwise_degrees: int, picture: P
     if abs(skew := _skew_degrees(page)) > 1:  # Tesseract copes with less.
         page = page.rotate(skew, Image.Resampling.BILINEAR, expand=True, fillcolor="white")
     page.thumbnail((MAX_SIDE_PIXELS, MAX_SIDE_PIXELS))
-    page.save(picture, "PPM")
+    without_rules(page).save(picture, "PPM")
 
 
 def _is_pdf(source: SourceFile) -> bool:

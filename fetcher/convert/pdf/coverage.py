@@ -56,6 +56,15 @@ class Drawing:
         segments = sum(map(raw.FPDFPath_CountSegments, paths))
         return share >= MIN_TEXTLESS_PICTURE_SHARE or segments >= MIN_OUTLINE_SEGMENTS
 
+    def shows_letters(self) -> bool:
+        """Say whether any of its text leaves ink. A space has no height."""
+        for item in self.texts:
+            left, bottom, right, top = bounds = [ctypes.c_float() for _ in range(4)]
+            raw.FPDFPageObj_GetBounds(item, *bounds)
+            if min(right.value - left.value, top.value - bottom.value) > 1:
+                return True
+        return False
+
     def figures(self) -> list[Figure]:
         """Return the pictures that could hold words and have not been read before."""
         groups = [(box, items) for box, items in self._touching() if self._may_hold_words(box)]

@@ -110,7 +110,7 @@ class Draft:
             own = line.text.split()
             if (seen := sum(word in words for word in own)) < len(own):
                 (missed if 2 * seen > len(own) else unseen).append(line.text)
-        if not (is_garbled(old.text) or seems_false("\n".join(unseen))):
+        if old.lines and not (is_garbled(old.text) or seems_false("\n".join(unseen))):
             return False
         kept, false = (missed, unseen) if is_sure else (missed + unseen, [])
         self.pages[index] = Sheet(

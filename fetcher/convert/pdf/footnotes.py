@@ -18,6 +18,7 @@ _LABEL = re.compile(r"\(?(\d{1,4}(?!\d)|[*†‡]|(?:[a-z]|[ivx]{2,4})(?=[.)]? ?
 _LETTERED_NOTE = re.compile(r"\n\(?([a-z]|[ivx]{2,4})\)?\s{0,3}[A-Z][a-z]")
 _PARTED_ORDINAL = re.compile(r"[0-9]\s{1,2}(st|nd|rd|th|er|re|e)\b")
 _NUMBER_END = r"[0-9*†‡](?![0-9])"
+_ATTACHED_LETTERS = re.compile(r"[0-9),;](?:[a-z]|[ivx]{2,4})\b")
 _WORD = re.compile(r"[^\W\d]{3}|[A-Z][a-z]")
 _GAP = re.compile(r"\s*")
 
@@ -39,14 +40,18 @@ class Mark(NamedTuple):
 
 
 def find_marks(layer: Layer) -> list[Mark]:
-    """Return the raised runs. Letters are looked at only if a line opens with one, as notes do."""
+    """Return the raised runs.
+
+    Letters are looked at only if they cling to a number or a sign, or open a line, as notes do.
+    """
     letters = {*_LETTERED_NOTE.findall(layer.text), *_PARTED_ORDINAL.findall(layer.text)}
     lettered = sorted(rf"|{each}\b" for each in letters)
     ends, lines = re.compile(_NUMBER_END + "".join(lettered)), layer.lines
     marks, starts = list[Mark](), [line.start for line in lines]
     sizes = [line.size for line in lines]
-    for found in ends.finditer(layer.text):
-        offset = found.start()
+    offsets = [found.start() for found in ends.finditer(layer.text)]
+    offsets += [found.start() + 1 for found in _ATTACHED_LETTERS.finditer(layer.text)]
+    for offset in sorted(offsets):
         line = lines[at := bisect_right(starts, offset) - 1]
         is_lone = len(line.text) <= MAX_LONE_MARK_LENGTH
         if not is_lone and layer.baseline(offset) < line.baseline + SAME_BASELINE_POINTS:

@@ -20,6 +20,9 @@ MIN_SCRIPTS = 5
 _CODE = "[\x00-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd\U000f0000-\U0010ffff]"
 _UNMAPPED = re.compile(_CODE)
 _UNMAPPED_WORDS = re.compile(f"(?:{_CODE}{{3,20}}+ ){{2}}{_CODE}{{3}}|{_CODE}{{20}}")
+# Words of nothing but arrows, shapes and dingbats, or of one sign that stands for every letter.
+_PICTURED_WORDS = re.compile("[\u2190-\u27bf](?:[\u2190-\u27bf]{1,20}+ ){6}")
+_MASKED_WORDS = re.compile(r"([?□■])\1{1,20}+(?:[.,]? \1{1,20}+){7}")
 _SYMBOLS = re.compile(r"""[!"#$%&'()*+]""")
 _LOWER_CASE = re.compile("[a-z]")
 _FOREIGN = re.compile("[\xc0-\u1fff\u2c00-\u2fff\u3040-\ud7ff]")
@@ -78,6 +81,8 @@ def seems_false(text: str) -> bool:
         return True
     if _UNMAPPED.search(text) and any(len(set(run)) > 4 for run in _UNMAPPED_WORDS.findall(text)):
         return True
+    if _has_words_of_signs(text):
+        return True
     if text.isascii() or len(foreign := _FOREIGN.findall(text)) < MIN_FOREIGN_LETTERS:
         return False
     if sum(len(word) for word in _ACCENTED_WORD.findall(text) if len(set(word)) > 3) >= 20:
@@ -94,6 +99,14 @@ def seems_false(text: str) -> bool:
     return _are_rare(_HAN.findall(text), "gb2312", "big5", "shift_jis") or _are_rare(
         _HANGUL.findall(text), "iso2022_kr"
     )
+
+
+def _has_words_of_signs(text: str) -> bool:
+    """Words differ in length, unlike the boxes of a form."""
+    if text.isascii() and "??" not in text:
+        return False
+    runs = (run[0] for each in (_PICTURED_WORDS, _MASKED_WORDS) for run in each.finditer(text))
+    return any(len(set(map(len, run.split()))) > 2 for run in runs)
 
 
 def _is_unpronounceable(text: str, alphabet: _Alphabet) -> bool:

@@ -42,7 +42,13 @@ _STAMP = re.compile(
     r"|abgerufen|descargado|impreso (?:el|por)|scaricato|stampato (?:il|da)|gedownload|baixado)",
     re.IGNORECASE,
 )
-_TIMESTAMP = re.compile(r"(?=.*\b20\d\d\b).*\b\d\d?:\d\d\b")
+# Enough in small print at the very edge: a time, an IP address, or a number and a word for copying.
+_STAMP_SIGN = re.compile(
+    r"(?=.*\b20\d\d\b).*\b\d\d?:\d\d\b|.*(?:\bIP\b\D*|\(|\b(?:from|by) )\d{1,3}(?:\.\d{1,3}){3}\b"
+    r"|(?=.*\d).*\b(?:download|printed|print-?out|retrieved|accessed|copy (?:for|of|\w+ to)\b"
+    r"|téléchargé|imprimé|abruf|abgerufen|ausdruck|(?:aus)?gedruckt|druckdatum|descarga|impreso)",
+    re.IGNORECASE,
+)
 _NUMBER = re.compile(r"\d{1,9}")
 _ROMAN = re.compile(r"^[ivx]+\b|\b[ivx]+$")
 _FOLIO = re.compile(r"^\d{1,5}(?= +\S)|(?<=\S )\d{1,5}$")
@@ -195,10 +201,9 @@ def _is_known(edge: EdgeLine, page: int) -> bool:
     if not (edge.is_apart or edge.is_small):
         return False
     named = _NAMED_PAGE.search(text)
-    is_timed = (
-        edge.is_small and edge.is_apart and abs(edge.distance) < 40 and _TIMESTAMP.match(text)
-    )
-    return is_stamp(text) or bool(is_timed or (named and int(named[1]) == page + 1))
+    is_outermost = edge.is_small and edge.is_apart and abs(edge.distance) < 40
+    has_sign = is_outermost and _STAMP_SIGN.match(text[:MAX_LENGTH])
+    return is_stamp(text) or bool(has_sign or (named and int(named[1]) == page + 1))
 
 
 def _wording(edge: EdgeLine) -> str:

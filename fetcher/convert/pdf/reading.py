@@ -76,7 +76,8 @@ def _read(page: PdfPage, draft: Draft, pictures: set[int]) -> Sheet:
         struck=find_struck(layer),
         additions=read_annotations(layer),
     )
-    if is_garbled(layer.text) or seems_false(layer.text):
+    is_blanked = not layer.lines and drawing.shows_letters()
+    if is_blanked or is_garbled(layer.text) or seems_false(layer.text):
         draft.suspect.add(index)
     elif not is_scan:
         if index == 0:

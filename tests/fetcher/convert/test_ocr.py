@@ -7,7 +7,7 @@ from io import BytesIO
 
 import psutil
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from hushfind.fetcher.convert.conversion import SourceFile
 from hushfind.fetcher.convert.ocr import tesseract
@@ -182,6 +182,31 @@ async def test_figures_are_read_once_and_the_text_does_not_wait_for_them(pool):
     assert (first.ocr_pages, pages_with("the dealer", first.document)) == (2, [1, 2, 3, 4])
     assert pages_with("licence revoked", document) == [2]
     assert pages_with("Zenith Mining 4500", document) == [4]
+
+
+async def test_each_cell_of_a_ruled_table_in_a_figure_is_read(pool):
+    rows = ["Species Quota Season", "Halibut 4200 Spring", "Lingcod 1750 Autumn"]
+    table, maker = Image.new("L", (1100, 210), "white"), PdfMaker()
+    draw = ImageDraw.Draw(table)
+    for number, cell in enumerate(" ".join(rows).split()):
+        x, y = 5 + 360 * (number % 3), 12 + 60 * (number // 3)
+        draw.rectangle((x, y, x + 360, y + 60), outline="black", width=2)
+        draw.text((x + 15, y + 13), cell, "black", font_size=34)
+    maker.add_printed(maker.at(72, 700, NOTICE[:80]), maker.figure(72, 400, table))
+
+    document = (await read(pool, maker.finish())).document
+
+    assert set(" ".join(rows).split()) <= set(document.text.split())
+
+
+async def test_a_page_whose_letters_copy_out_as_spaces_is_read(pool):
+    maker = PdfMaker()
+    maker.add_printed(maker.at(40, 700, "The licence of the dealer was revoked"))
+    maker.add_printed(maker.at(40, 700, "   "))
+    data = maker.finish(copies_as=lambda _: " ")
+
+    assert convert_pdf(SourceFile("", "", data)).ocr_pages == 1
+    assert pages_with("the dealer was revoked", (await read(pool, data)).document) == [1]
 
 
 async def test_a_new_stamp_on_a_scan_is_minor(pool):

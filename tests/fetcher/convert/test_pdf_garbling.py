@@ -26,6 +26,7 @@ PROSE = {
     "ko": "위원회는 해당 업자가 고객과의 거래 기록을 보관하지 않았다고 판단하고 등록을 정지하였다.",
 }
 TABLES = [
+    "Date of birth □□ □□ □□□□ □□ □□ □□□□ □□ □□ □□□□ Why?? ───── ─── ──",
     "2019 1,204 (37) 12.5% $9,100\n" * 30,
     "FDIC FRB OCC SEC CFTC CFPB NCUA FHFA MSFT NVDA TSLA BRK JPM XOM PFE KMB\n" * 3,
     "sha256 9f86d081884c7d659a2feaa0c55ad015 https://www.xkcd.example/pdfs/qtrly_rpt\n" * 5,
@@ -58,8 +59,10 @@ def test_letters_that_are_shifted_by_any_amount_are_noticed(language):
         shifted(PROSE["ru"], 7, "абвгдежзийклмнопрстуфхцчшщъыьэюя"),
         "".join(chr(ord(each) + 7) for each in PROSE["zh"]),
         "".join(chr(ord(each) * 37 % 4000 + 900) for each in PROSE["ja"]),
+        "".join("?" if each.isalpha() else each for each in PROSE["en"]),
+        "".join(chr(ord(each) + 0x26E0) if each.isalpha() else each for each in PROSE["en"]),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_other_false_layers_are_noticed(text):
     assert seems_false(text)

@@ -106,6 +106,9 @@ def test_a_head_is_searched_once_and_a_bates_number_on_its_own_page():
         ("{}, University Library, 2026-05-0{}", (20, 200, 8, 90)),
         ("Copy of {} 2026-05-0{} 10:15", (590, 700, 8, 270)),
         ("Pobrano: {} 2026-05-0{} 10:15", (72, 20, 7, 0)),
+        ("Copy supplied to {} on {} May 2026", (72, 20, 7, 0)),
+        ("{} (192.0.2.{})", (72, 20, 7, 0)),
+        ("{} - Abruf vom 0{}.05.2026", (72, 20, 7, 0)),
     ],
 )
 def test_a_new_download_stamp_is_minor(stamp, place, per_page):
@@ -117,6 +120,15 @@ def test_a_new_download_stamp_is_minor(stamp, place, per_page):
 
     assert is_whole(new) and pages_with("grace", new) == [1]
     assert reason(compare(old, new)) == "A running head, page number or stamp"
+
+
+def test_other_small_print_at_the_foot_of_a_single_page_is_news():
+    old, new = (
+        printed(lambda at, _, day=day: [at(72, 20, f"In force from {day} May 2026", 7)], 30)
+        for day in (3, 4)
+    )
+
+    assert news(old, new)
 
 
 LINE_NUMBERS = {
@@ -167,6 +179,8 @@ def test_headings_that_keep_step_with_the_pages_are_text():
         ("a fine of $1,000.^12^ It is due", "1,000 It is due"),
         ("the dealer^3,4^ appealed in 2019^5^.", "the dealer appealed in 2019"),
         ("the dealer^a^ appealed", "the dealer appealed"),
+        ("under article 41^b^ of the code", "article 41 of the code"),
+        ("clause 9(2)^iv^ applies,^c^ he said", "9(2) applies he said"),
         ("a term of 10^7^ years", "a term of 10 years"),
         ("on the 2^nd^ day", "the 2nd day"),
     ],

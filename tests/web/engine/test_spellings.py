@@ -6,7 +6,7 @@ import random
 import pytest
 
 from hushfind.analysis.raw_tokens import analyse_token
-from hushfind.hub.history.forms import listed_families
+from hushfind.hub.history.forms import families, listed_families
 from hushfind.hub.search.compiled_highlighter import CompiledHighlighter
 from hushfind.results.highlighter import find
 from hushfind.watching.matching import WatchMatcher
@@ -44,6 +44,9 @@ OTHERS = [
     ("hi", "कुल", {}, ["कल"]),
     ("en", "A child must pay.", {"children": "child", "paid": "pay"}, ['"children"']),
     ("en", "Women bought it.", {"woman": "Women", "buy": "bought"}, []),
+    ("en", "It is written.", {"wrote": "written"}, []),
+    ("de", "Überweisungen", {"Ueberweisungen": "Überweisungen"}, []),
+    ("de", "Die Behörde", {"Behoerde": "Behörde"}, []),
     ("en", "It was founded.", {}, ["find"]),
     ("fr", "Un œil, des travaux", {"yeux": "œil", "travail": "travaux"}, []),
     ("de", "Wir gehen, er nahm.", {"ging": "gehen", "nehmen": "nahm"}, []),
@@ -117,6 +120,13 @@ def test_the_typed_form_leads(hub, typed, other):
     hits = SnapshotStore(hub).search(typed).hits
 
     assert [hit.snippet for hit in hits] == [f"Just {typed}", f"Just {other}"]
+
+
+def test_an_umlaut_that_is_spelled_out_finds_other_forms(hub):
+    hits = SnapshotStore(hub).search("Ueberweisung").hits
+
+    assert [hit.snippet for hit in hits] == ["Überweisungen"]
+    assert "behoerden" in families("Die Behörde", "de")["behord"]
 
 
 def test_an_excluded_word_is_excluded_in_each_spelling(hub):

@@ -81,12 +81,16 @@ def normalise(text: str) -> str:
     return unicodedata.normalize("NFKC", _INVISIBLE.sub("", text))
 
 
+def without_note_marks(text: str) -> str:
+    """Return the text normalised, with a space for each character of a footnote mark."""
+    return normalise(_NOTE_MARK.sub(lambda mark: " " * len(mark[0]), text))
+
+
 def fold(text: str) -> str:
     """Return the text as it is compared: normalised, lower case, no Latin or Greek accents."""
     if text.isascii():
         return text.lower()
-    text = _NOTE_MARK.sub(lambda mark: " " * len(mark[0]), text)
-    decomposed = unicodedata.normalize("NFD", normalise(text).lower())
+    decomposed = unicodedata.normalize("NFD", without_note_marks(text).lower())
     return unicodedata.normalize("NFC", _ACCENTS.sub("", decomposed)).translate(_PLAIN)
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from hushfind.analysis.terms import fold, normalise
+from hushfind.analysis.terms import fold, without_note_marks
 
 _QUOTES = re.compile('["“”„‟«»「」]')
 _SPACES = re.compile("[\x00-\x20\x85\u1680\u2028\u2029]+")
@@ -13,7 +13,7 @@ _CITING = re.compile(
 
 def tidy(text: str) -> str:
     """Return typed text normalised, with one kind of quote and single spaces."""
-    return _SPACES.sub(" ", _QUOTES.sub('"', normalise(text)))
+    return _SPACES.sub(" ", _QUOTES.sub('"', without_note_marks(text)))
 
 
 def filter_value(facet: str, value: str) -> str:

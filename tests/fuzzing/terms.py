@@ -6,10 +6,10 @@ from hushfind.analysis.terms import (
     MAX_JOINED_WORDS,
     document_terms,
     fold,
-    normalise,
     original_offsets,
     query_terms,
     term_hash,
+    without_note_marks,
 )
 from hushfind.results.highlighter import find, occurrences
 from tests.fuzzing.inputs import random_seeds, text_of
@@ -26,7 +26,7 @@ def check(data):
     text = " ".join(text_of(data).split())  # As a card holds it.
     folded = fold(text)
     assert fold(folded) == folded
-    assert fold(normalise(text)) == folded  # The query parser normalises first.
+    assert fold(without_note_marks(text)) == folded  # The query parser does that first.
     check_places(text, folded)
     check_found(text, folded)
 

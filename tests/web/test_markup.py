@@ -64,7 +64,10 @@ async def test_a_hostile_site_stays_text_in_search_changes_and_console(up, site,
     trouble = {"url": SCRIPT, "state": "failed", "reason": MARKUP, "detail": MARKUP}
     report = {
         "site": crawled.model_dump(mode="json") | {"problem": MARKUP},
-        "reasons": [{"reason": MARKUP, "count": 1, "examples": [trouble]}],
+        "coverage": {"found": 1, "failed": 1},
+        "reasons": [
+            {"reason": MARKUP, "count": 1, "outcomes": {"failed": 1}, "examples": [trouble]}
+        ],
         "broken_links": [{"url": SCRIPT, "reason": MARKUP, "pages": [f" {SCRIPT}"]}],
     }
     await page.route("**/report", lambda route: route.fulfill(json=report))

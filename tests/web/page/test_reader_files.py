@@ -27,6 +27,8 @@ async def test_a_hit_in_a_pdf_names_its_page_and_links_to_it(papers, open_page):
     await find(page, "held")
     await expect(page.locator("#reader-place")).to_contain_text("on page 2")
     await press(page, "Next hit")
+    await expect(page.locator("#reader-place")).to_contain_text("on page 5")  # "We hold".
+    await press(page, "Next hit")
 
     await expect(page.locator("#reader-place")).to_contain_text("on page 19")
     assert (await page.locator("#reader-source a").first.get_attribute("href")).endswith("#page=19")

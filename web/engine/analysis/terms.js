@@ -63,9 +63,17 @@ const LONE_SURROGATE = /\p{Surrogate}/gu;
  * Returns the text with compatibility forms replaced and invisible characters removed.
  * @param {string} text
  */
-export function normalise(text) {
+function normalise(text) {
   const spaced = text.replaceAll(LINE_END_HYPHEN, BREAK).replace(SIGNS, " ");
   return spaced.replace(INVISIBLE, "").normalize("NFKC");
+}
+
+/**
+ * Returns the text normalised, with a space for each character of a footnote mark.
+ * @param {string} text
+ */
+export function withoutNoteMarks(text) {
+  return normalise(text.replace(NOTE_MARK, (mark) => " ".repeat(mark.length)));
 }
 
 /**
@@ -74,8 +82,7 @@ export function normalise(text) {
  */
 export function fold(text) {
   if (ASCII.test(text)) return text.toLowerCase();
-  const unmarked = text.replace(NOTE_MARK, (mark) => " ".repeat(mark.length));
-  const bare = normalise(unmarked).toLowerCase().normalize("NFD").replace(ACCENTS, "");
+  const bare = withoutNoteMarks(text).toLowerCase().normalize("NFD").replace(ACCENTS, "");
   return bare.normalize("NFC").replace(NOT_PLAIN, (letter) => PLAIN[letter]);
 }
 

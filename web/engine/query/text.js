@@ -1,6 +1,6 @@
 /** @file Typed text, and the values of filters, in the form in which they are compared. */
 
-import { fold, normalise } from "../analysis/terms.js";
+import { fold, withoutNoteMarks } from "../analysis/terms.js";
 
 /** @import { Facet } from "../wire/search.js" */
 
@@ -14,7 +14,7 @@ const CITING = /^(?:(?:sub)?section|sec|ss?|art(?:icle)?|para(?:graph)?|§+)\.? 
  * @param {string} text
  */
 export function tidy(text) {
-  return normalise(text).replace(QUOTES, '"').replace(SPACES, " ");
+  return withoutNoteMarks(text).replace(QUOTES, '"').replace(SPACES, " ");
 }
 
 /**

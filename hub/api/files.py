@@ -7,13 +7,16 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from starlette.concurrency import iterate_in_threadpool
+from starlette.requests import Request
 from starlette.responses import Response
 
 from hushfind.errors import NotFoundError
 from hushfind.hub.api.bodies import shared_answer
 from hushfind.hub.api.endpoints import Endpoints
 from hushfind.hub.api.spools import Spool
+from hushfind.hub.documents import originals
 from hushfind.hub.node import Node
+from hushfind.sql.tables import DocumentRow, VersionRow
 from hushfind.urls import is_folder_url
 from hushfind.wire.documents import DocumentQuery
 
@@ -34,11 +37,12 @@ endpoints = Endpoints()
 
 
 @endpoints.add("GET /file", "public")
-async def file(hub: Node, query: DocumentQuery) -> Response:
+async def file(hub: Node, query: DocumentQuery, request: Request) -> Response:
     """Open a file of a folder, as it was when it was indexed."""
     row = await hub.doc_store.row(query.url)
     if not (is_folder_url(row.url) and row.original):
         raise NotFoundError("Only a folder's files are served here. Open this one at its URL.")
+    await require_downloadable(hub, request, row)
     name = row.url.rpartition("/")[2]
     kind = _SHOWN.get(PurePosixPath(unquote(name)).suffix.lower(), BINARY)
     response = await stored_file(hub, row.site_id, row.original, kind)
@@ -54,6 +58,18 @@ async def preview(hub: Node, query: DocumentQuery) -> Response:
     if not row.screenshot:
         raise NotFoundError("That document has no screenshot. Open it at its URL.")
     return await stored_file(hub, row.site_id, row.screenshot, "image/webp")
+
+
+async def require_downloadable(
+    hub: Node, request: Request, row: DocumentRow, version: VersionRow | None = None
+) -> None:
+    """Refuse a visitor an original that may hold what is kept from visitors."""
+    is_operator = hub.auth.is_operator(request.headers)
+    if not is_operator and await hub.database.read(originals.is_kept_back, row, version):
+        raise NotFoundError(
+            "This file may hold others that are not public, so it is not given whole. Open the "
+            "files within it from their own results, or ask the operator."
+        )
 
 
 async def stored_file(hub: Node, site_id: int, name: str, kind: str = BINARY) -> Response:

@@ -17,7 +17,7 @@ from hushfind.errors import InputError, NotFoundError, TooLargeError
 from hushfind.hub.api.bodies import shared_answer
 from hushfind.hub.api.endpoints import Endpoints
 from hushfind.hub.api.fair_queue import FairQueue
-from hushfind.hub.api.files import stored_file
+from hushfind.hub.api.files import require_downloadable, stored_file
 from hushfind.hub.api.spools import Spool
 from hushfind.hub.crawl.sites.progress import moment
 from hushfind.hub.crawl.url_keys import duplicate_key
@@ -71,8 +71,9 @@ class DiffQuery(Request):
 async def history(hub: Node, query: DocumentQuery, request: HttpRequest) -> History:
     """List a URL's versions, also if it has been removed."""
     typed = stored_url(query.url)
-    page = typed.partition("#")[0]
-    for url in dict.fromkeys([typed, page, duplicate_key(page)]):
+    page, mark, inner = typed.partition("#")
+    kept = mark + inner if inner.startswith("file=") else ""  # Not its container's history.
+    for url in dict.fromkeys([typed, page + kept, duplicate_key(page) + kept]):
         if rows := await _readable(hub, request, documents.c.url_hash == url_hash(url)):
             return History(url=url, versions=list(map(_version, rows)))
     raise NotFoundError(
@@ -98,12 +99,13 @@ async def original(hub: Node, query: VersionQuery, request: HttpRequest) -> Resp
     row = await _row(hub, request, query.id)
     if not row.original:
         raise NotFoundError("That version has no original: it was imported, or is a removal.")
+    document = await hub.database.read(one, documents, row.document_id)
+    await require_downloadable(hub, request, document, row)
     stored = _stored(row)
     kind = (await _rendered(hub, version_type, stored)).decode() if stored else "bin"
     ending = {"text": "txt"}.get(kind, kind)
     response = await stored_file(hub, row.site_id, row.original)
-    url = (await hub.database.read(one, documents, row.document_id)).url
-    name = f"{_page_name(url)}-{moment(row.seen_at):%Y-%m-%d}.{ending}"
+    name = f"{_page_name(document.url)}-{moment(row.seen_at):%Y-%m-%d}.{ending}"
     parameter = f'filename="{name}"' if name.isascii() else f"filename*=UTF-8''{quote(name)}"
     response.headers["content-disposition"] = f"attachment; {parameter}"
     return response

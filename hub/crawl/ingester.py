@@ -19,12 +19,18 @@ from hushfind.hub.crawl.frontier.revisits import validators
 from hushfind.hub.crawl.frontier.url_queue import State
 from hushfind.hub.crawl.ingest import discovery, folders, forbidden, images, inner_files, rotation
 from hushfind.hub.crawl.ingest.deduplication import Fetch
-from hushfind.hub.crawl.ingest.inner_files import CONTAINER, Stored
+from hushfind.hub.crawl.ingest.inner_files import Stored
 from hushfind.hub.crawl.ingest.visits import Visits
 from hushfind.hub.crawl.leasing import Leasing
 from hushfind.hub.crawl.sites import health
 from hushfind.hub.crawl.url_keys import duplicate_key, is_signed
-from hushfind.hub.documents.store import DocumentStore, Version, converted_before, current
+from hushfind.hub.documents.store import (
+    CONTAINER,
+    DocumentStore,
+    Version,
+    converted_before,
+    current,
+)
 from hushfind.hub.storage.database import Database, change, get, one
 from hushfind.sql.tables import LeaseRow, SiteRow, UrlRow, doubts, leases, sites, urls
 from hushfind.urls import is_folder_url, resolve
@@ -125,7 +131,7 @@ class Ingester:
         is_container = bool(
             files
             or kept
-            or (url and lease.kind == "ocr" and inner_files.has_any(connection, url.id))
+            or (url and lease.kind == "ocr" and inner_files.holds_any(connection, url))
         )
         if version:
             whole = report.rendered or not (report.ocr_pages or report.note or report.needs_browser)
@@ -175,7 +181,7 @@ class Ingester:
         baseline: bool,
     ) -> None:
         manner = _recipe(site), baseline, self._capabilities.can("ocr"), self._clock()
-        inner_files.Contents(connection, self._doc_store, url, *manner).replace(files)
+        inner_files.Contents(connection, self._doc_store, site, url, *manner).replace(files)
 
     def _take_page(
         self,

@@ -17,8 +17,8 @@ from sqlalchemy import ColumnElement, Connection, Select, bindparam, exists, fun
 from hushfind.errors import DamagedError
 from hushfind.hub.crawl.frontier import url_queue
 from hushfind.hub.crawl.frontier.url_queue import State
-from hushfind.hub.crawl.ingest.inner_files import CONTAINER
 from hushfind.hub.documents.store import (
+    CONTAINER,
     IS_OUTER,
     IS_TEXT,
     DocumentStore,

@@ -11,7 +11,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, BinaryIO, Literal, NamedTuple
 
-from sqlalchemy import Connection, bindparam, delete, select, update
+from sqlalchemy import ColumnElement, Connection, Table, bindparam, delete, select, update
 
 from hushfind.errors import DamagedError, InputError, NotFoundError
 from hushfind.hub.documents import visibility
@@ -54,6 +54,7 @@ _UNRELATED: Values = {"related": None, "edition": 0}  # Related words are for on
 GONE: Values = dict.fromkeys((*_CURRENT, "anchors", "meaning")) | _UNRELATED
 GONE |= {"size": 0, "damaged": False, "links": 0, "outdated": 0}
 IS_TEXT = documents.c.content.is_not(None) & documents.c.shown_on.is_(None)  # Live, and no image.
+CONTAINER = "container"  # In a recipe: the original held other files, so its version is not all.
 IS_OUTER = documents.c.container_id.is_(None)  # It is within no other file.
 _INNER = select(documents).where(documents.c.container_id == bindparam("key"))
 _INNER_URLS = select(urls.c.id).where(urls.c.container_id == bindparam("key"))
@@ -307,6 +308,14 @@ def container_url(connection: Connection, container_id: int | None) -> str | Non
     """Return the URL of the outermost file around an inner one."""
     row = fetch_first(connection, _BY_URL, DocumentRow, key=container_id)
     return row.url if row else None
+
+
+def is_within(table: Table, url: str, container_id: int | None) -> ColumnElement[bool]:
+    """Return the condition on `urls` or `documents` for the files in a file, which may be inner."""
+    if not container_id:
+        return table.c.container_id == url_hash(url)
+    is_below = table.c.url.startswith(f"{url}/", autoescape=True)
+    return (table.c.container_id == container_id) & is_below
 
 
 def inner_documents(connection: Connection, container: DocumentRow) -> list[DocumentRow]:

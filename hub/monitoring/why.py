@@ -11,7 +11,7 @@ from hushfind.errors import InputError
 from hushfind.hub.crawl import scope
 from hushfind.hub.crawl.frontier.hosts import rules
 from hushfind.hub.crawl.frontier.url_queue import PURGED, State
-from hushfind.hub.crawl.ingest import images, removals
+from hushfind.hub.crawl.ingest import images, inner_files, removals
 from hushfind.hub.crawl.scope import Scope
 from hushfind.hub.crawl.sites.progress import moment, trouble
 from hushfind.hub.crawl.url_keys import duplicate_key, url_id
@@ -46,9 +46,10 @@ def explain(connection: Connection, typed: str) -> Why:
     all_sites = fetch_all(connection, select(sites), SiteRow)
     address = _file_url(all_sites, typed) or scope.start_url(typed)
     owners = [s for s in all_sites if s.kind == "crawl" and scope.same_host(s.scope, address)]
-    inner = duplicate_key(address) + "#" + typed.partition("#")[2]
-    if "#file=" in typed and (find(connection, inner) or get(connection, urls, url_hash(inner))):
-        address = inner
+    if (path := typed.partition("#file=")[2]) and owners:
+        container = duplicate_key(address)
+        if inner_files.has_any(connection, url_hash(container)) or find(connection, typed):
+            address = inner_files.address(container, [unquote(path)])
     forms = [address, *(f"{origin(s.scope)}/{address.split('/', 3)[3]}" for s in owners)]
     why = _explain(connection, owners, forms)
     gone = next(filter(None, (find(connection, duplicate_key(form)) for form in forms)), None)
@@ -71,6 +72,10 @@ def _explain(connection: Connection, owners: list[SiteRow], forms: list[str]) ->
     if current(connection, address):
         explanation = "It is in the index: it was imported."
         return Why(url=address, indexed=True, document=address, explanation=explanation)
+    container, is_inner, _ = address.partition("#file=")
+    if is_inner:
+        explanation = f"It is not in the index. No such file is now within {container}."
+        return Why(url=address, indexed=False, explanation=explanation)
     explanation = f"It is not in the index. {_unknown(connection, owners, address)}"
     return Why(url=address, indexed=False, explanation=explanation)
 

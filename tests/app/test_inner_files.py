@@ -189,3 +189,84 @@ def test_an_inner_scan_is_read_by_ocr_once(up, site):
 
     assert (place.found("walrus"), place.outcomes()[url]) == ([url], ("read", ""))
     assert len(up.client.history(url).versions) == 2  # As it came, and after OCR.
+
+
+def downloads(up, url):
+    """Return what a visitor is answered for each version's original, oldest first."""
+    asked = [{"id": each.id} for each in up.client.history(url).versions if each.original]
+    route = f"{up.url}/api/v1/version/original"
+    return [httpx2.get(route, params=each).status_code for each in asked]
+
+
+def test_no_container_gives_away_what_is_kept_back(up, tmp_path):
+    def opens(name):
+        return httpx2.get(f"{up.url}/api/v1/file", params={"url": place.url(name)}).status_code
+
+    clean = {"clean.zip": zipped({"b.txt": "badger"})}
+    files = {
+        "a.zip": zipped(clean | {"keys.zip": zipped({"prod.env": "KEY=1"})}),
+        "dot.zip": zipped({".git/config": "password"}),
+        "a.eml": mail("Keys", "Here.", {"prod.env": b"KEY=2"}),
+    }
+    (place := Place(up, tmp_path, None)).publish(files)
+
+    for name in (*files, "a.zip>keys.zip"):
+        assert (opens(name), downloads(up, place.url(name))) == (404, [404])
+    assert opens("a.zip>clean.zip") == opens("a.zip>clean.zip/b.txt") == 200
+    assert place.outcomes()[place.url("dot.zip>.git/config")] == ("skipped", "hidden")
+    as_operator = httpx2.get(
+        f"{(up.data / 'hub.url').read_text().rstrip('/')}/api/v1/file",
+        params={"url": place.url("a.zip")},
+        headers={"authorization": f"Bearer {up.token('admin')}"},
+    )
+    assert as_operator.content == files["a.zip"]
+
+    place.put("a.zip", zipped(clean | {"keys.zip": zipped({"none.txt": "No keys."})}))
+    place.put("a.eml", mail("Keys", "Here.", {}))
+    place.recrawl()
+
+    for name in ("a.zip", "a.eml", "a.zip>keys.zip"):
+        assert (opens(name), downloads(up, place.url(name))) == (200, [404, 200])
+
+
+def test_an_inner_file_can_be_excluded_and_let_in_again(up, place):
+    inner = {"pay.txt": "walrus", "old.zip": zipped({"c.txt": "otter"}), "b.txt": "badger"}
+    place.publish({"a.zip": zipped(inner)}, exclude=["old.zip$"])
+    pay, container = place.url("a.zip>pay.txt"), place.url("a.zip")
+    assert (place.found("otter"), place.found("walrus")) == ([], [pay])
+
+    up.client.change_site(place.added.id, exclude=["pay.txt"])
+    up.client.wait()
+
+    assert (len(place.found("otter OR badger")), place.found("walrus")) == (2, [])
+    assert place.outcomes()[pay][1] == "excluded"
+    assert httpx2.get(f"{up.url}/api/v1/history", params={"url": pay}).status_code == 404
+    assert downloads(up, container) == [404]
+
+    up.client.change_site(place.added.id, exclude=[])
+    up.client.wait()
+
+    assert (place.found("walrus"), downloads(up, container)) == ([pay], [200])
+    assert up.client.check().faults == []
+
+
+def test_a_purge_erases_an_excluded_inner_file(up, tmp_path):
+    place = Place(up, tmp_path, None)
+    place.publish({"a.zip": zipped({"b.txt": "walrus"})}, exclude=["b.txt"])
+    up.client.purge(place.url("a.zip"))
+    assert not list((up.data / "documents" / str(place.added.id)).rglob("*.zst"))
+
+
+def test_a_container_that_was_first_seen_within_another_is_opened(up, tmp_path):
+    letter = FILES["letter.eml"]
+    (place := Place(up, tmp_path, None)).publish({"a.zip": zipped({"letter.eml": letter})})
+    place.put("letter.eml", letter)
+    place.recrawl()
+    assert place.outcomes()[place.url("letter.eml>arrêt #5.pdf")] == ("read", "")
+
+
+def test_why_takes_an_inner_name_as_typed(up, site):
+    (place := Place(up, None, site)).publish({"letter.eml": FILES["letter.eml"]})
+    assert up.client.why(place.url("letter.eml>arrêt #5.pdf")).indexed
+    missing = up.client.why(place.url("letter.eml>other.pdf"))
+    assert (missing.indexed, "No such file" in missing.explanation) == (False, True)

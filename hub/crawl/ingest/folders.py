@@ -76,21 +76,28 @@ def root_url(site_id: int, folder: Path) -> str:
 
 
 def objection(site: SiteRow, url: str) -> Failure | None:
-    """Say why a folder's patterns leave a file out, if they do.
-
-    A pattern that starts with `/` starts at the folder, unless it is a whole path within that.
-    """
-    within = f"folder://{site.id}/{url.removeprefix(site.scope)}"
-
-    def fits(pattern: str) -> bool:
-        path, root = pattern.replace("\\", "/"), site.source.replace("\\", "/")
-        return matches(path.removeprefix(root) if path.startswith(f"{root}/") else path, within)
-
-    if pattern := next(filter(fits, site.exclude), None):
-        return Failure(reason=_EXCLUDED, detail=f"It matches the exclude pattern {pattern}")
-    if site.include and not any(map(fits, site.include)):
+    """Say why a folder's patterns leave a file out, if they do."""
+    if why := exclusion(site, url):
+        return why
+    if site.include and not any(_fits(site, url, pattern) for pattern in site.include):
         return Failure(reason=_EXCLUDED, detail="It matches no include pattern.")
     return None
+
+
+def exclusion(site: SiteRow, url: str) -> Failure | None:
+    """Say which exclude pattern a file matches, if any. An inner file may be a crawled site's."""
+    if pattern := next((each for each in site.exclude if _fits(site, url, each)), None):
+        return Failure(reason=_EXCLUDED, detail=f"It matches the exclude pattern {pattern}")
+    return None
+
+
+def _fits(site: SiteRow, url: str, pattern: str) -> bool:
+    """A pattern that starts with `/` starts at the folder, unless it is a whole path in that."""
+    if site.kind != "folder":
+        return matches(pattern, url)
+    within = f"folder://{site.id}/{url.removeprefix(site.scope)}"
+    path, root = pattern.replace("\\", "/"), site.source.replace("\\", "/")
+    return matches(path.removeprefix(root) if path.startswith(f"{root}/") else path, within)
 
 
 def rescan(connection: Connection, site: SiteRow, retrying: bool = False) -> None:

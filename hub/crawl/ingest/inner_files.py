@@ -18,12 +18,15 @@ from sqlalchemy import Connection, exists, select, update
 from hushfind.errors import InputError
 from hushfind.hub.crawl.frontier import url_queue
 from hushfind.hub.crawl.frontier.url_queue import State
+from hushfind.hub.crawl.ingest import inner_exclusion
 from hushfind.hub.crawl.url_keys import duplicate_key
 from hushfind.hub.documents.store import (
+    CONTAINER,
     DocumentStore,
     Version,
     Withdrawal,
     current,
+    is_within,
     latest_version,
     replace_content,
 )
@@ -35,10 +38,10 @@ from hushfind.wire import checked
 from hushfind.wire.documents import MAX_URL_LENGTH, Document
 from hushfind.wire.work import MAX_REPORT_BYTES, Failure, InnerReport
 
-CONTAINER = "container"  # In a recipe: the original held other files, so its version is not all.
 BATCH_FILES, BATCH_BYTES = 500, 16_000_000
 
 _NOTHING = Failure(reason="empty", detail="It has no text, and only leads to another page.")
+_SKIPS = url_queue.SKIPS | {"excluded", "hidden", "link", "special-file", "empty-file"}
 _AT_REST = (State.DONE, State.SKIPPED, State.FAILED)
 
 
@@ -99,6 +102,15 @@ def has_any(connection: Connection, container_id: int) -> bool:
     return bool(connection.scalar(select(exists().where(urls.c.container_id == container_id))))
 
 
+def holds_any(connection: Connection, url: UrlRow) -> bool:
+    """As `has_any`, for a file that may itself be within another."""
+    if not url.container_id:
+        return has_any(connection, url.id)
+    return bool(
+        connection.scalar(select(exists().where(is_within(urls, url.url, url.container_id))))
+    )
+
+
 def unchanged_container(
     connection: Connection, site: SiteRow, url: UrlRow, original: str, recipe: str
 ) -> Version | None:
@@ -113,7 +125,7 @@ def unchanged_container(
 
 def read_container_again(connection: Connection, inner: UrlRow) -> None:
     """Put an inner file that was queued back to rest, and have its container read in full."""
-    rest = State.SKIPPED if inner.reason in url_queue.SKIPS else State.FAILED
+    rest = State.SKIPPED if inner.reason in _SKIPS else State.FAILED
     change(connection, urls, inner.id, state=State.DONE if current(connection, inner.url) else rest)
     if not (container := get(connection, urls, inner.container_id)):
         return
@@ -130,6 +142,7 @@ class Contents:
         self,
         connection: Connection,
         doc_store: DocumentStore,
+        site: SiteRow,
         container: UrlRow,
         recipe: str,
         baseline: bool,
@@ -137,6 +150,7 @@ class Contents:
         now: float,
     ) -> None:
         self._connection, self._doc_store, self._container = connection, doc_store, container
+        self._site = site
         self._recipe, self._baseline, self._can_ocr, self._now = recipe, baseline, can_ocr, now
 
     def replace(self, files: Sequence[Stored]) -> None:
@@ -153,8 +167,15 @@ class Contents:
         if any(row.site_id != container.site_id for row in before.values()):
             moved = update(urls).filter_by(container_id=container.id)
             connection.execute(moved.values(site_id=container.site_id, **url_queue.NOT_HELD))
+        excluded = inner_exclusion.among(self._site, (url for url, _ in listed.values()))
+        holders = {tuple(file.report.path[:-1]) for file in files}
         for row in fetch_all(connection, had, UrlRow) if listed else ():
-            self._take(row, listed[row.id][1])
+            file = listed[row.id][1]
+            if why := excluded.get(row.url):
+                inner_exclusion.leave_out(connection, self._doc_store, row, why, file.version)
+            else:
+                is_holder = tuple(file.report.path) in holders
+                self._take(row, file, self._recipe + f" {CONTAINER}" * is_holder)
 
     def _addressed(self, files: Sequence[Stored]) -> dict[int, tuple[str, Stored]]:
         """Give each file an address. `a.zip/b` may be both a path and a file within `a.zip`."""
@@ -175,7 +196,7 @@ class Contents:
         else:
             self._doc_store.remove(self._connection, url.url)
 
-    def _take(self, url: UrlRow, file: Stored) -> None:
+    def _take(self, url: UrlRow, file: Stored, recipe: str) -> None:
         connection, (report, version) = self._connection, file
         row = current(connection, url.url)
         is_sound = not (row and row.damaged)
@@ -187,20 +208,18 @@ class Contents:
         done = {"fetched_at": self._now, "attempts": 0, **url_queue.NOT_HELD}
         if not version:
             why = report.failure or _NOTHING
-            state = State.SKIPPED if why.reason in url_queue.SKIPS else State.FAILED
+            state = State.SKIPPED if why.reason in _SKIPS else State.FAILED
             url_queue.settle(connection, url, state, why, **done)
             if row:
                 reason: Withdrawal = "noindex" if why.reason == "noindex" else "unreadable"
                 self._doc_store.withdraw(connection, url.url, reason)
             return
         is_whole = not (report.ocr_pages or report.note)
-        version = version._replace(
-            recipe=self._recipe if is_whole else None, headers=_named(report)
-        )
+        version = version._replace(recipe=recipe if is_whole else None, headers=_named(report))
         is_same = (
             row and is_sound and (row.original, row.site_id) == (version.original, url.site_id)
         )
-        if row and is_same and self._keeps(row, version, report):
+        if row and is_same and self._keeps(row, version, report, recipe):
             self._doc_store.confirm(connection, row)
         elif report.ocr_pages:
             if not (row and is_sound and self._can_ocr):  # A part does not replace the whole.
@@ -212,10 +231,10 @@ class Contents:
             self._record(url, version, False)
         url_queue.settle(connection, url, State.DONE, report.note, baseline=False, **done)
 
-    def _keeps(self, row: DocumentRow, version: Version, report: InnerReport) -> bool:
+    def _keeps(self, row: DocumentRow, version: Version, report: InnerReport, recipe: str) -> bool:
         """Say whether bytes that were read before need no new version. OCR is not done twice."""
         if report.ocr_pages:
-            return latest_version(self._connection, row).recipe == self._recipe
+            return latest_version(self._connection, row).recipe == recipe
         if row.content != version.content:
             replace_content(self._connection, row, version, version.recipe)
         return True

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, func, select
 from hushfind.hub.crawl.frontier import url_queue
 from hushfind.hub.crawl.frontier.admission import EXCLUDED, exclusion_detail
 from hushfind.hub.crawl.frontier.url_queue import State
-from hushfind.hub.crawl.ingest import takedown
+from hushfind.hub.crawl.ingest import inner_exclusion, inner_files, takedown
 from hushfind.hub.crawl.scope import Scope
 from hushfind.hub.crawl.url_keys import duplicate_key, url_id
 from hushfind.hub.documents.store import IS_OUTER, DocumentStore, Withdrawal
@@ -36,7 +36,28 @@ def follow_scope(connection: Connection, doc_store: DocumentStore, site: SiteRow
         elif row.reason == EXCLUDED:
             limit = "max-depth" if row.depth > site.max_depth else "max-pages"
             change(connection, urls, row.id, reason=limit, detail=None)
+    follow_in_containers(connection, doc_store, site)
     recount(connection, site.id)
+
+
+def follow_in_containers(connection: Connection, doc_store: DocumentStore, site: SiteRow) -> None:
+    """Withdraw the inner files that a site or folder excludes, and read those it lets in again."""
+    shown = select(documents.c.url).filter_by(site_id=site.id, withdrawn=None).where(~IS_OUTER)
+    addresses = connection.scalars(shown).all()  # With those that have left their containers.
+    inner = select(*urls.c["id", "url", "reason", "held", "container_id"])
+    rows = fetch_all(connection, inner.filter_by(site_id=site.id, role="inner"), UrlRow)
+    excluded = inner_exclusion.among(site, [*addresses, *(row.url for row in rows)])
+    let_in = {}
+    for row in rows:
+        if why := excluded.pop(row.url, None):
+            inner_exclusion.leave_out(connection, doc_store, row, why, row.held)
+        elif row.reason == EXCLUDED:
+            change(connection, urls, row.id, baseline=True)
+            let_in[row.container_id] = row
+    for address in excluded:
+        doc_store.withdraw(connection, address, "excluded")
+    for row in let_in.values():
+        inner_files.read_container_again(connection, row)
 
 
 def follow_limits(connection: Connection, doc_store: DocumentStore, site: SiteRow) -> None:

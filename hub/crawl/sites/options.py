@@ -131,6 +131,7 @@ def _follow_in_folder(
 ) -> None:
     if values.keys() & _SCOPING:
         folders.follow_options(connection, doc_store, site)
+        exclusion.follow_in_containers(connection, doc_store, site)
     if "languages" in values:  # Any file may hold a scan.
         read = update(urls).filter_by(site_id=site.id, state=State.DONE)
         connection.execute(read.values(url_queue.REQUEUED))

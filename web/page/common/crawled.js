@@ -24,12 +24,14 @@ export function inLanguage(language) {
 
 /**
  * Returns an address as people say it. A file's is its path, from its folder's name on.
+ * A file within a site's file follows that after a "›".
  * @param {string} url
  */
 export function readable(url) {
   const bare = url.replace(/^https?:\/\/|^folder:\/\/\d+\//, "");
   try {
-    return isFolderUrl(url) ? decodeURIComponent(bare) : bare;
+    if (isFolderUrl(url)) return decodeURIComponent(bare);
+    return bare.replace(/#file=(.+)/, (_, path) => ` › ${decodeURIComponent(path)}`);
   } catch {
     return bare; // Its name is not UTF-8.
   }

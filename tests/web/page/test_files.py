@@ -1,5 +1,6 @@
 from playwright.async_api import expect
 
+from tests.support.archives import zipped
 from tests.support.browser import accessibility_violations, search, titles
 from tests.support.pdfs import text_pdf
 
@@ -31,3 +32,14 @@ async def test_a_page_in_a_folder_opens_without_running_its_script(up, tmp_path,
     page = await open_page(link, tolerated=" ")
 
     await expect(page.locator("body")).to_have_text("otter", use_inner_text=True)
+
+
+async def test_a_result_names_the_file_that_holds_it(up, site, open_page):
+    site.serve("/", "Our files: <a href=/all.zip>Get</a>")
+    site.serve("/all.zip", body=zipped(("2024/arrêt #5.txt", "otter levy")))
+    up.crawl(site.url())
+    page = await open_page(up.url)
+
+    await search(page, "otter")
+
+    await expect(page.locator(".address")).to_contain_text("/all.zip › 2024/arrêt #5.txt")

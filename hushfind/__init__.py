@@ -10,8 +10,9 @@ from hushfind.errors import HushfindError
 
 if TYPE_CHECKING:
     from hushfind.client import Client
+    from hushfind.client.asynchronous import AsyncClient
 
-__all__ = ["Client", "HushfindError", "__version__"]
+__all__ = ["AsyncClient", "Client", "HushfindError", "__version__"]
 __version__ = "0.2.0.dev0"
 
 
@@ -21,4 +22,8 @@ def __getattr__(name: str) -> object:
         from hushfind.client import Client
 
         return Client
+    if name == "AsyncClient":
+        from hushfind.client.asynchronous import AsyncClient
+
+        return AsyncClient
     raise AttributeError(f"module 'hushfind' has no attribute {name!r}")

@@ -1,8 +1,10 @@
 """HTTP to a hub or public site, with every failure turned into one clear error."""
 
 import ssl
+import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
+from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -33,14 +35,14 @@ class Transport:
     def __init__(
         self, url: str, token: str | None, on_request: OnRequest | None = None, shy: bool = False
     ) -> None:
-        if not url.startswith(("http://", "https://")):
-            raise InputError(f"{url!r} is not an address. Write it like http://127.0.0.1:8000.")
-        self.url = url.rstrip("/")
+        self.url = site_address(url)
+        self.ended_at = 0.0  # When the last request did, by `time.monotonic`.
         self._token, self._on_request, self._shy = token, on_request, shy
         local = urlsplit(url).hostname in ("127.0.0.1", "localhost", "::1")
         self._http = httpx2.Client(
             base_url=f"{self.url}/api/v1/",
             timeout=TIMEOUT,
+            cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
             verify=_ssl_context() if url.startswith("https://") else _NO_TLS,
             trust_env=not local,  # A proxy cannot reach this machine's loopback.
         )
@@ -94,7 +96,7 @@ class Transport:
                 "Start it with `hushfind up`, or check the address."
             ) from error
         finally:
-            self._http.cookies.clear()
+            self.ended_at = time.monotonic()
         if got.status_code in (401, 403) and self._token and not signed:
             self._shy = False
             if not path.endswith("/reads"):  # A blind read is never sent twice.
@@ -110,6 +112,13 @@ class Transport:
         return UnavailableError(
             f"{self.url} answered {status}, but not as Hushfind does. Check the address."
         )
+
+
+def site_address(url: str) -> str:
+    """Return a site's address without a last slash, or refuse what is none."""
+    if not url.startswith(("http://", "https://")):
+        raise InputError(f"{url!r} is not an address. Write it like http://127.0.0.1:8000.")
+    return url.rstrip("/")
 
 
 def _ssl_context() -> ssl.SSLContext:

@@ -30,18 +30,18 @@ class QuerySession:
 
     def __init__(self, snapshot: Snapshot, request: SearchRequest) -> None:
         self._snapshot, self._request = snapshot, request
-        self._known = KnownLists(snapshot)
+        self.known = KnownLists(snapshot)
         self._pages: dict[Table, Pages] = {table: {} for table in snapshot.card_tables}
         self._awaited: dict[int, None] = {}  # The passages whose pages were asked for, in order.
         self._search: Search | None = None
 
     def postings_wanted(self) -> list[list[int]]:
         """Return the pages to read of each table of postings."""
-        return pages_wanted(self._term_reader(), self._known, self._request)
+        return pages_wanted(self.term_reader(), self.known, self._request)
 
     def take_postings(self, read: list[Pages]) -> None:
         """Take what a round has read."""
-        for records, pages in zip(self._known.records, read, strict=True):
+        for records, pages in zip(self.known.records, read, strict=True):
             records.pages |= pages
         if any(read):  # Ranking again means checking every card again, inside one tick.
             self._search = None
@@ -78,18 +78,19 @@ class QuerySession:
                 if self._pages:
                     self.wanted(partial(_for_page, offset, limit), COUNTING_READS)
                 else:
-                    search.read_all(lambda each: self._at_hand([each])[each], offset, limit)
+                    search.read_all(lambda each: self.at_hand([each])[each], offset, limit)
             return search.result(offset, limit)
 
-    def _term_reader(self) -> TermReader:
-        snapshot, known = self._snapshot, self._known
+    def term_reader(self) -> TermReader:
+        """Return a reader of the postings that have been read."""
+        snapshot, known = self._snapshot, self.known
         known.open()
         return TermReader(snapshot.catalogue, known.families, known, snapshot.large_documents)
 
     def ranked(self) -> Search:
         """Return the search of the postings that have been read."""
         if not self._search:
-            self._search = Search(self._term_reader(), self._request)
+            self._search = Search(self.term_reader(), self._request)
         return self._search
 
     def wanted(self, lacking: Callable[[Search], list[int]], room: float) -> list[int]:
@@ -97,15 +98,15 @@ class QuerySession:
         search = self.ranked()
         # After ranking again it lacks those of every round, which are too many for one tick.
         read = (passage for passage in self._awaited if passage not in search.cards)
-        search.supply(self._at_hand(read, max(room, PASSAGES_IN_A_ROUND)))
+        search.supply(self.at_hand(read, max(room, PASSAGES_IN_A_ROUND)))
         while True:
             wanted = search.looking_ahead(list(dict.fromkeys(lacking(search))), PASSAGES_IN_A_ROUND)
-            if not (cards := self._at_hand(wanted, room)):
+            if not (cards := self.at_hand(wanted, room)):
                 return wanted
             search.supply(cards)
             room -= len(cards)
 
-    def _at_hand(self, passages: Iterable[int], most: float = math.inf) -> dict[int, Card]:
+    def at_hand(self, passages: Iterable[int], most: float = math.inf) -> dict[int, Card]:
         """Return those of the cards that need no round."""
         cards: dict[int, Card] = {}
         for passage in takewhile(lambda _: len(cards) < most, passages):
@@ -114,6 +115,7 @@ class QuerySession:
                 cards[passage] = Card.inflate(source[start:end], line)
             elif (data := source.stretch(self._pages[source], start, end)) is not None:
                 cards[passage] = Card.inflate(data, line)
+        self._snapshot.passages_by_url.update((card.url, at) for at, card in cards.items())
         return cards
 
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from hushfind.blind.listing import Listing
 from hushfind.blind.query_session import QuerySession
@@ -20,6 +20,8 @@ from hushfind.spelling.vocabulary import Vocabulary
 from hushfind.transport import Transport
 from hushfind.wire.results import SearchResult
 from hushfind.wire.search import SearchRequest
+
+Outcome = TypeVar("Outcome")
 
 MAX_ROUNDS_TO_SKIP = 9  # For checking the documents that come before a page.
 MAX_TERMS_IN_A_TICK = 48  # More could not be ranked in time, and the round would leave late.
@@ -51,13 +53,20 @@ class BlindSearcher:
         By default there is one of postings, and one of cards for each ten results, skipped ones
         included. Each of `more` then adds the rounds of a first page.
         """
-        try:
-            result = self._search(self.snapshot(), query, rounds, more)
-        except NotFoundError:  # The snapshot was retired under us.
-            self._fresh_until = 0
-            result = self._search(self.snapshot(), query, rounds, more)
+        result = self.on_current(lambda now, trip: self._search(now, trip, query, rounds, more))
         result.incomplete = self._incomplete
         return result
+
+    def on_current(self, work: Callable[[Snapshot, Rounds], Outcome]) -> Outcome:
+        """Make some rounds, and make them again if the snapshot was retired meanwhile.
+
+        So `work` must raise no `NotFoundError` of its own: the second try would show it.
+        """
+        try:
+            return work(self.snapshot(), Rounds(self._transport))
+        except NotFoundError:
+            self._fresh_until = 0
+            return work(self.snapshot(), Rounds(self._transport))
 
     def listing(self, query: Query, finish: Callable[[SearchResult], SearchResult]) -> Listing:
         """Begin a whole list of results, from the query's offset on."""
@@ -87,7 +96,7 @@ class BlindSearcher:
         return self._snapshot
 
     def _search(
-        self, snapshot: Snapshot, query: Query, rounds: int | None, more: int
+        self, snapshot: Snapshot, trip: Rounds, query: Query, rounds: int | None, more: int
     ) -> SearchResult:
         offset, limit = query.request.offset, query.request.limit
         amended = self._amending(snapshot, query)
@@ -96,7 +105,6 @@ class BlindSearcher:
         page, last, self._last = (snapshot, query.request, rounds), self._last, None
         if last and last.page == page and last.more < more:
             session, done = last.session, 1 + last.more
-        trip = Rounds(self._transport)
         read = trip.read
         work = snapshot.work if done else min(snapshot.work, MAX_OPENING_WORK)
         for postings, cards in _schedule(offset, limit, rounds, more)[done:]:

@@ -48,6 +48,7 @@ class Snapshot:
         passages = len(self.catalogue.pages)
         self.work = passages + min(LIST_WORK * passages, MAX_LIST_WORK)  # What ranking may cost.
         self.starts = [0, *accumulate(len(each.catalogue.pages) for each in segments[:-1])]
+        self.passages_by_url: dict[str, int] = {}  # One of each document that has been read in.
 
     def locate(self, passage: int) -> tuple[bytes | Table, int, int, int]:
         """Return what holds a passage's card, where its bundle starts and ends, and its line."""

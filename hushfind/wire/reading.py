@@ -1,4 +1,4 @@
-"""Reading a document in hashed mode: what is asked for, and the passages that are given."""
+"""Reading in a document: what is asked for, and the text that is given."""
 
 from typing import Literal
 
@@ -67,3 +67,27 @@ class Excerpt(Model):
     """The passage that was asked for or found."""
     resume: int | None = None
     """Where to seek from next, if there is more to look through."""
+
+
+class Reading(Model):
+    """A section or a passage, as `Client.read` returns it."""
+
+    url: str
+    link: str
+    title: str
+    text: str
+    label: str | None
+    """The number of the section, such as `45`. For a passage, that of its first line."""
+    headings: list[str]
+    """The headings above the text, the outermost first."""
+    citation: str
+    page: int | None
+    first: int
+    last: int
+    """With `first`, the passages that the text is from, counted from 0."""
+    count: int
+    """How many passages the document has."""
+    previous: int | None
+    next: int | None
+    """With `previous`, the passage to read on in, where the text is not the whole section.
+    For a passage these are its neighbours."""

@@ -1,17 +1,13 @@
-"""`Client`: Hushfind from Python. Words never leave this process."""
+"""`Client`: searching, with the change log and the operator's calls."""
 
 import time
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self, get_args
+from typing import Any, Self
 
-from hushfind.errors import InputError
-from hushfind.query.parser import Query, parse_search
-from hushfind.settings import load_settings
+from hushfind.client.searching import Searching
 from hushfind.system.archives import backup_file
 from hushfind.transport import OnRequest, Transport
-from hushfind.urls import is_folder_url
 from hushfind.wire import checked
 from hushfind.wire.changes import Change, Changes, History
 from hushfind.wire.coverage import FoundUrl, FoundUrls
@@ -36,24 +32,15 @@ from hushfind.wire.operating import (
     Worker,
     Workers,
 )
-from hushfind.wire.results import Collection, SearchResult
-from hushfind.wire.search import MAX_MORE, SearchRequest
 from hushfind.wire.site_options import NewSite, Preview, SiteOptions
 from hushfind.wire.sites import Activity, Site, SiteReport, Sites, Status, Why
 from hushfind.wire.versions import Diff
-
-if TYPE_CHECKING:
-    from hushfind.blind.listing import Listing
-    from hushfind.blind.searcher import BlindSearcher
-    from hushfind.spelling.speller import Speller
-
-Mode = Literal["blind", "hashed"]
 
 PUSH_CHARACTERS = 4_000_000
 POLL_SECONDS = 0.1
 
 
-class Client:
+class Client(Searching):
     """Searching needs no token, or a private site's reader key. The rest needs the admin token.
 
     Blind search keeps the site's snapshot in the `cache` folder, and looks for a newer one if it
@@ -70,29 +57,14 @@ class Client:
         refresh_seconds: float = 2,
         on_request: OnRequest | None = None,
     ) -> None:
-        self._public = Transport(url, token, on_request, shy=True)
+        super().__init__(Transport(url, token, on_request, shy=True), cache, refresh_seconds)
         self._history = Transport(url, token, shy=True)  # Its token must not mark the searches.
         self._admin = Transport(url, token)
-        self.url, self._token = self._public.url, token
-        self._cache, self._refresh_seconds = cache, refresh_seconds
+        self._token = token
 
     def visitor(self, **options: Any) -> "Client":
         """Return another client of the same site, with these options of the constructor."""
         return Client(self.url, self._token, **options)
-
-    @cached_property
-    def _blind(self) -> "BlindSearcher":
-        from hushfind.blind.searcher import BlindSearcher  # Most commands need no numpy.
-
-        return BlindSearcher(
-            self._public, load_settings(cache=self._cache).cache, self._refresh_seconds
-        )
-
-    @cached_property
-    def _speller(self) -> "Speller":
-        from hushfind.spelling.speller import Speller
-
-        return Speller(self._public, load_settings(cache=self._cache).cache)
 
     def __enter__(self) -> Self:
         return self
@@ -105,74 +77,6 @@ class Client:
         for transport in (self._public, self._history, self._admin):
             transport.close()
 
-    def search(
-        self,
-        query: str,
-        mode: Mode = "blind",
-        limit: int = 10,
-        offset: int = 0,
-        rounds: int | None = None,
-        more: int = 0,
-    ) -> SearchResult:
-        """Return a page of results for a query as a person would type it.
-
-        In `hashed` mode the operator can work out the words. In `blind` mode a large collection is
-        read in `rounds`, by default one for each ten results up to the page's end. While a result
-        has `pending`, `unchecked` or `partial`, the same search with `more` one higher goes on.
-        """
-        if not 0 <= more <= (MAX_MORE if _is_blind(mode) else 0):
-            raise InputError(f"Give `more` as 0 to {MAX_MORE}, and only for a blind search.")
-        parsed, blind = _parsed(query, limit=limit, offset=offset), _is_blind(mode)
-        result = self._blind.search(parsed, rounds, more) if blind else self._hashed(parsed)
-        return self._with_links(result)
-
-    def listing(self, query: str, offset: int = 0) -> "Listing":
-        """Begin a blind read of a whole list of results, in steps whose size the caller chooses.
-
-        Run through `read(size)`, which makes the same rounds for any query, and then `take()` the
-        hits. Taking a further step only because the list goes on tells the server that it does.
-        """
-        return self._blind.listing(_parsed(query, offset=offset), self._with_links)
-
-    def _with_links(self, result: SearchResult) -> SearchResult:
-        quotes = result.answer, *(result.definitions or ())
-        for shown in (*quotes, *result.hits, *(c for h in result.hits for c in h.copies)):
-            if shown and is_folder_url(shown.url or ""):
-                shown.link = f"{self.url}/{shown.link}"
-        for hit in result.hits:
-            hit.preview = hit.preview and f"{self.url}/{hit.preview}"
-            for section in hit.sections if is_folder_url(hit.url) else ():
-                section.link = f"{self.url}/{section.link}"
-        return result
-
-    def _hashed(self, query: Query) -> SearchResult:
-        from hushfind.spelling.amendment import amend
-
-        amended = amend(query, self._speller.at_hand(needed=bool(query.prefixes())))
-        return amended.label(self._public.call(SearchResult, "POST search", amended.query.request))
-
-    def load(self, mode: Mode = "blind") -> None:
-        """Download now what the first search would: the snapshot, or only its vocabulary."""
-        if _is_blind(mode):
-            self._blind.snapshot()
-        else:
-            self._speller.load()
-
-    def complete(self, text: str) -> list[str]:
-        """Return up to eight whole queries that complete the last word or a key phrase.
-
-        It makes no request, so it has none until `load` or a search has been called.
-        """
-        from hushfind.spelling.completion import complete
-
-        holders = filter(None, map(vars(self).get, ("_blind", "_speller")))
-        vocabulary = next((each.vocabulary for each in holders if each.vocabulary), None)
-        return complete(text, vocabulary) if vocabulary else []
-
-    def collection(self) -> Collection:
-        """Say what there is to search."""
-        return self._public.call(Collection, "GET collection")
-
     def status(self) -> Status:
         """Say what the hub holds and is doing."""
         return self._admin.call(Status, "GET status")
@@ -182,17 +86,19 @@ class Client:
 
         `meanwhile` is called several times a second while the crawl goes on.
         """
-        while self._admin.call(Activity, "GET activity").crawling:
+        while self._is_crawling():
             if meanwhile:
                 meanwhile()
             time.sleep(POLL_SECONDS)
         self.flush()
 
+    def _is_crawling(self) -> bool:
+        return self._admin.call(Activity, "GET activity").crawling
+
     def flush(self) -> None:
         """Return once all that is stored can be found, without waiting for the crawl."""
         self._admin.send("POST index/flush", timeout=None)
-        for holder in ("_blind", "_speller"):  # So the next search looks for the new snapshot.
-            vars(self).pop(holder, None)
+        self._forget_snapshot()
 
     def reindex(self) -> None:
         """Build the index again from the documents, and return when that is done."""
@@ -207,20 +113,20 @@ class Client:
         """Read one site."""
         return self._admin.call(Site, f"GET sites/{site_id}")
 
-    def add_site(self, source: str, **options: Any) -> Site:
+    def add_site(self, /, source: str, **options: Any) -> Site:
         """Start crawling a site. The options are the fields of `SiteOptions`."""
         return self._admin.call(Site, "POST sites", checked(NewSite, options | {"source": source}))
 
-    def change_site(self, site_id: int, **options: Any) -> Site:
+    def change_site(self, /, site_id: int, **options: Any) -> Site:
         """Set fields of `SiteOptions`."""
         return self._admin.call(Site, f"PATCH sites/{site_id}", checked(SiteOptions, options))
 
-    def preview_add(self, source: str, **options: Any) -> Preview:
+    def preview_add(self, /, source: str, **options: Any) -> Preview:
         """Say what `add_site` would remove, without doing it."""
         new = checked(NewSite, options | {"source": source})
         return self._admin.call(Preview, "POST previews", new, patient=True)
 
-    def preview_change(self, site_id: int, **options: Any) -> Preview:
+    def preview_change(self, /, site_id: int, **options: Any) -> Preview:
         """Say what `change_site` would remove, without doing it."""
         given = checked(SiteOptions, options)
         return self._admin.call(Preview, f"POST sites/{site_id}/preview", given, patient=True)
@@ -347,18 +253,6 @@ class Client:
         """Save all that cannot be rebuilt in a tar file."""
         with backup_file(Path(path)) as file:
             file.writelines(self._admin.stream("GET backup", timeout=None))
-
-
-def _parsed(query: str, **paging: int) -> Query:
-    parsed = parse_search(query)
-    parsed.request = checked(SearchRequest, dict(parsed.request) | paging)
-    return parsed
-
-
-def _is_blind(mode: Mode) -> bool:
-    if mode not in get_args(Mode):
-        raise InputError(f"There is no search mode {mode!r}. Use 'blind' or 'hashed'.")
-    return mode == "blind"
 
 
 def _pushes(documents: Iterable[PushedDocument | dict[str, Any]]) -> Iterator[Push]:

@@ -6,6 +6,7 @@ from typer import Exit, Option, Typer
 
 from hushfind import __version__
 from hushfind.app.commands import (
+    building,
     explaining,
     history,
     maintenance,
@@ -22,7 +23,8 @@ def command_tree() -> Typer:
     # Rich tracebacks can print local variables, and a query is one.
     tree = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
     tree.callback()(_hushfind)
-    for group in (running, searching, explaining, history, maintenance, sites, workers, watching):
+    groups = (running, searching, explaining, history, maintenance, sites, workers, watching)
+    for group in (*groups, building):
         tree.add_typer(group.commands)
     return tree
 

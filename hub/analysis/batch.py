@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
+from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
@@ -98,11 +99,15 @@ class Batch:
 
 def analyse(folder: BlobStore, jobs: list[Job]) -> Batch:
     """Read and analyse stored documents. One that cannot be read costs only itself."""
-    blobs, batch, inverter = ContentStore(folder), Batch(), Inverter()
+    blobs, batch = ContentStore(folder), Batch()
     blobs.read_ahead((job.site, job.content) for job in jobs)
-    for start in range(0, len(jobs), DOCUMENTS_AT_ONCE):
-        some = jobs[start : start + DOCUMENTS_AT_ONCE]
-        documents = list(_read(blobs, some, batch))
+    return analyse_into(batch, _read(blobs, jobs, batch))
+
+
+def analyse_into(batch: Batch, given: Iterator[tuple[Job, Document]]) -> Batch:
+    """Fill an empty batch with these documents, and return it."""
+    inverter = Inverter()
+    while documents := list(islice(given, DOCUMENTS_AT_ONCE)):
         all_features = [features(document) for _, document in documents]
         parts = [_split(*pair, found) for pair, found in zip(documents, all_features, strict=True)]
         for (job, document), found, split in zip(documents, all_features, parts, strict=True):

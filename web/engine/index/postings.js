@@ -12,7 +12,7 @@ export const COUNT = 15;
 export const HEADING = 16;
 export const LAST = 32;
 const PAIR_BITS = 37;
-const FIRST_PAIR = 2 ** 48; // The terms of pairs come after every word's hash.
+export const FIRST_PAIR = 2 ** 48; // The terms of pairs come after every word's hash.
 export const MAX_TRIPLE_PASSAGES = 100_000; // A larger base has no lists of triples.
 
 export const Field = { TEXT: 0, TITLE: 1, ABOUT: 2, PLACE: 3, ANCHOR: 4, RELATED: 5, LABEL: 6, TRIPLE: 7 };

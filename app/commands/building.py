@@ -37,7 +37,9 @@ def build(
     ] = None,
     exclude: Annotated[
         list[str] | None,
-        Option(help="A page or folder to leave out, such as tags. `*` is any text.", metavar="PATH"),
+        Option(
+            help="A page or folder to leave out, such as tags. `*` is any text.", metavar="PATH"
+        ),
     ] = None,
     delay: Delay = None,
     verbose: Annotated[bool, Option("--verbose", help="Name all that is left out.")] = False,

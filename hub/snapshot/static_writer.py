@@ -76,7 +76,7 @@ class StaticWriter(SegmentWriter):
         )
 
     def _card_parts(self, urls: list[str]) -> tuple[list[File], Bundles]:
-        """Whether a part ends after a document depends on that alone, so an edit spares the rest."""
+        """Each document alone decides if a part ends after it, so an edit spares other parts."""
         parts, part, rows = [], bytearray(), []
         for document, url in enumerate(urls, 1):
             before = len(part)

@@ -19,7 +19,8 @@ export class Loader extends EventTarget {
   /** Starts, or goes on after a failure. */
   async load() {
     if (this.state === "loading" || this.state === "loaded") return;
-    const changed = () => void this.dispatchEvent(new Event("change"));
+    // The next request leaves first, or it would wait for as long as the words take to search.
+    const changed = () => void setTimeout(() => this.dispatchEvent(new Event("change")));
     this.state = "loading";
     changed();
     try {

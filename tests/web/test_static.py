@@ -84,7 +84,14 @@ async def found(page, text):
 
 def test_it_names_what_it_leaves_out(built):
     assert "a search of 4 pages" in built.said
-    for name in ("salaries.pdf", "404.html", "old.html", "draft.html", "genindex.html", "tags/sea/"):
+    for name in (
+        "salaries.pdf",
+        "404.html",
+        "old.html",
+        "draft.html",
+        "genindex.html",
+        "tags/sea/",
+    ):
         assert f"Left out {name}: " in built.said
 
 

@@ -3,9 +3,15 @@
 import atexit
 import gc
 import sys
+from importlib.util import find_spec
 
 from hushfind.errors import HushfindError
 from hushfind.system.garbage import loading_libraries
+
+NEEDS_FULL_PACKAGE = (
+    "This needs the full Hushfind, and only its client is installed. Install it from the same "
+    'address without "#subdirectory=deploy/client", or run `pip install .` in a checkout.'
+)
 
 
 def main() -> None:
@@ -21,4 +27,9 @@ def main() -> None:
         command_tree()(prog_name="hushfind")
     except HushfindError as error:
         output.complain(error)
+        sys.exit(1)
+    except ModuleNotFoundError:
+        if find_spec("hushfind.hub"):
+            raise
+        output.complain(NEEDS_FULL_PACKAGE)
         sys.exit(1)

@@ -12,7 +12,6 @@ from pathlib import Path
 
 from hushfind.app.inputs.site_columns import Columns, is_header
 from hushfind.errors import InputError
-from hushfind.fetcher.convert.decoding import decode
 from hushfind.urls import resolve
 from hushfind.wire import checked
 from hushfind.wire.sites import NewSite
@@ -98,6 +97,8 @@ def _lines(file: Path) -> list[str]:
         raise _no_list(file)
     if len(data) > MAX_BYTES:
         raise _no_list(file, f": it is over {MAX_BYTES:,} bytes")
+    from hushfind.fetcher.convert.decoding import decode  # The client-only package lacks it.
+
     if "\0" in (text := decode(data)):
         raise _no_list(file)
     return ["" if _COMMENT.match(line) else line for line in re.split(r"\r\n?|\n", text)]

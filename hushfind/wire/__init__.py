@@ -23,7 +23,8 @@ _ADVICE_BY_PATTERN: dict[str, str] = {}
 class Model(BaseModel):
     """Something the hub sends. Unknown fields are ignored, so a newer hub may add some."""
 
-    model_config = ConfigDict(use_attribute_docstrings=True)
+    # A process uses few of the models, so each is built at its first use.
+    model_config = ConfigDict(use_attribute_docstrings=True, defer_build=True)
 
 
 class Request(Model):

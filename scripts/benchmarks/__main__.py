@@ -26,6 +26,7 @@ from scripts.benchmarks import (
     kernel,
     latency,
     leasing,
+    memory,
     pinpoint,
     quality,
     recrawl,
@@ -64,6 +65,7 @@ BENCHMARKS = {
     "agreement": agreement,
     "connectors": connectors,
     "spelling": spelling,
+    "memory": memory,
     "faults": faults,
     "scale": scale,
 }

@@ -7,12 +7,10 @@ from functools import partial
 
 from starlette.types import ASGIApp
 
-from hushfind.app.server.cache import Cache
 from hushfind.app.server.hub_app import hub_app
 from hushfind.app.server.listener import Listener, listen, serving, stop_signal
 from hushfind.app.server.local_worker import work
 from hushfind.app.server.middleware import guarded
-from hushfind.app.server.site_proxy import SiteProxy
 from hushfind.app.server.supervision import keep_running
 from hushfind.app.site.brand import load_brand
 from hushfind.app.site.collections import collection_routes
@@ -68,6 +66,10 @@ async def hub_alone(settings: Settings) -> None:
 
 async def serve(settings: Settings, hub_urls: dict[str, str]) -> None:
     """Run the public site until told to stop, in front of named hubs or one with no name."""
+    # These load aiohttp, for which a hub has no use.
+    from hushfind.app.server.cache import Cache
+    from hushfind.app.server.site_proxy import SiteProxy
+
     stop, listener, cache = stop_signal(), listen(settings, SITE_PORT), Cache()
     async with AsyncExitStack() as stack:
         sites = {}

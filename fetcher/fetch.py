@@ -7,14 +7,14 @@ import asyncio
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from hushfind.fetcher.browser.renderer import Renderer
 from hushfind.fetcher.convert.conversion import SourceFile
 from hushfind.fetcher.convert.file_names import download_name
 from hushfind.fetcher.convert.formats import check_type
-from hushfind.fetcher.convert.ocr.reader import OcrReader
 from hushfind.fetcher.convert.robots_directives import rules_for_us
 from hushfind.fetcher.convert.sitemaps import may_be_list
 from hushfind.fetcher.encoded_report import (
@@ -35,6 +35,9 @@ from hushfind.fetcher.http.robots import fetch_robots
 from hushfind.fetcher.rendering import Rendering, ScriptGateError
 from hushfind.system.processes import ProcessDiedError, ProcessPool
 from hushfind.wire.work import MAX_DOWNLOAD_BYTES, Hop, HopVerdict, Lease, Report, Showing
+
+if TYPE_CHECKING:
+    from hushfind.fetcher.convert.ocr.reader import OcrReader
 
 MAX_PAGE_BYTES = 64_000_000
 MAX_IMAGE_BYTES = 30_000_000
@@ -77,7 +80,6 @@ class Fetcher:
     ) -> None:
         self._hub, self._downloader, self._converters = hub, downloader, converters
         self._rendering = Rendering(renderer, downloader, self._in_child)
-        self._ocr_reader = OcrReader(converters)
         self._conversion_seconds = conversion_seconds
 
     @property
@@ -168,6 +170,12 @@ class Fetcher:
         if not (download.directives or download.may_be_list) and await self._hub.offer(copy):
             return None
         return await self._in_child(body.size, convert_and_pack, report, download)
+
+    @cached_property
+    def _ocr_reader(self) -> "OcrReader":
+        from hushfind.fetcher.convert.ocr.reader import OcrReader  # It loads PDFium and Pillow.
+
+        return OcrReader(self._converters)
 
     async def _ocr(self, lease: Lease, report: Report, body: Body) -> EncodedReport:
         self._hub.note_pages(lease, 0)

@@ -13,8 +13,8 @@ from pathlib import Path
 
 from hushfind.errors import AccessError, HushfindError, InputError, UnavailableError
 from hushfind.fetcher.browser.renderer import Renderer
-from hushfind.fetcher.capacity import machine_capacity
-from hushfind.fetcher.convert.ocr.tesseract import has_tesseract
+from hushfind.fetcher.capacity import BROWSER_BYTES, machine_capacity
+from hushfind.fetcher.convert.ocr.program import has_tesseract
 from hushfind.fetcher.encoded_report import pack, warm_up
 from hushfind.fetcher.failures import FetchError
 from hushfind.fetcher.fetch import Fetcher
@@ -37,6 +37,10 @@ RENEW_SECONDS = LEASE_SECONDS / 4
 RELEASE_SECONDS = 2
 MAX_CONCURRENCY = MAX_LEASES // 2
 GATHER_SECONDS = 0.1  # One request for several leases costs the hub much less than one for each.
+NO_ROOM_FOR_BROWSER = (
+    f"With under {BROWSER_BYTES // 10**6} MB of memory, this worker starts no browser, and pages "
+    "that need one wait for another worker. To start it anyway, name it in HUSHFIND_CHROMIUM."
+)
 
 logger = logging.getLogger(__name__)
 
@@ -62,6 +66,7 @@ class Worker:
         fitting = machine_capacity()
         self._concurrency = options.concurrency or min(fitting.downloads, MAX_CONCURRENCY)
         self._converters = min(self._concurrency, fitting.converters)
+        self._may_render = fitting.has_room_for_browser or bool(options.chromium)
         if not 1 <= self._concurrency <= MAX_CONCURRENCY:
             raise InputError(f"Choose a concurrency from 1 to {MAX_CONCURRENCY}.")
         self._hub_url, self._token, self._options = hub_url, token, options
@@ -78,6 +83,9 @@ class Worker:
             cleanup.push_async_callback(self._hub.close)
             converters = ProcessPool(self._converters, background=True)
             renderer = Renderer(self._options.chromium, outbound=self._proxy)
+            if renderer.available and not self._may_render:
+                logger.warning(NO_ROOM_FOR_BROWSER)
+            renderer.is_allowed = self._may_render
             self._fetcher = Fetcher(self, Downloader(proxy=self._proxy), converters, renderer)
             cleanup.push_async_callback(self._fetcher.close)
             cleanup.push_async_callback(self._release)

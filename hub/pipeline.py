@@ -22,9 +22,11 @@ from hushfind.hub.meaning.related_words import Meaning
 from hushfind.hub.monitoring.overview import Monitor
 from hushfind.hub.snapshot.publisher import Publisher
 from hushfind.hub.storage.disk_space import Disk
+from hushfind.system import memory
 
 FIRST_COLLECTION_SECONDS = 600  # Garbage collection reads much, so it leaves the start alone.
 COLLECTION_SECONDS = 86_400
+FREE_MEMORY_SECONDS = 30
 
 
 @dataclass
@@ -81,6 +83,7 @@ class Pipeline:
             self._relating,
             Job("Keeping time", self._leasing.keep_time, 1, is_essential=False),
             Job("Sampling the crawl", self._monitor.take_sample, 2, is_essential=False),
+            Job("Freeing memory", _free_memory, FREE_MEMORY_SECONDS, starts_with_pause=True),
         )
 
     async def flush(self) -> None:
@@ -107,3 +110,8 @@ class Pipeline:
         if time.monotonic() >= self._collect_at:
             self._collect_at = time.monotonic() + COLLECTION_SECONDS
             await self._change_detector.collect()
+
+
+async def _free_memory() -> None:
+    """Otherwise an idle hub would keep all that its busiest moment took."""
+    await asyncio.to_thread(memory.release)

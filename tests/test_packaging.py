@@ -128,3 +128,18 @@ def test_an_installed_copy_crawls_serves_and_finds(package, source, site, tmp_pa
     assert [hit["url"] for hit in found["hits"]] == [site.url("/otters")]
     assert page.is_success
     assert "<script" in page.text
+
+
+def test_the_client_only_package_runs_its_commands_and_names_what_others_need(source, tmp_path):
+    address = f"{git_url(source, tmp_path)}#subdirectory=deploy/client"
+    python, installed = install(address, tmp_path / "environment")
+    hushfind = python.with_name("hushfind")
+
+    listed = run(hushfind, "watch", "list", "--file", "watches.json", cwd=tmp_path)
+    up = [hushfind, "up", "--data", "data"]
+    refusal = subprocess.run(up, cwd=tmp_path, env=ENVIRONMENT, capture_output=True, text=True)
+
+    assert [part for part in PARTS if (installed / part).exists()] == ["app"]
+    assert list(installed.parent.glob("hushfind-*+client.dist-info"))
+    assert "no watches" in listed
+    assert refusal.returncode == 1 and "needs the full Hushfind" in refusal.stderr

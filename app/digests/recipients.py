@@ -54,7 +54,13 @@ def _mailboxes(service: Any, url: str, name: str) -> Iterator[Recipient]:
 
 
 def _service(url: str, name: str) -> Any:
-    import apprise  # Slow to load, and no other command needs it.
+    try:
+        import apprise  # Slow to load, and no other command needs it.
+    except ModuleNotFoundError:
+        raise InputError(
+            "Sending a digest needs the client's notify extra. Install it again as "
+            '"hushfind[notify] @ ADDRESS", with the address that you installed it from.'
+        ) from None
 
     # Its log holds message bodies, and at times a URL.
     logging.getLogger("apprise").disabled = True

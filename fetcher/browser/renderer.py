@@ -38,6 +38,7 @@ class Renderer:
         resolver: AbstractResolver | None = None,
         outbound: OutboundProxy | None = None,
     ) -> None:
+        self.is_allowed = True
         self._program = program
         self._limits = limits or Limits()
         self._resolver, self._outbound = resolver, outbound
@@ -51,8 +52,8 @@ class Renderer:
 
     @property
     def available(self) -> bool:
-        """Say whether a browser is installed, which may change while the worker runs."""
-        return find_chromium(self._program) is not None
+        """Say whether a browser is allowed and installed, which may change at any time."""
+        return self.is_allowed and find_chromium(self._program) is not None
 
     async def render(self, source: SourceFile, visit: Visit) -> Rendered:
         """Run the page's scripts, which may reach public addresses and the visit's own origin."""

@@ -8,6 +8,7 @@ from pydantic.json_schema import models_json_schema
 
 from hushfind import __version__
 from hushfind.hub.api.endpoints import PATH_NUMBERS, Endpoint
+from hushfind.hub.api.field_docs import WithFieldDocs
 from hushfind.wire import Problem
 from hushfind.wire.work import Report
 
@@ -34,7 +35,9 @@ def describe(endpoints: list[Endpoint]) -> dict[str, Any]:
     """Return the whole document."""
     kinds = {Problem, Report, *(kind for each in endpoints for kind in each.types.values())}
     models: list[Any] = sorted(filter(_is_model, kinds), key=lambda model: model.__name__)
-    schemas = models_json_schema([(m, "validation") for m in models], ref_template=_REF)[1]["$defs"]
+    schemas = models_json_schema(
+        [(m, "validation") for m in models], ref_template=_REF, schema_generator=WithFieldDocs
+    )[1]["$defs"]
     paths: dict[str, dict[str, Any]] = {}
     for endpoint in endpoints:
         paths.setdefault(endpoint.path, {})[endpoint.method.lower()] = _operation(endpoint, schemas)

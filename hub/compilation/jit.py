@@ -15,6 +15,7 @@ from typing import Any
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache
+from numba.core.runtime.nrt import rtsys
 
 
 def njit(**options: Any) -> Callable[[Callable[..., Any]], Any]:
@@ -30,6 +31,15 @@ def njit(**options: Any) -> Callable[[Callable[..., Any]], Any]:
 
 
 class _Cache(FunctionCache):
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """Load only numba's runtime. Its own method loads the whole compiler, some 16 MB.
+
+        So compiled code must not hash strings, for which the compiler registers symbols.
+        """
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
+
     def _index_key(self, sig: Any, codegen: Any) -> Any:
         package = self._py_func.__module__.partition(".")[0]
         digest = hashlib.sha256()

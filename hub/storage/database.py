@@ -18,7 +18,6 @@ from sqlalchemy.exc import DatabaseError, InterfaceError, OperationalError
 from sqlalchemy.ext.asyncio import AsyncEngine
 
 from hushfind.errors import DamagedError, InputError, UnavailableError
-from hushfind.hub.storage import mysql
 from hushfind.hub.storage.sql_lock import SqlLock
 from hushfind.sql.migrating import migrate
 from hushfind.sql.rows import R, TypedTable
@@ -64,6 +63,8 @@ class Database:
         self._lock: SqlLock | None = None
         connections = READERS + LONG_READERS + 1
         if server_url:
+            from hushfind.hub.storage import mysql  # A hub on SQLite is spared its driver.
+
             self._engine = mysql.open_engine(server_url, connections)
             self._name = f"MySQL at {self._engine.url.host}:{self._engine.url.port or 3306}"
             self._remedy = "Start it, or correct HUSHFIND_DATABASE_URL."

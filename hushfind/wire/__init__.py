@@ -1,4 +1,4 @@
-"""The models that travel over HTTP. Their field descriptions become the OpenAPI document."""
+"""The models that travel over HTTP. Their docstrings become the OpenAPI document."""
 
 from typing import Any, TypeVar
 
@@ -24,7 +24,7 @@ class Model(BaseModel):
     """Something the hub sends. Unknown fields are ignored, so a newer hub may add some."""
 
     # A process uses few of the models, so each is built at its first use.
-    model_config = ConfigDict(use_attribute_docstrings=True, defer_build=True)
+    model_config = ConfigDict(defer_build=True)
 
 
 class Request(Model):

@@ -1,4 +1,4 @@
-"""Run the benchmarks named, or all but `faults`, and print a table. Exits 1 on a missed target."""
+"""Run the benchmarks named, or the usual ones, and print a table. Exits 1 on a missed target."""
 
 import argparse
 import os
@@ -23,6 +23,7 @@ from scripts.benchmarks import (
     headings,
     history,
     importing,
+    installing,
     kernel,
     latency,
     leasing,
@@ -65,11 +66,12 @@ BENCHMARKS = {
     "agreement": agreement,
     "connectors": connectors,
     "spelling": spelling,
+    "install": installing,
     "memory": memory,
     "faults": faults,
     "scale": scale,
 }
-ONLY_BY_NAME = ("faults", "scale")
+ONLY_BY_NAME = ("install", "memory", "faults", "scale")
 
 
 def parse_arguments() -> argparse.Namespace:

@@ -2,11 +2,12 @@
 
 The hub runs alone. Its own memory is what it and all its children hold apart from files. PSS adds
 their share of mapped files, such as libraries and the index, which the system can take back. It is
-measured when new, and again once it has taken in the Python manual and the sample PDFs, been
-searched in both modes, and been left alone for long enough to end its children.
+measured when new, and again once it has taken in the Python manual and the text PDFs, and
+been searched in both modes. Each time it is first left alone for 75 seconds, as its helpers stay
+for a minute after their last work.
 
 The worker and its children are in a control group with no swap, which counts their cached files
-too. Making one needs root. The crawl must give the same documents as if there were no cap.
+too. Making one needs root. It runs with default settings, and no conversion may fail.
 """
 
 import os
@@ -26,20 +27,28 @@ from tests.support.site import Site
 
 HUB_MB = 150
 WORKER_MB = 400
-QUERIES = ("context manager", '"event loop"', "dictionery", "pathl*", "regulation OR act", "zipfile")
+NO_TEXT = ("scan-", "user-password")
+IDLE_SECONDS = KEEP_SECONDS + 15
+QUERIES = (
+    "context manager",
+    '"event loop"',
+    "dictionery",
+    "pathl*",
+    "regulation OR act",
+    "zipfile",
+)
 
 
 def measure(bench: Bench) -> Iterator[Figure]:
     if not PYTHON_DOCS.exists():
         raise BenchError(f"{PYTHON_DOCS} is missing. Install Debian's python3.11-doc.")
     folder = bench.sample("documents")
-    pdfs = sorted(file.relative_to(folder).as_posix() for file in folder.rglob("*.pdf"))
+    pdfs = [file.name for file in folder.glob("*.pdf") if not file.name.startswith(NO_TEXT)]
     with (
         bench.hushfind("hub") as hub,
         closing(Site(folder=PYTHON_DOCS)) as manual,
         closing(Site(folder=folder)) as library,
     ):
-        time.sleep(5)
         yield from idle(hub, "new")
         library.serve("/", html="".join(f'<p><a href="{name}">{name}</a></p>' for name in pdfs))
         with capped_worker(hub) as group:
@@ -52,11 +61,11 @@ def measure(bench: Bench) -> Iterator[Figure]:
             for query in QUERIES:
                 client.search(query, "blind")
                 client.search(query, "hashed")
-        time.sleep(KEEP_SECONDS + 15)
         yield from idle(hub, "after work")
 
 
 def idle(hub: Hushfind, when: str) -> Iterator[Figure]:
+    time.sleep(IDLE_SECONDS)
     process = psutil.Process(hub.pid)
     held = [each.memory_full_info() for each in (process, *process.children(recursive=True))]
     own = sum(each.rss - each.shared + each.swap for each in held)
@@ -68,9 +77,11 @@ def idle(hub: Hushfind, when: str) -> Iterator[Figure]:
 def crawl_figures(hub: Hushfind, pdfs: int) -> Iterator[Figure]:
     with hub.operator() as client:
         pages, files = (client.search(f"type:{kind}", "hashed").total for kind in ("html", "pdf"))
-    print(hub.run("status"))
+        troubles = client.status().troubles
     yield Figure("Capped worker, HTML pages", pages)
-    yield Figure("Capped worker, PDFs", files, "served", pdfs)
+    yield Figure("Capped worker, PDFs", files, at_least=pdfs)
+    failed = sum(each.reason in ("crash", "ocr-failed", "too-complex") for each in troubles)
+    yield Figure("Capped worker, failed conversions", failed, at_most=0)
 
 
 def group_figures(group: Path) -> Iterator[Figure]:

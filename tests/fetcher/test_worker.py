@@ -12,6 +12,7 @@ from aiohttp.test_utils import TestServer
 
 from hushfind.errors import AccessError, InputError
 from hushfind.fetcher import worker
+from hushfind.fetcher.browser import renderer
 from hushfind.fetcher.capacity import capacity, machine_capacity
 from hushfind.fetcher.hub_link import HubLink
 from hushfind.fetcher.worker import Options, Worker
@@ -26,7 +27,7 @@ class FaultyHub:
 
     def __init__(self):
         self.due, self.faults, self.reports, self.updates = [], [], [], []
-        self.part_bytes = {}
+        self.part_bytes, self.browsers = {}, set()
         self.app = web.Application()
         self.app.router.add_post("/api/v1/leases", self.lease)
         self.app.router.add_post("/api/v1/leases/update", self.update)
@@ -45,6 +46,7 @@ class FaultyHub:
         if request.headers["Authorization"] != f"Bearer {TOKEN}":
             return web.json_response({"error": "Wrong token."}, status=401)
         asked = LeaseRequest.model_validate_json(await request.read())
+        self.browsers.add(asked.browser)
         count = 0 if asked.ocr else asked.count
         await asyncio.sleep(1 if asked.ocr else 0.01)
         given, self.due = self.due[:count], self.due[count:]
@@ -227,11 +229,11 @@ async def test_the_worker_leaves_when_its_supervisor_is_killed(hub, stalled):
 @pytest.mark.parametrize(
     ("megabytes", "cores", "fitting"),
     [
-        (128, 1, (2, 1)),
-        (512, 4, (6, 1)),
-        (1000, 4, (18, 2)),
-        (8000, 1, (16, 1)),
-        (8000, 4, (32, 4)),
+        (128, 1, (2, 1, False)),
+        (512, 4, (6, 1, False)),
+        (1000, 4, (18, 2, True)),
+        (8000, 1, (16, 1, True)),
+        (8000, 4, (32, 4, True)),
     ],
 )
 def test_memory_and_cores_set_how_much_runs_at_once(megabytes, cores, fitting):
@@ -254,7 +256,17 @@ def test_a_control_groups_limit_counts_as_the_machines_memory(tmp_path, membersh
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(f"{content}\n")
 
-    assert machine_capacity(tmp_path) == (5, 1)
+    assert machine_capacity(tmp_path) == (5, 1, False)
+
+
+@pytest.mark.parametrize(("megabytes", "offers"), [(400, False), (1000, True)])
+async def test_a_worker_offers_a_browser_only_if_one_fits(hub, monkeypatch, megabytes, offers):
+    monkeypatch.setattr(worker, "machine_capacity", lambda: capacity(megabytes * 1_000_000, 1))
+    monkeypatch.setattr(renderer, "find_chromium", lambda setting: "chromium")
+
+    await work_until(hub, lambda: hub.browsers)
+
+    assert hub.browsers == {offers}
 
 
 async def test_a_worker_leases_no_more_than_fits(hub, stalled, monkeypatch):

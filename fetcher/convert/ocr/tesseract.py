@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import shutil
 import sys
 from asyncio.subprocess import DEVNULL, PIPE
 from collections.abc import Sequence
@@ -17,10 +16,10 @@ import psutil
 import regex
 
 from hushfind.errors import HushfindError
+from hushfind.fetcher.convert.ocr.program import PROGRAM
 from hushfind.fetcher.convert.pdf.layer import PrintedLine
 from hushfind.fetcher.convert.pdf.paragraphs import paragraphs
 
-PROGRAM = "tesseract"
 TIMEOUT_SECONDS = 600  # By the clock, and a busy machine leaves it little of a core.
 MIN_PARAGRAPH_CONFIDENCE = 25  # Below it lie photographs, signatures and specks.
 MIN_SCRIPT_CONFIDENCE = 1.5
@@ -67,10 +66,6 @@ class _Word(NamedTuple):
     text: str
     top: int
     height: int
-
-
-def has_tesseract() -> bool:
-    return shutil.which(PROGRAM) is not None
 
 
 async def installed_packs() -> set[str]:

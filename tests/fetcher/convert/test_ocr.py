@@ -12,8 +12,8 @@ from PIL import Image, ImageDraw
 from hushfind.fetcher.convert.conversion import SourceFile
 from hushfind.fetcher.convert.ocr import tesseract
 from hushfind.fetcher.convert.ocr.packs import LanguagePacks, pack_for
+from hushfind.fetcher.convert.ocr.program import has_tesseract
 from hushfind.fetcher.convert.ocr.reader import OcrReader
-from hushfind.fetcher.convert.ocr.tesseract import has_tesseract
 from hushfind.fetcher.convert.pdf.reading import convert_pdf
 from hushfind.fetcher.failures import FetchError
 from hushfind.hub.history.classification import reason

@@ -1,0 +1,9 @@
+"""Finds Tesseract on this machine, without loading what reads scans."""
+
+import shutil
+
+PROGRAM = "tesseract"
+
+
+def has_tesseract() -> bool:
+    return shutil.which(PROGRAM) is not None

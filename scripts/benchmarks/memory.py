@@ -2,9 +2,9 @@
 
 The hub runs alone. Its own memory is what it and all its children hold apart from files. PSS adds
 their share of mapped files, such as libraries and the index, which the system can take back. It is
-measured when new, and again once it has taken in the Python manual and the text PDFs, and
-been searched in both modes. Each time it is first left alone for 75 seconds, as its helpers stay
-for a minute after their last work.
+measured three times: when new, after it has taken in the Python manual and the text PDFs and been
+searched in both modes, and after a restart and the same searches. Each time it is first left alone
+for 75 seconds, as its children stay for a minute after their last work.
 
 The worker and its children are in a control group with no swap, which counts their cached files
 too. Making one needs root. It runs with default settings, and no conversion may fail.
@@ -57,11 +57,18 @@ def measure(bench: Bench) -> Iterator[Figure]:
             hub.run("wait")
             yield from group_figures(group)
         yield from crawl_figures(hub, len(pdfs))
-        with hub.client() as client:
-            for query in QUERIES:
-                client.search(query, "blind")
-                client.search(query, "hashed")
+        search(hub)
         yield from idle(hub, "after work")
+    with bench.hushfind("hub", data=hub.data) as restarted:
+        search(restarted)
+        yield from idle(restarted, "restarted and searched")
+
+
+def search(hub: Hushfind) -> None:
+    with hub.client() as client:
+        for query in QUERIES:
+            client.search(query, "blind")
+            client.search(query, "hashed")
 
 
 def idle(hub: Hushfind, when: str) -> Iterator[Figure]:

@@ -1,5 +1,5 @@
 /**
- * @file Searches a Hushfind site from any page or worker. It touches no DOM.
+ * @file Searches a Hushfind site from a page, a worker or Node. It touches no DOM.
  *
  *     const searcher = new Searcher("https://search.example.org/");
  *     const { result } = await searcher.search('"virtual currency" type:pdf');
@@ -12,19 +12,36 @@ import { requireSearchable } from "./engine/query/parser.js";
 import { SearchError } from "./engine/errors.js";
 import { SpellerLink } from "./engine/runtime/speller_link.js";
 import { connect } from "./engine/runtime/worker_link.js";
-import { call, isPrivate } from "./engine/transport.js";
+import { SEARCH_WORKER } from "./engine/runtime/worker_scripts.js";
+import { call, isPrivate, tokens } from "./engine/transport.js";
 import { aimAt } from "./engine/wire/reading.js";
 import { asksAnything, isFolderUrl } from "./engine/wire/search.js";
 import { fetchManifest } from "./engine/wire/snapshot.js";
 
 /** @import { Manifest } from "./engine/runtime/snapshot_loader.js" */
 /** @import { Connection, Method } from "./engine/runtime/worker_link.js" */
-/** @import { Aim, Browsed, Contents, Position, Source } from "./engine/wire/reading.js" */
-/** @import { Collection, Cost, Mode, OnProgress, Place, Reading } from "./engine/wire/results.js" */
+/** @import { Aim } from "./engine/wire/reading.js" */
 
+/** @typedef {import("./engine/wire/reading.js").Browsed} Browsed */
+/** @typedef {import("./engine/wire/reading.js").Contents} Contents */
+/** @typedef {import("./engine/wire/reading.js").Position} Position */
+/** @typedef {import("./engine/wire/reading.js").Source} Source */
 /** @typedef {import("./engine/wire/results.js").Answer} Answer */
+/** @typedef {import("./engine/wire/results.js").Collection} Collection */
+/** @typedef {import("./engine/wire/results.js").Cost} Cost */
+/** @typedef {import("./engine/wire/results.js").Hit} Hit */
+/** @typedef {import("./engine/wire/results.js").Mode} Mode */
+/** @typedef {import("./engine/wire/results.js").OnProgress} OnProgress */
+/** @typedef {import("./engine/wire/results.js").Passage} Passage */
+/** @typedef {import("./engine/wire/results.js").Place} Place */
+/** @typedef {import("./engine/wire/results.js").Reading} Reading */
+/** @typedef {import("./engine/wire/results.js").SearchResult} SearchResult */
 /** @typedef {import("./engine/wire/results.js").Sent} Sent */
 /** @typedef {import("./engine/wire/results.js").Step} Step */
+/**
+ * A `Worker`. The name would not pass where there are only Node's types.
+ * @typedef {typeof globalThis extends { Worker: { prototype: infer W } } ? W : never} WebWorker
+ */
 
 export { SearchError };
 
@@ -40,15 +57,27 @@ export class Searcher {
   #firstManifest = null;
   #closing = new AbortController();
   #speller;
+  #worker;
 
   /**
    * @param {string | URL} baseUrl The address of the site's search page, in full.
-   * @param {{ mode?: Mode }} [options]
+   * @param {object} [options]
+   * @param {Mode} [options.mode]
+   * @param {string} [options.token] A private site's reader key. All of its searchers then use it.
+   * @param {() => WebWorker} [options.worker] In a bundle, starts `hushfind/worker` for blind search.
    */
-  constructor(baseUrl, { mode = "blind" } = {}) {
+  constructor(baseUrl, { mode = "blind", token = "", worker } = {}) {
+    if (!/^\s*https?:/i.test(String(baseUrl))) {
+      throw new SearchError("Give the site's address in full, from https:// or http://.");
+    }
+    if (/[^!-~]/.test(token.trim())) {
+      throw new SearchError("A token has only ASCII characters, and no spaces. Copy it again.");
+    }
     const base = new URL(baseUrl);
     if (!base.pathname.endsWith("/")) base.pathname += "/";
     this.#api = new URL("api/v1/", base).href;
+    if (token) tokens.set(this.#api, token.trim());
+    this.#worker = worker;
     this.#speller = new SpellerLink(this.#api);
     /** @type {Mode} */
     this.mode = mode;
@@ -249,7 +278,8 @@ export class Searcher {
 
   #connected() {
     return (this.#engine ??= connect(this.#api, {
-      script: new URL("engine/runtime/search_worker.js", import.meta.url),
+      script: SEARCH_WORKER,
+      worker: this.#worker,
       load: async () => (await import("./engine/blind/searcher.js")).BlindSearcher,
     }));
   }
@@ -306,7 +336,8 @@ export class Searcher {
 }
 
 function requireSecureContext() {
-  if (!isSecureContext) {
+  // Node has no such flag, and can always hash.
+  if (globalThis.isSecureContext === false) {
     throw new SearchError("Browsers hash words only on HTTPS or localhost. Use an HTTPS page.");
   }
 }

@@ -23,6 +23,8 @@ const REFUSALS = { 403: ForbiddenError, 404: NotFoundError };
 
 /** @type {Set<string>} The sites that have asked for a reader key. */
 const privateSites = new Set();
+/** @type {Map<string, string | undefined>} What programs gave as a token, by the API's address. */
+export const tokens = new Map();
 
 /**
  * Returns the body of a successful answer.
@@ -38,6 +40,7 @@ export async function send({ method, url, body }, options = {}) {
   const watch = () => setTimeout(stop, silenceSeconds * 1000);
   const type = typeof body === "string" ? "application/json" : "application/octet-stream";
   const credentials = isPrivate(url) ? "same-origin" : "omit";
+  const token = tokens.get(`${siteOf(url)}/api/v1/`);
   let timer = watch();
   let response, content;
   signal?.addEventListener("abort", stop);
@@ -45,7 +48,10 @@ export async function send({ method, url, body }, options = {}) {
     response = await fetch(url, {
       method,
       body,
-      headers: body ? { "Content-Type": type } : {},
+      headers: {
+        ...(body && { "Content-Type": type }),
+        ...(token && { Authorization: `Bearer ${token}` }),
+      },
       credentials,
       cache: "no-store", // Or Chromium makes a second try wait for the answer to the first.
       referrerPolicy: "no-referrer",
@@ -67,7 +73,7 @@ export async function send({ method, url, body }, options = {}) {
     signal?.removeEventListener("abort", stop);
   }
   if (response.ok) return content;
-  if (response.status === 401 && credentials === "omit") {
+  if (response.status === 401 && credentials === "omit" && !token) {
     privateSites.add(siteOf(url));
     // A blind read is never sent twice.
     if (typeof body !== "object") return send({ method, url, body }, options);

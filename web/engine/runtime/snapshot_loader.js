@@ -11,6 +11,7 @@ import { Vocabulary } from "../spelling/vocabulary.js";
 import { FORMAT, blindTables, fetchManifest, firstFiles, identity } from "../wire/snapshot.js";
 import { startDownloads } from "./downloads.js";
 import { slowdown } from "./speed.js";
+import { within } from "./waiting.js";
 
 /** @import { Cost, OnProgress } from "../wire/results.js" */
 /** @import { Segment } from "../wire/snapshot.js" */
@@ -151,7 +152,7 @@ export class SnapshotLoader {
     /** @type {Loaded} */
     const opened = { snapshot, vocabulary: null, postings, cards, incomplete: false, readyAt: 0 };
     await warmUp(opened);
-    const vocabulary = await (this.#current ? fetching : Promise.race([fetching, patience()]));
+    const vocabulary = await (this.#current ? fetching : within(fetching, PATIENCE_MILLISECONDS));
     if (vocabulary) addVocabulary(opened, vocabulary);
     else this.#addLate(opened, fetching);
     return opened;
@@ -167,11 +168,6 @@ export class SnapshotLoader {
       .catch(() => {})
       .finally(() => (this.#late = null));
   }
-}
-
-/** @returns {Promise<null>} */
-function patience() {
-  return new Promise((resolve) => setTimeout(resolve, PATIENCE_MILLISECONDS, null));
 }
 
 /** Uses the wait for the first files to compile what needs none of them. These reads are not sent. */

@@ -7,7 +7,9 @@
 import { parseSearch } from "../query/naming.js";
 import { prefixesOf } from "../query/parser.js";
 import { label, unamended } from "../spelling/labels.js";
+import { within } from "./waiting.js";
 import { connect } from "./worker_link.js";
+import { SPELLER_WORKER } from "./worker_scripts.js";
 
 /** @import { Amended, Unlabelled } from "../spelling/labels.js" */
 /** @import { Connection } from "./worker_link.js" */
@@ -35,7 +37,7 @@ export class SpellerLink {
   /** Calls that overlap share one download. */
   refresh() {
     this.#speller ??= connect(this.#api, {
-      script: new URL("speller_worker.js", import.meta.url),
+      script: SPELLER_WORKER,
       load: async () => (await import("../spelling/speller.js")).Speller,
     });
     return (this.#loading ??= this.#speller
@@ -76,8 +78,7 @@ export class SpellerLink {
     if (query.corrections.length || result.words.every(({ documents }) => documents)) {
       return label(result, query);
     }
-    const patience = new Promise((resolve) => setTimeout(resolve, PATIENCE_MILLISECONDS));
-    await Promise.race([this.#firstDownload(), patience]);
+    await within(this.#firstDownload(), PATIENCE_MILLISECONDS);
     const { corrections } = (await this.#ask("amend", text)) ?? query;
     return label(result, { ...query, corrections });
   }

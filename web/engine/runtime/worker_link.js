@@ -1,6 +1,7 @@
 /** @file Calls a service, such as the searcher, in a worker if possible, or else in this thread. */
 
 import { SearchError, UnreachableError } from "../errors.js";
+import { tokens } from "../transport.js";
 
 /** @import { OnProgress } from "../wire/results.js" */
 
@@ -23,12 +24,17 @@ const NO_WORKERS = "This browser denies web workers to this site. Allow them, an
 
 /**
  * @param {string} api The address of the site's API, ending in a slash.
- * @param {{ script: URL, load: () => Promise<Service> }} service Its worker, and its class.
+ * @param {object} service
+ * @param {?URL} service.script Its worker's address.
+ * @param {() => Promise<Service>} service.load Gives its class.
+ * @param {() => Worker} [service.worker] Starts its worker, in place of `script`.
  * @returns {Connection}
  */
-export function connect(api, { script, load }) {
-  const possible = typeof Worker === "function" && script.origin === globalThis.origin;
-  return possible ? inWorker(api, script) : inThisThread(api, load);
+export function connect(api, { script, load, worker }) {
+  if (typeof Worker === "function" && script && script.origin === globalThis.origin) {
+    worker ??= () => new Worker(script, { type: "module" });
+  }
+  return worker ? inWorker(api, worker) : inThisThread(api, load);
 }
 
 /**
@@ -38,7 +44,8 @@ export function connect(api, { script, load }) {
 export function serve(Service) {
   /** @type {any} */
   let service;
-  addEventListener("message", async ({ data: { id, api, method, parameters } }) => {
+  addEventListener("message", async ({ data: { id, api, token, method, parameters } }) => {
+    tokens.set(api, token);
     service ??= new Service(api);
     /** @param {number[]} progress */
     const onProgress = (...progress) => postMessage({ id, progress });
@@ -68,10 +75,10 @@ function revived({ error, refusal, isSilent }) {
 
 /**
  * @param {string} api
- * @param {URL} script
+ * @param {() => Worker} newWorker
  * @returns {Connection}
  */
-function inWorker(api, script) {
+function inWorker(api, newWorker) {
   /** @type {Map<number, Waiting>} */
   const calls = new Map();
   /** @type {?Worker} */
@@ -89,7 +96,7 @@ function inWorker(api, script) {
   function start() {
     let started;
     try {
-      started = new Worker(script, { type: "module" });
+      started = newWorker();
     } catch {
       throw new SearchError(NO_WORKERS);
     }
@@ -107,7 +114,8 @@ function inWorker(api, script) {
   return {
     call: (method, parameters, onProgress) =>
       new Promise((resolve, reject) => {
-        (worker ??= start()).postMessage({ id: ++lastId, api, method, parameters });
+        const token = tokens.get(api);
+        (worker ??= start()).postMessage({ id: ++lastId, api, token, method, parameters });
         calls.set(lastId, { resolve, reject, onProgress });
       }),
     start: () => void (worker ??= start()),

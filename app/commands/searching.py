@@ -69,7 +69,7 @@ def search(
     if as_json:
         output.say_json(result)
     else:
-        output.console.print(reports.results(result))
+        output.console.print(reports.results(result), crop=False)
 
 
 @commands.command()

@@ -5,7 +5,6 @@ import re
 from urllib.parse import unquote
 
 from rich.console import Group, RenderableType
-from rich.padding import Padding
 from rich.text import Text
 
 from hushfind.analysis.stop_words import UNMARKED_TERMS
@@ -129,7 +128,7 @@ def caveats(result: SearchResult) -> list[str]:
 
 
 def results(result: SearchResult) -> RenderableType:
-    """Lay out a page of results."""
+    """Lay out a page of results. Print it with `crop=False`, as links may be wider than a line."""
     notes = caveats(result)
     if result.pending:
         waiting = counted(result.pending, "more result")
@@ -144,7 +143,7 @@ def results(result: SearchResult) -> RenderableType:
     )
     items = _answers(result)
     items += [_hit(hit, result) for hit in result.hits]
-    spaced = (Padding(item, (0, 0, 1, 0), expand=False) for item in items)
+    spaced = (Group(item, Text()) for item in items)
     return Group(*spaced, *(text(note, "dim") for note in notes))
 
 
@@ -175,7 +174,7 @@ def _answer(answer: Answer) -> RenderableType:
     kind = "Definition, quoted" if answer.kind == "definition" else "Quoted"
     source = " · ".join(dict.fromkeys(filter(None, (answer.title, answer.label, answer.section))))
     lines = filter(None, (f"{kind} from {answer.link}", source))
-    return Group(_marked(answer.text, answer.marks, ""), *(text(line, "dim") for line in lines))
+    return Group(_marked(answer.text, answer.marks, ""), *map(_unbroken, lines))
 
 
 def _hit(hit: Hit, result: SearchResult) -> RenderableType:
@@ -189,13 +188,20 @@ def _hit(hit: Hit, result: SearchResult) -> RenderableType:
     others = "; ".join(" ".join(filter(None, (s.label, s.heading))) for s in hit.sections)
     return Group(
         _marked(hit.title or hit.url, hit.title_marks, "bold"),
-        text(hit.link, "cyan"),
+        _unbroken(hit.link, "cyan"),
         text(" · ".join(str(fact) for fact in facts if fact), "dim"),
         _marked(hit.snippet, hit.marks, ""),
         *([text(f"Also in: {others}", "dim")] if others else []),
-        *(text(f"Also at {copy.link or copy.site}", "dim") for copy in hit.copies),
-        *([text(f"Cite as: {hit.citation}", "dim")] if hit.label or hit.headings else []),
+        *(_unbroken(f"Also at {copy.link or copy.site}") for copy in hit.copies),
+        *([_unbroken(f"Cite as: {hit.citation}")] if hit.label or hit.headings else []),
     )
+
+
+def _unbroken(line: str, style: str = "dim") -> Text:
+    """Return a line that is never wrapped, so that its link can be clicked or copied whole."""
+    whole = text(line, style)
+    whole.no_wrap, whole.overflow = True, "ignore"
+    return whole
 
 
 def _marked(content: str, marks: list[Mark], style: str) -> Text:

@@ -1,9 +1,12 @@
 """A result names its section, lists the others that match, and copies its citation."""
 
+import subprocess
+
 import pytest
 from playwright.async_api import expect
 
 from tests.hushfind.results.test_sections_as_results import ACT, URL
+from tests.support import running
 from tests.support.acts import act
 from tests.support.browser import accessibility_violations, search, settled
 from tests.support.running import Running
@@ -67,3 +70,14 @@ def test_the_command_line_gives_the_section_and_the_citation(ports):
     assert "section 2 · Harbours › Harbour dues" in printed
     assert "Also in: Part 1 Harbours; 1 Mooring" in printed
     assert f"Cite as: Ports Act, section 2, {URL} (seen " in printed
+
+
+def test_a_narrow_terminal_breaks_no_link(ports):
+    narrow = running.environment(data=ports.data) | {"COLUMNS": "20"}
+    command = [*running.COMMAND, "search", "harbour dues"]
+
+    lines = subprocess.check_output(command, env=narrow, text=True).splitlines()
+
+    assert lines[1].startswith(URL)
+    assert any(line.startswith(f"Cite as: Ports Act, section 2, {URL} (seen ") for line in lines)
+    assert max(len(line) for line in lines if URL not in line) <= 20

@@ -22,6 +22,7 @@ FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 TUTORIAL = DOCS / "tutorial.md"
 TUTORIAL_HUB, TUTORIAL_SITE = "http://127.0.0.1:8000", "http://127.0.0.1:8080"
 TIME = re.compile(r"(\d{4}-\d\d-\d\d|\d\d? \w{3} \d{4},) \d\d:\d\d(:\d\d\+00:00| UTC)")
+DAY_SEEN = re.compile(r"(?<=\(seen)\s+\d{4}-\d\d-\d\d")
 OPTION = re.compile(r"(?<![\w-])--[a-z][\w-]*")
 
 needs_bash = pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
@@ -86,6 +87,7 @@ def python_output(page, up):
 
 def assert_prints(shown, printed):
     """Times and spacing may differ, and `...` stands for what the manual leaves out."""
+    shown, printed = (DAY_SEEN.sub("", text) for text in (shown, printed))
     shown, printed = (" ".join(TIME.sub("TIME", text).split()) for text in (shown, printed))
     assert re.fullmatch(".*".join(map(re.escape, shown.split("..."))), printed), (shown, printed)
 

@@ -7,7 +7,7 @@ from hushfind.app.site.pages import web_files
 
 
 def test_every_script_that_a_page_or_a_worker_starts_from_is_an_entry():
-    starts = re.compile(r'<script type="module" src="(.*?)"|script: new URL\("(.*?)"')
+    starts = re.compile(r'<script type="module" src="(.*?)"|(?:script:|_WORKER =) new URL\("(.*?)"')
     named = {
         f"{path.rpartition('/')[0]}/{in_page or in_script}"
         for path, content in web_files().items()

@@ -1,14 +1,15 @@
-"""HTTP to a hub or public site, with every failure turned into one clear error."""
+"""HTTP to a hub or public site, with every failure turned into one clear error.
+
+The HTTP library is imported late, as hubs, workers and `--help` load this module and never use it.
+"""
 
 import ssl
 import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
-from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
-import httpx2
 from pydantic import BaseModel, ValidationError
 
 from hushfind.errors import STATUSES, DamagedError, HushfindError, InputError, UnavailableError
@@ -19,7 +20,7 @@ OnRequest = Callable[[str, bytes], None]
 
 MAX_ANSWER_BYTES = 1_000_000_000
 MAX_PROBLEM_BYTES = 1_000_000
-TIMEOUT = httpx2.Timeout(120, connect=10)
+TIMEOUT = (10, 120, 120, 120)  # Seconds to connect, read, write and wait for the connection.
 
 # For plain HTTP. It trusts nobody, where httpx's own would load every certificate of the system.
 _NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
@@ -35,6 +36,10 @@ class Transport:
     def __init__(
         self, url: str, token: str | None, on_request: OnRequest | None = None, shy: bool = False
     ) -> None:
+        from http.cookiejar import CookieJar, DefaultCookiePolicy
+
+        import httpx2
+
         self.url = site_address(url)
         self.ended_at = 0.0  # When the last request did, by `time.monotonic`.
         self._token, self._on_request, self._shy = token, on_request, shy
@@ -78,6 +83,8 @@ class Transport:
         self, route: str, headers: dict[str, str] | None = None, **options: Any
     ) -> Generator[bytes]:
         """Make a request and yield the body of its answer in pieces."""
+        import httpx2
+
         method, path = route.split()
         signed = {} if self._shy or not self._token else {"authorization": f"Bearer {self._token}"}
         if self._on_request:
@@ -123,6 +130,8 @@ def site_address(url: str) -> str:
 
 def _ssl_context() -> ssl.SSLContext:
     """Load the trusted certificates. Without `trust_env`, httpx would ignore SSL_CERT_FILE."""
+    import httpx2
+
     try:
         context = httpx2.create_ssl_context()
     except OSError as error:

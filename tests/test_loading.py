@@ -15,7 +15,7 @@ PROCESSES = {
     ),
     "a hub": (
         "import hushfind.app.services",
-        {*CONVERTERS, *SERVERS, "playwright", "aiohttp", "hushfind.fetcher"},
+        {*CONVERTERS, *SERVERS, "playwright", "aiohttp", "httpx2", "hushfind.fetcher"},
     ),
     "a worker, and its child once it has read a page": (
         "import hushfind.app.server.local_worker, hushfind.fetcher.worker as w; w.warm_up()",

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Literal, get_args
 
 from hushfind.errors import InputError, NotFoundError, UnavailableError
 from hushfind.query.parser import Query, parse_search
-from hushfind.settings import load_settings
 from hushfind.transport import Transport
 from hushfind.urls import is_folder_url
 from hushfind.wire import checked
@@ -36,15 +35,18 @@ class Searching:
     def _blind(self) -> "BlindSearcher":
         from hushfind.blind.searcher import BlindSearcher  # Most commands need no numpy.
 
-        return BlindSearcher(
-            self._public, load_settings(cache=self._cache).cache, self._refresh_seconds
-        )
+        return BlindSearcher(self._public, self._cache_folder(), self._refresh_seconds)
 
     @cached_property
     def _speller(self) -> "Speller":
         from hushfind.spelling.speller import Speller
 
-        return Speller(self._public, load_settings(cache=self._cache).cache)
+        return Speller(self._public, self._cache_folder())
+
+    def _cache_folder(self) -> Path:
+        from hushfind.settings import load_settings  # Slow to load, and only searches need it.
+
+        return load_settings(cache=self._cache).cache
 
     def search(
         self,

@@ -36,6 +36,7 @@ from scripts.benchmarks import (
     signals,
     similar,
     spelling,
+    static,
     tick,
     whole,
 )
@@ -59,6 +60,7 @@ BENCHMARKS = {
     "blind": blind,
     "tick": tick,
     "whole": whole,
+    "static": static,
     "crowd": crowd,
     "kernel": kernel,
     "history": history,

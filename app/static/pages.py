@@ -1,7 +1,7 @@
 """Converts a site's pages in child processes, and keeps those that a visitor would look for."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -87,7 +87,7 @@ class PageReader:
 def _converted(page: Page, source: SourceFile, directives: list[str]) -> Page:
     if _GENERATED.fullmatch(page.path) and _GENERATED_MARKUP.search(source.content):
         return page._replace(reason="It is the generator's own index or search page.")
-    conversion = convert(source)
+    conversion = convert(replace(source, is_tracked=False))
     rules, document = rules_for_us(directives + conversion.directives), conversion.document
     if "nofollow" not in rules:
         page = page._replace(links={u: conversion.anchors.get(u, []) for u in conversion.links})
@@ -100,6 +100,5 @@ def _converted(page: Page, source: SourceFile, directives: list[str]) -> Page:
         return page._replace(reason="It is an error page.")
     if not document.text and (document.type == "html" or conversion.ocr_pages):
         return page._replace(reason="It has no text, unless scripts or scans hold it.")
-    # Only a history of changes needs these.
-    document = document.model_copy(update={"clutter": [], "links": []})
+    document = document.model_copy(update={"links": []})  # They serve only a history.
     return page._replace(document=document, canonical=conversion.canonical)

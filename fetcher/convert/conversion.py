@@ -35,6 +35,8 @@ class SourceFile:
     """The name that its server gave it to be saved under."""
     allowance: Allowance | None = None
     """For a file within another, what is left to unpack."""
+    is_tracked: bool = True
+    """If not, a web page is read without what serves only its history and its rendering."""
 
     @property
     def content(self) -> bytes:

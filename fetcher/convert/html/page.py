@@ -73,7 +73,8 @@ def _convert(markup: str, source: SourceFile) -> Conversion:
     embeds = find_embeds(tree, elements, markup, targets)
     titles = {url: text for url, text in (embeds.opened | embeds.shown).items() if text}
     related = relations(elements, base)
-    features, has_form = Features(tree, elements, markup), has_search_form(elements)
+    features = Features(tree, elements, markup) if source.is_tracked else None
+    has_form = has_search_form(elements)
     body = tree.body or tree.create_node("body")  # A frameset has none.
     may_play = mark_players(elements)
     styles = Styles.of(tree, elements, source.ignore_selectors)
@@ -87,7 +88,7 @@ def _convert(markup: str, source: SourceFile) -> Conversion:
     document = Document(
         title=metadata.title or first_heading or "",
         **text.fields(),
-        clutter=read_clutter(body, content, left_out, styles, targets),
+        clutter=read_clutter(body, content, left_out, styles, targets) if source.is_tracked else [],
         description=metadata.description,
         author=metadata.author,
         language=metadata.language,
@@ -97,7 +98,8 @@ def _convert(markup: str, source: SourceFile) -> Conversion:
         article=is_article,
         video=has_video,
     )
-    is_shell = needs_browser(lines, lambda: _parse(markup))  # The first tree is used up.
+    # The first tree is used up.
+    is_shell = source.is_tracked and needs_browser(lines, lambda: _parse(markup))
     is_form = has_form and len(document.links) <= MAX_FORM_PAGE_LINKS
     context = {"page_title": clipped(document.title), "language": document.language}
     return Conversion(
@@ -112,6 +114,6 @@ def _convert(markup: str, source: SourceFile) -> Conversion:
         feeds=related.feeds,
         directives=metadata.directives,
         needs_browser=is_shell,
-        template=features.template(content, lines, is_shell),
+        template=features.template(content, lines, is_shell) if features else None,
         note=SEARCH_FORM if is_form else SCRIPTED_ROWS if embeds.has_unknown else None,
     )

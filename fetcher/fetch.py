@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from hushfind.fetcher.browser.renderer import Renderer
 from hushfind.fetcher.convert.conversion import SourceFile
@@ -44,6 +44,8 @@ MAX_IMAGE_BYTES = 30_000_000
 CONVERSION_SECONDS = 60
 CONVERSION_SECONDS_PER_BYTE = 3e-6  # Added to that: ten more minutes for 200 MB.
 CONVERSION_BYTES = 2_000_000_000
+
+Result = TypeVar("Result")
 
 logger = logging.getLogger(__name__)
 
@@ -197,20 +199,32 @@ class Fetcher:
     async def _in_child(
         self, size: int, convert: Callable[..., EncodedReport], *given: object
     ) -> EncodedReport:
-        seconds = self._conversion_seconds + size * CONVERSION_SECONDS_PER_BYTE
-        try:
-            return await self._converters.run(
-                convert, *given, timeout_seconds=seconds, memory_bytes=CONVERSION_BYTES
-            )
-        except TimeoutError as error:
-            detail = f"Converting it took over {seconds:.0f} seconds. Check whether it is damaged."
-            raise FetchError("too-complex", detail) from error
-        except MemoryError as error:
-            detail = f"Converting it took over {CONVERSION_BYTES / 1e9:g} GB of memory. Split it."
-            raise FetchError("too-complex", detail) from error
-        except ProcessDiedError as error:
-            detail = "The converter crashed. Check the file, and that the worker has free memory."
-            raise FetchError("crash", detail, retry=True) from error
+        seconds = self._conversion_seconds
+        return await in_child(self._converters, size, convert, *given, base_seconds=seconds)
+
+
+async def in_child(
+    converters: ProcessPool,
+    size: int,
+    convert: Callable[..., Result],
+    *given: object,
+    base_seconds: float = CONVERSION_SECONDS,
+) -> Result:
+    """Convert a file of this size, within the limits on time and memory."""
+    seconds = base_seconds + size * CONVERSION_SECONDS_PER_BYTE
+    try:
+        return await converters.run(
+            convert, *given, timeout_seconds=seconds, memory_bytes=CONVERSION_BYTES
+        )
+    except TimeoutError as error:
+        detail = f"Converting it took over {seconds:.0f} seconds. Check whether it is damaged."
+        raise FetchError("too-complex", detail) from error
+    except MemoryError as error:
+        detail = f"Converting it took over {CONVERSION_BYTES / 1e9:g} GB of memory. Split it."
+        raise FetchError("too-complex", detail) from error
+    except ProcessDiedError as error:
+        detail = "The converter crashed. Check the file, and that the worker has free memory."
+        raise FetchError("crash", detail, retry=True) from error
 
 
 async def _receive(content: Content, body: Body, max_bytes: int) -> None:

@@ -9,6 +9,7 @@ from hushfind.errors import DamagedFileError
 from hushfind.hub.auth import Auth
 from hushfind.hub.cluster.leadership import Announcer, begin_term
 from hushfind.hub.crawl.capabilities import Capabilities
+from hushfind.hub.crawl.ingest.captures import CaptureImporter
 from hushfind.hub.crawl.ingest.visits import Visits
 from hushfind.hub.crawl.ingester import Ingester
 from hushfind.hub.crawl.leasing import Leasing
@@ -65,6 +66,7 @@ class Hub(Node):
         leasing.has_room = lambda: not self.disk.is_full
         self.ingester = Ingester(database, leasing, visits, doc_store, self.capabilities, clock)
         self.importer = Importer(database, doc_store, clock)
+        self.captures = CaptureImporter(database, doc_store, clock)
         self.workers = Workers(database, leasing, home.tokens["local"], clock)
         self.auth = Auth(settings, home.tokens["admin"], self.workers)
         self.sites = Sites(database, doc_store, self.auth.hold_private, bool(settings.proxy), clock)

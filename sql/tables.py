@@ -333,7 +333,7 @@ class VersionRow(TableRow):
     id: int = column(Key, primary_key=True)
     document_id: int = column(BigInteger)
     site_id: int = column(Integer)
-    number: int = column(Integer)  # Within its document, from 1.
+    number: int = column(Integer)  # Within its document, from 1. Ids need not be in this order.
     content: str | None = column(String(64))  # Null for a removal.
     original: str | None = column(String(64))
     headers: str | None = column(LongText)
@@ -348,7 +348,9 @@ class VersionRow(TableRow):
     seen_at: float = column(Double)
     last_seen_at: float = column(Double)
     news: bool = column(Boolean)  # False if its coming or going is only Hushfind's doing.
-    stage: str = column(String(8))  # Partial while OCR or a browser is awaited, fresh, or examined.
+    backdated: bool = column(Boolean, server_default="0")  # See `crawl/ingest/backdating.py`.
+    # Partial while OCR or a browser is awaited, deferred until an import ends, fresh, or examined.
+    stage: str = column(String(8))
 
 
 versions = table(

@@ -65,8 +65,17 @@ def settings_for(data: Path | None, url: str | None) -> Settings:
 
 def connect(data: Path | None, url: str | None) -> Client:
     """Return a client that is signed in as the operator."""
+    return Client(*_as_operator(data, url))
+
+
+def operator_transport(data: Path | None, url: str | None) -> Transport:
+    """As `connect`, for a route that `Client` does not have."""
+    return Transport(*_as_operator(data, url))
+
+
+def _as_operator(data: Path | None, url: str | None) -> tuple[str, str | None]:
     settings = settings_for(data, url)
-    return Client(hub_address(settings), hub_token(settings, "admin") or settings.reader_key)
+    return hub_address(settings), hub_token(settings, "admin") or settings.reader_key
 
 
 def visit(data: Path | None, url: str | None) -> Client:

@@ -1,13 +1,11 @@
-"""Commands that ask a running hub something, or give it documents."""
+"""Commands that ask a running hub something."""
 
-from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Exit, Option, Typer
 
 from hushfind.app.audit import Audit
 from hushfind.app.commands.common import AsJson, Data, Url, connect, visit
-from hushfind.app.inputs.records import read_records
 from hushfind.app.result_export import STEP_ROWS, ResultExport
 from hushfind.app.terminal import output, reports
 from hushfind.app.terminal.exporting import print_csv
@@ -89,35 +87,6 @@ def audit(
             output.say(f"{title} search for: {query}", "bold")
             for line in (*report(query), ""):
                 output.say(line)
-
-
-@commands.command("import")
-def import_file(
-    file: Annotated[Path, Argument(help="JSON Lines: plain, .gz or .xz; - is standard input.")],
-    data: Data = None,
-    url: Url = None,
-) -> None:
-    """Add documents from a file. Their URLs are never fetched."""
-    rejected = 0
-
-    def reject(message: str) -> None:
-        nonlocal rejected
-        rejected += 1
-        output.complain(message)
-
-    def warn(message: str) -> None:
-        output.errors.print(output.text(message, "yellow"), soft_wrap=True)
-
-    with connect(data, url) as client, output.errors.status("Importing"):
-        result = client.push(read_records(file, reject, warn))
-        client.flush()
-    output.say(
-        f"Imported {result.new:,} new, {result.changed:,} changed, {result.unchanged:,} unchanged."
-    )
-    if result.purged:
-        output.say(f"Left out {output.counted(result.purged, 'purged URL')}.")
-    if rejected:
-        raise Exit(1)
 
 
 @commands.command()

@@ -9,6 +9,7 @@ from hushfind.app.commands import (
     building,
     explaining,
     history,
+    importing,
     maintenance,
     running,
     searching,
@@ -23,8 +24,8 @@ def command_tree() -> Typer:
     # Rich tracebacks can print local variables, and a query is one.
     tree = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
     tree.callback()(_hushfind)
-    groups = (running, searching, explaining, history, maintenance, sites, workers, watching)
-    for group in (*groups, building):
+    groups = running, searching, importing, explaining, history, maintenance, sites, workers
+    for group in (*groups, watching, building):
         tree.add_typer(group.commands)
     return tree
 

@@ -18,7 +18,8 @@ class Body:
         self._folder: tempfile.TemporaryDirectory[str] | None = None
         self._tail = bytearray()
 
-    def expect(self, size: int, max_bytes: int) -> None:
+    @staticmethod
+    def expect(size: int, max_bytes: int) -> None:
         """Refuse a size that is over the limit."""
         if size > max_bytes:
             limit = f"{max_bytes / 1e6:g} MB"

@@ -96,18 +96,33 @@ async def decoded(response: aiohttp.ClientResponse) -> AsyncIterator[bytes]:
     """Yield the body. Raise if it is cut short, damaged, or in a coding that is not known."""
     if response.content_length == 0:
         return
-    decoders = _decoders(response)
+    fields = ("Content-Encoding", "Transfer-Encoding")
+    decoders = _decoders(",".join(v for name in fields for v in response.headers.getall(name, [])))
+    async for chunk in response.content.iter_any():
+        for piece in _unpacked(decoders, [chunk]):
+            if piece:
+                yield piece
+            await asyncio.sleep(0)  # Unpacking must not hold up the deadline or other URLs.
+    _check_complete(decoders)
+
+
+def decoded_pieces(pieces: Iterable[bytes], codings: str) -> Iterator[bytes]:
+    """As `decoded`, for a stored body and the codings that its headers list."""
+    decoders = _decoders(codings)
+    yield from _unpacked(decoders, pieces)
+    _check_complete(decoders)
+
+
+def _unpacked(decoders: list[_Decoder], pieces: Iterable[bytes]) -> Iterator[bytes]:
+    for decoder in decoders:
+        pieces = _through(decoder, pieces)
     try:
-        async for chunk in response.content.iter_any():
-            pieces: Iterable[bytes] = [chunk]
-            for decoder in decoders:
-                pieces = _through(decoder, pieces)
-            for piece in pieces:
-                if piece:
-                    yield piece
-                await asyncio.sleep(0)  # Unpacking must not hold up the deadline or other URLs.
+        yield from pieces
     except (zlib.error, brotli.error, zstandard.ZstdError) as error:
         raise _broken("does not unpack") from error
+
+
+def _check_complete(decoders: list[_Decoder]) -> None:
     if not all(decoder.is_complete for decoder in decoders):
         raise _broken("was cut short")
 
@@ -118,10 +133,8 @@ def _through(decoder: _Decoder, pieces: Iterable[bytes]) -> Iterator[bytes]:
         yield b""  # Even input that gives nothing takes time.
 
 
-def _decoders(response: aiohttp.ClientResponse) -> list[_Decoder]:
+def _decoders(listed: str) -> list[_Decoder]:
     """Return them in the order in which to apply them."""
-    fields = ("Content-Encoding", "Transfer-Encoding")
-    listed = ",".join(value for name in fields for value in response.headers.getall(name, []))
     names = [name.strip() for name in listed.lower().split(",")]
     names = [name for name in names if name not in ("", "identity", "chunked")]
     if len(names) > MAX_CODINGS:

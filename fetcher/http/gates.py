@@ -25,9 +25,9 @@ from hushfind.fetcher.http.responses import (
     REDIRECT_STATUSES,
     check_success,
     error_body,
+    joined_headers,
     record_response,
     redirect_target,
-    reported_headers,
 )
 from hushfind.urls import origin, resolve
 from hushfind.wire.work import REDIRECT_LOOP, Hop, HopVerdict, Lease, Report
@@ -126,7 +126,7 @@ async def _interstitial(
         while len(head) <= MAX_INTERSTITIAL_BYTES and (chunk := await anext(chunks, b"")):
             head += chunk
     elif response.status in error_pages.WALL_STATUSES and sets_cookie:
-        error_pages.check_headers(response.status, reported_headers(response))
+        error_pages.check_headers(response.status, joined_headers(response.raw_headers))
         head += await error_body(response)
         error_pages.check_error_body(bytes(head))
     return bytes(head)

@@ -4,6 +4,7 @@ import asyncio
 import re
 import string
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from email.utils import mktime_tz, parsedate_tz
 from itertools import islice
@@ -28,7 +29,7 @@ _RANGE = re.compile(r"bytes (\d{1,20})-(\d{1,20})/(\d{1,20})")
 
 def record_response(report: Report, response: aiohttp.ClientResponse, asked_at: float) -> None:
     """Put an answer's head in the report. `asked_at` is by the monotonic clock."""
-    report.status, report.headers = response.status, reported_headers(response)
+    report.status, report.headers = response.status, joined_headers(response.raw_headers)
     report.answer_seconds = time.monotonic() - asked_at
     report.retry_after_seconds = _retry_after_seconds(report.headers)
 
@@ -53,12 +54,13 @@ async def check_success(report: Report, response: aiohttp.ClientResponse) -> Non
         error_pages.check_error_body(await error_body(response))
     if response.status >= 300:
         raise status_error(response.status)
-    if response.status == 206 or _is_part(response.headers.get("Content-Range", "")):
+    if response.status == 206 or is_part(response.headers.get("Content-Range", "")):
         detail = "The server sent only a part of it. If this goes on, check it in a browser."
         raise FetchError("bad-response", detail, retry=True)
 
 
-def _is_part(content_range: str) -> bool:
+def is_part(content_range: str) -> bool:
+    """Say whether a `Content-Range` names less than the whole."""
     span = _RANGE.fullmatch(content_range)
     return bool(span and (int(span[1]), int(span[2]) + 1) != (0, int(span[3])))
 
@@ -75,10 +77,10 @@ async def error_body(response: aiohttp.ClientResponse) -> bytes:
     return bytes(body[: error_pages.MAX_WALL_BYTES])
 
 
-def reported_headers(response: aiohttp.ClientResponse) -> dict[str, str]:
+def joined_headers(raw: Iterable[tuple[bytes, bytes]]) -> dict[str, str]:
     """Return the headers but for cookies, with their names in lower case."""
     values: dict[str, list[bytes]] = {}
-    for name, value in response.raw_headers:
+    for name, value in raw:
         values.setdefault(name.lower().decode(errors="replace"), []).append(value)
     return {
         name: b", ".join(parts).decode(errors="replace")[:MAX_REPORTED_HEADER_LENGTH]

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from hushfind.hub.api import sites
+from hushfind.hub.api import captures, sites
 from hushfind.hub.api.endpoints import Endpoints
 from hushfind.hub.hub import Hub
 from hushfind.wire import Request
@@ -12,7 +12,7 @@ from hushfind.wire.sites import Activity, Status
 MAX_PUSH_BYTES = 256_000_000
 MIN_PUSHED_PER_SECOND = 200  # Waiting for the index never slows an import below this.
 
-endpoints = Endpoints(sites.endpoints)
+endpoints = Endpoints([*sites.endpoints, *captures.endpoints])
 
 
 class ListQuery(Request):

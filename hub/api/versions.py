@@ -163,7 +163,7 @@ async def _readable(
         private = await hub.database.read(visibility.private_sites, hub.settings.public)
         has_history = documents.c.site_id.not_in(private)
         query = query.where(documents.c.withdrawn.is_(None), is_current | has_history)
-    return await hub.database.rows(query.order_by(versions.c.id), VersionRow)
+    return await hub.database.rows(query.order_by(versions.c.number), VersionRow)
 
 
 async def _row(hub: Node, request: HttpRequest, version_id: int) -> VersionRow:

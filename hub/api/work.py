@@ -35,15 +35,16 @@ from hushfind.wire.work import (
     Report,
 )
 
-_FILE = {"type": "string", "format": "binary"}
+FILE_SCHEMA = {"type": "string", "format": "binary"}
 _FORM = {
     "type": "object",
     "required": ["report"],
     "properties": {
-        "report": _FILE | {"description": "A Report as JSON, compressed with zstd."},
-        "original": _FILE | {"description": "The downloaded bytes, compressed with zstd."},
-        "screenshot": _FILE | {"description": "A WebP picture."},
-        "inner": _FILE | {"description": "Each inner file's Document and bytes, as zstd frames."},
+        "report": FILE_SCHEMA | {"description": "A Report as JSON, compressed with zstd."},
+        "original": FILE_SCHEMA | {"description": "The downloaded bytes, compressed with zstd."},
+        "screenshot": FILE_SCHEMA | {"description": "A WebP picture."},
+        "inner": FILE_SCHEMA
+        | {"description": "Each inner file's Document and bytes, as zstd frames."},
     },
 }
 
@@ -82,12 +83,12 @@ async def judge_hop(hub: Hub, body: Hop, worker: Member) -> HopVerdict:
 async def report(hub: Hub, request: Request, worker: Member) -> Receipt:
     """Say how a lease ended. Repeating a report is harmless."""
     async with request.form(max_files=4, max_fields=0) as form:
-        if not (packed := _file(form, "report")):
+        if not (packed := file_part(form, "report")):
             raise InputError("Send the report as a file part named `report`.")
         parsed = await asyncio.to_thread(_read_report, packed)
         _require_held(worker, parsed.lease)
         accepted = await hub.ingester.take(
-            parsed, _file(form, "original"), _screenshot(form), _file(form, "inner")
+            parsed, file_part(form, "original"), _screenshot(form), file_part(form, "inner")
         )
     if accepted:
         hub.workers.count_report(worker)
@@ -120,14 +121,17 @@ def _require_held(worker: Member, *lease_ids: str) -> None:
         raise ForbiddenError("That lease was not given to this worker. Ask for your own.")
 
 
-def _file(form: FormData, name: str) -> BinaryIO | None:
+def file_part(form: FormData, name: str) -> BinaryIO | None:
+    """Return a form's file of that name, if it has one."""
     part = form.get(name)
     return part.file if isinstance(part, UploadFile) else None
 
 
 def _screenshot(form: FormData) -> bytes | None:
     """Return the picture, unless it is too large or no WebP: the document matters more."""
-    picture = file.read(MAX_SCREENSHOT_BYTES + 1) if (file := _file(form, "screenshot")) else b""
+    picture = (
+        file.read(MAX_SCREENSHOT_BYTES + 1) if (file := file_part(form, "screenshot")) else b""
+    )
     return picture if picture[8:12] == b"WEBP" and len(picture) <= MAX_SCREENSHOT_BYTES else None
 
 

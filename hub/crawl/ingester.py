@@ -23,7 +23,7 @@ from hushfind.hub.crawl.ingest.inner_files import Stored
 from hushfind.hub.crawl.ingest.visits import Visits
 from hushfind.hub.crawl.leasing import Leasing
 from hushfind.hub.crawl.sites import health
-from hushfind.hub.crawl.url_keys import duplicate_key, is_signed
+from hushfind.hub.crawl.url_keys import duplicate_key, is_signed, strip_links
 from hushfind.hub.documents.store import (
     CONTAINER,
     DocumentStore,
@@ -94,9 +94,7 @@ class Ingester:
     def _write(
         self, site_id: int, document: Document, original: BinaryIO | None, screenshot: bytes | None
     ) -> Version:
-        for link in document.links:  # A new session or signature does not make it lead elsewhere.
-            address, mark, fragment = link.target.partition("#")
-            link.target = duplicate_key(address) + mark + fragment
+        strip_links(document)
         return self._doc_store.write(site_id, document, original, screenshot)
 
     def _record(

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from hushfind.hub.crawl.scope import SESSION_IN_PATH, is_document
 from hushfind.urls import url_hash
+from hushfind.wire.documents import Document
 
 _NOISE = re.compile(
     r"(?:utm_\w+|mtm_\w+|pk_(?:campaign|kwd|source|medium)|gclid|gbraid|wbraid|dclid|fbclid|msclkid"
@@ -52,6 +53,13 @@ def duplicate_key(url: str) -> str:
 def url_id(url: str) -> int:
     """Return the id of a URL's row."""
     return url_hash(duplicate_key(url))
+
+
+def strip_links(document: Document) -> None:
+    """Put keys in place of a document's links: a new session does not make one lead elsewhere."""
+    for link in document.links:
+        address, mark, fragment = link.target.partition("#")
+        link.target = duplicate_key(address) + mark + fragment
 
 
 def is_signed(url: str) -> bool:

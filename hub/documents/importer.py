@@ -45,7 +45,7 @@ class Importer:
             del by_url[hashes[row.id]]
         origins, now = dict.fromkeys(map(origin, by_url)), self._clock()
         site_ids = await self._database.write(
-            lambda connection: {name: _import_site(connection, name, now) for name in origins}
+            lambda connection: {name: import_site(connection, name, now) for name in origins}
         )
         structured = await asyncio.to_thread(lambda: list(map(with_structure, by_url.values())))
         owned = [
@@ -62,12 +62,18 @@ class Importer:
     async def end_imports(self) -> bool:
         """End any first imports, so that what is pushed from now on is news. Say if it did."""
         ended = update(sites).where(sites.c.baseline_until > 0).values(baseline_until=0)
-        return await self._database.write(lambda sql: sql.execute(ended).rowcount > 0)
+        deferred = update(versions).filter_by(stage="deferred").values(stage="fresh")
+
+        def end(connection: Connection) -> bool:
+            connection.execute(deferred)
+            return connection.execute(ended).rowcount > 0
+
+        return await self._database.write(end)
 
     def _record_pushed(self, connection: Connection, placed: dict[int, Placed]) -> Counter[str]:
         """A large import is nearly all new URLs, and those take a few statements together."""
         now, site_ids = self._clock(), sorted({site_id for site_id, _, _ in placed.values()})
-        first = {key: _extend_first_import(connection, key, now) for key in site_ids}
+        first = {key: extend_first_import(connection, key, now) for key in site_ids}
         known = {
             key
             for column in (documents.c.url_hash, purged.c.id)
@@ -112,7 +118,7 @@ def _record_new(
     connection.execute(insert(versions), firsts)
 
 
-def _extend_first_import(connection: Connection, site_id: int, now: float) -> bool:
+def extend_first_import(connection: Connection, site_id: int, now: float) -> bool:
     """Say whether a push is part of a site's first import, and if so let that last."""
     first = one(connection, sites, site_id).baseline_until > now
     until = now + IMPORT_PAUSE_SECONDS if first else 0
@@ -120,7 +126,7 @@ def _extend_first_import(connection: Connection, site_id: int, now: float) -> bo
     return first
 
 
-def _import_site(connection: Connection, name: str, now: float) -> int:
+def import_site(connection: Connection, name: str, now: float) -> int:
     """Return the site that holds the documents pushed for an origin, making it if need be."""
     places: dict[str, Any] = dict.fromkeys(("source", "start", "scope"), f"{name}/")
     found = connection.scalar(select(sites.c.id).filter_by(kind="import", source=places["source"]))

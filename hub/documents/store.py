@@ -59,7 +59,7 @@ IS_OUTER = documents.c.container_id.is_(None)  # It is within no other file.
 _INNER = select(documents).where(documents.c.container_id == bindparam("key"))
 _INNER_URLS = select(urls.c.id).where(urls.c.container_id == bindparam("key"))
 _LATEST = select(versions).filter_by(document_id=bindparam("key"))
-_LATEST = _LATEST.order_by(versions.c.id.desc()).limit(1)
+_LATEST = _LATEST.order_by(versions.c.number.desc()).limit(1)
 _BY_URL = select(documents).where(documents.c.url_hash == bindparam("key"))
 _LINKS_CHANGED = update(sites).where(sites.c.id == bindparam("site"), sites.c.kind == "crawl")
 _LINKS_CHANGED = _LINKS_CHANGED.values(unweighed=sites.c.unweighed + 1)
@@ -94,6 +94,10 @@ class DocumentStore:
     ) -> None:
         self._database, self._blobs, self._clock = database, blobs, clock
         self._is_public = is_public
+
+    def at(self, seen_at: float) -> "DocumentStore":
+        """Return a store that dates all that it records at that time."""
+        return DocumentStore(self._database, self._blobs, self._is_public, lambda: seen_at)
 
     def write(
         self,

@@ -182,9 +182,11 @@ def _unexamined(connection: Connection, *which: ColumnElement[bool]) -> list[_Un
     earlier = versions.alias()
     previous_size = (
         select(earlier.c.size)
-        .where(earlier.c.document_id == versions.c.document_id, earlier.c.id < versions.c.id)
+        .where(
+            earlier.c.document_id == versions.c.document_id, earlier.c.number < versions.c.number
+        )
         .where(earlier.c.stage != "partial")
-        .order_by(earlier.c.id.desc())
+        .order_by(earlier.c.number.desc())
         .limit(1)
     )
     query = select(versions, documents.c.url, previous_size.label("previous_size"))
@@ -197,8 +199,9 @@ def _unexamined(connection: Connection, *which: ColumnElement[bool]) -> list[_Un
 
 def _case(connection: Connection, row: _Unexamined) -> Case | None:
     """Return what to examine, or None for a version of the baseline."""
-    earlier = select(versions).filter_by(document_id=row.document_id).where(versions.c.id < row.id)
-    earlier = earlier.where(versions.c.stage != "partial").order_by(versions.c.id.desc()).limit(1)
+    earlier = select(versions).filter_by(document_id=row.document_id)
+    earlier = earlier.where(versions.c.number < row.number, versions.c.stage != "partial")
+    earlier = earlier.order_by(versions.c.number.desc()).limit(1)
     if not (previous := fetch_first(connection, earlier, VersionRow)):
         return Case(row.url, stored(row), None) if row.news else None
     if row.content and not previous.content and not row.news:
@@ -235,7 +238,7 @@ def _numbered(
         entry, document = found.get(row.id), get(connection, documents, row.document_id)
         if not (entry and document and (site := get(connection, sites, row.site_id))):
             continue
-        entry.id = first + len(logged)
+        entry.id, entry.backdated = first + len(logged), row.backdated
         if not document.withdrawn:
             logged.append((entry, Redaction.CURRENT if site.id in private_sites else None))
         elif row.number == document.version_count:  # The withdrawal itself never gets its text.

@@ -25,7 +25,7 @@ def forget(connection: Connection, keep_days: float | None, now: float) -> None:
         .distinct()
         .where(
             later.c.document_id == versions.c.document_id,
-            later.c.id > versions.c.id,
+            later.c.number > versions.c.number,
             later.c.seen_at < limit,
             versions.c.last_seen_at < limit,  # The later one may be wrongly dated.
             later.c.stage == "examined",

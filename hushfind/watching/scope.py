@@ -24,6 +24,8 @@ class Scope:
 
     def hunks(self, change: LoggedChange, label: str) -> list[int] | None:
         """Return the indexes of the hunks to look in, or None if the change is out of scope."""
+        if change.backdated:
+            return None
         if (change.minor and not self._with_minor) or not self._passes(change, label):
             return None
         hunks = {at: h for at, h in enumerate(change.hunks) if self._with_minor or not h.minor}

@@ -86,6 +86,8 @@ class Change(Model):
     """The same if a hub that was restored from a backup finds this change again, under a new id."""
     sitewide: bool = False
     """The edit was made across much of a large site, as with a banner."""
+    backdated: bool = False
+    """It was already past when a web archive brought it. No watch matches it."""
     withdrawn: bool = False
     """The document was withdrawn, so this has none of its text, and there is no diff."""
     private: bool = False

@@ -28,7 +28,7 @@ export class Reader {
         const watches = await listWatches();
         const queries = watches.map(({ query }) => query);
         const found = matchesIn(part, queries, log.sites);
-        const news = part.changes.filter(({ minor }) => !minor);
+        const news = part.changes.filter(({ minor, backdated }) => !minor && !backdated);
         const matched = found.flat().map(({ change }) => change);
         const outcomes = watches.map((watch, index) => ({ watch, found: found[index] }));
         await advance(log.name, file.range, [...news, ...matched], outcomes);

@@ -193,7 +193,7 @@ class Deduplicator:
             return False
         past = select(versions).join(documents, documents.c.id == versions.c.document_id)
         past = past.where(documents.c.url_hash == doubt.id, versions.c.content.is_not(None))
-        last = fetch_first(connection, past.order_by(versions.c.id.desc()).limit(1), VersionRow)
+        last = fetch_first(connection, past.order_by(versions.c.number.desc()).limit(1), VersionRow)
         old = self._stored(last) if last else None
         return not (old and notices.own_notice(connection, self._doc_store, fetch.url, old, new))
 

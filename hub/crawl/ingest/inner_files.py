@@ -61,7 +61,7 @@ def write(
 ) -> list[Stored]:
     """Put on disk what a report's `inner` part holds, a batch at a time. This blocks."""
     versions: list[Version] = []
-    for batch in _batches([each for each in reports if each.document_bytes], part or io.BytesIO()):
+    for batch in batches([each for each in reports if each.document_bytes], part or io.BytesIO()):
         for document, _ in batch:
             document.via, document.picture = via, None
         versions += doc_store.write_with_originals(site_id, batch)
@@ -69,7 +69,8 @@ def write(
     return [Stored(each, next(written) if each.document_bytes else None) for each in reports]
 
 
-def _batches(reports: list[InnerReport], part: BinaryIO) -> Iterator[list[tuple[Document, bytes]]]:
+def batches(reports: list[InnerReport], part: BinaryIO) -> Iterator[list[tuple[Document, bytes]]]:
+    """Yield the documents and compressed originals that the reports name, some at a time."""
     batch: list[tuple[Document, bytes]] = []
     size = 0
     for report in reports:

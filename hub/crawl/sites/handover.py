@@ -69,14 +69,14 @@ def give_documents_back(connection: Connection, leaving: SiteRow) -> None:
             versions.c.document_id == documents.c.id,
             documents.c.site_id == leaving.id,
         )
-        .order_by(versions.c.id)
+        .order_by(versions.c.number)
     )
     latest = {row.document_id: row for row in fetch_all(connection, earlier, VersionRow)}
     taken = select(*documents.c["id", "content", "unindexed"]).filter_by(site_id=leaving.id)
     for document in fetch_all(connection, taken, DocumentRow) if latest else ():
         if not (last := latest.get(document.id)):
             continue
-        later = (versions.c.document_id == document.id) & (versions.c.id > last.id)
+        later = (versions.c.document_id == document.id) & (versions.c.number > last.number)
         connection.execute(delete(versions).where(later))
         values: Values = {**GONE, "site_id": last.site_id, "version_count": last.number}
         if document.content and last.content:

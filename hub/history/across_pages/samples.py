@@ -90,7 +90,7 @@ def _cases(connection: Connection, site_id: int) -> list[Case]:
         versions.c.number >= documents.c.version_count - 1,
     )
     cases: dict[int, Case] = {}
-    for row in fetch_all(connection, latest.order_by(versions.c.id), VersionRow):
+    for row in fetch_all(connection, latest.order_by(versions.c.number), VersionRow):
         before = cases.get(key := row.document_id)
         cases[key] = Case(urls[key], stored(row), before.version if before else None)
     return [cases[key] for key in urls if key in cases]

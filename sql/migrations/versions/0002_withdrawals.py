@@ -69,6 +69,9 @@ def upgrade() -> None:
 def _add_for_structure() -> None:
     for name in ("ignore", "ignore_selectors"):
         op.add_column("sites", sa.Column(name, sa.JSON, nullable=False, server_default=_EMPTY))
+    op.add_column(
+        "versions", sa.Column("backdated", sa.Boolean, nullable=False, server_default="0")
+    )
     op.add_column("versions", sa.Column("digest", sa.String(64)))
     op.add_column("versions", sa.Column("search_hash", sa.BigInteger))
     op.add_column("documents", sa.Column("search_hash", sa.BigInteger))

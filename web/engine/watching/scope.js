@@ -31,6 +31,7 @@ export class Scope {
    * @param {string} label Its site's.
    */
   hunks(change, label) {
+    if (change.backdated) return null;
     if ((change.minor && !this.#withMinor) || !this.#passes(change, label)) return null;
     const hunks = change.hunks.filter(({ minor }) => this.#withMinor || !minor);
     if (!this.sections.length && !this.excludedSections.length) return hunks;

@@ -41,6 +41,7 @@
  * @property {?string} [key]
  * @property {number} [group_size]
  * @property {boolean} [sitewide]
+ * @property {boolean} [backdated]
  * @property {boolean} [withdrawn]
  * @property {boolean} [private]
  */

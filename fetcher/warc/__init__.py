@@ -1,0 +1,1 @@
+"""Reads web archives, and never the network. Start at `reading.py`."""

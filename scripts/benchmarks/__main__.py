@@ -38,6 +38,7 @@ from scripts.benchmarks import (
     spelling,
     static,
     tick,
+    web_archive,
     whole,
 )
 from scripts.benchmarks.figures import HEADER
@@ -53,6 +54,7 @@ BENCHMARKS = {
     "latency": latency,
     "import": importing,
     "crawl": crawl,
+    "warc": web_archive,
     "recrawl": recrawl,
     "leasing": leasing,
     "documents": documents,

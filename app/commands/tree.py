@@ -6,6 +6,7 @@ from typer import Exit, Option, Typer
 
 from hushfind import __version__
 from hushfind.app.commands import (
+    assistant,
     building,
     explaining,
     history,
@@ -25,7 +26,7 @@ def command_tree() -> Typer:
     tree = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
     tree.callback()(_hushfind)
     groups = running, searching, importing, explaining, history, maintenance, sites, workers
-    for group in (*groups, watching, building):
+    for group in (*groups, watching, building, assistant):
         tree.add_typer(group.commands)
     return tree
 

@@ -56,7 +56,7 @@ def run_round(
     with file.locked():
         content, path = file.read(), file.beside("receipts")
         receipts = read_json(path, Receipts) or Receipts()
-        findings = _read_log(content.watches, connect, stale)
+        findings = read_log(content.watches, connect, stale)
         findings.alerts = [each for each in findings.alerts if not is_repeat(receipts.keys, each)]
         file.write(content)  # A new watch keeps its starting point even if delivery fails.
         outcome = Outcome(read_everything=findings.is_whole)
@@ -92,7 +92,8 @@ def run_round(
         return outcome
 
 
-def _read_log(watches: list[Watch], connect: Callable[[], Transport], stale: timedelta) -> Findings:
+def read_log(watches: list[Watch], connect: Callable[[], Transport], stale: timedelta) -> Findings:
+    """Match the watches against what they have not read. A hub that fails is a condition."""
     try:
         with closing(connect()) as transport:
             reader, before = LogReader(transport), dict[str, Progress]()

@@ -13,7 +13,7 @@ def with_unread(alerts: list[Alert], watches: list[Watch], told: list[int]) -> l
     for watch in watches:
         for match in watch.matches:
             if match.unread and match.change.id not in sent:
-                alert = found.get(match.change.id) or _alert(match)
+                alert = found.get(match.change.id) or stored_alert(match)
                 queries = list(dict.fromkeys([*alert.watches, watch.query]))
                 found[alert.id] = alert.model_copy(update={"watches": queries})
     return sorted(found.values(), key=lambda alert: alert.id)
@@ -30,7 +30,8 @@ def keep_matches(watch: Watch, alerts: list[Alert], sites: list[WatchedSite]) ->
         match.unread = 0
 
 
-def _alert(match: StoredMatch) -> Alert:
+def stored_alert(match: StoredMatch) -> Alert:
+    """Return a match of the watch file as an alert that names no watch."""
     quotes = [
         Quote(side=line.kind, text=line.text, place=line.place)
         for line in match.lines

@@ -1,8 +1,8 @@
 """The tools. An assistant is shown their docstrings and the descriptions of their arguments."""
 
 import asyncio
+from collections.abc import Callable
 from datetime import date
-from functools import partial
 from itertools import count
 from typing import Annotated
 
@@ -10,10 +10,9 @@ from pydantic import Field
 
 from hushfind.app.assistant.changes import Page, recent_changes, watch_matches
 from hushfind.app.assistant.results import reading_text, results_text
-from hushfind.app.commands.common import as_reader, hub_address, reader_token
 from hushfind.client.asynchronous import AsyncClient
 from hushfind.errors import InputError
-from hushfind.settings import Settings
+from hushfind.transport import Transport
 from hushfind.watching.file import WatchFile
 from hushfind.wire.results import Hit
 from hushfind.wire.search import MAX_MORE, MAX_OFFSET
@@ -21,6 +20,7 @@ from hushfind.wire.search import MAX_MORE, MAX_OFFSET
 MAX_HITS_KEPT = 2000
 PASSAGES_READ = 4  # Some 14,000 characters.
 
+Hub = tuple[str, str | None]  # Its address, and the token to offer if it asks for one.
 Limit = Annotated[int, Field(ge=1, le=20)]
 Offset = Annotated[int, Field(ge=0, le=MAX_OFFSET, description="How many to skip.")]
 Since = Annotated[date | None, Field(description="Only what was seen from this day on, in UTC.")]
@@ -29,10 +29,9 @@ Since = Annotated[date | None, Field(description="Only what was seen from this d
 class Tools:
     """It finds its hub at each call, so that one may start later or move to another port."""
 
-    def __init__(self, settings: Settings, watches: WatchFile) -> None:
-        self._settings, self._watches = settings, watches
-        self._connect = partial(as_reader, settings)
-        self._clients: dict[tuple[str, str | None], AsyncClient] = {}
+    def __init__(self, find_hub: Callable[[], Hub], watches: WatchFile) -> None:
+        self._find_hub, self._watches = find_hub, watches
+        self._clients: dict[Hub, AsyncClient] = {}
         self._hits: dict[int, Hit] = {}
         self._numbers = count(1)
 
@@ -111,8 +110,11 @@ class Tools:
         for client in self._clients.values():
             await client.close()
 
+    def _connect(self) -> Transport:
+        return Transport(*self._find_hub(), shy=True)
+
     def _client(self) -> AsyncClient:
-        hub = hub_address(self._settings), reader_token(self._settings)
+        hub = self._find_hub()
         if hub not in self._clients:
             self._clients[hub] = AsyncClient(*hub)
         return self._clients[hub]

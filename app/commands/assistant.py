@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 from typer import Typer
 
-from hushfind.app.commands.common import Data, Url, settings_for
+from hushfind.app.commands.common import Data, Url, hub_address, reader_token, settings_for
 from hushfind.app.commands.watching import File
 from hushfind.errors import InputError
 from hushfind.watching.file import WatchFile
@@ -29,4 +29,5 @@ def mcp(file: File = None, data: Data = None, url: Url = None) -> None:
     from hushfind.app.assistant.tools import Tools
 
     settings = settings_for(data, url)
-    asyncio.run(serve(Tools(settings, WatchFile(file) if file else WatchFile.of_hub(settings))))
+    watches = WatchFile(file) if file else WatchFile.of_hub(settings)
+    asyncio.run(serve(Tools(lambda: (hub_address(settings), reader_token(settings)), watches)))

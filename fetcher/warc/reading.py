@@ -20,8 +20,8 @@ from hushfind.errors import InputError
 from hushfind.fetcher.capacity import machine_capacity
 from hushfind.fetcher.convert.conversion import SourceFile
 from hushfind.fetcher.convert.file_names import download_name
-from hushfind.fetcher.convert.ocr.reader import OcrReader
 from hushfind.fetcher.convert.ocr.program import has_tesseract
+from hushfind.fetcher.convert.ocr.reader import OcrReader
 from hushfind.fetcher.encoded_report import Download
 from hushfind.fetcher.failures import FetchError
 from hushfind.fetcher.fetch import in_child

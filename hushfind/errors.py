@@ -40,6 +40,10 @@ class UnavailableError(HushfindError):
     """A server is down or busy: the same request may work later."""
 
 
+class UnreachableError(UnavailableError):
+    """The server gave no answer at all."""
+
+
 class BusyError(UnavailableError):
     """The server has no room for this request beside the others."""
 

@@ -12,7 +12,14 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ValidationError
 
-from hushfind.errors import STATUSES, DamagedError, HushfindError, InputError, UnavailableError
+from hushfind.errors import (
+    STATUSES,
+    DamagedError,
+    HushfindError,
+    InputError,
+    UnavailableError,
+    UnreachableError,
+)
 from hushfind.wire import Problem
 
 Answer = TypeVar("Answer", bound=BaseModel)
@@ -98,7 +105,7 @@ class Transport:
                     return
                 body = _read_at_most(got.iter_bytes(), MAX_PROBLEM_BYTES, route)
         except httpx2.HTTPError as error:
-            raise UnavailableError(
+            raise UnreachableError(
                 f"Cannot reach Hushfind at {self.url}: {error or 'no answer'}. "
                 "Start it with `hushfind up`, or check the address."
             ) from error

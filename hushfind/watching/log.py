@@ -6,10 +6,9 @@ import zlib
 from collections.abc import Iterable, Iterator
 from typing import IO, NamedTuple
 
-import httpx2
 from pydantic import ValidationError
 
-from hushfind.errors import DamagedError, NotFoundError, UnavailableError
+from hushfind.errors import DamagedError, NotFoundError, UnavailableError, UnreachableError
 from hushfind.transport import Transport
 from hushfind.watching.progress import Progress, Range, unread_files
 from hushfind.wire.changes import FORMAT, Log, LogFile, LogPart
@@ -71,7 +70,7 @@ class LogReader:
                     self.failures.append(Failure(file, str(error)))
                     is_replaced |= isinstance(error, NotFoundError)
                     # A 503 is about one file, but a failed connection is about them all.
-                    unanswered += isinstance(error.__cause__, httpx2.HTTPError)
+                    unanswered += isinstance(error, UnreachableError)
                     if unanswered == MAX_UNANSWERED:
                         raise
                 else:

@@ -35,4 +35,4 @@ def test_the_installer_offers_each_extra_that_a_server_can_use():
     ]
     offered = re.search(r",\$extras =~ .*,\(([\w|]+)\)", (DEPLOY / "install").read_text())[1]
 
-    assert set(offered.split("|")) == set(extras) - {"dev", "bench", "fuzz"}
+    assert set(offered.split("|")) == set(extras) - {"dev", "bench", "fuzz", "mcp"}

@@ -19,6 +19,7 @@ from hushfind.fetcher.inner_files import pack_inner_files, with_document
 from hushfind.wire.work import MAX_ANCHORED_LINKS, MAX_LINKS, Failure, Render, Report, Showing
 
 MAX_FEEDS = 20
+SMALL_BYTES = 500_000
 NOINDEX = Failure(
     reason="noindex", detail="The page asks not to be indexed. Only its owner can change that."
 )
@@ -37,6 +38,13 @@ class EncodedReport:
     template: Template | None = None
     scripts_add: bool = False
     inner: bytes | Path | None = None
+
+    @property
+    def is_small(self) -> bool:
+        """It is all in memory, and may wait there for others."""
+        if self.inner or isinstance(self.original, Path):
+            return False
+        return len(self.report) + len(self.original or b"") <= SMALL_BYTES
 
 
 @dataclass(frozen=True)

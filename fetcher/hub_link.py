@@ -5,12 +5,12 @@ hand over is lost. An outage is logged once, when it starts, and once when it en
 """
 
 import asyncio
-import io
 import logging
 import math
 import random
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 
 import aiohttp
@@ -78,10 +78,11 @@ class HubLink:
     async def hop(self, hop: Hop) -> HopVerdict:
         return HopVerdict.model_validate_json(await self._post("leases/hop", lambda: _json(hop)))
 
-    async def report(self, encoded: EncodedReport) -> bool:
-        """Return whether the hub took it. Raises UnavailableError if it keeps failing on it."""
-        answer = await self._post("reports", lambda: _form(encoded), MAX_REPORT_FAULTS)
-        return Receipt.model_validate_json(answer).accepted
+    async def report(self, reports: list[EncodedReport]) -> list[bool]:
+        """Say which the hub took. Raises UnavailableError if it fails on them, or keeps on one."""
+        faults = MAX_REPORT_FAULTS if len(reports) == 1 else 1
+        answer = await self._post("reports", lambda: _form(reports), faults)
+        return Receipt.model_validate_json(answer).each
 
     async def original(self, lease: Lease, body: Body) -> None:
         """Download the stored original that a lease is for."""
@@ -165,12 +166,12 @@ def _json(request: Request) -> aiohttp.BytesPayload:
     return aiohttp.BytesPayload(request.model_dump_json().encode(), content_type="application/json")
 
 
-def _form(encoded: EncodedReport) -> aiohttp.FormData:
+def _form(reports: list[EncodedReport]) -> aiohttp.FormData:
     form = aiohttp.FormData()
-    for name in ("report", "original", "screenshot", "inner"):
+    for encoded, name in product(reports, ("report", "original", "screenshot", "inner")):
         if (part := getattr(encoded, name)) is not None:
             # aiohttp closes the file when it has sent it.
-            file = part.open("rb") if isinstance(part, Path) else io.BytesIO(part)
+            file = part.open("rb") if isinstance(part, Path) else part
             form.add_field(name, file, filename=name, content_type="application/octet-stream")
     return form
 

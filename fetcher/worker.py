@@ -7,8 +7,10 @@ expire. Start reading here; `fetch` handles a single URL.
 import asyncio
 import logging
 import signal
+from collections.abc import Callable
 from contextlib import AsyncExitStack, closing, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from hushfind.errors import AccessError, HushfindError, InputError, UnavailableError
@@ -22,10 +24,12 @@ from hushfind.fetcher.http.body import Body
 from hushfind.fetcher.http.download import Downloader
 from hushfind.fetcher.http.proxy import OutboundProxy
 from hushfind.fetcher.hub_link import HubLink
+from hushfind.fetcher.outbox import Outbox
 from hushfind.system.processes import ProcessPool, when_parent_dies
 from hushfind.wire.work import (
     LEASE_SECONDS,
     MAX_LEASES,
+    MAX_REPORTS,
     Hop,
     HopVerdict,
     Lease,
@@ -36,7 +40,9 @@ from hushfind.wire.work import (
 RENEW_SECONDS = LEASE_SECONDS / 4
 RELEASE_SECONDS = 2
 MAX_CONCURRENCY = MAX_LEASES // 2
-GATHER_SECONDS = 0.1  # One request for several leases costs the hub much less than one for each.
+# One request for several leases costs the hub much less than one for each. So a worker asks once
+# half of its slots are free, or this long after the first was.
+REFILL_SECONDS = 0.1
 NO_ROOM_FOR_BROWSER = (
     f"With under {BROWSER_BYTES // 10**6} MB of memory, this worker starts no browser, and pages "
     "that need one wait for another worker. To start it anyway, name it in HUSHFIND_CHROMIUM."
@@ -56,10 +62,40 @@ class Options:
     data: Path | None = None  # The hub's data folder, if that is how the hub was found.
 
 
+class _Slots:
+    """The leases that are being downloaded or converted."""
+
+    def __init__(self, count: int) -> None:
+        self._count, self._leases, self._freed = count, set[str](), asyncio.Event()
+
+    @property
+    def free_count(self) -> int:
+        return self._count - len(self._leases)
+
+    def fill(self, lease: Lease) -> None:
+        self._leases.add(lease.id)
+
+    def free(self, lease: Lease) -> None:
+        self._leases.discard(lease.id)
+        self._freed.set()
+
+    async def until_worth_filling(self) -> None:
+        await self._until_free(1)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(REFILL_SECONDS):
+                await self._until_free(self._count // 2)
+
+    async def _until_free(self, count: int) -> None:
+        while self.free_count < count:
+            self._freed.clear()
+            await self._freed.wait()
+
+
 class Worker:
     """Works on up to `concurrency` URLs at once, and on a few scans besides."""
 
     _hub: HubLink
+    _outbox: Outbox
     _fetcher: Fetcher
 
     def __init__(self, hub_url: str, token: str, options: Options) -> None:
@@ -72,6 +108,7 @@ class Worker:
         self._hub_url, self._token, self._options = hub_url, token, options
         self._proxy = OutboundProxy(options.proxy) if options.proxy else None
         self._held: set[str] = set()
+        self._unsent = asyncio.Semaphore(2 * MAX_REPORTS)  # Reports that have left their slots.
         self._downloaded: set[str] = set()
         self._pages_read: dict[str, int] = {}
         self._has_update = asyncio.Event()
@@ -81,6 +118,7 @@ class Worker:
         async with AsyncExitStack() as cleanup:
             self._hub = HubLink(self._hub_url, self._token, self._options.data)
             cleanup.push_async_callback(self._hub.close)
+            self._outbox = Outbox(self._hub, lambda: len(self._held))
             converters = ProcessPool(self._converters, background=True)
             renderer = Renderer(self._options.chromium, outbound=self._proxy)
             if renderer.available and not self._may_render:
@@ -94,6 +132,7 @@ class Worker:
                     for _ in range(self._converters):  # So that the first pages need not wait.
                         tasks.create_task(converters.run(warm_up))
                     tasks.create_task(self._send_updates())
+                    tasks.create_task(self._outbox.run())
                     tasks.create_task(self._take_leases(tasks, self._concurrency, ocr=False))
                     tasks.create_task(self._take_leases(tasks, self._converters, ocr=True))
             except* HushfindError as errors:
@@ -117,41 +156,44 @@ class Worker:
 
     async def offer(self, report: Report) -> bool:
         """Return True if the hub has converted the same bytes before."""
-        return await self._hub.report(pack(report))
+        return await self._outbox.send(pack(report), is_urgent=True)
 
     async def original(self, lease: Lease, body: Body) -> None:
         """Download the stored original that a lease is for."""
         await self._hub.original(lease, body)
 
     async def _take_leases(self, tasks: asyncio.TaskGroup, most: int, ocr: bool) -> None:
-        running: set[asyncio.Task[None]] = set()
+        slots = _Slots(most)
         while True:
-            if len(running) >= most:
-                await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
-                await asyncio.sleep(GATHER_SECONDS)
+            await slots.until_worth_filling()
             while ocr and not has_tesseract():  # It may be installed at any time.
                 await asyncio.sleep(RENEW_SECONDS)
-            for lease in await self._hub.lease(most - len(running), ocr, self._fetcher.can_render):
+            for lease in await self._hub.lease(slots.free_count, ocr, self._fetcher.can_render):
                 if lease.kind in ("folder", "file") and not self._options.local:
                     raise AccessError("The hub asked for a local file. Use a worker token here.")
                 self._held.add(lease.id)
-                running.add(task := tasks.create_task(self._work(lease)))
-                task.add_done_callback(running.discard)
+                slots.fill(lease)
+                tasks.create_task(self._work(lease, partial(slots.free, lease)))
 
-    async def _work(self, lease: Lease) -> None:
+    async def _work(self, lease: Lease, free_slot: Callable[[], None]) -> None:
         with closing(Body()) as body:
             try:
                 if encoded := await self._fetcher.fetch(lease, body):
-                    await self._hub.report(encoded)
+                    async with self._unsent:
+                        if encoded.is_small:
+                            body.clear()
+                            free_slot()
+                        await self._outbox.send(encoded, lease.paced or lease.kind == "robots")
             except (InputError, UnavailableError) as error:
                 await self._report_refusal(lease, error)
         self._held.discard(lease.id)
+        free_slot()
 
     async def _report_refusal(self, lease: Lease, refusal: HushfindError) -> None:
         retry = isinstance(refusal, UnavailableError)
         failure = FetchError("rejected", f"The hub did not take the page: {refusal}", retry).failure
         try:
-            await self._hub.report(pack(Report(lease=lease.id, failure=failure)))
+            await self._hub.report([pack(Report(lease=lease.id, failure=failure))])
         except (InputError, UnavailableError) as error:
             logger.warning("The hub takes no report on %s: %s", lease.url, error)
 

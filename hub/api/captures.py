@@ -1,12 +1,14 @@
 """Takes a web archive's captures, which the `import` command has converted."""
 
 import asyncio
+from typing import BinaryIO
 
+from starlette.datastructures import FormData, UploadFile
 from starlette.requests import Request
 
 from hushfind.errors import InputError
 from hushfind.hub.api.endpoints import Endpoints
-from hushfind.hub.api.work import FILE_SCHEMA, file_part
+from hushfind.hub.api.work import FILE_SCHEMA
 from hushfind.hub.hub import Hub
 from hushfind.hub.storage.blobs import unpack
 from hushfind.wire import checked
@@ -34,7 +36,7 @@ endpoints = Endpoints()
 async def store_captures(hub: Hub, request: Request) -> Outcomes:
     """Store captures as versions of their own dates. Repeating them is harmless."""
     async with request.form(max_files=2, max_fields=0) as form:
-        packed, files = file_part(form, "captures"), file_part(form, "files")
+        packed, files = _file_part(form, "captures"), _file_part(form, "files")
         if not (packed and files):
             raise InputError("Send two file parts, named `captures` and `files`.")
         listed = await asyncio.to_thread(
@@ -43,3 +45,8 @@ async def store_captures(hub: Hub, request: Request) -> Outcomes:
         outcomes = await hub.captures.store(listed.captures, files)
     hub.indexer.wake()
     return Outcomes(outcomes=outcomes)
+
+
+def _file_part(form: FormData, name: str) -> BinaryIO | None:
+    part = form.get(name)
+    return part.file if isinstance(part, UploadFile) else None

@@ -13,6 +13,7 @@ from hushfind.hub.api.endpoints import Endpoints
 from hushfind.hub.api.files import stored_file
 from hushfind.hub.crawl import reconversion
 from hushfind.hub.crawl.frontier import hops
+from hushfind.hub.crawl.ingester import Delivery
 from hushfind.hub.crawl.workers import Member
 from hushfind.hub.documents.store import Version
 from hushfind.hub.hub import Hub
@@ -24,6 +25,7 @@ from hushfind.wire.work import (
     MAX_DOWNLOAD_BYTES,
     MAX_INNER_BYTES,
     MAX_REPORT_BYTES,
+    MAX_REPORTS,
     MAX_SCREENSHOT_BYTES,
     Hop,
     HopVerdict,
@@ -81,19 +83,18 @@ async def judge_hop(hub: Hub, body: Hop, worker: Member) -> HopVerdict:
     requestBody={"required": True, "content": {"multipart/form-data": {"schema": _FORM}}},
 )
 async def report(hub: Hub, request: Request, worker: Member) -> Receipt:
-    """Say how a lease ended. Repeating a report is harmless."""
-    async with request.form(max_files=4, max_fields=0) as form:
-        if not (packed := file_part(form, "report")):
-            raise InputError("Send the report as a file part named `report`.")
-        parsed = await asyncio.to_thread(_read_report, packed)
-        _require_held(worker, parsed.lease)
-        accepted = await hub.ingester.take(
-            parsed, file_part(form, "original"), _screenshot(form), file_part(form, "inner")
-        )
-    if accepted:
-        hub.workers.count_report(worker)
+    """Say how some leases ended. All are recorded or none is, and repeating them is harmless.
+
+    The form may hold up to 32 reports. Each is followed by its own other parts.
+    """
+    async with request.form(max_files=4 * MAX_REPORTS, max_fields=0) as form:
+        deliveries = await asyncio.to_thread(_deliveries, form)
+        _require_held(worker, *(each.report.lease for each in deliveries))
+        accepted = await hub.ingester.take_all(deliveries)
+    if any(accepted):
+        hub.workers.count_reports(worker, sum(accepted))
         hub.indexer.wake()
-    return Receipt(accepted=accepted)
+    return Receipt(accepted=all(accepted), each=accepted)
 
 
 @endpoints.add("POST /leases/original", "worker")
@@ -121,19 +122,25 @@ def _require_held(worker: Member, *lease_ids: str) -> None:
         raise ForbiddenError("That lease was not given to this worker. Ask for your own.")
 
 
-def file_part(form: FormData, name: str) -> BinaryIO | None:
-    """Return a form's file of that name, if it has one."""
-    part = form.get(name)
-    return part.file if isinstance(part, UploadFile) else None
+def _deliveries(form: FormData) -> list[Delivery]:
+    groups: list[dict[str, BinaryIO]] = [{}]
+    for name, part in form.multi_items():
+        if name == "report" and name in groups[-1]:
+            groups.append({})
+        if isinstance(part, UploadFile):
+            groups[-1][name] = part.file
+    if "report" not in groups[-1] or len(groups) > MAX_REPORTS:
+        raise InputError(f"Send from 1 to {MAX_REPORTS} reports, as file parts named `report`.")
+    deliveries, room = [], MAX_REPORT_BYTES
+    for parts in groups:
+        text = b"".join(unpack(parts["report"], room))
+        room -= len(text)
+        files = parts.get("original"), _screenshot(parts.get("screenshot")), parts.get("inner")
+        deliveries.append(Delivery(checked(Report, text), *files))
+    return deliveries
 
 
-def _screenshot(form: FormData) -> bytes | None:
+def _screenshot(file: BinaryIO | None) -> bytes | None:
     """Return the picture, unless it is too large or no WebP: the document matters more."""
-    picture = (
-        file.read(MAX_SCREENSHOT_BYTES + 1) if (file := file_part(form, "screenshot")) else b""
-    )
+    picture = file.read(MAX_SCREENSHOT_BYTES + 1) if file else b""
     return picture if picture[8:12] == b"WEBP" and len(picture) <= MAX_SCREENSHOT_BYTES else None
-
-
-def _read_report(packed: BinaryIO) -> Report:
-    return checked(Report, b"".join(unpack(packed, MAX_REPORT_BYTES)))

@@ -1,4 +1,4 @@
-"""Takes a worker's report: files first, then one transaction, and only then the receipt.
+"""Takes a worker's reports: files first, then one transaction, and only then the receipt.
 
 A lease is closed in the transaction that records its outcome, so a repeated or late report finds
 none and changes nothing.
@@ -6,9 +6,9 @@ none and changes nothing.
 
 import asyncio
 import json
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import BinaryIO
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import BinaryIO, NamedTuple
 
 from sqlalchemy import Connection, select
 
@@ -26,15 +26,15 @@ from hushfind.hub.crawl.sites import health
 from hushfind.hub.crawl.url_keys import duplicate_key, is_signed, strip_links
 from hushfind.hub.documents.store import (
     CONTAINER,
+    Content,
     DocumentStore,
     Version,
     converted_before,
     current,
 )
-from hushfind.hub.storage.database import Database, change, get, one
+from hushfind.hub.storage.database import Database, change, get, get_all, one
 from hushfind.sql.tables import LeaseRow, SiteRow, UrlRow, doubts, leases, sites, urls
 from hushfind.urls import is_folder_url, resolve
-from hushfind.wire.documents import Document
 from hushfind.wire.work import CONVERTER_VERSION, Failure, Report
 
 CHECKED_PRECISION_SECONDS = 60
@@ -48,6 +48,26 @@ _NEEDS_BROWSER = Failure(
 )
 
 
+class Delivery(NamedTuple):
+    """A report, and the other parts that came with it. All but the screenshot are compressed."""
+
+    report: Report
+    original: BinaryIO | None = None
+    screenshot: bytes | None = None
+    inner: BinaryIO | None = None
+
+
+@dataclass
+class _Arrival:
+    """A delivery for an open lease, with what is made of it before the transaction."""
+
+    delivery: Delivery
+    lease: LeaseRow
+    version: Version | None = None
+    files: list[Stored] = field(default_factory=list)
+    survey: forbidden.Survey | None = None
+
+
 @dataclass
 class Ingester:
     """Checks each report against its lease, and passes it on by its kind."""
@@ -59,52 +79,49 @@ class Ingester:
     _capabilities: Capabilities
     _clock: Callable[[], float]
 
-    async def take(
-        self,
-        report: Report,
-        original: BinaryIO | None = None,
-        screenshot: bytes | None = None,
-        inner: BinaryIO | None = None,
-    ) -> bool:
-        """Record a report. Return False if its lease is no longer open, or its copy is unknown."""
-        if not (lease := await self._database.read(get, leases, report.lease)):
-            return False
-        version = survey = None
-        files: list[Stored] = []
-        if lease.kind == "robots" and report.robots is not None:
-            survey = await forbidden.survey(self._database, lease.host_id, report.robots)
-        if lease.kind == "page" and lease.url_id and rotation.has_tokens(report):
-            rotations = await self._database.read(rotation.find, lease.url_id, report)
-            rotation.rename(report, rotations)
-            await self._database.write(rotation.renew, rotations)
-        if report.document and lease.url_id:
-            report.document.via = await self._database.read(_via, lease.url_id)
-            version = await asyncio.to_thread(
-                self._write, lease.site_id, report.document, original, screenshot
-            )
-            if report.inner and lease.kind in _READING_WHOLE:
-                given = report.inner, inner, report.document.via
-                files = await asyncio.to_thread(
-                    inner_files.write, self._doc_store, lease.site_id, *given
-                )
-        accepted = await self._database.write(self._record, report, version, files, survey)
+    async def take_all(self, deliveries: Sequence[Delivery]) -> list[bool]:
+        """Record reports. One gets False if its lease is no longer open, or its copy is unknown."""
+        arrivals = await self._database.read(_arrivals, deliveries)
+        if not (opened := list(filter(None, arrivals))):
+            return [False] * len(deliveries)
+        for arrival in opened:
+            await self._prepare(arrival)
+        await asyncio.to_thread(self._write, opened)
+        accepted = await self._database.write(
+            lambda connection: [bool(a and self._record(connection, a)) for a in arrivals]
+        )
         self._leasing.wake()
         return accepted
 
-    def _write(
-        self, site_id: int, document: Document, original: BinaryIO | None, screenshot: bytes | None
-    ) -> Version:
-        strip_links(document)
-        return self._doc_store.write(site_id, document, original, screenshot)
+    async def _prepare(self, arrival: _Arrival) -> None:
+        lease, report = arrival.lease, arrival.delivery.report
+        if lease.kind == "robots" and report.robots is not None:
+            arrival.survey = await forbidden.survey(self._database, lease.host_id, report.robots)
+        if lease.kind == "page" and lease.url_id and rotation.has_tokens(report):
+            rotations = await self._database.read(rotation.find, lease.url_id, report)
+            rotation.rename(report, rotations)
+            if rotations:
+                await self._database.write(rotation.renew, rotations)
 
-    def _record(
-        self,
-        connection: Connection,
-        report: Report,
-        version: Version | None,
-        files: list[Stored],
-        survey: forbidden.Survey | None,
-    ) -> bool:
+    def _write(self, arrivals: list[_Arrival]) -> None:
+        """Put the documents and their files on disk."""
+        owners, contents = [], []
+        for arrival in arrivals:
+            lease, (report, original, screenshot, inner) = arrival.lease, arrival.delivery
+            if not (report.document and lease.url_id):
+                continue
+            strip_links(report.document)
+            owners.append(arrival)
+            contents.append(Content(lease.site_id, report.document, original, screenshot))
+            if report.inner and lease.kind in _READING_WHOLE:
+                given = report.inner, inner, report.document.via
+                arrival.files = inner_files.write(self._doc_store, lease.site_id, *given)
+        for arrival, version in zip(owners, self._doc_store.write_all(contents), strict=True):
+            arrival.version = version
+
+    def _record(self, connection: Connection, arrival: _Arrival) -> bool:
+        report, version = arrival.delivery.report, arrival.version
+        files, survey = arrival.files, arrival.survey
         if not (lease := get(connection, leases, report.lease)):
             return False
         site, url = one(connection, sites, lease.site_id), get(connection, urls, lease.url_id)
@@ -306,14 +323,27 @@ def _has_new_contents(
     return bool(row and version.original in (row.original, held and Version(*held).original))
 
 
-def _via(connection: Connection, key: int) -> str | None:
+def _arrivals(connection: Connection, deliveries: Sequence[Delivery]) -> list[_Arrival | None]:
+    """Find each delivery's lease, if it is open, and tell its document where links to it lead."""
+    held = get_all(connection, leases, [each.report.lease for each in deliveries])
+    leased = get_all(connection, urls, [lease.url_id for lease in held.values()])
+    arrivals: list[_Arrival | None] = []
+    for each in deliveries:
+        lease = held.get(each.report.lease)
+        if lease and each.report.document:
+            each.report.document.via = _via(connection, leased.get(lease.url_id))
+        arrivals.append(_Arrival(each, lease) if lease else None)
+    return arrivals
+
+
+def _via(connection: Connection, url: UrlRow | None) -> str | None:
     """Return what gives a signed URL afresh: a redirect to it, or the page with its link."""
-    if (url := get(connection, urls, key)) and url.container_id:
-        return _via(connection, url.container_id)
+    if url and url.container_id:
+        return _via(connection, get(connection, urls, url.container_id))
     if not (url and (url.latest_url or is_signed(url.url))):
         return None
     for leads_here in (
-        (urls.c.alias_of == key) & (urls.c.reason == "redirect"),
+        (urls.c.alias_of == url.id) & (urls.c.reason == "redirect"),
         urls.c.id == url.link_from,
     ):
         for address in connection.scalars(

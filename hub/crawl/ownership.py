@@ -5,17 +5,18 @@ These functions work inside the caller's transaction.
 
 from collections.abc import Sequence
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from hushfind.hub.storage.database import fetch_all
 from hushfind.sql.tables import SiteRow, sites
 from hushfind.urls import origin
 
+_NEAR = select(sites).filter_by(kind="crawl").where(sites.c.scope.like(bindparam("start")))
+
 
 def sites_on(connection: Connection, name: str) -> list[SiteRow]:
     """Return the crawled sites of an origin, the narrowest first."""
-    near = sites.c.scope.startswith(f"{name}/", autoescape=True)
-    crawled = fetch_all(connection, select(sites).filter_by(kind="crawl").where(near), SiteRow)
+    crawled = fetch_all(connection, _NEAR, SiteRow, start=f"{name}/%")
     return sorted((s for s in crawled if origin(s.scope) == name), key=lambda s: -len(s.scope))
 
 

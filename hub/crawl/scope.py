@@ -89,7 +89,7 @@ class Scope:
 
     def left_out(self, link: str) -> str | None:
         """Return the URL of a link that only the site's patterns keep out."""
-        if self.admit(link):
+        if not (self.include or self.exclude) or self.admit(link):
             return None
         unexcluded = replace(self, exclude=())
         return unexcluded.admit(link) or replace(unexcluded, include=()).admit(link)

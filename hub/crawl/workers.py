@@ -78,10 +78,10 @@ class Workers(WorkerTokens):
             member.saved_at = member.seen_at
             await self._database.write(change, workers, member.id, seen_at=member.seen_at)
 
-    def count_report(self, member: Member) -> None:
-        """Note that a worker has finished a lease."""
-        member.reports += 1
-        self.reports += 1
+    def count_reports(self, member: Member, count: int) -> None:
+        """Note that a worker has finished some leases."""
+        member.reports += count
+        self.reports += count
 
     async def issue(self, name: str, address: str) -> IssuedWorker:
         """Make a token."""

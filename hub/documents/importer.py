@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from sqlalchemy import Connection, insert, select, update
 
 from hushfind.hub.documents.store import (
+    Content,
     DocumentStore,
     Version,
     as_current,
@@ -47,15 +48,10 @@ class Importer:
         site_ids = await self._database.write(
             lambda connection: {name: import_site(connection, name, now) for name in origins}
         )
-        structured = await asyncio.to_thread(lambda: list(map(with_structure, by_url.values())))
-        owned = [
-            (site_ids[origin(url)], each) for url, each in zip(by_url, structured, strict=True)
-        ]
-        written = await asyncio.to_thread(self._doc_store.write_all, owned)
-        placed = {
-            url_hash(url): (site_id, url, version)
-            for url, (site_id, _), version in zip(by_url, owned, written, strict=True)
-        }
+        owners = [site_ids[origin(url)] for url in by_url]
+        contents = map(Content, owners, map(with_structure, by_url.values()))
+        written = await asyncio.to_thread(self._doc_store.write_all, contents)
+        placed = {url_hash(each[1]): each for each in zip(owners, by_url, written, strict=True)}
         outcomes = await self._database.write(self._record_pushed, placed)
         return PushResult(**outcomes) + PushResult(purged=len(kept_out))
 

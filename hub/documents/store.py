@@ -6,7 +6,7 @@ file are documents too, and are removed, withdrawn and given back with their con
 """
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, BinaryIO, Literal, NamedTuple
@@ -86,6 +86,15 @@ class Version(NamedTuple):
         return cls(*(row._mapping[name] for name in cls._fields))
 
 
+class Content(NamedTuple):
+    """What is to become a version."""
+
+    site_id: int
+    document: Document
+    original: BinaryIO | None = None  # Compressed.
+    screenshot: bytes | None = None
+
+
 class DocumentStore:
     """Stores, lists, reads and removes documents."""
 
@@ -99,33 +108,22 @@ class DocumentStore:
         """Return a store that dates all that it records at that time."""
         return DocumentStore(self._database, self._blobs, self._is_public, lambda: seen_at)
 
-    def write(
-        self,
-        site_id: int,
-        document: Document,
-        original: BinaryIO | None = None,
-        screenshot: bytes | None = None,
-    ) -> Version:
-        """Put a document, its compressed original and its screenshot on disk. This blocks."""
-        content = _content(document)
-        return _version(document, self._blobs.write(site_id, content), len(content))._replace(
-            original=self._blobs.write_packed(site_id, original) if original else None,
-            screenshot=self._blobs.write(site_id, screenshot) if screenshot else None,
-        )
+    def write_all(self, contents: Iterable[Content]) -> list[Version]:
+        """Put documents and their files on disk, syncing them together. This blocks."""
+        written = []
+        with self._blobs.batch() as batch:
+            for site_id, document, original, screenshot in contents:
+                stored = _content(document)
+                version = _version(document, batch.add(site_id, stored), len(stored))._replace(
+                    original=batch.add_packed(site_id, original) if original else None,
+                    screenshot=batch.add(site_id, screenshot) if screenshot else None,
+                )
+                written.append(version)
+        return written
 
-    def write_all(self, owned: Sequence[tuple[int, Document]]) -> list[Version]:
-        """Put many documents on disk, each with its site's id. This blocks."""
-        contents = [(site_id, _content(document)) for site_id, document in owned]
-        written = zip(owned, contents, self._blobs.write_all(contents), strict=True)
-        return [_version(doc, name, len(content)) for (_, doc), (_, content), name in written]
-
-    def write_with_originals(
-        self, site_id: int, files: Sequence[tuple[Document, bytes]]
-    ) -> list[Version]:
-        """Put many documents on disk, each with its compressed original. This blocks."""
-        written = self.write_all([(site_id, document) for document, _ in files])
-        names = self._blobs.write_all_packed(site_id, [original for _, original in files])
-        return [each._replace(original=name) for each, name in zip(written, names, strict=True)]
+    def write(self, site_id: int, document: Document) -> Version:
+        """Put one document on disk. This blocks."""
+        return self.write_all([Content(site_id, document)])[0]
 
     def load(self, site_id: int, content: str) -> Document:
         """Read a document from disk. This blocks."""

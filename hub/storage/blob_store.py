@@ -56,7 +56,7 @@ class BlobStore(ABC):
         """Store or replace a blob."""
 
     @abstractmethod
-    def write_all(self, blobs: Mapping[str, bytes]) -> None:
+    def write_all(self, blobs: Mapping[str, bytes | IO[bytes]]) -> None:
         """Store many blobs, faster than `write` would. A failure may leave some of them."""
 
     @abstractmethod

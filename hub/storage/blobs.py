@@ -8,8 +8,8 @@ import hashlib
 import io
 import time
 from collections.abc import Container, Iterable, Iterator
-from contextlib import suppress
-from typing import BinaryIO
+from contextlib import contextmanager, suppress
+from typing import IO, BinaryIO
 
 import zstandard
 
@@ -48,6 +48,28 @@ def unpack(packed: BinaryIO, most_bytes: int) -> Iterable[bytes]:
         raise InputError(f"This must be compressed with zstd: {error}.") from error
 
 
+class BlobBatch:
+    """Content that waits to be stored. Each method returns the name that it will have."""
+
+    def __init__(self) -> None:
+        self.blobs: dict[str, bytes | IO[bytes]] = {}
+        self._compressor = zstandard.ZstdCompressor()
+
+    def add(self, site: int, content: bytes) -> str:
+        name = content_name(content)
+        self.blobs[blob_name(site, name)] = self._compressor.compress(content)
+        return name
+
+    def add_packed(self, site: int, packed: BinaryIO) -> str:
+        """Add content that is already compressed, without holding it in memory."""
+        digest = hashlib.sha256()
+        for chunk in unpack(packed, MAX_DOWNLOAD_BYTES):
+            digest.update(chunk)
+        packed.seek(0)
+        self.blobs[blob_name(site, digest.hexdigest())] = packed
+        return digest.hexdigest()
+
+
 class ContentStore:
     """The content of all sites. Every method blocks."""
 
@@ -57,32 +79,14 @@ class ContentStore:
 
     def write(self, site: int, content: bytes) -> str:
         """Store content and return its name."""
-        name = content_name(content)
-        self.store.write(blob_name(site, name), zstandard.compress(content))
-        return name
+        with self.batch() as batch:
+            return batch.add(site, content)
 
-    def write_all(self, contents: Iterable[tuple[int, bytes]]) -> list[str]:
-        """Store much content, each with its site, faster than `write` would. Return the names."""
-        names, files, compressor = [], {}, zstandard.ZstdCompressor()
-        for site, content in contents:
-            names.append(content_name(content))
-            files[blob_name(site, names[-1])] = compressor.compress(content)
-        self.store.write_all(files)
-        return names
-
-    def write_packed(self, site: int, packed: BinaryIO) -> str:
-        """Store content that is already compressed, without holding it in memory."""
-        name = _packed_name(packed)
-        packed.seek(0)
-        self.store.write(blob_name(site, name), packed)
-        return name
-
-    def write_all_packed(self, site: int, contents: list[bytes]) -> list[str]:
-        """Store much content that is already compressed. Return the names."""
-        names = [_packed_name(io.BytesIO(packed)) for packed in contents]
-        named = zip(names, contents, strict=True)
-        self.store.write_all({blob_name(site, name): packed for name, packed in named})
-        return names
+    @contextmanager
+    def batch(self) -> Iterator[BlobBatch]:
+        """Store all that is added within the block, at its end."""
+        yield (batch := BlobBatch())
+        self.store.write_all(batch.blobs)
 
     def read(self, site: int, name: str) -> bytes:
         """Return content, or raise `DamagedError` if it is not what was stored."""
@@ -208,13 +212,6 @@ class ContentStore:
         if self._packed(site, name):
             return _pack_name(site, name)
         return delta if self.store.exists(delta := blob_name(site, name, DELTA)) else None
-
-
-def _packed_name(packed: BinaryIO) -> str:
-    digest = hashlib.sha256()
-    for chunk in unpack(packed, MAX_DOWNLOAD_BYTES):
-        digest.update(chunk)
-    return digest.hexdigest()
 
 
 def _pack_name(site: int, name: str) -> str:

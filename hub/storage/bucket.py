@@ -57,7 +57,7 @@ class S3Store(BlobStore):
         with self._client() as client:
             client.put(self.prefix + name, source, max_concurrency=4)  # Parts of a large file.
 
-    def write_all(self, blobs: Mapping[str, bytes]) -> None:
+    def write_all(self, blobs: Mapping[str, bytes | IO[bytes]]) -> None:
         in_threads(self.write, blobs, blobs.values())
 
     def delete(self, name: str) -> None:

@@ -5,7 +5,7 @@ of thread on SQLite. On MySQL the same function runs over aiomysql.
 """
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache, partial
@@ -219,6 +219,14 @@ def get(connection: Connection, table: TypedTable[P, R], key: object) -> R | Non
     return cast("R | None", connection.execute(_by_id(table)["get"], {"key": key}).first())
 
 
+def get_all(
+    connection: Connection, table: TypedTable[P, R], keys: Sequence[object]
+) -> dict[Any, R]:
+    """Return those of a few rows that exist, by id."""
+    rows = connection.execute(_by_id(table)["get_all"], {"keys": keys})
+    return {row.id: cast("R", row) for row in rows}
+
+
 def one(connection: Connection, table: TypedTable[P, R], key: object) -> R:
     """Return the row with this id, which must exist."""
     return cast("R", connection.execute(_by_id(table)["get"], {"key": key}).one())
@@ -265,6 +273,7 @@ def _by_id(table: Table) -> dict[str, Executable]:
     this = table.c.id == bindparam("key")
     return {
         "get": select(table).where(this),
+        "get_all": select(table).where(table.c.id.in_(bindparam("keys", expanding=True))),
         "add": table.insert(),
         "change": table.update().where(this),
         "drop": table.delete().where(this),

@@ -12,9 +12,11 @@ from itertools import islice, takewhile
 from pathlib import Path
 from typing import IO
 
-MANY_FILES = 20  # From here on, syncing their whole file system costs less than syncing each.
+MANY_FILES = 8  # From here on, syncing their whole file system costs less than syncing each.
 THREADS = 16
 QUEUED_CALLS = 4096  # So that memory does not grow with the number of files.
+
+Source = bytes | IO[bytes]
 
 _LIBC = ctypes.CDLL(None, use_errno=True) if sys.platform == "linux" else None
 _CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
@@ -30,15 +32,12 @@ def in_threads(call: Callable[..., object], *arguments: Iterable[object]) -> Non
             list(threads.map(lambda row: call(*row), some))
 
 
-def write_durably(path: Path, source: bytes | IO[bytes]) -> None:
+def write_durably(path: Path, source: Source) -> None:
     """Write one file."""
     handle, temporary = _file_beside(path)
     try:
         with os.fdopen(handle, "wb") as file:
-            if isinstance(source, bytes):
-                file.write(source)
-            else:
-                shutil.copyfileobj(source, file)
+            _copy(source, file)
             file.flush()
             os.fsync(handle)
         temporary.replace(path)
@@ -60,24 +59,27 @@ def move_durably(folder: Path, target: Path) -> None:
     _sync_name(target)
 
 
-def write_all_durably(files: Mapping[Path, bytes]) -> None:
+def write_all_durably(files: Mapping[Path, Source]) -> None:
     """Write many files. A failure may leave some of them."""
-    if _LIBC and len(files) >= MANY_FILES:
+    if len(files) < MANY_FILES:
+        for path, source in files.items():
+            write_durably(path, source)
+    elif _LIBC:
         _write_together(files)
     else:
         in_threads(write_durably, files, files.values())
 
 
-def _write_together(files: Mapping[Path, bytes]) -> None:
+def _write_together(files: Mapping[Path, Source]) -> None:
     written: dict[Path, Path] = {}
     disks: dict[int, int] = {}  # A handle on each, as a folder may be a link to another disk.
     try:
-        for path, content in files.items():
+        for path, source in files.items():
             handle, written[path] = _file_beside(path)
             with os.fdopen(handle, "wb") as file:
                 if (disk := os.fstat(handle).st_dev) not in disks:
                     disks[disk] = os.dup(handle)
-                file.write(content)
+                _copy(source, file)
         _sync_disks(disks)
         for path, temporary in written.items():
             temporary.replace(path)
@@ -91,6 +93,13 @@ def _write_together(files: Mapping[Path, bytes]) -> None:
     finally:
         for handle in disks.values():
             os.close(handle)
+
+
+def _copy(source: Source, file: IO[bytes]) -> None:
+    if isinstance(source, bytes):
+        file.write(source)
+    else:
+        shutil.copyfileobj(source, file)
 
 
 def _sync_name(path: Path) -> None:

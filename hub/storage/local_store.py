@@ -49,7 +49,7 @@ class LocalStore(BlobStore):
     def write(self, name: str, source: bytes | IO[bytes]) -> None:
         write_durably(self.path / name, source)
 
-    def write_all(self, blobs: Mapping[str, bytes]) -> None:
+    def write_all(self, blobs: Mapping[str, bytes | IO[bytes]]) -> None:
         write_all_durably({self.path / name: content for name, content in blobs.items()})
 
     def delete(self, name: str) -> None:

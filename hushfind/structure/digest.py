@@ -1,8 +1,9 @@
 """Names a document by what it says, so that any difference a reader could see makes a version."""
 
 import hashlib
-import json
 from bisect import bisect_left
+
+from pydantic_core import to_json
 
 from hushfind.wire.documents import Document, Span
 
@@ -42,7 +43,7 @@ def digest(document: Document) -> str:
         ],
         [(_tidied(link.text), link.target) for part in document.clutter for link in part.links],
     ]
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+    return hashlib.sha256(to_json(parts)).hexdigest()
 
 
 def _extent(lines: list[str], span: Span) -> list[int]:
@@ -51,4 +52,6 @@ def _extent(lines: list[str], span: Span) -> list[int]:
 
 
 def _tidied(text: str) -> str:
+    if text.isprintable() and "  " not in text:  # Nearly all text, and much quicker.
+        return text.strip()
     return " ".join(text.split())

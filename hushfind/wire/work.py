@@ -16,6 +16,7 @@ PRODUCT_TOKEN = "Hushfind"
 RELEASE_HEADER = "hushfind-release"  # A worker's, whose first two numbers must be the hub's.
 LEASE_SECONDS = 30
 MAX_LEASES = 256
+MAX_REPORTS = 32  # In one request.
 MAX_LINKS = 100_000
 MAX_ANCHORS_PER_LINK = 4
 MAX_ANCHORED_LINKS = 20_000
@@ -24,7 +25,7 @@ MAX_IMAGES = 200  # Of a page.
 MAX_CAPTION_LENGTH = 190  # Too short to be cut into passages.
 MAX_ROBOTS_BYTES = 512_000
 MAX_DOWNLOAD_BYTES = 512_000_000
-MAX_REPORT_BYTES = 128_000_000  # As JSON. The same holds for each inner file's document.
+MAX_REPORT_BYTES = 128_000_000  # A request's, as JSON. The same holds for an inner document.
 MAX_INNER_BYTES = 512_000_000  # Of a report's `inner` part.
 MAX_FILES = 500_000
 MAX_SCREENSHOT_BYTES = 200_000
@@ -266,7 +267,9 @@ class Report(Request):
 
 
 class Receipt(Model):
-    """The report is on disk, or was not needed."""
+    """The reports are on disk, or were not needed."""
 
     accepted: bool
-    """False if the lease is no longer open, or if `copy_of` is not known."""
+    """All of them were."""
+    each: list[bool]
+    """False for one whose lease is no longer open, or whose `copy_of` is not known."""

@@ -62,8 +62,8 @@ def test_a_worker_can_touch_only_its_own_leases(hub, worker, lease):
     assert other.report(lease, **page).status_code == 403
     assert other.post("leases/update", json={"release": [lease["id"]]}).status_code == 403
     assert other.post("leases/original", json={"lease": lease["id"]}).status_code == 403
-    assert worker.report(lease, **page).json() == {"accepted": True}
-    assert worker.report(lease, **page).json() == {"accepted": False}
+    assert worker.report(lease, **page).json() == {"accepted": True, "each": [True]}
+    assert worker.report(lease, **page).json() == {"accepted": False, "each": [False]}
 
 
 def test_a_report_reaches_nothing_outside_its_sites_scope(hub, worker, lease):
@@ -87,7 +87,10 @@ def test_a_report_past_the_limits_is_refused_and_the_lease_stays_open(worker, le
     assert worker.report(lease, links=[f"{ORIGIN}/{'a' * 5000}"]).status_code == 400
     swollen = zstandard.compress(b" " * 128_000_001, 1)
     assert worker.post("reports", files={"report": swollen}).status_code == 413
-    assert worker.report(lease, status=200, document={"text": "a"}).json() == {"accepted": True}
+    assert worker.report(lease, status=200, document={"text": "a"}).json() == {
+        "accepted": True,
+        "each": [True],
+    }
 
 
 def test_a_remote_worker_is_never_given_a_folder(hub, worker, tmp_path):

@@ -11,7 +11,7 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer
 
 from hushfind.errors import AccessError, InputError
-from hushfind.fetcher import worker
+from hushfind.fetcher import outbox, worker
 from hushfind.fetcher.browser import renderer
 from hushfind.fetcher.capacity import capacity, machine_capacity
 from hushfind.fetcher.hub_link import HubLink
@@ -27,7 +27,7 @@ class FaultyHub:
 
     def __init__(self):
         self.due, self.faults, self.reports, self.updates = [], [], [], []
-        self.part_bytes, self.browsers = {}, set()
+        self.part_bytes, self.browsers, self.batches = {}, set(), []
         self.app = web.Application()
         self.app.router.add_post("/api/v1/leases", self.lease)
         self.app.router.add_post("/api/v1/leases/update", self.update)
@@ -57,15 +57,19 @@ class FaultyHub:
         return web.Response(status=204)
 
     async def report(self, request):
-        parts = {}
+        given = []
         async for part in await request.multipart():
             packed = await part.read()
-            parts[part.name], self.part_bytes[part.name] = zstandard.decompress(packed), len(packed)
-        if Report.model_validate_json(parts["report"]).copy_of:
-            return web.json_response({"accepted": False})
-        if not self.faults:
-            self.reports.append(Report.model_validate_json(parts["report"]))
-            return web.json_response({"accepted": True})
+            self.part_bytes[part.name] = len(packed)
+            if part.name == "report":
+                given.append(Report.model_validate_json(zstandard.decompress(packed)))
+        if any(each.lease == "/refused" and each.document for each in given):
+            return web.json_response({"error": "Not that one."}, status=400)
+        if not self.faults or all(each.copy_of for each in given):
+            self.reports += [each for each in given if not each.copy_of]
+            self.batches.append(len(given))
+            verdicts = [not each.copy_of for each in given]
+            return web.json_response({"accepted": all(verdicts), "each": verdicts})
         if (fault := self.faults.pop(0)) == "hang up":
             request.transport.close()
             return web.Response()
@@ -118,6 +122,30 @@ async def test_every_lease_is_reported_and_a_paced_host_is_freed_first(hub, site
         f"/{number}": "Otters" for number in range(10)
     }
     assert hub.told("downloaded") == {"/0"}
+
+
+@pytest.mark.parametrize("count", [1, 8])
+async def test_reports_wait_for_each_other_and_for_nothing_else(hub, site, monkeypatch, count):
+    monkeypatch.setattr(outbox, "GATHER_SECONDS", 3600)
+    for number in range(count):
+        site.serve(f"/{number}", "<p>Otters")
+        hub.offer(site, f"/{number}")
+
+    await work_until(hub, lambda: hub.reports, concurrency=8)
+
+    assert hub.batches == [count]
+
+
+async def test_a_refused_report_costs_no_other_of_its_batch(hub, site, monkeypatch):
+    monkeypatch.setattr(outbox, "GATHER_SECONDS", 3600)
+    for path in ("/a", "/refused", "/b"):
+        site.serve(path, "<p>Otters")
+        hub.offer(site, path)
+
+    await work_until(hub, lambda: len(hub.reports) == 3, concurrency=4)
+
+    reasons = {each.lease: each.failure and each.failure.reason for each in hub.reports}
+    assert reasons == {"/a": None, "/refused": "rejected", "/b": None}
 
 
 async def test_a_report_and_its_original_travel_compressed(hub, site):

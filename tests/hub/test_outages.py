@@ -20,7 +20,7 @@ from hushfind.query.parser import parse
 from hushfind.sql.tables import urls
 from hushfind.wire.documents import PushedDocument
 from hushfind.wire.work import LEASE_SECONDS, LeaseUpdate, Report
-from tests.support.hubs import add_site, found, hub_on, push, report_page, take
+from tests.support.hubs import add_site, deliver, found, hub_on, push, report_page, take
 from tests.support.services import Redis
 from tests.support.simulation import ORIGIN, absolute, page, prose
 
@@ -184,7 +184,7 @@ async def test_a_page_has_the_depth_of_its_shortest_path_whichever_is_found_firs
     await report_page(hub, leases["/long"], "long", [absolute("/way")])
     await report_page(hub, *await take(hub), "way", [absolute("/moved")])
     (moved,) = await take(hub)
-    await hub.ingester.take(Report(lease=moved.id, status=301, redirect=far))
+    await deliver(hub, Report(lease=moved.id, status=301, redirect=far))
     await report_page(hub, *await take(hub), "otters")
     await hub.indexer.catch_up()
     before = await hub.searcher.search(OTTERS)

@@ -3,6 +3,7 @@
 from contextlib import asynccontextmanager
 
 from hushfind.blind.query_session import QuerySession
+from hushfind.hub.crawl.ingester import Delivery
 from hushfind.hub.crawl.leasing import LOCAL
 from hushfind.hub.hub import open_hub
 from hushfind.hub.limits import DEFAULT_LIMITS
@@ -60,7 +61,7 @@ async def take(hub, count=1, local=False, **asking):
 
 async def report_robots(hub, lease, robots=""):
     """Answer for robots.txt, and spare the test the hub's guess at a sitemap."""
-    await hub.ingester.take(Report(lease=lease.id, robots=robots))
+    await deliver(hub, Report(lease=lease.id, robots=robots))
     await hub.database.write(lambda sql: sql.execute(urls.delete().filter_by(role="guess")))
 
 
@@ -76,9 +77,14 @@ async def add_site(hub, source, robots="", **options):
 async def report_page(hub, lease, text="words", links=()):
     document = Document(text=text, type="html")
     report = Report(lease=lease.id, status=200, document=document, links=list(links))
-    return await hub.ingester.take(report)
+    return await deliver(hub, report)
 
 
 async def report_failure(hub, lease, reason="timeout", retry=True, **fields):
     failure = Failure(reason=reason, detail=f"It ended in {reason}.", retry=retry)
-    return await hub.ingester.take(Report(lease=lease.id, failure=failure, **fields))
+    return await deliver(hub, Report(lease=lease.id, failure=failure, **fields))
+
+
+async def deliver(hub, report, *parts):
+    """Hand the hub one report, and return whether it took it."""
+    return (await hub.ingester.take_all([Delivery(report, *parts)]))[0]

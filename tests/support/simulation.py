@@ -12,6 +12,7 @@ from hushfind.hub.monitoring.why import explain
 from hushfind.wire.documents import Document
 from hushfind.wire.sites import NewSite
 from hushfind.wire.work import Entry, Failure, LeaseRequest, Report
+from tests.support.hubs import deliver
 
 ORIGIN = "http://127.0.0.1:9"
 HOUR, DAY = 3600, 86_400
@@ -89,7 +90,7 @@ class Simulation:
                     await self.report(lease)
 
     async def report(self, lease):
-        await self.hub.ingester.take(Report(lease=lease.id, **self.answer(lease)))
+        await deliver(self.hub, Report(lease=lease.id, **self.answer(lease)))
 
     async def live(self, seconds, step_seconds=HOUR):
         for _ in range(int(seconds / step_seconds)):

@@ -18,6 +18,7 @@ from hushfind.hub.crawl.ingest.backdating import Moment
 from hushfind.hub.crawl.url_keys import duplicate_key, strip_links
 from hushfind.hub.documents.importer import extend_first_import, import_site
 from hushfind.hub.documents.store import (
+    Content,
     DocumentStore,
     Version,
     current,
@@ -79,7 +80,7 @@ class CaptureImporter:
                     document.picture = None
                     strip_links(document)
                 if isinstance(owner, int):
-                    stored += self._doc_store.write_with_originals(owner, batch)
+                    stored += self._doc_store.write_all(Content(owner, *each) for each in batch)
             in_turn = iter(stored)
             written += [[next(in_turn) for _ in own] if stored else [] for own in files]
         return written

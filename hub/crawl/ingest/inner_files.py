@@ -13,7 +13,7 @@ from pathlib import PurePosixPath
 from typing import BinaryIO, NamedTuple
 from urllib.parse import quote
 
-from sqlalchemy import Connection, exists, select, update
+from sqlalchemy import Connection, bindparam, exists, select, update
 
 from hushfind.errors import InputError
 from hushfind.hub.crawl.frontier import url_queue
@@ -22,6 +22,7 @@ from hushfind.hub.crawl.ingest import inner_exclusion
 from hushfind.hub.crawl.url_keys import duplicate_key
 from hushfind.hub.documents.store import (
     CONTAINER,
+    Content,
     DocumentStore,
     Version,
     Withdrawal,
@@ -43,6 +44,7 @@ BATCH_FILES, BATCH_BYTES = 500, 16_000_000
 _NOTHING = Failure(reason="empty", detail="It has no text, and only leads to another page.")
 _SKIPS = url_queue.SKIPS | {"excluded", "hidden", "link", "special-file", "empty-file"}
 _AT_REST = (State.DONE, State.SKIPPED, State.FAILED)
+_HAS_ANY = select(exists().where(urls.c.container_id == bindparam("key")))
 
 
 class Stored(NamedTuple):
@@ -64,21 +66,23 @@ def write(
     for batch in batches([each for each in reports if each.document_bytes], part or io.BytesIO()):
         for document, _ in batch:
             document.via, document.picture = via, None
-        versions += doc_store.write_with_originals(site_id, batch)
+        versions += doc_store.write_all(Content(site_id, *each) for each in batch)
     written = iter(versions)
     return [Stored(each, next(written) if each.document_bytes else None) for each in reports]
 
 
-def batches(reports: list[InnerReport], part: BinaryIO) -> Iterator[list[tuple[Document, bytes]]]:
+def batches(
+    reports: list[InnerReport], part: BinaryIO
+) -> Iterator[list[tuple[Document, BinaryIO]]]:
     """Yield the documents and compressed originals that the reports name, some at a time."""
-    batch: list[tuple[Document, bytes]] = []
+    batch: list[tuple[Document, BinaryIO]] = []
     size = 0
     for report in reports:
         packed, original = part.read(report.document_bytes), part.read(report.original_bytes)
         if not original or len(original) != report.original_bytes:
             raise InputError("The part named `inner` is shorter than the report says. Send it all.")
         text = b"".join(unpack(io.BytesIO(packed), MAX_REPORT_BYTES))
-        batch.append((checked(Document, text), original))
+        batch.append((checked(Document, text), io.BytesIO(original)))
         size += len(text) + len(original)
         if size >= BATCH_BYTES or len(batch) >= BATCH_FILES:
             yield batch
@@ -100,7 +104,7 @@ def address(container: str, path: Sequence[str]) -> str:
 
 def has_any(connection: Connection, container_id: int) -> bool:
     """Say whether a URL's file was last found to hold others."""
-    return bool(connection.scalar(select(exists().where(urls.c.container_id == container_id))))
+    return bool(connection.scalar(_HAS_ANY, {"key": container_id}))
 
 
 def holds_any(connection: Connection, url: UrlRow) -> bool:

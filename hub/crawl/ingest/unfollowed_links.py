@@ -5,6 +5,7 @@ reach the frontier is reported from there instead. This works inside the caller'
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import chain
 
 from sqlalchemy import Connection, bindparam, insert, select
@@ -25,6 +26,7 @@ _DETAILS = {
     "nofollow": "The page asks crawlers not to follow the link. To fetch it, add it as a site.",
     "credentials": "The link has a user name or password, left out here. Import its text.",
 }
+_ADD = insert(unfollowed)
 _KNOWN = select(unfollowed.c.id).where(
     unfollowed.c.site_id == bindparam("site"), unfollowed.c.id.in_(bindparam("ids", expanding=True))
 )
@@ -42,7 +44,7 @@ def record(connection: Connection, site: SiteRow, page: UrlRow, report: Report) 
         for key in connection.scalars(_KNOWN, some):
             del rows[key]
     if rows:
-        connection.execute(insert(unfollowed), [row | {"id": key} for key, row in rows.items()])
+        connection.execute(_ADD, [row | {"id": key} for key, row in rows.items()])
 
 
 def detail(link: UnfollowedRow) -> str:
@@ -52,15 +54,20 @@ def detail(link: UnfollowedRow) -> str:
 
 
 def _with_reasons(site: SiteRow, report: Report) -> Iterator[tuple[str, str]]:
-    scope, home = Scope.of(site), origin(site.scope)
+    scope = Scope.of(site)
     refused = (link for link in report.links if not scope.admit(link))
-    for link in filter(None, map(resolve, chain(refused, report.nofollow))):
-        host, path = origin(link), link.split("/", 3)[3]
-        if admitted := scope.admit(link):
-            yield admitted, "nofollow"
-        elif has_credentials(link):
-            yield f"{host}/{path}", "credentials"
-        elif not same_host(link, home):
-            yield link, "file-host" if is_document(link) else "other-host"
-        else:
-            yield f"{home}/{path}", "outside-scope" if Scope(home).admit(link) else "file-type"
+    return filter(None, (_with_reason(scope, link) for link in chain(refused, report.nofollow)))
+
+
+@lru_cache(maxsize=5000)  # Every page of a site has much the same links.
+def _with_reason(scope: Scope, given: str) -> tuple[str, str] | None:
+    if not (link := resolve(given)):
+        return None
+    home, host, path = origin(scope.prefix), origin(link), link.split("/", 3)[3]
+    if admitted := scope.admit(link):
+        return admitted, "nofollow"
+    if has_credentials(link):
+        return f"{host}/{path}", "credentials"
+    if not same_host(link, home):
+        return link, "file-host" if is_document(link) else "other-host"
+    return f"{home}/{path}", "outside-scope" if Scope(home).admit(link) else "file-type"

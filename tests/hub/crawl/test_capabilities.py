@@ -9,14 +9,14 @@ from hushfind.hub.storage.blobs import content_name
 from hushfind.wire.documents import Document, PushedDocument
 from hushfind.wire.sites import NewSite
 from hushfind.wire.work import LEASE_SECONDS, LeaseUpdate, Listing, Report
-from tests.support.hubs import add_site, found, push, report_page, report_robots, take
+from tests.support.hubs import add_site, deliver, found, push, report_page, report_robots, take
 
 HOME = "http://127.0.0.1:1"
 
 
 async def report_file(hub, lease, text, original=b"bytes", **fields):
     report = Report(lease=lease.id, document=Document(text=text, type="pdf"), **fields)
-    await hub.ingester.take(report, original and io.BytesIO(zstandard.compress(original)))
+    await deliver(hub, report, original and io.BytesIO(zstandard.compress(original)))
     await hub.indexer.catch_up()
 
 
@@ -41,14 +41,14 @@ async def test_a_scan_waits_for_a_worker_with_ocr_and_is_not_downloaded_again(hu
     await hub.sites.recrawl(site.id)
     await report_robots(hub, *await take(hub))
     (again,) = await take(hub)
-    assert not await hub.ingester.take(Report(lease=again.id, copy_of=content_name(b"other")))
-    assert await hub.ingester.take(Report(lease=again.id, copy_of=content_name(b"bytes")))
+    assert not await deliver(hub, Report(lease=again.id, copy_of=content_name(b"other")))
+    assert await deliver(hub, Report(lease=again.id, copy_of=content_name(b"bytes")))
     assert (await take(hub, ocr=True), await found(hub, "revoked")) == ([], ["scan.pdf"])
 
 
 async def test_a_page_that_needs_a_browser_is_named_and_goes_only_to_a_worker_with_one(hub, clock):
     await add_site(hub, f"{HOME}/")
-    await hub.ingester.take(Report(lease=(await take(hub))[0].id, needs_browser=True))
+    await deliver(hub, Report(lease=(await take(hub))[0].id, needs_browser=True))
     clock.now += ABSENCE_SECONDS
 
     assert await take(hub) == []
@@ -61,7 +61,7 @@ async def test_only_a_local_worker_is_given_a_folder_its_files_or_their_scans(hu
     await hub.sites.add(NewSite(source=str(tmp_path)))
     assert await take(hub) == []
     (lease,) = await take(hub, local=True)
-    await hub.ingester.take(Report(lease=lease.id, listing=Listing(files={"a.pdf": "1"})))
+    await deliver(hub, Report(lease=lease.id, listing=Listing(files={"a.pdf": "1"})))
     assert await take(hub) == []
     await report_file(hub, *await take(hub, local=True), "", ocr_pages=1)
 
@@ -75,8 +75,8 @@ async def test_no_link_redirect_or_listing_of_a_crawl_leads_to_a_file(hub, tmp_p
     targets = [f"{folder.scope}a.pdf", "file:///etc/hosts.pdf"]
     await report_page(hub, *await take(hub), links=[*targets, f"{HOME}/a", f"{HOME}/b"])
     first, second = await take(hub, 2)
-    await hub.ingester.take(Report(lease=first.id, redirect=targets[0]))
-    await hub.ingester.take(Report(lease=second.id, listing=Listing(files={"a.pdf": "1"})))
+    await deliver(hub, Report(lease=first.id, redirect=targets[0]))
+    await deliver(hub, Report(lease=second.id, listing=Listing(files={"a.pdf": "1"})))
 
     assert (await hub.sites.get(folder.id)).urls.queued == 1
     assert await take(hub, 8, local=True) == []

@@ -9,7 +9,7 @@ from hushfind.sql.tables import documents, urls, versions
 from hushfind.wire.documents import Document
 from hushfind.wire.sites import NewSite
 from hushfind.wire.work import Listing, Report
-from tests.support.hubs import take
+from tests.support.hubs import deliver, take
 
 
 @pytest.fixture
@@ -21,11 +21,11 @@ async def list_as(hub, tmp_path):
         (lease,) = await take(hub, local=True)
         files = dict.fromkeys(names, "1")
         listing = Listing(files=files, unread=dict(unread), file_system=file_system)
-        await hub.ingester.take(Report(lease=lease.id, listing=listing))
+        await deliver(hub, Report(lease=lease.id, listing=listing))
         while leases := await take(hub, local=True):
             for each in leases:
                 document = Document(text=each.url, published=date(2199, 1, 1))
-                await hub.ingester.take(Report(lease=each.id, document=document))
+                await deliver(hub, Report(lease=each.id, document=document))
         held = select(documents.c.url, versions.c.news).where(
             versions.c.document_id == documents.c.id, documents.c.content.is_not(None)
         )

@@ -12,6 +12,7 @@ from hushfind.wire.sites import NewSite, SiteOptions
 from hushfind.wire.work import LEASE_SECONDS, LeaseUpdate, Report
 from tests.support.hubs import (
     add_site,
+    deliver,
     found,
     hub_on,
     report_failure,
@@ -195,9 +196,7 @@ async def test_a_name_that_does_not_resolve_is_refused(monkeypatch):
 async def test_a_start_url_that_redirects_moves_the_scope_but_opens_no_private_address(hub):
     site = await add_site(hub, "http://example.org/rules/", delay_seconds=0)
     (lease,) = await take(hub, 1)
-    await hub.ingester.take(
-        Report(lease=lease.id, redirect="https://www.example.org/rules/en/home")
-    )
+    await deliver(hub, Report(lease=lease.id, redirect="https://www.example.org/rules/en/home"))
     (robots,) = await take(hub, 1)
 
     assert (robots.url, robots.private_origin) == ("https://www.example.org/robots.txt", None)

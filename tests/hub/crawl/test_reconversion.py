@@ -17,6 +17,7 @@ from hushfind.wire.documents import Document
 from hushfind.wire.site_options import SiteOptions
 from hushfind.wire.work import LeaseRequest, Report
 from tests.support.change_log import entries
+from tests.support.hubs import deliver
 from tests.support.simulation import ORIGIN, Simulation, absolute, failure
 
 
@@ -44,7 +45,7 @@ class Converting(Simulation):
             original = BytesIO(zstandard.compress(text.encode()))
         document = Document(text=text.replace(" | ", self.separator), type="html")
         report = Report(lease=lease.id, **{"document": document} | fields)
-        return await self.hub.ingester.take(report, original)
+        return await deliver(self.hub, report, original)
 
     async def upgrade(self):
         self.separator, self.kinds = "\t", []

@@ -9,7 +9,7 @@ from hushfind.hub.crawl.templates import LISTING_RETRIES, PLAIN_SECONDS
 from hushfind.sql.tables import changes
 from hushfind.wire.documents import Document
 from hushfind.wire.work import SAMPLES, Failure, Report
-from tests.support.hubs import add_site, found, report_robots, take
+from tests.support.hubs import add_site, deliver, found, report_robots, take
 from tests.support.prose import prose
 
 HOME = "http://127.0.0.1:1"
@@ -20,7 +20,7 @@ async def answer(hub, lease, added="", **fields):
     document = Document(text=f"{prose(lease.url)}\n{added}".strip(), type="html")
     fields = {"status": 200, "headers": {"etag": "1"}, "template": "a"} | fields
     report = Report(lease=lease.id, document=document, **fields)
-    await hub.ingester.take(report, io.BytesIO(zstandard.compress(lease.id.encode())))
+    await deliver(hub, report, io.BytesIO(zstandard.compress(lease.id.encode())))
 
 
 async def next_page(hub):

@@ -17,7 +17,7 @@ from hushfind.sql.tables import documents, hosts, sites
 from hushfind.wire.documents import PushedDocument
 from hushfind.wire.sites import NewSite
 from hushfind.wire.work import Listing, Report
-from tests.support.hubs import hub_on, push, report_page, take
+from tests.support.hubs import deliver, hub_on, push, report_page, take
 from tests.support.simulation import DAY, HOUR, ORIGIN, error, failure, page
 
 PATHS = [f"/p{n}" for n in range(8)]
@@ -135,7 +135,7 @@ async def test_a_download_that_was_under_way_does_not_bring_a_forbidden_page_bac
         await web.report(lease)
     web.robots = "User-agent: *\nDisallow: /a"
     await web.recrawl()
-    await web.hub.ingester.take(Report(lease=slow.id, **page("new words")))
+    await deliver(web.hub, Report(lease=slow.id, **page("new words")))
     assert await withdrawn(web.hub) == {"/a": "robots"}
 
 
@@ -165,7 +165,7 @@ async def test_an_empty_folder_is_believed_only_on_the_same_file_system(tmp_path
         await hub.sites.recrawl(site.id)
         (lease,) = await take(hub, local=True)
         listing = Listing(files=files, file_system=file_system)
-        await hub.ingester.take(Report(lease=lease.id, listing=listing))
+        await deliver(hub, Report(lease=lease.id, listing=listing))
 
     async with hub_on(tmp_path / "data") as hub:
         site = await hub.sites.add(NewSite(source=str(tmp_path)))
@@ -234,7 +234,7 @@ async def test_an_entry_that_is_logged_late_supersedes_those_before_it(tmp_path)
     async def save(text):
         await hub.sites.recrawl(site.id)
         (lease,) = await take(hub, local=True)
-        await hub.ingester.take(Report(lease=lease.id, listing=Listing(files={"a": text})))
+        await deliver(hub, Report(lease=lease.id, listing=Listing(files={"a": text})))
         await report_page(hub, *await take(hub, local=True), text=f"the same words\n{text}")
 
     (folder := tmp_path / "papers").mkdir()

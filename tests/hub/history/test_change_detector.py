@@ -17,7 +17,7 @@ from hushfind.wire.documents import Document, DocumentQuery, PushedDocument
 from hushfind.wire.sites import SiteOptions
 from hushfind.wire.work import Report
 from tests.support.change_log import entries, in_files
-from tests.support.hubs import add_site, hub_on, report_robots, take
+from tests.support.hubs import add_site, deliver, hub_on, report_robots, take
 from tests.support.simulation import DAY, ORIGIN, Simulation, error, page, prose
 from tests.support.waiting import run_for_days
 
@@ -224,7 +224,7 @@ async def report_pdf(hub, text, original, kind="page", **fields):
         await report_robots(hub, *await take(hub))
     (lease,) = await take(hub, ocr=kind == "ocr")
     report = Report(lease=lease.id, document=Document(text=text, type="pdf"), **fields)
-    await hub.ingester.take(report, original and io.BytesIO(zstandard.compress(original)))
+    await deliver(hub, report, original and io.BytesIO(zstandard.compress(original)))
 
 
 async def test_a_regenerated_file_is_no_version_and_the_first_original_is_kept(embedded, clock):

@@ -21,7 +21,7 @@ from hushfind.query.parser import parse
 from hushfind.sql.tables import changes, log_files, urls, versions
 from hushfind.wire.documents import Document
 from hushfind.wire.work import Report
-from tests.support.hubs import add_site, found_blindly, hub_on, report_page, take
+from tests.support.hubs import add_site, deliver, found_blindly, hub_on, report_page, take
 from tests.support.simulation import ORIGIN, prose
 from tests.support.writes import Writes
 
@@ -55,7 +55,7 @@ async def ingest(hub, writes, url, kind, failing):
     report = Report(lease=lease.id, status=200, document=document, links=[f"{ORIGIN}/"])
     original = zstandard.compress(TEXTS[kind].encode())
     steps, seen = [hub.indexer.catch_up, hub.publisher.publish, hub.change_detector.catch_up], []
-    for step in (lambda: hub.ingester.take(report, io.BytesIO(original)), *steps):
+    for step in (lambda: deliver(hub, report, io.BytesIO(original)), *steps):
         writes.start(*failing)
         await retried(step)
         seen.append(writes.seen)

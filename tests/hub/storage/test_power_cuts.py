@@ -24,7 +24,7 @@ from hushfind.system.data_folder import DataFolder
 from hushfind.system.processes import ProcessPool
 from hushfind.wire.documents import Document, PushedDocument
 from hushfind.wire.work import Report
-from tests.support.hubs import add_site, hub_on, take
+from tests.support.hubs import add_site, deliver, hub_on, take
 from tests.support.power import PowerCuts, put_back
 from tests.support.simulation import ORIGIN, prose
 from tests.support.writes import in_this_process
@@ -100,7 +100,7 @@ async def test_a_crawl_with_its_change_log_and_deltas(tmp_path, clock, power, mo
             (lease,) = await take(hub)
             text = f"{FILLING}\nThe fee is {fee}."
             report = Report(lease=lease.id, status=200, document=Document(text=text, type="html"))
-            assert await hub.ingester.take(report, io.BytesIO(zstandard.compress(text.encode())))
+            assert await deliver(hub, report, io.BytesIO(zstandard.compress(text.encode())))
             await acknowledge(power, hub)
             await hub.change_detector.catch_up()
             await acknowledge(power, hub)

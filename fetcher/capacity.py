@@ -1,13 +1,9 @@
 """How much a worker takes on, given its machine."""
 
-import os
-import sys
-from contextlib import suppress
-from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
-import psutil
+from hushfind.system import machine
 
 RESERVED_BYTES = 250_000_000  # The worker itself, and the system beside it.
 DOWNLOAD_BYTES = 40_000_000
@@ -15,9 +11,6 @@ CONVERTER_BYTES = 350_000_000
 BROWSER_BYTES = 600_000_000  # In all. With less, a browser gets the converters killed.
 USUAL_DOWNLOADS = 16
 DOWNLOADS_PER_CORE = 8
-
-# By controller, which version 2 of control groups does not name.
-_LIMIT_FILES = {"": ("memory.max", "memory.high"), "memory": ("memory.limit_in_bytes",)}
 
 
 class Capacity(NamedTuple):
@@ -38,20 +31,4 @@ def capacity(memory_bytes: int, cores: int) -> Capacity:
 
 def machine_capacity(root: Path = Path("/")) -> Capacity:
     """Return what fits this machine, or the container or service that this runs in."""
-    memory_bytes = min([psutil.virtual_memory().total, *_group_limits(root)])
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
-    return capacity(memory_bytes, cores or 1)
-
-
-def _group_limits(root: Path) -> list[int]:
-    """Return the memory limits of this process's control group and of those above it."""
-    limits = []
-    with suppress(OSError):
-        for line in (root / "proc/self/cgroup").read_text().splitlines():
-            _, controller, own = line.split(":", 2)
-            path = Path(own.lstrip("/"))
-            for group, name in product((path, *path.parents), _LIMIT_FILES.get(controller, ())):
-                file = root / "sys/fs/cgroup" / controller / group / name
-                with suppress(OSError, ValueError):  # Without a limit it says `max`.
-                    limits.append(int(file.read_text()))
-    return limits
+    return capacity(machine.memory_bytes(root), machine.cores())

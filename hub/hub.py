@@ -84,6 +84,7 @@ class Hub(Node):
         self.publisher = publisher = Publisher(
             database, indexer, budget, stores, snapshots, choices, clock, limits
         )
+        indexer.kept_base_end = publisher.kept_base_end
         self.change_detector = detector = ChangeDetector(
             *(database, blobs, home.changes, pool, lambda: indexer.view.term_reader),
             *(leasing.wake, settings, clock, limits),
@@ -172,6 +173,7 @@ async def open_hub(
             home = await begin_term(database, home, settings.redis_url, address)
         hub = Hub(settings, home, clock, database, limits)
         stack.push_async_callback(hub.pool.close)
+        stack.push_async_callback(hub.memory_budget.helpers.close)
         stack.callback(hub.indexer.close)
         stack.callback(hub.close_threads)
         stack.push_async_callback(hub.publisher.close)

@@ -24,6 +24,8 @@ class Limits:
     ahead_documents: int = 12_000
     pace_seconds: float = 0.2  # How often a waiting import checks the index's backlog.
 
+    # Up to this, there is room for a child process on each core.
+    helped_passages: int = 100_000
     # Above this, a snapshot build and an indexing batch together would come near 1 GB.
     exclusive_build_passages: int = 200_000
     # Above this, an idle child process's memory is worth the second that a new one takes to start.

@@ -4,22 +4,24 @@ This is the heavy part of indexing. It touches no state of the hub, so it runs i
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
+from zlib import crc32
 
 import numpy as np
+import pydantic
 
 from hushfind.analysis.labels import label_term
-from hushfind.analysis.terms import fold, query_terms
+from hushfind.analysis.terms import query_words
 from hushfind.errors import DamagedFileError
 from hushfind.hub.analysis.common_words import picture_handle, text_handle
 from hushfind.hub.analysis.features import Features, features
 from hushfind.hub.analysis.heading_names import heading_names
-from hushfind.hub.analysis.inversion import Inverter
+from hushfind.hub.analysis.inversion import Inverter, Text
 from hushfind.hub.analysis.names import document_names
 from hushfind.hub.analysis.ocr_errors import Suspect, suspects
 from hushfind.hub.analysis.passages import Passage, passages
@@ -37,7 +39,7 @@ from hushfind.search.filters import url_places
 from hushfind.search.more_like_this import list_name
 from hushfind.search.windows import RUNS_ON, SHORT, is_short
 from hushfind.urls import is_folder_url, url_hash
-from hushfind.wire.documents import Document
+from hushfind.wire.documents import Clutter, Document, Link
 
 # Each step handles this many documents in a row, which keeps its tables in the CPU's cache.
 DOCUMENTS_AT_ONCE = 64
@@ -58,6 +60,16 @@ class Job(NamedTuple):
     related: list[tuple[str, int]] | None = None
     search_hash: int | None = None
     seen: date | None = None
+    keeps_body: bool = False  # The index has all of it but those three.
+
+    @property
+    def stamp(self) -> int:
+        return stamp(self.content, self.search_hash)
+
+    @property
+    def body(self) -> int:
+        """A hash of all else that decides how it is indexed, apart from those three."""
+        return crc32(repr((self.site, self.url, self.preview, self.language, self.seen)).encode())
 
 
 class Row(NamedTuple):
@@ -76,10 +88,28 @@ class Row(NamedTuple):
     numbers: int
     tie: int
     stamp: int
+    body: int
     copy_of: int = 0
     length: int = 0
     title_length: int = 0
     checksum: int = 0
+    expansions_sum: int = 0
+
+
+class Renewal(NamedTuple):
+    """What is new of a document that keeps its body. See `index/expansions.py`."""
+
+    id: int
+    links: int
+    expansions_sum: int
+
+
+class _Searched(Document):
+    """A stored document without what is not searched, which is most of the cost of reading one."""
+
+    model_config = pydantic.ConfigDict(extra="ignore")
+    links: list[Link] = pydantic.Field(default_factory=list, validation_alias="no_links")
+    clutter: list[Clutter] = pydantic.Field(default_factory=list, validation_alias="no_clutter")
 
 
 @dataclass
@@ -90,6 +120,7 @@ class Batch:
     families: Ints = field(init=False)
     rows: list[Row] = field(default_factory=list)
     signatures: list[list[int]] = field(default_factory=list)  # For each row.
+    renewals: list[Renewal] = field(default_factory=list)  # Each has one of the last passages.
     cards: list[bytes] = field(default_factory=list)
     pages: list[int] = field(default_factory=list)
     scanned: Counter[tuple[str, str]] = field(default_factory=Counter)  # Token and language.
@@ -100,35 +131,47 @@ class Batch:
 def analyse(folder: BlobStore, jobs: list[Job]) -> Batch:
     """Read and analyse stored documents. One that cannot be read costs only itself."""
     blobs, batch = ContentStore(folder), Batch()
-    blobs.read_ahead((job.site, job.content) for job in jobs)
-    return analyse_into(batch, _read(blobs, jobs, batch))
+    whole = [job for job in jobs if not job.keeps_body]
+    blobs.read_ahead((job.site, job.content) for job in whole)
+    return analyse_into(batch, _read(blobs, whole, batch), [j for j in jobs if j.keeps_body])
 
 
-def analyse_into(batch: Batch, given: Iterator[tuple[Job, Document]]) -> Batch:
-    """Fill an empty batch with these documents, and return it."""
+def analyse_into(
+    batch: Batch, given: Iterator[tuple[Job, Document]], renewed: Sequence[Job] = ()
+) -> Batch:
+    """Fill an empty batch with these documents, and the expansions of others. Return it."""
     inverter = Inverter()
     while documents := list(islice(given, DOCUMENTS_AT_ONCE)):
         all_features = [features(document) for _, document in documents]
         parts = [_split(*pair, found) for pair, found in zip(documents, all_features, strict=True)]
         for (job, document), found, split in zip(documents, all_features, parts, strict=True):
             _add(batch, inverter, job, document, found, split)
+    for job in renewed:
+        _add_expansions(inverter, job, len(batch.cards))
+        batch.cards.append(b"")
+        batch.pages.append(0)
     batch.lists, batch.families = inverter.lists(), inverter.families()
     batch.suspects, batch.scanned = suspects(batch.scanned), Counter()
     text, title = (inverter.word_counts(f, len(batch.cards)) for f in (Field.TEXT, Field.TITLE))
-    sums, first = _sums(batch.lists, len(batch.cards)), 0
+    (sums, expansion_sums), first = _sums(batch.lists, len(batch.cards)), 0
     for index, row in enumerate(batch.rows):
         span = slice(first, first + row.passages)
         batch.rows[index] = row._replace(
             length=int(text[span].sum() + title[first]),
             title_length=int(title[first]),
             checksum=checksum(sums[span], batch.cards[span]),
+            expansions_sum=int(expansion_sums[first]),
         )
         first += row.passages
+    batch.renewals = [
+        Renewal(job.id, job.links, own)
+        for job, own in zip(renewed, expansion_sums[first:].tolist(), strict=True)
+    ]
     return batch
 
 
 def _sums(lists: Lists, passage_count: int) -> Ints:
-    sums = np.zeros(passage_count, np.int64)
+    sums = np.zeros((2, passage_count), np.int64)
     for at in range(0, len(lists.keys), LISTS_AT_ONCE):
         starts = lists.starts[at : at + LISTS_AT_ONCE + 1]
         keys = lists.keys[at : at + LISTS_AT_ONCE].repeat(np.diff(starts))
@@ -139,7 +182,7 @@ def _sums(lists: Lists, passage_count: int) -> Ints:
 def _read(blobs: ContentStore, jobs: list[Job], batch: Batch) -> Iterator[tuple[Job, Document]]:
     for job in jobs:
         try:
-            yield job, Document.model_validate_json(blobs.read(job.site, job.content))
+            yield job, _Searched.model_validate_json(blobs.read(job.site, job.content))
         except DamagedFileError as error:
             batch.damage[job.url] = error
 
@@ -165,19 +208,17 @@ def _add(
 ) -> None:
     first = len(batch.cards)
     language = language_of(document.text, declared := document.language or job.language)
+    texts: list[Text] = []
     for card, deflated, page, heading_lines, *_ in parts:
         if document.ocr:
             batch.scanned.update((token, language) for token in card.text.split())
-        for text, heading in _pieces(card, heading_lines):
-            inverter.add(text, len(batch.cards), Field.TEXT, language, heading)
+        texts += _pieces(card, heading_lines, len(batch.cards))
         batch.cards.append(deflated)
         batch.pages.append(page)
-    inverter.end_run()
-    inverter.add(card.title, first, Field.TITLE, language, False)
-    for text in card.about():
-        inverter.end_run()
-        inverter.add(text, first, Field.ABOUT, language, False)
-    inverter.end_run()
+    inverter.add(texts, Field.TEXT, language)
+    inverter.add([(card.title, first, False)], Field.TITLE, language)
+    for text in filter(None, card.about()):
+        inverter.add([(text, first, False)], Field.ABOUT, language)
     address = job.url.partition("://")[2]
     places = [*url_places(job.url), address, unquote(address)]
     if is_folder_url(job.url):
@@ -197,7 +238,7 @@ def _add(
             inverter.add_name(RUNS_ON, passage, Field.LABEL)
         if first < passage < len(batch.cards) - 1 and is_short(part.card.text):
             inverter.add_name(SHORT, passage, Field.LABEL)
-        for name in heading_names(part.card):
+        for name in heading_names(part.section_headings, part.card.title):
             inverter.add_name(name, passage, Field.LABEL)
     if any(part.labels for part in parts):
         for name, strength in document_names(document.title, document.text).items():
@@ -220,7 +261,8 @@ def _add(
             kinds=found.kinds,
             numbers=found.numbers,
             tie=url_hash(job.url) >> 63 - TIE_BITS,
-            stamp=stamp(job.content, job.search_hash),
+            stamp=job.stamp,
+            body=job.body,
         )
     )
 
@@ -242,17 +284,17 @@ def _expansion_terms(texts: list[tuple[str, int]]) -> dict[str, int]:
     """
     counts: dict[str, int] = {}
     for text, count in texts:
-        terms = [term.text for run in query_terms(fold(text)) for term in run]
+        terms = query_words(text)
         share = min(count, COUNT) if len(terms) == 1 else -(-count // 2)
         counts |= {term: max(share, counts.get(term, 0)) for term in terms}
     return counts
 
 
-def _pieces(card: Card, heading_lines: list[int]) -> Iterator[tuple[str, bool]]:
+def _pieces(card: Card, heading_lines: list[int], passage: int) -> Iterator[Text]:
     """Split a passage into its headings and the text between them."""
     lines, done = card.text.split("\n"), 0
     for line in heading_lines:
-        yield " ".join(lines[done:line]), False
-        yield lines[line], True
+        yield " ".join(lines[done:line]), passage, False
+        yield lines[line], passage, True
         done = line + 1
-    yield " ".join(lines[done:]), False
+    yield " ".join(lines[done:]), passage, False

@@ -77,6 +77,11 @@ class Boundaries:
                 found.append((len(lines) - previous, following.written[0], Kind.NONE, "", "", ""))
         return found
 
+    def headings(self, start: int, end: int) -> list[str]:
+        """Return those of the sections that open in a stretch of the text."""
+        own = self._changes[bisect_left(self._offsets, start) : bisect_left(self._offsets, end)]
+        return [each.section.heading for each in own if each.section and each.section.heading]
+
     def labels(self, starts: Sequence[int]) -> Iterator[tuple[int, str]]:
         """Yield the labels to index, each after its passage. `starts` are the passages'.
 

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hushfind.analysis.terms import fold, query_terms, readable, term_hash
+from hushfind.analysis.terms import query_words, readable, term_hash
 from hushfind.results.definitions import TAGS, Grade, definition_name
 from hushfind.wire.search import MAX_SUBJECT_TERMS
 
@@ -126,7 +126,7 @@ def definitions(text: str, tail: str, glossaries: bytes) -> list[Definition]:
 
 
 def _name(phrase: str) -> str:
-    terms = [term_hash(term.text) for run in query_terms(fold(readable(phrase))) for term in run]
+    terms = list(map(term_hash, query_words(readable(phrase))))
     return definition_name(terms) if 0 < len(terms) <= MAX_SUBJECT_TERMS else ""
 
 

@@ -2,20 +2,16 @@
 
 from functools import lru_cache
 
-from hushfind.analysis.terms import fold, query_terms, term_hash
-from hushfind.index.card_sections import card_sections
-from hushfind.index.cards import Card
+from hushfind.analysis.terms import query_words, readable, term_hash
 from hushfind.search.headings import heading_name
 
 
-def heading_names(card: Card) -> list[str]:
-    """Return the names of those that open in it. One that repeats the title counts as the title."""
-    if not card.boundaries:
-        return []
-    names = (_name(each.heading) for each in card_sections(card) if each.first >= 0)
-    return [name for name in names if name and name != _name(card.title)]
+def heading_names(headings: list[str], title: str) -> list[str]:
+    """Return the names of some headings. One that repeats the title counts as the title."""
+    names = (_name(readable(heading)) for heading in headings)
+    return [name for name in names if name and name != _name(title)]
 
 
 @lru_cache(maxsize=4096)
 def _name(heading: str) -> str:
-    return heading_name(term_hash(term.text) for run in query_terms(fold(heading)) for term in run)
+    return heading_name(map(term_hash, query_words(heading)))

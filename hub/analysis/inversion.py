@@ -1,5 +1,6 @@
 """Turns texts into postings and families. The loops over every word are compiled."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +11,10 @@ from hushfind.hub.compilation.jit import njit
 from hushfind.hub.postings.codec import Lists
 from hushfind.index.postings import COUNT, HEADING, LAST, MASK_BITS, Field, Ints, Postings, runs
 
+TEXTS_AT_ONCE = 64
 _FIELDS = len(Field)
+
+Text = tuple[str, int, bool]  # With its passage, and whether it is a heading.
 
 
 class Inverter:
@@ -21,22 +25,22 @@ class Inverter:
         self._stream = bytearray()  # The tokens' numbers, 32 bits each.
         self._pieces: list[int] = []  # For each: its end in the stream, passage, field and flags.
 
-    def add(self, text: str, passage: int, field: Field, language: str, heading: bool) -> None:
-        """Add text that runs on from the last."""
-        if text:
-            self._stream += self._vocabulary.numbers(text, language).astype("<i4").tobytes()
-            self._pieces += (len(self._stream) // 4, passage, field, HEADING * heading)
+    def add(self, texts: Sequence[Text], field: Field, language: str) -> None:
+        """Add texts that run on from each other, and end the run."""
+        for start in range(0, len(texts), TEXTS_AT_ONCE):
+            some, before = texts[start : start + TEXTS_AT_ONCE], len(self._stream) // 4
+            numbers, ends = self._vocabulary.numbers_of_all([text for text, _, _ in some], language)
+            self._stream += numbers.astype("<i4", copy=False).data
+            for (_, passage, is_heading), end in zip(some, ends.tolist(), strict=True):
+                self._pieces += (before + end, passage, field, HEADING * is_heading)
+        self._end_run()
 
     def add_name(
         self, name: str, passage: int, field: Field, count: int = 1, flags: int = 0
     ) -> None:
         """Add a name as one term, whatever it holds."""
         self._repeat(self._vocabulary.name_number(name), count, passage, field, flags)
-        self.end_run()
-
-    def end_run(self) -> None:
-        """Say that the next text does not follow the last."""
-        self._repeat(GAP, 1, 0, Field.PLACE)
+        self._end_run()
 
     def word_counts(self, field: Field, passage_count: int) -> Ints:
         """Return how many words each passage has in a field."""
@@ -45,7 +49,7 @@ class Inverter:
         return np.bincount(passages, words, passage_count).astype(np.int64)
 
     def lists(self) -> Lists:
-        """Return the postings of all that was added, by key. The last run must have been ended."""
+        """Return the postings of all that was added, by key."""
         word_counts, bounds, hashes, places = self._vocabulary.arrays()
         terms = np.empty(len(hashes), np.int32)  # Each one's place among the batch's distinct ones.
         distinct, terms[self._used] = np.unique(hashes[self._used, 0], return_inverse=True)
@@ -68,6 +72,9 @@ class Inverter:
         pairs = np.vstack([hashes[self._used], np.column_stack([hashes[rows, 0], stems])])
         pairs = pairs[(pairs[:, 1] > 0) & (pairs[:, 1] != pairs[:, 0])]
         return np.unique(pairs, axis=0)
+
+    def _end_run(self) -> None:
+        self._repeat(GAP, 1, 0, Field.PLACE)
 
     def _repeat(self, token: int, count: int, passage: int, field: Field, flags: int = 0) -> None:
         self._stream += token.to_bytes(4, "little") * count

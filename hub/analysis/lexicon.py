@@ -1,7 +1,8 @@
 """What a stemmer cannot know of a language: its irregular forms, and the words of its compounds.
 
-They are picked from simplemma's dictionary in one pass, when a language is first met, and held as
-hashes. Its own mappings take either hundreds of megabytes, or 15 microseconds for each look-up.
+They are picked from simplemma's dictionary when a language is first met, which takes a second or
+two, and are kept on disk as hashes. Its own mappings take either hundreds of megabytes, or 15
+microseconds for each look-up.
 """
 
 from array import array
@@ -9,12 +10,15 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from sys import intern
+from typing import NamedTuple
 
 import numpy as np
+from xxhash import xxh3_64_intdigest
 
 from hushfind.analysis.stop_words import DOCUMENT_STOP_WORDS, STOP_TERMS
 from hushfind.analysis.terms import fold, other_spelling, term_hash
 from hushfind.hub.analysis.stemming import stemmer_of
+from hushfind.hub.compilation.jit import cached_on_disk
 
 COMPOUNDING = frozenset(["da", "de", "fi", "nb", "nl", "nn", "sv"])
 LONGEST_FORM, LONGEST_LEMMA = 12, 20  # In bytes. A longer form is regular, or a compound.
@@ -35,24 +39,11 @@ class Lexicon:
 
     def __init__(self, language: str) -> None:
         self._language, self.has_compounds = language, language in COMPOUNDING
-        self._words = array("q")  # Each folded lemma, once for each of its forms up to three.
-        self._forms, self._lemmas = array("q"), list[str]()  # Those that have different stems.
-        self._unlike: dict[str, str] = {}  # By lemma, its forms that `Choice.shorter` would miss.
-        if stemmer := stemmer_of(language):
-            for lemma, forms in _entries(language):
-                self._add_word(lemma, len(forms))
-                if forms:
-                    stem, *stems = stemmer.stemWords([lemma := lemma.lower(), *forms])
-                    if stems.count(stem) < len(stems):
-                        others = [f for f, own in zip(forms, stems, strict=True) if own != stem]
-                        self._add_forms(intern(lemma), others)
-        np.asarray(self._words).sort()
-        self._lemmas = [self._lemmas[at] for at in np.argsort(self._forms, kind="stable")]
-        np.asarray(self._forms).sort()
+        self._words, self._forms, self._lemmas, self._unlike = _picked(language)
 
     def lemma(self, form: str) -> str:
         """Return the lemma of a form that has another stem, or else ""."""
-        at = bisect_left(self._forms, key := hash(form))
+        at = bisect_left(self._forms, key := _key(form))
         if at == len(self._forms) or self._forms[at] != key:
             return ""
         is_noun = self._language == "de" and self._count(fold(form)) > 1  # `Stand` is no `stehen`.
@@ -67,30 +58,60 @@ class Lexicon:
 
     def is_part(self, folded: str) -> bool:
         """Say whether a word may be part of a compound."""
-        at = bisect_left(self._words, key := hash(folded))
+        at = bisect_left(self._words, key := _key(folded))
         is_word = at < len(self._words) and self._words[at] == key
         return is_word and len(folded) > 2 and folded not in _NO_PARTS
 
     def _count(self, folded: str) -> int:
-        return bisect_right(self._words, key := hash(folded)) - bisect_left(self._words, key)
+        return bisect_right(self._words, key := _key(folded)) - bisect_left(self._words, key)
 
-    def _add_word(self, lemma: str, forms: int) -> None:
-        if self._language != "de" or lemma[0].isupper():  # German shows its nouns.
-            self._words.extend([hash(fold(lemma))] * min(1 + forms, 3))
-            if self.has_compounds and not lemma.isascii() and (other := other_spelling(lemma)):
-                self._words.append(hash(other))
 
-    def _add_forms(self, lemma: str, forms: list[str]) -> None:
-        for form in forms if lemma.isalpha() else ():
-            if len(form) > 2 and form.isalpha():
-                self._forms.append(hash(form))
-                self._lemmas.append(lemma)
-                if self._language == "en":
-                    is_unlike = not form.endswith(("ier", "est"))
-                else:
-                    is_unlike = len(form) > 3 and lemma[: max(3, len(lemma) - 2)] not in form
-                if is_unlike and len(known := self._unlike.get(lemma, "")) < 200:
-                    self._unlike[lemma] = f"{known} {form}"
+class _Tables(NamedTuple):
+    words: "array[int]"  # Each folded lemma, once for each of its forms up to three.
+    forms: "array[int]"  # Those that have another stem than their lemma.
+    lemmas: list[str]  # For each of those.
+    unlike: dict[str, str]  # By lemma, its forms that `Choice.shorter` would miss.
+
+
+@cached_on_disk("simplemma", "PyStemmer")
+def _picked(language: str) -> _Tables:
+    tables = _Tables(array("q"), array("q"), [], {})
+    if stemmer := stemmer_of(language):
+        for lemma, forms in _entries(language):
+            _add_word(tables, language, lemma, len(forms))
+            if forms:
+                stem, *stems = stemmer.stemWords([lemma := lemma.lower(), *forms])
+                if stems.count(stem) < len(stems):
+                    others = [f for f, own in zip(forms, stems, strict=True) if own != stem]
+                    _add_forms(tables, language, intern(lemma), others)
+    np.asarray(tables.words).sort()
+    tables.lemmas[:] = [tables.lemmas[at] for at in np.argsort(tables.forms, kind="stable")]
+    np.asarray(tables.forms).sort()
+    return tables
+
+
+def _add_word(tables: _Tables, language: str, lemma: str, forms: int) -> None:
+    if language != "de" or lemma[0].isupper():  # German shows its nouns.
+        tables.words.extend([_key(fold(lemma))] * min(1 + forms, 3))
+        if language in COMPOUNDING and not lemma.isascii() and (other := other_spelling(lemma)):
+            tables.words.append(_key(other))
+
+
+def _add_forms(tables: _Tables, language: str, lemma: str, forms: list[str]) -> None:
+    for form in forms if lemma.isalpha() else ():
+        if len(form) > 2 and form.isalpha():
+            tables.forms.append(_key(form))
+            tables.lemmas.append(lemma)
+            if language == "en":
+                is_unlike = not form.endswith(("ier", "est"))
+            else:
+                is_unlike = len(form) > 3 and lemma[: max(3, len(lemma) - 2)] not in form
+            if is_unlike and len(known := tables.unlike.get(lemma, "")) < 200:
+                tables.unlike[lemma] = f"{known} {form}"
+
+
+def _key(word: str) -> int:
+    return xxh3_64_intdigest(word.encode(errors="replace")) >> 1
 
 
 @lru_cache(maxsize=256)

@@ -46,6 +46,7 @@ class Passage(NamedTuple):
     labels: list[str]  # Of the sections that are to be found here.
     defined: dict[str, int]  # The terms of the phrases that it defines, and how surely.
     runs_on: bool  # Its last paragraph goes on in the next passage.
+    section_headings: list[str]  # Of the sections that open in it.
 
 
 def passages(
@@ -86,7 +87,8 @@ def passages(
         card = card._replace(definitions=list(map(Definition.in_card, found))) if found else card
         defined: dict[str, int] = {each.name: each.grade for each in sorted(found)}
         headings = text.heading_lines(start, end)
-        yield Passage(card, card.deflate(), page, headings, own, defined, text.runs_on(end))
+        runs_on, opened = text.runs_on(end), text.boundaries.headings(start, end)
+        yield Passage(card, card.deflate(), page, headings, own, defined, runs_on, opened)
 
 
 class _Text:
@@ -112,7 +114,11 @@ class _Text:
         placed = list(self._placed(found, lines, offsets))
         self.boundaries = Boundaries(placed)
         self._is_glossary = bytearray(len(self.whole))  # For each character.
-        headed = [(each.start, each.end) for each in placed if GLOSSARY.search(each.heading)]
+        headed = [
+            (each.start, each.end)
+            for each in placed
+            if each.heading and GLOSSARY.search(each.heading)
+        ]
         for start, end in [(0, len(self.whole))] if GLOSSARY.search(document.title) else headed:
             self._is_glossary[start:end] = bytes([LISTED]) * (end - start)
         for start in filter(self._is_glossary.__getitem__, self._headings):

@@ -4,7 +4,8 @@ Analysing a token costs a hundred times what looking it up does, so this outlive
 """
 
 from array import array
-from functools import partial
+from collections.abc import Sequence
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -26,6 +27,8 @@ GAP = 0  # A token of one word and no term, which keeps a phrase from running on
 NO_LANGUAGE = "und"  # Undetermined, so its words have no other forms.
 
 _NOT_IN_WORDS = frozenset("0123456789._-/+#")  # Citations and names have no family.
+# Hashes: a term, its stem or 0, its other stems, and each of its parts as term, stem and word.
+_Word = tuple[int, int, Sequence[int], Sequence[tuple[int, int, int]]]
 
 
 class Vocabulary:
@@ -42,6 +45,14 @@ class Vocabulary:
     def numbers(self, text: str, language: str) -> Ints:
         """Return the numbers of a text's tokens."""
         return self._tokens.look_up(text, partial(self._read, language), language)[1]
+
+    def numbers_of_all(self, texts: list[str], language: str) -> tuple[Ints, Ints]:
+        """Return the numbers of some texts' tokens, and where each text's end among them."""
+        # No token goes on across two spaces.
+        read, whole = partial(self._read, language), "  ".join(texts)
+        tokens, numbers = self._tokens.look_up(whole, read, language)
+        ends = np.cumsum([len(text) + 2 for text in texts])
+        return numbers.astype(np.int32), tokens.bounds[:, 0].searchsorted(ends)
 
     def name_number(self, name: str) -> int:
         """Number a token that is one term, whatever it holds."""
@@ -89,20 +100,15 @@ class Vocabulary:
     ) -> None:
         """Add a term to `hashes` and `places`, and one for each part if it is a compound."""
         row = self._bounds[-1] + len(hashes) // 2
-        is_word = language != NO_LANGUAGE and _NOT_IN_WORDS.isdisjoint(written)
-        stemmed = stem(written, language) if is_word else written
-        hashes += (term_hash(text), term_hash(fold(stemmed)) if stemmed != written else 0)
+        term, stemmed, forms, parts = _analysed(language, text, written)
+        hashes += (term, stemmed)
         places += place
-        if not is_word:
-            return
-        for form in irregular_forms(written, language):
-            self._links.extend((row, term_hash(fold(form))))
-        if spelled_out := spelled_out_stem(written, language):
-            self._links.extend((row, term_hash(fold(spelled_out))))
-        for part in compound_parts(written, language):
-            if (term := part_term(part)) not in hashes:  # Its other spelling may have had it.
-                self._links.extend((row := row + 1, term_hash(part)))
-                hashes += (term, term_hash(fold(stem(part, language))))
+        for form in forms:
+            self._links.extend((row, form))
+        for term, stemmed, word in parts:
+            if term not in hashes:  # Its other spelling may have had it.
+                self._links.extend((row := row + 1, word))
+                hashes += (term, stemmed)
                 places += place
 
     def _add(self, hashes: list[int], places: list[int]) -> int:
@@ -111,6 +117,24 @@ class Vocabulary:
         self._word_counts.append(places[-2] + 1 if places else 0)
         self._bounds.append(len(self._places) // 2)
         return len(self._word_counts) - 1
+
+
+@lru_cache(maxsize=20_000)  # A word comes in many tokens: `fee`, `Fee`, `fee)`, `late-fee`.
+def _analysed(language: str, text: str, written: str) -> _Word:
+    if language == NO_LANGUAGE or not _NOT_IN_WORDS.isdisjoint(written):
+        return term_hash(text), 0, (), ()
+    stemmed, forms = stem(written, language), irregular_forms(written, language)
+    forms += filter(None, [spelled_out_stem(written, language)])
+    parts = compound_parts(written, language)
+    return (
+        term_hash(text),
+        term_hash(fold(stemmed)) if stemmed != written else 0,
+        [term_hash(fold(form)) for form in forms],
+        [
+            (part_term(part), term_hash(fold(stem(part, language))), term_hash(part))
+            for part in parts
+        ],
+    )
 
 
 _current = Vocabulary()

@@ -7,15 +7,20 @@ constants that it takes from other files, so here those are part of the cache's 
 import hashlib
 import inspect
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from enum import EnumType
+from functools import wraps
+from importlib.metadata import version
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.runtime.nrt import rtsys
+
+T = TypeVar("T")
 
 
 def njit(**options: Any) -> Callable[[Callable[..., Any]], Any]:
@@ -26,6 +31,30 @@ def njit(**options: Any) -> Callable[[Callable[..., Any]], Any]:
         # As `cache=True` does, with numba's own class.
         dispatcher._cache = _Cache(function)  # type: ignore[no-untyped-call]
         return dispatcher
+
+    return decorate
+
+
+def cached_on_disk(*libraries: str) -> Callable[[Callable[[str], T]], Callable[[str], T]]:
+    """Keep what a slow function makes of a name beside the compiled code, and as long.
+
+    It is also made again when one of these libraries has another version.
+    """
+
+    def decorate(function: Callable[[str], T]) -> Callable[[str], T]:
+        @wraps(function)
+        def cached(name: str) -> T:
+            folder = _Cache(function).cache_path  # type: ignore[no-untyped-call]
+            stem = f"{function.__name__}-{name.encode().hex()}"
+            files = IndexDataCacheFile(folder, stem, _digest(function))
+            key = tuple(map(version, libraries))
+            if (made := files.load(key)) is None:
+                made = function(name)
+                with suppress(OSError):  # A full disk costs only the time.
+                    files.save(key, made)
+            return cast(T, made)
+
+        return cached
 
     return decorate
 
@@ -41,12 +70,15 @@ class _Cache(FunctionCache):
             return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
 
     def _index_key(self, sig: Any, codegen: Any) -> Any:
-        package = self._py_func.__module__.partition(".")[0]
-        digest = hashlib.sha256()
-        for part in _ingredients(self._py_func, package, set()):
-            digest.update(hashlib.sha256(part).digest())
         key = super()._index_key(sig, codegen)  # type: ignore[no-untyped-call]
-        return *key, digest.hexdigest()
+        return *key, _digest(self._py_func)
+
+
+def _digest(function: Callable[..., Any]) -> str:
+    digest = hashlib.sha256()
+    for part in _ingredients(function, function.__module__.partition(".")[0], set()):
+        digest.update(hashlib.sha256(part).digest())
+    return digest.hexdigest()
 
 
 def _ingredients(value: Any, package: str, seen: set[FunctionType]) -> Iterator[bytes]:

@@ -13,7 +13,7 @@ from typing import Any, Self
 import numpy as np
 import zstandard
 
-from hushfind.hub.analysis.batch import Batch, Row
+from hushfind.hub.analysis.batch import Batch, Renewal, Row
 from hushfind.hub.analysis.simhash import SIGNATURE
 from hushfind.index.catalogue import FACETS, SMALL_COLUMNS, Catalogue, length_steps
 from hushfind.index.families import Families
@@ -25,9 +25,11 @@ SPARE_SHARE = 1 / 4  # The least room that an array is given to grow into.
 
 _NAMED: tuple[Facet, ...] = FACETS[1:]  # A row has these as text, and its site as an id.
 _FIELDS = (*Row._fields, *SIGNATURE)
+_RENEWED = Renewal._fields[1:]
 # The width and type of a commit's arrays.
 # Rows fit 32 bits, which halves the memory. Checksums wrap round.
-_SHAPES: Any = ((len(_FIELDS), np.dtype("<i4")), (2, np.dtype("<i4")), (2, np.dtype("<i8")))
+_I4, _I8 = np.dtype("<i4"), np.dtype("<i8")
+_SHAPES: Any = ((len(_FIELDS), _I4), (2, _I4), (2, _I8), (len(Renewal._fields), _I4))
 
 
 @dataclass
@@ -40,6 +42,7 @@ class Commit:
     rows: Ints  # The fields of `Row`, and then its signature.
     passages: Ints  # Page and card size.
     families: Ints
+    renewals: Ints  # The fields of `Renewal`, with a row of the log in place of an id.
 
     @classmethod
     def of(cls, batch: Batch, first_passage: int, cards_offset: int, families: Ints) -> Self:
@@ -52,11 +55,12 @@ class Commit:
         signed = [row + signature for row, signature in zip(rows, batch.signatures, strict=True)]
         table = np.array(signed, np.int64).reshape(-1, len(_FIELDS))
         passages = np.array([batch.pages, list(map(len, batch.cards))], np.int64).T
-        return cls(first_passage, cards_offset, list(names), table, passages, families)
+        renewals = np.array(batch.renewals, np.int64).reshape(-1, len(Renewal._fields))
+        return cls(first_passage, cards_offset, list(names), table, passages, families, renewals)
 
     def pack(self) -> bytes:
         """Return a zstd frame with a line of JSON and the arrays. `unpack` reads any number."""
-        given = (self.rows, self.passages, self.families)
+        given = (self.rows, self.passages, self.families, self.renewals)
         arrays = [each.astype(kind) for each, (_, kind) in zip(given, _SHAPES, strict=True)]
         header = json.dumps([self.first_passage, self.cards_offset, self.names, *map(len, arrays)])
         content = b"".join([header.encode(), b"\n", *(each.tobytes() for each in arrays)])
@@ -83,7 +87,7 @@ class CommitLog:
     columns: dict[str, Ints] = field(
         default_factory=lambda: {
             name: np.zeros(1, np.int8 if name in SMALL_COLUMNS else np.int32)
-            for name in ("first", "length_step", *_FIELDS)
+            for name in ("first", "expansions_at", "length_step", *_FIELDS)
         }
     )
     names: dict[Facet, dict[str, int]] = field(
@@ -105,7 +109,7 @@ class CommitLog:
 
     def extended(self, commits: list[Commit]) -> Self:
         """Return a log with these commits too. It shares memory, so extend each log only once."""
-        commits = [commit for commit in commits if len(commit.rows)]
+        commits = [commit for commit in commits if len(commit.passages)]
         if not commits:
             return self
         names = {facet: dict(known) for facet, known in self.names.items()}
@@ -116,6 +120,8 @@ class CommitLog:
             for place, (name, old) in enumerate(self.columns.items())
         }
         passages = _grown(self.passages, commits[-1].first_passage + len(commits[-1].passages))
+        if any(len(commit.renewals) for commit in commits):  # Readers must not see these change.
+            columns |= {name: columns[name].copy() for name in ("expansions_at", *_RENEWED)}
         for commit in commits:
             for name, column in _columns(commit, names).items():
                 columns[name][end : end + len(column)] = column
@@ -124,6 +130,10 @@ class CommitLog:
             offsets = commit.cards_offset + np.cumsum(sizes) - sizes
             first = commit.first_passage
             passages[first : first + len(sizes)] = np.column_stack([pages, offsets, sizes])
+            rows, *renewed = commit.renewals.T
+            columns["expansions_at"][rows] = first + np.arange(len(sizes) - len(rows), len(sizes))
+            for name, column in zip(_RENEWED, renewed, strict=True):
+                columns[name][rows] = column
         families = self.families.extended(np.vstack([commit.families for commit in commits]))
         return replace(self, columns=columns, names=names, passages=passages, families=families)
 
@@ -157,5 +167,6 @@ def _columns(commit: Commit, names: dict[Facet, dict[str, int]]) -> dict[str, In
             numbers[number] = known.setdefault(commit.names[number], len(known))
         columns[facet] = numbers[columns[facet]]
     columns["first"] = commit.first_passage + np.cumsum(columns["passages"]) - columns["passages"]
+    columns["expansions_at"] = columns["first"]
     columns["length_step"] = length_steps(columns["length"])
     return columns

@@ -9,7 +9,7 @@ import os
 import sys
 import weakref
 from collections.abc import Collection, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -18,10 +18,10 @@ import zstandard
 from hushfind.errors import DamagedError
 from hushfind.hub.analysis.batch import Batch, Row
 from hushfind.hub.analysis.ocr_errors import misreadings
-from hushfind.hub.index import near_duplicates
+from hushfind.hub.index import expansions, near_duplicates
 from hushfind.hub.index.commit_log import Commit, CommitLog
 from hushfind.hub.index.journal import Journal
-from hushfind.hub.index.store import CATALOGUE, COMMITS, LIVE
+from hushfind.hub.index.store import CATALOGUE, COMMITS, LIVE, Store
 from hushfind.hub.index.stores import Stores
 from hushfind.hub.limits import DEFAULT_LIMITS, Limits
 from hushfind.hub.postings import codec
@@ -30,7 +30,7 @@ from hushfind.index.cards import Card
 from hushfind.index.postings import NO_POSTINGS, Flags, Ints, Postings, runs
 
 # Raise this when terms, passages, cards or blocks change: the hub then rebuilds its index.
-INDEX_FORMAT = 4
+INDEX_FORMAT = 5
 # A rebuild's cost grows with the live passages, so the waste that justifies one does too.
 # The two allowances keep a small index from being rebuilt all the time.
 DEAD_PASSAGES_ALLOWED = 2000  # Beyond one for each live passage.
@@ -43,6 +43,14 @@ class Contents(NamedTuple):
 
     commit_log: CommitLog
     live: Flags
+
+
+def read_checked(store: Store, commits: int, keys: Sequence[int]) -> dict[int, bytes]:
+    """Return stored lists, having checked that the store still holds so many commits."""
+    stored = store.read([*keys, COMMITS])
+    if int(stored.pop(COMMITS, 0)) < commits:
+        raise DamagedError("The index has lost writes.")
+    return stored
 
 
 class Generation:
@@ -79,7 +87,10 @@ class Generation:
         return len(self.contents.commit_log.passages)
 
     def add(self, batch: Batch, replaced: Collection[int], first_passage: int) -> None:
-        """Add a batch under fresh passage numbers, and retire the documents with these ids."""
+        """Add a batch under fresh passage numbers, and retire the documents with these ids.
+
+        Those that the batch renews stay.
+        """
         with self.cards_file.open("ab") as file:
             offset = file.tell()
             file.write(b"".join(batch.cards))
@@ -90,8 +101,12 @@ class Generation:
         before = self.contents
         pairs = np.vstack([batch.families, misreadings(batch.suspects, batch.lists, self.lists)])
         commit = Commit.of(batch, first_passage, offset, before.commit_log.families.unknown(pairs))
+        ids, renewed = before.commit_log.columns["id"], commit.renewals[:, 0].copy()
+        retired = np.flatnonzero(np.isin(ids, np.setdiff1d(list(replaced), renewed).astype(int)))
+        staying = np.flatnonzero(np.isin(ids, renewed) & before.live)
+        staying = staying[ids[staying].argsort()]
+        commit.renewals[:, 0] = staying[ids[staying].searchsorted(renewed)]
         commit_log = before.commit_log.extended([commit])
-        retired = np.flatnonzero(np.isin(before.commit_log.columns["id"], list(replaced)))
         live = np.append(before.live, np.ones(len(commit.rows), bool))
         live[retired] = False
         columns, first_row = commit_log.columns, len(before.live)
@@ -99,7 +114,7 @@ class Generation:
         commit.rows[:, Row._fields.index("copy_of")] = columns["copy_of"][first_row:]
         bits = np.unpackbits(self._live_bits, count=len(commit_log.passages))
         bits[runs(columns["first"][retired], columns["passages"][retired])] = 0
-        bits[first_passage:] = 1
+        bits[first_passage : len(bits) - len(renewed)] = 1
         live_bits = np.packbits(bits)
         additions = codec.encode(batch.lists, first_passage)
         self.journal.add(range(first_passage, len(commit_log.passages)), additions)
@@ -119,11 +134,7 @@ class Generation:
 
     def read(self, keys: Sequence[int]) -> dict[int, bytes]:
         """Return stored lists, having checked that the store still holds every commit."""
-        commits = self.commits
-        stored = self.store.read([*keys, COMMITS])
-        if int(stored.pop(COMMITS, 0)) < commits:
-            raise DamagedError("The index has lost writes.")
-        return stored
+        return read_checked(self.store, self.commits, keys)
 
     def lists(self, keys: Sequence[int]) -> dict[int, Postings]:
         """Return stored lists, decoded."""
@@ -140,10 +151,6 @@ class Generation:
     def counted(self, term: int, exact: bool) -> tuple[int, int]:
         """Return zeros, as only a word's lists say how many documents have it."""
         return 0, 0
-
-    def forget(self) -> None:
-        """Let go of the commit log. Lists can still be read."""
-        del self.contents
 
     def is_wasteful(self) -> bool:
         """Say whether dead passages or tiny blocks make a rebuild worth its cost."""
@@ -179,8 +186,14 @@ class IndexReader:
         self._stored_count = int(np.count_nonzero(self.catalogue.live))  # As a snapshot finds it.
         self.catalogue.live[hidden] = False
         self._hidden_count = len(hidden)
+        self.expansion_firsts = cache(partial(expansions.first_passages, self.catalogue))
         self.term_reader = CompiledTermReader(
-            self.catalogue, commit_log.families, generation, generation.read, limits
+            self.catalogue,
+            commit_log.families,
+            generation,
+            generation.read,
+            self.expansion_firsts,
+            limits,
         )
         self.cards: mmap.mmap | bytes = b""
         if len(commit_log.passages) > 1:

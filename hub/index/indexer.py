@@ -14,10 +14,11 @@ from dataclasses import dataclass
 from sqlalchemy import ColumnElement, Connection, func, select, update
 
 from hushfind.errors import DamagedError, DamagedFileError
-from hushfind.hub.analysis.analyzer import Analyzer
+from hushfind.hub.analysis.analyzer import Analyzer, jobs_of
 from hushfind.hub.analysis.batch import Batch
 from hushfind.hub.documents import visibility
 from hushfind.hub.documents.store import site_languages
+from hushfind.hub.index.expansions import with_kept_bodies
 from hushfind.hub.index.generation import INDEX_FORMAT, Generation, IndexReader
 from hushfind.hub.index.memory_budget import MemoryBudget
 from hushfind.hub.index.stores import Stores
@@ -70,7 +71,9 @@ class Indexer:
         self.woken = asyncio.Event()
         self._current: Generation | None = None
         self._rebuild: _Rebuild | None = None
-        self._analyzer = Analyzer(blobs, budget.pool)
+        self._analyzer = Analyzer(blobs, budget)
+        # Where the base ends that the next snapshot keeps if so many passages change, or 0.
+        self.kept_base_end: Callable[[int], int] = lambda _passages: 0
         self._must_reload = True  # Memory may differ from the store, as after a failed commit.
         self._damaged: Generation | None = None
         self._is_behind = False  # Another full batch of changes is waiting.
@@ -102,7 +105,7 @@ class Indexer:
 
     async def warm_up(self) -> None:
         """Start the child and compile the codec, before a page or a search waits for them."""
-        nothing = await self._analyse([], [])
+        nothing = await self._analyse([])
         await asyncio.to_thread(codec.decode, b"")
         await asyncio.to_thread(codec.encode, nothing.lists, 0)
 
@@ -190,7 +193,7 @@ class Indexer:
         if self._must_reload:
             await self._load()
         await asyncio.to_thread(self.view.generation.lists, [])
-        changed, following = await self._select(_IS_UNINDEXED, documents.c.unindexed)
+        changed, *following = await self._select(_IS_UNINDEXED, documents.c.unindexed)
         self._is_behind = bool(following)
         if changed:
             await self._index_batch(changed, [] if self._rebuild else following)
@@ -243,10 +246,10 @@ class Indexer:
 
     async def _continue_rebuild(self, rebuild: _Rebuild) -> None:
         generation = rebuild.generation
-        rows, following = await self._select(documents.c.id > rebuild.done_id, documents.c.id)
+        rows, *following = await self._select(documents.c.id > rebuild.done_id, documents.c.id)
         if rows:
             await self._budget.make_room()
-            await self._add(generation, await self._analyse(rows, following), rows)
+            await self._add(generation, await self._analyse(rows, *following), rows)
             rebuild.done_id = rows[-1].id
             return
         await self._database.write(
@@ -264,9 +267,11 @@ class Indexer:
             retired.store.close()
         await asyncio.to_thread(self._stores.keep_only, generation.number)
 
-    async def _index_batch(self, rows: list[DocumentRow], following: list[DocumentRow]) -> None:
+    async def _index_batch(
+        self, rows: list[DocumentRow], following: list[list[DocumentRow]]
+    ) -> None:
         await self._budget.make_room()  # The batch will empty the cache anyway.
-        batch = await self._analyse(rows, following)
+        batch = await self._analyse(rows, *following)
         if self._rebuild:
             await self._add(self._rebuild.generation, batch, rows)
         if self._current:
@@ -285,10 +290,10 @@ class Indexer:
 
     async def _select(
         self, which: ColumnElement[bool], order: ColumnElement[int]
-    ) -> tuple[list[DocumentRow], list[DocumentRow]]:
-        """Return a batch, and the one after it if that is full too."""
-        most = self._limits.batch_documents
-        query = select(*_INDEXED).where(which).order_by(order).limit(2 * most + 1)
+    ) -> list[list[DocumentRow]]:
+        """Return a batch, and for each child process one after it, as far as those are full."""
+        most, count = self._limits.batch_documents, 2 + self._budget.helper_count
+        query = select(*_INDEXED).where(which).order_by(order).limit(count * most + 1)
         batches: list[list[DocumentRow]] = [[]]
         size = 0
         for row in await self._database.rows(query, DocumentRow):
@@ -297,11 +302,15 @@ class Indexer:
                 size = 0
             batches[-1].append(row)
             size += row.size
-        return batches[0], batches[1] if len(batches) > 2 else []
+        return batches[: max(1, min(count, len(batches) - 1))]
 
-    async def _analyse(self, rows: list[DocumentRow], following: list[DocumentRow]) -> Batch:
+    async def _analyse(self, *batches: list[DocumentRow]) -> Batch:
+        """Return the first batch, and start on the others."""
         languages = await self._database.read(site_languages)
-        batch = await self._analyzer.analyse(rows, following, languages)
+        jobs = [jobs_of(rows, languages) for rows in batches]
+        if not self._rebuild:
+            jobs = [with_kept_bodies(own, self.view.catalogue, self.kept_base_end) for own in jobs]
+        batch = await self._analyzer.analyse(*jobs)
         for url, damage in batch.damage.items():
             log.error("%s was not indexed. %s", url, await self._mend(damage))
         return batch

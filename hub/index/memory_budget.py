@@ -11,23 +11,36 @@ from typing import Any, TypeVar
 from hushfind.hub.index.generation import IndexReader
 from hushfind.hub.limits import Limits
 from hushfind.search.term_reader import CACHE_BYTES
-from hushfind.system import memory
+from hushfind.system import machine, memory
 from hushfind.system.processes import KEEP_SECONDS, ProcessPool
 
 RELEASED_PASSAGES = 60_000  # From here on, an emptied cache is worth giving back to the system.
 SMALL_CACHE_BYTES = CACHE_BYTES // 5
 RESTING_CACHE_BYTES = 320_000_000  # While there is no child process.
+HELPER_BYTES = 1_000_000_000  # Of the machine, for each helper, and as much for the rest.
+MAX_HELPERS = 7
 
 T = TypeVar("T")
 
 
 class MemoryBudget:
-    """`reader` returns the index reader in use. `pool` is the child process that jobs share."""
+    """`reader` returns the index reader in use. `pool` is the child process that jobs share.
+
+    `helpers` use the other cores while the index is small enough to leave them room.
+    """
 
     def __init__(self, reader: Callable[[], IndexReader], limits: Limits) -> None:
         self._reader, self._limits = reader, limits
         self._is_building = self._is_resting = False
-        self.pool = _BudgetedPool(self)
+        self.pool: ProcessPool = _BudgetedPool(self)
+        fitting = machine.memory_bytes() // HELPER_BYTES
+        self._most_helpers = max(0, min(machine.cores() - 1, fitting - 1, MAX_HELPERS))
+        self.helpers = ProcessPool(max(1, self._most_helpers), keep_seconds=KEEP_SECONDS)
+
+    @property
+    def helper_count(self) -> int:
+        """How many helpers may work now."""
+        return self._most_helpers * (self._passages <= self._limits.helped_passages)
 
     @property
     def builds_exclusively(self) -> bool:
@@ -78,6 +91,8 @@ class MemoryBudget:
 
     async def make_room(self) -> None:
         """Before a batch or a snapshot build, shrink the cache and give its memory back."""
+        if not self.helper_count:
+            self.helpers.retire_idle()
         self.fit_cache(small=True)
         await self.release()
 

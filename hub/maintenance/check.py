@@ -213,13 +213,15 @@ def _owner(connection: Connection, damage: DamagedFileError) -> str:
 
 def _compare(generation: Generation, labels: dict[int, str], rows: list[DocumentRow]) -> str | None:
     view = IndexReader(generation, labels)
-    catalogue, sums = view.catalogue, _sums(generation)
+    catalogue, (sums, expansion_sums) = view.catalogue, _sums(generation)
+    expanded = expansion_sums[catalogue["expansions_at"]].astype(np.int32)
     indexed: dict[int, int | None] = {}
     for document in np.flatnonzero(catalogue.live).tolist():
         names = ("id", "first", "passages", "checksum", "stamp")
         key, first, count, stored, content = (int(catalogue[n][document]) % 2**32 for n in names)
         cards = map(view.deflated_card, range(first, first + count))
         sound = checksum(sums[first : first + count], cards) == stored
+        sound &= expanded[document] == catalogue["expansions_sum"][document]
         indexed[key] = content if sound and key not in indexed else -1
     wrong = sum(
         indexed.get(row.id) != (stamp(row.content, row.search_hash) if row.content else None)
@@ -232,7 +234,7 @@ def _compare(generation: Generation, labels: dict[int, str], rows: list[Document
 
 def _sums(generation: Generation) -> np.ndarray:
     keys, count = generation.store.keys(), generation.passage_count
-    sums = np.zeros(count, np.int64)
+    sums = np.zeros((2, count), np.int64)
     for start in range(0, len(keys), KEYS_AT_ONCE):
         stored = generation.read(keys[start : start + KEYS_AT_ONCE].tolist())
         owners, postings = codec.decode_many(list(stored.values()))

@@ -8,13 +8,15 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from hushfind.index.postings import Ints, Postings
+from hushfind.index.postings import Ints, Postings, is_expansion
 
 
 def passage_sums(keys: Ints, postings: Postings, passage_count: int) -> Ints:
-    """Sum postings by passage. `keys` names each posting's list."""
+    """Sum postings by passage, those of expansions in a second row. `keys` names their lists."""
     mixed = keys % 1_000_003 + 1 + 257 * postings.values.astype(np.int64) + postings.masks
-    return np.bincount(postings.passages, mixed, passage_count)[:passage_count].astype(np.int64)
+    cells = 2 * postings.passages + is_expansion(keys)
+    sums = np.bincount(cells, mixed, 2 * passage_count)[: 2 * passage_count]
+    return sums.astype(np.int64).reshape(-1, 2).T
 
 
 def checksum(sums: Ints, cards: Iterable[bytes]) -> int:

@@ -27,16 +27,19 @@ class CompiledTermReader(TermReader):
         families: Families,
         index: Index,
         read: Callable[[Sequence[int]], dict[int, bytes]],
+        expansion_firsts: Callable[[], Ints],
         limits: Limits,
     ) -> None:
         super().__init__(catalogue, families, index, limits.large_documents)
-        self._read_blocks, self._limits = read, limits
+        self._read_blocks, self._expansion_firsts, self._limits = read, expansion_firsts, limits
 
     def fetch(self, keys: Sequence[int]) -> dict[int, Any]:
         return self._read_blocks(keys)
 
-    def decoded(self, fetched: Any) -> Postings:
-        return codec.decode(fetched)
+    def expansion(self, fetched: Any) -> Postings:
+        postings = codec.decode(fetched)
+        firsts = self._expansion_firsts().take(postings.passages, mode="clip")
+        return postings._replace(passages=firsts).part(np.flatnonzero(firsts))
 
     def add(self, lists: Sequence[WeightedList]) -> tuple[TermFrequencies, list[bool]]:
         return accumulator.add(

@@ -69,7 +69,9 @@ def _sorted_runs(
         tokens, places = [], []
         for document in range(start, end):
             for text, passage, field in _texts(catalogue.bounds(document), card):
-                tokens.append(_GAP if text is None else vocabulary.numbers(text, NO_LANGUAGE))
+                tokens.append(
+                    vocabulary.numbers(text, NO_LANGUAGE) if text else _GAP[: text is None]
+                )
                 places.append(field << _FIELD_SHIFT | passage << 1)
         place_of = np.repeat(places, list(map(len, tokens)))
         yield _sorted_run(
@@ -107,7 +109,7 @@ def _batch(numbers: Ints) -> Lists:
     return Lists(keys, np.append(0, np.cumsum(counts)), postings)
 
 
-@njit()
+@njit(_nrt=False)  # Counting references to the arrays would be most of its work.
 def _list_pairs(stream: Any, triples: bool, found: Any) -> int:
     """Return how many postings the tokens give, and put as many as fit into `found`."""
     tokens, place_of, _, bounds, hashes, _ = stream

@@ -8,9 +8,10 @@ import numpy as np
 
 from hushfind.hub.postings import codec
 from hushfind.hub.postings.codec import Lists
-from hushfind.index.postings import NO_POSTINGS, Ints, Postings, run_starts, runs
+from hushfind.index.postings import NO_POSTINGS, Ints, Postings, is_expansion, run_starts, runs
 
 KEYS_AT_ONCE = 500  # While their sizes are not known.
+HELD_PASSAGES = 60_000  # The lists of so few take about 100 MB.
 POSTINGS_AT_ONCE = 500_000
 POSTINGS_PER_KEY = 50  # A list takes about as much memory as so many postings.
 
@@ -35,11 +36,17 @@ class IndexLists:
     """Those of the index's lists that a segment has.
 
     `renumbered` has each passage's number in the segment, or 0 if it is not there. It ends in a 0,
-    for passages that are newer than it.
+    for passages that are newer than it. Its second row is for the lists of expansions.
     """
 
     def __init__(self, keys: Ints, read: Read, renumbered: Ints) -> None:
         self._read, self._renumbered = read, renumbered
+        if renumbered.shape[1] <= HELD_PASSAGES:  # Each list is read twice or more.
+            held: dict[int, bytes] = {}
+            for start in range(0, len(keys), KEYS_AT_ONCE):
+                stored = read(wanted := keys[start : start + KEYS_AT_ONCE].tolist())
+                held.update((key, stored[key]) for key in wanted if key in stored)
+            self._read = lambda _: held
         sizes = np.zeros(len(keys), np.int32)
         for start in range(0, len(keys), KEYS_AT_ONCE):
             owners, postings = self._decoded(some := keys[start : start + KEYS_AT_ONCE])
@@ -66,7 +73,10 @@ class IndexLists:
     def _decoded(self, keys: Ints) -> tuple[Ints, Postings]:
         stored = self._read(wanted := keys.tolist())
         owners, postings = codec.decode_many([stored.get(key, b"") for key in wanted])
-        passages = self._renumbered.take(postings.passages, mode="clip")
+        passages = self._renumbered[0].take(postings.passages, mode="clip")
+        if (expansions := is_expansion(keys)).any():
+            own = expansions[owners]
+            passages[own] = self._renumbered[1].take(postings.passages[own], mode="clip")
         return owners, postings._replace(passages=passages)
 
 

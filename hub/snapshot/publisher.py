@@ -12,6 +12,7 @@ from datetime import UTC, datetime
 from hushfind.blind.rounds import search_bytes
 from hushfind.errors import DamagedError, HushfindError
 from hushfind.hub.documents import visibility
+from hushfind.hub.index import expansions
 from hushfind.hub.index.generation import IndexReader
 from hushfind.hub.index.indexer import Indexer
 from hushfind.hub.index.memory_budget import MemoryBudget
@@ -99,6 +100,11 @@ class Publisher:
                 pass
             self._snapshots.sweep(self._clock())
 
+    def kept_base_end(self, changing: int) -> int:
+        """Return where the base ends that would be kept if so many passages changed, or 0."""
+        base = self._base_to_keep(self._indexer.view, changing)
+        return base.end if base else 0
+
     def withdraw_removed(self) -> None:
         """Stop serving what holds a site that the index no longer has."""
         self._snapshots.retire(set(self._indexer.view.labels))
@@ -154,8 +160,8 @@ class Publisher:
         is_old = abs(self._wall_clock() - snapshot.base.cut_at) > LINGER_SECONDS
         return is_old and snapshot.manifest.segments[0].removed is not None
 
-    def _base_to_keep(self, view: IndexReader) -> Base | None:
-        """Return the base of the current snapshot, if the next can have it too."""
+    def _base_to_keep(self, view: IndexReader, changing: int = 0) -> Base | None:
+        """Return the current base, if the next snapshot can have it when so many more change."""
         snapshot = self._snapshots.current
         if not (snapshot and self._snapshots.is_intact()) or self._is_overdue(snapshot):
             return None
@@ -165,6 +171,7 @@ class Publisher:
             or base == self._outgrown
             or (source.generation, source.choices) != (view.generation.number, self._choices)
             or not source.labels.items() <= view.labels.items()
+            or expansions.replaced_since(view.catalogue, base.end)
         ):
             return None
         catalogue = view.catalogue
@@ -172,7 +179,7 @@ class Publisher:
         if source.withdrawals != self._withdrawals and kept < base.passages:
             return None
         drift = max(base.passages - int(kept), len(view.commit_log.passages) - base.end)
-        return base if drift <= MAX_DRIFT * base.passages else None
+        return base if drift + changing <= MAX_DRIFT * base.passages else None
 
     def _is_affordable(self, base: Segment, segments: list[Segment]) -> bool:
         """Say whether a snapshot costs a visitor little more than its base did alone."""
@@ -195,14 +202,19 @@ class Publisher:
         request = BuildRequest(
             *index, self._snapshots.folder, self._choices, base, self._wall_clock()
         )
+        is_exclusive = self._budget.builds_exclusively
         try:
             async with self._budget.building_snapshot():
-                made = await self._pool.run(build, request)
+                # The shared child is wanted for indexing, unless someone waits for this build.
+                is_helped = self._flushes and self._budget.helper_count and not is_exclusive
+                made = await build(
+                    request, self._pool, self._budget.pool if is_helped else self._pool
+                )
                 self._budget.retire_idle(self._pool)
         except DamagedError:
             await self._indexer.recover(generation)
             return False
-        except HushfindError:
+        except (HushfindError, FileNotFoundError):
             if self._indexer.view.generation is generation:
                 raise
             return False  # It was deleted under the child.

@@ -4,7 +4,8 @@ Memory holds the catalogue, the keys, and a few lists or one block of cards. doc
 the layouts, and `hushfind/snapshot/segment.py` reads them.
 """
 
-from collections.abc import Callable, Sequence
+import mmap
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,7 @@ from hushfind.hub.snapshot.bundles import write_bundles
 from hushfind.hub.snapshot.files import write_file
 from hushfind.hub.snapshot.list_writer import ListWriter
 from hushfind.hub.snapshot.pairs import pair_lists
-from hushfind.hub.snapshot.postings import IndexLists
+from hushfind.hub.snapshot.postings import IndexLists, Read
 from hushfind.hub.snapshot.vocabulary import pack_vocabulary
 from hushfind.index.cards import Card
 from hushfind.index.catalogue import COLUMNS, FACETS, KINDS, PICTURE_HASH, Catalogue
@@ -52,7 +53,8 @@ class DownloadSettings(BaseModel):
 class SegmentWriter:
     """`documents` are rows of the reader's catalogue, as filed: all the live, or the latest.
 
-    `earlier` are the rows of the segment that this one goes beside.
+    `earlier` are the rows of the segment that this one goes beside. A writer can be pickled, so
+    that one process writes the lists while another writes the text. Each copy is good for one call.
     """
 
     def __init__(
@@ -63,13 +65,15 @@ class SegmentWriter:
         choices: DownloadSettings,
         earlier: Ints | None = None,
     ) -> None:
-        self._folder, self._choices, self._stored = folder, choices, reader.cards
+        self._folder, self._choices = folder, choices
+        self._cards_file = reader.generation.cards_file
         self._place = int(earlier is not None)  # Among the snapshot's segments.
         # The placeholders keep their place, as document 0 and passage 0.
         passages = np.append(0, reader.catalogue.passages_of(documents)).astype(np.int32)
         self.passage_count = len(passages) - 1
-        self._renumbered = np.zeros(len(reader.catalogue.pages) + 1, np.int32)
-        self._renumbered[passages] = np.arange(len(passages), dtype=np.int32)
+        renumbered = np.zeros(len(reader.catalogue.pages) + 1, np.int32)
+        renumbered[passages] = np.arange(len(passages), dtype=np.int32)
+        self._renumbered = np.array([renumbered, renumbered[reader.expansion_firsts()]])
         self._starts = reader.commit_log.passages[:, 1][passages]
         self._sizes = reader.commit_log.passages[:, 2][passages].astype(np.int32)
         self._catalogue = _part(reader.catalogue, np.append(0, documents), passages)
@@ -81,13 +85,10 @@ class SegmentWriter:
         self._families = reader.commit_log.families.pairs
         self._live_count = reader.catalogue.live_count
 
-    def segment(
-        self,
-        keys: Ints,
-        read: Callable[[Sequence[int]], dict[int, bytes]],
-        base: Segment | None = None,
-    ) -> Segment:
-        """Write the files, given the lists that the documents are in. Call it only once."""
+    def write_lists(
+        self, keys: Ints, read: Read, base: Segment | None
+    ) -> dict[str, BlindTable | File]:
+        """Write the postings, given the lists that the documents are in. Return their fields."""
         source = IndexLists(keys, read, self._renumbered)
         del keys, self._renumbered
         is_small = self._choices.is_small(int(self._sizes.sum()), base)
@@ -97,19 +98,22 @@ class SegmentWriter:
             *(self._folder, self._catalogue, source, pairs, self._families, base),
             *(self._live_count, self._choices.large_documents),
         )
-        lists = writer.write_whole() if is_small else writer.write_table()
-        del source, writer
-        memory.release()
-        cards, bundles = self._cards(is_small)
+        return {**writer.write_whole()} if is_small else writer.write_table()
+
+    def write_text(self, base: Segment | None) -> dict[str, BlindTable | File]:
+        """Write the cards, the catalogue and the vocabulary. Return their fields of `Segment`."""
+        del self._renumbered, self._families
+        cards, bundles = self._cards(self._choices.is_small(int(self._sizes.sum()), base))
         catalogue = write_file(self._folder, [pack_catalogue(self._catalogue, bundles)])
         del bundles, self._catalogue
         memory.release()
-        return Segment(
-            catalogue=catalogue,
-            vocabulary=write_file(self._folder, [pack_vocabulary(self._card, self.passage_count)]),
-            cards=cards,
-            **lists,
-        )
+        vocabulary = write_file(self._folder, [pack_vocabulary(self._card, self.passage_count)])
+        return {"cards": cards, "catalogue": catalogue, "vocabulary": vocabulary}
+
+    @cached_property
+    def _stored(self) -> mmap.mmap:
+        with self._cards_file.open("rb") as file:
+            return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
     def _cards(self, is_small: bool) -> tuple[File | BlindTable, Bundles]:
         """Return the cards, and what says where each is."""

@@ -50,7 +50,7 @@ class StaticFiles(BaseModel):
 
 
 class StaticWriter(SegmentWriter):
-    """Call `files` in place of `segment`."""
+    """Call `files` in place of the two other methods."""
 
     def files(self, generation: Generation) -> StaticFiles:
         """Write the files."""

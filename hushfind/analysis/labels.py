@@ -3,6 +3,8 @@
 The JavaScript twin gives the same terms: both pass `web/label-vectors.json`.
 """
 
+from functools import lru_cache
+
 import regex
 
 from hushfind.analysis.terms import fold
@@ -17,6 +19,7 @@ _NUMERAL = regex.compile(r"(?<![^ ]|[0-9] )(?:[ivx]|[ivxlc]{2,})(?![^ ,.(])")
 _LETTERED = regex.compile(r", ([A-Z]\.[0-9.]+)$")
 
 
+@lru_cache(maxsize=4096)
 def label_term(label: str) -> str:
     """Return a label's term. No word has it, since it starts with a sign.
 

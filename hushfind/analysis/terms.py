@@ -163,6 +163,13 @@ def query_terms(folded: str) -> list[list[Term]]:
     return runs
 
 
+def query_words(text: str) -> list[str]:
+    """Return the widest terms of a text as it is written."""
+    if text.isascii() and text.replace(" ", "").isalpha():  # Most are, and this is much quicker.
+        return text.lower().split()
+    return [term.text for run in query_terms(fold(text)) for term in run]
+
+
 def is_unspaced(term: str) -> bool:
     """Say whether a term is in a script that is written without spaces."""
     return bool(_UNSPACED_LETTER.match(term))

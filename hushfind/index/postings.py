@@ -63,6 +63,12 @@ def list_key(term: int, field: int) -> int:
     return term << 4 | field
 
 
+def is_expansion(keys: Ints) -> Flags:
+    """Mark the keys of lists in `EXPANSION_FIELDS`."""
+    fields = keys & 15
+    return (fields >= min(EXPANSION_FIELDS)) & (fields <= max(EXPANSION_FIELDS))
+
+
 def pair_term(first: int, second: int) -> int:
     """Return the term under which a snapshot lists the places where one term follows another."""
     return FIRST_PAIR + (3 * first + second) % (1 << PAIR_BITS)

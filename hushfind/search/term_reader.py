@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
-from typing import Any, NamedTuple, Protocol, cast
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -199,9 +199,9 @@ class TermReader:
         """Return those of the lists that exist, in the form that `add` takes."""
         return self._index.lists(keys)
 
-    def decoded(self, fetched: Any) -> Postings:
-        """Return what `fetch` gave as postings."""
-        return cast(Postings, fetched)
+    def expansion(self, fetched: Any) -> Postings:
+        """Return the live postings of an expansion field's list that `fetch` gave, in any order."""
+        return self._live(fetched)
 
     def add(self, lists: Sequence[WeightedList]) -> tuple[TermFrequencies, list[bool]]:
         """Add lists up, and say which of them have a live posting."""
@@ -254,7 +254,7 @@ class TermReader:
         expansions = {}
         for field in EXPANSION_FIELDS:
             fetched = ((member, lists.get(list_key(member, field))) for member in terms)
-            live = {member: self._live(self.decoded(each)) for member, each in fetched if each}
+            live = {member: self.expansion(each) for member, each in fetched if each}
             if any(len(each.passages) for each in live.values()):
                 expansions[field] = Expansion.of(self.catalogue, field, term, live)
         idf = bm25.idf(found, self.catalogue.live_count) * _weight(word)

@@ -45,7 +45,7 @@ class ProcessPool:
     def __init__(
         self, size: int, background: bool = False, keep_seconds: float | None = None
     ) -> None:
-        self._background, self._keep_seconds = background, keep_seconds
+        self.size, self._background, self._keep_seconds = size, background, keep_seconds
         self._retirement: asyncio.TimerHandle | None = None
         self._slots = asyncio.Semaphore(size)
         # Pipes block, and not every system's event loop can watch them.

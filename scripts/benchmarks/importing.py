@@ -12,7 +12,7 @@ from scripts.benchmarks.figures import Figure
 from scripts.benchmarks.harness import LAWS, Bench, BenchError, read_laws
 from scripts.benchmarks.peers import Entry, Tantivy
 
-TARGET_WORDS_A_SECOND = 300_000
+LEAST_SHARE = 0.33  # Of the peer's rate.
 
 
 def measure(bench: Bench) -> Iterator[Figure]:
@@ -20,7 +20,7 @@ def measure(bench: Bench) -> Iterator[Figure]:
     ours = sum(lengths) / hushfind_seconds(bench, documents=len(lengths))
     theirs = sum(lengths) / tantivy_seconds(bench)
     yield Figure(
-        "Import, words a second", ours, Tantivy.name, theirs, at_least=TARGET_WORDS_A_SECOND
+        "Import, words a second", ours, Tantivy.name, theirs, at_least=LEAST_SHARE * theirs
     )
 
 

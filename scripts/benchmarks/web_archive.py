@@ -28,7 +28,7 @@ def measure(bench: Bench) -> Iterator[Figure]:
         hushfind.load(folder / "manual.warc.gz")
         seconds = time.perf_counter() - start
         pages = client.search("type:html", mode="hashed").total
-    crawled, crawl_seconds = crawl_with_hushfind(bench)
+    crawled, crawl_seconds = crawl_with_hushfind(bench, PYTHON_DOCS)
     ours, theirs = pages / seconds, crawled / crawl_seconds
     yield Figure("Web archive, pages a second", ours, "A crawl", theirs, decimals=1)
     yield Figure("Web archive, pages", pages, "A crawl", crawled)

@@ -114,8 +114,10 @@ async def test_no_snapshot_is_cut_from_a_redis_that_is_emptied_under_it(
         view = hub.indexer.view
         index = (hub.stores, view.generation.number, view.labels)
         choices = DownloadSettings(whole_cards_bytes=None)
+        here = SimpleNamespace(run=asyncio.to_thread)
         with pytest.raises(DamagedError):
-            builder.build(builder.BuildRequest(*index, tmp_path, choices, base=None, now=0))
+            request = builder.BuildRequest(*index, tmp_path, choices, base=None, now=0)
+            await builder.build(request, here, here)
 
 
 async def test_a_snapshot_of_a_commit_that_redis_lost_is_replaced(tmp_path, monkeypatch):

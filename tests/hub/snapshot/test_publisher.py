@@ -55,12 +55,12 @@ async def test_the_publisher_rests_between_cuts_and_keeps_the_old_files_a_while(
 
 async def test_the_rest_after_a_long_build_is_a_few_minutes(tmp_path, clock, monkeypatch):
     async with hub_on(tmp_path, clock, Limits(publish_seconds=3600)) as hub:
-        build = hub.publisher._pool.run
+        build = publisher.build
 
         async def slowly(*arguments):
             return (await build(*arguments))._replace(seconds=600)
 
-        monkeypatch.setattr(hub.publisher._pool, "run", slowly)
+        monkeypatch.setattr(publisher, "build", slowly)
         await hub.publisher.publish()
         await push(hub, a="otters")
         for seconds, documents in [(publisher.MAX_REST_SECONDS - 1, 0), (2, 1)]:

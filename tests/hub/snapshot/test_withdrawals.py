@@ -4,6 +4,7 @@ import asyncio
 
 from hushfind.hub.cluster.follower import Follower
 from hushfind.hub.limits import Limits
+from hushfind.hub.snapshot import publisher
 from hushfind.snapshot.reader import Snapshot
 from hushfind.wire.documents import PushedDocument
 from tests.support.hubs import found, hub_on, push
@@ -45,7 +46,7 @@ async def test_it_is_marked_in_either_segment_while_nothing_is_indexed_or_built(
 async def test_a_base_that_was_being_built_does_not_bring_it_back(tmp_path, clock, monkeypatch):
     async with hub_on(tmp_path, clock, LIMITS, whole_cards_bytes=0) as hub:
         await push(hub, **{f"d{n}": f"word{n}" for n in range(40)})
-        build, built, withdrawn = hub.publisher._pool.run, asyncio.Event(), asyncio.Event()
+        build, built, withdrawn = publisher.build, asyncio.Event(), asyncio.Event()
 
         async def slowly(*arguments):
             made = await build(*arguments)
@@ -53,7 +54,7 @@ async def test_a_base_that_was_being_built_does_not_bring_it_back(tmp_path, cloc
             await withdrawn.wait()
             return made
 
-        monkeypatch.setattr(hub.publisher._pool, "run", slowly)
+        monkeypatch.setattr(publisher, "build", slowly)
         async with hub.indexer.turn:
             publishing = asyncio.create_task(hub.publisher.publish())
             await built.wait()

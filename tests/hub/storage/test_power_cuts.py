@@ -14,6 +14,7 @@ import zstandard
 from sqlalchemy import select
 
 from hushfind.hub.crawl.frontier import url_queue
+from hushfind.hub.crawl.ingester import Delivery
 from hushfind.hub.jobs.scheduler import Job
 from hushfind.hub.maintenance.restore import restore
 from hushfind.hub.storage import durable
@@ -24,7 +25,7 @@ from hushfind.system.data_folder import DataFolder
 from hushfind.system.processes import ProcessPool
 from hushfind.wire.documents import Document, PushedDocument
 from hushfind.wire.work import Report
-from tests.support.hubs import add_site, deliver, hub_on, take
+from tests.support.hubs import add_site, deliver, hub_on, report_page, take
 from tests.support.power import PowerCuts, put_back
 from tests.support.simulation import ORIGIN, prose
 from tests.support.writes import in_this_process
@@ -107,6 +108,22 @@ async def test_a_crawl_with_its_change_log_and_deltas(tmp_path, clock, power, mo
 
     assert len(power.acknowledged.changes) == 2
     assert any(tmp_path.rglob("*.delta"))
+    await assert_every_cut_is_survived(power, tmp_path / "after", monkeypatch)
+
+
+async def test_a_batch_of_reports(tmp_path, clock, power, monkeypatch):
+    def delivery(lease):
+        report = Report(lease=lease.id, status=200, document=Document(text=lease.url, type="html"))
+        return Delivery(report, io.BytesIO(zstandard.compress(lease.url.encode())))
+
+    async with hub_on(tmp_path / "disk/data", clock) as hub:
+        await add_site(hub, f"{ORIGIN}/", delay_seconds=0)
+        links = [f"{ORIGIN}/{number}" for number in range(durable.MANY_FILES)]
+        await report_page(hub, (await take(hub))[0], links=links)
+        deliveries = list(map(delivery, await take(hub, len(links))))
+        assert await hub.ingester.take_all(deliveries) == [True] * len(links)
+        await acknowledge(power, hub)
+
     await assert_every_cut_is_survived(power, tmp_path / "after", monkeypatch)
 
 

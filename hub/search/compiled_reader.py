@@ -12,7 +12,7 @@ from hushfind.hub.postings import codec
 from hushfind.hub.search import accumulator, top_k
 from hushfind.index.catalogue import FACETS, Catalogue
 from hushfind.index.families import Families
-from hushfind.index.postings import COUNT, Flags, Ints, Postings
+from hushfind.index.postings import COUNT, Flags, Ints, Postings, distinct
 from hushfind.search.term_frequencies import TermFrequencies, WeightedList
 from hushfind.search.term_reader import Index, QueryTerm, TermReader
 from hushfind.wire.search import Facet
@@ -58,13 +58,13 @@ class CompiledTermReader(TermReader):
             found = top_k.select(self._columns, words, among, count, slice(None))
         for expansions in (each for word in words for each in word.stats.expansions.values()):
             # The rough score leaves expansion fields out, so it is too low for these.
-            found = np.union1d(found, expansions.documents[among[expansions.documents]])
+            found = distinct(np.append(found, expansions.documents[among[expansions.documents]]))
         if words[0].headings is not None:  # So it is for these, and for exact titles.
             headed = self.catalogue.document_of[words[0].headings]
             rarest = max(words, key=lambda word: word.stats.idf)
             titled = np.flatnonzero(rarest.stats.frequencies.marks & COUNT)
             lifted = np.append(headed, titled)
-            found = np.union1d(found, lifted[among[lifted]])
+            found = distinct(np.append(found, lifted[among[lifted]]))
         return found
 
     def counts(self, among: Flags) -> dict[Facet, Ints]:

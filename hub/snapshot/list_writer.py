@@ -21,7 +21,7 @@ from hushfind.hub.snapshot.postings import (
 from hushfind.hub.snapshot.records import Cutter
 from hushfind.index.catalogue import Catalogue
 from hushfind.index.families import Families
-from hushfind.index.postings import Field, Ints
+from hushfind.index.postings import Field, Ints, distinct
 from hushfind.snapshot.columns import pack_columns, read_columns
 from hushfind.snapshot.posting_lists import read_families
 from hushfind.wire.snapshot import MAX_PAGE_BYTES, PAGE_STEP_BYTES, BlindTable, File, Segment
@@ -84,7 +84,7 @@ class ListWriter(NamedTuple):
 
     def _families(self) -> SegmentFamilies:
         keys, pairs = self.source.keys, np.asfortranarray(self.families)
-        own = of_words(pairs, np.unique(keys[keys & 15 != Field.PLACE] >> 4))
+        own = of_words(pairs, distinct(keys[keys & 15 != Field.PLACE] >> 4))
         own = own[np.lexsort(own.T[::-1])]
         if not self.base:
             return SegmentFamilies(own, NO_FAMILIES, own)

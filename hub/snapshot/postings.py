@@ -8,7 +8,15 @@ import numpy as np
 
 from hushfind.hub.postings import codec
 from hushfind.hub.postings.codec import Lists
-from hushfind.index.postings import NO_POSTINGS, Ints, Postings, is_expansion, run_starts, runs
+from hushfind.index.postings import (
+    NO_POSTINGS,
+    Ints,
+    Postings,
+    distinct,
+    is_expansion,
+    run_starts,
+    runs,
+)
 
 KEYS_AT_ONCE = 500  # While their sizes are not known.
 HELD_PASSAGES = 60_000  # The lists of so few take about 100 MB.
@@ -134,7 +142,7 @@ def list_columns(lists: Lists, families: Ints) -> dict[str, Ints]:
     keys, counts, named = lists.keys, np.diff(lists.starts), {}
     if len(families):
         # A pair names its terms by the places of their keys, so some need an empty list.
-        empty = np.setdiff1d(families, keys >> 4) << 4
+        empty = np.setdiff1d(distinct(families), distinct(keys >> 4), assume_unique=True) << 4
         at = keys.searchsorted(empty)
         keys, counts = np.insert(keys, at, empty), np.insert(counts, at, 0)
         words, stems = keys.searchsorted(families.T << 4)

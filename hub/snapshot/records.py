@@ -23,7 +23,7 @@ from hushfind.hub.snapshot.postings import (
 )
 from hushfind.hub.snapshot.tiers import Tiers
 from hushfind.index.catalogue import Catalogue
-from hushfind.index.postings import FIRST_PAIR, Ints, run_starts
+from hushfind.index.postings import FIRST_PAIR, Ints, distinct, run_starts
 from hushfind.snapshot.columns import pack_columns
 
 SURELY_TOO_LARGE = 1.5  # Pages, by the estimate. Such a group is not tried as one record.
@@ -90,7 +90,7 @@ class Cutter:
             at += count
 
     def _content(self, lists: Lists) -> bytes:
-        words = np.unique(lists.keys[lists.keys >> 4 < FIRST_PAIR] >> 4)
+        words = distinct(lists.keys[lists.keys >> 4 < FIRST_PAIR] >> 4)
         return pack_columns(list_columns(lists, of_words(self._families, words)))
 
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 from hushfind.analysis.terms import readable
 from hushfind.index.cards import Card
@@ -33,29 +34,35 @@ class CardSection(NamedTuple):
     anchor: str
 
 
+_END, _LABEL, _ANCHOR = map(CardSection._fields.index, ("end", "label", "anchor"))
+_SUBSECTION = Kind.SUBSECTION.value
+_section_of = partial(tuple.__new__, CardSection)
+
+
 def card_sections(card: Card) -> list[CardSection]:
     """Return the sections that a passage has some of, each before those within it."""
-    found: list[CardSection] = []
-    enclosing: list[int] = []
+    found: list[list[Any]] = []  # The fields of each, as lists are much quicker to make and change.
+    enclosing: list[list[Any]] = []
     lines, line = card.text.split("\n"), -1
     for step, depth, kind, label, heading, anchor in card.boundaries:
         line += step
+        if depth < len(enclosing):
+            for closed in enclosing[depth:]:
+                closed[_END] = line
+            del enclosing[depth:]
+        if not kind:
+            continue
         if isinstance(label, int):
             label = _line(lines, line + label).partition(" ")[0]
-        if isinstance(heading, int):
-            heading = _line(lines, line + heading)
-        for place in enclosing[depth:]:
-            found[place] = found[place]._replace(end=line)
-        del enclosing[depth:]
-        if kind == Kind.SUBSECTION and enclosing:
-            parent = found[enclosing[-1]]
-            label, anchor = parent.label + label, anchor or parent.anchor
-        if kind != Kind.NONE:
-            found.append(
-                CardSection(line, None, len(enclosing), kind, label, readable(heading), anchor)
+        if heading != "":
+            heading = readable(
+                _line(lines, line + heading) if isinstance(heading, int) else heading
             )
-            enclosing.append(len(found) - 1)
-    return found
+        if kind == _SUBSECTION and enclosing:
+            label, anchor = enclosing[-1][_LABEL] + label, anchor or enclosing[-1][_ANCHOR]
+        found.append(fields := [line, None, len(enclosing), kind, label, heading, anchor])
+        enclosing.append(fields)
+    return list(map(_section_of, found))
 
 
 def outline_passages(passage_count: int) -> range:

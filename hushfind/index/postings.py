@@ -94,6 +94,12 @@ def run_starts(numbers: Ints) -> Ints:
     return np.flatnonzero(np.append(len(numbers) > 0, numbers[1:] != numbers[:-1]))
 
 
+def distinct(numbers: Ints) -> Ints:
+    """Return each number once, in order. `np.unique` hashes them, which is several times slower."""
+    ordered = np.sort(numbers, axis=None)
+    return ordered[run_starts(ordered)]
+
+
 def runs(starts: Ints, lengths: Ints) -> Ints:
     """Return `lengths[i]` consecutive numbers from each `starts[i]`, end to end."""
     offsets = np.cumsum(lengths) - lengths

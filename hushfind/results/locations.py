@@ -19,6 +19,9 @@ FRAGMENT_TYPES = ("html", "text")  # What a browser shows, and so can search for
 
 # A page may draw a line's number with its style sheet, where a text fragment cannot match it.
 _NUMBERING = regex.compile(r"(?:(?!\p{L}{2}|\p{L} )[^ ]+ )*")
+_SAFE = "!'()*"
+_ESCAPES = [quote(chr(code), _SAFE) for code in range(128)]
+_SUBSECTION = Kind.SUBSECTION.value
 
 
 class Location(NamedTuple):
@@ -35,9 +38,11 @@ class Locator:
 
     def __init__(self, card: Card, page: int = 0, type: str = "") -> None:
         self.card, self.lines, self.sections = card, card.text.split("\n"), card_sections(card)
-        self._starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
+        self._starts = [0, *accumulate([len(line) + 1 for line in self.lines])]
         self._page = page
         self._takes_text = type in FRAGMENT_TYPES and not page and not is_folder_url(card.url)
+        self._around: dict[int, list[CardSection]] = {}
+        self.main_sections = [each for each in self.sections if each.kind != _SUBSECTION]
 
     def line_at(self, offset: int) -> int:
         """Return the line of an offset into the text. The tail counts as its last line."""
@@ -49,11 +54,18 @@ class Locator:
 
     def around(self, line: int) -> list[CardSection]:
         """Return the sections that a line is in, the outermost first."""
-        return [s for s in self.sections if s.first <= line and (s.end is None or line < s.end)]
+        if line not in self._around:
+            self._around[line] = [
+                s for s in self.sections if s.first <= line and (s.end is None or line < s.end)
+            ]
+        return self._around[line]
 
     def section_of(self, line: int) -> CardSection | None:
         """Return the innermost section around a line that is not a subsection."""
-        return next((s for s in reversed(self.around(line)) if s.kind != Kind.SUBSECTION), None)
+        for section in reversed(self.main_sections):
+            if section.first <= line and (section.end is None or line < section.end):
+                return section
+        return None
 
     def is_title(self, section: CardSection) -> bool:
         """Say whether a section is only the document's title, written as a heading."""
@@ -61,25 +73,32 @@ class Locator:
 
     def locate(self, line: int) -> Location:
         """Return a line's place."""
-        around = self.around(line)
-        named = [each for each in around if not self.is_title(each)]
-        anchor = next((each.anchor for each in reversed(around) if each.anchor), "")
-        own = self.section_of(line)
-        is_unanchored = own and not (self.is_title(own) or own.anchor or around[-1].anchor)
+        label = section = ""
+        headings = []
+        for each in self.around(line):
+            label, section = each.label or label, each.heading or section
+            if each.heading and not self.is_title(each):
+                headings.append(each.heading)
+        return Location(label, headings, section, self.link_to(line))
+
+    def link_to(self, line: int) -> str:
+        """Return the link that leads nearest to a line."""
+        around, own, anchor = self.around(line), self.section_of(line), ""
+        for each in around:
+            anchor = each.anchor or anchor
+        is_unanchored = own and not (own.anchor or around[-1].anchor or self.is_title(own))
         words = self._opening(line, own) if own and is_unanchored and self._takes_text else ""
-        return Location(
-            next((each.label for each in reversed(around) if each.label), ""),
-            [each.heading for each in named if each.heading],
-            next((each.heading for each in reversed(around) if each.heading), ""),
-            link(self.card, self._page, anchor, words),
-        )
+        return link(self.card, self._page, anchor, words)
 
     def _opening(self, line: int, section: CardSection) -> str:
         """Return the first words of a line, or of a later one if a heading's few would not do."""
-        later = self.lines[line : section.end][: HEADING_REACH + 1]
-        texts = [readable(_NUMBERING.sub("", each, 1)) for each in later]
-        text = next((each for each in texts if each.count(" ") + 1 >= DISTINCT_WORDS), None)
-        words = " ".join((text or "".join(texts[:1])).split(" ")[:FRAGMENT_WORDS])
+        texts = []
+        for each in self.lines[line : section.end][: HEADING_REACH + 1]:
+            texts.append(readable(_NUMBERING.sub("", each, 1)))
+            if texts[-1].count(" ") + 1 >= DISTINCT_WORDS:
+                del texts[:-1]
+                break
+        words = " ".join("".join(texts[:1]).split(" ", FRAGMENT_WORDS)[:FRAGMENT_WORDS])
         return words if len(words) <= MAX_FRAGMENT_LENGTH else ""
 
 
@@ -113,4 +132,4 @@ def link(card: Card, page: int = 0, anchor: str = "", words: str = "") -> str:
 
 def escaped(text: str) -> str:
     """Return text as a part of an address, as JavaScript's `encodeURIComponent` does."""
-    return quote(text, safe="!'()*")
+    return text.translate(_ESCAPES) if text.isascii() else quote(text, _SAFE)

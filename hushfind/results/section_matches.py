@@ -1,5 +1,6 @@
 """Lists the sections of a passage that have words of the query."""
 
+from bisect import bisect_left
 from itertools import groupby
 
 from hushfind.index.card_sections import CardSection
@@ -16,7 +17,7 @@ def section_matches(
     A subsection counts as its section. Text outside every section has no label and no heading.
     """
     found: dict[CardSection | None, tuple[int, list[Span]]] = {}
-    own = (span for span in spans if span[0] < len(locator.card.text))
+    own = spans[: bisect_left(spans, (len(locator.card.text),))]
     for line, some in groupby(own, lambda span: locator.line_at(span[0])):
         found.setdefault(locator.section_of(line), (line, []))[1].extend(some)
     if without is not None:
@@ -29,7 +30,7 @@ def section_matches(
             SectionMatch(
                 label=next((each.label for each in reversed(around) if each.label), None),
                 heading=headings[-1] if headings else None,
-                link=locator.locate(line).link,
+                link=locator.link_to(line),
                 passage=passage,
                 line=line,
                 matches=len({start for start, _, _ in inside}),

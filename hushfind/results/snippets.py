@@ -6,7 +6,6 @@ from typing import NamedTuple
 import regex
 
 from hushfind.analysis.terms import readable
-from hushfind.index.card_sections import Kind
 from hushfind.index.cards import Card
 from hushfind.results.highlighter import Span
 from hushfind.results.locations import Locator, heading_line
@@ -99,7 +98,7 @@ def _heading_asked_for(locator: Locator, spans: list[Span]) -> int | None:
     It must have every word that the passage has.
     """
     words, best, most = {word for _, _, word in spans}, None, 0.0
-    for section in locator.sections if spans else ():
+    for section in [each for each in locator.sections if each.heading] if spans else ():
         line = heading_line(locator.lines, section)
         if line is None or locator.is_title(section):
             continue
@@ -116,8 +115,8 @@ def _heading_asked_for(locator: Locator, spans: list[Span]) -> int | None:
 def _end_of_section(locator: Locator, line: int) -> int | None:
     """Return the next line that is in another section. A bare heading runs on into its first."""
     own = locator.section_of(line)
-    for section in locator.sections:
-        if section.first <= line or section.kind == Kind.SUBSECTION:
+    for section in locator.main_sections:
+        if section.first <= line:
             continue
         if own and own.end is not None and own.end <= section.first:
             break

@@ -95,11 +95,17 @@ def section_rewards(catalogue: Catalogue, words: list[QueryTerm], documents: Int
     """
     if not words or words[0].headings is None:
         return np.zeros(len(documents))
-    has_section = np.isin(documents, catalogue.document_of[words[0].headings])
+    has_section = _is_among(documents, np.sort(catalogue.document_of[words[0].headings]))
     anchors = [word.stats.expansions.get(Field.ANCHOR) for word in words]
     counts = (each.counts_of(documents) if each else 0 for each in anchors)
     is_named = reduce(np.minimum, counts) >= NAMING_LINKS
     return np.where(has_section | is_named, SECTION_REWARD * _whole_idf(words), 0.0)
+
+
+def _is_among(numbers: Ints, ordered: Ints) -> Flags:
+    """As `np.isin`, which takes ten times as long on so few."""
+    found: Flags = ordered.take(ordered.searchsorted(numbers), mode="clip") == numbers
+    return found
 
 
 def _whole_idf(words: list[QueryTerm]) -> float:
@@ -112,7 +118,7 @@ def passage_scores(words: list[QueryTerm], passages: Ints | slice) -> Floats:
     scores: Floats = reduce(np.add, worths, np.zeros(1))
     if words and words[0].headings is not None:
         own = np.arange(passages.start, passages.stop) if isinstance(passages, slice) else passages
-        scores += SECTION_PASSAGE * _whole_idf(words) * np.isin(own, words[0].headings)
+        scores += SECTION_PASSAGE * _whole_idf(words) * _is_among(own, words[0].headings)
     return scores
 
 

@@ -41,6 +41,7 @@ if TYPE_CHECKING:
 
 MAX_PAGE_BYTES = 64_000_000
 MAX_IMAGE_BYTES = 30_000_000
+SHORT_TEXT_BYTES = 32_000
 CONVERSION_SECONDS = 60
 CONVERSION_SECONDS_PER_BYTE = 3e-6  # Added to that: ten more minutes for 200 MB.
 CONVERSION_BYTES = 2_000_000_000
@@ -106,7 +107,10 @@ class Fetcher:
                     return await self._convert(lease, report, body)
                 case "file":
                     await asyncio.to_thread(read_file, Path(str(lease.folder)), lease.url, body)
-                    return await self._file(report, body, Download(_source(lease, "", body), []))
+                    download = Download(_source(lease, "", body), [])
+                    if _is_short_text(download.source):
+                        return await self._in_child(body.size, convert_and_pack, report, download)
+                    return await self._file(report, body, download)
                 case "folder":
                     report.listing = await asyncio.to_thread(list_folder, Path(str(lease.folder)))
         except FetchError as error:
@@ -231,6 +235,12 @@ async def _receive(content: Content, body: Body, max_bytes: int) -> None:
     body.expect(content.response.content_length or 0, max_bytes)
     async for chunk in content.chunks:
         body.add(chunk, max_bytes)
+
+
+def _is_short_text(source: SourceFile) -> bool:
+    """Converting such a file costs less than asking whether the hub has done so before."""
+    is_short = source.size <= SHORT_TEXT_BYTES
+    return is_short and b"\0" not in source.content and b"%PDF" not in source.content
 
 
 def _source(lease: Lease, content_type: str, body: Body) -> SourceFile:

@@ -1,6 +1,5 @@
 """The command that builds a search for a static site."""
 
-import gc
 from collections import defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -48,7 +47,6 @@ def build(
     """Write a search page and a search box for a static site. They need no server."""
     from hushfind.app.static import build as building
 
-    gc.set_threshold(50_000)  # Indexing makes millions of small objects, and hardly a cycle.
     with output.errors.status("Building"):
         built = building.build(building.Options(source, out, base_url, exclude or [], delay))
     count = output.counted(sum(bool(page.document) for page in built.pages), "page")

@@ -90,7 +90,7 @@ async def remove_site(hub: Hub, site_id: int) -> None:
     await hub.sites.remove(site_id)
     await hub.sites_changed()
     await hub.change_detector.catch_up()
-    await hub.indexer.rebuild()  # Its text is hidden already; this takes it off the disk.
+    await hub.indexer.compact()  # Its text is hidden already; this takes it off the disk.
     await hub.announcer.announce()
 
 

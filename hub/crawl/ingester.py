@@ -32,6 +32,7 @@ from hushfind.hub.documents.store import (
     converted_before,
     current,
 )
+from hushfind.hub.storage import memo
 from hushfind.hub.storage.database import Database, change, get, get_all, one
 from hushfind.sql.tables import LeaseRow, SiteRow, UrlRow, doubts, leases, sites, urls
 from hushfind.urls import is_folder_url, resolve
@@ -87,9 +88,7 @@ class Ingester:
         for arrival in opened:
             await self._prepare(arrival)
         await asyncio.to_thread(self._write, opened)
-        accepted = await self._database.write(
-            lambda connection: [bool(a and self._record(connection, a)) for a in arrivals]
-        )
+        accepted = await self._database.write(self._record_all, arrivals)
         self._leasing.wake()
         return accepted
 
@@ -118,6 +117,10 @@ class Ingester:
                 arrival.files = inner_files.write(self._doc_store, lease.site_id, *given)
         for arrival, version in zip(owners, self._doc_store.write_all(contents), strict=True):
             arrival.version = version
+
+    def _record_all(self, connection: Connection, arrivals: list[_Arrival | None]) -> list[bool]:
+        with memo.batch(connection):
+            return [bool(each and self._record(connection, each)) for each in arrivals]
 
     def _record(self, connection: Connection, arrival: _Arrival) -> bool:
         report, version = arrival.delivery.report, arrival.version

@@ -25,7 +25,7 @@ from hushfind.hub.crawl.ingest import forbidden, images, inner_files
 from hushfind.hub.crawl.ingest.visits import Visits
 from hushfind.hub.jobs.clock import SteadyClock, Timekeeper
 from hushfind.hub.limits import DEFAULT_LIMITS, Limits
-from hushfind.hub.storage.database import Database, add, change, drop, fetch_all, get, one
+from hushfind.hub.storage.database import Database, Values, change, drop, fetch_all, get, one
 from hushfind.sql.tables import (
     HostRow,
     LeaseRow,
@@ -49,6 +49,9 @@ WAKING_SECONDS = 90  # Longer than a download's deadline.
 _EXPIRED = Failure(
     reason="lease-expired", detail="A worker took this URL and never reported.", retry=True
 )
+_ADD = leases.insert()
+_TAKE = update(urls).where(urls.c.id.in_(bindparam("ids", expanding=True)))
+_TAKE = _TAKE.values(state=State.LEASED, revisit_at=None)
 _EXPIRING = select(leases).where(leases.c.expires_at <= bindparam("now"))
 _PURGED = select(purged.c.id).where(purged.c.id.in_(bindparam("ids", expanding=True)))
 _REQUEUE_DUE = update(urls).where(urls.c.state == State.WAITING, urls.c.due_at <= bindparam("now"))
@@ -194,7 +197,7 @@ class Leasing:
         if request.ocr:
             scans = next_urls.next_scans(connection, request.count, local)
             opening = ((one(connection, sites, r.site_id), r.host_id, r) for r in scans)
-            return [self._open(connection, worker, *each, "ocr") for each in opening], 0
+            return [self._open(connection, worker, s, h, [(r, "ocr")])[0] for s, h, r in opening], 0
         states = [State.BROWSER, State.QUEUED] if request.browser else [State.QUEUED]
         candidates = next_urls.open_hosts(connection, states, local, now)
         ready = [host for host in candidates if host.free_at <= now][: request.count]
@@ -242,13 +245,13 @@ class Leasing:
             return self._convert_first(connection, worker, outdated)
         lease = partial(self._open, connection, worker, site, host.id)
         if host.is_folder:
-            return [lease(row, "folder" if row.url == site.start else "file") for row in rows]
+            return lease([(row, "folder" if row.url == site.start else "file") for row in rows])
         pause_seconds = max(site.delay_seconds, host.crawl_delay_seconds, host.slowdown_seconds)
         if host.robots_due_at <= now:
-            return [lease(None, "robots", pause_seconds)]
+            return lease([(None, "robots")], pause_seconds)
         allowed = self._allowed(connection, host, rows, now)
         wanted = allowed[:1] if pause_seconds else allowed
-        return [lease(r, "image" if r.role == "image" else "page", pause_seconds) for r in wanted]
+        return lease([(r, "image" if r.role == "image" else "page") for r in wanted], pause_seconds)
 
     def _convert_first(
         self, connection: Connection, worker: int, outdated: list[LiveDocumentRow]
@@ -264,7 +267,7 @@ class Leasing:
         lease = _lease(worker, site, url.url if url else row.url, "convert")
         lease.link_text = url.link_text if url else None
         reconversion.describe_original(connection, lease, row.url_hash)
-        self._store(connection, lease, site.id, url.host_id if url else 0, row.url_hash)
+        connection.execute(_ADD, self._row(lease, site.id, url.host_id if url else 0, row.url_hash))
         return lease
 
     def _open(
@@ -273,9 +276,29 @@ class Leasing:
         worker: int,
         site: SiteRow,
         host_id: int,
+        work: list[tuple[UrlRow | None, Kind]],
+        pause_seconds: float = 0,
+    ) -> list[Lease]:
+        """Lease some URLs of one host, in two statements for them all."""
+        granted, rows = [], []
+        for url, kind in work:
+            lease = self._describe(connection, worker, site, host_id, url, kind, pause_seconds)
+            granted.append(lease)
+            rows.append(self._row(lease, site.id, host_id, url.id if url else None))
+        if rows:
+            connection.execute(_ADD, rows)
+            connection.execute(_TAKE, {"ids": [url.id for url, _ in work if url]})
+        return granted
+
+    def _describe(
+        self,
+        connection: Connection,
+        worker: int,
+        site: SiteRow,
+        host_id: int,
         url: UrlRow | None,
         kind: Kind,
-        pause_seconds: float = 0,
+        pause_seconds: float,
     ) -> Lease:
         address = (
             (url.latest_url or url.url)
@@ -303,33 +326,20 @@ class Leasing:
             reconversion.describe_original(connection, lease, url.id)
         if url and kind == "page":
             templates.inform(lease, site, url, self._capabilities.can("browser"), self._clock())
-        self._store(connection, lease, site.id, host_id, url.id if url else None, pause_seconds)
-        if url:
-            change(connection, urls, url.id, state=State.LEASED, revisit_at=None)
         return lease
 
-    def _store(
-        self,
-        connection: Connection,
-        lease: Lease,
-        site_id: int,
-        host_id: int,
-        url_id: int | None,
-        pause_seconds: float = 0,
-    ) -> None:
-        add(
-            connection,
-            leases,
-            id=lease.id,
-            kind=lease.kind,
-            site_id=site_id,
-            host_id=host_id,
-            url_id=url_id,
-            holds_host=lease.paced or not url_id,
-            pause_seconds=pause_seconds,
-            opened_at=self._clock(),
-            expires_at=self._clock() + self._limits.lease_seconds,
-        )
+    def _row(self, lease: Lease, site_id: int, host_id: int, url_id: int | None) -> Values:
+        return {
+            "id": lease.id,
+            "kind": lease.kind,
+            "site_id": site_id,
+            "host_id": host_id,
+            "url_id": url_id,
+            "holds_host": lease.paced or not url_id,
+            "pause_seconds": lease.pause_seconds,
+            "opened_at": self._clock(),
+            "expires_at": self._clock() + self._limits.lease_seconds,
+        }
 
     def _allowed(
         self, connection: Connection, host: HostRow, rows: list[UrlRow], now: float

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, bindparam, select
 
+from hushfind.hub.storage import memo
 from hushfind.hub.storage.database import fetch_all
 from hushfind.sql.tables import SiteRow, sites
 from hushfind.urls import origin
@@ -14,6 +15,7 @@ from hushfind.urls import origin
 _NEAR = select(sites).filter_by(kind="crawl").where(sites.c.scope.like(bindparam("start")))
 
 
+@memo.once_per_batch
 def sites_on(connection: Connection, name: str) -> list[SiteRow]:
     """Return the crawled sites of an origin, the narrowest first."""
     crawled = fetch_all(connection, _NEAR, SiteRow, start=f"{name}/%")

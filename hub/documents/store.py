@@ -16,6 +16,7 @@ from sqlalchemy import ColumnElement, Connection, Table, bindparam, delete, sele
 from hushfind.errors import DamagedError, InputError, NotFoundError
 from hushfind.hub.documents import visibility
 from hushfind.hub.documents.fingerprints import fingerprint
+from hushfind.hub.storage import memo
 from hushfind.hub.storage.blobs import ContentStore, content_name
 from hushfind.hub.storage.database import (
     KEYS_PER_STATEMENT,
@@ -333,6 +334,7 @@ def forget_inner_urls(connection: Connection, container: DocumentRow) -> None:
         connection.execute(delete(urls).filter_by(container_id=container.url_hash))
 
 
+@memo.once_per_batch
 def note_link_change(connection: Connection, site_id: int) -> None:
     """Have a site's PageRank computed again, as its pages, links or aliases have changed."""
     connection.execute(_LINKS_CHANGED, {"site": site_id})

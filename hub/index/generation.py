@@ -27,7 +27,7 @@ from hushfind.hub.limits import DEFAULT_LIMITS, Limits
 from hushfind.hub.postings import codec
 from hushfind.hub.search.compiled_reader import CompiledTermReader
 from hushfind.index.cards import Card
-from hushfind.index.postings import NO_POSTINGS, Flags, Ints, Postings, runs
+from hushfind.index.postings import NO_POSTINGS, Bytes, Flags, Ints, Postings, runs
 
 # Raise this when terms, passages, cards or blocks change: the hub then rebuilds its index.
 INDEX_FORMAT = 5
@@ -119,10 +119,18 @@ class Generation:
         additions = codec.encode(batch.lists, first_passage)
         self.journal.add(range(first_passage, len(commit_log.passages)), additions)
         additions[CATALOGUE] = commit.pack()
+        self._commit(additions, live_bits)
+        self.contents, self.commits = Contents(commit_log, live), self.commits + 1
+
+    def add_lists(self, additions: dict[int, bytes]) -> None:
+        """Add the encoded postings of documents that are yet to be added."""
+        self._commit(additions, self._live_bits)
+        self.commits += 1
+
+    def _commit(self, additions: dict[int, bytes], live_bits: Bytes) -> None:
         if self.store.commit(additions, live_bits.tobytes()) != self.commits + 1:
             raise DamagedError("The index has lost writes.")
         self._live_bits = live_bits
-        self.contents, self.commits = Contents(commit_log, live), self.commits + 1
 
     def hide(self, ids: list[int], known: Contents) -> None:
         """Keep documents from later readers until a batch retires them.

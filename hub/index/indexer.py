@@ -7,7 +7,7 @@ index that is behind has lost writes, and the next generation is built from the 
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -18,6 +18,7 @@ from hushfind.hub.analysis.analyzer import Analyzer, jobs_of
 from hushfind.hub.analysis.batch import Batch
 from hushfind.hub.documents import visibility
 from hushfind.hub.documents.store import site_languages
+from hushfind.hub.index import compaction
 from hushfind.hub.index.expansions import with_kept_bodies
 from hushfind.hub.index.generation import INDEX_FORMAT, Generation, IndexReader
 from hushfind.hub.index.memory_budget import MemoryBudget
@@ -48,6 +49,7 @@ log = logging.getLogger(__name__)
 class _Rebuild:
     generation: Generation
     done_id: int = 0
+    copying: Iterator[bool] | None = None  # The steps left, if it is made from the current one.
 
 
 class Indexer:
@@ -164,6 +166,12 @@ class Indexer:
             await self._start_rebuild()
         self.wake()
 
+    async def compact(self) -> None:
+        """Start a generation that has only the live documents. Changes wait until it is whole."""
+        async with self.turn:
+            await self._start_compaction()
+        self.wake()
+
     async def recover(self, generation: Generation) -> None:
         """Move on from a generation in which a search found damage."""
         async with self.turn:
@@ -178,27 +186,34 @@ class Indexer:
 
     async def hide_withdrawn(self) -> None:
         """Take withdrawn documents out of searches while a build keeps batches from doing so."""
-        if not self._budget.holds_up_indexing:
+        if not (self._budget.holds_up_indexing or (self._rebuild and self._rebuild.copying)):
             return
-        generation = self.view.generation
-        known = generation.contents
-        ids = await self._database.read(visibility.unindexed_withdrawn)
-        if ids:
-            await asyncio.to_thread(generation.hide, ids, known)
+        await self._hide_withdrawn(self.view.generation)
         if not self.view.is_hiding_all():
             await self._refresh()
+
+    async def _hide_withdrawn(self, generation: Generation) -> None:
+        known = generation.contents
+        if ids := await self._database.read(visibility.unindexed_withdrawn):
+            await asyncio.to_thread(generation.hide, ids, known)
 
     async def _step(self) -> int | None:
         """Index one batch. Return its size, or None if there was nothing to do."""
         if self._must_reload:
             await self._load()
         await asyncio.to_thread(self.view.generation.lists, [])
+        if self._rebuild and self._rebuild.copying:
+            if not await asyncio.to_thread(next, self._rebuild.copying, False):
+                await self._hide_withdrawn(self._rebuild.generation)
+                await self._switch_to(self._rebuild.generation)
+            return BATCH_BYTES
         changed, *following = await self._select(_IS_UNINDEXED, documents.c.unindexed)
         self._is_behind = bool(following)
         if changed:
             await self._index_batch(changed, [] if self._rebuild else following)
         elif self._current and not self._rebuild and self._current.is_wasteful():
-            await self._start_rebuild()
+            await self._start_compaction()
+            return BATCH_BYTES
         if self._rebuild:
             await self._continue_rebuild(self._rebuild)
             return BATCH_BYTES
@@ -244,6 +259,14 @@ class Indexer:
             kept = [number, *([self._current.number] if self._current else [])]
             await asyncio.to_thread(self._stores.keep_only, *kept)
 
+    async def _start_compaction(self) -> None:
+        """An index that has to be rebuilt from the documents still is."""
+        is_sound = not (self._must_reload or (self._rebuild and not self._rebuild.copying))
+        await self._start_rebuild()
+        if is_sound and self._current and self._rebuild:
+            await self._budget.make_room()
+            self._rebuild.copying = compaction.copy(self.view, self._rebuild.generation)
+
     async def _continue_rebuild(self, rebuild: _Rebuild) -> None:
         generation = rebuild.generation
         rows, *following = await self._select(documents.c.id > rebuild.done_id, documents.c.id)
@@ -251,7 +274,10 @@ class Indexer:
             await self._budget.make_room()
             await self._add(generation, await self._analyse(rows, *following), rows)
             rebuild.done_id = rows[-1].id
-            return
+        else:
+            await self._switch_to(generation)
+
+    async def _switch_to(self, generation: Generation) -> None:
         await self._database.write(
             write_state,
             generation=generation.number,

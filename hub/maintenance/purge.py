@@ -123,7 +123,7 @@ class Purger:
                     await self._database.write(_erase_rows, url)
                 await self._erase_files(note.pending["files"])
                 await self._database.write(change, purged, note.id, pending={})
-        await self._indexer.rebuild()  # The cards of the present generation hold its text.
+        await self._indexer.compact()  # The cards of the present generation hold its text.
         await self._publisher.flush()
         await self._announce()
         await self._database.forget_deleted()

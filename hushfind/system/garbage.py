@@ -5,6 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 
+def collect_seldom() -> None:
+    """Parsing and indexing make millions of small objects, and hardly a cycle."""
+    gc.set_threshold(50_000)
+
+
 @contextmanager
 def collector_paused() -> Iterator[None]:
     """Pause the collector, which would walk a large job's objects again and again as they grow.
@@ -26,3 +31,4 @@ def loading_libraries() -> Iterator[None]:
     with collector_paused():
         yield
         gc.freeze()
+    collect_seldom()

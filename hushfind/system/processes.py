@@ -6,7 +6,6 @@ Functions, arguments and results travel by pickle, so a function must be importa
 """
 
 import asyncio
-import gc
 import multiprocessing
 import os
 import signal
@@ -23,6 +22,7 @@ import psutil
 
 from hushfind.errors import HushfindError
 from hushfind.system import memory
+from hushfind.system.garbage import collect_seldom
 
 MEMORY_WATCH_SECONDS = 0.1
 IDLE_SECONDS = 2
@@ -165,7 +165,7 @@ def _serve(pipe: Connection, background: bool) -> None:
     if background and sys.platform != "win32":
         os.nice(10)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    gc.set_threshold(50_000)  # Parsing makes millions of small objects, and hardly a cycle.
+    collect_seldom()
     memory.tune()
     when_parent_dies(lambda: os._exit(1))
     try:

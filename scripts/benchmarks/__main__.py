@@ -15,6 +15,7 @@ from scripts.benchmarks import (
     agreement,
     amendments,
     blind,
+    chores,
     connectors,
     crawl,
     crowd,
@@ -70,12 +71,13 @@ BENCHMARKS = {
     "agreement": agreement,
     "connectors": connectors,
     "spelling": spelling,
+    "chores": chores,
     "install": installing,
     "memory": memory,
     "faults": faults,
     "scale": scale,
 }
-ONLY_BY_NAME = ("install", "memory", "faults", "scale")
+ONLY_BY_NAME = ("chores", "install", "memory", "faults", "scale")
 
 
 def parse_arguments() -> argparse.Namespace:

@@ -8,6 +8,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, bindparam, exists, insert, select, update
 
+from hushfind.hub.storage import memo
 from hushfind.hub.storage.database import (
     KEYS_PER_STATEMENT,
     Values,
@@ -161,6 +162,7 @@ def forget_image(connection: Connection, url: UrlRow) -> None:
         connection.execute(site.values(image_count=sites.c.image_count - 1))
 
 
+@memo.once_per_batch
 def host_id(connection: Connection, name: str) -> int:
     """Return the id of an origin's row of `hosts`, adding that if need be."""
     key = url_hash(name)

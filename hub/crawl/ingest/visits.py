@@ -19,6 +19,7 @@ from hushfind.hub.documents.store import (
     current,
     note_link_change,
 )
+from hushfind.hub.storage import memo
 from hushfind.hub.storage.database import Values, change, get, one
 from hushfind.sql.tables import SiteRow, UrlRow, documents, sites, urls
 from hushfind.wire.work import REDIRECT_LOOP, Failure, Report
@@ -91,6 +92,7 @@ class Visits:
         if url.url == site.start and _may_move(connection, site, target):
             moved = scope.moved_scope(site.start, site.scope, target)
             change(connection, sites, site.id, start=target, scope=moved)
+            memo.forget(connection)
             admitted = target
         may_be_gate = sets_cookie and admitted != url.url and url.redirects < MAX_REDIRECTS
         if admitted and not may_be_gate and _loops(connection, url, admitted):

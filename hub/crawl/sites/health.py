@@ -8,6 +8,7 @@ from hushfind.hub.crawl.frontier.hosts import UNREACHABLE, WALLS
 from hushfind.hub.crawl.ingest.removals import UNSETTLED, pending
 from hushfind.hub.crawl.url_keys import url_id
 from hushfind.hub.documents.store import IS_TEXT
+from hushfind.hub.storage import memo
 from hushfind.hub.storage.database import add, change, fetch_all, fetch_first, get, one
 from hushfind.sql.tables import OutageRow, SiteRow, documents, doubts, hosts, outages, urls
 from hushfind.wire.sites import Doubt, Health, Outage
@@ -74,9 +75,10 @@ def held_back(connection: Connection, site_id: int) -> list[Doubt]:
 
 def note_outage(connection: Connection, site: SiteRow, is_suspect: bool, now: float) -> None:
     """Begin or end a site's outage after an answer. Only a suspect answer can begin one."""
-    lasting = fetch_first(connection, _LASTING, OutageRow, site=site.id)
+    lasting = _lasting_outage(connection, site.id)
     if not (lasting or is_suspect):
         return
+    memo.forget(connection)
     state, _ = health(connection, site)
     if lasting and state == "ok":
         change(connection, outages, lasting.id, ended_at=now)
@@ -95,6 +97,11 @@ def latest_outages(connection: Connection, site_id: int) -> list[Outage]:
         )
         for row in reversed(fetch_all(connection, query.limit(OUTAGES_SHOWN), OutageRow))
     ]
+
+
+@memo.once_per_batch
+def _lasting_outage(connection: Connection, site_id: int) -> OutageRow | None:
+    return fetch_first(connection, _LASTING, OutageRow, site=site_id)
 
 
 def _time(seconds: float) -> datetime:

@@ -17,7 +17,7 @@ from hushfind.wire.work import MAX_REPORTS, Report
 from tests.support.hubs import add_site, hub_on, report_page, take
 from tests.support.simulation import ORIGIN, prose
 
-MAX_STATEMENTS_PER_PAGE = 99
+MAX_STATEMENTS_PER_PAGE = 23  # For a new page that has a new link.
 URLS = [f"{ORIGIN}/page-{number}" for number in range(MAX_REPORTS)]
 
 
@@ -63,7 +63,6 @@ async def test_a_batch_of_pages_takes_two_syncs_and_two_commits(hub, costs):
 
     assert (costs["syncs"], costs["commits"]) == (2, 2)
     assert 0 < costs["statements"] <= MAX_STATEMENTS_PER_PAGE * MAX_REPORTS
-    print("COST", costs["statements"] / MAX_REPORTS)
 
 
 async def test_a_batch_is_recorded_whole_or_not_at_all_and_only_once(hub):

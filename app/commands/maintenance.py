@@ -79,7 +79,7 @@ def purge(
             client.unpurge(source_of(page))
             output.say(f"{page} may be fetched or imported again.")
             return
-        with output.errors.status("Erasing it, and rebuilding the index"):
+        with output.errors.status("Erasing it"):
             erased = client.purge(source_of(page))
     output.say(
         f"Erased {erased.url}, with {output.counted(erased.versions, 'version')} and "

@@ -20,11 +20,15 @@ from hushfind.hub.maintenance.dump import REVISION_FILE, load, upgrade
 from hushfind.hub.storage import packs
 from hushfind.hub.storage.blob_store import BlobStore
 from hushfind.hub.storage.database import Database, read_state, write_state
-from hushfind.hub.storage.durable import write_durably
+from hushfind.hub.storage.durable import write_all_durably, write_durably
 from hushfind.hub.storage.home import Home
 from hushfind.settings import Settings
 from hushfind.sql.tables import leases, sites, state, urls
 from hushfind.system.archives import FIRST_MEMBER
+
+# Files up to this size are written in batches, which share their syncs.
+SMALL_FILE_BYTES = 100_000
+FILES_AT_ONCE = 1000
 
 _KEPT = re.compile(
     rf"tables/([a-z_]+\.jsonl\.zst|{REVISION_FILE})"
@@ -72,15 +76,23 @@ def check_header(file: Path) -> None:
 
 def _extract(file: Path, scratch: Path) -> None:
     name = ""
+    small: dict[Path, bytes] = {}
     with tarfile.open(file, "r|*") as archive:
         while member := archive.next():
             name = member.name
             is_kept = member.isfile() and _KEPT.fullmatch(name)
             if is_kept and (content := archive.extractfile(member)):
-                write_durably(scratch / name, content)
+                if member.size <= SMALL_FILE_BYTES:
+                    small[scratch / name] = content.read()
+                else:
+                    write_durably(scratch / name, content)
+            if len(small) == FILES_AT_ONCE:
+                write_all_durably(small)
+                small.clear()
             archive.members.clear()  # type: ignore[attr-defined]  # Or it remembers millions.
     if name != LAST_MEMBER:
         raise ValueError("it is cut short")
+    write_all_durably(small)
 
 
 def _put_in_place(extracted: Path, target: BlobStore) -> None:

@@ -75,10 +75,10 @@ class Rendering:
         if not plain.is_page or lease.render == "never":
             return plain
 
-        async def render(is_read: bool = True, is_pictured: bool = True) -> EncodedReport:
+        async def render(is_read: bool = True) -> EncodedReport:
             if not self.can_render:
                 return plain
-            return await self._render(lease, report, download, cookies, plain, is_read, is_pictured)
+            return await self._render(lease, report, download, cookies, plain, is_read)
 
         template = plain.template
         if plain.needs_browser:
@@ -91,11 +91,9 @@ class Rendering:
         trial = self._trial(origin(lease.url), template.name, period)
         async with trial.turn:
             if not trial.scripts_add and trial.samples < SAMPLES:
-                sample = await render(is_pictured=False)  # Most are reported as they came.
+                sample = await render()
                 trial.samples += self.can_render
                 trial.scripts_add = sample.scripts_add
-                if sample.scripts_add:
-                    sample = replace(sample, screenshot=(await render(is_read=False)).screenshot)
                 return sample
         return await render() if trial.scripts_add else plain
 
@@ -110,7 +108,6 @@ class Rendering:
         cookies: CookieJar,
         plain: EncodedReport,
         is_read: bool,
-        is_pictured: bool,
     ) -> EncodedReport:
         """Unless the page `is_read` in the browser, that only takes its screenshot."""
         permissions = Permissions(self._robots, lease)
@@ -120,7 +117,6 @@ class Rendering:
             ssl_context(lease.ca_certificate) if lease.ca_certificate else None,
             list(map(_cookie_line, cookies)),
             Paging(lease.pause_seconds, lease.max_pages) if is_read else None,
-            is_pictured,
         )
         try:
             rendered = await self._renderer.render(download.source, visit)

@@ -29,7 +29,6 @@ class Visit:
     """The `Set-Cookie` lines that came with the page. Its pager may need them."""
     paging: Paging | None = None
     """Without it, no pager is followed."""
-    screenshot: bool = True
 
 
 @dataclass(frozen=True)

@@ -96,7 +96,7 @@ class Tab:
             cookies = await self.page.context.cookies(self._source.url)
             lines = [f"{each['name']}={each['value']}; Path=/" for each in cookies]
             return Rendered(html, gate_cookies=lines)
-        screenshot = await self._screenshot() if self._visit.screenshot else None
+        screenshot = await self._screenshot()
         return Rendered(
             html, screenshot, got_data=turn.got_data, failure=turn.failure, miss=turn.miss
         )

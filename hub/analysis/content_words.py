@@ -81,7 +81,7 @@ def read(text: str) -> CodedText:
 def _read_part(text: str) -> CodedText:
     if len(_codes) > MAX_CODES:
         _codes.clear()
-    return CodedText(*_codes.look_up(text.replace("\n", _LINE_END), _code))
+    return CodedText(*_codes.look_up(text.replace("\n", _LINE_END), code_of))
 
 
 def word_of(token: str) -> str:
@@ -93,7 +93,8 @@ def _has_number(folded: str) -> bool:
     return any(map(str.isnumeric, folded)) or not _SPELLED.isdisjoint(_LETTERS.findall(folded))
 
 
-def _code(token: str) -> int:
+def code_of(token: str) -> int:
+    """Return one token's code."""
     word = word_of(token)
     folded, is_plain = fold(word), word.isascii() and word.isalpha()
     if folded in _SPELLED or (not is_plain and _has_number(folded)):

@@ -41,14 +41,19 @@ def recent_changes(connect: Callable[[], Transport], query: str, megabytes: int,
     with closing(connect()) as transport:
         reader = LogReader(transport)
         start = reader.recent(megabytes * 1_000_000)
-        alerts = find_alerts(reader, {query: start}).alerts
+        found = find_alerts(reader, {query: start})
     require_covered(query, reader.log.sites)  # Refusing before the download would show.
     conditions = notices.conditions(reader.log, datetime.now(UTC) - STALE)
     faults = _faults(conditions | notices.log_condition(reader.failures))
     older = sum(file.bytes for file in reader.log.files if file.last <= start.cursor)
     whole = -(-sum(file.bytes for file in reader.log.files) // 1_000_000)
     note = f"Older changes were not looked at. Raise megabytes to look: the log has {whole:,}."
-    return answer(faults, *_listed(alerts, page, transport.url), note * bool(older))
+    past = (
+        f"Not looked at: {counted(found.backdated, 'change')} from the past, imported from web "
+        "archives. The user can list those with `hushfind changes`."
+    )
+    listed = _listed(found.alerts, page, transport.url)
+    return answer(faults, *listed, note * bool(older), past * bool(found.backdated))
 
 
 def watch_matches(connect: Callable[[], Transport], file: WatchFile, page: Page) -> str:

@@ -20,7 +20,8 @@ class Preview:
 
     def __init__(self, transport: Transport, query: str) -> None:
         reader = LogReader(transport)
-        self._alerts, _, self._keys = find_alerts(reader, {query: reader.recent(RECENT_BYTES)})
+        found = find_alerts(reader, {query: reader.recent(RECENT_BYTES)})
+        self._alerts, self._keys = found.alerts, found.keys
         self.log, self._unread_files, self._hub = reader.log, len(reader.failures), transport.url
 
     def text(self) -> str:

@@ -102,7 +102,7 @@ def read_log(watches: list[Watch], connect: Callable[[], Transport], stale: time
                 before[watch.query] = before.get(watch.query, watch.progress).shared_with(
                     watch.progress
                 )
-            alerts, reached, keys = find_alerts(reader, before)
+            alerts, reached, keys, _ = find_alerts(reader, before)
     except HushfindError as error:
         return Findings(notices.hub_failure(error))
     conditions = notices.conditions(reader.log, datetime.now(UTC) - stale)

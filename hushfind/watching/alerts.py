@@ -40,12 +40,14 @@ class Alerts(NamedTuple):
     """By query."""
     keys: Keys
     """Those of the news that was read."""
+    backdated: int
+    """How many of the changes that were read came from the past, and so match nothing."""
 
 
 def find_alerts(reader: LogReader, watches: Mapping[str, Progress]) -> Alerts:
     """Match each query against what it has not read."""
     labels = {site.id: site.label for site in reader.log.sites}
-    alerts, reached, keys = [], dict(watches), Keys()
+    alerts, reached, keys, backdated = [], dict(watches), Keys(), 0
     for ids, part in reader.parts(watches.values()):
         matcher = WatchMatcher(list(watches), part.families, labels)
         for change in part.changes:
@@ -56,7 +58,8 @@ def find_alerts(reader: LogReader, watches: Mapping[str, Progress]) -> Alerts:
                 alerts.append(_alert(change, match))
         reached = {query: progress.including(ids) for query, progress in reached.items()}
         keys = remembering(keys, {c.key: c.id for c in part.changes if c.key and not c.minor})
-    return Alerts(sorted(alerts, key=lambda alert: alert.id), reached, keys)
+        backdated += sum(change.backdated for change in part.changes)
+    return Alerts(sorted(alerts, key=lambda alert: alert.id), reached, keys, backdated)
 
 
 def _alert(change: LoggedChange, match: Match) -> Alert:

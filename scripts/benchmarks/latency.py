@@ -33,7 +33,7 @@ from scripts.benchmarks.peers import Entry, Fts5, Tantivy
 
 WARM_UP_QUERIES = 200
 TURN_QUERIES = 200
-ALLOWED_RATIOS = {Tantivy.name: 2, Fts5.name: 1}
+ALLOWED_RATIOS = {Tantivy.name: 1.2, Fts5.name: 1}
 
 
 @dataclass

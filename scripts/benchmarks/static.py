@@ -37,7 +37,9 @@ OURS = """async (query) => {
   return results.querySelector("a")?.pathname ?? "";
 }"""
 THEIRS = """async ([folder, query]) => {
-  const { results } = await (await import(`/manual/${folder}/pagefind.js`)).search(query);
+  const pagefind = await import(`/manual/${folder}/pagefind.js`);
+  await pagefind.options({ baseUrl: "/manual/" }); // It guesses that only from its usual folder.
+  const { results } = await pagefind.search(query);
   return new URL((await results[0]?.data())?.url ?? "", location).pathname;
 }"""
 

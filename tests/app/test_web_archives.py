@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from hushfind.app.assistant.changes import Page, recent_changes
 from hushfind.fetcher.warc.reading import import_archives
 from hushfind.transport import Transport
 from hushfind.watching.alerts import find_alerts
@@ -90,6 +91,8 @@ def test_an_archive_gives_a_crawled_page_its_past_and_leaves_its_present(up, hub
     assert (up.found("ninety"), up.found("ten"), alerts(hub)) == ([url], [], [])
     assert [(c.previous, c.version, c.backdated) for c in logged(hub)] == [(old.id, new.id, True)]
     assert hub.send("GET version/original", params={"id": old.id}) == LOW
+    told = recent_changes(lambda: Transport(hub.url, None), "", 1, Page(None, 10, 0))
+    assert "Not looked at: 1 change from the past" in told
 
 
 def test_pages_and_inner_files_go_when_the_archive_says_so(up, hub, load):

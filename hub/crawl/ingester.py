@@ -32,9 +32,20 @@ from hushfind.hub.documents.store import (
     converted_before,
     current,
 )
-from hushfind.hub.storage import memo
+from hushfind.hub.storage import memo, row_cache
 from hushfind.hub.storage.database import Database, change, get, get_all, one
-from hushfind.sql.tables import LeaseRow, SiteRow, UrlRow, doubts, leases, sites, urls
+from hushfind.sql.tables import (
+    LeaseRow,
+    SiteRow,
+    UrlRow,
+    documents,
+    doubts,
+    leases,
+    links,
+    purged,
+    sites,
+    urls,
+)
 from hushfind.urls import is_folder_url, resolve
 from hushfind.wire.work import CONVERTER_VERSION, Failure, Report
 
@@ -119,7 +130,8 @@ class Ingester:
             arrival.version = version
 
     def _record_all(self, connection: Connection, arrivals: list[_Arrival | None]) -> list[bool]:
-        with memo.batch(connection):
+        with memo.batch(connection), row_cache.holding(connection):
+            _read_ahead(connection, [each.lease for each in arrivals if each])
             return [bool(each and self._record(connection, each)) for each in arrivals]
 
     def _record(self, connection: Connection, arrival: _Arrival) -> bool:
@@ -310,6 +322,13 @@ class Ingester:
             job = {"ocr_pages": report.ocr_pages, "held": version, "attempts": 0}
             state, why, values = State.OCR, url_queue.NEEDS_OCR, job | validators(report)
         url_queue.settle(connection, url, state, why, revisit_at=revisit_at, **values)
+
+
+def _read_ahead(connection: Connection, held: list[LeaseRow]) -> None:
+    """Read the rows that every report asks for."""
+    row_cache.read_ahead(connection, leases.c.id, [lease.id for lease in held])
+    for column in (urls.c.id, documents.c.url_hash, links.c.id, doubts.c.id, purged.c.id):
+        row_cache.read_ahead(connection, column, [lease.url_id for lease in held])
 
 
 def _recipe(site: SiteRow) -> str:

@@ -16,7 +16,7 @@ from sqlalchemy import ColumnElement, Connection, Table, bindparam, delete, sele
 from hushfind.errors import DamagedError, InputError, NotFoundError
 from hushfind.hub.documents import visibility
 from hushfind.hub.documents.fingerprints import fingerprint
-from hushfind.hub.storage import memo
+from hushfind.hub.storage import memo, row_cache
 from hushfind.hub.storage.blobs import ContentStore, content_name
 from hushfind.hub.storage.database import (
     KEYS_PER_STATEMENT,
@@ -61,7 +61,6 @@ _INNER = select(documents).where(documents.c.container_id == bindparam("key"))
 _INNER_URLS = select(urls.c.id).where(urls.c.container_id == bindparam("key"))
 _LATEST = select(versions).filter_by(document_id=bindparam("key"))
 _LATEST = _LATEST.order_by(versions.c.number.desc()).limit(1)
-_BY_URL = select(documents).where(documents.c.url_hash == bindparam("key"))
 _LINKS_CHANGED = update(sites).where(sites.c.id == bindparam("site"), sites.c.kind == "crawl")
 _LINKS_CHANGED = _LINKS_CHANGED.values(unweighed=sites.c.unweighed + 1)
 
@@ -309,7 +308,7 @@ def latest_version(connection: Connection, row: DocumentRow) -> VersionRow:
 
 def container_url(connection: Connection, container_id: int | None) -> str | None:
     """Return the URL of the outermost file around an inner one."""
-    row = fetch_first(connection, _BY_URL, DocumentRow, key=container_id)
+    row = row_cache.look_up(connection, documents.c.url_hash, container_id)
     return row.url if row else None
 
 
@@ -415,12 +414,13 @@ def is_dated_later(version: Version, site: SiteRow) -> bool:
 
 def find(connection: Connection, url: str) -> DocumentRow | None:
     """Return a URL's row of `documents`, also if that was removed."""
-    return fetch_first(connection, _BY_URL, DocumentRow, key=url_hash(url))
+    row: DocumentRow | None = row_cache.look_up(connection, documents.c.url_hash, url_hash(url))
+    return row
 
 
 def current(connection: Connection, url: str) -> LiveDocumentRow | None:
     """Return a URL's row of `documents`, unless it has none or that was removed."""
-    row = fetch_first(connection, _BY_URL, LiveDocumentRow, key=url_hash(url))
+    row: LiveDocumentRow | None = row_cache.look_up(connection, documents.c.url_hash, url_hash(url))
     return row if row and row.content else None
 
 

@@ -14,6 +14,7 @@ These functions work inside the caller's transaction.
 from sqlalchemy import ColumnElement, Connection, exists, false, select
 from xxhash import xxh32_intdigest
 
+from hushfind.hub.storage import memo
 from hushfind.hub.storage.database import read_state, take, write_state
 from hushfind.sql.tables import documents, sites
 
@@ -23,6 +24,7 @@ def has_private_history(is_public: bool) -> ColumnElement[bool]:
     return (sites.c.kind == "folder") & ~sites.c.public_history if is_public else false()
 
 
+@memo.once_per_batch
 def private_sites(connection: Connection, is_public: bool) -> set[int]:
     """Return the ids of the sites of which visitors are given only current versions."""
     return set(connection.scalars(select(sites.c.id).where(has_private_history(is_public))))

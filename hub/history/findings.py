@@ -74,11 +74,13 @@ def examine_all(
     """Return entries, without ids, by their versions' ids. Store replaced versions as deltas."""
     blobs = ContentStore(folder)
     found = {c.version.id: _examine(blobs, rules.get(c.version.site_id, Rules()), c) for c in cases}
-    for case in cases:
-        if case.shrink and case.previous and case.previous.site_id == case.version.site_id:
-            for old, new in zip(case.previous[2:4], case.version[2:4], strict=True):
-                if old and new:
-                    blobs.shrink(case.version.site_id, old, new)
+    blobs.shrink(
+        (case.version.site_id, old, new)
+        for case in cases
+        if case.shrink and case.previous and case.previous.site_id == case.version.site_id
+        for old, new in zip(case.previous[2:4], case.version[2:4], strict=True)
+        if old and new
+    )
     return {key: change for key, change in found.items() if change}
 
 

@@ -126,24 +126,39 @@ class ContentStore:
         """Return the sites that have files."""
         return {int(name) for name in self.store.children() if name.isdigit()}
 
-    def shrink(self, site: int, name: str, base: str) -> None:
-        """Keep content as a delta from other content, if that is much smaller.
+    def shrink(self, contents: Iterable[tuple[int, str, str]]) -> None:
+        """Given each one's site, name and base, keep contents as deltas where that is much smaller.
 
-        The base must be whole, which keeps deltas from ever forming a cycle.
+        A base must be whole, which keeps deltas from ever forming a cycle.
         """
+        made, size = dict[tuple[int, str], bytes](), 0
+        for site, name, base in contents:
+            if (site, base) not in made and (delta := self._delta(site, name, base)):
+                made[site, name], size = delta, size + len(delta)
+            if size > MAX_DELTA_BYTES:
+                self._replace(made)
+                made, size = {}, 0
+        self._replace(made)
+
+    def _replace(self, made: dict[tuple[int, str], bytes]) -> None:
+        self.store.write_all({blob_name(*which, DELTA): delta for which, delta in made.items()})
+        for which in made:
+            self.store.delete(blob_name(*which))
+
+    def _delta(self, site: int, name: str, base: str) -> bytes | None:
         if name == base or self._packed(site, name):
-            return
+            return None
         with suppress(FileNotFoundError, DamagedError):
             whole, other = (self.store.stat(blob_name(site, each)) for each in (name, base))
             if max(whole.size, other.size) > MAX_DELTA_BYTES // 2:
-                return
+                return None
             content, dictionary = self.read(site, name), self.read(site, base)
             if len(content) + len(dictionary) > MAX_DELTA_BYTES:
-                return
+                return None
             delta = deltas.delta(content, dictionary, base)
             if 2 * len(delta) < whole.size and deltas.undo(delta, dictionary) == content:
-                self.store.write(blob_name(site, name, DELTA), delta)
-                self.store.delete(blob_name(site, name))
+                return delta
+        return None
 
     def collect(
         self, site: int, wanted: set[str], grace_seconds: float, urgent: Container[str] = ()

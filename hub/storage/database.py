@@ -14,10 +14,11 @@ from typing import Any, Concatenate, ParamSpec, TypeVar, TypeVarTuple, cast, ove
 
 from sqlalchemy import Executable, Select, Table, bindparam, event, inspect, select
 from sqlalchemy.engine import URL, Connection, Engine, Row, create_engine
-from sqlalchemy.exc import DatabaseError, InterfaceError, OperationalError
+from sqlalchemy.exc import DatabaseError, InterfaceError, NoResultFound, OperationalError
 from sqlalchemy.ext.asyncio import AsyncEngine
 
 from hushfind.errors import DamagedError, InputError, UnavailableError
+from hushfind.hub.storage import row_cache
 from hushfind.hub.storage.sql_lock import SqlLock
 from hushfind.sql.migrating import migrate
 from hushfind.sql.rows import R, TypedTable
@@ -216,7 +217,7 @@ def fetch_first(
 
 def get(connection: Connection, table: TypedTable[P, R], key: object) -> R | None:
     """Return the row with this id, if there is one."""
-    return cast("R | None", connection.execute(_by_id(table)["get"], {"key": key}).first())
+    return cast("R | None", row_cache.look_up(connection, table.c.id, key))
 
 
 def get_all(
@@ -229,7 +230,9 @@ def get_all(
 
 def one(connection: Connection, table: TypedTable[P, R], key: object) -> R:
     """Return the row with this id, which must exist."""
-    return cast("R", connection.execute(_by_id(table)["get"], {"key": key}).one())
+    if (row := get(connection, table, key)) is None:
+        raise NoResultFound(f"{table.name} has no row {key}")
+    return row
 
 
 def add(connection: Connection, table: TypedTable[P, R], /, *_: P.args, **values: P.kwargs) -> int:
@@ -272,11 +275,10 @@ def _by_id(table: Table) -> dict[str, Executable]:
     """Building a statement costs more than running it, so the commonest are built once."""
     this = table.c.id == bindparam("key")
     return {
-        "get": select(table).where(this),
         "get_all": select(table).where(table.c.id.in_(bindparam("keys", expanding=True))),
         "add": table.insert(),
-        "change": table.update().where(this),
-        "drop": table.delete().where(this),
+        "change": table.update().where(this).execution_options(by_id=True),
+        "drop": table.delete().where(this).execution_options(by_id=True),
     }
 
 

@@ -62,7 +62,9 @@ def search_hashed(
     yield Figure("Hashed, median ms", median(rest), Tantivy.name, median(peer), 1, at_most=limit)
     yield Figure("Hashed, 99th percentile ms", p99(rest), Tantivy.name, p99(peer), 1)
     rate = throughput(hushfind.port, cold(), hashed_request)
-    yield Figure("Hashed, queries a second", rate, Tantivy.name, peer_rate, at_least=100)
+    yield Figure(
+        "Hashed, queries a second", rate, Tantivy.name, peer_rate, at_least=1.3 * peer_rate
+    )
 
     def crawl() -> None:
         with hushfind.operator() as client:

@@ -9,6 +9,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import filterfalse
 from urllib.parse import parse_qsl
 
 from hushfind.sql.tables import SiteRow, UrlRow
@@ -33,9 +34,9 @@ class UrlPattern:
     def is_barren(self, url: str, text: str) -> bool:
         """Take in a page, and say whether it added nothing."""
         query = " ".join(value for _, value in parse_qsl(url.partition("?")[2]))
-        echoed = set(_WORD.findall(query.lower()))
+        is_echo = set(_WORD.findall(query.lower())).__contains__
         fresh = {
-            hash(tuple(w for w in _WORD.findall(line) if not (w.isdigit() or w in echoed)))
+            hash(tuple(filterfalse(is_echo, filterfalse(str.isdigit, _WORD.findall(line)))))
             for line in text.lower().split("\n")
         } - self.lines
         self.has_news |= bool(fresh)

@@ -11,6 +11,7 @@ from hushfind.hub.postings.codec import Lists
 from hushfind.hub.snapshot.common_words import COUNTED_SHARE, CommonWords
 from hushfind.hub.snapshot.families import SegmentFamilies, of_words, place, without
 from hushfind.hub.snapshot.files import best_page_bytes, write_file, write_table
+from hushfind.hub.snapshot.given_lists import given
 from hushfind.hub.snapshot.postings import (
     NO_FAMILIES,
     Grouped,
@@ -50,21 +51,28 @@ class ListWriter(NamedTuple):
         lists = end_to_end([self.source.lists(self.source.keys), *self.pairs])
         return {"postings": self._file(list_columns(lists, without(own, given)))}
 
-    def write_table(self) -> dict[str, BlindTable | File]:
-        """Write the table and its directory."""
+    def write_table(self, given_bytes: int) -> dict[str, BlindTable | File]:
+        """Write the table and its directory, which may hold `given_bytes` of lists itself."""
         catalogue, source, number = self.catalogue, self.source, int(bool(self.base))
         page_bytes = self._page_bytes()
         is_large = self.documents >= NEARLY_LARGE * self.large_documents
         least = COUNTED_SHARE * catalogue.live_count if is_large else np.inf
         families = self._families()
-        listed, copied, *placed = place(source, families, page_bytes, LISTED_PAIRS[number], least)
+        placed = place(source, families, page_bytes, LISTED_PAIRS[number], least)
+        is_given = given(source, placed, 0 if self.base or is_large else given_bytes)
+        listed, copied, given_keys = (
+            placed.listed,
+            placed.copied,
+            source.keys[placed.places[is_given]],
+        )
         common = CommonWords(
             source, catalogue, Families(np.vstack([listed, families.given])), least
         )
-        words = map(common.regrouped, source.batches(*placed))
+        batches = source.batches(placed.groups[~is_given], placed.places[~is_given])
+        words = map(common.regrouped, batches)
         pairs = (Grouped(lists.keys >> 4, lists) for lists in self.pairs)
         cutter, rows = Cutter(catalogue, copied, page_bytes), []
-        del placed, families
+        del placed, families, is_given
 
         def contents() -> Iterator[bytes]:
             for group, documents, content in cutter.records(chain(words, pairs)):
@@ -74,7 +82,7 @@ class ListWriter(NamedTuple):
         table = write_table(self.folder, contents(), page_bytes, number)
         groups, documents, pages = np.array(rows, np.int64).reshape(-1, 3).T
         records = {"group_steps": np.diff(groups, prepend=0), "documents": documents}
-        columns = list_columns(source.lists(source.keys[:0]), listed) | common.columns()
+        columns = list_columns(source.lists(np.sort(given_keys)), listed) | common.columns()
         return {"postings": table, "directory": self._file(columns | records | {"pages": pages})}
 
     def _page_bytes(self) -> int:

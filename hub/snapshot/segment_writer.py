@@ -17,6 +17,7 @@ from hushfind.hub.limits import DEFAULT_LIMITS
 from hushfind.hub.snapshot import files
 from hushfind.hub.snapshot.bundles import write_bundles
 from hushfind.hub.snapshot.files import write_file
+from hushfind.hub.snapshot.given_lists import GIVEN_BYTES
 from hushfind.hub.snapshot.list_writer import ListWriter
 from hushfind.hub.snapshot.pairs import pair_lists
 from hushfind.hub.snapshot.postings import IndexLists, Read
@@ -36,6 +37,12 @@ class DownloadSettings(BaseModel):
 
     whole_cards_bytes: int | None
     large_documents: int = DEFAULT_LIMITS.large_documents  # Clients must rank as the hub does.
+
+    @property
+    def given_bytes(self) -> int:
+        """How much of its lists a segment that is read blindly may have downloaded."""
+        most = self.whole_cards_bytes
+        return GIVEN_BYTES if most is None else min(most, GIVEN_BYTES)
 
     def is_small(self, cards_bytes: int, base: Segment | None) -> bool:
         """Say whether a segment is downloaded whole. Its postings cost about what its cards do.
@@ -98,7 +105,9 @@ class SegmentWriter:
             *(self._folder, self._catalogue, source, pairs, self._families, base),
             *(self._live_count, self._choices.large_documents),
         )
-        return {**writer.write_whole()} if is_small else writer.write_table()
+        if is_small:
+            return {**writer.write_whole()}
+        return writer.write_table(self._choices.given_bytes)
 
     def write_text(self, base: Segment | None) -> dict[str, BlindTable | File]:
         """Write the cards, the catalogue and the vocabulary. Return their fields of `Segment`."""

@@ -9,6 +9,7 @@ from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple
 
+from hushfind.analysis.stop_words import UNMARKED_TERMS
 from hushfind.index.postings import WORD_FIELDS, list_key
 from hushfind.results.definitions import definition_terms, rival_terms
 from hushfind.search import bm25
@@ -34,6 +35,7 @@ class Need(NamedTuple):
     terms: Collection[int]
     titles: bool = False  # Only their title lists.
     weight: float | None = None  # By default the root of their IDF.
+    is_slight: bool = False  # A stop word, which hardly changes a score.
 
 
 def pages_wanted(
@@ -54,7 +56,8 @@ def _needs(
     def need(word: Lookup) -> Need:
         terms = term_reader.family(word.term, word.exact).union(word.forms)
         is_common = term_reader.is_surely_common(word)
-        return Need(terms, is_common, TITLE_WEIGHT if is_common else None)
+        is_slight = word.term in UNMARKED_TERMS and not word.exact
+        return Need(terms, is_common, TITLE_WEIGHT if is_common else None, is_slight)
 
     places = [int(each.value, 16) for each in request.filters if each.facet == "site"]
     needs = [Need([place]) for place in (*places, *like_terms(request.like))]
@@ -95,17 +98,21 @@ def _is_found(term_reader: TermReader, terms: Collection[int]) -> bool:
 def _share_out(
     records: Records, needs: list[Need], weights: list[float], spare: list[Need]
 ) -> list[int]:
-    """Short lists come first and whole, the shortest first. The others share by their weights."""
-    turns: list[tuple[float, int]] = []
-    for (terms, titles, _), weight in zip(needs, weights, strict=True):
+    """Short lists come first and whole, the shortest first. The others share by their weights.
+
+    If there are more needs than reads, stop words take what is left.
+    """
+    turns: list[tuple[bool, float, int]] = []
+    for (terms, titles, _, is_slight), weight in zip(needs, weights, strict=True):
         pages = _one_round(records.lacking(terms, titles))
+        waits = is_slight and len(needs) > READS_PER_ROUND
         turns += [
-            (-1 / len(pages) if len(pages) <= FEW_PAGES else (1 + place) / weight, page)
+            (waits, -1 / len(pages) if len(pages) <= FEW_PAGES else (1 + place) / weight, page)
             for place, page in enumerate(pages)
         ]
-    wanted = (page for _, page in sorted(turns, key=itemgetter(0)))
+    wanted = (page for _, _, page in sorted(turns, key=itemgetter(0, 1)))
     return _one_round(
-        chain(wanted, *(records.lacking(terms, titles) for terms, titles, _ in spare))
+        chain(wanted, *(records.lacking(terms, titles) for terms, titles, *_ in spare))
     )
 
 

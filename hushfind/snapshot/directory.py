@@ -22,7 +22,8 @@ def title_group(group: Any) -> Any:
 class Directory:
     """Raises ValueError if the columns do not fit together.
 
-    `given` is its file, and `families` are those that it or the base's lists.
+    `given` is its file, whose lists are in no record. `families` are those that it or the base's
+    lists.
     """
 
     def __init__(
@@ -42,10 +43,13 @@ class Directory:
             zip(np.cumsum(steps).tolist(), np.transpose(counts).tolist(), strict=True)
         )
         self._common_groups = set(map(self._group, self.common))
+        self._given_groups = set(map(self._group, set(given.terms())))
 
     def records(self, term: int, titles: bool = False) -> list[int]:
         """Return the records of a term's group, or those that hold its title lists."""
-        if (group := self._group(term)) not in self._common_groups:
+        if (group := self._group(term)) in self._given_groups:
+            return []
+        if group not in self._common_groups:
             return self._records(group)
         return self._records(title_group(group)) + ([] if titles else self._records(group))
 

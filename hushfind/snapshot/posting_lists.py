@@ -43,6 +43,10 @@ class PostingLists:
         ensure(self._starts[-1] == self._gaps.length == self._values.length)
         self.passage_count, self.families = passage_count, read_families(columns)
 
+    def terms(self) -> list[int]:
+        """Return the term of each list that is not empty."""
+        return list((self._keys[np.diff(self._starts) > 0] >> 4).tolist())
+
     def postings(self, key: int) -> Postings:
         """Return a list, which may be empty."""
         index = int(self._keys.searchsorted(key))

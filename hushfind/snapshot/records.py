@@ -37,7 +37,7 @@ class Records:
     def postings(self, key: int) -> Postings:
         """Return as much of a list as has been read."""
         opened = map(self._opened.get, self._records([key >> 4], key & 15 == Field.TITLE))
-        whole = joined([lists.postings(key) for lists in opened if lists])
+        whole = joined([lists.postings(key) for lists in (self.directory.given, *opened) if lists])
         return whole.part(np.argsort(whole.passages, kind="stable"))
 
     def unread(self, terms: Collection[int], titles: bool = False) -> int:

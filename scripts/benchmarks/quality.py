@@ -1,7 +1,7 @@
 """nDCG@10 on Cranfield and SciFact, without and with an embedding model, beside tantivy.
 
 The gain is the judged grade itself, as in trec_eval and BEIR. The queries are prose, so both
-engines get them as plain words.
+engines get them as plain words. Hushfind makes one blind search for each.
 """
 
 import gzip
@@ -68,7 +68,7 @@ def run_hushfind(
         if problem := client.status().problem:
             raise BenchError(problem)
         rankings = {
-            key: [hit.url for hit in client.search(text, mode="hashed", limit=LIMIT).hits]
+            key: [hit.url for hit in client.search(text, limit=LIMIT).hits]
             for key, text in queries.items()
         }
         with urlopen(f"{hushfind.url}/api/v1/snapshot?format=2") as answer:

@@ -90,6 +90,11 @@ def blind(tmp_path_factory):
     yield from serve_corpus(tmp_path_factory, whole_cards_bytes=0)
 
 
+@pytest.fixture(scope="module")
+def partly_given(tmp_path_factory):
+    yield from serve_corpus(tmp_path_factory, whole_cards_bytes=5000)
+
+
 @pytest.fixture
 def visit(open_page, make_proxy):
     """Returns an empty page with a `searcher` for a hub, and the proxy that stands between them."""
@@ -130,7 +135,7 @@ async def test_words_of_any_length_hash_as_in_python(blank_page):
     assert await blank_page.evaluate(script, terms) == list(map(term_hash, terms))
 
 
-@pytest.mark.parametrize(("cards", "count"), [("whole", 400), ("blind", 25)])
+@pytest.mark.parametrize(("cards", "count"), [("whole", 400), ("blind", 25), ("partly_given", 12)])
 async def test_blind_results_equal_hashed_ones_in_every_field(request, visit, cards, count):
     page, _ = await visit(request.getfixturevalue(cards))
     rng = random.Random(count)

@@ -4,6 +4,7 @@
  * It looks only at directories and rare words' lists, so its time does not grow with the collection.
  */
 
+import { UNMARKED_TERMS } from "../analysis/stop_words.js";
 import { WORD_FIELDS } from "../index/postings.js";
 import { definitionTerms, rivalTerms } from "../results/definitions.js";
 import { idf } from "../search/bm25.js";
@@ -23,6 +24,7 @@ import { READS_PER_ROUND } from "../wire/snapshot.js";
  * @property {number[]} terms Those of one word, pair or place.
  * @property {boolean} [titles] Only their title lists.
  * @property {number} [weight] By default the root of their IDF.
+ * @property {boolean} [isSlight] A stop word, which hardly changes a score.
  */
 
 const PAIR_WEIGHT = 4;
@@ -59,9 +61,10 @@ function needsOf(termReader, request) {
   /** @type {(word: Lookup) => Need} */
   const need = (word) => {
     const terms = termReader.termsOf(word);
+    const isSlight = UNMARKED_TERMS.has(word.term) && !word.exact;
     return termReader.isSurelyCommon(word)
-      ? { terms, titles: true, weight: TITLE_WEIGHT }
-      : { terms };
+      ? { terms, titles: true, weight: TITLE_WEIGHT, isSlight }
+      : { terms, isSlight };
   };
   const places = filters.flatMap(({ facet, value }) => (facet === "site" ? hashOf(value) : []));
   const needs = [...places, ...likeTerms(like)].map(single);
@@ -100,6 +103,7 @@ function needsOf(termReader, request) {
 
 /**
  * Short lists come first and whole, the shortest first. The others share by their weights.
+ * If there are more needs than reads, stop words take what is left.
  * @param {Records} records
  * @param {Need[]} needs
  * @param {number[]} weights
@@ -111,10 +115,11 @@ function shareOut(records, needs, weights, spare) {
   const turns = needs.map(pagesOf).flatMap((pages, need) =>
     pages.map((page, at) => ({
       page,
+      waits: Number(needs[need].isSlight === true && needs.length > READS_PER_ROUND),
       turn: pages.length <= FEW_PAGES ? -1 / pages.length : (1 + at) / weights[need],
     })),
   );
-  const wanted = turns.sort((a, b) => a.turn - b.turn).map(({ page }) => page);
+  const wanted = turns.sort((a, b) => a.waits - b.waits || a.turn - b.turn).map(({ page }) => page);
   return oneRound([...wanted, ...spare.flatMap(pagesOf)]);
 }
 

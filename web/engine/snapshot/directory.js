@@ -12,6 +12,7 @@ export class Directory {
   /** @type {Map<number, number[]>} By term, the documents with it, and with any of its family. */
   common = new Map();
   #commonGroups;
+  #givenGroups;
   #groups;
   #ends;
 
@@ -19,7 +20,7 @@ export class Directory {
    * Throws if the columns do not fit together.
    * @param {Record<string, Column>} columns
    * @param {Table} table
-   * @param {PostingLists} given Its file.
+   * @param {PostingLists} given Its file, whose lists are in no record.
    * @param {Families} families Those that it or the base's lists.
    */
   constructor(columns, table, given, families) {
@@ -35,6 +36,7 @@ export class Directory {
     accumulate(terms).forEach((term, at) => this.common.set(term, [own[at], whole[at]]));
     ensure([...this.common.values()].flat().every((count) => count <= given.passageCount));
     this.#commonGroups = new Set([...this.common.keys()].map((term) => this.#group(term)));
+    this.#givenGroups = new Set(given.terms().map((term) => this.#group(term)));
   }
 
   /**
@@ -43,6 +45,7 @@ export class Directory {
    */
   records(term, titles = false) {
     const group = this.#group(term);
+    if (this.#givenGroups.has(group)) return [];
     if (!this.#commonGroups.has(group)) return this.#records(group);
     return [...this.#records(group + 1), ...(titles ? [] : this.#records(group))];
   }

@@ -35,6 +35,12 @@ export class PostingLists {
     this.families = stems ? familiesOf(this.#keys, word_steps, stems) : new Families();
   }
 
+  /** Returns the term of each list that is not empty. */
+  terms() {
+    const keys = this.#keys.filter((_, at) => this.#ends[at] > (at && this.#ends[at - 1]));
+    return Array.from(keys, (key) => Math.floor(key / 16));
+  }
+
   /**
    * @param {number} term
    * @param {number} field

@@ -34,11 +34,13 @@ export class Records {
   }
 
   /**
-   * Returns what holds a list: as many of its records as have been opened.
+   * Returns what holds a list: the directory, or as many of its records as have been opened.
    * @param {number} term
    * @param {number} field
    */
   holding(term, field) {
+    const { given } = this.directory;
+    if (given.has(term, field)) return [given];
     const records = this.#records([term], field === Field.TITLE);
     return records.flatMap((record) => this.#opened.get(record) ?? []);
   }

@@ -14,11 +14,12 @@ T = TypeVar("T")
 @contextmanager
 def batch(connection: Connection) -> Iterator[None]:
     """Remember calls until the block ends, which must be within its transaction."""
-    connection.info[__name__] = {}
+    info = connection.info  # A connection that has been lost raises an error when asked for this.
+    info[__name__] = {}
     try:
         yield
     finally:
-        del connection.info[__name__]
+        del info[__name__]
 
 
 def once_per_batch(

@@ -17,13 +17,14 @@ _Rows = dict[object, Row[Any] | None]  # By a unique column's value. None says t
 @contextmanager
 def holding(connection: Connection) -> Iterator[None]:
     """Keep rows until the block ends, which must be within its transaction."""
-    connection.info[__name__] = {}
+    info = connection.info  # A connection that has been lost raises an error when asked for this.
+    info[__name__] = {}
     event.listen(connection, "before_execute", _forget_written)
     try:
         yield
     finally:
         event.remove(connection, "before_execute", _forget_written)
-        del connection.info[__name__]
+        del info[__name__]
 
 
 def read_ahead(connection: Connection, column: Column[Any], values: Iterable[object]) -> None:

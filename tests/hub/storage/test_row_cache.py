@@ -1,8 +1,9 @@
 import random
 
-from sqlalchemy import select
+import pytest
+from sqlalchemy import create_engine, select
 
-from hushfind.hub.storage import row_cache
+from hushfind.hub.storage import memo, row_cache
 from hushfind.hub.storage.database import add, change, drop
 from hushfind.sql.tables import workers
 from tests.support.hubs import hub_on
@@ -41,3 +42,11 @@ async def test_held_rows_are_always_those_of_the_table(tmp_path, deployment):
 
     async with hub_on(tmp_path, **deployment) as hub:
         await hub.database.write(check)
+
+
+@pytest.mark.parametrize("batch", [row_cache.holding, memo.batch])
+def test_the_error_that_lost_the_connection_is_the_one_raised(batch):
+    engine = create_engine("sqlite://")
+    with pytest.raises(ConnectionError), engine.begin() as connection, batch(connection):
+        connection.invalidate()
+        raise ConnectionError

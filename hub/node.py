@@ -10,8 +10,8 @@ from hushfind.hub.crawl.sites.summaries import Summaries
 from hushfind.hub.documents.store import DocumentStore
 from hushfind.hub.index.searcher import Searcher
 from hushfind.hub.index.stores import Stores
-from hushfind.hub.snapshot import pir_kernel
-from hushfind.hub.snapshot.rounds import Rounds
+from hushfind.hub.snapshot.pir import kernel
+from hushfind.hub.snapshot.pir.rounds import Rounds
 from hushfind.hub.snapshot.store import SnapshotStore
 from hushfind.hub.storage.blobs import ContentStore
 from hushfind.hub.storage.database import Database
@@ -52,7 +52,7 @@ class Node(ABC):
     async def warm_up(self) -> None:
         """Load the compiled code that the first searches would otherwise wait for."""
         await self.searcher.warm_up()
-        await asyncio.to_thread(pir_kernel.warm_up)
+        await asyncio.to_thread(kernel.warm_up)
 
     def close_threads(self) -> None:
         """End the threads that answer searches."""

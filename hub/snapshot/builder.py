@@ -19,8 +19,9 @@ from hushfind.hub.index import expansions
 from hushfind.hub.index.generation import Generation, IndexReader, read_checked
 from hushfind.hub.index.stores import Stores
 from hushfind.hub.postings import codec
-from hushfind.hub.snapshot import pairs, pir_preparation
+from hushfind.hub.snapshot import pairs
 from hushfind.hub.snapshot.files import write_file
+from hushfind.hub.snapshot.pir import preparation
 from hushfind.hub.snapshot.segment_writer import DownloadSettings, SegmentWriter
 from hushfind.index.catalogue import Catalogue
 from hushfind.index.postings import Flags, Ints
@@ -157,7 +158,7 @@ def _recent_lists(base: Base, reader: IndexReader) -> dict[int, bytes] | None:
 
 def _write_lists(request: BuildRequest, base: Segment | None, commits: int) -> _Part:
     codec.decode_many([])  # Loading compiled code must not count as the cost of a build.
-    pir_preparation.warm_up()
+    preparation.warm_up()
     pairs.warm_up()
     memory.release()
     started = time.monotonic()
@@ -174,7 +175,7 @@ def _write_lists(request: BuildRequest, base: Segment | None, commits: int) -> _
 
 
 def _write_text(request: BuildRequest, base: Segment | None) -> _Part:
-    pir_preparation.warm_up()
+    preparation.warm_up()
     memory.release()
     started = time.monotonic()
     with (request.folder / _PLAN_FILE).open("rb") as file:

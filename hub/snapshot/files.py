@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 
 from hushfind.blind import pir
 from hushfind.blind.pir import DEGREE
-from hushfind.hub.snapshot.pir_kernel import PreparedTable
-from hushfind.hub.snapshot.pir_preparation import prepare
+from hushfind.hub.snapshot.pir.kernel import PreparedTable
+from hushfind.hub.snapshot.pir.preparation import prepare
 from hushfind.wire.snapshot import (
     HINT_BYTES_PER_PAGE_BYTE,
     MAX_PAGE_BYTES,

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from hushfind.blind.pir import DEGREE, read_bytes
-from hushfind.hub.snapshot import pir_kernel, pir_preparation
+from hushfind.hub.snapshot.pir import kernel, preparation
 from hushfind.wire.snapshot import READS_PER_ROUND
 from scripts.benchmarks.figures import Figure
 from scripts.benchmarks.harness import Bench
@@ -35,19 +35,19 @@ def measure(_: Bench) -> Iterator[Figure]:
         return READS_PER_ROUND * table.size / min(seconds(work) for _ in range(9)) / 1e9
 
     with threadpool_limits(1):
-        ours = rate(lambda: pir_kernel.scan(table, pir_kernel.halves(queries)))
+        ours = rate(lambda: kernel.scan(table, kernel.halves(queries)))
         theirs = max(rate(partial(blas, table, numbers, rows)) for rows in (24, 192, PAGE_BYTES))
         ready = rate(lambda: numbers @ widened)
     name = "Kernel, G multiply-adds a second"
     yield Figure(name, ours, "BLAS", theirs, 1, at_least=TARGET_RATIO * theirs)
     yield Figure(name, ours, "BLAS, widened", ready, 1)
-    pir_preparation.warm_up()
+    preparation.warm_up()
     matrices: list[NDArray[np.int32]] = []
-    spent = seconds(lambda: matrices.extend(each for each, _ in pir_preparation.prepare(table, 0)))
+    spent = seconds(lambda: matrices.extend(each for each, _ in preparation.prepare(table, 0)))
     yield Figure("Preparing, ms for 2048 bytes of page", 1000 * spent / len(matrices))
     body = rng.bytes(READS_PER_ROUND * read_bytes([BLOCKS * DEGREE]))
-    prepared = pir_kernel.PreparedTable(BLOCKS * DEGREE, table, np.array(matrices))
-    answer = partial(pir_kernel.answer, [prepared], body)
+    prepared = kernel.PreparedTable(BLOCKS * DEGREE, table, np.array(matrices))
+    answer = partial(kernel.answer, [prepared], body)
     yield Figure("A round with packing, ms", 1000 * min(seconds(answer) for _ in range(9)))
 
 

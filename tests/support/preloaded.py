@@ -16,7 +16,8 @@ from hushfind.hub.analysis.lexicon import lexicon_of
 from hushfind.hub.postings import codec
 from hushfind.hub.search import compiled_reader
 from hushfind.hub.search.compiled_highlighter import CompiledHighlighter
-from hushfind.hub.snapshot import pairs, pir_kernel, pir_preparation
+from hushfind.hub.snapshot import pairs
+from hushfind.hub.snapshot.pir import kernel, preparation
 from hushfind.hub.storage.local_store import LocalStore
 from hushfind.wire.documents import Document
 
@@ -46,7 +47,7 @@ CompiledHighlighter().find("a", frozenset())
 features(Document(text="sea otters eat urchins. " * 9))
 for language in ("en", "fr", "de"):
     lexicon_of(language)
-for module in (compiled_reader, pairs, pir_kernel, pir_preparation, encoded_report):
+for module in (compiled_reader, pairs, kernel, preparation, encoded_report):
     module.warm_up()
 bundled(web_files())
 # A test waits for its children, which would get a tenth of a core if they gave way to other tests.

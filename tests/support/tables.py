@@ -4,8 +4,8 @@ import numpy as np
 
 from hushfind.blind import pir
 from hushfind.blind.pir import DEGREE, QUERY_STEPS
-from hushfind.hub.snapshot import pir_kernel
-from hushfind.hub.snapshot.pir_preparation import prepare
+from hushfind.hub.snapshot.pir import kernel
+from hushfind.hub.snapshot.pir.preparation import prepare
 from hushfind.wire.snapshot import MAX_PAGES
 
 # A table's pages and bytes, where the noise is greatest: the most pages for each width of query.
@@ -24,12 +24,12 @@ class Prepared:
         matrices, hints = zip(*prepare(blocks, place), strict=True)
         matrices, self.hint = np.array(matrices), b"".join(hints)
         blocks.flags.writeable = matrices.flags.writeable = False  # As if mapped.
-        self.table = pir_kernel.PreparedTable(len(pages), blocks, matrices)
+        self.table = kernel.PreparedTable(len(pages), blocks, matrices)
         self.page_bytes = len(matrices) * DEGREE
 
     def answer(self, body):
         """Return the answers to a round."""
-        return pir_kernel.answer([self.table], body)
+        return kernel.answer([self.table], body)
 
 
 def assert_shares_no_polynomial(read):

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from hushfind.blind.pir import Read, answer_bytes, open_hint
-from hushfind.hub.snapshot import files, pir_kernel
+from hushfind.hub.snapshot import files
+from hushfind.hub.snapshot.pir import kernel
 from hushfind.wire.snapshot import MAX_PAGE_BYTES, READS_PER_ROUND
 
 
@@ -25,7 +26,7 @@ def test_a_written_table_is_read_back_blindly_wherever_it_ends(tmp_path, size, p
     reads = [Read([pages]) for _ in aims]
     body = b"".join(map(Read.aim, reads, aims[:, None]))
     answers, each = (
-        pir_kernel.answer([files.map_table(path, shape)], body),
+        kernel.answer([files.map_table(path, shape)], body),
         answer_bytes(page_bytes),
     )
     assert len(body) + len(answers) == files.round_bytes(pages, page_bytes)

@@ -3,7 +3,7 @@ import pytest
 
 from hushfind.blind import pir
 from hushfind.blind.pir import DEGREE, KEY_BYTES, Read
-from hushfind.hub.snapshot import pir_kernel
+from hushfind.hub.snapshot.pir import kernel
 from hushfind.wire.snapshot import MAX_PAGE_BYTES, MAX_PAGES, READS_PER_ROUND
 from tests.support.tables import (
     NOISIEST,
@@ -66,7 +66,7 @@ def test_one_read_gives_a_page_of_each_of_two_tables():
     aims = [(2562, 8), *rng.integers((2563, 9), size=(READS_PER_ROUND - 1, 2))]
     reads = [Read([2563, 9]) for _ in aims]
 
-    answers = pir_kernel.answer([t.table for t in tables], b"".join(map(Read.aim, reads, aims)))
+    answers = kernel.answer([t.table for t in tables], b"".join(map(Read.aim, reads, aims)))
 
     hint, size = pir.open_hint(b"".join(t.hint for t in tables)), len(answers) // len(reads)
     for index, (read, (base, recent)) in enumerate(zip(reads, aims, strict=True)):

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from hushfind.blind import pir
-from hushfind.hub.snapshot import pir_kernel
+from hushfind.hub.snapshot.pir import kernel
 from hushfind.wire.snapshot import MAX_PAGES, READS_PER_ROUND
 from tests.support.tables import NOISIEST, Prepared, assert_shares_no_polynomial
 
@@ -109,7 +109,7 @@ async def read_from_hub(page, hubs, method):
     wanted = np.random.default_rng(3).integers(counts, size=(READS_PER_ROUND, len(hubs)))
     wanted[:2] = np.zeros(len(hubs)), np.subtract(counts, 1)
     request = await prepare_reads(page, b"".join(h.hint for h in hubs), counts, wanted.tolist())
-    answers = pir_kernel.answer([hub.table for hub in hubs], request)
+    answers = kernel.answer([hub.table for hub in hubs], request)
     return await open_answers(page, method, answers), wanted.T
 
 

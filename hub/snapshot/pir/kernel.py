@@ -1,5 +1,5 @@
 """Answers blind reads: every query times the table, modulo 2^32, in one pass over it,
-less its key times the matrices that `pir_preparation` made.
+less its key times the matrices that `preparation` made.
 
 Processors multiply 16-bit numbers much faster than 32-bit ones. So each query number is split as
 low + high * 2^16: the low products are summed in 32 bits, and the high ones need only 16.

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from hushfind.hub.snapshot.pir_preparation import fold
+from hushfind.hub.snapshot.pir.preparation import fold
 from tests.support.tables import schoolbook, substituted
 
 

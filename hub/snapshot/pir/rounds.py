@@ -7,8 +7,8 @@ from pathlib import Path
 
 from hushfind.blind.rounds import round_name
 from hushfind.errors import UnavailableError
-from hushfind.hub.snapshot import pir_kernel
 from hushfind.hub.snapshot.files import map_table
+from hushfind.hub.snapshot.pir import kernel
 from hushfind.wire.snapshot import BlindTable
 
 THREADS = os.cpu_count() or 1
@@ -30,4 +30,4 @@ class Rounds:
         except (FileNotFoundError, ValueError):
             name = round_name(tables)
             raise UnavailableError(f"The table {name} is being replaced. Try again.") from None
-        return pir_kernel.answer(mapped, reads, self.threads.map)
+        return kernel.answer(mapped, reads, self.threads.map)

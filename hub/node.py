@@ -11,7 +11,7 @@ from hushfind.hub.documents.store import DocumentStore
 from hushfind.hub.index.searcher import Searcher
 from hushfind.hub.index.stores import Stores
 from hushfind.hub.snapshot.pir import kernel
-from hushfind.hub.snapshot.pir.rounds import Rounds
+from hushfind.hub.snapshot.rounds import Rounds
 from hushfind.hub.snapshot.store import SnapshotStore
 from hushfind.hub.storage.blobs import ContentStore
 from hushfind.hub.storage.database import Database

@@ -14,7 +14,7 @@ from hushfind.hub.api.fair_queue import FairQueue
 from hushfind.hub.api.files import BINARY
 from hushfind.hub.api.spools import UPLOADS
 from hushfind.hub.node import Node
-from hushfind.hub.snapshot.pir.rounds import THREADS
+from hushfind.hub.snapshot.rounds import THREADS
 from hushfind.wire.snapshot import FORMAT, MAX_PAGES, READS_PER_ROUND, Manifest, ManifestQuery
 
 endpoints = Endpoints()

@@ -1,4 +1,4 @@
 """Snapshots for blind search: `publisher` decides when to build one, and `builder` builds it.
 
-`pir` answers blind reads of its tables. Clients read the files with `hushfind/snapshot`.
+`rounds` answers blind reads of its tables. Clients read the files with `hushfind/snapshot`.
 """

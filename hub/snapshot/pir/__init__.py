@@ -1,4 +1,4 @@
 """The hub's half of packed reads: `preparation` readies a table, and `kernel` answers from it.
 
-`rounds` shares the cores among visitors. The client's half is `hushfind/blind/pir.py`.
+The client's half is `hushfind/blind/pir.py`.
 """

@@ -1,7 +1,5 @@
 """The part of OCR that opens the file, and so runs in a child: pages as straight, grey pictures."""
 
-import ctypes
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import pairwise
@@ -17,6 +15,7 @@ from hushfind.fetcher.convert.pdf.coverage import Box
 from hushfind.fetcher.convert.pdf.draft import Draft
 from hushfind.fetcher.convert.pdf.file import draw_pdf_page
 from hushfind.fetcher.convert.pdf.reading import draft_pdf
+from hushfind.system import memory
 
 MAX_PIXELS = 8_000_000  # Nearly 300 dots an inch for A4. Tesseract's memory grows with it.
 MAX_SIDE_PIXELS = 30_000  # Tesseract's coordinates have 16 bits.
@@ -39,8 +38,7 @@ def _returning_memory() -> Iterator[None]:
     try:
         yield
     finally:
-        if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
-            libc.malloc_trim(0)
+        memory.release()
 
 
 @_returning_memory()

@@ -28,7 +28,7 @@ from hushfind.snapshot.posting_lists import read_families
 from hushfind.wire.snapshot import MAX_PAGE_BYTES, PAGE_STEP_BYTES, BlindTable, File, Segment
 
 BYTES_PER_WORD = 1.7  # About what the table will take.
-PASSAGES_PER_BYTE = 24  # Of a page, so that a round holds the lists of most queries.
+PASSAGES_PER_BYTE = 16  # Of a page, so that a round holds the lists of most queries.
 LISTED_PAIRS = (25_000, 1000)  # In a base and in a recent segment. Each is about 8 bytes.
 NEARLY_LARGE = 0.8  # A collection with this share of `large_documents` may pass it on one base.
 

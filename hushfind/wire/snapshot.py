@@ -10,7 +10,7 @@ from hushfind.wire import Model, Request
 FORMAT: Final = 2
 MAX_FILE_BYTES = 1_000_000_000
 MAX_PAGES = 1 << 18
-MAX_PAGE_BYTES = 65_536
+MAX_PAGE_BYTES = 98_304
 PAGE_STEP_BYTES = 2048  # An answer is made of whole polynomials.
 MAX_VOCABULARY_BYTES = 490_000  # So that those of two segments stay under 1 MB.
 HINT_BYTES_PER_PAGE_BYTE = 5

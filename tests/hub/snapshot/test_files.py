@@ -36,5 +36,5 @@ def test_a_written_table_is_read_back_blindly_wherever_it_ends(tmp_path, size, p
 
 
 def test_pages_grow_with_the_table_up_to_the_limit():
-    sizes = [files.best_page_bytes(total) for total in (0, 10**6, 3 * 10**7, 25 * 10**8)]
+    sizes = [files.best_page_bytes(total) for total in (0, 10**6, 3 * 10**7, 10**10)]
     assert sizes == [2048, 2048, 8192, MAX_PAGE_BYTES]

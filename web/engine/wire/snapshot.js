@@ -23,7 +23,7 @@ import { call } from "../transport.js";
 export const FORMAT = 2;
 const MAX_MANIFEST_BYTES = 100_000;
 const MAX_FILE_BYTES = 1_000_000_000;
-export const MAX_PAGE_BYTES = 65_536;
+export const MAX_PAGE_BYTES = 98_304;
 const MAX_VOCABULARY_BYTES = 490_000;
 const MAX_SEGMENTS = 2;
 const MAX_PAGES = 1 << 18;

@@ -1,7 +1,7 @@
 """Spares a batch the statements that each of its items would repeat with the same outcome."""
 
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar, cast
 
@@ -12,14 +12,19 @@ T = TypeVar("T")
 
 
 @contextmanager
-def batch(connection: Connection) -> Iterator[None]:
-    """Remember calls until the block ends, which must be within its transaction."""
+def keeping(connection: Connection, name: str) -> Iterator[None]:
+    """Give `connection.info` an empty dictionary of this name until the block ends."""
     info = connection.info  # A connection that has been lost raises an error when asked for this.
-    info[__name__] = {}
+    info[name] = {}
     try:
         yield
     finally:
-        del info[__name__]
+        del info[name]
+
+
+def batch(connection: Connection) -> AbstractContextManager[None]:
+    """Remember calls until the block ends, which must be within its transaction."""
+    return keeping(connection, __name__)
 
 
 def once_per_batch(

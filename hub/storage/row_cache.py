@@ -11,20 +11,20 @@ from typing import Any
 
 from sqlalchemy import Column, Connection, Executable, Row, bindparam, event, select
 
+from hushfind.hub.storage import memo
+
 _Rows = dict[object, Row[Any] | None]  # By a unique column's value. None says that there is none.
 
 
 @contextmanager
 def holding(connection: Connection) -> Iterator[None]:
     """Keep rows until the block ends, which must be within its transaction."""
-    info = connection.info  # A connection that has been lost raises an error when asked for this.
-    info[__name__] = {}
-    event.listen(connection, "before_execute", _forget_written)
-    try:
-        yield
-    finally:
-        event.remove(connection, "before_execute", _forget_written)
-        del info[__name__]
+    with memo.keeping(connection, __name__):
+        event.listen(connection, "before_execute", _forget_written)
+        try:
+            yield
+        finally:
+            event.remove(connection, "before_execute", _forget_written)
 
 
 def read_ahead(connection: Connection, column: Column[Any], values: Iterable[object]) -> None:

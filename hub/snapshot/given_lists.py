@@ -14,7 +14,7 @@ GIVEN_BYTES = 700_000  # As estimated. They then take about 430 kB, which is les
 LEAST_SHARE = 0.2  # Of all the words' lists.
 
 
-def given(source: IndexLists, placed: Placement, most_bytes: int) -> Flags:
+def mark_given(source: IndexLists, placed: Placement, most_bytes: int) -> Flags:
     """Mark those of the placed lists that are given: the largest groups that are no copies."""
     if LEAST_SHARE * BYTES_PER_POSTING * source.sizes.sum() > most_bytes:
         return np.zeros(len(placed.groups), bool)

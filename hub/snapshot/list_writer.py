@@ -11,7 +11,7 @@ from hushfind.hub.postings.codec import Lists
 from hushfind.hub.snapshot.common_words import COUNTED_SHARE, CommonWords
 from hushfind.hub.snapshot.families import SegmentFamilies, of_words, place, without
 from hushfind.hub.snapshot.files import best_page_bytes, write_file, write_table
-from hushfind.hub.snapshot.given_lists import given
+from hushfind.hub.snapshot.given_lists import mark_given
 from hushfind.hub.snapshot.postings import (
     NO_FAMILIES,
     Grouped,
@@ -59,19 +59,15 @@ class ListWriter(NamedTuple):
         least = COUNTED_SHARE * catalogue.live_count if is_large else np.inf
         families = self._families()
         placed = place(source, families, page_bytes, LISTED_PAIRS[number], least)
-        is_given = given(source, placed, 0 if self.base or is_large else given_bytes)
-        listed, copied, given_keys = (
-            placed.listed,
-            placed.copied,
-            source.keys[placed.places[is_given]],
-        )
+        is_given = mark_given(source, placed, 0 if self.base or is_large else given_bytes)
+        listed, given_keys = placed.listed, source.keys[placed.places[is_given]]
         common = CommonWords(
             source, catalogue, Families(np.vstack([listed, families.given])), least
         )
         batches = source.batches(placed.groups[~is_given], placed.places[~is_given])
         words = map(common.regrouped, batches)
         pairs = (Grouped(lists.keys >> 4, lists) for lists in self.pairs)
-        cutter, rows = Cutter(catalogue, copied, page_bytes), []
+        cutter, rows = Cutter(catalogue, placed.copied, page_bytes), []
         del placed, families, is_given
 
         def contents() -> Iterator[bytes]:

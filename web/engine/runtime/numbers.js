@@ -94,25 +94,6 @@ export function firstFew(items, most, passes) {
 }
 
 /**
- * Returns the few numbers below `count` with the highest worth above 0, the first among equals.
- * @param {number} count
- * @param {number} most
- * @param {(index: number) => number} worthOf It is called for each in turn.
- */
-export function bestFew(count, most, worthOf) {
-  /** @type {{ index: number, worth: number }[]} */
-  const kept = [];
-  for (let index = 0, least = 0; index < count; index++) {
-    const worth = worthOf(index);
-    if (worth <= least) continue;
-    kept.splice(kept.findLastIndex((each) => each.worth >= worth) + 1, 0, { index, worth });
-    if (kept.length > most) kept.pop();
-    if (kept.length === most) least = kept.at(-1)?.worth ?? Infinity;
-  }
-  return kept.map(({ index }) => index);
-}
-
-/**
  * Returns the first of the items that have the highest worth.
  * @param {number[]} items
  * @param {(item: number) => number} worthOf

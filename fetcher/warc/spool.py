@@ -168,7 +168,7 @@ def _check_wanted(url: str, head: Head, is_revisit: bool) -> None:
     status, headers, _ = head
     error_pages.check_headers(status, headers)
     if status in REDIRECT_STATUSES:
-        raise FetchError("redirect", "It leads elsewhere for now.")
+        raise FetchError("redirect", "It led to another page when it was captured.")
     if not (200 <= status < 300 or (is_revisit and status == 304)):
         raise status_error(status)
     if is_part(headers.get("content-range", "")):

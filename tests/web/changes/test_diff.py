@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.async_api import expect
 
-from tests.support.browser import PHONE, accessibility_violations, search
+from tests.support.browser import PHONE, accessibility_violations, search, search_box
 from tests.web.watching import changed_titles, publish, visit_changes, watches
 
 FILLER = "".join(f"<p>A dealer shall file form {number} each year.</p>" for number in range(20))
@@ -65,9 +65,9 @@ async def test_a_page_a_section_and_a_site_are_one_click_and_a_change_counts_onc
     page = await open_page(up.url)
     await search(page, "marriage certificate")
     await page.get_by_role("button", name="Watch this search").click()
-    for name in ("page", "site"):
-        await page.get_by_role("button", name=f"Watch this {name}").first.click()
-        await expect(page.locator(".hit .caught")).to_be_visible()
+    for kind, name in (("page", "Guide"), ("site", crawled.label)):
+        await page.get_by_role("button", name=f"Watch this {kind}").first.click()
+        await expect(page.locator(".hit .watching:has(.caught) > a")).to_have_text(name)
     await search(page, "cheques")
     await page.get_by_role("button", name="Watch this section").click()
     await expect(page.locator(".hit .caught")).to_be_visible()
@@ -85,6 +85,19 @@ async def test_a_page_a_section_and_a_site_are_one_click_and_a_change_counts_onc
     )
     await page.get_by_role("button", name="Mark as read").click()
     await expect(watches(page).filter(has_text="unread")).to_have_count(0)
+
+
+async def test_a_slow_confirmation_leaves_the_keyboard_where_the_visitor_took_it(
+    up, crawled, open_page
+):
+    page = await open_page(up.url)
+    await search(page, "cheques")
+    button = page.get_by_role("button", name="Watch this page")
+
+    await button.evaluate("(it) => { it.focus(); it.click(); query.focus(); }")
+
+    await expect(page.locator(".hit .caught")).to_be_visible()
+    await expect(search_box(page)).to_be_focused()
 
 
 async def test_the_reader_watches_its_page(up, site, crawled, open_page):

@@ -83,6 +83,7 @@ export function watchButton(label, watch, panel, className = "pill") {
  */
 export function startWatch(watch, panel, opener) {
   const { query, name = query } = watch;
+  const focused = document.activeElement;
   async function stop() {
     if ((await listMatches(query)).length && !confirm(labels.confirmStop)) return;
     await removeWatch(query);
@@ -101,7 +102,8 @@ export function startWatch(watch, panel, opener) {
       element("small", {}, labels.mayBeCleared),
       button(labels.stopWatching, () => explainedIn(panel, stop), "quiet"),
     );
-    link.focus();
+    // Storing takes a moment, and the visitor may have begun to type elsewhere.
+    if ([focused, document.body].includes(document.activeElement)) link.focus();
     askToPersist();
     confirmation.after(preview(await tryOnHeld(query)));
   });

@@ -11,17 +11,17 @@ import weakref
 from collections.abc import Collection, Sequence
 from functools import cache, partial
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 import zstandard
 
-from hushfind.errors import DamagedError
+from hushfind.errors import DamagedError, HushfindError
 from hushfind.hub.analysis.batch import Batch, Row
 from hushfind.hub.analysis.ocr_errors import misreadings
 from hushfind.hub.index import expansions, near_duplicates
 from hushfind.hub.index.commit_log import Commit, CommitLog
-from hushfind.hub.index.journal import Journal
-from hushfind.hub.index.store import CATALOGUE, COMMITS, LIVE, Store
+from hushfind.hub.index.store import CATALOGUE, COMMITS, LIVE, Checkpoint, Store
 from hushfind.hub.index.stores import Stores
 from hushfind.hub.limits import DEFAULT_LIMITS, Limits
 from hushfind.hub.postings import codec
@@ -63,12 +63,13 @@ class Generation:
         self.incomplete = False  # The indexer sets it while it builds the generation.
         self.hidden = np.zeros(0, np.int64)  # Rows that no search shows, though they may be live.
         self.cards_file = stores.cards_file(number)
-        self.journal = Journal(stores.folder, number)
+        self.journal = stores.journal(number)
         self.store = stores.open(number)
         self._cards_copy = stores.cards_copy(number)
         try:
             stored = self.store.read([COMMITS, LIVE, CATALOGUE])
             self.commits = int(stored.get(COMMITS, 0))
+            self._catalogue_sum = crc32(stored.get(CATALOGUE, b""))
             commit_log = CommitLog.read(stored.pop(CATALOGUE, b""))
             self._check_cards(commit_log)
         except BaseException as error:
@@ -85,6 +86,10 @@ class Generation:
     def passage_count(self) -> int:
         """How many passage numbers it has used, 0 among them."""
         return len(self.contents.commit_log.passages)
+
+    @property
+    def checkpoint(self) -> Checkpoint:
+        return Checkpoint(self.commits, self.store.stamp, self._catalogue_sum)
 
     def add(self, batch: Batch, replaced: Collection[int], first_passage: int) -> None:
         """Add a batch under fresh passage numbers, and retire the documents with these ids.
@@ -117,20 +122,26 @@ class Generation:
         bits[first_passage : len(bits) - len(renewed)] = 1
         live_bits = np.packbits(bits)
         additions = codec.encode(batch.lists, first_passage)
-        self.journal.add(range(first_passage, len(commit_log.passages)), additions)
         additions[CATALOGUE] = commit.pack()
-        self._commit(additions, live_bits)
+        self._commit(additions, live_bits, range(first_passage, len(commit_log.passages)))
         self.contents, self.commits = Contents(commit_log, live), self.commits + 1
 
     def add_lists(self, additions: dict[int, bytes]) -> None:
         """Add the encoded postings of documents that are yet to be added."""
-        self._commit(additions, self._live_bits)
+        self._commit(additions, self._live_bits, range(0))
         self.commits += 1
 
-    def _commit(self, additions: dict[int, bytes], live_bits: Bytes) -> None:
-        if self.store.commit(additions, live_bits.tobytes()) != self.commits + 1:
-            raise DamagedError("The index has lost writes.")
+    def _commit(self, additions: dict[int, bytes], live_bits: Bytes, passages: range) -> None:
+        number, live = self.commits + 1, live_bits.tobytes()
+        self.journal.add(number, passages, additions | {LIVE: live})
+        try:
+            if self.store.commit(additions, live) != number:
+                raise DamagedError("The index has lost writes.")
+        except HushfindError:
+            self.journal.take_back(number)
+            raise
         self._live_bits = live_bits
+        self._catalogue_sum = crc32(additions.get(CATALOGUE, b""), self._catalogue_sum)
 
     def hide(self, ids: list[int], known: Contents) -> None:
         """Keep documents from later readers until a batch retires them.

@@ -2,7 +2,8 @@
 
 A batch takes fresh passage numbers from SQL, goes into the index, and only then is marked as
 indexed. So after a crash the index is equal to SQL or ahead of it, and the batch is redone. An
-index that is behind has lost writes, and the next generation is built from the documents.
+index that is behind has lost writes. They are replayed from the journal, or else the next
+generation is built from the documents.
 """
 
 import asyncio
@@ -13,7 +14,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, Connection, func, select, update
 
-from hushfind.errors import DamagedError, DamagedFileError
+from hushfind.errors import DamagedError, DamagedFileError, UnavailableError
 from hushfind.hub.analysis.analyzer import Analyzer, jobs_of
 from hushfind.hub.analysis.batch import Batch
 from hushfind.hub.documents import visibility
@@ -22,6 +23,7 @@ from hushfind.hub.index import compaction
 from hushfind.hub.index.expansions import with_kept_bodies
 from hushfind.hub.index.generation import INDEX_FORMAT, Generation, IndexReader
 from hushfind.hub.index.memory_budget import MemoryBudget
+from hushfind.hub.index.store import Checkpoint
 from hushfind.hub.index.stores import Stores
 from hushfind.hub.limits import Limits
 from hushfind.hub.postings import codec
@@ -79,7 +81,7 @@ class Indexer:
         self._must_reload = True  # Memory may differ from the store, as after a failed commit.
         self._damaged: Generation | None = None
         self._is_behind = False  # Another full batch of changes is waiting.
-        self._is_failing = False
+        self._is_failing = self._is_replaying = False
 
     @property
     def rebuilding(self) -> bool:
@@ -174,6 +176,8 @@ class Indexer:
 
     async def recover(self, generation: Generation) -> None:
         """Move on from a generation in which a search found damage."""
+        if self._is_replaying:
+            raise UnavailableError("Redis is being given back what it lost. Try again shortly.")
         async with self.turn:
             if generation is self.view.generation:
                 self._damaged = generation
@@ -222,17 +226,14 @@ class Indexer:
     async def _load(self) -> None:
         self._must_reload = True
         state = await self._database.read(read_state)
-        usable = state.get("index_format") == INDEX_FORMAT and self._damaged is None
         wanted_rebuild = state.get("newest_generation") != state.get("generation")
         abandoned = self._rebuild
         self.close()
         self._rebuild = abandoned if wanted_rebuild else None  # The next start deletes it.
-        if usable:
-            with suppress(DamagedError):
-                self._current = await self._open(state["generation"])
-            if self._current and self._current.commits < state["commits"]:
-                self._current.store.close()
-                self._current = None
+        if state.get("index_format") == INDEX_FORMAT:
+            self._current = None if self._damaged else await self._open_level(state)
+            if not self._current and await self._replay(state):
+                self._current = await self._open_level(state)
         if not self._current:
             if state.get("index_format"):
                 log.warning("The index is lost, damaged or outdated. Rebuilding it.")
@@ -244,6 +245,25 @@ class Indexer:
         if self._current and not self._rebuild:  # A crash may have come just after a switch.
             await asyncio.to_thread(self._stores.keep_only, self._current.number)
         self._must_reload, self._damaged = False, None
+
+    async def _open_level(self, state: dict[str, int]) -> Generation | None:
+        """Return the generation that SQL names, unless it is damaged or behind."""
+        with suppress(DamagedError):
+            if (generation := await self._open(state["generation"])).commits >= state["commits"]:
+                return generation
+            generation.store.close()
+        return None
+
+    async def _replay(self, state: dict[str, int]) -> bool:
+        checkpoint = Checkpoint(*(state.get(name, 0) for name in Checkpoint._fields))
+        self._is_replaying = True
+        try:
+            is_done = await asyncio.to_thread(self._stores.replay, state["generation"], checkpoint)
+        finally:
+            self._is_replaying = False
+        if is_done:
+            log.warning("Redis had lost some of the index. It has been written again.")
+        return is_done
 
     async def _open(self, number: int) -> Generation:
         return await asyncio.to_thread(Generation, self._stores, number)
@@ -281,7 +301,7 @@ class Indexer:
         await self._database.write(
             write_state,
             generation=generation.number,
-            commits=generation.commits,
+            **generation.checkpoint._asdict(),
             next_passage=generation.passage_count,
             index_format=INDEX_FORMAT,
         )
@@ -312,7 +332,7 @@ class Indexer:
             left = documents.c.unindexed - seen
             connection.execute(update(documents).where(same).values(unindexed=left))
         if self._current:
-            write_state(connection, commits=self._current.commits)
+            write_state(connection, **self._current.checkpoint._asdict())
 
     async def _select(
         self, which: ColumnElement[bool], order: ColumnElement[int]

@@ -13,26 +13,31 @@ import re
 import secrets
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from hushfind.errors import DamagedError, UnavailableError
+from hushfind.hub.index.journal import Choice
 from hushfind.hub.index.redis_shards import TAGS, Shards
-from hushfind.hub.index.store import CATALOGUE, COMMITS, LIVE, Store
-from hushfind.index.postings import Ints, run_starts
+from hushfind.hub.index.store import CATALOGUE, COMMITS, LIVE, Checkpoint, Store
+from hushfind.index.postings import Flags, Ints, run_starts
 
 META = 0  # The partition of the reserved keys. Its mark is written last, and completes a commit.
 KEYS_AT_ONCE = 500  # A script holds up searches while it runs.
 SCAN_KEYS = 2000
+DELETED_AT_ONCE = 100_000
 
 _NAMES = {COMMITS: b"commits", LIVE: b"live", CATALOGUE: b"catalogue"}
 _WRITE = """
 if (redis.call('GET', KEYS[1]) or '') ~= ARGV[1] then return 0 end
 for i = 4, #ARGV do
     local key, tail, added = KEYS[2 * i - 6], KEYS[2 * i - 5], ARGV[i]
-    local size = ARGV[3] == 'SET' and 0 or redis.call('STRLEN', key)
-    if size < 2048 then
+    local size = ARGV[3] == 'APPEND' and redis.call('STRLEN', key) or 0
+    if ARGV[3] == 'DEL' then
+        redis.call('DEL', key, tail)
+    elseif size < 2048 then
         redis.call('SET', key, size > 0 and redis.call('GET', key) .. added or added)
     elseif 8 * redis.call('APPEND', tail, added) > size then
         redis.call('SET', key, redis.call('GET', key) .. redis.call('GET', tail))
@@ -67,11 +72,10 @@ class RedisStore(Store):
     ) -> None:
         self._shards, self._prefix, self._term = Shards(url), prefix, term
         self._keys_at_once = keys_at_once
-        self._stamp = 0  # That of the latest commit that is known to be complete.
 
     def read(self, keys: Sequence[int]) -> dict[int, bytes]:
         """Return values. If all keys are reserved ones, the count covers every partition."""
-        least, whole = self._stamp, all(key < 0 for key in keys)
+        least, whole = self.stamp, all(key < 0 for key in keys)
         try:
             stored, values = self._read(keys, whole)
         except UnavailableError:
@@ -80,7 +84,7 @@ class RedisStore(Store):
             stored, values = self._read(keys, whole)  # A partition may have moved.
         marks = {partition: Mark.read(value) for partition, value in stored.items()}
         if whole:
-            least = self._stamp = max(least, marks[META].stamp)
+            least = self.stamp = max(least, marks[META].stamp)
         if COMMITS in keys and all(mark.stamp >= least for mark in marks.values()):
             values[COMMITS] = b"%d" % min(mark.commits for mark in marks.values())
         return values
@@ -89,40 +93,48 @@ class RedisStore(Store):
         stored = self._writable_marks()
         marks = [Mark.read(value) for value in stored.values()]
         meta, stamps = Mark.read(stored[META]), [mark.stamp for mark in marks]
-        if min(stamps) < max(self._stamp, meta.stamp):
+        if min(stamps) < max(self.stamp, meta.stamp):
             raise DamagedError("The index has lost writes.")
         done = Mark(meta.commits + 1, max(max(stamps) + 1, time.time_ns() // 1000), self._term)
+        others = [partition for partition in stored if partition != META]
+        self._write(stored, "APPEND", additions, dict.fromkeys(others, done))
         with self._shards.errors():
-            keys = self._by_partition(list(additions))
-
-            def scripts(partition: int) -> Iterator[tuple[int, list[Any]]]:
-                pending, mark = keys.get(partition, []), Mark.read(stored[partition])
-                for start in range(0, len(pending), self._keys_at_once):
-                    some = pending[start : start + self._keys_at_once]
-                    part = {key: additions[key] for key in some}
-                    yield len(part), self._script(stored, partition, mark, "APPEND", part)
-                if partition != META:
-                    yield 0, self._script(stored, partition, done, "SET", {})
-
-            accepted = self._send(list(stored), scripts) and self._send(
-                [META], lambda _: iter([(1, self._script(stored, META, done, "SET", {LIVE: live}))])
-            )
-        if not accepted:
-            raise DamagedError("The index has lost writes.")
-        self._stamp = done.stamp
+            last = self._script(stored, META, done, "SET", {LIVE: live})
+            self._send([META], lambda _: iter([(1, last)]))
+        self.stamp = done.stamp
         return done.commits
+
+    def refill(
+        self, checkpoint: Checkpoint, replay: Callable[[Choice], Iterator[dict[int, bytes]]]
+    ) -> bool:
+        """Write afresh each partition that is behind a checkpoint, and say whether any was.
+
+        Until the end each has the mark of an empty one, so that nobody takes it for whole.
+        """
+        stored, done = self._writable_marks(), Mark(checkpoint.commits, checkpoint.stamp)
+        lost = [each for each, mark in stored.items() if Mark.read(mark).stamp < done.stamp]
+        if not lost or Mark.read(stored[META]).stamp > done.stamp:
+            return False
+
+        def is_lost(keys: Ints) -> Flags:
+            return np.isin(self._partitions_of(keys), lost)
+
+        self._write(stored, "SET", {}, dict.fromkeys(lost, Mark()))
+        left = np.append([CATALOGUE, LIVE], self.keys())
+        for some in np.array_split(left[is_lost(left)], 1 + len(left) // DELETED_AT_ONCE):
+            self._write(stored, "DEL", dict.fromkeys(some.tolist(), b""), {})
+        for additions in replay(is_lost):
+            self._write(stored, "APPEND", additions, {})
+        self._write(stored, "SET", {}, dict.fromkeys(lost, done))
+        return True
 
     def fence(self) -> None:
         """Have every write refused from now on that comes from a hub of an earlier term."""
-
-        def scripts(partition: int) -> Iterator[tuple[int, list[Any]]]:
-            yield 0, self._script(stored, partition, Mark.read(stored[partition]), "SET", {})
-
         while True:
             stored = self._writable_marks()
-            with self._shards.errors():
-                if self._send(list(stored), scripts):
-                    return
+            with suppress(DamagedError):
+                self._write(stored, "SET", {}, {p: Mark.read(mark) for p, mark in stored.items()})
+                return
 
     def keys(self) -> Ints:
         with self._shards.errors():
@@ -172,6 +184,23 @@ class RedisStore(Store):
             raise UnavailableError("Another hub has taken over the index.")
         return stored
 
+    def _write(
+        self, stored: dict[int, bytes], verb: str, values: dict[int, bytes], marks: dict[int, Mark]
+    ) -> None:
+        """Write values, and then give some partitions new marks. `stored` has the present ones."""
+        keys = self._by_partition(list(values))
+
+        def scripts(partition: int) -> Iterator[tuple[int, list[Any]]]:
+            pending, mark = keys.get(partition, []), Mark.read(stored[partition])
+            for start in range(0, len(pending), self._keys_at_once):
+                part = {key: values[key] for key in pending[start : start + self._keys_at_once]}
+                yield len(part), self._script(stored, partition, mark, verb, part)
+            if partition in marks:
+                yield 0, self._script(stored, partition, marks[partition], "SET", {})
+
+        with self._shards.errors():
+            self._send(list(stored), scripts)
+
     def _script(
         self,
         stored: dict[int, bytes],
@@ -188,19 +217,17 @@ class RedisStore(Store):
 
     def _send(
         self, partitions: list[int], scripts: Callable[[int], Iterator[tuple[int, list[Any]]]]
-    ) -> bool:
-        """Run each partition's scripts, which come with their sizes. Say whether all were taken."""
+    ) -> None:
+        """Run each partition's scripts, which come with their sizes, until one is refused."""
         for client, held in self._shards.by_owner(partitions).items():
             pipeline, waiting = client.pipeline(transaction=False), 0
             for size, arguments in (script for partition in held for script in scripts(partition)):
                 pipeline.eval(*arguments)
                 if (waiting := waiting + size) >= self._keys_at_once:
-                    if not all(pipeline.execute()):
-                        return False
+                    _execute(pipeline)
                     waiting = 0
-            if len(pipeline) and not all(pipeline.execute()):
-                return False
-        return True
+            if len(pipeline):
+                _execute(pipeline)
 
     def _count_partitions(self) -> int:
         with self._shards.errors():
@@ -210,11 +237,14 @@ class RedisStore(Store):
         return list(dict.fromkeys(self._shards.owners()))
 
     def _by_partition(self, keys: list[int]) -> dict[int, list[int]]:
-        """Group keys. The lists of one term stay together."""
-        count, groups = self._count_partitions(), dict[int, list[int]]()
-        for key in keys:
-            groups.setdefault(META if key < 0 else (key >> 4) % count, []).append(key)
+        groups, partitions = dict[int, list[int]](), self._partitions_of(np.array(keys, np.int64))
+        for key, partition in zip(keys, partitions.tolist(), strict=True):
+            groups.setdefault(partition, []).append(key)
         return groups
+
+    def _partitions_of(self, keys: Ints) -> Ints:
+        """The lists of one term stay together."""
+        return np.where(keys < 0, META, (keys >> 4) % self._count_partitions())
 
     def _names(self, partition: int, keys: Iterable[int]) -> list[bytes]:
         """Return the name of a partition's mark, and then of each key and its tail."""
@@ -222,6 +252,11 @@ class RedisStore(Store):
         start = self._prefix.encode() + tag
         heads = (start + (_NAMES[key] if key < 0 else b"%013x" % key) for key in keys)
         return [start + _NAMES[COMMITS], *(each for name in heads for each in (name, name + b"+"))]
+
+
+def _execute(pipeline: Any) -> None:
+    if not all(pipeline.execute()):
+        raise DamagedError("The index has lost writes.")
 
 
 def _get_all(client: Any, groups: list[list[bytes]]) -> Any:

@@ -6,15 +6,25 @@ may be called from any thread.
 """
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from hushfind.index.postings import Ints
 
 COMMITS, LIVE, CATALOGUE = -1, -2, -3  # Reserved keys. Those from 0 up hold posting lists.
 
 
+class Checkpoint(NamedTuple):
+    """What SQL keeps of a generation's latest commit."""
+
+    commits: int
+    stamp: int
+    catalogue_sum: int  # The CRC-32 of all that `CATALOGUE` then held.
+
+
 class Store(Protocol):
     """One generation."""
+
+    stamp: int = 0  # Tells its latest complete commit from a failed one that had the same count.
 
     def read(self, keys: Sequence[int]) -> dict[int, bytes]:
         """Return the values of those keys that exist."""

@@ -2,12 +2,15 @@
 
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from hushfind.errors import DamagedError
 from hushfind.hub.index.card_replication import CardsCopy
+from hushfind.hub.index.journal import Journal
 from hushfind.hub.index.sqlite_store import SqliteStore
-from hushfind.hub.index.store import Store
+from hushfind.hub.index.store import Checkpoint, Store
 from hushfind.hub.storage.bucket import S3Store
 
 if TYPE_CHECKING:
@@ -29,6 +32,18 @@ class Stores:
         if self.redis_url:
             return self._redis(str(generation))
         return SqliteStore(self.folder / f"{generation}.sqlite3")
+
+    def journal(self, generation: int) -> Journal:
+        """Return a generation's journal. SQLite is on the same disk, so it needs no second copy."""
+        return Journal(self.folder, generation, keeps_all=bool(self.redis_url))
+
+    def replay(self, generation: int, checkpoint: Checkpoint) -> bool:
+        """Give Redis what it has lost of a generation, from the journal. Say whether it did."""
+        if not (journal := self.journal(generation)).reaches(checkpoint):
+            return False
+        with closing(self._redis(str(generation))) as store, suppress(DamagedError):
+            return store.refill(checkpoint, partial(journal.replay, checkpoint))
+        return False
 
     def cards_file(self, generation: int) -> Path:
         """Return the file of a generation's cards, which are too large to keep in Redis."""

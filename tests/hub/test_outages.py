@@ -37,7 +37,7 @@ def empty(redis):
 
 
 @pytest.mark.parametrize("loss", ["emptied", "outdated"])
-async def test_redis_is_rebuilt_unasked_and_both_searches_say_so_meanwhile(
+async def test_without_a_journal_redis_is_rebuilt_unasked_and_both_searches_say_so_meanwhile(
     tmp_path, monkeypatch, loss
 ):
     limits = Limits(index_seconds=0.01)
@@ -54,6 +54,7 @@ async def test_redis_is_rebuilt_unasked_and_both_searches_say_so_meanwhile(
             redis.stop(), redis.start()
             await push(hub, b="more otters")
             monkeypatch.setattr(Indexer, "_continue_rebuild", held_back)
+            min(hub.home.folder.index.glob("*.batch")).unlink()
             empty(redis) if loss == "emptied" else (redis.kill(), redis.start())
 
             while not hub.indexer.incomplete:

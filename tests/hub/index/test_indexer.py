@@ -91,20 +91,6 @@ async def test_an_index_that_cannot_be_used_is_rebuilt_at_start(tmp_path, monkey
         assert hub.indexer.view.generation.number == 2
 
 
-async def test_an_emptied_redis_is_noticed_and_search_says_so_until_it_is_rebuilt(tmp_path, redis):
-    async with hub_on(tmp_path, redis_url=redis.url) as hub:
-        await push(hub, a="otters")
-        with redis_client.Redis.from_url(redis.url) as client:
-            client.flushall()
-
-        meanwhile = await hub.searcher.search(parse("otters").request)
-        await hub.indexer.catch_up()
-        after = await hub.searcher.search(parse("otters").request)
-
-    assert meanwhile.incomplete or meanwhile.hits
-    assert (after.incomplete, after.total) == (False, 1)
-
-
 async def test_redis_holds_bit_fields_under_term_hashes(tmp_path, redis):
     async with hub_on(tmp_path, redis_url=redis.url) as hub:
         await push(hub, a="currency " * 3)

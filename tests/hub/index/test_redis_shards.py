@@ -15,6 +15,7 @@ from tests.support.clusters import SLOTS, Kvrocks, RedisCluster
 from tests.support.hubs import found, hub_on, push
 from tests.support.services import HOST
 
+CHANGES = "rdb_changes_since_last_save"
 KEYS = [number << 4 for number in range(200)]  # Some in every bucket.
 WORDS = [f"word{letter}{other}" for letter in "bcdfg" for other in "bcdfg"]
 
@@ -161,7 +162,9 @@ def test_buckets_are_spread_evenly_over_three_shards():
 
 
 @pytest.mark.parametrize("shard", range(3))
-async def test_one_shard_that_lost_writes_is_noticed_by_a_search(tmp_path, cluster, shard):
+async def test_a_shard_that_lost_writes_is_noticed_and_no_other_is_written_to(
+    tmp_path, cluster, shard
+):
     async with hub_on(tmp_path, redis_url=cluster.url) as hub:
         await push(hub, a=" ".join(WORDS))
         go_back = saved(cluster.nodes[shard])
@@ -171,9 +174,12 @@ async def test_one_shard_that_lost_writes_is_noticed_by_a_search(tmp_path, clust
             generation = hub.indexer.view.generation
             with pytest.raises(DamagedError):
                 generation.read(generation.store.keys().tolist())
+            others = [node for node in cluster.nodes if node is not cluster.nodes[shard]]
+            writes = [node.ask("INFO", "persistence")[CHANGES] for node in others]
         await hub.indexer.catch_up()
 
-        assert hub.indexer.view.generation.number > generation.number
+        assert hub.indexer.view.generation.number == generation.number
+        assert [node.ask("INFO", "persistence")[CHANGES] for node in others] == writes
         assert [len(await found(hub, word)) for word in WORDS] == [2] * len(WORDS)
 
 
@@ -197,8 +203,14 @@ def test_a_shard_that_goes_back_to_a_commit_that_failed_is_noticed(
 ):
     store, send = open_store(cluster.url), RedisStore._send
     store.commit(dict.fromkeys(KEYS, b"a"), b"")
+
+    def all_but_the_last_write(store, partitions, scripts):
+        if len(partitions) == 1:
+            raise DamagedError("It was refused.")
+        send(store, partitions, scripts)
+
     with monkeypatch.context() as patch, pytest.raises(DamagedError):
-        patch.setattr(RedisStore, "_send", lambda *given: len(given[1]) > 1 and send(*given))
+        patch.setattr(RedisStore, "_send", all_but_the_last_write)
         store.commit(dict.fromkeys(KEYS, b"failed"), b"")
     go_back = saved(cluster.nodes[shard])
     assert store.commit(dict.fromkeys(KEYS, b"redone"), b"") == 2

@@ -144,7 +144,7 @@ async def test_a_restarted_hub_keeps_its_base(tmp_path):
 async def test_no_base_is_cut_while_a_large_index_has_a_backlog(large, clock):
     await published(large)
     clock.now += 3600
-    async with large.indexer.turn:
+    async with large.publisher._turn, large.indexer.turn:  # Or a timer may publish in between.
         await large.importer.store(
             [PushedDocument(url=f"https://docs.example/n{n}", text="novel") for n in range(70)]
         )

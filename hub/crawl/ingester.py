@@ -32,7 +32,7 @@ from hushfind.hub.documents.store import (
     converted_before,
     current,
 )
-from hushfind.hub.storage import memo, row_cache
+from hushfind.hub.storage import memo, row_cache, write_behind
 from hushfind.hub.storage.database import Database, change, get, get_all, one
 from hushfind.sql.tables import (
     LeaseRow,
@@ -43,6 +43,7 @@ from hushfind.sql.tables import (
     leases,
     links,
     purged,
+    showings,
     sites,
     urls,
 )
@@ -130,8 +131,12 @@ class Ingester:
             arrival.version = version
 
     def _record_all(self, connection: Connection, arrivals: list[_Arrival | None]) -> list[bool]:
-        with memo.batch(connection), row_cache.holding(connection):
-            _read_ahead(connection, [each.lease for each in arrivals if each])
+        with (
+            memo.batch(connection),
+            row_cache.holding(connection),
+            write_behind.holding(connection),
+        ):
+            _read_ahead(connection, list(filter(None, arrivals)))
             return [bool(each and self._record(connection, each)) for each in arrivals]
 
     def _record(self, connection: Connection, arrival: _Arrival) -> bool:
@@ -324,11 +329,18 @@ class Ingester:
         url_queue.settle(connection, url, state, why, revisit_at=revisit_at, **values)
 
 
-def _read_ahead(connection: Connection, held: list[LeaseRow]) -> None:
-    """Read the rows that every report asks for."""
-    row_cache.read_ahead(connection, leases.c.id, [lease.id for lease in held])
+def _read_ahead(connection: Connection, arrivals: list[_Arrival]) -> None:
+    """Read what every report asks for."""
+    held = [each.lease for each in arrivals]
+    keys = [lease.url_id for lease in held]
+    row_cache.look_up_all(connection, leases.c.id, [lease.id for lease in held])
     for column in (urls.c.id, documents.c.url_hash, links.c.id, doubts.c.id, purged.c.id):
-        row_cache.read_ahead(connection, column, [lease.url_id for lease in held])
+        row_cache.look_up_all(connection, column, keys)
+    for column in (urls.c.container_id, showings.c.page_id):
+        row_cache.rule_out(connection, column, keys)
+    fingerprints = [each.version.fingerprint for each in arrivals if each.version]
+    of_sites = documents.c.site_id.in_({lease.site_id for lease in held})
+    row_cache.rule_out(connection, documents.c.fingerprint, fingerprints, of_sites)
 
 
 def _recipe(site: SiteRow) -> str:

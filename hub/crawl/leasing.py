@@ -25,7 +25,8 @@ from hushfind.hub.crawl.ingest import forbidden, images, inner_files
 from hushfind.hub.crawl.ingest.visits import Visits
 from hushfind.hub.jobs.clock import SteadyClock, Timekeeper
 from hushfind.hub.limits import DEFAULT_LIMITS, Limits
-from hushfind.hub.storage.database import Database, Values, change, drop, fetch_all, get, one
+from hushfind.hub.storage.database import Database, Values, change, fetch_all, get, one
+from hushfind.hub.storage.write_behind import drop_later
 from hushfind.sql.tables import (
     HostRow,
     LeaseRow,
@@ -123,7 +124,7 @@ class Leasing:
 
     def end(self, connection: Connection, lease: LeaseRow) -> None:
         """Close a lease. The caller says what becomes of its URL."""
-        drop(connection, leases, lease.id)
+        drop_later(connection, leases, lease.id)
         self._free_host(connection, lease)
         self._capabilities.forget(lease.id)
         if lease.kind == "convert":

@@ -29,6 +29,7 @@ from hushfind.hub.storage.database import (
     get,
     one,
 )
+from hushfind.hub.storage.write_behind import add_later
 from hushfind.sql.tables import (
     DocumentRow,
     LiveDocumentRow,
@@ -182,7 +183,7 @@ class DocumentStore:
         stage = "partial" if partial else "fresh" if news or row else "examined"
         history = version._asdict()
         history.update(document_id=key, site_id=site_id, number=number, news=news, stage=stage)
-        add(connection, versions, seen_at=now, last_seen_at=now, **history)
+        add_later(connection, versions, seen_at=now, last_seen_at=now, **history)
         if (row and row.shown_on) or version.shown_on:
             _forget_history(connection, key, number)
         if not version.shown_on and not (row and row.content and row.site_id == site_id):

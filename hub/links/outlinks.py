@@ -5,7 +5,8 @@ from sqlalchemy import Connection
 
 from hushfind.hub.documents.store import note_link_change
 from hushfind.hub.links.pagerank import pack_texts, unpack_texts
-from hushfind.hub.storage.database import add, drop, get
+from hushfind.hub.storage.database import get
+from hushfind.hub.storage.write_behind import add_later, drop_later
 from hushfind.sql.tables import UrlRow, links
 
 
@@ -17,9 +18,9 @@ def store(connection: Connection, page: UrlRow, targets: dict[int, list[str]]) -
     if stored == ((page.site_id, ids, packed) if targets else None):
         return
     if before:
-        drop(connection, links, page.id)
+        drop_later(connection, links, page.id)
     if targets:
-        add(connection, links, id=page.id, site_id=page.site_id, targets=ids, texts=packed)
+        add_later(connection, links, id=page.id, site_id=page.site_id, targets=ids, texts=packed)
     note_link_change(connection, page.site_id)
 
 

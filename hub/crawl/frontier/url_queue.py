@@ -6,16 +6,15 @@ These functions work inside the caller's transaction. The next URL is chosen in 
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, bindparam, exists, insert, select, update
+from sqlalchemy import ColumnElement, Connection, exists, insert, update
 
-from hushfind.hub.storage import memo
+from hushfind.hub.storage import memo, row_cache
 from hushfind.hub.storage.database import (
     KEYS_PER_STATEMENT,
     Values,
     add,
     change,
     drop,
-    fetch_all,
     get,
 )
 from hushfind.sql.tables import State as State
@@ -38,10 +37,10 @@ NEEDS_OCR = Failure(
 )
 PURGED = Failure(reason="purged", detail="It was purged. To let it in: hushfind purge --undo URL")
 
-_KNOWN = select(*urls.c["id", "depth", "reason", "alias_of", "lastmod", "lastmod_changes"])
-_KNOWN = _KNOWN.add_columns(*urls.c["url", "site_id", "role", "state", "fetched_at"])
-_KNOWN = _KNOWN.where(urls.c.id.in_(bindparam("ids", expanding=True)))
-
+_KNOWN = (
+    *("id", "url", "site_id", "role", "state", "depth", "reason", "alias_of"),
+    *("fetched_at", "lastmod", "lastmod_changes"),
+)
 
 PENDING = (State.QUEUED, State.LEASED)
 _AWAITED = urls.alias()
@@ -66,8 +65,8 @@ def known(connection: Connection, ids: Iterable[int]) -> Iterator[UrlRow]:
     """Yield a few columns of those of the URLs that have rows."""
     keys = list(ids)
     for start in range(0, len(keys), KEYS_PER_STATEMENT):
-        batch = keys[start : start + KEYS_PER_STATEMENT]
-        yield from fetch_all(connection, _KNOWN, UrlRow, ids=batch)
+        some = keys[start : start + KEYS_PER_STATEMENT]
+        yield from row_cache.look_up_all(connection, urls.c.id, some, _KNOWN)
 
 
 def insert_rows(

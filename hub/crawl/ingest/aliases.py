@@ -9,6 +9,7 @@ from sqlalchemy import Connection, bindparam, select
 from hushfind.errors import DamagedError
 from hushfind.hub.documents.store import IS_OUTER, DocumentStore, Version
 from hushfind.hub.storage.database import fetch_first
+from hushfind.hub.storage.row_cache import is_ruled_out
 from hushfind.sql.tables import DocumentRow, UrlRow, documents
 
 _COPY = select(documents).filter_by(site_id=bindparam("site"), fingerprint=bindparam("print"))
@@ -17,8 +18,12 @@ _COPY = _COPY.where(IS_OUTER, documents.c.url_hash != bindparam("url")).limit(1)
 
 def exact_copy(connection: Connection, url: UrlRow, version: Version) -> DocumentRow | None:
     """Return another document of the site that has the same title and text."""
+    if not version.fingerprint or is_ruled_out(
+        connection, documents.c.fingerprint, version.fingerprint
+    ):
+        return None
     values = {"site": url.site_id, "print": version.fingerprint, "url": url.id}
-    return fetch_first(connection, _COPY, DocumentRow, **values) if version.fingerprint else None
+    return fetch_first(connection, _COPY, DocumentRow, **values)
 
 
 def canonical(

@@ -17,6 +17,7 @@ from hushfind.hub.crawl.url_keys import duplicate_key, url_id
 from hushfind.hub.documents.fingerprints import fingerprint
 from hushfind.hub.documents.store import DocumentStore, Version
 from hushfind.hub.storage.database import change, fetch_all, fetch_first, get, one
+from hushfind.hub.storage.row_cache import is_ruled_out
 from hushfind.sql.tables import (
     DocumentRow,
     ShowingRow,
@@ -64,6 +65,8 @@ def show(
         for each in shown
         if site.images and (url := in_scope(each.url, anywhere=True))
     }
+    if not rows and is_ruled_out(connection, showings.c.page_id, page.id):
+        return
     before = {
         r.image_id: r.showing for r in fetch_all(connection, _OF_PAGE, ShowingRow, page=page.id)
     }

@@ -33,6 +33,7 @@ from hushfind.hub.documents.store import (
 )
 from hushfind.hub.storage.blobs import unpack
 from hushfind.hub.storage.database import change, drop, fetch_all, get
+from hushfind.hub.storage.row_cache import is_ruled_out
 from hushfind.sql.tables import DocumentRow, SiteRow, UrlRow, leases, urls
 from hushfind.urls import is_folder_url, url_hash
 from hushfind.wire import checked
@@ -104,6 +105,8 @@ def address(container: str, path: Sequence[str]) -> str:
 
 def has_any(connection: Connection, container_id: int) -> bool:
     """Say whether a URL's file was last found to hold others."""
+    if is_ruled_out(connection, urls.c.container_id, container_id):
+        return False
     return bool(connection.scalar(_HAS_ANY, {"key": container_id}))
 
 

@@ -17,7 +17,7 @@ from hushfind.wire.work import MAX_REPORTS, Report
 from tests.support.hubs import add_site, hub_on, report_page, take
 from tests.support.simulation import ORIGIN, prose
 
-MAX_STATEMENTS_PER_PAGE = 15  # For a new page that has a new link.
+MAX_STATEMENTS_PER_PAGE = 8  # For a new page that has a new link.
 URLS = [f"{ORIGIN}/page-{number}" for number in range(MAX_REPORTS)]
 
 

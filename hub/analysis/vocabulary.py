@@ -11,12 +11,7 @@ import numpy as np
 
 from hushfind.analysis.compounds import part_term
 from hushfind.analysis.raw_tokens import TRAILING_PUNCTUATION, plain_word, written_terms
-from hushfind.analysis.terms import (
-    LINE_END_HYPHEN,
-    fold,
-    normalise,
-    term_hash,
-)
+from hushfind.analysis.terms import LINE_END_HYPHEN, fold, normalise, term_hash
 from hushfind.hub.analysis.stemming import stem
 from hushfind.hub.analysis.token_cache import TokenCache
 from hushfind.hub.analysis.word_forms import compound_parts, irregular_forms, spelled_out_stem
@@ -60,7 +55,7 @@ class Vocabulary:
             self._names[name] = self._add([term_hash(name), 0], [0, 1])
         return self._names[name]
 
-    def is_full(self, most: int = MAX_TERMS) -> bool:
+    def is_full(self, most: int) -> bool:
         """Say whether it has used up its memory. A name takes about as much as three terms."""
         return max(self._bounds[-1], len(self._bounds)) + 3 * len(self._names) > most
 
@@ -140,9 +135,9 @@ def _analysed(language: str, text: str, written: str) -> _Word:
 _current = Vocabulary()
 
 
-def current_vocabulary() -> Vocabulary:
-    """Return this process's vocabulary, for one batch at a time."""
+def current_vocabulary(most: int = MAX_TERMS) -> Vocabulary:
+    """Return this process's vocabulary, for one batch at a time. A full one is replaced."""
     global _current
-    if _current.is_full():
+    if _current.is_full(most):
         _current = Vocabulary()
     return _current

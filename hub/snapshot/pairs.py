@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from hushfind.hub.analysis.vocabulary import GAP, NO_LANGUAGE, Vocabulary
+from hushfind.hub.analysis.vocabulary import GAP, NO_LANGUAGE, Vocabulary, current_vocabulary
 from hushfind.hub.compilation.jit import njit
 from hushfind.hub.postings.codec import Lists
 from hushfind.hub.snapshot.postings import unmasked
@@ -62,10 +62,9 @@ def _sorted_runs(
     catalogue: Catalogue, card: Callable[[int], Card], words: int, triples: bool
 ) -> Iterator[Ints]:
     """Yield the postings of a few documents at a time."""
-    vocabulary = Vocabulary()
     cuts = 1 + run_starts(np.cumsum(catalogue["length"][1:]) // words)
     for start, end in pairwise([*cuts.tolist(), len(catalogue)]):
-        vocabulary = Vocabulary() if vocabulary.is_full(VOCABULARY_TERMS) else vocabulary
+        vocabulary = current_vocabulary(VOCABULARY_TERMS)
         tokens, places = [], []
         for document in range(start, end):
             for text, passage, field in _texts(catalogue.bounds(document), card):
@@ -77,6 +76,7 @@ def _sorted_runs(
         yield _sorted_run(
             (np.concatenate(tokens, dtype=np.int32), place_of, *vocabulary.arrays()), triples
         )
+    current_vocabulary()  # The next build may have it, unless it has grown large.
 
 
 def _sorted_run(stream: tuple[Ints, ...], triples: bool) -> Ints:

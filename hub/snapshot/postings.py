@@ -1,7 +1,10 @@
 """Encodes a snapshot segment's postings as columns, reading the index a few lists at a time."""
 
+import mmap
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
+from itertools import compress, pairwise
+from pathlib import Path
+from tempfile import TemporaryFile
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +22,6 @@ from hushfind.index.postings import (
 )
 
 KEYS_AT_ONCE = 500  # While their sizes are not known.
-HELD_PASSAGES = 60_000  # The lists of so few take about 100 MB.
 POSTINGS_AT_ONCE = 500_000
 POSTINGS_PER_KEY = 50  # A list takes about as much memory as so many postings.
 
@@ -43,28 +45,34 @@ class Grouped(NamedTuple):
 class IndexLists:
     """Those of the index's lists that a segment has.
 
+    Each is needed twice or more, so it is copied to a file in `folder`, which is quicker to read.
     `renumbered` has each passage's number in the segment, or 0 if it is not there. It ends in a 0,
     for passages that are newer than it. Its second row is for the lists of expansions.
     """
 
-    def __init__(self, keys: Ints, read: Read, renumbered: Ints) -> None:
-        self._read, self._renumbered = read, renumbered
-        if renumbered.shape[1] <= HELD_PASSAGES:  # Each list is read twice or more.
-            held: dict[int, bytes] = {}
+    def __init__(self, keys: Ints, read: Read, renumbered: Ints, folder: Path) -> None:
+        self._renumbered = renumbered
+        sizes, lengths = np.zeros((2, len(keys)), np.int32)
+        with TemporaryFile(dir=folder) as file:
             for start in range(0, len(keys), KEYS_AT_ONCE):
-                stored = read(wanted := keys[start : start + KEYS_AT_ONCE].tolist())
-                held.update((key, stored[key]) for key in wanted if key in stored)
-            self._read = lambda _: held
-        sizes = np.zeros(len(keys), np.int32)
-        for start in range(0, len(keys), KEYS_AT_ONCE):
-            owners, postings = self._decoded(some := keys[start : start + KEYS_AT_ONCE])
-            counts = np.bincount(owners[postings.passages > 0], minlength=len(some))
-            sizes[start : start + KEYS_AT_ONCE] = counts
+                some = slice(start, start + KEYS_AT_ONCE)
+                stored = read(wanted := keys[some].tolist())
+                encoded = [stored.get(key, b"") for key in wanted]
+                owners, postings = self._decoded(keys[some], encoded)
+                sizes[some] = np.bincount(owners[postings.passages > 0], minlength=len(wanted))
+                lengths[some] = list(map(len, encoded))
+                file.writelines(compress(encoded, sizes[some].tolist()))
+            file.write(b"\0")  # An empty file cannot be mapped.
+            file.flush()
+            self._copies = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         self.keys, self.sizes = keys[sizes > 0], sizes[sizes > 0]
+        self._bounds = np.cumsum(np.insert(lengths[sizes > 0], 0, 0), dtype=np.int64)
 
     def lists(self, keys: Ints) -> Lists:
         """Return some of the lists."""
-        owners, (passages, values, _) = self._decoded(keys)
+        places = self.keys.searchsorted(keys)
+        spans = map(slice, self._bounds[places].tolist(), self._bounds[places + 1].tolist())
+        owners, (passages, values, _) = self._decoded(keys, [self._copies[at] for at in spans])
         # The segment's order is not the index's. Each posting is sorted as one number.
         numbers = owners << 32 | passages.astype(np.int64) << 8 | values
         numbers = numbers if passages.all() else numbers[passages > 0]
@@ -78,9 +86,8 @@ class IndexLists:
         for start, end in pairwise([*np.unique(groups.searchsorted(groups[cuts])), len(groups)]):
             yield Grouped(groups[start:end], self.lists(self.keys[places[start:end]]))
 
-    def _decoded(self, keys: Ints) -> tuple[Ints, Postings]:
-        stored = self._read(wanted := keys.tolist())
-        owners, postings = codec.decode_many([stored.get(key, b"") for key in wanted])
+    def _decoded(self, keys: Ints, encoded: list[bytes]) -> tuple[Ints, Postings]:
+        owners, postings = codec.decode_many(encoded)
         passages = self._renumbered[0].take(postings.passages, mode="clip")
         if (expansions := is_expansion(keys)).any():
             own = expansions[owners]

@@ -96,7 +96,7 @@ class SegmentWriter:
         self, keys: Ints, read: Read, base: Segment | None
     ) -> dict[str, BlindTable | File]:
         """Write the postings, given the lists that the documents are in. Return their fields."""
-        source = IndexLists(keys, read, self._renumbered)
+        source = IndexLists(keys, read, self._renumbered, self._folder)
         del keys, self._renumbered
         is_small = self._choices.is_small(int(self._sizes.sum()), base)
         triples = not (is_small or base) and len(self._catalogue.pages) <= MAX_TRIPLE_PASSAGES

@@ -55,7 +55,7 @@ class StaticWriter(SegmentWriter):
     def files(self, generation: Generation) -> StaticFiles:
         """Write the files."""
         folder, catalogue = self._folder, self._catalogue
-        source = IndexLists(generation.store.keys(), generation.read, self._renumbered)
+        source = IndexLists(generation.store.keys(), generation.read, self._renumbered, folder)
         words = ListWriter(
             *(folder, catalogue, source, [], self._families, None),
             *(self._live_count, self._choices.large_documents),

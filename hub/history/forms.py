@@ -5,7 +5,7 @@ clients have no stemmer. So each family has the forms that the index knows, whic
 their hashes, and likely forms that no document has yet, which are kept if they stem alike.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from hushfind.analysis.compounds import part_term
@@ -52,17 +52,24 @@ def families(text: str, language: str | None) -> dict[str, set[str]]:
     return found
 
 
-def listed_families(changes: list[LoggedChange], indexed: Listed, earlier: Listed) -> Listed:
-    """Return the `earlier` families, and those of the changes with the hashes in `indexed`."""
-    found, hashed = dict[str, set[str]](), {family[0]: family[1:] for family in indexed}
-    for change in changes:
-        for stem, forms in families(" ".join(_texts(change)), change.language).items():
-            found.setdefault(stem, set()).update(forms)
-    for stem, own in found.items():
-        own.update(each for each in hashed.get(stem, ()) if each.startswith("#"))
-    for stem, *others in earlier:
+def listed_families(changes: list[LoggedChange]) -> Listed:
+    """Return the families of all that a watch may match in some changes."""
+    found = (families(" ".join(_texts(change)), change.language) for change in changes)
+    return joined([stem, *forms] for each in found for stem, forms in each.items())
+
+
+def joined(listed: Iterable[list[str]]) -> Listed:
+    """Return one family for each stem."""
+    found = dict[str, set[str]]()
+    for stem, *others in listed:
         found.setdefault(stem, set()).update(others)
     return [[stem, *sorted(found[stem] - {stem})] for stem in sorted(found)]
+
+
+def with_hashes(listed: Listed, indexed: Listed) -> Listed:
+    """Return families with the hashes that they have in `indexed`."""
+    hashed = {stem: [each for each in others if each.startswith("#")] for stem, *others in indexed}
+    return [family + hashed.get(family[0], []) for family in listed]
 
 
 def indexed_forms(listed: Listed, index: TermReader) -> Listed:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from hushfind.errors import DamagedError
 from hushfind.hub.history.findings import Rules, StoredVersion, hunks_again
-from hushfind.hub.history.forms import Listed, listed_families
+from hushfind.hub.history.forms import Listed, joined, listed_families, with_hashes
 from hushfind.hub.history.redaction import redact
 from hushfind.hub.storage.blob_store import BlobStore
 from hushfind.hub.storage.blobs import ContentStore, content_name
@@ -38,11 +38,11 @@ class PlannedEntry(NamedTuple):
 
 
 def append(
-    folder: BlobStore, name: str | None, changes: list[LoggedChange], indexed: Listed
+    folder: BlobStore, name: str | None, changes: list[LoggedChange], families: Listed
 ) -> WrittenFile:
-    """Write a file with what the named one holds, if any is named, and these changes."""
+    """Write a file with what the named one holds, if any, and these changes and families."""
     before = read(folder, name) if name else _EMPTY
-    listed = listed_families(changes, indexed, before.families)
+    listed = joined(before.families + families)
     part = LogPart(format=FORMAT, changes=before.changes + changes, families=listed)
     packed = zlib.compress(part.model_dump_json(exclude_defaults=True).encode(), wbits=-15)
     folder.write(content_name(packed), packed)
@@ -66,7 +66,8 @@ def rewrite(
         if hunks is None and version:
             hunks = hunks_again(blobs, summary, previous, version, rules[summary.site])
         changes.append(redact(LoggedChange(**dict(summary), hunks=hunks or []), redaction))
-    return append(folder, None, changes, part.families) if changes else None
+    families = with_hashes(listed_families(changes), part.families)
+    return append(folder, None, changes, families) if changes else None
 
 
 def is_sound(folder: BlobStore, name: str) -> bool:

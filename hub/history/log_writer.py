@@ -77,8 +77,8 @@ class LogWriter:
                 last = await self._files(newest=True)
             grown = next((f for f in last if f.day == day and f.bytes < log.FULL_BYTES), None)
             entries = [redact(*each) for each in logged]
-            name, indexed = grown.name if grown else None, await self._indexed_forms(entries)
-            written = await self._pool.run(log.append, self._folder, name, entries, indexed)
+            name, families = grown.name if grown else None, await self._families(entries)
+            written = await self._pool.run(log.append, self._folder, name, entries, families)
         self._redacted.update(url_hash(c.url) for c, kind in logged if kind)
         if self._site_ids is not None:
             self._site_ids.update(c.site for c, _ in logged)
@@ -138,14 +138,14 @@ class LogWriter:
         """Delete the files that are not listed."""
         await asyncio.to_thread(self._folder.keep_only, {f.name for f in await self._files()})
 
-    async def _indexed_forms(self, entries: list[LoggedChange]) -> forms.Listed:
-        """Return the other forms that the index has of the entries' words."""
-        listed = await self._pool.run(forms.listed_families, entries, [], [])
+    async def _families(self, entries: list[LoggedChange]) -> forms.Listed:
+        """Return the families of the entries' words, and the other forms that the index has."""
+        listed = await self._pool.run(forms.listed_families, entries)
         try:
-            return await asyncio.to_thread(forms.indexed_forms, listed, self._index())
+            return listed + await asyncio.to_thread(forms.indexed_forms, listed, self._index())
         except HushfindError as error:  # A change is better than silence.
             logger.warning("Watches will match only the likely forms of some words. %s", error)
-            return []
+            return listed
 
     async def _files(self, newest: bool = False) -> list[LogFileRow]:
         query = select(log_files).order_by(log_files.c.id.desc())

@@ -5,8 +5,9 @@ A line is one if it is nothing but a known label and a date, or by its site's ow
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
+from itertools import chain
 from typing import NamedTuple
 
 from hushfind.hub.history.alignment.dates import (
@@ -75,15 +76,17 @@ class Evidence(NamedTuple):
 
 
 NO_EVIDENCE = Evidence(0, {})
+Dates = tuple[tuple[str, str], ...]  # Each after its words.
 
 
-def evidence(documents: Iterable[Document]) -> Evidence:
+def dates_of(document: Document) -> Dates:
+    """Return what one document adds to the evidence."""
+    return tuple(set(_dated(document)))
+
+
+def evidence(documents: Sequence[Dates]) -> Evidence:
     """Return what a sample of a site's other documents shows about its stamps."""
-    pages, counts = 0, Counter[tuple[str, str]]()
-    for document in documents:
-        pages += 1
-        counts.update(set(_dated(document)))
-    return Evidence(pages, dict(counts))
+    return Evidence(len(documents), dict(Counter(chain.from_iterable(documents))))
 
 
 def may_be_stamp(line: str) -> bool:

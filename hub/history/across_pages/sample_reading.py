@@ -1,7 +1,5 @@
 """Reads the documents of a site's sample. This runs in a child."""
 
-from functools import partial
-
 from hushfind.hub.history import stamps
 from hushfind.hub.history.findings import Case, Rules, hunks_between, load
 from hushfind.hub.history.summary import signature
@@ -9,12 +7,12 @@ from hushfind.hub.storage.blob_store import BlobStore
 from hushfind.hub.storage.blobs import ContentStore
 
 
-def read_evidence(folder: BlobStore, cases: list[Case]) -> tuple[stamps.Evidence, ...]:
-    """Return the evidence of stamps in the documents as they were, and as they are."""
-    read = partial(load, ContentStore(folder))
-    as_they_were = (read(case.previous) or read(case.version) for case in cases)
-    as_they_are = (read(case.version) for case in cases)
-    return tuple(stamps.evidence(filter(None, each)) for each in (as_they_were, as_they_are))
+def read_dates(folder: BlobStore, cases: list[Case]) -> dict[str, stamps.Dates]:
+    """Return the dates in the documents as they were and as they are, by content."""
+    blobs = ContentStore(folder)
+    versions = {each.content: each for c in cases for each in (c.previous, c.version) if each}
+    read = ((name, load(blobs, version)) for name, version in versions.items())
+    return {name: stamps.dates_of(document) for name, document in read if name and document}
 
 
 def read_edits(

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
-from hushfind.hub.documents.store import IS_TEXT
+from hushfind.hub.documents.lookup import IS_TEXT
 from hushfind.hub.history import stamps
-from hushfind.hub.history.across_pages.sample_reading import read_edits, read_evidence
+from hushfind.hub.history.across_pages.sample_reading import read_dates, read_edits
 from hushfind.hub.history.findings import Case, Rules, stored
 from hushfind.hub.jobs.failures import without_culprits
 from hushfind.hub.storage.blob_store import BlobStore
@@ -19,7 +19,7 @@ from hushfind.hub.storage.database import Database, fetch_all, get
 from hushfind.sql.tables import VersionRow, documents, sites, versions
 from hushfind.system.processes import ProcessPool
 
-SITES_KEPT = 16
+MAX_KEPT_ITEMS = 100_000  # Documents, dates and edits, of all sites: some 20 MB at most.
 MAX_SAMPLED_BYTES = 1_000_000  # A longer document costs much to read, and shows no more.
 
 
@@ -34,13 +34,16 @@ class Sampled(NamedTuple):
 
 
 class _Kept(NamedTuple):
-    contents: list[str | None]
-    evidence: tuple[stamps.Evidence, ...]
+    dates: dict[str, stamps.Dates]  # By content.
     edits: dict[int, tuple[str, frozenset[int]]]  # Type and signatures, by the version's id.
+
+    def count_items(self) -> int:
+        lists = [*self.dates.values(), *(signatures for _, signatures in self.edits.values())]
+        return len(lists) + sum(map(len, lists))
 
 
 class Samples:
-    """Reads a site's sample again only when one of its documents has changed."""
+    """Reads a document of a sample again only when it has changed."""
 
     def __init__(self, database: Database, folder: BlobStore, pool: ProcessPool) -> None:
         self._database, self._folder, self._pool = database, folder, pool
@@ -49,8 +52,15 @@ class Samples:
     async def rules(self, site_id: int) -> Rules:
         """Return the operator's rules for a site, with the evidence of its stamps."""
         site = await self._database.read(get, sites, site_id)
-        _, kept = await self._sample(site_id)
-        return Rules(site.ignore if site else (), kept.evidence)
+        cases, (dates, _) = await self._sample(site_id)
+        if unread := [case for case in cases if not dates.keys() >= set(_contents(case))]:
+            work = partial(self._pool.run, read_dates, self._folder)
+            dates.update(await without_culprits(work, unread, "It is not sampled"))
+        read = [[dates[name] for name in _contents(case) if name in dates] for case in cases]
+        as_they_were = [each[0] for each in read if each]
+        as_they_are = [dates[name] for c in cases if (name := c.version.content or "") in dates]
+        evidence = stamps.evidence(as_they_were), stamps.evidence(as_they_are)
+        return Rules(site.ignore if site else (), evidence)
 
     async def documents(self, site_id: int, rules: Rules) -> list[Sampled]:
         """Return a site's sample, with the edits that each document last had."""
@@ -65,17 +75,23 @@ class Samples:
         ]
 
     async def _sample(self, site_id: int) -> tuple[list[Case], _Kept]:
+        """Return a site's sample, and what has been read of it."""
         cases = await self._database.read(_cases, site_id)
-        contents = [case.version.content for case in cases]
-        kept = self._kept.pop(site_id, None)
-        if not kept or kept.contents != contents:
-            work = partial(self._pool.run, read_evidence, self._folder)
-            evidence = await without_culprits(work, cases, "It is not sampled")
-            known = kept.edits if kept else {}
-            edits = {c.version.id: known[c.version.id] for c in cases if c.version.id in known}
-            kept = _Kept(contents, evidence, edits)
-        self._kept = dict([*self._kept.items(), (site_id, kept)][-SITES_KEPT:])
+        dates, edits = self._kept.pop(site_id, _Kept({}, {}))
+        kept = _Kept(
+            {name: dates[name] for case in cases for name in _contents(case) if name in dates},
+            {c.version.id: edits[c.version.id] for c in cases if c.version.id in edits},
+        )
+        size = sum(each.count_items() for each in self._kept.values())
+        while size > MAX_KEPT_ITEMS:
+            size -= self._kept.pop(next(iter(self._kept))).count_items()
+        self._kept[site_id] = kept
         return cases, kept
+
+
+def _contents(case: Case) -> list[str]:
+    """Return what a document said before, if anything, and what it says."""
+    return [each.content for each in (case.previous, case.version) if each and each.content]
 
 
 def _cases(connection: Connection, site_id: int) -> list[Case]:

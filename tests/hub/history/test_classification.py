@@ -4,14 +4,15 @@ import pytest
 
 from hushfind.hub.history.alignment.outline import IGNORED
 from hushfind.hub.history.classification import STAMP, reason
-from hushfind.hub.history.stamps import evidence
+from hushfind.hub.history.stamps import dates_of, evidence
 from tests.support.hunks import document, hunks, table
 
 CURRENT = "Act current to {} and last amended on {}."
 
 
 def site(line, pages=8, others=8):
-    return evidence(map(document, [f"Page\n{line}"] * pages + ["Another page"] * others))
+    texts = [f"Page\n{line}"] * pages + ["Another page"] * others
+    return evidence([dates_of(document(text)) for text in texts])
 
 
 @pytest.mark.parametrize(

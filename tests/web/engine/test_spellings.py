@@ -153,7 +153,7 @@ async def test_watches_match_what_searches_find(blank_page):
             "hunks": hunks,
         }
         change = LoggedChange.model_validate(logged)
-        part = {"changes": [logged], "families": listed_families([change], [], [])}
+        part = {"changes": [logged], "families": listed_families([change])}
 
         match = WatchMatcher(list(queries), part["families"], {}).match(change, list(queries))
         found = await blank_page.evaluate(MATCH, VECTORS | {"part": part, "queries": [*queries]})

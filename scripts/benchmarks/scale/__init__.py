@@ -9,6 +9,9 @@ import random
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
+
+from redis import Redis
 
 from scripts.benchmarks.figures import Figure
 from scripts.benchmarks.harness import Bench, Hushfind, read_laws
@@ -75,6 +78,8 @@ def at_size(bench: Bench, corpus: Corpus, size: int) -> Iterator[Figure]:
         yield from visits.return_visit(hushfind, corpus, changed, workload.queries[0])
         yield from load.search_hashed(hushfind, corpus, size, workload, file, publish_all)
         yield replace(peak(), measure="Hub's own memory at its peak so far, MB")
+        if url := hushfind.environment.get("HUSHFIND_REDIS_URL"):
+            yield timed("Refill an emptied Redis, seconds", partial(refill, hushfind, url))
         yield timed(REINDEX, lambda: hushfind.run("reindex"))
         yield peak()
 
@@ -83,6 +88,12 @@ def publish_all(hushfind: Hushfind) -> None:
     """A new label changes no posting, but has a whole base segment cut again."""
     with hushfind.operator() as client:
         client.change_site(1, label=f"Renamed {time.monotonic_ns()}")
+        client.flush()
+
+
+def refill(hushfind: Hushfind, redis_url: str) -> None:
+    with Redis.from_url(redis_url) as redis, hushfind.operator() as client:
+        redis.flushall()
         client.flush()
 
 

@@ -22,7 +22,7 @@ from hushfind.hub.api.spools import Spool
 from hushfind.hub.crawl.sites.progress import moment
 from hushfind.hub.crawl.url_keys import duplicate_key
 from hushfind.hub.documents import visibility
-from hushfind.hub.documents.store import stored_url
+from hushfind.hub.documents.lookup import stored_url
 from hushfind.hub.history.rendering import DiffCase, Stored, diff_json, version_json, version_type
 from hushfind.hub.node import Node
 from hushfind.hub.storage.database import one

@@ -15,7 +15,7 @@ from hushfind.hub.crawl import reconversion
 from hushfind.hub.crawl.frontier import hops
 from hushfind.hub.crawl.ingester import Delivery
 from hushfind.hub.crawl.workers import Member
-from hushfind.hub.documents.store import Version
+from hushfind.hub.documents.versions import Version
 from hushfind.hub.hub import Hub
 from hushfind.hub.storage.blobs import unpack
 from hushfind.hub.storage.database import get

@@ -24,14 +24,10 @@ from hushfind.hub.crawl.ingest.visits import Visits
 from hushfind.hub.crawl.leasing import Leasing
 from hushfind.hub.crawl.sites import health
 from hushfind.hub.crawl.url_keys import duplicate_key, is_signed, strip_links
-from hushfind.hub.documents.store import (
-    CONTAINER,
-    Content,
-    DocumentStore,
-    Version,
-    converted_before,
-    current,
-)
+from hushfind.hub.documents.containers import CONTAINER
+from hushfind.hub.documents.lookup import current
+from hushfind.hub.documents.store import Content, DocumentStore
+from hushfind.hub.documents.versions import Version, converted_before
 from hushfind.hub.storage import memo, row_cache, write_behind
 from hushfind.hub.storage.database import Database, change, get, get_all, one
 from hushfind.sql.tables import (

@@ -17,15 +17,10 @@ from sqlalchemy import ColumnElement, Connection, Select, bindparam, exists, fun
 from hushfind.errors import DamagedError
 from hushfind.hub.crawl.frontier import url_queue
 from hushfind.hub.crawl.frontier.url_queue import State
-from hushfind.hub.documents.store import (
-    CONTAINER,
-    IS_OUTER,
-    IS_TEXT,
-    DocumentStore,
-    Version,
-    latest_version,
-    replace_content,
-)
+from hushfind.hub.documents.containers import CONTAINER, IS_OUTER
+from hushfind.hub.documents.lookup import IS_TEXT
+from hushfind.hub.documents.store import DocumentStore
+from hushfind.hub.documents.versions import Version, latest_version, replace_content
 from hushfind.hub.storage.database import change, fetch_all, fetch_first, get
 from hushfind.sql.tables import LeaseRow, LiveDocumentRow, documents, leases, sites, urls, versions
 from hushfind.wire.work import CONVERTER_VERSION, Lease, Report

@@ -10,7 +10,9 @@ from hushfind.hub.crawl.frontier.url_queue import State
 from hushfind.hub.crawl.ingest import takedown
 from hushfind.hub.crawl.sites import exclusion
 from hushfind.hub.crawl.url_keys import duplicate_key, url_id
-from hushfind.hub.documents.store import DocumentStore, Version, current, latest_version
+from hushfind.hub.documents.lookup import current
+from hushfind.hub.documents.store import DocumentStore
+from hushfind.hub.documents.versions import Version, latest_version
 from hushfind.hub.storage.database import (
     Values,
     change,

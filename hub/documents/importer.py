@@ -8,14 +8,9 @@ from urllib.parse import unquote
 
 from sqlalchemy import Connection, insert, select, update
 
-from hushfind.hub.documents.store import (
-    Content,
-    DocumentStore,
-    Version,
-    as_current,
-    is_dated_later,
-    stored_url,
-)
+from hushfind.hub.documents.lookup import stored_url
+from hushfind.hub.documents.store import Content, DocumentStore
+from hushfind.hub.documents.versions import Version, as_current, is_dated_later
 from hushfind.hub.storage.database import Database, add, change, fetch_all, one
 from hushfind.sql.tables import PurgedRow, SiteRow, documents, purged, sites, versions
 from hushfind.structure.plain import with_structure

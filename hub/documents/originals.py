@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from sqlalchemy import ColumnElement, Connection, exists, select
 
-from hushfind.hub.documents.store import CONTAINER, is_within
+from hushfind.hub.documents.containers import CONTAINER, is_within
 from hushfind.sql.tables import DocumentRow, VersionRow, documents, urls
 from hushfind.urls import is_folder_url
 

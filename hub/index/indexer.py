@@ -18,7 +18,7 @@ from hushfind.errors import DamagedError, DamagedFileError, UnavailableError
 from hushfind.hub.analysis.analyzer import Analyzer, jobs_of
 from hushfind.hub.analysis.batch import Batch
 from hushfind.hub.documents import visibility
-from hushfind.hub.documents.store import site_languages
+from hushfind.hub.documents.lookup import site_languages
 from hushfind.hub.index import compaction
 from hushfind.hub.index.expansions import with_kept_bodies
 from hushfind.hub.index.generation import INDEX_FORMAT, Generation, IndexReader

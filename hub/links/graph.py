@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from sqlalchemy import Connection, exists, select, update
 
-from hushfind.hub.documents.store import IS_TEXT
+from hushfind.hub.documents.lookup import IS_TEXT
 from hushfind.hub.jobs.clock import SteadyClock
 from hushfind.hub.links.pagerank import LinkSignals, append, batches, rank_site
 from hushfind.hub.storage.database import Database, Values, change, fetch_all

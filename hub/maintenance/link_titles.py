@@ -16,7 +16,9 @@ from hushfind.hub.crawl.frontier import url_queue
 from hushfind.hub.crawl.frontier.url_queue import State
 from hushfind.hub.crawl.url_keys import duplicate_key
 from hushfind.hub.documents import visibility
-from hushfind.hub.documents.store import DocumentStore, Version, find
+from hushfind.hub.documents.lookup import find
+from hushfind.hub.documents.store import DocumentStore
+from hushfind.hub.documents.versions import Version
 from hushfind.hub.links.outlinks import unpack
 from hushfind.hub.storage.blobs import ContentStore
 from hushfind.hub.storage.database import change, fetch_all, get

@@ -16,16 +16,10 @@ from hushfind.hub.crawl.frontier import url_queue
 from hushfind.hub.crawl.frontier.url_queue import PURGED, State
 from hushfind.hub.crawl.ingest import images
 from hushfind.hub.crawl.url_keys import duplicate_key
-from hushfind.hub.documents.store import (
-    GONE,
-    DocumentStore,
-    container_url,
-    find,
-    forget_inner_urls,
-    inner_documents,
-    note_link_change,
-    stored_url,
-)
+from hushfind.hub.documents.containers import container_url, forget_inner_urls, inner_documents
+from hushfind.hub.documents.lookup import find, stored_url
+from hushfind.hub.documents.store import DocumentStore, note_link_change
+from hushfind.hub.documents.versions import GONE
 from hushfind.hub.history import retention
 from hushfind.hub.history.change_detector import ChangeDetector
 from hushfind.hub.index.indexer import Indexer

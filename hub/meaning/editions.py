@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, func, null, select, update
 
-from hushfind.hub.documents.store import IS_TEXT
+from hushfind.hub.documents.lookup import IS_TEXT
 from hushfind.hub.storage.database import fetch_all, read_state, write_state
 from hushfind.sql.tables import DocumentRow, documents
 

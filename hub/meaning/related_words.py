@@ -12,7 +12,7 @@ from functools import partial
 from xxhash import xxh3_64_intdigest
 
 from hushfind.errors import InputError, UnavailableError
-from hushfind.hub.documents.store import site_languages
+from hushfind.hub.documents.lookup import site_languages
 from hushfind.hub.jobs.failures import without_culprits
 from hushfind.hub.limits import Limits
 from hushfind.hub.meaning import editions, embedding_worker, synonyms

@@ -15,7 +15,7 @@ from hushfind.hub.crawl.ingest import images, inner_files, removals
 from hushfind.hub.crawl.scope import Scope
 from hushfind.hub.crawl.sites.progress import moment, trouble
 from hushfind.hub.crawl.url_keys import duplicate_key, url_id
-from hushfind.hub.documents.store import current, find
+from hushfind.hub.documents.lookup import current, find
 from hushfind.hub.storage.database import fetch_all, get, one
 from hushfind.sql.tables import SiteRow, UrlRow, hosts, purged, sites, urls
 from hushfind.urls import is_folder_url, origin, url_hash

@@ -7,7 +7,9 @@ their front page on every page, and an earlier edition on a later one.
 from sqlalchemy import Connection, bindparam, select
 
 from hushfind.errors import DamagedError
-from hushfind.hub.documents.store import IS_OUTER, DocumentStore, Version
+from hushfind.hub.documents.containers import IS_OUTER
+from hushfind.hub.documents.store import DocumentStore
+from hushfind.hub.documents.versions import Version
 from hushfind.hub.storage.database import fetch_first
 from hushfind.hub.storage.row_cache import is_ruled_out
 from hushfind.sql.tables import DocumentRow, UrlRow, documents

@@ -9,7 +9,9 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, exists, select, update
 
-from hushfind.hub.documents.store import DocumentStore, Version, find
+from hushfind.hub.documents.lookup import find
+from hushfind.hub.documents.store import DocumentStore
+from hushfind.hub.documents.versions import Version
 from hushfind.hub.storage.database import add, change, fetch_first, get, one
 from hushfind.sql.tables import DocumentRow, VersionRow, changes, documents, purged, sites, versions
 from hushfind.urls import url_hash

@@ -16,16 +16,11 @@ from sqlalchemy import Connection
 from hushfind.hub.crawl.ingest import inner_files
 from hushfind.hub.crawl.ingest.backdating import Moment
 from hushfind.hub.crawl.url_keys import duplicate_key, strip_links
+from hushfind.hub.documents.containers import inner_documents
 from hushfind.hub.documents.importer import extend_first_import, import_site
-from hushfind.hub.documents.store import (
-    Content,
-    DocumentStore,
-    Version,
-    current,
-    find,
-    inner_documents,
-    stored_url,
-)
+from hushfind.hub.documents.lookup import current, find, stored_url
+from hushfind.hub.documents.store import Content, DocumentStore
+from hushfind.hub.documents.versions import Version
 from hushfind.hub.storage.database import Database, get, one
 from hushfind.sql.tables import purged, sites
 from hushfind.urls import origin, url_hash

@@ -21,7 +21,9 @@ from hushfind.hub.crawl.ingest.similarity import (
 )
 from hushfind.hub.crawl.scope import Scope
 from hushfind.hub.crawl.url_keys import duplicate_key, url_id
-from hushfind.hub.documents.store import DocumentStore, Version, current, note_link_change
+from hushfind.hub.documents.lookup import current
+from hushfind.hub.documents.store import DocumentStore, note_link_change
+from hushfind.hub.documents.versions import Version
 from hushfind.hub.storage.database import fetch_all, fetch_first, get, one
 from hushfind.sql import tables
 from hushfind.sql.tables import (

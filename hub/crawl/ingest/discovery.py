@@ -17,7 +17,8 @@ from hushfind.hub.crawl.ingest import aliases, unfollowed_links
 from hushfind.hub.crawl.ownership import sites_on
 from hushfind.hub.crawl.scope import Scope
 from hushfind.hub.crawl.url_keys import duplicate_key, url_id
-from hushfind.hub.documents.store import Version, current, latest_version
+from hushfind.hub.documents.lookup import current
+from hushfind.hub.documents.versions import Version, latest_version
 from hushfind.hub.links import outlinks
 from hushfind.hub.storage.database import change, get, one
 from hushfind.sql.tables import SiteRow, UrlRow, hosts, sites, urls

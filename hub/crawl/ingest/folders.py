@@ -18,7 +18,8 @@ from hushfind.errors import InputError
 from hushfind.hub.crawl.frontier import url_queue
 from hushfind.hub.crawl.frontier.url_queue import State
 from hushfind.hub.crawl.scope import matches
-from hushfind.hub.documents.store import DocumentStore, current
+from hushfind.hub.documents.lookup import current
+from hushfind.hub.documents.store import DocumentStore
 from hushfind.hub.storage.database import change, drop, fetch_all
 from hushfind.sql.tables import SiteRow, UrlRow, leases, sites, urls
 from hushfind.urls import url_hash

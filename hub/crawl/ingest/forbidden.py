@@ -17,7 +17,9 @@ from hushfind.hub.crawl.frontier.hosts import rules
 from hushfind.hub.crawl.ingest import removals, takedown
 from hushfind.hub.crawl.url_keys import url_id
 from hushfind.hub.documents import visibility
-from hushfind.hub.documents.store import IS_OUTER, IS_TEXT, DocumentStore
+from hushfind.hub.documents.containers import IS_OUTER
+from hushfind.hub.documents.lookup import IS_TEXT
+from hushfind.hub.documents.store import DocumentStore
 from hushfind.hub.storage.database import KEYS_PER_STATEMENT, Database, fetch_all, get, one
 from hushfind.sql.tables import DocumentRow, UrlRow, documents, doubts, sites, urls, versions
 from hushfind.wire.work import Failure

@@ -15,7 +15,8 @@ from hushfind.hub.crawl.frontier.url_queue import State
 from hushfind.hub.crawl.scope import Scope
 from hushfind.hub.crawl.url_keys import duplicate_key, url_id
 from hushfind.hub.documents.fingerprints import fingerprint
-from hushfind.hub.documents.store import DocumentStore, Version
+from hushfind.hub.documents.store import DocumentStore
+from hushfind.hub.documents.versions import Version
 from hushfind.hub.storage.database import change, fetch_all, fetch_first, get, one
 from hushfind.hub.storage.row_cache import is_ruled_out
 from hushfind.sql.tables import (

@@ -20,17 +20,10 @@ from hushfind.hub.crawl.frontier import url_queue
 from hushfind.hub.crawl.frontier.url_queue import State
 from hushfind.hub.crawl.ingest import inner_exclusion
 from hushfind.hub.crawl.url_keys import duplicate_key
-from hushfind.hub.documents.store import (
-    CONTAINER,
-    Content,
-    DocumentStore,
-    Version,
-    Withdrawal,
-    current,
-    is_within,
-    latest_version,
-    replace_content,
-)
+from hushfind.hub.documents.containers import CONTAINER, is_within
+from hushfind.hub.documents.lookup import current
+from hushfind.hub.documents.store import Content, DocumentStore, Withdrawal
+from hushfind.hub.documents.versions import Version, latest_version, replace_content
 from hushfind.hub.storage.blobs import unpack
 from hushfind.hub.storage.database import change, drop, fetch_all, get
 from hushfind.hub.storage.row_cache import is_ruled_out

@@ -19,7 +19,8 @@ from hushfind.hub.crawl.ingest.similarity import (
     names,
     wording_hash,
 )
-from hushfind.hub.documents.store import IS_TEXT, DocumentStore
+from hushfind.hub.documents.lookup import IS_TEXT
+from hushfind.hub.documents.store import DocumentStore
 from hushfind.sql.tables import UrlRow, documents
 from hushfind.wire.documents import Document
 

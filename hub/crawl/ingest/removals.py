@@ -14,7 +14,8 @@ from sqlalchemy import Connection, Select, bindparam, exists, func, or_, select
 from hushfind.hub.crawl.frontier import url_queue
 from hushfind.hub.crawl.frontier.url_queue import State
 from hushfind.hub.crawl.url_keys import url_id
-from hushfind.hub.documents.store import IS_OUTER, IS_TEXT
+from hushfind.hub.documents.containers import IS_OUTER
+from hushfind.hub.documents.lookup import IS_TEXT
 from hushfind.hub.storage.database import Values, add, change, drop, get
 from hushfind.sql.tables import DoubtRow, SiteRow, UrlRow, documents, doubts, urls
 

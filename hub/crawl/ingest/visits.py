@@ -13,12 +13,9 @@ from hushfind.hub.crawl.ingest.deduplication import Deduplicator
 from hushfind.hub.crawl.scope import Scope
 from hushfind.hub.crawl.url_keys import duplicate_key, url_id
 from hushfind.hub.documents.fingerprints import fingerprint
-from hushfind.hub.documents.store import (
-    DocumentStore,
-    Version,
-    current,
-    note_link_change,
-)
+from hushfind.hub.documents.lookup import current
+from hushfind.hub.documents.store import DocumentStore, note_link_change
+from hushfind.hub.documents.versions import Version
 from hushfind.hub.storage import memo
 from hushfind.hub.storage.database import Values, change, get, one
 from hushfind.sql.tables import SiteRow, UrlRow, documents, sites, urls

@@ -12,7 +12,8 @@ from hushfind.hub.crawl.frontier.url_queue import State
 from hushfind.hub.crawl.ingest import inner_exclusion, inner_files, takedown
 from hushfind.hub.crawl.scope import Scope
 from hushfind.hub.crawl.url_keys import duplicate_key, url_id
-from hushfind.hub.documents.store import IS_OUTER, DocumentStore, Withdrawal
+from hushfind.hub.documents.containers import IS_OUTER
+from hushfind.hub.documents.store import DocumentStore, Withdrawal
 from hushfind.hub.storage.database import change, drop, fetch_all
 from hushfind.sql.tables import SiteRow, UrlRow, documents, doubts, links, sites, urls
 

@@ -10,7 +10,8 @@ from hushfind.hub.crawl import ownership
 from hushfind.hub.crawl.frontier import admission, url_queue
 from hushfind.hub.crawl.sites import exclusion
 from hushfind.hub.crawl.url_keys import url_id
-from hushfind.hub.documents.store import GONE, DocumentStore, Version, as_current
+from hushfind.hub.documents.store import DocumentStore
+from hushfind.hub.documents.versions import GONE, Version, as_current
 from hushfind.hub.storage.database import Values, change, drop, fetch_all
 from hushfind.sql.tables import (
     DocumentRow,

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Connection, bindparam, func, select
 from hushfind.hub.crawl.frontier.hosts import UNREACHABLE, WALLS
 from hushfind.hub.crawl.ingest.removals import UNSETTLED, pending
 from hushfind.hub.crawl.url_keys import url_id
-from hushfind.hub.documents.store import IS_TEXT
+from hushfind.hub.documents.lookup import IS_TEXT
 from hushfind.hub.storage import memo
 from hushfind.hub.storage.database import add, change, fetch_all, fetch_first, get, one
 from hushfind.sql.tables import OutageRow, SiteRow, documents, doubts, hosts, outages, urls

@@ -16,7 +16,8 @@ from hushfind.hub.crawl.frontier.revisits import HOUR
 from hushfind.hub.crawl.frontier.url_queue import State
 from hushfind.hub.crawl.ingest import folders, images
 from hushfind.hub.crawl.sites import exclusion, patterns
-from hushfind.hub.documents.store import IS_TEXT, DocumentStore
+from hushfind.hub.documents.lookup import IS_TEXT
+from hushfind.hub.documents.store import DocumentStore
 from hushfind.hub.storage.database import change, one
 from hushfind.sql import tables
 from hushfind.sql.tables import SiteRow, documents, sites, urls

@@ -10,7 +10,7 @@ from hushfind.hub.crawl.frontier.admission import EXCLUDED
 from hushfind.hub.crawl.frontier.next_urls import is_due
 from hushfind.hub.crawl.frontier.url_queue import State
 from hushfind.hub.crawl.sites import health
-from hushfind.hub.documents.store import IS_TEXT
+from hushfind.hub.documents.lookup import IS_TEXT
 from hushfind.hub.storage.database import fetch_all, one
 from hushfind.sql.tables import SiteRow, UrlRow, documents, leases, sites, urls
 from hushfind.wire.changes import WatchedSite

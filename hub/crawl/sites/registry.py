@@ -21,7 +21,8 @@ from hushfind.hub.crawl.sites import handover, options
 from hushfind.hub.crawl.sites.progress import describe
 from hushfind.hub.crawl.url_keys import url_id
 from hushfind.hub.documents.importer import default_label
-from hushfind.hub.documents.store import IS_TEXT, DocumentStore, not_found, stored_url
+from hushfind.hub.documents.lookup import IS_TEXT, not_found, stored_url
+from hushfind.hub.documents.store import DocumentStore
 from hushfind.hub.meaning import editions
 from hushfind.hub.storage.database import Database, Values, add, change, drop, fetch_all, get
 from hushfind.sql.tables import (

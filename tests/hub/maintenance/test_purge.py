@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import select
 
 from hushfind.errors import InputError, NotFoundError
-from hushfind.hub.documents.store import GONE
+from hushfind.hub.documents.versions import GONE
 from hushfind.query.parser import parse
 from hushfind.sql.tables import documents, metadata, purged, urls, versions
 from hushfind.urls import url_hash

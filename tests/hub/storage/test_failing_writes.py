@@ -14,7 +14,7 @@ from sqlalchemy import select
 from hushfind.errors import UnavailableError
 from hushfind.hub.crawl.frontier import url_queue
 from hushfind.hub.crawl.url_keys import url_id
-from hushfind.hub.documents.store import find
+from hushfind.hub.documents.lookup import find
 from hushfind.hub.history import log
 from hushfind.hub.jobs.scheduler import Job
 from hushfind.query.parser import parse

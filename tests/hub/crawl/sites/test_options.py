@@ -5,7 +5,7 @@ from sqlalchemy import select
 
 from hushfind.errors import InputError
 from hushfind.hub.api.sites import UrlsQuery, site_urls
-from hushfind.hub.documents.store import find
+from hushfind.hub.documents.lookup import find
 from hushfind.sql.tables import changes, versions
 from hushfind.wire import checked
 from hushfind.wire.documents import PushedDocument

@@ -42,7 +42,7 @@ class Journal:
         if passages or self._keeps_all:
             listing = np.array([len(values), *values, *map(len, values.values())], "<i8")
             content = b"".join([listing.tobytes(), *values.values()])
-            packed = zstandard.ZstdCompressor(-1, write_checksum=True).compress(content)
+            packed = zstandard.ZstdCompressor(1, write_checksum=True).compress(content)
             name = f"{self._generation}.{commit}.{passages.start}.{passages.stop}.batch"
             (self._folder / name).write_bytes(packed)
 

@@ -82,6 +82,7 @@ class Indexer:
         self._damaged: Generation | None = None
         self._is_behind = False  # Another full batch of changes is waiting.
         self._is_failing = self._is_replaying = False
+        self.replays = 0  # Whoever read the store across one may have missed the loss.
 
     @property
     def rebuilding(self) -> bool:
@@ -256,7 +257,7 @@ class Indexer:
 
     async def _replay(self, state: dict[str, int]) -> bool:
         checkpoint = Checkpoint(*(state.get(name, 0) for name in Checkpoint._fields))
-        self._is_replaying = True
+        self._is_replaying, self.replays = True, self.replays + 1
         try:
             is_done = await asyncio.to_thread(self._stores.replay, state["generation"], checkpoint)
         finally:

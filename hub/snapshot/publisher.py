@@ -195,7 +195,8 @@ class Publisher:
 
     async def _build(self) -> bool:
         """Build a snapshot. Return False if the index changed so that it cannot be served."""
-        view, source, clearings = self._indexer.view, self._source(), self._clearings
+        view, source = self._indexer.view, self._source()
+        upsets = self._clearings, self._indexer.replays
         index = (self._stores, source.generation, view.labels)
         base, generation, commits = self._base_to_keep(view), view.generation, view.commits
         del view  # It has a cache, and a build may take minutes.
@@ -221,7 +222,7 @@ class Publisher:
         if made.progress[0] < commits:
             await self._indexer.recover(generation)
             return False
-        if clearings != self._clearings:
+        if upsets != (self._clearings, self._indexer.replays):
             return False
         if not self._is_affordable(made.base.segment, made.segments):
             self._outgrown = base

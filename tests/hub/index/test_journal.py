@@ -11,7 +11,7 @@ from hushfind.hub.index import journal
 from hushfind.hub.index.redis_store import RedisStore
 from hushfind.hub.index.store import CATALOGUE, COMMITS, LIVE
 from hushfind.query.parser import parse
-from tests.support.hubs import found, hub_on, push
+from tests.support.hubs import found, found_blindly, hub_on, push
 
 
 def empty(redis):
@@ -106,3 +106,27 @@ async def test_a_search_during_a_replay_is_refused_and_not_answered_in_part(
     await catching_up
 
     assert await found(hub, "herons") == ["d"]
+
+
+async def test_a_snapshot_whose_build_spans_a_loss_and_its_replay_is_not_served(
+    hub, redis, monkeypatch
+):
+    loop, keys, losses = asyncio.get_running_loop(), RedisStore.keys, [redis]
+
+    def listed_during_a_loss(store):
+        if not losses:
+            return keys(store)
+        empty(losses.pop())
+        none = keys(store)
+        asyncio.run_coroutine_threadsafe(hub.indexer.catch_up(), loop).result()
+        return none
+
+    async with hub.publisher._turn:
+        await push(hub, e="more herons")
+        monkeypatch.setattr(hub.publisher._pool, "run", asyncio.to_thread)
+        monkeypatch.setattr(RedisStore, "keys", listed_during_a_loss)
+
+    await hub.publisher.publish()
+
+    assert not losses
+    assert (await found_blindly(hub, parse("herons").request)).total == 2
